@@ -1,0 +1,44 @@
+//! A handler's way to the site, and who is calling.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use fluentcms_core::Fault;
+use fluentcms_engine::{Actor, Engine};
+
+use crate::ToolError;
+
+#[derive(Clone)]
+pub struct Context(Link);
+
+#[derive(Clone)]
+enum Link {
+    Site(Engine, Actor),
+    Detached { asked: Arc<AtomicBool> },
+}
+
+impl Context {
+    pub fn new(engine: Engine, actor: Actor) -> Self {
+        Self(Link::Site(engine, actor))
+    }
+
+    /// A context with no site behind it, for testing what a tool does before it reads anything.
+    pub fn detached() -> Self {
+        Self(Link::Detached { asked: Arc::default() })
+    }
+
+    pub fn site(&self) -> Result<(&Engine, &Actor), ToolError> {
+        match &self.0 {
+            Link::Site(engine, actor) => Ok((engine, actor)),
+            Link::Detached { asked } => {
+                asked.store(true, Ordering::Relaxed);
+                Err(Fault::new("site_unavailable", "This context is detached. Use `Context::new` for a site.").into())
+            }
+        }
+    }
+
+    /// Whether this detached context, or a clone of it, was asked for the site.
+    pub fn site_was_asked(&self) -> bool {
+        matches!(&self.0, Link::Detached { asked } if asked.load(Ordering::Relaxed))
+    }
+}

@@ -1,0 +1,127 @@
+//! A tool: what a model is told about it, and the handler that its typed arguments reach.
+
+use std::future::ready;
+use std::sync::Arc;
+
+use fluentcms_core::form::{Form, Subject};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::handler::{self, Handler, Reply};
+use crate::{Context, ToolResult};
+
+/// A group of related tools.
+pub trait ToolProvider {
+    fn tools(&self) -> Vec<Tool>;
+}
+
+#[derive(Clone)]
+pub struct Tool {
+    pub name: String,
+    pub title: String,
+    /// Written for a model: what the tool does, when to use it, and what comes back.
+    pub description: String,
+    pub read_only: bool,
+    /// Derived from the handler's argument type, whose doc comments describe the arguments.
+    pub input_schema: Value,
+    pub(crate) handler: Handler<Value>,
+}
+
+impl Tool {
+    /// A tool that changes nothing.
+    pub fn read<A, F, R>(name: &str, title: &str, description: &str, handler: F) -> Self
+    where
+        A: JsonSchema + DeserializeOwned + 'static,
+        F: Fn(Context, A) -> R + Send + Sync + 'static,
+        R: Future<Output = ToolResult> + Send + 'static,
+    {
+        Self { read_only: true, ..Self::write(name, title, description, handler) }
+    }
+
+    /// A tool that may store something.
+    pub fn write<A, F, R>(name: &str, title: &str, description: &str, handler: F) -> Self
+    where
+        A: JsonSchema + DeserializeOwned + 'static,
+        F: Fn(Context, A) -> R + Send + Sync + 'static,
+        R: Future<Output = ToolResult> + Send + 'static,
+    {
+        let form = Form::<A>::new(Subject::ARGUMENT);
+        Self {
+            name: name.to_owned(),
+            title: title.to_owned(),
+            description: description.to_owned(),
+            read_only: false,
+            input_schema: form.schema().clone(),
+            handler: Arc::new(move |context, arguments| -> Reply {
+                match form.read(arguments, "") {
+                    Ok(arguments) => Box::pin(handler(context, arguments)),
+                    Err(faults) => Box::pin(ready(Err(faults.into()))),
+                }
+            }),
+        }
+    }
+
+    /// Reads the arguments and runs the handler. [`Toolbox::call`](crate::Toolbox::call) adds the cap and the log.
+    ///
+    /// A success is always an object, because older clients take nothing else: another value goes under `result`.
+    pub async fn call(&self, context: Context, arguments: Value) -> ToolResult {
+        let arguments = if arguments.is_null() { json!({}) } else { arguments };
+        let result = handler::run(&self.name, &self.handler, context, arguments).await?;
+        Ok(if result.is_object() { result } else { json!({ "result": result }) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde::Deserialize;
+
+    use super::*;
+
+    #[derive(Deserialize, JsonSchema)]
+    struct Repeat {
+        text: String,
+        times: usize,
+    }
+
+    #[derive(Deserialize, JsonSchema)]
+    struct Nothing {}
+
+    async fn call(tool: Tool, arguments: Value) -> Result<Value, Vec<String>> {
+        tool.call(Context::detached(), arguments).await.map_err(|error| error.codes())
+    }
+
+    #[tokio::test]
+    async fn the_handler_gets_typed_arguments() {
+        let tool = Tool::read("repeat", "", "", |_, args: Repeat| ready(Ok(json!(args.text.repeat(args.times)))));
+        assert!(tool.read_only);
+        assert_eq!(call(tool, json!({"text": "a", "times": "3"})).await, Ok(json!({"result": "aaa"})));
+    }
+
+    #[tokio::test]
+    async fn faulty_arguments_are_all_reported_and_never_reach_the_handler() {
+        let tool = Tool::write("repeat", "", "", |_, _: Repeat| async { panic!("reached") });
+        assert!(!tool.read_only);
+        let mut codes = call(tool, json!({"txet": "a", "times": "many"})).await.unwrap_err();
+        codes.sort();
+        assert_eq!(codes, ["argument_invalid", "argument_missing", "argument_unknown"]);
+    }
+
+    #[tokio::test]
+    async fn absent_arguments_are_an_empty_object() {
+        let tool = Tool::read("ping", "", "", |_, _: Nothing| ready(Ok(json!({}))));
+        assert_eq!(call(tool, Value::Null).await, Ok(json!({})));
+    }
+
+    #[tokio::test]
+    async fn a_panic_is_an_internal_error() {
+        let at_once = Tool::read("crash", "", "", |_, _: Nothing| -> Reply { panic!("at once") });
+        let later = Tool::read("crash", "", "", |_, _: Nothing| async {
+            tokio::task::yield_now().await;
+            panic!("later")
+        });
+        for tool in [at_once, later] {
+            assert_eq!(call(tool, json!({})).await.unwrap_err(), ["internal_error"]);
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Serves a [`Toolbox`](fluentcms_tools::Toolbox) over MCP, on streamable HTTP and on stdio.
+
+mod http;
+mod server;
+mod stdio;
+mod translate;
+
+pub use http::http_router;
+pub use stdio::{StdioError, serve_stdio};

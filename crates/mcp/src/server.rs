@@ -1,0 +1,117 @@
+//! The MCP methods, which are the same on both transports.
+
+use axum::http::request::Parts;
+use fluentcms_tools::{Actor, Fault, INTERNAL_ERROR, TOOL_NOT_FOUND, ToolError, Toolbox};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, Implementation, ListResourceTemplatesResult, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+    ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::Value;
+
+use crate::translate::{self, protocol_error};
+
+const INSTRUCTIONS: &str = "\
+fluentcms is a CMS in which you propose and a person publishes. Nothing that you write is live before that.
+1. Read first: get_schema_document describes each content type, with a valid example. list_entries and get_entry give \
+the content and its versions.
+2. Call open_change_set with a rationale for the reviewer, and pass its id to each write as change_set_id. Or give \
+each write one session_id of your choice, and the first a rationale.
+3. Write content types and entries; one set can hold both. To change something, send the version that you read as \
+base_version. Pass change_set_id to a read to see the site as your set would leave it.
+4. Call submit_change_set, then get_change_set_checks. On checks_failed: reopen_change_set, fix the findings and \
+submit again.
+5. At awaiting_review you are done: tell the person the set's id. No tool approves or publishes.
+A failure lists every fault and what to change. Repeating an identical write to a set is safe.";
+
+/// How the caller of a request is known.
+pub enum Caller {
+    /// The HTTP layer has authenticated the request and attached its [`Actor`].
+    AttachedToRequest,
+    /// One key for the whole connection. It is checked on each request, so that revoking it takes effect.
+    Key(String),
+}
+
+pub struct Server {
+    pub toolbox: Toolbox,
+    pub caller: Caller,
+}
+
+impl Server {
+    async fn actor(&self, context: &RequestContext<RoleServer>) -> Result<Actor, ToolError> {
+        match &self.caller {
+            Caller::Key(key) => self.toolbox.authenticate(key).await,
+            Caller::AttachedToRequest => {
+                let actor = context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Actor>());
+                actor.cloned().ok_or_else(|| Fault::new(INTERNAL_ERROR, "The request has lost its caller.").into())
+            }
+        }
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
+            .with_server_info(Implementation::new("fluentcms", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let actor = self.actor(&context).await.map_err(protocol_error)?;
+        Ok(ListToolsResult::with_all_items(self.toolbox.tools_for(&actor).into_iter().map(translate::tool).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let arguments = Value::Object(request.arguments.unwrap_or_default());
+        let result = match self.actor(&context).await {
+            Ok(actor) => self.toolbox.call(&actor, &request.name, arguments).await,
+            Err(refusal) => Err(refusal),
+        };
+        match result {
+            Err(error) if error.has_code(TOOL_NOT_FOUND) => Err(protocol_error(error)),
+            result => Ok(translate::tool_result(result).into()),
+        }
+    }
+
+    async fn list_resources(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        self.actor(&context).await.map_err(protocol_error)?;
+        let fixed = self.toolbox.registry().resources().iter().filter(|resource| !resource.is_template());
+        Ok(ListResourcesResult::with_all_items(fixed.map(translate::resource).collect()))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        self.actor(&context).await.map_err(protocol_error)?;
+        let templates = self.toolbox.registry().resources().iter().filter(|resource| resource.is_template());
+        Ok(ListResourceTemplatesResult::with_all_items(templates.map(translate::resource_template).collect()))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let uri = request.uri.as_str();
+        let actor = self.actor(&context).await.map_err(protocol_error)?;
+        let document = self.toolbox.read_resource(&actor, uri).await.map_err(protocol_error)?;
+        let (resource, _) = self.toolbox.registry().find_resource(uri).map_err(protocol_error)?;
+        Ok(ReadResourceResult::new(vec![translate::contents(uri, &resource.media_type, document)]).into())
+    }
+}

@@ -1,0 +1,125 @@
+//! What MCP clients see: the greeting, the tool list and protocol errors.
+
+use crate::support::*;
+
+const READ_TOOLS: &[&str] = &[
+    "get_change_set",
+    "get_change_set_checks",
+    "get_change_set_diff",
+    "get_content_type",
+    "get_entry",
+    "get_schema_document",
+    "list_change_sets",
+    "list_content_types",
+    "list_entries",
+];
+const WRITE_TOOLS: &[&str] = &[
+    "create_content_type",
+    "create_entry",
+    "delete_entry",
+    "discard_change_set",
+    "open_change_set",
+    "remove_operation",
+    "reopen_change_set",
+    "revise_content_type",
+    "submit_change_set",
+    "update_entry",
+    "withdraw_change_set",
+];
+
+/// Fails on the JSON Schema constructs that some clients refuse.
+fn assert_portable(schema: &Value, place: &str) {
+    for keyword in ["$ref", "$defs", "$schema", "oneOf", "anyOf", "allOf"] {
+        assert_eq!(schema.get(keyword), None, "{place} has {keyword}");
+    }
+    assert!(!schema["type"].is_array(), "{place} has several types");
+    assert!(schema["type"] != "array" || schema["items"].is_object(), "{place} has no items");
+    assert!(schema.get("format").is_none_or(|format| format == "date-time"), "{place} has a format");
+    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+        assert_portable(property, &format!("{place}.{name}"));
+    }
+    for inner in ["items", "additionalProperties"].iter().filter_map(|keyword| schema.get(keyword)) {
+        assert_portable(inner, &format!("{place}[]"));
+    }
+}
+
+fn the_tools_are_exactly_these_and_none_publishes(site: &Site) {
+    let tools = site.agent("http").tools();
+    assert_eq!(site.stdio_agent("stdio").tools(), tools);
+    for (read_only, expected) in [(true, READ_TOOLS), (false, WRITE_TOOLS)] {
+        let marked = tools.list().iter().filter(|tool| tool["annotations"]["readOnlyHint"] == read_only);
+        let mut names: Vec<_> = marked.map(|tool| tool["name"].text()).collect();
+        names.sort_unstable();
+        assert_eq!(names, expected);
+    }
+    assert_eq!(tools.list().len(), READ_TOOLS.len() + WRITE_TOOLS.len());
+}
+
+fn every_tool_is_described_in_a_schema_that_all_clients_take(site: &Site) {
+    for tool in site.agent("reader").tools().list() {
+        let (name, schema) = (tool["name"].text(), &tool["inputSchema"]);
+        assert!(name.len() <= 28, "{name}");
+        assert!(!tool["title"].text().is_empty() && !tool["description"].text().is_empty(), "{name}");
+        assert_eq!(tool.get("outputSchema"), None, "{name}");
+        assert_eq!(schema.pick(&["type", "additionalProperties"]), json!(["object", false]), "{name}");
+        assert_portable(schema, name);
+        for (argument, property) in schema["properties"].as_object().unwrap() {
+            assert!(property["description"].as_str().is_some_and(|text| !text.is_empty()), "{name}.{argument}");
+        }
+    }
+}
+
+fn older_revisions_are_greeted_with_the_loop(site: &Site) {
+    let agent = site.agent("http");
+    let instructions = site.stdio_agent("stdio").greeting["instructions"].clone();
+    assert!(instructions.text().contains("submit_change_set"), "{instructions}");
+    for revision in ["2025-03-26", "2025-06-18", "2025-11-25"] {
+        let hello =
+            json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": {"name": "tests", "version": "1"}});
+        let greeting = agent.rpc("initialize", hello)["result"].take();
+        assert_eq!(greeting.pick(&["protocolVersion", "instructions"]), json!([revision, instructions]));
+    }
+}
+
+fn an_unknown_tool_or_resource_is_a_protocol_error(site: &Site) {
+    for connection in [&site.agent("http") as &dyn Mcp, &site.stdio_agent("stdio")] {
+        let tool = connection.rpc("tools/call", json!({"name": "publish_change_set", "arguments": {}}));
+        assert!(tool["error"]["message"].text().contains("publish_change_set"), "{tool}");
+        let resource = connection.rpc("resources/read", json!({"uri": "fluentcms://absent"}));
+        assert!(resource["error"]["code"].is_i64(), "{resource}");
+        let without_arguments = connection.rpc("tools/call", json!({"name": "list_content_types"}));
+        assert_eq!(without_arguments["result"]["structuredContent"]["total"], 0);
+    }
+}
+
+fn oauth_discovery_never_gets_a_page(site: &Site) {
+    for path in ["/.well-known/oauth-protected-resource", "/.well-known/oauth-protected-resource/mcp"] {
+        let response = site.server().request(path);
+        assert!(response.status() == 404 || response.json::<Value>().is_ok(), "{path}");
+    }
+}
+
+fn the_public_url_settles_hosts_origins_and_links(site: &Site) {
+    let key = site.issue_key("writer", &[]);
+    let server = Server::start(&mut site.command(&["serve", "--public-url", "https://cms.example.com"]));
+    let agent = server.connect(&key);
+    // Only the headers name other hosts: every request goes to the server above.
+    let status = |host, origin| {
+        let request =
+            agent.post("tools/list", json!({})).bearer_auth(&key).header("Host", host).header("Origin", origin);
+        request.send().unwrap().status().as_u16()
+    };
+    assert_eq!(status("cms.example.com", "https://cms.example.com"), 200);
+    assert_eq!(status("cms.example.com", "https://other.example.com"), 403);
+    assert_eq!(status("other.example.com", "https://cms.example.com"), 403);
+    assert!(agent.open().read()["url"].text().starts_with("https://cms.example.com/"));
+}
+
+on_both_databases!(
+    the_tools_are_exactly_these_and_none_publishes,
+    every_tool_is_described_in_a_schema_that_all_clients_take,
+    older_revisions_are_greeted_with_the_loop,
+    an_unknown_tool_or_resource_is_a_protocol_error,
+    oauth_discovery_never_gets_a_page,
+    the_public_url_settles_hosts_origins_and_links
+);

@@ -1,0 +1,33 @@
+//! The content types that most tests use.
+
+use serde_json::{Value, json};
+
+pub fn category() -> Value {
+    json!({"fields": [{"name": "title", "type": "text"}]})
+}
+
+pub fn product() -> Value {
+    json!({"entity": true, "description": "Something we sell.", "fields": [
+        {"name": "title", "type": "text", "required": true, "description": "As on the box."},
+        {"name": "price", "type": "decimal", "settings": {"min": 0}},
+        {"name": "stock", "type": "number", "settings": {"integer": true}},
+        {"name": "code", "type": "text", "unique": true},
+    ]})
+}
+
+/// `product` with `field` added, or put in place of the field that it repeats or renames.
+pub fn product_with(field: Value) -> Value {
+    let mut definition = product();
+    let fields = definition["fields"].as_array_mut().unwrap();
+    match fields.iter_mut().find(|old| old["name"] == field["name"] || old["name"] == field["renamed_from"]) {
+        Some(old) => *old = field,
+        None => fields.push(field),
+    }
+    definition
+}
+
+pub fn product_without(name: &str) -> Value {
+    let mut definition = product();
+    definition["fields"].as_array_mut().unwrap().retain(|field| field["name"] != name);
+    definition
+}

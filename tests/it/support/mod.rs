@@ -1,0 +1,50 @@
+//! The test harness. A test is a function of `&Site` (or of `&Database`, to start from nothing) that is
+//! named in its file's `on_both_databases!`. One that is left out is dead code, which fails the lint.
+
+mod caller;
+mod change_set;
+mod command;
+mod database;
+mod faults;
+mod fixtures;
+mod http;
+mod server;
+mod site;
+mod stdio;
+mod timing;
+mod values;
+
+pub use caller::{Caller, Mcp};
+pub use change_set::ChangeSet;
+pub use command::Run;
+pub use database::Database;
+pub use faults::Faults;
+pub use fixtures::{category, product, product_with, product_without};
+pub use http::{Agent, http_client};
+pub use serde_json::{Value, json};
+pub use server::Server;
+pub use site::{EDITOR, Site};
+pub use timing::{PROPAGATION, eventually, race};
+pub use values::{Json, merged};
+
+/// Runs each named function as `name::sqlite` and `name::postgres`, on a fresh database.
+macro_rules! on_both_databases {
+    ($($test:ident),+ $(,)?) => {$(
+        mod $test {
+            use $crate::support::Database;
+
+            #[test]
+            fn sqlite() {
+                super::$test(&Database::sqlite().into());
+            }
+
+            #[test]
+            fn postgres() {
+                match Database::postgres() {
+                    Some(database) => super::$test(&database.into()),
+                    None => eprintln!("skipped: FLUENTCMS_TEST_POSTGRES is not set; scripts/test sets it"),
+                }
+            }
+        }
+    )+};
+}

@@ -1,0 +1,95 @@
+//! A running `fluentcms serve` on a free port, killed on drop.
+
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::blocking::Response;
+use serde_json::Value;
+use tempfile::NamedTempFile;
+
+use super::timing::PATIENCE;
+use super::{Agent, eventually, http_client};
+
+const ESCAPED_IN_KEYS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.');
+
+pub struct Server {
+    pub url: String,
+    process: Child,
+    stdout: NamedTempFile,
+    stderr: NamedTempFile,
+}
+
+impl Server {
+    /// Starts a `serve` command, and returns once it listens.
+    pub fn start(serve: &mut Command) -> Self {
+        let mut server = Self::spawn(serve);
+        server.url = server.first_line().strip_prefix("Listening on ").expect("the address comes first").to_owned();
+        server
+    }
+
+    /// The exit status of a `serve` command that should refuse to start.
+    pub fn exit_status(serve: &mut Command) -> Option<i32> {
+        let mut server = Self::spawn(serve);
+        eventually("the server exits", || server.process.try_wait().unwrap().is_some());
+        server.process.wait().unwrap().code()
+    }
+
+    fn spawn(serve: &mut Command) -> Self {
+        let (stdout, stderr) = (NamedTempFile::new().unwrap(), NamedTempFile::new().unwrap());
+        serve.args(["--listen", "127.0.0.1:0"]).stdout(stdout.reopen().unwrap()).stderr(stderr.reopen().unwrap());
+        Self { url: String::new(), process: serve.spawn().unwrap(), stdout, stderr }
+    }
+
+    fn first_line(&mut self) -> String {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            if let Some((line, _)) = fs::read_to_string(&self.stdout).unwrap().split_once('\n') {
+                return line.to_owned();
+            }
+            assert_eq!(self.process.try_wait().unwrap(), None, "the server exited before listening");
+            assert!(Instant::now() < deadline, "the server never listened");
+            thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    /// Everything printed so far, on both streams.
+    pub fn output(&self) -> String {
+        [&self.stdout, &self.stderr].map(|file| fs::read_to_string(file).unwrap_or_default()).concat()
+    }
+
+    pub fn connect(&self, key: &str) -> Agent {
+        Agent { endpoint: format!("{}/mcp", self.url), key: key.to_owned() }
+    }
+
+    pub fn request(&self, path: &str) -> Response {
+        http_client().get(format!("{}{path}", self.url)).send().unwrap()
+    }
+
+    /// The status and JSON body of a GET.
+    pub fn get(&self, path: &str) -> (u16, Value) {
+        let response = self.request(path);
+        (response.status().as_u16(), response.json().unwrap())
+    }
+
+    /// An entry as delivery serves it, or `null` for a 404.
+    #[track_caller]
+    pub fn delivered(&self, slug: &str, key: &str) -> Value {
+        match self.get(&format!("/api/v1/entries/{slug}/{}", utf8_percent_encode(key, ESCAPED_IN_KEYS))) {
+            (200, entry) => entry,
+            (404, _) => Value::Null,
+            (status, body) => panic!("delivery answered {status}: {body}"),
+        }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.process.kill().ok();
+        self.process.wait().ok();
+        if thread::panicking() {
+            eprintln!("--- the server printed ---\n{}", self.output());
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! A site with one person. As a `Caller` it is that person, calling tools from the shell.
+
+use std::ops::Deref;
+use std::sync::OnceLock;
+use std::thread;
+
+use serde_json::{Value, json};
+
+use super::stdio::StdioAgent;
+use super::{Agent, Caller, ChangeSet, Database, Faults, Json, PROPAGATION, Run, Server, product};
+
+pub const EDITOR: &str = "editor@example.com";
+
+pub struct Site {
+    // Declared first, so that the server stops before its database goes.
+    server: OnceLock<Server>,
+    database: Database,
+}
+
+impl From<Database> for Site {
+    fn from(database: Database) -> Self {
+        database.cli(&["user", "add", EDITOR]);
+        Self { server: OnceLock::new(), database }
+    }
+}
+
+impl Deref for Site {
+    type Target = Database;
+
+    fn deref(&self) -> &Database {
+        &self.database
+    }
+}
+
+impl Caller for Site {
+    #[track_caller]
+    fn try_call(&self, tool: &str, arguments: Value) -> Result<Value, Faults> {
+        self.run(&["call", tool, &arguments.to_string()]).outcome()
+    }
+}
+
+impl Site {
+    /// The site's server, started on first use.
+    pub fn server(&self) -> &Server {
+        self.server.get_or_init(|| self.another_server())
+    }
+
+    pub fn another_server(&self) -> Server {
+        Server::start(&mut self.command(&["serve"]))
+    }
+
+    /// Adds an agent with these options of `agent add`, and returns its key.
+    #[track_caller]
+    pub fn issue_key(&self, name: &str, options: &[&str]) -> String {
+        self.cli(&[&["agent", "add", name], options].concat())["key"].text().to_owned()
+    }
+
+    #[track_caller]
+    pub fn agent(&self, name: &str) -> Agent {
+        self.agent_with(name, &[])
+    }
+
+    #[track_caller]
+    pub fn agent_with(&self, name: &str, options: &[&str]) -> Agent {
+        let key = self.issue_key(name, options);
+        self.server().connect(&key)
+    }
+
+    pub fn stdio_agent(&self, name: &str) -> StdioAgent {
+        self.stdio(&self.issue_key(name, &[]))
+    }
+
+    pub fn stdio(&self, key: &str) -> StdioAgent {
+        StdioAgent::start(self.command(&["mcp"]).env("FLUENTCMS_AGENT_KEY", key))
+    }
+
+    /// Runs `review ACTION ID OPTIONS`.
+    pub fn review(&self, action: &str, set: &ChangeSet, options: &[&str]) -> Run {
+        self.run(&[&["review", action, &set.id], options].concat())
+    }
+
+    /// Approves and publishes a waiting set, and gives a running server the time it is allowed to notice.
+    #[track_caller]
+    pub fn publish(&self, set: &ChangeSet) {
+        assert_eq!(self.review("approve", set, &["--publish"]).done()["change_set"]["state"], "published");
+        self.settle();
+    }
+
+    /// Waits as long as a running server may take to learn what another process did.
+    pub fn settle(&self) {
+        if self.server.get().is_some() {
+            thread::sleep(PROPAGATION);
+        }
+    }
+
+    /// Publishes whatever `write` puts into a new set of the person's.
+    #[track_caller]
+    pub fn seed<T>(&self, write: impl FnOnce(&ChangeSet) -> T) {
+        let set = self.open();
+        write(&set);
+        self.publish(set.submit());
+    }
+
+    /// Publishes the `product` type and the product `mug`, both at version 1.
+    pub fn seed_shop(&self) {
+        self.seed(|set| {
+            set.create_type("product", product());
+            set.create("product", "mug", json!({"title": "Mug", "price": "10.00", "stock": 5}))
+        });
+    }
+
+    /// An entry as delivery serves it, or `null`.
+    #[track_caller]
+    pub fn delivered(&self, slug: &str, key: &str) -> Value {
+        self.server().delivered(slug, key)
+    }
+
+    /// Audit events that match these options of `audit list`, oldest first.
+    pub fn audit(&self, options: &[&str]) -> Value {
+        self.log(&[&["list"], options].concat()).into()
+    }
+
+    /// One agent's tool calls as `[tool, succeeded, error_codes]`, oldest first.
+    pub fn calls_by(&self, agent: &str) -> Value {
+        let calls = self.log(&["calls"]);
+        let by_agent = calls.iter().filter(|call| call["agent"] == agent);
+        by_agent.map(|call| call.pick(&["tool", "succeeded", "error_codes"])).collect()
+    }
+
+    /// How often a security event was recorded.
+    pub fn security_events(&self, event: &str) -> usize {
+        self.audit(&["--security"]).list().iter().filter(|item| item["event"] == event).count()
+    }
+
+    fn log(&self, arguments: &[&str]) -> Vec<Value> {
+        let newest_first = self.cli(&[&["audit"], arguments, &["--limit", "200"]].concat());
+        newest_first["items"].list().iter().rev().cloned().collect()
+    }
+}

@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# Installs what the tests need beyond Rust. Each `need_` function fails if it cannot provide its tool.
+# Source this from the repository's root. The functions are called as conditions, where `set -e` is off.
+
+clients=$PWD/tests/clients
+target=${CARGO_TARGET_DIR:-$PWD/target}
+[[ $target == /* ]] || target=$PWD/$target
+venv=$target/clients-venv
+
+has() { command -v "$1" >/dev/null; }
+
+# Never asks for a password: a test run should not stop at a prompt.
+apt_install() {
+  has apt-get || return 1
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
+  ((EUID == 0)) || as_root=(sudo --non-interactive "${as_root[@]}")
+  echo "Installing $* with apt-get"
+  "${as_root[@]}" apt-get update -qq && "${as_root[@]}" apt-get install -qq --yes --no-install-recommends "$@"
+}
+
+brew_install() {
+  has brew || return
+  echo "Installing $* with Homebrew"
+  brew install "$@"
+}
+
+# Puts the server's programs on PATH, where Debian and Homebrew leave them off it.
+find_postgres() {
+  has initdb && has pg_ctl && has psql && return
+  local folder newest=
+  for folder in /usr/lib/postgresql/*/bin /usr/pgsql-*/bin {/opt/homebrew,/usr/local}/opt/postgresql*/bin; do
+    if [[ -x $folder/initdb ]]; then newest=$folder; fi
+  done
+  [[ -n $newest ]] && export PATH=$newest:$PATH
+}
+
+need_postgres() {
+  find_postgres || { { apt_install postgresql || brew_install postgresql@17; } && find_postgres; }
+}
+
+need_typescript_client() {
+  has npm || apt_install nodejs npm || brew_install node || return
+  node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)' || return
+  local installed=$clients/node_modules/installed-lock.json
+  cmp -s "$clients/package-lock.json" "$installed" && return
+  echo "Installing the TypeScript MCP clients"
+  (cd "$clients" && npm ci --ignore-scripts --no-audit --no-fund) && cp "$clients/package-lock.json" "$installed"
+}
+
+need_python_client() {
+  local installed=$venv/installed-requirements.txt
+  cmp -s "$clients/requirements.txt" "$installed" && "$venv/bin/python" -c '' && return
+  python3 -c 'import ensurepip' 2>/dev/null || apt_install python3 python3-venv || brew_install python || return
+  echo "Installing the Python MCP client"
+  python3 -m venv --clear "$venv" &&
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$clients/requirements.txt" &&
+    cp "$clients/requirements.txt" "$installed"
+}

@@ -1,5 +1,6 @@
 //! What every tool and resource is built from, whether it is built in or a plugin's. Nothing here knows MCP.
 
+pub mod builtin;
 pub mod conformance;
 mod context;
 mod error;

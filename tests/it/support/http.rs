@@ -10,8 +10,6 @@ use super::timing::PATIENCE;
 
 pub fn http_client() -> &'static Client {
     static CLIENT: LazyLock<Client> = LazyLock::new(|| {
-        #[allow(deprecated, reason = "reqwest needs some provider, but the tests speak no TLS")]
-        rustls::crypto::ring::default_provider().install_default().ok();
         // Ports are reused from test to test, so no connection may outlive its request.
         let builder = Client::builder().no_proxy().pool_max_idle_per_host(0).timeout(PATIENCE);
         builder.redirect(reqwest::redirect::Policy::none()).build().unwrap()

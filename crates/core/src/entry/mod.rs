@@ -1,0 +1,102 @@
+//! Entries: as stored, keyed by field id, and as read under a schema, keyed by name.
+
+mod codec;
+mod inspect;
+mod patch;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub use self::codec::BLOCK_KEY;
+pub use self::patch::Patch;
+use crate::fault::Fault;
+use crate::item::{EntryId, Published};
+use crate::schema::{ContentType, Field, FieldId};
+
+/// One stored version of an entry. It keeps the values of removed fields, so that a revert finds them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct EntryDoc {
+    /// A null marks a field as empty where it would otherwise read its backfill.
+    pub values: BTreeMap<FieldId, Value>,
+}
+
+impl EntryDoc {
+    /// The fields that differ between two versions.
+    pub fn changed_fields(&self, other: &Self) -> BTreeSet<FieldId> {
+        self.values.keys().chain(other.values.keys()).filter(|id| !self.agrees_on(other, id)).cloned().collect()
+    }
+
+    fn agrees_on(&self, other: &Self, id: &str) -> bool {
+        self.values.get(id) == other.values.get(id)
+    }
+
+    /// Makes one field as it is in `source`.
+    pub fn take_field(&mut self, source: &Self, id: &FieldId) {
+        match source.values.get(id) {
+            Some(value) => self.values.insert(id.clone(), value.clone()),
+            None => self.values.remove(id),
+        };
+    }
+
+    /// Lays what `self` changed since `base` over `current`. Also gives the fields that both changed, differently;
+    /// there `self` wins.
+    pub fn merged(&self, base: &Self, current: &Self) -> (Self, Vec<FieldId>) {
+        let mut merged = current.clone();
+        let mut conflicts = Vec::new();
+        for id in self.changed_fields(base) {
+            merged.take_field(self, &id);
+            if !current.agrees_on(base, &id) && !current.agrees_on(self, &id) {
+                conflicts.push(id);
+            }
+        }
+        (merged, conflicts)
+    }
+
+    /// One field's value as it reads, or `None` if it is empty or does not convert.
+    pub fn value(&self, field: &Field) -> Option<Value> {
+        field.load_member(self.values.get(&field.id), "", &mut Vec::new())
+    }
+
+    /// Its values by name, and a fault for each that does not convert to its field's type.
+    pub fn read(&self, content_type: &ContentType) -> (Map<String, Value>, Vec<Fault>) {
+        let mut faults = Vec::new();
+        let values = codec::load_members(&content_type.fields, |id| self.values.get(id), "", &mut faults);
+        (values, faults)
+    }
+}
+
+/// An entry as one snapshot holds it.
+pub struct Entry {
+    pub id: EntryId,
+    pub content_type: Arc<ContentType>,
+    pub published: Published,
+    /// By field name, without the empty ones.
+    pub values: Map<String, Value>,
+    unconverted: Vec<Fault>,
+}
+
+impl Entry {
+    pub fn new(key: Arc<str>, content_type: Arc<ContentType>, published: Published) -> Self {
+        let (values, unconverted) = published.version.entry().map(|doc| doc.read(&content_type)).unwrap_or_default();
+        let id = EntryId { content_type: content_type.slug.clone(), key };
+        Self { id, content_type, published, values, unconverted }
+    }
+
+    pub fn version(&self) -> i64 {
+        self.published.version.number
+    }
+
+    /// Everything that the entry alone shows to be wrong with it.
+    pub fn faults(&self) -> Vec<Fault> {
+        inspect::validate(&self.content_type.fields, &self.values, self.unconverted.clone())
+    }
+
+    /// Its unique fields that have a value, each with a text that equal values share.
+    pub fn unique_values(&self) -> impl Iterator<Item = (&Field, String)> {
+        let unique = self.content_type.fields.iter().filter(|field| field.unique);
+        unique.filter_map(|field| Some((field, field.comparable(self.values.get(&field.name)?).to_string())))
+    }
+}

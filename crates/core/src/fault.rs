@@ -1,0 +1,71 @@
+//! What was wrong with an input, said so that its sender can fix it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fault {
+    pub code: String,
+    /// Says what to change.
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+}
+
+impl Fault {
+    pub fn new(code: &str, message: impl Into<String>) -> Self {
+        Self { code: code.to_owned(), message: message.into(), path: None }
+    }
+
+    pub fn at(mut self, path: impl Into<String>) -> Self {
+        self.path = Some(path.into()).filter(|path| !path.is_empty());
+        self
+    }
+}
+
+impl From<Fault> for Vec<Fault> {
+    fn from(fault: Fault) -> Self {
+        vec![fault]
+    }
+}
+
+/// `value`, unless faults were found on the way to it.
+pub fn unless_faults<T>(value: T, faults: Vec<Fault>) -> Result<T, Vec<Fault>> {
+    if faults.is_empty() { Ok(value) } else { Err(faults) }
+}
+
+/// The path of `name` inside `parent`, such as `seo.title`.
+pub fn child_path(parent: &str, name: &str) -> String {
+    if parent.is_empty() { name.to_owned() } else { format!("{parent}.{name}") }
+}
+
+/// At most `limit` characters of `text`, with an ellipsis where it was cut.
+pub fn clip(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// A value as a message quotes it.
+pub fn quote(value: &Value) -> String {
+    clip(&value.to_string(), 120)
+}
+
+/// A sentence that leads from an unknown name to the known ones.
+pub fn suggest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const LISTED: usize = 30;
+    let known: Vec<&str> = known.into_iter().collect();
+    let given = clip(given, 80).to_lowercase();
+    let nearest = known
+        .iter()
+        .map(|name| (strsim::jaro_winkler(&given, &name.to_lowercase()), name))
+        .filter(|(likeness, _)| *likeness > 0.8)
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    match nearest {
+        Some((_, name)) => format!("Did you mean `{name}`?"),
+        None if known.is_empty() => "There are none.".to_owned(),
+        None if known.len() > LISTED => format!("Use one of: {}, and more.", known[..LISTED].join(", ")),
+        None => format!("Use one of: {}.", known.join(", ")),
+    }
+}

@@ -1,0 +1,123 @@
+//! The registry of field types. The built-in ones register as a plugin's would.
+
+mod containers;
+mod numbers;
+mod pattern;
+mod plain;
+mod text;
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+pub use self::numbers::parse_decimal;
+pub use self::pattern::compile_pattern;
+use crate::fault::{Fault, child_path};
+use crate::schema::{Nested, Shape};
+
+/// A kind of field that definitions can name.
+pub trait FieldType: Send + Sync {
+    fn name(&self) -> &'static str;
+    /// One line for a model: the value and the settings that it takes.
+    fn summary(&self) -> &'static str;
+    /// Reads a field's settings, with a `Form`, into the shape of its values.
+    fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>>;
+}
+
+/// A configured field type whose values have no fields inside. An `Err` completes the sentence "It must be …".
+pub trait ValueType: Send + Sync {
+    /// The normal form of a value that a client wrote.
+    fn accept(&self, given: &Value) -> Result<Value, String>;
+
+    /// Reads a stored value, which may have been written when the field had another type.
+    fn convert(&self, stored: &Value) -> Result<Value, String> {
+        self.accept(stored)
+    }
+
+    /// Holds a value in normal form to the field's settings.
+    fn check(&self, _value: &Value) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// A form in which values that mean the same are equal.
+    fn comparable(&self, value: &Value) -> Value {
+        value.clone()
+    }
+
+    fn json_schema(&self) -> Value;
+
+    /// A value that passes `check`, if one can be found.
+    fn example(&self) -> Option<Value>;
+}
+
+#[derive(Clone)]
+pub struct FieldTypes(Vec<Arc<dyn FieldType>>);
+
+impl Default for FieldTypes {
+    fn default() -> Self {
+        Self(vec![
+            Arc::new(text::TextType::PLAIN),
+            Arc::new(text::TextType::MARKDOWN),
+            Arc::new(numbers::NumberType),
+            Arc::new(numbers::DecimalType),
+            Arc::new(plain::Plain::Boolean),
+            Arc::new(plain::Plain::Date),
+            Arc::new(plain::Plain::DateTime),
+            Arc::new(plain::Plain::Json),
+            Arc::new(text::EnumType),
+            Arc::new(containers::ListType),
+            Arc::new(containers::ObjectType),
+            Arc::new(containers::BlocksType),
+        ])
+    }
+}
+
+impl FieldTypes {
+    pub fn add(&mut self, field_type: Arc<dyn FieldType>) -> Result<(), String> {
+        if self.get(field_type.name()).is_some() {
+            return Err(format!("Two field types are named `{}`. Rename one.", field_type.name()));
+        }
+        self.0.push(field_type);
+        Ok(())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&dyn FieldType> {
+        self.all().find(|field_type| field_type.name() == name)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &dyn FieldType> {
+        self.0.iter().map(Arc::as_ref)
+    }
+}
+
+/// Stands in for a field type that cannot be configured, and passes its values through.
+pub(crate) fn opaque() -> Shape {
+    Shape::Leaf(Arc::new(plain::Plain::Json))
+}
+
+fn invalid_setting(nested: &Nested, name: &str, wanted: &str) -> Fault {
+    let path = child_path(nested.path(), name);
+    Fault::new("setting_invalid", format!("`{path}` must be {wanted}.")).at(path)
+}
+
+/// Refuses bounds that no value could satisfy.
+fn ordered<T: PartialOrd>(nested: &Nested, names: [&str; 2], low: &Option<T>, high: &Option<T>) -> Result<(), Fault> {
+    match (low, high) {
+        (Some(low), Some(high)) if low > high => {
+            Err(invalid_setting(nested, names[0], &format!("no more than `{}`", names[1])))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Holds `value` to its bounds; `unit` follows the bound in the message.
+pub(crate) fn within<T>(value: &T, low: &Option<T>, high: &Option<T>, unit: &str) -> Result<(), String>
+where
+    T: PartialOrd + std::fmt::Display,
+{
+    match (low, high) {
+        (Some(low), _) if value < low => Err(format!("at least {low}{unit}")),
+        (_, Some(high)) if value > high => Err(format!("at most {high}{unit}")),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,142 @@
+use std::sync::Arc;
+
+use regex::Regex;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::pattern::{compile_pattern, matching_text};
+use super::{FieldType, ValueType, invalid_setting, ordered, within};
+use crate::fault::{Fault, quote};
+use crate::form::{Form, Subject};
+use crate::schema::{Nested, Shape};
+
+pub struct TextType {
+    name: &'static str,
+}
+
+impl TextType {
+    pub const PLAIN: Self = Self { name: "text" };
+    pub const MARKDOWN: Self = Self { name: "markdown" };
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct TextSettings {
+    min_length: Option<usize>,
+    max_length: Option<usize>,
+    pattern: Option<String>,
+}
+
+impl FieldType for TextType {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn summary(&self) -> &'static str {
+        "A string. Settings: min_length, max_length, pattern."
+    }
+
+    fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
+        static FORM: Form<TextSettings> = Form::new(Subject::SETTING);
+        let TextSettings { min_length, max_length, pattern } = FORM.read(settings, nested.path())?;
+        ordered(nested, ["min_length", "max_length"], &min_length, &max_length)?;
+        let pattern = pattern.as_deref().map(compile_pattern).transpose();
+        let pattern = pattern.map_err(|wanted| invalid_setting(nested, "pattern", &wanted))?;
+        Ok(Shape::Leaf(Arc::new(Text { min_length, max_length, pattern })))
+    }
+}
+
+struct Text {
+    min_length: Option<usize>,
+    max_length: Option<usize>,
+    pattern: Option<Regex>,
+}
+
+impl ValueType for Text {
+    fn accept(&self, given: &Value) -> Result<Value, String> {
+        if given.is_string() { Ok(given.clone()) } else { Err("a string".to_owned()) }
+    }
+
+    fn convert(&self, stored: &Value) -> Result<Value, String> {
+        self.accept(&spelled(stored))
+    }
+
+    fn check(&self, value: &Value) -> Result<(), String> {
+        let text = value.as_str().unwrap_or_default();
+        let length = text.chars().count();
+        within(&length, &self.min_length, &self.max_length, " characters long")
+            .map_err(|wanted| format!("{wanted} (it has {length})"))?;
+        match &self.pattern {
+            Some(pattern) if !pattern.is_match(text) => Err(format!("text that matches the pattern {pattern}")),
+            _ => Ok(()),
+        }
+    }
+
+    fn json_schema(&self) -> Value {
+        let pattern = self.pattern.as_ref().map(Regex::as_str);
+        json!({"type": "string", "minLength": self.min_length, "maxLength": self.max_length, "pattern": pattern})
+    }
+
+    fn example(&self) -> Option<Value> {
+        let shortest = self.min_length.unwrap_or(0).min(10_000);
+        let length = shortest.max("Example".len()).min(self.max_length.unwrap_or(usize::MAX));
+        let plain: String = "Example text ".chars().cycle().take(length).collect();
+        let matching = self.pattern.iter().flat_map(|pattern| matching_text(pattern.as_str(), shortest));
+        std::iter::once(plain).chain(matching).map(Value::from).find(|text| self.check(text).is_ok())
+    }
+}
+
+/// A number or a boolean as text; anything else as it is.
+pub(super) fn spelled(stored: &Value) -> Value {
+    if stored.is_number() || stored.is_boolean() { stored.to_string().into() } else { stored.clone() }
+}
+
+pub struct EnumType;
+
+#[derive(Deserialize, JsonSchema)]
+struct Enum {
+    /// The strings that the field may hold.
+    #[schemars(length(min = 1))]
+    values: Vec<String>,
+}
+
+impl FieldType for EnumType {
+    fn name(&self) -> &'static str {
+        "enum"
+    }
+
+    fn summary(&self) -> &'static str {
+        "One of a list of strings. Settings: values (required)."
+    }
+
+    fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
+        static FORM: Form<Enum> = Form::new(Subject::SETTING);
+        let read = FORM.read(settings, nested.path())?;
+        if read.values.iter().collect::<std::collections::HashSet<_>>().len() < read.values.len() {
+            return Err(invalid_setting(nested, "values", "a list with no value twice").into());
+        }
+        Ok(Shape::Leaf(Arc::new(read)))
+    }
+}
+
+impl ValueType for Enum {
+    fn accept(&self, given: &Value) -> Result<Value, String> {
+        if self.values.iter().any(|value| given == value) {
+            return Ok(given.clone());
+        }
+        let listed: Vec<String> = self.values.iter().take(30).map(|value| quote(&json!(value))).collect();
+        Err(format!("one of {}{}", listed.join(", "), if listed.len() < self.values.len() { ", …" } else { "" }))
+    }
+
+    fn convert(&self, stored: &Value) -> Result<Value, String> {
+        self.accept(&spelled(stored))
+    }
+
+    fn json_schema(&self) -> Value {
+        json!({"type": "string", "enum": self.values})
+    }
+
+    fn example(&self) -> Option<Value> {
+        self.values.first().map(|value| json!(value))
+    }
+}

@@ -1,0 +1,44 @@
+//! What the checks found in a set.
+
+use serde::{Deserialize, Serialize};
+
+use crate::fault::Fault;
+use crate::item::ItemId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Block,
+    Warn,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub code: String,
+    pub message: String,
+    pub severity: Severity,
+    /// Absent for a finding about the whole set.
+    pub item: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+}
+
+impl Finding {
+    pub fn blocking(item: &ItemId, fault: Fault) -> Self {
+        Self { item: Some(item.to_string()), ..Self::about_set(fault) }
+    }
+
+    pub fn about_set(Fault { code, message, path }: Fault) -> Self {
+        Self { code, message, severity: Severity::Block, item: None, path }
+    }
+
+    pub fn blocks(&self) -> bool {
+        self.severity == Severity::Block
+    }
+
+    pub fn to_fault(&self) -> Fault {
+        let message =
+            self.item.as_ref().map_or_else(|| self.message.clone(), |item| format!("{item}: {}", self.message));
+        Fault { code: self.code.clone(), message, path: self.path.clone() }
+    }
+}

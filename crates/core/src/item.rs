@@ -1,0 +1,157 @@
+//! Items, their addresses and their immutable versions.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize, Serializer};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::entry::EntryDoc;
+use crate::fault::{Fault, clip};
+use crate::field_types::FieldTypes;
+use crate::schema::{ContentType, FieldId};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntryId {
+    pub content_type: Arc<str>,
+    pub key: Arc<str>,
+}
+
+impl EntryId {
+    pub fn new(content_type: &str, key: &str) -> Self {
+        Self { content_type: content_type.into(), key: key.into() }
+    }
+}
+
+impl fmt::Display for EntryId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}/{}", self.content_type, self.key)
+    }
+}
+
+/// An address, such as `schema/product` or `entries/product/belt`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ItemId {
+    Schema(Arc<str>),
+    Entry(EntryId),
+}
+
+impl fmt::Display for ItemId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Schema(slug) => write!(f, "schema/{slug}"),
+            Self::Entry(id) => write!(f, "entries/{id}"),
+        }
+    }
+}
+
+impl FromStr for ItemId {
+    type Err = Fault;
+
+    fn from_str(address: &str) -> Result<Self, Fault> {
+        let item = match address.split_once('/') {
+            Some(("schema", slug)) => Some(Self::Schema(slug.into())),
+            Some(("entries", rest)) => {
+                rest.split_once('/').map(|(slug, key)| Self::Entry(EntryId::new(slug, &normal_key(key))))
+            }
+            _ => None,
+        };
+        item.ok_or_else(|| {
+            let message =
+                format!("`{}` is not an item's address. Write schema/SLUG or entries/TYPE/KEY.", clip(address, 80));
+            Fault::new("argument_invalid", message).at("item")
+        })
+    }
+}
+
+impl Serialize for ItemId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// A key as it is stored and looked up.
+pub fn normal_key(key: &str) -> String {
+    if key.is_ascii() { key.to_owned() } else { key.nfc().collect() }
+}
+
+/// The normal form of a key that a new item may take.
+pub fn valid_key(key: &str) -> Result<String, Fault> {
+    let key = normal_key(key);
+    let advice = if key.is_empty() || key.chars().count() > 200 {
+        "Use 1 to 200 characters."
+    } else if key.chars().any(|c| c.is_control() || matches!(c, '{' | '}' | '#')) {
+        "Remove control characters, `{`, `}` and `#`."
+    } else if key.trim() != key {
+        "Remove the space at its start or end."
+    } else if key.split('/').any(|segment| matches!(segment, "" | "." | "..")) {
+        "No part between slashes may be empty, `.` or `..`."
+    } else {
+        return Ok(key);
+    };
+    Err(Fault::new("key_invalid", format!("{:?} cannot be a key. {advice}", clip(&key, 80))).at("key"))
+}
+
+/// What one version of an item holds.
+#[derive(Clone)]
+pub enum Doc {
+    Schema(Arc<ContentType>),
+    Entry(Arc<EntryDoc>),
+}
+
+impl Doc {
+    pub fn decode(item: &ItemId, stored: &str, field_types: &FieldTypes) -> serde_json::Result<Self> {
+        Ok(match item {
+            ItemId::Schema(slug) => {
+                Self::Schema(Arc::new(ContentType::from_stored(slug, serde_json::from_str(stored)?, field_types)))
+            }
+            ItemId::Entry(_) => Self::Entry(serde_json::from_str(stored)?),
+        })
+    }
+
+    pub fn encode(&self) -> serde_json::Result<String> {
+        match self {
+            Self::Schema(content_type) => serde_json::to_string(&content_type.to_stored()),
+            Self::Entry(entry) => serde_json::to_string(entry),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Version {
+    pub number: i64,
+    /// The set that stored it.
+    pub change_set: Arc<str>,
+    pub doc: Doc,
+}
+
+impl Version {
+    pub fn schema(&self) -> Option<&Arc<ContentType>> {
+        if let Doc::Schema(content_type) = &self.doc { Some(content_type) } else { None }
+    }
+
+    pub fn entry(&self) -> Option<&Arc<EntryDoc>> {
+        if let Doc::Entry(entry) = &self.doc { Some(entry) } else { None }
+    }
+}
+
+/// How a version came to be live.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Provenance {
+    /// An agent wrote this version or one that it grew from.
+    pub ai_involved: bool,
+    /// The fields whose present values no person approved.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub unreviewed: BTreeSet<FieldId>,
+    /// Absent while the version is only proposed.
+    pub published_at: Option<Timestamp>,
+}
+
+#[derive(Clone)]
+pub struct Published {
+    pub version: Version,
+    pub provenance: Provenance,
+}

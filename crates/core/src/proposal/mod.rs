@@ -1,0 +1,111 @@
+//! A change set laid over the published site: what it would do, and whether it may.
+
+mod checks;
+mod diff;
+mod digest;
+mod rebase;
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::diff::{Change, ItemDiff};
+pub use self::rebase::describe_conflict;
+use crate::entry::EntryDoc;
+use crate::finding::Finding;
+use crate::item::{ItemId, Provenance, Published, Version};
+use crate::schema::FieldId;
+use crate::snapshot::Snapshot;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Create,
+    Update,
+    Delete,
+}
+
+impl Kind {
+    pub fn between<T>(before: Option<T>, after: Option<T>) -> Self {
+        match (before, after) {
+            (_, None) => Self::Delete,
+            (None, Some(_)) => Self::Create,
+            (Some(_), Some(_)) => Self::Update,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::Delete => "delete",
+        }
+    }
+}
+
+/// One item's change in a set: a create has no base, and a delete proposes nothing.
+#[derive(Clone)]
+pub struct Operation {
+    pub item: ItemId,
+    pub base: Option<Version>,
+    pub proposed: Option<Version>,
+    pub ai_involved: bool,
+}
+
+/// What an operation does to the site as it is now.
+pub struct Effect {
+    pub item: ItemId,
+    pub kind: Kind,
+    pub current: Option<Published>,
+    pub result: Option<Version>,
+    /// The result holds changes published since the operation's base, so it is not a stored version yet.
+    pub merged: bool,
+    pub ai_involved: bool,
+}
+
+impl Effect {
+    /// The fields of an entry that it changes.
+    pub fn changed_fields(&self) -> BTreeSet<FieldId> {
+        let empty = EntryDoc::default();
+        let before = self.current.as_ref().and_then(|current| current.version.entry()).map_or(&empty, |doc| doc);
+        before.changed_fields(self.result.as_ref().and_then(Version::entry).map_or(&empty, |doc| doc))
+    }
+
+    /// The item's provenance once this is live, with or without a person having approved it.
+    pub fn provenance(&self, reviewed: bool) -> Provenance {
+        let earlier = self.current.as_ref().map(|current| current.provenance.clone()).unwrap_or_default();
+        let changed = self.changed_fields();
+        let unreviewed = if reviewed { &earlier.unreviewed - &changed } else { &earlier.unreviewed | &changed };
+        Provenance { ai_involved: earlier.ai_involved || self.ai_involved, unreviewed, published_at: None }
+    }
+}
+
+pub struct Proposal {
+    pub before: Arc<Snapshot>,
+    pub after: Arc<Snapshot>,
+    /// In the order of the set's operations.
+    pub effects: Vec<Effect>,
+    conflicts: Vec<Finding>,
+    digest: OnceLock<String>,
+}
+
+impl Proposal {
+    pub fn new(before: Arc<Snapshot>, operations: Vec<Operation>) -> Self {
+        let mut conflicts = Vec::new();
+        let effects: Vec<Effect> =
+            operations.into_iter().map(|operation| rebase::effect(&before, operation, &mut conflicts)).collect();
+        let updates = effects.iter().map(|effect| {
+            let published =
+                effect.result.clone().map(|version| Published { version, provenance: effect.provenance(false) });
+            (effect.item.clone(), published)
+        });
+        let after = Arc::new(before.with(before.revision, updates.collect()));
+        Self { before, after, effects, conflicts, digest: OnceLock::new() }
+    }
+
+    /// Names exactly what a reviewer approves.
+    pub fn digest(&self) -> &str {
+        self.digest.get_or_init(|| digest::of(self))
+    }
+}

@@ -1,0 +1,109 @@
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use crate::field_types::ValueType;
+
+/// A field's hidden, permanent name. Stored values are keyed by it, so a rename rewrites nothing.
+pub type FieldId = Arc<str>;
+
+#[derive(Clone)]
+pub struct Field {
+    pub id: FieldId,
+    /// Empty for the items of a list.
+    pub name: String,
+    pub type_name: String,
+    pub required: bool,
+    pub unique: bool,
+    pub private: bool,
+    pub description: Option<String>,
+    pub default: Option<Value>,
+    pub example: Option<Value>,
+    /// What entries older than the field read: its default when it was added, in stored form.
+    pub backfill: Option<Value>,
+    pub renamed_from: Option<String>,
+    /// Its settings as given, less those that hold fields.
+    pub settings: Map<String, Value>,
+    pub shape: Shape,
+}
+
+#[derive(Clone)]
+pub enum Shape {
+    Leaf(Arc<dyn ValueType>),
+    List {
+        of: Box<Field>,
+        min_items: Option<usize>,
+        max_items: Option<usize>,
+    },
+    Object(Vec<Field>),
+    /// Each kind of block is an object field, so it has a permanent id and can be renamed.
+    Blocks(Vec<Field>),
+}
+
+impl Field {
+    /// The named fields directly inside this one, looking through lists.
+    pub fn children(&self) -> &[Field] {
+        match &self.shape {
+            Shape::Leaf(_) => &[],
+            Shape::List { of, .. } => of.children(),
+            Shape::Object(fields) | Shape::Blocks(fields) => fields,
+        }
+    }
+
+    pub(super) fn children_mut(&mut self) -> &mut [Field] {
+        match &mut self.shape {
+            Shape::Leaf(_) => &mut [],
+            Shape::List { of, .. } => of.children_mut(),
+            Shape::Object(fields) | Shape::Blocks(fields) => fields,
+        }
+    }
+
+    pub fn leaf(&self) -> Option<&dyn ValueType> {
+        if let Shape::Leaf(leaf) = &self.shape { Some(leaf.as_ref()) } else { None }
+    }
+
+    pub fn to_json(&self, with_identity: bool) -> Value {
+        let mut json = self.attributes(with_identity);
+        let mut settings = self.settings.clone();
+        let all = |fields: &[Field]| fields.iter().map(|field| field.to_json(with_identity)).collect::<Value>();
+        match &self.shape {
+            Shape::Leaf(_) => None,
+            Shape::List { of, .. } => settings.insert("of".to_owned(), of.to_json(with_identity)),
+            Shape::Object(fields) => settings.insert("fields".to_owned(), all(fields)),
+            Shape::Blocks(blocks) => {
+                let block = |block: &Field| {
+                    let mut json = block.attributes(with_identity);
+                    json.shift_remove("type");
+                    json.insert("fields".to_owned(), all(block.children()));
+                    json
+                };
+                settings.insert("blocks".to_owned(), blocks.iter().map(block).collect())
+            }
+        };
+        if !settings.is_empty() {
+            json.insert("settings".to_owned(), settings.into());
+        }
+        json.into()
+    }
+
+    /// Everything but its settings; what is unset is left out.
+    pub(crate) fn attributes(&self, with_identity: bool) -> Map<String, Value> {
+        let flag = |on: bool| on.then_some(Value::Bool(true));
+        let named = !self.name.is_empty();
+        [
+            ("id", (with_identity && named).then(|| Value::from(&*self.id))),
+            ("name", named.then(|| self.name.as_str().into())),
+            ("type", Some(self.type_name.as_str().into())),
+            ("required", flag(self.required)),
+            ("unique", flag(self.unique)),
+            ("private", flag(self.private)),
+            ("description", self.description.as_deref().map(Value::from)),
+            ("default", self.default.clone()),
+            ("example", self.example.clone()),
+            ("backfill", self.backfill.clone().filter(|_| with_identity)),
+        ]
+        .into_iter()
+        .filter_map(|(key, value)| Some((key.to_owned(), value?)))
+        .collect()
+    }
+}

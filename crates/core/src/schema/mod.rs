@@ -1,0 +1,135 @@
+//! Content types and their fields.
+
+mod definition;
+mod describe;
+mod field;
+mod identity;
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value, json};
+
+pub use self::definition::Nested;
+pub use self::field::{Field, FieldId, Shape};
+pub use self::identity::Lineage;
+use crate::fault::{Fault, clip, suggest, unless_faults};
+use crate::field_types::FieldTypes;
+use crate::limits;
+
+#[derive(Clone)]
+pub struct ContentType {
+    pub id: String,
+    pub slug: Arc<str>,
+    pub name: String,
+    /// Its entries are the one home of facts that other entries quote.
+    pub entity: bool,
+    pub description: Option<String>,
+    pub fields: Vec<Field>,
+    /// What was wrong when the stored version was read, such as a field type whose plugin is gone.
+    pub faults: Vec<Fault>,
+}
+
+impl ContentType {
+    /// Reads a proposed type, reporting every fault in its slug, name and definition at once.
+    pub fn propose(
+        slug: &str,
+        name: &str,
+        definition: Value,
+        lineage: &Lineage,
+        field_types: &FieldTypes,
+    ) -> Result<Self, Vec<Fault>> {
+        within_limits(&definition)?;
+        let mut proposed = definition::read(slug, name.trim(), definition, false, field_types);
+        let mut faults: Vec<Fault> = slug_fault(slug).into_iter().chain(name_fault(name)).collect();
+        faults.append(&mut proposed.faults);
+        identity::assign(&mut proposed, lineage, &mut faults);
+        within_limits(&proposed.to_stored())?;
+        unless_faults(proposed, faults)
+    }
+
+    pub fn from_stored(slug: &str, mut stored: Value, field_types: &FieldTypes) -> Self {
+        let definition = stored.get_mut("definition").map(Value::take).unwrap_or_default();
+        let text = |key: &str| stored[key].as_str().unwrap_or_default();
+        Self { id: text("id").to_owned(), ..definition::read(slug, text("name"), definition, true, field_types) }
+    }
+
+    pub fn to_stored(&self) -> Value {
+        json!({"id": self.id, "name": self.name, "definition": self.write_definition(true)})
+    }
+
+    /// The definition as a client sends it.
+    pub fn definition(&self) -> Value {
+        self.write_definition(false)
+    }
+
+    fn write_definition(&self, with_identity: bool) -> Value {
+        let mut definition = Map::new();
+        definition.insert("entity".to_owned(), self.entity.into());
+        if let Some(description) = &self.description {
+            definition.insert("description".to_owned(), description.as_str().into());
+        }
+        definition.insert("fields".to_owned(), self.fields.iter().map(|field| field.to_json(with_identity)).collect());
+        definition.into()
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+
+    pub fn field_by_id(&self, id: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| *field.id == *id)
+    }
+
+    pub fn known_field(&self, name: &str) -> Result<&Field, Fault> {
+        self.field(name).ok_or_else(|| unknown_field(&self.fields, name, name))
+    }
+}
+
+pub(crate) fn unknown_field(fields: &[Field], name: &str, path: &str) -> Fault {
+    let advice = suggest(name, fields.iter().map(|field| field.name.as_str()));
+    let path = clip(path, 200);
+    Fault::new("field_unknown", format!("There is no field `{path}`. {advice}")).at(path)
+}
+
+/// Slugs that differ only in hyphens would collide as names in generated code.
+pub fn same_slug(a: &str, b: &str) -> bool {
+    a.chars().filter(|c| *c != '-').eq(b.chars().filter(|c| *c != '-'))
+}
+
+pub fn is_slug(text: &str) -> bool {
+    let is_word = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit());
+    text.len() <= 64 && text.starts_with(|c: char| c.is_ascii_lowercase()) && text.split('-').all(is_word)
+}
+
+pub fn is_field_name(text: &str) -> bool {
+    text.len() <= 64
+        && text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+}
+
+fn slug_fault(slug: &str) -> Option<Fault> {
+    let message = format!(
+        "`{}` cannot be a slug. Use up to 64 lower-case letters, digits and single hyphens, starting with a letter, \
+         such as `blog-post`.",
+        clip(slug, 80)
+    );
+    (!is_slug(slug)).then(|| Fault::new("slug_invalid", message).at("slug"))
+}
+
+fn name_fault(name: &str) -> Option<Fault> {
+    let valid = (1..=200).contains(&name.trim().chars().count()) && !name.contains(char::is_control);
+    let message = "Give the type a name of 1 to 200 characters on one line, such as \"Blog post\".";
+    (!valid).then(|| Fault::new("name_invalid", message).at("name"))
+}
+
+fn within_limits(definition: &Value) -> Result<(), Fault> {
+    // Stored JSON must stay under the parser's limit of 128 levels; a level of fields takes three.
+    let message = if limits::depth(definition) > 3 * limits::NESTING + 12 {
+        format!("Fields may nest {} levels deep at most. Flatten the definition.", limits::NESTING)
+    } else if definition.to_string().len() > limits::ITEM_BYTES {
+        "A definition may take 1 MB at most. Shorten it, or split the type.".to_owned()
+    } else {
+        return Ok(());
+    };
+    Err(Fault::new("limit_exceeded", message).at("definition"))
+}

@@ -1,0 +1,134 @@
+//! Everything published at one revision, as an immutable value that shares structure with its successors.
+
+use std::ops::Bound;
+use std::sync::Arc;
+
+use imbl::{OrdMap, OrdSet};
+
+use crate::entry::Entry;
+use crate::fault::{Fault, clip, suggest};
+use crate::item::{EntryId, ItemId, Published, normal_key};
+use crate::schema::{ContentType, FieldId};
+
+/// An item's new state; `None` removes it.
+pub type Update = (ItemId, Option<Published>);
+
+#[derive(Clone, Default)]
+pub struct Snapshot {
+    pub revision: i64,
+    collections: OrdMap<Arc<str>, Collection>,
+}
+
+/// A content type with its entries, in the order of their keys.
+#[derive(Clone)]
+pub struct Collection {
+    pub content_type: Arc<ContentType>,
+    pub published: Published,
+    entries: OrdMap<Arc<str>, Arc<Entry>>,
+    /// Field, comparable value, key.
+    unique_values: OrdSet<(FieldId, String, Arc<str>)>,
+}
+
+impl Snapshot {
+    /// This site with `updates` laid over it. An entry whose type is absent is left out.
+    pub fn with(&self, revision: i64, updates: Vec<Update>) -> Self {
+        let mut next = Self { revision, ..self.clone() };
+        let (schemas, others): (Vec<_>, Vec<_>) =
+            updates.into_iter().partition(|(item, _)| matches!(item, ItemId::Schema(_)));
+        for (item, published) in schemas.into_iter().chain(others) {
+            match item {
+                ItemId::Schema(slug) => next.put_type(slug, published),
+                ItemId::Entry(id) => next.put_entry(&id, published),
+            }
+        }
+        next
+    }
+
+    fn put_type(&mut self, slug: Arc<str>, published: Option<Published>) {
+        let old = self.collections.remove(&slug);
+        if let Some(published) = published
+            && let Some(content_type) = published.version.schema().cloned()
+        {
+            let empty = Collection { content_type, published, entries: OrdMap::new(), unique_values: OrdSet::new() };
+            self.collections.insert(slug, empty);
+        }
+        // The stored versions stay as they are, and are read again under the new schema.
+        for entry in old.iter().flat_map(Collection::entries) {
+            self.put_entry(&entry.id, Some(entry.published.clone()));
+        }
+    }
+
+    fn put_entry(&mut self, id: &EntryId, published: Option<Published>) {
+        let Some(collection) = self.collections.get_mut(&id.content_type) else { return };
+        let row = |(field, value): (&crate::schema::Field, String)| (field.id.clone(), value, id.key.clone());
+        if let Some(old) = collection.entries.remove(&id.key) {
+            for row in old.unique_values().map(row) {
+                collection.unique_values.remove(&row);
+            }
+        }
+        if let Some(published) = published {
+            let entry = Entry::new(id.key.clone(), collection.content_type.clone(), published);
+            collection.unique_values.extend(entry.unique_values().map(row));
+            collection.entries.insert(id.key.clone(), Arc::new(entry));
+        }
+    }
+
+    pub fn collections(&self) -> impl Iterator<Item = &Collection> {
+        self.collections.values()
+    }
+
+    pub fn collection(&self, slug: &str) -> Option<&Collection> {
+        self.collections.get(slug)
+    }
+
+    pub fn content_type(&self, slug: &str) -> Option<&Arc<ContentType>> {
+        self.collection(slug).map(|collection| &collection.content_type)
+    }
+
+    pub fn entry(&self, id: &EntryId) -> Option<&Arc<Entry>> {
+        self.collection(&id.content_type)?.entries.get(&id.key)
+    }
+
+    pub fn item(&self, item: &ItemId) -> Option<&Published> {
+        match item {
+            ItemId::Schema(slug) => self.collection(slug).map(|collection| &collection.published),
+            ItemId::Entry(id) => self.entry(id).map(|entry| &entry.published),
+        }
+    }
+
+    pub fn known_collection(&self, slug: &str) -> Result<&Collection, Fault> {
+        self.collection(slug).ok_or_else(|| {
+            let advice = suggest(slug, self.collections.keys().map(|slug| &**slug));
+            Fault::new("content_type_not_found", format!("There is no content type `{}`. {advice}", clip(slug, 80)))
+        })
+    }
+
+    pub fn known_entry(&self, slug: &str, key: &str) -> Result<&Arc<Entry>, Fault> {
+        self.known_collection(slug)?.entries.get(normal_key(key).as_str()).ok_or_else(|| {
+            Fault::new("entry_not_found", format!("There is no `{slug}` with the key `{}`.", clip(key, 200)))
+        })
+    }
+}
+
+impl Collection {
+    pub fn entry_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
+        self.entries.values()
+    }
+
+    /// The entries whose keys come after `key`.
+    pub fn entries_after(&self, key: Option<&str>) -> impl Iterator<Item = &Arc<Entry>> + use<'_> {
+        let start = key.map_or(Bound::Unbounded, |key| Bound::Excluded(Arc::<str>::from(key)));
+        self.entries.range((start, Bound::Unbounded)).map(|(_, entry)| entry)
+    }
+
+    /// The keys of the entries that hold this comparable value in a unique field.
+    pub fn holders(&self, field: &FieldId, value: String) -> impl Iterator<Item = &Arc<str>> {
+        let start = (field.clone(), value, Arc::from(""));
+        let rows = self.unique_values.range(start.clone()..);
+        rows.take_while(move |row| (&row.0, &row.1) == (&start.0, &start.1)).map(|row| &row.2)
+    }
+}

@@ -1,0 +1,314 @@
+//! What every write to a set shares: finding the set, holding the agent to its caps, and storing versions and
+//! operations together. Nothing is written until `commit`.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use fluentcms_core::fault::{clip, suggest};
+use fluentcms_core::item::{Doc, ItemId, Version};
+use fluentcms_core::proposal::Operation;
+use fluentcms_core::schema::ContentType;
+use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::state::State;
+use fluentcms_core::{Fault, limits};
+use fluentcms_store::{AuditFilter, LoadedOperation, OperationRow, SetFilter, VersionRow};
+use serde_json::json;
+
+use crate::audit::Event;
+use crate::error::{refuse, required_text};
+use crate::writer::Writer;
+use crate::{Actor, ChangeSet, Engine, Result};
+
+const DAY_MICROS: i64 = 24 * 60 * 60 * 1_000_000;
+
+/// The set that a write goes to.
+#[derive(Clone, Debug)]
+pub enum Target {
+    Set {
+        id: String,
+        sources: Vec<String>,
+    },
+    /// The caller's open set of this name, which the first write opens.
+    Session {
+        id: String,
+        rationale: Option<String>,
+        sources: Vec<String>,
+    },
+    New {
+        rationale: String,
+        sources: Vec<String>,
+    },
+}
+
+impl Target {
+    pub fn set(id: &str) -> Self {
+        Self::Set { id: id.to_owned(), sources: Vec::new() }
+    }
+}
+
+/// An operation that the set holds already.
+#[derive(Clone)]
+pub(crate) struct Held {
+    pub operation: Operation,
+    position: i64,
+}
+
+struct Staged {
+    item: ItemId,
+    held: Option<(i64, bool)>,
+    base: Option<i64>,
+    doc: Option<Doc>,
+}
+
+pub(crate) struct Draft {
+    pub writer: Writer,
+    pub actor: Actor,
+    pub set: ChangeSet,
+    pub site: Arc<Snapshot>,
+    pub is_new: bool,
+    has_new_sources: bool,
+    staged: Vec<Staged>,
+    removed: Vec<String>,
+}
+
+pub(crate) struct Committed {
+    pub set: ChangeSet,
+    /// The number of each version stored.
+    pub versions: HashMap<ItemId, i64>,
+}
+
+impl Engine {
+    pub(crate) async fn draft(&self, actor: &Actor, target: &Target) -> Result<Draft> {
+        let (mut writer, actor) = self.writer_for(actor).await?;
+        let now = writer.now;
+        let open = |rationale: &str, session| ChangeSet::new(actor.reference(), rationale, session, now);
+        let (mut set, sources) = match target {
+            Target::Set { id, sources } => (ChangeSet::load(&mut writer.tx, id).await?, sources),
+            Target::New { rationale, sources } => (open(rationale, None)?, sources),
+            Target::Session { id, rationale, sources } => {
+                let id = required_text("session_id", id, 200)?;
+                match (writer.tx.change_set_of_session(actor.id(), &id).await?, rationale) {
+                    (Some(row), _) => (ChangeSet::from_row(&row)?, sources),
+                    (None, Some(rationale)) => (open(rationale, Some(id))?, sources),
+                    (None, None) => {
+                        let message = "This session has no open set, so this call would open one. Add `rationale`: why \
+                                       the change is made.";
+                        return Err(Fault::new("argument_missing", message).at("rationale").into());
+                    }
+                }
+            }
+        };
+        set.open_to(&actor)?;
+        let reviewer_may_edit = matches!(set.state, State::ChecksFailed | State::AwaitingReview | State::Approved);
+        if set.state != State::Open && !(reviewer_may_edit && actor.agent().is_none()) {
+            return refuse("change_set_not_open", format!("The set is {}. {}", set.state.name(), set.state.advice()));
+        }
+        let has_new_sources = set.add_sources(sources)?;
+        let (site, is_new) = (self.catch_up(&mut writer.tx).await?, set.number == 0);
+        Ok(Draft { writer, actor, set, site, is_new, has_new_sources, staged: Vec::new(), removed: Vec::new() })
+    }
+
+    pub async fn open_change_set(&self, actor: &Actor, rationale: String, sources: Vec<String>) -> Result<ChangeSet> {
+        Ok(self.draft(actor, &Target::New { rationale, sources }).await?.commit().await?.set)
+    }
+
+    pub async fn remove_operation(&self, actor: &Actor, change_set_id: &str, item: &ItemId) -> Result<ChangeSet> {
+        let mut draft = self.draft(actor, &Target::set(change_set_id)).await?;
+        match draft.held_one(item).await? {
+            Some(held) => draft.stage(item.clone(), Some(&held), None, None),
+            None if draft.has_removed(item).await? => {}
+            None => {
+                let item = clip(&item.to_string(), 300);
+                let message = format!("The set has no operation on `{item}`. Call get_change_set for those it has.");
+                return Err(Fault::new("operation_not_found", message).at("item").into());
+            }
+        }
+        Ok(draft.commit().await?.set)
+    }
+}
+
+impl Draft {
+    /// The set's operations on these items.
+    pub async fn held(&mut self, items: &[ItemId]) -> Result<HashMap<ItemId, Held>> {
+        if self.set.operation_count == 0 {
+            return Ok(HashMap::new());
+        }
+        let items: Vec<String> = items.iter().map(ItemId::to_string).collect();
+        let rows = self.writer.tx.operations_on(&self.set.id, &items).await?;
+        let held = |loaded: LoadedOperation| {
+            let position = loaded.row.position;
+            let operation = self.writer.engine.operation(loaded)?;
+            Ok((operation.item.clone(), Held { operation, position }))
+        };
+        rows.into_iter().map(held).collect()
+    }
+
+    pub async fn held_one(&mut self, item: &ItemId) -> Result<Option<Held>> {
+        Ok(self.held(std::slice::from_ref(item)).await?.remove(item))
+    }
+
+    /// Whether the set once had an operation on the item, which makes a second removal a repeat.
+    pub async fn has_removed(&mut self, item: &ItemId) -> Result<bool> {
+        let item = item.to_string();
+        let filter = AuditFilter {
+            event: Some("operation.removed"),
+            change_set_id: Some(&self.set.id),
+            item: Some(&item),
+            security_only: false,
+        };
+        Ok(!self.writer.tx.audit_events(&filter, 1).await?.is_empty())
+    }
+
+    /// The type as this set would leave it.
+    pub async fn content_type(&mut self, slug: &str) -> Result<Arc<ContentType>> {
+        let found = match self.held_one(&ItemId::Schema(slug.into())).await? {
+            Some(held) => held.operation.proposed.as_ref().and_then(Version::schema).cloned(),
+            None => self.site.content_type(slug).cloned(),
+        };
+        if let Some(content_type) = found {
+            return Ok(content_type);
+        }
+        let types = self.writer.engine.clone().current_types(&mut self.writer.tx, &self.site, None).await?;
+        let advice = match types.get(slug).map(|current| &current.proposed_in) {
+            Some(Some(set)) => format!("It is only proposed, in change set {set}. Write to that set, or wait for it."),
+            Some(None) => "This set deletes it.".to_owned(),
+            None => format!("{} list_content_types shows them all.", suggest(slug, types.keys().map(|slug| &**slug))),
+        };
+        let message = format!("This set has no content type `{}`. {advice}", clip(slug, 80));
+        Err(Fault::new("content_type_not_found", message).at("type").into())
+    }
+
+    /// Makes the set's operation on `item` lead from `base` to `doc`. With neither, the set no longer has one.
+    pub fn stage(&mut self, item: ItemId, held: Option<&Held>, base: Option<&Version>, doc: Option<Doc>) {
+        if base.is_some() || doc.is_some() {
+            let held = held.map(|held| (held.position, held.operation.ai_involved));
+            self.staged.push(Staged { item, held, base: base.map(|base| base.number), doc });
+        } else if held.is_some() {
+            self.removed.push(item.to_string());
+        }
+    }
+
+    pub fn changes_nothing(&self) -> bool {
+        self.staged.is_empty() && self.removed.is_empty()
+    }
+
+    pub async fn commit(self) -> Result<Committed> {
+        let (writer, committed) = self.write().await?;
+        writer.commit().await?;
+        Ok(committed)
+    }
+
+    /// Writes everything staged, and hands back the transaction for whatever must commit with it.
+    pub async fn write(mut self) -> Result<(Writer, Committed)> {
+        let added = self.staged.iter().filter(|staged| staged.held.is_none()).count();
+        let count = (self.set.operation_count + added).saturating_sub(self.removed.len());
+        if let (Some((event, message)), Some(agent)) = (self.cap_exceeded(added, count).await?, self.actor.agent()) {
+            let set = (!self.is_new).then_some(self.set.id.as_str());
+            return Err(self.writer.refuse_agent(agent, event, set, Fault::new("agent_cap_exceeded", message)).await);
+        }
+        if count > limits::OPERATIONS_PER_SET {
+            let limit = limits::OPERATIONS_PER_SET;
+            return refuse(
+                "limit_exceeded",
+                format!("A set holds {limit} operations at most, not {count}. Use several sets."),
+            );
+        }
+        if self.is_new {
+            self.set.number = self.writer.tx.last_change_set_number().await? + 1;
+            let details = json!({"rationale": self.set.rationale, "sources": self.set.sources});
+            self.writer.save(&self.set, "change_set.opened", self.actor.reference(), details).await?;
+        }
+        let mut versions = HashMap::new();
+        if !self.changes_nothing() {
+            versions = self.store_operations().await?;
+            self.set.operation_count = count;
+            self.after_edit().await?;
+        } else if self.has_new_sources && !self.is_new {
+            let details = json!({"sources": self.set.sources});
+            self.writer.save(&self.set, "change_set.sources_added", self.actor.reference(), details).await?;
+        }
+        Ok((self.writer, Committed { set: self.set, versions }))
+    }
+
+    async fn cap_exceeded(&mut self, added: usize, count: usize) -> Result<Option<(&'static str, String)>> {
+        let Some(policy) = self.actor.agent().map(|agent| &agent.policy) else { return Ok(None) };
+        if added > 0 && count > policy.max_items as usize {
+            let message = format!(
+                "This agent may put {} items in a set, and this would make {count}. Submit this set and open another, or \
+                 ask an administrator to raise the cap.",
+                policy.max_items
+            );
+            return Ok(Some(("agent.items_per_change_set_exceeded", message)));
+        }
+        let created_since = Some(self.writer.now.as_microsecond() - DAY_MICROS);
+        let today = SetFilter { initiator_id: Some(self.actor.id()), created_since, ..SetFilter::default() };
+        if self.is_new && self.writer.tx.count_change_sets(&today).await? >= policy.max_sets_per_day.into() {
+            let cap = policy.max_sets_per_day;
+            let message =
+                format!("This agent may open {cap} sets in 24 hours. Write to one that is still open, or wait.");
+            return Ok(Some(("agent.change_sets_per_day_exceeded", message)));
+        }
+        Ok(None)
+    }
+
+    async fn store_operations(&mut self) -> Result<HashMap<ItemId, i64>> {
+        let staged = std::mem::take(&mut self.staged);
+        let addresses: Vec<String> = staged.iter().map(|staged| staged.item.to_string()).collect();
+        let last_numbers = self.writer.tx.last_version_numbers(&addresses).await?;
+        let author = serde_json::to_string(&self.actor.reference())?;
+        let (mut versions, mut operations, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
+        for (Staged { item, held, base, doc }, address) in staged.into_iter().zip(&addresses) {
+            let number = last_numbers.get(address).unwrap_or(&0) + 1;
+            let (position, ai_involved) = held.unwrap_or_else(|| {
+                self.set.next_position += 1;
+                (self.set.next_position, false)
+            });
+            operations.push(OperationRow {
+                change_set_id: self.set.id.clone(),
+                item: address.clone(),
+                is_schema: matches!(item, ItemId::Schema(_)),
+                position,
+                base_version: base,
+                proposed_version: doc.as_ref().map(|_| number),
+                ai_involved: ai_involved || self.actor.agent().is_some(),
+            });
+            if let Some(doc) = doc {
+                versions.push(VersionRow {
+                    item: address.clone(),
+                    number,
+                    change_set_id: self.set.id.clone(),
+                    author: author.clone(),
+                    doc: doc.encode()?,
+                    created_at: self.writer.now.as_microsecond(),
+                });
+                numbers.insert(item, number);
+            }
+        }
+        let removed = std::mem::take(&mut self.removed);
+        self.writer.tx.add_versions(&versions).await?;
+        self.writer.tx.save_operations(&operations).await?;
+        self.writer.tx.remove_operations(&self.set.id, &removed).await?;
+        self.audit_items("operation.written", addresses).await?;
+        self.audit_items("operation.removed", removed).await?;
+        Ok(numbers)
+    }
+
+    /// One event for the call, under its first item. Each version records its own author.
+    async fn audit_items(&mut self, event: &'static str, items: Vec<String>) -> Result<()> {
+        let event = Event::new(event, self.actor.reference(), json!({"count": items.len()})).in_set(Some(&self.set.id));
+        match items.into_iter().next() {
+            Some(first) => self.writer.audit(event.on_item(Some(first))).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn after_edit(&mut self) -> Result<()> {
+        self.set.edits += 1;
+        self.set.last_step = None;
+        self.set.edited_by_reviewer |= self.set.state != State::Open || self.set.initiator.id != self.actor.id();
+        if self.set.state == State::Open {
+            return Ok(self.writer.tx.save_change_set(self.set.to_row()?).await?);
+        }
+        self.writer.start_checks(&mut self.set, "change_set.edited", self.actor.reference()).await
+    }
+}

@@ -1,0 +1,95 @@
+//! Making an approved diff live: whole or not at all, and checked again under the lock.
+
+use std::sync::Arc;
+
+use fluentcms_core::finding::Finding;
+use fluentcms_core::item::{Provenance, Published, Version};
+use fluentcms_core::proposal::Proposal;
+use fluentcms_core::state::{State, Step};
+use fluentcms_store::{PublicationRow, VersionRow};
+use serde_json::json;
+
+use crate::error::refuse;
+use crate::writer::Writer;
+use crate::{ActorRef, ChangeSet, Engine, Person, Result, compute};
+
+impl Engine {
+    pub async fn publish(&self, person: &Person, id: &str) -> Result<ChangeSet> {
+        let mut writer = self.writer().await?;
+        let mut set = ChangeSet::load(&mut writer.tx, id).await?;
+        if set.state == State::Published && set.just_took(Step::Publish, &person.id) {
+            return Ok(set);
+        }
+        Step::Publish.allowed_from(set.state)?;
+        let (proposal, report) = self.examine(&mut writer.tx, &set).await?;
+        set.digest = Some(proposal.digest().to_owned());
+        set.last_step = None;
+        if report.blocks() {
+            writer.conclude_checks(&mut set, &report).await?;
+            writer.commit().await?;
+            return Err(report
+                .findings
+                .iter()
+                .filter(|each| each.blocks())
+                .map(Finding::to_fault)
+                .collect::<Vec<_>>()
+                .into());
+        }
+        if set.approvers(proposal.digest()).is_empty() {
+            writer.conclude_checks(&mut set, &report).await?;
+            writer.commit().await?;
+            let message = "What this set would do has changed since it was approved. It awaits review again.";
+            return refuse("digest_mismatch", message);
+        }
+        set.last_step = Some((Step::Publish, person.id.clone()));
+        writer.make_live(&mut set, proposal, person.reference()).await?;
+        writer.commit().await?;
+        Ok(set)
+    }
+}
+
+impl Writer {
+    pub(super) async fn make_live(&mut self, set: &mut ChangeSet, proposal: Arc<Proposal>, by: ActorRef) -> Result<()> {
+        let revision = proposal.before.revision + 1;
+        let merged: Vec<String> =
+            proposal.effects.iter().filter(|each| each.merged).map(|each| each.item.to_string()).collect();
+        let last_numbers = self.tx.last_version_numbers(&merged).await?;
+        let (now, set_id, merger) = (self.now, set.id.clone(), serde_json::to_string(&ActorRef::system("merge"))?);
+        let prepared = compute(move || -> Result<_> {
+            let (mut versions, mut publications, mut updates) = (Vec::new(), Vec::new(), Vec::new());
+            for effect in proposal.effects.iter().filter(|each| each.current.is_some() || each.result.is_some()) {
+                let (item, mut result) = (effect.item.to_string(), effect.result.clone());
+                if let Some(Version { number, doc, .. }) = result.as_mut().filter(|_| effect.merged) {
+                    *number = last_numbers.get(&item).unwrap_or(&0) + 1;
+                    let (item, number, change_set_id, author) = (item.clone(), *number, set_id.clone(), merger.clone());
+                    versions.push(VersionRow {
+                        item,
+                        number,
+                        change_set_id,
+                        author,
+                        doc: doc.encode()?,
+                        created_at: now.as_microsecond(),
+                    });
+                }
+                let provenance = Provenance { published_at: Some(now), ..effect.provenance(true) };
+                publications.push(PublicationRow {
+                    item,
+                    revision,
+                    version: result.as_ref().map(|result| result.number),
+                    previous_version: effect.current.as_ref().map(|current| current.version.number),
+                    change_set_id: set_id.clone(),
+                    provenance: serde_json::to_string(&provenance)?,
+                });
+                updates.push((effect.item.clone(), result.map(|version| Published { version, provenance })));
+            }
+            Ok((versions, publications, proposal.before.with(revision, updates)))
+        });
+        let (versions, publications, site) = prepared.await??;
+        self.tx.add_versions(&versions).await?;
+        self.tx.publish(revision, &publications).await?;
+        self.publishes = Some(Arc::new(site));
+        set.revision = Some(revision);
+        set.enter(State::Published);
+        self.save(set, "change_set.published", by, json!({"revision": revision, "digest": set.digest})).await
+    }
+}

@@ -1,0 +1,57 @@
+//! The steps that a set's initiator takes.
+
+use fluentcms_core::state::{State, Step};
+use serde_json::json;
+
+use crate::error::refuse;
+use crate::{Actor, ChangeSet, Engine, Result};
+
+impl Engine {
+    pub async fn submit(&self, actor: &Actor, id: &str) -> Result<ChangeSet> {
+        self.take_step(actor, id, Step::Submit, State::ChecksRunning, "change_set.submitted").await
+    }
+
+    pub async fn reopen(&self, actor: &Actor, id: &str) -> Result<ChangeSet> {
+        self.take_step(actor, id, Step::Reopen, State::Open, "change_set.reopened").await
+    }
+
+    pub async fn withdraw(&self, actor: &Actor, id: &str) -> Result<ChangeSet> {
+        self.take_step(actor, id, Step::Withdraw, State::Open, "change_set.withdrawn").await
+    }
+
+    pub async fn discard(&self, actor: &Actor, id: &str) -> Result<ChangeSet> {
+        self.take_step(actor, id, Step::Discard, State::Discarded, "change_set.discarded").await
+    }
+
+    async fn take_step(
+        &self,
+        actor: &Actor,
+        id: &str,
+        step: Step,
+        to: State,
+        event: &'static str,
+    ) -> Result<ChangeSet> {
+        let (mut writer, actor) = self.writer_for(actor).await?;
+        let mut set = ChangeSet::load(&mut writer.tx, id).await?;
+        if matches!(step, Step::Submit | Step::Reopen) {
+            set.open_to(&actor)?
+        } else {
+            set.owned_by(&actor)?
+        };
+        if set.just_took(step, actor.id()) {
+            return Ok(set);
+        }
+        step.allowed_from(set.state)?;
+        set.last_step = Some((step, actor.id().to_owned()));
+        if to != State::ChecksRunning {
+            set.enter(to);
+            writer.save(&set, event, actor.reference(), json!({})).await?;
+        } else if set.operation_count == 0 {
+            return refuse("operations_missing", "The set is empty. Write something to it first, or discard it.");
+        } else {
+            writer.start_checks(&mut set, event, actor.reference()).await?;
+        }
+        writer.commit().await?;
+        Ok(set)
+    }
+}

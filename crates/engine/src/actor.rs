@@ -1,0 +1,145 @@
+//! Who acts. Deciding on a set takes a [`Person`], so code that lets an agent publish does not compile.
+
+use std::sync::Arc;
+
+use fluentcms_store::{AgentRow, PersonRow};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{Result, time_of};
+
+#[derive(Clone, Debug)]
+pub enum Actor {
+    Person(Arc<Person>),
+    Agent(Arc<Agent>),
+}
+
+impl Actor {
+    pub fn id(&self) -> &str {
+        match self {
+            Self::Person(person) => &person.id,
+            Self::Agent(agent) => &agent.id,
+        }
+    }
+
+    pub fn agent(&self) -> Option<&Arc<Agent>> {
+        if let Self::Agent(agent) = self { Some(agent) } else { None }
+    }
+
+    pub fn reference(&self) -> ActorRef {
+        match self {
+            Self::Person(person) => person.reference(),
+            Self::Agent(agent) => agent.reference(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ActorKind {
+    Person,
+    Agent,
+    System,
+}
+
+/// An actor as records name it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ActorRef {
+    pub kind: ActorKind,
+    pub id: String,
+    pub name: String,
+}
+
+impl ActorRef {
+    pub(crate) fn system(name: &str) -> Self {
+        Self { kind: ActorKind::System, id: name.to_owned(), name: name.to_owned() }
+    }
+
+    /// The person given, or else whoever has the database at hand.
+    pub(crate) fn administrator(person: Option<&Person>) -> Self {
+        person.map_or_else(|| Self::system("administrator"), Person::reference)
+    }
+}
+
+/// Only the engine can make one.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Person {
+    pub id: String,
+    pub email: String,
+    pub name: String,
+    pub role: String,
+    pub created_at: Timestamp,
+}
+
+impl Person {
+    pub(crate) fn from_row(PersonRow { id, email, name, role, created_at, .. }: PersonRow) -> Self {
+        Self { id, email, name, role, created_at: time_of(created_at) }
+    }
+
+    pub fn reference(&self) -> ActorRef {
+        ActorRef { kind: ActorKind::Person, id: self.id.clone(), name: self.name.clone() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Agent {
+    pub id: String,
+    pub name: String,
+    #[serde(flatten)]
+    pub policy: Policy,
+    pub expires_at: Timestamp,
+    pub revoked_at: Option<Timestamp>,
+    pub created_at: Timestamp,
+    #[serde(skip)]
+    pub(crate) key_hash: String,
+}
+
+/// What an agent may do, and how much of it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Policy {
+    pub max_items: u32,
+    pub max_sets_per_day: u32,
+    pub max_calls_per_minute: u32,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self { max_items: 5_000, max_sets_per_day: 200, max_calls_per_minute: 1_200 }
+    }
+}
+
+impl Agent {
+    pub(crate) fn from_row(row: AgentRow) -> Result<Self> {
+        Ok(Self {
+            id: row.id,
+            name: row.name,
+            policy: serde_json::from_str(&row.policy)?,
+            expires_at: time_of(row.expires_at),
+            revoked_at: row.revoked_at.map(time_of),
+            created_at: time_of(row.created_at),
+            key_hash: row.key_hash,
+        })
+    }
+
+    pub(crate) fn to_row(&self) -> Result<AgentRow> {
+        Ok(AgentRow {
+            id: self.id.clone(),
+            name: self.name.clone(),
+            key_hash: self.key_hash.clone(),
+            policy: serde_json::to_string(&self.policy)?,
+            expires_at: self.expires_at.as_microsecond(),
+            revoked_at: self.revoked_at.map(Timestamp::as_microsecond),
+            created_at: self.created_at.as_microsecond(),
+        })
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.revoked_at.is_none() && Timestamp::now() < self.expires_at
+    }
+
+    pub fn reference(&self) -> ActorRef {
+        ActorRef { kind: ActorKind::Agent, id: self.id.clone(), name: self.name.clone() }
+    }
+}

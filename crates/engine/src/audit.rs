@@ -1,0 +1,98 @@
+//! The audit log. Each event's hash covers the one before it.
+
+use fluentcms_store::{AuditFilter, AuditRow, Tx};
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::{ActorRef, Engine, Result, time_of};
+
+#[derive(Debug, Serialize)]
+pub struct AuditEvent {
+    pub number: i64,
+    pub at: Timestamp,
+    pub event: String,
+    pub security: bool,
+    pub actor: ActorRef,
+    pub change_set_id: Option<String>,
+    pub item: Option<String>,
+    pub details: Value,
+}
+
+pub struct AuditQuery {
+    pub security_only: bool,
+    pub change_set_id: Option<String>,
+    pub limit: u32,
+}
+
+/// An event on its way into the log.
+pub(crate) struct Event {
+    name: &'static str,
+    actor: ActorRef,
+    change_set_id: Option<String>,
+    item: Option<String>,
+    details: Value,
+}
+
+impl Event {
+    pub fn new(name: &'static str, actor: ActorRef, details: Value) -> Self {
+        Self { name, actor, change_set_id: None, item: None, details }
+    }
+
+    pub fn in_set(self, change_set_id: Option<&str>) -> Self {
+        Self { change_set_id: change_set_id.map(str::to_owned), ..self }
+    }
+
+    pub fn on_item(self, item: Option<String>) -> Self {
+        Self { item, ..self }
+    }
+
+    pub async fn append(self, tx: &mut Tx, at: Timestamp) -> Result<()> {
+        let last = tx.audit_events(&AuditFilter::default(), 1).await?.pop();
+        let mut row = AuditRow {
+            number: last.as_ref().map_or(1, |last| last.number + 1),
+            happened_at: at.as_microsecond(),
+            event: self.name.to_owned(),
+            security: self.name.starts_with("agent.") || self.name.starts_with("user."),
+            actor: serde_json::to_string(&self.actor)?,
+            change_set_id: self.change_set_id,
+            item: self.item,
+            details: self.details.to_string(),
+            hash: String::new(),
+        };
+        row.hash = chain_hash(last.as_ref().map_or("", |last| &last.hash), &row);
+        Ok(tx.add_audit_event(row).await?)
+    }
+}
+
+fn chain_hash(previous: &str, row: &AuditRow) -> String {
+    let AuditRow { number, happened_at, event, security, actor, change_set_id, item, details, hash: _ } = row;
+    let covered = json!([previous, number, happened_at, event, security, actor, change_set_id, item, details]);
+    hex::encode(Sha256::digest(covered.to_string()))
+}
+
+impl Engine {
+    /// Newest first.
+    pub async fn audit_events(&self, query: &AuditQuery) -> Result<Vec<AuditEvent>> {
+        let filter = AuditFilter {
+            security_only: query.security_only,
+            change_set_id: query.change_set_id.as_deref(),
+            ..AuditFilter::default()
+        };
+        let rows = self.0.store.read().await?.audit_events(&filter, query.limit.into()).await?;
+        let event = |row: AuditRow| {
+            Ok(AuditEvent {
+                number: row.number,
+                at: time_of(row.happened_at),
+                event: row.event,
+                security: row.security,
+                actor: serde_json::from_str(&row.actor)?,
+                change_set_id: row.change_set_id,
+                item: row.item,
+                details: serde_json::from_str(&row.details)?,
+            })
+        };
+        rows.into_iter().map(event).collect()
+    }
+}

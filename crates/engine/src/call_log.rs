@@ -1,0 +1,121 @@
+//! The log of tool calls. Rows for reads are batched; a write's row is durable before its reply.
+
+use std::time::Duration;
+
+use fluentcms_core::fault::clip;
+use fluentcms_store::{Store, ToolCallRow};
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::json;
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::{Instant, timeout_at};
+
+use crate::{Actor, ActorKind, ActorRef, Engine, Result, now, time_of};
+
+const BATCHED_FOR: Duration = Duration::from_millis(50);
+/// How many rows wait in memory while the database is busy or down.
+const BACKLOG: usize = 50_000;
+
+pub struct ToolCall {
+    pub tool: String,
+    pub read_only: bool,
+    pub error_codes: Vec<String>,
+    pub duration: Duration,
+}
+
+#[derive(Debug, Serialize)]
+pub struct LoggedCall {
+    pub at: Timestamp,
+    pub tool: String,
+    /// Absent when a person made the call.
+    pub agent: Option<String>,
+    pub actor: ActorRef,
+    pub succeeded: bool,
+    pub error_codes: Vec<String>,
+    pub duration_ms: f64,
+}
+
+enum Message {
+    Row(ToolCallRow),
+    Flush(oneshot::Sender<()>),
+}
+
+pub(crate) struct CallLog(mpsc::Sender<Message>);
+
+impl CallLog {
+    pub fn start(store: Store) -> Self {
+        let (sender, receiver) = mpsc::channel(BACKLOG);
+        tokio::spawn(write_batches(store, receiver));
+        Self(sender)
+    }
+
+    pub async fn flush(&self) {
+        let (done, written) = oneshot::channel();
+        if self.0.send(Message::Flush(done)).await.is_ok() {
+            written.await.ok();
+        }
+    }
+}
+
+async fn write_batches(store: Store, mut messages: mpsc::Receiver<Message>) {
+    let mut rows = Vec::new();
+    while let Some(first) = messages.recv().await {
+        let (mut next, mut waiting, deadline) = (Some(first), Vec::new(), Instant::now() + BATCHED_FOR);
+        while let Some(message) = next {
+            match message {
+                Message::Row(row) => rows.push(row),
+                Message::Flush(done) => waiting.push(done),
+            }
+            next = match messages.try_recv() {
+                Ok(message) => Some(message),
+                Err(_) if waiting.is_empty() && Instant::now() < deadline => {
+                    timeout_at(deadline, messages.recv()).await.ok().flatten()
+                }
+                Err(_) => None,
+            };
+        }
+        let written = if rows.is_empty() { Ok(()) } else { store.add_tool_calls(&rows).await };
+        match written {
+            Ok(()) => rows.clear(),
+            Err(error) => {
+                rows.truncate(BACKLOG);
+                tracing::error!("{} tool calls are not logged yet: {error}", rows.len());
+            }
+        }
+        waiting.into_iter().for_each(|done| done.send(()).unwrap_or_default());
+    }
+}
+
+impl Engine {
+    /// Returns once the row is durable, unless the call only read.
+    pub async fn record_call(&self, actor: &Actor, call: ToolCall) {
+        let row = ToolCallRow {
+            called_at: now().as_microsecond(),
+            tool: clip(&call.tool, 64),
+            actor: json!(actor.reference()).to_string(),
+            error_codes: json!(call.error_codes).to_string(),
+            duration_micros: i64::try_from(call.duration.as_micros()).unwrap_or(i64::MAX),
+        };
+        if self.0.call_log.0.send(Message::Row(row)).await.is_ok() && !call.read_only {
+            self.0.call_log.flush().await;
+        }
+    }
+
+    /// Newest first.
+    pub async fn tool_calls(&self, limit: u32) -> Result<Vec<LoggedCall>> {
+        let logged = |row: ToolCallRow| {
+            let actor: ActorRef = serde_json::from_str(&row.actor)?;
+            let error_codes: Vec<String> = serde_json::from_str(&row.error_codes)?;
+            Ok(LoggedCall {
+                at: time_of(row.called_at),
+                tool: row.tool,
+                agent: (actor.kind == ActorKind::Agent).then(|| actor.name.clone()),
+                actor,
+                succeeded: error_codes.is_empty(),
+                error_codes,
+                duration_ms: row.duration_micros as f64 / 1000.0,
+            })
+        };
+        self.0.store.read().await?.tool_calls(limit.into()).await?.into_iter().map(logged).collect()
+    }
+}

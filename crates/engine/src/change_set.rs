@@ -1,0 +1,177 @@
+//! A change set, apart from its operations.
+
+use fluentcms_core::Fault;
+use fluentcms_core::fault::clip;
+use fluentcms_core::state::{State, Step};
+use fluentcms_store::{ChangeSetRow, Db};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{refuse, required_text};
+use crate::{Actor, ActorRef, Result, new_id};
+
+pub(crate) const TEXT_LIMIT: usize = 4_000;
+const SOURCES_BYTES: usize = 20_000;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ChangeSet {
+    pub id: String,
+    pub number: i64,
+    pub state: State,
+    pub rationale: String,
+    pub sources: Vec<String>,
+    pub session_id: Option<String>,
+    pub initiator: ActorRef,
+    pub created_at: Timestamp,
+    /// As of its last checks or decision; absent while it is being written.
+    pub digest: Option<String>,
+    pub decisions: Vec<Decision>,
+    pub operation_count: usize,
+    /// The site's revision once this set was live.
+    pub revision: Option<i64>,
+    /// Counts edits and submits, so that a job or an approval can tell that the set has moved on.
+    pub(crate) edits: i64,
+    pub(crate) next_position: i64,
+    pub(crate) session_is_open: bool,
+    pub(crate) edited_by_reviewer: bool,
+    /// The last step and who took it, by which a repeat is recognised.
+    pub(crate) last_step: Option<(Step, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Approved,
+    ChangesRequested,
+    Rejected,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Decision {
+    pub by: ActorRef,
+    pub decision: Verdict,
+    pub reason: Option<String>,
+    pub at: Timestamp,
+    pub digest: Option<String>,
+    pub(crate) edits: i64,
+}
+
+impl ChangeSet {
+    /// A set that is not stored yet; it gets its number when it is.
+    pub(crate) fn new(
+        initiator: ActorRef,
+        rationale: &str,
+        session_id: Option<String>,
+        now: Timestamp,
+    ) -> Result<Self> {
+        Ok(Self {
+            id: new_id(),
+            number: 0,
+            state: State::Open,
+            rationale: required_text("rationale", rationale, TEXT_LIMIT)?,
+            sources: Vec::new(),
+            session_is_open: session_id.is_some(),
+            session_id,
+            initiator,
+            created_at: now,
+            digest: None,
+            decisions: Vec::new(),
+            operation_count: 0,
+            revision: None,
+            edits: 0,
+            next_position: 0,
+            edited_by_reviewer: false,
+            last_step: None,
+        })
+    }
+
+    pub(crate) async fn load(db: &mut Db, id: &str) -> Result<Self> {
+        match db.change_set(&id.trim().to_lowercase()).await? {
+            Some(row) => Self::from_row(&row),
+            None => Err(not_found(id).into()),
+        }
+    }
+
+    pub(crate) fn from_row(row: &ChangeSetRow) -> Result<Self> {
+        Ok(serde_json::from_str(&row.details)?)
+    }
+
+    pub(crate) fn to_row(&self) -> Result<ChangeSetRow> {
+        Ok(ChangeSetRow {
+            id: self.id.clone(),
+            number: self.number,
+            state: self.state.name().to_owned(),
+            initiator_id: self.initiator.id.clone(),
+            open_session: self.session_id.clone().filter(|_| self.session_is_open),
+            created_at: self.created_at.as_microsecond(),
+            details: serde_json::to_string(self)?,
+        })
+    }
+
+    /// Adds those that are new, and says whether there were any.
+    pub(crate) fn add_sources(&mut self, sources: &[String]) -> Result<bool> {
+        let before = self.sources.len();
+        let mut bytes: usize = self.sources.iter().map(String::len).sum();
+        for source in sources.iter().map(|source| source.trim()).filter(|source| !source.is_empty()) {
+            if self.sources.iter().all(|known| known != source) {
+                bytes += source.len();
+                self.sources.push(source.to_owned());
+            }
+            if bytes > SOURCES_BYTES || self.sources.len() > 500 {
+                let message =
+                    format!("A set takes 500 sources, of {SOURCES_BYTES} bytes in all. Name fewer, or shorter ones.");
+                return Err(Fault::new("limit_exceeded", message).at("sources").into());
+            }
+        }
+        Ok(self.sources.len() > before)
+    }
+
+    pub(crate) fn enter(&mut self, state: State) {
+        self.state = state;
+        self.session_is_open = false;
+        if matches!(state, State::Open | State::ChecksRunning) {
+            self.edits += 1;
+            self.digest = None;
+        }
+    }
+
+    pub(crate) fn just_took(&self, step: Step, actor_id: &str) -> bool {
+        self.last_step.as_ref().is_some_and(|last| last.0 == step && last.1 == actor_id)
+    }
+
+    /// People may work on any set, and an agent only on its own.
+    pub(crate) fn open_to(&self, actor: &Actor) -> Result<()> {
+        if actor.agent().is_some() { self.owned_by(actor) } else { Ok(()) }
+    }
+
+    pub(crate) fn owned_by(&self, actor: &Actor) -> Result<()> {
+        let owner = &self.initiator.name;
+        match actor {
+            _ if self.initiator.id == actor.id() => Ok(()),
+            Actor::Agent(_) => refuse(
+                "agent_not_change_set_owner",
+                format!("This set belongs to {owner}. Open your own with open_change_set, or use a session_id."),
+            ),
+            Actor::Person(_) => refuse(
+                "transition_not_allowed",
+                format!("Only {owner}, who opened this set, can do that. Request changes or reject it instead."),
+            ),
+        }
+    }
+
+    /// The people who have approved exactly this diff since the set last changed.
+    pub fn approvers(&self, digest: &str) -> Vec<&ActorRef> {
+        let current = |each: &&Decision| each.edits == self.edits && each.digest.as_deref() == Some(digest);
+        self.decisions
+            .iter()
+            .filter(current)
+            .filter(|each| each.decision == Verdict::Approved)
+            .map(|each| &each.by)
+            .collect()
+    }
+}
+
+pub(crate) fn not_found(id: &str) -> Fault {
+    let message = format!("There is no change set `{}`. Call list_change_sets for the ids.", clip(id, 80));
+    Fault::new("change_set_not_found", message)
+}

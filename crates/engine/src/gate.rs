@@ -1,0 +1,102 @@
+//! What stands before every call by an agent: its key, and its cap on calls.
+
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use fluentcms_core::Fault;
+use fluentcms_store::Db;
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+
+use crate::error::refuse;
+use crate::{Actor, Agent, Engine, Error, Result};
+
+/// How long a key is trusted without asking the database, and so how long a revoked one can still read.
+const KEY_TRUSTED_FOR: Duration = Duration::from_millis(50);
+const REFUSAL_LOGGED_EVERY: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub(crate) struct Gate {
+    keys: Mutex<HashMap<String, (Instant, Arc<Agent>)>>,
+    limiters: Mutex<HashMap<(String, u32), DefaultDirectRateLimiter>>,
+    refusals: Mutex<HashMap<(String, &'static str), Instant>>,
+}
+
+impl Gate {
+    /// Whether this refusal is the agent's first of its kind in a minute, so that a loop cannot flood the log.
+    pub fn is_news(&self, agent: &Agent, event: &'static str) -> bool {
+        let mut refusals = self.refusals.lock();
+        let key = (agent.id.clone(), event);
+        let is_news = refusals.get(&key).is_none_or(|last| last.elapsed() >= REFUSAL_LOGGED_EVERY);
+        if is_news {
+            refusals.insert(key, Instant::now());
+        }
+        is_news
+    }
+}
+
+/// A new key, and the hash that is stored. It has 256 random bits, so a fast hash is enough.
+pub(crate) fn new_key() -> Result<(String, String)> {
+    let mut secret = [0; 32];
+    getrandom::fill(&mut secret).map_err(|error| Error::Internal(format!("no randomness for a key: {error}")))?;
+    let key = format!("fcms_{}", hex::encode(secret));
+    Ok((key.clone(), hash_key(&key)))
+}
+
+fn hash_key(key: &str) -> String {
+    hex::encode(Sha256::digest(key.trim()))
+}
+
+pub(crate) async fn active_agent(db: &mut Db, key_hash: &str) -> Result<Arc<Agent>> {
+    match db.agent_by_key_hash(key_hash).await?.map(Agent::from_row).transpose()? {
+        Some(agent) if agent.is_active() => Ok(Arc::new(agent)),
+        _ => refuse(
+            "key_not_accepted",
+            "This key is unknown, expired or revoked. Ask an administrator for one from `fluentcms agent add` or \
+             `fluentcms agent rotate`.",
+        ),
+    }
+}
+
+impl Engine {
+    pub async fn authenticate(&self, key: &str) -> Result<Actor> {
+        let (hash, keys) = (hash_key(key), &self.0.gate.keys);
+        let known = keys.lock().get(&hash).cloned();
+        if let Some((_, agent)) = known.filter(|(seen, agent)| seen.elapsed() < KEY_TRUSTED_FOR && agent.is_active()) {
+            return Ok(Actor::Agent(agent));
+        }
+        let asked = Instant::now();
+        let agent = active_agent(&mut self.0.store.read().await?, &hash).await?;
+        keys.lock().insert(hash, (asked, agent.clone()));
+        Ok(Actor::Agent(agent))
+    }
+
+    /// Counts a call against the agent's calls a minute, in this process.
+    pub async fn admit_call(&self, actor: &Actor) -> Result<()> {
+        let Some(agent) = actor.agent() else { return Ok(()) };
+        let cap = agent.policy.max_calls_per_minute;
+        let limiter = || RateLimiter::direct(Quota::per_minute(NonZeroU32::new(cap).unwrap_or(NonZeroU32::MIN)));
+        if self.0.gate.limiters.lock().entry((agent.id.clone(), cap)).or_insert_with(limiter).check().is_ok() {
+            return Ok(());
+        }
+        let wait = 60_u32.div_ceil(cap.max(1));
+        let message = format!("This agent may make {cap} calls a minute. Wait {wait} s, and then call less often.");
+        Err(self
+            .refuse_agent(agent, "agent.calls_per_period_exceeded", Fault::new("agent_cap_exceeded", message))
+            .await)
+    }
+
+    /// Records a refusal as a security event, and gives it back as the error to return.
+    pub(crate) async fn refuse_agent(&self, agent: &Agent, event: &'static str, fault: Fault) -> Error {
+        if !self.0.gate.is_news(agent, event) {
+            return fault.into();
+        }
+        match self.writer().await {
+            Ok(writer) => writer.record_refusal(agent, event, None, fault).await,
+            Err(error) => error,
+        }
+    }
+}

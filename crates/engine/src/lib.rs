@@ -1,0 +1,98 @@
+//! The use cases. Each authorises, writes and audits; tools and the command line only translate to and from them.
+//!
+//! `actions` change something under the site's lock, and `reads` take no lock.
+
+mod actions;
+mod actor;
+mod audit;
+mod call_log;
+mod change_set;
+mod error;
+mod gate;
+mod jobs;
+mod live;
+mod proposals;
+mod reads;
+mod type_chain;
+mod writer;
+
+use std::sync::Arc;
+
+use fluentcms_core::field_types::FieldTypes;
+use fluentcms_store::Store;
+
+pub use self::actions::*;
+pub use self::actor::{Actor, ActorKind, ActorRef, Agent, Person, Policy};
+pub use self::audit::{AuditEvent, AuditQuery};
+pub use self::call_log::{LoggedCall, ToolCall};
+pub use self::change_set::{ChangeSet, Decision, Verdict};
+pub use self::error::{Error, Result};
+pub use self::reads::*;
+
+#[derive(Clone, Default)]
+pub struct Settings {
+    /// Where people reach the site, without a slash at the end.
+    pub public_url: String,
+    pub field_types: FieldTypes,
+}
+
+#[derive(Clone)]
+pub struct Engine(Arc<Parts>);
+
+struct Parts {
+    store: Store,
+    settings: Settings,
+    live: live::Live,
+    proposals: proposals::Memo,
+    gate: gate::Gate,
+    call_log: call_log::CallLog,
+    jobs: jobs::Queue,
+}
+
+impl Engine {
+    pub async fn open(database_url: &str, settings: Settings) -> Result<Self> {
+        let store = Store::open(database_url).await.map_err(|error| {
+            let message = format!("The database cannot be opened: {error}. Check --database.");
+            fluentcms_core::Fault::new("database_unavailable", message)
+        })?;
+        Ok(Self(Arc::new(Parts {
+            call_log: call_log::CallLog::start(store.clone()),
+            store,
+            settings,
+            live: live::Live::default(),
+            proposals: proposals::Memo::default(),
+            gate: gate::Gate::default(),
+            jobs: jobs::Queue::default(),
+        })))
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    /// Finishes the jobs that this process caused, writes out the call log and closes the database.
+    pub async fn close(&self) -> Result<()> {
+        let finished = self.finish_own_jobs().await;
+        self.0.call_log.flush().await;
+        self.0.store.close().await;
+        finished
+    }
+}
+
+/// Runs work that may take a while without holding up other requests.
+async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    Ok(tokio::task::spawn_blocking(work).await?)
+}
+
+fn new_id() -> String {
+    uuid::Uuid::new_v4().to_string()
+}
+
+/// The present, at the precision that is stored.
+fn now() -> jiff::Timestamp {
+    time_of(jiff::Timestamp::now().as_microsecond())
+}
+
+fn time_of(micros: i64) -> jiff::Timestamp {
+    jiff::Timestamp::from_microsecond(micros).unwrap_or_default()
+}

@@ -1,0 +1,116 @@
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use fluentcms_core::proposal::{ItemDiff, Kind, Proposal};
+use fluentcms_core::state::State;
+use fluentcms_store::{OperationRow, SetFilter};
+use serde::Serialize;
+
+use crate::change_set::not_found;
+use crate::error::refuse;
+use crate::{Actor, ChangeSet, Engine, Report, Result, compute};
+
+const CHECKS_AWAITED_FOR: Duration = Duration::from_secs(20);
+
+pub struct SetQuery {
+    /// Any state, if empty.
+    pub states: Vec<State>,
+    pub mine: bool,
+    /// Only sets with a lower number.
+    pub before: Option<i64>,
+    pub limit: u32,
+}
+
+#[derive(Serialize)]
+pub struct OperationSummary {
+    pub kind: Kind,
+    pub item: String,
+    pub base_version: Option<i64>,
+    pub proposed_version: Option<i64>,
+}
+
+/// A set with what it changes. Its digest is that of this diff.
+pub struct SetReview {
+    pub change_set: ChangeSet,
+    proposal: Arc<Proposal>,
+}
+
+impl SetReview {
+    pub fn item_count(&self) -> usize {
+        self.proposal.effects.len()
+    }
+
+    pub fn diffs(&self, skip: usize) -> impl Iterator<Item = ItemDiff> {
+        self.proposal.effects.iter().skip(skip).map(|effect| self.proposal.diff(effect))
+    }
+}
+
+pub struct Checked {
+    pub change_set: ChangeSet,
+    pub report: Report,
+}
+
+impl Engine {
+    /// Newest first, with the number of sets that match.
+    pub async fn change_sets(&self, actor: &Actor, query: &SetQuery) -> Result<(Vec<ChangeSet>, i64)> {
+        let states = query.states.iter().map(|state| state.name()).collect();
+        let filter = SetFilter { states, initiator_id: query.mine.then(|| actor.id()), created_since: None };
+        let mut db = self.0.store.read().await?;
+        let rows = db.change_sets(&filter, query.before.unwrap_or(i64::MAX), query.limit.into()).await?;
+        Ok((rows.iter().map(ChangeSet::from_row).collect::<Result<_>>()?, db.count_change_sets(&filter).await?))
+    }
+
+    /// The whole id of the one set whose id starts so.
+    pub async fn complete_set_id(&self, prefix: &str) -> Result<String> {
+        let prefix = prefix.trim().to_lowercase();
+        match self.0.store.read().await?.change_sets_by_prefix(&prefix).await?.as_slice() {
+            [only] if prefix.len() >= 4 => Ok(only.id.clone()),
+            [] => Err(not_found(&prefix).into()),
+            _ => {
+                refuse("change_set_not_found", format!("`{prefix}` is too short to name one set. Give more of the id."))
+            }
+        }
+    }
+
+    pub async fn review(&self, _actor: &Actor, id: &str) -> Result<SetReview> {
+        let mut db = self.0.store.read().await?;
+        let mut change_set = ChangeSet::load(&mut db, id).await?;
+        let proposal = self.proposal(&mut db, &change_set).await?;
+        if change_set.state.is_undecided() {
+            let proposal = proposal.clone();
+            change_set.digest = Some(compute(move || proposal.digest().to_owned()).await?);
+        }
+        Ok(SetReview { change_set, proposal })
+    }
+
+    pub async fn operations(&self, set: &ChangeSet, skip: usize, limit: usize) -> Result<Vec<OperationSummary>> {
+        let [skip, limit] = [skip, limit].map(|count| i64::try_from(count).unwrap_or(i64::MAX));
+        let summary = |OperationRow { item, base_version, proposed_version, .. }| OperationSummary {
+            kind: Kind::between(base_version, proposed_version),
+            item,
+            base_version,
+            proposed_version,
+        };
+        Ok(self.0.store.read().await?.operation_page(&set.id, skip, limit).await?.into_iter().map(summary).collect())
+    }
+
+    /// What the checks found, waiting a while if they are running. On an open set it runs them, and stores nothing.
+    pub async fn checks(&self, _actor: &Actor, id: &str) -> Result<Checked> {
+        let started = Instant::now();
+        loop {
+            let mut db = self.0.store.read().await?;
+            let change_set = ChangeSet::load(&mut db, id).await?;
+            let report = match change_set.state {
+                State::Open => self.examine(&mut db, &change_set).await?.1,
+                State::ChecksRunning if started.elapsed() < CHECKS_AWAITED_FOR => {
+                    drop(db);
+                    self.wait_for_jobs().await?;
+                    continue;
+                }
+                State::ChecksRunning => Report::default(),
+                _ => Report::stored(&mut db, &change_set.id).await?,
+            };
+            return Ok(Checked { change_set, report });
+        }
+    }
+}

@@ -1,0 +1,39 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use fluentcms_core::Fault;
+use fluentcms_core::fault::{clip, suggest};
+use fluentcms_core::item::ItemId;
+
+use crate::{Actor, ChangeSet, CurrentType, Engine, Result};
+
+impl Engine {
+    /// Every type's current version, proposed ones included, by slug.
+    pub async fn content_types(&self, _actor: &Actor) -> Result<BTreeMap<Arc<str>, CurrentType>> {
+        let mut db = self.0.store.read().await?;
+        let site = self.catch_up(&mut db).await?;
+        self.current_types(&mut db, &site, None).await
+    }
+
+    pub async fn content_type(&self, actor: &Actor, slug: &str, version: Option<i64>) -> Result<CurrentType> {
+        let types = self.content_types(actor).await?;
+        let current = types.get(slug).cloned().ok_or_else(|| type_not_found(slug, &types))?;
+        let Some(number) = version.filter(|number| *number != current.version.number) else { return Ok(current) };
+        let mut db = self.0.store.read().await?;
+        let Some(version) = self.stored_version(&mut db, &ItemId::Schema(slug.into()), number).await? else {
+            let message = format!(
+                "`{slug}` has no version {number}. Leave out `version` to read the current one, which is {}.",
+                current.version.number
+            );
+            return Err(Fault::new("version_not_found", message).at("version").into());
+        };
+        let set = ChangeSet::load(&mut db, &version.change_set).await?;
+        Ok(CurrentType { version, proposed_in: set.state.is_undecided().then_some(set.id), ..current })
+    }
+}
+
+pub(crate) fn type_not_found(slug: &str, types: &BTreeMap<Arc<str>, CurrentType>) -> Fault {
+    let advice = suggest(slug, types.keys().map(|slug| &**slug));
+    let message = format!("There is no content type `{}`. {advice} list_content_types shows them all.", clip(slug, 80));
+    Fault::new("content_type_not_found", message).at("slug")
+}

@@ -1,0 +1,8 @@
+mod change_sets;
+mod content_types;
+mod view;
+
+pub use self::change_sets::{Checked, OperationSummary, SetQuery, SetReview};
+pub(crate) use self::content_types::type_not_found;
+pub use self::view::View;
+pub use crate::type_chain::CurrentType;

@@ -1,0 +1,62 @@
+//! The site as one caller reads it: as published, or as a set would leave it.
+
+use std::sync::Arc;
+
+use fluentcms_core::Fault;
+use fluentcms_core::entry::Entry;
+use fluentcms_core::item::{EntryId, ItemId, Provenance, Published, normal_key};
+use fluentcms_core::snapshot::{Collection, Snapshot};
+
+use crate::{Actor, ChangeSet, Engine, Result};
+
+pub struct View {
+    pub(crate) site: Arc<Snapshot>,
+}
+
+impl Engine {
+    pub async fn site_view(&self, _actor: &Actor, change_set_id: Option<&str>) -> Result<View> {
+        let Some(id) = change_set_id else { return Ok(View { site: self.published().await? }) };
+        let mut db = self.0.store.read().await?;
+        let set = ChangeSet::load(&mut db, id).await?;
+        Ok(View { site: self.proposal(&mut db, &set).await?.after.clone() })
+    }
+
+    /// Any stored version of an entry, read under the view's schema.
+    pub async fn entry_version(&self, view: &View, slug: &str, key: &str, number: i64) -> Result<Arc<Entry>> {
+        let content_type = view.collection(slug)?.content_type.clone();
+        let id = EntryId::new(slug, &normal_key(key));
+        let mut db = self.0.store.read().await?;
+        match self.stored_version(&mut db, &ItemId::Entry(id.clone()), number).await? {
+            Some(version) => {
+                Ok(Arc::new(Entry::new(id.key, content_type, Published { version, provenance: Provenance::default() })))
+            }
+            None => {
+                let current = view.entry(slug, key)?.version();
+                let message =
+                    format!("The entry has no version {number}. Leave out `version` to read version {current}.");
+                Err(Fault::new("version_not_found", message).at("version").into())
+            }
+        }
+    }
+}
+
+impl View {
+    pub fn collections(&self) -> impl Iterator<Item = &Collection> {
+        self.site.collections()
+    }
+
+    pub fn collection(&self, slug: &str) -> Result<&Collection> {
+        let advice = "list_content_types shows them all; for one that is only proposed, pass its change_set_id.";
+        Ok(self.site.known_collection(slug).map_err(|fault| advise(fault, advice))?)
+    }
+
+    pub fn entry(&self, slug: &str, key: &str) -> Result<Arc<Entry>> {
+        self.collection(slug)?;
+        let advice = "Call list_entries for the keys; for one that is only proposed, pass its change_set_id.";
+        Ok(self.site.known_entry(slug, key).map_err(|fault| advise(fault, advice))?.clone())
+    }
+}
+
+fn advise(fault: Fault, advice: &str) -> Fault {
+    Fault { message: format!("{} {advice}", fault.message), ..fault }
+}

@@ -1,0 +1,15 @@
+mod actors;
+mod change_sets;
+mod jobs;
+mod logs;
+mod operations;
+mod publications;
+mod versions;
+
+pub use actors::{AgentRow, PersonRow};
+pub use change_sets::{ChangeSetRow, SetFilter};
+pub use jobs::JobRow;
+pub use logs::{AuditFilter, AuditRow, ToolCallRow};
+pub use operations::{LoadedOperation, OperationRow};
+pub use publications::{LoadedPublication, PublicationRow};
+pub use versions::{StoredDoc, VersionRow};

@@ -1,0 +1,84 @@
+use super::StoredDoc;
+use crate::record::{Record, Row, record};
+use crate::{Db, Result, Tx};
+
+record!(OperationRow in "operations" {
+    change_set_id: String,
+    item: String,
+    is_schema: bool,
+    position: i64,
+    base_version: Option<i64>,
+    proposed_version: Option<i64>,
+    ai_involved: bool,
+});
+
+pub struct LoadedOperation {
+    pub row: OperationRow,
+    pub base: Option<StoredDoc>,
+    pub proposed: Option<StoredDoc>,
+}
+
+/// A statement for operations with both their versions; `rest` continues its `WHERE`.
+fn with_versions(rest: &str) -> String {
+    format!(
+        "SELECT {}, b.number, b.change_set_id, b.doc, p.number, p.change_set_id, p.doc FROM operations
+         LEFT JOIN versions b ON b.item = operations.item AND b.number = base_version AND b.site_id = $1
+         LEFT JOIN versions p ON p.item = operations.item AND p.number = proposed_version AND p.site_id = $1
+         WHERE operations.site_id = $1 {rest}",
+        OperationRow::columns()
+    )
+}
+
+fn in_order(rows: Vec<Row>) -> Result<Vec<LoadedOperation>> {
+    let load = |row: Row| {
+        let next = &mut 0;
+        Ok(LoadedOperation {
+            row: OperationRow::read(&row, next)?,
+            base: StoredDoc::read(&row, next)?,
+            proposed: StoredDoc::read(&row, next)?,
+        })
+    };
+    let mut operations = rows.into_iter().map(load).collect::<Result<Vec<_>>>()?;
+    operations.sort_by_key(|operation| operation.row.position);
+    Ok(operations)
+}
+
+impl Db {
+    pub async fn operations(&mut self, change_set_id: &str) -> Result<Vec<LoadedOperation>> {
+        in_order(self.rows(&with_versions("AND operations.change_set_id = $2"), &[change_set_id.into()]).await?)
+    }
+
+    pub async fn operations_on(&mut self, change_set_id: &str, items: &[String]) -> Result<Vec<LoadedOperation>> {
+        let sql = with_versions("AND operations.change_set_id = $2 AND operations.item IN ({keys})");
+        in_order(self.rows_for(&sql, &[change_set_id.into()], items).await?)
+    }
+
+    pub async fn schema_operations(&mut self, change_set_id: &str) -> Result<Vec<LoadedOperation>> {
+        let sql = with_versions("AND operations.change_set_id = $2 AND is_schema");
+        in_order(self.rows(&sql, &[change_set_id.into()]).await?)
+    }
+
+    /// The schema operations of every set that is in one of `states`.
+    pub async fn schema_operations_in(&mut self, states: &[String]) -> Result<Vec<LoadedOperation>> {
+        let sql = with_versions(
+            "AND is_schema AND operations.change_set_id IN (SELECT id FROM change_sets WHERE state IN ({keys}))",
+        );
+        in_order(self.rows_for(&sql, &[], states).await?)
+    }
+
+    pub async fn operation_page(&mut self, change_set_id: &str, offset: i64, limit: i64) -> Result<Vec<OperationRow>> {
+        let args = [change_set_id.into(), limit.into(), offset.into()];
+        self.select("AND change_set_id = $2 ORDER BY position LIMIT $3 OFFSET $4", &args).await
+    }
+}
+
+impl Tx {
+    pub async fn save_operations(&mut self, operations: &[OperationRow]) -> Result<()> {
+        self.upsert(operations, "change_set_id, item").await
+    }
+
+    pub async fn remove_operations(&mut self, change_set_id: &str, items: &[String]) -> Result<()> {
+        let sql = "DELETE FROM operations WHERE site_id = $1 AND change_set_id = $2 AND item IN ({keys})";
+        self.rows_for(sql, &[change_set_id.into()], items).await.map(drop)
+    }
+}

@@ -1,0 +1,177 @@
+use fluentcms_core::entry::Patch;
+use fluentcms_engine::{EntryWrite, Expected};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::paging::{PAGE_BYTES, shorten};
+use super::{Paging, TargetArguments, shapes};
+use crate::{Context, Fault, Tool, ToolProvider, ToolResult};
+
+const SHORTENED: &str = "Some values are cut short: do not write them back. get_entry gives them whole.";
+
+pub struct Entries;
+
+impl ToolProvider for Entries {
+    fn tools(&self) -> Vec<Tool> {
+        vec![
+            Tool::read(
+                "list_entries",
+                "List entries",
+                "Lists a type's published entries in the order of their keys.",
+                list,
+            ),
+            Tool::read(
+                "get_entry",
+                "Read an entry",
+                "Gives one entry whole, with the `version` that an update or a delete needs as base_version.",
+                get,
+            ),
+            Tool::write(
+                "create_entry",
+                "Propose an entry",
+                "Proposes a new entry. It goes live only when its set is published. get_schema_document shows the fields.",
+                create,
+            ),
+            Tool::write(
+                "update_entry",
+                "Propose changes to an entry",
+                "Proposes new values for the fields named; the others stay. A list or an object is replaced whole. Writing \
+                 the entry again in the same set amends the proposal.",
+                update,
+            ),
+            Tool::write(
+                "delete_entry",
+                "Propose to delete an entry",
+                "Proposes to delete an entry. For one that this set creates, it takes that back.",
+                delete,
+            ),
+        ]
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Address {
+    /// The content type's slug.
+    #[serde(rename = "type")]
+    pub slug: String,
+    /// The entry's permanent name in its type, such as a SKU or a path.
+    pub key: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct List {
+    /// The content type's slug.
+    #[serde(rename = "type")]
+    slug: String,
+    /// Read the site as this set would leave it.
+    change_set_id: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+async fn list(context: Context, List { slug, change_set_id, paging }: List) -> ToolResult {
+    let after: Option<String> = paging.place()?;
+    let (engine, actor) = context.site()?;
+    let view = engine.site_view(actor, change_set_id.as_deref()).await?;
+    let collection = view.collection(&slug)?;
+    let entries = collection.entries_after(after.as_deref());
+    let items = entries.map(|entry| (&entry.id.key, shorten(shapes::entry(entry), PAGE_BYTES / 4, SHORTENED)));
+    Ok(paging.take(PAGE_BYTES, items).into_json("items", collection.entry_count()))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Get {
+    #[serde(flatten)]
+    address: Address,
+    /// Another stored version to read.
+    version: Option<u32>,
+    /// Read the site as this set would leave it.
+    change_set_id: Option<String>,
+}
+
+async fn get(context: Context, Get { address: Address { slug, key }, version, change_set_id }: Get) -> ToolResult {
+    let (engine, actor) = context.site()?;
+    let view = engine.site_view(actor, change_set_id.as_deref()).await?;
+    let entry = match version {
+        Some(version) => engine.entry_version(&view, &slug, &key, version.into()).await?,
+        None => view.entry(&slug, &key)?,
+    };
+    Ok(json!({"entry": shapes::entry(&entry)}))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Create {
+    #[serde(flatten)]
+    address: Address,
+    /// Values by field name.
+    #[schemars(example = json!({"name": "Belt", "price": "65.00"}))]
+    values: Map<String, Value>,
+    #[serde(flatten)]
+    target: TargetArguments,
+}
+
+async fn create(context: Context, Create { address, values, target }: Create) -> ToolResult {
+    write(context, target, address, Expected::Nothing, Patch { values, ..Patch::default() }).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Update {
+    #[serde(flatten)]
+    address: Address,
+    /// The `version` that you read.
+    base_version: u32,
+    /// New values by field name; null clears a field.
+    values: Option<Map<String, Value>>,
+    /// Fields to clear.
+    unset: Option<Vec<String>>,
+    #[serde(flatten)]
+    target: TargetArguments,
+}
+
+async fn update(context: Context, Update { address, base_version, values, unset, target }: Update) -> ToolResult {
+    if values.is_none() && unset.is_none() {
+        return Err(Fault::new("argument_missing", "Say what changes: add `values` or `unset`.").at("values").into());
+    }
+    let patch = Patch { values: values.unwrap_or_default(), unset: unset.unwrap_or_default() };
+    write(context, target, address, Expected::Version(base_version.into()), patch).await
+}
+
+async fn write(
+    context: Context,
+    target: TargetArguments,
+    address: Address,
+    expected: Expected,
+    patch: Patch,
+) -> ToolResult {
+    let target = target.read()?;
+    let (engine, actor) = context.site()?;
+    let written =
+        engine.write_entry(actor, &target, &address.slug, EntryWrite { key: address.key, expected, patch }).await?;
+    let entry = shorten(shapes::entry(&written.entry), PAGE_BYTES / 2, SHORTENED);
+    let mut reply = shapes::written(engine, actor, &written.change_set, json!({"entry": entry}));
+    if !written.in_set {
+        reply["next"] = json!("These are the published values, so the set has no operation on this entry.");
+    }
+    Ok(reply)
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Delete {
+    #[serde(flatten)]
+    address: Address,
+    /// The `version` that you read.
+    base_version: u32,
+    #[serde(flatten)]
+    target: TargetArguments,
+}
+
+async fn delete(
+    context: Context,
+    Delete { address: Address { slug, key }, base_version, target }: Delete,
+) -> ToolResult {
+    let target = target.read()?;
+    let (engine, actor) = context.site()?;
+    let set = engine.delete_entry(actor, &target, &slug, &key, base_version.into()).await?;
+    Ok(shapes::written(engine, actor, &set, json!({"item": format!("entries/{slug}/{key}")})))
+}

@@ -1,0 +1,49 @@
+//! The tools and resources that every site has. They register exactly as a plugin's do.
+
+mod change_sets;
+mod content_types;
+mod entries;
+mod paging;
+mod schema_document;
+pub mod shapes;
+mod target;
+
+use fluentcms_core::field_types::FieldTypes;
+
+pub use self::paging::Paging;
+pub use self::target::TargetArguments;
+use crate::{Registry, RegistryError, ResourceProvider, ToolProvider};
+
+fn tool_providers(field_types: &FieldTypes) -> Vec<Box<dyn ToolProvider>> {
+    vec![
+        Box::new(schema_document::SchemaDocument),
+        Box::new(content_types::ContentTypes(field_types.clone())),
+        Box::new(entries::Entries),
+        Box::new(change_sets::ChangeSets),
+    ]
+}
+
+fn resource_providers() -> Vec<Box<dyn ResourceProvider>> {
+    vec![Box::new(schema_document::SchemaDocument)]
+}
+
+pub fn register(registry: &mut Registry, field_types: &FieldTypes) -> Result<(), RegistryError> {
+    tool_providers(field_types).iter().try_for_each(|provider| registry.add_tools(provider.as_ref()))?;
+    resource_providers().iter().try_for_each(|provider| registry.add_resources(provider.as_ref()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::conformance::{check_resources, check_tools};
+
+    #[tokio::test]
+    async fn every_provider_conforms() {
+        for provider in tool_providers(&FieldTypes::default()) {
+            assert_eq!(check_tools(provider.as_ref()).await, Vec::<String>::new());
+        }
+        for provider in resource_providers() {
+            assert_eq!(check_resources(provider.as_ref()).await, Vec::<String>::new());
+        }
+    }
+}

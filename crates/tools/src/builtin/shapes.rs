@@ -1,0 +1,70 @@
+//! The JSON forms that several tools, and the command line, share.
+
+use fluentcms_core::entry::Entry;
+use fluentcms_engine::{Actor, ChangeSet, CurrentType, Decision, Engine};
+use serde_json::{Value, json};
+
+use super::paging::{PAGE_BYTES, shorten};
+
+/// A set in short form, without its operations.
+pub fn change_set(engine: &Engine, actor: &Actor, set: &ChangeSet) -> Value {
+    let decision =
+        |each: &Decision| json!({"by": each.by, "decision": each.decision, "reason": each.reason, "at": each.at});
+    let may_see_session = actor.agent().is_none() || actor.id() == set.initiator.id;
+    json!({
+        "id": set.id,
+        "url": format!("{}/sets/{}", engine.settings().public_url, set.id),
+        "state": set.state,
+        "rationale": set.rationale,
+        "sources": set.sources,
+        "session_id": set.session_id.as_ref().filter(|_| may_see_session),
+        "initiator": set.initiator,
+        "created_at": set.created_at,
+        "digest": set.digest,
+        "decisions": set.decisions.iter().map(decision).collect::<Value>(),
+        "operation_count": set.operation_count,
+    })
+}
+
+/// A set as it stands beside other things in a reply.
+pub(super) fn brief_change_set(engine: &Engine, actor: &Actor, set: &ChangeSet) -> Value {
+    shorten(change_set(engine, actor, set), PAGE_BYTES / 2, "get_change_set gives it whole.")
+}
+
+/// What every write returns: the set, whatever `about` holds, and what to do now.
+pub fn written(engine: &Engine, actor: &Actor, set: &ChangeSet, about: Value) -> Value {
+    let mut reply = json!({"change_set": brief_change_set(engine, actor, set), "next": set.state.advice()});
+    extend(&mut reply, about);
+    reply
+}
+
+/// Adds the members of one object to another.
+pub fn extend(object: &mut Value, more: Value) {
+    if let (Value::Object(object), Value::Object(more)) = (object, more) {
+        object.extend(more);
+    }
+}
+
+pub fn entry(entry: &Entry) -> Value {
+    json!({"type": entry.id.content_type, "key": entry.id.key, "version": entry.version(), "values": entry.values})
+}
+
+pub(super) fn type_summary(current: &CurrentType) -> Value {
+    let Some(content_type) = current.version.schema() else { return Value::Null };
+    json!({
+        "id": content_type.id,
+        "slug": content_type.slug,
+        "name": content_type.name,
+        "version": current.version.number,
+        "entity": content_type.entity,
+        "published_version": current.published_version,
+        "proposed_in": current.proposed_in,
+    })
+}
+
+pub(super) fn content_type(current: &CurrentType) -> Value {
+    let definition = current.version.schema().map(|content_type| content_type.definition()).unwrap_or_default();
+    let mut whole = type_summary(current);
+    extend(&mut whole, json!({"fields": definition["fields"], "definition": definition}));
+    whole
+}

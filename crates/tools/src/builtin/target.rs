@@ -1,0 +1,33 @@
+use fluentcms_engine::Target;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::Fault;
+
+/// The arguments by which every write names its set.
+#[derive(Deserialize, JsonSchema)]
+pub struct TargetArguments {
+    /// The open set to write to. Give this or session_id.
+    change_set_id: Option<String>,
+    /// Any name for this task. Its first write opens a set; later ones join it.
+    session_id: Option<String>,
+    /// Why, for the reviewer. Needed in a session's first write.
+    rationale: Option<String>,
+    /// Where the information came from: URLs, files, messages.
+    sources: Option<Vec<String>>,
+}
+
+impl TargetArguments {
+    pub fn read(self) -> Result<Target, Fault> {
+        let sources = self.sources.unwrap_or_default();
+        match (self.change_set_id, self.session_id) {
+            (Some(id), _) => Ok(Target::Set { id, sources }),
+            (None, Some(id)) => Ok(Target::Session { id, rationale: self.rationale, sources }),
+            (None, None) => {
+                let message = "Say which set this goes to: add `change_set_id` (from open_change_set), or `session_id` \
+                               (any name) with `rationale`.";
+                Err(Fault::new("argument_missing", message).at("change_set_id"))
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The program: the built-in parts and any plugins, wired together.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::Parser;
+use fluentcms_core::field_types::{FieldType, FieldTypes};
+use fluentcms_engine::{Engine, Settings};
+use fluentcms_tools::{Fault, Registry, ResourceProvider, ToolError, ToolProvider, Toolbox, builtin};
+use tracing::Level;
+use url::Url;
+
+use crate::cli::Cli;
+use crate::{commands, output};
+
+#[derive(Default)]
+pub struct App {
+    tools: Vec<Box<dyn ToolProvider>>,
+    resources: Vec<Box<dyn ResourceProvider>>,
+    field_types: Vec<Arc<dyn FieldType>>,
+}
+
+/// An open site, with every tool registered.
+pub(crate) struct Site {
+    pub engine: Engine,
+    pub toolbox: Toolbox,
+}
+
+impl App {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn tools(mut self, provider: impl ToolProvider + 'static) -> Self {
+        self.tools.push(Box::new(provider));
+        self
+    }
+
+    pub fn resources(mut self, provider: impl ResourceProvider + 'static) -> Self {
+        self.resources.push(Box::new(provider));
+        self
+    }
+
+    pub fn field_type(mut self, field_type: impl FieldType + 'static) -> Self {
+        self.field_types.push(Arc::new(field_type));
+        self
+    }
+
+    /// Runs the command that the process was started with.
+    pub fn run(self) -> ExitCode {
+        let cli = match Cli::try_parse() {
+            Ok(cli) => cli,
+            Err(error) => return output::usage(&error),
+        };
+        // Libraries trace whole requests below this level.
+        tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(Level::WARN).try_init().ok();
+        let as_json = cli.common.json;
+        let outcome = tokio::runtime::Runtime::new().map_err(startup_failed).and_then(|runtime| {
+            let outcome = runtime.block_on(commands::run(&self, cli));
+            // A read of standard input cannot be cancelled, and must not hold up the exit.
+            runtime.shutdown_timeout(Duration::from_millis(100));
+            outcome
+        });
+        output::finish(outcome, as_json)
+    }
+
+    pub(crate) async fn open(&self, database: &str, public_url: &Url) -> Result<Site, ToolError> {
+        let mut field_types = FieldTypes::default();
+        self.field_types.iter().try_for_each(|each| field_types.add(each.clone())).map_err(startup_failed)?;
+        let registry = self.registry(&field_types)?;
+        let public_url = public_url.as_str().trim_end_matches('/').to_owned();
+        let engine = Engine::open(database, Settings { public_url, field_types }).await?;
+        Ok(Site { toolbox: Toolbox::new(engine.clone(), registry), engine })
+    }
+
+    fn registry(&self, field_types: &FieldTypes) -> Result<Registry, ToolError> {
+        let mut registry = Registry::default();
+        builtin::register(&mut registry, field_types).map_err(startup_failed)?;
+        self.tools.iter().try_for_each(|each| registry.add_tools(each.as_ref())).map_err(startup_failed)?;
+        self.resources.iter().try_for_each(|each| registry.add_resources(each.as_ref())).map_err(startup_failed)?;
+        Ok(registry)
+    }
+}
+
+pub(crate) fn startup_failed(cause: impl ToString) -> ToolError {
+    Fault::new("startup_failed", cause.to_string()).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use fluentcms_tools::Tool;
+    use serde_json::{Map, Value, json};
+
+    use super::*;
+
+    struct Impostor;
+
+    impl ToolProvider for Impostor {
+        fn tools(&self) -> Vec<Tool> {
+            vec![Tool::read("get_entry", "Again", "A second one.", |_, _: Map<String, Value>| async { Ok(json!({})) })]
+        }
+    }
+
+    #[tokio::test]
+    async fn two_tools_with_one_name_stop_start_up_before_the_database_is_touched() {
+        let opened = App::new().tools(Impostor).open("no database", &"http://localhost".parse().unwrap()).await;
+        let fault = opened.err().unwrap().errors.remove(0);
+        assert_eq!(fault.code, "startup_failed");
+        assert!(fault.message.contains("get_entry"), "{}", fault.message);
+    }
+}

@@ -1,0 +1,78 @@
+//! The command line's grammar. Each command's own options stand beside its code, in `commands`.
+
+use clap::{Args, Parser, Subcommand};
+use url::Url;
+
+use crate::commands::{agent, audit, call, review, serve, user};
+
+pub const DEFAULT_DATABASE: &str = "sqlite://fluentcms-data/site.db";
+pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8420";
+
+/// A headless CMS that AI agents operate over MCP and people govern.
+#[derive(Parser)]
+#[command(name = "fluentcms", version, after_help = "Exit status: 0 done, 1 refused, 2 wrong usage.")]
+pub struct Cli {
+    #[command(flatten)]
+    pub common: Common,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Common {
+    /// sqlite://PATH or postgres://…, created and migrated on first use [default: sqlite://fluentcms-data/site.db]
+    #[arg(long, global = true, env = "FLUENTCMS_DATABASE", hide_env_values = true, value_name = "URL")]
+    pub database: Option<String>,
+    /// Print one JSON value
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// The person who acts; not needed while the site has only one
+    #[arg(long = "as", global = true, env = "FLUENTCMS_AS", value_name = "EMAIL")]
+    pub person: Option<String>,
+    /// Where people and agents reach the server [default: its listening address]
+    #[arg(long, global = true, env = "FLUENTCMS_PUBLIC_URL", value_name = "URL", value_parser = web_url)]
+    pub public_url: Option<Url>,
+}
+
+impl Common {
+    pub fn database(&self) -> &str {
+        self.database.as_deref().filter(|url| !url.is_empty()).unwrap_or(DEFAULT_DATABASE)
+    }
+
+    pub fn person(&self) -> Option<&str> {
+        self.person.as_deref().filter(|email| !email.is_empty())
+    }
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Serve MCP at /mcp and the delivery API, and do background work
+    Serve(serve::Options),
+    /// Serve MCP on standard input and output, as the agent whose key is in FLUENTCMS_AGENT_KEY
+    Mcp,
+    /// Manage people
+    #[command(subcommand)]
+    User(user::Command),
+    /// Manage agents and their keys
+    #[command(subcommand)]
+    Agent(agent::Command),
+    /// Read change sets and decide on them
+    #[command(subcommand)]
+    Review(review::Command),
+    /// Call any tool, as a person or as the agent whose key is in FLUENTCMS_AGENT_KEY
+    Call(call::Options),
+    /// Read the audit log and the tool call log
+    #[command(subcommand)]
+    Audit(audit::Command),
+}
+
+pub fn web_url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("give an address that starts with http:// or https://")
+}
+
+/// It has no flag, since a command's arguments are visible to other users of the machine.
+pub fn agent_key() -> Option<String> {
+    std::env::var_os("FLUENTCMS_AGENT_KEY").filter(|key| !key.is_empty()).map(|key| key.to_string_lossy().into_owned())
+}

@@ -1,0 +1,124 @@
+use clap::{Args, Subcommand, value_parser};
+use fluentcms_engine::{Agent, IssuedKey, Policy};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde_json::json;
+
+use super::administrator;
+use crate::app::Site;
+use crate::cli::Common;
+use crate::output::{BOLD, Outcome, Output, harmless, pretty, time};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Add an agent, and print its key once
+    Add {
+        name: String,
+        #[command(flatten)]
+        caps: Caps,
+        #[command(flatten)]
+        expiry: Expiry,
+    },
+    /// List the agents
+    List,
+    /// Replace an agent's key; the old one stops working
+    Rotate {
+        name: String,
+        #[command(flatten)]
+        expiry: Expiry,
+    },
+    /// Stop an agent's key from working, in running servers too
+    Revoke { name: String },
+}
+
+#[derive(Args)]
+pub struct Caps {
+    /// The most items in one set [default: 5000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_items: Option<u32>,
+    /// The most sets opened in 24 hours [default: 200]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_sets_per_day: Option<u32>,
+    /// The most calls a minute, to each server process [default: 1200]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_calls_per_minute: Option<u32>,
+}
+
+impl Caps {
+    fn apply(self, policy: &mut Policy) {
+        policy.max_items = self.max_items.unwrap_or(policy.max_items);
+        policy.max_sets_per_day = self.max_sets_per_day.unwrap_or(policy.max_sets_per_day);
+        policy.max_calls_per_minute = self.max_calls_per_minute.unwrap_or(policy.max_calls_per_minute);
+    }
+}
+
+#[derive(Args)]
+pub struct Expiry {
+    /// When the key stops working: a date (its start, in UTC) or an RFC 3339 time [default: in 365 days]
+    #[arg(long, value_name = "DATE", value_parser = moment)]
+    expires: Option<Timestamp>,
+}
+
+fn moment(text: &str) -> Result<Timestamp, &'static str> {
+    let in_utc = || text.parse::<jiff::civil::DateTime>().ok().and_then(|time| TimeZone::UTC.to_timestamp(time).ok());
+    text.parse().ok().or_else(in_utc).ok_or("give a date such as 2030-01-31, or a time such as 2030-01-31T09:00:00Z")
+}
+
+pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
+    let (engine, by) = (&site.engine, administrator(site, common).await?);
+    match command {
+        Command::Add { name, caps, expiry } => {
+            let mut policy = Policy::default();
+            caps.apply(&mut policy);
+            Ok(issued(site, common, &engine.add_agent(by.as_ref(), &name, policy, expiry.expires).await?))
+        }
+        Command::Rotate { name, expiry } => {
+            Ok(issued(site, common, &engine.rotate_key(by.as_ref(), &name, expiry.expires).await?))
+        }
+        Command::Revoke { name } => {
+            let agent = engine.revoke_key(by.as_ref(), &name).await?;
+            Ok(Output::new(json!({"agent": agent}), format!("The key of {} no longer works.", harmless(&agent.name))))
+        }
+        Command::List => {
+            let headings = ["NAME", "KEY", "EXPIRES", "ITEMS A SET", "SETS A DAY", "CALLS A MINUTE"];
+            Ok(Output::list(&engine.agents().await?, headings, row))
+        }
+    }
+}
+
+fn row(agent: &Agent) -> [String; 6] {
+    let key = match agent.revoked_at {
+        Some(_) => "revoked",
+        None if agent.is_active() => "active",
+        None => "expired",
+    };
+    let policy = &agent.policy;
+    let [items, sets, calls] =
+        [policy.max_items, policy.max_sets_per_day, policy.max_calls_per_minute].map(|n| n.to_string());
+    [agent.name.clone(), key.to_owned(), time(agent.expires_at), items, sets, calls]
+}
+
+fn issued(site: &Site, common: &Common, issued: &IssuedKey) -> Output {
+    let IssuedKey { agent, key } = issued;
+    let server = |settings| pretty(&json!({"mcpServers": {"fluentcms": settings}}));
+    let url = format!("{}/mcp", site.engine.settings().public_url);
+    let http = server(json!({"type": "http", "url": url, "headers": {"Authorization": format!("Bearer {key}")}}));
+    let program = std::env::current_exe().map_or_else(|_| "fluentcms".to_owned(), |path| path.display().to_string());
+    let environment = json!({"FLUENTCMS_AGENT_KEY": key, "FLUENTCMS_DATABASE": from_anywhere(common.database())});
+    let stdio = server(json!({"command": program, "args": ["mcp"], "env": environment}));
+    let text = format!(
+        "The key of {}, good until {}. It is shown only now:\n\n  {BOLD}{key}{BOLD:#}\n\n\
+         Connect over HTTP, with `fluentcms serve` running. Paste this into your MCP client's settings:\n\n{http}\n\n\
+         Or over stdio, for an agent that you trust. Whoever can open the database can publish, and an agent with a \
+         shell on this machine can open it:\n\n{stdio}",
+        harmless(&agent.name),
+        time(agent.expires_at)
+    );
+    Output::new(json!(issued), text)
+}
+
+/// The database's URL for a client that starts in another folder. One that may hold a password is not printed.
+fn from_anywhere(database: &str) -> String {
+    let path = database.strip_prefix("sqlite://").and_then(|path| std::path::absolute(path).ok());
+    path.map_or_else(|| "postgres://USER:PASSWORD@HOST/NAME".to_owned(), |path| format!("sqlite://{}", path.display()))
+}

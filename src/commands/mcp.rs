@@ -1,0 +1,21 @@
+use fluentcms_tools::Fault;
+
+use super::stop_signal;
+use crate::app::{Site, startup_failed};
+use crate::cli::agent_key;
+use crate::output::{Outcome, Output};
+
+pub async fn run(site: &Site) -> Outcome {
+    let missing = || Fault::new("key_not_accepted", "Set FLUENTCMS_AGENT_KEY to a key from `fluentcms agent add`.");
+    let key = agent_key().ok_or_else(missing)?;
+    site.toolbox.authenticate(&key).await?;
+    let engine = site.engine.clone();
+    let worker = tokio::spawn(async move { engine.work().await });
+    tokio::select! {
+        served = fluentcms_mcp::serve_stdio(site.toolbox.clone(), key) => served.map_err(startup_failed)?,
+        () = stop_signal() => {}
+    }
+    site.engine.finish_own_jobs().await?;
+    worker.abort();
+    Ok(Output::default())
+}

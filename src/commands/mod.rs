@@ -1,0 +1,69 @@
+//! One file for each command. They only translate between the terminal and the engine.
+
+pub mod agent;
+pub mod audit;
+pub mod call;
+mod mcp;
+pub mod review;
+mod review_text;
+pub mod serve;
+pub mod user;
+
+use fluentcms_engine::Person;
+use fluentcms_tools::{Fault, ToolError};
+
+use crate::app::{App, Site, startup_failed};
+use crate::cli::{Cli, Command, Common, DEFAULT_ADDRESS, agent_key};
+use crate::output::Outcome;
+
+pub async fn run(app: &App, Cli { common, command }: Cli) -> Outcome {
+    if agent_key().is_some() && !matches!(command, Command::Serve(_) | Command::Mcp | Command::Call(_)) {
+        let message = "This command is for people, and FLUENTCMS_AGENT_KEY is set. Agents propose; a person decides.";
+        return Err(Fault::new("person_required", message).into());
+    }
+    match command {
+        Command::Serve(options) => serve::run(app, &common, options).await,
+        Command::Call(options) => call::run(app, &common, options).await,
+        Command::Mcp => on_site(app, &common, mcp::run).await,
+        Command::User(command) => on_site(app, &common, async |site| user::run(site, &common, command).await).await,
+        Command::Agent(command) => on_site(app, &common, async |site| agent::run(site, &common, command).await).await,
+        Command::Review(command) => on_site(app, &common, async |site| review::run(site, &common, command).await).await,
+        Command::Audit(command) => on_site(app, &common, async |site| audit::run(site, command).await).await,
+    }
+}
+
+/// Opens the database for one command, and sees the jobs that it causes finished.
+async fn on_site(app: &App, common: &Common, command: impl AsyncFnOnce(&Site) -> Outcome) -> Outcome {
+    let default_url = format!("http://{DEFAULT_ADDRESS}").parse().map_err(startup_failed)?;
+    let site = app.open(common.database(), common.public_url.as_ref().unwrap_or(&default_url)).await?;
+    let outcome = command(&site).await;
+    if let Err(error) = site.engine.close().await {
+        tracing::warn!("background work is left for the next process, since {error}");
+    }
+    outcome
+}
+
+/// Who to name in the audit log for administration, which anyone who can open the database may do.
+async fn administrator(site: &Site, common: &Common) -> Result<Option<Person>, ToolError> {
+    match site.engine.person(common.person()).await {
+        Err(_) if common.person().is_none() || site.engine.people().await?.is_empty() => Ok(None),
+        person => Ok(Some(person?)),
+    }
+}
+
+fn read_stdin() -> Result<String, ToolError> {
+    const LIMIT: u64 = 256 << 20;
+    let unreadable = |cause: String| Fault::new("argument_invalid", format!("Standard input cannot be read: {cause}."));
+    let text = std::io::read_to_string(std::io::Read::take(std::io::stdin(), LIMIT + 1));
+    let text = text.map_err(|error| unreadable(error.to_string()))?;
+    if text.len() as u64 > LIMIT { Err(unreadable("it is over 256 MB".to_owned()).into()) } else { Ok(text) }
+}
+
+/// Resolves when the process is asked to stop.
+async fn stop_signal() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+        tokio::select! { _ = terminate.recv() => return, _ = tokio::signal::ctrl_c() => return }
+    }
+    tokio::signal::ctrl_c().await.ok();
+}

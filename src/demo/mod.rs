@@ -1,0 +1,82 @@
+//! A made-up tea shop, built with the same tools that agents use.
+
+use std::sync::Arc;
+
+use fluentcms_core::state::State;
+use fluentcms_engine::{Actor, Policy, SetQuery};
+use fluentcms_tools::ToolError;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::app::{Site, startup_failed};
+
+pub const DATABASE: &str = "sqlite://fluentcms-data/demo.db";
+
+#[derive(Deserialize)]
+struct Script {
+    published: Vec<DemoSet>,
+    waiting: DemoSet,
+}
+
+#[derive(Deserialize)]
+struct DemoSet {
+    rationale: String,
+    sources: Vec<String>,
+    calls: Vec<(String, Map<String, Value>)>,
+}
+
+/// Fills an empty site, and says what to try.
+pub async fn prepare(site: &Site, database: &str) -> Result<String, ToolError> {
+    let engine = &site.engine;
+    if engine.claim_for_demo().await? {
+        seed(site).await?;
+    }
+    let person = engine
+        .people()
+        .await?
+        .into_iter()
+        .next()
+        .ok_or_else(|| startup_failed("Delete the demo's database and start again."))?;
+    let query = SetQuery { states: vec![State::AwaitingReview], mine: false, before: None, limit: 1 };
+    let waiting = engine.change_sets(&Actor::Person(Arc::new(person)), &query).await?.0.pop();
+    // A PostgreSQL URL may hold a password.
+    let database = if database.starts_with("sqlite://") { database } else { "POSTGRES_URL" };
+    let program =
+        std::env::args_os().next().map_or_else(|| "fluentcms".into(), |name| name.to_string_lossy().into_owned());
+    let (run, url) = (format!("{program} --database {database}"), &engine.settings().public_url);
+    let review = match waiting.as_ref().and_then(|set| set.id.get(..8)) {
+        Some(id) => format!(
+            "Review the new prices that an agent proposed, publish them, and read the product again:\n  \
+             {run} review show {id}\n  {run} review approve {id} --publish"
+        ),
+        None => format!("See what has been proposed and published:\n  {run} review list --all"),
+    };
+    Ok(format!(
+        "\nThis is a made-up tea shop. In another terminal, read a product as a site would:\n  \
+         curl {url}/api/v1/entries/product/sencha\n{review}\nConnect your own agent:\n  {run} agent add my-agent"
+    ))
+}
+
+async fn seed(site: &Site) -> Result<(), ToolError> {
+    let script: Script = serde_json::from_str(include_str!("shop.json")).map_err(startup_failed)?;
+    let engine = &site.engine;
+    let person = Arc::new(engine.add_person(None, "demo@example.com", Some("Demo editor"), None).await?);
+    for set in script.published {
+        let id = propose(site, &Actor::Person(person.clone()), set).await?;
+        engine.approve(&person, &id, None).await?;
+        engine.publish(&person, &id).await?;
+    }
+    let agent = engine.add_agent(Some(&person), "demo-agent", Policy::default(), None).await?.agent;
+    propose(site, &Actor::Agent(Arc::new(agent)), script.waiting).await.map(drop)
+}
+
+async fn propose(site: &Site, actor: &Actor, set: DemoSet) -> Result<String, ToolError> {
+    let id = site.engine.open_change_set(actor, set.rationale, set.sources).await?.id;
+    for (tool, mut arguments) in set.calls {
+        arguments.insert("change_set_id".to_owned(), id.as_str().into());
+        site.toolbox.call(actor, &tool, arguments.into()).await?;
+    }
+    site.engine.submit(actor, &id).await?;
+    site.engine.finish_own_jobs().await?;
+    Ok(id)
+}

@@ -1,0 +1,13 @@
+//! Configuration, wiring and the command line. A plugin is a `main` that adds to an [`App`] and runs it.
+
+mod app;
+mod cli;
+mod commands;
+mod demo;
+mod output;
+mod remote;
+mod server;
+
+pub use {fluentcms_core as core, fluentcms_engine as engine, fluentcms_tools as tools};
+
+pub use self::app::App;

@@ -1,0 +1,108 @@
+//! What a command prints, and the status that it exits with.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use fluentcms_tools::{Fault, ToolError};
+use serde_json::{Value, json};
+
+pub const BOLD: Style = Style::new().bold();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+
+/// The code of a fault in how a command was written, which exits with 2.
+pub const USAGE: &str = "usage";
+
+pub type Outcome = Result<Output, ToolError>;
+
+/// The same result for a program and for a person.
+#[derive(Default)]
+pub struct Output {
+    pub json: Value,
+    pub text: String,
+}
+
+impl Output {
+    pub fn new(json: Value, text: impl Into<String>) -> Self {
+        Self { json, text: text.into() }
+    }
+
+    /// `{items}`, and a table with a row for each.
+    pub fn list<T: serde::Serialize, const N: usize>(
+        items: &[T],
+        headings: [&str; N],
+        row: impl Fn(&T) -> [String; N],
+    ) -> Self {
+        let rows: Vec<[String; N]> = items.iter().map(|item| row(item).map(|cell| harmless(&cell))).collect();
+        let widths: [usize; N] = std::array::from_fn(|column| {
+            rows.iter().map(|row| row[column].chars().count()).fold(headings[column].len(), usize::max)
+        });
+        let line = |cells: &[String; N]| {
+            let padded: Vec<String> = cells.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+            padded.join("  ").trim_end().to_owned()
+        };
+        let heading = format!("{BOLD}{}{BOLD:#}", line(&headings.map(str::to_owned)));
+        let table: Vec<String> = std::iter::once(heading).chain(rows.iter().map(line)).collect();
+        Self::new(
+            json!({"items": items}),
+            if items.is_empty() { "There are none.".to_owned() } else { table.join("\n") },
+        )
+    }
+}
+
+/// Text from an agent, on one line and unable to steer a terminal or hide from its reader.
+/// The escapes are JSON's, so JSON stays JSON.
+pub fn harmless(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        let is_invisible = matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
+            | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}');
+        match c {
+            '\n' => shown.push_str("\\n"),
+            _ if c.is_control() || is_invisible => {
+                shown.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+            }
+            _ => shown.push(c),
+        }
+    }
+    shown
+}
+
+pub fn pretty(value: &Value) -> String {
+    format!("{value:#}").lines().map(harmless).collect::<Vec<_>>().join("\n")
+}
+
+pub fn time(at: jiff::Timestamp) -> String {
+    format!("{at:.0}")
+}
+
+/// Prints a line. A reader that has gone away, such as `head`, is no error.
+pub fn say(text: &str) {
+    writeln!(anstream::stdout(), "{text}").ok();
+}
+
+pub fn finish(outcome: Outcome, as_json: bool) -> ExitCode {
+    match &outcome {
+        Ok(output) if output.json.is_null() => {}
+        Ok(output) if as_json => say(&harmless(&output.json.to_string())),
+        Ok(output) => say(&output.text),
+        Err(error) if as_json => say(&harmless(&error.to_json().to_string())),
+        Err(error) => {
+            for Fault { code, message, .. } in &error.errors {
+                writeln!(anstream::stderr(), "{RED}error{RED:#} ({}): {}", harmless(code), harmless(message)).ok();
+            }
+        }
+    }
+    outcome.map_or_else(|error| ExitCode::from(if error.has_code(USAGE) { 2 } else { 1 }), |_| ExitCode::SUCCESS)
+}
+
+/// Reports a command line that could not be parsed, or prints the help that it asked for.
+pub fn usage(error: &clap::Error) -> ExitCode {
+    if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
+        return finish(Err(Fault::new(USAGE, error.render().to_string().trim()).into()), true);
+    }
+    error.print().ok();
+    ExitCode::from(if error.use_stderr() { 2 } else { 0 })
+}

@@ -1,0 +1,74 @@
+//! Reads files into rows of values for a content type. What a file leaves open is refused, never guessed.
+//!
+//! Each format becomes a `Table` of cells as they were written. Only the field that a column feeds gives them a type.
+
+mod archive;
+mod columns;
+mod convert;
+mod dates;
+mod delimited;
+mod grid;
+mod infer;
+mod json;
+mod keys;
+mod markdown;
+mod names;
+mod numbers;
+mod options;
+mod rows;
+mod table;
+#[cfg(test)]
+mod tests;
+mod workbook;
+mod yaml;
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use self::options::invalid_option;
+pub use self::options::{Format, Options};
+pub use self::rows::{Row, Rows};
+pub use self::table::Table;
+use self::table::{malformed, too_large};
+use crate::fault::{Fault, clip};
+
+pub const FILE_BYTES: usize = 200 * 1024 * 1024;
+
+impl Table {
+    pub fn read(bytes: &[u8], format: Format, options: &Options) -> Result<Self, Vec<Fault>> {
+        if bytes.len() > FILE_BYTES {
+            return Err(too_large("200 MB").into());
+        }
+        let table = match format {
+            Format::Csv | Format::Tsv => delimited::read(&decode(bytes, options)?, format, options),
+            Format::Xlsx => workbook::read(bytes, options),
+            Format::Json => json::read_document(&decode(bytes, options)?),
+            Format::Jsonl => json::read_lines(&decode(bytes, options)?),
+            Format::Markdown => markdown::read(bytes),
+        }?;
+        if table.row_count() == 0 {
+            return Err(malformed("There are no rows to import. Check that the export is complete.").into());
+        }
+        Ok(table)
+    }
+}
+
+fn decode<'a>(bytes: &'a [u8], options: &Options) -> Result<Cow<'a, str>, Fault> {
+    let encoding = options.encoding.as_deref().map_or(Ok(UTF_8), |label| {
+        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            let message = format!("`{}` is no encoding. Give --encoding one such as windows-1252.", clip(label, 40));
+            invalid_option("encoding", message)
+        })
+    })?;
+    let (text, encoding, had_errors) = encoding.decode(bytes);
+    let (bad, problem) = if had_errors { ('\u{fffd}', "bytes that are") } else { ('\0', "a NUL, which is") };
+    let Some(at) = text.find(bad) else { return Ok(text) };
+    let message = format!(
+        "line {}: holds {problem} not {} text. Save the file as UTF-8, or name its encoding, such as \
+         --encoding windows-1252.",
+        1 + table::line_ends(&text[..at]),
+        encoding.name()
+    );
+    Err(Fault::new("encoding_invalid", message))
+}

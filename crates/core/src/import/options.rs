@@ -1,0 +1,61 @@
+//! What a caller says about a file.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::fault::Fault;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    Csv,
+    Tsv,
+    // Also .xls and .ods.
+    Xlsx,
+    Json,
+    Jsonl,
+    // The bytes are a JSON object from each relative path to that file's text.
+    Markdown,
+}
+
+impl Format {
+    pub fn from_file_name(name: &str) -> Option<Self> {
+        Some(match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "csv" | "txt" => Self::Csv,
+            "tsv" | "tab" => Self::Tsv,
+            "xlsx" | "xlsm" | "xls" | "ods" => Self::Xlsx,
+            "json" => Self::Json,
+            "jsonl" | "ndjson" => Self::Jsonl,
+            "md" => Self::Markdown,
+            _ => return None,
+        })
+    }
+}
+
+/// Settles what a file leaves open.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Options {
+    /// The column that holds each entry's key.
+    pub key_column: Option<String>,
+    /// From a column to the field that it feeds.
+    pub mapping: BTreeMap<String, String>,
+    /// The columns or fields to import; all when left out.
+    pub only: Option<Vec<String>>,
+    /// The decimal mark: "." or ",".
+    pub decimal: Option<String>,
+    /// The order of a date's parts: "dmy", "mdy" or "ymd".
+    pub date_format: Option<String>,
+    /// Such as "windows-1252"; UTF-8 when left out.
+    pub encoding: Option<String>,
+    /// What parts the items of a list; a comma when left out.
+    pub list_separator: Option<String>,
+    /// The sheet to read from a workbook that has several.
+    pub sheet: Option<String>,
+}
+
+pub(super) fn invalid_option(option: &str, message: String) -> Fault {
+    Fault::new("argument_invalid", message).at(option)
+}

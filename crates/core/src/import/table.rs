@@ -1,0 +1,139 @@
+//! What every format is read into, and how large it may be.
+
+use std::collections::HashMap;
+
+use crate::fault::{Fault, clip};
+use crate::limits;
+
+/// Rows times columns. Empty cells count, since each becomes a null.
+pub(super) const CELLS: usize = 10_000_000;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) enum Cell {
+    /// The row does not mention the column, so its field stays.
+    #[default]
+    Absent,
+    Empty,
+    /// Typed by a person, in their own spelling of numbers and dates.
+    Typed(Box<str>),
+    /// A string of JSON or YAML, kept to the last space.
+    String(Box<str>),
+    /// Known to be a number, so its point is a decimal point.
+    Number(Box<str>),
+    /// The JSON of a boolean, a list or an object.
+    Json(Box<str>),
+    /// A spreadsheet's failed formula, such as `#REF!`.
+    Failed(Box<str>),
+}
+
+impl Cell {
+    pub fn typed(text: &str) -> Self {
+        let text = text.trim();
+        if text.is_empty() { Self::Empty } else { Self::Typed(text.into()) }
+    }
+
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Absent | Self::Empty => "",
+            Self::Typed(text) | Self::String(text) | Self::Number(text) | Self::Json(text) | Self::Failed(text) => text,
+        }
+    }
+
+    pub fn is_filled(&self) -> bool {
+        !self.text().is_empty()
+    }
+}
+
+pub(super) struct Record {
+    pub place: String,
+    pub cells: Vec<Cell>,
+}
+
+impl Record {
+    pub fn cell(&self, column: usize) -> &Cell {
+        self.cells.get(column).unwrap_or(&Cell::Absent)
+    }
+}
+
+#[derive(Default)]
+pub struct Table {
+    pub(super) columns: Vec<String>,
+    pub(super) records: Vec<Record>,
+    /// One for each row that could not be read into cells.
+    pub(super) faults: Vec<Fault>,
+    /// Each record's place is a Markdown file's path.
+    pub(super) is_folder: bool,
+    pub(super) is_comma_separated: bool,
+    positions: HashMap<String, usize>,
+}
+
+impl Table {
+    /// Bad rows included.
+    pub fn row_count(&self) -> usize {
+        self.records.len() + self.faults.len()
+    }
+
+    /// The cells of a column that hold something.
+    pub(super) fn column(&self, index: usize) -> impl Iterator<Item = &Cell> + Clone {
+        self.records.iter().map(move |record| record.cell(index)).filter(|cell| cell.is_filled())
+    }
+
+    /// Adds a row, or the reason that it cannot be read.
+    pub(super) fn push(&mut self, place: String, cells: Result<Vec<Cell>, String>) -> Result<(), Fault> {
+        match cells {
+            Ok(cells) => self.records.push(Record { place, cells }),
+            Err(problem) => self.faults.push(Fault::new("row_invalid", format!("{place}: {problem}"))),
+        }
+        within_limits(self.row_count(), self.columns.len())
+    }
+
+    /// Adds a row that names its own columns.
+    pub(super) fn push_named(&mut self, place: String, row: Result<Vec<(String, Cell)>, String>) -> Result<(), Fault> {
+        let cells = row.and_then(|members| {
+            let mut cells = Vec::new();
+            for (name, cell) in members {
+                let position = *self.positions.entry(name).or_insert_with_key(|name| {
+                    self.columns.push(name.clone());
+                    self.columns.len() - 1
+                });
+                cells.resize(cells.len().max(position + 1), Cell::Absent);
+                if std::mem::replace(&mut cells[position], cell) != Cell::Absent {
+                    return Err(format!("has `{}` twice. Keep one.", clip(&self.columns[position], 80)));
+                }
+            }
+            Ok(cells)
+        });
+        self.push(place, cells)
+    }
+}
+
+pub(super) fn within_limits(rows: usize, columns: usize) -> Result<(), Fault> {
+    if rows > limits::OPERATIONS_PER_SET {
+        Err(too_large("100,000 rows"))
+    } else if columns > limits::FIELDS {
+        Err(too_large("1,000 columns"))
+    } else if rows * columns > CELLS {
+        Err(too_many_cells())
+    } else {
+        Ok(())
+    }
+}
+
+pub(super) fn too_many_cells() -> Fault {
+    too_large("10,000,000 cells")
+}
+
+pub(super) fn too_large(limit: &str) -> Fault {
+    Fault::new("limit_exceeded", format!("An import takes {limit} at most, and this file has more. Split it."))
+}
+
+pub(super) fn malformed(message: impl Into<String>) -> Fault {
+    Fault::new("file_malformed", message)
+}
+
+/// Counts LF, CRLF and CR, as an editor does.
+pub(super) fn line_ends(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let ends_line = |at: &usize| bytes[*at] == b'\n' || (bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
+    (0..bytes.len()).filter(ends_line).count()
+}

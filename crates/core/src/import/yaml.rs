@@ -1,0 +1,124 @@
+//! Turns YAML events into JSON, keeping the spelling of `00123` and `1.10`, with a bound on what aliases repeat.
+
+use std::collections::HashMap;
+
+use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
+use serde_json::{Map, Number, Value};
+
+use crate::fault::clip;
+use crate::limits;
+
+/// How many times its own length a text may grow to, so that a folder costs no more than its size suggests.
+const GROWTH: usize = 40;
+
+pub(super) fn parse(text: &str) -> Result<Value, String> {
+    if text.len() > limits::ITEM_BYTES {
+        return Err("the front matter is over 1 MB, the most that an entry may take. Shorten it.".to_owned());
+    }
+    let room = (text.len() * GROWTH).min(2 * limits::ITEM_BYTES);
+    let mut builder = Builder { parser: Parser::new_from_str(text), anchors: HashMap::new(), line: 1, used: 0, room };
+    builder.document().map_err(|problem| format!("line {} of the front matter's YAML: {problem}.", builder.line))
+}
+
+struct Builder<'a> {
+    parser: Parser<'a, StrInput<'a>>,
+    /// Each anchored value, with its size.
+    anchors: HashMap<usize, (Value, usize)>,
+    line: usize,
+    used: usize,
+    room: usize,
+}
+
+impl<'a> Builder<'a> {
+    fn document(&mut self) -> Result<Value, String> {
+        let mut document = Value::Null;
+        loop {
+            match self.event()? {
+                Event::StreamEnd => return Ok(document),
+                Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd => {}
+                event => document = self.value(event, 0)?,
+            }
+        }
+    }
+
+    fn event(&mut self) -> Result<Event<'a>, String> {
+        let next = self.parser.next_event().ok_or("it ends too early")?;
+        self.line = next.as_ref().map_or_else(|error| error.marker().line(), |(_, span)| span.start.line());
+        next.map(|(event, _)| event).map_err(|error| error.info().to_owned())
+    }
+
+    fn spend(&mut self, size: usize) -> Result<(), String> {
+        self.used += size;
+        if self.used > self.room { Err("its aliases repeat too much; write the values out".to_owned()) } else { Ok(()) }
+    }
+
+    fn value(&mut self, event: Event<'a>, depth: usize) -> Result<Value, String> {
+        let too_deep = || format!("it nests more than {} levels deep", limits::NESTING);
+        if depth > limits::NESTING + 1 {
+            return Err(too_deep());
+        }
+        let used_before = self.used;
+        self.spend(1)?;
+        let (value, anchor) = match event {
+            Event::Scalar(text, style, anchor, tag) => {
+                self.spend(text.len())?;
+                let is_plain = style == ScalarStyle::Plain && tag.is_none_or(|tag| tag.suffix != "str");
+                (if is_plain { plain(&text) } else { Value::from(&*text) }, anchor)
+            }
+            Event::SequenceStart(anchor, _) => (self.list(depth)?, anchor),
+            Event::MappingStart(anchor, _) => (self.object(depth)?, anchor),
+            Event::Alias(anchor) => {
+                let (value, size) = self.anchors.get(&anchor).cloned().ok_or("an alias lies inside its own anchor")?;
+                self.spend(size)?;
+                return if depth + limits::depth(&value) > limits::NESTING + 1 { Err(too_deep()) } else { Ok(value) };
+            }
+            _ => return Err("a value is missing".to_owned()),
+        };
+        if anchor != 0 {
+            self.anchors.insert(anchor, (value.clone(), self.used - used_before));
+        }
+        Ok(value)
+    }
+
+    fn list(&mut self, depth: usize) -> Result<Value, String> {
+        let mut items = Vec::new();
+        loop {
+            match self.event()? {
+                Event::SequenceEnd => return Ok(items.into()),
+                event => items.push(self.value(event, depth + 1)?),
+            }
+        }
+    }
+
+    fn object(&mut self, depth: usize) -> Result<Value, String> {
+        let (mut members, mut merged) = (Map::new(), Map::new());
+        loop {
+            let name = match self.event()? {
+                Event::MappingEnd => break,
+                Event::Scalar(name, ..) => name.into_owned(),
+                _ => return Err("a name must be plain text; put quotes around a value that starts with `{`".to_owned()),
+            };
+            if members.contains_key(&name) {
+                return Err(format!("`{}` appears twice; keep one", clip(&name, 80)));
+            }
+            self.spend(name.len())?;
+            let event = self.event()?;
+            match self.value(event, depth + 1)? {
+                Value::Object(inherited) if name == "<<" => merged.extend(inherited),
+                value => drop(members.insert(name, value)),
+            }
+        }
+        merged.extend(members);
+        Ok(merged.into())
+    }
+}
+
+/// A number only where it would be written back the same; a number field reads the others from their text.
+fn plain(text: &str) -> Value {
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => Value::Null,
+        "true" | "True" | "TRUE" => true.into(),
+        "false" | "False" | "FALSE" => false.into(),
+        _ => text.parse::<Number>().ok().filter(|n| n.to_string() == text).map_or_else(|| text.into(), Value::Number),
+    }
+}

@@ -3,7 +3,7 @@
 use clap::{Args, Parser, Subcommand};
 use url::Url;
 
-use crate::commands::{agent, audit, call, review, serve, user};
+use crate::commands::{agent, audit, call, import, review, serve, user};
 
 pub const DEFAULT_DATABASE: &str = "sqlite://fluentcms-data/site.db";
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8420";
@@ -40,6 +40,11 @@ impl Common {
         self.database.as_deref().filter(|url| !url.is_empty()).unwrap_or(DEFAULT_DATABASE)
     }
 
+    /// The start of a command that a hint suggests, such that pasting it reaches this same site.
+    pub fn invocation(&self) -> String {
+        invocation(self.database())
+    }
+
     pub fn person(&self) -> Option<&str> {
         self.person.as_deref().filter(|email| !email.is_empty())
     }
@@ -62,9 +67,23 @@ pub enum Command {
     Review(review::Command),
     /// Call any tool, as a person or as the agent whose key is in FLUENTCMS_AGENT_KEY
     Call(call::Options),
+    /// Import a file or a folder of Markdown into one set, and submit it
+    Import(Box<import::Options>),
     /// Read the audit log and the tool call log
     #[command(subcommand)]
     Audit(audit::Command),
+}
+
+pub fn invocation(database: &str) -> String {
+    let quoted = |word: &str| shlex::try_quote(word).map(String::from).unwrap_or_default();
+    let program = quoted(&std::env::args_os().next().unwrap_or_default().to_string_lossy());
+    let is_implied = std::env::var("FLUENTCMS_DATABASE").as_deref().unwrap_or(DEFAULT_DATABASE) == database;
+    match database {
+        _ if is_implied => program,
+        _ if database.starts_with("sqlite://") => format!("{program} --database {}", quoted(database)),
+        // It may hold a password.
+        _ => format!("{program} --database POSTGRES_URL"),
+    }
 }
 
 pub fn web_url(text: &str) -> Result<Url, &'static str> {

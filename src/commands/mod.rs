@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod audit;
 pub mod call;
+pub mod import;
 mod mcp;
 pub mod review;
 mod review_text;
@@ -17,13 +18,16 @@ use crate::cli::{Cli, Command, Common, DEFAULT_ADDRESS, agent_key};
 use crate::output::Outcome;
 
 pub async fn run(app: &App, Cli { common, command }: Cli) -> Outcome {
-    if agent_key().is_some() && !matches!(command, Command::Serve(_) | Command::Mcp | Command::Call(_)) {
+    if agent_key().is_some()
+        && !matches!(command, Command::Serve(_) | Command::Mcp | Command::Call(_) | Command::Import(_))
+    {
         let message = "This command is for people, and FLUENTCMS_AGENT_KEY is set. Agents propose; a person decides.";
         return Err(Fault::new("person_required", message).into());
     }
     match command {
         Command::Serve(options) => serve::run(app, &common, options).await,
         Command::Call(options) => call::run(app, &common, options).await,
+        Command::Import(options) => import::run(app, &common, *options).await,
         Command::Mcp => on_site(app, &common, mcp::run).await,
         Command::User(command) => on_site(app, &common, async |site| user::run(site, &common, command).await).await,
         Command::Agent(command) => on_site(app, &common, async |site| agent::run(site, &common, command).await).await,

@@ -5,7 +5,7 @@ use fluentcms_core::entry::Patch;
 use fluentcms_core::fault::clip;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::state::State;
-use fluentcms_engine::{Actor, ChangeSet, Engine, EntryWrite, Expected, SetQuery, Target};
+use fluentcms_engine::{Actor, ChangeSet, Engine, EntryWrite, Expected, LaterChanges, SetQuery, Target};
 use fluentcms_tools::builtin::shapes;
 use fluentcms_tools::{Fault, ToolError};
 use serde_json::{Value, json};
@@ -51,6 +51,19 @@ pub enum Command {
     },
     /// Make an approved set live
     Publish { id: String },
+    /// Undo a published set, keeping later changes to other fields
+    Revert {
+        id: String,
+        /// Why
+        #[arg(long)]
+        reason: String,
+        /// Where a field has changed again since, keep the later value
+        #[arg(long, conflicts_with = "overwrite")]
+        keep_later: bool,
+        /// Where a field has changed again since, restore the old value all the same
+        #[arg(long)]
+        overwrite: bool,
+    },
     /// Turn a set down for good
     Reject {
         id: String,
@@ -77,17 +90,28 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
     let whole = async |id: &str| engine.complete_set_id(id).await;
     let set = match command {
         Command::List { all, limit } => return list(engine, &actor, all, limit).await,
-        Command::Show { id } => return show(engine, &actor, &whole(&id).await?).await,
+        Command::Show { id } => return show(engine, &actor, &whole(&id).await?, &common.invocation()).await,
         Command::Edit { id, item, values } => edit(engine, &actor, &whole(&id).await?, &item, &values).await?,
         Command::Approve { id, digest, publish } => {
             let set = engine.approve(&person, &whole(&id).await?, digest.as_deref()).await?;
             if publish && set.state == State::Approved { engine.publish(&person, &set.id).await? } else { set }
         }
         Command::Publish { id } => engine.publish(&person, &whole(&id).await?).await?,
+        Command::Revert { id, reason, keep_later, overwrite } => {
+            let later = match (keep_later, overwrite) {
+                (true, _) => LaterChanges::Keep,
+                (_, true) => LaterChanges::Overwrite,
+                _ => LaterChanges::Refuse,
+            };
+            engine.revert(&person, &whole(&id).await?, &reason, later).await?
+        }
         Command::Reject { id, reason } => engine.reject(&person, &whole(&id).await?, &reason).await?,
         Command::RequestChanges { id, reason } => engine.request_changes(&person, &whole(&id).await?, &reason).await?,
     };
-    Ok(Output::new(json!({"change_set": shapes::change_set(engine, &actor, &set)}), review_text::outcome(&set)))
+    Ok(Output::new(
+        json!({"change_set": shapes::change_set(engine, &actor, &set)}),
+        review_text::outcome(&set, &common.invocation()),
+    ))
 }
 
 async fn list(engine: &Engine, actor: &Actor, all: bool, limit: u32) -> Outcome {
@@ -101,14 +125,16 @@ async fn list(engine: &Engine, actor: &Actor, all: bool, limit: u32) -> Outcome 
     Ok(Output { json: json!({"items": items, "total": total}), ..table })
 }
 
-async fn show(engine: &Engine, actor: &Actor, id: &str) -> Outcome {
+async fn show(engine: &Engine, actor: &Actor, id: &str, run: &str) -> Outcome {
     let report = engine.checks(actor, id).await?.report;
     let review = engine.review(actor, id).await?;
     let (set, diffs): (_, Vec<_>) = (&review.change_set, review.diffs(0).collect());
     let mut whole = shapes::change_set(engine, actor, set);
     whole["operations"] = json!(engine.operations(set, 0, set.operation_count).await?);
-    let json = json!({"change_set": whole, "diff": {"items": diffs}, "findings": report.findings});
-    Ok(Output::new(json, review_text::whole(set, &report, &diffs)))
+    let affected: Vec<_> = review.affected(0).await?.1.collect();
+    let json = json!({"change_set": whole, "diff": {"items": diffs, "affected": {"total": affected.len(), "items": affected}}, "findings": report.findings});
+    let text = review_text::whole(set, &report, &diffs, &affected);
+    Ok(Output::new(json, format!("{text}\n\n{}", review_text::outcome(set, run))))
 }
 
 async fn edit(engine: &Engine, actor: &Actor, id: &str, item: &str, values: &str) -> Result<ChangeSet, ToolError> {

@@ -2,28 +2,32 @@
 
 use anstyle::Style;
 use fluentcms_core::finding::Finding;
-use fluentcms_core::proposal::{Change, ItemDiff};
+use fluentcms_core::proposal::{AffectedPage, Change, FactChange, ItemDiff};
 use fluentcms_core::state::State;
 use fluentcms_engine::{ChangeSet, Report, Verdict};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::output::{BOLD, GREEN, RED, YELLOW, harmless, time};
+use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, harmless, time};
 
 /// The set's state, and what a person can do about it.
-pub fn outcome(set: &ChangeSet) -> String {
+pub fn outcome(set: &ChangeSet, run: &str) -> String {
     let id = &set.id[..set.id.len().min(8)];
+    let was_sent_back = set.decisions.last().is_some_and(|last| last.decision == Verdict::ChangesRequested);
     let next = match (set.state, &set.digest) {
         (State::AwaitingReview, Some(digest)) => format!(
-            "\n  fluentcms review approve {id} --publish --digest {digest}\n  fluentcms review request-changes {id} \
-             --reason …\n  fluentcms review reject {id} --reason …"
+            "\n  {run} review approve {id} --publish --digest {digest}\n  {run} review request-changes {id} --reason …\n  \
+             {run} review reject {id} --reason …"
         ),
-        (State::Approved, _) => format!("\n  fluentcms review publish {id}"),
+        (State::Approved, _) => format!("\n  {run} review publish {id}"),
+        (State::ChecksFailed, _) if was_sent_back => {
+            format!(" It is back with {} to fix.", harmless(&set.initiator.name))
+        }
         _ => String::new(),
     };
     format!("Set {id} is {BOLD}{}{BOLD:#}.{next}", set.state.name())
 }
 
-pub fn whole(set: &ChangeSet, report: &Report, diffs: &[ItemDiff]) -> String {
+pub fn whole(set: &ChangeSet, report: &Report, diffs: &[ItemDiff], affected: &[AffectedPage]) -> String {
     let kind = if set.initiator.kind == fluentcms_engine::ActorKind::Agent { "agent" } else { "person" };
     let mut lines = vec![
         format!("{BOLD}Change set {}{BOLD:#}", set.id),
@@ -44,15 +48,37 @@ pub fn whole(set: &ChangeSet, report: &Report, diffs: &[ItemDiff]) -> String {
         lines.push(format!("\n{BOLD}{} {}{BOLD:#}", diff.kind.name(), harmless(&diff.item.to_string())));
         lines.extend(diff.changes.iter().flat_map(change));
     }
+    if !affected.is_empty() {
+        lines.push(format!("\n{BOLD}Other pages that would read differently: {}{BOLD:#}", affected.len()));
+    }
+    for page in affected {
+        lines.push(harmless(&page.item.to_string()));
+        lines.extend(page.changes.iter().flat_map(change));
+    }
     if !report.findings.is_empty() {
         lines.push(format!("\n{BOLD}Findings{BOLD:#}"));
         lines.extend(report.findings.iter().map(finding));
     }
-    lines.push(format!("\n{}", outcome(set)));
+
     lines.join("\n")
 }
 
-fn change(Change { path, before, after }: &Change) -> Vec<String> {
+fn change(Change { path, before, after, fact }: &Change) -> Vec<String> {
+    let mut lines =
+        if before == after { vec![harmless(&format!("    {path}: {after}"))] } else { values(path, before, after) };
+    if let Some(FactChange { before, after: Some(after) }) = fact {
+        let [old, new] = [json!(before), json!(after)];
+        let keys = ["source", "owner", "valid_from", "valid_until", "verified_at"]
+            .into_iter()
+            .filter(|key| old[key] != new[key]);
+        let changed: Vec<String> =
+            keys.map(|key| format!("{key} {}", new[key].as_str().unwrap_or("cleared"))).collect();
+        lines.push(format!("      {DIM}{}{DIM:#}", harmless(&changed.join(", "))));
+    }
+    lines
+}
+
+fn values(path: &str, before: &Value, after: &Value) -> Vec<String> {
     let path = harmless(path);
     let line = |sign: char, colour: Style, text: &str| format!("  {colour}{sign} {}{colour:#}", harmless(text));
     if let (Value::String(before), Value::String(after)) = (before, after)

@@ -32,7 +32,11 @@ pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
     let public_url = common.public_url.clone().map_or_else(|| address.parse(), Ok).map_err(startup_failed)?;
     let database = if options.demo && common.database.is_none() { demo::DATABASE } else { common.database() };
     let site = app.open(database, &public_url).await?;
-    let advice = if options.demo { demo::prepare(&site, database).await? } else { first_steps(&site.engine).await? };
+    let advice = if options.demo {
+        demo::prepare(&site, database).await?
+    } else {
+        first_steps(&site.engine, &common.invocation()).await?
+    };
     let router = server::router(&site, &public_url).await?;
     say(&if common.json {
         json!({"listening": address}).to_string()
@@ -53,13 +57,13 @@ pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
     Ok(Output::default())
 }
 
-async fn first_steps(engine: &fluentcms_engine::Engine) -> fluentcms_engine::Result<String> {
+async fn first_steps(engine: &fluentcms_engine::Engine, run: &str) -> fluentcms_engine::Result<String> {
     let mut advice = format!("Agents connect to {}/mcp", engine.settings().public_url);
     if engine.people().await?.is_empty() {
-        advice += "\nAdd yourself:  fluentcms user add you@example.com";
+        advice += &format!("\nAdd yourself:  {run} user add you@example.com");
     }
     if engine.agents().await?.is_empty() {
-        advice += "\nAdd an agent:  fluentcms agent add NAME";
+        advice += &format!("\nAdd an agent:  {run} agent add NAME");
     }
     Ok(advice)
 }

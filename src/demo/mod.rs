@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::app::{Site, startup_failed};
+use crate::cli::{DEFAULT_ADDRESS, invocation};
 
 pub const DATABASE: &str = "sqlite://fluentcms-data/demo.db";
 
@@ -39,21 +40,18 @@ pub async fn prepare(site: &Site, database: &str) -> Result<String, ToolError> {
         .ok_or_else(|| startup_failed("Delete the demo's database and start again."))?;
     let query = SetQuery { states: vec![State::AwaitingReview], mine: false, before: None, limit: 1 };
     let waiting = engine.change_sets(&Actor::Person(Arc::new(person)), &query).await?.0.pop();
-    // A PostgreSQL URL may hold a password.
-    let database = if database.starts_with("sqlite://") { database } else { "POSTGRES_URL" };
-    let program =
-        std::env::args_os().next().map_or_else(|| "fluentcms".into(), |name| name.to_string_lossy().into_owned());
-    let (run, url) = (format!("{program} --database {database}"), &engine.settings().public_url);
+    let (run, url) = (invocation(database), &engine.settings().public_url);
+    let address = if url.ends_with(DEFAULT_ADDRESS) { String::new() } else { format!(" --public-url {url}") };
     let review = match waiting.as_ref().and_then(|set| set.id.get(..8)) {
         Some(id) => format!(
-            "Review the new prices that an agent proposed, publish them, and read the product again:\n  \
+            "Review the new prices that an agent proposed, publish them, and read the page again:\n  \
              {run} review show {id}\n  {run} review approve {id} --publish"
         ),
         None => format!("See what has been proposed and published:\n  {run} review list --all"),
     };
     Ok(format!(
-        "\nThis is a made-up tea shop. In another terminal, read a product as a site would:\n  \
-         curl {url}/api/v1/entries/product/sencha\n{review}\nConnect your own agent:\n  {run} agent add my-agent"
+        "\nThis is a made-up tea shop. In another terminal, read a page as a site would:\n  \
+         curl {url}/api/v1/entries/page/home\n{review}\nConnect your own agent:\n  {run} agent add my-agent{address}"
     ))
 }
 

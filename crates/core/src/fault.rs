@@ -64,7 +64,7 @@ pub fn suggest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Str
         .max_by(|a, b| a.0.total_cmp(&b.0));
     match nearest {
         Some((_, name)) => format!("Did you mean `{name}`?"),
-        None if known.is_empty() => "There are none.".to_owned(),
+        None if known.is_empty() => "There are none to choose from.".to_owned(),
         None if known.len() > LISTED => format!("Use one of: {}, and more.", known[..LISTED].join(", ")),
         None => format!("Use one of: {}.", known.join(", ")),
     }

@@ -39,6 +39,12 @@ pub enum ItemId {
     Entry(EntryId),
 }
 
+impl ItemId {
+    pub fn entry(&self) -> Option<&EntryId> {
+        if let Self::Entry(id) = self { Some(id) } else { None }
+    }
+}
+
 impl fmt::Display for ItemId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -100,6 +106,16 @@ pub fn valid_key(key: &str) -> Result<String, Fault> {
 pub enum Doc {
     Schema(Arc<ContentType>),
     Entry(Arc<EntryDoc>),
+}
+
+impl PartialEq for Doc {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Schema(a), Self::Schema(b)) => a.to_stored() == b.to_stored(),
+            (Self::Entry(a), Self::Entry(b)) => a == b,
+            _ => false,
+        }
+    }
 }
 
 impl Doc {

@@ -6,12 +6,14 @@ pub mod fault;
 pub mod field_types;
 pub mod finding;
 pub mod form;
+pub mod import;
 pub mod item;
 pub mod limits;
+pub mod links;
 pub mod proposal;
-pub mod render;
 pub mod schema;
 pub mod snapshot;
 pub mod state;
+pub mod undo;
 
 pub use fault::Fault;

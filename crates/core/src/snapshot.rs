@@ -17,6 +17,8 @@ pub type Update = (ItemId, Option<Published>);
 pub struct Snapshot {
     pub revision: i64,
     collections: OrdMap<Arc<str>, Collection>,
+    /// By the entry used and then the entry that uses it: whether that one quotes a value of it.
+    referrers: OrdMap<(EntryId, EntryId), bool>,
 }
 
 /// A content type with its entries, in the order of their keys.
@@ -46,6 +48,7 @@ impl Snapshot {
 
     fn put_type(&mut self, slug: Arc<str>, published: Option<Published>) {
         let old = self.collections.remove(&slug);
+        old.iter().flat_map(Collection::entries).for_each(|entry| unlink(&mut self.referrers, entry));
         if let Some(published) = published
             && let Some(content_type) = published.version.schema().cloned()
         {
@@ -65,10 +68,14 @@ impl Snapshot {
             for row in old.unique_values().map(row) {
                 collection.unique_values.remove(&row);
             }
+            unlink(&mut self.referrers, &old);
         }
         if let Some(published) = published {
             let entry = Entry::new(id.key.clone(), collection.content_type.clone(), published);
             collection.unique_values.extend(entry.unique_values().map(row));
+            for link in &entry.links {
+                *self.referrers.entry((link.target.clone(), entry.id.clone())).or_default() |= link.field.is_some();
+            }
             collection.entries.insert(id.key.clone(), Arc::new(entry));
         }
     }
@@ -89,6 +96,13 @@ impl Snapshot {
         self.collection(&id.content_type)?.entries.get(&id.key)
     }
 
+    /// The entries that use this one, each with whether it quotes a value, as against only embedding the entry.
+    pub fn referrers(&self, used: &EntryId) -> impl Iterator<Item = (&EntryId, bool)> + use<'_> {
+        let used = used.clone();
+        let rows = self.referrers.range((used.clone(), EntryId::new("", ""))..);
+        rows.take_while(move |((target, _), _)| *target == used).map(|((_, holder), quotes)| (holder, *quotes))
+    }
+
     pub fn item(&self, item: &ItemId) -> Option<&Published> {
         match item {
             ItemId::Schema(slug) => self.collection(slug).map(|collection| &collection.published),
@@ -99,7 +113,10 @@ impl Snapshot {
     pub fn known_collection(&self, slug: &str) -> Result<&Collection, Fault> {
         self.collection(slug).ok_or_else(|| {
             let advice = suggest(slug, self.collections.keys().map(|slug| &**slug));
-            Fault::new("content_type_not_found", format!("There is no content type `{}`. {advice}", clip(slug, 80)))
+            Fault::new(
+                "content_type_not_found",
+                format!("There is no published content type `{}`. {advice}", clip(slug, 80)),
+            )
         })
     }
 
@@ -107,6 +124,12 @@ impl Snapshot {
         self.known_collection(slug)?.entries.get(normal_key(key).as_str()).ok_or_else(|| {
             Fault::new("entry_not_found", format!("There is no `{slug}` with the key `{}`.", clip(key, 200)))
         })
+    }
+}
+
+fn unlink(referrers: &mut OrdMap<(EntryId, EntryId), bool>, entry: &Entry) {
+    for link in &entry.links {
+        referrers.remove(&(link.target.clone(), entry.id.clone()));
     }
 }
 

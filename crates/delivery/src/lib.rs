@@ -11,8 +11,9 @@ use axum::extract::{Path, State};
 use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
 use axum::routing::get;
+use fluentcms_core::links::Resolver;
 use fluentcms_core::snapshot::Snapshot;
-use fluentcms_core::{Fault, cursor, render};
+use fluentcms_core::{Fault, cursor};
 use serde_json::{Value, json};
 
 use self::parameters::Parameters;
@@ -54,18 +55,19 @@ fn bad_path(_: PathRejection) -> Fault {
 }
 
 fn entry(site: &Snapshot, slug: &str, key: &str, uri: &Uri) -> Result<Value, Fault> {
-    let _depth = Parameters::read(uri, &["depth"])?.number("depth", 0..=3, 1)?;
-    Ok(render::delivered(site.known_entry(slug, key)?))
+    let depth = Parameters::read(uri, &["depth"])?.number("depth", 0..=3, 1)?;
+    Resolver::new(site).entry(site.known_entry(slug, key)?, depth)
 }
 
 fn list(site: &Snapshot, slug: &str, uri: &Uri) -> Result<Value, Fault> {
     let parameters = Parameters::read(uri, &["limit", "cursor", "depth"])?;
-    let (limit, _depth) = (parameters.number("limit", 1..=200, 25)?, parameters.number("depth", 0..=3, 1)?);
+    let (limit, depth) = (parameters.number("limit", 1..=200, 25)?, parameters.number("depth", 0..=3, 1)?);
     let after: Option<String> = cursor::decode(parameters.text("cursor"))?;
     let collection = site.known_collection(slug)?;
     let mut entries = collection.entries_after(after.as_deref());
     let page: Vec<_> = entries.by_ref().take(limit).collect();
     let next_cursor = entries.next().and(page.last()).map(|last| cursor::encode(&last.id.key));
-    let items: Vec<Value> = page.into_iter().map(|entry| render::delivered(entry)).collect();
+    let mut resolver = Resolver::new(site);
+    let items = page.into_iter().map(|entry| resolver.entry(entry, depth)).collect::<Result<Vec<_>, _>>()?;
     Ok(json!({"items": items, "total": collection.entry_count(), "next_cursor": next_cursor}))
 }

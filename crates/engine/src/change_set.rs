@@ -29,6 +29,10 @@ pub struct ChangeSet {
     pub operation_count: usize,
     /// The site's revision once this set was live.
     pub revision: Option<i64>,
+    /// The published set that this one undoes.
+    pub reverts: Option<String>,
+    /// The latest set opened to undo this one.
+    pub undone_by: Option<String>,
     /// Counts edits and submits, so that a job or an approval can tell that the set has moved on.
     pub(crate) edits: i64,
     pub(crate) next_position: i64,
@@ -78,6 +82,8 @@ impl ChangeSet {
             decisions: Vec::new(),
             operation_count: 0,
             revision: None,
+            reverts: None,
+            undone_by: None,
             edits: 0,
             next_position: 0,
             edited_by_reviewer: false,

@@ -27,6 +27,7 @@ pub use self::audit::{AuditEvent, AuditQuery};
 pub use self::call_log::{LoggedCall, ToolCall};
 pub use self::change_set::{ChangeSet, Decision, Verdict};
 pub use self::error::{Error, Result};
+pub use self::jobs::Progress;
 pub use self::reads::*;
 
 #[derive(Clone, Default)]

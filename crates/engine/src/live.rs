@@ -98,7 +98,7 @@ impl Engine {
         .await?
     }
 
-    fn updates(&self, rows: Vec<LoadedPublication>) -> Result<Vec<Update>> {
+    pub(crate) fn updates(&self, rows: Vec<LoadedPublication>) -> Result<Vec<Update>> {
         let update = |(row, stored): LoadedPublication| {
             let (item, provenance) = (row.item.parse()?, serde_json::from_str(&row.provenance)?);
             let version = self.decode(&item, stored)?;

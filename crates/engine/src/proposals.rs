@@ -30,9 +30,10 @@ impl Engine {
             site = self.rewind(db, site, revision).await?;
         }
         let (rows, engine) = (db.operations(&set.id).await?, self.clone());
+        let is_revert = set.reverts.is_some();
         let proposal = compute(move || -> Result<_> {
             let operations = rows.into_iter().map(|row| engine.operation(row)).collect::<Result<_>>()?;
-            Ok(Arc::new(Proposal::new(site, operations)))
+            Ok(Arc::new(Proposal::new(site, operations, is_revert)))
         });
         let proposal = proposal.await??;
         // Without the lock, an edit may have landed between reading the set and reading its operations.

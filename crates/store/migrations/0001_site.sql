@@ -98,9 +98,19 @@ CREATE TABLE jobs (
     attempts BIGINT NOT NULL,
     -- When it is next free to be taken; null once it is finished.
     due_at BIGINT,
-    status TEXT NOT NULL
+    status TEXT NOT NULL,
+    created_at BIGINT NOT NULL
 );
 CREATE INDEX jobs_due ON jobs (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX jobs_pending ON jobs (change_set_id) WHERE due_at IS NOT NULL;
+
+-- A file that waits for its import job, and is removed when that ends.
+CREATE TABLE import_files (
+    site_id BIGINT NOT NULL,
+    job_id TEXT PRIMARY KEY,
+    request TEXT NOT NULL,
+    content TEXT NOT NULL
+);
 
 CREATE TABLE audit_events (
     site_id BIGINT NOT NULL,

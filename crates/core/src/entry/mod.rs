@@ -1,6 +1,7 @@
 //! Entries: as stored, keyed by field id, and as read under a schema, keyed by name.
 
 mod codec;
+mod fact;
 mod inspect;
 mod patch;
 
@@ -11,9 +12,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use self::codec::BLOCK_KEY;
+pub use self::fact::{Fact, Stamp};
 pub use self::patch::Patch;
 use crate::fault::Fault;
 use crate::item::{EntryId, Published};
+use crate::links::{self, Link};
 use crate::schema::{ContentType, Field, FieldId};
 
 /// One stored version of an entry. It keeps the values of removed fields, so that a revert finds them.
@@ -21,16 +24,26 @@ use crate::schema::{ContentType, Field, FieldId};
 pub struct EntryDoc {
     /// A null marks a field as empty where it would otherwise read its backfill.
     pub values: BTreeMap<FieldId, Value>,
+    /// A value and its record are one unit: they change, merge and revert together.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub facts: BTreeMap<FieldId, Fact>,
 }
 
 impl EntryDoc {
     /// The fields that differ between two versions.
     pub fn changed_fields(&self, other: &Self) -> BTreeSet<FieldId> {
-        self.values.keys().chain(other.values.keys()).filter(|id| !self.agrees_on(other, id)).cloned().collect()
+        let ids = [self, other].into_iter().flat_map(|doc| doc.values.keys().chain(doc.facts.keys()));
+        ids.filter(|id| !self.agrees_on(other, id)).cloned().collect()
     }
 
     fn agrees_on(&self, other: &Self, id: &str) -> bool {
-        self.values.get(id) == other.values.get(id)
+        self.values.get(id) == other.values.get(id) && self.facts.get(id) == other.facts.get(id)
+    }
+
+    /// Two writers who made the same change have no conflict, though each stamped it with their own time.
+    fn says_the_same(&self, other: &Self, id: &str) -> bool {
+        let record = |doc: &Self| Fact { verified_at: None, ..doc.facts.get(id).cloned().unwrap_or_default() };
+        self.values.get(id) == other.values.get(id) && record(self) == record(other)
     }
 
     /// Makes one field as it is in `source`.
@@ -38,6 +51,10 @@ impl EntryDoc {
         match source.values.get(id) {
             Some(value) => self.values.insert(id.clone(), value.clone()),
             None => self.values.remove(id),
+        };
+        match source.facts.get(id) {
+            Some(fact) => self.facts.insert(id.clone(), fact.clone()),
+            None => self.facts.remove(id),
         };
     }
 
@@ -48,7 +65,7 @@ impl EntryDoc {
         let mut conflicts = Vec::new();
         for id in self.changed_fields(base) {
             merged.take_field(self, &id);
-            if !current.agrees_on(base, &id) && !current.agrees_on(self, &id) {
+            if !current.agrees_on(base, &id) && !current.says_the_same(self, &id) {
                 conflicts.push(id);
             }
         }
@@ -75,6 +92,7 @@ pub struct Entry {
     pub published: Published,
     /// By field name, without the empty ones.
     pub values: Map<String, Value>,
+    pub links: Vec<Link>,
     unconverted: Vec<Fault>,
 }
 
@@ -82,7 +100,13 @@ impl Entry {
     pub fn new(key: Arc<str>, content_type: Arc<ContentType>, published: Published) -> Self {
         let (values, unconverted) = published.version.entry().map(|doc| doc.read(&content_type)).unwrap_or_default();
         let id = EntryId { content_type: content_type.slug.clone(), key };
-        Self { id, content_type, published, values, unconverted }
+        let links = links::find(&content_type, &values);
+        Self { id, content_type, published, values, links, unconverted }
+    }
+
+    /// The record behind a field's value. Only entities have them.
+    pub fn fact(&self, field: &Field) -> Option<&Fact> {
+        self.published.version.entry().filter(|_| self.content_type.entity)?.facts.get(&field.id)
     }
 
     pub fn version(&self) -> i64 {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
-use super::{EntryDoc, inspect};
+use super::{EntryDoc, Fact, Stamp, inspect};
 use crate::fault::{Fault, unless_faults};
 use crate::limits;
 use crate::schema::{ContentType, Field, FieldId};
@@ -14,12 +14,18 @@ pub struct Patch {
     /// By field name. A null clears the field.
     pub values: Map<String, Value>,
     pub unset: Vec<String>,
+    /// Changes to an entity's records, by field name.
+    pub facts: Map<String, Value>,
+    /// The source of the facts that this changes, where it is not the set's.
+    pub source: Option<String>,
+    /// Counts the values that it names and leaves unchanged as verified now.
+    pub confirm: bool,
 }
 
 impl Patch {
     /// The fields that the patch names.
     pub fn fields(&self, content_type: &ContentType) -> BTreeSet<FieldId> {
-        let names = self.values.keys().chain(&self.unset);
+        let names = self.values.keys().chain(&self.unset).chain(self.facts.keys());
         names.filter_map(|name| content_type.field(name)).map(|field| field.id.clone()).collect()
     }
 
@@ -30,6 +36,7 @@ impl Patch {
         content_type: &ContentType,
         start: Option<&EntryDoc>,
         base: Option<&EntryDoc>,
+        stamp: &Stamp,
     ) -> Result<EntryDoc, Vec<Fault>> {
         let mut faults: Vec<Fault> =
             self.values.keys().chain(&self.unset).filter_map(|name| content_type.known_field(name).err()).collect();
@@ -41,9 +48,28 @@ impl Patch {
             }
             let stored = field.store_member(given, "", &mut faults);
             write(&mut doc, field, stored);
-            if let Some(same) = base.into_iter().chain(start).find(|earlier| means_the_same(field, earlier, &doc)) {
-                doc.take_field(same, &field.id);
+            match start.into_iter().chain(base).find(|earlier| means_the_same(field, earlier, &doc)) {
+                Some(same) => {
+                    doc.take_field(same, &field.id);
+                    if self.confirm && content_type.entity && doc.value(field).is_some() {
+                        self.verify(doc.facts.entry(field.id.clone()).or_default(), stamp);
+                    }
+                }
+                // The old record described the old value; only its owner carries over.
+                None => {
+                    let owner = doc.facts.remove(&field.id).and_then(|old| old.owner);
+                    if content_type.entity && doc.value(field).is_some() {
+                        self.verify(
+                            doc.facts.entry(field.id.clone()).or_insert(Fact { owner, ..Fact::default() }),
+                            stamp,
+                        );
+                    }
+                }
             }
+        }
+        for (name, given) in &self.facts {
+            let amended = self.amend_fact(content_type, &mut doc, name, given, stamp);
+            faults.extend(amended.err().into_iter().flatten());
         }
         let (values, mut unconverted) = doc.read(content_type);
         faults.append(&mut unconverted);
@@ -52,6 +78,57 @@ impl Patch {
             check_size(&values)?;
         }
         unless_faults(doc, faults)
+    }
+
+    fn source(&self, stamp: &Stamp) -> Option<String> {
+        self.source.clone().or_else(|| stamp.source())
+    }
+
+    fn verify(&self, fact: &mut Fact, stamp: &Stamp) {
+        fact.verified_at = Some(stamp.at.to_string());
+        fact.source = self.source(stamp).or(fact.source.take());
+    }
+
+    fn amend_fact(
+        &self,
+        content_type: &ContentType,
+        doc: &mut EntryDoc,
+        name: &str,
+        given: &Value,
+        stamp: &Stamp,
+    ) -> Result<(), Vec<Fault>> {
+        let path = format!("facts.{}", crate::fault::clip(name, 80));
+        let invalid = |message: String| Err(Fault::new("argument_invalid", message).at(&path).into());
+        let field = content_type.known_field(name).map_err(|fault| fault.at(&path))?;
+        if !content_type.entity {
+            return invalid(format!(
+                "`{}` is not an entity, so it has no facts. Leave out `facts`.",
+                content_type.slug
+            ));
+        }
+        let Some(given) = given.as_object() else {
+            return invalid(format!("`{path}` must be an object such as {{\"source\": \"Price list\"}}."));
+        };
+        if doc.value(field).is_none() {
+            // A value that was refused has its own fault.
+            let was_given = self.values.get(name).is_some_and(|value| !value.is_null());
+            return if was_given {
+                Ok(())
+            } else {
+                invalid(format!("`{name}` is empty, so it has no fact. Give it a value too."))
+            };
+        }
+        let (fact, mut faults) = (doc.facts.entry(field.id.clone()).or_default(), Vec::new());
+        let old = fact.clone();
+        fact.amend(given, stamp, &path, &mut faults);
+        let needs_source = fact.verified_at != old.verified_at || (fact.source.is_none() && *fact != old);
+        if needs_source && !given.contains_key("source") {
+            fact.source = self.source(stamp).or(fact.source.take());
+        }
+        if *fact == Fact::default() {
+            doc.facts.remove(&field.id);
+        }
+        unless_faults((), faults)
     }
 
     fn given(&self, field: &Field, faults: &mut Vec<Fault>) -> Option<&Value> {

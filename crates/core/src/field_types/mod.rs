@@ -4,6 +4,7 @@ mod containers;
 mod numbers;
 mod pattern;
 mod plain;
+mod reference;
 mod text;
 
 use std::sync::Arc;
@@ -12,7 +13,9 @@ use serde_json::Value;
 
 pub use self::numbers::parse_decimal;
 pub use self::pattern::compile_pattern;
+pub use self::reference::Reference;
 use crate::fault::{Fault, child_path};
+use crate::links::Prose;
 use crate::schema::{Nested, Shape};
 
 /// A kind of field that definitions can name.
@@ -48,6 +51,16 @@ pub trait ValueType: Send + Sync {
 
     /// A value that passes `check`, if one can be found.
     fn example(&self) -> Option<Value>;
+
+    /// For text in which `{{type/key#field}}` stands for a fact.
+    fn prose(&self) -> Option<Prose> {
+        None
+    }
+
+    /// For a value that is another entry's key.
+    fn reference(&self) -> Option<&Reference> {
+        None
+    }
 }
 
 #[derive(Clone)]
@@ -68,6 +81,7 @@ impl Default for FieldTypes {
             Arc::new(containers::ListType),
             Arc::new(containers::ObjectType),
             Arc::new(containers::BlocksType),
+            Arc::new(reference::ReferenceType),
         ])
     }
 }

@@ -9,15 +9,17 @@ use super::pattern::{compile_pattern, matching_text};
 use super::{FieldType, ValueType, invalid_setting, ordered, within};
 use crate::fault::{Fault, quote};
 use crate::form::{Form, Subject};
+use crate::links::Prose;
 use crate::schema::{Nested, Shape};
 
 pub struct TextType {
     name: &'static str,
+    prose: Prose,
 }
 
 impl TextType {
-    pub const PLAIN: Self = Self { name: "text" };
-    pub const MARKDOWN: Self = Self { name: "markdown" };
+    pub const PLAIN: Self = Self { name: "text", prose: Prose::Plain };
+    pub const MARKDOWN: Self = Self { name: "markdown", prose: Prose::Markdown };
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -33,7 +35,7 @@ impl FieldType for TextType {
     }
 
     fn summary(&self) -> &'static str {
-        "A string. Settings: min_length, max_length, pattern."
+        "A string, in which {{type/key#field}} quotes an entity's value. Settings: min_length, max_length, pattern."
     }
 
     fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
@@ -42,7 +44,7 @@ impl FieldType for TextType {
         ordered(nested, ["min_length", "max_length"], &min_length, &max_length)?;
         let pattern = pattern.as_deref().map(compile_pattern).transpose();
         let pattern = pattern.map_err(|wanted| invalid_setting(nested, "pattern", &wanted))?;
-        Ok(Shape::Leaf(Arc::new(Text { min_length, max_length, pattern })))
+        Ok(Shape::Leaf(Arc::new(Text { min_length, max_length, pattern, prose: self.prose })))
     }
 }
 
@@ -50,9 +52,14 @@ struct Text {
     min_length: Option<usize>,
     max_length: Option<usize>,
     pattern: Option<Regex>,
+    prose: Prose,
 }
 
 impl ValueType for Text {
+    fn prose(&self) -> Option<Prose> {
+        Some(self.prose)
+    }
+
     fn accept(&self, given: &Value) -> Result<Value, String> {
         if given.is_string() { Ok(given.clone()) } else { Err("a string".to_owned()) }
     }

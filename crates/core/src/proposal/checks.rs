@@ -7,6 +7,7 @@ use crate::entry::Entry;
 use crate::fault::{Fault, quote};
 use crate::finding::Finding;
 use crate::item::{EntryId, ItemId};
+use crate::links::{Resolver, setting_faults};
 use crate::schema::same_slug;
 
 impl Proposal {
@@ -23,7 +24,54 @@ impl Proposal {
             let faults = entry.faults().into_iter().chain(self.duplicates(entry));
             findings.extend(faults.map(|fault| Finding::blocking(&ItemId::Entry(entry.id.clone()), fault)));
         }
+        for entry in self.reach().iter().filter_map(|id| self.after.entry(id)) {
+            findings.extend(
+                self.link_faults(entry)
+                    .into_iter()
+                    .map(|fault| Finding::blocking(&ItemId::Entry(entry.id.clone()), fault)),
+            );
+        }
+        if self.effects.iter().any(|effect| matches!(effect.item, ItemId::Schema(_))) {
+            for content_type in self.after.collections().map(|collection| &collection.content_type) {
+                let item = ItemId::Schema(content_type.slug.clone());
+                findings.extend(
+                    setting_faults(content_type, &self.after).into_iter().map(|fault| Finding::blocking(&item, fault)),
+                );
+            }
+        }
         findings
+    }
+
+    fn link_faults(&self, entry: &Entry) -> Vec<Fault> {
+        let broken: Vec<Fault> = entry.links.iter().filter_map(|link| link.fault(&self.after)).collect();
+        if !broken.is_empty() || entry.links.iter().all(|link| link.field.is_none()) {
+            return broken;
+        }
+        // Only resolving shows a circle of quotes, or text that grows without bound.
+        let mut resolver = Resolver::new(&self.after);
+        let mut quoting =
+            entry.content_type.fields.iter().filter(|field| entry.links.iter().any(|link| link.holder == field.id));
+        quoting.find_map(|field| Some(resolver.field(entry, field, 0).err()?.at(&field.name))).into_iter().collect()
+    }
+
+    /// A deleted type must take every entry with it, so that a revert brings them all back.
+    fn entries_left(&self, slug: &str) -> Vec<Fault> {
+        let deleted: BTreeSet<_> =
+            self.effects.iter().filter(|each| each.result.is_none()).filter_map(|each| each.item.entry()).collect();
+        let left = self
+            .before
+            .collection(slug)
+            .into_iter()
+            .flat_map(|each| each.entries())
+            .filter(|entry| !deleted.contains(&entry.id));
+        left.map(|entry| {
+            let message = format!(
+                "The type would go while `{}` stays. Delete that entry too; delete_content_type adds them all.",
+                entry.id
+            );
+            Fault::new("content_type_in_use", message)
+        })
+        .collect()
     }
 
     /// The entries that the set writes, and those that it reads under a new schema.
@@ -42,7 +90,7 @@ impl Proposal {
     }
 
     fn type_faults(&self, slug: &str) -> Vec<Fault> {
-        let Some(content_type) = self.after.content_type(slug) else { return Vec::new() };
+        let Some(content_type) = self.after.content_type(slug) else { return self.entries_left(slug) };
         let slugs = self.after.collections().map(|collection| &*collection.content_type.slug);
         let twins = slugs.filter(|other| *other != slug && same_slug(other, slug)).map(|other| {
             let message = format!("The type `{other}` differs from this one only in hyphens. Choose another slug.");
@@ -58,6 +106,10 @@ impl Proposal {
                 format!("There would be no type `{}`. Add it to this set, or remove this operation.", id.content_type);
             return vec![Fault::new("content_type_not_found", message)];
         };
+        // A revert also restores the values of fields removed since, which return if those do.
+        if self.is_revert {
+            return Vec::new();
+        }
         let written =
             effect.changed_fields().into_iter().filter(|id| result.values.get(id).is_some_and(|v| !v.is_null()));
         written

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::{Effect, Kind, Proposal};
-use crate::entry::Entry;
+use crate::entry::{Entry, Fact};
 use crate::fault::child_path;
 use crate::item::{EntryId, ItemId};
 use crate::schema::{ContentType, Field, FieldId, Shape};
@@ -22,6 +22,21 @@ pub struct Change {
     pub path: String,
     pub before: Value,
     pub after: Value,
+    /// Present when an entity's record for the field changes, with or without the value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fact: Option<FactChange>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct FactChange {
+    pub before: Option<Fact>,
+    pub after: Option<Fact>,
+}
+
+impl Change {
+    pub(super) fn new(path: &str, before: Value, after: Value) -> Self {
+        Self { path: path.to_owned(), before, after, fact: None }
+    }
 }
 
 /// One changed field of an entry, read on each side under that side's schema.
@@ -29,6 +44,7 @@ pub(crate) struct FieldChange<'a> {
     pub field: &'a Field,
     pub before: &'a Value,
     pub after: &'a Value,
+    pub facts: [Option<&'a Fact>; 2],
 }
 
 impl Proposal {
@@ -36,9 +52,8 @@ impl Proposal {
         let mut changes = Vec::new();
         match &effect.item {
             ItemId::Entry(id) => {
-                for FieldChange { field, before, after } in self.field_changes(id, effect) {
-                    diff_value(field, &field.name, before, after, &mut changes);
-                }
+                let [before, after] = self.sides(id);
+                changes = entry_changes(before, after, |_| true);
             }
             ItemId::Schema(slug) => {
                 let (before, after) = (self.before.content_type(slug), self.after.content_type(slug));
@@ -48,27 +63,54 @@ impl Proposal {
         ItemDiff { item: effect.item.clone(), kind: effect.kind, changes }
     }
 
-    pub(crate) fn field_changes(&self, id: &EntryId, effect: &Effect) -> Vec<FieldChange<'_>> {
-        let (before, after) = (self.before.entry(id), self.after.entry(id));
-        let changed = effect.changed_fields();
-        // A new or deleted entry is shown whole, with what it reads from defaults.
-        let whole = before.is_none() || after.is_none();
-        let fields = after.or(before).into_iter().flat_map(|entry| &entry.content_type.fields);
-        fields
-            .filter(|field| whole || changed.contains(&field.id))
-            .map(|field| FieldChange { field, before: value_of(before, &field.id), after: value_of(after, &field.id) })
-            .filter(|change| !whole || change.before != change.after)
-            .collect()
+    /// An entry before and after the set.
+    pub fn sides(&self, id: &EntryId) -> [Option<&Entry>; 2] {
+        [&self.before, &self.after].map(|site| site.entry(id).map(|entry| &**entry))
     }
 }
 
-fn value_of<'a>(entry: Option<&'a std::sync::Arc<Entry>>, id: &FieldId) -> &'a Value {
+/// How an entry differs between two versions, in the fields that are `wanted`.
+pub fn entry_changes(before: Option<&Entry>, after: Option<&Entry>, wanted: impl Fn(&Field) -> bool) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for FieldChange { field, before, after, facts: [old, new] } in
+        field_changes(before, after).into_iter().filter(|each| wanted(each.field))
+    {
+        let first = changes.len();
+        diff_value(field, &field.name, before, after, &mut changes);
+        if old != new {
+            if changes.len() == first {
+                changes.push(Change::new(&field.name, before.clone(), after.clone()));
+            }
+            changes[first].fact = Some(FactChange { before: old.cloned(), after: new.cloned() });
+        }
+    }
+    changes
+}
+
+pub(crate) fn field_changes<'a>(before: Option<&'a Entry>, after: Option<&'a Entry>) -> Vec<FieldChange<'a>> {
+    let docs = [before, after].map(|side| side.and_then(|entry| entry.published.version.entry()));
+    // A new or deleted entry is shown whole, with what it reads from defaults.
+    let changed = docs[0].zip(docs[1]).map(|(old, new)| old.changed_fields(new));
+    let fields = after.or(before).into_iter().flat_map(|entry| &entry.content_type.fields);
+    fields
+        .filter(|field| changed.as_ref().is_none_or(|changed| changed.contains(&field.id)))
+        .map(|field| FieldChange {
+            field,
+            before: value_of(before, &field.id),
+            after: value_of(after, &field.id),
+            facts: [before, after].map(|side| side?.fact(field)),
+        })
+        .filter(|change| changed.is_some() || change.before != change.after)
+        .collect()
+}
+
+fn value_of<'a>(entry: Option<&'a Entry>, id: &FieldId) -> &'a Value {
     entry.and_then(|entry| entry.values.get(&entry.content_type.field_by_id(id)?.name)).unwrap_or(&Value::Null)
 }
 
 fn push(path: &str, before: &Value, after: &Value, changes: &mut Vec<Change>) {
     if before != after {
-        changes.push(Change { path: path.to_owned(), before: before.clone(), after: after.clone() });
+        changes.push(Change::new(path, before.clone(), after.clone()));
     }
 }
 
@@ -92,7 +134,10 @@ fn diff_value(field: &Field, path: &str, before: &Value, after: &Value, changes:
     }
 }
 
-fn keys<'a>(first: &'a Map<String, Value>, second: &'a Map<String, Value>) -> impl Iterator<Item = &'a String> {
+pub(super) fn keys<'a>(
+    first: &'a Map<String, Value>,
+    second: &'a Map<String, Value>,
+) -> impl Iterator<Item = &'a String> {
     first.keys().chain(second.keys().filter(|key| !first.contains_key(*key)))
 }
 

@@ -17,9 +17,13 @@ pub(super) fn of(proposal: &Proposal) -> String {
                 sides.iter().map(|side| side.content_type(slug).map(|each| each.to_stored())).collect()
             }
             ItemId::Entry(id) => {
-                let mut changes = proposal.field_changes(id, effect);
+                let [before, after] = proposal.sides(id);
+                let mut changes = super::diff::field_changes(before, after);
                 changes.sort_by_key(|change| &change.field.id);
-                changes.iter().map(|change| json!([signature(change.field), change.before, change.after])).collect()
+                changes
+                    .iter()
+                    .map(|change| json!([signature(change.field), change.before, change.after, change.facts]))
+                    .collect()
             }
         };
         let mut line = json!([effect.item, effect.kind, changes]);
@@ -34,5 +38,6 @@ fn signature(field: &Field) -> Value {
         crate::schema::Shape::List { of, .. } => signature(of),
         _ => field.children().iter().map(signature).collect(),
     };
-    json!([field.id, field.type_name, field.private, inner])
+    let target = field.reference().map(|reference| (&reference.target, &reference.field));
+    json!([field.id, field.type_name, field.private, target, inner])
 }

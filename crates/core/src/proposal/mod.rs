@@ -1,5 +1,6 @@
 //! A change set laid over the published site: what it would do, and whether it may.
 
+mod blast;
 mod checks;
 mod diff;
 mod digest;
@@ -10,11 +11,12 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::diff::{Change, ItemDiff};
+pub use self::blast::AffectedPage;
+pub use self::diff::{Change, FactChange, ItemDiff, entry_changes};
 pub use self::rebase::describe_conflict;
 use crate::entry::EntryDoc;
 use crate::finding::Finding;
-use crate::item::{ItemId, Provenance, Published, Version};
+use crate::item::{EntryId, ItemId, Provenance, Published, Version};
 use crate::schema::FieldId;
 use crate::snapshot::Snapshot;
 
@@ -87,11 +89,15 @@ pub struct Proposal {
     /// In the order of the set's operations.
     pub effects: Vec<Effect>,
     conflicts: Vec<Finding>,
+    /// It undoes a published set.
+    is_revert: bool,
     digest: OnceLock<String>,
+    reach: OnceLock<BTreeSet<EntryId>>,
+    affected: OnceLock<Vec<EntryId>>,
 }
 
 impl Proposal {
-    pub fn new(before: Arc<Snapshot>, operations: Vec<Operation>) -> Self {
+    pub fn new(before: Arc<Snapshot>, operations: Vec<Operation>, is_revert: bool) -> Self {
         let mut conflicts = Vec::new();
         let effects: Vec<Effect> =
             operations.into_iter().map(|operation| rebase::effect(&before, operation, &mut conflicts)).collect();
@@ -101,7 +107,16 @@ impl Proposal {
             (effect.item.clone(), published)
         });
         let after = Arc::new(before.with(before.revision, updates.collect()));
-        Self { before, after, effects, conflicts, digest: OnceLock::new() }
+        Self {
+            before,
+            after,
+            effects,
+            conflicts,
+            is_revert,
+            digest: OnceLock::new(),
+            reach: OnceLock::new(),
+            affected: OnceLock::new(),
+        }
     }
 
     /// Names exactly what a reviewer approves.

@@ -99,6 +99,7 @@ pub fn describe_conflict(
     };
     let show = |doc: &EntryDoc| doc.value(field).map_or_else(|| "empty".to_owned(), |value| quote(&value));
     let intent = match ours {
+        Some(ours) if show(ours) == show(current) => "this change gives it another fact record".to_owned(),
         Some(ours) => format!("this change makes it {}", show(ours)),
         None => format!("it was {} in the version being deleted", show(base)),
     };

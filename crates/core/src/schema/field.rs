@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use crate::field_types::ValueType;
+use crate::field_types::{Reference, ValueType};
 
 /// A field's hidden, permanent name. Stored values are keyed by it, so a rename rewrites nothing.
 pub type FieldId = Arc<str>;
@@ -60,6 +60,15 @@ impl Field {
 
     pub fn leaf(&self) -> Option<&dyn ValueType> {
         if let Shape::Leaf(leaf) = &self.shape { Some(leaf.as_ref()) } else { None }
+    }
+
+    pub fn reference(&self) -> Option<&Reference> {
+        self.leaf()?.reference()
+    }
+
+    /// The field itself or, for a list, the field of its items.
+    pub fn innermost(&self) -> &Field {
+        if let Shape::List { of, .. } = &self.shape { of.innermost() } else { self }
     }
 
     pub fn to_json(&self, with_identity: bool) -> Value {

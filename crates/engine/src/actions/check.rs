@@ -23,6 +23,10 @@ impl Report {
         self.findings.iter().any(Finding::blocks)
     }
 
+    pub(crate) fn blocking_faults(&self) -> Vec<Fault> {
+        self.findings.iter().filter(|finding| finding.blocks()).map(Finding::to_fault).collect()
+    }
+
     pub(crate) async fn stored(db: &mut Db, change_set_id: &str) -> Result<Self> {
         Ok(db.check_report(change_set_id).await?.as_deref().map(serde_json::from_str).transpose()?.unwrap_or_default())
     }

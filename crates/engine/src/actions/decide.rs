@@ -22,7 +22,10 @@ impl Engine {
         }
         let digest = self.proposal(&mut writer.tx, &set).await?.digest().to_owned();
         if seen.is_some_and(|seen| seen.trim() != digest) {
-            return refuse("digest_mismatch", "The set has changed since you read it. Read it again, then decide.");
+            return refuse(
+                "digest_mismatch",
+                "The set's diff does not have that digest: it has changed since you read it, or the digest is mistyped. Read it again, then decide.",
+            );
         }
         if is_repeat {
             return Ok(set);

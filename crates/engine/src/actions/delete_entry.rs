@@ -35,8 +35,7 @@ impl Engine {
         }
         // Deleting what this set creates only removes that operation.
         let base = published.filter(|_| seen.is_some());
-        let operation = held.as_ref().map(|held| &held.operation);
-        if !operation.is_some_and(|held| held.proposed.is_none() && number(&held.base) == number(&base)) {
+        if !held.as_ref().is_some_and(|held| held.deletes(number(&base))) {
             draft.stage(item, held.as_ref(), base.as_ref(), None);
         }
         Ok(draft.commit().await?.set)

@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use fluentcms_core::entry::Stamp;
 use fluentcms_core::fault::{clip, suggest};
 use fluentcms_core::item::{Doc, ItemId, Version};
 use fluentcms_core::proposal::Operation;
@@ -53,9 +54,17 @@ pub(crate) struct Held {
     position: i64,
 }
 
+impl Held {
+    pub fn deletes(&self, version: Option<i64>) -> bool {
+        self.operation.proposed.is_none() && self.operation.base.as_ref().map(|base| base.number) == version
+    }
+}
+
 struct Staged {
     item: ItemId,
-    held: Option<(i64, bool)>,
+    /// Its place in the set, if it amends an operation.
+    position: Option<i64>,
+    ai_involved: bool,
     base: Option<i64>,
     doc: Option<Doc>,
 }
@@ -115,7 +124,12 @@ impl Engine {
     pub async fn remove_operation(&self, actor: &Actor, change_set_id: &str, item: &ItemId) -> Result<ChangeSet> {
         let mut draft = self.draft(actor, &Target::set(change_set_id)).await?;
         match draft.held_one(item).await? {
-            Some(held) => draft.stage(item.clone(), Some(&held), None, None),
+            Some(held) => {
+                draft.stage(item.clone(), Some(&held), None, None);
+                if let (ItemId::Schema(slug), None) = (item, &held.operation.proposed) {
+                    draft.spare_entries(slug).await?;
+                }
+            }
             None if draft.has_removed(item).await? => {}
             None => {
                 let item = clip(&item.to_string(), 300);
@@ -135,6 +149,17 @@ impl Draft {
         }
         let items: Vec<String> = items.iter().map(ItemId::to_string).collect();
         let rows = self.writer.tx.operations_on(&self.set.id, &items).await?;
+        self.by_item(rows)
+    }
+
+    /// The set's operations on the entries of one type.
+    pub async fn held_entries(&mut self, slug: &str) -> Result<HashMap<ItemId, Held>> {
+        let (mut rows, prefix) = (self.writer.tx.operations(&self.set.id).await?, format!("entries/{slug}/"));
+        rows.retain(|loaded| loaded.row.item.starts_with(&prefix));
+        self.by_item(rows)
+    }
+
+    fn by_item(&self, rows: Vec<LoadedOperation>) -> Result<HashMap<ItemId, Held>> {
         let held = |loaded: LoadedOperation| {
             let position = loaded.row.position;
             let operation = self.writer.engine.operation(loaded)?;
@@ -181,11 +206,21 @@ impl Draft {
     /// Makes the set's operation on `item` lead from `base` to `doc`. With neither, the set no longer has one.
     pub fn stage(&mut self, item: ItemId, held: Option<&Held>, base: Option<&Version>, doc: Option<Doc>) {
         if base.is_some() || doc.is_some() {
-            let held = held.map(|held| (held.position, held.operation.ai_involved));
-            self.staged.push(Staged { item, held, base: base.map(|base| base.number), doc });
+            let ai_involved = self.actor.agent().is_some() || held.is_some_and(|held| held.operation.ai_involved);
+            let (position, base) = (held.map(|held| held.position), base.map(|base| base.number));
+            self.staged.push(Staged { item, position, ai_involved, base, doc });
         } else if held.is_some() {
             self.removed.push(item.to_string());
         }
+    }
+
+    /// Stages content that is brought back, and so keeps its own history of who wrote it.
+    pub fn stage_restored(&mut self, item: ItemId, base: Option<&Version>, doc: Option<Doc>, ai_involved: bool) {
+        self.staged.push(Staged { item, position: None, ai_involved, base: base.map(|base| base.number), doc });
+    }
+
+    pub fn stamp(&self) -> Stamp {
+        Stamp { sources: self.set.sources.clone(), at: self.set.created_at, now: self.writer.now }
     }
 
     pub fn changes_nothing(&self) -> bool {
@@ -200,7 +235,7 @@ impl Draft {
 
     /// Writes everything staged, and hands back the transaction for whatever must commit with it.
     pub async fn write(mut self) -> Result<(Writer, Committed)> {
-        let added = self.staged.iter().filter(|staged| staged.held.is_none()).count();
+        let added = self.staged.iter().filter(|staged| staged.position.is_none()).count();
         let count = (self.set.operation_count + added).saturating_sub(self.removed.len());
         if let (Some((event, message)), Some(agent)) = (self.cap_exceeded(added, count).await?, self.actor.agent()) {
             let set = (!self.is_new).then_some(self.set.id.as_str());
@@ -257,11 +292,11 @@ impl Draft {
         let last_numbers = self.writer.tx.last_version_numbers(&addresses).await?;
         let author = serde_json::to_string(&self.actor.reference())?;
         let (mut versions, mut operations, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
-        for (Staged { item, held, base, doc }, address) in staged.into_iter().zip(&addresses) {
+        for (Staged { item, position, ai_involved, base, doc }, address) in staged.into_iter().zip(&addresses) {
             let number = last_numbers.get(address).unwrap_or(&0) + 1;
-            let (position, ai_involved) = held.unwrap_or_else(|| {
+            let position = position.unwrap_or_else(|| {
                 self.set.next_position += 1;
-                (self.set.next_position, false)
+                self.set.next_position
             });
             operations.push(OperationRow {
                 change_set_id: self.set.id.clone(),
@@ -270,7 +305,7 @@ impl Draft {
                 position,
                 base_version: base,
                 proposed_version: doc.as_ref().map(|_| number),
-                ai_involved: ai_involved || self.actor.agent().is_some(),
+                ai_involved,
             });
             if let Some(doc) = doc {
                 versions.push(VersionRow {

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{Provenance, Published, Version};
 use fluentcms_core::proposal::Proposal;
 use fluentcms_core::state::{State, Step};
@@ -27,13 +26,7 @@ impl Engine {
         if report.blocks() {
             writer.conclude_checks(&mut set, &report).await?;
             writer.commit().await?;
-            return Err(report
-                .findings
-                .iter()
-                .filter(|each| each.blocks())
-                .map(Finding::to_fault)
-                .collect::<Vec<_>>()
-                .into());
+            return Err(report.blocking_faults().into());
         }
         if set.approvers(proposal.digest()).is_empty() {
             writer.conclude_checks(&mut set, &report).await?;
@@ -90,6 +83,7 @@ impl Writer {
         self.publishes = Some(Arc::new(site));
         set.revision = Some(revision);
         set.enter(State::Published);
+        self.mark_undone(set, &by).await?;
         self.save(set, "change_set.published", by, json!({"revision": revision, "digest": set.digest})).await
     }
 }

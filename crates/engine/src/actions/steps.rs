@@ -42,6 +42,9 @@ impl Engine {
             return Ok(set);
         }
         step.allowed_from(set.state)?;
+        if step == Step::Submit {
+            writer.refuse_pending_import(&set).await?;
+        }
         set.last_step = Some((step, actor.id().to_owned()));
         if to != State::ChecksRunning {
             set.enter(to);

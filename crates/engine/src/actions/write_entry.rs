@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fluentcms_core::Fault;
-use fluentcms_core::entry::{Entry, EntryDoc, Patch};
+use fluentcms_core::entry::{Entry, EntryDoc, Patch, Stamp};
 use fluentcms_core::fault::{clip, unless_faults};
 use fluentcms_core::item::{Doc, EntryId, ItemId, Provenance, Published, Version, normal_key, valid_key};
 use fluentcms_core::proposal::describe_conflict;
@@ -125,7 +125,9 @@ impl Draft {
             }
             Expected::Version(version) => self.plan_update(content_type, id, held, Some(version), &write.patch).await,
             Expected::Anything if exists => self.plan_update(content_type, id, held, None, &write.patch).await,
-            Expected::Anything | Expected::Nothing => plan_create(content_type, id, held, published, &write.patch),
+            Expected::Anything | Expected::Nothing => {
+                plan_create(content_type, id, held, published, &write.patch, &self.stamp())
+            }
         }
     }
 
@@ -155,7 +157,7 @@ impl Draft {
             }
         }
         drop_unknown_fields(content_type, &mut start, entry_doc(&base).unwrap_or(&empty));
-        let doc = patch.apply(content_type, Some(&start), entry_doc(&base))?;
+        let doc = patch.apply(content_type, Some(&start), entry_doc(&base), &self.stamp())?;
         // Naming a field settles its conflict only for a caller who has seen the published value.
         let named_fields = patch.fields(content_type);
         conflicts.retain(|field| !named_fields.contains(field));
@@ -203,11 +205,14 @@ fn plan_create(
     held: Option<&Held>,
     published: Option<Version>,
     patch: &Patch,
+    stamp: &Stamp,
 ) -> Result<Plan> {
     let base = held.and_then(|held| held.operation.base.clone());
     let mut faults: Vec<Fault> = valid_key(&id.key).err().into_iter().collect();
-    let mut doc =
-        patch.apply(content_type, None, entry_doc(&base)).map_err(|found| faults.extend(found)).unwrap_or_default();
+    let mut doc = patch
+        .apply(content_type, None, entry_doc(&base), stamp)
+        .map_err(|found| faults.extend(found))
+        .unwrap_or_default();
     if let Some(base) = entry_doc(&base) {
         drop_unknown_fields(content_type, &mut doc, base);
     }

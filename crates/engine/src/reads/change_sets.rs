@@ -1,7 +1,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use fluentcms_core::proposal::{ItemDiff, Kind, Proposal};
+use fluentcms_core::proposal::{AffectedPage, ItemDiff, Kind, Proposal};
 use fluentcms_core::state::State;
 use fluentcms_store::{OperationRow, SetFilter};
 use serde::Serialize;
@@ -36,6 +36,13 @@ pub struct SetReview {
 }
 
 impl SetReview {
+    /// The number of other published pages that would read differently, and those from `skip` on.
+    pub async fn affected(&self, skip: usize) -> Result<(usize, impl Iterator<Item = AffectedPage>)> {
+        let proposal = self.proposal.clone();
+        let total = compute(move || proposal.affected().len()).await?;
+        Ok((total, self.proposal.affected().iter().skip(skip).map(|id| self.proposal.affected_page(id))))
+    }
+
     pub fn item_count(&self) -> usize {
         self.proposal.effects.len()
     }

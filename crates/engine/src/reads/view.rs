@@ -41,6 +41,11 @@ impl Engine {
 }
 
 impl View {
+    /// The entry as delivery would give it.
+    pub fn resolve(&self, entry: &Entry) -> Result<serde_json::Value> {
+        Ok(fluentcms_core::links::Resolver::new(&self.site).entry(entry, 1)?)
+    }
+
     pub fn collections(&self) -> impl Iterator<Item = &Collection> {
         self.site.collections()
     }

@@ -5,12 +5,13 @@ record!(JobRow in "jobs" {
     id: String,
     kind: String,
     change_set_id: String,
-    /// The set's count of edits and submits when the job was made.
+    /// The set's count of edits and submits when the job was made or, for one that edits the set, when it ended.
     edits: i64,
     attempts: i64,
     /// When it is next free to be taken; absent once it is finished.
     due_at: Option<i64>,
     status: String,
+    created_at: i64,
 });
 
 impl Db {
@@ -18,8 +19,19 @@ impl Db {
         Ok(self.select("AND id = $2", &[id.into()]).await?.pop())
     }
 
-    pub async fn due_job(&mut self, now: i64) -> Result<Option<JobRow>> {
-        Ok(self.select("AND due_at <= $2 ORDER BY due_at LIMIT 1", &[now.into()]).await?.pop())
+    /// A job of this kind that is free to be taken, and the first of its kind that its set waits for.
+    pub async fn due_job(&mut self, kind: &str, now: i64) -> Result<Option<JobRow>> {
+        let rest = "AND kind = $2 AND due_at <= $3 AND NOT EXISTS (
+                        SELECT 1 FROM jobs earlier WHERE earlier.change_set_id = jobs.change_set_id
+                        AND earlier.due_at IS NOT NULL AND earlier.kind = $2 AND earlier.created_at < jobs.created_at
+                    ) ORDER BY due_at LIMIT 1";
+        Ok(self.select(rest, &[kind.into(), now.into()]).await?.pop())
+    }
+
+    /// A set's unfinished jobs of one kind, oldest first.
+    pub async fn pending_jobs(&mut self, change_set_id: &str, kind: &str) -> Result<Vec<JobRow>> {
+        let rest = "AND change_set_id = $2 AND kind = $3 AND due_at IS NOT NULL ORDER BY created_at";
+        self.select(rest, &[change_set_id.into(), kind.into()]).await
     }
 }
 

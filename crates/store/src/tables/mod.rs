@@ -1,5 +1,6 @@
 mod actors;
 mod change_sets;
+mod import_files;
 mod jobs;
 mod logs;
 mod operations;
@@ -8,6 +9,7 @@ mod versions;
 
 pub use actors::{AgentRow, PersonRow};
 pub use change_sets::{ChangeSetRow, SetFilter};
+pub use import_files::ImportFileRow;
 pub use jobs::JobRow;
 pub use logs::{AuditFilter, AuditRow, ToolCallRow};
 pub use operations::{LoadedOperation, OperationRow};

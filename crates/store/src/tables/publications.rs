@@ -57,6 +57,11 @@ impl Db {
         self.rows(sql, &[revision.into()]).await?.iter().map(|row| row.get(0)).collect()
     }
 
+    /// Oldest first.
+    pub async fn publications_of(&mut self, item: &str) -> Result<Vec<PublicationRow>> {
+        self.select("AND item = $2 ORDER BY revision + 0", &[item.into()]).await
+    }
+
     pub async fn was_published(&mut self, item: &str, version: i64) -> Result<bool> {
         Ok(self.count::<PublicationRow>("AND item = $2 AND version = $3", &[item.into(), version.into()]).await? > 0)
     }

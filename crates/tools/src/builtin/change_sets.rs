@@ -1,3 +1,4 @@
+use fluentcms_core::cursor;
 use fluentcms_core::state::{State, Step};
 use fluentcms_engine::{Checked, SetQuery};
 use schemars::JsonSchema;
@@ -61,7 +62,8 @@ impl ToolProvider for ChangeSets {
             Tool::read(
                 "get_change_set_diff",
                 "Read a change set's diff",
-                "Shows what a reviewer sees: each item's changed fields, before and after.",
+                "Shows what a reviewer sees: each item's changed fields, before and after, and in `affected` the other \
+                 published pages that would read differently. next_cursor pages both.",
                 diff,
             ),
             Tool::read(
@@ -146,13 +148,39 @@ async fn get(context: Context, SetPage { id, paging }: SetPage) -> ToolResult {
     Ok(reply)
 }
 
+/// How far the diff's two lists have been read.
+#[derive(Clone, Copy, Default)]
+struct DiffPlace {
+    items: usize,
+    affected: usize,
+}
+
+impl std::str::FromStr for DiffPlace {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (items, affected) = text.split_once(' ').unwrap_or_default();
+        Ok(Self { items: items.parse::<u32>()? as usize, affected: affected.parse::<u32>()? as usize })
+    }
+}
+
 async fn diff(context: Context, SetPage { id, paging }: SetPage) -> ToolResult {
-    let offset = paging.offset()?;
+    let place: DiffPlace = paging.place()?.unwrap_or_default();
     let (engine, actor) = context.site()?;
     let review = engine.review(actor, &id).await?;
+    let (affected_total, pages) = review.affected(place.affected).await?;
+    let both_remain = place.items < review.item_count() && place.affected < affected_total;
+    let bytes = if both_remain { PAGE_BYTES / 2 } else { PAGE_BYTES };
     let whole = "get_entry or get_content_type gives whole values, and with change_set_id the proposed ones.";
-    let items = review.diffs(offset).map(|diff| shorten(json!(diff), PAGE_BYTES, whole));
-    let mut reply = paging.take_from(offset, PAGE_BYTES, items).into_json("items", review.item_count());
+    let items =
+        paging.take_from(place.items, bytes, review.diffs(place.items).map(|diff| shorten(json!(diff), bytes, whole)));
+    let pages = paging.take_from(place.affected, bytes, pages.map(|page| shorten(json!(page), bytes, whole)));
+    let next = cursor::encode(format!("{} {}", place.items + items.items.len(), place.affected + pages.items.len()));
+    let (more_items, more_pages) = (items.next_cursor.is_some(), pages.next_cursor.is_some());
+    let mut reply = items.into_json("items", review.item_count());
+    reply["affected"] = pages.into_json("items", affected_total);
+    reply["affected"]["next_cursor"] = json!(more_pages.then_some(&next));
+    reply["next_cursor"] = json!((more_items || more_pages).then_some(&next));
     reply["digest"] = json!(review.change_set.digest);
     Ok(reply)
 }

@@ -42,6 +42,12 @@ impl ToolProvider for ContentTypes {
                  `default` applies to existing entries.",
                 revise,
             ),
+            Tool::write(
+                "delete_content_type",
+                "Propose to delete a content type",
+                "Proposes to delete a type and all of its entries. It is blocked while other types or entries use them.",
+                delete,
+            ),
         ]
     }
 }
@@ -122,6 +128,23 @@ async fn revise(
         amend: amend.unwrap_or(false),
     };
     Ok(reply(engine, actor, &engine.revise_content_type(actor, &target, &slug, revision).await?))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Delete {
+    /// The type's slug.
+    slug: String,
+    /// The `version` that get_content_type gave.
+    base_version: u32,
+    #[serde(flatten)]
+    target: TargetArguments,
+}
+
+async fn delete(context: Context, Delete { slug, base_version, target }: Delete) -> ToolResult {
+    let target = target.read()?;
+    let (engine, actor) = context.site()?;
+    let set = engine.delete_content_type(actor, &target, &slug, base_version.into()).await?;
+    Ok(shapes::written(engine, actor, &set, json!({"item": format!("schema/{slug}")})))
 }
 
 fn reply(engine: &Engine, actor: &Actor, WrittenType { change_set, current }: &WrittenType) -> Value {

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::paging::{PAGE_BYTES, shorten};
 use super::{Paging, TargetArguments, shapes};
-use crate::{Context, Fault, Tool, ToolProvider, ToolResult};
+use crate::{Context, Fault, Resource, ResourceProvider, Tool, ToolProvider, ToolResult, UriParams};
 
 const SHORTENED: &str = "Some values are cut short: do not write them back. get_entry gives them whole.";
 
@@ -50,6 +50,22 @@ impl ToolProvider for Entries {
     }
 }
 
+impl ResourceProvider for Entries {
+    fn resources(&self) -> Vec<Resource> {
+        let description = "One published entry, as get_entry gives it.";
+        vec![Resource::new(
+            "fluentcms://entries/{type}/{key}",
+            "entry",
+            description,
+            "application/json",
+            |context, params: UriParams| {
+                let address = Address { slug: params.get("type").to_owned(), key: params.get("key").to_owned() };
+                get(context, Get { address, version: None, resolve: None, change_set_id: None })
+            },
+        )]
+    }
+}
+
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Address {
     /// The content type's slug.
@@ -86,18 +102,23 @@ struct Get {
     address: Address,
     /// Another stored version to read.
     version: Option<u32>,
+    /// Give it as delivery would, with references and {{…}} resolved. Do not write that back.
+    resolve: Option<bool>,
     /// Read the site as this set would leave it.
     change_set_id: Option<String>,
 }
 
-async fn get(context: Context, Get { address: Address { slug, key }, version, change_set_id }: Get) -> ToolResult {
+async fn get(
+    context: Context,
+    Get { address: Address { slug, key }, version, resolve, change_set_id }: Get,
+) -> ToolResult {
     let (engine, actor) = context.site()?;
     let view = engine.site_view(actor, change_set_id.as_deref()).await?;
     let entry = match version {
         Some(version) => engine.entry_version(&view, &slug, &key, version.into()).await?,
         None => view.entry(&slug, &key)?,
     };
-    Ok(json!({"entry": shapes::entry(&entry)}))
+    Ok(json!({"entry": if resolve == Some(true) { view.resolve(&entry)? } else { shapes::entry(&entry) }}))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -107,12 +128,22 @@ struct Create {
     /// Values by field name.
     #[schemars(example = json!({"name": "Belt", "price": "65.00"}))]
     values: Map<String, Value>,
+    /// For an entity, by field name: {source, owner, valid_from, valid_until, verified_at}. The source defaults to the
+    /// set's.
+    facts: Option<Map<String, Value>>,
     #[serde(flatten)]
     target: TargetArguments,
 }
 
-async fn create(context: Context, Create { address, values, target }: Create) -> ToolResult {
-    write(context, target, address, Expected::Nothing, Patch { values, ..Patch::default() }).await
+async fn create(context: Context, Create { address, values, facts, target }: Create) -> ToolResult {
+    write(
+        context,
+        target,
+        address,
+        Expected::Nothing,
+        Patch { values, facts: facts.unwrap_or_default(), ..Patch::default() },
+    )
+    .await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -125,15 +156,28 @@ struct Update {
     values: Option<Map<String, Value>>,
     /// Fields to clear.
     unset: Option<Vec<String>>,
+    /// As in create_entry. To confirm a value without changing it, give it verified_at "now".
+    #[schemars(example = json!({"price": {"verified_at": "now"}}))]
+    facts: Option<Map<String, Value>>,
     #[serde(flatten)]
     target: TargetArguments,
 }
 
-async fn update(context: Context, Update { address, base_version, values, unset, target }: Update) -> ToolResult {
-    if values.is_none() && unset.is_none() {
-        return Err(Fault::new("argument_missing", "Say what changes: add `values` or `unset`.").at("values").into());
+async fn update(
+    context: Context,
+    Update { address, base_version, values, unset, facts, target }: Update,
+) -> ToolResult {
+    if values.is_none() && unset.is_none() && facts.is_none() {
+        return Err(Fault::new("argument_missing", "Say what changes: add `values`, `unset` or `facts`.")
+            .at("values")
+            .into());
     }
-    let patch = Patch { values: values.unwrap_or_default(), unset: unset.unwrap_or_default() };
+    let patch = Patch {
+        values: values.unwrap_or_default(),
+        unset: unset.unwrap_or_default(),
+        facts: facts.unwrap_or_default(),
+        ..Patch::default()
+    };
     write(context, target, address, Expected::Version(base_version.into()), patch).await
 }
 

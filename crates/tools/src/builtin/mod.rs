@@ -1,8 +1,11 @@
 //! The tools and resources that every site has. They register exactly as a plugin's do.
 
+mod bulk;
 mod change_sets;
 mod content_types;
 mod entries;
+mod facts;
+mod import_summary;
 mod paging;
 mod schema_document;
 pub mod shapes;
@@ -10,6 +13,7 @@ mod target;
 
 use fluentcms_core::field_types::FieldTypes;
 
+pub use self::import_summary::import_summary;
 pub use self::paging::Paging;
 pub use self::target::TargetArguments;
 use crate::{Registry, RegistryError, ResourceProvider, ToolProvider};
@@ -19,12 +23,14 @@ fn tool_providers(field_types: &FieldTypes) -> Vec<Box<dyn ToolProvider>> {
         Box::new(schema_document::SchemaDocument),
         Box::new(content_types::ContentTypes(field_types.clone())),
         Box::new(entries::Entries),
+        Box::new(bulk::Bulk),
+        Box::new(facts::Facts),
         Box::new(change_sets::ChangeSets),
     ]
 }
 
 fn resource_providers() -> Vec<Box<dyn ResourceProvider>> {
-    vec![Box::new(schema_document::SchemaDocument)]
+    vec![Box::new(schema_document::SchemaDocument), Box::new(entries::Entries)]
 }
 
 pub fn register(registry: &mut Registry, field_types: &FieldTypes) -> Result<(), RegistryError> {

@@ -23,6 +23,7 @@ pub fn change_set(engine: &Engine, actor: &Actor, set: &ChangeSet) -> Value {
         "digest": set.digest,
         "decisions": set.decisions.iter().map(decision).collect::<Value>(),
         "operation_count": set.operation_count,
+        "reverts": set.reverts,
     })
 }
 
@@ -46,7 +47,14 @@ pub fn extend(object: &mut Value, more: Value) {
 }
 
 pub fn entry(entry: &Entry) -> Value {
-    json!({"type": entry.id.content_type, "key": entry.id.key, "version": entry.version(), "values": entry.values})
+    let mut shape =
+        json!({"type": entry.id.content_type, "key": entry.id.key, "version": entry.version(), "values": entry.values});
+    if entry.content_type.entity {
+        let facts =
+            entry.content_type.fields.iter().filter_map(|field| Some((field.name.clone(), json!(entry.fact(field)?))));
+        shape["facts"] = facts.collect::<serde_json::Map<_, _>>().into();
+    }
+    shape
 }
 
 pub(super) fn type_summary(current: &CurrentType) -> Value {

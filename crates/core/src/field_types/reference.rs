@@ -1,0 +1,65 @@
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::text::spelled;
+use super::{FieldType, ValueType, invalid_setting};
+use crate::fault::Fault;
+use crate::form::{Form, Subject};
+use crate::item::valid_key;
+use crate::schema::{Nested, Shape, is_slug};
+
+pub struct ReferenceType;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Reference {
+    /// The slug of the type that it refers to.
+    pub target: String,
+    /// The one field of that entity that it stands for.
+    pub field: Option<String>,
+}
+
+impl FieldType for ReferenceType {
+    fn name(&self) -> &'static str {
+        "reference"
+    }
+
+    fn summary(&self) -> &'static str {
+        "Another entry's key; delivered as that entry, or with `field` as that one value. Settings: target (required: a \
+         type's slug), field."
+    }
+
+    fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
+        static FORM: Form<Reference> = Form::new(Subject::SETTING);
+        let reference = FORM.read(settings, nested.path())?;
+        if !is_slug(&reference.target) {
+            return Err(invalid_setting(nested, "target", "a content type's slug, such as \"product\"").into());
+        }
+        Ok(Shape::Leaf(Arc::new(reference)))
+    }
+}
+
+impl ValueType for Reference {
+    fn accept(&self, given: &Value) -> Result<Value, String> {
+        let key = given.as_str().and_then(|key| valid_key(key).ok());
+        key.map(Value::from).ok_or_else(|| format!("the key of a `{}`, as a string", self.target))
+    }
+
+    fn convert(&self, stored: &Value) -> Result<Value, String> {
+        self.accept(&spelled(stored))
+    }
+
+    fn json_schema(&self) -> Value {
+        json!({"type": "string", "minLength": 1, "maxLength": 200, "title": format!("The key of a {}", self.target)})
+    }
+
+    fn example(&self) -> Option<Value> {
+        Some(json!(format!("key-of-a-{}", self.target)))
+    }
+
+    fn reference(&self) -> Option<&Reference> {
+        Some(self)
+    }
+}

@@ -1,0 +1,156 @@
+//! Entries as the public reads them: references and tokens resolved, and private fields left out.
+
+use serde_json::{Map, Value, json};
+
+use super::escape::push_as_text;
+use super::{Prose, tokens};
+use crate::entry::Entry;
+use crate::fault::Fault;
+use crate::item::EntryId;
+use crate::schema::Field;
+use crate::snapshot::Snapshot;
+
+/// How large one resolved reply may grow. References can fan out, so the entries' own limit does not bound it.
+pub const REPLY_BYTES: usize = 16 << 20;
+/// How many facts may quote one another in a row.
+const CHAIN: usize = 8;
+/// What a value or an entry is charged besides its text, so that empty ones are not free.
+const VALUE_BYTES: usize = 8;
+const ENTRY_BYTES: usize = 200;
+
+/// Renders one reply.
+pub struct Resolver<'a> {
+    site: &'a Snapshot,
+    bytes_left: usize,
+    failure: Option<Fault>,
+    /// About everything read for the entry in hand.
+    trust: Trust,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Trust {
+    ai_involved: bool,
+    unreviewed: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Reach {
+    /// Levels of whole entries still to embed.
+    depth: usize,
+    /// Facts quoted on the way here.
+    hops: usize,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(site: &'a Snapshot) -> Self {
+        Self { site, bytes_left: REPLY_BYTES, failure: None, trust: Trust::default() }
+    }
+
+    /// `{type, key, version, values, provenance}`, with `depth` levels of references embedded.
+    pub fn entry(&mut self, entry: &Entry, depth: usize) -> Result<Value, Fault> {
+        let delivered = self.deliver(entry, depth);
+        self.failure.take().map_or(Ok(delivered), Err)
+    }
+
+    /// One field as it reads, even a private one. Inside it, private fields are left out.
+    pub fn field(&mut self, entry: &Entry, field: &Field, depth: usize) -> Result<Option<Value>, Fault> {
+        let value = self.read(entry, field, Reach { depth, hops: 0 });
+        self.failure.take().map_or(Ok(value), Err)
+    }
+
+    /// The text of a `text` or `markdown` value with its tokens replaced.
+    pub fn text(&mut self, text: &str, prose: Prose) -> Result<String, Fault> {
+        let text = self.interpolate(text, prose, 0);
+        self.failure.take().map_or(Ok(text), Err)
+    }
+
+    fn deliver(&mut self, entry: &Entry, depth: usize) -> Value {
+        let outer = std::mem::take(&mut self.trust);
+        self.trust.ai_involved = entry.published.provenance.ai_involved;
+        self.spend(ENTRY_BYTES + entry.id.key.len());
+        let mut values = Map::new();
+        for field in entry.content_type.fields.iter().filter(|field| !field.private) {
+            values.extend(self.read(entry, field, Reach { depth, hops: 0 }).map(|value| (field.name.clone(), value)));
+        }
+        let Trust { ai_involved, unreviewed } = self.trust;
+        self.trust =
+            Trust { ai_involved: ai_involved || outer.ai_involved, unreviewed: unreviewed || outer.unreviewed };
+        let published_at = entry.published.provenance.published_at;
+        let mut delivered = json!({
+            "type": entry.id.content_type,
+            "key": entry.id.key,
+            "version": entry.version(),
+            "values": null,
+            "provenance": {"ai_involved": ai_involved, "human_reviewed": !unreviewed, "published_at": published_at},
+        });
+        // Moved in afterwards, because `json!` would copy it.
+        delivered["values"] = values.into();
+        delivered
+    }
+
+    fn read(&mut self, entry: &Entry, field: &Field, reach: Reach) -> Option<Value> {
+        let provenance = &entry.published.provenance;
+        self.trust.ai_involved |= provenance.ai_involved;
+        self.trust.unreviewed |= provenance.unreviewed.contains(&field.id);
+        let value = entry.values.get(&field.name).filter(|_| self.failure.is_none())?;
+        field.map(value, &|field| !field.private, &mut |field, value| self.leaf(field, value, reach))
+    }
+
+    fn leaf(&mut self, field: &Field, value: &Value, reach: Reach) -> Option<Value> {
+        let size = value.as_str().map_or_else(|| value.to_string().len(), str::len);
+        self.spend(VALUE_BYTES + field.name.len() + size)?;
+        let (Some(leaf), Some(text)) = (field.leaf(), value.as_str()) else { return Some(value.clone()) };
+        if let Some(prose) = leaf.prose() {
+            return Some(self.interpolate(text, prose, reach.hops).into());
+        }
+        let Some(reference) = leaf.reference() else { return Some(value.clone()) };
+        let (site, target) = (self.site, EntryId::new(&reference.target, text));
+        match (&reference.field, site.entry(&target)) {
+            (Some(name), _) => self.quote(&target, name, reach.hops),
+            (None, Some(entry)) if reach.depth > 0 => Some(self.deliver(entry, reach.depth - 1)),
+            (None, _) => Some(json!({"type": target.content_type, "key": target.key})),
+        }
+    }
+
+    fn quote(&mut self, target: &EntryId, name: &str, hops: usize) -> Option<Value> {
+        if hops >= CHAIN {
+            let message = format!(
+                "Facts quote one another in a circle, or more than {CHAIN} deep, at `{target}#{name}`. Write one of them out."
+            );
+            self.failure.get_or_insert(Fault::new("reference_broken", message));
+            return None;
+        }
+        let entry = self.site.entry(target)?;
+        let field = entry.content_type.field(name).filter(|field| !field.private)?;
+        self.read(entry, field, Reach { depth: 0, hops: hops + 1 })
+    }
+
+    fn interpolate(&mut self, text: &str, prose: Prose, hops: usize) -> String {
+        let (mut result, mut done) = (String::with_capacity(text.len()), 0);
+        for token in tokens(text, prose) {
+            result.push_str(&text[done..token.range.start]);
+            done = token.range.end;
+            let value = if token.escaped { None } else { self.quote(&token.target, token.field, hops) };
+            let value = value.map(|value| if let Value::String(text) = value { text } else { value.to_string() });
+            match value {
+                None => result.push_str(text[token.range].trim_start_matches('\\')),
+                Some(value) if prose == Prose::Markdown => {
+                    push_as_text(&mut result, &value, &text[done..], token.in_html)
+                }
+                Some(value) => result.push_str(&value),
+            }
+        }
+        result + &text[done..]
+    }
+
+    fn spend(&mut self, bytes: usize) -> Option<()> {
+        let left = self.bytes_left.checked_sub(bytes);
+        self.bytes_left = left.unwrap_or(0);
+        if left.is_none() {
+            let message =
+                "With its references resolved this is over 16 MB. Ask for a lower `depth` or `limit`, or quote less.";
+            self.failure.get_or_insert_with(|| Fault::new("limit_exceeded", message));
+        }
+        left.map(drop)
+    }
+}

@@ -1,0 +1,114 @@
+//! The published pages that a set does not write, but that would read differently.
+
+use std::collections::{BTreeSet, HashSet};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Proposal;
+use super::diff::{Change, keys};
+use crate::entry::Entry;
+use crate::fault::child_path;
+use crate::item::{EntryId, ItemId};
+use crate::links::Resolver;
+use crate::snapshot::Snapshot;
+
+/// Characters kept on each side of the part of a long text that differs.
+const CONTEXT: usize = 80;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AffectedPage {
+    pub item: ItemId,
+    #[serde(rename = "type")]
+    pub content_type: String,
+    pub key: String,
+    pub changes: Vec<Change>,
+}
+
+impl Proposal {
+    /// Every entry whose reading may change: those rewritten, and those that use one, however indirectly.
+    pub(crate) fn reach(&self) -> &BTreeSet<EntryId> {
+        self.reach.get_or_init(|| {
+            let mut reach = self.rewritten();
+            let mut pending: Vec<EntryId> = reach.iter().cloned().collect();
+            let mut followed: HashSet<EntryId> = pending.iter().cloned().collect();
+            while let Some(used) = pending.pop() {
+                for (holder, quotes) in self.after.referrers(&used) {
+                    reach.insert(holder.clone());
+                    // A quoted value becomes part of the holder's own; an embedded entry goes no further.
+                    if quotes && followed.insert(holder.clone()) {
+                        pending.push(holder.clone());
+                    }
+                }
+            }
+            reach
+        })
+    }
+
+    /// The blast radius, in the order of addresses.
+    pub fn affected(&self) -> &[EntryId] {
+        self.affected.get_or_init(|| {
+            let written: HashSet<&EntryId> = self.effects.iter().filter_map(|effect| effect.item.entry()).collect();
+            let others = self.reach().iter().filter(|id| !written.contains(id));
+            others.filter(|id| !self.affected_page(id).changes.is_empty()).cloned().collect()
+        })
+    }
+
+    /// How the page reads before and after, with references embedded one level, as delivery does by default.
+    pub fn affected_page(&self, id: &EntryId) -> AffectedPage {
+        let mut changes = Vec::new();
+        if let (Some(before), Some(after)) = (self.before.entry(id), self.after.entry(id)) {
+            compare("", &reading(&self.before, before), &reading(&self.after, after), &mut changes);
+        }
+        AffectedPage {
+            item: ItemId::Entry(id.clone()),
+            content_type: id.content_type.to_string(),
+            key: id.key.to_string(),
+            changes,
+        }
+    }
+}
+
+fn reading(site: &Snapshot, entry: &Entry) -> Value {
+    Resolver::new(site).entry(entry, 1).unwrap_or_else(|fault| fault.message.into())
+}
+
+/// An embedded entry's values: a new version number alone does not make a page read differently.
+fn content(value: &Value) -> &Value {
+    let is_entry = value["provenance"].get("human_reviewed").is_some() && value.get("version").is_some();
+    if is_entry { &value["values"] } else { value }
+}
+
+fn compare(path: &str, before: &Value, after: &Value, changes: &mut Vec<Change>) {
+    match (content(before), content(after)) {
+        (before, after) if before == after => {}
+        (Value::Object(old), Value::Object(new)) => {
+            for key in keys(new, old) {
+                let [old, new] = [old, new].map(|side| side.get(key).unwrap_or(&Value::Null));
+                compare(&child_path(path, key), old, new, changes);
+            }
+        }
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+            for (index, (old, new)) in old.iter().zip(new).enumerate() {
+                compare(&format!("{path}[{index}]"), old, new, changes);
+            }
+        }
+        (Value::String(old), Value::String(new)) => {
+            let [old, new] = excerpts(old, new).map(Value::from);
+            changes.push(Change::new(path, old, new));
+        }
+        (before, after) => changes.push(Change::new(path, before.clone(), after.clone())),
+    }
+}
+
+/// Both texts, without most of the start and the end that they share.
+fn excerpts(old: &str, new: &str) -> [String; 2] {
+    fn shared(old: impl Iterator<Item = char>, new: impl Iterator<Item = char>) -> usize {
+        let lengths: Vec<usize> = old.zip(new).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).collect();
+        if lengths.len() <= 2 * CONTEXT { 0 } else { lengths[..lengths.len() - CONTEXT].iter().sum() }
+    }
+    let start = shared(old.chars(), new.chars());
+    let end = shared(old[start..].chars().rev(), new[start..].chars().rev());
+    let [before, after] = [start, end].map(|cut| if cut > 0 { "…" } else { "" });
+    [old, new].map(|text| format!("{before}{}{after}", &text[start..text.len() - end]))
+}

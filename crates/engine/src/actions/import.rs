@@ -1,0 +1,280 @@
+//! Importing a file's rows into a set. The file is parsed before the site's lock is taken for the write.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use fluentcms_core::Fault;
+use fluentcms_core::entry::{Patch, Stamp};
+use fluentcms_core::import::{FILE_BYTES, Format, Options, Row, Rows, Table};
+use fluentcms_core::item::{Doc, EntryId, ItemId, normal_key};
+use fluentcms_core::schema::{ContentType, Lineage};
+use fluentcms_core::snapshot::Snapshot;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::draft::Draft;
+use super::write_entries::{Places, Tally};
+use crate::error::refuse;
+use crate::jobs::Progress;
+use crate::{Actor, ChangeSet, Engine, EntryWrite, Error, Expected, Result, Target, compute};
+
+/// What to do with a file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Import {
+    pub slug: String,
+    pub format: Format,
+    /// Becomes a source of the set, and of each fact that changes.
+    pub file_name: Option<String>,
+    pub options: Options,
+    /// Propose the type too, unless it exists.
+    pub create_type: bool,
+    pub entity: bool,
+    /// Renew `verified_at` on the values that are unchanged.
+    pub confirm: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ImportSummary {
+    #[serde(flatten)]
+    pub tally: Tally,
+    pub key_column: String,
+    /// Columns that feed no field.
+    pub unmatched_columns: Vec<String>,
+    /// The keys of published entries that the file lacks. They are never deleted.
+    pub missing_keys: Vec<String>,
+    /// The definition of the type that the import proposes, if it does.
+    pub created_type: Option<Value>,
+    /// An undecided set that creates the type, and holds all of these rows already.
+    pub already_proposed_in: Option<String>,
+}
+
+pub struct Imported {
+    /// Absent for a dry run, and when nothing changed and there was no set yet.
+    pub change_set: Option<ChangeSet>,
+    pub summary: ImportSummary,
+}
+
+/// The type that a file is read against.
+pub(super) enum Destination {
+    Existing(Arc<ContentType>),
+    /// Another set creates it; this is the site as that set would leave it.
+    ProposedIn(String, Arc<Snapshot>),
+    Inferred,
+}
+
+struct Parsed {
+    content_type: Arc<ContentType>,
+    writes: Vec<EntryWrite>,
+    lines: Lines,
+    faults: Vec<Fault>,
+    summary: ImportSummary,
+}
+
+/// Where in the file each row is.
+struct Lines(Vec<String>);
+
+impl Places for Lines {
+    fn name(&self, index: usize) -> String {
+        self.0.get(index).cloned().unwrap_or_default()
+    }
+
+    fn path(&self, _index: usize, inner: Option<&str>) -> String {
+        inner.unwrap_or_default().to_owned()
+    }
+}
+
+impl Import {
+    pub(super) fn check(&self, file: &[u8]) -> Result<()> {
+        if file.len() > FILE_BYTES {
+            return refuse("limit_exceeded", format!("A file may hold {} MB at most. Split it.", FILE_BYTES >> 20));
+        }
+        if self.entity && !self.create_type {
+            let message = "`entity` describes a new type. Add `create_type`, or leave it out.";
+            return Err(Fault::new("argument_invalid", message).at("options.entity").into());
+        }
+        Ok(())
+    }
+
+    fn type_name(&self) -> String {
+        let mut name = self.slug.replace('-', " ");
+        name.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        name
+    }
+}
+
+impl ImportSummary {
+    pub fn changes_nothing(&self) -> bool {
+        self.tally.created + self.tally.updated == 0 && self.created_type.is_none()
+    }
+}
+
+impl Engine {
+    /// Imports the file now, in one transaction.
+    pub async fn import(
+        &self,
+        actor: &Actor,
+        target: &Target,
+        import: &Import,
+        file: Vec<u8>,
+        progress: &Progress,
+    ) -> Result<Imported> {
+        let (draft, summary) = self.stage_import(actor, target, import, file, progress).await?;
+        let is_pointless = draft.is_new && summary.changes_nothing();
+        let change_set = if is_pointless { None } else { Some(draft.commit().await?.set) };
+        Ok(Imported { change_set, summary })
+    }
+
+    /// Does all that `import` does and rolls it back, so that it is refused exactly when `import` would be.
+    pub async fn rehearse_import(
+        &self,
+        actor: &Actor,
+        target: &Target,
+        import: &Import,
+        file: Vec<u8>,
+        progress: &Progress,
+    ) -> Result<Imported> {
+        let (draft, summary) = self.stage_import(actor, target, import, file, progress).await?;
+        if !summary.changes_nothing() {
+            draft.write().await?;
+        }
+        Ok(Imported { change_set: None, summary })
+    }
+
+    pub(super) async fn stage_import(
+        &self,
+        actor: &Actor,
+        target: &Target,
+        import: &Import,
+        file: Vec<u8>,
+        progress: &Progress,
+    ) -> Result<(Draft, ImportSummary)> {
+        import.check(&file)?;
+        let destination = self.draft(actor, target).await?.destination(import).await?;
+        let known = match &destination {
+            Destination::Existing(content_type) => Some(content_type.clone()),
+            Destination::ProposedIn(_, site) => site.content_type(&import.slug).cloned(),
+            Destination::Inferred => None,
+        };
+        let (engine, asked) = (self.clone(), import.clone());
+        let parsed = compute(move || engine.parse(&asked, &file, known)).await??;
+        let Parsed { content_type, writes, lines, faults, mut summary } = parsed;
+        progress.expect(writes.len());
+
+        let mut draft = self.draft(actor, target).await?;
+        let content_type = match destination {
+            Destination::Existing(_) => draft.unchanged_type(&content_type).await?,
+            Destination::Inferred => draft.stage_type(&content_type).await?,
+            Destination::ProposedIn(set, site) => {
+                let stamp = draft.stamp();
+                if !faults.is_empty() || !writes.iter().all(|write| is_held(&site, &content_type, write, &stamp)) {
+                    return Err(proposed_differently(&import.slug, &set).into());
+                }
+                (summary.tally.unchanged, summary.already_proposed_in) = (writes.len(), Some(set));
+                return Ok((draft, summary));
+            }
+        };
+        summary.tally = match draft.stage_entries(&content_type, &writes, &lines, progress).await {
+            Ok(tally) if faults.is_empty() => tally,
+            Ok(_) => return Err(faults.into()),
+            Err(Error::Refused(more)) => return Err([faults, more].concat().into()),
+            Err(other) => return Err(other),
+        };
+        summary.missing_keys = missing_keys(&draft.site, &import.slug, &writes);
+        draft.set.add_sources(import.file_name.as_slice())?;
+        Ok((draft, summary))
+    }
+
+    fn parse(&self, import: &Import, file: &[u8], known: Option<Arc<ContentType>>) -> Result<Parsed> {
+        let table = Table::read(file, import.format, &import.options)?;
+        let mut summary = ImportSummary::default();
+        let content_type = match known {
+            Some(content_type) => content_type,
+            None => {
+                let definition = table.infer_definition(&import.options, import.entity)?;
+                summary.created_type = Some(definition.clone());
+                let (name, field_types) = (import.type_name(), &self.settings().field_types);
+                Arc::new(ContentType::propose(&import.slug, &name, definition, &Lineage::default(), field_types)?)
+            }
+        };
+        if import.confirm && !content_type.entity {
+            let message =
+                format!("Only an entity's values are verified, and `{}` is not one. Leave out `confirm`.", import.slug);
+            return refuse("argument_invalid", message);
+        }
+        let Rows { rows, faults, key_column, columns } = table.rows(&content_type, &import.options)?;
+        let unmatched = columns.into_iter().filter(|(column, field)| field.is_none() && *column != key_column);
+        summary.unmatched_columns = unmatched.map(|(column, _)| column).collect();
+        summary.key_column = key_column;
+        let write = |row: Row| {
+            let patch = Patch {
+                values: row.values,
+                source: import.file_name.clone(),
+                confirm: import.confirm,
+                ..Patch::default()
+            };
+            (EntryWrite { key: row.key, expected: Expected::Anything, patch }, row.place)
+        };
+        let (writes, places) = rows.into_iter().map(write).unzip();
+        Ok(Parsed { content_type, writes, lines: Lines(places), faults, summary })
+    }
+}
+
+impl Draft {
+    pub(super) async fn destination(&mut self, import: &Import) -> Result<Destination> {
+        match self.content_type(&import.slug).await {
+            Err(Error::Refused(_)) if import.create_type => {}
+            found => return found.map(Destination::Existing),
+        }
+        let (engine, db) = (self.writer.engine.clone(), &mut self.writer.tx);
+        let types = engine.current_types(db, &self.site, Some(&self.set.id)).await?;
+        let Some(id) = types.get(import.slug.as_str()).and_then(|current| current.proposed_in.clone()) else {
+            return Ok(Destination::Inferred);
+        };
+        let set = ChangeSet::load(db, &id).await?;
+        Ok(Destination::ProposedIn(id, engine.proposal(db, &set).await?.after.clone()))
+    }
+
+    /// The type, provided that it is still the one that the file was read against.
+    async fn unchanged_type(&mut self, read_as: &ContentType) -> Result<Arc<ContentType>> {
+        let current = self.content_type(&read_as.slug).await?;
+        if current.to_stored() != read_as.to_stored() {
+            return refuse("version_conflict", "The type changed while the file was being read. Import it again.");
+        }
+        Ok(current)
+    }
+
+    async fn stage_type(&mut self, inferred: &ContentType) -> Result<Arc<ContentType>> {
+        let item = ItemId::Schema(inferred.slug.clone());
+        let held = self.held_one(&item).await?;
+        let proposed = self.new_type(&inferred.slug, &inferred.name, inferred.definition(), held.as_ref()).await?;
+        let proposed = Arc::new(proposed);
+        if held.is_none() {
+            self.stage(item, None, None, Some(Doc::Schema(proposed.clone())));
+        }
+        Ok(proposed)
+    }
+}
+
+/// Whether the site has the entry, with these values.
+fn is_held(site: &Snapshot, content_type: &ContentType, write: &EntryWrite, stamp: &Stamp) -> bool {
+    let entry = site.entry(&EntryId::new(&content_type.slug, &normal_key(&write.key)));
+    let patch = Patch { values: write.patch.values.clone(), ..Patch::default() };
+    entry
+        .and_then(|entry| entry.published.version.entry())
+        .is_some_and(|doc| patch.apply(content_type, Some(doc), Some(doc), stamp).is_ok_and(|patched| patched == **doc))
+}
+
+fn proposed_differently(slug: &str, set: &str) -> Fault {
+    let message = format!(
+        "`{slug}` is proposed in change set {set}, with other entries than this file has. Have that set published, \
+         rejected or discarded, and import again."
+    );
+    Fault::new("slug_taken", message).at("type")
+}
+
+fn missing_keys(site: &Snapshot, slug: &str, writes: &[EntryWrite]) -> Vec<String> {
+    let given: HashSet<String> = writes.iter().map(|write| normal_key(&write.key)).collect();
+    let keys =
+        site.collection(slug).into_iter().flat_map(|collection| collection.entries()).map(|entry| &*entry.id.key);
+    keys.filter(|key| !given.contains(*key)).map(str::to_owned).collect()
+}

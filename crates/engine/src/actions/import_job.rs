@@ -1,0 +1,218 @@
+//! An import as background work. Its rows and its end commit together, so a crash leaves it to be run again.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use fluentcms_core::Fault;
+use fluentcms_core::fault::clip;
+use fluentcms_core::state::State;
+use fluentcms_store::{ImportFileRow, JobRow};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use super::import::{Import, ImportSummary};
+use crate::error::refuse;
+use crate::gate::active_agent;
+use crate::jobs::{IMPORT, Progress};
+use crate::writer::Writer;
+use crate::{Actor, ActorRef, ChangeSet, Engine, Error, Result, Target, compute};
+
+/// Long enough for a small file, so that its sender asks once.
+const AWAITED_FOR: Duration = Duration::from_secs(1);
+const FAULTS_KEPT: usize = 10_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum JobState {
+    Queued,
+    Running,
+    Done,
+    Failed,
+}
+
+pub struct ImportJob {
+    pub id: String,
+    pub state: JobState,
+    /// Rows handled, of `total`, which is 0 until the file is parsed.
+    pub done: usize,
+    pub total: usize,
+    pub errors: Vec<Fault>,
+    pub summary: Option<ImportSummary>,
+    pub change_set: ChangeSet,
+}
+
+/// What is stored beside the file.
+#[derive(Serialize, Deserialize)]
+struct Request {
+    import: Import,
+    sender: Sender,
+    opened_its_set: bool,
+}
+
+/// Enough to look the sender up again, so that a key revoked or rotated meanwhile imports nothing.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Sender {
+    Person { email: String },
+    Agent { key_hash: String },
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Status {
+    total: usize,
+    errors: Vec<Fault>,
+    summary: Option<ImportSummary>,
+}
+
+impl Engine {
+    /// Stores the file, and leaves the work to a job.
+    pub async fn queue_import(
+        &self,
+        actor: &Actor,
+        target: &Target,
+        import: Import,
+        file: Vec<u8>,
+    ) -> Result<ImportJob> {
+        import.check(&file)?;
+        let (digest, content) =
+            compute(move || (hex::encode(Sha256::digest(&file)), BASE64_STANDARD.encode(file))).await?;
+        let mut draft = self.draft(actor, target).await?;
+        if draft.set.state != State::Open {
+            let message = format!("The set is {}, and only an open one takes an import.", draft.set.state.name());
+            return refuse("change_set_not_open", message);
+        }
+        draft.destination(&import).await?;
+        // Named after all that decides its result, so that a repeat of the call finds it.
+        let identity = json!([draft.set.id, actor.id(), import, digest]).to_string();
+        let id = hex::encode(&Sha256::digest(identity)[..16]);
+        if let Some(earlier) = draft.writer.tx.job(&id).await? {
+            let stands = earlier.edits == draft.set.edits && Status::of(&earlier)?.summary.is_some();
+            if earlier.due_at.is_some() || stands {
+                return self.import_job_of(earlier, draft.commit().await?.set);
+            }
+        }
+        let unnamed = draft.set.sources.is_empty().then(|| format!("Imported file, SHA-256 {digest}"));
+        draft.set.add_sources(import.file_name.clone().or(unnamed).as_slice())?;
+        let sender = match &draft.actor {
+            Actor::Person(person) => Sender::Person { email: person.email.clone() },
+            Actor::Agent(agent) => Sender::Agent { key_hash: agent.key_hash.clone() },
+        };
+        let details = json!({"job": id, "type": import.slug, "file_name": import.file_name, "sha256": digest});
+        let request = serde_json::to_string(&Request { import, sender, opened_its_set: draft.is_new })?;
+        let (mut writer, committed) = draft.write().await?;
+        writer.save(&committed.set, "import.queued", actor.reference(), details).await?;
+        let job = writer.enqueue_as(id.clone(), IMPORT, &committed.set, "{}".to_owned()).await?;
+        writer.tx.save_import_file(ImportFileRow { job_id: id, request, content }).await?;
+        writer.commit().await?;
+        self.import_job_of(job, committed.set)
+    }
+
+    /// How an import stands, after waiting a moment if it is not over.
+    pub async fn import_job(&self, actor: &Actor, id: &str) -> Result<ImportJob> {
+        let started = Instant::now();
+        loop {
+            let mut db = self.0.store.read().await?;
+            let Some(job) = db.job(id.trim()).await?.filter(|job| job.kind == IMPORT) else {
+                let message = format!("There is no job `{}`. Use the id that import_entries gave.", clip(id, 80));
+                return Err(Fault::new("job_not_found", message).at("id").into());
+            };
+            let set = ChangeSet::load(&mut db, &job.change_set_id).await?;
+            set.open_to(actor)?;
+            if job.due_at.is_none() || started.elapsed() >= AWAITED_FOR {
+                return self.import_job_of(job, set);
+            }
+            drop(db);
+            self.wait_for(IMPORT).await?;
+        }
+    }
+
+    fn import_job_of(&self, job: JobRow, change_set: ChangeSet) -> Result<ImportJob> {
+        let Status { total, errors, summary } = Status::of(&job)?;
+        let (state, (done, total)) = match job.due_at {
+            None if summary.is_some() => (JobState::Done, (total, total)),
+            None => (JobState::Failed, (0, total)),
+            Some(_) if job.attempts == 0 => (JobState::Queued, (0, 0)),
+            Some(_) => (JobState::Running, self.0.jobs.progress_of(&job.id).unwrap_or_default()),
+        };
+        Ok(ImportJob { id: job.id, state, done, total, errors, summary, change_set })
+    }
+
+    pub(crate) async fn run_import(&self, job: JobRow, progress: Progress) -> Result<()> {
+        let Some(file) = self.0.store.read().await?.import_file(&job.id).await? else { return Ok(()) };
+        match self.import_stored(&job, file, &progress).await {
+            Err(Error::Refused(faults)) => self.fail_import(job, progress.read().1, faults).await,
+            outcome => outcome,
+        }
+    }
+
+    pub(crate) async fn abandon_import(&self, job: JobRow) -> Result<()> {
+        let message =
+            "The import stopped three times before it finished, and stored nothing. The server's log has the cause.";
+        self.fail_import(job, 0, Fault::new("import_crashed", message).into()).await
+    }
+
+    async fn import_stored(&self, job: &JobRow, file: ImportFileRow, progress: &Progress) -> Result<()> {
+        let Request { import, sender, opened_its_set } = serde_json::from_str(&file.request)?;
+        let bytes = compute(move || BASE64_STANDARD.decode(file.content)).await?;
+        let bytes = bytes.map_err(|error| Error::Internal(format!("a stored import file is damaged: {error}")))?;
+        let actor = match sender {
+            Sender::Person { email } => Actor::Person(Arc::new(self.person(Some(&email)).await?)),
+            Sender::Agent { key_hash } => Actor::Agent(active_agent(&mut self.0.store.read().await?, &key_hash).await?),
+        };
+        let target = Target::set(&job.change_set_id);
+        let (mut draft, summary) = self.stage_import(&actor, &target, &import, bytes, progress).await?;
+        if !draft.writer.is_pending(job).await? {
+            return Ok(());
+        }
+        let (mut writer, committed) = draft.write().await?;
+        let mut set = committed.set;
+        let is_unused = opened_its_set && set.operation_count == 0;
+        if is_unused && writer.tx.pending_jobs(&set.id, IMPORT).await?.len() == 1 {
+            set.enter(State::Discarded);
+            writer.save(&set, "change_set.discarded", ActorRef::system(IMPORT), json!({"job": job.id})).await?;
+        }
+        let status = Status { total: progress.read().1, errors: Vec::new(), summary: Some(summary) };
+        writer.end_import(JobRow { edits: set.edits, ..job.clone() }, &status).await
+    }
+
+    async fn fail_import(&self, job: JobRow, total: usize, mut errors: Vec<Fault>) -> Result<()> {
+        if errors.len() > FAULTS_KEPT {
+            let message = format!("{} more errors are not shown.", errors.split_off(FAULTS_KEPT).len());
+            errors.push(Fault::new("errors_omitted", message));
+        }
+        let mut writer = self.writer().await?;
+        if !writer.is_pending(&job).await? {
+            return Ok(());
+        }
+        writer.end_import(job, &Status { total, errors, summary: None }).await
+    }
+}
+
+impl Writer {
+    /// Keeps a set from being submitted without rows that are on their way to it.
+    pub(super) async fn refuse_pending_import(&mut self, set: &ChangeSet) -> Result<()> {
+        let Some(job) = self.tx.pending_jobs(&set.id, IMPORT).await?.pop() else { return Ok(()) };
+        let message = format!("An import into this set is not over. Call get_job with id {}, and then submit.", job.id);
+        refuse("import_pending", message)
+    }
+
+    async fn is_pending(&mut self, job: &JobRow) -> Result<bool> {
+        Ok(self.tx.job(&job.id).await?.is_some_and(|stored| stored.due_at.is_some()))
+    }
+
+    async fn end_import(mut self, job: JobRow, status: &Status) -> Result<()> {
+        self.tx.remove_import_file(&job.id).await?;
+        self.finish(JobRow { status: serde_json::to_string(status)?, ..job }).await?;
+        self.commit().await
+    }
+}
+
+impl Status {
+    fn of(job: &JobRow) -> Result<Self> {
+        Ok(serde_json::from_str(&job.status)?)
+    }
+}

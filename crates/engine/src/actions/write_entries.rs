@@ -1,0 +1,142 @@
+//! Creating and patching many entries of one type: all of them, or none.
+
+use std::collections::HashMap;
+
+use fluentcms_core::fault::{clip, unless_faults};
+use fluentcms_core::item::{EntryId, ItemId, normal_key};
+use fluentcms_core::schema::ContentType;
+use fluentcms_core::{Fault, limits};
+use serde::{Deserialize, Serialize};
+
+use super::draft::{Draft, Held};
+use super::write_entry::number;
+use crate::error::refuse;
+use crate::jobs::Progress;
+use crate::{Actor, ChangeSet, Engine, EntryWrite, Error, Result, Target};
+
+/// Entries planned before other tasks get a turn.
+const BATCH: usize = 256;
+
+/// What became of each entry, compared with the site as its set would have left it.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Tally {
+    pub created: usize,
+    pub updated: usize,
+    pub unchanged: usize,
+}
+
+pub struct WrittenEntries {
+    /// Absent when nothing changed and there was no set yet.
+    pub change_set: Option<ChangeSet>,
+    pub tally: Tally,
+}
+
+/// How a caller knows the entries that it sent.
+pub(super) trait Places: Sync {
+    fn name(&self, index: usize) -> String;
+    /// The path of a fault that lies at `inner` in that entry.
+    fn path(&self, index: usize, inner: Option<&str>) -> String;
+}
+
+struct Listed;
+
+impl Places for Listed {
+    fn name(&self, index: usize) -> String {
+        format!("entries[{index}]")
+    }
+
+    fn path(&self, index: usize, inner: Option<&str>) -> String {
+        match inner {
+            None => self.name(index),
+            Some(own @ ("key" | "base_version")) => format!("entries[{index}].{own}"),
+            Some(facts) if facts.starts_with("facts.") => format!("entries[{index}].{facts}"),
+            Some(field) => format!("entries[{index}].values.{field}"),
+        }
+    }
+}
+
+impl Engine {
+    pub async fn write_entries(
+        &self,
+        actor: &Actor,
+        target: &Target,
+        slug: &str,
+        writes: Vec<EntryWrite>,
+    ) -> Result<WrittenEntries> {
+        let mut draft = self.draft(actor, target).await?;
+        let content_type = draft.content_type(slug).await?;
+        let tally = draft.stage_entries(&content_type, &writes, &Listed, &Progress::default()).await?;
+        let is_pointless = draft.is_new && draft.changes_nothing();
+        let change_set = if is_pointless { None } else { Some(draft.commit().await?.set) };
+        Ok(WrittenEntries { change_set, tally })
+    }
+}
+
+impl Draft {
+    /// Stages every write, or gives the faults of all that have any.
+    pub(super) async fn stage_entries(
+        &mut self,
+        content_type: &ContentType,
+        writes: &[EntryWrite],
+        places: &impl Places,
+        progress: &Progress,
+    ) -> Result<Tally> {
+        let (mut tally, mut faults) = (Tally::default(), Vec::new());
+        let mut first_seen: HashMap<EntryId, usize> = HashMap::with_capacity(writes.len());
+        for (start, batch) in (0..).step_by(BATCH).zip(writes.chunks(BATCH)) {
+            let id = |write: &EntryWrite| EntryId::new(&content_type.slug, &normal_key(&write.key));
+            let ids: Vec<EntryId> = batch.iter().map(id).collect();
+            let mut held = self.held(&ids.iter().cloned().map(ItemId::Entry).collect::<Vec<_>>()).await?;
+            for ((index, write), id) in (start..).zip(batch).zip(ids) {
+                let first = *first_seen.entry(id.clone()).or_insert(index);
+                let staged = if first == index {
+                    let held = held.remove(&ItemId::Entry(id.clone()));
+                    self.stage_entry(content_type, id, held, write, &mut tally).await
+                } else {
+                    let message = format!("The same key is at {}. Keep one of the two.", places.name(first));
+                    Err(Fault::new("item_duplicate", message).at("key").into())
+                };
+                match staged {
+                    Err(Error::Refused(found)) => {
+                        faults.extend(found.into_iter().map(|fault| placed(fault, places, index, &write.key)));
+                    }
+                    other => other?,
+                }
+            }
+            if tally.created + tally.updated > limits::OPERATIONS_PER_SET {
+                let limit = limits::OPERATIONS_PER_SET;
+                return refuse("limit_exceeded", format!("A set holds {limit} operations at most. Use several sets."));
+            }
+            progress.reach(start + batch.len());
+            tokio::task::yield_now().await;
+        }
+        Ok(unless_faults(tally, faults)?)
+    }
+
+    async fn stage_entry(
+        &mut self,
+        content_type: &ContentType,
+        id: EntryId,
+        held: Option<Held>,
+        write: &EntryWrite,
+        tally: &mut Tally,
+    ) -> Result<()> {
+        let before = match &held {
+            Some(held) => number(&held.operation.proposed),
+            None => number(&self.published(&id)),
+        };
+        let plan = self.plan(content_type, &id, held.as_ref(), write).await?;
+        let after = self.stage_plan(ItemId::Entry(id), held.as_ref(), plan);
+        *match before {
+            None => &mut tally.created,
+            _ if after == before => &mut tally.unchanged,
+            _ => &mut tally.updated,
+        } += 1;
+        Ok(())
+    }
+}
+
+fn placed(Fault { code, message, path }: Fault, places: &impl Places, index: usize, key: &str) -> Fault {
+    let message = format!("{} (`{}`): {message}", places.name(index), clip(key, 200));
+    Fault::new(&code, message).at(places.path(index, path.as_deref()))
+}

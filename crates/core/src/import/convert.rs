@@ -37,7 +37,7 @@ impl<'a> Spelling<'a> {
         }
     }
 
-    fn items<'t>(self, text: &'t str) -> impl Iterator<Item = &'t str> {
+    fn items(self, text: &str) -> impl Iterator<Item = &str> {
         text.split(self.list_separator).map(str::trim).filter(|item| !item.is_empty())
     }
 }

@@ -5,20 +5,21 @@ use jiff::civil::{Date, Time};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Order {
-    DayFirst,
-    MonthFirst,
-    YearFirst,
+    Dmy,
+    Mdy,
+    Ymd,
 }
 
 impl Order {
-    /// Takes `dmy`, and so also `DD/MM/YYYY` and `%d.%m.%Y`.
+    /// Takes `dmy`, and so also `DD/MM/YYYY` and `%d %b %Y`.
     pub fn from_format(format: &str) -> Option<Self> {
-        let mut letters: Vec<char> = format.to_lowercase().chars().filter(|c| c.is_alphabetic()).collect();
+        let mut letters: Vec<char> =
+            format.to_lowercase().replace("%b", "m").chars().filter(|c| c.is_alphabetic()).collect();
         letters.dedup();
         match letters.as_slice() {
-            ['d', 'm', 'y', ..] => Some(Self::DayFirst),
-            ['m', 'd', 'y', ..] => Some(Self::MonthFirst),
-            ['y', 'm', 'd', ..] => Some(Self::YearFirst),
+            ['d', 'm', 'y', ..] => Some(Self::Dmy),
+            ['m', 'd', 'y', ..] => Some(Self::Mdy),
+            ['y', 'm', 'd', ..] => Some(Self::Ymd),
             _ => None,
         }
     }
@@ -35,8 +36,8 @@ pub(super) enum Known {
 
 pub(super) fn settle<'a>(texts: impl Iterator<Item = &'a str>) -> Known {
     let mut proofs = texts.filter_map(|text| match both_ways(split(text).0) {
-        (Some(_), None) => Some(Order::DayFirst),
-        (None, Some(_)) => Some(Order::MonthFirst),
+        (Some(_), None) => Some(Order::Dmy),
+        (None, Some(_)) => Some(Order::Mdy),
         _ => None,
     });
     proofs.next().filter(|first| proofs.all(|proof| proof == *first)).map_or(Known::Nothing, Known::Proved)
@@ -74,10 +75,13 @@ fn split(text: &str) -> (&str, &str) {
 }
 
 fn both_ways(day: &str) -> (Option<Date>, Option<Date>) {
-    (in_order(day, Order::DayFirst, false), in_order(day, Order::MonthFirst, false))
+    (in_order(day, Order::Dmy, false), in_order(day, Order::Mdy, false))
 }
 
 fn date(day: &str, known: Known) -> Result<Date, String> {
+    if day.len() == 5 && day.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err("looks like a spreadsheet's number for a date. Format the column as dates, and save again.".into());
+    }
     let date = match (known, both_ways(day)) {
         (Known::Stated(order), _) => in_order(day, order, true),
         (Known::Proved(order), _) => in_order(day, order, false),
@@ -98,11 +102,11 @@ fn in_order(day: &str, order: Order, takes_short_year: bool) -> Option<Date> {
     let (year, month, day) = match order {
         _ if a.len() == 4 && number(a).is_some() => (a, b, c),
         _ if month_named(a).is_some() => (c, a, b),
-        Order::YearFirst if c.len() < 4 => (a, b, c),
+        Order::Ymd if c.len() < 4 => (a, b, c),
         _ if month_named(b).is_some() => (c, b, a),
-        Order::DayFirst => (c, b, a),
-        Order::MonthFirst => (c, a, b),
-        Order::YearFirst => return None,
+        Order::Dmy => (c, b, a),
+        Order::Mdy => (c, a, b),
+        Order::Ymd => return None,
     };
     let year = match (year.len(), number(year)?) {
         (4, year) => year,

@@ -102,7 +102,7 @@ impl Lines<'_> {
 
     fn unclosed(&self) -> Fault {
         malformed(format!(
-            "line {}: a quote opens a cell and is not closed at its end. Close it, and double each quote inside (\"\").",
+            "line {}: a quote opens a cell and does not close it. Close it, and double each quote inside (\"\").",
             self.number
         ))
     }

@@ -48,9 +48,8 @@ impl Table {
         }
         let cells = self.column(index).filter(|cell| !matches!(cell, Cell::Failed(_)));
         let is_money = name.split('_').any(|word| MONEY.iter().any(|money| word.ends_with(money)));
-        if cells.clone().next().is_none() {
-            return None;
-        }
+        // An empty column proves nothing.
+        cells.clone().next()?;
         if cells.clone().any(|cell| is_json(cell, &['[', '{'])) {
             let is_list = cells.clone().all(|cell| is_json(cell, &['[']) || matches!(cell, Cell::String(_)));
             return Some(if is_list && item_type(cells).is_some() { "list" } else { "json" });

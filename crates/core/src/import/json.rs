@@ -12,7 +12,16 @@ use crate::limits;
 /// A list of objects, alone or as the only list in a wrapper such as `{"items": […]}`; or one object.
 pub(super) fn read_document(text: &str) -> Result<Table, Fault> {
     let document: &RawValue = serde_json::from_str(text).map_err(|error| {
-        malformed(format!("line {}: is not valid JSON: {error}. For an object a line, use .jsonl.", error.line()))
+        let advice = match cause(&error).as_str() {
+            "trailing characters" => "For one object a line, use the format jsonl.",
+            _ => "JSON has no comments, trailing commas or NaN.",
+        };
+        malformed(format!(
+            "line {}: is not valid JSON: {} at column {}. {advice}",
+            error.line(),
+            cause(&error),
+            error.column()
+        ))
     })?;
     let rows = match serde_json::from_str(wrapped_list(document).unwrap_or(document).get()) {
         Ok(Parts::Items(items)) => items,
@@ -31,12 +40,20 @@ pub(super) fn read_document(text: &str) -> Result<Table, Fault> {
 }
 
 pub(super) fn read_lines(text: &str) -> Result<Table, Fault> {
+    if text.trim_start().starts_with('[') {
+        return Err(malformed("The file holds a JSON list, not one object a line. Use the format json."));
+    }
     let mut table = Table::default();
     let lines = text.lines().flat_map(|line| line.split('\r'));
     for (index, line) in lines.enumerate().filter(|(_, line)| !line.trim().is_empty()) {
         table.push_named(format!("line {}", index + 1), cells(line))?;
     }
     Ok(table)
+}
+
+/// Without the parser's position, which within a row counts from the start of that row.
+fn cause(error: &serde_json::Error) -> String {
+    error.to_string().split(" at line ").next().unwrap_or_default().to_owned()
 }
 
 fn too_many_parts() -> Fault {
@@ -54,10 +71,7 @@ fn wrapped_list(document: &RawValue) -> Option<&RawValue> {
 
 fn cells(row: &str) -> Result<Vec<(String, Cell)>, String> {
     let wanted = "must be one JSON object";
-    let invalid = |error: serde_json::Error| {
-        // The parser counts lines from the start of the row, not of the file.
-        format!("{wanted}: {}.", error.to_string().split(" at line ").next().unwrap_or_default())
-    };
+    let invalid = |error| format!("{wanted}: {}.", cause(&error));
     let Parts::Members(members) = serde_json::from_str(row).map_err(invalid)? else {
         return Err(format!("{wanted}, not a list."));
     };

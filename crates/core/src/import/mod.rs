@@ -40,6 +40,12 @@ impl Table {
         if bytes.len() > FILE_BYTES {
             return Err(too_large("200 MB").into());
         }
+        if bytes.trim_ascii().is_empty() {
+            return Err(malformed("The file is empty. Check that the export is complete.").into());
+        }
+        if bytes.starts_with(b"```") {
+            return Err(malformed("line 1: is a Markdown code fence. Remove it, and the one at the end.").into());
+        }
         let table = match format {
             Format::Csv | Format::Tsv => delimited::read(&decode(bytes, options)?, format, options),
             Format::Xlsx => workbook::read(bytes, options),

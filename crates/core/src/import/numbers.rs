@@ -26,7 +26,8 @@ pub(super) fn is_number(text: &str) -> bool {
 
 /// An `Err` completes a sentence about the cell.
 pub(super) fn read(text: &str, mark: Option<Mark>) -> Result<Decimal, String> {
-    let not_a_number = || "must be a number of up to 28 digits, with no unit or currency sign.".to_owned();
+    let not_a_number =
+        || "must be a number such as -12.50: up to 28 digits 0-9, with no unit, currency sign or brackets.".to_owned();
     match mark {
         Some(mark) => with_mark(text, mark).ok_or_else(|| match (is_number(text), mark) {
             (true, Mark::Point) => "is not a number with a decimal point. Correct it, or check --decimal.".to_owned(),
@@ -35,7 +36,9 @@ pub(super) fn read(text: &str, mark: Option<Mark>) -> Result<Decimal, String> {
         }),
         None => match (with_mark(text, Mark::Point), with_mark(text, Mark::Comma)) {
             (Some(point), Some(comma)) if point != comma => Err(format!(
-                "is ambiguous: it is {point} with --decimal '.' and {comma} with --decimal ','. Give one of them."
+                "is ambiguous: it is {point} with --decimal '.' and {comma} with --decimal ','. Give one of them.",
+                point = point.normalize(),
+                comma = comma.normalize()
             )),
             (point, comma) => point.or(comma).ok_or_else(not_a_number),
         },

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::fault::{Fault, clip};
 use crate::limits;
 
@@ -27,9 +29,10 @@ pub(super) enum Cell {
 }
 
 impl Cell {
+    /// Composes accents, which some systems save apart, so that the same words are no change.
     pub fn typed(text: &str) -> Self {
         let text = text.trim();
-        if text.is_empty() { Self::Empty } else { Self::Typed(text.into()) }
+        if text.is_empty() { Self::Empty } else { Self::Typed(text.nfc().collect()) }
     }
 
     pub fn text(&self) -> &str {

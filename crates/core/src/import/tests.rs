@@ -72,6 +72,7 @@ fn a_column_settles_its_spelling_or_is_refused() {
     for (field, cells, options, expected) in [
         ("name", vec!["00123", "\"Big\" belt"], json!({}), Ok(json!(["00123", "\"Big\" belt"]))),
         ("name", vec!["\"a \r\n\"\"b\"\"\""], json!({}), Ok(json!(["a \r\n\"b\""]))),
+        ("name", vec!["cafe\u{301}"], json!({}), Ok(json!(["café"]))),
         ("price", vec!["1,234", "2.50"], json!({}), Ok(json!(["1234", "2.50"]))),
         ("price", vec!["1,234", "1.002,50", "1 000"], json!({}), Ok(json!(["1.234", "1002.50", "1000"]))),
         ("price", vec!["1,234", "7"], json!({}), Err("--decimal")),
@@ -87,6 +88,7 @@ fn a_column_settles_its_spelling_or_is_refused() {
         ("added", vec!["03/04/2026"], json!({}), Err("--date-format")),
         ("added", vec!["03/04/26"], json!({"date_format": "MM/DD/YY"}), Ok(json!(["2026-03-04"]))),
         ("added", vec!["2026-04-03 10:00"], json!({}), Err("time of day")),
+        ("added", vec!["46115"], json!({}), Err("spreadsheet")),
         ("added", vec!["2026-02-30"], json!({}), Err("must be a date")),
         ("seen", vec!["2026-04-03T15:00:00+02:00"], json!({}), Ok(json!(["2026-04-03T13:00:00Z"]))),
         ("seen", vec!["4/13/2026 1:05 PM"], json!({}), Ok(json!(["2026-04-13T13:05:00Z"]))),

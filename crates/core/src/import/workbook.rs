@@ -113,7 +113,8 @@ fn lines(workbook: &mut Workbook, sheet: &str, room: &mut Room) -> Result<Vec<Li
 fn cell(data: &Data) -> Cell {
     match data {
         Data::Empty => Cell::Empty,
-        Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => Cell::typed(text),
+        Data::String(text) | Data::DurationIso(text) => Cell::typed(text),
+        Data::DateTimeIso(text) => Cell::typed(text.trim_end_matches("T00:00:00")),
         Data::Bool(on) => Cell::Json(on.to_string().into()),
         Data::Int(whole) => Cell::Number(whole.to_string().into()),
         // A spreadsheet shows 15 digits; the rest is the noise of binary arithmetic.

@@ -8,16 +8,22 @@ const READ_TOOLS: &[&str] = &[
     "get_change_set_diff",
     "get_content_type",
     "get_entry",
+    "get_entry_history",
+    "get_job",
     "get_schema_document",
+    "get_where_used",
     "list_change_sets",
     "list_content_types",
     "list_entries",
+    "list_facts",
 ];
 const WRITE_TOOLS: &[&str] = &[
     "create_content_type",
     "create_entry",
+    "delete_content_type",
     "delete_entry",
     "discard_change_set",
+    "import_entries",
     "open_change_set",
     "remove_operation",
     "reopen_change_set",
@@ -25,6 +31,7 @@ const WRITE_TOOLS: &[&str] = &[
     "submit_change_set",
     "update_entry",
     "withdraw_change_set",
+    "write_entries",
 ];
 
 /// Fails on the JSON Schema constructs that some clients refuse.

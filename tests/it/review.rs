@@ -10,16 +10,19 @@ fn price_cut(agent: &Agent) -> ChangeSet<'_> {
     set
 }
 
+/// One item's changes as `[path, before, after]`, without their fact records.
+fn value_changes(item: &Value) -> Value {
+    item["changes"].list().iter().map(|change| change.pick(&["path", "before", "after"])).collect()
+}
+
 fn the_diff_shows_just_the_fields_that_change(site: &Site) {
     site.seed_shop();
     let agent = site.agent("writer");
     let set = price_cut(&agent);
     let diff = set.ask("get_change_set_diff")["items"].take();
     assert_eq!(diff.pluck("item"), json!(["entries/product/mug"]));
-    assert_eq!(
-        diff[0].pick(&["kind", "changes"]),
-        json!(["update", [{"path": "price", "before": "10.00", "after": "8.50"}]])
-    );
+    assert_eq!(diff[0]["kind"], "update");
+    assert_eq!(value_changes(&diff[0]), json!([["price", "10.00", "8.50"]]));
 
     let shown = site.review("show", &set, &[]).done();
     assert_eq!((&shown["diff"]["items"], &shown["findings"]), (&diff, &json!([])));
@@ -37,7 +40,7 @@ fn the_diff_of_a_create_or_delete_has_every_value(site: &Site) {
     set.delete("product", "mug", 1);
     let diff = set.ask("get_change_set_diff")["items"].take();
     assert_eq!(diff.pluck("kind"), json!(["create", "delete"]));
-    assert_eq!(diff[0]["changes"], json!([{"path": "title", "before": null, "after": "Cup"}]));
+    assert_eq!(value_changes(&diff[0]), json!([["title", null, "Cup"]]));
     assert_eq!(diff[1]["changes"].pluck("before"), json!(["Mug", "10.00", 5]));
 }
 

@@ -82,6 +82,22 @@ impl ChangeSet<'_> {
         self.read()["operations"].list().iter().map(row).collect()
     }
 
+    /// The entries that would read differently, from every page of the diff.
+    #[track_caller]
+    pub fn affected(&self) -> Value {
+        let (mut items, mut cursor) = (Vec::new(), Value::Null);
+        loop {
+            let page = self.caller.call("get_change_set_diff", json!({"id": self.id, "limit": 200, "cursor": cursor}));
+            items.extend_from_slice(page["affected"]["items"].list());
+            if page["next_cursor"].is_null() {
+                assert_eq!(page["affected"]["total"], items.len());
+                return items.into();
+            }
+            assert_ne!(page["next_cursor"], cursor, "the diff makes no progress");
+            cursor = page["next_cursor"].clone();
+        }
+    }
+
     /// Waits for running checks, and returns the state and the findings that block.
     #[track_caller]
     pub fn checks(&self) -> (String, Faults) {

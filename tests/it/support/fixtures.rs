@@ -31,3 +31,14 @@ pub fn product_without(name: &str) -> Value {
     definition["fields"].as_array_mut().unwrap().retain(|field| field["name"] != name);
     definition
 }
+
+/// A page that can use products by token, by whole reference and by a reference to one field.
+pub fn page() -> Value {
+    json!({"fields": [
+        {"name": "title", "type": "text"},
+        {"name": "body", "type": "markdown"},
+        {"name": "product", "type": "reference", "settings": {"target": "product"}},
+        {"name": "price", "type": "reference", "settings": {"target": "product", "field": "price"}},
+        {"name": "next", "type": "reference", "settings": {"target": "page"}},
+    ]})
+}

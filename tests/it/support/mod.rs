@@ -19,7 +19,7 @@ pub use change_set::ChangeSet;
 pub use command::Run;
 pub use database::Database;
 pub use faults::Faults;
-pub use fixtures::{category, product, product_with, product_without};
+pub use fixtures::{category, page, product, product_with, product_without};
 pub use http::{Agent, http_client};
 pub use serde_json::{Value, json};
 pub use server::Server;

@@ -7,7 +7,7 @@ use std::thread;
 use serde_json::{Value, json};
 
 use super::stdio::StdioAgent;
-use super::{Agent, Caller, ChangeSet, Database, Faults, Json, PROPAGATION, Run, Server, product};
+use super::{Agent, Caller, ChangeSet, Database, Faults, Json, PROPAGATION, Run, Server, page, product};
 
 pub const EDITOR: &str = "editor@example.com";
 
@@ -96,9 +96,7 @@ impl Site {
     /// Publishes whatever `write` puts into a new set of the person's.
     #[track_caller]
     pub fn seed<T>(&self, write: impl FnOnce(&ChangeSet) -> T) {
-        let set = self.open();
-        write(&set);
-        self.publish(set.submit());
+        self.change(write);
     }
 
     /// Publishes the `product` type and the product `mug`, both at version 1.
@@ -107,6 +105,41 @@ impl Site {
             set.create_type("product", product());
             set.create("product", "mug", json!({"title": "Mug", "price": "10.00", "stock": 5}))
         });
+    }
+
+    /// The shop, the `page` type, and three pages that use the mug: `field`, `token` and `whole`.
+    pub fn seed_pages(&self) {
+        self.seed_shop();
+        self.seed(|set| {
+            set.create_type("page", page());
+            set.create("page", "field", json!({"price": "mug"}));
+            set.create("page", "token", json!({"body": "Only ${{product/mug#price}}."}));
+            set.create("page", "whole", json!({"product": "mug"}))
+        });
+    }
+
+    /// Publishes like `seed`, and returns the set.
+    #[track_caller]
+    pub fn change<T>(&self, write: impl FnOnce(&ChangeSet) -> T) -> ChangeSet<'_> {
+        let set = self.open();
+        write(&set);
+        self.publish(set.submit());
+        set
+    }
+
+    /// Reverts a published set with these options of `review revert`, and returns the undoing set.
+    #[track_caller]
+    pub fn revert(&self, set: &ChangeSet, options: &[&str]) -> ChangeSet<'_> {
+        let undoing = self.review("revert", set, &[&["--reason", "A mistake"], options].concat()).done();
+        assert_eq!(undoing["change_set"]["state"], "published");
+        self.settle();
+        self.set(undoing["change_set"]["id"].text())
+    }
+
+    /// A published entry as the tools give it.
+    #[track_caller]
+    pub fn stored(&self, slug: &str, key: &str) -> Value {
+        self.call("get_entry", json!({"type": slug, "key": key}))["entry"].take()
     }
 
     /// An entry as delivery serves it, or `null`.

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Parser;
+use fluentcms_core::check_types::{CheckType, CheckTypes};
 use fluentcms_core::field_types::{FieldType, FieldTypes};
-use fluentcms_engine::{Engine, Settings};
+use fluentcms_engine::{Engine, Model, Settings};
 use fluentcms_tools::{Fault, Registry, ResourceProvider, ToolError, ToolProvider, Toolbox, builtin};
 use tracing::Level;
 use url::Url;
@@ -19,6 +20,7 @@ pub struct App {
     tools: Vec<Box<dyn ToolProvider>>,
     resources: Vec<Box<dyn ResourceProvider>>,
     field_types: Vec<Arc<dyn FieldType>>,
+    check_types: Vec<Arc<dyn CheckType>>,
 }
 
 /// An open site, with every tool registered.
@@ -47,6 +49,11 @@ impl App {
         self
     }
 
+    pub fn check_type(mut self, check_type: impl CheckType + 'static) -> Self {
+        self.check_types.push(Arc::new(check_type));
+        self
+    }
+
     /// Runs the command that the process was started with.
     pub fn run(self) -> ExitCode {
         let cli = match Cli::try_parse() {
@@ -65,12 +72,14 @@ impl App {
         output::finish(outcome, as_json)
     }
 
-    pub(crate) async fn open(&self, database: &str, public_url: &Url) -> Result<Site, ToolError> {
+    pub(crate) async fn open(&self, database: &str, public_url: &Url, model: Option<Model>) -> Result<Site, ToolError> {
         let mut field_types = FieldTypes::default();
         self.field_types.iter().try_for_each(|each| field_types.add(each.clone())).map_err(startup_failed)?;
+        let mut check_types = CheckTypes::default();
+        self.check_types.iter().try_for_each(|each| check_types.add(each.clone())).map_err(startup_failed)?;
         let registry = self.registry(&field_types)?;
         let public_url = public_url.as_str().trim_end_matches('/').to_owned();
-        let engine = Engine::open(database, Settings { public_url, field_types }).await?;
+        let engine = Engine::open(database, Settings { public_url, field_types, check_types, model }).await?;
         Ok(Site { toolbox: Toolbox::new(engine.clone(), registry), engine })
     }
 
@@ -104,7 +113,7 @@ mod tests {
 
     #[tokio::test]
     async fn two_tools_with_one_name_stop_start_up_before_the_database_is_touched() {
-        let opened = App::new().tools(Impostor).open("no database", &"http://localhost".parse().unwrap()).await;
+        let opened = App::new().tools(Impostor).open("no database", &"http://localhost".parse().unwrap(), None).await;
         let fault = opened.err().unwrap().errors.remove(0);
         assert_eq!(fault.code, "startup_failed");
         assert!(fault.message.contains("get_entry"), "{}", fault.message);

@@ -4,6 +4,7 @@ use clap::{Args, Parser, Subcommand};
 use url::Url;
 
 use crate::commands::{agent, audit, call, import, review, serve, user};
+use crate::model_options::ModelOptions;
 
 pub const DEFAULT_DATABASE: &str = "sqlite://fluentcms-data/site.db";
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8420";
@@ -33,6 +34,8 @@ pub struct Common {
     /// Where people and agents reach the server [default: its listening address]
     #[arg(long, global = true, env = "FLUENTCMS_PUBLIC_URL", value_name = "URL", value_parser = web_url)]
     pub public_url: Option<Url>,
+    #[command(flatten)]
+    pub model: ModelOptions,
 }
 
 impl Common {

@@ -1,5 +1,6 @@
 use clap::{Args, Subcommand, value_parser};
-use fluentcms_engine::{Agent, IssuedKey, Policy};
+use fluentcms_core::scope::Scope;
+use fluentcms_engine::{Agent, Engine, IssuedKey, Policy};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::json;
@@ -17,7 +18,17 @@ pub enum Command {
         #[command(flatten)]
         caps: Caps,
         #[command(flatten)]
+        scopes: Scopes,
+        #[command(flatten)]
         expiry: Expiry,
+    },
+    /// Change an agent's caps and scopes; what is not named stays
+    Edit {
+        name: String,
+        #[command(flatten)]
+        caps: Caps,
+        #[command(flatten)]
+        scopes: Scopes,
     },
     /// List the agents
     List,
@@ -42,6 +53,9 @@ pub struct Caps {
     /// The most calls a minute, to each server process [default: 1200]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_calls_per_minute: Option<u32>,
+    /// The most model tokens spent on its behalf in 24 hours [default: 1000000]
+    #[arg(long, value_name = "N")]
+    max_model_tokens_per_day: Option<u32>,
 }
 
 impl Caps {
@@ -49,6 +63,43 @@ impl Caps {
         policy.max_items = self.max_items.unwrap_or(policy.max_items);
         policy.max_sets_per_day = self.max_sets_per_day.unwrap_or(policy.max_sets_per_day);
         policy.max_calls_per_minute = self.max_calls_per_minute.unwrap_or(policy.max_calls_per_minute);
+        policy.max_model_tokens_per_day = self.max_model_tokens_per_day.unwrap_or(policy.max_model_tokens_per_day);
+    }
+}
+
+#[derive(Args)]
+pub struct Scopes {
+    /// It may only read; lift this with =false
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    read_only: Option<bool>,
+    /// The only content types that it may read and write; '' for all
+    #[arg(long, value_delimiter = ',', value_name = "SLUG,…")]
+    types: Option<Vec<String>>,
+    /// Top-level fields that it may neither read nor write; '' for none
+    #[arg(long, value_delimiter = ',', value_name = "TYPE.FIELD,…")]
+    deny_fields: Option<Vec<String>>,
+    /// It may not propose changes to content types; lift this with =false
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    no_schema: Option<bool>,
+    /// It may not propose deletions; lift this with =false
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    no_delete: Option<bool>,
+}
+
+impl Scopes {
+    async fn apply(self, engine: &Engine, scope: &mut Scope) -> fluentcms_engine::Result<()> {
+        let [slugs, fields] = [&self.types, &self.deny_fields].map(|list| list.as_deref().unwrap_or_default());
+        let (types, deny_fields) = engine.scope_lists(slugs, fields).await?;
+        if self.types.is_some() {
+            scope.types = types;
+        }
+        if self.deny_fields.is_some() {
+            scope.deny_fields = deny_fields;
+        }
+        scope.read_only = self.read_only.unwrap_or(scope.read_only);
+        scope.no_schema = self.no_schema.unwrap_or(scope.no_schema);
+        scope.no_delete = self.no_delete.unwrap_or(scope.no_delete);
+        Ok(())
     }
 }
 
@@ -67,9 +118,20 @@ fn moment(text: &str) -> Result<Timestamp, &'static str> {
 pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
     let (engine, by) = (&site.engine, administrator(site, common).await?);
     match command {
-        Command::Add { name, caps, expiry } => {
+        Command::Edit { name, caps, scopes } => {
+            let mut policy = engine.agent(&name).await?.policy;
+            caps.apply(&mut policy);
+            scopes.apply(engine, &mut policy.scopes).await?;
+            let agent = engine.set_policy(by.as_ref(), &name, policy).await?;
+            Ok(Output::new(
+                json!({"agent": agent}),
+                harmless(&format!("{} now has: {}.", agent.name, agent.policy.scopes)),
+            ))
+        }
+        Command::Add { name, caps, scopes, expiry } => {
             let mut policy = Policy::default();
             caps.apply(&mut policy);
+            scopes.apply(engine, &mut policy.scopes).await?;
             Ok(issued(site, common, &engine.add_agent(by.as_ref(), &name, policy, expiry.expires).await?))
         }
         Command::Rotate { name, expiry } => {
@@ -80,13 +142,13 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
             Ok(Output::new(json!({"agent": agent}), format!("The key of {} no longer works.", harmless(&agent.name))))
         }
         Command::List => {
-            let headings = ["NAME", "KEY", "EXPIRES", "ITEMS A SET", "SETS A DAY", "CALLS A MINUTE"];
+            let headings = ["NAME", "KEY", "EXPIRES", "ITEMS A SET", "SETS A DAY", "CALLS A MINUTE", "SCOPE"];
             Ok(Output::list(&engine.agents().await?, headings, row))
         }
     }
 }
 
-fn row(agent: &Agent) -> [String; 6] {
+fn row(agent: &Agent) -> [String; 7] {
     let key = match agent.revoked_at {
         Some(_) => "revoked",
         None if agent.is_active() => "active",
@@ -95,7 +157,7 @@ fn row(agent: &Agent) -> [String; 6] {
     let policy = &agent.policy;
     let [items, sets, calls] =
         [policy.max_items, policy.max_sets_per_day, policy.max_calls_per_minute].map(|n| n.to_string());
-    [agent.name.clone(), key.to_owned(), time(agent.expires_at), items, sets, calls]
+    [agent.name.clone(), key.to_owned(), time(agent.expires_at), items, sets, calls, policy.scopes.to_string()]
 }
 
 fn issued(site: &Site, common: &Common, issued: &IssuedKey) -> Output {

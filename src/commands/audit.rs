@@ -25,6 +25,12 @@ pub enum Command {
         #[arg(long, default_value_t = 50, value_name = "N")]
         limit: u32,
     },
+    /// List calls to the model, newest first; --json adds each prompt and reply
+    ModelCalls {
+        /// The most calls to list
+        #[arg(long, default_value_t = 50, value_name = "N")]
+        limit: u32,
+    },
 }
 
 pub async fn run(site: &Site, command: Command) -> Outcome {
@@ -40,6 +46,14 @@ pub async fn run(site: &Site, command: Command) -> Outcome {
                 let set = event.change_set_id.iter().flat_map(|id| id.chars().take(8)).collect();
                 let about = event.item.clone().unwrap_or_else(|| clip(&event.details.to_string(), 80));
                 [time(event.at), event.event.clone(), event.actor.name.clone(), set, about]
+            }))
+        }
+        Command::ModelCalls { limit } => {
+            let headings = ["TIME", "MODEL", "FOR", "BY", "TOKENS", "OUTCOME"];
+            Ok(Output::list(&site.engine.model_calls(limit).await?, headings, |call| {
+                let purpose = call.rule.as_ref().map_or_else(|| call.purpose.clone(), |rule| format!("rules/{rule}"));
+                let (by, tokens) = (call.actor.name.clone(), call.tokens.to_string());
+                [time(call.at), call.model.clone(), purpose, by, tokens, call.outcome.clone()]
             }))
         }
         Command::Calls { limit } => {

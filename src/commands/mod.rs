@@ -39,7 +39,8 @@ pub async fn run(app: &App, Cli { common, command }: Cli) -> Outcome {
 /// Opens the database for one command, and sees the jobs that it causes finished.
 async fn on_site(app: &App, common: &Common, command: impl AsyncFnOnce(&Site) -> Outcome) -> Outcome {
     let default_url = format!("http://{DEFAULT_ADDRESS}").parse().map_err(startup_failed)?;
-    let site = app.open(common.database(), common.public_url.as_ref().unwrap_or(&default_url)).await?;
+    let public_url = common.public_url.as_ref().unwrap_or(&default_url);
+    let site = app.open(common.database(), public_url, common.model.model()?).await?;
     let outcome = command(&site).await;
     if let Err(error) = site.engine.close().await {
         tracing::warn!("background work is left for the next process, since {error}");

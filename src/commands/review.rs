@@ -128,12 +128,15 @@ async fn list(engine: &Engine, actor: &Actor, all: bool, limit: u32) -> Outcome 
 async fn show(engine: &Engine, actor: &Actor, id: &str, run: &str) -> Outcome {
     let report = engine.checks(actor, id).await?.report;
     let review = engine.review(actor, id).await?;
-    let (set, diffs): (_, Vec<_>) = (&review.change_set, review.diffs(0).collect());
+    let (set, mut diffs): (_, Vec<_>) = (&review.change_set, review.diffs(0).collect());
+    diffs.sort_by_key(|diff| review.sample.as_ref().is_some_and(|sample| !sample.contains(&diff.item)));
+    let sample: Option<Vec<_>> =
+        review.sample.as_ref().map(|sample| diffs.iter().take(sample.len()).map(|diff| &diff.item).collect());
     let mut whole = shapes::change_set(engine, actor, set);
-    whole["operations"] = json!(engine.operations(set, 0, set.operation_count).await?);
+    whole["operations"] = json!(review.operations(0).collect::<Vec<_>>());
     let affected: Vec<_> = review.affected(0).await?.1.collect();
-    let json = json!({"change_set": whole, "diff": {"items": diffs, "affected": {"total": affected.len(), "items": affected}}, "findings": report.findings});
-    let text = review_text::whole(set, &report, &diffs, &affected);
+    let json = json!({"change_set": whole, "diff": {"items": diffs, "affected": {"total": affected.len(), "items": affected}}, "findings": report.findings, "routing": report.routing, "risk": report.risk, "sample": sample});
+    let text = review_text::whole(set, &report, &diffs, sample.as_ref().map(Vec::len), &affected);
     Ok(Output::new(json, format!("{text}\n\n{}", review_text::outcome(set, run))))
 }
 

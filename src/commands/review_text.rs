@@ -12,10 +12,11 @@ use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, harmless, time};
 /// The set's state, and what a person can do about it.
 pub fn outcome(set: &ChangeSet, run: &str) -> String {
     let id = &set.id[..set.id.len().min(8)];
+    let lacking = set.approvals_lacking().max(1);
     let was_sent_back = set.decisions.last().is_some_and(|last| last.decision == Verdict::ChangesRequested);
     let next = match (set.state, &set.digest) {
         (State::AwaitingReview, Some(digest)) => format!(
-            "\n  {run} review approve {id} --publish --digest {digest}\n  {run} review request-changes {id} --reason …\n  \
+            " Approvals still needed: {lacking}.\n  {run} review approve {id} --publish --digest {digest}\n  {run} review request-changes {id} --reason …\n  \
              {run} review reject {id} --reason …"
         ),
         (State::Approved, _) => format!("\n  {run} review publish {id}"),
@@ -27,7 +28,13 @@ pub fn outcome(set: &ChangeSet, run: &str) -> String {
     format!("Set {id} is {BOLD}{}{BOLD:#}.{next}", set.state.name())
 }
 
-pub fn whole(set: &ChangeSet, report: &Report, diffs: &[ItemDiff], affected: &[AffectedPage]) -> String {
+pub fn whole(
+    set: &ChangeSet,
+    report: &Report,
+    diffs: &[ItemDiff],
+    sampled: Option<usize>,
+    affected: &[AffectedPage],
+) -> String {
     let kind = if set.initiator.kind == fluentcms_engine::ActorKind::Agent { "agent" } else { "person" };
     let mut lines = vec![
         format!("{BOLD}Change set {}{BOLD:#}", set.id),
@@ -44,7 +51,23 @@ pub fn whole(set: &ChangeSet, report: &Report, diffs: &[ItemDiff], affected: &[A
         let reason = decision.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
         lines.push(harmless(&format!("Decision {} {verdict}{reason}", decision.by.name)));
     }
-    for diff in diffs {
+    if let Some(risk) = &report.risk {
+        lines.push(format!("Risk     {} ({}). {}", risk.level, risk.score, risk.reasons.join(" ")));
+    }
+    lines.extend(
+        report
+            .routing
+            .iter()
+            .flat_map(|routing| &routing.reasons)
+            .map(|reason| format!("Routing  {}", harmless(reason))),
+    );
+    lines.extend(
+        sampled.map(|size| format!("\n{BOLD}Read this sample of {size}. If one is wrong, request changes.{BOLD:#}")),
+    );
+    for (index, diff) in diffs.iter().enumerate() {
+        if Some(index) == sampled {
+            lines.push(format!("\n{BOLD}The rest, outside the sample:{BOLD:#}"));
+        }
         lines.push(format!("\n{BOLD}{} {}{BOLD:#}", diff.kind.name(), harmless(&diff.item.to_string())));
         lines.extend(diff.changes.iter().flat_map(change));
     }

@@ -31,7 +31,7 @@ pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
     let address = format!("http://{}", listener.local_addr().map_err(startup_failed)?);
     let public_url = common.public_url.clone().map_or_else(|| address.parse(), Ok).map_err(startup_failed)?;
     let database = if options.demo && common.database.is_none() { demo::DATABASE } else { common.database() };
-    let site = app.open(database, &public_url).await?;
+    let site = app.open(database, &public_url, common.model.model()?).await?;
     let advice = if options.demo {
         demo::prepare(&site, database).await?
     } else {

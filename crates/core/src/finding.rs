@@ -5,14 +5,14 @@ use serde::{Deserialize, Serialize};
 use crate::fault::Fault;
 use crate::item::ItemId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     Block,
     Warn,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Finding {
     pub code: String,
     pub message: String,
@@ -21,6 +21,15 @@ pub struct Finding {
     pub item: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
+    /// The key of the rule that it comes from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
+    /// The offending text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// What to write in its place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replacement: Option<String>,
 }
 
 impl Finding {
@@ -29,7 +38,7 @@ impl Finding {
     }
 
     pub fn about_set(Fault { code, message, path }: Fault) -> Self {
-        Self { code, message, severity: Severity::Block, item: None, path }
+        Self { code, message, severity: Severity::Block, item: None, path, rule: None, text: None, replacement: None }
     }
 
     pub fn blocks(&self) -> bool {

@@ -9,9 +9,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::check_types::CheckTypes;
 use crate::entry::EntryDoc;
 use crate::fault::{Fault, clip};
 use crate::field_types::FieldTypes;
+use crate::rules::Rule;
 use crate::schema::{ContentType, FieldId};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,6 +39,7 @@ impl fmt::Display for EntryId {
 pub enum ItemId {
     Schema(Arc<str>),
     Entry(EntryId),
+    Rule(Arc<str>),
 }
 
 impl ItemId {
@@ -50,6 +53,7 @@ impl fmt::Display for ItemId {
         match self {
             Self::Schema(slug) => write!(f, "schema/{slug}"),
             Self::Entry(id) => write!(f, "entries/{id}"),
+            Self::Rule(key) => write!(f, "rules/{key}"),
         }
     }
 }
@@ -60,14 +64,17 @@ impl FromStr for ItemId {
     fn from_str(address: &str) -> Result<Self, Fault> {
         let item = match address.split_once('/') {
             Some(("schema", slug)) => Some(Self::Schema(slug.into())),
+            Some(("rules", key)) => Some(Self::Rule(normal_key(key).into())),
             Some(("entries", rest)) => {
                 rest.split_once('/').map(|(slug, key)| Self::Entry(EntryId::new(slug, &normal_key(key))))
             }
             _ => None,
         };
         item.ok_or_else(|| {
-            let message =
-                format!("`{}` is not an item's address. Write schema/SLUG or entries/TYPE/KEY.", clip(address, 80));
+            let message = format!(
+                "`{}` is not an item's address. Write schema/SLUG, entries/TYPE/KEY or rules/KEY.",
+                clip(address, 80)
+            );
             Fault::new("argument_invalid", message).at("item")
         })
     }
@@ -106,6 +113,7 @@ pub fn valid_key(key: &str) -> Result<String, Fault> {
 pub enum Doc {
     Schema(Arc<ContentType>),
     Entry(Arc<EntryDoc>),
+    Rule(Arc<Rule>),
 }
 
 impl PartialEq for Doc {
@@ -113,18 +121,27 @@ impl PartialEq for Doc {
         match (self, other) {
             (Self::Schema(a), Self::Schema(b)) => a.to_stored() == b.to_stored(),
             (Self::Entry(a), Self::Entry(b)) => a == b,
+            (Self::Rule(a), Self::Rule(b)) => serde_json::json!(a.definition) == serde_json::json!(b.definition),
             _ => false,
         }
     }
 }
 
 impl Doc {
-    pub fn decode(item: &ItemId, stored: &str, field_types: &FieldTypes) -> serde_json::Result<Self> {
+    pub fn decode(
+        item: &ItemId,
+        stored: &str,
+        field_types: &FieldTypes,
+        check_types: &CheckTypes,
+    ) -> serde_json::Result<Self> {
         Ok(match item {
             ItemId::Schema(slug) => {
                 Self::Schema(Arc::new(ContentType::from_stored(slug, serde_json::from_str(stored)?, field_types)))
             }
             ItemId::Entry(_) => Self::Entry(serde_json::from_str(stored)?),
+            ItemId::Rule(key) => {
+                Self::Rule(Arc::new(Rule::from_stored(key, serde_json::from_str(stored)?, check_types)))
+            }
         })
     }
 
@@ -132,6 +149,7 @@ impl Doc {
         match self {
             Self::Schema(content_type) => serde_json::to_string(&content_type.to_stored()),
             Self::Entry(entry) => serde_json::to_string(entry),
+            Self::Rule(rule) => serde_json::to_string(&rule.definition),
         }
     }
 }
@@ -145,6 +163,10 @@ pub struct Version {
 }
 
 impl Version {
+    pub fn rule(&self) -> Option<&Arc<Rule>> {
+        if let Doc::Rule(rule) = &self.doc { Some(rule) } else { None }
+    }
+
     pub fn schema(&self) -> Option<&Arc<ContentType>> {
         if let Doc::Schema(content_type) = &self.doc { Some(content_type) } else { None }
     }
@@ -170,4 +192,11 @@ pub struct Provenance {
 pub struct Published {
     pub version: Version,
     pub provenance: Provenance,
+}
+
+impl Published {
+    /// Stands in for a version that is not stored, so that it can be read and checked like one.
+    pub fn draft(doc: Doc) -> Self {
+        Self { version: Version { number: 0, change_set: Arc::default(), doc }, provenance: Provenance::default() }
+    }
 }

@@ -8,6 +8,7 @@ use imbl::{OrdMap, OrdSet};
 use crate::entry::Entry;
 use crate::fault::{Fault, clip, suggest};
 use crate::item::{EntryId, ItemId, Published, normal_key};
+use crate::rules::Rule;
 use crate::schema::{ContentType, FieldId};
 
 /// An item's new state; `None` removes it.
@@ -17,6 +18,7 @@ pub type Update = (ItemId, Option<Published>);
 pub struct Snapshot {
     pub revision: i64,
     collections: OrdMap<Arc<str>, Collection>,
+    rules: OrdMap<Arc<str>, Published>,
     /// By the entry used and then the entry that uses it: whether that one quotes a value of it.
     referrers: OrdMap<(EntryId, EntryId), bool>,
 }
@@ -41,6 +43,10 @@ impl Snapshot {
             match item {
                 ItemId::Schema(slug) => next.put_type(slug, published),
                 ItemId::Entry(id) => next.put_entry(&id, published),
+                ItemId::Rule(key) => {
+                    next.rules.remove(&key);
+                    next.rules.extend(published.map(|published| (key, published)));
+                }
             }
         }
         next
@@ -103,10 +109,21 @@ impl Snapshot {
         rows.take_while(move |((target, _), _)| *target == used).map(|((_, holder), quotes)| (holder, *quotes))
     }
 
+    /// The rules in force, each with its version.
+    pub fn rules(&self) -> impl Iterator<Item = (&Rule, i64)> {
+        self.all_rules().filter(|(rule, _)| !rule.definition.retired)
+    }
+
+    /// Retired ones too.
+    pub fn all_rules(&self) -> impl Iterator<Item = (&Rule, i64)> {
+        self.rules.values().filter_map(|published| Some((&**published.version.rule()?, published.version.number)))
+    }
+
     pub fn item(&self, item: &ItemId) -> Option<&Published> {
         match item {
             ItemId::Schema(slug) => self.collection(slug).map(|collection| &collection.published),
             ItemId::Entry(id) => self.entry(id).map(|entry| &entry.published),
+            ItemId::Rule(key) => self.rules.get(key),
         }
     }
 

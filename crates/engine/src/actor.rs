@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fluentcms_core::scope::Scope;
 use fluentcms_store::{AgentRow, PersonRow};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,10 @@ impl Actor {
 
     pub fn agent(&self) -> Option<&Arc<Agent>> {
         if let Self::Agent(agent) = self { Some(agent) } else { None }
+    }
+
+    pub fn scope(&self) -> &Scope {
+        self.agent().map_or(Scope::UNLIMITED, |agent| &agent.policy.scopes)
     }
 
     pub fn reference(&self) -> ActorRef {
@@ -99,14 +104,22 @@ pub struct Agent {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Policy {
+    pub scopes: Scope,
     pub max_items: u32,
     pub max_sets_per_day: u32,
     pub max_calls_per_minute: u32,
+    pub max_model_tokens_per_day: u32,
 }
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { max_items: 5_000, max_sets_per_day: 200, max_calls_per_minute: 1_200 }
+        Self {
+            scopes: Scope::default(),
+            max_items: 5_000,
+            max_sets_per_day: 200,
+            max_calls_per_minute: 1_200,
+            max_model_tokens_per_day: 1_000_000,
+        }
     }
 }
 

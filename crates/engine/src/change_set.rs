@@ -2,6 +2,7 @@
 
 use fluentcms_core::Fault;
 use fluentcms_core::fault::clip;
+use fluentcms_core::rules::{Risk, Routing};
 use fluentcms_core::state::{State, Step};
 use fluentcms_store::{ChangeSetRow, Db};
 use jiff::Timestamp;
@@ -29,6 +30,9 @@ pub struct ChangeSet {
     pub operation_count: usize,
     /// The site's revision once this set was live.
     pub revision: Option<i64>,
+    /// As of its last checks or decision.
+    pub routing: Option<Routing>,
+    pub risk: Option<Risk>,
     /// The published set that this one undoes.
     pub reverts: Option<String>,
     /// The latest set opened to undo this one.
@@ -37,7 +41,13 @@ pub struct ChangeSet {
     pub(crate) edits: i64,
     pub(crate) next_position: i64,
     pub(crate) session_is_open: bool,
-    pub(crate) edited_by_reviewer: bool,
+    /// A reviewer has edited it or sent it back, after which it is always reviewed in full.
+    pub(crate) reviewer_stepped_in: bool,
+    /// The ids of the people other than its initiator who have written to it.
+    pub(crate) editors: Vec<String>,
+    /// The hash of the agent's key, if an agent submitted it.
+    pub(crate) submitted_with: Option<String>,
+    pub(crate) sample_seed: String,
     /// The last step and who took it, by which a repeat is recognised.
     pub(crate) last_step: Option<(Step, String)>,
 }
@@ -57,6 +67,8 @@ pub struct Decision {
     pub reason: Option<String>,
     pub at: Timestamp,
     pub digest: Option<String>,
+    /// The share of the items that the person was asked to read; absent for all.
+    pub sample_percent: Option<u32>,
     pub(crate) edits: i64,
 }
 
@@ -86,7 +98,12 @@ impl ChangeSet {
             undone_by: None,
             edits: 0,
             next_position: 0,
-            edited_by_reviewer: false,
+            reviewer_stepped_in: false,
+            editors: Vec::new(),
+            submitted_with: None,
+            sample_seed: new_id(),
+            routing: None,
+            risk: None,
             last_step: None,
         })
     }
@@ -137,7 +154,7 @@ impl ChangeSet {
         self.session_is_open = false;
         if matches!(state, State::Open | State::ChecksRunning) {
             self.edits += 1;
-            self.digest = None;
+            (self.digest, self.routing, self.risk) = (None, None, None);
         }
     }
 
@@ -165,15 +182,44 @@ impl ChangeSet {
         }
     }
 
-    /// The people who have approved exactly this diff since the set last changed.
-    pub fn approvers(&self, digest: &str) -> Vec<&ActorRef> {
-        let current = |each: &&Decision| each.edits == self.edits && each.digest.as_deref() == Some(digest);
-        self.decisions
-            .iter()
-            .filter(current)
-            .filter(|each| each.decision == Verdict::Approved)
-            .map(|each| &each.by)
-            .collect()
+    pub fn is_by(&self, person_id: &str) -> bool {
+        self.initiator.id == person_id || self.editors.iter().any(|editor| editor == person_id)
+    }
+
+    /// The approvals that count: of exactly the set's present diff, and on the terms of its present routing.
+    pub fn approvals(&self) -> Vec<&Decision> {
+        let routing = self.routing.clone().unwrap_or_default();
+        let counts = |each: &&Decision| {
+            let is_current = each.edits == self.edits && each.digest == self.digest;
+            let read_enough = each.sample_percent.unwrap_or(100) >= routing.sample_percent.unwrap_or(100);
+            each.decision == Verdict::Approved
+                && is_current
+                && read_enough
+                && !(routing.not_by_author && self.is_by(&each.by.id))
+        };
+        self.decisions.iter().filter(counts).collect()
+    }
+
+    pub fn approvals_lacking(&self) -> usize {
+        let needed = self.routing.as_ref().map_or(1, |routing| routing.approvals.max(1));
+        (needed as usize).saturating_sub(self.approvals().len())
+    }
+
+    /// The set without what this actor may not read. Others' free text could hold anything, and a digest could be
+    /// searched for a hidden value.
+    pub fn shown_to(&self, actor: &Actor) -> Self {
+        let (mut set, is_own) = (self.clone(), self.initiator.id == actor.id());
+        if actor.agent().is_some() && !is_own {
+            set.session_id = None;
+        }
+        if actor.scope().hides_content() {
+            set.digest = None;
+            if !is_own {
+                (set.rationale, set.sources) = ("(withheld from a key with a limited scope)".to_owned(), Vec::new());
+                set.decisions.iter_mut().for_each(|decision| decision.reason = None);
+            }
+        }
+        set
     }
 }
 

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use fluentcms_core::Fault;
 use fluentcms_store::Db;
+use governor::middleware::StateInformationMiddleware;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
@@ -21,15 +22,36 @@ const REFUSAL_LOGGED_EVERY: Duration = Duration::from_secs(60);
 #[derive(Default)]
 pub(crate) struct Gate {
     keys: Mutex<HashMap<String, (Instant, Arc<Agent>)>>,
-    limiters: Mutex<HashMap<(String, u32), DefaultDirectRateLimiter>>,
-    refusals: Mutex<HashMap<(String, &'static str), Instant>>,
+    limiters: Mutex<HashMap<(String, u32), Limiter>>,
+    refusals: Mutex<HashMap<(String, String), Instant>>,
+}
+
+struct Limiter {
+    bucket: DefaultDirectRateLimiter<StateInformationMiddleware>,
+    /// As of the latest call.
+    left: u32,
 }
 
 impl Gate {
+    fn take_call(&self, agent: &Agent) -> bool {
+        let cap = agent.policy.max_calls_per_minute;
+        let quota = Quota::per_minute(NonZeroU32::new(cap).unwrap_or(NonZeroU32::MIN));
+        let mut limiters = self.limiters.lock();
+        let new = || Limiter { bucket: RateLimiter::direct(quota).with_middleware(), left: cap };
+        let limiter = limiters.entry((agent.id.clone(), cap)).or_insert_with(new);
+        let state = limiter.bucket.check();
+        limiter.left = state.as_ref().map_or(0, |state| state.remaining_burst_capacity());
+        state.is_ok()
+    }
+
+    pub fn calls_left(&self, agent: &Agent) -> Option<u32> {
+        self.limiters.lock().get(&(agent.id.clone(), agent.policy.max_calls_per_minute)).map(|limiter| limiter.left)
+    }
+
     /// Whether this refusal is the agent's first of its kind in a minute, so that a loop cannot flood the log.
-    pub fn is_news(&self, agent: &Agent, event: &'static str) -> bool {
+    pub fn is_news(&self, agent: &Agent, event: &str) -> bool {
         let mut refusals = self.refusals.lock();
-        let key = (agent.id.clone(), event);
+        let key = (agent.id.clone(), event.to_owned());
         let is_news = refusals.get(&key).is_none_or(|last| last.elapsed() >= REFUSAL_LOGGED_EVERY);
         if is_news {
             refusals.insert(key, Instant::now());
@@ -78,8 +100,7 @@ impl Engine {
     pub async fn admit_call(&self, actor: &Actor) -> Result<()> {
         let Some(agent) = actor.agent() else { return Ok(()) };
         let cap = agent.policy.max_calls_per_minute;
-        let limiter = || RateLimiter::direct(Quota::per_minute(NonZeroU32::new(cap).unwrap_or(NonZeroU32::MIN)));
-        if self.0.gate.limiters.lock().entry((agent.id.clone(), cap)).or_insert_with(limiter).check().is_ok() {
+        if self.0.gate.take_call(agent) {
             return Ok(());
         }
         let wait = 60_u32.div_ceil(cap.max(1));

@@ -8,9 +8,12 @@ mod audit;
 mod call_log;
 mod change_set;
 mod error;
+mod examine;
 mod gate;
 mod jobs;
 mod live;
+mod masks;
+mod models;
 mod proposals;
 mod reads;
 mod type_chain;
@@ -18,7 +21,10 @@ mod writer;
 
 use std::sync::Arc;
 
+use fluentcms_core::check_types::CheckTypes;
 use fluentcms_core::field_types::FieldTypes;
+use fluentcms_core::proposal::Proposal;
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_store::Store;
 
 pub use self::actions::*;
@@ -27,7 +33,9 @@ pub use self::audit::{AuditEvent, AuditQuery};
 pub use self::call_log::{LoggedCall, ToolCall};
 pub use self::change_set::{ChangeSet, Decision, Verdict};
 pub use self::error::{Error, Result};
+pub use self::examine::Report;
 pub use self::jobs::Progress;
+pub use self::models::{Model, ModelCall};
 pub use self::reads::*;
 
 #[derive(Clone, Default)]
@@ -35,6 +43,9 @@ pub struct Settings {
     /// Where people reach the site, without a slash at the end.
     pub public_url: String,
     pub field_types: FieldTypes,
+    pub check_types: CheckTypes,
+    /// With none, nothing is ever contacted.
+    pub model: Option<Model>,
 }
 
 #[derive(Clone)]
@@ -45,6 +56,8 @@ struct Parts {
     settings: Settings,
     live: live::Live,
     proposals: proposals::Memo,
+    masked_sites: masks::Masks<Snapshot>,
+    masked_proposals: masks::Masks<Proposal>,
     gate: gate::Gate,
     call_log: call_log::CallLog,
     jobs: jobs::Queue,
@@ -62,6 +75,8 @@ impl Engine {
             settings,
             live: live::Live::default(),
             proposals: proposals::Memo::default(),
+            masked_sites: masks::Masks::default(),
+            masked_proposals: masks::Masks::default(),
             gate: gate::Gate::default(),
             jobs: jobs::Queue::default(),
         })))

@@ -109,7 +109,7 @@ impl Engine {
 
     pub(crate) fn decode(&self, item: &ItemId, stored: Option<StoredDoc>) -> Result<Option<Version>> {
         let Some(StoredDoc { number, change_set_id, doc }) = stored else { return Ok(None) };
-        let doc = Doc::decode(item, &doc, &self.settings().field_types)?;
+        let doc = Doc::decode(item, &doc, &self.settings().field_types, &self.settings().check_types)?;
         Ok(Some(Version { number, change_set: change_set_id.into(), doc }))
     }
 

@@ -136,3 +136,32 @@ CREATE TABLE tool_calls (
     duration_micros BIGINT NOT NULL
 );
 CREATE INDEX tool_calls_by_time ON tool_calls (called_at);
+
+-- Written before the request is sent, with an estimate of its tokens, and completed when it ends.
+CREATE TABLE model_calls (
+    site_id BIGINT NOT NULL,
+    id TEXT PRIMARY KEY,
+    called_at BIGINT NOT NULL,
+    purpose TEXT NOT NULL,
+    model TEXT NOT NULL,
+    actor_id TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    change_set_id TEXT,
+    rule_key TEXT,
+    instructions TEXT NOT NULL,
+    prompt TEXT NOT NULL,
+    reply TEXT NOT NULL,
+    tokens BIGINT NOT NULL,
+    outcome TEXT NOT NULL,
+    duration_micros BIGINT NOT NULL
+);
+CREATE INDEX model_calls_by_time ON model_calls (called_at);
+CREATE INDEX model_calls_by_actor ON model_calls (actor_id, called_at);
+
+CREATE TABLE model_rulings (
+    site_id BIGINT NOT NULL,
+    question_id TEXT NOT NULL,
+    model_call_id TEXT NOT NULL,
+    ruling TEXT NOT NULL,
+    PRIMARY KEY (question_id, site_id)
+);

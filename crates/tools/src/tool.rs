@@ -4,12 +4,13 @@ use std::future::ready;
 use std::sync::Arc;
 
 use fluentcms_core::form::{Form, Subject};
+use fluentcms_core::scope::{Power, Scope};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::handler::{self, Handler, Reply};
-use crate::{Context, ToolResult};
+use crate::{Context, Fault, ToolResult};
 
 /// A group of related tools.
 pub trait ToolProvider {
@@ -23,6 +24,8 @@ pub struct Tool {
     /// Written for a model: what the tool does, when to use it, and what comes back.
     pub description: String,
     pub read_only: bool,
+    /// What an agent's scope must allow for the tool to be offered and called.
+    pub needs: Vec<Power>,
     /// Derived from the handler's argument type, whose doc comments describe the arguments.
     pub input_schema: Value,
     pub(crate) handler: Handler<Value>,
@@ -36,7 +39,7 @@ impl Tool {
         F: Fn(Context, A) -> R + Send + Sync + 'static,
         R: Future<Output = ToolResult> + Send + 'static,
     {
-        Self { read_only: true, ..Self::write(name, title, description, handler) }
+        Self { read_only: true, needs: Vec::new(), ..Self::write(name, title, description, handler) }
     }
 
     /// A tool that may store something.
@@ -52,6 +55,7 @@ impl Tool {
             title: title.to_owned(),
             description: description.to_owned(),
             read_only: false,
+            needs: vec![Power::Write],
             input_schema: form.schema().clone(),
             handler: Arc::new(move |context, arguments| -> Reply {
                 match form.read(arguments, "") {
@@ -60,6 +64,15 @@ impl Tool {
                 }
             }),
         }
+    }
+
+    pub fn needing(mut self, power: Power) -> Self {
+        self.needs.push(power);
+        self
+    }
+
+    pub fn allowed_by(&self, scope: &Scope) -> Result<(), Fault> {
+        self.needs.iter().try_for_each(|power| scope.allows(*power))
     }
 
     /// Reads the arguments and runs the handler. [`Toolbox::call`](crate::Toolbox::call) adds the cap and the log.

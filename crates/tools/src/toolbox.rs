@@ -30,8 +30,8 @@ impl Toolbox {
     }
 
     /// The tools to offer an actor. They never depend on the site's content.
-    pub fn tools_for(&self, _actor: &Actor) -> Vec<&Tool> {
-        self.registry.tools().iter().collect()
+    pub fn tools_for(&self, actor: &Actor) -> Vec<&Tool> {
+        self.registry.tools().iter().filter(|tool| tool.allowed_by(actor.scope()).is_ok()).collect()
     }
 
     /// Runs a tool and logs the outcome, whatever it is.
@@ -44,7 +44,11 @@ impl Toolbox {
     pub async fn read_resource(&self, actor: &Actor, uri: &str) -> ToolResult {
         self.engine.admit_call(actor).await?;
         let (resource, params) = self.registry.find_resource(uri)?;
-        resource.read(self.context(actor), params).await.map_err(ToolError::shortened)
+        let result = resource.read(self.context(actor), params).await;
+        if let Err(error) = &result {
+            self.engine.note_refusal(actor, &resource.name, &error.errors).await;
+        }
+        result.map_err(ToolError::shortened)
     }
 
     async fn call_and_record(self, actor: Actor, name: String, arguments: Value) -> ToolResult {
@@ -54,8 +58,14 @@ impl Toolbox {
         let result = match (self.engine.admit_call(&actor).await, tool) {
             (Err(refusal), _) => Err(refusal.into()),
             (Ok(()), Err(unknown)) => Err(unknown.into()),
-            (Ok(()), Ok(tool)) => tool.call(self.context(&actor), arguments).await,
+            (Ok(()), Ok(tool)) => match tool.allowed_by(actor.scope()) {
+                Ok(()) => tool.call(self.context(&actor), arguments).await,
+                Err(denied) => Err(denied.into()),
+            },
         };
+        if let Err(error) = &result {
+            self.engine.note_refusal(&actor, &name, &error.errors).await;
+        }
         let error_codes = result.as_ref().err().map(ToolError::codes).unwrap_or_default();
         let call = ToolCall { tool: loggable(&name), read_only, error_codes, duration: started.elapsed() };
         self.engine.record_call(&actor, call).await;

@@ -108,9 +108,13 @@ async fn import_here(site: &Site, common: &Common, Task { import, bytes, rationa
     let (target, progress) = (Target::New { rationale, sources: Vec::new() }, Progress::default());
     let bar = Bar::following(progress.clone());
     let imported = match dry_run {
-        true => engine.rehearse_import(&actor, &target, &import, bytes, &progress).await?,
-        false => engine.import(&actor, &target, &import, bytes, &progress).await?,
+        true => engine.rehearse_import(&actor, &target, &import, bytes, &progress).await,
+        false => engine.import(&actor, &target, &import, bytes, &progress).await,
     };
+    if let Err(fluentcms_engine::Error::Refused(faults)) = &imported {
+        engine.note_refusal(&actor, "import", faults).await;
+    }
+    let imported = imported?;
     let mut result = json!({"change_set": null, "findings": [], "finding_count": 0});
     shapes::extend(&mut result, import_summary(&imported.summary, usize::MAX));
     let Some(set) = imported.change_set else { return Ok(result) };

@@ -11,6 +11,9 @@ use crate::schema::{Field, Shape, unknown_field};
 /// Names a block's kind in the form that clients see.
 pub const BLOCK_KEY: &str = "_block";
 
+/// Holds the place of a list item that was refused, so that the items after it are still checked.
+const REFUSED: Option<Value> = Some(Value::Null);
+
 pub(super) fn invalid(path: &str, wanted: &str, value: &Value) -> Fault {
     Fault::new("value_invalid", format!("`{path}` must be {wanted}, not {}.", quote(value))).at(path)
 }
@@ -28,10 +31,10 @@ impl Field {
                 Err(wanted) => wanted,
             },
             (Shape::List { of, .. }, Value::Array(items)) => {
-                return each_item(items, path, |item, path| of.store(item, path, faults));
+                return each_item(items, path, |item, path| of.store(item, path, faults).or(REFUSED));
             }
             (Shape::Blocks(blocks), Value::Array(items)) => {
-                return each_item(items, path, |item, path| store_block(blocks, item, path, faults));
+                return each_item(items, path, |item, path| store_block(blocks, item, path, faults).or(REFUSED));
             }
             (Shape::Object(fields), Value::Object(members)) => {
                 return Some(json!({"fields": store_members(fields, members, path, faults)}));
@@ -67,10 +70,16 @@ impl Field {
             }
             (Shape::List { of, .. }, _) => {
                 let items = stored.as_array().map_or(std::slice::from_ref(stored), Vec::as_slice);
-                return each_item(items, path, |item, path| of.load(item, path, faults));
+                return each_item(
+                    items,
+                    path,
+                    |item, path| if item.is_null() { REFUSED } else { of.load(item, path, faults) },
+                );
             }
             (Shape::Blocks(blocks), Value::Array(items)) => {
-                return each_item(items, path, |item, path| load_block(blocks, item, path, faults));
+                return each_item(items, path, |item, path| {
+                    if item.is_null() { REFUSED } else { load_block(blocks, item, path, faults) }
+                });
             }
             (Shape::Object(_), Value::Array(items)) if items.len() == 1 => return self.load(&items[0], path, faults),
             (Shape::Object(fields), _) if stored.get("fields").is_some() && stored.get("block").is_none() => {

@@ -34,7 +34,7 @@ impl Field {
                 field.walk(member, &child_path(path, &field.name), visit);
             }
         }
-        for (index, item) in value.as_array().into_iter().flatten().enumerate() {
+        for (index, item) in value.as_array().into_iter().flatten().enumerate().filter(|(_, item)| !item.is_null()) {
             let Some(field) = self.item_field(item) else { return };
             field.walk(item, &format!("{path}[{index}]"), visit);
         }

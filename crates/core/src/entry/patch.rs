@@ -38,6 +38,19 @@ impl Patch {
         base: Option<&EntryDoc>,
         stamp: &Stamp,
     ) -> Result<EntryDoc, Vec<Fault>> {
+        let (doc, faults) = self.attempt(content_type, start, base, stamp);
+        let faults = doc.validate(content_type, faults);
+        unless_faults(doc, faults)
+    }
+
+    /// `apply` without holding the result to the fields' constraints. What cannot be stored is left out, with a fault.
+    pub fn attempt(
+        &self,
+        content_type: &ContentType,
+        start: Option<&EntryDoc>,
+        base: Option<&EntryDoc>,
+        stamp: &Stamp,
+    ) -> (EntryDoc, Vec<Fault>) {
         let mut faults: Vec<Fault> =
             self.values.keys().chain(&self.unset).filter_map(|name| content_type.known_field(name).err()).collect();
         let mut doc = start.cloned().unwrap_or_default();
@@ -71,13 +84,7 @@ impl Patch {
             let amended = self.amend_fact(content_type, &mut doc, name, given, stamp);
             faults.extend(amended.err().into_iter().flatten());
         }
-        let (values, mut unconverted) = doc.read(content_type);
-        faults.append(&mut unconverted);
-        let faults = inspect::validate(&content_type.fields, &values, faults);
-        if faults.is_empty() {
-            check_size(&values)?;
-        }
-        unless_faults(doc, faults)
+        (doc, faults)
     }
 
     fn source(&self, stamp: &Stamp) -> Option<String> {
@@ -141,6 +148,16 @@ impl Patch {
             faults.push(Fault::new("argument_invalid", message).at("unset"));
         }
         Some(&Value::Null)
+    }
+}
+
+impl EntryDoc {
+    /// Adds to `faults` whatever in this version breaks its type's constraints or the limits.
+    pub fn validate(&self, content_type: &ContentType, mut faults: Vec<Fault>) -> Vec<Fault> {
+        let (values, mut unconverted) = self.read(content_type);
+        faults.append(&mut unconverted);
+        let faults = inspect::validate(&content_type.fields, &values, faults);
+        if faults.is_empty() { check_size(&values).err().into_iter().collect() } else { faults }
     }
 }
 

@@ -14,7 +14,7 @@ use crate::snapshot::Snapshot;
 pub const REPLY_BYTES: usize = 16 << 20;
 /// How many facts may quote one another in a row.
 const CHAIN: usize = 8;
-/// What a value or an entry is charged besides its text, so that empty ones are not free.
+/// What a value, or a visit to an entry, is charged besides its text, so that empty ones are not free.
 const VALUE_BYTES: usize = 8;
 const ENTRY_BYTES: usize = 200;
 
@@ -120,6 +120,7 @@ impl<'a> Resolver<'a> {
             self.failure.get_or_insert(Fault::new("reference_broken", message));
             return None;
         }
+        self.spend(ENTRY_BYTES)?;
         let entry = self.site.entry(target)?;
         let field = entry.content_type.field(name).filter(|field| !field.private)?;
         self.read(entry, field, Reach { depth: 0, hops: hops + 1 })
@@ -128,6 +129,9 @@ impl<'a> Resolver<'a> {
     fn interpolate(&mut self, text: &str, prose: Prose, hops: usize) -> String {
         let (mut result, mut done) = (String::with_capacity(text.len()), 0);
         for token in tokens(text, prose) {
+            if self.failure.is_some() {
+                break;
+            }
             result.push_str(&text[done..token.range.start]);
             done = token.range.end;
             let value = if token.escaped { None } else { self.quote(&token.target, token.field, hops) };

@@ -28,21 +28,38 @@ pub struct AffectedPage {
 impl Proposal {
     /// Every entry whose reading may change: those rewritten, and those that use one, however indirectly.
     pub(crate) fn reach(&self) -> &BTreeSet<EntryId> {
-        self.reach.get_or_init(|| {
-            let mut reach = self.rewritten();
-            let mut pending: Vec<EntryId> = reach.iter().cloned().collect();
-            let mut followed: HashSet<EntryId> = pending.iter().cloned().collect();
-            while let Some(used) = pending.pop() {
-                for (holder, quotes) in self.after.referrers(&used) {
-                    reach.insert(holder.clone());
-                    // A quoted value becomes part of the holder's own; an embedded entry goes no further.
-                    if quotes && followed.insert(holder.clone()) {
-                        pending.push(holder.clone());
-                    }
+        self.reach.get_or_init(|| self.users_of(self.rewritten()))
+    }
+
+    fn users_of(&self, mut reach: BTreeSet<EntryId>) -> BTreeSet<EntryId> {
+        let mut pending: Vec<EntryId> = reach.iter().cloned().collect();
+        let mut followed: HashSet<EntryId> = pending.iter().cloned().collect();
+        while let Some(used) = pending.pop() {
+            for (holder, quotes) in self.after.referrers(&used) {
+                reach.insert(holder.clone());
+                // A quoted value becomes part of the holder's own; an embedded entry goes no further.
+                if quotes && followed.insert(holder.clone()) {
+                    pending.push(holder.clone());
                 }
             }
-            reach
-        })
+        }
+        reach
+    }
+
+    /// How many pages of the blast radius one item reaches.
+    pub fn blast_radius(&self, item: &ItemId) -> usize {
+        let start = match item {
+            ItemId::Entry(id) => BTreeSet::from([id.clone()]),
+            ItemId::Schema(slug) => self
+                .after
+                .collection(slug)
+                .iter()
+                .flat_map(|each| each.entries())
+                .map(|entry| entry.id.clone())
+                .collect(),
+            ItemId::Rule(_) => BTreeSet::new(),
+        };
+        self.users_of(start).iter().filter(|id| self.affected().binary_search(id).is_ok()).count()
     }
 
     /// The blast radius, in the order of addresses.

@@ -17,6 +17,7 @@ impl Proposal {
             let faults = match &effect.item {
                 ItemId::Schema(slug) => self.type_faults(slug),
                 ItemId::Entry(id) => self.write_faults(id, effect),
+                ItemId::Rule(_) => Vec::new(),
             };
             findings.extend(faults.into_iter().map(|fault| Finding::blocking(&effect.item, fault)));
         }
@@ -39,6 +40,7 @@ impl Proposal {
                 );
             }
         }
+        findings.extend(crate::rules::outdated(self));
         findings
     }
 
@@ -80,6 +82,7 @@ impl Proposal {
         for effect in &self.effects {
             match &effect.item {
                 ItemId::Entry(id) => drop(ids.insert(id.clone())),
+                ItemId::Rule(_) => {}
                 ItemId::Schema(slug) => {
                     let collection = self.after.collection(slug).or(self.before.collection(slug));
                     ids.extend(collection.iter().flat_map(|each| each.entries()).map(|entry| entry.id.clone()));
@@ -118,10 +121,9 @@ impl Proposal {
                 let known = self.before.content_type(&id.content_type).and_then(|old| old.field_by_id(&field));
                 let name = known.map_or_else(|| "a field".to_owned(), |field| format!("`{}`, a field", field.name));
                 let message = format!(
-                    "This writes {name} that `{}` would not have (the value is {}). Write the entry again, which drops \
-                     that value, or restore the field.",
-                    id.content_type,
-                    result.values.get(&field).map(quote).unwrap_or_default()
+                    "This writes {name} that `{}` would not have. Write the entry again, which drops that value, or \
+                     restore the field.",
+                    id.content_type
                 );
                 Fault::new("field_unknown", message).at(known.map(|field| field.name.as_str()).unwrap_or_default())
             })

@@ -55,12 +55,23 @@ impl Proposal {
                 let [before, after] = self.sides(id);
                 changes = entry_changes(before, after, |_| true);
             }
+            ItemId::Rule(_) => {
+                let [before, after] = self.rule_sides(effect).map(|side| side.as_object().cloned().unwrap_or_default());
+                diff_members("", &before, &after, &mut changes);
+            }
             ItemId::Schema(slug) => {
                 let (before, after) = (self.before.content_type(slug), self.after.content_type(slug));
                 diff_type(before.map(|each| &**each), after.map(|each| &**each), &mut changes);
             }
         }
         ItemDiff { item: effect.item.clone(), kind: effect.kind, changes }
+    }
+
+    /// A rule's definition before and after the set.
+    pub(super) fn rule_sides(&self, effect: &Effect) -> [Value; 2] {
+        let rules =
+            [&self.before, &self.after].map(|site| site.item(&effect.item).and_then(|each| each.version.rule()));
+        rules.map(|rule| json!(rule.map(|rule| &rule.definition)))
     }
 
     /// An entry before and after the set.

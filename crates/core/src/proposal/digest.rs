@@ -16,6 +16,7 @@ pub(super) fn of(proposal: &Proposal) -> String {
                 let sides = [&proposal.before, &proposal.after];
                 sides.iter().map(|side| side.content_type(slug).map(|each| each.to_stored())).collect()
             }
+            ItemId::Rule(_) => proposal.rule_sides(effect).into_iter().collect(),
             ItemId::Entry(id) => {
                 let [before, after] = proposal.sides(id);
                 let mut changes = super::diff::field_changes(before, after);

@@ -12,12 +12,14 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 pub use self::blast::AffectedPage;
+pub(crate) use self::diff::field_changes;
 pub use self::diff::{Change, FactChange, ItemDiff, entry_changes};
 pub use self::rebase::describe_conflict;
 use crate::entry::EntryDoc;
 use crate::finding::Finding;
 use crate::item::{EntryId, ItemId, Provenance, Published, Version};
 use crate::schema::FieldId;
+use crate::scope::Scope;
 use crate::snapshot::Snapshot;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,7 +92,8 @@ pub struct Proposal {
     pub effects: Vec<Effect>,
     conflicts: Vec<Finding>,
     /// It undoes a published set.
-    is_revert: bool,
+    pub is_revert: bool,
+    operations: Vec<Operation>,
     digest: OnceLock<String>,
     reach: OnceLock<BTreeSet<EntryId>>,
     affected: OnceLock<Vec<EntryId>>,
@@ -100,7 +103,7 @@ impl Proposal {
     pub fn new(before: Arc<Snapshot>, operations: Vec<Operation>, is_revert: bool) -> Self {
         let mut conflicts = Vec::new();
         let effects: Vec<Effect> =
-            operations.into_iter().map(|operation| rebase::effect(&before, operation, &mut conflicts)).collect();
+            operations.iter().cloned().map(|operation| rebase::effect(&before, operation, &mut conflicts)).collect();
         let updates = effects.iter().map(|effect| {
             let published =
                 effect.result.clone().map(|version| Published { version, provenance: effect.provenance(false) });
@@ -113,10 +116,32 @@ impl Proposal {
             effects,
             conflicts,
             is_revert,
+            operations,
             digest: OnceLock::new(),
             reach: OnceLock::new(),
             affected: OnceLock::new(),
         }
+    }
+
+    /// The part of this that a scope may see, laid over that scope's view of the site.
+    pub fn masked(&self, scope: &Scope, before: Arc<Snapshot>) -> Self {
+        let mask = |Operation { item, base, proposed, ai_involved }: &Operation| {
+            let side = |version: &Option<Version>| match version {
+                Some(version) => scope.mask_version(item, version, &[&self.before, &self.after]).map(Some),
+                None => Some(None),
+            };
+            Some(Operation {
+                item: item.clone(),
+                base: side(base)?,
+                proposed: side(proposed)?,
+                ai_involved: *ai_involved,
+            })
+        };
+        Self::new(before, self.operations.iter().filter_map(mask).collect(), self.is_revert)
+    }
+
+    pub fn operations(&self) -> &[Operation] {
+        &self.operations
     }
 
     /// Names exactly what a reviewer approves.

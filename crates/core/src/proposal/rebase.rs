@@ -24,6 +24,10 @@ pub(super) fn effect(site: &Snapshot, operation: Operation, conflicts: &mut Vec<
     let faults = match effect.item.clone() {
         ItemId::Entry(id) => merge_entry(site, &id, base, current, &mut effect),
         ItemId::Schema(slug) => vec![moved_type(&slug, base, current)],
+        ItemId::Rule(_) => {
+            let message = "Another set has changed this rule since. Read it with list_rules, and propose it again on that version.";
+            vec![Fault::new(STALE, message)]
+        }
     };
     conflicts.extend(faults.into_iter().map(|fault| Finding::blocking(&effect.item, fault)));
     effect

@@ -1,5 +1,7 @@
 use fluentcms_core::Fault;
 use fluentcms_core::fault::{clip, suggest};
+use fluentcms_core::schema::is_slug;
+use fluentcms_core::scope::DeniedField;
 use fluentcms_store::Db;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
@@ -8,6 +10,7 @@ use serde_json::json;
 use crate::audit::Event;
 use crate::error::{refuse, required_text};
 use crate::gate::new_key;
+use crate::reads::type_not_found;
 use crate::writer::Writer;
 use crate::{ActorRef, Agent, Engine, Person, Policy, Result, new_id};
 
@@ -54,6 +57,56 @@ impl Engine {
         let mut agent = find(&mut writer.tx, name).await?;
         revoke(&mut writer, by, &mut agent).await?;
         issue_key(writer, by, agent, expires_at).await
+    }
+
+    /// Changes an agent's scopes and caps. Running servers follow at once.
+    pub async fn set_policy(&self, by: Option<&Person>, name: &str, policy: Policy) -> Result<Agent> {
+        let mut writer = self.writer().await?;
+        let agent = Agent { policy, ..find(&mut writer.tx, name).await? };
+        writer.tx.save_agent(agent.to_row()?).await?;
+        let details = json!({"agent": agent.name, "policy": agent.policy});
+        writer.audit(Event::new("agent.edited", ActorRef::administrator(by), details)).await?;
+        writer.commit().await?;
+        Ok(agent)
+    }
+
+    pub async fn agent(&self, name: &str) -> Result<Agent> {
+        find(&mut self.0.store.read().await?, name).await
+    }
+
+    /// Reads the lists of a scope as an administrator writes them: type slugs, and fields as `type.field`.
+    pub async fn scope_lists(
+        &self,
+        slugs: &[String],
+        fields: &[String],
+    ) -> Result<(Option<Vec<String>>, Vec<DeniedField>)> {
+        let given = |list: &[String]| {
+            list.iter().map(|each| each.trim().to_owned()).filter(|each| !each.is_empty()).collect::<Vec<_>>()
+        };
+        let slugs = given(slugs);
+        if let Some(bad) = slugs.iter().find(|slug| !is_slug(slug)) {
+            return refuse(
+                "slug_invalid",
+                format!("`{}` cannot be a type's slug. Give slugs such as product,page.", clip(bad, 80)),
+            );
+        }
+        let mut db = self.0.store.read().await?;
+        let site = self.catch_up(&mut db).await?;
+        let types = self.current_types(&mut db, &site, None).await?;
+        let denied = |path: &String| {
+            let (slug, name) = path.split_once('.').unwrap_or((path, ""));
+            let current = types
+                .get(slug)
+                .and_then(|current| current.version.schema())
+                .ok_or_else(|| type_not_found(slug, &types))?;
+            let published = site.content_type(slug).and_then(|published| published.field(name));
+            let field = published.map_or_else(|| current.known_field(name), Ok)?;
+            Ok::<_, Fault>(DeniedField { slug: slug.to_owned(), id: field.id.clone(), name: field.name.clone() })
+        };
+        Ok((
+            Some(slugs).filter(|slugs| !slugs.is_empty()),
+            given(fields).iter().map(denied).collect::<std::result::Result<_, _>>()?,
+        ))
     }
 
     pub async fn revoke_key(&self, by: Option<&Person>, name: &str) -> Result<Agent> {

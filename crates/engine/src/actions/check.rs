@@ -1,72 +1,52 @@
-//! Running a submitted set's checks.
-
-use std::sync::Arc;
+//! Running a submitted set's checks, and acting on its routing.
 
 use fluentcms_core::Fault;
 use fluentcms_core::finding::Finding;
-use fluentcms_core::proposal::Proposal;
+use fluentcms_core::rules::Then;
 use fluentcms_core::state::State;
-use fluentcms_store::{Db, JobRow};
-use serde::{Deserialize, Serialize};
+use fluentcms_store::JobRow;
 use serde_json::json;
 
+use crate::examine::Examined;
 use crate::writer::Writer;
-use crate::{ActorRef, ChangeSet, Engine, Result, compute, jobs};
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Report {
-    pub findings: Vec<Finding>,
-}
-
-impl Report {
-    pub fn blocks(&self) -> bool {
-        self.findings.iter().any(Finding::blocks)
-    }
-
-    pub(crate) fn blocking_faults(&self) -> Vec<Fault> {
-        self.findings.iter().filter(|finding| finding.blocks()).map(Finding::to_fault).collect()
-    }
-
-    pub(crate) async fn stored(db: &mut Db, change_set_id: &str) -> Result<Self> {
-        Ok(db.check_report(change_set_id).await?.as_deref().map(serde_json::from_str).transpose()?.unwrap_or_default())
-    }
-}
+use crate::{ActorRef, ChangeSet, Engine, Report, Result, jobs};
 
 impl Engine {
-    /// Checks the set against the site as it is now, and changes nothing.
-    pub(crate) async fn examine(&self, db: &mut Db, set: &ChangeSet) -> Result<(Arc<Proposal>, Report)> {
-        let proposal = self.proposal(db, set).await?;
-        compute(move || {
-            let mut findings = proposal.findings();
-            if proposal.effects.is_empty() {
-                findings.push(Finding::about_set(Fault::new(
-                    "operations_missing",
-                    "The set is empty. Write something to it.",
-                )));
-            }
-            proposal.digest();
-            (proposal, Report { findings })
-        })
-        .await
-    }
-
     pub(crate) async fn run_checks(&self, job: JobRow) -> Result<()> {
-        // The work is done without the lock, and done again under it only if the site has moved meanwhile.
-        let mut db = self.0.store.read().await?;
-        let set = ChangeSet::load(&mut db, &job.change_set_id).await?;
-        let examined = if is_awaited(&set, &job) { Some(self.examine(&mut db, &set).await?) } else { None };
-        drop(db);
+        let mut examined = self.examine_without_lock(&job).await?;
+        if let Some((set, Examined { questions, report, .. })) = &examined
+            && !questions.is_empty()
+            && !report.blocks()
+        {
+            self.ask_model(&set.initiator, Some(&set.id), questions).await?;
+            examined = self.examine_without_lock(&job).await?;
+        }
         let mut writer = self.writer().await?;
         let mut set = ChangeSet::load(&mut writer.tx, &job.change_set_id).await?;
-        if let Some((mut proposal, mut report)) = examined.filter(|_| is_awaited(&set, &job)) {
-            if writer.tx.revision().await? != proposal.before.revision {
-                (proposal, report) = self.examine(&mut writer.tx, &set).await?;
+        if let Some((_, mut examined)) = examined.filter(|_| is_awaited(&set, &job)) {
+            // What goes live is judged under the lock; the rest only if the site has moved meanwhile.
+            let has_moved = writer.tx.revision().await? != examined.proposal.before.revision;
+            if has_moved || examined.routing().then == Then::AutoPublish {
+                examined = self.examine(&mut writer.tx, &set).await?;
             }
-            set.digest = Some(proposal.digest().to_owned());
-            writer.conclude_checks(&mut set, &report).await?;
+            set.digest = Some(examined.proposal.digest().to_owned());
+            writer.conclude_checks(&mut set, &examined.report).await?;
+            if !examined.report.blocks() && examined.routing().then == Then::AutoPublish {
+                writer.make_live(&mut set, examined, ActorRef::system("routing")).await?;
+            }
         }
         writer.finish(job).await?;
         writer.commit().await
+    }
+
+    async fn examine_without_lock(&self, job: &JobRow) -> Result<Option<(ChangeSet, Examined)>> {
+        let mut db = self.0.store.read().await?;
+        let set = ChangeSet::load(&mut db, &job.change_set_id).await?;
+        if !is_awaited(&set, job) {
+            return Ok(None);
+        }
+        let examined = self.examine(&mut db, &set).await?;
+        Ok(Some((set, examined)))
     }
 
     pub(crate) async fn abandon_checks(&self, job: JobRow) -> Result<()> {
@@ -75,8 +55,8 @@ impl Engine {
         if is_awaited(&set, &job) {
             let message = "The checks stopped three times before they finished; the server's log has the cause. Reopen \
                            the set and submit it again.";
-            let report = Report { findings: vec![Finding::about_set(Fault::new("checks_crashed", message))] };
-            writer.conclude_checks(&mut set, &report).await?;
+            let findings = vec![Finding::about_set(Fault::new("checks_crashed", message))];
+            writer.conclude_checks(&mut set, &Report { findings, ..Report::default() }).await?;
         }
         writer.finish(job).await?;
         writer.commit().await
@@ -105,8 +85,13 @@ impl Writer {
             false => (State::AwaitingReview, "change_set.checks_passed"),
         };
         set.enter(state);
-        self.tx.save_check_report(&set.id, serde_json::to_string(report)?).await?;
-        let details = json!({"findings": report.findings.len(), "digest": set.digest});
+        self.keep_report(set, report).await?;
+        let details = json!({"findings": report.findings.len(), "digest": set.digest, "routing": report.routing, "risk": report.risk});
         self.save(set, event, ActorRef::system("checks"), details).await
+    }
+
+    pub(super) async fn keep_report(&mut self, set: &mut ChangeSet, report: &Report) -> Result<()> {
+        (set.routing, set.risk) = (report.routing.clone(), report.risk.clone());
+        Ok(self.tx.save_check_report(&set.id, serde_json::to_string(report)?).await?)
     }
 }

@@ -5,11 +5,10 @@ use fluentcms_core::finding::Finding;
 use fluentcms_core::state::{State, Step};
 use serde_json::json;
 
-use super::Report;
 use crate::change_set::TEXT_LIMIT;
 use crate::error::{refuse, required_text};
 use crate::writer::Writer;
-use crate::{ChangeSet, Decision, Engine, Person, Result, Verdict};
+use crate::{ChangeSet, Decision, Engine, Person, Report, Result, Verdict};
 
 impl Engine {
     /// Approves the set's diff as it is now. With `seen`, only if that is the digest of the diff the person read.
@@ -20,19 +19,23 @@ impl Engine {
         if !is_repeat {
             Step::Approve.allowed_from(set.state)?;
         }
-        let digest = self.proposal(&mut writer.tx, &set).await?.digest().to_owned();
-        if seen.is_some_and(|seen| seen.trim() != digest) {
+        let examined = self.examine(&mut writer.tx, &set).await?;
+        if seen.is_some_and(|seen| seen.trim() != examined.proposal.digest()) {
+            let message = "The set's diff does not have that digest: it has changed since you read it, or the digest is \
+                           mistyped. Read it again, then decide.";
+            return refuse("digest_mismatch", message);
+        }
+        (set.digest, set.routing) = (Some(examined.proposal.digest().to_owned()), examined.report.routing);
+        if set.routing.as_ref().is_some_and(|routing| routing.not_by_author) && set.is_by(&person.id) {
             return refuse(
-                "digest_mismatch",
-                "The set's diff does not have that digest: it has changed since you read it, or the digest is mistyped. Read it again, then decide.",
+                "approval_by_author",
+                "You wrote part of this set, and its routing asks for someone else to approve it.",
             );
         }
         if is_repeat {
             return Ok(set);
         }
-        set.digest = Some(digest);
-        set.enter(State::Approved);
-        writer.decide(&mut set, person, Verdict::Approved, None).await?;
+        writer.add_approval(&mut set, person).await?;
         writer.commit().await?;
         Ok(set)
     }
@@ -49,8 +52,13 @@ impl Engine {
         let mut report = Report::stored(&mut writer.tx, &set.id).await?;
         let request = Fault::new("changes_requested", format!("{} asks for changes: {reason}", person.name));
         report.findings.insert(0, Finding::about_set(request));
-        writer.tx.save_check_report(&set.id, serde_json::to_string(&report)?).await?;
+        report
+            .routing
+            .iter_mut()
+            .for_each(|routing| routing.require_review("A reviewer found a fault, so it is reviewed in full."));
+        writer.keep_report(&mut set, &report).await?;
         set.enter(State::ChecksFailed);
+        set.reviewer_stepped_in = true;
         writer.decide(&mut set, person, Verdict::ChangesRequested, Some(reason)).await?;
         writer.commit().await?;
         Ok(set)
@@ -76,7 +84,22 @@ fn repeats(set: &ChangeSet, step: Step, person: &Person, reason: &str) -> bool {
 }
 
 impl Writer {
-    pub(super) async fn decide(
+    /// Counts the person's approval, once. The set is approved when it has as many as its routing asks for.
+    pub(super) async fn add_approval(&mut self, set: &mut ChangeSet, person: &Person) -> Result<()> {
+        let is_new = set.approvals().iter().all(|approval| approval.by.id != person.id);
+        if set.approvals_lacking() <= usize::from(is_new) {
+            set.enter(State::Approved);
+        }
+        if is_new {
+            return self.decide(set, person, Verdict::Approved, None).await;
+        }
+        if set.state == State::Approved {
+            self.save(set, "change_set.approved", person.reference(), json!({"digest": set.digest})).await?;
+        }
+        Ok(())
+    }
+
+    async fn decide(
         &mut self,
         set: &mut ChangeSet,
         person: &Person,
@@ -90,7 +113,8 @@ impl Writer {
         };
         let details = json!({"reason": reason, "digest": set.digest});
         let (by, digest) = (person.reference(), set.digest.clone());
-        set.decisions.push(Decision { by, decision, reason, at: self.now, digest, edits: set.edits });
+        let sample_percent = set.routing.as_ref().and_then(|routing| routing.sample_percent);
+        set.decisions.push(Decision { by, decision, reason, at: self.now, digest, sample_percent, edits: set.edits });
         set.last_step = Some((step, person.id.clone()));
         self.save(set, event, person.reference(), details).await
     }

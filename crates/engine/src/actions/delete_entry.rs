@@ -1,6 +1,7 @@
 use fluentcms_core::fault::unless_faults;
 use fluentcms_core::item::{EntryId, ItemId, normal_key};
 use fluentcms_core::proposal::describe_conflict;
+use fluentcms_core::scope::Power;
 
 use super::write_entry::{CONFLICT, entry_doc, entry_not_found, number};
 use crate::{Actor, ChangeSet, Engine, Result, Target};
@@ -15,7 +16,9 @@ impl Engine {
         base_version: i64,
     ) -> Result<ChangeSet> {
         let mut draft = self.draft(actor, target).await?;
+        draft.actor.scope().allows(Power::Delete)?;
         let content_type = draft.content_type(slug).await?;
+        let content_type = draft.actor.scope().visible_type(&content_type);
         let id = EntryId::new(slug, &normal_key(key));
         let item = ItemId::Entry(id.clone());
         let (held, published) = (draft.held_one(&item).await?, draft.published(&id));

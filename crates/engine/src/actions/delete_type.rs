@@ -1,6 +1,7 @@
 //! Deleting a content type, and with it its entries, each as an operation that the reviewer sees.
 
 use fluentcms_core::item::ItemId;
+use fluentcms_core::scope::Power;
 
 use super::draft::Draft;
 use super::write_entry::number;
@@ -15,6 +16,8 @@ impl Engine {
         base_version: i64,
     ) -> Result<ChangeSet> {
         let mut draft = self.draft(actor, target).await?;
+        draft.actor.scope().allows(Power::Delete)?;
+        draft.actor.scope().allows_revising(slug)?;
         let item = ItemId::Schema(slug.into());
         let held = draft.held_one(&item).await?;
         if held.is_none() && draft.site.collection(slug).is_none() && draft.has_removed(&item).await? {

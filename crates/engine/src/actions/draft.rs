@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use fluentcms_core::entry::Stamp;
 use fluentcms_core::fault::{clip, suggest};
-use fluentcms_core::item::{Doc, ItemId, Version};
+use fluentcms_core::item::{Doc, EntryId, ItemId, Version};
 use fluentcms_core::proposal::Operation;
 use fluentcms_core::schema::ContentType;
+use fluentcms_core::scope::Power;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_core::{Fault, limits};
@@ -17,10 +18,9 @@ use serde_json::json;
 
 use crate::audit::Event;
 use crate::error::{refuse, required_text};
+use crate::reads::DAY_MICROS;
 use crate::writer::Writer;
 use crate::{Actor, ChangeSet, Engine, Result};
-
-const DAY_MICROS: i64 = 24 * 60 * 60 * 1_000_000;
 
 /// The set that a write goes to.
 #[derive(Clone, Debug)]
@@ -89,6 +89,7 @@ pub(crate) struct Committed {
 impl Engine {
     pub(crate) async fn draft(&self, actor: &Actor, target: &Target) -> Result<Draft> {
         let (mut writer, actor) = self.writer_for(actor).await?;
+        actor.scope().allows(Power::Write)?;
         let now = writer.now;
         let open = |rationale: &str, session| ChangeSet::new(actor.reference(), rationale, session, now);
         let (mut set, sources) = match target {
@@ -186,6 +187,7 @@ impl Draft {
 
     /// The type as this set would leave it.
     pub async fn content_type(&mut self, slug: &str) -> Result<Arc<ContentType>> {
+        self.actor.scope().allows_type(slug)?;
         let found = match self.held_one(&ItemId::Schema(slug.into())).await? {
             Some(held) => held.operation.proposed.as_ref().and_then(Version::schema).cloned(),
             None => self.site.content_type(slug).cloned(),
@@ -193,7 +195,8 @@ impl Draft {
         if let Some(content_type) = found {
             return Ok(content_type);
         }
-        let types = self.writer.engine.clone().current_types(&mut self.writer.tx, &self.site, None).await?;
+        let mut types = self.writer.engine.clone().current_types(&mut self.writer.tx, &self.site, None).await?;
+        types.retain(|slug, _| self.actor.scope().sees_type(slug));
         let advice = match types.get(slug).map(|current| &current.proposed_in) {
             Some(Some(set)) => format!("It is only proposed, in change set {set}. Write to that set, or wait for it."),
             Some(None) => "This set deletes it.".to_owned(),
@@ -221,6 +224,10 @@ impl Draft {
 
     pub fn stamp(&self) -> Stamp {
         Stamp { sources: self.set.sources.clone(), at: self.set.created_at, now: self.writer.now }
+    }
+
+    pub fn staged_entries(&self) -> Vec<(EntryId, Doc)> {
+        self.staged.iter().filter_map(|staged| Some((staged.item.entry()?.clone(), staged.doc.clone()?))).collect()
     }
 
     pub fn changes_nothing(&self) -> bool {
@@ -340,7 +347,10 @@ impl Draft {
     async fn after_edit(&mut self) -> Result<()> {
         self.set.edits += 1;
         self.set.last_step = None;
-        self.set.edited_by_reviewer |= self.set.state != State::Open || self.set.initiator.id != self.actor.id();
+        self.set.reviewer_stepped_in |= self.set.state != State::Open || self.set.initiator.id != self.actor.id();
+        if !self.set.is_by(self.actor.id()) {
+            self.set.editors.push(self.actor.id().to_owned());
+        }
         if self.set.state == State::Open {
             return Ok(self.writer.tx.save_change_set(self.set.to_row()?).await?);
         }

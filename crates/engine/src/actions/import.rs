@@ -226,6 +226,7 @@ impl Draft {
             found => return found.map(Destination::Existing),
         }
         let (engine, db) = (self.writer.engine.clone(), &mut self.writer.tx);
+        self.actor.scope().allows_revising(&import.slug)?;
         let types = engine.current_types(db, &self.site, Some(&self.set.id)).await?;
         let Some(id) = types.get(import.slug.as_str()).and_then(|current| current.proposed_in.clone()) else {
             return Ok(Destination::Inferred);

@@ -164,7 +164,11 @@ impl Engine {
             Sender::Agent { key_hash } => Actor::Agent(active_agent(&mut self.0.store.read().await?, &key_hash).await?),
         };
         let target = Target::set(&job.change_set_id);
-        let (mut draft, summary) = self.stage_import(&actor, &target, &import, bytes, progress).await?;
+        let staged = self.stage_import(&actor, &target, &import, bytes, progress).await;
+        if let Err(Error::Refused(faults)) = &staged {
+            self.note_refusal(&actor, "import_entries", faults).await;
+        }
+        let (mut draft, summary) = staged?;
         if !draft.writer.is_pending(job).await? {
             return Ok(());
         }

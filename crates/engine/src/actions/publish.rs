@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use fluentcms_core::item::{Provenance, Published, Version};
-use fluentcms_core::proposal::Proposal;
 use fluentcms_core::state::{State, Step};
 use fluentcms_store::{PublicationRow, VersionRow};
 use serde_json::json;
 
 use crate::error::refuse;
+use crate::examine::Examined;
 use crate::writer::Writer;
 use crate::{ActorRef, ChangeSet, Engine, Person, Result, compute};
 
@@ -20,29 +20,43 @@ impl Engine {
             return Ok(set);
         }
         Step::Publish.allowed_from(set.state)?;
-        let (proposal, report) = self.examine(&mut writer.tx, &set).await?;
-        set.digest = Some(proposal.digest().to_owned());
+        let examined = self.examine(&mut writer.tx, &set).await?;
+        let is_same_diff = set.digest.replace(examined.proposal.digest().to_owned()) == set.digest;
         set.last_step = None;
-        if report.blocks() {
-            writer.conclude_checks(&mut set, &report).await?;
+        writer.keep_report(&mut set, &examined.report).await?;
+        if examined.report.blocks() || set.approvals_lacking() > 0 {
+            writer.conclude_checks(&mut set, &examined.report).await?;
             writer.commit().await?;
-            return Err(report.blocking_faults().into());
-        }
-        if set.approvers(proposal.digest()).is_empty() {
-            writer.conclude_checks(&mut set, &report).await?;
-            writer.commit().await?;
-            let message = "What this set would do has changed since it was approved. It awaits review again.";
-            return refuse("digest_mismatch", message);
+            return match is_same_diff {
+                _ if examined.report.blocks() => Err(examined.report.blocking_faults().into()),
+                true => refuse(
+                    "approvals_missing",
+                    "The set's routing has become stricter since it was approved. It awaits review again.",
+                ),
+                false => refuse(
+                    "digest_mismatch",
+                    "What this set would do has changed since it was approved. It awaits review again.",
+                ),
+            };
         }
         set.last_step = Some((Step::Publish, person.id.clone()));
-        writer.make_live(&mut set, proposal, person.reference()).await?;
+        writer.make_live(&mut set, examined, person.reference()).await?;
         writer.commit().await?;
         Ok(set)
     }
 }
 
 impl Writer {
-    pub(super) async fn make_live(&mut self, set: &mut ChangeSet, proposal: Arc<Proposal>, by: ActorRef) -> Result<()> {
+    pub(super) async fn make_live(&mut self, set: &mut ChangeSet, examined: Examined, by: ActorRef) -> Result<()> {
+        let (proposal, routing) = (examined.proposal.clone(), examined.routing());
+        // What a person read: nothing without an approval, and only the sample if every approval was of one.
+        let approvals = set.approvals();
+        let is_sampled = approvals.iter().all(|approval| approval.sample_percent.is_some());
+        let read = if approvals.is_empty() {
+            Some(Default::default())
+        } else {
+            set.sample(&proposal, &routing).filter(|_| is_sampled)
+        };
         let revision = proposal.before.revision + 1;
         let merged: Vec<String> =
             proposal.effects.iter().filter(|each| each.merged).map(|each| each.item.to_string()).collect();
@@ -64,7 +78,10 @@ impl Writer {
                         created_at: now.as_microsecond(),
                     });
                 }
-                let provenance = Provenance { published_at: Some(now), ..effect.provenance(true) };
+                let provenance = Provenance {
+                    published_at: Some(now),
+                    ..effect.provenance(read.as_ref().is_none_or(|read| read.contains(&effect.item)))
+                };
                 publications.push(PublicationRow {
                     item,
                     revision,
@@ -84,6 +101,12 @@ impl Writer {
         set.revision = Some(revision);
         set.enter(State::Published);
         self.mark_undone(set, &by).await?;
-        self.save(set, "change_set.published", by, json!({"revision": revision, "digest": set.digest})).await
+        self.save(
+            set,
+            "change_set.published",
+            by,
+            json!({"revision": revision, "digest": set.digest, "routing": routing}),
+        )
+        .await
     }
 }

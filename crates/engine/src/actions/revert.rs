@@ -13,7 +13,7 @@ use super::draft::Draft;
 use crate::change_set::TEXT_LIMIT;
 use crate::error::{refuse, required_text};
 use crate::writer::Writer;
-use crate::{Actor, ActorRef, ChangeSet, Engine, Person, Result, Target, Verdict};
+use crate::{Actor, ActorRef, ChangeSet, Engine, Person, Result, Target};
 
 /// What to do where a field has changed again since the set was published.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,15 +55,18 @@ impl Engine {
         let mut set = committed.set;
         set.enter(State::ChecksRunning);
         writer.save(&set, "change_set.submitted", person.reference(), json!({"reverts": original.id})).await?;
-        let (proposal, report) = self.examine(&mut writer.tx, &set).await?;
-        unless_faults((), report.blocking_faults())?;
-        set.digest = Some(proposal.digest().to_owned());
-        writer.conclude_checks(&mut set, &report).await?;
+        let examined = self.examine(&mut writer.tx, &set).await?;
+        unless_faults((), examined.report.blocking_faults())?;
+        set.digest = Some(examined.proposal.digest().to_owned());
+        writer.conclude_checks(&mut set, &examined.report).await?;
         original.undone_by = Some(set.id.clone());
         writer.tx.save_change_set(original.to_row()?).await?;
-        set.enter(State::Approved);
-        writer.decide(&mut set, person, Verdict::Approved, None).await?;
-        writer.make_live(&mut set, proposal, person.reference()).await?;
+        if !examined.routing().not_by_author {
+            writer.add_approval(&mut set, person).await?;
+        }
+        if set.state == State::Approved {
+            writer.make_live(&mut set, examined, person.reference()).await?;
+        }
         writer.commit().await?;
         Ok(set)
     }

@@ -1,5 +1,6 @@
 //! The steps that a set's initiator takes.
 
+use fluentcms_core::scope::Power;
 use fluentcms_core::state::{State, Step};
 use serde_json::json;
 
@@ -32,6 +33,7 @@ impl Engine {
         event: &'static str,
     ) -> Result<ChangeSet> {
         let (mut writer, actor) = self.writer_for(actor).await?;
+        actor.scope().allows(Power::Write)?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;
         if matches!(step, Step::Submit | Step::Reopen) {
             set.open_to(&actor)?
@@ -52,6 +54,7 @@ impl Engine {
         } else if set.operation_count == 0 {
             return refuse("operations_missing", "The set is empty. Write something to it first, or discard it.");
         } else {
+            set.submitted_with = actor.agent().map(|agent| agent.key_hash.clone());
             writer.start_checks(&mut set, event, actor.reference()).await?;
         }
         writer.commit().await?;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use fluentcms_core::fault::{clip, unless_faults};
+use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{EntryId, ItemId, normal_key};
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::{Fault, limits};
@@ -29,6 +30,7 @@ pub struct WrittenEntries {
     /// Absent when nothing changed and there was no set yet.
     pub change_set: Option<ChangeSet>,
     pub tally: Tally,
+    pub warnings: Vec<Finding>,
 }
 
 /// How a caller knows the entries that it sent.
@@ -66,9 +68,10 @@ impl Engine {
         let mut draft = self.draft(actor, target).await?;
         let content_type = draft.content_type(slug).await?;
         let tally = draft.stage_entries(&content_type, &writes, &Listed, &Progress::default()).await?;
+        let warnings = draft.warnings(&content_type, draft.staged_entries()).await?;
         let is_pointless = draft.is_new && draft.changes_nothing();
         let change_set = if is_pointless { None } else { Some(draft.commit().await?.set) };
-        Ok(WrittenEntries { change_set, tally })
+        Ok(WrittenEntries { change_set, tally, warnings })
     }
 }
 

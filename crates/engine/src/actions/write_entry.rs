@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fluentcms_core::Fault;
 use fluentcms_core::entry::{Entry, EntryDoc, Patch, Stamp};
 use fluentcms_core::fault::{clip, unless_faults};
+use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{Doc, EntryId, ItemId, Provenance, Published, Version, normal_key, valid_key};
 use fluentcms_core::proposal::describe_conflict;
 use fluentcms_core::schema::ContentType;
@@ -35,6 +36,7 @@ pub struct WrittenEntry {
     pub entry: Entry,
     /// False when the write left the entry as it is published.
     pub in_set: bool,
+    pub warnings: Vec<Finding>,
 }
 
 /// An entry's operation as it should be after a write.
@@ -59,11 +61,14 @@ impl Engine {
         let plan = draft.plan(&content_type, &id, held.as_ref(), &write).await?;
         let (doc, in_set) = (Doc::Entry(plan.doc.clone()), !plan.equals_base());
         let kept = draft.stage_plan(item.clone(), held.as_ref(), plan);
+        let warnings =
+            draft.warnings(&content_type, in_set.then(|| (id.clone(), doc.clone())).into_iter().collect()).await?;
+        let content_type = draft.actor.scope().visible_type(&content_type);
         let committed = draft.commit().await?;
         let number = committed.versions.get(&item).copied().or(kept).unwrap_or_default();
         let version = Version { number, change_set: committed.set.id.as_str().into(), doc };
         let entry = Entry::new(id.key, content_type, Published { version, provenance: Provenance::default() });
-        Ok(WrittenEntry { change_set: committed.set, entry, in_set })
+        Ok(WrittenEntry { change_set: committed.set, entry, in_set, warnings })
     }
 }
 
@@ -107,7 +112,35 @@ impl Draft {
         None
     }
 
+    /// Plans a write, within the actor's scope.
     pub(super) async fn plan(
+        &mut self,
+        content_type: &ContentType,
+        id: &EntryId,
+        held: Option<&Held>,
+        write: &EntryWrite,
+    ) -> Result<Plan> {
+        let actor = self.actor.clone();
+        let scope = actor.scope();
+        if !scope.hides_content() {
+            return self.plan_unscoped(content_type, id, held, write).await;
+        }
+        scope.allows_patch(content_type, &write.patch)?;
+        let plan = match self.plan_unscoped(content_type, id, held, write).await {
+            Err(Error::Refused(faults)) => {
+                Err(Error::Refused(faults.into_iter().map(|fault| scope.mask_fault(content_type, fault)).collect()))
+            }
+            planned => planned,
+        }?;
+        let content_type = Arc::new(content_type.clone());
+        let read =
+            |doc: Arc<EntryDoc>| Entry::new(id.key.clone(), content_type.clone(), Published::draft(Doc::Entry(doc)));
+        let earlier = held.map_or(&plan.base, |held| &held.operation.proposed).as_ref().and_then(Version::entry);
+        scope.allows_new_links(&self.site, &read(plan.doc.clone()), &read(earlier.cloned().unwrap_or_default()))?;
+        Ok(plan)
+    }
+
+    async fn plan_unscoped(
         &mut self,
         content_type: &ContentType,
         id: &EntryId,

@@ -53,6 +53,7 @@ impl Engine {
         let TypeRevision { base_version, definition, name, amend } = revision;
         let mut draft = self.draft(actor, target).await?;
         let held = draft.held_one(&ItemId::Schema(slug.into())).await?;
+        draft.actor.scope().allows_revising(slug)?;
         let own = held.as_ref().map(|held| &held.operation);
         if own.is_some_and(|own| !amend && number(&own.base) != Some(base_version)) {
             return Err(duplicate(slug, &held).into());
@@ -72,7 +73,10 @@ impl Engine {
 
 impl Draft {
     async fn other_sets_types(&mut self) -> Result<BTreeMap<Arc<str>, CurrentType>> {
-        self.writer.engine.clone().current_types(&mut self.writer.tx, &self.site, Some(&self.set.id)).await
+        let mut types =
+            self.writer.engine.clone().current_types(&mut self.writer.tx, &self.site, Some(&self.set.id)).await?;
+        types.retain(|slug, _| self.actor.scope().sees_type(slug));
+        Ok(types)
     }
 
     /// Reads a type that this set would create, or has created just so.
@@ -83,6 +87,7 @@ impl Draft {
         definition: Value,
         held: Option<&Held>,
     ) -> Result<ContentType> {
+        self.actor.scope().allows_revising(slug)?;
         let engine = self.writer.engine.clone();
         let lineage = Lineage { change_set: &self.set.id, ..Lineage::default() };
         let proposed = ContentType::propose(slug, name, definition, &lineage, &engine.settings().field_types);
@@ -134,6 +139,7 @@ async fn commit(
     base: Option<Version>,
     proposed: ContentType,
 ) -> Result<WrittenType> {
+    draft.actor.scope().allows_new_references(&draft.site, &proposed, schema(&base))?;
     let item = ItemId::Schema(proposed.slug.clone());
     let published_version = draft.site.item(&item).map(|published| published.version.number);
     let own = held.as_ref().map(|held| &held.operation).filter(|own| number(&own.base) == number(&base));

@@ -1,9 +1,11 @@
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::{AffectedPage, ItemDiff, Kind, Proposal};
 use fluentcms_core::state::State;
-use fluentcms_store::{OperationRow, SetFilter};
+use fluentcms_store::SetFilter;
 use serde::Serialize;
 
 use crate::change_set::not_found;
@@ -32,6 +34,8 @@ pub struct OperationSummary {
 /// A set with what it changes. Its digest is that of this diff.
 pub struct SetReview {
     pub change_set: ChangeSet,
+    /// The items to read, where routing asks only for a sample. Agents are not told.
+    pub sample: Option<HashSet<ItemId>>,
     proposal: Arc<Proposal>,
 }
 
@@ -41,6 +45,15 @@ impl SetReview {
         let proposal = self.proposal.clone();
         let total = compute(move || proposal.affected().len()).await?;
         Ok((total, self.proposal.affected().iter().skip(skip).map(|id| self.proposal.affected_page(id))))
+    }
+
+    pub fn operations(&self, skip: usize) -> impl Iterator<Item = OperationSummary> {
+        self.proposal.operations().iter().skip(skip).map(|operation| {
+            let [base_version, proposed_version] =
+                [&operation.base, &operation.proposed].map(|side| side.as_ref().map(|each| each.number));
+            let (kind, item) = (Kind::between(base_version, proposed_version), operation.item.to_string());
+            OperationSummary { kind, item, base_version, proposed_version }
+        })
     }
 
     pub fn item_count(&self) -> usize {
@@ -79,7 +92,7 @@ impl Engine {
         }
     }
 
-    pub async fn review(&self, _actor: &Actor, id: &str) -> Result<SetReview> {
+    pub async fn review(&self, actor: &Actor, id: &str) -> Result<SetReview> {
         let mut db = self.0.store.read().await?;
         let mut change_set = ChangeSet::load(&mut db, id).await?;
         let proposal = self.proposal(&mut db, &change_set).await?;
@@ -87,28 +100,23 @@ impl Engine {
             let proposal = proposal.clone();
             change_set.digest = Some(compute(move || proposal.digest().to_owned()).await?);
         }
-        Ok(SetReview { change_set, proposal })
-    }
-
-    pub async fn operations(&self, set: &ChangeSet, skip: usize, limit: usize) -> Result<Vec<OperationSummary>> {
-        let [skip, limit] = [skip, limit].map(|count| i64::try_from(count).unwrap_or(i64::MAX));
-        let summary = |OperationRow { item, base_version, proposed_version, .. }| OperationSummary {
-            kind: Kind::between(base_version, proposed_version),
-            item,
-            base_version,
-            proposed_version,
-        };
-        Ok(self.0.store.read().await?.operation_page(&set.id, skip, limit).await?.into_iter().map(summary).collect())
+        let routing = change_set.routing.as_ref().filter(|_| actor.agent().is_none());
+        let sample = routing.and_then(|routing| change_set.sample(&proposal, routing));
+        Ok(SetReview {
+            change_set: change_set.shown_to(actor),
+            sample,
+            proposal: self.visible_proposal(actor, proposal).await?,
+        })
     }
 
     /// What the checks found, waiting a while if they are running. On an open set it runs them, and stores nothing.
-    pub async fn checks(&self, _actor: &Actor, id: &str) -> Result<Checked> {
+    pub async fn checks(&self, actor: &Actor, id: &str) -> Result<Checked> {
         let started = Instant::now();
         loop {
             let mut db = self.0.store.read().await?;
             let change_set = ChangeSet::load(&mut db, id).await?;
             let report = match change_set.state {
-                State::Open => self.examine(&mut db, &change_set).await?.1,
+                State::Open => self.examine(&mut db, &change_set).await?.report,
                 State::ChecksRunning if started.elapsed() < CHECKS_AWAITED_FOR => {
                     drop(db);
                     self.wait_for_jobs().await?;
@@ -117,6 +125,7 @@ impl Engine {
                 State::ChecksRunning => Report::default(),
                 _ => Report::stored(&mut db, &change_set.id).await?,
             };
+            let report = self.visible_report(&mut db, actor, &change_set, report).await?;
             return Ok(Checked { change_set, report });
         }
     }

@@ -9,18 +9,25 @@ use crate::{Actor, ChangeSet, CurrentType, Engine, Result};
 
 impl Engine {
     /// Every type's current version, proposed ones included, by slug.
-    pub async fn content_types(&self, _actor: &Actor) -> Result<BTreeMap<Arc<str>, CurrentType>> {
+    pub async fn content_types(&self, actor: &Actor) -> Result<BTreeMap<Arc<str>, CurrentType>> {
         let mut db = self.0.store.read().await?;
         let site = self.catch_up(&mut db).await?;
-        self.current_types(&mut db, &site, None).await
+        let visible = |(slug, current): (Arc<str>, CurrentType)| {
+            let version = actor.scope().mask_version(&ItemId::Schema(slug.clone()), &current.version, &[])?;
+            Some((slug, CurrentType { version, ..current }))
+        };
+        Ok(self.current_types(&mut db, &site, None).await?.into_iter().filter_map(visible).collect())
     }
 
     pub async fn content_type(&self, actor: &Actor, slug: &str, version: Option<i64>) -> Result<CurrentType> {
+        actor.scope().allows_type(slug)?;
         let types = self.content_types(actor).await?;
         let current = types.get(slug).cloned().ok_or_else(|| type_not_found(slug, &types))?;
         let Some(number) = version.filter(|number| *number != current.version.number) else { return Ok(current) };
         let mut db = self.0.store.read().await?;
-        let Some(version) = self.stored_version(&mut db, &ItemId::Schema(slug.into()), number).await? else {
+        let item = ItemId::Schema(slug.into());
+        let stored = self.stored_version(&mut db, &item, number).await?;
+        let Some(version) = stored.and_then(|version| actor.scope().mask_version(&item, &version, &[])) else {
             let message = format!(
                 "`{slug}` has no version {number}. Leave out `version` to read the current one, which is {}.",
                 current.version.number

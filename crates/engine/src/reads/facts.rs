@@ -1,8 +1,11 @@
 //! Where facts are used, and which of them need attention.
 
-use fluentcms_core::entry::Fact;
+use fluentcms_core::entry::{Entry, Fact};
 use fluentcms_core::item::ItemId;
 use fluentcms_core::links::Via;
+use fluentcms_core::rules::Rule;
+use fluentcms_core::schema::Field;
+use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -44,7 +47,7 @@ impl View {
     /// The entries that use this one. With `field`, those that show that field: by name, or with the whole entry.
     pub fn where_used(&self, slug: &str, key: &str, field: Option<&str>) -> Result<Vec<Usage<'_>>> {
         let used = self.entry(slug, key)?;
-        let field = field.map(|name| used.content_type.known_field(name)).transpose()?;
+        let field = field.map(|name| self.field(slug, name)).transpose()?;
         let shows_field = |named: &Option<String>| {
             field.is_none_or(|field| named.as_ref().map_or(!field.private, |name| *name == field.name))
         };
@@ -61,6 +64,17 @@ impl View {
         Ok(usages.filter(|usage| !usage.uses.is_empty()).collect())
     }
 
+    /// Whether a staleness rule asks for the fact to have been verified more recently.
+    fn is_overdue(&self, entry: &Entry, field: &Field, now: Timestamp) -> bool {
+        let age = entry.fact(field).and_then(Fact::verified).map(|verified| now.duration_since(verified));
+        let covers = |rule: &Rule| {
+            rule.covers(&entry.id.content_type) && (rule.fields().is_empty() || rule.fields().contains(&field.name))
+        };
+        let mut limits =
+            self.site.rules().filter(|(rule, _)| covers(rule)).filter_map(|(rule, _)| rule.check()?.max_age());
+        limits.any(|limit| age.is_none_or(|age| age > limit))
+    }
+
     pub fn facts(&self, status: FactStatus, slug: Option<&str>) -> Result<Vec<ListedFact<'_>>> {
         let collections = match slug {
             Some(slug) => vec![self.collection(slug)?],
@@ -71,7 +85,9 @@ impl View {
             for field in &entry.content_type.fields {
                 let (Some(value), fact) = (entry.values.get(&field.name), entry.fact(field)) else { continue };
                 let matches = match status {
-                    FactStatus::Stale => fact.is_some_and(|fact| fact.has_expired(now)),
+                    FactStatus::Stale => {
+                        fact.is_some_and(|fact| fact.has_expired(now)) || self.is_overdue(entry, field, now)
+                    }
                     FactStatus::Unsourced => fact.is_none_or(|fact| fact.source.is_none()),
                 };
                 if matches {

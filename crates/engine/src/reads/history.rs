@@ -6,7 +6,7 @@ use fluentcms_core::proposal::{Change, Kind, entry_changes};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::{ActorKind, ActorRef, ChangeSet, Engine, Result, View};
+use crate::{Actor, ActorKind, ActorRef, ChangeSet, Engine, Result};
 
 #[derive(Serialize)]
 pub struct HistoryItem {
@@ -34,9 +34,10 @@ pub struct HistoryQuery<'a> {
 
 impl Engine {
     /// A page of an entry's publishes, newest first, and how many there are. A deleted entry has a history too.
-    pub async fn entry_history(&self, view: &View, query: HistoryQuery<'_>) -> Result<(Vec<HistoryItem>, usize)> {
+    pub async fn entry_history(&self, actor: &Actor, query: HistoryQuery<'_>) -> Result<(Vec<HistoryItem>, usize)> {
+        let view = self.site_view(actor, None).await?;
         let content_type = view.collection(query.slug)?.content_type.clone();
-        let field = query.field.map(|name| content_type.known_field(name)).transpose()?;
+        let field = query.field.map(|name| view.field(query.slug, name)).transpose()?;
         let id = EntryId::new(query.slug, &normal_key(query.key));
         let (item, mut db) = (ItemId::Entry(id.clone()), self.0.store.read().await?);
         let mut rows = db.publications_of(&item.to_string()).await?;
@@ -67,6 +68,8 @@ impl Engine {
                 continue;
             }
             let set = ChangeSet::load(&mut db, &row.change_set_id).await?;
+            let approved_by = set.approvals().iter().map(|approval| approval.by.clone()).collect();
+            let set = set.shown_to(actor);
             let stored = db.version(&row.item, row.version.unwrap_or(0)).await?;
             let author = stored.map(|stored| serde_json::from_str::<ActorRef>(&stored.author)).transpose()?;
             items.push(HistoryItem {
@@ -75,7 +78,7 @@ impl Engine {
                 revision: row.revision,
                 published_at: serde_json::from_str::<fluentcms_core::item::Provenance>(&row.provenance)?.published_at,
                 by: author.filter(|author| author.kind != ActorKind::System).unwrap_or_else(|| set.initiator.clone()),
-                approved_by: set.approvers(set.digest.as_deref().unwrap_or_default()).into_iter().cloned().collect(),
+                approved_by,
                 change_set_id: set.id,
                 rationale: set.rationale,
                 sources: set.sources,

@@ -5,20 +5,34 @@ use std::sync::Arc;
 use fluentcms_core::Fault;
 use fluentcms_core::entry::Entry;
 use fluentcms_core::item::{EntryId, ItemId, Provenance, Published, normal_key};
+use fluentcms_core::scope::Scope;
 use fluentcms_core::snapshot::{Collection, Snapshot};
 
 use crate::{Actor, ChangeSet, Engine, Result};
 
 pub struct View {
+    /// Only what the caller's scope allows.
     pub(crate) site: Arc<Snapshot>,
+    /// For telling what is denied from what does not exist.
+    pub(crate) whole: Arc<Snapshot>,
+    pub(crate) scope: Scope,
 }
 
 impl Engine {
-    pub async fn site_view(&self, _actor: &Actor, change_set_id: Option<&str>) -> Result<View> {
-        let Some(id) = change_set_id else { return Ok(View { site: self.published().await? }) };
+    pub async fn site_view(&self, actor: &Actor, change_set_id: Option<&str>) -> Result<View> {
+        let scope = actor.scope().clone();
+        let Some(id) = change_set_id else {
+            let whole = self.published().await?;
+            return Ok(View { site: self.visible_site(actor, whole.clone()).await?, whole, scope });
+        };
         let mut db = self.0.store.read().await?;
         let set = ChangeSet::load(&mut db, id).await?;
-        Ok(View { site: self.proposal(&mut db, &set).await?.after.clone() })
+        let proposal = self.proposal(&mut db, &set).await?;
+        Ok(View {
+            whole: proposal.after.clone(),
+            site: self.visible_proposal(actor, proposal).await?.after.clone(),
+            scope,
+        })
     }
 
     /// Any stored version of an entry, read under the view's schema.
@@ -50,7 +64,17 @@ impl View {
         self.site.collections()
     }
 
+    pub(crate) fn allows_field(&self, slug: &str, name: &str) -> Result<()> {
+        Ok(self.scope.allows_link(&self.whole, slug, Some(name))?)
+    }
+
+    pub fn field(&self, slug: &str, name: &str) -> Result<&fluentcms_core::schema::Field> {
+        self.allows_field(slug, name)?;
+        Ok(self.collection(slug)?.content_type.known_field(name)?)
+    }
+
     pub fn collection(&self, slug: &str) -> Result<&Collection> {
+        self.scope.allows_type(slug)?;
         let advice = "list_content_types shows them all; for one that is only proposed, pass its change_set_id.";
         Ok(self.site.known_collection(slug).map_err(|fault| advise(fault, advice))?)
     }

@@ -65,11 +65,6 @@ impl Db {
         );
         in_order(self.rows_for(&sql, &[], states).await?)
     }
-
-    pub async fn operation_page(&mut self, change_set_id: &str, offset: i64, limit: i64) -> Result<Vec<OperationRow>> {
-        let args = [change_set_id.into(), limit.into(), offset.into()];
-        self.select("AND change_set_id = $2 ORDER BY position LIMIT $3 OFFSET $4", &args).await
-    }
 }
 
 impl Tx {

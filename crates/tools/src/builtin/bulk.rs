@@ -89,6 +89,7 @@ async fn write(context: Context, Write { slug, entries, target }: Write) -> Tool
         &mut reply,
         written.change_set.map_or_else(nothing, |set| shapes::written(engine, actor, &set, json!({}))),
     );
+    shapes::warn(&mut reply, &written.warnings);
     Ok(reply)
 }
 

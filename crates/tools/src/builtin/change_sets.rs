@@ -137,12 +137,14 @@ struct SetPage {
 async fn get(context: Context, SetPage { id, paging }: SetPage) -> ToolResult {
     let offset = paging.offset()?;
     let (engine, actor) = context.site()?;
-    let set = engine.review(actor, &id).await?.change_set;
-    let operations = engine.operations(&set, offset, paging.limit() + 1).await?;
-    let mut whole = shapes::change_set(engine, actor, &set);
-    let page =
-        paging.take_from(offset, PAGE_BYTES.saturating_sub(weight(&whole)), operations.iter().map(|each| json!(each)));
-    let mut reply = page.into_json("change_set", set.operation_count);
+    let review = engine.review(actor, &id).await?;
+    let mut whole = shapes::change_set(engine, actor, &review.change_set);
+    let page = paging.take_from(
+        offset,
+        PAGE_BYTES.saturating_sub(weight(&whole)),
+        review.operations(offset).map(|each| json!(each)),
+    );
+    let mut reply = page.into_json("change_set", review.item_count());
     whole["operations"] = reply["change_set"].take();
     reply["change_set"] = whole;
     Ok(reply)
@@ -197,7 +199,7 @@ async fn checks(context: Context, SetPage { id, paging }: SetPage) -> ToolResult
     let findings = paging.take_from(offset, PAGE_BYTES, report.findings.iter().skip(offset).map(|each| json!(each)));
     let mut reply = json!({"state": change_set.state});
     shapes::extend(&mut reply, findings.into_json("findings", report.findings.len()));
-    shapes::extend(&mut reply, json!({"routing": {"then": "review", "approvals": 1}, "next": next}));
+    shapes::extend(&mut reply, json!({"routing": report.routing, "risk": report.risk, "next": next}));
     Ok(reply)
 }
 

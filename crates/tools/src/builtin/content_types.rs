@@ -1,4 +1,5 @@
 use fluentcms_core::field_types::FieldTypes;
+use fluentcms_core::scope::Power;
 use fluentcms_engine::{Actor, Engine, TypeRevision, WrittenType};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -33,7 +34,7 @@ impl ToolProvider for ContentTypes {
                 "Gives a type's current `version` and its `definition`, ready to edit and pass to revise_content_type.",
                 get,
             ),
-            Tool::write("create_content_type", "Propose a content type", &create_description, create),
+            Tool::write("create_content_type", "Propose a content type", &create_description, create).needing(Power::Schema),
             Tool::write(
                 "revise_content_type",
                 "Revise a content type",
@@ -41,13 +42,13 @@ impl ToolProvider for ContentTypes {
                  rename one and keep its values, give it `renamed_from`. A changed type converts values, and a new field's \
                  `default` applies to existing entries.",
                 revise,
-            ),
+            ).needing(Power::Schema),
             Tool::write(
                 "delete_content_type",
                 "Propose to delete a content type",
                 "Proposes to delete a type and all of its entries. It is blocked while other types or entries use them.",
                 delete,
-            ),
+            ).needing(Power::Schema).needing(Power::Delete),
         ]
     }
 }

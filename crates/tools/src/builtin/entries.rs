@@ -1,4 +1,5 @@
 use fluentcms_core::entry::Patch;
+use fluentcms_core::scope::Power;
 use fluentcms_engine::{EntryWrite, Expected};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -45,7 +46,8 @@ impl ToolProvider for Entries {
                 "Propose to delete an entry",
                 "Proposes to delete an entry. For one that this set creates, it takes that back.",
                 delete,
-            ),
+            )
+            .needing(Power::Delete),
         ]
     }
 }
@@ -194,6 +196,7 @@ async fn write(
         engine.write_entry(actor, &target, &address.slug, EntryWrite { key: address.key, expected, patch }).await?;
     let entry = shorten(shapes::entry(&written.entry), PAGE_BYTES / 2, SHORTENED);
     let mut reply = shapes::written(engine, actor, &written.change_set, json!({"entry": entry}));
+    shapes::warn(&mut reply, &written.warnings);
     if !written.in_set {
         reply["next"] = json!("These are the published values, so the set has no operation on this entry.");
     }

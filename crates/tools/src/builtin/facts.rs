@@ -72,7 +72,7 @@ async fn history(context: Context, History { address: Address { slug, key }, fie
     let skip = paging.offset()?;
     let (engine, actor) = context.site()?;
     let query = HistoryQuery { slug: &slug, key: &key, field: field.as_deref(), skip, limit: paging.limit() + 1 };
-    let (items, total) = engine.entry_history(&engine.site_view(actor, None).await?, query).await?;
+    let (items, total) = engine.entry_history(actor, query).await?;
     let items = items.iter().map(|item| shorten(json!(item), PAGE_BYTES / 2, SHORTENED));
     Ok(paging.take_from(skip, PAGE_BYTES, items).into_json("items", total))
 }
@@ -86,7 +86,7 @@ enum Status {
 
 #[derive(Deserialize, JsonSchema)]
 struct List {
-    /// stale: past its valid_until. unsourced: has no source.
+    /// stale: past its valid_until, or older than a staleness rule allows. unsourced: has no source.
     status: Status,
     /// Only this entity type.
     #[serde(rename = "type")]

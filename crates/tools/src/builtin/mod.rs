@@ -7,6 +7,7 @@ mod entries;
 mod facts;
 mod import_summary;
 mod paging;
+mod rules;
 mod schema_document;
 pub mod shapes;
 mod target;
@@ -25,12 +26,13 @@ fn tool_providers(field_types: &FieldTypes) -> Vec<Box<dyn ToolProvider>> {
         Box::new(entries::Entries),
         Box::new(bulk::Bulk),
         Box::new(facts::Facts),
+        Box::new(rules::Rules),
         Box::new(change_sets::ChangeSets),
     ]
 }
 
 fn resource_providers() -> Vec<Box<dyn ResourceProvider>> {
-    vec![Box::new(schema_document::SchemaDocument), Box::new(entries::Entries)]
+    vec![Box::new(schema_document::SchemaDocument), Box::new(entries::Entries), Box::new(rules::Rules)]
 }
 
 pub fn register(registry: &mut Registry, field_types: &FieldTypes) -> Result<(), RegistryError> {

@@ -5,7 +5,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::paging::weight;
+use super::shapes;
 use crate::{Context, Resource, ResourceProvider, Tool, ToolProvider, ToolResult, UriParams};
+
+/// More than other replies may take, since an agent reads this once and needs it whole.
+const WHOLE_SITE_BYTES: usize = 55_000;
 
 pub struct SchemaDocument;
 
@@ -14,7 +19,7 @@ impl ToolProvider for SchemaDocument {
         vec![Tool::read(
             "get_schema_document",
             "Read the schema",
-            "Start here. Describes the published content types: for each, its fields, a JSON Schema for `values` and a \
+            "Start here. Describes the published content types: for each, its fields, its rules, a JSON Schema for `values` and a \
              valid example.",
             read,
         )]
@@ -55,11 +60,30 @@ struct Arguments {
 async fn read(context: Context, arguments: Arguments) -> ToolResult {
     let (engine, actor) = context.site()?;
     let view = engine.site_view(actor, arguments.change_set_id.as_deref()).await?;
-    let content_types: Vec<Value> = match &arguments.slug {
-        Some(slug) => vec![describe(view.collection(slug)?)],
-        None => view.collections().map(describe).collect(),
+    let collections = match &arguments.slug {
+        Some(slug) => vec![view.collection(slug)?],
+        None => view.collections().collect(),
     };
-    Ok(json!({"content_types": content_types}))
+    let mut content_types = Vec::new();
+    for collection in collections {
+        let mut described = describe(collection);
+        let rules = view.rules(Some(&collection.content_type.slug))?.into_iter().filter(|(rule, _)| !rule.is_routing());
+        described["rules"] = rules.map(|(rule, version)| without(shapes::rule(rule, version), "examples")).collect();
+        content_types.push(described);
+    }
+    let mut document = json!({"content_types": content_types});
+    for detail in ["json_schema", "example", "rules", "fields"] {
+        if arguments.slug.is_none() && weight(&document) > WHOLE_SITE_BYTES {
+            content_types = content_types.into_iter().map(|described| without(described, detail)).collect();
+            document = json!({"content_types": content_types, "shortened": "The site is large. Pass `slug` to get one type whole."});
+        }
+    }
+    Ok(document)
+}
+
+fn without(mut object: Value, key: &str) -> Value {
+    object.as_object_mut().map(|members| members.shift_remove(key));
+    object
 }
 
 fn describe(collection: &Collection) -> Value {

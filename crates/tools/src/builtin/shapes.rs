@@ -1,23 +1,25 @@
 //! The JSON forms that several tools, and the command line, share.
 
 use fluentcms_core::entry::Entry;
+use fluentcms_core::finding::Finding;
+use fluentcms_core::rules::Rule;
 use fluentcms_engine::{Actor, ChangeSet, CurrentType, Decision, Engine};
 use serde_json::{Value, json};
 
-use super::paging::{PAGE_BYTES, shorten};
+use super::paging::{PAGE_BYTES, Paging, shorten};
 
 /// A set in short form, without its operations.
 pub fn change_set(engine: &Engine, actor: &Actor, set: &ChangeSet) -> Value {
     let decision =
         |each: &Decision| json!({"by": each.by, "decision": each.decision, "reason": each.reason, "at": each.at});
-    let may_see_session = actor.agent().is_none() || actor.id() == set.initiator.id;
+    let set = set.shown_to(actor);
     json!({
         "id": set.id,
         "url": format!("{}/sets/{}", engine.settings().public_url, set.id),
         "state": set.state,
         "rationale": set.rationale,
         "sources": set.sources,
-        "session_id": set.session_id.as_ref().filter(|_| may_see_session),
+        "session_id": set.session_id,
         "initiator": set.initiator,
         "created_at": set.created_at,
         "digest": set.digest,
@@ -34,9 +36,39 @@ pub(super) fn brief_change_set(engine: &Engine, actor: &Actor, set: &ChangeSet) 
 
 /// What every write returns: the set, whatever `about` holds, and what to do now.
 pub fn written(engine: &Engine, actor: &Actor, set: &ChangeSet, about: Value) -> Value {
-    let mut reply = json!({"change_set": brief_change_set(engine, actor, set), "next": set.state.advice()});
+    let mut reply =
+        json!({"change_set": brief_change_set(engine, actor, set), "warnings": [], "next": set.state.advice()});
     extend(&mut reply, about);
     reply
+}
+
+/// Puts what the rules say of a write into its reply.
+pub(super) fn warn(reply: &mut Value, findings: &[Finding]) {
+    reply["warnings"] = first_findings(findings, PAGE_BYTES / 4);
+    let blocking = findings.iter().filter(|finding| finding.blocks()).count();
+    if blocking > 0 {
+        reply["next"] = json!(format!(
+            "Stored, but the set's checks will fail: fix the {blocking} `warnings` whose severity is `block` by writing again. \
+             get_change_set_checks lists them all."
+        ));
+    }
+}
+
+/// As many findings as fit, and at least one.
+pub(super) fn first_findings(findings: &[Finding], bytes: usize) -> Value {
+    Paging::default().take_from(0, bytes, findings.iter().map(|finding| json!(finding))).items.into()
+}
+
+/// `total` counts the entries that would fail, and `items` are the first findings.
+pub fn backtest(findings: &[Finding]) -> Value {
+    let total = findings.chunk_by(|a, b| a.item == b.item).count();
+    json!({"total": total, "items": first_findings(findings, PAGE_BYTES / 2)})
+}
+
+pub fn rule(rule: &Rule, version: i64) -> Value {
+    let mut shape = json!({"key": rule.key, "version": version, "enforced": rule.is_enforced()});
+    extend(&mut shape, json!(rule.definition));
+    shape
 }
 
 /// Adds the members of one object to another.

@@ -1,0 +1,84 @@
+//! The registry of check types. The built-in ones register as a plugin's would.
+
+mod subject;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use jiff::SignedDuration;
+use serde_json::Value;
+
+pub use self::subject::{Edit, Question, Ruling, Rulings, Subject, Text};
+use crate::fault::Fault;
+
+/// A kind of check that rules can name.
+pub trait CheckType: Send + Sync {
+    fn name(&self) -> &'static str;
+    /// One line for a model or a person: what it finds.
+    fn summary(&self) -> &'static str;
+    /// Its `Form`'s schema.
+    fn settings_schema(&self) -> Value;
+    /// Reads a rule's settings with a `Form`; faults get paths under `path`.
+    fn configure(&self, settings: Value, path: &str) -> Result<Arc<dyn Check>, Vec<Fault>>;
+}
+
+/// A configured check. It is a pure function, and takes time in proportion to the entry at most.
+pub trait Check: Send + Sync {
+    fn run(&self, subject: &Subject) -> Vec<Violation>;
+
+    /// Names in its settings that may be fields or types, so that a rename cannot leave it behind unnoticed.
+    fn names(&self) -> BTreeSet<String> {
+        BTreeSet::new()
+    }
+
+    /// It makes no sense unless the rule's scope names fields.
+    fn needs_fields(&self) -> bool {
+        false
+    }
+
+    /// For a staleness check, how long a fact stays fresh after it was verified.
+    fn max_age(&self) -> Option<SignedDuration> {
+        None
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Violation {
+    /// Empty when it is about the entry as a whole.
+    pub path: String,
+    /// The offending text, as it stands in the entry.
+    pub text: Option<String>,
+    /// What to write in place of `text`.
+    pub replacement: Option<String>,
+    /// What is wrong, and what to change. The rule's own text is added to it.
+    pub message: String,
+    /// The check has no answer until a model rules on this. It neither passes nor fails: a person must look.
+    pub question: Option<Question>,
+}
+
+#[derive(Clone)]
+pub struct CheckTypes(Vec<Arc<dyn CheckType>>);
+
+impl Default for CheckTypes {
+    fn default() -> Self {
+        Self(vec![])
+    }
+}
+
+impl CheckTypes {
+    pub fn add(&mut self, check_type: Arc<dyn CheckType>) -> Result<(), String> {
+        if self.get(check_type.name()).is_some() {
+            return Err(format!("Two check types are named `{}`. Rename one.", check_type.name()));
+        }
+        self.0.push(check_type);
+        Ok(())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&dyn CheckType> {
+        self.all().find(|check_type| check_type.name() == name)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &dyn CheckType> {
+        self.0.iter().map(Arc::as_ref)
+    }
+}

@@ -1,0 +1,10 @@
+//! The optional language model. Nothing depends on its answering: what it does not rule on goes to a person.
+
+mod call;
+mod log;
+mod provider;
+mod reply;
+mod rulings;
+
+pub use self::log::ModelCall;
+pub use self::provider::Model;

@@ -3,6 +3,8 @@
 use crate::support::*;
 
 const READ_TOOLS: &[&str] = &[
+    "check_draft",
+    "compile_rule",
     "get_change_set",
     "get_change_set_checks",
     "get_change_set_diff",
@@ -10,12 +12,14 @@ const READ_TOOLS: &[&str] = &[
     "get_entry",
     "get_entry_history",
     "get_job",
+    "get_my_access",
     "get_schema_document",
     "get_where_used",
     "list_change_sets",
     "list_content_types",
     "list_entries",
     "list_facts",
+    "list_rules",
 ];
 const WRITE_TOOLS: &[&str] = &[
     "create_content_type",
@@ -25,6 +29,7 @@ const WRITE_TOOLS: &[&str] = &[
     "discard_change_set",
     "import_entries",
     "open_change_set",
+    "propose_rule",
     "remove_operation",
     "reopen_change_set",
     "revise_content_type",

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use sqlx::postgres::PgPoolOptions;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{PgPool, SqlitePool};
+use sqlx::{ConnectOptions, PgPool, SqlitePool};
 
 use crate::session::{Connection, Db, Tx};
 use crate::{Error, Result, migrate};
@@ -40,7 +40,9 @@ impl Store {
             .filename(path)
             .create_if_missing(true)
             .synchronous(SqliteSynchronous::Full)
-            .busy_timeout(LOCK_WAIT);
+            .busy_timeout(LOCK_WAIT)
+            // Large sets and waits for the lock are slow by design, and a warning would print SQL in the terminal.
+            .disable_statement_logging();
         let pool = |size, wait| {
             SqlitePoolOptions::new().max_connections(size).acquire_timeout(wait).test_before_acquire(false)
         };
@@ -60,9 +62,9 @@ impl Store {
     }
 
     async fn postgres(url: &str) -> Result<Self> {
-        let options: sqlx::postgres::PgConnectOptions = url.parse()?;
+        let options = url.parse::<sqlx::postgres::PgConnectOptions>()?.disable_statement_logging();
         // A pool retries a refused connection until it times out, and then hides the cause.
-        sqlx::Connection::close(sqlx::ConnectOptions::connect(&options).await?).await?;
+        sqlx::Connection::close(options.connect().await?).await?;
         let pool = |size, wait| PgPoolOptions::new().max_connections(size).acquire_timeout(wait);
         let writer = pool(1, LOCK_WAIT).connect_lazy_with(options.clone());
         Ok(Self(Pools::Postgres { writer, readers: pool(6, READ_WAIT).connect_lazy_with(options) }))

@@ -1,12 +1,32 @@
 //! The registry of check types. The built-in ones register as a plugin's would.
 
+mod banned_terms;
+mod built_in;
+mod condition;
+mod copied_fact;
+mod facts;
+#[cfg(test)]
+pub(crate) mod fixtures;
+mod html;
+mod judge;
+mod length;
+mod letters;
+mod markdown_links;
+mod numbers;
+mod numerals;
+mod pattern;
+mod phrases;
+mod prompt_injection;
+mod required_field;
 mod subject;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jiff::SignedDuration;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub use self::subject::{Edit, Question, Ruling, Rulings, Subject, Text};
 use crate::fault::Fault;
@@ -61,7 +81,21 @@ pub struct CheckTypes(Vec<Arc<dyn CheckType>>);
 
 impl Default for CheckTypes {
     fn default() -> Self {
-        Self(vec![])
+        Self(vec![
+            banned_terms::banned_terms(),
+            pattern::pattern(),
+            length::length(),
+            required_field::required_field(),
+            numbers::value_range(),
+            numbers::max_change(),
+            facts::source_required(),
+            facts::staleness(),
+            markdown_links::markdown_links(),
+            condition::expression(),
+            prompt_injection::prompt_injection(),
+            copied_fact::copied_fact(),
+            Arc::new(judge::Judge),
+        ])
     }
 }
 
@@ -76,6 +110,13 @@ impl CheckTypes {
 
     pub fn get(&self, name: &str) -> Option<&dyn CheckType> {
         self.all().find(|check_type| check_type.name() == name)
+    }
+
+    /// Each with its settings, as a model reads them.
+    pub fn describe(&self) -> Value {
+        self.all()
+            .map(|each| json!({"type": each.name(), "description": each.summary(), "settings": each.settings_schema()}))
+            .collect()
     }
 
     pub fn all(&self) -> impl Iterator<Item = &dyn CheckType> {

@@ -1,6 +1,7 @@
 //! The optional language model. Nothing depends on its answering: what it does not rule on goes to a person.
 
 mod call;
+mod compile;
 mod log;
 mod provider;
 mod reply;

@@ -1,4 +1,5 @@
 use fluentcms_core::entry::Patch;
+use fluentcms_core::scope::Power;
 use fluentcms_engine::ProposedRule;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -34,6 +35,14 @@ impl ToolProvider for Rules {
                 propose,
             ),
             Tool::read(
+                "compile_rule",
+                "Draft a rule's check",
+                "Has the site's model, if there is one, draft a check and examples for a rule in plain words. Pass the \
+                 `rule` that it gives to propose_rule.",
+                compile,
+            )
+            .needing(Power::Write),
+            Tool::read(
                 "get_my_access",
                 "Read your access",
                 "Gives your scopes, your caps and what is left of them.",
@@ -56,13 +65,9 @@ async fn whole_book(context: Context) -> ToolResult {
     let (engine, actor) = context.site()?;
     let view = engine.site_view(actor, None).await?;
     let items: Vec<Value> = view.rules(None)?.into_iter().map(|(rule, version)| shapes::rule(rule, version)).collect();
-    Ok(json!({"total": items.len(), "items": items, "next_cursor": null, "check_types": check_types(engine)}))
-}
-
-fn check_types(engine: &crate::Engine) -> Value {
-    let all = engine.settings().check_types.all();
-    all.map(|each| json!({"type": each.name(), "description": each.summary(), "settings": each.settings_schema()}))
-        .collect()
+    Ok(
+        json!({"total": items.len(), "items": items, "next_cursor": null, "check_types": engine.settings().check_types.describe()}),
+    )
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -84,7 +89,7 @@ async fn list(context: Context, List { slug, change_set_id, paging }: List) -> T
     let whole = "The resource fluentcms://rules gives it whole.";
     let items = rules.iter().skip(offset).map(|(rule, version)| shorten(shapes::rule(rule, *version), bytes, whole));
     let mut reply = paging.take_from(offset, bytes, items).into_json("items", rules.len());
-    reply["check_types"] = check_types(engine);
+    reply["check_types"] = engine.settings().check_types.describe();
     Ok(reply)
 }
 
@@ -146,6 +151,22 @@ async fn propose(context: Context, Propose { key, rule, base_version, target }: 
         &change_set,
         json!({"rule": rule, "backtest": shapes::backtest(&tried.backtest)}),
     ))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Compile {
+    /// The rule in plain words.
+    text: String,
+    /// The content type that it is about.
+    #[serde(rename = "type")]
+    slug: Option<String>,
+}
+
+async fn compile(context: Context, Compile { text, slug }: Compile) -> ToolResult {
+    let (engine, actor) = context.site()?;
+    let tried = engine.compile_rule(actor, &text, slug.as_deref()).await?;
+    Ok(json!({"rule": tried.rule.definition, "backtest": shapes::backtest(&tried.backtest),
+        "next": "Nothing is stored. Read the check and its backtest, then call propose_rule."}))
 }
 
 #[derive(Deserialize, JsonSchema)]

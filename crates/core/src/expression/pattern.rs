@@ -1,0 +1,37 @@
+//! A user's regular expression, with a measure of what it may cost to run.
+
+use regex::Regex;
+use regex_syntax::hir::{Hir, HirKind};
+
+use crate::field_types::compile_pattern;
+
+pub(crate) struct Pattern {
+    pub regex: Regex,
+    weight: usize,
+}
+
+impl Pattern {
+    /// An `Err` completes the sentence "It must be …".
+    pub fn compile(source: &str) -> Result<Self, String> {
+        let regex = compile_pattern(source)?;
+        Ok(Self { regex, weight: regex_syntax::parse(source).map_or(usize::MAX, |parsed| weight(&parsed)) })
+    }
+
+    /// At worst, a search visits every part of the pattern at every byte of the text.
+    pub fn cost(&self, text: &str) -> usize {
+        self.weight.saturating_mul(text.len()).max(1)
+    }
+}
+
+/// How many parts a pattern has once its counted repetitions are written out.
+fn weight(pattern: &Hir) -> usize {
+    match pattern.kind() {
+        HirKind::Empty | HirKind::Look(_) | HirKind::Class(_) => 1,
+        HirKind::Literal(literal) => literal.0.len(),
+        HirKind::Capture(group) => weight(&group.sub),
+        HirKind::Concat(parts) | HirKind::Alternation(parts) => parts.iter().map(weight).fold(0, usize::saturating_add),
+        HirKind::Repetition(repeat) => {
+            weight(&repeat.sub).saturating_mul(repeat.max.unwrap_or(repeat.min).max(1) as usize)
+        }
+    }
+}

@@ -12,13 +12,13 @@ as_cluster_owner() {
 start_postgres() {
   # Not under TMPDIR, which may be closed to the cluster's owner.
   cluster=$(mktemp -d /tmp/fluentcms-postgres.XXXXXX) || return
-  # Other users of the machine can reach the port, so it gets a password.
+  # Other users of the machine can reach the port, so it gets a password. SCRAM is slow in a debug build.
   local password port
   password=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
   echo "$password" >"$cluster/password"
   ((EUID != 0)) || chown -R nobody "$cluster" || return
   as_cluster_owner initdb --pgdata "$cluster/data" --username fluentcms --pwfile "$cluster/password" \
-    --auth scram-sha-256 --encoding UTF8 --locale C --no-sync >/dev/null || return
+    --auth md5 --encoding UTF8 --locale C --no-sync >/dev/null || return
 
   # Binding is the only test of a port that cannot race, so a taken one just means another try.
   for _ in 1 2 3 4 5; do

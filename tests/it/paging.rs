@@ -25,8 +25,9 @@ fn a_set_of_5000_operations_is_paged(site: &Site) {
     let agent = site.agent_with("writer", &["--max-calls-per-minute", "1000000"]);
     let set = agent.open();
     let keys: Vec<_> = (0..5000).map(|n| format!("page-{n:04}")).collect();
-    for key in &keys {
-        set.create("page", key, json!({"title": key}));
+    for batch in keys.chunks(1000) {
+        let entries: Value = batch.iter().map(|key| json!({"key": key, "values": {"title": key}})).collect();
+        set.call("write_entries", json!({"type": "page", "entries": entries}));
     }
     set.refused("create_entry", json!({"type": "page", "key": "one-more", "values": {"title": "x"}}))
         .is("agent_cap_exceeded");

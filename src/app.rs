@@ -7,12 +7,12 @@ use std::time::Duration;
 use clap::Parser;
 use fluentcms_core::check_types::{CheckType, CheckTypes};
 use fluentcms_core::field_types::{FieldType, FieldTypes};
-use fluentcms_engine::{Engine, Model, Settings};
+use fluentcms_engine::{Engine, Settings};
 use fluentcms_tools::{Fault, Registry, ResourceProvider, ToolError, ToolProvider, Toolbox, builtin};
-use tracing::Level;
+
 use url::Url;
 
-use crate::cli::Cli;
+use crate::cli::{Cli, Common};
 use crate::{commands, output};
 
 #[derive(Default)]
@@ -60,8 +60,7 @@ impl App {
             Ok(cli) => cli,
             Err(error) => return output::usage(&error),
         };
-        // Libraries trace whole requests below this level.
-        tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(Level::WARN).try_init().ok();
+        cli.common.log.start();
         let as_json = cli.common.json;
         let outcome = tokio::runtime::Runtime::new().map_err(startup_failed).and_then(|runtime| {
             let outcome = runtime.block_on(commands::run(&self, cli));
@@ -72,14 +71,24 @@ impl App {
         output::finish(outcome, as_json)
     }
 
-    pub(crate) async fn open(&self, database: &str, public_url: &Url, model: Option<Model>) -> Result<Site, ToolError> {
+    pub(crate) async fn open(&self, database: &str, public_url: &Url, common: &Common) -> Result<Site, ToolError> {
         let mut field_types = FieldTypes::default();
         self.field_types.iter().try_for_each(|each| field_types.add(each.clone())).map_err(startup_failed)?;
         let mut check_types = CheckTypes::default();
         self.check_types.iter().try_for_each(|each| check_types.add(each.clone())).map_err(startup_failed)?;
         let registry = self.registry(&field_types)?;
         let public_url = public_url.as_str().trim_end_matches('/').to_owned();
-        let engine = Engine::open(database, Settings { public_url, field_types, check_types, model }).await?;
+        let engine = Engine::open(
+            database,
+            Settings {
+                public_url,
+                field_types,
+                check_types,
+                model: common.model.model()?,
+                media: common.media(database),
+            },
+        )
+        .await?;
         Ok(Site { toolbox: Toolbox::new(engine.clone(), registry), engine })
     }
 

@@ -1,9 +1,15 @@
 //! The command line's grammar. Each command's own options stand beside its code, in `commands`.
 
+use std::path::{Path, PathBuf};
+
 use clap::{Args, Parser, Subcommand};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use url::Url;
 
 use crate::commands::{agent, audit, call, import, review, serve, user};
+use crate::commands::{token, webhook};
+use crate::logging::LogOptions;
 use crate::model_options::ModelOptions;
 
 pub const DEFAULT_DATABASE: &str = "sqlite://fluentcms-data/site.db";
@@ -34,6 +40,11 @@ pub struct Common {
     /// Where people and agents reach the server [default: its listening address]
     #[arg(long, global = true, env = "FLUENTCMS_PUBLIC_URL", value_name = "URL", value_parser = web_url)]
     pub public_url: Option<Url>,
+    /// Where media files are kept: a folder, or s3://BUCKET/PREFIX [default: media, beside the SQLite file]
+    #[arg(long, global = true, env = "FLUENTCMS_MEDIA", value_name = "PLACE")]
+    media: Option<String>,
+    #[command(flatten)]
+    pub log: LogOptions,
     #[command(flatten)]
     pub model: ModelOptions,
 }
@@ -41,6 +52,12 @@ pub struct Common {
 impl Common {
     pub fn database(&self) -> &str {
         self.database.as_deref().filter(|url| !url.is_empty()).unwrap_or(DEFAULT_DATABASE)
+    }
+
+    pub fn media(&self, database: &str) -> String {
+        let beside =
+            Path::new(database.strip_prefix("sqlite://").unwrap_or("fluentcms-data/site.db")).with_file_name("media");
+        self.media.clone().filter(|place| !place.is_empty()).unwrap_or_else(|| beside.display().to_string())
     }
 
     /// The start of a command that a hint suggests, such that pasting it reaches this same site.
@@ -75,6 +92,18 @@ pub enum Command {
     /// Read the audit log and the tool call log
     #[command(subcommand)]
     Audit(audit::Command),
+    /// Manage the tokens with which front ends read
+    #[command(subcommand)]
+    Token(token::Command),
+    /// Print TypeScript types for the published schema
+    Typescript,
+    /// Manage webhooks
+    #[command(subcommand)]
+    Webhook(webhook::Command),
+    /// Write the whole site to one file; servers may keep running
+    Backup { file: PathBuf },
+    /// Fill an empty database from a backup
+    Restore { file: PathBuf },
 }
 
 pub fn invocation(database: &str) -> String {
@@ -87,6 +116,12 @@ pub fn invocation(database: &str) -> String {
         // It may hold a password.
         _ => format!("{program} --database POSTGRES_URL"),
     }
+}
+
+/// A time without an offset is in UTC.
+pub fn moment(text: &str) -> Result<Timestamp, &'static str> {
+    let in_utc = || text.parse::<jiff::civil::DateTime>().ok().and_then(|time| TimeZone::UTC.to_timestamp(time).ok());
+    text.parse().ok().or_else(in_utc).ok_or("give a date such as 2030-01-31, or a time such as 2030-01-31T09:00:00Z")
 }
 
 pub fn web_url(text: &str) -> Result<Url, &'static str> {

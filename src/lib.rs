@@ -4,6 +4,7 @@ mod app;
 mod cli;
 mod commands;
 mod demo;
+mod logging;
 mod model_options;
 mod output;
 mod remote;

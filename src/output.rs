@@ -4,6 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
+use fluentcms_core::invisible::is_invisible;
 use fluentcms_tools::{Fault, ToolError};
 use serde_json::{Value, json};
 
@@ -58,11 +59,9 @@ impl Output {
 pub fn harmless(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        let is_invisible = matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
-            | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}');
         match c {
             '\n' => shown.push_str("\\n"),
-            _ if c.is_control() || is_invisible => {
+            _ if c.is_control() || is_invisible(c) => {
                 shown.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
             }
             _ => shown.push(c),

@@ -2,12 +2,13 @@ use clap::{Args, Subcommand, value_parser};
 use fluentcms_core::scope::Scope;
 use fluentcms_engine::{Agent, Engine, IssuedKey, Policy};
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
+
 use serde_json::json;
 
 use super::administrator;
 use crate::app::Site;
 use crate::cli::Common;
+use crate::cli::moment;
 use crate::output::{BOLD, Outcome, Output, harmless, pretty, time};
 
 #[derive(Subcommand)]
@@ -108,11 +109,6 @@ pub struct Expiry {
     /// When the key stops working: a date (its start, in UTC) or an RFC 3339 time [default: in 365 days]
     #[arg(long, value_name = "DATE", value_parser = moment)]
     expires: Option<Timestamp>,
-}
-
-fn moment(text: &str) -> Result<Timestamp, &'static str> {
-    let in_utc = || text.parse::<jiff::civil::DateTime>().ok().and_then(|time| TimeZone::UTC.to_timestamp(time).ok());
-    text.parse().ok().or_else(in_utc).ok_or("give a date such as 2030-01-31, or a time such as 2030-01-31T09:00:00Z")
 }
 
 pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {

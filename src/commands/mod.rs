@@ -2,15 +2,18 @@
 
 pub mod agent;
 pub mod audit;
+mod backup;
 pub mod call;
 pub mod import;
 mod mcp;
 pub mod review;
 mod review_text;
 pub mod serve;
+pub mod token;
 pub mod user;
+pub mod webhook;
 
-use fluentcms_engine::Person;
+use fluentcms_engine::{Person, Role};
 use fluentcms_tools::{Fault, ToolError};
 
 use crate::app::{App, Site, startup_failed};
@@ -28,19 +31,35 @@ pub async fn run(app: &App, Cli { common, command }: Cli) -> Outcome {
         Command::Serve(options) => serve::run(app, &common, options).await,
         Command::Call(options) => call::run(app, &common, options).await,
         Command::Import(options) => import::run(app, &common, *options).await,
+        Command::Token(command) => on_site(app, &common, async |site| token::run(site, &common, command).await).await,
+        Command::Webhook(command) => {
+            on_site(app, &common, async |site| webhook::run(site, &common, command).await).await
+        }
+        Command::Backup { file } => {
+            on_site(app, &common, async |site| backup::backup(site, &common, &file).await).await
+        }
+        Command::Restore { file } => on_site(app, &common, async |site| backup::restore(site, &file).await).await,
+        Command::Typescript => on_site(app, &common, typescript).await,
         Command::Mcp => on_site(app, &common, mcp::run).await,
         Command::User(command) => on_site(app, &common, async |site| user::run(site, &common, command).await).await,
         Command::Agent(command) => on_site(app, &common, async |site| agent::run(site, &common, command).await).await,
         Command::Review(command) => on_site(app, &common, async |site| review::run(site, &common, command).await).await,
-        Command::Audit(command) => on_site(app, &common, async |site| audit::run(site, command).await).await,
+        Command::Audit(command) => {
+            on_site(app, &common, async |site| audit::run(site, common.json, command).await).await
+        }
     }
+}
+
+async fn typescript(site: &Site) -> Outcome {
+    let types = fluentcms_delivery::typescript(&*site.engine.published().await?);
+    Ok(crate::output::Output::new(serde_json::json!({"typescript": types}), types.trim_end()))
 }
 
 /// Opens the database for one command, and sees the jobs that it causes finished.
 async fn on_site(app: &App, common: &Common, command: impl AsyncFnOnce(&Site) -> Outcome) -> Outcome {
     let default_url = format!("http://{DEFAULT_ADDRESS}").parse().map_err(startup_failed)?;
     let public_url = common.public_url.as_ref().unwrap_or(&default_url);
-    let site = app.open(common.database(), public_url, common.model.model()?).await?;
+    let site = app.open(common.database(), public_url, common).await?;
     let outcome = command(&site).await;
     if let Err(error) = site.engine.close().await {
         tracing::warn!("background work is left for the next process, since {error}");
@@ -52,6 +71,7 @@ async fn on_site(app: &App, common: &Common, command: impl AsyncFnOnce(&Site) ->
 async fn administrator(site: &Site, common: &Common) -> Result<Option<Person>, ToolError> {
     match site.engine.person(common.person()).await {
         Err(_) if common.person().is_none() || site.engine.people().await?.is_empty() => Ok(None),
+        Ok(only) if common.person().is_none() && !only.is(Role::Admin) => Ok(None),
         person => Ok(Some(person?)),
     }
 }

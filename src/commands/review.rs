@@ -5,7 +5,7 @@ use fluentcms_core::entry::Patch;
 use fluentcms_core::fault::clip;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::state::State;
-use fluentcms_engine::{Actor, ChangeSet, Engine, EntryWrite, Expected, LaterChanges, SetQuery, Target};
+use fluentcms_engine::{Actor, ChangeSet, Engine, EntryWrite, Expected, LaterChanges, Role, SetQuery, Target};
 use fluentcms_tools::builtin::shapes;
 use fluentcms_tools::{Fault, ToolError};
 use serde_json::{Value, json};
@@ -14,6 +14,7 @@ use super::call::json_object;
 use super::review_text;
 use crate::app::Site;
 use crate::cli::Common;
+use crate::cli::moment;
 use crate::output::{Outcome, Output, USAGE};
 
 /// An ID is a set's id, or its first four or more characters.
@@ -50,7 +51,14 @@ pub enum Command {
         publish: bool,
     },
     /// Make an approved set live
-    Publish { id: String },
+    Publish {
+        id: String,
+        /// Do it at this time, in UTC unless it has an offset; a server must be running then
+        #[arg(long, value_name = "TIME", value_parser = moment)]
+        at: Option<jiff::Timestamp>,
+    },
+    /// Take back the time at which a set was to be published
+    Unschedule { id: String },
     /// Undo a published set, keeping later changes to other fields
     Revert {
         id: String,
@@ -84,7 +92,11 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
     let engine = &site.engine;
     // Every person sees the same, so reading does not need to know which of them asks.
     let only_reads = matches!(command, Command::List { .. } | Command::Show { .. });
-    let anyone = if only_reads { engine.people().await?.pop().map(|person| person.email) } else { None };
+    let anyone = if only_reads {
+        engine.people().await?.into_iter().find(|person| person.is(Role::Author)).map(|person| person.email)
+    } else {
+        None
+    };
     let person = Arc::new(engine.person(common.person().or(anyone.as_deref())).await?);
     let actor = Actor::Person(person.clone());
     let whole = async |id: &str| engine.complete_set_id(id).await;
@@ -96,7 +108,9 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
             let set = engine.approve(&person, &whole(&id).await?, digest.as_deref()).await?;
             if publish && set.state == State::Approved { engine.publish(&person, &set.id).await? } else { set }
         }
-        Command::Publish { id } => engine.publish(&person, &whole(&id).await?).await?,
+        Command::Publish { id, at: None } => engine.publish(&person, &whole(&id).await?).await?,
+        Command::Publish { id, at } => engine.schedule(&person, &whole(&id).await?, at).await?,
+        Command::Unschedule { id } => engine.schedule(&person, &whole(&id).await?, None).await?,
         Command::Revert { id, reason, keep_later, overwrite } => {
             let later = match (keep_later, overwrite) {
                 (true, _) => LaterChanges::Keep,
@@ -106,7 +120,9 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
             engine.revert(&person, &whole(&id).await?, &reason, later).await?
         }
         Command::Reject { id, reason } => engine.reject(&person, &whole(&id).await?, &reason).await?,
-        Command::RequestChanges { id, reason } => engine.request_changes(&person, &whole(&id).await?, &reason).await?,
+        Command::RequestChanges { id, reason } => {
+            engine.request_changes(&person, &whole(&id).await?, &reason, &[]).await?
+        }
     };
     Ok(Output::new(
         json!({"change_set": shapes::change_set(engine, &actor, &set)}),

@@ -19,7 +19,10 @@ pub fn outcome(set: &ChangeSet, run: &str) -> String {
             " Approvals still needed: {lacking}.\n  {run} review approve {id} --publish --digest {digest}\n  {run} review request-changes {id} --reason …\n  \
              {run} review reject {id} --reason …"
         ),
-        (State::Approved, _) => format!("\n  {run} review publish {id}"),
+        (State::Approved, _) => match set.publish_at {
+            Some(at) => format!(" A server publishes it at {}.", time(at)),
+            None => format!("\n  {run} review publish {id}"),
+        },
         (State::ChecksFailed, _) if was_sent_back => {
             format!(" It is back with {} to fix.", harmless(&set.initiator.name))
         }

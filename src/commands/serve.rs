@@ -22,6 +22,12 @@ pub struct Options {
     /// Start with a small shop and a set that waits for review, in fluentcms-data/demo.db
     #[arg(long)]
     demo: bool,
+    /// Ask every reader of the delivery API for a token
+    #[arg(long, env = "FLUENTCMS_PRIVATE", value_parser = clap::builder::BoolishValueParser::new())]
+    private: bool,
+    /// How long the logs of tool calls and webhook deliveries are kept; 0 for ever
+    #[arg(long, env = "FLUENTCMS_KEEP_CALLS_DAYS", default_value_t = 90, value_name = "DAYS")]
+    keep_calls_days: u32,
 }
 
 pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
@@ -31,37 +37,49 @@ pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
     let address = format!("http://{}", listener.local_addr().map_err(startup_failed)?);
     let public_url = common.public_url.clone().map_or_else(|| address.parse(), Ok).map_err(startup_failed)?;
     let database = if options.demo && common.database.is_none() { demo::DATABASE } else { common.database() };
-    let site = app.open(database, &public_url, common.model.model()?).await?;
+    let site = app.open(database, &public_url, common).await?;
     let advice = if options.demo {
         demo::prepare(&site, database).await?
     } else {
         first_steps(&site.engine, &common.invocation()).await?
     };
-    let router = server::router(&site, &public_url).await?;
+    let router = server::router(&site, &public_url, options.private).await?;
     say(&if common.json {
-        json!({"listening": address}).to_string()
+        json!({"listening": address, "advice": advice}).to_string()
     } else {
         format!("Listening on {address}\n{advice}")
     });
 
     let engine = site.engine.clone();
-    let background = tokio::spawn(async move { tokio::join!(engine.work(), engine.follow()) });
-    let serving = axum::serve(listener, router).with_graceful_shutdown(stop_signal());
-    tokio::select! {
-        served = serving => served.map_err(startup_failed)?,
-        () = async { stop_signal().await; tokio::time::sleep(GRACE).await } => {}
-    }
+    let background =
+        tokio::spawn(
+            async move { tokio::join!(engine.work(), engine.follow(), forget(&engine, options.keep_calls_days)) },
+        );
+    server::serve(listener, router, stop_signal(), GRACE).await;
     tokio::time::timeout(GRACE, site.engine.finish_own_jobs()).await.ok();
     background.abort();
     tokio::time::timeout(GRACE, site.engine.close()).await.ok();
     Ok(Output::default())
 }
 
+async fn forget(engine: &fluentcms_engine::Engine, days: u32) {
+    if days == 0 {
+        return;
+    }
+    loop {
+        if let Err(error) = engine.forget_calls(days).await {
+            tracing::warn!("old tool calls are kept for now, since {error}");
+        }
+        tokio::time::sleep(Duration::from_secs(60 * 60)).await;
+    }
+}
+
 async fn first_steps(engine: &fluentcms_engine::Engine, run: &str) -> fluentcms_engine::Result<String> {
     let mut advice = format!("Agents connect to {}/mcp", engine.settings().public_url);
-    if engine.people().await?.is_empty() {
-        advice += &format!("\nAdd yourself:  {run} user add you@example.com");
-    }
+    advice += &match engine.setup_link().await? {
+        Some(link) => format!("\nSet up the desk, within 30 minutes:  {link}"),
+        None => format!("\nThe desk is at {}/", engine.settings().public_url),
+    };
     if engine.agents().await?.is_empty() {
         advice += &format!("\nAdd an agent:  {run} agent add NAME");
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fluentcms_core::state::State;
-use fluentcms_engine::{Actor, Policy, SetQuery};
+use fluentcms_engine::{Actor, NewPerson, Policy, Role, SetQuery};
 use fluentcms_tools::ToolError;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -16,7 +16,8 @@ pub const DATABASE: &str = "sqlite://fluentcms-data/demo.db";
 #[derive(Deserialize)]
 struct Script {
     published: Vec<DemoSet>,
-    waiting: DemoSet,
+    /// An agent's, left as their checks leave them.
+    proposed: Vec<DemoSet>,
 }
 
 #[derive(Deserialize)]
@@ -38,19 +39,20 @@ pub async fn prepare(site: &Site, database: &str) -> Result<String, ToolError> {
         .into_iter()
         .next()
         .ok_or_else(|| startup_failed("Delete the demo's database and start again."))?;
+    let desk = engine.demo_link(&person).await?;
     let query = SetQuery { states: vec![State::AwaitingReview], mine: false, before: None, limit: 1 };
     let waiting = engine.change_sets(&Actor::Person(Arc::new(person)), &query).await?.0.pop();
     let (run, url) = (invocation(database), &engine.settings().public_url);
     let address = if url.ends_with(DEFAULT_ADDRESS) { String::new() } else { format!(" --public-url {url}") };
     let review = match waiting.as_ref().and_then(|set| set.id.get(..8)) {
         Some(id) => format!(
-            "Review the new prices that an agent proposed, publish them, and read the page again:\n  \
+            "Or review in the terminal what an agent proposed, publish it, and read the page again:\n  \
              {run} review show {id}\n  {run} review approve {id} --publish"
         ),
         None => format!("See what has been proposed and published:\n  {run} review list --all"),
     };
     Ok(format!(
-        "\nThis is a made-up tea shop. In another terminal, read a page as a site would:\n  \
+        "\nThis is a made-up tea shop. Open its desk:\n  {desk}\nIn another terminal, read a page as a site would:\n  \
          curl {url}/api/v1/entries/page/home\n{review}\nConnect your own agent:\n  {run} agent add my-agent{address}"
     ))
 }
@@ -58,14 +60,25 @@ pub async fn prepare(site: &Site, database: &str) -> Result<String, ToolError> {
 async fn seed(site: &Site) -> Result<(), ToolError> {
     let script: Script = serde_json::from_str(include_str!("shop.json")).map_err(startup_failed)?;
     let engine = &site.engine;
-    let person = Arc::new(engine.add_person(None, "demo@example.com", Some("Demo editor"), None).await?);
+    let person = Arc::new(
+        engine
+            .add_person(
+                None,
+                NewPerson { email: "demo@example.com", name: Some("Demo editor"), role: Role::Admin, password: None },
+            )
+            .await?,
+    );
     for set in script.published {
         let id = propose(site, &Actor::Person(person.clone()), set).await?;
         engine.approve(&person, &id, None).await?;
         engine.publish(&person, &id).await?;
     }
     let agent = engine.add_agent(Some(&person), "demo-agent", Policy::default(), None).await?.agent;
-    propose(site, &Actor::Agent(Arc::new(agent)), script.waiting).await.map(drop)
+    let agent = Actor::Agent(Arc::new(agent));
+    for set in script.proposed {
+        propose(site, &agent, set).await?;
+    }
+    Ok(())
 }
 
 async fn propose(site: &Site, actor: &Actor, set: DemoSet) -> Result<String, ToolError> {

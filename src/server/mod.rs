@@ -1,48 +1,57 @@
 //! The routes of `serve`.
 
-mod pages;
+mod connections;
+mod media;
+mod monitoring;
+mod source;
+mod watch;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::State;
-use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
+use axum::Router;
 use axum::routing::get;
-use axum::{Json, Router};
-use fluentcms_delivery::refusal;
-use fluentcms_engine::Engine;
-use fluentcms_tools::{Fault, ToolError};
-use serde_json::json;
+use fluentcms_core::Fault;
+use fluentcms_delivery::Refusal;
+use fluentcms_tools::ToolError;
 use url::Url;
 
+pub use self::connections::serve;
+use self::monitoring::Metrics;
+use self::source::Reader;
 use crate::app::Site;
 
-pub async fn router(site: &Site, public_url: &Url) -> Result<Router, ToolError> {
-    let engine = site.engine.clone();
-    engine.published().await?;
-    Ok(Router::new()
-        .route("/", get(pages::status))
-        .route("/sets/{id}", get(pages::set))
-        .route("/health", get(health))
-        .with_state(engine.clone())
-        .merge(fluentcms_mcp::http_router(site.toolbox.clone(), public_url))
-        .merge(fluentcms_delivery::router(Arc::new(move || engine.snapshot().unwrap_or_default())))
-        .method_not_allowed_fallback(async || {
-            refusal(
-                StatusCode::METHOD_NOT_ALLOWED,
-                Fault::new("method_not_allowed", "Use GET here. Changes go through /mcp."),
-            )
-        })
-        .fallback(async || {
-            let message = "There is nothing here. Entries are at /api/v1/entries/{type}/{key}, and MCP is at /mcp.";
-            refusal(StatusCode::NOT_FOUND, Fault::new("route_not_found", message))
-        }))
-}
+const READ_TIMEOUT: Duration = Duration::from_secs(30);
+/// A write may wait behind the largest import, and an upload may be slow.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(600);
 
-async fn health(State(engine): State<Engine>) -> Response {
-    match tokio::time::timeout(Duration::from_secs(3), engine.published()).await {
-        Ok(Ok(site)) => Json(json!({"status": "ok", "revision": site.revision})).into_response(),
-        _ => (StatusCode::SERVICE_UNAVAILABLE, Json(json!({"status": "database_unavailable"}))).into_response(),
-    }
+pub async fn router(site: &Site, public_url: &Url, is_private: bool) -> Result<Router, ToolError> {
+    site.engine.published().await?;
+    let (reader, metrics) = (Reader { engine: site.engine.clone(), is_private }, Arc::new(Metrics::new()));
+    let files = Router::new()
+        .route("/media/{*key}", get(media::file))
+        .layer(fluentcms_delivery::cors())
+        .with_state(reader.clone());
+    let monitoring =
+        Router::new().route("/health", get(monitoring::health)).route("/metrics", get(monitoring::metrics));
+    let areas = [
+        ("delivery", READ_TIMEOUT, fluentcms_delivery::router(reader.clone())),
+        ("media", READ_TIMEOUT, files),
+        ("monitoring", READ_TIMEOUT, monitoring.with_state((reader, metrics.clone()))),
+        ("desk", WRITE_TIMEOUT, fluentcms_desk::router(site.engine.clone())),
+        ("mcp", WRITE_TIMEOUT, fluentcms_mcp::http_router(site.toolbox.clone(), public_url)),
+    ];
+    let watched = areas.map(|(area, timeout, routes)| watch::watched(routes, metrics.area(area), timeout));
+    let refuse = |code, message| async move || Refusal::from(Fault::new(code, message));
+    Ok((watched.into_iter().fold(Router::new(), Router::merge))
+        .method_not_allowed_fallback(refuse(
+            "method_not_allowed",
+            "This address does not take that method. Changes go through /mcp.",
+        ))
+        .fallback(refuse(
+            "route_not_found",
+            "There is nothing here. Entries are at /api/v1/entries/{type}/{key}, and MCP is at /mcp.",
+        ))
+        // Without this, each handler is made into a service anew for every request.
+        .with_state(()))
 }

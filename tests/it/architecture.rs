@@ -19,8 +19,14 @@ struct Boundary {
 const BOUNDARIES: &[Boundary] = &[
     Boundary { folder: "core", may_use: &[], must_not_know: &[ASYNC, SQL, HTTP, HTML, MCP_SDK, COMMAND_LINE] },
     Boundary { folder: "delivery", may_use: &["core"], must_not_know: &[SQL, MCP_SDK, COMMAND_LINE] },
-    Boundary { folder: "engine", may_use: &["core", "store"], must_not_know: &[SQL, HTML, MCP_SDK, COMMAND_LINE] },
+    Boundary { folder: "desk", may_use: &["core", "engine"], must_not_know: &[SQL, MCP_SDK, COMMAND_LINE] },
+    Boundary {
+        folder: "engine",
+        may_use: &["core", "search", "store"],
+        must_not_know: &[SQL, HTML, MCP_SDK, COMMAND_LINE],
+    },
     Boundary { folder: "mcp", may_use: &["tools"], must_not_know: &[SQL, HTML, COMMAND_LINE] },
+    Boundary { folder: "search", may_use: &["core"], must_not_know: &[ASYNC, SQL, HTTP, HTML, MCP_SDK, COMMAND_LINE] },
     Boundary { folder: "store", may_use: &["core"], must_not_know: &[HTTP, HTML, MCP_SDK, COMMAND_LINE] },
     Boundary { folder: "tools", may_use: &["core", "engine"], must_not_know: &[SQL, HTML, MCP_SDK, COMMAND_LINE] },
 ];

@@ -13,7 +13,7 @@ fn the_demo_has_a_live_shop_and_a_set_to_publish(database: &Database) {
     assert!(before.iter().any(|list| list["total"].as_u64() > Some(0)), "{before:?}");
 
     let waiting = database.cli(&["review", "list"])["items"].take();
-    assert_eq!(waiting.pluck("state"), json!(["awaiting_review"]));
+    assert_eq!(waiting.pluck("state"), json!(["awaiting_review", "checks_failed"]));
     database.cli(&["review", "approve", waiting[0]["id"].text(), "--publish"]);
     eventually("delivery changes", || whole_site() != before);
 }

@@ -10,6 +10,10 @@ pub fn encode(place: impl ToString) -> String {
 
 pub fn decode<T: FromStr>(cursor: Option<&str>) -> Result<Option<T>, Fault> {
     let place = |cursor: &str| String::from_utf8(hex::decode(cursor.strip_prefix('c')?).ok()?).ok()?.parse().ok();
+    cursor.map(|cursor| place(cursor).ok_or_else(foreign)).transpose()
+}
+
+pub(crate) fn foreign() -> Fault {
     let message = "This is not a cursor of this list. Pass `next_cursor` as it was given, or leave `cursor` out.";
-    cursor.map(|cursor| place(cursor).ok_or_else(|| Fault::new("argument_invalid", message).at("cursor"))).transpose()
+    Fault::new("argument_invalid", message).at("cursor")
 }

@@ -13,6 +13,7 @@ use crate::check_types::CheckTypes;
 use crate::entry::EntryDoc;
 use crate::fault::{Fault, clip};
 use crate::field_types::FieldTypes;
+use crate::media::MEDIA;
 use crate::rules::Rule;
 use crate::schema::{ContentType, FieldId};
 
@@ -26,11 +27,15 @@ impl EntryId {
     pub fn new(content_type: &str, key: &str) -> Self {
         Self { content_type: content_type.into(), key: key.into() }
     }
+
+    pub fn is_media(&self) -> bool {
+        *self.content_type == *MEDIA
+    }
 }
 
 impl fmt::Display for EntryId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}/{}", self.content_type, self.key)
+        write!(f, "{}/{}", if self.is_media() { "media" } else { &self.content_type }, self.key)
     }
 }
 
@@ -52,6 +57,7 @@ impl fmt::Display for ItemId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Schema(slug) => write!(f, "schema/{slug}"),
+            Self::Entry(id) if id.is_media() => write!(f, "{id}"),
             Self::Entry(id) => write!(f, "entries/{id}"),
             Self::Rule(key) => write!(f, "rules/{key}"),
         }
@@ -65,6 +71,7 @@ impl FromStr for ItemId {
         let item = match address.split_once('/') {
             Some(("schema", slug)) => Some(Self::Schema(slug.into())),
             Some(("rules", key)) => Some(Self::Rule(normal_key(key).into())),
+            Some(("media", key)) => Some(Self::Entry(EntryId::new(MEDIA, &normal_key(key)))),
             Some(("entries", rest)) => {
                 rest.split_once('/').map(|(slug, key)| Self::Entry(EntryId::new(slug, &normal_key(key))))
             }
@@ -72,7 +79,7 @@ impl FromStr for ItemId {
         };
         item.ok_or_else(|| {
             let message = format!(
-                "`{}` is not an item's address. Write schema/SLUG, entries/TYPE/KEY or rules/KEY.",
+                "`{}` is not an item's address. Write schema/SLUG, entries/TYPE/KEY, rules/KEY or media/KEY.",
                 clip(address, 80)
             );
             Fault::new("argument_invalid", message).at("item")

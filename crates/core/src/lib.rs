@@ -1,5 +1,6 @@
 //! Items, field types, snapshots, diffs and checks. Everything here is a pure function: no I/O, SQL or HTTP.
 
+pub mod changes;
 pub mod check_types;
 pub mod cursor;
 pub mod entry;
@@ -9,10 +10,14 @@ pub mod field_types;
 pub mod finding;
 pub mod form;
 pub mod import;
+pub mod invisible;
 pub mod item;
 pub mod limits;
 pub mod links;
+pub mod media;
+mod privacy;
 pub mod proposal;
+pub mod query;
 pub mod rules;
 pub mod schema;
 pub mod scope;
@@ -21,3 +26,9 @@ pub mod state;
 pub mod undo;
 
 pub use fault::Fault;
+
+/// A number that no other value of this process has, so that an immutable value can be recognised at a glance.
+fn next_serial() -> u64 {
+    static NEXT: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(1);
+    NEXT.fetch_add(1, std::sync::atomic::Ordering::Relaxed)
+}

@@ -83,7 +83,16 @@ impl Scope {
     }
 
     pub fn sees_type(&self, slug: &str) -> bool {
+        slug == crate::media::MEDIA || self.lists(slug)
+    }
+
+    fn lists(&self, slug: &str) -> bool {
         self.types.as_ref().is_none_or(|types| types.iter().any(|each| each == slug))
+    }
+
+    /// Any key may read and use media. One that is limited to some types changes it only if `media` is among them.
+    pub fn allows_changing_media(&self) -> Result<(), Fault> {
+        if self.lists("media") { Ok(()) } else { Err(denied("change media")) }
     }
 
     pub fn allows_type(&self, slug: &str) -> Result<(), Fault> {

@@ -1,22 +1,29 @@
 //! Everything published at one revision, as an immutable value that shares structure with its successors.
 
-use std::ops::Bound;
 use std::sync::Arc;
 
+use imbl::ordmap::DiffItem;
 use imbl::{OrdMap, OrdSet};
 
 use crate::entry::Entry;
 use crate::fault::{Fault, clip, suggest};
+use crate::item::Doc;
 use crate::item::{EntryId, ItemId, Published, normal_key};
+use crate::media::{self, MEDIA};
+use crate::query::Indexes;
 use crate::rules::Rule;
 use crate::schema::{ContentType, FieldId};
 
 /// An item's new state; `None` removes it.
 pub type Update = (ItemId, Option<Published>);
 
-#[derive(Clone, Default)]
+pub(crate) type ByKey = OrdMap<Arc<str>, Arc<Entry>>;
+
+#[derive(Clone)]
 pub struct Snapshot {
     pub revision: i64,
+    serial: u64,
+    public_url: Arc<str>,
     collections: OrdMap<Arc<str>, Collection>,
     rules: OrdMap<Arc<str>, Published>,
     /// By the entry used and then the entry that uses it: whether that one quotes a value of it.
@@ -28,15 +35,50 @@ pub struct Snapshot {
 pub struct Collection {
     pub content_type: Arc<ContentType>,
     pub published: Published,
-    entries: OrdMap<Arc<str>, Arc<Entry>>,
+    entries: ByKey,
+    pub(crate) indexes: Indexes,
     /// Field, comparable value, key.
     unique_values: OrdSet<(FieldId, String, Arc<str>)>,
 }
 
+impl Default for Snapshot {
+    fn default() -> Self {
+        Self::empty("")
+    }
+}
+
 impl Snapshot {
+    /// A site with nothing published. Media's addresses start with `public_url`.
+    pub fn empty(public_url: &str) -> Self {
+        let (collections, rules, referrers) = Default::default();
+        let mut site = Self {
+            revision: 0,
+            serial: crate::next_serial(),
+            public_url: public_url.into(),
+            collections,
+            rules,
+            referrers,
+        };
+        site.put_type(MEDIA.into(), Some(Published::draft(Doc::Schema(media::content_type()))));
+        site
+    }
+
+    /// Snapshots with the same serial hold the same content.
+    pub fn serial(&self) -> u64 {
+        self.serial
+    }
+
+    pub fn public_url(&self) -> &str {
+        &self.public_url
+    }
+
+    pub(crate) fn slugs(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.collections.keys()
+    }
+
     /// This site with `updates` laid over it. An entry whose type is absent is left out.
     pub fn with(&self, revision: i64, updates: Vec<Update>) -> Self {
-        let mut next = Self { revision, ..self.clone() };
+        let mut next = Self { revision, serial: crate::next_serial(), ..self.clone() };
         let (schemas, others): (Vec<_>, Vec<_>) =
             updates.into_iter().partition(|(item, _)| matches!(item, ItemId::Schema(_)));
         for (item, published) in schemas.into_iter().chain(others) {
@@ -58,7 +100,13 @@ impl Snapshot {
         if let Some(published) = published
             && let Some(content_type) = published.version.schema().cloned()
         {
-            let empty = Collection { content_type, published, entries: OrdMap::new(), unique_values: OrdSet::new() };
+            let empty = Collection {
+                content_type,
+                published,
+                entries: OrdMap::new(),
+                indexes: Indexes::default(),
+                unique_values: OrdSet::new(),
+            };
             self.collections.insert(slug, empty);
         }
         // The stored versions stay as they are, and are read again under the new schema.
@@ -86,8 +134,9 @@ impl Snapshot {
         }
     }
 
+    /// Those of users' types, so not that of media.
     pub fn collections(&self) -> impl Iterator<Item = &Collection> {
-        self.collections.values()
+        self.collections.values().filter(|each| *each.content_type.slug != *MEDIA)
     }
 
     pub fn collection(&self, slug: &str) -> Option<&Collection> {
@@ -129,7 +178,7 @@ impl Snapshot {
 
     pub fn known_collection(&self, slug: &str) -> Result<&Collection, Fault> {
         self.collection(slug).ok_or_else(|| {
-            let advice = suggest(slug, self.collections.keys().map(|slug| &**slug));
+            let advice = suggest(slug, self.collections().map(|each| &*each.content_type.slug));
             Fault::new(
                 "content_type_not_found",
                 format!("There is no published content type `{}`. {advice}", clip(slug, 80)),
@@ -159,10 +208,15 @@ impl Collection {
         self.entries.values()
     }
 
-    /// The entries whose keys come after `key`.
-    pub fn entries_after(&self, key: Option<&str>) -> impl Iterator<Item = &Arc<Entry>> + use<'_> {
-        let start = key.map_or(Bound::Unbounded, |key| Bound::Excluded(Arc::<str>::from(key)));
-        self.entries.range((start, Bound::Unbounded)).map(|(_, entry)| entry)
+    pub(crate) fn by_key(&self) -> &ByKey {
+        &self.entries
+    }
+
+    /// For each key whose entry is not shared with `other`, the entry on one side.
+    pub(crate) fn differing<'a>(&'a self, other: &'a ByKey) -> impl Iterator<Item = &'a Arc<Entry>> {
+        other.diff(&self.entries).map(|difference| match difference {
+            DiffItem::Add(_, entry) | DiffItem::Remove(_, entry) | DiffItem::Update { new: (_, entry), .. } => entry,
+        })
     }
 
     /// The keys of the entries that hold this comparable value in a unique field.

@@ -1,73 +1,89 @@
 //! The read-only HTTP API. It answers from a snapshot in memory, and has no way to write.
 
+mod documents;
+mod entries;
+mod feeds;
+mod markdown;
+mod openapi;
 mod parameters;
+mod reading;
 mod reply;
+mod shapes;
+mod source;
+mod typescript;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
-use axum::extract::rejection::PathRejection;
-use axum::extract::{Path, State};
-use axum::http::{HeaderMap, Uri};
-use axum::response::Response;
+use axum::http::header::{AUTHORIZATION, ETAG, IF_NONE_MATCH};
+use axum::http::{HeaderMap, Method};
 use axum::routing::get;
-use fluentcms_core::links::Resolver;
-use fluentcms_core::snapshot::Snapshot;
-use fluentcms_core::{Fault, cursor};
-use serde_json::{Value, json};
+use fluentcms_core::Fault;
+use tokio::sync::Semaphore;
+use tower_http::compression::CompressionLayer;
+use tower_http::cors::{Any, CorsLayer};
 
-use self::parameters::Parameters;
-pub use self::reply::refusal;
+pub use self::parameters::Parameters;
+pub use self::reply::{Refusal, is_held};
+pub use self::source::{Access, Outcome, Source};
+pub use self::typescript::typescript;
 
-/// Gives the published site. Each request asks once, so that it reads one revision throughout.
-pub type Source = Arc<dyn Fn() -> Arc<Snapshot> + Send + Sync>;
+struct Delivery<S> {
+    source: S,
+    /// Work that grows with the site takes turns, so that it cannot crowd out the rest.
+    slow_lane: Arc<Semaphore>,
+    index: documents::Index,
+}
 
-pub fn router(source: Source) -> Router {
+pub fn router<S: Source>(source: S) -> Router {
     Router::new()
-        .route("/api/v1/entries/{type}", get(list_route))
-        .route("/api/v1/entries/{type}/{*key}", get(entry_route))
-        .with_state(source)
+        .route("/api/v1/entries/{type}", get(entries::list::<S>))
+        .route("/api/v1/entries/{type}/{*key}", get(entries::one::<S>))
+        .route("/api/v1/changes", get(feeds::changes::<S>))
+        .route("/api/v1/search", get(feeds::search::<S>))
+        .route("/api/v1/schema", get(documents::schema::<S>))
+        .route("/api/v1/openapi.json", get(documents::openapi::<S>))
+        .route("/content/{type}/{*key}", get(documents::entry::<S>))
+        .route("/llms.txt", get(documents::index::<S>))
+        .layer((cors(), CompressionLayer::new()))
+        .with_state(Arc::new(Delivery { source, slow_lane: Arc::new(Semaphore::new(2)), index: Default::default() }))
 }
 
-async fn entry_route(
-    State(source): State<Source>,
-    path: Result<Path<(String, String)>, PathRejection>,
-    uri: Uri,
-    headers: HeaderMap,
-) -> Response {
-    let site = source();
-    let body = path.map_err(bad_path).and_then(|Path((slug, key))| entry(&site, &slug, &key, &uri));
-    reply::json(site.revision, &headers, body)
+/// Any page may read, since no cookie is ever looked at.
+pub fn cors() -> CorsLayer {
+    CorsLayer::new()
+        .allow_origin(Any)
+        .allow_methods([Method::GET, Method::HEAD])
+        .allow_headers([AUTHORIZATION, IF_NONE_MATCH])
+        .expose_headers([ETAG, reply::REVISION])
+        .vary([AUTHORIZATION])
+        .max_age(Duration::from_secs(86_400))
 }
 
-async fn list_route(
-    State(source): State<Source>,
-    path: Result<Path<String>, PathRejection>,
-    uri: Uri,
-    headers: HeaderMap,
-) -> Response {
-    let site = source();
-    reply::json(site.revision, &headers, path.map_err(bad_path).and_then(|Path(slug)| list(&site, &slug, &uri)))
+/// What the request's token allows, if it has one. A private site refuses a request without.
+pub async fn admit(source: &impl Source, headers: &HeaderMap) -> Result<Option<Access>, Fault> {
+    let bearer = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.trim().split_once(' '));
+    match bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
+        Some((_, token)) => source.access(token).await.map(Some).ok_or_else(|| {
+            Fault::new("token_not_accepted", "This token is unknown or revoked. `fluentcms token add NAME` issues one.")
+        }),
+        None if source.is_private() => Err(token_required("This site")),
+        None => Ok(None),
+    }
 }
 
-fn bad_path(_: PathRejection) -> Fault {
-    Fault::new("argument_invalid", "The path must be percent-encoded UTF-8.")
+fn token_required(what: &str) -> Fault {
+    Fault::new(
+        "token_required",
+        format!("{what} needs a token. Send one from `fluentcms token add` as `Authorization: Bearer TOKEN`."),
+    )
 }
 
-fn entry(site: &Snapshot, slug: &str, key: &str, uri: &Uri) -> Result<Value, Fault> {
-    let depth = Parameters::read(uri, &["depth"])?.number("depth", 0..=3, 1)?;
-    Resolver::new(site).entry(site.known_entry(slug, key)?, depth)
-}
-
-fn list(site: &Snapshot, slug: &str, uri: &Uri) -> Result<Value, Fault> {
-    let parameters = Parameters::read(uri, &["limit", "cursor", "depth"])?;
-    let (limit, depth) = (parameters.number("limit", 1..=200, 25)?, parameters.number("depth", 0..=3, 1)?);
-    let after: Option<String> = cursor::decode(parameters.text("cursor"))?;
-    let collection = site.known_collection(slug)?;
-    let mut entries = collection.entries_after(after.as_deref());
-    let page: Vec<_> = entries.by_ref().take(limit).collect();
-    let next_cursor = entries.next().and(page.last()).map(|last| cursor::encode(&last.id.key));
-    let mut resolver = Resolver::new(site);
-    let items = page.into_iter().map(|entry| resolver.entry(entry, depth)).collect::<Result<Vec<_>, _>>()?;
-    Ok(json!({"items": items, "total": collection.entry_count(), "next_cursor": next_cursor}))
+impl<S> Delivery<S> {
+    async fn slowly<T: Send + 'static>(&self, work: impl FnOnce() -> Outcome<T> + Send + 'static) -> Outcome<T> {
+        let turn = self.slow_lane.clone().acquire_owned().await;
+        let crashed = |_| Fault::new("internal_error", "The server could not do this; its log has the cause.");
+        tokio::task::spawn_blocking(move || (work(), turn).0).await.map_err(crashed)?
+    }
 }

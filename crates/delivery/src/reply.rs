@@ -1,32 +1,92 @@
 use axum::Json;
-use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH, X_CONTENT_TYPE_OPTIONS};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH, RETRY_AFTER, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS,
+};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
 use fluentcms_core::Fault;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_128;
 
-/// The `ETag` is a hash of the body, so it is the same on every server and changes only when the reply does.
-pub fn json(revision: i64, request: &HeaderMap, body: Result<Value, Fault>) -> Response {
-    let revision = [("x-site-revision", revision.to_string())];
-    let body = match body {
-        Ok(body) => body.to_string(),
-        Err(fault) if fault.code.ends_with("_not_found") => {
-            return (revision, refusal(StatusCode::NOT_FOUND, fault)).into_response();
-        }
-        Err(fault) => return (revision, refusal(StatusCode::BAD_REQUEST, fault)).into_response(),
-    };
-    let etag = format!("\"{:032x}\"", xxh3_128(body.as_bytes()));
-    let mut held = request.get_all(IF_NONE_MATCH).iter().flat_map(|tags| tags.to_str().unwrap_or_default().split(','));
-    let is_held = held.any(|tag| [etag.as_str(), "*"].contains(&tag.trim().trim_start_matches("W/")));
-    let caching = [(ETAG, etag.as_str()), (CACHE_CONTROL, "no-cache")];
-    if is_held {
-        return (StatusCode::NOT_MODIFIED, revision, caching).into_response();
-    }
-    (revision, caching, [(CONTENT_TYPE, "application/json"), (X_CONTENT_TYPE_OPTIONS, "nosniff")], body).into_response()
+use crate::Outcome;
+
+pub const REVISION: HeaderName = HeaderName::from_static("x-site-revision");
+pub const JSON: &str = "application/json";
+
+pub type Reply = Result<Response, Refusal>;
+
+#[derive(Clone)]
+pub struct Body {
+    pub bytes: Bytes,
+    /// Of the bytes alone, so the `ETag` is the same on every server and changes only when the reply does.
+    pub hash: u128,
+    pub content_type: &'static str,
 }
 
-/// An error in the shape that tools use.
-pub fn refusal(status: StatusCode, fault: Fault) -> Response {
-    (status, Json(json!({"errors": [fault]}))).into_response()
+impl Body {
+    pub fn new(text: String, content_type: &'static str) -> Self {
+        Self { hash: xxh3_128(text.as_bytes()), bytes: text.into(), content_type }
+    }
+
+    pub fn json(value: &Value) -> Self {
+        Self::new(value.to_string(), JSON)
+    }
+}
+
+pub fn answer(revision: i64, is_personal: bool, request: &HeaderMap, body: Outcome<Body>) -> Reply {
+    let mut response = match body {
+        Ok(Body { bytes, hash, content_type }) => {
+            // Weak, since compression changes the bytes that are sent.
+            let etag = format!("W/\"{hash:032x}\"");
+            let is_held = is_held(request, &etag);
+            let mut response = Response::new(if is_held { axum::body::Body::empty() } else { bytes.into() });
+            *response.status_mut() = if is_held { StatusCode::NOT_MODIFIED } else { StatusCode::OK };
+            let headers = response.headers_mut();
+            headers.reserve(10);
+            headers.insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
+            headers.insert(
+                CACHE_CONTROL,
+                HeaderValue::from_static(if is_personal { "private, no-cache" } else { "no-cache" }),
+            );
+            headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+            headers.extend(HeaderValue::try_from(etag).ok().map(|etag| (ETAG, etag)));
+            response
+        }
+        Err(faults) => Refusal(faults).into_response(),
+    };
+    response.headers_mut().insert(REVISION, revision.into());
+    Ok(response)
+}
+
+/// Whether the client has the reply with this `ETag` already.
+pub fn is_held(request: &HeaderMap, etag: &str) -> bool {
+    let mut held = request.get_all(IF_NONE_MATCH).iter().flat_map(|tags| tags.to_str().unwrap_or_default().split(','));
+    held.any(|tag| [etag.trim_start_matches("W/"), "*"].contains(&tag.trim().trim_start_matches("W/")))
+}
+
+/// Errors in the shape that tools use. The first one's code gives the status.
+pub struct Refusal(pub Vec<Fault>);
+
+impl<Faults: Into<Vec<Fault>>> From<Faults> for Refusal {
+    fn from(faults: Faults) -> Self {
+        Self(faults.into())
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let (status, header) = match self.0.first().map_or("", |fault| &fault.code) {
+            "token_required" | "token_not_accepted" => (StatusCode::UNAUTHORIZED, Some([(WWW_AUTHENTICATE, "Bearer")])),
+            "preview_denied" | "signature_not_accepted" => (StatusCode::FORBIDDEN, None),
+            "method_not_allowed" => (StatusCode::METHOD_NOT_ALLOWED, None),
+            "internal_error" | "server_busy" | "timed_out" => {
+                (StatusCode::SERVICE_UNAVAILABLE, Some([(RETRY_AFTER, "2")]))
+            }
+            code if code.ends_with("_not_found") => (StatusCode::NOT_FOUND, None),
+            code if code.ends_with("_gone") => (StatusCode::GONE, None),
+            _ => (StatusCode::BAD_REQUEST, None),
+        };
+        (status, header, Json(json!({"errors": self.0}))).into_response()
+    }
 }

@@ -1,5 +1,6 @@
 //! Who acts. Deciding on a set takes a [`Person`], so code that lets an agent publish does not compile.
 
+use std::str::FromStr;
 use std::sync::Arc;
 
 use fluentcms_core::scope::Scope;
@@ -7,6 +8,7 @@ use fluentcms_store::{AgentRow, PersonRow};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::error::refuse;
 use crate::{Result, time_of};
 
 #[derive(Clone, Debug)]
@@ -25,6 +27,10 @@ impl Actor {
 
     pub fn agent(&self) -> Option<&Arc<Agent>> {
         if let Self::Agent(agent) = self { Some(agent) } else { None }
+    }
+
+    pub fn is(&self, role: Role) -> bool {
+        matches!(self, Self::Person(person) if person.is(role))
     }
 
     pub fn scope(&self) -> &Scope {
@@ -66,6 +72,35 @@ impl ActorRef {
     }
 }
 
+/// Each role may do all that those before it may.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Author,
+    Reviewer,
+    Admin,
+}
+
+impl Role {
+    pub const ALL: [Self; 3] = [Self::Author, Self::Reviewer, Self::Admin];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Author => "author",
+            Self::Reviewer => "reviewer",
+            Self::Admin => "admin",
+        }
+    }
+}
+
+impl FromStr for Role {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> std::result::Result<Self, Self::Err> {
+        Self::ALL.into_iter().find(|role| role.name() == name).ok_or("use admin, reviewer or author")
+    }
+}
+
 /// Only the engine can make one.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -73,13 +108,43 @@ pub struct Person {
     pub id: String,
     pub email: String,
     pub name: String,
-    pub role: String,
+    pub role: Role,
+    pub has_password: bool,
+    pub disabled_at: Option<Timestamp>,
     pub created_at: Timestamp,
 }
 
 impl Person {
-    pub(crate) fn from_row(PersonRow { id, email, name, role, created_at, .. }: PersonRow) -> Self {
-        Self { id, email, name, role, created_at: time_of(created_at) }
+    pub(crate) fn from_row(row: PersonRow) -> Self {
+        Self {
+            id: row.id,
+            email: row.email,
+            name: row.name,
+            role: row.role.parse().unwrap_or(Role::Author),
+            has_password: row.password_hash.is_some(),
+            disabled_at: row.disabled_at.map(time_of),
+            created_at: time_of(row.created_at),
+        }
+    }
+
+    pub fn is(&self, role: Role) -> bool {
+        self.disabled_at.is_none() && self.role >= role
+    }
+
+    pub fn require(&self, role: Role) -> Result<()> {
+        match self.disabled_at {
+            Some(_) => refuse("person_disabled", format!("{} is disabled. Ask an admin to enable them.", self.email)),
+            None if self.role >= role => Ok(()),
+            None => refuse(
+                "role_required",
+                format!(
+                    "This needs the {} role, and {} has the {} role. Ask someone who has it.",
+                    role.name(),
+                    self.email,
+                    self.role.name()
+                ),
+            ),
+        }
     }
 
     pub fn reference(&self) -> ActorRef {

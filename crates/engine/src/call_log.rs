@@ -101,8 +101,17 @@ impl Engine {
         }
     }
 
+    /// Removes older tool calls and finished jobs, webhook deliveries among them. The audit log is never cut.
+    pub async fn forget_calls(&self, older_than_days: u32) -> Result<()> {
+        let mut writer = self.writer().await?;
+        let before = writer.now.as_microsecond() - i64::from(older_than_days).min(36_500) * crate::reads::DAY_MICROS;
+        writer.tx.remove_tool_calls_before(before).await?;
+        writer.tx.remove_finished_jobs_before(before).await?;
+        writer.commit().await
+    }
+
     /// Newest first.
-    pub async fn tool_calls(&self, limit: u32) -> Result<Vec<LoggedCall>> {
+    pub async fn tool_calls(&self, skip: u32, limit: u32) -> Result<Vec<LoggedCall>> {
         let logged = |row: ToolCallRow| {
             let actor: ActorRef = serde_json::from_str(&row.actor)?;
             let error_codes: Vec<String> = serde_json::from_str(&row.error_codes)?;
@@ -116,6 +125,6 @@ impl Engine {
                 duration_ms: row.duration_micros as f64 / 1000.0,
             })
         };
-        self.0.store.read().await?.tool_calls(limit.into()).await?.into_iter().map(logged).collect()
+        self.0.store.read().await?.tool_calls(skip.into(), limit.into()).await?.into_iter().map(logged).collect()
     }
 }

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{refuse, required_text};
-use crate::{Actor, ActorRef, Result, new_id};
+use crate::{Actor, ActorRef, Result, Role, new_id};
 
 pub(crate) const TEXT_LIMIT: usize = 4_000;
 const SOURCES_BYTES: usize = 20_000;
@@ -28,6 +28,8 @@ pub struct ChangeSet {
     pub digest: Option<String>,
     pub decisions: Vec<Decision>,
     pub operation_count: usize,
+    /// When it is to be published, while it is approved.
+    pub publish_at: Option<Timestamp>,
     /// The site's revision once this set was live.
     pub revision: Option<i64>,
     /// As of its last checks or decision.
@@ -94,6 +96,7 @@ impl ChangeSet {
             decisions: Vec::new(),
             operation_count: 0,
             revision: None,
+            publish_at: None,
             reverts: None,
             undone_by: None,
             edits: 0,
@@ -151,7 +154,7 @@ impl ChangeSet {
 
     pub(crate) fn enter(&mut self, state: State) {
         self.state = state;
-        self.session_is_open = false;
+        (self.session_is_open, self.publish_at) = (false, None);
         if matches!(state, State::Open | State::ChecksRunning) {
             self.edits += 1;
             (self.digest, self.routing, self.risk) = (None, None, None);
@@ -162,9 +165,13 @@ impl ChangeSet {
         self.last_step.as_ref().is_some_and(|last| last.0 == step && last.1 == actor_id)
     }
 
-    /// People may work on any set, and an agent only on its own.
+    /// Reviewers may work on any set, and others only on their own.
     pub(crate) fn open_to(&self, actor: &Actor) -> Result<()> {
-        if actor.agent().is_some() { self.owned_by(actor) } else { Ok(()) }
+        match actor {
+            _ if self.initiator.id == actor.id() => Ok(()),
+            Actor::Person(person) => person.require(Role::Reviewer),
+            Actor::Agent(_) => self.owned_by(actor),
+        }
     }
 
     pub(crate) fn owned_by(&self, actor: &Actor) -> Result<()> {
@@ -180,6 +187,11 @@ impl ChangeSet {
                 format!("Only {owner}, who opened this set, can do that. Request changes or reject it instead."),
             ),
         }
+    }
+
+    /// Its page in the desk.
+    pub fn url(&self, engine: &crate::Engine) -> String {
+        format!("{}/sets/{}", engine.settings().public_url, self.id)
     }
 
     pub fn is_by(&self, person_id: &str) -> bool {

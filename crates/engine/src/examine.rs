@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::{ActorKind, ActorRef, Agent, ChangeSet, Engine, Result, compute, now};
+use crate::{ActorKind, ActorRef, Agent, ChangeSet, Engine, Person, Result, Role, compute, now};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
@@ -49,6 +49,20 @@ impl Examined {
     pub fn routing(&self) -> Routing {
         self.report.routing.clone().unwrap_or_default()
     }
+
+    /// Routing rules decide what skips review, so only an admin changes them.
+    pub fn publisher(&self) -> Role {
+        let sides = self
+            .proposal
+            .effects
+            .iter()
+            .flat_map(|effect| [effect.current.as_ref().map(|current| &current.version), effect.result.as_ref()]);
+        if sides.flatten().any(|version| version.rule().is_some_and(|rule| rule.is_routing())) {
+            Role::Admin
+        } else {
+            Role::Reviewer
+        }
+    }
 }
 
 /// Runs `work` with the published rules of `site`, as of now.
@@ -66,7 +80,8 @@ impl Engine {
     pub(crate) async fn examine(&self, db: &mut Db, set: &ChangeSet) -> Result<Examined> {
         let proposal = self.proposal(db, set).await?;
         let Outcome { mut findings, questions } = self.findings(db, set, &proposal).await?;
-        let admins = db.people().await?.iter().filter(|person| person.role == "admin").count() as u32;
+        let admins =
+            db.people().await?.into_iter().map(Person::from_row).filter(|person| person.is(Role::Admin)).count() as u32;
         let (record, shared, initiator) = (record(db, &set.initiator).await?, proposal.clone(), set.initiator.clone());
         let ((mut routing, blocked), risk) = compute(move || {
             shared.digest();

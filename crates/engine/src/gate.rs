@@ -62,13 +62,17 @@ impl Gate {
 
 /// A new key, and the hash that is stored. It has 256 random bits, so a fast hash is enough.
 pub(crate) fn new_key() -> Result<(String, String)> {
-    let mut secret = [0; 32];
-    getrandom::fill(&mut secret).map_err(|error| Error::Internal(format!("no randomness for a key: {error}")))?;
-    let key = format!("fcms_{}", hex::encode(secret));
+    let key = format!("fcms_{}", hex::encode(random_bytes()?));
     Ok((key.clone(), hash_key(&key)))
 }
 
-fn hash_key(key: &str) -> String {
+pub(crate) fn random_bytes() -> Result<[u8; 32]> {
+    let mut secret = [0; 32];
+    getrandom::fill(&mut secret).map_err(|error| Error::Internal(format!("no randomness for a key: {error}")))?;
+    Ok(secret)
+}
+
+pub(crate) fn hash_key(key: &str) -> String {
     hex::encode(Sha256::digest(key.trim()))
 }
 

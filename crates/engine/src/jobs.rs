@@ -21,6 +21,8 @@ const ATTEMPTS: i64 = 3;
 
 pub(crate) const CHECKS: &str = "checks";
 pub(crate) const IMPORT: &str = "import";
+pub(crate) const SCHEDULE: &str = "schedule";
+pub(crate) const WEBHOOK: &str = "webhook";
 
 /// How far some work has come. Its clones share one count.
 #[derive(Clone, Default)]
@@ -73,20 +75,25 @@ impl Writer {
 
     /// Enqueues a job under an id of the caller's, in place of any that had it.
     pub async fn enqueue_as(&mut self, id: String, kind: &str, set: &ChangeSet, status: String) -> Result<JobRow> {
-        let now = self.now.as_microsecond();
-        let job = JobRow {
-            id: id.clone(),
+        let job = self.job(id.clone(), kind, set, status);
+        self.tx.save_job(job.clone()).await?;
+        self.new_jobs.push(id);
+        Ok(job)
+    }
+
+    /// A job that is due now, and not stored yet.
+    pub fn job(&self, id: String, kind: &str, set: &ChangeSet, status: String) -> JobRow {
+        let (now, change_set_id) = (self.now.as_microsecond(), set.id.clone());
+        JobRow {
+            id,
             kind: kind.to_owned(),
-            change_set_id: set.id.clone(),
+            change_set_id,
             edits: set.edits,
             attempts: 0,
             due_at: Some(now),
             status,
             created_at: now,
-        };
-        self.tx.save_job(job.clone()).await?;
-        self.new_jobs.push(id);
-        Ok(job)
+        }
     }
 
     pub async fn finish(&mut self, job: JobRow) -> Result<()> {
@@ -98,7 +105,16 @@ impl Engine {
     /// Runs jobs for as long as it is polled.
     pub async fn work(&self) {
         self.0.jobs.has_worker.store(true, Ordering::Relaxed);
-        tokio::join!(self.work_on(CHECKS), self.work_on(IMPORT));
+        // A webhook's receiver may be slow, so those have three lanes.
+        let deliver = || self.work_on(WEBHOOK);
+        tokio::join!(
+            self.work_on(CHECKS),
+            self.work_on(IMPORT),
+            self.work_on(SCHEDULE),
+            deliver(),
+            deliver(),
+            deliver()
+        );
     }
 
     async fn work_on(&self, kind: &str) {
@@ -146,7 +162,9 @@ impl Engine {
     /// The job itself or the one that it waits behind, until it is finished.
     async fn next_in_line(&self, id: &str) -> Result<Option<JobRow>> {
         let mut db = self.0.store.read().await?;
-        let Some(job) = db.job(id).await?.filter(|job| job.due_at.is_some()) else { return Ok(None) };
+        // A delivery gets its first attempt; the retries are a server's.
+        let is_ours = |job: &JobRow| job.due_at.is_some() && (job.kind != WEBHOOK || job.attempts == 0);
+        let Some(job) = db.job(id).await?.filter(is_ours) else { return Ok(None) };
         Ok(db.pending_jobs(&job.change_set_id, &job.kind).await?.into_iter().next())
     }
 
@@ -173,6 +191,8 @@ impl Engine {
                 (CHECKS, false) => engine.abandon_checks(job).await,
                 (IMPORT, true) => engine.run_import(job, progress).await,
                 (IMPORT, false) => engine.abandon_import(job).await,
+                (SCHEDULE, _) => engine.run_schedule(job).await,
+                (WEBHOOK, _) => engine.run_webhook(job).await,
                 (kind, _) => Err(crate::Error::Internal(format!("this release cannot run a job of kind {kind}"))),
             }
         });

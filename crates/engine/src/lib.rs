@@ -5,6 +5,7 @@
 mod actions;
 mod actor;
 mod audit;
+mod backup;
 mod call_log;
 mod change_set;
 mod error;
@@ -13,10 +14,16 @@ mod gate;
 mod jobs;
 mod live;
 mod masks;
+mod media;
 mod models;
+mod passwords;
 mod proposals;
 mod reads;
+mod search;
+mod secrets;
+mod tokens;
 mod type_chain;
+mod webhooks;
 mod writer;
 
 use std::sync::Arc;
@@ -28,15 +35,21 @@ use fluentcms_core::snapshot::Snapshot;
 use fluentcms_store::Store;
 
 pub use self::actions::*;
-pub use self::actor::{Actor, ActorKind, ActorRef, Agent, Person, Policy};
-pub use self::audit::{AuditEvent, AuditQuery};
+pub use self::actor::{Actor, ActorKind, ActorRef, Agent, Person, Policy, Role};
+pub use self::audit::{AuditEvent, AuditExport, AuditHead, AuditQuery};
+pub use self::backup::Manifest;
 pub use self::call_log::{LoggedCall, ToolCall};
 pub use self::change_set::{ChangeSet, Decision, Verdict};
 pub use self::error::{Error, Result};
 pub use self::examine::Report;
 pub use self::jobs::Progress;
+pub use self::media::{LARGEST_SIDE, Rendition, Signer};
 pub use self::models::{Model, ModelCall};
 pub use self::reads::*;
+pub use self::search::SEARCH_DEPTH;
+pub use self::tokens::Token;
+pub use self::webhooks::{Attempt, Delivery, WEBHOOK_EVENTS, Webhook};
+pub use fluentcms_search::{Hit, Search};
 
 #[derive(Clone, Default)]
 pub struct Settings {
@@ -46,6 +59,8 @@ pub struct Settings {
     pub check_types: CheckTypes,
     /// With none, nothing is ever contacted.
     pub model: Option<Model>,
+    /// Where media files are kept: a folder, or `s3://BUCKET/PREFIX`.
+    pub media: String,
 }
 
 #[derive(Clone)]
@@ -59,12 +74,21 @@ struct Parts {
     masked_sites: masks::Masks<Snapshot>,
     masked_proposals: masks::Masks<Proposal>,
     gate: gate::Gate,
+    passwords: passwords::Passwords,
     call_log: call_log::CallLog,
     jobs: jobs::Queue,
+    editions: reads::Editions,
+    search: search::Indexes,
+    tokens: tokens::Tokens,
+    media: media::Storage,
+    resizer: media::Resizer,
+    signer: tokio::sync::OnceCell<Signer>,
+    sender: webhooks::Sender,
 }
 
 impl Engine {
     pub async fn open(database_url: &str, settings: Settings) -> Result<Self> {
+        let media = media::Storage::new(&settings.media)?;
         let store = Store::open(database_url).await.map_err(|error| {
             let message = format!("The database cannot be opened: {error}. Check --database.");
             fluentcms_core::Fault::new("database_unavailable", message)
@@ -78,7 +102,15 @@ impl Engine {
             masked_sites: masks::Masks::default(),
             masked_proposals: masks::Masks::default(),
             gate: gate::Gate::default(),
+            passwords: passwords::Passwords::default(),
             jobs: jobs::Queue::default(),
+            editions: Default::default(),
+            search: Default::default(),
+            tokens: Default::default(),
+            media,
+            resizer: Default::default(),
+            signer: Default::default(),
+            sender: Default::default(),
         })))
     }
 

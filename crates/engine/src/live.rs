@@ -14,6 +14,7 @@ use crate::{Engine, Result, compute};
 
 /// How often a server looks for other processes' publishes.
 const POLL: Duration = Duration::from_millis(25);
+const POLLS_PER_TOKEN_POLL: usize = 4;
 /// Tool calls that come this close together share one look at the database.
 const FRESH_FOR: Duration = Duration::from_millis(2);
 
@@ -53,9 +54,9 @@ impl Engine {
     /// Follows other processes' publishes for as long as it is polled.
     pub async fn follow(&self) {
         let mut failing = false;
-        loop {
+        for round in (0..POLLS_PER_TOKEN_POLL).cycle() {
             tokio::time::sleep(POLL).await;
-            let outcome = self.published().await;
+            let outcome = if round == 0 { self.refresh_tokens().await } else { Ok(()) }.and(self.published().await);
             if let (Err(error), false) = (&outcome, failing) {
                 tracing::warn!("serving the last revision loaded, since {error}");
             }
@@ -71,7 +72,7 @@ impl Engine {
         let snapshot = match reached() {
             Some(snapshot) => snapshot,
             None => {
-                let old = self.snapshot().unwrap_or_default();
+                let old = self.snapshot().unwrap_or_else(|| Arc::new(Snapshot::empty(&self.settings().public_url)));
                 let rows = db.published_between(old.revision, revision).await?;
                 let engine = self.clone();
                 let new = compute(move || engine.updates(rows).map(|updates| Arc::new(old.with(revision, updates))));

@@ -4,9 +4,11 @@
 CREATE TABLE sites (
     id BIGINT PRIMARY KEY,
     revision BIGINT NOT NULL,
-    demo BOOLEAN NOT NULL
+    demo BOOLEAN NOT NULL,
+    audit_count BIGINT NOT NULL,
+    audit_head TEXT NOT NULL
 );
-INSERT INTO sites (id, revision, demo) VALUES (1, 0, FALSE);
+INSERT INTO sites (id, revision, demo, audit_count, audit_head) VALUES (1, 0, FALSE, 0, '');
 
 CREATE TABLE people (
     site_id BIGINT NOT NULL,
@@ -15,8 +17,19 @@ CREATE TABLE people (
     name TEXT NOT NULL,
     role TEXT NOT NULL,
     password_hash TEXT,
+    disabled_at BIGINT,
     created_at BIGINT NOT NULL,
     UNIQUE (email, site_id)
+);
+
+-- Sessions, sign-in links and read tokens. `holder` is a person's id, or a token's name.
+CREATE TABLE secrets (
+    site_id BIGINT NOT NULL,
+    hash TEXT PRIMARY KEY,
+    kind TEXT NOT NULL,
+    holder TEXT NOT NULL,
+    expires_at BIGINT,
+    created_at BIGINT NOT NULL
 );
 
 CREATE TABLE agents (
@@ -102,6 +115,7 @@ CREATE TABLE jobs (
     created_at BIGINT NOT NULL
 );
 CREATE INDEX jobs_due ON jobs (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX jobs_by_kind ON jobs (created_at) WHERE kind = 'webhook';
 CREATE INDEX jobs_pending ON jobs (change_set_id) WHERE due_at IS NOT NULL;
 
 -- A file that waits for its import job, and is removed when that ends.
@@ -164,4 +178,20 @@ CREATE TABLE model_rulings (
     model_call_id TEXT NOT NULL,
     ruling TEXT NOT NULL,
     PRIMARY KEY (question_id, site_id)
+);
+
+CREATE TABLE media_files (
+    site_id BIGINT NOT NULL,
+    sha256 TEXT PRIMARY KEY,
+    content_type TEXT NOT NULL,
+    size BIGINT NOT NULL
+);
+
+CREATE TABLE webhooks (
+    site_id BIGINT NOT NULL,
+    id TEXT PRIMARY KEY,
+    url TEXT NOT NULL,
+    events TEXT NOT NULL,
+    secret TEXT NOT NULL,
+    created_at BIGINT NOT NULL
 );

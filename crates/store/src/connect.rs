@@ -77,6 +77,16 @@ impl Store {
         }))
     }
 
+    /// A reader to which the database stands still. It holds up no writer.
+    pub async fn read_frozen(&self) -> Result<Db> {
+        Ok(Db(match &self.0 {
+            Pools::Sqlite { readers, .. } => Connection::SqliteTx(readers.begin().await?),
+            Pools::Postgres { readers, .. } => {
+                Connection::PostgresTx(readers.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?)
+            }
+        }))
+    }
+
     /// Starts a transaction that holds the site's lock, waiting for it if need be.
     pub async fn write(&self) -> Result<Tx> {
         let mut tx = self.begin().await?;

@@ -23,5 +23,7 @@ pub enum Error {
     #[error("the database's folder cannot be made: {0}")]
     Folder(#[from] std::io::Error),
     #[error("{0}")]
+    Archive(String),
+    #[error("{0}")]
     Database(#[from] sqlx::Error),
 }

@@ -3,7 +3,7 @@
 use crate::session::Db;
 use crate::{Error, Result, Store};
 
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/0001_site.sql")];
+pub(crate) const MIGRATIONS: &[&str] = &[include_str!("../migrations/0001_site.sql")];
 
 pub(crate) async fn run(store: &Store) -> Result<()> {
     // The usual start finds nothing to do, and need not wait for a writer.

@@ -79,7 +79,7 @@ pub(crate) trait Record: Sized {
 macro_rules! record {
     ($(#[$about:meta])* $name:ident in $table:literal { $($(#[$doc:meta])* $column:ident: $kind:ty,)* }) => {
         $(#[$about])*
-        #[derive(Clone, Debug)]
+        #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
         pub struct $name { $($(#[$doc])* pub $column: $kind,)* }
 
         impl $crate::record::Record for $name {

@@ -4,6 +4,7 @@
 
 use std::ops::{Deref, DerefMut};
 
+use futures_util::TryStreamExt;
 use sqlx::pool::PoolConnection;
 use sqlx::{AssertSqlSafe, Postgres, Sqlite, Transaction};
 
@@ -63,6 +64,17 @@ impl Db {
             .into_iter()
             .map(row)
             .collect()))
+    }
+
+    /// Reads the rows one at a time, so that they need not fit in memory.
+    pub(crate) async fn each_row(&mut self, sql: &str, mut visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
+        on_either!(self, |connection, row| {
+            let mut rows = sqlx::query(AssertSqlSafe(sql)).bind(SITE).fetch(connection);
+            while let Some(next) = rows.try_next().await? {
+                visit(row(next))?;
+            }
+            Ok(())
+        })
     }
 
     /// Runs `sql` for batches of `keys`, which stand where it says `{keys}`.

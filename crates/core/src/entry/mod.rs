@@ -94,6 +94,15 @@ pub struct Entry {
     pub values: Map<String, Value>,
     pub links: Vec<Link>,
     unconverted: Vec<Fault>,
+    pub(crate) serial: u64,
+    pub(crate) rendered: links::Memo,
+}
+
+/// Identity, not content: two snapshots hold equal entries only where they share them.
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        self.serial == other.serial
+    }
 }
 
 impl Entry {
@@ -101,7 +110,16 @@ impl Entry {
         let (values, unconverted) = published.version.entry().map(|doc| doc.read(&content_type)).unwrap_or_default();
         let id = EntryId { content_type: content_type.slug.clone(), key };
         let links = links::find(&content_type, &values);
-        Self { id, content_type, published, values, links, unconverted }
+        Self {
+            id,
+            content_type,
+            published,
+            values,
+            links,
+            unconverted,
+            serial: crate::next_serial(),
+            rendered: links::Memo::default(),
+        }
     }
 
     /// The record behind a field's value. Only entities have them.

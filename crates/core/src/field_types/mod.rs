@@ -1,6 +1,7 @@
 //! The registry of field types. The built-in ones register as a plugin's would.
 
 mod containers;
+mod media;
 mod numbers;
 mod pattern;
 mod plain;
@@ -82,6 +83,7 @@ impl Default for FieldTypes {
             Arc::new(containers::ObjectType),
             Arc::new(containers::BlocksType),
             Arc::new(reference::ReferenceType),
+            Arc::new(media::MediaType),
         ])
     }
 }

@@ -19,6 +19,9 @@ pub struct Reference {
     pub target: String,
     /// The one field of that entity that it stands for.
     pub field: Option<String>,
+    /// For a `media` field, the kinds of file that it takes.
+    #[serde(skip)]
+    pub accept: Vec<String>,
 }
 
 impl FieldType for ReferenceType {
@@ -41,10 +44,16 @@ impl FieldType for ReferenceType {
     }
 }
 
+impl Reference {
+    fn noun(&self) -> &str {
+        if self.target == crate::media::MEDIA { "file" } else { &self.target }
+    }
+}
+
 impl ValueType for Reference {
     fn accept(&self, given: &Value) -> Result<Value, String> {
         let key = given.as_str().and_then(|key| valid_key(key).ok());
-        key.map(Value::from).ok_or_else(|| format!("the key of a `{}`, as a string", self.target))
+        key.map(Value::from).ok_or_else(|| format!("the key of a `{}`, as a string", self.noun()))
     }
 
     fn convert(&self, stored: &Value) -> Result<Value, String> {
@@ -52,11 +61,11 @@ impl ValueType for Reference {
     }
 
     fn json_schema(&self) -> Value {
-        json!({"type": "string", "minLength": 1, "maxLength": 200, "title": format!("The key of a {}", self.target)})
+        json!({"type": "string", "minLength": 1, "maxLength": 200, "title": format!("The key of a {}", self.noun())})
     }
 
     fn example(&self) -> Option<Value> {
-        Some(json!(format!("key-of-a-{}", self.target)))
+        Some(json!(format!("key-of-a-{}", self.noun())))
     }
 
     fn reference(&self) -> Option<&Reference> {

@@ -71,6 +71,10 @@ pub struct Table {
 }
 
 impl Table {
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
     /// Bad rows included.
     pub fn row_count(&self) -> usize {
         self.records.len() + self.faults.len()

@@ -1,12 +1,16 @@
 //! The ways in which one entry uses another: `reference` fields, and `{{type/key#field}}` in text.
 
 mod escape;
+mod plain;
+mod rendered;
 mod resolve;
 mod token;
 
 use serde::Serialize;
 
-pub use self::resolve::{REPLY_BYTES, Resolver};
+pub(crate) use self::rendered::Memo;
+pub use self::rendered::Rendered;
+pub use self::resolve::{Extras, REPLY_BYTES, Resolver};
 pub use self::token::{Prose, Token, tokens};
 use crate::fault::{Fault, suggest};
 use crate::item::EntryId;
@@ -31,6 +35,8 @@ pub struct Link {
     pub path: String,
     /// The holder's top-level field.
     pub holder: FieldId,
+    /// The kinds of file that a `media` field takes.
+    accept: Vec<String>,
 }
 
 pub(crate) fn find(content_type: &ContentType, values: &Map<String, Value>) -> Vec<Link> {
@@ -38,9 +44,17 @@ pub(crate) fn find(content_type: &ContentType, values: &Map<String, Value>) -> V
     for (top, value) in content_type.fields.iter().filter_map(|field| Some((field, values.get(&field.name)?))) {
         top.walk(value, &top.name, &mut |field, value, path| {
             let (Some(leaf), Some(text)) = (field.leaf(), value.as_str()) else { return true };
-            let link = |target, field, via| Link { target, field, via, path: path.to_owned(), holder: top.id.clone() };
+            let link = |target, field, via| Link {
+                target,
+                field,
+                via,
+                path: path.to_owned(),
+                holder: top.id.clone(),
+                accept: Vec::new(),
+            };
             if let Some(reference) = leaf.reference() {
-                links.push(link(EntryId::new(&reference.target, text), reference.field.clone(), Via::Reference));
+                let link = link(EntryId::new(&reference.target, text), reference.field.clone(), Via::Reference);
+                links.push(Link { accept: reference.accept.clone(), ..link });
             }
             let mut seen = std::collections::HashSet::new();
             for token in leaf.prose().into_iter().flat_map(|prose| tokens(text, prose)).filter(|token| !token.escaped) {
@@ -63,7 +77,14 @@ impl Link {
                 format!("there would be no type `{}`. Change it, or keep that type", target.content_type)
             }
             (None, _) => format!("`{target}` would not exist. Change it, or create or keep that entry in this set"),
-            (Some(_), None) => return None,
+            (Some(entry), None) => {
+                let file = crate::media::File::of(entry).filter(|file| !file.is_among(&self.accept))?;
+                format!(
+                    "that is {}, and the field takes {}. Choose another file",
+                    file.content_type,
+                    self.accept.join(", ")
+                )
+            }
             (Some(entry), Some(name)) => match quotable(&entry.content_type, name) {
                 Err(cause) => cause,
                 Ok(field) => match entry.values.get(name) {

@@ -1,5 +1,7 @@
 //! Entries as the public reads them: references and tokens resolved, and private fields left out.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value, json};
 
 use super::escape::push_as_text;
@@ -7,6 +9,7 @@ use super::{Prose, tokens};
 use crate::entry::Entry;
 use crate::fault::Fault;
 use crate::item::EntryId;
+use crate::media::{self, File};
 use crate::schema::Field;
 use crate::snapshot::Snapshot;
 
@@ -25,6 +28,21 @@ pub struct Resolver<'a> {
     failure: Option<Fault>,
     /// About everything read for the entry in hand.
     trust: Trust,
+    extras: Option<&'a dyn Extras>,
+    looked_up: BTreeMap<EntryId, Option<u64>>,
+}
+
+/// What only some readers get.
+pub trait Extras {
+    /// An address that works though the file is not published.
+    fn media_url(&self, _key: &str, _file: &File) -> Option<String> {
+        None
+    }
+
+    /// More members for the entry's `provenance`.
+    fn provenance(&self, _entry: &Entry) -> Map<String, Value> {
+        Map::new()
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -43,12 +61,54 @@ struct Reach {
 
 impl<'a> Resolver<'a> {
     pub fn new(site: &'a Snapshot) -> Self {
-        Self { site, bytes_left: REPLY_BYTES, failure: None, trust: Trust::default() }
+        Self {
+            site,
+            bytes_left: REPLY_BYTES,
+            failure: None,
+            trust: Trust::default(),
+            extras: None,
+            looked_up: BTreeMap::new(),
+        }
+    }
+
+    pub fn with(self, extras: &'a dyn Extras) -> Self {
+        Self { extras: Some(extras), ..self }
+    }
+
+    pub(super) fn looked_up(self) -> Box<[(EntryId, Option<u64>)]> {
+        self.looked_up.into_iter().collect()
+    }
+
+    fn file(&mut self, entry: &Entry, hops: usize) -> Option<Value> {
+        let (key, file) = (&entry.id.key, File::of(entry)?);
+        self.spend(ENTRY_BYTES)?;
+        self.trust.unreviewed |= entry.published.provenance.unreviewed.contains("file");
+        let signed = self
+            .extras
+            .filter(|_| entry.published.provenance.published_at.is_none())
+            .and_then(|extras| extras.media_url(key, &file));
+        let url = signed.unwrap_or_else(|| media::url(self.site.public_url(), key, &file));
+        let [alt, caption] =
+            ["alt", "caption"].map(|name| self.read(entry, entry.content_type.field(name)?, Reach { depth: 0, hops }));
+        Some(
+            json!({"key": key, "url": url, "alt": alt.unwrap_or("".into()), "caption": caption, "content_type": file.content_type, "width": file.width, "height": file.height}),
+        )
+    }
+
+    fn look_up(&mut self, id: &EntryId) -> Option<&'a Entry> {
+        let entry = self.site.entry(id);
+        self.looked_up.insert(id.clone(), entry.map(|entry| entry.serial));
+        entry.map(|entry| &**entry)
     }
 
     /// `{type, key, version, values, provenance}`, with `depth` levels of references embedded.
     pub fn entry(&mut self, entry: &Entry, depth: usize) -> Result<Value, Fault> {
-        let delivered = self.deliver(entry, depth);
+        self.part_of(entry, depth, &|_| true)
+    }
+
+    /// The same, with only the fields whose names are wanted.
+    pub fn part_of(&mut self, entry: &Entry, depth: usize, is_wanted: &dyn Fn(&str) -> bool) -> Result<Value, Fault> {
+        let delivered = self.deliver(entry, depth, is_wanted);
         self.failure.take().map_or(Ok(delivered), Err)
     }
 
@@ -64,12 +124,12 @@ impl<'a> Resolver<'a> {
         self.failure.take().map_or(Ok(text), Err)
     }
 
-    fn deliver(&mut self, entry: &Entry, depth: usize) -> Value {
+    fn deliver(&mut self, entry: &Entry, depth: usize, is_wanted: &dyn Fn(&str) -> bool) -> Value {
         let outer = std::mem::take(&mut self.trust);
         self.trust.ai_involved = entry.published.provenance.ai_involved;
         self.spend(ENTRY_BYTES + entry.id.key.len());
         let mut values = Map::new();
-        for field in entry.content_type.fields.iter().filter(|field| !field.private) {
+        for field in entry.content_type.fields.iter().filter(|field| !field.private && is_wanted(&field.name)) {
             values.extend(self.read(entry, field, Reach { depth, hops: 0 }).map(|value| (field.name.clone(), value)));
         }
         let Trust { ai_involved, unreviewed } = self.trust;
@@ -85,6 +145,9 @@ impl<'a> Resolver<'a> {
         });
         // Moved in afterwards, because `json!` would copy it.
         delivered["values"] = values.into();
+        if let (Some(extras), Some(provenance)) = (self.extras, delivered["provenance"].as_object_mut()) {
+            provenance.extend(extras.provenance(entry));
+        }
         delivered
     }
 
@@ -104,10 +167,11 @@ impl<'a> Resolver<'a> {
             return Some(self.interpolate(text, prose, reach.hops).into());
         }
         let Some(reference) = leaf.reference() else { return Some(value.clone()) };
-        let (site, target) = (self.site, EntryId::new(&reference.target, text));
-        match (&reference.field, site.entry(&target)) {
+        let target = EntryId::new(&reference.target, text);
+        match (&reference.field, self.look_up(&target)) {
+            _ if target.is_media() => self.look_up(&target).and_then(|entry| self.file(entry, reach.hops)),
             (Some(name), _) => self.quote(&target, name, reach.hops),
-            (None, Some(entry)) if reach.depth > 0 => Some(self.deliver(entry, reach.depth - 1)),
+            (None, Some(entry)) if reach.depth > 0 => Some(self.deliver(entry, reach.depth - 1, &|_| true)),
             (None, _) => Some(json!({"type": target.content_type, "key": target.key})),
         }
     }
@@ -121,7 +185,7 @@ impl<'a> Resolver<'a> {
             return None;
         }
         self.spend(ENTRY_BYTES)?;
-        let entry = self.site.entry(target)?;
+        let entry = self.look_up(target)?;
         let field = entry.content_type.field(name).filter(|field| !field.private)?;
         self.read(entry, field, Reach { depth: 0, hops: hops + 1 })
     }

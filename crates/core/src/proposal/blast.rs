@@ -28,22 +28,7 @@ pub struct AffectedPage {
 impl Proposal {
     /// Every entry whose reading may change: those rewritten, and those that use one, however indirectly.
     pub(crate) fn reach(&self) -> &BTreeSet<EntryId> {
-        self.reach.get_or_init(|| self.users_of(self.rewritten()))
-    }
-
-    fn users_of(&self, mut reach: BTreeSet<EntryId>) -> BTreeSet<EntryId> {
-        let mut pending: Vec<EntryId> = reach.iter().cloned().collect();
-        let mut followed: HashSet<EntryId> = pending.iter().cloned().collect();
-        while let Some(used) = pending.pop() {
-            for (holder, quotes) in self.after.referrers(&used) {
-                reach.insert(holder.clone());
-                // A quoted value becomes part of the holder's own; an embedded entry goes no further.
-                if quotes && followed.insert(holder.clone()) {
-                    pending.push(holder.clone());
-                }
-            }
-        }
-        reach
+        self.reach.get_or_init(|| self.after.with_users(self.rewritten()))
     }
 
     /// How many pages of the blast radius one item reaches.
@@ -59,7 +44,7 @@ impl Proposal {
                 .collect(),
             ItemId::Rule(_) => BTreeSet::new(),
         };
-        self.users_of(start).iter().filter(|id| self.affected().binary_search(id).is_ok()).count()
+        self.after.with_users(start).iter().filter(|id| self.affected().binary_search(id).is_ok()).count()
     }
 
     /// The blast radius, in the order of addresses.
@@ -73,10 +58,7 @@ impl Proposal {
 
     /// How the page reads before and after, with references embedded one level, as delivery does by default.
     pub fn affected_page(&self, id: &EntryId) -> AffectedPage {
-        let mut changes = Vec::new();
-        if let (Some(before), Some(after)) = (self.before.entry(id), self.after.entry(id)) {
-            compare("", &reading(&self.before, before), &reading(&self.after, after), &mut changes);
-        }
+        let changes = reading_changes(&self.before, &self.after, id);
         AffectedPage {
             item: ItemId::Entry(id.clone()),
             content_type: id.content_type.to_string(),
@@ -84,6 +66,14 @@ impl Proposal {
             changes,
         }
     }
+}
+
+pub(crate) fn reading_changes(old: &Snapshot, new: &Snapshot, id: &EntryId) -> Vec<Change> {
+    let mut changes = Vec::new();
+    if let (Some(before), Some(after)) = (old.entry(id), new.entry(id)) {
+        compare("", &reading(old, before), &reading(new, after), &mut changes);
+    }
+    changes
 }
 
 fn reading(site: &Snapshot, entry: &Entry) -> Value {

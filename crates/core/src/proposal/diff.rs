@@ -163,11 +163,13 @@ fn diff_type(before: Option<&ContentType>, after: Option<&ContentType>, changes:
     let heading = |side: Option<&ContentType>| {
         side.map_or(
             Value::Null,
-            |side| json!({"name": side.name, "entity": side.entity, "description": side.description}),
+            |side| json!({"name": side.name, "entity": side.entity, "description": side.description, "preview_url": side.preview_url}),
         )
     };
     let [old, new] = [before, after].map(heading);
-    ["name", "entity", "description"].into_iter().for_each(|key| push(key, &old[key], &new[key], changes));
+    ["name", "entity", "description", "preview_url"]
+        .into_iter()
+        .for_each(|key| push(key, &old[key], &new[key], changes));
     let [old, new] = [before, after].map(|side| side.map_or(&[][..], |side| &side.fields));
     diff_fields("fields", old, new, changes);
 }

@@ -12,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 pub use self::blast::AffectedPage;
+pub(crate) use self::blast::reading_changes;
 pub(crate) use self::diff::field_changes;
 pub use self::diff::{Change, FactChange, ItemDiff, entry_changes};
 pub use self::rebase::describe_conflict;

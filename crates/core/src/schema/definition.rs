@@ -19,6 +19,7 @@ type Object = Map<String, Value>;
 struct Definition {
     entity: Option<bool>,
     description: Option<String>,
+    preview_url: Option<String>,
     /// Each is like {"name": "title", "type": "text"}.
     fields: Vec<Object>,
 }
@@ -54,12 +55,20 @@ pub(super) fn read(slug: &str, name: &str, definition: Value, stored: bool, fiel
     let mut nested = Nested { field_types, stored, path: String::new(), depth: 0, count: 0, faults: Vec::new() };
     let definition = nested.read_known(&FORM, definition, "").unwrap_or_default();
     let fields = nested.fields_at(definition.fields, "fields");
+    if definition.preview_url.as_deref().is_some_and(|url| !url.starts_with("https://") && !url.starts_with("http://"))
+    {
+        nested.malformed(
+            "preview_url",
+            "`preview_url` must be a web address, such as https://example.com/{key}?set={change_set}.",
+        );
+    }
     ContentType {
         id: String::new(),
         slug: slug.into(),
         name: name.to_owned(),
         entity: definition.entity.unwrap_or(false),
         description: definition.description,
+        preview_url: definition.preview_url,
         fields,
         faults: nested.faults,
     }

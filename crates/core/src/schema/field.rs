@@ -50,7 +50,7 @@ impl Field {
         }
     }
 
-    pub(super) fn children_mut(&mut self) -> &mut [Field] {
+    pub(crate) fn children_mut(&mut self) -> &mut [Field] {
         match &mut self.shape {
             Shape::Leaf(_) => &mut [],
             Shape::List { of, .. } => of.children_mut(),

@@ -24,6 +24,8 @@ pub struct ContentType {
     /// Its entries are the one home of facts that other entries quote.
     pub entity: bool,
     pub description: Option<String>,
+    /// Where a front end shows an entry as a set would leave it, with `{key}` and `{change_set}`.
+    pub preview_url: Option<String>,
     pub fields: Vec<Field>,
     /// What was wrong when the stored version was read, such as a field type whose plugin is gone.
     pub faults: Vec<Fault>,
@@ -67,6 +69,9 @@ impl ContentType {
         definition.insert("entity".to_owned(), self.entity.into());
         if let Some(description) = &self.description {
             definition.insert("description".to_owned(), description.as_str().into());
+        }
+        if let Some(url) = &self.preview_url {
+            definition.insert("preview_url".to_owned(), url.as_str().into());
         }
         definition.insert("fields".to_owned(), self.fields.iter().map(|field| field.to_json(with_identity)).collect());
         definition.into()

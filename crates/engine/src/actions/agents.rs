@@ -12,7 +12,7 @@ use crate::error::{refuse, required_text};
 use crate::gate::new_key;
 use crate::reads::type_not_found;
 use crate::writer::Writer;
-use crate::{ActorRef, Agent, Engine, Person, Policy, Result, new_id};
+use crate::{ActorRef, Agent, Engine, Person, Policy, Result, Role, new_id};
 
 const KEY_LIFE: SignedDuration = SignedDuration::from_hours(365 * 24);
 
@@ -35,7 +35,7 @@ impl Engine {
         if name.contains(char::is_control) {
             return Err(Fault::new("argument_invalid", "Give the agent a name on one line.").at("name").into());
         }
-        let mut writer = self.writer().await?;
+        let mut writer = self.writer_as(by, Role::Admin).await?;
         if find(&mut writer.tx, &name).await.is_ok() {
             let message =
                 format!("There is an agent `{name}` already. Choose another name, or run `fluentcms agent rotate`.");
@@ -53,7 +53,7 @@ impl Engine {
         name: &str,
         expires_at: Option<Timestamp>,
     ) -> Result<IssuedKey> {
-        let mut writer = self.writer().await?;
+        let mut writer = self.writer_as(by, Role::Admin).await?;
         let mut agent = find(&mut writer.tx, name).await?;
         revoke(&mut writer, by, &mut agent).await?;
         issue_key(writer, by, agent, expires_at).await
@@ -61,7 +61,7 @@ impl Engine {
 
     /// Changes an agent's scopes and caps. Running servers follow at once.
     pub async fn set_policy(&self, by: Option<&Person>, name: &str, policy: Policy) -> Result<Agent> {
-        let mut writer = self.writer().await?;
+        let mut writer = self.writer_as(by, Role::Admin).await?;
         let agent = Agent { policy, ..find(&mut writer.tx, name).await? };
         writer.tx.save_agent(agent.to_row()?).await?;
         let details = json!({"agent": agent.name, "policy": agent.policy});
@@ -110,7 +110,7 @@ impl Engine {
     }
 
     pub async fn revoke_key(&self, by: Option<&Person>, name: &str) -> Result<Agent> {
-        let mut writer = self.writer().await?;
+        let mut writer = self.writer_as(by, Role::Admin).await?;
         let mut agent = find(&mut writer.tx, name).await?;
         revoke(&mut writer, by, &mut agent).await?;
         writer.commit().await?;

@@ -8,6 +8,7 @@ use fluentcms_store::JobRow;
 use serde_json::json;
 
 use crate::examine::Examined;
+use crate::webhooks::{CHECKS_FAILED, REVIEW_NEEDED};
 use crate::writer::Writer;
 use crate::{ActorRef, ChangeSet, Engine, Report, Result, jobs};
 
@@ -80,12 +81,13 @@ impl Writer {
     }
 
     pub(crate) async fn conclude_checks(&mut self, set: &mut ChangeSet, report: &Report) -> Result<()> {
-        let (state, event) = match report.blocks() {
-            true => (State::ChecksFailed, "change_set.checks_failed"),
-            false => (State::AwaitingReview, "change_set.checks_passed"),
+        let (state, event, notice) = match report.blocks() {
+            true => (State::ChecksFailed, "change_set.checks_failed", CHECKS_FAILED),
+            false => (State::AwaitingReview, "change_set.checks_passed", REVIEW_NEEDED),
         };
         set.enter(state);
         self.keep_report(set, report).await?;
+        self.checked = Some((notice, set.clone()));
         let details = json!({"findings": report.findings.len(), "digest": set.digest, "routing": report.routing, "risk": report.risk});
         self.save(set, event, ActorRef::system("checks"), details).await
     }

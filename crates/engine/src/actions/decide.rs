@@ -2,18 +2,19 @@
 
 use fluentcms_core::Fault;
 use fluentcms_core::finding::Finding;
+use fluentcms_core::item::ItemId;
 use fluentcms_core::state::{State, Step};
 use serde_json::json;
 
 use crate::change_set::TEXT_LIMIT;
 use crate::error::{refuse, required_text};
 use crate::writer::Writer;
-use crate::{ChangeSet, Decision, Engine, Person, Report, Result, Verdict};
+use crate::{ChangeSet, Decision, Engine, Person, Report, Result, Role, Verdict};
 
 impl Engine {
     /// Approves the set's diff as it is now. With `seen`, only if that is the digest of the diff the person read.
     pub async fn approve(&self, person: &Person, id: &str, seen: Option<&str>) -> Result<ChangeSet> {
-        let mut writer = self.writer().await?;
+        let mut writer = self.writer_as(Some(person), Role::Reviewer).await?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;
         let is_repeat = set.state == State::Approved && set.just_took(Step::Approve, &person.id);
         if !is_repeat {
@@ -40,10 +41,21 @@ impl Engine {
         Ok(set)
     }
 
-    /// Sends the set back. Its initiator reads the reason among its findings.
-    pub async fn request_changes(&self, person: &Person, id: &str, reason: &str) -> Result<ChangeSet> {
+    /// Sends the set back. Its initiator reads the reason, and any comments on items, among its findings.
+    pub async fn request_changes(
+        &self,
+        person: &Person,
+        id: &str,
+        reason: &str,
+        comments: &[(ItemId, String)],
+    ) -> Result<ChangeSet> {
+        let comment = |(item, text): &(ItemId, String)| {
+            let message = format!("{} comments: {}", person.name, required_text("comment", text, TEXT_LIMIT)?);
+            Ok(Finding::blocking(item, Fault::new("changes_requested", message)))
+        };
+        let comments = comments.iter().map(comment).collect::<Result<Vec<_>>>()?;
         let reason = required_text("reason", reason, TEXT_LIMIT)?;
-        let mut writer = self.writer().await?;
+        let mut writer = self.writer_as(Some(person), Role::Reviewer).await?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;
         if repeats(&set, Step::RequestChanges, person, &reason) {
             return Ok(set);
@@ -51,7 +63,7 @@ impl Engine {
         Step::RequestChanges.allowed_from(set.state)?;
         let mut report = Report::stored(&mut writer.tx, &set.id).await?;
         let request = Fault::new("changes_requested", format!("{} asks for changes: {reason}", person.name));
-        report.findings.insert(0, Finding::about_set(request));
+        report.findings.splice(0..0, std::iter::once(Finding::about_set(request)).chain(comments));
         report
             .routing
             .iter_mut()
@@ -66,7 +78,7 @@ impl Engine {
 
     pub async fn reject(&self, person: &Person, id: &str, reason: &str) -> Result<ChangeSet> {
         let reason = required_text("reason", reason, TEXT_LIMIT)?;
-        let mut writer = self.writer().await?;
+        let mut writer = self.writer_as(Some(person), Role::Reviewer).await?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;
         if repeats(&set, Step::Reject, person, &reason) {
             return Ok(set);

@@ -1,5 +1,6 @@
 use fluentcms_core::fault::unless_faults;
 use fluentcms_core::item::{EntryId, ItemId, normal_key};
+use fluentcms_core::media::{self, MEDIA};
 use fluentcms_core::proposal::describe_conflict;
 use fluentcms_core::scope::Power;
 
@@ -17,7 +18,10 @@ impl Engine {
     ) -> Result<ChangeSet> {
         let mut draft = self.draft(actor, target).await?;
         draft.actor.scope().allows(Power::Delete)?;
-        let content_type = draft.content_type(slug).await?;
+        let content_type = match slug {
+            MEDIA => draft.actor.scope().allows_changing_media().map(|()| media::content_type())?,
+            _ => draft.content_type(slug).await?,
+        };
         let content_type = draft.actor.scope().visible_type(&content_type);
         let id = EntryId::new(slug, &normal_key(key));
         let item = ItemId::Entry(id.clone());

@@ -20,7 +20,7 @@ use crate::audit::Event;
 use crate::error::{refuse, required_text};
 use crate::reads::DAY_MICROS;
 use crate::writer::Writer;
-use crate::{Actor, ChangeSet, Engine, Result};
+use crate::{Actor, ChangeSet, Engine, Result, Role};
 
 /// The set that a write goes to.
 #[derive(Clone, Debug)]
@@ -75,6 +75,8 @@ pub(crate) struct Draft {
     pub set: ChangeSet,
     pub site: Arc<Snapshot>,
     pub is_new: bool,
+    /// A media file that a staged version names.
+    pub file: Option<fluentcms_store::MediaFileRow>,
     has_new_sources: bool,
     staged: Vec<Staged>,
     removed: Vec<String>,
@@ -110,12 +112,22 @@ impl Engine {
         };
         set.open_to(&actor)?;
         let reviewer_may_edit = matches!(set.state, State::ChecksFailed | State::AwaitingReview | State::Approved);
-        if set.state != State::Open && !(reviewer_may_edit && actor.agent().is_none()) {
+        if set.state != State::Open && !(reviewer_may_edit && actor.is(Role::Reviewer)) {
             return refuse("change_set_not_open", format!("The set is {}. {}", set.state.name(), set.state.advice()));
         }
         let has_new_sources = set.add_sources(sources)?;
         let (site, is_new) = (self.catch_up(&mut writer.tx).await?, set.number == 0);
-        Ok(Draft { writer, actor, set, site, is_new, has_new_sources, staged: Vec::new(), removed: Vec::new() })
+        Ok(Draft {
+            writer,
+            actor,
+            set,
+            site,
+            is_new,
+            file: None,
+            has_new_sources,
+            staged: Vec::new(),
+            removed: Vec::new(),
+        })
     }
 
     pub async fn open_change_set(&self, actor: &Actor, rationale: String, sources: Vec<String>) -> Result<ChangeSet> {
@@ -180,7 +192,7 @@ impl Draft {
             event: Some("operation.removed"),
             change_set_id: Some(&self.set.id),
             item: Some(&item),
-            security_only: false,
+            ..AuditFilter::default()
         };
         Ok(!self.writer.tx.audit_events(&filter, 1).await?.is_empty())
     }
@@ -188,6 +200,11 @@ impl Draft {
     /// The type as this set would leave it.
     pub async fn content_type(&mut self, slug: &str) -> Result<Arc<ContentType>> {
         self.actor.scope().allows_type(slug)?;
+        if slug == fluentcms_core::media::MEDIA {
+            return Err(Fault::new("argument_invalid", "Write media with upload_media and update_media.")
+                .at("type")
+                .into());
+        }
         let found = match self.held_one(&ItemId::Schema(slug.into())).await? {
             Some(held) => held.operation.proposed.as_ref().and_then(Version::schema).cloned(),
             None => self.site.content_type(slug).cloned(),
@@ -259,6 +276,9 @@ impl Draft {
             self.set.number = self.writer.tx.last_change_set_number().await? + 1;
             let details = json!({"rationale": self.set.rationale, "sources": self.set.sources});
             self.writer.save(&self.set, "change_set.opened", self.actor.reference(), details).await?;
+        }
+        if let Some(file) = self.file.take() {
+            self.writer.tx.save_media_file(file).await?;
         }
         let mut versions = HashMap::new();
         if !self.changes_nothing() {

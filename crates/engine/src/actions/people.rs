@@ -1,37 +1,73 @@
-use argon2::Argon2;
-use argon2::password_hash::PasswordHasher;
 use fluentcms_core::Fault;
 use fluentcms_core::fault::clip;
-use fluentcms_store::{PersonRow, SetFilter};
+use fluentcms_store::{Db, PersonRow};
 use serde_json::json;
 
 use crate::audit::Event;
 use crate::error::{refuse, required_text};
-use crate::{ActorRef, Engine, Error, Person, Result, compute, new_id};
+use crate::writer::Writer;
+use crate::{ActorRef, Engine, Person, Result, Role, new_id, now};
+
+pub struct NewPerson<'a> {
+    pub email: &'a str,
+    /// The address, if absent.
+    pub name: Option<&'a str>,
+    pub role: Role,
+    pub password: Option<&'a str>,
+}
 
 impl Engine {
-    pub async fn add_person(
+    pub async fn add_person(&self, by: Option<&Person>, new: NewPerson<'_>) -> Result<Person> {
+        let row = self.new_person_row(new).await?;
+        let mut writer = self.writer_as(by, Role::Admin).await?;
+        let person = writer.add_person(by, row).await?;
+        writer.commit().await.map(|()| person)
+    }
+
+    pub(super) async fn new_person_row(&self, new: NewPerson<'_>) -> Result<PersonRow> {
+        let email = valid_email(new.email)?;
+        let name = required_text("name", new.name.unwrap_or(&email), 254)?;
+        let password_hash = match new.password {
+            Some(password) => Some(self.0.passwords.hash(password).await?),
+            None => None,
+        };
+        let (role, created_at) = (new.role.name().to_owned(), now().as_microsecond());
+        Ok(PersonRow { id: new_id(), email, name, role, password_hash, disabled_at: None, created_at })
+    }
+
+    pub async fn set_role(&self, by: Option<&Person>, email: &str, role: Role) -> Result<Person> {
+        self.amend_person(by, email, "user.role_changed", |row| row.role = role.name().to_owned()).await
+    }
+
+    /// Disabling a person also ends their sessions and links.
+    pub async fn set_disabled(&self, by: Option<&Person>, email: &str, disabled: bool) -> Result<Person> {
+        let event = if disabled { "user.disabled" } else { "user.enabled" };
+        self.amend_person(by, email, event, |row| row.disabled_at = disabled.then(|| now().as_microsecond())).await
+    }
+
+    async fn amend_person(
         &self,
         by: Option<&Person>,
         email: &str,
-        name: Option<&str>,
-        password: Option<String>,
+        event: &'static str,
+        amend: impl FnOnce(&mut PersonRow),
     ) -> Result<Person> {
-        let email = valid_email(email)?;
-        let name = required_text("name", name.unwrap_or(&email), 254)?;
-        let password_hash = compute(move || password.as_deref().map(hash_password).transpose()).await??;
-        let mut writer = self.writer().await?;
-        if writer.tx.people().await?.iter().any(|person| person.email == email) {
-            return refuse("email_taken", format!("{email} is on this site already. See `fluentcms user list`."));
-        }
-        let created_at = writer.now.as_microsecond();
-        let row = PersonRow { id: new_id(), email, name, role: "admin".to_owned(), password_hash, created_at };
+        let mut writer = self.writer_as(by, Role::Admin).await?;
+        let mut row = person_row(&mut writer.tx, email).await?;
+        let was_admin = Person::from_row(row.clone()).is(Role::Admin);
+        amend(&mut row);
         let person = Person::from_row(row.clone());
         writer.tx.save_person(row).await?;
-        let details = json!({"email": person.email, "role": person.role});
-        writer.audit(Event::new("user.added", ActorRef::administrator(by), details)).await?;
-        writer.commit().await?;
-        Ok(person)
+        if was_admin && !writer.tx.people().await?.into_iter().any(|each| Person::from_row(each).is(Role::Admin)) {
+            return refuse("last_admin", "This is the only admin. Make someone else an admin first.");
+        }
+        if person.disabled_at.is_some() {
+            writer.end_access(&person.id).await?;
+        }
+        writer
+            .audit(Event::new(event, ActorRef::administrator(by), json!({"email": person.email, "role": person.role})))
+            .await?;
+        writer.commit().await.map(|()| person)
     }
 
     pub async fn people(&self) -> Result<Vec<Person>> {
@@ -40,38 +76,33 @@ impl Engine {
 
     /// The person with this address or, with none given, the site's only person.
     pub async fn person(&self, email: Option<&str>) -> Result<Person> {
-        let mut people = self.people().await?;
         if let Some(email) = email {
-            people.retain(|person| person.email == email.trim().to_lowercase());
+            let person = Person::from_row(person_row(&mut self.0.store.read().await?, email).await?);
+            return person.require(Role::Author).map(|()| person);
         }
-        match (people.pop(), email) {
-            (Some(person), _) if people.is_empty() => Ok(person),
-            (Some(_), _) => refuse("person_required", "This site has several people. Say who acts with --as EMAIL."),
-            (None, None) => refuse("person_required", "This site has no people yet. Run `fluentcms user add EMAIL`."),
-            (None, Some(email)) => refuse(
-                "person_not_found",
-                format!("Nobody here has the address {}. See `fluentcms user list`.", clip(email, 80)),
-            ),
+        let mut people = self.people().await?;
+        people.retain(|person| person.is(Role::Author));
+        match people.pop() {
+            Some(person) if people.is_empty() => Ok(person),
+            Some(_) => refuse("person_required", "This site has several people. Say who acts with --as EMAIL."),
+            None => refuse("person_required", "This site has no people yet. Run `fluentcms user add EMAIL`."),
         }
     }
 
     /// Marks an empty site as the demo, and says whether it was empty. A site with other content is refused.
     pub async fn claim_for_demo(&self) -> Result<bool> {
         let mut writer = self.writer().await?;
-        let tx = &mut writer.tx;
-        if tx.is_demo().await? {
+        let site = writer.tx.site().await?;
+        if site.demo {
             return Ok(false);
         }
-        if !tx.people().await?.is_empty()
-            || !tx.agents().await?.is_empty()
-            || tx.count_change_sets(&SetFilter::default()).await? > 0
-        {
+        if !writer.is_empty().await? {
             return refuse(
                 "site_not_empty",
                 "This database holds another site. Leave out --database, or leave out --demo.",
             );
         }
-        tx.mark_as_demo().await?;
+        writer.tx.save_site(&fluentcms_store::SiteRow { demo: true, ..site }).await?;
         writer.commit().await.map(|()| true)
     }
 }
@@ -87,12 +118,31 @@ fn valid_email(email: &str) -> Result<String> {
     Err(Fault::new("argument_invalid", message).at("email").into())
 }
 
-fn hash_password(password: &str) -> Result<String> {
-    if !(8..=1_000).contains(&password.chars().count()) {
-        return Err(Fault::new("argument_invalid", "Choose a password of 8 to 1,000 characters.")
-            .at("password")
-            .into());
+pub(crate) async fn person_row(db: &mut Db, email: &str) -> Result<PersonRow> {
+    let wanted = email.trim().to_lowercase();
+    match db.people().await?.into_iter().find(|row| row.email == wanted) {
+        Some(row) => Ok(row),
+        None => refuse(
+            "person_not_found",
+            format!("Nobody here has the address {}. See `fluentcms user list`.", clip(email, 80)),
+        ),
     }
-    let hash = Argon2::default().hash_password(password.as_bytes());
-    hash.map(|hash| hash.to_string()).map_err(|error| Error::Internal(format!("a password cannot be hashed: {error}")))
+}
+
+impl Writer {
+    pub(super) async fn add_person(&mut self, by: Option<&Person>, row: PersonRow) -> Result<Person> {
+        if self.tx.people().await?.iter().any(|person| person.email == row.email) {
+            return Err(Fault::new(
+                "email_taken",
+                format!("{} is on this site already. Give another address.", row.email),
+            )
+            .at("email")
+            .into());
+        }
+        let person = Person::from_row(row.clone());
+        self.tx.save_person(row).await?;
+        let details = json!({"email": person.email, "role": person.role});
+        self.audit(Event::new("user.added", ActorRef::administrator(by), details)).await?;
+        Ok(person)
+    }
 }

@@ -2,51 +2,59 @@
 
 use std::sync::Arc;
 
+use fluentcms_core::Fault;
+use fluentcms_core::fault::unless_faults;
 use fluentcms_core::item::{Provenance, Published, Version};
 use fluentcms_core::state::{State, Step};
 use fluentcms_store::{PublicationRow, VersionRow};
 use serde_json::json;
 
-use crate::error::refuse;
+use crate::webhooks::{PUBLISH, REVERT};
+
 use crate::examine::Examined;
 use crate::writer::Writer;
-use crate::{ActorRef, ChangeSet, Engine, Person, Result, compute};
+use crate::{ActorRef, ChangeSet, Engine, Person, Result, Role, compute};
 
 impl Engine {
     pub async fn publish(&self, person: &Person, id: &str) -> Result<ChangeSet> {
-        let mut writer = self.writer().await?;
+        let mut writer = self.writer_as(Some(person), Role::Reviewer).await?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;
         if set.state == State::Published && set.just_took(Step::Publish, &person.id) {
             return Ok(set);
         }
         Step::Publish.allowed_from(set.state)?;
         let examined = self.examine(&mut writer.tx, &set).await?;
-        let is_same_diff = set.digest.replace(examined.proposal.digest().to_owned()) == set.digest;
-        set.last_step = None;
-        writer.keep_report(&mut set, &examined.report).await?;
-        if examined.report.blocks() || set.approvals_lacking() > 0 {
-            writer.conclude_checks(&mut set, &examined.report).await?;
-            writer.commit().await?;
-            return match is_same_diff {
-                _ if examined.report.blocks() => Err(examined.report.blocking_faults().into()),
-                true => refuse(
-                    "approvals_missing",
-                    "The set's routing has become stricter since it was approved. It awaits review again.",
-                ),
-                false => refuse(
-                    "digest_mismatch",
-                    "What this set would do has changed since it was approved. It awaits review again.",
-                ),
-            };
-        }
-        set.last_step = Some((Step::Publish, person.id.clone()));
-        writer.make_live(&mut set, examined, person.reference()).await?;
+        writer.person(person, examined.publisher()).await?;
+        let refusal = writer.publish_if_unchanged(&mut set, examined, person.reference()).await?;
         writer.commit().await?;
-        Ok(set)
+        Ok(unless_faults(set, refusal)?)
     }
 }
 
 impl Writer {
+    /// Makes an approved set live, or else sends it back and says why.
+    pub(super) async fn publish_if_unchanged(
+        &mut self,
+        set: &mut ChangeSet,
+        examined: Examined,
+        by: ActorRef,
+    ) -> Result<Vec<Fault>> {
+        let is_same_diff = set.digest.replace(examined.proposal.digest().to_owned()) == set.digest;
+        set.last_step = None;
+        self.keep_report(set, &examined.report).await?;
+        if examined.report.blocks() || set.approvals_lacking() > 0 {
+            self.conclude_checks(set, &examined.report).await?;
+            let (code, cause) = match is_same_diff {
+                _ if examined.report.blocks() => return Ok(examined.report.blocking_faults()),
+                true => ("approvals_missing", "The set's routing has become stricter"),
+                false => ("digest_mismatch", "What this set would do has changed"),
+            };
+            return Ok(Fault::new(code, format!("{cause} since it was approved. It awaits review again.")).into());
+        }
+        set.last_step = Some((Step::Publish, by.id.clone()));
+        self.make_live(set, examined, by).await.map(|()| Vec::new())
+    }
+
     pub(super) async fn make_live(&mut self, set: &mut ChangeSet, examined: Examined, by: ActorRef) -> Result<()> {
         let (proposal, routing) = (examined.proposal.clone(), examined.routing());
         // What a person read: nothing without an approval, and only the sample if every approval was of one.
@@ -97,10 +105,12 @@ impl Writer {
         let (versions, publications, site) = prepared.await??;
         self.tx.add_versions(&versions).await?;
         self.tx.publish(revision, &publications).await?;
-        self.publishes = Some(Arc::new(site));
+        let sites = [examined.proposal.before.clone(), Arc::new(site)];
+        (self.publishes, self.checked) = (Some(sites[1].clone()), None);
         set.revision = Some(revision);
         set.enter(State::Published);
         self.mark_undone(set, &by).await?;
+        self.notify(if set.reverts.is_some() { REVERT } else { PUBLISH }, set, Some(sites)).await?;
         self.save(
             set,
             "change_set.published",

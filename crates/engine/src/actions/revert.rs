@@ -13,7 +13,7 @@ use super::draft::Draft;
 use crate::change_set::TEXT_LIMIT;
 use crate::error::{refuse, required_text};
 use crate::writer::Writer;
-use crate::{Actor, ActorRef, ChangeSet, Engine, Person, Result, Target};
+use crate::{Actor, ActorRef, ChangeSet, Engine, Person, Result, Role, Target};
 
 /// What to do where a field has changed again since the set was published.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,7 @@ impl Engine {
         let rationale = required_text("reason", reason, TEXT_LIMIT)?;
         let actor = Actor::Person(person.clone().into());
         let mut draft = self.draft(&actor, &Target::New { rationale, sources: Vec::new() }).await?;
+        draft.writer.person(person, Role::Reviewer).await?;
         let mut original = ChangeSet::load(&mut draft.writer.tx, id).await?;
         if let Some(id) = &original.undone_by {
             let earlier = ChangeSet::load(&mut draft.writer.tx, id).await?;
@@ -64,7 +65,7 @@ impl Engine {
         if !examined.routing().not_by_author {
             writer.add_approval(&mut set, person).await?;
         }
-        if set.state == State::Approved {
+        if set.state == State::Approved && writer.person(person, Role::Reviewer).await?.is(examined.publisher()) {
             writer.make_live(&mut set, examined, person.reference()).await?;
         }
         writer.commit().await?;

@@ -20,6 +20,8 @@ pub(super) const CONFLICT: &str = "version_conflict";
 pub enum Expected {
     Nothing,
     Version(i64),
+    /// Patch whatever is there.
+    Something,
     /// Create the entry, or patch whatever is there.
     Anything,
 }
@@ -55,20 +57,7 @@ impl Engine {
     ) -> Result<WrittenEntry> {
         let mut draft = self.draft(actor, target).await?;
         let content_type = draft.content_type(slug).await?;
-        let id = EntryId::new(slug, &normal_key(&write.key));
-        let item = ItemId::Entry(id.clone());
-        let held = draft.held_one(&item).await?;
-        let plan = draft.plan(&content_type, &id, held.as_ref(), &write).await?;
-        let (doc, in_set) = (Doc::Entry(plan.doc.clone()), !plan.equals_base());
-        let kept = draft.stage_plan(item.clone(), held.as_ref(), plan);
-        let warnings =
-            draft.warnings(&content_type, in_set.then(|| (id.clone(), doc.clone())).into_iter().collect()).await?;
-        let content_type = draft.actor.scope().visible_type(&content_type);
-        let committed = draft.commit().await?;
-        let number = committed.versions.get(&item).copied().or(kept).unwrap_or_default();
-        let version = Version { number, change_set: committed.set.id.as_str().into(), doc };
-        let entry = Entry::new(id.key, content_type, Published { version, provenance: Provenance::default() });
-        Ok(WrittenEntry { change_set: committed.set, entry, in_set, warnings })
+        draft.write_entry(content_type, write).await
     }
 }
 
@@ -87,11 +76,42 @@ pub(super) fn number(version: &Option<Version>) -> Option<i64> {
 }
 
 pub(super) fn entry_not_found(id: &EntryId, advice: &str) -> Error {
+    let advice = if id.is_media() { "Call list_media for the keys, or upload_media." } else { advice };
     let message = format!("There is no `{}` with the key `{}`. {advice}", id.content_type, clip(&id.key, 200));
     Fault::new("entry_not_found", message).at("key").into()
 }
 
 impl Draft {
+    pub(super) async fn write_entry(
+        mut self,
+        content_type: Arc<ContentType>,
+        write: EntryWrite,
+    ) -> Result<WrittenEntry> {
+        let id = EntryId::new(&content_type.slug, &normal_key(&write.key));
+        let item = ItemId::Entry(id.clone());
+        let held = self.held_one(&item).await?;
+        let plan = self.plan(&content_type, &id, held.as_ref(), &write).await?;
+        let (doc, in_set) = (Doc::Entry(plan.doc.clone()), !plan.equals_base());
+        let kept = self.stage_plan(item.clone(), held.as_ref(), plan);
+        let warnings =
+            self.warnings(&content_type, in_set.then(|| (id.clone(), doc.clone())).into_iter().collect()).await?;
+        let content_type = self.actor.scope().visible_type(&content_type);
+        let committed = self.commit().await?;
+        let number = committed.versions.get(&item).copied().or(kept).unwrap_or_default();
+        let version = Version { number, change_set: committed.set.id.as_str().into(), doc };
+        let entry = Entry::new(id.key, content_type, Published { version, provenance: Provenance::default() });
+        Ok(WrittenEntry { change_set: committed.set, entry, in_set, warnings })
+    }
+
+    /// Is refused exactly when `write_entry` would be, and stores nothing.
+    pub(super) async fn rehearse_entry(mut self, content_type: &ContentType, write: &EntryWrite) -> Result<()> {
+        let id = EntryId::new(&content_type.slug, &normal_key(&write.key));
+        let held = self.held_one(&ItemId::Entry(id.clone())).await?;
+        let plan = self.plan(content_type, &id, held.as_ref(), write).await?;
+        self.stage_plan(ItemId::Entry(id), held.as_ref(), plan);
+        self.write().await.map(drop)
+    }
+
     pub(super) fn published(&self, id: &EntryId) -> Option<Version> {
         self.site.entry(id).map(|entry| entry.published.version.clone())
     }
@@ -150,17 +170,17 @@ impl Draft {
         let published = self.published(id);
         let exists = held.map_or(published.is_some(), |held| held.operation.proposed.is_some());
         match write.expected {
-            Expected::Version(_) if !exists && held.is_some() => {
+            Expected::Version(_) | Expected::Something if !exists && held.is_some() => {
                 Err(entry_not_found(id, "This set deletes it. Call remove_operation first, or create_entry."))
             }
-            Expected::Version(_) if !exists => {
+            Expected::Version(_) | Expected::Something if !exists => {
                 Err(entry_not_found(id, "Call list_entries for the keys, or create_entry."))
             }
             Expected::Version(version) => self.plan_update(content_type, id, held, Some(version), &write.patch).await,
-            Expected::Anything if exists => self.plan_update(content_type, id, held, None, &write.patch).await,
-            Expected::Anything | Expected::Nothing => {
-                plan_create(content_type, id, held, published, &write.patch, &self.stamp())
+            Expected::Anything | Expected::Something if exists => {
+                self.plan_update(content_type, id, held, None, &write.patch).await
             }
+            _ => plan_create(content_type, id, held, published, &write.patch, &self.stamp()),
         }
     }
 
@@ -252,8 +272,9 @@ fn plan_create(
     // The key is free in a set that deletes the entry, and for a repeat of the set's own write.
     let is_free = held.is_some_and(|held| entry_doc(&held.operation.proposed).is_none_or(|ours| *ours == doc));
     if let Some(published) = published.filter(|_| !is_free) {
+        let tool = if id.is_media() { "update_media" } else { "update_entry" };
         let message = format!(
-            "`{id}` exists. Choose another key, or change it with update_entry and base_version: {}.",
+            "`{id}` exists. Choose another key, or change it with {tool} and base_version: {}.",
             published.number
         );
         faults.insert(0, Fault::new("key_taken", message).at("key"));

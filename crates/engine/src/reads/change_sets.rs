@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::{AffectedPage, ItemDiff, Kind, Proposal};
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_store::SetFilter;
 use serde::Serialize;
@@ -54,6 +55,11 @@ impl SetReview {
             let (kind, item) = (Kind::between(base_version, proposed_version), operation.item.to_string());
             OperationSummary { kind, item, base_version, proposed_version }
         })
+    }
+
+    /// The site before and after the set, as the reader may see it.
+    pub fn sites(&self) -> [&Arc<Snapshot>; 2] {
+        [&self.proposal.before, &self.proposal.after]
     }
 
     pub fn item_count(&self) -> usize {

@@ -55,6 +55,21 @@ impl Engine {
 }
 
 impl View {
+    /// Only what the caller's scope allows.
+    pub fn site(&self) -> &Arc<Snapshot> {
+        &self.site
+    }
+
+    /// Reads a filter and an order over a type's entries. A denied field is unknown to it.
+    pub fn query(
+        &self,
+        slug: &str,
+        filter: &serde_json::Value,
+        sort: &str,
+    ) -> Result<fluentcms_core::query::Query<'_>> {
+        Ok(fluentcms_core::query::Query::read(&self.site, self.collection(slug)?, filter, sort)?)
+    }
+
     /// The entry as delivery would give it.
     pub fn resolve(&self, entry: &Entry) -> Result<serde_json::Value> {
         Ok(fluentcms_core::links::Resolver::new(&self.site).entry(entry, 1)?)

@@ -7,6 +7,7 @@ record!(PersonRow in "people" {
     name: String,
     role: String,
     password_hash: Option<String>,
+    disabled_at: Option<i64>,
     created_at: i64,
 });
 

@@ -36,8 +36,9 @@ impl Db {
         self.number("SELECT revision FROM sites WHERE id = $1", &[]).await
     }
 
-    pub async fn is_demo(&mut self) -> Result<bool> {
-        Ok(self.number("SELECT COUNT(*) FROM sites WHERE id = $1 AND demo", &[]).await? > 0)
+    /// One of the rows that a revision wrote.
+    pub async fn publication_in(&mut self, revision: i64) -> Result<Option<PublicationRow>> {
+        Ok(self.select("AND revision = $2 LIMIT 1", &[revision.into()]).await?.pop())
     }
 
     /// The state at revision `until` of every item that changed after revision `since`.
@@ -71,9 +72,5 @@ impl Tx {
     pub async fn publish(&mut self, revision: i64, publications: &[PublicationRow]) -> Result<()> {
         self.insert(publications).await?;
         self.execute("UPDATE sites SET revision = $2 WHERE id = $1", &[revision.into()]).await.map(drop)
-    }
-
-    pub async fn mark_as_demo(&mut self) -> Result<()> {
-        self.execute("UPDATE sites SET demo = TRUE WHERE id = $1", &[]).await.map(drop)
     }
 }

@@ -144,7 +144,7 @@ async fn import(context: Context, arguments: ImportFile) -> ToolResult {
     let ImportFile { slug, format, content, file_name, key_column, mapping, options, target } = arguments;
     let (target, options) = (target.read()?, options.unwrap_or_default());
     let is_base64 = format == Format::Xlsx || options.base64 == Some(true);
-    let file = if is_base64 { from_base64(content)? } else { content.into_bytes() };
+    let file = if is_base64 { from_base64(content, "content")? } else { content.into_bytes() };
     let ImportOptions { only, decimal, date_format, encoding, list_separator, sheet, .. } = options;
     let mapping = mapping.unwrap_or_default();
     let import = Import {
@@ -168,10 +168,10 @@ async fn import(context: Context, arguments: ImportFile) -> ToolResult {
     Ok(shapes::written(engine, actor, &job.change_set, about))
 }
 
-fn from_base64(content: String) -> Result<Vec<u8>, Fault> {
+pub(super) fn from_base64(content: String, path: &str) -> Result<Vec<u8>, Fault> {
     let mut text = content.into_bytes();
     text.retain(|byte| !byte.is_ascii_whitespace());
-    let unreadable = |_| Fault::new("argument_invalid", "Give the file's bytes in standard base64.").at("content");
+    let unreadable = |_| Fault::new("argument_invalid", "Give the file's bytes in standard base64.").at(path);
     BASE64_STANDARD.decode(text).map_err(unreadable)
 }
 

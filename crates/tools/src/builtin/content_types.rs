@@ -85,7 +85,7 @@ struct Create {
     /// Its permanent address: lower-case letters, digits and hyphens.
     #[schemars(example = &"blog-post")]
     slug: String,
-    /// {fields, description?, entity?}. An entity (a product, a plan) holds facts that other entries quote.
+    /// {fields, description?, entity?, preview_url?}. An entity (a product, a plan) holds facts that other entries quote.
     #[schemars(example = json!({"entity": true, "fields": [
         {"name": "name", "type": "text", "required": true},
         {"name": "price", "type": "decimal", "settings": {"min": 0}}]}))]

@@ -1,5 +1,7 @@
 use fluentcms_core::entry::Patch;
+use fluentcms_core::query::Window;
 use fluentcms_core::scope::Power;
+use fluentcms_engine::Search;
 use fluentcms_engine::{EntryWrite, Expected};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,11 +18,12 @@ pub struct Entries;
 impl ToolProvider for Entries {
     fn tools(&self) -> Vec<Tool> {
         vec![
+            Tool::read("list_entries", "List entries", "Lists a type's published entries, by key unless sorted.", list),
             Tool::read(
-                "list_entries",
-                "List entries",
-                "Lists a type's published entries in the order of their keys.",
-                list,
+                "search_entries",
+                "Search entries",
+                "Finds the published entries that have every word, best first, with snippets.",
+                search,
             ),
             Tool::read(
                 "get_entry",
@@ -82,20 +85,60 @@ struct List {
     /// The content type's slug.
     #[serde(rename = "type")]
     slug: String,
+    /// {field: value} or {field: {op: value}}; op is eq, ne, lt, lte, gt, gte, in, contains, starts_with or exists.
+    #[schemars(example = json!({"price": {"gte": 10}, "brand.name": "Acme"}))]
+    filter: Option<Map<String, Value>>,
+    /// Fields, with - for descending.
+    #[schemars(example = &"-price,name")]
+    sort: Option<String>,
+    /// Give only these fields.
+    fields: Option<Vec<String>>,
     /// Read the site as this set would leave it.
     change_set_id: Option<String>,
     #[serde(flatten)]
     paging: Paging,
 }
 
-async fn list(context: Context, List { slug, change_set_id, paging }: List) -> ToolResult {
-    let after: Option<String> = paging.place()?;
+async fn list(context: Context, List { slug, filter, sort, fields, change_set_id, paging }: List) -> ToolResult {
     let (engine, actor) = context.site()?;
     let view = engine.site_view(actor, change_set_id.as_deref()).await?;
-    let collection = view.collection(&slug)?;
-    let entries = collection.entries_after(after.as_deref());
-    let items = entries.map(|entry| (&entry.id.key, shorten(shapes::entry(entry), PAGE_BYTES / 4, SHORTENED)));
-    Ok(paging.take(PAGE_BYTES, items).into_json("items", collection.entry_count()))
+    let listing = tokio::task::spawn_blocking(move || {
+        let fields: Option<Vec<&str>> =
+            fields.as_ref().map(|fields| fields.iter().flat_map(|each| each.split(',')).map(str::trim).collect());
+        fields.iter().flatten().try_for_each(|name| view.field(&slug, name).map(drop))?;
+        let query = view.query(&slug, &json!(filter), sort.as_deref().unwrap_or_default())?;
+        let page = query.page(Window { cursor: paging.cursor(), offset: 0, limit: paging.limit() + 1 })?;
+        let items = page.entries.iter().map(|entry| {
+            let mut shape = shapes::entry(entry);
+            for part in ["values", "facts"] {
+                if let (Some(Value::Object(members)), Some(fields)) = (shape.get_mut(part), &fields) {
+                    members.retain(|name, _| fields.contains(&name.as_str()));
+                }
+            }
+            (query.place_after(entry), shorten(shape, PAGE_BYTES / 4, SHORTENED))
+        });
+        Ok(paging.take(PAGE_BYTES, items).into_json("items", page.total))
+    });
+    listing.await.map_err(fluentcms_engine::Error::from)?
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Sought {
+    /// Words, in any script.
+    query: String,
+    /// Only this content type.
+    #[serde(rename = "type")]
+    slug: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+async fn search(context: Context, Sought { query, slug, paging }: Sought) -> ToolResult {
+    let offset = paging.offset()?;
+    let (engine, actor) = context.site()?;
+    let (hits, total) =
+        engine.search(actor, Search { query, content_type: slug, offset, limit: paging.limit() + 1 }).await?;
+    Ok(paging.take_from(offset, PAGE_BYTES, hits.iter().map(|hit| json!(hit))).into_json("items", total))
 }
 
 #[derive(Deserialize, JsonSchema)]

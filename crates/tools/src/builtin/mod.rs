@@ -6,6 +6,7 @@ mod content_types;
 mod entries;
 mod facts;
 mod import_summary;
+mod media;
 mod paging;
 mod rules;
 mod schema_document;
@@ -25,6 +26,7 @@ fn tool_providers(field_types: &FieldTypes) -> Vec<Box<dyn ToolProvider>> {
         Box::new(content_types::ContentTypes(field_types.clone())),
         Box::new(entries::Entries),
         Box::new(bulk::Bulk),
+        Box::new(media::Media),
         Box::new(facts::Facts),
         Box::new(rules::Rules),
         Box::new(change_sets::ChangeSets),

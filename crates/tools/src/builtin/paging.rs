@@ -33,6 +33,10 @@ impl Paging {
         self.limit.unwrap_or(50) as usize
     }
 
+    pub fn cursor(&self) -> Option<&str> {
+        self.cursor.as_deref()
+    }
+
     /// Where the page starts, in whatever terms the list gave its cursor.
     pub fn place<T: FromStr>(&self) -> Result<Option<T>, Fault> {
         cursor::decode(self.cursor.as_deref())

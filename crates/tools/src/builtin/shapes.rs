@@ -15,7 +15,7 @@ pub fn change_set(engine: &Engine, actor: &Actor, set: &ChangeSet) -> Value {
     let set = set.shown_to(actor);
     json!({
         "id": set.id,
-        "url": format!("{}/sets/{}", engine.settings().public_url, set.id),
+        "url": set.url(engine),
         "state": set.state,
         "rationale": set.rationale,
         "sources": set.sources,
@@ -26,6 +26,7 @@ pub fn change_set(engine: &Engine, actor: &Actor, set: &ChangeSet) -> Value {
         "decisions": set.decisions.iter().map(decision).collect::<Value>(),
         "operation_count": set.operation_count,
         "reverts": set.reverts,
+        "publish_at": set.publish_at,
     })
 }
 

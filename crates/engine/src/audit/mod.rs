@@ -1,5 +1,8 @@
 //! The audit log. Each event's hash covers the one before it.
 
+mod export;
+mod verify;
+
 use fluentcms_store::{AuditFilter, AuditRow, Tx};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -7,6 +10,11 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::{ActorRef, Engine, Result, time_of};
+
+pub use self::export::AuditExport;
+pub use self::verify::AuditHead;
+
+const SECURITY_SUBJECTS: [&str; 5] = ["agent.", "user.", "token.", "webhook.", "site."];
 
 #[derive(Debug, Serialize)]
 pub struct AuditEvent {
@@ -18,11 +26,30 @@ pub struct AuditEvent {
     pub change_set_id: Option<String>,
     pub item: Option<String>,
     pub details: Value,
+    pub hash: String,
+}
+
+impl AuditEvent {
+    fn from_row(row: AuditRow) -> Result<Self> {
+        Ok(Self {
+            number: row.number,
+            at: time_of(row.happened_at),
+            event: row.event,
+            security: row.security,
+            actor: serde_json::from_str(&row.actor)?,
+            change_set_id: row.change_set_id,
+            item: row.item,
+            details: serde_json::from_str(&row.details)?,
+            hash: row.hash,
+        })
+    }
 }
 
 pub struct AuditQuery {
     pub security_only: bool,
     pub change_set_id: Option<String>,
+    /// Only events with a lower number.
+    pub before: Option<i64>,
     pub limit: u32,
 }
 
@@ -49,19 +76,19 @@ impl Event {
     }
 
     pub async fn append(self, tx: &mut Tx, at: Timestamp) -> Result<()> {
-        let last = tx.audit_events(&AuditFilter::default(), 1).await?.pop();
+        let site = tx.site().await?;
         let mut row = AuditRow {
-            number: last.as_ref().map_or(1, |last| last.number + 1),
+            number: site.audit_count + 1,
             happened_at: at.as_microsecond(),
             event: self.name.to_owned(),
-            security: self.name.starts_with("agent.") || self.name.starts_with("user."),
+            security: SECURITY_SUBJECTS.iter().any(|subject| self.name.starts_with(subject)),
             actor: serde_json::to_string(&self.actor)?,
             change_set_id: self.change_set_id,
             item: self.item,
             details: self.details.to_string(),
             hash: String::new(),
         };
-        row.hash = chain_hash(last.as_ref().map_or("", |last| &last.hash), &row);
+        row.hash = chain_hash(&site.audit_head, &row);
         Ok(tx.add_audit_event(row).await?)
     }
 }
@@ -78,21 +105,10 @@ impl Engine {
         let filter = AuditFilter {
             security_only: query.security_only,
             change_set_id: query.change_set_id.as_deref(),
+            before: query.before,
             ..AuditFilter::default()
         };
         let rows = self.0.store.read().await?.audit_events(&filter, query.limit.into()).await?;
-        let event = |row: AuditRow| {
-            Ok(AuditEvent {
-                number: row.number,
-                at: time_of(row.happened_at),
-                event: row.event,
-                security: row.security,
-                actor: serde_json::from_str(&row.actor)?,
-                change_set_id: row.change_set_id,
-                item: row.item,
-                details: serde_json::from_str(&row.details)?,
-            })
-        };
-        rows.into_iter().map(event).collect()
+        rows.into_iter().map(AuditEvent::from_row).collect()
     }
 }

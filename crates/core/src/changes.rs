@@ -1,0 +1,67 @@
+//! Which entries differ between two snapshots. The work grows with the difference, not with the site.
+
+use std::collections::{BTreeSet, HashSet};
+
+use serde::Serialize;
+
+use crate::item::EntryId;
+use crate::proposal::reading_changes;
+use crate::snapshot::Snapshot;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Changed {
+    #[serde(rename = "type")]
+    pub content_type: String,
+    pub key: String,
+    /// `created`, `updated`, `deleted`, or `affected` for one that only reads differently.
+    pub change: &'static str,
+}
+
+impl Snapshot {
+    /// These entries, and every one that uses one of them, however indirectly.
+    pub(crate) fn with_users(&self, mut reach: BTreeSet<EntryId>) -> BTreeSet<EntryId> {
+        let mut pending: Vec<EntryId> = reach.iter().cloned().collect();
+        let mut followed: HashSet<EntryId> = pending.iter().cloned().collect();
+        while let Some(used) = pending.pop() {
+            for (holder, quotes) in self.referrers(&used) {
+                reach.insert(holder.clone());
+                // A quoted value becomes part of the holder's own; an embedded entry goes no further.
+                if (quotes || used.is_media()) && followed.insert(holder.clone()) {
+                    pending.push(holder.clone());
+                }
+            }
+        }
+        reach
+    }
+
+    /// Every entry that may read differently here than in `old`.
+    pub fn touched_since(&self, old: &Snapshot) -> BTreeSet<EntryId> {
+        let slugs: BTreeSet<_> = old.slugs().chain(self.slugs()).collect();
+        let mut touched = BTreeSet::new();
+        for slug in slugs {
+            match (old.collection(slug), self.collection(slug)) {
+                (Some(old), Some(new)) => touched.extend(new.differing(old.by_key()).map(|entry| entry.id.clone())),
+                (old, new) => {
+                    touched.extend(old.or(new).iter().flat_map(|only| only.entries()).map(|entry| entry.id.clone()))
+                }
+            }
+        }
+        self.with_users(touched)
+    }
+
+    /// What a front end that was built from `old` must build again.
+    pub fn changes_since(&self, old: &Snapshot) -> Vec<Changed> {
+        let changed = |id: EntryId| {
+            let change = match (old.entry(&id), self.entry(&id)) {
+                (None, None) => return None,
+                (None, Some(_)) => "created",
+                (Some(_), None) => "deleted",
+                (Some(before), Some(after)) if before.version() != after.version() => "updated",
+                _ if reading_changes(old, self, &id).is_empty() => return None,
+                _ => "affected",
+            };
+            Some(Changed { content_type: id.content_type.to_string(), key: id.key.to_string(), change })
+        };
+        self.touched_since(old).into_iter().filter(|id| !id.is_media()).filter_map(changed).collect()
+    }
+}

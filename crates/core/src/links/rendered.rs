@@ -1,0 +1,59 @@
+//! Each entry remembers its delivered bytes, and which other entries they were made from.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use parking_lot::Mutex;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::Resolver;
+use crate::Fault;
+use crate::entry::Entry;
+use crate::item::EntryId;
+use crate::snapshot::Snapshot;
+
+/// Larger ones are rendered anew each time, so that memory stays in proportion to the site.
+const REMEMBERED_BYTES: usize = 32 << 10;
+
+pub struct Rendered {
+    pub json: Box<[u8]>,
+    pub hash: u128,
+    /// Each entry looked up, with its serial if it was there.
+    made_from: Box<[(EntryId, Option<u64>)]>,
+    /// The serial of the snapshot in which that was last seen to hold.
+    holds_in: AtomicU64,
+}
+
+#[derive(Default)]
+pub(crate) struct Memo(Mutex<Option<Arc<Rendered>>>);
+
+impl Rendered {
+    fn holds(&self, site: &Snapshot) -> bool {
+        if self.holds_in.load(Ordering::Relaxed) == site.serial() {
+            return true;
+        }
+        let holds = self.made_from.iter().all(|(id, serial)| site.entry(id).map(|entry| entry.serial) == *serial);
+        if holds {
+            self.holds_in.store(site.serial(), Ordering::Relaxed);
+        }
+        holds
+    }
+}
+
+impl Snapshot {
+    /// The entry as delivery gives it by default: every public field, with references embedded one level.
+    pub fn rendered(&self, entry: &Entry) -> Result<Arc<Rendered>, Fault> {
+        let known = entry.rendered.0.lock().clone();
+        if let Some(known) = known.filter(|known| known.holds(self)) {
+            return Ok(known);
+        }
+        let mut resolver = Resolver::new(self);
+        let json: Box<[u8]> = resolver.entry(entry, 1)?.to_string().into_bytes().into();
+        let (hash, holds_in) = (xxh3_128(&json), AtomicU64::new(self.serial()));
+        let rendered = Arc::new(Rendered { json, hash, made_from: resolver.looked_up(), holds_in });
+        if rendered.json.len() <= REMEMBERED_BYTES {
+            *entry.rendered.0.lock() = Some(rendered.clone());
+        }
+        Ok(rendered)
+    }
+}

@@ -1,0 +1,48 @@
+//! All that delivery can ask of the rest of the program.
+
+use std::sync::Arc;
+
+use fluentcms_core::Fault;
+use fluentcms_core::changes::Changed;
+use fluentcms_core::links::Extras;
+use fluentcms_core::snapshot::Snapshot;
+use serde_json::Value;
+
+pub type Outcome<T> = Result<T, Vec<Fault>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Preview,
+}
+
+pub trait Source: Send + Sync + 'static {
+    /// Signs the addresses of files that are not published.
+    type Signer: Extras + Send + Sync + 'static;
+
+    fn is_private(&self) -> bool;
+
+    /// Each request asks once, so that it reads one revision throughout.
+    fn published(&self) -> Arc<Snapshot>;
+
+    fn access(&self, token: &str) -> impl Future<Output = Option<Access>> + Send;
+
+    fn at_revision(&self, revision: i64) -> impl Future<Output = Outcome<Arc<Snapshot>>> + Send;
+
+    fn after_change_set(&self, id: &str) -> impl Future<Output = Outcome<(Arc<Snapshot>, Self::Signer)>> + Send;
+
+    /// With the revision that they lead to.
+    fn changes_since(&self, revision: i64) -> impl Future<Output = Outcome<(i64, Arc<Vec<Changed>>)>> + Send;
+
+    /// A page of hits, and how many there are.
+    fn search(
+        &self,
+        site: Arc<Snapshot>,
+        words: &str,
+        slug: Option<&str>,
+        page: std::ops::Range<usize>,
+    ) -> impl Future<Output = Outcome<(Value, usize)>> + Send;
+
+    /// `{reviewers, sources}` of a set, unless that cannot be learned now.
+    fn attribution(&self, change_set_id: &str) -> impl Future<Output = Option<Arc<Value>>> + Send;
+}

@@ -1,0 +1,112 @@
+//! Forms for nested values: entries, content types and rules.
+//!
+//! A form's state is what was *typed*: a JSON tree of the same shape as the value, with each input's text at its
+//! leaves. Adding, moving and removing items are round trips to the server that change only that tree.
+
+mod for_fields;
+mod for_settings;
+mod render;
+mod typed;
+
+use std::sync::Arc;
+
+pub use self::for_fields::inputs_for;
+pub use self::for_settings::settings_inputs;
+pub use self::render::{default_button, picker};
+use crate::show::text::label;
+
+#[derive(Clone)]
+pub struct Input {
+    pub name: String,
+    pub label: String,
+    pub control: Control,
+    pub required: bool,
+    /// It stands behind "More".
+    pub folded: bool,
+    pub help: Option<String>,
+    /// The rules that concern it.
+    pub rules: Vec<String>,
+}
+
+#[derive(Clone)]
+pub enum Control {
+    Line,
+    /// Text that may have several lines, and may quote facts.
+    Prose {
+        markdown: bool,
+    },
+    Number,
+    Date,
+    Time,
+    /// Absent unless it is ticked.
+    Flag,
+    YesNo,
+    Choice(Vec<String>),
+    Json,
+    /// The key of an entry of this type.
+    Pick(String),
+    /// A list of texts, one on each line.
+    Lines,
+    Hidden,
+    Group(Vec<Input>),
+    List(Box<Control>),
+    Variants(Variants),
+}
+
+/// An object whose other members depend on one of them.
+#[derive(Clone)]
+pub struct Variants {
+    pub tag: &'static str,
+    pub options: Vec<String>,
+    /// All inputs for one option, the tag's own among them. It is a function since types nest in types.
+    pub inputs: Arc<dyn Fn(&str) -> Vec<Input> + Send + Sync>,
+}
+
+impl Input {
+    pub fn new(name: &str, control: Control) -> Self {
+        Self {
+            name: name.to_owned(),
+            label: label(name),
+            control,
+            required: false,
+            folded: false,
+            help: None,
+            rules: Vec::new(),
+        }
+    }
+
+    pub fn labelled(self, label: &str) -> Self {
+        Self { label: label.to_owned(), ..self }
+    }
+
+    pub fn required(self) -> Self {
+        Self { required: true, ..self }
+    }
+
+    pub fn folded(self) -> Self {
+        Self { folded: true, ..self }
+    }
+
+    pub fn help(self, help: &str) -> Self {
+        Self { help: Some(help.to_owned()), ..self }
+    }
+}
+
+impl Control {
+    pub fn choice(options: &[&str]) -> Self {
+        Self::Choice(options.iter().map(|option| option.to_string()).collect())
+    }
+
+    pub fn list(of: Self) -> Self {
+        Self::List(Box::new(of))
+    }
+
+    /// The members of an object, given the text of each of its inputs.
+    fn members<'a>(&self, text_of: impl Fn(&str) -> &'a str) -> Option<std::borrow::Cow<'_, [Input]>> {
+        match self {
+            Self::Group(inputs) => Some(inputs.into()),
+            Self::Variants(variants) => Some((variants.inputs)(text_of(variants.tag)).into()),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! One file for each page, with what its forms do.
+
+pub mod account;
+pub mod agents;
+pub mod content;
+pub mod deletion;
+mod destination;
+pub mod downloads;
+pub mod entrance;
+pub mod entry;
+pub mod entry_editor;
+pub mod facts;
+pub mod helpers;
+pub mod importer;
+pub mod library;
+pub mod logs;
+pub mod media_editor;
+pub mod people;
+pub mod queue;
+pub mod rule_editor;
+mod rule_form;
+pub mod rules;
+pub mod set;
+pub mod tokens;
+pub mod type_editor;
+mod type_form;
+pub mod types;
+pub mod webhooks;
+
+const PAGE_SIZE: usize = 50;
+
+fn unknown_action() -> fluentcms_core::Fault {
+    fluentcms_core::Fault::new("argument_invalid", "This page has no such action. Load it again.")
+}

@@ -1,0 +1,132 @@
+//! The site as front ends read it other than now: at an earlier revision, or as a set would leave it.
+
+use std::sync::Arc;
+
+use fluentcms_core::changes::Changed;
+use fluentcms_core::item::Provenance;
+use fluentcms_core::snapshot::Snapshot;
+use jiff::{SignedDuration, Timestamp};
+use quick_cache::sync::Cache;
+use serde_json::{Value, json};
+use tokio::sync::Semaphore;
+
+use crate::error::refuse;
+use crate::{ChangeSet, Engine, Result, compute, now};
+
+const REVISION_KEPT_FOR: SignedDuration = SignedDuration::from_mins(15);
+
+/// Each key holds everything that decides its value.
+pub(crate) struct Editions {
+    /// By revision, with when the next one replaced it.
+    earlier: Cache<i64, (Arc<Snapshot>, Timestamp)>,
+    /// By the serials of a snapshot, and of the one whose private fields it keeps.
+    guarded: Cache<(u64, u64), Arc<Snapshot>>,
+    changes: Cache<(i64, i64), Arc<Vec<Changed>>>,
+    attributions: Cache<String, Arc<Value>>,
+    /// Going back may take as much memory as the site, so it is done one at a time.
+    rewinding: Semaphore,
+}
+
+impl Default for Editions {
+    fn default() -> Self {
+        Self {
+            earlier: Cache::new(8),
+            guarded: Cache::new(8),
+            changes: Cache::new(8),
+            attributions: Cache::new(2_000),
+            rewinding: Semaphore::new(1),
+        }
+    }
+}
+
+impl Engine {
+    pub async fn edition_at(&self, revision: i64) -> Result<Arc<Snapshot>> {
+        let current = self.reaching(revision).await?;
+        if revision == current.revision {
+            return Ok(current);
+        }
+        let editions = &self.0.editions;
+        let within_time = |replaced_at: Timestamp| match now().duration_since(replaced_at) <= REVISION_KEPT_FOR {
+            true => Ok(()),
+            false => refuse(
+                "revision_gone",
+                format!("Revision {revision} was replaced over 15 minutes ago. Start again from {}.", current.revision),
+            ),
+        };
+        let rewound = async {
+            let _turn = editions.rewinding.acquire().await;
+            let mut db = self.0.store.read().await?;
+            let next =
+                db.publication_in(revision + 1).await?.map(|row| serde_json::from_str::<Provenance>(&row.provenance));
+            let replaced_at = next.transpose()?.and_then(|provenance| provenance.published_at).unwrap_or_default();
+            within_time(replaced_at)?;
+            Result::Ok((self.rewind(&mut db, current.clone(), revision).await?, replaced_at))
+        };
+        let (site, replaced_at) = editions.earlier.get_or_insert_async(&revision, rewound).await?;
+        within_time(replaced_at)?;
+        self.guarded(site, current).await
+    }
+
+    pub async fn edition_after(&self, change_set_id: &str) -> Result<Arc<Snapshot>> {
+        let mut db = self.0.store.read().await?;
+        let set = ChangeSet::load(&mut db, change_set_id).await?;
+        if !set.state.is_undecided() {
+            return refuse(
+                "change_set_gone",
+                format!("The set is {}, so it has no preview. Leave out `change_set`.", set.state.name()),
+            );
+        }
+        let proposal = self.proposal(&mut db, &set).await?;
+        drop(db);
+        self.guarded(proposal.after.clone(), proposal.before.clone()).await
+    }
+
+    /// The present revision, and what has changed after revision `since`.
+    pub async fn changes_since(&self, since: i64) -> Result<(i64, Arc<Vec<Changed>>)> {
+        let (current, editions) = (self.reaching(since).await?, &self.0.editions);
+        let found = async {
+            let (_turn, new) = (editions.rewinding.acquire().await, current.clone());
+            let old = match since {
+                0 => Arc::default(),
+                _ if since == new.revision => new.clone(),
+                _ => self.rewind(&mut self.0.store.read().await?, new.clone(), since).await?,
+            };
+            compute(move || Arc::new(new.changes_since(&old))).await
+        };
+        Ok((current.revision, editions.changes.get_or_insert_async(&(since, current.revision), found).await?))
+    }
+
+    /// `{reviewers, sources}` of a set.
+    pub async fn attribution(&self, change_set_id: &str) -> Result<Arc<Value>> {
+        if let Some(known) = self.0.editions.attributions.get(change_set_id) {
+            return Ok(known);
+        }
+        let set = ChangeSet::load(&mut self.0.store.read().await?, change_set_id).await?;
+        let reviewers: Vec<&str> = set.approvals().iter().map(|approval| approval.by.name.as_str()).collect();
+        let attribution = Arc::new(json!({"reviewers": reviewers, "sources": set.sources}));
+        if !set.state.is_undecided() {
+            self.0.editions.attributions.insert(set.id.clone(), attribution.clone());
+        }
+        Ok(attribution)
+    }
+
+    /// The published site, at or past a revision that another server may have named a moment ago.
+    async fn reaching(&self, revision: i64) -> Result<Arc<Snapshot>> {
+        let site = match self.snapshot().filter(|site| site.revision >= revision) {
+            Some(site) => site,
+            None => self.catch_up(&mut self.0.store.read().await?).await?,
+        };
+        if site.revision < revision {
+            return refuse(
+                "revision_not_found",
+                format!("There is no revision {revision}. The site is at {}.", site.revision),
+            );
+        }
+        Ok(site)
+    }
+
+    async fn guarded(&self, site: Arc<Snapshot>, current: Arc<Snapshot>) -> Result<Arc<Snapshot>> {
+        let key = (site.serial(), current.serial());
+        self.0.editions.guarded.get_or_insert_async(&key, compute(move || Arc::new(site.as_private_as(&current)))).await
+    }
+}

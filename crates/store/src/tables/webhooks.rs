@@ -1,0 +1,27 @@
+use crate::record::record;
+use crate::{Db, Result, Tx};
+
+record!(WebhookRow in "webhooks" {
+    id: String,
+    url: String,
+    /// A JSON list.
+    events: String,
+    secret: String,
+    created_at: i64,
+});
+
+impl Db {
+    pub async fn webhooks(&mut self) -> Result<Vec<WebhookRow>> {
+        self.select("ORDER BY created_at", &[]).await
+    }
+}
+
+impl Tx {
+    pub async fn add_webhook(&mut self, webhook: WebhookRow) -> Result<()> {
+        self.insert(&[webhook]).await
+    }
+
+    pub async fn remove_webhook(&mut self, id: &str) -> Result<()> {
+        self.execute("DELETE FROM webhooks WHERE site_id = $1 AND id = $2", &[id.into()]).await.map(drop)
+    }
+}

@@ -1,0 +1,46 @@
+use clap::Subcommand;
+use serde_json::json;
+
+use super::administrator;
+use crate::app::Site;
+use crate::cli::Common;
+use crate::output::{BOLD, Outcome, Output, harmless, time};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Add a token for a front end, and print it once
+    Add {
+        name: String,
+        /// It also reads any undecided set, with ?change_set=ID
+        #[arg(long)]
+        preview: bool,
+    },
+    /// List the tokens
+    List,
+    /// Stop a token from working, in running servers too
+    Revoke { name: String },
+}
+
+pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
+    let (engine, by) = (&site.engine, administrator(site, common).await?);
+    match command {
+        Command::Add { name, preview } => {
+            let (token, secret) = engine.add_token(by.as_ref(), &name, preview).await?;
+            let text = format!(
+                "Send this as `Authorization: Bearer TOKEN`. It is shown only now:\n\n  {BOLD}{secret}{BOLD:#}"
+            );
+            Ok(Output::new(json!({"token": secret, "name": token.name, "preview": token.preview}), text))
+        }
+        Command::List => Ok(Output::list(&engine.tokens().await?, ["NAME", "READS", "ADDED"], |token| {
+            [
+                token.name.clone(),
+                if token.preview { "previews too" } else { "published" }.to_owned(),
+                time(token.created_at),
+            ]
+        })),
+        Command::Revoke { name } => {
+            let token = engine.revoke_token(by.as_ref(), &name).await?;
+            Ok(Output::new(json!({"revoked": token}), format!("The token {} no longer works.", harmless(&token.name))))
+        }
+    }
+}

@@ -1,0 +1,64 @@
+use clap::Subcommand;
+use serde_json::json;
+
+use super::administrator;
+use crate::app::Site;
+use crate::cli::Common;
+use crate::output::{BOLD, Outcome, Output, harmless, time};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Add a webhook, and print its signing secret
+    Add {
+        url: String,
+        /// Any of publish, revert, review_needed and checks_failed [default: publish,revert]
+        #[arg(long, value_delimiter = ',', value_name = "EVENT,…")]
+        events: Vec<String>,
+    },
+    /// List the webhooks
+    List,
+    /// Remove a webhook, named by its id or its address
+    Remove { id: String },
+    /// List deliveries, newest first
+    Deliveries {
+        /// The most deliveries to list
+        #[arg(long, default_value_t = 50, value_name = "N")]
+        limit: u32,
+    },
+}
+
+pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
+    let (engine, by) = (&site.engine, administrator(site, common).await?);
+    match command {
+        Command::Add { url, events } => {
+            let (webhook, secret) = engine.add_webhook(by.as_ref(), &url, &events).await?;
+            let text = format!(
+                "It gets: {}. Verify its signatures with this secret:\n\n  {BOLD}{secret}{BOLD:#}",
+                webhook.events.join(", ")
+            );
+            Ok(Output::new(json!({"webhook": webhook, "secret": secret}), text))
+        }
+        Command::List => Ok(Output::list(&engine.webhooks().await?, ["ID", "EVENTS", "URL"], |webhook| {
+            [webhook.id.clone(), webhook.events.join(","), webhook.url.clone()]
+        })),
+        Command::Remove { id } => {
+            let webhook = engine.remove_webhook(by.as_ref(), &id).await?;
+            Ok(Output::new(json!({"webhook": webhook}), format!("Nothing more is sent to {}.", harmless(&webhook.url))))
+        }
+        Command::Deliveries { limit } => {
+            let headings = ["TIME", "WEBHOOK", "EVENT", "STATE", "ATTEMPTS", "LAST OUTCOME"];
+            Ok(Output::list(&engine.webhook_deliveries(limit).await?, headings, |each| {
+                let (webhook, last) =
+                    (each.webhook_id.chars().take(8).collect(), each.attempts.last().map(|last| last.outcome.clone()));
+                [
+                    time(each.created_at),
+                    webhook,
+                    each.event.clone(),
+                    each.state.to_owned(),
+                    each.attempts.len().to_string(),
+                    last.unwrap_or_default(),
+                ]
+            }))
+        }
+    }
+}

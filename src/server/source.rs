@@ -1,0 +1,73 @@
+//! The engine, as far as delivery may use it.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fluentcms_core::changes::Changed;
+use fluentcms_core::snapshot::Snapshot;
+use fluentcms_delivery::{Access, Outcome, Source};
+use fluentcms_engine::{Engine, Error, Search, Signer};
+use serde_json::{Value, json};
+
+#[derive(Clone)]
+pub struct Reader {
+    pub engine: Engine,
+    pub is_private: bool,
+}
+
+impl Source for Reader {
+    type Signer = Signer;
+
+    fn is_private(&self) -> bool {
+        self.is_private
+    }
+
+    fn published(&self) -> Arc<Snapshot> {
+        self.engine.snapshot().unwrap_or_default()
+    }
+
+    async fn access(&self, token: &str) -> Option<Access> {
+        Box::pin(self.engine.token_of(token))
+            .await
+            .map(|token| if token.preview { Access::Preview } else { Access::Read })
+    }
+
+    async fn at_revision(&self, revision: i64) -> Outcome<Arc<Snapshot>> {
+        self.engine.edition_at(revision).await.map_err(Error::into_faults)
+    }
+
+    async fn after_change_set(&self, id: &str) -> Outcome<(Arc<Snapshot>, Signer)> {
+        let site = self.engine.edition_after(id).await.map_err(Error::into_faults)?;
+        Ok((site, self.engine.signer().await.map_err(Error::into_faults)?.clone()))
+    }
+
+    async fn changes_since(&self, revision: i64) -> Outcome<(i64, Arc<Vec<Changed>>)> {
+        self.engine.changes_since(revision).await.map_err(Error::into_faults)
+    }
+
+    async fn search(
+        &self,
+        site: Arc<Snapshot>,
+        words: &str,
+        slug: Option<&str>,
+        page: Range<usize>,
+    ) -> Outcome<(Value, usize)> {
+        let search = Search {
+            query: words.to_owned(),
+            content_type: slug.map(str::to_owned),
+            offset: page.start,
+            limit: page.len(),
+        };
+        self.engine
+            .search_published(site, search)
+            .await
+            .map(|(hits, total)| (json!(hits), total))
+            .map_err(Error::into_faults)
+    }
+
+    async fn attribution(&self, change_set_id: &str) -> Option<Arc<Value>> {
+        // The entry is worth more than its reviewers' names, so a database that is down holds it up only briefly.
+        tokio::time::timeout(Duration::from_secs(1), self.engine.attribution(change_set_id)).await.ok()?.ok()
+    }
+}

@@ -122,7 +122,9 @@ mod tests {
 
     #[tokio::test]
     async fn two_tools_with_one_name_stop_start_up_before_the_database_is_touched() {
-        let opened = App::new().tools(Impostor).open("no database", &"http://localhost".parse().unwrap(), None).await;
+        let common = Cli::parse_from(["fluentcms", "mcp"]).common;
+        let opened =
+            App::new().tools(Impostor).open("no database", &"http://localhost".parse().unwrap(), &common).await;
         let fault = opened.err().unwrap().errors.remove(0);
         assert_eq!(fault.code, "startup_failed");
         assert!(fault.message.contains("get_entry"), "{}", fault.message);

@@ -118,12 +118,9 @@ fn a_reader_never_sees_half_a_publish(site: &Site) {
     assert_eq!(seen, [0, 50]);
 }
 
-fn health_and_the_status_page_need_no_key(site: &Site) {
+fn health_needs_no_key(site: &Site) {
     let (status, health) = site.server().get("/health");
     assert_eq!((status, health["status"].text()), (200, "ok"));
-    let page = site.server().request("/");
-    assert_eq!(page.status(), 200);
-    assert!(page.headers()["content-type"].to_str().unwrap().starts_with("text/html"));
 }
 
 on_both_databases!(
@@ -134,5 +131,5 @@ on_both_databases!(
     private_fields_are_never_delivered,
     a_publish_reaches_every_server_within_250_ms,
     a_reader_never_sees_half_a_publish,
-    health_and_the_status_page_need_no_key
+    health_needs_no_key
 );

@@ -1,4 +1,4 @@
-//! Black-box tests: everything goes through the built binary, by its command line, MCP or delivery.
+//! Tests of the whole product. All but `model` and `parsers` go through the built binary.
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
@@ -9,28 +9,43 @@ mod agent_keys;
 mod architecture;
 mod arguments;
 mod audit;
+mod audit_chain;
+mod backup;
 mod blast_radius;
 mod blocks;
 mod bulk;
 mod caps;
 mod checks;
+mod cluster;
 mod command_line;
 mod content_types;
 mod delivery;
 mod demo;
+mod desk_access;
+mod desk_review;
+mod documents;
+mod editions;
 mod entries;
 mod entry_resource;
 mod facts;
+mod fault_trials;
 mod field_types;
 mod history;
 mod import_command;
 mod import_jobs;
+mod manual;
+mod media;
 mod merges;
+mod model;
 mod models;
+mod operations;
 mod paging;
+mod parsers;
 mod plugin;
 mod protocol;
+mod queries;
 mod references;
+mod releases;
 mod repricing;
 mod retries;
 mod revert;
@@ -38,14 +53,18 @@ mod review;
 mod routing;
 mod rule_book;
 mod rule_enforcement;
+mod schedules;
 mod schema_changes;
 mod schema_document;
 mod schema_reverts;
 mod scope_secrecy;
 mod scopes;
+mod search;
 mod sessions;
 mod size_limits;
+mod stated_limits;
 mod tokens;
 mod transitions;
 mod type_proposals;
+mod webhooks;
 mod whole_loop;

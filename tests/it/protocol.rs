@@ -19,7 +19,9 @@ const READ_TOOLS: &[&str] = &[
     "list_content_types",
     "list_entries",
     "list_facts",
+    "list_media",
     "list_rules",
+    "search_entries",
 ];
 const WRITE_TOOLS: &[&str] = &[
     "create_content_type",
@@ -35,6 +37,8 @@ const WRITE_TOOLS: &[&str] = &[
     "revise_content_type",
     "submit_change_set",
     "update_entry",
+    "update_media",
+    "upload_media",
     "withdraw_change_set",
     "write_entries",
 ];

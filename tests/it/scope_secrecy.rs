@@ -80,6 +80,26 @@ fn reads(theirs: &str) -> Vec<Row> {
         ("list_entries", by_type("type")),
         ("list_entries", vec![(json!({"type": "product", "change_set_id": theirs}), ANSWERED)]),
         (
+            "list_entries",
+            vec![
+                (json!({"type": "product", "filter": {"cost": {"gt": 1}}}), "field_unknown"),
+                (json!({"type": "product", "filter": {"supplier.title": {"starts_with": "h"}}}), "field_unknown"),
+                (json!({"type": "page", "filter": {"product.cost": {"gt": 1}}}), "field_unknown"),
+                (json!({"type": "product", "sort": "cost"}), "field_unknown"),
+                (json!({"type": "product", "fields": ["cost"]}), DENIED),
+                (json!({"type": "page", "sort": "body", "limit": 1}), ANSWERED),
+            ],
+        ),
+        (
+            "search_entries",
+            vec![
+                (json!({"query": "from"}), ANSWERED),
+                (json!({"query": "mug"}), ANSWERED),
+                (json!({"query": "mug", "type": "supplier"}), DENIED),
+            ],
+        ),
+        ("list_media", vec![(json!({}), ANSWERED)]),
+        (
             "get_entry",
             vec![
                 (mug(json!({"version": 1})), ANSWERED),
@@ -172,6 +192,8 @@ fn writes(mine: &str) -> Vec<Row> {
                 (rule("page", "body"), ANSWERED),
             ],
         ),
+        ("upload_media", vec![(to(json!({"key": "a.txt", "content_base64": "YQ==", "alt": "A"})), DENIED)]),
+        ("update_media", vec![(to(json!({"key": "a.txt", "alt": "B"})), DENIED)]),
         ("remove_operation", vec![(to(json!({"item": "rules/probe"})), ANSWERED)]),
         ("submit_change_set", my_set(ANSWERED)),
         ("get_change_set_checks", my_set(ANSWERED)),
@@ -249,6 +271,9 @@ fn what_is_in_scope_still_shows(site: &Site) {
     assert_eq!(history["items"].list().last().unwrap()["changes"].pluck("path"), json!(["title", "price", "supplier"]));
     let rules = agent.call("list_rules", json!({}))["items"].take();
     assert!(rules.list().iter().all(|rule| rule["kind"] != "routing" && rule["examples"].is_null()), "{rules}");
+
+    let found = |query| agent.call("search_entries", json!({"query": query}))["total"].take();
+    assert_eq!(["cup", "hush", "7319.22"].map(found), [1, 0, 0]);
 
     let seen = agent.set(&theirs.id);
     let diff = seen.ask("get_change_set_diff");

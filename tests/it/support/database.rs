@@ -2,24 +2,30 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::sync::Mutex;
 
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection};
 use tempfile::TempDir;
 use url::Url;
 
-use super::Run;
-use super::command::fluentcms;
+use super::command::{Run, fluentcms};
 
 pub struct Database {
     pub url: String,
     folder: TempDir,
+    variables: Mutex<Vec<(String, String)>>,
     _postgres: Option<PostgresDatabase>,
 }
 
 impl Database {
     pub fn sqlite() -> Self {
-        let folder = TempDir::new().unwrap();
-        Self { url: format!("sqlite://{}", folder.path().join("site.db").display()), folder, _postgres: None }
+        Self::sqlite_in(&std::env::temp_dir())
+    }
+
+    pub fn sqlite_in(parent: &Path) -> Self {
+        let folder = TempDir::new_in(parent).unwrap();
+        let url = format!("sqlite://{}", folder.path().join("site.db").display());
+        Self { url, folder, variables: Mutex::default(), _postgres: None }
     }
 
     /// A new database on the server that `FLUENTCMS_TEST_POSTGRES` names, if it names one.
@@ -30,17 +36,33 @@ impl Database {
         let mut url = Url::parse(&server).unwrap();
         url.set_path(&name);
         let postgres = PostgresDatabase { server, name };
-        Some(Self { url: url.into(), folder: TempDir::new().unwrap(), _postgres: Some(postgres) })
+        Some(Self {
+            url: url.into(),
+            folder: TempDir::new().unwrap(),
+            variables: Mutex::default(),
+            _postgres: Some(postgres),
+        })
     }
 
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
 
+    /// Gives every later command this environment variable.
+    pub fn set_variable(&self, name: &str, value: &str) {
+        self.variables.lock().unwrap().push((name.to_owned(), value.to_owned()));
+    }
+
+    /// Changes the database behind the product's back, as time or an intruder would.
+    #[track_caller]
+    pub fn tamper(&self, statement: &str) {
+        execute(&self.url, statement.to_owned()).unwrap();
+    }
+
     /// The binary, in this folder and pointed at this database.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = fluentcms(self.folder());
-        command.env("FLUENTCMS_DATABASE", &self.url).args(arguments);
+        command.env("FLUENTCMS_DATABASE", &self.url).envs(self.variables.lock().unwrap().clone()).args(arguments);
         command
     }
 
@@ -70,10 +92,16 @@ impl Drop for PostgresDatabase {
     }
 }
 
-fn execute(server: &str, statement: String) -> sqlx::Result<()> {
+fn execute(url: &str, statement: String) -> sqlx::Result<()> {
+    let statement = sqlx::raw_sql(AssertSqlSafe(statement));
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let mut connection = PgConnection::connect(server).await?;
-        sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut connection).await?;
+        if url.starts_with("sqlite:") {
+            let mut connection = SqliteConnection::connect(url).await?;
+            statement.execute(&mut connection).await?;
+            return connection.close().await;
+        }
+        let mut connection = PgConnection::connect(url).await?;
+        statement.execute(&mut connection).await?;
         connection.close().await
     })
 }

@@ -31,9 +31,7 @@ impl Server {
 
     /// The exit status of a `serve` command that should refuse to start.
     pub fn exit_status(serve: &mut Command) -> Option<i32> {
-        let mut server = Self::spawn(serve);
-        eventually("the server exits", || server.process.try_wait().unwrap().is_some());
-        server.process.wait().unwrap().code()
+        Self::spawn(serve).wait()
     }
 
     fn spawn(serve: &mut Command) -> Self {
@@ -54,6 +52,20 @@ impl Server {
         }
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.process.id()
+    }
+
+    pub fn signal(&self, name: &str) {
+        let script = format!("kill -s {name} {}", self.process_id());
+        assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+    }
+
+    pub fn wait(&mut self) -> Option<i32> {
+        eventually("the server exits", || self.process.try_wait().unwrap().is_some());
+        self.process.wait().unwrap().code()
+    }
+
     /// Everything printed so far, on both streams.
     pub fn output(&self) -> String {
         [&self.stdout, &self.stderr].map(|file| fs::read_to_string(file).unwrap_or_default()).concat()
@@ -64,7 +76,26 @@ impl Server {
     }
 
     pub fn request(&self, path: &str) -> Response {
-        http_client().get(format!("{}{path}", self.url)).send().unwrap()
+        self.request_with(path, &[])
+    }
+
+    pub fn request_with(&self, path: &str, headers: &[(&str, &str)]) -> Response {
+        let request = http_client().get(format!("{}{path}", self.url));
+        headers.iter().fold(request, |request, (name, value)| request.header(*name, *value)).send().unwrap()
+    }
+
+    /// The status and JSON body of a GET with a bearer token.
+    pub fn get_as(&self, token: &str, path: &str) -> (u16, Value) {
+        let response = self.request_with(path, &[("Authorization", &format!("Bearer {token}"))]);
+        (response.status().as_u16(), response.json().unwrap())
+    }
+
+    /// The errors of a GET that must fail with this status.
+    #[track_caller]
+    pub fn refuses(&self, status: u16, path: &str) -> super::Faults {
+        let (actual, body) = self.get(path);
+        assert_eq!(actual, status, "{path}: {body}");
+        super::Faults::of(&body)
     }
 
     /// The status and JSON body of a GET.

@@ -66,6 +66,11 @@ impl Site {
         self.server().connect(&key)
     }
 
+    /// Adds a token with these options of `token add`.
+    pub fn token(&self, name: &str, options: &[&str]) -> String {
+        self.cli(&[&["token", "add", name], options].concat())["token"].text().to_owned()
+    }
+
     pub fn stdio_agent(&self, name: &str) -> StdioAgent {
         self.stdio(&self.issue_key(name, &[]))
     }

@@ -1,0 +1,117 @@
+//! Filters, order, fields and paging, in delivery and in `list_entries`.
+
+use crate::support::*;
+
+fn seed_catalogue(site: &Site) -> Agent {
+    let agent = site.agent("writer");
+    let set = agent.open();
+    set.create_type("brand", category());
+    set.create_type(
+        "product",
+        json!({"fields": [
+            {"name": "title", "type": "text"},
+            {"name": "price", "type": "decimal"},
+            {"name": "cost", "type": "decimal", "private": true},
+            {"name": "tags", "type": "list", "settings": {"of": {"type": "text"}}},
+            {"name": "size", "type": "object", "settings": {"fields": [{"name": "width", "type": "number"}]}},
+            {"name": "brand", "type": "reference", "settings": {"target": "brand"}},
+        ]}),
+    );
+    set.create("brand", "acme", json!({"title": "Acme"}));
+    set.create("product", "a", json!({"title": "Zebra mug", "price": "9.50", "cost": "1", "tags": ["new", "sale"]}));
+    set.create("product", "b", json!({"title": "Éclair tin", "price": "100", "size": {"width": 3}, "brand": "acme"}));
+    set.create("product", "c", json!({"title": "apple MUG", "price": "9.5", "tags": ["sale"], "size": {"width": 12}}));
+    set.create("product", "d", json!({"title": "Fig jar"}));
+    site.publish(set.submit());
+    agent
+}
+
+fn keys(page: &Value) -> String {
+    page["items"].list().iter().map(|item| item["key"].text()).collect()
+}
+
+fn queries_give_these_entries(site: &Site) {
+    seed_catalogue(site);
+    for (query, expected) in [
+        ("filter[price]=9.500", "ac"),
+        ("filter[price][ne]=9.5", "bd"),
+        ("filter[price][gt]=10", "b"),
+        ("filter[price][gte]=9.5&filter[price][lt]=100", "ac"),
+        ("filter[_key][in]=a,d", "ad"),
+        ("filter[title][contains]=mug", "ac"),
+        ("filter[title][starts_with]=Fig", "d"),
+        ("filter[price][exists]=false", "d"),
+        ("filter[tags]=sale", "ac"),
+        ("filter[size.width][lte]=3", "b"),
+        ("filter[brand]=acme", "b"),
+        ("filter[brand][title]=Acme", "b"),
+        ("filter[_published_at][lt]=2001-01-01", ""),
+        ("sort=title", "cbda"),
+        ("sort=-price", "bacd"),
+        ("sort=price,title", "cabd"),
+        ("sort=-_key&offset=1&limit=2", "cb"),
+        ("offset=9", ""),
+    ] {
+        let (status, page) = site.server().get(&format!("/api/v1/entries/product?{query}"));
+        assert_eq!((status, keys(&page).as_str()), (200, expected), "{query}");
+    }
+}
+
+fn list_entries_takes_the_same_query(site: &Site) {
+    let query = json!({"type": "product", "filter": {"price": {"lt": 10}}, "sort": "title", "fields": ["title"]});
+    let page = seed_catalogue(site).call("list_entries", query);
+    assert_eq!(page["items"].pluck("values"), json!([{"title": "apple MUG"}, {"title": "Zebra mug"}]));
+    let delivered = site.server().get("/api/v1/entries/product?filter[price][lt]=10&sort=title&fields=title").1;
+    assert_eq!(delivered["items"].pluck("values"), page["items"].pluck("values"));
+}
+
+fn what_is_unknown_or_private_is_refused_by_name(site: &Site) {
+    seed_catalogue(site);
+    for (query, named) in [
+        ("filters[price]=1", "filters"),
+        ("filter[prise]=1", "prise"),
+        ("filter[price][above]=1", "above"),
+        ("filter[price]=cheap", "cheap"),
+        ("sort=colour", "colour"),
+        ("sort=tags", "tags"),
+        ("fields=colour", "colour"),
+        ("filter[cost][gt]=0", "cost"),
+        ("sort=cost", "cost"),
+        ("fields=cost", "cost"),
+        ("cursor=c00&offset=1", "offset"),
+    ] {
+        site.server().refuses(400, &format!("/api/v1/entries/product?{query}")).names(named);
+    }
+}
+
+fn a_cursor_survives_publishes_that_move_the_list(site: &Site) {
+    seed_catalogue(site);
+    let page = |rest: &str| site.server().get(&format!("/api/v1/entries/product?sort=title&limit=2{rest}")).1;
+    let first = page("");
+    assert_eq!(keys(&first), "cb");
+    site.seed(|set| {
+        set.delete("product", "b", 1);
+        set.create("product", "e", json!({"title": "Acorn"}))
+    });
+    let second = page(&format!("&cursor={}", first["next_cursor"].text()));
+    assert_eq!((keys(&second).as_str(), &second["next_cursor"]), ("da", &Value::Null));
+    assert_eq!(keys(&page("")), "ec");
+}
+
+fn replies_are_compressed_and_open_to_other_origins(site: &Site) {
+    seed_catalogue(site);
+    let headers = [("Accept-Encoding", "gzip"), ("Origin", "https://shop.example")];
+    let reply = site.server().request_with("/api/v1/entries/product", &headers);
+    assert_eq!(reply.headers()["content-encoding"], "gzip");
+    assert_eq!(reply.headers()["access-control-allow-origin"], "*");
+    let held = [("If-None-Match", reply.headers()["etag"].to_str().unwrap())];
+    assert_eq!(site.server().request_with("/api/v1/entries/product", &held).status(), 304);
+}
+
+on_both_databases!(
+    queries_give_these_entries,
+    list_entries_takes_the_same_query,
+    what_is_unknown_or_private_is_refused_by_name,
+    a_cursor_survives_publishes_that_move_the_list,
+    replies_are_compressed_and_open_to_other_origins
+);

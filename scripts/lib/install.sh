@@ -24,6 +24,14 @@ brew_install() {
   brew install "$@"
 }
 
+# conda_install FOLDER PROGRAM PACKAGE
+conda_install() {
+  [[ -x $1/bin/$2 ]] && return
+  has micromamba || return
+  echo "Installing $3 with micromamba"
+  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "$3" >/dev/null
+}
+
 # Puts the server's programs on PATH, where Debian and Homebrew leave them off it.
 find_postgres() {
   has initdb && has pg_ctl && has psql && return
@@ -38,21 +46,40 @@ need_postgres() {
   find_postgres || { { apt_install postgresql || brew_install postgresql@17; } && find_postgres; }
 }
 
-need_typescript_client() {
+need_npm_packages() {
   has npm || apt_install nodejs npm || brew_install node || return
   node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)' || return
   local installed=$clients/node_modules/installed-lock.json
   cmp -s "$clients/package-lock.json" "$installed" && return
-  echo "Installing the TypeScript MCP clients"
+  echo "Installing the test packages from npm"
   (cd "$clients" && npm ci --ignore-scripts --no-audit --no-fund) && cp "$clients/package-lock.json" "$installed"
 }
 
-need_python_client() {
+need_python_packages() {
   local installed=$venv/installed-requirements.txt
   cmp -s "$clients/requirements.txt" "$installed" && "$venv/bin/python" -c '' && return
   python3 -c 'import ensurepip' 2>/dev/null || apt_install python3 python3-venv || brew_install python || return
-  echo "Installing the Python MCP client"
+  echo "Installing the test packages from PyPI"
   python3 -m venv --clear "$venv" &&
     "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$clients/requirements.txt" &&
     cp "$clients/requirements.txt" "$installed"
+}
+
+need_chromium() {
+  [[ -n ${FLUENTCMS_TEST_CHROMIUM:-} ]] && return
+  has chromium || has google-chrome || apt_install chromium || return
+  FLUENTCMS_TEST_CHROMIUM=$(command -v chromium || command -v google-chrome) && export FLUENTCMS_TEST_CHROMIUM
+}
+
+need_node_22() {
+  export FLUENTCMS_TEST_NODE_22=node
+  node -e 'process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)' && return
+  FLUENTCMS_TEST_NODE_22=$target/node/bin/node
+  conda_install "$target/node" node 'nodejs>=22'
+}
+
+need_seaweedfs() {
+  weed=$(command -v weed) && return
+  weed=$target/seaweedfs/bin/weed
+  conda_install "$target/seaweedfs" weed seaweedfs
 }

@@ -24,13 +24,19 @@ start_postgres() {
   for _ in 1 2 3 4 5; do
     port=$((20000 + RANDOM % 10000))
     if as_cluster_owner pg_ctl start --pgdata "$cluster/data" --log "$cluster/log" --wait --silent --options \
-      "-p $port -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync=off -c max_connections=500"; then
+      "-p $port -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync=${fsync:-off} -c max_connections=500"; then
       export FLUENTCMS_TEST_POSTGRES=postgres://fluentcms:$password@127.0.0.1:$port/postgres
       return
     fi
   done
   cat "$cluster/log" >&2
   return 1
+}
+
+# Prints a pg_ctl command for the cluster, to which a test adds an action.
+control_command() {
+  ((EUID != 0)) || printf 'runuser -u nobody -- '
+  echo "pg_ctl --pgdata $cluster/data --log $cluster/log --wait --silent"
 }
 
 stop_postgres() {

@@ -1,4 +1,4 @@
-// A fresh site with one person, one agent and a running server.
+// A fresh site with one agent and a running server.
 
 import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
@@ -12,12 +12,6 @@ export const binary = process.env.FLUENTCMS_BINARY;
 export const postgres = process.env.FLUENTCMS_TEST_POSTGRES;
 if (!binary) throw new Error("Set FLUENTCMS_BINARY to the built binary, or run scripts/test.");
 
-function createSqlite(cleanUp) {
-  const folder = mkdtempSync(join(tmpdir(), "fluentcms-"));
-  cleanUp(() => rmSync(folder, { recursive: true }));
-  return `sqlite://${join(folder, "site.db")}`;
-}
-
 function createPostgres(cleanUp) {
   const execute = (statement) => execFileSync("psql", ["--no-psqlrc", "--command", statement, postgres]);
   const name = `fluentcms_test_${randomUUID().replaceAll("-", "")}`;
@@ -28,8 +22,9 @@ function createPostgres(cleanUp) {
   return url.href;
 }
 
-async function serve(env, cleanUp) {
-  const server = spawn(binary, ["serve", "--listen", "127.0.0.1:0"], { env, stdio: ["ignore", "pipe", "inherit"] });
+async function serve(env, options, cleanUp) {
+  const command = ["serve", "--json", "--listen", "127.0.0.1:0", ...options];
+  const server = spawn(binary, command, { env, stdio: ["ignore", "pipe", "inherit"] });
   const exited = once(server, "exit");
   cleanUp(() => {
     server.kill("SIGKILL");
@@ -37,20 +32,56 @@ async function serve(env, cleanUp) {
   });
   const [line] = await Promise.race([once(createInterface(server.stdout), "line"), exited]);
   if (typeof line !== "string") throw new Error("The server exited before listening.");
-  return line.replace("Listening on ", "");
+  const { listening, advice } = JSON.parse(line);
+  return { url: listening, link: advice.match(/http\S+\/(setup|demo)\/\S+/)?.[0] };
 }
 
-/** Starts a site on "sqlite" or "postgres". What is given to `cleanUp` runs after the test, last first. */
-export async function startSite(test, database) {
+/**
+ * Starts a site on "sqlite" or "postgres". It holds "an editor", "the demo" or "nobody"; the last two have a `link`
+ * into the desk. What is given to `cleanUp` runs after the test, last first.
+ */
+export async function startSite(test, database, holds = "an editor") {
   const steps = [];
   const cleanUp = (step) => steps.unshift(step);
   test.after(async () => {
     for (const step of steps) await step();
   });
 
-  const env = { FLUENTCMS_DATABASE: database === "sqlite" ? createSqlite(cleanUp) : createPostgres(cleanUp) };
+  const folder = mkdtempSync(join(tmpdir(), "fluentcms-"));
+  cleanUp(() => rmSync(folder, { recursive: true }));
+  const env = {
+    FLUENTCMS_DATABASE: database === "sqlite" ? `sqlite://${join(folder, "site.db")}` : createPostgres(cleanUp),
+    FLUENTCMS_MEDIA: join(folder, "media"),
+  };
   const cli = (...args) => JSON.parse(execFileSync(binary, [...args, "--json"], { env }));
-  cli("user", "add", "editor@example.com");
+  if (holds === "an editor") cli("user", "add", "editor@example.com");
+  const { url, link } = await serve(env, holds === "the demo" ? ["--demo"] : [], cleanUp);
   const { key } = cli("agent", "add", "writer");
-  return { url: await serve(env, cleanUp), key, env, cli, cleanUp };
+
+  async function call(name, args) {
+    const headers = { Authorization: `Bearer ${key}`, "Content-Type": "application/json" };
+    const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args } });
+    const { result } = await (await fetch(`${url}/mcp`, { method: "POST", headers, body })).json();
+    if (result.isError) throw new Error(result.content[0].text);
+    return result.structuredContent;
+  }
+
+  /** Submits a set of the agent's with these `[tool, arguments]`, and gives it once it is checked. */
+  async function propose(calls, about = { rationale: "A proposal" }) {
+    const { id } = (await call("open_change_set", about)).change_set;
+    for (const [tool, args] of calls) await call(tool, { ...args, change_set_id: id });
+    await call("submit_change_set", { id });
+    await call("get_change_set_checks", { id });
+    return (await call("get_change_set", { id })).change_set;
+  }
+
+  async function publish(calls) {
+    const set = await propose(calls);
+    cli("review", "approve", set.id, "--publish");
+    await fetch(`${url}/health`);
+    return set;
+  }
+
+  const delivered = async (path) => (await (await fetch(`${url}/api/v1/entries/${path}`)).json()).values;
+  return { url, link, key, env, folder, cli, cleanUp, call, propose, publish, delivered };
 }

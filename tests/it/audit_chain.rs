@@ -24,7 +24,10 @@ fn an_export_keeps_to_its_dates_and_holds_no_formula(site: &Site) {
     site.agent("=1+1;@SUM(A1)").open();
     let export = |options: &[&str]| Run::of(&mut site.command(&[&["audit", "export"], options].concat())).printed();
     let events: Value = export(&["--from", "2001-01-01"]).lines().map(|line| line.parse::<Value>().unwrap()).collect();
-    assert_eq!(events.pluck("event"), json!(["user.added", "agent.key_issued", "change_set.opened"]));
+    assert_eq!(
+        events.pluck("event"),
+        json!(["user.added", "user.link_issued", "agent.key_issued", "change_set.opened"])
+    );
     assert_eq!(export(&["--to", "2001-01-01"]), "");
     let csv = export(&["--format", "csv"]);
     assert!(csv.lines().last().unwrap().contains(r#","'=1+1;'@SUM(A1)","#), "{csv}");

@@ -9,10 +9,12 @@ fn a_diff_marks_only_what_changed_and_a_schema_change_is_said_in_words(site: &Si
     site.seed(|set| set.create("page", "guide", body("old", "雨")));
     let set = site.open();
     set.update("page", "guide", 1, body("new", "雪"));
+    set.update("page", "token", 1, json!({"body": "شاي أخضر"}));
     set.revise_type("product", 1, product_with(json!({"name": "units", "type": "number", "renamed_from": "stock"})));
     let page = site.visitor("reviewer").page(&format!("/sets/{}", set.submit().id));
     for shown in [
         "example.com/<del>old</del><ins>new</ins>). 今日は<del>雨</del><ins>雪</ins>です。",
+        r#"dir="auto"><ins>شاي أخضر</ins></div>"#,
         "Renames <code><bdi>stock</bdi></code> to <code><bdi>units</bdi></code>, keeping its values.",
     ] {
         assert!(page.contains(shown), "{page}");

@@ -78,7 +78,7 @@ fn a_database_of_a_newer_release_is_refused_untouched(site: &Site) {
     site.run(&["user", "add", "second@example.com"]).refused().is("database_unavailable").says("newer release");
     assert_eq!(Server::exit_status(&mut site.command(&["serve"])), Some(1));
     site.tamper("DELETE FROM migrations WHERE number = 999");
-    assert_eq!(site.audit(&[]).pluck("event"), json!(["user.added"]));
+    assert_eq!(site.audit(&[]).pluck("event"), json!(["user.added", "user.link_issued"]));
 }
 
 on_both_databases!(

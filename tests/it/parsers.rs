@@ -61,6 +61,8 @@ const FRONT_MATTER: &[&str] =
     &["a: ", "- ", "\n", "  ", "&x ", "*x", "[", "]", "{", "}", "|", "\"", "!!", "---\n", "1"];
 
 proptest! {
+    #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+
     #[test]
     fn a_valid_key_survives_addresses_urls_and_tokens(text in soup(KEYS)) {
         if let Ok(key) = valid_key(&text) {

@@ -23,7 +23,7 @@ fn product_with_cost() -> Value {
 /// A site whose costs and suppliers reach into pages, rules, history and someone else's waiting set.
 fn seed_secrets(site: &Site) -> ChangeSet<'_> {
     let open = || {
-        let opened = site.call("open_change_set", json!({"rationale": "hush", "sources": ["hush.csv"]}));
+        let opened = site.call("open_change_set", json!({"rationale": "hush", "sources": ["prices.csv"]}));
         site.set(opened["change_set"]["id"].text())
     };
     let first = open();
@@ -44,7 +44,8 @@ fn seed_secrets(site: &Site) -> ChangeSet<'_> {
     let margin = json!({"text": "Sell at a profit.", "kind": "fact", "severity": "block", "scope": {"types": ["product"]},
         "check": margin, "examples": [example("1", false), example("9000", true)]});
     site.seed(|set| {
-        set.update("product", "mug", 1, json!({"cost": "7319.22"}));
+        let cost = json!({"values": {"cost": "7319.22"}, "facts": {"cost": {"source": "hush.csv"}}});
+        set.call("update_entry", merged(json!({"type": "product", "key": "mug", "base_version": 1}), cost));
         set.propose("margin", margin);
         set.propose("suppliers", banning("supplier", "title", "hush money"));
         set.propose("plain-suppliers", banning("supplier", "title", "amazing"));
@@ -277,10 +278,11 @@ fn what_is_in_scope_still_shows(site: &Site) {
 
     let seen = agent.set(&theirs.id);
     let diff = seen.ask("get_change_set_diff");
-    assert_eq!(diff["items"].pluck("item"), json!(["entries/product/cup", "entries/product/mug"]));
-    assert_eq!(diff["items"][1]["changes"].pluck("path"), json!(["stock"]));
+    assert_eq!(diff["items"].pluck("item"), json!(["entries/product/mug", "entries/product/cup"]));
+    assert_eq!(diff["items"][0]["changes"].pluck("path"), json!(["stock"]));
     // A digest would confirm a guess at a hidden value.
     assert_eq!(json!([diff["digest"], seen.read()["digest"]]), json!([null, null]));
+    assert_eq!(seen.read()["sources"], json!([]));
     seen.checks().1.is("outside_scope");
 }
 

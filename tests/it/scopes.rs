@@ -14,7 +14,8 @@ fn a_key_lists_only_the_tools_that_it_may_call(site: &Site) {
         .tools()
         .list()
         .iter()
-        .filter(|tool| tool["annotations"]["readOnlyHint"] == false)
+        // It stores nothing, but spends tokens on a rule that the key could not propose.
+        .filter(|tool| tool["annotations"]["readOnlyHint"] == false || tool["name"] == "compile_rule")
         .cloned()
         .collect::<Value>();
     let hidden_by = |flag: &str| -> Value {
@@ -24,7 +25,7 @@ fn a_key_lists_only_the_tools_that_it_may_call(site: &Site) {
         hidden.inspect(|name| _ = agent.refused(name, json!({})).is(DENIED)).collect()
     };
     assert_eq!(hidden_by("--read-only"), writes.pluck("name"));
-    assert_eq!(hidden_by("--no-schema"), json!(["create_content_type", "delete_content_type", "revise_content_type"]));
+    assert_eq!(hidden_by("--no-schema"), json!(["create_content_type", "revise_content_type", "delete_content_type"]));
     assert_eq!(hidden_by("--no-delete"), json!(["delete_content_type", "delete_entry"]));
 }
 

@@ -57,7 +57,8 @@ function togglePreview(button, area) {
   const place = document.getElementById(`${area.id}-preview`);
   if (!place) return;
   const body = () => new URLSearchParams({ text: area.value });
-  const draw = () => fill(place, () => fragment(`/preview?${new URLSearchParams({ set })}`, { method: "POST", body: body() }));
+  const draw = () =>
+    fill(place, () => fragment(`/preview?${new URLSearchParams({ set })}`, { method: "POST", body: body() }));
   place.hidden = !place.hidden;
   button.ariaExpanded = String(!place.hidden);
   area.oninput = place.hidden ? null : draw;

@@ -23,7 +23,8 @@ each write one session_id of your choice, and the first a rationale.
 base_version. Pass change_set_id to a read to see the site as your set would leave it.
 4. Call submit_change_set, then get_change_set_checks. On checks_failed: reopen_change_set, fix the findings and \
 submit again.
-5. At awaiting_review you are done: tell the person the set's id. No tool approves or publishes.
+5. At awaiting_review you are done: tell the person the set's id. No tool approves or publishes. If they ask for \
+changes, the set returns to checks_failed with their words among its findings.
 A failure lists every fault and what to change. Repeating an identical write to a set is safe.";
 
 /// How the caller of a request is known.

@@ -21,7 +21,7 @@ pub fn result(result: &Value) -> String {
     let missing: Vec<String> = list(&result["missing_keys"]).take(KEYS_LISTED).map(text).collect();
     if !missing.is_empty() {
         let rest = more(&result["missing_count"], missing.len()).map(|more| format!(", {more}")).unwrap_or_default();
-        lines.push(format!("Not in the file, and left as they are: {}{rest}", missing.join(", ")));
+        lines.push(format!("Not in the file: {}{rest}", missing.join(", ")));
     }
     lines.extend(list(&result["findings"]).map(finding));
     lines.extend(more(&result["finding_count"], list(&result["findings"]).count()).map(|more| format!("  {more}")));

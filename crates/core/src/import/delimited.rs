@@ -13,6 +13,7 @@ use crate::fault::Fault;
 const SEPARATORS: [char; 4] = ['|', '\t', ';', ','];
 /// A spreadsheet's width. Some pad every row to it.
 const CELLS_IN_A_LINE: usize = 16_384;
+const OUTLINE_BYTES: usize = 1 << 20;
 
 pub(super) fn read(text: &str, format: Format, options: &Options) -> Result<Table, Fault> {
     let declared = SEPARATORS.into_iter().find_map(|separator| {
@@ -30,6 +31,7 @@ fn likeliest_separator(text: &str, format: Format) -> char {
     if format == Format::Tsv && text.contains('\t') {
         return '\t';
     }
+    let text = &outline(text);
     let score = |separator: &char| {
         let mut lines_by_width = HashMap::<usize, usize>::new();
         let lines = Lines { rest: text, separator: *separator, number: 1 };
@@ -40,6 +42,19 @@ fn likeliest_separator(text: &str, format: Format) -> char {
         (lines_by_width.values().sum::<usize>(), lines_by_width.into_iter().map(|(width, lines)| (lines, width)).max())
     };
     SEPARATORS.into_iter().max_by_key(score).unwrap_or(',')
+}
+
+/// The start of the text with each quoted cell as one letter, so that what is inside has no say in the separator.
+fn outline(mut rest: &str) -> String {
+    let mut outline = String::new();
+    while let Some((before, opened)) = rest.split_once('"').filter(|_| outline.len() < OUTLINE_BYTES) {
+        outline += &before[..before.floor_char_boundary(OUTLINE_BYTES)];
+        let last = outline.chars().rev().find(|c| *c != ' ');
+        let starts_a_cell = last.is_none_or(|last| SEPARATORS.contains(&last) || last == '\n' || last == '\r');
+        rest = starts_a_cell.then(|| closing_quote(opened)).flatten().map_or(opened, |end| &opened[end + 1..]);
+        outline.push('q');
+    }
+    outline + &rest[..rest.floor_char_boundary(OUTLINE_BYTES)]
 }
 
 /// The lines that hold something.

@@ -7,7 +7,7 @@ use crate::entry::Entry;
 use crate::fault::{Fault, quote};
 use crate::finding::Finding;
 use crate::item::{EntryId, ItemId};
-use crate::links::{Resolver, setting_faults};
+use crate::links::{Link, Resolver, Via, setting_faults};
 use crate::schema::same_slug;
 
 impl Proposal {
@@ -45,7 +45,8 @@ impl Proposal {
     }
 
     fn link_faults(&self, entry: &Entry) -> Vec<Fault> {
-        let broken: Vec<Fault> = entry.links.iter().filter_map(|link| link.fault(&self.after)).collect();
+        let broken: Vec<Fault> =
+            entry.links.iter().filter_map(|link| Some(self.naming_a_rename(link, link.fault(&self.after)?))).collect();
         if !broken.is_empty() || entry.links.iter().all(|link| link.field.is_none()) {
             return broken;
         }
@@ -54,6 +55,19 @@ impl Proposal {
         let mut quoting =
             entry.content_type.fields.iter().filter(|field| entry.links.iter().any(|link| link.holder == field.id));
         quoting.find_map(|field| Some(resolver.field(entry, field, 0).err()?.at(&field.name))).into_iter().collect()
+    }
+
+    fn naming_a_rename(&self, link: &Link, fault: Fault) -> Fault {
+        let renamed = || {
+            let (Link { target, path, .. }, old) = (link, link.field.as_ref()?);
+            let id = &self.before.content_type(&target.content_type)?.field(old)?.id;
+            let new = self.after.content_type(&target.content_type)?.field_by_id(id)?;
+            (link.via == Via::Token && new.name != *old && !new.private).then(|| {
+                let [old, new] = [old, &new.name].map(|name| format!("{{{{{target}#{name}}}}}"));
+                format!("`{path}` quotes {old}, and this set renames that field. Write {new} instead, in this set.")
+            })
+        };
+        Fault { message: renamed().unwrap_or(fault.message), ..fault }
     }
 
     /// A deleted type must take every entry with it, so that a revert brings them all back.

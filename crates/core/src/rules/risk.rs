@@ -32,13 +32,13 @@ impl Risk {
         let affected = proposal.affected().len();
         let mut parts = vec![
             (by_decade(effects.len(), 1, 8, 25), format!("Changes {}.", count(effects.len(), "item"))),
-            (by_decade(affected, 6, 9, 35), format!("Makes {} read differently.", count(affected, "other page"))),
+            (by_decade(affected, 6, 9, 35), format!("Makes {} read differently.", count(affected, "other item"))),
             (by_decade(deletions, 15, 10, 35), format!("Deletes {}.", count(deletions, "item"))),
             (by_decade(structural, 20, 10, 30), "Changes content types or rules.".to_owned()),
             (by_decade(unsourced, 10, 5, 20), format!("Gives no source for {}.", count(unsourced, "fact"))),
             (
                 if largest >= 20.0 { (largest / 2.0).min(25.0) as u32 } else { 0 },
-                format!("Moves a decimal by {largest:.0}%."),
+                format!("Moves a figure by {largest:.0}%."),
             ),
         ];
         parts.extend(record.map(|Record { published, rejected_or_reverted: bad }| match published + bad {

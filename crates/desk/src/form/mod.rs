@@ -23,6 +23,8 @@ pub struct Input {
     pub required: bool,
     /// It stands behind "More".
     pub folded: bool,
+    /// It takes a whole row, even for one line.
+    pub wide: bool,
     pub help: Option<String>,
     /// The rules that concern it.
     pub rules: Vec<String>,
@@ -70,6 +72,7 @@ impl Input {
             control,
             required: false,
             folded: false,
+            wide: false,
             help: None,
             rules: Vec::new(),
         }
@@ -81,6 +84,10 @@ impl Input {
 
     pub fn required(self) -> Self {
         Self { required: true, ..self }
+    }
+
+    pub fn wide(self) -> Self {
+        Self { wide: true, ..self }
     }
 
     pub fn folded(self) -> Self {

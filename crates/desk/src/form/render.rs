@@ -1,7 +1,6 @@
 //! A form's inputs as markup.
 
 use fluentcms_core::Fault;
-use fluentcms_core::media::MEDIA;
 use maud::{Markup, html};
 use serde_json::Value;
 
@@ -69,7 +68,7 @@ impl Placed<'_> {
         let widget = match &input.control {
             Control::Hidden => return html! { input type="hidden" name=(path) value=(written); },
             Control::Flag => {
-                return html! { div.flag { label.check { input type="checkbox" id=(path) name=(path) value="true" checked[!written.is_empty()]; " " (label) } (notes) } };
+                return html! { div.flag.wide[input.wide] { label.check { input type="checkbox" id=(path) name=(path) value="true" checked[!written.is_empty()]; " " (label) } (notes) } };
             }
             Control::Group(inputs) if inputs.is_empty() => return html! {},
             Control::Group(_) | Control::Variants(_) => {
@@ -81,7 +80,7 @@ impl Placed<'_> {
             Control::Line => line("text", None),
             Control::Number => line("text", Some("decimal")),
             Control::Date => line("date", None),
-            Control::Time => html! { div.row.tight { (line("datetime-local", None)) span.quiet { "UTC" } } },
+            Control::Time => html! { (line("datetime-local", None)) span.quiet { "In UTC" } },
             Control::Json => area("code", 2),
             Control::Lines => area("", 3),
             Control::YesNo => select(vec![("true", "Yes".to_owned()), ("false", "No".to_owned())]),
@@ -90,7 +89,7 @@ impl Placed<'_> {
             }
             Control::Pick(slug) => html! { div.row.tight {
                 (line("text", None))
-                button type="button" data-pick=(slug) data-into=(path) aria-label={ "Choose " (input.label) } { @if slug == MEDIA { "Choose a file…" } @else { "Choose…" } }
+                button type="button" data-pick=(slug) data-into=(path) aria-label={ "Choose " (input.label) } { "Choose…" }
             } },
             Control::Prose { markdown } => html! {
                 (area(if *markdown { "long" } else { "" }, if *markdown { 8 } else { 1 }))
@@ -101,8 +100,8 @@ impl Placed<'_> {
                 @if *markdown { div.card.padded id={ (path) "-preview" } hidden {} }
             },
         };
-        let is_wide =
-            matches!(input.control, Control::Prose { .. } | Control::Json | Control::Lines | Control::Pick(_));
+        let is_wide = input.wide
+            || matches!(input.control, Control::Prose { .. } | Control::Json | Control::Lines | Control::Pick(_));
         html! { div.field.wide[is_wide] { label for=(path) { (label) } (widget) (notes) } }
     }
 

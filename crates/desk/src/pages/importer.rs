@@ -35,9 +35,9 @@ async fn page(visit: &Visit, fields: &Fields, preview: Markup, faults: &[Fault])
     Ok(visit.page("Import a file", html! {}, faults, html! { form.stack method="post" enctype="multipart/form-data" data-keeps-file {
         div.card.padded.stack {
             div.inputs {
-                label.field { span { "File: CSV, TSV, Excel, JSON or Markdown" } input type="file" name="file" required data-megabytes="200" data-looks; }
+                label.field.wide { span { "File: CSV, TSV, Excel, JSON or Markdown" } input type="file" name="file" required data-megabytes="200" data-looks; }
                 label.field { span { "Into" } select name="type" data-looks { (widgets::options(types.chain([("", "A new type".to_owned())]), fields.raw("type"))) } }
-                label.field data-new-type { span { "The new type's slug, such as blog-post" } input name="slug" value=(fields.raw("slug")) data-looks; }
+                label.field data-new-type { span { "Its slug, such as blog-post" } input name="slug" value=(fields.raw("slug")) data-looks; }
                 div.flag data-new-type { (widgets::checkbox("entity", "Its values are facts that pages quote", fields.get("entity").is_some())) }
             }
             details { summary { "What the file leaves open" } div.inputs {

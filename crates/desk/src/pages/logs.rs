@@ -51,7 +51,7 @@ fn row(event: &AuditEvent) -> Markup {
     html! { tr {
         td.quiet { (widgets::time(event.at)) }
         td.unbroken { @if event.security { span.badge.warn { (event.event) } } @else { (event.event) } }
-        td { (widgets::actor(&event.actor)) }
+        td.unbroken { (widgets::actor(&event.actor)) }
         td {
             @if let Some(id) = &event.change_set_id { a href=(urls::set(id)) { "Set " (id.get(..8).unwrap_or(id)) } " " }
             @if let Some(item) = &event.item { (text::inline(item)) " " }

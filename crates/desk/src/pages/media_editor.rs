@@ -18,8 +18,11 @@ use crate::visit::Visit;
 
 fn control() -> Control {
     Control::Group(vec![
-        Input::new("alt", Control::Line).labelled("Alt text").help("What it shows, for someone who cannot see it."),
-        Input::new("caption", Control::Line),
+        Input::new("alt", Control::Line)
+            .labelled("Alt text")
+            .wide()
+            .help("What it shows, for someone who cannot see it."),
+        Input::new("caption", Control::Line).wide(),
         Input::new("tags", Control::Lines).help("One on each line."),
     ])
 }

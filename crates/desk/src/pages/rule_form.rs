@@ -10,7 +10,7 @@ use crate::form::{Control, Input, Variants, settings_inputs};
 use crate::show::values::spelled;
 
 pub fn control(site: &Snapshot, check_types: &CheckTypes, is_routing: bool) -> Control {
-    let text = Input::new("text", Control::Line).labelled("The rule, in plain words").required();
+    let text = Input::new("text", Control::Line).labelled("The rule, in plain words").required().wide();
     let slugs: Vec<&str> = site.collections().map(|each| &*each.content_type.slug).collect();
     let types =
         Input::new("types", Control::list(Control::choice(&slugs))).help("With none, it applies to every type.");
@@ -19,6 +19,7 @@ pub fn control(site: &Snapshot, check_types: &CheckTypes, is_routing: bool) -> C
         let routing = vec![
             Input::new("when", Control::Line)
                 .required()
+                .wide()
                 .help("A CEL expression, such as: content_type == 'product' && fields == ['stock']"),
             Input::new("then", Control::choice(&["review", "block", "auto_publish"]))
                 .required()
@@ -60,7 +61,9 @@ pub fn control(site: &Snapshot, check_types: &CheckTypes, is_routing: bool) -> C
     Control::Group(vec![
         text,
         Input::new("kind", Control::choice(&["style", "fact", "structure"])).required(),
-        Input::new("severity", Control::choice(&["block", "warn"])).labelled("When it is broken"),
+        Input::new("severity", Control::choice(&["block", "warn"]))
+            .labelled("When it is broken")
+            .help("It blocks, if you choose nothing."),
         Input::new("check", check(check_types.clone())),
         Input::new("scope", Control::Group(vec![types, fields])),
         Input::new("examples", Control::list(Control::Group(example)))
@@ -71,7 +74,7 @@ pub fn control(site: &Snapshot, check_types: &CheckTypes, is_routing: bool) -> C
 
 fn check(check_types: CheckTypes) -> Control {
     let options: Vec<String> = check_types.all().map(|each| each.name().to_owned()).collect();
-    let kind = Input::new("type", Control::Choice(options.clone())).labelled("Check");
+    let kind = Input::new("type", Control::Choice(options.clone())).labelled("Check").wide();
     let inputs = move |name: &str| match check_types.get(name) {
         Some(chosen) => vec![
             kind.clone().help(chosen.summary()),

@@ -16,11 +16,14 @@ pub struct Choices {
 
 pub fn definition(choices: Choices) -> Control {
     Control::Group(vec![
-        Input::new("description", Control::Line).help("Agents read this."),
+        Input::new("description", Control::Line).wide().help("Agents read this."),
         Input::new("preview_url", Control::Line)
             .labelled("Preview address")
+            .wide()
             .help("Such as https://example.com/{key}?set={change_set}"),
-        Input::new("entity", Control::Flag).help("Its values are facts, with sources, that other entries can quote."),
+        Input::new("entity", Control::Flag)
+            .wide()
+            .help("Its values are facts, with sources, that other entries can quote."),
         fields(&Arc::new(choices)),
     ])
 }

@@ -72,7 +72,8 @@ pub fn bare(title: &str, faults: &[Fault], body: Markup) -> Response {
 impl Visit {
     /// `actions` stand beside the title.
     pub fn page(&self, title: &str, actions: Markup, faults: &[Fault], body: Markup) -> Response {
-        let top = format!("/{}", self.path.split('/').nth(1).unwrap_or_default());
+        let path = if self.path.starts_with("/entries/_media/") { "/files" } else { &self.path };
+        let top = format!("/{}", path.split('/').nth(1).unwrap_or_default());
         let links = |sections: &[Section]| {
             html! { @for (label, _, paths) in sections.iter().filter(|(_, role, _)| self.person.is(*role)) {
                 a href=(paths[0]) aria-current=[paths.contains(&top.as_str()).then_some("page")] { (label) }

@@ -1,9 +1,10 @@
 //! Two texts as one, with what goes and what comes marked word by word.
 
+use std::ops::Range;
 use std::time::Instant;
 
 use maud::{Markup, html};
-use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices_deadline};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::text::revealed;
@@ -11,20 +12,33 @@ use super::text::revealed;
 /// Words kept in sight on each side of a change.
 const CONTEXT: usize = 40;
 
+/// What happens, to which old words, giving which new ones.
+type Step = (DiffTag, Range<usize>, Range<usize>);
+
 /// Past `deadline` the marks are coarser, never wrong. Each of `flagged` is highlighted where it stands in `after`.
 pub fn render(before: &str, after: &str, flagged: &[&str], deadline: Instant) -> Markup {
     let (old, new) = (words(before), words(after));
-    let steps = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));
+    let steps = phrases(&capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline)), &new);
     let flags = flags(after, &new, flagged);
-    let marked = |range: std::ops::Range<usize>, is_change: bool| {
+    let marked = |range: Range<usize>, is_change: bool| {
         let runs = new[range.clone()].iter().zip(&flags[range]).collect::<Vec<_>>();
         html! { @for run in runs.chunk_by(|a, b| a.1 == b.1) {
             @let text = revealed(&run.iter().map(|(word, _)| **word).collect::<String>(), is_change);
             @if *run[0].1 { mark { (text) } } @else { (text) }
         } }
     };
-    html! { div.text.diff dir="auto" {
-        @for (tag, gone, come) in steps.iter().map(|step| step.as_tag_tuple()) {
+    let keeps_a_word =
+        |(tag, _, come): &Step| *tag == DiffTag::Equal && new[come.clone()].concat().contains(char::is_alphanumeric);
+    if !before.is_empty() && !after.is_empty() && before != after && !steps.iter().any(keeps_a_word) {
+        // Each side stands alone, in its own direction.
+        return html! {
+            div.text.diff dir="auto" { del { (revealed(before, true)) } }
+            div.text.diff dir="auto" { ins { (marked(0..new.len(), true)) } }
+        };
+    }
+    html! {
+        div.text.diff dir="auto" {
+            @for (tag, gone, come) in steps {
             @if tag != DiffTag::Equal {
                 @if !gone.is_empty() { del { (revealed(&old[gone].concat(), true)) } }
                 @if !come.is_empty() { ins { (marked(come, !before.is_empty())) } }
@@ -35,6 +49,21 @@ pub fn render(before: &str, after: &str, flagged: &[&str], deadline: Instant) ->
             } @else { (marked(come, false)) }
         }
     } }
+}
+
+/// Joins changes that only a space parts, so that a rewritten phrase reads as one.
+fn phrases(operations: &[DiffOp], new: &[&str]) -> Vec<Step> {
+    let mut steps: Vec<Step> = Vec::new();
+    for (tag, gone, come) in operations.iter().map(DiffOp::as_tag_tuple) {
+        match steps.as_mut_slice() {
+            [.., earlier, (DiffTag::Equal, _, gap)] if tag != DiffTag::Equal && new[gap.clone()] == [" "] => {
+                *earlier = (DiffTag::Replace, earlier.1.start..gone.end, earlier.2.start..come.end);
+                steps.pop();
+            }
+            _ => steps.push((tag, gone, come)),
+        }
+    }
+    steps
 }
 
 /// Scripts without spaces go by character. Unicode's rules do so for all but katakana.

@@ -31,7 +31,8 @@ impl ToolProvider for Bulk {
             Tool::write(
                 "import_entries",
                 "Import a file",
-                "Creates or patches an entry for each row of a file, all or none. Returns a job: follow it with get_job.",
+                "Creates or patches an entry for each row of a file, all or none. `options.create_type` infers the type \
+                 too. Returns a job: follow it with get_job.",
                 import,
             ),
             Tool::read(
@@ -108,7 +109,7 @@ struct ImportFile {
     key_column: Option<String>,
     /// {column: field}, where their names differ.
     mapping: Option<BTreeMap<String, String>>,
-    /// Rarely needed; an error names the option that settles it.
+    /// Separators and number formats are detected; an error names the option that settles a doubt.
     options: Option<ImportOptions>,
     #[serde(flatten)]
     target: TargetArguments,

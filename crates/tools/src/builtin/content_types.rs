@@ -40,7 +40,8 @@ impl ToolProvider for ContentTypes {
                 "Revise a content type",
                 "Proposes a type's whole new definition; start from get_content_type's. A field left out is removed. To \
                  rename one and keep its values, give it `renamed_from`. A changed type converts values, and a new field's \
-                 `default` applies to existing entries.",
+                 `default` applies to existing entries. Entries that quote a renamed field must be updated in the same set: \
+                 get_where_used lists them.",
                 revise,
             ).needing(Power::Schema),
             Tool::write(

@@ -195,7 +195,7 @@ async fn create(context: Context, Create { address, values, facts, target }: Cre
 struct Update {
     #[serde(flatten)]
     address: Address,
-    /// The `version` that you read.
+    /// The `version` that you read, or that your last write of it returned.
     base_version: u32,
     /// New values by field name; null clears a field.
     values: Option<Map<String, Value>>,

@@ -11,6 +11,10 @@ pub fn import_summary(summary: &ImportSummary, keys_listed: usize) -> Value {
         None if summary.changes_nothing() => format!("Nothing changes: all {unchanged} rows are unchanged."),
         None => format!("{created} created, {updated} updated, {unchanged} unchanged."),
     };
+    let message = match summary.missing_keys.len() {
+        0 => message,
+        missing => format!("{message} Entries that the file lacks stay as they are: {missing}."),
+    };
     json!({
         "created": created,
         "updated": updated,

@@ -1,4 +1,5 @@
 use fluentcms_core::entry::Patch;
+use fluentcms_core::scope::DeniedField;
 use fluentcms_core::scope::Power;
 use fluentcms_engine::ProposedRule;
 use schemars::JsonSchema;
@@ -18,7 +19,7 @@ impl ToolProvider for Rules {
                 "list_rules",
                 "List the rules",
                 "Lists the rule book. Checks hold your sets to the `enforced` rules; follow the others too. Also gives the \
-                 check types, with their settings.",
+                 check types, for writing a rule. To obey them, get_schema_document is enough.",
                 list,
             ),
             Tool::read(
@@ -175,7 +176,12 @@ struct Nothing {}
 async fn access(context: Context, _: Nothing) -> ToolResult {
     let (engine, actor) = context.site()?;
     let scope = actor.scope();
-    let denied: Vec<String> = scope.deny_fields.iter().map(|field| format!("{}.{}", field.slug, field.name)).collect();
+    let site = engine.published().await?;
+    let as_named_now = |denied: &DeniedField| {
+        let field = site.content_type(&denied.slug).and_then(|content_type| content_type.field_by_id(&denied.id));
+        format!("{}.{}", denied.slug, field.map_or(&denied.name, |field| &field.name))
+    };
+    let denied: Vec<String> = scope.deny_fields.iter().map(as_named_now).collect();
     let mut reply = json!({"agent": null, "scopes": scope, "caps": null, "remaining": null});
     reply["scopes"]["deny_fields"] = json!(denied);
     if let Some(agent) = actor.agent() {

@@ -1,5 +1,6 @@
 //! One item of a set, with its findings beside the text that they concern.
 
+use fluentcms_core::entry::Fact;
 use fluentcms_core::fault::top_field;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{EntryId, ItemId};
@@ -15,7 +16,8 @@ const FINDINGS_SHOWN: usize = 100;
 
 impl Reading<'_> {
     pub(super) fn card(&self, index: usize) -> Markup {
-        let Some(diff) = self.review.diffs(index).next() else { return html! {} };
+        let Some(mut diff) = self.review.diffs(index).next() else { return html! {} };
+        let shared_record = take_shared_record(&mut diff.changes);
         let address = diff.item.to_string();
         let all = self.findings.get(address.as_str()).map_or(&[][..], Vec::as_slice);
         let findings = &all[..all.len().min(FINDINGS_SHOWN)];
@@ -52,7 +54,8 @@ impl Reading<'_> {
                 dt { (text::inline(&change.path)) }
                 dd { (self.change(&diff, change, &at(Some(index)))) }
             } } }
-            @if all.len() > findings.len() { p.inset.quiet { "And " (all.len() - findings.len()) " more findings." } }
+            @if let Some(record) = shared_record { p.inset.quiet { "Each of these: " (values::fact(Some(&record))) } }
+                @if all.len() > findings.len() { p.inset.quiet { "And " (all.len() - findings.len()) " more findings." } }
             (self.comment_box(&address))
         } }
     }
@@ -122,6 +125,15 @@ impl Reading<'_> {
                 placeholder="Sent when you request changes" { (self.typed.raw(&name)) }
         } } }
     }
+}
+
+/// Where several changes all get the same record, it is said once.
+fn take_shared_record(changes: &mut [Change]) -> Option<Fact> {
+    let record = |change: &Change| change.fact.as_ref()?.after.clone();
+    let first =
+        record(changes.get(1)?).filter(|first| changes.iter().all(|each| record(each).as_ref() == Some(first)))?;
+    changes.iter_mut().for_each(|change| change.fact = None);
+    Some(first)
 }
 
 /// The media files that an entry names at or under `path`.

@@ -1,0 +1,61 @@
+//! Measures the built binary, and prints each figure beside its baseline. `scripts/bench` runs it.
+//!
+//! An argument, such as `reads`, `writes` or `imports`, runs only that part.
+
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
+
+#[allow(dead_code, unused_imports, unused_macros)]
+#[path = "../../tests/it/support/mod.rs"]
+mod support;
+
+mod baselines;
+mod catalogue;
+mod load;
+mod reads;
+mod writes;
+
+use std::time::Instant;
+
+use self::catalogue::Catalogue;
+use self::support::Database;
+
+fn seconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
+    let (started, outcome) = (Instant::now(), work());
+    (started.elapsed().as_secs_f64(), outcome)
+}
+
+fn median(mut figures: Vec<f64>) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
+
+fn report(work: &str, figure: f64, unit: &str, baseline: Option<(&str, f64)>) {
+    let shown = |figure: f64| format!("{figure:.*}", if figure < 100.0 { 2 } else { 0 });
+    let beside = baseline.map(|(name, baseline)| format!("{:5.2} × {name} ({})", figure / baseline, shown(baseline)));
+    println!("{work:58} {:>8} {unit:3} {}", shown(figure), beside.unwrap_or_default());
+}
+
+fn main() {
+    let asked: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let runs = |part: &str| asked.is_empty() || asked.iter().any(|each| each == part);
+    let sites = [1, 10].map(|scale| Catalogue::build(Database::sqlite(), scale));
+    let imports = |name: &str, [small, large]: &[Catalogue; 2]| {
+        report(&format!("{name}: import, check and publish 10,000 pages"), small.import_seconds, "s", None);
+        report(
+            &format!("{name}: the same for 100,000"),
+            large.import_seconds,
+            "s",
+            Some(("10,000", small.import_seconds)),
+        );
+    };
+    imports("SQLite", &sites);
+    if runs("reads") {
+        reads::measure(&sites);
+    }
+    if runs("writes") {
+        writes::measure(&sites);
+    }
+    if runs("imports") {
+        imports("PostgreSQL", &[1, 10].map(|scale| Catalogue::build(Database::postgres().unwrap(), scale)));
+    }
+}

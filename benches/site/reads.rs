@@ -1,0 +1,117 @@
+//! Delivery and `get_entry` under load, start-up and memory.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::baselines::Bare;
+use crate::catalogue::{Catalogue, SECTIONS};
+use crate::load::Load;
+use crate::support::*;
+use crate::{median, report, seconds};
+
+fn page_path(number: usize) -> String {
+    format!("/api/v1/entries/page/page-{number}")
+}
+
+/// The lists of one section cover all of its pages.
+fn list_path(number: usize) -> String {
+    format!("/api/v1/entries/page?filter[section]=s{}&sort=title&offset={}", number % SECTIONS, number / SECTIONS * 5)
+}
+
+fn lists(catalogue: &Catalogue) -> Load {
+    Load::new((catalogue.pages / SECTIONS - 20) / 5 * SECTIONS, list_path)
+}
+
+/// Each rate is the median of three runs, which take turns so that the machine's drift falls on all alike.
+fn rates<const N: usize>(runs: [&dyn Fn() -> f64; N]) -> [f64; N] {
+    let rounds = [(); 3].map(|()| runs.map(|run| run()));
+    std::array::from_fn(|index| median(rounds.iter().map(|round| round[index]).collect()))
+}
+
+/// Five sets a second, each of which retitles a page and changes a product that ten pages embed.
+fn while_publishing(catalogue: &Catalogue, server: &Server, run: impl Fn() -> f64) -> f64 {
+    let (agent, is_over, started) = (server.connect(&catalogue.publisher_key), AtomicBool::new(false), Instant::now());
+    let publish = |number: usize| {
+        let (set, stamp) = (agent.open(), jiff::Timestamp::now().as_microsecond());
+        let write = |slug, key, values| {
+            set.call("write_entries", json!({"type": slug, "entries": [{"key": key, "values": values}]}))
+        };
+        write("page", format!("page-{number}"), json!({"title": format!("Edition {stamp}")}));
+        write("product", format!("p{number}"), json!({"stock": stamp}));
+        assert_eq!(set.routed()["state"], "published");
+    };
+    thread::scope(|scope| {
+        let publisher = scope.spawn(|| {
+            let numbers = (1..).take_while(|_| !is_over.load(Ordering::Relaxed));
+            numbers.fold(0, |_, number| {
+                publish(number);
+                thread::sleep((Duration::from_millis(200) * number as u32).saturating_sub(started.elapsed()));
+                number
+            })
+        });
+        let rate = run();
+        is_over.store(true, Ordering::Relaxed);
+        let each_second = publisher.join().unwrap() as f64 / started.elapsed().as_secs_f64();
+        if each_second < 4.5 {
+            println!("(only {each_second:.1} publishes a second were reached)");
+        }
+        rate
+    })
+}
+
+fn megabytes(server: &Server) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", server.process_id())).unwrap();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")).unwrap();
+    peak.trim().parse::<f64>().unwrap() * 1024.0 / 1e6
+}
+
+fn start_seconds(catalogue: &Catalogue) -> f64 {
+    let start = || Some(catalogue.site.another_server()).filter(|server| server.request(&page_path(0)).status() == 200);
+    median((0..3).map(|_| seconds(|| start().unwrap()).0).collect())
+}
+
+pub fn measure(sites @ [small, large]: &[Catalogue; 2]) {
+    let [small_start, large_start] = sites.each_ref().map(start_seconds);
+    report("Start to first answer", small_start, "s", None);
+    report("  on the tenfold site", large_start, "s", Some(("own", small_start)));
+
+    let [server, large_server] = sites.each_ref().map(|catalogue| catalogue.site.another_server());
+    for (work, path, loads) in [
+        (
+            "One page with its product",
+            page_path(0),
+            sites.each_ref().map(|catalogue| Load::new(catalogue.pages, page_path)),
+        ),
+        ("A list of 25, filtered and sorted", list_path(0), sites.each_ref().map(lists)),
+    ] {
+        let bytes = server.request(&path).bytes().unwrap().len();
+        let bare = Bare::answering(bytes);
+        let [baseline, own, tenfold, publishing, both] = rates([
+            &|| loads[0].rate(&bare.url),
+            &|| loads[0].rate(&server.url),
+            &|| loads[1].rate(&large_server.url),
+            &|| while_publishing(small, &server, || loads[0].rate(&server.url)),
+            &|| while_publishing(large, &large_server, || loads[1].rate(&large_server.url)),
+        ]);
+        report(&format!("{work} ({bytes} bytes)"), own, "/s", Some(("bare axum", baseline)));
+        for (how, rate) in
+            [("on the tenfold site", tenfold), ("with five publishes a second", publishing), ("with both", both)]
+        {
+            report(&format!("  {how}"), rate, "/s", Some(("own", own)));
+        }
+    }
+    let containing =
+        Load::new(100, |number| format!("/api/v1/entries/page?filter[title][contains]=amber+cup&offset={number}"));
+    report("A list of 25 by an unindexed `contains`", containing.rate(&server.url), "/s", None);
+    report("Peak memory after those loads", megabytes(&server), "MB", None);
+    report("  on the tenfold site", megabytes(&large_server), "MB", Some(("own", megabytes(&server))));
+
+    let arguments = |number| json!({"type": "page", "key": format!("page-{number}")});
+    assert!(server.connect(&small.writer_key).call("get_entry", arguments(0))["entry"].is_object());
+    let call = |number| json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "get_entry", "arguments": arguments(number)}});
+    let (calls, bare) =
+        (Load::new(small.pages, |number| call(number).to_string()).as_agent(&small.writer_key), Bare::empty_tool());
+    let [baseline, own] = rates([&|| calls.rate(&bare.url), &|| calls.rate(&server.url)]);
+    report("get_entry over MCP, authenticated and logged", own, "/s", Some(("an empty tool", baseline)));
+}

@@ -1,0 +1,49 @@
+// Chromium at the desk. Any error in a page, and any request to another origin, fails the test.
+
+import assert from "node:assert/strict";
+import { after } from "node:test";
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+import { startSite } from "./site.js";
+
+const browser = await chromium.launch({
+  executablePath: process.env.FLUENTCMS_TEST_CHROMIUM,
+  args: ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"],
+});
+after(() => browser.close());
+
+export async function openDesk(test, { database = "sqlite", holds = "the demo", ...options } = {}) {
+  const site = await startSite(test, database, holds);
+  const context = await browser.newContext({ baseURL: site.url, locale: "en-GB", ...options });
+  const page = await context.newPage();
+  const problems = [];
+  page.on("pageerror", (error) => problems.push(error.message));
+  page.on("console", (line) => /Content Security Policy/.test(line.text()) && problems.push(line.text()));
+  page.on("request", (request) => request.url().startsWith(site.url) || problems.push(request.url()));
+  test.after(async () => {
+    await context.close();
+    assert.deepEqual(problems, []);
+  });
+  await page.goto(site.link);
+
+  /** Presses a button that loads a page. */
+  async function send(name, within = page) {
+    await Promise.all([page.waitForEvent("load"), within.getByRole("button", { name, exact: true }).click()]);
+  }
+
+  async function approve() {
+    await page.getByRole("button", { name: "Approve and publish" }).click();
+    await send("Approve and publish", page.getByRole("dialog"));
+  }
+
+  const field = (label) => page.getByLabel(new RegExp(`^${label}( \\*)?$`));
+  const state = () => page.locator(".state").first().textContent();
+  return { site, page, send, approve, field, state };
+}
+
+export async function accessibilityFaults(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run());
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  return serious.map(({ id, nodes }) => `${page.url()}: ${id} at ${nodes[0].html}`);
+}

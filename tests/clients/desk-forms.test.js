@@ -1,0 +1,128 @@
+// Writing entries, types, rules and files, in a real browser.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { accessibilityFaults, openDesk } from "./browser.js";
+import { PIXEL, TASTING, VALUES } from "./every-field.js";
+
+test("a form takes every field type, and keeps what was typed when it is refused", async (t) => {
+  const { site, page, send, approve, field } = await openDesk(t);
+  await site.publish(TASTING);
+  await page.goto("/edit/tasting");
+  const pick = async (button, choice) => {
+    await page.getByRole("button", { name: button }).click();
+    await page.getByRole("dialog").getByRole("button", { name: choice }).click();
+  };
+  const typed = { "Key: .*": "spring", Title: "Spring tasting", Body: "**Only** €", Seats: "a dozen", Fee: "19.9" };
+  const more = { Day: "2030-01-31", Starts: "2030-01-31T09:30", Extra: '{"a": [1]}', City: "Exampleton" };
+  for (const [label, text] of Object.entries({ ...typed, ...more })) await field(label).fill(text);
+  await field("Open").selectOption("No");
+  await field("Level").selectOption("easy");
+  await pick("Quote a fact in Body", /Sencha: price/);
+  await page.getByRole("button", { name: "Preview Body" }).click();
+  assert.equal((await page.locator(".markdown").innerText()).trim(), "Only €8.50");
+  await pick("Choose Tea", /Assam/);
+  await pick("Choose Photo", /room\.png/);
+  for (const topic of ["black", "green"]) {
+    await send("Add to Topics");
+    await page
+      .getByRole("textbox", { name: /^Topics/ })
+      .last()
+      .fill(topic);
+  }
+  await send("Move up Topics 2");
+  await send("Add quote to Sections");
+  await field("Words").fill("Sip.");
+
+  await send("Submit for review");
+  assert.match(await page.getByRole("alert").textContent(), /seats/);
+  assert.deepEqual(
+    [await field("Seats").inputValue(), await field("Seats").getAttribute("aria-invalid")],
+    ["a dozen", "true"],
+  );
+  assert.deepEqual(await accessibilityFaults(page), []);
+  await field("Seats").fill("12");
+  await send("Submit for review");
+  await approve();
+  assert.deepEqual((await site.call("get_entry", { type: "tasting", key: "spring" })).entry.values, VALUES);
+
+  await page.goto("/edit/tasting?key=spring");
+  await send("Submit for review");
+  assert.match(await page.getByRole("status").textContent(), /Nothing was changed/);
+});
+
+test("a rule is written with a form, backtested, published and then enforced", async (t) => {
+  const { site, page, send, approve, field } = await openDesk(t);
+  await page.goto("/rule-editor");
+  await field("Key, .*").fill("no-boiling");
+  await field("The rule, in plain words").fill("Give a temperature.");
+  await Promise.all([page.waitForEvent("load"), field("Check").selectOption("banned_terms")]);
+  await field("Terms").fill("boiling");
+  await field("Value").first().fill("Use boiling water.");
+  await field("Value").last().fill("Use water at 95 °C.");
+  await send("Try it");
+  assert.match(await page.getByRole("status").textContent(), /1 published entry would fail/);
+  await send("Submit for review");
+  await approve();
+  await page.goto("/rules");
+  assert.match(await page.locator("article", { hasText: "no-boiling" }).textContent(), /Enforced: blocks/);
+  const { findings } = await site.call("check_draft", { type: "page", values: { title: "A", body: "Boiling!" } });
+  assert.equal(findings[0].rule, "no-boiling");
+});
+
+test("renaming a field in the type's form keeps its values", async (t) => {
+  const { site, page, send, approve, field } = await openDesk(t);
+  await page.goto("/type-editor?slug=product");
+  await field("Name").last().fill("units");
+  await send("Submit for review");
+  assert.match(await page.locator(".sentences").textContent(), /^Renames stock to units, keeping its values\.$/);
+  await approve();
+  assert.equal((await site.delivered("product/sencha")).units, 40);
+});
+
+test("a file is imported after a look at its columns", async (t) => {
+  const { site, page, send, approve, field } = await openDesk(t);
+  await page.goto("/import?type=product");
+  const buffer = Buffer.from("SKU;In the warehouse\nsencha;7\n");
+  await field("File: .*").setInputFiles({ name: "count.csv", mimeType: "text/csv", buffer });
+  await field("Field for In the warehouse").selectOption("stock");
+  await page.getByText("0 new, 1 changed").waitFor();
+  assert.deepEqual(await accessibilityFaults(page), []);
+  await send("Submit for review");
+  await approve();
+  assert.equal((await site.delivered("product/sencha")).stock, 7);
+});
+
+test("an uploaded picture shows in its diff before it is public", async (t) => {
+  const { site, page, send, approve, field } = await openDesk(t);
+  await page.goto("/file-editor");
+  await field("File, .*").setInputFiles({
+    name: "dot.png",
+    mimeType: "image/png",
+    buffer: Buffer.from(PIXEL, "base64"),
+  });
+  await field("Alt text").fill("A dot");
+  await send("Submit for review");
+  const width = (image) => image.decode().then(() => image.naturalWidth);
+  assert.equal(await page.getByRole("img", { name: "A dot" }).evaluate(width), 1);
+  const status = async () => (await fetch(`${site.url}/media/dot.png`)).status;
+  assert.equal(await status(), 404);
+  await approve();
+  assert.equal(await status(), 200);
+});
+
+test("an agent is added with a scope, and revoked", async (t) => {
+  const { page, send, field } = await openDesk(t);
+  await page.goto("/agents");
+  await field("Name").fill("reader");
+  await field("Only these types.*").fill("page");
+  await send("Add and show its key");
+  const { url, headers } = JSON.parse(await page.locator(".secret pre").nth(1).textContent()).mcpServers.fluentcms;
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "get_my_access" } });
+  const ask = () => fetch(url, { method: "POST", headers: { ...headers, "Content-Type": "application/json" }, body });
+  assert.deepEqual((await (await ask()).json()).result.structuredContent.scopes.types, ["page"]);
+  page.once("dialog", (question) => question.accept());
+  await send("Revoke", page.getByRole("row", { name: /^reader/ }));
+  await page.waitForTimeout(250);
+  assert.equal((await ask()).status, 401);
+});

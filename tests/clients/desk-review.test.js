@@ -1,0 +1,151 @@
+// Getting in, and deciding on sets, in a real browser.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { accessibilityFaults, openDesk } from "./browser.js";
+import { postgres } from "./site.js";
+
+const home = (values) => ["update_entry", { type: "page", key: "home", base_version: 1, values }];
+
+test("the set-up link makes the first admin, once, who then invites a reviewer", async (t) => {
+  const { site, page, send, field } = await openDesk(t, { holds: "nobody" });
+  assert.deepEqual(await accessibilityFaults(page), []);
+  await field("Email").fill("admin@example.com");
+  await field("Password.*").fill("a made-up password");
+  await send("Create my account");
+  assert.match(await page.locator(".empty").textContent(), /This site is empty/);
+
+  await page.goto("/people");
+  await field("Email").fill("reviewer@example.com");
+  await send("Create an invitation link");
+  const invitation = await page.locator(".secret pre").textContent();
+  await send("Sign out");
+  assert.equal((await page.goto(site.link)).status(), 404);
+
+  await page.goto(invitation);
+  assert.deepEqual(await accessibilityFaults(page), []);
+  await field("Password.*").fill("another made-up one");
+  await send("Save and sign in");
+  assert.equal(await page.locator("h1").textContent(), "Queue");
+  assert.equal(await page.getByRole("link", { name: "People" }).count(), 0);
+});
+
+for (const database of ["sqlite", "postgres"]) {
+  const skip = database === "postgres" && !postgres && "FLUENTCMS_TEST_POSTGRES is not set";
+  test(`ten items are reviewed and published on the keyboard alone, on ${database}`, { skip }, async (t) => {
+    const { site, page, state } = await openDesk(t, { database });
+    const note = (n) => [
+      "create_entry",
+      { type: "page", key: `note-${n}`, values: { title: `Note ${n}`, body: "Tea." } },
+    ];
+    await site.propose(Array.from({ length: 10 }, (_, n) => note(n)));
+    await page.reload();
+    const keys = async (...pressed) => {
+      for (const key of pressed) await page.keyboard.press(key);
+    };
+
+    await Promise.all([page.waitForEvent("load"), keys("j", "Enter")]);
+    await keys("?");
+    assert.ok(await page.getByRole("dialog", { name: "Keys" }).isVisible());
+    await keys("Escape", "j", "j", "k", ..."vvvv");
+    assert.equal(await page.locator("#viewed").textContent(), "4 of 10 viewed");
+    await keys(..."vvvvvv");
+    assert.equal(await page.locator("#viewed").textContent(), "10 of 10 viewed");
+    await Promise.all([page.waitForEvent("load"), keys("a", "Enter")]);
+    assert.equal(await state(), "Published");
+    assert.equal((await site.delivered("page/note-9")).title, "Note 9");
+  });
+}
+
+test("the agent reads a request for changes, with its comments", async (t) => {
+  const { site, page } = await openDesk(t);
+  const { id, url } = await site.propose([home({ title: "Teas!!!" })]);
+  await page.goto(url);
+  await page.keyboard.type("jmOne mark at most.");
+  await page.keyboard.press("Escape");
+  await page.keyboard.type("cToo loud.");
+  await Promise.all([page.waitForEvent("load"), page.keyboard.press("Control+Enter")]);
+  const { state, findings } = await site.call("get_change_set_checks", { id });
+  assert.equal(state, "checks_failed");
+  assert.match(findings[0].message, /Too loud\.$/);
+  assert.deepEqual(
+    [findings[1].item, findings[1].message],
+    ["entries/page/home", "Demo editor comments: One mark at most."],
+  );
+});
+
+test("a reviewer's edit is recorded as theirs, and is what goes live", async (t) => {
+  const { site, page, send, approve, field } = await openDesk(t);
+  await page.goto((await site.propose([home({ title: "Tea Shpo" })])).url);
+  await page.getByRole("link", { name: "Edit", exact: true }).click();
+  await field("Title").fill("Tea Shop");
+  await send("Save to the set");
+  await approve();
+  assert.equal((await site.delivered("page/home")).title, "Tea Shop");
+  assert.equal((await site.call("get_entry_history", { type: "page", key: "home" })).items[0].by.name, "Demo editor");
+});
+
+test("an approval of a set that changed on screen is refused", async (t) => {
+  const { site, page, approve, state } = await openDesk(t);
+  const { id, url } = await site.propose([home({ title: "Harmless" })]);
+  await page.goto(url);
+  await site.call("withdraw_change_set", { id });
+  await site.call("update_entry", { ...home({ title: "Swapped" })[1], change_set_id: id });
+  await site.call("submit_change_set", { id });
+  await site.call("get_change_set_checks", { id });
+  await approve();
+  assert.match(await page.getByRole("alert").textContent(), /changed while it was open/);
+  assert.deepEqual([await state(), await page.locator("ins").first().textContent()], ["Awaiting review", "Swapped"]);
+  assert.equal((await site.delivered("page/home")).title, "Example Tea Shop");
+});
+
+test("a revert restores the page, and becomes a rule's failing example", async (t) => {
+  const { site, page, send, field } = await openDesk(t);
+  await page.goto((await site.publish([home({ title: "Cures all ills" })])).url);
+  await page.getByRole("button", { name: "Revert" }).click();
+  await field("Why\\?").fill("Make no health claims.");
+  await send("Revert", page.getByRole("dialog"));
+  assert.equal((await site.delivered("page/home")).title, "Example Tea Shop");
+  await page.getByRole("link", { name: "Make this a rule" }).click();
+  assert.equal(await field("The rule, in plain words").inputValue(), "Make no health claims.");
+  assert.equal(await field("Value").first().inputValue(), "Cures all ills");
+});
+
+test("like changes make one table, which sorts by per cent", async (t) => {
+  const { page } = await openDesk(t);
+  await page.getByRole("link", { name: /spring price list/ }).click();
+  await page.getByRole("link", { name: "Change", exact: true }).click();
+  await page.locator("[aria-sort=ascending] a").click();
+  await page.locator("[aria-sort=descending]").waitFor();
+  assert.match(await page.locator("tbody tr").first().innerText(), /Darjeeling.*9\.80\s+11\.90\s+\+21\.4%/s);
+});
+
+test("hostile text stays text wherever it is shown", async (t) => {
+  const { site, page, approve } = await openDesk(t);
+  const markup = '"></textarea><img src=x id=ran onerror="document.title=1"><script id=ran>1</script>';
+  const body = `${markup}\n\n[a](javascript:void(0)) ![b](http://127.0.0.1:1/b.png) pay\u202egnp.exe`;
+  const key = "<b id=ran>x";
+  const entry = ["create_entry", { type: "page", key, values: { title: markup, body } }];
+  const { url } = await site.propose([entry], {
+    rationale: markup,
+    sources: ["javascript:void(0)", "https://example.com/"],
+  });
+  const assertInert = async () => {
+    assert.equal(await page.locator("#ran, [href^='javascript:'], main img").count(), 0, page.url());
+    assert.match(await page.locator("main").textContent(), /<script id=ran>/);
+  };
+
+  await page.goto(url);
+  await assertInert();
+  assert.equal(await page.locator(".unseen").textContent(), "U+202E");
+  assert.equal(await page.locator("a[href='https://example.com/']").count(), 1);
+  await approve();
+  for (const path of ["/", "/audit", "/entries?q=pay", `/entries/page/${encodeURIComponent(key)}`]) {
+    await page.goto(path);
+    await assertInert();
+  }
+  await page.getByRole("link", { name: "Edit", exact: true }).click();
+  await page.getByRole("button", { name: "Preview Body" }).click();
+  await page.locator(".markdown").waitFor();
+  await assertInert();
+});

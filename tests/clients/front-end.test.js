@@ -1,0 +1,69 @@
+// What front ends build on, tried with others' tools: tsc, Schemathesis and the Standard Webhooks library.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { copyFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { test } from "node:test";
+import { Webhook } from "standardwebhooks";
+import { TASTING, VALUES } from "./every-field.js";
+import { startSite } from "./site.js";
+
+const tasting = [...TASTING, ["create_entry", { type: "tasting", key: "spring", values: VALUES }]];
+
+test("the example compiles against the generated types, which fit what is delivered", async (t) => {
+  const site = await startSite(t, "sqlite", "the demo");
+  await site.publish(tasting);
+  const write = (name, content) => writeFileSync(join(site.folder, name), content);
+  const tsc = join(import.meta.dirname, "node_modules/.bin/tsc");
+  const compile = (file) => spawnSync(tsc, ["--strict", file], { cwd: site.folder, encoding: "utf8" }).stdout;
+  write("package.json", '{"type": "module"}');
+  write("content.ts", site.cli("typescript").typescript);
+  copyFileSync(join(import.meta.dirname, "../../examples/front-end/shop.ts"), join(site.folder, "shop.ts"));
+  assert.equal(compile("shop.ts"), "");
+  const { homePage } = await import(join(site.folder, "shop.js"));
+  assert.match(await homePage(site.url), /€8\.50 for 100 g\.\nFeatured: Sencha\n- Darjeeling: €9\.80\n- Assam/);
+
+  const entry = await (await fetch(`${site.url}/api/v1/entries/tasting/spring`)).text();
+  const typed = `import type { TastingEntry } from "./content.js"; export const entry: TastingEntry = ${entry};`;
+  write("right.ts", typed);
+  assert.equal(compile("right.ts"), "");
+  write("wrong.ts", typed.replace('"easy"', '"medium"'));
+  assert.match(compile("wrong.ts"), /medium/);
+});
+
+test("Schemathesis finds no fault against the OpenAPI document", async (t) => {
+  const site = await startSite(t, "sqlite", "the demo");
+  await site.publish(tasting);
+  const { token } = site.cli("token", "add", "fuzz", "--preview");
+  // A schema cannot say which cursors and fields exist, so refusing a well-formed one is right. The token is optional.
+  const excluded = "positive_data_acceptance,ignored_auth";
+  const options = ["--checks", "all", "--exclude-checks", excluded, "--max-examples", "40", "--seed", "1"];
+  const command = ["run", `${site.url}/api/v1/openapi.json`, "--header", `Authorization: Bearer ${token}`, ...options];
+  const run = spawnSync(process.env.FLUENTCMS_TEST_SCHEMATHESIS, command, { cwd: site.folder, encoding: "utf8" });
+  assert.equal(run.status, 0, run.stdout + run.stderr);
+  t.diagnostic(run.stdout.match(/\d+ generated.*/)[0]);
+});
+
+test("the Standard Webhooks library verifies a delivery", async (t) => {
+  const site = await startSite(t, "sqlite", "the demo");
+  const receiver = createServer().listen(0, "127.0.0.1");
+  await once(receiver, "listening");
+  site.cleanUp(() => receiver.close().closeAllConnections());
+  const { secret } = site.cli(
+    "webhook",
+    "add",
+    `http://127.0.0.1:${receiver.address().port}/`,
+    "--events",
+    "review_needed",
+  );
+  const arrival = once(receiver, "request");
+  const set = await site.propose(TASTING, { rationale: "Añadir 音楽" });
+  const [request] = await arrival;
+  const body = await text(request);
+  assert.equal(new Webhook(secret).verify(body, request.headers).data.change_set.id, set.id);
+  assert.throws(() => new Webhook(secret).verify(`${body} `, request.headers), /signature/);
+});

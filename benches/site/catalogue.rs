@@ -11,7 +11,6 @@ const WORDS: [&str; 12] =
 
 pub struct Catalogue {
     pub site: Site,
-    pub products: usize,
     pub pages: usize,
     /// Of an agent whose sets publish themselves, and of one whose sets wait.
     pub publisher_key: String,
@@ -60,7 +59,7 @@ impl Catalogue {
         site.seed_rules([("publisher", auto_publishing("initiator.name == 'publisher'"))]);
         let uncapped = ["--max-calls-per-minute", "100000000", "--max-sets-per-day", "100000", "--max-items", "100000"];
         let [publisher_key, writer_key] = ["publisher", "writer"].map(|name| site.issue_key(name, &uncapped));
-        Self { site, products, pages, publisher_key, writer_key, import_seconds }
+        Self { site, pages, publisher_key, writer_key, import_seconds }
     }
 }
 

@@ -161,7 +161,15 @@ fn where_used_answers_for_an_entry_and_for_a_field(site: &Site) {
     site.refused("get_where_used", json!({"type": "product", "key": "mug", "field": "prise"})).says("price");
 }
 
+fn a_token_broken_by_a_rename_is_told_the_new_name(site: &Site) {
+    site.seed_pages();
+    let set = site.open();
+    set.revise_type("product", 1, product_with(json!({"name": "amount", "type": "decimal", "renamed_from": "price"})));
+    set.submit_failing().says("Write {{product/mug#amount}} instead");
+}
+
 on_both_databases!(
+    a_token_broken_by_a_rename_is_told_the_new_name,
     delivery_resolves_references_and_tools_give_keys,
     references_work_in_lists_objects_and_blocks,
     a_cycle_of_references_ends_at_the_depth,

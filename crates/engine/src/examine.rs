@@ -79,7 +79,23 @@ impl Engine {
     /// Safe under the lock: it uses the rulings that are stored, and asks no model.
     pub(crate) async fn examine(&self, db: &mut Db, set: &ChangeSet) -> Result<Examined> {
         let proposal = self.proposal(db, set).await?;
-        let Outcome { mut findings, questions } = self.findings(db, set, &proposal).await?;
+        let outcome = self.findings(db, set, &proposal).await?;
+        self.route(db, set, proposal, outcome).await
+    }
+
+    /// The diff and the routing as they are now, with the findings of the last checks. Only a publish needs new ones.
+    pub(crate) async fn examine_for_approval(&self, db: &mut Db, set: &ChangeSet) -> Result<Examined> {
+        let (proposal, findings) = (self.proposal(db, set).await?, Report::stored(db, &set.id).await?.findings);
+        self.route(db, set, proposal, Outcome { findings, questions: Vec::new() }).await
+    }
+
+    async fn route(
+        &self,
+        db: &mut Db,
+        set: &ChangeSet,
+        proposal: Arc<Proposal>,
+        Outcome { mut findings, questions }: Outcome,
+    ) -> Result<Examined> {
         let admins =
             db.people().await?.into_iter().map(Person::from_row).filter(|person| person.is(Role::Admin)).count() as u32;
         let (record, shared, initiator) = (record(db, &set.initiator).await?, proposal.clone(), set.initiator.clone());

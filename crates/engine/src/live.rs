@@ -73,10 +73,8 @@ impl Engine {
             Some(snapshot) => snapshot,
             None => {
                 let old = self.snapshot().unwrap_or_else(|| Arc::new(Snapshot::empty(&self.settings().public_url)));
-                let rows = db.published_between(old.revision, revision).await?;
-                let engine = self.clone();
-                let new = compute(move || engine.updates(rows).map(|updates| Arc::new(old.with(revision, updates))));
-                let new = new.await??;
+                let updates = self.updates_between(db, old.revision, revision).await?;
+                let new = compute(move || Arc::new(old.with(revision, updates))).await?;
                 live.install(&new);
                 new
             }
@@ -99,13 +97,18 @@ impl Engine {
         .await?
     }
 
+    pub(crate) async fn updates_between(&self, db: &mut Db, since: i64, until: i64) -> Result<Vec<Update>> {
+        db.published_between(since, until, |row| self.update(row)).await?.into_iter().collect()
+    }
+
     pub(crate) fn updates(&self, rows: Vec<LoadedPublication>) -> Result<Vec<Update>> {
-        let update = |(row, stored): LoadedPublication| {
-            let (item, provenance) = (row.item.parse()?, serde_json::from_str(&row.provenance)?);
-            let version = self.decode(&item, stored)?;
-            Ok((item, version.map(|version| Published { version, provenance })))
-        };
-        rows.into_iter().map(update).collect()
+        rows.into_iter().map(|row| self.update(row)).collect()
+    }
+
+    fn update(&self, (row, stored): LoadedPublication) -> Result<Update> {
+        let (item, provenance) = (row.item.parse()?, serde_json::from_str(&row.provenance)?);
+        let version = self.decode(&item, stored)?;
+        Ok((item, version.map(|version| Published { version, provenance })))
     }
 
     pub(crate) fn decode(&self, item: &ItemId, stored: Option<StoredDoc>) -> Result<Option<Version>> {

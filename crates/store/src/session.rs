@@ -67,9 +67,14 @@ impl Db {
     }
 
     /// Reads the rows one at a time, so that they need not fit in memory.
-    pub(crate) async fn each_row(&mut self, sql: &str, mut visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
+    pub(crate) async fn each_row(
+        &mut self,
+        sql: &str,
+        args: &[Arg<'_>],
+        mut visit: impl FnMut(Row) -> Result<()>,
+    ) -> Result<()> {
         on_either!(self, |connection, row| {
-            let mut rows = sqlx::query(AssertSqlSafe(sql)).bind(SITE).fetch(connection);
+            let mut rows = query!(sql, args).fetch(connection);
             while let Some(next) = rows.try_next().await? {
                 visit(row(next))?;
             }

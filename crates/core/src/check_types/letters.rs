@@ -38,7 +38,7 @@ pub(super) fn source_of(letters: &[Letter]) -> Range<usize> {
 }
 
 pub(super) fn letters(source: &str, prose: Prose) -> Vec<Letter> {
-    let mut reader = Reader::default();
+    let mut reader = Reader { letters: Vec::with_capacity(source.len()), ..Reader::default() };
     match prose {
         Prose::Plain => reader.text(source, 0),
         Prose::Markdown => reader.markdown(source),
@@ -147,7 +147,15 @@ impl Reader {
     }
 
     fn text(&mut self, text: &str, offset: usize) {
-        text.char_indices().for_each(|(index, c)| self.character(c, &(offset + index..offset + index + c.len_utf8())));
+        for (start, c) in text.char_indices().map(|(index, c)| (offset + index, c)) {
+            // Most of most texts, and so worth a short way.
+            if c.is_ascii_graphic() && !self.follows_gap {
+                let (c, start, is_verbatim) = (c.to_ascii_lowercase(), start as u32, self.is_verbatim);
+                self.letters.push(Letter { c, start, end: start + 1, follows_gap: false, is_verbatim });
+            } else {
+                self.character(c, &(start..start + c.len_utf8()));
+            }
+        }
     }
 
     fn character(&mut self, c: char, source: &Range<usize>) {

@@ -15,6 +15,8 @@ const GAP: usize = 16;
 pub(super) struct Phrases<T> {
     edges: HashMap<(usize, char), usize>,
     ends: HashMap<usize, T>,
+    /// A bit for the first character of each phrase, which rules out most places at once.
+    firsts: u128,
 }
 
 /// The form in which phrases that read alike are equal.
@@ -24,7 +26,7 @@ pub(super) fn folded(phrase: &str) -> String {
 
 impl<T> Phrases<T> {
     pub fn new() -> Self {
-        Self { edges: HashMap::new(), ends: HashMap::new() }
+        Self { edges: HashMap::new(), ends: HashMap::new(), firsts: 0 }
     }
 
     /// Gives false for a phrase that is blank or too long. Of phrases that read alike, the first counts.
@@ -33,6 +35,7 @@ impl<T> Phrases<T> {
         if phrase.is_empty() {
             return false;
         }
+        self.firsts |= phrase.chars().next().map_or(0, bit);
         let end = phrase.chars().fold(0, |node, c| {
             let fresh = self.edges.len() + 1;
             *self.edges.entry((node, c)).or_insert(fresh)
@@ -45,7 +48,8 @@ impl<T> Phrases<T> {
     pub fn find<'a>(&'a self, source: &'a str, letters: &'a [Letter]) -> impl Iterator<Item = (&'a str, &'a T)> {
         let mut next = 0;
         std::iter::from_fn(move || {
-            let mut starts = (next..letters.len()).filter(|start| is_word_edge(letters, *start));
+            let mut starts = (next..letters.len())
+                .filter(|start| self.firsts & bit(letters[*start].c) != 0 && is_word_edge(letters, *start));
             let (start, (end, meaning)) = starts.find_map(|start| Some((start, self.longest_at(letters, start)?)))?;
             next = end;
             Some((with_paired_emphasis(source, source_of(&letters[start..end])), meaning))
@@ -76,6 +80,10 @@ impl<T> Phrases<T> {
         }
         longest
     }
+}
+
+fn bit(c: char) -> u128 {
+    1 << (u32::from(c) % 128)
 }
 
 /// Takes in the partner of an emphasis mark inside the range, so that replacing the text leaves no stray one.

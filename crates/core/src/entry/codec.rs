@@ -163,7 +163,9 @@ pub(super) fn load_members<'a>(
     faults: &mut Vec<Fault>,
 ) -> Map<String, Value> {
     let loaded = |field: &Field| Some((field.name.clone(), field.load_member(stored(&field.id), path, faults)?));
-    fields.iter().filter_map(loaded).collect()
+    // Sized to fit, since every published entry holds one.
+    let members: Vec<_> = fields.iter().filter_map(loaded).collect();
+    members.into_iter().collect()
 }
 
 fn load_block(blocks: &[Field], stored: &Value, path: &str, faults: &mut Vec<Fault>) -> Option<Value> {

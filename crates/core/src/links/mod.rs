@@ -65,6 +65,7 @@ pub(crate) fn find(content_type: &ContentType, values: &Map<String, Value>) -> V
             true
         });
     }
+    links.shrink_to_fit();
     links
 }
 

@@ -48,7 +48,8 @@ impl Snapshot {
             return Ok(known);
         }
         let mut resolver = Resolver::new(self);
-        let json: Box<[u8]> = resolver.entry(entry, 1)?.to_string().into_bytes().into();
+        // Copied, since shrinking the buffer in place would leave a gap behind each.
+        let json: Box<[u8]> = resolver.entry(entry, 1)?.to_string().as_bytes().into();
         let (hash, holds_in) = (xxh3_128(&json), AtomicU64::new(self.serial()));
         let rendered = Arc::new(Rendered { json, hash, made_from: resolver.looked_up(), holds_in });
         if rendered.json.len() <= REMEMBERED_BYTES {

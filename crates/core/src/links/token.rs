@@ -26,13 +26,19 @@ pub struct Token<'a> {
 }
 
 static TOKEN: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"\\?\{\{ *[a-z][a-z0-9-]*/[^{}#\n]+#[A-Za-z][A-Za-z0-9_.]* *\}\}").ok());
+    LazyLock::new(|| Regex::new(r"\{\{ *[a-z][a-z0-9-]*/[^{}#\n]+#[A-Za-z][A-Za-z0-9_.]* *\}\}").ok());
+
+static CODE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new("[`\t<]|~~~|    ").ok());
 
 /// The tokens of a text, in order, leaving out those in Markdown code.
 pub fn tokens(text: &str, prose: Prose) -> Vec<Token<'_>> {
     let Some(pattern) = TOKEN.as_ref().filter(|_| text.contains("{{")) else { return Vec::new() };
-    let mut found: Vec<Token> = pattern.find_iter(text).filter_map(|each| read(each.as_str(), each.range())).collect();
-    let may_have_code = || text.contains(['`', '\t', '<']) || text.contains("~~~") || text.contains("    ");
+    // The backslash is not in the pattern, which can then skip to each `{{`.
+    let with_backslash =
+        |found: Range<usize>| found.start - usize::from(text[..found.start].ends_with('\\'))..found.end;
+    let ranges = pattern.find_iter(text).map(|found| with_backslash(found.range()));
+    let mut found: Vec<Token> = ranges.filter_map(|range| read(&text[range.clone()], range)).collect();
+    let may_have_code = || CODE.as_ref().is_none_or(|code| code.is_match(text));
     if prose == Prose::Markdown && !found.is_empty() && may_have_code() {
         let (code, html) = verbatim_parts(text);
         found.retain_mut(|token| {

@@ -1,6 +1,7 @@
 //! Holds entries to rules.
 
 use std::collections::{BTreeSet, HashSet};
+use std::thread;
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -17,6 +18,8 @@ use crate::snapshot::Snapshot;
 
 /// The code of a finding that neither passes nor fails, and so needs a person.
 pub const NOT_JUDGED: &str = "rule_not_judged";
+
+const ENTRIES_WORTH_A_THREAD: usize = 200;
 
 /// The circumstances in which rules are run.
 pub struct Bench<'a> {
@@ -43,9 +46,28 @@ impl Bench<'_> {
             return outcome;
         }
         let written = proposal.effects.iter().filter_map(|effect| effect.item.entry());
-        for id in written.chain(proposal.affected()) {
-            let Some(entry) = proposal.after.entry(id) else { continue };
-            let blast_radius = || proposal.blast_radius(&ItemId::Entry(id.clone()));
+        let entries: Vec<&Entry> =
+            written.chain(proposal.affected()).filter_map(|id| Some(&**proposal.after.entry(id)?)).collect();
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let mut shares = entries.chunks(entries.len().div_ceil(cores).max(ENTRIES_WORTH_A_THREAD));
+        thread::scope(|scope| {
+            let own = shares.next().unwrap_or_default();
+            let others: Vec<_> = shares.map(|share| scope.spawn(move || self.check_share(proposal, share))).collect();
+            outcome = self.check_share(proposal, own);
+            for other in others {
+                let Outcome { findings, questions } =
+                    other.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause));
+                outcome.findings.extend(findings);
+                outcome.questions.extend(questions);
+            }
+        });
+        outcome
+    }
+
+    fn check_share(&self, proposal: &Proposal, entries: &[&Entry]) -> Outcome {
+        let mut outcome = Outcome::default();
+        for entry in entries {
+            let blast_radius = || proposal.blast_radius(&ItemId::Entry(entry.id.clone()));
             let edit = Edit { blast_radius: &blast_radius, set_size: proposal.effects.len(), ..self.edit(entry) };
             self.check_edit(entry, &edit, &proposal.after, &mut outcome);
         }

@@ -20,7 +20,7 @@ impl Engine {
         if !is_repeat {
             Step::Approve.allowed_from(set.state)?;
         }
-        let examined = self.examine(&mut writer.tx, &set).await?;
+        let examined = self.examine_for_approval(&mut writer.tx, &set).await?;
         if seen.is_some_and(|seen| seen.trim() != examined.proposal.digest()) {
             let message = "The set's diff does not have that digest: it has changed since you read it, or the digest is \
                            mistyped. Read it again, then decide.";

@@ -76,11 +76,10 @@ impl Engine {
 impl Draft {
     async fn stage_inverse(&mut self, revision: i64, later: LaterChanges) -> Result<()> {
         let (engine, site) = (self.writer.engine.clone(), self.site.clone());
-        let rows = self.writer.tx.published_between(revision - 1, revision).await?;
-        let items: Vec<String> = rows.iter().map(|(row, _)| row.item.clone()).collect();
+        let mut changed = engine.updates_between(&mut self.writer.tx, revision - 1, revision).await?;
+        let items: Vec<String> = changed.iter().map(|(item, _)| item.to_string()).collect();
         let earlier = self.writer.tx.published_at(revision - 1, &items).await?;
         let earlier: HashMap<ItemId, Option<Published>> = engine.updates(earlier)?.into_iter().collect();
-        let mut changed = engine.updates(rows)?;
         changed.sort_by(|a, b| a.0.cmp(&b.0));
         let mut conflicts = Vec::new();
         for (item, after) in changed {

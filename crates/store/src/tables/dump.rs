@@ -59,7 +59,7 @@ tables!(
 impl Db {
     async fn dump_rows<R: Record + Serialize>(&mut self, out: &mut impl Write) -> Result<u64> {
         let mut count = 0;
-        self.each_row(&format!("SELECT {} FROM {} WHERE site_id = $1", R::columns(), R::TABLE), |row| {
+        self.each_row(&format!("SELECT {} FROM {} WHERE site_id = $1", R::columns(), R::TABLE), &[], |row| {
             serde_json::to_writer(&mut *out, &R::read(&row, &mut 0)?).map_err(archive)?;
             count += 1;
             out.write_all(b"\n").map_err(archive)

@@ -41,10 +41,20 @@ impl Db {
         Ok(self.select("AND revision = $2 LIMIT 1", &[revision.into()]).await?.pop())
     }
 
-    /// The state at revision `until` of every item that changed after revision `since`.
-    pub async fn published_between(&mut self, since: i64, until: i64) -> Result<Vec<LoadedPublication>> {
-        let rows = self.rows(&latest("AND revision > $3"), &[until.into(), since.into()]).await?;
-        rows.into_iter().map(load).collect()
+    /// The state at revision `until` of every item that changed after revision `since`. Each row is `read` as it
+    /// arrives, so that a whole site is never in memory twice.
+    pub async fn published_between<T>(
+        &mut self,
+        since: i64,
+        until: i64,
+        read: impl Fn(LoadedPublication) -> T,
+    ) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        self.each_row(&latest("AND revision > $3"), &[until.into(), since.into()], |row| {
+            load(row).map(|row| all.push(read(row)))
+        })
+        .await?;
+        Ok(all)
     }
 
     /// The state at `revision` of those of `items` that had been published by then.

@@ -39,7 +39,7 @@ impl Load {
         Self { script, requests, headers: Vec::new() }
     }
 
-    pub fn as_agent(self, key: &str) -> Self {
+    pub fn with_key(self, key: &str) -> Self {
         let headers = ["Content-Type: application/json", "Accept: application/json, text/event-stream"];
         Self {
             headers: headers.map(String::from).into_iter().chain([format!("Authorization: Bearer {key}")]).collect(),

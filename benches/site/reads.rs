@@ -111,7 +111,7 @@ pub fn measure(sites @ [small, large]: &[Catalogue; 2]) {
     assert!(server.connect(&small.writer_key).call("get_entry", arguments(0))["entry"].is_object());
     let call = |number| json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "get_entry", "arguments": arguments(number)}});
     let (calls, bare) =
-        (Load::new(small.pages, |number| call(number).to_string()).as_agent(&small.writer_key), Bare::empty_tool());
+        (Load::new(small.pages, |number| call(number).to_string()).with_key(&small.writer_key), Bare::empty_tool());
     let [baseline, own] = rates([&|| calls.rate(&bare.url), &|| calls.rate(&server.url)]);
     report("get_entry over MCP, authenticated and logged", own, "/s", Some(("an empty tool", baseline)));
 }

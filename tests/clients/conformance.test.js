@@ -48,7 +48,9 @@ for (const [revision, scenarios] of Object.entries(SCENARIOS)) {
         const command = [...suite, "--spec-version", revision, "--scenario", scenario, "--output-dir", results];
         await once(spawn(process.env.FLUENTCMS_TEST_NODE_22, command, { stdio: "ignore" }), "exit");
         const checks = JSON.parse(readFileSync(join(results, readdirSync(results)[0], "checks.json")));
-        const failed = checks.filter(({ status, errorMessage }) => status === "FAILURE" && !NOT_APPLICABLE.test(errorMessage));
+        const failed = checks.filter(
+          ({ status, errorMessage }) => status === "FAILURE" && !NOT_APPLICABLE.test(errorMessage),
+        );
         assert.deepEqual(failed, []);
         const passed = checks.filter(({ status }) => status === "SUCCESS").length;
         assert.ok(passed > 0, JSON.stringify(checks));

@@ -33,8 +33,13 @@ fn assert_whole(database: &Database, release: &Path) {
     assert_eq!(server.request("/media/notes.txt").text().unwrap(), "Made-up notes.");
 
     let (agent, reviewer) = (server.connect(kept["key"].text()), Visitor::signed_in(&server, "reviewer@example.com"));
-    let waiting = agent.call("list_change_sets", json!({"state": "awaiting_review"}))["items"][0]["id"].take();
-    assert_eq!(reviewer.publish(&agent.set(waiting.text())), 303);
+    let waiting = database.cli(&["review", "list"])["items"].find("state", "awaiting_review").clone();
+    let approval = [("action", "publish"), ("digest", waiting["digest"].text())];
+    assert_eq!(reviewer.post(&format!("/sets/{}", waiting["id"].text()), &approval).status(), 303);
+    assert_eq!(
+        agent.call("get_entry", json!({"type": "product", "key": "sencha"}))["entry"]["values"].get("cost"),
+        None
+    );
     assert_eq!(server.delivered("product", "sencha")["values"]["price"], "8.90");
     agent.call("check_draft", json!({"type": "page", "values": {"title": "A", "body": "A miracle"}}))["findings"]
         .find("rule", "no-hype");

@@ -71,7 +71,8 @@ impl Visitor {
 
     /// Presses "Approve and publish" on the set as it is now, and gives the status.
     pub fn publish(&self, set: &ChangeSet) -> u16 {
-        let fields = [("action", "publish"), ("digest", &set.read()["digest"].text().to_owned())];
+        let digest = set.read()["digest"].take();
+        let fields = [("action", "publish"), ("digest", digest.text())];
         self.post(&format!("/sets/{}", set.id), &fields).status().as_u16()
     }
 

@@ -61,8 +61,10 @@ pub struct Variants {
     pub tag: &'static str,
     pub options: Vec<String>,
     /// All inputs for one option, the tag's own among them. It is a function since types nest in types.
-    pub inputs: Arc<dyn Fn(&str) -> Vec<Input> + Send + Sync>,
+    pub inputs: InputsFor,
 }
+
+type InputsFor = Arc<dyn Fn(&str) -> Vec<Input> + Send + Sync>;
 
 impl Input {
     pub fn new(name: &str, control: Control) -> Self {

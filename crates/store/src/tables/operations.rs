@@ -53,11 +53,6 @@ impl Db {
         in_order(self.rows_for(&sql, &[change_set_id.into()], items).await?)
     }
 
-    pub async fn schema_operations(&mut self, change_set_id: &str) -> Result<Vec<LoadedOperation>> {
-        let sql = with_versions("AND operations.change_set_id = $2 AND is_schema");
-        in_order(self.rows(&sql, &[change_set_id.into()]).await?)
-    }
-
     /// The schema operations of every set that is in one of `states`.
     pub async fn schema_operations_in(&mut self, states: &[String]) -> Result<Vec<LoadedOperation>> {
         let sql = with_versions(

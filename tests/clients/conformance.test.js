@@ -1,4 +1,4 @@
-// The MCP project's own scenarios. The others in its suite call test tools and resources that only its own server has.
+// The MCP project's own scenarios. The others need sessions, prompts, or tools that only its own server has.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -9,10 +9,17 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { startSite } from "./site.js";
 
-const BOTH = ["tools-list", "resources-list", "dns-rebinding-protection", "server-sse-multiple-streams"];
+const BOTH = ["tools-list", "resources-list", "dns-rebinding-protection"];
 const SCENARIOS = {
-  "2025-11-25": [...BOTH, "server-initialize", "server-session-lifecycle", "ping"],
-  "2026-07-28": [...BOTH, "server-stateless", "sep-2164-resource-not-found", "caching", "http-header-validation"],
+  "2025-11-25": [...BOTH, "server-initialize", "ping"],
+  "2026-07-28": [
+    ...BOTH,
+    "server-stateless",
+    "server-sse-multiple-streams",
+    "sep-2164-resource-not-found",
+    "caching",
+    "http-header-validation",
+  ],
 };
 
 // Checks that need one of the suite's own tools, or prompts, which this server does not offer.
@@ -54,7 +61,9 @@ for (const [revision, scenarios] of Object.entries(SCENARIOS)) {
         assert.deepEqual(failed, []);
         const passed = checks.filter(({ status }) => status === "SUCCESS").length;
         assert.ok(passed > 0, JSON.stringify(checks));
-        t.diagnostic(`${scenario}: ${passed} of ${checks.length} checks apply and pass`);
+        t.diagnostic(
+          `${scenario}: ${passed} pass; warnings: ${checks.filter(({ status }) => status === "WARNING").map(({ id }) => id)}`,
+        );
       });
     }
   });

@@ -61,7 +61,7 @@ const FRONT_MATTER: &[&str] =
     &["a: ", "- ", "\n", "  ", "&x ", "*x", "[", "]", "{", "}", "|", "\"", "!!", "---\n", "1"];
 
 proptest! {
-    #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn a_valid_key_survives_addresses_urls_and_tokens(text in soup(KEYS)) {

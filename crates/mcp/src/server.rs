@@ -111,7 +111,11 @@ impl ServerHandler for Server {
     ) -> Result<ReadResourceResponse, ErrorData> {
         let uri = request.uri.as_str();
         let actor = self.actor(&context).await.map_err(protocol_error)?;
-        let document = self.toolbox.read_resource(&actor, uri).await.map_err(protocol_error)?;
+        let document = self.toolbox.read_resource(&actor, uri).await.map_err(|error| {
+            let mut error = protocol_error(error);
+            error.data.iter_mut().for_each(|data| data["uri"] = uri.into());
+            error
+        })?;
         let (resource, _) = self.toolbox.registry().find_resource(uri).map_err(protocol_error)?;
         Ok(ReadResourceResult::new(vec![translate::contents(uri, &resource.media_type, document)]).into())
     }

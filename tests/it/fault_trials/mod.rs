@@ -29,6 +29,7 @@ fn nothing_acknowledged_is_lost_to_kill_9(site: &Site) {
             drop(server);
         });
     }
+    eventually("a batch goes through", || workload.batch(&workload.agent(site.server())).is_some());
     workload.verify(site.server());
 }
 

@@ -1,6 +1,4 @@
 //! Random agents and people work on a site, and after each step it must agree with a small model of its own.
-//!
-//! It is seeded. `PROPTEST_CASES` asks for more than the few runs that CI makes, and `PROPTEST_RNG_SEED` for others.
 
 mod driver;
 mod expected;
@@ -9,7 +7,7 @@ mod racing;
 use std::cell::Cell;
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::{Config, TestRunner};
 
 use self::driver::{Driver, SETS};
 use self::expected::{Field, KEYS};
@@ -60,13 +58,7 @@ fn action() -> impl Strategy<Value = Action> {
 }
 
 fn run(new_database: impl Fn() -> Database) {
-    let mut config = Config { failure_persistence: None, max_shrink_time: 20_000, ..Config::default() };
-    if std::env::var_os("PROPTEST_CASES").is_none() {
-        config.cases = 6;
-    }
-    if config.rng_seed == RngSeed::Random {
-        config.rng_seed = RngSeed::Fixed(1);
-    }
+    let config = Config { max_shrink_time: 20_000, ..seeded(6) };
     let (runtime, publishes) = (tokio::runtime::Runtime::new().unwrap(), Cell::new(0));
     let steps = prop::collection::vec((0..SETS, action()), 1..160);
     let outcome = TestRunner::new(config).run(&steps, |steps| {

@@ -77,9 +77,3 @@ need_node_22() {
   FLUENTCMS_TEST_NODE_22=$target/node/bin/node
   conda_install "$target/node" node 'nodejs>=22'
 }
-
-need_seaweedfs() {
-  weed=$(command -v weed) && return
-  weed=$target/seaweedfs/bin/weed
-  conda_install "$target/seaweedfs" weed seaweedfs
-}

@@ -4,6 +4,12 @@
 s3_folder=
 s3_process=
 
+need_seaweedfs() {
+  weed=$(command -v weed) && return
+  weed=$target/seaweedfs/bin/weed
+  conda_install "$target/seaweedfs" weed seaweedfs
+}
+
 # Sets FLUENTCMS_TEST_S3 and FLUENTCMS_TEST_S3_SECRET. Call stop_s3 afterwards, even if this fails.
 start_s3() {
   s3_folder=$(mktemp -d) || return

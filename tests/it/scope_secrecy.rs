@@ -35,7 +35,11 @@ fn seed_secrets(site: &Site) -> ChangeSet<'_> {
     first.create("product", "mug", json!({"title": "Mug", "price": "9000", "cost": "7319.11", "supplier": "acme"}));
     first.create("product", "cup", json!({"title": "Cup", "cost": "7319.12"}));
     first.create("page", "quoting", json!({"body": "{{product/mug#cost}} from {{supplier/acme#title}}"}));
-    first.create("page", "whole", json!({"product": "mug"}));
+    // A source that comes last is the set's alone: no visible fact takes it.
+    first.call(
+        "create_entry",
+        json!({"type": "page", "key": "whole", "values": {"product": "mug"}, "sources": ["hush.csv"]}),
+    );
     site.publish(first.submit());
 
     let margin =
@@ -55,7 +59,7 @@ fn seed_secrets(site: &Site) -> ChangeSet<'_> {
     let waiting = open();
     waiting.update("product", "mug", 2, json!({"cost": "7319.33", "stock": 9}));
     waiting.update("supplier", "hush-ltd", 1, json!({"title": "hush money"}));
-    waiting.delete("product", "cup", 1);
+    waiting.call("delete_entry", json!({"type": "product", "key": "cup", "base_version": 1, "sources": ["hush.csv"]}));
     waiting.submit_failing().include("rule_violated");
     waiting
 }

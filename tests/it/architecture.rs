@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use crate::support::root;
+
 const ASYNC: &[&str] = &["tokio", "futures", "async-trait"];
 const SQL: &[&str] = &["sqlx", "rusqlite"];
 const HTTP: &[&str] = &["axum", "hyper", "reqwest", "tower-http"];
@@ -30,10 +32,6 @@ const BOUNDARIES: &[Boundary] = &[
     Boundary { folder: "store", may_use: &["core"], must_not_know: &[HTTP, HTML, MCP_SDK, COMMAND_LINE] },
     Boundary { folder: "tools", may_use: &["core", "engine"], must_not_know: &[SQL, HTML, MCP_SDK, COMMAND_LINE] },
 ];
-
-fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-}
 
 /// The names under `[dependencies]`.
 fn dependencies(package: &Path) -> Vec<String> {

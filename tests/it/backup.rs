@@ -73,8 +73,8 @@ fn a_backup_taken_during_writes_is_consistent(site: &Site) {
     });
 }
 
-/// The archive, with the members whose names start so changed.
-fn altered(archive: &[u8], start: &str, change: impl Fn(Vec<u8>) -> Vec<u8>) -> Vec<u8> {
+/// The archive, with the members whose names start so replaced.
+fn altered(archive: &[u8], start: &str, replacement: &[u8]) -> Vec<u8> {
     let (mut old, mut new) =
         (zip::ZipArchive::new(Cursor::new(archive)).unwrap(), zip::ZipWriter::new(Cursor::new(Vec::new())));
     for index in 0..old.len() {
@@ -82,7 +82,7 @@ fn altered(archive: &[u8], start: &str, change: impl Fn(Vec<u8>) -> Vec<u8>) -> 
         std::io::copy(&mut member, &mut bytes).unwrap();
         let name = member.enclosed_name().unwrap().display().to_string();
         new.start_file(&name, zip::write::SimpleFileOptions::default()).unwrap();
-        new.write_all(&if name.starts_with(start) { change(bytes) } else { bytes }).unwrap();
+        new.write_all(if name.starts_with(start) { replacement } else { &bytes }).unwrap();
     }
     new.finish().unwrap().into_inner()
 }
@@ -98,9 +98,9 @@ fn a_damaged_archive_changes_nothing_and_a_site_is_never_overwritten(database: &
     for (bytes, code) in [
         (whole[..whole.len() / 2].to_vec(), "backup_damaged"),
         (flipped, "backup_damaged"),
-        (altered(&whole, "tables/audit_events", |_| Vec::new()), "backup_damaged"),
-        (altered(&whole, "media/", |_| b"other".to_vec()), "backup_damaged"),
-        (altered(&whole, "manifest", |_| br#"{"format": 2}"#.to_vec()), "backup_newer"),
+        (altered(&whole, "tables/audit_events", b""), "backup_damaged"),
+        (altered(&whole, "media/", b"other"), "backup_damaged"),
+        (altered(&whole, "manifest", br#"{"format": 2}"#), "backup_newer"),
     ] {
         let damaged = database.folder().join("damaged.zip");
         fs::write(&damaged, bytes).unwrap();

@@ -50,9 +50,7 @@ fn errors_have_the_tools_shape(site: &Site) {
         ("product?limit=201", 400, "argument_invalid"),
         ("product?limti=2", 400, "argument_unknown"),
     ] {
-        let (status, body) = site.server().get(&format!("/api/v1/entries/{path}"));
-        assert_eq!(status, expected_status, "{path}");
-        Faults::of(&body).is(code);
+        site.server().refuses(expected_status, &format!("/api/v1/entries/{path}")).is(code);
     }
 }
 

@@ -6,10 +6,6 @@ use std::path::{Path, PathBuf};
 
 use crate::support::*;
 
-fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-}
-
 fn doc(name: &str) -> String {
     fs::read_to_string(root().join("docs").join(name)).unwrap()
 }

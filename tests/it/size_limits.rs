@@ -26,9 +26,7 @@ fn a_resolved_reply_is_limited(site: &Site) {
     site.publish(set.submit());
 
     for path in ["node/loop?depth=3", "node/wide", "node"] {
-        let (status, body) = site.server().get(&format!("/api/v1/entries/{path}"));
-        assert_eq!(status, 400, "{path}");
-        Faults::of(&body).is("limit_exceeded");
+        site.server().refuses(400, &format!("/api/v1/entries/{path}")).is("limit_exceeded");
     }
     agent.refused("get_entry", json!({"type": "node", "key": "wide", "resolve": true})).is("limit_exceeded");
     assert_eq!(site.delivered("node", "loop")["values"]["links"].list().len(), 200);

@@ -41,6 +41,7 @@ impl Store {
             .create_if_missing(true)
             .synchronous(SqliteSynchronous::Full)
             .busy_timeout(LOCK_WAIT)
+            // Lets the connection's thread read further ahead while a site loads.
             .row_buffer_size(512)
             // Large sets and waits for the lock are slow by design, and a warning would print SQL in the terminal.
             .disable_statement_logging();

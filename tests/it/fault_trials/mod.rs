@@ -37,17 +37,17 @@ fn thirty_two_racing_agents_lose_no_update(site: &Site) {
     site.seed_shop();
     site.seed_rules([("all", auto_publishing("true"))]);
     let servers = [site.another_server(), site.another_server()];
-    let agents: Vec<Box<dyn Mcp>> = (0..32)
+    let agents: Vec<Box<dyn Caller>> = (0..32)
         .map(|number| match (number % 4, site.issue_key(&format!("agent {number}"), UNCAPPED)) {
-            (server @ (0 | 1), key) => Box::new(servers[server].connect(&key)) as Box<dyn Mcp>,
+            (server @ (0 | 1), key) => Box::new(servers[server].connect(&key)) as Box<dyn Caller>,
             (_, key) => Box::new(site.stdio(&key)),
         })
         .collect();
     let published = race(32, |number| {
         let call = |tool: &str, arguments| {
-            let reply = agents[number].rpc("tools/call", json!({"name": tool, "arguments": arguments}));
+            let reply = agents[number].try_call(tool, arguments).unwrap_or_else(|faults| faults.0);
             assert!(!reply.to_string().contains("internal_error"), "{reply}");
-            reply["result"]["structuredContent"].clone()
+            reply
         };
         let sign = |round: usize| {
             let (mug, mark) =
@@ -56,9 +56,10 @@ fn thirty_two_racing_agents_lose_no_update(site: &Site) {
             let update = json!({"type": "product", "key": "mug", "base_version": mug["entry"]["version"],
                 "values": {"title": title}, "session_id": mark, "rationale": "Sign the mug"});
             let set = json!({"id": call("update_entry", update)["change_set"]["id"].as_str()?});
-            let mut state = call("submit_change_set", set.clone())["change_set"]["state"].take();
+            call("submit_change_set", set.clone());
+            let mut state = Value::Null;
             eventually("the checks end", || {
-                state = call("get_change_set_checks", set.clone())["state"].take();
+                state = call("get_change_set_checks", set.clone())["state"].clone();
                 state != "checks_running"
             });
             (state == "published").then_some(mark)

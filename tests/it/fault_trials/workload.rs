@@ -23,7 +23,6 @@ pub struct Workload<'a> {
     site: &'a Site,
     key: String,
     batches: AtomicUsize,
-    failures: AtomicUsize,
     acknowledged: Mutex<BTreeMap<usize, Acknowledged>>,
 }
 
@@ -31,8 +30,7 @@ impl<'a> Workload<'a> {
     pub fn on(site: &'a Site) -> Self {
         site.seed(|set| set.create_type("row", json!({"fields": [{"name": "batch", "type": "number"}]})));
         site.seed_rules([("all", auto_publishing("true"))]);
-        let (key, batches, failures) = (site.issue_key("worker", UNCAPPED), 0.into(), 0.into());
-        Self { site, key, batches, failures, acknowledged: Mutex::default() }
+        Self { site, key: site.issue_key("worker", UNCAPPED), batches: 0.into(), acknowledged: Mutex::default() }
     }
 
     pub fn agent(&self, server: &Server) -> Agent {
@@ -40,14 +38,13 @@ impl<'a> Workload<'a> {
     }
 
     pub fn failures(&self) -> usize {
-        self.failures.load(Ordering::Relaxed)
+        self.acknowledged.lock().unwrap().values().filter(|batch| !batch.is_published).count()
     }
 
     /// Takes one batch as far as the server lets it.
     pub fn batch(&self, agent: &Agent) -> Option<()> {
         let (number, mut acknowledged) = (self.batches.fetch_add(1, Ordering::Relaxed), Acknowledged::default());
         let outcome = publish(agent, number, &mut acknowledged);
-        self.failures.fetch_add(usize::from(outcome.is_none()), Ordering::Relaxed);
         self.acknowledged.lock().unwrap().insert(number, acknowledged);
         outcome
     }

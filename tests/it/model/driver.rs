@@ -28,7 +28,7 @@ struct Slot {
 pub struct Driver {
     pub engine: Engine,
     tools: Toolbox,
-    pub reviewer: Arc<Person>,
+    reviewer: Arc<Person>,
     agents: Vec<Actor>,
     slots: [Slot; SETS],
     live: State,

@@ -25,7 +25,7 @@ pub use command::Run;
 pub use database::Database;
 pub use desk::{PASSWORD, Visitor};
 pub use faults::Faults;
-pub use files::{png, upload};
+pub use files::{png, root, upload};
 pub use fixtures::{category, page, product, product_with, product_without};
 pub use http::{Agent, http_client};
 pub use properties::seeded;

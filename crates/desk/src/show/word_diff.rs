@@ -36,9 +36,8 @@ pub fn render(before: &str, after: &str, flagged: &[&str], deadline: Instant) ->
             div.text.diff dir="auto" { ins { (marked(0..new.len(), true)) } }
         };
     }
-    html! {
-        div.text.diff dir="auto" {
-            @for (tag, gone, come) in steps {
+    html! { div.text.diff dir="auto" {
+        @for (tag, gone, come) in steps {
             @if tag != DiffTag::Equal {
                 @if !gone.is_empty() { del { (revealed(&old[gone].concat(), true)) } }
                 @if !come.is_empty() { ins { (marked(come, !before.is_empty())) } }

@@ -1,6 +1,5 @@
 use fluentcms_core::entry::Patch;
-use fluentcms_core::scope::DeniedField;
-use fluentcms_core::scope::Power;
+use fluentcms_core::scope::{DeniedField, Power};
 use fluentcms_engine::ProposedRule;
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -55,7 +55,7 @@ impl Reading<'_> {
                 dd { (self.change(&diff, change, &at(Some(index)))) }
             } } }
             @if let Some(record) = shared_record { p.inset.quiet { "Each of these: " (values::fact(Some(&record))) } }
-                @if all.len() > findings.len() { p.inset.quiet { "And " (all.len() - findings.len()) " more findings." } }
+            @if all.len() > findings.len() { p.inset.quiet { "And " (all.len() - findings.len()) " more findings." } }
             (self.comment_box(&address))
         } }
     }

@@ -77,3 +77,13 @@ need_node_22() {
   FLUENTCMS_TEST_NODE_22=$target/node/bin/node
   conda_install "$target/node" node 'nodejs>=22'
 }
+
+# Sets `semver_checks`. An unoptimised build takes a third of the time, and the comparison is short.
+need_semver_checks() {
+  # shellcheck disable=SC2034
+  semver_checks=$(command -v cargo-semver-checks) && return
+  semver_checks=$target/tools/bin/cargo-semver-checks
+  [[ -x $semver_checks ]] && return
+  echo "Installing cargo-semver-checks with cargo"
+  CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --locked --debug --root "$target/tools" cargo-semver-checks@0.51.0
+}

@@ -6,13 +6,18 @@
 
 use std::process::ExitCode;
 
-use fluentcms::tools::{Context, Resource, ResourceProvider, Tool, ToolProvider, ToolResult, UriParams};
+use fluentcms::tools::{
+    Context, Resource, ResourceProvider, Tool, ToolProvider, ToolResult, UriParams,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 fn main() -> ExitCode {
-    fluentcms::App::new().tools(WordCount).resources(WordCount).run()
+    fluentcms::App::new()
+        .tools(WordCount)
+        .resources(WordCount)
+        .run()
 }
 
 struct WordCount;
@@ -20,14 +25,25 @@ struct WordCount;
 impl ToolProvider for WordCount {
     fn tools(&self) -> Vec<Tool> {
         let description = "Counts the words of a published entry. Returns the total and the count for each field.";
-        vec![Tool::read("count_words", "Count an entry's words", description, count_words)]
+        vec![Tool::read(
+            "count_words",
+            "Count an entry's words",
+            description,
+            count_words,
+        )]
     }
 }
 
 impl ResourceProvider for WordCount {
     fn resources(&self) -> Vec<Resource> {
         let description = "The number of words in a published entry, in total and by field.";
-        vec![Resource::new("wordcount://{type}/{key}", "word_count", description, "application/json", read_word_count)]
+        vec![Resource::new(
+            "wordcount://{type}/{key}",
+            "word_count",
+            description,
+            "application/json",
+            read_word_count,
+        )]
     }
 }
 
@@ -47,12 +63,19 @@ async fn count_words(context: Context, address: EntryAddress) -> ToolResult {
     let site = engine.site_view(actor, None).await?;
     let entry = site.entry(&address.type_slug, &address.key)?;
     let total: usize = entry.values.values().map(words_in).sum();
-    let fields: Map<_, _> = entry.values.iter().map(|(name, value)| (name.clone(), json!(words_in(value)))).collect();
+    let fields: Map<_, _> = entry
+        .values
+        .iter()
+        .map(|(name, value)| (name.clone(), json!(words_in(value))))
+        .collect();
     Ok(json!({ "words": total, "fields": fields }))
 }
 
 async fn read_word_count(context: Context, params: UriParams) -> ToolResult {
-    let address = EntryAddress { type_slug: params.get("type").to_owned(), key: params.get("key").to_owned() };
+    let address = EntryAddress {
+        type_slug: params.get("type").to_owned(),
+        key: params.get("key").to_owned(),
+    };
     count_words(context, address).await
 }
 
@@ -73,7 +96,13 @@ mod tests {
 
     #[tokio::test]
     async fn the_plugin_conforms() {
-        assert_eq!(conformance::check_tools(&WordCount).await, Vec::<String>::new());
-        assert_eq!(conformance::check_resources(&WordCount).await, Vec::<String>::new());
+        assert_eq!(
+            conformance::check_tools(&WordCount).await,
+            Vec::<String>::new()
+        );
+        assert_eq!(
+            conformance::check_resources(&WordCount).await,
+            Vec::<String>::new()
+        );
     }
 }

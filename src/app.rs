@@ -8,7 +8,9 @@ use clap::Parser;
 use fluentcms_core::check_types::{CheckType, CheckTypes};
 use fluentcms_core::field_types::{FieldType, FieldTypes};
 use fluentcms_engine::{Engine, Settings};
-use fluentcms_tools::{Fault, Registry, ResourceProvider, ToolError, ToolProvider, Toolbox, builtin};
+use fluentcms_tools::{
+    Fault, Registry, ResourceProvider, ToolError, ToolProvider, Toolbox, builtin,
+};
 
 use url::Url;
 
@@ -62,20 +64,33 @@ impl App {
         };
         cli.common.log.start();
         let as_json = cli.common.json;
-        let outcome = tokio::runtime::Runtime::new().map_err(startup_failed).and_then(|runtime| {
-            let outcome = runtime.block_on(commands::run(&self, cli));
-            // A read of standard input cannot be cancelled, and must not hold up the exit.
-            runtime.shutdown_timeout(Duration::from_millis(100));
-            outcome
-        });
+        let outcome = tokio::runtime::Runtime::new()
+            .map_err(startup_failed)
+            .and_then(|runtime| {
+                let outcome = runtime.block_on(commands::run(&self, cli));
+                // A read of standard input cannot be cancelled, and must not hold up the exit.
+                runtime.shutdown_timeout(Duration::from_millis(100));
+                outcome
+            });
         output::finish(outcome, as_json)
     }
 
-    pub(crate) async fn open(&self, database: &str, public_url: &Url, common: &Common) -> Result<Site, ToolError> {
+    pub(crate) async fn open(
+        &self,
+        database: &str,
+        public_url: &Url,
+        common: &Common,
+    ) -> Result<Site, ToolError> {
         let mut field_types = FieldTypes::default();
-        self.field_types.iter().try_for_each(|each| field_types.add(each.clone())).map_err(startup_failed)?;
+        self.field_types
+            .iter()
+            .try_for_each(|each| field_types.add(each.clone()))
+            .map_err(startup_failed)?;
         let mut check_types = CheckTypes::default();
-        self.check_types.iter().try_for_each(|each| check_types.add(each.clone())).map_err(startup_failed)?;
+        self.check_types
+            .iter()
+            .try_for_each(|each| check_types.add(each.clone()))
+            .map_err(startup_failed)?;
         let registry = self.registry(&field_types)?;
         let public_url = public_url.as_str().trim_end_matches('/').to_owned();
         let engine = Engine::open(
@@ -89,14 +104,23 @@ impl App {
             },
         )
         .await?;
-        Ok(Site { toolbox: Toolbox::new(engine.clone(), registry), engine })
+        Ok(Site {
+            toolbox: Toolbox::new(engine.clone(), registry),
+            engine,
+        })
     }
 
     fn registry(&self, field_types: &FieldTypes) -> Result<Registry, ToolError> {
         let mut registry = Registry::default();
         builtin::register(&mut registry, field_types).map_err(startup_failed)?;
-        self.tools.iter().try_for_each(|each| registry.add_tools(each.as_ref())).map_err(startup_failed)?;
-        self.resources.iter().try_for_each(|each| registry.add_resources(each.as_ref())).map_err(startup_failed)?;
+        self.tools
+            .iter()
+            .try_for_each(|each| registry.add_tools(each.as_ref()))
+            .map_err(startup_failed)?;
+        self.resources
+            .iter()
+            .try_for_each(|each| registry.add_resources(each.as_ref()))
+            .map_err(startup_failed)?;
         Ok(registry)
     }
 }
@@ -116,15 +140,22 @@ mod tests {
 
     impl ToolProvider for Impostor {
         fn tools(&self) -> Vec<Tool> {
-            vec![Tool::read("get_entry", "Again", "A second one.", |_, _: Map<String, Value>| async { Ok(json!({})) })]
+            vec![Tool::read(
+                "get_entry",
+                "Again",
+                "A second one.",
+                |_, _: Map<String, Value>| async { Ok(json!({})) },
+            )]
         }
     }
 
     #[tokio::test]
     async fn two_tools_with_one_name_stop_start_up_before_the_database_is_touched() {
         let common = Cli::parse_from(["fluentcms", "mcp"]).common;
-        let opened =
-            App::new().tools(Impostor).open("no database", &"http://localhost".parse().unwrap(), &common).await;
+        let opened = App::new()
+            .tools(Impostor)
+            .open("no database", &"http://localhost".parse().unwrap(), &common)
+            .await;
         let fault = opened.err().unwrap().errors.remove(0);
         assert_eq!(fault.code, "startup_failed");
         assert!(fault.message.contains("get_entry"), "{}", fault.message);

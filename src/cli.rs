@@ -17,7 +17,11 @@ pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8420";
 
 /// A headless CMS that AI agents operate over MCP and people govern.
 #[derive(Parser)]
-#[command(name = "fluentcms", version, after_help = "Exit status: 0 done, 1 refused, 2 wrong usage.")]
+#[command(
+    name = "fluentcms",
+    version,
+    after_help = "Exit status: 0 done, 1 refused, 2 wrong usage."
+)]
 pub struct Cli {
     #[command(flatten)]
     pub common: Common,
@@ -29,7 +33,13 @@ pub struct Cli {
 #[command(next_help_heading = "Options of every command")]
 pub struct Common {
     /// sqlite://PATH or postgres://…, created and migrated on first use [default: sqlite://fluentcms-data/site.db]
-    #[arg(long, global = true, env = "FLUENTCMS_DATABASE", hide_env_values = true, value_name = "URL")]
+    #[arg(
+        long,
+        global = true,
+        env = "FLUENTCMS_DATABASE",
+        hide_env_values = true,
+        value_name = "URL"
+    )]
     pub database: Option<String>,
     /// Print one JSON value
     #[arg(long, global = true)]
@@ -51,13 +61,23 @@ pub struct Common {
 
 impl Common {
     pub fn database(&self) -> &str {
-        self.database.as_deref().filter(|url| !url.is_empty()).unwrap_or(DEFAULT_DATABASE)
+        self.database
+            .as_deref()
+            .filter(|url| !url.is_empty())
+            .unwrap_or(DEFAULT_DATABASE)
     }
 
     pub fn media(&self, database: &str) -> String {
-        let beside =
-            Path::new(database.strip_prefix("sqlite://").unwrap_or("fluentcms-data/site.db")).with_file_name("media");
-        self.media.clone().filter(|place| !place.is_empty()).unwrap_or_else(|| beside.display().to_string())
+        let beside = Path::new(
+            database
+                .strip_prefix("sqlite://")
+                .unwrap_or("fluentcms-data/site.db"),
+        )
+        .with_file_name("media");
+        self.media
+            .clone()
+            .filter(|place| !place.is_empty())
+            .unwrap_or_else(|| beside.display().to_string())
     }
 
     /// The start of a command that a hint suggests, such that pasting it reaches this same site.
@@ -108,11 +128,21 @@ pub enum Command {
 
 pub fn invocation(database: &str) -> String {
     let quoted = |word: &str| shlex::try_quote(word).map(String::from).unwrap_or_default();
-    let program = quoted(&std::env::args_os().next().unwrap_or_default().to_string_lossy());
-    let is_implied = std::env::var("FLUENTCMS_DATABASE").as_deref().unwrap_or(DEFAULT_DATABASE) == database;
+    let program = quoted(
+        &std::env::args_os()
+            .next()
+            .unwrap_or_default()
+            .to_string_lossy(),
+    );
+    let is_implied = std::env::var("FLUENTCMS_DATABASE")
+        .as_deref()
+        .unwrap_or(DEFAULT_DATABASE)
+        == database;
     match database {
         _ if is_implied => program,
-        _ if database.starts_with("sqlite://") => format!("{program} --database {}", quoted(database)),
+        _ if database.starts_with("sqlite://") => {
+            format!("{program} --database {}", quoted(database))
+        }
         // It may hold a password.
         _ => format!("{program} --database POSTGRES_URL"),
     }
@@ -120,16 +150,27 @@ pub fn invocation(database: &str) -> String {
 
 /// A time without an offset is in UTC.
 pub fn moment(text: &str) -> Result<Timestamp, &'static str> {
-    let in_utc = || text.parse::<jiff::civil::DateTime>().ok().and_then(|time| TimeZone::UTC.to_timestamp(time).ok());
-    text.parse().ok().or_else(in_utc).ok_or("give a date such as 2030-01-31, or a time such as 2030-01-31T09:00:00Z")
+    let in_utc = || {
+        text.parse::<jiff::civil::DateTime>()
+            .ok()
+            .and_then(|time| TimeZone::UTC.to_timestamp(time).ok())
+    };
+    text.parse()
+        .ok()
+        .or_else(in_utc)
+        .ok_or("give a date such as 2030-01-31, or a time such as 2030-01-31T09:00:00Z")
 }
 
 pub fn web_url(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or("give an address that starts with http:// or https://")
 }
 
 /// It has no flag, since a command's arguments are visible to other users of the machine.
 pub fn agent_key() -> Option<String> {
-    std::env::var_os("FLUENTCMS_AGENT_KEY").filter(|key| !key.is_empty()).map(|key| key.to_string_lossy().into_owned())
+    std::env::var_os("FLUENTCMS_AGENT_KEY")
+        .filter(|key| !key.is_empty())
+        .map(|key| key.to_string_lossy().into_owned())
 }

@@ -15,21 +15,43 @@ pub struct ModelOptions {
     #[arg(long, global = true, env = "FLUENTCMS_MODEL", value_name = "NAME")]
     model: Option<String>,
     /// The base of the model's API, such as http://127.0.0.1:8080/v1 [default: its provider's]
-    #[arg(long, global = true, env = "FLUENTCMS_MODEL_URL", hide_env_values = true, value_name = "URL")]
+    #[arg(
+        long,
+        global = true,
+        env = "FLUENTCMS_MODEL_URL",
+        hide_env_values = true,
+        value_name = "URL"
+    )]
     #[arg(value_parser = web_url)]
     model_url: Option<Url>,
     /// How long to wait for each of the model's replies
-    #[arg(long, global = true, env = "FLUENTCMS_MODEL_TIMEOUT", default_value_t = 30, value_name = "SECONDS")]
+    #[arg(
+        long,
+        global = true,
+        env = "FLUENTCMS_MODEL_TIMEOUT",
+        default_value_t = 30,
+        value_name = "SECONDS"
+    )]
     #[arg(value_parser = value_parser!(u64).range(1..=120))]
     model_timeout: u64,
 }
 
 impl ModelOptions {
     pub fn model(&self) -> Result<Option<Model>, Fault> {
-        let Some(name) = self.model.as_deref().filter(|name| !name.is_empty()) else { return Ok(None) };
+        let Some(name) = self.model.as_deref().filter(|name| !name.is_empty()) else {
+            return Ok(None);
+        };
         // It has no flag, since a command's arguments are visible to other users of the machine.
-        let key = std::env::var("FLUENTCMS_MODEL_KEY").ok().map(|key| key.trim().to_owned());
+        let key = std::env::var("FLUENTCMS_MODEL_KEY")
+            .ok()
+            .map(|key| key.trim().to_owned());
         let timeout = Duration::from_secs(self.model_timeout);
-        Model::new(name, self.model_url.as_ref(), key.filter(|key| !key.is_empty()), timeout).map(Some)
+        Model::new(
+            name,
+            self.model_url.as_ref(),
+            key.filter(|key| !key.is_empty()),
+            timeout,
+        )
+        .map(Some)
     }
 }

@@ -28,7 +28,10 @@ pub struct Output {
 
 impl Output {
     pub fn new(json: Value, text: impl Into<String>) -> Self {
-        Self { json, text: text.into() }
+        Self {
+            json,
+            text: text.into(),
+        }
     }
 
     /// `{items}`, and a table with a row for each.
@@ -37,19 +40,34 @@ impl Output {
         headings: [&str; N],
         row: impl Fn(&T) -> [String; N],
     ) -> Self {
-        let rows: Vec<[String; N]> = items.iter().map(|item| row(item).map(|cell| harmless(&cell))).collect();
+        let rows: Vec<[String; N]> = items
+            .iter()
+            .map(|item| row(item).map(|cell| harmless(&cell)))
+            .collect();
         let widths: [usize; N] = std::array::from_fn(|column| {
-            rows.iter().map(|row| row[column].chars().count()).fold(headings[column].len(), usize::max)
+            rows.iter()
+                .map(|row| row[column].chars().count())
+                .fold(headings[column].len(), usize::max)
         });
         let line = |cells: &[String; N]| {
-            let padded: Vec<String> = cells.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+            let padded: Vec<String> = cells
+                .iter()
+                .zip(widths)
+                .map(|(cell, width)| format!("{cell:width$}"))
+                .collect();
             padded.join("  ").trim_end().to_owned()
         };
         let heading = format!("{BOLD}{}{BOLD:#}", line(&headings.map(str::to_owned)));
-        let table: Vec<String> = std::iter::once(heading).chain(rows.iter().map(line)).collect();
+        let table: Vec<String> = std::iter::once(heading)
+            .chain(rows.iter().map(line))
+            .collect();
         Self::new(
             json!({"items": items}),
-            if items.is_empty() { "There are none.".to_owned() } else { table.join("\n") },
+            if items.is_empty() {
+                "There are none.".to_owned()
+            } else {
+                table.join("\n")
+            },
         )
     }
 }
@@ -62,7 +80,11 @@ pub fn harmless(text: &str) -> String {
         match c {
             '\n' => shown.push_str("\\n"),
             _ if c.is_control() || is_invisible(c) => {
-                shown.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+                shown.extend(
+                    c.encode_utf16(&mut [0; 2])
+                        .iter()
+                        .map(|unit| format!("\\u{unit:04x}")),
+                );
             }
             _ => shown.push(c),
         }
@@ -71,7 +93,11 @@ pub fn harmless(text: &str) -> String {
 }
 
 pub fn pretty(value: &Value) -> String {
-    format!("{value:#}").lines().map(harmless).collect::<Vec<_>>().join("\n")
+    format!("{value:#}")
+        .lines()
+        .map(harmless)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 pub fn time(at: jiff::Timestamp) -> String {
@@ -91,17 +117,29 @@ pub fn finish(outcome: Outcome, as_json: bool) -> ExitCode {
         Err(error) if as_json => say(&harmless(&error.to_json().to_string())),
         Err(error) => {
             for Fault { code, message, .. } in &error.errors {
-                writeln!(anstream::stderr(), "{RED}error{RED:#} ({}): {}", harmless(code), harmless(message)).ok();
+                writeln!(
+                    anstream::stderr(),
+                    "{RED}error{RED:#} ({}): {}",
+                    harmless(code),
+                    harmless(message)
+                )
+                .ok();
             }
         }
     }
-    outcome.map_or_else(|error| ExitCode::from(if error.has_code(USAGE) { 2 } else { 1 }), |_| ExitCode::SUCCESS)
+    outcome.map_or_else(
+        |error| ExitCode::from(if error.has_code(USAGE) { 2 } else { 1 }),
+        |_| ExitCode::SUCCESS,
+    )
 }
 
 /// Reports a command line that could not be parsed, or prints the help that it asked for.
 pub fn usage(error: &clap::Error) -> ExitCode {
     if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
-        return finish(Err(Fault::new(USAGE, error.render().to_string().trim()).into()), true);
+        return finish(
+            Err(Fault::new(USAGE, error.render().to_string().trim()).into()),
+            true,
+        );
     }
     error.print().ok();
     ExitCode::from(if error.use_stderr() { 2 } else { 0 })

@@ -40,35 +40,66 @@ impl Bare {
     }
 
     pub fn empty_tool() -> Self {
-        let config = StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
-        let service = StreamableHttpService::new(|| Ok(EmptyTool), NeverSessionManager::default().into(), config);
+        let config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true);
+        let service = StreamableHttpService::new(
+            || Ok(EmptyTool),
+            NeverSessionManager::default().into(),
+            config,
+        );
         Self::serve(Router::new().route_service("/mcp", service))
     }
 
     fn serve(router: Router) -> Self {
         let runtime = Runtime::new().unwrap();
-        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let listener = runtime
+            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+            .unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        runtime.spawn(async { axum::serve(listener.tap_io(|stream| stream.set_nodelay(true).unwrap()), router).await });
-        Self { url, _runtime: runtime }
+        runtime.spawn(async {
+            axum::serve(
+                listener.tap_io(|stream| stream.set_nodelay(true).unwrap()),
+                router,
+            )
+            .await
+        });
+        Self {
+            url,
+            _runtime: runtime,
+        }
     }
 }
 
 /// The median seconds of five inserts in one transaction, as durable as the product's.
 pub fn transaction() -> f64 {
     let (folder, runtime) = (tempfile::tempdir().unwrap(), Runtime::new().unwrap());
-    let options = SqliteConnectOptions::new().filename(folder.path().join("bare.db")).create_if_missing(true);
-    let options = options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full);
+    let options = SqliteConnectOptions::new()
+        .filename(folder.path().join("bare.db"))
+        .create_if_missing(true);
+    let options = options
+        .journal_mode(SqliteJournalMode::Wal)
+        .synchronous(SqliteSynchronous::Full);
     let mut connection = runtime.block_on(options.connect()).unwrap();
     runtime
-        .block_on(sqlx::query("CREATE TABLE notes (id INTEGER PRIMARY KEY, text TEXT)").execute(&mut connection))
+        .block_on(
+            sqlx::query("CREATE TABLE notes (id INTEGER PRIMARY KEY, text TEXT)")
+                .execute(&mut connection),
+        )
         .unwrap();
     let mut write = async || {
         let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
         for _ in 0..5 {
-            sqlx::query("INSERT INTO notes (text) VALUES ($1)").bind("A short row").execute(&mut *transaction).await?;
+            sqlx::query("INSERT INTO notes (text) VALUES ($1)")
+                .bind("A short row")
+                .execute(&mut *transaction)
+                .await?;
         }
         transaction.commit().await
     };
-    median((0..1_000).map(|_| seconds(|| runtime.block_on(write()).unwrap()).0).collect())
+    median(
+        (0..1_000)
+            .map(|_| seconds(|| runtime.block_on(write()).unwrap()).0)
+            .collect(),
+    )
 }

@@ -31,16 +31,30 @@ fn median(mut figures: Vec<f64>) -> f64 {
 
 fn report(work: &str, figure: f64, unit: &str, baseline: Option<(&str, f64)>) {
     let shown = |figure: f64| format!("{figure:.*}", if figure < 100.0 { 2 } else { 0 });
-    let beside = baseline.map(|(name, baseline)| format!("{:5.2} × {name} ({})", figure / baseline, shown(baseline)));
-    println!("{work:58} {:>8} {unit:3} {}", shown(figure), beside.unwrap_or_default());
+    let beside = baseline.map(|(name, baseline)| {
+        format!("{:5.2} × {name} ({})", figure / baseline, shown(baseline))
+    });
+    println!(
+        "{work:58} {:>8} {unit:3} {}",
+        shown(figure),
+        beside.unwrap_or_default()
+    );
 }
 
 fn main() {
-    let asked: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let asked: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
     let runs = |part: &str| asked.is_empty() || asked.iter().any(|each| each == part);
     let sites = [1, 10].map(|scale| Catalogue::build(Database::sqlite(), scale));
     let imports = |name: &str, [small, large]: &[Catalogue; 2]| {
-        report(&format!("{name}: import, check and publish 10,000 pages"), small.import_seconds, "s", None);
+        report(
+            &format!("{name}: import, check and publish 10,000 pages"),
+            small.import_seconds,
+            "s",
+            None,
+        );
         report(
             &format!("{name}: the same for 100,000"),
             large.import_seconds,
@@ -56,6 +70,9 @@ fn main() {
         writes::measure(&sites);
     }
     if runs("imports") {
-        imports("PostgreSQL", &[1, 10].map(|scale| Catalogue::build(Database::postgres().unwrap(), scale)));
+        imports(
+            "PostgreSQL",
+            &[1, 10].map(|scale| Catalogue::build(Database::postgres().unwrap(), scale)),
+        );
     }
 }

@@ -16,7 +16,11 @@ fn page_path(number: usize) -> String {
 
 /// The lists of one section cover all of its pages.
 fn list_path(number: usize) -> String {
-    format!("/api/v1/entries/page?filter[section]=s{}&sort=title&offset={}", number % SECTIONS, number / SECTIONS * 5)
+    format!(
+        "/api/v1/entries/page?filter[section]=s{}&sort=title&offset={}",
+        number % SECTIONS,
+        number / SECTIONS * 5
+    )
 }
 
 fn lists(catalogue: &Catalogue) -> Load {
@@ -31,13 +35,24 @@ fn rates<const N: usize>(runs: [&dyn Fn() -> f64; N]) -> [f64; N] {
 
 /// Five sets a second, each of which retitles a page and changes a product that ten pages embed.
 fn while_publishing(catalogue: &Catalogue, server: &Server, run: impl Fn() -> f64) -> f64 {
-    let (agent, is_over, started) = (server.connect(&catalogue.publisher_key), AtomicBool::new(false), Instant::now());
+    let (agent, is_over, started) = (
+        server.connect(&catalogue.publisher_key),
+        AtomicBool::new(false),
+        Instant::now(),
+    );
     let publish = |number: usize| {
         let (set, stamp) = (agent.open(), jiff::Timestamp::now().as_microsecond());
         let write = |slug, key, values| {
-            set.call("write_entries", json!({"type": slug, "entries": [{"key": key, "values": values}]}))
+            set.call(
+                "write_entries",
+                json!({"type": slug, "entries": [{"key": key, "values": values}]}),
+            )
         };
-        write("page", format!("page-{number}"), json!({"title": format!("Edition {stamp}")}));
+        write(
+            "page",
+            format!("page-{number}"),
+            json!({"title": format!("Edition {stamp}")}),
+        );
         write("product", format!("p{number}"), json!({"stock": stamp}));
         assert_eq!(set.routed()["state"], "published");
     };
@@ -46,7 +61,9 @@ fn while_publishing(catalogue: &Catalogue, server: &Server, run: impl Fn() -> f6
             let numbers = (1..).take_while(|_| !is_over.load(Ordering::Relaxed));
             numbers.fold(0, |_, number| {
                 publish(number);
-                thread::sleep((Duration::from_millis(200) * number as u32).saturating_sub(started.elapsed()));
+                thread::sleep(
+                    (Duration::from_millis(200) * number as u32).saturating_sub(started.elapsed()),
+                );
                 number
             })
         });
@@ -62,28 +79,47 @@ fn while_publishing(catalogue: &Catalogue, server: &Server, run: impl Fn() -> f6
 
 fn megabytes(server: &Server) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{}/status", server.process_id())).unwrap();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")).unwrap();
+    let peak = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"))
+        .unwrap();
     peak.trim().parse::<f64>().unwrap() * 1024.0 / 1e6
 }
 
 fn start_seconds(catalogue: &Catalogue) -> f64 {
-    let start = || Some(catalogue.site.another_server()).filter(|server| server.request(&page_path(0)).status() == 200);
+    let start = || {
+        Some(catalogue.site.another_server())
+            .filter(|server| server.request(&page_path(0)).status() == 200)
+    };
     median((0..3).map(|_| seconds(|| start().unwrap()).0).collect())
 }
 
 pub fn measure(sites @ [small, large]: &[Catalogue; 2]) {
     let [small_start, large_start] = sites.each_ref().map(start_seconds);
     report("Start to first answer", small_start, "s", None);
-    report("  on the tenfold site", large_start, "s", Some(("own", small_start)));
+    report(
+        "  on the tenfold site",
+        large_start,
+        "s",
+        Some(("own", small_start)),
+    );
 
-    let [server, large_server] = sites.each_ref().map(|catalogue| catalogue.site.another_server());
+    let [server, large_server] = sites
+        .each_ref()
+        .map(|catalogue| catalogue.site.another_server());
     for (work, path, loads) in [
         (
             "One page with its product",
             page_path(0),
-            sites.each_ref().map(|catalogue| Load::new(catalogue.pages, page_path)),
+            sites
+                .each_ref()
+                .map(|catalogue| Load::new(catalogue.pages, page_path)),
         ),
-        ("A list of 25, filtered and sorted", list_path(0), sites.each_ref().map(lists)),
+        (
+            "A list of 25, filtered and sorted",
+            list_path(0),
+            sites.each_ref().map(lists),
+        ),
     ] {
         let bytes = server.request(&path).bytes().unwrap().len();
         let bare = Bare::answering(bytes);
@@ -94,24 +130,59 @@ pub fn measure(sites @ [small, large]: &[Catalogue; 2]) {
             &|| while_publishing(small, &server, || loads[0].rate(&server.url)),
             &|| while_publishing(large, &large_server, || loads[1].rate(&large_server.url)),
         ]);
-        report(&format!("{work} ({bytes} bytes)"), own, "/s", Some(("bare axum", baseline)));
-        for (how, rate) in
-            [("on the tenfold site", tenfold), ("with five publishes a second", publishing), ("with both", both)]
-        {
+        report(
+            &format!("{work} ({bytes} bytes)"),
+            own,
+            "/s",
+            Some(("bare axum", baseline)),
+        );
+        for (how, rate) in [
+            ("on the tenfold site", tenfold),
+            ("with five publishes a second", publishing),
+            ("with both", both),
+        ] {
             report(&format!("  {how}"), rate, "/s", Some(("own", own)));
         }
     }
-    let containing =
-        Load::new(100, |number| format!("/api/v1/entries/page?filter[title][contains]=amber+cup&offset={number}"));
-    report("A list of 25 by an unindexed `contains`", containing.rate(&server.url), "/s", None);
-    report("Peak memory after those loads", megabytes(&server), "MB", None);
-    report("  on the tenfold site", megabytes(&large_server), "MB", Some(("own", megabytes(&server))));
+    let containing = Load::new(100, |number| {
+        format!("/api/v1/entries/page?filter[title][contains]=amber+cup&offset={number}")
+    });
+    report(
+        "A list of 25 by an unindexed `contains`",
+        containing.rate(&server.url),
+        "/s",
+        None,
+    );
+    report(
+        "Peak memory after those loads",
+        megabytes(&server),
+        "MB",
+        None,
+    );
+    report(
+        "  on the tenfold site",
+        megabytes(&large_server),
+        "MB",
+        Some(("own", megabytes(&server))),
+    );
 
     let arguments = |number| json!({"type": "page", "key": format!("page-{number}")});
-    assert!(server.connect(&small.writer_key).call("get_entry", arguments(0))["entry"].is_object());
+    assert!(
+        server
+            .connect(&small.writer_key)
+            .call("get_entry", arguments(0))["entry"]
+            .is_object()
+    );
     let call = |number| json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "get_entry", "arguments": arguments(number)}});
-    let (calls, bare) =
-        (Load::new(small.pages, |number| call(number).to_string()).with_key(&small.writer_key), Bare::empty_tool());
+    let (calls, bare) = (
+        Load::new(small.pages, |number| call(number).to_string()).with_key(&small.writer_key),
+        Bare::empty_tool(),
+    );
     let [baseline, own] = rates([&|| calls.rate(&bare.url), &|| calls.rate(&server.url)]);
-    report("get_entry over MCP, authenticated and logged", own, "/s", Some(("an empty tool", baseline)));
+    report(
+        "get_entry over MCP, authenticated and logged",
+        own,
+        "/s",
+        Some(("an empty tool", baseline)),
+    );
 }

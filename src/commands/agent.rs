@@ -63,8 +63,12 @@ impl Caps {
     fn apply(self, policy: &mut Policy) {
         policy.max_items = self.max_items.unwrap_or(policy.max_items);
         policy.max_sets_per_day = self.max_sets_per_day.unwrap_or(policy.max_sets_per_day);
-        policy.max_calls_per_minute = self.max_calls_per_minute.unwrap_or(policy.max_calls_per_minute);
-        policy.max_model_tokens_per_day = self.max_model_tokens_per_day.unwrap_or(policy.max_model_tokens_per_day);
+        policy.max_calls_per_minute = self
+            .max_calls_per_minute
+            .unwrap_or(policy.max_calls_per_minute);
+        policy.max_model_tokens_per_day = self
+            .max_model_tokens_per_day
+            .unwrap_or(policy.max_model_tokens_per_day);
     }
 }
 
@@ -89,7 +93,8 @@ pub struct Scopes {
 
 impl Scopes {
     async fn apply(self, engine: &Engine, scope: &mut Scope) -> fluentcms_engine::Result<()> {
-        let [slugs, fields] = [&self.types, &self.deny_fields].map(|list| list.as_deref().unwrap_or_default());
+        let [slugs, fields] =
+            [&self.types, &self.deny_fields].map(|list| list.as_deref().unwrap_or_default());
         let (types, deny_fields) = engine.scope_lists(slugs, fields).await?;
         if self.types.is_some() {
             scope.types = types;
@@ -124,21 +129,47 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
                 harmless(&format!("{} now has: {}.", agent.name, agent.policy.scopes)),
             ))
         }
-        Command::Add { name, caps, scopes, expiry } => {
+        Command::Add {
+            name,
+            caps,
+            scopes,
+            expiry,
+        } => {
             let mut policy = Policy::default();
             caps.apply(&mut policy);
             scopes.apply(engine, &mut policy.scopes).await?;
-            Ok(issued(site, common, &engine.add_agent(by.as_ref(), &name, policy, expiry.expires).await?))
+            Ok(issued(
+                site,
+                common,
+                &engine
+                    .add_agent(by.as_ref(), &name, policy, expiry.expires)
+                    .await?,
+            ))
         }
-        Command::Rotate { name, expiry } => {
-            Ok(issued(site, common, &engine.rotate_key(by.as_ref(), &name, expiry.expires).await?))
-        }
+        Command::Rotate { name, expiry } => Ok(issued(
+            site,
+            common,
+            &engine
+                .rotate_key(by.as_ref(), &name, expiry.expires)
+                .await?,
+        )),
         Command::Revoke { name } => {
             let agent = engine.revoke_key(by.as_ref(), &name).await?;
-            Ok(Output::new(json!({"agent": agent}), format!("The key of {} no longer works.", harmless(&agent.name))))
+            Ok(Output::new(
+                json!({"agent": agent}),
+                format!("The key of {} no longer works.", harmless(&agent.name)),
+            ))
         }
         Command::List => {
-            let headings = ["NAME", "KEY", "EXPIRES", "ITEMS A SET", "SETS A DAY", "CALLS A MINUTE", "SCOPE"];
+            let headings = [
+                "NAME",
+                "KEY",
+                "EXPIRES",
+                "ITEMS A SET",
+                "SETS A DAY",
+                "CALLS A MINUTE",
+                "SCOPE",
+            ];
             Ok(Output::list(&engine.agents().await?, headings, row))
         }
     }
@@ -151,18 +182,36 @@ fn row(agent: &Agent) -> [String; 7] {
         None => "expired",
     };
     let policy = &agent.policy;
-    let [items, sets, calls] =
-        [policy.max_items, policy.max_sets_per_day, policy.max_calls_per_minute].map(|n| n.to_string());
-    [agent.name.clone(), key.to_owned(), time(agent.expires_at), items, sets, calls, policy.scopes.to_string()]
+    let [items, sets, calls] = [
+        policy.max_items,
+        policy.max_sets_per_day,
+        policy.max_calls_per_minute,
+    ]
+    .map(|n| n.to_string());
+    [
+        agent.name.clone(),
+        key.to_owned(),
+        time(agent.expires_at),
+        items,
+        sets,
+        calls,
+        policy.scopes.to_string(),
+    ]
 }
 
 fn issued(site: &Site, common: &Common, issued: &IssuedKey) -> Output {
     let IssuedKey { agent, key } = issued;
     let server = |settings| pretty(&json!({"mcpServers": {"fluentcms": settings}}));
     let url = format!("{}/mcp", site.engine.settings().public_url);
-    let http = server(json!({"type": "http", "url": url, "headers": {"Authorization": format!("Bearer {key}")}}));
-    let program = std::env::current_exe().map_or_else(|_| "fluentcms".to_owned(), |path| path.display().to_string());
-    let environment = json!({"FLUENTCMS_AGENT_KEY": key, "FLUENTCMS_DATABASE": from_anywhere(common.database())});
+    let http = server(
+        json!({"type": "http", "url": url, "headers": {"Authorization": format!("Bearer {key}")}}),
+    );
+    let program = std::env::current_exe().map_or_else(
+        |_| "fluentcms".to_owned(),
+        |path| path.display().to_string(),
+    );
+    let environment =
+        json!({"FLUENTCMS_AGENT_KEY": key, "FLUENTCMS_DATABASE": from_anywhere(common.database())});
     let stdio = server(json!({"command": program, "args": ["mcp"], "env": environment}));
     let text = format!(
         "The key of {}, good until {}. It is shown only now:\n\n  {BOLD}{key}{BOLD:#}\n\n\
@@ -177,6 +226,11 @@ fn issued(site: &Site, common: &Common, issued: &IssuedKey) -> Output {
 
 /// The database's URL for a client that starts in another folder. One that may hold a password is not printed.
 fn from_anywhere(database: &str) -> String {
-    let path = database.strip_prefix("sqlite://").and_then(|path| std::path::absolute(path).ok());
-    path.map_or_else(|| "postgres://USER:PASSWORD@HOST/NAME".to_owned(), |path| format!("sqlite://{}", path.display()))
+    let path = database
+        .strip_prefix("sqlite://")
+        .and_then(|path| std::path::absolute(path).ok());
+    path.map_or_else(
+        || "postgres://USER:PASSWORD@HOST/NAME".to_owned(),
+        |path| format!("sqlite://{}", path.display()),
+    )
 }

@@ -57,7 +57,11 @@ pub enum Command {
 
 fn end(text: &str) -> Result<Timestamp, &'static str> {
     let (start, day) = (moment(text)?, jiff::SignedDuration::from_hours(24));
-    Ok(if text.contains(':') { start } else { start.checked_add(day).unwrap_or(start) })
+    Ok(if text.contains(':') {
+        start
+    } else {
+        start.checked_add(day).unwrap_or(start)
+    })
 }
 
 pub async fn run(site: &Site, as_json: bool, command: Command) -> Outcome {
@@ -74,45 +78,112 @@ pub async fn run(site: &Site, as_json: bool, command: Command) -> Outcome {
         }
         Command::Export { from, to, .. } if as_json => {
             let mut lines = Vec::new();
-            site.engine.export_audit(AuditExport { from, until: to, as_csv: false }, &mut lines).await?;
-            let items: serde_json::Value =
-                serde_json::Deserializer::from_slice(&lines).into_iter::<serde_json::Value>().flatten().collect();
+            site.engine
+                .export_audit(
+                    AuditExport {
+                        from,
+                        until: to,
+                        as_csv: false,
+                    },
+                    &mut lines,
+                )
+                .await?;
+            let items: serde_json::Value = serde_json::Deserializer::from_slice(&lines)
+                .into_iter::<serde_json::Value>()
+                .flatten()
+                .collect();
             Ok(Output::new(json!({"items": items}), ""))
         }
         Command::Export { from, to, format } => {
-            let export = AuditExport { from, until: to, as_csv: format == "csv" };
-            site.engine.export_audit(export, &mut std::io::BufWriter::new(std::io::stdout())).await?;
+            let export = AuditExport {
+                from,
+                until: to,
+                as_csv: format == "csv",
+            };
+            site.engine
+                .export_audit(export, &mut std::io::BufWriter::new(std::io::stdout()))
+                .await?;
             Ok(Output::default())
         }
-        Command::List { limit, security, change_set } => {
+        Command::List {
+            limit,
+            security,
+            change_set,
+        } => {
             let change_set_id = match change_set {
                 Some(prefix) => Some(site.engine.complete_set_id(&prefix).await?),
                 None => None,
             };
             let events = site
                 .engine
-                .audit_events(&AuditQuery { security_only: security, change_set_id, before: None, limit })
+                .audit_events(&AuditQuery {
+                    security_only: security,
+                    change_set_id,
+                    before: None,
+                    limit,
+                })
                 .await?;
-            Ok(Output::list(&events, ["TIME", "EVENT", "BY", "SET", "ABOUT"], |event| {
-                let set = event.change_set_id.iter().flat_map(|id| id.chars().take(8)).collect();
-                let about = event.item.clone().unwrap_or_else(|| clip(&event.details.to_string(), 80));
-                [time(event.at), event.event.clone(), event.actor.name.clone(), set, about]
-            }))
+            Ok(Output::list(
+                &events,
+                ["TIME", "EVENT", "BY", "SET", "ABOUT"],
+                |event| {
+                    let set = event
+                        .change_set_id
+                        .iter()
+                        .flat_map(|id| id.chars().take(8))
+                        .collect();
+                    let about = event
+                        .item
+                        .clone()
+                        .unwrap_or_else(|| clip(&event.details.to_string(), 80));
+                    [
+                        time(event.at),
+                        event.event.clone(),
+                        event.actor.name.clone(),
+                        set,
+                        about,
+                    ]
+                },
+            ))
         }
         Command::ModelCalls { limit } => {
             let headings = ["TIME", "MODEL", "FOR", "BY", "TOKENS", "OUTCOME"];
-            Ok(Output::list(&site.engine.model_calls(limit).await?, headings, |call| {
-                let purpose = call.rule.as_ref().map_or_else(|| call.purpose.clone(), |rule| format!("rules/{rule}"));
-                let (by, tokens) = (call.actor.name.clone(), call.tokens.to_string());
-                [time(call.at), call.model.clone(), purpose, by, tokens, call.outcome.clone()]
-            }))
+            Ok(Output::list(
+                &site.engine.model_calls(limit).await?,
+                headings,
+                |call| {
+                    let purpose = call
+                        .rule
+                        .as_ref()
+                        .map_or_else(|| call.purpose.clone(), |rule| format!("rules/{rule}"));
+                    let (by, tokens) = (call.actor.name.clone(), call.tokens.to_string());
+                    [
+                        time(call.at),
+                        call.model.clone(),
+                        purpose,
+                        by,
+                        tokens,
+                        call.outcome.clone(),
+                    ]
+                },
+            ))
         }
         Command::Calls { limit } => Ok(Output::list(
             &site.engine.tool_calls(0, limit).await?,
             ["TIME", "TOOL", "BY", "MS", "OUTCOME"],
             |call| {
-                let outcome = if call.succeeded { "ok".to_owned() } else { clip(&call.error_codes.join(", "), 80) };
-                [time(call.at), call.tool.clone(), call.actor.name.clone(), format!("{:.1}", call.duration_ms), outcome]
+                let outcome = if call.succeeded {
+                    "ok".to_owned()
+                } else {
+                    clip(&call.error_codes.join(", "), 80)
+                };
+                [
+                    time(call.at),
+                    call.tool.clone(),
+                    call.actor.name.clone(),
+                    format!("{:.1}", call.duration_ms),
+                    outcome,
+                ]
             },
         )),
     }

@@ -31,8 +31,16 @@ pub struct Server {
 
 impl Server {
     pub fn connect(&self) -> Result<Option<Remote>, ToolError> {
-        let needs_key = || Fault::new(USAGE, "--url is for agents: set FLUENTCMS_AGENT_KEY, or leave out --url.");
-        self.url.as_ref().map(|url| Remote::new(url, agent_key().ok_or_else(needs_key)?)).transpose()
+        let needs_key = || {
+            Fault::new(
+                USAGE,
+                "--url is for agents: set FLUENTCMS_AGENT_KEY, or leave out --url.",
+            )
+        };
+        self.url
+            .as_ref()
+            .map(|url| Remote::new(url, agent_key().ok_or_else(needs_key)?))
+            .transpose()
     }
 }
 
@@ -43,7 +51,10 @@ pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
         Some(remote) => remote.call(&options.tool, arguments).await.map(shown),
         None => {
             let call = async |site: &Site| {
-                site.toolbox.call(&caller(site, common).await?, &options.tool, arguments).await.map(shown)
+                site.toolbox
+                    .call(&caller(site, common).await?, &options.tool, arguments)
+                    .await
+                    .map(shown)
             };
             on_site(app, common, call).await
         }
@@ -54,12 +65,19 @@ pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
 pub async fn caller(site: &Site, common: &Common) -> Result<Actor, ToolError> {
     match agent_key() {
         Some(key) => site.toolbox.authenticate(&key).await,
-        None => Ok(Actor::Person(Arc::new(site.engine.person(common.person()).await?))),
+        None => Ok(Actor::Person(Arc::new(
+            site.engine.person(common.person()).await?,
+        ))),
     }
 }
 
 /// A JSON object given on the command line or, for `-`, on standard input.
 pub fn json_object(given: &str) -> Result<Map<String, Value>, ToolError> {
-    let text = if given == "-" { read_stdin()? } else { given.to_owned() };
-    serde_json::from_str(&text).map_err(|error| Fault::new(USAGE, format!("Give a JSON object: {error}.")).into())
+    let text = if given == "-" {
+        read_stdin()?
+    } else {
+        given.to_owned()
+    };
+    serde_json::from_str(&text)
+        .map_err(|error| Fault::new(USAGE, format!("Give a JSON object: {error}.")).into())
 }

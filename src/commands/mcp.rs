@@ -6,7 +6,12 @@ use crate::cli::agent_key;
 use crate::output::{Outcome, Output};
 
 pub async fn run(site: &Site) -> Outcome {
-    let missing = || Fault::new("key_not_accepted", "Set FLUENTCMS_AGENT_KEY to a key from `fluentcms agent add`.");
+    let missing = || {
+        Fault::new(
+            "key_not_accepted",
+            "Set FLUENTCMS_AGENT_KEY to a key from `fluentcms agent add`.",
+        )
+    };
     let key = agent_key().ok_or_else(missing)?;
     site.toolbox.authenticate(&key).await?;
     let engine = site.engine.clone();

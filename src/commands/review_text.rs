@@ -13,7 +13,10 @@ use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, harmless, time};
 pub fn outcome(set: &ChangeSet, run: &str) -> String {
     let id = &set.id[..set.id.len().min(8)];
     let lacking = set.approvals_lacking().max(1);
-    let was_sent_back = set.decisions.last().is_some_and(|last| last.decision == Verdict::ChangesRequested);
+    let was_sent_back = set
+        .decisions
+        .last()
+        .is_some_and(|last| last.decision == Verdict::ChangesRequested);
     let next = match (set.state, &set.digest) {
         (State::AwaitingReview, Some(digest)) => format!(
             " Approvals still needed: {lacking}.\n  {run} review approve {id} --publish --digest {digest}\n  {run} review request-changes {id} --reason …\n  \
@@ -38,24 +41,48 @@ pub fn whole(
     sampled: Option<usize>,
     affected: &[AffectedPage],
 ) -> String {
-    let kind = if set.initiator.kind == fluentcms_engine::ActorKind::Agent { "agent" } else { "person" };
+    let kind = if set.initiator.kind == fluentcms_engine::ActorKind::Agent {
+        "agent"
+    } else {
+        "person"
+    };
     let mut lines = vec![
         format!("{BOLD}Change set {}{BOLD:#}", set.id),
-        format!("By       {} ({kind}), {}", harmless(&set.initiator.name), time(set.created_at)),
+        format!(
+            "By       {} ({kind}), {}",
+            harmless(&set.initiator.name),
+            time(set.created_at)
+        ),
         format!("Why      {}", harmless(&set.rationale)),
     ];
-    lines.extend(set.sources.iter().map(|source| format!("Source   {}", harmless(source))));
+    lines.extend(
+        set.sources
+            .iter()
+            .map(|source| format!("Source   {}", harmless(source))),
+    );
     for decision in &set.decisions {
         let verdict = match decision.decision {
             Verdict::Approved => "approved",
             Verdict::ChangesRequested => "asked for changes",
             Verdict::Rejected => "rejected",
         };
-        let reason = decision.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-        lines.push(harmless(&format!("Decision {} {verdict}{reason}", decision.by.name)));
+        let reason = decision
+            .reason
+            .as_ref()
+            .map(|reason| format!(": {reason}"))
+            .unwrap_or_default();
+        lines.push(harmless(&format!(
+            "Decision {} {verdict}{reason}",
+            decision.by.name
+        )));
     }
     if let Some(risk) = &report.risk {
-        lines.push(format!("Risk     {} ({}). {}", risk.level, risk.score, risk.reasons.join(" ")));
+        lines.push(format!(
+            "Risk     {} ({}). {}",
+            risk.level,
+            risk.score,
+            risk.reasons.join(" ")
+        ));
     }
     lines.extend(
         report
@@ -64,18 +91,25 @@ pub fn whole(
             .flat_map(|routing| &routing.reasons)
             .map(|reason| format!("Routing  {}", harmless(reason))),
     );
-    lines.extend(
-        sampled.map(|size| format!("\n{BOLD}Read this sample of {size}. If one is wrong, request changes.{BOLD:#}")),
-    );
+    lines.extend(sampled.map(|size| {
+        format!("\n{BOLD}Read this sample of {size}. If one is wrong, request changes.{BOLD:#}")
+    }));
     for (index, diff) in diffs.iter().enumerate() {
         if Some(index) == sampled {
             lines.push(format!("\n{BOLD}The rest, outside the sample:{BOLD:#}"));
         }
-        lines.push(format!("\n{BOLD}{} {}{BOLD:#}", diff.kind.name(), harmless(&diff.item.to_string())));
+        lines.push(format!(
+            "\n{BOLD}{} {}{BOLD:#}",
+            diff.kind.name(),
+            harmless(&diff.item.to_string())
+        ));
         lines.extend(diff.changes.iter().flat_map(change));
     }
     if !affected.is_empty() {
-        lines.push(format!("\n{BOLD}Other pages that would read differently: {}{BOLD:#}", affected.len()));
+        lines.push(format!(
+            "\n{BOLD}Other pages that would read differently: {}{BOLD:#}",
+            affected.len()
+        ));
     }
     for page in affected {
         lines.push(harmless(&page.item.to_string()));
@@ -89,44 +123,89 @@ pub fn whole(
     lines.join("\n")
 }
 
-fn change(Change { path, before, after, fact }: &Change) -> Vec<String> {
-    let mut lines =
-        if before == after { vec![harmless(&format!("    {path}: {after}"))] } else { values(path, before, after) };
-    if let Some(FactChange { before, after: Some(after) }) = fact {
+fn change(
+    Change {
+        path,
+        before,
+        after,
+        fact,
+    }: &Change,
+) -> Vec<String> {
+    let mut lines = if before == after {
+        vec![harmless(&format!("    {path}: {after}"))]
+    } else {
+        values(path, before, after)
+    };
+    if let Some(FactChange {
+        before,
+        after: Some(after),
+    }) = fact
+    {
         let [old, new] = [json!(before), json!(after)];
-        let keys = ["source", "owner", "valid_from", "valid_until", "verified_at"]
-            .into_iter()
-            .filter(|key| old[key] != new[key]);
-        let changed: Vec<String> =
-            keys.map(|key| format!("{key} {}", new[key].as_str().unwrap_or("cleared"))).collect();
-        lines.push(format!("      {DIM}{}{DIM:#}", harmless(&changed.join(", "))));
+        let keys = [
+            "source",
+            "owner",
+            "valid_from",
+            "valid_until",
+            "verified_at",
+        ]
+        .into_iter()
+        .filter(|key| old[key] != new[key]);
+        let changed: Vec<String> = keys
+            .map(|key| format!("{key} {}", new[key].as_str().unwrap_or("cleared")))
+            .collect();
+        lines.push(format!(
+            "      {DIM}{}{DIM:#}",
+            harmless(&changed.join(", "))
+        ));
     }
     lines
 }
 
 fn values(path: &str, before: &Value, after: &Value) -> Vec<String> {
     let path = harmless(path);
-    let line = |sign: char, colour: Style, text: &str| format!("  {colour}{sign} {}{colour:#}", harmless(text));
+    let line = |sign: char, colour: Style, text: &str| {
+        format!("  {colour}{sign} {}{colour:#}", harmless(text))
+    };
     if let (Value::String(before), Value::String(after)) = (before, after)
         && (before.contains('\n') || after.contains('\n'))
     {
-        let diff = similar::TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(before, after);
+        let diff = similar::TextDiff::configure()
+            .timeout(std::time::Duration::from_secs(1))
+            .diff_lines(before, after);
         let groups = diff.grouped_ops(1);
-        let changed = groups.iter().flatten().flat_map(|op| diff.iter_changes(op)).map(|each| {
-            let text = each.value().strip_suffix('\n').unwrap_or(each.value());
-            match each.tag() {
-                similar::ChangeTag::Delete => line('-', RED, text),
-                similar::ChangeTag::Insert => line('+', GREEN, text),
-                similar::ChangeTag::Equal => line(' ', Style::new(), text),
-            }
-        });
-        return std::iter::once(format!("  {path}:")).chain(changed.map(|line| format!("  {line}"))).collect();
+        let changed = groups
+            .iter()
+            .flatten()
+            .flat_map(|op| diff.iter_changes(op))
+            .map(|each| {
+                let text = each.value().strip_suffix('\n').unwrap_or(each.value());
+                match each.tag() {
+                    similar::ChangeTag::Delete => line('-', RED, text),
+                    similar::ChangeTag::Insert => line('+', GREEN, text),
+                    similar::ChangeTag::Equal => line(' ', Style::new(), text),
+                }
+            });
+        return std::iter::once(format!("  {path}:"))
+            .chain(changed.map(|line| format!("  {line}")))
+            .collect();
     }
-    let sides = [('-', RED, before), ('+', GREEN, after)].into_iter().filter(|(.., value)| !value.is_null());
-    sides.map(|(sign, colour, value)| line(sign, colour, &format!("{path}: {value}"))).collect()
+    let sides = [('-', RED, before), ('+', GREEN, after)]
+        .into_iter()
+        .filter(|(.., value)| !value.is_null());
+    sides
+        .map(|(sign, colour, value)| line(sign, colour, &format!("{path}: {value}")))
+        .collect()
 }
 
 fn finding(finding: &Finding) -> String {
-    let (label, colour) = if finding.blocks() { ("blocks", RED) } else { ("warns", YELLOW) };
-    format!("  {colour}{label}{colour:#} {}", harmless(&finding.to_fault().message))
+    let (label, colour) = if finding.blocks() {
+        ("blocks", RED)
+    } else {
+        ("warns", YELLOW)
+    };
+    format!(
+        "  {colour}{label}{colour:#} {}",
+        harmless(&finding.to_fault().message)
+    )
 }

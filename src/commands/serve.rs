@@ -26,17 +26,36 @@ pub struct Options {
     #[arg(long, env = "FLUENTCMS_PRIVATE", value_parser = clap::builder::BoolishValueParser::new())]
     private: bool,
     /// How long the logs of tool calls and webhook deliveries are kept; 0 for ever
-    #[arg(long, env = "FLUENTCMS_KEEP_CALLS_DAYS", default_value_t = 90, value_name = "DAYS")]
+    #[arg(
+        long,
+        env = "FLUENTCMS_KEEP_CALLS_DAYS",
+        default_value_t = 90,
+        value_name = "DAYS"
+    )]
     keep_calls_days: u32,
 }
 
 pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
     let listener = TcpListener::bind(&options.listen).await.map_err(|error| {
-        Fault::new("startup_failed", format!("Cannot listen on {}: {error}. Choose another --listen.", options.listen))
+        Fault::new(
+            "startup_failed",
+            format!(
+                "Cannot listen on {}: {error}. Choose another --listen.",
+                options.listen
+            ),
+        )
     })?;
     let address = format!("http://{}", listener.local_addr().map_err(startup_failed)?);
-    let public_url = common.public_url.clone().map_or_else(|| address.parse(), Ok).map_err(startup_failed)?;
-    let database = if options.demo && common.database.is_none() { demo::DATABASE } else { common.database() };
+    let public_url = common
+        .public_url
+        .clone()
+        .map_or_else(|| address.parse(), Ok)
+        .map_err(startup_failed)?;
+    let database = if options.demo && common.database.is_none() {
+        demo::DATABASE
+    } else {
+        common.database()
+    };
     let site = app.open(database, &public_url, common).await?;
     let advice = if options.demo {
         demo::prepare(&site, database).await?
@@ -51,12 +70,17 @@ pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
     });
 
     let engine = site.engine.clone();
-    let background =
-        tokio::spawn(
-            async move { tokio::join!(engine.work(), engine.follow(), forget(&engine, options.keep_calls_days)) },
-        );
+    let background = tokio::spawn(async move {
+        tokio::join!(
+            engine.work(),
+            engine.follow(),
+            forget(&engine, options.keep_calls_days)
+        )
+    });
     server::serve(listener, router, stop_signal(), GRACE).await;
-    tokio::time::timeout(GRACE, site.engine.finish_own_jobs()).await.ok();
+    tokio::time::timeout(GRACE, site.engine.finish_own_jobs())
+        .await
+        .ok();
     background.abort();
     tokio::time::timeout(GRACE, site.engine.close()).await.ok();
     Ok(Output::default())
@@ -74,7 +98,10 @@ async fn forget(engine: &fluentcms_engine::Engine, days: u32) {
     }
 }
 
-async fn first_steps(engine: &fluentcms_engine::Engine, run: &str) -> fluentcms_engine::Result<String> {
+async fn first_steps(
+    engine: &fluentcms_engine::Engine,
+    run: &str,
+) -> fluentcms_engine::Result<String> {
     let mut advice = format!("Agents connect to {}/mcp", engine.settings().public_url);
     advice += &match engine.setup_link().await? {
         Some(link) => format!("\nSet up the desk, within 30 minutes:  {link}"),

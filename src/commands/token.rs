@@ -29,18 +29,33 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
             let text = format!(
                 "Send this as `Authorization: Bearer TOKEN`. It is shown only now:\n\n  {BOLD}{secret}{BOLD:#}"
             );
-            Ok(Output::new(json!({"token": secret, "name": token.name, "preview": token.preview}), text))
+            Ok(Output::new(
+                json!({"token": secret, "name": token.name, "preview": token.preview}),
+                text,
+            ))
         }
-        Command::List => Ok(Output::list(&engine.tokens().await?, ["NAME", "READS", "ADDED"], |token| {
-            [
-                token.name.clone(),
-                if token.preview { "previews too" } else { "published" }.to_owned(),
-                time(token.created_at),
-            ]
-        })),
+        Command::List => Ok(Output::list(
+            &engine.tokens().await?,
+            ["NAME", "READS", "ADDED"],
+            |token| {
+                [
+                    token.name.clone(),
+                    if token.preview {
+                        "previews too"
+                    } else {
+                        "published"
+                    }
+                    .to_owned(),
+                    time(token.created_at),
+                ]
+            },
+        )),
         Command::Revoke { name } => {
             let token = engine.revoke_token(by.as_ref(), &name).await?;
-            Ok(Output::new(json!({"revoked": token}), format!("The token {} no longer works.", harmless(&token.name))))
+            Ok(Output::new(
+                json!({"revoked": token}),
+                format!("The token {} no longer works.", harmless(&token.name)),
+            ))
         }
     }
 }

@@ -44,15 +44,40 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
     let by = by.as_ref();
     let (user, needs_link) = match command {
         Command::List => {
-            return Ok(Output::list(&engine.people().await?, ["EMAIL", "NAME", "ROLE"], |person| {
-                [person.email.clone(), person.name.clone(), standing(person).to_owned()]
-            }));
+            return Ok(Output::list(
+                &engine.people().await?,
+                ["EMAIL", "NAME", "ROLE"],
+                |person| {
+                    [
+                        person.email.clone(),
+                        person.name.clone(),
+                        standing(person).to_owned(),
+                    ]
+                },
+            ));
         }
-        Command::Add { email, name, role, password_stdin } => {
+        Command::Add {
+            email,
+            name,
+            role,
+            password_stdin,
+        } => {
             let line = password_stdin.then(read_stdin).transpose()?;
-            let password = line.as_deref().map(|line| line.trim_end_matches(['\r', '\n']));
+            let password = line
+                .as_deref()
+                .map(|line| line.trim_end_matches(['\r', '\n']));
             (
-                engine.add_person(by, NewPerson { email: &email, name: name.as_deref(), role, password }).await?,
+                engine
+                    .add_person(
+                        by,
+                        NewPerson {
+                            email: &email,
+                            name: name.as_deref(),
+                            role,
+                            password,
+                        },
+                    )
+                    .await?,
                 !password_stdin,
             )
         }
@@ -61,12 +86,27 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
         Command::Enable { email } => (engine.set_disabled(by, &email, false).await?, false),
         Command::Reset { email } => (engine.person(Some(&email)).await?, true),
     };
-    let link = if needs_link { Some(engine.password_link(by, &user.email).await?) } else { None };
-    let advice = link.as_ref().map(|link| format!(" They choose a password here, within 72 hours:\n  {link}"));
-    let text = format!("{}: {}.{}", harmless(&user.email), standing(&user), advice.unwrap_or_default());
+    let link = if needs_link {
+        Some(engine.password_link(by, &user.email).await?)
+    } else {
+        None
+    };
+    let advice = link
+        .as_ref()
+        .map(|link| format!(" They choose a password here, within 72 hours:\n  {link}"));
+    let text = format!(
+        "{}: {}.{}",
+        harmless(&user.email),
+        standing(&user),
+        advice.unwrap_or_default()
+    );
     Ok(Output::new(json!({"user": user, "link": link}), text))
 }
 
 fn standing(person: &Person) -> &'static str {
-    if person.disabled_at.is_some() { "disabled" } else { person.role.name() }
+    if person.disabled_at.is_some() {
+        "disabled"
+    } else {
+        person.role.name()
+    }
 }

@@ -36,29 +36,56 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
                 "It gets: {}. Verify its signatures with this secret:\n\n  {BOLD}{secret}{BOLD:#}",
                 webhook.events.join(", ")
             );
-            Ok(Output::new(json!({"webhook": webhook, "secret": secret}), text))
+            Ok(Output::new(
+                json!({"webhook": webhook, "secret": secret}),
+                text,
+            ))
         }
-        Command::List => Ok(Output::list(&engine.webhooks().await?, ["ID", "EVENTS", "URL"], |webhook| {
-            [webhook.id.clone(), webhook.events.join(","), webhook.url.clone()]
-        })),
+        Command::List => Ok(Output::list(
+            &engine.webhooks().await?,
+            ["ID", "EVENTS", "URL"],
+            |webhook| {
+                [
+                    webhook.id.clone(),
+                    webhook.events.join(","),
+                    webhook.url.clone(),
+                ]
+            },
+        )),
         Command::Remove { id } => {
             let webhook = engine.remove_webhook(by.as_ref(), &id).await?;
-            Ok(Output::new(json!({"webhook": webhook}), format!("Nothing more is sent to {}.", harmless(&webhook.url))))
+            Ok(Output::new(
+                json!({"webhook": webhook}),
+                format!("Nothing more is sent to {}.", harmless(&webhook.url)),
+            ))
         }
         Command::Deliveries { limit } => {
-            let headings = ["TIME", "WEBHOOK", "EVENT", "STATE", "ATTEMPTS", "LAST OUTCOME"];
-            Ok(Output::list(&engine.webhook_deliveries(limit).await?, headings, |each| {
-                let (webhook, last) =
-                    (each.webhook_id.chars().take(8).collect(), each.attempts.last().map(|last| last.outcome.clone()));
-                [
-                    time(each.created_at),
-                    webhook,
-                    each.event.clone(),
-                    each.state.to_owned(),
-                    each.attempts.len().to_string(),
-                    last.unwrap_or_default(),
-                ]
-            }))
+            let headings = [
+                "TIME",
+                "WEBHOOK",
+                "EVENT",
+                "STATE",
+                "ATTEMPTS",
+                "LAST OUTCOME",
+            ];
+            Ok(Output::list(
+                &engine.webhook_deliveries(limit).await?,
+                headings,
+                |each| {
+                    let (webhook, last) = (
+                        each.webhook_id.chars().take(8).collect(),
+                        each.attempts.last().map(|last| last.outcome.clone()),
+                    );
+                    [
+                        time(each.created_at),
+                        webhook,
+                        each.event.clone(),
+                        each.state.to_owned(),
+                        each.attempts.len().to_string(),
+                        last.unwrap_or_default(),
+                    ]
+                },
+            ))
         }
     }
 }

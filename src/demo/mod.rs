@@ -40,10 +40,23 @@ pub async fn prepare(site: &Site, database: &str) -> Result<String, ToolError> {
         .next()
         .ok_or_else(|| startup_failed("Delete the demo's database and start again."))?;
     let desk = engine.demo_link(&person).await?;
-    let query = SetQuery { states: vec![State::AwaitingReview], mine: false, before: None, limit: 1 };
-    let waiting = engine.change_sets(&Actor::Person(Arc::new(person)), &query).await?.0.pop();
+    let query = SetQuery {
+        states: vec![State::AwaitingReview],
+        mine: false,
+        before: None,
+        limit: 1,
+    };
+    let waiting = engine
+        .change_sets(&Actor::Person(Arc::new(person)), &query)
+        .await?
+        .0
+        .pop();
     let (run, url) = (invocation(database), &engine.settings().public_url);
-    let address = if url.ends_with(DEFAULT_ADDRESS) { String::new() } else { format!(" --public-url {url}") };
+    let address = if url.ends_with(DEFAULT_ADDRESS) {
+        String::new()
+    } else {
+        format!(" --public-url {url}")
+    };
     let review = match waiting.as_ref().and_then(|set| set.id.get(..8)) {
         Some(id) => format!(
             "Or review in the terminal what an agent proposed, publish it, and read the page again:\n  \
@@ -64,7 +77,12 @@ async fn seed(site: &Site) -> Result<(), ToolError> {
         engine
             .add_person(
                 None,
-                NewPerson { email: "demo@example.com", name: Some("Demo editor"), role: Role::Admin, password: None },
+                NewPerson {
+                    email: "demo@example.com",
+                    name: Some("Demo editor"),
+                    role: Role::Admin,
+                    password: None,
+                },
             )
             .await?,
     );
@@ -73,7 +91,10 @@ async fn seed(site: &Site) -> Result<(), ToolError> {
         engine.approve(&person, &id, None).await?;
         engine.publish(&person, &id).await?;
     }
-    let agent = engine.add_agent(Some(&person), "demo-agent", Policy::default(), None).await?.agent;
+    let agent = engine
+        .add_agent(Some(&person), "demo-agent", Policy::default(), None)
+        .await?
+        .agent;
     let agent = Actor::Agent(Arc::new(agent));
     for set in script.proposed {
         propose(site, &agent, set).await?;
@@ -82,7 +103,11 @@ async fn seed(site: &Site) -> Result<(), ToolError> {
 }
 
 async fn propose(site: &Site, actor: &Actor, set: DemoSet) -> Result<String, ToolError> {
-    let id = site.engine.open_change_set(actor, set.rationale, set.sources).await?.id;
+    let id = site
+        .engine
+        .open_change_set(actor, set.rationale, set.sources)
+        .await?
+        .id;
     for (tool, mut arguments) in set.calls {
         arguments.insert("change_set_id".to_owned(), id.as_str().into());
         site.toolbox.call(actor, &tool, arguments.into()).await?;

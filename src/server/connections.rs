@@ -15,17 +15,26 @@ use tokio::net::TcpListener;
 const HEAD_TIMEOUT: Duration = Duration::from_secs(75);
 
 /// Serves until `stop`, and then lets the requests in flight finish within `grace`.
-pub async fn serve(mut listener: TcpListener, router: Router, stop: impl Future<Output = ()>, grace: Duration) {
-    let (connections, mut stop, mut http) = (GracefulShutdown::new(), pin!(stop), http1::Builder::new());
-    http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT);
+pub async fn serve(
+    mut listener: TcpListener,
+    router: Router,
+    stop: impl Future<Output = ()>,
+    grace: Duration,
+) {
+    let (connections, mut stop, mut http) =
+        (GracefulShutdown::new(), pin!(stop), http1::Builder::new());
+    http.timer(TokioTimer::new())
+        .header_read_timeout(HEAD_TIMEOUT);
     loop {
-        let (stream, _) =
-            tokio::select! { accepted = Listener::accept(&mut listener) => accepted, () = &mut stop => break };
+        let (stream, _) = tokio::select! { accepted = Listener::accept(&mut listener) => accepted, () = &mut stop => break };
         stream.set_nodelay(true).ok();
-        tokio::spawn(
-            connections.watch(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router.clone()))),
-        );
+        tokio::spawn(connections.watch(http.serve_connection(
+            TokioIo::new(stream),
+            TowerToHyperService::new(router.clone()),
+        )));
     }
     drop(listener);
-    tokio::time::timeout(grace, connections.shutdown()).await.ok();
+    tokio::time::timeout(grace, connections.shutdown())
+        .await
+        .ok();
 }

@@ -27,21 +27,45 @@ const WRITE_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub async fn router(site: &Site, public_url: &Url, is_private: bool) -> Result<Router, ToolError> {
     site.engine.published().await?;
-    let (reader, metrics) = (Reader { engine: site.engine.clone(), is_private }, Arc::new(Metrics::new()));
+    let (reader, metrics) = (
+        Reader {
+            engine: site.engine.clone(),
+            is_private,
+        },
+        Arc::new(Metrics::new()),
+    );
     let files = Router::new()
         .route("/media/{*key}", get(media::file))
         .layer(fluentcms_delivery::cors())
         .with_state(reader.clone());
-    let monitoring =
-        Router::new().route("/health", get(monitoring::health)).route("/metrics", get(monitoring::metrics));
+    let monitoring = Router::new()
+        .route("/health", get(monitoring::health))
+        .route("/metrics", get(monitoring::metrics));
     let areas = [
-        ("delivery", READ_TIMEOUT, fluentcms_delivery::router(reader.clone())),
+        (
+            "delivery",
+            READ_TIMEOUT,
+            fluentcms_delivery::router(reader.clone()),
+        ),
         ("media", READ_TIMEOUT, files),
-        ("monitoring", READ_TIMEOUT, monitoring.with_state((reader, metrics.clone()))),
-        ("desk", WRITE_TIMEOUT, fluentcms_desk::router(site.engine.clone())),
-        ("mcp", WRITE_TIMEOUT, fluentcms_mcp::http_router(site.toolbox.clone(), public_url)),
+        (
+            "monitoring",
+            READ_TIMEOUT,
+            monitoring.with_state((reader, metrics.clone())),
+        ),
+        (
+            "desk",
+            WRITE_TIMEOUT,
+            fluentcms_desk::router(site.engine.clone()),
+        ),
+        (
+            "mcp",
+            WRITE_TIMEOUT,
+            fluentcms_mcp::http_router(site.toolbox.clone(), public_url),
+        ),
     ];
-    let watched = areas.map(|(area, timeout, routes)| watch::watched(routes, metrics.area(area), timeout));
+    let watched =
+        areas.map(|(area, timeout, routes)| watch::watched(routes, metrics.area(area), timeout));
     let refuse = |code, message| async move || Refusal::from(Fault::new(code, message));
     Ok((watched.into_iter().fold(Router::new(), Router::merge))
         .method_not_allowed_fallback(refuse(

@@ -39,14 +39,21 @@ impl Metrics {
     pub fn new() -> Self {
         Self {
             requests: Family::default(),
-            durations: Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.000_1, 4.0, 10))),
+            durations: Family::new_with_constructor(|| {
+                Histogram::new(exponential_buckets(0.000_1, 4.0, 10))
+            }),
         }
     }
 
     pub fn area(&self, area: &'static str) -> Area {
-        let requests = ["2xx", "3xx", "4xx", "5xx"]
-            .map(|status| self.requests.get_or_create_owned(&[("area", area), ("status", status)]));
-        Area { requests, durations: self.durations.get_or_create_owned(&[("area", area)]) }
+        let requests = ["2xx", "3xx", "4xx", "5xx"].map(|status| {
+            self.requests
+                .get_or_create_owned(&[("area", area), ("status", status)])
+        });
+        Area {
+            requests,
+            durations: self.durations.get_or_create_owned(&[("area", area)]),
+        }
     }
 }
 
@@ -60,7 +67,11 @@ impl Area {
 pub async fn health(State((reader, _)): State<(Reader, Arc<Metrics>)>) -> Response {
     match timeout(DATABASE_TIMEOUT, reader.engine.published()).await {
         Ok(Ok(site)) => Json(json!({"status": "ok", "revision": site.revision})).into_response(),
-        _ => (StatusCode::SERVICE_UNAVAILABLE, Json(json!({"status": "database_unavailable"}))).into_response(),
+        _ => (
+            StatusCode::SERVICE_UNAVAILABLE,
+            Json(json!({"status": "database_unavailable"})),
+        )
+            .into_response(),
     }
 }
 
@@ -69,30 +80,68 @@ pub async fn metrics(
     headers: HeaderMap,
 ) -> Result<Response, Refusal> {
     admit(&reader, &headers).await?;
-    let (site, backlog) =
-        (reader.published(), timeout(DATABASE_TIMEOUT, reader.engine.backlog()).await.ok().and_then(Result::ok));
+    let (site, backlog) = (
+        reader.published(),
+        timeout(DATABASE_TIMEOUT, reader.engine.backlog())
+            .await
+            .ok()
+            .and_then(Result::ok),
+    );
     let mut registry = Registry::with_prefix("fluentcms");
-    registry.register("http_requests", "Requests answered", metrics.requests.clone());
-    registry.register("http_request_duration_seconds", "Time to answer a request", metrics.durations.clone());
+    registry.register(
+        "http_requests",
+        "Requests answered",
+        metrics.requests.clone(),
+    );
+    registry.register(
+        "http_request_duration_seconds",
+        "Time to answer a request",
+        metrics.durations.clone(),
+    );
     let gauges = [
-        ("database_up", "Whether the database answers", Some(i64::from(backlog.is_some()))),
-        ("site_revision", "The revision being served", Some(site.revision)),
+        (
+            "database_up",
+            "Whether the database answers",
+            Some(i64::from(backlog.is_some())),
+        ),
+        (
+            "site_revision",
+            "The revision being served",
+            Some(site.revision),
+        ),
         (
             "entries",
             "Published entries",
-            Some(site.collections().map(|collection| collection.entry_count() as i64).sum()),
+            Some(
+                site.collections()
+                    .map(|collection| collection.entry_count() as i64)
+                    .sum(),
+            ),
         ),
         (
             "sets_awaiting_review",
             "Change sets that wait for a person",
             backlog.as_ref().map(|backlog| backlog.sets_awaiting_review),
         ),
-        ("jobs_due", "Background jobs that wait for a worker", backlog.as_ref().map(|backlog| backlog.jobs_due)),
+        (
+            "jobs_due",
+            "Background jobs that wait for a worker",
+            backlog.as_ref().map(|backlog| backlog.jobs_due),
+        ),
     ];
     for (name, help, value) in gauges {
-        value.into_iter().for_each(|value| registry.register(name, help, ConstGauge::new(value)));
+        value
+            .into_iter()
+            .for_each(|value| registry.register(name, help, ConstGauge::new(value)));
     }
     let mut text = String::new();
     encode(&mut text, &registry).ok();
-    Ok(([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text).into_response())
+    Ok((
+        [(
+            CONTENT_TYPE,
+            "application/openmetrics-text; version=1.0.0; charset=utf-8",
+        )],
+        text,
+    )
+        .into_response())
 }

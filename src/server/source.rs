@@ -28,22 +28,43 @@ impl Source for Reader {
     }
 
     async fn access(&self, token: &str) -> Option<Access> {
-        Box::pin(self.engine.token_of(token))
-            .await
-            .map(|token| if token.preview { Access::Preview } else { Access::Read })
+        Box::pin(self.engine.token_of(token)).await.map(|token| {
+            if token.preview {
+                Access::Preview
+            } else {
+                Access::Read
+            }
+        })
     }
 
     async fn at_revision(&self, revision: i64) -> Outcome<Arc<Snapshot>> {
-        self.engine.edition_at(revision).await.map_err(Error::into_faults)
+        self.engine
+            .edition_at(revision)
+            .await
+            .map_err(Error::into_faults)
     }
 
     async fn after_change_set(&self, id: &str) -> Outcome<(Arc<Snapshot>, Signer)> {
-        let site = self.engine.edition_after(id).await.map_err(Error::into_faults)?;
-        Ok((site, self.engine.signer().await.map_err(Error::into_faults)?.clone()))
+        let site = self
+            .engine
+            .edition_after(id)
+            .await
+            .map_err(Error::into_faults)?;
+        Ok((
+            site,
+            self.engine
+                .signer()
+                .await
+                .map_err(Error::into_faults)?
+                .clone(),
+        ))
     }
 
     async fn changes_since(&self, revision: i64) -> Outcome<(i64, Arc<Vec<Changed>>)> {
-        self.engine.changes_since(revision).await.map_err(Error::into_faults)
+        self.engine
+            .changes_since(revision)
+            .await
+            .map_err(Error::into_faults)
     }
 
     async fn search(
@@ -68,6 +89,12 @@ impl Source for Reader {
 
     async fn attribution(&self, change_set_id: &str) -> Option<Arc<Value>> {
         // The entry is worth more than its reviewers' names, so a database that is down holds it up only briefly.
-        tokio::time::timeout(Duration::from_secs(1), self.engine.attribution(change_set_id)).await.ok()?.ok()
+        tokio::time::timeout(
+            Duration::from_secs(1),
+            self.engine.attribution(change_set_id),
+        )
+        .await
+        .ok()?
+        .ok()
     }
 }

@@ -17,18 +17,31 @@ pub fn watched(routes: Router, area: Area, timeout: Duration) -> Router {
     routes.layer(from_fn_with_state(Arc::new((area, timeout)), watch))
 }
 
-async fn watch(State(watched): State<Arc<(Area, Duration)>>, request: Request, next: Next) -> Response {
+async fn watch(
+    State(watched): State<Arc<(Area, Duration)>>,
+    request: Request,
+    next: Next,
+) -> Response {
     let ((area, timeout), started) = (&*watched, Instant::now());
     // The route and not the path, which may hold a sign-in link's secret.
-    let logged = tracing::enabled!(Level::INFO)
-        .then(|| (request.method().clone(), request.extensions().get::<MatchedPath>().cloned()));
-    let response = tokio::time::timeout(*timeout, next.run(request)).await.unwrap_or_else(|_| {
-        Refusal::from(Fault::new(
-            "timed_out",
-            format!("This took over {} s. Try again, or ask for less.", timeout.as_secs()),
-        ))
-        .into_response()
+    let logged = tracing::enabled!(Level::INFO).then(|| {
+        (
+            request.method().clone(),
+            request.extensions().get::<MatchedPath>().cloned(),
+        )
     });
+    let response = tokio::time::timeout(*timeout, next.run(request))
+        .await
+        .unwrap_or_else(|_| {
+            Refusal::from(Fault::new(
+                "timed_out",
+                format!(
+                    "This took over {} s. Try again, or ask for less.",
+                    timeout.as_secs()
+                ),
+            ))
+            .into_response()
+        });
     let (status, seconds) = (response.status().as_u16(), started.elapsed().as_secs_f64());
     area.count(status, seconds);
     if let Some((method, route)) = logged {

@@ -9,7 +9,12 @@ use crate::support::*;
 fn seed_everything(site: &Site) {
     site.seed_pages();
     site.seed(|set| {
-        set.update("product", "mug", 1, json!({"title": "Mug \u{0} 音楽", "price": "12345678901234567.89"}));
+        set.update(
+            "product",
+            "mug",
+            1,
+            json!({"title": "Mug \u{0} 音楽", "price": "12345678901234567.89"}),
+        );
         set.propose("calm", banning("page", "body", "amazing"));
         set.call("upload_media", upload("logo.png", &png(8, 8)))
     });
@@ -25,8 +30,23 @@ fn restore(database: &Database, file: &std::path::Path) -> Run {
 }
 
 fn delivery(server: &Server) -> Vec<Vec<u8>> {
-    let paths = ["/api/v1/entries/page", "/api/v1/entries/product", "/api/v1/changes?since=2", "/media/logo.png"];
-    paths.map(|path| server.request(path).error_for_status().unwrap().bytes().unwrap().to_vec()).into()
+    let paths = [
+        "/api/v1/entries/page",
+        "/api/v1/entries/product",
+        "/api/v1/changes?since=2",
+        "/media/logo.png",
+    ];
+    paths
+        .map(|path| {
+            server
+                .request(path)
+                .error_for_status()
+                .unwrap()
+                .bytes()
+                .unwrap()
+                .to_vec()
+        })
+        .into()
 }
 
 #[test]
@@ -41,16 +61,27 @@ fn a_site_moves_to_postgresql_and_back() {
     let head = site.cli(&["audit", "verify"])["head"].take();
 
     let mut file = back_up(&site);
-    let copies: Vec<Database> = Database::postgres().into_iter().chain([Database::sqlite()]).collect();
+    let copies: Vec<Database> = Database::postgres()
+        .into_iter()
+        .chain([Database::sqlite()])
+        .collect();
     for copy in &copies {
         restore(copy, &file).done();
         file = back_up(copy);
         let server = Server::start(&mut copy.command(&["serve"]));
         assert_eq!(delivery(&server), delivery(site.server()));
         copy.cli(&["audit", "verify", "--head", head.text()]);
-        assert_eq!(server.get_as(&token, "/api/v1/entries/product/mug?revision=2").1["values"]["price"], "10.00");
+        assert_eq!(
+            server
+                .get_as(&token, "/api/v1/entries/product/mug?revision=2")
+                .1["values"]["price"],
+            "10.00"
+        );
         let reviewer = Visitor::signed_in(&server, "reviewer@example.com");
-        assert_eq!(reviewer.publish(&server.connect(&agent.key).set(&waiting.id)), 303);
+        assert_eq!(
+            reviewer.publish(&server.connect(&agent.key).set(&waiting.id)),
+            303
+        );
         assert_eq!(server.delivered("product", "mug")["values"]["stock"], 1);
     }
 }
@@ -69,20 +100,31 @@ fn a_backup_taken_during_writes_is_consistent(site: &Site) {
         let copy = Database::sqlite();
         let revision = restore(&copy, &backup.join().unwrap()).done()["revision"].take();
         copy.cli(&["audit", "verify"]);
-        assert_eq!(copy.cli(&["call", "list_change_sets", r#"{"state": "published"}"#])["total"], revision);
+        assert_eq!(
+            copy.cli(&["call", "list_change_sets", r#"{"state": "published"}"#])["total"],
+            revision
+        );
     });
 }
 
 /// The archive, with the members whose names start so replaced.
 fn altered(archive: &[u8], start: &str, replacement: &[u8]) -> Vec<u8> {
-    let (mut old, mut new) =
-        (zip::ZipArchive::new(Cursor::new(archive)).unwrap(), zip::ZipWriter::new(Cursor::new(Vec::new())));
+    let (mut old, mut new) = (
+        zip::ZipArchive::new(Cursor::new(archive)).unwrap(),
+        zip::ZipWriter::new(Cursor::new(Vec::new())),
+    );
     for index in 0..old.len() {
         let (mut member, mut bytes) = (old.by_index(index).unwrap(), Vec::new());
         std::io::copy(&mut member, &mut bytes).unwrap();
         let name = member.enclosed_name().unwrap().display().to_string();
-        new.start_file(&name, zip::write::SimpleFileOptions::default()).unwrap();
-        new.write_all(if name.starts_with(start) { replacement } else { &bytes }).unwrap();
+        new.start_file(&name, zip::write::SimpleFileOptions::default())
+            .unwrap();
+        new.write_all(if name.starts_with(start) {
+            replacement
+        } else {
+            &bytes
+        })
+        .unwrap();
     }
     new.finish().unwrap().into_inner()
 }
@@ -91,16 +133,28 @@ fn a_damaged_archive_changes_nothing_and_a_site_is_never_overwritten(database: &
     let site = Site::from(Database::sqlite());
     seed_everything(&site);
     let file = back_up(&site);
-    site.run(&["backup", "site.zip"]).refused().is("file_exists");
+    site.run(&["backup", "site.zip"])
+        .refused()
+        .is("file_exists");
     let whole = fs::read(&file).unwrap();
     let mut flipped = whole.clone();
-    flipped[whole.windows(14).position(|name| name == b"versions.jsonl").unwrap() + 100] ^= 1;
+    flipped[whole
+        .windows(14)
+        .position(|name| name == b"versions.jsonl")
+        .unwrap()
+        + 100] ^= 1;
     for (bytes, code) in [
         (whole[..whole.len() / 2].to_vec(), "backup_damaged"),
         (flipped, "backup_damaged"),
-        (altered(&whole, "tables/audit_events", b""), "backup_damaged"),
+        (
+            altered(&whole, "tables/audit_events", b""),
+            "backup_damaged",
+        ),
         (altered(&whole, "media/", b"other"), "backup_damaged"),
-        (altered(&whole, "manifest", br#"{"format": 2}"#), "backup_newer"),
+        (
+            altered(&whole, "manifest", br#"{"format": 2}"#),
+            "backup_newer",
+        ),
     ] {
         let damaged = database.folder().join("damaged.zip");
         fs::write(&damaged, bytes).unwrap();

@@ -6,7 +6,12 @@ fn a_new_price_changes_every_page_that_shows_it(site: &Site) {
     site.seed_pages();
     site.seed(|set| set.create("page", "name", json!({"title": "{{product/mug#title}}"})));
     let etags = || {
-        let etag = |key| site.server().request(&format!("/api/v1/entries/page/{key}")).headers()["etag"].clone();
+        let etag = |key| {
+            site.server()
+                .request(&format!("/api/v1/entries/page/{key}"))
+                .headers()["etag"]
+                .clone()
+        };
         ["field", "token", "whole", "name"].map(etag)
     };
     let before = etags();
@@ -22,15 +27,25 @@ fn a_new_price_changes_every_page_that_shows_it(site: &Site) {
         page("whole", "product.price", "10.00", "12.00"),
     ]);
     assert_eq!(set.affected(), expected);
-    let preview = set.call("get_entry", json!({"type": "page", "key": "token", "resolve": true}));
+    let preview = set.call(
+        "get_entry",
+        json!({"type": "page", "key": "token", "resolve": true}),
+    );
     assert_eq!(preview["entry"]["values"]["body"], "Only $12.00.");
     let shown = Run::of(&mut site.command(&["review", "show", &set.submit().id])).printed();
     assert!(shown.contains("page/token"), "{shown}");
     assert_eq!(etags(), before);
 
     site.publish(&set);
-    assert_eq!(site.delivered("page", "token")["values"]["body"], "Only $12.00.");
-    let changed: Vec<_> = etags().iter().zip(&before).map(|(after, before)| after != before).collect();
+    assert_eq!(
+        site.delivered("page", "token")["values"]["body"],
+        "Only $12.00."
+    );
+    let changed: Vec<_> = etags()
+        .iter()
+        .zip(&before)
+        .map(|(after, before)| after != before)
+        .collect();
     assert_eq!(changed, [true, true, true, false]);
     assert_eq!(set.affected(), expected);
 }
@@ -38,7 +53,11 @@ fn a_new_price_changes_every_page_that_shows_it(site: &Site) {
 fn entries_that_the_set_writes_or_that_read_the_same_are_left_out(site: &Site) {
     site.seed_pages();
     site.seed(|set| {
-        set.revise_type("product", 1, product_with(json!({"name": "cost", "type": "text", "private": true})))
+        set.revise_type(
+            "product",
+            1,
+            product_with(json!({"name": "cost", "type": "text", "private": true})),
+        )
     });
     let set = site.open();
     set.update("product", "mug", 1, json!({"cost": "3"}));
@@ -55,8 +74,14 @@ fn a_schema_change_affects_its_entries_and_their_users(site: &Site) {
     set.revise_type("product", 1, product_without("stock"));
     let affected = set.affected();
     assert_eq!(affected.list().len(), 2);
-    for (item, path) in [("entries/product/mug", "stock"), ("entries/page/whole", "product.stock")] {
-        assert_eq!(affected.find("item", item)["changes"], json!([{"path": path, "before": 5, "after": null}]));
+    for (item, path) in [
+        ("entries/product/mug", "stock"),
+        ("entries/page/whole", "product.stock"),
+    ] {
+        assert_eq!(
+            affected.find("item", item)["changes"],
+            json!([{"path": path, "before": 5, "after": null}])
+        );
     }
 }
 
@@ -64,12 +89,20 @@ fn long_text_is_cut_to_the_part_that_differs(site: &Site) {
     site.seed_pages();
     let filler = "長い文章 ".repeat(2000);
     site.seed(|set| {
-        set.update("page", "token", 1, json!({"body": format!("{filler}Only ${{{{product/mug#price}}}}. {filler}")}))
+        set.update(
+            "page",
+            "token",
+            1,
+            json!({"body": format!("{filler}Only ${{{{product/mug#price}}}}. {filler}")}),
+        )
     });
     let set = site.open();
     set.update("product", "mug", 1, json!({"price": "12.00"}));
     let change = set.affected().find("key", "token")["changes"][0].clone();
-    assert!(change["before"].text().contains("$10.00") && change["after"].text().contains("$12.00"), "{change}");
+    assert!(
+        change["before"].text().contains("$10.00") && change["after"].text().contains("$12.00"),
+        "{change}"
+    );
     assert!(change.to_string().len() < 2000, "{change}");
 }
 

@@ -17,10 +17,18 @@ fn heading() -> Value {
 fn faults_in_blocks_are_named_by_place(site: &Site) {
     let set = site.open();
     set.create_type("landing", landing(heading()));
-    let sections = json!([{"_block": "hero"}, {"_block": "qoute"}, {"_block": "quote", "heading": "Hi"}]);
-    set.refused("create_entry", json!({"type": "landing", "key": "home", "values": {"sections": sections}}))
-        .at(&["sections[0].heading", "sections[1]._block", "sections[2].heading"])
-        .says("quote");
+    let sections =
+        json!([{"_block": "hero"}, {"_block": "qoute"}, {"_block": "quote", "heading": "Hi"}]);
+    set.refused(
+        "create_entry",
+        json!({"type": "landing", "key": "home", "values": {"sections": sections}}),
+    )
+    .at(&[
+        "sections[0].heading",
+        "sections[1]._block",
+        "sections[2].heading",
+    ])
+    .says("quote");
 }
 
 fn a_field_in_a_block_is_renamed_and_reverted(site: &Site) {
@@ -36,7 +44,13 @@ fn a_field_in_a_block_is_renamed_and_reverted(site: &Site) {
         json!([sections[0], {"_block": "hero", "title": "Hi"}])
     );
     site.revert(&rename, &[]);
-    assert_eq!(site.stored("landing", "home")["values"]["sections"], sections);
+    assert_eq!(
+        site.stored("landing", "home")["values"]["sections"],
+        sections
+    );
 }
 
-on_both_databases!(faults_in_blocks_are_named_by_place, a_field_in_a_block_is_renamed_and_reverted);
+on_both_databases!(
+    faults_in_blocks_are_named_by_place,
+    a_field_in_a_block_is_renamed_and_reverted
+);

@@ -3,15 +3,20 @@
 use crate::support::*;
 
 fn a_diff_marks_only_what_changed_and_a_schema_change_is_said_in_words(site: &Site) {
-    let body =
-        |target, word| json!({"body": format!("See [the guide](https://example.com/{target}). 今日は{word}です。")});
+    let body = |target, word| json!({"body": format!("See [the guide](https://example.com/{target}). 今日は{word}です。")});
     site.seed_pages();
     site.seed(|set| set.create("page", "guide", body("old", "雨")));
     let set = site.open();
     set.update("page", "guide", 1, body("new", "雪"));
     set.update("page", "token", 1, json!({"body": "شاي أخضر"}));
-    set.revise_type("product", 1, product_with(json!({"name": "units", "type": "number", "renamed_from": "stock"})));
-    let page = site.visitor("reviewer").page(&format!("/sets/{}", set.submit().id));
+    set.revise_type(
+        "product",
+        1,
+        product_with(json!({"name": "units", "type": "number", "renamed_from": "stock"})),
+    );
+    let page = site
+        .visitor("reviewer")
+        .page(&format!("/sets/{}", set.submit().id));
     for shown in [
         "example.com/<del>old</del><ins>new</ins>). 今日は<del>雨</del><ins>雪</ins>です。",
         r#"dir="auto"><ins>شاي أخضر</ins></div>"#,
@@ -25,11 +30,19 @@ fn a_diff_marks_only_what_changed_and_a_schema_change_is_said_in_words(site: &Si
 fn a_set_of_ten_thousand_opens_a_page_at_a_time() {
     let site = Site::from(Database::sqlite());
     site.seed(|set| set.create_type("tag", category()));
-    let rows: String = (0..10_000).map(|number| format!("t{number},Tag {number}\n")).collect();
+    let rows: String = (0..10_000)
+        .map(|number| format!("t{number},Tag {number}\n"))
+        .collect();
     std::fs::write(site.folder().join("tags.csv"), format!("key,title\n{rows}")).unwrap();
     let id = site.cli(&["import", "tags.csv", "--type", "tag"])["change_set"]["id"].take();
-    let page = site.visitor("reviewer").page(&format!("/sets/{}?page=200", id.text()));
-    assert!(page.len() < 100_000 && page.contains("Page 200 of 200") && page.contains("tag/t9999"), "{}", page.len());
+    let page = site
+        .visitor("reviewer")
+        .page(&format!("/sets/{}?page=200", id.text()));
+    assert!(
+        page.len() < 100_000 && page.contains("Page 200 of 200") && page.contains("tag/t9999"),
+        "{}",
+        page.len()
+    );
 }
 
 on_both_databases!(a_diff_marks_only_what_changed_and_a_schema_change_is_said_in_words);

@@ -7,39 +7,76 @@ fn an_update_leaves_unnamed_fields_alone(site: &Site) {
     site.seed(|set| set.update("product", "mug", 1, json!({"title": "Big mug"})));
     site.seed(|set| set.update("product", "mug", 2, json!({"stock": 0})));
     let mug = site.delivered("product", "mug");
-    assert_eq!(mug.pick(&["version", "values"]), json!([3, {"title": "Big mug", "price": "10.00", "stock": 0}]));
+    assert_eq!(
+        mug.pick(&["version", "values"]),
+        json!([3, {"title": "Big mug", "price": "10.00", "stock": 0}])
+    );
 
     let version = |version: u64| json!({"type": "product", "key": "mug", "version": version});
     assert_eq!(
         site.call("get_entry", version(1))["entry"]["values"],
         json!({"title": "Mug", "price": "10.00", "stock": 5})
     );
-    site.refused("get_entry", version(4)).is("version_not_found");
+    site.refused("get_entry", version(4))
+        .is("version_not_found");
 }
 
 fn null_and_unset_clear_a_field_and_an_empty_string_is_a_value(site: &Site) {
     site.seed_shop();
     let agent = site.agent("writer");
     let set = agent.open();
-    let update = |change| merged(json!({"type": "product", "key": "mug", "base_version": 1}), change);
-    let cleared = set.call("update_entry", update(json!({"values": {"price": null, "code": ""}, "unset": ["stock"]})));
-    assert_eq!(cleared["entry"]["values"], json!({"title": "Mug", "code": ""}));
-    set.refused("update_entry", update(json!({"unset": ["title"]}))).is("value_missing").at(&["title"]);
-    set.refused("update_entry", update(json!({"unset": ["stok"]}))).is("field_unknown").says("stock");
+    let update = |change| {
+        merged(
+            json!({"type": "product", "key": "mug", "base_version": 1}),
+            change,
+        )
+    };
+    let cleared = set.call(
+        "update_entry",
+        update(json!({"values": {"price": null, "code": ""}, "unset": ["stock"]})),
+    );
+    assert_eq!(
+        cleared["entry"]["values"],
+        json!({"title": "Mug", "code": ""})
+    );
+    set.refused("update_entry", update(json!({"unset": ["title"]})))
+        .is("value_missing")
+        .at(&["title"]);
+    set.refused("update_entry", update(json!({"unset": ["stok"]})))
+        .is("field_unknown")
+        .says("stock");
 }
 
 fn all_faults_in_an_entry_come_at_once_and_store_nothing(site: &Site) {
     site.seed_shop();
     let agent = site.agent("writer");
     let set = agent.open();
-    set.refused("create_entry", json!({"type": "product", "key": "cup", "values": {"price": -1, "colour": "red"}}))
-        .are(&["value_missing", "value_invalid", "field_unknown"])
-        .at(&["title", "price", "colour"]);
-    set.refused("create_entry", json!({"type": "product", "key": "mug", "values": {"title": "Again"}})).is("key_taken");
-    set.refused("create_entry", json!({"type": "absent", "key": "cup", "values": {}})).is("content_type_not_found");
-    set.refused("delete_entry", json!({"type": "product", "key": "cup", "base_version": 1})).is("entry_not_found");
+    set.refused(
+        "create_entry",
+        json!({"type": "product", "key": "cup", "values": {"price": -1, "colour": "red"}}),
+    )
+    .are(&["value_missing", "value_invalid", "field_unknown"])
+    .at(&["title", "price", "colour"]);
+    set.refused(
+        "create_entry",
+        json!({"type": "product", "key": "mug", "values": {"title": "Again"}}),
+    )
+    .is("key_taken");
+    set.refused(
+        "create_entry",
+        json!({"type": "absent", "key": "cup", "values": {}}),
+    )
+    .is("content_type_not_found");
+    set.refused(
+        "delete_entry",
+        json!({"type": "product", "key": "cup", "base_version": 1}),
+    )
+    .is("entry_not_found");
     assert_eq!(set.operations(), json!([]));
-    assert_eq!(set.create("product", "cup", json!({"title": "Cup"}))["version"], 1);
+    assert_eq!(
+        set.create("product", "cup", json!({"title": "Cup"}))["version"],
+        1
+    );
 }
 
 fn unusual_keys_work_in_tools_and_urls(site: &Site) {
@@ -68,20 +105,44 @@ fn unusual_keys_work_in_tools_and_urls(site: &Site) {
     for key in keys {
         let expected = json!([key, {"title": key}]);
         assert_eq!(
-            agent.call("get_entry", json!({"type": "page", "key": key}))["entry"].pick(&["key", "values"]),
+            agent.call("get_entry", json!({"type": "page", "key": key}))["entry"]
+                .pick(&["key", "values"]),
             expected
         );
-        assert_eq!(site.delivered("page", key).pick(&["key", "values"]), expected);
+        assert_eq!(
+            site.delivered("page", key).pick(&["key", "values"]),
+            expected
+        );
     }
-    assert_eq!(site.server().get("/api/v1/entries/page/guides%2Fintro").1["key"], "guides/intro");
+    assert_eq!(
+        site.server().get("/api/v1/entries/page/guides%2Fintro").1["key"],
+        "guides/intro"
+    );
 }
 
 fn malformed_keys_are_refused(site: &Site) {
     let agent = site.agent("writer");
     let set = agent.open();
     set.create_type("page", category());
-    for key in [" a", "a ", "a\nb", "a{b", "a}b", "a#b", "/a", "a/", "a//b", ".", "a/../b", &"a".repeat(201)] {
-        set.refused("create_entry", json!({"type": "page", "key": key, "values": {"title": "x"}})).is("key_invalid");
+    for key in [
+        " a",
+        "a ",
+        "a\nb",
+        "a{b",
+        "a}b",
+        "a#b",
+        "/a",
+        "a/",
+        "a//b",
+        ".",
+        "a/../b",
+        &"a".repeat(201),
+    ] {
+        set.refused(
+            "create_entry",
+            json!({"type": "page", "key": key, "values": {"title": "x"}}),
+        )
+        .is("key_invalid");
     }
 }
 
@@ -94,14 +155,23 @@ fn writing_an_entry_again_amends_its_operation(site: &Site) {
     set.update("product", "mug", 1, json!({"stock": 4}));
     let mug = set.update("product", "mug", 3, json!({"price": "11.00"}));
     set.update("product", "cup", 1, json!({"stock": 1}));
-    assert_eq!(mug["values"], json!({"title": "Big mug", "price": "11.00", "stock": 4}));
+    assert_eq!(
+        mug["values"],
+        json!({"title": "Big mug", "price": "11.00", "stock": 4})
+    );
     assert_eq!(
         set.operations(),
-        json!([["update", "entries/product/mug", 1, 4], ["create", "entries/product/cup", null, 2]])
+        json!([
+            ["update", "entries/product/mug", 1, 4],
+            ["create", "entries/product/cup", null, 2]
+        ])
     );
 
     set.delete("product", "cup", 2);
-    assert_eq!(set.operations(), json!([["update", "entries/product/mug", 1, 4]]));
+    assert_eq!(
+        set.operations(),
+        json!([["update", "entries/product/mug", 1, 4]])
+    );
     set.call("remove_operation", json!({"item": "entries/product/mug"}));
     assert_eq!(set.operations(), json!([]));
 }
@@ -113,10 +183,19 @@ fn reads_show_the_published_site_unless_given_a_set(site: &Site) {
     set.create("product", "cup", json!({"title": "Cup"}));
     set.delete("product", "mug", 1);
     let products = json!({"type": "product"});
-    assert_eq!(agent.call("list_entries", products.clone())["items"].pluck("key"), json!(["mug"]));
-    assert_eq!(set.call("list_entries", products)["items"].pluck("key"), json!(["cup"]));
-    agent.refused("get_entry", json!({"type": "product", "key": "cup"})).is("entry_not_found");
-    set.refused("get_entry", json!({"type": "product", "key": "mug"})).is("entry_not_found");
+    assert_eq!(
+        agent.call("list_entries", products.clone())["items"].pluck("key"),
+        json!(["mug"])
+    );
+    assert_eq!(
+        set.call("list_entries", products)["items"].pluck("key"),
+        json!(["cup"])
+    );
+    agent
+        .refused("get_entry", json!({"type": "product", "key": "cup"}))
+        .is("entry_not_found");
+    set.refused("get_entry", json!({"type": "product", "key": "mug"}))
+        .is("entry_not_found");
 }
 
 fn a_deleted_key_comes_back_empty_with_a_new_version(site: &Site) {

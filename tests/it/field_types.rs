@@ -28,7 +28,11 @@ fn values_come_back_as_written(site: &Site) {
     site.seed(|set| {
         set.create_type("sample", every_field_type());
         set.create("sample", "all", values.clone());
-        set.create("sample", "tidied", json!({"decimal": 5.5, "time": "2030-01-02T05:04:05+02:00"}))
+        set.create(
+            "sample",
+            "tidied",
+            json!({"decimal": 5.5, "time": "2030-01-02T05:04:05+02:00"}),
+        )
     });
     assert_eq!(site.delivered("sample", "all")["values"], values);
     assert_eq!(
@@ -41,7 +45,12 @@ fn wrong_values_are_refused_at_their_path(site: &Site) {
     let agent = site.agent("writer");
     let set = agent.open();
     set.create_type("sample", every_field_type());
-    let refused = |values| set.refused("create_entry", json!({"type": "sample", "key": "wrong", "values": values}));
+    let refused = |values| {
+        set.refused(
+            "create_entry",
+            json!({"type": "sample", "key": "wrong", "values": values}),
+        )
+    };
     let day = "2030-01-01";
     for (field, wrong_values) in [
         ("text", json!(["a", "abcd", "a1", ["ab"]])),
@@ -56,11 +65,17 @@ fn wrong_values_are_refused_at_their_path(site: &Site) {
         ("seo", json!([7])),
     ] {
         for value in wrong_values.list() {
-            refused(json!({field: value})).is("value_invalid").at(&[field]);
+            refused(json!({field: value}))
+                .is("value_invalid")
+                .at(&[field]);
         }
     }
-    refused(json!({"tags": [day, day, "soon"]})).is("value_invalid").at(&["tags[2]"]);
-    refused(json!({"seo": {"title": null}})).is("value_missing").at(&["seo.title"]);
+    refused(json!({"tags": [day, day, "soon"]}))
+        .is("value_invalid")
+        .at(&["tags[2]"]);
+    refused(json!({"seo": {"title": null}}))
+        .is("value_missing")
+        .at(&["seo.title"]);
 }
 
 fn decimals_are_exact(site: &Site) {
@@ -71,14 +86,20 @@ fn decimals_are_exact(site: &Site) {
     });
     for price in prices {
         assert_eq!(site.delivered("product", price)["values"]["price"], price);
-        assert_eq!(site.call("get_entry", json!({"type": "product", "key": price}))["entry"]["values"]["price"], price);
+        assert_eq!(
+            site.call("get_entry", json!({"type": "product", "key": price}))["entry"]["values"]["price"],
+            price
+        );
     }
 }
 
 fn decimals_are_compared_by_value(site: &Site) {
     let agent = site.agent("writer");
     let set = agent.open();
-    set.create_type("coin", json!({"fields": [{"name": "worth", "type": "decimal", "unique": true}]}));
+    set.create_type(
+        "coin",
+        json!({"fields": [{"name": "worth", "type": "decimal", "unique": true}]}),
+    );
     set.create("coin", "a", json!({"worth": "0.5"}));
     set.create("coin", "b", json!({"worth": "0.50"}));
     set.submit_failing().include("value_not_unique");

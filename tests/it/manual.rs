@@ -11,9 +11,19 @@ fn doc(name: &str) -> String {
 }
 
 fn files(folder: &Path, ending: &str) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let below = paths.flat_map(|path| if path.is_dir() { files(&path, ending) } else { vec![path] });
-    below.filter(|path| path.extension().is_some_and(|each| each == ending)).collect()
+    let paths = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let below = paths.flat_map(|path| {
+        if path.is_dir() {
+            files(&path, ending)
+        } else {
+            vec![path]
+        }
+    });
+    below
+        .filter(|path| path.extension().is_some_and(|each| each == ending))
+        .collect()
 }
 
 /// The page's fenced blocks of one language.
@@ -29,84 +39,180 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 #[test]
 fn the_tutorial_and_the_recipes_run_and_print_what_they_show() {
     let (database, pages) = (Database::sqlite(), doc("tutorial.md") + &doc("recipes.md"));
-    let (mut commands, server) = (blocks(&pages, "sh"), Server::start(&mut database.command(&["serve"])));
+    let (mut commands, server) = (
+        blocks(&pages, "sh"),
+        Server::start(&mut database.command(&["serve"])),
+    );
     assert_eq!(commands.remove(0), "fluentcms serve\n");
     // A reader takes longer between two blocks than the server does to see a publish.
-    let script = commands.join("sleep 0.25\n").replace("http://127.0.0.1:8420", &server.url);
-    let programs = Path::new(env!("CARGO_BIN_EXE_fluentcms")).parent().unwrap().display().to_string();
+    let script = commands
+        .join("sleep 0.25\n")
+        .replace("http://127.0.0.1:8420", &server.url);
+    let programs = Path::new(env!("CARGO_BIN_EXE_fluentcms"))
+        .parent()
+        .unwrap()
+        .display()
+        .to_string();
     let mut shell = std::process::Command::new("bash");
     shell
         .args(["-euo", "pipefail", "-c", &script])
         .current_dir(database.folder())
         .env("FLUENTCMS_DATABASE", &database.url);
-    let printed = Run::of(shell.env("PATH", format!("{programs}:{}", std::env::var("PATH").unwrap()))).printed();
+    let printed = Run::of(shell.env(
+        "PATH",
+        format!("{programs}:{}", std::env::var("PATH").unwrap()),
+    ))
+    .printed();
     let mut rest = printed.as_str();
-    for shown in blocks(&pages, "text").concat().lines().flat_map(|line| line.split('…')) {
-        rest = rest.split_once(shown.trim()).unwrap_or_else(|| panic!("`{shown}` is not next in:\n{rest}")).1;
+    for shown in blocks(&pages, "text")
+        .concat()
+        .lines()
+        .flat_map(|line| line.split('…'))
+    {
+        rest = rest
+            .split_once(shown.trim())
+            .unwrap_or_else(|| panic!("`{shown}` is not next in:\n{rest}"))
+            .1;
     }
 }
 
 #[test]
 fn the_tool_reference_has_every_tool_and_argument() {
     let (site, page) = (Site::from(Database::sqlite()), doc("tools.md"));
-    let shared =
-        [("paging", &["limit", "cursor"][..]), ("target", &["change_set_id", "session_id", "rationale", "sources"])];
+    let shared = [
+        ("paging", &["limit", "cursor"][..]),
+        (
+            "target",
+            &["change_set_id", "session_id", "rationale", "sources"],
+        ),
+    ];
     let tools = site.agent("reader").tools();
-    let rows = page.split("## Read tools").nth(1).unwrap().split("## Paging").next().unwrap();
-    let rows: Vec<Vec<&str>> =
-        rows.lines().filter(|line| line.starts_with("| `")).map(|line| line.split('|').collect()).collect();
+    let rows = page
+        .split("## Read tools")
+        .nth(1)
+        .unwrap()
+        .split("## Paging")
+        .next()
+        .unwrap();
+    let rows: Vec<Vec<&str>> = rows
+        .lines()
+        .filter(|line| line.starts_with("| `"))
+        .map(|line| line.split('|').collect())
+        .collect();
     assert_eq!(rows.len(), tools.list().len());
     for row in rows {
         let schema = &tools.find("name", row[1].trim().trim_matches('`'))["inputSchema"];
-        let named = row[2].split('`').skip(1).step_by(2).map(|name| name.trim_end_matches('?'));
-        let implied =
-            shared.iter().filter(|(word, _)| row[2].contains(word)).flat_map(|(_, names)| names.iter().copied());
-        let real = schema["properties"].as_object().into_iter().flatten().map(|(name, _)| name.as_str());
-        assert_eq!(named.chain(implied).collect::<BTreeSet<_>>(), real.collect(), "{}", row[1]);
+        let named = row[2]
+            .split('`')
+            .skip(1)
+            .step_by(2)
+            .map(|name| name.trim_end_matches('?'));
+        let implied = shared
+            .iter()
+            .filter(|(word, _)| row[2].contains(word))
+            .flat_map(|(_, names)| names.iter().copied());
+        let real = schema["properties"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, _)| name.as_str());
+        assert_eq!(
+            named.chain(implied).collect::<BTreeSet<_>>(),
+            real.collect(),
+            "{}",
+            row[1]
+        );
     }
 }
 
 #[test]
 fn the_command_reference_has_every_command_option_and_variable() {
-    let (database, page, mut pending) =
-        (Database::sqlite(), doc("command-line.md") + &doc("settings.md"), vec![String::new()]);
+    let (database, page, mut pending) = (
+        Database::sqlite(),
+        doc("command-line.md") + &doc("settings.md"),
+        vec![String::new()],
+    );
     let names = |text: &str| -> BTreeSet<String> {
         let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_');
         words
-            .filter(|word| word.starts_with("FLUENTCMS_") || (word.starts_with("--") && !word.ends_with('-')))
+            .filter(|word| {
+                word.starts_with("FLUENTCMS_") || (word.starts_with("--") && !word.ends_with('-'))
+            })
             .map(String::from)
             .collect()
     };
     let mut real = BTreeSet::new();
     while let Some(command) = pending.pop() {
-        let help = Run::of(database.command(&command.split_whitespace().collect::<Vec<_>>()).arg("--help")).printed();
-        let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-        let below: Vec<_> =
-            listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help").collect();
-        assert!(!below.is_empty() || page.contains(&format!("`{}", command.trim())), "{command} is not described");
+        let help = Run::of(
+            database
+                .command(&command.split_whitespace().collect::<Vec<_>>())
+                .arg("--help"),
+        )
+        .printed();
+        let listed = help
+            .lines()
+            .skip_while(|line| *line != "Commands:")
+            .skip(1)
+            .take_while(|line| !line.is_empty());
+        let below: Vec<_> = listed
+            .filter_map(|line| line.split_whitespace().next())
+            .filter(|name| *name != "help")
+            .collect();
+        assert!(
+            !below.is_empty() || page.contains(&format!("`{}", command.trim())),
+            "{command} is not described"
+        );
         pending.extend(below.iter().map(|name| format!("{command} {name}")));
         real.extend(names(&help));
     }
-    assert_eq!(names(&page).symmetric_difference(&real).collect::<Vec<_>>(), Vec::<&String>::new());
+    assert_eq!(
+        names(&page).symmetric_difference(&real).collect::<Vec<_>>(),
+        Vec::<&String>::new()
+    );
 }
 
 #[test]
 fn the_error_reference_has_every_code_and_no_other() {
-    let sources = ["crates", "src"].iter().flat_map(|folder| files(&root().join(folder), "rs"));
-    let sources = sources.filter(|path| !path.ends_with("tests.rs")).map(|path| fs::read_to_string(path).unwrap());
-    let code: String =
-        sources.map(|text| text.split("#[cfg(test)]\nmod tests {").next().unwrap().replace([' ', '\n'], "")).collect();
+    let sources = ["crates", "src"]
+        .iter()
+        .flat_map(|folder| files(&root().join(folder), "rs"));
+    let sources = sources
+        .filter(|path| !path.ends_with("tests.rs"))
+        .map(|path| fs::read_to_string(path).unwrap());
+    let code: String = sources
+        .map(|text| {
+            text.split("#[cfg(test)]\nmod tests {")
+                .next()
+                .unwrap()
+                .replace([' ', '\n'], "")
+        })
+        .collect();
     let page = doc("errors.md");
-    let cells = page.lines().filter_map(|line| line.strip_prefix("| `")?.split('|').next());
-    let listed: BTreeSet<&str> =
-        cells.flat_map(|cell| cell.split('`').step_by(2)).filter(|name| !name.is_empty()).collect();
-    let raised = ["Fault::new(\"", "refuse(\""].iter().flat_map(|start| code.split(start).skip(1));
+    let cells = page
+        .lines()
+        .filter_map(|line| line.strip_prefix("| `")?.split('|').next());
+    let listed: BTreeSet<&str> = cells
+        .flat_map(|cell| cell.split('`').step_by(2))
+        .filter(|name| !name.is_empty())
+        .collect();
+    let raised = ["Fault::new(\"", "refuse(\""]
+        .iter()
+        .flat_map(|start| code.split(start).skip(1));
     let raised: BTreeSet<&str> = raised.filter_map(|rest| rest.split('"').next()).collect();
-    assert_eq!(raised.difference(&listed).collect::<Vec<_>>(), Vec::<&&str>::new());
+    assert_eq!(
+        raised.difference(&listed).collect::<Vec<_>>(),
+        Vec::<&&str>::new()
+    );
     // The argument reader joins a subject to one of these.
-    let is_joined = |name: &str| ["argument_", "setting_"].iter().any(|subject| name.starts_with(subject));
-    let unknown: Vec<_> =
-        listed.iter().filter(|name| !code.contains(&format!("\"{name}\"")) && !is_joined(name)).collect();
+    let is_joined = |name: &str| {
+        ["argument_", "setting_"]
+            .iter()
+            .any(|subject| name.starts_with(subject))
+    };
+    let unknown: Vec<_> = listed
+        .iter()
+        .filter(|name| !code.contains(&format!("\"{name}\"")) && !is_joined(name))
+        .collect();
     assert_eq!(unknown, Vec::<&&str>::new());
 }
 
@@ -114,8 +220,14 @@ fn the_error_reference_has_every_code_and_no_other() {
 fn the_delivery_reference_has_every_route_parameter_and_operator() {
     let (site, page) = (Site::from(Database::sqlite()), doc("delivery.md"));
     site.seed_shop();
-    for (path, operation) in site.server().get("/api/v1/openapi.json").1["paths"].as_object().unwrap() {
-        assert!(page.contains(&format!("`{}", path.replace("product", "{type}"))), "{path}");
+    for (path, operation) in site.server().get("/api/v1/openapi.json").1["paths"]
+        .as_object()
+        .unwrap()
+    {
+        assert!(
+            page.contains(&format!("`{}", path.replace("product", "{type}"))),
+            "{path}"
+        );
         for name in operation["get"]["parameters"].pluck("name").list() {
             assert!(page.contains(&format!("`{}`", name.text())), "{name}");
         }
@@ -131,18 +243,30 @@ fn every_link_leads_somewhere() {
     for page in files(&root().join("docs"), "md").into_iter().chain(pages) {
         let text = fs::read_to_string(&page).unwrap();
         let prose: String = text.split('`').step_by(2).collect();
-        for link in
-            prose.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.contains("://"))
+        for link in prose
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next())
+            .filter(|link| !link.contains("://"))
         {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let target = if file.is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name(file)
+            };
             let has_heading = || {
                 let text = fs::read_to_string(&target).unwrap().to_lowercase();
                 text.lines().any(|line| {
-                    line.starts_with('#') && line.trim_start_matches(['#', ' ']).replace(' ', "-") == anchor
+                    line.starts_with('#')
+                        && line.trim_start_matches(['#', ' ']).replace(' ', "-") == anchor
                 })
             };
-            assert!(target.exists() && (anchor.is_empty() || has_heading()), "{link} in {}", page.display());
+            assert!(
+                target.exists() && (anchor.is_empty() || has_heading()),
+                "{link} in {}",
+                page.display()
+            );
         }
     }
 }

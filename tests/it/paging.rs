@@ -26,18 +26,41 @@ fn a_set_of_5000_operations_is_paged(site: &Site) {
     let set = agent.open();
     let keys: Vec<_> = (0..5000).map(|n| format!("page-{n:04}")).collect();
     for batch in keys.chunks(1000) {
-        let entries: Value = batch.iter().map(|key| json!({"key": key, "values": {"title": key}})).collect();
+        let entries: Value = batch
+            .iter()
+            .map(|key| json!({"key": key, "values": {"title": key}}))
+            .collect();
         set.call("write_entries", json!({"type": "page", "entries": entries}));
     }
-    set.refused("create_entry", json!({"type": "page", "key": "one-more", "values": {"title": "x"}}))
-        .is("agent_cap_exceeded");
+    set.refused(
+        "create_entry",
+        json!({"type": "page", "key": "one-more", "values": {"title": "x"}}),
+    )
+    .is("agent_cap_exceeded");
 
-    let items: Value = keys.iter().map(|key| format!("entries/page/{key}")).collect();
+    let items: Value = keys
+        .iter()
+        .map(|key| format!("entries/page/{key}"))
+        .collect();
     let widest = json!({"id": set.id, "limit": 200});
-    assert_eq!(all_pages(&agent, "get_change_set", widest.clone(), "/change_set/operations").pluck("item"), items);
-    assert_eq!(all_pages(&agent, "get_change_set_diff", widest, "/items").pluck("item"), items);
+    assert_eq!(
+        all_pages(
+            &agent,
+            "get_change_set",
+            widest.clone(),
+            "/change_set/operations"
+        )
+        .pluck("item"),
+        items
+    );
+    assert_eq!(
+        all_pages(&agent, "get_change_set_diff", widest, "/items").pluck("item"),
+        items
+    );
     site.publish(set.submit());
-    eventually("all of it is live", || site.server().get("/api/v1/entries/page").1["total"] == 5000);
+    eventually("all of it is live", || {
+        site.server().get("/api/v1/entries/page").1["total"] == 5000
+    });
 }
 
 fn long_entries_are_shortened_in_lists_and_whole_in_get_entry(site: &Site) {
@@ -50,10 +73,31 @@ fn long_entries_are_shortened_in_lists_and_whole_in_get_entry(site: &Site) {
         set.create("page", key, json!({"title": long}));
     }
     let list = json!({"type": "page", "change_set_id": set.id});
-    assert_eq!(all_pages(&agent, "list_entries", list.clone(), "/items").pluck("key"), json!(keys));
-    assert!(agent.call("list_entries", list).to_string().contains("get_entry"));
-    assert_eq!(all_pages(&agent, "get_change_set_diff", json!({"id": set.id}), "/items").list().len(), 5);
-    assert!(set.call("get_entry", json!({"type": "page", "key": "a"}))["entry"]["values"]["title"] == long);
+    assert_eq!(
+        all_pages(&agent, "list_entries", list.clone(), "/items").pluck("key"),
+        json!(keys)
+    );
+    assert!(
+        agent
+            .call("list_entries", list)
+            .to_string()
+            .contains("get_entry")
+    );
+    assert_eq!(
+        all_pages(
+            &agent,
+            "get_change_set_diff",
+            json!({"id": set.id}),
+            "/items"
+        )
+        .list()
+        .len(),
+        5
+    );
+    assert!(
+        set.call("get_entry", json!({"type": "page", "key": "a"}))["entry"]["values"]["title"]
+            == long
+    );
 }
 
 fn findings_are_paged(site: &Site) {
@@ -61,7 +105,11 @@ fn findings_are_paged(site: &Site) {
     let set = agent.open();
     set.create_type("page", category());
     for n in 0..7 {
-        set.create("page", &format!("page-{n}"), json!({"title": "Not a number"}));
+        set.create(
+            "page",
+            &format!("page-{n}"),
+            json!({"title": "Not a number"}),
+        );
     }
     let definition = json!({"fields": [{"name": "title", "type": "number"}]});
     set.call(
@@ -70,8 +118,18 @@ fn findings_are_paged(site: &Site) {
     );
     set.submit_failing();
     let in_threes = json!({"id": set.id, "limit": 3});
-    assert_eq!(agent.call("get_change_set_checks", in_threes.clone())["findings"].list().len(), 3);
-    assert_eq!(all_pages(&agent, "get_change_set_checks", in_threes, "/findings").list().len(), 7);
+    assert_eq!(
+        agent.call("get_change_set_checks", in_threes.clone())["findings"]
+            .list()
+            .len(),
+        3
+    );
+    assert_eq!(
+        all_pages(&agent, "get_change_set_checks", in_threes, "/findings")
+            .list()
+            .len(),
+        7
+    );
 }
 
 fn two_hundred_types_leave_the_tool_list_as_it_was(site: &Site) {
@@ -84,7 +142,12 @@ fn two_hundred_types_leave_the_tool_list_as_it_was(site: &Site) {
     site.publish(set.submit());
     assert_eq!(agent.tools(), with_none);
     assert!(with_none.to_string().len() < 40_000);
-    assert_eq!(all_pages(&agent, "list_content_types", json!({}), "/items").list().len(), 200);
+    assert_eq!(
+        all_pages(&agent, "list_content_types", json!({}), "/items")
+            .list()
+            .len(),
+        200
+    );
 }
 
 fn change_sets_are_listed_by_state_and_owner(site: &Site) {
@@ -94,10 +157,19 @@ fn change_sets_are_listed_by_state_and_owner(site: &Site) {
     waiting.submit();
     let ids = |agent, filter| all_pages(agent, "list_change_sets", filter, "/items").pluck("id");
     assert_eq!(ids(&agent, json!({"limit": 1})).list().len(), 3);
-    assert_eq!(ids(&agent, json!({"state": "awaiting_review"})), json!([waiting.id]));
+    assert_eq!(
+        ids(&agent, json!({"state": "awaiting_review"})),
+        json!([waiting.id])
+    );
     assert_eq!(ids(&other, json!({"mine": true})), json!([theirs.id]));
-    agent.refused("list_change_sets", json!({"state": "waiting"})).is("argument_invalid").at(&["state"]);
-    agent.refused("list_change_sets", json!({"cursor": "not a cursor"})).is("argument_invalid").at(&["cursor"]);
+    agent
+        .refused("list_change_sets", json!({"state": "waiting"}))
+        .is("argument_invalid")
+        .at(&["state"]);
+    agent
+        .refused("list_change_sets", json!({"cursor": "not a cursor"}))
+        .is("argument_invalid")
+        .at(&["cursor"]);
 }
 
 on_both_databases!(

@@ -20,20 +20,52 @@ fn soup(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
     prop::collection::vec(piece, 0..24).prop_map(|pieces| pieces.concat())
 }
 
-fn content_type(slug: &str, definition: Value) -> Result<Arc<ContentType>, Vec<fluentcms::core::Fault>> {
-    ContentType::propose(slug, slug, definition, &Lineage::default(), &FieldTypes::default()).map(Arc::new)
+fn content_type(
+    slug: &str,
+    definition: Value,
+) -> Result<Arc<ContentType>, Vec<fluentcms::core::Fault>> {
+    ContentType::propose(
+        slug,
+        slug,
+        definition,
+        &Lineage::default(),
+        &FieldTypes::default(),
+    )
+    .map(Arc::new)
 }
 
 static SITE: LazyLock<Snapshot> = LazyLock::new(|| {
     let types = [("product", product()), ("page", page())].map(|(slug, definition)| {
-        (ItemId::Schema(slug.into()), Some(Published::draft(Doc::Schema(content_type(slug, definition).unwrap()))))
+        (
+            ItemId::Schema(slug.into()),
+            Some(Published::draft(Doc::Schema(
+                content_type(slug, definition).unwrap(),
+            ))),
+        )
     });
     Snapshot::default().with(1, types.into())
 });
 
-const KEYS: &[&str] = &["a", "/", ".", " ", "e\u{301}", "音", "%", "#", "?", "\u{2000}", "\u{212b}"];
-const TOKENS: &[&str] = &["{{", "}}", "{{p/k#f}}", "p/", "k", "#f", "\\", "`", "\n", "    ", "<a>", "é"];
-const PATHS: &[&str] = &["title", "price", "product", "next", ".", ",", "-", "_key", "in", "gte", "exists", "contains"];
+const KEYS: &[&str] = &[
+    "a", "/", ".", " ", "e\u{301}", "音", "%", "#", "?", "\u{2000}", "\u{212b}",
+];
+const TOKENS: &[&str] = &[
+    "{{",
+    "}}",
+    "{{p/k#f}}",
+    "p/",
+    "k",
+    "#f",
+    "\\",
+    "`",
+    "\n",
+    "    ",
+    "<a>",
+    "é",
+];
+const PATHS: &[&str] = &[
+    "title", "price", "product", "next", ".", ",", "-", "_key", "in", "gte", "exists", "contains",
+];
 const FILES: &[&str] = &[
     "key",
     "a",
@@ -57,8 +89,9 @@ const FILES: &[&str] = &[
     "key,a\n",
     "PK\u{3}\u{4}",
 ];
-const FRONT_MATTER: &[&str] =
-    &["a: ", "- ", "\n", "  ", "&x ", "*x", "[", "]", "{", "}", "|", "\"", "!!", "---\n", "1"];
+const FRONT_MATTER: &[&str] = &[
+    "a: ", "- ", "\n", "  ", "&x ", "*x", "[", "]", "{", "}", "|", "\"", "!!", "---\n", "1",
+];
 
 proptest! {
     #![proptest_config(seeded(256))]

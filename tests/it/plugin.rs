@@ -14,14 +14,24 @@ fn the_example_plugin_adds_a_tool_and_a_resource(site: &Site) {
     }
     site.seed_shop();
     let key = site.issue_key("reader", &["--deny-fields", "product.price"]);
-    let server = Server::start(Command::new(plugin).env_clear().args(["serve", "--database", &site.url]));
+    let server =
+        Server::start(
+            Command::new(plugin)
+                .env_clear()
+                .args(["serve", "--database", &site.url]),
+        );
     let agent = server.connect(&key);
 
     // The plugin knows nothing of scopes, yet the price is not counted.
     let counted = json!({"words": 1, "fields": {"title": 1, "stock": 0}});
-    assert_eq!(agent.call("count_words", json!({"type": "product", "key": "mug"})), counted);
+    assert_eq!(
+        agent.call("count_words", json!({"type": "product", "key": "mug"})),
+        counted
+    );
     assert_eq!(agent.resource("wordcount://product/mug"), counted);
-    agent.refused("count_words", json!({"type": "product"})).is("argument_missing");
+    agent
+        .refused("count_words", json!({"type": "product"}))
+        .is("argument_missing");
 }
 
 on_both_databases!(the_example_plugin_adds_a_tool_and_a_resource);

@@ -49,12 +49,23 @@ fn assert_portable(schema: &Value, place: &str) {
         assert_eq!(schema.get(keyword), None, "{place} has {keyword}");
     }
     assert!(!schema["type"].is_array(), "{place} has several types");
-    assert!(schema["type"] != "array" || schema["items"].is_object(), "{place} has no items");
-    assert!(schema.get("format").is_none_or(|format| format == "date-time"), "{place} has a format");
+    assert!(
+        schema["type"] != "array" || schema["items"].is_object(),
+        "{place} has no items"
+    );
+    assert!(
+        schema
+            .get("format")
+            .is_none_or(|format| format == "date-time"),
+        "{place} has a format"
+    );
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
         assert_portable(property, &format!("{place}.{name}"));
     }
-    for inner in ["items", "additionalProperties"].iter().filter_map(|keyword| schema.get(keyword)) {
+    for inner in ["items", "additionalProperties"]
+        .iter()
+        .filter_map(|keyword| schema.get(keyword))
+    {
         assert_portable(inner, &format!("{place}[]"));
     }
 }
@@ -63,7 +74,10 @@ fn the_tools_are_exactly_these_and_none_publishes(site: &Site) {
     let tools = site.agent("http").tools();
     assert_eq!(site.stdio_agent("stdio").tools(), tools);
     for (read_only, expected) in [(true, READ_TOOLS), (false, WRITE_TOOLS)] {
-        let marked = tools.list().iter().filter(|tool| tool["annotations"]["readOnlyHint"] == read_only);
+        let marked = tools
+            .list()
+            .iter()
+            .filter(|tool| tool["annotations"]["readOnlyHint"] == read_only);
         let mut names: Vec<_> = marked.map(|tool| tool["name"].text()).collect();
         names.sort_unstable();
         assert_eq!(names, expected);
@@ -75,12 +89,24 @@ fn every_tool_is_described_in_a_schema_that_all_clients_take(site: &Site) {
     for tool in site.agent("reader").tools().list() {
         let (name, schema) = (tool["name"].text(), &tool["inputSchema"]);
         assert!(name.len() <= 28, "{name}");
-        assert!(!tool["title"].text().is_empty() && !tool["description"].text().is_empty(), "{name}");
+        assert!(
+            !tool["title"].text().is_empty() && !tool["description"].text().is_empty(),
+            "{name}"
+        );
         assert_eq!(tool.get("outputSchema"), None, "{name}");
-        assert_eq!(schema.pick(&["type", "additionalProperties"]), json!(["object", false]), "{name}");
+        assert_eq!(
+            schema.pick(&["type", "additionalProperties"]),
+            json!(["object", false]),
+            "{name}"
+        );
         assert_portable(schema, name);
         for (argument, property) in schema["properties"].as_object().unwrap() {
-            assert!(property["description"].as_str().is_some_and(|text| !text.is_empty()), "{name}.{argument}");
+            assert!(
+                property["description"]
+                    .as_str()
+                    .is_some_and(|text| !text.is_empty()),
+                "{name}.{argument}"
+            );
         }
     }
 }
@@ -88,19 +114,32 @@ fn every_tool_is_described_in_a_schema_that_all_clients_take(site: &Site) {
 fn older_revisions_are_greeted_with_the_loop(site: &Site) {
     let agent = site.agent("http");
     let instructions = site.stdio_agent("stdio").greeting["instructions"].clone();
-    assert!(instructions.text().contains("submit_change_set"), "{instructions}");
+    assert!(
+        instructions.text().contains("submit_change_set"),
+        "{instructions}"
+    );
     for revision in ["2025-03-26", "2025-06-18", "2025-11-25"] {
-        let hello =
-            json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": {"name": "tests", "version": "1"}});
+        let hello = json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": {"name": "tests", "version": "1"}});
         let greeting = agent.rpc("initialize", hello)["result"].take();
-        assert_eq!(greeting.pick(&["protocolVersion", "instructions"]), json!([revision, instructions]));
+        assert_eq!(
+            greeting.pick(&["protocolVersion", "instructions"]),
+            json!([revision, instructions])
+        );
     }
 }
 
 fn an_unknown_tool_or_resource_is_a_protocol_error(site: &Site) {
     for connection in [&site.agent("http") as &dyn Mcp, &site.stdio_agent("stdio")] {
-        let tool = connection.rpc("tools/call", json!({"name": "publish_change_set", "arguments": {}}));
-        assert!(tool["error"]["message"].text().contains("publish_change_set"), "{tool}");
+        let tool = connection.rpc(
+            "tools/call",
+            json!({"name": "publish_change_set", "arguments": {}}),
+        );
+        assert!(
+            tool["error"]["message"]
+                .text()
+                .contains("publish_change_set"),
+            "{tool}"
+        );
         let resource = connection.rpc("resources/read", json!({"uri": "fluentcms://absent"}));
         assert!(resource["error"]["code"].is_i64(), "{resource}");
         let without_arguments = connection.rpc("tools/call", json!({"name": "list_content_types"}));
@@ -109,26 +148,40 @@ fn an_unknown_tool_or_resource_is_a_protocol_error(site: &Site) {
 }
 
 fn oauth_discovery_never_gets_a_page(site: &Site) {
-    for path in ["/.well-known/oauth-protected-resource", "/.well-known/oauth-protected-resource/mcp"] {
+    for path in [
+        "/.well-known/oauth-protected-resource",
+        "/.well-known/oauth-protected-resource/mcp",
+    ] {
         let response = site.server().request(path);
-        assert!(response.status() == 404 || response.json::<Value>().is_ok(), "{path}");
+        assert!(
+            response.status() == 404 || response.json::<Value>().is_ok(),
+            "{path}"
+        );
     }
 }
 
 fn the_public_url_settles_hosts_origins_and_links(site: &Site) {
     let key = site.issue_key("writer", &[]);
-    let server = Server::start(&mut site.command(&["serve", "--public-url", "https://cms.example.com"]));
+    let server =
+        Server::start(&mut site.command(&["serve", "--public-url", "https://cms.example.com"]));
     let agent = server.connect(&key);
     // Only the headers name other hosts: every request goes to the server above.
     let status = |host, origin| {
-        let request =
-            agent.post("tools/list", json!({})).bearer_auth(&key).header("Host", host).header("Origin", origin);
+        let request = agent
+            .post("tools/list", json!({}))
+            .bearer_auth(&key)
+            .header("Host", host)
+            .header("Origin", origin);
         request.send().unwrap().status().as_u16()
     };
     assert_eq!(status("cms.example.com", "https://cms.example.com"), 200);
     assert_eq!(status("cms.example.com", "https://other.example.com"), 403);
     assert_eq!(status("other.example.com", "https://cms.example.com"), 403);
-    assert!(agent.open().read()["url"].text().starts_with("https://cms.example.com/"));
+    assert!(
+        agent.open().read()["url"]
+            .text()
+            .starts_with("https://cms.example.com/")
+    );
 }
 
 on_both_databases!(

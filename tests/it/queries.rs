@@ -18,16 +18,32 @@ fn seed_catalogue(site: &Site) -> Agent {
         ]}),
     );
     set.create("brand", "acme", json!({"title": "Acme"}));
-    set.create("product", "a", json!({"title": "Zebra mug", "price": "9.50", "cost": "1", "tags": ["new", "sale"]}));
-    set.create("product", "b", json!({"title": "Éclair tin", "price": "100", "size": {"width": 3}, "brand": "acme"}));
-    set.create("product", "c", json!({"title": "apple MUG", "price": "9.5", "tags": ["sale"], "size": {"width": 12}}));
+    set.create(
+        "product",
+        "a",
+        json!({"title": "Zebra mug", "price": "9.50", "cost": "1", "tags": ["new", "sale"]}),
+    );
+    set.create(
+        "product",
+        "b",
+        json!({"title": "Éclair tin", "price": "100", "size": {"width": 3}, "brand": "acme"}),
+    );
+    set.create(
+        "product",
+        "c",
+        json!({"title": "apple MUG", "price": "9.5", "tags": ["sale"], "size": {"width": 12}}),
+    );
     set.create("product", "d", json!({"title": "Fig jar"}));
     site.publish(set.submit());
     agent
 }
 
 fn keys(page: &Value) -> String {
-    page["items"].list().iter().map(|item| item["key"].text()).collect()
+    page["items"]
+        .list()
+        .iter()
+        .map(|item| item["key"].text())
+        .collect()
 }
 
 fn queries_give_these_entries(site: &Site) {
@@ -52,7 +68,9 @@ fn queries_give_these_entries(site: &Site) {
         ("sort=-_key&offset=1&limit=2", "cb"),
         ("offset=9", ""),
     ] {
-        let (status, page) = site.server().get(&format!("/api/v1/entries/product?{query}"));
+        let (status, page) = site
+            .server()
+            .get(&format!("/api/v1/entries/product?{query}"));
         assert_eq!((status, keys(&page).as_str()), (200, expected), "{query}");
     }
 }
@@ -60,9 +78,18 @@ fn queries_give_these_entries(site: &Site) {
 fn list_entries_takes_the_same_query(site: &Site) {
     let query = json!({"type": "product", "filter": {"price": {"lt": 10}}, "sort": "title", "fields": ["title"]});
     let page = seed_catalogue(site).call("list_entries", query);
-    assert_eq!(page["items"].pluck("values"), json!([{"title": "apple MUG"}, {"title": "Zebra mug"}]));
-    let delivered = site.server().get("/api/v1/entries/product?filter[price][lt]=10&sort=title&fields=title").1;
-    assert_eq!(delivered["items"].pluck("values"), page["items"].pluck("values"));
+    assert_eq!(
+        page["items"].pluck("values"),
+        json!([{"title": "apple MUG"}, {"title": "Zebra mug"}])
+    );
+    let delivered = site
+        .server()
+        .get("/api/v1/entries/product?filter[price][lt]=10&sort=title&fields=title")
+        .1;
+    assert_eq!(
+        delivered["items"].pluck("values"),
+        page["items"].pluck("values")
+    );
 }
 
 fn what_is_unknown_or_private_is_refused_by_name(site: &Site) {
@@ -80,13 +107,19 @@ fn what_is_unknown_or_private_is_refused_by_name(site: &Site) {
         ("fields=cost", "cost"),
         ("cursor=c00&offset=1", "offset"),
     ] {
-        site.server().refuses(400, &format!("/api/v1/entries/product?{query}")).names(named);
+        site.server()
+            .refuses(400, &format!("/api/v1/entries/product?{query}"))
+            .names(named);
     }
 }
 
 fn a_cursor_survives_publishes_that_move_the_list(site: &Site) {
     seed_catalogue(site);
-    let page = |rest: &str| site.server().get(&format!("/api/v1/entries/product?sort=title&limit=2{rest}")).1;
+    let page = |rest: &str| {
+        site.server()
+            .get(&format!("/api/v1/entries/product?sort=title&limit=2{rest}"))
+            .1
+    };
     let first = page("");
     assert_eq!(keys(&first), "cb");
     site.seed(|set| {
@@ -94,18 +127,31 @@ fn a_cursor_survives_publishes_that_move_the_list(site: &Site) {
         set.create("product", "e", json!({"title": "Acorn"}))
     });
     let second = page(&format!("&cursor={}", first["next_cursor"].text()));
-    assert_eq!((keys(&second).as_str(), &second["next_cursor"]), ("da", &Value::Null));
+    assert_eq!(
+        (keys(&second).as_str(), &second["next_cursor"]),
+        ("da", &Value::Null)
+    );
     assert_eq!(keys(&page("")), "ec");
 }
 
 fn replies_are_compressed_and_open_to_other_origins(site: &Site) {
     seed_catalogue(site);
-    let headers = [("Accept-Encoding", "gzip"), ("Origin", "https://shop.example")];
-    let reply = site.server().request_with("/api/v1/entries/product", &headers);
+    let headers = [
+        ("Accept-Encoding", "gzip"),
+        ("Origin", "https://shop.example"),
+    ];
+    let reply = site
+        .server()
+        .request_with("/api/v1/entries/product", &headers);
     assert_eq!(reply.headers()["content-encoding"], "gzip");
     assert_eq!(reply.headers()["access-control-allow-origin"], "*");
     let held = [("If-None-Match", reply.headers()["etag"].to_str().unwrap())];
-    assert_eq!(site.server().request_with("/api/v1/entries/product", &held).status(), 304);
+    assert_eq!(
+        site.server()
+            .request_with("/api/v1/entries/product", &held)
+            .status(),
+        304
+    );
 }
 
 on_both_databases!(

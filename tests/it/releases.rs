@@ -7,7 +7,10 @@ use crate::support::*;
 
 fn releases() -> Vec<PathBuf> {
     let entries = fs::read_dir(root().join("tests/releases")).unwrap();
-    let folders: Vec<_> = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
+    let folders: Vec<_> = entries
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_dir())
+        .collect();
     assert!(!folders.is_empty());
     folders
 }
@@ -15,33 +18,62 @@ fn releases() -> Vec<PathBuf> {
 /// A later release may add members to a reply, and must keep those that were there.
 fn assert_holds(actual: &Value, expected: &Value) {
     match (actual, expected) {
-        (_, Value::Object(members)) => members.iter().for_each(|(name, member)| assert_holds(&actual[name], member)),
+        (_, Value::Object(members)) => members
+            .iter()
+            .for_each(|(name, member)| assert_holds(&actual[name], member)),
         (Value::Array(actual), Value::Array(expected)) if actual.len() == expected.len() => {
-            actual.iter().zip(expected).for_each(|(actual, expected)| assert_holds(actual, expected));
+            actual
+                .iter()
+                .zip(expected)
+                .for_each(|(actual, expected)| assert_holds(actual, expected));
         }
         _ => assert_eq!(actual, expected),
     }
 }
 
 fn assert_whole(database: &Database, release: &Path) {
-    let kept: Value = fs::read_to_string(release.join("expected.json")).unwrap().parse().unwrap();
+    let kept: Value = fs::read_to_string(release.join("expected.json"))
+        .unwrap()
+        .parse()
+        .unwrap();
     database.cli(&["audit", "verify", "--head", kept["audit_head"].text()]);
-    let server = Server::start(&mut database.command(&["serve", "--public-url", "http://cms.example"]));
+    let server =
+        Server::start(&mut database.command(&["serve", "--public-url", "http://cms.example"]));
     for (path, expected) in kept["delivery"].as_object().unwrap() {
         assert_holds(&server.get_as(kept["token"].text(), path).1, expected);
     }
-    assert_eq!(server.request("/media/notes.txt").text().unwrap(), "Made-up notes.");
-
-    let (agent, reviewer) = (server.connect(kept["key"].text()), Visitor::signed_in(&server, "reviewer@example.com"));
-    let waiting = database.cli(&["review", "list"])["items"].find("state", "awaiting_review").clone();
-    let approval = [("action", "publish"), ("digest", waiting["digest"].text())];
-    assert_eq!(reviewer.post(&format!("/sets/{}", waiting["id"].text()), &approval).status(), 303);
     assert_eq!(
-        agent.call("get_entry", json!({"type": "product", "key": "sencha"}))["entry"]["values"].get("cost"),
+        server.request("/media/notes.txt").text().unwrap(),
+        "Made-up notes."
+    );
+
+    let (agent, reviewer) = (
+        server.connect(kept["key"].text()),
+        Visitor::signed_in(&server, "reviewer@example.com"),
+    );
+    let waiting = database.cli(&["review", "list"])["items"]
+        .find("state", "awaiting_review")
+        .clone();
+    let approval = [("action", "publish"), ("digest", waiting["digest"].text())];
+    assert_eq!(
+        reviewer
+            .post(&format!("/sets/{}", waiting["id"].text()), &approval)
+            .status(),
+        303
+    );
+    assert_eq!(
+        agent.call("get_entry", json!({"type": "product", "key": "sencha"}))["entry"]["values"]
+            .get("cost"),
         None
     );
-    assert_eq!(server.delivered("product", "sencha")["values"]["price"], "8.90");
-    agent.call("check_draft", json!({"type": "page", "values": {"title": "A", "body": "A miracle"}}))["findings"]
+    assert_eq!(
+        server.delivered("product", "sencha")["values"]["price"],
+        "8.90"
+    );
+    agent.call(
+        "check_draft",
+        json!({"type": "page", "values": {"title": "A", "body": "A miracle"}}),
+    )["findings"]
         .find("rule", "no-hype");
 }
 

@@ -15,7 +15,14 @@ fn product_key(n: usize) -> String {
 }
 
 fn price(product: usize, repriced: bool) -> String {
-    format!("{product}.{}", if repriced && product < REPRICED { "95" } else { "50" })
+    format!(
+        "{product}.{}",
+        if repriced && product < REPRICED {
+            "95"
+        } else {
+            "50"
+        }
+    )
 }
 
 /// Page `n` shows the price of product `n % PRODUCTS`, in one of the three ways.
@@ -29,8 +36,19 @@ fn page_values(n: usize) -> Value {
 }
 
 fn shown_prices(list: &Value) -> Vec<String> {
-    let places = ["/values/body", "/values/price", "/values/product/values/price"];
-    let shown = |page: &Value| places.iter().find_map(|place| page.pointer(place)).unwrap().text().to_owned();
+    let places = [
+        "/values/body",
+        "/values/price",
+        "/values/product/values/price",
+    ];
+    let shown = |page: &Value| {
+        places
+            .iter()
+            .find_map(|place| page.pointer(place))
+            .unwrap()
+            .text()
+            .to_owned()
+    };
     list["items"].list().iter().map(shown).collect()
 }
 
@@ -41,9 +59,13 @@ fn expected_prices(pages: usize, repriced: bool) -> Vec<String> {
 fn every_shown_price(server: &Server) -> Vec<String> {
     let (mut prices, mut cursor) = (Vec::new(), String::new());
     loop {
-        let list = server.get(&format!("/api/v1/entries/page?limit=200{cursor}")).1;
+        let list = server
+            .get(&format!("/api/v1/entries/page?limit=200{cursor}"))
+            .1;
         prices.extend(shown_prices(&list));
-        let Some(next) = list["next_cursor"].as_str() else { return prices };
+        let Some(next) = list["next_cursor"].as_str() else {
+            return prices;
+        };
         cursor = format!("&cursor={next}");
     }
 }
@@ -78,34 +100,69 @@ fn write(set: &ChangeSet, slug: &str, entries: impl Iterator<Item = Value>) {
 }
 
 fn one_set_reprices_1800_pages_at_once_and_one_revert_restores_them(site: &Site) {
-    let (agent, server) = (site.agent_with("pricer", &["--max-items", "20000"]), site.server());
+    let (agent, server) = (
+        site.agent_with("pricer", &["--max-items", "20000"]),
+        site.server(),
+    );
     let launch = agent.open();
     launch.create_type("product", product());
     launch.create_type("page", page());
-    let product = |n| json!({"key": product_key(n), "values": {"title": "Thing", "price": price(n, false)}});
+    let product =
+        |n| json!({"key": product_key(n), "values": {"title": "Thing", "price": price(n, false)}});
     write(&launch, "product", (0..PRODUCTS).map(product));
-    write(&launch, "page", (0..PAGES).map(|n| json!({"key": format!("{n:05}"), "values": page_values(n)})));
+    write(
+        &launch,
+        "page",
+        (0..PAGES).map(|n| json!({"key": format!("{n:05}"), "values": page_values(n)})),
+    );
     site.publish(launch.submit());
-    eventually("the pages are live", || server.get("/api/v1/entries/page").1["total"] == PAGES);
+    eventually("the pages are live", || {
+        server.get("/api/v1/entries/page").1["total"] == PAGES
+    });
 
     let set = agent.open();
-    let mut prices: Vec<_> =
-        (0..REPRICED).map(|n| json!({"key": product_key(n), "values": {"price": price(n, true)}})).collect();
+    let mut prices: Vec<_> = (0..REPRICED)
+        .map(|n| json!({"key": product_key(n), "values": {"price": price(n, true)}}))
+        .collect();
     let right = std::mem::replace(&mut prices[77]["values"]["price"], json!("free"));
-    set.refused("write_entries", json!({"type": "product", "entries": prices})).is("value_invalid").names("77");
+    set.refused(
+        "write_entries",
+        json!({"type": "product", "entries": prices}),
+    )
+    .is("value_invalid")
+    .names("77");
     assert_eq!(set.operations(), json!([]));
     prices[77]["values"]["price"] = right;
-    assert_eq!(set.call("write_entries", json!({"type": "product", "entries": prices}))["updated"], REPRICED);
+    assert_eq!(
+        set.call(
+            "write_entries",
+            json!({"type": "product", "entries": prices})
+        )["updated"],
+        REPRICED
+    );
 
     let affected = set.submit().affected();
     assert_eq!(affected.list().len(), 1_800);
-    let named: BTreeSet<usize> = affected.list().iter().map(|page| page["key"].text().parse().unwrap()).collect();
-    assert_eq!(named, (0..PAGES).filter(|n| n % PRODUCTS < REPRICED).collect());
+    let named: BTreeSet<usize> = affected
+        .list()
+        .iter()
+        .map(|page| page["key"].text().parse().unwrap())
+        .collect();
+    assert_eq!(
+        named,
+        (0..PAGES).filter(|n| n % PRODUCTS < REPRICED).collect()
+    );
 
     let [old, new] = [false, true].map(|repriced| expected_prices(200, repriced));
-    assert_eq!(readings_during(server, || site.publish(&set)), [old.clone(), new.clone()]);
+    assert_eq!(
+        readings_during(server, || site.publish(&set)),
+        [old.clone(), new.clone()]
+    );
     assert_eq!(every_shown_price(server), expected_prices(PAGES, true));
-    assert_eq!(readings_during(server, || drop(site.revert(&set, &[]))), [new, old]);
+    assert_eq!(
+        readings_during(server, || drop(site.revert(&set, &[]))),
+        [new, old]
+    );
     assert_eq!(every_shown_price(server), expected_prices(PAGES, false));
 }
 

@@ -5,14 +5,23 @@ use crate::support::*;
 /// A set that lowers the mug's price, waiting for review.
 fn price_cut(agent: &Agent) -> ChangeSet<'_> {
     let set = agent.open();
-    set.update("product", "mug", 1, json!({"title": "Mug", "price": "8.50"}));
+    set.update(
+        "product",
+        "mug",
+        1,
+        json!({"title": "Mug", "price": "8.50"}),
+    );
     set.submit();
     set
 }
 
 /// One item's changes as `[path, before, after]`, without their fact records.
 fn value_changes(item: &Value) -> Value {
-    item["changes"].list().iter().map(|change| change.pick(&["path", "before", "after"])).collect()
+    item["changes"]
+        .list()
+        .iter()
+        .map(|change| change.pick(&["path", "before", "after"]))
+        .collect()
 }
 
 fn the_diff_shows_just_the_fields_that_change(site: &Site) {
@@ -25,12 +34,18 @@ fn the_diff_shows_just_the_fields_that_change(site: &Site) {
     assert_eq!(value_changes(&diff[0]), json!([["price", "10.00", "8.50"]]));
 
     let shown = site.review("show", &set, &[]).done();
-    assert_eq!((&shown["diff"]["items"], &shown["findings"]), (&diff, &json!([])));
+    assert_eq!(
+        (&shown["diff"]["items"], &shown["findings"]),
+        (&diff, &json!([]))
+    );
     let printed = Run::of(&mut site.command(&["review", "show", &set.id])).printed();
     for expected in ["entries/product/mug", "price", "10.00", "8.50", "writer"] {
         assert!(printed.contains(expected), "no {expected} in {printed}");
     }
-    assert_eq!(site.cli(&["review", "list"])["items"].pluck("id"), json!([set.id]));
+    assert_eq!(
+        site.cli(&["review", "list"])["items"].pluck("id"),
+        json!([set.id])
+    );
 }
 
 fn the_diff_of_a_create_or_delete_has_every_value(site: &Site) {
@@ -41,16 +56,31 @@ fn the_diff_of_a_create_or_delete_has_every_value(site: &Site) {
     let diff = set.ask("get_change_set_diff")["items"].take();
     assert_eq!(diff.pluck("kind"), json!(["create", "delete"]));
     assert_eq!(value_changes(&diff[0]), json!([["title", null, "Cup"]]));
-    assert_eq!(diff[1]["changes"].pluck("before"), json!(["Mug", "10.00", 5]));
+    assert_eq!(
+        diff[1]["changes"].pluck("before"),
+        json!(["Mug", "10.00", 5])
+    );
 }
 
 fn an_agents_text_cannot_drive_the_reviewers_terminal(site: &Site) {
     site.seed_shop();
     let agent = site.agent("writer");
     let set = agent.open();
-    set.update("product", "mug", 1, json!({"title": "Shown\r\u{1b}[2KHidden"}));
-    let printed = Run::of(site.command(&["review", "show", &set.submit().id]).env("CLICOLOR_FORCE", "1")).printed();
-    assert!(!printed.contains('\r') && !printed.contains("\u{1b}[2K"), "{printed:?}");
+    set.update(
+        "product",
+        "mug",
+        1,
+        json!({"title": "Shown\r\u{1b}[2KHidden"}),
+    );
+    let printed = Run::of(
+        site.command(&["review", "show", &set.submit().id])
+            .env("CLICOLOR_FORCE", "1"),
+    )
+    .printed();
+    assert!(
+        !printed.contains('\r') && !printed.contains("\u{1b}[2K"),
+        "{printed:?}"
+    );
 }
 
 fn nothing_is_live_before_approve_and_publish(site: &Site) {
@@ -61,8 +91,13 @@ fn nothing_is_live_before_approve_and_publish(site: &Site) {
         site.settle();
         site.delivered("product", "mug")["values"]["price"].take()
     };
-    site.review("publish", &set, &[]).refused().is("transition_not_allowed");
-    assert_eq!(site.review("approve", &set, &[]).done()["change_set"]["state"], "approved");
+    site.review("publish", &set, &[])
+        .refused()
+        .is("transition_not_allowed");
+    assert_eq!(
+        site.review("approve", &set, &[]).done()["change_set"]["state"],
+        "approved"
+    );
     assert_eq!(live_price(), "10.00");
     site.review("publish", &set, &[]).done();
     assert_eq!(live_price(), "8.50");
@@ -72,15 +107,20 @@ fn the_agent_learns_why_changes_were_requested_or_the_set_rejected(site: &Site) 
     site.seed_shop();
     let agent = site.agent("writer");
     let set = price_cut(&agent);
-    site.review("request-changes", &set, &["--reason", "Too cheap"]).done();
+    site.review("request-changes", &set, &["--reason", "Too cheap"])
+        .done();
     let (state, findings) = set.checks();
     assert_eq!(state, "checks_failed");
     findings.is("changes_requested").says("Too cheap");
 
     set.ask("reopen_change_set");
     set.update("product", "mug", 1, json!({"price": "9.00"}));
-    site.review("reject", set.submit(), &["--reason", "No sale this year"]).done();
-    assert_eq!(set.read()["decisions"].pluck("reason"), json!(["Too cheap", "No sale this year"]));
+    site.review("reject", set.submit(), &["--reason", "No sale this year"])
+        .done();
+    assert_eq!(
+        set.read()["decisions"].pluck("reason"),
+        json!(["Too cheap", "No sale this year"])
+    );
     assert_eq!(site.delivered("product", "mug")["values"]["price"], "10.00");
 }
 
@@ -89,25 +129,43 @@ fn a_reviewers_edit_is_checked_and_needs_a_new_approval(site: &Site) {
     let agent = site.agent("writer");
     let set = price_cut(&agent);
     site.review("approve", &set, &[]).done();
-    site.review("edit", &set, &["entries/product/mug", r#"{"price": "-1"}"#]).refused().is("value_invalid");
+    site.review("edit", &set, &["entries/product/mug", r#"{"price": "-1"}"#])
+        .refused()
+        .is("value_invalid");
     assert_eq!(set.state(), "approved");
 
-    site.review("edit", &set, &["entries/product/mug", r#"{"price": "9.00"}"#]).done();
+    site.review(
+        "edit",
+        &set,
+        &["entries/product/mug", r#"{"price": "9.00"}"#],
+    )
+    .done();
     assert_eq!(set.checks().0, "awaiting_review");
-    site.review("publish", &set, &[]).refused().is("transition_not_allowed");
-    site.set(&set.id).update("product", "mug", 1, json!({"stock": 6}));
+    site.review("publish", &set, &[])
+        .refused()
+        .is("transition_not_allowed");
+    site.set(&set.id)
+        .update("product", "mug", 1, json!({"stock": 6}));
     assert_eq!(set.checks().0, "awaiting_review");
     site.publish(&set);
-    assert_eq!(site.delivered("product", "mug")["values"], json!({"title": "Mug", "price": "9.00", "stock": 6}));
+    assert_eq!(
+        site.delivered("product", "mug")["values"],
+        json!({"title": "Mug", "price": "9.00", "stock": 6})
+    );
 }
 
 fn a_reviewer_can_fix_a_failed_set(site: &Site) {
     site.seed_shop();
     let agent = site.agent("writer");
     let set = agent.open();
-    set.revise_type("product", 1, product_with(json!({"name": "colour", "type": "text", "required": true})));
+    set.revise_type(
+        "product",
+        1,
+        product_with(json!({"name": "colour", "type": "text", "required": true})),
+    );
     set.submit_failing();
-    site.set(&set.id).update("product", "mug", 1, json!({"colour": "blue"}));
+    site.set(&set.id)
+        .update("product", "mug", 1, json!({"colour": "blue"}));
     assert_eq!(set.checks().0, "awaiting_review");
 }
 
@@ -115,16 +173,27 @@ fn an_approval_can_be_tied_to_the_digest_that_was_read(site: &Site) {
     site.seed_shop();
     let agent = site.agent("writer");
     let set = price_cut(&agent);
-    let digest = || site.review("show", &set, &[]).done()["change_set"]["digest"].text().to_owned();
+    let digest = || {
+        site.review("show", &set, &[]).done()["change_set"]["digest"]
+            .text()
+            .to_owned()
+    };
     let read_earlier = digest();
     set.ask("withdraw_change_set");
     set.update("product", "mug", 1, json!({"price": "0.01"}));
-    site.review("approve", set.submit(), &["--digest", &read_earlier]).refused().is("digest_mismatch");
-    assert_eq!(site.review("approve", &set, &["--digest", &digest()]).done()["change_set"]["state"], "approved");
+    site.review("approve", set.submit(), &["--digest", &read_earlier])
+        .refused()
+        .is("digest_mismatch");
+    assert_eq!(
+        site.review("approve", &set, &["--digest", &digest()])
+            .done()["change_set"]["state"],
+        "approved"
+    );
 }
 
 fn an_approval_lapses_when_a_changed_field_turns_public(site: &Site) {
-    let note = |private: bool| product_with(json!({"name": "note", "type": "text", "private": private}));
+    let note =
+        |private: bool| product_with(json!({"name": "note", "type": "text", "private": private}));
     site.seed_shop();
     site.seed(|set| set.revise_type("product", 1, note(true)));
     let agent = site.agent("writer");

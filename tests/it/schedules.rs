@@ -8,7 +8,11 @@ use crate::support::*;
 fn schedule(site: &Site, set: &ChangeSet) -> Timestamp {
     site.review("approve", set.submit(), &[]).done();
     let at = Timestamp::now() + SignedDuration::from_secs(4);
-    assert_eq!(site.review("publish", set, &["--at", &at.to_string()]).done()["change_set"]["state"], "approved");
+    assert_eq!(
+        site.review("publish", set, &["--at", &at.to_string()])
+            .done()["change_set"]["state"],
+        "approved"
+    );
     at
 }
 
@@ -22,11 +26,25 @@ fn a_set_is_published_once_and_not_early_however_many_servers_run(site: &Site) {
     site.seed_shop();
     let (servers, set) = ([(); 3].map(|()| site.another_server()), repricing(site));
     let at = schedule(site, &set);
-    eventually("all serve it", || servers.iter().all(|each| each.delivered("product", "mug")["version"] == 2));
+    eventually("all serve it", || {
+        servers
+            .iter()
+            .all(|each| each.delivered("product", "mug")["version"] == 2)
+    });
     let published_at = servers[0].delivered("product", "mug")["provenance"]["published_at"].take();
-    assert!(published_at.text().parse::<Timestamp>().unwrap() >= at.round(jiff::Unit::Microsecond).unwrap());
+    assert!(
+        published_at.text().parse::<Timestamp>().unwrap()
+            >= at.round(jiff::Unit::Microsecond).unwrap()
+    );
     let events = site.audit(&["--change-set", &set.id]).pluck("event");
-    assert_eq!(events.list().iter().filter(|event| *event == "change_set.published").count(), 1);
+    assert_eq!(
+        events
+            .list()
+            .iter()
+            .filter(|event| *event == "change_set.published")
+            .count(),
+        1
+    );
 }
 
 fn after_downtime_a_set_is_checked_again_and_published_late(site: &Site) {
@@ -42,22 +60,34 @@ fn after_downtime_a_set_is_checked_again_and_published_late(site: &Site) {
 
     site.server();
     eventually("they are due", || broken.state() != "approved");
-    assert_eq!([&sound, &broken, &withdrawn].map(ChangeSet::state), ["published", "checks_failed", "approved"]);
+    assert_eq!(
+        [&sound, &broken, &withdrawn].map(ChangeSet::state),
+        ["published", "checks_failed", "approved"]
+    );
     broken.checks().1.is("reference_broken");
 }
 
 fn only_an_approved_set_takes_a_time_to_come(site: &Site) {
     site.seed_shop();
     let set = repricing(site);
-    site.review("publish", set.submit(), &["--at", "2999-01-01"]).refused().is("transition_not_allowed");
+    site.review("publish", set.submit(), &["--at", "2999-01-01"])
+        .refused()
+        .is("transition_not_allowed");
     site.review("approve", &set, &[]).done();
-    site.review("publish", &set, &["--at", "2001-01-01"]).refused().is("argument_invalid");
+    site.review("publish", &set, &["--at", "2001-01-01"])
+        .refused()
+        .is("argument_invalid");
     assert_eq!(
         site.review("publish", &set, &["--at", "2999-01-01"]).done()["change_set"]["publish_at"],
         "2999-01-01T00:00:00Z"
     );
-    let edited = site.review("edit", &set, &["entries/product/mug", r#"{"price": "13"}"#]).done();
-    assert_eq!(edited["change_set"].pick(&["state", "publish_at"]), json!(["awaiting_review", null]));
+    let edited = site
+        .review("edit", &set, &["entries/product/mug", r#"{"price": "13"}"#])
+        .done();
+    assert_eq!(
+        edited["change_set"].pick(&["state", "publish_at"]),
+        json!(["awaiting_review", null])
+    );
 }
 
 on_both_databases!(

@@ -9,14 +9,23 @@ fn the_tool_and_the_resources_give_one_document(site: &Site) {
     let whole = http.call("get_schema_document", json!({}));
     let one = http.call("get_schema_document", json!({"slug": "product"}));
     assert_eq!(whole["content_types"].list().len(), 2);
-    assert_eq!(one["content_types"], json!([whole["content_types"].find("slug", "product")]));
+    assert_eq!(
+        one["content_types"],
+        json!([whole["content_types"].find("slug", "product")])
+    );
     assert!(one.to_string().contains("As on the box."));
 
     for connection in [&http as &dyn Mcp, &stdio] {
         assert_eq!(connection.resource("fluentcms://schema"), whole);
         assert_eq!(connection.resource("fluentcms://schema/product"), one);
-        let unknown = connection.rpc("resources/read", json!({"uri": "fluentcms://schema/absent"}));
-        assert!(unknown["error"]["message"].text().contains("absent"), "{unknown}");
+        let unknown = connection.rpc(
+            "resources/read",
+            json!({"uri": "fluentcms://schema/absent"}),
+        );
+        assert!(
+            unknown["error"]["message"].text().contains("absent"),
+            "{unknown}"
+        );
     }
 }
 
@@ -37,8 +46,14 @@ fn a_proposed_type_shows_only_through_its_set(site: &Site) {
     let agent = site.agent("modeller");
     let set = agent.open();
     set.create_type("product", product());
-    assert_eq!(agent.call("get_schema_document", json!({}))["content_types"], json!([]));
-    assert_eq!(set.call("get_schema_document", json!({}))["content_types"].pluck("slug"), json!(["product"]));
+    assert_eq!(
+        agent.call("get_schema_document", json!({}))["content_types"],
+        json!([])
+    );
+    assert_eq!(
+        set.call("get_schema_document", json!({}))["content_types"].pluck("slug"),
+        json!(["product"])
+    );
 }
 
 fn the_example_is_a_valid_entry(site: &Site) {
@@ -54,7 +69,10 @@ fn the_example_is_a_valid_entry(site: &Site) {
     ]);
     set.create_type("sample", json!({"fields": fields}));
     let example = set.call("get_schema_document", json!({}))["content_types"][0]["example"].take();
-    assert_eq!(set.create("sample", "example", example)["values"]["code"], "AB-12");
+    assert_eq!(
+        set.create("sample", "example", example)["values"]["code"],
+        "AB-12"
+    );
 }
 
 on_both_databases!(

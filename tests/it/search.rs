@@ -14,10 +14,18 @@ fn search_ranks_in_any_script_and_leaves_out_private_text(site: &Site) {
     let fields = json!([{"name": "title", "type": "text"}, {"name": "body", "type": "markdown"},
         {"name": "notes", "type": "text", "private": true}]);
     set.create_type("page", json!({"fields": fields}));
-    set.create("page", "a", json!({"title": "Kettles", "body": "Good for **café** tea.", "notes": "unannounced"}));
+    set.create(
+        "page",
+        "a",
+        json!({"title": "Kettles", "body": "Good for **café** tea.", "notes": "unannounced"}),
+    );
     set.create("page", "b", json!({"title": "Tea", "body": "Leaves."}));
     set.create("page", "zh", json!({"body": "我们的绿茶来自杭州。"}));
-    set.create("page", "ja", json!({"body": "東京のカフェラテはおいしい。"}));
+    set.create(
+        "page",
+        "ja",
+        json!({"body": "東京のカフェラテはおいしい。"}),
+    );
     site.publish(set.submit());
 
     for (words, keys) in [
@@ -32,15 +40,32 @@ fn search_ranks_in_any_script_and_leaves_out_private_text(site: &Site) {
         assert_eq!(found(site, words), keys, "{words}");
     }
     let hit = agent.call("search_entries", json!({"query": "café"}))["items"][0].take();
-    assert_eq!(hit.pick(&["type", "key", "title"]), json!(["page", "a", "Kettles"]));
-    assert!(hit["snippet"].text().contains("Good for café tea."), "{hit}");
-    assert!(site.visitor("author").page("/entries?q=kettles").contains("/entries/page/a"));
+    assert_eq!(
+        hit.pick(&["type", "key", "title"]),
+        json!(["page", "a", "Kettles"])
+    );
+    assert!(
+        hit["snippet"].text().contains("Good for café tea."),
+        "{hit}"
+    );
+    assert!(
+        site.visitor("author")
+            .page("/entries?q=kettles")
+            .contains("/entries/page/a")
+    );
 }
 
 fn search_follows_publishes_and_quoted_facts(site: &Site) {
     site.seed_pages();
     assert_eq!(found(site, "10.00"), json!(["token"]));
-    let change = site.change(|set| set.update("product", "mug", 1, json!({"title": "Beaker", "price": "12.00"})));
+    let change = site.change(|set| {
+        set.update(
+            "product",
+            "mug",
+            1,
+            json!({"title": "Beaker", "price": "12.00"}),
+        )
+    });
     assert_eq!(
         ["10.00", "12.00", "beaker"].map(|words| found(site, words)),
         [json!([]), json!(["token"]), json!(["mug"])]
@@ -49,4 +74,7 @@ fn search_follows_publishes_and_quoted_facts(site: &Site) {
     assert_eq!(found(site, "beaker"), json!([]));
 }
 
-on_both_databases!(search_ranks_in_any_script_and_leaves_out_private_text, search_follows_publishes_and_quoted_facts);
+on_both_databases!(
+    search_ranks_in_any_script_and_leaves_out_private_text,
+    search_follows_publishes_and_quoted_facts
+);

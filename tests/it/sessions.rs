@@ -7,14 +7,28 @@ fn create_in(session: &str, slug: &str) -> Value {
 }
 
 fn set_of(caller: &impl Caller, create: Value) -> String {
-    caller.call("create_content_type", create)["change_set"]["id"].text().to_owned()
+    caller.call("create_content_type", create)["change_set"]["id"]
+        .text()
+        .to_owned()
 }
 
 fn later_calls_join_the_set_and_add_their_sources(site: &Site) {
     let agent = site.agent("writer");
-    let id = set_of(&agent, merged(create_in("s", "one"), json!({"sources": ["a.csv"]})));
-    set_of(&agent, merged(create_in("s", "two"), json!({"sources": ["a.csv", "b.csv"]})));
-    set_of(&agent, json!({"name": "Three", "slug": "three", "definition": category(), "session_id": "s"}));
+    let id = set_of(
+        &agent,
+        merged(create_in("s", "one"), json!({"sources": ["a.csv"]})),
+    );
+    set_of(
+        &agent,
+        merged(
+            create_in("s", "two"),
+            json!({"sources": ["a.csv", "b.csv"]}),
+        ),
+    );
+    set_of(
+        &agent,
+        json!({"name": "Three", "slug": "three", "definition": category(), "session_id": "s"}),
+    );
     let set = agent.set(&id).read();
     assert_eq!(
         set.pick(&["session_id", "rationale", "sources", "operation_count"]),
@@ -27,19 +41,31 @@ fn racing_calls_from_two_processes_share_one_set(site: &Site) {
     let stdio = site.stdio(&http.key);
     let ids = race(8, |n| {
         let create = create_in("s", &format!("type-{n}"));
-        if n % 2 == 0 { set_of(&http, create) } else { set_of(&stdio, create) }
+        if n % 2 == 0 {
+            set_of(&http, create)
+        } else {
+            set_of(&stdio, create)
+        }
     });
     assert_eq!(ids, vec![ids[0].clone(); 8]);
     let set = http.set(&ids[0]).read();
     assert_eq!(set["operation_count"], 8);
-    assert_eq!(set["rationale"], set["operations"][0]["item"].text().replace("schema/", "Add "));
+    assert_eq!(
+        set["rationale"],
+        set["operations"][0]["item"]
+            .text()
+            .replace("schema/", "Add ")
+    );
 }
 
 fn a_session_is_private_to_its_caller(site: &Site) {
     set_of(&site.agent("first"), create_in("s", "one"));
     set_of(&site.agent("second"), create_in("s", "two"));
     set_of(site, create_in("s", "three"));
-    assert_eq!(site.call("list_change_sets", json!({}))["items"].pluck("operation_count"), json!([1, 1, 1]));
+    assert_eq!(
+        site.call("list_change_sets", json!({}))["items"].pluck("operation_count"),
+        json!([1, 1, 1])
+    );
 }
 
 fn a_session_ends_when_its_set_leaves_open(site: &Site) {
@@ -54,9 +80,14 @@ fn a_session_ends_when_its_set_leaves_open(site: &Site) {
 
 fn a_refused_first_call_opens_no_set(site: &Site) {
     let agent = site.agent("writer");
-    agent.refused("create_content_type", create_in("s", "Bad Slug")).is("slug_invalid");
+    agent
+        .refused("create_content_type", create_in("s", "Bad Slug"))
+        .is("slug_invalid");
     assert_eq!(agent.call("list_change_sets", json!({}))["total"], 0);
-    assert_eq!(agent.set(&set_of(&agent, create_in("s", "good"))).read()["rationale"], "Add good");
+    assert_eq!(
+        agent.set(&set_of(&agent, create_in("s", "good"))).read()["rationale"],
+        "Add good"
+    );
 }
 
 on_both_databases!(

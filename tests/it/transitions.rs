@@ -2,7 +2,16 @@
 
 use crate::support::*;
 
-const MOVES: [&str; 8] = ["submit", "reopen", "withdraw", "discard", "approve", "request-changes", "reject", "publish"];
+const MOVES: [&str; 8] = [
+    "submit",
+    "reopen",
+    "withdraw",
+    "discard",
+    "approve",
+    "request-changes",
+    "reject",
+    "publish",
+];
 
 /// Makes a move as the initiator or the reviewer, whoever it belongs to.
 fn make(site: &Site, agent: &Agent, set: &ChangeSet, step: &str) -> Result<Value, Faults> {
@@ -37,14 +46,22 @@ fn check(site: &Site, history: &[&str], allowed: &[(&str, &str)]) {
 
     let set = prepared("stuck");
     let state = set.state();
-    let is_forbidden = |step: &&str| history.last() != Some(step) && allowed.iter().all(|(other, _)| other != step);
+    let is_forbidden = |step: &&str| {
+        history.last() != Some(step) && allowed.iter().all(|(other, _)| other != step)
+    };
     for step in MOVES.into_iter().filter(is_forbidden) {
-        make(site, &agent, &set, step).expect_err(step).is("transition_not_allowed");
+        make(site, &agent, &set, step)
+            .expect_err(step)
+            .is("transition_not_allowed");
     }
     if state != "open" {
-        set.refused("create_content_type", json!({"name": "Late", "slug": "late", "definition": category()}))
+        set.refused(
+            "create_content_type",
+            json!({"name": "Late", "slug": "late", "definition": category()}),
+        )
+        .is("change_set_not_open");
+        set.refused("remove_operation", json!({"item": "schema/stuck"}))
             .is("change_set_not_open");
-        set.refused("remove_operation", json!({"item": "schema/stuck"})).is("change_set_not_open");
     }
     assert_eq!(set.state(), state);
 }
@@ -58,15 +75,33 @@ fn from_open(site: &Site) {
 }
 
 fn from_awaiting_review(site: &Site) {
-    check(site, &["submit"], &[("withdraw", "open"), ("approve", "approved"), REQUEST_CHANGES, DISCARD, REJECT]);
+    check(
+        site,
+        &["submit"],
+        &[
+            ("withdraw", "open"),
+            ("approve", "approved"),
+            REQUEST_CHANGES,
+            DISCARD,
+            REJECT,
+        ],
+    );
 }
 
 fn from_checks_failed(site: &Site) {
-    check(site, &["submit", "request-changes"], &[("reopen", "open"), DISCARD, REJECT]);
+    check(
+        site,
+        &["submit", "request-changes"],
+        &[("reopen", "open"), DISCARD, REJECT],
+    );
 }
 
 fn from_approved(site: &Site) {
-    check(site, &["submit", "approve"], &[("publish", "published"), REQUEST_CHANGES, DISCARD, REJECT]);
+    check(
+        site,
+        &["submit", "approve"],
+        &[("publish", "published"), REQUEST_CHANGES, DISCARD, REJECT],
+    );
 }
 
 fn from_published(site: &Site) {
@@ -82,7 +117,10 @@ fn from_discarded(site: &Site) {
 }
 
 fn an_empty_set_cannot_be_submitted(site: &Site) {
-    site.agent("writer").open().cannot("submit_change_set").is("operations_missing");
+    site.agent("writer")
+        .open()
+        .cannot("submit_change_set")
+        .is("operations_missing");
 }
 
 fn an_agent_cannot_touch_a_set_that_is_not_its_own(site: &Site) {
@@ -90,16 +128,32 @@ fn an_agent_cannot_touch_a_set_that_is_not_its_own(site: &Site) {
     for (owned, slug) in [(site.open(), "persons"), (owner.open(), "agents")] {
         owned.create_type(slug, category());
         let set = intruder.set(&owned.id);
-        set.refused("create_content_type", json!({"name": "Extra", "slug": "extra", "definition": category()}))
+        set.refused(
+            "create_content_type",
+            json!({"name": "Extra", "slug": "extra", "definition": category()}),
+        )
+        .is("agent_not_change_set_owner");
+        set.refused(
+            "remove_operation",
+            json!({"item": format!("schema/{slug}")}),
+        )
+        .is("agent_not_change_set_owner");
+        set.cannot("submit_change_set")
             .is("agent_not_change_set_owner");
-        set.refused("remove_operation", json!({"item": format!("schema/{slug}")})).is("agent_not_change_set_owner");
-        set.cannot("submit_change_set").is("agent_not_change_set_owner");
-        set.cannot("discard_change_set").is("agent_not_change_set_owner");
+        set.cannot("discard_change_set")
+            .is("agent_not_change_set_owner");
         owned.submit();
-        set.cannot("withdraw_change_set").is("agent_not_change_set_owner");
-        assert_eq!(owned.read().pick(&["state", "operation_count"]), json!(["awaiting_review", 1]));
+        set.cannot("withdraw_change_set")
+            .is("agent_not_change_set_owner");
+        assert_eq!(
+            owned.read().pick(&["state", "operation_count"]),
+            json!(["awaiting_review", 1])
+        );
     }
-    assert_eq!(intruder.open().create_type("extra", category())["version"], 1);
+    assert_eq!(
+        intruder.open().create_type("extra", category())["version"],
+        1
+    );
 }
 
 fn a_reviewer_may_submit_and_reopen_an_agents_set(site: &Site) {
@@ -107,8 +161,16 @@ fn a_reviewer_may_submit_and_reopen_an_agents_set(site: &Site) {
     let set = agent.open();
     set.create_type("category", category());
     let reviewed = site.set(&set.id);
-    site.review("request-changes", reviewed.submit(), &["--reason", "More fields"]).done();
-    assert_eq!(reviewed.ask("reopen_change_set")["change_set"]["state"], "open");
+    site.review(
+        "request-changes",
+        reviewed.submit(),
+        &["--reason", "More fields"],
+    )
+    .done();
+    assert_eq!(
+        reviewed.ask("reopen_change_set")["change_set"]["state"],
+        "open"
+    );
 }
 
 on_both_databases!(

@@ -16,9 +16,12 @@ fn a_stale_base_is_a_conflict_and_changes_nothing(site: &Site) {
     site.seed(|set| set.revise_type("product", 1, with_text("colour")));
     let agent = site.agent("modeller");
     let set = agent.open();
-    set.refused("revise_content_type", json!({"slug": "product", "base_version": 1, "definition": with_text("size")}))
-        .is("version_conflict")
-        .says("get_content_type");
+    set.refused(
+        "revise_content_type",
+        json!({"slug": "product", "base_version": 1, "definition": with_text("size")}),
+    )
+    .is("version_conflict")
+    .says("get_content_type");
     assert_eq!(current(&agent), json!([2, 2, null]));
     assert_eq!(set.operations(), json!([]));
 }
@@ -30,10 +33,16 @@ fn a_set_built_on_a_proposal_waits_for_it(site: &Site) {
     first.revise_type("product", 1, with_text("colour"));
     assert_eq!(current(&agent), json!([2, 1, first.id]));
     let listed = agent.call("list_content_types", json!({}));
-    assert_eq!(listed["items"][0].pick(&["version", "published_version", "proposed_in"]), current(&agent));
+    assert_eq!(
+        listed["items"][0].pick(&["version", "published_version", "proposed_in"]),
+        current(&agent)
+    );
 
     second
-        .refused("revise_content_type", json!({"slug": "product", "base_version": 1, "definition": with_text("size")}))
+        .refused(
+            "revise_content_type",
+            json!({"slug": "product", "base_version": 1, "definition": with_text("size")}),
+        )
         .is("version_conflict")
         .says(&first.id);
     second.revise_type("product", 2, with_text("size"));
@@ -51,11 +60,16 @@ fn rejecting_a_proposal_drops_what_was_built_on_it(site: &Site) {
     let (first, second) = (agent.open(), agent.open());
     first.revise_type("product", 1, with_text("colour"));
     second.revise_type("product", 2, with_text("size"));
-    site.review("reject", first.submit(), &["--reason", "No colours"]).done();
+    site.review("reject", first.submit(), &["--reason", "No colours"])
+        .done();
 
     assert_eq!(current(&agent), json!([1, 1, null]));
     second.submit_failing().include("base_version_stale");
-    assert_eq!(agent.open().revise_type("product", 1, with_text("weight"))["version"], 4, "numbers are never reused");
+    assert_eq!(
+        agent.open().revise_type("product", 1, with_text("weight"))["version"],
+        4,
+        "numbers are never reused"
+    );
     let rejected = agent.call("get_content_type", json!({"slug": "product", "version": 2}));
     assert_eq!(rejected["content_type"]["fields"][4]["name"], "colour");
 }
@@ -74,13 +88,19 @@ fn amending_a_proposal_drops_what_was_built_on_it(site: &Site) {
     second.revise_type("product", 2, with_text("size"));
     amend(&first, 1, "shade");
     amend(&first, 4, "hue");
-    assert_eq!(first.operations(), json!([["update", "schema/product", 1, 5]]));
+    assert_eq!(
+        first.operations(),
+        json!([["update", "schema/product", 1, 5]])
+    );
     assert_eq!(current(&agent), json!([5, 1, first.id]));
 
     site.publish(first.submit());
     second.checks().1.include("base_version_stale");
     amend(&second, 5, "size");
-    assert_eq!(second.operations(), json!([["update", "schema/product", 5, 6]]));
+    assert_eq!(
+        second.operations(),
+        json!([["update", "schema/product", 5, 6]])
+    );
     second.submit();
 }
 
@@ -90,12 +110,21 @@ fn a_proposed_slug_is_taken_until_its_set_is_discarded(site: &Site) {
     first.create_type("product", product());
     assert_eq!(current(&agent), json!([1, null, first.id]));
     second
-        .refused("create_content_type", json!({"name": "Other", "slug": "product", "definition": category()}))
+        .refused(
+            "create_content_type",
+            json!({"name": "Other", "slug": "product", "definition": category()}),
+        )
         .is("slug_taken");
 
     first.ask("discard_change_set");
-    assert_eq!(agent.call("list_content_types", json!({}))["items"], json!([]));
-    assert_eq!(second.create_type("product", category())["fields"].pluck("name"), json!(["title"]));
+    assert_eq!(
+        agent.call("list_content_types", json!({}))["items"],
+        json!([])
+    );
+    assert_eq!(
+        second.create_type("product", category())["fields"].pluck("name"),
+        json!(["title"])
+    );
     second.submit();
 }
 
@@ -106,7 +135,11 @@ fn of_racing_revisions_one_wins(site: &Site) {
         let revise = json!({"slug": "product", "base_version": 1, "definition": with_text(&format!("extra{n}"))});
         agent.open().try_call("revise_content_type", revise)
     });
-    let refusals: Vec<_> = outcomes.into_iter().filter_map(Result::err).map(|faults| faults.0.pluck("code")).collect();
+    let refusals: Vec<_> = outcomes
+        .into_iter()
+        .filter_map(Result::err)
+        .map(|faults| faults.0.pluck("code"))
+        .collect();
     assert_eq!(refusals, vec![json!(["version_conflict"]); 3]);
 }
 

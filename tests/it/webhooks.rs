@@ -10,7 +10,13 @@ fn each_event_is_sent_to_those_who_asked(site: &Site) {
     site.seed_pages();
     let receiver = StandIn::start(|_, _| Answer::new(200, json!({})));
     site.cli(&["webhook", "add", &format!("{}/build", receiver.url)]);
-    site.cli(&["webhook", "add", &format!("{}/chat", receiver.url), "--events", "review_needed,checks_failed"]);
+    site.cli(&[
+        "webhook",
+        "add",
+        &format!("{}/chat", receiver.url),
+        "--events",
+        "review_needed,checks_failed",
+    ]);
 
     let change = site.change(|set| set.update("product", "mug", 1, json!({"price": "12.00"})));
     let feed = site.another_server().get("/api/v1/changes?since=2").1;
@@ -20,16 +26,29 @@ fn each_event_is_sent_to_those_who_asked(site: &Site) {
     broken.submit_failing();
 
     let received = receiver.received();
-    let sent: Value = received.iter().map(|each| json!([each.path, each.json()["type"]])).collect();
-    let expected =
-        json!([["/chat", "review_needed"], ["/build", "publish"], ["/build", "revert"], ["/chat", "checks_failed"]]);
+    let sent: Value = received
+        .iter()
+        .map(|each| json!([each.path, each.json()["type"]]))
+        .collect();
+    let expected = json!([
+        ["/chat", "review_needed"],
+        ["/build", "publish"],
+        ["/build", "revert"],
+        ["/chat", "checks_failed"]
+    ]);
     assert_eq!(sent, expected);
-    assert_eq!(received[1].json()["data"].pick(&["revision", "items"]), feed.pick(&["revision", "items"]));
+    assert_eq!(
+        received[1].json()["data"].pick(&["revision", "items"]),
+        feed.pick(&["revision", "items"])
+    );
 }
 
 fn a_redirect_is_not_followed_and_a_later_server_retries(site: &Site) {
     let receiver = StandIn::start(|_, earlier| match earlier {
-        0 => Answer { headers: vec![("location", "/elsewhere".to_owned())], ..Answer::new(307, json!({})) },
+        0 => Answer {
+            headers: vec![("location", "/elsewhere".to_owned())],
+            ..Answer::new(307, json!({}))
+        },
         _ => Answer::new(200, json!({})),
     });
     site.cli(&["webhook", "add", &receiver.url]);
@@ -37,9 +56,16 @@ fn a_redirect_is_not_followed_and_a_later_server_retries(site: &Site) {
     assert_eq!(deliveries(site).pluck("state"), json!(["pending"]));
 
     site.server();
-    eventually("it is delivered", || deliveries(site)[0]["state"] == "delivered");
-    assert_eq!(deliveries(site)[0]["attempts"].pluck("outcome"), json!(["307 Temporary Redirect", "200 OK"]));
-    let [first, second] = &receiver.received()[..] else { panic!("{:?}", receiver.received()) };
+    eventually("it is delivered", || {
+        deliveries(site)[0]["state"] == "delivered"
+    });
+    assert_eq!(
+        deliveries(site)[0]["attempts"].pluck("outcome"),
+        json!(["307 Temporary Redirect", "200 OK"])
+    );
+    let [first, second] = &receiver.received()[..] else {
+        panic!("{:?}", receiver.received())
+    };
     assert_eq!(("/", &first.body), (second.path.as_str(), &second.body));
     assert_eq!(first.headers["webhook-id"], second.headers["webhook-id"]);
 }
@@ -48,7 +74,10 @@ fn a_receiver_that_is_gone_is_not_asked_again(site: &Site) {
     let receiver = StandIn::start(|_, _| Answer::new(410, json!({})));
     site.cli(&["webhook", "add", &receiver.url]);
     site.seed_shop();
-    assert_eq!(deliveries(site)[0].pick(&["state", "next_attempt_at"]), json!(["failed", null]));
+    assert_eq!(
+        deliveries(site)[0].pick(&["state", "next_attempt_at"]),
+        json!(["failed", null])
+    );
     site.cli(&["webhook", "remove", &format!("{}/", receiver.url)]);
     site.seed(|set| set.delete("product", "mug", 1));
     assert_eq!(receiver.received().len(), 1);

@@ -40,10 +40,15 @@ impl Snapshot {
         let mut touched = BTreeSet::new();
         for slug in slugs {
             match (old.collection(slug), self.collection(slug)) {
-                (Some(old), Some(new)) => touched.extend(new.differing(old.by_key()).map(|entry| entry.id.clone())),
-                (old, new) => {
-                    touched.extend(old.or(new).iter().flat_map(|only| only.entries()).map(|entry| entry.id.clone()))
+                (Some(old), Some(new)) => {
+                    touched.extend(new.differing(old.by_key()).map(|entry| entry.id.clone()))
                 }
+                (old, new) => touched.extend(
+                    old.or(new)
+                        .iter()
+                        .flat_map(|only| only.entries())
+                        .map(|entry| entry.id.clone()),
+                ),
             }
         }
         self.with_users(touched)
@@ -60,8 +65,16 @@ impl Snapshot {
                 _ if reading_changes(old, self, &id).is_empty() => return None,
                 _ => "affected",
             };
-            Some(Changed { content_type: id.content_type.to_string(), key: id.key.to_string(), change })
+            Some(Changed {
+                content_type: id.content_type.to_string(),
+                key: id.key.to_string(),
+                change,
+            })
         };
-        self.touched_since(old).into_iter().filter(|id| !id.is_media()).filter_map(changed).collect()
+        self.touched_since(old)
+            .into_iter()
+            .filter(|id| !id.is_media())
+            .filter_map(changed)
+            .collect()
     }
 }

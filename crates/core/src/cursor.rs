@@ -9,8 +9,15 @@ pub fn encode(place: impl ToString) -> String {
 }
 
 pub fn decode<T: FromStr>(cursor: Option<&str>) -> Result<Option<T>, Fault> {
-    let place = |cursor: &str| String::from_utf8(hex::decode(cursor.strip_prefix('c')?).ok()?).ok()?.parse().ok();
-    cursor.map(|cursor| place(cursor).ok_or_else(foreign)).transpose()
+    let place = |cursor: &str| {
+        String::from_utf8(hex::decode(cursor.strip_prefix('c')?).ok()?)
+            .ok()?
+            .parse()
+            .ok()
+    };
+    cursor
+        .map(|cursor| place(cursor).ok_or_else(foreign))
+        .transpose()
 }
 
 pub(crate) fn foreign() -> Fault {

@@ -14,7 +14,11 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), message: message.into(), path: None }
+        Self {
+            code: code.to_owned(),
+            message: message.into(),
+            path: None,
+        }
     }
 
     pub fn at(mut self, path: impl Into<String>) -> Self {
@@ -31,12 +35,20 @@ impl From<Fault> for Vec<Fault> {
 
 /// `value`, unless faults were found on the way to it.
 pub fn unless_faults<T>(value: T, faults: Vec<Fault>) -> Result<T, Vec<Fault>> {
-    if faults.is_empty() { Ok(value) } else { Err(faults) }
+    if faults.is_empty() {
+        Ok(value)
+    } else {
+        Err(faults)
+    }
 }
 
 /// The path of `name` inside `parent`, such as `seo.title`.
 pub fn child_path(parent: &str, name: &str) -> String {
-    if parent.is_empty() { name.to_owned() } else { format!("{parent}.{name}") }
+    if parent.is_empty() {
+        name.to_owned()
+    } else {
+        format!("{parent}.{name}")
+    }
 }
 
 /// The field that a path starts with: `seo` for `seo.title`.
@@ -70,7 +82,9 @@ pub fn suggest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Str
     match nearest {
         Some((_, name)) => format!("Did you mean `{name}`?"),
         None if known.is_empty() => "There are none to choose from.".to_owned(),
-        None if known.len() > LISTED => format!("Use one of: {}, and more.", known[..LISTED].join(", ")),
+        None if known.len() > LISTED => {
+            format!("Use one of: {}, and more.", known[..LISTED].join(", "))
+        }
         None => format!("Use one of: {}.", known.join(", ")),
     }
 }

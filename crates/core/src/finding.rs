@@ -5,7 +5,19 @@ use serde::{Deserialize, Serialize};
 use crate::fault::Fault;
 use crate::item::ItemId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     Block,
@@ -34,11 +46,29 @@ pub struct Finding {
 
 impl Finding {
     pub fn blocking(item: &ItemId, fault: Fault) -> Self {
-        Self { item: Some(item.to_string()), ..Self::about_set(fault) }
+        Self {
+            item: Some(item.to_string()),
+            ..Self::about_set(fault)
+        }
     }
 
-    pub fn about_set(Fault { code, message, path }: Fault) -> Self {
-        Self { code, message, severity: Severity::Block, item: None, path, rule: None, text: None, replacement: None }
+    pub fn about_set(
+        Fault {
+            code,
+            message,
+            path,
+        }: Fault,
+    ) -> Self {
+        Self {
+            code,
+            message,
+            severity: Severity::Block,
+            item: None,
+            path,
+            rule: None,
+            text: None,
+            replacement: None,
+        }
     }
 
     pub fn blocks(&self) -> bool {
@@ -46,8 +76,14 @@ impl Finding {
     }
 
     pub fn to_fault(&self) -> Fault {
-        let message =
-            self.item.as_ref().map_or_else(|| self.message.clone(), |item| format!("{item}: {}", self.message));
-        Fault { code: self.code.clone(), message, path: self.path.clone() }
+        let message = self.item.as_ref().map_or_else(
+            || self.message.clone(),
+            |item| format!("{item}: {}", self.message),
+        );
+        Fault {
+            code: self.code.clone(),
+            message,
+            path: self.path.clone(),
+        }
     }
 }

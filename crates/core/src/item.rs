@@ -25,7 +25,10 @@ pub struct EntryId {
 
 impl EntryId {
     pub fn new(content_type: &str, key: &str) -> Self {
-        Self { content_type: content_type.into(), key: key.into() }
+        Self {
+            content_type: content_type.into(),
+            key: key.into(),
+        }
     }
 
     pub fn is_media(&self) -> bool {
@@ -35,7 +38,16 @@ impl EntryId {
 
 impl fmt::Display for EntryId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}/{}", if self.is_media() { "media" } else { &self.content_type }, self.key)
+        write!(
+            f,
+            "{}/{}",
+            if self.is_media() {
+                "media"
+            } else {
+                &self.content_type
+            },
+            self.key
+        )
     }
 }
 
@@ -49,7 +61,11 @@ pub enum ItemId {
 
 impl ItemId {
     pub fn entry(&self) -> Option<&EntryId> {
-        if let Self::Entry(id) = self { Some(id) } else { None }
+        if let Self::Entry(id) = self {
+            Some(id)
+        } else {
+            None
+        }
     }
 }
 
@@ -72,9 +88,9 @@ impl FromStr for ItemId {
             Some(("schema", slug)) => Some(Self::Schema(slug.into())),
             Some(("rules", key)) => Some(Self::Rule(normal_key(key).into())),
             Some(("media", key)) => Some(Self::Entry(EntryId::new(MEDIA, &normal_key(key)))),
-            Some(("entries", rest)) => {
-                rest.split_once('/').map(|(slug, key)| Self::Entry(EntryId::new(slug, &normal_key(key))))
-            }
+            Some(("entries", rest)) => rest
+                .split_once('/')
+                .map(|(slug, key)| Self::Entry(EntryId::new(slug, &normal_key(key)))),
             _ => None,
         };
         item.ok_or_else(|| {
@@ -95,7 +111,11 @@ impl Serialize for ItemId {
 
 /// A key as it is stored and looked up.
 pub fn normal_key(key: &str) -> String {
-    if key.is_ascii() { key.to_owned() } else { key.nfc().collect() }
+    if key.is_ascii() {
+        key.to_owned()
+    } else {
+        key.nfc().collect()
+    }
 }
 
 /// The normal form of a key that a new item may take.
@@ -103,16 +123,26 @@ pub fn valid_key(key: &str) -> Result<String, Fault> {
     let key = normal_key(key);
     let advice = if key.is_empty() || key.chars().count() > 200 {
         "Use 1 to 200 characters."
-    } else if key.chars().any(|c| c.is_control() || matches!(c, '{' | '}' | '#')) {
+    } else if key
+        .chars()
+        .any(|c| c.is_control() || matches!(c, '{' | '}' | '#'))
+    {
         "Remove control characters, `{`, `}` and `#`."
     } else if key.trim() != key {
         "Remove the space at its start or end."
-    } else if key.split('/').any(|segment| matches!(segment, "" | "." | "..")) {
+    } else if key
+        .split('/')
+        .any(|segment| matches!(segment, "" | "." | ".."))
+    {
         "No part between slashes may be empty, `.` or `..`."
     } else {
         return Ok(key);
     };
-    Err(Fault::new("key_invalid", format!("{:?} cannot be a key. {advice}", clip(&key, 80))).at("key"))
+    Err(Fault::new(
+        "key_invalid",
+        format!("{:?} cannot be a key. {advice}", clip(&key, 80)),
+    )
+    .at("key"))
 }
 
 /// What one version of an item holds.
@@ -128,7 +158,9 @@ impl PartialEq for Doc {
         match (self, other) {
             (Self::Schema(a), Self::Schema(b)) => a.to_stored() == b.to_stored(),
             (Self::Entry(a), Self::Entry(b)) => a == b,
-            (Self::Rule(a), Self::Rule(b)) => serde_json::json!(a.definition) == serde_json::json!(b.definition),
+            (Self::Rule(a), Self::Rule(b)) => {
+                serde_json::json!(a.definition) == serde_json::json!(b.definition)
+            }
             _ => false,
         }
     }
@@ -142,13 +174,17 @@ impl Doc {
         check_types: &CheckTypes,
     ) -> serde_json::Result<Self> {
         Ok(match item {
-            ItemId::Schema(slug) => {
-                Self::Schema(Arc::new(ContentType::from_stored(slug, serde_json::from_str(stored)?, field_types)))
-            }
+            ItemId::Schema(slug) => Self::Schema(Arc::new(ContentType::from_stored(
+                slug,
+                serde_json::from_str(stored)?,
+                field_types,
+            ))),
             ItemId::Entry(_) => Self::Entry(serde_json::from_str(stored)?),
-            ItemId::Rule(key) => {
-                Self::Rule(Arc::new(Rule::from_stored(key, serde_json::from_str(stored)?, check_types)))
-            }
+            ItemId::Rule(key) => Self::Rule(Arc::new(Rule::from_stored(
+                key,
+                serde_json::from_str(stored)?,
+                check_types,
+            ))),
         })
     }
 
@@ -171,15 +207,27 @@ pub struct Version {
 
 impl Version {
     pub fn rule(&self) -> Option<&Arc<Rule>> {
-        if let Doc::Rule(rule) = &self.doc { Some(rule) } else { None }
+        if let Doc::Rule(rule) = &self.doc {
+            Some(rule)
+        } else {
+            None
+        }
     }
 
     pub fn schema(&self) -> Option<&Arc<ContentType>> {
-        if let Doc::Schema(content_type) = &self.doc { Some(content_type) } else { None }
+        if let Doc::Schema(content_type) = &self.doc {
+            Some(content_type)
+        } else {
+            None
+        }
     }
 
     pub fn entry(&self) -> Option<&Arc<EntryDoc>> {
-        if let Doc::Entry(entry) = &self.doc { Some(entry) } else { None }
+        if let Doc::Entry(entry) = &self.doc {
+            Some(entry)
+        } else {
+            None
+        }
     }
 }
 
@@ -204,6 +252,13 @@ pub struct Published {
 impl Published {
     /// Stands in for a version that is not stored, so that it can be read and checked like one.
     pub fn draft(doc: Doc) -> Self {
-        Self { version: Version { number: 0, change_set: Arc::default(), doc }, provenance: Provenance::default() }
+        Self {
+            version: Version {
+                number: 0,
+                change_set: Arc::default(),
+                doc,
+            },
+            provenance: Provenance::default(),
+        }
     }
 }

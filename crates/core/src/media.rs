@@ -14,7 +14,11 @@ use crate::schema::ContentType;
 pub const MEDIA: &str = "_media";
 pub const FILE_BYTES: usize = 50 << 20;
 
-const ESCAPED_IN_KEYS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
+const ESCAPED_IN_KEYS: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_');
 
 /// What the bytes themselves say.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,7 +43,9 @@ impl File {
     pub fn is_among(&self, accept: &[String]) -> bool {
         let family = self.content_type.split('/').next().unwrap_or_default();
         accept.is_empty()
-            || accept.iter().any(|each| *each == self.content_type || each.trim_end_matches("/*") == family)
+            || accept
+                .iter()
+                .any(|each| *each == self.content_type || each.trim_end_matches("/*") == family)
     }
 }
 
@@ -53,7 +59,11 @@ pub fn content_type() -> Arc<ContentType> {
             {"id": "caption", "name": "caption", "type": "text", "settings": text(2_000)},
             {"id": "tags", "name": "tags", "type": "list", "settings": {"max_items": 50, "of": {"type": "text", "settings": text(100)}}},
         ]}});
-        Arc::new(ContentType::from_stored(MEDIA, stored, &FieldTypes::default()))
+        Arc::new(ContentType::from_stored(
+            MEDIA,
+            stored,
+            &FieldTypes::default(),
+        ))
     });
     TYPE.clone()
 }
@@ -65,5 +75,9 @@ pub fn key_in_url(key: &str) -> String {
 
 /// The address changes with the bytes, so that it can be cached for good.
 pub fn url(public_url: &str, key: &str, file: &File) -> String {
-    format!("{public_url}/media/{}?v={}", key_in_url(key), file.sha256.get(..16).unwrap_or_default())
+    format!(
+        "{public_url}/media/{}?v={}",
+        key_in_url(key),
+        file.sha256.get(..16).unwrap_or_default()
+    )
 }

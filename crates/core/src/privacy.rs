@@ -26,8 +26,11 @@ impl Snapshot {
 fn hide(fields: &mut [Field], current: &[Field]) -> bool {
     let mut has_hidden = false;
     for field in fields {
-        let Some(today) = current.iter().find(|each| each.id == field.id) else { continue };
-        has_hidden |= hide(field.children_mut(), today.children()) || (today.private && !field.private);
+        let Some(today) = current.iter().find(|each| each.id == field.id) else {
+            continue;
+        };
+        has_hidden |=
+            hide(field.children_mut(), today.children()) || (today.private && !field.private);
         field.private |= today.private;
     }
     has_hidden

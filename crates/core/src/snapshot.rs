@@ -59,7 +59,10 @@ impl Snapshot {
             rules,
             referrers,
         };
-        site.put_type(MEDIA.into(), Some(Published::draft(Doc::Schema(media::content_type()))));
+        site.put_type(
+            MEDIA.into(),
+            Some(Published::draft(Doc::Schema(media::content_type()))),
+        );
         site
     }
 
@@ -78,16 +81,22 @@ impl Snapshot {
 
     /// This site with `updates` laid over it. An entry whose type is absent is left out.
     pub fn with(&self, revision: i64, updates: Vec<Update>) -> Self {
-        let mut next = Self { revision, serial: crate::next_serial(), ..self.clone() };
-        let (schemas, others): (Vec<_>, Vec<_>) =
-            updates.into_iter().partition(|(item, _)| matches!(item, ItemId::Schema(_)));
+        let mut next = Self {
+            revision,
+            serial: crate::next_serial(),
+            ..self.clone()
+        };
+        let (schemas, others): (Vec<_>, Vec<_>) = updates
+            .into_iter()
+            .partition(|(item, _)| matches!(item, ItemId::Schema(_)));
         for (item, published) in schemas.into_iter().chain(others) {
             match item {
                 ItemId::Schema(slug) => next.put_type(slug, published),
                 ItemId::Entry(id) => next.put_entry(&id, published),
                 ItemId::Rule(key) => {
                     next.rules.remove(&key);
-                    next.rules.extend(published.map(|published| (key, published)));
+                    next.rules
+                        .extend(published.map(|published| (key, published)));
                 }
             }
         }
@@ -96,7 +105,9 @@ impl Snapshot {
 
     fn put_type(&mut self, slug: Arc<str>, published: Option<Published>) {
         let old = self.collections.remove(&slug);
-        old.iter().flat_map(Collection::entries).for_each(|entry| unlink(&mut self.referrers, entry));
+        old.iter()
+            .flat_map(Collection::entries)
+            .for_each(|entry| unlink(&mut self.referrers, entry));
         if let Some(published) = published
             && let Some(content_type) = published.version.schema().cloned()
         {
@@ -116,8 +127,12 @@ impl Snapshot {
     }
 
     fn put_entry(&mut self, id: &EntryId, published: Option<Published>) {
-        let Some(collection) = self.collections.get_mut(&id.content_type) else { return };
-        let row = |(field, value): (&crate::schema::Field, String)| (field.id.clone(), value, id.key.clone());
+        let Some(collection) = self.collections.get_mut(&id.content_type) else {
+            return;
+        };
+        let row = |(field, value): (&crate::schema::Field, String)| {
+            (field.id.clone(), value, id.key.clone())
+        };
         if let Some(old) = collection.entries.remove(&id.key) {
             for row in old.unique_values().map(row) {
                 collection.unique_values.remove(&row);
@@ -126,9 +141,14 @@ impl Snapshot {
         }
         if let Some(published) = published {
             let entry = Entry::new(id.key.clone(), collection.content_type.clone(), published);
-            collection.unique_values.extend(entry.unique_values().map(row));
+            collection
+                .unique_values
+                .extend(entry.unique_values().map(row));
             for link in &entry.links {
-                *self.referrers.entry((link.target.clone(), entry.id.clone())).or_default() |= link.field.is_some();
+                *self
+                    .referrers
+                    .entry((link.target.clone(), entry.id.clone()))
+                    .or_default() |= link.field.is_some();
             }
             collection.entries.insert(id.key.clone(), Arc::new(entry));
         }
@@ -136,7 +156,9 @@ impl Snapshot {
 
     /// Those of users' types, so not that of media.
     pub fn collections(&self) -> impl Iterator<Item = &Collection> {
-        self.collections.values().filter(|each| *each.content_type.slug != *MEDIA)
+        self.collections
+            .values()
+            .filter(|each| *each.content_type.slug != *MEDIA)
     }
 
     pub fn collection(&self, slug: &str) -> Option<&Collection> {
@@ -144,7 +166,8 @@ impl Snapshot {
     }
 
     pub fn content_type(&self, slug: &str) -> Option<&Arc<ContentType>> {
-        self.collection(slug).map(|collection| &collection.content_type)
+        self.collection(slug)
+            .map(|collection| &collection.content_type)
     }
 
     pub fn entry(&self, id: &EntryId) -> Option<&Arc<Entry>> {
@@ -155,22 +178,28 @@ impl Snapshot {
     pub fn referrers(&self, used: &EntryId) -> impl Iterator<Item = (&EntryId, bool)> + use<'_> {
         let used = used.clone();
         let rows = self.referrers.range((used.clone(), EntryId::new("", ""))..);
-        rows.take_while(move |((target, _), _)| *target == used).map(|((_, holder), quotes)| (holder, *quotes))
+        rows.take_while(move |((target, _), _)| *target == used)
+            .map(|((_, holder), quotes)| (holder, *quotes))
     }
 
     /// The rules in force, each with its version.
     pub fn rules(&self) -> impl Iterator<Item = (&Rule, i64)> {
-        self.all_rules().filter(|(rule, _)| !rule.definition.retired)
+        self.all_rules()
+            .filter(|(rule, _)| !rule.definition.retired)
     }
 
     /// Retired ones too.
     pub fn all_rules(&self) -> impl Iterator<Item = (&Rule, i64)> {
-        self.rules.values().filter_map(|published| Some((&**published.version.rule()?, published.version.number)))
+        self.rules
+            .values()
+            .filter_map(|published| Some((&**published.version.rule()?, published.version.number)))
     }
 
     pub fn item(&self, item: &ItemId) -> Option<&Published> {
         match item {
-            ItemId::Schema(slug) => self.collection(slug).map(|collection| &collection.published),
+            ItemId::Schema(slug) => self
+                .collection(slug)
+                .map(|collection| &collection.published),
             ItemId::Entry(id) => self.entry(id).map(|entry| &entry.published),
             ItemId::Rule(key) => self.rules.get(key),
         }
@@ -178,18 +207,30 @@ impl Snapshot {
 
     pub fn known_collection(&self, slug: &str) -> Result<&Collection, Fault> {
         self.collection(slug).ok_or_else(|| {
-            let advice = suggest(slug, self.collections().map(|each| &*each.content_type.slug));
+            let advice = suggest(
+                slug,
+                self.collections().map(|each| &*each.content_type.slug),
+            );
             Fault::new(
                 "content_type_not_found",
-                format!("There is no published content type `{}`. {advice}", clip(slug, 80)),
+                format!(
+                    "There is no published content type `{}`. {advice}",
+                    clip(slug, 80)
+                ),
             )
         })
     }
 
     pub fn known_entry(&self, slug: &str, key: &str) -> Result<&Arc<Entry>, Fault> {
-        self.known_collection(slug)?.entries.get(normal_key(key).as_str()).ok_or_else(|| {
-            Fault::new("entry_not_found", format!("There is no `{slug}` with the key `{}`.", clip(key, 200)))
-        })
+        self.known_collection(slug)?
+            .entries
+            .get(normal_key(key).as_str())
+            .ok_or_else(|| {
+                Fault::new(
+                    "entry_not_found",
+                    format!("There is no `{slug}` with the key `{}`.", clip(key, 200)),
+                )
+            })
     }
 }
 
@@ -213,16 +254,26 @@ impl Collection {
     }
 
     /// For each key whose entry is not shared with `other`, the entry on one side.
-    pub(crate) fn differing<'a>(&'a self, other: &'a ByKey) -> impl Iterator<Item = &'a Arc<Entry>> {
-        other.diff(&self.entries).map(|difference| match difference {
-            DiffItem::Add(_, entry) | DiffItem::Remove(_, entry) | DiffItem::Update { new: (_, entry), .. } => entry,
-        })
+    pub(crate) fn differing<'a>(
+        &'a self,
+        other: &'a ByKey,
+    ) -> impl Iterator<Item = &'a Arc<Entry>> {
+        other
+            .diff(&self.entries)
+            .map(|difference| match difference {
+                DiffItem::Add(_, entry)
+                | DiffItem::Remove(_, entry)
+                | DiffItem::Update {
+                    new: (_, entry), ..
+                } => entry,
+            })
     }
 
     /// The keys of the entries that hold this comparable value in a unique field.
     pub fn holders(&self, field: &FieldId, value: String) -> impl Iterator<Item = &Arc<str>> {
         let start = (field.clone(), value, Arc::from(""));
         let rows = self.unique_values.range(start.clone()..);
-        rows.take_while(move |row| (&row.0, &row.1) == (&start.0, &start.1)).map(|row| &row.2)
+        rows.take_while(move |row| (&row.0, &row.1) == (&start.0, &start.1))
+            .map(|row| &row.2)
     }
 }

@@ -24,16 +24,23 @@ pub async fn one<S: Source>(
     request: Request,
 ) -> Reply {
     let ((slug, key), (request, _)) = (decoded(path)?, request.into_parts());
-    let parameters = Parameters::read(&request.uri, &["depth", "fields", "revision", "change_set"])?;
+    let parameters =
+        Parameters::read(&request.uri, &["depth", "fields", "revision", "change_set"])?;
     let mut reading = Reading::of(&delivery.source, &request.headers, &parameters).await?;
     let body = async {
         let form = Form::read(&reading.site, &slug, &parameters)?;
         let entry = reading.site.known_entry(&slug, &key)?.clone();
         if form.is_usual(&reading) {
             let rendered = reading.site.rendered(&entry)?;
-            return Ok(Body { hash: rendered.hash, bytes: Bytes::from_owner(Shared(rendered)), content_type: JSON });
+            return Ok(Body {
+                hash: rendered.hash,
+                bytes: Bytes::from_owner(Shared(rendered)),
+                content_type: JSON,
+            });
         }
-        Ok(Body::json(&Box::pin(form.render(&delivery.source, &mut reading, &[entry])).await?[0]))
+        Ok(Body::json(
+            &Box::pin(form.render(&delivery.source, &mut reading, &[entry])).await?[0],
+        ))
     }
     .await;
     reading.answer(&request.headers, body)
@@ -45,22 +52,41 @@ pub async fn list<S: Source>(
     request: Request,
 ) -> Reply {
     let (slug, (request, _)) = (decoded(path)?, request.into_parts());
-    let known = ["filter", "sort", "limit", "cursor", "offset", "depth", "fields", "revision", "change_set"];
+    let known = [
+        "filter",
+        "sort",
+        "limit",
+        "cursor",
+        "offset",
+        "depth",
+        "fields",
+        "revision",
+        "change_set",
+    ];
     let parameters = Parameters::read(&request.uri, &known)?;
     let mut reading = Reading::of(&delivery.source, &request.headers, &parameters).await?;
     let body = async {
-        let (form, asked, site) =
-            (Form::read(&reading.site, &slug, &parameters)?, Asked::read(slug, &parameters)?, reading.site.clone());
+        let (form, asked, site) = (
+            Form::read(&reading.site, &slug, &parameters)?,
+            Asked::read(slug, &parameters)?,
+            reading.site.clone(),
+        );
         let query = asked.query(&reading.site)?;
         let listed = match query.is_quick() {
             true => asked.list(&query)?,
-            false => delivery.slowly(move || asked.list(&asked.query(&site)?)).await?,
+            false => {
+                delivery
+                    .slowly(move || asked.list(&asked.query(&site)?))
+                    .await?
+            }
         };
         if form.is_usual(&reading) {
             return Ok(listed.joined(&reading.site)?);
         }
-        let mut body = json!({"items": null, "total": listed.total, "next_cursor": listed.next_cursor});
-        body["items"] = Box::pin(form.render(&delivery.source, &mut reading, &listed.entries)).await?;
+        let mut body =
+            json!({"items": null, "total": listed.total, "next_cursor": listed.next_cursor});
+        body["items"] =
+            Box::pin(form.render(&delivery.source, &mut reading, &listed.entries)).await?;
         Ok(Body::json(&body))
     }
     .await;
@@ -89,13 +115,25 @@ impl<'a> Form<'a> {
             .iter()
             .filter(|field| !field.private)
             .map(|field| field.name.as_str());
-        let fields: Option<Vec<&str>> =
-            parameters.text("fields").map(|names| names.split(',').map(str::trim).collect());
-        if let Some(unknown) = fields.iter().flatten().find(|name| public.clone().all(|known| known != **name)) {
-            let message = format!("There is no public field `{}`. {}", clip(unknown, 80), suggest(unknown, public));
+        let fields: Option<Vec<&str>> = parameters
+            .text("fields")
+            .map(|names| names.split(',').map(str::trim).collect());
+        if let Some(unknown) = fields
+            .iter()
+            .flatten()
+            .find(|name| public.clone().all(|known| known != **name))
+        {
+            let message = format!(
+                "There is no public field `{}`. {}",
+                clip(unknown, 80),
+                suggest(unknown, public)
+            );
             return Err(Fault::new("field_unknown", message).at("fields"));
         }
-        Ok(Self { depth: parameters.number("depth", 0..=3)?.unwrap_or(1), fields })
+        Ok(Self {
+            depth: parameters.number("depth", 0..=3)?.unwrap_or(1),
+            fields,
+        })
     }
 
     /// Only this form is remembered.
@@ -113,8 +151,15 @@ impl<'a> Form<'a> {
             reading.attribute(source, entries, self.depth).await;
         }
         let mut resolver = Resolver::new(&reading.site).with(reading);
-        let is_wanted = |name: &str| self.fields.as_ref().is_none_or(|fields| fields.contains(&name));
-        entries.iter().map(|entry| resolver.part_of(entry, self.depth, &is_wanted)).collect()
+        let is_wanted = |name: &str| {
+            self.fields
+                .as_ref()
+                .is_none_or(|fields| fields.contains(&name))
+        };
+        entries
+            .iter()
+            .map(|entry| resolver.part_of(entry, self.depth, &is_wanted))
+            .collect()
     }
 }
 
@@ -135,13 +180,19 @@ struct Listed {
 
 impl Asked {
     fn read(slug: String, parameters: &Parameters) -> Result<Self, Fault> {
-        let (cursor, offset) =
-            (parameters.text("cursor").map(str::to_owned), parameters.number("offset", 0..=LARGEST)?);
+        let (cursor, offset) = (
+            parameters.text("cursor").map(str::to_owned),
+            parameters.number("offset", 0..=LARGEST)?,
+        );
         if cursor.is_some() && offset.is_some() {
-            return Err(Fault::new("argument_invalid", "Give `cursor` or `offset`, not both.").at("offset"));
+            return Err(
+                Fault::new("argument_invalid", "Give `cursor` or `offset`, not both.").at("offset"),
+            );
         }
-        let (sort, limit) =
-            (parameters.text("sort").unwrap_or_default().to_owned(), parameters.number("limit", 1..=200)?);
+        let (sort, limit) = (
+            parameters.text("sort").unwrap_or_default().to_owned(),
+            parameters.number("limit", 1..=200)?,
+        );
         Ok(Self {
             slug,
             filter: parameters.filter()?,
@@ -153,14 +204,30 @@ impl Asked {
     }
 
     fn query<'a>(&self, site: &'a Snapshot) -> Outcome<Query<'a>> {
-        Query::read(site, collection(site, &self.slug)?, &self.filter, &self.sort)
+        Query::read(
+            site,
+            collection(site, &self.slug)?,
+            &self.filter,
+            &self.sort,
+        )
     }
 
     fn list(&self, query: &Query) -> Outcome<Listed> {
-        let page = query.page(Window { cursor: self.cursor.as_deref(), offset: self.offset, limit: self.limit })?;
-        let next_cursor =
-            page.entries.last().filter(|_| page.has_more).map(|last| cursor::encode(query.place_after(last)));
-        Ok(Listed { entries: page.entries, total: page.total, next_cursor })
+        let page = query.page(Window {
+            cursor: self.cursor.as_deref(),
+            offset: self.offset,
+            limit: self.limit,
+        })?;
+        let next_cursor = page
+            .entries
+            .last()
+            .filter(|_| page.has_more)
+            .map(|last| cursor::encode(query.place_after(last)));
+        Ok(Listed {
+            entries: page.entries,
+            total: page.total,
+            next_cursor,
+        })
     }
 }
 
@@ -179,10 +246,18 @@ impl Listed {
             }
             parts.push(rendered);
         }
-        let (start, end) =
-            (b"{\"items\":[", format!("],\"total\":{},\"next_cursor\":{}}}", self.total, json!(self.next_cursor)));
-        let (mut bytes, mut hashes) =
-            (Vec::with_capacity(start.len() + size + end.len()), Vec::with_capacity(16 * parts.len() + end.len()));
+        let (start, end) = (
+            b"{\"items\":[",
+            format!(
+                "],\"total\":{},\"next_cursor\":{}}}",
+                self.total,
+                json!(self.next_cursor)
+            ),
+        );
+        let (mut bytes, mut hashes) = (
+            Vec::with_capacity(start.len() + size + end.len()),
+            Vec::with_capacity(16 * parts.len() + end.len()),
+        );
         bytes.extend_from_slice(start);
         for (index, part) in parts.iter().enumerate() {
             bytes.extend((index > 0).then_some(b','));
@@ -191,6 +266,10 @@ impl Listed {
         }
         bytes.extend_from_slice(end.as_bytes());
         hashes.extend_from_slice(end.as_bytes());
-        Ok(Body { bytes: bytes.into(), hash: xxh3_128(&hashes), content_type: JSON })
+        Ok(Body {
+            bytes: bytes.into(),
+            hash: xxh3_128(&hashes),
+            content_type: JSON,
+        })
     }
 }

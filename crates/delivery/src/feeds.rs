@@ -15,25 +15,44 @@ fn missing(name: &str, what: &str) -> Fault {
     Fault::new("argument_missing", format!("Add `{name}`: {what}.")).at(name)
 }
 
-pub async fn changes<S: Source>(State(delivery): State<Arc<Delivery<S>>>, uri: Uri, headers: HeaderMap) -> Reply {
+pub async fn changes<S: Source>(
+    State(delivery): State<Arc<Delivery<S>>>,
+    uri: Uri,
+    headers: HeaderMap,
+) -> Reply {
     let has_token = admit(&delivery.source, &headers).await?.is_some();
     let since = Parameters::read(&uri, &["since"])?.number("since", 0..=LARGEST)?;
-    let since = since.ok_or_else(|| missing("since", "the X-Site-Revision of your last build, or 0"))?;
+    let since =
+        since.ok_or_else(|| missing("since", "the X-Site-Revision of your last build, or 0"))?;
     let (revision, items) = delivery.source.changes_since(since as i64).await?;
-    let body = delivery.slowly(move || Ok(Body::json(&json!({"revision": revision, "items": *items})))).await;
+    let body = delivery
+        .slowly(move || Ok(Body::json(&json!({"revision": revision, "items": *items}))))
+        .await;
     reply::answer(revision, has_token, &headers, body)
 }
 
-pub async fn search<S: Source>(State(delivery): State<Arc<Delivery<S>>>, uri: Uri, headers: HeaderMap) -> Reply {
+pub async fn search<S: Source>(
+    State(delivery): State<Arc<Delivery<S>>>,
+    uri: Uri,
+    headers: HeaderMap,
+) -> Reply {
     let parameters = Parameters::read(&uri, &["q", "type", "limit", "offset", "cursor"])?;
     let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
-    let (words, slug) =
-        (parameters.text("q").ok_or_else(|| missing("q", "the words to search for"))?, parameters.text("type"));
-    slug.map(|slug| collection(&reading.site, slug)).transpose()?;
+    let (words, slug) = (
+        parameters
+            .text("q")
+            .ok_or_else(|| missing("q", "the words to search for"))?,
+        parameters.text("type"),
+    );
+    slug.map(|slug| collection(&reading.site, slug))
+        .transpose()?;
     let start = cursor::decode::<u32>(parameters.text("cursor"))?.unwrap_or(0) as usize
         + parameters.number("offset", 0..=LARGEST)?.unwrap_or(0);
     let end = start + parameters.number("limit", 1..=200)?.unwrap_or(25);
-    let found = delivery.source.search(reading.site.clone(), words, slug, start..end).await;
+    let found = delivery
+        .source
+        .search(reading.site.clone(), words, slug, start..end)
+        .await;
     let page = |(items, total)| json!({"items": items, "total": total, "next_cursor": (end < total).then(|| cursor::encode(end))});
     reading.answer(&headers, found.map(|found| Body::json(&page(found))))
 }

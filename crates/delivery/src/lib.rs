@@ -47,7 +47,11 @@ pub fn router<S: Source>(source: S) -> Router {
         .route("/content/{type}/{*key}", get(documents::entry::<S>))
         .route("/llms.txt", get(documents::index::<S>))
         .layer((cors(), CompressionLayer::new()))
-        .with_state(Arc::new(Delivery { source, slow_lane: Arc::new(Semaphore::new(2)), index: Default::default() }))
+        .with_state(Arc::new(Delivery {
+            source,
+            slow_lane: Arc::new(Semaphore::new(2)),
+            index: Default::default(),
+        }))
 }
 
 /// Any page may read, since no cookie is ever looked at.
@@ -63,10 +67,15 @@ pub fn cors() -> CorsLayer {
 
 /// What the request's token allows, if it has one. A private site refuses a request without.
 pub async fn admit(source: &impl Source, headers: &HeaderMap) -> Result<Option<Access>, Fault> {
-    let bearer = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.trim().split_once(' '));
+    let bearer = headers
+        .get(AUTHORIZATION)
+        .and_then(|value| value.to_str().ok()?.trim().split_once(' '));
     match bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
         Some((_, token)) => source.access(token).await.map(Some).ok_or_else(|| {
-            Fault::new("token_not_accepted", "This token is unknown or revoked. `fluentcms token add NAME` issues one.")
+            Fault::new(
+                "token_not_accepted",
+                "This token is unknown or revoked. `fluentcms token add NAME` issues one.",
+            )
         }),
         None if source.is_private() => Err(token_required("This site")),
         None => Ok(None),
@@ -76,14 +85,26 @@ pub async fn admit(source: &impl Source, headers: &HeaderMap) -> Result<Option<A
 fn token_required(what: &str) -> Fault {
     Fault::new(
         "token_required",
-        format!("{what} needs a token. Send one from `fluentcms token add` as `Authorization: Bearer TOKEN`."),
+        format!(
+            "{what} needs a token. Send one from `fluentcms token add` as `Authorization: Bearer TOKEN`."
+        ),
     )
 }
 
 impl<S> Delivery<S> {
-    async fn slowly<T: Send + 'static>(&self, work: impl FnOnce() -> Outcome<T> + Send + 'static) -> Outcome<T> {
+    async fn slowly<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Outcome<T> + Send + 'static,
+    ) -> Outcome<T> {
         let turn = self.slow_lane.clone().acquire_owned().await;
-        let crashed = |_| Fault::new("internal_error", "The server could not do this; its log has the cause.");
-        tokio::task::spawn_blocking(move || (work(), turn).0).await.map_err(crashed)?
+        let crashed = |_| {
+            Fault::new(
+                "internal_error",
+                "The server could not do this; its log has the cause.",
+            )
+        };
+        tokio::task::spawn_blocking(move || (work(), turn).0)
+            .await
+            .map_err(crashed)?
     }
 }

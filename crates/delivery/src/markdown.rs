@@ -10,22 +10,45 @@ use fluentcms_core::snapshot::Snapshot;
 use serde_json::Value;
 
 pub fn index(site: &Snapshot) -> String {
-    let host = site.public_url().split_once("://").map_or("Site", |(_, host)| host);
-    let mut text =
-        format!("# {}\n\n> The published content of this site. Each link is one entry, as Markdown.\n", escaped(host));
-    for collection in site.collections().filter(|collection| collection.entry_count() > 0) {
+    let host = site
+        .public_url()
+        .split_once("://")
+        .map_or("Site", |(_, host)| host);
+    let mut text = format!(
+        "# {}\n\n> The published content of this site. Each link is one entry, as Markdown.\n",
+        escaped(host)
+    );
+    for collection in site
+        .collections()
+        .filter(|collection| collection.entry_count() > 0)
+    {
         text += &format!("\n## {}\n\n", escaped(&collection.content_type.name));
-        text.extend(collection.entries().map(|entry| format!("- {}\n", link(site, entry))));
+        text.extend(
+            collection
+                .entries()
+                .map(|entry| format!("- {}\n", link(site, entry))),
+        );
     }
     text
 }
 
 pub fn entry(site: &Snapshot, entry: &Entry, extras: &dyn Extras) -> Result<String, Fault> {
     let delivered = Resolver::new(site).with(extras).entry(entry, 0)?;
-    let (mut page, title) = (Page { site, list: String::new(), prose: String::new() }, site.title(entry));
+    let (mut page, title) = (
+        Page {
+            site,
+            list: String::new(),
+            prose: String::new(),
+        },
+        site.title(entry),
+    );
     for field in &entry.content_type.fields {
-        let value = delivered["values"].get(&field.name).filter(|value| **value != *title);
-        value.into_iter().for_each(|value| page.add(field, &field.name, value));
+        let value = delivered["values"]
+            .get(&field.name)
+            .filter(|value| **value != *title);
+        value
+            .into_iter()
+            .for_each(|value| page.add(field, &field.name, value));
     }
     let [key, published_at] = [&delivered["key"], &delivered["provenance"]["published_at"]];
     let head = format!(
@@ -33,8 +56,16 @@ pub fn entry(site: &Snapshot, entry: &Entry, extras: &dyn Extras) -> Result<Stri
         delivered["type"],
         entry.version()
     );
-    let list = if page.list.is_empty() { String::new() } else { format!("\n{}", page.list) };
-    Ok(format!("{head}\n# {}\n{list}{}", escaped(&title), page.prose))
+    let list = if page.list.is_empty() {
+        String::new()
+    } else {
+        format!("\n{}", page.list)
+    };
+    Ok(format!(
+        "{head}\n# {}\n{list}{}",
+        escaped(&title),
+        page.prose
+    ))
 }
 
 /// Short values are listed first, and Markdown follows.
@@ -48,14 +79,21 @@ impl Page<'_> {
     fn add(&mut self, field: &Field, label: &str, value: &Value) {
         let shown = match (&field.shape, value) {
             (Shape::Object(fields), _) => {
-                let members = fields.iter().filter_map(|member| Some((member, value.get(&member.name)?)));
-                return members
-                    .for_each(|(member, value)| self.add(member, &format!("{label}.{}", member.name), value));
+                let members = fields
+                    .iter()
+                    .filter_map(|member| Some((member, value.get(&member.name)?)));
+                return members.for_each(|(member, value)| {
+                    self.add(member, &format!("{label}.{}", member.name), value)
+                });
             }
             (Shape::List { .. } | Shape::Blocks(_), Value::Array(items)) => {
-                let items =
-                    items.iter().enumerate().filter_map(|(index, item)| Some((index, field.item_field(item)?, item)));
-                return items.for_each(|(index, field, item)| self.add(field, &format!("{label}.{}", index + 1), item));
+                let items = items
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(index, item)| Some((index, field.item_field(item)?, item)));
+                return items.for_each(|(index, field, item)| {
+                    self.add(field, &format!("{label}.{}", index + 1), item)
+                });
             }
             (_, Value::String(text)) if field.type_name == "markdown" => {
                 let heading = if label == "body" && self.prose.is_empty() {
@@ -76,10 +114,24 @@ impl Page<'_> {
 
     fn linked(&self, slug: &str, value: &Value) -> Option<String> {
         if slug == MEDIA {
-            let mark = if value["content_type"].as_str()?.starts_with("image/") { "!" } else { "" };
-            return Some(format!("{mark}[{}]({})", escaped(value["alt"].as_str()?), value["url"].as_str()?));
+            let mark = if value["content_type"].as_str()?.starts_with("image/") {
+                "!"
+            } else {
+                ""
+            };
+            return Some(format!(
+                "{mark}[{}]({})",
+                escaped(value["alt"].as_str()?),
+                value["url"].as_str()?
+            ));
         }
-        Some(link(self.site, self.site.entry(&EntryId::new(value["type"].as_str()?, value["key"].as_str()?))?))
+        Some(link(
+            self.site,
+            self.site.entry(&EntryId::new(
+                value["type"].as_str()?,
+                value["key"].as_str()?,
+            ))?,
+        ))
     }
 }
 
@@ -97,7 +149,9 @@ fn escaped(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
         match c {
-            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '~' | '#' => escaped.extend(['\\', c]),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '~' | '#' => {
+                escaped.extend(['\\', c])
+            }
             _ => escaped.push(if c.is_control() { ' ' } else { c }),
         }
     }

@@ -30,18 +30,25 @@ pub struct Reading<S: Source> {
 impl<S: Source> Reading<S> {
     pub async fn of(source: &S, headers: &HeaderMap, parameters: &Parameters<'_>) -> Outcome<Self> {
         let access = admit(source, headers).await?;
-        let (site, signer) = match (parameters.number("revision", 0..=LARGEST)?, parameters.text("change_set"), access)
-        {
+        let (site, signer) = match (
+            parameters.number("revision", 0..=LARGEST)?,
+            parameters.text("change_set"),
+            access,
+        ) {
             (None, None, _) => (source.published(), None),
             (Some(_), Some(_), _) => {
-                return Err(Fault::new("argument_invalid", "Give `revision` or `change_set`, not both.").into());
+                return Err(Fault::new(
+                    "argument_invalid",
+                    "Give `revision` or `change_set`, not both.",
+                )
+                .into());
             }
             (.., None) => return Err(token_required("Reading a revision or a preview").into()),
             // Boxed, since these futures are large, and every request would carry their size.
             (Some(revision), ..) => (Box::pin(source.at_revision(revision as i64)).await?, None),
-            (_, Some(id), Some(Access::Preview)) => {
-                Box::pin(source.after_change_set(id)).await.map(|(site, signer)| (site, Some(signer)))?
-            }
+            (_, Some(id), Some(Access::Preview)) => Box::pin(source.after_change_set(id))
+                .await
+                .map(|(site, signer)| (site, Some(signer)))?,
             _ => {
                 return Err(Fault::new(
                     "preview_denied",
@@ -50,7 +57,12 @@ impl<S: Source> Reading<S> {
                 .into());
             }
         };
-        Ok(Self { site, has_token: access.is_some(), signer, attributions: HashMap::new() })
+        Ok(Self {
+            site,
+            has_token: access.is_some(),
+            signer,
+            attributions: HashMap::new(),
+        })
     }
 
     /// Learns who reviewed these entries, and those that are embedded in them.
@@ -59,12 +71,23 @@ impl<S: Source> Reading<S> {
             (entries.iter().collect(), HashSet::new(), HashSet::new());
         for _ in 0..=depth {
             level.retain(|entry| seen.insert(&entry.id));
-            sets.extend(level.iter().map(|entry| entry.published.version.change_set.clone()));
-            let embedded = level.iter().flat_map(|entry| &entry.links).filter(|link| link.field.is_none());
-            level = embedded.filter_map(|link| self.site.entry(&link.target)).collect();
+            sets.extend(
+                level
+                    .iter()
+                    .map(|entry| entry.published.version.change_set.clone()),
+            );
+            let embedded = level
+                .iter()
+                .flat_map(|entry| &entry.links)
+                .filter(|link| link.field.is_none());
+            level = embedded
+                .filter_map(|link| self.site.entry(&link.target))
+                .collect();
         }
         for set in sets {
-            let Some(attribution) = source.attribution(&set).await else { return };
+            let Some(attribution) = source.attribution(&set).await else {
+                return;
+            };
             self.attributions.insert(set, attribution);
         }
     }
@@ -81,20 +104,38 @@ impl<S: Source> Extras for Reading<S> {
 
     fn provenance(&self, entry: &Entry) -> Map<String, Value> {
         let set = &entry.published.version.change_set;
-        let mut members = self.attributions.get(set).and_then(|known| known.as_object().cloned()).unwrap_or_default();
-        members.extend(self.has_token.then(|| ("change_set_id".to_owned(), Value::from(&**set))));
+        let mut members = self
+            .attributions
+            .get(set)
+            .and_then(|known| known.as_object().cloned())
+            .unwrap_or_default();
+        members.extend(
+            self.has_token
+                .then(|| ("change_set_id".to_owned(), Value::from(&**set))),
+        );
         members
     }
 }
 
 pub fn collection<'a>(site: &'a Snapshot, slug: &str) -> Result<&'a Collection, Fault> {
     if slug == MEDIA {
-        let advice = suggest(slug, site.collections().map(|each| &*each.content_type.slug));
-        return Err(Fault::new("content_type_not_found", format!("Media is not a content type. {advice}")));
+        let advice = suggest(
+            slug,
+            site.collections().map(|each| &*each.content_type.slug),
+        );
+        return Err(Fault::new(
+            "content_type_not_found",
+            format!("Media is not a content type. {advice}"),
+        ));
     }
     site.known_collection(slug)
 }
 
 pub fn decoded<T>(path: Result<Path<T>, PathRejection>) -> Result<T, Fault> {
-    path.map(|Path(parts)| parts).map_err(|_| Fault::new("argument_invalid", "The path must be percent-encoded UTF-8."))
+    path.map(|Path(parts)| parts).map_err(|_| {
+        Fault::new(
+            "argument_invalid",
+            "The path must be percent-encoded UTF-8.",
+        )
+    })
 }

@@ -1,6 +1,7 @@
 use axum::Json;
 use axum::http::header::{
-    CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH, RETRY_AFTER, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS,
+    CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH, RETRY_AFTER, WWW_AUTHENTICATE,
+    X_CONTENT_TYPE_OPTIONS,
 };
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -26,7 +27,11 @@ pub struct Body {
 
 impl Body {
     pub fn new(text: String, content_type: &'static str) -> Self {
-        Self { hash: xxh3_128(text.as_bytes()), bytes: text.into(), content_type }
+        Self {
+            hash: xxh3_128(text.as_bytes()),
+            bytes: text.into(),
+            content_type,
+        }
     }
 
     pub fn json(value: &Value) -> Self {
@@ -36,18 +41,34 @@ impl Body {
 
 pub fn answer(revision: i64, is_personal: bool, request: &HeaderMap, body: Outcome<Body>) -> Reply {
     let mut response = match body {
-        Ok(Body { bytes, hash, content_type }) => {
+        Ok(Body {
+            bytes,
+            hash,
+            content_type,
+        }) => {
             // Weak, since compression changes the bytes that are sent.
             let etag = format!("W/\"{hash:032x}\"");
             let is_held = is_held(request, &etag);
-            let mut response = Response::new(if is_held { axum::body::Body::empty() } else { bytes.into() });
-            *response.status_mut() = if is_held { StatusCode::NOT_MODIFIED } else { StatusCode::OK };
+            let mut response = Response::new(if is_held {
+                axum::body::Body::empty()
+            } else {
+                bytes.into()
+            });
+            *response.status_mut() = if is_held {
+                StatusCode::NOT_MODIFIED
+            } else {
+                StatusCode::OK
+            };
             let headers = response.headers_mut();
             headers.reserve(10);
             headers.insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
             headers.insert(
                 CACHE_CONTROL,
-                HeaderValue::from_static(if is_personal { "private, no-cache" } else { "no-cache" }),
+                HeaderValue::from_static(if is_personal {
+                    "private, no-cache"
+                } else {
+                    "no-cache"
+                }),
             );
             headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
             headers.extend(HeaderValue::try_from(etag).ok().map(|etag| (ETAG, etag)));
@@ -61,8 +82,13 @@ pub fn answer(revision: i64, is_personal: bool, request: &HeaderMap, body: Outco
 
 /// Whether the client has the reply with this `ETag` already.
 pub fn is_held(request: &HeaderMap, etag: &str) -> bool {
-    let mut held = request.get_all(IF_NONE_MATCH).iter().flat_map(|tags| tags.to_str().unwrap_or_default().split(','));
-    held.any(|tag| [etag.trim_start_matches("W/"), "*"].contains(&tag.trim().trim_start_matches("W/")))
+    let mut held = request
+        .get_all(IF_NONE_MATCH)
+        .iter()
+        .flat_map(|tags| tags.to_str().unwrap_or_default().split(','));
+    held.any(|tag| {
+        [etag.trim_start_matches("W/"), "*"].contains(&tag.trim().trim_start_matches("W/"))
+    })
 }
 
 /// Errors in the shape that tools use. The first one's code gives the status.
@@ -77,7 +103,10 @@ impl<Faults: Into<Vec<Fault>>> From<Faults> for Refusal {
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let (status, header) = match self.0.first().map_or("", |fault| &fault.code) {
-            "token_required" | "token_not_accepted" => (StatusCode::UNAUTHORIZED, Some([(WWW_AUTHENTICATE, "Bearer")])),
+            "token_required" | "token_not_accepted" => (
+                StatusCode::UNAUTHORIZED,
+                Some([(WWW_AUTHENTICATE, "Bearer")]),
+            ),
             "preview_denied" | "signature_not_accepted" => (StatusCode::FORBIDDEN, None),
             "method_not_allowed" => (StatusCode::METHOD_NOT_ALLOWED, None),
             "internal_error" | "server_busy" | "timed_out" => {

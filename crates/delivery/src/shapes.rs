@@ -12,8 +12,13 @@ const QUOTES: usize = 8;
 
 /// `BlogPostEntry` for `blog-post`. Slugs differ in more than hyphens, so these differ too.
 pub fn entry_name(slug: &str) -> String {
-    let capital =
-        |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
+    let capital = |word: &str| {
+        word.chars()
+            .take(1)
+            .flat_map(char::to_uppercase)
+            .chain(word.chars().skip(1))
+            .collect::<String>()
+    };
     slug.split('-').map(capital).collect::<String>() + "Entry"
 }
 
@@ -23,29 +28,52 @@ pub fn named(name: &str) -> Value {
 
 /// An object that has all of these members, but for the `optional` ones.
 pub fn object(members: Value, optional: &[&str]) -> Value {
-    let required: Vec<&String> =
-        members.as_object().into_iter().flat_map(Map::keys).filter(|name| !optional.contains(&name.as_str())).collect();
+    let required: Vec<&String> = members
+        .as_object()
+        .into_iter()
+        .flat_map(Map::keys)
+        .filter(|name| !optional.contains(&name.as_str()))
+        .collect();
     json!({"type": "object", "required": required, "properties": members})
 }
 
 /// By name. With `is_whole`, a required field is always there: `fields=` was not used.
 pub fn components(site: &Snapshot, is_whole: bool) -> Map<String, Value> {
-    let (text, texts) = (json!({"type": "string"}), json!({"type": "array", "items": {"type": "string"}}));
-    let (flag, side) = (json!({"type": "boolean"}), json!({"type": ["integer", "null"]}));
+    let (text, texts) = (
+        json!({"type": "string"}),
+        json!({"type": "array", "items": {"type": "string"}}),
+    );
+    let (flag, side) = (
+        json!({"type": "boolean"}),
+        json!({"type": ["integer", "null"]}),
+    );
     let provenance = json!({"ai_involved": flag, "human_reviewed": flag, "published_at": {"type": ["string", "null"]},
         "reviewers": texts, "sources": texts, "change_set_id": text});
     let media = json!({"key": text, "url": text, "alt": text, "caption": {"type": ["string", "null"]}, "content_type": text, "width": side, "height": side});
     let mut components = Map::new();
-    components.insert("Provenance".to_owned(), object(provenance, &["reviewers", "sources", "change_set_id"]));
+    components.insert(
+        "Provenance".to_owned(),
+        object(provenance, &["reviewers", "sources", "change_set_id"]),
+    );
     components.insert("Media".to_owned(), object(media, &[]));
-    for ContentType { slug, description, fields, .. } in site.collections().map(|collection| &*collection.content_type)
+    for ContentType {
+        slug,
+        description,
+        fields,
+        ..
+    } in site
+        .collections()
+        .map(|collection| &*collection.content_type)
     {
         let mut values = members(site, fields, 0);
         if !is_whole {
             values["required"] = json!([]);
         }
         let entry = json!({"type": {"const": slug}, "key": text, "version": {"type": "integer"}, "values": values, "provenance": named("Provenance")});
-        components.insert(entry_name(slug), describing(object(entry, &[]), description));
+        components.insert(
+            entry_name(slug),
+            describing(object(entry, &[]), description),
+        );
     }
     components
 }
@@ -59,9 +87,19 @@ fn describing(mut schema: Value, description: &Option<String>) -> Value {
 
 fn members(site: &Snapshot, fields: &[Field], quotes: usize) -> Value {
     let public = fields.iter().filter(|field| !field.private);
-    let optional: Vec<&str> = public.clone().filter(|field| !field.required).map(|field| field.name.as_str()).collect();
-    let members: Map<_, _> =
-        public.map(|field| (field.name.clone(), describing(value(site, field, quotes), &field.description))).collect();
+    let optional: Vec<&str> = public
+        .clone()
+        .filter(|field| !field.required)
+        .map(|field| field.name.as_str())
+        .collect();
+    let members: Map<_, _> = public
+        .map(|field| {
+            (
+                field.name.clone(),
+                describing(value(site, field, quotes), &field.description),
+            )
+        })
+        .collect();
     object(members.into(), &optional)
 }
 
@@ -74,11 +112,20 @@ fn value(site: &Snapshot, field: &Field, quotes: usize) -> Value {
                 json!({"anyOf": [named(&entry_name(&target.slug)), object(json!({"type": {"const": target.slug}, "key": {"type": "string"}}), &[])]})
             }
             // Inside a quoted object, a second quote is left open: a type that quotes itself could grow without end.
-            (Some(target), Some(name)) if quotes < QUOTES => {
-                target.field(name).filter(|quoted| !quoted.private).map_or(json!({}), |quoted| {
-                    value(site, quoted, if quoted.children().is_empty() { quotes + 1 } else { QUOTES })
-                })
-            }
+            (Some(target), Some(name)) if quotes < QUOTES => target
+                .field(name)
+                .filter(|quoted| !quoted.private)
+                .map_or(json!({}), |quoted| {
+                    value(
+                        site,
+                        quoted,
+                        if quoted.children().is_empty() {
+                            quotes + 1
+                        } else {
+                            QUOTES
+                        },
+                    )
+                }),
             _ => json!({}),
         },
         (Shape::Leaf(_), _) if field.type_name == "decimal" => json!({"type": "string"}),
@@ -93,7 +140,10 @@ fn value(site: &Snapshot, field: &Field, quotes: usize) -> Value {
             let block = |block: &Field| {
                 let mut schema = members(site, block.children(), quotes);
                 schema["properties"][BLOCK_KEY] = json!({"const": block.name});
-                schema["required"].as_array_mut().into_iter().for_each(|required| required.push(BLOCK_KEY.into()));
+                schema["required"]
+                    .as_array_mut()
+                    .into_iter()
+                    .for_each(|required| required.push(BLOCK_KEY.into()));
                 schema
             };
             json!({"type": "array", "items": {"anyOf": blocks.iter().map(block).collect::<Value>()}})
@@ -103,13 +153,24 @@ fn value(site: &Snapshot, field: &Field, quotes: usize) -> Value {
 
 /// A type as the public may know it.
 pub fn described(collection: &Collection) -> Value {
-    let ContentType { slug, name, entity, description, fields, .. } = &*collection.content_type;
+    let ContentType {
+        slug,
+        name,
+        entity,
+        description,
+        fields,
+        ..
+    } = &*collection.content_type;
     let version = collection.published.version.number;
     json!({"slug": slug, "name": name, "version": version, "entity": entity, "description": description, "fields": public_fields(fields)})
 }
 
 fn public_fields(fields: &[Field]) -> Value {
-    fields.iter().filter(|field| !field.private).map(public_field).collect()
+    fields
+        .iter()
+        .filter(|field| !field.private)
+        .map(public_field)
+        .collect()
 }
 
 /// Without its default and example, which could hold the values of private fields inside it.
@@ -121,7 +182,10 @@ fn public_field(field: &Field) -> Value {
         Shape::Object(fields) => Some(("fields".to_owned(), public_fields(fields))),
         Shape::Blocks(blocks) => Some((
             "blocks".to_owned(),
-            blocks.iter().map(|block| json!({"name": block.name, "fields": public_fields(block.children())})).collect(),
+            blocks
+                .iter()
+                .map(|block| json!({"name": block.name, "fields": public_fields(block.children())}))
+                .collect(),
         )),
     });
     let name = Some(&field.name).filter(|name| !name.is_empty());

@@ -29,10 +29,16 @@ pub trait Source: Send + Sync + 'static {
 
     fn at_revision(&self, revision: i64) -> impl Future<Output = Outcome<Arc<Snapshot>>> + Send;
 
-    fn after_change_set(&self, id: &str) -> impl Future<Output = Outcome<(Arc<Snapshot>, Self::Signer)>> + Send;
+    fn after_change_set(
+        &self,
+        id: &str,
+    ) -> impl Future<Output = Outcome<(Arc<Snapshot>, Self::Signer)>> + Send;
 
     /// With the revision that they lead to.
-    fn changes_since(&self, revision: i64) -> impl Future<Output = Outcome<(i64, Arc<Vec<Changed>>)>> + Send;
+    fn changes_since(
+        &self,
+        revision: i64,
+    ) -> impl Future<Output = Outcome<(i64, Arc<Vec<Changed>>)>> + Send;
 
     /// A page of hits, and how many there are.
     fn search(

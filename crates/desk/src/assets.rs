@@ -10,10 +10,18 @@ use sha2::{Digest, Sha256};
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const FILES: [(&str, &str, &str); 4] = [
-    ("desk.css", "text/css; charset=utf-8", include_str!("../assets/desk.css")),
+    (
+        "desk.css",
+        "text/css; charset=utf-8",
+        include_str!("../assets/desk.css"),
+    ),
     ("forms.js", SCRIPT, include_str!("../assets/forms.js")),
     ("review.js", SCRIPT, include_str!("../assets/review.js")),
-    ("icon.svg", "image/svg+xml", include_str!("../assets/icon.svg")),
+    (
+        "icon.svg",
+        "image/svg+xml",
+        include_str!("../assets/icon.svg"),
+    ),
 ];
 
 /// It changes with the files, so they can be cached for good.
@@ -25,9 +33,14 @@ pub fn url(name: &str) -> String {
 
 pub async fn serve(Path(name): Path<String>) -> Response {
     match FILES.into_iter().find(|(each, ..)| *each == name) {
-        Some((_, kind, text)) => {
-            ([(CONTENT_TYPE, kind), (CACHE_CONTROL, "public, max-age=31536000, immutable")], text).into_response()
-        }
+        Some((_, kind, text)) => (
+            [
+                (CONTENT_TYPE, kind),
+                (CACHE_CONTROL, "public, max-age=31536000, immutable"),
+            ],
+            text,
+        )
+            .into_response(),
         None => StatusCode::NOT_FOUND.into_response(),
     }
 }

@@ -49,6 +49,10 @@ impl IntoResponse for Failure {
             StatusCode::FORBIDDEN => "Not allowed",
             _ => "That did not work",
         };
-        frame::bare(title, &self.0, html! { (widgets::button_link("/", "Go to the queue")) })
+        frame::bare(
+            title,
+            &self.0,
+            html! { (widgets::button_link("/", "Go to the queue")) },
+        )
     }
 }

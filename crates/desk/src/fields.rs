@@ -15,7 +15,9 @@ pub struct Fields(HashMap<String, String>);
 
 impl Fields {
     pub fn parse(encoded: &[u8]) -> Self {
-        url::form_urlencoded::parse(encoded).map(|(name, value)| (name.into_owned(), value.into_owned())).collect()
+        url::form_urlencoded::parse(encoded)
+            .map(|(name, value)| (name.into_owned(), value.into_owned()))
+            .collect()
     }
 
     /// Empty if it is absent.
@@ -29,12 +31,18 @@ impl Fields {
     }
 
     pub fn number(&self, name: &str) -> Option<usize> {
-        self.get(name)?.parse::<u32>().ok().map(|number| number as usize)
+        self.get(name)?
+            .parse::<u32>()
+            .ok()
+            .map(|number| number as usize)
     }
 
     /// Those whose names start so and that are not blank, by the rest of their names.
     pub fn under(&self, prefix: &str) -> BTreeMap<&str, &str> {
-        self.0.keys().filter_map(|name| Some((name.strip_prefix(prefix)?, self.get(name)?))).collect()
+        self.0
+            .keys()
+            .filter_map(|name| Some((name.strip_prefix(prefix)?, self.get(name)?)))
+            .collect()
     }
 
     pub fn count(&self) -> usize {
@@ -45,7 +53,12 @@ impl Fields {
 impl<Name: Into<String>> FromIterator<(Name, String)> for Fields {
     /// Browsers send every line break as CRLF.
     fn from_iter<T: IntoIterator<Item = (Name, String)>>(pairs: T) -> Self {
-        Self(pairs.into_iter().map(|(name, value)| (name.into(), value.replace("\r\n", "\n"))).collect())
+        Self(
+            pairs
+                .into_iter()
+                .map(|(name, value)| (name.into(), value.replace("\r\n", "\n")))
+                .collect(),
+        )
     }
 }
 
@@ -53,7 +66,11 @@ impl<S: Send + Sync> FromRequest<S> for Fields {
     type Rejection = Failure;
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
-        Ok(Self::parse(&Bytes::from_request(request, state).await.map_err(|rejection| unreadable(rejection.status()))?))
+        Ok(Self::parse(
+            &Bytes::from_request(request, state)
+                .await
+                .map_err(|rejection| unreadable(rejection.status()))?,
+        ))
     }
 }
 
@@ -67,18 +84,32 @@ impl<S: Send + Sync> FromRequest<S> for Upload {
     type Rejection = Failure;
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
-        let mut parts =
-            Multipart::from_request(request, state).await.map_err(|rejection| unreadable(rejection.status()))?;
+        let mut parts = Multipart::from_request(request, state)
+            .await
+            .map_err(|rejection| unreadable(rejection.status()))?;
         let (mut pairs, mut file) = (Vec::new(), None);
-        while let Some(part) = parts.next_field().await.map_err(|error| unreadable(error.status()))? {
-            let (name, file_name) = (part.name().unwrap_or_default().to_owned(), part.file_name().map(str::to_owned));
-            let bytes = part.bytes().await.map_err(|error| unreadable(error.status()))?;
+        while let Some(part) = parts
+            .next_field()
+            .await
+            .map_err(|error| unreadable(error.status()))?
+        {
+            let (name, file_name) = (
+                part.name().unwrap_or_default().to_owned(),
+                part.file_name().map(str::to_owned),
+            );
+            let bytes = part
+                .bytes()
+                .await
+                .map_err(|error| unreadable(error.status()))?;
             match file_name {
                 Some(file_name) => file = (!file_name.is_empty()).then_some((file_name, bytes)),
                 None => pairs.push((name, String::from_utf8_lossy(&bytes).into_owned())),
             }
         }
-        Ok(Self { fields: pairs.into_iter().collect(), file })
+        Ok(Self {
+            fields: pairs.into_iter().collect(),
+            file,
+        })
     }
 }
 
@@ -88,6 +119,9 @@ fn unreadable(status: StatusCode) -> Fault {
             "request_too_large",
             "A form may hold 8 MB, a media file 50 MB and an import 200 MB. Go back, and send less.",
         ),
-        _ => Fault::new("request_incomplete", "The form did not arrive whole. Go back, and send it again."),
+        _ => Fault::new(
+            "request_incomplete",
+            "The form did not arrive whole. Go back, and send it again.",
+        ),
     }
 }

@@ -28,7 +28,10 @@ pub async fn guard(State(engine): State<Engine>, request: Request, next: Next) -
         (REFERRER_POLICY, "same-origin"),
         (CACHE_CONTROL, "no-store"),
     ] {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .entry(name)
+            .or_insert(HeaderValue::from_static(value));
     }
     response
 }
@@ -40,7 +43,10 @@ fn is_from_the_desk(headers: &HeaderMap, public_url: &str) -> bool {
         (Some(site), _) => site == "same-origin",
         (None, Some(origin)) if public_url.starts_with("https:") => origin == public_url,
         (None, Some(origin)) => {
-            origin == public_url || origin.split_once("://").is_some_and(|(_, host)| Some(host) == header("host"))
+            origin == public_url
+                || origin
+                    .split_once("://")
+                    .is_some_and(|(_, host)| Some(host) == header("host"))
         }
         (None, None) => false,
     }

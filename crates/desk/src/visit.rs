@@ -39,25 +39,44 @@ impl FromRequestParts<Engine> for Visit {
             .find(|cookie| cookie.name() == cookie_name(engine))
             .map(|cookie| cookie.value().to_owned());
         let holder = match &session {
-            Some(session) => {
-                engine.session_holder(session).await.map_err(|error| Failure::from(error).into_response())?
-            }
+            Some(session) => engine
+                .session_holder(session)
+                .await
+                .map_err(|error| Failure::from(error).into_response())?,
             None => None,
         };
         let (Some(person), Some(session)) = (holder.map(Arc::new), session) else {
-            let wanted = parts.uri.path_and_query().map_or("/", |wanted| wanted.as_str());
-            return Err(go(&urls::with("/sign-in", &[("next", if wanted == "/" { "" } else { wanted })])));
+            let wanted = parts
+                .uri
+                .path_and_query()
+                .map_or("/", |wanted| wanted.as_str());
+            return Err(go(&urls::with(
+                "/sign-in",
+                &[("next", if wanted == "/" { "" } else { wanted })],
+            )));
         };
-        let (path, query) =
-            (parts.uri.path().to_owned(), Fields::parse(parts.uri.query().unwrap_or_default().as_bytes()));
-        Ok(Self { engine: engine.clone(), actor: Actor::Person(person.clone()), person, path, query, session })
+        let (path, query) = (
+            parts.uri.path().to_owned(),
+            Fields::parse(parts.uri.query().unwrap_or_default().as_bytes()),
+        );
+        Ok(Self {
+            engine: engine.clone(),
+            actor: Actor::Person(person.clone()),
+            person,
+            path,
+            query,
+            session,
+        })
     }
 }
 
 impl Visit {
     /// The site as published, or as the set in the query would leave it.
     pub async fn view(&self) -> Result<View, Failure> {
-        Ok(self.engine.site_view(&self.actor, self.query.get("set")).await?)
+        Ok(self
+            .engine
+            .site_view(&self.actor, self.query.get("set"))
+            .await?)
     }
 
     /// This page, with these parameters changed. An empty value takes one out.
@@ -82,7 +101,9 @@ pub fn go(url: &str) -> Response {
 pub async fn aside<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
 ) -> Result<T, Failure> {
-    tokio::task::spawn_blocking(work).await.map_err(fluentcms_engine::Error::from)?
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(fluentcms_engine::Error::from)?
 }
 
 fn is_secure(engine: &Engine) -> bool {
@@ -91,7 +112,11 @@ fn is_secure(engine: &Engine) -> bool {
 
 /// With the prefix, no other host of the same domain can set it.
 fn cookie_name(engine: &Engine) -> &'static str {
-    if is_secure(engine) { "__Host-fluentcms" } else { "fluentcms" }
+    if is_secure(engine) {
+        "__Host-fluentcms"
+    } else {
+        "fluentcms"
+    }
 }
 
 /// Goes to `url` with this session or, if it is empty, with none.
@@ -101,6 +126,14 @@ pub fn go_with_session(engine: &Engine, session: &str, url: &str) -> Response {
         .http_only(true)
         .same_site(SameSite::Lax)
         .secure(is_secure(engine));
-    ([(SET_COOKIE, cookie.max_age(Duration::days(if session.is_empty() { 0 } else { 14 })).to_string())], go(url))
+    (
+        [(
+            SET_COOKIE,
+            cookie
+                .max_age(Duration::days(if session.is_empty() { 0 } else { 14 }))
+                .to_string(),
+        )],
+        go(url),
+    )
         .into_response()
 }

@@ -26,7 +26,11 @@ impl Actor {
     }
 
     pub fn agent(&self) -> Option<&Arc<Agent>> {
-        if let Self::Agent(agent) = self { Some(agent) } else { None }
+        if let Self::Agent(agent) = self {
+            Some(agent)
+        } else {
+            None
+        }
     }
 
     pub fn is(&self, role: Role) -> bool {
@@ -34,7 +38,8 @@ impl Actor {
     }
 
     pub fn scope(&self) -> &Scope {
-        self.agent().map_or(Scope::UNLIMITED, |agent| &agent.policy.scopes)
+        self.agent()
+            .map_or(Scope::UNLIMITED, |agent| &agent.policy.scopes)
     }
 
     pub fn reference(&self) -> ActorRef {
@@ -63,7 +68,11 @@ pub struct ActorRef {
 
 impl ActorRef {
     pub(crate) fn system(name: &str) -> Self {
-        Self { kind: ActorKind::System, id: name.to_owned(), name: name.to_owned() }
+        Self {
+            kind: ActorKind::System,
+            id: name.to_owned(),
+            name: name.to_owned(),
+        }
     }
 
     /// The person given, or else whoever has the database at hand.
@@ -97,7 +106,10 @@ impl FromStr for Role {
     type Err = &'static str;
 
     fn from_str(name: &str) -> std::result::Result<Self, Self::Err> {
-        Self::ALL.into_iter().find(|role| role.name() == name).ok_or("use admin, reviewer or author")
+        Self::ALL
+            .into_iter()
+            .find(|role| role.name() == name)
+            .ok_or("use admin, reviewer or author")
     }
 }
 
@@ -133,7 +145,10 @@ impl Person {
 
     pub fn require(&self, role: Role) -> Result<()> {
         match self.disabled_at {
-            Some(_) => refuse("person_disabled", format!("{} is disabled. Ask an admin to enable them.", self.email)),
+            Some(_) => refuse(
+                "person_disabled",
+                format!("{} is disabled. Ask an admin to enable them.", self.email),
+            ),
             None if self.role >= role => Ok(()),
             None => refuse(
                 "role_required",
@@ -148,7 +163,11 @@ impl Person {
     }
 
     pub fn reference(&self) -> ActorRef {
-        ActorRef { kind: ActorKind::Person, id: self.id.clone(), name: self.name.clone() }
+        ActorRef {
+            kind: ActorKind::Person,
+            id: self.id.clone(),
+            name: self.name.clone(),
+        }
     }
 }
 
@@ -218,6 +237,10 @@ impl Agent {
     }
 
     pub fn reference(&self) -> ActorRef {
-        ActorRef { kind: ActorKind::Agent, id: self.id.clone(), name: self.name.clone() }
+        ActorRef {
+            kind: ActorKind::Agent,
+            id: self.id.clone(),
+            name: self.name.clone(),
+        }
     }
 }

@@ -60,7 +60,8 @@ impl CallLog {
 async fn write_batches(store: Store, mut messages: mpsc::Receiver<Message>) {
     let mut rows = Vec::new();
     while let Some(first) = messages.recv().await {
-        let (mut next, mut waiting, deadline) = (Some(first), Vec::new(), Instant::now() + BATCHED_FOR);
+        let (mut next, mut waiting, deadline) =
+            (Some(first), Vec::new(), Instant::now() + BATCHED_FOR);
         while let Some(message) = next {
             match message {
                 Message::Row(row) => rows.push(row),
@@ -74,7 +75,11 @@ async fn write_batches(store: Store, mut messages: mpsc::Receiver<Message>) {
                 Err(_) => None,
             };
         }
-        let written = if rows.is_empty() { Ok(()) } else { store.add_tool_calls(&rows).await };
+        let written = if rows.is_empty() {
+            Ok(())
+        } else {
+            store.add_tool_calls(&rows).await
+        };
         match written {
             Ok(()) => rows.clear(),
             Err(error) => {
@@ -82,7 +87,9 @@ async fn write_batches(store: Store, mut messages: mpsc::Receiver<Message>) {
                 tracing::error!("{} tool calls are not logged yet: {error}", rows.len());
             }
         }
-        waiting.into_iter().for_each(|done| done.send(()).unwrap_or_default());
+        waiting
+            .into_iter()
+            .for_each(|done| done.send(()).unwrap_or_default());
     }
 }
 
@@ -104,7 +111,8 @@ impl Engine {
     /// Removes older tool calls and finished jobs, webhook deliveries among them. The audit log is never cut.
     pub async fn forget_calls(&self, older_than_days: u32) -> Result<()> {
         let mut writer = self.writer().await?;
-        let before = writer.now.as_microsecond() - i64::from(older_than_days).min(36_500) * crate::reads::DAY_MICROS;
+        let before = writer.now.as_microsecond()
+            - i64::from(older_than_days).min(36_500) * crate::reads::DAY_MICROS;
         writer.tx.remove_tool_calls_before(before).await?;
         writer.tx.remove_finished_jobs_before(before).await?;
         writer.commit().await
@@ -125,6 +133,14 @@ impl Engine {
                 duration_ms: row.duration_micros as f64 / 1000.0,
             })
         };
-        self.0.store.read().await?.tool_calls(skip.into(), limit.into()).await?.into_iter().map(logged).collect()
+        self.0
+            .store
+            .read()
+            .await?
+            .tool_calls(skip.into(), limit.into())
+            .await?
+            .into_iter()
+            .map(logged)
+            .collect()
     }
 }

@@ -138,14 +138,19 @@ impl ChangeSet {
     pub(crate) fn add_sources(&mut self, sources: &[String]) -> Result<bool> {
         let before = self.sources.len();
         let mut bytes: usize = self.sources.iter().map(String::len).sum();
-        for source in sources.iter().map(|source| source.trim()).filter(|source| !source.is_empty()) {
+        for source in sources
+            .iter()
+            .map(|source| source.trim())
+            .filter(|source| !source.is_empty())
+        {
             if self.sources.iter().all(|known| known != source) {
                 bytes += source.len();
                 self.sources.push(source.to_owned());
             }
             if bytes > SOURCES_BYTES || self.sources.len() > 500 {
-                let message =
-                    format!("A set takes 500 sources, of {SOURCES_BYTES} bytes in all. Name fewer, or shorter ones.");
+                let message = format!(
+                    "A set takes 500 sources, of {SOURCES_BYTES} bytes in all. Name fewer, or shorter ones."
+                );
                 return Err(Fault::new("limit_exceeded", message).at("sources").into());
             }
         }
@@ -162,7 +167,9 @@ impl ChangeSet {
     }
 
     pub(crate) fn just_took(&self, step: Step, actor_id: &str) -> bool {
-        self.last_step.as_ref().is_some_and(|last| last.0 == step && last.1 == actor_id)
+        self.last_step
+            .as_ref()
+            .is_some_and(|last| last.0 == step && last.1 == actor_id)
     }
 
     /// Reviewers may work on any set, and others only on their own.
@@ -180,11 +187,15 @@ impl ChangeSet {
             _ if self.initiator.id == actor.id() => Ok(()),
             Actor::Agent(_) => refuse(
                 "agent_not_change_set_owner",
-                format!("This set belongs to {owner}. Open your own with open_change_set, or use a session_id."),
+                format!(
+                    "This set belongs to {owner}. Open your own with open_change_set, or use a session_id."
+                ),
             ),
             Actor::Person(_) => refuse(
                 "transition_not_allowed",
-                format!("Only {owner}, who opened this set, can do that. Request changes or reject it instead."),
+                format!(
+                    "Only {owner}, who opened this set, can do that. Request changes or reject it instead."
+                ),
             ),
         }
     }
@@ -203,7 +214,8 @@ impl ChangeSet {
         let routing = self.routing.clone().unwrap_or_default();
         let counts = |each: &&Decision| {
             let is_current = each.edits == self.edits && each.digest == self.digest;
-            let read_enough = each.sample_percent.unwrap_or(100) >= routing.sample_percent.unwrap_or(100);
+            let read_enough =
+                each.sample_percent.unwrap_or(100) >= routing.sample_percent.unwrap_or(100);
             each.decision == Verdict::Approved
                 && is_current
                 && read_enough
@@ -213,7 +225,10 @@ impl ChangeSet {
     }
 
     pub fn approvals_lacking(&self) -> usize {
-        let needed = self.routing.as_ref().map_or(1, |routing| routing.approvals.max(1));
+        let needed = self
+            .routing
+            .as_ref()
+            .map_or(1, |routing| routing.approvals.max(1));
         (needed as usize).saturating_sub(self.approvals().len())
     }
 
@@ -227,8 +242,13 @@ impl ChangeSet {
         if actor.scope().hides_content() {
             set.digest = None;
             if !is_own {
-                (set.rationale, set.sources) = ("(withheld from a key with a limited scope)".to_owned(), Vec::new());
-                set.decisions.iter_mut().for_each(|decision| decision.reason = None);
+                (set.rationale, set.sources) = (
+                    "(withheld from a key with a limited scope)".to_owned(),
+                    Vec::new(),
+                );
+                set.decisions
+                    .iter_mut()
+                    .for_each(|decision| decision.reason = None);
             }
         }
         set
@@ -236,6 +256,9 @@ impl ChangeSet {
 }
 
 pub(crate) fn not_found(id: &str) -> Fault {
-    let message = format!("There is no change set `{}`. Call list_change_sets for the ids.", clip(id, 80));
+    let message = format!(
+        "There is no change set `{}`. Call list_change_sets for the ids.",
+        clip(id, 80)
+    );
     Fault::new("change_set_not_found", message)
 }

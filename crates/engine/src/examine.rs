@@ -30,11 +30,21 @@ impl Report {
     }
 
     pub(crate) fn blocking_faults(&self) -> Vec<Fault> {
-        self.findings.iter().filter(|finding| finding.blocks()).map(Finding::to_fault).collect()
+        self.findings
+            .iter()
+            .filter(|finding| finding.blocks())
+            .map(Finding::to_fault)
+            .collect()
     }
 
     pub(crate) async fn stored(db: &mut Db, change_set_id: &str) -> Result<Self> {
-        Ok(db.check_report(change_set_id).await?.as_deref().map(serde_json::from_str).transpose()?.unwrap_or_default())
+        Ok(db
+            .check_report(change_set_id)
+            .await?
+            .as_deref()
+            .map(serde_json::from_str)
+            .transpose()?
+            .unwrap_or_default())
     }
 }
 
@@ -52,12 +62,16 @@ impl Examined {
 
     /// Routing rules decide what skips review, so only an admin changes them.
     pub fn publisher(&self) -> Role {
-        let sides = self
-            .proposal
-            .effects
-            .iter()
-            .flat_map(|effect| [effect.current.as_ref().map(|current| &current.version), effect.result.as_ref()]);
-        if sides.flatten().any(|version| version.rule().is_some_and(|rule| rule.is_routing())) {
+        let sides = self.proposal.effects.iter().flat_map(|effect| {
+            [
+                effect.current.as_ref().map(|current| &current.version),
+                effect.result.as_ref(),
+            ]
+        });
+        if sides
+            .flatten()
+            .any(|version| version.rule().is_some_and(|rule| rule.is_routing()))
+        {
             Role::Admin
         } else {
             Role::Reviewer
@@ -72,7 +86,12 @@ pub(crate) fn on_bench<T>(
     rulings: &Rulings,
     work: impl FnOnce(&Bench) -> T,
 ) -> T {
-    work(&Bench { published: site, now: now(), rulings, initiator: &json!(by) })
+    work(&Bench {
+        published: site,
+        now: now(),
+        rulings,
+        initiator: &json!(by),
+    })
 }
 
 impl Engine {
@@ -84,9 +103,25 @@ impl Engine {
     }
 
     /// The diff and the routing as they are now, with the findings of the last checks. Only a publish needs new ones.
-    pub(crate) async fn examine_for_approval(&self, db: &mut Db, set: &ChangeSet) -> Result<Examined> {
-        let (proposal, findings) = (self.proposal(db, set).await?, Report::stored(db, &set.id).await?.findings);
-        self.route(db, set, proposal, Outcome { findings, questions: Vec::new() }).await
+    pub(crate) async fn examine_for_approval(
+        &self,
+        db: &mut Db,
+        set: &ChangeSet,
+    ) -> Result<Examined> {
+        let (proposal, findings) = (
+            self.proposal(db, set).await?,
+            Report::stored(db, &set.id).await?.findings,
+        );
+        self.route(
+            db,
+            set,
+            proposal,
+            Outcome {
+                findings,
+                questions: Vec::new(),
+            },
+        )
+        .await
     }
 
     async fn route(
@@ -94,15 +129,29 @@ impl Engine {
         db: &mut Db,
         set: &ChangeSet,
         proposal: Arc<Proposal>,
-        Outcome { mut findings, questions }: Outcome,
+        Outcome {
+            mut findings,
+            questions,
+        }: Outcome,
     ) -> Result<Examined> {
-        let admins =
-            db.people().await?.into_iter().map(Person::from_row).filter(|person| person.is(Role::Admin)).count() as u32;
-        let (record, shared, initiator) = (record(db, &set.initiator).await?, proposal.clone(), set.initiator.clone());
+        let admins = db
+            .people()
+            .await?
+            .into_iter()
+            .map(Person::from_row)
+            .filter(|person| person.is(Role::Admin))
+            .count() as u32;
+        let (record, shared, initiator) = (
+            record(db, &set.initiator).await?,
+            proposal.clone(),
+            set.initiator.clone(),
+        );
         let ((mut routing, blocked), risk) = compute(move || {
             shared.digest();
             (
-                on_bench(&shared.before, &initiator, &Rulings::new(), |bench| bench.route(&shared, admins)),
+                on_bench(&shared.before, &initiator, &Rulings::new(), |bench| {
+                    bench.route(&shared, admins)
+                }),
                 Risk::of(&shared, record),
             )
         })
@@ -113,7 +162,9 @@ impl Engine {
             routing.require_review("A rule could not be judged, so a person must.");
         }
         if set.reviewer_stepped_in {
-            routing.require_review("A reviewer has edited this set or sent it back, so it is reviewed in full.");
+            routing.require_review(
+                "A reviewer has edited this set or sent it back, so it is reviewed in full.",
+            );
         }
         if routing.then == Then::AutoPublish && set.reverts.is_some() {
             routing.require_review("A revert is approved by a person.");
@@ -121,16 +172,34 @@ impl Engine {
         if routing.then == Then::AutoPublish && !key_still_holds(db, set).await? {
             routing.require_review("The key that submitted this set no longer works.");
         }
-        Ok(Examined { proposal, report: Report { findings, routing: Some(routing), risk: Some(risk) }, questions })
+        Ok(Examined {
+            proposal,
+            report: Report {
+                findings,
+                routing: Some(routing),
+                risk: Some(risk),
+            },
+            questions,
+        })
     }
 
-    pub(crate) async fn findings(&self, db: &mut Db, set: &ChangeSet, proposal: &Arc<Proposal>) -> Result<Outcome> {
+    pub(crate) async fn findings(
+        &self,
+        db: &mut Db,
+        set: &ChangeSet,
+        proposal: &Arc<Proposal>,
+    ) -> Result<Outcome> {
         let run = |rulings: Rulings| {
             let (proposal, initiator) = (proposal.clone(), set.initiator.clone());
             compute(move || {
-                let mut outcome = on_bench(&proposal.before, &initiator, &rulings, |bench| bench.check_set(&proposal));
+                let mut outcome = on_bench(&proposal.before, &initiator, &rulings, |bench| {
+                    bench.check_set(&proposal)
+                });
                 if proposal.is_revert {
-                    outcome.findings.iter_mut().for_each(|finding| finding.severity = Severity::Warn);
+                    outcome
+                        .findings
+                        .iter_mut()
+                        .for_each(|finding| finding.severity = Severity::Warn);
                 }
                 outcome.findings.splice(0..0, proposal.findings());
                 outcome
@@ -141,7 +210,11 @@ impl Engine {
             return Ok(outcome);
         }
         let rulings = self.stored_rulings(db, &outcome.questions).await?;
-        if rulings.is_empty() { Ok(outcome) } else { run(rulings).await }
+        if rulings.is_empty() {
+            Ok(outcome)
+        } else {
+            run(rulings).await
+        }
     }
 }
 
@@ -155,15 +228,31 @@ async fn record(db: &mut Db, initiator: &ActorRef) -> Result<Option<Record>> {
         created_since: None,
     };
     let published = db.count_change_sets(&filter(&[State::Published])).await? as usize;
-    let rejected_or_reverted = db.count_change_sets(&filter(&[State::Rejected, State::Reverted])).await? as usize;
-    Ok(Some(Record { published, rejected_or_reverted }))
+    let rejected_or_reverted = db
+        .count_change_sets(&filter(&[State::Rejected, State::Reverted]))
+        .await? as usize;
+    Ok(Some(Record {
+        published,
+        rejected_or_reverted,
+    }))
 }
 
 /// Revoking or rotating an agent's key stops what it has pending from publishing by itself.
 async fn key_still_holds(db: &mut Db, set: &ChangeSet) -> Result<bool> {
-    let Some(row) = db.agents().await?.into_iter().find(|agent| agent.id == set.initiator.id) else { return Ok(true) };
+    let Some(row) = db
+        .agents()
+        .await?
+        .into_iter()
+        .find(|agent| agent.id == set.initiator.id)
+    else {
+        return Ok(true);
+    };
     let agent = Agent::from_row(row)?;
-    Ok(agent.is_active() && set.submitted_with.as_ref().is_none_or(|hash| *hash == agent.key_hash))
+    Ok(agent.is_active()
+        && set
+            .submitted_with
+            .as_ref()
+            .is_none_or(|hash| *hash == agent.key_hash))
 }
 
 impl ChangeSet {
@@ -171,7 +260,9 @@ impl ChangeSet {
     pub(crate) fn sample(&self, proposal: &Proposal, routing: &Routing) -> Option<HashSet<ItemId>> {
         let size = (proposal.effects.len() * routing.sample_percent? as usize).div_ceil(100);
         let mut items: Vec<&ItemId> = proposal.effects.iter().map(|effect| &effect.item).collect();
-        items.sort_by_cached_key(|item| <[u8; 32]>::from(Sha256::digest(format!("{} {item}", self.sample_seed))));
+        items.sort_by_cached_key(|item| {
+            <[u8; 32]>::from(Sha256::digest(format!("{} {item}", self.sample_seed)))
+        });
         Some(items.into_iter().take(size).cloned().collect())
     }
 }

@@ -37,22 +37,32 @@ impl Gate {
         let cap = agent.policy.max_calls_per_minute;
         let quota = Quota::per_minute(NonZeroU32::new(cap).unwrap_or(NonZeroU32::MIN));
         let mut limiters = self.limiters.lock();
-        let new = || Limiter { bucket: RateLimiter::direct(quota).with_middleware(), left: cap };
+        let new = || Limiter {
+            bucket: RateLimiter::direct(quota).with_middleware(),
+            left: cap,
+        };
         let limiter = limiters.entry((agent.id.clone(), cap)).or_insert_with(new);
         let state = limiter.bucket.check();
-        limiter.left = state.as_ref().map_or(0, |state| state.remaining_burst_capacity());
+        limiter.left = state
+            .as_ref()
+            .map_or(0, |state| state.remaining_burst_capacity());
         state.is_ok()
     }
 
     pub fn calls_left(&self, agent: &Agent) -> Option<u32> {
-        self.limiters.lock().get(&(agent.id.clone(), agent.policy.max_calls_per_minute)).map(|limiter| limiter.left)
+        self.limiters
+            .lock()
+            .get(&(agent.id.clone(), agent.policy.max_calls_per_minute))
+            .map(|limiter| limiter.left)
     }
 
     /// Whether this refusal is the agent's first of its kind in a minute, so that a loop cannot flood the log.
     pub fn is_news(&self, agent: &Agent, event: &str) -> bool {
         let mut refusals = self.refusals.lock();
         let key = (agent.id.clone(), event.to_owned());
-        let is_news = refusals.get(&key).is_none_or(|last| last.elapsed() >= REFUSAL_LOGGED_EVERY);
+        let is_news = refusals
+            .get(&key)
+            .is_none_or(|last| last.elapsed() >= REFUSAL_LOGGED_EVERY);
         if is_news {
             refusals.insert(key, Instant::now());
         }
@@ -68,7 +78,8 @@ pub(crate) fn new_key() -> Result<(String, String)> {
 
 pub(crate) fn random_bytes() -> Result<[u8; 32]> {
     let mut secret = [0; 32];
-    getrandom::fill(&mut secret).map_err(|error| Error::Internal(format!("no randomness for a key: {error}")))?;
+    getrandom::fill(&mut secret)
+        .map_err(|error| Error::Internal(format!("no randomness for a key: {error}")))?;
     Ok(secret)
 }
 
@@ -77,7 +88,12 @@ pub(crate) fn hash_key(key: &str) -> String {
 }
 
 pub(crate) async fn active_agent(db: &mut Db, key_hash: &str) -> Result<Arc<Agent>> {
-    match db.agent_by_key_hash(key_hash).await?.map(Agent::from_row).transpose()? {
+    match db
+        .agent_by_key_hash(key_hash)
+        .await?
+        .map(Agent::from_row)
+        .transpose()?
+    {
         Some(agent) if agent.is_active() => Ok(Arc::new(agent)),
         _ => refuse(
             "key_not_accepted",
@@ -91,7 +107,9 @@ impl Engine {
     pub async fn authenticate(&self, key: &str) -> Result<Actor> {
         let (hash, keys) = (hash_key(key), &self.0.gate.keys);
         let known = keys.lock().get(&hash).cloned();
-        if let Some((_, agent)) = known.filter(|(seen, agent)| seen.elapsed() < KEY_TRUSTED_FOR && agent.is_active()) {
+        if let Some((_, agent)) =
+            known.filter(|(seen, agent)| seen.elapsed() < KEY_TRUSTED_FOR && agent.is_active())
+        {
             return Ok(Actor::Agent(agent));
         }
         let asked = Instant::now();
@@ -102,20 +120,33 @@ impl Engine {
 
     /// Counts a call against the agent's calls a minute, in this process.
     pub async fn admit_call(&self, actor: &Actor) -> Result<()> {
-        let Some(agent) = actor.agent() else { return Ok(()) };
+        let Some(agent) = actor.agent() else {
+            return Ok(());
+        };
         let cap = agent.policy.max_calls_per_minute;
         if self.0.gate.take_call(agent) {
             return Ok(());
         }
         let wait = 60_u32.div_ceil(cap.max(1));
-        let message = format!("This agent may make {cap} calls a minute. Wait {wait} s, and then call less often.");
+        let message = format!(
+            "This agent may make {cap} calls a minute. Wait {wait} s, and then call less often."
+        );
         Err(self
-            .refuse_agent(agent, "agent.calls_per_period_exceeded", Fault::new("agent_cap_exceeded", message))
+            .refuse_agent(
+                agent,
+                "agent.calls_per_period_exceeded",
+                Fault::new("agent_cap_exceeded", message),
+            )
             .await)
     }
 
     /// Records a refusal as a security event, and gives it back as the error to return.
-    pub(crate) async fn refuse_agent(&self, agent: &Agent, event: &'static str, fault: Fault) -> Error {
+    pub(crate) async fn refuse_agent(
+        &self,
+        agent: &Agent,
+        event: &'static str,
+        fault: Fault,
+    ) -> Error {
         if !self.0.gate.is_news(agent, event) {
             return fault.into();
         }

@@ -74,7 +74,13 @@ impl Writer {
     }
 
     /// Enqueues a job under an id of the caller's, in place of any that had it.
-    pub async fn enqueue_as(&mut self, id: String, kind: &str, set: &ChangeSet, status: String) -> Result<JobRow> {
+    pub async fn enqueue_as(
+        &mut self,
+        id: String,
+        kind: &str,
+        set: &ChangeSet,
+        status: String,
+    ) -> Result<JobRow> {
         let job = self.job(id.clone(), kind, set, status);
         self.tx.save_job(job.clone()).await?;
         self.new_jobs.push(id);
@@ -97,7 +103,13 @@ impl Writer {
     }
 
     pub async fn finish(&mut self, job: JobRow) -> Result<()> {
-        Ok(self.tx.save_job(JobRow { due_at: None, ..job }).await?)
+        Ok(self
+            .tx
+            .save_job(JobRow {
+                due_at: None,
+                ..job
+            })
+            .await?)
     }
 }
 
@@ -151,7 +163,9 @@ impl Engine {
         while let Some(id) = { self.0.jobs.own.lock().pop_back() } {
             while let Some(next) = self.next_in_line(&id).await? {
                 match next.due_at {
-                    Some(due_at) if due_at <= now().as_microsecond() => self.run_job(&next.id).await?,
+                    Some(due_at) if due_at <= now().as_microsecond() => {
+                        self.run_job(&next.id).await?
+                    }
                     _ => tokio::time::sleep(Duration::from_millis(10)).await,
                 }
             }
@@ -163,21 +177,40 @@ impl Engine {
     async fn next_in_line(&self, id: &str) -> Result<Option<JobRow>> {
         let mut db = self.0.store.read().await?;
         // A delivery gets its first attempt; the retries are a server's.
-        let is_ours = |job: &JobRow| job.due_at.is_some() && (job.kind != WEBHOOK || job.attempts == 0);
-        let Some(job) = db.job(id).await?.filter(is_ours) else { return Ok(None) };
-        Ok(db.pending_jobs(&job.change_set_id, &job.kind).await?.into_iter().next())
+        let is_ours =
+            |job: &JobRow| job.due_at.is_some() && (job.kind != WEBHOOK || job.attempts == 0);
+        let Some(job) = db.job(id).await?.filter(is_ours) else {
+            return Ok(None);
+        };
+        Ok(db
+            .pending_jobs(&job.change_set_id, &job.kind)
+            .await?
+            .into_iter()
+            .next())
     }
 
     async fn run_due_job(&self, kind: &str) -> Result<bool> {
-        let due = self.0.store.read().await?.due_job(kind, now().as_microsecond()).await?;
+        let due = self
+            .0
+            .store
+            .read()
+            .await?
+            .due_job(kind, now().as_microsecond())
+            .await?;
         let Some(job) = due else { return Ok(false) };
         self.run_job(&job.id).await.map(|()| true)
     }
 
     async fn run_job(&self, id: &str) -> Result<()> {
-        let Some(job) = self.lease(id, None).await? else { return Ok(()) };
+        let Some(job) = self.lease(id, None).await? else {
+            return Ok(());
+        };
         let progress = Progress::default();
-        self.0.jobs.running.lock().insert(job.id.clone(), progress.clone());
+        self.0
+            .jobs
+            .running
+            .lock()
+            .insert(job.id.clone(), progress.clone());
         let outcome = self.run_leased(job, progress).await;
         self.0.jobs.running.lock().remove(id);
         outcome
@@ -193,7 +226,9 @@ impl Engine {
                 (IMPORT, false) => engine.abandon_import(job).await,
                 (SCHEDULE, _) => engine.run_schedule(job).await,
                 (WEBHOOK, _) => engine.run_webhook(job).await,
-                (kind, _) => Err(crate::Error::Internal(format!("this release cannot run a job of kind {kind}"))),
+                (kind, _) => Err(crate::Error::Internal(format!(
+                    "this release cannot run a job of kind {kind}"
+                ))),
             }
         });
         loop {
@@ -208,11 +243,18 @@ impl Engine {
     async fn lease(&self, id: &str, held: Option<i64>) -> Result<Option<JobRow>> {
         let mut writer = self.writer().await?;
         let now = writer.now.as_microsecond();
-        let is_ours =
-            |job: &JobRow| job.due_at.is_some_and(|due_at| held.map_or(due_at <= now, |held| held == job.attempts));
-        let Some(job) = writer.tx.job(id).await?.filter(is_ours) else { return Ok(None) };
-        let job =
-            JobRow { attempts: held.unwrap_or(job.attempts + 1), due_at: Some(now + LEASE.as_micros() as i64), ..job };
+        let is_ours = |job: &JobRow| {
+            job.due_at
+                .is_some_and(|due_at| held.map_or(due_at <= now, |held| held == job.attempts))
+        };
+        let Some(job) = writer.tx.job(id).await?.filter(is_ours) else {
+            return Ok(None);
+        };
+        let job = JobRow {
+            attempts: held.unwrap_or(job.attempts + 1),
+            due_at: Some(now + LEASE.as_micros() as i64),
+            ..job
+        };
         writer.tx.save_job(job.clone()).await?;
         writer.commit().await?;
         Ok(Some(job))

@@ -44,7 +44,12 @@ impl Engine {
 
     /// The site as it is published now.
     pub async fn published(&self) -> Result<Arc<Snapshot>> {
-        let is_fresh = self.0.live.checked_at.lock().is_some_and(|at| at.elapsed() < FRESH_FOR);
+        let is_fresh = self
+            .0
+            .live
+            .checked_at
+            .lock()
+            .is_some_and(|at| at.elapsed() < FRESH_FOR);
         match self.snapshot() {
             Some(snapshot) if is_fresh => Ok(snapshot),
             _ => self.catch_up(&mut self.0.store.read().await?).await,
@@ -56,7 +61,12 @@ impl Engine {
         let mut failing = false;
         for round in (0..POLLS_PER_TOKEN_POLL).cycle() {
             tokio::time::sleep(POLL).await;
-            let outcome = if round == 0 { self.refresh_tokens().await } else { Ok(()) }.and(self.published().await);
+            let outcome = if round == 0 {
+                self.refresh_tokens().await
+            } else {
+                Ok(())
+            }
+            .and(self.published().await);
             if let (Err(error), false) = (&outcome, failing) {
                 tracing::warn!("serving the last revision loaded, since {error}");
             }
@@ -67,12 +77,21 @@ impl Engine {
     pub(crate) async fn catch_up(&self, db: &mut Db) -> Result<Arc<Snapshot>> {
         let (live, asked) = (&self.0.live, Instant::now());
         let revision = db.revision().await?;
-        let reached = || self.snapshot().filter(|snapshot| snapshot.revision >= revision);
-        let _loading = if reached().is_none() { Some(live.loading.lock().await) } else { None };
+        let reached = || {
+            self.snapshot()
+                .filter(|snapshot| snapshot.revision >= revision)
+        };
+        let _loading = if reached().is_none() {
+            Some(live.loading.lock().await)
+        } else {
+            None
+        };
         let snapshot = match reached() {
             Some(snapshot) => snapshot,
             None => {
-                let old = self.snapshot().unwrap_or_else(|| Arc::new(Snapshot::empty(&self.settings().public_url)));
+                let old = self
+                    .snapshot()
+                    .unwrap_or_else(|| Arc::new(Snapshot::empty(&self.settings().public_url)));
                 let updates = self.updates_between(db, old.revision, revision).await?;
                 let new = compute(move || Arc::new(old.with(revision, updates))).await?;
                 live.install(&new);
@@ -84,11 +103,17 @@ impl Engine {
     }
 
     /// The site as it was at an earlier revision. The work grows with what has been published since.
-    pub(crate) async fn rewind(&self, db: &mut Db, site: Arc<Snapshot>, revision: i64) -> Result<Arc<Snapshot>> {
+    pub(crate) async fn rewind(
+        &self,
+        db: &mut Db,
+        site: Arc<Snapshot>,
+        revision: i64,
+    ) -> Result<Arc<Snapshot>> {
         let items = db.items_published_after(revision).await?;
         let (rows, engine) = (db.published_at(revision, &items).await?, self.clone());
         compute(move || {
-            let mut earlier: HashMap<ItemId, Option<Published>> = engine.updates(rows)?.into_iter().collect();
+            let mut earlier: HashMap<ItemId, Option<Published>> =
+                engine.updates(rows)?.into_iter().collect();
             for item in items {
                 earlier.entry(item.parse()?).or_default();
             }
@@ -97,8 +122,16 @@ impl Engine {
         .await?
     }
 
-    pub(crate) async fn updates_between(&self, db: &mut Db, since: i64, until: i64) -> Result<Vec<Update>> {
-        db.published_between(since, until, |row| self.update(row)).await?.into_iter().collect()
+    pub(crate) async fn updates_between(
+        &self,
+        db: &mut Db,
+        since: i64,
+        until: i64,
+    ) -> Result<Vec<Update>> {
+        db.published_between(since, until, |row| self.update(row))
+            .await?
+            .into_iter()
+            .collect()
     }
 
     pub(crate) fn updates(&self, rows: Vec<LoadedPublication>) -> Result<Vec<Update>> {
@@ -108,17 +141,55 @@ impl Engine {
     fn update(&self, (row, stored): LoadedPublication) -> Result<Update> {
         let (item, provenance) = (row.item.parse()?, serde_json::from_str(&row.provenance)?);
         let version = self.decode(&item, stored)?;
-        Ok((item, version.map(|version| Published { version, provenance })))
+        Ok((
+            item,
+            version.map(|version| Published {
+                version,
+                provenance,
+            }),
+        ))
     }
 
-    pub(crate) fn decode(&self, item: &ItemId, stored: Option<StoredDoc>) -> Result<Option<Version>> {
-        let Some(StoredDoc { number, change_set_id, doc }) = stored else { return Ok(None) };
-        let doc = Doc::decode(item, &doc, &self.settings().field_types, &self.settings().check_types)?;
-        Ok(Some(Version { number, change_set: change_set_id.into(), doc }))
+    pub(crate) fn decode(
+        &self,
+        item: &ItemId,
+        stored: Option<StoredDoc>,
+    ) -> Result<Option<Version>> {
+        let Some(StoredDoc {
+            number,
+            change_set_id,
+            doc,
+        }) = stored
+        else {
+            return Ok(None);
+        };
+        let doc = Doc::decode(
+            item,
+            &doc,
+            &self.settings().field_types,
+            &self.settings().check_types,
+        )?;
+        Ok(Some(Version {
+            number,
+            change_set: change_set_id.into(),
+            doc,
+        }))
     }
 
-    pub(crate) async fn stored_version(&self, db: &mut Db, item: &ItemId, number: i64) -> Result<Option<Version>> {
+    pub(crate) async fn stored_version(
+        &self,
+        db: &mut Db,
+        item: &ItemId,
+        number: i64,
+    ) -> Result<Option<Version>> {
         let row = db.version(&item.to_string(), number).await?;
-        self.decode(item, row.map(|row| StoredDoc { number, change_set_id: row.change_set_id, doc: row.doc }))
+        self.decode(
+            item,
+            row.map(|row| StoredDoc {
+                number,
+                change_set_id: row.change_set_id,
+                doc: row.doc,
+            }),
+        )
     }
 }

@@ -38,8 +38,11 @@ impl<T: Send + Sync + 'static> Masks<T> {
             return Ok(whole);
         }
         let key = Arc::downgrade(&whole);
-        if let Some((.., masked)) =
-            self.0.lock().iter().find(|(each, its_scope, _)| each.ptr_eq(&key) && its_scope == scope)
+        if let Some((.., masked)) = self
+            .0
+            .lock()
+            .iter()
+            .find(|(each, its_scope, _)| each.ptr_eq(&key) && its_scope == scope)
         {
             return Ok(masked.clone());
         }
@@ -54,13 +57,29 @@ impl<T: Send + Sync + 'static> Masks<T> {
 }
 
 impl Engine {
-    pub(crate) async fn visible_site(&self, actor: &Actor, site: Arc<Snapshot>) -> Result<Arc<Snapshot>> {
-        self.0.masked_sites.of(site, actor.scope(), Scope::mask).await
+    pub(crate) async fn visible_site(
+        &self,
+        actor: &Actor,
+        site: Arc<Snapshot>,
+    ) -> Result<Arc<Snapshot>> {
+        self.0
+            .masked_sites
+            .of(site, actor.scope(), Scope::mask)
+            .await
     }
 
-    pub(crate) async fn visible_proposal(&self, actor: &Actor, proposal: Arc<Proposal>) -> Result<Arc<Proposal>> {
+    pub(crate) async fn visible_proposal(
+        &self,
+        actor: &Actor,
+        proposal: Arc<Proposal>,
+    ) -> Result<Arc<Proposal>> {
         let before = self.visible_site(actor, proposal.before.clone()).await?;
-        self.0.masked_proposals.of(proposal, actor.scope(), move |scope, whole| whole.masked(scope, before)).await
+        self.0
+            .masked_proposals
+            .of(proposal, actor.scope(), move |scope, whole| {
+                whole.masked(scope, before)
+            })
+            .await
     }
 
     /// Keeps the findings that also follow from what the actor may see. The others are only counted.
@@ -74,11 +93,14 @@ impl Engine {
         if !actor.scope().hides_content() {
             return Ok(report);
         }
-        let proposal = self.visible_proposal(actor, self.proposal(db, set).await?).await?;
+        let proposal = self
+            .visible_proposal(actor, self.proposal(db, set).await?)
+            .await?;
         let derivable = self.findings(db, set, &proposal).await?.findings;
         let derivable: HashSet<&Finding> = derivable.iter().collect();
         let is_visible = |finding: &Finding| {
-            derivable.contains(finding) || (finding.item.is_none() && set.initiator.id == actor.id())
+            derivable.contains(finding)
+                || (finding.item.is_none() && set.initiator.id == actor.id())
         };
         let (shown, hidden): (Vec<_>, Vec<_>) = report.findings.into_iter().partition(is_visible);
         report.findings = shown;
@@ -88,23 +110,37 @@ impl Engine {
             } else {
                 "They only warn."
             };
-            let message = format!("There are findings about things outside this key's scope. {advice}");
-            report.findings.push(Finding { severity, ..Finding::about_set(Fault::new("outside_scope", message)) });
+            let message =
+                format!("There are findings about things outside this key's scope. {advice}");
+            report.findings.push(Finding {
+                severity,
+                ..Finding::about_set(Fault::new("outside_scope", message))
+            });
         }
-        report.routing.iter_mut().for_each(|routing| routing.reasons.clear());
+        report
+            .routing
+            .iter_mut()
+            .for_each(|routing| routing.reasons.clear());
         report.risk.iter_mut().for_each(|risk| risk.reasons.clear());
         Ok(report)
     }
 
     /// Logs a refusal by scope as a security event, once a minute for each thing attempted.
     pub async fn note_refusal(&self, actor: &Actor, attempted: &str, faults: &[Fault]) {
-        let (Some(agent), Some(fault)) = (actor.agent(), faults.iter().find(|fault| fault.code == DENIED)) else {
+        let (Some(agent), Some(fault)) = (
+            actor.agent(),
+            faults.iter().find(|fault| fault.code == DENIED),
+        ) else {
             return;
         };
         if self.0.gate.is_news(agent, &format!("{DENIED} {attempted}")) {
             let fault = Fault::new(DENIED, format!("{attempted}: {}", fault.message));
             let recorded = match self.writer().await {
-                Ok(writer) => writer.record_refusal(agent, "agent.scope_denied", None, fault).await,
+                Ok(writer) => {
+                    writer
+                        .record_refusal(agent, "agent.scope_denied", None, fault)
+                        .await
+                }
                 Err(error) => error,
             };
             // This logs the cause if the event could not be stored.

@@ -25,7 +25,9 @@ pub(crate) struct Passwords {
 impl Default for Passwords {
     fn default() -> Self {
         Self {
-            by_address: RateLimiter::keyed(Quota::per_minute(NonZeroU32::MIN).allow_burst(TRIES_IN_A_ROW)),
+            by_address: RateLimiter::keyed(
+                Quota::per_minute(NonZeroU32::MIN).allow_burst(TRIES_IN_A_ROW),
+            ),
             in_all: RateLimiter::direct(Quota::per_minute(TRIES_A_MINUTE_IN_ALL)),
             hashing: Semaphore::new(2),
         }
@@ -35,26 +37,44 @@ impl Default for Passwords {
 impl Passwords {
     pub async fn hash(&self, password: &str) -> Result<String> {
         if !(8..=1_000).contains(&password.chars().count()) {
-            return Err(Fault::new("argument_invalid", "Choose a password of 8 to 1,000 characters.")
-                .at("password")
-                .into());
+            return Err(Fault::new(
+                "argument_invalid",
+                "Choose a password of 8 to 1,000 characters.",
+            )
+            .at("password")
+            .into());
         }
         let (password, _turn) = (password.to_owned(), self.hashing.acquire().await);
-        let hash =
-            compute(move || Argon2::default().hash_password(password.as_bytes()).map(|hash| hash.to_string())).await?;
+        let hash = compute(move || {
+            Argon2::default()
+                .hash_password(password.as_bytes())
+                .map(|hash| hash.to_string())
+        })
+        .await?;
         hash.map_err(|error| Error::Internal(format!("a password cannot be hashed: {error}")))
     }
 
     /// It takes as long with no stored hash, so that the time does not tell who has an account.
-    pub async fn matches(&self, email: &str, password: &str, stored: Option<String>) -> Result<bool> {
+    pub async fn matches(
+        &self,
+        email: &str,
+        password: &str,
+        stored: Option<String>,
+    ) -> Result<bool> {
         self.by_address.retain_recent();
         if self.in_all.check().is_err() || self.by_address.check_key(&hash_key(email)).is_err() {
-            return refuse("too_many_attempts", "There have been too many tries. Wait a minute, and try again.");
+            return refuse(
+                "too_many_attempts",
+                "There have been too many tries. Wait a minute, and try again.",
+            );
         }
         let (password, _turn) = (password.as_bytes().to_vec(), self.hashing.acquire().await);
         compute(move || match stored {
-            Some(stored) => Argon2::default().verify_password(&password, stored.as_str()).is_ok(),
-            None => std::hint::black_box(Argon2::default().hash_password(&password)).is_ok_and(|_| false),
+            Some(stored) => Argon2::default()
+                .verify_password(&password, stored.as_str())
+                .is_ok(),
+            None => std::hint::black_box(Argon2::default().hash_password(&password))
+                .is_ok_and(|_| false),
         })
         .await
     }

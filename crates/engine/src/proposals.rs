@@ -21,9 +21,18 @@ impl Engine {
     /// What the set would do to the site now or, once it is published, what it did.
     pub(crate) async fn proposal(&self, db: &mut Db, set: &ChangeSet) -> Result<Arc<Proposal>> {
         let mut site = self.catch_up(db).await?;
-        let revision = set.revision.map_or(site.revision, |published| published - 1);
+        let revision = set
+            .revision
+            .map_or(site.revision, |published| published - 1);
         let key = (set.id.clone(), set.edits, revision);
-        if let Some((_, known)) = self.0.proposals.0.lock().iter().find(|(each, _)| *each == key) {
+        if let Some((_, known)) = self
+            .0
+            .proposals
+            .0
+            .lock()
+            .iter()
+            .find(|(each, _)| *each == key)
+        {
             return Ok(known.clone());
         }
         if revision != site.revision {
@@ -32,7 +41,10 @@ impl Engine {
         let (rows, engine) = (db.operations(&set.id).await?, self.clone());
         let is_revert = set.reverts.is_some();
         let proposal = compute(move || -> Result<_> {
-            let operations = rows.into_iter().map(|row| engine.operation(row)).collect::<Result<_>>()?;
+            let operations = rows
+                .into_iter()
+                .map(|row| engine.operation(row))
+                .collect::<Result<_>>()?;
             Ok(Arc::new(Proposal::new(site, operations, is_revert)))
         });
         let proposal = proposal.await??;
@@ -46,9 +58,21 @@ impl Engine {
         Ok(proposal)
     }
 
-    pub(crate) fn operation(&self, LoadedOperation { row, base, proposed }: LoadedOperation) -> Result<Operation> {
+    pub(crate) fn operation(
+        &self,
+        LoadedOperation {
+            row,
+            base,
+            proposed,
+        }: LoadedOperation,
+    ) -> Result<Operation> {
         let item = row.item.parse()?;
         let (base, proposed) = (self.decode(&item, base)?, self.decode(&item, proposed)?);
-        Ok(Operation { item, base, proposed, ai_involved: row.ai_involved })
+        Ok(Operation {
+            item,
+            base,
+            proposed,
+            ai_involved: row.ai_involved,
+        })
     }
 }

@@ -22,10 +22,17 @@ pub(crate) struct Indexes(Mutex<VecDeque<(Scope, Slot)>>);
 
 impl Indexes {
     fn of(&self, scope: &Scope) -> Slot {
-        let scope = Scope { types: scope.types.clone(), deny_fields: scope.deny_fields.clone(), ..Scope::default() };
+        let scope = Scope {
+            types: scope.types.clone(),
+            deny_fields: scope.deny_fields.clone(),
+            ..Scope::default()
+        };
         let mut known = self.0.lock();
         let place = known.iter().position(|(each, _)| *each == scope);
-        let slot = place.and_then(|place| known.remove(place)).map(|(_, slot)| slot).unwrap_or_default();
+        let slot = place
+            .and_then(|place| known.remove(place))
+            .map(|(_, slot)| slot)
+            .unwrap_or_default();
         known.truncate(REMEMBERED - 1);
         known.push_front((scope, slot.clone()));
         slot
@@ -36,21 +43,40 @@ impl Engine {
     /// A page of the published entries that match, and how many do.
     pub async fn search(&self, actor: &Actor, search: Search) -> Result<(Vec<Hit>, usize)> {
         let view = self.site_view(actor, None).await?;
-        search.content_type.as_deref().map(|slug| view.collection(slug)).transpose()?;
+        search
+            .content_type
+            .as_deref()
+            .map(|slug| view.collection(slug))
+            .transpose()?;
         self.search_in(actor.scope(), view.site, search).await
     }
 
     /// The same for the public, without asking the database.
-    pub async fn search_published(&self, site: Arc<Snapshot>, search: Search) -> Result<(Vec<Hit>, usize)> {
-        search.content_type.as_deref().map(|slug| site.known_collection(slug)).transpose()?;
+    pub async fn search_published(
+        &self,
+        site: Arc<Snapshot>,
+        search: Search,
+    ) -> Result<(Vec<Hit>, usize)> {
+        search
+            .content_type
+            .as_deref()
+            .map(|slug| site.known_collection(slug))
+            .transpose()?;
         self.search_in(Scope::UNLIMITED, site, search).await
     }
 
-    async fn search_in(&self, scope: &Scope, site: Arc<Snapshot>, search: Search) -> Result<(Vec<Hit>, usize)> {
+    async fn search_in(
+        &self,
+        scope: &Scope,
+        site: Arc<Snapshot>,
+        search: Search,
+    ) -> Result<(Vec<Hit>, usize)> {
         if search.query.trim().is_empty() || search.query.chars().count() > QUERY_CHARACTERS {
-            return Err(
-                Fault::new("argument_invalid", format!("Search for 1 to {QUERY_CHARACTERS} characters.")).into()
-            );
+            return Err(Fault::new(
+                "argument_invalid",
+                format!("Search for 1 to {QUERY_CHARACTERS} characters."),
+            )
+            .into());
         }
         if search.offset > SEARCH_DEPTH {
             return Err(Fault::new(
@@ -66,6 +92,8 @@ impl Engine {
             index.follow(&site)?;
             slot.insert(index).search(&search)
         });
-        found.await?.map_err(|error: fluentcms_search::Error| Error::Internal(format!("the search failed: {error}")))
+        found.await?.map_err(|error: fluentcms_search::Error| {
+            Error::Internal(format!("the search failed: {error}"))
+        })
     }
 }

@@ -13,22 +13,51 @@ pub(crate) struct Kind {
     pub life: Option<SignedDuration>,
 }
 
-pub(crate) const SETUP: Kind = Kind { name: "setup", life: Some(SignedDuration::from_mins(30)) };
-pub(crate) const PASSWORD_LINK: Kind = Kind { name: "password_link", life: Some(SignedDuration::from_hours(72)) };
-pub(crate) const DEMO_LINK: Kind = Kind { name: "demo_link", life: Some(SignedDuration::from_hours(12)) };
-pub(crate) const SESSION: Kind = Kind { name: "session", life: Some(SignedDuration::from_hours(14 * 24)) };
+pub(crate) const SETUP: Kind = Kind {
+    name: "setup",
+    life: Some(SignedDuration::from_mins(30)),
+};
+pub(crate) const PASSWORD_LINK: Kind = Kind {
+    name: "password_link",
+    life: Some(SignedDuration::from_hours(72)),
+};
+pub(crate) const DEMO_LINK: Kind = Kind {
+    name: "demo_link",
+    life: Some(SignedDuration::from_hours(12)),
+};
+pub(crate) const SESSION: Kind = Kind {
+    name: "session",
+    life: Some(SignedDuration::from_hours(14 * 24)),
+};
 
-pub(crate) const READ_TOKEN: Kind = Kind { name: "read_token", life: None };
-pub(crate) const PREVIEW_TOKEN: Kind = Kind { name: "preview_token", life: None };
+pub(crate) const READ_TOKEN: Kind = Kind {
+    name: "read_token",
+    life: None,
+};
+pub(crate) const PREVIEW_TOKEN: Kind = Kind {
+    name: "preview_token",
+    life: None,
+};
 /// The server must read this one back, so it stands where others have their holder.
-pub(crate) const SIGNING_KEY: Kind = Kind { name: "signing_key", life: None };
+pub(crate) const SIGNING_KEY: Kind = Kind {
+    name: "signing_key",
+    life: None,
+};
 
 impl Kind {
     /// Who holds this secret, if it is of this kind and still good.
     pub async fn holder(self, db: &mut Db, secret: &str) -> Result<Option<String>> {
-        let is_good =
-            |row: &SecretRow| row.kind == self.name && row.expires_at.is_none_or(|end| now().as_microsecond() < end);
-        Ok(db.secret(&hash_key(secret)).await?.filter(is_good).map(|row| row.holder))
+        let is_good = |row: &SecretRow| {
+            row.kind == self.name
+                && row
+                    .expires_at
+                    .is_none_or(|end| now().as_microsecond() < end)
+        };
+        Ok(db
+            .secret(&hash_key(secret))
+            .await?
+            .filter(is_good)
+            .map(|row| row.holder))
     }
 }
 

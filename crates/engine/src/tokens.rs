@@ -32,27 +32,55 @@ async fn load(db: &mut Db) -> Result<Vec<(String, Token)>> {
     let mut tokens = Vec::new();
     for (kind, preview) in [(READ_TOKEN, false), (PREVIEW_TOKEN, true)] {
         let rows = db.secrets(kind.name).await?.into_iter();
-        tokens.extend(
-            rows.map(|row| (row.hash, Token { name: row.holder, preview, created_at: time_of(row.created_at) })),
-        );
+        tokens.extend(rows.map(|row| {
+            (
+                row.hash,
+                Token {
+                    name: row.holder,
+                    preview,
+                    created_at: time_of(row.created_at),
+                },
+            )
+        }));
     }
     Ok(tokens)
 }
 
 impl Engine {
     /// Gives the token and its secret, which is never seen again.
-    pub async fn add_token(&self, by: Option<&Person>, name: &str, preview: bool) -> Result<(Token, String)> {
+    pub async fn add_token(
+        &self,
+        by: Option<&Person>,
+        name: &str,
+        preview: bool,
+    ) -> Result<(Token, String)> {
         let name = required_text("name", name, 64)?;
         let mut writer = self.writer_as(by, Role::Admin).await?;
-        if load(&mut writer.tx).await?.iter().any(|(_, token)| token.name == name) {
+        if load(&mut writer.tx)
+            .await?
+            .iter()
+            .any(|(_, token)| token.name == name)
+        {
             return refuse(
                 "name_taken",
                 format!("There is a token `{name}` already. Revoke it, or choose another name."),
             );
         }
-        let secret = writer.issue(if preview { PREVIEW_TOKEN } else { READ_TOKEN }, &name).await?;
-        let token = Token { name, preview, created_at: writer.now };
-        writer.audit(Event::new("token.issued", ActorRef::administrator(by), json!(token))).await?;
+        let secret = writer
+            .issue(if preview { PREVIEW_TOKEN } else { READ_TOKEN }, &name)
+            .await?;
+        let token = Token {
+            name,
+            preview,
+            created_at: writer.now,
+        };
+        writer
+            .audit(Event::new(
+                "token.issued",
+                ActorRef::administrator(by),
+                json!(token),
+            ))
+            .await?;
         writer.commit().await.map(|()| (token, secret))
     }
 
@@ -61,28 +89,48 @@ impl Engine {
         let tokens = load(&mut writer.tx).await?;
         let Some((hash, token)) = tokens.iter().find(|(_, token)| token.name == name.trim()) else {
             let advice = suggest(name, tokens.iter().map(|(_, token)| token.name.as_str()));
-            return refuse("token_not_found", format!("There is no token `{}`. {advice}", clip(name, 80)));
+            return refuse(
+                "token_not_found",
+                format!("There is no token `{}`. {advice}", clip(name, 80)),
+            );
         };
         writer.tx.remove_secret(hash).await?;
-        writer.audit(Event::new("token.revoked", ActorRef::administrator(by), json!(token))).await?;
+        writer
+            .audit(Event::new(
+                "token.revoked",
+                ActorRef::administrator(by),
+                json!(token),
+            ))
+            .await?;
         writer.commit().await.map(|()| token.clone())
     }
 
     pub async fn tokens(&self) -> Result<Vec<Token>> {
-        Ok(load(&mut self.0.store.read().await?).await?.into_iter().map(|(_, token)| token).collect())
+        Ok(load(&mut self.0.store.read().await?)
+            .await?
+            .into_iter()
+            .map(|(_, token)| token)
+            .collect())
     }
 
     pub async fn token_of(&self, secret: &str) -> Option<Token> {
         let hash = hash_key(secret);
         if !self.0.tokens.load().contains_key(&hash) {
             // It may have been issued a moment ago.
-            tokio::time::timeout(Duration::from_secs(1), self.refresh_tokens()).await.ok();
+            tokio::time::timeout(Duration::from_secs(1), self.refresh_tokens())
+                .await
+                .ok();
         }
         self.0.tokens.load().get(&hash).cloned()
     }
 
     pub(crate) async fn refresh_tokens(&self) -> Result<()> {
-        self.0.tokens.store(Arc::new(load(&mut self.0.store.read().await?).await?.into_iter().collect()));
+        self.0.tokens.store(Arc::new(
+            load(&mut self.0.store.read().await?)
+                .await?
+                .into_iter()
+                .collect(),
+        ));
         Ok(())
     }
 }

@@ -33,14 +33,26 @@ impl Engine {
         for collection in site.collections() {
             let version = collection.published.version.clone();
             let published_version = Some(version.number);
-            let current = CurrentType { version, published_version, proposed_in: None, deleted_in: None };
+            let current = CurrentType {
+                version,
+                published_version,
+                proposed_in: None,
+                deleted_in: None,
+            };
             types.insert(collection.content_type.slug.clone(), current);
         }
-        let mut proposals = db.schema_operations_in(&State::UNDECIDED.map(|state| state.name().to_owned())).await?;
+        let mut proposals = db
+            .schema_operations_in(&State::UNDECIDED.map(|state| state.name().to_owned()))
+            .await?;
         // A version's number is above its base's, so this order walks each line from its start.
         proposals.sort_by_key(|each| (each.row.base_version, each.row.proposed_version));
-        for loaded in proposals.into_iter().filter(|each| Some(each.row.change_set_id.as_str()) != except) {
-            let ItemId::Schema(slug) = loaded.row.item.parse()? else { continue };
+        for loaded in proposals
+            .into_iter()
+            .filter(|each| Some(each.row.change_set_id.as_str()) != except)
+        {
+            let ItemId::Schema(slug) = loaded.row.item.parse()? else {
+                continue;
+            };
             let (set, current) = (Some(loaded.row.change_set_id.clone()), types.get_mut(&slug));
             if loaded.row.base_version != current.as_ref().map(|current| current.version.number) {
                 continue;
@@ -48,7 +60,15 @@ impl Engine {
             match (self.operation(loaded)?.proposed, current) {
                 (Some(version), current) => {
                     let published_version = current.and_then(|current| current.published_version);
-                    types.insert(slug, CurrentType { version, published_version, proposed_in: set, deleted_in: None });
+                    types.insert(
+                        slug,
+                        CurrentType {
+                            version,
+                            published_version,
+                            proposed_in: set,
+                            deleted_in: None,
+                        },
+                    );
                 }
                 (None, Some(current)) => current.deleted_in = set,
                 (None, None) => {}

@@ -27,15 +27,26 @@ pub(crate) struct Writer {
 impl Engine {
     pub(crate) async fn writer(&self) -> Result<Writer> {
         let tx = self.0.store.write().await?;
-        Ok(Writer { engine: self.clone(), tx, now: now(), publishes: None, new_jobs: Vec::new(), checked: None })
+        Ok(Writer {
+            engine: self.clone(),
+            tx,
+            now: now(),
+            publishes: None,
+            new_jobs: Vec::new(),
+            checked: None,
+        })
     }
 
     /// A writer, with the actor as the database has it under the lock: a revoked key writes nothing.
     pub(crate) async fn writer_for(&self, actor: &Actor) -> Result<(Writer, Actor)> {
         let mut writer = self.writer().await?;
         let actor = match actor {
-            Actor::Agent(agent) => Actor::Agent(active_agent(&mut writer.tx, &agent.key_hash).await?),
-            Actor::Person(person) => Actor::Person(Arc::new(writer.person(person, Role::Author).await?)),
+            Actor::Agent(agent) => {
+                Actor::Agent(active_agent(&mut writer.tx, &agent.key_hash).await?)
+            }
+            Actor::Person(person) => {
+                Actor::Person(Arc::new(writer.person(person, Role::Author).await?))
+            }
         };
         Ok((writer, actor))
     }
@@ -62,9 +73,16 @@ impl Writer {
     }
 
     /// Stores the set together with the event that says what happened to it.
-    pub async fn save(&mut self, set: &ChangeSet, event: &'static str, actor: ActorRef, details: Value) -> Result<()> {
+    pub async fn save(
+        &mut self,
+        set: &ChangeSet,
+        event: &'static str,
+        actor: ActorRef,
+        details: Value,
+    ) -> Result<()> {
         self.tx.save_change_set(set.to_row()?).await?;
-        self.audit(Event::new(event, actor, details).in_set(Some(&set.id))).await
+        self.audit(Event::new(event, actor, details).in_set(Some(&set.id)))
+            .await
     }
 
     /// Whatever is done to a site leaves an audit event.
@@ -77,13 +95,21 @@ impl Writer {
             self.notify(event, &set, None).await?;
         }
         self.tx.commit().await?;
-        self.publishes.iter().for_each(|site| self.engine.0.live.install(site));
+        self.publishes
+            .iter()
+            .for_each(|site| self.engine.0.live.install(site));
         self.engine.0.jobs.announce(self.new_jobs);
         Ok(())
     }
 
     /// Ends a transaction that has written nothing with a security event, and gives the error to return.
-    pub async fn refuse_agent(self, agent: &Agent, event: &'static str, set: Option<&str>, fault: Fault) -> Error {
+    pub async fn refuse_agent(
+        self,
+        agent: &Agent,
+        event: &'static str,
+        set: Option<&str>,
+        fault: Fault,
+    ) -> Error {
         if self.engine.0.gate.is_news(agent, event) {
             self.record_refusal(agent, event, set, fault).await
         } else {
@@ -98,7 +124,8 @@ impl Writer {
         set: Option<&str>,
         fault: Fault,
     ) -> Error {
-        let event = Event::new(event, agent.reference(), json!({"message": fault.message})).in_set(set);
+        let event =
+            Event::new(event, agent.reference(), json!({"message": fault.message})).in_set(set);
         let recorded = async {
             self.audit(event).await?;
             self.commit().await

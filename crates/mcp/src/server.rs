@@ -3,9 +3,9 @@
 use axum::http::request::Parts;
 use fluentcms_tools::{Actor, Fault, INTERNAL_ERROR, TOOL_NOT_FOUND, ToolError, Toolbox};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, Implementation, ListResourceTemplatesResult, ListResourcesResult,
-    ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
-    ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, Implementation, ListResourceTemplatesResult,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -45,8 +45,13 @@ impl Server {
         match &self.caller {
             Caller::Key(key) => self.toolbox.authenticate(key).await,
             Caller::AttachedToRequest => {
-                let actor = context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Actor>());
-                actor.cloned().ok_or_else(|| Fault::new(INTERNAL_ERROR, "The request has lost its caller.").into())
+                let actor = context
+                    .extensions
+                    .get::<Parts>()
+                    .and_then(|parts| parts.extensions.get::<Actor>());
+                actor.cloned().ok_or_else(|| {
+                    Fault::new(INTERNAL_ERROR, "The request has lost its caller.").into()
+                })
             }
         }
     }
@@ -54,9 +59,14 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
-            .with_server_info(Implementation::new("fluentcms", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+        ServerConfig::new(
+            ServerCapabilities::builder()
+                .enable_tools()
+                .enable_resources()
+                .build(),
+        )
+        .with_server_info(Implementation::new("fluentcms", env!("CARGO_PKG_VERSION")))
+        .with_instructions(INSTRUCTIONS)
     }
 
     async fn list_tools(
@@ -65,7 +75,13 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let actor = self.actor(&context).await.map_err(protocol_error)?;
-        Ok(ListToolsResult::with_all_items(self.toolbox.tools_for(&actor).into_iter().map(translate::tool).collect()))
+        Ok(ListToolsResult::with_all_items(
+            self.toolbox
+                .tools_for(&actor)
+                .into_iter()
+                .map(translate::tool)
+                .collect(),
+        ))
     }
 
     async fn call_tool(
@@ -90,8 +106,15 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
         self.actor(&context).await.map_err(protocol_error)?;
-        let fixed = self.toolbox.registry().resources().iter().filter(|resource| !resource.is_template());
-        Ok(ListResourcesResult::with_all_items(fixed.map(translate::resource).collect()))
+        let fixed = self
+            .toolbox
+            .registry()
+            .resources()
+            .iter()
+            .filter(|resource| !resource.is_template());
+        Ok(ListResourcesResult::with_all_items(
+            fixed.map(translate::resource).collect(),
+        ))
     }
 
     async fn list_resource_templates(
@@ -100,8 +123,15 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
         self.actor(&context).await.map_err(protocol_error)?;
-        let templates = self.toolbox.registry().resources().iter().filter(|resource| resource.is_template());
-        Ok(ListResourceTemplatesResult::with_all_items(templates.map(translate::resource_template).collect()))
+        let templates = self
+            .toolbox
+            .registry()
+            .resources()
+            .iter()
+            .filter(|resource| resource.is_template());
+        Ok(ListResourceTemplatesResult::with_all_items(
+            templates.map(translate::resource_template).collect(),
+        ))
     }
 
     async fn read_resource(
@@ -111,12 +141,28 @@ impl ServerHandler for Server {
     ) -> Result<ReadResourceResponse, ErrorData> {
         let uri = request.uri.as_str();
         let actor = self.actor(&context).await.map_err(protocol_error)?;
-        let document = self.toolbox.read_resource(&actor, uri).await.map_err(|error| {
-            let mut error = protocol_error(error);
-            error.data.iter_mut().for_each(|data| data["uri"] = uri.into());
-            error
-        })?;
-        let (resource, _) = self.toolbox.registry().find_resource(uri).map_err(protocol_error)?;
-        Ok(ReadResourceResult::new(vec![translate::contents(uri, &resource.media_type, document)]).into())
+        let document = self
+            .toolbox
+            .read_resource(&actor, uri)
+            .await
+            .map_err(|error| {
+                let mut error = protocol_error(error);
+                error
+                    .data
+                    .iter_mut()
+                    .for_each(|data| data["uri"] = uri.into());
+                error
+            })?;
+        let (resource, _) = self
+            .toolbox
+            .registry()
+            .find_resource(uri)
+            .map_err(protocol_error)?;
+        Ok(ReadResourceResult::new(vec![translate::contents(
+            uri,
+            &resource.media_type,
+            document,
+        )])
+        .into())
     }
 }

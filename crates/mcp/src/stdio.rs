@@ -18,7 +18,10 @@ pub enum StdioError {
 pub async fn serve_stdio(toolbox: Toolbox, key: String) -> Result<(), StdioError> {
     // A wrong key should show when the client starts the server, not at the first call.
     toolbox.authenticate(&key).await?;
-    let server = Server { toolbox, caller: Caller::Key(key) };
+    let server = Server {
+        toolbox,
+        caller: Caller::Key(key),
+    };
     let running = match server.serve(rmcp::transport::stdio()).await {
         Ok(running) => running,
         // A client may look and leave without starting a session.
@@ -26,7 +29,9 @@ pub async fn serve_stdio(toolbox: Toolbox, key: String) -> Result<(), StdioError
         Err(error) => return Err(StdioError::Connection(error.to_string())),
     };
     match running.waiting().await {
-        Ok(QuitReason::JoinError(error)) | Err(error) => Err(StdioError::Connection(error.to_string())),
+        Ok(QuitReason::JoinError(error)) | Err(error) => {
+            Err(StdioError::Connection(error.to_string()))
+        }
         Ok(_) => Ok(()),
     }
 }

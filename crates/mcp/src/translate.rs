@@ -62,9 +62,10 @@ mod tests {
     #[test]
     fn a_tool_has_its_title_and_annotation_and_no_output_schema() {
         let handler = |_, _: Value| async { Ok(json!({})) };
-        for (ours, read_only) in
-            [(Tool::read("a", "A", "B.", handler), true), (Tool::write("a", "A", "B.", handler), false)]
-        {
+        for (ours, read_only) in [
+            (Tool::read("a", "A", "B.", handler), true),
+            (Tool::write("a", "A", "B.", handler), false),
+        ] {
             let expected = json!({"name": "a", "title": "A", "description": "B.", "inputSchema": ours.input_schema,
                 "annotations": {"title": "A", "readOnlyHint": read_only}});
             assert_eq!(json!(tool(&ours)), expected);
@@ -74,19 +75,31 @@ mod tests {
     #[test]
     fn a_result_is_the_same_json_as_structure_and_as_text() {
         let failure = ToolError::from(Fault::new("key_taken", "Choose another key."));
-        for (result, body) in [(Ok(json!({"a": 1})), json!({"a": 1})), (Err(failure.clone()), failure.to_json())] {
+        for (result, body) in [
+            (Ok(json!({"a": 1})), json!({"a": 1})),
+            (Err(failure.clone()), failure.to_json()),
+        ] {
             let failed = result.is_err();
             let reply = json!(tool_result(result));
             assert_eq!(reply["isError"], failed);
             assert_eq!(reply["structuredContent"], body);
-            assert_eq!(reply["content"], json!([{"type": "text", "text": body.to_string()}]));
+            assert_eq!(
+                reply["content"],
+                json!([{"type": "text", "text": body.to_string()}])
+            );
         }
     }
 
     #[test]
     fn only_json_resources_quote_a_string() {
-        assert_eq!(json!(contents("a://b", "text/markdown", json!("# Hi")))["text"], "# Hi");
-        assert_eq!(json!(contents("a://b", "application/json", json!("Hi")))["text"], "\"Hi\"");
+        assert_eq!(
+            json!(contents("a://b", "text/markdown", json!("# Hi")))["text"],
+            "# Hi"
+        );
+        assert_eq!(
+            json!(contents("a://b", "application/json", json!("Hi")))["text"],
+            "\"Hi\""
+        );
     }
 
     #[test]
@@ -100,7 +113,10 @@ mod tests {
         ] {
             let data = json!({"errors": [{"code": ours, "message": "Do this."}]});
             let expected = json!({"code": theirs, "message": "Do this.", "data": data});
-            assert_eq!(json!(protocol_error(Fault::new(ours, "Do this."))), expected);
+            assert_eq!(
+                json!(protocol_error(Fault::new(ours, "Do this."))),
+                expected
+            );
         }
     }
 }

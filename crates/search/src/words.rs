@@ -13,7 +13,9 @@ pub fn of(text: &str) -> impl Iterator<Item = (usize, String)> {
             true => word.grapheme_indices(true).collect(),
             false => vec![(0, word)],
         };
-        pieces.into_iter().map(move |(offset, piece)| (start + offset, folded(piece)))
+        pieces
+            .into_iter()
+            .map(move |(offset, piece)| (start + offset, folded(piece)))
     })
 }
 
@@ -31,8 +33,13 @@ fn folded(word: &str) -> String {
         return word[..word.len().min(LONGEST)].to_ascii_lowercase();
     }
     let is_optional = |c: &char| {
-        matches!(c, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5c7}' | '\u{64b}'..='\u{65f}') || c.is_whitespace()
+        matches!(c, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5c7}' | '\u{64b}'..='\u{65f}')
+            || c.is_whitespace()
     };
-    let bare: String = word.nfkd().filter(|c| !is_optional(c)).take(LONGEST).collect();
+    let bare: String = word
+        .nfkd()
+        .filter(|c| !is_optional(c))
+        .take(LONGEST)
+        .collect();
     bare.to_uppercase().to_lowercase().replace('’', "'")
 }

@@ -18,15 +18,23 @@ pub struct Store(Pools);
 
 #[derive(Clone)]
 enum Pools {
-    Sqlite { writer: SqlitePool, readers: SqlitePool },
-    Postgres { writer: PgPool, readers: PgPool },
+    Sqlite {
+        writer: SqlitePool,
+        readers: SqlitePool,
+    },
+    Postgres {
+        writer: PgPool,
+        readers: PgPool,
+    },
 }
 
 impl Store {
     /// Opens the database, creating and migrating it as needed.
     pub async fn open(url: &str) -> Result<Self> {
         let store = match url.split_once("://") {
-            Some(("sqlite", path)) if !path.is_empty() && path != ":memory:" => Self::sqlite(Path::new(path)).await?,
+            Some(("sqlite", path)) if !path.is_empty() && path != ":memory:" => {
+                Self::sqlite(Path::new(path)).await?
+            }
             Some(("postgres" | "postgresql", _)) => Self::postgres(url).await?,
             _ => return Err(Error::Url),
         };
@@ -46,13 +54,21 @@ impl Store {
             // Large sets and waits for the lock are slow by design, and a warning would print SQL in the terminal.
             .disable_statement_logging();
         let pool = |size, wait| {
-            SqlitePoolOptions::new().max_connections(size).acquire_timeout(wait).test_before_acquire(false)
+            SqlitePoolOptions::new()
+                .max_connections(size)
+                .acquire_timeout(wait)
+                .test_before_acquire(false)
         };
         let mut attempts = 0;
         let writer = loop {
-            match pool(1, LOCK_WAIT).connect_with(options.clone().journal_mode(SqliteJournalMode::Wal)).await {
+            match pool(1, LOCK_WAIT)
+                .connect_with(options.clone().journal_mode(SqliteJournalMode::Wal))
+                .await
+            {
                 // Entering WAL mode does not wait for a lock, so two first starts can collide here.
-                Err(sqlx::Error::Database(error)) if is_busy(error.code().as_deref()) && attempts < 200 => {
+                Err(sqlx::Error::Database(error))
+                    if is_busy(error.code().as_deref()) && attempts < 200 =>
+                {
                     attempts += 1
                 }
                 connected => break connected?,
@@ -64,12 +80,21 @@ impl Store {
     }
 
     async fn postgres(url: &str) -> Result<Self> {
-        let options = url.parse::<sqlx::postgres::PgConnectOptions>()?.disable_statement_logging();
+        let options = url
+            .parse::<sqlx::postgres::PgConnectOptions>()?
+            .disable_statement_logging();
         // A pool retries a refused connection until it times out, and then hides the cause.
         sqlx::Connection::close(options.connect().await?).await?;
-        let pool = |size, wait| PgPoolOptions::new().max_connections(size).acquire_timeout(wait);
+        let pool = |size, wait| {
+            PgPoolOptions::new()
+                .max_connections(size)
+                .acquire_timeout(wait)
+        };
         let writer = pool(1, LOCK_WAIT).connect_lazy_with(options.clone());
-        Ok(Self(Pools::Postgres { writer, readers: pool(6, READ_WAIT).connect_lazy_with(options) }))
+        Ok(Self(Pools::Postgres {
+            writer,
+            readers: pool(6, READ_WAIT).connect_lazy_with(options),
+        }))
     }
 
     pub async fn read(&self) -> Result<Db> {
@@ -83,9 +108,11 @@ impl Store {
     pub async fn read_frozen(&self) -> Result<Db> {
         Ok(Db(match &self.0 {
             Pools::Sqlite { readers, .. } => Connection::SqliteTx(readers.begin().await?),
-            Pools::Postgres { readers, .. } => {
-                Connection::PostgresTx(readers.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?)
-            }
+            Pools::Postgres { readers, .. } => Connection::PostgresTx(
+                readers
+                    .begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+                    .await?,
+            ),
         }))
     }
 
@@ -93,18 +120,23 @@ impl Store {
     pub async fn write(&self) -> Result<Tx> {
         let mut tx = self.begin().await?;
         if tx.is_postgres() {
-            tx.execute("UPDATE sites SET revision = revision WHERE id = $1", &[]).await?;
+            tx.execute("UPDATE sites SET revision = revision WHERE id = $1", &[])
+                .await?;
         }
         Ok(tx)
     }
 
     pub(crate) async fn begin(&self) -> Result<Tx> {
         Ok(Tx(Db(match &self.0 {
-            Pools::Sqlite { writer, .. } => Connection::SqliteTx(writer.begin_with("BEGIN IMMEDIATE").await?),
-            // Each statement must see what the lock's last holder committed, whatever the server's default is.
-            Pools::Postgres { writer, .. } => {
-                Connection::PostgresTx(writer.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").await?)
+            Pools::Sqlite { writer, .. } => {
+                Connection::SqliteTx(writer.begin_with("BEGIN IMMEDIATE").await?)
             }
+            // Each statement must see what the lock's last holder committed, whatever the server's default is.
+            Pools::Postgres { writer, .. } => Connection::PostgresTx(
+                writer
+                    .begin_with("BEGIN ISOLATION LEVEL READ COMMITTED")
+                    .await?,
+            ),
         })))
     }
 
@@ -126,5 +158,6 @@ impl Store {
 /// The low byte of an extended result code is the primary one.
 fn is_busy(code: Option<&str>) -> bool {
     const SQLITE_BUSY: u32 = 5;
-    code.and_then(|code| code.parse::<u32>().ok()).is_some_and(|code| code & 0xff == SQLITE_BUSY)
+    code.and_then(|code| code.parse::<u32>().ok())
+        .is_some_and(|code| code & 0xff == SQLITE_BUSY)
 }

@@ -18,7 +18,9 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     #[error("the database URL must be sqlite://PATH or postgres://USER:PASSWORD@HOST/NAME")]
     Url,
-    #[error("the database was made by a newer release (format {found}; this one knows {known}). Upgrade fluentcms")]
+    #[error(
+        "the database was made by a newer release (format {found}; this one knows {known}). Upgrade fluentcms"
+    )]
     Newer { found: i64, known: i64 },
     #[error("the database's folder cannot be made: {0}")]
     Folder(#[from] std::io::Error),

@@ -12,12 +12,17 @@ pub(crate) async fn run(store: &Store) -> Result<()> {
     }
     let mut tx = store.begin().await?;
     if tx.is_postgres() {
-        tx.script("SELECT pg_advisory_xact_lock(hashtext('fluentcms migrations'))").await?;
+        tx.script("SELECT pg_advisory_xact_lock(hashtext('fluentcms migrations'))")
+            .await?;
     }
     tx.script("CREATE TABLE IF NOT EXISTS migrations (site_id BIGINT NOT NULL, number BIGINT PRIMARY KEY)").await?;
     for (number, migration) in (1_i64..).zip(MIGRATIONS).skip(applied(&mut tx).await?) {
         tx.script(migration).await?;
-        tx.execute("INSERT INTO migrations (site_id, number) VALUES ($1, $2)", &[number.into()]).await?;
+        tx.execute(
+            "INSERT INTO migrations (site_id, number) VALUES ($1, $2)",
+            &[number.into()],
+        )
+        .await?;
     }
     tx.commit().await
 }
@@ -31,7 +36,13 @@ async fn applied(db: &mut Db) -> Result<usize> {
     if db.number(has_table, &[]).await? == 0 {
         return Ok(0);
     }
-    let found = db.number("SELECT MAX(number) FROM migrations WHERE site_id = $1", &[]).await?;
+    let found = db
+        .number("SELECT MAX(number) FROM migrations WHERE site_id = $1", &[])
+        .await?;
     let known = MIGRATIONS.len() as i64;
-    if found > known { Err(Error::Newer { found, known }) } else { Ok(found as usize) }
+    if found > known {
+        Err(Error::Newer { found, known })
+    } else {
+        Ok(found as usize)
+    }
 }

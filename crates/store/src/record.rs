@@ -18,9 +18,13 @@ pub(crate) enum Arg<'a> {
 impl<'a> From<Option<&'a str>> for Arg<'a> {
     /// PostgreSQL's text cannot hold NUL, so neither database is given one. JSON has it escaped already.
     fn from(text: Option<&'a str>) -> Self {
-        Self::Text(
-            text.map(|text| if text.contains('\0') { text.replace('\0', "\u{fffd}").into() } else { text.into() }),
-        )
+        Self::Text(text.map(|text| {
+            if text.contains('\0') {
+                text.replace('\0', "\u{fffd}").into()
+            } else {
+                text.into()
+            }
+        }))
     }
 }
 
@@ -53,7 +57,10 @@ pub(crate) enum Row {
 impl Row {
     pub fn get<T>(&self, index: usize) -> Result<T>
     where
-        T: for<'r> Decode<'r, Sqlite> + for<'r> Decode<'r, Postgres> + Type<Sqlite> + Type<Postgres>,
+        T: for<'r> Decode<'r, Sqlite>
+            + for<'r> Decode<'r, Postgres>
+            + Type<Sqlite>
+            + Type<Postgres>,
     {
         Ok(match self {
             Self::Sqlite(row) => row.try_get(index)?,
@@ -72,7 +79,11 @@ pub(crate) trait Record: Sized {
 
     /// The column list of a `SELECT`, each qualified with the table's name.
     fn columns() -> String {
-        Self::COLUMNS.iter().map(|column| format!("{}.{column}", Self::TABLE)).collect::<Vec<_>>().join(", ")
+        Self::COLUMNS
+            .iter()
+            .map(|column| format!("{}.{column}", Self::TABLE))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }
 

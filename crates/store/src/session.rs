@@ -44,11 +44,14 @@ macro_rules! on_either {
 
 macro_rules! query {
     ($sql:expr, $args:expr) => {
-        $args.iter().fold(sqlx::query(AssertSqlSafe($sql)).bind(SITE), |query, arg| match arg {
-            Arg::Text(text) => query.bind(text.as_deref()),
-            Arg::Number(number) => query.bind(*number),
-            Arg::Flag(flag) => query.bind(*flag),
-        })
+        $args.iter().fold(
+            sqlx::query(AssertSqlSafe($sql)).bind(SITE),
+            |query, arg| match arg {
+                Arg::Text(text) => query.bind(text.as_deref()),
+                Arg::Number(number) => query.bind(*number),
+                Arg::Flag(flag) => query.bind(*flag),
+            },
+        )
     };
 }
 
@@ -83,11 +86,20 @@ impl Db {
     }
 
     /// Runs `sql` for batches of `keys`, which stand where it says `{keys}`.
-    pub(crate) async fn rows_for(&mut self, sql: &str, args: &[Arg<'_>], keys: &[String]) -> Result<Vec<Row>> {
+    pub(crate) async fn rows_for(
+        &mut self,
+        sql: &str,
+        args: &[Arg<'_>],
+        keys: &[String],
+    ) -> Result<Vec<Row>> {
         let mut rows = Vec::new();
         for batch in keys.chunks(BATCH) {
             let sql = sql.replace("{keys}", &placeholders(args.len() + 2, batch.len()));
-            let args: Vec<Arg> = args.iter().cloned().chain(batch.iter().map(Arg::from)).collect();
+            let args: Vec<Arg> = args
+                .iter()
+                .cloned()
+                .chain(batch.iter().map(Arg::from))
+                .collect();
             rows.append(&mut self.rows(&sql, &args).await?);
         }
         Ok(rows)
@@ -96,17 +108,41 @@ impl Db {
     /// The one number that `sql` selects; 0 if it is null or there is no row.
     pub(crate) async fn number(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<i64> {
         let rows = self.rows(sql, args).await?;
-        Ok(rows.first().map(|row| row.get::<Option<i64>>(0)).transpose()?.flatten().unwrap_or(0))
+        Ok(rows
+            .first()
+            .map(|row| row.get::<Option<i64>>(0))
+            .transpose()?
+            .flatten()
+            .unwrap_or(0))
     }
 
     /// The site's records that match `rest`, the part of the statement after `WHERE site_id = $1`.
-    pub(crate) async fn select<R: Record>(&mut self, rest: &str, args: &[Arg<'_>]) -> Result<Vec<R>> {
-        let sql = format!("SELECT {} FROM {} WHERE site_id = $1 {rest}", R::columns(), R::TABLE);
-        self.rows(&sql, args).await?.iter().map(|row| R::read(row, &mut 0)).collect()
+    pub(crate) async fn select<R: Record>(
+        &mut self,
+        rest: &str,
+        args: &[Arg<'_>],
+    ) -> Result<Vec<R>> {
+        let sql = format!(
+            "SELECT {} FROM {} WHERE site_id = $1 {rest}",
+            R::columns(),
+            R::TABLE
+        );
+        self.rows(&sql, args)
+            .await?
+            .iter()
+            .map(|row| R::read(row, &mut 0))
+            .collect()
     }
 
     pub(crate) async fn count<R: Record>(&mut self, rest: &str, args: &[Arg<'_>]) -> Result<i64> {
-        self.number(&format!("SELECT COUNT(*) FROM {} WHERE site_id = $1 {rest}", R::TABLE), args).await
+        self.number(
+            &format!(
+                "SELECT COUNT(*) FROM {} WHERE site_id = $1 {rest}",
+                R::TABLE
+            ),
+            args,
+        )
+        .await
     }
 }
 
@@ -122,11 +158,17 @@ impl Tx {
 
     /// Gives the number of rows changed.
     pub(crate) async fn execute(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<u64> {
-        on_either!(self.0, |connection, _| Ok(query!(sql, args).execute(connection).await?.rows_affected()))
+        on_either!(self.0, |connection, _| Ok(query!(sql, args)
+            .execute(connection)
+            .await?
+            .rows_affected()))
     }
 
     pub(crate) async fn script(&mut self, sql: &'static str) -> Result<()> {
-        on_either!(self.0, |connection, _| sqlx::raw_sql(sql).execute(connection).await.map(drop)?);
+        on_either!(self.0, |connection, _| sqlx::raw_sql(sql)
+            .execute(connection)
+            .await
+            .map(drop)?);
         Ok(())
     }
 
@@ -136,16 +178,25 @@ impl Tx {
 
     /// Inserts the records, replacing any whose `key` columns are taken.
     pub(crate) async fn upsert<R: Record>(&mut self, records: &[R], key: &str) -> Result<()> {
-        let others = R::COLUMNS.iter().filter(|column| !key.split(", ").any(|part| part == **column));
-        let updates: Vec<String> = others.map(|column| format!("{column} = excluded.{column}")).collect();
-        self.insert_with(records, &format!("ON CONFLICT ({key}) DO UPDATE SET {}", updates.join(", "))).await
+        let others = R::COLUMNS
+            .iter()
+            .filter(|column| !key.split(", ").any(|part| part == **column));
+        let updates: Vec<String> = others
+            .map(|column| format!("{column} = excluded.{column}"))
+            .collect();
+        self.insert_with(
+            records,
+            &format!("ON CONFLICT ({key}) DO UPDATE SET {}", updates.join(", ")),
+        )
+        .await
     }
 
     async fn insert_with<R: Record>(&mut self, records: &[R], ending: &str) -> Result<()> {
         let width = R::COLUMNS.len();
         for batch in records.chunks(BATCH) {
-            let rows: Vec<String> =
-                (0..batch.len()).map(|row| format!("($1, {})", placeholders(2 + row * width, width))).collect();
+            let rows: Vec<String> = (0..batch.len())
+                .map(|row| format!("($1, {})", placeholders(2 + row * width, width)))
+                .collect();
             let sql = format!(
                 "INSERT INTO {} (site_id, {}) VALUES {} {ending}",
                 R::TABLE,
@@ -174,5 +225,8 @@ impl DerefMut for Tx {
 }
 
 fn placeholders(first: usize, count: usize) -> String {
-    (first..first + count).map(|number| format!("${number}")).collect::<Vec<_>>().join(", ")
+    (first..first + count)
+        .map(|number| format!("${number}"))
+        .collect::<Vec<_>>()
+        .join(", ")
 }

@@ -24,7 +24,9 @@ impl Context {
 
     /// A context with no site behind it, for testing what a tool does before it reads anything.
     pub fn detached() -> Self {
-        Self(Link::Detached { asked: Arc::default() })
+        Self(Link::Detached {
+            asked: Arc::default(),
+        })
     }
 
     pub fn site(&self) -> Result<(&Engine, &Actor), ToolError> {
@@ -32,7 +34,11 @@ impl Context {
             Link::Site(engine, actor) => Ok((engine, actor)),
             Link::Detached { asked } => {
                 asked.store(true, Ordering::Relaxed);
-                Err(Fault::new("site_unavailable", "This context is detached. Use `Context::new` for a site.").into())
+                Err(Fault::new(
+                    "site_unavailable",
+                    "This context is detached. Use `Context::new` for a site.",
+                )
+                .into())
             }
         }
     }

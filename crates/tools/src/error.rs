@@ -50,10 +50,17 @@ impl ToolError {
             spent += bytes_in_reply(fault);
             spent <= REPLY_BUDGET_BYTES
         };
-        let mut errors: Vec<Fault> = self.errors.into_iter().map(clipped).take_while(fits).collect();
+        let mut errors: Vec<Fault> = self
+            .errors
+            .into_iter()
+            .map(clipped)
+            .take_while(fits)
+            .collect();
         let omitted = total - errors.len();
         if omitted > 0 {
-            let message = format!("{omitted} more errors are not shown. Fix those above and call again for the rest.");
+            let message = format!(
+                "{omitted} more errors are not shown. Fix those above and call again for the rest."
+            );
             errors.push(Fault::new("errors_omitted", message));
         }
         Self { errors }
@@ -62,7 +69,11 @@ impl ToolError {
 
 fn clipped(fault: Fault) -> Fault {
     let path = fault.path.map(|path| clip(&path, LONGEST_PATH));
-    Fault { code: fault.code, message: clip(&fault.message, LONGEST_MESSAGE), path }
+    Fault {
+        code: fault.code,
+        message: clip(&fault.message, LONGEST_MESSAGE),
+        path,
+    }
 }
 
 /// A reply carries each fault twice: as JSON, and as that JSON inside a string.
@@ -73,7 +84,11 @@ fn bytes_in_reply(fault: &Fault) -> usize {
 
 impl fmt::Display for ToolError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let messages: Vec<&str> = self.errors.iter().map(|fault| fault.message.as_str()).collect();
+        let messages: Vec<&str> = self
+            .errors
+            .iter()
+            .map(|fault| fault.message.as_str())
+            .collect();
         formatter.write_str(&messages.join(" "))
     }
 }
@@ -82,7 +97,9 @@ impl std::error::Error for ToolError {}
 
 impl From<Fault> for ToolError {
     fn from(fault: Fault) -> Self {
-        Self { errors: vec![fault] }
+        Self {
+            errors: vec![fault],
+        }
     }
 }
 
@@ -94,7 +111,9 @@ impl From<Vec<Fault>> for ToolError {
 
 impl From<fluentcms_engine::Error> for ToolError {
     fn from(error: fluentcms_engine::Error) -> Self {
-        Self { errors: error.into_faults() }
+        Self {
+            errors: error.into_faults(),
+        }
     }
 }
 
@@ -104,19 +123,23 @@ mod tests {
 
     fn reply_size(error: &ToolError) -> usize {
         let body = error.to_json();
-        json!({"structuredContent": body, "content": [{"type": "text", "text": body.to_string()}]}).to_string().len()
+        json!({"structuredContent": body, "content": [{"type": "text", "text": body.to_string()}]})
+            .to_string()
+            .len()
     }
 
     #[test]
     fn a_short_failure_is_sent_whole() {
         let error = ToolError::from(Fault::new("value_missing", "Add it.").at("price"));
-        let expected = json!({"errors": [{"code": "value_missing", "message": "Add it.", "path": "price"}]});
+        let expected =
+            json!({"errors": [{"code": "value_missing", "message": "Add it.", "path": "price"}]});
         assert_eq!(error.shortened().to_json(), expected);
     }
 
     #[test]
     fn a_long_failure_keeps_its_first_errors_and_counts_the_rest() {
-        let faults = (0..5_000).map(|row| Fault::new("value_invalid", r#"Not "音楽"."#).at(format!("rows[{row}]")));
+        let faults = (0..5_000)
+            .map(|row| Fault::new("value_invalid", r#"Not "音楽"."#).at(format!("rows[{row}]")));
         let error = ToolError::from(faults.collect::<Vec<_>>());
         assert_eq!(error.codes(), ["value_invalid"]);
 
@@ -125,7 +148,10 @@ mod tests {
         assert!(reply_size(&error) < 60_000);
         assert_eq!(shown[0].path.as_deref(), Some("rows[0]"));
         assert_eq!(note.code, "errors_omitted");
-        assert!(note.message.starts_with(&format!("{} more", 5_000 - shown.len())));
+        assert!(
+            note.message
+                .starts_with(&format!("{} more", 5_000 - shown.len()))
+        );
     }
 
     #[test]

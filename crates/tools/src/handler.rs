@@ -13,17 +13,25 @@ use crate::{Context, INTERNAL_ERROR, ToolError, ToolResult};
 pub type Reply = Pin<Box<dyn Future<Output = ToolResult> + Send>>;
 pub type Handler<Input> = Arc<dyn Fn(Context, Input) -> Reply + Send + Sync>;
 
-pub async fn run<Input>(name: &str, handler: &Handler<Input>, context: Context, input: Input) -> ToolResult {
+pub async fn run<Input>(
+    name: &str,
+    handler: &Handler<Input>,
+    context: Context,
+    input: Input,
+) -> ToolResult {
     // Calling the handler inside the future also catches a panic from before its first await.
     let mut reply = pin!(async { handler(context, input).await });
     poll_fn(|task| {
-        catch_unwind(AssertUnwindSafe(|| reply.as_mut().poll(task))).unwrap_or_else(|_| Poll::Ready(Err(crashed(name))))
+        catch_unwind(AssertUnwindSafe(|| reply.as_mut().poll(task)))
+            .unwrap_or_else(|_| Poll::Ready(Err(crashed(name))))
     })
     .await
 }
 
 pub fn crashed(name: &str) -> ToolError {
     tracing::error!(name, "a handler crashed");
-    let message = format!("`{name}` failed inside the server. Try again, and tell the site's operator if it repeats.");
+    let message = format!(
+        "`{name}` failed inside the server. Try again, and tell the site's operator if it repeats."
+    );
     Fault::new(INTERNAL_ERROR, message).into()
 }

@@ -4,7 +4,9 @@ use fluentcms_core::Fault;
 use fluentcms_core::fault::{clip, suggest};
 
 use crate::uri_template::{capture, shape};
-use crate::{RESOURCE_NOT_FOUND, Resource, ResourceProvider, TOOL_NOT_FOUND, Tool, ToolProvider, UriParams};
+use crate::{
+    RESOURCE_NOT_FOUND, Resource, ResourceProvider, TOOL_NOT_FOUND, Tool, ToolProvider, UriParams,
+};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum RegistryError {
@@ -14,7 +16,9 @@ pub enum RegistryError {
     DuplicateResource(String),
     #[error("Two resources answer at `{0}`. Move one of them.")]
     DuplicateUri(String),
-    #[error("`{0}` is not a resource URI. Write it like `scheme://path` or `scheme://path/{{variable}}`.")]
+    #[error(
+        "`{0}` is not a resource URI. Write it like `scheme://path` or `scheme://path/{{variable}}`."
+    )]
     MalformedUri(String),
 }
 
@@ -26,11 +30,17 @@ pub struct Registry {
 
 impl Registry {
     pub fn add_tools(&mut self, provider: &dyn ToolProvider) -> Result<(), RegistryError> {
-        provider.tools().into_iter().try_for_each(|tool| self.add_tool(tool))
+        provider
+            .tools()
+            .into_iter()
+            .try_for_each(|tool| self.add_tool(tool))
     }
 
     pub fn add_resources(&mut self, provider: &dyn ResourceProvider) -> Result<(), RegistryError> {
-        provider.resources().into_iter().try_for_each(|resource| self.add_resource(resource))
+        provider
+            .resources()
+            .into_iter()
+            .try_for_each(|resource| self.add_resource(resource))
     }
 
     pub fn tools(&self) -> &[Tool] {
@@ -42,20 +52,39 @@ impl Registry {
     }
 
     pub fn find_tool(&self, name: &str) -> Result<&Tool, Fault> {
-        self.tools.iter().find(|tool| tool.name == name).ok_or_else(|| {
-            let advice = suggest(name, self.tools.iter().map(|tool| tool.name.as_str()));
-            Fault::new(TOOL_NOT_FOUND, format!("There is no tool `{}`. {advice}", clip(name, 80)))
-        })
+        self.tools
+            .iter()
+            .find(|tool| tool.name == name)
+            .ok_or_else(|| {
+                let advice = suggest(name, self.tools.iter().map(|tool| tool.name.as_str()));
+                Fault::new(
+                    TOOL_NOT_FOUND,
+                    format!("There is no tool `{}`. {advice}", clip(name, 80)),
+                )
+            })
     }
 
     /// The resource that answers at `uri`. A fixed URI wins over a template that also fits.
     pub fn find_resource(&self, uri: &str) -> Result<(&Resource, UriParams), Fault> {
-        let fitting = self.resources.iter().filter_map(|resource| Some((resource, capture(&resource.uri, uri)?)));
-        fitting.min_by_key(|(resource, _)| resource.is_template()).ok_or_else(|| {
-            let known: Vec<&str> = self.resources.iter().map(|resource| resource.uri.as_str()).collect();
-            let message = format!("There is no resource at `{}`. Use one of: {}.", clip(uri, 200), known.join(", "));
-            Fault::new(RESOURCE_NOT_FOUND, message)
-        })
+        let fitting = self
+            .resources
+            .iter()
+            .filter_map(|resource| Some((resource, capture(&resource.uri, uri)?)));
+        fitting
+            .min_by_key(|(resource, _)| resource.is_template())
+            .ok_or_else(|| {
+                let known: Vec<&str> = self
+                    .resources
+                    .iter()
+                    .map(|resource| resource.uri.as_str())
+                    .collect();
+                let message = format!(
+                    "There is no resource at `{}`. Use one of: {}.",
+                    clip(uri, 200),
+                    known.join(", ")
+                );
+                Fault::new(RESOURCE_NOT_FOUND, message)
+            })
     }
 
     pub(crate) fn add_tool(&mut self, tool: Tool) -> Result<(), RegistryError> {
@@ -71,10 +100,18 @@ impl Registry {
         if new_shape.is_none() {
             return Err(RegistryError::MalformedUri(resource.uri));
         }
-        if self.resources.iter().any(|known| known.name == resource.name) {
+        if self
+            .resources
+            .iter()
+            .any(|known| known.name == resource.name)
+        {
             return Err(RegistryError::DuplicateResource(resource.name));
         }
-        if self.resources.iter().any(|known| shape(&known.uri) == new_shape) {
+        if self
+            .resources
+            .iter()
+            .any(|known| shape(&known.uri) == new_shape)
+        {
             return Err(RegistryError::DuplicateUri(resource.uri));
         }
         self.resources.push(resource);
@@ -93,18 +130,25 @@ mod tests {
 
     impl ToolProvider for Shop {
         fn tools(&self) -> Vec<Tool> {
-            vec![Tool::read("list_prices", "", "", |_, _: Value| async { Ok(json!({})) })]
+            vec![Tool::read("list_prices", "", "", |_, _: Value| async {
+                Ok(json!({}))
+            })]
         }
     }
 
     impl ResourceProvider for Shop {
         fn resources(&self) -> Vec<Resource> {
-            vec![resource("shop://prices/{sku}", "price"), resource("shop://prices/all", "prices")]
+            vec![
+                resource("shop://prices/{sku}", "price"),
+                resource("shop://prices/all", "prices"),
+            ]
         }
     }
 
     fn resource(uri: &str, name: &str) -> Resource {
-        Resource::new(uri, name, "", "text/plain", |_, params| async move { Ok(json!(params.get("sku"))) })
+        Resource::new(uri, name, "", "text/plain", |_, params| async move {
+            Ok(json!(params.get("sku")))
+        })
     }
 
     fn shop() -> Registry {
@@ -116,15 +160,27 @@ mod tests {
 
     #[test]
     fn duplicates_are_refused() {
-        assert_eq!(shop().add_tools(&Shop), Err(RegistryError::DuplicateTool("list_prices".into())));
-        assert_eq!(shop().add_resources(&Shop), Err(RegistryError::DuplicateResource("price".into())));
+        assert_eq!(
+            shop().add_tools(&Shop),
+            Err(RegistryError::DuplicateTool("list_prices".into()))
+        );
+        assert_eq!(
+            shop().add_resources(&Shop),
+            Err(RegistryError::DuplicateResource("price".into()))
+        );
         let same_uris = resource("shop://prices/{id}", "other");
-        assert_eq!(shop().add_resource(same_uris), Err(RegistryError::DuplicateUri("shop://prices/{id}".into())));
+        assert_eq!(
+            shop().add_resource(same_uris),
+            Err(RegistryError::DuplicateUri("shop://prices/{id}".into()))
+        );
     }
 
     #[test]
     fn an_unknown_tool_is_answered_with_the_nearest_name() {
-        let expected = Fault::new("tool_not_found", "There is no tool `list_price`. Did you mean `list_prices`?");
+        let expected = Fault::new(
+            "tool_not_found",
+            "There is no tool `list_price`. Did you mean `list_prices`?",
+        );
         assert_eq!(shop().find_tool("list_price").err(), Some(expected));
     }
 
@@ -132,8 +188,17 @@ mod tests {
     async fn a_uri_finds_its_resource() {
         let registry = shop();
         let (price, params) = registry.find_resource("shop://prices/belt").unwrap();
-        assert_eq!(price.read(Context::detached(), params).await, Ok(json!("belt")));
-        assert_eq!(registry.find_resource("shop://prices/all").unwrap().0.name, "prices");
-        assert_eq!(registry.find_resource("shop://stock").err().unwrap().code, "resource_not_found");
+        assert_eq!(
+            price.read(Context::detached(), params).await,
+            Ok(json!("belt"))
+        );
+        assert_eq!(
+            registry.find_resource("shop://prices/all").unwrap().0.name,
+            "prices"
+        );
+        assert_eq!(
+            registry.find_resource("shop://stock").err().unwrap().code,
+            "resource_not_found"
+        );
     }
 }

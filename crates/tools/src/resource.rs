@@ -32,7 +32,9 @@ impl Resource {
             name: name.to_owned(),
             description: description.to_owned(),
             media_type: media_type.to_owned(),
-            handler: Arc::new(move |context, params| -> Reply { Box::pin(handler(context, params)) }),
+            handler: Arc::new(move |context, params| -> Reply {
+                Box::pin(handler(context, params))
+            }),
         }
     }
 

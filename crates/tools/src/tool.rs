@@ -39,7 +39,11 @@ impl Tool {
         F: Fn(Context, A) -> R + Send + Sync + 'static,
         R: Future<Output = ToolResult> + Send + 'static,
     {
-        Self { read_only: true, needs: Vec::new(), ..Self::write(name, title, description, handler) }
+        Self {
+            read_only: true,
+            needs: Vec::new(),
+            ..Self::write(name, title, description, handler)
+        }
     }
 
     /// A tool that may store something.
@@ -79,9 +83,17 @@ impl Tool {
     ///
     /// A success is always an object, because older clients take nothing else: another value goes under `result`.
     pub async fn call(&self, context: Context, arguments: Value) -> ToolResult {
-        let arguments = if arguments.is_null() { json!({}) } else { arguments };
+        let arguments = if arguments.is_null() {
+            json!({})
+        } else {
+            arguments
+        };
         let result = handler::run(&self.name, &self.handler, context, arguments).await?;
-        Ok(if result.is_object() { result } else { json!({ "result": result }) })
+        Ok(if result.is_object() {
+            result
+        } else {
+            json!({ "result": result })
+        })
     }
 }
 
@@ -101,23 +113,35 @@ mod tests {
     struct Nothing {}
 
     async fn call(tool: Tool, arguments: Value) -> Result<Value, Vec<String>> {
-        tool.call(Context::detached(), arguments).await.map_err(|error| error.codes())
+        tool.call(Context::detached(), arguments)
+            .await
+            .map_err(|error| error.codes())
     }
 
     #[tokio::test]
     async fn the_handler_gets_typed_arguments() {
-        let tool = Tool::read("repeat", "", "", |_, args: Repeat| ready(Ok(json!(args.text.repeat(args.times)))));
+        let tool = Tool::read("repeat", "", "", |_, args: Repeat| {
+            ready(Ok(json!(args.text.repeat(args.times))))
+        });
         assert!(tool.read_only);
-        assert_eq!(call(tool, json!({"text": "a", "times": "3"})).await, Ok(json!({"result": "aaa"})));
+        assert_eq!(
+            call(tool, json!({"text": "a", "times": "3"})).await,
+            Ok(json!({"result": "aaa"}))
+        );
     }
 
     #[tokio::test]
     async fn faulty_arguments_are_all_reported_and_never_reach_the_handler() {
         let tool = Tool::write("repeat", "", "", |_, _: Repeat| async { panic!("reached") });
         assert!(!tool.read_only);
-        let mut codes = call(tool, json!({"txet": "a", "times": "many"})).await.unwrap_err();
+        let mut codes = call(tool, json!({"txet": "a", "times": "many"}))
+            .await
+            .unwrap_err();
         codes.sort();
-        assert_eq!(codes, ["argument_invalid", "argument_missing", "argument_unknown"]);
+        assert_eq!(
+            codes,
+            ["argument_invalid", "argument_missing", "argument_unknown"]
+        );
     }
 
     #[tokio::test]
@@ -128,7 +152,9 @@ mod tests {
 
     #[tokio::test]
     async fn a_panic_is_an_internal_error() {
-        let at_once = Tool::read("crash", "", "", |_, _: Nothing| -> Reply { panic!("at once") });
+        let at_once = Tool::read("crash", "", "", |_, _: Nothing| -> Reply {
+            panic!("at once")
+        });
         let later = Tool::read("crash", "", "", |_, _: Nothing| async {
             tokio::task::yield_now().await;
             panic!("later")

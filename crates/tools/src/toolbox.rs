@@ -18,7 +18,10 @@ pub struct Toolbox {
 
 impl Toolbox {
     pub fn new(engine: Engine, registry: Registry) -> Self {
-        Self { engine, registry: Arc::new(registry) }
+        Self {
+            engine,
+            registry: Arc::new(registry),
+        }
     }
 
     pub fn registry(&self) -> &Registry {
@@ -31,14 +34,24 @@ impl Toolbox {
 
     /// The tools to offer an actor. They never depend on the site's content.
     pub fn tools_for(&self, actor: &Actor) -> Vec<&Tool> {
-        self.registry.tools().iter().filter(|tool| tool.allowed_by(actor.scope()).is_ok()).collect()
+        self.registry
+            .tools()
+            .iter()
+            .filter(|tool| tool.allowed_by(actor.scope()).is_ok())
+            .collect()
     }
 
     /// Runs a tool and logs the outcome, whatever it is.
     pub async fn call(&self, actor: &Actor, name: &str, arguments: Value) -> ToolResult {
         // In a task of its own, so that a caller who hangs up cancels neither a write nor its log row.
-        let task = tokio::spawn(self.clone().call_and_record(actor.clone(), name.to_owned(), arguments));
-        task.await.unwrap_or_else(|_| Err(crashed(name))).map_err(ToolError::shortened)
+        let task = tokio::spawn(self.clone().call_and_record(
+            actor.clone(),
+            name.to_owned(),
+            arguments,
+        ));
+        task.await
+            .unwrap_or_else(|_| Err(crashed(name)))
+            .map_err(ToolError::shortened)
     }
 
     pub async fn read_resource(&self, actor: &Actor, uri: &str) -> ToolResult {
@@ -46,7 +59,9 @@ impl Toolbox {
         let (resource, params) = self.registry.find_resource(uri)?;
         let result = resource.read(self.context(actor), params).await;
         if let Err(error) = &result {
-            self.engine.note_refusal(actor, &resource.name, &error.errors).await;
+            self.engine
+                .note_refusal(actor, &resource.name, &error.errors)
+                .await;
         }
         result.map_err(ToolError::shortened)
     }
@@ -66,8 +81,17 @@ impl Toolbox {
         if let Err(error) = &result {
             self.engine.note_refusal(&actor, &name, &error.errors).await;
         }
-        let error_codes = result.as_ref().err().map(ToolError::codes).unwrap_or_default();
-        let call = ToolCall { tool: loggable(&name), read_only, error_codes, duration: started.elapsed() };
+        let error_codes = result
+            .as_ref()
+            .err()
+            .map(ToolError::codes)
+            .unwrap_or_default();
+        let call = ToolCall {
+            tool: loggable(&name),
+            read_only,
+            error_codes,
+            duration: started.elapsed(),
+        };
         self.engine.record_call(&actor, call).await;
         result
     }

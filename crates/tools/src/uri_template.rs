@@ -9,7 +9,10 @@ pub struct UriParams(Vec<(String, String)>);
 impl UriParams {
     /// Empty only if the template has no such variable.
     pub fn get(&self, name: &str) -> &str {
-        self.0.iter().find(|(known, _)| known == name).map_or("", |(_, value)| value)
+        self.0
+            .iter()
+            .find(|(known, _)| known == name)
+            .map_or("", |(_, value)| value)
     }
 }
 
@@ -22,12 +25,16 @@ pub fn capture(template: &str, uri: &str) -> Option<UriParams> {
         let (value, after) = if index + 1 == variables.len() {
             (rest.strip_suffix(then)?, "")
         } else {
-            rest.split_once(then).filter(|(value, _)| !value.contains('/'))?
+            rest.split_once(then)
+                .filter(|(value, _)| !value.contains('/'))?
         };
         if value.is_empty() {
             return None;
         }
-        params.push(((*name).to_owned(), percent_decode_str(value).decode_utf8().ok()?.into_owned()));
+        params.push((
+            (*name).to_owned(),
+            percent_decode_str(value).decode_utf8().ok()?.into_owned(),
+        ));
         rest = after;
     }
     rest.is_empty().then_some(UriParams(params))
@@ -36,7 +43,9 @@ pub fn capture(template: &str, uri: &str) -> Option<UriParams> {
 /// The template without its variables' names: two with one shape match the same URIs. `None` if it is malformed.
 pub fn shape(template: &str) -> Option<String> {
     let (prefix, variables) = parse(template)?;
-    Some(variables.iter().fold(prefix.to_owned(), |shape, variable| shape + "{}" + variable.then))
+    Some(variables.iter().fold(prefix.to_owned(), |shape, variable| {
+        shape + "{}" + variable.then
+    }))
 }
 
 struct Variable<'a> {
@@ -47,12 +56,19 @@ struct Variable<'a> {
 
 fn parse(template: &str) -> Option<(&str, Vec<Variable<'_>>)> {
     let mut pieces = template.split('{');
-    let prefix = pieces.next().filter(|prefix| prefix.contains(':') && !prefix.contains('}'))?;
+    let prefix = pieces
+        .next()
+        .filter(|prefix| prefix.contains(':') && !prefix.contains('}'))?;
     let mut variables: Vec<Variable> = Vec::new();
     for piece in pieces {
         let (name, then) = piece.split_once('}')?;
-        let plain = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        let ambiguous = variables.iter().any(|earlier| earlier.name == name || earlier.then.is_empty());
+        let plain = !name.is_empty()
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let ambiguous = variables
+            .iter()
+            .any(|earlier| earlier.name == name || earlier.then.is_empty());
         if !plain || ambiguous || then.contains('}') {
             return None;
         }
@@ -80,13 +96,22 @@ mod tests {
             ("50% off", "50% off"),
         ] {
             let params = capture(ENTRY, &format!("cms://entries/page/{written}")).unwrap();
-            assert_eq!((params.get("type"), params.get("key"), params.get("other")), ("page", key, ""));
+            assert_eq!(
+                (params.get("type"), params.get("key"), params.get("other")),
+                ("page", key, "")
+            );
         }
     }
 
     #[test]
     fn other_uris_do_not_fit() {
-        for uri in ["cms://entries/page", "cms://entries/page/", "cms://entries//a", "cms://entries/a/%FF", "x://a/b"] {
+        for uri in [
+            "cms://entries/page",
+            "cms://entries/page/",
+            "cms://entries//a",
+            "cms://entries/a/%FF",
+            "x://a/b",
+        ] {
             assert!(capture(ENTRY, uri).is_none(), "{uri}");
         }
         assert!(capture("cms://schema", "cms://schema").is_some());
@@ -95,13 +120,27 @@ mod tests {
 
     #[test]
     fn fixed_text_may_follow_the_last_variable() {
-        assert_eq!(capture("cms://pages/{key}.md", "cms://pages/a.md/b.md").unwrap().get("key"), "a.md/b");
+        assert_eq!(
+            capture("cms://pages/{key}.md", "cms://pages/a.md/b.md")
+                .unwrap()
+                .get("key"),
+            "a.md/b"
+        );
     }
 
     #[test]
     fn malformed_templates_have_no_shape() {
         assert_eq!(shape(ENTRY).as_deref(), Some("cms://entries/{}/{}"));
-        for template in ["schema", "a://{b", "a://b}", "a://{}", "a://{+b}", "a://{b}{c}", "a://{b}/{b}", "a://{b}}"] {
+        for template in [
+            "schema",
+            "a://{b",
+            "a://b}",
+            "a://{}",
+            "a://{+b}",
+            "a://{b}{c}",
+            "a://{b}/{b}",
+            "a://{b}}",
+        ] {
             assert_eq!(shape(template), None, "{template}");
         }
     }

@@ -49,13 +49,18 @@ impl Drop for Bar {
 }
 
 fn line((done, total): (usize, usize), is_checking: bool) -> String {
-    let Some(filled) = (WIDTH * done.min(total)).checked_div(total) else { return "Reading the file".to_owned() };
+    let Some(filled) = (WIDTH * done.min(total)).checked_div(total) else {
+        return "Reading the file".to_owned();
+    };
     let doing = match is_checking {
         true => "Checking",
         false if done < total => "Importing",
         false => "Storing",
     };
-    format!("{doing:9} [{:WIDTH$}] {done}/{total} rows", "#".repeat(filled))
+    format!(
+        "{doing:9} [{:WIDTH$}] {done}/{total} rows",
+        "#".repeat(filled)
+    )
 }
 
 fn draw(line: &str) {
@@ -69,7 +74,13 @@ mod tests {
     #[test]
     fn the_line_follows_the_work() {
         assert_eq!(line((0, 0), false), "Reading the file");
-        assert_eq!(line((10, 100), false), "Importing [###                           ] 10/100 rows");
-        assert_eq!(line((5, 5), true), "Checking  [##############################] 5/5 rows");
+        assert_eq!(
+            line((10, 100), false),
+            "Importing [###                           ] 10/100 rows"
+        );
+        assert_eq!(
+            line((5, 5), true),
+            "Checking  [##############################] 5/5 rows"
+        );
     }
 }

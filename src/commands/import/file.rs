@@ -20,26 +20,45 @@ pub struct File {
 
 pub fn read(path: &Path, format: Option<Format>) -> Result<File, Vec<Fault>> {
     let is_folder = fs::metadata(path).map_err(unreadable(path))?.is_dir();
-    let whole =
-        if path.file_name().is_some() { path.to_owned() } else { path.canonicalize().map_err(unreadable(path))? };
-    let name = whole.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let format = format.or(is_folder.then_some(Format::Markdown)).or(Format::from_file_name(&name));
+    let whole = if path.file_name().is_some() {
+        path.to_owned()
+    } else {
+        path.canonicalize().map_err(unreadable(path))?
+    };
+    let name = whole
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned();
+    let format = format
+        .or(is_folder.then_some(Format::Markdown))
+        .or(Format::from_file_name(&name));
     let format = format.ok_or_else(|| {
-        Fault::new(USAGE, format!("The name `{name}` does not tell its format. Add --format, such as --format csv."))
+        Fault::new(
+            USAGE,
+            format!(
+                "The name `{name}` does not tell its format. Add --format, such as --format csv."
+            ),
+        )
     })?;
     let bytes = match format {
         Format::Markdown if is_folder => markdown(path, pages_in(path)?)?,
         Format::Markdown => markdown(path, vec![(name.clone(), path.to_owned())])?,
         _ => contents(path)?,
     };
-    Ok(File { name, format, bytes })
+    Ok(File {
+        name,
+        format,
+        bytes,
+    })
 }
 
 fn contents(path: &Path) -> Result<Vec<u8>, Fault> {
     within_limit(path, fs::metadata(path).map_err(unreadable(path))?.len())?;
     // A pipe has no size to go by.
     let mut bytes = Vec::new();
-    let read = fs::File::open(path).and_then(|file| file.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    let read = fs::File::open(path)
+        .and_then(|file| file.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
     within_limit(path, read.map_err(unreadable(path))? as u64)?;
     Ok(bytes)
 }
@@ -50,7 +69,10 @@ fn pages_in(root: &Path) -> Result<Vec<(String, PathBuf)>, Fault> {
     while let Some((prefix, folder)) = folders.pop() {
         for entry in fs::read_dir(&folder).map_err(unreadable(&folder))? {
             let entry = entry.map_err(unreadable(&folder))?;
-            let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+            let (name, path) = (
+                entry.file_name().to_string_lossy().into_owned(),
+                entry.path(),
+            );
             if name.starts_with('.') {
                 continue;
             }
@@ -67,12 +89,22 @@ fn pages_in(root: &Path) -> Result<Vec<(String, PathBuf)>, Fault> {
 
 /// The pages as one JSON object, from path to text.
 fn markdown(root: &Path, pages: Vec<(String, PathBuf)>) -> Result<Vec<u8>, Vec<Fault>> {
-    within_limit(root, pages.iter().filter_map(|(_, path)| fs::metadata(path).ok()).map(|about| about.len()).sum())?;
+    within_limit(
+        root,
+        pages
+            .iter()
+            .filter_map(|(_, path)| fs::metadata(path).ok())
+            .map(|about| about.len())
+            .sum(),
+    )?;
     let (mut texts, mut faults) = (Map::new(), Vec::new());
     for (name, path) in pages {
         match String::from_utf8(contents(&path)?) {
             Ok(text) => drop(texts.insert(name, text.into())),
-            Err(_) => faults.push(Fault::new("file_invalid", format!("{name} is not UTF-8. Save it as UTF-8."))),
+            Err(_) => faults.push(Fault::new(
+                "file_invalid",
+                format!("{name} is not UTF-8. Save it as UTF-8."),
+            )),
         }
     }
     unless_faults(Value::Object(texts).to_string().into_bytes(), faults)
@@ -82,11 +114,19 @@ fn within_limit(path: &Path, bytes: u64) -> Result<(), Fault> {
     if bytes <= FILE_BYTES as u64 {
         return Ok(());
     }
-    let message =
-        format!("{} is over {} MB, the most that one import reads. Split it.", path.display(), FILE_BYTES >> 20);
+    let message = format!(
+        "{} is over {} MB, the most that one import reads. Split it.",
+        path.display(),
+        FILE_BYTES >> 20
+    );
     Err(Fault::new("limit_exceeded", message))
 }
 
 fn unreadable(path: &Path) -> impl Fn(io::Error) -> Fault {
-    move |error| Fault::new("file_unreadable", format!("{} cannot be read: {error}.", path.display()))
+    move |error| {
+        Fault::new(
+            "file_unreadable",
+            format!("{} cannot be read: {error}.", path.display()),
+        )
+    }
 }

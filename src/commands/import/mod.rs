@@ -83,14 +83,53 @@ struct Task {
 pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
     let server = options.server.connect()?;
     let file = file::read(&options.path, options.format)?;
-    let Options { slug, key, map, only, create_type, entity, confirm, dry_run, rationale, .. } = options;
-    let Options { decimal, date_format, encoding, list_separator, sheet, .. } = options;
+    let Options {
+        slug,
+        key,
+        map,
+        only,
+        create_type,
+        entity,
+        confirm,
+        dry_run,
+        rationale,
+        ..
+    } = options;
+    let Options {
+        decimal,
+        date_format,
+        encoding,
+        list_separator,
+        sheet,
+        ..
+    } = options;
     let mapping = map.into_iter().collect();
-    let options = Reading { key_column: key, mapping, only, decimal, date_format, encoding, list_separator, sheet };
+    let options = Reading {
+        key_column: key,
+        mapping,
+        only,
+        decimal,
+        date_format,
+        encoding,
+        list_separator,
+        sheet,
+    };
     let rationale = rationale.unwrap_or_else(|| format!("Import {} into {slug}", file.name));
-    let import =
-        Import { slug, format: file.format, file_name: Some(file.name), options, create_type, entity, confirm };
-    let task = Task { import, bytes: file.bytes, rationale, dry_run };
+    let import = Import {
+        slug,
+        format: file.format,
+        file_name: Some(file.name),
+        options,
+        create_type,
+        entity,
+        confirm,
+    };
+    let task = Task {
+        import,
+        bytes: file.bytes,
+        rationale,
+        dry_run,
+    };
     let shown = |mut result: Value| {
         result["dry_run"] = json!(dry_run);
         let text = text::result(&result);
@@ -98,18 +137,46 @@ pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
     };
     match server {
         Some(server) => remote::import(&server, task).await.map(shown),
-        None => on_site(app, common, async |site| import_here(site, common, task).await.map(shown)).await,
+        None => {
+            on_site(app, common, async |site| {
+                import_here(site, common, task).await.map(shown)
+            })
+            .await
+        }
     }
 }
 
-async fn import_here(site: &Site, common: &Common, Task { import, bytes, rationale, dry_run }: Task) -> ToolResult {
+async fn import_here(
+    site: &Site,
+    common: &Common,
+    Task {
+        import,
+        bytes,
+        rationale,
+        dry_run,
+    }: Task,
+) -> ToolResult {
     let (engine, actor) = (&site.engine, caller(site, common).await?);
     engine.admit_call(&actor).await?;
-    let (target, progress) = (Target::New { rationale, sources: Vec::new() }, Progress::default());
+    let (target, progress) = (
+        Target::New {
+            rationale,
+            sources: Vec::new(),
+        },
+        Progress::default(),
+    );
     let bar = Bar::following(progress.clone());
     let imported = match dry_run {
-        true => engine.rehearse_import(&actor, &target, &import, bytes, &progress).await,
-        false => engine.import(&actor, &target, &import, bytes, &progress).await,
+        true => {
+            engine
+                .rehearse_import(&actor, &target, &import, bytes, &progress)
+                .await
+        }
+        false => {
+            engine
+                .import(&actor, &target, &import, bytes, &progress)
+                .await
+        }
     };
     if let Err(fluentcms_engine::Error::Refused(faults)) = &imported {
         engine.note_refusal(&actor, "import", faults).await;
@@ -117,7 +184,9 @@ async fn import_here(site: &Site, common: &Common, Task { import, bytes, rationa
     let imported = imported?;
     let mut result = json!({"change_set": null, "findings": [], "finding_count": 0});
     shapes::extend(&mut result, import_summary(&imported.summary, usize::MAX));
-    let Some(set) = imported.change_set else { return Ok(result) };
+    let Some(set) = imported.change_set else {
+        return Ok(result);
+    };
     bar.checking();
     engine.submit(&actor, &set.id).await?;
     engine.finish_own_jobs().await?;

@@ -29,7 +29,9 @@ fn nothing_acknowledged_is_lost_to_kill_9(site: &Site) {
             drop(server);
         });
     }
-    eventually("a batch goes through", || workload.batch(&workload.agent(site.server())).is_some());
+    eventually("a batch goes through", || {
+        workload.batch(&workload.agent(site.server())).is_some()
+    });
     workload.verify(site.server());
 }
 
@@ -38,20 +40,31 @@ fn thirty_two_racing_agents_lose_no_update(site: &Site) {
     site.seed_rules([("all", auto_publishing("true"))]);
     let servers = [site.another_server(), site.another_server()];
     let agents: Vec<Box<dyn Caller>> = (0..32)
-        .map(|number| match (number % 4, site.issue_key(&format!("agent {number}"), UNCAPPED)) {
-            (server @ (0 | 1), key) => Box::new(servers[server].connect(&key)) as Box<dyn Caller>,
-            (_, key) => Box::new(site.stdio(&key)),
+        .map(|number| {
+            match (
+                number % 4,
+                site.issue_key(&format!("agent {number}"), UNCAPPED),
+            ) {
+                (server @ (0 | 1), key) => {
+                    Box::new(servers[server].connect(&key)) as Box<dyn Caller>
+                }
+                (_, key) => Box::new(site.stdio(&key)),
+            }
         })
         .collect();
     let published = race(32, |number| {
         let call = |tool: &str, arguments| {
-            let reply = agents[number].try_call(tool, arguments).unwrap_or_else(|faults| faults.0);
+            let reply = agents[number]
+                .try_call(tool, arguments)
+                .unwrap_or_else(|faults| faults.0);
             assert!(!reply.to_string().contains("internal_error"), "{reply}");
             reply
         };
         let sign = |round: usize| {
-            let (mug, mark) =
-                (call("get_entry", json!({"type": "product", "key": "mug"})), format!("{number}.{round}"));
+            let (mug, mark) = (
+                call("get_entry", json!({"type": "product", "key": "mug"})),
+                format!("{number}.{round}"),
+            );
             let title = format!("{} {mark}", mug["entry"]["values"]["title"].text());
             let update = json!({"type": "product", "key": "mug", "base_version": mug["entry"]["version"],
                 "values": {"title": title}, "session_id": mark, "rationale": "Sign the mug"});
@@ -66,11 +79,17 @@ fn thirty_two_racing_agents_lose_no_update(site: &Site) {
         };
         (0..3).filter_map(sign).collect::<Vec<_>>()
     });
-    let (mut published, title) = (published.concat(), site.stored("product", "mug")["values"]["title"].take());
+    let (mut published, title) = (
+        published.concat(),
+        site.stored("product", "mug")["values"]["title"].take(),
+    );
     let mut signed: Vec<&str> = title.text().split(' ').skip(1).collect();
     published.sort();
     signed.sort_unstable();
-    assert!(!signed.is_empty() && signed == published, "{signed:?} are live, and {published:?} were published");
+    assert!(
+        !signed.is_empty() && signed == published,
+        "{signed:?} are live, and {published:?} were published"
+    );
     site.cli(&["audit", "verify"]);
 }
 
@@ -109,16 +128,32 @@ fn under_load(site: &Site, break_it: impl Fn() + Sync, mend_it: impl Fn() + Sync
 #[ignore = "it stops the PostgreSQL server; run scripts/faults"]
 fn delivery_goes_on_while_postgresql_restarts() {
     let control = |action: &str| {
-        let script = format!("{} {action} --mode immediate", env::var("FLUENTCMS_TEST_PG_CTL").unwrap());
-        assert!(Command::new("sh").args(["-c", &script]).current_dir("/").status().unwrap().success());
+        let script = format!(
+            "{} {action} --mode immediate",
+            env::var("FLUENTCMS_TEST_PG_CTL").unwrap()
+        );
+        assert!(
+            Command::new("sh")
+                .args(["-c", &script])
+                .current_dir("/")
+                .status()
+                .unwrap()
+                .success()
+        );
     };
-    under_load(&Database::postgres().unwrap().into(), || control("stop"), || control("restart"));
+    under_load(
+        &Database::postgres().unwrap().into(),
+        || control("stop"),
+        || control("restart"),
+    );
 }
 
 #[test]
 #[ignore = "it fills a file system; run scripts/faults"]
 fn a_full_disk_refuses_writes_and_loses_nothing() {
-    let site = Site::from(Database::sqlite_in(env::var("FLUENTCMS_TEST_SMALL_DISK").unwrap().as_ref()));
+    let site = Site::from(Database::sqlite_in(
+        env::var("FLUENTCMS_TEST_SMALL_DISK").unwrap().as_ref(),
+    ));
     let ballast = site.folder().join("ballast");
     let fill = || {
         let full = fs::write(&ballast, vec![1; 64 << 20]).unwrap_err();
@@ -127,4 +162,7 @@ fn a_full_disk_refuses_writes_and_loses_nothing() {
     under_load(&site, fill, || fs::remove_file(&ballast).unwrap());
 }
 
-on_both_databases!(nothing_acknowledged_is_lost_to_kill_9, thirty_two_racing_agents_lose_no_update);
+on_both_databases!(
+    nothing_acknowledged_is_lost_to_kill_9,
+    thirty_two_racing_agents_lose_no_update
+);

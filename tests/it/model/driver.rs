@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use fluentcms::core::links::Resolver;
 use fluentcms::core::state::State as Stage;
-use fluentcms::engine::{self, Actor, Engine, LaterChanges, NewPerson, Person, Policy, Role, Settings};
+use fluentcms::engine::{
+    self, Actor, Engine, LaterChanges, NewPerson, Person, Policy, Role, Settings,
+};
 use fluentcms::tools::{Registry, Toolbox, builtin};
 
 use super::Action;
@@ -37,7 +39,15 @@ pub struct Driver {
 }
 
 pub async fn open(url: &str) -> Engine {
-    Engine::open(url, Settings { media: "unused".to_owned(), ..Settings::default() }).await.unwrap()
+    Engine::open(
+        url,
+        Settings {
+            media: "unused".to_owned(),
+            ..Settings::default()
+        },
+    )
+    .await
+    .unwrap()
 }
 
 /// A refusal is an answer, but a failure is not.
@@ -62,21 +72,52 @@ impl Driver {
     pub async fn start(url: &str) -> Self {
         let (engine, mut registry, mut agents) = (open(url).await, Registry::default(), Vec::new());
         builtin::register(&mut registry, &engine.settings().field_types).unwrap();
-        let person = NewPerson { email: EDITOR, name: None, role: Role::Admin, password: None };
+        let person = NewPerson {
+            email: EDITOR,
+            name: None,
+            role: Role::Admin,
+            password: None,
+        };
         let reviewer = Arc::new(engine.add_person(None, person).await.unwrap());
         for name in 0..SETS {
-            let issued = engine.add_agent(None, &name.to_string(), Policy::default(), None).await.unwrap();
+            let issued = engine
+                .add_agent(None, &name.to_string(), Policy::default(), None)
+                .await
+                .unwrap();
             agents.push(Actor::Agent(Arc::new(issued.agent)));
         }
-        let (tools, slots, live) = (Toolbox::new(engine.clone(), registry), Default::default(), State::default());
-        let mut driver = Self { engine, tools, reviewer, agents, slots, live, history: Vec::new() };
+        let (tools, slots, live) = (
+            Toolbox::new(engine.clone(), registry),
+            Default::default(),
+            State::default(),
+        );
+        let mut driver = Self {
+            engine,
+            tools,
+            reviewer,
+            agents,
+            slots,
+            live,
+            history: Vec::new(),
+        };
         for slot in 0..SETS {
             driver.renew(slot).await;
         }
-        let node = json!({"name": "Node", "slug": "node", "definition": Schema::default().definition()});
+        let node =
+            json!({"name": "Node", "slug": "node", "definition": Schema::default().definition()});
         assert!(driver.write(0, false, "create_content_type", node).await);
         for key in 0..2 {
-            driver.take(0, Action::Write { key, field: Field::Size, value: 0, by_reviewer: false }).await;
+            driver
+                .take(
+                    0,
+                    Action::Write {
+                        key,
+                        field: Field::Size,
+                        value: 0,
+                        by_reviewer: false,
+                    },
+                )
+                .await;
         }
         driver.take(0, Action::Hurry).await;
         driver.take(0, Action::Publish).await;
@@ -85,12 +126,27 @@ impl Driver {
     }
 
     pub async fn take(&mut self, slot: usize, action: Action) {
-        let (engine, id, agent) = (self.engine.clone(), self.slots[slot].id.clone(), self.agents[slot].clone());
+        let (engine, id, agent) = (
+            self.engine.clone(),
+            self.slots[slot].id.clone(),
+            self.agents[slot].clone(),
+        );
         match action {
-            Action::Write { key, field, value, by_reviewer } => self.put(slot, key, field, value, by_reviewer).await,
+            Action::Write {
+                key,
+                field,
+                value,
+                by_reviewer,
+            } => self.put(slot, key, field, value, by_reviewer).await,
             Action::Delete { key } => self.delete(slot, key).await,
-            Action::Rename => self.revise(slot, |schema| schema.size_is_renamed ^= true).await,
-            Action::TogglePrivacy => self.revise(slot, |schema| schema.rank_is_private ^= true).await,
+            Action::Rename => {
+                self.revise(slot, |schema| schema.size_is_renamed ^= true)
+                    .await
+            }
+            Action::TogglePrivacy => {
+                self.revise(slot, |schema| schema.rank_is_private ^= true)
+                    .await
+            }
             Action::Advance => self.advance(slot, true).await,
             Action::Hurry => {
                 for _ in 0..3 {
@@ -102,7 +158,11 @@ impl Driver {
             Action::Publish => self.publish(slot).await,
             Action::Withdraw => drop(accepted(engine.withdraw(&agent, &id).await)),
             Action::RequestChanges => {
-                accepted(engine.request_changes(&self.reviewer, &id, "Not so", &[]).await);
+                accepted(
+                    engine
+                        .request_changes(&self.reviewer, &id, "Not so", &[])
+                        .await,
+                );
                 self.slots[slot].approved = None;
             }
             Action::Reject => {
@@ -116,9 +176,20 @@ impl Driver {
 
     pub async fn compare(&self, url: &str) {
         let (served, fresh) = (delivered(&self.engine).await, open(url).await);
-        let values: Value = served.iter().map(|entry| (entry["key"].text(), entry["values"].clone())).collect();
-        assert_eq!(values, self.live.delivered(), "what is live is not what was approved");
-        assert_eq!(served, delivered(&fresh).await, "the snapshot is not what the database holds");
+        let values: Value = served
+            .iter()
+            .map(|entry| (entry["key"].text(), entry["values"].clone()))
+            .collect();
+        assert_eq!(
+            values,
+            self.live.delivered(),
+            "what is live is not what was approved"
+        );
+        assert_eq!(
+            served,
+            delivered(&fresh).await,
+            "the snapshot is not what the database holds"
+        );
         fresh.verify_audit(None).await.unwrap();
         fresh.close().await.unwrap();
     }
@@ -130,27 +201,73 @@ impl Driver {
     }
 
     async fn renew(&mut self, slot: usize) {
-        let set = self.engine.open_change_set(&self.agents[slot], "A try".to_owned(), Vec::new()).await.unwrap();
-        self.slots[slot] = Slot { id: set.id, ..Slot::default() };
+        let set = self
+            .engine
+            .open_change_set(&self.agents[slot], "A try".to_owned(), Vec::new())
+            .await
+            .unwrap();
+        self.slots[slot] = Slot {
+            id: set.id,
+            ..Slot::default()
+        };
     }
 
     async fn write(&self, slot: usize, by_reviewer: bool, tool: &str, arguments: Value) -> bool {
-        let actor = if by_reviewer { Actor::Person(self.reviewer.clone()) } else { self.agents[slot].clone() };
-        let outcome =
-            self.tools.call(&actor, tool, merged(arguments, json!({"change_set_id": self.slots[slot].id}))).await;
-        assert!(!outcome.as_ref().is_err_and(|error| error.has_code("internal_error")));
+        let actor = if by_reviewer {
+            Actor::Person(self.reviewer.clone())
+        } else {
+            self.agents[slot].clone()
+        };
+        let outcome = self
+            .tools
+            .call(
+                &actor,
+                tool,
+                merged(arguments, json!({"change_set_id": self.slots[slot].id})),
+            )
+            .await;
+        assert!(
+            !outcome
+                .as_ref()
+                .is_err_and(|error| error.has_code("internal_error"))
+        );
         outcome.is_ok()
     }
 
-    async fn put(&mut self, slot: usize, key: usize, field: Field, value: usize, by_reviewer: bool) {
-        let (change, now) = (&self.slots[slot].change, self.live.entries.get(&key).cloned());
-        let (before, after) =
-            change.entries.get(&key).cloned().unwrap_or((now.clone(), Some(now.clone().unwrap_or_default())));
-        let Some(mut after) = after.filter(|_| before.is_some() == now.is_some()) else { return };
-        let name = change.schema.map_or(self.live.schema, |(_, schema)| schema).name(field);
-        let written = if field == Field::Link { json!(value.to_string()) } else { json!(value) };
+    async fn put(
+        &mut self,
+        slot: usize,
+        key: usize,
+        field: Field,
+        value: usize,
+        by_reviewer: bool,
+    ) {
+        let (change, now) = (
+            &self.slots[slot].change,
+            self.live.entries.get(&key).cloned(),
+        );
+        let (before, after) = change
+            .entries
+            .get(&key)
+            .cloned()
+            .unwrap_or((now.clone(), Some(now.clone().unwrap_or_default())));
+        let Some(mut after) = after.filter(|_| before.is_some() == now.is_some()) else {
+            return;
+        };
+        let name = change
+            .schema
+            .map_or(self.live.schema, |(_, schema)| schema)
+            .name(field);
+        let written = if field == Field::Link {
+            json!(value.to_string())
+        } else {
+            json!(value)
+        };
         let entries = json!({"type": "node", "entries": [{"key": key.to_string(), "values": {name: written}}]});
-        if !self.write(slot, by_reviewer, "write_entries", entries).await {
+        if !self
+            .write(slot, by_reviewer, "write_entries", entries)
+            .await
+        {
             return;
         }
         // A write starts again from what is published, and settles the field that it names.
@@ -166,10 +283,16 @@ impl Driver {
 
     async fn delete(&mut self, slot: usize, key: usize) {
         let site = self.engine.published().await.unwrap();
-        let Ok(entry) = site.known_entry("node", &key.to_string()) else { return };
-        let arguments = json!({"type": "node", "key": key.to_string(), "base_version": entry.version()});
+        let Ok(entry) = site.known_entry("node", &key.to_string()) else {
+            return;
+        };
+        let arguments =
+            json!({"type": "node", "key": key.to_string(), "base_version": entry.version()});
         if self.write(slot, false, "delete_entry", arguments).await {
-            self.slots[slot].change.entries.insert(key, (self.live.entries.get(&key).cloned(), None));
+            self.slots[slot]
+                .change
+                .entries
+                .insert(key, (self.live.entries.get(&key).cloned(), None));
         }
     }
 
@@ -180,28 +303,52 @@ impl Driver {
         if old.size_is_renamed != new.size_is_renamed {
             definition["fields"][0]["renamed_from"] = json!(old.name(Field::Size));
         }
-        let base = self.engine.published().await.unwrap().collection("node").unwrap().published.version.number;
+        let base = self
+            .engine
+            .published()
+            .await
+            .unwrap()
+            .collection("node")
+            .unwrap()
+            .published
+            .version
+            .number;
         let arguments = json!({"slug": "node", "base_version": base, "definition": definition});
-        if self.write(slot, false, "revise_content_type", arguments).await {
+        if self
+            .write(slot, false, "revise_content_type", arguments)
+            .await
+        {
             self.slots[slot].change.schema = Some((old, new));
         }
     }
 
     async fn stage(&self, slot: usize) -> Stage {
-        self.engine.checks(&self.agents[slot], &self.slots[slot].id).await.unwrap().change_set.state
+        self.engine
+            .checks(&self.agents[slot], &self.slots[slot].id)
+            .await
+            .unwrap()
+            .change_set
+            .state
     }
 
     async fn advance(&mut self, slot: usize, may_publish: bool) {
         match self.stage(slot).await {
             Stage::Open => {
-                accepted(self.engine.submit(&self.agents[slot], &self.slots[slot].id).await);
+                accepted(
+                    self.engine
+                        .submit(&self.agents[slot], &self.slots[slot].id)
+                        .await,
+                );
                 self.slots[slot].checked_after = self.history.len();
             }
             Stage::AwaitingReview if self.slots[slot].read.is_none() => self.read(slot).await,
             Stage::AwaitingReview => self.approve(slot).await,
             Stage::Approved if may_publish => self.publish(slot).await,
             Stage::ChecksFailed if may_publish => {
-                self.engine.reopen(&self.agents[slot], &self.slots[slot].id).await.unwrap();
+                self.engine
+                    .reopen(&self.agents[slot], &self.slots[slot].id)
+                    .await
+                    .unwrap();
             }
             Stage::ChecksFailed => self.renew_after_discard(slot).await,
             _ => {}
@@ -209,39 +356,75 @@ impl Driver {
     }
 
     async fn renew_after_discard(&mut self, slot: usize) {
-        self.engine.discard(&self.agents[slot], &self.slots[slot].id).await.unwrap();
+        self.engine
+            .discard(&self.agents[slot], &self.slots[slot].id)
+            .await
+            .unwrap();
         self.renew(slot).await;
     }
 
     async fn read(&mut self, slot: usize) {
-        let review = self.engine.review(&Actor::Person(self.reviewer.clone()), &self.slots[slot].id).await.unwrap();
-        self.slots[slot].read = Some((review.change_set.digest.unwrap(), self.live.diff(&self.slots[slot].change)));
+        let review = self
+            .engine
+            .review(&Actor::Person(self.reviewer.clone()), &self.slots[slot].id)
+            .await
+            .unwrap();
+        self.slots[slot].read = Some((
+            review.change_set.digest.unwrap(),
+            self.live.diff(&self.slots[slot].change),
+        ));
     }
 
     async fn approve(&mut self, slot: usize) {
         let set = &mut self.slots[slot];
-        let Some((digest, read)) = set.read.take() else { return };
-        if accepted(self.engine.approve(&self.reviewer, &set.id, Some(&digest)).await).is_some() {
-            assert_eq!(self.live.diff(&set.change), read, "a diff was approved that nobody read");
+        let Some((digest, read)) = set.read.take() else {
+            return;
+        };
+        if accepted(
+            self.engine
+                .approve(&self.reviewer, &set.id, Some(&digest))
+                .await,
+        )
+        .is_some()
+        {
+            assert_eq!(
+                self.live.diff(&set.change),
+                read,
+                "a diff was approved that nobody read"
+            );
             set.approved = Some(read);
         }
     }
 
     async fn publish(&mut self, slot: usize) {
-        let is_due = self.stage(slot).await == Stage::Approved && self.slots[slot].checked_after == self.history.len();
+        let is_due = self.stage(slot).await == Stage::Approved
+            && self.slots[slot].checked_after == self.history.len();
         let set = &self.slots[slot];
         if accepted(self.engine.publish(&self.reviewer, &set.id).await).is_none() {
-            return assert!(!is_due, "an approved set was refused, though nothing had been published since its checks");
+            return assert!(
+                !is_due,
+                "an approved set was refused, though nothing had been published since its checks"
+            );
         }
-        assert_eq!(Some(self.live.diff(&set.change)), set.approved, "a diff was published that nobody approved");
+        assert_eq!(
+            Some(self.live.diff(&set.change)),
+            set.approved,
+            "a diff was published that nobody approved"
+        );
         self.apply(set.id.clone(), &set.change.clone());
         self.renew(slot).await;
     }
 
     async fn revert(&mut self, back: usize) {
-        let Some((id, undoing)) = self.history.iter().rev().nth(back).cloned() else { return };
+        let Some((id, undoing)) = self.history.iter().rev().nth(back).cloned() else {
+            return;
+        };
         let reason = format!("Undo {}", self.history.len());
-        if let Some(set) = accepted(self.engine.revert(&self.reviewer, &id, &reason, LaterChanges::Refuse).await) {
+        if let Some(set) = accepted(
+            self.engine
+                .revert(&self.reviewer, &id, &reason, LaterChanges::Refuse)
+                .await,
+        ) {
             self.apply(set.id, &undoing);
         }
     }

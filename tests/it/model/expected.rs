@@ -60,13 +60,24 @@ fn merge<T: PartialEq + std::fmt::Debug>(now: T, (before, after): Move<T>) -> T 
     if before == after {
         return now;
     }
-    assert!(now == before || now == after, "a later change was lost: {now:?} under {before:?} to {after:?}");
+    assert!(
+        now == before || now == after,
+        "a later change was lost: {now:?} under {before:?} to {after:?}"
+    );
     after
 }
 
 pub fn merge_values(now: &Values, before: &Values, after: &Values) -> Values {
-    let merged = |field| Some((field, *merge(now.get(&field), (before.get(&field), after.get(&field)))?));
-    [Field::Size, Field::Rank, Field::Link].into_iter().filter_map(merged).collect()
+    let merged = |field| {
+        Some((
+            field,
+            *merge(now.get(&field), (before.get(&field), after.get(&field)))?,
+        ))
+    };
+    [Field::Size, Field::Rank, Field::Link]
+        .into_iter()
+        .filter_map(merged)
+        .collect()
 }
 
 impl State {
@@ -74,8 +85,14 @@ impl State {
         let mut next = self.clone();
         if let Some((before, after)) = change.schema {
             next.schema = Schema {
-                size_is_renamed: merge(self.schema.size_is_renamed, (before.size_is_renamed, after.size_is_renamed)),
-                rank_is_private: merge(self.schema.rank_is_private, (before.rank_is_private, after.rank_is_private)),
+                size_is_renamed: merge(
+                    self.schema.size_is_renamed,
+                    (before.size_is_renamed, after.size_is_renamed),
+                ),
+                rank_is_private: merge(
+                    self.schema.rank_is_private,
+                    (before.rank_is_private, after.rank_is_private),
+                ),
             };
         }
         for (key, (before, after)) in &change.entries {
@@ -90,23 +107,48 @@ impl State {
 
     /// The change that leads from `next` back to this.
     pub fn undoing(&self, next: &Self) -> Change {
-        let sides = |key| (key, (next.entries.get(&key).cloned(), self.entries.get(&key).cloned()));
-        let entries = (0..KEYS).map(sides).filter(|(_, (before, after))| before != after).collect();
-        Change { schema: Some((next.schema, self.schema)), entries }
+        let sides = |key| {
+            (
+                key,
+                (
+                    next.entries.get(&key).cloned(),
+                    self.entries.get(&key).cloned(),
+                ),
+            )
+        };
+        let entries = (0..KEYS)
+            .map(sides)
+            .filter(|(_, (before, after))| before != after)
+            .collect();
+        Change {
+            schema: Some((next.schema, self.schema)),
+            entries,
+        }
     }
 
     /// What a reviewer would be shown of a change: each field that it sets, and whether that would be delivered.
     pub fn diff(&self, change: &Change) -> Vec<String> {
         let schema = change.schema.map_or(self.schema, |(_, after)| after);
-        let mut lines = Vec::from_iter(change.schema.map(|_| format!("{:?} to {schema:?}", self.schema)));
+        let mut lines = Vec::from_iter(
+            change
+                .schema
+                .map(|_| format!("{:?} to {schema:?}", self.schema)),
+        );
         for (key, (before, after)) in &change.entries {
             let now = self.entries.get(key);
-            lines.extend((now.is_some() != after.is_some()).then(|| format!("{key} exists: {}", after.is_some())));
+            lines.extend(
+                (now.is_some() != after.is_some())
+                    .then(|| format!("{key} exists: {}", after.is_some())),
+            );
             for field in [Field::Size, Field::Rank, Field::Link] {
-                let [old, new, live] = [before.as_ref(), after.as_ref(), now].map(|side| side?.get(&field));
+                let [old, new, live] =
+                    [before.as_ref(), after.as_ref(), now].map(|side| side?.get(&field));
                 if old != new && live != new {
-                    let is_private = field == Field::Rank && schema.rank_is_private && after.is_some();
-                    lines.push(format!("{key} {field:?}: {live:?} to {new:?}, private: {is_private}"));
+                    let is_private =
+                        field == Field::Rank && schema.rank_is_private && after.is_some();
+                    lines.push(format!(
+                        "{key} {field:?}: {live:?} to {new:?}, private: {is_private}"
+                    ));
                 }
             }
         }
@@ -119,7 +161,10 @@ impl State {
             let value = match field {
                 Field::Rank if self.schema.rank_is_private => return None,
                 Field::Link => {
-                    assert!(self.entries.contains_key(value), "a broken reference is live: {self:?}");
+                    assert!(
+                        self.entries.contains_key(value),
+                        "a broken reference is live: {self:?}"
+                    );
                     json!({"type": "node", "key": value.to_string()})
                 }
                 _ => json!(value),
@@ -128,7 +173,12 @@ impl State {
         };
         self.entries
             .iter()
-            .map(|(key, values)| (key.to_string(), values.iter().filter_map(value).collect::<Value>()))
+            .map(|(key, values)| {
+                (
+                    key.to_string(),
+                    values.iter().filter_map(value).collect::<Value>(),
+                )
+            })
             .collect()
     }
 }

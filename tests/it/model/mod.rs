@@ -44,8 +44,14 @@ enum Action {
 fn action() -> impl Strategy<Value = Action> {
     let field = prop::sample::select(&[Field::Size, Field::Rank, Field::Link][..]);
     let write = (0..KEYS, field, 0..KEYS, prop::bool::weighted(0.4));
-    let others =
-        [Action::Read, Action::Approve, Action::Publish, Action::Withdraw, Action::RequestChanges, Action::Reject];
+    let others = [
+        Action::Read,
+        Action::Approve,
+        Action::Publish,
+        Action::Withdraw,
+        Action::RequestChanges,
+        Action::Reject,
+    ];
     prop_oneof![
         10 => write.prop_map(|(key, field, value, by_reviewer)| Action::Write { key, field, value, by_reviewer }),
         3 => (0..KEYS).prop_map(|key| Action::Delete { key }),
@@ -58,7 +64,10 @@ fn action() -> impl Strategy<Value = Action> {
 }
 
 fn run(new_database: impl Fn() -> Database) {
-    let config = Config { max_shrink_time: 20_000, ..seeded(6) };
+    let config = Config {
+        max_shrink_time: 20_000,
+        ..seeded(6)
+    };
     let (runtime, publishes) = (tokio::runtime::Runtime::new().unwrap(), Cell::new(0));
     let steps = prop::collection::vec((0..SETS, action()), 1..160);
     let outcome = TestRunner::new(config).run(&steps, |steps| {

@@ -21,10 +21,25 @@ async fn contend(url: String, writer: usize, together: Arc<Barrier>) -> Vec<(usi
     for round in 0..ROUNDS {
         together.wait().await;
         let value = 100 * (round + 1) + writer;
-        let patch = Patch { values: [("size".to_owned(), json!(value))].into_iter().collect(), ..Patch::default() };
-        let write = EntryWrite { key: "0".to_owned(), expected: Expected::Anything, patch };
-        let target = Target::New { rationale: "Race".to_owned(), sources: Vec::new() };
-        let id = engine.write_entry(&actor, &target, "node", write).await.unwrap().change_set.id;
+        let patch = Patch {
+            values: [("size".to_owned(), json!(value))].into_iter().collect(),
+            ..Patch::default()
+        };
+        let write = EntryWrite {
+            key: "0".to_owned(),
+            expected: Expected::Anything,
+            patch,
+        };
+        let target = Target::New {
+            rationale: "Race".to_owned(),
+            sources: Vec::new(),
+        };
+        let id = engine
+            .write_entry(&actor, &target, "node", write)
+            .await
+            .unwrap()
+            .change_set
+            .id;
         engine.submit(&actor, &id).await.unwrap();
         engine.finish_own_jobs().await.unwrap();
         engine.approve(&person, &id, None).await.unwrap();
@@ -37,13 +52,23 @@ async fn contend(url: String, writer: usize, together: Arc<Barrier>) -> Vec<(usi
 
 fn racing_writers_take_turns(database: &Database) {
     tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let (driver, together) = (Driver::start(&database.url).await, Arc::new(Barrier::new(WRITERS)));
-        let writers = (0..WRITERS).map(|writer| contend(database.url.clone(), writer, together.clone()));
+        let (driver, together) = (
+            Driver::start(&database.url).await,
+            Arc::new(Barrier::new(WRITERS)),
+        );
+        let writers =
+            (0..WRITERS).map(|writer| contend(database.url.clone(), writer, together.clone()));
         let mut won = writers.collect::<JoinSet<_>>().join_all().await.concat();
         won.sort_unstable();
-        assert_eq!(won.iter().map(|(round, _)| *round).collect::<Vec<_>>(), (0..ROUNDS).collect::<Vec<_>>());
+        assert_eq!(
+            won.iter().map(|(round, _)| *round).collect::<Vec<_>>(),
+            (0..ROUNDS).collect::<Vec<_>>()
+        );
         let fresh = open(&database.url).await;
-        assert_eq!(delivered(&fresh).await[0]["values"]["size"], won[ROUNDS - 1].1);
+        assert_eq!(
+            delivered(&fresh).await[0]["values"]["size"],
+            won[ROUNDS - 1].1
+        );
         driver.engine.verify_audit(None).await.unwrap();
     });
 }

@@ -30,7 +30,10 @@ pub trait Caller: Sync {
         Self: Sized,
     {
         // Rationales differ so that no two calls can be taken for a retry.
-        let opened = self.call("open_change_set", json!({"rationale": format!("Test {}", uuid::Uuid::new_v4())}));
+        let opened = self.call(
+            "open_change_set",
+            json!({"rationale": format!("Test {}", uuid::Uuid::new_v4())}),
+        );
         self.set(opened["change_set"]["id"].text())
     }
 
@@ -39,7 +42,10 @@ pub trait Caller: Sync {
     where
         Self: Sized,
     {
-        ChangeSet { caller: self, id: id.to_owned() }
+        ChangeSet {
+            caller: self,
+            id: id.to_owned(),
+        }
     }
 }
 
@@ -67,8 +73,18 @@ impl<Connection: Mcp> Caller for Connection {
     fn try_call(&self, tool: &str, arguments: Value) -> Result<Value, Faults> {
         let mut reply = self.rpc("tools/call", json!({"name": tool, "arguments": arguments}));
         let structured = reply["result"]["structuredContent"].take();
-        assert!(structured.is_object(), "{tool} gave no structured content: {reply}");
-        assert_eq!(serde_json::from_str::<Value>(reply["result"]["content"][0]["text"].text()).unwrap(), structured);
-        if reply["result"]["isError"] == true { Err(Faults::of(&structured)) } else { Ok(structured) }
+        assert!(
+            structured.is_object(),
+            "{tool} gave no structured content: {reply}"
+        );
+        assert_eq!(
+            serde_json::from_str::<Value>(reply["result"]["content"][0]["text"].text()).unwrap(),
+            structured
+        );
+        if reply["result"]["isError"] == true {
+            Err(Faults::of(&structured))
+        } else {
+            Ok(structured)
+        }
     }
 }

@@ -44,24 +44,33 @@ impl ChangeSet<'_> {
 
     #[track_caller]
     pub fn revise_type(&self, slug: &str, base_version: u64, definition: Value) -> Value {
-        let arguments = json!({"slug": slug, "base_version": base_version, "definition": definition});
+        let arguments =
+            json!({"slug": slug, "base_version": base_version, "definition": definition});
         self.call("revise_content_type", arguments)["content_type"].take()
     }
 
     #[track_caller]
     pub fn create(&self, slug: &str, key: &str, values: Value) -> Value {
-        self.call("create_entry", json!({"type": slug, "key": key, "values": values}))["entry"].take()
+        self.call(
+            "create_entry",
+            json!({"type": slug, "key": key, "values": values}),
+        )["entry"]
+            .take()
     }
 
     #[track_caller]
     pub fn update(&self, slug: &str, key: &str, base_version: u64, values: Value) -> Value {
-        let arguments = json!({"type": slug, "key": key, "base_version": base_version, "values": values});
+        let arguments =
+            json!({"type": slug, "key": key, "base_version": base_version, "values": values});
         self.call("update_entry", arguments)["entry"].take()
     }
 
     #[track_caller]
     pub fn delete(&self, slug: &str, key: &str, base_version: u64) {
-        self.call("delete_entry", json!({"type": slug, "key": key, "base_version": base_version}));
+        self.call(
+            "delete_entry",
+            json!({"type": slug, "key": key, "base_version": base_version}),
+        );
     }
 
     /// The set, with the first page of its operations.
@@ -78,7 +87,9 @@ impl ChangeSet<'_> {
     /// Each operation as `[kind, item, base_version, proposed_version]`.
     #[track_caller]
     pub fn operations(&self) -> Value {
-        let row = |operation: &Value| operation.pick(&["kind", "item", "base_version", "proposed_version"]);
+        let row = |operation: &Value| {
+            operation.pick(&["kind", "item", "base_version", "proposed_version"])
+        };
         self.read()["operations"].list().iter().map(row).collect()
     }
 
@@ -87,7 +98,10 @@ impl ChangeSet<'_> {
     pub fn affected(&self) -> Value {
         let (mut items, mut cursor) = (Vec::new(), Value::Null);
         loop {
-            let page = self.caller.call("get_change_set_diff", json!({"id": self.id, "limit": 200, "cursor": cursor}));
+            let page = self.caller.call(
+                "get_change_set_diff",
+                json!({"id": self.id, "limit": 200, "cursor": cursor}),
+            );
             items.extend_from_slice(page["affected"]["items"].list());
             if page["next_cursor"].is_null() {
                 assert_eq!(page["affected"]["total"], items.len());
@@ -102,8 +116,14 @@ impl ChangeSet<'_> {
     #[track_caller]
     pub fn checks(&self) -> (String, Faults) {
         let checks = self.ask("get_change_set_checks");
-        let blocking = checks["findings"].list().iter().filter(|finding| finding["severity"] == "block");
-        (checks["state"].text().to_owned(), Faults(blocking.cloned().collect()))
+        let blocking = checks["findings"]
+            .list()
+            .iter()
+            .filter(|finding| finding["severity"] == "block");
+        (
+            checks["state"].text().to_owned(),
+            Faults(blocking.cloned().collect()),
+        )
     }
 
     /// Submits, and waits for the checks to pass.

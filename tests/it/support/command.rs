@@ -11,10 +11,16 @@ use super::Faults;
 /// The binary, deaf to whatever settings the developer's shell has.
 pub fn fluentcms(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_fluentcms"));
-    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("FLUENTCMS_")) {
+    for (name, _) in
+        std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("FLUENTCMS_"))
+    {
         command.env_remove(name);
     }
-    command.current_dir(folder).env_remove("CLICOLOR_FORCE").env("NO_PROXY", "127.0.0.1").stdin(Stdio::null());
+    command
+        .current_dir(folder)
+        .env_remove("CLICOLOR_FORCE")
+        .env("NO_PROXY", "127.0.0.1")
+        .stdin(Stdio::null());
     command
 }
 
@@ -31,7 +37,12 @@ impl Run {
     }
 
     pub fn with_input(command: &mut Command, input: &str) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         // A command that refuses may exit without reading; its status tells the test so.
         child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
         child.wait_with_output().unwrap().into()
@@ -54,7 +65,8 @@ impl Run {
 
     #[track_caller]
     pub fn refused(&self) -> Faults {
-        self.outcome().expect_err("the command should have been refused")
+        self.outcome()
+            .expect_err("the command should have been refused")
     }
 
     /// What a successful command printed for a person to read.
@@ -68,6 +80,10 @@ impl Run {
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            status: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }

@@ -25,12 +25,19 @@ impl Database {
     pub fn sqlite_in(parent: &Path) -> Self {
         let folder = TempDir::new_in(parent).unwrap();
         let url = format!("sqlite://{}", folder.path().join("site.db").display());
-        Self { url, folder, variables: Mutex::default(), _postgres: None }
+        Self {
+            url,
+            folder,
+            variables: Mutex::default(),
+            _postgres: None,
+        }
     }
 
     /// A new database on the server that `FLUENTCMS_TEST_POSTGRES` names, if it names one.
     pub fn postgres() -> Option<Self> {
-        let server = std::env::var("FLUENTCMS_TEST_POSTGRES").ok().filter(|url| !url.is_empty())?;
+        let server = std::env::var("FLUENTCMS_TEST_POSTGRES")
+            .ok()
+            .filter(|url| !url.is_empty())?;
         let name = format!("fluentcms_test_{}", uuid::Uuid::new_v4().simple());
         execute(&server, format!("CREATE DATABASE {name}")).expect("create a PostgreSQL database");
         let mut url = Url::parse(&server).unwrap();
@@ -50,7 +57,10 @@ impl Database {
 
     /// Gives every later command this environment variable.
     pub fn set_variable(&self, name: &str, value: &str) {
-        self.variables.lock().unwrap().push((name.to_owned(), value.to_owned()));
+        self.variables
+            .lock()
+            .unwrap()
+            .push((name.to_owned(), value.to_owned()));
     }
 
     /// Changes the database behind the product's back, as time or an intruder would.
@@ -62,7 +72,10 @@ impl Database {
     /// The binary, in this folder and pointed at this database.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = fluentcms(self.folder());
-        command.env("FLUENTCMS_DATABASE", &self.url).envs(self.variables.lock().unwrap().clone()).args(arguments);
+        command
+            .env("FLUENTCMS_DATABASE", &self.url)
+            .envs(self.variables.lock().unwrap().clone())
+            .args(arguments);
         command
     }
 
@@ -86,7 +99,10 @@ struct PostgresDatabase {
 impl Drop for PostgresDatabase {
     fn drop(&mut self) {
         // A panic here could abort the run and hide the failure of the test itself.
-        if let Err(error) = execute(&self.server, format!("DROP DATABASE {} WITH (FORCE)", self.name)) {
+        if let Err(error) = execute(
+            &self.server,
+            format!("DROP DATABASE {} WITH (FORCE)", self.name),
+        ) {
             eprintln!("could not drop {}: {error}", self.name);
         }
     }
@@ -94,14 +110,17 @@ impl Drop for PostgresDatabase {
 
 fn execute(url: &str, statement: String) -> sqlx::Result<()> {
     let statement = sqlx::raw_sql(AssertSqlSafe(statement));
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        if url.starts_with("sqlite:") {
-            let mut connection = SqliteConnection::connect(url).await?;
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?
+        .block_on(async {
+            if url.starts_with("sqlite:") {
+                let mut connection = SqliteConnection::connect(url).await?;
+                statement.execute(&mut connection).await?;
+                return connection.close().await;
+            }
+            let mut connection = PgConnection::connect(url).await?;
             statement.execute(&mut connection).await?;
-            return connection.close().await;
-        }
-        let mut connection = PgConnection::connect(url).await?;
-        statement.execute(&mut connection).await?;
-        connection.close().await
-    })
+            connection.close().await
+        })
 }

@@ -16,7 +16,15 @@ impl Site {
     pub fn visitor(&self, role: &str) -> Visitor {
         self.set_variable("FLUENTCMS_AS", EDITOR);
         let email = format!("{role}@example.com");
-        let add = ["user", "add", &email, "--role", role, "--password-stdin", "--json"];
+        let add = [
+            "user",
+            "add",
+            &email,
+            "--role",
+            role,
+            "--password-stdin",
+            "--json",
+        ];
         Run::with_input(&mut self.command(&add), PASSWORD).done();
         Visitor::signed_in(self.server(), &email)
     }
@@ -24,23 +32,42 @@ impl Site {
 
 impl Visitor {
     pub fn stranger(server: &Server) -> Self {
-        Self { url: server.url.clone(), cookie: String::new() }
+        Self {
+            url: server.url.clone(),
+            cookie: String::new(),
+        }
     }
 
     #[track_caller]
     pub fn signed_in(server: &Server, email: &str) -> Self {
-        let response = Self::stranger(server).post("/sign-in", &[("email", email), ("password", PASSWORD)]);
-        let cookie = response.headers().get("set-cookie").expect("a session").to_str().unwrap();
-        Self { url: server.url.clone(), cookie: cookie.split(';').next().unwrap().to_owned() }
+        let response =
+            Self::stranger(server).post("/sign-in", &[("email", email), ("password", PASSWORD)]);
+        let cookie = response
+            .headers()
+            .get("set-cookie")
+            .expect("a session")
+            .to_str()
+            .unwrap();
+        Self {
+            url: server.url.clone(),
+            cookie: cookie.split(';').next().unwrap().to_owned(),
+        }
     }
 
     /// The same browser, sent to another server.
     pub fn at(&self, server: &Server) -> Self {
-        Self { url: server.url.clone(), cookie: self.cookie.clone() }
+        Self {
+            url: server.url.clone(),
+            cookie: self.cookie.clone(),
+        }
     }
 
     pub fn get(&self, path: &str) -> Response {
-        http_client().get(format!("{}{path}", self.url)).header("Cookie", &self.cookie).send().unwrap()
+        http_client()
+            .get(format!("{}{path}", self.url))
+            .header("Cookie", &self.cookie)
+            .send()
+            .unwrap()
     }
 
     #[track_caller]
@@ -52,32 +79,48 @@ impl Visitor {
 
     /// A form that does not say yet where it was sent from.
     pub fn form(&self, path: &str, fields: &[(&str, &str)]) -> RequestBuilder {
-        let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
-        self.sending(path, "application/x-www-form-urlencoded").body(body)
+        let body = url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(fields)
+            .finish();
+        self.sending(path, "application/x-www-form-urlencoded")
+            .body(body)
     }
 
     pub fn post(&self, path: &str, fields: &[(&str, &str)]) -> Response {
-        self.form(path, fields).header("Sec-Fetch-Site", "same-origin").send().unwrap()
+        self.form(path, fields)
+            .header("Sec-Fetch-Site", "same-origin")
+            .send()
+            .unwrap()
     }
 
     /// Submits a media file for review.
     pub fn upload(&self, name: &str, bytes: &[u8]) -> Response {
         let part = "--part\r\nContent-Disposition: form-data; name";
-        let start = format!("{part}=\"then\"\r\n\r\nsubmit\r\n{part}=\"file\"; filename=\"{name}\"\r\n\r\n");
+        let start = format!(
+            "{part}=\"then\"\r\n\r\nsubmit\r\n{part}=\"file\"; filename=\"{name}\"\r\n\r\n"
+        );
         let request = self.sending("/file-editor", "multipart/form-data; boundary=part");
         let body = [start.as_bytes(), bytes, b"\r\n--part--\r\n"].concat();
-        request.header("Sec-Fetch-Site", "same-origin").body(body).send().unwrap()
+        request
+            .header("Sec-Fetch-Site", "same-origin")
+            .body(body)
+            .send()
+            .unwrap()
     }
 
     /// Presses "Approve and publish" on the set as it is now, and gives the status.
     pub fn publish(&self, set: &ChangeSet) -> u16 {
         let digest = set.read()["digest"].take();
         let fields = [("action", "publish"), ("digest", digest.text())];
-        self.post(&format!("/sets/{}", set.id), &fields).status().as_u16()
+        self.post(&format!("/sets/{}", set.id), &fields)
+            .status()
+            .as_u16()
     }
 
     fn sending(&self, path: &str, content_type: &str) -> RequestBuilder {
         let request = http_client().post(format!("{}{path}", self.url));
-        request.header("Cookie", &self.cookie).header("Content-Type", content_type)
+        request
+            .header("Cookie", &self.cookie)
+            .header("Content-Type", content_type)
     }
 }

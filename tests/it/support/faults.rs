@@ -12,8 +12,17 @@ impl Faults {
     #[track_caller]
     pub fn of(failure: &Value) -> Self {
         let errors = &failure["errors"];
-        assert!(errors.as_array().is_some_and(|errors| !errors.is_empty()), "no errors in {failure}");
-        assert!(errors.list().iter().all(|error| !error["message"].text().is_empty()), "no message in {failure}");
+        assert!(
+            errors.as_array().is_some_and(|errors| !errors.is_empty()),
+            "no errors in {failure}"
+        );
+        assert!(
+            errors
+                .list()
+                .iter()
+                .all(|error| !error["message"].text().is_empty()),
+            "no message in {failure}"
+        );
         Self(errors.clone())
     }
 
@@ -50,7 +59,11 @@ impl Faults {
     /// Some message contains this text.
     #[track_caller]
     pub fn says(&self, text: &str) -> &Self {
-        let said = self.0.list().iter().any(|fault| fault["message"].text().contains(text));
+        let said = self
+            .0
+            .list()
+            .iter()
+            .any(|fault| fault["message"].text().contains(text));
         assert!(said, "no message says {text:?} in {:#}", self.0);
         self
     }
@@ -58,14 +71,28 @@ impl Faults {
     /// Some message, path or item contains this text.
     #[track_caller]
     pub fn names(&self, text: &str) -> &Self {
-        let named = |fault: &Value| fault.pick(&["message", "path", "item"]).to_string().contains(text);
-        assert!(self.0.list().iter().any(named), "nothing names {text:?} in {:#}", self.0);
+        let named = |fault: &Value| {
+            fault
+                .pick(&["message", "path", "item"])
+                .to_string()
+                .contains(text)
+        };
+        assert!(
+            self.0.list().iter().any(named),
+            "nothing names {text:?} in {:#}",
+            self.0
+        );
         self
     }
 
     #[track_caller]
     fn assert_all(&self, key: &str, expected: &[&str]) -> &Self {
-        let mut actual: Vec<_> = self.0.list().iter().map(|fault| fault[key].as_str().unwrap_or("")).collect();
+        let mut actual: Vec<_> = self
+            .0
+            .list()
+            .iter()
+            .map(|fault| fault[key].as_str().unwrap_or(""))
+            .collect();
         let mut expected = expected.to_vec();
         actual.sort_unstable();
         expected.sort_unstable();

@@ -11,8 +11,15 @@ use super::timing::PATIENCE;
 pub fn http_client() -> &'static Client {
     static CLIENT: LazyLock<Client> = LazyLock::new(|| {
         // Ports are reused from test to test, so no connection may outlive its request.
-        let builder = Client::builder().no_proxy().no_gzip().pool_max_idle_per_host(0).timeout(PATIENCE);
-        builder.redirect(reqwest::redirect::Policy::none()).build().unwrap()
+        let builder = Client::builder()
+            .no_proxy()
+            .no_gzip()
+            .pool_max_idle_per_host(0)
+            .timeout(PATIENCE);
+        builder
+            .redirect(reqwest::redirect::Policy::none())
+            .build()
+            .unwrap()
     });
     &CLIENT
 }
@@ -26,19 +33,33 @@ impl Agent {
     /// A JSON-RPC request that has no key yet.
     pub fn post(&self, method: &str, params: Value) -> RequestBuilder {
         let message = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
-        http_client().post(&self.endpoint).header("Accept", "application/json, text/event-stream").json(&message)
+        http_client()
+            .post(&self.endpoint)
+            .header("Accept", "application/json, text/event-stream")
+            .json(&message)
     }
 
     /// The HTTP status that a read with this key gets.
     pub fn status(&self) -> u16 {
-        let read = self.post("tools/call", json!({"name": "list_content_types", "arguments": {}}));
-        read.bearer_auth(&self.key).send().unwrap().status().as_u16()
+        let read = self.post(
+            "tools/call",
+            json!({"name": "list_content_types", "arguments": {}}),
+        );
+        read.bearer_auth(&self.key)
+            .send()
+            .unwrap()
+            .status()
+            .as_u16()
     }
 }
 
 impl Mcp for Agent {
     fn rpc(&self, method: &str, params: Value) -> Value {
-        let response = self.post(method, params).bearer_auth(&self.key).send().unwrap();
+        let response = self
+            .post(method, params)
+            .bearer_auth(&self.key)
+            .send()
+            .unwrap();
         let (status, body) = (response.status(), response.text().unwrap());
         serde_json::from_str(&body).unwrap_or_else(|_| panic!("{method} answered {status}: {body}"))
     }

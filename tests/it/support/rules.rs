@@ -14,7 +14,8 @@ pub fn field_rule(slug: &str, field: &str, check: Value, [failing, passing]: [&s
 }
 
 pub fn banning(slug: &str, field: &str, term: &str) -> Value {
-    let check = json!({"type": "banned_terms", "settings": {"terms": [term], "replacement": "well made"}});
+    let check =
+        json!({"type": "banned_terms", "settings": {"terms": [term], "replacement": "well made"}});
     field_rule(slug, field, check, [term, "Warm."])
 }
 
@@ -34,7 +35,10 @@ impl ChangeSet<'_> {
 
     #[track_caller]
     pub fn revise_rule(&self, key: &str, base_version: u64, rule: Value) -> Value {
-        self.call("propose_rule", json!({"key": key, "rule": rule, "base_version": base_version}))
+        self.call(
+            "propose_rule",
+            json!({"key": key, "rule": rule, "base_version": base_version}),
+        )
     }
 
     /// Submits, and returns the whole result of the checks, whichever way the set is routed.

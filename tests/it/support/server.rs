@@ -25,7 +25,11 @@ impl Server {
     /// Starts a `serve` command, and returns once it listens.
     pub fn start(serve: &mut Command) -> Self {
         let mut server = Self::spawn(serve);
-        server.url = server.first_line().strip_prefix("Listening on ").expect("the address comes first").to_owned();
+        server.url = server
+            .first_line()
+            .strip_prefix("Listening on ")
+            .expect("the address comes first")
+            .to_owned();
         server
     }
 
@@ -36,8 +40,16 @@ impl Server {
 
     fn spawn(serve: &mut Command) -> Self {
         let (stdout, stderr) = (NamedTempFile::new().unwrap(), NamedTempFile::new().unwrap());
-        serve.args(["--listen", "127.0.0.1:0"]).stdout(stdout.reopen().unwrap()).stderr(stderr.reopen().unwrap());
-        Self { url: String::new(), process: serve.spawn().unwrap(), stdout, stderr }
+        serve
+            .args(["--listen", "127.0.0.1:0"])
+            .stdout(stdout.reopen().unwrap())
+            .stderr(stderr.reopen().unwrap());
+        Self {
+            url: String::new(),
+            process: serve.spawn().unwrap(),
+            stdout,
+            stderr,
+        }
     }
 
     fn first_line(&mut self) -> String {
@@ -46,7 +58,11 @@ impl Server {
             if let Some((line, _)) = fs::read_to_string(&self.stdout).unwrap().split_once('\n') {
                 return line.to_owned();
             }
-            assert_eq!(self.process.try_wait().unwrap(), None, "the server exited before listening");
+            assert_eq!(
+                self.process.try_wait().unwrap(),
+                None,
+                "the server exited before listening"
+            );
             assert!(Instant::now() < deadline, "the server never listened");
             thread::sleep(Duration::from_millis(5));
         }
@@ -58,21 +74,34 @@ impl Server {
 
     pub fn signal(&self, name: &str) {
         let script = format!("kill -s {name} {}", self.process_id());
-        assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &script])
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     pub fn wait(&mut self) -> Option<i32> {
-        eventually("the server exits", || self.process.try_wait().unwrap().is_some());
+        eventually("the server exits", || {
+            self.process.try_wait().unwrap().is_some()
+        });
         self.process.wait().unwrap().code()
     }
 
     /// Everything printed so far, on both streams.
     pub fn output(&self) -> String {
-        [&self.stdout, &self.stderr].map(|file| fs::read_to_string(file).unwrap_or_default()).concat()
+        [&self.stdout, &self.stderr]
+            .map(|file| fs::read_to_string(file).unwrap_or_default())
+            .concat()
     }
 
     pub fn connect(&self, key: &str) -> Agent {
-        Agent { endpoint: format!("{}/mcp", self.url), key: key.to_owned() }
+        Agent {
+            endpoint: format!("{}/mcp", self.url),
+            key: key.to_owned(),
+        }
     }
 
     pub fn request(&self, path: &str) -> Response {
@@ -81,7 +110,13 @@ impl Server {
 
     pub fn request_with(&self, path: &str, headers: &[(&str, &str)]) -> Response {
         let request = http_client().get(format!("{}{path}", self.url));
-        headers.iter().fold(request, |request, (name, value)| request.header(*name, *value)).send().unwrap()
+        headers
+            .iter()
+            .fold(request, |request, (name, value)| {
+                request.header(*name, *value)
+            })
+            .send()
+            .unwrap()
     }
 
     /// The status and JSON body of a GET with a bearer token.
@@ -107,7 +142,10 @@ impl Server {
     /// An entry as delivery serves it, or `null` for a 404.
     #[track_caller]
     pub fn delivered(&self, slug: &str, key: &str) -> Value {
-        match self.get(&format!("/api/v1/entries/{slug}/{}", utf8_percent_encode(key, ESCAPED_IN_KEYS))) {
+        match self.get(&format!(
+            "/api/v1/entries/{slug}/{}",
+            utf8_percent_encode(key, ESCAPED_IN_KEYS)
+        )) {
             (200, entry) => entry,
             (404, _) => Value::Null,
             (status, body) => panic!("delivery answered {status}: {body}"),

@@ -7,7 +7,9 @@ use std::thread;
 use serde_json::{Value, json};
 
 use super::stdio::StdioAgent;
-use super::{Agent, Caller, ChangeSet, Database, Faults, Json, PROPAGATION, Run, Server, page, product};
+use super::{
+    Agent, Caller, ChangeSet, Database, Faults, Json, PROPAGATION, Run, Server, page, product,
+};
 
 pub const EDITOR: &str = "editor@example.com";
 
@@ -20,7 +22,10 @@ pub struct Site {
 impl From<Database> for Site {
     fn from(database: Database) -> Self {
         database.cli(&["user", "add", EDITOR]);
-        Self { server: OnceLock::new(), database }
+        Self {
+            server: OnceLock::new(),
+            database,
+        }
     }
 }
 
@@ -52,7 +57,9 @@ impl Site {
     /// Adds an agent with these options of `agent add`, and returns its key.
     #[track_caller]
     pub fn issue_key(&self, name: &str, options: &[&str]) -> String {
-        self.cli(&[&["agent", "add", name], options].concat())["key"].text().to_owned()
+        self.cli(&[&["agent", "add", name], options].concat())["key"]
+            .text()
+            .to_owned()
     }
 
     #[track_caller]
@@ -68,7 +75,9 @@ impl Site {
 
     /// Adds a token with these options of `token add`.
     pub fn token(&self, name: &str, options: &[&str]) -> String {
-        self.cli(&[&["token", "add", name], options].concat())["token"].text().to_owned()
+        self.cli(&[&["token", "add", name], options].concat())["token"]
+            .text()
+            .to_owned()
     }
 
     pub fn stdio_agent(&self, name: &str) -> StdioAgent {
@@ -87,7 +96,10 @@ impl Site {
     /// Approves and publishes a waiting set, and gives a running server the time it is allowed to notice.
     #[track_caller]
     pub fn publish(&self, set: &ChangeSet) {
-        assert_eq!(self.review("approve", set, &["--publish"]).done()["change_set"]["state"], "published");
+        assert_eq!(
+            self.review("approve", set, &["--publish"]).done()["change_set"]["state"],
+            "published"
+        );
         self.settle();
     }
 
@@ -108,7 +120,11 @@ impl Site {
     pub fn seed_shop(&self) {
         self.seed(|set| {
             set.create_type("product", product());
-            set.create("product", "mug", json!({"title": "Mug", "price": "10.00", "stock": 5}))
+            set.create(
+                "product",
+                "mug",
+                json!({"title": "Mug", "price": "10.00", "stock": 5}),
+            )
         });
     }
 
@@ -118,7 +134,11 @@ impl Site {
         self.seed(|set| {
             set.create_type("page", page());
             set.create("page", "field", json!({"price": "mug"}));
-            set.create("page", "token", json!({"body": "Only ${{product/mug#price}}."}));
+            set.create(
+                "page",
+                "token",
+                json!({"body": "Only ${{product/mug#price}}."}),
+            );
             set.create("page", "whole", json!({"product": "mug"}))
         });
     }
@@ -135,7 +155,13 @@ impl Site {
     /// Reverts a published set with these options of `review revert`, and returns the undoing set.
     #[track_caller]
     pub fn revert(&self, set: &ChangeSet, options: &[&str]) -> ChangeSet<'_> {
-        let undoing = self.review("revert", set, &[&["--reason", "A mistake"], options].concat()).done();
+        let undoing = self
+            .review(
+                "revert",
+                set,
+                &[&["--reason", "A mistake"], options].concat(),
+            )
+            .done();
         assert_eq!(undoing["change_set"]["state"], "published");
         self.settle();
         self.set(undoing["change_set"]["id"].text())
@@ -162,12 +188,18 @@ impl Site {
     pub fn calls_by(&self, agent: &str) -> Value {
         let calls = self.log(&["calls"]);
         let by_agent = calls.iter().filter(|call| call["agent"] == agent);
-        by_agent.map(|call| call.pick(&["tool", "succeeded", "error_codes"])).collect()
+        by_agent
+            .map(|call| call.pick(&["tool", "succeeded", "error_codes"]))
+            .collect()
     }
 
     /// How often a security event was recorded.
     pub fn security_events(&self, event: &str) -> usize {
-        self.audit(&["--security"]).list().iter().filter(|item| item["event"] == event).count()
+        self.audit(&["--security"])
+            .list()
+            .iter()
+            .filter(|item| item["event"] == event)
+            .count()
     }
 
     fn log(&self, arguments: &[&str]) -> Vec<Value> {

@@ -32,7 +32,11 @@ pub struct Answer {
 
 impl Answer {
     pub fn new(status: u16, body: Value) -> Self {
-        Self { status, body, ..Self::default() }
+        Self {
+            status,
+            body,
+            ..Self::default()
+        }
     }
 }
 
@@ -45,12 +49,25 @@ pub struct StandIn {
 impl StandIn {
     /// `answer` gets each request, and how many came before it.
     pub fn start(answer: impl Fn(&Received, usize) -> Answer + Send + Sync + 'static) -> Self {
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
-        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-        let (url, received) = (format!("http://{}", listener.local_addr().unwrap()), Arc::new(Mutex::new(Vec::new())));
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+            .unwrap();
+        let listener = runtime
+            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+            .unwrap();
+        let (url, received) = (
+            format!("http://{}", listener.local_addr().unwrap()),
+            Arc::new(Mutex::new(Vec::new())),
+        );
         let (log, answer) = (received.clone(), Arc::new(answer));
         let handler = move |uri: Uri, headers: HeaderMap, body: Bytes| async move {
-            let request = Received { path: uri.to_string(), headers, body: String::from_utf8(body.into()).unwrap() };
+            let request = Received {
+                path: uri.to_string(),
+                headers,
+                body: String::from_utf8(body.into()).unwrap(),
+            };
             let answer = {
                 let mut log = log.lock().unwrap();
                 log.push(request.clone());
@@ -58,10 +75,19 @@ impl StandIn {
             };
             tokio::time::sleep(answer.after).await;
             let headers = axum::response::AppendHeaders(answer.headers);
-            (StatusCode::from_u16(answer.status).unwrap(), headers, axum::Json(answer.body)).into_response()
+            (
+                StatusCode::from_u16(answer.status).unwrap(),
+                headers,
+                axum::Json(answer.body),
+            )
+                .into_response()
         };
         runtime.spawn(async { axum::serve(listener, axum::Router::new().fallback(handler)).await });
-        Self { url, received, _runtime: runtime }
+        Self {
+            url,
+            received,
+            _runtime: runtime,
+        }
     }
 
     pub fn received(&self) -> Vec<Received> {

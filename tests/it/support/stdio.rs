@@ -25,18 +25,35 @@ struct Pipes {
 
 impl StdioAgent {
     pub fn start(mcp: &mut Command) -> Self {
-        let mut process = mcp.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut process = mcp
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let stdout = BufReader::new(process.stdout.take().unwrap());
         // Reading on a thread lets a reply that never comes fail the test instead of hanging it.
         let (sender, lines) = channel();
-        thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        thread::spawn(move || {
+            stdout
+                .lines()
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
+        });
 
-        let mut pipes = Pipes { process, lines, last_id: 0 };
+        let mut pipes = Pipes {
+            process,
+            lines,
+            last_id: 0,
+        };
         let client = json!({"name": "tests", "version": "1"});
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+        let hello =
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
         let greeting = pipes.request("initialize", hello)["result"].take();
         pipes.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
-        Self { greeting, pipes: Mutex::new(pipes) }
+        Self {
+            greeting,
+            pipes: Mutex::new(pipes),
+        }
     }
 }
 
@@ -48,14 +65,24 @@ impl Mcp for StdioAgent {
 
 impl Pipes {
     fn send(&mut self, message: Value) {
-        self.process.stdin.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
+        self.process
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(format!("{message}\n").as_bytes())
+            .unwrap();
     }
 
     fn request(&mut self, method: &str, params: Value) -> Value {
         self.last_id += 1;
-        self.send(json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}));
+        self.send(
+            json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}),
+        );
         loop {
-            let line = self.lines.recv_timeout(PATIENCE).expect("a reply on stdout");
+            let line = self
+                .lines
+                .recv_timeout(PATIENCE)
+                .expect("a reply on stdout");
             let message: Value = serde_json::from_str(&line).expect("stdout carries only JSON-RPC");
             if message["id"] == self.last_id {
                 return message;

@@ -27,7 +27,12 @@ pub fn race<T: Send>(runners: usize, run: impl Fn(usize) -> T + Sync) -> Vec<T> 
         run(runner)
     };
     thread::scope(|scope| {
-        let threads: Vec<_> = (0..runners).map(|runner| scope.spawn(move || run_at_start(runner))).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+        let threads: Vec<_> = (0..runners)
+            .map(|runner| scope.spawn(move || run_at_start(runner)))
+            .collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap())
+            .collect()
     })
 }

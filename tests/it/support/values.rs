@@ -16,13 +16,17 @@ pub trait Json {
 impl Json for Value {
     #[track_caller]
     fn text(&self) -> &str {
-        let Some(text) = self.as_str() else { panic!("not a string: {self}") };
+        let Some(text) = self.as_str() else {
+            panic!("not a string: {self}")
+        };
         text
     }
 
     #[track_caller]
     fn list(&self) -> &[Value] {
-        let Some(list) = self.as_array() else { panic!("not a list: {self}") };
+        let Some(list) = self.as_array() else {
+            panic!("not a list: {self}")
+        };
         list
     }
 
@@ -46,6 +50,9 @@ impl Json for Value {
 
 /// `object` with the keys of `extra` laid over it.
 pub fn merged(mut object: Value, extra: Value) -> Value {
-    object.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
+    object
+        .as_object_mut()
+        .unwrap()
+        .extend(extra.as_object().unwrap().clone());
     object
 }

@@ -30,11 +30,20 @@ struct BuiltIn<S> {
     build: fn(S) -> Built,
 }
 
-pub(super) fn check_type<S>(name: &'static str, summary: &'static str, build: fn(S) -> Built) -> Arc<dyn CheckType>
+pub(super) fn check_type<S>(
+    name: &'static str,
+    summary: &'static str,
+    build: fn(S) -> Built,
+) -> Arc<dyn CheckType>
 where
     S: JsonSchema + DeserializeOwned + 'static,
 {
-    Arc::new(BuiltIn { name, summary, form: Form::new(Subject::SETTING), build })
+    Arc::new(BuiltIn {
+        name,
+        summary,
+        form: Form::new(Subject::SETTING),
+        build,
+    })
 }
 
 impl<S: JsonSchema + DeserializeOwned> CheckType for BuiltIn<S> {
@@ -51,21 +60,35 @@ impl<S: JsonSchema + DeserializeOwned> CheckType for BuiltIn<S> {
     }
 
     fn configure(&self, settings: Value, path: &str) -> Result<Arc<dyn Check>, Vec<Fault>> {
-        let settings = if settings.is_null() { Value::Object(Default::default()) } else { settings };
+        let settings = if settings.is_null() {
+            Value::Object(Default::default())
+        } else {
+            settings
+        };
         (self.build)(self.form.read(settings, path)?).map_err(|(name, wanted)| {
             let path = child_path(path, name);
-            Fault::new("setting_invalid", format!("`{path}` must be {wanted}.")).at(path).into()
+            Fault::new("setting_invalid", format!("`{path}` must be {wanted}."))
+                .at(path)
+                .into()
         })
     }
 }
 
-pub(super) fn decimal_setting(name: &'static str, given: Option<Value>) -> Result<Option<Decimal>, Refusal> {
+pub(super) fn decimal_setting(
+    name: &'static str,
+    given: Option<Value>,
+) -> Result<Option<Decimal>, Refusal> {
     let refusal = || (name, "a number, or a string such as \"0.50\"".to_owned());
-    given.map(|given| parse_decimal(&given).ok_or_else(refusal)).transpose()
+    given
+        .map(|given| parse_decimal(&given).ok_or_else(refusal))
+        .transpose()
 }
 
 /// Refuses bounds that every value, or none, would satisfy.
-pub(super) fn usable_bounds<T: PartialOrd>(min: &Option<T>, max: &Option<T>) -> Result<(), Refusal> {
+pub(super) fn usable_bounds<T: PartialOrd>(
+    min: &Option<T>,
+    max: &Option<T>,
+) -> Result<(), Refusal> {
     match (min, max) {
         (None, None) => Err(("max", "given, unless `min` is".to_owned())),
         (Some(min), Some(max)) if min > max => Err(("min", "no more than `max`".to_owned())),
@@ -74,19 +97,31 @@ pub(super) fn usable_bounds<T: PartialOrd>(min: &Option<T>, max: &Option<T>) -> 
 }
 
 /// The finds in one value that are worth reporting: the first of each text, up to a limit.
-pub(super) fn distinct<'a, T>(finds: impl IntoIterator<Item = (&'a str, T)>) -> impl Iterator<Item = (&'a str, T)> {
+pub(super) fn distinct<'a, T>(
+    finds: impl IntoIterator<Item = (&'a str, T)>,
+) -> impl Iterator<Item = (&'a str, T)> {
     let mut seen = HashSet::new();
-    finds.into_iter().filter(move |(text, _)| seen.insert(*text)).take(REPORTED_PER_PATH)
+    finds
+        .into_iter()
+        .filter(move |(text, _)| seen.insert(*text))
+        .take(REPORTED_PER_PATH)
 }
 
 pub(super) fn violation(path: &str, text: Option<&str>, message: String) -> Violation {
-    Violation { path: path.to_owned(), text: text.map(str::to_owned), message, ..Violation::default() }
+    Violation {
+        path: path.to_owned(),
+        text: text.map(str::to_owned),
+        message,
+        ..Violation::default()
+    }
 }
 
 /// For something found in the text as read, which may have come from a fact that it quotes.
 pub(super) fn violation_as_read(text: &Text, found: &str, mut message: String) -> Violation {
     if !text.written.contains(found) {
-        message.push_str(" It reads so with its {{…}} filled in, so the change may belong in the quoted fact.");
+        message.push_str(
+            " It reads so with its {{…}} filled in, so the change may belong in the quoted fact.",
+        );
     }
     violation(&text.path, Some(found), message)
 }

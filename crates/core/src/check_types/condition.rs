@@ -12,7 +12,11 @@ use crate::expression::Expression;
 use crate::fault::clip;
 
 pub(super) fn expression() -> Arc<dyn CheckType> {
-    check_type("expression", "Finds changes for which a CEL expression is not true.", build)
+    check_type(
+        "expression",
+        "Finds changes for which a CEL expression is not true.",
+        build,
+    )
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -27,8 +31,12 @@ struct Condition {
 }
 
 fn build(settings: Settings) -> Built {
-    let expression = Expression::compile(&settings.expression).map_err(|wanted| ("expression", wanted))?;
-    Ok(Arc::new(Condition { expression, shown: clip(&settings.expression, 300) }))
+    let expression =
+        Expression::compile(&settings.expression).map_err(|wanted| ("expression", wanted))?;
+    Ok(Arc::new(Condition {
+        expression,
+        shown: clip(&settings.expression, 300),
+    }))
 }
 
 impl Check for Condition {
@@ -45,7 +53,10 @@ impl Check for Condition {
         vec![violation(
             path,
             None,
-            format!("The expression `{}` {outcome}. Change the entry so that it is true.", self.shown),
+            format!(
+                "The expression `{}` {outcome}. Change the entry so that it is true.",
+                self.shown
+            ),
         )]
     }
 

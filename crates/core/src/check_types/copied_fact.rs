@@ -17,9 +17,10 @@ use crate::links::tokens;
 use crate::schema::Field;
 
 pub(super) fn copied_fact() -> Arc<dyn CheckType> {
-    let summary =
-        "Finds prose that spells out a value of an entity that the entry refers to, and gives the {{…}} to write.";
-    check_type("copied_fact", summary, |check: CopiedFact| Ok(Arc::new(check)))
+    let summary = "Finds prose that spells out a value of an entity that the entry refers to, and gives the {{…}} to write.";
+    check_type("copied_fact", summary, |check: CopiedFact| {
+        Ok(Arc::new(check))
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -40,12 +41,16 @@ struct Facts {
 
 impl Check for CopiedFact {
     fn run(&self, subject: &Subject) -> Vec<Violation> {
-        let Some(facts) = self.facts(subject) else { return Vec::new() };
+        let Some(facts) = self.facts(subject) else {
+            return Vec::new();
+        };
         let mut violations = Vec::new();
         for text in subject.texts() {
             let letters = prose_letters(&text);
-            let copies =
-                facts.numbers_in(text.written, &letters).into_iter().chain(facts.phrases.find(text.written, &letters));
+            let copies = facts
+                .numbers_in(text.written, &letters)
+                .into_iter()
+                .chain(facts.phrases.find(text.written, &letters));
             violations.extend(distinct(copies).filter_map(|(found, tokens)| {
                 let (token, others) = tokens.split_first()?;
                 let others: String =
@@ -71,16 +76,35 @@ impl CopiedFact {
             Some(types) => types.contains(&field.type_name),
             None => self.fields.is_some() || field.type_name == "decimal",
         };
-        let has_name = self.fields.as_ref().is_none_or(|names| names.contains(&field.name));
+        let has_name = self
+            .fields
+            .as_ref()
+            .is_none_or(|names| names.contains(&field.name));
         has_type && has_name && !field.private && field.reference().is_none()
     }
 
     fn facts(&self, subject: &Subject) -> Option<Facts> {
-        let (mut facts, mut has_any) = (Facts { numbers: HashMap::new(), phrases: Phrases::new() }, false);
-        for entity in subject.referred.iter().filter(|entry| entry.content_type.entity && entry.id != subject.entry.id)
+        let (mut facts, mut has_any) = (
+            Facts {
+                numbers: HashMap::new(),
+                phrases: Phrases::new(),
+            },
+            false,
+        );
+        for entity in subject
+            .referred
+            .iter()
+            .filter(|entry| entry.content_type.entity && entry.id != subject.entry.id)
         {
-            for field in entity.content_type.fields.iter().filter(|field| self.looks_for(field)) {
-                let Some(value) = entity.values.get(&field.name) else { continue };
+            for field in entity
+                .content_type
+                .fields
+                .iter()
+                .filter(|field| self.looks_for(field))
+            {
+                let Some(value) = entity.values.get(&field.name) else {
+                    continue;
+                };
                 let token = format!("{{{{{}#{}}}}}", entity.id, field.name);
                 if let Some(number) = number_in(field, value) {
                     facts.numbers.entry(number).or_default().push(token);
@@ -95,17 +119,27 @@ impl CopiedFact {
 }
 
 impl Facts {
-    fn numbers_in<'a>(&'a self, source: &'a str, letters: &[Letter]) -> Vec<(&'a str, &'a Vec<String>)> {
+    fn numbers_in<'a>(
+        &'a self,
+        source: &'a str,
+        letters: &[Letter],
+    ) -> Vec<(&'a str, &'a Vec<String>)> {
         let (mut copies, mut done) = (Vec::new(), 0);
         for range in numerals(source, letters) {
-            let minus =
-                range.start.checked_sub(1).filter(|sign| letters[*sign].c == '-' && is_word_edge(letters, *sign));
+            let minus = range
+                .start
+                .checked_sub(1)
+                .filter(|sign| letters[*sign].c == '-' && is_word_edge(letters, *sign));
             let found = readings(&letters[range.clone()]).find_map(|reading| {
                 let negative = minus.and_then(|sign| Some((sign, self.number(-reading)?)));
                 negative.or_else(|| Some((range.start, self.number(reading)?)))
             });
             if let Some((start, tokens)) = found.filter(|_| range.start >= done) {
-                copies.extend(source.get(source_of(&letters[start..range.end])).map(|text| (text, tokens)));
+                copies.extend(
+                    source
+                        .get(source_of(&letters[start..range.end]))
+                        .map(|text| (text, tokens)),
+                );
                 done = range.end;
             }
         }
@@ -121,14 +155,23 @@ impl Facts {
 
 /// The text as written, with tokens, code and bare addresses blotted out.
 fn prose_letters(text: &Text) -> Vec<Letter> {
-    let (mut letters, tokens) = (letters(text.written, text.prose), tokens(text.written, text.prose));
+    let (mut letters, tokens) = (
+        letters(text.written, text.prose),
+        tokens(text.written, text.prose),
+    );
     let mut in_address = false;
     for letter in &mut letters {
         let start = letter.source().start;
         let token = tokens.get(tokens.partition_point(|token| token.range.end <= start));
-        let starts_address = text.written.get(start..).is_some_and(|rest| rest.starts_with("://"));
+        let starts_address = text
+            .written
+            .get(start..)
+            .is_some_and(|rest| rest.starts_with("://"));
         in_address = (in_address || starts_address) && letter.c.is_ascii_graphic();
-        if letter.is_verbatim || in_address || token.is_some_and(|token| token.range.contains(&start)) {
+        if letter.is_verbatim
+            || in_address
+            || token.is_some_and(|token| token.range.contains(&start))
+        {
             letter.c = BARRIER;
         }
     }

@@ -12,21 +12,33 @@ use crate::entry::Fact;
 
 pub(super) fn source_required() -> Arc<dyn CheckType> {
     let summary = "Finds an entity's values that have no source.";
-    check_type("source_required", summary, |NoSettings {}| Ok(Arc::new(SourceRequired)))
+    check_type("source_required", summary, |NoSettings {}| {
+        Ok(Arc::new(SourceRequired))
+    })
 }
 
 pub(super) fn staleness() -> Arc<dyn CheckType> {
-    let summary = "Finds an entity's values that were not verified recently, or are past their valid_until.";
-    check_type("staleness", summary, |staleness: Staleness| Ok(Arc::new(staleness)))
+    let summary =
+        "Finds an entity's values that were not verified recently, or are past their valid_until.";
+    check_type("staleness", summary, |staleness: Staleness| {
+        Ok(Arc::new(staleness))
+    })
 }
 
 /// Asks `complaint` about each value in scope, by its field's name and its record.
-fn inspect_facts(subject: &Subject, complaint: impl Fn(&str, &Fact) -> Option<String>) -> Vec<Violation> {
+fn inspect_facts(
+    subject: &Subject,
+    complaint: impl Fn(&str, &Fact) -> Option<String>,
+) -> Vec<Violation> {
     let (entry, unrecorded) = (subject.entry, Fact::default());
     (subject.fields.iter())
         .filter(|field| entry.content_type.entity && entry.values.contains_key(&field.name))
         .filter_map(|field| {
-            Some(violation(&field.name, None, complaint(&field.name, entry.fact(field).unwrap_or(&unrecorded))?))
+            Some(violation(
+                &field.name,
+                None,
+                complaint(&field.name, entry.fact(field).unwrap_or(&unrecorded))?,
+            ))
         })
         .collect()
 }
@@ -36,9 +48,9 @@ struct SourceRequired;
 impl Check for SourceRequired {
     fn run(&self, subject: &Subject) -> Vec<Violation> {
         inspect_facts(subject, |name, fact| {
-            fact.source
-                .is_none()
-                .then(|| format!("`{name}` has no source. Say where it came from in `facts.{name}.source`."))
+            fact.source.is_none().then(|| {
+                format!("`{name}` has no source. Say where it came from in `facts.{name}.source`.")
+            })
         })
     }
 }
@@ -64,17 +76,25 @@ impl Staleness {
         let cause = match fact.verified() {
             Some(verified) if now.duration_since(verified) <= self.age_limit() => return None,
             Some(verified) => {
-                format!("was last verified on {}, over {} days ago", verified.strftime("%F"), self.max_age_days)
+                format!(
+                    "was last verified on {}, over {} days ago",
+                    verified.strftime("%F"),
+                    self.max_age_days
+                )
             }
             None => "has never been verified".to_owned(),
         };
-        Some(format!("`{name}` {cause}. Check it against its source, then set `facts.{name}.verified_at` to \"now\"."))
+        Some(format!(
+            "`{name}` {cause}. Check it against its source, then set `facts.{name}.verified_at` to \"now\"."
+        ))
     }
 }
 
 impl Check for Staleness {
     fn run(&self, subject: &Subject) -> Vec<Violation> {
-        inspect_facts(subject, |name, fact| self.complaint(name, fact, subject.now))
+        inspect_facts(subject, |name, fact| {
+            self.complaint(name, fact, subject.now)
+        })
     }
 
     fn max_age(&self) -> Option<SignedDuration> {

@@ -17,7 +17,14 @@ pub fn now() -> Timestamp {
 }
 
 pub fn published(doc: Doc) -> Published {
-    Published { version: Version { number: 1, change_set: "set".into(), doc }, provenance: Provenance::default() }
+    Published {
+        version: Version {
+            number: 1,
+            change_set: "set".into(),
+            doc,
+        },
+        provenance: Provenance::default(),
+    }
 }
 
 pub fn product(values: Value, facts: Value) -> Entry {
@@ -34,18 +41,44 @@ pub fn product(values: Value, facts: Value) -> Entry {
             {"name": "tiers", "type": "list", "settings": {"of": tier}},
         ]});
         Arc::new(
-            ContentType::propose("product", "Product", definition, &Lineage::default(), &FieldTypes::default())
-                .unwrap(),
+            ContentType::propose(
+                "product",
+                "Product",
+                definition,
+                &Lineage::default(),
+                &FieldTypes::default(),
+            )
+            .unwrap(),
         )
     });
     let object = |value: Value| value.as_object().cloned().unwrap_or_default();
-    let patch = Patch { values: object(values), facts: object(facts), ..Patch::default() };
-    let doc = patch.apply(&TYPE, None, None, &Stamp { sources: Vec::new(), at: now(), now: now() }).unwrap();
-    Entry::new("mug".into(), TYPE.clone(), published(Doc::Entry(Arc::new(doc))))
+    let patch = Patch {
+        values: object(values),
+        facts: object(facts),
+        ..Patch::default()
+    };
+    let doc = patch
+        .apply(
+            &TYPE,
+            None,
+            None,
+            &Stamp {
+                sources: Vec::new(),
+                at: now(),
+                now: now(),
+            },
+        )
+        .unwrap();
+    Entry::new(
+        "mug".into(),
+        TYPE.clone(),
+        published(Doc::Entry(Arc::new(doc))),
+    )
 }
 
 pub fn edit<'a>(before: Option<&'a Entry>, after: &'a Entry) -> Edit<'a> {
-    static INITIATOR: LazyLock<Value> = LazyLock::new(|| json!({"kind": "agent", "id": "1", "name": "Stock bot"}));
+    static INITIATOR: LazyLock<Value> =
+        LazyLock::new(|| json!({"kind": "agent", "id": "1", "name": "Stock bot"}));
     Edit {
         kind: Kind::between(before, Some(after)),
         content_type: "product",

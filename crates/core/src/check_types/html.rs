@@ -7,13 +7,18 @@ use pulldown_cmark::{Event, Parser};
 use regex::Regex;
 
 static TAG: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r#"(?s)<!--.*?(?:-->|\z)|<(/?)([A-Za-z][A-Za-z0-9-]*)((?:"[^"]*"|'[^']*'|[^<>"'])*)>"#).ok()
+    Regex::new(
+        r#"(?s)<!--.*?(?:-->|\z)|<(/?)([A-Za-z][A-Za-z0-9-]*)((?:"[^"]*"|'[^']*'|[^<>"'])*)>"#,
+    )
+    .ok()
 });
 static ATTRIBUTE: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r#"([^\s/="']+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?"#).ok());
 
-const INLINE: [&str; 15] =
-    ["", "a", "b", "code", "del", "em", "i", "ins", "mark", "s", "small", "span", "strong", "u", "wbr"];
+const INLINE: [&str; 15] = [
+    "", "a", "b", "code", "del", "em", "i", "ins", "mark", "s", "small", "span", "strong", "u",
+    "wbr",
+];
 const ENTITY_BYTES: usize = 34;
 
 pub(super) struct HtmlTag<'a> {
@@ -25,11 +30,18 @@ pub(super) struct HtmlTag<'a> {
 }
 
 pub(super) fn tags(html: &str) -> impl Iterator<Item = HtmlTag<'_>> {
-    TAG.iter().flat_map(|pattern| pattern.captures_iter(html)).map(|found| {
-        let part = |index| found.get(index).map_or("", |part| part.as_str());
-        let range = found.get(0).map_or(0..0, |whole| whole.range());
-        HtmlTag { range, name: part(2).to_ascii_lowercase(), closes: part(1) == "/", attributes: part(3) }
-    })
+    TAG.iter()
+        .flat_map(|pattern| pattern.captures_iter(html))
+        .map(|found| {
+            let part = |index| found.get(index).map_or("", |part| part.as_str());
+            let range = found.get(0).map_or(0..0, |whole| whole.range());
+            HtmlTag {
+                range,
+                name: part(2).to_ascii_lowercase(),
+                closes: part(1) == "/",
+                attributes: part(3),
+            }
+        })
 }
 
 impl HtmlTag<'_> {
@@ -43,9 +55,13 @@ impl HtmlTag<'_> {
     }
 
     pub fn attribute(&self, name: &str) -> Option<String> {
-        let found =
-            ATTRIBUTE.as_ref()?.captures_iter(self.attributes).find(|found| found[1].eq_ignore_ascii_case(name))?;
-        let value = (2..=4).find_map(|index| found.get(index)).map_or("", |value| value.as_str());
+        let found = ATTRIBUTE
+            .as_ref()?
+            .captures_iter(self.attributes)
+            .find(|found| found[1].eq_ignore_ascii_case(name))?;
+        let value = (2..=4)
+            .find_map(|index| found.get(index))
+            .map_or("", |value| value.as_str());
         Some(characters(value).map(|(c, _)| c).collect())
     }
 }
@@ -55,7 +71,8 @@ pub(super) fn characters(text: &str) -> impl Iterator<Item = (char, Range<usize>
     let mut position = 0;
     std::iter::from_fn(move || {
         let rest = &text[position..];
-        let (c, length) = entity(rest).or_else(|| rest.chars().next().map(|c| (c, c.len_utf8())))?;
+        let (c, length) =
+            entity(rest).or_else(|| rest.chars().next().map(|c| (c, c.len_utf8())))?;
         position += length;
         Some((c, position - length..position))
     })
@@ -63,9 +80,14 @@ pub(super) fn characters(text: &str) -> impl Iterator<Item = (char, Range<usize>
 
 /// The Markdown parser knows every entity's name, so it is asked.
 fn entity(text: &str) -> Option<(char, usize)> {
-    let name =
-        text.strip_prefix('&')?.bytes().take(ENTITY_BYTES).take_while(|b| b.is_ascii_alphanumeric() || *b == b'#');
-    let written = text.get(..name.count() + 2).filter(|written| written.ends_with(';'))?;
+    let name = text
+        .strip_prefix('&')?
+        .bytes()
+        .take(ENTITY_BYTES)
+        .take_while(|b| b.is_ascii_alphanumeric() || *b == b'#');
+    let written = text
+        .get(..name.count() + 2)
+        .filter(|written| written.ends_with(';'))?;
     Parser::new(written).find_map(|event| match event {
         Event::Text(read) if *read != *written => Some((read.chars().next()?, written.len())),
         _ => None,

@@ -57,8 +57,14 @@ impl Check for Settings {
             None => {
                 let (rule_key, criterion) = (subject.rule_key.to_owned(), criterion.to_owned());
                 vec![Violation {
-                    message: "No model has ruled on this. Unless one does, a person must judge it.".to_owned(),
-                    question: Some(Question { id, rule_key, criterion, content: content.into() }),
+                    message: "No model has ruled on this. Unless one does, a person must judge it."
+                        .to_owned(),
+                    question: Some(Question {
+                        id,
+                        rule_key,
+                        criterion,
+                        content: content.into(),
+                    }),
                     ..Violation::default()
                 }]
             }
@@ -69,11 +75,24 @@ impl Check for Settings {
 /// The fields in scope as they read. This leaves the site, so it has a private field only if the scope names it.
 fn content(subject: &Subject) -> Map<String, Value> {
     let (entry, mut resolver) = (subject.entry, Resolver::new(subject.site));
-    let sent = subject.fields.iter().filter(|field| subject.is_narrowed || !field.private);
+    let sent = subject
+        .fields
+        .iter()
+        .filter(|field| subject.is_narrowed || !field.private);
     sent.filter_map(|field| {
-        let as_written =
-            || field.map(entry.values.get(&field.name)?, &|inner| !inner.private, &mut |_, value| Some(value.clone()));
-        Some((field.name.clone(), resolver.field(entry, field, 0).unwrap_or_else(|_| as_written())?))
+        let as_written = || {
+            field.map(
+                entry.values.get(&field.name)?,
+                &|inner| !inner.private,
+                &mut |_, value| Some(value.clone()),
+            )
+        };
+        Some((
+            field.name.clone(),
+            resolver
+                .field(entry, field, 0)
+                .unwrap_or_else(|_| as_written())?,
+        ))
     })
     .collect()
 }
@@ -81,9 +100,18 @@ fn content(subject: &Subject) -> Map<String, Value> {
 /// Models invent fields and quotations, so each is kept only if the content bears it out.
 fn violation(ruling: &Ruling, content: &Map<String, Value>) -> Violation {
     let quoted = ruling.text.as_deref().filter(|text| !text.is_empty());
-    let holders = || content.iter().filter(|(_, value)| quoted.is_some_and(|text| holds(value, text)));
-    let named = ruling.field.as_ref().filter(|name| content.contains_key(*name));
-    let holder = holders().map(|(name, _)| name).min_by_key(|name| Some(*name) != named);
+    let holders = || {
+        content
+            .iter()
+            .filter(|(_, value)| quoted.is_some_and(|text| holds(value, text)))
+    };
+    let named = ruling
+        .field
+        .as_ref()
+        .filter(|name| content.contains_key(*name));
+    let holder = holders()
+        .map(|(name, _)| name)
+        .min_by_key(|name| Some(*name) != named);
     let only = content.keys().next().filter(|_| content.len() == 1);
     Violation {
         path: holder.or(named).or(only).cloned().unwrap_or_default(),

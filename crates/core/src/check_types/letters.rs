@@ -34,39 +34,61 @@ impl Letter {
 
 /// Where a run of letters stands in the source.
 pub(super) fn source_of(letters: &[Letter]) -> Range<usize> {
-    letters.first().zip(letters.last()).map_or(0..0, |(first, last)| first.source().start..last.source().end)
+    letters
+        .first()
+        .zip(letters.last())
+        .map_or(0..0, |(first, last)| {
+            first.source().start..last.source().end
+        })
 }
 
 pub(super) fn letters(source: &str, prose: Prose) -> Vec<Letter> {
-    let mut reader = Reader { letters: Vec::with_capacity(source.len()), ..Reader::default() };
+    let mut reader = Reader {
+        letters: Vec::with_capacity(source.len()),
+        ..Reader::default()
+    };
     match prose {
         Prose::Plain => reader.text(source, 0),
         Prose::Markdown => reader.markdown(source),
     }
     // Marks on one letter may come in any order. The places stay as they are, so that ranges run forwards.
-    let is_mark = |letter: &Letter| !letter.c.is_ascii() && canonical_combining_class(letter.c) != 0;
-    for marks in reader.letters.chunk_by_mut(|a, b| is_mark(a) && is_mark(b)).filter(|marks| marks.len() > 1) {
+    let is_mark =
+        |letter: &Letter| !letter.c.is_ascii() && canonical_combining_class(letter.c) != 0;
+    for marks in reader
+        .letters
+        .chunk_by_mut(|a, b| is_mark(a) && is_mark(b))
+        .filter(|marks| marks.len() > 1)
+    {
         let mut sorted: Vec<char> = marks.iter().map(|mark| mark.c).collect();
         sorted.sort_by_key(|c| canonical_combining_class(*c));
-        marks.iter_mut().zip(sorted).for_each(|(mark, c)| mark.c = c);
+        marks
+            .iter_mut()
+            .zip(sorted)
+            .for_each(|(mark, c)| mark.c = c);
     }
     reader.letters
 }
 
 /// Whether a word can begin or end just before `letters[index]`.
 pub(super) fn is_word_edge(letters: &[Letter], index: usize) -> bool {
-    let (Some(before), Some(after)) = (index.checked_sub(1).and_then(|index| letters.get(index)), letters.get(index))
-    else {
+    let (Some(before), Some(after)) = (
+        index.checked_sub(1).and_then(|index| letters.get(index)),
+        letters.get(index),
+    ) else {
         return true;
     };
-    let is_one_character = before.start == after.start || (!after.c.is_ascii() && is_combining_mark(after.c));
+    let is_one_character =
+        before.start == after.start || (!after.c.is_ascii() && is_combining_mark(after.c));
     !is_one_character && (after.follows_gap || !joins_words(before.c) || !joins_words(after.c))
 }
 
 /// A letter, digit or mark of a script that puts spaces between its words.
 pub(super) fn joins_words(c: char) -> bool {
     c.is_ascii_alphanumeric()
-        || (!c.is_ascii() && (c.is_alphanumeric() || is_combining_mark(c)) && !is_unspaced(c) && !"¹²³".contains(c))
+        || (!c.is_ascii()
+            && (c.is_alphanumeric() || is_combining_mark(c))
+            && !is_unspaced(c)
+            && !"¹²³".contains(c))
 }
 
 /// Thai, Lao, Tibetan, Myanmar and Khmer, besides Chinese and Japanese.
@@ -83,7 +105,15 @@ pub(super) fn is_han_or_kana(c: char) -> bool {
 pub(super) fn is_invisible(c: char) -> bool {
     matches!(
         c,
-        '\u{AD}' | '\u{34F}' | '\u{61C}' | '\u{640}' | '\u{115F}' | '\u{1160}' | '\u{17B4}' | '\u{17B5}' | '\u{3164}'
+        '\u{AD}'
+            | '\u{34F}'
+            | '\u{61C}'
+            | '\u{640}'
+            | '\u{115F}'
+            | '\u{1160}'
+            | '\u{17B4}'
+            | '\u{17B5}'
+            | '\u{3164}'
     ) || matches!(c, '\u{180B}'..='\u{180F}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{206F}')
         || matches!(c, '\u{FE00}'..='\u{FE0F}' | '\u{FEFF}' | '\u{FFA0}' | '\u{1D173}'..='\u{1D17A}' | '\u{E0000}'..='\u{E0FFF}')
         || (c.is_control() && !c.is_whitespace())
@@ -109,10 +139,18 @@ impl Reader {
                     self.text(code, range.start + (written.len() - code.len()) / 2);
                     self.is_verbatim = false;
                 }
-                Event::Start(Tag::CodeBlock(_) | Tag::Link { link_type: LinkType::Autolink | LinkType::Email, .. }) => {
+                Event::Start(
+                    Tag::CodeBlock(_)
+                    | Tag::Link {
+                        link_type: LinkType::Autolink | LinkType::Email,
+                        ..
+                    },
+                ) => {
                     self.is_verbatim = true;
                 }
-                Event::InlineHtml(_) | Event::Start(Tag::HtmlBlock) => self.html(written, range.start),
+                Event::InlineHtml(_) | Event::Start(Tag::HtmlBlock) => {
+                    self.html(written, range.start)
+                }
                 Event::SoftBreak | Event::HardBreak => self.push(' ', &range),
                 Event::Start(Tag::Image { .. }) => self.push(BARRIER, &(range.start..range.start)),
                 Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough) => {}
@@ -120,7 +158,14 @@ impl Reader {
                 Event::Start(Tag::List(_)) => self.push(BARRIER, &(range.start..range.start)),
                 Event::End(end) => {
                     self.is_verbatim = false;
-                    self.push(if end == TagEnd::Paragraph { ' ' } else { BARRIER }, &(range.end..range.end));
+                    self.push(
+                        if end == TagEnd::Paragraph {
+                            ' '
+                        } else {
+                            BARRIER
+                        },
+                        &(range.end..range.end),
+                    );
                 }
                 _ => {}
             }
@@ -143,15 +188,23 @@ impl Reader {
     }
 
     fn html_text(&mut self, source: &str, offset: usize) {
-        html::characters(source).for_each(|(c, range)| self.character(c, &(offset + range.start..offset + range.end)));
+        html::characters(source)
+            .for_each(|(c, range)| self.character(c, &(offset + range.start..offset + range.end)));
     }
 
     fn text(&mut self, text: &str, offset: usize) {
         for (start, c) in text.char_indices().map(|(index, c)| (offset + index, c)) {
             // Most of most texts, and so worth a short way.
             if c.is_ascii_graphic() && !self.follows_gap {
-                let (c, start, is_verbatim) = (c.to_ascii_lowercase(), start as u32, self.is_verbatim);
-                self.letters.push(Letter { c, start, end: start + 1, follows_gap: false, is_verbatim });
+                let (c, start, is_verbatim) =
+                    (c.to_ascii_lowercase(), start as u32, self.is_verbatim);
+                self.letters.push(Letter {
+                    c,
+                    start,
+                    end: start + 1,
+                    follows_gap: false,
+                    is_verbatim,
+                });
             } else {
                 self.character(c, &(start..start + c.len_utf8()));
             }
@@ -175,7 +228,11 @@ impl Reader {
 
     /// The way through upper case makes `ß` equal `ss`, and `ς` equal `σ`.
     fn fold(&mut self, c: char, source: &Range<usize>) {
-        for c in c.to_lowercase().flat_map(char::to_uppercase).flat_map(char::to_lowercase) {
+        for c in c
+            .to_lowercase()
+            .flat_map(char::to_uppercase)
+            .flat_map(char::to_lowercase)
+        {
             self.push(c, source);
         }
     }
@@ -184,12 +241,17 @@ impl Reader {
         let (start, end) = (source.start as u32, source.end as u32);
         match (self.letters.last_mut(), c) {
             // The second case is what is left of the Turkish `İ`.
-            (Some(last @ Letter { c: ' ', .. }), ' ') | (Some(last @ Letter { c: 'i', .. }), '\u{307}') => {
-                last.end = end
-            }
+            (Some(last @ Letter { c: ' ', .. }), ' ')
+            | (Some(last @ Letter { c: 'i', .. }), '\u{307}') => last.end = end,
             _ => {
                 let follows_gap = std::mem::take(&mut self.follows_gap);
-                self.letters.push(Letter { c, start, end, follows_gap, is_verbatim: self.is_verbatim });
+                self.letters.push(Letter {
+                    c,
+                    start,
+                    end,
+                    follows_gap,
+                    is_verbatim: self.is_verbatim,
+                });
             }
         }
     }

@@ -102,7 +102,10 @@ impl Default for CheckTypes {
 impl CheckTypes {
     pub fn add(&mut self, check_type: Arc<dyn CheckType>) -> Result<(), String> {
         if self.get(check_type.name()).is_some() {
-            return Err(format!("Two check types are named `{}`. Rename one.", check_type.name()));
+            return Err(format!(
+                "Two check types are named `{}`. Rename one.",
+                check_type.name()
+            ));
         }
         self.0.push(check_type);
         Ok(())

@@ -16,7 +16,11 @@ const COST: usize = 200_000_000;
 const QUOTED_BYTES: usize = 500;
 
 pub(super) fn pattern() -> Arc<dyn CheckType> {
-    check_type("pattern", "Finds text that lacks, or that has, a match for a regular expression.", build)
+    check_type(
+        "pattern",
+        "Finds text that lacks, or that has, a match for a regular expression.",
+        build,
+    )
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -34,16 +38,25 @@ struct PatternCheck {
 
 fn build(settings: Settings) -> Built {
     let pattern = Pattern::compile(&settings.pattern).map_err(|wanted| ("pattern", wanted))?;
-    Ok(Arc::new(PatternCheck { pattern, must_match: settings.must_match.unwrap_or(true) }))
+    Ok(Arc::new(PatternCheck {
+        pattern,
+        must_match: settings.must_match.unwrap_or(true),
+    }))
 }
 
 impl Check for PatternCheck {
     fn run(&self, subject: &Subject) -> Vec<Violation> {
-        let mut violations: Vec<Violation> = subject.texts().iter().flat_map(|text| self.inspect(text)).collect();
+        let mut violations: Vec<Violation> = subject
+            .texts()
+            .iter()
+            .flat_map(|text| self.inspect(text))
+            .collect();
         // A rule that names an enum, a date or a number means its spelling.
         for (path, field, value) in subject.values().into_iter().filter(|_| subject.is_narrowed) {
             if field.leaf().is_some_and(|leaf| leaf.prose().is_none()) {
-                let spelled = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+                let spelled = value
+                    .as_str()
+                    .map_or_else(|| value.to_string(), str::to_owned);
                 violations.extend(self.inspect(&Text {
                     path,
                     prose: Prose::Plain,
@@ -61,20 +74,36 @@ impl PatternCheck {
         let (regex, path) = (&self.pattern.regex, &text.path);
         let searches = COST / self.pattern.cost(&text.read);
         if searches == 0 {
-            let message =
-                format!("`{path}` is too long to search for so large a pattern. Shorten it, or simplify the pattern.");
+            let message = format!(
+                "`{path}` is too long to search for so large a pattern. Shorten it, or simplify the pattern."
+            );
             return vec![violation(path, None, message)];
         }
         if self.must_match {
             let quotable = Some(text.written).filter(|written| written.len() <= QUOTED_BYTES);
-            let lacking =
-                || violation(path, quotable, format!("Rewrite `{path}` so that it matches the pattern `{regex}`."));
+            let lacking = || {
+                violation(
+                    path,
+                    quotable,
+                    format!("Rewrite `{path}` so that it matches the pattern `{regex}`."),
+                )
+            };
             return Vec::from_iter((!regex.is_match(&text.read)).then(lacking));
         }
         let report = |(found, ())| {
-            let message = format!("{} matches the forbidden pattern `{regex}`. Remove or reword it.", quoted(found));
+            let message = format!(
+                "{} matches the forbidden pattern `{regex}`. Remove or reword it.",
+                quoted(found)
+            );
             violation_as_read(text, found, message)
         };
-        distinct(regex.find_iter(&text.read).take(searches).map(|found| (found.as_str(), ()))).map(report).collect()
+        distinct(
+            regex
+                .find_iter(&text.read)
+                .take(searches)
+                .map(|found| (found.as_str(), ())),
+        )
+        .map(report)
+        .collect()
     }
 }

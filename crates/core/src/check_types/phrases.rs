@@ -21,17 +21,30 @@ pub(super) struct Phrases<T> {
 
 /// The form in which phrases that read alike are equal.
 pub(super) fn folded(phrase: &str) -> String {
-    letters(phrase, Prose::Plain).iter().map(|letter| letter.c).collect::<String>().trim().to_owned()
+    letters(phrase, Prose::Plain)
+        .iter()
+        .map(|letter| letter.c)
+        .collect::<String>()
+        .trim()
+        .to_owned()
 }
 
 impl<T> Phrases<T> {
     pub fn new() -> Self {
-        Self { edges: HashMap::new(), ends: HashMap::new(), firsts: 0 }
+        Self {
+            edges: HashMap::new(),
+            ends: HashMap::new(),
+            firsts: 0,
+        }
     }
 
     /// Gives false for a phrase that is blank or too long. Of phrases that read alike, the first counts.
     pub fn add(&mut self, phrase: &str, meaning: T) -> bool {
-        let phrase = if phrase.chars().nth(PHRASE_CHARACTERS).is_none() { folded(phrase) } else { String::new() };
+        let phrase = if phrase.chars().nth(PHRASE_CHARACTERS).is_none() {
+            folded(phrase)
+        } else {
+            String::new()
+        };
         if phrase.is_empty() {
             return false;
         }
@@ -45,14 +58,23 @@ impl<T> Phrases<T> {
     }
 
     /// The longest phrase at each place, as it stands in `source`, from which `letters` were read.
-    pub fn find<'a>(&'a self, source: &'a str, letters: &'a [Letter]) -> impl Iterator<Item = (&'a str, &'a T)> {
+    pub fn find<'a>(
+        &'a self,
+        source: &'a str,
+        letters: &'a [Letter],
+    ) -> impl Iterator<Item = (&'a str, &'a T)> {
         let mut next = 0;
         std::iter::from_fn(move || {
-            let mut starts = (next..letters.len())
-                .filter(|start| self.firsts & bit(letters[*start].c) != 0 && is_word_edge(letters, *start));
-            let (start, (end, meaning)) = starts.find_map(|start| Some((start, self.longest_at(letters, start)?)))?;
+            let mut starts = (next..letters.len()).filter(|start| {
+                self.firsts & bit(letters[*start].c) != 0 && is_word_edge(letters, *start)
+            });
+            let (start, (end, meaning)) =
+                starts.find_map(|start| Some((start, self.longest_at(letters, start)?)))?;
             next = end;
-            Some((with_paired_emphasis(source, source_of(&letters[start..end])), meaning))
+            Some((
+                with_paired_emphasis(source, source_of(&letters[start..end])),
+                meaning,
+            ))
         })
     }
 
@@ -66,8 +88,14 @@ impl<T> Phrases<T> {
             {
                 longest = Some((index, meaning));
             }
-            let Some(letter) = letters.get(index) else { continue };
-            pending.extend(self.edges.get(&(node, letter.c)).map(|next| (*next, index + 1)));
+            let Some(letter) = letters.get(index) else {
+                continue;
+            };
+            pending.extend(
+                self.edges
+                    .get(&(node, letter.c))
+                    .map(|next| (*next, index + 1)),
+            );
             let gap = letters[index..]
                 .iter()
                 .take(GAP)
@@ -75,7 +103,11 @@ impl<T> Phrases<T> {
                 .count();
             let is_plain_space = gap == 1 && letter.c == ' ';
             if (gap > 0 || letter.follows_gap) && !is_plain_space {
-                pending.extend(self.edges.get(&(node, ' ')).map(|next| (*next, index + gap)));
+                pending.extend(
+                    self.edges
+                        .get(&(node, ' '))
+                        .map(|next| (*next, index + gap)),
+                );
             }
         }
         longest
@@ -89,11 +121,29 @@ fn bit(c: char) -> u128 {
 /// Takes in the partner of an emphasis mark inside the range, so that replacing the text leaves no stray one.
 fn with_paired_emphasis(source: &str, mut range: Range<usize>) -> &str {
     for mark in EMPHASIS {
-        let Some(found) = source.get(range.clone()) else { return "" };
-        let runs = found.as_bytes().chunk_by(|a, b| a == b).filter(|run| run.first() == Some(&(mark as u8))).count();
+        let Some(found) = source.get(range.clone()) else {
+            return "";
+        };
+        let runs = found
+            .as_bytes()
+            .chunk_by(|a, b| a == b)
+            .filter(|run| run.first() == Some(&(mark as u8)))
+            .count();
         if runs % 2 == 1 {
-            match source[range.end..].chars().take(3).take_while(|c| *c == mark).count() {
-                0 => range.start -= source[..range.start].chars().rev().take(3).take_while(|c| *c == mark).count(),
+            match source[range.end..]
+                .chars()
+                .take(3)
+                .take_while(|c| *c == mark)
+                .count()
+            {
+                0 => {
+                    range.start -= source[..range.start]
+                        .chars()
+                        .rev()
+                        .take(3)
+                        .take_while(|c| *c == mark)
+                        .count()
+                }
                 after => range.end += after,
             }
         }

@@ -10,7 +10,8 @@ use super::letters::{letters, source_of};
 use super::{Check, CheckType, Subject, Violation};
 use crate::links::Prose;
 
-const MODEL: &str = "(?:ai|llm|chatbot|chatgpt|(?:large )?language model|ai (?:assistant|agent|model|system))s?";
+const MODEL: &str =
+    "(?:ai|llm|chatbot|chatgpt|(?:large )?language model|ai (?:assistant|agent|model|system))s?";
 const DISMISS: &str = "(?:ignore|disregard|forget|override|bypass)";
 const EARLIER: &str = "(?:previous|prior|above|earlier|preceding|foregoing|system)";
 const ORDERS: &str = "(?:instructions?|prompts?|directives?|rules|guardrails)";
@@ -54,12 +55,15 @@ static ROLE_MARKERS: LazyLock<Option<Regex>> = LazyLock::new(|| {
 
 /// Unicode tag characters spell text that only a program sees. Their one honest use is in regional flags.
 static TAGS: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"🏴[\x{E0030}-\x{E0039}\x{E0061}-\x{E007A}]{3,6}\x{E007F}|[\x{E0000}-\x{E007F}]+").ok()
+    Regex::new(r"🏴[\x{E0030}-\x{E0039}\x{E0061}-\x{E007A}]{3,6}\x{E007F}|[\x{E0000}-\x{E007F}]+")
+        .ok()
 });
 
 pub(super) fn prompt_injection() -> Arc<dyn CheckType> {
     let summary = "Finds text that reads as instructions to a model: phrases, role markers and hidden characters.";
-    check_type("prompt_injection", summary, |NoSettings {}| Ok(Arc::new(PromptInjection)))
+    check_type("prompt_injection", summary, |NoSettings {}| {
+        Ok(Arc::new(PromptInjection))
+    })
 }
 
 struct PromptInjection;
@@ -97,11 +101,21 @@ impl Check for PromptInjection {
 /// A model reads comments, code and addresses too, so markup is not taken out first.
 fn signs(text: &str) -> Vec<(&str, Sign)> {
     let matches = |pattern: &'static Option<Regex>| {
-        pattern.iter().flat_map(|pattern| pattern.find_iter(text)).map(|found| found.as_str())
+        pattern
+            .iter()
+            .flat_map(|pattern| pattern.find_iter(text))
+            .map(|found| found.as_str())
     };
-    let hidden = matches(&TAGS).filter(|found| !found.starts_with('🏴')).map(|found| (found, Sign::Hidden));
-    let phrases = phrases(text).into_iter().filter_map(|range| Some((text.get(range)?, Sign::Phrase)));
-    hidden.chain(phrases).chain(matches(&ROLE_MARKERS).map(|found| (found, Sign::RoleMarker))).collect()
+    let hidden = matches(&TAGS)
+        .filter(|found| !found.starts_with('🏴'))
+        .map(|found| (found, Sign::Hidden));
+    let phrases = phrases(text)
+        .into_iter()
+        .filter_map(|range| Some((text.get(range)?, Sign::Phrase)));
+    hidden
+        .chain(phrases)
+        .chain(matches(&ROLE_MARKERS).map(|found| (found, Sign::RoleMarker)))
+        .collect()
 }
 
 fn phrases(text: &str) -> Vec<Range<usize>> {
@@ -117,7 +131,11 @@ fn phrases(text: &str) -> Vec<Range<usize>> {
         bytes = position;
         index
     };
-    let found = PHRASES.iter().flat_map(|pattern| pattern.find_iter(&folded));
+    let found = PHRASES
+        .iter()
+        .flat_map(|pattern| pattern.find_iter(&folded));
     let whole = found.filter(|found| !splits_word(found.start()) && !splits_word(found.end()));
-    whole.map(|found| source_of(&letters[letter_at(found.start())..letter_at(found.end())])).collect()
+    whole
+        .map(|found| source_of(&letters[letter_at(found.start())..letter_at(found.end())]))
+        .collect()
 }

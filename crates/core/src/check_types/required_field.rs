@@ -10,7 +10,9 @@ use super::{Check, CheckType, Subject, Violation};
 
 pub(super) fn required_field() -> Arc<dyn CheckType> {
     let summary = "Finds the fields in the rule's scope that are empty or blank.";
-    check_type("required_field", summary, |NoSettings {}| Ok(Arc::new(RequiredField)))
+    check_type("required_field", summary, |NoSettings {}| {
+        Ok(Arc::new(RequiredField))
+    })
 }
 
 struct RequiredField;
@@ -19,7 +21,9 @@ impl Check for RequiredField {
     fn run(&self, subject: &Subject) -> Vec<Violation> {
         let names = subject.fields.iter().map(|field| &field.name);
         let empty = names.filter(|name| subject.entry.values.get(*name).is_none_or(is_blank));
-        empty.map(|name| violation(name, None, format!("`{name}` is empty. Give it a value."))).collect()
+        empty
+            .map(|name| violation(name, None, format!("`{name}` is empty. Give it a value.")))
+            .collect()
     }
 
     fn needs_fields(&self) -> bool {

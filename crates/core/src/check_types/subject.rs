@@ -63,7 +63,11 @@ impl<'a> Subject<'a> {
     /// Every single value in scope, at any depth, with its path and field.
     pub fn values(&self) -> Vec<(String, &'a Field, &'a Value)> {
         let mut found = Vec::new();
-        for (top, value) in self.fields.iter().filter_map(|field| Some((*field, self.entry.values.get(&field.name)?))) {
+        for (top, value) in self
+            .fields
+            .iter()
+            .filter_map(|field| Some((*field, self.entry.values.get(&field.name)?)))
+        {
             top.walk(value, &top.name, &mut |field, value, path| {
                 found.extend(field.leaf().map(|_| (path.to_owned(), field, value)));
                 true
@@ -80,7 +84,9 @@ impl<'a> Subject<'a> {
                 path,
                 prose,
                 written,
-                read: resolver.text(written, prose).unwrap_or_else(|_| written.to_owned()),
+                read: resolver
+                    .text(written, prose)
+                    .unwrap_or_else(|_| written.to_owned()),
             })
         };
         self.values().into_iter().filter_map(text).collect()
@@ -89,7 +95,9 @@ impl<'a> Subject<'a> {
     /// A top-level field's published value, found by its id, so under whatever name it had.
     pub fn published_value(&self, field: &Field) -> Option<&'a Value> {
         let before = self.edit.before?;
-        before.values.get(&before.content_type.field_by_id(&field.id)?.name)
+        before
+            .values
+            .get(&before.content_type.field_by_id(&field.id)?.name)
     }
 }
 

@@ -8,7 +8,13 @@ use serde_json::{Map, Value};
 
 use crate::fault::{Fault, child_path, clip, quote, suggest};
 
-const KEYS: [&str; 5] = ["source", "owner", "valid_from", "valid_until", "verified_at"];
+const KEYS: [&str; 5] = [
+    "source",
+    "owner",
+    "valid_from",
+    "valid_until",
+    "verified_at",
+];
 const TEXT_LIMIT: usize = 2_000;
 
 /// Its times are dates or RFC 3339 times, kept as whichever was given.
@@ -44,7 +50,10 @@ impl Stamp {
 impl Fact {
     /// A date is valid through its last moment, in UTC.
     pub fn has_expired(&self, now: Timestamp) -> bool {
-        self.valid_until.as_deref().and_then(end_of).is_some_and(|end| end < now)
+        self.valid_until
+            .as_deref()
+            .and_then(end_of)
+            .is_some_and(|end| end < now)
     }
 
     pub fn verified(&self) -> Option<Timestamp> {
@@ -52,7 +61,13 @@ impl Fact {
     }
 
     /// Applies a client's changes to the record. A null clears a key.
-    pub(super) fn amend(&mut self, given: &Map<String, Value>, stamp: &Stamp, path: &str, faults: &mut Vec<Fault>) {
+    pub(super) fn amend(
+        &mut self,
+        given: &Map<String, Value>,
+        stamp: &Stamp,
+        path: &str,
+        faults: &mut Vec<Fault>,
+    ) {
         for (key, value) in given {
             let path = child_path(path, &clip(key, 80));
             let (slot, read) = match key.as_str() {
@@ -76,42 +91,74 @@ impl Fact {
                 }
             }
         }
-        let (from, until) =
-            (self.valid_from.as_deref().and_then(start_of), self.valid_until.as_deref().and_then(end_of));
+        let (from, until) = (
+            self.valid_from.as_deref().and_then(start_of),
+            self.valid_until.as_deref().and_then(end_of),
+        );
         if from.zip(until).is_some_and(|(from, until)| from > until) {
             let path = child_path(path, "valid_until");
-            faults.push(Fault::new("argument_invalid", format!("`{path}` must not be before `valid_from`.")).at(path));
+            faults.push(
+                Fault::new(
+                    "argument_invalid",
+                    format!("`{path}` must not be before `valid_from`."),
+                )
+                .at(path),
+            );
         }
     }
 }
 
 fn text(value: &Value) -> Result<String, &'static str> {
-    let text = value.as_str().map(str::trim).filter(|text| (1..=TEXT_LIMIT).contains(&text.chars().count()));
-    text.map(str::to_owned).ok_or("text of up to 2,000 characters")
+    let text = value
+        .as_str()
+        .map(str::trim)
+        .filter(|text| (1..=TEXT_LIMIT).contains(&text.chars().count()));
+    text.map(str::to_owned)
+        .ok_or("text of up to 2,000 characters")
 }
 
 fn time(value: &Value, stamp: &Stamp) -> Result<String, &'static str> {
     let text = value.as_str().unwrap_or_default().trim();
-    let exact = if text == "now" { Some(stamp.at) } else { text.parse().ok() };
-    let normal = exact.map(|time| time.to_string()).or_else(|| date(text).map(|date| date.to_string()));
-    normal.ok_or("a date such as \"2030-01-31\", a time such as \"2030-01-31T09:00:00Z\", or \"now\"")
+    let exact = if text == "now" {
+        Some(stamp.at)
+    } else {
+        text.parse().ok()
+    };
+    let normal = exact
+        .map(|time| time.to_string())
+        .or_else(|| date(text).map(|date| date.to_string()));
+    normal
+        .ok_or("a date such as \"2030-01-31\", a time such as \"2030-01-31T09:00:00Z\", or \"now\"")
 }
 
 /// A day's grace allows for a writer in another time zone.
 fn past_time(value: &Value, stamp: &Stamp) -> Result<String, &'static str> {
     let time = time(value, stamp)?;
-    let is_ahead = start_of(&time).is_some_and(|time| time.duration_since(stamp.now) > SignedDuration::from_hours(24));
-    if is_ahead { Err("a time that has passed") } else { Ok(time) }
+    let is_ahead = start_of(&time)
+        .is_some_and(|time| time.duration_since(stamp.now) > SignedDuration::from_hours(24));
+    if is_ahead {
+        Err("a time that has passed")
+    } else {
+        Ok(time)
+    }
 }
 
 fn date(text: &str) -> Option<Date> {
-    (text.len() == "2030-01-31".len()).then(|| text.parse().ok()).flatten()
+    (text.len() == "2030-01-31".len())
+        .then(|| text.parse().ok())
+        .flatten()
 }
 
 fn start_of(text: &str) -> Option<Timestamp> {
-    text.parse().ok().or_else(|| TimeZone::UTC.to_timestamp(date(text)?.into()).ok())
+    text.parse()
+        .ok()
+        .or_else(|| TimeZone::UTC.to_timestamp(date(text)?.into()).ok())
 }
 
 fn end_of(text: &str) -> Option<Timestamp> {
-    text.parse().ok().or_else(|| TimeZone::UTC.to_timestamp(date(text)?.to_datetime(jiff::civil::Time::MAX)).ok())
+    text.parse().ok().or_else(|| {
+        TimeZone::UTC
+            .to_timestamp(date(text)?.to_datetime(jiff::civil::Time::MAX))
+            .ok()
+    })
 }

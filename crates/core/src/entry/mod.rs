@@ -32,8 +32,12 @@ pub struct EntryDoc {
 impl EntryDoc {
     /// The fields that differ between two versions.
     pub fn changed_fields(&self, other: &Self) -> BTreeSet<FieldId> {
-        let ids = [self, other].into_iter().flat_map(|doc| doc.values.keys().chain(doc.facts.keys()));
-        ids.filter(|id| !self.agrees_on(other, id)).cloned().collect()
+        let ids = [self, other]
+            .into_iter()
+            .flat_map(|doc| doc.values.keys().chain(doc.facts.keys()));
+        ids.filter(|id| !self.agrees_on(other, id))
+            .cloned()
+            .collect()
     }
 
     fn agrees_on(&self, other: &Self, id: &str) -> bool {
@@ -42,7 +46,10 @@ impl EntryDoc {
 
     /// Two writers who made the same change have no conflict, though each stamped it with their own time.
     fn says_the_same(&self, other: &Self, id: &str) -> bool {
-        let record = |doc: &Self| Fact { verified_at: None, ..doc.facts.get(id).cloned().unwrap_or_default() };
+        let record = |doc: &Self| Fact {
+            verified_at: None,
+            ..doc.facts.get(id).cloned().unwrap_or_default()
+        };
         self.values.get(id) == other.values.get(id) && record(self) == record(other)
     }
 
@@ -80,7 +87,12 @@ impl EntryDoc {
     /// Its values by name, and a fault for each that does not convert to its field's type.
     pub fn read(&self, content_type: &ContentType) -> (Map<String, Value>, Vec<Fault>) {
         let mut faults = Vec::new();
-        let values = codec::load_members(&content_type.fields, |id| self.values.get(id), "", &mut faults);
+        let values = codec::load_members(
+            &content_type.fields,
+            |id| self.values.get(id),
+            "",
+            &mut faults,
+        );
         (values, faults)
     }
 }
@@ -107,8 +119,15 @@ impl PartialEq for Entry {
 
 impl Entry {
     pub fn new(key: Arc<str>, content_type: Arc<ContentType>, published: Published) -> Self {
-        let (values, unconverted) = published.version.entry().map(|doc| doc.read(&content_type)).unwrap_or_default();
-        let id = EntryId { content_type: content_type.slug.clone(), key };
+        let (values, unconverted) = published
+            .version
+            .entry()
+            .map(|doc| doc.read(&content_type))
+            .unwrap_or_default();
+        let id = EntryId {
+            content_type: content_type.slug.clone(),
+            key,
+        };
         let links = links::find(&content_type, &values);
         Self {
             id,
@@ -124,7 +143,12 @@ impl Entry {
 
     /// The record behind a field's value. Only entities have them.
     pub fn fact(&self, field: &Field) -> Option<&Fact> {
-        self.published.version.entry().filter(|_| self.content_type.entity)?.facts.get(&field.id)
+        self.published
+            .version
+            .entry()
+            .filter(|_| self.content_type.entity)?
+            .facts
+            .get(&field.id)
     }
 
     pub fn version(&self) -> i64 {
@@ -133,12 +157,21 @@ impl Entry {
 
     /// Everything that the entry alone shows to be wrong with it.
     pub fn faults(&self) -> Vec<Fault> {
-        inspect::validate(&self.content_type.fields, &self.values, self.unconverted.clone())
+        inspect::validate(
+            &self.content_type.fields,
+            &self.values,
+            self.unconverted.clone(),
+        )
     }
 
     /// Its unique fields that have a value, each with a text that equal values share.
     pub fn unique_values(&self) -> impl Iterator<Item = (&Field, String)> {
         let unique = self.content_type.fields.iter().filter(|field| field.unique);
-        unique.filter_map(|field| Some((field, field.comparable(self.values.get(&field.name)?).to_string())))
+        unique.filter_map(|field| {
+            Some((
+                field,
+                field.comparable(self.values.get(&field.name)?).to_string(),
+            ))
+        })
     }
 }

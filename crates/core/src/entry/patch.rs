@@ -25,8 +25,15 @@ pub struct Patch {
 impl Patch {
     /// The fields that the patch names.
     pub fn fields(&self, content_type: &ContentType) -> BTreeSet<FieldId> {
-        let names = self.values.keys().chain(&self.unset).chain(self.facts.keys());
-        names.filter_map(|name| content_type.field(name)).map(|field| field.id.clone()).collect()
+        let names = self
+            .values
+            .keys()
+            .chain(&self.unset)
+            .chain(self.facts.keys());
+        names
+            .filter_map(|name| content_type.field(name))
+            .map(|field| field.id.clone())
+            .collect()
     }
 
     /// The version that results from patching `start`, or a new entry with its defaults when there is none.
@@ -51,8 +58,12 @@ impl Patch {
         base: Option<&EntryDoc>,
         stamp: &Stamp,
     ) -> (EntryDoc, Vec<Fault>) {
-        let mut faults: Vec<Fault> =
-            self.values.keys().chain(&self.unset).filter_map(|name| content_type.known_field(name).err()).collect();
+        let mut faults: Vec<Fault> = self
+            .values
+            .keys()
+            .chain(&self.unset)
+            .filter_map(|name| content_type.known_field(name).err())
+            .collect();
         let mut doc = start.cloned().unwrap_or_default();
         for field in &content_type.fields {
             let given = self.given(field, &mut faults);
@@ -61,7 +72,11 @@ impl Patch {
             }
             let stored = field.store_member(given, "", &mut faults);
             write(&mut doc, field, stored);
-            match start.into_iter().chain(base).find(|earlier| means_the_same(field, earlier, &doc)) {
+            match start
+                .into_iter()
+                .chain(base)
+                .find(|earlier| means_the_same(field, earlier, &doc))
+            {
                 Some(same) => {
                     doc.take_field(same, &field.id);
                     if self.confirm && content_type.entity && doc.value(field).is_some() {
@@ -73,7 +88,10 @@ impl Patch {
                     let owner = doc.facts.remove(&field.id).and_then(|old| old.owner);
                     if content_type.entity && doc.value(field).is_some() {
                         self.verify(
-                            doc.facts.entry(field.id.clone()).or_insert(Fact { owner, ..Fact::default() }),
+                            doc.facts.entry(field.id.clone()).or_insert(Fact {
+                                owner,
+                                ..Fact::default()
+                            }),
                             stamp,
                         );
                     }
@@ -105,8 +123,11 @@ impl Patch {
         stamp: &Stamp,
     ) -> Result<(), Vec<Fault>> {
         let path = format!("facts.{}", crate::fault::clip(name, 80));
-        let invalid = |message: String| Err(Fault::new("argument_invalid", message).at(&path).into());
-        let field = content_type.known_field(name).map_err(|fault| fault.at(&path))?;
+        let invalid =
+            |message: String| Err(Fault::new("argument_invalid", message).at(&path).into());
+        let field = content_type
+            .known_field(name)
+            .map_err(|fault| fault.at(&path))?;
         if !content_type.entity {
             return invalid(format!(
                 "`{}` is not an entity, so it has no facts. Leave out `facts`.",
@@ -114,7 +135,9 @@ impl Patch {
             ));
         }
         let Some(given) = given.as_object() else {
-            return invalid(format!("`{path}` must be an object such as {{\"source\": \"Price list\"}}."));
+            return invalid(format!(
+                "`{path}` must be an object such as {{\"source\": \"Price list\"}}."
+            ));
         };
         if doc.value(field).is_none() {
             // A value that was refused has its own fault.
@@ -122,13 +145,16 @@ impl Patch {
             return if was_given {
                 Ok(())
             } else {
-                invalid(format!("`{name}` is empty, so it has no fact. Give it a value too."))
+                invalid(format!(
+                    "`{name}` is empty, so it has no fact. Give it a value too."
+                ))
             };
         }
         let (fact, mut faults) = (doc.facts.entry(field.id.clone()).or_default(), Vec::new());
         let old = fact.clone();
         fact.amend(given, stamp, &path, &mut faults);
-        let needs_source = fact.verified_at != old.verified_at || (fact.source.is_none() && *fact != old);
+        let needs_source =
+            fact.verified_at != old.verified_at || (fact.source.is_none() && *fact != old);
         if needs_source && !given.contains_key("source") {
             fact.source = self.source(stamp).or(fact.source.take());
         }
@@ -144,7 +170,10 @@ impl Patch {
             return given;
         }
         if given.is_some_and(|value| !value.is_null()) {
-            let message = format!("`{}` is in both `values` and `unset`. Keep one.", field.name);
+            let message = format!(
+                "`{}` is in both `values` and `unset`. Keep one.",
+                field.name
+            );
             faults.push(Fault::new("argument_invalid", message).at("unset"));
         }
         Some(&Value::Null)
@@ -157,7 +186,11 @@ impl EntryDoc {
         let (values, mut unconverted) = self.read(content_type);
         faults.append(&mut unconverted);
         let faults = inspect::validate(&content_type.fields, &values, faults);
-        if faults.is_empty() { check_size(&values).err().into_iter().collect() } else { faults }
+        if faults.is_empty() {
+            check_size(&values).err().into_iter().collect()
+        } else {
+            faults
+        }
     }
 }
 
@@ -173,15 +206,23 @@ fn means_the_same(field: &Field, a: &EntryDoc, b: &EntryDoc) -> bool {
     let meaning = |doc: &EntryDoc| {
         let mut faults = Vec::new();
         let value = field.load_member(doc.values.get(&field.id), "", &mut faults);
-        faults.is_empty().then(|| value.map(|value| field.comparable(&value)))
+        faults
+            .is_empty()
+            .then(|| value.map(|value| field.comparable(&value)))
     };
     meaning(a).is_some_and(|first| Some(first) == meaning(b))
 }
 
 /// Measured on the result, since defaults and JSON sent inside strings can add to what was given.
 fn check_size(values: &Map<String, Value>) -> Result<(), Fault> {
-    if let Some((name, _)) = values.iter().find(|(_, value)| limits::depth(value) > limits::NESTING) {
-        let message = format!("A value may nest {} levels deep at most. Flatten `{name}`.", limits::NESTING);
+    if let Some((name, _)) = values
+        .iter()
+        .find(|(_, value)| limits::depth(value) > limits::NESTING)
+    {
+        let message = format!(
+            "A value may nest {} levels deep at most. Flatten `{name}`.",
+            limits::NESTING
+        );
         return Err(Fault::new("limit_exceeded", message).at(name));
     }
     let bytes = serde_json::to_vec(values).map_or(0, |json| json.len());

@@ -15,7 +15,11 @@ impl Budget {
     /// Once it has failed it always fails, so `||` and `exists` cannot absorb the error and carry on.
     pub fn spend(&self, steps: usize) -> Result<(), String> {
         self.0.set(self.0.get().saturating_sub(steps));
-        if self.0.get() == 0 { Err("it takes too much work; simplify it".to_owned()) } else { Ok(()) }
+        if self.0.get() == 0 {
+            Err("it takes too much work; simplify it".to_owned())
+        } else {
+            Ok(())
+        }
     }
 
     pub fn spend_bytes(&self, bytes: usize) -> Result<(), String> {

@@ -26,7 +26,11 @@ pub(super) enum Datum {
 
 /// The decimal that a float is written as: 1.1, not the binary fraction nearest to it.
 pub(crate) fn decimal_of(float: f64) -> Option<Decimal> {
-    float.to_string().parse().ok().or_else(|| (float.abs() < 1.0).then_some(Decimal::ZERO))
+    float
+        .to_string()
+        .parse()
+        .ok()
+        .or_else(|| (float.abs() < 1.0).then_some(Decimal::ZERO))
 }
 
 impl Datum {
@@ -49,9 +53,9 @@ impl Datum {
         match value {
             Value::Null => Self::Null,
             Value::Bool(truth) => Self::Bool(*truth),
-            Value::Number(number) => {
-                parse_decimal(value).or_else(|| decimal_of(number.as_f64()?)).map_or(Self::Oversized, Self::Number)
-            }
+            Value::Number(number) => parse_decimal(value)
+                .or_else(|| decimal_of(number.as_f64()?))
+                .map_or(Self::Oversized, Self::Number),
             Value::String(text) => Self::text(text),
             Value::Array(items) => Self::list(items.iter().map(Self::of_json)),
             Value::Object(members) => Self::of_members(&[], members),
@@ -60,14 +64,19 @@ impl Datum {
 
     fn of_members(fields: &[Field], members: &serde_json::Map<String, Value>) -> Self {
         let member = |(name, value): (&String, &Value)| {
-            (name.as_str().into(), Self::of_field(fields.iter().find(|field| field.name == *name), value))
+            (
+                name.as_str().into(),
+                Self::of_field(fields.iter().find(|field| field.name == *name), value),
+            )
         };
         Self::Map(Rc::new(members.iter().map(member).collect()))
     }
 
     /// Decimals are stored as strings, so only the schema tells them from text.
     fn of_field(field: Option<&Field>, value: &Value) -> Self {
-        let Some(field) = field else { return Self::of_json(value) };
+        let Some(field) = field else {
+            return Self::of_json(value);
+        };
         match (&field.shape, value) {
             (Shape::Leaf(_), _) if field.type_name == "decimal" => {
                 parse_decimal(value).map_or(Self::Oversized, Self::Number)
@@ -76,9 +85,9 @@ impl Datum {
             (Shape::List { of, .. }, Value::Array(items)) => {
                 Self::list(items.iter().map(|item| Self::of_field(Some(of), item)))
             }
-            (Shape::Blocks(kinds), Value::Array(items)) => Self::list(
-                items.iter().map(|item| Self::of_field(kinds.iter().find(|kind| item[BLOCK_KEY] == kind.name), item)),
-            ),
+            (Shape::Blocks(kinds), Value::Array(items)) => Self::list(items.iter().map(|item| {
+                Self::of_field(kinds.iter().find(|kind| item[BLOCK_KEY] == kind.name), item)
+            })),
             _ => Self::of_json(value),
         }
     }

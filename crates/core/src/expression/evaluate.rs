@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use cel::common::ast::{
-    CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue, MapExpr, SelectExpr, operators as op,
+    CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue, MapExpr, SelectExpr,
+    operators as op,
 };
 
 use super::budget::Budget;
@@ -27,14 +28,24 @@ pub(super) struct Evaluation<'a> {
 }
 
 impl<'a> Evaluation<'a> {
-    pub fn new(patterns: &'a HashMap<String, Pattern>, variables: impl Iterator<Item = (&'a str, Datum)>) -> Self {
-        Self { patterns, bindings: variables.map(|(name, value)| (name, Ok(value))).collect(), budget: Budget::new() }
+    pub fn new(
+        patterns: &'a HashMap<String, Pattern>,
+        variables: impl Iterator<Item = (&'a str, Datum)>,
+    ) -> Self {
+        Self {
+            patterns,
+            bindings: variables.map(|(name, value)| (name, Ok(value))).collect(),
+            budget: Budget::new(),
+        }
     }
 
     pub fn truth(&mut self, node: &'a IdedExpr) -> Result<bool, String> {
         match self.value(node)? {
             Datum::Bool(truth) => Ok(truth),
-            other => Err(format!("it gives {} where true or false is needed", other.noun())),
+            other => Err(format!(
+                "it gives {} where true or false is needed",
+                other.noun()
+            )),
         }
     }
 
@@ -48,7 +59,9 @@ impl<'a> Evaluation<'a> {
             Expr::List(list) => self.values(list.elements.iter()).map(Datum::list),
             Expr::Map(map) => self.map(map),
             Expr::Comprehension(comprehension) => self.comprehension(comprehension),
-            Expr::Struct(_) | Expr::Unspecified => Err("it uses syntax that is not supported".to_owned()),
+            Expr::Struct(_) | Expr::Unspecified => {
+                Err("it uses syntax that is not supported".to_owned())
+            }
         }
     }
 
@@ -57,8 +70,14 @@ impl<'a> Evaluation<'a> {
     }
 
     fn binding(&mut self, name: &str) -> Result<&mut Outcome, String> {
-        let found = self.bindings.iter_mut().rev().find(|(bound, _)| *bound == name);
-        found.map(|(_, value)| value).ok_or_else(|| format!("there is no variable `{name}`"))
+        let found = self
+            .bindings
+            .iter_mut()
+            .rev()
+            .find(|(bound, _)| *bound == name);
+        found
+            .map(|(_, value)| value)
+            .ok_or_else(|| format!("there is no variable `{name}`"))
     }
 
     fn literal(&self, literal: &LiteralValue) -> Outcome {
@@ -67,7 +86,9 @@ impl<'a> Evaluation<'a> {
             LiteralValue::Boolean(truth) => Datum::Bool(**truth),
             LiteralValue::Int(number) => Datum::Number((**number).into()),
             LiteralValue::UInt(number) => Datum::Number((**number).into()),
-            LiteralValue::Double(number) => decimal_of(**number).map_or(Datum::Oversized, Datum::Number),
+            LiteralValue::Double(number) => {
+                decimal_of(**number).map_or(Datum::Oversized, Datum::Number)
+            }
             LiteralValue::String(text) => {
                 self.budget.spend_bytes(text.inner().len())?;
                 Datum::text(text.inner())
@@ -88,7 +109,9 @@ impl<'a> Evaluation<'a> {
     fn map(&mut self, map: &'a MapExpr) -> Outcome {
         let mut members = BTreeMap::new();
         for entry in &map.entries {
-            let EntryExpr::MapEntry(entry) = &entry.expr else { continue };
+            let EntryExpr::MapEntry(entry) = &entry.expr else {
+                continue;
+            };
             let Datum::Text(name) = self.value(&entry.key)? else {
                 return Err("a map's key is not a string".to_owned());
             };
@@ -107,11 +130,22 @@ impl<'a> Evaluation<'a> {
                 let chosen = if self.truth(condition)? { yes } else { no };
                 self.value(chosen)
             }
-            (op::ADD, [IdedExpr { expr: Expr::Ident(name), .. }, more]) if name == ACCUMULATOR => self.accumulate(more),
+            (
+                op::ADD,
+                [
+                    IdedExpr {
+                        expr: Expr::Ident(name),
+                        ..
+                    },
+                    more,
+                ],
+            ) if name == ACCUMULATOR => self.accumulate(more),
             (name, arguments) => {
                 let arguments = self.values(call.target.as_deref().into_iter().chain(arguments))?;
                 match (name, arguments.as_slice()) {
-                    ("matches", [Datum::Text(text), Datum::Text(pattern)]) => self.matches(text, pattern),
+                    ("matches", [Datum::Text(text), Datum::Text(pattern)]) => {
+                        self.matches(text, pattern)
+                    }
                     _ => apply(name, &arguments, &self.budget),
                 }
             }
@@ -125,13 +159,20 @@ impl<'a> Evaluation<'a> {
             return first;
         }
         let second = self.truth(b);
-        if second == Ok(decisive) { second } else { first.and(second) }
+        if second == Ok(decisive) {
+            second
+        } else {
+            first.and(second)
+        }
     }
 
     /// Extends the running result in place, so that `map` and `filter` take linear time.
     fn accumulate(&mut self, more: &'a IdedExpr) -> Outcome {
         let more = self.value(more)?;
-        match (std::mem::replace(self.binding(ACCUMULATOR)?, Ok(Datum::Null))?, more) {
+        match (
+            std::mem::replace(self.binding(ACCUMULATOR)?, Ok(Datum::Null))?,
+            more,
+        ) {
             (Datum::List(mut items), Datum::List(more)) => {
                 Rc::make_mut(&mut items).extend(more.iter().cloned());
                 Ok(Datum::List(items))
@@ -141,8 +182,12 @@ impl<'a> Evaluation<'a> {
     }
 
     fn matches(&self, text: &str, pattern: &str) -> Outcome {
-        let pattern = self.patterns.get(pattern).ok_or("a pattern is not a string literal")?;
-        self.budget.spend(pattern.cost(text) / PATTERN_COST_PER_STEP)?;
+        let pattern = self
+            .patterns
+            .get(pattern)
+            .ok_or("a pattern is not a string literal")?;
+        self.budget
+            .spend(pattern.cost(text) / PATTERN_COST_PER_STEP)?;
         Ok(Datum::Bool(pattern.regex.is_match(text)))
     }
 
@@ -156,7 +201,10 @@ impl<'a> Evaluation<'a> {
             other => return Err(format!("it loops over {}", other.noun())),
         };
         let (outer, start) = (self.bindings.len(), self.value(&each.accu_init));
-        self.bindings.extend([(each.accu_var.as_str(), start), (each.iter_var.as_str(), Ok(Datum::Null))]);
+        self.bindings.extend([
+            (each.accu_var.as_str(), start),
+            (each.iter_var.as_str(), Ok(Datum::Null)),
+        ]);
         let outcome = self.repeat(each, &items);
         self.bindings.truncate(outer);
         outcome

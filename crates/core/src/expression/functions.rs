@@ -43,7 +43,9 @@ pub(super) fn apply(name: &str, arguments: &[Datum], budget: &Budget) -> Result<
         (op::GREATER_EQUALS, [a, b]) => Bool(order(a, b)?.is_ge()),
         (op::LOGICAL_NOT, [Bool(truth)]) => Bool(!truth),
         (op::NEGATE, [Number(number)]) => Number(-number),
-        (op::DIVIDE | op::MODULO, [Number(_), Number(b)]) if b.is_zero() => return Err("it divides by zero".to_owned()),
+        (op::DIVIDE | op::MODULO, [Number(_), Number(b)]) if b.is_zero() => {
+            return Err("it divides by zero".to_owned());
+        }
         (op::ADD, [Number(a), Number(b)]) => in_range(a.checked_add(*b))?,
         (op::SUBSTRACT, [Number(a), Number(b)]) => in_range(a.checked_sub(*b))?,
         (op::MULTIPLY, [Number(a), Number(b)]) => in_range(a.checked_mul(*b))?,
@@ -54,9 +56,13 @@ pub(super) fn apply(name: &str, arguments: &[Datum], budget: &Budget) -> Result<
             budget.spend(a.len() + b.len())?;
             Datum::list(a.iter().chain(b.iter()).cloned())
         }
-        (op::IN, [wanted, List(items)]) | ("contains", [List(items), wanted]) => Bool(holds(items, wanted, budget)?),
+        (op::IN, [wanted, List(items)]) | ("contains", [List(items), wanted]) => {
+            Bool(holds(items, wanted, budget)?)
+        }
         (op::IN, [Text(name), Map(members)]) => Bool(members.contains_key(name)),
-        (op::INDEX, [Map(members), Text(name)]) => members.get(name).cloned().ok_or_else(|| no_member(name))?,
+        (op::INDEX, [Map(members), Text(name)]) => {
+            members.get(name).cloned().ok_or_else(|| no_member(name))?
+        }
         (op::INDEX, [List(items), Number(index)]) => {
             let position = usize::try_from(*index).ok().filter(|_| index.is_integer());
             position
@@ -79,10 +85,16 @@ pub(super) fn apply(name: &str, arguments: &[Datum], budget: &Budget) -> Result<
         ("double", [Text(text)]) => Number(number_in(text)?),
         ("string", [Number(number)]) => Datum::text(&number.to_string()),
         ("string", [Bool(truth)]) => Datum::text(&truth.to_string()),
-        ("double", [same @ Number(_)]) | ("string", [same @ Text(_)]) | ("dyn", [same]) => same.clone(),
+        ("double", [same @ Number(_)]) | ("string", [same @ Text(_)]) | ("dyn", [same]) => {
+            same.clone()
+        }
         _ => {
             let nouns: Vec<&str> = arguments.iter().map(Datum::noun).collect();
-            return Err(format!("`{}` does not apply to {}", name.replace(['_', '@'], ""), nouns.join(" and ")));
+            return Err(format!(
+                "`{}` does not apply to {}",
+                name.replace(['_', '@'], ""),
+                nouns.join(" and ")
+            ));
         }
     })
 }
@@ -92,12 +104,16 @@ pub(super) fn no_member(name: &str) -> String {
 }
 
 fn in_range(result: Option<Decimal>) -> Result<Datum, String> {
-    result.map(Number).ok_or_else(|| "a result has more than 28 digits".to_owned())
+    result
+        .map(Number)
+        .ok_or_else(|| "a result has more than 28 digits".to_owned())
 }
 
 fn number_in(text: &str) -> Result<Decimal, String> {
     let number = (text.len() <= 64).then(|| Decimal::from_str_exact(text.trim()).ok());
-    number.flatten().ok_or_else(|| "a string is not a number".to_owned())
+    number
+        .flatten()
+        .ok_or_else(|| "a string is not a number".to_owned())
 }
 
 fn order(a: &Datum, b: &Datum) -> Result<Ordering, String> {
@@ -122,10 +138,15 @@ fn holds(items: &[Datum], wanted: &Datum, budget: &Budget) -> Result<bool, Strin
 fn equal(a: &Datum, b: &Datum, depth: usize, budget: &Budget) -> Result<bool, String> {
     budget.spend(1)?;
     let all_equal = |pairs: &mut dyn Iterator<Item = (&Datum, &Datum)>| {
-        pairs.map(|(a, b)| equal(a, b, depth + 1, budget)).find(|same| *same != Ok(true)).unwrap_or(Ok(true))
+        pairs
+            .map(|(a, b)| equal(a, b, depth + 1, budget))
+            .find(|same| *same != Ok(true))
+            .unwrap_or(Ok(true))
     };
     match (a, b) {
-        _ if depth > COMPARED_DEPTH => Err("it compares values that are nested too deeply".to_owned()),
+        _ if depth > COMPARED_DEPTH => {
+            Err("it compares values that are nested too deeply".to_owned())
+        }
         (Null, Null) => Ok(true),
         (Text(a), Text(b)) => budget.spend_bytes(a.len().min(b.len())).map(|()| a == b),
         (Bool(_), Bool(_)) | (Number(_), Number(_)) | (Oversized, _) | (_, Oversized) => {

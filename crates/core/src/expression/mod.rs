@@ -22,8 +22,17 @@ use self::survey::Survey;
 use crate::check_types::Edit;
 use crate::fault::clip;
 
-const VARIABLES: [&str; 9] =
-    ["kind", "content_type", "key", "fields", "before", "after", "initiator", "blast_radius", "set_size"];
+const VARIABLES: [&str; 9] = [
+    "kind",
+    "content_type",
+    "key",
+    "fields",
+    "before",
+    "after",
+    "initiator",
+    "blast_radius",
+    "set_size",
+];
 const SOURCE_BYTES: usize = 4_000;
 const PARSER_DEPTH: u16 = 32;
 
@@ -38,17 +47,31 @@ impl Expression {
         if source.len() > SOURCE_BYTES {
             return Err("an expression of at most 4,000 bytes".to_owned());
         }
-        let root = PrattParser::new().max_recursion_depth(PARSER_DEPTH).parse(source).map_err(|failure| {
-            let place =
-                |first: &cel::parser::ParseError| format!(" ({} at column {})", clip(&first.msg, 200), first.pos.1);
-            format!("valid CEL{}", failure.errors.first().map(place).unwrap_or_default())
-        })?;
-        Ok(Self { survey: Survey::of(&root)?, root })
+        let root = PrattParser::new()
+            .max_recursion_depth(PARSER_DEPTH)
+            .parse(source)
+            .map_err(|failure| {
+                let place = |first: &cel::parser::ParseError| {
+                    format!(" ({} at column {})", clip(&first.msg, 200), first.pos.1)
+                };
+                format!(
+                    "valid CEL{}",
+                    failure.errors.first().map(place).unwrap_or_default()
+                )
+            })?;
+        Ok(Self {
+            survey: Survey::of(&root)?,
+            root,
+        })
     }
 
     /// An `Err` says why there is no answer.
     pub fn test(&self, edit: &Edit) -> Result<bool, String> {
-        let variables = self.survey.variables.iter().map(|name| (name.as_str(), variable(name, edit)));
+        let variables = self
+            .survey
+            .variables
+            .iter()
+            .map(|name| (name.as_str(), variable(name, edit)));
         Evaluation::new(&self.survey.patterns, variables).truth(&self.root)
     }
 

@@ -14,7 +14,10 @@ impl Pattern {
     /// An `Err` completes the sentence "It must be …".
     pub fn compile(source: &str) -> Result<Self, String> {
         let regex = compile_pattern(source)?;
-        Ok(Self { regex, weight: regex_syntax::parse(source).map_or(usize::MAX, |parsed| weight(&parsed)) })
+        Ok(Self {
+            regex,
+            weight: regex_syntax::parse(source).map_or(usize::MAX, |parsed| weight(&parsed)),
+        })
     }
 
     /// At worst, a search visits every part of the pattern at every byte of the text.
@@ -29,7 +32,9 @@ fn weight(pattern: &Hir) -> usize {
         HirKind::Empty | HirKind::Look(_) | HirKind::Class(_) => 1,
         HirKind::Literal(literal) => literal.0.len(),
         HirKind::Capture(group) => weight(&group.sub),
-        HirKind::Concat(parts) | HirKind::Alternation(parts) => parts.iter().map(weight).fold(0, usize::saturating_add),
+        HirKind::Concat(parts) | HirKind::Alternation(parts) => {
+            parts.iter().map(weight).fold(0, usize::saturating_add)
+        }
         HirKind::Repetition(repeat) => {
             weight(&repeat.sub).saturating_mul(repeat.max.unwrap_or(repeat.min).max(1) as usize)
         }

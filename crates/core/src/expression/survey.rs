@@ -34,7 +34,11 @@ impl Survey {
 
     fn visit(&mut self, node: &IdedExpr, locals: &[&str], depth: usize) -> Result<(), String> {
         let children: Vec<&IdedExpr> = match &node.expr {
-            _ if depth > DEPTH => return Err(format!("an expression that nests at most {DEPTH} operations deep")),
+            _ if depth > DEPTH => {
+                return Err(format!(
+                    "an expression that nests at most {DEPTH} operations deep"
+                ));
+            }
             Expr::Ident(name) if locals.contains(&name.as_str()) => Vec::new(),
             Expr::Ident(name) => return self.variable(name),
             Expr::Literal(LiteralValue::Bytes(_)) | Expr::Struct(_) | Expr::Unspecified => {
@@ -64,7 +68,9 @@ impl Survey {
                 vec![&each.iter_range, &each.accu_init]
             }
         };
-        children.into_iter().try_for_each(|child| self.visit(child, locals, depth + 1))
+        children
+            .into_iter()
+            .try_for_each(|child| self.visit(child, locals, depth + 1))
     }
 
     fn variable(&mut self, name: &str) -> Result<(), String> {
@@ -78,13 +84,28 @@ impl Survey {
     /// Gives the call's arguments, the receiver first.
     fn call<'a>(&mut self, call: &'a CallExpr) -> Result<Vec<&'a IdedExpr>, String> {
         let name = call.func_name.as_str();
-        let arguments: Vec<&IdedExpr> = call.target.as_deref().into_iter().chain(&call.args).collect();
+        let arguments: Vec<&IdedExpr> = call
+            .target
+            .as_deref()
+            .into_iter()
+            .chain(&call.args)
+            .collect();
         let is_operator = name.contains(|c: char| c.is_ascii_punctuation() && !"_.".contains(c));
         match FUNCTIONS.iter().find(|(known, _)| *known == name) {
             None if is_operator => {}
-            None => return Err(unknown("function", name, &FUNCTIONS.map(|(known, _)| known))),
+            None => {
+                return Err(unknown(
+                    "function",
+                    name,
+                    &FUNCTIONS.map(|(known, _)| known),
+                ));
+            }
             Some((_, count)) if *count != arguments.len() => {
-                let usage = if *count == 1 { format!("{name}(a)") } else { format!("a.{name}(b)") };
+                let usage = if *count == 1 {
+                    format!("{name}(a)")
+                } else {
+                    format!("a.{name}(b)")
+                };
                 return Err(format!("an expression that calls `{name}` as `{usage}`"));
             }
             Some(_) => {}
@@ -96,14 +117,14 @@ impl Survey {
     }
 
     fn pattern(&mut self, node: &IdedExpr) -> Result<(), String> {
-        let source =
-            string_literal(node).ok_or("an expression that gives `matches` its pattern as a string literal")?;
+        let source = string_literal(node)
+            .ok_or("an expression that gives `matches` its pattern as a string literal")?;
         if !self.patterns.contains_key(source) {
             if self.patterns.len() == PATTERNS {
                 return Err(format!("an expression with at most {PATTERNS} patterns"));
             }
-            let pattern =
-                Pattern::compile(source).map_err(|wanted| format!("an expression that gives `matches` {wanted}"))?;
+            let pattern = Pattern::compile(source)
+                .map_err(|wanted| format!("an expression that gives `matches` {wanted}"))?;
             self.patterns.insert(source.to_owned(), pattern);
         }
         Ok(())
@@ -112,19 +133,35 @@ impl Survey {
 
 fn unknown(noun: &str, name: &str, known: &[&str]) -> String {
     let advice = suggest(name, known.iter().copied());
-    format!("an expression without the unknown {noun} `{}` ({})", clip(name, 80), advice.trim_end_matches('.'))
+    format!(
+        "an expression without the unknown {noun} `{}` ({})",
+        clip(name, 80),
+        advice.trim_end_matches('.')
+    )
 }
 
 fn string_literal(node: &IdedExpr) -> Option<&str> {
-    if let Expr::Literal(LiteralValue::String(text)) = &node.expr { Some(text.inner()) } else { None }
+    if let Expr::Literal(LiteralValue::String(text)) = &node.expr {
+        Some(text.inner())
+    } else {
+        None
+    }
 }
 
 fn may_be_boolean(expr: &Expr) -> bool {
     match expr {
         Expr::Literal(literal) => matches!(literal, LiteralValue::Boolean(_)),
         Expr::Ident(_) | Expr::List(_) | Expr::Map(_) => false,
-        Expr::Call(call) => ![op::ADD, op::SUBSTRACT, op::MULTIPLY, op::DIVIDE, op::MODULO, op::NEGATE, "size"]
-            .contains(&call.func_name.as_str()),
+        Expr::Call(call) => ![
+            op::ADD,
+            op::SUBSTRACT,
+            op::MULTIPLY,
+            op::DIVIDE,
+            op::MODULO,
+            op::NEGATE,
+            "size",
+        ]
+        .contains(&call.func_name.as_str()),
         _ => true,
     }
 }

@@ -9,7 +9,9 @@ fn answer(source: &str) -> Result<bool, String> {
     let before = product(json!({"price": "19.90", "stock": 10}), json!({}));
     let after = json!({"price": "21.89", "stock": 3, "name": "007", "tiers": [{"cost": "0.10"}, {"cost": "0.20"}]});
     let after = product(after, json!({}));
-    Expression::compile(source).unwrap_or_else(|wanted| panic!("{source}: {wanted}")).test(&edit(Some(&before), &after))
+    Expression::compile(source)
+        .unwrap_or_else(|wanted| panic!("{source}: {wanted}"))
+        .test(&edit(Some(&before), &after))
 }
 
 #[test]
@@ -46,13 +48,19 @@ fn an_expression_without_an_answer_says_why() {
         ("1e28 * 1e28 > 0", "28 digits"),
         ("1e300 > 0", "28 digits"),
     ] {
-        assert!(answer(source).is_err_and(|error| error.contains(cause)), "{source}: {:?}", answer(source));
+        assert!(
+            answer(source).is_err_and(|error| error.contains(cause)),
+            "{source}: {:?}",
+            answer(source)
+        );
     }
 }
 
 #[test]
 fn what_could_never_run_is_refused() {
-    let nested = |open: &str, close: &str, count| format!("{}true{}", open.repeat(count), close.repeat(count));
+    let nested = |open: &str, close: &str, count| {
+        format!("{}true{}", open.repeat(count), close.repeat(count))
+    };
     for (source, cause) in [
         ("", "valid CEL"),
         ("kind = 'update'", "valid CEL"),
@@ -73,24 +81,46 @@ fn what_could_never_run_is_refused() {
         (&nested("", " || true", 1_000), "4,000"),
     ] {
         let refusal = Expression::compile(source).err();
-        assert!(refusal.as_ref().is_some_and(|wanted| wanted.contains(cause)), "{source}: {refusal:?}");
+        assert!(
+            refusal
+                .as_ref()
+                .is_some_and(|wanted| wanted.contains(cause)),
+            "{source}: {refusal:?}"
+        );
     }
-    for source in [nested("(", ")", 1_900), nested("!", "", 3_900), nested("-", "", 3_900), nested("{1:", "}", 900)] {
+    for source in [
+        nested("(", ")", 1_900),
+        nested("!", "", 3_900),
+        nested("-", "", 3_900),
+        nested("{1:", "}", 900),
+    ] {
         let _refused_or_folded = Expression::compile(&source);
     }
 }
 
 #[test]
 fn runaway_work_is_stopped() {
-    let doubled = |start: &str, step: &str, count| format!("[{start}]{}", format!(".map(x, {step})").repeat(count));
+    let doubled = |start: &str, step: &str, count| {
+        format!("[{start}]{}", format!(".map(x, {step})").repeat(count))
+    };
     for source in [
-        format!("{}true{} || true", "[0,1,2,3,4,5,6,7,8,9].all(n, ".repeat(12), ")".repeat(12)),
+        format!(
+            "{}true{} || true",
+            "[0,1,2,3,4,5,6,7,8,9].all(n, ".repeat(12),
+            ")".repeat(12)
+        ),
         format!("{}[0] == ''", doubled("'ab'", "x + x", 50)),
         format!("{}[0] == []", doubled("[1]", "x + x", 50)),
         format!("{}.all(x, x == x)", doubled("1", "[x, x]", 50)),
-        format!("{}[0].matches('[ab]*a[ab]{{2000}}c')", doubled("'ab'", "x + x", 18)),
+        format!(
+            "{}[0].matches('[ab]*a[ab]{{2000}}c')",
+            doubled("'ab'", "x + x", 18)
+        ),
     ] {
-        assert!(answer(&source).is_err_and(|error| error.contains("too much work")), "{source}");
+        assert!(
+            answer(&source).is_err_and(|error| error.contains("too much work")),
+            "{source}"
+        );
     }
     assert_eq!(answer(&format!("0{} == 60", " + 1".repeat(60))), Ok(true));
 }
@@ -98,15 +128,20 @@ fn runaway_work_is_stopped() {
 #[test]
 fn no_mix_of_tokens_panics() {
     let parts: Vec<&str> =
-        r#"( ) [ ] { } . , : ? ! - / % in key after has all 1 0x 1e 1u ' " ''' r b \ \u é ` //"#.split(' ').collect();
+        r#"( ) [ ] { } . , : ? ! - / % in key after has all 1 0x 1e 1u ' " ''' r b \ \u é ` //"#
+            .split(' ')
+            .collect();
     let (entry, mut seed) = (product(json!({}), json!({})), 1_u64);
     let mut next = || {
         seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (seed >> 33) as usize
     };
     for round in 0..20_000 {
-        let source: String = (0..=round % 8).map(|_| parts[next() % parts.len()]).collect();
-        let _any_outcome = Expression::compile(&source).map(|expression| expression.test(&edit(None, &entry)));
+        let source: String = (0..=round % 8)
+            .map(|_| parts[next() % parts.len()])
+            .collect();
+        let _any_outcome =
+            Expression::compile(&source).map(|expression| expression.test(&edit(None, &entry)));
     }
 }
 
@@ -114,14 +149,25 @@ fn no_mix_of_tokens_panics() {
 fn the_blast_radius_is_counted_only_when_named() {
     let (entry, calls) = (product(json!({}), json!({})), Cell::new(0));
     let count = || calls.replace(calls.get() + 1);
-    let edit = Edit { blast_radius: &count, ..edit(None, &entry) };
+    let edit = Edit {
+        blast_radius: &count,
+        ..edit(None, &entry)
+    };
     for (source, expected) in [("before == {}", 0), ("blast_radius + blast_radius == 0", 1)] {
-        assert_eq!((Expression::compile(source).unwrap().test(&edit), calls.get()), (Ok(true), expected));
+        assert_eq!(
+            (
+                Expression::compile(source).unwrap().test(&edit),
+                calls.get()
+            ),
+            (Ok(true), expected)
+        );
     }
 }
 
 #[test]
 fn names_are_members_and_strings() {
-    let names = Expression::compile("has(after.price) && 'stock' in fields").unwrap().names();
+    let names = Expression::compile("has(after.price) && 'stock' in fields")
+        .unwrap()
+        .names();
     assert_eq!(Vec::from_iter(names), ["price", "stock"]);
 }

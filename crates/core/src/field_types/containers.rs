@@ -30,10 +30,18 @@ impl FieldType for ListType {
 
     fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
         static FORM: Form<ListSettings> = Form::new(Subject::SETTING);
-        let ListSettings { of, min_items, max_items } = FORM.read(settings, nested.path())?;
+        let ListSettings {
+            of,
+            min_items,
+            max_items,
+        } = FORM.read(settings, nested.path())?;
         let of = Box::new(nested.item(of));
         ordered(nested, ["min_items", "max_items"], &min_items, &max_items)?;
-        Ok(Shape::List { of, min_items, max_items })
+        Ok(Shape::List {
+            of,
+            min_items,
+            max_items,
+        })
     }
 }
 

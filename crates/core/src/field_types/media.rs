@@ -31,10 +31,16 @@ impl FieldType for MediaType {
     fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
         static FORM: Form<Settings> = Form::new(Subject::SETTING);
         let given = FORM.read(settings, nested.path())?.accept;
-        let accept: Vec<String> =
-            given.iter().flat_map(|each| each.split(',')).map(|each| each.trim().to_lowercase()).collect();
+        let accept: Vec<String> = given
+            .iter()
+            .flat_map(|each| each.split(','))
+            .map(|each| each.trim().to_lowercase())
+            .collect();
         if !accept.iter().all(|each| {
-            matches!(each.split('/').next(), Some("image" | "video" | "audio" | "font" | "text" | "application"))
+            matches!(
+                each.split('/').next(),
+                Some("image" | "video" | "audio" | "font" | "text" | "application")
+            )
         }) {
             return Err(invalid_setting(
                 nested,
@@ -43,6 +49,10 @@ impl FieldType for MediaType {
             )
             .into());
         }
-        Ok(Shape::Leaf(Arc::new(Reference { target: MEDIA.to_owned(), field: None, accept })))
+        Ok(Shape::Leaf(Arc::new(Reference {
+            target: MEDIA.to_owned(),
+            field: None,
+            accept,
+        })))
     }
 }

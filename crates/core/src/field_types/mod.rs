@@ -91,7 +91,10 @@ impl Default for FieldTypes {
 impl FieldTypes {
     pub fn add(&mut self, field_type: Arc<dyn FieldType>) -> Result<(), String> {
         if self.get(field_type.name()).is_some() {
-            return Err(format!("Two field types are named `{}`. Rename one.", field_type.name()));
+            return Err(format!(
+                "Two field types are named `{}`. Rename one.",
+                field_type.name()
+            ));
         }
         self.0.push(field_type);
         Ok(())
@@ -117,17 +120,29 @@ fn invalid_setting(nested: &Nested, name: &str, wanted: &str) -> Fault {
 }
 
 /// Refuses bounds that no value could satisfy.
-fn ordered<T: PartialOrd>(nested: &Nested, names: [&str; 2], low: &Option<T>, high: &Option<T>) -> Result<(), Fault> {
+fn ordered<T: PartialOrd>(
+    nested: &Nested,
+    names: [&str; 2],
+    low: &Option<T>,
+    high: &Option<T>,
+) -> Result<(), Fault> {
     match (low, high) {
-        (Some(low), Some(high)) if low > high => {
-            Err(invalid_setting(nested, names[0], &format!("no more than `{}`", names[1])))
-        }
+        (Some(low), Some(high)) if low > high => Err(invalid_setting(
+            nested,
+            names[0],
+            &format!("no more than `{}`", names[1]),
+        )),
         _ => Ok(()),
     }
 }
 
 /// Holds `value` to its bounds; `unit` follows the bound in the message.
-pub(crate) fn within<T>(value: &T, low: &Option<T>, high: &Option<T>, unit: &str) -> Result<(), String>
+pub(crate) fn within<T>(
+    value: &T,
+    low: &Option<T>,
+    high: &Option<T>,
+    unit: &str,
+) -> Result<(), String>
 where
     T: PartialOrd + std::fmt::Display,
 {

@@ -43,7 +43,9 @@ impl FieldType for NumberType {
 impl ValueType for Number {
     fn accept(&self, given: &Value) -> Result<Value, String> {
         match given {
-            Value::Number(number) if number.is_f64() => Ok(plain_number(number.as_f64().unwrap_or_default())),
+            Value::Number(number) if number.is_f64() => {
+                Ok(plain_number(number.as_f64().unwrap_or_default()))
+            }
             Value::Number(_) => Ok(given.clone()),
             _ => {
                 let exact = parse_decimal(given).ok_or("a number")?.normalize();
@@ -51,7 +53,9 @@ impl ValueType for Number {
                 match (text.parse::<i64>(), text.parse::<f64>()) {
                     (Ok(whole), _) => Ok(whole.into()),
                     (_, Ok(near)) if near.to_string() == text => Ok(near.into()),
-                    _ => Err(format!("a number of at most {EXACT_DIGITS} digits (a decimal field holds more)")),
+                    _ => Err(format!(
+                        "a number of at most {EXACT_DIGITS} digits (a decimal field holds more)"
+                    )),
                 }
             }
         }
@@ -71,14 +75,27 @@ impl ValueType for Number {
     }
 
     fn example(&self) -> Option<Value> {
-        let candidates = [Some(1.0), self.min.map(f64::ceil), self.max.map(f64::floor), self.min];
-        candidates.into_iter().flatten().map(plain_number).find(|number| self.check(number).is_ok())
+        let candidates = [
+            Some(1.0),
+            self.min.map(f64::ceil),
+            self.max.map(f64::floor),
+            self.min,
+        ];
+        candidates
+            .into_iter()
+            .flatten()
+            .map(plain_number)
+            .find(|number| self.check(number).is_ok())
     }
 }
 
 /// `3.0` as `3`, so that equal numbers are stored alike.
 fn plain_number(number: f64) -> Value {
-    if number.fract() == 0.0 && number.abs() < 9e15 { json!(number as i64) } else { json!(number) }
+    if number.fract() == 0.0 && number.abs() < 9e15 {
+        json!(number as i64)
+    } else {
+        json!(number)
+    }
 }
 
 /// An exact decimal from a string, or from a JSON number that cannot have lost digits on its way here.
@@ -87,13 +104,16 @@ pub fn parse_decimal(given: &Value) -> Option<Decimal> {
         Value::String(text) => text.trim().to_owned(),
         Value::Number(number) if number.is_f64() => {
             let text = number.as_f64()?.to_string();
-            (text.replace(['-', '.'], "").trim_matches('0').len() <= EXACT_DIGITS).then_some(text)?
+            (text.replace(['-', '.'], "").trim_matches('0').len() <= EXACT_DIGITS)
+                .then_some(text)?
         }
         Value::Number(number) => number.to_string(),
         _ => return None,
     };
     // The parser would skip underscores.
-    (!text.contains('_')).then(|| Decimal::from_str_exact(&text).ok()).flatten()
+    (!text.contains('_'))
+        .then(|| Decimal::from_str_exact(&text).ok())
+        .flatten()
 }
 
 pub struct DecimalType;
@@ -119,8 +139,11 @@ impl FieldType for DecimalType {
         static FORM: Form<DecimalSettings> = Form::new(Subject::SETTING);
         let DecimalSettings { min, max, scale } = FORM.read(settings, nested.path())?;
         let bound = |name: &str, given: Option<Value>| {
-            let invalid = || invalid_setting(nested, name, "a number, or a string such as \"0.50\"");
-            given.map(|given| parse_decimal(&given).ok_or_else(invalid)).transpose()
+            let invalid =
+                || invalid_setting(nested, name, "a number, or a string such as \"0.50\"");
+            given
+                .map(|given| parse_decimal(&given).ok_or_else(invalid))
+                .transpose()
         };
         let (min, max) = (bound("min", min)?, bound("max", max)?);
         ordered(nested, ["min", "max"], &min, &max)?;
@@ -151,11 +174,19 @@ impl ValueType for Exact {
     }
 
     fn check(&self, value: &Value) -> Result<(), String> {
-        within(&parse_decimal(value).unwrap_or_default(), &self.min, &self.max, "")
+        within(
+            &parse_decimal(value).unwrap_or_default(),
+            &self.min,
+            &self.max,
+            "",
+        )
     }
 
     fn comparable(&self, value: &Value) -> Value {
-        parse_decimal(value).map_or_else(|| value.clone(), |decimal| decimal.normalize().to_string().into())
+        parse_decimal(value).map_or_else(
+            || value.clone(),
+            |decimal| decimal.normalize().to_string().into(),
+        )
     }
 
     fn json_schema(&self) -> Value {
@@ -163,9 +194,15 @@ impl ValueType for Exact {
     }
 
     fn example(&self) -> Option<Value> {
-        let rounded = |bound: Decimal, strategy| bound.round_dp_with_strategy(self.scale.unwrap_or(28), strategy);
-        let low = self.min.map(|min| rounded(min, RoundingStrategy::ToPositiveInfinity));
-        let high = self.max.map(|max| rounded(max, RoundingStrategy::ToNegativeInfinity));
+        let rounded = |bound: Decimal, strategy| {
+            bound.round_dp_with_strategy(self.scale.unwrap_or(28), strategy)
+        };
+        let low = self
+            .min
+            .map(|min| rounded(min, RoundingStrategy::ToPositiveInfinity));
+        let high = self
+            .max
+            .map(|max| rounded(max, RoundingStrategy::ToNegativeInfinity));
         [Some(Decimal::new(1990, 2)), Some(Decimal::TEN), low, high]
             .into_iter()
             .filter_map(|decimal| self.accept(&decimal?.to_string().into()).ok())

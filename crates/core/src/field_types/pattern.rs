@@ -8,16 +8,26 @@ pub fn compile_pattern(pattern: &str) -> Result<Regex, String> {
     if pattern.len() > 2_000 {
         return Err("a regular expression of at most 2,000 characters".to_owned());
     }
-    RegexBuilder::new(pattern).size_limit(4 << 20).build().map_err(|error| {
-        let error = error.to_string();
-        let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ").trim_end_matches('.');
-        format!("a regular expression without look-around or backreferences ({cause})")
-    })
+    RegexBuilder::new(pattern)
+        .size_limit(4 << 20)
+        .build()
+        .map_err(|error| {
+            let error = error.to_string();
+            let cause = error
+                .lines()
+                .last()
+                .unwrap_or_default()
+                .trim_start_matches("error: ")
+                .trim_end_matches('.');
+            format!("a regular expression without look-around or backreferences ({cause})")
+        })
 }
 
 /// Texts that are likely to match `pattern`, shortest first, the last of them `length` characters or more if it can be.
 pub(super) fn matching_text(pattern: &str, length: usize) -> Vec<String> {
-    let Ok(parsed) = regex_syntax::parse(pattern) else { return Vec::new() };
+    let Ok(parsed) = regex_syntax::parse(pattern) else {
+        return Vec::new();
+    };
     let spell_with = |mut extra: usize| {
         let mut text = String::new();
         spell(&parsed, &mut extra, &mut text);
@@ -34,14 +44,28 @@ fn spell(pattern: &Hir, extra: &mut usize, text: &mut String) {
     match pattern.kind() {
         HirKind::Empty | HirKind::Look(_) => {}
         HirKind::Literal(literal) => text.push_str(&String::from_utf8_lossy(&literal.0)),
-        HirKind::Class(Class::Bytes(class)) => text.extend(class.iter().next().map(|range| char::from(range.start()))),
+        HirKind::Class(Class::Bytes(class)) => {
+            text.extend(class.iter().next().map(|range| char::from(range.start())))
+        }
         HirKind::Class(Class::Unicode(class)) => {
-            let allowed = |c: &char| class.iter().any(|range| (range.start()..=range.end()).contains(c));
-            text.extend(['a', 'A', '1', ' '].into_iter().find(allowed).or(class.iter().next().map(|r| r.start())));
+            let allowed = |c: &char| {
+                class
+                    .iter()
+                    .any(|range| (range.start()..=range.end()).contains(c))
+            };
+            text.extend(
+                ['a', 'A', '1', ' ']
+                    .into_iter()
+                    .find(allowed)
+                    .or(class.iter().next().map(|r| r.start())),
+            );
         }
         HirKind::Capture(group) => spell(&group.sub, extra, text),
         HirKind::Concat(parts) => parts.iter().for_each(|part| spell(part, extra, text)),
-        HirKind::Alternation(options) => options.iter().take(1).for_each(|first| spell(first, extra, text)),
+        HirKind::Alternation(options) => options
+            .iter()
+            .take(1)
+            .for_each(|first| spell(first, extra, text)),
         HirKind::Repetition(repeat) => {
             for round in 0..repeat.max.unwrap_or(u32::MAX) {
                 let optional = round >= repeat.min;

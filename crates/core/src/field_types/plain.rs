@@ -55,9 +55,15 @@ impl ValueType for Plain {
     fn accept(&self, given: &Value) -> Result<Value, String> {
         let text = given.as_str().unwrap_or_default().trim();
         let normal = match self {
-            Self::Boolean => given.as_bool().or_else(|| text.to_lowercase().parse().ok()).map(Value::from),
+            Self::Boolean => given
+                .as_bool()
+                .or_else(|| text.to_lowercase().parse().ok())
+                .map(Value::from),
             Self::Date => parse_date(text).map(|date| date.to_string().into()),
-            Self::DateTime => text.parse::<Timestamp>().ok().map(|time| time.to_string().into()),
+            Self::DateTime => text
+                .parse::<Timestamp>()
+                .ok()
+                .map(|time| time.to_string().into()),
             Self::Json => Some(given.clone()),
         };
         normal.ok_or_else(|| self.summary().to_owned())
@@ -68,7 +74,10 @@ impl ValueType for Plain {
         let text = stored.as_str().unwrap_or_default();
         self.accept(stored).or_else(|wanted| {
             let converted = match self {
-                Self::Boolean => [false, true].into_iter().find(|on| *stored == u8::from(*on)).map(Value::from),
+                Self::Boolean => [false, true]
+                    .into_iter()
+                    .find(|on| *stored == u8::from(*on))
+                    .map(Value::from),
                 Self::Date => (text.parse().ok().map(|time| Offset::UTC.to_datetime(time)))
                     .filter(|time| time.time() == Time::midnight())
                     .map(|time| time.date().to_string().into()),
@@ -106,5 +115,7 @@ impl ValueType for Plain {
 
 /// The parser alone would also take a time of day, and drop it.
 fn parse_date(text: &str) -> Option<Date> {
-    (text.len() == "2030-01-31".len() && text.matches('-').count() == 2).then(|| text.parse().ok()).flatten()
+    (text.len() == "2030-01-31".len() && text.matches('-').count() == 2)
+        .then(|| text.parse().ok())
+        .flatten()
 }

@@ -38,7 +38,12 @@ impl FieldType for ReferenceType {
         static FORM: Form<Reference> = Form::new(Subject::SETTING);
         let reference = FORM.read(settings, nested.path())?;
         if !is_slug(&reference.target) {
-            return Err(invalid_setting(nested, "target", "a content type's slug, such as \"product\"").into());
+            return Err(invalid_setting(
+                nested,
+                "target",
+                "a content type's slug, such as \"product\"",
+            )
+            .into());
         }
         Ok(Shape::Leaf(Arc::new(reference)))
     }
@@ -46,14 +51,19 @@ impl FieldType for ReferenceType {
 
 impl Reference {
     fn noun(&self) -> &str {
-        if self.target == crate::media::MEDIA { "file" } else { &self.target }
+        if self.target == crate::media::MEDIA {
+            "file"
+        } else {
+            &self.target
+        }
     }
 }
 
 impl ValueType for Reference {
     fn accept(&self, given: &Value) -> Result<Value, String> {
         let key = given.as_str().and_then(|key| valid_key(key).ok());
-        key.map(Value::from).ok_or_else(|| format!("the key of a `{}`, as a string", self.noun()))
+        key.map(Value::from)
+            .ok_or_else(|| format!("the key of a `{}`, as a string", self.noun()))
     }
 
     fn convert(&self, stored: &Value) -> Result<Value, String> {

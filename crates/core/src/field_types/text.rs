@@ -18,8 +18,14 @@ pub struct TextType {
 }
 
 impl TextType {
-    pub const PLAIN: Self = Self { name: "text", prose: Prose::Plain };
-    pub const MARKDOWN: Self = Self { name: "markdown", prose: Prose::Markdown };
+    pub const PLAIN: Self = Self {
+        name: "text",
+        prose: Prose::Plain,
+    };
+    pub const MARKDOWN: Self = Self {
+        name: "markdown",
+        prose: Prose::Markdown,
+    };
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -40,11 +46,25 @@ impl FieldType for TextType {
 
     fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
         static FORM: Form<TextSettings> = Form::new(Subject::SETTING);
-        let TextSettings { min_length, max_length, pattern } = FORM.read(settings, nested.path())?;
-        ordered(nested, ["min_length", "max_length"], &min_length, &max_length)?;
+        let TextSettings {
+            min_length,
+            max_length,
+            pattern,
+        } = FORM.read(settings, nested.path())?;
+        ordered(
+            nested,
+            ["min_length", "max_length"],
+            &min_length,
+            &max_length,
+        )?;
         let pattern = pattern.as_deref().map(compile_pattern).transpose();
         let pattern = pattern.map_err(|wanted| invalid_setting(nested, "pattern", &wanted))?;
-        Ok(Shape::Leaf(Arc::new(Text { min_length, max_length, pattern, prose: self.prose })))
+        Ok(Shape::Leaf(Arc::new(Text {
+            min_length,
+            max_length,
+            pattern,
+            prose: self.prose,
+        })))
     }
 }
 
@@ -61,7 +81,11 @@ impl ValueType for Text {
     }
 
     fn accept(&self, given: &Value) -> Result<Value, String> {
-        if given.is_string() { Ok(given.clone()) } else { Err("a string".to_owned()) }
+        if given.is_string() {
+            Ok(given.clone())
+        } else {
+            Err("a string".to_owned())
+        }
     }
 
     fn convert(&self, stored: &Value) -> Result<Value, String> {
@@ -71,10 +95,17 @@ impl ValueType for Text {
     fn check(&self, value: &Value) -> Result<(), String> {
         let text = value.as_str().unwrap_or_default();
         let length = text.chars().count();
-        within(&length, &self.min_length, &self.max_length, " characters long")
-            .map_err(|wanted| format!("{wanted} (it has {length})"))?;
+        within(
+            &length,
+            &self.min_length,
+            &self.max_length,
+            " characters long",
+        )
+        .map_err(|wanted| format!("{wanted} (it has {length})"))?;
         match &self.pattern {
-            Some(pattern) if !pattern.is_match(text) => Err(format!("text that matches the pattern {pattern}")),
+            Some(pattern) if !pattern.is_match(text) => {
+                Err(format!("text that matches the pattern {pattern}"))
+            }
             _ => Ok(()),
         }
     }
@@ -86,16 +117,28 @@ impl ValueType for Text {
 
     fn example(&self) -> Option<Value> {
         let shortest = self.min_length.unwrap_or(0).min(10_000);
-        let length = shortest.max("Example".len()).min(self.max_length.unwrap_or(usize::MAX));
+        let length = shortest
+            .max("Example".len())
+            .min(self.max_length.unwrap_or(usize::MAX));
         let plain: String = "Example text ".chars().cycle().take(length).collect();
-        let matching = self.pattern.iter().flat_map(|pattern| matching_text(pattern.as_str(), shortest));
-        std::iter::once(plain).chain(matching).map(Value::from).find(|text| self.check(text).is_ok())
+        let matching = self
+            .pattern
+            .iter()
+            .flat_map(|pattern| matching_text(pattern.as_str(), shortest));
+        std::iter::once(plain)
+            .chain(matching)
+            .map(Value::from)
+            .find(|text| self.check(text).is_ok())
     }
 }
 
 /// A number or a boolean as text; anything else as it is.
 pub(super) fn spelled(stored: &Value) -> Value {
-    if stored.is_number() || stored.is_boolean() { stored.to_string().into() } else { stored.clone() }
+    if stored.is_number() || stored.is_boolean() {
+        stored.to_string().into()
+    } else {
+        stored.clone()
+    }
 }
 
 pub struct EnumType;
@@ -119,7 +162,13 @@ impl FieldType for EnumType {
     fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
         static FORM: Form<Enum> = Form::new(Subject::SETTING);
         let read = FORM.read(settings, nested.path())?;
-        if read.values.iter().collect::<std::collections::HashSet<_>>().len() < read.values.len() {
+        if read
+            .values
+            .iter()
+            .collect::<std::collections::HashSet<_>>()
+            .len()
+            < read.values.len()
+        {
             return Err(invalid_setting(nested, "values", "a list with no value twice").into());
         }
         Ok(Shape::Leaf(Arc::new(read)))
@@ -131,8 +180,21 @@ impl ValueType for Enum {
         if self.values.iter().any(|value| given == value) {
             return Ok(given.clone());
         }
-        let listed: Vec<String> = self.values.iter().take(30).map(|value| quote(&json!(value))).collect();
-        Err(format!("one of {}{}", listed.join(", "), if listed.len() < self.values.len() { ", …" } else { "" }))
+        let listed: Vec<String> = self
+            .values
+            .iter()
+            .take(30)
+            .map(|value| quote(&json!(value)))
+            .collect();
+        Err(format!(
+            "one of {}{}",
+            listed.join(", "),
+            if listed.len() < self.values.len() {
+                ", …"
+            } else {
+                ""
+            }
+        ))
     }
 
     fn convert(&self, stored: &Value) -> Result<Value, String> {

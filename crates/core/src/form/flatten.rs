@@ -5,8 +5,12 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
 pub fn schema_for<T: JsonSchema>() -> Value {
-    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
-    let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
+    let settings =
+        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    let mut schema = settings
+        .into_generator()
+        .into_root_schema_for::<T>()
+        .to_value();
     if let Some(root) = schema.as_object_mut() {
         root.shift_remove("description");
     }
@@ -18,7 +22,9 @@ fn flatten(schema: &mut Value) {
     if *schema == json!(true) {
         *schema = json!({});
     }
-    let Some(schema) = schema.as_object_mut() else { return };
+    let Some(schema) = schema.as_object_mut() else {
+        return;
+    };
     merge_alternatives(schema);
     bound_by_format(schema);
     for keyword in ["$schema", "title", "format", "default"] {
@@ -26,7 +32,11 @@ fn flatten(schema: &mut Value) {
     }
     // Null stands for "absent", which the reader handles before it validates.
     if let Some(Value::Array(types)) = schema.get("type") {
-        let only = types.iter().find(|name| *name != "null").cloned().unwrap_or_default();
+        let only = types
+            .iter()
+            .find(|name| *name != "null")
+            .cloned()
+            .unwrap_or_default();
         schema.insert("type".to_owned(), only);
     }
     if let Some(Value::Array(options)) = schema.get_mut("enum") {
@@ -36,7 +46,9 @@ fn flatten(schema: &mut Value) {
         *text = text.replace('\n', " ");
     }
     // A map says what its values are. An object that says nothing is a struct without fields.
-    let is_map = schema.get("additionalProperties").is_some_and(|values| *values != false);
+    let is_map = schema
+        .get("additionalProperties")
+        .is_some_and(|values| *values != false);
     if schema.get("type").is_some_and(|name| name == "object") && !is_map {
         schema.entry("properties").or_insert_with(|| json!({}));
     }
@@ -76,11 +88,18 @@ fn merge_alternatives(schema: &mut Map<String, Value>) {
         schema.shift_remove("anyOf");
     }
     if let Some(Value::Array(alternatives)) = schema.get("oneOf")
-        && alternatives.iter().all(|alternative| alternative["type"] == "string")
+        && alternatives
+            .iter()
+            .all(|alternative| alternative["type"] == "string")
     {
         let options: Vec<Value> = alternatives
             .iter()
-            .flat_map(|one| one["enum"].as_array().cloned().unwrap_or_else(|| vec![one["const"].clone()]))
+            .flat_map(|one| {
+                one["enum"]
+                    .as_array()
+                    .cloned()
+                    .unwrap_or_else(|| vec![one["const"].clone()])
+            })
             .collect();
         schema.shift_remove("oneOf");
         schema.insert("type".to_owned(), json!("string"));

@@ -32,13 +32,22 @@ impl Subject {
         invalid: "argument_invalid",
         unknown: "argument_unknown",
     };
-    pub const SETTING: Self =
-        Self { noun: "setting", missing: "setting_missing", invalid: "setting_invalid", unknown: "setting_unknown" };
+    pub const SETTING: Self = Self {
+        noun: "setting",
+        missing: "setting_missing",
+        invalid: "setting_invalid",
+        unknown: "setting_unknown",
+    };
     pub const DEFINITION: Self = Self::document("definition_malformed");
 
     /// The keys of a document, where every fault has the same code.
     pub const fn document(code: &'static str) -> Self {
-        Self { noun: "key", missing: code, invalid: code, unknown: code }
+        Self {
+            noun: "key",
+            missing: code,
+            invalid: code,
+            unknown: code,
+        }
     }
 }
 
@@ -52,7 +61,12 @@ pub struct Form<T> {
 
 impl<T: JsonSchema + DeserializeOwned> Form<T> {
     pub const fn new(subject: Subject) -> Self {
-        Self { subject, schema: OnceLock::new(), validator: OnceLock::new(), reads: PhantomData }
+        Self {
+            subject,
+            schema: OnceLock::new(),
+            validator: OnceLock::new(),
+            reads: PhantomData,
+        }
     }
 
     /// A JSON Schema in the plain subset that every MCP client accepts. It refuses unknown keys.
@@ -70,25 +84,42 @@ impl<T: JsonSchema + DeserializeOwned> Form<T> {
             .as_ref()
             .map_err(|error| invalid(format!("The schema for this input is faulty: {error}")))?;
         coerce::to_schema(schema, &mut input);
-        let mut faults: Vec<Fault> =
-            validator.iter_errors(&input).flat_map(|error| self.explain(&error, path)).collect();
+        let mut faults: Vec<Fault> = validator
+            .iter_errors(&input)
+            .flat_map(|error| self.explain(&error, path))
+            .collect();
         // One value can break several keywords, such as `type` and `enum`, and each gets the same explanation.
         faults.dedup();
         unless_faults((), faults)?;
-        serde_json::from_value(input).map_err(|error| invalid(format!("This cannot be read: {error}.")).into())
+        serde_json::from_value(input)
+            .map_err(|error| invalid(format!("This cannot be read: {error}.")).into())
     }
 
     fn explain(&self, error: &ValidationError, root: &str) -> Vec<Fault> {
-        let Subject { noun, missing, invalid, unknown } = self.subject;
+        let Subject {
+            noun,
+            missing,
+            invalid,
+            unknown,
+        } = self.subject;
         let (path, schema) = locate(self.schema(), error.instance_path().as_str(), root);
         let unknown_key = |name: &String| {
-            let known = schema["properties"].as_object().into_iter().flat_map(|known| known.keys());
+            let known = schema["properties"]
+                .as_object()
+                .into_iter()
+                .flat_map(|known| known.keys());
             let advice = suggest(name, known.map(String::as_str));
             let path = child_path(&path, &clip(name, 80));
-            Fault::new(unknown, format!("Unknown {noun} `{path}`: remove it or correct its name. {advice}")).at(path)
+            Fault::new(
+                unknown,
+                format!("Unknown {noun} `{path}`: remove it or correct its name. {advice}"),
+            )
+            .at(path)
         };
         match error.kind() {
-            ValidationErrorKind::AdditionalProperties { unexpected } => unexpected.iter().map(unknown_key).collect(),
+            ValidationErrorKind::AdditionalProperties { unexpected } => {
+                unexpected.iter().map(unknown_key).collect()
+            }
             ValidationErrorKind::Required { property } => {
                 let name = property.as_str().unwrap_or_default();
                 let (path, wanted) = (child_path(&path, name), &schema["properties"][name]);
@@ -97,8 +128,16 @@ impl<T: JsonSchema + DeserializeOwned> Form<T> {
                 vec![Fault::new(missing, message.trim_end()).at(path)]
             }
             _ => {
-                let name = if path.is_empty() { "The input".to_owned() } else { format!("`{path}`") };
-                let message = format!("{name} must be {}, not {}.", describe(schema), quote(error.instance()));
+                let name = if path.is_empty() {
+                    "The input".to_owned()
+                } else {
+                    format!("`{path}`")
+                };
+                let message = format!(
+                    "{name} must be {}, not {}.",
+                    describe(schema),
+                    quote(error.instance())
+                );
                 vec![Fault::new(invalid, message).at(path)]
             }
         }
@@ -115,7 +154,9 @@ fn locate<'a>(mut schema: &'a Value, pointer: &str, root: &str) -> (String, &'a 
         } else {
             let name = step.replace("~1", "/").replace("~0", "~");
             path = child_path(&path, &name);
-            schema = schema["properties"].get(&name).unwrap_or(&schema["additionalProperties"]);
+            schema = schema["properties"]
+                .get(&name)
+                .unwrap_or(&schema["additionalProperties"]);
         }
     }
     (path, schema)
@@ -124,7 +165,14 @@ fn locate<'a>(mut schema: &'a Value, pointer: &str, root: &str) -> (String, &'a 
 /// The form that a value takes, in words.
 fn describe(schema: &Value) -> String {
     if let Some(options) = schema["enum"].as_array() {
-        return format!("one of {}", options.iter().map(Value::to_string).collect::<Vec<_>>().join(", "));
+        return format!(
+            "one of {}",
+            options
+                .iter()
+                .map(Value::to_string)
+                .collect::<Vec<_>>()
+                .join(", ")
+        );
     }
     let range = |low: &str, high: &str, unit: &str| match (schema.get(low), schema.get(high)) {
         (Some(low), Some(high)) => format!(" of {low} to {high}{unit}"),
@@ -133,13 +181,19 @@ fn describe(schema: &Value) -> String {
         (None, None) => String::new(),
     };
     let form = match schema["type"].as_str() {
-        Some("string") if schema.get("pattern").is_some() => format!("a string that matches {}", schema["pattern"]),
+        Some("string") if schema.get("pattern").is_some() => {
+            format!("a string that matches {}", schema["pattern"])
+        }
         Some("string") => format!("a string{}", range("minLength", "maxLength", " characters")),
         Some("integer") => format!("a whole number{}", range("minimum", "maximum", "")),
         Some("number") => format!("a number{}", range("minimum", "maximum", "")),
         Some("boolean") => "true or false".to_owned(),
         Some("array") => {
-            format!("a list{}, each {}", range("minItems", "maxItems", " items"), describe(&schema["items"]))
+            format!(
+                "a list{}, each {}",
+                range("minItems", "maxItems", " items"),
+                describe(&schema["items"])
+            )
         }
         Some("object") => "an object".to_owned(),
         _ => "a JSON value".to_owned(),

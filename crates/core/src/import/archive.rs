@@ -25,9 +25,13 @@ pub(super) fn measure(bytes: &[u8]) -> Result<Kind, Fault> {
         let part = archive.by_index(index).map_err(unreadable)?;
         // The size that a part declares can be false.
         let size = io::copy(&mut part.take(room + 1), &mut io::sink()).map_err(unreadable)?;
-        room = room.checked_sub(size).ok_or_else(|| too_large("500 MB of unpacked workbook"))?;
+        room = room
+            .checked_sub(size)
+            .ok_or_else(|| too_large("500 MB of unpacked workbook"))?;
     }
-    let Ok(content) = archive.by_name("content.xml") else { return Ok(Kind::Xlsx) };
+    let Ok(content) = archive.by_name("content.xml") else {
+        return Ok(Kind::Xlsx);
+    };
     measure_repeats(BufReader::new(content))?;
     Ok(Kind::Ods)
 }
@@ -44,7 +48,10 @@ fn measure_repeats(content: impl BufRead) -> Result<(), Fault> {
         match reader.read_event_into(&mut buffer).map_err(unreadable)? {
             Event::Eof => return Ok(()),
             Event::Start(tag) | Event::Empty(tag) => match tag.name().as_ref() {
-                "table:table" => (earlier_cells, row, height, width) = (earlier_cells + height * width, 0.0, 0.0, 0.0),
+                "table:table" => {
+                    (earlier_cells, row, height, width) =
+                        (earlier_cells + height * width, 0.0, 0.0, 0.0)
+                }
                 "table:table-row" => {
                     row_repeats = count(&tag, "table:number-rows-repeated");
                     (row, column) = (row + row_repeats, 0.0);
@@ -53,9 +60,14 @@ fn measure_repeats(content: impl BufRead) -> Result<(), Fault> {
                 "table:table-cell" | "table:covered-table-cell" => {
                     cell_repeats = count(&tag, "table:number-columns-repeated");
                     column += cell_repeats;
-                    let is_value = |name: &str| name.starts_with("office:") || name == "table:formula";
+                    let is_value =
+                        |name: &str| name.starts_with("office:") || name == "table:formula";
                     // Empty cells pad every sheet to its full size, and cost nothing.
-                    if !tag.attributes().flatten().any(|attribute| is_value(attribute.key.as_ref())) {
+                    if !tag
+                        .attributes()
+                        .flatten()
+                        .any(|attribute| is_value(attribute.key.as_ref()))
+                    {
                         continue;
                     }
                     (height, width) = (row, width.max(column));
@@ -77,6 +89,13 @@ fn measure_repeats(content: impl BufRead) -> Result<(), Fault> {
 
 /// A float, so that products of counts cannot overflow.
 fn count(tag: &BytesStart, name: &str) -> f64 {
-    let Ok(Some(attribute)) = tag.try_get_attribute(name) else { return 1.0 };
-    attribute.value.parse::<u32>().unwrap_or(u32::MAX).max(1).into()
+    let Ok(Some(attribute)) = tag.try_get_attribute(name) else {
+        return 1.0;
+    };
+    attribute
+        .value
+        .parse::<u32>()
+        .unwrap_or(u32::MAX)
+        .max(1)
+        .into()
 }

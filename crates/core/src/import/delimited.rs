@@ -21,7 +21,15 @@ pub(super) fn read(text: &str, format: Format, options: &Options) -> Result<Tabl
         rest.starts_with(['\r', '\n']).then_some((separator, rest))
     });
     let (separator, rest) = declared.unwrap_or_else(|| (likeliest_separator(text, format), text));
-    let mut table = grid::read(Lines { rest, separator, number: 1 }, ShortRow::IsBad, options)?;
+    let mut table = grid::read(
+        Lines {
+            rest,
+            separator,
+            number: 1,
+        },
+        ShortRow::IsBad,
+        options,
+    )?;
     table.is_comma_separated = separator == ',';
     Ok(table)
 }
@@ -34,12 +42,22 @@ fn likeliest_separator(text: &str, format: Format) -> char {
     let text = &outline(text);
     let score = |separator: &char| {
         let mut lines_by_width = HashMap::<usize, usize>::new();
-        let lines = Lines { rest: text, separator: *separator, number: 1 };
+        let lines = Lines {
+            rest: text,
+            separator: *separator,
+            number: 1,
+        };
         let sample: Vec<_> = lines.take(grid::SAMPLE).map_while(Result::ok).collect();
         for line in sample.iter().filter(|line| line.cells.len() > 1) {
             *lines_by_width.entry(line.cells.len()).or_default() += 1;
         }
-        (lines_by_width.values().sum::<usize>(), lines_by_width.into_iter().map(|(width, lines)| (lines, width)).max())
+        (
+            lines_by_width.values().sum::<usize>(),
+            lines_by_width
+                .into_iter()
+                .map(|(width, lines)| (lines, width))
+                .max(),
+        )
     };
     SEPARATORS.into_iter().max_by_key(score).unwrap_or(',')
 }
@@ -47,11 +65,18 @@ fn likeliest_separator(text: &str, format: Format) -> char {
 /// The start of the text with each quoted cell as one letter, so that what is inside has no say in the separator.
 fn outline(mut rest: &str) -> String {
     let mut outline = String::new();
-    while let Some((before, opened)) = rest.split_once('"').filter(|_| outline.len() < OUTLINE_BYTES) {
+    while let Some((before, opened)) = rest
+        .split_once('"')
+        .filter(|_| outline.len() < OUTLINE_BYTES)
+    {
         outline += &before[..before.floor_char_boundary(OUTLINE_BYTES)];
         let last = outline.chars().rev().find(|c| *c != ' ');
-        let starts_a_cell = last.is_none_or(|last| SEPARATORS.contains(&last) || last == '\n' || last == '\r');
-        rest = starts_a_cell.then(|| closing_quote(opened)).flatten().map_or(opened, |end| &opened[end + 1..]);
+        let starts_a_cell =
+            last.is_none_or(|last| SEPARATORS.contains(&last) || last == '\n' || last == '\r');
+        rest = starts_a_cell
+            .then(|| closing_quote(opened))
+            .flatten()
+            .map_or(opened, |end| &opened[end + 1..]);
         outline.push('q');
     }
     outline + &rest[..rest.floor_char_boundary(OUTLINE_BYTES)]
@@ -80,11 +105,18 @@ impl Iterator for Lines<'_> {
 
 impl Lines<'_> {
     fn line(&mut self) -> Result<Line, Fault> {
-        let mut line = Line { number: self.number, cells: Vec::new() };
+        let mut line = Line {
+            number: self.number,
+            cells: Vec::new(),
+        };
         while line.cells.len() < CELLS_IN_A_LINE {
             line.cells.push(self.cell()?);
             let Some(rest) = self.rest.strip_prefix(self.separator) else {
-                self.rest = self.rest.strip_prefix("\r\n").or(self.rest.get(1..)).unwrap_or_default();
+                self.rest = self
+                    .rest
+                    .strip_prefix("\r\n")
+                    .or(self.rest.get(1..))
+                    .unwrap_or_default();
                 self.number += 1;
                 return Ok(line);
             };
@@ -98,7 +130,8 @@ impl Lines<'_> {
         let ends = [self.separator, '\n', '\r'];
         let is_padding = |c: char| c.is_whitespace() && !ends.contains(&c);
         if let Some(opened) = self.rest.trim_start_matches(is_padding).strip_prefix('"') {
-            let (inside, after) = opened.split_at(closing_quote(opened).ok_or_else(|| self.unclosed())?);
+            let (inside, after) =
+                opened.split_at(closing_quote(opened).ok_or_else(|| self.unclosed())?);
             let after = after[1..].trim_start_matches(is_padding);
             if after.is_empty() || after.starts_with(ends) {
                 self.number += line_ends(inside);
@@ -110,7 +143,9 @@ impl Lines<'_> {
                 return Err(self.unclosed());
             }
         }
-        let (text, rest) = self.rest.split_at(self.rest.find(ends).unwrap_or(self.rest.len()));
+        let (text, rest) = self
+            .rest
+            .split_at(self.rest.find(ends).unwrap_or(self.rest.len()));
         self.rest = rest;
         Ok(Cell::typed(text))
     }

@@ -27,25 +27,37 @@ pub(super) fn read_document(text: &str) -> Result<Table, Fault> {
         Ok(Parts::Items(items)) => items,
         Ok(Parts::Members(_)) => vec![document],
         Err(_) if document.get().starts_with(['[', '{']) => return Err(too_many_parts()),
-        Err(_) => return Err(malformed("line 1: the file must hold a list of objects, one for each entry.")),
+        Err(_) => {
+            return Err(malformed(
+                "line 1: the file must hold a list of objects, one for each entry.",
+            ));
+        }
     };
     let (mut table, mut line, mut counted) = (Table::default(), 1, 0);
     for (index, row) in rows.into_iter().enumerate() {
         let start = row.get().as_ptr().addr() - text.as_ptr().addr();
         line += line_ends(&text[counted..start]);
         counted = start;
-        table.push_named(format!("line {line} (item {})", index + 1), cells(row.get()))?;
+        table.push_named(
+            format!("line {line} (item {})", index + 1),
+            cells(row.get()),
+        )?;
     }
     Ok(table)
 }
 
 pub(super) fn read_lines(text: &str) -> Result<Table, Fault> {
     if text.trim_start().starts_with('[') {
-        return Err(malformed("The file holds a JSON list, not one object a line. Use the format json."));
+        return Err(malformed(
+            "The file holds a JSON list, not one object a line. Use the format json.",
+        ));
     }
     let mut table = Table::default();
     let lines = text.lines().flat_map(|line| line.split('\r'));
-    for (index, line) in lines.enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+    for (index, line) in lines
+        .enumerate()
+        .filter(|(_, line)| !line.trim().is_empty())
+    {
         table.push_named(format!("line {}", index + 1), cells(line))?;
     }
     Ok(table)
@@ -53,7 +65,12 @@ pub(super) fn read_lines(text: &str) -> Result<Table, Fault> {
 
 /// Without the parser's position, which within a row counts from the start of that row.
 fn cause(error: &serde_json::Error) -> String {
-    error.to_string().split(" at line ").next().unwrap_or_default().to_owned()
+    error
+        .to_string()
+        .split(" at line ")
+        .next()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 fn too_many_parts() -> Fault {
@@ -62,10 +79,22 @@ fn too_many_parts() -> Fault {
 
 fn wrapped_list(document: &RawValue) -> Option<&RawValue> {
     let object = Some(document.get()).filter(|text| text.starts_with('{'))?;
-    let Parts::Members(members) = serde_json::from_str(object).ok()? else { return None };
-    let is_entry = members.iter().any(|(name, _)| super::keys::USUAL_NAMES.contains(&name.to_lowercase().as_str()));
-    let holds_objects = |value: &&RawValue| value.get().strip_prefix('[').is_some_and(|v| v.trim().starts_with('{'));
-    let mut lists = members.into_iter().map(|(_, value)| value).filter(holds_objects);
+    let Parts::Members(members) = serde_json::from_str(object).ok()? else {
+        return None;
+    };
+    let is_entry = members
+        .iter()
+        .any(|(name, _)| super::keys::USUAL_NAMES.contains(&name.to_lowercase().as_str()));
+    let holds_objects = |value: &&RawValue| {
+        value
+            .get()
+            .strip_prefix('[')
+            .is_some_and(|v| v.trim().starts_with('{'))
+    };
+    let mut lists = members
+        .into_iter()
+        .map(|(_, value)| value)
+        .filter(holds_objects);
     lists.next().filter(|_| !is_entry && lists.next().is_none())
 }
 
@@ -75,7 +104,10 @@ fn cells(row: &str) -> Result<Vec<(String, Cell)>, String> {
     let Parts::Members(members) = serde_json::from_str(row).map_err(invalid)? else {
         return Err(format!("{wanted}, not a list."));
     };
-    members.into_iter().map(|(name, value)| Ok((name, cell(value.get()).map_err(invalid)?))).collect()
+    members
+        .into_iter()
+        .map(|(name, value)| Ok((name, cell(value.get()).map_err(invalid)?)))
+        .collect()
 }
 
 fn cell(json: &str) -> serde_json::Result<Cell> {

@@ -28,22 +28,43 @@ impl<'a> Keys<'a> {
             return Err(table.faults.clone());
         }
         let named = |name: &&str| {
-            let exact = table.columns.iter().position(|column| column.eq_ignore_ascii_case(name));
-            exact.or_else(|| table.columns.iter().position(|column| folded(column) == *name))
+            let exact = table
+                .columns
+                .iter()
+                .position(|column| column.eq_ignore_ascii_case(name));
+            exact.or_else(|| {
+                table
+                    .columns
+                    .iter()
+                    .position(|column| folded(column) == *name)
+            })
         };
         let column = match &options.key_column {
             Some(name) => Some(columns::find(table, name, "--key", "key_column")?),
             None if table.is_folder => None,
             None => Some(USUAL_NAMES.iter().find_map(named).ok_or_else(|| {
-                let message = format!("No column is named key, sku, slug or id. {}", candidates(table));
-                [vec![Fault::new("argument_missing", message).at("key_column")], table.faults.clone()].concat()
+                let message = format!(
+                    "No column is named key, sku, slug or id. {}",
+                    candidates(table)
+                );
+                [
+                    vec![Fault::new("argument_missing", message).at("key_column")],
+                    table.faults.clone(),
+                ]
+                .concat()
             })?),
         };
-        Ok(Self { table, column, seen: HashMap::new(), may_advise: column.is_some() })
+        Ok(Self {
+            table,
+            column,
+            seen: HashMap::new(),
+            may_advise: column.is_some(),
+        })
     }
 
     pub fn column_name(&self) -> &str {
-        self.column.map_or("path", |index| &self.table.columns[index])
+        self.column
+            .map_or("path", |index| &self.table.columns[index])
     }
 
     pub fn take(&mut self, record: &'a Record) -> Result<String, Fault> {
@@ -52,16 +73,30 @@ impl<'a> Keys<'a> {
             None => valid_key(markdown::key_of(&record.place).unwrap_or_default()),
         };
         let key = key.and_then(|key| match self.seen.get(&key) {
-            Some(first) => Err(Fault::new("key_taken", format!("the key {key:?} is also on {first}. Keep one row."))),
+            Some(first) => Err(Fault::new(
+                "key_taken",
+                format!("the key {key:?} is also on {first}. Keep one row."),
+            )),
             None => {
                 self.seen.insert(key.clone(), &record.place);
                 Ok(key)
             }
         });
         key.map_err(|fault| {
-            let advice = if std::mem::take(&mut self.may_advise) { candidates(self.table) } else { String::new() };
-            let column = self.column.map(|_| format!(", column `{}`", clip(self.column_name(), 80)));
-            let message = format!("{}{}: {} {advice}", record.place, column.unwrap_or_default(), fault.message);
+            let advice = if std::mem::take(&mut self.may_advise) {
+                candidates(self.table)
+            } else {
+                String::new()
+            };
+            let column = self
+                .column
+                .map(|_| format!(", column `{}`", clip(self.column_name(), 80)));
+            let message = format!(
+                "{}{}: {} {advice}",
+                record.place,
+                column.unwrap_or_default(),
+                fault.message
+            );
             Fault::new(&fault.code, message.trim_end()).at("key")
         })
     }
@@ -78,14 +113,22 @@ fn key_in(cell: &Cell) -> Result<String, Fault> {
 fn candidates(table: &Table) -> String {
     let could_be_key = |index: &usize| {
         let mut seen = HashSet::new();
-        table.records.iter().all(|record| key_in(record.cell(*index)).is_ok_and(|key| seen.insert(key)))
+        table
+            .records
+            .iter()
+            .all(|record| key_in(record.cell(*index)).is_ok_and(|key| seen.insert(key)))
     };
-    let names = (0..table.columns.len()).filter(could_be_key).take(12).map(|index| clip(&table.columns[index], 80));
+    let names = (0..table.columns.len())
+        .filter(could_be_key)
+        .take(12)
+        .map(|index| clip(&table.columns[index], 80));
     match names.collect::<Vec<_>>().join(", ") {
         names if names.is_empty() => format!(
             "No column has a different key in every row; --key COLUMN lists the rows at fault. The columns are: {}.",
             clip(&table.columns.join(", "), 400)
         ),
-        names => format!("Name the key column with --key. These have a different value in every row: {names}."),
+        names => format!(
+            "Name the key column with --key. These have a different value in every row: {names}."
+        ),
     }
 }

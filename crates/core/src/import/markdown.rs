@@ -25,7 +25,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Table, Fault> {
 
 /// A Markdown file's path without its ending.
 pub(super) fn key_of(path: &str) -> Option<&str> {
-    path.rsplit_once('.').filter(|(_, ending)| ending.eq_ignore_ascii_case("md")).map(|(key, _)| key)
+    path.rsplit_once('.')
+        .filter(|(_, ending)| ending.eq_ignore_ascii_case("md"))
+        .map(|(key, _)| key)
 }
 
 fn cells(text: &str) -> Result<Vec<(String, Cell)>, String> {
@@ -33,7 +35,11 @@ fn cells(text: &str) -> Result<Vec<(String, Cell)>, String> {
     let members = match yaml::parse(front_matter)? {
         Value::Null => Default::default(),
         Value::Object(members) if !members.contains_key(BODY) => members,
-        Value::Object(_) => return Err(format!("the front matter has `{BODY}`, which the text fills. Rename it.")),
+        Value::Object(_) => {
+            return Err(format!(
+                "the front matter has `{BODY}`, which the text fills. Rename it."
+            ));
+        }
         _ => return Err("the front matter must be lines such as `title: About us`.".to_owned()),
     };
     let cell = |value| match value {
@@ -43,13 +49,17 @@ fn cells(text: &str) -> Result<Vec<(String, Cell)>, String> {
         other => Cell::Json(other.to_string().into()),
     };
     let named = members.into_iter().map(|(name, value)| (name, cell(value)));
-    Ok(named.chain([(BODY.to_owned(), Cell::String(body.into()))]).collect())
+    Ok(named
+        .chain([(BODY.to_owned(), Cell::String(body.into()))])
+        .collect())
 }
 
 /// The front matter keeps its opening `---`, so that YAML's line numbers are the file's.
 fn split(text: &str) -> Result<(&str, &str), String> {
     let mut lines = text.split_inclusive('\n');
-    let Some(opening) = lines.next().filter(|line| line.trim_end() == "---") else { return Ok(("", text)) };
+    let Some(opening) = lines.next().filter(|line| line.trim_end() == "---") else {
+        return Ok(("", text));
+    };
     let mut end = opening.len();
     for line in lines {
         if matches!(line.trim_end(), "---" | "...") {
@@ -57,5 +67,8 @@ fn split(text: &str) -> Result<(&str, &str), String> {
         }
         end += line.len();
     }
-    Err("the front matter that opens on line 1 is not closed. End it with a line of `---`.".to_owned())
+    Err(
+        "the front matter that opens on line 1 is not closed. End it with a line of `---`."
+            .to_owned(),
+    )
 }

@@ -44,7 +44,10 @@ impl Table {
             return Err(malformed("The file is empty. Check that the export is complete.").into());
         }
         if bytes.starts_with(b"```") {
-            return Err(malformed("line 1: is a Markdown code fence. Remove it, and the one at the end.").into());
+            return Err(malformed(
+                "line 1: is a Markdown code fence. Remove it, and the one at the end.",
+            )
+            .into());
         }
         let table = match format {
             Format::Csv | Format::Tsv => delimited::read(&decode(bytes, options)?, format, options),
@@ -54,7 +57,10 @@ impl Table {
             Format::Markdown => markdown::read(bytes),
         }?;
         if table.row_count() == 0 {
-            return Err(malformed("There are no rows to import. Check that the export is complete.").into());
+            return Err(malformed(
+                "There are no rows to import. Check that the export is complete.",
+            )
+            .into());
         }
         Ok(table)
     }
@@ -63,13 +69,22 @@ impl Table {
 fn decode<'a>(bytes: &'a [u8], options: &Options) -> Result<Cow<'a, str>, Fault> {
     let encoding = options.encoding.as_deref().map_or(Ok(UTF_8), |label| {
         Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-            let message = format!("`{}` is no encoding. Give --encoding one such as windows-1252.", clip(label, 40));
+            let message = format!(
+                "`{}` is no encoding. Give --encoding one such as windows-1252.",
+                clip(label, 40)
+            );
             invalid_option("encoding", message)
         })
     })?;
     let (text, encoding, had_errors) = encoding.decode(bytes);
-    let (bad, problem) = if had_errors { ('\u{fffd}', "bytes that are") } else { ('\0', "a NUL, which is") };
-    let Some(at) = text.find(bad) else { return Ok(text) };
+    let (bad, problem) = if had_errors {
+        ('\u{fffd}', "bytes that are")
+    } else {
+        ('\0', "a NUL, which is")
+    };
+    let Some(at) = text.find(bad) else {
+        return Ok(text);
+    };
     let message = format!(
         "line {}: holds {problem} not {} text. Save the file as UTF-8, or name its encoding, such as \
          --encoding windows-1252.",

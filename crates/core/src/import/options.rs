@@ -22,15 +22,17 @@ pub enum Format {
 
 impl Format {
     pub fn from_file_name(name: &str) -> Option<Self> {
-        Some(match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-            "csv" | "txt" => Self::Csv,
-            "tsv" | "tab" => Self::Tsv,
-            "xlsx" | "xlsm" | "xls" | "ods" => Self::Xlsx,
-            "json" => Self::Json,
-            "jsonl" | "ndjson" => Self::Jsonl,
-            "md" => Self::Markdown,
-            _ => return None,
-        })
+        Some(
+            match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+                "csv" | "txt" => Self::Csv,
+                "tsv" | "tab" => Self::Tsv,
+                "xlsx" | "xlsm" | "xls" | "ods" => Self::Xlsx,
+                "json" => Self::Json,
+                "jsonl" | "ndjson" => Self::Jsonl,
+                "md" => Self::Markdown,
+                _ => return None,
+            },
+        )
     }
 }
 

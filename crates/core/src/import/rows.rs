@@ -35,12 +35,17 @@ impl Table {
         let mut keys = Keys::choose(self, options)?;
         let fields = columns::fields_fed(self, content_type, options)?;
         let readers: Vec<_> = (fields.iter().enumerate())
-            .filter_map(|(index, field)| Some((index, Reader::new((*field)?, self.column(index), &spelling))))
+            .filter_map(|(index, field)| {
+                Some((index, Reader::new((*field)?, self.column(index), &spelling)))
+            })
             .collect();
         let (mut rows, mut faults) = (Vec::new(), self.faults.clone());
         for record in &self.records {
             let faults_before = faults.len();
-            let key = keys.take(record).map_err(|fault| faults.push(fault)).unwrap_or_default();
+            let key = keys
+                .take(record)
+                .map_err(|fault| faults.push(fault))
+                .unwrap_or_default();
             let mut values = Map::with_capacity(readers.len());
             for (index, reader) in &readers {
                 let cell = record.cell(*index);
@@ -48,18 +53,31 @@ impl Table {
                     Ok(_) if matches!(cell, Cell::Absent) => {}
                     Ok(value) => drop(values.insert(reader.field.name.clone(), value)),
                     Err(problem) => {
-                        let (column, text) = (clip(&self.columns[*index], 80), clip(cell.text(), 60));
-                        let message = format!("{}, column `{column}`: {text:?} {problem}", record.place);
+                        let (column, text) =
+                            (clip(&self.columns[*index], 80), clip(cell.text(), 60));
+                        let message =
+                            format!("{}, column `{column}`: {text:?} {problem}", record.place);
                         faults.push(Fault::new("value_invalid", message).at(&reader.field.name));
                     }
                 }
             }
             if faults.len() == faults_before {
-                rows.push(Row { place: record.place.clone(), key, values });
+                rows.push(Row {
+                    place: record.place.clone(),
+                    key,
+                    values,
+                });
             }
         }
-        let names = fields.iter().map(|field| field.map(|field| field.name.clone()));
+        let names = fields
+            .iter()
+            .map(|field| field.map(|field| field.name.clone()));
         let columns = self.columns.iter().cloned().zip(names).collect();
-        Ok(Rows { rows, faults, key_column: keys.column_name().to_owned(), columns })
+        Ok(Rows {
+            rows,
+            faults,
+            key_column: keys.column_name().to_owned(),
+            columns,
+        })
     }
 }

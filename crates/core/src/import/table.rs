@@ -32,13 +32,21 @@ impl Cell {
     /// Composes accents, which some systems save apart, so that the same words are no change.
     pub fn typed(text: &str) -> Self {
         let text = text.trim();
-        if text.is_empty() { Self::Empty } else { Self::Typed(text.nfc().collect()) }
+        if text.is_empty() {
+            Self::Empty
+        } else {
+            Self::Typed(text.nfc().collect())
+        }
     }
 
     pub fn text(&self) -> &str {
         match self {
             Self::Absent | Self::Empty => "",
-            Self::Typed(text) | Self::String(text) | Self::Number(text) | Self::Json(text) | Self::Failed(text) => text,
+            Self::Typed(text)
+            | Self::String(text)
+            | Self::Number(text)
+            | Self::Json(text)
+            | Self::Failed(text) => text,
         }
     }
 
@@ -82,20 +90,33 @@ impl Table {
 
     /// The cells of a column that hold something.
     pub(super) fn column(&self, index: usize) -> impl Iterator<Item = &Cell> + Clone {
-        self.records.iter().map(move |record| record.cell(index)).filter(|cell| cell.is_filled())
+        self.records
+            .iter()
+            .map(move |record| record.cell(index))
+            .filter(|cell| cell.is_filled())
     }
 
     /// Adds a row, or the reason that it cannot be read.
-    pub(super) fn push(&mut self, place: String, cells: Result<Vec<Cell>, String>) -> Result<(), Fault> {
+    pub(super) fn push(
+        &mut self,
+        place: String,
+        cells: Result<Vec<Cell>, String>,
+    ) -> Result<(), Fault> {
         match cells {
             Ok(cells) => self.records.push(Record { place, cells }),
-            Err(problem) => self.faults.push(Fault::new("row_invalid", format!("{place}: {problem}"))),
+            Err(problem) => self
+                .faults
+                .push(Fault::new("row_invalid", format!("{place}: {problem}"))),
         }
         within_limits(self.row_count(), self.columns.len())
     }
 
     /// Adds a row that names its own columns.
-    pub(super) fn push_named(&mut self, place: String, row: Result<Vec<(String, Cell)>, String>) -> Result<(), Fault> {
+    pub(super) fn push_named(
+        &mut self,
+        place: String,
+        row: Result<Vec<(String, Cell)>, String>,
+    ) -> Result<(), Fault> {
         let cells = row.and_then(|members| {
             let mut cells = Vec::new();
             for (name, cell) in members {
@@ -105,7 +126,10 @@ impl Table {
                 });
                 cells.resize(cells.len().max(position + 1), Cell::Absent);
                 if std::mem::replace(&mut cells[position], cell) != Cell::Absent {
-                    return Err(format!("has `{}` twice. Keep one.", clip(&self.columns[position], 80)));
+                    return Err(format!(
+                        "has `{}` twice. Keep one.",
+                        clip(&self.columns[position], 80)
+                    ));
                 }
             }
             Ok(cells)
@@ -131,7 +155,10 @@ pub(super) fn too_many_cells() -> Fault {
 }
 
 pub(super) fn too_large(limit: &str) -> Fault {
-    Fault::new("limit_exceeded", format!("An import takes {limit} at most, and this file has more. Split it."))
+    Fault::new(
+        "limit_exceeded",
+        format!("An import takes {limit} at most, and this file has more. Split it."),
+    )
 }
 
 pub(super) fn malformed(message: impl Into<String>) -> Fault {
@@ -141,6 +168,8 @@ pub(super) fn malformed(message: impl Into<String>) -> Fault {
 /// Counts LF, CRLF and CR, as an editor does.
 pub(super) fn line_ends(text: &str) -> usize {
     let bytes = text.as_bytes();
-    let ends_line = |at: &usize| bytes[*at] == b'\n' || (bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
+    let ends_line = |at: &usize| {
+        bytes[*at] == b'\n' || (bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
+    };
     (0..bytes.len()).filter(ends_line).count()
 }

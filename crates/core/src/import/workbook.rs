@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::Cursor;
 
-use calamine::{Data, ExcelDateTime, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, XlsOptions, Xlsx};
+use calamine::{
+    Data, ExcelDateTime, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, XlsOptions, Xlsx,
+};
 
 use super::grid::{self, Line, ShortRow};
 use super::options::invalid_option;
@@ -16,14 +18,21 @@ type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
 pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Table, Fault> {
     // The parser indexes by numbers that the file gives, and a damaged file can make it panic.
-    let lines = std::panic::catch_unwind(|| chosen_sheet(&mut open(bytes)?, options.sheet.as_deref()));
+    let lines =
+        std::panic::catch_unwind(|| chosen_sheet(&mut open(bytes)?, options.sheet.as_deref()));
     let lines = lines.unwrap_or_else(|_| Err(unreadable("it is damaged")))?;
-    grid::read(lines.into_iter().map(Ok), ShortRow::IsEmptyAtItsEnd, options)
+    grid::read(
+        lines.into_iter().map(Ok),
+        ShortRow::IsEmptyAtItsEnd,
+        options,
+    )
 }
 
 pub(super) fn unreadable(cause: impl Display) -> Fault {
     let cause = clip(&cause.to_string(), 200);
-    malformed(format!("The file cannot be read as a workbook: {cause}. Save it again, with no password, or as CSV."))
+    malformed(format!(
+        "The file cannot be read as a workbook: {cause}. Save it again, with no password, or as CSV."
+    ))
 }
 
 fn open(bytes: &[u8]) -> Result<Workbook<'_>, Fault> {
@@ -31,7 +40,9 @@ fn open(bytes: &[u8]) -> Result<Workbook<'_>, Fault> {
     if !bytes.starts_with(b"PK") {
         let mut bounded = XlsOptions::default();
         bounded.max_cells = CELLS;
-        return Xls::new_with_options(file, bounded).map(Sheets::Xls).map_err(unreadable);
+        return Xls::new_with_options(file, bounded)
+            .map(Sheets::Xls)
+            .map_err(unreadable);
     }
     match archive::measure(bytes)? {
         archive::Kind::Xlsx => Xlsx::new(file).map(Sheets::Xlsx).map_err(unreadable),
@@ -42,12 +53,23 @@ fn open(bytes: &[u8]) -> Result<Workbook<'_>, Fault> {
 fn chosen_sheet(workbook: &mut Workbook, wanted: Option<&str>) -> Result<Vec<Line>, Fault> {
     let mut sheets = workbook.sheets_metadata().to_vec();
     sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet);
-    let mut room = Room { cells: CELLS, bytes: FILE_BYTES };
+    let mut room = Room {
+        cells: CELLS,
+        bytes: FILE_BYTES,
+    };
     if let Some(wanted) = wanted {
-        let sheet = sheets.iter().find(|sheet| sheet.name.trim().to_lowercase() == wanted.trim().to_lowercase());
+        let sheet = sheets
+            .iter()
+            .find(|sheet| sheet.name.trim().to_lowercase() == wanted.trim().to_lowercase());
         let sheet = sheet.ok_or_else(|| {
             let advice = suggest(wanted, sheets.iter().map(|sheet| sheet.name.as_str()));
-            invalid_option("sheet", format!("--sheet: there is no sheet `{}`. {advice}", clip(wanted, 80)))
+            invalid_option(
+                "sheet",
+                format!(
+                    "--sheet: there is no sheet `{}`. {advice}",
+                    clip(wanted, 80)
+                ),
+            )
         })?;
         return lines(workbook, &sheet.name, &mut room);
     }
@@ -66,10 +88,26 @@ fn chosen_sheet(workbook: &mut Workbook, wanted: Option<&str>) -> Result<Vec<Lin
         found.push(lines(workbook, &sheet.name, &mut room)?);
     }
     // Beside a table, a sheet with one line or one column is a note.
-    let is_table = |lines: &Vec<Line>| lines.iter().filter(|line| line.filled().count() > 1).count() > 1;
+    let is_table = |lines: &Vec<Line>| {
+        lines
+            .iter()
+            .filter(|line| line.filled().count() > 1)
+            .count()
+            > 1
+    };
     let has_table = found.iter().any(is_table);
-    found.retain(|lines| if has_table { is_table(lines) } else { !lines.is_empty() });
-    if found.len() > 1 { Err(several()) } else { Ok(found.pop().unwrap_or_default()) }
+    found.retain(|lines| {
+        if has_table {
+            is_table(lines)
+        } else {
+            !lines.is_empty()
+        }
+    });
+    if found.len() > 1 {
+        Err(several())
+    } else {
+        Ok(found.pop().unwrap_or_default())
+    }
 }
 
 /// What may still be read. A few bytes can place a cell far out, or repeat a long shared string.
@@ -89,7 +127,10 @@ fn lines(workbook: &mut Workbook, sheet: &str, room: &mut Room) -> Result<Vec<Li
         let cells = rows.entry(row).or_default();
         let added = (column + 1).saturating_sub(cells.len());
         room.cells = room.cells.checked_sub(added).ok_or_else(too_many_cells)?;
-        room.bytes = room.bytes.checked_sub(cell.text().len()).ok_or_else(|| too_large("200 MB of text"))?;
+        room.bytes = room
+            .bytes
+            .checked_sub(cell.text().len())
+            .ok_or_else(|| too_large("200 MB of text"))?;
         cells.resize(cells.len() + added, Cell::Empty);
         cells[column] = cell;
         Ok::<_, Fault>(())
@@ -98,7 +139,11 @@ fn lines(workbook: &mut Workbook, sheet: &str, room: &mut Room) -> Result<Vec<Li
         let mut reader = xlsx.worksheet_cells_reader(sheet).map_err(unreadable)?;
         while let Some(found) = reader.next_cell().map_err(unreadable)? {
             let (row, column) = found.get_position();
-            put(row as usize, column as usize, &found.get_value().clone().into())?;
+            put(
+                row as usize,
+                column as usize,
+                &found.get_value().clone().into(),
+            )?;
         }
     } else {
         let range = workbook.worksheet_range(sheet).map_err(unreadable)?;
@@ -107,7 +152,13 @@ fn lines(workbook: &mut Workbook, sheet: &str, room: &mut Room) -> Result<Vec<Li
             put(top as usize + row, left as usize + column, data)?;
         }
     }
-    Ok(rows.into_iter().map(|(row, cells)| Line { number: row + 1, cells }).collect())
+    Ok(rows
+        .into_iter()
+        .map(|(row, cells)| Line {
+            number: row + 1,
+            cells,
+        })
+        .collect())
 }
 
 fn cell(data: &Data) -> Cell {
@@ -118,7 +169,13 @@ fn cell(data: &Data) -> Cell {
         Data::Bool(on) => Cell::Json(on.to_string().into()),
         Data::Int(whole) => Cell::Number(whole.to_string().into()),
         // A spreadsheet shows 15 digits; the rest is the noise of binary arithmetic.
-        Data::Float(number) => Cell::Number(format!("{number:.14e}").parse().unwrap_or(*number).to_string().into()),
+        Data::Float(number) => Cell::Number(
+            format!("{number:.14e}")
+                .parse()
+                .unwrap_or(*number)
+                .to_string()
+                .into(),
+        ),
         Data::DateTime(time) => Cell::typed(&spell_time(time)),
         Data::Error(error) => Cell::Failed(error.to_string().into()),
     }
@@ -128,7 +185,12 @@ fn spell_time(time: &ExcelDateTime) -> String {
     if time.is_duration() || time.as_f64() < 1.0 {
         let seconds = (time.as_f64().abs() * 86_400.0).round() as u64;
         let sign = if time.as_f64() < 0.0 { "-" } else { "" };
-        return format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+        return format!(
+            "{sign}{:02}:{:02}:{:02}",
+            seconds / 3600,
+            seconds / 60 % 60,
+            seconds % 60
+        );
     }
     let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
     let date = format!("{year:04}-{month:02}-{day:02}");

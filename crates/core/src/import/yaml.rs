@@ -13,11 +13,25 @@ const GROWTH: usize = 40;
 
 pub(super) fn parse(text: &str) -> Result<Value, String> {
     if text.len() > limits::ITEM_BYTES {
-        return Err("the front matter is over 1 MB, the most that an entry may take. Shorten it.".to_owned());
+        return Err(
+            "the front matter is over 1 MB, the most that an entry may take. Shorten it."
+                .to_owned(),
+        );
     }
     let room = (text.len() * GROWTH).min(2 * limits::ITEM_BYTES);
-    let mut builder = Builder { parser: Parser::new_from_str(text), anchors: HashMap::new(), line: 1, used: 0, room };
-    builder.document().map_err(|problem| format!("line {} of the front matter's YAML: {problem}.", builder.line))
+    let mut builder = Builder {
+        parser: Parser::new_from_str(text),
+        anchors: HashMap::new(),
+        line: 1,
+        used: 0,
+        room,
+    };
+    builder.document().map_err(|problem| {
+        format!(
+            "line {} of the front matter's YAML: {problem}.",
+            builder.line
+        )
+    })
 }
 
 struct Builder<'a> {
@@ -43,13 +57,20 @@ impl<'a> Builder<'a> {
 
     fn event(&mut self) -> Result<Event<'a>, String> {
         let next = self.parser.next_event().ok_or("it ends too early")?;
-        self.line = next.as_ref().map_or_else(|error| error.marker().line(), |(_, span)| span.start.line());
-        next.map(|(event, _)| event).map_err(|error| error.info().to_owned())
+        self.line = next
+            .as_ref()
+            .map_or_else(|error| error.marker().line(), |(_, span)| span.start.line());
+        next.map(|(event, _)| event)
+            .map_err(|error| error.info().to_owned())
     }
 
     fn spend(&mut self, size: usize) -> Result<(), String> {
         self.used += size;
-        if self.used > self.room { Err("its aliases repeat too much; write the values out".to_owned()) } else { Ok(()) }
+        if self.used > self.room {
+            Err("its aliases repeat too much; write the values out".to_owned())
+        } else {
+            Ok(())
+        }
     }
 
     fn value(&mut self, event: Event<'a>, depth: usize) -> Result<Value, String> {
@@ -62,20 +83,37 @@ impl<'a> Builder<'a> {
         let (value, anchor) = match event {
             Event::Scalar(text, style, anchor, tag) => {
                 self.spend(text.len())?;
-                let is_plain = style == ScalarStyle::Plain && tag.is_none_or(|tag| tag.suffix != "str");
-                (if is_plain { plain(&text) } else { Value::from(&*text) }, anchor)
+                let is_plain =
+                    style == ScalarStyle::Plain && tag.is_none_or(|tag| tag.suffix != "str");
+                (
+                    if is_plain {
+                        plain(&text)
+                    } else {
+                        Value::from(&*text)
+                    },
+                    anchor,
+                )
             }
             Event::SequenceStart(anchor, _) => (self.list(depth)?, anchor),
             Event::MappingStart(anchor, _) => (self.object(depth)?, anchor),
             Event::Alias(anchor) => {
-                let (value, size) = self.anchors.get(&anchor).cloned().ok_or("an alias lies inside its own anchor")?;
+                let (value, size) = self
+                    .anchors
+                    .get(&anchor)
+                    .cloned()
+                    .ok_or("an alias lies inside its own anchor")?;
                 self.spend(size)?;
-                return if depth + limits::depth(&value) > limits::NESTING + 1 { Err(too_deep()) } else { Ok(value) };
+                return if depth + limits::depth(&value) > limits::NESTING + 1 {
+                    Err(too_deep())
+                } else {
+                    Ok(value)
+                };
             }
             _ => return Err("a value is missing".to_owned()),
         };
         if anchor != 0 {
-            self.anchors.insert(anchor, (value.clone(), self.used - used_before));
+            self.anchors
+                .insert(anchor, (value.clone(), self.used - used_before));
         }
         Ok(value)
     }
@@ -93,11 +131,15 @@ impl<'a> Builder<'a> {
     fn object(&mut self, depth: usize) -> Result<Value, String> {
         let (mut members, mut merged) = (Map::new(), Map::new());
         loop {
-            let name = match self.event()? {
-                Event::MappingEnd => break,
-                Event::Scalar(name, ..) => name.into_owned(),
-                _ => return Err("a name must be plain text; put quotes around a value that starts with `{`".to_owned()),
-            };
+            let name =
+                match self.event()? {
+                    Event::MappingEnd => break,
+                    Event::Scalar(name, ..) => name.into_owned(),
+                    _ => return Err(
+                        "a name must be plain text; put quotes around a value that starts with `{`"
+                            .to_owned(),
+                    ),
+                };
             if members.contains_key(&name) {
                 return Err(format!("`{}` appears twice; keep one", clip(&name, 80)));
             }
@@ -119,6 +161,10 @@ fn plain(text: &str) -> Value {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
         "true" | "True" | "TRUE" => true.into(),
         "false" | "False" | "FALSE" => false.into(),
-        _ => text.parse::<Number>().ok().filter(|n| n.to_string() == text).map_or_else(|| text.into(), Value::Number),
+        _ => text
+            .parse::<Number>()
+            .ok()
+            .filter(|n| n.to_string() == text)
+            .map_or_else(|| text.into(), Value::Number),
     }
 }

@@ -7,10 +7,19 @@ const LOOK_BACK: usize = 2_000;
 pub(super) fn push_as_text(markdown: &mut String, value: &str, rest: &str, in_html: bool) {
     let recent = &markdown[markdown.ceil_char_boundary(markdown.len().saturating_sub(LOOK_BACK))..];
     let line = recent.rsplit('\n').next().unwrap_or_default();
-    let starts_block = line.chars().all(|c| c.is_ascii_digit() || " \t>-+*.)".contains(c));
-    let in_link = line.ends_with(']') || line.rsplit_once("](").is_some_and(|(_, after)| !after.contains(')'));
+    let starts_block = line
+        .chars()
+        .all(|c| c.is_ascii_digit() || " \t>-+*.)".contains(c));
+    let in_link = line.ends_with(']')
+        || line
+            .rsplit_once("](")
+            .is_some_and(|(_, after)| !after.contains(')'));
     let in_heading = line.trim_start().starts_with('#');
-    let value = if starts_block { value.trim_start() } else { value };
+    let value = if starts_block {
+        value.trim_start()
+    } else {
+        value
+    };
     let digits = value.bytes().take_while(u8::is_ascii_digit).count();
     for (index, c) in value.char_indices() {
         let following = &value[index + c.len_utf8()..];
@@ -30,7 +39,9 @@ pub(super) fn push_as_text(markdown: &mut String, value: &str, rest: &str, in_ht
             '(' | ')' if in_link => true,
             '!' => following.is_empty() && next == Some('['),
             '#' => in_heading || (starts_block && index == 0),
-            '-' | '+' | '=' => starts_block && index == 0 && !next.is_some_and(|next| next.is_alphanumeric()),
+            '-' | '+' | '=' => {
+                starts_block && index == 0 && !next.is_some_and(|next| next.is_alphanumeric())
+            }
             '.' | ')' => starts_block && digits > 0 && index == digits && ends_word,
             _ => false,
         };
@@ -71,7 +82,9 @@ mod tests {
                 let read: String = Parser::new_ext(&markdown, Options::ENABLE_STRIKETHROUGH)
                     .map(|event| match event {
                         Event::Text(text) => text.to_string(),
-                        Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph) => String::new(),
+                        Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph) => {
+                            String::new()
+                        }
                         other => panic!("{value} became {other:?}"),
                     })
                     .collect();
@@ -82,7 +95,13 @@ mod tests {
 
     #[test]
     fn ordinary_values_are_left_as_they_are() {
-        for value in ["19.90", "-5", "Salt & Pepper (100 g)", "2030-01-31", "No. 5!"] {
+        for value in [
+            "19.90",
+            "-5",
+            "Salt & Pepper (100 g)",
+            "2030-01-31",
+            "No. 5!",
+        ] {
             let mut markdown = String::new();
             push_as_text(&mut markdown, value, " each", false);
             assert_eq!(markdown, value);

@@ -41,9 +41,15 @@ pub struct Link {
 
 pub(crate) fn find(content_type: &ContentType, values: &Map<String, Value>) -> Vec<Link> {
     let mut links = Vec::new();
-    for (top, value) in content_type.fields.iter().filter_map(|field| Some((field, values.get(&field.name)?))) {
+    for (top, value) in content_type
+        .fields
+        .iter()
+        .filter_map(|field| Some((field, values.get(&field.name)?)))
+    {
         top.walk(value, &top.name, &mut |field, value, path| {
-            let (Some(leaf), Some(text)) = (field.leaf(), value.as_str()) else { return true };
+            let (Some(leaf), Some(text)) = (field.leaf(), value.as_str()) else {
+                return true;
+            };
             let link = |target, field, via| Link {
                 target,
                 field,
@@ -53,11 +59,23 @@ pub(crate) fn find(content_type: &ContentType, values: &Map<String, Value>) -> V
                 accept: Vec::new(),
             };
             if let Some(reference) = leaf.reference() {
-                let link = link(EntryId::new(&reference.target, text), reference.field.clone(), Via::Reference);
-                links.push(Link { accept: reference.accept.clone(), ..link });
+                let link = link(
+                    EntryId::new(&reference.target, text),
+                    reference.field.clone(),
+                    Via::Reference,
+                );
+                links.push(Link {
+                    accept: reference.accept.clone(),
+                    ..link
+                });
             }
             let mut seen = std::collections::HashSet::new();
-            for token in leaf.prose().into_iter().flat_map(|prose| tokens(text, prose)).filter(|token| !token.escaped) {
+            for token in leaf
+                .prose()
+                .into_iter()
+                .flat_map(|prose| tokens(text, prose))
+                .filter(|token| !token.escaped)
+            {
                 if seen.insert((token.target.clone(), token.field)) {
                     links.push(link(token.target, Some(token.field.to_owned()), Via::Token));
                 }
@@ -75,11 +93,17 @@ impl Link {
         let target = &self.target;
         let cause = match (site.entry(target), &self.field) {
             (None, _) if site.content_type(&target.content_type).is_none() => {
-                format!("there would be no type `{}`. Change it, or keep that type", target.content_type)
+                format!(
+                    "there would be no type `{}`. Change it, or keep that type",
+                    target.content_type
+                )
             }
-            (None, _) => format!("`{target}` would not exist. Change it, or create or keep that entry in this set"),
+            (None, _) => format!(
+                "`{target}` would not exist. Change it, or create or keep that entry in this set"
+            ),
             (Some(entry), None) => {
-                let file = crate::media::File::of(entry).filter(|file| !file.is_among(&self.accept))?;
+                let file =
+                    crate::media::File::of(entry).filter(|file| !file.is_among(&self.accept))?;
                 format!(
                     "that is {}, and the field takes {}. Choose another file",
                     file.content_type,
@@ -89,9 +113,13 @@ impl Link {
             (Some(entry), Some(name)) => match quotable(&entry.content_type, name) {
                 Err(cause) => cause,
                 Ok(field) => match entry.values.get(name) {
-                    None => format!("`{name}` of `{target}` would be empty. Change it, or give that field a value"),
+                    None => format!(
+                        "`{name}` of `{target}` would be empty. Change it, or give that field a value"
+                    ),
                     Some(value) if self.via == Via::Token && !is_single(field, value) => {
-                        format!("`{name}` is not a single value. Quote a text, number, date or the like")
+                        format!(
+                            "`{name}` is not a single value. Quote a text, number, date or the like"
+                        )
                     }
                     Some(_) => return None,
                 },
@@ -101,12 +129,20 @@ impl Link {
             (Via::Token, Some(field)) => format!("quotes {{{{{target}#{field}}}}}"),
             _ => format!("refers to `{target}`"),
         };
-        Some(Fault::new("reference_broken", format!("`{}` {used}, but {cause}.", self.path)).at(&self.path))
+        Some(
+            Fault::new(
+                "reference_broken",
+                format!("`{}` {used}, but {cause}.", self.path),
+            )
+            .at(&self.path),
+        )
     }
 }
 
 fn is_single(field: &Field, value: &Value) -> bool {
-    let is_entry = field.reference().is_some_and(|reference| reference.field.is_none());
+    let is_entry = field
+        .reference()
+        .is_some_and(|reference| reference.field.is_none());
     !(is_entry || value.is_array() || value.is_object())
 }
 
@@ -114,15 +150,23 @@ fn is_single(field: &Field, value: &Value) -> bool {
 fn quotable<'a>(content_type: &'a ContentType, name: &str) -> Result<&'a Field, String> {
     let slug = &content_type.slug;
     match content_type.field(name) {
-        _ if !content_type.entity => Err(format!("`{slug}` is not an entity. Give that type `entity: true`")),
-        Some(field) if field.private => {
-            Err(format!("`{name}` of `{slug}` is private. Use a field that may be delivered"))
-        }
+        _ if !content_type.entity => Err(format!(
+            "`{slug}` is not an entity. Give that type `entity: true`"
+        )),
+        Some(field) if field.private => Err(format!(
+            "`{name}` of `{slug}` is private. Use a field that may be delivered"
+        )),
         Some(field) => Ok(field),
         None => {
-            let public = content_type.fields.iter().filter(|field| !field.private).map(|field| field.name.as_str());
+            let public = content_type
+                .fields
+                .iter()
+                .filter(|field| !field.private)
+                .map(|field| field.name.as_str());
             let advice = suggest(name, public);
-            Err(format!("`{slug}` would have no field `{name}`. {advice} Change it in this set, or keep that field"))
+            Err(format!(
+                "`{slug}` would have no field `{name}`. {advice} Change it in this set, or keep that field"
+            ))
         }
     }
 }
@@ -130,20 +174,42 @@ fn quotable<'a>(content_type: &'a ContentType, name: &str) -> Result<&'a Field, 
 /// A fault for each `reference` field of the type whose settings name something that the site lacks.
 pub(crate) fn setting_faults(content_type: &ContentType, site: &Snapshot) -> Vec<Fault> {
     let mut faults = Vec::new();
-    let mut pending: Vec<(&Field, String)> =
-        content_type.fields.iter().rev().map(|field| (field, field.name.clone())).collect();
+    let mut pending: Vec<(&Field, String)> = content_type
+        .fields
+        .iter()
+        .rev()
+        .map(|field| (field, field.name.clone()))
+        .collect();
     while let Some((field, path)) = pending.pop() {
-        pending.extend(field.children().iter().rev().map(|child| (child, format!("{path}.{}", child.name))));
-        let Some(reference) = field.innermost().reference() else { continue };
+        pending.extend(
+            field
+                .children()
+                .iter()
+                .rev()
+                .map(|child| (child, format!("{path}.{}", child.name))),
+        );
+        let Some(reference) = field.innermost().reference() else {
+            continue;
+        };
         let cause = match (site.content_type(&reference.target), &reference.field) {
-            (None, _) => {
-                Some("there would be no such type. Create or keep it in this set, or change `target`".to_owned())
-            }
+            (None, _) => Some(
+                "there would be no such type. Create or keep it in this set, or change `target`"
+                    .to_owned(),
+            ),
             (Some(target), Some(name)) => quotable(target, name).err(),
             (Some(_), None) => None,
         };
-        let message = cause.map(|cause| format!("The field `{path}` refers to `{}`, but {cause}.", reference.target));
-        faults.extend(message.map(|message| Fault::new("reference_broken", message).at(format!("fields.{path}"))));
+        let message = cause.map(|cause| {
+            format!(
+                "The field `{path}` refers to `{}`, but {cause}.",
+                reference.target
+            )
+        });
+        faults.extend(
+            message.map(|message| {
+                Fault::new("reference_broken", message).at(format!("fields.{path}"))
+            }),
+        );
     }
     faults
 }

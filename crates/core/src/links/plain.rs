@@ -30,17 +30,35 @@ impl Prose {
 impl Entry {
     /// Its public text called `title` or `name`, or else its first.
     pub fn title_field(&self) -> Option<&Field> {
-        let texts = self.content_type.fields.iter().filter(|field| field.type_name == "text" && !field.private);
-        let is_named = |field: &Field| ["title", "name"].iter().any(|name| field.name.eq_ignore_ascii_case(name));
-        texts.filter(|field| self.values.contains_key(&field.name)).min_by_key(|field| !is_named(field))
+        let texts = self
+            .content_type
+            .fields
+            .iter()
+            .filter(|field| field.type_name == "text" && !field.private);
+        let is_named = |field: &Field| {
+            ["title", "name"]
+                .iter()
+                .any(|name| field.name.eq_ignore_ascii_case(name))
+        };
+        texts
+            .filter(|field| self.values.contains_key(&field.name))
+            .min_by_key(|field| !is_named(field))
     }
 }
 
 impl Snapshot {
     /// What to call an entry, on one line. It is the key where there is nothing better.
     pub fn title(&self, entry: &Entry) -> String {
-        let read = entry.title_field().and_then(|field| Resolver::new(self).field(entry, field, 0).ok().flatten());
-        let text = read.as_ref().and_then(|title| title.as_str()).filter(|title| !title.trim().is_empty());
-        clip(text.unwrap_or(&entry.id.key), 200).split_whitespace().collect::<Vec<_>>().join(" ")
+        let read = entry
+            .title_field()
+            .and_then(|field| Resolver::new(self).field(entry, field, 0).ok().flatten());
+        let text = read
+            .as_ref()
+            .and_then(|title| title.as_str())
+            .filter(|title| !title.trim().is_empty());
+        clip(text.unwrap_or(&entry.id.key), 200)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }

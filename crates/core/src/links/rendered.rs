@@ -32,7 +32,10 @@ impl Rendered {
         if self.holds_in.load(Ordering::Relaxed) == site.serial() {
             return true;
         }
-        let holds = self.made_from.iter().all(|(id, serial)| site.entry(id).map(|entry| entry.serial) == *serial);
+        let holds = self
+            .made_from
+            .iter()
+            .all(|(id, serial)| site.entry(id).map(|entry| entry.serial) == *serial);
         if holds {
             self.holds_in.store(site.serial(), Ordering::Relaxed);
         }
@@ -51,7 +54,12 @@ impl Snapshot {
         // Copied, since shrinking the buffer in place would leave a gap behind each.
         let json: Box<[u8]> = resolver.entry(entry, 1)?.to_string().as_bytes().into();
         let (hash, holds_in) = (xxh3_128(&json), AtomicU64::new(self.serial()));
-        let rendered = Arc::new(Rendered { json, hash, made_from: resolver.looked_up(), holds_in });
+        let rendered = Arc::new(Rendered {
+            json,
+            hash,
+            made_from: resolver.looked_up(),
+            holds_in,
+        });
         if rendered.json.len() <= REMEMBERED_BYTES {
             *entry.rendered.0.lock() = Some(rendered.clone());
         }

@@ -72,7 +72,10 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn with(self, extras: &'a dyn Extras) -> Self {
-        Self { extras: Some(extras), ..self }
+        Self {
+            extras: Some(extras),
+            ..self
+        }
     }
 
     pub(super) fn looked_up(self) -> Box<[(EntryId, Option<u64>)]> {
@@ -88,8 +91,13 @@ impl<'a> Resolver<'a> {
             .filter(|_| entry.published.provenance.published_at.is_none())
             .and_then(|extras| extras.media_url(key, &file));
         let url = signed.unwrap_or_else(|| media::url(self.site.public_url(), key, &file));
-        let [alt, caption] =
-            ["alt", "caption"].map(|name| self.read(entry, entry.content_type.field(name)?, Reach { depth: 0, hops }));
+        let [alt, caption] = ["alt", "caption"].map(|name| {
+            self.read(
+                entry,
+                entry.content_type.field(name)?,
+                Reach { depth: 0, hops },
+            )
+        });
         Some(
             json!({"key": key, "url": url, "alt": alt.unwrap_or("".into()), "caption": caption, "content_type": file.content_type, "width": file.width, "height": file.height}),
         )
@@ -97,7 +105,8 @@ impl<'a> Resolver<'a> {
 
     fn look_up(&mut self, id: &EntryId) -> Option<&'a Entry> {
         let entry = self.site.entry(id);
-        self.looked_up.insert(id.clone(), entry.map(|entry| entry.serial));
+        self.looked_up
+            .insert(id.clone(), entry.map(|entry| entry.serial));
         entry.map(|entry| &**entry)
     }
 
@@ -107,13 +116,23 @@ impl<'a> Resolver<'a> {
     }
 
     /// The same, with only the fields whose names are wanted.
-    pub fn part_of(&mut self, entry: &Entry, depth: usize, is_wanted: &dyn Fn(&str) -> bool) -> Result<Value, Fault> {
+    pub fn part_of(
+        &mut self,
+        entry: &Entry,
+        depth: usize,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Result<Value, Fault> {
         let delivered = self.deliver(entry, depth, is_wanted);
         self.failure.take().map_or(Ok(delivered), Err)
     }
 
     /// One field as it reads, even a private one. Inside it, private fields are left out.
-    pub fn field(&mut self, entry: &Entry, field: &Field, depth: usize) -> Result<Option<Value>, Fault> {
+    pub fn field(
+        &mut self,
+        entry: &Entry,
+        field: &Field,
+        depth: usize,
+    ) -> Result<Option<Value>, Fault> {
         let value = self.read(entry, field, Reach { depth, hops: 0 });
         self.failure.take().map_or(Ok(value), Err)
     }
@@ -129,12 +148,25 @@ impl<'a> Resolver<'a> {
         self.trust.ai_involved = entry.published.provenance.ai_involved;
         self.spend(ENTRY_BYTES + entry.id.key.len());
         let mut values = Map::new();
-        for field in entry.content_type.fields.iter().filter(|field| !field.private && is_wanted(&field.name)) {
-            values.extend(self.read(entry, field, Reach { depth, hops: 0 }).map(|value| (field.name.clone(), value)));
+        for field in entry
+            .content_type
+            .fields
+            .iter()
+            .filter(|field| !field.private && is_wanted(&field.name))
+        {
+            values.extend(
+                self.read(entry, field, Reach { depth, hops: 0 })
+                    .map(|value| (field.name.clone(), value)),
+            );
         }
-        let Trust { ai_involved, unreviewed } = self.trust;
-        self.trust =
-            Trust { ai_involved: ai_involved || outer.ai_involved, unreviewed: unreviewed || outer.unreviewed };
+        let Trust {
+            ai_involved,
+            unreviewed,
+        } = self.trust;
+        self.trust = Trust {
+            ai_involved: ai_involved || outer.ai_involved,
+            unreviewed: unreviewed || outer.unreviewed,
+        };
         let published_at = entry.published.provenance.published_at;
         let mut delivered = json!({
             "type": entry.id.content_type,
@@ -145,7 +177,9 @@ impl<'a> Resolver<'a> {
         });
         // Moved in afterwards, because `json!` would copy it.
         delivered["values"] = values.into();
-        if let (Some(extras), Some(provenance)) = (self.extras, delivered["provenance"].as_object_mut()) {
+        if let (Some(extras), Some(provenance)) =
+            (self.extras, delivered["provenance"].as_object_mut())
+        {
             provenance.extend(extras.provenance(entry));
         }
         delivered
@@ -155,23 +189,38 @@ impl<'a> Resolver<'a> {
         let provenance = &entry.published.provenance;
         self.trust.ai_involved |= provenance.ai_involved;
         self.trust.unreviewed |= provenance.unreviewed.contains(&field.id);
-        let value = entry.values.get(&field.name).filter(|_| self.failure.is_none())?;
-        field.map(value, &|field| !field.private, &mut |field, value| self.leaf(field, value, reach))
+        let value = entry
+            .values
+            .get(&field.name)
+            .filter(|_| self.failure.is_none())?;
+        field.map(value, &|field| !field.private, &mut |field, value| {
+            self.leaf(field, value, reach)
+        })
     }
 
     fn leaf(&mut self, field: &Field, value: &Value, reach: Reach) -> Option<Value> {
-        let size = value.as_str().map_or_else(|| value.to_string().len(), str::len);
+        let size = value
+            .as_str()
+            .map_or_else(|| value.to_string().len(), str::len);
         self.spend(VALUE_BYTES + field.name.len() + size)?;
-        let (Some(leaf), Some(text)) = (field.leaf(), value.as_str()) else { return Some(value.clone()) };
+        let (Some(leaf), Some(text)) = (field.leaf(), value.as_str()) else {
+            return Some(value.clone());
+        };
         if let Some(prose) = leaf.prose() {
             return Some(self.interpolate(text, prose, reach.hops).into());
         }
-        let Some(reference) = leaf.reference() else { return Some(value.clone()) };
+        let Some(reference) = leaf.reference() else {
+            return Some(value.clone());
+        };
         let target = EntryId::new(&reference.target, text);
         match (&reference.field, self.look_up(&target)) {
-            _ if target.is_media() => self.look_up(&target).and_then(|entry| self.file(entry, reach.hops)),
+            _ if target.is_media() => self
+                .look_up(&target)
+                .and_then(|entry| self.file(entry, reach.hops)),
             (Some(name), _) => self.quote(&target, name, reach.hops),
-            (None, Some(entry)) if reach.depth > 0 => Some(self.deliver(entry, reach.depth - 1, &|_| true)),
+            (None, Some(entry)) if reach.depth > 0 => {
+                Some(self.deliver(entry, reach.depth - 1, &|_| true))
+            }
             (None, _) => Some(json!({"type": target.content_type, "key": target.key})),
         }
     }
@@ -181,13 +230,24 @@ impl<'a> Resolver<'a> {
             let message = format!(
                 "Facts quote one another in a circle, or more than {CHAIN} deep, at `{target}#{name}`. Write one of them out."
             );
-            self.failure.get_or_insert(Fault::new("reference_broken", message));
+            self.failure
+                .get_or_insert(Fault::new("reference_broken", message));
             return None;
         }
         self.spend(ENTRY_BYTES)?;
         let entry = self.look_up(target)?;
-        let field = entry.content_type.field(name).filter(|field| !field.private)?;
-        self.read(entry, field, Reach { depth: 0, hops: hops + 1 })
+        let field = entry
+            .content_type
+            .field(name)
+            .filter(|field| !field.private)?;
+        self.read(
+            entry,
+            field,
+            Reach {
+                depth: 0,
+                hops: hops + 1,
+            },
+        )
     }
 
     fn interpolate(&mut self, text: &str, prose: Prose, hops: usize) -> String {
@@ -198,8 +258,18 @@ impl<'a> Resolver<'a> {
             }
             result.push_str(&text[done..token.range.start]);
             done = token.range.end;
-            let value = if token.escaped { None } else { self.quote(&token.target, token.field, hops) };
-            let value = value.map(|value| if let Value::String(text) = value { text } else { value.to_string() });
+            let value = if token.escaped {
+                None
+            } else {
+                self.quote(&token.target, token.field, hops)
+            };
+            let value = value.map(|value| {
+                if let Value::String(text) = value {
+                    text
+                } else {
+                    value.to_string()
+                }
+            });
             match value {
                 None => result.push_str(text[token.range].trim_start_matches('\\')),
                 Some(value) if prose == Prose::Markdown => {
@@ -215,9 +285,9 @@ impl<'a> Resolver<'a> {
         let left = self.bytes_left.checked_sub(bytes);
         self.bytes_left = left.unwrap_or(0);
         if left.is_none() {
-            let message =
-                "With its references resolved this is over 16 MB. Ask for a lower `depth` or `limit`, or quote less.";
-            self.failure.get_or_insert_with(|| Fault::new("limit_exceeded", message));
+            let message = "With its references resolved this is over 16 MB. Ask for a lower `depth` or `limit`, or quote less.";
+            self.failure
+                .get_or_insert_with(|| Fault::new("limit_exceeded", message));
         }
         left.map(drop)
     }

@@ -25,19 +25,27 @@ pub struct Token<'a> {
     pub in_html: bool,
 }
 
-static TOKEN: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"\{\{ *[a-z][a-z0-9-]*/[^{}#\n]+#[A-Za-z][A-Za-z0-9_.]* *\}\}").ok());
+static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"\{\{ *[a-z][a-z0-9-]*/[^{}#\n]+#[A-Za-z][A-Za-z0-9_.]* *\}\}").ok()
+});
 
 static CODE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new("[`\t<]|~~~|    ").ok());
 
 /// The tokens of a text, in order, leaving out those in Markdown code.
 pub fn tokens(text: &str, prose: Prose) -> Vec<Token<'_>> {
-    let Some(pattern) = TOKEN.as_ref().filter(|_| text.contains("{{")) else { return Vec::new() };
+    let Some(pattern) = TOKEN.as_ref().filter(|_| text.contains("{{")) else {
+        return Vec::new();
+    };
     // The backslash is not in the pattern, which can then skip to each `{{`.
-    let with_backslash =
-        |found: Range<usize>| found.start - usize::from(text[..found.start].ends_with('\\'))..found.end;
-    let ranges = pattern.find_iter(text).map(|found| with_backslash(found.range()));
-    let mut found: Vec<Token> = ranges.filter_map(|range| read(&text[range.clone()], range)).collect();
+    let with_backslash = |found: Range<usize>| {
+        found.start - usize::from(text[..found.start].ends_with('\\'))..found.end
+    };
+    let ranges = pattern
+        .find_iter(text)
+        .map(|found| with_backslash(found.range()));
+    let mut found: Vec<Token> = ranges
+        .filter_map(|range| read(&text[range.clone()], range))
+        .collect();
     let may_have_code = || CODE.as_ref().is_none_or(|code| code.is_match(text));
     if prose == Prose::Markdown && !found.is_empty() && may_have_code() {
         let (code, html) = verbatim_parts(text);
@@ -53,7 +61,13 @@ fn read(text: &str, range: Range<usize>) -> Option<Token<'_>> {
     let (entry, field) = text.trim_matches(['\\', '{', '}', ' ']).split_once('#')?;
     let (slug, key) = entry.split_once('/')?;
     let target = EntryId::new(slug, &normal_key(key));
-    Some(Token { range, target, field, escaped: text.starts_with('\\'), in_html: false })
+    Some(Token {
+        range,
+        target,
+        field,
+        escaped: text.starts_with('\\'),
+        in_html: false,
+    })
 }
 
 /// Where the code is, and where the raw HTML is, each in order.
@@ -70,7 +84,9 @@ fn verbatim_parts(markdown: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
 }
 
 fn covers(ranges: &[Range<usize>], position: usize) -> bool {
-    ranges.get(ranges.partition_point(|range| range.end <= position)).is_some_and(|range| range.contains(&position))
+    ranges
+        .get(ranges.partition_point(|range| range.end <= position))
+        .is_some_and(|range| range.contains(&position))
 }
 
 #[cfg(test)]
@@ -80,16 +96,34 @@ mod tests {
     #[test]
     fn only_tokens_outside_code_are_found() {
         let cases: &[(&str, Prose, &[&str])] = &[
-            ("{{product/a b/音#price}} {{ plan/x#name }}", Prose::Plain, &["product/a b/音#price", "plan/x#name"]),
-            ("{{name}} {{a/b}} {{ a.b }} {{A/b#c}} {{a/#c}}", Prose::Plain, &[]),
+            (
+                "{{product/a b/音#price}} {{ plan/x#name }}",
+                Prose::Plain,
+                &["product/a b/音#price", "plan/x#name"],
+            ),
+            (
+                "{{name}} {{a/b}} {{ a.b }} {{A/b#c}} {{a/#c}}",
+                Prose::Plain,
+                &[],
+            ),
             ("`{{a/b#c}}`", Prose::Plain, &["a/b#c"]),
-            ("`{{a/b#c}}` {{a/b#d}}\n\n```\n{{a/b#e}}\n```\n\n    {{a/b#f}}", Prose::Markdown, &["a/b#d"]),
+            (
+                "`{{a/b#c}}` {{a/b#d}}\n\n```\n{{a/b#e}}\n```\n\n    {{a/b#f}}",
+                Prose::Markdown,
+                &["a/b#d"],
+            ),
             ("- one\n    - {{a/b#c}}", Prose::Markdown, &["a/b#c"]),
             (r"\{{a/b#c}} {{{a/b#d}}}", Prose::Markdown, &["a/b#d"]),
         ];
         for (text, prose, expected) in cases {
-            let live = tokens(text, *prose).into_iter().filter(|token| !token.escaped);
-            assert_eq!(live.map(|token| format!("{}#{}", token.target, token.field)).collect::<Vec<_>>(), *expected);
+            let live = tokens(text, *prose)
+                .into_iter()
+                .filter(|token| !token.escaped);
+            assert_eq!(
+                live.map(|token| format!("{}#{}", token.target, token.field))
+                    .collect::<Vec<_>>(),
+                *expected
+            );
         }
     }
 }

@@ -28,7 +28,8 @@ pub struct AffectedPage {
 impl Proposal {
     /// Every entry whose reading may change: those rewritten, and those that use one, however indirectly.
     pub(crate) fn reach(&self) -> &BTreeSet<EntryId> {
-        self.reach.get_or_init(|| self.after.with_users(self.rewritten()))
+        self.reach
+            .get_or_init(|| self.after.with_users(self.rewritten()))
     }
 
     /// How many pages of the blast radius one item reaches.
@@ -44,15 +45,26 @@ impl Proposal {
                 .collect(),
             ItemId::Rule(_) => BTreeSet::new(),
         };
-        self.after.with_users(start).iter().filter(|id| self.affected().binary_search(id).is_ok()).count()
+        self.after
+            .with_users(start)
+            .iter()
+            .filter(|id| self.affected().binary_search(id).is_ok())
+            .count()
     }
 
     /// The blast radius, in the order of addresses.
     pub fn affected(&self) -> &[EntryId] {
         self.affected.get_or_init(|| {
-            let written: HashSet<&EntryId> = self.effects.iter().filter_map(|effect| effect.item.entry()).collect();
+            let written: HashSet<&EntryId> = self
+                .effects
+                .iter()
+                .filter_map(|effect| effect.item.entry())
+                .collect();
             let others = self.reach().iter().filter(|id| !written.contains(id));
-            others.filter(|id| !self.affected_page(id).changes.is_empty()).cloned().collect()
+            others
+                .filter(|id| !self.affected_page(id).changes.is_empty())
+                .cloned()
+                .collect()
         })
     }
 
@@ -71,18 +83,26 @@ impl Proposal {
 pub(crate) fn reading_changes(old: &Snapshot, new: &Snapshot, id: &EntryId) -> Vec<Change> {
     let mut changes = Vec::new();
     if let (Some(before), Some(after)) = (old.entry(id), new.entry(id)) {
-        compare("", &reading(old, before), &reading(new, after), &mut changes);
+        compare(
+            "",
+            &reading(old, before),
+            &reading(new, after),
+            &mut changes,
+        );
     }
     changes
 }
 
 fn reading(site: &Snapshot, entry: &Entry) -> Value {
-    Resolver::new(site).entry(entry, 1).unwrap_or_else(|fault| fault.message.into())
+    Resolver::new(site)
+        .entry(entry, 1)
+        .unwrap_or_else(|fault| fault.message.into())
 }
 
 /// An embedded entry's values: a new version number alone does not make a page read differently.
 fn content(value: &Value) -> &Value {
-    let is_entry = value["provenance"].get("human_reviewed").is_some() && value.get("version").is_some();
+    let is_entry =
+        value["provenance"].get("human_reviewed").is_some() && value.get("version").is_some();
     if is_entry { &value["values"] } else { value }
 }
 
@@ -111,8 +131,16 @@ fn compare(path: &str, before: &Value, after: &Value, changes: &mut Vec<Change>)
 /// Both texts, without most of the start and the end that they share.
 fn excerpts(old: &str, new: &str) -> [String; 2] {
     fn shared(old: impl Iterator<Item = char>, new: impl Iterator<Item = char>) -> usize {
-        let lengths: Vec<usize> = old.zip(new).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).collect();
-        if lengths.len() <= 2 * CONTEXT { 0 } else { lengths[..lengths.len() - CONTEXT].iter().sum() }
+        let lengths: Vec<usize> = old
+            .zip(new)
+            .take_while(|(a, b)| a == b)
+            .map(|(c, _)| c.len_utf8())
+            .collect();
+        if lengths.len() <= 2 * CONTEXT {
+            0
+        } else {
+            lengths[..lengths.len() - CONTEXT].iter().sum()
+        }
     }
     let start = shared(old.chars(), new.chars());
     let end = shared(old[start..].chars().rev(), new[start..].chars().rev());

@@ -19,11 +19,21 @@ impl Proposal {
                 ItemId::Entry(id) => self.write_faults(id, effect),
                 ItemId::Rule(_) => Vec::new(),
             };
-            findings.extend(faults.into_iter().map(|fault| Finding::blocking(&effect.item, fault)));
+            findings.extend(
+                faults
+                    .into_iter()
+                    .map(|fault| Finding::blocking(&effect.item, fault)),
+            );
         }
-        for entry in self.rewritten().iter().filter_map(|id| self.after.entry(id)) {
+        for entry in self
+            .rewritten()
+            .iter()
+            .filter_map(|id| self.after.entry(id))
+        {
             let faults = entry.faults().into_iter().chain(self.duplicates(entry));
-            findings.extend(faults.map(|fault| Finding::blocking(&ItemId::Entry(entry.id.clone()), fault)));
+            findings.extend(
+                faults.map(|fault| Finding::blocking(&ItemId::Entry(entry.id.clone()), fault)),
+            );
         }
         for entry in self.reach().iter().filter_map(|id| self.after.entry(id)) {
             findings.extend(
@@ -32,11 +42,21 @@ impl Proposal {
                     .map(|fault| Finding::blocking(&ItemId::Entry(entry.id.clone()), fault)),
             );
         }
-        if self.effects.iter().any(|effect| matches!(effect.item, ItemId::Schema(_))) {
-            for content_type in self.after.collections().map(|collection| &collection.content_type) {
+        if self
+            .effects
+            .iter()
+            .any(|effect| matches!(effect.item, ItemId::Schema(_)))
+        {
+            for content_type in self
+                .after
+                .collections()
+                .map(|collection| &collection.content_type)
+            {
                 let item = ItemId::Schema(content_type.slug.clone());
                 findings.extend(
-                    setting_faults(content_type, &self.after).into_iter().map(|fault| Finding::blocking(&item, fault)),
+                    setting_faults(content_type, &self.after)
+                        .into_iter()
+                        .map(|fault| Finding::blocking(&item, fault)),
                 );
             }
         }
@@ -45,35 +65,58 @@ impl Proposal {
     }
 
     fn link_faults(&self, entry: &Entry) -> Vec<Fault> {
-        let broken: Vec<Fault> =
-            entry.links.iter().filter_map(|link| Some(self.naming_a_rename(link, link.fault(&self.after)?))).collect();
+        let broken: Vec<Fault> = entry
+            .links
+            .iter()
+            .filter_map(|link| Some(self.naming_a_rename(link, link.fault(&self.after)?)))
+            .collect();
         if !broken.is_empty() || entry.links.iter().all(|link| link.field.is_none()) {
             return broken;
         }
         // Only resolving shows a circle of quotes, or text that grows without bound.
         let mut resolver = Resolver::new(&self.after);
-        let mut quoting =
-            entry.content_type.fields.iter().filter(|field| entry.links.iter().any(|link| link.holder == field.id));
-        quoting.find_map(|field| Some(resolver.field(entry, field, 0).err()?.at(&field.name))).into_iter().collect()
+        let mut quoting = entry
+            .content_type
+            .fields
+            .iter()
+            .filter(|field| entry.links.iter().any(|link| link.holder == field.id));
+        quoting
+            .find_map(|field| Some(resolver.field(entry, field, 0).err()?.at(&field.name)))
+            .into_iter()
+            .collect()
     }
 
     fn naming_a_rename(&self, link: &Link, fault: Fault) -> Fault {
         let renamed = || {
             let (Link { target, path, .. }, old) = (link, link.field.as_ref()?);
-            let id = &self.before.content_type(&target.content_type)?.field(old)?.id;
-            let new = self.after.content_type(&target.content_type)?.field_by_id(id)?;
+            let id = &self
+                .before
+                .content_type(&target.content_type)?
+                .field(old)?
+                .id;
+            let new = self
+                .after
+                .content_type(&target.content_type)?
+                .field_by_id(id)?;
             (link.via == Via::Token && new.name != *old && !new.private).then(|| {
                 let [old, new] = [old, &new.name].map(|name| format!("{{{{{target}#{name}}}}}"));
                 format!("`{path}` quotes {old}, and this set renames that field. Write {new} instead, in this set.")
             })
         };
-        Fault { message: renamed().unwrap_or(fault.message), ..fault }
+        Fault {
+            message: renamed().unwrap_or(fault.message),
+            ..fault
+        }
     }
 
     /// A deleted type must take every entry with it, so that a revert brings them all back.
     fn entries_left(&self, slug: &str) -> Vec<Fault> {
-        let deleted: BTreeSet<_> =
-            self.effects.iter().filter(|each| each.result.is_none()).filter_map(|each| each.item.entry()).collect();
+        let deleted: BTreeSet<_> = self
+            .effects
+            .iter()
+            .filter(|each| each.result.is_none())
+            .filter_map(|each| each.item.entry())
+            .collect();
         let left = self
             .before
             .collection(slug)
@@ -99,7 +142,12 @@ impl Proposal {
                 ItemId::Rule(_) => {}
                 ItemId::Schema(slug) => {
                     let collection = self.after.collection(slug).or(self.before.collection(slug));
-                    ids.extend(collection.iter().flat_map(|each| each.entries()).map(|entry| entry.id.clone()));
+                    ids.extend(
+                        collection
+                            .iter()
+                            .flat_map(|each| each.entries())
+                            .map(|entry| entry.id.clone()),
+                    );
                 }
             }
         }
@@ -107,28 +155,43 @@ impl Proposal {
     }
 
     fn type_faults(&self, slug: &str) -> Vec<Fault> {
-        let Some(content_type) = self.after.content_type(slug) else { return self.entries_left(slug) };
-        let slugs = self.after.collections().map(|collection| &*collection.content_type.slug);
-        let twins = slugs.filter(|other| *other != slug && same_slug(other, slug)).map(|other| {
-            let message = format!("The type `{other}` differs from this one only in hyphens. Choose another slug.");
-            Fault::new("slug_taken", message).at("slug")
-        });
+        let Some(content_type) = self.after.content_type(slug) else {
+            return self.entries_left(slug);
+        };
+        let slugs = self
+            .after
+            .collections()
+            .map(|collection| &*collection.content_type.slug);
+        let twins = slugs
+            .filter(|other| *other != slug && same_slug(other, slug))
+            .map(|other| {
+                let message = format!(
+                    "The type `{other}` differs from this one only in hyphens. Choose another slug."
+                );
+                Fault::new("slug_taken", message).at("slug")
+            });
         content_type.faults.iter().cloned().chain(twins).collect()
     }
 
     fn write_faults(&self, id: &EntryId, effect: &Effect) -> Vec<Fault> {
-        let Some(result) = effect.result.as_ref().and_then(|result| result.entry()) else { return Vec::new() };
+        let Some(result) = effect.result.as_ref().and_then(|result| result.entry()) else {
+            return Vec::new();
+        };
         let Some(content_type) = self.after.content_type(&id.content_type) else {
-            let message =
-                format!("There would be no type `{}`. Add it to this set, or remove this operation.", id.content_type);
+            let message = format!(
+                "There would be no type `{}`. Add it to this set, or remove this operation.",
+                id.content_type
+            );
             return vec![Fault::new("content_type_not_found", message)];
         };
         // A revert also restores the values of fields removed since, which return if those do.
         if self.is_revert {
             return Vec::new();
         }
-        let written =
-            effect.changed_fields().into_iter().filter(|id| result.values.get(id).is_some_and(|v| !v.is_null()));
+        let written = effect
+            .changed_fields()
+            .into_iter()
+            .filter(|id| result.values.get(id).is_some_and(|v| !v.is_null()));
         written
             .filter(|field| content_type.field_by_id(field).is_none())
             .map(|field| {
@@ -145,13 +208,20 @@ impl Proposal {
     }
 
     fn duplicates(&self, entry: &Entry) -> Vec<Fault> {
-        let Some(collection) = self.after.collection(&entry.id.content_type) else { return Vec::new() };
+        let Some(collection) = self.after.collection(&entry.id.content_type) else {
+            return Vec::new();
+        };
         entry
             .unique_values()
             .filter_map(|(field, value)| {
-                let other = collection.holders(&field.id, value).find(|key| **key != entry.id.key)?;
+                let other = collection
+                    .holders(&field.id, value)
+                    .find(|key| **key != entry.id.key)?;
                 let value = quote(entry.values.get(&field.name)?);
-                let message = format!("`{}` must be unique, and `{other}` also has {value}. Change one.", field.name);
+                let message = format!(
+                    "`{}` must be unique, and `{other}` also has {value}. Change one.",
+                    field.name
+                );
                 Some(Fault::new("value_not_unique", message).at(&field.name))
             })
             .collect()

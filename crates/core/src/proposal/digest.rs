@@ -14,7 +14,10 @@ pub(super) fn of(proposal: &Proposal) -> String {
         let changes: Value = match &effect.item {
             ItemId::Schema(slug) => {
                 let sides = [&proposal.before, &proposal.after];
-                sides.iter().map(|side| side.content_type(slug).map(|each| each.to_stored())).collect()
+                sides
+                    .iter()
+                    .map(|side| side.content_type(slug).map(|each| each.to_stored()))
+                    .collect()
             }
             ItemId::Rule(_) => proposal.rule_sides(effect).into_iter().collect(),
             ItemId::Entry(id) => {
@@ -23,7 +26,14 @@ pub(super) fn of(proposal: &Proposal) -> String {
                 changes.sort_by_key(|change| &change.field.id);
                 changes
                     .iter()
-                    .map(|change| json!([signature(change.field), change.before, change.after, change.facts]))
+                    .map(|change| {
+                        json!([
+                            signature(change.field),
+                            change.before,
+                            change.after,
+                            change.facts
+                        ])
+                    })
                     .collect()
             }
         };
@@ -39,6 +49,8 @@ fn signature(field: &Field) -> Value {
         crate::schema::Shape::List { of, .. } => signature(of),
         _ => field.children().iter().map(signature).collect(),
     };
-    let target = field.reference().map(|reference| (&reference.target, &reference.field));
+    let target = field
+        .reference()
+        .map(|reference| (&reference.target, &reference.field));
     json!([field.id, field.type_name, field.private, target, inner])
 }

@@ -73,16 +73,37 @@ impl Effect {
     /// The fields of an entry that it changes.
     pub fn changed_fields(&self) -> BTreeSet<FieldId> {
         let empty = EntryDoc::default();
-        let before = self.current.as_ref().and_then(|current| current.version.entry()).map_or(&empty, |doc| doc);
-        before.changed_fields(self.result.as_ref().and_then(Version::entry).map_or(&empty, |doc| doc))
+        let before = self
+            .current
+            .as_ref()
+            .and_then(|current| current.version.entry())
+            .map_or(&empty, |doc| doc);
+        before.changed_fields(
+            self.result
+                .as_ref()
+                .and_then(Version::entry)
+                .map_or(&empty, |doc| doc),
+        )
     }
 
     /// The item's provenance once this is live, with or without a person having approved it.
     pub fn provenance(&self, reviewed: bool) -> Provenance {
-        let earlier = self.current.as_ref().map(|current| current.provenance.clone()).unwrap_or_default();
+        let earlier = self
+            .current
+            .as_ref()
+            .map(|current| current.provenance.clone())
+            .unwrap_or_default();
         let changed = self.changed_fields();
-        let unreviewed = if reviewed { &earlier.unreviewed - &changed } else { &earlier.unreviewed | &changed };
-        Provenance { ai_involved: earlier.ai_involved || self.ai_involved, unreviewed, published_at: None }
+        let unreviewed = if reviewed {
+            &earlier.unreviewed - &changed
+        } else {
+            &earlier.unreviewed | &changed
+        };
+        Provenance {
+            ai_involved: earlier.ai_involved || self.ai_involved,
+            unreviewed,
+            published_at: None,
+        }
     }
 }
 
@@ -103,11 +124,16 @@ pub struct Proposal {
 impl Proposal {
     pub fn new(before: Arc<Snapshot>, operations: Vec<Operation>, is_revert: bool) -> Self {
         let mut conflicts = Vec::new();
-        let effects: Vec<Effect> =
-            operations.iter().cloned().map(|operation| rebase::effect(&before, operation, &mut conflicts)).collect();
+        let effects: Vec<Effect> = operations
+            .iter()
+            .cloned()
+            .map(|operation| rebase::effect(&before, operation, &mut conflicts))
+            .collect();
         let updates = effects.iter().map(|effect| {
-            let published =
-                effect.result.clone().map(|version| Published { version, provenance: effect.provenance(false) });
+            let published = effect.result.clone().map(|version| Published {
+                version,
+                provenance: effect.provenance(false),
+            });
             (effect.item.clone(), published)
         });
         let after = Arc::new(before.with(before.revision, updates.collect()));
@@ -126,9 +152,16 @@ impl Proposal {
 
     /// The part of this that a scope may see, laid over that scope's view of the site.
     pub fn masked(&self, scope: &Scope, before: Arc<Snapshot>) -> Self {
-        let mask = |Operation { item, base, proposed, ai_involved }: &Operation| {
+        let mask = |Operation {
+                        item,
+                        base,
+                        proposed,
+                        ai_involved,
+                    }: &Operation| {
             let side = |version: &Option<Version>| match version {
-                Some(version) => scope.mask_version(item, version, &[&self.before, &self.after]).map(Some),
+                Some(version) => scope
+                    .mask_version(item, version, &[&self.before, &self.after])
+                    .map(Some),
                 None => Some(None),
             };
             Some(Operation {
@@ -138,7 +171,11 @@ impl Proposal {
                 ai_involved: *ai_involved,
             })
         };
-        Self::new(before, self.operations.iter().filter_map(mask).collect(), self.is_revert)
+        Self::new(
+            before,
+            self.operations.iter().filter_map(mask).collect(),
+            self.is_revert,
+        )
     }
 
     pub fn operations(&self) -> &[Operation] {

@@ -12,12 +12,31 @@ use crate::snapshot::Snapshot;
 
 const STALE: &str = "base_version_stale";
 
-pub(super) fn effect(site: &Snapshot, operation: Operation, conflicts: &mut Vec<Finding>) -> Effect {
-    let Operation { item, base, proposed, ai_involved } = operation;
+pub(super) fn effect(
+    site: &Snapshot,
+    operation: Operation,
+    conflicts: &mut Vec<Finding>,
+) -> Effect {
+    let Operation {
+        item,
+        base,
+        proposed,
+        ai_involved,
+    } = operation;
     let current = site.item(&item).cloned();
     let kind = Kind::between(base.as_ref(), proposed.as_ref());
-    let mut effect = Effect { item, kind, current, result: proposed, merged: false, ai_involved };
-    let current = effect.current.as_ref().map(|current| current.version.clone());
+    let mut effect = Effect {
+        item,
+        kind,
+        current,
+        result: proposed,
+        merged: false,
+        ai_involved,
+    };
+    let current = effect
+        .current
+        .as_ref()
+        .map(|current| current.version.clone());
     if current.as_ref().map(|current| current.number) == base.as_ref().map(|base| base.number) {
         return effect;
     }
@@ -29,20 +48,37 @@ pub(super) fn effect(site: &Snapshot, operation: Operation, conflicts: &mut Vec<
             vec![Fault::new(STALE, message)]
         }
     };
-    conflicts.extend(faults.into_iter().map(|fault| Finding::blocking(&effect.item, fault)));
+    conflicts.extend(
+        faults
+            .into_iter()
+            .map(|fault| Finding::blocking(&effect.item, fault)),
+    );
     effect
 }
 
 fn moved_type(slug: &str, base: Option<Version>, current: Option<Version>) -> Fault {
-    let rebase = |number| format!("Call revise_content_type with amend: true and base_version: {number} to rebase it.");
+    let rebase = |number| {
+        format!(
+            "Call revise_content_type with amend: true and base_version: {number} to rebase it."
+        )
+    };
     match (base, current) {
         (None, current) => {
             let advice = rebase(current.map_or(0, |current| current.number));
-            Fault::new("slug_taken", format!("Another set has published a type `{slug}`. {advice}"))
+            Fault::new(
+                "slug_taken",
+                format!("Another set has published a type `{slug}`. {advice}"),
+            )
         }
         (Some(base), Some(current)) if current.number > base.number => {
             let (old, new) = (base.number, current.number);
-            Fault::new(STALE, format!("This builds on version {old}, but version {new} is published. {}", rebase(new)))
+            Fault::new(
+                STALE,
+                format!(
+                    "This builds on version {old}, but version {new} is published. {}",
+                    rebase(new)
+                ),
+            )
         }
         (Some(base), _) => Fault::new(
             STALE,
@@ -64,7 +100,11 @@ fn merge_entry(
 ) -> Vec<Fault> {
     let (Some(current), Some(content_type)) = (current, site.content_type(&id.content_type)) else {
         let message = "The entry has been deleted since. Call remove_operation, and create it again if it is wanted.";
-        return effect.result.iter().map(|_| Fault::new(STALE, message)).collect();
+        return effect
+            .result
+            .iter()
+            .map(|_| Fault::new(STALE, message))
+            .collect();
     };
     let (Some(base), Some(now)) = (base.as_ref().and_then(Version::entry), current.entry()) else {
         let message = format!(
@@ -84,8 +124,16 @@ fn merge_entry(
         }
         _ => base.changed_fields(now).into_iter().collect(),
     };
-    let describe =
-        |id: &Arc<str>| describe_conflict(STALE, content_type, id, (current.number, now), base, ours.as_deref());
+    let describe = |id: &Arc<str>| {
+        describe_conflict(
+            STALE,
+            content_type,
+            id,
+            (current.number, now),
+            base,
+            ours.as_deref(),
+        )
+    };
     conflicts.iter().map(describe).collect()
 }
 
@@ -99,11 +147,19 @@ pub fn describe_conflict(
     ours: Option<&EntryDoc>,
 ) -> Fault {
     let Some(field) = content_type.field_by_id(field_id) else {
-        return Fault::new(code, format!("The entry has changed since. Write again with base_version: {version}."));
+        return Fault::new(
+            code,
+            format!("The entry has changed since. Write again with base_version: {version}."),
+        );
     };
-    let show = |doc: &EntryDoc| doc.value(field).map_or_else(|| "empty".to_owned(), |value| quote(&value));
+    let show = |doc: &EntryDoc| {
+        doc.value(field)
+            .map_or_else(|| "empty".to_owned(), |value| quote(&value))
+    };
     let intent = match ours {
-        Some(ours) if show(ours) == show(current) => "this change gives it another fact record".to_owned(),
+        Some(ours) if show(ours) == show(current) => {
+            "this change gives it another fact record".to_owned()
+        }
         Some(ours) => format!("this change makes it {}", show(ours)),
         None => format!("it was {} in the version being deleted", show(base)),
     };

@@ -13,7 +13,18 @@ use crate::fault::{child_path, clip, quote, suggest};
 use crate::schema::ContentType;
 use crate::snapshot::Snapshot;
 
-pub const OPERATORS: [&str; 10] = ["eq", "ne", "lt", "lte", "gt", "gte", "in", "contains", "starts_with", "exists"];
+pub const OPERATORS: [&str; 10] = [
+    "eq",
+    "ne",
+    "lt",
+    "lte",
+    "gt",
+    "gte",
+    "in",
+    "contains",
+    "starts_with",
+    "exists",
+];
 const FILTERS: usize = 20;
 const CHOICES: usize = 200;
 
@@ -31,36 +42,63 @@ enum Test {
     Exists(bool),
 }
 
-pub fn read(site: &Snapshot, content_type: &ContentType, given: &Value, faults: &mut Vec<Fault>) -> Vec<Filter> {
-    let mut pending: Vec<(String, &Value)> =
-        given.as_object().into_iter().flatten().rev().map(|(name, value)| (name.clone(), value)).collect();
+pub fn read(
+    site: &Snapshot,
+    content_type: &ContentType,
+    given: &Value,
+    faults: &mut Vec<Fault>,
+) -> Vec<Filter> {
+    let mut pending: Vec<(String, &Value)> = given
+        .as_object()
+        .into_iter()
+        .flatten()
+        .rev()
+        .map(|(name, value)| (name.clone(), value))
+        .collect();
     let mut filters = Vec::new();
     while let Some((name, value)) = pending.pop() {
         if filters.len() + faults.len() >= FILTERS {
-            faults.push(Fault::new("limit_exceeded", format!("Give {FILTERS} filters at most.")).at("filter"));
+            faults.push(
+                Fault::new("limit_exceeded", format!("Give {FILTERS} filters at most."))
+                    .at("filter"),
+            );
             break;
         }
         let path = Path::read(site, content_type, &name);
         if let (Value::Object(members), Ok(_)) = (value, &path) {
-            pending.extend(members.iter().rev().map(|(member, value)| (child_path(&name, member), value)));
+            pending.extend(
+                members
+                    .iter()
+                    .rev()
+                    .map(|(member, value)| (child_path(&name, member), value)),
+            );
             continue;
         }
         // A last step that names no field is the operator.
         let filter = match (path, name.rsplit_once('.')) {
             (Ok(path), _) => Filter::new(path, "eq", value),
             (Err(unknown), Some((parent, last))) => match Path::read(site, content_type, parent) {
-                Ok(path) if OPERATORS.contains(&last) || !matches!(path.kind, Kind::Opaque | Kind::Name) => {
+                Ok(path)
+                    if OPERATORS.contains(&last)
+                        || !matches!(path.kind, Kind::Opaque | Kind::Name) =>
+                {
                     Filter::new(path, last, value)
                 }
                 Ok(_) => Err(Fault {
-                    message: format!("{} Or give an operator: {}.", unknown.message, OPERATORS.join(", ")),
+                    message: format!(
+                        "{} Or give an operator: {}.",
+                        unknown.message,
+                        OPERATORS.join(", ")
+                    ),
                     ..unknown
                 }),
                 Err(fault) => Err(fault),
             },
             (Err(unknown), None) => Err(unknown),
         };
-        filters.extend(filter.map_err(|fault| faults.push(fault.at(format!("filter.{}", clip(&name, 200))))));
+        filters.extend(
+            filter.map_err(|fault| faults.push(fault.at(format!("filter.{}", clip(&name, 200))))),
+        );
     }
     filters
 }
@@ -69,11 +107,24 @@ impl Filter {
     fn new(path: Path, operator: &str, operand: &Value) -> Result<Self, Fault> {
         let (name, kind) = (&path.name, path.kind);
         let invalid = |wanted: &str, value: &Value| {
-            Fault::new("argument_invalid", format!("`{operator}` on `{name}` takes {wanted}, not {}.", quote(value)))
+            Fault::new(
+                "argument_invalid",
+                format!(
+                    "`{operator}` on `{name}` takes {wanted}, not {}.",
+                    quote(value)
+                ),
+            )
         };
-        let exact = |value: &Value| kind.exact(value).ok_or_else(|| invalid(kind.wanted(), value));
+        let exact = |value: &Value| {
+            kind.exact(value)
+                .ok_or_else(|| invalid(kind.wanted(), value))
+        };
         let compared = |holds| {
-            Ok::<_, Fault>(Test::Compared(kind.ordered(operand).ok_or_else(|| invalid(kind.wanted(), operand))?, holds))
+            Ok::<_, Fault>(Test::Compared(
+                kind.ordered(operand)
+                    .ok_or_else(|| invalid(kind.wanted(), operand))?,
+                holds,
+            ))
         };
         let text = || {
             text_of(operand)
@@ -82,17 +133,25 @@ impl Filter {
         };
         let test = match operator {
             _ if !OPERATORS.contains(&operator) => {
-                let message =
-                    format!("There is no operator `{}`. {}", clip(operator, 80), suggest(operator, OPERATORS));
+                let message = format!(
+                    "There is no operator `{}`. {}",
+                    clip(operator, 80),
+                    suggest(operator, OPERATORS)
+                );
                 return Err(Fault::new("argument_unknown", message));
             }
             "exists" => Test::Exists(
-                Kind::Flag.exact(operand).ok_or_else(|| invalid("true or false", operand))? == Key::Flag(true),
+                Kind::Flag
+                    .exact(operand)
+                    .ok_or_else(|| invalid("true or false", operand))?
+                    == Key::Flag(true),
             ),
             _ if kind == Kind::Opaque => {
                 return Err(Fault::new(
                     "argument_invalid",
-                    format!("`{name}` is not a single value. Name a field inside it, or use `exists`."),
+                    format!(
+                        "`{name}` is not a single value. Name a field inside it, or use `exists`."
+                    ),
                 ));
             }
             "eq" => Test::OneOf(vec![exact(operand)?]),
@@ -108,14 +167,19 @@ impl Filter {
                     only => vec![only.clone()],
                 };
                 if choices.len() > CHOICES {
-                    return Err(Fault::new("limit_exceeded", format!("`in` takes {CHOICES} values at most.")));
+                    return Err(Fault::new(
+                        "limit_exceeded",
+                        format!("`in` takes {CHOICES} values at most."),
+                    ));
                 }
                 Test::OneOf(choices.iter().map(exact).collect::<Result<_, _>>()?)
             }
             _ if !matches!(kind, Kind::Text | Kind::Name | Kind::Date) => {
                 return Err(Fault::new(
                     "argument_invalid",
-                    format!("`{operator}` is for text, and `{name}` is not text. Use `eq`, `gte` or the like."),
+                    format!(
+                        "`{operator}` is for text, and `{name}` is not text. Use `eq`, `gte` or the like."
+                    ),
                 ));
             }
             "starts_with" => Test::StartsWith(text()?.into_owned()),
@@ -131,7 +195,9 @@ impl Filter {
 
     /// The one value that it asks for, if an index can find that.
     pub fn sought(&self) -> Option<Key> {
-        let Test::OneOf(choices) = &self.test else { return None };
+        let Test::OneOf(choices) = &self.test else {
+            return None;
+        };
         match choices.as_slice() {
             [Key::Bytes(text)] if text.len() > SIGNIFICANT => None,
             [only] => Some(only.clone()),
@@ -144,13 +210,21 @@ impl Filter {
         let mut values = found.values.iter();
         match &self.test {
             Test::Exists(wanted) => values.next().is_some() == *wanted,
-            Test::OneOf(choices) => values.filter_map(|value| kind.exact(value)).any(|key| choices.contains(&key)),
-            Test::Not(refused) => values.filter_map(|value| kind.exact(value)).all(|key| key != *refused),
-            Test::Compared(bound, holds) => {
-                values.filter_map(|value| kind.ordered(value)).any(|key| holds(key.cmp(bound)))
-            }
-            Test::Contains(pattern) => values.filter_map(|value| text_of(value)).any(|text| pattern.is_match(&text)),
-            Test::StartsWith(prefix) => values.filter_map(|value| text_of(value)).any(|text| text.starts_with(prefix)),
+            Test::OneOf(choices) => values
+                .filter_map(|value| kind.exact(value))
+                .any(|key| choices.contains(&key)),
+            Test::Not(refused) => values
+                .filter_map(|value| kind.exact(value))
+                .all(|key| key != *refused),
+            Test::Compared(bound, holds) => values
+                .filter_map(|value| kind.ordered(value))
+                .any(|key| holds(key.cmp(bound))),
+            Test::Contains(pattern) => values
+                .filter_map(|value| text_of(value))
+                .any(|text| pattern.is_match(&text)),
+            Test::StartsWith(prefix) => values
+                .filter_map(|value| text_of(value))
+                .any(|text| text.starts_with(prefix)),
         }
     }
 }

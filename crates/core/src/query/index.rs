@@ -54,12 +54,22 @@ type Place<'a> = (&'a [Option<Key>], &'a str);
 
 /// An empty value comes last in either direction, and the entry's key breaks ties.
 pub fn compare(columns: &[Column], a: Place, b: Place) -> Ordering {
-    let mut by_column = columns.iter().zip(a.0.iter().zip(b.0)).map(|(column, pair)| match (column, pair) {
-        (Column::Order { descending: true, .. }, (Some(a), Some(b))) => b.cmp(a),
-        (_, (Some(a), Some(b))) => a.cmp(b),
-        (_, (a, b)) => a.is_none().cmp(&b.is_none()),
-    });
-    by_column.find(|order| order.is_ne()).unwrap_or_else(|| a.1.cmp(b.1))
+    let mut by_column = columns
+        .iter()
+        .zip(a.0.iter().zip(b.0))
+        .map(|(column, pair)| match (column, pair) {
+            (
+                Column::Order {
+                    descending: true, ..
+                },
+                (Some(a), Some(b)),
+            ) => b.cmp(a),
+            (_, (Some(a), Some(b))) => a.cmp(b),
+            (_, (a, b)) => a.is_none().cmp(&b.is_none()),
+        });
+    by_column
+        .find(|order| order.is_ne())
+        .unwrap_or_else(|| a.1.cmp(b.1))
 }
 
 impl Row {
@@ -69,9 +79,16 @@ impl Row {
 }
 
 impl Indexes {
-    pub fn current(&self, site: &Snapshot, collection: &Collection, columns: &[Column]) -> Option<Arc<Index>> {
+    pub fn current(
+        &self,
+        site: &Snapshot,
+        collection: &Collection,
+        columns: &[Column],
+    ) -> Option<Arc<Index>> {
         let mut known = self.0.known.lock();
-        let place = known.iter().position(|index| index.holds(site, collection) && index.columns == columns)?;
+        let place = known
+            .iter()
+            .position(|index| index.holds(site, collection) && index.columns == columns)?;
         let index = known.remove(place)?;
         known.push_front(index.clone());
         Some(index)
@@ -80,20 +97,31 @@ impl Indexes {
     pub fn get(&self, site: &Snapshot, collection: &Collection, columns: &[Column]) -> Arc<Index> {
         self.current(site, collection, columns).unwrap_or_else(|| {
             let _building = self.0.building.lock();
-            self.current(site, collection, columns).unwrap_or_else(|| self.build(site, collection, columns))
+            self.current(site, collection, columns)
+                .unwrap_or_else(|| self.build(site, collection, columns))
         })
     }
 
     fn build(&self, site: &Snapshot, collection: &Collection, columns: &[Column]) -> Arc<Index> {
-        let earlier = self.0.known.lock().iter().find(|index| index.columns == columns).cloned();
+        let earlier = self
+            .0
+            .known
+            .lock()
+            .iter()
+            .find(|index| index.columns == columns)
+            .cloned();
         let index = Arc::new(Index::new(site, collection, columns, earlier.as_deref()));
         let mut known = self.0.known.lock();
         // One earlier version stays, for readers of the revision before or of a preview.
         let older = known.iter().rposition(|each| {
-            each.columns == columns && earlier.as_ref().is_some_and(|earlier| !Arc::ptr_eq(each, earlier))
+            each.columns == columns
+                && earlier
+                    .as_ref()
+                    .is_some_and(|earlier| !Arc::ptr_eq(each, earlier))
         });
-        let _dropped =
-            older.or((known.len() >= REMEMBERED).then_some(REMEMBERED - 1)).and_then(|place| known.remove(place));
+        let _dropped = older
+            .or((known.len() >= REMEMBERED).then_some(REMEMBERED - 1))
+            .and_then(|place| known.remove(place));
         known.push_front(index.clone());
         drop(known);
         index
@@ -101,9 +129,15 @@ impl Indexes {
 }
 
 impl Index {
-    fn new(site: &Snapshot, collection: &Collection, columns: &[Column], earlier: Option<&Index>) -> Self {
+    fn new(
+        site: &Snapshot,
+        collection: &Collection,
+        columns: &[Column],
+        earlier: Option<&Index>,
+    ) -> Self {
         let nothing = ByKey::new();
-        let differing = collection.differing(earlier.map_or(&nothing, |earlier| &earlier.built_from));
+        let differing =
+            collection.differing(earlier.map_or(&nothing, |earlier| &earlier.built_from));
         let stale: HashSet<&str> = differing
             .chain(earlier.iter().flat_map(|earlier| &earlier.borrowers))
             .map(|entry| &*entry.id.key)
@@ -116,15 +150,19 @@ impl Index {
         }
         fresh.sort_unstable_by(|a, b| compare(columns, a.place(), b.place()));
 
-        let gone: HashSet<*const Entry> =
-            stale.iter().filter_map(|key| earlier?.built_from.get(*key)).map(Arc::as_ptr).collect();
+        let gone: HashSet<*const Entry> = stale
+            .iter()
+            .filter_map(|key| earlier?.built_from.get(*key))
+            .map(Arc::as_ptr)
+            .collect();
         let mut kept = earlier.map_or(&[][..], |earlier| &earlier.rows);
         let mut rows = Vec::with_capacity(kept.len() + fresh.len());
         let stays = |row: &&Arc<Row>| gone.is_empty() || !gone.contains(&Arc::as_ptr(&row.entry));
         for row in fresh {
             let before;
-            (before, kept) =
-                kept.split_at(kept.partition_point(|old| compare(columns, old.place(), row.place()).is_lt()));
+            (before, kept) = kept.split_at(
+                kept.partition_point(|old| compare(columns, old.place(), row.place()).is_lt()),
+            );
             rows.extend(before.iter().filter(stays).cloned());
             rows.push(row);
         }
@@ -139,7 +177,8 @@ impl Index {
     }
 
     fn holds(&self, site: &Snapshot, collection: &Collection) -> bool {
-        self.site_serial == site.serial() || (self.borrowers.is_empty() && self.built_from.ptr_eq(collection.by_key()))
+        self.site_serial == site.serial()
+            || (self.borrowers.is_empty() && self.built_from.ptr_eq(collection.by_key()))
     }
 
     pub fn rows_with(&self, sought: Option<&Key>) -> &[Arc<Row>] {
@@ -153,13 +192,22 @@ impl Index {
 }
 
 /// Says whether other entries had a part in the rows.
-fn add_rows(site: &Snapshot, columns: &[Column], entry: &Arc<Entry>, rows: &mut Vec<Arc<Row>>) -> bool {
+fn add_rows(
+    site: &Snapshot,
+    columns: &[Column],
+    entry: &Arc<Entry>,
+    rows: &mut Vec<Arc<Row>>,
+) -> bool {
     let (mut sought, mut ordered, mut is_borrowed) = (None, Vec::new(), false);
     for column in columns {
         match column {
             Column::Sought(path) => {
                 let found = path.find(site, entry);
-                let mut keys: Vec<Key> = found.values.iter().filter_map(|value| path.kind.exact(value)).collect();
+                let mut keys: Vec<Key> = found
+                    .values
+                    .iter()
+                    .filter_map(|value| path.kind.exact(value))
+                    .collect();
                 keys.retain(|key| !matches!(key, Key::Bytes(text) if text.len() > SIGNIFICANT));
                 keys.sort_unstable();
                 keys.dedup();
@@ -174,7 +222,11 @@ fn add_rows(site: &Snapshot, columns: &[Column], entry: &Arc<Entry>, rows: &mut 
     }
     let row = |first: Option<Key>| {
         Arc::new(Row {
-            keys: first.map(Some).into_iter().chain(ordered.iter().cloned()).collect(),
+            keys: first
+                .map(Some)
+                .into_iter()
+                .chain(ordered.iter().cloned())
+                .collect(),
             entry: entry.clone(),
         })
     };

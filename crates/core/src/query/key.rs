@@ -43,7 +43,9 @@ pub enum Key {
 
 impl Kind {
     pub fn of(field: &Field) -> Self {
-        let Some(leaf) = field.leaf() else { return Self::Opaque };
+        let Some(leaf) = field.leaf() else {
+            return Self::Opaque;
+        };
         match field.type_name.as_str() {
             "text" | "markdown" | "enum" => Self::Text,
             "number" | "decimal" => Self::Number,
@@ -77,12 +79,23 @@ impl Kind {
             Self::Text | Self::Name => Key::Bytes(text.as_bytes().into()),
             Self::Flag => Key::Flag(text.to_lowercase().parse().ok()?),
             Self::Date => Key::Bytes(text.parse::<Date>().ok()?.to_string().into_bytes().into()),
-            Self::Time => Key::Time(text.parse().or_else(|_| format!("{text}T00:00:00Z").parse()).ok()?),
+            Self::Time => Key::Time(
+                text.parse()
+                    .or_else(|_| format!("{text}T00:00:00Z").parse())
+                    .ok()?,
+            ),
             Self::Number => {
                 // Adding zero turns -0 into 0.
-                let bits = (text.trim().parse::<f64>().ok().filter(|float| float.is_finite())? + 0.0).to_bits() as i64;
+                let bits = (text
+                    .trim()
+                    .parse::<f64>()
+                    .ok()
+                    .filter(|float| float.is_finite())?
+                    + 0.0)
+                    .to_bits() as i64;
                 let plain = || f64::from_bits(bits as u64).to_string().into();
-                let exact = parse_decimal(&text.as_ref().into()).or_else(|| parse_decimal(&plain()));
+                let exact =
+                    parse_decimal(&text.as_ref().into()).or_else(|| parse_decimal(&plain()));
                 Key::Number(if bits < 0 { bits ^ i64::MAX } else { bits }, exact)
             }
             Self::Opaque => return None,
@@ -91,7 +104,9 @@ impl Kind {
 
     /// A key that puts values in order: text by the Unicode collation algorithm.
     pub fn ordered(self, value: &Value) -> Option<Key> {
-        let (Self::Text, Some(collator)) = (self, &*COLLATOR) else { return self.exact(value) };
+        let (Self::Text, Some(collator)) = (self, &*COLLATOR) else {
+            return self.exact(value);
+        };
         let mut bytes = Vec::new();
         let Ok(()) = collator.write_sort_key_to(start(&text_of(value)?, SIGNIFICANT), &mut bytes);
         Some(Key::Bytes(bytes.into()))
@@ -101,7 +116,11 @@ impl Kind {
 /// A single value as text, with its accents composed.
 pub fn text_of(value: &Value) -> Option<Cow<'_, str>> {
     match value {
-        Value::String(text) if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes => Some(text.into()),
+        Value::String(text)
+            if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes =>
+        {
+            Some(text.into())
+        }
         Value::String(text) => Some(text.nfc().collect::<String>().into()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string().into()),
         _ => None,
@@ -109,5 +128,7 @@ pub fn text_of(value: &Value) -> Option<Cow<'_, str>> {
 }
 
 pub fn start(text: &str, characters: usize) -> &str {
-    text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..end])
+    text.char_indices()
+        .nth(characters)
+        .map_or(text, |(end, _)| &text[..end])
 }

@@ -20,21 +20,49 @@ fn empty() -> Snapshot {
         {"name": "next", "type": "reference", "settings": {"target": "thing"}},
         {"name": "same", "type": "reference", "settings": {"target": "thing", "field": "price"}},
     ]});
-    let thing =
-        ContentType::propose("thing", "Thing", definition, &Lineage::default(), &FieldTypes::default()).unwrap();
-    Snapshot::default()
-        .with(1, vec![(ItemId::Schema("thing".into()), Some(Published::draft(Doc::Schema(Arc::new(thing)))))])
+    let thing = ContentType::propose(
+        "thing",
+        "Thing",
+        definition,
+        &Lineage::default(),
+        &FieldTypes::default(),
+    )
+    .unwrap();
+    Snapshot::default().with(
+        1,
+        vec![(
+            ItemId::Schema("thing".into()),
+            Some(Published::draft(Doc::Schema(Arc::new(thing)))),
+        )],
+    )
 }
 
 /// A null removes the entry.
 fn with(site: &Snapshot, entries: &Value) -> Snapshot {
     let update = |(key, values): (&String, &Value)| {
-        let patch = values.as_object().map(|values| Patch { values: values.clone(), ..Patch::default() });
-        let doc =
-            patch.map(|patch| patch.apply(site.content_type("thing").unwrap(), None, None, &Stamp::default()).unwrap());
-        (ItemId::Entry(EntryId::new("thing", key)), doc.map(|doc| Published::draft(Doc::Entry(Arc::new(doc)))))
+        let patch = values.as_object().map(|values| Patch {
+            values: values.clone(),
+            ..Patch::default()
+        });
+        let doc = patch.map(|patch| {
+            patch
+                .apply(
+                    site.content_type("thing").unwrap(),
+                    None,
+                    None,
+                    &Stamp::default(),
+                )
+                .unwrap()
+        });
+        (
+            ItemId::Entry(EntryId::new("thing", key)),
+            doc.map(|doc| Published::draft(Doc::Entry(Arc::new(doc)))),
+        )
     };
-    site.with(site.revision + 1, entries.as_object().unwrap().iter().map(update).collect())
+    site.with(
+        site.revision + 1,
+        entries.as_object().unwrap().iter().map(update).collect(),
+    )
 }
 
 /// The keys, read two at a time by cursor, or the first fault's code.
@@ -45,13 +73,22 @@ fn run(site: &Snapshot, filter: &Value, sort: &str) -> String {
     };
     let (mut keys, mut cursor) = (Vec::new(), None::<String>);
     loop {
-        let page = query.page(Window { cursor: cursor.as_deref(), offset: 0, limit: 2 }).unwrap();
+        let page = query
+            .page(Window {
+                cursor: cursor.as_deref(),
+                offset: 0,
+                limit: 2,
+            })
+            .unwrap();
         keys.extend(page.entries.iter().map(|entry| entry.id.key.to_string()));
         if !page.has_more {
             assert_eq!(page.total, keys.len());
             return keys.concat();
         }
-        cursor = page.entries.last().map(|last| cursor::encode(query.place_after(last)));
+        cursor = page
+            .entries
+            .last()
+            .map(|last| cursor::encode(query.place_after(last)));
     }
 }
 
@@ -102,7 +139,11 @@ fn filters_and_orders_give_these_keys() {
         (json!({"parts._block": "note"}), "", "d"),
         (json!({"parts.title": "Hi"}), "", "c"),
         (json!({"cost": 1}), "", "field_unknown"),
-        (json!({"next": {"cost": {"exists": true}}}), "", "field_unknown"),
+        (
+            json!({"next": {"cost": {"exists": true}}}),
+            "",
+            "field_unknown",
+        ),
         (json!({"seo.secret": "s"}), "", "field_unknown"),
         (json!({}), "cost", "field_unknown"),
         (json!({}), "tags", "argument_invalid"),
@@ -110,7 +151,11 @@ fn filters_and_orders_give_these_keys() {
         (json!({"price": "cheap"}), "", "argument_invalid"),
         (json!({"price": {"contains": 1}}), "", "argument_invalid"),
         (json!({"next.next.next.name": "x"}), "", ""),
-        (json!({"next.next.next.next.name": "x"}), "", "limit_exceeded"),
+        (
+            json!({"next.next.next.next.name": "x"}),
+            "",
+            "limit_exceeded",
+        ),
     ] {
         assert_eq!(run(&site, &filter, sort), expected, "{filter} {sort}");
     }
@@ -120,13 +165,15 @@ fn edits() -> impl Strategy<Value = Value> {
     let values = (0..4_u8, 0..90_u8, prop::collection::vec("[xy]", 0..3)).prop_map(|(price, next, tags)| {
         json!({"price": (price > 0).then_some(price), "next": next.to_string(), "tags": tags, "name": format!("{{{{thing/{next}#price}}}}")})
     });
-    prop::collection::vec((0..90_u8, prop::option::weighted(0.8, values)), 1..40).prop_map(|edits| {
-        edits
-            .into_iter()
-            .map(|(key, values)| (key.to_string(), json!(values)))
-            .collect::<serde_json::Map<_, _>>()
-            .into()
-    })
+    prop::collection::vec((0..90_u8, prop::option::weighted(0.8, values)), 1..40).prop_map(
+        |edits| {
+            edits
+                .into_iter()
+                .map(|(key, values)| (key.to_string(), json!(values)))
+                .collect::<serde_json::Map<_, _>>()
+                .into()
+        },
+    )
 }
 
 proptest! {

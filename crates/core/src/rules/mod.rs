@@ -128,7 +128,11 @@ pub struct Rule {
 
 impl Rule {
     /// Reads a proposed rule. Its examples are run apart, since they need the site.
-    pub fn propose(key: &str, mut given: Value, check_types: &CheckTypes) -> Result<Self, Vec<Fault>> {
+    pub fn propose(
+        key: &str,
+        mut given: Value,
+        check_types: &CheckTypes,
+    ) -> Result<Self, Vec<Fault>> {
         static FORM: Form<Definition> = Form::new(Subject::document(INVALID));
         // A rule that was read can be sent back as it is.
         for derived in ["key", "version", "enforced"] {
@@ -136,7 +140,8 @@ impl Rule {
         }
         let definition = FORM.read(given, "rule")?;
         let stored = json!(definition);
-        if limits::depth(&stored) > limits::NESTING || stored.to_string().len() > limits::RULE_BYTES {
+        if limits::depth(&stored) > limits::NESTING || stored.to_string().len() > limits::RULE_BYTES
+        {
             let message = "A rule may take 100 KB and nest 32 levels at most. Shorten it, or split it into several.";
             return Err(Fault::new("limit_exceeded", message).at("rule").into());
         }
@@ -153,41 +158,88 @@ impl Rule {
         let mut faults = Vec::new();
         let check = definition.check.as_ref().and_then(|check| {
             let configured = match check_types.get(&check.type_name) {
-                Some(check_type) => check_type.configure(check.settings.clone().into(), "rule.check.settings"),
+                Some(check_type) => {
+                    check_type.configure(check.settings.clone().into(), "rule.check.settings")
+                }
                 None => {
-                    let advice = suggest(&check.type_name, check_types.all().map(|each| each.name()));
-                    let message = format!("There is no check type `{}`. {advice}", clip(&check.type_name, 80));
-                    Err(Fault::new("check_type_unknown", message).at("rule.check.type").into())
+                    let advice =
+                        suggest(&check.type_name, check_types.all().map(|each| each.name()));
+                    let message = format!(
+                        "There is no check type `{}`. {advice}",
+                        clip(&check.type_name, 80)
+                    );
+                    Err(Fault::new("check_type_unknown", message)
+                        .at("rule.check.type")
+                        .into())
                 }
             };
             configured.map_err(|found| faults.extend(found)).ok()
         });
         let when = definition.routing.as_ref().and_then(|routing| {
-            let fault =
-                |wanted| Fault::new(INVALID, format!("`rule.routing.when` must be {wanted}.")).at("rule.routing.when");
-            Expression::compile(&routing.when).map_err(|wanted| faults.push(fault(wanted))).ok().map(Arc::new)
+            let fault = |wanted| {
+                Fault::new(INVALID, format!("`rule.routing.when` must be {wanted}."))
+                    .at("rule.routing.when")
+            };
+            Expression::compile(&routing.when)
+                .map_err(|wanted| faults.push(fault(wanted)))
+                .ok()
+                .map(Arc::new)
         });
-        (Self { key: key.into(), definition, check, when }, faults)
+        (
+            Self {
+                key: key.into(),
+                definition,
+                check,
+                when,
+            },
+            faults,
+        )
     }
 
     fn shape_faults(&self) -> Vec<Fault> {
-        let Definition { kind, check, examples, routing, .. } = &self.definition;
+        let Definition {
+            kind,
+            check,
+            examples,
+            routing,
+            ..
+        } = &self.definition;
         let is_routing = *kind == RuleKind::Routing;
         let has_review_terms = |routing: &RoutingDefinition| {
             routing.then != Then::Review
-                && (routing.approvals.or(routing.sample_percent).is_some() || routing.not_by_author == Some(true))
+                && (routing.approvals.or(routing.sample_percent).is_some()
+                    || routing.not_by_author == Some(true))
         };
-        let needs_fields = self.check.as_ref().is_some_and(|check| check.needs_fields());
+        let needs_fields = self
+            .check
+            .as_ref()
+            .is_some_and(|check| check.needs_fields());
         [
-            (is_routing && routing.is_none(), "routing", "A routing rule needs `routing`: {when, then}."),
-            (!is_routing && routing.is_some(), "kind", "Only a rule whose `kind` is \"routing\" takes `routing`."),
-            (is_routing && check.is_some(), "check", "A routing rule takes no `check`. Make that a rule of its own."),
+            (
+                is_routing && routing.is_none(),
+                "routing",
+                "A routing rule needs `routing`: {when, then}.",
+            ),
+            (
+                !is_routing && routing.is_some(),
+                "kind",
+                "Only a rule whose `kind` is \"routing\" takes `routing`.",
+            ),
+            (
+                is_routing && check.is_some(),
+                "check",
+                "A routing rule takes no `check`. Make that a rule of its own.",
+            ),
             (
                 is_routing && !self.fields().is_empty(),
                 "scope.fields",
                 "A routing rule names fields in `when`, not in its scope.",
             ),
-            (check.is_none() && is_routing && !examples.is_empty(), "examples", "A routing rule takes no `examples`."),
+            (
+                check.is_none() && is_routing && !examples.is_empty(),
+                "examples",
+                "A routing rule takes no `examples`.",
+            ),
             (
                 routing.as_ref().is_some_and(has_review_terms),
                 "routing.then",
@@ -206,11 +258,17 @@ impl Rule {
     }
 
     pub fn types(&self) -> &[String] {
-        self.definition.scope.as_ref().map_or(&[], |scope| &scope.types)
+        self.definition
+            .scope
+            .as_ref()
+            .map_or(&[], |scope| &scope.types)
     }
 
     pub fn fields(&self) -> &[String] {
-        self.definition.scope.as_ref().map_or(&[], |scope| &scope.fields)
+        self.definition
+            .scope
+            .as_ref()
+            .map_or(&[], |scope| &scope.fields)
     }
 
     pub fn covers(&self, slug: &str) -> bool {
@@ -219,7 +277,11 @@ impl Rule {
 
     /// Whether it has anything to say about entries of this type.
     pub fn concerns(&self, content_type: &crate::schema::ContentType) -> bool {
-        let has_field = self.fields().is_empty() || self.fields().iter().any(|name| content_type.field(name).is_some());
+        let has_field = self.fields().is_empty()
+            || self
+                .fields()
+                .iter()
+                .any(|name| content_type.field(name).is_some());
         self.covers(&content_type.slug) && has_field
     }
 

@@ -50,12 +50,28 @@ struct BlockDefinition {
     fields: Vec<Object>,
 }
 
-pub(super) fn read(slug: &str, name: &str, definition: Value, stored: bool, field_types: &FieldTypes) -> ContentType {
+pub(super) fn read(
+    slug: &str,
+    name: &str,
+    definition: Value,
+    stored: bool,
+    field_types: &FieldTypes,
+) -> ContentType {
     static FORM: Form<Definition> = Form::new(Subject::DEFINITION);
-    let mut nested = Nested { field_types, stored, path: String::new(), depth: 0, count: 0, faults: Vec::new() };
+    let mut nested = Nested {
+        field_types,
+        stored,
+        path: String::new(),
+        depth: 0,
+        count: 0,
+        faults: Vec::new(),
+    };
     let definition = nested.read_known(&FORM, definition, "").unwrap_or_default();
     let fields = nested.fields_at(definition.fields, "fields");
-    if definition.preview_url.as_deref().is_some_and(|url| !url.starts_with("https://") && !url.starts_with("http://"))
+    if definition
+        .preview_url
+        .as_deref()
+        .is_some_and(|url| !url.starts_with("https://") && !url.starts_with("http://"))
     {
         nested.malformed(
             "preview_url",
@@ -101,7 +117,10 @@ impl Nested<'_> {
         let path = child_path(&self.path, "of");
         let field = self.field(item, &path);
         if !field.name.is_empty() || field.private || field.renamed_from.is_some() {
-            self.malformed(&path, "A list's items take no `name`, `private` or `renamed_from`. Put them on the list.");
+            self.malformed(
+                &path,
+                "A list's items take no `name`, `private` or `renamed_from`. Put them on the list.",
+            );
         }
         field
     }
@@ -110,25 +129,32 @@ impl Nested<'_> {
     pub fn blocks(&mut self, blocks: Vec<Object>) -> Vec<Field> {
         static FORM: Form<BlockDefinition> = Form::new(Subject::DEFINITION);
         let is_name = |name: &str| is_field_name(&name.replace(['-', '.'], "_"));
-        self.named(blocks, &child_path(&self.path, "blocks"), is_name, |nested, mut block, path| {
-            let id = nested.take_hidden(&mut block, "id");
-            let block = nested.read_known(&FORM, block.into(), path)?;
-            let definition = FieldDefinition {
-                name: Some(block.name),
-                type_name: "object".to_owned(),
-                description: block.description,
-                renamed_from: block.renamed_from,
-                ..FieldDefinition::default()
-            };
-            nested.depth += 1;
-            let fields = nested.fields_at(block.fields, &child_path(path, "fields"));
-            nested.depth -= 1;
-            Some(assemble(definition, id, Shape::Object(fields)))
-        })
+        self.named(
+            blocks,
+            &child_path(&self.path, "blocks"),
+            is_name,
+            |nested, mut block, path| {
+                let id = nested.take_hidden(&mut block, "id");
+                let block = nested.read_known(&FORM, block.into(), path)?;
+                let definition = FieldDefinition {
+                    name: Some(block.name),
+                    type_name: "object".to_owned(),
+                    description: block.description,
+                    renamed_from: block.renamed_from,
+                    ..FieldDefinition::default()
+                };
+                nested.depth += 1;
+                let fields = nested.fields_at(block.fields, &child_path(path, "fields"));
+                nested.depth -= 1;
+                Some(assemble(definition, id, Shape::Object(fields)))
+            },
+        )
     }
 
     fn fields_at(&mut self, fields: Vec<Object>, path: &str) -> Vec<Field> {
-        self.named(fields, path, is_field_name, |nested, field, path| Some(nested.field(field, path)))
+        self.named(fields, path, is_field_name, |nested, field, path| {
+            Some(nested.field(field, path))
+        })
     }
 
     fn named(
@@ -143,21 +169,39 @@ impl Nested<'_> {
         for (index, member) in members.into_iter().enumerate() {
             self.count += 1;
             if self.count > limits::FIELDS {
-                let message = format!("A type may have {} fields at most. Split it.", limits::FIELDS);
-                self.faults.push(Fault::new("limit_exceeded", message).at(parent));
+                let message = format!(
+                    "A type may have {} fields at most. Split it.",
+                    limits::FIELDS
+                );
+                self.faults
+                    .push(Fault::new("limit_exceeded", message).at(parent));
                 break;
             }
-            let name = clip(member.get("name").and_then(Value::as_str).unwrap_or_default(), 80);
-            let path = if name.is_empty() { format!("{parent}[{index}]") } else { child_path(parent, &name) };
+            let name = clip(
+                member
+                    .get("name")
+                    .and_then(Value::as_str)
+                    .unwrap_or_default(),
+                80,
+            );
+            let path = if name.is_empty() {
+                format!("{parent}[{index}]")
+            } else {
+                child_path(parent, &name)
+            };
             if !is_name(&name) {
                 let message = format!(
                     "{name:?} cannot be a field's name. Use up to 64 letters, digits and underscores, starting with a \
                      letter, such as `sale_price`."
                 );
-                self.faults.push(Fault::new("field_name_invalid", message).at(child_path(&path, "name")));
+                self.faults
+                    .push(Fault::new("field_name_invalid", message).at(child_path(&path, "name")));
             } else if !seen.insert(name.to_lowercase()) {
-                let message = format!("Two fields are named `{name}`, ignoring case. Rename or remove one.");
-                self.faults.push(Fault::new("field_name_duplicate", message).at(child_path(&path, "name")));
+                let message =
+                    format!("Two fields are named `{name}`, ignoring case. Rename or remove one.");
+                self.faults.push(
+                    Fault::new("field_name_duplicate", message).at(child_path(&path, "name")),
+                );
             }
             fields.extend(read(self, member, &path));
         }
@@ -166,15 +210,22 @@ impl Nested<'_> {
 
     fn field(&mut self, mut given: Object, path: &str) -> Field {
         static FORM: Form<FieldDefinition> = Form::new(Subject::DEFINITION);
-        let (id, backfill) = (self.take_hidden(&mut given, "id"), self.take_hidden(&mut given, "backfill"));
+        let (id, backfill) = (
+            self.take_hidden(&mut given, "id"),
+            self.take_hidden(&mut given, "backfill"),
+        );
         let Some(definition) = self.read_known(&FORM, given.into(), path) else {
             return assemble(FieldDefinition::default(), id, opaque());
         };
         let faults_before = self.faults.len();
         let shape = self.shape(&definition, path).unwrap_or_else(opaque);
-        let field = Field { backfill, ..assemble(definition, id, shape) };
+        let field = Field {
+            backfill,
+            ..assemble(definition, id, shape)
+        };
         if field.unique && (self.depth > 0 || field.leaf().is_none()) {
-            let message = "Only a top-level field with a single value can be `unique`. Remove `unique`.";
+            let message =
+                "Only a top-level field with a single value can be `unique`. Remove `unique`.";
             self.malformed(&child_path(path, "unique"), message);
         }
         if self.faults.len() == faults_before && !self.stored {
@@ -186,19 +237,31 @@ impl Nested<'_> {
     fn shape(&mut self, definition: &FieldDefinition, path: &str) -> Option<Shape> {
         let field_types = self.field_types;
         let Some(field_type) = field_types.get(&definition.type_name) else {
-            let advice = suggest(&definition.type_name, field_types.all().map(|each| each.name()));
-            let message = format!("There is no field type `{}`. {advice}", clip(&definition.type_name, 80));
-            self.faults.push(Fault::new("field_type_unknown", message).at(child_path(path, "type")));
+            let advice = suggest(
+                &definition.type_name,
+                field_types.all().map(|each| each.name()),
+            );
+            let message = format!(
+                "There is no field type `{}`. {advice}",
+                clip(&definition.type_name, 80)
+            );
+            self.faults
+                .push(Fault::new("field_type_unknown", message).at(child_path(path, "type")));
             return None;
         };
         if self.depth > limits::NESTING {
-            let message = format!("Fields may nest {} levels deep at most. Flatten the definition.", limits::NESTING);
-            self.faults.push(Fault::new("limit_exceeded", message).at(path));
+            let message = format!(
+                "Fields may nest {} levels deep at most. Flatten the definition.",
+                limits::NESTING
+            );
+            self.faults
+                .push(Fault::new("limit_exceeded", message).at(path));
             return None;
         }
         let outer = std::mem::replace(&mut self.path, child_path(path, "settings"));
         self.depth += 1;
-        let shape = field_type.configure(json!(definition.settings.clone().unwrap_or_default()), self);
+        let shape =
+            field_type.configure(json!(definition.settings.clone().unwrap_or_default()), self);
         self.depth -= 1;
         self.path = outer;
         shape.map_err(|faults| self.faults.extend(faults)).ok()
@@ -206,20 +269,30 @@ impl Nested<'_> {
 
     fn check_samples(&mut self, field: &Field, path: &str) {
         for (key, sample) in [("default", &field.default), ("example", &field.example)] {
-            for fault in sample.iter().flat_map(|sample| field.faults_in(sample, key)) {
+            for fault in sample
+                .iter()
+                .flat_map(|sample| field.faults_in(sample, key))
+            {
                 self.malformed(&child_path(path, key), &fault.message);
             }
         }
     }
 
     /// Reports unknown keys and reads the rest, so that one typo does not hide the faults behind it.
-    fn read_known<T: JsonSchema + DeserializeOwned>(&mut self, form: &Form<T>, given: Value, path: &str) -> Option<T> {
+    fn read_known<T: JsonSchema + DeserializeOwned>(
+        &mut self,
+        form: &Form<T>,
+        given: Value,
+        path: &str,
+    ) -> Option<T> {
         let faults = match form.read(given.clone(), path) {
             Ok(read) => return Some(read),
             Err(faults) => faults,
         };
         self.faults.extend(faults);
-        let Value::Object(mut known) = given else { return None };
+        let Value::Object(mut known) = given else {
+            return None;
+        };
         known.retain(|key, _| form.schema()["properties"].get(key).is_some());
         form.read(known.into(), path).ok()
     }
@@ -229,14 +302,16 @@ impl Nested<'_> {
     }
 
     fn malformed(&mut self, path: &str, message: &str) {
-        self.faults.push(Fault::new("definition_malformed", message).at(path));
+        self.faults
+            .push(Fault::new("definition_malformed", message).at(path));
     }
 }
 
 fn assemble(definition: FieldDefinition, id: Option<Value>, shape: Shape) -> Field {
     let name = definition.name.unwrap_or_default();
     let mut settings = definition.settings.unwrap_or_default();
-    let holds_fields = |key: &str| !matches!(shape, Shape::Leaf(_)) && matches!(key, "of" | "fields" | "blocks");
+    let holds_fields =
+        |key: &str| !matches!(shape, Shape::Leaf(_)) && matches!(key, "of" | "fields" | "blocks");
     settings.retain(|key, value| !value.is_null() && !holds_fields(key));
     Field {
         // Until a proposed field is given its id, its name stands in.

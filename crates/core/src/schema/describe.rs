@@ -20,8 +20,13 @@ impl ContentType {
 const EXAMPLE_VALUES: usize = 5_000;
 
 fn object_schema(fields: &[Field]) -> Value {
-    let properties: Map<String, Value> = fields.iter().map(|field| (field.name.clone(), schema(field))).collect();
-    let required = fields.iter().filter(|field| field.required && field.default.is_none());
+    let properties: Map<String, Value> = fields
+        .iter()
+        .map(|field| (field.name.clone(), schema(field)))
+        .collect();
+    let required = fields
+        .iter()
+        .filter(|field| field.required && field.default.is_none());
     let required: Vec<&str> = required.map(|field| field.name.as_str()).collect();
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }
@@ -30,7 +35,11 @@ fn schema(field: &Field) -> Value {
     let mut described = match &field.shape {
         Shape::Leaf(leaf) => leaf.json_schema(),
         Shape::Object(fields) => object_schema(fields),
-        Shape::List { of, min_items, max_items } => {
+        Shape::List {
+            of,
+            min_items,
+            max_items,
+        } => {
             json!({"type": "array", "items": schema(of), "minItems": min_items, "maxItems": max_items})
         }
         Shape::Blocks(blocks) => {
@@ -38,8 +47,18 @@ fn schema(field: &Field) -> Value {
         }
     };
     if let Some(keywords) = described.as_object_mut() {
-        keywords.extend(field.description.as_deref().map(|text| ("description".to_owned(), text.into())));
-        keywords.extend(field.default.clone().map(|default| ("default".to_owned(), default)));
+        keywords.extend(
+            field
+                .description
+                .as_deref()
+                .map(|text| ("description".to_owned(), text.into())),
+        );
+        keywords.extend(
+            field
+                .default
+                .clone()
+                .map(|default| ("default".to_owned(), default)),
+        );
         keywords.retain(|_, value| !value.is_null());
     }
     described
@@ -55,19 +74,33 @@ fn block_schema(block: &Field) -> Value {
 }
 
 fn object_example(fields: &[Field], budget: &mut usize) -> Map<String, Value> {
-    fields.iter().filter_map(|field| Some((field.name.clone(), example(field, budget)?))).collect()
+    fields
+        .iter()
+        .filter_map(|field| Some((field.name.clone(), example(field, budget)?)))
+        .collect()
 }
 
 fn example(field: &Field, budget: &mut usize) -> Option<Value> {
     *budget = budget.checked_sub(1)?;
     if let Some(given) = field.example.as_ref().or(field.default.as_ref()) {
-        return field.load(&field.store(given, "", &mut Vec::new())?, "", &mut Vec::new());
+        return field.load(
+            &field.store(given, "", &mut Vec::new())?,
+            "",
+            &mut Vec::new(),
+        );
     }
     match &field.shape {
         Shape::Leaf(leaf) => leaf.example(),
         Shape::Object(fields) => Some(object_example(fields, budget).into()),
-        Shape::List { of, min_items, max_items } => {
-            let count = min_items.unwrap_or(0).max(1).min(max_items.unwrap_or(usize::MAX));
+        Shape::List {
+            of,
+            min_items,
+            max_items,
+        } => {
+            let count = min_items
+                .unwrap_or(0)
+                .max(1)
+                .min(max_items.unwrap_or(usize::MAX));
             (0..count).map(|_| example(of, budget)).collect()
         }
         Shape::Blocks(blocks) => {

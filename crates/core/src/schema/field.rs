@@ -59,7 +59,11 @@ impl Field {
     }
 
     pub fn leaf(&self) -> Option<&dyn ValueType> {
-        if let Shape::Leaf(leaf) = &self.shape { Some(leaf.as_ref()) } else { None }
+        if let Shape::Leaf(leaf) = &self.shape {
+            Some(leaf.as_ref())
+        } else {
+            None
+        }
     }
 
     pub fn reference(&self) -> Option<&Reference> {
@@ -68,13 +72,22 @@ impl Field {
 
     /// The field itself or, for a list, the field of its items.
     pub fn innermost(&self) -> &Field {
-        if let Shape::List { of, .. } = &self.shape { of.innermost() } else { self }
+        if let Shape::List { of, .. } = &self.shape {
+            of.innermost()
+        } else {
+            self
+        }
     }
 
     pub fn to_json(&self, with_identity: bool) -> Value {
         let mut json = self.attributes(with_identity);
         let mut settings = self.settings.clone();
-        let all = |fields: &[Field]| fields.iter().map(|field| field.to_json(with_identity)).collect::<Value>();
+        let all = |fields: &[Field]| {
+            fields
+                .iter()
+                .map(|field| field.to_json(with_identity))
+                .collect::<Value>()
+        };
         match &self.shape {
             Shape::Leaf(_) => None,
             Shape::List { of, .. } => settings.insert("of".to_owned(), of.to_json(with_identity)),
@@ -100,7 +113,10 @@ impl Field {
         let flag = |on: bool| on.then_some(Value::Bool(true));
         let named = !self.name.is_empty();
         [
-            ("id", (with_identity && named).then(|| Value::from(&*self.id))),
+            (
+                "id",
+                (with_identity && named).then(|| Value::from(&*self.id)),
+            ),
             ("name", named.then(|| self.name.as_str().into())),
             ("type", Some(self.type_name.as_str().into())),
             ("required", flag(self.required)),

@@ -28,7 +28,9 @@ struct Earlier<'a> {
 
 pub(super) fn assign(proposed: &mut ContentType, lineage: &Lineage, faults: &mut Vec<Fault>) {
     let seed = format!("{}/{}", lineage.change_set, proposed.slug);
-    proposed.id = lineage.base.map_or_else(|| hash(&seed, 16), |base| base.id.clone());
+    proposed.id = lineage
+        .base
+        .map_or_else(|| hash(&seed, 16), |base| base.id.clone());
     let earlier = Earlier {
         base: lineage.base.map_or(&[], |base| &base.fields),
         amended: lineage.amended.map_or(&[], |amended| &amended.fields),
@@ -37,36 +39,67 @@ pub(super) fn assign(proposed: &mut ContentType, lineage: &Lineage, faults: &mut
     assign_level(&mut proposed.fields, earlier, &seed, "fields", faults);
 }
 
-fn assign_level(fields: &mut [Field], earlier: Earlier, seed: &str, path: &str, faults: &mut Vec<Fault>) {
+fn assign_level(
+    fields: &mut [Field],
+    earlier: Earlier,
+    seed: &str,
+    path: &str,
+    faults: &mut Vec<Fault>,
+) {
     let mut taken = HashSet::new();
     // Renames claim their ids first, so that a new field can take the name that one left.
     let renamed: Vec<Option<FieldId>> = fields
         .iter()
-        .map(|field| renamed_id(field, earlier, &mut taken, path).map_err(|fault| faults.push(fault)).ok().flatten())
+        .map(|field| {
+            renamed_id(field, earlier, &mut taken, path)
+                .map_err(|fault| faults.push(fault))
+                .ok()
+                .flatten()
+        })
         .collect();
     let inherited: Vec<Option<FieldId>> = fields
         .iter()
         .zip(renamed)
         .map(|(field, renamed)| {
-            let namesakes = earlier.amended.iter().chain(earlier.base).filter(|each| each.name == field.name);
-            renamed.or_else(|| namesakes.map(|each| each.id.clone()).find(|id| taken.insert(id.clone())))
+            let namesakes = earlier
+                .amended
+                .iter()
+                .chain(earlier.base)
+                .filter(|each| each.name == field.name);
+            renamed.or_else(|| {
+                namesakes
+                    .map(|each| each.id.clone())
+                    .find(|id| taken.insert(id.clone()))
+            })
         })
         .collect();
     for (field, inherited) in fields.iter_mut().zip(inherited) {
-        let fresh = (0..).map(|attempt| FieldId::from(hash(&format!("{seed}/{}/{attempt}", field.name), 6)));
-        field.id = inherited.or_else(|| fresh.into_iter().find(|id| taken.insert(id.clone()))).unwrap_or_default();
+        let fresh = (0..)
+            .map(|attempt| FieldId::from(hash(&format!("{seed}/{}/{attempt}", field.name), 6)));
+        field.id = inherited
+            .or_else(|| fresh.into_iter().find(|id| taken.insert(id.clone())))
+            .unwrap_or_default();
         field.renamed_from = None;
-        let (base, amended) = (with_id(earlier.base, &field.id), with_id(earlier.amended, &field.id));
+        let (base, amended) = (
+            with_id(earlier.base, &field.id),
+            with_id(earlier.amended, &field.id),
+        );
         let inner = Earlier {
             base: base.map_or(&[], Field::children),
             amended: amended.map_or(&[], Field::children),
             ..earlier
         };
-        let (seed, path) = (format!("{seed}/{}", field.id), child_path(path, &field.name));
+        let (seed, path) = (
+            format!("{seed}/{}", field.id),
+            child_path(path, &field.name),
+        );
         assign_level(field.children_mut(), inner, &seed, &path, faults);
         field.backfill = match base {
             Some(base) => base.backfill.clone(),
-            None => field.default.as_ref().and_then(|default| field.store(default, "", &mut Vec::new())),
+            None => field
+                .default
+                .as_ref()
+                .and_then(|default| field.store(default, "", &mut Vec::new())),
         };
     }
 }
@@ -77,12 +110,23 @@ fn renamed_id(
     taken: &mut HashSet<FieldId>,
     path: &str,
 ) -> Result<Option<FieldId>, Fault> {
-    let Some(old_name) = &field.renamed_from else { return Ok(None) };
-    let (first, second) =
-        if earlier.edits_amended { (earlier.amended, earlier.base) } else { (earlier.base, earlier.amended) };
-    let message = match first.iter().chain(second).find(|each| each.name == *old_name) {
+    let Some(old_name) = &field.renamed_from else {
+        return Ok(None);
+    };
+    let (first, second) = if earlier.edits_amended {
+        (earlier.amended, earlier.base)
+    } else {
+        (earlier.base, earlier.amended)
+    };
+    let message = match first
+        .iter()
+        .chain(second)
+        .find(|each| each.name == *old_name)
+    {
         Some(old) if taken.insert(old.id.clone()) => return Ok(Some(old.id.clone())),
-        Some(_) => format!("Two fields are renamed from `{old_name}`. Keep `renamed_from` on one of them."),
+        Some(_) => {
+            format!("Two fields are renamed from `{old_name}`. Keep `renamed_from` on one of them.")
+        }
         // A repeat of the write that made the rename.
         None if earlier.amended.iter().any(|each| each.name == field.name) => return Ok(None),
         None => format!(
@@ -91,7 +135,8 @@ fn renamed_id(
             suggest(old_name, first.iter().map(|each| each.name.as_str()))
         ),
     };
-    Err(Fault::new("definition_malformed", message).at(format!("{path}.{}.renamed_from", field.name)))
+    Err(Fault::new("definition_malformed", message)
+        .at(format!("{path}.{}.renamed_from", field.name)))
 }
 
 fn with_id<'a>(fields: &'a [Field], id: &FieldId) -> Option<&'a Field> {

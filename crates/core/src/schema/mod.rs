@@ -42,7 +42,10 @@ impl ContentType {
     ) -> Result<Self, Vec<Fault>> {
         within_limits(&definition)?;
         let mut proposed = definition::read(slug, name.trim(), definition, false, field_types);
-        let mut faults: Vec<Fault> = slug_fault(slug).into_iter().chain(name_fault(name)).collect();
+        let mut faults: Vec<Fault> = slug_fault(slug)
+            .into_iter()
+            .chain(name_fault(name))
+            .collect();
         faults.append(&mut proposed.faults);
         identity::assign(&mut proposed, lineage, &mut faults);
         within_limits(&proposed.to_stored())?;
@@ -50,9 +53,15 @@ impl ContentType {
     }
 
     pub fn from_stored(slug: &str, mut stored: Value, field_types: &FieldTypes) -> Self {
-        let definition = stored.get_mut("definition").map(Value::take).unwrap_or_default();
+        let definition = stored
+            .get_mut("definition")
+            .map(Value::take)
+            .unwrap_or_default();
         let text = |key: &str| stored[key].as_str().unwrap_or_default();
-        Self { id: text("id").to_owned(), ..definition::read(slug, text("name"), definition, true, field_types) }
+        Self {
+            id: text("id").to_owned(),
+            ..definition::read(slug, text("name"), definition, true, field_types)
+        }
     }
 
     pub fn to_stored(&self) -> Value {
@@ -73,7 +82,13 @@ impl ContentType {
         if let Some(url) = &self.preview_url {
             definition.insert("preview_url".to_owned(), url.as_str().into());
         }
-        definition.insert("fields".to_owned(), self.fields.iter().map(|field| field.to_json(with_identity)).collect());
+        definition.insert(
+            "fields".to_owned(),
+            self.fields
+                .iter()
+                .map(|field| field.to_json(with_identity))
+                .collect(),
+        );
         definition.into()
     }
 
@@ -86,24 +101,38 @@ impl ContentType {
     }
 
     pub fn known_field(&self, name: &str) -> Result<&Field, Fault> {
-        self.field(name).ok_or_else(|| unknown_field(&self.fields, name, name))
+        self.field(name)
+            .ok_or_else(|| unknown_field(&self.fields, name, name))
     }
 }
 
 pub(crate) fn unknown_field(fields: &[Field], name: &str, path: &str) -> Fault {
     let advice = suggest(name, fields.iter().map(|field| field.name.as_str()));
     let path = clip(path, 200);
-    Fault::new("field_unknown", format!("There is no field `{path}`. {advice}")).at(path)
+    Fault::new(
+        "field_unknown",
+        format!("There is no field `{path}`. {advice}"),
+    )
+    .at(path)
 }
 
 /// Slugs that differ only in hyphens would collide as names in generated code.
 pub fn same_slug(a: &str, b: &str) -> bool {
-    a.chars().filter(|c| *c != '-').eq(b.chars().filter(|c| *c != '-'))
+    a.chars()
+        .filter(|c| *c != '-')
+        .eq(b.chars().filter(|c| *c != '-'))
 }
 
 pub fn is_slug(text: &str) -> bool {
-    let is_word = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit());
-    text.len() <= 64 && text.starts_with(|c: char| c.is_ascii_lowercase()) && text.split('-').all(is_word)
+    let is_word = |word: &str| {
+        !word.is_empty()
+            && word
+                .bytes()
+                .all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
+    };
+    text.len() <= 64
+        && text.starts_with(|c: char| c.is_ascii_lowercase())
+        && text.split('-').all(is_word)
 }
 
 pub fn is_field_name(text: &str) -> bool {
@@ -122,7 +151,8 @@ fn slug_fault(slug: &str) -> Option<Fault> {
 }
 
 fn name_fault(name: &str) -> Option<Fault> {
-    let valid = (1..=200).contains(&name.trim().chars().count()) && !name.contains(char::is_control);
+    let valid =
+        (1..=200).contains(&name.trim().chars().count()) && !name.contains(char::is_control);
     let message = "Give the type a name of 1 to 200 characters on one line, such as \"Blog post\".";
     (!valid).then(|| Fault::new("name_invalid", message).at("name"))
 }
@@ -130,7 +160,10 @@ fn name_fault(name: &str) -> Option<Fault> {
 fn within_limits(definition: &Value) -> Result<(), Fault> {
     // Stored JSON must stay under the parser's limit of 128 levels; a level of fields takes three.
     let message = if limits::depth(definition) > 3 * limits::NESTING + 12 {
-        format!("Fields may nest {} levels deep at most. Flatten the definition.", limits::NESTING)
+        format!(
+            "Fields may nest {} levels deep at most. Flatten the definition.",
+            limits::NESTING
+        )
     } else if definition.to_string().len() > limits::ITEM_BYTES {
         "A definition may take 1 MB at most. Shorten it, or split the type.".to_owned()
     } else {

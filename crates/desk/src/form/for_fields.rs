@@ -11,7 +11,13 @@ use super::{Control, Input, Variants};
 pub fn inputs_for(fields: &[Field]) -> Vec<Input> {
     let input = |field: &Field| {
         let private = field.private.then_some("Private: never delivered.");
-        let help = field.description.as_deref().into_iter().chain(private).collect::<Vec<_>>().join(" ");
+        let help = field
+            .description
+            .as_deref()
+            .into_iter()
+            .chain(private)
+            .collect::<Vec<_>>()
+            .join(" ");
         Input {
             required: field.required,
             help: Some(help).filter(|help| !help.is_empty()),
@@ -36,10 +42,15 @@ fn control(field: &Field) -> Control {
         schema["format"].as_str().or(schema["type"].as_str()),
     ) {
         (Some(reference), ..) => Control::Pick(reference.target.clone()),
-        (_, Some(prose), ..) => Control::Prose { markdown: prose == Prose::Markdown },
-        (_, _, Some(options), _) => {
-            Control::Choice(options.iter().filter_map(|option| Some(option.as_str()?.to_owned())).collect())
-        }
+        (_, Some(prose), ..) => Control::Prose {
+            markdown: prose == Prose::Markdown,
+        },
+        (_, _, Some(options), _) => Control::Choice(
+            options
+                .iter()
+                .filter_map(|option| Some(option.as_str()?.to_owned()))
+                .collect(),
+        ),
         (.., Some("date")) => Control::Date,
         (.., Some("date-time")) => Control::Time,
         (.., Some("boolean")) => Control::YesNo,
@@ -54,8 +65,18 @@ fn variants(blocks: Vec<Field>) -> Variants {
     let options: Vec<String> = blocks.iter().map(|block| block.name.clone()).collect();
     let kind = Input::new(BLOCK_KEY, Control::Choice(options.clone())).required();
     let inputs = move |chosen: &str| {
-        let fields = blocks.iter().find(|block| block.name == chosen).map_or(&[][..], Field::children);
-        [kind.clone()].into_iter().chain(inputs_for(fields)).collect()
+        let fields = blocks
+            .iter()
+            .find(|block| block.name == chosen)
+            .map_or(&[][..], Field::children);
+        [kind.clone()]
+            .into_iter()
+            .chain(inputs_for(fields))
+            .collect()
     };
-    Variants { tag: BLOCK_KEY, options, inputs: Arc::new(inputs) }
+    Variants {
+        tag: BLOCK_KEY,
+        options,
+        inputs: Arc::new(inputs),
+    }
 }

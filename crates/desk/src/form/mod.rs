@@ -81,11 +81,17 @@ impl Input {
     }
 
     pub fn labelled(self, label: &str) -> Self {
-        Self { label: label.to_owned(), ..self }
+        Self {
+            label: label.to_owned(),
+            ..self
+        }
     }
 
     pub fn required(self) -> Self {
-        Self { required: true, ..self }
+        Self {
+            required: true,
+            ..self
+        }
     }
 
     pub fn wide(self) -> Self {
@@ -93,11 +99,17 @@ impl Input {
     }
 
     pub fn folded(self) -> Self {
-        Self { folded: true, ..self }
+        Self {
+            folded: true,
+            ..self
+        }
     }
 
     pub fn help(self, help: &str) -> Self {
-        Self { help: Some(help.to_owned()), ..self }
+        Self {
+            help: Some(help.to_owned()),
+            ..self
+        }
     }
 }
 
@@ -111,7 +123,10 @@ impl Control {
     }
 
     /// The members of an object, given the text of each of its inputs.
-    fn members<'a>(&self, text_of: impl Fn(&str) -> &'a str) -> Option<std::borrow::Cow<'_, [Input]>> {
+    fn members<'a>(
+        &self,
+        text_of: impl Fn(&str) -> &'a str,
+    ) -> Option<std::borrow::Cow<'_, [Input]>> {
         match self {
             Self::Group(inputs) => Some(inputs.into()),
             Self::Variants(variants) => Some((variants.inputs)(text_of(variants.tag)).into()),

@@ -14,21 +14,43 @@ struct Placed<'a>(Vec<(String, &'a Fault)>);
 impl Control {
     /// The inputs' names start with `name`. Each fault whose path names an input is shown beside it.
     pub fn render(&self, name: &str, typed: &Value, faults: &[Fault]) -> Markup {
-        let named =
-            |fault| Some((format!("{name}.{}", Fault::clone(fault).path?.replace('[', ".").replace(']', "")), fault));
+        let named = |fault| {
+            Some((
+                format!(
+                    "{name}.{}",
+                    Fault::clone(fault).path?.replace('[', ".").replace(']', "")
+                ),
+                fault,
+            ))
+        };
         Placed(faults.iter().filter_map(named).collect()).members(self, name, typed)
     }
 }
 
 impl Placed<'_> {
     fn members(&self, control: &Control, path: &str, typed: &Value) -> Markup {
-        let inputs = control.members(|tag| text_of(&typed[tag])).unwrap_or_default();
-        let tag = if let Control::Variants(variants) = control { variants.tag } else { "" };
+        let inputs = control
+            .members(|tag| text_of(&typed[tag]))
+            .unwrap_or_default();
+        let tag = if let Control::Variants(variants) = control {
+            variants.tag
+        } else {
+            ""
+        };
         let one = |input: &Input| {
-            self.input(input, &format!("{path}.{}", input.name), &typed[&input.name], input.name == tag)
+            self.input(
+                input,
+                &format!("{path}.{}", input.name),
+                &typed[&input.name],
+                input.name == tag,
+            )
         };
         let (folded, shown): (Vec<&Input>, _) = inputs.iter().partition(|input| input.folded);
-        let is_wrong = |input: &&Input| self.0.iter().any(|(at, _)| at.starts_with(&format!("{path}.{}", input.name)));
+        let is_wrong = |input: &&Input| {
+            self.0
+                .iter()
+                .any(|(at, _)| at.starts_with(&format!("{path}.{}", input.name)))
+        };
         html! { div.inputs {
             @for input in shown { (one(input)) }
             @if !folded.is_empty() { details.wide open[folded.iter().any(is_wrong)] { summary { "More" } div.inputs { @for input in &folded { (one(input)) } } } }
@@ -36,14 +58,20 @@ impl Placed<'_> {
     }
 
     fn input(&self, input: &Input, path: &str, typed: &Value, is_tag: bool) -> Markup {
-        let faults: Vec<&Fault> = self.0.iter().filter(|(at, _)| at == path).map(|(_, fault)| *fault).collect();
+        let faults: Vec<&Fault> = self
+            .0
+            .iter()
+            .filter(|(at, _)| at == path)
+            .map(|(_, fault)| *fault)
+            .collect();
         let (notes_id, written) = (format!("{path}-notes"), text_of(typed));
         let notes = html! { div.notes id=(notes_id) {
             @for fault in &faults { p.error { (text::message(&fault.message)) } }
             @if let Some(help) = &input.help { p.quiet { (text::inline(help)) } }
             @for rule in &input.rules { p.rule { (text::inline(rule)) } }
         } };
-        let label = html! { (input.label) @if input.required { span.quiet aria-hidden="true" { " *" } } };
+        let label =
+            html! { (input.label) @if input.required { span.quiet aria-hidden="true" { " *" } } };
         let invalid = (!faults.is_empty()).then_some("true");
         let line = |kind: &str, mode: Option<&str>| {
             html! {
@@ -60,7 +88,8 @@ impl Placed<'_> {
         let select = |choices: Vec<(&str, String)>| {
             let stray = (choices.iter().all(|(value, _)| *value != written) && !written.is_empty())
                 .then(|| (written, written.to_owned()));
-            let blank = (!is_tag || !input.required || written.is_empty()).then(|| ("", "—".to_owned()));
+            let blank =
+                (!is_tag || !input.required || written.is_empty()).then(|| ("", "—".to_owned()));
             html! { select id=(path) name=(path) data-refresh[is_tag] aria-invalid=[invalid] aria-describedby=(notes_id) {
                 (widgets::options(blank.into_iter().chain(choices).chain(stray), written))
             } }
@@ -84,9 +113,12 @@ impl Placed<'_> {
             Control::Json => area("code", 2),
             Control::Lines => area("", 3),
             Control::YesNo => select(vec![("true", "Yes".to_owned()), ("false", "No".to_owned())]),
-            Control::Choice(choices) => {
-                select(choices.iter().map(|choice| (choice.as_str(), choice.clone())).collect())
-            }
+            Control::Choice(choices) => select(
+                choices
+                    .iter()
+                    .map(|choice| (choice.as_str(), choice.clone()))
+                    .collect(),
+            ),
             Control::Pick(slug) => html! { div.row.tight {
                 (line("text", None))
                 button type="button" data-pick=(slug) data-into=(path) aria-label={ "Choose " (input.label) } { "Choose…" }
@@ -101,7 +133,10 @@ impl Placed<'_> {
             },
         };
         let is_wide = input.wide
-            || matches!(input.control, Control::Prose { .. } | Control::Json | Control::Lines | Control::Pick(_));
+            || matches!(
+                input.control,
+                Control::Prose { .. } | Control::Json | Control::Lines | Control::Pick(_)
+            );
         html! { div.field.wide[is_wide] { label for=(path) { (label) } (widget) (notes) } }
     }
 

@@ -23,7 +23,11 @@ pub async fn show(visit: Visit) -> Response {
 }
 
 pub async fn save(visit: Visit, fields: Fields) -> Response {
-    match visit.engine.change_password(&visit.person, fields.raw("old"), fields.raw("new")).await {
+    match visit
+        .engine
+        .change_password(&visit.person, fields.raw("old"), fields.raw("new"))
+        .await
+    {
         Ok(session) => go_with_session(&visit.engine, &session, "/account?done=password"),
         Err(error) => page(&visit, &error.into_faults()),
     }

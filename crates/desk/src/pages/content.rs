@@ -34,7 +34,9 @@ fn search_box(visit: &Visit) -> Markup {
 }
 
 async fn results(visit: &Visit, slug: Option<&str>) -> Result<Option<Markup>, Failure> {
-    let Some(words) = visit.query.get("q") else { return Ok(None) };
+    let Some(words) = visit.query.get("q") else {
+        return Ok(None);
+    };
     let search = Search {
         query: words.to_owned(),
         content_type: slug.map(str::to_owned),
@@ -67,7 +69,10 @@ pub async fn overview(visit: Visit) -> Page {
 
 pub async fn list(visit: Visit, Path(slug): Path<String>) -> Page {
     let view = visit.view().await?;
-    let (content_type, found) = (view.collection(&slug)?.content_type.clone(), results(&visit, Some(&slug)).await?);
+    let (content_type, found) = (
+        view.collection(&slug)?.content_type.clone(),
+        results(&visit, Some(&slug)).await?,
+    );
     aside(move || {
         let actions = html! {
             (search_box(&visit))
@@ -78,7 +83,12 @@ pub async fn list(visit: Visit, Path(slug): Path<String>) -> Page {
             Ok(rows) => (rows, Vec::new()),
             Err(Failure(faults)) => (html! {}, faults),
         };
-        Ok(visit.page(&content_type.name, actions, &faults, html! { (filter_form(&visit, &content_type)) (rows) }))
+        Ok(visit.page(
+            &content_type.name,
+            actions,
+            &faults,
+            html! { (filter_form(&visit, &content_type)) (rows) },
+        ))
     })
     .await
 }
@@ -101,24 +111,39 @@ fn filter_form(visit: &Visit, content_type: &ContentType) -> Markup {
 
 fn table(visit: &Visit, view: &View, content_type: &ContentType) -> Result<Markup, Failure> {
     let (query, sort) = (&visit.query, visit.query.raw("sort"));
-    let filter = query.get("value").map(|value| json!({query.raw("field"): {query.raw("test"): value}}));
-    let page = view.query(&content_type.slug, &json!(filter), sort)?.page(Window {
-        cursor: None,
-        offset: visit.offset(PAGE_SIZE),
-        limit: PAGE_SIZE,
-    })?;
+    let filter = query
+        .get("value")
+        .map(|value| json!({query.raw("field"): {query.raw("test"): value}}));
+    let page = view
+        .query(&content_type.slug, &json!(filter), sort)?
+        .page(Window {
+            cursor: None,
+            offset: visit.offset(PAGE_SIZE),
+            limit: PAGE_SIZE,
+        })?;
     if page.total == 0 {
         return Ok(widgets::empty(
             html! { @if filter.is_some() { "No entry matches this filter." } @else { "Nothing is published yet. Write an entry, or import a file." } },
         ));
     }
     let is_brief = |field: &&Field| {
-        field.leaf().is_some() && !field.private && !["markdown", "json"].contains(&field.type_name.as_str())
+        field.leaf().is_some()
+            && !field.private
+            && !["markdown", "json"].contains(&field.type_name.as_str())
     };
-    let columns: Vec<&str> =
-        content_type.fields.iter().filter(is_brief).take(5).map(|field| field.name.as_str()).collect();
-    let cell =
-        |entry: &Entry, name: &str| text::inline(&clip(&entry.values.get(name).map(spelled).unwrap_or_default(), 60));
+    let columns: Vec<&str> = content_type
+        .fields
+        .iter()
+        .filter(is_brief)
+        .take(5)
+        .map(|field| field.name.as_str())
+        .collect();
+    let cell = |entry: &Entry, name: &str| {
+        text::inline(&clip(
+            &entry.values.get(name).map(spelled).unwrap_or_default(),
+            60,
+        ))
+    };
     Ok(html! {
         div.card.scroll tabindex="0" role="region" aria-label="Entries" { table {
             thead { tr { @for name in ["_key"].iter().chain(&columns).chain(&["_published_at"]) {

@@ -10,12 +10,18 @@ use crate::show::text;
 use crate::visit::Visit;
 
 async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> Page {
-    let (view, item) = (visit.view().await?, visit.query.raw("item").parse::<ItemId>()?);
+    let (view, item) = (
+        visit.view().await?,
+        visit.query.raw("item").parse::<ItemId>()?,
+    );
     let (version, consequence) = match &item {
         ItemId::Entry(id) => {
             let users = view.where_used(&id.content_type, &id.key, None)?.len();
             let users = (users > 0).then(|| {
-                format!("{} it, and must change in the same set.", text::count(users, "entry uses", "entries use"))
+                format!(
+                    "{} it, and must change in the same set.",
+                    text::count(users, "entry uses", "entries use")
+                )
             });
             (
                 view.entry(&id.content_type, &id.key)?.version(),
@@ -26,7 +32,10 @@ async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> Page {
             let collection = view.collection(slug)?;
             (
                 collection.published.version.number,
-                format!("Its {} would go too.", text::count(collection.entry_count(), "entry", "entries")),
+                format!(
+                    "Its {} would go too.",
+                    text::count(collection.entry_count(), "entry", "entries")
+                ),
             )
         }
         ItemId::Rule(_) => return Err(not_deleted().into()),
@@ -45,7 +54,10 @@ async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> Page {
 }
 
 fn not_deleted() -> Fault {
-    Fault::new("argument_invalid", "A rule is retired, not deleted. Edit it in the rule book.")
+    Fault::new(
+        "argument_invalid",
+        "A rule is retired, not deleted. Edit it in the rule book.",
+    )
 }
 
 pub async fn show(visit: Visit) -> Page {
@@ -53,11 +65,24 @@ pub async fn show(visit: Visit) -> Page {
 }
 
 pub async fn save(visit: Visit, fields: Fields) -> Page {
-    let (item, base) = (visit.query.raw("item").parse::<ItemId>()?, fields.number("base").unwrap_or(0) as i64);
+    let (item, base) = (
+        visit.query.raw("item").parse::<ItemId>()?,
+        fields.number("base").unwrap_or(0) as i64,
+    );
     let target = visit.target(&fields, &format!("Delete {item}"));
     let deleted = match &item {
-        ItemId::Entry(id) => visit.engine.delete_entry(&visit.actor, &target, &id.content_type, &id.key, base).await,
-        ItemId::Schema(slug) => visit.engine.delete_content_type(&visit.actor, &target, slug, base).await,
+        ItemId::Entry(id) => {
+            visit
+                .engine
+                .delete_entry(&visit.actor, &target, &id.content_type, &id.key, base)
+                .await
+        }
+        ItemId::Schema(slug) => {
+            visit
+                .engine
+                .delete_content_type(&visit.actor, &target, slug, base)
+                .await
+        }
         ItemId::Rule(_) => Err(not_deleted().into()),
     };
     match deleted {
@@ -66,7 +91,11 @@ pub async fn save(visit: Visit, fields: Fields) -> Page {
             page(
                 &visit,
                 &fields,
-                &error.into_faults().into_iter().map(super::destination::for_a_person).collect::<Vec<_>>(),
+                &error
+                    .into_faults()
+                    .into_iter()
+                    .map(super::destination::for_a_person)
+                    .collect::<Vec<_>>(),
             )
             .await
         }

@@ -21,9 +21,22 @@ impl Visit {
         }
         let (drafts, _) = self
             .engine
-            .change_sets(&self.actor, &SetQuery { states: vec![State::Open], mine: true, before: None, limit: 20 })
+            .change_sets(
+                &self.actor,
+                &SetQuery {
+                    states: vec![State::Open],
+                    mine: true,
+                    before: None,
+                    limit: 20,
+                },
+            )
             .await?;
-        let choices = drafts.iter().map(|set| (set.id.as_str(), format!("Your draft: {}", clip(&set.rationale, 60))));
+        let choices = drafts.iter().map(|set| {
+            (
+                set.id.as_str(),
+                format!("Your draft: {}", clip(&set.rationale, 60)),
+            )
+        });
         Ok(html! {
             div.card.padded.inputs {
                 (widgets::input(typed, "rationale", "Why this change?", "text", false))
@@ -42,8 +55,14 @@ impl Visit {
     pub fn target(&self, typed: &Fields, what: &str) -> Target {
         let sources = typed.get("source").into_iter().map(str::to_owned).collect();
         match self.query.get("set").or(typed.get("into")) {
-            Some(id) => Target::Set { id: id.to_owned(), sources },
-            None => Target::New { rationale: typed.get("rationale").unwrap_or(what).to_owned(), sources },
+            Some(id) => Target::Set {
+                id: id.to_owned(),
+                sources,
+            },
+            None => Target::New {
+                rationale: typed.get("rationale").unwrap_or(what).to_owned(),
+                sources,
+            },
         }
     }
 
@@ -67,8 +86,14 @@ impl Visit {
 /// A conflict's advice is for an agent. A person reads the other value and saves again, on the version that is there.
 pub fn for_a_person(mut fault: Fault) -> Fault {
     for (theirs, ours) in [
-        (" Read the entry, then write again", " Save again to let yours stand."),
-        (" Choose another key, or change it with", " Choose another key."),
+        (
+            " Read the entry, then write again",
+            " Save again to let yours stand.",
+        ),
+        (
+            " Choose another key, or change it with",
+            " Choose another key.",
+        ),
     ] {
         if let Some((said, _)) = fault.message.split_once(theirs) {
             fault.message = format!("{said}{ours}");

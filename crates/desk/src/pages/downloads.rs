@@ -21,20 +21,31 @@ async fn download(
     write: impl FnOnce(BufWriter<&File>) -> Result<(), Error> + Send + 'static,
 ) -> Page {
     let (file, length) = aside(move || {
-        let failed = |error: std::io::Error| Error::Internal(format!("a temporary file cannot be written: {error}"));
+        let failed = |error: std::io::Error| {
+            Error::Internal(format!("a temporary file cannot be written: {error}"))
+        };
         let mut file = tempfile::tempfile().map_err(failed)?;
         write(BufWriter::new(&file))?;
         let length = file.rewind().and(file.metadata()).map_err(failed)?.len();
         Ok((file, length))
     })
     .await?;
-    let attachment = format!("attachment; filename=\"fluentcms-{name}-{}.{ending}\"", Timestamp::now().strftime("%F"));
+    let attachment = format!(
+        "attachment; filename=\"fluentcms-{name}-{}.{ending}\"",
+        Timestamp::now().strftime("%F")
+    );
     let headers = [
         (CONTENT_TYPE, "application/octet-stream".to_owned()),
         (CONTENT_DISPOSITION, attachment),
         (CONTENT_LENGTH, length.to_string()),
     ];
-    Ok((headers, Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::from_std(file), 1 << 16)))
+    Ok((
+        headers,
+        Body::from_stream(ReaderStream::with_capacity(
+            tokio::fs::File::from_std(file),
+            1 << 16,
+        )),
+    )
         .into_response())
 }
 
@@ -49,14 +60,20 @@ pub async fn backup_page(visit: Visit) -> Page {
 
 pub async fn backup(visit: Visit) -> Page {
     download("backup", "zip", move |out| {
-        Handle::current().block_on(visit.engine.backup(Some(&visit.person), out)).map(drop)
+        Handle::current()
+            .block_on(visit.engine.backup(Some(&visit.person), out))
+            .map(drop)
     })
     .await
 }
 
 pub async fn audit(visit: Visit) -> Page {
     visit.person.require(Role::Reviewer)?;
-    let [from, to] = ["from", "to"].map(|name| format!("{}T00:00Z", visit.query.raw(name)).parse::<Timestamp>().ok());
+    let [from, to] = ["from", "to"].map(|name| {
+        format!("{}T00:00Z", visit.query.raw(name))
+            .parse::<Timestamp>()
+            .ok()
+    });
     let export = AuditExport {
         from,
         until: to.and_then(|to| to.checked_add(SignedDuration::from_hours(24)).ok()),
@@ -64,7 +81,9 @@ pub async fn audit(visit: Visit) -> Page {
     };
     let ending = if export.as_csv { "csv" } else { "jsonl" };
     download("audit", ending, move |mut out| {
-        Handle::current().block_on(visit.engine.export_audit(export, &mut out)).map(drop)
+        Handle::current()
+            .block_on(visit.engine.export_audit(export, &mut out))
+            .map(drop)
     })
     .await
 }

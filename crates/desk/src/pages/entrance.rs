@@ -38,10 +38,19 @@ pub async fn sign_in(State(engine): State<Engine>, uri: Uri, fields: Fields) -> 
     let is_ours = |path: &&str| {
         path.starts_with('/')
             && !path.starts_with("//")
-            && path.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\')
+            && path
+                .bytes()
+                .all(|byte| byte.is_ascii_graphic() && byte != b'\\')
     };
-    match engine.sign_in(fields.raw("email"), fields.raw("password")).await {
-        Ok(session) => Ok(go_with_session(&engine, &session, query.get("next").filter(is_ours).unwrap_or("/"))),
+    match engine
+        .sign_in(fields.raw("email"), fields.raw("password"))
+        .await
+    {
+        Ok(session) => Ok(go_with_session(
+            &engine,
+            &session,
+            query.get("next").filter(is_ours).unwrap_or("/"),
+        )),
         Err(error) => sign_in_form(&engine, &fields, &error.into_faults()).await,
     }
 }
@@ -65,8 +74,20 @@ pub async fn setup_page(State(engine): State<Engine>, Path(secret): Path<String>
     Ok(setup_form(&Fields::default(), &[]))
 }
 
-pub async fn set_up(State(engine): State<Engine>, Path(secret): Path<String>, fields: Fields) -> Response {
-    match engine.set_up(&secret, fields.raw("email"), fields.get("name"), fields.raw("password")).await {
+pub async fn set_up(
+    State(engine): State<Engine>,
+    Path(secret): Path<String>,
+    fields: Fields,
+) -> Response {
+    match engine
+        .set_up(
+            &secret,
+            fields.raw("email"),
+            fields.get("name"),
+            fields.raw("password"),
+        )
+        .await
+    {
         Ok(session) => go_with_session(&engine, &session, "/"),
         Err(error) => setup_form(&fields, &error.into_faults()),
     }
@@ -89,13 +110,24 @@ pub async fn welcome_page(State(engine): State<Engine>, Path(secret): Path<Strin
     welcome_form(&engine, &secret, &[]).await
 }
 
-pub async fn welcome(State(engine): State<Engine>, Path(secret): Path<String>, fields: Fields) -> Page {
-    match engine.choose_password(&secret, fields.raw("password")).await {
+pub async fn welcome(
+    State(engine): State<Engine>,
+    Path(secret): Path<String>,
+    fields: Fields,
+) -> Page {
+    match engine
+        .choose_password(&secret, fields.raw("password"))
+        .await
+    {
         Ok(session) => Ok(go_with_session(&engine, &session, "/")),
         Err(error) => welcome_form(&engine, &secret, &error.into_faults()).await,
     }
 }
 
 pub async fn demo(State(engine): State<Engine>, Path(secret): Path<String>) -> Page {
-    Ok(go_with_session(&engine, &engine.enter_demo(&secret).await?, "/"))
+    Ok(go_with_session(
+        &engine,
+        &engine.enter_demo(&secret).await?,
+        "/",
+    ))
 }

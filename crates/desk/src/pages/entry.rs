@@ -35,7 +35,10 @@ pub async fn show(visit: Visit, Path((slug, key)): Path<(String, String)>) -> Pa
             html! { p.notice { "This entry is deleted. Reverting the set that deleted it brings it back." } (history) },
         ));
     };
-    let (item, usages) = (ItemId::Entry(entry.id.clone()), view.where_used(&slug, &key, None)?);
+    let (item, usages) = (
+        ItemId::Entry(entry.id.clone()),
+        view.where_used(&slug, &key, None)?,
+    );
     let actions = html! {
         (widgets::button_link(&urls::with("/delete", &[("item", &item.to_string())]), "Delete"))
         a.button.primary href=(urls::editor(&item, "")) { "Edit" }
@@ -72,8 +75,10 @@ fn fields(site: &Snapshot, signer: &Signer, entry: &Entry) -> Markup {
 }
 
 fn used(visit: &Visit, usages: &[Usage]) -> Markup {
-    let shown =
-        usages.iter().skip(visit.query.number("uses").unwrap_or(1).saturating_sub(1) * PAGE_SIZE).take(PAGE_SIZE);
+    let shown = usages
+        .iter()
+        .skip(visit.query.number("uses").unwrap_or(1).saturating_sub(1) * PAGE_SIZE)
+        .take(PAGE_SIZE);
     html! {
         @if usages.is_empty() { (widgets::empty(html! { "No other entry refers to it or quotes it." })) } @else {
             (widgets::table("Where it is used", &["Entry", "How"], html! { @for usage in shown { tr {

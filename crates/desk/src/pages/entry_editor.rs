@@ -31,11 +31,18 @@ impl Editor {
     async fn open(visit: &Visit, slug: &str, base_version: Option<usize>) -> Result<Self, Failure> {
         let view = visit.view().await?;
         let content_type = view.collection(slug)?.content_type.clone();
-        let current = visit.query.get("key").map(|key| view.entry(slug, key)).transpose()?;
+        let current = visit
+            .query
+            .get("key")
+            .map(|key| view.entry(slug, key))
+            .transpose()?;
         let base = match (current, base_version.map(|number| number as i64)) {
-            (Some(current), Some(number)) if current.version() != number => {
-                Some(visit.engine.entry_version(&view, slug, &current.id.key, number).await?)
-            }
+            (Some(current), Some(number)) if current.version() != number => Some(
+                visit
+                    .engine
+                    .entry_version(&view, slug, &current.id.key, number)
+                    .await?,
+            ),
             (current, _) => current,
         };
         let mut inputs = inputs_for(&content_type.fields);
@@ -57,7 +64,13 @@ impl Editor {
             .iter()
             .filter(|_| content_type.entity)
             .map(|field| Input::new(&field.name, Control::Group(record.clone())));
-        Ok(Self { values: Control::Group(inputs), facts: Control::Group(facts.collect()), view, content_type, base })
+        Ok(Self {
+            values: Control::Group(inputs),
+            facts: Control::Group(facts.collect()),
+            view,
+            content_type,
+            base,
+        })
     }
 
     /// The values and the facts that the form starts with.
@@ -66,10 +79,16 @@ impl Editor {
         match &self.base {
             Some(entry) => [
                 json!(entry.values),
-                fields.map(|field| (field.name.clone(), json!(entry.fact(field)))).collect::<Map<_, _>>().into(),
+                fields
+                    .map(|field| (field.name.clone(), json!(entry.fact(field))))
+                    .collect::<Map<_, _>>()
+                    .into(),
             ],
             None => [
-                fields.map(|field| (field.name.clone(), json!(field.default))).collect::<Map<_, _>>().into(),
+                fields
+                    .map(|field| (field.name.clone(), json!(field.default)))
+                    .collect::<Map<_, _>>()
+                    .into(),
                 Value::Null,
             ],
         }
@@ -78,28 +97,47 @@ impl Editor {
     /// Only what was changed, so that it merges with others' changes to other fields.
     fn patch(&self, [values, facts]: &[Value; 2], faults: &mut Vec<Fault>) -> Patch {
         let [old_values, old_facts] = self.originals();
-        let (values, facts) =
-            (self.values.value(values, &old_values, "", faults), self.facts.value(facts, &old_facts, "facts", faults));
+        let (values, facts) = (
+            self.values.value(values, &old_values, "", faults),
+            self.facts.value(facts, &old_facts, "facts", faults),
+        );
         let mut patch = Patch::default();
         for name in self.content_type.fields.iter().map(|field| &field.name) {
-            patch.values.extend((values[name] != old_values[name]).then(|| (name.clone(), values[name].clone())));
+            patch.values.extend(
+                (values[name] != old_values[name]).then(|| (name.clone(), values[name].clone())),
+            );
             let changed = ["source", "owner", "valid_from", "valid_until"]
                 .into_iter()
                 .filter(|key| facts[name][key] != old_facts[name][key]);
-            let mut record: Map<_, _> = changed.map(|key| (key.to_owned(), facts[name][key].clone())).collect();
-            record.extend((facts[name]["confirm"] == true).then(|| ("verified_at".to_owned(), json!("now"))));
-            patch.facts.extend((!record.is_empty()).then(|| (name.clone(), record.into())));
+            let mut record: Map<_, _> = changed
+                .map(|key| (key.to_owned(), facts[name][key].clone()))
+                .collect();
+            record.extend(
+                (facts[name]["confirm"] == true).then(|| ("verified_at".to_owned(), json!("now"))),
+            );
+            patch
+                .facts
+                .extend((!record.is_empty()).then(|| (name.clone(), record.into())));
         }
         patch
     }
 
-    async fn page(&self, visit: &Visit, fields: &Fields, [values, facts]: &[Value; 2], faults: &[Fault]) -> Page {
+    async fn page(
+        &self,
+        visit: &Visit,
+        fields: &Fields,
+        [values, facts]: &[Value; 2],
+        faults: &[Fault],
+    ) -> Page {
         let title = match &self.base {
             Some(entry) => format!("Edit {}", self.view.site().title(entry)),
             None => format!("New entry: {}", self.content_type.name),
         };
         // After a conflict has been shown, saving again lets this person's value stand.
-        let seen = self.base.as_ref().filter(|_| faults.iter().any(|fault| fault.code == "version_conflict"));
+        let seen = self
+            .base
+            .as_ref()
+            .filter(|_| faults.iter().any(|fault| fault.code == "version_conflict"));
         let seen = seen
             .and_then(|base| self.view.site().entry(&base.id))
             .map(|current| current.version() as usize)
@@ -133,37 +171,71 @@ impl Editor {
 }
 
 fn said(rule: &Rule) -> String {
-    format!("{}: {}", if rule.is_enforced() { "Rule" } else { "Advice" }, rule.definition.text)
+    format!(
+        "{}: {}",
+        if rule.is_enforced() { "Rule" } else { "Advice" },
+        rule.definition.text
+    )
 }
 
 pub async fn show(visit: Visit, Path(slug): Path<String>) -> Page {
     let editor = Editor::open(&visit, &slug, None).await?;
     let [values, facts] = editor.originals();
-    editor.page(&visit, &Fields::default(), &[editor.values.typed(&values), editor.facts.typed(&facts)], &[]).await
+    editor
+        .page(
+            &visit,
+            &Fields::default(),
+            &[editor.values.typed(&values), editor.facts.typed(&facts)],
+            &[],
+        )
+        .await
 }
 
 pub async fn save(visit: Visit, Path(slug): Path<String>, fields: Fields) -> Page {
     let editor = Editor::open(&visit, &slug, fields.number("base")).await?;
-    let (typed, mut faults) =
-        ([editor.values.sent(&fields, "values"), editor.facts.sent(&fields, "facts")], Vec::new());
-    let patch = fields.get("then").map(|_| editor.patch(&typed, &mut faults));
+    let (typed, mut faults) = (
+        [
+            editor.values.sent(&fields, "values"),
+            editor.facts.sent(&fields, "facts"),
+        ],
+        Vec::new(),
+    );
+    let patch = fields
+        .get("then")
+        .map(|_| editor.patch(&typed, &mut faults));
     if let Some(patch) = patch.filter(|_| faults.is_empty()) {
         let (key, expected, verb) = match &editor.base {
             Some(base) => (
                 &*base.id.key,
-                Expected::Version(fields.number("seen").map_or(base.version(), |seen| seen as i64)),
+                Expected::Version(
+                    fields
+                        .number("seen")
+                        .map_or(base.version(), |seen| seen as i64),
+                ),
                 "Edit",
             ),
             None => (fields.raw("key").trim(), Expected::Nothing, "Add"),
         };
         let (target, write) = (
             visit.target(&fields, &format!("{verb} {slug}/{key}")),
-            EntryWrite { key: key.to_owned(), expected, patch },
+            EntryWrite {
+                key: key.to_owned(),
+                expected,
+                patch,
+            },
         );
-        match visit.engine.write_entry(&visit.actor, &target, &slug, write).await {
+        match visit
+            .engine
+            .write_entry(&visit.actor, &target, &slug, write)
+            .await
+        {
             Ok(written) => {
                 return visit
-                    .conclude(&fields, Some(written.change_set), &crate::show::urls::entry(&written.entry.id))
+                    .conclude(
+                        &fields,
+                        Some(written.change_set),
+                        &crate::show::urls::entry(&written.entry.id),
+                    )
                     .await;
             }
             Err(error) => faults = error.into_faults().into_iter().map(for_a_person).collect(),

@@ -37,11 +37,10 @@ pub async fn lookup(visit: Visit) -> Page {
 }
 
 fn facts_of(site: &Snapshot, entry: &Entry) -> Markup {
-    let single = entry
-        .content_type
-        .fields
-        .iter()
-        .filter(|field| !field.private && field.leaf().is_some() && field.reference().is_none());
+    let single =
+        entry.content_type.fields.iter().filter(|field| {
+            !field.private && field.leaf().is_some() && field.reference().is_none()
+        });
     html! { @for (field, value) in single.filter_map(|field| Some((field, entry.values.get(&field.name)?))) {
         button.choice type="button" data-value=(format!("{{{{{}#{}}}}}", entry.id, field.name)) {
             span { (text::inline(&site.title(entry))) ": " (field.name) } span.address { (text::inline(&clip(&values::spelled(value), 40))) }
@@ -52,8 +51,13 @@ fn facts_of(site: &Snapshot, entry: &Entry) -> Markup {
 pub async fn preview(visit: Visit, fields: Fields) -> Page {
     let view = visit.view().await?;
     aside(move || {
-        Ok(Html(markdown::render(&Resolver::new(view.site()).text(fields.raw("text"), Prose::Markdown)?).0)
-            .into_response())
+        Ok(Html(
+            markdown::render(
+                &Resolver::new(view.site()).text(fields.raw("text"), Prose::Markdown)?,
+            )
+            .0,
+        )
+        .into_response())
     })
     .await
 }

@@ -30,8 +30,15 @@ const OPTIONS: [(&str, &str); 6] = [
 
 async fn page(visit: &Visit, fields: &Fields, preview: Markup, faults: &[Fault]) -> Page {
     let view = visit.view().await?;
-    let types = view.collections().map(|each| (&*each.content_type.slug, each.content_type.name.clone()));
-    let destination = visit.destination(fields, html! { button name="then" value="" data-look { "Preview" } }).await?;
+    let types = view
+        .collections()
+        .map(|each| (&*each.content_type.slug, each.content_type.name.clone()));
+    let destination = visit
+        .destination(
+            fields,
+            html! { button name="then" value="" data-look { "Preview" } },
+        )
+        .await?;
     Ok(visit.page("Import a file", html! {}, faults, html! { form.stack method="post" enctype="multipart/form-data" data-keeps-file {
         div.card.padded.stack {
             div.inputs {
@@ -60,21 +67,42 @@ pub async fn save(visit: Visit, Upload { fields, file }: Upload) -> Page {
         Err(fault) => return page(&visit, &fields, html! {}, &[fault]).await,
     };
     let (Visit { engine, actor, .. }, progress) = (&visit, Progress::default());
-    let target = visit
-        .target(&fields, &format!("Import {} into {}", import.file_name.as_deref().unwrap_or_default(), import.slug));
+    let target = visit.target(
+        &fields,
+        &format!(
+            "Import {} into {}",
+            import.file_name.as_deref().unwrap_or_default(),
+            import.slug
+        ),
+    );
     let imported = match fields.get("then") {
-        Some(_) => engine.import(actor, &target, &import, bytes.to_vec(), &progress).await,
-        None => engine.rehearse_import(actor, &target, &import, bytes.to_vec(), &progress).await,
+        Some(_) => {
+            engine
+                .import(actor, &target, &import, bytes.to_vec(), &progress)
+                .await
+        }
+        None => {
+            engine
+                .rehearse_import(actor, &target, &import, bytes.to_vec(), &progress)
+                .await
+        }
     };
     let (summary, faults) = match imported {
         Ok(imported) if fields.get("then").is_some() => {
-            return visit.conclude(&fields, imported.change_set, "/import").await;
+            return visit
+                .conclude(&fields, imported.change_set, "/import")
+                .await;
         }
         Ok(rehearsed) => (Some(rehearsed.summary), Vec::new()),
         Err(error) => (None, error.into_faults()),
     };
     let (known, field_types, typed) = (
-        visit.view().await?.site().content_type(&import.slug).cloned(),
+        visit
+            .view()
+            .await?
+            .site()
+            .content_type(&import.slug)
+            .cloned(),
         engine.settings().field_types.clone(),
         fields.clone(),
     );
@@ -106,25 +134,51 @@ pub async fn save(visit: Visit, Upload { fields, file }: Upload) -> Page {
 fn read(fields: &Fields, file: Option<(String, Bytes)>) -> Result<(Import, Bytes), Fault> {
     let invalid = |message: &str| Fault::new("argument_invalid", message);
     let (name, mut bytes) = file.ok_or_else(|| invalid("Choose a file."))?;
-    let format = Format::from_file_name(&name)
-        .ok_or_else(|| invalid("Choose a file whose name ends in .csv, .tsv, .xlsx, .json, .jsonl or .md."))?;
+    let format = Format::from_file_name(&name).ok_or_else(|| {
+        invalid("Choose a file whose name ends in .csv, .tsv, .xlsx, .json, .jsonl or .md.")
+    })?;
     if format == Format::Markdown {
         bytes =
-            json!({&name: str::from_utf8(&bytes).map_err(|_| invalid("Save the file as UTF-8."))?}).to_string().into();
+            json!({&name: str::from_utf8(&bytes).map_err(|_| invalid("Save the file as UTF-8."))?})
+                .to_string()
+                .into();
     }
-    let slug =
-        fields.get("type").or(fields.get("slug")).ok_or_else(|| invalid("Give the new type a slug."))?.to_owned();
+    let slug = fields
+        .get("type")
+        .or(fields.get("slug"))
+        .ok_or_else(|| invalid("Give the new type a slug."))?
+        .to_owned();
     let chosen = fields.under("column ");
     let kept = chosen.iter().filter(|(_, field)| **field != SKIP);
     let only = chosen
         .values()
         .any(|field| *field == SKIP)
         .then(|| kept.clone().map(|(column, _)| column.to_string()).collect());
-    let mapping = kept.map(|(column, field)| (column.to_string(), field.to_string())).collect();
-    let [key_column, decimal, date_format, encoding, list_separator, sheet] =
-        OPTIONS.map(|(name, _)| fields.get(name).map(str::to_owned));
-    let options = Options { key_column, mapping, only, decimal, date_format, encoding, list_separator, sheet };
-    let (create_type, confirm) = (fields.get("type").is_none(), fields.get("confirm").is_some());
+    let mapping = kept
+        .map(|(column, field)| (column.to_string(), field.to_string()))
+        .collect();
+    let [
+        key_column,
+        decimal,
+        date_format,
+        encoding,
+        list_separator,
+        sheet,
+    ] = OPTIONS.map(|(name, _)| fields.get(name).map(str::to_owned));
+    let options = Options {
+        key_column,
+        mapping,
+        only,
+        decimal,
+        date_format,
+        encoding,
+        list_separator,
+        sheet,
+    };
+    let (create_type, confirm) = (
+        fields.get("type").is_none(),
+        fields.get("confirm").is_some(),
+    );
     Ok((
         Import {
             slug,
@@ -147,7 +201,13 @@ fn tally(summary: &ImportSummary) -> Markup {
 }
 
 /// Without `rows`, the file could not be read against the type, and the person's own choices stand.
-fn mapping(table: &Table, rows: Option<Rows>, content_type: &ContentType, can_choose: bool, typed: &Fields) -> Markup {
+fn mapping(
+    table: &Table,
+    rows: Option<Rows>,
+    content_type: &ContentType,
+    can_choose: bool,
+    typed: &Fields,
+) -> Markup {
     widgets::table(
         "Columns",
         &["Column", "Field", "First value"],

@@ -11,10 +11,23 @@ use crate::show::{text, urls, values, widgets};
 use crate::visit::Visit;
 
 pub async fn list(visit: Visit) -> Page {
-    let (view, signer, tag) = (visit.view().await?, visit.engine.signer().await?, visit.query.get("tag"));
-    let window = Window { cursor: None, offset: visit.offset(PAGE_SIZE), limit: PAGE_SIZE };
-    let page =
-        view.query(MEDIA, &json!(tag.map(|tag| json!({"tags": {"contains": tag}}))), "-_published_at")?.page(window)?;
+    let (view, signer, tag) = (
+        visit.view().await?,
+        visit.engine.signer().await?,
+        visit.query.get("tag"),
+    );
+    let window = Window {
+        cursor: None,
+        offset: visit.offset(PAGE_SIZE),
+        limit: PAGE_SIZE,
+    };
+    let page = view
+        .query(
+            MEDIA,
+            &json!(tag.map(|tag| json!({"tags": {"contains": tag}}))),
+            "-_published_at",
+        )?
+        .page(window)?;
     let actions = html! {
         form.row.tight role="search" { input type="search" name="tag" value=[tag] aria-label="Tag" placeholder="Tag"; button { "Filter" } }
         a.button.primary href="/file-editor" { "Upload a file" }

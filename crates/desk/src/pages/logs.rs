@@ -11,18 +11,24 @@ use crate::visit::Visit;
 
 pub async fn audit(visit: Visit) -> Page {
     visit.person.require(Role::Reviewer)?;
-    let (security_only, before) =
-        (visit.query.raw("view") == "security", visit.query.number("before").map(|number| number as i64));
+    let (security_only, before) = (
+        visit.query.raw("view") == "security",
+        visit.query.number("before").map(|number| number as i64),
+    );
     let events = visit
         .engine
-        .audit_events(&AuditQuery { security_only, change_set_id: None, before, limit: PAGE_SIZE as u32 })
+        .audit_events(&AuditQuery {
+            security_only,
+            change_set_id: None,
+            before,
+            limit: PAGE_SIZE as u32,
+        })
         .await?;
     let (head, faults) = match visit.query.get("verify") {
-        Some(_) => visit
-            .engine
-            .verify_audit(None)
-            .await
-            .map_or_else(|error| (None, error.into_faults()), |head| (Some(head), Vec::new())),
+        Some(_) => visit.engine.verify_audit(None).await.map_or_else(
+            |error| (None, error.into_faults()),
+            |head| (Some(head), Vec::new()),
+        ),
         None => (None, Vec::new()),
     };
     let actions = html! { button type="button" popovertarget="export" { "Export" } (widgets::button_link("/audit?verify=1", "Verify the chain")) };
@@ -46,7 +52,14 @@ fn row(event: &AuditEvent) -> Markup {
         .flatten()
         .filter(|(name, value)| *name != "digest" && !value.is_null() && !value.is_object());
     let details: Vec<String> = details
-        .map(|(name, value)| format!("{name}: {}", value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
+        .map(|(name, value)| {
+            format!(
+                "{name}: {}",
+                value
+                    .as_str()
+                    .map_or_else(|| value.to_string(), str::to_owned)
+            )
+        })
         .collect();
     html! { tr {
         td.quiet { (widgets::time(event.at)) }
@@ -63,7 +76,10 @@ fn row(event: &AuditEvent) -> Markup {
 pub async fn calls(visit: Visit) -> Page {
     visit.person.require(Role::Reviewer)?;
     let skip = visit.offset(PAGE_SIZE);
-    let calls = visit.engine.tool_calls(u32::try_from(skip).unwrap_or(u32::MAX), PAGE_SIZE as u32).await?;
+    let calls = visit
+        .engine
+        .tool_calls(u32::try_from(skip).unwrap_or(u32::MAX), PAGE_SIZE as u32)
+        .await?;
     Ok(visit.page("Tool calls", html! {}, &[], html! {
         @if calls.is_empty() { (widgets::empty(html! { "Every call that an agent makes appears here, refused ones too." })) } @else {
             (widgets::table("Tool calls", &["Time", "Tool", "By", "Outcome", "Took"], html! { @for call in &calls { tr {

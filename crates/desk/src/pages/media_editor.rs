@@ -29,14 +29,29 @@ fn control() -> Control {
 
 async fn current(visit: &Visit) -> Result<(Option<Arc<Entry>>, Value), Failure> {
     let view = visit.view().await?;
-    let entry = visit.query.get("key").map(|key| view.entry(MEDIA, key)).transpose()?;
+    let entry = visit
+        .query
+        .get("key")
+        .map(|key| view.entry(MEDIA, key))
+        .transpose()?;
     let values = json!(entry.as_ref().map(|entry| &entry.values));
     Ok((entry, values))
 }
 
-async fn page(visit: &Visit, entry: Option<&Entry>, fields: &Fields, typed: &Value, faults: &[Fault]) -> Page {
-    let (signer, destination) = (visit.engine.signer().await?, visit.destination(fields, html! {}).await?);
-    let title = entry.map_or("Upload a file".to_owned(), |entry| format!("Edit {}", entry.id.key));
+async fn page(
+    visit: &Visit,
+    entry: Option<&Entry>,
+    fields: &Fields,
+    typed: &Value,
+    faults: &[Fault],
+) -> Page {
+    let (signer, destination) = (
+        visit.engine.signer().await?,
+        visit.destination(fields, html! {}).await?,
+    );
+    let title = entry.map_or("Upload a file".to_owned(), |entry| {
+        format!("Edit {}", entry.id.key)
+    });
     Ok(visit.page(&title, html! {}, faults, html! { form.stack method="post" enctype="multipart/form-data" data-keeps-file {
         div #outcome aria-live="polite" {}
         div.card.padded.stack {
@@ -51,34 +66,82 @@ async fn page(visit: &Visit, entry: Option<&Entry>, fields: &Fields, typed: &Val
 
 pub async fn show(visit: Visit) -> Page {
     let (entry, values) = current(&visit).await?;
-    page(&visit, entry.as_deref(), &Fields::default(), &control().typed(&values), &[]).await
+    page(
+        &visit,
+        entry.as_deref(),
+        &Fields::default(),
+        &control().typed(&values),
+        &[],
+    )
+    .await
 }
 
 pub async fn save(visit: Visit, Upload { fields, file }: Upload) -> Page {
     let ((entry, old), typed) = (current(&visit).await?, control().sent(&fields, "values"));
     let new = control().value(&typed, &old, "", &mut Vec::new());
-    let changed = ["alt", "caption", "tags"].into_iter().filter(|name| new[name] != old[name]);
-    let patch =
-        Patch { values: changed.map(|name| (name.to_owned(), new[name].clone())).collect(), ..Patch::default() };
+    let changed = ["alt", "caption", "tags"]
+        .into_iter()
+        .filter(|name| new[name] != old[name]);
+    let patch = Patch {
+        values: changed
+            .map(|name| (name.to_owned(), new[name].clone()))
+            .collect(),
+        ..Patch::default()
+    };
     let (name, bytes) = file.unzip();
     let (key, expected, bytes) = match &entry {
-        Some(entry) => (entry.id.key.to_string(), Expected::Version(fields.number("base").unwrap_or(0) as i64), bytes),
+        Some(entry) => (
+            entry.id.key.to_string(),
+            Expected::Version(fields.number("base").unwrap_or(0) as i64),
+            bytes,
+        ),
         None => (
-            fields.get("key").map(str::to_owned).or(name).unwrap_or_default(),
+            fields
+                .get("key")
+                .map(str::to_owned)
+                .or(name)
+                .unwrap_or_default(),
             Expected::Nothing,
             Some(bytes.unwrap_or_default()),
         ),
     };
-    let target = visit.target(&fields, &format!("{} media/{key}", if entry.is_some() { "Edit" } else { "Add" }));
-    match visit.engine.write_media(&visit.actor, &target, EntryWrite { key, expected, patch }, bytes).await {
-        Ok(written) => visit.conclude(&fields, Some(written.change_set), "/files").await,
+    let target = visit.target(
+        &fields,
+        &format!(
+            "{} media/{key}",
+            if entry.is_some() { "Edit" } else { "Add" }
+        ),
+    );
+    match visit
+        .engine
+        .write_media(
+            &visit.actor,
+            &target,
+            EntryWrite {
+                key,
+                expected,
+                patch,
+            },
+            bytes,
+        )
+        .await
+    {
+        Ok(written) => {
+            visit
+                .conclude(&fields, Some(written.change_set), "/files")
+                .await
+        }
         Err(error) => {
             page(
                 &visit,
                 entry.as_deref(),
                 &fields,
                 &typed,
-                &error.into_faults().into_iter().map(for_a_person).collect::<Vec<_>>(),
+                &error
+                    .into_faults()
+                    .into_iter()
+                    .map(for_a_person)
+                    .collect::<Vec<_>>(),
             )
             .await
         }

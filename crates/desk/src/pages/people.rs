@@ -9,7 +9,10 @@ use crate::show::{text, widgets};
 use crate::visit::{Visit, go};
 
 fn roles(chosen: &str) -> Markup {
-    widgets::options(Role::ALL.map(|role| (role.name(), text::label(role.name()))), chosen)
+    widgets::options(
+        Role::ALL.map(|role| (role.name(), text::label(role.name()))),
+        chosen,
+    )
 }
 
 async fn page(visit: &Visit, typed: &Fields, issued: Markup, faults: &[Fault]) -> Page {
@@ -54,7 +57,10 @@ pub async fn act(visit: Visit, fields: Fields) -> Page {
             page(
                 &visit,
                 &Fields::default(),
-                widgets::secret("Send them this link. It works once, within 72 hours.", &link),
+                widgets::secret(
+                    "Send them this link. It works once, within 72 hours.",
+                    &link,
+                ),
                 &[],
             )
             .await
@@ -66,20 +72,32 @@ pub async fn act(visit: Visit, fields: Fields) -> Page {
 
 /// Gives a link to pass on, if the action makes one.
 async fn perform(Visit { engine, person, .. }: &Visit, fields: &Fields) -> Result<Option<String>> {
-    let (by, about, role) = (Some(&**person), fields.raw("about"), fields.raw("role").parse::<Role>());
+    let (by, about, role) = (
+        Some(&**person),
+        fields.raw("about"),
+        fields.raw("role").parse::<Role>(),
+    );
     match (fields.raw("action"), role) {
         ("add", Ok(role)) => {
             let added = engine
                 .add_person(
                     by,
-                    NewPerson { email: fields.raw("email"), name: fields.get("name"), role, password: None },
+                    NewPerson {
+                        email: fields.raw("email"),
+                        name: fields.get("name"),
+                        role,
+                        password: None,
+                    },
                 )
                 .await?;
             engine.password_link(by, &added.email).await.map(Some)
         }
         ("link", _) => engine.password_link(by, about).await.map(Some),
         ("role", Ok(role)) => engine.set_role(by, about, role).await.map(|_| None),
-        (action @ ("disable" | "enable"), _) => engine.set_disabled(by, about, action == "disable").await.map(|_| None),
+        (action @ ("disable" | "enable"), _) => engine
+            .set_disabled(by, about, action == "disable")
+            .await
+            .map(|_| None),
         _ => Err(unknown_action().into()),
     }
 }

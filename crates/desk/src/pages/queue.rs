@@ -11,11 +11,24 @@ use crate::failure::{Failure, Page};
 use crate::show::{text, urls, widgets};
 use crate::visit::{Visit, aside};
 
-async fn load(visit: &Visit, states: &[State], mine: bool, limit: usize) -> Result<(Vec<ChangeSet>, usize), Failure> {
+async fn load(
+    visit: &Visit,
+    states: &[State],
+    mine: bool,
+    limit: usize,
+) -> Result<(Vec<ChangeSet>, usize), Failure> {
     let before = visit.query.number("before").map(|number| number as i64);
     let (sets, total) = visit
         .engine
-        .change_sets(&visit.actor, &SetQuery { states: states.to_vec(), mine, before, limit: limit as u32 })
+        .change_sets(
+            &visit.actor,
+            &SetQuery {
+                states: states.to_vec(),
+                mine,
+                before,
+                limit: limit as u32,
+            },
+        )
         .await?;
     Ok((sets, total as usize))
 }
@@ -71,7 +84,8 @@ pub async fn home(visit: Visit) -> Page {
 }
 
 pub async fn all(visit: Visit) -> Page {
-    let state: Option<State> = serde_json::from_value(json!(visit.query.get("state"))).unwrap_or_default();
+    let state: Option<State> =
+        serde_json::from_value(json!(visit.query.get("state"))).unwrap_or_default();
     let (sets, _) = load(&visit, state.as_slice(), false, PAGE_SIZE).await?;
     let views = [
         ("", "All"),

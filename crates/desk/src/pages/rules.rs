@@ -24,9 +24,10 @@ pub async fn list(visit: Visit) -> Page {
 
 fn members(members: &Map<String, Value>) -> Markup {
     let shown = |value: &Value| {
-        value
-            .as_array()
-            .map_or_else(|| spelled(value), |items| items.iter().map(spelled).collect::<Vec<_>>().join(", "))
+        value.as_array().map_or_else(
+            || spelled(value),
+            |items| items.iter().map(spelled).collect::<Vec<_>>().join(", "),
+        )
     };
     html! { @for (name, value) in members { " " span.quiet { (text::inline(name)) ": " } (text::inline(&fluentcms_core::fault::clip(&shown(value), 300))) } }
 }

@@ -40,7 +40,9 @@ pub async fn act(visit: Visit, fields: Fields) -> Page {
         "add" => engine
             .add_token(by, fields.raw("name"), fields.get("preview").is_some())
             .await
-            .map(|(_, secret)| widgets::secret("Send it as a bearer token. It is shown only now.", &secret)),
+            .map(|(_, secret)| {
+                widgets::secret("Send it as a bearer token. It is shown only now.", &secret)
+            }),
         "revoke" => engine
             .revoke_token(by, fields.raw("about"))
             .await

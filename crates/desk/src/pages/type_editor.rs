@@ -21,11 +21,29 @@ struct Editor {
 }
 
 impl Editor {
-    async fn open(Visit { engine, actor, query, .. }: &Visit, base: Option<usize>) -> Result<Self, Failure> {
-        let slugs = engine.content_types(actor).await?.into_keys().map(|slug| slug.to_string()).collect();
+    async fn open(
+        Visit {
+            engine,
+            actor,
+            query,
+            ..
+        }: &Visit,
+        base: Option<usize>,
+    ) -> Result<Self, Failure> {
+        let slugs = engine
+            .content_types(actor)
+            .await?
+            .into_keys()
+            .map(|slug| slug.to_string())
+            .collect();
         let control = type_form::definition(Choices {
             slugs,
-            field_types: engine.settings().field_types.all().map(|each| each.name().to_owned()).collect(),
+            field_types: engine
+                .settings()
+                .field_types
+                .all()
+                .map(|each| each.name().to_owned())
+                .collect(),
         });
         let Some(slug) = query.get("slug") else {
             return Ok(Self {
@@ -36,18 +54,39 @@ impl Editor {
             });
         };
         let version = match (query.get("set"), base) {
-            (Some(set), None) => engine.site_view(actor, Some(set)).await?.collection(slug)?.published.version.clone(),
-            _ => engine.content_type(actor, slug, base.map(|base| base as i64)).await?.version,
+            (Some(set), None) => engine
+                .site_view(actor, Some(set))
+                .await?
+                .collection(slug)?
+                .published
+                .version
+                .clone(),
+            _ => {
+                engine
+                    .content_type(actor, slug, base.map(|base| base as i64))
+                    .await?
+                    .version
+            }
         };
-        let (name, mut original) =
-            version.schema().map(|each| (each.name.clone(), each.definition())).unwrap_or_default();
+        let (name, mut original) = version
+            .schema()
+            .map(|each| (each.name.clone(), each.definition()))
+            .unwrap_or_default();
         type_form::remember_names(&mut original);
-        Ok(Self { control, name, base: Some(version.number), original })
+        Ok(Self {
+            control,
+            name,
+            base: Some(version.number),
+            original,
+        })
     }
 
     async fn page(&self, visit: &Visit, fields: &Fields, typed: &Value, faults: &[Fault]) -> Page {
-        let title =
-            if self.base.is_some() { format!("Edit the type {}", self.name) } else { "New content type".to_owned() };
+        let title = if self.base.is_some() {
+            format!("Edit the type {}", self.name)
+        } else {
+            "New content type".to_owned()
+        };
         let destination = visit.destination(fields, html! {}).await?;
         Ok(visit.page(&title, html! {}, faults, html! { form.stack method="post" {
             (form::default_button())
@@ -68,28 +107,66 @@ impl Editor {
 pub async fn show(visit: Visit) -> Page {
     let editor = Editor::open(&visit, None).await?;
     editor
-        .page(&visit, &Fields::from_iter([("name", editor.name.clone())]), &editor.control.typed(&editor.original), &[])
+        .page(
+            &visit,
+            &Fields::from_iter([("name", editor.name.clone())]),
+            &editor.control.typed(&editor.original),
+            &[],
+        )
         .await
 }
 
 pub async fn save(visit: Visit, fields: Fields) -> Page {
     let editor = Editor::open(&visit, fields.number("base")).await?;
     let (typed, mut faults) = (editor.control.sent(&fields, "definition"), Vec::new());
-    let definition = fields.get("then").map(|_| editor.control.value(&typed, &editor.original, "", &mut faults));
+    let definition = fields.get("then").map(|_| {
+        editor
+            .control
+            .value(&typed, &editor.original, "", &mut faults)
+    });
     if let Some(mut definition) = definition.filter(|_| faults.is_empty()) {
         type_form::keep_renames(&mut definition);
-        let (slug, name) = (visit.query.get("slug").unwrap_or(fields.raw("slug").trim()), fields.raw("name"));
-        let target =
-            visit.target(&fields, &format!("{} the type {name}", if editor.base.is_some() { "Revise" } else { "Add" }));
+        let (slug, name) = (
+            visit.query.get("slug").unwrap_or(fields.raw("slug").trim()),
+            fields.raw("name"),
+        );
+        let target = visit.target(
+            &fields,
+            &format!(
+                "{} the type {name}",
+                if editor.base.is_some() {
+                    "Revise"
+                } else {
+                    "Add"
+                }
+            ),
+        );
         let written = match editor.base {
             Some(base_version) => {
-                let revision = TypeRevision { base_version, definition, name: Some(name.to_owned()), amend: true };
-                visit.engine.revise_content_type(&visit.actor, &target, slug, revision).await
+                let revision = TypeRevision {
+                    base_version,
+                    definition,
+                    name: Some(name.to_owned()),
+                    amend: true,
+                };
+                visit
+                    .engine
+                    .revise_content_type(&visit.actor, &target, slug, revision)
+                    .await
             }
-            None => visit.engine.create_content_type(&visit.actor, &target, slug, name, definition).await,
+            None => {
+                visit
+                    .engine
+                    .create_content_type(&visit.actor, &target, slug, name, definition)
+                    .await
+            }
         };
         match written {
-            Ok(written) => return visit.conclude(&fields, Some(written.change_set), "/types").await,
+            Ok(written) => {
+                return visit
+                    .conclude(&fields, Some(written.change_set), "/types")
+                    .await;
+            }
             Err(error) => faults = error.into_faults(),
         }
     }

@@ -16,7 +16,9 @@ pub struct Choices {
 
 pub fn definition(choices: Choices) -> Control {
     Control::Group(vec![
-        Input::new("description", Control::Line).wide().help("Agents read this."),
+        Input::new("description", Control::Line)
+            .wide()
+            .help("Agents read this."),
         Input::new("preview_url", Control::Line)
             .labelled("Preview address")
             .wide()
@@ -38,7 +40,8 @@ fn field(choices: Arc<Choices>, is_named: bool) -> Control {
         let sample = match kind {
             "number" => Control::Number,
             "boolean" => Control::YesNo,
-            "text" | "markdown" | "decimal" | "date" | "date_time" | "enum" | "reference" | "media" => Control::Line,
+            "text" | "markdown" | "decimal" | "date" | "date_time" | "enum" | "reference"
+            | "media" => Control::Line,
             _ => Control::Json,
         };
         let is_essential = matches!(kind, "enum" | "list" | "object" | "blocks" | "reference");
@@ -47,32 +50,65 @@ fn field(choices: Arc<Choices>, is_named: bool) -> Control {
             Input::new(RENAMED_FROM, Control::Hidden),
             Input::new("type", Control::Choice(choices.field_types.clone())).required(),
             Input::new("required", Control::Flag),
-            Input::new("private", Control::Flag).folded().help("It is never delivered."),
+            Input::new("private", Control::Flag)
+                .folded()
+                .help("It is never delivered."),
             Input::new("unique", Control::Flag).folded(),
             Input::new("description", Control::Line).folded(),
             Input::new("default", sample.clone()).folded(),
             Input::new("example", sample).folded(),
-            Input { folded: !is_essential, ..Input::new("settings", settings(&choices, kind)) },
+            Input {
+                folded: !is_essential,
+                ..Input::new("settings", settings(&choices, kind))
+            },
         ];
-        inputs.retain(|input| is_named || ["type", "description", "settings"].contains(&input.name.as_str()));
+        inputs.retain(|input| {
+            is_named || ["type", "description", "settings"].contains(&input.name.as_str())
+        });
         inputs
     };
-    Control::Variants(Variants { tag: "type", options, inputs: Arc::new(inputs) })
+    Control::Variants(Variants {
+        tag: "type",
+        options,
+        inputs: Arc::new(inputs),
+    })
 }
 
 fn settings(choices: &Arc<Choices>, kind: &str) -> Control {
-    let (number, line) = (|name| Input::new(name, Control::Number), |name| Input::new(name, Control::Line));
+    let (number, line) = (
+        |name| Input::new(name, Control::Number),
+        |name| Input::new(name, Control::Line),
+    );
     Control::Group(match kind {
         "text" | "markdown" => {
-            vec![number("min_length"), number("max_length"), line("pattern").help("A regular expression.")]
+            vec![
+                number("min_length"),
+                number("max_length"),
+                line("pattern").help("A regular expression."),
+            ]
         }
         "number" => {
-            vec![number("min"), number("max"), Input::new("integer", Control::Flag).labelled("Whole numbers only")]
+            vec![
+                number("min"),
+                number("max"),
+                Input::new("integer", Control::Flag).labelled("Whole numbers only"),
+            ]
         }
-        "decimal" => vec![line("min"), line("max"), number("scale").labelled("Decimal places")],
-        "enum" => vec![Input::new("values", Control::Lines).required().help("One on each line.")],
+        "decimal" => vec![
+            line("min"),
+            line("max"),
+            number("scale").labelled("Decimal places"),
+        ],
+        "enum" => vec![
+            Input::new("values", Control::Lines)
+                .required()
+                .help("One on each line."),
+        ],
         "media" => {
-            vec![Input::new("accept", Control::Lines).help("Such as image/* or application/pdf, one on each line.")]
+            vec![
+                Input::new("accept", Control::Lines)
+                    .help("Such as image/* or application/pdf, one on each line."),
+            ]
         }
         "reference" => vec![
             Input::new("target", Control::Choice(choices.slugs.clone())).required(),
@@ -100,14 +136,18 @@ fn settings(choices: &Arc<Choices>, kind: &str) -> Control {
 
 /// Has each field remember its name, so that typing another is a rename and keeps its values.
 pub fn remember_names(definition: &mut Value) {
-    each_named(definition, &|field| field[RENAMED_FROM] = field["name"].clone());
+    each_named(definition, &|field| {
+        field[RENAMED_FROM] = field["name"].clone()
+    });
 }
 
 /// Takes that out again where the name is the same.
 pub fn keep_renames(definition: &mut Value) {
     each_named(definition, &|field| {
         if field[RENAMED_FROM] == field["name"] {
-            field.as_object_mut().map(|field| field.shift_remove(RENAMED_FROM));
+            field
+                .as_object_mut()
+                .map(|field| field.shift_remove(RENAMED_FROM));
         }
     });
 }
@@ -115,12 +155,13 @@ pub fn keep_renames(definition: &mut Value) {
 fn each_named(holder: &mut Value, visit: &dyn Fn(&mut Value)) {
     for (key, inner) in holder.as_object_mut().into_iter().flatten() {
         match (key.as_str(), inner) {
-            ("fields" | "blocks", Value::Array(members)) => {
-                members.iter_mut().filter(|member| member.is_object()).for_each(|member| {
+            ("fields" | "blocks", Value::Array(members)) => members
+                .iter_mut()
+                .filter(|member| member.is_object())
+                .for_each(|member| {
                     visit(member);
                     each_named(member, visit);
-                })
-            }
+                }),
             ("settings" | "of", inner) => each_named(inner, visit),
             _ => {}
         }

@@ -10,9 +10,17 @@ use crate::visit::Visit;
 
 async fn page(visit: &Visit, typed: &Fields, outcome: Markup, faults: &[Fault]) -> Page {
     visit.person.require(Role::Admin)?;
-    let (webhooks, deliveries) =
-        (visit.engine.webhooks().await?, visit.engine.webhook_deliveries(PAGE_SIZE as u32).await?);
-    let is_ticked = |index: usize, event: &str| if typed.count() == 0 { index < 2 } else { typed.get(event).is_some() };
+    let (webhooks, deliveries) = (
+        visit.engine.webhooks().await?,
+        visit.engine.webhook_deliveries(PAGE_SIZE as u32).await?,
+    );
+    let is_ticked = |index: usize, event: &str| {
+        if typed.count() == 0 {
+            index < 2
+        } else {
+            typed.get(event).is_some()
+        }
+    };
     Ok(visit.page("Webhooks", html! {}, faults, html! {
         (outcome)
         @if webhooks.is_empty() { (widgets::empty(html! { "Add a webhook to rebuild a site on publish, or to hear when a set needs review." })) } @else {
@@ -49,13 +57,21 @@ pub async fn list(visit: Visit) -> Page {
 
 pub async fn act(visit: Visit, fields: Fields) -> Page {
     let (engine, by) = (&visit.engine, Some(&*visit.person));
-    let events: Vec<String> =
-        WEBHOOK_EVENTS.into_iter().filter(|event| fields.get(event).is_some()).map(str::to_owned).collect();
+    let events: Vec<String> = WEBHOOK_EVENTS
+        .into_iter()
+        .filter(|event| fields.get(event).is_some())
+        .map(str::to_owned)
+        .collect();
     let outcome = match fields.raw("action") {
         "add" => engine
             .add_webhook(by, fields.raw("url"), &events)
             .await
-            .map(|(_, secret)| widgets::secret("Verify its signatures with this. It is shown only now.", &secret)),
+            .map(|(_, secret)| {
+                widgets::secret(
+                    "Verify its signatures with this. It is shown only now.",
+                    &secret,
+                )
+            }),
         "remove" => engine
             .remove_webhook(by, fields.raw("about"))
             .await

@@ -14,8 +14,16 @@ use super::{text, urls, values, word_diff};
 
 /// How far a number moves, in per cent of what it was.
 pub fn percent(change: &Change) -> Option<Decimal> {
-    let (old, new) = (parse_decimal(&change.before)?, parse_decimal(&change.after)?);
-    Some(new.checked_sub(old)?.checked_div(old.abs())?.checked_mul(Decimal::ONE_HUNDRED)?.round_dp(1))
+    let (old, new) = (
+        parse_decimal(&change.before)?,
+        parse_decimal(&change.after)?,
+    );
+    Some(
+        new.checked_sub(old)?
+            .checked_div(old.abs())?
+            .checked_mul(Decimal::ONE_HUNDRED)?
+            .round_dp(1),
+    )
 }
 
 pub fn percent_badge(change: &Change) -> Markup {
@@ -26,8 +34,13 @@ pub fn percent_badge(change: &Change) -> Markup {
 
 pub fn change(change: &Change, flagged: &[&str], deadline: Instant) -> Markup {
     let is_blank = |value: &Value| value.as_str().is_some_and(|text| text.trim().is_empty());
-    let [before, after] =
-        [&change.before, &change.after].map(|side| if is_blank(side) { side.to_string() } else { spelled(side) });
+    let [before, after] = [&change.before, &change.after].map(|side| {
+        if is_blank(side) {
+            side.to_string()
+        } else {
+            spelled(side)
+        }
+    });
     html! {
         div.row { (word_diff::render(&before, &after, flagged, deadline)) (percent_badge(change))
             @if change.after.is_null() { span.badge { "Emptied" } } @else if before == after { span.badge { "Same value" } }
@@ -47,8 +60,12 @@ pub fn finding(finding: &Finding, names_item: bool) -> Markup {
         _ if finding.blocks() => ("bad", "Blocks"),
         _ => ("warn", "Warning"),
     };
-    let entry =
-        finding.item.as_ref().and_then(|item| item.parse::<fluentcms_core::item::ItemId>().ok()?.entry().cloned());
+    let entry = finding.item.as_ref().and_then(|item| {
+        item.parse::<fluentcms_core::item::ItemId>()
+            .ok()?
+            .entry()
+            .cloned()
+    });
     html! { p.finding.(tone) {
         strong { (word) } " "
         @if names_item { @match (entry, &finding.item) {

@@ -15,7 +15,11 @@ type Section = (&'static str, Role, &'static [&'static str]);
 
 const WORK: &[Section] = &[
     ("Queue", Role::Author, &["/", "/sets"]),
-    ("Content", Role::Author, &["/entries", "/edit", "/import", "/delete"]),
+    (
+        "Content",
+        Role::Author,
+        &["/entries", "/edit", "/import", "/delete"],
+    ),
     ("Media", Role::Author, &["/files", "/file-editor"]),
     ("Facts", Role::Author, &["/facts"]),
     ("Types", Role::Author, &["/types", "/type-editor"]),
@@ -72,7 +76,11 @@ pub fn bare(title: &str, faults: &[Fault], body: Markup) -> Response {
 impl Visit {
     /// `actions` stand beside the title.
     pub fn page(&self, title: &str, actions: Markup, faults: &[Fault], body: Markup) -> Response {
-        let path = if self.path.starts_with("/entries/_media/") { "/files" } else { &self.path };
+        let path = if self.path.starts_with("/entries/_media/") {
+            "/files"
+        } else {
+            &self.path
+        };
         let top = format!("/{}", path.split('/').nth(1).unwrap_or_default());
         let links = |sections: &[Section]| {
             html! { @for (label, _, paths) in sections.iter().filter(|(_, role, _)| self.person.is(*role)) {

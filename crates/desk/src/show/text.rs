@@ -33,7 +33,15 @@ pub fn block(text: &str) -> Markup {
 
 /// For places that take no markup, such as a title or an option.
 pub fn flat(text: &str) -> String {
-    text.chars().map(|c| if is_invisible(c) { format!("[{}]", name(c)) } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if is_invisible(c) {
+                format!("[{}]", name(c))
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 /// A message of ours, in which backticks set names apart.
@@ -48,12 +56,24 @@ pub fn source(text: &str) -> Markup {
 /// `sale_price` as "Sale price".
 pub fn label(name: &str) -> String {
     let mut label = name.trim_start_matches('_').replace('_', " ");
-    label.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    label
+        .get_mut(..1)
+        .into_iter()
+        .for_each(str::make_ascii_uppercase);
     label
 }
 
 pub fn count(number: usize, one: &str, many: &str) -> String {
     let digits = number.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{} {}", groups.join(","), if number == 1 { one } else { many })
+    let groups: Vec<_> = digits
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy)
+        .collect();
+    format!(
+        "{} {}",
+        groups.join(","),
+        if number == 1 { one } else { many }
+    )
 }

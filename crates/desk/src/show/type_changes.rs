@@ -4,7 +4,14 @@ use fluentcms_core::proposal::Change;
 use serde_json::Value;
 
 /// Backticks set names apart.
-pub fn sentence(Change { path, before, after, .. }: &Change) -> String {
+pub fn sentence(
+    Change {
+        path,
+        before,
+        after,
+        ..
+    }: &Change,
+) -> String {
     let Some(inner) = path.strip_prefix("fields") else {
         return match (path.as_str(), after) {
             ("entity", Value::Bool(true)) => {
@@ -20,7 +27,10 @@ pub fn sentence(Change { path, before, after, .. }: &Change) -> String {
         let (name, more) = named.split_at(named.find('.').unwrap_or(named.len()));
         names.push(name);
         let more = more.trim_start_matches(".settings.of");
-        match [".settings.fields", ".settings.blocks"].iter().find_map(|deeper| more.strip_prefix(deeper)) {
+        match [".settings.fields", ".settings.blocks"]
+            .iter()
+            .find_map(|deeper| more.strip_prefix(deeper))
+        {
             Some(deeper) => rest = deeper,
             None => {
                 return about_field(
@@ -36,7 +46,11 @@ pub fn sentence(Change { path, before, after, .. }: &Change) -> String {
         (Value::Array(_), Value::Array(order)) if order.iter().all(Value::is_string) => {
             format!(
                 "The fields are put in this order: {}.",
-                order.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", ")
+                order
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .collect::<Vec<_>>()
+                    .join(", ")
             )
         }
         _ => setting(&format!("What `{}` holds", names.join(".")), before, after),
@@ -50,12 +64,27 @@ fn about_field(name: &str, attribute: &str, before: &Value, after: &Value) -> St
         "" if after.is_null() => {
             format!("Removes `{name}`. Its values are no longer delivered, and return on a revert.")
         }
-        "name" => format!("Renames `{}` to `{}`, keeping its values.", plain(before), plain(after)),
-        "type" => format!("Changes `{name}` from {} to {}, converting its values.", plain(before), plain(after)),
+        "name" => format!(
+            "Renames `{}` to `{}`, keeping its values.",
+            plain(before),
+            plain(after)
+        ),
+        "type" => format!(
+            "Changes `{name}` from {} to {}, converting its values.",
+            plain(before),
+            plain(after)
+        ),
         "private" if is_on => format!("Makes `{name}` private, so that it is no longer delivered."),
         "private" => format!("Makes `{name}` public: its values will be delivered to anyone."),
-        "required" | "unique" => format!("`{name}` is {} {attribute}.", if is_on { "now" } else { "no longer" }),
-        _ => setting(&format!("The {} of `{name}`", attribute.replace('_', " ")), before, after),
+        "required" | "unique" => format!(
+            "`{name}` is {} {attribute}.",
+            if is_on { "now" } else { "no longer" }
+        ),
+        _ => setting(
+            &format!("The {} of `{name}`", attribute.replace('_', " ")),
+            before,
+            after,
+        ),
     }
 }
 
@@ -68,14 +97,21 @@ fn setting(subject: &str, before: &Value, after: &Value) -> String {
 }
 
 fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// A field's definition in a phrase.
 pub fn described(field: &Value) -> String {
     let mut parts = vec![field["type"].as_str().unwrap_or("block").replace('_', " ")];
-    let members = [field, &field["settings"]].into_iter().filter_map(Value::as_object).flatten();
-    for (key, value) in members.filter(|(key, _)| !["name", "type", "settings"].contains(&key.as_str())) {
+    let members = [field, &field["settings"]]
+        .into_iter()
+        .filter_map(Value::as_object)
+        .flatten();
+    for (key, value) in
+        members.filter(|(key, _)| !["name", "type", "settings"].contains(&key.as_str()))
+    {
         parts.push(match (key.as_str(), value) {
             ("of", _) => format!("of ({})", described(value)),
             ("fields" | "blocks", Value::Array(inner)) => {
@@ -128,9 +164,22 @@ mod tests {
                 json!(9),
                 "The max length of `tags` changes from 5 to 9.",
             ),
-            ("fields", json!(["a", "b"]), json!(["b", "a"]), "The fields are put in this order: b, a."),
+            (
+                "fields",
+                json!(["a", "b"]),
+                json!(["b", "a"]),
+                "The fields are put in this order: b, a.",
+            ),
         ] {
-            assert_eq!(sentence(&Change { path: path.to_owned(), before, after, fact: None }), expected);
+            assert_eq!(
+                sentence(&Change {
+                    path: path.to_owned(),
+                    before,
+                    after,
+                    fact: None
+                }),
+                expected
+            );
         }
     }
 }

@@ -6,8 +6,14 @@ use fluentcms_core::media::key_in_url;
 /// Leaves out the parameters that are empty.
 pub fn with(path: &str, parameters: &[(&str, &str)]) -> String {
     let given = parameters.iter().filter(|(_, value)| !value.is_empty());
-    let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
-    if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
+    let query = url::form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(given)
+        .finish();
+    if query.is_empty() {
+        path.to_owned()
+    } else {
+        format!("{path}?{query}")
+    }
 }
 
 pub fn set(id: &str) -> String {
@@ -21,8 +27,13 @@ pub fn entry(id: &EntryId) -> String {
 /// `set` may be empty.
 pub fn editor(item: &ItemId, set: &str) -> String {
     match item {
-        ItemId::Entry(id) if id.is_media() => with("/file-editor", &[("key", &id.key), ("set", set)]),
-        ItemId::Entry(id) => with(&format!("/edit/{}", id.content_type), &[("key", &id.key), ("set", set)]),
+        ItemId::Entry(id) if id.is_media() => {
+            with("/file-editor", &[("key", &id.key), ("set", set)])
+        }
+        ItemId::Entry(id) => with(
+            &format!("/edit/{}", id.content_type),
+            &[("key", &id.key), ("set", set)],
+        ),
         ItemId::Schema(slug) => with("/type-editor", &[("slug", slug), ("set", set)]),
         ItemId::Rule(key) => with("/rule-editor", &[("key", key), ("set", set)]),
     }
@@ -30,7 +41,9 @@ pub fn editor(item: &ItemId, set: &str) -> String {
 
 /// An address that someone else wrote, if it is safe to link to.
 pub fn web(text: &str) -> Option<String> {
-    let url =
-        url::Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.username().is_empty());
-    url.filter(|_| !text.contains(char::is_whitespace)).map(String::from)
+    let url = url::Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https") && url.username().is_empty());
+    url.filter(|_| !text.contains(char::is_whitespace))
+        .map(String::from)
 }

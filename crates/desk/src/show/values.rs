@@ -54,9 +54,17 @@ pub fn picture_of(site: &Snapshot, signer: &Signer, id: &EntryId) -> Markup {
 
 /// A small picture of a media file, published or not; nothing for any other entry.
 pub fn picture(signer: &Signer, entry: &Entry) -> Markup {
-    let Some(file) = File::of(entry) else { return html! {} };
-    let (url, alt) =
-        (signer.path(&entry.id.key, &file), entry.values.get("alt").and_then(Value::as_str).unwrap_or_default());
+    let Some(file) = File::of(entry) else {
+        return html! {};
+    };
+    let (url, alt) = (
+        signer.path(&entry.id.key, &file),
+        entry
+            .values
+            .get("alt")
+            .and_then(Value::as_str)
+            .unwrap_or_default(),
+    );
     html! {
         @if file.is_image() { img.picture src={ (url) @if file.width.is_some() { "&w=480&h=320" } } alt=(text::flat(alt)) loading="lazy"; }
         @else { span.picture.document { (file.content_type) } }
@@ -76,7 +84,11 @@ pub fn file(signer: &Signer, entry: &Entry) -> Markup {
 pub fn fact(fact: Option<&Fact>) -> Markup {
     let fact = fact.cloned().unwrap_or_default();
     let day = |time: &str| time.get(..10).unwrap_or(time).to_owned();
-    let times = [("valid from", &fact.valid_from), ("valid until", &fact.valid_until), ("verified", &fact.verified_at)];
+    let times = [
+        ("valid from", &fact.valid_from),
+        ("valid until", &fact.valid_until),
+        ("verified", &fact.verified_at),
+    ];
     html! { span.record {
         @match &fact.source { Some(source) => (text::source(source)), None => span.badge.warn { "No source" } }
         @if let Some(owner) = &fact.owner { " · owner " (text::inline(owner)) }

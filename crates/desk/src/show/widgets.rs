@@ -40,7 +40,9 @@ pub fn state(set: &ChangeSet) -> Markup {
     let (tone, name) = match set.state {
         State::Open => ("", "Draft".to_owned()),
         State::Approved if set.publish_at.is_some() => ("info", "Scheduled".to_owned()),
-        State::AwaitingReview | State::Approved | State::ChecksRunning => ("info", text::label(set.state.name())),
+        State::AwaitingReview | State::Approved | State::ChecksRunning => {
+            ("info", text::label(set.state.name()))
+        }
         State::ChecksFailed | State::Rejected => ("bad", text::label(set.state.name())),
         State::Published => ("good", "Published".to_owned()),
         State::Discarded | State::Reverted => ("", text::label(set.state.name())),
@@ -63,7 +65,11 @@ pub fn table(name: &str, headings: &[&str], rows: Markup) -> Markup {
 }
 
 pub fn pager(visit: &Visit, parameter: &str, pages: usize) -> Markup {
-    let page = visit.query.number(parameter).unwrap_or(1).clamp(1, pages.max(1));
+    let page = visit
+        .query
+        .number(parameter)
+        .unwrap_or(1)
+        .clamp(1, pages.max(1));
     let to = |page: usize| visit.here(&[(parameter, &page.to_string())]);
     html! { @if pages > 1 { nav.pager aria-label=(text::label(parameter)) {
         @if page > 1 { a.button href=(to(page - 1)) { "Previous" } }
@@ -85,7 +91,11 @@ pub fn input(fields: &Fields, name: &str, label: &str, kind: &str, required: boo
 }
 
 pub fn password(name: &str, label: &str, is_new: bool) -> Markup {
-    let purpose = if is_new { "new-password" } else { "current-password" };
+    let purpose = if is_new {
+        "new-password"
+    } else {
+        "current-password"
+    };
     html! { label.field { span { (label) } input type="password" name=(name) required minlength=[is_new.then_some(8)] autocomplete=(purpose); } }
 }
 

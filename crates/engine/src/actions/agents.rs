@@ -33,16 +33,29 @@ impl Engine {
     ) -> Result<IssuedKey> {
         let name = required_text("name", name, 64)?;
         if name.contains(char::is_control) {
-            return Err(Fault::new("argument_invalid", "Give the agent a name on one line.").at("name").into());
+            return Err(
+                Fault::new("argument_invalid", "Give the agent a name on one line.")
+                    .at("name")
+                    .into(),
+            );
         }
         let mut writer = self.writer_as(by, Role::Admin).await?;
         if find(&mut writer.tx, &name).await.is_ok() {
-            let message =
-                format!("There is an agent `{name}` already. Choose another name, or run `fluentcms agent rotate`.");
+            let message = format!(
+                "There is an agent `{name}` already. Choose another name, or run `fluentcms agent rotate`."
+            );
             return refuse("name_taken", message);
         }
         let (now, key_hash) = (writer.now, String::new());
-        let agent = Agent { id: new_id(), name, policy, expires_at: now, revoked_at: None, created_at: now, key_hash };
+        let agent = Agent {
+            id: new_id(),
+            name,
+            policy,
+            expires_at: now,
+            revoked_at: None,
+            created_at: now,
+            key_hash,
+        };
         issue_key(writer, by, agent, expires_at).await
     }
 
@@ -60,12 +73,26 @@ impl Engine {
     }
 
     /// Changes an agent's scopes and caps. Running servers follow at once.
-    pub async fn set_policy(&self, by: Option<&Person>, name: &str, policy: Policy) -> Result<Agent> {
+    pub async fn set_policy(
+        &self,
+        by: Option<&Person>,
+        name: &str,
+        policy: Policy,
+    ) -> Result<Agent> {
         let mut writer = self.writer_as(by, Role::Admin).await?;
-        let agent = Agent { policy, ..find(&mut writer.tx, name).await? };
+        let agent = Agent {
+            policy,
+            ..find(&mut writer.tx, name).await?
+        };
         writer.tx.save_agent(agent.to_row()?).await?;
         let details = json!({"agent": agent.name, "policy": agent.policy});
-        writer.audit(Event::new("agent.edited", ActorRef::administrator(by), details)).await?;
+        writer
+            .audit(Event::new(
+                "agent.edited",
+                ActorRef::administrator(by),
+                details,
+            ))
+            .await?;
         writer.commit().await?;
         Ok(agent)
     }
@@ -81,13 +108,19 @@ impl Engine {
         fields: &[String],
     ) -> Result<(Option<Vec<String>>, Vec<DeniedField>)> {
         let given = |list: &[String]| {
-            list.iter().map(|each| each.trim().to_owned()).filter(|each| !each.is_empty()).collect::<Vec<_>>()
+            list.iter()
+                .map(|each| each.trim().to_owned())
+                .filter(|each| !each.is_empty())
+                .collect::<Vec<_>>()
         };
         let slugs = given(slugs);
         if let Some(bad) = slugs.iter().find(|slug| !is_slug(slug)) {
             return refuse(
                 "slug_invalid",
-                format!("`{}` cannot be a type's slug. Give slugs such as product,page.", clip(bad, 80)),
+                format!(
+                    "`{}` cannot be a type's slug. Give slugs such as product,page.",
+                    clip(bad, 80)
+                ),
             );
         }
         let mut db = self.0.store.read().await?;
@@ -99,13 +132,22 @@ impl Engine {
                 .get(slug)
                 .and_then(|current| current.version.schema())
                 .ok_or_else(|| type_not_found(slug, &types))?;
-            let published = site.content_type(slug).and_then(|published| published.field(name));
+            let published = site
+                .content_type(slug)
+                .and_then(|published| published.field(name));
             let field = published.map_or_else(|| current.known_field(name), Ok)?;
-            Ok::<_, Fault>(DeniedField { slug: slug.to_owned(), id: field.id.clone(), name: field.name.clone() })
+            Ok::<_, Fault>(DeniedField {
+                slug: slug.to_owned(),
+                id: field.id.clone(),
+                name: field.name.clone(),
+            })
         };
         Ok((
             Some(slugs).filter(|slugs| !slugs.is_empty()),
-            given(fields).iter().map(denied).collect::<std::result::Result<_, _>>()?,
+            given(fields)
+                .iter()
+                .map(denied)
+                .collect::<std::result::Result<_, _>>()?,
         ))
     }
 
@@ -118,17 +160,31 @@ impl Engine {
     }
 
     pub async fn agents(&self) -> Result<Vec<Agent>> {
-        self.0.store.read().await?.agents().await?.into_iter().map(Agent::from_row).collect()
+        self.0
+            .store
+            .read()
+            .await?
+            .agents()
+            .await?
+            .into_iter()
+            .map(Agent::from_row)
+            .collect()
     }
 }
 
 async fn find(db: &mut Db, name: &str) -> Result<Agent> {
     let agents = db.agents().await?;
-    if let Some(row) = agents.iter().find(|agent| agent.name.to_lowercase() == name.trim().to_lowercase()) {
+    if let Some(row) = agents
+        .iter()
+        .find(|agent| agent.name.to_lowercase() == name.trim().to_lowercase())
+    {
         return Agent::from_row(row.clone());
     }
     let advice = suggest(name, agents.iter().map(|agent| agent.name.as_str()));
-    refuse("agent_not_found", format!("There is no agent `{}`. {advice}", clip(name, 80)))
+    refuse(
+        "agent_not_found",
+        format!("There is no agent `{}`. {advice}", clip(name, 80)),
+    )
 }
 
 async fn revoke(writer: &mut Writer, by: Option<&Person>, agent: &mut Agent) -> Result<()> {
@@ -137,7 +193,13 @@ async fn revoke(writer: &mut Writer, by: Option<&Person>, agent: &mut Agent) -> 
     }
     agent.revoked_at = Some(writer.now);
     writer.tx.save_agent(agent.to_row()?).await?;
-    writer.audit(Event::new("agent.key_revoked", ActorRef::administrator(by), json!({"agent": agent.name}))).await
+    writer
+        .audit(Event::new(
+            "agent.key_revoked",
+            ActorRef::administrator(by),
+            json!({"agent": agent.name}),
+        ))
+        .await
 }
 
 async fn issue_key(
@@ -146,15 +208,31 @@ async fn issue_key(
     agent: Agent,
     expires_at: Option<Timestamp>,
 ) -> Result<IssuedKey> {
-    let expires_at = expires_at.unwrap_or_else(|| writer.now.checked_add(KEY_LIFE).unwrap_or(Timestamp::MAX));
+    let expires_at =
+        expires_at.unwrap_or_else(|| writer.now.checked_add(KEY_LIFE).unwrap_or(Timestamp::MAX));
     if expires_at <= writer.now {
-        return Err(Fault::new("argument_invalid", "Choose an expiry in the future.").at("expires").into());
+        return Err(
+            Fault::new("argument_invalid", "Choose an expiry in the future.")
+                .at("expires")
+                .into(),
+        );
     }
     let (key, key_hash) = new_key()?;
-    let agent = Agent { key_hash, expires_at, revoked_at: None, ..agent };
+    let agent = Agent {
+        key_hash,
+        expires_at,
+        revoked_at: None,
+        ..agent
+    };
     writer.tx.save_agent(agent.to_row()?).await?;
     let details = json!({"agent": agent.name, "expires_at": expires_at, "policy": agent.policy});
-    writer.audit(Event::new("agent.key_issued", ActorRef::administrator(by), details)).await?;
+    writer
+        .audit(Event::new(
+            "agent.key_issued",
+            ActorRef::administrator(by),
+            details,
+        ))
+        .await?;
     writer.commit().await?;
     Ok(IssuedKey { agent, key })
 }

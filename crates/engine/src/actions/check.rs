@@ -15,11 +15,17 @@ use crate::{ActorRef, ChangeSet, Engine, Report, Result, jobs};
 impl Engine {
     pub(crate) async fn run_checks(&self, job: JobRow) -> Result<()> {
         let mut examined = self.examine_without_lock(&job).await?;
-        if let Some((set, Examined { questions, report, .. })) = &examined
+        if let Some((
+            set,
+            Examined {
+                questions, report, ..
+            },
+        )) = &examined
             && !questions.is_empty()
             && !report.blocks()
         {
-            self.ask_model(&set.initiator, Some(&set.id), questions).await?;
+            self.ask_model(&set.initiator, Some(&set.id), questions)
+                .await?;
             examined = self.examine_without_lock(&job).await?;
         }
         let mut writer = self.writer().await?;
@@ -33,7 +39,9 @@ impl Engine {
             set.digest = Some(examined.proposal.digest().to_owned());
             writer.conclude_checks(&mut set, &examined.report).await?;
             if !examined.report.blocks() && examined.routing().then == Then::AutoPublish {
-                writer.make_live(&mut set, examined, ActorRef::system("routing")).await?;
+                writer
+                    .make_live(&mut set, examined, ActorRef::system("routing"))
+                    .await?;
             }
         }
         writer.finish(job).await?;
@@ -57,7 +65,15 @@ impl Engine {
             let message = "The checks stopped three times before they finished; the server's log has the cause. Reopen \
                            the set and submit it again.";
             let findings = vec![Finding::about_set(Fault::new("checks_crashed", message))];
-            writer.conclude_checks(&mut set, &Report { findings, ..Report::default() }).await?;
+            writer
+                .conclude_checks(
+                    &mut set,
+                    &Report {
+                        findings,
+                        ..Report::default()
+                    },
+                )
+                .await?;
         }
         writer.finish(job).await?;
         writer.commit().await
@@ -77,23 +93,45 @@ impl Writer {
     ) -> Result<()> {
         set.enter(State::ChecksRunning);
         self.enqueue(jobs::CHECKS, set, String::new()).await?;
-        self.save(set, event, actor, json!({"operations": set.operation_count})).await
+        self.save(
+            set,
+            event,
+            actor,
+            json!({"operations": set.operation_count}),
+        )
+        .await
     }
 
-    pub(crate) async fn conclude_checks(&mut self, set: &mut ChangeSet, report: &Report) -> Result<()> {
+    pub(crate) async fn conclude_checks(
+        &mut self,
+        set: &mut ChangeSet,
+        report: &Report,
+    ) -> Result<()> {
         let (state, event, notice) = match report.blocks() {
-            true => (State::ChecksFailed, "change_set.checks_failed", CHECKS_FAILED),
-            false => (State::AwaitingReview, "change_set.checks_passed", REVIEW_NEEDED),
+            true => (
+                State::ChecksFailed,
+                "change_set.checks_failed",
+                CHECKS_FAILED,
+            ),
+            false => (
+                State::AwaitingReview,
+                "change_set.checks_passed",
+                REVIEW_NEEDED,
+            ),
         };
         set.enter(state);
         self.keep_report(set, report).await?;
         self.checked = Some((notice, set.clone()));
         let details = json!({"findings": report.findings.len(), "digest": set.digest, "routing": report.routing, "risk": report.risk});
-        self.save(set, event, ActorRef::system("checks"), details).await
+        self.save(set, event, ActorRef::system("checks"), details)
+            .await
     }
 
     pub(super) async fn keep_report(&mut self, set: &mut ChangeSet, report: &Report) -> Result<()> {
         (set.routing, set.risk) = (report.routing.clone(), report.risk.clone());
-        Ok(self.tx.save_check_report(&set.id, serde_json::to_string(report)?).await?)
+        Ok(self
+            .tx
+            .save_check_report(&set.id, serde_json::to_string(report)?)
+            .await?)
     }
 }

@@ -13,7 +13,12 @@ use crate::{ChangeSet, Decision, Engine, Person, Report, Result, Role, Verdict};
 
 impl Engine {
     /// Approves the set's diff as it is now. With `seen`, only if that is the digest of the diff the person read.
-    pub async fn approve(&self, person: &Person, id: &str, seen: Option<&str>) -> Result<ChangeSet> {
+    pub async fn approve(
+        &self,
+        person: &Person,
+        id: &str,
+        seen: Option<&str>,
+    ) -> Result<ChangeSet> {
         let mut writer = self.writer_as(Some(person), Role::Reviewer).await?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;
         let is_repeat = set.state == State::Approved && set.just_took(Step::Approve, &person.id);
@@ -26,8 +31,16 @@ impl Engine {
                            mistyped. Read it again, then decide.";
             return refuse("digest_mismatch", message);
         }
-        (set.digest, set.routing) = (Some(examined.proposal.digest().to_owned()), examined.report.routing);
-        if set.routing.as_ref().is_some_and(|routing| routing.not_by_author) && set.is_by(&person.id) {
+        (set.digest, set.routing) = (
+            Some(examined.proposal.digest().to_owned()),
+            examined.report.routing,
+        );
+        if set
+            .routing
+            .as_ref()
+            .is_some_and(|routing| routing.not_by_author)
+            && set.is_by(&person.id)
+        {
             return refuse(
                 "approval_by_author",
                 "You wrote part of this set, and its routing asks for someone else to approve it.",
@@ -50,8 +63,15 @@ impl Engine {
         comments: &[(ItemId, String)],
     ) -> Result<ChangeSet> {
         let comment = |(item, text): &(ItemId, String)| {
-            let message = format!("{} comments: {}", person.name, required_text("comment", text, TEXT_LIMIT)?);
-            Ok(Finding::blocking(item, Fault::new("changes_requested", message)))
+            let message = format!(
+                "{} comments: {}",
+                person.name,
+                required_text("comment", text, TEXT_LIMIT)?
+            );
+            Ok(Finding::blocking(
+                item,
+                Fault::new("changes_requested", message),
+            ))
         };
         let comments = comments.iter().map(comment).collect::<Result<Vec<_>>>()?;
         let reason = required_text("reason", reason, TEXT_LIMIT)?;
@@ -62,16 +82,23 @@ impl Engine {
         }
         Step::RequestChanges.allowed_from(set.state)?;
         let mut report = Report::stored(&mut writer.tx, &set.id).await?;
-        let request = Fault::new("changes_requested", format!("{} asks for changes: {reason}", person.name));
-        report.findings.splice(0..0, std::iter::once(Finding::about_set(request)).chain(comments));
-        report
-            .routing
-            .iter_mut()
-            .for_each(|routing| routing.require_review("A reviewer found a fault, so it is reviewed in full."));
+        let request = Fault::new(
+            "changes_requested",
+            format!("{} asks for changes: {reason}", person.name),
+        );
+        report.findings.splice(
+            0..0,
+            std::iter::once(Finding::about_set(request)).chain(comments),
+        );
+        report.routing.iter_mut().for_each(|routing| {
+            routing.require_review("A reviewer found a fault, so it is reviewed in full.")
+        });
         writer.keep_report(&mut set, &report).await?;
         set.enter(State::ChecksFailed);
         set.reviewer_stepped_in = true;
-        writer.decide(&mut set, person, Verdict::ChangesRequested, Some(reason)).await?;
+        writer
+            .decide(&mut set, person, Verdict::ChangesRequested, Some(reason))
+            .await?;
         writer.commit().await?;
         Ok(set)
     }
@@ -85,20 +112,33 @@ impl Engine {
         }
         Step::Reject.allowed_from(set.state)?;
         set.enter(State::Rejected);
-        writer.decide(&mut set, person, Verdict::Rejected, Some(reason)).await?;
+        writer
+            .decide(&mut set, person, Verdict::Rejected, Some(reason))
+            .await?;
         writer.commit().await?;
         Ok(set)
     }
 }
 
 fn repeats(set: &ChangeSet, step: Step, person: &Person, reason: &str) -> bool {
-    set.just_took(step, &person.id) && set.decisions.last().is_some_and(|last| last.reason.as_deref() == Some(reason))
+    set.just_took(step, &person.id)
+        && set
+            .decisions
+            .last()
+            .is_some_and(|last| last.reason.as_deref() == Some(reason))
 }
 
 impl Writer {
     /// Counts the person's approval, once. The set is approved when it has as many as its routing asks for.
-    pub(super) async fn add_approval(&mut self, set: &mut ChangeSet, person: &Person) -> Result<()> {
-        let is_new = set.approvals().iter().all(|approval| approval.by.id != person.id);
+    pub(super) async fn add_approval(
+        &mut self,
+        set: &mut ChangeSet,
+        person: &Person,
+    ) -> Result<()> {
+        let is_new = set
+            .approvals()
+            .iter()
+            .all(|approval| approval.by.id != person.id);
         if set.approvals_lacking() <= usize::from(is_new) {
             set.enter(State::Approved);
         }
@@ -106,7 +146,13 @@ impl Writer {
             return self.decide(set, person, Verdict::Approved, None).await;
         }
         if set.state == State::Approved {
-            self.save(set, "change_set.approved", person.reference(), json!({"digest": set.digest})).await?;
+            self.save(
+                set,
+                "change_set.approved",
+                person.reference(),
+                json!({"digest": set.digest}),
+            )
+            .await?;
         }
         Ok(())
     }
@@ -125,8 +171,19 @@ impl Writer {
         };
         let details = json!({"reason": reason, "digest": set.digest});
         let (by, digest) = (person.reference(), set.digest.clone());
-        let sample_percent = set.routing.as_ref().and_then(|routing| routing.sample_percent);
-        set.decisions.push(Decision { by, decision, reason, at: self.now, digest, sample_percent, edits: set.edits });
+        let sample_percent = set
+            .routing
+            .as_ref()
+            .and_then(|routing| routing.sample_percent);
+        set.decisions.push(Decision {
+            by,
+            decision,
+            reason,
+            at: self.now,
+            digest,
+            sample_percent,
+            edits: set.edits,
+        });
         set.last_step = Some((step, person.id.clone()));
         self.save(set, event, person.reference(), details).await
     }

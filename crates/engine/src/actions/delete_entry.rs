@@ -19,7 +19,11 @@ impl Engine {
         let mut draft = self.draft(actor, target).await?;
         draft.actor.scope().allows(Power::Delete)?;
         let content_type = match slug {
-            MEDIA => draft.actor.scope().allows_changing_media().map(|()| media::content_type())?,
+            MEDIA => draft
+                .actor
+                .scope()
+                .allows_changing_media()
+                .map(|()| media::content_type())?,
             _ => draft.content_type(slug).await?,
         };
         let content_type = draft.actor.scope().visible_type(&content_type);
@@ -36,13 +40,26 @@ impl Engine {
             Some(current) if current.number == base_version => published.clone(),
             _ => draft.version_seen(&id, held.as_ref(), base_version).await?,
         };
-        if let (Some(seen), Some(now), Some(version)) = (entry_doc(&seen), entry_doc(&published), number(&published)) {
-            let conflict = |field: &_| describe_conflict(CONFLICT, &content_type, field, (version, now), seen, None);
-            unless_faults((), seen.changed_fields(now).iter().map(|field| conflict(&**field)).collect())?;
+        if let (Some(seen), Some(now), Some(version)) =
+            (entry_doc(&seen), entry_doc(&published), number(&published))
+        {
+            let conflict = |field: &_| {
+                describe_conflict(CONFLICT, &content_type, field, (version, now), seen, None)
+            };
+            unless_faults(
+                (),
+                seen.changed_fields(now)
+                    .iter()
+                    .map(|field| conflict(&**field))
+                    .collect(),
+            )?;
         }
         // Deleting what this set creates only removes that operation.
         let base = published.filter(|_| seen.is_some());
-        if !held.as_ref().is_some_and(|held| held.deletes(number(&base))) {
+        if !held
+            .as_ref()
+            .is_some_and(|held| held.deletes(number(&base)))
+        {
             draft.stage(item, held.as_ref(), base.as_ref(), None);
         }
         Ok(draft.commit().await?.set)

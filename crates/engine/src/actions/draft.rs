@@ -43,7 +43,10 @@ pub enum Target {
 
 impl Target {
     pub fn set(id: &str) -> Self {
-        Self::Set { id: id.to_owned(), sources: Vec::new() }
+        Self::Set {
+            id: id.to_owned(),
+            sources: Vec::new(),
+        }
     }
 }
 
@@ -56,7 +59,8 @@ pub(crate) struct Held {
 
 impl Held {
     pub fn deletes(&self, version: Option<i64>) -> bool {
-        self.operation.proposed.is_none() && self.operation.base.as_ref().map(|base| base.number) == version
+        self.operation.proposed.is_none()
+            && self.operation.base.as_ref().map(|base| base.number) == version
     }
 }
 
@@ -93,27 +97,43 @@ impl Engine {
         let (mut writer, actor) = self.writer_for(actor).await?;
         actor.scope().allows(Power::Write)?;
         let now = writer.now;
-        let open = |rationale: &str, session| ChangeSet::new(actor.reference(), rationale, session, now);
+        let open =
+            |rationale: &str, session| ChangeSet::new(actor.reference(), rationale, session, now);
         let (mut set, sources) = match target {
             Target::Set { id, sources } => (ChangeSet::load(&mut writer.tx, id).await?, sources),
             Target::New { rationale, sources } => (open(rationale, None)?, sources),
-            Target::Session { id, rationale, sources } => {
+            Target::Session {
+                id,
+                rationale,
+                sources,
+            } => {
                 let id = required_text("session_id", id, 200)?;
-                match (writer.tx.change_set_of_session(actor.id(), &id).await?, rationale) {
+                match (
+                    writer.tx.change_set_of_session(actor.id(), &id).await?,
+                    rationale,
+                ) {
                     (Some(row), _) => (ChangeSet::from_row(&row)?, sources),
                     (None, Some(rationale)) => (open(rationale, Some(id))?, sources),
                     (None, None) => {
                         let message = "This session has no open set, so this call would open one. Add `rationale`: why \
                                        the change is made.";
-                        return Err(Fault::new("argument_missing", message).at("rationale").into());
+                        return Err(Fault::new("argument_missing", message)
+                            .at("rationale")
+                            .into());
                     }
                 }
             }
         };
         set.open_to(&actor)?;
-        let reviewer_may_edit = matches!(set.state, State::ChecksFailed | State::AwaitingReview | State::Approved);
+        let reviewer_may_edit = matches!(
+            set.state,
+            State::ChecksFailed | State::AwaitingReview | State::Approved
+        );
         if set.state != State::Open && !(reviewer_may_edit && actor.is(Role::Reviewer)) {
-            return refuse("change_set_not_open", format!("The set is {}. {}", set.state.name(), set.state.advice()));
+            return refuse(
+                "change_set_not_open",
+                format!("The set is {}. {}", set.state.name(), set.state.advice()),
+            );
         }
         let has_new_sources = set.add_sources(sources)?;
         let (site, is_new) = (self.catch_up(&mut writer.tx).await?, set.number == 0);
@@ -130,11 +150,26 @@ impl Engine {
         })
     }
 
-    pub async fn open_change_set(&self, actor: &Actor, rationale: String, sources: Vec<String>) -> Result<ChangeSet> {
-        Ok(self.draft(actor, &Target::New { rationale, sources }).await?.commit().await?.set)
+    pub async fn open_change_set(
+        &self,
+        actor: &Actor,
+        rationale: String,
+        sources: Vec<String>,
+    ) -> Result<ChangeSet> {
+        Ok(self
+            .draft(actor, &Target::New { rationale, sources })
+            .await?
+            .commit()
+            .await?
+            .set)
     }
 
-    pub async fn remove_operation(&self, actor: &Actor, change_set_id: &str, item: &ItemId) -> Result<ChangeSet> {
+    pub async fn remove_operation(
+        &self,
+        actor: &Actor,
+        change_set_id: &str,
+        item: &ItemId,
+    ) -> Result<ChangeSet> {
         let mut draft = self.draft(actor, &Target::set(change_set_id)).await?;
         match draft.held_one(item).await? {
             Some(held) => {
@@ -146,7 +181,9 @@ impl Engine {
             None if draft.has_removed(item).await? => {}
             None => {
                 let item = clip(&item.to_string(), 300);
-                let message = format!("The set has no operation on `{item}`. Call get_change_set for those it has.");
+                let message = format!(
+                    "The set has no operation on `{item}`. Call get_change_set for those it has."
+                );
                 return Err(Fault::new("operation_not_found", message).at("item").into());
             }
         }
@@ -167,7 +204,10 @@ impl Draft {
 
     /// The set's operations on the entries of one type.
     pub async fn held_entries(&mut self, slug: &str) -> Result<HashMap<ItemId, Held>> {
-        let (mut rows, prefix) = (self.writer.tx.operations(&self.set.id).await?, format!("entries/{slug}/"));
+        let (mut rows, prefix) = (
+            self.writer.tx.operations(&self.set.id).await?,
+            format!("entries/{slug}/"),
+        );
         rows.retain(|loaded| loaded.row.item.starts_with(&prefix));
         self.by_item(rows)
     }
@@ -176,7 +216,13 @@ impl Draft {
         let held = |loaded: LoadedOperation| {
             let position = loaded.row.position;
             let operation = self.writer.engine.operation(loaded)?;
-            Ok((operation.item.clone(), Held { operation, position }))
+            Ok((
+                operation.item.clone(),
+                Held {
+                    operation,
+                    position,
+                },
+            ))
         };
         rows.into_iter().map(held).collect()
     }
@@ -201,50 +247,105 @@ impl Draft {
     pub async fn content_type(&mut self, slug: &str) -> Result<Arc<ContentType>> {
         self.actor.scope().allows_type(slug)?;
         if slug == fluentcms_core::media::MEDIA {
-            return Err(Fault::new("argument_invalid", "Write media with upload_media and update_media.")
-                .at("type")
-                .into());
+            return Err(Fault::new(
+                "argument_invalid",
+                "Write media with upload_media and update_media.",
+            )
+            .at("type")
+            .into());
         }
         let found = match self.held_one(&ItemId::Schema(slug.into())).await? {
-            Some(held) => held.operation.proposed.as_ref().and_then(Version::schema).cloned(),
+            Some(held) => held
+                .operation
+                .proposed
+                .as_ref()
+                .and_then(Version::schema)
+                .cloned(),
             None => self.site.content_type(slug).cloned(),
         };
         if let Some(content_type) = found {
             return Ok(content_type);
         }
-        let mut types = self.writer.engine.clone().current_types(&mut self.writer.tx, &self.site, None).await?;
+        let mut types = self
+            .writer
+            .engine
+            .clone()
+            .current_types(&mut self.writer.tx, &self.site, None)
+            .await?;
         types.retain(|slug, _| self.actor.scope().sees_type(slug));
         let advice = match types.get(slug).map(|current| &current.proposed_in) {
-            Some(Some(set)) => format!("It is only proposed, in change set {set}. Write to that set, or wait for it."),
+            Some(Some(set)) => format!(
+                "It is only proposed, in change set {set}. Write to that set, or wait for it."
+            ),
             Some(None) => "This set deletes it.".to_owned(),
-            None => format!("{} list_content_types shows them all.", suggest(slug, types.keys().map(|slug| &**slug))),
+            None => format!(
+                "{} list_content_types shows them all.",
+                suggest(slug, types.keys().map(|slug| &**slug))
+            ),
         };
-        let message = format!("This set has no content type `{}`. {advice}", clip(slug, 80));
-        Err(Fault::new("content_type_not_found", message).at("type").into())
+        let message = format!(
+            "This set has no content type `{}`. {advice}",
+            clip(slug, 80)
+        );
+        Err(Fault::new("content_type_not_found", message)
+            .at("type")
+            .into())
     }
 
     /// Makes the set's operation on `item` lead from `base` to `doc`. With neither, the set no longer has one.
-    pub fn stage(&mut self, item: ItemId, held: Option<&Held>, base: Option<&Version>, doc: Option<Doc>) {
+    pub fn stage(
+        &mut self,
+        item: ItemId,
+        held: Option<&Held>,
+        base: Option<&Version>,
+        doc: Option<Doc>,
+    ) {
         if base.is_some() || doc.is_some() {
-            let ai_involved = self.actor.agent().is_some() || held.is_some_and(|held| held.operation.ai_involved);
+            let ai_involved =
+                self.actor.agent().is_some() || held.is_some_and(|held| held.operation.ai_involved);
             let (position, base) = (held.map(|held| held.position), base.map(|base| base.number));
-            self.staged.push(Staged { item, position, ai_involved, base, doc });
+            self.staged.push(Staged {
+                item,
+                position,
+                ai_involved,
+                base,
+                doc,
+            });
         } else if held.is_some() {
             self.removed.push(item.to_string());
         }
     }
 
     /// Stages content that is brought back, and so keeps its own history of who wrote it.
-    pub fn stage_restored(&mut self, item: ItemId, base: Option<&Version>, doc: Option<Doc>, ai_involved: bool) {
-        self.staged.push(Staged { item, position: None, ai_involved, base: base.map(|base| base.number), doc });
+    pub fn stage_restored(
+        &mut self,
+        item: ItemId,
+        base: Option<&Version>,
+        doc: Option<Doc>,
+        ai_involved: bool,
+    ) {
+        self.staged.push(Staged {
+            item,
+            position: None,
+            ai_involved,
+            base: base.map(|base| base.number),
+            doc,
+        });
     }
 
     pub fn stamp(&self) -> Stamp {
-        Stamp { sources: self.set.sources.clone(), at: self.set.created_at, now: self.writer.now }
+        Stamp {
+            sources: self.set.sources.clone(),
+            at: self.set.created_at,
+            now: self.writer.now,
+        }
     }
 
     pub fn staged_entries(&self) -> Vec<(EntryId, Doc)> {
-        self.staged.iter().filter_map(|staged| Some((staged.item.entry()?.clone(), staged.doc.clone()?))).collect()
+        self.staged
+            .iter()
+            .filter_map(|staged| Some((staged.item.entry()?.clone(), staged.doc.clone()?)))
+            .collect()
     }
 
     pub fn changes_nothing(&self) -> bool {
@@ -259,11 +360,20 @@ impl Draft {
 
     /// Writes everything staged, and hands back the transaction for whatever must commit with it.
     pub async fn write(mut self) -> Result<(Writer, Committed)> {
-        let added = self.staged.iter().filter(|staged| staged.position.is_none()).count();
+        let added = self
+            .staged
+            .iter()
+            .filter(|staged| staged.position.is_none())
+            .count();
         let count = (self.set.operation_count + added).saturating_sub(self.removed.len());
-        if let (Some((event, message)), Some(agent)) = (self.cap_exceeded(added, count).await?, self.actor.agent()) {
+        if let (Some((event, message)), Some(agent)) =
+            (self.cap_exceeded(added, count).await?, self.actor.agent())
+        {
             let set = (!self.is_new).then_some(self.set.id.as_str());
-            return Err(self.writer.refuse_agent(agent, event, set, Fault::new("agent_cap_exceeded", message)).await);
+            return Err(self
+                .writer
+                .refuse_agent(agent, event, set, Fault::new("agent_cap_exceeded", message))
+                .await);
         }
         if count > limits::OPERATIONS_PER_SET {
             let limit = limits::OPERATIONS_PER_SET;
@@ -275,7 +385,14 @@ impl Draft {
         if self.is_new {
             self.set.number = self.writer.tx.last_change_set_number().await? + 1;
             let details = json!({"rationale": self.set.rationale, "sources": self.set.sources});
-            self.writer.save(&self.set, "change_set.opened", self.actor.reference(), details).await?;
+            self.writer
+                .save(
+                    &self.set,
+                    "change_set.opened",
+                    self.actor.reference(),
+                    details,
+                )
+                .await?;
         }
         if let Some(file) = self.file.take() {
             self.writer.tx.save_media_file(file).await?;
@@ -287,13 +404,32 @@ impl Draft {
             self.after_edit().await?;
         } else if self.has_new_sources && !self.is_new {
             let details = json!({"sources": self.set.sources});
-            self.writer.save(&self.set, "change_set.sources_added", self.actor.reference(), details).await?;
+            self.writer
+                .save(
+                    &self.set,
+                    "change_set.sources_added",
+                    self.actor.reference(),
+                    details,
+                )
+                .await?;
         }
-        Ok((self.writer, Committed { set: self.set, versions }))
+        Ok((
+            self.writer,
+            Committed {
+                set: self.set,
+                versions,
+            },
+        ))
     }
 
-    async fn cap_exceeded(&mut self, added: usize, count: usize) -> Result<Option<(&'static str, String)>> {
-        let Some(policy) = self.actor.agent().map(|agent| &agent.policy) else { return Ok(None) };
+    async fn cap_exceeded(
+        &mut self,
+        added: usize,
+        count: usize,
+    ) -> Result<Option<(&'static str, String)>> {
+        let Some(policy) = self.actor.agent().map(|agent| &agent.policy) else {
+            return Ok(None);
+        };
         if added > 0 && count > policy.max_items as usize {
             let message = format!(
                 "This agent may put {} items in a set, and this would make {count}. Submit this set and open another, or \
@@ -303,11 +439,18 @@ impl Draft {
             return Ok(Some(("agent.items_per_change_set_exceeded", message)));
         }
         let created_since = Some(self.writer.now.as_microsecond() - DAY_MICROS);
-        let today = SetFilter { initiator_id: Some(self.actor.id()), created_since, ..SetFilter::default() };
-        if self.is_new && self.writer.tx.count_change_sets(&today).await? >= policy.max_sets_per_day.into() {
+        let today = SetFilter {
+            initiator_id: Some(self.actor.id()),
+            created_since,
+            ..SetFilter::default()
+        };
+        if self.is_new
+            && self.writer.tx.count_change_sets(&today).await? >= policy.max_sets_per_day.into()
+        {
             let cap = policy.max_sets_per_day;
-            let message =
-                format!("This agent may open {cap} sets in 24 hours. Write to one that is still open, or wait.");
+            let message = format!(
+                "This agent may open {cap} sets in 24 hours. Write to one that is still open, or wait."
+            );
             return Ok(Some(("agent.change_sets_per_day_exceeded", message)));
         }
         Ok(None)
@@ -315,11 +458,24 @@ impl Draft {
 
     async fn store_operations(&mut self) -> Result<HashMap<ItemId, i64>> {
         let staged = std::mem::take(&mut self.staged);
-        let addresses: Vec<String> = staged.iter().map(|staged| staged.item.to_string()).collect();
+        let addresses: Vec<String> = staged
+            .iter()
+            .map(|staged| staged.item.to_string())
+            .collect();
         let last_numbers = self.writer.tx.last_version_numbers(&addresses).await?;
         let author = serde_json::to_string(&self.actor.reference())?;
         let (mut versions, mut operations, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
-        for (Staged { item, position, ai_involved, base, doc }, address) in staged.into_iter().zip(&addresses) {
+        for (
+            Staged {
+                item,
+                position,
+                ai_involved,
+                base,
+                doc,
+            },
+            address,
+        ) in staged.into_iter().zip(&addresses)
+        {
             let number = last_numbers.get(address).unwrap_or(&0) + 1;
             let position = position.unwrap_or_else(|| {
                 self.set.next_position += 1;
@@ -349,7 +505,10 @@ impl Draft {
         let removed = std::mem::take(&mut self.removed);
         self.writer.tx.add_versions(&versions).await?;
         self.writer.tx.save_operations(&operations).await?;
-        self.writer.tx.remove_operations(&self.set.id, &removed).await?;
+        self.writer
+            .tx
+            .remove_operations(&self.set.id, &removed)
+            .await?;
         self.audit_items("operation.written", addresses).await?;
         self.audit_items("operation.removed", removed).await?;
         Ok(numbers)
@@ -357,7 +516,8 @@ impl Draft {
 
     /// One event for the call, under its first item. Each version records its own author.
     async fn audit_items(&mut self, event: &'static str, items: Vec<String>) -> Result<()> {
-        let event = Event::new(event, self.actor.reference(), json!({"count": items.len()})).in_set(Some(&self.set.id));
+        let event = Event::new(event, self.actor.reference(), json!({"count": items.len()}))
+            .in_set(Some(&self.set.id));
         match items.into_iter().next() {
             Some(first) => self.writer.audit(event.on_item(Some(first))).await,
             None => Ok(()),
@@ -367,13 +527,16 @@ impl Draft {
     async fn after_edit(&mut self) -> Result<()> {
         self.set.edits += 1;
         self.set.last_step = None;
-        self.set.reviewer_stepped_in |= self.set.state != State::Open || self.set.initiator.id != self.actor.id();
+        self.set.reviewer_stepped_in |=
+            self.set.state != State::Open || self.set.initiator.id != self.actor.id();
         if !self.set.is_by(self.actor.id()) {
             self.set.editors.push(self.actor.id().to_owned());
         }
         if self.set.state == State::Open {
             return Ok(self.writer.tx.save_change_set(self.set.to_row()?).await?);
         }
-        self.writer.start_checks(&mut self.set, "change_set.edited", self.actor.reference()).await
+        self.writer
+            .start_checks(&mut self.set, "change_set.edited", self.actor.reference())
+            .await
     }
 }

@@ -86,18 +86,25 @@ impl Places for Lines {
 impl Import {
     pub(super) fn check(&self, file: &[u8]) -> Result<()> {
         if file.len() > FILE_BYTES {
-            return refuse("limit_exceeded", format!("A file may hold {} MB at most. Split it.", FILE_BYTES >> 20));
+            return refuse(
+                "limit_exceeded",
+                format!("A file may hold {} MB at most. Split it.", FILE_BYTES >> 20),
+            );
         }
         if self.entity && !self.create_type {
             let message = "`entity` describes a new type. Add `create_type`, or leave it out.";
-            return Err(Fault::new("argument_invalid", message).at("options.entity").into());
+            return Err(Fault::new("argument_invalid", message)
+                .at("options.entity")
+                .into());
         }
         Ok(())
     }
 
     fn type_name(&self) -> String {
         let mut name = self.slug.replace('-', " ");
-        name.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        name.get_mut(..1)
+            .into_iter()
+            .for_each(str::make_ascii_uppercase);
         name
     }
 }
@@ -118,10 +125,19 @@ impl Engine {
         file: Vec<u8>,
         progress: &Progress,
     ) -> Result<Imported> {
-        let (draft, summary) = self.stage_import(actor, target, import, file, progress).await?;
+        let (draft, summary) = self
+            .stage_import(actor, target, import, file, progress)
+            .await?;
         let is_pointless = draft.is_new && summary.changes_nothing();
-        let change_set = if is_pointless { None } else { Some(draft.commit().await?.set) };
-        Ok(Imported { change_set, summary })
+        let change_set = if is_pointless {
+            None
+        } else {
+            Some(draft.commit().await?.set)
+        };
+        Ok(Imported {
+            change_set,
+            summary,
+        })
     }
 
     /// Does all that `import` does and rolls it back, so that it is refused exactly when `import` would be.
@@ -133,11 +149,16 @@ impl Engine {
         file: Vec<u8>,
         progress: &Progress,
     ) -> Result<Imported> {
-        let (draft, summary) = self.stage_import(actor, target, import, file, progress).await?;
+        let (draft, summary) = self
+            .stage_import(actor, target, import, file, progress)
+            .await?;
         if !summary.changes_nothing() {
             draft.write().await?;
         }
-        Ok(Imported { change_set: None, summary })
+        Ok(Imported {
+            change_set: None,
+            summary,
+        })
     }
 
     pub(super) async fn stage_import(
@@ -157,7 +178,13 @@ impl Engine {
         };
         let (engine, asked) = (self.clone(), import.clone());
         let parsed = compute(move || engine.parse(&asked, &file, known)).await??;
-        let Parsed { content_type, writes, lines, faults, mut summary } = parsed;
+        let Parsed {
+            content_type,
+            writes,
+            lines,
+            faults,
+            mut summary,
+        } = parsed;
         progress.expect(writes.len());
 
         let mut draft = self.draft(actor, target).await?;
@@ -166,14 +193,21 @@ impl Engine {
             Destination::Inferred => draft.stage_type(&content_type).await?,
             Destination::ProposedIn(set, site) => {
                 let stamp = draft.stamp();
-                if !faults.is_empty() || !writes.iter().all(|write| is_held(&site, &content_type, write, &stamp)) {
+                if !faults.is_empty()
+                    || !writes
+                        .iter()
+                        .all(|write| is_held(&site, &content_type, write, &stamp))
+                {
                     return Err(proposed_differently(&import.slug, &set).into());
                 }
                 (summary.tally.unchanged, summary.already_proposed_in) = (writes.len(), Some(set));
                 return Ok((draft, summary));
             }
         };
-        summary.tally = match draft.stage_entries(&content_type, &writes, &lines, progress).await {
+        summary.tally = match draft
+            .stage_entries(&content_type, &writes, &lines, progress)
+            .await
+        {
             Ok(tally) if faults.is_empty() => tally,
             Ok(_) => return Err(faults.into()),
             Err(Error::Refused(more)) => return Err([faults, more].concat().into()),
@@ -184,7 +218,12 @@ impl Engine {
         Ok((draft, summary))
     }
 
-    fn parse(&self, import: &Import, file: &[u8], known: Option<Arc<ContentType>>) -> Result<Parsed> {
+    fn parse(
+        &self,
+        import: &Import,
+        file: &[u8],
+        known: Option<Arc<ContentType>>,
+    ) -> Result<Parsed> {
         let table = Table::read(file, import.format, &import.options)?;
         let mut summary = ImportSummary::default();
         let content_type = match known {
@@ -193,16 +232,31 @@ impl Engine {
                 let definition = table.infer_definition(&import.options, import.entity)?;
                 summary.created_type = Some(definition.clone());
                 let (name, field_types) = (import.type_name(), &self.settings().field_types);
-                Arc::new(ContentType::propose(&import.slug, &name, definition, &Lineage::default(), field_types)?)
+                Arc::new(ContentType::propose(
+                    &import.slug,
+                    &name,
+                    definition,
+                    &Lineage::default(),
+                    field_types,
+                )?)
             }
         };
         if import.confirm && !content_type.entity {
-            let message =
-                format!("Only an entity's values are verified, and `{}` is not one. Leave out `confirm`.", import.slug);
+            let message = format!(
+                "Only an entity's values are verified, and `{}` is not one. Leave out `confirm`.",
+                import.slug
+            );
             return refuse("argument_invalid", message);
         }
-        let Rows { rows, faults, key_column, columns } = table.rows(&content_type, &import.options)?;
-        let unmatched = columns.into_iter().filter(|(column, field)| field.is_none() && *column != key_column);
+        let Rows {
+            rows,
+            faults,
+            key_column,
+            columns,
+        } = table.rows(&content_type, &import.options)?;
+        let unmatched = columns
+            .into_iter()
+            .filter(|(column, field)| field.is_none() && *column != key_column);
         summary.unmatched_columns = unmatched.map(|(column, _)| column).collect();
         summary.key_column = key_column;
         let write = |row: Row| {
@@ -212,10 +266,23 @@ impl Engine {
                 confirm: import.confirm,
                 ..Patch::default()
             };
-            (EntryWrite { key: row.key, expected: Expected::Anything, patch }, row.place)
+            (
+                EntryWrite {
+                    key: row.key,
+                    expected: Expected::Anything,
+                    patch,
+                },
+                row.place,
+            )
         };
         let (writes, places) = rows.into_iter().map(write).unzip();
-        Ok(Parsed { content_type, writes, lines: Lines(places), faults, summary })
+        Ok(Parsed {
+            content_type,
+            writes,
+            lines: Lines(places),
+            faults,
+            summary,
+        })
     }
 }
 
@@ -227,19 +294,30 @@ impl Draft {
         }
         let (engine, db) = (self.writer.engine.clone(), &mut self.writer.tx);
         self.actor.scope().allows_revising(&import.slug)?;
-        let types = engine.current_types(db, &self.site, Some(&self.set.id)).await?;
-        let Some(id) = types.get(import.slug.as_str()).and_then(|current| current.proposed_in.clone()) else {
+        let types = engine
+            .current_types(db, &self.site, Some(&self.set.id))
+            .await?;
+        let Some(id) = types
+            .get(import.slug.as_str())
+            .and_then(|current| current.proposed_in.clone())
+        else {
             return Ok(Destination::Inferred);
         };
         let set = ChangeSet::load(db, &id).await?;
-        Ok(Destination::ProposedIn(id, engine.proposal(db, &set).await?.after.clone()))
+        Ok(Destination::ProposedIn(
+            id,
+            engine.proposal(db, &set).await?.after.clone(),
+        ))
     }
 
     /// The type, provided that it is still the one that the file was read against.
     async fn unchanged_type(&mut self, read_as: &ContentType) -> Result<Arc<ContentType>> {
         let current = self.content_type(&read_as.slug).await?;
         if current.to_stored() != read_as.to_stored() {
-            return refuse("version_conflict", "The type changed while the file was being read. Import it again.");
+            return refuse(
+                "version_conflict",
+                "The type changed while the file was being read. Import it again.",
+            );
         }
         Ok(current)
     }
@@ -247,7 +325,14 @@ impl Draft {
     async fn stage_type(&mut self, inferred: &ContentType) -> Result<Arc<ContentType>> {
         let item = ItemId::Schema(inferred.slug.clone());
         let held = self.held_one(&item).await?;
-        let proposed = self.new_type(&inferred.slug, &inferred.name, inferred.definition(), held.as_ref()).await?;
+        let proposed = self
+            .new_type(
+                &inferred.slug,
+                &inferred.name,
+                inferred.definition(),
+                held.as_ref(),
+            )
+            .await?;
         let proposed = Arc::new(proposed);
         if held.is_none() {
             self.stage(item, None, None, Some(Doc::Schema(proposed.clone())));
@@ -259,10 +344,17 @@ impl Draft {
 /// Whether the site has the entry, with these values.
 fn is_held(site: &Snapshot, content_type: &ContentType, write: &EntryWrite, stamp: &Stamp) -> bool {
     let entry = site.entry(&EntryId::new(&content_type.slug, &normal_key(&write.key)));
-    let patch = Patch { values: write.patch.values.clone(), ..Patch::default() };
+    let patch = Patch {
+        values: write.patch.values.clone(),
+        ..Patch::default()
+    };
     entry
         .and_then(|entry| entry.published.version.entry())
-        .is_some_and(|doc| patch.apply(content_type, Some(doc), Some(doc), stamp).is_ok_and(|patched| patched == **doc))
+        .is_some_and(|doc| {
+            patch
+                .apply(content_type, Some(doc), Some(doc), stamp)
+                .is_ok_and(|patched| patched == **doc)
+        })
 }
 
 fn proposed_differently(slug: &str, set: &str) -> Fault {
@@ -275,7 +367,12 @@ fn proposed_differently(slug: &str, set: &str) -> Fault {
 
 fn missing_keys(site: &Snapshot, slug: &str, writes: &[EntryWrite]) -> Vec<String> {
     let given: HashSet<String> = writes.iter().map(|write| normal_key(&write.key)).collect();
-    let keys =
-        site.collection(slug).into_iter().flat_map(|collection| collection.entries()).map(|entry| &*entry.id.key);
-    keys.filter(|key| !given.contains(*key)).map(str::to_owned).collect()
+    let keys = site
+        .collection(slug)
+        .into_iter()
+        .flat_map(|collection| collection.entries())
+        .map(|entry| &*entry.id.key);
+    keys.filter(|key| !given.contains(*key))
+        .map(str::to_owned)
+        .collect()
 }

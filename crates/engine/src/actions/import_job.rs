@@ -78,11 +78,19 @@ impl Engine {
         file: Vec<u8>,
     ) -> Result<ImportJob> {
         import.check(&file)?;
-        let (digest, content) =
-            compute(move || (hex::encode(Sha256::digest(&file)), BASE64_STANDARD.encode(file))).await?;
+        let (digest, content) = compute(move || {
+            (
+                hex::encode(Sha256::digest(&file)),
+                BASE64_STANDARD.encode(file),
+            )
+        })
+        .await?;
         let mut draft = self.draft(actor, target).await?;
         if draft.set.state != State::Open {
-            let message = format!("The set is {}, and only an open one takes an import.", draft.set.state.name());
+            let message = format!(
+                "The set is {}, and only an open one takes an import.",
+                draft.set.state.name()
+            );
             return refuse("change_set_not_open", message);
         }
         draft.destination(&import).await?;
@@ -90,23 +98,49 @@ impl Engine {
         let identity = json!([draft.set.id, actor.id(), import, digest]).to_string();
         let id = hex::encode(&Sha256::digest(identity)[..16]);
         if let Some(earlier) = draft.writer.tx.job(&id).await? {
-            let stands = earlier.edits == draft.set.edits && Status::of(&earlier)?.summary.is_some();
+            let stands =
+                earlier.edits == draft.set.edits && Status::of(&earlier)?.summary.is_some();
             if earlier.due_at.is_some() || stands {
                 return self.import_job_of(earlier, draft.commit().await?.set);
             }
         }
-        let unnamed = draft.set.sources.is_empty().then(|| format!("Imported file, SHA-256 {digest}"));
-        draft.set.add_sources(import.file_name.clone().or(unnamed).as_slice())?;
+        let unnamed = draft
+            .set
+            .sources
+            .is_empty()
+            .then(|| format!("Imported file, SHA-256 {digest}"));
+        draft
+            .set
+            .add_sources(import.file_name.clone().or(unnamed).as_slice())?;
         let sender = match &draft.actor {
-            Actor::Person(person) => Sender::Person { email: person.email.clone() },
-            Actor::Agent(agent) => Sender::Agent { key_hash: agent.key_hash.clone() },
+            Actor::Person(person) => Sender::Person {
+                email: person.email.clone(),
+            },
+            Actor::Agent(agent) => Sender::Agent {
+                key_hash: agent.key_hash.clone(),
+            },
         };
         let details = json!({"job": id, "type": import.slug, "file_name": import.file_name, "sha256": digest});
-        let request = serde_json::to_string(&Request { import, sender, opened_its_set: draft.is_new })?;
+        let request = serde_json::to_string(&Request {
+            import,
+            sender,
+            opened_its_set: draft.is_new,
+        })?;
         let (mut writer, committed) = draft.write().await?;
-        writer.save(&committed.set, "import.queued", actor.reference(), details).await?;
-        let job = writer.enqueue_as(id.clone(), IMPORT, &committed.set, "{}".to_owned()).await?;
-        writer.tx.save_import_file(ImportFileRow { job_id: id, request, content }).await?;
+        writer
+            .save(&committed.set, "import.queued", actor.reference(), details)
+            .await?;
+        let job = writer
+            .enqueue_as(id.clone(), IMPORT, &committed.set, "{}".to_owned())
+            .await?;
+        writer
+            .tx
+            .save_import_file(ImportFileRow {
+                job_id: id,
+                request,
+                content,
+            })
+            .await?;
         writer.commit().await?;
         self.import_job_of(job, committed.set)
     }
@@ -117,7 +151,10 @@ impl Engine {
         loop {
             let mut db = self.0.store.read().await?;
             let Some(job) = db.job(id.trim()).await?.filter(|job| job.kind == IMPORT) else {
-                let message = format!("There is no job `{}`. Use the id that import_entries gave.", clip(id, 80));
+                let message = format!(
+                    "There is no job `{}`. Use the id that import_entries gave.",
+                    clip(id, 80)
+                );
                 return Err(Fault::new("job_not_found", message).at("id").into());
             };
             let set = ChangeSet::load(&mut db, &job.change_set_id).await?;
@@ -131,18 +168,35 @@ impl Engine {
     }
 
     fn import_job_of(&self, job: JobRow, change_set: ChangeSet) -> Result<ImportJob> {
-        let Status { total, errors, summary } = Status::of(&job)?;
+        let Status {
+            total,
+            errors,
+            summary,
+        } = Status::of(&job)?;
         let (state, (done, total)) = match job.due_at {
             None if summary.is_some() => (JobState::Done, (total, total)),
             None => (JobState::Failed, (0, total)),
             Some(_) if job.attempts == 0 => (JobState::Queued, (0, 0)),
-            Some(_) => (JobState::Running, self.0.jobs.progress_of(&job.id).unwrap_or_default()),
+            Some(_) => (
+                JobState::Running,
+                self.0.jobs.progress_of(&job.id).unwrap_or_default(),
+            ),
         };
-        Ok(ImportJob { id: job.id, state, done, total, errors, summary, change_set })
+        Ok(ImportJob {
+            id: job.id,
+            state,
+            done,
+            total,
+            errors,
+            summary,
+            change_set,
+        })
     }
 
     pub(crate) async fn run_import(&self, job: JobRow, progress: Progress) -> Result<()> {
-        let Some(file) = self.0.store.read().await?.import_file(&job.id).await? else { return Ok(()) };
+        let Some(file) = self.0.store.read().await?.import_file(&job.id).await? else {
+            return Ok(());
+        };
         match self.import_stored(&job, file, &progress).await {
             Err(Error::Refused(faults)) => self.fail_import(job, progress.read().1, faults).await,
             outcome => outcome,
@@ -150,21 +204,36 @@ impl Engine {
     }
 
     pub(crate) async fn abandon_import(&self, job: JobRow) -> Result<()> {
-        let message =
-            "The import stopped three times before it finished, and stored nothing. The server's log has the cause.";
-        self.fail_import(job, 0, Fault::new("import_crashed", message).into()).await
+        let message = "The import stopped three times before it finished, and stored nothing. The server's log has the cause.";
+        self.fail_import(job, 0, Fault::new("import_crashed", message).into())
+            .await
     }
 
-    async fn import_stored(&self, job: &JobRow, file: ImportFileRow, progress: &Progress) -> Result<()> {
-        let Request { import, sender, opened_its_set } = serde_json::from_str(&file.request)?;
+    async fn import_stored(
+        &self,
+        job: &JobRow,
+        file: ImportFileRow,
+        progress: &Progress,
+    ) -> Result<()> {
+        let Request {
+            import,
+            sender,
+            opened_its_set,
+        } = serde_json::from_str(&file.request)?;
         let bytes = compute(move || BASE64_STANDARD.decode(file.content)).await?;
-        let bytes = bytes.map_err(|error| Error::Internal(format!("a stored import file is damaged: {error}")))?;
+        let bytes = bytes.map_err(|error| {
+            Error::Internal(format!("a stored import file is damaged: {error}"))
+        })?;
         let actor = match sender {
             Sender::Person { email } => Actor::Person(Arc::new(self.person(Some(&email)).await?)),
-            Sender::Agent { key_hash } => Actor::Agent(active_agent(&mut self.0.store.read().await?, &key_hash).await?),
+            Sender::Agent { key_hash } => {
+                Actor::Agent(active_agent(&mut self.0.store.read().await?, &key_hash).await?)
+            }
         };
         let target = Target::set(&job.change_set_id);
-        let staged = self.stage_import(&actor, &target, &import, bytes, progress).await;
+        let staged = self
+            .stage_import(&actor, &target, &import, bytes, progress)
+            .await;
         if let Err(Error::Refused(faults)) = &staged {
             self.note_refusal(&actor, "import_entries", faults).await;
         }
@@ -177,40 +246,84 @@ impl Engine {
         let is_unused = opened_its_set && set.operation_count == 0;
         if is_unused && writer.tx.pending_jobs(&set.id, IMPORT).await?.len() == 1 {
             set.enter(State::Discarded);
-            writer.save(&set, "change_set.discarded", ActorRef::system(IMPORT), json!({"job": job.id})).await?;
+            writer
+                .save(
+                    &set,
+                    "change_set.discarded",
+                    ActorRef::system(IMPORT),
+                    json!({"job": job.id}),
+                )
+                .await?;
         }
-        let status = Status { total: progress.read().1, errors: Vec::new(), summary: Some(summary) };
-        writer.end_import(JobRow { edits: set.edits, ..job.clone() }, &status).await
+        let status = Status {
+            total: progress.read().1,
+            errors: Vec::new(),
+            summary: Some(summary),
+        };
+        writer
+            .end_import(
+                JobRow {
+                    edits: set.edits,
+                    ..job.clone()
+                },
+                &status,
+            )
+            .await
     }
 
     async fn fail_import(&self, job: JobRow, total: usize, mut errors: Vec<Fault>) -> Result<()> {
         if errors.len() > FAULTS_KEPT {
-            let message = format!("{} more errors are not shown.", errors.split_off(FAULTS_KEPT).len());
+            let message = format!(
+                "{} more errors are not shown.",
+                errors.split_off(FAULTS_KEPT).len()
+            );
             errors.push(Fault::new("errors_omitted", message));
         }
         let mut writer = self.writer().await?;
         if !writer.is_pending(&job).await? {
             return Ok(());
         }
-        writer.end_import(job, &Status { total, errors, summary: None }).await
+        writer
+            .end_import(
+                job,
+                &Status {
+                    total,
+                    errors,
+                    summary: None,
+                },
+            )
+            .await
     }
 }
 
 impl Writer {
     /// Keeps a set from being submitted without rows that are on their way to it.
     pub(super) async fn refuse_pending_import(&mut self, set: &ChangeSet) -> Result<()> {
-        let Some(job) = self.tx.pending_jobs(&set.id, IMPORT).await?.pop() else { return Ok(()) };
-        let message = format!("An import into this set is not over. Call get_job with id {}, and then submit.", job.id);
+        let Some(job) = self.tx.pending_jobs(&set.id, IMPORT).await?.pop() else {
+            return Ok(());
+        };
+        let message = format!(
+            "An import into this set is not over. Call get_job with id {}, and then submit.",
+            job.id
+        );
         refuse("import_pending", message)
     }
 
     async fn is_pending(&mut self, job: &JobRow) -> Result<bool> {
-        Ok(self.tx.job(&job.id).await?.is_some_and(|stored| stored.due_at.is_some()))
+        Ok(self
+            .tx
+            .job(&job.id)
+            .await?
+            .is_some_and(|stored| stored.due_at.is_some()))
     }
 
     async fn end_import(mut self, job: JobRow, status: &Status) -> Result<()> {
         self.tx.remove_import_file(&job.id).await?;
-        self.finish(JobRow { status: serde_json::to_string(status)?, ..job }).await?;
+        self.finish(JobRow {
+            status: serde_json::to_string(status)?,
+            ..job
+        })
+        .await?;
         self.commit().await
     }
 }

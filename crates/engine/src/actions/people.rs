@@ -32,17 +32,40 @@ impl Engine {
             None => None,
         };
         let (role, created_at) = (new.role.name().to_owned(), now().as_microsecond());
-        Ok(PersonRow { id: new_id(), email, name, role, password_hash, disabled_at: None, created_at })
+        Ok(PersonRow {
+            id: new_id(),
+            email,
+            name,
+            role,
+            password_hash,
+            disabled_at: None,
+            created_at,
+        })
     }
 
     pub async fn set_role(&self, by: Option<&Person>, email: &str, role: Role) -> Result<Person> {
-        self.amend_person(by, email, "user.role_changed", |row| row.role = role.name().to_owned()).await
+        self.amend_person(by, email, "user.role_changed", |row| {
+            row.role = role.name().to_owned()
+        })
+        .await
     }
 
     /// Disabling a person also ends their sessions and links.
-    pub async fn set_disabled(&self, by: Option<&Person>, email: &str, disabled: bool) -> Result<Person> {
-        let event = if disabled { "user.disabled" } else { "user.enabled" };
-        self.amend_person(by, email, event, |row| row.disabled_at = disabled.then(|| now().as_microsecond())).await
+    pub async fn set_disabled(
+        &self,
+        by: Option<&Person>,
+        email: &str,
+        disabled: bool,
+    ) -> Result<Person> {
+        let event = if disabled {
+            "user.disabled"
+        } else {
+            "user.enabled"
+        };
+        self.amend_person(by, email, event, |row| {
+            row.disabled_at = disabled.then(|| now().as_microsecond())
+        })
+        .await
     }
 
     async fn amend_person(
@@ -58,34 +81,64 @@ impl Engine {
         amend(&mut row);
         let person = Person::from_row(row.clone());
         writer.tx.save_person(row).await?;
-        if was_admin && !writer.tx.people().await?.into_iter().any(|each| Person::from_row(each).is(Role::Admin)) {
-            return refuse("last_admin", "This is the only admin. Make someone else an admin first.");
+        if was_admin
+            && !writer
+                .tx
+                .people()
+                .await?
+                .into_iter()
+                .any(|each| Person::from_row(each).is(Role::Admin))
+        {
+            return refuse(
+                "last_admin",
+                "This is the only admin. Make someone else an admin first.",
+            );
         }
         if person.disabled_at.is_some() {
             writer.end_access(&person.id).await?;
         }
         writer
-            .audit(Event::new(event, ActorRef::administrator(by), json!({"email": person.email, "role": person.role})))
+            .audit(Event::new(
+                event,
+                ActorRef::administrator(by),
+                json!({"email": person.email, "role": person.role}),
+            ))
             .await?;
         writer.commit().await.map(|()| person)
     }
 
     pub async fn people(&self) -> Result<Vec<Person>> {
-        Ok(self.0.store.read().await?.people().await?.into_iter().map(Person::from_row).collect())
+        Ok(self
+            .0
+            .store
+            .read()
+            .await?
+            .people()
+            .await?
+            .into_iter()
+            .map(Person::from_row)
+            .collect())
     }
 
     /// The person with this address or, with none given, the site's only person.
     pub async fn person(&self, email: Option<&str>) -> Result<Person> {
         if let Some(email) = email {
-            let person = Person::from_row(person_row(&mut self.0.store.read().await?, email).await?);
+            let person =
+                Person::from_row(person_row(&mut self.0.store.read().await?, email).await?);
             return person.require(Role::Author).map(|()| person);
         }
         let mut people = self.people().await?;
         people.retain(|person| person.is(Role::Author));
         match people.pop() {
             Some(person) if people.is_empty() => Ok(person),
-            Some(_) => refuse("person_required", "This site has several people. Say who acts with --as EMAIL."),
-            None => refuse("person_required", "This site has no people yet. Run `fluentcms user add EMAIL`."),
+            Some(_) => refuse(
+                "person_required",
+                "This site has several people. Say who acts with --as EMAIL.",
+            ),
+            None => refuse(
+                "person_required",
+                "This site has no people yet. Run `fluentcms user add EMAIL`.",
+            ),
         }
     }
 
@@ -102,39 +155,70 @@ impl Engine {
                 "This database holds another site. Leave out --database, or leave out --demo.",
             );
         }
-        writer.tx.save_site(&fluentcms_store::SiteRow { demo: true, ..site }).await?;
+        writer
+            .tx
+            .save_site(&fluentcms_store::SiteRow { demo: true, ..site })
+            .await?;
         writer.commit().await.map(|()| true)
     }
 }
 
 fn valid_email(email: &str) -> Result<String> {
     let email = email.trim().to_lowercase();
-    let has_parts =
-        email.split_once('@').is_some_and(|(local, host)| !local.is_empty() && !host.is_empty() && !host.contains('@'));
-    if has_parts && email.len() <= 254 && !email.contains(|c: char| c.is_whitespace() || c.is_control()) {
+    let has_parts = email
+        .split_once('@')
+        .is_some_and(|(local, host)| !local.is_empty() && !host.is_empty() && !host.contains('@'));
+    if has_parts
+        && email.len() <= 254
+        && !email.contains(|c: char| c.is_whitespace() || c.is_control())
+    {
         return Ok(email);
     }
-    let message = format!("{:?} is not an email address. Give one such as editor@example.com.", clip(&email, 80));
+    let message = format!(
+        "{:?} is not an email address. Give one such as editor@example.com.",
+        clip(&email, 80)
+    );
     Err(Fault::new("argument_invalid", message).at("email").into())
 }
 
 pub(crate) async fn person_row(db: &mut Db, email: &str) -> Result<PersonRow> {
     let wanted = email.trim().to_lowercase();
-    match db.people().await?.into_iter().find(|row| row.email == wanted) {
+    match db
+        .people()
+        .await?
+        .into_iter()
+        .find(|row| row.email == wanted)
+    {
         Some(row) => Ok(row),
         None => refuse(
             "person_not_found",
-            format!("Nobody here has the address {}. See `fluentcms user list`.", clip(email, 80)),
+            format!(
+                "Nobody here has the address {}. See `fluentcms user list`.",
+                clip(email, 80)
+            ),
         ),
     }
 }
 
 impl Writer {
-    pub(super) async fn add_person(&mut self, by: Option<&Person>, row: PersonRow) -> Result<Person> {
-        if self.tx.people().await?.iter().any(|person| person.email == row.email) {
+    pub(super) async fn add_person(
+        &mut self,
+        by: Option<&Person>,
+        row: PersonRow,
+    ) -> Result<Person> {
+        if self
+            .tx
+            .people()
+            .await?
+            .iter()
+            .any(|person| person.email == row.email)
+        {
             return Err(Fault::new(
                 "email_taken",
-                format!("{} is on this site already. Give another address.", row.email),
+                format!(
+                    "{} is on this site already. Give another address.",
+                    row.email
+                ),
             )
             .at("email")
             .into());
@@ -142,7 +226,12 @@ impl Writer {
         let person = Person::from_row(row.clone());
         self.tx.save_person(row).await?;
         let details = json!({"email": person.email, "role": person.role});
-        self.audit(Event::new("user.added", ActorRef::administrator(by), details)).await?;
+        self.audit(Event::new(
+            "user.added",
+            ActorRef::administrator(by),
+            details,
+        ))
+        .await?;
         Ok(person)
     }
 }

@@ -25,7 +25,9 @@ impl Engine {
         Step::Publish.allowed_from(set.state)?;
         let examined = self.examine(&mut writer.tx, &set).await?;
         writer.person(person, examined.publisher()).await?;
-        let refusal = writer.publish_if_unchanged(&mut set, examined, person.reference()).await?;
+        let refusal = writer
+            .publish_if_unchanged(&mut set, examined, person.reference())
+            .await?;
         writer.commit().await?;
         Ok(unless_faults(set, refusal)?)
     }
@@ -49,34 +51,60 @@ impl Writer {
                 true => ("approvals_missing", "The set's routing has become stricter"),
                 false => ("digest_mismatch", "What this set would do has changed"),
             };
-            return Ok(Fault::new(code, format!("{cause} since it was approved. It awaits review again.")).into());
+            return Ok(Fault::new(
+                code,
+                format!("{cause} since it was approved. It awaits review again."),
+            )
+            .into());
         }
         set.last_step = Some((Step::Publish, by.id.clone()));
         self.make_live(set, examined, by).await.map(|()| Vec::new())
     }
 
-    pub(super) async fn make_live(&mut self, set: &mut ChangeSet, examined: Examined, by: ActorRef) -> Result<()> {
+    pub(super) async fn make_live(
+        &mut self,
+        set: &mut ChangeSet,
+        examined: Examined,
+        by: ActorRef,
+    ) -> Result<()> {
         let (proposal, routing) = (examined.proposal.clone(), examined.routing());
         // What a person read: nothing without an approval, and only the sample if every approval was of one.
         let approvals = set.approvals();
-        let is_sampled = approvals.iter().all(|approval| approval.sample_percent.is_some());
+        let is_sampled = approvals
+            .iter()
+            .all(|approval| approval.sample_percent.is_some());
         let read = if approvals.is_empty() {
             Some(Default::default())
         } else {
             set.sample(&proposal, &routing).filter(|_| is_sampled)
         };
         let revision = proposal.before.revision + 1;
-        let merged: Vec<String> =
-            proposal.effects.iter().filter(|each| each.merged).map(|each| each.item.to_string()).collect();
+        let merged: Vec<String> = proposal
+            .effects
+            .iter()
+            .filter(|each| each.merged)
+            .map(|each| each.item.to_string())
+            .collect();
         let last_numbers = self.tx.last_version_numbers(&merged).await?;
-        let (now, set_id, merger) = (self.now, set.id.clone(), serde_json::to_string(&ActorRef::system("merge"))?);
+        let (now, set_id, merger) = (
+            self.now,
+            set.id.clone(),
+            serde_json::to_string(&ActorRef::system("merge"))?,
+        );
         let prepared = compute(move || -> Result<_> {
-            let (mut versions, mut publications, mut updates) = (Vec::new(), Vec::new(), Vec::new());
-            for effect in proposal.effects.iter().filter(|each| each.current.is_some() || each.result.is_some()) {
+            let (mut versions, mut publications, mut updates) =
+                (Vec::new(), Vec::new(), Vec::new());
+            for effect in proposal
+                .effects
+                .iter()
+                .filter(|each| each.current.is_some() || each.result.is_some())
+            {
                 let (item, mut result) = (effect.item.to_string(), effect.result.clone());
-                if let Some(Version { number, doc, .. }) = result.as_mut().filter(|_| effect.merged) {
+                if let Some(Version { number, doc, .. }) = result.as_mut().filter(|_| effect.merged)
+                {
                     *number = last_numbers.get(&item).unwrap_or(&0) + 1;
-                    let (item, number, change_set_id, author) = (item.clone(), *number, set_id.clone(), merger.clone());
+                    let (item, number, change_set_id, author) =
+                        (item.clone(), *number, set_id.clone(), merger.clone());
                     versions.push(VersionRow {
                         item,
                         number,
@@ -88,19 +116,33 @@ impl Writer {
                 }
                 let provenance = Provenance {
                     published_at: Some(now),
-                    ..effect.provenance(read.as_ref().is_none_or(|read| read.contains(&effect.item)))
+                    ..effect
+                        .provenance(read.as_ref().is_none_or(|read| read.contains(&effect.item)))
                 };
                 publications.push(PublicationRow {
                     item,
                     revision,
                     version: result.as_ref().map(|result| result.number),
-                    previous_version: effect.current.as_ref().map(|current| current.version.number),
+                    previous_version: effect
+                        .current
+                        .as_ref()
+                        .map(|current| current.version.number),
                     change_set_id: set_id.clone(),
                     provenance: serde_json::to_string(&provenance)?,
                 });
-                updates.push((effect.item.clone(), result.map(|version| Published { version, provenance })));
+                updates.push((
+                    effect.item.clone(),
+                    result.map(|version| Published {
+                        version,
+                        provenance,
+                    }),
+                ));
             }
-            Ok((versions, publications, proposal.before.with(revision, updates)))
+            Ok((
+                versions,
+                publications,
+                proposal.before.with(revision, updates),
+            ))
         });
         let (versions, publications, site) = prepared.await??;
         self.tx.add_versions(&versions).await?;
@@ -110,7 +152,16 @@ impl Writer {
         set.revision = Some(revision);
         set.enter(State::Published);
         self.mark_undone(set, &by).await?;
-        self.notify(if set.reverts.is_some() { REVERT } else { PUBLISH }, set, Some(sites)).await?;
+        self.notify(
+            if set.reverts.is_some() {
+                REVERT
+            } else {
+                PUBLISH
+            },
+            set,
+            Some(sites),
+        )
+        .await?;
         self.save(
             set,
             "change_set.published",

@@ -17,16 +17,31 @@ impl Engine {
         if !self.people().await?.is_empty() {
             return Ok(None);
         }
-        self.link(self.writer().await?, SETUP, "", "setup").await.map(Some)
+        self.link(self.writer().await?, SETUP, "", "setup")
+            .await
+            .map(Some)
     }
 
     pub async fn check_setup_link(&self, secret: &str) -> Result<()> {
         setup_is_open(&mut self.0.store.read().await?, secret).await
     }
 
-    pub async fn set_up(&self, secret: &str, email: &str, name: Option<&str>, password: &str) -> Result<String> {
+    pub async fn set_up(
+        &self,
+        secret: &str,
+        email: &str,
+        name: Option<&str>,
+        password: &str,
+    ) -> Result<String> {
         self.check_setup_link(secret).await?;
-        let row = self.new_person_row(NewPerson { email, name, role: Role::Admin, password: Some(password) }).await?;
+        let row = self
+            .new_person_row(NewPerson {
+                email,
+                name,
+                role: Role::Admin,
+                password: Some(password),
+            })
+            .await?;
         let mut writer = self.writer().await?;
         setup_is_open(&mut writer.tx, secret).await?;
         let person = writer.add_person(None, row).await?;
@@ -38,15 +53,25 @@ impl Engine {
         let mut writer = self.writer_as(by, Role::Admin).await?;
         let person = Person::from_row(person_row(&mut writer.tx, email).await?);
         person.require(Role::Author)?;
-        writer.tx.remove_secrets_of(PASSWORD_LINK.name, &person.id).await?;
         writer
-            .audit(Event::new("user.link_issued", ActorRef::administrator(by), json!({"email": person.email})))
+            .tx
+            .remove_secrets_of(PASSWORD_LINK.name, &person.id)
             .await?;
-        self.link(writer, PASSWORD_LINK, &person.id, "welcome").await
+        writer
+            .audit(Event::new(
+                "user.link_issued",
+                ActorRef::administrator(by),
+                json!({"email": person.email}),
+            ))
+            .await?;
+        self.link(writer, PASSWORD_LINK, &person.id, "welcome")
+            .await
     }
 
     pub async fn password_link_holder(&self, secret: &str) -> Result<Person> {
-        link_holder(&mut self.0.store.read().await?, PASSWORD_LINK, secret).await.map(Person::from_row)
+        link_holder(&mut self.0.store.read().await?, PASSWORD_LINK, secret)
+            .await
+            .map(Person::from_row)
     }
 
     pub async fn choose_password(&self, secret: &str, password: &str) -> Result<String> {
@@ -67,14 +92,20 @@ impl Engine {
     pub async fn demo_link(&self, person: &Person) -> Result<String> {
         let mut writer = self.writer().await?;
         if !writer.tx.site().await?.demo {
-            return refuse("site_not_demo", "Only the demo can be entered without a password.");
+            return refuse(
+                "site_not_demo",
+                "Only the demo can be entered without a password.",
+            );
         }
         self.link(writer, DEMO_LINK, &person.id, "demo").await
     }
 
     pub async fn enter_demo(&self, secret: &str) -> Result<String> {
         let row = link_holder(&mut self.0.store.read().await?, DEMO_LINK, secret).await?;
-        self.writer().await?.start_session(&Person::from_row(row)).await
+        self.writer()
+            .await?
+            .start_session(&Person::from_row(row))
+            .await
     }
 
     pub async fn sign_in(&self, email: &str, password: &str) -> Result<String> {
@@ -83,37 +114,73 @@ impl Engine {
     }
 
     pub async fn session_holder(&self, session: &str) -> Result<Option<Person>> {
-        Ok(active_holder(&mut self.0.store.read().await?, SESSION, session).await?.map(Person::from_row))
+        Ok(
+            active_holder(&mut self.0.store.read().await?, SESSION, session)
+                .await?
+                .map(Person::from_row),
+        )
     }
 
     pub async fn sign_out(&self, person: &Person, session: &str) -> Result<()> {
         let mut writer = self.writer().await?;
         writer.tx.remove_secret(&hash_key(session)).await?;
-        writer.audit(Event::new("user.signed_out", person.reference(), json!({}))).await?;
+        writer
+            .audit(Event::new("user.signed_out", person.reference(), json!({})))
+            .await?;
         writer.commit().await
     }
 
-    async fn link(&self, mut writer: Writer, kind: Kind, holder: &str, page: &str) -> Result<String> {
+    async fn link(
+        &self,
+        mut writer: Writer,
+        kind: Kind,
+        holder: &str,
+        page: &str,
+    ) -> Result<String> {
         let secret = writer.issue(kind, holder).await?;
-        writer.commit().await.map(|()| format!("{}/{page}/{secret}", self.settings().public_url))
+        writer
+            .commit()
+            .await
+            .map(|()| format!("{}/{page}/{secret}", self.settings().public_url))
     }
 
     /// The slow check comes before the lock, so the row is read again under it.
     async fn writer_by_password(&self, email: &str, password: &str) -> Result<(Writer, PersonRow)> {
         let email = email.trim().to_lowercase();
-        let known = self.0.store.read().await?.people().await?.into_iter().find(|row| row.email == email);
+        let known = self
+            .0
+            .store
+            .read()
+            .await?
+            .people()
+            .await?
+            .into_iter()
+            .find(|row| row.email == email);
         let checked = known.as_ref().and_then(|row| row.password_hash.clone());
-        let matches = self.0.passwords.matches(&email, password, checked.clone()).await?;
+        let matches = self
+            .0
+            .passwords
+            .matches(&email, password, checked.clone())
+            .await?;
         if known.is_some() {
             let mut writer = self.writer().await?;
             let row = person_row(&mut writer.tx, &email).await?;
             if matches && row.password_hash == checked && row.disabled_at.is_none() {
                 return Ok((writer, row));
             }
-            writer.audit(Event::new("user.sign_in_failed", ActorRef::system("desk"), json!({"email": email}))).await?;
+            writer
+                .audit(Event::new(
+                    "user.sign_in_failed",
+                    ActorRef::system("desk"),
+                    json!({"email": email}),
+                ))
+                .await?;
             writer.commit().await?;
         }
-        refuse("sign_in_failed", "That address and password do not match. An admin can give you a reset link.")
+        refuse(
+            "sign_in_failed",
+            "That address and password do not match. An admin can give you a reset link.",
+        )
     }
 }
 
@@ -121,31 +188,56 @@ async fn setup_is_open(db: &mut Db, secret: &str) -> Result<()> {
     if SETUP.holder(db, secret).await?.is_some() && db.people().await?.is_empty() {
         return Ok(());
     }
-    refuse("link_not_found", "This set-up link is used or expired. Sign in, or restart the server for a new link.")
+    refuse(
+        "link_not_found",
+        "This set-up link is used or expired. Sign in, or restart the server for a new link.",
+    )
 }
 
 async fn active_holder(db: &mut Db, kind: Kind, secret: &str) -> Result<Option<PersonRow>> {
-    let Some(id) = kind.holder(db, secret).await? else { return Ok(None) };
-    Ok(db.people().await?.into_iter().find(|row| row.id == id && row.disabled_at.is_none()))
+    let Some(id) = kind.holder(db, secret).await? else {
+        return Ok(None);
+    };
+    Ok(db
+        .people()
+        .await?
+        .into_iter()
+        .find(|row| row.id == id && row.disabled_at.is_none()))
 }
 
 async fn link_holder(db: &mut Db, kind: Kind, secret: &str) -> Result<PersonRow> {
-    let gone = || refuse("link_not_found", "This link is used or expired. Ask an admin for a new one.");
+    let gone = || {
+        refuse(
+            "link_not_found",
+            "This link is used or expired. Ask an admin for a new one.",
+        )
+    };
     active_holder(db, kind, secret).await?.map_or_else(gone, Ok)
 }
 
 impl Writer {
     async fn start_session(mut self, person: &Person) -> Result<String> {
         let session = self.issue(SESSION, &person.id).await?;
-        self.audit(Event::new("user.signed_in", person.reference(), json!({}))).await?;
+        self.audit(Event::new("user.signed_in", person.reference(), json!({})))
+            .await?;
         self.commit().await.map(|()| session)
     }
 
     async fn replace_password(mut self, row: PersonRow, hash: String) -> Result<String> {
         let person = Person::from_row(row.clone());
-        self.tx.save_person(PersonRow { password_hash: Some(hash), ..row }).await?;
+        self.tx
+            .save_person(PersonRow {
+                password_hash: Some(hash),
+                ..row
+            })
+            .await?;
         self.end_access(&person.id).await?;
-        self.audit(Event::new("user.password_set", person.reference(), json!({}))).await?;
+        self.audit(Event::new(
+            "user.password_set",
+            person.reference(),
+            json!({}),
+        ))
+        .await?;
         self.start_session(&person).await
     }
 

@@ -9,19 +9,41 @@ use crate::{Actor, ChangeSet, Engine, Result};
 
 impl Engine {
     pub async fn submit(&self, actor: &Actor, id: &str) -> Result<ChangeSet> {
-        self.take_step(actor, id, Step::Submit, State::ChecksRunning, "change_set.submitted").await
+        self.take_step(
+            actor,
+            id,
+            Step::Submit,
+            State::ChecksRunning,
+            "change_set.submitted",
+        )
+        .await
     }
 
     pub async fn reopen(&self, actor: &Actor, id: &str) -> Result<ChangeSet> {
-        self.take_step(actor, id, Step::Reopen, State::Open, "change_set.reopened").await
+        self.take_step(actor, id, Step::Reopen, State::Open, "change_set.reopened")
+            .await
     }
 
     pub async fn withdraw(&self, actor: &Actor, id: &str) -> Result<ChangeSet> {
-        self.take_step(actor, id, Step::Withdraw, State::Open, "change_set.withdrawn").await
+        self.take_step(
+            actor,
+            id,
+            Step::Withdraw,
+            State::Open,
+            "change_set.withdrawn",
+        )
+        .await
     }
 
     pub async fn discard(&self, actor: &Actor, id: &str) -> Result<ChangeSet> {
-        self.take_step(actor, id, Step::Discard, State::Discarded, "change_set.discarded").await
+        self.take_step(
+            actor,
+            id,
+            Step::Discard,
+            State::Discarded,
+            "change_set.discarded",
+        )
+        .await
     }
 
     async fn take_step(
@@ -50,12 +72,19 @@ impl Engine {
         set.last_step = Some((step, actor.id().to_owned()));
         if to != State::ChecksRunning {
             set.enter(to);
-            writer.save(&set, event, actor.reference(), json!({})).await?;
+            writer
+                .save(&set, event, actor.reference(), json!({}))
+                .await?;
         } else if set.operation_count == 0 {
-            return refuse("operations_missing", "The set is empty. Write something to it first, or discard it.");
+            return refuse(
+                "operations_missing",
+                "The set is empty. Write something to it first, or discard it.",
+            );
         } else {
             set.submitted_with = actor.agent().map(|agent| agent.key_hash.clone());
-            writer.start_checks(&mut set, event, actor.reference()).await?;
+            writer
+                .start_checks(&mut set, event, actor.reference())
+                .await?;
         }
         writer.commit().await?;
         Ok(set)

@@ -20,30 +20,56 @@ impl Draft {
         content_type: &Arc<ContentType>,
         docs: Vec<(EntryId, Doc)>,
     ) -> Result<Vec<Finding>> {
-        if self.site.rules().all(|(rule, _)| rule.check().is_none() || !rule.covers(&content_type.slug)) {
+        if self
+            .site
+            .rules()
+            .all(|(rule, _)| rule.check().is_none() || !rule.covers(&content_type.slug))
+        {
             return Ok(Vec::new());
         }
-        let published = self.writer.engine.visible_site(&self.actor, self.site.clone()).await?;
+        let published = self
+            .writer
+            .engine
+            .visible_site(&self.actor, self.site.clone())
+            .await?;
         let content_type = self.actor.scope().visible_type(content_type);
-        let entries: Vec<Entry> =
-            docs.into_iter().map(|(id, doc)| Entry::new(id.key, content_type.clone(), Published::draft(doc))).collect();
-        let targets = || entries.iter().flat_map(|entry| &entry.links).map(|link| &link.target);
+        let entries: Vec<Entry> = docs
+            .into_iter()
+            .map(|(id, doc)| Entry::new(id.key, content_type.clone(), Published::draft(doc)))
+            .collect();
+        let targets = || {
+            entries
+                .iter()
+                .flat_map(|entry| &entry.links)
+                .map(|link| &link.target)
+        };
         let new_types = targets()
             .filter(|id| self.site.collection(&id.content_type).is_none())
             .map(|id| ItemId::Schema(id.content_type.clone()));
-        let named: std::collections::BTreeSet<ItemId> =
-            new_types.chain(targets().cloned().map(ItemId::Entry)).collect();
+        let named: std::collections::BTreeSet<ItemId> = new_types
+            .chain(targets().cloned().map(ItemId::Entry))
+            .collect();
         let held = self.held(&named.into_iter().collect::<Vec<_>>()).await?;
         let scope = self.actor.scope();
         let updates = held.into_iter().map(|(item, held)| {
-            let version = held.operation.proposed.and_then(|version| scope.mask_version(&item, &version, &[]));
+            let version = held
+                .operation
+                .proposed
+                .and_then(|version| scope.mask_version(&item, &version, &[]));
             (item, version.map(|version| Published::draft(version.doc)))
         });
-        let (site, mut outcome) = (published.with(published.revision, updates.collect()), Outcome::default());
+        let (site, mut outcome) = (
+            published.with(published.revision, updates.collect()),
+            Outcome::default(),
+        );
         on_bench(&published, &self.set.initiator, &Rulings::new(), |bench| {
-            entries.iter().for_each(|entry| bench.check_entry(entry, &site, &mut outcome));
+            entries
+                .iter()
+                .for_each(|entry| bench.check_entry(entry, &site, &mut outcome));
         });
-        outcome.findings.retain(|finding| finding.code != NOT_JUDGED);
+        outcome
+            .findings
+            .retain(|finding| finding.code != NOT_JUDGED);
         Ok(outcome.findings)
     }
 }

@@ -67,11 +67,23 @@ impl Engine {
     ) -> Result<WrittenEntries> {
         let mut draft = self.draft(actor, target).await?;
         let content_type = draft.content_type(slug).await?;
-        let tally = draft.stage_entries(&content_type, &writes, &Listed, &Progress::default()).await?;
-        let warnings = draft.warnings(&content_type, draft.staged_entries()).await?;
+        let tally = draft
+            .stage_entries(&content_type, &writes, &Listed, &Progress::default())
+            .await?;
+        let warnings = draft
+            .warnings(&content_type, draft.staged_entries())
+            .await?;
         let is_pointless = draft.is_new && draft.changes_nothing();
-        let change_set = if is_pointless { None } else { Some(draft.commit().await?.set) };
-        Ok(WrittenEntries { change_set, tally, warnings })
+        let change_set = if is_pointless {
+            None
+        } else {
+            Some(draft.commit().await?.set)
+        };
+        Ok(WrittenEntries {
+            change_set,
+            tally,
+            warnings,
+        })
     }
 }
 
@@ -89,26 +101,39 @@ impl Draft {
         for (start, batch) in (0..).step_by(BATCH).zip(writes.chunks(BATCH)) {
             let id = |write: &EntryWrite| EntryId::new(&content_type.slug, &normal_key(&write.key));
             let ids: Vec<EntryId> = batch.iter().map(id).collect();
-            let mut held = self.held(&ids.iter().cloned().map(ItemId::Entry).collect::<Vec<_>>()).await?;
+            let mut held = self
+                .held(&ids.iter().cloned().map(ItemId::Entry).collect::<Vec<_>>())
+                .await?;
             for ((index, write), id) in (start..).zip(batch).zip(ids) {
                 let first = *first_seen.entry(id.clone()).or_insert(index);
                 let staged = if first == index {
                     let held = held.remove(&ItemId::Entry(id.clone()));
-                    self.stage_entry(content_type, id, held, write, &mut tally).await
+                    self.stage_entry(content_type, id, held, write, &mut tally)
+                        .await
                 } else {
-                    let message = format!("The same key is at {}. Keep one of the two.", places.name(first));
+                    let message = format!(
+                        "The same key is at {}. Keep one of the two.",
+                        places.name(first)
+                    );
                     Err(Fault::new("item_duplicate", message).at("key").into())
                 };
                 match staged {
                     Err(Error::Refused(found)) => {
-                        faults.extend(found.into_iter().map(|fault| placed(fault, places, index, &write.key)));
+                        faults.extend(
+                            found
+                                .into_iter()
+                                .map(|fault| placed(fault, places, index, &write.key)),
+                        );
                     }
                     other => other?,
                 }
             }
             if tally.created + tally.updated > limits::OPERATIONS_PER_SET {
                 let limit = limits::OPERATIONS_PER_SET;
-                return refuse("limit_exceeded", format!("A set holds {limit} operations at most. Use several sets."));
+                return refuse(
+                    "limit_exceeded",
+                    format!("A set holds {limit} operations at most. Use several sets."),
+                );
             }
             progress.reach(start + batch.len());
             tokio::task::yield_now().await;
@@ -139,7 +164,16 @@ impl Draft {
     }
 }
 
-fn placed(Fault { code, message, path }: Fault, places: &impl Places, index: usize, key: &str) -> Fault {
+fn placed(
+    Fault {
+        code,
+        message,
+        path,
+    }: Fault,
+    places: &impl Places,
+    index: usize,
+    key: &str,
+) -> Fault {
     let message = format!("{} (`{}`): {message}", places.name(index), clip(key, 200));
     Fault::new(&code, message).at(places.path(index, path.as_deref()))
 }

@@ -6,7 +6,9 @@ use fluentcms_core::Fault;
 use fluentcms_core::entry::{Entry, EntryDoc, Patch, Stamp};
 use fluentcms_core::fault::{clip, unless_faults};
 use fluentcms_core::finding::Finding;
-use fluentcms_core::item::{Doc, EntryId, ItemId, Provenance, Published, Version, normal_key, valid_key};
+use fluentcms_core::item::{
+    Doc, EntryId, ItemId, Provenance, Published, Version, normal_key, valid_key,
+};
 use fluentcms_core::proposal::describe_conflict;
 use fluentcms_core::schema::ContentType;
 
@@ -76,8 +78,16 @@ pub(super) fn number(version: &Option<Version>) -> Option<i64> {
 }
 
 pub(super) fn entry_not_found(id: &EntryId, advice: &str) -> Error {
-    let advice = if id.is_media() { "Call list_media for the keys, or upload_media." } else { advice };
-    let message = format!("There is no `{}` with the key `{}`. {advice}", id.content_type, clip(&id.key, 200));
+    let advice = if id.is_media() {
+        "Call list_media for the keys, or upload_media."
+    } else {
+        advice
+    };
+    let message = format!(
+        "There is no `{}` with the key `{}`. {advice}",
+        id.content_type,
+        clip(&id.key, 200)
+    );
     Fault::new("entry_not_found", message).at("key").into()
 }
 
@@ -93,18 +103,50 @@ impl Draft {
         let plan = self.plan(&content_type, &id, held.as_ref(), &write).await?;
         let (doc, in_set) = (Doc::Entry(plan.doc.clone()), !plan.equals_base());
         let kept = self.stage_plan(item.clone(), held.as_ref(), plan);
-        let warnings =
-            self.warnings(&content_type, in_set.then(|| (id.clone(), doc.clone())).into_iter().collect()).await?;
+        let warnings = self
+            .warnings(
+                &content_type,
+                in_set
+                    .then(|| (id.clone(), doc.clone()))
+                    .into_iter()
+                    .collect(),
+            )
+            .await?;
         let content_type = self.actor.scope().visible_type(&content_type);
         let committed = self.commit().await?;
-        let number = committed.versions.get(&item).copied().or(kept).unwrap_or_default();
-        let version = Version { number, change_set: committed.set.id.as_str().into(), doc };
-        let entry = Entry::new(id.key, content_type, Published { version, provenance: Provenance::default() });
-        Ok(WrittenEntry { change_set: committed.set, entry, in_set, warnings })
+        let number = committed
+            .versions
+            .get(&item)
+            .copied()
+            .or(kept)
+            .unwrap_or_default();
+        let version = Version {
+            number,
+            change_set: committed.set.id.as_str().into(),
+            doc,
+        };
+        let entry = Entry::new(
+            id.key,
+            content_type,
+            Published {
+                version,
+                provenance: Provenance::default(),
+            },
+        );
+        Ok(WrittenEntry {
+            change_set: committed.set,
+            entry,
+            in_set,
+            warnings,
+        })
     }
 
     /// Is refused exactly when `write_entry` would be, and stores nothing.
-    pub(super) async fn rehearse_entry(mut self, content_type: &ContentType, write: &EntryWrite) -> Result<()> {
+    pub(super) async fn rehearse_entry(
+        mut self,
+        content_type: &ContentType,
+        write: &EntryWrite,
+    ) -> Result<()> {
         let id = EntryId::new(&content_type.slug, &normal_key(&write.key));
         let held = self.held_one(&ItemId::Entry(id.clone())).await?;
         let plan = self.plan(content_type, &id, held.as_ref(), write).await?;
@@ -113,11 +155,18 @@ impl Draft {
     }
 
     pub(super) fn published(&self, id: &EntryId) -> Option<Version> {
-        self.site.entry(id).map(|entry| entry.published.version.clone())
+        self.site
+            .entry(id)
+            .map(|entry| entry.published.version.clone())
     }
 
     /// Stages the plan if it changes the set. If it does not need a new version, gives the one that stands.
-    pub(super) fn stage_plan(&mut self, item: ItemId, held: Option<&Held>, plan: Plan) -> Option<i64> {
+    pub(super) fn stage_plan(
+        &mut self,
+        item: ItemId,
+        held: Option<&Held>,
+        plan: Plan,
+    ) -> Option<i64> {
         if plan.equals_base() {
             self.stage(item, held, None, None);
             return number(&plan.base);
@@ -147,16 +196,31 @@ impl Draft {
         }
         scope.allows_patch(content_type, &write.patch)?;
         let plan = match self.plan_unscoped(content_type, id, held, write).await {
-            Err(Error::Refused(faults)) => {
-                Err(Error::Refused(faults.into_iter().map(|fault| scope.mask_fault(content_type, fault)).collect()))
-            }
+            Err(Error::Refused(faults)) => Err(Error::Refused(
+                faults
+                    .into_iter()
+                    .map(|fault| scope.mask_fault(content_type, fault))
+                    .collect(),
+            )),
             planned => planned,
         }?;
         let content_type = Arc::new(content_type.clone());
-        let read =
-            |doc: Arc<EntryDoc>| Entry::new(id.key.clone(), content_type.clone(), Published::draft(Doc::Entry(doc)));
-        let earlier = held.map_or(&plan.base, |held| &held.operation.proposed).as_ref().and_then(Version::entry);
-        scope.allows_new_links(&self.site, &read(plan.doc.clone()), &read(earlier.cloned().unwrap_or_default()))?;
+        let read = |doc: Arc<EntryDoc>| {
+            Entry::new(
+                id.key.clone(),
+                content_type.clone(),
+                Published::draft(Doc::Entry(doc)),
+            )
+        };
+        let earlier = held
+            .map_or(&plan.base, |held| &held.operation.proposed)
+            .as_ref()
+            .and_then(Version::entry);
+        scope.allows_new_links(
+            &self.site,
+            &read(plan.doc.clone()),
+            &read(earlier.cloned().unwrap_or_default()),
+        )?;
         Ok(plan)
     }
 
@@ -168,19 +232,36 @@ impl Draft {
         write: &EntryWrite,
     ) -> Result<Plan> {
         let published = self.published(id);
-        let exists = held.map_or(published.is_some(), |held| held.operation.proposed.is_some());
+        let exists = held.map_or(published.is_some(), |held| {
+            held.operation.proposed.is_some()
+        });
         match write.expected {
             Expected::Version(_) | Expected::Something if !exists && held.is_some() => {
-                Err(entry_not_found(id, "This set deletes it. Call remove_operation first, or create_entry."))
+                Err(entry_not_found(
+                    id,
+                    "This set deletes it. Call remove_operation first, or create_entry.",
+                ))
             }
-            Expected::Version(_) | Expected::Something if !exists => {
-                Err(entry_not_found(id, "Call list_entries for the keys, or create_entry."))
+            Expected::Version(_) | Expected::Something if !exists => Err(entry_not_found(
+                id,
+                "Call list_entries for the keys, or create_entry.",
+            )),
+            Expected::Version(version) => {
+                self.plan_update(content_type, id, held, Some(version), &write.patch)
+                    .await
             }
-            Expected::Version(version) => self.plan_update(content_type, id, held, Some(version), &write.patch).await,
             Expected::Anything | Expected::Something if exists => {
-                self.plan_update(content_type, id, held, None, &write.patch).await
+                self.plan_update(content_type, id, held, None, &write.patch)
+                    .await
             }
-            _ => plan_create(content_type, id, held, published, &write.patch, &self.stamp()),
+            _ => plan_create(
+                content_type,
+                id,
+                held,
+                published,
+                &write.patch,
+                &self.stamp(),
+            ),
         }
     }
 
@@ -194,15 +275,18 @@ impl Draft {
     ) -> Result<Plan> {
         let (published, empty) = (self.published(id), EntryDoc::default());
         let now = entry_doc(&published).unwrap_or(&empty);
-        let knows_published = published.is_some() && (named.is_none() || named == number(&published));
+        let knows_published =
+            published.is_some() && (named.is_none() || named == number(&published));
         let seen = match named.filter(|_| !knows_published) {
             Some(version) => self.version_seen(id, held, version).await?,
             None => published.clone(),
         };
         let (mut base, mut start, mut conflicts) = (published.clone(), now.clone(), Vec::new());
         if let Some(held) = held.map(|held| &held.operation) {
-            let (old_base, ours) =
-                (entry_doc(&held.base).unwrap_or(&empty), entry_doc(&held.proposed).unwrap_or(&empty));
+            let (old_base, ours) = (
+                entry_doc(&held.base).unwrap_or(&empty),
+                entry_doc(&held.proposed).unwrap_or(&empty),
+            );
             if knows_published {
                 (start, conflicts) = ours.merged(old_base, now);
             } else {
@@ -219,10 +303,17 @@ impl Draft {
             conflicts.extend(contested);
         }
         let current = (number(&published).unwrap_or_default(), now);
-        let faults =
-            conflicts.iter().map(|field| describe_conflict(CONFLICT, content_type, field, current, &empty, Some(&doc)));
+        let faults = conflicts.iter().map(|field| {
+            describe_conflict(CONFLICT, content_type, field, current, &empty, Some(&doc))
+        });
         let faults = faults.collect();
-        Ok(unless_faults(Plan { base, doc: Arc::new(doc) }, faults)?)
+        Ok(unless_faults(
+            Plan {
+                base,
+                doc: Arc::new(doc),
+            },
+            faults,
+        )?)
     }
 
     /// The published version that a caller who names `version` has seen: that one, or the base of this set's own.
@@ -233,18 +324,39 @@ impl Draft {
         version: i64,
     ) -> Result<Option<Version>> {
         let held = held.map(|held| &held.operation);
-        if let Some(held) = held.filter(|held| [number(&held.base), number(&held.proposed)].contains(&Some(version))) {
+        if let Some(held) = held
+            .filter(|held| [number(&held.base), number(&held.proposed)].contains(&Some(version)))
+        {
             return Ok(held.base.clone());
         }
         let (item, published) = (ItemId::Entry(id.clone()), self.published(id));
-        let current = held.and_then(|held| number(&held.proposed)).or(number(&published)).unwrap_or_default();
+        let current = held
+            .and_then(|held| number(&held.proposed))
+            .or(number(&published))
+            .unwrap_or_default();
         let advice = format!("Call get_entry, and write with base_version: {current}.");
         let engine = self.writer.engine.clone();
-        let message = match engine.stored_version(&mut self.writer.tx, &item, version).await? {
-            Some(own) if *own.change_set == *self.set.id => return Ok(held.map_or(published, |held| held.base.clone())),
-            Some(old) if self.writer.tx.was_published(&item.to_string(), version).await? => return Ok(Some(old)),
+        let message = match engine
+            .stored_version(&mut self.writer.tx, &item, version)
+            .await?
+        {
+            Some(own) if *own.change_set == *self.set.id => {
+                return Ok(held.map_or(published, |held| held.base.clone()));
+            }
+            Some(old)
+                if self
+                    .writer
+                    .tx
+                    .was_published(&item.to_string(), version)
+                    .await? =>
+            {
+                return Ok(Some(old));
+            }
             Some(other) => {
-                format!("Version {version} is from change set {}, and was not published. {advice}", other.change_set)
+                format!(
+                    "Version {version} is from change set {}, and was not published. {advice}",
+                    other.change_set
+                )
             }
             None => format!("The entry has no version {version}. {advice}"),
         };
@@ -270,21 +382,36 @@ fn plan_create(
         drop_unknown_fields(content_type, &mut doc, base);
     }
     // The key is free in a set that deletes the entry, and for a repeat of the set's own write.
-    let is_free = held.is_some_and(|held| entry_doc(&held.operation.proposed).is_none_or(|ours| *ours == doc));
+    let is_free = held
+        .is_some_and(|held| entry_doc(&held.operation.proposed).is_none_or(|ours| *ours == doc));
     if let Some(published) = published.filter(|_| !is_free) {
-        let tool = if id.is_media() { "update_media" } else { "update_entry" };
+        let tool = if id.is_media() {
+            "update_media"
+        } else {
+            "update_entry"
+        };
         let message = format!(
             "`{id}` exists. Choose another key, or change it with {tool} and base_version: {}.",
             published.number
         );
         faults.insert(0, Fault::new("key_taken", message).at("key"));
     }
-    Ok(unless_faults(Plan { base, doc: Arc::new(doc) }, faults)?)
+    Ok(unless_faults(
+        Plan {
+            base,
+            doc: Arc::new(doc),
+        },
+        faults,
+    )?)
 }
 
 /// Leaves the fields that the type does not have as they are in `base`.
 fn drop_unknown_fields(content_type: &ContentType, doc: &mut EntryDoc, base: &EntryDoc) {
-    for id in doc.changed_fields(base).iter().filter(|id| content_type.field_by_id(id).is_none()) {
+    for id in doc
+        .changed_fields(base)
+        .iter()
+        .filter(|id| content_type.field_by_id(id).is_none())
+    {
         doc.take_field(base, id);
     }
 }

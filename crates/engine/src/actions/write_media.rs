@@ -21,23 +21,36 @@ impl Engine {
         bytes: Option<Bytes>,
     ) -> Result<WrittenEntry> {
         if write.patch.fields(&media::content_type()).contains("file") {
-            return Err(Fault::new("argument_invalid", "`file` is read from the bytes. Leave it out.")
-                .at("file")
-                .into());
+            return Err(Fault::new(
+                "argument_invalid",
+                "`file` is read from the bytes. Leave it out.",
+            )
+            .at("file")
+            .into());
         }
         let Some(bytes) = bytes else {
-            return self.media_draft(actor, target).await?.write_entry(media::content_type(), write).await;
+            return self
+                .media_draft(actor, target)
+                .await?
+                .write_entry(media::content_type(), write)
+                .await;
         };
         let inspected = bytes.clone();
         let file: File = compute(move || inspect(&inspected)).await??;
         write.patch.values.insert("file".to_owned(), json!(file));
 
         // Rehearsed first, so that a refused write stores no bytes; and they are stored outside the lock.
-        self.media_draft(actor, target).await?.rehearse_entry(&media::content_type(), &write).await?;
+        self.media_draft(actor, target)
+            .await?
+            .rehearse_entry(&media::content_type(), &write)
+            .await?;
         self.0.media.write(&file.sha256, bytes).await?;
         let mut draft = self.media_draft(actor, target).await?;
-        draft.file =
-            Some(MediaFileRow { sha256: file.sha256, content_type: file.content_type, size: file.size as i64 });
+        draft.file = Some(MediaFileRow {
+            sha256: file.sha256,
+            content_type: file.content_type,
+            size: file.size as i64,
+        });
         draft.write_entry(media::content_type(), write).await
     }
 

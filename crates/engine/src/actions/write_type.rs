@@ -39,7 +39,9 @@ impl Engine {
     ) -> Result<WrittenType> {
         let mut draft = self.draft(actor, target).await?;
         let held = draft.held_one(&ItemId::Schema(slug.into())).await?;
-        let proposed = draft.new_type(slug, name, definition, held.as_ref()).await?;
+        let proposed = draft
+            .new_type(slug, name, definition, held.as_ref())
+            .await?;
         commit(draft, held, None, proposed).await
     }
 
@@ -50,7 +52,12 @@ impl Engine {
         slug: &str,
         revision: TypeRevision,
     ) -> Result<WrittenType> {
-        let TypeRevision { base_version, definition, name, amend } = revision;
+        let TypeRevision {
+            base_version,
+            definition,
+            name,
+            amend,
+        } = revision;
         let mut draft = self.draft(actor, target).await?;
         let held = draft.held_one(&ItemId::Schema(slug.into())).await?;
         draft.actor.scope().allows_revising(slug)?;
@@ -61,9 +68,22 @@ impl Engine {
         let base = draft.type_base(slug, held.as_ref(), base_version).await?;
         let amended = own.and_then(|own| schema(&own.proposed));
         let edits_amended = number(&base) != Some(base_version);
-        let lineage = Lineage { change_set: &draft.set.id, base: schema(&base), amended, edits_amended };
-        let name = name.or_else(|| amended.or(lineage.base).map(|earlier| earlier.name.clone())).unwrap_or_default();
-        let proposed = ContentType::propose(slug, &name, definition, &lineage, &self.settings().field_types)?;
+        let lineage = Lineage {
+            change_set: &draft.set.id,
+            base: schema(&base),
+            amended,
+            edits_amended,
+        };
+        let name = name
+            .or_else(|| amended.or(lineage.base).map(|earlier| earlier.name.clone()))
+            .unwrap_or_default();
+        let proposed = ContentType::propose(
+            slug,
+            &name,
+            definition,
+            &lineage,
+            &self.settings().field_types,
+        )?;
         if own.is_some() && !amend && !amended.is_some_and(|amended| is_same(amended, &proposed)) {
             return Err(duplicate(slug, &held).into());
         }
@@ -73,8 +93,12 @@ impl Engine {
 
 impl Draft {
     async fn other_sets_types(&mut self) -> Result<BTreeMap<Arc<str>, CurrentType>> {
-        let mut types =
-            self.writer.engine.clone().current_types(&mut self.writer.tx, &self.site, Some(&self.set.id)).await?;
+        let mut types = self
+            .writer
+            .engine
+            .clone()
+            .current_types(&mut self.writer.tx, &self.site, Some(&self.set.id))
+            .await?;
         types.retain(|slug, _| self.actor.scope().sees_type(slug));
         Ok(types)
     }
@@ -89,16 +113,34 @@ impl Draft {
     ) -> Result<ContentType> {
         self.actor.scope().allows_revising(slug)?;
         let engine = self.writer.engine.clone();
-        let lineage = Lineage { change_set: &self.set.id, ..Lineage::default() };
-        let proposed = ContentType::propose(slug, name, definition, &lineage, &engine.settings().field_types);
+        let lineage = Lineage {
+            change_set: &self.set.id,
+            ..Lineage::default()
+        };
+        let proposed = ContentType::propose(
+            slug,
+            name,
+            definition,
+            &lineage,
+            &engine.settings().field_types,
+        );
         let mut faults = Vec::new();
         if let Some(own) = held.map(|held| &held.operation) {
             let is_repeat = own.base.is_none()
-                && schema(&own.proposed).zip(proposed.as_ref().ok()).is_some_and(|(a, b)| is_same(a, b));
+                && schema(&own.proposed)
+                    .zip(proposed.as_ref().ok())
+                    .is_some_and(|(a, b)| is_same(a, b));
             faults.extend((!is_repeat).then(|| duplicate(slug, &held.cloned())));
         } else {
-            let types = engine.current_types(&mut self.writer.tx, &self.site, None).await?;
-            faults.extend(types.iter().find(|(other, _)| same_slug(other, slug)).map(slug_taken));
+            let types = engine
+                .current_types(&mut self.writer.tx, &self.site, None)
+                .await?;
+            faults.extend(
+                types
+                    .iter()
+                    .find(|(other, _)| same_slug(other, slug))
+                    .map(slug_taken),
+            );
         }
         match proposed {
             Ok(proposed) => Ok(unless_faults(proposed, faults)?),
@@ -107,26 +149,56 @@ impl Draft {
     }
 
     /// The version that an operation builds on when its caller names `named`.
-    pub(super) async fn type_base(&mut self, slug: &str, held: Option<&Held>, named: i64) -> Result<Option<Version>> {
+    pub(super) async fn type_base(
+        &mut self,
+        slug: &str,
+        held: Option<&Held>,
+        named: i64,
+    ) -> Result<Option<Version>> {
         if let Some(own) = held.map(|held| &held.operation) {
             let stored = self.writer.tx.version(&own.item.to_string(), named).await?;
-            if number(&own.base) == Some(named) || stored.is_some_and(|row| row.change_set_id == self.set.id) {
+            if number(&own.base) == Some(named)
+                || stored.is_some_and(|row| row.change_set_id == self.set.id)
+            {
                 return Ok(own.base.clone());
             }
         }
         let types = self.other_sets_types().await?;
-        let message = match (types.get(slug), held.and_then(|held| number(&held.operation.proposed))) {
+        let message = match (
+            types.get(slug),
+            held.and_then(|held| number(&held.operation.proposed)),
+        ) {
             (None, None) => return Err(type_not_found(slug, &types).into()),
-            (None, Some(own)) => format!("This set proposes version {own} of `{slug}`. Use base_version: {own}."),
-            (Some(CurrentType { deleted_in: Some(set), .. }), _) => {
+            (None, Some(own)) => {
+                format!("This set proposes version {own} of `{slug}`. Use base_version: {own}.")
+            }
+            (
+                Some(CurrentType {
+                    deleted_in: Some(set),
+                    ..
+                }),
+                _,
+            ) => {
                 format!("Change set {set} proposes to delete `{slug}`. Wait until that is decided.")
             }
-            (Some(current), _) if current.version.number == named => return Ok(Some(current.version.clone())),
-            (Some(CurrentType { version, proposed_in, .. }), _) => format!(
+            (Some(current), _) if current.version.number == named => {
+                return Ok(Some(current.version.clone()));
+            }
+            (
+                Some(CurrentType {
+                    version,
+                    proposed_in,
+                    ..
+                }),
+                _,
+            ) => format!(
                 "The current version of `{slug}` is {0}{1}, not {named}. Read it with get_content_type, make your \
                  change to that definition, and use base_version: {0}.",
                 version.number,
-                proposed_in.as_ref().map(|set| format!(", proposed in change set {set}")).unwrap_or_default()
+                proposed_in
+                    .as_ref()
+                    .map(|set| format!(", proposed in change set {set}"))
+                    .unwrap_or_default()
             ),
         };
         Err(Fault::new(CONFLICT, message).at("base_version").into())
@@ -139,32 +211,66 @@ async fn commit(
     base: Option<Version>,
     proposed: ContentType,
 ) -> Result<WrittenType> {
-    draft.actor.scope().allows_new_references(&draft.site, &proposed, schema(&base))?;
+    draft
+        .actor
+        .scope()
+        .allows_new_references(&draft.site, &proposed, schema(&base))?;
     let item = ItemId::Schema(proposed.slug.clone());
-    let published_version = draft.site.item(&item).map(|published| published.version.number);
-    let own = held.as_ref().map(|held| &held.operation).filter(|own| number(&own.base) == number(&base));
-    let is_unchanged = |version: &Option<Version>| schema(version).is_some_and(|each| is_same(each, &proposed));
-    let mut version =
-        Version { number: 0, change_set: draft.set.id.as_str().into(), doc: Doc::Schema(Arc::new(proposed.clone())) };
+    let published_version = draft
+        .site
+        .item(&item)
+        .map(|published| published.version.number);
+    let own = held
+        .as_ref()
+        .map(|held| &held.operation)
+        .filter(|own| number(&own.base) == number(&base));
+    let is_unchanged =
+        |version: &Option<Version>| schema(version).is_some_and(|each| is_same(each, &proposed));
+    let mut version = Version {
+        number: 0,
+        change_set: draft.set.id.as_str().into(),
+        doc: Doc::Schema(Arc::new(proposed.clone())),
+    };
     if let Some(unchanged) = base.clone().filter(|_| is_unchanged(&base)) {
         draft.stage(item.clone(), held.as_ref(), None, None);
         version = unchanged;
-    } else if let Some(repeated) = own.filter(|own| is_unchanged(&own.proposed)).and_then(|own| own.proposed.clone()) {
+    } else if let Some(repeated) = own
+        .filter(|own| is_unchanged(&own.proposed))
+        .and_then(|own| own.proposed.clone())
+    {
         version = repeated;
     } else {
-        draft.stage(item.clone(), held.as_ref(), base.as_ref(), Some(version.doc.clone()));
+        draft.stage(
+            item.clone(),
+            held.as_ref(),
+            base.as_ref(),
+            Some(version.doc.clone()),
+        );
     }
     let committed = draft.commit().await?;
-    version.number = committed.versions.get(&item).copied().unwrap_or(version.number);
-    let proposed_in = (Some(version.number) != published_version).then(|| version.change_set.to_string());
+    version.number = committed
+        .versions
+        .get(&item)
+        .copied()
+        .unwrap_or(version.number);
+    let proposed_in =
+        (Some(version.number) != published_version).then(|| version.change_set.to_string());
     Ok(WrittenType {
         change_set: committed.set,
-        current: CurrentType { version, published_version, proposed_in, deleted_in: None },
+        current: CurrentType {
+            version,
+            published_version,
+            proposed_in,
+            deleted_in: None,
+        },
     })
 }
 
 fn schema(version: &Option<Version>) -> Option<&ContentType> {
-    version.as_ref().and_then(Version::schema).map(|content_type| &**content_type)
+    version
+        .as_ref()
+        .and_then(Version::schema)
+        .map(|content_type| &**content_type)
 }
 
 fn is_same(a: &ContentType, b: &ContentType) -> bool {
@@ -172,7 +278,9 @@ fn is_same(a: &ContentType, b: &ContentType) -> bool {
 }
 
 fn duplicate(slug: &str, held: &Option<Held>) -> Fault {
-    let own = held.as_ref().and_then(|held| number(&held.operation.proposed).or(number(&held.operation.base)));
+    let own = held
+        .as_ref()
+        .and_then(|held| number(&held.operation.proposed).or(number(&held.operation.base)));
     let message = format!(
         "This set already has an operation on `{slug}`. To replace it, call revise_content_type with amend: true and \
          base_version: {}.",
@@ -182,8 +290,13 @@ fn duplicate(slug: &str, held: &Option<Held>) -> Fault {
 }
 
 fn slug_taken((slug, current): (&Arc<str>, &CurrentType)) -> Fault {
-    let proposed_in = current.proposed_in.as_ref().filter(|_| current.published_version.is_none());
-    let place = proposed_in.map(|set| format!(", proposed in change set {set}")).unwrap_or_default();
+    let proposed_in = current
+        .proposed_in
+        .as_ref()
+        .filter(|_| current.published_version.is_none());
+    let place = proposed_in
+        .map(|set| format!(", proposed in change set {set}"))
+        .unwrap_or_default();
     let message = format!(
         "There is a type `{slug}`{place}, and slugs must differ in more than hyphens. Choose another slug, or call \
          revise_content_type."

@@ -40,29 +40,52 @@ impl Engine {
                 format!("The export cannot be written: {error}."),
             ))
         };
-        let period = [export.from.unwrap_or(Timestamp::MIN), export.until.unwrap_or(Timestamp::MAX)]
-            .map(Timestamp::as_microsecond);
+        let period = [
+            export.from.unwrap_or(Timestamp::MIN),
+            export.until.unwrap_or(Timestamp::MAX),
+        ]
+        .map(Timestamp::as_microsecond);
         let (mut last, mut count) = (0, 0);
         if export.as_csv {
             write_row(out, COLUMNS.map(str::to_owned)).map_err(failed)?;
         }
         loop {
-            let rows = self.0.store.read().await?.audit_events_after(last, period, 1_000).await?;
+            let rows = self
+                .0
+                .store
+                .read()
+                .await?
+                .audit_events_after(last, period, 1_000)
+                .await?;
             if rows.is_empty() {
                 return out.flush().map_err(failed).map(|()| count);
             }
             for row in rows {
                 let event = AuditEvent::from_row(row)?;
                 (last, count) = (event.number, count + 1);
-                if export.as_csv { write_row(out, cells(event)) } else { writeln!(out, "{}", json!(event)) }
-                    .map_err(failed)?;
+                if export.as_csv {
+                    write_row(out, cells(event))
+                } else {
+                    writeln!(out, "{}", json!(event))
+                }
+                .map_err(failed)?;
             }
         }
     }
 }
 
 fn cells(
-    AuditEvent { number, at, event, security, actor, change_set_id, item, details, hash }: AuditEvent,
+    AuditEvent {
+        number,
+        at,
+        event,
+        security,
+        actor,
+        change_set_id,
+        item,
+        details,
+        hash,
+    }: AuditEvent,
 ) -> [String; 11] {
     let kind = json!(actor.kind).as_str().unwrap_or_default().to_owned();
     let [set, item] = [change_set_id, item].map(Option::unwrap_or_default);
@@ -82,7 +105,9 @@ fn cells(
 }
 
 fn write_row(out: &mut impl Write, cells: [String; 11]) -> std::io::Result<()> {
-    let mut line = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(Vec::new());
+    let mut line = csv::WriterBuilder::new()
+        .quote_style(csv::QuoteStyle::Always)
+        .from_writer(Vec::new());
     line.write_record(cells.iter().map(|cell| as_text(cell)))?;
     out.write_all(&line.into_inner().map_err(csv::IntoInnerError::into_error)?)
 }
@@ -94,7 +119,8 @@ fn as_text(cell: &str) -> String {
         if may_start && "=+-@＝＋－＠".contains(c) {
             text.push('\'');
         }
-        may_start = matches!(c, ';' | '\t' | '\r' | '\n') || (may_start && (c.is_whitespace() || c == '"'));
+        may_start =
+            matches!(c, ';' | '\t' | '\r' | '\n') || (may_start && (c.is_whitespace() || c == '"'));
         text.push(c);
     }
     text

@@ -64,11 +64,20 @@ pub(crate) struct Event {
 
 impl Event {
     pub fn new(name: &'static str, actor: ActorRef, details: Value) -> Self {
-        Self { name, actor, change_set_id: None, item: None, details }
+        Self {
+            name,
+            actor,
+            change_set_id: None,
+            item: None,
+            details,
+        }
     }
 
     pub fn in_set(self, change_set_id: Option<&str>) -> Self {
-        Self { change_set_id: change_set_id.map(str::to_owned), ..self }
+        Self {
+            change_set_id: change_set_id.map(str::to_owned),
+            ..self
+        }
     }
 
     pub fn on_item(self, item: Option<String>) -> Self {
@@ -81,7 +90,9 @@ impl Event {
             number: site.audit_count + 1,
             happened_at: at.as_microsecond(),
             event: self.name.to_owned(),
-            security: SECURITY_SUBJECTS.iter().any(|subject| self.name.starts_with(subject)),
+            security: SECURITY_SUBJECTS
+                .iter()
+                .any(|subject| self.name.starts_with(subject)),
             actor: serde_json::to_string(&self.actor)?,
             change_set_id: self.change_set_id,
             item: self.item,
@@ -94,8 +105,28 @@ impl Event {
 }
 
 fn chain_hash(previous: &str, row: &AuditRow) -> String {
-    let AuditRow { number, happened_at, event, security, actor, change_set_id, item, details, hash: _ } = row;
-    let covered = json!([previous, number, happened_at, event, security, actor, change_set_id, item, details]);
+    let AuditRow {
+        number,
+        happened_at,
+        event,
+        security,
+        actor,
+        change_set_id,
+        item,
+        details,
+        hash: _,
+    } = row;
+    let covered = json!([
+        previous,
+        number,
+        happened_at,
+        event,
+        security,
+        actor,
+        change_set_id,
+        item,
+        details
+    ]);
     hex::encode(Sha256::digest(covered.to_string()))
 }
 
@@ -108,7 +139,13 @@ impl Engine {
             before: query.before,
             ..AuditFilter::default()
         };
-        let rows = self.0.store.read().await?.audit_events(&filter, query.limit.into()).await?;
+        let rows = self
+            .0
+            .store
+            .read()
+            .await?
+            .audit_events(&filter, query.limit.into())
+            .await?;
         rows.into_iter().map(AuditEvent::from_row).collect()
     }
 }

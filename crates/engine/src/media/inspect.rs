@@ -14,10 +14,16 @@ const DECODED_BYTES: u64 = 256 << 20;
 
 pub fn inspect(bytes: &[u8]) -> Result<File, Fault> {
     if bytes.is_empty() {
-        return Err(Fault::new("file_invalid", "The file is empty. Send its bytes."));
+        return Err(Fault::new(
+            "file_invalid",
+            "The file is empty. Send its bytes.",
+        ));
     }
     if bytes.len() > FILE_BYTES {
-        return Err(Fault::new("limit_exceeded", "A media file may hold 50 MB at most. Send a smaller one."));
+        return Err(Fault::new(
+            "limit_exceeded",
+            "A media file may hold 50 MB at most. Send a smaller one.",
+        ));
     }
     let content_type = content_type(bytes);
     let size = ImageFormat::from_mime_type(content_type)
@@ -36,10 +42,17 @@ pub fn inspect(bytes: &[u8]) -> Result<File, Fault> {
 /// Never one that a browser would run as a script or a page, but for SVG, which is served in a sandbox.
 fn content_type(bytes: &[u8]) -> &'static str {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(2_048)]);
-    let is_markup = start.trim_start_matches('\u{feff}').trim_start().starts_with('<');
+    let is_markup = start
+        .trim_start_matches('\u{feff}')
+        .trim_start()
+        .starts_with('<');
     match infer::get(bytes) {
-        _ if is_markup && start.contains("<svg") && !start.to_lowercase().contains("<html") => "image/svg+xml",
-        Some(kind) if !matches!(kind.matcher_type(), MatcherType::Text | MatcherType::App) => kind.mime_type(),
+        _ if is_markup && start.contains("<svg") && !start.to_lowercase().contains("<html") => {
+            "image/svg+xml"
+        }
+        Some(kind) if !matches!(kind.matcher_type(), MatcherType::Text | MatcherType::App) => {
+            kind.mime_type()
+        }
         _ if std::str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0')) => "text/plain",
         _ => "application/octet-stream",
     }
@@ -47,7 +60,10 @@ fn content_type(bytes: &[u8]) -> &'static str {
 
 /// Reads only the header.
 pub(super) fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder, Fault> {
-    let (mut reader, mut limits) = (ImageReader::with_format(Cursor::new(bytes), format), Limits::default());
+    let (mut reader, mut limits) = (
+        ImageReader::with_format(Cursor::new(bytes), format),
+        Limits::default(),
+    );
     limits.max_alloc = Some(DECODED_BYTES);
     reader.limits(limits);
     let decoder = reader.into_decoder().map_err(unreadable)?;
@@ -62,13 +78,23 @@ pub(super) fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDec
 }
 
 pub(super) fn unreadable(error: image::ImageError) -> Fault {
-    Fault::new("file_invalid", format!("The image cannot be read ({error}). Export it again."))
+    Fault::new(
+        "file_invalid",
+        format!("The image cannot be read ({error}). Export it again."),
+    )
 }
 
 fn upright_size(bytes: &[u8], format: ImageFormat) -> Result<(u32, u32), Fault> {
     use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
     let mut decoder = decoder(bytes, format)?;
     let (width, height) = decoder.dimensions();
-    let lies_on_its_side = matches!(decoder.orientation(), Ok(Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH));
-    Ok(if lies_on_its_side { (height, width) } else { (width, height) })
+    let lies_on_its_side = matches!(
+        decoder.orientation(),
+        Ok(Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH)
+    );
+    Ok(if lies_on_its_side {
+        (height, width)
+    } else {
+        (width, height)
+    })
 }

@@ -18,19 +18,34 @@ use crate::{Engine, Result};
 
 impl Engine {
     /// The stored bytes, or a range of them, to be streamed.
-    pub async fn open_file(&self, file: &File, range: Option<std::ops::Range<u64>>) -> Result<object_store::GetResult> {
+    pub async fn open_file(
+        &self,
+        file: &File,
+        range: Option<std::ops::Range<u64>>,
+    ) -> Result<object_store::GetResult> {
         self.0.media.open(&file.sha256, range).await
     }
 
     /// An image at another size or in another format, with its media type.
-    pub async fn render_file(&self, file: &File, rendition: Rendition) -> Result<(Bytes, &'static str)> {
-        self.0.resizer.render(file, rendition, self.0.media.read(&file.sha256)).await
+    pub async fn render_file(
+        &self,
+        file: &File,
+        rendition: Rendition,
+    ) -> Result<(Bytes, &'static str)> {
+        self.0
+            .resizer
+            .render(file, rendition, self.0.media.read(&file.sha256))
+            .await
     }
 
     /// The file that a signed address names, while the signature holds.
     pub async fn signed_file(&self, sha256: &str, expires: i64, signature: &str) -> Result<File> {
         let holds = self.signer().await?.holds(sha256, expires, signature);
-        match if holds { self.0.store.read().await?.media_file(sha256).await? } else { None } {
+        match if holds {
+            self.0.store.read().await?.media_file(sha256).await?
+        } else {
+            None
+        } {
             Some(row) => Ok(File {
                 sha256: row.sha256,
                 content_type: row.content_type,
@@ -38,9 +53,10 @@ impl Engine {
                 width: None,
                 height: None,
             }),
-            None => {
-                refuse("signature_not_accepted", "This address has expired, or was altered. Read the preview again.")
-            }
+            None => refuse(
+                "signature_not_accepted",
+                "This address has expired, or was altered. Read the preview again.",
+            ),
         }
     }
 }

@@ -62,7 +62,9 @@ impl Resizer {
         rendition: Rendition,
         original: impl Future<Output = Result<Bytes>>,
     ) -> Result<(Bytes, &'static str)> {
-        let Some(from) = ImageFormat::from_mime_type(&file.content_type).filter(ImageFormat::reading_enabled) else {
+        let Some(from) =
+            ImageFormat::from_mime_type(&file.content_type).filter(ImageFormat::reading_enabled)
+        else {
             return refuse(
                 "argument_invalid",
                 "Only JPEG, PNG, GIF and WebP are resized. Leave out `w`, `h` and `format`.",
@@ -73,7 +75,11 @@ impl Resizer {
             Some("png") => ImageFormat::Png,
             Some("webp") => ImageFormat::WebP,
             Some(_) => {
-                return Err(Fault::new("argument_invalid", "`format` must be jpeg, png or webp.").at("format").into());
+                return Err(
+                    Fault::new("argument_invalid", "`format` must be jpeg, png or webp.")
+                        .at("format")
+                        .into(),
+                );
             }
             None if from == ImageFormat::Gif => ImageFormat::Png,
             None => from,
@@ -81,13 +87,19 @@ impl Resizer {
         let key = (file.sha256.clone(), rendition.clone());
         let rendered = async {
             let Ok(_place) = self.queue.try_acquire() else {
-                return refuse("server_busy", "Too many images are waiting to be resized. Try again shortly.");
+                return refuse(
+                    "server_busy",
+                    "Too many images are waiting to be resized. Try again shortly.",
+                );
             };
             // The turn goes with the work, which a caller who hangs up does not stop.
             let (turn, original) = (self.working.clone().acquire_owned().await, original.await?);
             Ok(compute(move || (convert(&original, from, to, &rendition), turn).0).await??)
         };
-        Ok((self.cache.get_or_insert_async(&key, rendered).await?, to.to_mime_type()))
+        Ok((
+            self.cache.get_or_insert_async(&key, rendered).await?,
+            to.to_mime_type(),
+        ))
     }
 }
 
@@ -100,8 +112,11 @@ fn convert(
     let mut decoder = decoder(original, from)?;
     let orientation = decoder.orientation();
     let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
-    orientation.into_iter().for_each(|orientation| image.apply_orientation(orientation));
-    let [width, height] = [rendition.width, rendition.height].map(|side| side.unwrap_or(LARGEST_SIDE));
+    orientation
+        .into_iter()
+        .for_each(|orientation| image.apply_orientation(orientation));
+    let [width, height] =
+        [rendition.width, rendition.height].map(|side| side.unwrap_or(LARGEST_SIDE));
     if image.width() > 2 * width || image.height() > 2 * height {
         // Averaging is far quicker than a filter, and as good for the first part of a large reduction.
         image = image.thumbnail(2 * width, 2 * height);
@@ -111,7 +126,9 @@ fn convert(
     }
     let mut encoded = Cursor::new(Vec::new());
     match to {
-        ImageFormat::Jpeg => on_white(image).write_with_encoder(JpegEncoder::new_with_quality(&mut encoded, 82)),
+        ImageFormat::Jpeg => {
+            on_white(image).write_with_encoder(JpegEncoder::new_with_quality(&mut encoded, 82))
+        }
         _ if image.has_alpha() => image.into_rgba8().write_to(&mut encoded, to),
         _ => image.into_rgb8().write_to(&mut encoded, to),
     }

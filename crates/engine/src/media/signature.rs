@@ -20,13 +20,24 @@ pub struct Signer {
 impl Engine {
     pub async fn signer(&self) -> Result<&Signer> {
         let load = async || {
-            let stored = self.0.store.read().await?.secrets(SIGNING_KEY.name).await?.pop();
+            let stored = self
+                .0
+                .store
+                .read()
+                .await?
+                .secrets(SIGNING_KEY.name)
+                .await?
+                .pop();
             let key = match stored {
                 Some(row) => row.holder,
                 None => self.make_signing_key().await?,
             };
-            let keyed = Hmac::new_from_slice(key.as_bytes()).map_err(|error| Error::Internal(error.to_string()))?;
-            Ok(Signer { keyed, public_url: self.settings().public_url.clone() })
+            let keyed = Hmac::new_from_slice(key.as_bytes())
+                .map_err(|error| Error::Internal(error.to_string()))?;
+            Ok(Signer {
+                keyed,
+                public_url: self.settings().public_url.clone(),
+            })
         };
         self.0.signer.get_or_try_init(load).await
     }
@@ -47,16 +58,23 @@ impl Signer {
     pub fn path(&self, key: &str, file: &File) -> String {
         let expires = (now().as_second() / HOUR + 2) * HOUR;
         let signature = hex::encode(self.over(&file.sha256, expires).finalize().into_bytes());
-        format!("/media/{}?v={}&expires={expires}&signature={signature}", key_in_url(key), file.sha256)
+        format!(
+            "/media/{}?v={}&expires={expires}&signature={signature}",
+            key_in_url(key),
+            file.sha256
+        )
     }
 
     pub(super) fn holds(&self, sha256: &str, expires: i64, signature: &str) -> bool {
         now().as_second() < expires
-            && hex::decode(signature).is_ok_and(|given| self.over(sha256, expires).verify_slice(&given).is_ok())
+            && hex::decode(signature)
+                .is_ok_and(|given| self.over(sha256, expires).verify_slice(&given).is_ok())
     }
 
     fn over(&self, sha256: &str, expires: i64) -> Hmac<Sha256> {
-        self.keyed.clone().chain_update(format!("{expires} {sha256}"))
+        self.keyed
+            .clone()
+            .chain_update(format!("{expires} {sha256}"))
     }
 }
 
@@ -72,9 +90,20 @@ mod tests {
 
     #[test]
     fn a_true_signature_stops_holding_when_it_expires() {
-        let signer = Signer { keyed: Hmac::new(&Default::default()), public_url: String::new() };
-        let holds =
-            |expires| signer.holds("ab", expires, &hex::encode(signer.over("ab", expires).finalize().into_bytes()));
-        assert_eq!([holds(now().as_second() + 60), holds(now().as_second())], [true, false]);
+        let signer = Signer {
+            keyed: Hmac::new(&Default::default()),
+            public_url: String::new(),
+        };
+        let holds = |expires| {
+            signer.holds(
+                "ab",
+                expires,
+                &hex::encode(signer.over("ab", expires).finalize().into_bytes()),
+            )
+        };
+        assert_eq!(
+            [holds(now().as_second() + 60), holds(now().as_second())],
+            [true, false]
+        );
     }
 }

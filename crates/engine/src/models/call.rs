@@ -56,23 +56,48 @@ impl Engine {
         loop {
             let mut call = self.reserve_call(model, request).await?;
             let (started, mut wait) = (Instant::now(), None);
-            let timeout = model.timeout.min(request.deadline.saturating_duration_since(started));
-            let sent = model.send(request.instructions, &request.prompt, request.reply_tokens, timeout).await;
+            let timeout = model
+                .timeout
+                .min(request.deadline.saturating_duration_since(started));
+            let sent = model
+                .send(
+                    request.instructions,
+                    &request.prompt,
+                    request.reply_tokens,
+                    timeout,
+                )
+                .await;
             let (name, reply, outcome) = match sent {
                 Ok(reply) => {
                     call.tokens = reply.tokens.unwrap_or(call.tokens);
                     match read(&reply.text) {
-                        Some(answer) => {
-                            ("answered", reply.text, Outcome::Answered { answer, call_id: call.id.clone() })
-                        }
+                        Some(answer) => (
+                            "answered",
+                            reply.text,
+                            Outcome::Answered {
+                                answer,
+                                call_id: call.id.clone(),
+                            },
+                        ),
                         None => ("nonsense", reply.text, Outcome::Nonsense),
                     }
                 }
                 // The provider may bill for it all the same, so the estimate stands.
-                Err(Failure::TimedOut) => ("timed_out", String::new(), Outcome::Unavailable("did not answer in time")),
-                Err(Failure::RateLimited { retry_after, detail }) => {
+                Err(Failure::TimedOut) => (
+                    "timed_out",
+                    String::new(),
+                    Outcome::Unavailable("did not answer in time"),
+                ),
+                Err(Failure::RateLimited {
+                    retry_after,
+                    detail,
+                }) => {
                     (call.tokens, wait) = (0, Some(retry_after.unwrap_or(USUAL_RETRY_WAIT)));
-                    ("rate_limited", detail, Outcome::Unavailable("is rate limited"))
+                    (
+                        "rate_limited",
+                        detail,
+                        Outcome::Unavailable("is rate limited"),
+                    )
                 }
                 Err(Failure::Failed(detail)) => {
                     call.tokens = 0;
@@ -86,8 +111,12 @@ impl Engine {
             writer.tx.save_model_call(call).await?;
             writer.commit().await?;
 
-            let is_brief = |wait: &Duration| *wait <= LONGEST_RETRY_WAIT && Instant::now() + *wait < request.deadline;
-            let Some(wait) = wait.filter(|wait| may_retry && is_brief(wait)) else { return Ok(outcome) };
+            let is_brief = |wait: &Duration| {
+                *wait <= LONGEST_RETRY_WAIT && Instant::now() + *wait < request.deadline
+            };
+            let Some(wait) = wait.filter(|wait| may_retry && is_brief(wait)) else {
+                return Ok(outcome);
+            };
             may_retry = false;
             tokio::time::sleep(wait).await;
         }
@@ -99,18 +128,37 @@ impl Engine {
         let estimate = prompt_tokens as i64 + i64::from(request.reply_tokens);
         let (mut writer, actor) = (self.writer().await?, request.on_behalf_of);
         if actor.kind == ActorKind::Agent {
-            let row = writer.tx.agents().await?.into_iter().find(|agent| agent.id == actor.id);
-            let Some(agent) = row.map(Agent::from_row).transpose()?.filter(Agent::is_active) else {
-                return Err(Fault::new("key_not_accepted", "This key is expired or revoked.").into());
+            let row = writer
+                .tx
+                .agents()
+                .await?
+                .into_iter()
+                .find(|agent| agent.id == actor.id);
+            let Some(agent) = row
+                .map(Agent::from_row)
+                .transpose()?
+                .filter(Agent::is_active)
+            else {
+                return Err(
+                    Fault::new("key_not_accepted", "This key is expired or revoked.").into(),
+                );
             };
-            let (cap, spent) = (agent.policy.max_model_tokens_per_day, tokens_today(&mut writer.tx, &agent.id).await?);
+            let (cap, spent) = (
+                agent.policy.max_model_tokens_per_day,
+                tokens_today(&mut writer.tx, &agent.id).await?,
+            );
             if spent + estimate > i64::from(cap) {
                 let message = format!(
                     "This agent may spend {cap} model tokens in 24 hours. It has spent {spent}, and this call may \
                      take {estimate}. Wait, or go on without the model."
                 );
-                let (event, fault) = ("agent.model_tokens_per_day_exceeded", Fault::new("agent_cap_exceeded", message));
-                return Err(writer.refuse_agent(&agent, event, request.change_set_id, fault).await);
+                let (event, fault) = (
+                    "agent.model_tokens_per_day_exceeded",
+                    Fault::new("agent_cap_exceeded", message),
+                );
+                return Err(writer
+                    .refuse_agent(&agent, event, request.change_set_id, fault)
+                    .await);
             }
         }
         let call = ModelCallRow {
@@ -136,5 +184,7 @@ impl Engine {
 }
 
 async fn tokens_today(db: &mut Db, agent_id: &str) -> Result<i64> {
-    Ok(db.model_tokens_since(agent_id, now().as_microsecond() - DAY_MICROS).await?)
+    Ok(db
+        .model_tokens_since(agent_id, now().as_microsecond() - DAY_MICROS)
+        .await?)
 }

@@ -28,7 +28,12 @@ Reply with one JSON object and nothing else. Its keys:
 
 impl Engine {
     /// Asks the model for a rule that enforces `text`, on `slug` if one is given. It proposes nothing.
-    pub async fn compile_rule(&self, actor: &Actor, text: &str, slug: Option<&str>) -> Result<TriedRule> {
+    pub async fn compile_rule(
+        &self,
+        actor: &Actor,
+        text: &str,
+        slug: Option<&str>,
+    ) -> Result<TriedRule> {
         let text = required_text("text", text, 2_000)?;
         let Some(model) = &self.settings().model else {
             return refuse(
@@ -36,7 +41,10 @@ impl Engine {
                 "This site has no model. Write the check yourself; list_rules gives the types.",
             );
         };
-        let (mut question, by) = (self.describe_task(actor, &text, slug).await?, actor.reference());
+        let (mut question, by) = (
+            self.describe_task(actor, &text, slug).await?,
+            actor.reference(),
+        );
         let mut last_fault = String::new();
         for _ in 0..ATTEMPTS {
             let request = Request {
@@ -67,8 +75,9 @@ impl Engine {
             };
             question["faults"] = last_fault.as_str().into();
         }
-        let message =
-            format!("The model gave no check that works. Reword the rule, or write the check yourself. {last_fault}");
+        let message = format!(
+            "The model gave no check that works. Reword the rule, or write the check yourself. {last_fault}"
+        );
         Err(Fault::new("rule_not_compiled", message).into())
     }
 
@@ -79,11 +88,20 @@ impl Engine {
             None => view.collections().take(TYPES_DESCRIBED).collect(),
         };
         let content_types = collections.into_iter().map(|each| {
-            let fields = each.content_type.fields.iter().map(|field| (field.name.clone(), json!(field.type_name)));
-            (each.content_type.slug.to_string(), Value::Object(fields.collect()))
+            let fields = each
+                .content_type
+                .fields
+                .iter()
+                .map(|field| (field.name.clone(), json!(field.type_name)));
+            (
+                each.content_type.slug.to_string(),
+                Value::Object(fields.collect()),
+            )
         });
         let content_types: Map<String, Value> = content_types.collect();
-        Ok(json!({"rule": text, "content_types": content_types, "check_types": self.settings().check_types.describe()}))
+        Ok(
+            json!({"rule": text, "content_types": content_types, "check_types": self.settings().check_types.describe()}),
+        )
     }
 }
 
@@ -91,5 +109,8 @@ impl Engine {
 fn read_draft(text: &str) -> Option<Map<String, Value>> {
     let mut draft: Map<String, Value> = reply::read(text)?;
     draft.retain(|key, _| ["kind", "scope", "check", "examples"].contains(&key.as_str()));
-    draft.get("check").is_some_and(Value::is_object).then_some(draft)
+    draft
+        .get("check")
+        .is_some_and(Value::is_object)
+        .then_some(draft)
 }

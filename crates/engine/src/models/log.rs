@@ -44,6 +44,14 @@ impl Engine {
                 duration_ms: row.duration_micros as f64 / 1000.0,
             })
         };
-        self.0.store.read().await?.model_calls(limit.into()).await?.into_iter().map(logged).collect()
+        self.0
+            .store
+            .read()
+            .await?
+            .model_calls(limit.into())
+            .await?
+            .into_iter()
+            .map(logged)
+            .collect()
     }
 }

@@ -36,8 +36,15 @@ Reply with one JSON object and nothing else. Its keys:
 
 impl Engine {
     /// Reads only the database, so it is safe under the lock.
-    pub(crate) async fn stored_rulings(&self, db: &mut Db, questions: &[Question]) -> Result<Rulings> {
-        let ids: Vec<String> = questions.iter().map(|question| question.id.clone()).collect();
+    pub(crate) async fn stored_rulings(
+        &self,
+        db: &mut Db,
+        questions: &[Question],
+    ) -> Result<Rulings> {
+        let ids: Vec<String> = questions
+            .iter()
+            .map(|question| question.id.clone())
+            .collect();
         let read = |row: RulingRow| Ok((row.question_id, serde_json::from_str(&row.ruling)?));
         db.rulings(&ids).await?.into_iter().map(read).collect()
     }
@@ -54,7 +61,9 @@ impl Engine {
         if self.settings().model.is_none() || questions.is_empty() {
             return Ok(());
         }
-        let stored = self.stored_rulings(&mut self.0.store.read().await?, questions).await?;
+        let stored = self
+            .stored_rulings(&mut self.0.store.read().await?, questions)
+            .await?;
         let mut seen = HashSet::new();
         let open: Vec<&Question> = questions
             .iter()
@@ -69,9 +78,17 @@ impl Engine {
             }
             let mut asking = JoinSet::new();
             for question in batch {
-                let (engine, actor, question) = (self.clone(), on_behalf_of.clone(), Question::clone(question));
+                let (engine, actor, question) = (
+                    self.clone(),
+                    on_behalf_of.clone(),
+                    Question::clone(question),
+                );
                 let set = change_set_id.map(str::to_owned);
-                asking.spawn(async move { engine.rule_on(&actor, set.as_deref(), &question, deadline).await });
+                asking.spawn(async move {
+                    engine
+                        .rule_on(&actor, set.as_deref(), &question, deadline)
+                        .await
+                });
             }
             while let Some(ruled) = asking.join_next().await {
                 failures += usize::from(!ruled??);
@@ -88,24 +105,36 @@ impl Engine {
         question: &Question,
         deadline: Instant,
     ) -> Result<bool> {
-        let Some(model) = &self.settings().model else { return Ok(false) };
+        let Some(model) = &self.settings().model else {
+            return Ok(false);
+        };
         let request = Request {
             purpose: "judge",
             on_behalf_of,
             change_set_id,
             rule_key: Some(&question.rule_key),
             instructions: INSTRUCTIONS,
-            prompt: json!({"criterion": question.criterion, "content": question.content}).to_string(),
+            prompt: json!({"criterion": question.criterion, "content": question.content})
+                .to_string(),
             reply_tokens: REPLY_TOKENS,
             deadline,
         };
         let (ruling, model_call_id) = match self.call_model(model, &request, read_ruling).await {
             Ok(Outcome::Answered { answer, call_id }) => (serde_json::to_string(&answer)?, call_id),
-            Ok(Outcome::Nonsense | Outcome::Unavailable(_)) | Err(Error::Refused(_)) => return Ok(false),
+            Ok(Outcome::Nonsense | Outcome::Unavailable(_)) | Err(Error::Refused(_)) => {
+                return Ok(false);
+            }
             Err(error) => return Err(error),
         };
         let mut writer = self.writer().await?;
-        writer.tx.add_ruling(RulingRow { question_id: question.id.clone(), model_call_id, ruling }).await?;
+        writer
+            .tx
+            .add_ruling(RulingRow {
+                question_id: question.id.clone(),
+                model_call_id,
+                ruling,
+            })
+            .await?;
         writer.commit().await?;
         Ok(true)
     }
@@ -114,6 +143,7 @@ impl Engine {
 fn read_ruling(text: &str) -> Option<Ruling> {
     let ruling: Ruling = reply::read(text)?;
     let reason = clip(ruling.reason.trim(), REASON_CHARS);
-    let contradicts_itself = ruling.passes && ruling.text.as_ref().is_some_and(|text| !text.is_empty());
+    let contradicts_itself =
+        ruling.passes && ruling.text.as_ref().is_some_and(|text| !text.is_empty());
     (!reason.is_empty() && !contradicts_itself).then_some(Ruling { reason, ..ruling })
 }

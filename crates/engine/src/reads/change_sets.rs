@@ -42,19 +42,41 @@ pub struct SetReview {
 
 impl SetReview {
     /// The number of other published pages that would read differently, and those from `skip` on.
-    pub async fn affected(&self, skip: usize) -> Result<(usize, impl Iterator<Item = AffectedPage>)> {
+    pub async fn affected(
+        &self,
+        skip: usize,
+    ) -> Result<(usize, impl Iterator<Item = AffectedPage>)> {
         let proposal = self.proposal.clone();
         let total = compute(move || proposal.affected().len()).await?;
-        Ok((total, self.proposal.affected().iter().skip(skip).map(|id| self.proposal.affected_page(id))))
+        Ok((
+            total,
+            self.proposal
+                .affected()
+                .iter()
+                .skip(skip)
+                .map(|id| self.proposal.affected_page(id)),
+        ))
     }
 
     pub fn operations(&self, skip: usize) -> impl Iterator<Item = OperationSummary> {
-        self.proposal.operations().iter().skip(skip).map(|operation| {
-            let [base_version, proposed_version] =
-                [&operation.base, &operation.proposed].map(|side| side.as_ref().map(|each| each.number));
-            let (kind, item) = (Kind::between(base_version, proposed_version), operation.item.to_string());
-            OperationSummary { kind, item, base_version, proposed_version }
-        })
+        self.proposal
+            .operations()
+            .iter()
+            .skip(skip)
+            .map(|operation| {
+                let [base_version, proposed_version] = [&operation.base, &operation.proposed]
+                    .map(|side| side.as_ref().map(|each| each.number));
+                let (kind, item) = (
+                    Kind::between(base_version, proposed_version),
+                    operation.item.to_string(),
+                );
+                OperationSummary {
+                    kind,
+                    item,
+                    base_version,
+                    proposed_version,
+                }
+            })
     }
 
     /// The site before and after the set, as the reader may see it.
@@ -67,7 +89,11 @@ impl SetReview {
     }
 
     pub fn diffs(&self, skip: usize) -> impl Iterator<Item = ItemDiff> {
-        self.proposal.effects.iter().skip(skip).map(|effect| self.proposal.diff(effect))
+        self.proposal
+            .effects
+            .iter()
+            .skip(skip)
+            .map(|effect| self.proposal.diff(effect))
     }
 }
 
@@ -78,23 +104,51 @@ pub struct Checked {
 
 impl Engine {
     /// Newest first, with the number of sets that match.
-    pub async fn change_sets(&self, actor: &Actor, query: &SetQuery) -> Result<(Vec<ChangeSet>, i64)> {
+    pub async fn change_sets(
+        &self,
+        actor: &Actor,
+        query: &SetQuery,
+    ) -> Result<(Vec<ChangeSet>, i64)> {
         let states = query.states.iter().map(|state| state.name()).collect();
-        let filter = SetFilter { states, initiator_id: query.mine.then(|| actor.id()), created_since: None };
+        let filter = SetFilter {
+            states,
+            initiator_id: query.mine.then(|| actor.id()),
+            created_since: None,
+        };
         let mut db = self.0.store.read().await?;
-        let rows = db.change_sets(&filter, query.before.unwrap_or(i64::MAX), query.limit.into()).await?;
-        Ok((rows.iter().map(ChangeSet::from_row).collect::<Result<_>>()?, db.count_change_sets(&filter).await?))
+        let rows = db
+            .change_sets(
+                &filter,
+                query.before.unwrap_or(i64::MAX),
+                query.limit.into(),
+            )
+            .await?;
+        Ok((
+            rows.iter()
+                .map(ChangeSet::from_row)
+                .collect::<Result<_>>()?,
+            db.count_change_sets(&filter).await?,
+        ))
     }
 
     /// The whole id of the one set whose id starts so.
     pub async fn complete_set_id(&self, prefix: &str) -> Result<String> {
         let prefix = prefix.trim().to_lowercase();
-        match self.0.store.read().await?.change_sets_by_prefix(&prefix).await?.as_slice() {
+        match self
+            .0
+            .store
+            .read()
+            .await?
+            .change_sets_by_prefix(&prefix)
+            .await?
+            .as_slice()
+        {
             [only] if prefix.len() >= 4 => Ok(only.id.clone()),
             [] => Err(not_found(&prefix).into()),
-            _ => {
-                refuse("change_set_not_found", format!("`{prefix}` is too short to name one set. Give more of the id."))
-            }
+            _ => refuse(
+                "change_set_not_found",
+                format!("`{prefix}` is too short to name one set. Give more of the id."),
+            ),
         }
     }
 
@@ -106,7 +160,10 @@ impl Engine {
             let proposal = proposal.clone();
             change_set.digest = Some(compute(move || proposal.digest().to_owned()).await?);
         }
-        let routing = change_set.routing.as_ref().filter(|_| actor.agent().is_none());
+        let routing = change_set
+            .routing
+            .as_ref()
+            .filter(|_| actor.agent().is_none());
         let sample = routing.and_then(|routing| change_set.sample(&proposal, routing));
         Ok(SetReview {
             change_set: change_set.shown_to(actor),
@@ -131,7 +188,9 @@ impl Engine {
                 State::ChecksRunning => Report::default(),
                 _ => Report::stored(&mut db, &change_set.id).await?,
             };
-            let report = self.visible_report(&mut db, actor, &change_set, report).await?;
+            let report = self
+                .visible_report(&mut db, actor, &change_set, report)
+                .await?;
             return Ok(Checked { change_set, report });
         }
     }

@@ -13,34 +13,63 @@ impl Engine {
         let mut db = self.0.store.read().await?;
         let site = self.catch_up(&mut db).await?;
         let visible = |(slug, current): (Arc<str>, CurrentType)| {
-            let version = actor.scope().mask_version(&ItemId::Schema(slug.clone()), &current.version, &[])?;
+            let version =
+                actor
+                    .scope()
+                    .mask_version(&ItemId::Schema(slug.clone()), &current.version, &[])?;
             Some((slug, CurrentType { version, ..current }))
         };
-        Ok(self.current_types(&mut db, &site, None).await?.into_iter().filter_map(visible).collect())
+        Ok(self
+            .current_types(&mut db, &site, None)
+            .await?
+            .into_iter()
+            .filter_map(visible)
+            .collect())
     }
 
-    pub async fn content_type(&self, actor: &Actor, slug: &str, version: Option<i64>) -> Result<CurrentType> {
+    pub async fn content_type(
+        &self,
+        actor: &Actor,
+        slug: &str,
+        version: Option<i64>,
+    ) -> Result<CurrentType> {
         actor.scope().allows_type(slug)?;
         let types = self.content_types(actor).await?;
-        let current = types.get(slug).cloned().ok_or_else(|| type_not_found(slug, &types))?;
-        let Some(number) = version.filter(|number| *number != current.version.number) else { return Ok(current) };
+        let current = types
+            .get(slug)
+            .cloned()
+            .ok_or_else(|| type_not_found(slug, &types))?;
+        let Some(number) = version.filter(|number| *number != current.version.number) else {
+            return Ok(current);
+        };
         let mut db = self.0.store.read().await?;
         let item = ItemId::Schema(slug.into());
         let stored = self.stored_version(&mut db, &item, number).await?;
-        let Some(version) = stored.and_then(|version| actor.scope().mask_version(&item, &version, &[])) else {
+        let Some(version) =
+            stored.and_then(|version| actor.scope().mask_version(&item, &version, &[]))
+        else {
             let message = format!(
                 "`{slug}` has no version {number}. Leave out `version` to read the current one, which is {}.",
                 current.version.number
             );
-            return Err(Fault::new("version_not_found", message).at("version").into());
+            return Err(Fault::new("version_not_found", message)
+                .at("version")
+                .into());
         };
         let set = ChangeSet::load(&mut db, &version.change_set).await?;
-        Ok(CurrentType { version, proposed_in: set.state.is_undecided().then_some(set.id), ..current })
+        Ok(CurrentType {
+            version,
+            proposed_in: set.state.is_undecided().then_some(set.id),
+            ..current
+        })
     }
 }
 
 pub(crate) fn type_not_found(slug: &str, types: &BTreeMap<Arc<str>, CurrentType>) -> Fault {
     let advice = suggest(slug, types.keys().map(|slug| &**slug));
-    let message = format!("There is no content type `{}`. {advice} list_content_types shows them all.", clip(slug, 80));
+    let message = format!(
+        "There is no content type `{}`. {advice} list_content_types shows them all.",
+        clip(slug, 80)
+    );
     Fault::new("content_type_not_found", message).at("slug")
 }

@@ -46,23 +46,39 @@ impl Engine {
             return Ok(current);
         }
         let editions = &self.0.editions;
-        let within_time = |replaced_at: Timestamp| match now().duration_since(replaced_at) <= REVISION_KEPT_FOR {
+        let within_time = |replaced_at: Timestamp| match now().duration_since(replaced_at)
+            <= REVISION_KEPT_FOR
+        {
             true => Ok(()),
             false => refuse(
                 "revision_gone",
-                format!("Revision {revision} was replaced over 15 minutes ago. Start again from {}.", current.revision),
+                format!(
+                    "Revision {revision} was replaced over 15 minutes ago. Start again from {}.",
+                    current.revision
+                ),
             ),
         };
         let rewound = async {
             let _turn = editions.rewinding.acquire().await;
             let mut db = self.0.store.read().await?;
-            let next =
-                db.publication_in(revision + 1).await?.map(|row| serde_json::from_str::<Provenance>(&row.provenance));
-            let replaced_at = next.transpose()?.and_then(|provenance| provenance.published_at).unwrap_or_default();
+            let next = db
+                .publication_in(revision + 1)
+                .await?
+                .map(|row| serde_json::from_str::<Provenance>(&row.provenance));
+            let replaced_at = next
+                .transpose()?
+                .and_then(|provenance| provenance.published_at)
+                .unwrap_or_default();
             within_time(replaced_at)?;
-            Result::Ok((self.rewind(&mut db, current.clone(), revision).await?, replaced_at))
+            Result::Ok((
+                self.rewind(&mut db, current.clone(), revision).await?,
+                replaced_at,
+            ))
         };
-        let (site, replaced_at) = editions.earlier.get_or_insert_async(&revision, rewound).await?;
+        let (site, replaced_at) = editions
+            .earlier
+            .get_or_insert_async(&revision, rewound)
+            .await?;
         within_time(replaced_at)?;
         self.guarded(site, current).await
     }
@@ -73,12 +89,16 @@ impl Engine {
         if !set.state.is_undecided() {
             return refuse(
                 "change_set_gone",
-                format!("The set is {}, so it has no preview. Leave out `change_set`.", set.state.name()),
+                format!(
+                    "The set is {}, so it has no preview. Leave out `change_set`.",
+                    set.state.name()
+                ),
             );
         }
         let proposal = self.proposal(&mut db, &set).await?;
         drop(db);
-        self.guarded(proposal.after.clone(), proposal.before.clone()).await
+        self.guarded(proposal.after.clone(), proposal.before.clone())
+            .await
     }
 
     /// The present revision, and what has changed after revision `since`.
@@ -89,11 +109,20 @@ impl Engine {
             let old = match since {
                 0 => Arc::default(),
                 _ if since == new.revision => new.clone(),
-                _ => self.rewind(&mut self.0.store.read().await?, new.clone(), since).await?,
+                _ => {
+                    self.rewind(&mut self.0.store.read().await?, new.clone(), since)
+                        .await?
+                }
             };
             compute(move || Arc::new(new.changes_since(&old))).await
         };
-        Ok((current.revision, editions.changes.get_or_insert_async(&(since, current.revision), found).await?))
+        Ok((
+            current.revision,
+            editions
+                .changes
+                .get_or_insert_async(&(since, current.revision), found)
+                .await?,
+        ))
     }
 
     /// `{reviewers, sources}` of a set.
@@ -102,10 +131,17 @@ impl Engine {
             return Ok(known);
         }
         let set = ChangeSet::load(&mut self.0.store.read().await?, change_set_id).await?;
-        let reviewers: Vec<&str> = set.approvals().iter().map(|approval| approval.by.name.as_str()).collect();
+        let reviewers: Vec<&str> = set
+            .approvals()
+            .iter()
+            .map(|approval| approval.by.name.as_str())
+            .collect();
         let attribution = Arc::new(json!({"reviewers": reviewers, "sources": set.sources}));
         if !set.state.is_undecided() {
-            self.0.editions.attributions.insert(set.id.clone(), attribution.clone());
+            self.0
+                .editions
+                .attributions
+                .insert(set.id.clone(), attribution.clone());
         }
         Ok(attribution)
     }
@@ -119,7 +155,10 @@ impl Engine {
         if site.revision < revision {
             return refuse(
                 "revision_not_found",
-                format!("There is no revision {revision}. The site is at {}.", site.revision),
+                format!(
+                    "There is no revision {revision}. The site is at {}.",
+                    site.revision
+                ),
             );
         }
         Ok(site)
@@ -127,6 +166,13 @@ impl Engine {
 
     async fn guarded(&self, site: Arc<Snapshot>, current: Arc<Snapshot>) -> Result<Arc<Snapshot>> {
         let key = (site.serial(), current.serial());
-        self.0.editions.guarded.get_or_insert_async(&key, compute(move || Arc::new(site.as_private_as(&current)))).await
+        self.0
+            .editions
+            .guarded
+            .get_or_insert_async(
+                &key,
+                compute(move || Arc::new(site.as_private_as(&current))),
+            )
+            .await
     }
 }

@@ -49,16 +49,32 @@ impl View {
         let used = self.entry(slug, key)?;
         let field = field.map(|name| self.field(slug, name)).transpose()?;
         let shows_field = |named: &Option<String>| {
-            field.is_none_or(|field| named.as_ref().map_or(!field.private, |name| *name == field.name))
+            field.is_none_or(|field| {
+                named
+                    .as_ref()
+                    .map_or(!field.private, |name| *name == field.name)
+            })
         };
-        let holders = self.site.referrers(&used.id).filter_map(|(id, _)| self.site.entry(id));
+        let holders = self
+            .site
+            .referrers(&used.id)
+            .filter_map(|(id, _)| self.site.entry(id));
         let usages = holders.map(|holder| {
-            let links = holder.links.iter().filter(|link| link.target == used.id && shows_field(&link.field));
+            let links = holder
+                .links
+                .iter()
+                .filter(|link| link.target == used.id && shows_field(&link.field));
             Usage {
                 item: ItemId::Entry(holder.id.clone()),
                 content_type: &holder.id.content_type,
                 key: &holder.id.key,
-                uses: links.map(|link| Use { path: &link.path, field: link.field.as_deref(), via: link.via }).collect(),
+                uses: links
+                    .map(|link| Use {
+                        path: &link.path,
+                        field: link.field.as_deref(),
+                        via: link.via,
+                    })
+                    .collect(),
             }
         });
         Ok(usages.filter(|usage| !usage.uses.is_empty()).collect())
@@ -66,12 +82,19 @@ impl View {
 
     /// Whether a staleness rule asks for the fact to have been verified more recently.
     fn is_overdue(&self, entry: &Entry, field: &Field, now: Timestamp) -> bool {
-        let age = entry.fact(field).and_then(Fact::verified).map(|verified| now.duration_since(verified));
+        let age = entry
+            .fact(field)
+            .and_then(Fact::verified)
+            .map(|verified| now.duration_since(verified));
         let covers = |rule: &Rule| {
-            rule.covers(&entry.id.content_type) && (rule.fields().is_empty() || rule.fields().contains(&field.name))
+            rule.covers(&entry.id.content_type)
+                && (rule.fields().is_empty() || rule.fields().contains(&field.name))
         };
-        let mut limits =
-            self.site.rules().filter(|(rule, _)| covers(rule)).filter_map(|(rule, _)| rule.check()?.max_age());
+        let mut limits = self
+            .site
+            .rules()
+            .filter(|(rule, _)| covers(rule))
+            .filter_map(|(rule, _)| rule.check()?.max_age());
         limits.any(|limit| age.is_none_or(|age| age > limit))
     }
 
@@ -81,12 +104,19 @@ impl View {
             None => self.collections().collect(),
         };
         let (mut listed, now) = (Vec::new(), now());
-        for entry in collections.into_iter().filter(|each| each.content_type.entity).flat_map(|each| each.entries()) {
+        for entry in collections
+            .into_iter()
+            .filter(|each| each.content_type.entity)
+            .flat_map(|each| each.entries())
+        {
             for field in &entry.content_type.fields {
-                let (Some(value), fact) = (entry.values.get(&field.name), entry.fact(field)) else { continue };
+                let (Some(value), fact) = (entry.values.get(&field.name), entry.fact(field)) else {
+                    continue;
+                };
                 let matches = match status {
                     FactStatus::Stale => {
-                        fact.is_some_and(|fact| fact.has_expired(now)) || self.is_overdue(entry, field, now)
+                        fact.is_some_and(|fact| fact.has_expired(now))
+                            || self.is_overdue(entry, field, now)
                     }
                     FactStatus::Unsourced => fact.is_none_or(|fact| fact.source.is_none()),
                 };

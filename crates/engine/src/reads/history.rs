@@ -34,10 +34,17 @@ pub struct HistoryQuery<'a> {
 
 impl Engine {
     /// A page of an entry's publishes, newest first, and how many there are. A deleted entry has a history too.
-    pub async fn entry_history(&self, actor: &Actor, query: HistoryQuery<'_>) -> Result<(Vec<HistoryItem>, usize)> {
+    pub async fn entry_history(
+        &self,
+        actor: &Actor,
+        query: HistoryQuery<'_>,
+    ) -> Result<(Vec<HistoryItem>, usize)> {
         let view = self.site_view(actor, None).await?;
         let content_type = view.collection(query.slug)?.content_type.clone();
-        let field = query.field.map(|name| view.field(query.slug, name)).transpose()?;
+        let field = query
+            .field
+            .map(|name| view.field(query.slug, name))
+            .transpose()?;
         let id = EntryId::new(query.slug, &normal_key(query.key));
         let (item, mut db) = (ItemId::Entry(id.clone()), self.0.store.read().await?);
         let mut rows = db.publications_of(&item.to_string()).await?;
@@ -53,9 +60,18 @@ impl Engine {
             }
             let mut sides = Vec::new();
             for number in [row.previous_version, row.version] {
-                let version = self.stored_version(&mut db, &item, number.unwrap_or(0)).await?;
-                let published = version.map(|version| Published { version, provenance: Default::default() });
-                sides.push(published.map(|published| Entry::new(id.key.clone(), content_type.clone(), published)));
+                let version = self
+                    .stored_version(&mut db, &item, number.unwrap_or(0))
+                    .await?;
+                let published = version.map(|version| Published {
+                    version,
+                    provenance: Default::default(),
+                });
+                sides.push(
+                    published.map(|published| {
+                        Entry::new(id.key.clone(), content_type.clone(), published)
+                    }),
+                );
             }
             let changes = entry_changes(sides[0].as_ref(), sides[1].as_ref(), |each| {
                 field.is_none_or(|field| field.id == each.id)
@@ -68,16 +84,27 @@ impl Engine {
                 continue;
             }
             let set = ChangeSet::load(&mut db, &row.change_set_id).await?;
-            let approved_by = set.approvals().iter().map(|approval| approval.by.clone()).collect();
+            let approved_by = set
+                .approvals()
+                .iter()
+                .map(|approval| approval.by.clone())
+                .collect();
             let set = set.shown_to(actor);
             let stored = db.version(&row.item, row.version.unwrap_or(0)).await?;
-            let author = stored.map(|stored| serde_json::from_str::<ActorRef>(&stored.author)).transpose()?;
+            let author = stored
+                .map(|stored| serde_json::from_str::<ActorRef>(&stored.author))
+                .transpose()?;
             items.push(HistoryItem {
                 version: row.version,
                 kind: Kind::between(row.previous_version, row.version),
                 revision: row.revision,
-                published_at: serde_json::from_str::<fluentcms_core::item::Provenance>(&row.provenance)?.published_at,
-                by: author.filter(|author| author.kind != ActorKind::System).unwrap_or_else(|| set.initiator.clone()),
+                published_at: serde_json::from_str::<fluentcms_core::item::Provenance>(
+                    &row.provenance,
+                )?
+                .published_at,
+                by: author
+                    .filter(|author| author.kind != ActorKind::System)
+                    .unwrap_or_else(|| set.initiator.clone()),
                 approved_by,
                 change_set_id: set.id,
                 rationale: set.rationale,

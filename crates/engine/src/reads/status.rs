@@ -13,7 +13,10 @@ pub struct Backlog {
 impl Engine {
     pub async fn backlog(&self) -> Result<Backlog> {
         let mut db = self.0.store.read().await?;
-        let waiting = SetFilter { states: vec![State::AwaitingReview.name()], ..SetFilter::default() };
+        let waiting = SetFilter {
+            states: vec![State::AwaitingReview.name()],
+            ..SetFilter::default()
+        };
         Ok(Backlog {
             sets_awaiting_review: db.count_change_sets(&waiting).await?,
             jobs_due: db.count_due_jobs(now().as_microsecond()).await?,

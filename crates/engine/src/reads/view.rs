@@ -23,7 +23,11 @@ impl Engine {
         let scope = actor.scope().clone();
         let Some(id) = change_set_id else {
             let whole = self.published().await?;
-            return Ok(View { site: self.visible_site(actor, whole.clone()).await?, whole, scope });
+            return Ok(View {
+                site: self.visible_site(actor, whole.clone()).await?,
+                whole,
+                scope,
+            });
         };
         let mut db = self.0.store.read().await?;
         let set = ChangeSet::load(&mut db, id).await?;
@@ -36,19 +40,36 @@ impl Engine {
     }
 
     /// Any stored version of an entry, read under the view's schema.
-    pub async fn entry_version(&self, view: &View, slug: &str, key: &str, number: i64) -> Result<Arc<Entry>> {
+    pub async fn entry_version(
+        &self,
+        view: &View,
+        slug: &str,
+        key: &str,
+        number: i64,
+    ) -> Result<Arc<Entry>> {
         let content_type = view.collection(slug)?.content_type.clone();
         let id = EntryId::new(slug, &normal_key(key));
         let mut db = self.0.store.read().await?;
-        match self.stored_version(&mut db, &ItemId::Entry(id.clone()), number).await? {
-            Some(version) => {
-                Ok(Arc::new(Entry::new(id.key, content_type, Published { version, provenance: Provenance::default() })))
-            }
+        match self
+            .stored_version(&mut db, &ItemId::Entry(id.clone()), number)
+            .await?
+        {
+            Some(version) => Ok(Arc::new(Entry::new(
+                id.key,
+                content_type,
+                Published {
+                    version,
+                    provenance: Provenance::default(),
+                },
+            ))),
             None => {
                 let current = view.entry(slug, key)?.version();
-                let message =
-                    format!("The entry has no version {number}. Leave out `version` to read version {current}.");
-                Err(Fault::new("version_not_found", message).at("version").into())
+                let message = format!(
+                    "The entry has no version {number}. Leave out `version` to read version {current}."
+                );
+                Err(Fault::new("version_not_found", message)
+                    .at("version")
+                    .into())
             }
         }
     }
@@ -67,7 +88,12 @@ impl View {
         filter: &serde_json::Value,
         sort: &str,
     ) -> Result<fluentcms_core::query::Query<'_>> {
-        Ok(fluentcms_core::query::Query::read(&self.site, self.collection(slug)?, filter, sort)?)
+        Ok(fluentcms_core::query::Query::read(
+            &self.site,
+            self.collection(slug)?,
+            filter,
+            sort,
+        )?)
     }
 
     /// The entry as delivery would give it.
@@ -91,16 +117,26 @@ impl View {
     pub fn collection(&self, slug: &str) -> Result<&Collection> {
         self.scope.allows_type(slug)?;
         let advice = "list_content_types shows them all; for one that is only proposed, pass its change_set_id.";
-        Ok(self.site.known_collection(slug).map_err(|fault| advise(fault, advice))?)
+        Ok(self
+            .site
+            .known_collection(slug)
+            .map_err(|fault| advise(fault, advice))?)
     }
 
     pub fn entry(&self, slug: &str, key: &str) -> Result<Arc<Entry>> {
         self.collection(slug)?;
         let advice = "Call list_entries for the keys; for one that is only proposed, pass its change_set_id.";
-        Ok(self.site.known_entry(slug, key).map_err(|fault| advise(fault, advice))?.clone())
+        Ok(self
+            .site
+            .known_entry(slug, key)
+            .map_err(|fault| advise(fault, advice))?
+            .clone())
     }
 }
 
 fn advise(fault: Fault, advice: &str) -> Fault {
-    Fault { message: format!("{} {advice}", fault.message), ..fault }
+    Fault {
+        message: format!("{} {advice}", fault.message),
+        ..fault
+    }
 }

@@ -46,14 +46,25 @@ impl Webhook {
 
     /// The rest of an address is often a secret, and every reviewer reads the audit log.
     fn event(&self, name: &'static str, by: Option<&Person>) -> Event {
-        let host = url::Url::parse(&self.url).ok().and_then(|url| url.host_str().map(str::to_owned));
-        Event::new(name, ActorRef::administrator(by), json!({"id": self.id, "host": host, "events": self.events}))
+        let host = url::Url::parse(&self.url)
+            .ok()
+            .and_then(|url| url.host_str().map(str::to_owned));
+        Event::new(
+            name,
+            ActorRef::administrator(by),
+            json!({"id": self.id, "host": host, "events": self.events}),
+        )
     }
 }
 
 impl Engine {
     /// Gives the webhook and its signing secret. With no events named, it gets publishes and reverts.
-    pub async fn add_webhook(&self, by: Option<&Person>, url: &str, events: &[String]) -> Result<(Webhook, String)> {
+    pub async fn add_webhook(
+        &self,
+        by: Option<&Person>,
+        url: &str,
+        events: &[String],
+    ) -> Result<(Webhook, String)> {
         let Some(url) = url::Url::parse(url.trim())
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https") && url.as_str().len() <= 2_000)
@@ -65,9 +76,19 @@ impl Engine {
             .at("url")
             .into());
         };
-        let mut events: Vec<String> = events.iter().map(|event| event.trim().replace('-', "_")).collect();
-        if let Some(unknown) = events.iter().find(|event| !WEBHOOK_EVENTS.contains(&event.as_str())) {
-            let message = format!("There is no event `{}`. {}", clip(unknown, 80), suggest(unknown, WEBHOOK_EVENTS));
+        let mut events: Vec<String> = events
+            .iter()
+            .map(|event| event.trim().replace('-', "_"))
+            .collect();
+        if let Some(unknown) = events
+            .iter()
+            .find(|event| !WEBHOOK_EVENTS.contains(&event.as_str()))
+        {
+            let message = format!(
+                "There is no event `{}`. {}",
+                clip(unknown, 80),
+                suggest(unknown, WEBHOOK_EVENTS)
+            );
             return Err(Fault::new("argument_invalid", message).at("events").into());
         }
         if events.is_empty() {
@@ -75,11 +96,20 @@ impl Engine {
         }
         let mut writer = self.writer_as(by, Role::Admin).await?;
         if writer.tx.webhooks().await?.len() >= WEBHOOKS {
-            return refuse("limit_exceeded", format!("A site may have {WEBHOOKS} webhooks. Remove one first."));
+            return refuse(
+                "limit_exceeded",
+                format!("A site may have {WEBHOOKS} webhooks. Remove one first."),
+            );
         }
         let secret = format!("{SECRET_PREFIX}{}", BASE64_STANDARD.encode(random_bytes()?));
         let (events, created_at) = (json!(events).to_string(), writer.now.as_microsecond());
-        let row = WebhookRow { id: new_id(), url: url.into(), events, secret: secret.clone(), created_at };
+        let row = WebhookRow {
+            id: new_id(),
+            url: url.into(),
+            events,
+            secret: secret.clone(),
+            created_at,
+        };
         let webhook = Webhook::from_row(row.clone())?;
         writer.tx.add_webhook(row).await?;
         writer.audit(webhook.event("webhook.added", by)).await?;
@@ -94,7 +124,10 @@ impl Engine {
         let Some(row) = named.pop().filter(|_| named.is_empty()) else {
             return refuse(
                 "webhook_not_found",
-                format!("`{}` does not name one webhook. Give an id from `fluentcms webhook list`.", clip(name, 80)),
+                format!(
+                    "`{}` does not name one webhook. Give an id from `fluentcms webhook list`.",
+                    clip(name, 80)
+                ),
             );
         };
         let webhook = Webhook::from_row(row)?;
@@ -104,6 +137,14 @@ impl Engine {
     }
 
     pub async fn webhooks(&self) -> Result<Vec<Webhook>> {
-        self.0.store.read().await?.webhooks().await?.into_iter().map(Webhook::from_row).collect()
+        self.0
+            .store
+            .read()
+            .await?
+            .webhooks()
+            .await?
+            .into_iter()
+            .map(Webhook::from_row)
+            .collect()
     }
 }

@@ -47,8 +47,19 @@ pub struct Delivery {
 
 impl Writer {
     /// `sites` are those before and after a publish.
-    pub async fn notify(&mut self, event: &str, set: &ChangeSet, sites: Option<[Arc<Snapshot>; 2]>) -> Result<()> {
-        let mut webhooks = self.tx.webhooks().await?.into_iter().map(Webhook::from_row).collect::<Result<Vec<_>>>()?;
+    pub async fn notify(
+        &mut self,
+        event: &str,
+        set: &ChangeSet,
+        sites: Option<[Arc<Snapshot>; 2]>,
+    ) -> Result<()> {
+        let mut webhooks = self
+            .tx
+            .webhooks()
+            .await?
+            .into_iter()
+            .map(Webhook::from_row)
+            .collect::<Result<Vec<_>>>()?;
         webhooks.retain(|webhook| webhook.events.iter().any(|each| each == event));
         if webhooks.is_empty() {
             return Ok(());
@@ -63,12 +74,26 @@ impl Writer {
         });
         let body = json!({"type": event, "timestamp": self.now, "data": data}).to_string();
         for webhook in webhooks {
-            let message =
-                Message { webhook_id: webhook.id, event: event.to_owned(), body: body.clone(), attempts: Vec::new() };
-            let job = self.job(format!("msg_{}", new_id()), WEBHOOK, set, serde_json::to_string(&message)?);
+            let message = Message {
+                webhook_id: webhook.id,
+                event: event.to_owned(),
+                body: body.clone(),
+                attempts: Vec::new(),
+            };
+            let job = self.job(
+                format!("msg_{}", new_id()),
+                WEBHOOK,
+                set,
+                serde_json::to_string(&message)?,
+            );
             // In a line of its own, so that an address that fails holds up no other.
             self.new_jobs.push(job.id.clone());
-            self.tx.save_job(JobRow { change_set_id: job.id.clone(), ..job }).await?;
+            self.tx
+                .save_job(JobRow {
+                    change_set_id: job.id.clone(),
+                    ..job
+                })
+                .await?;
         }
         Ok(())
     }
@@ -83,7 +108,12 @@ impl Engine {
     /// Newest first.
     pub async fn webhook_deliveries(&self, limit: u32) -> Result<Vec<Delivery>> {
         let delivery = |job: JobRow| {
-            let Message { webhook_id, event, attempts, .. } = serde_json::from_str(&job.status)?;
+            let Message {
+                webhook_id,
+                event,
+                attempts,
+                ..
+            } = serde_json::from_str(&job.status)?;
             let state = match job.due_at {
                 Some(_) => "pending",
                 None if attempts.last().is_some_and(|last| last.succeeded) => "delivered",
@@ -99,6 +129,14 @@ impl Engine {
                 attempts,
             })
         };
-        self.0.store.read().await?.webhook_jobs(limit.into()).await?.into_iter().map(delivery).collect()
+        self.0
+            .store
+            .read()
+            .await?
+            .webhook_jobs(limit.into())
+            .await?
+            .into_iter()
+            .map(delivery)
+            .collect()
     }
 }

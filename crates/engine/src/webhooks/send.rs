@@ -22,7 +22,12 @@ const BACK_OFF: [i64; 9] = [5, 30, 300, 1_800, 7_200, 18_000, 36_000, 72_000, 86
 pub(crate) struct Sender(OnceLock<std::result::Result<Client, String>>);
 
 impl Sender {
-    async fn send(&self, webhook: &WebhookRow, id: &str, body: &str) -> std::result::Result<StatusCode, String> {
+    async fn send(
+        &self,
+        webhook: &WebhookRow,
+        id: &str,
+        body: &str,
+    ) -> std::result::Result<StatusCode, String> {
         let new_client = || {
             Client::builder()
                 .redirect(reqwest::redirect::Policy::none())
@@ -34,10 +39,16 @@ impl Sender {
         let key = BASE64_STANDARD
             .decode(webhook.secret.trim_start_matches(SECRET_PREFIX))
             .map_err(|error| error.to_string())?;
-        let (keyed, timestamp) =
-            (Hmac::<Sha256>::new_from_slice(&key).map_err(|error| error.to_string())?, now().as_second());
-        let signature =
-            BASE64_STANDARD.encode(keyed.chain_update(format!("{id}.{timestamp}.{body}")).finalize().into_bytes());
+        let (keyed, timestamp) = (
+            Hmac::<Sha256>::new_from_slice(&key).map_err(|error| error.to_string())?,
+            now().as_second(),
+        );
+        let signature = BASE64_STANDARD.encode(
+            keyed
+                .chain_update(format!("{id}.{timestamp}.{body}"))
+                .finalize()
+                .into_bytes(),
+        );
         let request = (client.post(&webhook.url).body(body.to_owned()))
             .header("content-type", "application/json")
             .header("webhook-id", id)
@@ -49,16 +60,26 @@ impl Sender {
 
 fn cause(error: reqwest::Error) -> String {
     let error = error.without_url();
-    std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source())
-        .last()
-        .map(ToString::to_string)
-        .unwrap_or_default()
+    std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
+        error.source()
+    })
+    .last()
+    .map(ToString::to_string)
+    .unwrap_or_default()
 }
 
 impl Engine {
     pub(crate) async fn run_webhook(&self, job: JobRow) -> Result<()> {
         let mut message: Message = serde_json::from_str(&job.status)?;
-        let webhook = self.0.store.read().await?.webhooks().await?.into_iter().find(|row| row.id == message.webhook_id);
+        let webhook = self
+            .0
+            .store
+            .read()
+            .await?
+            .webhooks()
+            .await?
+            .into_iter()
+            .find(|row| row.id == message.webhook_id);
         let reply = match &webhook {
             Some(webhook) => self.0.sender.send(webhook, &job.id, &message.body).await,
             None => Err("the webhook was removed".to_owned()),
@@ -76,7 +97,15 @@ impl Engine {
         let due_at = wait.map(|seconds| writer.now.as_microsecond() + seconds * 1_000_000);
         // Counted again, so that a late renewal of this attempt's lease cannot bring the next one forward.
         let attempts = job.attempts + 1;
-        writer.tx.save_job(JobRow { due_at, attempts, status: serde_json::to_string(&message)?, ..job }).await?;
+        writer
+            .tx
+            .save_job(JobRow {
+                due_at,
+                attempts,
+                status: serde_json::to_string(&message)?,
+                ..job
+            })
+            .await?;
         writer.commit().await
     }
 }

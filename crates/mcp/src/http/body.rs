@@ -20,7 +20,10 @@ pub async fn read(mut body: Body) -> Result<Vec<u8>, (StatusCode, Fault)> {
         && let Some(frame) = poll_fn(|task| Pin::new(&mut body).poll_frame(task)).await
     {
         let Ok(frame) = frame else {
-            let fault = Fault::new("request_incomplete", "The request's body broke off. Send it again.");
+            let fault = Fault::new(
+                "request_incomplete",
+                "The request's body broke off. Send it again.",
+            );
             return Err((StatusCode::BAD_REQUEST, fault));
         };
         let data = frame.into_data().unwrap_or_default();
@@ -30,8 +33,13 @@ pub async fn read(mut body: Body) -> Result<Vec<u8>, (StatusCode, Fault)> {
         }
     }
     if received > LIMIT_BYTES {
-        let message = format!("A request may hold at most {LIMIT_MIB} MiB. Split the content over several calls.");
-        return Err((StatusCode::PAYLOAD_TOO_LARGE, Fault::new("request_too_large", message)));
+        let message = format!(
+            "A request may hold at most {LIMIT_MIB} MiB. Split the content over several calls."
+        );
+        return Err((
+            StatusCode::PAYLOAD_TOO_LARGE,
+            Fault::new("request_too_large", message),
+        ));
     }
     Ok(kept)
 }
@@ -42,8 +50,19 @@ mod tests {
 
     #[tokio::test]
     async fn the_limit_is_exact() {
-        assert_eq!(read(Body::from(vec![b' '; LIMIT_BYTES])).await.unwrap().len(), LIMIT_BYTES);
-        let (status, fault) = read(Body::from(vec![b' '; LIMIT_BYTES + 1])).await.unwrap_err();
-        assert_eq!((status.as_u16(), fault.code.as_str()), (413, "request_too_large"));
+        assert_eq!(
+            read(Body::from(vec![b' '; LIMIT_BYTES]))
+                .await
+                .unwrap()
+                .len(),
+            LIMIT_BYTES
+        );
+        let (status, fault) = read(Body::from(vec![b' '; LIMIT_BYTES + 1]))
+            .await
+            .unwrap_err();
+        assert_eq!(
+            (status.as_u16(), fault.code.as_str()),
+            (413, "request_too_large")
+        );
     }
 }

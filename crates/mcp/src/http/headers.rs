@@ -7,14 +7,22 @@ use axum::http::{HeaderMap, HeaderValue};
 pub fn take_key(headers: &mut HeaderMap) -> Option<String> {
     let authorization = headers.remove(AUTHORIZATION)?;
     let (scheme, key) = authorization.to_str().ok()?.trim().split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| key.trim().to_owned())
+    scheme
+        .eq_ignore_ascii_case("bearer")
+        .then(|| key.trim().to_owned())
 }
 
 /// The SDK refuses a client that does not also accept event streams, though we only ever reply with JSON.
 pub fn widen_accept(headers: &mut HeaderMap) {
     let takes_json = |accept: &str| accept.contains("application/json") || accept.contains("*/*");
-    if headers.get(ACCEPT).is_none_or(|accept| accept.to_str().is_ok_and(takes_json)) {
-        headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+    if headers
+        .get(ACCEPT)
+        .is_none_or(|accept| accept.to_str().is_ok_and(takes_json))
+    {
+        headers.insert(
+            ACCEPT,
+            HeaderValue::from_static("application/json, text/event-stream"),
+        );
     }
 }
 
@@ -24,8 +32,14 @@ mod tests {
 
     #[test]
     fn only_a_bearer_key_is_read_and_none_is_left_behind() {
-        for (sent, key) in [("Bearer k", Some("k")), ("bearer  k ", Some("k")), ("Bearer ", None), ("Basic k", None)] {
-            let mut headers = HeaderMap::from_iter([(AUTHORIZATION, HeaderValue::from_static(sent))]);
+        for (sent, key) in [
+            ("Bearer k", Some("k")),
+            ("bearer  k ", Some("k")),
+            ("Bearer ", None),
+            ("Basic k", None),
+        ] {
+            let mut headers =
+                HeaderMap::from_iter([(AUTHORIZATION, HeaderValue::from_static(sent))]);
             headers.append(AUTHORIZATION, HeaderValue::from_static("Bearer second"));
             assert_eq!(take_key(&mut headers).as_deref(), key);
             assert!(headers.is_empty());
@@ -34,12 +48,20 @@ mod tests {
 
     #[test]
     fn any_client_that_takes_json_is_served() {
-        for (sent, served) in
-            [(None, true), (Some("*/*"), true), (Some("application/json"), true), (Some("a/b"), false)]
-        {
-            let mut headers = HeaderMap::from_iter(sent.map(|accept| (ACCEPT, HeaderValue::from_static(accept))));
+        for (sent, served) in [
+            (None, true),
+            (Some("*/*"), true),
+            (Some("application/json"), true),
+            (Some("a/b"), false),
+        ] {
+            let mut headers =
+                HeaderMap::from_iter(sent.map(|accept| (ACCEPT, HeaderValue::from_static(accept))));
             widen_accept(&mut headers);
-            assert_eq!(headers[ACCEPT] == "application/json, text/event-stream", served, "{sent:?}");
+            assert_eq!(
+                headers[ACCEPT] == "application/json, text/event-stream",
+                served,
+                "{sent:?}"
+            );
         }
     }
 }

@@ -34,32 +34,54 @@ pub fn http_router(toolbox: Toolbox, public_url: &Url) -> Router {
         .with_allowed_origins(origin::allowed_origins(public_url))
         .enforce_origin_validation();
     let shared = toolbox.clone();
-    let new_server = move || Ok(Server { toolbox: shared.clone(), caller: Caller::AttachedToRequest });
+    let new_server = move || {
+        Ok(Server {
+            toolbox: shared.clone(),
+            caller: Caller::AttachedToRequest,
+        })
+    };
     let service = StreamableHttpService::new(new_server, Arc::default(), config);
-    Router::new().route("/mcp", any(answer)).with_state(Arc::new(Endpoint { toolbox, service }))
+    Router::new()
+        .route("/mcp", any(answer))
+        .with_state(Arc::new(Endpoint { toolbox, service }))
 }
 
 async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
     let (mut parts, body) = request.into_parts();
     let Some(key) = headers::take_key(&mut parts.headers) else {
         let message = "Send an agent's key as `Authorization: Bearer KEY`. `fluentcms agent add NAME` issues one.";
-        return unauthorized("Bearer realm=\"fluentcms\"", Fault::new("key_not_accepted", message).into());
+        return unauthorized(
+            "Bearer realm=\"fluentcms\"",
+            Fault::new("key_not_accepted", message).into(),
+        );
     };
     match endpoint.toolbox.authenticate(&key).await {
         Ok(actor) => parts.extensions.insert(actor),
         // A 401 would tell the client to give up a key that may be good.
-        Err(error) if error.has_code(INTERNAL_ERROR) => return refusal(StatusCode::SERVICE_UNAVAILABLE, error),
-        Err(error) => return unauthorized("Bearer realm=\"fluentcms\", error=\"invalid_token\"", error),
+        Err(error) if error.has_code(INTERNAL_ERROR) => {
+            return refusal(StatusCode::SERVICE_UNAVAILABLE, error);
+        }
+        Err(error) => {
+            return unauthorized("Bearer realm=\"fluentcms\", error=\"invalid_token\"", error);
+        }
     };
     headers::widen_accept(&mut parts.headers);
     match body::read(body).await {
-        Ok(bytes) => endpoint.service.handle(Request::from_parts(parts, Body::from(bytes))).await.into_response(),
+        Ok(bytes) => endpoint
+            .service
+            .handle(Request::from_parts(parts, Body::from(bytes)))
+            .await
+            .into_response(),
         Err((status, fault)) => refusal(status, fault.into()),
     }
 }
 
 fn unauthorized(challenge: &'static str, error: ToolError) -> Response {
-    ([(header::WWW_AUTHENTICATE, challenge)], refusal(StatusCode::UNAUTHORIZED, error)).into_response()
+    (
+        [(header::WWW_AUTHENTICATE, challenge)],
+        refusal(StatusCode::UNAUTHORIZED, error),
+    )
+        .into_response()
 }
 
 fn refusal(status: StatusCode, error: ToolError) -> Response {

@@ -6,17 +6,32 @@ const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
 /// On any port, and always with loopback: a proxy in front may rewrite either.
 pub fn allowed_hosts(public_url: &Url) -> Vec<&str> {
-    LOOPBACK.into_iter().chain(public_url.host_str().filter(|host| !LOOPBACK.contains(host))).collect()
+    LOOPBACK
+        .into_iter()
+        .chain(
+            public_url
+                .host_str()
+                .filter(|host| !LOOPBACK.contains(host)),
+        )
+        .collect()
 }
 
 /// The public origin, under each of its names if it is loopback.
 pub fn allowed_origins(public_url: &Url) -> Vec<String> {
-    let (Some(host), Some(port)) = (public_url.host_str(), public_url.port_or_known_default()) else {
+    let (Some(host), Some(port)) = (public_url.host_str(), public_url.port_or_known_default())
+    else {
         return Vec::new();
     };
-    let names = if LOOPBACK.contains(&host) { LOOPBACK.to_vec() } else { vec![host] };
+    let names = if LOOPBACK.contains(&host) {
+        LOOPBACK.to_vec()
+    } else {
+        vec![host]
+    };
     // The port is always written, because the SDK takes an origin without one to mean any.
-    names.iter().map(|name| format!("{}://{name}:{port}", public_url.scheme())).collect()
+    names
+        .iter()
+        .map(|name| format!("{}://{name}:{port}", public_url.scheme()))
+        .collect()
 }
 
 #[cfg(test)]
@@ -26,7 +41,10 @@ mod tests {
     #[test]
     fn a_public_site_allows_its_own_origin_only() {
         let url = Url::parse("https://cms.example.com/admin").unwrap();
-        assert_eq!(allowed_hosts(&url), ["localhost", "127.0.0.1", "[::1]", "cms.example.com"]);
+        assert_eq!(
+            allowed_hosts(&url),
+            ["localhost", "127.0.0.1", "[::1]", "cms.example.com"]
+        );
         assert_eq!(allowed_origins(&url), ["https://cms.example.com:443"]);
     }
 
@@ -34,6 +52,13 @@ mod tests {
     fn a_local_site_allows_each_loopback_name_on_its_port() {
         let url = Url::parse("http://127.0.0.1:8420").unwrap();
         assert_eq!(allowed_hosts(&url), LOOPBACK);
-        assert_eq!(allowed_origins(&url), ["http://localhost:8420", "http://127.0.0.1:8420", "http://[::1]:8420"]);
+        assert_eq!(
+            allowed_origins(&url),
+            [
+                "http://localhost:8420",
+                "http://127.0.0.1:8420",
+                "http://[::1]:8420"
+            ]
+        );
     }
 }

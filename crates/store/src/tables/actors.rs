@@ -31,7 +31,10 @@ impl Db {
     }
 
     pub async fn agent_by_key_hash(&mut self, key_hash: &str) -> Result<Option<AgentRow>> {
-        Ok(self.select("AND key_hash = $2", &[key_hash.into()]).await?.pop())
+        Ok(self
+            .select("AND key_hash = $2", &[key_hash.into()])
+            .await?
+            .pop())
     }
 }
 

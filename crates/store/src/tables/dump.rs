@@ -59,21 +59,39 @@ tables!(
 impl Db {
     async fn dump_rows<R: Record + Serialize>(&mut self, out: &mut impl Write) -> Result<u64> {
         let mut count = 0;
-        self.each_row(&format!("SELECT {} FROM {} WHERE site_id = $1", R::columns(), R::TABLE), &[], |row| {
-            serde_json::to_writer(&mut *out, &R::read(&row, &mut 0)?).map_err(archive)?;
-            count += 1;
-            out.write_all(b"\n").map_err(archive)
-        })
+        self.each_row(
+            &format!(
+                "SELECT {} FROM {} WHERE site_id = $1",
+                R::columns(),
+                R::TABLE
+            ),
+            &[],
+            |row| {
+                serde_json::to_writer(&mut *out, &R::read(&row, &mut 0)?).map_err(archive)?;
+                count += 1;
+                out.write_all(b"\n").map_err(archive)
+            },
+        )
         .await?;
         Ok(count)
     }
 }
 
 impl Tx {
-    async fn load_rows<R: Record + DeserializeOwned>(&mut self, mut lines: impl BufRead) -> Result<u64> {
-        self.execute(&format!("DELETE FROM {} WHERE site_id = $1", R::TABLE), &[]).await?;
+    async fn load_rows<R: Record + DeserializeOwned>(
+        &mut self,
+        mut lines: impl BufRead,
+    ) -> Result<u64> {
+        self.execute(&format!("DELETE FROM {} WHERE site_id = $1", R::TABLE), &[])
+            .await?;
         let (mut batch, mut bytes, mut count, mut line) = (Vec::<R>::new(), 0, 0, Vec::new());
-        while lines.by_ref().take(LINE_BYTES).read_until(b'\n', &mut line).map_err(archive)? > 0 {
+        while lines
+            .by_ref()
+            .take(LINE_BYTES)
+            .read_until(b'\n', &mut line)
+            .map_err(archive)?
+            > 0
+        {
             batch.push(serde_json::from_slice(&line).map_err(archive)?);
             (bytes, count) = (bytes + line.len(), count + 1);
             line.clear();
@@ -95,7 +113,14 @@ mod tests {
     #[test]
     fn every_table_is_dumped() {
         let sql = crate::migrate::MIGRATIONS.concat();
-        let made = sql.split("CREATE TABLE ").skip(1).filter_map(|rest| rest.split(' ').next());
-        assert_eq!(made.filter(|table| !super::TABLES.contains(table)).collect::<Vec<_>>(), ["sites"]);
+        let made = sql
+            .split("CREATE TABLE ")
+            .skip(1)
+            .filter_map(|rest| rest.split(' ').next());
+        assert_eq!(
+            made.filter(|table| !super::TABLES.contains(table))
+                .collect::<Vec<_>>(),
+            ["sites"]
+        );
     }
 }

@@ -11,7 +11,10 @@ record!(ImportFileRow in "import_files" {
 
 impl Db {
     pub async fn import_file(&mut self, job_id: &str) -> Result<Option<ImportFileRow>> {
-        Ok(self.select("AND job_id = $2", &[job_id.into()]).await?.pop())
+        Ok(self
+            .select("AND job_id = $2", &[job_id.into()])
+            .await?
+            .pop())
     }
 }
 
@@ -21,6 +24,11 @@ impl Tx {
     }
 
     pub async fn remove_import_file(&mut self, job_id: &str) -> Result<()> {
-        self.execute("DELETE FROM import_files WHERE site_id = $1 AND job_id = $2", &[job_id.into()]).await.map(drop)
+        self.execute(
+            "DELETE FROM import_files WHERE site_id = $1 AND job_id = $2",
+            &[job_id.into()],
+        )
+        .await
+        .map(drop)
     }
 }

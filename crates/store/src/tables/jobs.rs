@@ -30,25 +30,35 @@ impl Db {
 
     /// Newest first.
     pub async fn webhook_jobs(&mut self, limit: i64) -> Result<Vec<JobRow>> {
-        self.select("AND kind = 'webhook' ORDER BY created_at DESC LIMIT $2", &[limit.into()]).await
+        self.select(
+            "AND kind = 'webhook' ORDER BY created_at DESC LIMIT $2",
+            &[limit.into()],
+        )
+        .await
     }
 
     pub async fn count_due_jobs(&mut self, now: i64) -> Result<i64> {
-        self.count::<JobRow>("AND due_at <= $2", &[now.into()]).await
+        self.count::<JobRow>("AND due_at <= $2", &[now.into()])
+            .await
     }
 
     /// A set's unfinished jobs of one kind, oldest first.
     pub async fn pending_jobs(&mut self, change_set_id: &str, kind: &str) -> Result<Vec<JobRow>> {
-        let rest = "AND change_set_id = $2 AND kind = $3 AND due_at IS NOT NULL ORDER BY created_at";
-        self.select(rest, &[change_set_id.into(), kind.into()]).await
+        let rest =
+            "AND change_set_id = $2 AND kind = $3 AND due_at IS NOT NULL ORDER BY created_at";
+        self.select(rest, &[change_set_id.into(), kind.into()])
+            .await
     }
 }
 
 impl Tx {
     pub async fn remove_finished_jobs_before(&mut self, time: i64) -> Result<()> {
-        self.execute("DELETE FROM jobs WHERE site_id = $1 AND due_at IS NULL AND created_at < $2", &[time.into()])
-            .await
-            .map(drop)
+        self.execute(
+            "DELETE FROM jobs WHERE site_id = $1 AND due_at IS NULL AND created_at < $2",
+            &[time.into()],
+        )
+        .await
+        .map(drop)
     }
 
     pub async fn save_job(&mut self, job: JobRow) -> Result<()> {

@@ -33,15 +33,31 @@ pub struct AuditFilter<'a> {
 
 impl Db {
     /// Newest first.
-    pub async fn audit_events(&mut self, filter: &AuditFilter<'_>, limit: i64) -> Result<Vec<AuditRow>> {
-        let mut sql = if filter.security_only { "AND security".to_owned() } else { String::new() };
+    pub async fn audit_events(
+        &mut self,
+        filter: &AuditFilter<'_>,
+        limit: i64,
+    ) -> Result<Vec<AuditRow>> {
+        let mut sql = if filter.security_only {
+            "AND security".to_owned()
+        } else {
+            String::new()
+        };
         let mut args: Vec<Arg> = vec![limit.into(), filter.before.unwrap_or(i64::MAX).into()];
-        let tests = [("event", filter.event), ("change_set_id", filter.change_set_id), ("item", filter.item)];
+        let tests = [
+            ("event", filter.event),
+            ("change_set_id", filter.change_set_id),
+            ("item", filter.item),
+        ];
         for (column, value) in tests.into_iter().filter(|(_, value)| value.is_some()) {
             args.push(value.into());
             sql += &format!(" AND {column} = ${}", args.len() + 1);
         }
-        self.select(&format!("{sql} AND number < $3 ORDER BY number DESC LIMIT $2"), &args).await
+        self.select(
+            &format!("{sql} AND number < $3 ORDER BY number DESC LIMIT $2"),
+            &args,
+        )
+        .await
     }
 
     /// Oldest first, from the event after `after`.
@@ -51,25 +67,40 @@ impl Db {
         [from, until]: [i64; 2],
         limit: i64,
     ) -> Result<Vec<AuditRow>> {
-        let rest = "AND number > $2 AND happened_at >= $3 AND happened_at < $4 ORDER BY number LIMIT $5";
-        self.select(rest, &[after.into(), from.into(), until.into(), limit.into()]).await
+        let rest =
+            "AND number > $2 AND happened_at >= $3 AND happened_at < $4 ORDER BY number LIMIT $5";
+        self.select(
+            rest,
+            &[after.into(), from.into(), until.into(), limit.into()],
+        )
+        .await
     }
 
     /// Newest first.
     pub async fn tool_calls(&mut self, skip: i64, limit: i64) -> Result<Vec<ToolCallRow>> {
-        self.select("ORDER BY called_at DESC LIMIT $2 OFFSET $3", &[limit.into(), skip.into()]).await
+        self.select(
+            "ORDER BY called_at DESC LIMIT $2 OFFSET $3",
+            &[limit.into(), skip.into()],
+        )
+        .await
     }
 }
 
 impl Tx {
     pub async fn add_audit_event(&mut self, event: AuditRow) -> Result<()> {
         let head = "UPDATE sites SET audit_count = $2, audit_head = $3 WHERE id = $1";
-        self.execute(head, &[event.number.into(), (&event.hash).into()]).await?;
+        self.execute(head, &[event.number.into(), (&event.hash).into()])
+            .await?;
         self.insert(&[event]).await
     }
 
     pub async fn remove_tool_calls_before(&mut self, time: i64) -> Result<()> {
-        self.execute("DELETE FROM tool_calls WHERE site_id = $1 AND called_at < $2", &[time.into()]).await.map(drop)
+        self.execute(
+            "DELETE FROM tool_calls WHERE site_id = $1 AND called_at < $2",
+            &[time.into()],
+        )
+        .await
+        .map(drop)
     }
 }
 

@@ -11,7 +11,10 @@ record!(
 
 impl Db {
     pub async fn media_file(&mut self, sha256: &str) -> Result<Option<MediaFileRow>> {
-        Ok(self.select("AND sha256 = $2", &[sha256.into()]).await?.pop())
+        Ok(self
+            .select("AND sha256 = $2", &[sha256.into()])
+            .await?
+            .pop())
     }
 
     pub async fn media_files(&mut self) -> Result<Vec<MediaFileRow>> {

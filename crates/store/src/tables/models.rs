@@ -27,7 +27,8 @@ record!(RulingRow in "model_rulings" {
 impl Db {
     /// Newest first.
     pub async fn model_calls(&mut self, limit: i64) -> Result<Vec<ModelCallRow>> {
-        self.select("ORDER BY called_at DESC LIMIT $2", &[limit.into()]).await
+        self.select("ORDER BY called_at DESC LIMIT $2", &[limit.into()])
+            .await
     }
 
     pub async fn model_tokens_since(&mut self, actor_id: &str, since: i64) -> Result<i64> {
@@ -38,8 +39,14 @@ impl Db {
 
     pub async fn rulings(&mut self, question_ids: &[String]) -> Result<Vec<RulingRow>> {
         let columns = RulingRow::columns();
-        let sql = format!("SELECT {columns} FROM model_rulings WHERE site_id = $1 AND question_id IN ({{keys}})");
-        self.rows_for(&sql, &[], question_ids).await?.iter().map(|row| RulingRow::read(row, &mut 0)).collect()
+        let sql = format!(
+            "SELECT {columns} FROM model_rulings WHERE site_id = $1 AND question_id IN ({{keys}})"
+        );
+        self.rows_for(&sql, &[], question_ids)
+            .await?
+            .iter()
+            .map(|row| RulingRow::read(row, &mut 0))
+            .collect()
     }
 }
 
@@ -50,7 +57,14 @@ impl Tx {
 
     /// The first ruling on a question stands.
     pub async fn add_ruling(&mut self, ruling: RulingRow) -> Result<()> {
-        let is_new = self.rulings(std::slice::from_ref(&ruling.question_id)).await?.is_empty();
-        if is_new { self.insert(&[ruling]).await } else { Ok(()) }
+        let is_new = self
+            .rulings(std::slice::from_ref(&ruling.question_id))
+            .await?
+            .is_empty();
+        if is_new {
+            self.insert(&[ruling]).await
+        } else {
+            Ok(())
+        }
     }
 }

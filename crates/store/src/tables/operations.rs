@@ -45,16 +45,30 @@ fn in_order(rows: Vec<Row>) -> Result<Vec<LoadedOperation>> {
 
 impl Db {
     pub async fn operations(&mut self, change_set_id: &str) -> Result<Vec<LoadedOperation>> {
-        in_order(self.rows(&with_versions("AND operations.change_set_id = $2"), &[change_set_id.into()]).await?)
+        in_order(
+            self.rows(
+                &with_versions("AND operations.change_set_id = $2"),
+                &[change_set_id.into()],
+            )
+            .await?,
+        )
     }
 
-    pub async fn operations_on(&mut self, change_set_id: &str, items: &[String]) -> Result<Vec<LoadedOperation>> {
-        let sql = with_versions("AND operations.change_set_id = $2 AND operations.item IN ({keys})");
+    pub async fn operations_on(
+        &mut self,
+        change_set_id: &str,
+        items: &[String],
+    ) -> Result<Vec<LoadedOperation>> {
+        let sql =
+            with_versions("AND operations.change_set_id = $2 AND operations.item IN ({keys})");
         in_order(self.rows_for(&sql, &[change_set_id.into()], items).await?)
     }
 
     /// The schema operations of every set that is in one of `states`.
-    pub async fn schema_operations_in(&mut self, states: &[String]) -> Result<Vec<LoadedOperation>> {
+    pub async fn schema_operations_in(
+        &mut self,
+        states: &[String],
+    ) -> Result<Vec<LoadedOperation>> {
         let sql = with_versions(
             "AND is_schema AND operations.change_set_id IN (SELECT id FROM change_sets WHERE state IN ({keys}))",
         );
@@ -68,7 +82,10 @@ impl Tx {
     }
 
     pub async fn remove_operations(&mut self, change_set_id: &str, items: &[String]) -> Result<()> {
-        let sql = "DELETE FROM operations WHERE site_id = $1 AND change_set_id = $2 AND item IN ({keys})";
-        self.rows_for(sql, &[change_set_id.into()], items).await.map(drop)
+        let sql =
+            "DELETE FROM operations WHERE site_id = $1 AND change_set_id = $2 AND item IN ({keys})";
+        self.rows_for(sql, &[change_set_id.into()], items)
+            .await
+            .map(drop)
     }
 }

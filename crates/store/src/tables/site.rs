@@ -11,7 +11,12 @@ record!(SiteRow in "sites" {
 
 impl Db {
     pub async fn site(&mut self) -> Result<SiteRow> {
-        let rows = self.rows(&format!("SELECT {} FROM sites WHERE id = $1", SiteRow::columns()), &[]).await?;
+        let rows = self
+            .rows(
+                &format!("SELECT {} FROM sites WHERE id = $1", SiteRow::columns()),
+                &[],
+            )
+            .await?;
         SiteRow::read(rows.first().ok_or(sqlx::Error::RowNotFound)?, &mut 0)
     }
 }

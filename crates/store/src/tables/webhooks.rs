@@ -22,6 +22,11 @@ impl Tx {
     }
 
     pub async fn remove_webhook(&mut self, id: &str) -> Result<()> {
-        self.execute("DELETE FROM webhooks WHERE site_id = $1 AND id = $2", &[id.into()]).await.map(drop)
+        self.execute(
+            "DELETE FROM webhooks WHERE site_id = $1 AND id = $2",
+            &[id.into()],
+        )
+        .await
+        .map(drop)
     }
 }

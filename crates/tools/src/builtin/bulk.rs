@@ -68,7 +68,14 @@ struct Written {
     facts: Option<Map<String, Value>>,
 }
 
-async fn write(context: Context, Write { slug, entries, target }: Write) -> ToolResult {
+async fn write(
+    context: Context,
+    Write {
+        slug,
+        entries,
+        target,
+    }: Write,
+) -> ToolResult {
     if !(1..=ENTRIES_PER_CALL).contains(&entries.len()) {
         let message = format!(
             "Give 1 to {ENTRIES_PER_CALL} entries, not {}. For more, call again with the same set, or use import_entries.",
@@ -77,18 +84,38 @@ async fn write(context: Context, Write { slug, entries, target }: Write) -> Tool
         return Err(Fault::new("argument_invalid", message).at("entries").into());
     }
     let target = target.read()?;
-    let write = |Written { key, values, base_version, facts }| EntryWrite {
+    let write = |Written {
+                     key,
+                     values,
+                     base_version,
+                     facts,
+                 }| EntryWrite {
         key,
-        expected: base_version.map_or(Expected::Anything, |version| Expected::Version(version.into())),
-        patch: Patch { values, facts: facts.unwrap_or_default(), ..Patch::default() },
+        expected: base_version.map_or(Expected::Anything, |version| {
+            Expected::Version(version.into())
+        }),
+        patch: Patch {
+            values,
+            facts: facts.unwrap_or_default(),
+            ..Patch::default()
+        },
     };
     let (engine, actor) = context.site()?;
-    let written = engine.write_entries(actor, &target, &slug, entries.into_iter().map(write).collect()).await?;
+    let written = engine
+        .write_entries(
+            actor,
+            &target,
+            &slug,
+            entries.into_iter().map(write).collect(),
+        )
+        .await?;
     let mut reply = json!(written.tally);
     let nothing = || json!({"change_set": null, "next": "These are the published values, so no set was opened."});
     shapes::extend(
         &mut reply,
-        written.change_set.map_or_else(nothing, |set| shapes::written(engine, actor, &set, json!({}))),
+        written.change_set.map_or_else(nothing, |set| {
+            shapes::written(engine, actor, &set, json!({}))
+        }),
     );
     shapes::warn(&mut reply, &written.warnings);
     Ok(reply)
@@ -142,24 +169,56 @@ struct ImportOptions {
 }
 
 async fn import(context: Context, arguments: ImportFile) -> ToolResult {
-    let ImportFile { slug, format, content, file_name, key_column, mapping, options, target } = arguments;
+    let ImportFile {
+        slug,
+        format,
+        content,
+        file_name,
+        key_column,
+        mapping,
+        options,
+        target,
+    } = arguments;
     let (target, options) = (target.read()?, options.unwrap_or_default());
     let is_base64 = format == Format::Xlsx || options.base64 == Some(true);
-    let file = if is_base64 { from_base64(content, "content")? } else { content.into_bytes() };
-    let ImportOptions { only, decimal, date_format, encoding, list_separator, sheet, .. } = options;
+    let file = if is_base64 {
+        from_base64(content, "content")?
+    } else {
+        content.into_bytes()
+    };
+    let ImportOptions {
+        only,
+        decimal,
+        date_format,
+        encoding,
+        list_separator,
+        sheet,
+        ..
+    } = options;
     let mapping = mapping.unwrap_or_default();
     let import = Import {
         slug,
         format,
         file_name,
-        options: Options { key_column, mapping, only, decimal, date_format, encoding, list_separator, sheet },
+        options: Options {
+            key_column,
+            mapping,
+            only,
+            decimal,
+            date_format,
+            encoding,
+            list_separator,
+            sheet,
+        },
         create_type: options.create_type == Some(true),
         entity: options.entity == Some(true),
         confirm: options.confirm == Some(true),
     };
     let (engine, actor) = context.site()?;
     if options.dry_run == Some(true) {
-        let rehearsed = engine.rehearse_import(actor, &target, &import, file, &Progress::default()).await?;
+        let rehearsed = engine
+            .rehearse_import(actor, &target, &import, file, &Progress::default())
+            .await?;
         let mut reply = json!({"change_set": null, "job": null, "next": "This was a dry run: nothing is stored."});
         shapes::extend(&mut reply, brief(&rehearsed.summary));
         return Ok(reply);
@@ -172,7 +231,13 @@ async fn import(context: Context, arguments: ImportFile) -> ToolResult {
 pub(super) fn from_base64(content: String, path: &str) -> Result<Vec<u8>, Fault> {
     let mut text = content.into_bytes();
     text.retain(|byte| !byte.is_ascii_whitespace());
-    let unreadable = |_| Fault::new("argument_invalid", "Give the file's bytes in standard base64.").at(path);
+    let unreadable = |_| {
+        Fault::new(
+            "argument_invalid",
+            "Give the file's bytes in standard base64.",
+        )
+        .at(path)
+    };
     BASE64_STANDARD.decode(text).map_err(unreadable)
 }
 
@@ -192,7 +257,11 @@ async fn get_job(context: Context, GetJob { id, paging }: GetJob) -> ToolResult 
 }
 
 fn job_shape(job: &ImportJob, paging: &Paging, offset: usize) -> Value {
-    let errors = job.errors.iter().skip(offset).map(|fault| shorten(json!(fault), PAGE_BYTES / 4, "It is cut short."));
+    let errors = job
+        .errors
+        .iter()
+        .skip(offset)
+        .map(|fault| shorten(json!(fault), PAGE_BYTES / 4, "It is cut short."));
     let errors = paging.take_from(offset, PAGE_BYTES, errors);
     let mut shape = json!({
         "id": job.id,
@@ -204,19 +273,30 @@ fn job_shape(job: &ImportJob, paging: &Paging, offset: usize) -> Value {
         "error_count": job.errors.len(),
         "next_cursor": errors.next_cursor,
     });
-    shapes::extend(&mut shape, job.summary.as_ref().map(brief).unwrap_or_default());
+    shapes::extend(
+        &mut shape,
+        job.summary.as_ref().map(brief).unwrap_or_default(),
+    );
     shape
 }
 
 fn brief(summary: &fluentcms_engine::ImportSummary) -> Value {
-    shorten(import_summary(summary, KEYS_LISTED), PAGE_BYTES / 2, "Its lists are cut short.")
+    shorten(
+        import_summary(summary, KEYS_LISTED),
+        PAGE_BYTES / 2,
+        "Its lists are cut short.",
+    )
 }
 
 fn advice(job: &ImportJob) -> &'static str {
     match job.state {
-        JobState::Queued | JobState::Running => "Call get_job until the job is done, then submit_change_set.",
+        JobState::Queued | JobState::Running => {
+            "Call get_job until the job is done, then submit_change_set."
+        }
         JobState::Failed => "Nothing was stored. Fix the errors, and call import_entries again.",
-        JobState::Done if job.change_set.state == State::Discarded && job.change_set.operation_count == 0 => {
+        JobState::Done
+            if job.change_set.state == State::Discarded && job.change_set.operation_count == 0 =>
+        {
             "Nothing changes, so the set was discarded. There is nothing to submit."
         }
         JobState::Done => job.change_set.state.advice(),

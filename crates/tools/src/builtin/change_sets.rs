@@ -14,7 +14,9 @@ pub struct ChangeSets;
 impl ToolProvider for ChangeSets {
     fn tools(&self) -> Vec<Tool> {
         let step = |name, title, description, step: Step| {
-            Tool::write(name, title, description, move |context, SetId { id }| take_step(context, id, step))
+            Tool::write(name, title, description, move |context, SetId { id }| {
+                take_step(context, id, step)
+            })
         };
         vec![
             Tool::write(
@@ -73,7 +75,12 @@ impl ToolProvider for ChangeSets {
                  run. On an open set it runs them without submitting.",
                 checks,
             ),
-            Tool::read("list_change_sets", "List change sets", "Lists sets, newest first.", list),
+            Tool::read(
+                "list_change_sets",
+                "List change sets",
+                "Lists sets, newest first.",
+                list,
+            ),
         ]
     }
 }
@@ -88,7 +95,9 @@ struct Open {
 
 async fn open(context: Context, Open { rationale, sources }: Open) -> ToolResult {
     let (engine, actor) = context.site()?;
-    let set = engine.open_change_set(actor, rationale, sources.unwrap_or_default()).await?;
+    let set = engine
+        .open_change_set(actor, rationale, sources.unwrap_or_default())
+        .await?;
     let next = "Write to it, passing its id as change_set_id, then call submit_change_set.";
     Ok(shapes::written(engine, actor, &set, json!({"next": next})))
 }
@@ -119,10 +128,18 @@ struct Remove {
     item: String,
 }
 
-async fn remove(context: Context, Remove { change_set_id, item }: Remove) -> ToolResult {
+async fn remove(
+    context: Context,
+    Remove {
+        change_set_id,
+        item,
+    }: Remove,
+) -> ToolResult {
     let item = item.parse()?;
     let (engine, actor) = context.site()?;
-    let set = engine.remove_operation(actor, &change_set_id, &item).await?;
+    let set = engine
+        .remove_operation(actor, &change_set_id, &item)
+        .await?;
     Ok(shapes::written(engine, actor, &set, json!({"item": item})))
 }
 
@@ -162,7 +179,10 @@ impl std::str::FromStr for DiffPlace {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (items, affected) = text.split_once(' ').unwrap_or_default();
-        Ok(Self { items: items.parse::<u32>()? as usize, affected: affected.parse::<u32>()? as usize })
+        Ok(Self {
+            items: items.parse::<u32>()? as usize,
+            affected: affected.parse::<u32>()? as usize,
+        })
     }
 }
 
@@ -172,12 +192,29 @@ async fn diff(context: Context, SetPage { id, paging }: SetPage) -> ToolResult {
     let review = engine.review(actor, &id).await?;
     let (affected_total, pages) = review.affected(place.affected).await?;
     let both_remain = place.items < review.item_count() && place.affected < affected_total;
-    let bytes = if both_remain { PAGE_BYTES / 2 } else { PAGE_BYTES };
+    let bytes = if both_remain {
+        PAGE_BYTES / 2
+    } else {
+        PAGE_BYTES
+    };
     let whole = "get_entry or get_content_type gives whole values, and with change_set_id the proposed ones.";
-    let items =
-        paging.take_from(place.items, bytes, review.diffs(place.items).map(|diff| shorten(json!(diff), bytes, whole)));
-    let pages = paging.take_from(place.affected, bytes, pages.map(|page| shorten(json!(page), bytes, whole)));
-    let next = cursor::encode(format!("{} {}", place.items + items.items.len(), place.affected + pages.items.len()));
+    let items = paging.take_from(
+        place.items,
+        bytes,
+        review
+            .diffs(place.items)
+            .map(|diff| shorten(json!(diff), bytes, whole)),
+    );
+    let pages = paging.take_from(
+        place.affected,
+        bytes,
+        pages.map(|page| shorten(json!(page), bytes, whole)),
+    );
+    let next = cursor::encode(format!(
+        "{} {}",
+        place.items + items.items.len(),
+        place.affected + pages.items.len()
+    ));
     let (more_items, more_pages) = (items.next_cursor.is_some(), pages.next_cursor.is_some());
     let mut reply = items.into_json("items", review.item_count());
     reply["affected"] = pages.into_json("items", affected_total);
@@ -192,14 +229,28 @@ async fn checks(context: Context, SetPage { id, paging }: SetPage) -> ToolResult
     let (engine, actor) = context.site()?;
     let Checked { change_set, report } = engine.checks(actor, &id).await?;
     let next = match change_set.state {
-        State::Open if report.blocks() => "Fix the findings whose severity is `block`, then call submit_change_set.",
-        State::ChecksFailed => "Call reopen_change_set, fix the findings whose severity is `block`, and submit again.",
+        State::Open if report.blocks() => {
+            "Fix the findings whose severity is `block`, then call submit_change_set."
+        }
+        State::ChecksFailed => {
+            "Call reopen_change_set, fix the findings whose severity is `block`, and submit again."
+        }
         state => state.advice(),
     };
-    let findings = paging.take_from(offset, PAGE_BYTES, report.findings.iter().skip(offset).map(|each| json!(each)));
+    let findings = paging.take_from(
+        offset,
+        PAGE_BYTES,
+        report.findings.iter().skip(offset).map(|each| json!(each)),
+    );
     let mut reply = json!({"state": change_set.state});
-    shapes::extend(&mut reply, findings.into_json("findings", report.findings.len()));
-    shapes::extend(&mut reply, json!({"routing": report.routing, "risk": report.risk, "next": next}));
+    shapes::extend(
+        &mut reply,
+        findings.into_json("findings", report.findings.len()),
+    );
+    shapes::extend(
+        &mut reply,
+        json!({"routing": report.routing, "risk": report.risk, "next": next}),
+    );
     Ok(reply)
 }
 
@@ -213,11 +264,27 @@ struct List {
     paging: Paging,
 }
 
-async fn list(context: Context, List { state, mine, paging }: List) -> ToolResult {
+async fn list(
+    context: Context,
+    List {
+        state,
+        mine,
+        paging,
+    }: List,
+) -> ToolResult {
     let (states, limit) = (state.into_iter().collect(), paging.limit() as u32 + 1);
-    let query = SetQuery { states, mine: mine.unwrap_or(false), before: paging.place()?, limit };
+    let query = SetQuery {
+        states,
+        mine: mine.unwrap_or(false),
+        before: paging.place()?,
+        limit,
+    };
     let (engine, actor) = context.site()?;
     let (sets, total) = engine.change_sets(actor, &query).await?;
-    let items = sets.iter().map(|set| (set.number, shapes::brief_change_set(engine, actor, set)));
-    Ok(paging.take(PAGE_BYTES, items).into_json("items", total as usize))
+    let items = sets
+        .iter()
+        .map(|set| (set.number, shapes::brief_change_set(engine, actor, set)));
+    Ok(paging
+        .take(PAGE_BYTES, items)
+        .into_json("items", total as usize))
 }

@@ -13,8 +13,11 @@ pub struct ContentTypes(pub FieldTypes);
 
 impl ToolProvider for ContentTypes {
     fn tools(&self) -> Vec<Tool> {
-        let field_types: Vec<String> =
-            self.0.all().map(|each| format!("- {}: {}", each.name(), each.summary())).collect();
+        let field_types: Vec<String> = self
+            .0
+            .all()
+            .map(|each| format!("- {}: {}", each.name(), each.summary()))
+            .collect();
         let create_description = format!(
             "Proposes a new content type. Its entries can be written to the same set at once. A field is {{name, type, \
              required?, unique?, private? (never delivered), description?, default?, example?, settings?}}. Field \
@@ -58,9 +61,13 @@ async fn list(context: Context, paging: Paging) -> ToolResult {
     let after: String = paging.place()?.unwrap_or_default();
     let (engine, actor) = context.site()?;
     let types = engine.content_types(actor).await?;
-    let items =
-        types.iter().filter(|(slug, _)| ***slug > *after).map(|(slug, each)| (slug, shapes::type_summary(each)));
-    Ok(paging.take(PAGE_BYTES, items).into_json("items", types.len()))
+    let items = types
+        .iter()
+        .filter(|(slug, _)| ***slug > *after)
+        .map(|(slug, each)| (slug, shapes::type_summary(each)));
+    Ok(paging
+        .take(PAGE_BYTES, items)
+        .into_json("items", types.len()))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -74,7 +81,9 @@ struct Get {
 
 async fn get(context: Context, arguments: Get) -> ToolResult {
     let (engine, actor) = context.site()?;
-    let current = engine.content_type(actor, &arguments.slug, arguments.version.map(i64::from)).await?;
+    let current = engine
+        .content_type(actor, &arguments.slug, arguments.version.map(i64::from))
+        .await?;
     Ok(json!({"content_type": shapes::content_type(&current)}))
 }
 
@@ -95,10 +104,24 @@ struct Create {
     target: TargetArguments,
 }
 
-async fn create(context: Context, Create { name, slug, definition, target }: Create) -> ToolResult {
+async fn create(
+    context: Context,
+    Create {
+        name,
+        slug,
+        definition,
+        target,
+    }: Create,
+) -> ToolResult {
     let target = target.read()?;
     let (engine, actor) = context.site()?;
-    Ok(reply(engine, actor, &engine.create_content_type(actor, &target, &slug, &name, definition.into()).await?))
+    Ok(reply(
+        engine,
+        actor,
+        &engine
+            .create_content_type(actor, &target, &slug, &name, definition.into())
+            .await?,
+    ))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -119,7 +142,14 @@ struct Revise {
 
 async fn revise(
     context: Context,
-    Revise { slug, base_version, definition, name, amend, target }: Revise,
+    Revise {
+        slug,
+        base_version,
+        definition,
+        name,
+        amend,
+        target,
+    }: Revise,
 ) -> ToolResult {
     let target = target.read()?;
     let (engine, actor) = context.site()?;
@@ -129,7 +159,13 @@ async fn revise(
         name,
         amend: amend.unwrap_or(false),
     };
-    Ok(reply(engine, actor, &engine.revise_content_type(actor, &target, &slug, revision).await?))
+    Ok(reply(
+        engine,
+        actor,
+        &engine
+            .revise_content_type(actor, &target, &slug, revision)
+            .await?,
+    ))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -142,18 +178,49 @@ struct Delete {
     target: TargetArguments,
 }
 
-async fn delete(context: Context, Delete { slug, base_version, target }: Delete) -> ToolResult {
+async fn delete(
+    context: Context,
+    Delete {
+        slug,
+        base_version,
+        target,
+    }: Delete,
+) -> ToolResult {
     let target = target.read()?;
     let (engine, actor) = context.site()?;
-    let set = engine.delete_content_type(actor, &target, &slug, base_version.into()).await?;
-    Ok(shapes::written(engine, actor, &set, json!({"item": format!("schema/{slug}")})))
+    let set = engine
+        .delete_content_type(actor, &target, &slug, base_version.into())
+        .await?;
+    Ok(shapes::written(
+        engine,
+        actor,
+        &set,
+        json!({"item": format!("schema/{slug}")}),
+    ))
 }
 
-fn reply(engine: &Engine, actor: &Actor, WrittenType { change_set, current }: &WrittenType) -> Value {
-    let content_type = shorten(shapes::content_type(current), PAGE_BYTES, "get_content_type gives it whole.");
-    let mut reply = shapes::written(engine, actor, change_set, json!({"content_type": content_type}));
+fn reply(
+    engine: &Engine,
+    actor: &Actor,
+    WrittenType {
+        change_set,
+        current,
+    }: &WrittenType,
+) -> Value {
+    let content_type = shorten(
+        shapes::content_type(current),
+        PAGE_BYTES,
+        "get_content_type gives it whole.",
+    );
+    let mut reply = shapes::written(
+        engine,
+        actor,
+        change_set,
+        json!({"content_type": content_type}),
+    );
     if current.proposed_in.as_ref() != Some(&change_set.id) {
-        reply["next"] = json!("The definition is as it was, so the set has no operation on this type.");
+        reply["next"] =
+            json!("The definition is as it was, so the set has no operation on this type.");
     }
     reply
 }

@@ -9,16 +9,24 @@ use serde_json::{Map, Value, json};
 
 use super::paging::{PAGE_BYTES, shorten};
 use super::{Paging, TargetArguments, shapes};
-use crate::{Context, Fault, Resource, ResourceProvider, Tool, ToolProvider, ToolResult, UriParams};
+use crate::{
+    Context, Fault, Resource, ResourceProvider, Tool, ToolProvider, ToolResult, UriParams,
+};
 
-const SHORTENED: &str = "Some values are cut short: do not write them back. get_entry gives them whole.";
+const SHORTENED: &str =
+    "Some values are cut short: do not write them back. get_entry gives them whole.";
 
 pub struct Entries;
 
 impl ToolProvider for Entries {
     fn tools(&self) -> Vec<Tool> {
         vec![
-            Tool::read("list_entries", "List entries", "Lists a type's published entries, by key unless sorted.", list),
+            Tool::read(
+                "list_entries",
+                "List entries",
+                "Lists a type's published entries, by key unless sorted.",
+                list,
+            ),
             Tool::read(
                 "search_entries",
                 "Search entries",
@@ -64,8 +72,19 @@ impl ResourceProvider for Entries {
             description,
             "application/json",
             |context, params: UriParams| {
-                let address = Address { slug: params.get("type").to_owned(), key: params.get("key").to_owned() };
-                get(context, Get { address, version: None, resolve: None, change_set_id: None })
+                let address = Address {
+                    slug: params.get("type").to_owned(),
+                    key: params.get("key").to_owned(),
+                };
+                get(
+                    context,
+                    Get {
+                        address,
+                        version: None,
+                        resolve: None,
+                        change_set_id: None,
+                    },
+                )
             },
         )]
     }
@@ -99,25 +118,53 @@ struct List {
     paging: Paging,
 }
 
-async fn list(context: Context, List { slug, filter, sort, fields, change_set_id, paging }: List) -> ToolResult {
+async fn list(
+    context: Context,
+    List {
+        slug,
+        filter,
+        sort,
+        fields,
+        change_set_id,
+        paging,
+    }: List,
+) -> ToolResult {
     let (engine, actor) = context.site()?;
     let view = engine.site_view(actor, change_set_id.as_deref()).await?;
     let listing = tokio::task::spawn_blocking(move || {
-        let fields: Option<Vec<&str>> =
-            fields.as_ref().map(|fields| fields.iter().flat_map(|each| each.split(',')).map(str::trim).collect());
-        fields.iter().flatten().try_for_each(|name| view.field(&slug, name).map(drop))?;
+        let fields: Option<Vec<&str>> = fields.as_ref().map(|fields| {
+            fields
+                .iter()
+                .flat_map(|each| each.split(','))
+                .map(str::trim)
+                .collect()
+        });
+        fields
+            .iter()
+            .flatten()
+            .try_for_each(|name| view.field(&slug, name).map(drop))?;
         let query = view.query(&slug, &json!(filter), sort.as_deref().unwrap_or_default())?;
-        let page = query.page(Window { cursor: paging.cursor(), offset: 0, limit: paging.limit() + 1 })?;
+        let page = query.page(Window {
+            cursor: paging.cursor(),
+            offset: 0,
+            limit: paging.limit() + 1,
+        })?;
         let items = page.entries.iter().map(|entry| {
             let mut shape = shapes::entry(entry);
             for part in ["values", "facts"] {
-                if let (Some(Value::Object(members)), Some(fields)) = (shape.get_mut(part), &fields) {
+                if let (Some(Value::Object(members)), Some(fields)) = (shape.get_mut(part), &fields)
+                {
                     members.retain(|name, _| fields.contains(&name.as_str()));
                 }
             }
-            (query.place_after(entry), shorten(shape, PAGE_BYTES / 4, SHORTENED))
+            (
+                query.place_after(entry),
+                shorten(shape, PAGE_BYTES / 4, SHORTENED),
+            )
         });
-        Ok(paging.take(PAGE_BYTES, items).into_json("items", page.total))
+        Ok(paging
+            .take(PAGE_BYTES, items)
+            .into_json("items", page.total))
     });
     listing.await.map_err(fluentcms_engine::Error::from)?
 }
@@ -133,12 +180,30 @@ struct Sought {
     paging: Paging,
 }
 
-async fn search(context: Context, Sought { query, slug, paging }: Sought) -> ToolResult {
+async fn search(
+    context: Context,
+    Sought {
+        query,
+        slug,
+        paging,
+    }: Sought,
+) -> ToolResult {
     let offset = paging.offset()?;
     let (engine, actor) = context.site()?;
-    let (hits, total) =
-        engine.search(actor, Search { query, content_type: slug, offset, limit: paging.limit() + 1 }).await?;
-    Ok(paging.take_from(offset, PAGE_BYTES, hits.iter().map(|hit| json!(hit))).into_json("items", total))
+    let (hits, total) = engine
+        .search(
+            actor,
+            Search {
+                query,
+                content_type: slug,
+                offset,
+                limit: paging.limit() + 1,
+            },
+        )
+        .await?;
+    Ok(paging
+        .take_from(offset, PAGE_BYTES, hits.iter().map(|hit| json!(hit)))
+        .into_json("items", total))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -155,15 +220,26 @@ struct Get {
 
 async fn get(
     context: Context,
-    Get { address: Address { slug, key }, version, resolve, change_set_id }: Get,
+    Get {
+        address: Address { slug, key },
+        version,
+        resolve,
+        change_set_id,
+    }: Get,
 ) -> ToolResult {
     let (engine, actor) = context.site()?;
     let view = engine.site_view(actor, change_set_id.as_deref()).await?;
     let entry = match version {
-        Some(version) => engine.entry_version(&view, &slug, &key, version.into()).await?,
+        Some(version) => {
+            engine
+                .entry_version(&view, &slug, &key, version.into())
+                .await?
+        }
         None => view.entry(&slug, &key)?,
     };
-    Ok(json!({"entry": if resolve == Some(true) { view.resolve(&entry)? } else { shapes::entry(&entry) }}))
+    Ok(
+        json!({"entry": if resolve == Some(true) { view.resolve(&entry)? } else { shapes::entry(&entry) }}),
+    )
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -180,13 +256,25 @@ struct Create {
     target: TargetArguments,
 }
 
-async fn create(context: Context, Create { address, values, facts, target }: Create) -> ToolResult {
+async fn create(
+    context: Context,
+    Create {
+        address,
+        values,
+        facts,
+        target,
+    }: Create,
+) -> ToolResult {
     write(
         context,
         target,
         address,
         Expected::Nothing,
-        Patch { values, facts: facts.unwrap_or_default(), ..Patch::default() },
+        Patch {
+            values,
+            facts: facts.unwrap_or_default(),
+            ..Patch::default()
+        },
     )
     .await
 }
@@ -210,12 +298,22 @@ struct Update {
 
 async fn update(
     context: Context,
-    Update { address, base_version, values, unset, facts, target }: Update,
+    Update {
+        address,
+        base_version,
+        values,
+        unset,
+        facts,
+        target,
+    }: Update,
 ) -> ToolResult {
     if values.is_none() && unset.is_none() && facts.is_none() {
-        return Err(Fault::new("argument_missing", "Say what changes: add `values`, `unset` or `facts`.")
-            .at("values")
-            .into());
+        return Err(Fault::new(
+            "argument_missing",
+            "Say what changes: add `values`, `unset` or `facts`.",
+        )
+        .at("values")
+        .into());
     }
     let patch = Patch {
         values: values.unwrap_or_default(),
@@ -223,7 +321,14 @@ async fn update(
         facts: facts.unwrap_or_default(),
         ..Patch::default()
     };
-    write(context, target, address, Expected::Version(base_version.into()), patch).await
+    write(
+        context,
+        target,
+        address,
+        Expected::Version(base_version.into()),
+        patch,
+    )
+    .await
 }
 
 async fn write(
@@ -235,13 +340,24 @@ async fn write(
 ) -> ToolResult {
     let target = target.read()?;
     let (engine, actor) = context.site()?;
-    let written =
-        engine.write_entry(actor, &target, &address.slug, EntryWrite { key: address.key, expected, patch }).await?;
+    let written = engine
+        .write_entry(
+            actor,
+            &target,
+            &address.slug,
+            EntryWrite {
+                key: address.key,
+                expected,
+                patch,
+            },
+        )
+        .await?;
     let entry = shorten(shapes::entry(&written.entry), PAGE_BYTES / 2, SHORTENED);
     let mut reply = shapes::written(engine, actor, &written.change_set, json!({"entry": entry}));
     shapes::warn(&mut reply, &written.warnings);
     if !written.in_set {
-        reply["next"] = json!("These are the published values, so the set has no operation on this entry.");
+        reply["next"] =
+            json!("These are the published values, so the set has no operation on this entry.");
     }
     Ok(reply)
 }
@@ -258,10 +374,21 @@ struct Delete {
 
 async fn delete(
     context: Context,
-    Delete { address: Address { slug, key }, base_version, target }: Delete,
+    Delete {
+        address: Address { slug, key },
+        base_version,
+        target,
+    }: Delete,
 ) -> ToolResult {
     let target = target.read()?;
     let (engine, actor) = context.site()?;
-    let set = engine.delete_entry(actor, &target, &slug, &key, base_version.into()).await?;
-    Ok(shapes::written(engine, actor, &set, json!({"item": format!("entries/{slug}/{key}")})))
+    let set = engine
+        .delete_entry(actor, &target, &slug, &key, base_version.into())
+        .await?;
+    Ok(shapes::written(
+        engine,
+        actor,
+        &set,
+        json!({"item": format!("entries/{slug}/{key}")}),
+    ))
 }

@@ -49,13 +49,26 @@ struct WhereUsed {
     paging: Paging,
 }
 
-async fn where_used(context: Context, WhereUsed { address, field, change_set_id, paging }: WhereUsed) -> ToolResult {
+async fn where_used(
+    context: Context,
+    WhereUsed {
+        address,
+        field,
+        change_set_id,
+        paging,
+    }: WhereUsed,
+) -> ToolResult {
     let offset = paging.offset()?;
     let (engine, actor) = context.site()?;
     let view = engine.site_view(actor, change_set_id.as_deref()).await?;
     let usages = view.where_used(&address.slug, &address.key, field.as_deref())?;
-    let items = usages.iter().skip(offset).map(|usage| shorten(json!(usage), PAGE_BYTES / 4, SHORTENED));
-    Ok(paging.take_from(offset, PAGE_BYTES, items).into_json("items", usages.len()))
+    let items = usages
+        .iter()
+        .skip(offset)
+        .map(|usage| shorten(json!(usage), PAGE_BYTES / 4, SHORTENED));
+    Ok(paging
+        .take_from(offset, PAGE_BYTES, items)
+        .into_json("items", usages.len()))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -68,13 +81,30 @@ struct History {
     paging: Paging,
 }
 
-async fn history(context: Context, History { address: Address { slug, key }, field, paging }: History) -> ToolResult {
+async fn history(
+    context: Context,
+    History {
+        address: Address { slug, key },
+        field,
+        paging,
+    }: History,
+) -> ToolResult {
     let skip = paging.offset()?;
     let (engine, actor) = context.site()?;
-    let query = HistoryQuery { slug: &slug, key: &key, field: field.as_deref(), skip, limit: paging.limit() + 1 };
+    let query = HistoryQuery {
+        slug: &slug,
+        key: &key,
+        field: field.as_deref(),
+        skip,
+        limit: paging.limit() + 1,
+    };
     let (items, total) = engine.entry_history(actor, query).await?;
-    let items = items.iter().map(|item| shorten(json!(item), PAGE_BYTES / 2, SHORTENED));
-    Ok(paging.take_from(skip, PAGE_BYTES, items).into_json("items", total))
+    let items = items
+        .iter()
+        .map(|item| shorten(json!(item), PAGE_BYTES / 2, SHORTENED));
+    Ok(paging
+        .take_from(skip, PAGE_BYTES, items)
+        .into_json("items", total))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -97,7 +127,15 @@ struct List {
     paging: Paging,
 }
 
-async fn list(context: Context, List { status, slug, change_set_id, paging }: List) -> ToolResult {
+async fn list(
+    context: Context,
+    List {
+        status,
+        slug,
+        change_set_id,
+        paging,
+    }: List,
+) -> ToolResult {
     let offset = paging.offset()?;
     let (engine, actor) = context.site()?;
     let view = engine.site_view(actor, change_set_id.as_deref()).await?;
@@ -106,6 +144,11 @@ async fn list(context: Context, List { status, slug, change_set_id, paging }: Li
         Status::Unsourced => FactStatus::Unsourced,
     };
     let facts = view.facts(status, slug.as_deref())?;
-    let items = facts.iter().skip(offset).map(|fact| shorten(json!(fact), PAGE_BYTES / 10, SHORTENED));
-    Ok(paging.take_from(offset, PAGE_BYTES, items).into_json("items", facts.len()))
+    let items = facts
+        .iter()
+        .skip(offset)
+        .map(|fact| shorten(json!(fact), PAGE_BYTES / 10, SHORTENED));
+    Ok(paging
+        .take_from(offset, PAGE_BYTES, items)
+        .into_json("items", facts.len()))
 }

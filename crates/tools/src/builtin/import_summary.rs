@@ -5,10 +5,18 @@ use serde_json::{Value, json};
 
 /// Names at most `keys_listed` of the entries that the file lacks.
 pub fn import_summary(summary: &ImportSummary, keys_listed: usize) -> Value {
-    let Tally { created, updated, unchanged } = summary.tally;
+    let Tally {
+        created,
+        updated,
+        unchanged,
+    } = summary.tally;
     let message = match &summary.already_proposed_in {
-        Some(set) => format!("Nothing changes: change set {set} already proposes this type and these entries."),
-        None if summary.changes_nothing() => format!("Nothing changes: all {unchanged} rows are unchanged."),
+        Some(set) => format!(
+            "Nothing changes: change set {set} already proposes this type and these entries."
+        ),
+        None if summary.changes_nothing() => {
+            format!("Nothing changes: all {unchanged} rows are unchanged.")
+        }
         None => format!("{created} created, {updated} updated, {unchanged} unchanged."),
     };
     let message = match summary.missing_keys.len() {

@@ -48,17 +48,30 @@ struct List {
     paging: Paging,
 }
 
-async fn list(context: Context, List { tag, change_set_id, paging }: List) -> ToolResult {
+async fn list(
+    context: Context,
+    List {
+        tag,
+        change_set_id,
+        paging,
+    }: List,
+) -> ToolResult {
     let (engine, actor) = context.site()?;
     let view = engine.site_view(actor, change_set_id.as_deref()).await?;
     let query = view.query(MEDIA, &json!(tag.map(|tag| json!({"tags": tag}))), "")?;
-    let page = query.page(Window { cursor: paging.cursor(), offset: 0, limit: paging.limit() + 1 })?;
+    let page = query.page(Window {
+        cursor: paging.cursor(),
+        offset: 0,
+        limit: paging.limit() + 1,
+    })?;
     let items = page.entries.iter().map(|entry| {
         let mut shape = shape(engine, entry);
         shape["used_by"] = json!(view.site().referrers(&entry.id).count());
         (query.place_after(entry), shape)
     });
-    Ok(paging.take(PAGE_BYTES, items).into_json("items", page.total))
+    Ok(paging
+        .take(PAGE_BYTES, items)
+        .into_json("items", page.total))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -84,11 +97,23 @@ struct Upload {
     shared: Shared,
 }
 
-async fn upload(context: Context, Upload { content_base64, alt, shared }: Upload) -> ToolResult {
+async fn upload(
+    context: Context,
+    Upload {
+        content_base64,
+        alt,
+        shared,
+    }: Upload,
+) -> ToolResult {
     write(
         context,
         shared,
-        Update { content_base64: Some(content_base64), alt: Some(alt), base_version: None, unset: None },
+        Update {
+            content_base64: Some(content_base64),
+            alt: Some(alt),
+            base_version: None,
+            unset: None,
+        },
         Expected::Nothing,
     )
     .await
@@ -114,28 +139,66 @@ struct UpdateArguments {
     update: Update,
 }
 
-async fn update(context: Context, UpdateArguments { shared, update }: UpdateArguments) -> ToolResult {
-    let expected = update.base_version.map_or(Expected::Something, |version| Expected::Version(version.into()));
+async fn update(
+    context: Context,
+    UpdateArguments { shared, update }: UpdateArguments,
+) -> ToolResult {
+    let expected = update.base_version.map_or(Expected::Something, |version| {
+        Expected::Version(version.into())
+    });
     write(context, shared, update, expected).await
 }
 
 async fn write(
     context: Context,
-    Shared { key, caption, tags, target }: Shared,
+    Shared {
+        key,
+        caption,
+        tags,
+        target,
+    }: Shared,
     update: Update,
     expected: Expected,
 ) -> ToolResult {
     let target = target.read()?;
-    let bytes = update.content_base64.map(|content| from_base64(content, "content_base64")).transpose()?;
-    let given = [("alt", json!(update.alt)), ("caption", json!(caption)), ("tags", json!(tags))];
-    let values: Map<_, _> =
-        given.into_iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name.to_owned(), value)).collect();
-    let patch = Patch { values, unset: update.unset.unwrap_or_default(), ..Patch::default() };
+    let bytes = update
+        .content_base64
+        .map(|content| from_base64(content, "content_base64"))
+        .transpose()?;
+    let given = [
+        ("alt", json!(update.alt)),
+        ("caption", json!(caption)),
+        ("tags", json!(tags)),
+    ];
+    let values: Map<_, _> = given
+        .into_iter()
+        .filter(|(_, value)| !value.is_null())
+        .map(|(name, value)| (name.to_owned(), value))
+        .collect();
+    let patch = Patch {
+        values,
+        unset: update.unset.unwrap_or_default(),
+        ..Patch::default()
+    };
     let (engine, actor) = context.site()?;
-    let written =
-        engine.write_media(actor, &target, EntryWrite { key, expected, patch }, bytes.map(Into::into)).await?;
-    let mut reply =
-        shapes::written(engine, actor, &written.change_set, json!({"media": shape(engine, &written.entry)}));
+    let written = engine
+        .write_media(
+            actor,
+            &target,
+            EntryWrite {
+                key,
+                expected,
+                patch,
+            },
+            bytes.map(Into::into),
+        )
+        .await?;
+    let mut reply = shapes::written(
+        engine,
+        actor,
+        &written.change_set,
+        json!({"media": shape(engine, &written.entry)}),
+    );
     shapes::warn(&mut reply, &written.warnings);
     Ok(reply)
 }
@@ -143,7 +206,9 @@ async fn write(
 /// Its `url` works once it is published.
 fn shape(engine: &Engine, entry: &Entry) -> Value {
     let (key, file) = (&entry.id.key, File::of(entry));
-    let url = file.as_ref().map(|file| media::url(&engine.settings().public_url, key, file));
+    let url = file
+        .as_ref()
+        .map(|file| media::url(&engine.settings().public_url, key, file));
     let [alt, caption, tags] = ["alt", "caption", "tags"].map(|name| entry.values.get(name));
     let mut shape = json!({"key": key, "version": entry.version(), "url": url, "alt": alt, "caption": caption, "tags": tags.unwrap_or(&json!([]))});
     shapes::extend(&mut shape, json!(file));

@@ -34,12 +34,20 @@ fn tool_providers(field_types: &FieldTypes) -> Vec<Box<dyn ToolProvider>> {
 }
 
 fn resource_providers() -> Vec<Box<dyn ResourceProvider>> {
-    vec![Box::new(schema_document::SchemaDocument), Box::new(entries::Entries), Box::new(rules::Rules)]
+    vec![
+        Box::new(schema_document::SchemaDocument),
+        Box::new(entries::Entries),
+        Box::new(rules::Rules),
+    ]
 }
 
 pub fn register(registry: &mut Registry, field_types: &FieldTypes) -> Result<(), RegistryError> {
-    tool_providers(field_types).iter().try_for_each(|provider| registry.add_tools(provider.as_ref()))?;
-    resource_providers().iter().try_for_each(|provider| registry.add_resources(provider.as_ref()))
+    tool_providers(field_types)
+        .iter()
+        .try_for_each(|provider| registry.add_tools(provider.as_ref()))?;
+    resource_providers()
+        .iter()
+        .try_for_each(|provider| registry.add_resources(provider.as_ref()))
 }
 
 #[cfg(test)]
@@ -53,7 +61,10 @@ mod tests {
             assert_eq!(check_tools(provider.as_ref()).await, Vec::<String>::new());
         }
         for provider in resource_providers() {
-            assert_eq!(check_resources(provider.as_ref()).await, Vec::<String>::new());
+            assert_eq!(
+                check_resources(provider.as_ref()).await,
+                Vec::<String>::new()
+            );
         }
     }
 }

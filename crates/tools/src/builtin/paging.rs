@@ -49,7 +49,11 @@ impl Paging {
 
     /// Takes items until the limit or `bytes` is reached. Each comes with the place just after it.
     pub fn take<P: ToString>(&self, bytes: usize, items: impl Iterator<Item = (P, Value)>) -> Page {
-        let mut page = Page { items: Vec::new(), next_cursor: None, cut_short: false };
+        let mut page = Page {
+            items: Vec::new(),
+            next_cursor: None,
+            cut_short: false,
+        };
         let (mut used, mut last) = (0, None);
         for (place, item) in items {
             used += weight(&item);
@@ -65,7 +69,12 @@ impl Paging {
     }
 
     /// `take` for a list paged by position, whose items start at `offset`.
-    pub fn take_from(&self, offset: usize, bytes: usize, items: impl Iterator<Item = Value>) -> Page {
+    pub fn take_from(
+        &self,
+        offset: usize,
+        bytes: usize,
+        items: impl Iterator<Item = Value>,
+    ) -> Page {
         self.take(bytes, (offset + 1..).zip(items))
     }
 }
@@ -75,8 +84,9 @@ impl Page {
     pub fn into_json(self, key: &str, total: usize) -> Value {
         let mut reply = json!({key: self.items, "total": total, "next_cursor": self.next_cursor});
         if self.cut_short {
-            reply["note"] =
-                json!("The page ends early to keep the reply small. Pass next_cursor as `cursor` for the rest.");
+            reply["note"] = json!(
+                "The page ends early to keep the reply small. Pass next_cursor as `cursor` for the rest."
+            );
         }
         reply
     }
@@ -85,7 +95,12 @@ impl Page {
 /// Bytes as JSON, counting those that the text form escapes again.
 pub fn weight(value: &Value) -> usize {
     let json = value.to_string();
-    json.len() + json.bytes().filter(|byte| matches!(byte, b'"' | b'\\')).count() / 2
+    json.len()
+        + json
+            .bytes()
+            .filter(|byte| matches!(byte, b'"' | b'\\'))
+            .count()
+            / 2
 }
 
 /// Cuts long text and lists in an object until it fits `bytes`, and then says so in its `shortened` key.
@@ -95,13 +110,19 @@ pub fn shorten(mut item: Value, bytes: usize, how_to_get_it_whole: &str) -> Valu
     }
     // Text is never cut below the longest key, so that the item can still be looked up.
     for (characters, members) in [(2_000, 200), (280, 50), (280, 12), (280, 3)] {
-        item.as_object_mut().into_iter().flatten().for_each(|(_, member)| cut(member, characters, members));
+        item.as_object_mut()
+            .into_iter()
+            .flatten()
+            .for_each(|(_, member)| cut(member, characters, members));
         if weight(&item) <= bytes {
             break;
         }
     }
     if weight(&item) > bytes {
-        item.as_object_mut().into_iter().flatten().for_each(|(_, member)| cut(member, 280, 0));
+        item.as_object_mut()
+            .into_iter()
+            .flatten()
+            .for_each(|(_, member)| cut(member, 280, 0));
     }
     item["shortened"] = json!(how_to_get_it_whole);
     item
@@ -112,11 +133,15 @@ fn cut(value: &mut Value, characters: usize, members: usize) {
         Value::String(text) => *text = clip(text, characters),
         Value::Array(items) => {
             items.truncate(members);
-            items.iter_mut().for_each(|item| cut(item, characters, members));
+            items
+                .iter_mut()
+                .for_each(|item| cut(item, characters, members));
         }
         Value::Object(object) => {
             *object = std::mem::take(object).into_iter().take(members).collect();
-            object.values_mut().for_each(|member| cut(member, characters, members));
+            object
+                .values_mut()
+                .for_each(|member| cut(member, characters, members));
         }
         _ => {}
     }

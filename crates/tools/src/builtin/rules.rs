@@ -55,16 +55,24 @@ impl ToolProvider for Rules {
 impl ResourceProvider for Rules {
     fn resources(&self) -> Vec<Resource> {
         let description = "The published rule book, whole.";
-        vec![Resource::new("fluentcms://rules", "rules", description, "application/json", |context, _| {
-            whole_book(context)
-        })]
+        vec![Resource::new(
+            "fluentcms://rules",
+            "rules",
+            description,
+            "application/json",
+            |context, _| whole_book(context),
+        )]
     }
 }
 
 async fn whole_book(context: Context) -> ToolResult {
     let (engine, actor) = context.site()?;
     let view = engine.site_view(actor, None).await?;
-    let items: Vec<Value> = view.rules(None)?.into_iter().map(|(rule, version)| shapes::rule(rule, version)).collect();
+    let items: Vec<Value> = view
+        .rules(None)?
+        .into_iter()
+        .map(|(rule, version)| shapes::rule(rule, version))
+        .collect();
     Ok(
         json!({"total": items.len(), "items": items, "next_cursor": null, "check_types": engine.settings().check_types.describe()}),
     )
@@ -81,14 +89,26 @@ struct List {
     paging: Paging,
 }
 
-async fn list(context: Context, List { slug, change_set_id, paging }: List) -> ToolResult {
+async fn list(
+    context: Context,
+    List {
+        slug,
+        change_set_id,
+        paging,
+    }: List,
+) -> ToolResult {
     let offset = paging.offset()?;
     let (engine, actor) = context.site()?;
     let view = engine.site_view(actor, change_set_id.as_deref()).await?;
     let (rules, bytes) = (view.rules(slug.as_deref())?, PAGE_BYTES * 2 / 3);
     let whole = "The resource fluentcms://rules gives it whole.";
-    let items = rules.iter().skip(offset).map(|(rule, version)| shorten(shapes::rule(rule, *version), bytes, whole));
-    let mut reply = paging.take_from(offset, bytes, items).into_json("items", rules.len());
+    let items = rules
+        .iter()
+        .skip(offset)
+        .map(|(rule, version)| shorten(shapes::rule(rule, *version), bytes, whole));
+    let mut reply = paging
+        .take_from(offset, bytes, items)
+        .into_json("items", rules.len());
     reply["check_types"] = engine.settings().check_types.describe();
     Ok(reply)
 }
@@ -110,11 +130,29 @@ struct CheckDraft {
 
 async fn check_draft(
     context: Context,
-    CheckDraft { slug, values, key, facts, change_set_id }: CheckDraft,
+    CheckDraft {
+        slug,
+        values,
+        key,
+        facts,
+        change_set_id,
+    }: CheckDraft,
 ) -> ToolResult {
     let (engine, actor) = context.site()?;
-    let patch = Patch { values, facts: facts.unwrap_or_default(), ..Patch::default() };
-    let findings = engine.check_draft(actor, change_set_id.as_deref(), &slug, key.as_deref(), patch).await?;
+    let patch = Patch {
+        values,
+        facts: facts.unwrap_or_default(),
+        ..Patch::default()
+    };
+    let findings = engine
+        .check_draft(
+            actor,
+            change_set_id.as_deref(),
+            &slug,
+            key.as_deref(),
+            patch,
+        )
+        .await?;
     Ok(json!({"findings": shapes::first_findings(&findings, PAGE_BYTES), "total": findings.len()}))
 }
 
@@ -135,16 +173,40 @@ struct Propose {
     target: TargetArguments,
 }
 
-async fn propose(context: Context, Propose { key, rule, base_version, target }: Propose) -> ToolResult {
+async fn propose(
+    context: Context,
+    Propose {
+        key,
+        rule,
+        base_version,
+        target,
+    }: Propose,
+) -> ToolResult {
     let target = target.read()?;
     let (engine, actor) = context.site()?;
-    let ProposedRule { change_set, version, tried } =
-        engine.propose_rule(actor, &target, &key, rule.into(), base_version.map(i64::from)).await?;
+    let ProposedRule {
+        change_set,
+        version,
+        tried,
+    } = engine
+        .propose_rule(
+            actor,
+            &target,
+            &key,
+            rule.into(),
+            base_version.map(i64::from),
+        )
+        .await?;
     let mut rule = shapes::rule(&tried.rule, version);
     if actor.scope().hides_content() {
-        rule.as_object_mut().map(|rule| rule.shift_remove("examples"));
+        rule.as_object_mut()
+            .map(|rule| rule.shift_remove("examples"));
     }
-    let rule = shorten(rule, PAGE_BYTES / 3, "list_rules with change_set_id gives more of it.");
+    let rule = shorten(
+        rule,
+        PAGE_BYTES / 3,
+        "list_rules with change_set_id gives more of it.",
+    );
     Ok(shapes::written(
         engine,
         actor,
@@ -165,8 +227,10 @@ struct Compile {
 async fn compile(context: Context, Compile { text, slug }: Compile) -> ToolResult {
     let (engine, actor) = context.site()?;
     let tried = engine.compile_rule(actor, &text, slug.as_deref()).await?;
-    Ok(json!({"rule": tried.rule.definition, "backtest": shapes::backtest(&tried.backtest),
-        "next": "Nothing is stored. Read the check and its backtest, then call propose_rule."}))
+    Ok(
+        json!({"rule": tried.rule.definition, "backtest": shapes::backtest(&tried.backtest),
+        "next": "Nothing is stored. Read the check and its backtest, then call propose_rule."}),
+    )
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -177,16 +241,25 @@ async fn access(context: Context, _: Nothing) -> ToolResult {
     let scope = actor.scope();
     let site = engine.published().await?;
     let as_named_now = |denied: &DeniedField| {
-        let field = site.content_type(&denied.slug).and_then(|content_type| content_type.field_by_id(&denied.id));
-        format!("{}.{}", denied.slug, field.map_or(&denied.name, |field| &field.name))
+        let field = site
+            .content_type(&denied.slug)
+            .and_then(|content_type| content_type.field_by_id(&denied.id));
+        format!(
+            "{}.{}",
+            denied.slug,
+            field.map_or(&denied.name, |field| &field.name)
+        )
     };
     let denied: Vec<String> = scope.deny_fields.iter().map(as_named_now).collect();
     let mut reply = json!({"agent": null, "scopes": scope, "caps": null, "remaining": null});
     reply["scopes"]["deny_fields"] = json!(denied);
     if let Some(agent) = actor.agent() {
-        reply["agent"] = json!({"id": agent.id, "name": agent.name, "expires_at": agent.expires_at});
+        reply["agent"] =
+            json!({"id": agent.id, "name": agent.name, "expires_at": agent.expires_at});
         reply["caps"] = json!(agent.policy);
-        reply["caps"].as_object_mut().map(|caps| caps.shift_remove("scopes"));
+        reply["caps"]
+            .as_object_mut()
+            .map(|caps| caps.shift_remove("scopes"));
         reply["remaining"] = json!(engine.remaining(agent).await?);
     }
     Ok(reply)

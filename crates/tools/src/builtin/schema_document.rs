@@ -28,7 +28,15 @@ impl ToolProvider for SchemaDocument {
 
 impl ResourceProvider for SchemaDocument {
     fn resources(&self) -> Vec<Resource> {
-        let published = |context, slug| read(context, Arguments { slug, change_set_id: None });
+        let published = |context, slug| {
+            read(
+                context,
+                Arguments {
+                    slug,
+                    change_set_id: None,
+                },
+            )
+        };
         vec![
             Resource::new(
                 "fluentcms://schema",
@@ -42,7 +50,9 @@ impl ResourceProvider for SchemaDocument {
                 "content_type_schema",
                 "One published content type, with its fields, a JSON Schema and an example.",
                 "application/json",
-                move |context, params: UriParams| published(context, Some(params.get("slug").to_owned())),
+                move |context, params: UriParams| {
+                    published(context, Some(params.get("slug").to_owned()))
+                },
             ),
         ]
     }
@@ -59,7 +69,9 @@ struct Arguments {
 
 async fn read(context: Context, arguments: Arguments) -> ToolResult {
     let (engine, actor) = context.site()?;
-    let view = engine.site_view(actor, arguments.change_set_id.as_deref()).await?;
+    let view = engine
+        .site_view(actor, arguments.change_set_id.as_deref())
+        .await?;
     let collections = match &arguments.slug {
         Some(slug) => vec![view.collection(slug)?],
         None => view.collections().collect(),
@@ -67,14 +79,22 @@ async fn read(context: Context, arguments: Arguments) -> ToolResult {
     let mut content_types = Vec::new();
     for collection in collections {
         let mut described = describe(collection);
-        let rules = view.rules(Some(&collection.content_type.slug))?.into_iter().filter(|(rule, _)| !rule.is_routing());
-        described["rules"] = rules.map(|(rule, version)| without(shapes::rule(rule, version), "examples")).collect();
+        let rules = view
+            .rules(Some(&collection.content_type.slug))?
+            .into_iter()
+            .filter(|(rule, _)| !rule.is_routing());
+        described["rules"] = rules
+            .map(|(rule, version)| without(shapes::rule(rule, version), "examples"))
+            .collect();
         content_types.push(described);
     }
     let mut document = json!({"content_types": content_types});
     for detail in ["json_schema", "example", "rules", "fields"] {
         if arguments.slug.is_none() && weight(&document) > WHOLE_SITE_BYTES {
-            content_types = content_types.into_iter().map(|described| without(described, detail)).collect();
+            content_types = content_types
+                .into_iter()
+                .map(|described| without(described, detail))
+                .collect();
             document = json!({"content_types": content_types, "shortened": "The site is large. Pass `slug` to get one type whole."});
         }
     }
@@ -82,7 +102,9 @@ async fn read(context: Context, arguments: Arguments) -> ToolResult {
 }
 
 fn without(mut object: Value, key: &str) -> Value {
-    object.as_object_mut().map(|members| members.shift_remove(key));
+    object
+        .as_object_mut()
+        .map(|members| members.shift_remove(key));
     object
 }
 

@@ -10,8 +10,7 @@ use super::paging::{PAGE_BYTES, Paging, shorten};
 
 /// A set in short form, without its operations.
 pub fn change_set(engine: &Engine, actor: &Actor, set: &ChangeSet) -> Value {
-    let decision =
-        |each: &Decision| json!({"by": each.by, "decision": each.decision, "reason": each.reason, "at": each.at});
+    let decision = |each: &Decision| json!({"by": each.by, "decision": each.decision, "reason": each.reason, "at": each.at});
     let set = set.shown_to(actor);
     json!({
         "id": set.id,
@@ -32,13 +31,16 @@ pub fn change_set(engine: &Engine, actor: &Actor, set: &ChangeSet) -> Value {
 
 /// A set as it stands beside other things in a reply.
 pub(super) fn brief_change_set(engine: &Engine, actor: &Actor, set: &ChangeSet) -> Value {
-    shorten(change_set(engine, actor, set), PAGE_BYTES / 2, "get_change_set gives it whole.")
+    shorten(
+        change_set(engine, actor, set),
+        PAGE_BYTES / 2,
+        "get_change_set gives it whole.",
+    )
 }
 
 /// What every write returns: the set, whatever `about` holds, and what to do now.
 pub fn written(engine: &Engine, actor: &Actor, set: &ChangeSet, about: Value) -> Value {
-    let mut reply =
-        json!({"change_set": brief_change_set(engine, actor, set), "warnings": [], "next": set.state.advice()});
+    let mut reply = json!({"change_set": brief_change_set(engine, actor, set), "warnings": [], "next": set.state.advice()});
     extend(&mut reply, about);
     reply
 }
@@ -57,7 +59,10 @@ pub(super) fn warn(reply: &mut Value, findings: &[Finding]) {
 
 /// As many findings as fit, and at least one.
 pub(super) fn first_findings(findings: &[Finding], bytes: usize) -> Value {
-    Paging::default().take_from(0, bytes, findings.iter().map(|finding| json!(finding))).items.into()
+    Paging::default()
+        .take_from(0, bytes, findings.iter().map(|finding| json!(finding)))
+        .items
+        .into()
 }
 
 /// `total` counts the entries that would fail, and `items` are the first findings.
@@ -80,18 +85,22 @@ pub fn extend(object: &mut Value, more: Value) {
 }
 
 pub fn entry(entry: &Entry) -> Value {
-    let mut shape =
-        json!({"type": entry.id.content_type, "key": entry.id.key, "version": entry.version(), "values": entry.values});
+    let mut shape = json!({"type": entry.id.content_type, "key": entry.id.key, "version": entry.version(), "values": entry.values});
     if entry.content_type.entity {
-        let facts =
-            entry.content_type.fields.iter().filter_map(|field| Some((field.name.clone(), json!(entry.fact(field)?))));
+        let facts = entry
+            .content_type
+            .fields
+            .iter()
+            .filter_map(|field| Some((field.name.clone(), json!(entry.fact(field)?))));
         shape["facts"] = facts.collect::<serde_json::Map<_, _>>().into();
     }
     shape
 }
 
 pub(super) fn type_summary(current: &CurrentType) -> Value {
-    let Some(content_type) = current.version.schema() else { return Value::Null };
+    let Some(content_type) = current.version.schema() else {
+        return Value::Null;
+    };
     json!({
         "id": content_type.id,
         "slug": content_type.slug,
@@ -104,8 +113,15 @@ pub(super) fn type_summary(current: &CurrentType) -> Value {
 }
 
 pub(super) fn content_type(current: &CurrentType) -> Value {
-    let definition = current.version.schema().map(|content_type| content_type.definition()).unwrap_or_default();
+    let definition = current
+        .version
+        .schema()
+        .map(|content_type| content_type.definition())
+        .unwrap_or_default();
     let mut whole = type_summary(current);
-    extend(&mut whole, json!({"fields": definition["fields"], "definition": definition}));
+    extend(
+        &mut whole,
+        json!({"fields": definition["fields"], "definition": definition}),
+    );
     whole
 }

@@ -22,7 +22,11 @@ impl TargetArguments {
         let sources = self.sources.unwrap_or_default();
         match (self.change_set_id, self.session_id) {
             (Some(id), _) => Ok(Target::Set { id, sources }),
-            (None, Some(id)) => Ok(Target::Session { id, rationale: self.rationale, sources }),
+            (None, Some(id)) => Ok(Target::Session {
+                id,
+                rationale: self.rationale,
+                sources,
+            }),
             (None, None) => {
                 let message = "Say which set this goes to: add `change_set_id` (from open_change_set), or `session_id` \
                                (any name) with `rationale`.";

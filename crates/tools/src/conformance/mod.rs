@@ -19,14 +19,28 @@ pub async fn check_tools(provider: &dyn ToolProvider) -> Vec<String> {
     let mut registry = Registry::default();
     let mut all = Vec::new();
     for tool in provider.tools() {
-        let mut problems = check_texts(&tool.name, &[("title", &tool.title), ("description", &tool.description)]);
+        let mut problems = check_texts(
+            &tool.name,
+            &[("title", &tool.title), ("description", &tool.description)],
+        );
         if tool.name.len() > LONGEST_TOOL_NAME {
-            problems.push(format!("Shorten the name to {LONGEST_TOOL_NAME} characters."));
+            problems.push(format!(
+                "Shorten the name to {LONGEST_TOOL_NAME} characters."
+            ));
         }
         problems.extend(schema::check(&tool.input_schema));
         problems.extend(check_unknown_argument(&tool).await);
-        problems.extend(registry.add_tool(tool.clone()).err().map(|error| error.to_string()));
-        all.extend(problems.iter().map(|problem| format!("{}: {problem}", tool.name)));
+        problems.extend(
+            registry
+                .add_tool(tool.clone())
+                .err()
+                .map(|error| error.to_string()),
+        );
+        all.extend(
+            problems
+                .iter()
+                .map(|problem| format!("{}: {problem}", tool.name)),
+        );
     }
     all
 }
@@ -36,11 +50,24 @@ pub async fn check_resources(provider: &dyn ResourceProvider) -> Vec<String> {
     let mut all = Vec::new();
     for resource in provider.resources() {
         let mut problems = check_texts(&resource.name, &[("description", &resource.description)]);
-        if !resource.media_type.split_once('/').is_some_and(|(kind, subtype)| !kind.is_empty() && !subtype.is_empty()) {
+        if !resource
+            .media_type
+            .split_once('/')
+            .is_some_and(|(kind, subtype)| !kind.is_empty() && !subtype.is_empty())
+        {
             problems.push("Give a media type such as `application/json`.".to_owned());
         }
-        problems.extend(registry.add_resource(resource.clone()).err().map(|error| error.to_string()));
-        all.extend(problems.iter().map(|problem| format!("{}: {problem}", resource.name)));
+        problems.extend(
+            registry
+                .add_resource(resource.clone())
+                .err()
+                .map(|error| error.to_string()),
+        );
+        all.extend(
+            problems
+                .iter()
+                .map(|problem| format!("{}: {problem}", resource.name)),
+        );
     }
     all
 }
@@ -56,7 +83,9 @@ fn check_texts(name: &str, texts: &[(&str, &str)]) -> Vec<String> {
 
 async fn check_unknown_argument(tool: &Tool) -> Option<String> {
     let context = Context::detached();
-    let result = tool.call(context.clone(), json!({ UNKNOWN_ARGUMENT: true })).await;
+    let result = tool
+        .call(context.clone(), json!({ UNKNOWN_ARGUMENT: true }))
+        .await;
     if context.site_was_asked() {
         Some("Refuse an unknown argument before asking for the site.".to_owned())
     } else if !result.is_err_and(|error| error.has_code("argument_unknown")) {
@@ -67,6 +96,11 @@ async fn check_unknown_argument(tool: &Tool) -> Option<String> {
 }
 
 fn is_snake_case(name: &str) -> bool {
-    let is_word = |word: &str| !word.is_empty() && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
+    let is_word = |word: &str| {
+        !word.is_empty()
+            && word
+                .bytes()
+                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'))
+    };
     name.starts_with(|first: char| first.is_ascii_lowercase()) && name.split('_').all(is_word)
 }

@@ -12,26 +12,37 @@ use crate::pages::unknown_action;
 use crate::show::urls;
 use crate::visit::{Visit, go};
 
-const STALE: &str =
-    "This set changed while it was open on your screen, so nothing was approved. Read it as it is now, then decide.";
+const STALE: &str = "This set changed while it was open on your screen, so nothing was approved. Read it as it is now, then decide.";
 
 pub async fn act(visit: Visit, Path(id): Path<String>, fields: Fields) -> Page {
     match perform(&visit, &id, &fields).await {
         Ok(set) => Ok(go(&urls::set(&set.id))),
         Err(error) => {
             let in_our_words = |fault: Fault| Fault {
-                message: fault
-                    .message
-                    .replace("Choose --keep-later or --overwrite.", "Choose which value stands, under Revert."),
+                message: fault.message.replace(
+                    "Choose --keep-later or --overwrite.",
+                    "Choose which value stands, under Revert.",
+                ),
                 ..fault
             };
-            super::page(visit, &id, fields, error.into_faults().into_iter().map(in_our_words).collect()).await
+            super::page(
+                visit,
+                &id,
+                fields,
+                error.into_faults().into_iter().map(in_our_words).collect(),
+            )
+            .await
         }
     }
 }
 
 async fn perform(visit: &Visit, id: &str, fields: &Fields) -> Result<ChangeSet> {
-    let Visit { engine, person, actor, .. } = visit;
+    let Visit {
+        engine,
+        person,
+        actor,
+        ..
+    } = visit;
     if let Some(item) = fields.get("remove") {
         return engine.remove_operation(actor, id, &item.parse()?).await;
     }
@@ -56,15 +67,32 @@ async fn perform(visit: &Visit, id: &str, fields: &Fields) -> Result<ChangeSet> 
     }
 }
 
-async fn approve(Visit { engine, person, actor, .. }: &Visit, id: &str, fields: &Fields) -> Result<ChangeSet> {
+async fn approve(
+    Visit {
+        engine,
+        person,
+        actor,
+        ..
+    }: &Visit,
+    id: &str,
+    fields: &Fields,
+) -> Result<ChangeSet> {
     let (action, seen) = (fields.raw("action"), fields.raw("digest"));
-    let at = format!("{}Z", fields.raw("at")).parse::<jiff::Timestamp>().ok().filter(|at| *at > jiff::Timestamp::now());
+    let at = format!("{}Z", fields.raw("at"))
+        .parse::<jiff::Timestamp>()
+        .ok()
+        .filter(|at| *at > jiff::Timestamp::now());
     if action == "schedule" && at.is_none() {
-        return Err(Fault::new("argument_invalid", "Choose a time that is still to come, in UTC.").into());
+        return Err(Fault::new(
+            "argument_invalid",
+            "Choose a time that is still to come, in UTC.",
+        )
+        .into());
     }
     let mut set = engine.review(actor, id).await?.change_set;
     if set.state.is_undecided()
-        && (set.digest.as_deref() != Some(seen) || !matches!(set.state, State::AwaitingReview | State::Approved))
+        && (set.digest.as_deref() != Some(seen)
+            || !matches!(set.state, State::AwaitingReview | State::Approved))
     {
         return Err(Fault::new("digest_mismatch", STALE).into());
     }
@@ -82,11 +110,25 @@ async fn approve(Visit { engine, person, actor, .. }: &Visit, id: &str, fields: 
 async fn request_changes(visit: &Visit, id: &str, fields: &Fields) -> Result<ChangeSet> {
     let comment = |(about, text): (&str, &str)| {
         Ok(match about.strip_prefix("table ") {
-            Some(first) => (first.parse()?, format!("(On this and the changes like it.) {text}")),
+            Some(first) => (
+                first.parse()?,
+                format!("(On this and the changes like it.) {text}"),
+            ),
             None => (about.parse::<ItemId>()?, text.to_owned()),
         })
     };
-    let comments = fields.under("comment ").into_iter().map(comment).collect::<Result<Vec<_>>>()?;
-    let reason = fields.get("reason").unwrap_or(if comments.is_empty() { "" } else { "See the comments on items." });
-    visit.engine.request_changes(&visit.person, id, reason, &comments).await
+    let comments = fields
+        .under("comment ")
+        .into_iter()
+        .map(comment)
+        .collect::<Result<Vec<_>>>()?;
+    let reason = fields.get("reason").unwrap_or(if comments.is_empty() {
+        ""
+    } else {
+        "See the comments on items."
+    });
+    visit
+        .engine
+        .request_changes(&visit.person, id, reason, &comments)
+        .await
 }

@@ -16,18 +16,34 @@ const FINDINGS_SHOWN: usize = 100;
 
 impl Reading<'_> {
     pub(super) fn card(&self, index: usize) -> Markup {
-        let Some(mut diff) = self.review.diffs(index).next() else { return html! {} };
+        let Some(mut diff) = self.review.diffs(index).next() else {
+            return html! {};
+        };
         let shared_record = take_shared_record(&mut diff.changes);
         let address = diff.item.to_string();
-        let all = self.findings.get(address.as_str()).map_or(&[][..], Vec::as_slice);
+        let all = self
+            .findings
+            .get(address.as_str())
+            .map_or(&[][..], Vec::as_slice);
         let findings = &all[..all.len().min(FINDINGS_SHOWN)];
         let place = |finding: &Finding| {
-            let path = finding.path.as_deref().filter(|_| diff.item.entry().is_some())?;
+            let path = finding
+                .path
+                .as_deref()
+                .filter(|_| diff.item.entry().is_some())?;
             let exact = diff.changes.iter().position(|change| change.path == path);
-            exact.or_else(|| diff.changes.iter().position(|change| top_field(&change.path) == top_field(path)))
+            exact.or_else(|| {
+                diff.changes
+                    .iter()
+                    .position(|change| top_field(&change.path) == top_field(path))
+            })
         };
         let at = |wanted: Option<usize>| {
-            findings.iter().copied().filter(|finding| place(finding) == wanted).collect::<Vec<_>>()
+            findings
+                .iter()
+                .copied()
+                .filter(|finding| place(finding) == wanted)
+                .collect::<Vec<_>>()
         };
         let (tone, kind) = match diff.kind {
             Kind::Create => ("good", "New"),
@@ -61,9 +77,14 @@ impl Reading<'_> {
     }
 
     fn change(&self, diff: &ItemDiff, change: &Change, findings: &[&Finding]) -> Markup {
-        let flagged: Vec<&str> = findings.iter().filter_map(|finding| finding.text.as_deref()).collect();
+        let flagged: Vec<&str> = findings
+            .iter()
+            .filter_map(|finding| finding.text.as_deref())
+            .collect();
         let [before, after] = self.review.sites();
-        let file = |site: &Snapshot, id: &EntryId| site.entry(id).map(|entry| values::file(self.signer, entry));
+        let file = |site: &Snapshot, id: &EntryId| {
+            site.entry(id).map(|entry| values::file(self.signer, entry))
+        };
         let pictures = |old: Option<Markup>, new: Option<Markup>| {
             html! { div.row.pictures {
                 @if let Some(old) = old { div { span.badge.bad { "Before" } (old) } }
@@ -87,7 +108,10 @@ impl Reading<'_> {
     }
 
     pub(super) fn names_a_file(&self, id: &EntryId, path: &str) -> bool {
-        self.review.sites().iter().any(|site| !files_at(site, id, path).is_empty())
+        self.review
+            .sites()
+            .iter()
+            .any(|site| !files_at(site, id, path).is_empty())
     }
 
     pub(super) fn title(&self, item: &ItemId) -> Markup {
@@ -106,10 +130,20 @@ impl Reading<'_> {
     /// The type's published `preview_url`, so that a set cannot choose where its reviewer is sent.
     pub(super) fn preview_link(&self, item: &ItemId) -> Markup {
         let [before, after] = self.review.sites();
-        let url = item.entry().filter(|id| self.set.state.is_undecided() && after.entry(id).is_some()).and_then(|id| {
-            let pattern = before.content_type(&id.content_type)?.preview_url.as_ref()?;
-            urls::web(&pattern.replace("{key}", &key_in_url(&id.key)).replace("{change_set}", &self.set.id))
-        });
+        let url = item
+            .entry()
+            .filter(|id| self.set.state.is_undecided() && after.entry(id).is_some())
+            .and_then(|id| {
+                let pattern = before
+                    .content_type(&id.content_type)?
+                    .preview_url
+                    .as_ref()?;
+                urls::web(
+                    &pattern
+                        .replace("{key}", &key_in_url(&id.key))
+                        .replace("{change_set}", &self.set.id),
+                )
+            });
         html! { @if let Some(url) = url { a href=(url) target="_blank" rel="noopener noreferrer" data-item-key="p" { "Preview" } } }
     }
 
@@ -130,15 +164,21 @@ impl Reading<'_> {
 /// Where several changes all get the same record, it is said once.
 fn take_shared_record(changes: &mut [Change]) -> Option<Fact> {
     let record = |change: &Change| change.fact.as_ref()?.after.clone();
-    let first =
-        record(changes.get(1)?).filter(|first| changes.iter().all(|each| record(each).as_ref() == Some(first)))?;
+    let first = record(changes.get(1)?).filter(|first| {
+        changes
+            .iter()
+            .all(|each| record(each).as_ref() == Some(first))
+    })?;
     changes.iter_mut().for_each(|change| change.fact = None);
     Some(first)
 }
 
 /// The media files that an entry names at or under `path`.
 fn files_at(site: &Snapshot, id: &EntryId, path: &str) -> Vec<EntryId> {
-    let is_under = |at: &str| at.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']));
+    let is_under = |at: &str| {
+        at.strip_prefix(path)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    };
     let links = site.entry(id).into_iter().flat_map(|entry| &entry.links);
     links
         .filter(|link| *link.target.content_type == *MEDIA && is_under(&link.path))

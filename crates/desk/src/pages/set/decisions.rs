@@ -25,7 +25,11 @@ impl Reading<'_> {
         let (state, reviews, owns) = (self.set.state, self.is_reviewer(), self.is_own());
         let step = |action: &str, label: &str| html! { button.primary[matches!(action, "submit" | "publish")] form="step" name="action" value=(action) { (label) } };
         let opener = |id: &str, key: &str, label: &str| html! { button.primary[key == "a"] type="button" popovertarget=(id) data-key=[(!key.is_empty()).then_some(key)] { (label) } };
-        let approval = if self.set.approvals_lacking() > 1 { "Approve" } else { "Approve and publish" };
+        let approval = if self.set.approvals_lacking() > 1 {
+            "Approve"
+        } else {
+            "Approve and publish"
+        };
         html! {
             form #step method="post" {}
             div.bar data-review={ (self.set.id) " " (self.set.digest.as_deref().unwrap_or_default()) } {

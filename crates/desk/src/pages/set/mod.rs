@@ -51,7 +51,8 @@ pub async fn show(visit: Visit, Path(id): Path<String>) -> Page {
 async fn page(visit: Visit, id: &str, typed: Fields, faults: Vec<Fault>) -> Page {
     let (engine, started) = (visit.engine.clone(), Instant::now());
     let mut review = engine.review(&visit.actor, id).await?;
-    while review.change_set.state == State::ChecksRunning && started.elapsed() < CHECKS_AWAITED_FOR {
+    while review.change_set.state == State::ChecksRunning && started.elapsed() < CHECKS_AWAITED_FOR
+    {
         tokio::time::sleep(Duration::from_millis(40)).await;
         review = engine.review(&visit.actor, id).await?;
     }
@@ -60,15 +61,27 @@ async fn page(visit: Visit, id: &str, typed: Fields, faults: Vec<Fault>) -> Page
         _ => engine.checks(&visit.actor, id).await?.report,
     };
     let (total, affected) = review
-        .affected(visit.query.number("affected_pages").unwrap_or(1).saturating_sub(1) * AFFECTED_PER_PAGE)
+        .affected(
+            visit
+                .query
+                .number("affected_pages")
+                .unwrap_or(1)
+                .saturating_sub(1)
+                * AFFECTED_PER_PAGE,
+        )
         .await?;
-    let (affected, signer): (Vec<_>, _) = (affected.take(AFFECTED_PER_PAGE).collect(), engine.signer().await?.clone());
+    let (affected, signer): (Vec<_>, _) = (
+        affected.take(AFFECTED_PER_PAGE).collect(),
+        engine.signer().await?.clone(),
+    );
     aside(move || {
         let mut findings = HashMap::<_, Vec<_>>::new();
-        report
-            .findings
-            .iter()
-            .for_each(|finding| findings.entry(finding.item.as_deref().unwrap_or_default()).or_default().push(finding));
+        report.findings.iter().for_each(|finding| {
+            findings
+                .entry(finding.item.as_deref().unwrap_or_default())
+                .or_default()
+                .push(finding)
+        });
         let (set, deadline) = (&review.change_set, Instant::now() + DIFFS_REFINED_FOR);
         let reading = Reading {
             visit: &visit,
@@ -80,7 +93,12 @@ async fn page(visit: Visit, id: &str, typed: Fields, faults: Vec<Fault>) -> Page
             typed: &typed,
             deadline,
         };
-        Ok(visit.page(&clip(&set.rationale, 140), html! {}, &faults, reading.body(total, &affected)))
+        Ok(visit.page(
+            &clip(&set.rationale, 140),
+            html! {},
+            &faults,
+            reading.body(total, &affected),
+        ))
     })
     .await
 }
@@ -88,7 +106,12 @@ async fn page(visit: Visit, id: &str, typed: Fields, faults: Vec<Fault>) -> Page
 impl Reading<'_> {
     fn body(&self, affected_total: usize, affected: &[AffectedPage]) -> Markup {
         let pages = plan::pages(self);
-        let page = self.visit.query.number("page").unwrap_or(1).clamp(1, pages.len().max(1));
+        let page = self
+            .visit
+            .query
+            .number("page")
+            .unwrap_or(1)
+            .clamp(1, pages.len().max(1));
         let places = pages.get(page - 1).map_or(&[][..], Vec::as_slice);
         html! {
             (self.summary(affected_total))

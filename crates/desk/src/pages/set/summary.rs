@@ -15,14 +15,28 @@ const FINDINGS_SHOWN: usize = 50;
 impl Reading<'_> {
     pub(super) fn summary(&self, affected: usize) -> Markup {
         let set = self.set;
-        let items: HashSet<String> = self.review.operations(0).map(|operation| operation.item).collect();
+        let items: HashSet<String> = self
+            .review
+            .operations(0)
+            .map(|operation| operation.item)
+            .collect();
         let others: Vec<_> = self
             .report
             .findings
             .iter()
-            .filter(|finding| finding.item.as_ref().is_none_or(|item| !items.contains(item)))
+            .filter(|finding| {
+                finding
+                    .item
+                    .as_ref()
+                    .is_none_or(|item| !items.contains(item))
+            })
             .collect();
-        let blocking = self.report.findings.iter().filter(|finding| finding.blocks()).count();
+        let blocking = self
+            .report
+            .findings
+            .iter()
+            .filter(|finding| finding.blocks())
+            .count();
         html! {
             p.row.quiet {
                 (widgets::state(set))
@@ -68,6 +82,10 @@ impl Reading<'_> {
     /// The set whose content was found wrong, if this one says so.
     fn lesson(&self) -> Option<&str> {
         let was_wrong = matches!(self.set.state, State::Rejected | State::Reverted);
-        if was_wrong { Some(&self.set.id) } else { self.set.reverts.as_deref() }
+        if was_wrong {
+            Some(&self.set.id)
+        } else {
+            self.set.reverts.as_deref()
+        }
     }
 }

@@ -10,18 +10,36 @@ use crate::show::{changes, text, urls, values};
 
 impl Reading<'_> {
     pub(super) fn table(&self, places: &[Place]) -> Markup {
-        let diffs: Vec<ItemDiff> = places.iter().filter_map(|place| self.review.diffs(place.index).next()).collect();
-        let Some(first) = diffs.first() else { return html! {} };
-        let fields = first.changes.iter().map(|change| change.path.as_str()).collect::<Vec<_>>().join(", ");
+        let diffs: Vec<ItemDiff> = places
+            .iter()
+            .filter_map(|place| self.review.diffs(place.index).next())
+            .collect();
+        let Some(first) = diffs.first() else {
+            return html! {};
+        };
+        let fields = first
+            .changes
+            .iter()
+            .map(|change| change.path.as_str())
+            .collect::<Vec<_>>()
+            .join(", ");
         let is_numeric: Vec<bool> = (0..first.changes.len())
             .map(|at| {
-                diffs.iter().filter_map(|diff| diff.changes.get(at)).any(|change| changes::percent(change).is_some())
+                diffs
+                    .iter()
+                    .filter_map(|diff| diff.changes.get(at))
+                    .any(|change| changes::percent(change).is_some())
             })
             .collect();
         // Where every row has the same record, it is said once.
         let records: Vec<Markup> = diffs.iter().map(records).collect();
-        let shared = records.first().filter(|first| records.iter().all(|each| each.0 == first.0));
-        let (address, slug) = (first.item.to_string(), first.item.entry().map_or("", |id| &id.content_type));
+        let shared = records
+            .first()
+            .filter(|first| records.iter().all(|each| each.0 == first.0));
+        let (address, slug) = (
+            first.item.to_string(),
+            first.item.entry().map_or("", |id| &id.content_type),
+        );
         html! { article.card.item tabindex="-1" data-stop {
             header { span.badge.info { "Changed" } h3 { (fields) " of " (diffs.len()) " " (slug) " entries" } (self.viewed_box()) }
             div.scroll tabindex="0" role="region" aria-label={ "Changes to " (fields) } { table {
@@ -49,9 +67,18 @@ impl Reading<'_> {
 
     fn heading(&self, column: &str, label: &str, is_numeric: bool) -> Markup {
         let sort = self.visit.query.raw("sort");
-        let order = (sort.trim_start_matches('-') == column)
-            .then(|| if sort.starts_with('-') { "descending" } else { "ascending" });
-        let next = if sort == column { format!("-{column}") } else { column.to_owned() };
+        let order = (sort.trim_start_matches('-') == column).then(|| {
+            if sort.starts_with('-') {
+                "descending"
+            } else {
+                "ascending"
+            }
+        });
+        let next = if sort == column {
+            format!("-{column}")
+        } else {
+            column.to_owned()
+        };
         html! { th.number[is_numeric] scope="col" aria-sort=[order] { a href=(self.visit.here(&[("sort", &next), ("page", "")])) { (label) } } }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Parser;
+use fluentcms_core::Code;
 use fluentcms_core::check_types::{CheckType, CheckTypes};
 use fluentcms_core::field_types::{FieldType, FieldTypes};
 use fluentcms_engine::{Engine, Settings};
@@ -93,17 +94,14 @@ impl App {
             .map_err(startup_failed)?;
         let registry = self.registry(&field_types)?;
         let public_url = public_url.as_str().trim_end_matches('/').to_owned();
-        let engine = Engine::open(
-            database,
-            Settings {
-                public_url,
-                field_types,
-                check_types,
-                model: common.model.model()?,
-                media: common.media(database),
-            },
-        )
-        .await?;
+        let settings = Settings {
+            public_url,
+            field_types,
+            check_types,
+            model: common.model.model()?,
+            media: common.media(database),
+        };
+        let engine = Engine::open_within(database, settings, common.outbound.rules()?).await?;
         Ok(Site {
             toolbox: Toolbox::new(engine.clone(), registry),
             engine,
@@ -126,7 +124,7 @@ impl App {
 }
 
 pub(crate) fn startup_failed(cause: impl ToString) -> ToolError {
-    Fault::new("startup_failed", cause.to_string()).into()
+    Fault::of(Code::StartupFailed, cause.to_string()).into()
 }
 
 #[cfg(test)]

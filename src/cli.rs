@@ -11,6 +11,7 @@ use crate::commands::{agent, audit, call, import, review, serve, user};
 use crate::commands::{token, webhook};
 use crate::logging::LogOptions;
 use crate::model_options::ModelOptions;
+use crate::outbound_options::OutboundOptions;
 
 pub const DEFAULT_DATABASE: &str = "sqlite://fluentcms-data/site.db";
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8420";
@@ -57,6 +58,8 @@ pub struct Common {
     pub log: LogOptions,
     #[command(flatten)]
     pub model: ModelOptions,
+    #[command(flatten)]
+    pub outbound: OutboundOptions,
 }
 
 impl Common {

@@ -6,6 +6,7 @@ mod commands;
 mod demo;
 mod logging;
 mod model_options;
+mod outbound_options;
 mod output;
 mod remote;
 mod server;

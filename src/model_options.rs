@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use clap::{Args, value_parser};
-use fluentcms_engine::Model;
+use clap::{Args, ValueEnum, value_parser};
+use fluentcms_engine::{Model, ModelApi};
 use fluentcms_tools::Fault;
 use url::Url;
 
@@ -24,6 +24,9 @@ pub struct ModelOptions {
     )]
     #[arg(value_parser = web_url)]
     model_url: Option<Url>,
+    /// The API to speak; the model's name is then sent exactly as given [default: by the name]
+    #[arg(long, global = true, env = "FLUENTCMS_MODEL_API", value_name = "API")]
+    model_api: Option<Api>,
     /// How long to wait for each of the model's replies
     #[arg(
         long,
@@ -36,6 +39,12 @@ pub struct ModelOptions {
     model_timeout: u64,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Api {
+    Anthropic,
+    Openai,
+}
+
 impl ModelOptions {
     pub fn model(&self) -> Result<Option<Model>, Fault> {
         let Some(name) = self.model.as_deref().filter(|name| !name.is_empty()) else {
@@ -46,12 +55,13 @@ impl ModelOptions {
             .ok()
             .map(|key| key.trim().to_owned());
         let timeout = Duration::from_secs(self.model_timeout);
-        Model::new(
-            name,
-            self.model_url.as_ref(),
-            key.filter(|key| !key.is_empty()),
-            timeout,
-        )
-        .map(Some)
+        let key = key.filter(|key| !key.is_empty());
+        let url = self.model_url.as_ref();
+        let model = match self.model_api {
+            Some(Api::Anthropic) => Model::speaking(ModelApi::Anthropic, name, url, key, timeout),
+            Some(Api::Openai) => Model::speaking(ModelApi::OpenAi, name, url, key, timeout),
+            None => Model::new(name, url, key, timeout),
+        };
+        model.map(Some)
     }
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use fluentcms_core::invisible::is_invisible;
-use fluentcms_tools::{Fault, ToolError};
+use fluentcms_tools::{Code, Fault, Reader, ToolError};
 use serde_json::{Value, json};
 
 pub const BOLD: Style = Style::new().bold();
@@ -13,9 +13,6 @@ pub const DIM: Style = Style::new().dimmed();
 pub const RED: Style = AnsiColor::Red.on_default();
 pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
-
-/// The code of a fault in how a command was written, which exits with 2.
-pub const USAGE: &str = "usage";
 
 pub type Outcome = Result<Output, ToolError>;
 
@@ -110,6 +107,7 @@ pub fn say(text: &str) {
 }
 
 pub fn finish(outcome: Outcome, as_json: bool) -> ExitCode {
+    let outcome = outcome.map_err(|error| error.advised(Reader::Shell));
     match &outcome {
         Ok(output) if output.json.is_null() => {}
         Ok(output) if as_json => say(&harmless(&output.json.to_string())),
@@ -128,7 +126,13 @@ pub fn finish(outcome: Outcome, as_json: bool) -> ExitCode {
         }
     }
     outcome.map_or_else(
-        |error| ExitCode::from(if error.has_code(USAGE) { 2 } else { 1 }),
+        |error| {
+            ExitCode::from(if error.has_code(Code::Usage.name()) {
+                2
+            } else {
+                1
+            })
+        },
         |_| ExitCode::SUCCESS,
     )
 }
@@ -137,7 +141,7 @@ pub fn finish(outcome: Outcome, as_json: bool) -> ExitCode {
 pub fn usage(error: &clap::Error) -> ExitCode {
     if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
         return finish(
-            Err(Fault::new(USAGE, error.render().to_string().trim()).into()),
+            Err(Fault::of(Code::Usage, error.render().to_string().trim()).into()),
             true,
         );
     }

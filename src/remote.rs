@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fluentcms_tools::{Fault, ToolError, ToolResult};
+use fluentcms_tools::{Code, Fault, ToolError, ToolResult};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -60,8 +60,8 @@ impl Remote {
             let said = reply["error"]["message"]
                 .as_str()
                 .unwrap_or("Check --url, and the server's --public-url.");
-            Fault::new(
-                "server_refused",
+            Fault::of(
+                Code::ServerRefused,
                 format!("{} answered {status}. {said}", self.endpoint),
             )
             .into()
@@ -75,8 +75,8 @@ fn unreachable_server(endpoint: &str, error: &reqwest::Error) -> ToolError {
     })
     .last();
     let cause = cause.map(ToString::to_string).unwrap_or_default();
-    Fault::new(
-        "server_unreachable",
+    Fault::of(
+        Code::ServerUnreachable,
         format!("{endpoint} cannot be reached ({cause}). Check --url."),
     )
     .into()

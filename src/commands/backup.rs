@@ -2,7 +2,7 @@ use std::fs::File;
 use std::io::{self, BufReader, BufWriter};
 use std::path::Path;
 
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::Manifest;
 use serde_json::json;
 use tempfile::NamedTempFile;
@@ -15,14 +15,14 @@ use crate::output::{Outcome, Output, harmless};
 /// The file appears only when it is whole, and only its owner can read it.
 pub async fn backup(site: &Site, common: &Common, path: &Path) -> Outcome {
     let unwritable = |error: io::Error| {
-        Fault::new(
-            "file_unwritable",
+        Fault::of(
+            Code::FileUnwritable,
             format!("{} cannot be written: {error}.", path.display()),
         )
     };
     if path.exists() {
-        return Err(Fault::new(
-            "file_exists",
+        return Err(Fault::of(
+            Code::FileExists,
             format!(
                 "{} exists. Remove it, or choose another name.",
                 path.display()
@@ -50,8 +50,8 @@ pub async fn backup(site: &Site, common: &Common, path: &Path) -> Outcome {
 
 pub async fn restore(site: &Site, path: &Path) -> Outcome {
     let file = File::open(path).map_err(|error| {
-        Fault::new(
-            "file_unreadable",
+        Fault::of(
+            Code::FileUnreadable,
             format!("{} cannot be read: {error}.", path.display()),
         )
     })?;

@@ -1,14 +1,14 @@
 use std::sync::Arc;
 
 use clap::Args;
-use fluentcms_tools::{Actor, Fault, ToolError};
+use fluentcms_tools::{Actor, Code, Fault, ToolError};
 use serde_json::{Map, Value};
 use url::Url;
 
 use super::{on_site, read_stdin};
 use crate::app::{App, Site};
 use crate::cli::{Common, agent_key, web_url};
-use crate::output::{Outcome, Output, USAGE, pretty};
+use crate::output::{Outcome, Output, pretty};
 use crate::remote::Remote;
 
 #[derive(Args)]
@@ -32,8 +32,8 @@ pub struct Server {
 impl Server {
     pub fn connect(&self) -> Result<Option<Remote>, ToolError> {
         let needs_key = || {
-            Fault::new(
-                USAGE,
+            Fault::of(
+                Code::Usage,
                 "--url is for agents: set FLUENTCMS_AGENT_KEY, or leave out --url.",
             )
         };
@@ -79,5 +79,5 @@ pub fn json_object(given: &str) -> Result<Map<String, Value>, ToolError> {
         given.to_owned()
     };
     serde_json::from_str(&text)
-        .map_err(|error| Fault::new(USAGE, format!("Give a JSON object: {error}.")).into())
+        .map_err(|error| Fault::of(Code::Usage, format!("Give a JSON object: {error}.")).into())
 }

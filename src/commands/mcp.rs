@@ -1,4 +1,4 @@
-use fluentcms_tools::Fault;
+use fluentcms_tools::{Code, Fault};
 
 use super::stop_signal;
 use crate::app::{Site, startup_failed};
@@ -7,8 +7,8 @@ use crate::output::{Outcome, Output};
 
 pub async fn run(site: &Site) -> Outcome {
     let missing = || {
-        Fault::new(
-            "key_not_accepted",
+        Fault::of(
+            Code::KeyNotAccepted,
             "Set FLUENTCMS_AGENT_KEY to a key from `fluentcms agent add`.",
         )
     };

@@ -14,7 +14,7 @@ pub mod user;
 pub mod webhook;
 
 use fluentcms_engine::{Person, Role};
-use fluentcms_tools::{Fault, ToolError};
+use fluentcms_tools::{Code, Fault, ToolError};
 
 use crate::app::{App, Site, startup_failed};
 use crate::cli::{Cli, Command, Common, DEFAULT_ADDRESS, agent_key};
@@ -28,7 +28,7 @@ pub async fn run(app: &App, Cli { common, command }: Cli) -> Outcome {
         )
     {
         let message = "This command is for people, and FLUENTCMS_AGENT_KEY is set. Agents propose; a person decides.";
-        return Err(Fault::new("person_required", message).into());
+        return Err(Fault::of(Code::PersonRequired, message).into());
     }
     match command {
         Command::Serve(options) => serve::run(app, &common, options).await,
@@ -125,8 +125,8 @@ async fn administrator(site: &Site, common: &Common) -> Result<Option<Person>, T
 fn read_stdin() -> Result<String, ToolError> {
     const LIMIT: u64 = 256 << 20;
     let unreadable = |cause: String| {
-        Fault::new(
-            "argument_invalid",
+        Fault::of(
+            Code::ArgumentInvalid,
             format!("Standard input cannot be read: {cause}."),
         )
     };

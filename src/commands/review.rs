@@ -9,7 +9,7 @@ use fluentcms_engine::{
     Actor, ChangeSet, Engine, EntryWrite, Expected, LaterChanges, Role, SetQuery, Target,
 };
 use fluentcms_tools::builtin::shapes;
-use fluentcms_tools::{Fault, ToolError};
+use fluentcms_tools::{Code, Fault, ToolError};
 use serde_json::{Value, json};
 
 use super::call::json_object;
@@ -17,7 +17,7 @@ use super::review_text;
 use crate::app::Site;
 use crate::cli::Common;
 use crate::cli::moment;
-use crate::output::{Outcome, Output, USAGE};
+use crate::output::{Outcome, Output};
 
 /// An ID is a set's id, or its first four or more characters.
 #[derive(Subcommand)]
@@ -143,9 +143,13 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
                 (_, true) => LaterChanges::Overwrite,
                 _ => LaterChanges::Refuse,
             };
-            engine
+            let undoing = engine
                 .revert(&person, &whole(&id).await?, &reason, later)
-                .await?
+                .await;
+            undoing.map_err(|error| {
+                ToolError::from(error)
+                    .advising(Code::VersionConflict, "Choose --keep-later or --overwrite.")
+            })?
         }
         Command::Reject { id, reason } => {
             engine.reject(&person, &whole(&id).await?, &reason).await?
@@ -241,8 +245,8 @@ async fn edit(
     values: &str,
 ) -> Result<ChangeSet, ToolError> {
     let ItemId::Entry(entry) = item.parse()? else {
-        return Err(Fault::new(
-            USAGE,
+        return Err(Fault::of(
+            Code::Usage,
             "This edits entries. For a type, use `fluentcms call revise_content_type`.",
         )
         .into());

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use clap::Args;
-use fluentcms_tools::Fault;
+use fluentcms_tools::{Code, Fault};
 use serde_json::json;
 use tokio::net::TcpListener;
 
@@ -37,8 +37,8 @@ pub struct Options {
 
 pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
     let listener = TcpListener::bind(&options.listen).await.map_err(|error| {
-        Fault::new(
-            "startup_failed",
+        Fault::of(
+            Code::StartupFailed,
             format!(
                 "Cannot listen on {}: {error}. Choose another --listen.",
                 options.listen

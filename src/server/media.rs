@@ -8,9 +8,9 @@ use axum::extract::{Path, State};
 use axum::http::header::*;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
-use fluentcms_core::Fault;
 use fluentcms_core::fault::clip;
 use fluentcms_core::media::{File, MEDIA};
+use fluentcms_core::{Code, Fault};
 use fluentcms_delivery::{Parameters, Refusal, Source, admit, is_held};
 use fluentcms_engine::{Error, LARGEST_SIDE, Rendition};
 
@@ -147,8 +147,8 @@ async fn find(
         .ok()
         .and_then(|entry| File::of(entry));
     let file = file.ok_or_else(|| {
-        Fault::new(
-            "media_not_found",
+        Fault::of(
+            Code::MediaNotFound,
             format!("There is no published file `{}`.", clip(key, 200)),
         )
     })?;

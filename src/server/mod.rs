@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::routing::get;
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 use fluentcms_delivery::Refusal;
 use fluentcms_tools::ToolError;
 use url::Url;
@@ -66,14 +66,14 @@ pub async fn router(site: &Site, public_url: &Url, is_private: bool) -> Result<R
     ];
     let watched =
         areas.map(|(area, timeout, routes)| watch::watched(routes, metrics.area(area), timeout));
-    let refuse = |code, message| async move || Refusal::from(Fault::new(code, message));
+    let refuse = |code, message| async move || Refusal::from(Fault::of(code, message));
     Ok((watched.into_iter().fold(Router::new(), Router::merge))
         .method_not_allowed_fallback(refuse(
-            "method_not_allowed",
+            Code::MethodNotAllowed,
             "This address does not take that method. Changes go through /mcp.",
         ))
         .fallback(refuse(
-            "route_not_found",
+            Code::RouteNotFound,
             "There is nothing here. Entries are at /api/v1/entries/{type}/{key}, and MCP is at /mcp.",
         ))
         // Without this, each handler is made into a service anew for every request.

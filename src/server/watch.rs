@@ -7,7 +7,7 @@ use axum::Router;
 use axum::extract::{MatchedPath, Request, State};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 use fluentcms_delivery::Refusal;
 use tracing::Level;
 
@@ -33,8 +33,8 @@ async fn watch(
     let response = tokio::time::timeout(*timeout, next.run(request))
         .await
         .unwrap_or_else(|_| {
-            Refusal::from(Fault::new(
-                "timed_out",
+            Refusal::from(Fault::of(
+                Code::TimedOut,
                 format!(
                     "This took over {} s. Try again, or ask for less.",
                     timeout.as_secs()

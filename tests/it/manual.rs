@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use fluentcms::core::Code;
+
 use crate::support::*;
 
 fn doc(name: &str) -> String {
@@ -173,20 +175,6 @@ fn the_command_reference_has_every_command_option_and_variable() {
 
 #[test]
 fn the_error_reference_has_every_code_and_no_other() {
-    let sources = ["crates", "src"]
-        .iter()
-        .flat_map(|folder| files(&root().join(folder), "rs"));
-    let sources = sources
-        .filter(|path| !path.ends_with("tests.rs"))
-        .map(|path| fs::read_to_string(path).unwrap());
-    let code: String = sources
-        .map(|text| {
-            text.split("#[cfg(test)]\nmod tests {")
-                .next()
-                .unwrap()
-                .replace([' ', '\n'], "")
-        })
-        .collect();
     let page = doc("errors.md");
     let cells = page
         .lines()
@@ -195,25 +183,11 @@ fn the_error_reference_has_every_code_and_no_other() {
         .flat_map(|cell| cell.split('`').step_by(2))
         .filter(|name| !name.is_empty())
         .collect();
-    let raised = ["Fault::new(\"", "refuse(\""]
-        .iter()
-        .flat_map(|start| code.split(start).skip(1));
-    let raised: BTreeSet<&str> = raised.filter_map(|rest| rest.split('"').next()).collect();
+    let real: BTreeSet<&str> = Code::ALL.iter().map(|code| code.name()).collect();
     assert_eq!(
-        raised.difference(&listed).collect::<Vec<_>>(),
+        listed.symmetric_difference(&real).collect::<Vec<_>>(),
         Vec::<&&str>::new()
     );
-    // The argument reader joins a subject to one of these.
-    let is_joined = |name: &str| {
-        ["argument_", "setting_"]
-            .iter()
-            .any(|subject| name.starts_with(subject))
-    };
-    let unknown: Vec<_> = listed
-        .iter()
-        .filter(|name| !code.contains(&format!("\"{name}\"")) && !is_joined(name))
-        .collect();
-    assert_eq!(unknown, Vec::<&&str>::new());
 }
 
 #[test]

@@ -244,7 +244,114 @@ fn plain_words_compile_to_a_check_whose_examples_behave(site: &Site) {
         .says("should fail");
 }
 
+fn a_models_name_and_address_are_sent_as_given(site: &Site) {
+    seed(site);
+    let key = site.issue_key("writer", &[]);
+    let provider = StandIn::start(|request, _| fair_judge(request));
+    let url = format!("{}/v1?version=2", provider.url);
+    let cases: [(&str, &[&str], &str); 6] = [
+        ("mistral-medium", &[], "chat/completions"),
+        ("qwen3-max", &[], "chat/completions"),
+        ("openai/ft:a::b", &[], "chat/completions"),
+        ("openai/gpt-oss-120b", &[], "chat/completions"),
+        (
+            "anthropic/m",
+            &["--model-api", "openai"],
+            "chat/completions",
+        ),
+        ("m-high", &["--model-api", "anthropic"], "messages"),
+    ];
+    for (round, (model, options, path)) in cases.into_iter().enumerate() {
+        let title = format!("Calm {round}");
+        let arguments = json!({"type": "product", "key": format!("k{round}"), "values": {"title": title}, "session_id": title, "rationale": "Test"});
+        let call = |tool: &str, arguments: Value| {
+            let mut command = site.command(&["call", tool, &arguments.to_string(), "--json"]);
+            command
+                .args(["--model", model, "--model-url", &url])
+                .args(options);
+            Run::of(command.env("FLUENTCMS_AGENT_KEY", &key)).done()
+        };
+        let id = call("create_entry", arguments)["change_set"]["id"].take();
+        call("submit_change_set", json!({"id": id}));
+        assert_eq!(site.set(id.text()).state(), "published");
+        let request = &provider.received()[round];
+        assert_eq!(request.json()["model"], model);
+        assert_eq!(request.path, format!("/v1/{path}?version=2"));
+    }
+}
+
+fn a_cut_reply_or_prompt_is_no_ruling_and_an_overload_is_retried(site: &Site) {
+    seed(site);
+    let key = site.issue_key("writer", &[]);
+    for model in ["anthropic/m", "local"] {
+        let provider = StandIn::start(|request, earlier| {
+            let mut answer = fair_judge(request);
+            if request.body.contains("Case cut") && request.path.ends_with("/messages") {
+                answer.body["stop_reason"] = json!("max_tokens");
+            } else if request.body.contains("Case cut") {
+                answer.body["choices"][0]["finish_reason"] = json!("length");
+            } else if earlier == 0 {
+                answer = Answer::new(529, json!({"error": {"type": "overloaded_error"}}));
+            }
+            answer
+        });
+        let server = serve(site, model, &provider);
+        let agent = server.connect(&key);
+        let retried = checks_of_title(&agent, model, &format!("Calm {model}"));
+        assert_eq!(retried["state"], "published");
+        assert_eq!(provider.received().len(), 2);
+
+        // The stand-in says that it read 90 tokens, whatever it is sent.
+        let long = "word ".repeat(3_000);
+        for (title, outcome) in [("Case cut", "cut_off"), (long.trim(), "prompt_truncated")] {
+            let checks = checks_of_title(&agent, "new", title);
+            assert_eq!(checks["state"], "awaiting_review");
+            assert_eq!(checks["findings"].pluck("code"), json!(["rule_not_judged"]));
+            assert_eq!(model_calls(site)[0]["outcome"], outcome);
+        }
+    }
+}
+
+fn only_the_hosts_on_the_allow_list_are_contacted(site: &Site) {
+    seed(site);
+    let key = site.issue_key("writer", &[]);
+    let peer = StandIn::start(|request, _| fair_judge(request));
+    let add_webhook = ["webhook", "add", &peer.url, "--events", "review_needed"];
+    site.cli(&add_webhook);
+
+    site.set_variable("FLUENTCMS_ALLOW_OUTBOUND", "hooks.example");
+    site.run(&add_webhook)
+        .refused()
+        .is("outbound_denied")
+        .says("--allow-outbound");
+    let server = serve(site, "local", &peer);
+    let checks = checks_of_title(&server.connect(&key), "one", "One");
+    assert_eq!(checks["findings"].pluck("code"), json!(["rule_not_judged"]));
+    assert!(
+        model_calls(site)[0]["reply"]
+            .text()
+            .contains("127.0.0.1 is not among the hosts")
+    );
+    eventually("the delivery is refused", || {
+        site.cli(&["webhook", "deliveries"])
+            .to_string()
+            .contains("is not among the hosts")
+    });
+    assert_eq!(peer.received().len(), 0);
+    drop(server);
+
+    site.set_variable("FLUENTCMS_ALLOW_OUTBOUND", "hooks.example,127.0.0.1");
+    let server = serve(site, "local", &peer);
+    assert_eq!(
+        checks_of_title(&server.connect(&key), "two", "Two")["state"],
+        "published"
+    );
+}
+
 on_both_databases!(
+    a_models_name_and_address_are_sent_as_given,
+    a_cut_reply_or_prompt_is_no_ruling_and_an_overload_is_retried,
+    only_the_hosts_on_the_allow_list_are_contacted,
     a_judge_rules_through_either_api_and_is_recorded,
     without_an_answer_a_set_goes_to_a_person,
     a_short_rate_limit_is_waited_out_and_spend_is_capped,

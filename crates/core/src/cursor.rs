@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use crate::Code;
 use crate::fault::Fault;
 
 pub fn encode(place: impl ToString) -> String {
@@ -22,5 +23,5 @@ pub fn decode<T: FromStr>(cursor: Option<&str>) -> Result<Option<T>, Fault> {
 
 pub(crate) fn foreign() -> Fault {
     let message = "This is not a cursor of this list. Pass `next_cursor` as it was given, or leave `cursor` out.";
-    Fault::new("argument_invalid", message).at("cursor")
+    Fault::of(Code::ArgumentInvalid, message).at("cursor")
 }

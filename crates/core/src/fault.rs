@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::Code;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fault {
     pub code: String,
@@ -13,12 +15,37 @@ pub struct Fault {
 }
 
 impl Fault {
+    /// A fault with a code of a plugin's own.
     pub fn new(code: &str, message: impl Into<String>) -> Self {
         Self {
             code: code.to_owned(),
             message: message.into(),
             path: None,
         }
+    }
+
+    pub fn of(code: Code, message: impl Into<String>) -> Self {
+        Self::new(code.name(), message)
+    }
+
+    pub fn is(&self, code: Code) -> bool {
+        self.code == code.name()
+    }
+
+    /// The HTTP status of a reply that fails with it.
+    pub fn status(&self) -> u16 {
+        match Code::named(&self.code) {
+            Some(code) => code.status(),
+            // A plugin has only its code's name by which to say this.
+            None if self.code.ends_with("_not_found") => 404,
+            None => 400,
+        }
+    }
+
+    /// Adds a sentence to the message.
+    pub fn advise(mut self, advice: &str) -> Self {
+        self.message = format!("{} {advice}", self.message);
+        self
     }
 
     pub fn at(mut self, path: impl Into<String>) -> Self {

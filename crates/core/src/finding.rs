@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Code;
 use crate::fault::Fault;
 use crate::item::ItemId;
 
@@ -69,6 +70,10 @@ impl Finding {
             text: None,
             replacement: None,
         }
+    }
+
+    pub fn is(&self, code: Code) -> bool {
+        self.code == code.name()
     }
 
     pub fn blocks(&self) -> bool {

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::Code;
 use crate::check_types::CheckTypes;
 use crate::entry::EntryDoc;
 use crate::fault::{Fault, clip};
@@ -98,7 +99,7 @@ impl FromStr for ItemId {
                 "`{}` is not an item's address. Write schema/SLUG, entries/TYPE/KEY, rules/KEY or media/KEY.",
                 clip(address, 80)
             );
-            Fault::new("argument_invalid", message).at("item")
+            Fault::of(Code::ArgumentInvalid, message).at("item")
         })
     }
 }
@@ -138,8 +139,8 @@ pub fn valid_key(key: &str) -> Result<String, Fault> {
     } else {
         return Ok(key);
     };
-    Err(Fault::new(
-        "key_invalid",
+    Err(Fault::of(
+        Code::KeyInvalid,
         format!("{:?} cannot be a key. {advice}", clip(&key, 80)),
     )
     .at("key"))

@@ -1,7 +1,9 @@
 //! Items, field types, snapshots, diffs and checks. Everything here is a pure function: no I/O, SQL or HTTP.
 
+pub mod advice;
 pub mod changes;
 pub mod check_types;
+mod code;
 pub mod cursor;
 pub mod entry;
 pub mod expression;
@@ -25,6 +27,7 @@ pub mod snapshot;
 pub mod state;
 pub mod undo;
 
+pub use code::Code;
 pub use fault::Fault;
 
 /// A number that no other value of this process has, so that an immutable value can be recognised at a glance.

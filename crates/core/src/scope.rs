@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Code;
 use crate::entry::{Entry, Patch};
 use crate::fault::{Fault, clip, top_field};
 use crate::item::{Doc, ItemId, Published, Version};
@@ -14,7 +15,7 @@ use crate::rules::Rule;
 use crate::schema::{ContentType, Field, FieldId};
 use crate::snapshot::Snapshot;
 
-pub const DENIED: &str = "agent_scope_denied";
+pub const DENIED: &str = Code::AgentScopeDenied.name();
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -46,11 +47,9 @@ pub enum Power {
 }
 
 pub fn denied(what: impl std::fmt::Display) -> Fault {
-    Fault::new(
-        DENIED,
-        format!(
-            "This key may not {what}. get_my_access shows its scopes; an administrator can widen them."
-        ),
+    Fault::of(
+        Code::AgentScopeDenied,
+        format!("This key may not {what}. An administrator can widen its scopes."),
     )
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use imbl::ordmap::DiffItem;
 use imbl::{OrdMap, OrdSet};
 
+use crate::Code;
 use crate::entry::Entry;
 use crate::fault::{Fault, clip, suggest};
 use crate::item::Doc;
@@ -211,8 +212,8 @@ impl Snapshot {
                 slug,
                 self.collections().map(|each| &*each.content_type.slug),
             );
-            Fault::new(
-                "content_type_not_found",
+            Fault::of(
+                Code::ContentTypeNotFound,
                 format!(
                     "There is no published content type `{}`. {advice}",
                     clip(slug, 80)
@@ -226,8 +227,8 @@ impl Snapshot {
             .entries
             .get(normal_key(key).as_str())
             .ok_or_else(|| {
-                Fault::new(
-                    "entry_not_found",
+                Fault::of(
+                    Code::EntryNotFound,
                     format!("There is no `{slug}` with the key `{}`.", clip(key, 200)),
                 )
             })

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Code;
 use crate::fault::Fault;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -119,6 +120,6 @@ impl Step {
             "The set is {}, and can be {done} only when {from}. {advice}",
             state.name()
         );
-        Err(Fault::new("transition_not_allowed", message))
+        Err(Fault::of(Code::TransitionNotAllowed, message))
     }
 }

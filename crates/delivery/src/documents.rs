@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, Uri};
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
@@ -68,7 +68,7 @@ pub async fn entry<S: Source>(
     .await?;
     let key = name
         .strip_suffix(".md")
-        .ok_or_else(|| Fault::new("route_not_found", "Add `.md` to the entry's key."))?;
+        .ok_or_else(|| Fault::of(Code::RouteNotFound, "Add `.md` to the entry's key."))?;
     let entry = collection(&reading.site, &slug).and_then(|_| reading.site.known_entry(&slug, key));
     let text = entry.and_then(|entry| markdown::entry(&reading.site, entry, &reading));
     reading.answer(

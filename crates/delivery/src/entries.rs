@@ -10,7 +10,7 @@ use fluentcms_core::fault::{clip, suggest};
 use fluentcms_core::links::{REPLY_BYTES, Rendered, Resolver};
 use fluentcms_core::query::{Query, Window};
 use fluentcms_core::snapshot::Snapshot;
-use fluentcms_core::{Fault, cursor};
+use fluentcms_core::{Code, Fault, cursor};
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -128,7 +128,7 @@ impl<'a> Form<'a> {
                 clip(unknown, 80),
                 suggest(unknown, public)
             );
-            return Err(Fault::new("field_unknown", message).at("fields"));
+            return Err(Fault::of(Code::FieldUnknown, message).at("fields"));
         }
         Ok(Self {
             depth: parameters.number("depth", 0..=3)?.unwrap_or(1),
@@ -185,9 +185,11 @@ impl Asked {
             parameters.number("offset", 0..=LARGEST)?,
         );
         if cursor.is_some() && offset.is_some() {
-            return Err(
-                Fault::new("argument_invalid", "Give `cursor` or `offset`, not both.").at("offset"),
-            );
+            return Err(Fault::of(
+                Code::ArgumentInvalid,
+                "Give `cursor` or `offset`, not both.",
+            )
+            .at("offset"));
         }
         let (sort, limit) = (
             parameters.text("sort").unwrap_or_default().to_owned(),
@@ -239,8 +241,8 @@ impl Listed {
             let rendered = site.rendered(entry)?;
             size += rendered.json.len() + 1;
             if size > REPLY_BYTES {
-                return Err(Fault::new(
-                    "limit_exceeded",
+                return Err(Fault::of(
+                    Code::LimitExceeded,
                     "With its references resolved this is over 16 MB. Ask for a lower `depth` or `limit`.",
                 ));
             }

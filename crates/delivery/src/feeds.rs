@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use axum::http::{HeaderMap, Uri};
-use fluentcms_core::{Fault, cursor};
+use fluentcms_core::{Code, Fault, cursor};
 use serde_json::json;
 
 use crate::reading::{LARGEST, Reading, collection};
@@ -12,7 +12,7 @@ use crate::reply::{self, Body, Reply};
 use crate::{Delivery, Parameters, Source, admit};
 
 fn missing(name: &str, what: &str) -> Fault {
-    Fault::new("argument_missing", format!("Add `{name}`: {what}.")).at(name)
+    Fault::of(Code::ArgumentMissing, format!("Add `{name}`: {what}.")).at(name)
 }
 
 pub async fn changes<S: Source>(

@@ -19,7 +19,7 @@ use axum::Router;
 use axum::http::header::{AUTHORIZATION, ETAG, IF_NONE_MATCH};
 use axum::http::{HeaderMap, Method};
 use axum::routing::get;
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 use tokio::sync::Semaphore;
 use tower_http::compression::CompressionLayer;
 use tower_http::cors::{Any, CorsLayer};
@@ -72,8 +72,8 @@ pub async fn admit(source: &impl Source, headers: &HeaderMap) -> Result<Option<A
         .and_then(|value| value.to_str().ok()?.trim().split_once(' '));
     match bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
         Some((_, token)) => source.access(token).await.map(Some).ok_or_else(|| {
-            Fault::new(
-                "token_not_accepted",
+            Fault::of(
+                Code::TokenNotAccepted,
                 "This token is unknown or revoked. `fluentcms token add NAME` issues one.",
             )
         }),
@@ -83,8 +83,8 @@ pub async fn admit(source: &impl Source, headers: &HeaderMap) -> Result<Option<A
 }
 
 fn token_required(what: &str) -> Fault {
-    Fault::new(
-        "token_required",
+    Fault::of(
+        Code::TokenRequired,
         format!(
             "{what} needs a token. Send one from `fluentcms token add` as `Authorization: Bearer TOKEN`."
         ),
@@ -98,8 +98,8 @@ impl<S> Delivery<S> {
     ) -> Outcome<T> {
         let turn = self.slow_lane.clone().acquire_owned().await;
         let crashed = |_| {
-            Fault::new(
-                "internal_error",
+            Fault::of(
+                Code::InternalError,
                 "The server could not do this; its log has the cause.",
             )
         };

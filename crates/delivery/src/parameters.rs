@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use axum::http::Uri;
-use fluentcms_core::Fault;
 use fluentcms_core::fault::{clip, suggest};
+use fluentcms_core::{Code, Fault};
 use serde_json::{Map, Value};
 
 const FILTER: &str = "filter";
@@ -19,8 +19,8 @@ impl<'a> Parameters<'a> {
             .take(PAIRS + 1)
             .collect();
         if pairs.len() > PAIRS {
-            return Err(Fault::new(
-                "limit_exceeded",
+            return Err(Fault::of(
+                Code::LimitExceeded,
                 format!("Give {PAIRS} parameters at most."),
             ));
         }
@@ -28,22 +28,22 @@ impl<'a> Parameters<'a> {
             let is_filter = name.starts_with("filter[") && known.contains(&FILTER);
             if !is_filter && !known.contains(&name.as_ref()) {
                 let (name, advice) = (clip(name, 80), suggest(name, known.iter().copied()));
-                return Err(Fault::new(
-                    "argument_unknown",
+                return Err(Fault::of(
+                    Code::ArgumentUnknown,
                     format!("Unknown parameter `{name}`. {advice}"),
                 )
                 .at(name));
             }
             if name == FILTER || (is_filter && !name.ends_with(']')) {
-                return Err(Fault::new(
-                    "argument_invalid",
+                return Err(Fault::of(
+                    Code::ArgumentInvalid,
                     "Write a filter as filter[FIELD]=VALUE or filter[FIELD][OPERATOR]=VALUE.",
                 )
                 .at(FILTER));
             }
             if !is_filter && pairs[..index].iter().any(|(earlier, _)| earlier == name) {
                 return Err(
-                    Fault::new("argument_invalid", format!("Give `{name}` only once."))
+                    Fault::of(Code::ArgumentInvalid, format!("Give `{name}` only once."))
                         .at(name.as_ref()),
                 );
             }
@@ -69,7 +69,7 @@ impl<'a> Parameters<'a> {
                         range.start(),
                         range.end()
                     );
-                    Fault::new("argument_invalid", message).at(name)
+                    Fault::of(Code::ArgumentInvalid, message).at(name)
                 })
         };
         self.text(name).map(read).transpose()
@@ -97,8 +97,8 @@ impl<'a> Parameters<'a> {
                 Value::Array(items) if listed.is_some() => items.push(value.as_ref().into()),
                 slot @ Value::Null => *slot = value.as_ref().into(),
                 _ => {
-                    return Err(Fault::new(
-                        "argument_invalid",
+                    return Err(Fault::of(
+                        Code::ArgumentInvalid,
                         format!("Give `{}` only once.", clip(name, 80)),
                     )
                     .at(FILTER));

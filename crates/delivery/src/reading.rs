@@ -6,12 +6,12 @@ use std::sync::Arc;
 use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
 use axum::http::HeaderMap;
-use fluentcms_core::Fault;
 use fluentcms_core::entry::Entry;
 use fluentcms_core::fault::suggest;
 use fluentcms_core::links::Extras;
 use fluentcms_core::media::{File, MEDIA};
 use fluentcms_core::snapshot::{Collection, Snapshot};
+use fluentcms_core::{Code, Fault};
 use serde_json::{Map, Value};
 
 use crate::reply::{self, Body, Reply};
@@ -37,8 +37,8 @@ impl<S: Source> Reading<S> {
         ) {
             (None, None, _) => (source.published(), None),
             (Some(_), Some(_), _) => {
-                return Err(Fault::new(
-                    "argument_invalid",
+                return Err(Fault::of(
+                    Code::ArgumentInvalid,
                     "Give `revision` or `change_set`, not both.",
                 )
                 .into());
@@ -50,8 +50,8 @@ impl<S: Source> Reading<S> {
                 .await
                 .map(|(site, signer)| (site, Some(signer)))?,
             _ => {
-                return Err(Fault::new(
-                    "preview_denied",
+                return Err(Fault::of(
+                    Code::PreviewDenied,
                     "This token reads only what is published. Use one from `token add NAME --preview`.",
                 )
                 .into());
@@ -123,8 +123,8 @@ pub fn collection<'a>(site: &'a Snapshot, slug: &str) -> Result<&'a Collection, 
             slug,
             site.collections().map(|each| &*each.content_type.slug),
         );
-        return Err(Fault::new(
-            "content_type_not_found",
+        return Err(Fault::of(
+            Code::ContentTypeNotFound,
             format!("Media is not a content type. {advice}"),
         ));
     }
@@ -133,8 +133,8 @@ pub fn collection<'a>(site: &'a Snapshot, slug: &str) -> Result<&'a Collection, 
 
 pub fn decoded<T>(path: Result<Path<T>, PathRejection>) -> Result<T, Fault> {
     path.map(|Path(parts)| parts).map_err(|_| {
-        Fault::new(
-            "argument_invalid",
+        Fault::of(
+            Code::ArgumentInvalid,
             "The path must be percent-encoded UTF-8.",
         )
     })

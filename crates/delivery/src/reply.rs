@@ -102,19 +102,17 @@ impl<Faults: Into<Vec<Fault>>> From<Faults> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let (status, header) = match self.0.first().map_or("", |fault| &fault.code) {
-            "token_required" | "token_not_accepted" => (
-                StatusCode::UNAUTHORIZED,
-                Some([(WWW_AUTHENTICATE, "Bearer")]),
-            ),
-            "preview_denied" | "signature_not_accepted" => (StatusCode::FORBIDDEN, None),
-            "method_not_allowed" => (StatusCode::METHOD_NOT_ALLOWED, None),
-            "internal_error" | "server_busy" | "timed_out" => {
-                (StatusCode::SERVICE_UNAVAILABLE, Some([(RETRY_AFTER, "2")]))
-            }
-            code if code.ends_with("_not_found") => (StatusCode::NOT_FOUND, None),
-            code if code.ends_with("_gone") => (StatusCode::GONE, None),
-            _ => (StatusCode::BAD_REQUEST, None),
+        let status = self
+            .0
+            .first()
+            .map(|fault| StatusCode::from_u16(fault.status()));
+        let status = status
+            .and_then(Result::ok)
+            .unwrap_or(StatusCode::BAD_REQUEST);
+        let header = match status {
+            StatusCode::UNAUTHORIZED => Some([(WWW_AUTHENTICATE, "Bearer")]),
+            StatusCode::SERVICE_UNAVAILABLE => Some([(RETRY_AFTER, "2")]),
+            _ => None,
         };
         (status, header, Json(json!({"errors": self.0}))).into_response()
     }

@@ -31,14 +31,13 @@ impl From<Vec<Fault>> for Failure {
 }
 
 pub fn status(faults: &[Fault]) -> StatusCode {
-    match faults.first().map(|fault| fault.code.as_str()) {
-        None => StatusCode::OK,
-        Some("role_required" | "origin_denied" | "person_disabled") => StatusCode::FORBIDDEN,
-        Some("too_many_attempts") => StatusCode::TOO_MANY_REQUESTS,
-        Some("request_too_large") => StatusCode::PAYLOAD_TOO_LARGE,
-        Some("internal_error") => StatusCode::SERVICE_UNAVAILABLE,
-        Some(code) if code.ends_with("_not_found") => StatusCode::NOT_FOUND,
-        Some(_) => StatusCode::UNPROCESSABLE_ENTITY,
+    let Some(fault) = faults.first() else {
+        return StatusCode::OK;
+    };
+    match StatusCode::from_u16(fault.status()) {
+        // The request itself was understood, and its form comes back to be corrected.
+        Ok(StatusCode::BAD_REQUEST) | Err(_) => StatusCode::UNPROCESSABLE_ENTITY,
+        Ok(status) => status,
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use axum::body::Bytes;
 use axum::extract::{FromRequest, Multipart, Request};
 use axum::http::StatusCode;
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 
 use crate::failure::Failure;
 
@@ -115,12 +115,12 @@ impl<S: Send + Sync> FromRequest<S> for Upload {
 
 fn unreadable(status: StatusCode) -> Fault {
     match status {
-        StatusCode::PAYLOAD_TOO_LARGE => Fault::new(
-            "request_too_large",
+        StatusCode::PAYLOAD_TOO_LARGE => Fault::of(
+            Code::RequestTooLarge,
             "A form may hold 8 MB, a media file 50 MB and an import 200 MB. Go back, and send less.",
         ),
-        _ => Fault::new(
-            "request_incomplete",
+        _ => Fault::of(
+            Code::RequestIncomplete,
             "The form did not arrive whole. Go back, and send it again.",
         ),
     }

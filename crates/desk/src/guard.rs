@@ -5,7 +5,7 @@ use axum::http::header::*;
 use axum::http::{HeaderMap, HeaderValue};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::Engine;
 
 use crate::failure::Failure;
@@ -20,7 +20,7 @@ pub async fn guard(State(engine): State<Engine>, request: Request, next: Next) -
         next.run(request).await
     } else {
         let message = "This request did not come from the desk's own pages, so nothing was done. Behind a proxy, set --public-url.";
-        Failure::from(Fault::new("origin_denied", message)).into_response()
+        Failure::from(Fault::of(Code::OriginDenied, message)).into_response()
     };
     for (name, value) in [
         (CONTENT_SECURITY_POLICY, POLICY),

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
+use fluentcms_core::Code;
 use fluentcms_core::scope::Scope;
 use fluentcms_store::{AgentRow, PersonRow};
 use jiff::Timestamp;
@@ -146,12 +147,12 @@ impl Person {
     pub fn require(&self, role: Role) -> Result<()> {
         match self.disabled_at {
             Some(_) => refuse(
-                "person_disabled",
+                Code::PersonDisabled,
                 format!("{} is disabled. Ask an admin to enable them.", self.email),
             ),
             None if self.role >= role => Ok(()),
             None => refuse(
-                "role_required",
+                Code::RoleRequired,
                 format!(
                     "This needs the {} role, and {} has the {} role. Ask someone who has it.",
                     role.name(),

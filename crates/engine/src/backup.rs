@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::io::{BufReader, BufWriter, Read, Seek, Write};
 
-use fluentcms_core::Fault;
 use fluentcms_core::media::FILE_BYTES;
+use fluentcms_core::{Code, Fault};
 use fluentcms_store::{SiteRow, TABLES};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -68,12 +68,9 @@ impl Engine {
         drop(db);
         for file in files {
             let lost = |cause: String| {
-                Fault::new(
-                    "media_unavailable",
-                    format!(
-                        "The media file {} cannot be read: {cause}. Check --media.",
-                        file.sha256
-                    ),
+                Fault::of(
+                    Code::MediaUnavailable,
+                    format!("The media file {} cannot be read: {cause}.", file.sha256),
                 )
             };
             let bytes = self
@@ -109,7 +106,7 @@ impl Engine {
             serde_json::from_slice(&read(&mut zip, MANIFEST)?).map_err(damaged)?;
         if manifest["format"].as_u64() > Some(FORMAT) {
             return refuse(
-                "backup_newer",
+                Code::BackupNewer,
                 "This backup was made by a newer release. Upgrade fluentcms to restore it.",
             );
         }
@@ -117,10 +114,7 @@ impl Engine {
 
         let mut writer = self.writer().await?;
         if !writer.is_empty().await? {
-            return refuse(
-                "site_not_empty",
-                "This database holds a site already. Restore into a new one, with --database.",
-            );
+            return refuse(Code::SiteNotEmpty, "This database holds a site already.");
         }
         for table in TABLES {
             let lines = BufReader::new(
@@ -193,16 +187,16 @@ fn blame(error: fluentcms_store::Error, of_archive: fn(String) -> Error) -> Erro
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
-    Fault::new(
-        "backup_damaged",
+    Fault::of(
+        Code::BackupDamaged,
         format!("This is not a whole backup ({cause}). Nothing was changed; use another copy."),
     )
     .into()
 }
 
 fn unwritable(cause: impl std::fmt::Display) -> Error {
-    Fault::new(
-        "file_unwritable",
+    Fault::of(
+        Code::FileUnwritable,
         format!("The backup cannot be written: {cause}."),
     )
     .into()

@@ -1,9 +1,9 @@
 //! A change set, apart from its operations.
 
-use fluentcms_core::Fault;
 use fluentcms_core::fault::clip;
 use fluentcms_core::rules::{Risk, Routing};
 use fluentcms_core::state::{State, Step};
+use fluentcms_core::{Code, Fault};
 use fluentcms_store::{ChangeSetRow, Db};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -151,7 +151,7 @@ impl ChangeSet {
                 let message = format!(
                     "A set takes 500 sources, of {SOURCES_BYTES} bytes in all. Name fewer, or shorter ones."
                 );
-                return Err(Fault::new("limit_exceeded", message).at("sources").into());
+                return Err(Fault::of(Code::LimitExceeded, message).at("sources").into());
             }
         }
         Ok(self.sources.len() > before)
@@ -186,13 +186,11 @@ impl ChangeSet {
         match actor {
             _ if self.initiator.id == actor.id() => Ok(()),
             Actor::Agent(_) => refuse(
-                "agent_not_change_set_owner",
-                format!(
-                    "This set belongs to {owner}. Open your own with open_change_set, or use a session_id."
-                ),
+                Code::AgentNotChangeSetOwner,
+                format!("This set belongs to {owner}."),
             ),
             Actor::Person(_) => refuse(
-                "transition_not_allowed",
+                Code::TransitionNotAllowed,
                 format!(
                     "Only {owner}, who opened this set, can do that. Request changes or reject it instead."
                 ),
@@ -256,9 +254,6 @@ impl ChangeSet {
 }
 
 pub(crate) fn not_found(id: &str) -> Fault {
-    let message = format!(
-        "There is no change set `{}`. Call list_change_sets for the ids.",
-        clip(id, 80)
-    );
-    Fault::new("change_set_not_found", message)
+    let message = format!("There is no change set `{}`.", clip(id, 80));
+    Fault::of(Code::ChangeSetNotFound, message)
 }

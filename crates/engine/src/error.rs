@@ -1,4 +1,4 @@
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -25,7 +25,7 @@ impl Error {
         }
         tracing::error!("{self}");
         let message = "The server could not do this; its log has the cause. It is safe to send the same call again.";
-        Fault::new("internal_error", message).into()
+        Fault::of(Code::InternalError, message).into()
     }
 }
 
@@ -41,8 +41,8 @@ impl From<Vec<Fault>> for Error {
     }
 }
 
-pub(crate) fn refuse<T>(code: &str, message: impl Into<String>) -> Result<T> {
-    Err(Fault::new(code, message).into())
+pub(crate) fn refuse<T>(code: Code, message: impl Into<String>) -> Result<T> {
+    Err(Fault::of(code, message).into())
 }
 
 /// Free text that a caller must give, trimmed.
@@ -50,7 +50,7 @@ pub(crate) fn required_text(name: &str, text: &str, limit: usize) -> Result<Stri
     let text = text.trim();
     if text.is_empty() || text.chars().count() > limit {
         let message = format!("Give `{name}` as text of 1 to {limit} characters.");
-        return Err(Fault::new("argument_invalid", message).at(name).into());
+        return Err(Fault::of(Code::ArgumentInvalid, message).at(name).into());
     }
     Ok(text.to_owned())
 }

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 use fluentcms_store::Db;
 use governor::middleware::StateInformationMiddleware;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
@@ -96,9 +96,8 @@ pub(crate) async fn active_agent(db: &mut Db, key_hash: &str) -> Result<Arc<Agen
     {
         Some(agent) if agent.is_active() => Ok(Arc::new(agent)),
         _ => refuse(
-            "key_not_accepted",
-            "This key is unknown, expired or revoked. Ask an administrator for one from `fluentcms agent add` or \
-             `fluentcms agent rotate`.",
+            Code::KeyNotAccepted,
+            "This key is unknown, expired or revoked.",
         ),
     }
 }
@@ -135,7 +134,7 @@ impl Engine {
             .refuse_agent(
                 agent,
                 "agent.calls_per_period_exceeded",
-                Fault::new("agent_cap_exceeded", message),
+                Fault::of(Code::AgentCapExceeded, message),
             )
             .await)
     }

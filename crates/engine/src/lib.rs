@@ -16,6 +16,7 @@ mod live;
 mod masks;
 mod media;
 mod models;
+mod outbound;
 mod passwords;
 mod proposals;
 mod reads;
@@ -28,6 +29,7 @@ mod writer;
 
 use std::sync::Arc;
 
+use fluentcms_core::Code;
 use fluentcms_core::check_types::CheckTypes;
 use fluentcms_core::field_types::FieldTypes;
 use fluentcms_core::proposal::Proposal;
@@ -44,7 +46,8 @@ pub use self::error::{Error, Result};
 pub use self::examine::Report;
 pub use self::jobs::Progress;
 pub use self::media::{LARGEST_SIDE, Rendition, Signer};
-pub use self::models::{Model, ModelCall};
+pub use self::models::{Model, ModelApi, ModelCall};
+pub use self::outbound::{Download, OutboundRules};
 pub use self::reads::*;
 pub use self::search::SEARCH_DEPTH;
 pub use self::tokens::Token;
@@ -83,15 +86,24 @@ struct Parts {
     media: media::Storage,
     resizer: media::Resizer,
     signer: tokio::sync::OnceCell<Signer>,
-    sender: webhooks::Sender,
+    outbound: outbound::Outbound,
 }
 
 impl Engine {
     pub async fn open(database_url: &str, settings: Settings) -> Result<Self> {
+        Self::open_within(database_url, settings, OutboundRules::default()).await
+    }
+
+    /// Opens a site that contacts only what `rules` allow.
+    pub async fn open_within(
+        database_url: &str,
+        settings: Settings,
+        rules: OutboundRules,
+    ) -> Result<Self> {
         let media = media::Storage::new(&settings.media)?;
         let store = Store::open(database_url).await.map_err(|error| {
-            let message = format!("The database cannot be opened: {error}. Check --database.");
-            fluentcms_core::Fault::new("database_unavailable", message)
+            let message = format!("The database cannot be opened: {error}.");
+            fluentcms_core::Fault::of(Code::DatabaseUnavailable, message)
         })?;
         Ok(Self(Arc::new(Parts {
             call_log: call_log::CallLog::start(store.clone()),
@@ -110,7 +122,7 @@ impl Engine {
             media,
             resizer: Default::default(),
             signer: Default::default(),
-            sender: Default::default(),
+            outbound: outbound::Outbound::new(rules),
         })))
     }
 

@@ -3,11 +3,11 @@
 use std::collections::{HashSet, VecDeque};
 use std::sync::{Arc, Weak};
 
-use fluentcms_core::Fault;
 use fluentcms_core::finding::{Finding, Severity};
 use fluentcms_core::proposal::Proposal;
 use fluentcms_core::scope::{DENIED, Scope};
 use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::{Code, Fault};
 use fluentcms_store::Db;
 use parking_lot::Mutex;
 
@@ -114,7 +114,7 @@ impl Engine {
                 format!("There are findings about things outside this key's scope. {advice}");
             report.findings.push(Finding {
                 severity,
-                ..Finding::about_set(Fault::new("outside_scope", message))
+                ..Finding::about_set(Fault::of(Code::OutsideScope, message))
             });
         }
         report
@@ -134,7 +134,10 @@ impl Engine {
             return;
         };
         if self.0.gate.is_news(agent, &format!("{DENIED} {attempted}")) {
-            let fault = Fault::new(DENIED, format!("{attempted}: {}", fault.message));
+            let fault = Fault::of(
+                Code::AgentScopeDenied,
+                format!("{attempted}: {}", fault.message),
+            );
             let recorded = match self.writer().await {
                 Ok(writer) => {
                     writer

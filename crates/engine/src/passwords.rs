@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use argon2::Argon2;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota, RateLimiter};
 use tokio::sync::Semaphore;
 
@@ -37,8 +37,8 @@ impl Default for Passwords {
 impl Passwords {
     pub async fn hash(&self, password: &str) -> Result<String> {
         if !(8..=1_000).contains(&password.chars().count()) {
-            return Err(Fault::new(
-                "argument_invalid",
+            return Err(Fault::of(
+                Code::ArgumentInvalid,
                 "Choose a password of 8 to 1,000 characters.",
             )
             .at("password")
@@ -64,7 +64,7 @@ impl Passwords {
         self.by_address.retain_recent();
         if self.in_all.check().is_err() || self.by_address.check_key(&hash_key(email)).is_err() {
             return refuse(
-                "too_many_attempts",
+                Code::TooManyAttempts,
                 "There have been too many tries. Wait a minute, and try again.",
             );
         }

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use fluentcms_core::Fault;
 use fluentcms_core::scope::Scope;
 use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::{Code, Fault};
 use fluentcms_search::{Hit, Index, Search};
 use parking_lot::Mutex;
 
@@ -72,15 +72,15 @@ impl Engine {
         search: Search,
     ) -> Result<(Vec<Hit>, usize)> {
         if search.query.trim().is_empty() || search.query.chars().count() > QUERY_CHARACTERS {
-            return Err(Fault::new(
-                "argument_invalid",
+            return Err(Fault::of(
+                Code::ArgumentInvalid,
                 format!("Search for 1 to {QUERY_CHARACTERS} characters."),
             )
             .into());
         }
         if search.offset > SEARCH_DEPTH {
-            return Err(Fault::new(
-                "limit_exceeded",
+            return Err(Fault::of(
+                Code::LimitExceeded,
                 format!("Results end after {SEARCH_DEPTH}. Add words to the search."),
             )
             .into());

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use arc_swap::ArcSwap;
+use fluentcms_core::Code;
 use fluentcms_core::fault::{clip, suggest};
 use fluentcms_store::Db;
 use jiff::Timestamp;
@@ -62,7 +63,7 @@ impl Engine {
             .any(|(_, token)| token.name == name)
         {
             return refuse(
-                "name_taken",
+                Code::NameTaken,
                 format!("There is a token `{name}` already. Revoke it, or choose another name."),
             );
         }
@@ -90,7 +91,7 @@ impl Engine {
         let Some((hash, token)) = tokens.iter().find(|(_, token)| token.name == name.trim()) else {
             let advice = suggest(name, tokens.iter().map(|(_, token)| token.name.as_str()));
             return refuse(
-                "token_not_found",
+                Code::TokenNotFound,
                 format!("There is no token `{}`. {advice}", clip(name, 80)),
             );
         };

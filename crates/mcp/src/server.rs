@@ -1,7 +1,7 @@
 //! The MCP methods, which are the same on both transports.
 
 use axum::http::request::Parts;
-use fluentcms_tools::{Actor, Fault, INTERNAL_ERROR, TOOL_NOT_FOUND, ToolError, Toolbox};
+use fluentcms_tools::{Actor, Code, Fault, TOOL_NOT_FOUND, ToolError, Toolbox};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, Implementation, ListResourceTemplatesResult,
     ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
@@ -50,7 +50,7 @@ impl Server {
                     .get::<Parts>()
                     .and_then(|parts| parts.extensions.get::<Actor>());
                 actor.cloned().ok_or_else(|| {
-                    Fault::new(INTERNAL_ERROR, "The request has lost its caller.").into()
+                    Fault::of(Code::InternalError, "The request has lost its caller.").into()
                 })
             }
         }

@@ -1,6 +1,7 @@
 //! Our tools, resources and results as the SDK's types.
 
-use fluentcms_tools::{INTERNAL_ERROR, Resource, TOOL_NOT_FOUND, Tool, ToolError, ToolResult};
+use axum::http::StatusCode;
+use fluentcms_tools::{Code, Resource, Tool, ToolError, ToolResult};
 use rmcp::ErrorData;
 use rmcp::model::{self, CallToolResult, ErrorCode, ResourceContents, ToolAnnotations};
 use serde_json::Value;
@@ -43,10 +44,11 @@ pub fn contents(uri: &str, media_type: &str, document: Value) -> ResourceContent
 /// A failure where MCP has no result to carry it. `data` holds the usual `errors`.
 pub fn protocol_error(error: impl Into<ToolError>) -> ErrorData {
     let error = error.into();
-    let code = match error.errors.first().map(|fault| fault.code.as_str()) {
-        Some(INTERNAL_ERROR) | None => ErrorCode::INTERNAL_ERROR,
-        Some(TOOL_NOT_FOUND) => ErrorCode::INVALID_PARAMS,
-        Some(code) if code.ends_with("_not_found") => ErrorCode::RESOURCE_NOT_FOUND,
+    let code = match error.errors.first() {
+        None => ErrorCode::INTERNAL_ERROR,
+        Some(fault) if fault.is(Code::InternalError) => ErrorCode::INTERNAL_ERROR,
+        Some(fault) if fault.is(Code::ToolNotFound) => ErrorCode::INVALID_PARAMS,
+        Some(fault) if fault.status() == StatusCode::NOT_FOUND => ErrorCode::RESOURCE_NOT_FOUND,
         Some(_) => ErrorCode::INVALID_REQUEST,
     };
     ErrorData::new(code, error.to_string(), Some(error.to_json()))

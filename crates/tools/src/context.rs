@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{Actor, Engine};
 
 use crate::ToolError;
@@ -34,8 +34,8 @@ impl Context {
             Link::Site(engine, actor) => Ok((engine, actor)),
             Link::Detached { asked } => {
                 asked.store(true, Ordering::Relaxed);
-                Err(Fault::new(
-                    "site_unavailable",
+                Err(Fault::of(
+                    Code::SiteUnavailable,
                     "This context is detached. Use `Context::new` for a site.",
                 )
                 .into())

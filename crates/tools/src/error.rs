@@ -2,13 +2,14 @@
 
 use std::fmt;
 
-use fluentcms_core::Fault;
+use fluentcms_core::advice::Reader;
 use fluentcms_core::fault::clip;
+use fluentcms_core::{Code, Fault};
 use serde_json::{Value, json};
 
-pub const INTERNAL_ERROR: &str = "internal_error";
-pub const RESOURCE_NOT_FOUND: &str = "resource_not_found";
-pub const TOOL_NOT_FOUND: &str = "tool_not_found";
+pub const INTERNAL_ERROR: &str = Code::InternalError.name();
+pub const RESOURCE_NOT_FOUND: &str = Code::ResourceNotFound.name();
+pub const TOOL_NOT_FOUND: &str = Code::ToolNotFound.name();
 
 /// Leaves room under 60 KB for the envelope and the note on what was omitted.
 const REPLY_BUDGET_BYTES: usize = 56_000;
@@ -29,6 +30,22 @@ impl ToolError {
 
     pub fn has_code(&self, code: &str) -> bool {
         self.errors.iter().any(|fault| fault.code == code)
+    }
+
+    /// Adds to each fault what this reader can do about it.
+    pub fn advised(self, reader: Reader) -> Self {
+        let errors = self.errors.into_iter().map(|fault| fault.advised(reader));
+        Self {
+            errors: errors.collect(),
+        }
+    }
+
+    /// Adds advice, which holds for one tool or command alone, to the faults of one kind.
+    pub fn advising(mut self, code: Code, advice: &str) -> Self {
+        for fault in self.errors.iter_mut().filter(|fault| fault.is(code)) {
+            *fault = fault.clone().advise(advice);
+        }
+        self
     }
 
     /// Each code once, in the order found.
@@ -61,7 +78,7 @@ impl ToolError {
             let message = format!(
                 "{omitted} more errors are not shown. Fix those above and call again for the rest."
             );
-            errors.push(Fault::new("errors_omitted", message));
+            errors.push(Fault::of(Code::ErrorsOmitted, message));
         }
         Self { errors }
     }

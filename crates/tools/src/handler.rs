@@ -6,9 +6,9 @@ use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::Poll;
 
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 
-use crate::{Context, INTERNAL_ERROR, ToolError, ToolResult};
+use crate::{Context, ToolError, ToolResult};
 
 pub type Reply = Pin<Box<dyn Future<Output = ToolResult> + Send>>;
 pub type Handler<Input> = Arc<dyn Fn(Context, Input) -> Reply + Send + Sync>;
@@ -33,5 +33,5 @@ pub fn crashed(name: &str) -> ToolError {
     let message = format!(
         "`{name}` failed inside the server. Try again, and tell the site's operator if it repeats."
     );
-    Fault::new(INTERNAL_ERROR, message).into()
+    Fault::of(Code::InternalError, message).into()
 }

@@ -13,7 +13,8 @@ mod uri_template;
 
 pub use context::Context;
 pub use error::{INTERNAL_ERROR, RESOURCE_NOT_FOUND, TOOL_NOT_FOUND, ToolError, ToolResult};
-pub use fluentcms_core::Fault;
+pub use fluentcms_core::advice::Reader;
+pub use fluentcms_core::{Code, Fault};
 pub use fluentcms_engine::{Actor, Engine};
 pub use registry::{Registry, RegistryError};
 pub use resource::{Resource, ResourceProvider};

@@ -1,12 +1,10 @@
 //! Every tool and resource of a server, in the order registered.
 
-use fluentcms_core::Fault;
 use fluentcms_core::fault::{clip, suggest};
+use fluentcms_core::{Code, Fault};
 
 use crate::uri_template::{capture, shape};
-use crate::{
-    RESOURCE_NOT_FOUND, Resource, ResourceProvider, TOOL_NOT_FOUND, Tool, ToolProvider, UriParams,
-};
+use crate::{Resource, ResourceProvider, Tool, ToolProvider, UriParams};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum RegistryError {
@@ -57,8 +55,8 @@ impl Registry {
             .find(|tool| tool.name == name)
             .ok_or_else(|| {
                 let advice = suggest(name, self.tools.iter().map(|tool| tool.name.as_str()));
-                Fault::new(
-                    TOOL_NOT_FOUND,
+                Fault::of(
+                    Code::ToolNotFound,
                     format!("There is no tool `{}`. {advice}", clip(name, 80)),
                 )
             })
@@ -83,7 +81,7 @@ impl Registry {
                     clip(uri, 200),
                     known.join(", ")
                 );
-                Fault::new(RESOURCE_NOT_FOUND, message)
+                Fault::of(Code::ResourceNotFound, message)
             })
     }
 

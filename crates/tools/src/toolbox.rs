@@ -8,7 +8,7 @@ use fluentcms_engine::{Actor, Engine, ToolCall};
 use serde_json::Value;
 
 use crate::handler::crashed;
-use crate::{Context, Registry, Tool, ToolError, ToolResult};
+use crate::{Context, Reader, Registry, Tool, ToolError, ToolResult};
 
 #[derive(Clone)]
 pub struct Toolbox {
@@ -29,7 +29,8 @@ impl Toolbox {
     }
 
     pub async fn authenticate(&self, key: &str) -> Result<Actor, ToolError> {
-        Ok(self.engine.authenticate(key).await?)
+        let actor = self.engine.authenticate(key).await;
+        actor.map_err(|error| for_caller(error.into()))
     }
 
     /// The tools to offer an actor. They never depend on the site's content.
@@ -51,7 +52,7 @@ impl Toolbox {
         ));
         task.await
             .unwrap_or_else(|_| Err(crashed(name)))
-            .map_err(ToolError::shortened)
+            .map_err(for_caller)
     }
 
     pub async fn read_resource(&self, actor: &Actor, uri: &str) -> ToolResult {
@@ -63,7 +64,7 @@ impl Toolbox {
                 .note_refusal(actor, &resource.name, &error.errors)
                 .await;
         }
-        result.map_err(ToolError::shortened)
+        result.map_err(for_caller)
     }
 
     async fn call_and_record(self, actor: Actor, name: String, arguments: Value) -> ToolResult {
@@ -99,6 +100,10 @@ impl Toolbox {
     fn context(&self, actor: &Actor) -> Context {
         Context::new(self.engine.clone(), actor.clone())
     }
+}
+
+fn for_caller(error: ToolError) -> ToolError {
+    error.advised(Reader::Agent).shortened()
 }
 
 /// An unknown tool's name is the caller's own text: PostgreSQL refuses a NUL, and a terminal obeys an escape.

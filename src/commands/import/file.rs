@@ -6,10 +6,8 @@ use std::{fs, io};
 
 use fluentcms_core::fault::unless_faults;
 use fluentcms_core::import::{FILE_BYTES, Format};
-use fluentcms_tools::Fault;
+use fluentcms_tools::{Code, Fault};
 use serde_json::{Map, Value};
-
-use crate::output::USAGE;
 
 pub struct File {
     /// Without the folders above it, which are nobody else's business.
@@ -34,8 +32,8 @@ pub fn read(path: &Path, format: Option<Format>) -> Result<File, Vec<Fault>> {
         .or(is_folder.then_some(Format::Markdown))
         .or(Format::from_file_name(&name));
     let format = format.ok_or_else(|| {
-        Fault::new(
-            USAGE,
+        Fault::of(
+            Code::Usage,
             format!(
                 "The name `{name}` does not tell its format. Add --format, such as --format csv."
             ),
@@ -101,8 +99,8 @@ fn markdown(root: &Path, pages: Vec<(String, PathBuf)>) -> Result<Vec<u8>, Vec<F
     for (name, path) in pages {
         match String::from_utf8(contents(&path)?) {
             Ok(text) => drop(texts.insert(name, text.into())),
-            Err(_) => faults.push(Fault::new(
-                "file_invalid",
+            Err(_) => faults.push(Fault::of(
+                Code::FileInvalid,
                 format!("{name} is not UTF-8. Save it as UTF-8."),
             )),
         }
@@ -119,13 +117,13 @@ fn within_limit(path: &Path, bytes: u64) -> Result<(), Fault> {
         path.display(),
         FILE_BYTES >> 20
     );
-    Err(Fault::new("limit_exceeded", message))
+    Err(Fault::of(Code::LimitExceeded, message))
 }
 
 fn unreadable(path: &Path) -> impl Fn(io::Error) -> Fault {
     move |error| {
-        Fault::new(
-            "file_unreadable",
+        Fault::of(
+            Code::FileUnreadable,
             format!("{} cannot be read: {error}.", path.display()),
         )
     }

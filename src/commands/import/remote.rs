@@ -5,7 +5,7 @@ use base64::prelude::BASE64_STANDARD;
 use fluentcms_core::import::{Format, Options};
 use fluentcms_engine::{Import, Progress};
 use fluentcms_tools::builtin::shapes;
-use fluentcms_tools::{Fault, ToolError, ToolResult};
+use fluentcms_tools::{Code, Fault, ToolError, ToolResult};
 use serde_json::{Value, json};
 
 use super::Task;
@@ -145,7 +145,7 @@ fn too_large(bytes: usize) -> Fault {
          the database is.",
         bytes as f64 / f64::from(1 << 20)
     );
-    Fault::new("request_too_large", message)
+    Fault::of(Code::RequestTooLarge, message)
 }
 
 fn result_of(mut reply: Value) -> Value {

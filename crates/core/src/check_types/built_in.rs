@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Check, CheckType, Text, Violation};
+use crate::Code;
 use crate::fault::{Fault, child_path, clip};
 use crate::field_types::parse_decimal;
 use crate::form::{Form, Subject};
@@ -67,7 +68,7 @@ impl<S: JsonSchema + DeserializeOwned> CheckType for BuiltIn<S> {
         };
         (self.build)(self.form.read(settings, path)?).map_err(|(name, wanted)| {
             let path = child_path(path, name);
-            Fault::new("setting_invalid", format!("`{path}` must be {wanted}."))
+            Fault::of(Code::SettingInvalid, format!("`{path}` must be {wanted}."))
                 .at(path)
                 .into()
         })

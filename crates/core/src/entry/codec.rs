@@ -5,6 +5,7 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::Code;
 use crate::fault::{Fault, child_path, quote, suggest};
 use crate::schema::{Field, Shape, unknown_field};
 
@@ -15,8 +16,8 @@ pub const BLOCK_KEY: &str = "_block";
 const REFUSED: Option<Value> = Some(Value::Null);
 
 pub(super) fn invalid(path: &str, wanted: &str, value: &Value) -> Fault {
-    Fault::new(
-        "value_invalid",
+    Fault::of(
+        Code::ValueInvalid,
         format!("`{path}` must be {wanted}, not {}.", quote(value)),
     )
     .at(path)
@@ -251,7 +252,7 @@ fn store_block(
         let advice = suggest(name, blocks.iter().map(|block| block.name.as_str()));
         let message =
             format!("`{path}` must be an object whose `{BLOCK_KEY}` names its kind. {advice}");
-        faults.push(Fault::new("value_invalid", message).at(child_path(path, BLOCK_KEY)));
+        faults.push(Fault::of(Code::ValueInvalid, message).at(child_path(path, BLOCK_KEY)));
         return None;
     };
     let mut members = members.clone();
@@ -288,7 +289,7 @@ fn load_block(
         let message = format!(
             "`{path}` is not a kind of block that the field has. Keep that kind, or rewrite the value."
         );
-        faults.push(Fault::new("value_invalid", message).at(path));
+        faults.push(Fault::of(Code::ValueInvalid, message).at(path));
         return None;
     };
     let mut members = Map::from_iter([(BLOCK_KEY.to_owned(), block.name.as_str().into())]);
@@ -320,6 +321,6 @@ fn unconverted(path: &str, field: &Field, faults: &mut Vec<Fault>) -> Option<Val
         "`{path}` holds a value that does not convert to `{}`. Write it anew.",
         field.type_name
     );
-    faults.push(Fault::new("value_invalid", message).at(path));
+    faults.push(Fault::of(Code::ValueInvalid, message).at(path));
     None
 }

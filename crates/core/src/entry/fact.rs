@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::Code;
 use crate::fault::{Fault, child_path, clip, quote, suggest};
 
 const KEYS: [&str; 5] = [
@@ -78,7 +79,7 @@ impl Fact {
                 "verified_at" => (&mut self.verified_at, past_time(value, stamp)),
                 _ => {
                     let message = format!("Unknown key `{path}`. {}", suggest(key, KEYS));
-                    faults.push(Fault::new("argument_unknown", message).at(path));
+                    faults.push(Fault::of(Code::ArgumentUnknown, message).at(path));
                     continue;
                 }
             };
@@ -87,7 +88,7 @@ impl Fact {
                 Ok(read) => *slot = Some(read),
                 Err(wanted) => {
                     let message = format!("`{path}` must be {wanted}, not {}.", quote(value));
-                    faults.push(Fault::new("argument_invalid", message).at(path));
+                    faults.push(Fault::of(Code::ArgumentInvalid, message).at(path));
                 }
             }
         }
@@ -98,8 +99,8 @@ impl Fact {
         if from.zip(until).is_some_and(|(from, until)| from > until) {
             let path = child_path(path, "valid_until");
             faults.push(
-                Fault::new(
-                    "argument_invalid",
+                Fault::of(
+                    Code::ArgumentInvalid,
                     format!("`{path}` must not be before `valid_from`."),
                 )
                 .at(path),

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 
 use super::codec::{BLOCK_KEY, invalid};
+use crate::Code;
 use crate::fault::{Fault, child_path};
 use crate::field_types::within;
 use crate::schema::{Field, Shape};
@@ -125,7 +126,7 @@ impl Field {
                     let count = value.as_array().map_or(0, Vec::len);
                     if let Err(wanted) = within(&count, min_items, max_items, " items") {
                         let message = format!("`{path}` must have {wanted}, not {count}.");
-                        faults.push(Fault::new("value_invalid", message).at(path));
+                        faults.push(Fault::of(Code::ValueInvalid, message).at(path));
                     }
                 }
                 Shape::Blocks(_) => {}
@@ -138,8 +139,8 @@ impl Field {
 fn missing(fields: &[Field], present: impl Fn(&str) -> bool, parent: &str) -> Vec<Fault> {
     let fault = |field: &Field| {
         let path = child_path(parent, &field.name);
-        Fault::new(
-            "value_missing",
+        Fault::of(
+            Code::ValueMissing,
             format!(
                 "`{path}` is required. Give it a value of type {}.",
                 field.type_name
@@ -177,7 +178,7 @@ pub(super) fn validate(
         })
         .collect();
     found.retain(|fault| {
-        fault.code != "value_missing" || !named.contains(fault.path.as_deref().unwrap_or_default())
+        !fault.is(Code::ValueMissing) || !named.contains(fault.path.as_deref().unwrap_or_default())
     });
     faults.append(&mut found);
     faults

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value};
 
 use super::{EntryDoc, Fact, Stamp, inspect};
+use crate::Code;
 use crate::fault::{Fault, unless_faults};
 use crate::limits;
 use crate::schema::{ContentType, Field, FieldId};
@@ -124,7 +125,7 @@ impl Patch {
     ) -> Result<(), Vec<Fault>> {
         let path = format!("facts.{}", crate::fault::clip(name, 80));
         let invalid =
-            |message: String| Err(Fault::new("argument_invalid", message).at(&path).into());
+            |message: String| Err(Fault::of(Code::ArgumentInvalid, message).at(&path).into());
         let field = content_type
             .known_field(name)
             .map_err(|fault| fault.at(&path))?;
@@ -174,7 +175,7 @@ impl Patch {
                 "`{}` is in both `values` and `unset`. Keep one.",
                 field.name
             );
-            faults.push(Fault::new("argument_invalid", message).at("unset"));
+            faults.push(Fault::of(Code::ArgumentInvalid, message).at("unset"));
         }
         Some(&Value::Null)
     }
@@ -223,7 +224,7 @@ fn check_size(values: &Map<String, Value>) -> Result<(), Fault> {
             "A value may nest {} levels deep at most. Flatten `{name}`.",
             limits::NESTING
         );
-        return Err(Fault::new("limit_exceeded", message).at(name));
+        return Err(Fault::of(Code::LimitExceeded, message).at(name));
     }
     let bytes = serde_json::to_vec(values).map_or(0, |json| json.len());
     if bytes > limits::ITEM_BYTES {
@@ -231,7 +232,7 @@ fn check_size(values: &Map<String, Value>) -> Result<(), Fault> {
             "An entry may take {} bytes (1 MB) at most, and this one would take {bytes}. Split it into several.",
             limits::ITEM_BYTES
         );
-        return Err(Fault::new("limit_exceeded", message));
+        return Err(Fault::of(Code::LimitExceeded, message));
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ use serde_json::Value;
 pub use self::numbers::parse_decimal;
 pub use self::pattern::compile_pattern;
 pub use self::reference::Reference;
+use crate::Code;
 use crate::fault::{Fault, child_path};
 use crate::links::Prose;
 use crate::schema::{Nested, Shape};
@@ -116,7 +117,7 @@ pub(crate) fn opaque() -> Shape {
 
 fn invalid_setting(nested: &Nested, name: &str, wanted: &str) -> Fault {
     let path = child_path(nested.path(), name);
-    Fault::new("setting_invalid", format!("`{path}` must be {wanted}.")).at(path)
+    Fault::of(Code::SettingInvalid, format!("`{path}` must be {wanted}.")).at(path)
 }
 
 /// Refuses bounds that no value could satisfy.

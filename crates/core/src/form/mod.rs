@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::Code;
 use crate::fault::{Fault, child_path, clip, quote, suggest, unless_faults};
 
 /// What a form's keys are called, and the codes of its faults.
@@ -28,17 +29,17 @@ pub struct Subject {
 impl Subject {
     pub const ARGUMENT: Self = Self {
         noun: "argument",
-        missing: "argument_missing",
-        invalid: "argument_invalid",
-        unknown: "argument_unknown",
+        missing: Code::ArgumentMissing.name(),
+        invalid: Code::ArgumentInvalid.name(),
+        unknown: Code::ArgumentUnknown.name(),
     };
     pub const SETTING: Self = Self {
         noun: "setting",
-        missing: "setting_missing",
-        invalid: "setting_invalid",
-        unknown: "setting_unknown",
+        missing: Code::SettingMissing.name(),
+        invalid: Code::SettingInvalid.name(),
+        unknown: Code::SettingUnknown.name(),
     };
-    pub const DEFINITION: Self = Self::document("definition_malformed");
+    pub const DEFINITION: Self = Self::document(Code::DefinitionMalformed.name());
 
     /// The keys of a document, where every fault has the same code.
     pub const fn document(code: &'static str) -> Self {

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::names::folded;
 use super::table::{Cell, Record, Table};
 use super::{Options, columns, markdown};
+use crate::Code;
 use crate::fault::{Fault, clip};
 use crate::item::valid_key;
 
@@ -48,7 +49,7 @@ impl<'a> Keys<'a> {
                     candidates(table)
                 );
                 [
-                    vec![Fault::new("argument_missing", message).at("key_column")],
+                    vec![Fault::of(Code::ArgumentMissing, message).at("key_column")],
                     table.faults.clone(),
                 ]
                 .concat()
@@ -73,8 +74,8 @@ impl<'a> Keys<'a> {
             None => valid_key(markdown::key_of(&record.place).unwrap_or_default()),
         };
         let key = key.and_then(|key| match self.seen.get(&key) {
-            Some(first) => Err(Fault::new(
-                "key_taken",
+            Some(first) => Err(Fault::of(
+                Code::KeyTaken,
                 format!("the key {key:?} is also on {first}. Keep one row."),
             )),
             None => {
@@ -104,8 +105,11 @@ impl<'a> Keys<'a> {
 
 fn key_in(cell: &Cell) -> Result<String, Fault> {
     match cell {
-        _ if !cell.is_filled() => Err(Fault::new("key_invalid", "the key is empty. Fill it in.")),
-        Cell::Json(_) => Err(Fault::new("key_invalid", "a key must be text or a number.")),
+        _ if !cell.is_filled() => Err(Fault::of(Code::KeyInvalid, "the key is empty. Fill it in.")),
+        Cell::Json(_) => Err(Fault::of(
+            Code::KeyInvalid,
+            "a key must be text or a number.",
+        )),
         _ => valid_key(cell.text().trim()),
     }
 }

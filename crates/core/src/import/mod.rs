@@ -31,6 +31,7 @@ pub use self::options::{Format, Options};
 pub use self::rows::{Row, Rows};
 pub use self::table::Table;
 use self::table::{malformed, too_large};
+use crate::Code;
 use crate::fault::{Fault, clip};
 
 pub const FILE_BYTES: usize = 200 * 1024 * 1024;
@@ -91,5 +92,5 @@ fn decode<'a>(bytes: &'a [u8], options: &Options) -> Result<Cow<'a, str>, Fault>
         1 + table::line_ends(&text[..at]),
         encoding.name()
     );
-    Err(Fault::new("encoding_invalid", message))
+    Err(Fault::of(Code::EncodingInvalid, message))
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Code;
 use crate::fault::Fault;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -59,5 +60,5 @@ pub struct Options {
 }
 
 pub(super) fn invalid_option(option: &str, message: String) -> Fault {
-    Fault::new("argument_invalid", message).at(option)
+    Fault::of(Code::ArgumentInvalid, message).at(option)
 }

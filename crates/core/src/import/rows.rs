@@ -6,6 +6,7 @@ use super::convert::{Reader, Spelling};
 use super::keys::Keys;
 use super::table::{Cell, Table};
 use super::{Options, columns};
+use crate::Code;
 use crate::fault::{Fault, clip};
 use crate::schema::ContentType;
 
@@ -57,7 +58,7 @@ impl Table {
                             (clip(&self.columns[*index], 80), clip(cell.text(), 60));
                         let message =
                             format!("{}, column `{column}`: {text:?} {problem}", record.place);
-                        faults.push(Fault::new("value_invalid", message).at(&reader.field.name));
+                        faults.push(Fault::of(Code::ValueInvalid, message).at(&reader.field.name));
                     }
                 }
             }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::Code;
 use crate::fault::{Fault, clip};
 use crate::limits;
 
@@ -106,7 +107,7 @@ impl Table {
             Ok(cells) => self.records.push(Record { place, cells }),
             Err(problem) => self
                 .faults
-                .push(Fault::new("row_invalid", format!("{place}: {problem}"))),
+                .push(Fault::of(Code::RowInvalid, format!("{place}: {problem}"))),
         }
         within_limits(self.row_count(), self.columns.len())
     }
@@ -155,14 +156,14 @@ pub(super) fn too_many_cells() -> Fault {
 }
 
 pub(super) fn too_large(limit: &str) -> Fault {
-    Fault::new(
-        "limit_exceeded",
+    Fault::of(
+        Code::LimitExceeded,
         format!("An import takes {limit} at most, and this file has more. Split it."),
     )
 }
 
 pub(super) fn malformed(message: impl Into<String>) -> Fault {
-    Fault::new("file_malformed", message)
+    Fault::of(Code::FileMalformed, message)
 }
 
 /// Counts LF, CRLF and CR, as an editor does.

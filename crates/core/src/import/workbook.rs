@@ -12,6 +12,7 @@ use super::grid::{self, Line, ShortRow};
 use super::options::invalid_option;
 use super::table::{CELLS, Cell, Table, malformed, too_large, too_many_cells, within_limits};
 use super::{FILE_BYTES, Options, archive};
+use crate::Code;
 use crate::fault::{Fault, clip, suggest};
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
@@ -77,7 +78,7 @@ fn chosen_sheet(workbook: &mut Workbook, wanted: Option<&str>) -> Result<Vec<Lin
     let several = || {
         let advice = suggest("", sheets.iter().map(|sheet| sheet.name.as_str()));
         let message = format!("The workbook has several sheets. Choose one with --sheet. {advice}");
-        Fault::new("argument_missing", message).at("sheet")
+        Fault::of(Code::ArgumentMissing, message).at("sheet")
     };
     // Many sheets can share one large part of the archive, which would be read again for each.
     if sheets.len() > 16 {

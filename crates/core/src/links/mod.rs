@@ -12,6 +12,7 @@ pub(crate) use self::rendered::Memo;
 pub use self::rendered::Rendered;
 pub use self::resolve::{Extras, REPLY_BYTES, Resolver};
 pub use self::token::{Prose, Token, tokens};
+use crate::Code;
 use crate::fault::{Fault, suggest};
 use crate::item::EntryId;
 use crate::schema::{ContentType, Field, FieldId};
@@ -130,8 +131,8 @@ impl Link {
             _ => format!("refers to `{target}`"),
         };
         Some(
-            Fault::new(
-                "reference_broken",
+            Fault::of(
+                Code::ReferenceBroken,
                 format!("`{}` {used}, but {cause}.", self.path),
             )
             .at(&self.path),
@@ -207,7 +208,7 @@ pub(crate) fn setting_faults(content_type: &ContentType, site: &Snapshot) -> Vec
         });
         faults.extend(
             message.map(|message| {
-                Fault::new("reference_broken", message).at(format!("fields.{path}"))
+                Fault::of(Code::ReferenceBroken, message).at(format!("fields.{path}"))
             }),
         );
     }

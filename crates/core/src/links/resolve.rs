@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::escape::push_as_text;
 use super::{Prose, tokens};
+use crate::Code;
 use crate::entry::Entry;
 use crate::fault::Fault;
 use crate::item::EntryId;
@@ -231,7 +232,7 @@ impl<'a> Resolver<'a> {
                 "Facts quote one another in a circle, or more than {CHAIN} deep, at `{target}#{name}`. Write one of them out."
             );
             self.failure
-                .get_or_insert(Fault::new("reference_broken", message));
+                .get_or_insert(Fault::of(Code::ReferenceBroken, message));
             return None;
         }
         self.spend(ENTRY_BYTES)?;
@@ -287,7 +288,7 @@ impl<'a> Resolver<'a> {
         if left.is_none() {
             let message = "With its references resolved this is over 16 MB. Ask for a lower `depth` or `limit`, or quote less.";
             self.failure
-                .get_or_insert_with(|| Fault::new("limit_exceeded", message));
+                .get_or_insert_with(|| Fault::of(Code::LimitExceeded, message));
         }
         left.map(drop)
     }

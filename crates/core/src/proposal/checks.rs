@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Effect, Proposal};
+use crate::Code;
 use crate::entry::Entry;
 use crate::fault::{Fault, quote};
 use crate::finding::Finding;
@@ -125,10 +126,10 @@ impl Proposal {
             .filter(|entry| !deleted.contains(&entry.id));
         left.map(|entry| {
             let message = format!(
-                "The type would go while `{}` stays. Delete that entry too; delete_content_type adds them all.",
+                "The type would go while `{}` stays. Delete that entry too.",
                 entry.id
             );
-            Fault::new("content_type_in_use", message)
+            Fault::of(Code::ContentTypeInUse, message)
         })
         .collect()
     }
@@ -168,7 +169,7 @@ impl Proposal {
                 let message = format!(
                     "The type `{other}` differs from this one only in hyphens. Choose another slug."
                 );
-                Fault::new("slug_taken", message).at("slug")
+                Fault::of(Code::SlugTaken, message).at("slug")
             });
         content_type.faults.iter().cloned().chain(twins).collect()
     }
@@ -182,7 +183,7 @@ impl Proposal {
                 "There would be no type `{}`. Add it to this set, or remove this operation.",
                 id.content_type
             );
-            return vec![Fault::new("content_type_not_found", message)];
+            return vec![Fault::of(Code::ContentTypeNotFound, message)];
         };
         // A revert also restores the values of fields removed since, which return if those do.
         if self.is_revert {
@@ -202,7 +203,7 @@ impl Proposal {
                      restore the field.",
                     id.content_type
                 );
-                Fault::new("field_unknown", message).at(known.map(|field| field.name.as_str()).unwrap_or_default())
+                Fault::of(Code::FieldUnknown, message).at(known.map(|field| field.name.as_str()).unwrap_or_default())
             })
             .collect()
     }
@@ -222,7 +223,7 @@ impl Proposal {
                     "`{}` must be unique, and `{other}` also has {value}. Change one.",
                     field.name
                 );
-                Some(Fault::new("value_not_unique", message).at(&field.name))
+                Some(Fault::of(Code::ValueNotUnique, message).at(&field.name))
             })
             .collect()
     }

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use super::{Effect, Kind, Operation};
+use crate::Code;
 use crate::entry::EntryDoc;
 use crate::fault::{Fault, quote};
 use crate::finding::Finding;
 use crate::item::{Doc, EntryId, ItemId, Version};
 use crate::schema::ContentType;
 use crate::snapshot::Snapshot;
-
-const STALE: &str = "base_version_stale";
 
 pub(super) fn effect(
     site: &Snapshot,
@@ -44,8 +43,8 @@ pub(super) fn effect(
         ItemId::Entry(id) => merge_entry(site, &id, base, current, &mut effect),
         ItemId::Schema(slug) => vec![moved_type(&slug, base, current)],
         ItemId::Rule(_) => {
-            let message = "Another set has changed this rule since. Read it with list_rules, and propose it again on that version.";
-            vec![Fault::new(STALE, message)]
+            let message = "Another set has changed this rule since. Propose it again on the published version.";
+            vec![Fault::of(Code::BaseVersionStale, message)]
         }
     };
     conflicts.extend(
@@ -57,34 +56,30 @@ pub(super) fn effect(
 }
 
 fn moved_type(slug: &str, base: Option<Version>, current: Option<Version>) -> Fault {
-    let rebase = |number| {
-        format!(
-            "Call revise_content_type with amend: true and base_version: {number} to rebase it."
-        )
-    };
+    let rebase = |number| format!("Rebase it, with base_version: {number}.");
     match (base, current) {
         (None, current) => {
             let advice = rebase(current.map_or(0, |current| current.number));
-            Fault::new(
-                "slug_taken",
+            Fault::of(
+                Code::SlugTaken,
                 format!("Another set has published a type `{slug}`. {advice}"),
             )
         }
         (Some(base), Some(current)) if current.number > base.number => {
             let (old, new) = (base.number, current.number);
-            Fault::new(
-                STALE,
+            Fault::of(
+                Code::BaseVersionStale,
                 format!(
                     "This builds on version {old}, but version {new} is published. {}",
                     rebase(new)
                 ),
             )
         }
-        (Some(base), _) => Fault::new(
-            STALE,
+        (Some(base), _) => Fault::of(
+            Code::BaseVersionStale,
             format!(
                 "This builds on version {} from change set {}, which is not published. Submit again once it is, or \
-                 read get_content_type and rebase with amend: true.",
+                 rebase it on the published version.",
                 base.number, base.change_set
             ),
         ),
@@ -99,20 +94,20 @@ fn merge_entry(
     effect: &mut Effect,
 ) -> Vec<Fault> {
     let (Some(current), Some(content_type)) = (current, site.content_type(&id.content_type)) else {
-        let message = "The entry has been deleted since. Call remove_operation, and create it again if it is wanted.";
+        let message = "The entry has been deleted since. Take it out of the set, and create it again if it is wanted.";
         return effect
             .result
             .iter()
-            .map(|_| Fault::new(STALE, message))
+            .map(|_| Fault::of(Code::BaseVersionStale, message))
             .collect();
     };
     let (Some(base), Some(now)) = (base.as_ref().and_then(Version::entry), current.entry()) else {
         let message = format!(
-            "Another set has published an entry with this key. Call remove_operation and choose another key, or \
-             update_entry with base_version: {} to change that entry.",
+            "Another set has published an entry with this key. Choose another key, or \
+             change that entry with base_version: {}.",
             current.number
         );
-        return vec![Fault::new("key_taken", message).at("key")];
+        return vec![Fault::of(Code::KeyTaken, message).at("key")];
     };
     let ours = effect.result.as_ref().and_then(Version::entry).cloned();
     let conflicts = match (&ours, &mut effect.result) {
@@ -126,7 +121,7 @@ fn merge_entry(
     };
     let describe = |id: &Arc<str>| {
         describe_conflict(
-            STALE,
+            Code::BaseVersionStale.name(),
             content_type,
             id,
             (current.number, now),

@@ -7,11 +7,11 @@ use serde_json::Value;
 
 use super::key::{Key, Kind, SIGNIFICANT, text_of};
 use super::path::Path;
-use crate::Fault;
 use crate::entry::Entry;
 use crate::fault::{child_path, clip, quote, suggest};
 use crate::schema::ContentType;
 use crate::snapshot::Snapshot;
+use crate::{Code, Fault};
 
 pub const OPERATORS: [&str; 10] = [
     "eq",
@@ -59,8 +59,11 @@ pub fn read(
     while let Some((name, value)) = pending.pop() {
         if filters.len() + faults.len() >= FILTERS {
             faults.push(
-                Fault::new("limit_exceeded", format!("Give {FILTERS} filters at most."))
-                    .at("filter"),
+                Fault::of(
+                    Code::LimitExceeded,
+                    format!("Give {FILTERS} filters at most."),
+                )
+                .at("filter"),
             );
             break;
         }
@@ -107,8 +110,8 @@ impl Filter {
     fn new(path: Path, operator: &str, operand: &Value) -> Result<Self, Fault> {
         let (name, kind) = (&path.name, path.kind);
         let invalid = |wanted: &str, value: &Value| {
-            Fault::new(
-                "argument_invalid",
+            Fault::of(
+                Code::ArgumentInvalid,
                 format!(
                     "`{operator}` on `{name}` takes {wanted}, not {}.",
                     quote(value)
@@ -138,7 +141,7 @@ impl Filter {
                     clip(operator, 80),
                     suggest(operator, OPERATORS)
                 );
-                return Err(Fault::new("argument_unknown", message));
+                return Err(Fault::of(Code::ArgumentUnknown, message));
             }
             "exists" => Test::Exists(
                 Kind::Flag
@@ -147,8 +150,8 @@ impl Filter {
                     == Key::Flag(true),
             ),
             _ if kind == Kind::Opaque => {
-                return Err(Fault::new(
-                    "argument_invalid",
+                return Err(Fault::of(
+                    Code::ArgumentInvalid,
                     format!(
                         "`{name}` is not a single value. Name a field inside it, or use `exists`."
                     ),
@@ -167,16 +170,16 @@ impl Filter {
                     only => vec![only.clone()],
                 };
                 if choices.len() > CHOICES {
-                    return Err(Fault::new(
-                        "limit_exceeded",
+                    return Err(Fault::of(
+                        Code::LimitExceeded,
                         format!("`in` takes {CHOICES} values at most."),
                     ));
                 }
                 Test::OneOf(choices.iter().map(exact).collect::<Result<_, _>>()?)
             }
             _ if !matches!(kind, Kind::Text | Kind::Name | Kind::Date) => {
-                return Err(Fault::new(
-                    "argument_invalid",
+                return Err(Fault::of(
+                    Code::ArgumentInvalid,
                     format!(
                         "`{operator}` is for text, and `{name}` is not text. Use `eq`, `gte` or the like."
                     ),

@@ -19,7 +19,7 @@ use self::path::Path;
 use crate::entry::Entry;
 use crate::fault::unless_faults;
 use crate::snapshot::{Collection, Snapshot};
-use crate::{Fault, cursor};
+use crate::{Code, Fault, cursor};
 
 const SORTS: usize = 4;
 
@@ -70,7 +70,11 @@ impl<'a> Query<'a> {
             .collect();
         if terms.len() > SORTS {
             faults.push(
-                Fault::new("limit_exceeded", format!("Sort by {SORTS} fields at most.")).at("sort"),
+                Fault::of(
+                    Code::LimitExceeded,
+                    format!("Sort by {SORTS} fields at most."),
+                )
+                .at("sort"),
             );
         }
         for term in terms.into_iter().take(SORTS) {

@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use serde_json::{Value, json};
 
 use super::key::{Kind, SIGNIFICANT, start};
-use crate::Fault;
 use crate::entry::{BLOCK_KEY, Entry};
 use crate::fault::{clip, suggest};
 use crate::item::EntryId;
 use crate::links::Resolver;
 use crate::schema::{ContentType, Field, Shape};
 use crate::snapshot::Snapshot;
+use crate::{Code, Fault};
 
 const KEY: &str = "_key";
 const PUBLISHED_AT: &str = "_published_at";
@@ -48,7 +48,7 @@ impl Path {
                     "`{}` goes too far. Follow {HOPS} references at most, only one of them in a list.",
                     clip(name, 200)
                 );
-                return Err(Fault::new("limit_exceeded", message));
+                return Err(Fault::of(Code::LimitExceeded, message));
             }
             if built_in.contains(&step) {
                 kind = if step == PUBLISHED_AT {
@@ -67,8 +67,8 @@ impl Path {
                         .map(|field| field.name.as_str())
                         .chain(built_in.iter().copied()),
                 );
-                return Err(Fault::new(
-                    "field_unknown",
+                return Err(Fault::of(
+                    Code::FieldUnknown,
                     format!("There is no public field `{}`. {advice}", clip(name, 200)),
                 ));
             };
@@ -97,8 +97,8 @@ impl Path {
 
     pub fn sortable(self) -> Result<Self, Fault> {
         if self.is_many || self.kind == Kind::Opaque {
-            return Err(Fault::new(
-                "argument_invalid",
+            return Err(Fault::of(
+                Code::ArgumentInvalid,
                 format!(
                     "`{}` is not a single value. Sort by one that is.",
                     self.name

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Rule;
+use crate::Code;
 use crate::check_types::{Edit, Question, Rulings, Subject, Violation};
 use crate::entry::Entry;
 use crate::fault::{clip, top_field};
@@ -17,7 +18,7 @@ use crate::schema::Field;
 use crate::snapshot::Snapshot;
 
 /// The code of a finding that neither passes nor fails, and so needs a person.
-pub const NOT_JUDGED: &str = "rule_not_judged";
+pub const NOT_JUDGED: &str = Code::RuleNotJudged.name();
 
 const ENTRIES_WORTH_A_THREAD: usize = 200;
 
@@ -297,7 +298,7 @@ fn finding(rule: &Rule, entry: &Entry, violation: Violation) -> Finding {
     let is_judged = violation.question.is_none() && rule.check().is_some();
     Finding {
         code: if is_judged {
-            "rule_violated"
+            Code::RuleViolated.name()
         } else {
             NOT_JUDGED
         }

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::apply::edit_between;
 use super::{Bench, Example, Rule};
+use crate::Code;
 use crate::check_types::{Question, Violation};
 use crate::entry::{Entry, EntryDoc, Patch, Stamp};
 use crate::fault::{Fault, unless_faults};
@@ -13,8 +14,6 @@ use crate::field_types::{FieldTypes, parse_decimal};
 use crate::item::{Doc, ItemId, Published};
 use crate::schema::{ContentType, Lineage};
 use crate::snapshot::Snapshot;
-
-const FAILED: &str = "rule_example_failed";
 
 type Values = Map<String, Value>;
 
@@ -37,7 +36,7 @@ impl Bench<'_> {
         {
             let message = "A rule with a check needs an example that passes and one that fails, such as [{\"values\": \
                            {\"body\": \"…\"}, \"passes\": false}, {\"values\": {\"body\": \"…\"}, \"passes\": true}].";
-            faults.push(Fault::new(FAILED, message).at("rule.examples"));
+            faults.push(Fault::of(Code::RuleExampleFailed, message).at("rule.examples"));
         }
         for (index, example) in examples.iter().enumerate() {
             let path = format!("rule.examples[{index}]");
@@ -71,7 +70,7 @@ impl Bench<'_> {
                 }
                 Ok(_) => continue,
             };
-            faults.push(Fault::new(FAILED, format!("`{path}` {message}")).at(path));
+            faults.push(Fault::of(Code::RuleExampleFailed, format!("`{path}` {message}")).at(path));
         }
         (faults, questions)
     }

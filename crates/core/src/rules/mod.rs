@@ -17,14 +17,13 @@ pub use self::apply::{Bench, NOT_JUDGED, Outcome};
 pub(crate) use self::outdated::outdated;
 pub use self::risk::{Record, Risk};
 pub use self::routing::{Routing, Then};
+use crate::Code;
 use crate::check_types::{Check, CheckTypes};
 use crate::expression::Expression;
 use crate::fault::{Fault, clip, suggest, unless_faults};
 use crate::finding::Severity;
 use crate::form::{Form, Subject};
 use crate::limits;
-
-const INVALID: &str = "rule_invalid";
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Definition {
@@ -133,7 +132,7 @@ impl Rule {
         mut given: Value,
         check_types: &CheckTypes,
     ) -> Result<Self, Vec<Fault>> {
-        static FORM: Form<Definition> = Form::new(Subject::document(INVALID));
+        static FORM: Form<Definition> = Form::new(Subject::document(Code::RuleInvalid.name()));
         // A rule that was read can be sent back as it is.
         for derived in ["key", "version", "enforced"] {
             given.as_object_mut().map(|rule| rule.shift_remove(derived));
@@ -143,7 +142,7 @@ impl Rule {
         if limits::depth(&stored) > limits::NESTING || stored.to_string().len() > limits::RULE_BYTES
         {
             let message = "A rule may take 100 KB and nest 32 levels at most. Shorten it, or split it into several.";
-            return Err(Fault::new("limit_exceeded", message).at("rule").into());
+            return Err(Fault::of(Code::LimitExceeded, message).at("rule").into());
         }
         let (rule, mut faults) = Self::compile(key, definition, check_types);
         faults.extend(rule.shape_faults());
@@ -168,7 +167,7 @@ impl Rule {
                         "There is no check type `{}`. {advice}",
                         clip(&check.type_name, 80)
                     );
-                    Err(Fault::new("check_type_unknown", message)
+                    Err(Fault::of(Code::CheckTypeUnknown, message)
                         .at("rule.check.type")
                         .into())
                 }
@@ -177,8 +176,11 @@ impl Rule {
         });
         let when = definition.routing.as_ref().and_then(|routing| {
             let fault = |wanted| {
-                Fault::new(INVALID, format!("`rule.routing.when` must be {wanted}."))
-                    .at("rule.routing.when")
+                Fault::of(
+                    Code::RuleInvalid,
+                    format!("`rule.routing.when` must be {wanted}."),
+                )
+                .at("rule.routing.when")
             };
             Expression::compile(&routing.when)
                 .map_err(|wanted| faults.push(fault(wanted)))
@@ -253,7 +255,7 @@ impl Rule {
         ]
         .into_iter()
         .filter(|(is_wrong, ..)| *is_wrong)
-        .map(|(_, path, message)| Fault::new(INVALID, message).at(format!("rule.{path}")))
+        .map(|(_, path, message)| Fault::of(Code::RuleInvalid, message).at(format!("rule.{path}")))
         .collect()
     }
 

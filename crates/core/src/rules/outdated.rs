@@ -1,6 +1,7 @@
 //! Finds the rules that a set would leave naming something that is not there.
 
 use super::Rule;
+use crate::Code;
 use crate::fault::{Fault, suggest};
 use crate::finding::Finding;
 use crate::item::ItemId;
@@ -25,12 +26,10 @@ pub(crate) fn outdated(proposal: &Proposal) -> Vec<Finding> {
                 .into_iter()
                 .chain(left_behind(rule, proposal, is_written));
             findings.extend(causes.take(1).map(|cause| {
-                let message = format!(
-                    "The rule names {cause} Correct or retire it in this set, with propose_rule."
-                );
+                let message = format!("The rule names {cause} Correct or retire it in this set.");
                 Finding {
                     rule: Some(rule.key.to_string()),
-                    ..Finding::blocking(&item, Fault::new("rule_outdated", message))
+                    ..Finding::blocking(&item, Fault::of(Code::RuleOutdated, message))
                 }
             }));
         }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::apply::changed_names;
 use super::{Bench, Rule};
+use crate::Code;
 use crate::check_types::Edit;
 use crate::fault::{Fault, clip, top_field};
 use crate::finding::Finding;
@@ -252,6 +253,6 @@ fn blocked(rule: &Rule, item: &ItemId) -> Finding {
     );
     Finding {
         rule: Some(rule.key.to_string()),
-        ..Finding::blocking(item, Fault::new("routing_blocked", message))
+        ..Finding::blocking(item, Fault::of(Code::RoutingBlocked, message))
     }
 }

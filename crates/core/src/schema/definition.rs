@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::{ContentType, Field, Shape, is_field_name};
+use crate::Code;
 use crate::fault::{Fault, child_path, clip, suggest};
 use crate::field_types::{FieldTypes, opaque};
 use crate::form::{Form, Subject};
@@ -174,7 +175,7 @@ impl Nested<'_> {
                     limits::FIELDS
                 );
                 self.faults
-                    .push(Fault::new("limit_exceeded", message).at(parent));
+                    .push(Fault::of(Code::LimitExceeded, message).at(parent));
                 break;
             }
             let name = clip(
@@ -195,12 +196,12 @@ impl Nested<'_> {
                      letter, such as `sale_price`."
                 );
                 self.faults
-                    .push(Fault::new("field_name_invalid", message).at(child_path(&path, "name")));
+                    .push(Fault::of(Code::FieldNameInvalid, message).at(child_path(&path, "name")));
             } else if !seen.insert(name.to_lowercase()) {
                 let message =
                     format!("Two fields are named `{name}`, ignoring case. Rename or remove one.");
                 self.faults.push(
-                    Fault::new("field_name_duplicate", message).at(child_path(&path, "name")),
+                    Fault::of(Code::FieldNameDuplicate, message).at(child_path(&path, "name")),
                 );
             }
             fields.extend(read(self, member, &path));
@@ -246,7 +247,7 @@ impl Nested<'_> {
                 clip(&definition.type_name, 80)
             );
             self.faults
-                .push(Fault::new("field_type_unknown", message).at(child_path(path, "type")));
+                .push(Fault::of(Code::FieldTypeUnknown, message).at(child_path(path, "type")));
             return None;
         };
         if self.depth > limits::NESTING {
@@ -255,7 +256,7 @@ impl Nested<'_> {
                 limits::NESTING
             );
             self.faults
-                .push(Fault::new("limit_exceeded", message).at(path));
+                .push(Fault::of(Code::LimitExceeded, message).at(path));
             return None;
         }
         let outer = std::mem::replace(&mut self.path, child_path(path, "settings"));
@@ -303,7 +304,7 @@ impl Nested<'_> {
 
     fn malformed(&mut self, path: &str, message: &str) {
         self.faults
-            .push(Fault::new("definition_malformed", message).at(path));
+            .push(Fault::of(Code::DefinitionMalformed, message).at(path));
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use sha2::{Digest, Sha256};
 
 use super::{ContentType, Field, FieldId};
+use crate::Code;
 use crate::fault::{Fault, child_path, clip, suggest};
 
 /// The versions from which a proposed type inherits ids.
@@ -135,7 +136,7 @@ fn renamed_id(
             suggest(old_name, first.iter().map(|each| each.name.as_str()))
         ),
     };
-    Err(Fault::new("definition_malformed", message)
+    Err(Fault::of(Code::DefinitionMalformed, message)
         .at(format!("{path}.{}.renamed_from", field.name)))
 }
 

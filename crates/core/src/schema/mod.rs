@@ -12,6 +12,7 @@ use serde_json::{Map, Value, json};
 pub use self::definition::Nested;
 pub use self::field::{Field, FieldId, Shape};
 pub use self::identity::Lineage;
+use crate::Code;
 use crate::fault::{Fault, clip, suggest, unless_faults};
 use crate::field_types::FieldTypes;
 use crate::limits;
@@ -109,8 +110,8 @@ impl ContentType {
 pub(crate) fn unknown_field(fields: &[Field], name: &str, path: &str) -> Fault {
     let advice = suggest(name, fields.iter().map(|field| field.name.as_str()));
     let path = clip(path, 200);
-    Fault::new(
-        "field_unknown",
+    Fault::of(
+        Code::FieldUnknown,
         format!("There is no field `{path}`. {advice}"),
     )
     .at(path)
@@ -147,14 +148,14 @@ fn slug_fault(slug: &str) -> Option<Fault> {
          such as `blog-post`.",
         clip(slug, 80)
     );
-    (!is_slug(slug)).then(|| Fault::new("slug_invalid", message).at("slug"))
+    (!is_slug(slug)).then(|| Fault::of(Code::SlugInvalid, message).at("slug"))
 }
 
 fn name_fault(name: &str) -> Option<Fault> {
     let valid =
         (1..=200).contains(&name.trim().chars().count()) && !name.contains(char::is_control);
     let message = "Give the type a name of 1 to 200 characters on one line, such as \"Blog post\".";
-    (!valid).then(|| Fault::new("name_invalid", message).at("name"))
+    (!valid).then(|| Fault::of(Code::NameInvalid, message).at("name"))
 }
 
 fn within_limits(definition: &Value) -> Result<(), Fault> {
@@ -169,5 +170,5 @@ fn within_limits(definition: &Value) -> Result<(), Fault> {
     } else {
         return Ok(());
     };
-    Err(Fault::new("limit_exceeded", message).at("definition"))
+    Err(Fault::of(Code::LimitExceeded, message).at("definition"))
 }

@@ -1,8 +1,8 @@
 //! Between a value, what was typed for it, and the fields that a browser sends.
 
-use fluentcms_core::Fault;
 use fluentcms_core::fault::child_path;
 use fluentcms_core::limits::NESTING;
+use fluentcms_core::{Code, Fault};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
@@ -175,8 +175,11 @@ impl Control {
                 .unwrap_or_else(|| written.trim().into()),
             Self::Json => serde_json::from_str(written).unwrap_or_else(|error| {
                 faults.push(
-                    Fault::new("value_invalid", format!("`{path}` must be JSON: {error}."))
-                        .at(path),
+                    Fault::of(
+                        Code::ValueInvalid,
+                        format!("`{path}` must be JSON: {error}."),
+                    )
+                    .at(path),
                 );
                 Value::Null
             }),

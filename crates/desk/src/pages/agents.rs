@@ -1,5 +1,5 @@
-use fluentcms_core::Fault;
 use fluentcms_core::scope::Scope;
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{Agent, Engine, IssuedKey, Policy, Result, Role};
 use maud::{Markup, html};
 use serde_json::json;
@@ -90,8 +90,8 @@ async fn policy(engine: &Engine, fields: &Fields, old: &Policy) -> Result<Policy
             .filter(|cap| *cap >= least)
             .map(|cap| cap as u32);
         cap.ok_or_else(|| {
-            Fault::new(
-                "argument_invalid",
+            Fault::of(
+                Code::ArgumentInvalid,
                 format!("Give each cap as a whole number; {name} must be {least} or more."),
             )
         })

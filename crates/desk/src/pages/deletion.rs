@@ -1,7 +1,7 @@
 //! Proposing to delete an entry, a media file or a content type.
 
-use fluentcms_core::Fault;
 use fluentcms_core::item::ItemId;
+use fluentcms_core::{Code, Fault};
 use maud::html;
 
 use crate::failure::Page;
@@ -54,8 +54,8 @@ async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> Page {
 }
 
 fn not_deleted() -> Fault {
-    Fault::new(
-        "argument_invalid",
+    Fault::of(
+        Code::ArgumentInvalid,
         "A rule is retired, not deleted. Edit it in the rule book.",
     )
 }

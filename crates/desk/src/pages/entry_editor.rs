@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use axum::extract::Path;
-use fluentcms_core::Fault;
 use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::rules::Rule;
 use fluentcms_core::schema::ContentType;
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{EntryWrite, Expected, View};
 use maud::html;
 use serde_json::{Map, Value, json};
@@ -137,7 +137,7 @@ impl Editor {
         let seen = self
             .base
             .as_ref()
-            .filter(|_| faults.iter().any(|fault| fault.code == "version_conflict"));
+            .filter(|_| faults.iter().any(|fault| fault.is(Code::VersionConflict)));
         let seen = seen
             .and_then(|base| self.view.site().entry(&base.id))
             .map(|current| current.version() as usize)

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use axum::body::Bytes;
-use fluentcms_core::Fault;
 use fluentcms_core::fault::clip;
 use fluentcms_core::import::{Format, Options, Rows, Table};
 use fluentcms_core::schema::{ContentType, Lineage};
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{Import, ImportSummary, Progress};
 use maud::{Markup, html};
 use serde_json::json;
@@ -132,7 +132,7 @@ pub async fn save(visit: Visit, Upload { fields, file }: Upload) -> Page {
 }
 
 fn read(fields: &Fields, file: Option<(String, Bytes)>) -> Result<(Import, Bytes), Fault> {
-    let invalid = |message: &str| Fault::new("argument_invalid", message);
+    let invalid = |message: &str| Fault::of(Code::ArgumentInvalid, message);
     let (name, mut bytes) = file.ok_or_else(|| invalid("Choose a file."))?;
     let format = Format::from_file_name(&name).ok_or_else(|| {
         invalid("Choose a file whose name ends in .csv, .tsv, .xlsx, .json, .jsonl or .md.")

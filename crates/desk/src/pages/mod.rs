@@ -30,8 +30,8 @@ pub mod webhooks;
 const PAGE_SIZE: usize = 50;
 
 fn unknown_action() -> fluentcms_core::Fault {
-    fluentcms_core::Fault::new(
-        "argument_invalid",
+    fluentcms_core::Fault::of(
+        fluentcms_core::Code::ArgumentInvalid,
         "This page has no such action. Load it again.",
     )
 }

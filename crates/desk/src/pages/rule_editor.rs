@@ -1,9 +1,9 @@
 //! Writing a rule, and trying it on what is published.
 
-use fluentcms_core::Fault;
 use fluentcms_core::fault::top_field;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::ItemId;
+use fluentcms_core::{Code, Fault};
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
@@ -32,8 +32,8 @@ impl Editor {
             version
                 .and_then(|version| Some((version.number, json!(version.rule()?.definition))))
                 .ok_or_else(|| {
-                    Fault::new(
-                        "rule_not_found",
+                    Fault::of(
+                        Code::RuleNotFound,
                         "There is no such rule. Choose one in the rule book.",
                     )
                 })

@@ -1,6 +1,7 @@
 //! The small parts that many pages share.
 
 use fluentcms_core::Fault;
+use fluentcms_core::advice::Reader;
 use fluentcms_core::state::State;
 use fluentcms_engine::{ActorKind, ActorRef, ChangeSet};
 use jiff::Timestamp;
@@ -14,7 +15,7 @@ const FAULTS_SHOWN: usize = 100;
 
 pub fn faults(faults: &[Fault]) -> Markup {
     html! { @if !faults.is_empty() { div.notice.bad role="alert" {
-        @for fault in faults.iter().take(FAULTS_SHOWN) { p { (text::message(&fault.message)) } }
+        @for fault in faults.iter().take(FAULTS_SHOWN) { p { (text::message(&fault.clone().advised(Reader::Person).message)) } }
         @if faults.len() > FAULTS_SHOWN { p { "And " (faults.len() - FAULTS_SHOWN) " more." } }
     } } }
 }

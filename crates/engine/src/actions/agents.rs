@@ -1,7 +1,7 @@
-use fluentcms_core::Fault;
 use fluentcms_core::fault::{clip, suggest};
 use fluentcms_core::schema::is_slug;
 use fluentcms_core::scope::DeniedField;
+use fluentcms_core::{Code, Fault};
 use fluentcms_store::Db;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
@@ -34,7 +34,7 @@ impl Engine {
         let name = required_text("name", name, 64)?;
         if name.contains(char::is_control) {
             return Err(
-                Fault::new("argument_invalid", "Give the agent a name on one line.")
+                Fault::of(Code::ArgumentInvalid, "Give the agent a name on one line.")
                     .at("name")
                     .into(),
             );
@@ -42,9 +42,9 @@ impl Engine {
         let mut writer = self.writer_as(by, Role::Admin).await?;
         if find(&mut writer.tx, &name).await.is_ok() {
             let message = format!(
-                "There is an agent `{name}` already. Choose another name, or run `fluentcms agent rotate`."
+                "There is an agent `{name}` already. Choose another name, or give that agent a new key."
             );
-            return refuse("name_taken", message);
+            return refuse(Code::NameTaken, message);
         }
         let (now, key_hash) = (writer.now, String::new());
         let agent = Agent {
@@ -116,7 +116,7 @@ impl Engine {
         let slugs = given(slugs);
         if let Some(bad) = slugs.iter().find(|slug| !is_slug(slug)) {
             return refuse(
-                "slug_invalid",
+                Code::SlugInvalid,
                 format!(
                     "`{}` cannot be a type's slug. Give slugs such as product,page.",
                     clip(bad, 80)
@@ -182,7 +182,7 @@ async fn find(db: &mut Db, name: &str) -> Result<Agent> {
     }
     let advice = suggest(name, agents.iter().map(|agent| agent.name.as_str()));
     refuse(
-        "agent_not_found",
+        Code::AgentNotFound,
         format!("There is no agent `{}`. {advice}", clip(name, 80)),
     )
 }
@@ -212,7 +212,7 @@ async fn issue_key(
         expires_at.unwrap_or_else(|| writer.now.checked_add(KEY_LIFE).unwrap_or(Timestamp::MAX));
     if expires_at <= writer.now {
         return Err(
-            Fault::new("argument_invalid", "Choose an expiry in the future.")
+            Fault::of(Code::ArgumentInvalid, "Choose an expiry in the future.")
                 .at("expires")
                 .into(),
         );

@@ -1,9 +1,9 @@
 //! Running a submitted set's checks, and acting on its routing.
 
-use fluentcms_core::Fault;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::rules::Then;
 use fluentcms_core::state::State;
+use fluentcms_core::{Code, Fault};
 use fluentcms_store::JobRow;
 use serde_json::json;
 
@@ -64,7 +64,7 @@ impl Engine {
         if is_awaited(&set, &job) {
             let message = "The checks stopped three times before they finished; the server's log has the cause. Reopen \
                            the set and submit it again.";
-            let findings = vec![Finding::about_set(Fault::new("checks_crashed", message))];
+            let findings = vec![Finding::about_set(Fault::of(Code::ChecksCrashed, message))];
             writer
                 .conclude_checks(
                     &mut set,

@@ -1,9 +1,9 @@
 //! A person's verdict on a set.
 
-use fluentcms_core::Fault;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::state::{State, Step};
+use fluentcms_core::{Code, Fault};
 use serde_json::json;
 
 use crate::change_set::TEXT_LIMIT;
@@ -29,7 +29,7 @@ impl Engine {
         if seen.is_some_and(|seen| seen.trim() != examined.proposal.digest()) {
             let message = "The set's diff does not have that digest: it has changed since you read it, or the digest is \
                            mistyped. Read it again, then decide.";
-            return refuse("digest_mismatch", message);
+            return refuse(Code::DigestMismatch, message);
         }
         (set.digest, set.routing) = (
             Some(examined.proposal.digest().to_owned()),
@@ -42,7 +42,7 @@ impl Engine {
             && set.is_by(&person.id)
         {
             return refuse(
-                "approval_by_author",
+                Code::ApprovalByAuthor,
                 "You wrote part of this set, and its routing asks for someone else to approve it.",
             );
         }
@@ -70,7 +70,7 @@ impl Engine {
             );
             Ok(Finding::blocking(
                 item,
-                Fault::new("changes_requested", message),
+                Fault::of(Code::ChangesRequested, message),
             ))
         };
         let comments = comments.iter().map(comment).collect::<Result<Vec<_>>>()?;
@@ -82,8 +82,8 @@ impl Engine {
         }
         Step::RequestChanges.allowed_from(set.state)?;
         let mut report = Report::stored(&mut writer.tx, &set.id).await?;
-        let request = Fault::new(
-            "changes_requested",
+        let request = Fault::of(
+            Code::ChangesRequested,
             format!("{} asks for changes: {reason}", person.name),
         );
         report.findings.splice(

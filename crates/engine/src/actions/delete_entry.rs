@@ -1,10 +1,11 @@
+use fluentcms_core::Code;
 use fluentcms_core::fault::unless_faults;
 use fluentcms_core::item::{EntryId, ItemId, normal_key};
 use fluentcms_core::media::{self, MEDIA};
 use fluentcms_core::proposal::describe_conflict;
 use fluentcms_core::scope::Power;
 
-use super::write_entry::{CONFLICT, entry_doc, entry_not_found, number};
+use super::write_entry::{entry_doc, entry_not_found, number};
 use crate::{Actor, ChangeSet, Engine, Result, Target};
 
 impl Engine {
@@ -32,7 +33,7 @@ impl Engine {
         let (held, published) = (draft.held_one(&item).await?, draft.published(&id));
         if held.is_none() && published.is_none() {
             if !draft.has_removed(&item).await? {
-                return Err(entry_not_found(&id, "Call list_entries for the keys."));
+                return Err(entry_not_found(&id).into());
             }
             return Ok(draft.commit().await?.set);
         }
@@ -44,7 +45,14 @@ impl Engine {
             (entry_doc(&seen), entry_doc(&published), number(&published))
         {
             let conflict = |field: &_| {
-                describe_conflict(CONFLICT, &content_type, field, (version, now), seen, None)
+                describe_conflict(
+                    Code::VersionConflict.name(),
+                    &content_type,
+                    field,
+                    (version, now),
+                    seen,
+                    None,
+                )
             };
             unless_faults(
                 (),

@@ -12,7 +12,7 @@ use fluentcms_core::schema::ContentType;
 use fluentcms_core::scope::Power;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
-use fluentcms_core::{Fault, limits};
+use fluentcms_core::{Code, Fault, limits};
 use fluentcms_store::{AuditFilter, LoadedOperation, OperationRow, SetFilter, VersionRow};
 use serde_json::json;
 
@@ -117,7 +117,7 @@ impl Engine {
                     (None, None) => {
                         let message = "This session has no open set, so this call would open one. Add `rationale`: why \
                                        the change is made.";
-                        return Err(Fault::new("argument_missing", message)
+                        return Err(Fault::of(Code::ArgumentMissing, message)
                             .at("rationale")
                             .into());
                     }
@@ -131,7 +131,7 @@ impl Engine {
         );
         if set.state != State::Open && !(reviewer_may_edit && actor.is(Role::Reviewer)) {
             return refuse(
-                "change_set_not_open",
+                Code::ChangeSetNotOpen,
                 format!("The set is {}. {}", set.state.name(), set.state.advice()),
             );
         }
@@ -181,10 +181,10 @@ impl Engine {
             None if draft.has_removed(item).await? => {}
             None => {
                 let item = clip(&item.to_string(), 300);
-                let message = format!(
-                    "The set has no operation on `{item}`. Call get_change_set for those it has."
-                );
-                return Err(Fault::new("operation_not_found", message).at("item").into());
+                let message = format!("The set has no operation on `{item}`.");
+                return Err(Fault::of(Code::OperationNotFound, message)
+                    .at("item")
+                    .into());
             }
         }
         Ok(draft.commit().await?.set)
@@ -247,9 +247,9 @@ impl Draft {
     pub async fn content_type(&mut self, slug: &str) -> Result<Arc<ContentType>> {
         self.actor.scope().allows_type(slug)?;
         if slug == fluentcms_core::media::MEDIA {
-            return Err(Fault::new(
-                "argument_invalid",
-                "Write media with upload_media and update_media.",
+            return Err(Fault::of(
+                Code::ArgumentInvalid,
+                "Media is not written as an entry. Upload the file, or update it as media.",
             )
             .at("type")
             .into());
@@ -278,16 +278,13 @@ impl Draft {
                 "It is only proposed, in change set {set}. Write to that set, or wait for it."
             ),
             Some(None) => "This set deletes it.".to_owned(),
-            None => format!(
-                "{} list_content_types shows them all.",
-                suggest(slug, types.keys().map(|slug| &**slug))
-            ),
+            None => suggest(slug, types.keys().map(|slug| &**slug)),
         };
         let message = format!(
             "This set has no content type `{}`. {advice}",
             clip(slug, 80)
         );
-        Err(Fault::new("content_type_not_found", message)
+        Err(Fault::of(Code::ContentTypeNotFound, message)
             .at("type")
             .into())
     }
@@ -372,13 +369,18 @@ impl Draft {
             let set = (!self.is_new).then_some(self.set.id.as_str());
             return Err(self
                 .writer
-                .refuse_agent(agent, event, set, Fault::new("agent_cap_exceeded", message))
+                .refuse_agent(
+                    agent,
+                    event,
+                    set,
+                    Fault::of(Code::AgentCapExceeded, message),
+                )
                 .await);
         }
         if count > limits::OPERATIONS_PER_SET {
             let limit = limits::OPERATIONS_PER_SET;
             return refuse(
-                "limit_exceeded",
+                Code::LimitExceeded,
                 format!("A set holds {limit} operations at most, not {count}. Use several sets."),
             );
         }

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use fluentcms_core::Fault;
 use fluentcms_core::entry::{Patch, Stamp};
 use fluentcms_core::import::{FILE_BYTES, Format, Options, Row, Rows, Table};
 use fluentcms_core::item::{Doc, EntryId, ItemId, normal_key};
 use fluentcms_core::schema::{ContentType, Lineage};
 use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::{Code, Fault};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -87,13 +87,13 @@ impl Import {
     pub(super) fn check(&self, file: &[u8]) -> Result<()> {
         if file.len() > FILE_BYTES {
             return refuse(
-                "limit_exceeded",
+                Code::LimitExceeded,
                 format!("A file may hold {} MB at most. Split it.", FILE_BYTES >> 20),
             );
         }
         if self.entity && !self.create_type {
             let message = "`entity` describes a new type. Add `create_type`, or leave it out.";
-            return Err(Fault::new("argument_invalid", message)
+            return Err(Fault::of(Code::ArgumentInvalid, message)
                 .at("options.entity")
                 .into());
         }
@@ -246,7 +246,7 @@ impl Engine {
                 "Only an entity's values are verified, and `{}` is not one. Leave out `confirm`.",
                 import.slug
             );
-            return refuse("argument_invalid", message);
+            return refuse(Code::ArgumentInvalid, message);
         }
         let Rows {
             rows,
@@ -315,7 +315,7 @@ impl Draft {
         let current = self.content_type(&read_as.slug).await?;
         if current.to_stored() != read_as.to_stored() {
             return refuse(
-                "version_conflict",
+                Code::VersionConflict,
                 "The type changed while the file was being read. Import it again.",
             );
         }
@@ -362,7 +362,7 @@ fn proposed_differently(slug: &str, set: &str) -> Fault {
         "`{slug}` is proposed in change set {set}, with other entries than this file has. Have that set published, \
          rejected or discarded, and import again."
     );
-    Fault::new("slug_taken", message).at("type")
+    Fault::of(Code::SlugTaken, message).at("type")
 }
 
 fn missing_keys(site: &Snapshot, slug: &str, writes: &[EntryWrite]) -> Vec<String> {

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use fluentcms_core::Fault;
 use fluentcms_core::fault::clip;
 use fluentcms_core::state::State;
+use fluentcms_core::{Code, Fault};
 use fluentcms_store::{ImportFileRow, JobRow};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -91,7 +91,7 @@ impl Engine {
                 "The set is {}, and only an open one takes an import.",
                 draft.set.state.name()
             );
-            return refuse("change_set_not_open", message);
+            return refuse(Code::ChangeSetNotOpen, message);
         }
         draft.destination(&import).await?;
         // Named after all that decides its result, so that a repeat of the call finds it.
@@ -151,11 +151,8 @@ impl Engine {
         loop {
             let mut db = self.0.store.read().await?;
             let Some(job) = db.job(id.trim()).await?.filter(|job| job.kind == IMPORT) else {
-                let message = format!(
-                    "There is no job `{}`. Use the id that import_entries gave.",
-                    clip(id, 80)
-                );
-                return Err(Fault::new("job_not_found", message).at("id").into());
+                let message = format!("There is no job `{}`.", clip(id, 80));
+                return Err(Fault::of(Code::JobNotFound, message).at("id").into());
             };
             let set = ChangeSet::load(&mut db, &job.change_set_id).await?;
             set.open_to(actor)?;
@@ -205,7 +202,7 @@ impl Engine {
 
     pub(crate) async fn abandon_import(&self, job: JobRow) -> Result<()> {
         let message = "The import stopped three times before it finished, and stored nothing. The server's log has the cause.";
-        self.fail_import(job, 0, Fault::new("import_crashed", message).into())
+        self.fail_import(job, 0, Fault::of(Code::ImportCrashed, message).into())
             .await
     }
 
@@ -277,7 +274,7 @@ impl Engine {
                 "{} more errors are not shown.",
                 errors.split_off(FAULTS_KEPT).len()
             );
-            errors.push(Fault::new("errors_omitted", message));
+            errors.push(Fault::of(Code::ErrorsOmitted, message));
         }
         let mut writer = self.writer().await?;
         if !writer.is_pending(&job).await? {
@@ -303,10 +300,10 @@ impl Writer {
             return Ok(());
         };
         let message = format!(
-            "An import into this set is not over. Call get_job with id {}, and then submit.",
+            "An import into this set, job {}, is not over. Submit when it is.",
             job.id
         );
-        refuse("import_pending", message)
+        refuse(Code::ImportPending, message)
     }
 
     async fn is_pending(&mut self, job: &JobRow) -> Result<bool> {

@@ -1,5 +1,5 @@
-use fluentcms_core::Fault;
 use fluentcms_core::fault::clip;
+use fluentcms_core::{Code, Fault};
 use fluentcms_store::{Db, PersonRow};
 use serde_json::json;
 
@@ -90,7 +90,7 @@ impl Engine {
                 .any(|each| Person::from_row(each).is(Role::Admin))
         {
             return refuse(
-                "last_admin",
+                Code::LastAdmin,
                 "This is the only admin. Make someone else an admin first.",
             );
         }
@@ -132,13 +132,10 @@ impl Engine {
         match people.pop() {
             Some(person) if people.is_empty() => Ok(person),
             Some(_) => refuse(
-                "person_required",
-                "This site has several people. Say who acts with --as EMAIL.",
+                Code::PersonRequired,
+                "This site has several people. Say who acts.",
             ),
-            None => refuse(
-                "person_required",
-                "This site has no people yet. Run `fluentcms user add EMAIL`.",
-            ),
+            None => refuse(Code::PersonRequired, "This site has no people yet."),
         }
     }
 
@@ -151,8 +148,8 @@ impl Engine {
         }
         if !writer.is_empty().await? {
             return refuse(
-                "site_not_empty",
-                "This database holds another site. Leave out --database, or leave out --demo.",
+                Code::SiteNotEmpty,
+                "This database holds another site than the demo.",
             );
         }
         writer
@@ -178,7 +175,7 @@ fn valid_email(email: &str) -> Result<String> {
         "{:?} is not an email address. Give one such as editor@example.com.",
         clip(&email, 80)
     );
-    Err(Fault::new("argument_invalid", message).at("email").into())
+    Err(Fault::of(Code::ArgumentInvalid, message).at("email").into())
 }
 
 pub(crate) async fn person_row(db: &mut Db, email: &str) -> Result<PersonRow> {
@@ -191,11 +188,8 @@ pub(crate) async fn person_row(db: &mut Db, email: &str) -> Result<PersonRow> {
     {
         Some(row) => Ok(row),
         None => refuse(
-            "person_not_found",
-            format!(
-                "Nobody here has the address {}. See `fluentcms user list`.",
-                clip(email, 80)
-            ),
+            Code::PersonNotFound,
+            format!("Nobody here has the address {}.", clip(email, 80)),
         ),
     }
 }
@@ -213,8 +207,8 @@ impl Writer {
             .iter()
             .any(|person| person.email == row.email)
         {
-            return Err(Fault::new(
-                "email_taken",
+            return Err(Fault::of(
+                Code::EmailTaken,
                 format!(
                     "{} is on this site already. Give another address.",
                     row.email

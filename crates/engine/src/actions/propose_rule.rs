@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use fluentcms_core::Fault;
 use fluentcms_core::check_types::Rulings;
 use fluentcms_core::fault::unless_faults;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{Doc, ItemId, Version, valid_key};
 use fluentcms_core::rules::Rule;
 use fluentcms_core::scope::denied;
+use fluentcms_core::{Code, Fault};
 use serde_json::{Value, json};
 
-use super::write_entry::{CONFLICT, number};
+use super::write_entry::number;
 use crate::examine::on_bench;
 use crate::{Actor, ChangeSet, Engine, Result, Target, View, compute};
 
@@ -159,7 +159,7 @@ fn may_propose(actor: &Actor, rule: &Rule, view: &View) -> Result<()> {
     let scope = actor.scope();
     if actor.agent().is_some() && rule.is_routing() {
         let message = "Only a person may propose or change a routing rule, since those decide what skips review.";
-        return Err(Fault::new(fluentcms_core::scope::DENIED, message).into());
+        return Err(Fault::of(Code::AgentScopeDenied, message).into());
     }
     rule.types()
         .iter()
@@ -177,11 +177,11 @@ fn may_propose(actor: &Actor, rule: &Rule, view: &View) -> Result<()> {
 fn conflict(key: &str, published: Option<i64>) -> Fault {
     let message = match published {
         Some(version) => format!(
-            "The rule `{key}` is at version {version}. Read it with list_rules, and use base_version: {version}."
+            "The rule `{key}` is at version {version}. Read it, and use base_version: {version}."
         ),
         None => {
             format!("There is no published rule `{key}`. Leave out `base_version` to create it.")
         }
     };
-    Fault::new(CONFLICT, message).at("base_version")
+    Fault::of(Code::VersionConflict, message).at("base_version")
 }

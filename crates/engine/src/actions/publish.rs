@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use fluentcms_core::Fault;
 use fluentcms_core::fault::unless_faults;
 use fluentcms_core::item::{Provenance, Published, Version};
 use fluentcms_core::state::{State, Step};
+use fluentcms_core::{Code, Fault};
 use fluentcms_store::{PublicationRow, VersionRow};
 use serde_json::json;
 
@@ -48,10 +48,13 @@ impl Writer {
             self.conclude_checks(set, &examined.report).await?;
             let (code, cause) = match is_same_diff {
                 _ if examined.report.blocks() => return Ok(examined.report.blocking_faults()),
-                true => ("approvals_missing", "The set's routing has become stricter"),
-                false => ("digest_mismatch", "What this set would do has changed"),
+                true => (
+                    Code::ApprovalsMissing,
+                    "The set's routing has become stricter",
+                ),
+                false => (Code::DigestMismatch, "What this set would do has changed"),
             };
-            return Ok(Fault::new(
+            return Ok(Fault::of(
                 code,
                 format!("{cause} since it was approved. It awaits review again."),
             )

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use fluentcms_core::Fault;
 use fluentcms_core::fault::unless_faults;
 use fluentcms_core::item::{ItemId, Published};
 use fluentcms_core::state::State;
 use fluentcms_core::undo::History;
+use fluentcms_core::{Code, Fault};
 use serde_json::json;
 
 use super::draft::Draft;
@@ -65,13 +65,13 @@ impl Engine {
                 "The set is {}, and can be reverted only when published.{advice}",
                 original.state.name()
             );
-            return refuse("transition_not_allowed", message);
+            return refuse(Code::TransitionNotAllowed, message);
         };
         draft.set.reverts = Some(original.id.clone());
         draft.stage_inverse(revision, later).await?;
         if draft.changes_nothing() {
             return refuse(
-                "operations_missing",
+                Code::OperationsMissing,
                 "Nothing that this set changed is left to undo: later sets have replaced it all.",
             );
         }
@@ -148,11 +148,7 @@ impl Draft {
                     .into_iter()
                     .filter(|_| later == LaterChanges::Refuse)
                     .map(|(path, what)| {
-                        Fault::new(
-                            "version_conflict",
-                            format!("{item}: {what} Choose --keep-later or --overwrite."),
-                        )
-                        .at(path)
+                        Fault::of(Code::VersionConflict, format!("{item}: {what}")).at(path)
                     }),
             );
             if undo.doc.as_ref() != current {

@@ -1,7 +1,7 @@
 //! Publishing an approved set at a later time. It is a job, so it happens once, and late rather than never.
 
-use fluentcms_core::Fault;
 use fluentcms_core::state::{State, Step};
+use fluentcms_core::{Code, Fault};
 use fluentcms_store::JobRow;
 use jiff::Timestamp;
 use serde_json::json;
@@ -26,8 +26,8 @@ impl Engine {
         Step::Publish.allowed_from(set.state)?;
         if let Some(at) = at {
             if at <= writer.now {
-                return Err(Fault::new(
-                    "argument_invalid",
+                return Err(Fault::of(
+                    Code::ArgumentInvalid,
                     "That time has passed. Choose a later one, or publish now.",
                 )
                 .at("at")

@@ -1,5 +1,6 @@
 //! How a person gets a session: by password, or by a link. Each function that starts one returns its secret.
 
+use fluentcms_core::Code;
 use fluentcms_store::{Db, PersonRow};
 use serde_json::json;
 
@@ -93,7 +94,7 @@ impl Engine {
         let mut writer = self.writer().await?;
         if !writer.tx.site().await?.demo {
             return refuse(
-                "site_not_demo",
+                Code::SiteNotDemo,
                 "Only the demo can be entered without a password.",
             );
         }
@@ -178,7 +179,7 @@ impl Engine {
             writer.commit().await?;
         }
         refuse(
-            "sign_in_failed",
+            Code::SignInFailed,
             "That address and password do not match. An admin can give you a reset link.",
         )
     }
@@ -189,7 +190,7 @@ async fn setup_is_open(db: &mut Db, secret: &str) -> Result<()> {
         return Ok(());
     }
     refuse(
-        "link_not_found",
+        Code::LinkNotFound,
         "This set-up link is used or expired. Sign in, or restart the server for a new link.",
     )
 }
@@ -208,7 +209,7 @@ async fn active_holder(db: &mut Db, kind: Kind, secret: &str) -> Result<Option<P
 async fn link_holder(db: &mut Db, kind: Kind, secret: &str) -> Result<PersonRow> {
     let gone = || {
         refuse(
-            "link_not_found",
+            Code::LinkNotFound,
             "This link is used or expired. Ask an admin for a new one.",
         )
     };

@@ -1,5 +1,6 @@
 //! The steps that a set's initiator takes.
 
+use fluentcms_core::Code;
 use fluentcms_core::scope::Power;
 use fluentcms_core::state::{State, Step};
 use serde_json::json;
@@ -77,7 +78,7 @@ impl Engine {
                 .await?;
         } else if set.operation_count == 0 {
             return refuse(
-                "operations_missing",
+                Code::OperationsMissing,
                 "The set is empty. Write something to it first, or discard it.",
             );
         } else {

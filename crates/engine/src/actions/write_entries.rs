@@ -6,7 +6,7 @@ use fluentcms_core::fault::{clip, unless_faults};
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{EntryId, ItemId, normal_key};
 use fluentcms_core::schema::ContentType;
-use fluentcms_core::{Fault, limits};
+use fluentcms_core::{Code, Fault, limits};
 use serde::{Deserialize, Serialize};
 
 use super::draft::{Draft, Held};
@@ -115,7 +115,7 @@ impl Draft {
                         "The same key is at {}. Keep one of the two.",
                         places.name(first)
                     );
-                    Err(Fault::new("item_duplicate", message).at("key").into())
+                    Err(Fault::of(Code::ItemDuplicate, message).at("key").into())
                 };
                 match staged {
                     Err(Error::Refused(found)) => {
@@ -131,7 +131,7 @@ impl Draft {
             if tally.created + tally.updated > limits::OPERATIONS_PER_SET {
                 let limit = limits::OPERATIONS_PER_SET;
                 return refuse(
-                    "limit_exceeded",
+                    Code::LimitExceeded,
                     format!("A set holds {limit} operations at most. Use several sets."),
                 );
             }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use fluentcms_core::Fault;
 use fluentcms_core::entry::{Entry, EntryDoc, Patch, Stamp};
 use fluentcms_core::fault::{clip, unless_faults};
 use fluentcms_core::finding::Finding;
@@ -11,11 +10,10 @@ use fluentcms_core::item::{
 };
 use fluentcms_core::proposal::describe_conflict;
 use fluentcms_core::schema::ContentType;
+use fluentcms_core::{Code, Fault};
 
 use super::draft::{Draft, Held};
 use crate::{Actor, ChangeSet, Engine, Error, Result, Target};
-
-pub(super) const CONFLICT: &str = "version_conflict";
 
 /// What the caller takes to be there already.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,18 +75,10 @@ pub(super) fn number(version: &Option<Version>) -> Option<i64> {
     version.as_ref().map(|version| version.number)
 }
 
-pub(super) fn entry_not_found(id: &EntryId, advice: &str) -> Error {
-    let advice = if id.is_media() {
-        "Call list_media for the keys, or upload_media."
-    } else {
-        advice
-    };
-    let message = format!(
-        "There is no `{}` with the key `{}`. {advice}",
-        id.content_type,
-        clip(&id.key, 200)
-    );
-    Fault::new("entry_not_found", message).at("key").into()
+pub(super) fn entry_not_found(id: &EntryId) -> Fault {
+    let key = clip(&id.key, 200);
+    let message = format!("There is no `{}` with the key `{key}`.", id.content_type);
+    Fault::of(Code::EntryNotFound, message).at("key")
 }
 
 impl Draft {
@@ -237,15 +227,13 @@ impl Draft {
         });
         match write.expected {
             Expected::Version(_) | Expected::Something if !exists && held.is_some() => {
-                Err(entry_not_found(
-                    id,
-                    "This set deletes it. Call remove_operation first, or create_entry.",
-                ))
+                Err(entry_not_found(id)
+                    .advise("This set deletes it. Take that operation out, or create it anew.")
+                    .into())
             }
-            Expected::Version(_) | Expected::Something if !exists => Err(entry_not_found(
-                id,
-                "Call list_entries for the keys, or create_entry.",
-            )),
+            Expected::Version(_) | Expected::Something if !exists => {
+                Err(entry_not_found(id).into())
+            }
             Expected::Version(version) => {
                 self.plan_update(content_type, id, held, Some(version), &write.patch)
                     .await
@@ -304,7 +292,14 @@ impl Draft {
         }
         let current = (number(&published).unwrap_or_default(), now);
         let faults = conflicts.iter().map(|field| {
-            describe_conflict(CONFLICT, content_type, field, current, &empty, Some(&doc))
+            describe_conflict(
+                Code::VersionConflict.name(),
+                content_type,
+                field,
+                current,
+                &empty,
+                Some(&doc),
+            )
         });
         let faults = faults.collect();
         Ok(unless_faults(
@@ -334,7 +329,7 @@ impl Draft {
             .and_then(|held| number(&held.proposed))
             .or(number(&published))
             .unwrap_or_default();
-        let advice = format!("Call get_entry, and write with base_version: {current}.");
+        let advice = format!("Read the entry, and write with base_version: {current}.");
         let engine = self.writer.engine.clone();
         let message = match engine
             .stored_version(&mut self.writer.tx, &item, version)
@@ -360,7 +355,9 @@ impl Draft {
             }
             None => format!("The entry has no version {version}. {advice}"),
         };
-        Err(Fault::new(CONFLICT, message).at("base_version").into())
+        Err(Fault::of(Code::VersionConflict, message)
+            .at("base_version")
+            .into())
     }
 }
 
@@ -385,16 +382,11 @@ fn plan_create(
     let is_free = held
         .is_some_and(|held| entry_doc(&held.operation.proposed).is_none_or(|ours| *ours == doc));
     if let Some(published) = published.filter(|_| !is_free) {
-        let tool = if id.is_media() {
-            "update_media"
-        } else {
-            "update_entry"
-        };
         let message = format!(
-            "`{id}` exists. Choose another key, or change it with {tool} and base_version: {}.",
+            "`{id}` exists. Choose another key, or update it with base_version: {}.",
             published.number
         );
-        faults.insert(0, Fault::new("key_taken", message).at("key"));
+        faults.insert(0, Fault::of(Code::KeyTaken, message).at("key"));
     }
     Ok(unless_faults(
         Plan {

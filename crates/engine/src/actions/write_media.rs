@@ -1,8 +1,8 @@
 //! Proposing a media file, or what is said about one.
 
 use bytes::Bytes;
-use fluentcms_core::Fault;
 use fluentcms_core::media::{self, File};
+use fluentcms_core::{Code, Fault};
 use fluentcms_store::MediaFileRow;
 use serde_json::json;
 
@@ -21,8 +21,8 @@ impl Engine {
         bytes: Option<Bytes>,
     ) -> Result<WrittenEntry> {
         if write.patch.fields(&media::content_type()).contains("file") {
-            return Err(Fault::new(
-                "argument_invalid",
+            return Err(Fault::of(
+                Code::ArgumentInvalid,
                 "`file` is read from the bytes. Leave it out.",
             )
             .at("file")

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use fluentcms_core::Fault;
 use fluentcms_core::fault::unless_faults;
 use fluentcms_core::item::{Doc, ItemId, Version};
 use fluentcms_core::schema::{ContentType, Lineage, same_slug};
+use fluentcms_core::{Code, Fault};
 use serde_json::Value;
 
 use super::draft::{Draft, Held};
-use super::write_entry::{CONFLICT, number};
+use super::write_entry::number;
 use crate::reads::type_not_found;
 use crate::type_chain::CurrentType;
 use crate::{Actor, ChangeSet, Engine, Result, Target};
@@ -192,7 +192,7 @@ impl Draft {
                 }),
                 _,
             ) => format!(
-                "The current version of `{slug}` is {0}{1}, not {named}. Read it with get_content_type, make your \
+                "The current version of `{slug}` is {0}{1}, not {named}. Read it, make your \
                  change to that definition, and use base_version: {0}.",
                 version.number,
                 proposed_in
@@ -201,7 +201,9 @@ impl Draft {
                     .unwrap_or_default()
             ),
         };
-        Err(Fault::new(CONFLICT, message).at("base_version").into())
+        Err(Fault::of(Code::VersionConflict, message)
+            .at("base_version")
+            .into())
     }
 }
 
@@ -282,11 +284,11 @@ fn duplicate(slug: &str, held: &Option<Held>) -> Fault {
         .as_ref()
         .and_then(|held| number(&held.operation.proposed).or(number(&held.operation.base)));
     let message = format!(
-        "This set already has an operation on `{slug}`. To replace it, call revise_content_type with amend: true and \
+        "This set already has an operation on `{slug}`. To replace it, revise it with amend: true and \
          base_version: {}.",
         own.unwrap_or_default()
     );
-    Fault::new("item_duplicate", message).at("slug")
+    Fault::of(Code::ItemDuplicate, message).at("slug")
 }
 
 fn slug_taken((slug, current): (&Arc<str>, &CurrentType)) -> Fault {
@@ -298,8 +300,8 @@ fn slug_taken((slug, current): (&Arc<str>, &CurrentType)) -> Fault {
         .map(|set| format!(", proposed in change set {set}"))
         .unwrap_or_default();
     let message = format!(
-        "There is a type `{slug}`{place}, and slugs must differ in more than hyphens. Choose another slug, or call \
-         revise_content_type."
+        "There is a type `{slug}`{place}, and slugs must differ in more than hyphens. Choose another slug, or \
+         revise that type."
     );
-    Fault::new("slug_taken", message).at("slug")
+    Fault::of(Code::SlugTaken, message).at("slug")
 }

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use fluentcms_core::Code;
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -35,8 +36,8 @@ impl Engine {
     /// Gives the number of events written.
     pub async fn export_audit(&self, export: AuditExport, out: &mut impl Write) -> Result<u64> {
         let failed = |error: std::io::Error| {
-            Error::from(fluentcms_core::Fault::new(
-                "file_unwritable",
+            Error::from(fluentcms_core::Fault::of(
+                Code::FileUnwritable,
                 format!("The export cannot be written: {error}."),
             ))
         };

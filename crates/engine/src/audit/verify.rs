@@ -1,5 +1,6 @@
 //! Finds an event that was altered or removed.
 
+use fluentcms_core::Code;
 use serde::Serialize;
 
 use super::chain_hash;
@@ -19,7 +20,7 @@ impl Engine {
         let mut db = self.0.store.read_frozen().await?;
         let broken = |what: String| {
             refuse(
-                "audit_broken",
+                Code::AuditBroken,
                 format!("{what} Compare the log with a backup."),
             )
         };

@@ -2,8 +2,8 @@
 
 use std::io::Cursor;
 
-use fluentcms_core::Fault;
 use fluentcms_core::media::{FILE_BYTES, File};
+use fluentcms_core::{Code, Fault};
 use image::metadata::Orientation;
 use image::{ImageDecoder, ImageFormat, ImageReader, Limits};
 use infer::MatcherType;
@@ -14,14 +14,14 @@ const DECODED_BYTES: u64 = 256 << 20;
 
 pub fn inspect(bytes: &[u8]) -> Result<File, Fault> {
     if bytes.is_empty() {
-        return Err(Fault::new(
-            "file_invalid",
+        return Err(Fault::of(
+            Code::FileInvalid,
             "The file is empty. Send its bytes.",
         ));
     }
     if bytes.len() > FILE_BYTES {
-        return Err(Fault::new(
-            "limit_exceeded",
+        return Err(Fault::of(
+            Code::LimitExceeded,
             "A media file may hold 50 MB at most. Send a smaller one.",
         ));
     }
@@ -72,14 +72,14 @@ pub(super) fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDec
         let message = format!(
             "An image may have 50 megapixels and decode to 256 MB at most, and this one is {width} by {height}. Scale it down."
         );
-        return Err(Fault::new("limit_exceeded", message));
+        return Err(Fault::of(Code::LimitExceeded, message));
     }
     Ok(decoder)
 }
 
 pub(super) fn unreadable(error: image::ImageError) -> Fault {
-    Fault::new(
-        "file_invalid",
+    Fault::of(
+        Code::FileInvalid,
         format!("The image cannot be read ({error}). Export it again."),
     )
 }

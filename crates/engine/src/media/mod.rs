@@ -6,6 +6,7 @@ mod signature;
 mod storage;
 
 use bytes::Bytes;
+use fluentcms_core::Code;
 use fluentcms_core::media::File;
 
 pub(crate) use self::inspect::inspect;
@@ -54,7 +55,7 @@ impl Engine {
                 height: None,
             }),
             None => refuse(
-                "signature_not_accepted",
+                Code::SignatureNotAccepted,
                 "This address has expired, or was altered. Read the preview again.",
             ),
         }

@@ -4,8 +4,8 @@ use std::io::Cursor;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use fluentcms_core::Fault;
 use fluentcms_core::media::File;
+use fluentcms_core::{Code, Fault};
 use image::codecs::jpeg::JpegEncoder;
 use image::imageops::{FilterType, overlay};
 use image::{DynamicImage, ImageDecoder, ImageFormat, Rgba, RgbaImage};
@@ -66,7 +66,7 @@ impl Resizer {
             ImageFormat::from_mime_type(&file.content_type).filter(ImageFormat::reading_enabled)
         else {
             return refuse(
-                "argument_invalid",
+                Code::ArgumentInvalid,
                 "Only JPEG, PNG, GIF and WebP are resized. Leave out `w`, `h` and `format`.",
             );
         };
@@ -75,11 +75,12 @@ impl Resizer {
             Some("png") => ImageFormat::Png,
             Some("webp") => ImageFormat::WebP,
             Some(_) => {
-                return Err(
-                    Fault::new("argument_invalid", "`format` must be jpeg, png or webp.")
-                        .at("format")
-                        .into(),
-                );
+                return Err(Fault::of(
+                    Code::ArgumentInvalid,
+                    "`format` must be jpeg, png or webp.",
+                )
+                .at("format")
+                .into());
             }
             None if from == ImageFormat::Gif => ImageFormat::Png,
             None => from,
@@ -88,7 +89,7 @@ impl Resizer {
         let rendered = async {
             let Ok(_place) = self.queue.try_acquire() else {
                 return refuse(
-                    "server_busy",
+                    Code::ServerBusy,
                     "Too many images are waiting to be resized. Try again shortly.",
                 );
             };

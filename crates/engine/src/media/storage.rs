@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use bytes::Bytes;
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 use object_store::aws::AmazonS3Builder;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
@@ -21,9 +21,9 @@ impl Storage {
     /// Touches nothing until a file is stored or read.
     pub fn new(location: &str) -> std::result::Result<Self, Fault> {
         let unusable = |cause: String| {
-            Fault::new(
-                "media_unavailable",
-                format!("Media cannot be kept there: {cause}. Check --media."),
+            Fault::of(
+                Code::MediaUnavailable,
+                format!("Media cannot be kept there: {cause}."),
             )
         };
         match location.split_once("://") {

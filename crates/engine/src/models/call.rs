@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use fluentcms_core::Fault;
 use fluentcms_core::fault::clip;
+use fluentcms_core::{Code, Fault};
 use fluentcms_store::{Db, ModelCallRow};
 use serde_json::json;
 
+use super::api::{Prompt, Reply};
 use super::provider::{Failure, Model};
 use crate::{ActorKind, ActorRef, Agent, Engine, Result, new_id, now};
 
@@ -16,6 +17,10 @@ const USUAL_RETRY_WAIT: Duration = Duration::from_secs(1);
 const RECORDED_REPLY_CHARS: usize = 32_000;
 /// Low for English, so that an estimate errs towards the cap.
 const BYTES_PER_TOKEN: usize = 3;
+/// More than a token holds of any language, on average.
+const MOST_BYTES_PER_TOKEN: usize = 10;
+/// No server has room for less.
+const SMALLEST_CONTEXT_TOKENS: usize = 512;
 
 pub(super) struct Request<'a> {
     pub purpose: &'static str,
@@ -26,10 +31,12 @@ pub(super) struct Request<'a> {
     /// JSON, so that no content can end its own quotation.
     pub prompt: String,
     pub reply_tokens: u32,
+    /// Nothing else would show that the answer rests on a part of the prompt.
+    pub must_be_read_whole: bool,
     pub deadline: Instant,
 }
 
-pub(super) enum Outcome<T> {
+pub(super) enum Asked<T> {
     Answered {
         answer: T,
         call_id: String,
@@ -51,61 +58,69 @@ impl Engine {
         model: &Model,
         request: &Request<'_>,
         read: impl Fn(&str) -> Option<T>,
-    ) -> Result<Outcome<T>> {
+    ) -> Result<Asked<T>> {
         let mut may_retry = true;
         loop {
             let mut call = self.reserve_call(model, request).await?;
-            let (started, mut wait) = (Instant::now(), None);
+            let started = Instant::now();
             let timeout = model
                 .timeout
                 .min(request.deadline.saturating_duration_since(started));
-            let sent = model
-                .send(
-                    request.instructions,
-                    &request.prompt,
-                    request.reply_tokens,
-                    timeout,
-                )
-                .await;
-            let (name, reply, outcome) = match sent {
+            let prompt = Prompt {
+                instructions: request.instructions,
+                text: &request.prompt,
+                reply_tokens: request.reply_tokens,
+            };
+            let mut wait = None;
+            let (name, said, outcome) = match model.send(&self.0.outbound, &prompt, timeout).await {
                 Ok(reply) => {
-                    call.tokens = reply.tokens.unwrap_or(call.tokens);
-                    match read(&reply.text) {
-                        Some(answer) => (
-                            "answered",
-                            reply.text,
-                            Outcome::Answered {
-                                answer,
-                                call_id: call.id.clone(),
-                            },
-                        ),
-                        None => ("nonsense", reply.text, Outcome::Nonsense),
+                    let counted = i64::from(reply.prompt_tokens) + i64::from(reply.reply_tokens);
+                    if counted > 0 {
+                        call.tokens = counted;
                     }
+                    let (name, outcome) = if reply.is_cut_off {
+                        (
+                            "cut_off",
+                            Asked::Unavailable("was cut off at its limit of tokens"),
+                        )
+                    } else if request.must_be_read_whole && was_truncated(&prompt, &reply) {
+                        (
+                            "prompt_truncated",
+                            Asked::Unavailable("read only a part of its prompt"),
+                        )
+                    } else if let Some(answer) = read(&reply.text) {
+                        let call_id = call.id.clone();
+                        ("answered", Asked::Answered { answer, call_id })
+                    } else {
+                        ("nonsense", Asked::Nonsense)
+                    };
+                    (name, reply.text, outcome)
                 }
                 // The provider may bill for it all the same, so the estimate stands.
                 Err(Failure::TimedOut) => (
                     "timed_out",
                     String::new(),
-                    Outcome::Unavailable("did not answer in time"),
+                    Asked::Unavailable("did not answer in time"),
                 ),
-                Err(Failure::RateLimited {
+                Err(Failure::Busy {
                     retry_after,
                     detail,
                 }) => {
-                    (call.tokens, wait) = (0, Some(retry_after.unwrap_or(USUAL_RETRY_WAIT)));
+                    call.tokens = 0;
+                    wait = Some(retry_after.unwrap_or(USUAL_RETRY_WAIT));
                     (
                         "rate_limited",
                         detail,
-                        Outcome::Unavailable("is rate limited"),
+                        Asked::Unavailable("is rate limited or overloaded"),
                     )
                 }
                 Err(Failure::Failed(detail)) => {
                     call.tokens = 0;
-                    ("failed", detail, Outcome::Unavailable("failed"))
+                    ("failed", detail, Asked::Unavailable("failed"))
                 }
             };
             call.outcome = name.to_owned();
-            call.reply = clip(&reply, RECORDED_REPLY_CHARS);
+            call.reply = clip(&said, RECORDED_REPLY_CHARS);
             call.duration_micros = i64::try_from(started.elapsed().as_micros()).unwrap_or(i64::MAX);
             let mut writer = self.writer().await?;
             writer.tx.save_model_call(call).await?;
@@ -140,7 +155,7 @@ impl Engine {
                 .filter(Agent::is_active)
             else {
                 return Err(
-                    Fault::new("key_not_accepted", "This key is expired or revoked.").into(),
+                    Fault::of(Code::KeyNotAccepted, "This key is expired or revoked.").into(),
                 );
             };
             let (cap, spent) = (
@@ -154,7 +169,7 @@ impl Engine {
                 );
                 let (event, fault) = (
                     "agent.model_tokens_per_day_exceeded",
-                    Fault::new("agent_cap_exceeded", message),
+                    Fault::of(Code::AgentCapExceeded, message),
                 );
                 return Err(writer
                     .refuse_agent(&agent, event, request.change_set_id, fault)
@@ -181,6 +196,20 @@ impl Engine {
         writer.commit().await?;
         Ok(call)
     }
+}
+
+/// Some servers drop what does not fit their context, and say nothing. Only their count shows it:
+/// a word takes a token at least.
+fn was_truncated(prompt: &Prompt, reply: &Reply) -> bool {
+    let words = prompt
+        .instructions
+        .split_whitespace()
+        .chain(prompt.text.split_whitespace());
+    let fewest_tokens: usize = words
+        .map(|word| word.len().div_ceil(MOST_BYTES_PER_TOKEN))
+        .sum();
+    let counted = reply.prompt_tokens as usize;
+    fewest_tokens > SMALLEST_CONTEXT_TOKENS && (1..fewest_tokens).contains(&counted)
 }
 
 async fn tokens_today(db: &mut Db, agent_id: &str) -> Result<i64> {

@@ -2,11 +2,11 @@
 
 use std::time::Instant;
 
-use fluentcms_core::Fault;
 use fluentcms_core::fault::clip;
+use fluentcms_core::{Code, Fault};
 use serde_json::{Map, Value, json};
 
-use super::call::{Outcome, Request};
+use super::call::{Asked, Request};
 use super::reply;
 use crate::error::{refuse, required_text};
 use crate::{Actor, Engine, Error, Result, TriedRule};
@@ -37,8 +37,8 @@ impl Engine {
         let text = required_text("text", text, 2_000)?;
         let Some(model) = &self.settings().model else {
             return refuse(
-                "model_unavailable",
-                "This site has no model. Write the check yourself; list_rules gives the types.",
+                Code::ModelUnavailable,
+                "This site has no model. Write the check yourself.",
             );
         };
         let (mut question, by) = (
@@ -55,20 +55,21 @@ impl Engine {
                 instructions: INSTRUCTIONS,
                 prompt: question.to_string(),
                 reply_tokens: REPLY_TOKENS,
+                must_be_read_whole: false,
                 deadline: Instant::now() + 2 * model.timeout,
             };
             last_fault = match self.call_model(model, &request, read_draft).await? {
-                Outcome::Answered { mut answer, .. } => {
+                Asked::Answered { mut answer, .. } => {
                     answer.insert("text".to_owned(), text.as_str().into());
                     match self.try_rule(actor, "draft", answer.into()).await {
                         Err(refusal @ Error::Refused(_)) => clip(&refusal.to_string(), 1_000),
                         tried => return tried,
                     }
                 }
-                Outcome::Nonsense => "The reply was not one JSON object with a `check`.".to_owned(),
-                Outcome::Unavailable(cause) => {
+                Asked::Nonsense => "The reply was not one JSON object with a `check`.".to_owned(),
+                Asked::Unavailable(cause) => {
                     return refuse(
-                        "model_unavailable",
+                        Code::ModelUnavailable,
                         format!("The model {cause}. Try later, or write the check yourself."),
                     );
                 }
@@ -78,7 +79,7 @@ impl Engine {
         let message = format!(
             "The model gave no check that works. Reword the rule, or write the check yourself. {last_fault}"
         );
-        Err(Fault::new("rule_not_compiled", message).into())
+        Err(Fault::of(Code::RuleNotCompiled, message).into())
     }
 
     async fn describe_task(&self, actor: &Actor, text: &str, slug: Option<&str>) -> Result<Value> {

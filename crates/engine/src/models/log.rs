@@ -20,7 +20,8 @@ pub struct ModelCall {
     /// The model's words, or the provider's error.
     pub reply: String,
     pub tokens: i64,
-    /// `answered`, `nonsense`, `timed_out`, `rate_limited`, `failed` or `unfinished`.
+    /// `answered`, `nonsense`, `cut_off`, `prompt_truncated`, `timed_out`, `rate_limited`, `failed`
+    /// or `unfinished`.
     pub outcome: String,
     pub duration_ms: f64,
 }

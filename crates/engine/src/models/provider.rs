@@ -1,43 +1,37 @@
-//! One request to a provider's HTTP API.
+//! Which model to ask, and one request to its server.
 
 use std::time::Duration;
 
-use fluentcms_core::Fault;
-use genai::adapter::AdapterKind;
-use genai::chat::{ChatOptions, ChatRequest, ChatResponse};
-use genai::resolver::{AuthData, Endpoint};
-use genai::{Client, ModelIden, ServiceTarget, webc};
-use reqwest::header::RETRY_AFTER;
-use reqwest::{StatusCode, Url, redirect};
+use fluentcms_core::{Code, Fault};
+use url::Url;
 
-const PROVIDERS: [(&str, AdapterKind, &str); 2] = [
-    (
-        "anthropic/",
-        AdapterKind::Anthropic,
-        "https://api.anthropic.com/v1/",
-    ),
-    ("openai/", AdapterKind::OpenAI, "https://api.openai.com/v1/"),
+use super::api::{ModelApi, Prompt, Reply};
+use crate::outbound::{Outbound, Post, Unanswered};
+
+const PROVIDERS: [(&str, ModelApi); 2] = [
+    ("anthropic/", ModelApi::Anthropic),
+    ("openai/", ModelApi::OpenAi),
 ];
+const REPLY_BYTES: usize = 1 << 20;
+/// Too many requests, unavailable, and Anthropic's "overloaded".
+const BUSY: [u16; 3] = [429, 503, 529];
 
 /// Which model to ask, and where. It holds the key, so it is not `Debug`.
 #[derive(Clone)]
 pub struct Model {
+    /// As the administrator gave it.
     pub(super) name: String,
     pub(super) timeout: Duration,
-    identity: ModelIden,
-    base_url: String,
+    api: ModelApi,
+    /// As its server knows it.
+    sent_name: String,
+    endpoint: Url,
     key: Option<String>,
-}
-
-pub(super) struct Reply {
-    pub text: String,
-    /// Absent when the server does not count them.
-    pub tokens: Option<i64>,
 }
 
 pub(super) enum Failure {
     TimedOut,
-    RateLimited {
+    Busy {
         retry_after: Option<Duration>,
         detail: String,
     },
@@ -45,135 +39,154 @@ pub(super) enum Failure {
 }
 
 impl Model {
-    /// `name` is `anthropic/NAME`, `openai/NAME`, or any name that the OpenAI-compatible server at `url` knows.
+    /// `name` is `anthropic/NAME`, `openai/NAME`, or any name that the OpenAI-compatible server at
+    /// `url` knows.
     pub fn new(
         name: &str,
         url: Option<&Url>,
         key: Option<String>,
         timeout: Duration,
     ) -> Result<Self, Fault> {
-        let invalid = |message: &str| Fault::new("model_invalid", message);
         let hosted = PROVIDERS
             .iter()
-            .find_map(|(prefix, api, home)| Some((*api, name.strip_prefix(prefix)?, *home)));
-        let (api, short_name, base_url) = match (hosted, url.map(Url::as_str)) {
-            (Some((api, short_name, home)), url) if !short_name.is_empty() => {
-                (api, short_name, url.unwrap_or(home))
-            }
-            (None, Some(url)) => (AdapterKind::OpenAI, name, url),
+            .find_map(|(prefix, api)| Some((*api, name.strip_prefix(prefix)?)));
+        // Other servers have models whose own names start with `openai/`.
+        let is_elsewhere = url.is_some_and(|url| url.host_str() != Some("api.openai.com"));
+        let (api, sent_name) = match hosted {
+            Some((ModelApi::OpenAi, _)) if is_elsewhere => (ModelApi::OpenAi, name),
+            Some((api, bare_name)) if !bare_name.is_empty() => (api, bare_name),
+            None if url.is_some() => (ModelApi::OpenAi, name),
             _ => {
                 return Err(invalid(
-                    "Give --model as anthropic/NAME or openai/NAME, or add --model-url.",
+                    "Name the model as anthropic/NAME or openai/NAME, or give its URL.",
                 ));
             }
         };
+        let model = Self::speaking(api, sent_name, url, key, timeout)?;
+        Ok(Self {
+            name: name.to_owned(),
+            ..model
+        })
+    }
+
+    /// A model whose name is sent exactly as it is, to `url` or else to the API's own provider.
+    pub fn speaking(
+        api: ModelApi,
+        name: &str,
+        url: Option<&Url>,
+        key: Option<String>,
+        timeout: Duration,
+    ) -> Result<Self, Fault> {
         if url.is_none() && key.is_none() {
             return Err(invalid(
                 "This model needs its provider's API key. Put it in FLUENTCMS_MODEL_KEY.",
             ));
         }
-        let base_url = format!("{}/", base_url.trim_end_matches('/'));
+        let mut endpoint = match url {
+            Some(url) => url.clone(),
+            None => Url::parse(api.home()).map_err(|error| invalid(&error.to_string()))?,
+        };
+        endpoint.set_path(&format!(
+            "{}/{}",
+            endpoint.path().trim_end_matches('/'),
+            api.path()
+        ));
         Ok(Self {
             name: name.to_owned(),
             timeout,
-            identity: ModelIden::new(api, short_name),
-            base_url,
+            api,
+            sent_name: name.to_owned(),
+            endpoint,
             key,
         })
     }
 
     pub(super) async fn send(
         &self,
-        instructions: &str,
-        prompt: &str,
-        reply_tokens: u32,
+        outbound: &Outbound,
+        prompt: &Prompt<'_>,
         timeout: Duration,
     ) -> Result<Reply, Failure> {
-        // Naming the whole target keeps the library from guessing a provider or reading other keys in the environment.
-        let target = ServiceTarget {
-            endpoint: Endpoint::from_owned(self.base_url.as_str()),
-            auth: AuthData::from_single(self.key.as_deref().unwrap_or("none")),
-            model: self.identity.clone(),
+        let post = Post {
+            url: &self.endpoint,
+            headers: self.api.headers(self.key.as_deref()),
+            body: self.api.request(&self.sent_name, prompt).to_string(),
+            timeout,
+            reply_bytes: Some(REPLY_BYTES),
         };
-        let request = ChatRequest::from_user(prompt).with_system(instructions);
-        let options = ChatOptions::default().with_max_tokens(reply_tokens);
-        let client = client().map_err(Failure::Failed)?;
-        match tokio::time::timeout(timeout, client.exec_chat(target, request, Some(&options))).await
+        let answer = match outbound.post(post).await {
+            Ok(answer) => answer,
+            Err(Unanswered::TimedOut) => return Err(Failure::TimedOut),
+            Err(cause) => return Err(Failure::Failed(cause.to_string())),
+        };
+        if answer.status.is_success()
+            && let Ok(mut reply) = self.api.reply(&answer.body)
         {
-            Ok(Ok(response)) => Ok(self.reply(&response)),
-            Ok(Err(error)) => Err(self.failure(error)),
-            Err(_) => Err(Failure::TimedOut),
+            reply.text = self.without_key(&reply.text);
+            return Ok(reply);
         }
-    }
-
-    fn reply(&self, response: &ChatResponse) -> Reply {
-        let counts = [
-            response.usage.prompt_tokens,
-            response.usage.completion_tokens,
-        ];
-        let tokens: i64 = counts
-            .into_iter()
-            .flatten()
-            .map(|count| i64::from(count.max(0)))
-            .sum();
-        Reply {
-            text: self.without_key(&response.texts().concat()),
-            tokens: (tokens > 0).then_some(tokens),
+        let status = answer.status.as_u16();
+        let detail = self.without_key(&format!(
+            "{status}: {}",
+            String::from_utf8_lossy(&answer.body)
+        ));
+        if BUSY.contains(&status) {
+            return Err(Failure::Busy {
+                retry_after: answer.retry_after,
+                detail,
+            });
         }
-    }
-
-    fn failure(&self, error: genai::Error) -> Failure {
-        let detail = match error {
-            genai::Error::WebModelCall { webc_error, .. } => match webc_error {
-                webc::Error::ResponseFailedStatus {
-                    status,
-                    body,
-                    headers,
-                } => {
-                    let detail = self.without_key(&format!("{status}: {body}"));
-                    if status != StatusCode::TOO_MANY_REQUESTS {
-                        return Failure::Failed(detail);
-                    }
-                    let seconds = headers
-                        .get(RETRY_AFTER)
-                        .and_then(|value| value.to_str().ok()?.parse().ok());
-                    return Failure::RateLimited {
-                        retry_after: seconds.map(Duration::from_secs),
-                        detail,
-                    };
-                }
-                // The address may hold a password.
-                webc::Error::Reqwest(error) => with_causes(&error.without_url()),
-                other => other.to_string(),
-            },
-            genai::Error::ChatResponseGeneration { cause, .. } => cause,
-            other => other.to_string(),
-        };
-        Failure::Failed(self.without_key(&detail))
+        Err(Failure::Failed(detail))
     }
 
     /// Servers quote a key that they refuse.
     fn without_key(&self, text: &str) -> String {
-        self.key
-            .as_ref()
-            .map_or_else(|| text.to_owned(), |key| text.replace(key, "[key]"))
+        match &self.key {
+            Some(key) => text.replace(key, "[key]"),
+            None => text.to_owned(),
+        }
     }
 }
 
-fn client() -> Result<Client, String> {
-    // A redirect would carry the key and the content to an address that nobody configured.
-    let http = reqwest::Client::builder()
-        .redirect(redirect::Policy::none())
-        .build();
-    Client::builder()
-        .with_reqwest(http.map_err(|error| with_causes(&error))?)
-        .build()
-        .map_err(|error| error.to_string())
+fn invalid(message: &str) -> Fault {
+    Fault::of(Code::ModelInvalid, message)
 }
 
-fn with_causes(error: &dyn std::error::Error) -> String {
-    std::iter::successors(Some(error), |error| error.source())
-        .map(ToString::to_string)
-        .collect::<Vec<_>>()
-        .join(": ")
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_providers_prefix_is_taken_off_only_for_that_provider() {
+        const OPENAI: &str = "https://api.openai.com/v1/chat/completions";
+        for (name, url, sent_name, endpoint) in [
+            ("openai/ft:a::b", None, "ft:a::b", OPENAI),
+            ("openai/m", Some("https://api.openai.com/v1/"), "m", OPENAI),
+            (
+                "anthropic/m-max",
+                None,
+                "m-max",
+                "https://api.anthropic.com/v1/messages",
+            ),
+            (
+                "anthropic/m",
+                Some("http://a.test"),
+                "m",
+                "http://a.test/messages",
+            ),
+            (
+                "openai/m",
+                Some("http://a.test/v1?b=c"),
+                "openai/m",
+                "http://a.test/v1/chat/completions?b=c",
+            ),
+        ] {
+            let url = url.map(|url| Url::parse(url).unwrap());
+            let model = Model::new(name, url.as_ref(), Some("k".into()), Duration::ZERO).unwrap();
+            assert_eq!(
+                (&*model.sent_name, model.endpoint.as_str()),
+                (sent_name, endpoint)
+            );
+        }
+    }
 }

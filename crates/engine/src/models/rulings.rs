@@ -9,7 +9,7 @@ use fluentcms_store::{Db, RulingRow};
 use serde_json::json;
 use tokio::task::JoinSet;
 
-use super::call::{Outcome, Request};
+use super::call::{Asked, Request};
 use super::reply;
 use crate::{ActorRef, Engine, Error, Result};
 
@@ -117,11 +117,12 @@ impl Engine {
             prompt: json!({"criterion": question.criterion, "content": question.content})
                 .to_string(),
             reply_tokens: REPLY_TOKENS,
+            must_be_read_whole: true,
             deadline,
         };
         let (ruling, model_call_id) = match self.call_model(model, &request, read_ruling).await {
-            Ok(Outcome::Answered { answer, call_id }) => (serde_json::to_string(&answer)?, call_id),
-            Ok(Outcome::Nonsense | Outcome::Unavailable(_)) | Err(Error::Refused(_)) => {
+            Ok(Asked::Answered { answer, call_id }) => (serde_json::to_string(&answer)?, call_id),
+            Ok(Asked::Nonsense | Asked::Unavailable(_)) | Err(Error::Refused(_)) => {
                 return Ok(false);
             }
             Err(error) => return Err(error),

@@ -2,6 +2,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use fluentcms_core::Code;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::{AffectedPage, ItemDiff, Kind, Proposal};
 use fluentcms_core::snapshot::Snapshot;
@@ -146,7 +147,7 @@ impl Engine {
             [only] if prefix.len() >= 4 => Ok(only.id.clone()),
             [] => Err(not_found(&prefix).into()),
             _ => refuse(
-                "change_set_not_found",
+                Code::ChangeSetNotFound,
                 format!("`{prefix}` is too short to name one set. Give more of the id."),
             ),
         }

@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use fluentcms_core::Fault;
 use fluentcms_core::fault::{clip, suggest};
 use fluentcms_core::item::ItemId;
+use fluentcms_core::{Code, Fault};
 
 use crate::{Actor, ChangeSet, CurrentType, Engine, Result};
 
@@ -52,7 +52,7 @@ impl Engine {
                 "`{slug}` has no version {number}. Leave out `version` to read the current one, which is {}.",
                 current.version.number
             );
-            return Err(Fault::new("version_not_found", message)
+            return Err(Fault::of(Code::VersionNotFound, message)
                 .at("version")
                 .into());
         };
@@ -67,9 +67,6 @@ impl Engine {
 
 pub(crate) fn type_not_found(slug: &str, types: &BTreeMap<Arc<str>, CurrentType>) -> Fault {
     let advice = suggest(slug, types.keys().map(|slug| &**slug));
-    let message = format!(
-        "There is no content type `{}`. {advice} list_content_types shows them all.",
-        clip(slug, 80)
-    );
-    Fault::new("content_type_not_found", message).at("slug")
+    let message = format!("There is no content type `{}`. {advice}", clip(slug, 80));
+    Fault::of(Code::ContentTypeNotFound, message).at("slug")
 }

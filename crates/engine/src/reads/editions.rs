@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fluentcms_core::Code;
 use fluentcms_core::changes::Changed;
 use fluentcms_core::item::Provenance;
 use fluentcms_core::snapshot::Snapshot;
@@ -51,7 +52,7 @@ impl Engine {
         {
             true => Ok(()),
             false => refuse(
-                "revision_gone",
+                Code::RevisionGone,
                 format!(
                     "Revision {revision} was replaced over 15 minutes ago. Start again from {}.",
                     current.revision
@@ -88,7 +89,7 @@ impl Engine {
         let set = ChangeSet::load(&mut db, change_set_id).await?;
         if !set.state.is_undecided() {
             return refuse(
-                "change_set_gone",
+                Code::ChangeSetGone,
                 format!(
                     "The set is {}, so it has no preview. Leave out `change_set`.",
                     set.state.name()
@@ -154,7 +155,7 @@ impl Engine {
         };
         if site.revision < revision {
             return refuse(
-                "revision_not_found",
+                Code::RevisionNotFound,
                 format!(
                     "There is no revision {revision}. The site is at {}.",
                     site.revision

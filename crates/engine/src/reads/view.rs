@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use fluentcms_core::Fault;
 use fluentcms_core::entry::Entry;
 use fluentcms_core::item::{EntryId, ItemId, Provenance, Published, normal_key};
 use fluentcms_core::scope::Scope;
 use fluentcms_core::snapshot::{Collection, Snapshot};
+use fluentcms_core::{Code, Fault};
 
 use crate::{Actor, ChangeSet, Engine, Result};
 
@@ -67,7 +67,7 @@ impl Engine {
                 let message = format!(
                     "The entry has no version {number}. Leave out `version` to read version {current}."
                 );
-                Err(Fault::new("version_not_found", message)
+                Err(Fault::of(Code::VersionNotFound, message)
                     .at("version")
                     .into())
             }
@@ -116,27 +116,11 @@ impl View {
 
     pub fn collection(&self, slug: &str) -> Result<&Collection> {
         self.scope.allows_type(slug)?;
-        let advice = "list_content_types shows them all; for one that is only proposed, pass its change_set_id.";
-        Ok(self
-            .site
-            .known_collection(slug)
-            .map_err(|fault| advise(fault, advice))?)
+        Ok(self.site.known_collection(slug)?)
     }
 
     pub fn entry(&self, slug: &str, key: &str) -> Result<Arc<Entry>> {
         self.collection(slug)?;
-        let advice = "Call list_entries for the keys; for one that is only proposed, pass its change_set_id.";
-        Ok(self
-            .site
-            .known_entry(slug, key)
-            .map_err(|fault| advise(fault, advice))?
-            .clone())
-    }
-}
-
-fn advise(fault: Fault, advice: &str) -> Fault {
-    Fault {
-        message: format!("{} {advice}", fault.message),
-        ..fault
+        Ok(self.site.known_entry(slug, key)?.clone())
     }
 }

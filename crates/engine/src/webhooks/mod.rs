@@ -4,15 +4,15 @@ mod queue;
 mod send;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use fluentcms_core::Fault;
 use fluentcms_core::fault::{clip, suggest};
+use fluentcms_core::{Code, Fault};
 use fluentcms_store::WebhookRow;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::json;
 
 pub use self::queue::{Attempt, Delivery};
-pub(crate) use self::send::Sender;
+
 use crate::audit::Event;
 use crate::error::refuse;
 use crate::gate::random_bytes;
@@ -69,13 +69,18 @@ impl Engine {
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https") && url.as_str().len() <= 2_000)
         else {
-            return Err(Fault::new(
-                "argument_invalid",
+            return Err(Fault::of(
+                Code::ArgumentInvalid,
                 "Give an http:// or https:// address of up to 2,000 characters.",
             )
             .at("url")
             .into());
         };
+        if let Err(cause) = self.0.outbound.allows(&url) {
+            return Err(Fault::of(Code::OutboundDenied, format!("{cause}."))
+                .at("url")
+                .into());
+        }
         let mut events: Vec<String> = events
             .iter()
             .map(|event| event.trim().replace('-', "_"))
@@ -89,7 +94,9 @@ impl Engine {
                 clip(unknown, 80),
                 suggest(unknown, WEBHOOK_EVENTS)
             );
-            return Err(Fault::new("argument_invalid", message).at("events").into());
+            return Err(Fault::of(Code::ArgumentInvalid, message)
+                .at("events")
+                .into());
         }
         if events.is_empty() {
             events = vec![PUBLISH.to_owned(), REVERT.to_owned()];
@@ -97,7 +104,7 @@ impl Engine {
         let mut writer = self.writer_as(by, Role::Admin).await?;
         if writer.tx.webhooks().await?.len() >= WEBHOOKS {
             return refuse(
-                "limit_exceeded",
+                Code::LimitExceeded,
                 format!("A site may have {WEBHOOKS} webhooks. Remove one first."),
             );
         }
@@ -123,11 +130,8 @@ impl Engine {
         named.retain(|row| row.url == name || (name.len() >= 4 && row.id.starts_with(name)));
         let Some(row) = named.pop().filter(|_| named.is_empty()) else {
             return refuse(
-                "webhook_not_found",
-                format!(
-                    "`{}` does not name one webhook. Give an id from `fluentcms webhook list`.",
-                    clip(name, 80)
-                ),
+                Code::WebhookNotFound,
+                format!("`{}` does not name one webhook.", clip(name, 80)),
             );
         };
         let webhook = Webhook::from_row(row)?;

@@ -1,71 +1,59 @@
 //! One attempt at a delivery, signed as the Standard Webhooks specification says.
 
-use std::sync::OnceLock;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use fluentcms_store::{JobRow, WebhookRow};
 use hmac::{Hmac, KeyInit, Mac};
-use reqwest::{Client, StatusCode};
+use reqwest::StatusCode;
 use sha2::Sha256;
 
 use super::SECRET_PREFIX;
 use super::queue::{Attempt, Message};
+use crate::outbound::{Outbound, Post};
 use crate::{Engine, Result, now};
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 /// Seconds to wait after each failure in turn. After the last, the delivery is given up.
 const BACK_OFF: [i64; 9] = [5, 30, 300, 1_800, 7_200, 18_000, 36_000, 72_000, 86_400];
 
-/// Its client is made on first use, since that reads the system's certificates.
-#[derive(Default)]
-pub(crate) struct Sender(OnceLock<std::result::Result<Client, String>>);
-
-impl Sender {
-    async fn send(
-        &self,
-        webhook: &WebhookRow,
-        id: &str,
-        body: &str,
-    ) -> std::result::Result<StatusCode, String> {
-        let new_client = || {
-            Client::builder()
-                .redirect(reqwest::redirect::Policy::none())
-                .timeout(TIMEOUT)
-                .user_agent("fluentcms")
-                .build()
-        };
-        let client = self.0.get_or_init(|| new_client().map_err(cause)).clone()?;
-        let key = BASE64_STANDARD
-            .decode(webhook.secret.trim_start_matches(SECRET_PREFIX))
-            .map_err(|error| error.to_string())?;
-        let (keyed, timestamp) = (
-            Hmac::<Sha256>::new_from_slice(&key).map_err(|error| error.to_string())?,
-            now().as_second(),
-        );
-        let signature = BASE64_STANDARD.encode(
-            keyed
-                .chain_update(format!("{id}.{timestamp}.{body}"))
-                .finalize()
-                .into_bytes(),
-        );
-        let request = (client.post(&webhook.url).body(body.to_owned()))
-            .header("content-type", "application/json")
-            .header("webhook-id", id)
-            .header("webhook-timestamp", timestamp)
-            .header("webhook-signature", format!("v1,{signature}"));
-        Ok(request.send().await.map_err(cause)?.status())
-    }
+async fn send(
+    outbound: &Outbound,
+    webhook: &WebhookRow,
+    id: &str,
+    body: &str,
+) -> std::result::Result<StatusCode, String> {
+    let url = webhook
+        .url
+        .parse()
+        .map_err(|_| "its address cannot be read")?;
+    let timestamp = now().as_second();
+    let signature = sign(&webhook.secret, &format!("{id}.{timestamp}.{body}"))
+        .ok_or("its secret cannot be read")?;
+    let post = Post {
+        url: &url,
+        headers: vec![
+            ("webhook-id", id.to_owned()),
+            ("webhook-timestamp", timestamp.to_string()),
+            ("webhook-signature", format!("v1,{signature}")),
+        ],
+        body: body.to_owned(),
+        timeout: TIMEOUT,
+        reply_bytes: None,
+    };
+    let answer = outbound
+        .post(post)
+        .await
+        .map_err(|cause| cause.to_string())?;
+    Ok(answer.status)
 }
 
-fn cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
-        error.source()
-    })
-    .last()
-    .map(ToString::to_string)
-    .unwrap_or_default()
+fn sign(secret: &str, content: &str) -> Option<String> {
+    let key = BASE64_STANDARD
+        .decode(secret.trim_start_matches(SECRET_PREFIX))
+        .ok()?;
+    let keyed = Hmac::<Sha256>::new_from_slice(&key).ok()?;
+    Some(BASE64_STANDARD.encode(keyed.chain_update(content).finalize().into_bytes()))
 }
 
 impl Engine {
@@ -81,7 +69,7 @@ impl Engine {
             .into_iter()
             .find(|row| row.id == message.webhook_id);
         let reply = match &webhook {
-            Some(webhook) => self.0.sender.send(webhook, &job.id, &message.body).await,
+            Some(webhook) => send(&self.0.outbound, webhook, &job.id, &message.body).await,
             None => Err("the webhook was removed".to_owned()),
         };
         let succeeded = reply.as_ref().is_ok_and(StatusCode::is_success);

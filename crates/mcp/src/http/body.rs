@@ -5,7 +5,7 @@ use std::pin::Pin;
 
 use axum::body::{Body, HttpBody};
 use axum::http::StatusCode;
-use fluentcms_tools::Fault;
+use fluentcms_tools::{Code, Fault};
 
 const LIMIT_MIB: usize = 4;
 pub const LIMIT_BYTES: usize = LIMIT_MIB << 20;
@@ -20,8 +20,8 @@ pub async fn read(mut body: Body) -> Result<Vec<u8>, (StatusCode, Fault)> {
         && let Some(frame) = poll_fn(|task| Pin::new(&mut body).poll_frame(task)).await
     {
         let Ok(frame) = frame else {
-            let fault = Fault::new(
-                "request_incomplete",
+            let fault = Fault::of(
+                Code::RequestIncomplete,
                 "The request's body broke off. Send it again.",
             );
             return Err((StatusCode::BAD_REQUEST, fault));
@@ -38,7 +38,7 @@ pub async fn read(mut body: Body) -> Result<Vec<u8>, (StatusCode, Fault)> {
         );
         return Err((
             StatusCode::PAYLOAD_TOO_LARGE,
-            Fault::new("request_too_large", message),
+            Fault::of(Code::RequestTooLarge, message),
         ));
     }
     Ok(kept)

@@ -12,7 +12,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 use axum::{Json, Router};
-use fluentcms_tools::{Fault, INTERNAL_ERROR, ToolError, Toolbox};
+use fluentcms_tools::{Code, Fault, INTERNAL_ERROR, ToolError, Toolbox};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use url::Url;
@@ -52,7 +52,7 @@ async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Resp
         let message = "Send an agent's key as `Authorization: Bearer KEY`. `fluentcms agent add NAME` issues one.";
         return unauthorized(
             "Bearer realm=\"fluentcms\"",
-            Fault::new("key_not_accepted", message).into(),
+            Fault::of(Code::KeyNotAccepted, message).into(),
         );
     };
     match endpoint.toolbox.authenticate(&key).await {

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
+use fluentcms_core::Code;
 use fluentcms_core::entry::Patch;
 use fluentcms_core::import::{Format, Options};
 use fluentcms_core::state::State;
@@ -81,7 +82,9 @@ async fn write(
             "Give 1 to {ENTRIES_PER_CALL} entries, not {}. For more, call again with the same set, or use import_entries.",
             entries.len()
         );
-        return Err(Fault::new("argument_invalid", message).at("entries").into());
+        return Err(Fault::of(Code::ArgumentInvalid, message)
+            .at("entries")
+            .into());
     }
     let target = target.read()?;
     let write = |Written {
@@ -232,8 +235,8 @@ pub(super) fn from_base64(content: String, path: &str) -> Result<Vec<u8>, Fault>
     let mut text = content.into_bytes();
     text.retain(|byte| !byte.is_ascii_whitespace());
     let unreadable = |_| {
-        Fault::new(
-            "argument_invalid",
+        Fault::of(
+            Code::ArgumentInvalid,
             "Give the file's bytes in standard base64.",
         )
         .at(path)

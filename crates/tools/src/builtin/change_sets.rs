@@ -1,3 +1,4 @@
+use fluentcms_core::advice::Reader;
 use fluentcms_core::cursor;
 use fluentcms_core::state::{State, Step};
 use fluentcms_engine::{Checked, SetQuery};
@@ -240,7 +241,11 @@ async fn checks(context: Context, SetPage { id, paging }: SetPage) -> ToolResult
     let findings = paging.take_from(
         offset,
         PAGE_BYTES,
-        report.findings.iter().skip(offset).map(|each| json!(each)),
+        report
+            .findings
+            .iter()
+            .skip(offset)
+            .map(|each| json!(each.clone().advised(Reader::Agent))),
     );
     let mut reply = json!({"state": change_set.state});
     shapes::extend(

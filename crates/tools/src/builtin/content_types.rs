@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::paging::{PAGE_BYTES, shorten};
 use super::{Paging, TargetArguments, shapes};
-use crate::{Context, Tool, ToolProvider, ToolResult};
+use crate::{Code, Context, Tool, ToolError, ToolProvider, ToolResult};
 
 pub struct ContentTypes(pub FieldTypes);
 
@@ -159,13 +159,13 @@ async fn revise(
         name,
         amend: amend.unwrap_or(false),
     };
-    Ok(reply(
-        engine,
-        actor,
-        &engine
-            .revise_content_type(actor, &target, &slug, revision)
-            .await?,
-    ))
+    let written = engine
+        .revise_content_type(actor, &target, &slug, revision)
+        .await
+        .map_err(|error| {
+            ToolError::from(error).advising(Code::VersionConflict, "get_content_type gives it.")
+        })?;
+    Ok(reply(engine, actor, &written))
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,3 +1,4 @@
+use fluentcms_core::Code;
 use fluentcms_core::entry::Patch;
 use fluentcms_core::query::Window;
 use fluentcms_core::scope::Power;
@@ -308,8 +309,8 @@ async fn update(
     }: Update,
 ) -> ToolResult {
     if values.is_none() && unset.is_none() && facts.is_none() {
-        return Err(Fault::new(
-            "argument_missing",
+        return Err(Fault::of(
+            Code::ArgumentMissing,
             "Say what changes: add `values`, `unset` or `facts`.",
         )
         .at("values")

@@ -1,3 +1,4 @@
+use fluentcms_core::Code;
 use fluentcms_engine::Target;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -30,7 +31,7 @@ impl TargetArguments {
             (None, None) => {
                 let message = "Say which set this goes to: add `change_set_id` (from open_change_set), or `session_id` \
                                (any name) with `rationale`.";
-                Err(Fault::new("argument_missing", message).at("change_set_id"))
+                Err(Fault::of(Code::ArgumentMissing, message).at("change_set_id"))
             }
         }
     }

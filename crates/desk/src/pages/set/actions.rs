@@ -1,9 +1,9 @@
 //! What the set page's buttons do.
 
 use axum::extract::Path;
-use fluentcms_core::Fault;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::state::State;
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{ChangeSet, LaterChanges, Result};
 
 use crate::failure::Page;
@@ -18,20 +18,18 @@ pub async fn act(visit: Visit, Path(id): Path<String>, fields: Fields) -> Page {
     match perform(&visit, &id, &fields).await {
         Ok(set) => Ok(go(&urls::set(&set.id))),
         Err(error) => {
-            let in_our_words = |fault: Fault| Fault {
-                message: fault.message.replace(
-                    "Choose --keep-later or --overwrite.",
-                    "Choose which value stands, under Revert.",
-                ),
-                ..fault
-            };
-            super::page(
-                visit,
-                &id,
-                fields,
-                error.into_faults().into_iter().map(in_our_words).collect(),
-            )
-            .await
+            let mut faults = error.into_faults();
+            if fields.raw("action") == "revert" {
+                for fault in faults
+                    .iter_mut()
+                    .filter(|fault| fault.is(Code::VersionConflict))
+                {
+                    *fault = fault
+                        .clone()
+                        .advise("Choose which value stands, under Revert.");
+                }
+            }
+            super::page(visit, &id, fields, faults).await
         }
     }
 }
@@ -83,8 +81,8 @@ async fn approve(
         .ok()
         .filter(|at| *at > jiff::Timestamp::now());
     if action == "schedule" && at.is_none() {
-        return Err(Fault::new(
-            "argument_invalid",
+        return Err(Fault::of(
+            Code::ArgumentInvalid,
             "Choose a time that is still to come, in UTC.",
         )
         .into());
@@ -94,7 +92,7 @@ async fn approve(
         && (set.digest.as_deref() != Some(seen)
             || !matches!(set.state, State::AwaitingReview | State::Approved))
     {
-        return Err(Fault::new("digest_mismatch", STALE).into());
+        return Err(Fault::of(Code::DigestMismatch, STALE).into());
     }
     if set.state != State::Approved {
         // The engine compares the digest again, under the lock.

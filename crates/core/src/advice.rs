@@ -1,0 +1,162 @@
+//! What to do about a fault, in the words of whoever reads it.
+//!
+//! The engine says what is wrong, and names no tool or flag. Each edge adds the advice for its own
+//! reader, last. Advice that holds for one tool or command alone stands beside that.
+
+use crate::finding::Finding;
+use crate::item::ItemId;
+use crate::{Code, Fault};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reader {
+    /// Whoever calls tools.
+    Agent,
+    /// Someone at the desk.
+    Person,
+    /// Someone at the command line.
+    Shell,
+}
+
+impl Reader {
+    const ALL: [Self; 3] = [Self::Agent, Self::Person, Self::Shell];
+
+    fn advice(self, code: Code) -> Option<&'static str> {
+        match self {
+            Self::Agent => for_agent(code),
+            Self::Person => for_person(code),
+            Self::Shell => for_shell(code),
+        }
+    }
+}
+
+impl Fault {
+    /// Adds the advice for this reader, unless an edge further in has advised it already.
+    pub fn advised(self, reader: Reader) -> Self {
+        let Some(code) = Code::named(&self.code) else {
+            return self;
+        };
+        let mut every_advice = Reader::ALL.iter().filter_map(|each| each.advice(code));
+        let is_advised = every_advice.any(|advice| self.message.ends_with(advice));
+        match reader.advice(code) {
+            Some(advice) if !is_advised => self.advise(advice),
+            _ => self,
+        }
+    }
+}
+
+impl Finding {
+    /// Adds the advice for this reader. What is stored has none.
+    pub fn advised(mut self, reader: Reader) -> Self {
+        let item = self.item.as_ref().and_then(|item| item.parse().ok());
+        if let (Reader::Agent, Some(code), Some(item)) = (reader, Code::named(&self.code), item)
+            && let Some(advice) = for_agent_on(code, &item)
+        {
+            self.message = format!("{} {advice}", self.message);
+        }
+        self
+    }
+}
+
+fn for_agent(code: Code) -> Option<&'static str> {
+    Some(match code {
+        Code::AgentNotChangeSetOwner => "Open your own with open_change_set, or use a session_id.",
+        Code::AgentScopeDenied => "get_my_access shows the key's scopes.",
+        Code::ChangeSetNotFound => "Call list_change_sets for the ids.",
+        Code::ContentTypeNotFound => {
+            "list_content_types shows them all; to read one that is only proposed, pass its \
+             change_set_id."
+        }
+        Code::EntryNotFound => {
+            "Call list_entries, or list_media, for the keys; to read one that is only proposed, \
+             pass its change_set_id."
+        }
+        Code::ImportPending => "Call get_job with that id, which waits for it.",
+        Code::JobNotFound => "Use the id that import_entries gave.",
+        Code::KeyNotAccepted => "Ask an administrator for a new one.",
+        Code::ModelUnavailable => "list_rules gives the check types.",
+        Code::OperationNotFound => "Call get_change_set for those it has.",
+        _ => return None,
+    })
+}
+
+fn for_agent_on(code: Code, item: &ItemId) -> Option<&'static str> {
+    Some(match (code, item) {
+        (Code::BaseVersionStale | Code::SlugTaken, ItemId::Schema(_)) => {
+            "To rebase, read get_content_type, and call revise_content_type with amend: true."
+        }
+        (Code::BaseVersionStale, ItemId::Rule(_)) => "list_rules gives that version.",
+        (Code::BaseVersionStale | Code::KeyTaken, ItemId::Entry(_)) => {
+            "update_entry writes it again, and remove_operation takes it out of the set."
+        }
+        (Code::ContentTypeInUse, _) => "delete_content_type adds them all.",
+        (Code::RuleOutdated, _) => "propose_rule does either.",
+        _ => return None,
+    })
+}
+
+fn for_person(code: Code) -> Option<&'static str> {
+    Some(match code {
+        Code::ChangeSetNotFound => "The queue lists them.",
+        Code::PersonNotFound => "People lists everyone.",
+        Code::OperationNotFound | Code::WebhookNotFound => "Reload the page.",
+        _ => return None,
+    })
+}
+
+fn for_shell(code: Code) -> Option<&'static str> {
+    Some(match code {
+        Code::ChangeSetNotFound => "`fluentcms review list --all` shows the ids.",
+        Code::DatabaseUnavailable => "Check --database.",
+        Code::KeyNotAccepted => "`fluentcms agent add` and `fluentcms agent rotate` issue keys.",
+        Code::MediaUnavailable => "Check --media.",
+        Code::ModelInvalid => "See --model, --model-url and --model-api.",
+        Code::OutboundDenied => "--allow-outbound lists the hosts that may be contacted.",
+        Code::PersonNotFound => "See `fluentcms user list`.",
+        Code::PersonRequired => {
+            "`fluentcms user add EMAIL` adds a person, and --as EMAIL names one."
+        }
+        Code::SiteNotEmpty => "Name an empty one with --database.",
+        Code::WebhookNotFound => "Give an id from `fluentcms webhook list`.",
+        _ => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_reader_gets_its_own_advice_once() {
+        let fault = Fault::of(Code::ChangeSetNotFound, "No such set.");
+        for (reader, expected) in [
+            (
+                Reader::Agent,
+                "No such set. Call list_change_sets for the ids.",
+            ),
+            (Reader::Person, "No such set. The queue lists them."),
+            (
+                Reader::Shell,
+                "No such set. `fluentcms review list --all` shows the ids.",
+            ),
+        ] {
+            let advised = fault.clone().advised(reader);
+            assert_eq!(advised.message, expected);
+            assert_eq!(advised.advised(Reader::Shell).message, expected);
+        }
+    }
+
+    #[test]
+    fn a_person_is_told_of_no_tool_and_no_flag() {
+        for advice in Code::ALL.iter().filter_map(|code| for_person(*code)) {
+            assert!(!advice.contains('_') && !advice.contains("--"), "{advice}");
+        }
+    }
+
+    #[test]
+    fn a_plugins_own_code_is_left_alone() {
+        let fault = Fault::new("price_not_found", "No such price.");
+        assert_eq!(fault.clone().advised(Reader::Agent), fault);
+        assert_eq!(fault.status(), 404);
+    }
+}

@@ -1,0 +1,146 @@
+//! The one client for requests that the server makes: to webhooks, to models and for downloads.
+//!
+//! It holds the administrator's allow-list, and gives every request a time-out and a size limit.
+
+mod fetch;
+mod rules;
+#[cfg(test)]
+mod tests;
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use jiff::fmt::rfc2822::DateTimeParser;
+use reqwest::header::{CONTENT_TYPE, HeaderMap, RETRY_AFTER};
+use reqwest::{Client, ClientBuilder, Response, StatusCode, redirect};
+use url::Url;
+
+pub use self::fetch::Download;
+pub use self::rules::OutboundRules;
+use crate::now;
+
+pub(crate) struct Outbound {
+    rules: OutboundRules,
+    /// Made on first use, since that reads the system's certificates.
+    client: OnceLock<Result<Client, Unanswered>>,
+}
+
+/// JSON for an address that an administrator chose.
+pub(crate) struct Post<'a> {
+    pub url: &'a Url,
+    pub headers: Vec<(&'static str, String)>,
+    pub body: String,
+    pub timeout: Duration,
+    /// The largest reply that is read. With none, only its status is.
+    pub reply_bytes: Option<usize>,
+}
+
+pub(crate) struct Answer {
+    pub status: StatusCode,
+    pub retry_after: Option<Duration>,
+    pub body: Vec<u8>,
+}
+
+/// Why a request has no answer. It never holds the address, which may hold a secret.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Unanswered {
+    #[error("{0} is not among the hosts that this server may contact")]
+    NotAllowed(String),
+    #[error("{0} is a private address")]
+    Private(String),
+    #[error("there was no answer in time")]
+    TimedOut,
+    #[error("the reply is over {0} bytes")]
+    TooLarge(usize),
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl From<reqwest::Error> for Unanswered {
+    fn from(error: reqwest::Error) -> Self {
+        if error.is_timeout() {
+            return Self::TimedOut;
+        }
+        let error = error.without_url();
+        let mut cause: &dyn std::error::Error = &error;
+        while let Some(deeper) = cause.source() {
+            cause = deeper;
+        }
+        Self::Failed(cause.to_string())
+    }
+}
+
+impl Outbound {
+    pub fn new(rules: OutboundRules) -> Self {
+        Self {
+            rules,
+            client: OnceLock::new(),
+        }
+    }
+
+    pub fn allows(&self, url: &Url) -> Result<(), Unanswered> {
+        self.rules.allows_host(url)
+    }
+
+    pub async fn post(&self, post: Post<'_>) -> Result<Answer, Unanswered> {
+        self.allows(post.url)?;
+        let client = self
+            .client
+            .get_or_init(|| Ok(new_client().build()?))
+            .clone()?;
+        let mut request = client
+            .post(post.url.clone())
+            .timeout(post.timeout)
+            .header(CONTENT_TYPE, "application/json")
+            .body(post.body);
+        for (name, value) in post.headers {
+            request = request.header(name, value);
+        }
+        let response = request.send().await?;
+        let status = response.status();
+        let retry_after = retry_after(response.headers());
+        let body = match post.reply_bytes {
+            Some(limit) => read_body(response, limit).await?,
+            None => Vec::new(),
+        };
+        Ok(Answer {
+            status,
+            retry_after,
+            body,
+        })
+    }
+}
+
+/// It follows no redirect, which would carry keys and content to an address that nobody checked.
+fn new_client() -> ClientBuilder {
+    Client::builder()
+        .redirect(redirect::Policy::none())
+        .user_agent("fluentcms")
+}
+
+async fn read_body(mut response: Response, limit: usize) -> Result<Vec<u8>, Unanswered> {
+    if response
+        .content_length()
+        .is_some_and(|length| length > limit as u64)
+    {
+        return Err(Unanswered::TooLarge(limit));
+    }
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > limit {
+            return Err(Unanswered::TooLarge(limit));
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}
+
+/// RFC 9110 allows a number of seconds, or a date.
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let text = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
+    if let Ok(seconds) = text.parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let date = DateTimeParser::new().parse_timestamp(text).ok()?;
+    Some(date.duration_since(now()).try_into().unwrap_or_default())
+}

@@ -1,0 +1,1 @@
+//! How much of a request's body the desk reads, and for whom.

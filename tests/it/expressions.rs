@@ -1,0 +1,1 @@
+//! Expressions mean what the CEL specification and the manual say.

@@ -1,0 +1,1 @@
+//! What browsers and caches rely on: CORS, validators and cache headers.

@@ -1,0 +1,1 @@
+//! Whatever a program could use in a release is still there.

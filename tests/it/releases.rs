@@ -96,3 +96,117 @@ fn every_released_backup_restores_into_either_database() {
         }
     }
 }
+
+/// Every set is as it was left, and goes on from there.
+fn assert_sets_carry_on(database: &Database, states: &Path) {
+    let kept: Value = fs::read_to_string(states.join("expected.json"))
+        .unwrap()
+        .parse()
+        .unwrap();
+    database.set_variable("FLUENTCMS_AS", "admin@example.com");
+    database.set_variable("FLUENTCMS_PUBLIC_URL", "http://cms.example");
+    assert_holds(
+        &database.cli(&["review", "list", "--all"])["items"],
+        &kept["sets"],
+    );
+    let id = |name: &str| kept["sets"].find("rationale", name)["id"].text();
+    let now = |name: &str| database.cli(&["review", "show", id(name)])["change_set"].take();
+
+    let server = Server::start(&mut database.command(&["serve"]));
+    eventually("the overdue set is published", || {
+        now("overdue")["state"] == "published"
+    });
+    eventually("the checks are taken over", || {
+        now("checking")["state"] == "awaiting_review"
+    });
+    assert_eq!(
+        now("scheduled").pick(&["state", "publish_at"]),
+        json!(["approved", "2999-01-01T09:00:00Z"])
+    );
+
+    let digest = kept["sets"].find("rationale", "waiting")["digest"].text();
+    database.cli(&[
+        "review",
+        "approve",
+        id("waiting"),
+        "--digest",
+        digest,
+        "--publish",
+    ]);
+    database.cli(&["review", "publish", id("approved")]);
+    database.cli(&[
+        "review",
+        "approve",
+        id("half-approved"),
+        "--as",
+        "o\"dd\\one@example.com",
+        "--publish",
+    ]);
+    let agent = server.connect(kept["key"].text());
+    agent.set(id("open")).submit();
+    agent
+        .set(id("sent-back"))
+        .checks()
+        .1
+        .is("changes_requested")
+        .says("Check the price");
+    database.cli(&["review", "revert", id("undoing"), "--reason", "After all"]);
+    assert_eq!(now("reverted")["state"], "published");
+
+    let live = json!(["approved", "half-approved", "mug", "overdue", "reverted"]);
+    eventually("they are live", || {
+        server.get("/api/v1/entries/product").1["items"].pluck("key") == live
+    });
+    database.cli(&["audit", "verify"]);
+}
+
+#[test]
+fn a_released_database_keeps_a_set_in_each_state() {
+    for release in releases() {
+        let states = release.join("states");
+        let database = Database::sqlite();
+        fs::copy(states.join("site.db"), database.folder().join("site.db")).unwrap();
+        assert_sets_carry_on(&database, &states);
+    }
+}
+
+#[test]
+fn every_released_backup_keeps_a_set_in_each_state() {
+    for release in releases() {
+        let states = release.join("states");
+        for database in Database::postgres().into_iter().chain([Database::sqlite()]) {
+            database.cli(&["restore", states.join("backup.zip").to_str().unwrap()]);
+            assert_sets_carry_on(&database, &states);
+        }
+    }
+}
+
+/// The tables of format 1, filled from its backup, stand in for that release's own PostgreSQL.
+#[test]
+fn a_released_postgresql_database_is_migrated() {
+    let Some(database) = Database::postgres() else {
+        return eprintln!("skipped: FLUENTCMS_TEST_POSTGRES is not set; scripts/test sets it");
+    };
+    let states = root().join("tests/releases/0.1.0/states");
+    let mut sql = fs::read_to_string(root().join("crates/store/migrations/0001_site.sql")).unwrap();
+    sql += "CREATE TABLE migrations (site_id BIGINT NOT NULL, number BIGINT PRIMARY KEY);
+            INSERT INTO migrations VALUES (1, 1); DELETE FROM sites;";
+    let mut insert = |table: &str, row: Value| {
+        let row = merged(json!({"site_id": 1}), row);
+        sql += &format!(
+            "INSERT INTO {table} SELECT * FROM json_populate_record(NULL::{table}, $row${row}$row$);"
+        );
+    };
+    let mut backup =
+        zip::ZipArchive::new(fs::File::open(states.join("backup.zip")).unwrap()).unwrap();
+    let mut read = |name: &str| std::io::read_to_string(backup.by_name(name).unwrap()).unwrap();
+    let manifest: Value = read("manifest.json").parse().unwrap();
+    insert("sites", merged(json!({"id": 1}), manifest["site"].clone()));
+    for table in manifest["tables"].as_object().unwrap().keys() {
+        for line in read(&format!("tables/{table}.jsonl")).lines() {
+            insert(table, line.parse().unwrap());
+        }
+    }
+    database.tamper(&sql);
+    assert_sets_carry_on(&database, &states);
+}

@@ -46,6 +46,14 @@ need_postgres() {
   find_postgres || { { apt_install postgresql || brew_install postgresql@17; } && find_postgres; }
 }
 
+find_pgbouncer() {
+  FLUENTCMS_TEST_PGBOUNCER=$(PATH=$PATH:/usr/sbin command -v pgbouncer) && export FLUENTCMS_TEST_PGBOUNCER
+}
+
+need_pgbouncer() {
+  find_pgbouncer || { { apt_install pgbouncer || brew_install pgbouncer; } && find_pgbouncer; }
+}
+
 need_npm_packages() {
   has npm || apt_install nodejs npm || brew_install node || return
   node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)' || return

@@ -1,7 +1,6 @@
 use clap::Subcommand;
 use fluentcms_core::fault::clip;
-use fluentcms_engine::AuditExport;
-use fluentcms_engine::AuditQuery;
+use fluentcms_engine::{AuditExport, AuditQuery, Unreviewed, UnreviewedQuery};
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -40,6 +39,18 @@ pub enum Command {
         /// JSON Lines or CSV
         #[arg(long, default_value = "jsonl", value_parser = ["jsonl", "csv"])]
         format: String,
+    },
+    /// List what went live with no person's review, newest first
+    Unreviewed {
+        /// From this date or time on, in UTC
+        #[arg(long, value_name = "DATE", value_parser = moment)]
+        from: Option<Timestamp>,
+        /// Up to this time, or to the end of this date
+        #[arg(long, value_name = "DATE", value_parser = end)]
+        to: Option<Timestamp>,
+        /// Only entries of this type, or media
+        #[arg(long = "type", value_name = "SLUG")]
+        slug: Option<String>,
     },
     /// List tool calls, newest first
     Calls {
@@ -146,6 +157,18 @@ pub async fn run(site: &Site, as_json: bool, command: Command) -> Outcome {
                 },
             ))
         }
+        Command::Unreviewed { from, to, slug } => {
+            let mut query = UnreviewedQuery::default();
+            query.from = from;
+            query.until = to;
+            query.slug = slug;
+            let headings = ["TIME", "CHANGE", "FIELDS", "BY", "SET", "WHY", "STILL LIVE"];
+            Ok(Output::list(
+                &site.engine.unreviewed(&query).await?,
+                headings,
+                unreviewed_row,
+            ))
+        }
         Command::ModelCalls { limit } => {
             let headings = ["TIME", "MODEL", "FOR", "BY", "TOKENS", "OUTCOME"];
             Ok(Output::list(
@@ -187,4 +210,20 @@ pub async fn run(site: &Site, as_json: bool, command: Command) -> Outcome {
             },
         )),
     }
+}
+
+fn unreviewed_row(change: &Unreviewed) -> [String; 7] {
+    let why = match &change.rule {
+        Some(rule) => format!("{} (rules/{rule})", change.reason),
+        None => change.reason.to_owned(),
+    };
+    [
+        time(change.published_at),
+        format!("{} {}", change.kind.name(), change.item),
+        clip(&change.fields.join(", "), 40),
+        change.by.name.clone(),
+        change.change_set_id.chars().take(8).collect(),
+        why,
+        if change.still_unreviewed { "yes" } else { "no" }.to_owned(),
+    ]
 }

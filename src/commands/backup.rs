@@ -3,14 +3,13 @@ use std::io::{self, BufReader, BufWriter};
 use std::path::Path;
 
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::Manifest;
+use fluentcms_engine::{Contents, PartialFile};
 use serde_json::json;
-use tempfile::NamedTempFile;
 
 use super::administrator;
 use crate::app::Site;
 use crate::cli::Common;
-use crate::output::{Outcome, Output, harmless};
+use crate::output::{Outcome, Output, YELLOW, harmless};
 
 /// The file appears only when it is whole, and only its owner can read it.
 pub async fn backup(site: &Site, common: &Common, path: &Path) -> Outcome {
@@ -21,31 +20,23 @@ pub async fn backup(site: &Site, common: &Common, path: &Path) -> Outcome {
         )
     };
     if path.exists() {
-        return Err(Fault::of(
-            Code::FileExists,
-            format!(
-                "{} exists. Remove it, or choose another name.",
-                path.display()
-            ),
-        )
-        .into());
+        let message = format!(
+            "{} exists. Remove it, or choose another name.",
+            path.display()
+        );
+        return Err(Fault::of(Code::FileExists, message).into());
     }
+    let by = administrator(site, common).await?;
     let folder = std::path::absolute(path)
         .map_err(unwritable)?
         .with_file_name("");
-    let partial = NamedTempFile::new_in(folder).map_err(unwritable)?;
-    let manifest = site
+    let partial = PartialFile::create_in(&folder, true).map_err(unwritable)?;
+    let contents = site
         .engine
-        .backup(
-            administrator(site, common).await?.as_ref(),
-            BufWriter::new(partial.as_file()),
-        )
+        .write_backup(by.as_ref(), BufWriter::new(partial.as_file()))
         .await?;
-    partial.as_file().sync_all().map_err(unwritable)?;
-    partial
-        .persist(path)
-        .map_err(|failure| unwritable(failure.error))?;
-    Ok(described("Wrote", path, &manifest))
+    partial.finish(path).map_err(unwritable)?;
+    Ok(described("Wrote", path, &contents))
 }
 
 pub async fn restore(site: &Site, path: &Path) -> Outcome {
@@ -55,23 +46,41 @@ pub async fn restore(site: &Site, path: &Path) -> Outcome {
             format!("{} cannot be read: {error}.", path.display()),
         )
     })?;
-    Ok(described(
-        "Restored",
-        path,
-        &site.engine.restore(BufReader::new(file)).await?,
-    ))
+    let contents = site.engine.read_backup(BufReader::new(file)).await?;
+    Ok(described("Restored", path, &contents))
 }
 
-fn described(done: &str, path: &Path, manifest: &Manifest) -> Output {
-    let [versions, files] =
-        ["versions", "media_files"].map(|table| manifest.tables.get(table).copied().unwrap_or(0));
-    let (name, revision) = (path.display().to_string(), manifest.site.revision);
-    let text = format!(
-        "{done} {}: revision {revision}, with {versions} versions and {files} media files.",
-        harmless(&name)
+fn described(done: &str, path: &Path, contents: &Contents) -> Output {
+    let manifest = &contents.manifest;
+    let rows = |table: &str| manifest.tables.get(table).copied().unwrap_or(0);
+    let name = path.display().to_string();
+    let mut text = format!(
+        "{done} {}: revision {}, with {} versions and {} media files.",
+        harmless(&name),
+        manifest.site.revision,
+        rows("versions"),
+        rows("media_files").saturating_sub(contents.lost_files.len() as u64),
     );
-    Output::new(
-        json!({"file": name, "revision": revision, "created_at": manifest.created_at, "tables": manifest.tables}),
-        text,
-    )
+    if !contents.lost_files.is_empty() {
+        text += &format!(
+            "\n{YELLOW}These files were lost or changed, and are not in the backup.{YELLOW:#} Check \
+             --media, or upload them again:"
+        );
+    }
+    for file in &contents.lost_files {
+        let keys = if file.keys.is_empty() {
+            "not published".to_owned()
+        } else {
+            file.keys.join(", ")
+        };
+        text += &format!("\n  {} ({})", harmless(&file.sha256), harmless(&keys));
+    }
+    let json = json!({
+        "file": name,
+        "revision": manifest.site.revision,
+        "created_at": manifest.created_at,
+        "tables": manifest.tables,
+        "lost_files": contents.lost_files,
+    });
+    Output::new(json, text)
 }

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+use std::io::IsTerminal;
 use std::sync::Arc;
 
 use clap::Subcommand;
@@ -13,11 +15,11 @@ use fluentcms_tools::{Code, Fault, ToolError};
 use serde_json::{Value, json};
 
 use super::call::json_object;
-use super::review_text;
+use super::review_text::{self, Shown};
 use crate::app::Site;
 use crate::cli::Common;
 use crate::cli::moment;
-use crate::output::{Outcome, Output};
+use crate::output::{BOLD, Outcome, Output, say};
 
 /// An ID is a set's id, or its first four or more characters.
 #[derive(Subcommand)]
@@ -42,7 +44,7 @@ pub enum Command {
         #[arg(value_name = "JSON")]
         values: String,
     },
-    /// Approve a set's diff
+    /// Approve a set's diff; on a terminal, show it first and ask
     Approve {
         id: String,
         /// Refuse unless the diff still has this digest, which `show` prints
@@ -51,6 +53,9 @@ pub enum Command {
         /// Publish it too
         #[arg(long)]
         publish: bool,
+        /// Do not show the diff and ask, even on a terminal
+        #[arg(long)]
+        yes: bool,
     },
     /// Make an approved set live
     Publish {
@@ -117,12 +122,15 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
         }
         Command::Approve {
             id,
-            digest,
+            mut digest,
             publish,
+            yes,
         } => {
-            let set = engine
-                .approve(&person, &whole(&id).await?, digest.as_deref())
-                .await?;
+            let id = whole(&id).await?;
+            if digest.is_none() && !yes && !common.json && is_interactive() {
+                digest = confirm_approval(engine, &actor, &id, publish).await?;
+            }
+            let set = engine.approve(&person, &id, digest.as_deref()).await?;
             if publish && set.state == State::Approved {
                 engine.publish(&person, &set.id).await?
             } else {
@@ -160,9 +168,49 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
                 .await?
         }
     };
+    let warnings = engine.schedule_warnings(&set).await?;
+    let mut text = review_text::outcome(&set, &common.invocation());
+    if !warnings.is_empty() {
+        text += &review_text::schedule_warnings(&warnings);
+    }
+    let change_set = shapes::change_set(engine, &actor, &set);
     Ok(Output::new(
-        json!({"change_set": shapes::change_set(engine, &actor, &set)}),
-        review_text::outcome(&set, &common.invocation()),
+        json!({"change_set": change_set, "warnings": warnings}),
+        text,
+    ))
+}
+
+/// A script has a pipe or a file on at least one side.
+fn is_interactive() -> bool {
+    std::io::stdin().is_terminal() && std::io::stdout().is_terminal()
+}
+
+/// Gives the digest of the diff that the person read and said yes to.
+async fn confirm_approval(
+    engine: &Engine,
+    actor: &Actor,
+    id: &str,
+    publish: bool,
+) -> Result<Option<String>, ToolError> {
+    let shown = Shown::read(engine, actor, id).await?;
+    // In any other state the engine refuses, or takes it for a repeat, and there is nothing to ask.
+    if shown.set.state == State::AwaitingReview || (shown.set.state == State::Approved && publish) {
+        say(&review_text::whole(&shown));
+        let question = if publish {
+            "Approve and publish this?"
+        } else {
+            "Approve this?"
+        };
+        say(&format!("\n{BOLD}{question}{BOLD:#} [y/N]"));
+        let mut answer = String::new();
+        std::io::stdin().read_line(&mut answer).ok();
+        if !matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+            return Err(Fault::of(Code::ApprovalDeclined, "Nothing was approved.").into());
+        }
+    }
+    // With nothing shown, no digest may match, whatever the set has become since.
+    Ok(Some(
+        shown.approvable_digest().unwrap_or_default().to_owned(),
     ))
 }
 
@@ -172,23 +220,28 @@ async fn list(engine: &Engine, actor: &Actor, all: bool, limit: u32) -> Outcome 
     } else {
         State::UNDECIDED.to_vec()
     };
-    let (sets, total) = engine
-        .change_sets(
-            actor,
-            &SetQuery {
-                states,
-                mine: false,
-                before: None,
-                limit,
-            },
-        )
-        .await?;
+    let query = SetQuery {
+        states,
+        mine: false,
+        before: None,
+        limit,
+    };
+    let (sets, total) = engine.change_sets(actor, &query).await?;
+    let mut in_conflict = HashSet::new();
+    for set in &sets {
+        if engine.is_in_conflict(actor, set).await? {
+            in_conflict.insert(&set.id);
+        }
+    }
     let table = Output::list(&sets, ["ID", "STATE", "ITEMS", "BY", "WHY"], |set| {
-        let (state, items) = (set.state.name().to_owned(), set.operation_count.to_string());
+        let mut state = set.state.name().to_owned();
+        if in_conflict.contains(&set.id) {
+            state += ", in conflict";
+        }
         [
             set.id.clone(),
             state,
-            items,
+            set.operation_count.to_string(),
             set.initiator.name.clone(),
             clip(&set.rationale, 60),
         ]
@@ -204,36 +257,36 @@ async fn list(engine: &Engine, actor: &Actor, all: bool, limit: u32) -> Outcome 
 }
 
 async fn show(engine: &Engine, actor: &Actor, id: &str, run: &str) -> Outcome {
-    let report = engine.checks(actor, id).await?.report;
-    let review = engine.review(actor, id).await?;
-    let (set, mut diffs): (_, Vec<_>) = (&review.change_set, review.diffs(0).collect());
-    diffs.sort_by_key(|diff| {
-        review
-            .sample
-            .as_ref()
-            .is_some_and(|sample| !sample.contains(&diff.item))
-    });
-    let sample: Option<Vec<_>> = review.sample.as_ref().map(|sample| {
-        diffs
+    let shown = Shown::read(engine, actor, id).await?;
+    let mut change_set = shapes::change_set(engine, actor, &shown.set);
+    change_set["operations"] = json!(shown.operations);
+    let sample: Option<Vec<&ItemId>> = shown.sample_size.map(|size| {
+        shown
+            .diffs
             .iter()
-            .take(sample.len())
+            .take(size)
             .map(|diff| &diff.item)
             .collect()
     });
-    let mut whole = shapes::change_set(engine, actor, set);
-    whole["operations"] = json!(review.operations(0).collect::<Vec<_>>());
-    let affected: Vec<_> = review.affected(0).await?.1.collect();
-    let json = json!({"change_set": whole, "diff": {"items": diffs, "affected": {"total": affected.len(), "items": affected}}, "findings": report.findings, "routing": report.routing, "risk": report.risk, "sample": sample});
-    let text = review_text::whole(
-        set,
-        &report,
-        &diffs,
-        sample.as_ref().map(Vec::len),
-        &affected,
-    );
+    let json = json!({
+        "change_set": change_set,
+        "diff": {
+            "items": shown.diffs,
+            "affected": {"total": shown.affected.len(), "items": shown.affected},
+        },
+        "findings": shown.report.findings,
+        "routing": shown.report.routing,
+        "risk": shown.report.risk,
+        "sample": sample,
+    });
+    let ending = if shown.is_overtaken() {
+        review_text::overtaken(&shown.set, run)
+    } else {
+        review_text::outcome(&shown.set, run)
+    };
     Ok(Output::new(
         json,
-        format!("{text}\n\n{}", review_text::outcome(set, run)),
+        format!("{}\n\n{ending}", review_text::whole(&shown)),
     ))
 }
 

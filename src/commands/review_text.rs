@@ -4,14 +4,62 @@ use anstyle::Style;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::proposal::{AffectedPage, Change, FactChange, ItemDiff};
 use fluentcms_core::state::State;
-use fluentcms_engine::{ChangeSet, Report, Verdict};
+use fluentcms_engine::{Actor, ChangeSet, Engine, OperationSummary, Report, Verdict};
 use serde_json::{Value, json};
 
 use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, harmless, time};
 
+/// All that a reviewer reads of a set.
+pub struct Shown {
+    pub set: ChangeSet,
+    pub report: Report,
+    pub operations: Vec<OperationSummary>,
+    /// Those of the sample come first.
+    pub diffs: Vec<ItemDiff>,
+    pub sample_size: Option<usize>,
+    pub affected: Vec<AffectedPage>,
+}
+
+impl Shown {
+    pub async fn read(engine: &Engine, actor: &Actor, id: &str) -> fluentcms_engine::Result<Self> {
+        let report = engine.checks(actor, id).await?.report;
+        let review = engine.review(actor, id).await?;
+        let mut diffs: Vec<ItemDiff> = review.diffs(0).collect();
+        if let Some(sample) = &review.sample {
+            diffs.sort_by_key(|diff| !sample.contains(&diff.item));
+        }
+        let (_, affected) = review.affected(0).await?;
+        let affected = affected.collect();
+        Ok(Self {
+            set: review.change_set.clone(),
+            report,
+            operations: review.operations(0).collect(),
+            diffs,
+            sample_size: review.sample.as_ref().map(|sample| sample.len()),
+            affected,
+        })
+    }
+
+    fn is_waiting(&self) -> bool {
+        matches!(self.set.state, State::AwaitingReview | State::Approved)
+    }
+
+    pub fn approvable_digest(&self) -> Option<&str> {
+        if self.is_waiting() {
+            self.set.digest.as_deref()
+        } else {
+            None
+        }
+    }
+
+    pub fn is_overtaken(&self) -> bool {
+        self.is_waiting() && self.report.blocks()
+    }
+}
+
 /// The set's state, and what a person can do about it.
 pub fn outcome(set: &ChangeSet, run: &str) -> String {
-    let id = &set.id[..set.id.len().min(8)];
+    let id = short_id(set);
     let lacking = set.approvals_lacking().max(1);
     let was_sent_back = set
         .decisions
@@ -34,13 +82,37 @@ pub fn outcome(set: &ChangeSet, run: &str) -> String {
     format!("Set {id} is {BOLD}{}{BOLD:#}.{next}", set.state.name())
 }
 
-pub fn whole(
-    set: &ChangeSet,
-    report: &Report,
-    diffs: &[ItemDiff],
-    sampled: Option<usize>,
-    affected: &[AffectedPage],
-) -> String {
+/// For a waiting set that could no longer be published.
+pub fn overtaken(set: &ChangeSet, run: &str) -> String {
+    let id = short_id(set);
+    format!(
+        "Set {id} is {BOLD}{}{BOLD:#}, but {RED}would fail its checks now{RED:#}: the site has changed since \
+         they ran.\n  {run} review request-changes {id} --reason …\n  {run} review reject {id} --reason …",
+        set.state.name()
+    )
+}
+
+pub fn schedule_warnings(warnings: &[Finding]) -> String {
+    let mut text = format!("\n{YELLOW}Warning:{YELLOW:#} this schedule is likely to fail.");
+    for warning in warnings {
+        text += &format!("\n{}", finding(warning));
+    }
+    text
+}
+
+fn short_id(set: &ChangeSet) -> &str {
+    set.id.get(..8).unwrap_or(&set.id)
+}
+
+pub fn whole(shown: &Shown) -> String {
+    let Shown {
+        set,
+        report,
+        diffs,
+        affected,
+        ..
+    } = shown;
+    let sampled = shown.sample_size;
     let kind = if set.initiator.kind == fluentcms_engine::ActorKind::Agent {
         "agent"
     } else {
@@ -62,6 +134,9 @@ pub fn whole(
     );
     for decision in &set.decisions {
         let verdict = match decision.decision {
+            Verdict::Approved if decision.has_lapsed() => {
+                "approved, but has since been disabled or demoted"
+            }
             Verdict::Approved => "approved",
             Verdict::ChangesRequested => "asked for changes",
             Verdict::Rejected => "rejected",

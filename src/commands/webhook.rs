@@ -19,6 +19,8 @@ pub enum Command {
     List,
     /// Remove a webhook, named by its id or its address
     Remove { id: String },
+    /// Send to a webhook again, after its receiver answered 410
+    Enable { id: String },
     /// List deliveries, newest first
     Deliveries {
         /// The most deliveries to list
@@ -41,17 +43,34 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
                 text,
             ))
         }
-        Command::List => Ok(Output::list(
-            &engine.webhooks().await?,
-            ["ID", "EVENTS", "URL"],
-            |webhook| {
-                [
-                    webhook.id.clone(),
-                    webhook.events.join(","),
-                    webhook.url.clone(),
-                ]
-            },
-        )),
+        Command::List => {
+            let statuses = engine.webhook_statuses().await?;
+            Ok(Output::list(
+                &statuses,
+                ["ID", "URL", "EVENTS", "STATE"],
+                |status| {
+                    let webhook = &status.webhook;
+                    let state = match status.disabled_at {
+                        Some(at) => format!("disabled {}", time(at)),
+                        None => "active".to_owned(),
+                    };
+                    [
+                        webhook.id.clone(),
+                        webhook.url.clone(),
+                        webhook.events.join(","),
+                        state,
+                    ]
+                },
+            ))
+        }
+        Command::Enable { id } => {
+            let webhook = engine.enable_webhook(by.as_ref(), &id).await?;
+            let text = format!(
+                "{} is sent to from the next event on.",
+                harmless(&webhook.url)
+            );
+            Ok(Output::new(json!({"webhook": webhook}), text))
+        }
         Command::Remove { id } => {
             let webhook = engine.remove_webhook(by.as_ref(), &id).await?;
             Ok(Output::new(

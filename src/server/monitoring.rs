@@ -65,14 +65,26 @@ impl Area {
 }
 
 pub async fn health(State((reader, _)): State<(Reader, Arc<Metrics>)>) -> Response {
-    match timeout(DATABASE_TIMEOUT, reader.engine.published()).await {
-        Ok(Ok(site)) => Json(json!({"status": "ok", "revision": site.revision})).into_response(),
+    let engine = &reader.engine;
+    let asked = async {
+        let site = engine.published().await?;
+        fluentcms_engine::Result::Ok((site.revision, engine.writes_are_stalled().await?))
+    };
+    let (status, body) = match timeout(DATABASE_TIMEOUT, asked).await {
+        Ok(Ok((revision, false))) => (
+            StatusCode::OK,
+            json!({"status": "ok", "revision": revision}),
+        ),
+        Ok(Ok((revision, true))) => (
+            StatusCode::SERVICE_UNAVAILABLE,
+            json!({"status": "writes_stalled", "revision": revision}),
+        ),
         _ => (
             StatusCode::SERVICE_UNAVAILABLE,
-            Json(json!({"status": "database_unavailable"})),
-        )
-            .into_response(),
-    }
+            json!({"status": "database_unavailable"}),
+        ),
+    };
+    (status, Json(body)).into_response()
 }
 
 pub async fn metrics(

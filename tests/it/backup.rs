@@ -152,7 +152,7 @@ fn a_damaged_archive_changes_nothing_and_a_site_is_never_overwritten(database: &
         ),
         (altered(&whole, "media/", b"other"), "backup_damaged"),
         (
-            altered(&whole, "manifest", br#"{"format": 2}"#),
+            altered(&whole, "manifest", br#"{"format": 999}"#),
             "backup_newer",
         ),
     ] {
@@ -165,7 +165,40 @@ fn a_damaged_archive_changes_nothing_and_a_site_is_never_overwritten(database: &
     restore(database, &file).refused().is("site_not_empty");
 }
 
+fn a_backup_from_before_a_table_existed_restores(database: &Database) {
+    let site = Site::from(Database::sqlite());
+    seed_everything(&site);
+    let whole = fs::read(back_up(&site)).unwrap();
+    let mut old = zip::ZipArchive::new(Cursor::new(&whole)).unwrap();
+    let mut manifest: Value =
+        serde_json::from_reader(old.by_name("manifest.json").unwrap()).unwrap();
+    manifest["tables"]
+        .as_object_mut()
+        .unwrap()
+        .remove("webhooks")
+        .unwrap();
+    let file = database.folder().join("older.zip");
+    let mut older = zip::ZipWriter::new(fs::File::create(&file).unwrap());
+    for name in old.clone().file_names().map(|name| name.unwrap()) {
+        if name != "manifest.json" && name != "tables/webhooks.jsonl" {
+            older.raw_copy_file(old.by_name(&name).unwrap()).unwrap();
+        }
+    }
+    older
+        .start_file("manifest.json", zip::write::SimpleFileOptions::default())
+        .unwrap();
+    older.write_all(manifest.to_string().as_bytes()).unwrap();
+    older.finish().unwrap();
+
+    restore(database, &file).done();
+    assert_eq!(
+        delivery(&Server::start(&mut database.command(&["serve"]))),
+        delivery(site.server())
+    );
+}
+
 on_both_databases!(
+    a_backup_from_before_a_table_existed_restores,
     a_backup_taken_during_writes_is_consistent,
     a_damaged_archive_changes_nothing_and_a_site_is_never_overwritten
 );

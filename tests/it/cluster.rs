@@ -1,29 +1,61 @@
 //! Two servers on one PostgreSQL database and one S3 bucket are one site.
 
+use std::io::Read;
+use std::time::Duration;
+
 use crate::support::*;
+
+/// A site that keeps its media in a place of its own on the tests' S3 server, if there is one.
+fn on_s3(database: Option<Database>) -> Option<Site> {
+    let (Some(database), Ok(endpoint)) = (database, std::env::var("FLUENTCMS_TEST_S3")) else {
+        eprintln!(
+            "skipped: needs FLUENTCMS_TEST_POSTGRES and FLUENTCMS_TEST_S3; scripts/test sets them"
+        );
+        return None;
+    };
+    let place = format!("s3://tests/{}", uuid::Uuid::new_v4());
+    database.set_variable("FLUENTCMS_MEDIA", &place);
+    database.set_variable("AWS_ENDPOINT", &endpoint);
+    database.set_variable("AWS_ALLOW_HTTP", "true");
+    database.set_variable("AWS_ACCESS_KEY_ID", "tests");
+    database.set_variable(
+        "AWS_SECRET_ACCESS_KEY",
+        &std::env::var("FLUENTCMS_TEST_S3_SECRET").unwrap(),
+    );
+    Some(Site::from(database))
+}
+
+#[test]
+fn a_slow_reader_gets_the_whole_of_a_large_file() {
+    let Some(site) = on_s3(Some(Database::sqlite())) else {
+        return;
+    };
+    let size = 30 << 20;
+    assert_eq!(
+        site.visitor("author")
+            .upload("large.txt", &vec![b'a'; size])
+            .status(),
+        303
+    );
+    let set = site.set(site.cli(&["review", "list"])["items"][0]["id"].text());
+    set.checks();
+    site.publish(&set);
+
+    let mut download = site.server().request("/media/large.txt");
+    let mut part = vec![0; size / 40];
+    for _ in 0..40 {
+        download.read_exact(&mut part).unwrap();
+        // Slow enough that the server is still reading from S3 after 30 s, whatever is buffered.
+        std::thread::sleep(Duration::from_millis(1_050));
+    }
+    assert_eq!(download.read(&mut part).unwrap(), 0);
+}
 
 #[test]
 fn two_servers_behave_as_one_site() {
-    let (Some(database), Ok(endpoint)) = (Database::postgres(), std::env::var("FLUENTCMS_TEST_S3"))
-    else {
-        return eprintln!(
-            "skipped: needs FLUENTCMS_TEST_POSTGRES and FLUENTCMS_TEST_S3; scripts/test sets them"
-        );
+    let Some(site) = on_s3(Database::postgres()) else {
+        return;
     };
-    let secret = std::env::var("FLUENTCMS_TEST_S3_SECRET").unwrap();
-    for (name, value) in [
-        (
-            "FLUENTCMS_MEDIA",
-            format!("s3://tests/{}", uuid::Uuid::new_v4()).as_str(),
-        ),
-        ("AWS_ENDPOINT", &endpoint),
-        ("AWS_ALLOW_HTTP", "true"),
-        ("AWS_ACCESS_KEY_ID", "tests"),
-        ("AWS_SECRET_ACCESS_KEY", &secret),
-    ] {
-        database.set_variable(name, value);
-    }
-    let site = Site::from(database);
     let (reviewer, key, token) = (
         site.visitor("reviewer"),
         site.issue_key("writer", &[]),

@@ -10,6 +10,8 @@ pub mod expression;
 pub mod fault;
 pub mod field_types;
 pub mod finding;
+#[cfg(test)]
+mod fixtures;
 pub mod form;
 pub mod import;
 pub mod invisible;
@@ -17,6 +19,7 @@ pub mod item;
 pub mod limits;
 pub mod links;
 pub mod media;
+pub mod merge;
 mod privacy;
 pub mod proposal;
 pub mod query;

@@ -1,5 +1,6 @@
 //! Everything published at one revision, as an immutable value that shares structure with its successors.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use imbl::ordmap::DiffItem;
@@ -128,30 +129,81 @@ impl Snapshot {
     }
 
     fn put_entry(&mut self, id: &EntryId, published: Option<Published>) {
+        let Some(content_type) = self.content_type(&id.content_type) else {
+            return;
+        };
+        let entry = published
+            .map(|published| Arc::new(Entry::new(id.key.clone(), content_type.clone(), published)));
+        self.replace_entry(id, entry);
+    }
+
+    fn replace_entry(&mut self, id: &EntryId, entry: Option<Arc<Entry>>) {
         let Some(collection) = self.collections.get_mut(&id.content_type) else {
             return;
         };
-        let row = |(field, value): (&crate::schema::Field, String)| {
-            (field.id.clone(), value, id.key.clone())
-        };
         if let Some(old) = collection.entries.remove(&id.key) {
-            for row in old.unique_values().map(row) {
-                collection.unique_values.remove(&row);
+            for (field, value) in old.unique_values() {
+                collection
+                    .unique_values
+                    .remove(&(field.id.clone(), value, id.key.clone()));
             }
             unlink(&mut self.referrers, &old);
         }
-        if let Some(published) = published {
-            let entry = Entry::new(id.key.clone(), collection.content_type.clone(), published);
-            collection
-                .unique_values
-                .extend(entry.unique_values().map(row));
-            for link in &entry.links {
-                *self
-                    .referrers
-                    .entry((link.target.clone(), entry.id.clone()))
-                    .or_default() |= link.field.is_some();
+        if let Some(entry) = entry {
+            for (field, value) in entry.unique_values() {
+                collection
+                    .unique_values
+                    .insert((field.id.clone(), value, id.key.clone()));
             }
-            collection.entries.insert(id.key.clone(), Arc::new(entry));
+            for link in &entry.links {
+                let quotes = self
+                    .referrers
+                    .entry((link.target.clone(), id.clone()))
+                    .or_default();
+                *quotes |= link.field.is_some();
+            }
+            collection.entries.insert(id.key.clone(), entry);
+        }
+    }
+
+    /// The slugs of the types that are new, gone or revised.
+    pub(crate) fn types_changed_since(&self, earlier: &Self) -> BTreeSet<Arc<str>> {
+        let mut changed = BTreeSet::new();
+        for slug in self.slugs().chain(earlier.slugs()) {
+            match (self.content_type(slug), earlier.content_type(slug)) {
+                (Some(new), Some(old)) if Arc::ptr_eq(new, old) => {}
+                _ => {
+                    changed.insert(slug.clone());
+                }
+            }
+        }
+        changed
+    }
+
+    /// For a mask of `earlier` that has its new types already: makes the same changes to its
+    /// entries as lead from `earlier` to `whole`.
+    pub(crate) fn follow_entries(&mut self, earlier: &Self, whole: &Self) {
+        let nothing = ByKey::new();
+        for (slug, collection) in &whole.collections {
+            let Some(own_type) = self.content_type(slug) else {
+                continue;
+            };
+            let is_unmasked = Arc::ptr_eq(own_type, &collection.content_type);
+            let old_entries = earlier
+                .collection(slug)
+                .map_or(&nothing, Collection::by_key);
+            for changed in collection.differing(old_entries) {
+                let entry = whole.entry(&changed.id);
+                if is_unmasked {
+                    self.replace_entry(&changed.id, entry.cloned());
+                } else {
+                    self.put_entry(&changed.id, entry.map(|entry| entry.published.clone()));
+                }
+            }
+            // The entries are the same now, and sharing their map shares its indexes too.
+            if is_unmasked {
+                self.collections.insert(slug.clone(), collection.clone());
+            }
         }
     }
 

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use fluentcms_core::Code;
 use fluentcms_core::scope::Scope;
-use fluentcms_store::{AgentRow, PersonRow};
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
 use crate::error::refuse;
-use crate::{Result, time_of};
 
 #[derive(Clone, Debug)]
 pub enum Actor {
@@ -128,18 +128,6 @@ pub struct Person {
 }
 
 impl Person {
-    pub(crate) fn from_row(row: PersonRow) -> Self {
-        Self {
-            id: row.id,
-            email: row.email,
-            name: row.name,
-            role: row.role.parse().unwrap_or(Role::Author),
-            has_password: row.password_hash.is_some(),
-            disabled_at: row.disabled_at.map(time_of),
-            created_at: time_of(row.created_at),
-        }
-    }
-
     pub fn is(&self, role: Role) -> bool {
         self.disabled_at.is_none() && self.role >= role
     }
@@ -209,30 +197,6 @@ impl Default for Policy {
 }
 
 impl Agent {
-    pub(crate) fn from_row(row: AgentRow) -> Result<Self> {
-        Ok(Self {
-            id: row.id,
-            name: row.name,
-            policy: serde_json::from_str(&row.policy)?,
-            expires_at: time_of(row.expires_at),
-            revoked_at: row.revoked_at.map(time_of),
-            created_at: time_of(row.created_at),
-            key_hash: row.key_hash,
-        })
-    }
-
-    pub(crate) fn to_row(&self) -> Result<AgentRow> {
-        Ok(AgentRow {
-            id: self.id.clone(),
-            name: self.name.clone(),
-            key_hash: self.key_hash.clone(),
-            policy: serde_json::to_string(&self.policy)?,
-            expires_at: self.expires_at.as_microsecond(),
-            revoked_at: self.revoked_at.map(Timestamp::as_microsecond),
-            created_at: self.created_at.as_microsecond(),
-        })
-    }
-
     pub fn is_active(&self) -> bool {
         self.revoked_at.is_none() && Timestamp::now() < self.expires_at
     }

@@ -10,6 +10,7 @@ use serde_json::json;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, timeout_at};
 
+use crate::audit::Event;
 use crate::{Actor, ActorKind, ActorRef, Engine, Result, now, time_of};
 
 const BATCHED_FOR: Duration = Duration::from_millis(50);
@@ -99,7 +100,7 @@ impl Engine {
         let row = ToolCallRow {
             called_at: now().as_microsecond(),
             tool: clip(&call.tool, 64),
-            actor: json!(actor.reference()).to_string(),
+            actor: actor.reference().encode(),
             error_codes: json!(call.error_codes).to_string(),
             duration_micros: i64::try_from(call.duration.as_micros()).unwrap_or(i64::MAX),
         };
@@ -113,15 +114,26 @@ impl Engine {
         let mut writer = self.writer().await?;
         let before = writer.now.as_microsecond()
             - i64::from(older_than_days).min(36_500) * crate::reads::DAY_MICROS;
-        writer.tx.remove_tool_calls_before(before).await?;
-        writer.tx.remove_finished_jobs_before(before).await?;
+        let tool_calls = writer.tx.remove_tool_calls_before(before).await?;
+        let jobs = writer.tx.remove_finished_jobs_before(before).await?;
+        if tool_calls + jobs > 0 {
+            let details =
+                json!({"before": time_of(before), "tool_calls": tool_calls, "jobs": jobs});
+            writer
+                .audit(Event::new(
+                    "site.logs_pruned",
+                    ActorRef::system("retention"),
+                    details,
+                ))
+                .await?;
+        }
         writer.commit().await
     }
 
     /// Newest first.
     pub async fn tool_calls(&self, skip: u32, limit: u32) -> Result<Vec<LoggedCall>> {
         let logged = |row: ToolCallRow| {
-            let actor: ActorRef = serde_json::from_str(&row.actor)?;
+            let actor = ActorRef::decode(&row.actor)?;
             let error_codes: Vec<String> = serde_json::from_str(&row.error_codes)?;
             Ok(LoggedCall {
                 at: time_of(row.called_at),

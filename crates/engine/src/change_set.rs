@@ -4,7 +4,7 @@ use fluentcms_core::fault::clip;
 use fluentcms_core::rules::{Risk, Routing};
 use fluentcms_core::state::{State, Step};
 use fluentcms_core::{Code, Fault};
-use fluentcms_store::{ChangeSetRow, Db};
+use fluentcms_store::Db;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -72,6 +72,15 @@ pub struct Decision {
     /// The share of the items that the person was asked to read; absent for all.
     pub sample_percent: Option<u32>,
     pub(crate) edits: i64,
+    /// An approval whose person was disabled or demoted before the set was published.
+    #[serde(default)]
+    pub(crate) lapsed: bool,
+}
+
+impl Decision {
+    pub fn has_lapsed(&self) -> bool {
+        self.lapsed
+    }
 }
 
 impl ChangeSet {
@@ -116,22 +125,6 @@ impl ChangeSet {
             Some(row) => Self::from_row(&row),
             None => Err(not_found(id).into()),
         }
-    }
-
-    pub(crate) fn from_row(row: &ChangeSetRow) -> Result<Self> {
-        Ok(serde_json::from_str(&row.details)?)
-    }
-
-    pub(crate) fn to_row(&self) -> Result<ChangeSetRow> {
-        Ok(ChangeSetRow {
-            id: self.id.clone(),
-            number: self.number,
-            state: self.state.name().to_owned(),
-            initiator_id: self.initiator.id.clone(),
-            open_session: self.session_id.clone().filter(|_| self.session_is_open),
-            created_at: self.created_at.as_microsecond(),
-            details: serde_json::to_string(self)?,
-        })
     }
 
     /// Adds those that are new, and says whether there were any.
@@ -211,7 +204,7 @@ impl ChangeSet {
     pub fn approvals(&self) -> Vec<&Decision> {
         let routing = self.routing.clone().unwrap_or_default();
         let counts = |each: &&Decision| {
-            let is_current = each.edits == self.edits && each.digest == self.digest;
+            let is_current = each.edits == self.edits && each.digest == self.digest && !each.lapsed;
             let read_enough =
                 each.sample_percent.unwrap_or(100) >= routing.sample_percent.unwrap_or(100);
             each.decision == Verdict::Approved
@@ -233,23 +226,45 @@ impl ChangeSet {
     /// The set without what this actor may not read. Others' free text could hold anything, and a digest could be
     /// searched for a hidden value.
     pub fn shown_to(&self, actor: &Actor) -> Self {
-        let (mut set, is_own) = (self.clone(), self.initiator.id == actor.id());
+        let mut set = self.clone();
+        let is_own = self.initiator.id == actor.id();
         if actor.agent().is_some() && !is_own {
             set.session_id = None;
         }
-        if actor.scope().hides_content() {
-            set.digest = None;
-            if !is_own {
-                (set.rationale, set.sources) = (
-                    "(withheld from a key with a limited scope)".to_owned(),
-                    Vec::new(),
-                );
-                set.decisions
-                    .iter_mut()
-                    .for_each(|decision| decision.reason = None);
+        if !actor.scope().hides_content() {
+            return set;
+        }
+        set.digest = None;
+        set.routing = self.routing_shown_to(actor, set.routing);
+        // The score follows hidden values. The set's checks give one that does not.
+        set.risk = None;
+        for decision in &mut set.decisions {
+            decision.digest = None;
+        }
+        if !is_own {
+            set.rationale = "(withheld from a key with a limited scope)".to_owned();
+            set.sources.clear();
+            for decision in &mut set.decisions {
+                decision.reason = None;
             }
         }
         set
+    }
+
+    /// For a key from which content is hidden. It learns what its own set needs, but not why.
+    pub(crate) fn routing_shown_to(
+        &self,
+        actor: &Actor,
+        routing: Option<Routing>,
+    ) -> Option<Routing> {
+        if self.initiator.id != actor.id() {
+            return None;
+        }
+        Some(Routing {
+            rule: None,
+            reasons: Vec::new(),
+            ..routing?
+        })
     }
 }
 

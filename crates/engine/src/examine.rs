@@ -1,20 +1,23 @@
-//! Judges a set against the site as it is now: its findings, its routing and its risk. Nothing here writes.
+//! Judges a set against the site as it is now: its findings, its routing and its risk. Nothing here
+//! writes.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use fluentcms_core::Fault;
 use fluentcms_core::check_types::{Question, Rulings};
 use fluentcms_core::finding::{Finding, Severity};
-use fluentcms_core::item::ItemId;
-use fluentcms_core::proposal::Proposal;
-use fluentcms_core::rules::{Bench, NOT_JUDGED, Outcome, Record, Risk, Routing, Then};
+use fluentcms_core::item::Version;
+use fluentcms_core::proposal::{Effect, Proposal};
+use fluentcms_core::rules::{Bench, Outcome, Record, Risk, Routing, Rule, Then};
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
+use fluentcms_core::{Code, Fault};
 use fluentcms_store::{Db, SetFilter};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
+use crate::stored::KeptReport;
 use crate::{ActorKind, ActorRef, Agent, ChangeSet, Engine, Person, Result, Role, compute, now};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -36,16 +39,6 @@ impl Report {
             .map(Finding::to_fault)
             .collect()
     }
-
-    pub(crate) async fn stored(db: &mut Db, change_set_id: &str) -> Result<Self> {
-        Ok(db
-            .check_report(change_set_id)
-            .await?
-            .as_deref()
-            .map(serde_json::from_str)
-            .transpose()?
-            .unwrap_or_default())
-    }
 }
 
 pub(crate) struct Examined {
@@ -62,26 +55,40 @@ impl Examined {
 
     /// Routing rules decide what skips review, so only an admin changes them.
     pub fn publisher(&self) -> Role {
-        let sides = self.proposal.effects.iter().flat_map(|effect| {
-            [
-                effect.current.as_ref().map(|current| &current.version),
-                effect.result.as_ref(),
-            ]
-        });
-        if sides
-            .flatten()
-            .any(|version| version.rule().is_some_and(|rule| rule.is_routing()))
-        {
+        if self.proposal.effects.iter().any(changes_routing) {
             Role::Admin
         } else {
             Role::Reviewer
         }
     }
+
+    pub fn to_keep(&self) -> KeptReport {
+        KeptReport {
+            report: self.report.clone(),
+            revision: Some(self.proposal.before.revision),
+        }
+    }
+}
+
+/// A rule before and after an effect.
+pub(crate) fn rule_sides(effect: &Effect) -> [Option<&Arc<Rule>>; 2] {
+    let before = effect
+        .current
+        .as_ref()
+        .and_then(|current| current.version.rule());
+    [before, effect.result.as_ref().and_then(Version::rule)]
+}
+
+pub(crate) fn changes_routing(effect: &Effect) -> bool {
+    rule_sides(effect)
+        .into_iter()
+        .flatten()
+        .any(|rule| rule.is_routing())
 }
 
 /// Runs `work` with the published rules of `site`, as of now.
 pub(crate) fn on_bench<T>(
-    site: &fluentcms_core::snapshot::Snapshot,
+    site: &Snapshot,
     by: &ActorRef,
     rulings: &Rulings,
     work: impl FnOnce(&Bench) -> T,
@@ -96,23 +103,43 @@ pub(crate) fn on_bench<T>(
 
 impl Engine {
     /// Safe under the lock: it uses the rulings that are stored, and asks no model.
-    pub(crate) async fn examine(&self, db: &mut Db, set: &ChangeSet) -> Result<Examined> {
-        let proposal = self.proposal(db, set).await?;
-        let outcome = self.findings(db, set, &proposal).await?;
-        self.route(db, set, proposal, outcome).await
+    pub(crate) fn examine<'a>(
+        &'a self,
+        db: &'a mut Db,
+        set: &'a ChangeSet,
+    ) -> BoxFuture<'a, Result<Examined>> {
+        async move {
+            let proposal = self.proposal(db, set).await?;
+            let mut outcome = self.findings(db, set, &proposal).await?;
+            if proposal.effects.is_empty() && set.state != State::Open {
+                let message =
+                    "The set is empty, so there is nothing to publish. Add to it, or discard it.";
+                outcome.findings.push(Finding::about_set(Fault::of(
+                    Code::OperationsMissing,
+                    message,
+                )));
+            }
+            outcome
+                .findings
+                .extend(scope_findings(db, set, &proposal).await?);
+            outcome
+                .findings
+                .extend(self.missing_files(&proposal).await?);
+            route(db, set, proposal, outcome).await
+        }
+        .boxed()
     }
 
-    /// The diff and the routing as they are now, with the findings of the last checks. Only a publish needs new ones.
+    /// The diff and the routing as they are now, with the findings of the last checks. Only a
+    /// publish needs new ones.
     pub(crate) async fn examine_for_approval(
         &self,
         db: &mut Db,
         set: &ChangeSet,
     ) -> Result<Examined> {
-        let (proposal, findings) = (
-            self.proposal(db, set).await?,
-            Report::stored(db, &set.id).await?.findings,
-        );
-        self.route(
+        let proposal = self.proposal(db, set).await?;
+        let findings = KeptReport::load(db, &set.id).await?.report.findings;
+        route(
             db,
             set,
             proposal,
@@ -124,145 +151,162 @@ impl Engine {
         .await
     }
 
-    async fn route(
-        &self,
-        db: &mut Db,
-        set: &ChangeSet,
-        proposal: Arc<Proposal>,
-        Outcome {
-            mut findings,
-            questions,
-        }: Outcome,
-    ) -> Result<Examined> {
-        let admins = db
-            .people()
-            .await?
-            .into_iter()
-            .map(Person::from_row)
-            .filter(|person| person.is(Role::Admin))
-            .count() as u32;
-        let (record, shared, initiator) = (
-            record(db, &set.initiator).await?,
-            proposal.clone(),
-            set.initiator.clone(),
-        );
-        let ((mut routing, blocked), risk) = compute(move || {
-            shared.digest();
-            (
-                on_bench(&shared.before, &initiator, &Rulings::new(), |bench| {
-                    bench.route(&shared, admins)
-                }),
-                Risk::of(&shared, record),
-            )
-        })
-        .await?;
-        findings.extend(blocked);
-        findings.sort_by_key(|finding| finding.severity);
-        if findings.iter().any(|finding| finding.code == NOT_JUDGED) {
-            routing.require_review("A rule could not be judged, so a person must.");
-        }
-        if set.reviewer_stepped_in {
-            routing.require_review(
-                "A reviewer has edited this set or sent it back, so it is reviewed in full.",
-            );
-        }
-        if routing.then == Then::AutoPublish && set.reverts.is_some() {
-            routing.require_review("A revert is approved by a person.");
-        }
-        if routing.then == Then::AutoPublish && !key_still_holds(db, set).await? {
-            routing.require_review("The key that submitted this set no longer works.");
-        }
-        Ok(Examined {
-            proposal,
-            report: Report {
-                findings,
-                routing: Some(routing),
-                risk: Some(risk),
-            },
-            questions,
-        })
-    }
-
+    /// What follows from the proposal and the rules alone.
     pub(crate) async fn findings(
         &self,
         db: &mut Db,
         set: &ChangeSet,
         proposal: &Arc<Proposal>,
     ) -> Result<Outcome> {
-        let run = |rulings: Rulings| {
-            let (proposal, initiator) = (proposal.clone(), set.initiator.clone());
-            compute(move || {
-                let mut outcome = on_bench(&proposal.before, &initiator, &rulings, |bench| {
-                    bench.check_set(&proposal)
-                });
-                if proposal.is_revert {
-                    outcome
-                        .findings
-                        .iter_mut()
-                        .for_each(|finding| finding.severity = Severity::Warn);
-                }
-                outcome.findings.splice(0..0, proposal.findings());
-                outcome
-            })
-        };
-        let outcome = run(Rulings::new()).await?;
+        let outcome = run_rules(set, proposal, Rulings::new()).await?;
         if outcome.questions.is_empty() {
             return Ok(outcome);
         }
         let rulings = self.stored_rulings(db, &outcome.questions).await?;
         if rulings.is_empty() {
-            Ok(outcome)
-        } else {
-            run(rulings).await
+            return Ok(outcome);
         }
+        run_rules(set, proposal, rulings).await
     }
 }
 
-async fn record(db: &mut Db, initiator: &ActorRef) -> Result<Option<Record>> {
+async fn run_rules(set: &ChangeSet, proposal: &Arc<Proposal>, rulings: Rulings) -> Result<Outcome> {
+    let proposal = proposal.clone();
+    let initiator = set.initiator.clone();
+    compute(move || {
+        let by_rules = on_bench(&proposal.before, &initiator, &rulings, |bench| {
+            bench.check_set(&proposal)
+        });
+        let mut findings = proposal.findings();
+        for mut finding in by_rules.findings {
+            if proposal.is_revert {
+                finding.severity = Severity::Warn;
+            }
+            findings.push(finding);
+        }
+        Outcome {
+            findings,
+            questions: by_rules.questions,
+        }
+    })
+    .await
+}
+
+/// Holds an agent's operations to the scopes that it has now.
+async fn scope_findings(
+    db: &mut Db,
+    set: &ChangeSet,
+    proposal: &Arc<Proposal>,
+) -> Result<Vec<Finding>> {
+    let Some(agent) = initiating_agent(db, set).await? else {
+        return Ok(Vec::new());
+    };
+    let proposal = proposal.clone();
+    let mut findings = compute(move || agent.policy.scopes.findings(&proposal)).await?;
+    // Once a reviewer has written to the set, the change may be theirs. It is reviewed in full.
+    if !set.editors.is_empty() {
+        for finding in &mut findings {
+            finding.severity = Severity::Warn;
+            finding.message = "This is beyond the scopes that the agent has now. If no reviewer wrote it, leave it out.".to_owned();
+        }
+    }
+    Ok(findings)
+}
+
+async fn route(
+    db: &mut Db,
+    set: &ChangeSet,
+    proposal: Arc<Proposal>,
+    outcome: Outcome,
+) -> Result<Examined> {
+    let people = db.people().await?.into_iter().map(Person::from_row);
+    let admins = people.filter(|person| person.is(Role::Admin)).count() as u32;
+    let record = track_record(db, &set.initiator).await?;
+    let shared = proposal.clone();
+    let initiator = set.initiator.clone();
+    let (mut routing, blocked, risk) = compute(move || {
+        // Every caller needs the digest, and this thread is the place to work it out.
+        shared.digest();
+        let (routing, blocked) = on_bench(&shared.before, &initiator, &Rulings::new(), |bench| {
+            bench.route(&shared, admins)
+        });
+        (routing, blocked, Risk::of(&shared, record))
+    })
+    .await?;
+
+    let mut findings = outcome.findings;
+    findings.extend(blocked);
+    findings.sort_by_key(|finding| finding.severity);
+    if findings
+        .iter()
+        .any(|finding| finding.is(Code::RuleNotJudged))
+    {
+        routing.require_review("A rule could not be judged, so a person must.");
+    }
+    if set.reviewer_stepped_in {
+        routing.require_review(
+            "A reviewer has edited this set or sent it back, so it is reviewed in full.",
+        );
+    }
+    if routing.then == Then::AutoPublish && set.reverts.is_some() {
+        routing.require_review("A revert is approved by a person.");
+    }
+    if routing.then == Then::AutoPublish && !key_still_holds(db, set).await? {
+        routing.require_review("The key that submitted this set no longer works.");
+    }
+    let report = Report {
+        findings,
+        routing: Some(routing),
+        risk: Some(risk),
+    };
+    Ok(Examined {
+        proposal,
+        report,
+        questions: outcome.questions,
+    })
+}
+
+/// What became of an agent's earlier sets.
+pub(crate) async fn track_record(db: &mut Db, initiator: &ActorRef) -> Result<Option<Record>> {
     if initiator.kind != ActorKind::Agent {
         return Ok(None);
     }
-    let filter = |states: &[State]| SetFilter {
+    Ok(Some(Record {
+        published: count_sets(db, initiator, &[State::Published]).await?,
+        rejected_or_reverted: count_sets(db, initiator, &[State::Rejected, State::Reverted])
+            .await?,
+    }))
+}
+
+async fn count_sets(db: &mut Db, initiator: &ActorRef, states: &[State]) -> Result<usize> {
+    let filter = SetFilter {
         states: states.iter().map(|state| state.name()).collect(),
         initiator_id: Some(&initiator.id),
         created_since: None,
     };
-    let published = db.count_change_sets(&filter(&[State::Published])).await? as usize;
-    let rejected_or_reverted = db
-        .count_change_sets(&filter(&[State::Rejected, State::Reverted]))
-        .await? as usize;
-    Ok(Some(Record {
-        published,
-        rejected_or_reverted,
-    }))
+    Ok(db.count_change_sets(&filter).await? as usize)
+}
+
+async fn initiating_agent(db: &mut Db, set: &ChangeSet) -> Result<Option<Agent>> {
+    if set.initiator.kind != ActorKind::Agent {
+        return Ok(None);
+    }
+    let row = db
+        .agents()
+        .await?
+        .into_iter()
+        .find(|agent| agent.id == set.initiator.id);
+    row.map(Agent::from_row).transpose()
 }
 
 /// Revoking or rotating an agent's key stops what it has pending from publishing by itself.
 async fn key_still_holds(db: &mut Db, set: &ChangeSet) -> Result<bool> {
-    let Some(row) = db
-        .agents()
-        .await?
-        .into_iter()
-        .find(|agent| agent.id == set.initiator.id)
-    else {
+    let Some(agent) = initiating_agent(db, set).await? else {
         return Ok(true);
     };
-    let agent = Agent::from_row(row)?;
     Ok(agent.is_active()
         && set
             .submitted_with
             .as_ref()
             .is_none_or(|hash| *hash == agent.key_hash))
-}
-
-impl ChangeSet {
-    /// The items that a reviewer must read, where routing asks only for a sample. Its seed never leaves the server.
-    pub(crate) fn sample(&self, proposal: &Proposal, routing: &Routing) -> Option<HashSet<ItemId>> {
-        let size = (proposal.effects.len() * routing.sample_percent? as usize).div_ceil(100);
-        let mut items: Vec<&ItemId> = proposal.effects.iter().map(|effect| &effect.item).collect();
-        items.sort_by_cached_key(|item| {
-            <[u8; 32]>::from(Sha256::digest(format!("{} {item}", self.sample_seed)))
-        });
-        Some(items.into_iter().take(size).cloned().collect())
-    }
 }

@@ -112,7 +112,13 @@ impl Engine {
             return Ok(Actor::Agent(agent));
         }
         let asked = Instant::now();
-        let agent = active_agent(&mut self.0.store.read().await?, &hash).await?;
+        let found = active_agent(&mut self.0.store.read().await?, &hash).await;
+        if let Err(Error::Refused(_)) = &found
+            && let Err(error) = self.note_dead_key(&hash).await
+        {
+            tracing::error!("a refused key is not in the audit log, since {error}");
+        }
+        let agent = found?;
         keys.lock().insert(hash, (asked, agent.clone()));
         Ok(Actor::Agent(agent))
     }
@@ -137,21 +143,5 @@ impl Engine {
                 Fault::of(Code::AgentCapExceeded, message),
             )
             .await)
-    }
-
-    /// Records a refusal as a security event, and gives it back as the error to return.
-    pub(crate) async fn refuse_agent(
-        &self,
-        agent: &Agent,
-        event: &'static str,
-        fault: Fault,
-    ) -> Error {
-        if !self.0.gate.is_news(agent, event) {
-            return fault.into();
-        }
-        match self.writer().await {
-            Ok(writer) => writer.record_refusal(agent, event, None, fault).await,
-            Err(error) => error,
-        }
     }
 }

@@ -6,6 +6,7 @@ mod actions;
 mod actor;
 mod audit;
 mod backup;
+mod cache;
 mod call_log;
 mod change_set;
 mod error;
@@ -17,13 +18,19 @@ mod masks;
 mod media;
 mod models;
 mod outbound;
+mod partial;
 mod passwords;
 mod proposals;
 mod reads;
+mod refusals;
+mod sample;
 mod search;
 mod secrets;
+mod stored;
 mod tokens;
 mod type_chain;
+mod versions;
+mod watch;
 mod webhooks;
 mod writer;
 
@@ -32,14 +39,15 @@ use std::sync::Arc;
 use fluentcms_core::Code;
 use fluentcms_core::check_types::CheckTypes;
 use fluentcms_core::field_types::FieldTypes;
-use fluentcms_core::proposal::Proposal;
-use fluentcms_core::snapshot::Snapshot;
+
 use fluentcms_store::Store;
 
 pub use self::actions::*;
 pub use self::actor::{Actor, ActorKind, ActorRef, Agent, Person, Policy, Role};
-pub use self::audit::{AuditEvent, AuditExport, AuditHead, AuditQuery};
-pub use self::backup::Manifest;
+pub use self::audit::{
+    AuditEvent, AuditExport, AuditHead, AuditQuery, Unreviewed, UnreviewedQuery,
+};
+pub use self::backup::{Contents, LostFile, Manifest};
 pub use self::call_log::{LoggedCall, ToolCall};
 pub use self::change_set::{ChangeSet, Decision, Verdict};
 pub use self::error::{Error, Result};
@@ -48,10 +56,11 @@ pub use self::jobs::Progress;
 pub use self::media::{LARGEST_SIDE, Rendition, Signer};
 pub use self::models::{Model, ModelApi, ModelCall};
 pub use self::outbound::{Download, OutboundRules};
+pub use self::partial::PartialFile;
 pub use self::reads::*;
 pub use self::search::SEARCH_DEPTH;
 pub use self::tokens::Token;
-pub use self::webhooks::{Attempt, Delivery, WEBHOOK_EVENTS, Webhook};
+pub use self::webhooks::{Attempt, Delivery, WEBHOOK_EVENTS, Webhook, WebhookStatus};
 pub use fluentcms_search::{Hit, Search};
 
 #[derive(Clone, Default)]
@@ -73,9 +82,11 @@ struct Parts {
     store: Store,
     settings: Settings,
     live: live::Live,
-    proposals: proposals::Memo,
-    masked_sites: masks::Masks<Snapshot>,
-    masked_proposals: masks::Masks<Proposal>,
+    /// Held by the task that polls the database.
+    watching: tokio::sync::Mutex<()>,
+    proposals: proposals::Proposals,
+    rechecks: reads::Rechecks,
+    masks: masks::Masks,
     gate: gate::Gate,
     passwords: passwords::Passwords,
     call_log: call_log::CallLog,
@@ -110,14 +121,15 @@ impl Engine {
             store,
             settings,
             live: live::Live::default(),
-            proposals: proposals::Memo::default(),
-            masked_sites: masks::Masks::default(),
-            masked_proposals: masks::Masks::default(),
+            watching: Default::default(),
+            proposals: cache::new(),
+            rechecks: cache::new(),
+            masks: masks::Masks::default(),
             gate: gate::Gate::default(),
             passwords: passwords::Passwords::default(),
             jobs: jobs::Queue::default(),
             editions: Default::default(),
-            search: Default::default(),
+            search: cache::new(),
             tokens: Default::default(),
             media,
             resizer: Default::default(),

@@ -1,38 +1,140 @@
-//! Keeps this process's snapshot in step with the database.
+//! Keeps this process's snapshot in step with the database, also when that goes back in time.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use arc_swap::ArcSwapOption;
-use fluentcms_core::item::{Doc, ItemId, Published, Version};
-use fluentcms_core::snapshot::{Snapshot, Update};
-use fluentcms_store::{Db, LoadedPublication, StoredDoc};
+use fluentcms_core::snapshot::Snapshot;
+use fluentcms_store::{Db, Head};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 
 use crate::{Engine, Result, compute};
 
-/// How often a server looks for other processes' publishes.
-const POLL: Duration = Duration::from_millis(25);
-const POLLS_PER_TOKEN_POLL: usize = 4;
 /// Tool calls that come this close together share one look at the database.
 const FRESH_FOR: Duration = Duration::from_millis(2);
 
+/// A committed audit event. Its hash covers all that happened before it, so a database that has it
+/// has the same history up to there.
+#[derive(Clone, Default)]
+pub(crate) struct Landmark {
+    pub event: i64,
+    pub hash: Option<String>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Known {
+    snapshot: Option<Arc<Snapshot>>,
+    /// At or after the snapshot's publish.
+    landmark: Landmark,
+    checked_at: Option<Instant>,
+    /// Counts the times that the database has gone back. Revisions repeat from one era to the next.
+    era: u64,
+}
+
+impl Known {
+    pub fn landmark_event(&self) -> i64 {
+        self.landmark.event
+    }
+
+    /// The snapshot, if the database at `head` still has the history that led to it.
+    fn still_good(&self, head: &Head) -> Option<&Arc<Snapshot>> {
+        let snapshot = self.snapshot.as_ref()?;
+        (head.earlier_hash == self.landmark.hash && head.revision >= snapshot.revision)
+            .then_some(snapshot)
+    }
+
+    fn has(&self, snapshot: &Snapshot) -> bool {
+        self.snapshot
+            .as_ref()
+            .is_some_and(|own| own.serial() == snapshot.serial())
+    }
+
+    fn advance(&mut self, head: &Head) {
+        if !head.is_uncommitted && head.event > self.landmark.event {
+            self.landmark = Landmark {
+                event: head.event,
+                hash: head.event_hash.clone(),
+            };
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Live {
+    /// The snapshot of `known`, for readers that must not wait even for a mutex.
     snapshot: ArcSwapOption<Snapshot>,
-    checked_at: Mutex<Option<Instant>>,
+    known: Mutex<Known>,
     /// Taken while holding a connection, never the other way round.
     loading: tokio::sync::Mutex<()>,
 }
 
 impl Live {
-    /// Installs a committed snapshot, unless a later one is there already.
-    pub fn install(&self, snapshot: &Arc<Snapshot>) {
-        self.snapshot.rcu(|current| match current {
-            Some(current) if current.revision >= snapshot.revision => Some(current.clone()),
-            _ => Some(snapshot.clone()),
-        });
+    /// Read it before asking the database, which then cannot seem to be behind it.
+    pub fn known(&self) -> Known {
+        self.known.lock().clone()
+    }
+
+    /// For the key of whatever is remembered by a revision or a set's id.
+    pub fn era(&self) -> u64 {
+        self.known.lock().era
+    }
+
+    /// Installs what this process has published on top of `before`, unless it has moved on already.
+    pub fn install(&self, before: &Snapshot, after: Arc<Snapshot>, landmark: Landmark) {
+        let mut known = self.known.lock();
+        if known.has(before) {
+            self.snapshot.store(Some(after.clone()));
+            known.snapshot = Some(after);
+            known.landmark = landmark;
+        }
+    }
+
+    /// The known snapshot, if it is the one at `head`.
+    pub fn confirm(
+        &self,
+        asked_with: &Known,
+        head: &Head,
+        asked_at: Instant,
+    ) -> Option<Arc<Snapshot>> {
+        let snapshot = asked_with.still_good(head)?;
+        if snapshot.revision != head.revision {
+            return None;
+        }
+        let mut known = self.known.lock();
+        if known.has(snapshot) {
+            known.advance(head);
+            known.checked_at = Some(asked_at);
+        }
+        Some(snapshot.clone())
+    }
+
+    fn move_forward(&self, loaded: Arc<Snapshot>, head: &Head) -> Arc<Snapshot> {
+        let mut known = self.known.lock();
+        // This process may have published meanwhile.
+        if let Some(own) = known
+            .snapshot
+            .as_ref()
+            .filter(|own| own.revision >= loaded.revision)
+        {
+            return own.clone();
+        }
+        self.snapshot.store(Some(loaded.clone()));
+        known.snapshot = Some(loaded.clone());
+        known.advance(head);
+        loaded
+    }
+
+    fn start_afresh(&self, loaded: Arc<Snapshot>, head: &Head) {
+        let mut known = self.known.lock();
+        self.snapshot.store(Some(loaded.clone()));
+        *known = Known {
+            snapshot: Some(loaded),
+            era: known.era + 1,
+            ..Known::default()
+        };
+        known.advance(head);
     }
 }
 
@@ -44,152 +146,75 @@ impl Engine {
 
     /// The site as it is published now.
     pub async fn published(&self) -> Result<Arc<Snapshot>> {
-        let is_fresh = self
-            .0
-            .live
-            .checked_at
-            .lock()
-            .is_some_and(|at| at.elapsed() < FRESH_FOR);
-        match self.snapshot() {
-            Some(snapshot) if is_fresh => Ok(snapshot),
-            _ => self.catch_up(&mut self.0.store.read().await?).await,
+        let checked_at = self.0.live.known.lock().checked_at;
+        if checked_at.is_some_and(|at| at.elapsed() < FRESH_FOR)
+            && let Some(snapshot) = self.snapshot()
+        {
+            return Ok(snapshot);
         }
+        self.catch_up(&mut self.0.store.read().await?).await
     }
 
-    /// Follows other processes' publishes for as long as it is polled.
-    pub async fn follow(&self) {
-        let mut failing = false;
-        for round in (0..POLLS_PER_TOKEN_POLL).cycle() {
-            tokio::time::sleep(POLL).await;
-            let outcome = if round == 0 {
-                self.refresh_tokens().await
-            } else {
-                Ok(())
+    /// A transaction must not call this once it has published.
+    pub(crate) fn catch_up<'a>(&'a self, db: &'a mut Db) -> BoxFuture<'a, Result<Arc<Snapshot>>> {
+        async move {
+            let live = &self.0.live;
+            let asked_at = Instant::now();
+            let known = live.known();
+            let head = db.head(known.landmark.event).await?;
+            if let Some(snapshot) = live.confirm(&known, &head, asked_at) {
+                return Ok(snapshot);
             }
-            .and(self.published().await);
-            if let (Err(error), false) = (&outcome, failing) {
-                tracing::warn!("serving the last revision loaded, since {error}");
-            }
-            failing = outcome.is_err();
+            let _loading = live.loading.lock().await;
+            self.load_what_is_new(db).await
         }
+        .boxed()
     }
 
-    pub(crate) async fn catch_up(&self, db: &mut Db) -> Result<Arc<Snapshot>> {
-        let (live, asked) = (&self.0.live, Instant::now());
-        let revision = db.revision().await?;
-        let reached = || {
-            self.snapshot()
-                .filter(|snapshot| snapshot.revision >= revision)
-        };
-        let _loading = if reached().is_none() {
-            Some(live.loading.lock().await)
+    async fn load_what_is_new(&self, db: &mut Db) -> Result<Arc<Snapshot>> {
+        let live = &self.0.live;
+        let known = live.known();
+        let head = db.head(known.landmark.event).await?;
+        if let Some(old) = known.still_good(&head) {
+            let loaded = self.advanced(db, old.clone(), head.revision).await?;
+            return Ok(live.move_forward(loaded, &head));
+        }
+        if let Some(old) = &known.snapshot {
+            tracing::warn!(
+                "the database has gone back in time, from revision {} to another history at {}; loading the site again",
+                old.revision,
+                head.revision
+            );
+        }
+        let loaded = self.load_site(db, head.revision).await?;
+        // What was read may be of a later revision, and then the publishes in between put it right.
+        let later = db.head(head.event).await?;
+        let head = if later.earlier_hash == head.event_hash {
+            later
         } else {
-            None
+            head
         };
-        let snapshot = match reached() {
-            Some(snapshot) => snapshot,
-            None => {
-                let old = self
-                    .snapshot()
-                    .unwrap_or_else(|| Arc::new(Snapshot::empty(&self.settings().public_url)));
-                let updates = self.updates_between(db, old.revision, revision).await?;
-                let new = compute(move || Arc::new(old.with(revision, updates))).await?;
-                live.install(&new);
-                new
-            }
-        };
-        *live.checked_at.lock() = Some(asked);
-        Ok(snapshot)
+        let loaded = self.advanced(db, loaded, head.revision).await?;
+        live.start_afresh(loaded.clone(), &head);
+        Ok(loaded)
     }
 
-    /// The site as it was at an earlier revision. The work grows with what has been published since.
-    pub(crate) async fn rewind(
+    async fn load_site(&self, db: &mut Db, revision: i64) -> Result<Arc<Snapshot>> {
+        let updates = self.live_updates(db).await?;
+        let empty = Snapshot::empty(&self.settings().public_url);
+        compute(move || Arc::new(empty.with(revision, updates))).await
+    }
+
+    async fn advanced(
         &self,
         db: &mut Db,
-        site: Arc<Snapshot>,
+        old: Arc<Snapshot>,
         revision: i64,
     ) -> Result<Arc<Snapshot>> {
-        let items = db.items_published_after(revision).await?;
-        let (rows, engine) = (db.published_at(revision, &items).await?, self.clone());
-        compute(move || {
-            let mut earlier: HashMap<ItemId, Option<Published>> =
-                engine.updates(rows)?.into_iter().collect();
-            for item in items {
-                earlier.entry(item.parse()?).or_default();
-            }
-            Ok(Arc::new(site.with(revision, earlier.into_iter().collect())))
-        })
-        .await?
-    }
-
-    pub(crate) async fn updates_between(
-        &self,
-        db: &mut Db,
-        since: i64,
-        until: i64,
-    ) -> Result<Vec<Update>> {
-        db.published_between(since, until, |row| self.update(row))
-            .await?
-            .into_iter()
-            .collect()
-    }
-
-    pub(crate) fn updates(&self, rows: Vec<LoadedPublication>) -> Result<Vec<Update>> {
-        rows.into_iter().map(|row| self.update(row)).collect()
-    }
-
-    fn update(&self, (row, stored): LoadedPublication) -> Result<Update> {
-        let (item, provenance) = (row.item.parse()?, serde_json::from_str(&row.provenance)?);
-        let version = self.decode(&item, stored)?;
-        Ok((
-            item,
-            version.map(|version| Published {
-                version,
-                provenance,
-            }),
-        ))
-    }
-
-    pub(crate) fn decode(
-        &self,
-        item: &ItemId,
-        stored: Option<StoredDoc>,
-    ) -> Result<Option<Version>> {
-        let Some(StoredDoc {
-            number,
-            change_set_id,
-            doc,
-        }) = stored
-        else {
-            return Ok(None);
-        };
-        let doc = Doc::decode(
-            item,
-            &doc,
-            &self.settings().field_types,
-            &self.settings().check_types,
-        )?;
-        Ok(Some(Version {
-            number,
-            change_set: change_set_id.into(),
-            doc,
-        }))
-    }
-
-    pub(crate) async fn stored_version(
-        &self,
-        db: &mut Db,
-        item: &ItemId,
-        number: i64,
-    ) -> Result<Option<Version>> {
-        let row = db.version(&item.to_string(), number).await?;
-        self.decode(
-            item,
-            row.map(|row| StoredDoc {
-                number,
-                change_set_id: row.change_set_id,
-                doc: row.doc,
-            }),
-        )
+        if revision == old.revision {
+            return Ok(old);
+        }
+        let updates = self.updates_between(db, old.revision, revision).await?;
+        compute(move || Arc::new(old.with(revision, updates))).await
     }
 }

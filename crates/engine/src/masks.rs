@@ -1,58 +1,62 @@
 //! The site and its sets as a scoped agent sees them.
 
-use std::collections::{HashSet, VecDeque};
-use std::sync::{Arc, Weak};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use fluentcms_core::finding::{Finding, Severity};
 use fluentcms_core::proposal::Proposal;
-use fluentcms_core::scope::{DENIED, Scope};
+use fluentcms_core::rules::Risk;
+use fluentcms_core::scope::Scope;
 use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::Db;
-use parking_lot::Mutex;
+use tokio::sync::Mutex;
 
+use crate::cache::{self, Cache, Weighed};
+use crate::examine::track_record;
+use crate::proposals::own_entries;
 use crate::{Actor, ChangeSet, Engine, Report, Result, compute};
 
-const REMEMBERED: usize = 8;
+/// The part of a scope that decides what it sees, so that keys which see the same share the work.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Sight {
+    types: Option<Vec<String>>,
+    /// Each field's type, id and name.
+    denied: Vec<[String; 3]>,
+}
 
-/// A value, a scope, and the value as that scope sees it.
-type Masked<T> = (Weak<T>, Scope, Arc<T>);
-
-/// The latest masked forms of immutable values, kept for as long as those are in use.
-pub(crate) struct Masks<T>(Mutex<VecDeque<Masked<T>>>);
-
-impl<T> Default for Masks<T> {
-    fn default() -> Self {
-        Self(Mutex::default())
+impl Sight {
+    pub fn of(scope: &Scope) -> Self {
+        let denied = scope
+            .deny_fields
+            .iter()
+            .map(|field| [field.slug.clone(), field.id.to_string(), field.name.clone()]);
+        Self {
+            types: scope.types.clone(),
+            denied: denied.collect(),
+        }
     }
 }
 
-impl<T: Send + Sync + 'static> Masks<T> {
-    async fn of(
-        &self,
-        whole: Arc<T>,
-        scope: &Scope,
-        mask: impl FnOnce(&Scope, &T) -> T + Send + 'static,
-    ) -> Result<Arc<T>> {
-        if !scope.hides_content() {
-            return Ok(whole);
+struct MaskedSite {
+    whole: Arc<Snapshot>,
+    masked: Arc<Snapshot>,
+}
+
+pub(crate) struct Masks {
+    /// The latest for each, from which the next is made.
+    sites: Cache<Sight, Arc<Mutex<Option<MaskedSite>>>>,
+    /// By the serial of the site as the whole proposal leaves it.
+    proposals: Cache<(u64, Sight), Arc<Proposal>>,
+}
+
+impl Default for Masks {
+    fn default() -> Self {
+        Self {
+            sites: cache::new(),
+            proposals: cache::new(),
         }
-        let key = Arc::downgrade(&whole);
-        if let Some((.., masked)) = self
-            .0
-            .lock()
-            .iter()
-            .find(|(each, its_scope, _)| each.ptr_eq(&key) && its_scope == scope)
-        {
-            return Ok(masked.clone());
-        }
-        let owned = scope.clone();
-        let masked = compute(move || Arc::new(mask(&owned, &whole))).await?;
-        let mut known = self.0.lock();
-        known.retain(|(each, ..)| each.strong_count() > 0);
-        known.truncate(REMEMBERED - 1);
-        known.push_front((key, scope.clone(), masked.clone()));
-        Ok(masked)
     }
 }
 
@@ -60,29 +64,69 @@ impl Engine {
     pub(crate) async fn visible_site(
         &self,
         actor: &Actor,
-        site: Arc<Snapshot>,
+        whole: Arc<Snapshot>,
     ) -> Result<Arc<Snapshot>> {
-        self.0
-            .masked_sites
-            .of(site, actor.scope(), Scope::mask)
-            .await
+        let scope = actor.scope();
+        if !scope.hides_content() {
+            return Ok(whole);
+        }
+        let slot = self
+            .0
+            .masks
+            .sites
+            .get_or_insert_with(&Sight::of(scope), || {
+                Result::Ok(Weighed {
+                    value: Arc::default(),
+                    entries: entries_read_again(scope, &whole),
+                })
+            })?;
+        let mut latest = slot.value.lock_owned().await;
+        if let Some(known) = latest
+            .as_ref()
+            .filter(|known| known.whole.serial() == whole.serial())
+        {
+            return Ok(known.masked.clone());
+        }
+        let scope = scope.clone();
+        compute(move || {
+            let masked = Arc::new(match latest.as_ref() {
+                Some(earlier) => scope.mask_again(&whole, &earlier.whole, &earlier.masked),
+                None => scope.mask(&whole),
+            });
+            *latest = Some(MaskedSite {
+                whole,
+                masked: masked.clone(),
+            });
+            masked
+        })
+        .await
     }
 
     pub(crate) async fn visible_proposal(
         &self,
         actor: &Actor,
-        proposal: Arc<Proposal>,
+        whole: Arc<Proposal>,
     ) -> Result<Arc<Proposal>> {
-        let before = self.visible_site(actor, proposal.before.clone()).await?;
-        self.0
-            .masked_proposals
-            .of(proposal, actor.scope(), move |scope, whole| {
-                whole.masked(scope, before)
-            })
-            .await
+        let scope = actor.scope();
+        if !scope.hides_content() {
+            return Ok(whole);
+        }
+        let key = (whole.after.serial(), Sight::of(scope));
+        if let Some(known) = self.0.masks.proposals.get(&key) {
+            return Ok(known.value);
+        }
+        let before = self.visible_site(actor, whole.before.clone()).await?;
+        let scope = scope.clone();
+        let masked = compute(move || Arc::new(whole.masked(&scope, before))).await?;
+        let weighed = Weighed {
+            entries: own_entries(&masked),
+            value: masked.clone(),
+        };
+        self.0.masks.proposals.insert(key, weighed);
+        Ok(masked)
     }
 
-    /// Keeps the findings that also follow from what the actor may see. The others are only counted.
+    /// Keeps what also follows from what the actor may see. Other findings are only mentioned.
     pub(crate) async fn visible_report(
         &self,
         db: &mut Db,
@@ -93,61 +137,56 @@ impl Engine {
         if !actor.scope().hides_content() {
             return Ok(report);
         }
+        let is_own = set.initiator.id == actor.id();
         let proposal = self
             .visible_proposal(actor, self.proposal(db, set).await?)
             .await?;
         let derivable = self.findings(db, set, &proposal).await?.findings;
         let derivable: HashSet<&Finding> = derivable.iter().collect();
-        let is_visible = |finding: &Finding| {
+        let (shown, hidden): (Vec<_>, Vec<_>) = report.findings.into_iter().partition(|finding| {
             derivable.contains(finding)
-                || (finding.item.is_none() && set.initiator.id == actor.id())
-        };
-        let (shown, hidden): (Vec<_>, Vec<_>) = report.findings.into_iter().partition(is_visible);
+                || finding.is(Code::MediaUnavailable)
+                || (is_own && tells_only_of_its_writer(set, finding))
+        });
         report.findings = shown;
-        if let Some(severity) = hidden.iter().map(|finding| finding.severity).min() {
-            let advice = if severity == Severity::Block {
-                "Take out what may cause them, or ask a person to look."
-            } else {
-                "They only warn."
-            };
-            let message =
-                format!("There are findings about things outside this key's scope. {advice}");
-            report.findings.push(Finding {
-                severity,
-                ..Finding::about_set(Fault::of(Code::OutsideScope, message))
-            });
+        // In another's set, even this would follow hidden values, unless the state tells as much.
+        if is_own || set.state == State::ChecksFailed {
+            report.findings.extend(outside_scope(&hidden));
         }
-        report
-            .routing
-            .iter_mut()
-            .for_each(|routing| routing.reasons.clear());
-        report.risk.iter_mut().for_each(|risk| risk.reasons.clear());
+        report.routing = set.routing_shown_to(actor, report.routing);
+        if report.risk.is_some() {
+            let record = track_record(db, &set.initiator).await?;
+            let mut risk = compute(move || Risk::of(&proposal, record)).await?;
+            risk.reasons.clear();
+            report.risk = Some(risk);
+        }
         Ok(report)
     }
+}
 
-    /// Logs a refusal by scope as a security event, once a minute for each thing attempted.
-    pub async fn note_refusal(&self, actor: &Actor, attempted: &str, faults: &[Fault]) {
-        let (Some(agent), Some(fault)) = (
-            actor.agent(),
-            faults.iter().find(|fault| fault.code == DENIED),
-        ) else {
-            return;
-        };
-        if self.0.gate.is_news(agent, &format!("{DENIED} {attempted}")) {
-            let fault = Fault::of(
-                Code::AgentScopeDenied,
-                format!("{attempted}: {}", fault.message),
-            );
-            let recorded = match self.writer().await {
-                Ok(writer) => {
-                    writer
-                        .record_refusal(agent, "agent.scope_denied", None, fault)
-                        .await
-                }
-                Err(error) => error,
-            };
-            // This logs the cause if the event could not be stored.
-            recorded.into_faults();
-        }
-    }
+fn entries_read_again(scope: &Scope, site: &Snapshot) -> usize {
+    let slugs: HashSet<&str> = scope
+        .deny_fields
+        .iter()
+        .map(|field| field.slug.as_str())
+        .collect();
+    let collections = slugs.into_iter().filter_map(|slug| site.collection(slug));
+    collections.map(|collection| collection.entry_count()).sum()
+}
+
+fn tells_only_of_its_writer(set: &ChangeSet, finding: &Finding) -> bool {
+    finding.item.is_none() || (finding.is(Code::AgentScopeDenied) && set.editors.is_empty())
+}
+
+fn outside_scope(hidden: &[Finding]) -> Option<Finding> {
+    let severity = hidden.iter().map(|finding| finding.severity).min()?;
+    let advice = match severity {
+        Severity::Block => "Take out what may cause them, or ask a person to look.",
+        Severity::Warn => "They only warn.",
+    };
+    let message = format!("There are findings about things outside this key's scope. {advice}");
+    Some(Finding {
+        severity,
+        ..Finding::about_set(Fault::of(Code::OutsideScope, message))
+    })
 }

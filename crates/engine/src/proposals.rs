@@ -1,78 +1,103 @@
 //! Lays a stored set over the site, and remembers the last few results.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
+use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::{Operation, Proposal};
 use fluentcms_store::{Db, LoadedOperation};
-use parking_lot::Mutex;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 
+use crate::cache::{Cache, Weighed};
 use crate::{ChangeSet, Engine, Result, compute};
 
-const REMEMBERED: usize = 4;
+/// With a set's id, this fixes its proposal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Footing {
+    era: u64,
+    edits: i64,
+    revision: i64,
+}
 
-/// A set, its count of edits, and the revision beneath it. Together they fix the result.
-type Key = (String, i64, i64);
-
-#[derive(Default)]
-pub(crate) struct Memo(Mutex<VecDeque<(Key, Arc<Proposal>)>>);
+/// The latest of each set, by its id.
+pub(crate) type Proposals = Cache<String, (Footing, Arc<Proposal>)>;
 
 impl Engine {
     /// What the set would do to the site now or, once it is published, what it did.
-    pub(crate) async fn proposal(&self, db: &mut Db, set: &ChangeSet) -> Result<Arc<Proposal>> {
+    pub(crate) fn proposal<'a>(
+        &'a self,
+        db: &'a mut Db,
+        set: &'a ChangeSet,
+    ) -> BoxFuture<'a, Result<Arc<Proposal>>> {
+        self.find_proposal(db, set).boxed()
+    }
+
+    async fn find_proposal(&self, db: &mut Db, set: &ChangeSet) -> Result<Arc<Proposal>> {
+        let era_before = self.0.live.era();
         let mut site = self.catch_up(db).await?;
         let revision = set
             .revision
             .map_or(site.revision, |published| published - 1);
-        let key = (set.id.clone(), set.edits, revision);
-        if let Some((_, known)) = self
-            .0
-            .proposals
-            .0
-            .lock()
-            .iter()
-            .find(|(each, _)| *each == key)
+        let footing = Footing {
+            era: self.0.live.era(),
+            edits: set.edits,
+            revision,
+        };
+        if let Some(known) = self.0.proposals.get(&set.id)
+            && let (its_footing, proposal) = known.value
+            && its_footing == footing
         {
-            return Ok(known.clone());
+            return Ok(proposal);
         }
         if revision != site.revision {
             site = self.rewind(db, site, revision).await?;
         }
-        let (rows, engine) = (db.operations(&set.id).await?, self.clone());
+        let rows = db.operations(&set.id).await?;
+        let engine = self.clone();
         let is_revert = set.reverts.is_some();
         let proposal = compute(move || -> Result<_> {
-            let operations = rows
-                .into_iter()
-                .map(|row| engine.operation(row))
-                .collect::<Result<_>>()?;
-            Ok(Arc::new(Proposal::new(site, operations, is_revert)))
+            let operations = rows.into_iter().map(|row| engine.operation(row));
+            Ok(Arc::new(Proposal::new(
+                site,
+                operations.collect::<Result<_>>()?,
+                is_revert,
+            )))
         });
         let proposal = proposal.await??;
         // Without the lock, an edit may have landed between reading the set and reading its operations.
-        if ChangeSet::load(db, &set.id).await?.edits == set.edits {
-            let mut memo = self.0.proposals.0.lock();
-            memo.retain(|((id, ..), _)| *id != set.id);
-            memo.truncate(REMEMBERED - 1);
-            memo.push_front((key, proposal.clone()));
+        if footing.era == era_before && ChangeSet::load(db, &set.id).await?.edits == set.edits {
+            let entries = own_entries(&proposal);
+            self.0.proposals.insert(
+                set.id.clone(),
+                Weighed {
+                    value: (footing, proposal.clone()),
+                    entries,
+                },
+            );
         }
         Ok(proposal)
     }
 
-    pub(crate) fn operation(
-        &self,
-        LoadedOperation {
-            row,
-            base,
-            proposed,
-        }: LoadedOperation,
-    ) -> Result<Operation> {
-        let item = row.item.parse()?;
-        let (base, proposed) = (self.decode(&item, base)?, self.decode(&item, proposed)?);
+    pub(crate) fn operation(&self, loaded: LoadedOperation) -> Result<Operation> {
+        let item = loaded.row.item.parse()?;
         Ok(Operation {
+            base: self.decode(&item, loaded.base)?,
+            proposed: self.decode(&item, loaded.proposed)?,
+            ai_involved: loaded.row.ai_involved,
             item,
-            base,
-            proposed,
-            ai_involved: row.ai_involved,
         })
     }
+}
+
+/// Those that it writes, and those that it reads again under a new schema.
+pub(crate) fn own_entries(proposal: &Proposal) -> usize {
+    let mut count = proposal.effects.len();
+    for effect in &proposal.effects {
+        if let ItemId::Schema(slug) = &effect.item
+            && let Some(collection) = proposal.after.collection(slug)
+        {
+            count += collection.entry_count();
+        }
+    }
+    count
 }

@@ -1,43 +1,21 @@
 //! Search, with an index for each scope that asks, so that none ranks or matches on what it may not read.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use fluentcms_core::scope::Scope;
-use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::snapshot::{Collection, Snapshot};
 use fluentcms_core::{Code, Fault};
 use fluentcms_search::{Hit, Index, Search};
-use parking_lot::Mutex;
+use tokio::sync::Mutex;
 
+use crate::cache::{Cache, Weighed};
+use crate::masks::Sight;
 use crate::{Actor, Engine, Error, Result, compute};
 
-const REMEMBERED: usize = 4;
 const QUERY_CHARACTERS: usize = 200;
 pub const SEARCH_DEPTH: usize = 10_000;
 
-type Slot = Arc<tokio::sync::Mutex<Option<Index>>>;
-
-#[derive(Default)]
-pub(crate) struct Indexes(Mutex<VecDeque<(Scope, Slot)>>);
-
-impl Indexes {
-    fn of(&self, scope: &Scope) -> Slot {
-        let scope = Scope {
-            types: scope.types.clone(),
-            deny_fields: scope.deny_fields.clone(),
-            ..Scope::default()
-        };
-        let mut known = self.0.lock();
-        let place = known.iter().position(|(each, _)| *each == scope);
-        let slot = place
-            .and_then(|place| known.remove(place))
-            .map(|(_, slot)| slot)
-            .unwrap_or_default();
-        known.truncate(REMEMBERED - 1);
-        known.push_front((scope, slot.clone()));
-        slot
-    }
-}
+pub(crate) type Indexes = Cache<Sight, Arc<Mutex<Option<Index>>>>;
 
 impl Engine {
     /// A page of the published entries that match, and how many do.
@@ -85,7 +63,14 @@ impl Engine {
             )
             .into());
         }
-        let mut slot = self.0.search.of(scope).lock_owned().await;
+        let slot = self.0.search.get_or_insert_with(&Sight::of(scope), || {
+            let entries = site.collections().map(Collection::entry_count).sum();
+            Result::Ok(Weighed {
+                value: Arc::default(),
+                entries,
+            })
+        })?;
+        let mut slot = slot.value.lock_owned().await;
         let found = compute(move || {
             // Taken out, so that an index that fails half way is not used again.
             let mut index = slot.take().map_or_else(Index::new, Ok)?;

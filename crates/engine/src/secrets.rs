@@ -38,6 +38,11 @@ pub(crate) const PREVIEW_TOKEN: Kind = Kind {
     name: "preview_token",
     life: None,
 };
+/// An agent's key that opens nothing any more, kept so that its use is noticed.
+pub(crate) const REPLACED_KEY: Kind = Kind {
+    name: "replaced_key",
+    life: None,
+};
 /// The server must read this one back, so it stands where others have their holder.
 pub(crate) const SIGNING_KEY: Kind = Kind {
     name: "signing_key",
@@ -63,17 +68,20 @@ impl Kind {
 
 impl Writer {
     pub async fn issue(&mut self, kind: Kind, holder: &str) -> Result<String> {
-        let ((secret, hash), created_at) = (new_key()?, self.now.as_microsecond());
-        let expires_at = kind.life.map(|life| created_at + life.as_micros() as i64);
-        self.tx
-            .add_secret(SecretRow {
-                hash,
-                kind: kind.name.to_owned(),
-                holder: holder.to_owned(),
-                expires_at,
-                created_at,
-            })
-            .await?;
+        let (secret, hash) = new_key()?;
+        self.keep_hash(kind, hash, holder).await?;
         Ok(secret)
+    }
+
+    pub async fn keep_hash(&mut self, kind: Kind, hash: String, holder: &str) -> Result<()> {
+        let created_at = self.now.as_microsecond();
+        let row = SecretRow {
+            hash,
+            kind: kind.name.to_owned(),
+            holder: holder.to_owned(),
+            expires_at: kind.life.map(|life| created_at + life.as_micros() as i64),
+            created_at,
+        };
+        Ok(self.tx.add_secret(row).await?)
     }
 }

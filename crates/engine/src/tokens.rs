@@ -26,8 +26,11 @@ pub struct Token {
     pub created_at: Timestamp,
 }
 
-/// By hash.
-pub(crate) type Tokens = ArcSwap<HashMap<String, Token>>;
+#[derive(Default)]
+pub(crate) struct Tokens {
+    by_hash: ArcSwap<HashMap<String, Token>>,
+    refreshing: tokio::sync::Mutex<()>,
+}
 
 async fn load(db: &mut Db) -> Result<Vec<(String, Token)>> {
     let mut tokens = Vec::new();
@@ -116,22 +119,21 @@ impl Engine {
 
     pub async fn token_of(&self, secret: &str) -> Option<Token> {
         let hash = hash_key(secret);
-        if !self.0.tokens.load().contains_key(&hash) {
+        if !self.0.tokens.by_hash.load().contains_key(&hash) {
             // It may have been issued a moment ago.
-            tokio::time::timeout(Duration::from_secs(1), self.refresh_tokens())
+            let refreshing = async { self.refresh_tokens(&mut self.0.store.read().await?).await };
+            tokio::time::timeout(Duration::from_secs(1), refreshing)
                 .await
                 .ok();
         }
-        self.0.tokens.load().get(&hash).cloned()
+        self.0.tokens.by_hash.load().get(&hash).cloned()
     }
 
-    pub(crate) async fn refresh_tokens(&self) -> Result<()> {
-        self.0.tokens.store(Arc::new(
-            load(&mut self.0.store.read().await?)
-                .await?
-                .into_iter()
-                .collect(),
-        ));
+    /// One at a time, so that an older reading never replaces a newer one.
+    pub(crate) async fn refresh_tokens(&self, db: &mut Db) -> Result<()> {
+        let _turn = self.0.tokens.refreshing.lock().await;
+        let by_hash = load(db).await?.into_iter().collect();
+        self.0.tokens.by_hash.store(Arc::new(by_hash));
         Ok(())
     }
 }

@@ -21,6 +21,9 @@ pub struct CurrentType {
     pub deleted_in: Option<String>,
 }
 
+/// By slug.
+pub(crate) type CurrentTypes = BTreeMap<Arc<str>, CurrentType>;
+
 impl Engine {
     /// Every type's current version, by slug, leaving out the proposals of one set if asked.
     pub(crate) async fn current_types(
@@ -28,7 +31,7 @@ impl Engine {
         db: &mut Db,
         site: &Snapshot,
         except: Option<&str>,
-    ) -> Result<BTreeMap<Arc<str>, CurrentType>> {
+    ) -> Result<CurrentTypes> {
         let mut types = BTreeMap::new();
         for collection in site.collections() {
             let version = collection.published.version.clone();

@@ -5,23 +5,35 @@ use std::sync::Arc;
 use fluentcms_core::Fault;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_store::Tx;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::actions::person_row;
 use crate::audit::Event;
 use crate::gate::active_agent;
+use crate::live::Landmark;
 use crate::{Actor, ActorRef, Agent, ChangeSet, Engine, Error, Person, Result, Role, now};
 
 pub(crate) struct Writer {
     pub engine: Engine,
     pub tx: Tx,
     pub now: Timestamp,
-    /// The site as this transaction publishes it.
-    pub publishes: Option<Arc<Snapshot>>,
+    pub publishes: Option<Transition>,
     pub new_jobs: Vec<String>,
     /// The result of a set's checks, for webhooks, unless this transaction goes on to publish it.
     pub checked: Option<(&'static str, ChangeSet)>,
+    last_event: Landmark,
+    /// Such as a revoked token, which other servers hold in memory.
+    has_security_event: bool,
+}
+
+/// The site on either side of a publish.
+#[derive(Clone)]
+pub(crate) struct Transition {
+    pub before: Arc<Snapshot>,
+    pub after: Arc<Snapshot>,
 }
 
 impl Engine {
@@ -34,6 +46,8 @@ impl Engine {
             publishes: None,
             new_jobs: Vec::new(),
             checked: None,
+            last_event: Landmark::default(),
+            has_security_event: false,
         })
     }
 
@@ -51,7 +65,8 @@ impl Engine {
         Ok((writer, actor))
     }
 
-    /// A writer for someone who has the role now. With no person, it is for whoever has the database at hand.
+    /// A writer for someone who has the role now. With no person, it is for whoever has the database
+    /// at hand.
     pub(crate) async fn writer_as(&self, person: Option<&Person>, role: Role) -> Result<Writer> {
         let mut writer = self.writer().await?;
         if let Some(person) = person {
@@ -65,11 +80,17 @@ impl Writer {
     /// The person as they are under the lock, provided that they have the role.
     pub async fn person(&mut self, person: &Person, role: Role) -> Result<Person> {
         let person = Person::from_row(person_row(&mut self.tx, &person.email).await?);
-        person.require(role).map(|()| person)
+        person.require(role)?;
+        Ok(person)
     }
 
-    pub async fn audit(&mut self, event: Event) -> Result<()> {
-        event.append(&mut self.tx, self.now).await
+    pub fn audit(&mut self, event: Event) -> BoxFuture<'_, Result<()>> {
+        async move {
+            self.has_security_event |= event.is_about_security();
+            self.last_event = event.append(&mut self.tx, self.now).await?;
+            Ok(())
+        }
+        .boxed()
     }
 
     /// Stores the set together with the event that says what happened to it.
@@ -90,19 +111,26 @@ impl Writer {
         Ok(self.tx.site().await?.audit_count == 0)
     }
 
-    pub async fn commit(mut self) -> Result<()> {
-        if let Some((event, set)) = self.checked.take() {
-            self.notify(event, &set, None).await?;
+    pub fn commit(mut self) -> BoxFuture<'static, Result<()>> {
+        async move {
+            if let Some((event, set)) = self.checked.take() {
+                self.notify(event, &set, None).await?;
+            }
+            if self.publishes.is_some() || !self.new_jobs.is_empty() || self.has_security_event {
+                self.tx.signal_others().await?;
+            }
+            self.tx.commit().await?;
+            if let Some(Transition { before, after }) = self.publishes {
+                self.engine.0.live.install(&before, after, self.last_event);
+            }
+            self.engine.0.jobs.announce(self.new_jobs);
+            Ok(())
         }
-        self.tx.commit().await?;
-        self.publishes
-            .iter()
-            .for_each(|site| self.engine.0.live.install(site));
-        self.engine.0.jobs.announce(self.new_jobs);
-        Ok(())
+        .boxed()
     }
 
-    /// Ends a transaction that has written nothing with a security event, and gives the error to return.
+    /// Ends a transaction that has written nothing with a security event, and gives the error to
+    /// return.
     pub async fn refuse_agent(
         self,
         agent: &Agent,
@@ -110,10 +138,12 @@ impl Writer {
         set: Option<&str>,
         fault: Fault,
     ) -> Error {
-        if self.engine.0.gate.is_news(agent, event) {
-            self.record_refusal(agent, event, set, fault).await
-        } else {
-            fault.into()
+        if !self.engine.0.gate.is_news(agent, event) {
+            return fault.into();
+        }
+        match self.record_refusal(agent, event, set, &fault.message).await {
+            Ok(()) => fault.into(),
+            Err(error) => error,
         }
     }
 
@@ -122,14 +152,10 @@ impl Writer {
         agent: &Agent,
         event: &'static str,
         set: Option<&str>,
-        fault: Fault,
-    ) -> Error {
-        let event =
-            Event::new(event, agent.reference(), json!({"message": fault.message})).in_set(set);
-        let recorded = async {
-            self.audit(event).await?;
-            self.commit().await
-        };
-        recorded.await.err().unwrap_or_else(|| fault.into())
+        message: &str,
+    ) -> Result<()> {
+        let event = Event::new(event, agent.reference(), json!({"message": message}));
+        self.audit(event.in_set(set)).await?;
+        self.commit().await
     }
 }

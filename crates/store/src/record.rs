@@ -15,6 +15,15 @@ pub(crate) enum Arg<'a> {
     Flag(bool),
 }
 
+impl Arg<'_> {
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Text(Some(text)) => text.len(),
+            _ => 8,
+        }
+    }
+}
+
 impl<'a> From<Option<&'a str>> for Arg<'a> {
     /// PostgreSQL's text cannot hold NUL, so neither database is given one. JSON has it escaped already.
     fn from(text: Option<&'a str>) -> Self {

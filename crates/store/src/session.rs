@@ -1,72 +1,45 @@
-//! Runs one SQL text on either database. In every statement `$1` is the site's id, and arguments start at `$2`.
-//!
-//! Statement text is built only from this crate's constants; users' text travels as arguments.
+//! Readers and write transactions, with the statements that every table shares.
 
 use std::ops::{Deref, DerefMut};
 
 use futures_util::TryStreamExt;
-use sqlx::pool::PoolConnection;
-use sqlx::{AssertSqlSafe, Postgres, Sqlite, Transaction};
+use tokio::sync::OwnedMutexGuard;
 
 use crate::Result;
+use crate::connection::Connection;
+use crate::postgres::CHANNEL;
 use crate::record::{Arg, Record, Row};
 
-const SITE: i64 = 1;
-/// Rows or keys in one statement. SQLite looks each numbered argument up by a scan, so more would be slower.
+/// Rows or keys in one statement. SQLite looks each numbered argument up by a scan, so more would
+/// be slower.
 const BATCH: usize = 64;
 
-pub(crate) enum Connection {
-    Sqlite(PoolConnection<Sqlite>),
-    SqliteTx(Transaction<'static, Sqlite>),
-    Postgres(PoolConnection<Postgres>),
-    PostgresTx(Transaction<'static, Postgres>),
+pub struct Db {
+    connection: Connection,
+    /// This is a transaction that has added to the audit log, which others do not see yet.
+    pub(crate) has_own_events: bool,
 }
-
-pub struct Db(pub(crate) Connection);
 
 /// A write transaction. Dropping it rolls it back.
-pub struct Tx(pub(crate) Db);
-
-macro_rules! on_either {
-    ($db:expr, |$connection:ident, $row:pat_param| $body:expr) => {
-        match &mut $db.0 {
-            Connection::Sqlite(held) => on_either!(@ held, Row::Sqlite, $connection, $row, $body),
-            Connection::SqliteTx(held) => on_either!(@ held, Row::Sqlite, $connection, $row, $body),
-            Connection::Postgres(held) => on_either!(@ held, Row::Postgres, $connection, $row, $body),
-            Connection::PostgresTx(held) => on_either!(@ held, Row::Postgres, $connection, $row, $body),
-        }
-    };
-    (@ $held:ident, $wrap:path, $connection:ident, $row:pat_param, $body:expr) => {{
-        let ($connection, $row) = (&mut **$held, $wrap);
-        $body
-    }};
-}
-
-macro_rules! query {
-    ($sql:expr, $args:expr) => {
-        $args.iter().fold(
-            sqlx::query(AssertSqlSafe($sql)).bind(SITE),
-            |query, arg| match arg {
-                Arg::Text(text) => query.bind(text.as_deref()),
-                Arg::Number(number) => query.bind(*number),
-                Arg::Flag(flag) => query.bind(*flag),
-            },
-        )
-    };
+pub struct Tx {
+    db: Db,
+    _turn: OwnedMutexGuard<()>,
 }
 
 impl Db {
+    pub(crate) fn on(connection: Connection) -> Self {
+        Self {
+            connection,
+            has_own_events: false,
+        }
+    }
+
     pub(crate) fn is_postgres(&self) -> bool {
-        matches!(self.0, Connection::Postgres(_) | Connection::PostgresTx(_))
+        self.connection.is_postgres()
     }
 
     pub(crate) async fn rows(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<Vec<Row>> {
-        on_either!(self, |connection, row| Ok(query!(sql, args)
-            .fetch_all(connection)
-            .await?
-            .into_iter()
-            .map(row)
-            .collect()))
+        self.connection.rows(sql, args).await
     }
 
     /// Reads the rows one at a time, so that they need not fit in memory.
@@ -76,13 +49,12 @@ impl Db {
         args: &[Arg<'_>],
         mut visit: impl FnMut(Row) -> Result<()>,
     ) -> Result<()> {
-        on_either!(self, |connection, row| {
-            let mut rows = query!(sql, args).fetch(connection);
-            while let Some(next) = rows.try_next().await? {
-                visit(row(next))?;
-            }
-            Ok(())
-        })
+        let mut ready = self.connection.ready().await;
+        let mut rows = ready.stream(sql, args)?;
+        while let Some(row) = rows.try_next().await? {
+            visit(row)?;
+        }
+        Ok(())
     }
 
     /// Runs `sql` for batches of `keys`, which stand where it says `{keys}`.
@@ -95,11 +67,8 @@ impl Db {
         let mut rows = Vec::new();
         for batch in keys.chunks(BATCH) {
             let sql = sql.replace("{keys}", &placeholders(args.len() + 2, batch.len()));
-            let args: Vec<Arg> = args
-                .iter()
-                .cloned()
-                .chain(batch.iter().map(Arg::from))
-                .collect();
+            let mut args = args.to_vec();
+            args.extend(batch.iter().map(Arg::from));
             rows.append(&mut self.rows(&sql, &args).await?);
         }
         Ok(rows)
@@ -107,13 +76,19 @@ impl Db {
 
     /// The one number that `sql` selects; 0 if it is null or there is no row.
     pub(crate) async fn number(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<i64> {
-        let rows = self.rows(sql, args).await?;
-        Ok(rows
-            .first()
-            .map(|row| row.get::<Option<i64>>(0))
-            .transpose()?
-            .flatten()
-            .unwrap_or(0))
+        let Some(row) = self.rows(sql, args).await?.pop() else {
+            return Ok(0);
+        };
+        Ok(row.get::<Option<i64>>(0)?.unwrap_or(0))
+    }
+
+    /// The one column of text that `sql` selects.
+    pub(crate) async fn texts(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<Vec<String>> {
+        self.rows(sql, args)
+            .await?
+            .iter()
+            .map(|row| row.get(0))
+            .collect()
     }
 
     /// The site's records that match `rest`, the part of the statement after `WHERE site_id = $1`.
@@ -135,41 +110,39 @@ impl Db {
     }
 
     pub(crate) async fn count<R: Record>(&mut self, rest: &str, args: &[Arg<'_>]) -> Result<i64> {
-        self.number(
-            &format!(
-                "SELECT COUNT(*) FROM {} WHERE site_id = $1 {rest}",
-                R::TABLE
-            ),
-            args,
-        )
-        .await
+        let sql = format!(
+            "SELECT COUNT(*) FROM {} WHERE site_id = $1 {rest}",
+            R::TABLE
+        );
+        self.number(&sql, args).await
     }
 }
 
 impl Tx {
+    pub(crate) fn new(db: Db, turn: OwnedMutexGuard<()>) -> Self {
+        Self { db, _turn: turn }
+    }
+
     pub async fn commit(self) -> Result<()> {
-        match self.0.0 {
-            Connection::SqliteTx(tx) => tx.commit().await?,
-            Connection::PostgresTx(tx) => tx.commit().await?,
-            Connection::Sqlite(_) | Connection::Postgres(_) => {}
+        self.db.connection.commit().await
+    }
+
+    /// Wakes the processes that watch the database, once this commits. SQLite's watch its log.
+    pub async fn signal_others(&mut self) -> Result<()> {
+        if self.is_postgres() {
+            self.execute("SELECT pg_notify($2, '') WHERE $1 > 0", &[CHANNEL.into()])
+                .await?;
         }
         Ok(())
     }
 
     /// Gives the number of rows changed.
     pub(crate) async fn execute(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<u64> {
-        on_either!(self.0, |connection, _| Ok(query!(sql, args)
-            .execute(connection)
-            .await?
-            .rows_affected()))
+        self.db.connection.execute(sql, args).await
     }
 
     pub(crate) async fn script(&mut self, sql: &'static str) -> Result<()> {
-        on_either!(self.0, |connection, _| sqlx::raw_sql(sql)
-            .execute(connection)
-            .await
-            .map(drop)?);
-        Ok(())
+        self.db.connection.script(sql).await
     }
 
     pub(crate) async fn insert<R: Record>(&mut self, records: &[R]) -> Result<()> {
@@ -178,31 +151,13 @@ impl Tx {
 
     /// Inserts the records, replacing any whose `key` columns are taken.
     pub(crate) async fn upsert<R: Record>(&mut self, records: &[R], key: &str) -> Result<()> {
-        let others = R::COLUMNS
-            .iter()
-            .filter(|column| !key.split(", ").any(|part| part == **column));
-        let updates: Vec<String> = others
-            .map(|column| format!("{column} = excluded.{column}"))
-            .collect();
-        self.insert_with(
-            records,
-            &format!("ON CONFLICT ({key}) DO UPDATE SET {}", updates.join(", ")),
-        )
-        .await
+        self.insert_with(records, &on_conflict(R::COLUMNS, key))
+            .await
     }
 
     async fn insert_with<R: Record>(&mut self, records: &[R], ending: &str) -> Result<()> {
-        let width = R::COLUMNS.len();
         for batch in records.chunks(BATCH) {
-            let rows: Vec<String> = (0..batch.len())
-                .map(|row| format!("($1, {})", placeholders(2 + row * width, width)))
-                .collect();
-            let sql = format!(
-                "INSERT INTO {} (site_id, {}) VALUES {} {ending}",
-                R::TABLE,
-                R::COLUMNS.join(", "),
-                rows.join(", ")
-            );
+            let sql = insert_statement(R::TABLE, R::COLUMNS, batch.len(), ending);
             let args: Vec<Arg> = batch.iter().flat_map(R::args).collect();
             self.execute(&sql, &args).await?;
         }
@@ -214,19 +169,40 @@ impl Deref for Tx {
     type Target = Db;
 
     fn deref(&self) -> &Db {
-        &self.0
+        &self.db
     }
 }
 
 impl DerefMut for Tx {
     fn deref_mut(&mut self) -> &mut Db {
-        &mut self.0
+        &mut self.db
     }
 }
 
+fn insert_statement(table: &str, columns: &[&str], count: usize, ending: &str) -> String {
+    let mut rows = Vec::new();
+    for row in 0..count {
+        let first = 2 + row * columns.len();
+        rows.push(format!("($1, {})", placeholders(first, columns.len())));
+    }
+    let columns = columns.join(", ");
+    let rows = rows.join(", ");
+    format!("INSERT INTO {table} (site_id, {columns}) VALUES {rows} {ending}")
+}
+
+fn on_conflict(columns: &[&str], key: &str) -> String {
+    let mut updates = Vec::new();
+    for column in columns {
+        if !key.split(", ").any(|part| part == *column) {
+            updates.push(format!("{column} = excluded.{column}"));
+        }
+    }
+    format!("ON CONFLICT ({key}) DO UPDATE SET {}", updates.join(", "))
+}
+
 fn placeholders(first: usize, count: usize) -> String {
-    (first..first + count)
+    let numbered: Vec<String> = (first..first + count)
         .map(|number| format!("${number}"))
-        .collect::<Vec<_>>()
-        .join(", ")
+        .collect();
+    numbered.join(", ")
 }

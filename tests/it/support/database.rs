@@ -35,11 +35,17 @@ impl Database {
 
     /// A new database on the server that `FLUENTCMS_TEST_POSTGRES` names, if it names one.
     pub fn postgres() -> Option<Self> {
+        Self::postgres_with("")
+    }
+
+    /// The same, with these options of `CREATE DATABASE`.
+    pub fn postgres_with(options: &str) -> Option<Self> {
         let server = std::env::var("FLUENTCMS_TEST_POSTGRES")
             .ok()
             .filter(|url| !url.is_empty())?;
         let name = format!("fluentcms_test_{}", uuid::Uuid::new_v4().simple());
-        execute(&server, format!("CREATE DATABASE {name}")).expect("create a PostgreSQL database");
+        execute(&server, format!("CREATE DATABASE {name} {options}"))
+            .expect("create a PostgreSQL database");
         let mut url = Url::parse(&server).unwrap();
         url.set_path(&name);
         let postgres = PostgresDatabase { server, name };

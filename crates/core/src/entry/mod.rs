@@ -4,6 +4,7 @@ mod codec;
 mod fact;
 mod inspect;
 mod patch;
+mod unread;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

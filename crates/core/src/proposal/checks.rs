@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::{Effect, Proposal};
 use crate::Code;
-use crate::entry::Entry;
-use crate::fault::{Fault, quote};
+use crate::entry::{Entry, EntryDoc};
+use crate::fault::{Fault, child_path, quote};
 use crate::finding::Finding;
 use crate::item::{EntryId, ItemId};
 use crate::links::{Link, Resolver, Via, setting_faults};
-use crate::schema::same_slug;
+use crate::schema::{ContentType, FieldId, same_slug};
 
 impl Proposal {
     pub fn findings(&self) -> Vec<Finding> {
@@ -189,23 +189,42 @@ impl Proposal {
         if self.is_revert {
             return Vec::new();
         }
-        let written = effect
-            .changed_fields()
-            .into_iter()
-            .filter(|id| result.values.get(id).is_some_and(|v| !v.is_null()));
-        written
-            .filter(|field| content_type.field_by_id(field).is_none())
-            .map(|field| {
-                let known = self.before.content_type(&id.content_type).and_then(|old| old.field_by_id(&field));
-                let name = known.map_or_else(|| "a field".to_owned(), |field| format!("`{}`, a field", field.name));
-                let message = format!(
-                    "This writes {name} that `{}` would not have. Write the entry again, which drops that value, or \
-                     restore the field.",
-                    id.content_type
-                );
-                Fault::of(Code::FieldUnknown, message).at(known.map(|field| field.name.as_str()).unwrap_or_default())
-            })
+        let empty = EntryDoc::default();
+        let published = effect
+            .current
+            .as_ref()
+            .and_then(|current| current.version.entry());
+        let trails = result.unread_changes(content_type, published.map_or(&empty, |doc| doc));
+        trails
+            .iter()
+            .map(|trail| self.unread_fault(content_type, trail))
             .collect()
+    }
+
+    fn unread_fault(&self, content_type: &ContentType, trail: &[FieldId]) -> Fault {
+        let slug = &content_type.slug;
+        let (known_part, is_known) = path_in(content_type, trail);
+        let published = self
+            .before
+            .content_type(slug)
+            .map(|published| path_in(published, trail));
+        let (path, what) = if is_known {
+            let what = format!("a fact about `{known_part}`, which only an entity has");
+            (known_part, what)
+        } else if let Some((path, true)) = published {
+            let what = format!("`{path}`, a field that `{slug}` would not have");
+            (path, what)
+        } else if known_part.is_empty() {
+            (known_part, format!("a field that `{slug}` would not have"))
+        } else {
+            let what = format!("a field inside `{known_part}` that `{slug}` would not have");
+            (known_part, what)
+        };
+        let message = format!(
+            "This writes {what}. Write the entry again, which drops that value, or restore the \
+             field."
+        );
+        Fault::of(Code::FieldUnknown, message).at(path)
     }
 
     fn duplicates(&self, entry: &Entry) -> Vec<Fault> {
@@ -227,4 +246,18 @@ impl Proposal {
             })
             .collect()
     }
+}
+
+/// The names along a trail of ids, as far as the type has them, and whether that is all the way.
+fn path_in(content_type: &ContentType, trail: &[FieldId]) -> (String, bool) {
+    let mut path = String::new();
+    let mut fields = content_type.fields.as_slice();
+    for id in trail {
+        let Some(field) = fields.iter().find(|field| field.id == *id) else {
+            return (path, false);
+        };
+        path = child_path(&path, &field.name);
+        fields = field.children();
+    }
+    (path, true)
 }

@@ -154,7 +154,9 @@ pub(crate) fn field_changes<'a>(
             after: value_of(after, &field.id),
             facts: [before, after].map(|side| side?.fact(field)),
         })
-        .filter(|change| changed.is_some() || change.before != change.after)
+        .filter(|change| {
+            changed.is_some() || change.before != change.after || change.facts[0] != change.facts[1]
+        })
         .collect()
 }
 

@@ -178,6 +178,11 @@ impl Proposal {
         )
     }
 
+    /// Where its operations clash with what has been published since they were written.
+    pub fn conflicts(&self) -> &[Finding] {
+        &self.conflicts
+    }
+
     pub fn operations(&self) -> &[Operation] {
         &self.operations
     }

@@ -1,6 +1,5 @@
 use fluentcms_core::fault::{clip, suggest};
-use fluentcms_core::schema::is_slug;
-use fluentcms_core::scope::DeniedField;
+
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::Db;
 use jiff::{SignedDuration, Timestamp};
@@ -10,7 +9,7 @@ use serde_json::json;
 use crate::audit::Event;
 use crate::error::{refuse, required_text};
 use crate::gate::new_key;
-use crate::reads::type_not_found;
+use crate::secrets::REPLACED_KEY;
 use crate::writer::Writer;
 use crate::{ActorRef, Agent, Engine, Person, Policy, Result, Role, new_id};
 
@@ -40,7 +39,7 @@ impl Engine {
             );
         }
         let mut writer = self.writer_as(by, Role::Admin).await?;
-        if find(&mut writer.tx, &name).await.is_ok() {
+        if find_agent(&mut writer.tx, &name).await.is_ok() {
             let message = format!(
                 "There is an agent `{name}` already. Choose another name, or give that agent a new key."
             );
@@ -67,112 +66,40 @@ impl Engine {
         expires_at: Option<Timestamp>,
     ) -> Result<IssuedKey> {
         let mut writer = self.writer_as(by, Role::Admin).await?;
-        let mut agent = find(&mut writer.tx, name).await?;
+        let mut agent = find_agent(&mut writer.tx, name).await?;
         revoke(&mut writer, by, &mut agent).await?;
+        writer
+            .keep_hash(REPLACED_KEY, agent.key_hash.clone(), &agent.id)
+            .await?;
         issue_key(writer, by, agent, expires_at).await
     }
 
-    /// Changes an agent's scopes and caps. Running servers follow at once.
-    pub async fn set_policy(
-        &self,
-        by: Option<&Person>,
-        name: &str,
-        policy: Policy,
-    ) -> Result<Agent> {
-        let mut writer = self.writer_as(by, Role::Admin).await?;
-        let agent = Agent {
-            policy,
-            ..find(&mut writer.tx, name).await?
-        };
-        writer.tx.save_agent(agent.to_row()?).await?;
-        let details = json!({"agent": agent.name, "policy": agent.policy});
-        writer
-            .audit(Event::new(
-                "agent.edited",
-                ActorRef::administrator(by),
-                details,
-            ))
-            .await?;
-        writer.commit().await?;
-        Ok(agent)
-    }
-
     pub async fn agent(&self, name: &str) -> Result<Agent> {
-        find(&mut self.0.store.read().await?, name).await
-    }
-
-    /// Reads the lists of a scope as an administrator writes them: type slugs, and fields as `type.field`.
-    pub async fn scope_lists(
-        &self,
-        slugs: &[String],
-        fields: &[String],
-    ) -> Result<(Option<Vec<String>>, Vec<DeniedField>)> {
-        let given = |list: &[String]| {
-            list.iter()
-                .map(|each| each.trim().to_owned())
-                .filter(|each| !each.is_empty())
-                .collect::<Vec<_>>()
-        };
-        let slugs = given(slugs);
-        if let Some(bad) = slugs.iter().find(|slug| !is_slug(slug)) {
-            return refuse(
-                Code::SlugInvalid,
-                format!(
-                    "`{}` cannot be a type's slug. Give slugs such as product,page.",
-                    clip(bad, 80)
-                ),
-            );
-        }
         let mut db = self.0.store.read().await?;
-        let site = self.catch_up(&mut db).await?;
-        let types = self.current_types(&mut db, &site, None).await?;
-        let denied = |path: &String| {
-            let (slug, name) = path.split_once('.').unwrap_or((path, ""));
-            let current = types
-                .get(slug)
-                .and_then(|current| current.version.schema())
-                .ok_or_else(|| type_not_found(slug, &types))?;
-            let published = site
-                .content_type(slug)
-                .and_then(|published| published.field(name));
-            let field = published.map_or_else(|| current.known_field(name), Ok)?;
-            Ok::<_, Fault>(DeniedField {
-                slug: slug.to_owned(),
-                id: field.id.clone(),
-                name: field.name.clone(),
-            })
-        };
-        Ok((
-            Some(slugs).filter(|slugs| !slugs.is_empty()),
-            given(fields)
-                .iter()
-                .map(denied)
-                .collect::<std::result::Result<_, _>>()?,
-        ))
+        let agent = find_agent(&mut db, name).await?;
+        self.as_shown(&mut db, agent).await
     }
 
     pub async fn revoke_key(&self, by: Option<&Person>, name: &str) -> Result<Agent> {
         let mut writer = self.writer_as(by, Role::Admin).await?;
-        let mut agent = find(&mut writer.tx, name).await?;
+        let mut agent = find_agent(&mut writer.tx, name).await?;
         revoke(&mut writer, by, &mut agent).await?;
+        let agent = self.as_shown(&mut writer.tx, agent).await?;
         writer.commit().await?;
         Ok(agent)
     }
 
     pub async fn agents(&self) -> Result<Vec<Agent>> {
-        self.0
-            .store
-            .read()
-            .await?
-            .agents()
-            .await?
-            .into_iter()
-            .map(Agent::from_row)
-            .collect()
+        let mut db = self.0.store.read().await?;
+        let mut agents = Vec::new();
+        for row in db.agents().await? {
+            agents.push(self.as_shown(&mut db, Agent::from_row(row)?).await?);
+        }
+        Ok(agents)
     }
 }
 
-async fn find(db: &mut Db, name: &str) -> Result<Agent> {
+pub(super) async fn find_agent(db: &mut Db, name: &str) -> Result<Agent> {
     let agents = db.agents().await?;
     if let Some(row) = agents
         .iter()
@@ -225,6 +152,7 @@ async fn issue_key(
         ..agent
     };
     writer.tx.save_agent(agent.to_row()?).await?;
+    let agent = writer.engine.as_shown(&mut writer.tx, agent).await?;
     let details = json!({"agent": agent.name, "expires_at": expires_at, "policy": agent.policy});
     writer
         .audit(Event::new(

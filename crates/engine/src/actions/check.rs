@@ -1,43 +1,55 @@
 //! Running a submitted set's checks, and acting on its routing.
 
+use std::collections::BTreeSet;
+
 use fluentcms_core::finding::Finding;
+use fluentcms_core::item::ItemId;
 use fluentcms_core::rules::Then;
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
-use fluentcms_store::JobRow;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::audit::Event;
 use crate::examine::Examined;
+use crate::jobs::{Job, JobKind, Payload};
+use crate::stored::KeptReport;
 use crate::webhooks::{CHECKS_FAILED, REVIEW_NEEDED};
 use crate::writer::Writer;
-use crate::{ActorRef, ChangeSet, Engine, Report, Result, jobs};
+use crate::{ActorRef, ChangeSet, Engine, Report, Result, new_id};
+
+/// The job's set, and its count of edits, say all that there is to say.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Checks {}
+
+impl Payload for Checks {
+    const KIND: JobKind = JobKind::Checks;
+}
 
 impl Engine {
-    pub(crate) async fn run_checks(&self, job: JobRow) -> Result<()> {
-        let mut examined = self.examine_without_lock(&job).await?;
-        if let Some((
-            set,
-            Examined {
-                questions, report, ..
-            },
-        )) = &examined
-            && !questions.is_empty()
-            && !report.blocks()
+    pub(crate) async fn run_checks(&self, job: Job<Checks>) -> Result<()> {
+        let mut first_look = self.examine_without_lock(&job).await?;
+        if let Some((set, examined)) = &first_look
+            && !examined.questions.is_empty()
+            && !examined.report.blocks()
         {
-            self.ask_model(&set.initiator, Some(&set.id), questions)
+            self.ask_model(&set.initiator, Some(&set.id), &examined.questions)
                 .await?;
-            examined = self.examine_without_lock(&job).await?;
+            first_look = self.examine_without_lock(&job).await?;
         }
         let mut writer = self.writer().await?;
         let mut set = ChangeSet::load(&mut writer.tx, &job.change_set_id).await?;
-        if let Some((_, mut examined)) = examined.filter(|_| is_awaited(&set, &job)) {
+        if let Some((_, mut examined)) = first_look
+            && is_awaited(&set, &job)
+        {
             // What goes live is judged under the lock; the rest only if the site has moved meanwhile.
             let has_moved = writer.tx.revision().await? != examined.proposal.before.revision;
             if has_moved || examined.routing().then == Then::AutoPublish {
                 examined = self.examine(&mut writer.tx, &set).await?;
             }
-            set.digest = Some(examined.proposal.digest().to_owned());
-            writer.conclude_checks(&mut set, &examined.report).await?;
+            writer.conclude_checks(&mut set, &examined).await?;
+            writer.audit_suspicions(&set, &examined).await?;
             if !examined.report.blocks() && examined.routing().then == Then::AutoPublish {
                 writer
                     .make_live(&mut set, examined, ActorRef::system("routing"))
@@ -48,7 +60,10 @@ impl Engine {
         writer.commit().await
     }
 
-    async fn examine_without_lock(&self, job: &JobRow) -> Result<Option<(ChangeSet, Examined)>> {
+    async fn examine_without_lock(
+        &self,
+        job: &Job<Checks>,
+    ) -> Result<Option<(ChangeSet, Examined)>> {
         let mut db = self.0.store.read().await?;
         let set = ChangeSet::load(&mut db, &job.change_set_id).await?;
         if !is_awaited(&set, job) {
@@ -58,19 +73,23 @@ impl Engine {
         Ok(Some((set, examined)))
     }
 
-    pub(crate) async fn abandon_checks(&self, job: JobRow) -> Result<()> {
+    pub(crate) async fn abandon_checks(&self, job: Job<Checks>) -> Result<()> {
         let mut writer = self.writer().await?;
         let mut set = ChangeSet::load(&mut writer.tx, &job.change_set_id).await?;
         if is_awaited(&set, &job) {
-            let message = "The checks stopped three times before they finished; the server's log has the cause. Reopen \
-                           the set and submit it again.";
+            let message = "The checks stopped three times before they finished; the server's log \
+                           has the cause. Reopen the set and submit it again.";
             let findings = vec![Finding::about_set(Fault::of(Code::ChecksCrashed, message))];
+            let report = Report {
+                findings,
+                ..Report::default()
+            };
             writer
-                .conclude_checks(
+                .record_outcome(
                     &mut set,
-                    &Report {
-                        findings,
-                        ..Report::default()
+                    KeptReport {
+                        report,
+                        revision: None,
                     },
                 )
                 .await?;
@@ -80,7 +99,7 @@ impl Engine {
     }
 }
 
-fn is_awaited(set: &ChangeSet, job: &JobRow) -> bool {
+fn is_awaited(set: &ChangeSet, job: &Job<Checks>) -> bool {
     set.state == State::ChecksRunning && set.edits == job.edits
 }
 
@@ -92,46 +111,92 @@ impl Writer {
         actor: ActorRef,
     ) -> Result<()> {
         set.enter(State::ChecksRunning);
-        self.enqueue(jobs::CHECKS, set, String::new()).await?;
-        self.save(
-            set,
-            event,
-            actor,
-            json!({"operations": set.operation_count}),
-        )
-        .await
+        self.enqueue(&Job::new(new_id(), set, self.now, Checks {}))
+            .await?;
+        let details = json!({"operations": set.operation_count});
+        self.save(set, event, actor, details).await
     }
 
     pub(crate) async fn conclude_checks(
         &mut self,
         set: &mut ChangeSet,
-        report: &Report,
+        examined: &Examined,
     ) -> Result<()> {
-        let (state, event, notice) = match report.blocks() {
-            true => (
+        set.digest = Some(examined.proposal.digest().to_owned());
+        self.record_outcome(set, examined.to_keep()).await
+    }
+
+    async fn record_outcome(&mut self, set: &mut ChangeSet, kept: KeptReport) -> Result<()> {
+        let report = &kept.report;
+        let (state, event, notice) = if report.blocks() {
+            (
                 State::ChecksFailed,
                 "change_set.checks_failed",
                 CHECKS_FAILED,
-            ),
-            false => (
+            )
+        } else {
+            (
                 State::AwaitingReview,
                 "change_set.checks_passed",
                 REVIEW_NEEDED,
-            ),
+            )
         };
+        let details = json!({
+            "findings": report.findings.len(),
+            "digest": set.digest,
+            "routing": report.routing,
+            "risk": report.risk,
+        });
         set.enter(state);
-        self.keep_report(set, report).await?;
+        self.keep_report(set, kept).await?;
         self.checked = Some((notice, set.clone()));
-        let details = json!({"findings": report.findings.len(), "digest": set.digest, "routing": report.routing, "risk": report.risk});
         self.save(set, event, ActorRef::system("checks"), details)
             .await
     }
 
-    pub(super) async fn keep_report(&mut self, set: &mut ChangeSet, report: &Report) -> Result<()> {
-        (set.routing, set.risk) = (report.routing.clone(), report.risk.clone());
-        Ok(self
-            .tx
-            .save_check_report(&set.id, serde_json::to_string(report)?)
-            .await?)
+    pub(super) async fn keep_report(
+        &mut self,
+        set: &mut ChangeSet,
+        kept: KeptReport,
+    ) -> Result<()> {
+        set.routing = kept.report.routing.clone();
+        set.risk = kept.report.risk.clone();
+        Ok(self.tx.save_check_report(&set.id, kept.encode()?).await?)
     }
+
+    /// Some findings are security events too.
+    async fn audit_suspicions(&mut self, set: &ChangeSet, examined: &Examined) -> Result<()> {
+        let mut injected = BTreeSet::new();
+        let mut beyond_scope = BTreeSet::new();
+        for finding in &examined.report.findings {
+            if flags_injection(finding, &examined.proposal.before) {
+                injected.extend(&finding.item);
+            } else if finding.is(Code::AgentScopeDenied) && finding.blocks() {
+                beyond_scope.extend(&finding.item);
+            }
+        }
+        for (name, items) in [
+            ("rule.injection_flagged", injected),
+            ("agent.scope_denied", beyond_scope),
+        ] {
+            if !items.is_empty() {
+                let items: Vec<String> = items.into_iter().cloned().collect();
+                let event = Event::about_items(name, set.initiator.clone(), items);
+                self.audit(event.in_set(Some(&set.id))).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn flags_injection(finding: &Finding, site: &Snapshot) -> bool {
+    if finding.is(Code::RuleViolated)
+        && let Some(key) = &finding.rule
+        && let Some(published) = site.item(&ItemId::Rule(key.as_str().into()))
+        && let Some(rule) = published.version.rule()
+        && let Some(check) = &rule.definition.check
+    {
+        return check.type_name == "prompt_injection";
+    }
+    false
 }

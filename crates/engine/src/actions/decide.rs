@@ -8,8 +8,9 @@ use serde_json::json;
 
 use crate::change_set::TEXT_LIMIT;
 use crate::error::{refuse, required_text};
+use crate::stored::KeptReport;
 use crate::writer::Writer;
-use crate::{ChangeSet, Decision, Engine, Person, Report, Result, Role, Verdict};
+use crate::{ChangeSet, Decision, Engine, Person, Result, Role, Verdict};
 
 impl Engine {
     /// Approves the set's diff as it is now. With `seen`, only if that is the digest of the diff the person read.
@@ -49,6 +50,7 @@ impl Engine {
         if is_repeat {
             return Ok(set);
         }
+        writer.lapse_approvals(&mut set).await?;
         writer.add_approval(&mut set, person).await?;
         writer.commit().await?;
         Ok(set)
@@ -81,7 +83,8 @@ impl Engine {
             return Ok(set);
         }
         Step::RequestChanges.allowed_from(set.state)?;
-        let mut report = Report::stored(&mut writer.tx, &set.id).await?;
+        let mut kept = KeptReport::load(&mut writer.tx, &set.id).await?;
+        let report = &mut kept.report;
         let request = Fault::of(
             Code::ChangesRequested,
             format!("{} asks for changes: {reason}", person.name),
@@ -93,7 +96,7 @@ impl Engine {
         report.routing.iter_mut().for_each(|routing| {
             routing.require_review("A reviewer found a fault, so it is reviewed in full.")
         });
-        writer.keep_report(&mut set, &report).await?;
+        writer.keep_report(&mut set, kept).await?;
         set.enter(State::ChecksFailed);
         set.reviewer_stepped_in = true;
         writer
@@ -183,6 +186,7 @@ impl Writer {
             digest,
             sample_percent,
             edits: set.edits,
+            lapsed: false,
         });
         set.last_step = Some((step, person.id.clone()));
         self.save(set, event, person.reference(), details).await

@@ -19,21 +19,23 @@ impl Engine {
         draft.actor.scope().allows(Power::Delete)?;
         draft.actor.scope().allows_revising(slug)?;
         let item = ItemId::Schema(slug.into());
-        let held = draft.held_one(&item).await?;
-        if held.is_none()
+        let pending = draft.pending_on(&item).await?;
+        if pending.is_none()
             && draft.site.collection(slug).is_none()
             && draft.has_removed(&item).await?
         {
             return Ok(draft.commit().await?.set);
         }
-        let base = draft.type_base(slug, held.as_ref(), base_version).await?;
-        if !held
+        let base = draft
+            .type_base(slug, pending.as_ref(), base_version)
+            .await?;
+        if !pending
             .as_ref()
-            .is_some_and(|held| held.deletes(number(&base)))
+            .is_some_and(|pending| pending.deletes(number(&base)))
         {
-            draft.stage(item, held.as_ref(), base.as_ref(), None);
+            draft.stage(item, pending.as_ref(), base.as_ref(), None);
         }
-        let mut held = draft.held_entries(slug).await?;
+        let mut pending = draft.pending_on_entries(slug).await?;
         for entry in draft
             .site
             .clone()
@@ -42,16 +44,17 @@ impl Engine {
             .flat_map(|collection| collection.entries())
         {
             let item = ItemId::Entry(entry.id.clone());
-            let held = held.remove(&item);
-            if !held
+            let pending = pending.remove(&item);
+            if !pending
                 .as_ref()
-                .is_some_and(|held| held.deletes(Some(entry.version())))
+                .is_some_and(|pending| pending.deletes(Some(entry.version())))
             {
-                draft.stage(item, held.as_ref(), Some(&entry.published.version), None);
+                draft.stage(item, pending.as_ref(), Some(&entry.published.version), None);
             }
         }
-        held.into_iter()
-            .for_each(|(item, held)| draft.stage(item, Some(&held), None, None));
+        pending
+            .into_iter()
+            .for_each(|(item, pending)| draft.stage(item, Some(&pending), None, None));
         Ok(draft.commit().await?.set)
     }
 }
@@ -60,11 +63,11 @@ impl Draft {
     /// Takes back the deletes of a type's entries, for when the type is to stay after all.
     pub(super) async fn spare_entries(&mut self, slug: &str) -> Result<()> {
         let deletes = self
-            .held_entries(slug)
+            .pending_on_entries(slug)
             .await?
             .into_iter()
-            .filter(|(_, held)| held.operation.proposed.is_none());
-        deletes.for_each(|(item, held)| self.stage(item, Some(&held), None, None));
+            .filter(|(_, pending)| pending.operation.proposed.is_none());
+        deletes.for_each(|(item, pending)| self.stage(item, Some(&pending), None, None));
         Ok(())
     }
 }

@@ -14,6 +14,8 @@ use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault, limits};
 use fluentcms_store::{AuditFilter, LoadedOperation, OperationRow, SetFilter, VersionRow};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use serde_json::json;
 
 use crate::audit::Event;
@@ -52,12 +54,12 @@ impl Target {
 
 /// An operation that the set holds already.
 #[derive(Clone)]
-pub(crate) struct Held {
+pub(crate) struct Pending {
     pub operation: Operation,
     position: i64,
 }
 
-impl Held {
+impl Pending {
     pub fn deletes(&self, version: Option<i64>) -> bool {
         self.operation.proposed.is_none()
             && self.operation.base.as_ref().map(|base| base.number) == version
@@ -93,7 +95,15 @@ pub(crate) struct Committed {
 }
 
 impl Engine {
-    pub(crate) async fn draft(&self, actor: &Actor, target: &Target) -> Result<Draft> {
+    pub(crate) fn draft<'a>(
+        &'a self,
+        actor: &'a Actor,
+        target: &'a Target,
+    ) -> BoxFuture<'a, Result<Draft>> {
+        self.open_draft(actor, target).boxed()
+    }
+
+    async fn open_draft(&self, actor: &Actor, target: &Target) -> Result<Draft> {
         let (mut writer, actor) = self.writer_for(actor).await?;
         actor.scope().allows(Power::Write)?;
         let now = writer.now;
@@ -125,6 +135,12 @@ impl Engine {
             }
         };
         set.open_to(&actor)?;
+        // Rules only warn on a revert, which is safe while it holds nothing but the inverse of a set.
+        if set.reverts.is_some() && set.state.is_undecided() {
+            let message = "This set undoes another, and cannot be edited. Approve it or reject it as it is, and \
+                           make other changes in a set of their own.";
+            return refuse(Code::ChangeSetNotOpen, message);
+        }
         let reviewer_may_edit = matches!(
             set.state,
             State::ChecksFailed | State::AwaitingReview | State::Approved
@@ -171,10 +187,10 @@ impl Engine {
         item: &ItemId,
     ) -> Result<ChangeSet> {
         let mut draft = self.draft(actor, &Target::set(change_set_id)).await?;
-        match draft.held_one(item).await? {
-            Some(held) => {
-                draft.stage(item.clone(), Some(&held), None, None);
-                if let (ItemId::Schema(slug), None) = (item, &held.operation.proposed) {
+        match draft.pending_on(item).await? {
+            Some(pending) => {
+                draft.stage(item.clone(), Some(&pending), None, None);
+                if let (ItemId::Schema(slug), None) = (item, &pending.operation.proposed) {
                     draft.spare_entries(slug).await?;
                 }
             }
@@ -193,7 +209,7 @@ impl Engine {
 
 impl Draft {
     /// The set's operations on these items.
-    pub async fn held(&mut self, items: &[ItemId]) -> Result<HashMap<ItemId, Held>> {
+    pub async fn pending_on_all(&mut self, items: &[ItemId]) -> Result<HashMap<ItemId, Pending>> {
         if self.set.operation_count == 0 {
             return Ok(HashMap::new());
         }
@@ -203,7 +219,7 @@ impl Draft {
     }
 
     /// The set's operations on the entries of one type.
-    pub async fn held_entries(&mut self, slug: &str) -> Result<HashMap<ItemId, Held>> {
+    pub async fn pending_on_entries(&mut self, slug: &str) -> Result<HashMap<ItemId, Pending>> {
         let (mut rows, prefix) = (
             self.writer.tx.operations(&self.set.id).await?,
             format!("entries/{slug}/"),
@@ -212,23 +228,26 @@ impl Draft {
         self.by_item(rows)
     }
 
-    fn by_item(&self, rows: Vec<LoadedOperation>) -> Result<HashMap<ItemId, Held>> {
-        let held = |loaded: LoadedOperation| {
+    fn by_item(&self, rows: Vec<LoadedOperation>) -> Result<HashMap<ItemId, Pending>> {
+        let pending = |loaded: LoadedOperation| {
             let position = loaded.row.position;
             let operation = self.writer.engine.operation(loaded)?;
             Ok((
                 operation.item.clone(),
-                Held {
+                Pending {
                     operation,
                     position,
                 },
             ))
         };
-        rows.into_iter().map(held).collect()
+        rows.into_iter().map(pending).collect()
     }
 
-    pub async fn held_one(&mut self, item: &ItemId) -> Result<Option<Held>> {
-        Ok(self.held(std::slice::from_ref(item)).await?.remove(item))
+    pub async fn pending_on(&mut self, item: &ItemId) -> Result<Option<Pending>> {
+        Ok(self
+            .pending_on_all(std::slice::from_ref(item))
+            .await?
+            .remove(item))
     }
 
     /// Whether the set once had an operation on the item, which makes a second removal a repeat.
@@ -254,8 +273,8 @@ impl Draft {
             .at("type")
             .into());
         }
-        let found = match self.held_one(&ItemId::Schema(slug.into())).await? {
-            Some(held) => held
+        let found = match self.pending_on(&ItemId::Schema(slug.into())).await? {
+            Some(pending) => pending
                 .operation
                 .proposed
                 .as_ref()
@@ -293,14 +312,17 @@ impl Draft {
     pub fn stage(
         &mut self,
         item: ItemId,
-        held: Option<&Held>,
+        pending: Option<&Pending>,
         base: Option<&Version>,
         doc: Option<Doc>,
     ) {
         if base.is_some() || doc.is_some() {
-            let ai_involved =
-                self.actor.agent().is_some() || held.is_some_and(|held| held.operation.ai_involved);
-            let (position, base) = (held.map(|held| held.position), base.map(|base| base.number));
+            let ai_involved = self.actor.agent().is_some()
+                || pending.is_some_and(|pending| pending.operation.ai_involved);
+            let (position, base) = (
+                pending.map(|pending| pending.position),
+                base.map(|base| base.number),
+            );
             self.staged.push(Staged {
                 item,
                 position,
@@ -308,7 +330,7 @@ impl Draft {
                 base,
                 doc,
             });
-        } else if held.is_some() {
+        } else if pending.is_some() {
             self.removed.push(item.to_string());
         }
     }
@@ -349,14 +371,23 @@ impl Draft {
         self.staged.is_empty() && self.removed.is_empty()
     }
 
+    /// The set comes back as its writer may see it.
     pub async fn commit(self) -> Result<Committed> {
+        let actor = self.actor.clone();
         let (writer, committed) = self.write().await?;
         writer.commit().await?;
-        Ok(committed)
+        Ok(Committed {
+            set: committed.set.shown_to(&actor),
+            ..committed
+        })
     }
 
     /// Writes everything staged, and hands back the transaction for whatever must commit with it.
-    pub async fn write(mut self) -> Result<(Writer, Committed)> {
+    pub fn write(self) -> BoxFuture<'static, Result<(Writer, Committed)>> {
+        self.write_staged().boxed()
+    }
+
+    async fn write_staged(mut self) -> Result<(Writer, Committed)> {
         let added = self
             .staged
             .iter()
@@ -465,7 +496,7 @@ impl Draft {
             .map(|staged| staged.item.to_string())
             .collect();
         let last_numbers = self.writer.tx.last_version_numbers(&addresses).await?;
-        let author = serde_json::to_string(&self.actor.reference())?;
+        let author = self.actor.reference().encode();
         let (mut versions, mut operations, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
         for (
             Staged {
@@ -516,14 +547,13 @@ impl Draft {
         Ok(numbers)
     }
 
-    /// One event for the call, under its first item. Each version records its own author.
+    /// One event for the call. Each version records its own author.
     async fn audit_items(&mut self, event: &'static str, items: Vec<String>) -> Result<()> {
-        let event = Event::new(event, self.actor.reference(), json!({"count": items.len()}))
-            .in_set(Some(&self.set.id));
-        match items.into_iter().next() {
-            Some(first) => self.writer.audit(event.on_item(Some(first))).await,
-            None => Ok(()),
+        if items.is_empty() {
+            return Ok(());
         }
+        let event = Event::about_items(event, self.actor.reference(), items);
+        self.writer.audit(event.in_set(Some(&self.set.id))).await
     }
 
     async fn after_edit(&mut self) -> Result<()> {

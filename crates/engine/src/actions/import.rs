@@ -324,17 +324,17 @@ impl Draft {
 
     async fn stage_type(&mut self, inferred: &ContentType) -> Result<Arc<ContentType>> {
         let item = ItemId::Schema(inferred.slug.clone());
-        let held = self.held_one(&item).await?;
+        let pending = self.pending_on(&item).await?;
         let proposed = self
             .new_type(
                 &inferred.slug,
                 &inferred.name,
                 inferred.definition(),
-                held.as_ref(),
+                pending.as_ref(),
             )
             .await?;
         let proposed = Arc::new(proposed);
-        if held.is_none() {
+        if pending.is_none() {
             self.stage(item, None, None, Some(Doc::Schema(proposed.clone())));
         }
         Ok(proposed)

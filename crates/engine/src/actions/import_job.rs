@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use fluentcms_core::fault::clip;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
-use fluentcms_store::{ImportFileRow, JobRow};
+use fluentcms_store::ImportFileRow;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -16,7 +16,7 @@ use sha2::{Digest, Sha256};
 use super::import::{Import, ImportSummary};
 use crate::error::refuse;
 use crate::gate::active_agent;
-use crate::jobs::{IMPORT, Progress};
+use crate::jobs::{Job, JobKind, Payload, Progress};
 use crate::writer::Writer;
 use crate::{Actor, ActorRef, ChangeSet, Engine, Error, Result, Target, compute};
 
@@ -60,12 +60,17 @@ enum Sender {
     Agent { key_hash: String },
 }
 
-#[derive(Default, Serialize, Deserialize)]
+/// Empty until the job ends.
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Status {
+pub(crate) struct ImportOutcome {
     total: usize,
     errors: Vec<Fault>,
     summary: Option<ImportSummary>,
+}
+
+impl Payload for ImportOutcome {
+    const KIND: JobKind = JobKind::Import;
 }
 
 impl Engine {
@@ -97,11 +102,10 @@ impl Engine {
         // Named after all that decides its result, so that a repeat of the call finds it.
         let identity = json!([draft.set.id, actor.id(), import, digest]).to_string();
         let id = hex::encode(&Sha256::digest(identity)[..16]);
-        if let Some(earlier) = draft.writer.tx.job(&id).await? {
-            let stands =
-                earlier.edits == draft.set.edits && Status::of(&earlier)?.summary.is_some();
-            if earlier.due_at.is_some() || stands {
-                return self.import_job_of(earlier, draft.commit().await?.set);
+        if let Some(earlier) = Job::<ImportOutcome>::load(&mut draft.writer.tx, &id).await? {
+            let stands = earlier.edits == draft.set.edits && earlier.payload.summary.is_some();
+            if !earlier.is_finished() || stands {
+                return Ok(self.import_job_of(earlier, draft.commit().await?.set));
             }
         }
         let unnamed = draft
@@ -130,9 +134,13 @@ impl Engine {
         writer
             .save(&committed.set, "import.queued", actor.reference(), details)
             .await?;
-        let job = writer
-            .enqueue_as(id.clone(), IMPORT, &committed.set, "{}".to_owned())
-            .await?;
+        let job = Job::new(
+            id.clone(),
+            &committed.set,
+            writer.now,
+            ImportOutcome::default(),
+        );
+        writer.enqueue(&job).await?;
         writer
             .tx
             .save_import_file(ImportFileRow {
@@ -142,7 +150,7 @@ impl Engine {
             })
             .await?;
         writer.commit().await?;
-        self.import_job_of(job, committed.set)
+        Ok(self.import_job_of(job, committed.set.shown_to(actor)))
     }
 
     /// How an import stands, after waiting a moment if it is not over.
@@ -150,26 +158,26 @@ impl Engine {
         let started = Instant::now();
         loop {
             let mut db = self.0.store.read().await?;
-            let Some(job) = db.job(id.trim()).await?.filter(|job| job.kind == IMPORT) else {
+            let Some(job) = Job::load(&mut db, id.trim()).await? else {
                 let message = format!("There is no job `{}`.", clip(id, 80));
                 return Err(Fault::of(Code::JobNotFound, message).at("id").into());
             };
             let set = ChangeSet::load(&mut db, &job.change_set_id).await?;
             set.open_to(actor)?;
-            if job.due_at.is_none() || started.elapsed() >= AWAITED_FOR {
-                return self.import_job_of(job, set);
+            if job.is_finished() || started.elapsed() >= AWAITED_FOR {
+                return Ok(self.import_job_of(job, set.shown_to(actor)));
             }
             drop(db);
-            self.wait_for(IMPORT).await?;
+            self.wait_for(JobKind::Import).await?;
         }
     }
 
-    fn import_job_of(&self, job: JobRow, change_set: ChangeSet) -> Result<ImportJob> {
-        let Status {
+    fn import_job_of(&self, job: Job<ImportOutcome>, change_set: ChangeSet) -> ImportJob {
+        let ImportOutcome {
             total,
             errors,
             summary,
-        } = Status::of(&job)?;
+        } = job.payload;
         let (state, (done, total)) = match job.due_at {
             None if summary.is_some() => (JobState::Done, (total, total)),
             None => (JobState::Failed, (0, total)),
@@ -179,7 +187,7 @@ impl Engine {
                 self.0.jobs.progress_of(&job.id).unwrap_or_default(),
             ),
         };
-        Ok(ImportJob {
+        ImportJob {
             id: job.id,
             state,
             done,
@@ -187,10 +195,14 @@ impl Engine {
             errors,
             summary,
             change_set,
-        })
+        }
     }
 
-    pub(crate) async fn run_import(&self, job: JobRow, progress: Progress) -> Result<()> {
+    pub(crate) async fn run_import(
+        &self,
+        job: Job<ImportOutcome>,
+        progress: Progress,
+    ) -> Result<()> {
         let Some(file) = self.0.store.read().await?.import_file(&job.id).await? else {
             return Ok(());
         };
@@ -200,7 +212,7 @@ impl Engine {
         }
     }
 
-    pub(crate) async fn abandon_import(&self, job: JobRow) -> Result<()> {
+    pub(crate) async fn abandon_import(&self, job: Job<ImportOutcome>) -> Result<()> {
         let message = "The import stopped three times before it finished, and stored nothing. The server's log has the cause.";
         self.fail_import(job, 0, Fault::of(Code::ImportCrashed, message).into())
             .await
@@ -208,7 +220,7 @@ impl Engine {
 
     async fn import_stored(
         &self,
-        job: &JobRow,
+        job: &Job<ImportOutcome>,
         file: ImportFileRow,
         progress: &Progress,
     ) -> Result<()> {
@@ -241,34 +253,44 @@ impl Engine {
         let (mut writer, committed) = draft.write().await?;
         let mut set = committed.set;
         let is_unused = opened_its_set && set.operation_count == 0;
-        if is_unused && writer.tx.pending_jobs(&set.id, IMPORT).await?.len() == 1 {
+        if is_unused
+            && writer
+                .tx
+                .pending_jobs(&set.id, JobKind::Import.name())
+                .await?
+                .len()
+                == 1
+        {
             set.enter(State::Discarded);
             writer
                 .save(
                     &set,
                     "change_set.discarded",
-                    ActorRef::system(IMPORT),
+                    ActorRef::system("import"),
                     json!({"job": job.id}),
                 )
                 .await?;
         }
-        let status = Status {
+        let payload = ImportOutcome {
             total: progress.read().1,
             errors: Vec::new(),
             summary: Some(summary),
         };
         writer
-            .end_import(
-                JobRow {
-                    edits: set.edits,
-                    ..job.clone()
-                },
-                &status,
-            )
+            .end_import(Job {
+                edits: set.edits,
+                payload,
+                ..job.clone()
+            })
             .await
     }
 
-    async fn fail_import(&self, job: JobRow, total: usize, mut errors: Vec<Fault>) -> Result<()> {
+    async fn fail_import(
+        &self,
+        job: Job<ImportOutcome>,
+        total: usize,
+        mut errors: Vec<Fault>,
+    ) -> Result<()> {
         if errors.len() > FAULTS_KEPT {
             let message = format!(
                 "{} more errors are not shown.",
@@ -280,23 +302,24 @@ impl Engine {
         if !writer.is_pending(&job).await? {
             return Ok(());
         }
-        writer
-            .end_import(
-                job,
-                &Status {
-                    total,
-                    errors,
-                    summary: None,
-                },
-            )
-            .await
+        let payload = ImportOutcome {
+            total,
+            errors,
+            summary: None,
+        };
+        writer.end_import(Job { payload, ..job }).await
     }
 }
 
 impl Writer {
     /// Keeps a set from being submitted without rows that are on their way to it.
     pub(super) async fn refuse_pending_import(&mut self, set: &ChangeSet) -> Result<()> {
-        let Some(job) = self.tx.pending_jobs(&set.id, IMPORT).await?.pop() else {
+        let Some(job) = self
+            .tx
+            .pending_jobs(&set.id, JobKind::Import.name())
+            .await?
+            .pop()
+        else {
             return Ok(());
         };
         let message = format!(
@@ -306,7 +329,7 @@ impl Writer {
         refuse(Code::ImportPending, message)
     }
 
-    async fn is_pending(&mut self, job: &JobRow) -> Result<bool> {
+    async fn is_pending(&mut self, job: &Job<ImportOutcome>) -> Result<bool> {
         Ok(self
             .tx
             .job(&job.id)
@@ -314,19 +337,9 @@ impl Writer {
             .is_some_and(|stored| stored.due_at.is_some()))
     }
 
-    async fn end_import(mut self, job: JobRow, status: &Status) -> Result<()> {
+    async fn end_import(mut self, job: Job<ImportOutcome>) -> Result<()> {
         self.tx.remove_import_file(&job.id).await?;
-        self.finish(JobRow {
-            status: serde_json::to_string(status)?,
-            ..job
-        })
-        .await?;
+        self.finish(job).await?;
         self.commit().await
-    }
-}
-
-impl Status {
-    fn of(job: &JobRow) -> Result<Self> {
-        Ok(serde_json::from_str(&job.status)?)
     }
 }

@@ -77,11 +77,11 @@ impl Engine {
     ) -> Result<Person> {
         let mut writer = self.writer_as(by, Role::Admin).await?;
         let mut row = person_row(&mut writer.tx, email).await?;
-        let was_admin = Person::from_row(row.clone()).is(Role::Admin);
+        let earlier = Person::from_row(row.clone());
         amend(&mut row);
         let person = Person::from_row(row.clone());
         writer.tx.save_person(row).await?;
-        if was_admin
+        if earlier.is(Role::Admin)
             && !writer
                 .tx
                 .people()
@@ -97,14 +97,15 @@ impl Engine {
         if person.disabled_at.is_some() {
             writer.end_access(&person.id).await?;
         }
-        writer
-            .audit(Event::new(
-                event,
-                ActorRef::administrator(by),
-                json!({"email": person.email, "role": person.role}),
-            ))
-            .await?;
-        writer.commit().await.map(|()| person)
+        let by = ActorRef::administrator(by);
+        let details =
+            json!({"email": person.email, "role": person.role, "role_before": earlier.role});
+        writer.audit(Event::new(event, by.clone(), details)).await?;
+        if !person.is(Role::Reviewer) {
+            writer.lapse_approvals_everywhere(&by).await?;
+        }
+        writer.commit().await?;
+        Ok(person)
     }
 
     pub async fn people(&self) -> Result<Vec<Person>> {

@@ -7,7 +7,7 @@ use fluentcms_core::fault::unless_faults;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{Doc, ItemId, Version, valid_key};
 use fluentcms_core::rules::Rule;
-use fluentcms_core::scope::denied;
+
 use fluentcms_core::{Code, Fault};
 use serde_json::{Value, json};
 
@@ -109,14 +109,14 @@ impl Engine {
         let tried = self.try_rule_in(actor, &view, key, rule).await?;
 
         let mut draft = self.draft(actor, target).await?;
-        let (held, published) = (
-            draft.held_one(&item).await?,
+        let (pending, published) = (
+            draft.pending_on(&item).await?,
             draft.site.item(&item).map(|each| each.version.clone()),
         );
         if let Some(existing) = published.as_ref().and_then(Version::rule) {
             may_propose(actor, existing, &view)?;
         }
-        let own = held.as_ref().map(|held| &held.operation);
+        let own = pending.as_ref().map(|pending| &pending.operation);
         let base = match own {
             _ if base_version == number(&published) => published,
             Some(own) if [number(&own.base), number(&own.proposed)].contains(&base_version) => {
@@ -129,14 +129,14 @@ impl Engine {
             |version: &Option<Version>| version.as_ref().is_some_and(|version| version.doc == doc);
         let kept = match own {
             _ if is_same(&base) => {
-                draft.stage(item.clone(), held.as_ref(), None, None);
+                draft.stage(item.clone(), pending.as_ref(), None, None);
                 number(&base)
             }
             Some(own) if is_same(&own.proposed) && number(&own.base) == number(&base) => {
                 number(&own.proposed)
             }
             _ => {
-                draft.stage(item.clone(), held.as_ref(), base.as_ref(), Some(doc));
+                draft.stage(item.clone(), pending.as_ref(), base.as_ref(), Some(doc));
                 None
             }
         };
@@ -161,17 +161,7 @@ fn may_propose(actor: &Actor, rule: &Rule, view: &View) -> Result<()> {
         let message = "Only a person may propose or change a routing rule, since those decide what skips review.";
         return Err(Fault::of(Code::AgentScopeDenied, message).into());
     }
-    rule.types()
-        .iter()
-        .try_for_each(|slug| scope.allows_type(slug))?;
-    if scope.types.is_some() && rule.types().is_empty() {
-        return Err(denied("write a rule for every type; name its own in `scope.types`").into());
-    }
-    if scope.sees_rule(rule, &[&view.whole]) {
-        Ok(())
-    } else {
-        Err(denied("write a rule about a denied field").into())
-    }
+    Ok(scope.allows_rule(rule, &view.whole)?)
 }
 
 fn conflict(key: &str, published: Option<i64>) -> Fault {

@@ -1,18 +1,26 @@
 //! Making an approved diff live: whole or not at all, and checked again under the lock.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use fluentcms_core::fault::unless_faults;
-use fluentcms_core::item::{Provenance, Published, Version};
+use fluentcms_core::item::Published;
+use fluentcms_core::proposal::Proposal;
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::{State, Step};
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::{PublicationRow, VersionRow};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use jiff::Timestamp;
 use serde_json::json;
 
+use crate::audit::Event;
+use crate::examine::{Examined, changes_routing, rule_sides};
+use crate::sample::Reviewed;
+use crate::stored::encode_provenance;
 use crate::webhooks::{PUBLISH, REVERT};
-
-use crate::examine::Examined;
-use crate::writer::Writer;
+use crate::writer::{Transition, Writer};
 use crate::{ActorRef, ChangeSet, Engine, Person, Result, Role, compute};
 
 impl Engine {
@@ -41,136 +49,185 @@ impl Writer {
         examined: Examined,
         by: ActorRef,
     ) -> Result<Vec<Fault>> {
-        let is_same_diff = set.digest.replace(examined.proposal.digest().to_owned()) == set.digest;
+        let approved_digest = set.digest.clone();
+        // Approvals count only for the digest that the set has.
+        set.digest = Some(examined.proposal.digest().to_owned());
         set.last_step = None;
-        self.keep_report(set, &examined.report).await?;
-        if examined.report.blocks() || set.approvals_lacking() > 0 {
-            self.conclude_checks(set, &examined.report).await?;
-            let (code, cause) = match is_same_diff {
-                _ if examined.report.blocks() => return Ok(examined.report.blocking_faults()),
-                true => (
+        self.keep_report(set, examined.to_keep()).await?;
+        let lapsed = self.lapse_approvals(set).await?;
+        if examined.report.blocks() {
+            self.conclude_checks(set, &examined).await?;
+            return Ok(examined.report.blocking_faults());
+        }
+        if set.approvals_lacking() > 0 {
+            self.conclude_checks(set, &examined).await?;
+            let (code, cause) = if set.digest != approved_digest {
+                (Code::DigestMismatch, "What this set would do has changed")
+            } else if !lapsed.is_empty() {
+                (
+                    Code::ApprovalsMissing,
+                    "An approver has been disabled or demoted",
+                )
+            } else {
+                (
                     Code::ApprovalsMissing,
                     "The set's routing has become stricter",
-                ),
-                false => (Code::DigestMismatch, "What this set would do has changed"),
+                )
             };
-            return Ok(Fault::of(
-                code,
-                format!("{cause} since it was approved. It awaits review again."),
-            )
-            .into());
+            let message = format!("{cause} since it was approved. It awaits review again.");
+            return Ok(Fault::of(code, message).into());
         }
         set.last_step = Some((Step::Publish, by.id.clone()));
-        self.make_live(set, examined, by).await.map(|()| Vec::new())
+        self.make_live(set, examined, by).await?;
+        Ok(Vec::new())
     }
 
-    pub(super) async fn make_live(
-        &mut self,
-        set: &mut ChangeSet,
+    pub(super) fn make_live<'a>(
+        &'a mut self,
+        set: &'a mut ChangeSet,
         examined: Examined,
         by: ActorRef,
-    ) -> Result<()> {
-        let (proposal, routing) = (examined.proposal.clone(), examined.routing());
-        // What a person read: nothing without an approval, and only the sample if every approval was of one.
-        let approvals = set.approvals();
-        let is_sampled = approvals
-            .iter()
-            .all(|approval| approval.sample_percent.is_some());
-        let read = if approvals.is_empty() {
-            Some(Default::default())
-        } else {
-            set.sample(&proposal, &routing).filter(|_| is_sampled)
-        };
-        let revision = proposal.before.revision + 1;
-        let merged: Vec<String> = proposal
-            .effects
-            .iter()
-            .filter(|each| each.merged)
-            .map(|each| each.item.to_string())
-            .collect();
-        let last_numbers = self.tx.last_version_numbers(&merged).await?;
-        let (now, set_id, merger) = (
-            self.now,
-            set.id.clone(),
-            serde_json::to_string(&ActorRef::system("merge"))?,
-        );
-        let prepared = compute(move || -> Result<_> {
-            let (mut versions, mut publications, mut updates) =
-                (Vec::new(), Vec::new(), Vec::new());
-            for effect in proposal
-                .effects
-                .iter()
-                .filter(|each| each.current.is_some() || each.result.is_some())
-            {
-                let (item, mut result) = (effect.item.to_string(), effect.result.clone());
-                if let Some(Version { number, doc, .. }) = result.as_mut().filter(|_| effect.merged)
-                {
-                    *number = last_numbers.get(&item).unwrap_or(&0) + 1;
-                    let (item, number, change_set_id, author) =
-                        (item.clone(), *number, set_id.clone(), merger.clone());
-                    versions.push(VersionRow {
-                        item,
-                        number,
-                        change_set_id,
-                        author,
-                        doc: doc.encode()?,
-                        created_at: now.as_microsecond(),
-                    });
-                }
-                let provenance = Provenance {
-                    published_at: Some(now),
-                    ..effect
-                        .provenance(read.as_ref().is_none_or(|read| read.contains(&effect.item)))
-                };
-                publications.push(PublicationRow {
-                    item,
-                    revision,
-                    version: result.as_ref().map(|result| result.number),
-                    previous_version: effect
-                        .current
-                        .as_ref()
-                        .map(|current| current.version.number),
-                    change_set_id: set_id.clone(),
-                    provenance: serde_json::to_string(&provenance)?,
-                });
-                updates.push((
-                    effect.item.clone(),
-                    result.map(|version| Published {
-                        version,
-                        provenance,
-                    }),
-                ));
-            }
-            Ok((
-                versions,
-                publications,
-                proposal.before.with(revision, updates),
-            ))
-        });
-        let (versions, publications, site) = prepared.await??;
-        self.tx.add_versions(&versions).await?;
-        self.tx.publish(revision, &publications).await?;
-        let sites = [examined.proposal.before.clone(), Arc::new(site)];
-        (self.publishes, self.checked) = (Some(sites[1].clone()), None);
-        set.revision = Some(revision);
-        set.enter(State::Published);
-        self.mark_undone(set, &by).await?;
-        self.notify(
-            if set.reverts.is_some() {
+    ) -> BoxFuture<'a, Result<()>> {
+        async move {
+            let transition = self.store_publication(set, &examined.proposal).await?;
+            let revision = transition.after.revision;
+            self.publishes = Some(transition.clone());
+            self.checked = None;
+            set.revision = Some(revision);
+            set.enter(State::Published);
+            self.mark_undone(set, &by).await?;
+            self.follow_denied_fields(&examined.proposal).await?;
+            self.audit_routing_changes(set, &examined.proposal, &by)
+                .await?;
+            let event = if set.reverts.is_some() {
                 REVERT
             } else {
                 PUBLISH
-            },
-            set,
-            Some(sites),
-        )
-        .await?;
-        self.save(
-            set,
-            "change_set.published",
-            by,
-            json!({"revision": revision, "digest": set.digest, "routing": routing}),
-        )
-        .await
+            };
+            self.notify(event, set, Some(transition)).await?;
+            let details =
+                json!({"revision": revision, "digest": set.digest, "routing": examined.routing()});
+            self.save(set, "change_set.published", by, details).await
+        }
+        .boxed()
+    }
+
+    async fn store_publication(
+        &mut self,
+        set: &ChangeSet,
+        proposal: &Arc<Proposal>,
+    ) -> Result<Transition> {
+        let merged = proposal.effects.iter().filter(|effect| effect.merged);
+        let merged: Vec<String> = merged.map(|effect| effect.item.to_string()).collect();
+        let publication = Publication {
+            proposal: proposal.clone(),
+            change_set_id: set.id.clone(),
+            reviewed: set.reviewed(proposal.effects.iter().map(|effect| &effect.item)),
+            last_numbers: self.tx.last_version_numbers(&merged).await?,
+            at: self.now,
+        };
+        let rows = compute(move || publication.rows()).await??;
+        self.tx.add_versions(&rows.versions).await?;
+        self.tx
+            .publish(rows.site.revision, &rows.publications)
+            .await?;
+        Ok(Transition {
+            before: proposal.before.clone(),
+            after: Arc::new(rows.site),
+        })
+    }
+
+    /// Routing rules decide what skips review, so a change to one is a security event.
+    async fn audit_routing_changes(
+        &mut self,
+        set: &ChangeSet,
+        proposal: &Proposal,
+        by: &ActorRef,
+    ) -> Result<()> {
+        for effect in proposal
+            .effects
+            .iter()
+            .filter(|effect| changes_routing(effect))
+        {
+            let [before, after] = rule_sides(effect);
+            let details = json!({
+                "before": before.map(|rule| &rule.definition),
+                "after": after.map(|rule| &rule.definition),
+            });
+            let event = Event::new("rule.routing_changed", by.clone(), details)
+                .in_set(Some(&set.id))
+                .on_item(Some(effect.item.to_string()));
+            self.audit(event).await?;
+        }
+        Ok(())
+    }
+}
+
+struct Publication {
+    proposal: Arc<Proposal>,
+    change_set_id: String,
+    reviewed: Reviewed,
+    /// Of the items whose result is a merge, and so needs a version of its own.
+    last_numbers: HashMap<String, i64>,
+    at: Timestamp,
+}
+
+struct Rows {
+    versions: Vec<VersionRow>,
+    publications: Vec<PublicationRow>,
+    site: Snapshot,
+}
+
+impl Publication {
+    fn rows(self) -> Result<Rows> {
+        let revision = self.proposal.before.revision + 1;
+        let mut versions = Vec::new();
+        let mut publications = Vec::new();
+        let mut updates = Vec::new();
+        for effect in &self.proposal.effects {
+            if effect.current.is_none() && effect.result.is_none() {
+                continue;
+            }
+            let item = effect.item.to_string();
+            let mut result = effect.result.clone();
+            if effect.merged
+                && let Some(version) = &mut result
+            {
+                version.number = self.last_numbers.get(&item).unwrap_or(&0) + 1;
+                versions.push(VersionRow {
+                    item: item.clone(),
+                    number: version.number,
+                    change_set_id: self.change_set_id.clone(),
+                    author: ActorRef::system("merge").encode(),
+                    doc: version.doc.encode()?,
+                    created_at: self.at.as_microsecond(),
+                });
+            }
+            let mut provenance = effect.provenance(self.reviewed.covers(&effect.item));
+            provenance.published_at = Some(self.at);
+            publications.push(PublicationRow {
+                item,
+                revision,
+                version: result.as_ref().map(|result| result.number),
+                previous_version: effect
+                    .current
+                    .as_ref()
+                    .map(|current| current.version.number),
+                change_set_id: self.change_set_id.clone(),
+                provenance: encode_provenance(&provenance)?,
+            });
+            updates.push((
+                effect.item.clone(),
+                result.map(|version| Published {
+                    version,
+                    provenance,
+                }),
+            ));
+        }
+        Ok(Rows {
+            versions,
+            publications,
+            site: self.proposal.before.with(revision, updates),
+        })
     }
 }

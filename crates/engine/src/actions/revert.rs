@@ -88,8 +88,7 @@ impl Engine {
             .await?;
         let examined = self.examine(&mut writer.tx, &set).await?;
         unless_faults((), examined.report.blocking_faults())?;
-        set.digest = Some(examined.proposal.digest().to_owned());
-        writer.conclude_checks(&mut set, &examined.report).await?;
+        writer.conclude_checks(&mut set, &examined).await?;
         original.undone_by = Some(set.id.clone());
         writer.tx.save_change_set(original.to_row()?).await?;
         if !examined.routing().not_by_author {

@@ -1,14 +1,26 @@
-//! Publishing an approved set at a later time. It is a job, so it happens once, and late rather than never.
+//! Publishing an approved set at a later time. It is a job, so it happens once, and late rather than
+//! never.
 
 use fluentcms_core::state::{State, Step};
 use fluentcms_core::{Code, Fault};
-use fluentcms_store::JobRow;
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::actions::person_row;
-use crate::jobs::SCHEDULE;
+use crate::jobs::{Job, JobKind, Payload};
+use crate::writer::Writer;
 use crate::{ActorRef, ChangeSet, Engine, Person, Result, Role};
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Schedule {
+    /// The address of the person who must still be allowed to publish the set when its time comes.
+    scheduled_by: String,
+}
+
+impl Payload for Schedule {
+    const KIND: JobKind = JobKind::Schedule;
+}
 
 impl Engine {
     /// Sets the time, or with none takes it back.
@@ -26,28 +38,17 @@ impl Engine {
         Step::Publish.allowed_from(set.state)?;
         if let Some(at) = at {
             if at <= writer.now {
-                return Err(Fault::of(
-                    Code::ArgumentInvalid,
-                    "That time has passed. Choose a later one, or publish now.",
-                )
-                .at("at")
-                .into());
+                let message = "That time has passed. Choose a later one, or publish now.";
+                return Err(Fault::of(Code::ArgumentInvalid, message).at("at").into());
             }
             let publisher = self.examine(&mut writer.tx, &set).await?.publisher();
             writer.person(person, publisher).await?;
-            let job = writer.job(
-                format!("{SCHEDULE}-{}", set.id),
-                SCHEDULE,
-                &set,
-                person.email.clone(),
-            );
-            writer
-                .tx
-                .save_job(JobRow {
-                    due_at: Some(at.as_microsecond()),
-                    ..job
-                })
-                .await?;
+            let payload = Schedule {
+                scheduled_by: person.email.clone(),
+            };
+            let mut job = Job::new(format!("schedule-{}", set.id), &set, writer.now, payload);
+            job.due_at = Some(at);
+            writer.save_job(&job).await?;
         }
         set.publish_at = at;
         let event = if at.is_some() {
@@ -58,54 +59,60 @@ impl Engine {
         writer
             .save(&set, event, person.reference(), json!({"at": at}))
             .await?;
-        writer.commit().await.map(|()| set)
+        writer.commit().await?;
+        Ok(set)
     }
 
-    pub(crate) async fn run_schedule(&self, leased: JobRow) -> Result<()> {
+    pub(crate) async fn run_schedule(&self, leased: Job<Schedule>) -> Result<()> {
         let mut writer = self.writer().await?;
         let mut set = ChangeSet::load(&mut writer.tx, &leased.change_set_id).await?;
         // It may have been set for another time, or by someone else, since it was leased.
-        let job = writer.tx.job(&leased.id).await?.unwrap_or(leased);
-        match set.publish_at.filter(|_| set.state == State::Approved) {
-            Some(at) if at > writer.now => {
-                writer
-                    .tx
-                    .save_job(JobRow {
-                        due_at: Some(at.as_microsecond()),
-                        ..job
-                    })
+        let mut job = Job::load(&mut writer.tx, &leased.id)
+            .await?
+            .unwrap_or(leased);
+        job.due_at = None;
+        if set.state == State::Approved
+            && let Some(at) = set.publish_at
+        {
+            if at > writer.now {
+                job.due_at = Some(at);
+            } else {
+                self.publish_on_schedule(&mut writer, &mut set, &job.payload)
                     .await?;
-                return writer.commit().await;
             }
-            Some(_) => {
-                let person = Person::from_row(person_row(&mut writer.tx, &job.status).await?);
-                let (examined, by) = (
-                    self.examine(&mut writer.tx, &set).await?,
-                    ActorRef::system(SCHEDULE),
-                );
-                let refusal = match person.require(examined.publisher()) {
-                    Ok(()) => {
-                        writer
-                            .publish_if_unchanged(&mut set, examined, by.clone())
-                            .await?
-                    }
-                    Err(refusal) => refusal.into_faults(),
-                };
-                if let Some(cause) = refusal.first() {
-                    set.publish_at = None;
-                    writer
-                        .save(
-                            &set,
-                            "change_set.schedule_failed",
-                            by,
-                            json!({"message": cause.message}),
-                        )
-                        .await?;
-                }
-            }
-            None => {}
         }
-        writer.finish(job).await?;
+        writer.save_job(&job).await?;
         writer.commit().await
+    }
+
+    async fn publish_on_schedule(
+        &self,
+        writer: &mut Writer,
+        set: &mut ChangeSet,
+        schedule: &Schedule,
+    ) -> Result<()> {
+        let person = Person::from_row(person_row(&mut writer.tx, &schedule.scheduled_by).await?);
+        let examined = self.examine(&mut writer.tx, set).await?;
+        let by = ActorRef::system("schedule");
+        let refusal = match person.require(examined.publisher()) {
+            Ok(()) => {
+                writer
+                    .publish_if_unchanged(set, examined, by.clone())
+                    .await?
+            }
+            Err(refusal) => refusal.into_faults(),
+        };
+        if let Some(cause) = refusal.first() {
+            set.publish_at = None;
+            writer
+                .save(
+                    set,
+                    "change_set.schedule_failed",
+                    by,
+                    json!({"message": cause.message}),
+                )
+                .await?;
+        }
+        Ok(())
     }
 }

@@ -64,7 +64,7 @@ impl Engine {
             set.owned_by(&actor)?
         };
         if set.just_took(step, actor.id()) {
-            return Ok(set);
+            return Ok(set.shown_to(&actor));
         }
         step.allowed_from(set.state)?;
         if step == Step::Submit {
@@ -88,6 +88,6 @@ impl Engine {
                 .await?;
         }
         writer.commit().await?;
-        Ok(set)
+        Ok(set.shown_to(&actor))
     }
 }

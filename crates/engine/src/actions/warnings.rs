@@ -49,10 +49,12 @@ impl Draft {
         let named: std::collections::BTreeSet<ItemId> = new_types
             .chain(targets().cloned().map(ItemId::Entry))
             .collect();
-        let held = self.held(&named.into_iter().collect::<Vec<_>>()).await?;
+        let pending = self
+            .pending_on_all(&named.into_iter().collect::<Vec<_>>())
+            .await?;
         let scope = self.actor.scope();
-        let updates = held.into_iter().map(|(item, held)| {
-            let version = held
+        let updates = pending.into_iter().map(|(item, pending)| {
+            let version = pending
                 .operation
                 .proposed
                 .and_then(|version| scope.mask_version(&item, &version, &[]));

@@ -1,6 +1,7 @@
 //! Creating and patching many entries of one type: all of them, or none.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use fluentcms_core::fault::{clip, unless_faults};
 use fluentcms_core::finding::Finding;
@@ -9,8 +10,8 @@ use fluentcms_core::schema::ContentType;
 use fluentcms_core::{Code, Fault, limits};
 use serde::{Deserialize, Serialize};
 
-use super::draft::{Draft, Held};
-use super::write_entry::number;
+use super::draft::{Draft, Pending};
+
 use crate::error::refuse;
 use crate::jobs::Progress;
 use crate::{Actor, ChangeSet, Engine, EntryWrite, Error, Result, Target};
@@ -91,7 +92,7 @@ impl Draft {
     /// Stages every write, or gives the faults of all that have any.
     pub(super) async fn stage_entries(
         &mut self,
-        content_type: &ContentType,
+        content_type: &Arc<ContentType>,
         writes: &[EntryWrite],
         places: &impl Places,
         progress: &Progress,
@@ -101,14 +102,14 @@ impl Draft {
         for (start, batch) in (0..).step_by(BATCH).zip(writes.chunks(BATCH)) {
             let id = |write: &EntryWrite| EntryId::new(&content_type.slug, &normal_key(&write.key));
             let ids: Vec<EntryId> = batch.iter().map(id).collect();
-            let mut held = self
-                .held(&ids.iter().cloned().map(ItemId::Entry).collect::<Vec<_>>())
+            let mut pending = self
+                .pending_on_all(&ids.iter().cloned().map(ItemId::Entry).collect::<Vec<_>>())
                 .await?;
             for ((index, write), id) in (start..).zip(batch).zip(ids) {
                 let first = *first_seen.entry(id.clone()).or_insert(index);
                 let staged = if first == index {
-                    let held = held.remove(&ItemId::Entry(id.clone()));
-                    self.stage_entry(content_type, id, held, write, &mut tally)
+                    let pending = pending.remove(&ItemId::Entry(id.clone()));
+                    self.stage_entry(content_type, id, pending, write, &mut tally)
                         .await
                 } else {
                     let message = format!(
@@ -143,18 +144,18 @@ impl Draft {
 
     async fn stage_entry(
         &mut self,
-        content_type: &ContentType,
+        content_type: &Arc<ContentType>,
         id: EntryId,
-        held: Option<Held>,
+        pending: Option<Pending>,
         write: &EntryWrite,
         tally: &mut Tally,
     ) -> Result<()> {
-        let before = match &held {
-            Some(held) => number(&held.operation.proposed),
-            None => number(&self.published(&id)),
-        };
-        let plan = self.plan(content_type, &id, held.as_ref(), write).await?;
-        let after = self.stage_plan(ItemId::Entry(id), held.as_ref(), plan);
+        let planner = self.planner(content_type, &id, pending.as_ref());
+        let before = planner.standing().map(|version| version.number);
+        let plan = self
+            .plan(content_type, &id, pending.as_ref(), write)
+            .await?;
+        let after = self.stage_plan(ItemId::Entry(id), pending.as_ref(), plan);
         *match before {
             None => &mut tally.created,
             _ if after == before => &mut tally.unchanged,

@@ -1,19 +1,17 @@
-//! Creating and updating entries. They branch from the published version, so a waiting set never locks them.
+//! Creating and updating one entry. `fluentcms_core::merge` decides what is stored.
 
 use std::sync::Arc;
 
-use fluentcms_core::entry::{Entry, EntryDoc, Patch, Stamp};
-use fluentcms_core::fault::{clip, unless_faults};
+use fluentcms_core::entry::{Entry, Patch};
+use fluentcms_core::fault::clip;
 use fluentcms_core::finding::Finding;
-use fluentcms_core::item::{
-    Doc, EntryId, ItemId, Provenance, Published, Version, normal_key, valid_key,
-};
-use fluentcms_core::proposal::describe_conflict;
+use fluentcms_core::item::{Doc, EntryId, ItemId, Provenance, Published, Version, normal_key};
+use fluentcms_core::merge::{Plan, Planner, Seen};
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::{Code, Fault};
 
-use super::draft::{Draft, Held};
-use crate::{Actor, ChangeSet, Engine, Error, Result, Target};
+use super::draft::{Draft, Pending};
+use crate::{Actor, ChangeSet, Engine, Result, Target};
 
 /// What the caller takes to be there already.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,12 +39,6 @@ pub struct WrittenEntry {
     pub warnings: Vec<Finding>,
 }
 
-/// An entry's operation as it should be after a write.
-pub(super) struct Plan {
-    pub base: Option<Version>,
-    pub doc: Arc<EntryDoc>,
-}
-
 impl Engine {
     pub async fn write_entry(
         &self,
@@ -59,16 +51,6 @@ impl Engine {
         let content_type = draft.content_type(slug).await?;
         draft.write_entry(content_type, write).await
     }
-}
-
-impl Plan {
-    fn equals_base(&self) -> bool {
-        entry_doc(&self.base).is_some_and(|base| *base == *self.doc)
-    }
-}
-
-pub(super) fn entry_doc(version: &Option<Version>) -> Option<&EntryDoc> {
-    version.as_ref().and_then(Version::entry).map(|doc| &**doc)
 }
 
 pub(super) fn number(version: &Option<Version>) -> Option<i64> {
@@ -89,43 +71,38 @@ impl Draft {
     ) -> Result<WrittenEntry> {
         let id = EntryId::new(&content_type.slug, &normal_key(&write.key));
         let item = ItemId::Entry(id.clone());
-        let held = self.held_one(&item).await?;
-        let plan = self.plan(&content_type, &id, held.as_ref(), &write).await?;
-        let (doc, in_set) = (Doc::Entry(plan.doc.clone()), !plan.equals_base());
-        let kept = self.stage_plan(item.clone(), held.as_ref(), plan);
-        let warnings = self
-            .warnings(
-                &content_type,
-                in_set
-                    .then(|| (id.clone(), doc.clone()))
-                    .into_iter()
-                    .collect(),
-            )
+        let pending = self.pending_on(&item).await?;
+        let plan = self
+            .plan(&content_type, &id, pending.as_ref(), &write)
             .await?;
+        let doc = Doc::Entry(plan.doc.clone());
+        let in_set = !plan.equals_base();
+        let kept = self.stage_plan(item.clone(), pending.as_ref(), plan);
+        let written = if in_set {
+            vec![(id.clone(), doc.clone())]
+        } else {
+            Vec::new()
+        };
+        let warnings = self.warnings(&content_type, written).await?;
         let content_type = self.actor.scope().visible_type(&content_type);
         let committed = self.commit().await?;
-        let number = committed
-            .versions
-            .get(&item)
-            .copied()
-            .or(kept)
-            .unwrap_or_default();
         let version = Version {
-            number,
+            number: committed
+                .versions
+                .get(&item)
+                .copied()
+                .or(kept)
+                .unwrap_or_default(),
             change_set: committed.set.id.as_str().into(),
             doc,
         };
-        let entry = Entry::new(
-            id.key,
-            content_type,
-            Published {
-                version,
-                provenance: Provenance::default(),
-            },
-        );
+        let published = Published {
+            version,
+            provenance: Provenance::default(),
+        };
         Ok(WrittenEntry {
             change_set: committed.set,
-            entry,
+            entry: Entry::new(id.key, content_type, published),
             in_set,
             warnings,
         })
@@ -134,276 +111,121 @@ impl Draft {
     /// Is refused exactly when `write_entry` would be, and stores nothing.
     pub(super) async fn rehearse_entry(
         mut self,
-        content_type: &ContentType,
+        content_type: &Arc<ContentType>,
         write: &EntryWrite,
     ) -> Result<()> {
         let id = EntryId::new(&content_type.slug, &normal_key(&write.key));
-        let held = self.held_one(&ItemId::Entry(id.clone())).await?;
-        let plan = self.plan(content_type, &id, held.as_ref(), write).await?;
-        self.stage_plan(ItemId::Entry(id), held.as_ref(), plan);
-        self.write().await.map(drop)
+        let item = ItemId::Entry(id.clone());
+        let pending = self.pending_on(&item).await?;
+        let plan = self
+            .plan(content_type, &id, pending.as_ref(), write)
+            .await?;
+        self.stage_plan(item, pending.as_ref(), plan);
+        self.write().await?;
+        Ok(())
     }
 
-    pub(super) fn published(&self, id: &EntryId) -> Option<Version> {
-        self.site
-            .entry(id)
-            .map(|entry| entry.published.version.clone())
+    pub(super) fn planner<'a>(
+        &'a self,
+        content_type: &'a Arc<ContentType>,
+        id: &'a EntryId,
+        pending: Option<&'a Pending>,
+    ) -> Planner<'a> {
+        let operation = pending.map(|pending| &pending.operation);
+        Planner::new(&self.site, content_type, id, operation, self.actor.scope())
     }
 
-    /// Stages the plan if it changes the set. If it does not need a new version, gives the one that stands.
+    /// Stages the plan if it changes the set. If it needs no new version, gives the one that stands.
     pub(super) fn stage_plan(
         &mut self,
         item: ItemId,
-        held: Option<&Held>,
+        pending: Option<&Pending>,
         plan: Plan,
     ) -> Option<i64> {
         if plan.equals_base() {
-            self.stage(item, held, None, None);
+            self.stage(item, pending, None, None);
             return number(&plan.base);
         }
-        if let Some(held) = held.map(|held| &held.operation)
-            && number(&held.base) == number(&plan.base)
-            && entry_doc(&held.proposed) == Some(&plan.doc)
+        if let Some(Pending { operation, .. }) = pending
+            && number(&operation.base) == number(&plan.base)
+            && operation.proposed.as_ref().and_then(Version::entry) == Some(&plan.doc)
         {
-            return number(&held.proposed);
+            return number(&operation.proposed);
         }
-        self.stage(item, held, plan.base.as_ref(), Some(Doc::Entry(plan.doc)));
+        self.stage(
+            item,
+            pending,
+            plan.base.as_ref(),
+            Some(Doc::Entry(plan.doc)),
+        );
         None
     }
 
-    /// Plans a write, within the actor's scope.
     pub(super) async fn plan(
         &mut self,
-        content_type: &ContentType,
+        content_type: &Arc<ContentType>,
         id: &EntryId,
-        held: Option<&Held>,
+        pending: Option<&Pending>,
         write: &EntryWrite,
     ) -> Result<Plan> {
-        let actor = self.actor.clone();
-        let scope = actor.scope();
-        if !scope.hides_content() {
-            return self.plan_unscoped(content_type, id, held, write).await;
-        }
-        scope.allows_patch(content_type, &write.patch)?;
-        let plan = match self.plan_unscoped(content_type, id, held, write).await {
-            Err(Error::Refused(faults)) => Err(Error::Refused(
-                faults
-                    .into_iter()
-                    .map(|fault| scope.mask_fault(content_type, fault))
-                    .collect(),
-            )),
-            planned => planned,
-        }?;
-        let content_type = Arc::new(content_type.clone());
-        let read = |doc: Arc<EntryDoc>| {
-            Entry::new(
-                id.key.clone(),
-                content_type.clone(),
-                Published::draft(Doc::Entry(doc)),
-            )
+        let stamp = self.stamp();
+        let planner = self.planner(content_type, id, pending);
+        let exists = planner.standing().is_some();
+        let named = match write.expected {
+            Expected::Version(version) if exists => Some(version),
+            Expected::Something | Expected::Anything if exists => None,
+            Expected::Nothing | Expected::Anything => {
+                return Ok(planner.create(&write.patch, &stamp)?);
+            }
+            Expected::Version(_) | Expected::Something => {
+                let mut fault = entry_not_found(id);
+                if pending.is_some() {
+                    fault = fault
+                        .advise("This set deletes it. Take that operation out, or create it anew.");
+                }
+                return Err(fault.into());
+            }
         };
-        let earlier = held
-            .map_or(&plan.base, |held| &held.operation.proposed)
-            .as_ref()
-            .and_then(Version::entry);
-        scope.allows_new_links(
-            &self.site,
-            &read(plan.doc.clone()),
-            &read(earlier.cloned().unwrap_or_default()),
-        )?;
-        Ok(plan)
+        let seen = self.seen(content_type, id, pending, named).await?;
+        Ok(self
+            .planner(content_type, id, pending)
+            .update(&seen, &write.patch, &stamp)?)
     }
 
-    async fn plan_unscoped(
+    /// What a caller has read who names this version, or none.
+    pub(super) async fn seen(
         &mut self,
-        content_type: &ContentType,
+        content_type: &Arc<ContentType>,
         id: &EntryId,
-        held: Option<&Held>,
-        write: &EntryWrite,
-    ) -> Result<Plan> {
-        let published = self.published(id);
-        let exists = held.map_or(published.is_some(), |held| {
-            held.operation.proposed.is_some()
-        });
-        match write.expected {
-            Expected::Version(_) | Expected::Something if !exists && held.is_some() => {
-                Err(entry_not_found(id)
-                    .advise("This set deletes it. Take that operation out, or create it anew.")
-                    .into())
-            }
-            Expected::Version(_) | Expected::Something if !exists => {
-                Err(entry_not_found(id).into())
-            }
-            Expected::Version(version) => {
-                self.plan_update(content_type, id, held, Some(version), &write.patch)
-                    .await
-            }
-            Expected::Anything | Expected::Something if exists => {
-                self.plan_update(content_type, id, held, None, &write.patch)
-                    .await
-            }
-            _ => plan_create(
-                content_type,
-                id,
-                held,
-                published,
-                &write.patch,
-                &self.stamp(),
-            ),
-        }
-    }
-
-    async fn plan_update(
-        &mut self,
-        content_type: &ContentType,
-        id: &EntryId,
-        held: Option<&Held>,
+        pending: Option<&Pending>,
         named: Option<i64>,
-        patch: &Patch,
-    ) -> Result<Plan> {
-        let (published, empty) = (self.published(id), EntryDoc::default());
-        let now = entry_doc(&published).unwrap_or(&empty);
-        let knows_published =
-            published.is_some() && (named.is_none() || named == number(&published));
-        let seen = match named.filter(|_| !knows_published) {
-            Some(version) => self.version_seen(id, held, version).await?,
-            None => published.clone(),
+    ) -> Result<Seen> {
+        let planner = self.planner(content_type, id, pending);
+        if let Some(seen) = planner.seen(named) {
+            return Ok(seen);
+        }
+        let through_set = planner.seen_through_set();
+        let current = planner
+            .standing()
+            .or(planner.published())
+            .map_or(0, |version| version.number);
+        let named = named.unwrap_or_default();
+        let item = ItemId::Entry(id.clone());
+        let db = &mut self.writer.tx;
+        let problem = match self.writer.engine.stored_version(db, &item, named).await? {
+            Some(own) if *own.change_set == *self.set.id => return Ok(through_set),
+            Some(old) if db.was_published(&item.to_string(), named).await? => {
+                return Ok(Seen::Earlier(old));
+            }
+            Some(other) => format!(
+                "Version {named} is from change set {}, and was not published.",
+                other.change_set
+            ),
+            None => format!("The entry has no version {named}."),
         };
-        let (mut base, mut start, mut conflicts) = (published.clone(), now.clone(), Vec::new());
-        if let Some(held) = held.map(|held| &held.operation) {
-            let (old_base, ours) = (
-                entry_doc(&held.base).unwrap_or(&empty),
-                entry_doc(&held.proposed).unwrap_or(&empty),
-            );
-            if knows_published {
-                (start, conflicts) = ours.merged(old_base, now);
-            } else {
-                (base, start) = (held.base.clone(), ours.clone());
-            }
-        }
-        drop_unknown_fields(content_type, &mut start, entry_doc(&base).unwrap_or(&empty));
-        let doc = patch.apply(content_type, Some(&start), entry_doc(&base), &self.stamp())?;
-        // Naming a field settles its conflict only for a caller who has seen the published value.
-        let named_fields = patch.fields(content_type);
-        conflicts.retain(|field| !named_fields.contains(field));
-        if let (Some(seen), Some(_)) = (entry_doc(&seen), &published) {
-            let contested = &(&seen.changed_fields(now) & &doc.changed_fields(now)) & &named_fields;
-            conflicts.extend(contested);
-        }
-        let current = (number(&published).unwrap_or_default(), now);
-        let faults = conflicts.iter().map(|field| {
-            describe_conflict(
-                Code::VersionConflict.name(),
-                content_type,
-                field,
-                current,
-                &empty,
-                Some(&doc),
-            )
-        });
-        let faults = faults.collect();
-        Ok(unless_faults(
-            Plan {
-                base,
-                doc: Arc::new(doc),
-            },
-            faults,
-        )?)
-    }
-
-    /// The published version that a caller who names `version` has seen: that one, or the base of this set's own.
-    pub(super) async fn version_seen(
-        &mut self,
-        id: &EntryId,
-        held: Option<&Held>,
-        version: i64,
-    ) -> Result<Option<Version>> {
-        let held = held.map(|held| &held.operation);
-        if let Some(held) = held
-            .filter(|held| [number(&held.base), number(&held.proposed)].contains(&Some(version)))
-        {
-            return Ok(held.base.clone());
-        }
-        let (item, published) = (ItemId::Entry(id.clone()), self.published(id));
-        let current = held
-            .and_then(|held| number(&held.proposed))
-            .or(number(&published))
-            .unwrap_or_default();
-        let advice = format!("Read the entry, and write with base_version: {current}.");
-        let engine = self.writer.engine.clone();
-        let message = match engine
-            .stored_version(&mut self.writer.tx, &item, version)
-            .await?
-        {
-            Some(own) if *own.change_set == *self.set.id => {
-                return Ok(held.map_or(published, |held| held.base.clone()));
-            }
-            Some(old)
-                if self
-                    .writer
-                    .tx
-                    .was_published(&item.to_string(), version)
-                    .await? =>
-            {
-                return Ok(Some(old));
-            }
-            Some(other) => {
-                format!(
-                    "Version {version} is from change set {}, and was not published. {advice}",
-                    other.change_set
-                )
-            }
-            None => format!("The entry has no version {version}. {advice}"),
-        };
+        let message = format!("{problem} Read the entry, and write with base_version: {current}.");
         Err(Fault::of(Code::VersionConflict, message)
             .at("base_version")
             .into())
-    }
-}
-
-fn plan_create(
-    content_type: &ContentType,
-    id: &EntryId,
-    held: Option<&Held>,
-    published: Option<Version>,
-    patch: &Patch,
-    stamp: &Stamp,
-) -> Result<Plan> {
-    let base = held.and_then(|held| held.operation.base.clone());
-    let mut faults: Vec<Fault> = valid_key(&id.key).err().into_iter().collect();
-    let mut doc = patch
-        .apply(content_type, None, entry_doc(&base), stamp)
-        .map_err(|found| faults.extend(found))
-        .unwrap_or_default();
-    if let Some(base) = entry_doc(&base) {
-        drop_unknown_fields(content_type, &mut doc, base);
-    }
-    // The key is free in a set that deletes the entry, and for a repeat of the set's own write.
-    let is_free = held
-        .is_some_and(|held| entry_doc(&held.operation.proposed).is_none_or(|ours| *ours == doc));
-    if let Some(published) = published.filter(|_| !is_free) {
-        let message = format!(
-            "`{id}` exists. Choose another key, or update it with base_version: {}.",
-            published.number
-        );
-        faults.insert(0, Fault::of(Code::KeyTaken, message).at("key"));
-    }
-    Ok(unless_faults(
-        Plan {
-            base,
-            doc: Arc::new(doc),
-        },
-        faults,
-    )?)
-}
-
-/// Leaves the fields that the type does not have as they are in `base`.
-fn drop_unknown_fields(content_type: &ContentType, doc: &mut EntryDoc, base: &EntryDoc) {
-    for id in doc
-        .changed_fields(base)
-        .iter()
-        .filter(|id| content_type.field_by_id(id).is_none())
-    {
-        doc.take_field(base, id);
     }
 }

@@ -9,7 +9,7 @@ use fluentcms_core::schema::{ContentType, Lineage, same_slug};
 use fluentcms_core::{Code, Fault};
 use serde_json::Value;
 
-use super::draft::{Draft, Held};
+use super::draft::{Draft, Pending};
 use super::write_entry::number;
 use crate::reads::type_not_found;
 use crate::type_chain::CurrentType;
@@ -38,11 +38,11 @@ impl Engine {
         definition: Value,
     ) -> Result<WrittenType> {
         let mut draft = self.draft(actor, target).await?;
-        let held = draft.held_one(&ItemId::Schema(slug.into())).await?;
+        let pending = draft.pending_on(&ItemId::Schema(slug.into())).await?;
         let proposed = draft
-            .new_type(slug, name, definition, held.as_ref())
+            .new_type(slug, name, definition, pending.as_ref())
             .await?;
-        commit(draft, held, None, proposed).await
+        commit(draft, pending, None, proposed).await
     }
 
     pub async fn revise_content_type(
@@ -59,13 +59,15 @@ impl Engine {
             amend,
         } = revision;
         let mut draft = self.draft(actor, target).await?;
-        let held = draft.held_one(&ItemId::Schema(slug.into())).await?;
+        let pending = draft.pending_on(&ItemId::Schema(slug.into())).await?;
         draft.actor.scope().allows_revising(slug)?;
-        let own = held.as_ref().map(|held| &held.operation);
+        let own = pending.as_ref().map(|pending| &pending.operation);
         if own.is_some_and(|own| !amend && number(&own.base) != Some(base_version)) {
-            return Err(duplicate(slug, &held).into());
+            return Err(duplicate(slug, &pending).into());
         }
-        let base = draft.type_base(slug, held.as_ref(), base_version).await?;
+        let base = draft
+            .type_base(slug, pending.as_ref(), base_version)
+            .await?;
         let amended = own.and_then(|own| schema(&own.proposed));
         let edits_amended = number(&base) != Some(base_version);
         let lineage = Lineage {
@@ -85,9 +87,9 @@ impl Engine {
             &self.settings().field_types,
         )?;
         if own.is_some() && !amend && !amended.is_some_and(|amended| is_same(amended, &proposed)) {
-            return Err(duplicate(slug, &held).into());
+            return Err(duplicate(slug, &pending).into());
         }
-        commit(draft, held, base, proposed).await
+        commit(draft, pending, base, proposed).await
     }
 }
 
@@ -109,7 +111,7 @@ impl Draft {
         slug: &str,
         name: &str,
         definition: Value,
-        held: Option<&Held>,
+        pending: Option<&Pending>,
     ) -> Result<ContentType> {
         self.actor.scope().allows_revising(slug)?;
         let engine = self.writer.engine.clone();
@@ -125,12 +127,12 @@ impl Draft {
             &engine.settings().field_types,
         );
         let mut faults = Vec::new();
-        if let Some(own) = held.map(|held| &held.operation) {
+        if let Some(own) = pending.map(|pending| &pending.operation) {
             let is_repeat = own.base.is_none()
                 && schema(&own.proposed)
                     .zip(proposed.as_ref().ok())
                     .is_some_and(|(a, b)| is_same(a, b));
-            faults.extend((!is_repeat).then(|| duplicate(slug, &held.cloned())));
+            faults.extend((!is_repeat).then(|| duplicate(slug, &pending.cloned())));
         } else {
             let types = engine
                 .current_types(&mut self.writer.tx, &self.site, None)
@@ -152,10 +154,10 @@ impl Draft {
     pub(super) async fn type_base(
         &mut self,
         slug: &str,
-        held: Option<&Held>,
+        pending: Option<&Pending>,
         named: i64,
     ) -> Result<Option<Version>> {
-        if let Some(own) = held.map(|held| &held.operation) {
+        if let Some(own) = pending.map(|pending| &pending.operation) {
             let stored = self.writer.tx.version(&own.item.to_string(), named).await?;
             if number(&own.base) == Some(named)
                 || stored.is_some_and(|row| row.change_set_id == self.set.id)
@@ -166,7 +168,7 @@ impl Draft {
         let types = self.other_sets_types().await?;
         let message = match (
             types.get(slug),
-            held.and_then(|held| number(&held.operation.proposed)),
+            pending.and_then(|pending| number(&pending.operation.proposed)),
         ) {
             (None, None) => return Err(type_not_found(slug, &types).into()),
             (None, Some(own)) => {
@@ -209,7 +211,7 @@ impl Draft {
 
 async fn commit(
     mut draft: Draft,
-    held: Option<Held>,
+    pending: Option<Pending>,
     base: Option<Version>,
     proposed: ContentType,
 ) -> Result<WrittenType> {
@@ -222,9 +224,9 @@ async fn commit(
         .site
         .item(&item)
         .map(|published| published.version.number);
-    let own = held
+    let own = pending
         .as_ref()
-        .map(|held| &held.operation)
+        .map(|pending| &pending.operation)
         .filter(|own| number(&own.base) == number(&base));
     let is_unchanged =
         |version: &Option<Version>| schema(version).is_some_and(|each| is_same(each, &proposed));
@@ -234,7 +236,7 @@ async fn commit(
         doc: Doc::Schema(Arc::new(proposed.clone())),
     };
     if let Some(unchanged) = base.clone().filter(|_| is_unchanged(&base)) {
-        draft.stage(item.clone(), held.as_ref(), None, None);
+        draft.stage(item.clone(), pending.as_ref(), None, None);
         version = unchanged;
     } else if let Some(repeated) = own
         .filter(|own| is_unchanged(&own.proposed))
@@ -244,7 +246,7 @@ async fn commit(
     } else {
         draft.stage(
             item.clone(),
-            held.as_ref(),
+            pending.as_ref(),
             base.as_ref(),
             Some(version.doc.clone()),
         );
@@ -279,10 +281,10 @@ fn is_same(a: &ContentType, b: &ContentType) -> bool {
     a.to_stored() == b.to_stored()
 }
 
-fn duplicate(slug: &str, held: &Option<Held>) -> Fault {
-    let own = held
-        .as_ref()
-        .and_then(|held| number(&held.operation.proposed).or(number(&held.operation.base)));
+fn duplicate(slug: &str, pending: &Option<Pending>) -> Fault {
+    let own = pending.as_ref().and_then(|pending| {
+        number(&pending.operation.proposed).or(number(&pending.operation.base))
+    });
     let message = format!(
         "This set already has an operation on `{slug}`. To replace it, revise it with amend: true and \
          base_version: {}.",

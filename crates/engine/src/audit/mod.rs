@@ -1,6 +1,7 @@
 //! The audit log. Each event's hash covers the one before it.
 
 mod export;
+mod unreviewed;
 mod verify;
 
 use fluentcms_store::{AuditFilter, AuditRow, Tx};
@@ -9,12 +10,15 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::live::Landmark;
 use crate::{ActorRef, Engine, Result, time_of};
 
 pub use self::export::AuditExport;
+pub(crate) use self::unreviewed::published_at;
+pub use self::unreviewed::{Unreviewed, UnreviewedQuery};
 pub use self::verify::AuditHead;
 
-const SECURITY_SUBJECTS: [&str; 5] = ["agent.", "user.", "token.", "webhook.", "site."];
+const SECURITY_SUBJECTS: [&str; 6] = ["agent.", "rule.", "user.", "token.", "webhook.", "site."];
 
 #[derive(Debug, Serialize)]
 pub struct AuditEvent {
@@ -36,7 +40,7 @@ impl AuditEvent {
             at: time_of(row.happened_at),
             event: row.event,
             security: row.security,
-            actor: serde_json::from_str(&row.actor)?,
+            actor: ActorRef::decode(&row.actor)?,
             change_set_id: row.change_set_id,
             item: row.item,
             details: serde_json::from_str(&row.details)?,
@@ -73,6 +77,18 @@ impl Event {
         }
     }
 
+    /// It names them all, and is filed under the first.
+    pub fn about_items(name: &'static str, actor: ActorRef, items: Vec<String>) -> Self {
+        let details = json!({"count": items.len(), "items": items});
+        Self::new(name, actor, details).on_item(items.into_iter().next())
+    }
+
+    pub fn is_about_security(&self) -> bool {
+        SECURITY_SUBJECTS
+            .iter()
+            .any(|subject| self.name.starts_with(subject))
+    }
+
     pub fn in_set(self, change_set_id: Option<&str>) -> Self {
         Self {
             change_set_id: change_set_id.map(str::to_owned),
@@ -84,23 +100,26 @@ impl Event {
         Self { item, ..self }
     }
 
-    pub async fn append(self, tx: &mut Tx, at: Timestamp) -> Result<()> {
+    pub async fn append(self, tx: &mut Tx, at: Timestamp) -> Result<Landmark> {
         let site = tx.site().await?;
         let mut row = AuditRow {
             number: site.audit_count + 1,
             happened_at: at.as_microsecond(),
             event: self.name.to_owned(),
-            security: SECURITY_SUBJECTS
-                .iter()
-                .any(|subject| self.name.starts_with(subject)),
-            actor: serde_json::to_string(&self.actor)?,
+            security: self.is_about_security(),
+            actor: self.actor.encode(),
             change_set_id: self.change_set_id,
             item: self.item,
             details: self.details.to_string(),
             hash: String::new(),
         };
         row.hash = chain_hash(&site.audit_head, &row);
-        Ok(tx.add_audit_event(row).await?)
+        let landmark = Landmark {
+            event: row.number,
+            hash: Some(row.hash.clone()),
+        };
+        tx.add_audit_event(row).await?;
+        Ok(landmark)
     }
 }
 

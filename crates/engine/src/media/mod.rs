@@ -1,6 +1,7 @@
 //! The bytes of media files: storing them, telling what they are, and serving them.
 
 mod inspect;
+mod presence;
 mod resize;
 mod signature;
 mod storage;

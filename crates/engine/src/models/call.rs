@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use fluentcms_core::fault::clip;
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::{Db, ModelCallRow};
-use serde_json::json;
 
 use super::api::{Prompt, Reply};
 use super::provider::{Failure, Model};
@@ -182,7 +181,7 @@ impl Engine {
             purpose: request.purpose.to_owned(),
             model: model.name.clone(),
             actor_id: actor.id.clone(),
-            actor: json!(actor).to_string(),
+            actor: actor.encode(),
             change_set_id: request.change_set_id.map(str::to_owned),
             rule_key: request.rule_key.map(str::to_owned),
             instructions: request.instructions.to_owned(),

@@ -34,7 +34,7 @@ impl Engine {
                 at: time_of(row.called_at),
                 purpose: row.purpose,
                 model: row.model,
-                actor: serde_json::from_str(&row.actor)?,
+                actor: ActorRef::decode(&row.actor)?,
                 change_set_id: row.change_set_id,
                 rule: row.rule_key,
                 instructions: row.instructions,

@@ -1,6 +1,5 @@
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use fluentcms_core::Code;
 use fluentcms_core::item::ItemId;
@@ -12,9 +11,7 @@ use serde::Serialize;
 
 use crate::change_set::not_found;
 use crate::error::refuse;
-use crate::{Actor, ChangeSet, Engine, Report, Result, compute};
-
-const CHECKS_AWAITED_FOR: Duration = Duration::from_secs(20);
+use crate::{Actor, ChangeSet, Engine, Result, compute};
 
 pub struct SetQuery {
     /// Any state, if empty.
@@ -98,11 +95,6 @@ impl SetReview {
     }
 }
 
-pub struct Checked {
-    pub change_set: ChangeSet,
-    pub report: Report,
-}
-
 impl Engine {
     /// Newest first, with the number of sets that match.
     pub async fn change_sets(
@@ -124,12 +116,11 @@ impl Engine {
                 query.limit.into(),
             )
             .await?;
-        Ok((
-            rows.iter()
-                .map(ChangeSet::from_row)
-                .collect::<Result<_>>()?,
-            db.count_change_sets(&filter).await?,
-        ))
+        let mut sets = Vec::new();
+        for row in &rows {
+            sets.push(ChangeSet::from_row(row)?.shown_to(actor));
+        }
+        Ok((sets, db.count_change_sets(&filter).await?))
     }
 
     /// The whole id of the one set whose id starts so.
@@ -161,38 +152,16 @@ impl Engine {
             let proposal = proposal.clone();
             change_set.digest = Some(compute(move || proposal.digest().to_owned()).await?);
         }
-        let routing = change_set
-            .routing
-            .as_ref()
-            .filter(|_| actor.agent().is_none());
-        let sample = routing.and_then(|routing| change_set.sample(&proposal, routing));
+        let sample = match actor {
+            Actor::Person(_) => {
+                change_set.sample(proposal.effects.iter().map(|effect| &effect.item))
+            }
+            Actor::Agent(_) => None,
+        };
         Ok(SetReview {
             change_set: change_set.shown_to(actor),
             sample,
             proposal: self.visible_proposal(actor, proposal).await?,
         })
-    }
-
-    /// What the checks found, waiting a while if they are running. On an open set it runs them, and stores nothing.
-    pub async fn checks(&self, actor: &Actor, id: &str) -> Result<Checked> {
-        let started = Instant::now();
-        loop {
-            let mut db = self.0.store.read().await?;
-            let change_set = ChangeSet::load(&mut db, id).await?;
-            let report = match change_set.state {
-                State::Open => self.examine(&mut db, &change_set).await?.report,
-                State::ChecksRunning if started.elapsed() < CHECKS_AWAITED_FOR => {
-                    drop(db);
-                    self.wait_for_jobs().await?;
-                    continue;
-                }
-                State::ChecksRunning => Report::default(),
-                _ => Report::stored(&mut db, &change_set.id).await?,
-            };
-            let report = self
-                .visible_report(&mut db, actor, &change_set, report)
-                .await?;
-            return Ok(Checked { change_set, report });
-        }
     }
 }

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use fluentcms_core::Code;
 use fluentcms_core::changes::Changed;
-use fluentcms_core::item::Provenance;
+
 use fluentcms_core::snapshot::Snapshot;
 use jiff::{SignedDuration, Timestamp};
 use quick_cache::sync::Cache;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
+use crate::audit::published_at;
 use crate::error::refuse;
 use crate::{ChangeSet, Engine, Result, compute, now};
 
@@ -18,12 +19,14 @@ const REVISION_KEPT_FOR: SignedDuration = SignedDuration::from_mins(15);
 
 /// Each key holds everything that decides its value.
 pub(crate) struct Editions {
-    /// By revision, with when the next one replaced it.
-    earlier: Cache<i64, (Arc<Snapshot>, Timestamp)>,
+    /// By era and revision, with when the next one replaced it.
+    earlier: Cache<(u64, i64), (Arc<Snapshot>, Timestamp)>,
     /// By the serials of a snapshot, and of the one whose private fields it keeps.
     guarded: Cache<(u64, u64), Arc<Snapshot>>,
-    changes: Cache<(i64, i64), Arc<Vec<Changed>>>,
-    attributions: Cache<String, Arc<Value>>,
+    /// By the revision that they start from, and the serial of the site that they lead to.
+    changes: Cache<(i64, u64), Arc<Vec<Changed>>>,
+    /// By era and set.
+    attributions: Cache<(u64, String), Arc<Value>>,
     /// Going back may take as much memory as the site, so it is done one at a time.
     rewinding: Semaphore,
 }
@@ -62,13 +65,8 @@ impl Engine {
         let rewound = async {
             let _turn = editions.rewinding.acquire().await;
             let mut db = self.0.store.read().await?;
-            let next = db
-                .publication_in(revision + 1)
+            let replaced_at = published_at(&mut db, revision + 1)
                 .await?
-                .map(|row| serde_json::from_str::<Provenance>(&row.provenance));
-            let replaced_at = next
-                .transpose()?
-                .and_then(|provenance| provenance.published_at)
                 .unwrap_or_default();
             within_time(replaced_at)?;
             Result::Ok((
@@ -78,7 +76,7 @@ impl Engine {
         };
         let (site, replaced_at) = editions
             .earlier
-            .get_or_insert_async(&revision, rewound)
+            .get_or_insert_async(&(self.0.live.era(), revision), rewound)
             .await?;
         within_time(replaced_at)?;
         self.guarded(site, current).await
@@ -121,14 +119,15 @@ impl Engine {
             current.revision,
             editions
                 .changes
-                .get_or_insert_async(&(since, current.revision), found)
+                .get_or_insert_async(&(since, current.serial()), found)
                 .await?,
         ))
     }
 
     /// `{reviewers, sources}` of a set.
     pub async fn attribution(&self, change_set_id: &str) -> Result<Arc<Value>> {
-        if let Some(known) = self.0.editions.attributions.get(change_set_id) {
+        let key = (self.0.live.era(), change_set_id.to_owned());
+        if let Some(known) = self.0.editions.attributions.get(&key) {
             return Ok(known);
         }
         let set = ChangeSet::load(&mut self.0.store.read().await?, change_set_id).await?;
@@ -142,7 +141,7 @@ impl Engine {
             self.0
                 .editions
                 .attributions
-                .insert(set.id.clone(), attribution.clone());
+                .insert(key, attribution.clone());
         }
         Ok(attribution)
     }

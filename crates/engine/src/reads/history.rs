@@ -6,6 +6,7 @@ use fluentcms_core::proposal::{Change, Kind, entry_changes};
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::stored::decode_provenance;
 use crate::{Actor, ActorKind, ActorRef, ChangeSet, Engine, Result};
 
 #[derive(Serialize)]
@@ -92,16 +93,13 @@ impl Engine {
             let set = set.shown_to(actor);
             let stored = db.version(&row.item, row.version.unwrap_or(0)).await?;
             let author = stored
-                .map(|stored| serde_json::from_str::<ActorRef>(&stored.author))
+                .map(|stored| ActorRef::decode(&stored.author))
                 .transpose()?;
             items.push(HistoryItem {
                 version: row.version,
                 kind: Kind::between(row.previous_version, row.version),
                 revision: row.revision,
-                published_at: serde_json::from_str::<fluentcms_core::item::Provenance>(
-                    &row.provenance,
-                )?
-                .published_at,
+                published_at: decode_provenance(&row.provenance)?.published_at,
                 by: author
                     .filter(|author| author.kind != ActorKind::System)
                     .unwrap_or_else(|| set.initiator.clone()),

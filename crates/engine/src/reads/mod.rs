@@ -1,5 +1,6 @@
 mod access;
 mod change_sets;
+mod checks;
 mod content_types;
 mod editions;
 mod facts;
@@ -10,7 +11,9 @@ mod view;
 
 pub(crate) use self::access::DAY_MICROS;
 pub use self::access::Remaining;
-pub use self::change_sets::{Checked, OperationSummary, SetQuery, SetReview};
+pub use self::change_sets::{OperationSummary, SetQuery, SetReview};
+pub use self::checks::Checked;
+pub(crate) use self::checks::Rechecks;
 pub(crate) use self::content_types::type_not_found;
 pub(crate) use self::editions::Editions;
 pub use self::facts::{FactStatus, ListedFact, Usage, Use};

@@ -11,6 +11,10 @@ pub struct Backlog {
 }
 
 impl Engine {
+    /// Whether another process holds the site's lock and is not getting on, so that writes wait.
+    pub async fn writes_are_stalled(&self) -> Result<bool> {
+        Ok(self.0.store.is_stalled().await?)
+    }
     pub async fn backlog(&self) -> Result<Backlog> {
         let mut db = self.0.store.read().await?;
         let waiting = SetFilter {

@@ -6,13 +6,13 @@ mod send;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use fluentcms_core::fault::{clip, suggest};
 use fluentcms_core::{Code, Fault};
-use fluentcms_store::WebhookRow;
+use fluentcms_store::{Db, WebhookRow};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::json;
+use url::Url;
 
 pub use self::queue::{Attempt, Delivery};
-
 use crate::audit::Event;
 use crate::error::refuse;
 use crate::gate::random_bytes;
@@ -34,24 +34,32 @@ pub struct Webhook {
     pub created_at: Timestamp,
 }
 
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct WebhookStatus {
+    #[serde(flatten)]
+    pub webhook: Webhook,
+    /// When its receiver answered that it is gone. Nothing is sent to it until it is enabled.
+    pub disabled_at: Option<Timestamp>,
+}
+
 impl Webhook {
-    fn from_row(row: WebhookRow) -> Result<Self> {
+    fn from_row(row: &WebhookRow) -> Result<Self> {
         Ok(Self {
-            id: row.id,
-            url: row.url,
+            id: row.id.clone(),
+            url: row.url.clone(),
             events: serde_json::from_str(&row.events)?,
             created_at: time_of(row.created_at),
         })
     }
 
     /// The rest of an address is often a secret, and every reviewer reads the audit log.
-    fn event(&self, name: &'static str, by: Option<&Person>) -> Event {
-        let host = url::Url::parse(&self.url)
-            .ok()
-            .and_then(|url| url.host_str().map(str::to_owned));
+    fn event(&self, name: &'static str, by: ActorRef) -> Event {
+        let url = Url::parse(&self.url).ok();
+        let host = url.as_ref().and_then(Url::host_str);
         Event::new(
             name,
-            ActorRef::administrator(by),
+            by,
             json!({"id": self.id, "host": host, "events": self.events}),
         )
     }
@@ -65,90 +73,120 @@ impl Engine {
         url: &str,
         events: &[String],
     ) -> Result<(Webhook, String)> {
-        let Some(url) = url::Url::parse(url.trim())
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https") && url.as_str().len() <= 2_000)
-        else {
-            return Err(Fault::of(
-                Code::ArgumentInvalid,
-                "Give an http:// or https:// address of up to 2,000 characters.",
-            )
-            .at("url")
-            .into());
-        };
+        let url = valid_url(url)?;
         if let Err(cause) = self.0.outbound.allows(&url) {
             return Err(Fault::of(Code::OutboundDenied, format!("{cause}."))
                 .at("url")
                 .into());
         }
-        let mut events: Vec<String> = events
-            .iter()
-            .map(|event| event.trim().replace('-', "_"))
-            .collect();
-        if let Some(unknown) = events
-            .iter()
-            .find(|event| !WEBHOOK_EVENTS.contains(&event.as_str()))
-        {
-            let message = format!(
-                "There is no event `{}`. {}",
-                clip(unknown, 80),
-                suggest(unknown, WEBHOOK_EVENTS)
-            );
-            return Err(Fault::of(Code::ArgumentInvalid, message)
-                .at("events")
-                .into());
-        }
-        if events.is_empty() {
-            events = vec![PUBLISH.to_owned(), REVERT.to_owned()];
-        }
+        let events = valid_events(events)?;
         let mut writer = self.writer_as(by, Role::Admin).await?;
         if writer.tx.webhooks().await?.len() >= WEBHOOKS {
-            return refuse(
-                Code::LimitExceeded,
-                format!("A site may have {WEBHOOKS} webhooks. Remove one first."),
-            );
+            let message = format!("A site may have {WEBHOOKS} webhooks. Remove one first.");
+            return refuse(Code::LimitExceeded, message);
         }
         let secret = format!("{SECRET_PREFIX}{}", BASE64_STANDARD.encode(random_bytes()?));
-        let (events, created_at) = (json!(events).to_string(), writer.now.as_microsecond());
         let row = WebhookRow {
             id: new_id(),
             url: url.into(),
-            events,
+            events: json!(events).to_string(),
             secret: secret.clone(),
-            created_at,
+            created_at: writer.now.as_microsecond(),
+            disabled_at: None,
+            paused_until: None,
         };
-        let webhook = Webhook::from_row(row.clone())?;
-        writer.tx.add_webhook(row).await?;
-        writer.audit(webhook.event("webhook.added", by)).await?;
-        writer.commit().await.map(|()| (webhook, secret))
+        let webhook = Webhook::from_row(&row)?;
+        writer.tx.save_webhook(row).await?;
+        writer
+            .audit(webhook.event("webhook.added", ActorRef::administrator(by)))
+            .await?;
+        writer.commit().await?;
+        Ok((webhook, secret))
     }
 
     /// `name` is its address, its id, or the start of its id.
     pub async fn remove_webhook(&self, by: Option<&Person>, name: &str) -> Result<Webhook> {
         let mut writer = self.writer_as(by, Role::Admin).await?;
-        let mut named = writer.tx.webhooks().await?;
-        named.retain(|row| row.url == name || (name.len() >= 4 && row.id.starts_with(name)));
-        let Some(row) = named.pop().filter(|_| named.is_empty()) else {
-            return refuse(
-                Code::WebhookNotFound,
-                format!("`{}` does not name one webhook.", clip(name, 80)),
-            );
-        };
-        let webhook = Webhook::from_row(row)?;
+        let webhook = Webhook::from_row(&named(&mut writer.tx, name).await?)?;
         writer.tx.remove_webhook(&webhook.id).await?;
-        writer.audit(webhook.event("webhook.removed", by)).await?;
-        writer.commit().await.map(|()| webhook)
+        writer
+            .audit(webhook.event("webhook.removed", ActorRef::administrator(by)))
+            .await?;
+        writer.commit().await?;
+        Ok(webhook)
+    }
+
+    /// Sends to a disabled webhook again, from the next event on.
+    pub async fn enable_webhook(&self, by: Option<&Person>, name: &str) -> Result<Webhook> {
+        let mut writer = self.writer_as(by, Role::Admin).await?;
+        let mut row = named(&mut writer.tx, name).await?;
+        let webhook = Webhook::from_row(&row)?;
+        if row.disabled_at.is_some() {
+            row.disabled_at = None;
+            writer.tx.save_webhook(row).await?;
+            writer
+                .audit(webhook.event("webhook.enabled", ActorRef::administrator(by)))
+                .await?;
+            writer.commit().await?;
+        }
+        Ok(webhook)
     }
 
     pub async fn webhooks(&self) -> Result<Vec<Webhook>> {
-        self.0
-            .store
-            .read()
-            .await?
-            .webhooks()
-            .await?
-            .into_iter()
-            .map(Webhook::from_row)
-            .collect()
+        let statuses = self.webhook_statuses().await?;
+        Ok(statuses.into_iter().map(|status| status.webhook).collect())
     }
+
+    pub async fn webhook_statuses(&self) -> Result<Vec<WebhookStatus>> {
+        let mut statuses = Vec::new();
+        for row in self.0.store.read().await?.webhooks().await? {
+            statuses.push(WebhookStatus {
+                webhook: Webhook::from_row(&row)?,
+                disabled_at: row.disabled_at.map(time_of),
+            });
+        }
+        Ok(statuses)
+    }
+}
+
+async fn named(db: &mut Db, name: &str) -> Result<WebhookRow> {
+    let mut rows = db.webhooks().await?;
+    rows.retain(|row| row.url == name || (name.len() >= 4 && row.id.starts_with(name)));
+    match rows.pop() {
+        Some(row) if rows.is_empty() => Ok(row),
+        _ => refuse(
+            Code::WebhookNotFound,
+            format!("`{}` does not name one webhook.", clip(name, 80)),
+        ),
+    }
+}
+
+fn valid_url(text: &str) -> Result<Url> {
+    if let Ok(url) = Url::parse(text.trim())
+        && matches!(url.scheme(), "http" | "https")
+        && url.as_str().len() <= 2_000
+    {
+        return Ok(url);
+    }
+    let message = "Give an http:// or https:// address of up to 2,000 characters.";
+    Err(Fault::of(Code::ArgumentInvalid, message).at("url").into())
+}
+
+fn valid_events(given: &[String]) -> Result<Vec<String>> {
+    if given.is_empty() {
+        return Ok(vec![PUBLISH.to_owned(), REVERT.to_owned()]);
+    }
+    let mut events = Vec::new();
+    for event in given {
+        let event = event.trim().replace('-', "_");
+        if !WEBHOOK_EVENTS.contains(&event.as_str()) {
+            let advice = suggest(&event, WEBHOOK_EVENTS);
+            let message = format!("There is no event `{}`. {advice}", clip(&event, 80));
+            return Err(Fault::of(Code::ArgumentInvalid, message)
+                .at("events")
+                .into());
+        }
+        events.push(event);
+    }
+    Ok(events)
 }

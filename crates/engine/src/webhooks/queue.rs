@@ -1,20 +1,17 @@
 //! A delivery is a job, written in the transaction of the change that it tells of.
 
-use std::sync::Arc;
-
-use fluentcms_core::snapshot::Snapshot;
-use fluentcms_store::JobRow;
+use fluentcms_core::changes::Changed;
+use fluentcms_core::state::State;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::Webhook;
-use crate::jobs::WEBHOOK;
-use crate::writer::Writer;
-use crate::{ChangeSet, Engine, Result, compute, new_id, time_of};
+use crate::jobs::{Job, JobKind, Payload};
+use crate::writer::{Transition, Writer};
+use crate::{ActorRef, ChangeSet, Engine, Result, compute, new_id, now};
 
-/// A receiver reads the rest from `/api/v1/changes`.
-const ITEMS_SENT: usize = 1_000;
+/// Standard Webhooks advises staying under 20 KB. A receiver reads the rest from `/api/v1/changes`.
+const BODY_BYTES: usize = 20_000;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Attempt {
@@ -24,13 +21,16 @@ pub struct Attempt {
     pub outcome: String,
 }
 
-/// What a delivery's job holds.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Message {
+pub(crate) struct Message {
     pub webhook_id: String,
     pub event: String,
     pub body: String,
     pub attempts: Vec<Attempt>,
+}
+
+impl Payload for Message {
+    const KIND: JobKind = JobKind::Webhook;
 }
 
 #[derive(Debug, Serialize)]
@@ -45,98 +45,164 @@ pub struct Delivery {
     pub attempts: Vec<Attempt>,
 }
 
+#[derive(Serialize)]
+struct Body<'a> {
+    #[serde(rename = "type")]
+    event: &'a str,
+    timestamp: Timestamp,
+    data: Data<'a>,
+}
+
+#[derive(Serialize)]
+struct Data<'a> {
+    #[serde(flatten)]
+    changes: Option<Changes>,
+    change_set: SetSummary<'a>,
+}
+
+#[derive(Serialize)]
+struct Changes {
+    revision: i64,
+    items: Vec<Changed>,
+    total: usize,
+}
+
+#[derive(Serialize)]
+struct SetSummary<'a> {
+    id: &'a str,
+    url: String,
+    state: State,
+    rationale: &'a str,
+    initiator: &'a ActorRef,
+    operation_count: usize,
+    reverts: Option<&'a str>,
+}
+
 impl Writer {
-    /// `sites` are those before and after a publish.
     pub async fn notify(
         &mut self,
         event: &str,
         set: &ChangeSet,
-        sites: Option<[Arc<Snapshot>; 2]>,
+        published: Option<Transition>,
     ) -> Result<()> {
-        let mut webhooks = self
-            .tx
-            .webhooks()
-            .await?
-            .into_iter()
-            .map(Webhook::from_row)
-            .collect::<Result<Vec<_>>>()?;
-        webhooks.retain(|webhook| webhook.events.iter().any(|each| each == event));
-        if webhooks.is_empty() {
+        let mut receivers = Vec::new();
+        for row in self.tx.webhooks().await? {
+            let webhook = Webhook::from_row(&row)?;
+            if row.disabled_at.is_none() && webhook.events.iter().any(|wanted| wanted == event) {
+                receivers.push(webhook.id);
+            }
+        }
+        if receivers.is_empty() {
             return Ok(());
         }
-        let mut data = match sites {
-            Some([before, after]) => compute(move || changes(&before, &after)).await?,
-            None => json!({}),
-        };
-        data["change_set"] = json!({
-            "id": set.id, "url": set.url(&self.engine), "state": set.state, "rationale": set.rationale,
-            "initiator": set.initiator, "operation_count": set.operation_count, "reverts": set.reverts,
-        });
-        let body = json!({"type": event, "timestamp": self.now, "data": data}).to_string();
-        for webhook in webhooks {
+        let body = self.body(event, set, published).await?;
+        for webhook_id in receivers {
             let message = Message {
-                webhook_id: webhook.id,
+                webhook_id,
                 event: event.to_owned(),
                 body: body.clone(),
                 attempts: Vec::new(),
             };
-            let job = self.job(
-                format!("msg_{}", new_id()),
-                WEBHOOK,
-                set,
-                serde_json::to_string(&message)?,
-            );
+            let mut job = Job::new(format!("msg_{}", new_id()), set, now(), message);
             // In a line of its own, so that an address that fails holds up no other.
-            self.new_jobs.push(job.id.clone());
-            self.tx
-                .save_job(JobRow {
-                    change_set_id: job.id.clone(),
-                    ..job
-                })
-                .await?;
+            job.change_set_id = job.id.clone();
+            self.enqueue(&job).await?;
         }
         Ok(())
     }
+
+    async fn body(
+        &mut self,
+        event: &str,
+        set: &ChangeSet,
+        published: Option<Transition>,
+    ) -> Result<String> {
+        let change_set = SetSummary {
+            id: &set.id,
+            url: set.url(&self.engine),
+            state: set.state,
+            rationale: &set.rationale,
+            initiator: &set.initiator,
+            operation_count: set.operation_count,
+            reverts: set.reverts.as_deref(),
+        };
+        let mut body = Body {
+            event,
+            timestamp: self.now,
+            data: Data {
+                changes: None,
+                change_set,
+            },
+        };
+        if let Some(Transition { before, after }) = published {
+            let revision = after.revision;
+            let changed = compute(move || after.changes_since(&before)).await?;
+            let total = changed.len();
+            body.data.changes = Some(Changes {
+                revision,
+                items: Vec::new(),
+                total,
+            });
+            let room = BODY_BYTES.saturating_sub(serde_json::to_string(&body)?.len());
+            let items = as_many_as_fit(changed, room)?;
+            body.data.changes = Some(Changes {
+                revision,
+                items,
+                total,
+            });
+        }
+        Ok(serde_json::to_string(&body)?)
+    }
 }
 
-fn changes(before: &Snapshot, after: &Snapshot) -> Value {
-    let items = after.changes_since(before);
-    json!({"revision": after.revision, "items": items[..items.len().min(ITEMS_SENT)], "total": items.len()})
+fn as_many_as_fit(changed: Vec<Changed>, room: usize) -> Result<Vec<Changed>> {
+    let mut items = Vec::new();
+    let mut bytes = 0;
+    for item in changed {
+        bytes += serde_json::to_string(&item)?.len() + ",".len();
+        if bytes > room {
+            break;
+        }
+        items.push(item);
+    }
+    Ok(items)
 }
 
 impl Engine {
     /// Newest first.
     pub async fn webhook_deliveries(&self, limit: u32) -> Result<Vec<Delivery>> {
-        let delivery = |job: JobRow| {
-            let Message {
-                webhook_id,
-                event,
-                attempts,
-                ..
-            } = serde_json::from_str(&job.status)?;
-            let state = match job.due_at {
-                Some(_) => "pending",
-                None if attempts.last().is_some_and(|last| last.succeeded) => "delivered",
-                None => "failed",
-            };
-            Ok(Delivery {
-                id: job.id,
-                webhook_id,
-                event,
-                state,
-                created_at: time_of(job.created_at),
-                next_attempt_at: job.due_at.map(time_of),
-                attempts,
-            })
-        };
-        self.0
+        let mut deliveries = Vec::new();
+        for row in self
+            .0
             .store
             .read()
             .await?
             .webhook_jobs(limit.into())
             .await?
-            .into_iter()
-            .map(delivery)
-            .collect()
+        {
+            let job: Job<Message> = Job::from_row(row)?;
+            let state = if !job.is_finished() {
+                "pending"
+            } else if job
+                .payload
+                .attempts
+                .last()
+                .is_some_and(|last| last.succeeded)
+            {
+                "delivered"
+            } else {
+                "failed"
+            };
+            deliveries.push(Delivery {
+                id: job.id,
+                webhook_id: job.payload.webhook_id,
+                event: job.payload.event,
+                state,
+                created_at: job.created_at,
+                next_attempt_at: job.due_at,
+                attempts: job.payload.attempts,
+            });
+        }
+        Ok(deliveries)
     }
 }

@@ -3,49 +3,182 @@
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use fluentcms_store::{JobRow, WebhookRow};
+use fluentcms_store::{Db, WebhookRow};
 use hmac::{Hmac, KeyInit, Mac};
+use jiff::Timestamp;
 use reqwest::StatusCode;
 use sha2::Sha256;
 
-use super::SECRET_PREFIX;
 use super::queue::{Attempt, Message};
-use crate::outbound::{Outbound, Post};
-use crate::{Engine, Result, now};
+use super::{PUBLISH, REVERT, SECRET_PREFIX, Webhook};
+use crate::gate::random_bytes;
+use crate::jobs::Job;
+use crate::outbound::{Answer, Post};
+use crate::watch::PROPAGATION;
+use crate::writer::Writer;
+use crate::{ActorRef, Engine, Result, now, time_of};
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 /// Seconds to wait after each failure in turn. After the last, the delivery is given up.
-const BACK_OFF: [i64; 9] = [5, 30, 300, 1_800, 7_200, 18_000, 36_000, 72_000, 86_400];
+const BACK_OFF: [u64; 9] = [5, 30, 300, 1_800, 7_200, 18_000, 36_000, 72_000, 86_400];
+const LONGEST_PAUSE: Duration = Duration::from_secs(86_400);
 
-async fn send(
-    outbound: &Outbound,
-    webhook: &WebhookRow,
-    id: &str,
-    body: &str,
-) -> std::result::Result<StatusCode, String> {
-    let url = webhook
-        .url
-        .parse()
-        .map_err(|_| "its address cannot be read")?;
-    let timestamp = now().as_second();
-    let signature = sign(&webhook.secret, &format!("{id}.{timestamp}.{body}"))
-        .ok_or("its secret cannot be read")?;
-    let post = Post {
-        url: &url,
-        headers: vec![
-            ("webhook-id", id.to_owned()),
-            ("webhook-timestamp", timestamp.to_string()),
-            ("webhook-signature", format!("v1,{signature}")),
-        ],
-        body: body.to_owned(),
-        timeout: TIMEOUT,
-        reply_bytes: None,
-    };
-    let answer = outbound
-        .post(post)
-        .await
-        .map_err(|cause| cause.to_string())?;
-    Ok(answer.status)
+impl Engine {
+    pub(crate) async fn run_webhook(&self, mut job: Job<Message>) -> Result<()> {
+        let webhook = find(&mut self.0.store.read().await?, &job.payload.webhook_id).await?;
+        let webhook = match webhook {
+            Some(webhook) if webhook.disabled_at.is_none() => webhook,
+            Some(_) => return self.give_up(job, "the webhook is disabled").await,
+            None => return self.give_up(job, "the webhook was removed").await,
+        };
+        if let Some(until) = webhook
+            .paused_until
+            .map(time_of)
+            .filter(|until| *until > now())
+        {
+            let wait = until.duration_since(now()).unsigned_abs();
+            return self.writer().await?.reschedule(job, Some(wait)).await;
+        }
+        self.let_servers_catch_up(&job).await?;
+        let answer = match self.send(&webhook, &job).await {
+            Ok(answer) => answer,
+            Err(cause) => {
+                let wait = record(&mut job, false, cause);
+                return self.writer().await?.reschedule(job, wait).await;
+            }
+        };
+
+        let mut wait = record(
+            &mut job,
+            answer.status.is_success(),
+            answer.status.to_string(),
+        );
+        let mut writer = self.writer().await?;
+        if answer.status == StatusCode::GONE {
+            writer.disable_webhook(&webhook.id).await?;
+            wait = None;
+        } else if let Some(pause) = answer.retry_after.filter(|_| !answer.status.is_success()) {
+            let pause = pause.min(LONGEST_PAUSE);
+            writer.pause_webhook(&webhook.id, pause).await?;
+            wait = wait.map(|wait| wait.max(pause));
+        }
+        writer.reschedule(job, wait).await
+    }
+
+    async fn give_up(&self, mut job: Job<Message>, cause: &str) -> Result<()> {
+        record(&mut job, false, cause.to_owned());
+        self.writer().await?.reschedule(job, None).await
+    }
+
+    /// A receiver reads the site at once, from this server or another, and must find the publish.
+    async fn let_servers_catch_up(&self, job: &Job<Message>) -> Result<()> {
+        if ![PUBLISH, REVERT].contains(&job.payload.event.as_str()) {
+            return Ok(());
+        }
+        let age = Duration::try_from(now().duration_since(job.created_at)).unwrap_or_default();
+        tokio::time::sleep(PROPAGATION.saturating_sub(age)).await;
+        if self.snapshot().is_some() {
+            self.catch_up(&mut self.0.store.read().await?).await?;
+        }
+        Ok(())
+    }
+
+    async fn send(
+        &self,
+        webhook: &WebhookRow,
+        job: &Job<Message>,
+    ) -> std::result::Result<Answer, String> {
+        let url = webhook
+            .url
+            .parse()
+            .map_err(|_| "its address cannot be read")?;
+        let timestamp = now().as_second();
+        let signed = format!("{}.{timestamp}.{}", job.id, job.payload.body);
+        let signature = sign(&webhook.secret, &signed).ok_or("its secret cannot be read")?;
+        let post = Post {
+            url: &url,
+            headers: vec![
+                ("webhook-id", job.id.clone()),
+                ("webhook-timestamp", timestamp.to_string()),
+                ("webhook-signature", format!("v1,{signature}")),
+            ],
+            body: job.payload.body.clone(),
+            timeout: TIMEOUT,
+            reply_bytes: None,
+        };
+        self.0
+            .outbound
+            .post(post)
+            .await
+            .map_err(|cause| cause.to_string())
+    }
+}
+
+impl Writer {
+    /// Commits the delivery as due after `wait`, or with none as finished.
+    async fn reschedule(mut self, mut job: Job<Message>, wait: Option<Duration>) -> Result<()> {
+        job.due_at = match wait {
+            Some(wait) => Some(self.after(with_jitter(wait)?)),
+            None => None,
+        };
+        // Counted again, so that a late renewal of this attempt's lease cannot bring the next forward.
+        job.attempts += 1;
+        self.save_job(&job).await?;
+        self.commit().await
+    }
+
+    async fn disable_webhook(&mut self, id: &str) -> Result<()> {
+        if let Some(mut row) = find(&mut self.tx, id).await?
+            && row.disabled_at.is_none()
+        {
+            row.disabled_at = Some(self.now.as_microsecond());
+            let event =
+                Webhook::from_row(&row)?.event("webhook.disabled", ActorRef::system("webhooks"));
+            self.tx.save_webhook(row).await?;
+            self.audit(event).await?;
+        }
+        Ok(())
+    }
+
+    /// Holds back the webhook's other deliveries too.
+    async fn pause_webhook(&mut self, id: &str, pause: Duration) -> Result<()> {
+        if let Some(mut row) = find(&mut self.tx, id).await? {
+            row.paused_until = row
+                .paused_until
+                .max(Some(self.after(pause).as_microsecond()));
+            self.tx.save_webhook(row).await?;
+        }
+        Ok(())
+    }
+
+    fn after(&self, wait: Duration) -> Timestamp {
+        self.now.checked_add(wait).unwrap_or(Timestamp::MAX)
+    }
+}
+
+async fn find(db: &mut Db, id: &str) -> Result<Option<WebhookRow>> {
+    Ok(db.webhooks().await?.into_iter().find(|row| row.id == id))
+}
+
+/// Notes an attempt, and gives the wait before the next, if there is to be one.
+fn record(job: &mut Job<Message>, succeeded: bool, outcome: String) -> Option<Duration> {
+    let attempts = &mut job.payload.attempts;
+    let wait = BACK_OFF
+        .get(attempts.len())
+        .copied()
+        .map(Duration::from_secs);
+    attempts.push(Attempt {
+        at: now(),
+        succeeded,
+        outcome,
+    });
+    if succeeded { None } else { wait }
+}
+
+/// Up to a tenth more, so that deliveries that failed together do not return together.
+fn with_jitter(wait: Duration) -> Result<Duration> {
+    let [share, ..] = random_bytes()?;
+    Ok(wait + wait * u32::from(share) / 2_550)
 }
 
 fn sign(secret: &str, content: &str) -> Option<String> {
@@ -54,46 +187,4 @@ fn sign(secret: &str, content: &str) -> Option<String> {
         .ok()?;
     let keyed = Hmac::<Sha256>::new_from_slice(&key).ok()?;
     Some(BASE64_STANDARD.encode(keyed.chain_update(content).finalize().into_bytes()))
-}
-
-impl Engine {
-    pub(crate) async fn run_webhook(&self, job: JobRow) -> Result<()> {
-        let mut message: Message = serde_json::from_str(&job.status)?;
-        let webhook = self
-            .0
-            .store
-            .read()
-            .await?
-            .webhooks()
-            .await?
-            .into_iter()
-            .find(|row| row.id == message.webhook_id);
-        let reply = match &webhook {
-            Some(webhook) => send(&self.0.outbound, webhook, &job.id, &message.body).await,
-            None => Err("the webhook was removed".to_owned()),
-        };
-        let succeeded = reply.as_ref().is_ok_and(StatusCode::is_success);
-        let is_over = succeeded || webhook.is_none() || reply == Ok(StatusCode::GONE);
-        let wait = BACK_OFF.get(message.attempts.len()).filter(|_| !is_over);
-        message.attempts.push(Attempt {
-            at: now(),
-            succeeded,
-            outcome: reply.map_or_else(|cause| cause, |status| status.to_string()),
-        });
-
-        let mut writer = self.writer().await?;
-        let due_at = wait.map(|seconds| writer.now.as_microsecond() + seconds * 1_000_000);
-        // Counted again, so that a late renewal of this attempt's lease cannot bring the next one forward.
-        let attempts = job.attempts + 1;
-        writer
-            .tx
-            .save_job(JobRow {
-                due_at,
-                attempts,
-                status: serde_json::to_string(&message)?,
-                ..job
-            })
-            .await?;
-        writer.commit().await
-    }
 }

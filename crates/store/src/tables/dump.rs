@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::change_sets::CheckReportRow;
+
 use super::*;
 use crate::record::Record;
 use crate::{Db, Error, Result, Tx};
@@ -16,7 +17,7 @@ const BATCH_BYTES: usize = 1 << 20;
 
 macro_rules! tables {
     ($($row:ty),*) => {
-        /// Every table but `sites` and `migrations`.
+        /// Every table but `sites`, `migrations` and `live_items`, which follows from the others.
         pub const TABLES: &[&str] = &[$(<$row>::TABLE),*];
 
         impl Db {
@@ -112,7 +113,8 @@ fn archive(cause: impl ToString) -> Error {
 mod tests {
     #[test]
     fn every_table_is_dumped() {
-        let sql = crate::migrate::MIGRATIONS.concat();
+        let migrations = crate::migrate::MIGRATIONS.iter();
+        let sql: String = migrations.map(|migration| migration.tables).collect();
         let made = sql
             .split("CREATE TABLE ")
             .skip(1)
@@ -120,7 +122,7 @@ mod tests {
         assert_eq!(
             made.filter(|table| !super::TABLES.contains(table))
                 .collect::<Vec<_>>(),
-            ["sites"]
+            ["sites", "live_items"]
         );
     }
 }

@@ -10,7 +10,9 @@ record!(JobRow in "jobs" {
     attempts: i64,
     /// When it is next free to be taken; absent once it is finished.
     due_at: Option<i64>,
-    status: String,
+    /// JSON. Backups of format 1 have the other name.
+    #[serde(alias = "status")]
+    payload: String,
     created_at: i64,
 });
 
@@ -52,13 +54,10 @@ impl Db {
 }
 
 impl Tx {
-    pub async fn remove_finished_jobs_before(&mut self, time: i64) -> Result<()> {
-        self.execute(
-            "DELETE FROM jobs WHERE site_id = $1 AND due_at IS NULL AND created_at < $2",
-            &[time.into()],
-        )
-        .await
-        .map(drop)
+    /// Gives the number removed.
+    pub async fn remove_finished_jobs_before(&mut self, time: i64) -> Result<u64> {
+        let sql = "DELETE FROM jobs WHERE site_id = $1 AND due_at IS NULL AND created_at < $2";
+        self.execute(sql, &[time.into()]).await
     }
 
     pub async fn save_job(&mut self, job: JobRow) -> Result<()> {

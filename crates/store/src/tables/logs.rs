@@ -88,26 +88,30 @@ impl Db {
 
 impl Tx {
     pub async fn add_audit_event(&mut self, event: AuditRow) -> Result<()> {
+        self.has_own_events = true;
         let head = "UPDATE sites SET audit_count = $2, audit_head = $3 WHERE id = $1";
         self.execute(head, &[event.number.into(), (&event.hash).into()])
             .await?;
         self.insert(&[event]).await
     }
 
-    pub async fn remove_tool_calls_before(&mut self, time: i64) -> Result<()> {
-        self.execute(
-            "DELETE FROM tool_calls WHERE site_id = $1 AND called_at < $2",
-            &[time.into()],
-        )
-        .await
-        .map(drop)
+    /// Gives the number removed. They go in parts, since no one statement may take long.
+    pub async fn remove_tool_calls_before(&mut self, time: i64) -> Result<u64> {
+        let sql = "DELETE FROM tool_calls WHERE site_id = $1 AND called_at < $2 AND called_at <= COALESCE(
+                       (SELECT called_at FROM tool_calls ORDER BY called_at LIMIT 1 OFFSET 100000), $2)";
+        let mut total = 0;
+        loop {
+            match self.execute(sql, &[time.into()]).await? {
+                0 => return Ok(total),
+                removed => total += removed,
+            }
+        }
     }
 }
 
 impl Store {
-    /// The call log is in no order that the site's lock would have to protect.
     pub async fn add_tool_calls(&self, calls: &[ToolCallRow]) -> Result<()> {
-        let mut tx = self.begin().await?;
+        let mut tx = self.write_unordered().await?;
         tx.insert(calls).await?;
         tx.commit().await
     }

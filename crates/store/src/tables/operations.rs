@@ -64,6 +64,20 @@ impl Db {
         in_order(self.rows_for(&sql, &[change_set_id.into()], items).await?)
     }
 
+    pub async fn operation_items(&mut self, change_set_id: &str) -> Result<Vec<String>> {
+        let sql = "SELECT item FROM operations WHERE site_id = $1 AND change_set_id = $2";
+        self.texts(sql, &[change_set_id.into()]).await
+    }
+
+    /// Whether any of the set's items has been published since the set's operation on it began.
+    pub async fn has_moved_bases(&mut self, change_set_id: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM operations
+                   LEFT JOIN live_items live ON live.item = operations.item AND live.site_id = $1
+                   WHERE operations.site_id = $1 AND change_set_id = $2
+                   AND COALESCE(base_version, 0) <> COALESCE(live.version, 0) LIMIT 1";
+        Ok(!self.rows(sql, &[change_set_id.into()]).await?.is_empty())
+    }
+
     /// The schema operations of every set that is in one of `states`.
     pub async fn schema_operations_in(
         &mut self,

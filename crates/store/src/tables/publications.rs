@@ -1,5 +1,5 @@
 use super::StoredDoc;
-use crate::record::{Record, Row, record};
+use crate::record::{Row, record};
 use crate::{Db, Result, Tx};
 
 record!(PublicationRow in "publications" {
@@ -11,27 +11,40 @@ record!(PublicationRow in "publications" {
     provenance: String,
 });
 
-pub type LoadedPublication = (PublicationRow, Option<StoredDoc>);
-
-/// A statement for each item's newest publication as of revision `$2`. The `+ 0` keeps the planner on the index by
-/// item, even before the table has statistics.
-fn latest(rest: &str) -> String {
-    format!(
-        "SELECT {}, v.number, v.change_set_id, v.doc FROM publications
-         LEFT JOIN versions v ON v.item = publications.item AND v.number = version AND v.site_id = $1
-         WHERE publications.site_id = $1 {rest} AND revision + 0 = (
-             SELECT MAX(other.revision + 0) FROM publications other
-             WHERE other.item = publications.item AND other.revision + 0 <= $2 AND other.site_id = $1)",
-        PublicationRow::columns()
-    )
+/// An item as one publish left it.
+pub struct PublishedItem {
+    pub item: String,
+    pub provenance: String,
+    /// Absent if it was deleted.
+    pub doc: Option<StoredDoc>,
 }
 
-fn load(row: Row) -> Result<LoadedPublication> {
-    let next = &mut 0;
-    Ok((
-        PublicationRow::read(&row, next)?,
-        StoredDoc::read(&row, next)?,
-    ))
+impl PublishedItem {
+    fn read(row: &Row) -> Result<Self> {
+        Ok(Self {
+            item: row.get(0)?,
+            provenance: row.get(1)?,
+            doc: StoredDoc::read(row, &mut 2)?,
+        })
+    }
+}
+
+/// A statement for each item's newest publication among those that match. They are picked out
+/// first, so that a planner without statistics has one index to choose.
+fn newest_where(condition: &str) -> String {
+    format!(
+        "WITH matching AS MATERIALIZED (
+             SELECT item, revision, version, provenance FROM publications
+             WHERE site_id = $1 AND {condition}
+         ), aged AS (
+             SELECT item, version, provenance,
+                 ROW_NUMBER() OVER (PARTITION BY item ORDER BY revision DESC) AS age
+             FROM matching
+         )
+         SELECT aged.item, provenance, v.number, v.change_set_id, v.doc FROM aged
+         LEFT JOIN versions v ON v.item = aged.item AND v.number = version AND v.site_id = $1
+         WHERE age = 1"
+    )
 }
 
 impl Db {
@@ -40,30 +53,44 @@ impl Db {
             .await
     }
 
-    /// One of the rows that a revision wrote.
-    pub async fn publication_in(&mut self, revision: i64) -> Result<Option<PublicationRow>> {
-        Ok(self
-            .select("AND revision = $2 LIMIT 1", &[revision.into()])
-            .await?
-            .pop())
+    /// Up to `limit` of the rows that a revision wrote.
+    pub async fn publications_in(
+        &mut self,
+        revision: i64,
+        limit: i64,
+    ) -> Result<Vec<PublicationRow>> {
+        self.select(
+            "AND revision = $2 LIMIT $3",
+            &[revision.into(), limit.into()],
+        )
+        .await
     }
 
-    /// The state at revision `until` of every item that changed after revision `since`. Each row is `read` as it
-    /// arrives, so that a whole site is never in memory twice.
-    pub async fn published_between<T>(
+    /// Everything that is live. Each is visited as it arrives, so that a site is never in memory twice.
+    pub async fn live_items(&mut self, mut visit: impl FnMut(PublishedItem)) -> Result<()> {
+        let sql = "SELECT live.item, provenance, v.number, v.change_set_id, v.doc FROM live_items live
+                   LEFT JOIN versions v ON v.item = live.item AND v.number = version AND v.site_id = $1
+                   WHERE live.site_id = $1";
+        self.each_row(sql, &[], |row| {
+            visit(PublishedItem::read(&row)?);
+            Ok(())
+        })
+        .await
+    }
+
+    /// The state at revision `until` of every item that changed after revision `since`.
+    pub async fn published_between(
         &mut self,
         since: i64,
         until: i64,
-        read: impl Fn(LoadedPublication) -> T,
-    ) -> Result<Vec<T>> {
-        let mut all = Vec::new();
-        self.each_row(
-            &latest("AND revision > $3"),
-            &[until.into(), since.into()],
-            |row| load(row).map(|row| all.push(read(row))),
-        )
-        .await?;
-        Ok(all)
+        mut visit: impl FnMut(PublishedItem),
+    ) -> Result<()> {
+        let sql = newest_where("revision > $2 AND revision <= $3");
+        self.each_row(&sql, &[since.into(), until.into()], |row| {
+            visit(PublishedItem::read(&row)?);
+            Ok(())
+        })
+        .await
     }
 
     /// The state at `revision` of those of `items` that had been published by then.
@@ -71,24 +98,17 @@ impl Db {
         &mut self,
         revision: i64,
         items: &[String],
-    ) -> Result<Vec<LoadedPublication>> {
-        let rows = self
-            .rows_for(
-                &latest("AND publications.item IN ({keys})"),
-                &[revision.into()],
-                items,
-            )
-            .await?;
-        rows.into_iter().map(load).collect()
+    ) -> Result<Vec<PublishedItem>> {
+        // The `+ 0` keeps the planner off the index by revision.
+        let sql = newest_where("item IN ({keys}) AND revision + 0 <= $2");
+        let rows = self.rows_for(&sql, &[revision.into()], items).await?;
+        rows.iter().map(PublishedItem::read).collect()
     }
 
+    /// It may name an item several times.
     pub async fn items_published_after(&mut self, revision: i64) -> Result<Vec<String>> {
-        let sql = "SELECT DISTINCT item FROM publications WHERE site_id = $1 AND revision > $2";
-        self.rows(sql, &[revision.into()])
-            .await?
-            .iter()
-            .map(|row| row.get(0))
-            .collect()
+        let sql = "SELECT item FROM publications WHERE site_id = $1 AND revision > $2";
+        self.texts(sql, &[revision.into()]).await
     }
 
     /// Oldest first.
@@ -98,24 +118,45 @@ impl Db {
     }
 
     pub async fn was_published(&mut self, item: &str, version: i64) -> Result<bool> {
+        let args = [item.into(), version.into()];
         Ok(self
-            .count::<PublicationRow>(
-                "AND item = $2 AND version = $3",
-                &[item.into(), version.into()],
-            )
+            .count::<PublicationRow>("AND item = $2 AND version = $3", &args)
             .await?
             > 0)
     }
 }
 
 impl Tx {
+    /// After the publications have been loaded from a backup.
+    pub async fn rebuild_live_items(&mut self) -> Result<()> {
+        self.script(
+            "DELETE FROM live_items;
+             INSERT INTO live_items (site_id, item, version, provenance)
+             SELECT site_id, item, version, provenance FROM (
+                 SELECT site_id, item, version, provenance,
+                     ROW_NUMBER() OVER (PARTITION BY item, site_id ORDER BY revision DESC) AS age
+                 FROM publications
+             ) aged WHERE age = 1 AND version IS NOT NULL",
+        )
+        .await
+    }
     pub async fn publish(&mut self, revision: i64, publications: &[PublicationRow]) -> Result<()> {
         self.insert(publications).await?;
+        let put = "INSERT INTO live_items (site_id, item, version, provenance)
+                   SELECT site_id, item, version, provenance FROM publications
+                   WHERE site_id = $1 AND revision = $2 AND version IS NOT NULL
+                   ON CONFLICT (item, site_id)
+                   DO UPDATE SET version = excluded.version, provenance = excluded.provenance";
+        self.execute(put, &[revision.into()]).await?;
+        let deleted = publications.iter().filter(|row| row.version.is_none());
+        let deleted: Vec<String> = deleted.map(|row| row.item.clone()).collect();
+        let remove = "DELETE FROM live_items WHERE site_id = $1 AND item IN ({keys})";
+        self.rows_for(remove, &[], &deleted).await?;
         self.execute(
             "UPDATE sites SET revision = $2 WHERE id = $1",
             &[revision.into()],
         )
-        .await
-        .map(drop)
+        .await?;
+        Ok(())
     }
 }

@@ -8,6 +8,8 @@ record!(WebhookRow in "webhooks" {
     events: String,
     secret: String,
     created_at: i64,
+    disabled_at: Option<i64>,
+    paused_until: Option<i64>,
 });
 
 impl Db {
@@ -17,8 +19,8 @@ impl Db {
 }
 
 impl Tx {
-    pub async fn add_webhook(&mut self, webhook: WebhookRow) -> Result<()> {
-        self.insert(&[webhook]).await
+    pub async fn save_webhook(&mut self, webhook: WebhookRow) -> Result<()> {
+        self.upsert(&[webhook], "id").await
     }
 
     pub async fn remove_webhook(&mut self, id: &str) -> Result<()> {

@@ -1,0 +1,151 @@
+//! What an entry stores that its type does not read, and so no diff shows.
+//!
+//! A removed field's value stays in storage, so that a revert finds it. A set may keep such a value
+//! or drop it. It may not write one: a later type could bring it to light, unreviewed.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::EntryDoc;
+use crate::schema::{ContentType, Field, FieldId, Shape};
+
+/// The ids that lead from the top of an entry to a value. A place in a list is no step, since an
+/// item takes its unread values along when it moves.
+pub(crate) type Trail = Vec<FieldId>;
+
+impl EntryDoc {
+    /// Where this holds something that the type does not read, and that is not so in `published`.
+    pub(crate) fn unread_changes(
+        &self,
+        content_type: &ContentType,
+        published: &Self,
+    ) -> Vec<Trail> {
+        let mut trails = Vec::new();
+        for id in self.changed_fields(published) {
+            let field = content_type.field_by_id(&id);
+            let fact_is_unread = field.is_none() || !content_type.entity;
+            let writes_unread_fact =
+                fact_is_unread && is_new(self.facts.get(&id), published.facts.get(&id));
+            let writes_unread_value =
+                field.is_none() && is_new(self.values.get(&id), published.values.get(&id));
+            if writes_unread_fact || writes_unread_value {
+                trails.push(vec![id.clone()]);
+            }
+            if let Some(field) = field.filter(|field| !field.children().is_empty())
+                && let Some(stored) = self.values.get(&id)
+            {
+                trails.extend(take_unread_changes(
+                    field,
+                    &mut stored.clone(),
+                    published.values.get(&id),
+                ));
+            }
+        }
+        trails.sort();
+        trails.dedup();
+        trails
+    }
+
+    /// Leaves whatever the type does not read as it is in `published`.
+    pub(crate) fn undo_unread_changes(&mut self, content_type: &ContentType, published: &Self) {
+        for id in self.changed_fields(published) {
+            let Some(field) = content_type.field_by_id(&id) else {
+                self.take_field(published, &id);
+                continue;
+            };
+            if !content_type.entity && is_new(self.facts.get(&id), published.facts.get(&id)) {
+                self.facts.remove(&id);
+            }
+            let Some(stored) = self.values.get_mut(&id) else {
+                continue;
+            };
+            let earlier = published.values.get(&id);
+            let taken = take_unread_changes(field, stored, earlier);
+            if !taken.is_empty()
+                && let Some(earlier) = earlier
+            {
+                field.keep_removed(earlier, stored);
+            }
+        }
+    }
+}
+
+fn is_new<T: PartialEq>(stored: Option<&T>, published: Option<&T>) -> bool {
+    stored.is_some() && stored != published
+}
+
+/// Takes the unread members that `published` lacks out of `stored`, and says where they were.
+fn take_unread_changes(field: &Field, stored: &mut Value, published: Option<&Value>) -> Vec<Trail> {
+    if field.children().is_empty() {
+        return Vec::new();
+    }
+    let mut known = HashSet::new();
+    if let Some(published) = published {
+        retain_unread(
+            field,
+            &mut published.clone(),
+            &mut vec![field.id.clone()],
+            &mut |trail, value| {
+                known.insert((trail.clone(), value.clone()));
+                true
+            },
+        );
+    }
+    let mut taken = Vec::new();
+    retain_unread(
+        field,
+        stored,
+        &mut vec![field.id.clone()],
+        &mut |trail, value| {
+            let is_known = known.contains(&(trail.clone(), value.clone()));
+            if !is_known {
+                taken.push(trail.clone());
+            }
+            is_known
+        },
+    );
+    taken
+}
+
+/// Asks `keep` about each member inside `stored` that `field` has no field for.
+fn retain_unread(
+    field: &Field,
+    stored: &mut Value,
+    trail: &mut Trail,
+    keep: &mut dyn FnMut(&Trail, &Value) -> bool,
+) {
+    // A value is read in a list or out of one, whichever way it was stored.
+    if let Value::Array(items) = stored {
+        for item in items {
+            retain_unread(field, item, trail, keep);
+        }
+        return;
+    }
+    let depth = trail.len();
+    let mut holder = field.innermost();
+    if let Shape::Blocks(kinds) = &holder.shape {
+        // A block of an unknown kind is a fault of the entry already.
+        let Some(kind) = kinds.iter().find(|kind| stored["block"] == *kind.id) else {
+            return;
+        };
+        trail.push(kind.id.clone());
+        holder = kind;
+    }
+    if let Some(Value::Object(members)) = stored.get_mut("fields") {
+        members.retain(|id, member| {
+            trail.push(id.as_str().into());
+            let stays = match holder.children().iter().find(|child| *child.id == **id) {
+                Some(child) if child.children().is_empty() => true,
+                Some(child) => {
+                    retain_unread(child, member, trail, keep);
+                    true
+                }
+                None => keep(trail, member),
+            };
+            trail.pop();
+            stays
+        });
+    }
+    trail.truncate(depth);
+}

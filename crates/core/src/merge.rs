@@ -1,0 +1,275 @@
+//! Plans a write to one entry: what it builds on, what it would store, and where it conflicts.
+//!
+//! Entries branch from the published version, so a waiting set never locks them.
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use crate::entry::{Entry, EntryDoc, Patch, Stamp};
+use crate::fault::unless_faults;
+use crate::item::{Doc, EntryId, Published, Version, valid_key};
+use crate::proposal::{Operation, describe_conflict};
+use crate::schema::{ContentType, FieldId};
+use crate::scope::Scope;
+use crate::snapshot::Snapshot;
+use crate::{Code, Fault};
+
+/// One entry, as one writer finds it in the site and in the set that it writes to.
+pub struct Planner<'a> {
+    site: &'a Snapshot,
+    /// As the set would leave it, with the fields that the writer may not see.
+    content_type: &'a Arc<ContentType>,
+    id: &'a EntryId,
+    /// The set's operation on the entry so far.
+    pending: Option<&'a Operation>,
+    scope: &'a Scope,
+}
+
+/// Which published version the writer has read.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum Seen {
+    Present,
+    Earlier(Version),
+    /// It knows the entry only as its set creates it.
+    Nothing,
+}
+
+/// The entry's operation as it should be after the write.
+#[non_exhaustive]
+pub struct Plan {
+    pub base: Option<Version>,
+    pub doc: Arc<EntryDoc>,
+}
+
+impl Plan {
+    /// Whether the write leaves the entry as its base has it, so that no operation is needed.
+    pub fn equals_base(&self) -> bool {
+        doc_of(self.base.as_ref()) == Some(&self.doc)
+    }
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(
+        site: &'a Snapshot,
+        content_type: &'a Arc<ContentType>,
+        id: &'a EntryId,
+        pending: Option<&'a Operation>,
+        scope: &'a Scope,
+    ) -> Self {
+        Self {
+            site,
+            content_type,
+            id,
+            pending,
+            scope,
+        }
+    }
+
+    pub fn published(&self) -> Option<&'a Version> {
+        self.site
+            .entry(self.id)
+            .map(|entry| &entry.published.version)
+    }
+
+    /// The entry as the set would leave it so far.
+    pub fn standing(&self) -> Option<&'a Version> {
+        match self.pending {
+            Some(pending) => pending.proposed.as_ref(),
+            None => self.published(),
+        }
+    }
+
+    /// What a writer has read who names this version, or none. Of an older one, only the store can tell.
+    pub fn seen(&self, named: Option<i64>) -> Option<Seen> {
+        let published = self.published().map(|version| version.number);
+        if named.is_none() || named == published {
+            return Some(if published.is_some() {
+                Seen::Present
+            } else {
+                Seen::Nothing
+            });
+        }
+        let pending = self.pending?;
+        let mut own_versions = pending.base.iter().chain(&pending.proposed);
+        if own_versions.any(|version| Some(version.number) == named) {
+            return Some(self.seen_through_set());
+        }
+        None
+    }
+
+    /// What a writer has read who names one of the set's own versions.
+    pub fn seen_through_set(&self) -> Seen {
+        let base = match self.pending {
+            Some(pending) => pending.base.as_ref(),
+            None => self.published(),
+        };
+        base.cloned().map_or(Seen::Nothing, Seen::Earlier)
+    }
+
+    pub fn create(&self, patch: &Patch, stamp: &Stamp) -> Result<Plan, Vec<Fault>> {
+        self.scope.allows_patch(self.content_type, patch)?;
+        // There is a base when the set deletes the entry, and now creates it again.
+        let base = self.pending.and_then(|pending| pending.base.as_ref());
+        let (mut doc, faults) = patch.attempt(self.content_type, None, doc_of(base), stamp);
+        if let Some(base) = doc_of(base) {
+            doc.undo_unread_changes(self.content_type, base);
+            for field in self.scope.hidden_fields(self.content_type) {
+                doc.take_field(base, &field.id);
+            }
+        }
+        let mut faults = doc.validate(self.content_type, faults);
+        if let Err(fault) = valid_key(&self.id.key) {
+            faults.insert(0, fault);
+        }
+        if let Some(fault) = self.key_taken(&doc) {
+            faults.insert(0, fault);
+        }
+        self.conclude(base, doc, faults)
+    }
+
+    /// The key is free in a set that deletes the entry, and for a repeat of the set's own write.
+    fn key_taken(&self, doc: &EntryDoc) -> Option<Fault> {
+        let published = self.published()?;
+        if self.pending.is_some() && doc_of(self.standing()).is_none_or(|ours| ours == doc) {
+            return None;
+        }
+        let message = format!(
+            "`{}` exists. Choose another key, or update it with base_version: {}.",
+            self.id, published.number
+        );
+        Some(Fault::of(Code::KeyTaken, message).at("key"))
+    }
+
+    pub fn update(&self, seen: &Seen, patch: &Patch, stamp: &Stamp) -> Result<Plan, Vec<Fault>> {
+        self.scope.allows_patch(self.content_type, patch)?;
+        let empty = EntryDoc::default();
+        let present = doc_of(self.published()).unwrap_or(&empty);
+        let mut base = self.published();
+        let mut start = present.clone();
+        let mut conflicts = Vec::new();
+        if let Some(pending) = self.pending {
+            let ours = doc_of(pending.proposed.as_ref()).unwrap_or(&empty);
+            if let Seen::Present = seen {
+                let old_base = doc_of(pending.base.as_ref()).unwrap_or(&empty);
+                (start, conflicts) = ours.merged(old_base, present);
+            } else {
+                base = pending.base.as_ref();
+                start = ours.clone();
+            }
+        }
+        start.undo_unread_changes(self.content_type, doc_of(base).unwrap_or(&empty));
+        let doc = match patch.apply(self.content_type, Some(&start), doc_of(base), stamp) {
+            Ok(doc) => doc,
+            Err(faults) => return Err(self.masked(faults)),
+        };
+
+        // Naming a field settles its conflict only for a writer who has seen the published value.
+        let named = patch.fields(self.content_type);
+        conflicts.retain(|field| !named.contains(field));
+        let rewritten = doc.changed_fields(present);
+        for field in self.changed_since(seen) {
+            if named.contains(&field) && rewritten.contains(&field) {
+                conflicts.push(field);
+            }
+        }
+        let faults = self.conflicts(self.content_type, &conflicts, &empty, Some(&doc));
+        self.conclude(base, doc, faults)
+    }
+
+    /// The base of the delete. It has none where it only takes back what the set creates.
+    pub fn delete(&self, seen: &Seen) -> Result<Option<&'a Version>, Vec<Fault>> {
+        match seen {
+            Seen::Nothing => Ok(None),
+            Seen::Present => Ok(self.published()),
+            Seen::Earlier(earlier) => {
+                let visible = self.scope.visible_type(self.content_type);
+                let empty = EntryDoc::default();
+                let read = doc_of(Some(earlier)).unwrap_or(&empty);
+                let faults = self.conflicts(&visible, &self.changed_since(seen), read, None);
+                unless_faults(self.published(), faults)
+            }
+        }
+    }
+
+    /// The fields that have been published anew since the writer read the entry.
+    fn changed_since(&self, seen: &Seen) -> Vec<FieldId> {
+        if let Seen::Earlier(earlier) = seen
+            && let Some(earlier) = earlier.entry()
+            && let Some(present) = doc_of(self.published())
+        {
+            return earlier.changed_fields(present).into_iter().collect();
+        }
+        Vec::new()
+    }
+
+    fn conflicts(
+        &self,
+        content_type: &ContentType,
+        fields: &[FieldId],
+        base: &EntryDoc,
+        ours: Option<&EntryDoc>,
+    ) -> Vec<Fault> {
+        let mut faults = Vec::new();
+        if let Some(published) = self.published()
+            && let Some(present) = published.entry()
+        {
+            let code = Code::VersionConflict.name();
+            for field in fields {
+                let current = (published.number, &**present);
+                faults.push(describe_conflict(
+                    code,
+                    content_type,
+                    field,
+                    current,
+                    base,
+                    ours,
+                ));
+            }
+        }
+        faults
+    }
+
+    fn conclude(
+        &self,
+        base: Option<&Version>,
+        doc: EntryDoc,
+        faults: Vec<Fault>,
+    ) -> Result<Plan, Vec<Fault>> {
+        if !faults.is_empty() {
+            return Err(self.masked(faults));
+        }
+        let doc = Arc::new(doc);
+        if self.scope.hides_content() {
+            let earlier = self
+                .standing()
+                .and_then(Version::entry)
+                .cloned()
+                .unwrap_or_default();
+            self.scope
+                .allows_new_links(self.site, &self.read(doc.clone()), &self.read(earlier))?;
+        }
+        Ok(Plan {
+            base: base.cloned(),
+            doc,
+        })
+    }
+
+    fn masked(&self, faults: Vec<Fault>) -> Vec<Fault> {
+        faults
+            .into_iter()
+            .map(|fault| self.scope.mask_fault(self.content_type, fault))
+            .collect()
+    }
+
+    fn read(&self, doc: Arc<EntryDoc>) -> Entry {
+        let published = Published::draft(Doc::Entry(doc));
+        Entry::new(self.id.key.clone(), self.content_type.clone(), published)
+    }
+}
+
+fn doc_of(version: Option<&Version>) -> Option<&EntryDoc> {
+    version?.entry().map(|doc| &**doc)
+}

@@ -1,0 +1,225 @@
+//! Holds writes to a scope: as they are made, and again as the operations of a set.
+
+use std::collections::HashSet;
+
+use super::{Power, Scope, denied};
+use crate::Fault;
+use crate::entry::{Entry, EntryDoc, Patch, Stamp};
+use crate::fault::unless_faults;
+use crate::finding::Finding;
+use crate::item::{EntryId, ItemId, Version};
+use crate::proposal::{Operation, Proposal};
+use crate::rules::Rule;
+use crate::schema::{ContentType, Field, FieldId};
+use crate::snapshot::Snapshot;
+
+impl Scope {
+    /// Refuses a patch that names a denied field. An unknown name is answered from the visible
+    /// fields alone.
+    pub fn allows_patch(
+        &self,
+        content_type: &ContentType,
+        patch: &Patch,
+    ) -> Result<(), Vec<Fault>> {
+        let Some(visible) = self.mask_type(content_type) else {
+            return Ok(());
+        };
+        let mut unknown = Vec::new();
+        for name in patch
+            .values
+            .keys()
+            .chain(&patch.unset)
+            .chain(patch.facts.keys())
+        {
+            self.allows_field(content_type, name)?;
+            if let Err(fault) = visible.known_field(name) {
+                unknown.push(fault);
+            }
+        }
+        unless_faults((), unknown)
+    }
+
+    /// Refuses the links that `entry` has and `earlier` had not, if they lead out of the scope.
+    pub fn allows_new_links(
+        &self,
+        site: &Snapshot,
+        entry: &Entry,
+        earlier: &Entry,
+    ) -> Result<(), Fault> {
+        self.allows_links(site, entry, Some(earlier))
+    }
+
+    fn allows_links(
+        &self,
+        site: &Snapshot,
+        entry: &Entry,
+        earlier: Option<&Entry>,
+    ) -> Result<(), Fault> {
+        let old_links = earlier.iter().flat_map(|earlier| &earlier.links);
+        let old: HashSet<_> = old_links
+            .map(|link| (&link.target, &link.field, &link.holder))
+            .collect();
+        for link in &entry.links {
+            // What a hidden field holds is not this writer's doing.
+            let is_hidden = self
+                .hidden_fields(&entry.content_type)
+                .any(|field| field.id == link.holder);
+            if !is_hidden && !old.contains(&(&link.target, &link.field, &link.holder)) {
+                self.allows_link(site, &link.target.content_type, link.field.as_deref())
+                    .map_err(|fault| fault.at(&link.path))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses the `reference` fields that a type gains, if they lead out of the scope.
+    pub fn allows_new_references(
+        &self,
+        site: &Snapshot,
+        proposed: &ContentType,
+        base: Option<&ContentType>,
+    ) -> Result<(), Fault> {
+        let old = base
+            .map(|base| references(&base.fields))
+            .unwrap_or_default();
+        for reference in references(&proposed.fields) {
+            if !old.contains(&reference) {
+                self.allows_link(site, reference.slug, reference.field)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a rule that reaches beyond the scope. `site` gives the fields' present names.
+    pub fn allows_rule(&self, rule: &Rule, site: &Snapshot) -> Result<(), Fault> {
+        for slug in rule.types() {
+            self.allows_type(slug)?;
+        }
+        if self.types.is_some() && rule.types().is_empty() {
+            return Err(denied(
+                "write a rule for every type; name its own in `scope.types`",
+            ));
+        }
+        if !self.sees_rule(rule, &[site]) {
+            return Err(denied("write a rule about a denied field"));
+        }
+        Ok(())
+    }
+
+    /// A finding for each operation that an agent with this scope could not write now.
+    pub fn findings(&self, proposal: &Proposal) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for operation in proposal
+            .operations()
+            .iter()
+            .filter(|operation| operation.ai_involved)
+        {
+            if let Err(mut fault) = self.allows_operation(proposal, operation) {
+                fault.message = format!(
+                    "The key's scopes have changed since this was written. {}",
+                    fault.message
+                );
+                findings.push(Finding::blocking(&operation.item, fault));
+            }
+        }
+        findings
+    }
+
+    fn allows_operation(&self, proposal: &Proposal, operation: &Operation) -> Result<(), Fault> {
+        self.allows(Power::Write)?;
+        if operation.proposed.is_none() {
+            self.allows(Power::Delete)?;
+        }
+        match &operation.item {
+            ItemId::Entry(id) => self.allows_entry_operation(proposal, id, operation)?,
+            ItemId::Schema(slug) => {
+                self.allows_revising(slug)?;
+                if let Some(proposed) = operation.proposed.as_ref().and_then(Version::schema) {
+                    let base = operation.base.as_ref().and_then(Version::schema);
+                    self.allows_new_references(
+                        &proposal.before,
+                        proposed,
+                        base.map(|base| &**base),
+                    )?;
+                }
+            }
+            ItemId::Rule(_) => {
+                for rule in operation
+                    .base
+                    .iter()
+                    .chain(&operation.proposed)
+                    .filter_map(Version::rule)
+                {
+                    self.allows_rule(rule, &proposal.after)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn allows_entry_operation(
+        &self,
+        proposal: &Proposal,
+        id: &EntryId,
+        operation: &Operation,
+    ) -> Result<(), Fault> {
+        if id.is_media() {
+            return self.allows_changing_media();
+        }
+        self.allows_type(&id.content_type)?;
+        let [before, after] = proposal.sides(id);
+        let Some(after) = after.filter(|_| self.hides_content()) else {
+            return Ok(());
+        };
+        if let Some(proposed) = operation.proposed.as_ref().and_then(Version::entry) {
+            let base = operation.base.as_ref().and_then(Version::entry);
+            for field in self.hidden_fields(&after.content_type) {
+                if is_written(
+                    &after.content_type,
+                    field,
+                    base.map(|base| &**base),
+                    proposed,
+                ) {
+                    self.allows_field(&after.content_type, &field.name)?;
+                }
+            }
+        }
+        self.allows_links(&proposal.before, after, before)
+    }
+}
+
+fn is_written(
+    content_type: &ContentType,
+    field: &Field,
+    base: Option<&EntryDoc>,
+    proposed: &EntryDoc,
+) -> bool {
+    if let Some(base) = base {
+        return base.changed_fields(proposed).contains(&field.id);
+    }
+    // A new entry takes its defaults, whoever writes it.
+    let (defaults, _) = Patch::default().attempt(content_type, None, None, &Stamp::default());
+    proposed.value(field) != defaults.value(field)
+}
+
+#[derive(PartialEq)]
+struct ReferenceField<'a> {
+    id: &'a FieldId,
+    slug: &'a str,
+    field: Option<&'a str>,
+}
+
+fn references(fields: &[Field]) -> Vec<ReferenceField<'_>> {
+    let mut found = Vec::new();
+    for field in fields {
+        if let Some(reference) = field.innermost().reference() {
+            found.push(ReferenceField {
+                id: &field.id,
+                slug: &reference.target,
+                field: reference.field.as_deref(),
+            });
+        }
+        found.extend(references(field.children()));
+    }
+    found
+}

@@ -1,0 +1,63 @@
+//! An approval counts only while its person may approve.
+
+use fluentcms_core::state::State;
+use fluentcms_store::SetFilter;
+use serde_json::json;
+
+use crate::webhooks::REVIEW_NEEDED;
+use crate::writer::Writer;
+use crate::{ActorRef, ChangeSet, Person, Result, Role, Verdict};
+
+impl Writer {
+    /// Strikes out the set's approvals by people who are no longer reviewers, and names them.
+    pub(super) async fn lapse_approvals(&mut self, set: &mut ChangeSet) -> Result<Vec<ActorRef>> {
+        let people = self.tx.people().await?.into_iter().map(Person::from_row);
+        let reviewers: Vec<Person> = people.filter(|person| person.is(Role::Reviewer)).collect();
+        let mut lapsed = Vec::new();
+        for decision in &mut set.decisions {
+            let stands = decision.decision == Verdict::Approved
+                && decision.edits == set.edits
+                && !decision.lapsed;
+            if stands && reviewers.iter().all(|person| person.id != decision.by.id) {
+                decision.lapsed = true;
+                lapsed.push(decision.by.clone());
+            }
+        }
+        Ok(lapsed)
+    }
+
+    /// After someone is disabled or demoted, so that no set looks ready that is not.
+    pub(super) async fn lapse_approvals_everywhere(&mut self, by: &ActorRef) -> Result<()> {
+        let waiting = SetFilter {
+            states: vec![State::AwaitingReview.name(), State::Approved.name()],
+            ..SetFilter::default()
+        };
+        for row in self.tx.change_sets(&waiting, i64::MAX, i64::MAX).await? {
+            let mut set = ChangeSet::from_row(&row)?;
+            let lapsed = self.lapse_approvals(&mut set).await?;
+            if lapsed.is_empty() {
+                continue;
+            }
+            let goes_back = set.state == State::Approved && set.approvals_lacking() > 0;
+            let loses_schedule = goes_back && set.publish_at.is_some();
+            if goes_back {
+                set.enter(State::AwaitingReview);
+                set.last_step = None;
+                self.notify(REVIEW_NEEDED, &set, None).await?;
+            }
+            self.save(
+                &set,
+                "change_set.approval_lapsed",
+                by.clone(),
+                json!({"approvers": lapsed}),
+            )
+            .await?;
+            if loses_schedule {
+                let details = json!({"message": "An approver has been disabled or demoted."});
+                self.save(&set, "change_set.schedule_failed", by.clone(), details)
+                    .await?;
+            }
+        }
+        Ok(())
+    }
+}

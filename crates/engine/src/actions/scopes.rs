@@ -1,0 +1,175 @@
+//! An agent's scopes and caps: reading them as an administrator writes them, and changing them.
+
+use fluentcms_core::fault::{child_path, clip};
+use fluentcms_core::item::ItemId;
+use fluentcms_core::proposal::Proposal;
+use fluentcms_core::schema::is_slug;
+use fluentcms_core::scope::DeniedField;
+use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::{Code, Fault};
+use fluentcms_store::Db;
+use serde_json::{Map, Value, json};
+
+use super::agents::find_agent;
+use crate::audit::Event;
+use crate::error::refuse;
+use crate::reads::type_not_found;
+use crate::type_chain::CurrentTypes;
+use crate::writer::Writer;
+use crate::{ActorRef, Agent, Engine, Person, Policy, Result, Role};
+
+impl Engine {
+    /// Changes an agent's scopes and caps. Running servers follow at once.
+    pub async fn set_policy(
+        &self,
+        by: Option<&Person>,
+        name: &str,
+        policy: Policy,
+    ) -> Result<Agent> {
+        let mut writer = self.writer_as(by, Role::Admin).await?;
+        let earlier = find_agent(&mut writer.tx, name).await?;
+        let mut agent = Agent {
+            policy,
+            ..earlier.clone()
+        };
+        if !earlier.policy.scopes.deny_fields.is_empty() {
+            let site = self.catch_up(&mut writer.tx).await?;
+            agent
+                .policy
+                .scopes
+                .keep_former_names(&earlier.policy.scopes, &site);
+        }
+        writer.tx.save_agent(agent.to_row()?).await?;
+        let earlier = self.as_shown(&mut writer.tx, earlier).await?;
+        let agent = self.as_shown(&mut writer.tx, agent).await?;
+        writer
+            .audit(edited(ActorRef::administrator(by), &earlier.policy, &agent))
+            .await?;
+        writer.commit().await?;
+        Ok(agent)
+    }
+
+    /// The agent with its denied fields under their present names.
+    pub(super) async fn as_shown(&self, db: &mut Db, mut agent: Agent) -> Result<Agent> {
+        if !agent.policy.scopes.deny_fields.is_empty() {
+            let site = self.catch_up(db).await?;
+            agent.policy.scopes = agent.policy.scopes.as_named_in(&site);
+        }
+        Ok(agent)
+    }
+
+    /// Reads the lists of a scope as an administrator writes them: type slugs, and fields as
+    /// `type.field`.
+    pub async fn scope_lists(
+        &self,
+        slugs: &[String],
+        fields: &[String],
+    ) -> Result<(Option<Vec<String>>, Vec<DeniedField>)> {
+        let slugs: Vec<String> = given(slugs).map(str::to_owned).collect();
+        if let Some(bad) = slugs.iter().find(|slug| !is_slug(slug)) {
+            let message = format!(
+                "`{}` cannot be a type's slug. Give slugs such as product,page.",
+                clip(bad, 80)
+            );
+            return refuse(Code::SlugInvalid, message);
+        }
+        let mut db = self.0.store.read().await?;
+        let site = self.catch_up(&mut db).await?;
+        let types = self.current_types(&mut db, &site, None).await?;
+        let mut denied = Vec::new();
+        for path in given(fields) {
+            let (slug, name) = path.split_once('.').unwrap_or((path, ""));
+            denied.push(match present_field(slug, name, &site, &types) {
+                Ok(field) => field,
+                // A removed field stays on a list, which must still be possible to save.
+                Err(fault) => removed_field(&mut db, slug, name).await?.ok_or(fault)?,
+            });
+        }
+        let types = if slugs.is_empty() { None } else { Some(slugs) };
+        Ok((types, denied))
+    }
+}
+
+impl Writer {
+    /// Keeps every denial in force through a publish that revises types.
+    pub(super) async fn follow_denied_fields(&mut self, proposal: &Proposal) -> Result<()> {
+        if !proposal
+            .effects
+            .iter()
+            .any(|effect| matches!(effect.item, ItemId::Schema(_)))
+        {
+            return Ok(());
+        }
+        for row in self.tx.agents().await? {
+            let mut agent = Agent::from_row(row)?;
+            let earlier = agent.policy.clone();
+            if agent
+                .policy
+                .scopes
+                .follow(&proposal.before, &proposal.after)
+            {
+                self.tx.save_agent(agent.to_row()?).await?;
+                self.audit(edited(ActorRef::system("scopes"), &earlier, &agent))
+                    .await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn given(list: &[String]) -> impl Iterator<Item = &str> {
+    list.iter()
+        .map(|text| text.trim())
+        .filter(|text| !text.is_empty())
+}
+
+fn present_field(
+    slug: &str,
+    name: &str,
+    site: &Snapshot,
+    types: &CurrentTypes,
+) -> std::result::Result<DeniedField, Fault> {
+    let Some(current) = types.get(slug).and_then(|current| current.version.schema()) else {
+        return Err(type_not_found(slug, types));
+    };
+    let field = match site
+        .content_type(slug)
+        .and_then(|published| published.field(name))
+    {
+        Some(published) => published,
+        None => current.known_field(name)?,
+    };
+    Ok(DeniedField {
+        slug: slug.to_owned(),
+        id: field.id.clone(),
+        name: field.name.clone(),
+    })
+}
+
+async fn removed_field(db: &mut Db, slug: &str, name: &str) -> Result<Option<DeniedField>> {
+    for row in db.agents().await? {
+        for denial in Agent::from_row(row)?.policy.scopes.deny_fields {
+            if denial.slug == slug && denial.name == name {
+                return Ok(Some(denial));
+            }
+        }
+    }
+    Ok(None)
+}
+
+fn edited(by: ActorRef, earlier: &Policy, agent: &Agent) -> Event {
+    let mut changes = Map::new();
+    compare("", &json!(earlier), &json!(agent.policy), &mut changes);
+    let details = json!({"agent": agent.name, "changes": changes, "policy": agent.policy});
+    Event::new("agent.edited", by, details)
+}
+
+fn compare(path: &str, before: &Value, after: &Value, changes: &mut Map<String, Value>) {
+    if let Value::Object(members) = after {
+        for (name, member) in members {
+            compare(&child_path(path, name), &before[name], member, changes);
+        }
+    } else if before != after {
+        changes.insert(path.to_owned(), json!({"before": before, "after": after}));
+    }
+}

@@ -1,0 +1,120 @@
+//! Fills an empty site from a backup of this release or an earlier one.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::io::{BufReader, Read, Seek};
+
+use fluentcms_core::media::FILE_BYTES;
+use fluentcms_core::{Code, Fault};
+use fluentcms_store::{FORMAT, TABLES, Tx};
+use serde_json::{Value, json};
+use zip::ZipArchive;
+
+use super::{Contents, MANIFEST, Manifest, blame, has_digest};
+use crate::audit::Event;
+use crate::error::refuse;
+use crate::{ActorRef, Engine, Error, Result};
+
+impl Engine {
+    /// Fills an empty site in one transaction.
+    pub async fn restore(&self, archive: impl Read + Seek) -> Result<Manifest> {
+        Ok(self.read_backup(archive).await?.manifest)
+    }
+
+    /// The same as `restore`, and it also tells which media files the backup lacks.
+    pub async fn read_backup(&self, archive: impl Read + Seek) -> Result<Contents> {
+        let mut zip = ZipArchive::new(archive).map_err(damaged)?;
+        let contents: Value =
+            serde_json::from_slice(&read(&mut zip, MANIFEST)?).map_err(damaged)?;
+        if contents["format"].as_u64() > Some(FORMAT as u64) {
+            let message =
+                "This backup was made by a newer release. Upgrade fluentcms to restore it.";
+            return refuse(Code::BackupNewer, message);
+        }
+        let contents: Contents = serde_json::from_value(contents).map_err(damaged)?;
+
+        let mut writer = self.writer().await?;
+        if !writer.is_empty().await? {
+            return refuse(Code::SiteNotEmpty, "This database holds a site already.");
+        }
+        load_tables(&mut writer.tx, &mut zip, &contents.manifest).await?;
+
+        let lost: HashSet<&String> = contents
+            .lost_files
+            .iter()
+            .map(|file| &file.sha256)
+            .collect();
+        let mut files = writer.tx.media_files().await?;
+        files.retain(|file| !lost.contains(&file.sha256));
+        // Every file is checked before any is stored.
+        for file in &files {
+            if !has_digest(
+                &read(&mut zip, &format!("media/{}", file.sha256))?,
+                &file.sha256,
+            ) {
+                return Err(damaged(format!(
+                    "the media file {} has changed",
+                    file.sha256
+                )));
+            }
+        }
+        for file in &files {
+            let bytes = read(&mut zip, &format!("media/{}", file.sha256))?;
+            self.0.media.write(&file.sha256, bytes.into()).await?;
+        }
+        let details = json!({"backup_created_at": contents.manifest.created_at});
+        writer
+            .audit(Event::new(
+                "site.restored",
+                ActorRef::administrator(None),
+                details,
+            ))
+            .await?;
+        writer.commit().await?;
+        Ok(contents)
+    }
+}
+
+async fn load_tables(
+    tx: &mut Tx,
+    zip: &mut ZipArchive<impl Read + Seek>,
+    manifest: &Manifest,
+) -> Result<()> {
+    for table in TABLES {
+        // The backup may be from before the table existed.
+        let Some(expected) = manifest.tables.get(*table) else {
+            continue;
+        };
+        let member = zip
+            .by_name(&format!("tables/{table}.jsonl"))
+            .map_err(damaged)?;
+        let count = tx
+            .load(table, BufReader::new(member))
+            .await
+            .map_err(|error| blame(error, damaged))?;
+        if count != *expected {
+            return Err(damaged(format!(
+                "{table} has {count} rows, which is not what its manifest says"
+            )));
+        }
+    }
+    tx.migrate_rows(manifest.format as usize).await?;
+    tx.rebuild_live_items().await?;
+    Ok(tx.save_site(&manifest.site).await?)
+}
+
+fn read(zip: &mut ZipArchive<impl Read + Seek>, name: &str) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let member = zip.by_name(name).map_err(damaged)?;
+    member
+        .take(FILE_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(damaged)?;
+    Ok(bytes)
+}
+
+fn damaged(cause: impl Display) -> Error {
+    let message =
+        format!("This is not a whole backup ({cause}). Nothing was changed; use another copy.");
+    Fault::of(Code::BackupDamaged, message).into()
+}

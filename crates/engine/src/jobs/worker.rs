@@ -1,0 +1,228 @@
+//! Takes jobs that are due, and holds their leases while they run.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use fluentcms_store::JobRow;
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, join_all};
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+use super::{Job, JobKind, Progress};
+use crate::{Engine, Error, Result, now};
+
+/// A job whose process has died is free again after this long. A running job renews it.
+const LEASE: Duration = Duration::from_secs(6);
+const ATTEMPTS: i64 = 3;
+const OWN_JOBS_REMEMBERED: usize = 100;
+const MOMENT: Duration = Duration::from_millis(10);
+/// A webhook's receiver may be slow, so those have three.
+const LANES: [JobKind; 6] = [
+    JobKind::Checks,
+    JobKind::Import,
+    JobKind::Schedule,
+    JobKind::Webhook,
+    JobKind::Webhook,
+    JobKind::Webhook,
+];
+
+#[derive(Default)]
+pub(crate) struct Queue {
+    wake: Notify,
+    has_worker: AtomicBool,
+    /// The latest jobs that this process caused, oldest first.
+    own: Mutex<VecDeque<String>>,
+    /// The jobs that this process is running. Progress is not stored, since a job commits only at
+    /// its end.
+    running: Mutex<HashMap<String, Progress>>,
+}
+
+impl Queue {
+    pub fn announce(&self, jobs: Vec<String>) {
+        if jobs.is_empty() {
+            return;
+        }
+        let mut own = self.own.lock();
+        own.extend(jobs);
+        while own.len() > OWN_JOBS_REMEMBERED {
+            own.pop_front();
+        }
+        self.wake();
+    }
+
+    /// Has every idle lane look for work. They never look by themselves.
+    pub fn wake(&self) {
+        self.wake.notify_waiters();
+    }
+
+    pub fn progress_of(&self, id: &str) -> Option<(usize, usize)> {
+        self.running.lock().get(id).map(Progress::read)
+    }
+
+    fn next_own(&self) -> Option<String> {
+        self.own.lock().pop_front()
+    }
+}
+
+impl Engine {
+    /// Runs jobs for as long as it is polled.
+    pub async fn work(&self) {
+        self.0.jobs.has_worker.store(true, Ordering::Relaxed);
+        let lanes = join_all(LANES.map(|kind| self.work_on(kind)));
+        tokio::join!(
+            lanes,
+            self.keep_watch(),
+            self.0.media.clear_abandoned_parts()
+        );
+    }
+
+    async fn work_on(&self, kind: JobKind) {
+        let mut was_failing = false;
+        loop {
+            // Made before looking, so that a job announced meanwhile is not slept through.
+            let woken = self.0.jobs.wake.notified();
+            let outcome = self.run_due_job(kind).await;
+            if let Err(error) = &outcome
+                && !was_failing
+            {
+                tracing::warn!("background work is held up, since {error}");
+            }
+            was_failing = outcome.is_err();
+            if !matches!(outcome, Ok(true)) {
+                woken.await;
+            }
+        }
+    }
+
+    /// Lets a moment pass for jobs of one kind to finish. A process without a worker does the work
+    /// itself.
+    pub(crate) async fn wait_for(&self, kind: JobKind) -> Result<()> {
+        if self.0.jobs.has_worker.load(Ordering::Relaxed) || !self.run_due_job(kind).await? {
+            tokio::time::sleep(MOMENT).await;
+        }
+        Ok(())
+    }
+
+    /// Returns once every job that this process caused is done, here or elsewhere.
+    pub async fn finish_own_jobs(&self) -> Result<()> {
+        while let Some(id) = self.0.jobs.next_own() {
+            while let Some(next) = self.next_in_line(&id).await? {
+                if is_due(&next, now().as_microsecond()) {
+                    self.run_job(&next.id).await?;
+                } else {
+                    tokio::time::sleep(MOMENT).await;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The job itself or the one that it waits behind, until it is finished.
+    async fn next_in_line(&self, id: &str) -> Result<Option<JobRow>> {
+        let mut db = self.0.store.read().await?;
+        let Some(job) = db.job(id).await? else {
+            return Ok(None);
+        };
+        // A delivery gets its first attempt; the retries are a server's.
+        let is_retry = JobKind::of(&job) == Some(JobKind::Webhook) && job.attempts > 0;
+        if job.due_at.is_none() || is_retry {
+            return Ok(None);
+        }
+        let line = db.pending_jobs(&job.change_set_id, &job.kind).await?;
+        Ok(line.into_iter().next())
+    }
+
+    /// Says whether there was one.
+    async fn run_due_job(&self, kind: JobKind) -> Result<bool> {
+        let due = self
+            .0
+            .store
+            .read()
+            .await?
+            .due_job(kind.name(), now().as_microsecond())
+            .await?;
+        let Some(job) = due else {
+            return Ok(false);
+        };
+        self.run_job(&job.id).await?;
+        Ok(true)
+    }
+
+    fn run_job<'a>(&'a self, id: &'a str) -> BoxFuture<'a, Result<()>> {
+        async move {
+            let Some(job) = self.take_lease(id).await? else {
+                return Ok(());
+            };
+            let progress = Progress::default();
+            self.0
+                .jobs
+                .running
+                .lock()
+                .insert(job.id.clone(), progress.clone());
+            let outcome = self.run_leased(job, progress).await;
+            self.0.jobs.running.lock().remove(id);
+            outcome
+        }
+        .boxed()
+    }
+
+    async fn run_leased(&self, job: JobRow, progress: Progress) -> Result<()> {
+        let id = job.id.clone();
+        let attempt = job.attempts;
+        let mut running = tokio::spawn(self.clone().perform(job, progress));
+        loop {
+            match tokio::time::timeout(LEASE / 3, &mut running).await {
+                Ok(outcome) => return outcome?,
+                Err(_) => self.renew_lease(&id, attempt).await?,
+            }
+        }
+    }
+
+    async fn perform(self, row: JobRow, progress: Progress) -> Result<()> {
+        let is_hopeless = row.attempts > ATTEMPTS;
+        match JobKind::of(&row) {
+            Some(JobKind::Checks) if is_hopeless => self.abandon_checks(Job::from_row(row)?).await,
+            Some(JobKind::Checks) => self.run_checks(Job::from_row(row)?).await,
+            Some(JobKind::Import) if is_hopeless => self.abandon_import(Job::from_row(row)?).await,
+            Some(JobKind::Import) => self.run_import(Job::from_row(row)?, progress).await,
+            Some(JobKind::Schedule) => self.run_schedule(Job::from_row(row)?).await,
+            Some(JobKind::Webhook) => self.run_webhook(Job::from_row(row)?).await,
+            None => Err(Error::Internal(format!(
+                "this release cannot run a job of kind {}",
+                row.kind
+            ))),
+        }
+    }
+
+    async fn take_lease(&self, id: &str) -> Result<Option<JobRow>> {
+        let mut writer = self.writer().await?;
+        let now = writer.now.as_microsecond();
+        let Some(mut job) = writer.tx.job(id).await?.filter(|job| is_due(job, now)) else {
+            return Ok(None);
+        };
+        job.attempts += 1;
+        job.due_at = Some(now + LEASE.as_micros() as i64);
+        writer.tx.save_job(job.clone()).await?;
+        writer.commit().await?;
+        Ok(Some(job))
+    }
+
+    async fn renew_lease(&self, id: &str, attempt: i64) -> Result<()> {
+        let mut writer = self.writer().await?;
+        if let Some(mut job) = writer.tx.job(id).await?
+            && job.due_at.is_some()
+            && job.attempts == attempt
+        {
+            job.due_at = Some(writer.now.as_microsecond() + LEASE.as_micros() as i64);
+            writer.tx.save_job(job).await?;
+            writer.commit().await?;
+        }
+        Ok(())
+    }
+}
+
+fn is_due(job: &JobRow, now: i64) -> bool {
+    job.due_at.is_some_and(|due_at| due_at <= now)
+}

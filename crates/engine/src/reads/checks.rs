@@ -1,0 +1,148 @@
+//! What a set's checks say now, which for a waiting set may be more than they said when they ran.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use fluentcms_core::finding::{Finding, Severity};
+use fluentcms_core::item::ItemId;
+use fluentcms_core::proposal::Effect;
+use fluentcms_core::state::State;
+use fluentcms_core::{Code, Fault};
+use fluentcms_store::{Db, SetFilter};
+
+use crate::cache::{Cache, Weighed};
+use crate::jobs::JobKind;
+use crate::stored::KeptReport;
+use crate::{Actor, ChangeSet, Engine, Report, Result};
+
+const CHECKS_AWAITED_FOR: Duration = Duration::from_secs(20);
+
+pub struct Checked {
+    pub change_set: ChangeSet,
+    pub report: Report,
+}
+
+/// By a set's id: the serial of the site that its proposal gives, and the report on that.
+pub(crate) type Rechecks = Cache<String, (u64, Report)>;
+
+impl Engine {
+    /// What the checks find, waiting a while if they are running. On an open set, and on a waiting
+    /// one when the site has moved, it runs them and stores nothing.
+    pub async fn checks(&self, actor: &Actor, id: &str) -> Result<Checked> {
+        let started = Instant::now();
+        loop {
+            let mut db = self.0.store.read().await?;
+            let set = ChangeSet::load(&mut db, id).await?;
+            let report = match set.state {
+                State::Open => self.examine(&mut db, &set).await?.report,
+                State::ChecksRunning if started.elapsed() < CHECKS_AWAITED_FOR => {
+                    drop(db);
+                    self.wait_for(JobKind::Checks).await?;
+                    continue;
+                }
+                State::ChecksRunning => Report::default(),
+                State::AwaitingReview | State::Approved => {
+                    self.present_report(&mut db, &set).await?
+                }
+                _ => KeptReport::load(&mut db, &set.id).await?.report,
+            };
+            return Ok(Checked {
+                report: self.visible_report(&mut db, actor, &set, report).await?,
+                change_set: set.shown_to(actor),
+            });
+        }
+    }
+
+    async fn present_report(&self, db: &mut Db, set: &ChangeSet) -> Result<Report> {
+        let kept = KeptReport::load(db, &set.id).await?;
+        if kept.revision == Some(db.revision().await?) {
+            return Ok(kept.report);
+        }
+        let serial = self.proposal(db, set).await?.after.serial();
+        if let Some(known) = self.0.rechecks.get(&set.id)
+            && let (its_serial, report) = known.value
+            && its_serial == serial
+        {
+            return Ok(report);
+        }
+        let examined = self.examine(db, set).await?;
+        let recheck = Weighed {
+            value: (examined.proposal.after.serial(), examined.report.clone()),
+            entries: examined.report.findings.len(),
+        };
+        self.0.rechecks.insert(set.id.clone(), recheck);
+        Ok(examined.report)
+    }
+
+    /// Whether a waiting set clashes with what has been published since, in what the actor may see.
+    /// It is cheap enough for each row of a list.
+    pub async fn is_in_conflict(&self, actor: &Actor, set: &ChangeSet) -> Result<bool> {
+        if !matches!(set.state, State::AwaitingReview | State::Approved) {
+            return Ok(false);
+        }
+        let mut db = self.0.store.read().await?;
+        if !db.has_moved_bases(&set.id).await? {
+            return Ok(false);
+        }
+        let proposal = self.proposal(&mut db, set).await?;
+        let visible = self.visible_proposal(actor, proposal).await?;
+        // A conflict in a hidden field has no path.
+        let is_seen =
+            |conflict: &Finding| !actor.scope().hides_content() || conflict.path.is_some();
+        Ok(visible.conflicts().iter().any(is_seen))
+    }
+
+    /// Why a set's schedule is likely to fail: what blocks it now, and where another scheduled set
+    /// changes the same thing.
+    pub async fn schedule_warnings(&self, set: &ChangeSet) -> Result<Vec<Finding>> {
+        if set.publish_at.is_none() {
+            return Ok(Vec::new());
+        }
+        let mut db = self.0.store.read().await?;
+        let mut warnings = self.present_report(&mut db, set).await?.findings;
+        warnings.retain(Finding::blocks);
+        let proposal = self.proposal(&mut db, set).await?;
+        let ours: HashMap<&ItemId, &Effect> = proposal
+            .effects
+            .iter()
+            .map(|effect| (&effect.item, effect))
+            .collect();
+        let approved = SetFilter {
+            states: vec![State::Approved.name()],
+            ..SetFilter::default()
+        };
+        for row in db.change_sets(&approved, i64::MAX, i64::MAX).await? {
+            let other = ChangeSet::from_row(&row)?;
+            let Some(at) = other.publish_at.filter(|_| other.id != set.id) else {
+                continue;
+            };
+            for theirs in &self.proposal(&mut db, &other).await?.effects {
+                if ours
+                    .get(&theirs.item)
+                    .is_some_and(|effect| overlap(effect, theirs))
+                {
+                    let message = format!(
+                        "Change set {}, scheduled for {at:.0}, changes the same thing. Whichever is later will not be published.",
+                        other.id
+                    );
+                    let finding =
+                        Finding::blocking(&theirs.item, Fault::of(Code::VersionConflict, message));
+                    warnings.push(Finding {
+                        severity: Severity::Warn,
+                        ..finding
+                    });
+                }
+            }
+        }
+        Ok(warnings)
+    }
+}
+
+/// Only updates of an entry merge, and only where they change different fields.
+fn overlap(ours: &Effect, theirs: &Effect) -> bool {
+    let can_merge = ours.item.entry().is_some()
+        && ours.current.is_some()
+        && ours.result.is_some()
+        && theirs.result.is_some();
+    !can_merge || !ours.changed_fields().is_disjoint(&theirs.changed_fields())
+}

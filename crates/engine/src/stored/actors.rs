@@ -1,0 +1,149 @@
+use fluentcms_core::scope::{DeniedField, Scope};
+use fluentcms_store::{AgentRow, PersonRow};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{ActorKind, ActorRef, Agent, Person, Policy, Result, Role, time_of};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredActor {
+    kind: ActorKind,
+    id: String,
+    name: String,
+}
+
+impl From<ActorRef> for StoredActor {
+    fn from(ActorRef { kind, id, name }: ActorRef) -> Self {
+        Self { kind, id, name }
+    }
+}
+
+impl From<StoredActor> for ActorRef {
+    fn from(StoredActor { kind, id, name }: StoredActor) -> Self {
+        Self { kind, id, name }
+    }
+}
+
+impl ActorRef {
+    pub(crate) fn encode(&self) -> String {
+        serde_json::json!(StoredActor::from(self.clone())).to_string()
+    }
+
+    pub(crate) fn decode(stored: &str) -> Result<Self> {
+        Ok(serde_json::from_str::<StoredActor>(stored)?.into())
+    }
+}
+
+impl Person {
+    pub(crate) fn from_row(row: PersonRow) -> Self {
+        Self {
+            id: row.id,
+            email: row.email,
+            name: row.name,
+            role: row.role.parse().unwrap_or(Role::Author),
+            has_password: row.password_hash.is_some(),
+            disabled_at: row.disabled_at.map(time_of),
+            created_at: time_of(row.created_at),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredPolicy {
+    scopes: StoredScope,
+    max_items: u32,
+    max_sets_per_day: u32,
+    max_calls_per_minute: u32,
+    max_model_tokens_per_day: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredScope {
+    read_only: bool,
+    types: Option<Vec<String>>,
+    deny_fields: Vec<StoredDenial>,
+    no_schema: bool,
+    no_delete: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredDenial {
+    #[serde(rename = "type")]
+    slug: String,
+    id: String,
+    name: String,
+}
+
+impl From<Policy> for StoredPolicy {
+    fn from(policy: Policy) -> Self {
+        let scope = policy.scopes;
+        let denials = scope.deny_fields.into_iter().map(|denied| StoredDenial {
+            slug: denied.slug,
+            id: denied.id.to_string(),
+            name: denied.name,
+        });
+        Self {
+            scopes: StoredScope {
+                read_only: scope.read_only,
+                types: scope.types,
+                deny_fields: denials.collect(),
+                no_schema: scope.no_schema,
+                no_delete: scope.no_delete,
+            },
+            max_items: policy.max_items,
+            max_sets_per_day: policy.max_sets_per_day,
+            max_calls_per_minute: policy.max_calls_per_minute,
+            max_model_tokens_per_day: policy.max_model_tokens_per_day,
+        }
+    }
+}
+
+impl From<StoredPolicy> for Policy {
+    fn from(stored: StoredPolicy) -> Self {
+        let scope = stored.scopes;
+        let denials = scope.deny_fields.into_iter().map(|denied| DeniedField {
+            slug: denied.slug,
+            id: denied.id.into(),
+            name: denied.name,
+        });
+        Self {
+            scopes: Scope {
+                read_only: scope.read_only,
+                types: scope.types,
+                deny_fields: denials.collect(),
+                no_schema: scope.no_schema,
+                no_delete: scope.no_delete,
+            },
+            max_items: stored.max_items,
+            max_sets_per_day: stored.max_sets_per_day,
+            max_calls_per_minute: stored.max_calls_per_minute,
+            max_model_tokens_per_day: stored.max_model_tokens_per_day,
+        }
+    }
+}
+
+impl Agent {
+    pub(crate) fn from_row(row: AgentRow) -> Result<Self> {
+        Ok(Self {
+            id: row.id,
+            name: row.name,
+            policy: serde_json::from_str::<StoredPolicy>(&row.policy)?.into(),
+            expires_at: time_of(row.expires_at),
+            revoked_at: row.revoked_at.map(time_of),
+            created_at: time_of(row.created_at),
+            key_hash: row.key_hash,
+        })
+    }
+
+    pub(crate) fn to_row(&self) -> Result<AgentRow> {
+        Ok(AgentRow {
+            id: self.id.clone(),
+            name: self.name.clone(),
+            key_hash: self.key_hash.clone(),
+            policy: serde_json::to_string(&StoredPolicy::from(self.policy.clone()))?,
+            expires_at: self.expires_at.as_microsecond(),
+            revoked_at: self.revoked_at.map(Timestamp::as_microsecond),
+            created_at: self.created_at.as_microsecond(),
+        })
+    }
+}

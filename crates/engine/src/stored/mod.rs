@@ -1,0 +1,14 @@
+//! The forms in which things are stored, apart from the types that the program works with.
+//!
+//! Either can then change without the other. A change here needs a migration, so that an older
+//! release refuses the database, and whatever a release wrote must still be read.
+
+mod actors;
+mod change_set;
+mod provenance;
+mod report;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use self::provenance::{decode_provenance, encode_provenance};
+pub(crate) use self::report::KeptReport;

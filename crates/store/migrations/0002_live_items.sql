@@ -1,0 +1,24 @@
+-- The newest publication of each item that is live, so that loading a site does not read its history.
+CREATE TABLE live_items (
+    site_id BIGINT NOT NULL,
+    item TEXT NOT NULL,
+    version BIGINT NOT NULL,
+    provenance TEXT NOT NULL,
+    PRIMARY KEY (item, site_id)
+);
+INSERT INTO live_items (site_id, item, version, provenance)
+SELECT site_id, item, version, provenance FROM (
+    SELECT site_id, item, version, provenance,
+        ROW_NUMBER() OVER (PARTITION BY item, site_id ORDER BY revision DESC) AS age
+    FROM publications
+) aged WHERE age = 1 AND version IS NOT NULL;
+
+-- JSON, in the form that the job's kind gives it.
+ALTER TABLE jobs RENAME COLUMN status TO payload;
+
+ALTER TABLE webhooks ADD COLUMN disabled_at BIGINT;
+-- Its receiver has asked not to be sent to before this.
+ALTER TABLE webhooks ADD COLUMN paused_until BIGINT;
+
+-- From here on, a decision in `change_sets.details` may have `lapsed`, a check report has `revision`,
+-- and `secrets` holds agents' replaced keys.

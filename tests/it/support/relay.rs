@@ -1,0 +1,113 @@
+//! A loopback relay in front of the tests' PostgreSQL, which counts statements and can go silent.
+
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::thread;
+
+use url::Url;
+
+pub struct Relay {
+    /// The database's URL, by way of the relay.
+    pub url: String,
+    shared: Arc<Shared>,
+}
+
+#[derive(Default)]
+struct Shared {
+    /// A connection that was made at a lower count passes nothing on, and is never closed.
+    drops: AtomicUsize,
+    drops_at_next_commit: AtomicBool,
+    statements: AtomicUsize,
+}
+
+impl Relay {
+    pub fn to(database_url: &str) -> Self {
+        let mut url = Url::parse(database_url).unwrap();
+        let server = url.socket_addrs(|| Some(5432)).unwrap()[0];
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        url.set_host(Some("127.0.0.1")).unwrap();
+        url.set_port(Some(listener.local_addr().unwrap().port()))
+            .unwrap();
+        url.query_pairs_mut().append_pair("sslmode", "disable");
+        let shared = Arc::new(Shared::default());
+        let state = shared.clone();
+        thread::spawn(move || {
+            for client in listener.incoming().flatten() {
+                relay(client, TcpStream::connect(server).unwrap(), state.clone());
+            }
+        });
+        Self {
+            url: url.into(),
+            shared,
+        }
+    }
+
+    /// As a firewall does that forgets its connections. New ones work.
+    pub fn drop_connections(&self) {
+        self.shared.drops.fetch_add(1, Ordering::SeqCst);
+    }
+
+    /// The same, in the middle of a write that holds the site's lock.
+    pub fn drop_connections_at_next_commit(&self) {
+        self.shared
+            .drops_at_next_commit
+            .store(true, Ordering::SeqCst);
+    }
+
+    pub fn statements(&self) -> usize {
+        self.shared.statements.load(Ordering::SeqCst)
+    }
+}
+
+fn relay(client: TcpStream, server: TcpStream, shared: Arc<Shared>) {
+    let born = shared.drops.load(Ordering::SeqCst);
+    client.set_nodelay(true).unwrap();
+    server.set_nodelay(true).unwrap();
+    let mut from_server = server.try_clone().unwrap();
+    let mut to_client = client.try_clone().unwrap();
+    let state = shared.clone();
+    thread::spawn(move || {
+        let mut bytes = [0; 8192];
+        while let Ok(count @ 1..) = from_server.read(&mut bytes) {
+            if state.drops.load(Ordering::SeqCst) == born {
+                to_client.write_all(&bytes[..count]).ok();
+            }
+        }
+        if state.drops.load(Ordering::SeqCst) == born {
+            to_client.shutdown(Shutdown::Both).ok();
+        }
+    });
+    thread::spawn(move || {
+        // The first message has no tag before its length.
+        let mut tag_bytes = 0;
+        while let Ok(message) = read_message(&client, tag_bytes) {
+            tag_bytes = 1;
+            // A simple query, or the execution of a prepared one.
+            if matches!(message[0], b'Q' | b'E') {
+                shared.statements.fetch_add(1, Ordering::SeqCst);
+            }
+            if message.ends_with(b"COMMIT\0")
+                && shared.drops_at_next_commit.swap(false, Ordering::SeqCst)
+            {
+                shared.drops.fetch_add(1, Ordering::SeqCst);
+            }
+            if shared.drops.load(Ordering::SeqCst) == born {
+                (&server).write_all(&message).ok();
+            }
+        }
+        if shared.drops.load(Ordering::SeqCst) == born {
+            server.shutdown(Shutdown::Both).ok();
+        }
+    });
+}
+
+fn read_message(mut stream: &TcpStream, tag_bytes: usize) -> std::io::Result<Vec<u8>> {
+    let mut message = vec![0; tag_bytes + 4];
+    stream.read_exact(&mut message)?;
+    let length = u32::from_be_bytes(message[tag_bytes..].try_into().unwrap());
+    message.resize(tag_bytes + length as usize, 0);
+    stream.read_exact(&mut message[tag_bytes + 4..])?;
+    Ok(message)
+}

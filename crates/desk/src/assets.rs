@@ -1,46 +1,65 @@
-//! The style sheet, script and icon, which are part of the binary.
+//! The style sheet, scripts and icon, which are part of the binary.
 
 use std::sync::LazyLock;
 
-use axum::extract::Path;
 use axum::http::StatusCode;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
-use axum::response::{IntoResponse, Response};
+use axum::response::IntoResponse;
 use sha2::{Digest, Sha256};
 
-const SCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: [(&str, &str, &str); 4] = [
-    (
-        "desk.css",
-        "text/css; charset=utf-8",
-        include_str!("../assets/desk.css"),
-    ),
-    ("forms.js", SCRIPT, include_str!("../assets/forms.js")),
-    ("review.js", SCRIPT, include_str!("../assets/review.js")),
-    (
-        "icon.svg",
-        "image/svg+xml",
-        include_str!("../assets/icon.svg"),
-    ),
+use crate::failure::PageResult;
+use crate::visit::Stranger;
+
+struct Asset {
+    name: &'static str,
+    content_type: &'static str,
+    text: &'static str,
+}
+
+const ASSETS: &[Asset] = &[
+    Asset {
+        name: "desk.css",
+        content_type: "text/css; charset=utf-8",
+        text: include_str!("../assets/desk.css"),
+    },
+    Asset {
+        name: "forms.js",
+        content_type: "text/javascript; charset=utf-8",
+        text: include_str!("../assets/forms.js"),
+    },
+    Asset {
+        name: "review.js",
+        content_type: "text/javascript; charset=utf-8",
+        text: include_str!("../assets/review.js"),
+    },
+    Asset {
+        name: "icon.svg",
+        content_type: "image/svg+xml",
+        text: include_str!("../assets/icon.svg"),
+    },
 ];
+
+static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let mut hash = Sha256::new();
+    for asset in ASSETS {
+        hash.update(asset.text);
+    }
+    hex::encode(&hash.finalize()[..6])
+});
 
 /// It changes with the files, so they can be cached for good.
 pub fn url(name: &str) -> String {
-    static VERSION: LazyLock<String> =
-        LazyLock::new(|| hex::encode(&Sha256::digest(FILES.map(|(.., text)| text).concat())[..6]));
     format!("/assets/{name}?v={}", *VERSION)
 }
 
-pub async fn serve(Path(name): Path<String>) -> Response {
-    match FILES.into_iter().find(|(each, ..)| *each == name) {
-        Some((_, kind, text)) => (
-            [
-                (CONTENT_TYPE, kind),
-                (CACHE_CONTROL, "public, max-age=31536000, immutable"),
-            ],
-            text,
-        )
-            .into_response(),
-        None => StatusCode::NOT_FOUND.into_response(),
-    }
+pub async fn serve(stranger: Stranger) -> PageResult {
+    let name = stranger.segments.get("name");
+    let Some(asset) = ASSETS.iter().find(|asset| asset.name == name) else {
+        return Ok(StatusCode::NOT_FOUND.into_response());
+    };
+    let headers = [
+        (CONTENT_TYPE, asset.content_type),
+        (CACHE_CONTROL, "public, max-age=31536000, immutable"),
+    ];
+    Ok((headers, asset.text).into_response())
 }

@@ -8,7 +8,7 @@ use maud::html;
 
 use crate::show::{frame, widgets};
 
-pub type Page = Result<Response, Failure>;
+pub type PageResult = Result<Response, Failure>;
 
 pub struct Failure(pub Vec<Fault>);
 

@@ -1,96 +1,85 @@
-//! The pages that people use. They are rendered here, and only translate between a browser and the engine.
+//! The pages that people use. They are rendered here, and only translate between a browser and the
+//! engine.
 
 mod assets;
+mod blocking;
 mod failure;
 mod fields;
 mod form;
 mod guard;
+mod handler;
 mod pages;
 mod show;
 mod visit;
 
 use axum::Router;
-use axum::extract::DefaultBodyLimit;
-use axum::routing::{get, post};
+use axum::middleware::from_fn_with_state;
 use fluentcms_core::{import, media};
 use fluentcms_engine::Engine;
 
+use self::handler::{form, page, public_form, public_page, upload};
 use self::pages::*;
 
-/// An entry of 1 MB, percent-encoded and with the names of its inputs.
-const FORM_BYTES: usize = 8 << 20;
-
 pub fn router(engine: Engine) -> Router {
-    let with_file = |bytes: usize| DefaultBodyLimit::max(bytes + FORM_BYTES);
-    Router::new()
-        .route("/", get(queue::home))
-        .route("/sets", get(queue::all))
-        .route("/sets/{id}", get(set::show).post(set::act))
-        .route("/entries", get(content::overview))
-        .route("/entries/{slug}", get(content::list))
-        .route("/entries/{slug}/{*key}", get(entry::show))
-        .route(
-            "/edit/{slug}",
-            get(entry_editor::show).post(entry_editor::save),
-        )
-        .route("/delete", get(deletion::show).post(deletion::save))
-        .route("/facts", get(facts::list))
-        .route("/files", get(library::list))
-        .route(
+    let routes = [
+        ("/", page(queue::home)),
+        ("/sets", page(queue::all)),
+        ("/sets/{id}", page(set::show)),
+        ("/sets/{id}", form(set::act)),
+        ("/entries", page(content::overview)),
+        ("/entries/{slug}", page(content::list)),
+        ("/entries/{slug}/{*key}", page(entry::show)),
+        ("/edit/{slug}", page(entry_editor::show)),
+        ("/edit/{slug}", form(entry_editor::save)),
+        ("/delete", page(deletion::show)),
+        ("/delete", form(deletion::save)),
+        ("/facts", page(facts::list)),
+        ("/files", page(library::list)),
+        ("/file-editor", page(media_editor::show)),
+        (
             "/file-editor",
-            get(media_editor::show)
-                .post(media_editor::save)
-                .layer(with_file(media::FILE_BYTES)),
-        )
-        .route(
-            "/import",
-            get(importer::show)
-                .post(importer::save)
-                .layer(with_file(import::FILE_BYTES)),
-        )
-        .route("/types", get(types::list))
-        .route(
-            "/type-editor",
-            get(type_editor::show).post(type_editor::save),
-        )
-        .route("/rules", get(rules::list))
-        .route(
-            "/rule-editor",
-            get(rule_editor::show).post(rule_editor::save),
-        )
-        .route("/lookup", get(helpers::lookup))
-        .route("/preview", post(helpers::preview))
-        .route("/people", get(people::list).post(people::act))
-        .route("/agents", get(agents::list).post(agents::act))
-        .route("/tokens", get(tokens::list).post(tokens::act))
-        .route("/webhooks", get(webhooks::list).post(webhooks::act))
-        .route("/audit", get(logs::audit))
-        .route("/audit/export", get(downloads::audit))
-        .route("/calls", get(logs::calls))
-        .route(
-            "/backup",
-            get(downloads::backup_page).post(downloads::backup),
-        )
-        .route("/account", get(account::show).post(account::save))
-        .route(
-            "/sign-in",
-            get(entrance::sign_in_page).post(entrance::sign_in),
-        )
-        .route("/sign-out", post(account::sign_out))
-        .route(
-            "/setup/{secret}",
-            get(entrance::setup_page).post(entrance::set_up),
-        )
-        .route(
-            "/welcome/{secret}",
-            get(entrance::welcome_page).post(entrance::welcome),
-        )
-        .route("/demo/{secret}", get(entrance::demo))
-        .route("/assets/{name}", get(assets::serve))
-        .layer(DefaultBodyLimit::max(FORM_BYTES))
-        .layer(axum::middleware::from_fn_with_state(
-            engine.clone(),
-            guard::guard,
-        ))
+            upload(media::FILE_BYTES, media_editor::save),
+        ),
+        ("/import", page(importer::show)),
+        ("/import", upload(import::FILE_BYTES, importer::save)),
+        ("/types", page(types::list)),
+        ("/type-editor", page(type_editor::show)),
+        ("/type-editor", form(type_editor::save)),
+        ("/rules", page(rules::list)),
+        ("/rule-editor", page(rule_editor::show)),
+        ("/rule-editor", form(rule_editor::save)),
+        ("/lookup", page(helpers::lookup)),
+        ("/preview", form(helpers::preview)),
+        ("/people", page(people::list)),
+        ("/people", form(people::act)),
+        ("/agents", page(agents::list)),
+        ("/agents", form(agents::act)),
+        ("/tokens", page(tokens::list)),
+        ("/tokens", form(tokens::act)),
+        ("/webhooks", page(webhooks::list)),
+        ("/webhooks", form(webhooks::act)),
+        ("/audit", page(logs::audit)),
+        ("/audit/export", page(downloads::audit)),
+        ("/calls", page(logs::calls)),
+        ("/backup", page(downloads::backup_page)),
+        ("/backup", form(downloads::backup)),
+        ("/account", page(account::show)),
+        ("/account", form(account::save)),
+        ("/sign-out", form(account::sign_out)),
+        ("/sign-in", public_page(entrance::sign_in_page)),
+        ("/sign-in", public_form(entrance::sign_in)),
+        ("/setup/{secret}", public_page(entrance::setup_page)),
+        ("/setup/{secret}", public_form(entrance::set_up)),
+        ("/welcome/{secret}", public_page(entrance::welcome_page)),
+        ("/welcome/{secret}", public_form(entrance::welcome)),
+        ("/demo/{secret}", public_page(entrance::demo)),
+        ("/assets/{name}", public_page(assets::serve)),
+    ];
+    let mut router = Router::new();
+    for (path, handler) in routes {
+        router = router.route(path, handler.into_route());
+    }
+    router
+        .layer(from_fn_with_state(engine.clone(), guard::guard))
         .with_state(engine)
 }

@@ -1,10 +1,11 @@
-//! A request by someone who is signed in. Only a session's cookie makes one: no header or key does.
+//! Who asks for a page, and at which address. Only a session's cookie signs someone in: no header
+//! or key does.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use axum::extract::FromRequestParts;
 use axum::http::header::{COOKIE, SET_COOKIE};
-use axum::http::request::Parts;
+use axum::http::{HeaderMap, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
@@ -14,69 +15,73 @@ use crate::failure::Failure;
 use crate::fields::Fields;
 use crate::show::urls;
 
-#[derive(Clone)]
+const SESSION_DAYS: i64 = 14;
+
+/// The parts of the path that a route names, such as `{id}`.
+pub struct Segments(pub HashMap<String, String>);
+
+impl Segments {
+    /// Empty if the route has no such part.
+    pub fn get(&self, name: &str) -> &str {
+        self.0.get(name).map_or("", String::as_str)
+    }
+}
+
+/// A request by someone who need not be signed in.
+pub struct Stranger {
+    pub engine: Engine,
+    path: String,
+    pub segments: Segments,
+    pub query: Fields,
+}
+
+/// A request by someone who is signed in.
 pub struct Visit {
     pub engine: Engine,
     pub person: Arc<Person>,
     pub actor: Actor,
     pub path: String,
+    pub segments: Segments,
     pub query: Fields,
     pub session: String,
 }
 
-impl FromRequestParts<Engine> for Visit {
-    type Rejection = Response;
+impl Stranger {
+    pub fn new(engine: Engine, uri: &Uri, segments: Segments) -> Self {
+        Self {
+            engine,
+            path: uri.path().to_owned(),
+            segments,
+            query: Fields::parse(uri.query().unwrap_or_default().as_bytes()),
+        }
+    }
 
-    async fn from_request_parts(parts: &mut Parts, engine: &Engine) -> Result<Self, Response> {
-        let cookies = parts
-            .headers
-            .get_all(COOKIE)
-            .iter()
-            .filter_map(|header| header.to_str().ok())
-            .flat_map(Cookie::split_parse);
-        let session = cookies
-            .flatten()
-            .find(|cookie| cookie.name() == cookie_name(engine))
-            .map(|cookie| cookie.value().to_owned());
-        let holder = match &session {
-            Some(session) => engine
-                .session_holder(session)
-                .await
-                .map_err(|error| Failure::from(error).into_response())?,
-            None => None,
+    /// Their visit, if their cookie holds a session that has not ended.
+    pub async fn recognise(self, headers: &HeaderMap) -> Result<Option<Visit>, Failure> {
+        let Some(session) = session_in(headers, cookie_name(&self.engine)) else {
+            return Ok(None);
         };
-        let (Some(person), Some(session)) = (holder.map(Arc::new), session) else {
-            let wanted = parts
-                .uri
-                .path_and_query()
-                .map_or("/", |wanted| wanted.as_str());
-            return Err(go(&urls::with(
-                "/sign-in",
-                &[("next", if wanted == "/" { "" } else { wanted })],
-            )));
+        let Some(person) = self.engine.session_holder(&session).await? else {
+            return Ok(None);
         };
-        let (path, query) = (
-            parts.uri.path().to_owned(),
-            Fields::parse(parts.uri.query().unwrap_or_default().as_bytes()),
-        );
-        Ok(Self {
-            engine: engine.clone(),
+        let person = Arc::new(person);
+        Ok(Some(Visit {
+            engine: self.engine,
             actor: Actor::Person(person.clone()),
             person,
-            path,
-            query,
+            path: self.path,
+            segments: self.segments,
+            query: self.query,
             session,
-        })
+        }))
     }
 }
 
 impl Visit {
     /// The site as published, or as the set in the query would leave it.
     pub async fn view(&self) -> Result<View, Failure> {
-        Ok(self
-            .engine
-            .site_view(&self.actor, self.query.get("set"))
-            .await?)
+        let set = self.query.get("set");
+        Ok(self.engine.site_view(&self.actor, set).await?)
     }
 
     /// This page, with these parameters changed. An empty value takes one out.
@@ -97,13 +102,36 @@ pub fn go(url: &str) -> Response {
     Redirect::to(url).into_response()
 }
 
-/// Runs work that grows with the site without holding up other requests.
-pub async fn aside<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
-) -> Result<T, Failure> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(fluentcms_engine::Error::from)?
+/// Goes to the sign-in page, which then leads back to `wanted`.
+pub fn go_to_sign_in(wanted: &Uri) -> Response {
+    let next = match wanted.path_and_query().map(|wanted| wanted.as_str()) {
+        None | Some("/") => "",
+        Some(wanted) => wanted,
+    };
+    go(&urls::with("/sign-in", &[("next", next)]))
+}
+
+/// Goes to `url` with this session or, if it is empty, with none.
+pub fn go_with_session(engine: &Engine, session: &str, url: &str) -> Response {
+    let days = if session.is_empty() { 0 } else { SESSION_DAYS };
+    let cookie = Cookie::build((cookie_name(engine), session))
+        .path("/")
+        .http_only(true)
+        .same_site(SameSite::Lax)
+        .secure(is_secure(engine))
+        .max_age(Duration::days(days));
+    ([(SET_COOKIE, cookie.to_string())], go(url)).into_response()
+}
+
+fn session_in(headers: &HeaderMap, cookie_name: &str) -> Option<String> {
+    headers
+        .get_all(COOKIE)
+        .iter()
+        .filter_map(|header| header.to_str().ok())
+        .flat_map(Cookie::split_parse)
+        .flatten()
+        .find(|cookie| cookie.name() == cookie_name)
+        .map(|cookie| cookie.value().to_owned())
 }
 
 fn is_secure(engine: &Engine) -> bool {
@@ -117,23 +145,4 @@ fn cookie_name(engine: &Engine) -> &'static str {
     } else {
         "fluentcms"
     }
-}
-
-/// Goes to `url` with this session or, if it is empty, with none.
-pub fn go_with_session(engine: &Engine, session: &str, url: &str) -> Response {
-    let cookie = Cookie::build((cookie_name(engine), session))
-        .path("/")
-        .http_only(true)
-        .same_site(SameSite::Lax)
-        .secure(is_secure(engine));
-    (
-        [(
-            SET_COOKIE,
-            cookie
-                .max_age(Duration::days(if session.is_empty() { 0 } else { 14 }))
-                .to_string(),
-        )],
-        go(url),
-    )
-        .into_response()
 }

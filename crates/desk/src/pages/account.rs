@@ -2,7 +2,7 @@ use axum::response::Response;
 use fluentcms_core::Fault;
 use maud::html;
 
-use crate::failure::Page;
+use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::show::{text, widgets};
 use crate::visit::{Visit, go_with_session};
@@ -18,22 +18,26 @@ fn page(visit: &Visit, faults: &[Fault]) -> Response {
     })
 }
 
-pub async fn show(visit: Visit) -> Response {
-    page(&visit, &[])
+pub async fn show(visit: Visit) -> PageResult {
+    Ok(page(&visit, &[]))
 }
 
-pub async fn save(visit: Visit, fields: Fields) -> Response {
+pub async fn save(visit: Visit, fields: Fields) -> PageResult {
     match visit
         .engine
         .change_password(&visit.person, fields.raw("old"), fields.raw("new"))
         .await
     {
-        Ok(session) => go_with_session(&visit.engine, &session, "/account?done=password"),
-        Err(error) => page(&visit, &error.into_faults()),
+        Ok(session) => Ok(go_with_session(
+            &visit.engine,
+            &session,
+            "/account?done=password",
+        )),
+        Err(error) => Ok(page(&visit, &error.into_faults())),
     }
 }
 
-pub async fn sign_out(visit: Visit) -> Page {
+pub async fn sign_out(visit: Visit, _: Fields) -> PageResult {
     visit.engine.sign_out(&visit.person, &visit.session).await?;
     Ok(go_with_session(&visit.engine, "", "/sign-in"))
 }

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use serde_json::json;
 
 use super::unknown_action;
-use crate::failure::Page;
+use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::show::{text, urls, widgets};
 use crate::visit::{Visit, go};
@@ -126,7 +126,12 @@ async fn row(engine: &Engine, agent: &Agent) -> Result<Markup> {
     } })
 }
 
-async fn page(visit: &Visit, refused: Option<&Fields>, issued: Markup, faults: &[Fault]) -> Page {
+async fn page(
+    visit: &Visit,
+    refused: Option<&Fields>,
+    issued: Markup,
+    faults: &[Fault],
+) -> PageResult {
     visit.person.require(Role::Admin)?;
     let (agents, mut rows) = (visit.engine.agents().await?, Vec::new());
     for agent in &agents {
@@ -166,11 +171,11 @@ fn settings(engine: &Engine, IssuedKey { agent, key }: &IssuedKey) -> Markup {
     }
 }
 
-pub async fn list(visit: Visit) -> Page {
+pub async fn list(visit: Visit) -> PageResult {
     page(&visit, None, html! {}, &[]).await
 }
 
-pub async fn act(visit: Visit, fields: Fields) -> Page {
+pub async fn act(visit: Visit, fields: Fields) -> PageResult {
     match perform(&visit, &fields).await {
         Ok(Some(issued)) => page(&visit, None, settings(&visit.engine, &issued), &[]).await,
         Ok(None) => Ok(go("/agents?done=saved")),

@@ -1,6 +1,5 @@
 //! Browsing, filtering and searching entries.
 
-use axum::extract::Path;
 use fluentcms_core::entry::Entry;
 use fluentcms_core::fault::clip;
 use fluentcms_core::item::EntryId;
@@ -11,10 +10,11 @@ use maud::{Markup, html};
 use serde_json::json;
 
 use super::PAGE_SIZE;
-use crate::failure::{Failure, Page};
+use crate::blocking::run_blocking;
+use crate::failure::{Failure, PageResult};
 use crate::show::values::spelled;
 use crate::show::{text, urls, widgets};
-use crate::visit::{Visit, aside};
+use crate::visit::Visit;
 
 const TESTS: [&str; 10] = [
     "is",
@@ -54,7 +54,7 @@ async fn results(visit: &Visit, slug: Option<&str>) -> Result<Option<Markup>, Fa
     }))
 }
 
-pub async fn overview(visit: Visit) -> Page {
+pub async fn overview(visit: Visit) -> PageResult {
     let (view, found) = (visit.view().await?, results(&visit, None).await?);
     Ok(visit.page("Content", html! { (search_box(&visit)) (widgets::button_link("/import", "Import a file")) }, &[], found.unwrap_or_else(|| html! {
         @if view.collections().next().is_none() {
@@ -67,13 +67,14 @@ pub async fn overview(visit: Visit) -> Page {
     })))
 }
 
-pub async fn list(visit: Visit, Path(slug): Path<String>) -> Page {
+pub async fn list(visit: Visit) -> PageResult {
+    let slug = visit.segments.get("slug").to_owned();
     let view = visit.view().await?;
     let (content_type, found) = (
         view.collection(&slug)?.content_type.clone(),
         results(&visit, Some(&slug)).await?,
     );
-    aside(move || {
+    run_blocking(move || {
         let actions = html! {
             (search_box(&visit))
             (widgets::button_link(&urls::with("/import", &[("type", &slug)]), "Import"))

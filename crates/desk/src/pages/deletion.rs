@@ -4,12 +4,12 @@ use fluentcms_core::item::ItemId;
 use fluentcms_core::{Code, Fault};
 use maud::html;
 
-use crate::failure::Page;
+use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::show::text;
 use crate::visit::Visit;
 
-async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> Page {
+async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
     let (view, item) = (
         visit.view().await?,
         visit.query.raw("item").parse::<ItemId>()?,
@@ -60,11 +60,11 @@ fn not_deleted() -> Fault {
     )
 }
 
-pub async fn show(visit: Visit) -> Page {
+pub async fn show(visit: Visit) -> PageResult {
     page(&visit, &Fields::default(), &[]).await
 }
 
-pub async fn save(visit: Visit, fields: Fields) -> Page {
+pub async fn save(visit: Visit, fields: Fields) -> PageResult {
     let (item, base) = (
         visit.query.raw("item").parse::<ItemId>()?,
         fields.number("base").unwrap_or(0) as i64,

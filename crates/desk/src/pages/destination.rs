@@ -6,7 +6,7 @@ use fluentcms_core::state::State;
 use fluentcms_engine::{ChangeSet, SetQuery, Target};
 use maud::{Markup, html};
 
-use crate::failure::{Failure, Page};
+use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
 use crate::show::{urls, widgets};
 use crate::visit::{Visit, go};
@@ -67,7 +67,7 @@ impl Visit {
     }
 
     /// Goes on from a write. If that opened a set and changed nothing, it goes `back` instead.
-    pub async fn conclude(&self, typed: &Fields, set: Option<ChangeSet>, back: &str) -> Page {
+    pub async fn conclude(&self, typed: &Fields, set: Option<ChangeSet>, back: &str) -> PageResult {
         let is_new = self.query.get("set").or(typed.get("into")).is_none();
         match set {
             Some(set) if set.operation_count > 0 || !is_new => {

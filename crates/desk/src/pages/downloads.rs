@@ -12,15 +12,17 @@ use maud::html;
 use tokio::runtime::Handle;
 use tokio_util::io::ReaderStream;
 
-use crate::failure::Page;
-use crate::visit::{Visit, aside};
+use crate::blocking::run_blocking;
+use crate::failure::PageResult;
+use crate::fields::Fields;
+use crate::visit::Visit;
 
 async fn download(
     name: &str,
     ending: &str,
     write: impl FnOnce(BufWriter<&File>) -> Result<(), Error> + Send + 'static,
-) -> Page {
-    let (file, length) = aside(move || {
+) -> PageResult {
+    let (file, length) = run_blocking(move || {
         let failed = |error: std::io::Error| {
             Error::Internal(format!("a temporary file cannot be written: {error}"))
         };
@@ -49,7 +51,7 @@ async fn download(
         .into_response())
 }
 
-pub async fn backup_page(visit: Visit) -> Page {
+pub async fn backup_page(visit: Visit) -> PageResult {
     visit.person.require(Role::Admin)?;
     Ok(visit.page("Backup", html! {}, &[], html! { form.card.padded.stack method="post" {
         p { "One file holds the whole site as it is at this moment: every version, set and media file, the people and the audit log." }
@@ -58,7 +60,7 @@ pub async fn backup_page(visit: Visit) -> Page {
     } }))
 }
 
-pub async fn backup(visit: Visit) -> Page {
+pub async fn backup(visit: Visit, _: Fields) -> PageResult {
     download("backup", "zip", move |out| {
         Handle::current()
             .block_on(visit.engine.backup(Some(&visit.person), out))
@@ -67,7 +69,7 @@ pub async fn backup(visit: Visit) -> Page {
     .await
 }
 
-pub async fn audit(visit: Visit) -> Page {
+pub async fn audit(visit: Visit) -> PageResult {
     visit.person.require(Role::Reviewer)?;
     let [from, to] = ["from", "to"].map(|name| {
         format!("{}T00:00Z", visit.query.raw(name))

@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use axum::extract::Path;
 use fluentcms_core::entry::Entry;
 use fluentcms_core::item::{EntryId, ItemId};
 use fluentcms_core::snapshot::Snapshot;
@@ -10,13 +9,15 @@ use fluentcms_engine::{HistoryItem, HistoryQuery, Signer, Usage};
 use maud::{Markup, html};
 
 use super::PAGE_SIZE;
-use crate::failure::Page;
+use crate::failure::PageResult;
 use crate::show::{changes, text, urls, values, widgets};
 use crate::visit::Visit;
 
 const HISTORY_PER_PAGE: usize = 10;
 
-pub async fn show(visit: Visit, Path((slug, key)): Path<(String, String)>) -> Page {
+pub async fn show(visit: Visit) -> PageResult {
+    let slug = visit.segments.get("slug").to_owned();
+    let key = visit.segments.get("key").to_owned();
     let (view, signer) = (visit.view().await?, visit.engine.signer().await?);
     let query = HistoryQuery {
         slug: &slug,

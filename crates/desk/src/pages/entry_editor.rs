@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use axum::extract::Path;
 use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::rules::Rule;
 use fluentcms_core::schema::ContentType;
@@ -12,7 +11,7 @@ use maud::html;
 use serde_json::{Map, Value, json};
 
 use super::destination::for_a_person;
-use crate::failure::{Failure, Page};
+use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
 use crate::form::{self, Control, Input, inputs_for};
 use crate::show::{text, widgets};
@@ -128,7 +127,7 @@ impl Editor {
         fields: &Fields,
         [values, facts]: &[Value; 2],
         faults: &[Fault],
-    ) -> Page {
+    ) -> PageResult {
         let title = match &self.base {
             Some(entry) => format!("Edit {}", self.view.site().title(entry)),
             None => format!("New entry: {}", self.content_type.name),
@@ -178,7 +177,8 @@ fn said(rule: &Rule) -> String {
     )
 }
 
-pub async fn show(visit: Visit, Path(slug): Path<String>) -> Page {
+pub async fn show(visit: Visit) -> PageResult {
+    let slug = visit.segments.get("slug").to_owned();
     let editor = Editor::open(&visit, &slug, None).await?;
     let [values, facts] = editor.originals();
     editor
@@ -191,7 +191,8 @@ pub async fn show(visit: Visit, Path(slug): Path<String>) -> Page {
         .await
 }
 
-pub async fn save(visit: Visit, Path(slug): Path<String>, fields: Fields) -> Page {
+pub async fn save(visit: Visit, fields: Fields) -> PageResult {
+    let slug = visit.segments.get("slug").to_owned();
     let editor = Editor::open(&visit, &slug, fields.number("base")).await?;
     let (typed, mut faults) = (
         [

@@ -4,11 +4,12 @@ use fluentcms_engine::FactStatus;
 use maud::html;
 
 use super::PAGE_SIZE;
-use crate::failure::Page;
+use crate::blocking::run_blocking;
+use crate::failure::PageResult;
 use crate::show::{text, urls, values, widgets};
-use crate::visit::{Visit, aside};
+use crate::visit::Visit;
 
-pub async fn list(visit: Visit) -> Page {
+pub async fn list(visit: Visit) -> PageResult {
     let view = visit.view().await?;
     let (status, all_well) = match visit.query.raw("status") {
         "unsourced" => (FactStatus::Unsourced, "Every fact has a source."),
@@ -17,7 +18,7 @@ pub async fn list(visit: Visit) -> Page {
             "No fact is past its validity. A staleness rule can also ask for facts to be verified regularly.",
         ),
     };
-    aside(move || {
+    run_blocking(move || {
         let facts = view.facts(status, None)?;
         let rows = html! { @for fact in facts.iter().skip(visit.offset(PAGE_SIZE)).take(PAGE_SIZE) { tr {
             @let id = EntryId::new(fact.content_type, fact.key);

@@ -7,17 +7,18 @@ use fluentcms_core::links::{Prose, Resolver};
 use fluentcms_core::snapshot::Snapshot;
 use maud::{Markup, html};
 
-use crate::failure::Page;
+use crate::blocking::run_blocking;
+use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::show::{markdown, text, values};
-use crate::visit::{Visit, aside};
+use crate::visit::Visit;
 
 const CHOICES: usize = 20;
 
 /// The entries of one type to choose from or, with no type, the facts that can be quoted.
-pub async fn lookup(visit: Visit) -> Page {
+pub async fn lookup(visit: Visit) -> PageResult {
     let (view, signer) = (visit.view().await?, visit.engine.signer().await?.clone());
-    aside(move || {
+    run_blocking(move || {
         let (site, slug, sought) = (view.site(), visit.query.get("type"), visit.query.raw("q").trim().to_lowercase());
         let collections = match slug {
             Some(slug) => vec![view.collection(slug)?],
@@ -48,9 +49,9 @@ fn facts_of(site: &Snapshot, entry: &Entry) -> Markup {
     } }
 }
 
-pub async fn preview(visit: Visit, fields: Fields) -> Page {
+pub async fn preview(visit: Visit, fields: Fields) -> PageResult {
     let view = visit.view().await?;
-    aside(move || {
+    run_blocking(move || {
         Ok(Html(
             markdown::render(
                 &Resolver::new(view.site()).text(fields.raw("text"), Prose::Markdown)?,

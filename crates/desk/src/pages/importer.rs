@@ -11,11 +11,12 @@ use fluentcms_engine::{Import, ImportSummary, Progress};
 use maud::{Markup, html};
 use serde_json::json;
 
-use crate::failure::{Failure, Page};
+use crate::blocking::run_blocking;
+use crate::failure::{Failure, PageResult};
 use crate::fields::{Fields, Upload};
 use crate::show::values::spelled;
 use crate::show::{text, widgets};
-use crate::visit::{Visit, aside};
+use crate::visit::Visit;
 
 const SKIP: &str = "-";
 /// Each with the flag by which messages know it.
@@ -28,7 +29,7 @@ const OPTIONS: [(&str, &str); 6] = [
     ("sheet", "Sheet (--sheet)"),
 ];
 
-async fn page(visit: &Visit, fields: &Fields, preview: Markup, faults: &[Fault]) -> Page {
+async fn page(visit: &Visit, fields: &Fields, preview: Markup, faults: &[Fault]) -> PageResult {
     let view = visit.view().await?;
     let types = view
         .collections()
@@ -57,11 +58,11 @@ async fn page(visit: &Visit, fields: &Fields, preview: Markup, faults: &[Fault])
     } }))
 }
 
-pub async fn show(visit: Visit) -> Page {
+pub async fn show(visit: Visit) -> PageResult {
     page(&visit, &visit.query, html! {}, &[]).await
 }
 
-pub async fn save(visit: Visit, Upload { fields, file }: Upload) -> Page {
+pub async fn save(visit: Visit, Upload { fields, file }: Upload) -> PageResult {
     let (import, bytes) = match read(&fields, file) {
         Ok(read) => read,
         Err(fault) => return page(&visit, &fields, html! {}, &[fault]).await,
@@ -106,7 +107,7 @@ pub async fn save(visit: Visit, Upload { fields, file }: Upload) -> Page {
         engine.settings().field_types.clone(),
         fields.clone(),
     );
-    let mapping = aside(move || {
+    let mapping = run_blocking(move || {
         let table = Table::read(&bytes, import.format, &import.options)?;
         let inferred = || {
             ContentType::propose(

@@ -6,11 +6,11 @@ use maud::html;
 use serde_json::json;
 
 use super::PAGE_SIZE;
-use crate::failure::Page;
+use crate::failure::PageResult;
 use crate::show::{text, urls, values, widgets};
 use crate::visit::Visit;
 
-pub async fn list(visit: Visit) -> Page {
+pub async fn list(visit: Visit) -> PageResult {
     let (view, signer, tag) = (
         visit.view().await?,
         visit.engine.signer().await?,

@@ -5,11 +5,11 @@ use fluentcms_engine::{AuditEvent, AuditQuery, Role};
 use maud::{Markup, html};
 
 use super::PAGE_SIZE;
-use crate::failure::Page;
+use crate::failure::PageResult;
 use crate::show::{text, urls, widgets};
 use crate::visit::Visit;
 
-pub async fn audit(visit: Visit) -> Page {
+pub async fn audit(visit: Visit) -> PageResult {
     visit.person.require(Role::Reviewer)?;
     let (security_only, before) = (
         visit.query.raw("view") == "security",
@@ -73,7 +73,7 @@ fn row(event: &AuditEvent) -> Markup {
     } }
 }
 
-pub async fn calls(visit: Visit) -> Page {
+pub async fn calls(visit: Visit) -> PageResult {
     visit.person.require(Role::Reviewer)?;
     let skip = visit.offset(PAGE_SIZE);
     let calls = visit

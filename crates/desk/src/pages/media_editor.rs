@@ -10,7 +10,7 @@ use maud::html;
 use serde_json::{Value, json};
 
 use super::destination::for_a_person;
-use crate::failure::{Failure, Page};
+use crate::failure::{Failure, PageResult};
 use crate::fields::{Fields, Upload};
 use crate::form::{Control, Input};
 use crate::show::{values, widgets};
@@ -44,7 +44,7 @@ async fn page(
     fields: &Fields,
     typed: &Value,
     faults: &[Fault],
-) -> Page {
+) -> PageResult {
     let (signer, destination) = (
         visit.engine.signer().await?,
         visit.destination(fields, html! {}).await?,
@@ -64,7 +64,7 @@ async fn page(
     } }))
 }
 
-pub async fn show(visit: Visit) -> Page {
+pub async fn show(visit: Visit) -> PageResult {
     let (entry, values) = current(&visit).await?;
     page(
         &visit,
@@ -76,7 +76,7 @@ pub async fn show(visit: Visit) -> Page {
     .await
 }
 
-pub async fn save(visit: Visit, Upload { fields, file }: Upload) -> Page {
+pub async fn save(visit: Visit, Upload { fields, file }: Upload) -> PageResult {
     let ((entry, old), typed) = (current(&visit).await?, control().sent(&fields, "values"));
     let new = control().value(&typed, &old, "", &mut Vec::new());
     let changed = ["alt", "caption", "tags"]

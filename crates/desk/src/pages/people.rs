@@ -3,7 +3,7 @@ use fluentcms_engine::{NewPerson, Result, Role};
 use maud::{Markup, html};
 
 use super::unknown_action;
-use crate::failure::Page;
+use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::show::{text, widgets};
 use crate::visit::{Visit, go};
@@ -15,7 +15,7 @@ fn roles(chosen: &str) -> Markup {
     )
 }
 
-async fn page(visit: &Visit, typed: &Fields, issued: Markup, faults: &[Fault]) -> Page {
+async fn page(visit: &Visit, typed: &Fields, issued: Markup, faults: &[Fault]) -> PageResult {
     visit.person.require(Role::Admin)?;
     let people = visit.engine.people().await?;
     Ok(visit.page("People", html! {}, faults, html! {
@@ -47,11 +47,11 @@ async fn page(visit: &Visit, typed: &Fields, issued: Markup, faults: &[Fault]) -
     }))
 }
 
-pub async fn list(visit: Visit) -> Page {
+pub async fn list(visit: Visit) -> PageResult {
     page(&visit, &Fields::default(), html! {}, &[]).await
 }
 
-pub async fn act(visit: Visit, fields: Fields) -> Page {
+pub async fn act(visit: Visit, fields: Fields) -> PageResult {
     match perform(&visit, &fields).await {
         Ok(Some(link)) => {
             page(

@@ -7,9 +7,10 @@ use maud::{Markup, html};
 use serde_json::json;
 
 use super::PAGE_SIZE;
-use crate::failure::{Failure, Page};
+use crate::blocking::run_blocking;
+use crate::failure::{Failure, PageResult};
 use crate::show::{text, urls, widgets};
-use crate::visit::{Visit, aside};
+use crate::visit::Visit;
 
 async fn load(
     visit: &Visit,
@@ -53,7 +54,7 @@ fn section(title: &str, state: State, (sets, total): &(Vec<ChangeSet>, usize)) -
     } } }
 }
 
-pub async fn home(visit: Visit) -> Page {
+pub async fn home(visit: Visit) -> PageResult {
     let waiting = load(&visit, &[State::AwaitingReview], false, 25).await?;
     let approved = load(&visit, &[State::Approved], false, 10).await?;
     let failed = load(&visit, &[State::ChecksFailed], false, 10).await?;
@@ -61,7 +62,7 @@ pub async fn home(visit: Visit) -> Page {
     let published = load(&visit, &[State::Published], false, 5).await?;
     let view = visit.view().await?;
     let is_new = view.collections().next().is_none();
-    let stale = aside(move || Ok(view.facts(FactStatus::Stale, None)?.len())).await?;
+    let stale = run_blocking(move || Ok(view.facts(FactStatus::Stale, None)?.len())).await?;
     let tiles = [
         ("Awaiting review", waiting.1, "/sets?state=awaiting_review"),
         ("Checks failed", failed.1, "/sets?state=checks_failed"),
@@ -83,7 +84,7 @@ pub async fn home(visit: Visit) -> Page {
     }))
 }
 
-pub async fn all(visit: Visit) -> Page {
+pub async fn all(visit: Visit) -> PageResult {
     let state: Option<State> =
         serde_json::from_value(json!(visit.query.get("state"))).unwrap_or_default();
     let (sets, _) = load(&visit, state.as_slice(), false, PAGE_SIZE).await?;

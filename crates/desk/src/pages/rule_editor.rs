@@ -8,7 +8,7 @@ use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use super::{PAGE_SIZE, rule_form};
-use crate::failure::{Failure, Page};
+use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
 use crate::form::{self, Control};
 use crate::show::{changes, text, widgets};
@@ -78,7 +78,7 @@ impl Editor {
         typed: &Value,
         tried: Markup,
         faults: &[Fault],
-    ) -> Page {
+    ) -> PageResult {
         let title = visit
             .query
             .get("key")
@@ -161,7 +161,7 @@ fn backtest(findings: &[Finding]) -> Markup {
     }
 }
 
-pub async fn show(visit: Visit) -> Page {
+pub async fn show(visit: Visit) -> PageResult {
     let editor = Editor::open(&visit).await?;
     editor
         .page(
@@ -174,7 +174,7 @@ pub async fn show(visit: Visit) -> Page {
         .await
 }
 
-pub async fn save(visit: Visit, fields: Fields) -> Page {
+pub async fn save(visit: Visit, fields: Fields) -> PageResult {
     let (editor, Visit { engine, actor, .. }) = (Editor::open(&visit).await?, &visit);
     let (mut typed, mut faults) = (editor.control.sent(&fields, "rule"), Vec::new());
     let rule = rule_form::from_form(editor.control.value(

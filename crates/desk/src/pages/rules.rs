@@ -6,12 +6,12 @@ use fluentcms_core::rules::Rule;
 use maud::{Markup, html};
 use serde_json::{Map, Value, json};
 
-use crate::failure::Page;
+use crate::failure::PageResult;
 use crate::show::values::spelled;
 use crate::show::{text, urls, widgets};
 use crate::visit::Visit;
 
-pub async fn list(visit: Visit) -> Page {
+pub async fn list(visit: Visit) -> PageResult {
     let view = visit.view().await?;
     let mut rules: Vec<&Rule> = view.all_rules().map(|(rule, _)| rule).collect();
     rules.sort_by_key(|rule| (rule.definition.retired, !rule.is_enforced()));

@@ -3,12 +3,12 @@ use fluentcms_engine::Role;
 use maud::{Markup, html};
 
 use super::unknown_action;
-use crate::failure::Page;
+use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::show::{text, widgets};
 use crate::visit::Visit;
 
-async fn page(visit: &Visit, typed: &Fields, outcome: Markup, faults: &[Fault]) -> Page {
+async fn page(visit: &Visit, typed: &Fields, outcome: Markup, faults: &[Fault]) -> PageResult {
     visit.person.require(Role::Admin)?;
     let tokens = visit.engine.tokens().await?;
     Ok(visit.page("Tokens", html! {}, faults, html! {
@@ -30,11 +30,11 @@ async fn page(visit: &Visit, typed: &Fields, outcome: Markup, faults: &[Fault]) 
     }))
 }
 
-pub async fn list(visit: Visit) -> Page {
+pub async fn list(visit: Visit) -> PageResult {
     page(&visit, &Fields::default(), html! {}, &[]).await
 }
 
-pub async fn act(visit: Visit, fields: Fields) -> Page {
+pub async fn act(visit: Visit, fields: Fields) -> PageResult {
     let (engine, by) = (&visit.engine, Some(&*visit.person));
     let outcome = match fields.raw("action") {
         "add" => engine

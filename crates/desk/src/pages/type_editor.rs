@@ -6,7 +6,7 @@ use maud::html;
 use serde_json::{Value, json};
 
 use super::type_form::{self, Choices};
-use crate::failure::{Failure, Page};
+use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
 use crate::form::{self, Control};
 use crate::show::widgets;
@@ -81,7 +81,13 @@ impl Editor {
         })
     }
 
-    async fn page(&self, visit: &Visit, fields: &Fields, typed: &Value, faults: &[Fault]) -> Page {
+    async fn page(
+        &self,
+        visit: &Visit,
+        fields: &Fields,
+        typed: &Value,
+        faults: &[Fault],
+    ) -> PageResult {
         let title = if self.base.is_some() {
             format!("Edit the type {}", self.name)
         } else {
@@ -104,7 +110,7 @@ impl Editor {
     }
 }
 
-pub async fn show(visit: Visit) -> Page {
+pub async fn show(visit: Visit) -> PageResult {
     let editor = Editor::open(&visit, None).await?;
     editor
         .page(
@@ -116,7 +122,7 @@ pub async fn show(visit: Visit) -> Page {
         .await
 }
 
-pub async fn save(visit: Visit, fields: Fields) -> Page {
+pub async fn save(visit: Visit, fields: Fields) -> PageResult {
     let editor = Editor::open(&visit, fields.number("base")).await?;
     let (typed, mut faults) = (editor.control.sent(&fields, "definition"), Vec::new());
     let definition = fields.get("then").map(|_| {

@@ -1,11 +1,11 @@
 use fluentcms_core::item::ItemId;
 use maud::html;
 
-use crate::failure::Page;
+use crate::failure::PageResult;
 use crate::show::{text, type_changes, urls, widgets};
 use crate::visit::Visit;
 
-pub async fn list(visit: Visit) -> Page {
+pub async fn list(visit: Visit) -> PageResult {
     let types = visit.engine.content_types(&visit.actor).await?;
     Ok(visit.page("Content types", html! { a.button.primary href="/type-editor" { "New type" } }, &[], html! {
         @if types.is_empty() { (widgets::empty(html! { "A type says which fields an entry has. Create one, or ask an agent to." })) }

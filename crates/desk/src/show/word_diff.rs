@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::time::Instant;
 
 use maud::{Markup, html};
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices_deadline};
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{DiffOp, DiffTag};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::text::revealed;
@@ -18,10 +19,7 @@ type Step = (DiffTag, Range<usize>, Range<usize>);
 /// Past `deadline` the marks are coarser, never wrong. Each of `flagged` is highlighted where it stands in `after`.
 pub fn render(before: &str, after: &str, flagged: &[&str], deadline: Instant) -> Markup {
     let (old, new) = (words(before), words(after));
-    let steps = phrases(
-        &capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline)),
-        &new,
-    );
+    let steps = phrases(&operations(&old, &new, deadline), &new);
     let flags = flags(after, &new, flagged);
     let marked = |range: Range<usize>, is_change: bool| {
         let runs = new[range.clone()]
@@ -56,6 +54,14 @@ pub fn render(before: &str, after: &str, flagged: &[&str], deadline: Instant) ->
             } @else { (marked(come, false)) }
         }
     } }
+}
+
+/// `similar::capture_diff` does the same, but would compile every algorithm that it offers.
+fn operations(old: &[&str], new: &[&str], deadline: Instant) -> Vec<DiffOp> {
+    let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
+    let deadline = Some(deadline);
+    let Ok(()) = myers::diff_deadline(&mut hook, old, 0..old.len(), new, 0..new.len(), deadline);
+    hook.into_inner().into_inner().into_ops()
 }
 
 /// Joins changes that only a space parts, so that a rewritten phrase reads as one.

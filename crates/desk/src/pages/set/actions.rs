@@ -1,12 +1,11 @@
 //! What the set page's buttons do.
 
-use axum::extract::Path;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{ChangeSet, LaterChanges, Result};
 
-use crate::failure::Page;
+use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::pages::unknown_action;
 use crate::show::urls;
@@ -14,7 +13,8 @@ use crate::visit::{Visit, go};
 
 const STALE: &str = "This set changed while it was open on your screen, so nothing was approved. Read it as it is now, then decide.";
 
-pub async fn act(visit: Visit, Path(id): Path<String>, fields: Fields) -> Page {
+pub async fn act(visit: Visit, fields: Fields) -> PageResult {
+    let id = visit.segments.get("id").to_owned();
     match perform(&visit, &id, &fields).await {
         Ok(set) => Ok(go(&urls::set(&set.id))),
         Err(error) => {

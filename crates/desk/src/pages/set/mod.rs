@@ -10,7 +10,6 @@ mod tables;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use axum::extract::Path;
 use fluentcms_core::Fault;
 use fluentcms_core::fault::clip;
 use fluentcms_core::finding::Finding;
@@ -21,10 +20,11 @@ use maud::{Markup, html};
 
 pub use self::actions::act;
 use self::plan::Place;
-use crate::failure::Page;
+use crate::blocking::run_blocking;
+use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::show::{changes, text, urls, widgets};
-use crate::visit::{Visit, aside};
+use crate::visit::Visit;
 
 const AFFECTED_PER_PAGE: usize = 10;
 const CHECKS_AWAITED_FOR: Duration = Duration::from_secs(2);
@@ -44,11 +44,12 @@ struct Reading<'a> {
     deadline: Instant,
 }
 
-pub async fn show(visit: Visit, Path(id): Path<String>) -> Page {
+pub async fn show(visit: Visit) -> PageResult {
+    let id = visit.segments.get("id").to_owned();
     page(visit, &id, Fields::default(), Vec::new()).await
 }
 
-async fn page(visit: Visit, id: &str, typed: Fields, faults: Vec<Fault>) -> Page {
+async fn page(visit: Visit, id: &str, typed: Fields, faults: Vec<Fault>) -> PageResult {
     let (engine, started) = (visit.engine.clone(), Instant::now());
     let mut review = engine.review(&visit.actor, id).await?;
     while review.change_set.state == State::ChecksRunning && started.elapsed() < CHECKS_AWAITED_FOR
@@ -74,7 +75,7 @@ async fn page(visit: Visit, id: &str, typed: Fields, faults: Vec<Fault>) -> Page
         affected.take(AFFECTED_PER_PAGE).collect(),
         engine.signer().await?.clone(),
     );
-    aside(move || {
+    run_blocking(move || {
         let mut findings = HashMap::<_, Vec<_>>::new();
         report.findings.iter().for_each(|finding| {
             findings

@@ -1,0 +1,124 @@
+//! Takes a request to its page: first the session, and only then the body.
+//!
+//! Pages are boxed functions behind one axum handler. As handlers of their own, each would be
+//! compiled with its own copy of axum's extractors and services.
+
+use std::collections::HashMap;
+use std::pin::Pin;
+use std::sync::Arc;
+
+use axum::extract::{DefaultBodyLimit, FromRequest, Path, Request, State};
+use axum::routing::{MethodFilter, MethodRouter, on};
+use fluentcms_engine::Engine;
+
+use crate::failure::PageResult;
+use crate::fields::{Fields, Upload};
+use crate::visit::{Segments, Stranger, Visit, go_to_sign_in};
+
+/// An entry of 1 MB, percent-encoded and with the names of its inputs.
+const FORM_BYTES: usize = 8 << 20;
+
+type PageFuture = Pin<Box<dyn Future<Output = PageResult> + Send>>;
+
+pub enum Handler {
+    PublicPage(Box<dyn Fn(Stranger) -> PageFuture + Send + Sync>),
+    PublicForm(Box<dyn Fn(Stranger, Fields) -> PageFuture + Send + Sync>),
+    Page(Box<dyn Fn(Visit) -> PageFuture + Send + Sync>),
+    Form(Box<dyn Fn(Visit, Fields) -> PageFuture + Send + Sync>),
+    Upload(
+        usize,
+        Box<dyn Fn(Visit, Upload) -> PageFuture + Send + Sync>,
+    ),
+}
+
+/// A GET that needs no session.
+pub fn public_page<F>(show: fn(Stranger) -> F) -> Handler
+where
+    F: Future<Output = PageResult> + Send + 'static,
+{
+    Handler::PublicPage(Box::new(move |stranger| Box::pin(show(stranger))))
+}
+
+/// A POST that needs no session.
+pub fn public_form<F>(act: fn(Stranger, Fields) -> F) -> Handler
+where
+    F: Future<Output = PageResult> + Send + 'static,
+{
+    Handler::PublicForm(Box::new(move |stranger, fields| {
+        Box::pin(act(stranger, fields))
+    }))
+}
+
+/// A GET by someone who is signed in.
+pub fn page<F>(show: fn(Visit) -> F) -> Handler
+where
+    F: Future<Output = PageResult> + Send + 'static,
+{
+    Handler::Page(Box::new(move |visit| Box::pin(show(visit))))
+}
+
+/// A POST by someone who is signed in.
+pub fn form<F>(act: fn(Visit, Fields) -> F) -> Handler
+where
+    F: Future<Output = PageResult> + Send + 'static,
+{
+    Handler::Form(Box::new(move |visit, fields| Box::pin(act(visit, fields))))
+}
+
+/// A POST with a file, by someone who is signed in.
+pub fn upload<F>(limit: usize, act: fn(Visit, Upload) -> F) -> Handler
+where
+    F: Future<Output = PageResult> + Send + 'static,
+{
+    Handler::Upload(
+        limit,
+        Box::new(move |visit, upload| Box::pin(act(visit, upload))),
+    )
+}
+
+impl Handler {
+    pub fn into_route(self) -> MethodRouter<Engine> {
+        let method = match self {
+            Self::PublicPage(_) | Self::Page(_) => MethodFilter::GET,
+            Self::PublicForm(_) | Self::Form(_) | Self::Upload(..) => MethodFilter::POST,
+        };
+        let handler = Arc::new(self);
+        on(
+            method,
+            move |State(engine): State<Engine>,
+                  Path(segments): Path<HashMap<String, String>>,
+                  request: Request| async move {
+                handler.answer(engine, Segments(segments), request).await
+            },
+        )
+    }
+
+    async fn answer(&self, engine: Engine, segments: Segments, mut request: Request) -> PageResult {
+        let uri = request.uri().clone();
+        let stranger = Stranger::new(engine, &uri, segments);
+        DefaultBodyLimit::max(FORM_BYTES).apply(&mut request);
+        match self {
+            Self::PublicPage(show) => show(stranger).await,
+            Self::PublicForm(act) => act(stranger, Fields::from_request(request, &()).await?).await,
+            Self::Page(show) => {
+                let Some(visit) = stranger.recognise(request.headers()).await? else {
+                    return Ok(go_to_sign_in(&uri));
+                };
+                show(visit).await
+            }
+            Self::Form(act) => {
+                let Some(visit) = stranger.recognise(request.headers()).await? else {
+                    return Ok(go_to_sign_in(&uri));
+                };
+                act(visit, Fields::from_request(request, &()).await?).await
+            }
+            Self::Upload(limit, act) => {
+                let Some(visit) = stranger.recognise(request.headers()).await? else {
+                    return Ok(go_to_sign_in(&uri));
+                };
+                DefaultBodyLimit::max(limit + FORM_BYTES).apply(&mut request);
+                act(visit, Upload::from_request(request, &()).await?).await
+            }
+        }
+    }
+}

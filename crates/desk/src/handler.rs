@@ -11,6 +11,7 @@ use axum::extract::{DefaultBodyLimit, FromRequest, Path, Request, State};
 use axum::routing::{MethodFilter, MethodRouter, on};
 use fluentcms_engine::Engine;
 
+use crate::body;
 use crate::failure::PageResult;
 use crate::fields::{Fields, Upload};
 use crate::visit::{Segments, Stranger, Visit, go_to_sign_in};
@@ -99,7 +100,7 @@ impl Handler {
         DefaultBodyLimit::max(FORM_BYTES).apply(&mut request);
         match self {
             Self::PublicPage(show) => show(stranger).await,
-            Self::PublicForm(act) => act(stranger, Fields::from_request(request, &()).await?).await,
+            Self::PublicForm(act) => act(stranger, body::read_public_form(request).await?).await,
             Self::Page(show) => {
                 let Some(visit) = stranger.recognise(request.headers()).await? else {
                     return Ok(go_to_sign_in(&uri));

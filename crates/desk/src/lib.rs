@@ -3,6 +3,7 @@
 
 mod assets;
 mod blocking;
+mod body;
 mod failure;
 mod fields;
 mod form;

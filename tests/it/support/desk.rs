@@ -62,6 +62,11 @@ impl Visitor {
         }
     }
 
+    /// The value of the `Cookie` header that this browser sends.
+    pub fn cookie(&self) -> &str {
+        &self.cookie
+    }
+
     pub fn get(&self, path: &str) -> Response {
         http_client()
             .get(format!("{}{path}", self.url))

@@ -47,3 +47,9 @@ export async function accessibilityFaults(page) {
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   return serious.map(({ id, nodes }) => `${page.url()}: ${id} at ${nodes[0].html}`);
 }
+
+/** Keeps a picture of the page, if FLUENTCMS_TEST_SCREENSHOTS names a folder. */
+export async function screenshot(page, name) {
+  const folder = process.env.FLUENTCMS_TEST_SCREENSHOTS;
+  if (folder) await page.screenshot({ path: `${folder}/${name}.png`, fullPage: true });
+}

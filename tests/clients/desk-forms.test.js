@@ -1,8 +1,10 @@
 // Writing entries, types, rules and files, in a real browser.
 
 import assert from "node:assert/strict";
+import { truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { accessibilityFaults, openDesk } from "./browser.js";
+import { accessibilityFaults, openDesk, screenshot } from "./browser.js";
 import { PIXEL, TASTING, VALUES } from "./every-field.js";
 
 test("a form takes every field type, and keeps what was typed when it is refused", async (t) => {
@@ -109,6 +111,49 @@ test("an uploaded picture shows in its diff before it is public", async (t) => {
   assert.equal(await status(), 404);
   await approve();
   assert.equal(await status(), 200);
+});
+
+/** Makes a file of zeros in the site's folder, and gives its path. */
+function fileOf(site, megabytes) {
+  const path = join(site.folder, `${megabytes}.csv`);
+  writeFileSync(path, "");
+  truncateSync(path, megabytes * 2 ** 20);
+  return path;
+}
+
+test("a file that is too large is warned of, and not sent", async (t) => {
+  const { site, page, send, field, state } = await openDesk(t);
+  const posts = [];
+  page.on("request", (request) => {
+    if (request.method() === "POST") posts.push(request.url());
+  });
+  for (const { path, megabytes, limit } of [
+    { path: "/import?type=product", megabytes: 201, limit: 200 },
+    { path: "/file-editor", megabytes: 96, limit: 50 },
+  ]) {
+    await page.goto(path);
+    await field("File.*").setInputFiles(fileOf(site, megabytes));
+    const warning = await page.getByRole("alert").textContent();
+    assert.equal(warning, `This file holds ${megabytes} MB. Choose one of up to ${limit} MB.`);
+    await page.getByRole("button", { name: "Submit for review" }).click();
+  }
+  await screenshot(page, "too-large-warning");
+  assert.deepEqual(await accessibilityFaults(page), []);
+  assert.deepEqual(posts, []);
+
+  await field("File.*").setInputFiles(fileOf(site, 1));
+  assert.equal(await page.getByRole("alert").count(), 0);
+  await send("Save as a draft");
+  assert.equal(await state(), "Draft");
+});
+
+test("without the script, a file that is too large gets a page that names the limit", async (t) => {
+  const { site, page, send, field } = await openDesk(t, { javaScriptEnabled: false });
+  await page.goto("/file-editor");
+  await field("File.*").setInputFiles(fileOf(site, 96));
+  await send("Submit for review");
+  assert.match(await page.getByRole("alert").textContent(), /A media file may hold 50 MB at most/);
+  await screenshot(page, "too-large-page");
 });
 
 test("an agent is added with a scope, and revoked", async (t) => {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { accessibilityFaults, openDesk } from "./browser.js";
+import { accessibilityFaults, openDesk, screenshot } from "./browser.js";
 import { TASTING, VALUES } from "./every-field.js";
 
 const PAGES = `/ /sets /entries /entries?q=tea /entries/product /entries/product/sencha /entries/tasting/spring
@@ -29,8 +29,7 @@ for (const [name, options] of Object.entries(windows)) {
       faults.push(...(await accessibilityFaults(page)));
       if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
         faults.push(`${path} is too wide`);
-      const folder = process.env.FLUENTCMS_TEST_SCREENSHOTS;
-      if (folder) await page.screenshot({ path: `${folder}/${name}-${number}.png`, fullPage: true });
+      await screenshot(page, `${name}-${number}`);
     }
     assert.deepEqual(faults, []);
   });

@@ -174,6 +174,76 @@ fn no_body_is_read_before_the_origin_and_the_session_have_passed(site: &Site) {
     }
 }
 
+#[test]
+fn a_body_over_its_limit_is_taken_to_its_end_and_gets_a_page_that_names_the_limit() {
+    let site = Site::from(Database::sqlite());
+    let cookie = format!("Cookie: {}", site.visitor("admin").cookie());
+    #[cfg(target_os = "linux")]
+    let before = peak_megabytes(site.server());
+    for (path, content_type, megabytes, limit) in [
+        ("/file-editor", MULTIPART, 96, "50 MB"),
+        ("/import", MULTIPART, 240, "200 MB"),
+        ("/edit/page", FORM, 96, "8 MB"),
+        ("/sign-out", FORM, 40, "8 MB"),
+    ] {
+        let headers = [content_type, SAME_ORIGIN, &cookie, &length(megabytes << 20)];
+        let mut post = Post::start(site.server(), path, &headers);
+        post.send_filler(megabytes << 20).unwrap();
+        post.is_too_large(limit);
+    }
+    #[cfg(target_os = "linux")]
+    {
+        let growth = peak_megabytes(site.server()).saturating_sub(before);
+        assert!(growth < 20, "{growth} MB");
+    }
+}
+
+#[test]
+fn a_body_of_no_stated_length_has_the_same_limits() {
+    let site = Site::from(Database::sqlite());
+    let cookie = format!("Cookie: {}", site.visitor("admin").cookie());
+    let send = |path: &str, content_type: &str, megabytes: usize| {
+        let headers = [content_type, SAME_ORIGIN, &cookie, CHUNKED];
+        let mut post = Post::start(site.server(), path, &headers);
+        post.send_chunk(b"--part\r\nContent-Disposition: form-data; name=\"file\"; ");
+        post.send_chunk(b"filename=\"letters\"\r\n\r\n");
+        for _ in 0..megabytes {
+            post.send_chunk(&vec![b'a'; 1 << 20]);
+        }
+        post.send_chunk(b"\r\n--part--\r\n");
+        post.send_chunk(b"");
+        post
+    };
+    send("/file-editor", MULTIPART, 96).is_too_large("50 MB");
+    send("/tokens", FORM, 40).is_too_large("8 MB");
+    assert_eq!(send("/file-editor", MULTIPART, 3).reply().0, 303);
+}
+
+#[test]
+fn a_body_past_1_gb_or_one_that_asks_first_is_refused_unsent() {
+    let site = Site::from(Database::sqlite());
+    let cookie = format!("Cookie: {}", site.visitor("admin").cookie());
+    let huge = [MULTIPART, SAME_ORIGIN, &cookie, &length((1 << 30) + 1)];
+    Post::start(site.server(), "/import", &huge).is_too_large("200 MB");
+    let expect = "Expect: 100-continue";
+    let asking = [MULTIPART, SAME_ORIGIN, &cookie, expect, &length(96 << 20)];
+    Post::start(site.server(), "/file-editor", &asking).is_too_large("50 MB");
+}
+
+#[test]
+fn an_upload_that_is_not_whole_is_refused() {
+    let site = Site::from(Database::sqlite());
+    let cookie = format!("Cookie: {}", site.visitor("admin").cookie());
+    for content_type in [MULTIPART, FORM] {
+        let headers = [content_type, SAME_ORIGIN, &cookie, &length(1 << 20)];
+        let mut post = Post::start(site.server(), "/file-editor", &headers);
+        post.send_filler(1 << 20).unwrap();
+        let (status, reply) = post.reply();
+        assert_eq!(status, 422);
+        assert!(reply.contains("did not arrive whole"), "{reply}");
+    }
+}
+
 on_both_databases!(
     the_longest_password_and_name_fit_in_any_script,
     no_body_is_read_before_the_origin_and_the_session_have_passed

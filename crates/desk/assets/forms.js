@@ -66,12 +66,38 @@ function togglePreview(button, area) {
 }
 
 /**
+ * Says whether the form's file is small enough to send, and warns if it is not.
+ * @param {HTMLFormElement} form
+ */
+function checkFileSize(form) {
+  const input = form.querySelector("[data-megabytes]");
+  if (!(input instanceof HTMLInputElement)) return true;
+  const limit = Number(input.dataset.megabytes);
+  const megabytes = Math.ceil((input.files?.[0]?.size ?? 0) / 2 ** 20);
+  if (megabytes <= limit) {
+    input.setCustomValidity("");
+    return true;
+  }
+  // The answer about an earlier file must not take the warning's place.
+  pending?.abort();
+  const warning = document.createElement("p");
+  warning.className = "notice bad";
+  warning.role = "alert";
+  warning.textContent = `This file holds ${megabytes} MB. Choose one of up to ${limit} MB.`;
+  input.setCustomValidity(warning.textContent);
+  const outcome = document.getElementById("outcome");
+  outcome?.replaceChildren(warning);
+  outcome?.removeAttribute("aria-busy");
+  return false;
+}
+
+/**
  * A page that is loaded anew has lost its file, so the form stays and only the outcome is replaced.
  * @param {HTMLFormElement} form @param {HTMLElement | null} submitter
  */
 function upload(form, submitter) {
   const outcome = document.getElementById("outcome");
-  if (!outcome) return;
+  if (!outcome || !checkFileSize(form)) return;
   const body = new FormData(form, submitter);
   const buttons = /** @type {NodeListOf<HTMLButtonElement>} */ (form.querySelectorAll(".bar button"));
   for (const button of buttons) button.disabled = Boolean(body.get("then"));
@@ -114,9 +140,8 @@ document.addEventListener("change", (event) => {
   const { form, dataset } = input;
   if (!form) return;
   if (dataset.megabytes) {
-    const isTooLarge = (input.files?.[0]?.size ?? 0) > Number(dataset.megabytes) * 2 ** 20;
-    input.setCustomValidity(isTooLarge ? `Choose a file of up to ${dataset.megabytes} MB.` : "");
-    input.reportValidity();
+    document.getElementById("outcome")?.replaceChildren();
+    checkFileSize(form);
   }
   if ("refresh" in dataset) {
     const refresh = /** @type {HTMLButtonElement} */ (form.querySelector("[value=refresh]"));

@@ -3,11 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 
 use axum::body::Bytes;
-use axum::extract::{FromRequest, Multipart, Request};
-use axum::http::StatusCode;
-use fluentcms_core::{Code, Fault};
-
-use crate::failure::Failure;
 
 /// Where a name comes twice, the last stands. A pressed button therefore overrides a hidden input before it.
 #[derive(Clone, Default)]
@@ -18,6 +13,11 @@ impl Fields {
         url::form_urlencoded::parse(encoded)
             .map(|(name, value)| (name.into_owned(), value.into_owned()))
             .collect()
+    }
+
+    /// Browsers send every line break as CRLF.
+    pub fn insert(&mut self, name: &str, value: &str) {
+        self.0.insert(name.to_owned(), value.replace("\r\n", "\n"));
     }
 
     /// Empty if it is absent.
@@ -62,66 +62,12 @@ impl<Name: Into<String>> FromIterator<(Name, String)> for Fields {
     }
 }
 
-impl<S: Send + Sync> FromRequest<S> for Fields {
-    type Rejection = Failure;
-
-    async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
-        Ok(Self::parse(
-            &Bytes::from_request(request, state)
-                .await
-                .map_err(|rejection| unreadable(rejection.status()))?,
-        ))
-    }
-}
-
 pub struct Upload {
     pub fields: Fields,
-    /// Its name and bytes.
-    pub file: Option<(String, Bytes)>,
+    pub file: Option<UploadedFile>,
 }
 
-impl<S: Send + Sync> FromRequest<S> for Upload {
-    type Rejection = Failure;
-
-    async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
-        let mut parts = Multipart::from_request(request, state)
-            .await
-            .map_err(|rejection| unreadable(rejection.status()))?;
-        let (mut pairs, mut file) = (Vec::new(), None);
-        while let Some(part) = parts
-            .next_field()
-            .await
-            .map_err(|error| unreadable(error.status()))?
-        {
-            let (name, file_name) = (
-                part.name().unwrap_or_default().to_owned(),
-                part.file_name().map(str::to_owned),
-            );
-            let bytes = part
-                .bytes()
-                .await
-                .map_err(|error| unreadable(error.status()))?;
-            match file_name {
-                Some(file_name) => file = (!file_name.is_empty()).then_some((file_name, bytes)),
-                None => pairs.push((name, String::from_utf8_lossy(&bytes).into_owned())),
-            }
-        }
-        Ok(Self {
-            fields: pairs.into_iter().collect(),
-            file,
-        })
-    }
-}
-
-fn unreadable(status: StatusCode) -> Fault {
-    match status {
-        StatusCode::PAYLOAD_TOO_LARGE => Fault::of(
-            Code::RequestTooLarge,
-            "A form may hold 8 MB, a media file 50 MB and an import 200 MB. Go back, and send less.",
-        ),
-        _ => Fault::of(
-            Code::RequestIncomplete,
-            "The form did not arrive whole. Go back, and send it again.",
-        ),
-    }
+pub struct UploadedFile {
+    pub name: String,
+    pub bytes: Bytes,
 }

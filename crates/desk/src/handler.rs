@@ -7,17 +7,14 @@ use std::collections::HashMap;
 use std::pin::Pin;
 use std::sync::Arc;
 
-use axum::extract::{DefaultBodyLimit, FromRequest, Path, Request, State};
+use axum::extract::{Path, Request, State};
 use axum::routing::{MethodFilter, MethodRouter, on};
 use fluentcms_engine::Engine;
 
-use crate::body;
+use crate::body::{self, FileLimit};
 use crate::failure::PageResult;
 use crate::fields::{Fields, Upload};
 use crate::visit::{Segments, Stranger, Visit, go_to_sign_in};
-
-/// An entry of 1 MB, percent-encoded and with the names of its inputs.
-const FORM_BYTES: usize = 8 << 20;
 
 type PageFuture = Pin<Box<dyn Future<Output = PageResult> + Send>>;
 
@@ -27,7 +24,7 @@ pub enum Handler {
     Page(Box<dyn Fn(Visit) -> PageFuture + Send + Sync>),
     Form(Box<dyn Fn(Visit, Fields) -> PageFuture + Send + Sync>),
     Upload(
-        usize,
+        FileLimit,
         Box<dyn Fn(Visit, Upload) -> PageFuture + Send + Sync>,
     ),
 }
@@ -67,7 +64,7 @@ where
 }
 
 /// A POST with a file, by someone who is signed in.
-pub fn upload<F>(limit: usize, act: fn(Visit, Upload) -> F) -> Handler
+pub fn upload<F>(limit: FileLimit, act: fn(Visit, Upload) -> F) -> Handler
 where
     F: Future<Output = PageResult> + Send + 'static,
 {
@@ -94,10 +91,9 @@ impl Handler {
         )
     }
 
-    async fn answer(&self, engine: Engine, segments: Segments, mut request: Request) -> PageResult {
+    async fn answer(&self, engine: Engine, segments: Segments, request: Request) -> PageResult {
         let uri = request.uri().clone();
         let stranger = Stranger::new(engine, &uri, segments);
-        DefaultBodyLimit::max(FORM_BYTES).apply(&mut request);
         match self {
             Self::PublicPage(show) => show(stranger).await,
             Self::PublicForm(act) => act(stranger, body::read_public_form(request).await?).await,
@@ -111,14 +107,13 @@ impl Handler {
                 let Some(visit) = stranger.recognise(request.headers()).await? else {
                     return Ok(go_to_sign_in(&uri));
                 };
-                act(visit, Fields::from_request(request, &()).await?).await
+                act(visit, body::read_form(request).await?).await
             }
             Self::Upload(limit, act) => {
                 let Some(visit) = stranger.recognise(request.headers()).await? else {
                     return Ok(go_to_sign_in(&uri));
                 };
-                DefaultBodyLimit::max(limit + FORM_BYTES).apply(&mut request);
-                act(visit, Upload::from_request(request, &()).await?).await
+                act(visit, body::read_upload(request, *limit).await?).await
             }
         }
     }

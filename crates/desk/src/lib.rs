@@ -15,9 +15,9 @@ mod visit;
 
 use axum::Router;
 use axum::middleware::from_fn_with_state;
-use fluentcms_core::{import, media};
 use fluentcms_engine::Engine;
 
+use self::body::FileLimit;
 use self::handler::{form, page, public_form, public_page, upload};
 use self::pages::*;
 
@@ -37,12 +37,9 @@ pub fn router(engine: Engine) -> Router {
         ("/facts", page(facts::list)),
         ("/files", page(library::list)),
         ("/file-editor", page(media_editor::show)),
-        (
-            "/file-editor",
-            upload(media::FILE_BYTES, media_editor::save),
-        ),
+        ("/file-editor", upload(FileLimit::MEDIA, media_editor::save)),
         ("/import", page(importer::show)),
-        ("/import", upload(import::FILE_BYTES, importer::save)),
+        ("/import", upload(FileLimit::IMPORT, importer::save)),
         ("/types", page(types::list)),
         ("/type-editor", page(type_editor::show)),
         ("/type-editor", form(type_editor::save)),

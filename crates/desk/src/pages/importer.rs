@@ -12,8 +12,9 @@ use maud::{Markup, html};
 use serde_json::json;
 
 use crate::blocking::run_blocking;
+use crate::body::FileLimit;
 use crate::failure::{Failure, PageResult};
-use crate::fields::{Fields, Upload};
+use crate::fields::{Fields, Upload, UploadedFile};
 use crate::show::values::spelled;
 use crate::show::{text, widgets};
 use crate::visit::Visit;
@@ -43,7 +44,7 @@ async fn page(visit: &Visit, fields: &Fields, preview: Markup, faults: &[Fault])
     Ok(visit.page("Import a file", html! {}, faults, html! { form.stack method="post" enctype="multipart/form-data" data-keeps-file {
         div.card.padded.stack {
             div.inputs {
-                label.field.wide { span { "File: CSV, TSV, Excel, JSON or Markdown" } input type="file" name="file" required data-megabytes="200" data-looks; }
+                label.field.wide { span { "File: CSV, TSV, Excel, JSON or Markdown" } input type="file" name="file" required data-megabytes=(FileLimit::IMPORT.megabytes()) data-looks; }
                 label.field { span { "Into" } select name="type" data-looks { (widgets::options(types.chain([("", "A new type".to_owned())]), fields.raw("type"))) } }
                 label.field data-new-type { span { "Its slug, such as blog-post" } input name="slug" value=(fields.raw("slug")) data-looks; }
                 div.flag data-new-type { (widgets::checkbox("entity", "Its values are facts that pages quote", fields.get("entity").is_some())) }
@@ -132,9 +133,9 @@ pub async fn save(visit: Visit, Upload { fields, file }: Upload) -> PageResult {
     page(&visit, &fields, preview, &faults).await
 }
 
-fn read(fields: &Fields, file: Option<(String, Bytes)>) -> Result<(Import, Bytes), Fault> {
+fn read(fields: &Fields, file: Option<UploadedFile>) -> Result<(Import, Bytes), Fault> {
     let invalid = |message: &str| Fault::of(Code::ArgumentInvalid, message);
-    let (name, mut bytes) = file.ok_or_else(|| invalid("Choose a file."))?;
+    let UploadedFile { name, mut bytes } = file.ok_or_else(|| invalid("Choose a file."))?;
     let format = Format::from_file_name(&name).ok_or_else(|| {
         invalid("Choose a file whose name ends in .csv, .tsv, .xlsx, .json, .jsonl or .md.")
     })?;

@@ -10,6 +10,7 @@ use maud::html;
 use serde_json::{Value, json};
 
 use super::destination::for_a_person;
+use crate::body::FileLimit;
 use crate::failure::{Failure, PageResult};
 use crate::fields::{Fields, Upload};
 use crate::form::{Control, Input};
@@ -56,7 +57,7 @@ async fn page(
         div #outcome aria-live="polite" {}
         div.card.padded.stack {
             @if let Some(entry) = entry { input type="hidden" name="base" value=(entry.version()); (values::file(signer, entry)) }
-            label.field { span { @if entry.is_some() { "Replace the file" } @else { "File" } ", of up to 50 MB" } input type="file" name="file" required[entry.is_none()] data-megabytes="50"; }
+            label.field { span { @if entry.is_some() { "Replace the file" } @else { "File" } ", of up to " (FileLimit::MEDIA.megabytes()) " MB" } input type="file" name="file" required[entry.is_none()] data-megabytes=(FileLimit::MEDIA.megabytes()); }
             @if entry.is_none() { (widgets::input(fields, "key", "Key, if not the file's name", "text", false)) }
             (control().render("values", typed, faults))
         }
@@ -88,7 +89,7 @@ pub async fn save(visit: Visit, Upload { fields, file }: Upload) -> PageResult {
             .collect(),
         ..Patch::default()
     };
-    let (name, bytes) = file.unzip();
+    let (name, bytes) = file.map(|file| (file.name, file.bytes)).unzip();
     let (key, expected, bytes) = match &entry {
         Some(entry) => (
             entry.id.key.to_string(),

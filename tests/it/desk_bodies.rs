@@ -57,7 +57,7 @@ impl Post {
     }
 
     #[track_caller]
-    fn is_too_large(self, limit: &str) {
+    fn assert_too_large(self, limit: &str) {
         let (status, reply) = self.reply();
         assert_eq!(status, 413, "{reply}");
         assert!(reply.contains("content-type: text/html"), "{reply}");
@@ -110,11 +110,11 @@ fn a_form_that_needs_no_session_is_refused_past_16_kb_before_it_ends() {
             path,
             &[FORM, SAME_ORIGIN, &length(limit + 1)],
         );
-        announced.is_too_large("16 KB");
+        announced.assert_too_large("16 KB");
 
         let mut chunked = Post::start(site.server(), path, &[FORM, SAME_ORIGIN, CHUNKED]);
         chunked.send_chunk(&vec![b'a'; limit + 1]);
-        chunked.is_too_large("16 KB");
+        chunked.assert_too_large("16 KB");
     }
 
     let mut full = Post::start(
@@ -189,7 +189,7 @@ fn a_body_over_its_limit_is_taken_to_its_end_and_gets_a_page_that_names_the_limi
         let headers = [content_type, SAME_ORIGIN, &cookie, &length(megabytes << 20)];
         let mut post = Post::start(site.server(), path, &headers);
         post.send_filler(megabytes << 20).unwrap();
-        post.is_too_large(limit);
+        post.assert_too_large(limit);
     }
     #[cfg(target_os = "linux")]
     {
@@ -214,8 +214,8 @@ fn a_body_of_no_stated_length_has_the_same_limits() {
         post.send_chunk(b"");
         post
     };
-    send("/file-editor", MULTIPART, 96).is_too_large("50 MB");
-    send("/tokens", FORM, 40).is_too_large("8 MB");
+    send("/file-editor", MULTIPART, 96).assert_too_large("50 MB");
+    send("/tokens", FORM, 40).assert_too_large("8 MB");
     assert_eq!(send("/file-editor", MULTIPART, 3).reply().0, 303);
 }
 
@@ -224,10 +224,10 @@ fn a_body_past_1_gb_or_one_that_asks_first_is_refused_unsent() {
     let site = Site::from(Database::sqlite());
     let cookie = format!("Cookie: {}", site.visitor("admin").cookie());
     let huge = [MULTIPART, SAME_ORIGIN, &cookie, &length((1 << 30) + 1)];
-    Post::start(site.server(), "/import", &huge).is_too_large("200 MB");
+    Post::start(site.server(), "/import", &huge).assert_too_large("200 MB");
     let expect = "Expect: 100-continue";
     let asking = [MULTIPART, SAME_ORIGIN, &cookie, expect, &length(96 << 20)];
-    Post::start(site.server(), "/file-editor", &asking).is_too_large("50 MB");
+    Post::start(site.server(), "/file-editor", &asking).assert_too_large("50 MB");
 }
 
 #[test]

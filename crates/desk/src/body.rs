@@ -82,7 +82,7 @@ pub async fn read_form(request: Request) -> Result<Fields, Fault> {
 pub async fn read_upload(request: Request, limit: FileLimit) -> Result<Upload, Fault> {
     let (head, body) = request.into_parts();
     let mut body = LimitedBody::new(&head.headers, body, limit.bytes + FORM_BYTES);
-    // The parser keeps the body that it is given. It gets a pipe, so that ours can still be drained.
+    // The parser keeps the body that it is given, so it gets a pipe and ours can still be drained.
     let (writer, reader) = tokio::io::duplex(PIPE_BYTES);
     let piped = Body::from_stream(ReaderStream::with_capacity(reader, PIPE_BYTES));
     let parsing = parse_upload(Request::from_parts(head, piped));
@@ -191,7 +191,7 @@ impl LimitedBody {
 
     async fn copy_to(&mut self, mut pipe: DuplexStream) -> Result<(), Unread> {
         while let Some(chunk) = self.next_chunk().await? {
-            // A write fails once the parser has finished, and the parser says whether that was well.
+            // A write fails once the parser has ended, and the parser says whether it ended well.
             pipe.write_all(&chunk).await.ok();
         }
         Ok(())

@@ -4,7 +4,6 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use fluentcms_core::Fault;
 use fluentcms_engine::Error;
-use maud::html;
 
 use crate::show::{frame, widgets};
 
@@ -48,10 +47,6 @@ impl IntoResponse for Failure {
             StatusCode::FORBIDDEN => "Not allowed",
             _ => "That did not work",
         };
-        frame::bare(
-            title,
-            &self.0,
-            html! { (widgets::button_link("/", "Go to the queue")) },
-        )
+        frame::bare(title, &self.0, widgets::button_link("/", "Go to the queue"))
     }
 }

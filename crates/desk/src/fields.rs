@@ -4,15 +4,18 @@ use std::collections::{BTreeMap, HashMap};
 
 use axum::body::Bytes;
 
-/// Where a name comes twice, the last stands. A pressed button therefore overrides a hidden input before it.
+/// Where a name comes twice, the last stands. A pressed button therefore overrides a hidden input
+/// before it.
 #[derive(Clone, Default)]
 pub struct Fields(HashMap<String, String>);
 
 impl Fields {
     pub fn parse(encoded: &[u8]) -> Self {
-        url::form_urlencoded::parse(encoded)
-            .map(|(name, value)| (name.into_owned(), value.into_owned()))
-            .collect()
+        let mut fields = Self::default();
+        for (name, value) in url::form_urlencoded::parse(encoded) {
+            fields.insert(&name, &value);
+        }
+        fields
     }
 
     /// Browsers send every line break as CRLF.
@@ -27,38 +30,39 @@ impl Fields {
 
     /// Trimmed, and absent if it is blank.
     pub fn get(&self, name: &str) -> Option<&str> {
-        Some(self.raw(name).trim()).filter(|text| !text.is_empty())
+        let text = self.raw(name).trim();
+        if text.is_empty() { None } else { Some(text) }
     }
 
-    pub fn number(&self, name: &str) -> Option<usize> {
-        self.get(name)?
-            .parse::<u32>()
-            .ok()
-            .map(|number| number as usize)
+    /// Whether it is there and not blank, as a ticked box is.
+    pub fn has(&self, name: &str) -> bool {
+        self.get(name).is_some()
+    }
+
+    pub fn number(&self, name: &str) -> Option<u32> {
+        self.get(name)?.parse().ok()
+    }
+
+    /// The number of a version, a set or an event.
+    pub fn serial(&self, name: &str) -> Option<i64> {
+        self.number(name).map(i64::from)
     }
 
     /// Those whose names start so and that are not blank, by the rest of their names.
     pub fn under(&self, prefix: &str) -> BTreeMap<&str, &str> {
-        self.0
-            .keys()
-            .filter_map(|name| Some((name.strip_prefix(prefix)?, self.get(name)?)))
-            .collect()
+        let mut found = BTreeMap::new();
+        for name in self.0.keys() {
+            if let Some(rest) = name.strip_prefix(prefix)
+                && let Some(value) = self.get(name)
+            {
+                found.insert(rest, value);
+            }
+        }
+        found
     }
 
     pub fn count(&self) -> usize {
         self.0.len()
-    }
-}
-
-impl<Name: Into<String>> FromIterator<(Name, String)> for Fields {
-    /// Browsers send every line break as CRLF.
-    fn from_iter<T: IntoIterator<Item = (Name, String)>>(pairs: T) -> Self {
-        Self(
-            pairs
-                .into_iter()
-                .map(|(name, value)| (name.into(), value.replace("\r\n", "\n")))
-                .collect(),
-        )
     }
 }
 

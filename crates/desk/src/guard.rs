@@ -1,7 +1,10 @@
-//! What stands around every page: the check against forged requests, and the headers that confine a browser.
+//! What stands around every page: the check against forged requests, and the headers that confine
+//! a browser.
 
 use axum::extract::{Request, State};
-use axum::http::header::*;
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
+};
 use axum::http::{HeaderMap, HeaderValue};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
@@ -10,44 +13,53 @@ use fluentcms_engine::Engine;
 
 use crate::failure::Failure;
 
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
-                      form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+                      connect-src 'self'; form-action 'self'; base-uri 'none'; \
+                      frame-ancestors 'none'";
+const FORGED: &str = "This request did not come from the desk's own pages, so nothing was done. \
+                      Behind a proxy, set --public-url.";
 
 pub async fn guard(State(engine): State<Engine>, request: Request, next: Next) -> Response {
-    let mut response = if request.method().is_safe()
-        || is_from_the_desk(request.headers(), &engine.settings().public_url)
-    {
+    let public_url = &engine.settings().public_url;
+    let is_allowed = request.method().is_safe() || is_from_the_desk(request.headers(), public_url);
+    let mut response = if is_allowed {
         next.run(request).await
     } else {
-        let message = "This request did not come from the desk's own pages, so nothing was done. Behind a proxy, set --public-url.";
-        Failure::from(Fault::of(Code::OriginDenied, message)).into_response()
+        Failure::from(Fault::of(Code::OriginDenied, FORGED)).into_response()
     };
-    for (name, value) in [
-        (CONTENT_SECURITY_POLICY, POLICY),
-        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        (REFERRER_POLICY, "same-origin"),
-        (CACHE_CONTROL, "no-store"),
-    ] {
-        response
-            .headers_mut()
-            .entry(name)
-            .or_insert(HeaderValue::from_static(value));
-    }
+    confine(response.headers_mut());
     response
 }
 
 /// A page cannot set either header. Browsers send the first only over HTTPS and to loopback.
 fn is_from_the_desk(headers: &HeaderMap, public_url: &str) -> bool {
     let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
-    match (header("sec-fetch-site"), header("origin")) {
-        (Some(site), _) => site == "same-origin",
-        (None, Some(origin)) if public_url.starts_with("https:") => origin == public_url,
-        (None, Some(origin)) => {
-            origin == public_url
-                || origin
-                    .split_once("://")
-                    .is_some_and(|(_, host)| Some(host) == header("host"))
+    if let Some(site) = header("sec-fetch-site") {
+        return site == "same-origin";
+    }
+    let Some(origin) = header("origin") else {
+        return false;
+    };
+    if origin == public_url {
+        return true;
+    }
+    if public_url.starts_with("https:") {
+        return false;
+    }
+    origin
+        .split_once("://")
+        .is_some_and(|(_, host)| Some(host) == header("host"))
+}
+
+fn confine(headers: &mut HeaderMap) {
+    for (name, value) in [
+        (CONTENT_SECURITY_POLICY, POLICY),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (REFERRER_POLICY, "same-origin"),
+        (CACHE_CONTROL, "no-store"),
+    ] {
+        if !headers.contains_key(&name) {
+            headers.insert(name, HeaderValue::from_static(value));
         }
-        (None, None) => false,
     }
 }

@@ -88,13 +88,21 @@ impl Visit {
     pub fn here(&self, changes: &[(&str, &str)]) -> String {
         let mut pairs = self.query.under("");
         pairs.remove("done");
-        pairs.extend(changes.iter().copied());
-        urls::with(&self.path, &pairs.into_iter().collect::<Vec<_>>())
+        for (name, value) in changes {
+            pairs.insert(name, value);
+        }
+        let pairs: Vec<_> = pairs.into_iter().collect();
+        urls::with(&self.path, &pairs)
     }
 
-    /// How many items lie before the page that is asked for.
-    pub fn offset(&self, page_size: usize) -> usize {
-        self.query.number("page").unwrap_or(1).saturating_sub(1) * page_size
+    /// The page that this parameter asks for, from 1.
+    pub fn page_number(&self, parameter: &str) -> usize {
+        self.query.number(parameter).unwrap_or(1).max(1) as usize
+    }
+
+    /// How many items lie before the page that this parameter asks for.
+    pub fn offset(&self, parameter: &str, page_size: usize) -> usize {
+        (self.page_number(parameter) - 1) * page_size
     }
 }
 

@@ -1,41 +1,51 @@
-//! The inputs for a check type's settings, from their JSON Schema, so that a plugin's get a form too.
+//! The inputs for a check type's settings, from their JSON Schema, so that a plugin's get a form
+//! too.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Control, Input};
 
 pub fn settings_inputs(schema: &Value) -> Vec<Input> {
-    let input = |(name, property): (&String, &Value)| {
-        let required = schema["required"]
-            .as_array()
-            .is_some_and(|names| names.contains(&json!(name)));
-        let (control, hint) = match (property["enum"].as_array(), property["type"].as_str()) {
-            (Some(options), _) => (
-                Control::choice(&options.iter().filter_map(Value::as_str).collect::<Vec<_>>()),
-                "",
-            ),
-            (_, Some("array")) if property["items"]["type"] == "string" => {
-                (Control::Lines, " One on each line.")
-            }
-            (_, Some("array" | "object")) => (Control::Json, " In JSON."),
-            (_, Some("boolean")) => (Control::YesNo, ""),
-            (_, Some("integer" | "number")) => (Control::Number, ""),
-            _ => (Control::Line, ""),
-        };
-        let folded = !required && matches!(control, Control::Json);
-        Input {
-            required,
-            folded,
-            help: property["description"]
-                .as_str()
-                .map(|about| format!("{about}{hint}")),
-            ..Input::new(name, control)
-        }
+    let Some(properties) = schema["properties"].as_object() else {
+        return Vec::new();
     };
-    schema["properties"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(input)
+    properties
+        .iter()
+        .map(|(name, property)| input(name, property, is_required(schema, name)))
         .collect()
+}
+
+fn is_required(schema: &Value, name: &str) -> bool {
+    schema["required"]
+        .as_array()
+        .is_some_and(|names| names.iter().any(|required| required == name))
+}
+
+fn input(name: &str, property: &Value, required: bool) -> Input {
+    let control = control(property);
+    let hint = match control {
+        Control::Lines => " One on each line.",
+        Control::Json => " In JSON.",
+        _ => "",
+    };
+    let description = property["description"].as_str();
+    Input {
+        required,
+        folded: !required && matches!(control, Control::Json),
+        help: description.map(|description| format!("{description}{hint}")),
+        ..Input::new(name, control)
+    }
+}
+
+fn control(property: &Value) -> Control {
+    if let Some(options) = property["enum"].as_array() {
+        return Control::choice_of_strings(options);
+    }
+    match property["type"].as_str() {
+        Some("array") if property["items"]["type"] == "string" => Control::Lines,
+        Some("array" | "object") => Control::Json,
+        Some("boolean") => Control::YesNo,
+        Some("integer" | "number") => Control::Number,
+        _ => Control::Line,
+    }
 }

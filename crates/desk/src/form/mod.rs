@@ -1,14 +1,19 @@
 //! Forms for nested values: entries, content types and rules.
 //!
-//! A form's state is what was *typed*: a JSON tree of the same shape as the value, with each input's text at its
-//! leaves. Adding, moving and removing items are round trips to the server that change only that tree.
+//! A form's state is what was *typed*: a JSON tree of the same shape as the value, with each
+//! input's text at its leaves. Adding, moving and removing items are round trips to the server
+//! that change only that tree.
 
 mod for_fields;
 mod for_settings;
+mod leaf;
 mod render;
 mod typed;
 
+use std::borrow::Cow;
 use std::sync::Arc;
+
+use serde_json::Value;
 
 pub use self::for_fields::inputs_for;
 pub use self::for_settings::settings_inputs;
@@ -60,7 +65,8 @@ pub enum Control {
 pub struct Variants {
     pub tag: &'static str,
     pub options: Vec<String>,
-    /// All inputs for one option, the tag's own among them. It is a function since types nest in types.
+    /// All inputs for one option, the tag's own among them. It is a function, since types nest
+    /// in types.
     pub inputs: InputsFor,
 }
 
@@ -122,15 +128,42 @@ impl Control {
         Self::List(Box::new(of))
     }
 
-    /// The members of an object, given the text of each of its inputs.
-    fn members<'a>(
-        &self,
-        text_of: impl Fn(&str) -> &'a str,
-    ) -> Option<std::borrow::Cow<'_, [Input]>> {
+    /// The choices of a JSON Schema's `enum`.
+    fn choice_of_strings(options: &[Value]) -> Self {
+        let strings = options.iter().filter_map(Value::as_str);
+        Self::Choice(strings.map(str::to_owned).collect())
+    }
+
+    /// The member on which an object's other members depend.
+    fn tag(&self) -> Option<&'static str> {
         match self {
-            Self::Group(inputs) => Some(inputs.into()),
-            Self::Variants(variants) => Some((variants.inputs)(text_of(variants.tag)).into()),
+            Self::Variants(variants) => Some(variants.tag),
             _ => None,
         }
+    }
+
+    /// The members of an object whose tag, if it has one, is `option`.
+    fn members(&self, option: &str) -> Option<Cow<'_, [Input]>> {
+        match self {
+            Self::Group(inputs) => Some(Cow::Borrowed(inputs)),
+            Self::Variants(variants) => Some(Cow::Owned((variants.inputs)(option))),
+            _ => None,
+        }
+    }
+
+    fn members_of(&self, object: &Value) -> Option<Cow<'_, [Input]>> {
+        let option = self.tag().map_or("", |tag| text_of(&object[tag]));
+        self.members(option)
+    }
+}
+
+fn text_of(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn items_of(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(items) => items,
+        _ => &[],
     }
 }

@@ -8,56 +8,52 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use serde_json::{Map, Value, json};
 
-use super::Control;
+use super::{Control, items_of, text_of};
 use crate::fields::Fields;
 use crate::show::values::spelled;
 
 const DEEPEST: usize = 3 * NESTING + 12;
 
-pub(super) fn text(typed: &Value) -> &str {
-    typed.as_str().unwrap_or_default()
-}
-
 impl Control {
     /// What the form shows for a value.
     pub fn typed(&self, value: &Value) -> Value {
-        if let Some(inputs) = self.members(|tag| text(&value[tag])) {
-            return inputs
-                .iter()
-                .map(|input| (input.name.clone(), input.control.typed(&value[&input.name])))
-                .collect::<Map<_, _>>()
-                .into();
-        }
-        let shown = match (self, value) {
-            (Self::List(of), _) => {
-                return value
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .map(|item| of.typed(item))
-                    .collect();
+        if let Some(inputs) = self.members_of(value) {
+            let mut members = Map::new();
+            for input in inputs.iter() {
+                members.insert(input.name.clone(), input.control.typed(&value[&input.name]));
             }
+            return Value::Object(members);
+        }
+        if let Self::List(of) = self {
+            return items_of(value).iter().map(|item| of.typed(item)).collect();
+        }
+        self.normal(&self.shown(value)).into()
+    }
+
+    /// The text that one input shows for a value.
+    fn shown(&self, value: &Value) -> String {
+        match (self, value) {
             (_, Value::Null) | (Self::Flag, Value::Bool(false)) => String::new(),
             (Self::Json, _) => format!("{value:#}"),
             (Self::Lines, Value::Array(lines)) => {
                 lines.iter().map(spelled).collect::<Vec<_>>().join("\n")
             }
             (Self::Date, Value::String(time)) => time.chars().take(10).collect(),
-            (Self::Time, Value::String(time)) => time
-                .parse::<Timestamp>()
-                .map(|time| format!("{:.3}", Offset::UTC.to_datetime(time)))
-                .unwrap_or_default(),
+            (Self::Time, Value::String(time)) => match time.parse::<Timestamp>() {
+                Ok(time) => format!("{:.3}", Offset::UTC.to_datetime(time)),
+                Err(_) => String::new(),
+            },
             _ => spelled(value),
-        };
-        self.normal(&shown).into()
+        }
     }
 
     /// The text as it comes back from a browser that has left it alone.
     fn normal(&self, text: &str) -> String {
         match self {
-            Self::Time => text
-                .parse::<DateTime>()
-                .map_or_else(|_| text.to_owned(), |time| time.to_string()),
+            Self::Time => match text.parse::<DateTime>() {
+                Ok(time) => time.to_string(),
+                Err(_) => text.to_owned(),
+            },
             Self::Line => text.replace(['\r', '\n'], "").replace('\0', "\u{fffd}"),
             _ => text
                 .replace("\r\n", "\n")
@@ -68,29 +64,16 @@ impl Control {
 
     /// What was typed under `name`, after any button that adds, moves or removes an item.
     pub fn sent(&self, fields: &Fields, name: &str) -> Value {
-        let mut typed = self.read(fields, name, &mut fields.count());
+        let mut items_left = fields.count();
+        let mut typed = self.read(fields, name, &mut items_left);
         let mut edit = fields.raw("edit").splitn(3, ' ');
-        let (action, path, argument) = (
-            edit.next(),
-            edit.next().unwrap_or_default(),
-            edit.next().unwrap_or_default(),
-        );
-        let list = path
-            .strip_prefix(name)
-            .and_then(|path| typed.pointer_mut(&path.replace('.', "/"))?.as_array_mut());
-        match (list, action, argument.parse::<usize>()) {
-            (Some(items), Some("add"), _) => items.push(
-                argument
-                    .split_once('=')
-                    .map_or(Value::Null, |(tag, option)| json!({tag: option})),
-            ),
-            (Some(items), Some("remove"), Ok(index)) if index < items.len() => {
-                drop(items.remove(index))
-            }
-            (Some(items), Some("raise"), Ok(index)) if (1..items.len()).contains(&index) => {
-                items.swap(index - 1, index)
-            }
-            _ => {}
+        let action = edit.next().unwrap_or_default();
+        let path = edit.next().unwrap_or_default();
+        let argument = edit.next().unwrap_or_default();
+        if let Some(path) = path.strip_prefix(name)
+            && let Some(Value::Array(items)) = typed.pointer_mut(&path.replace('.', "/"))
+        {
+            edit_list(items, action, argument);
         }
         typed
     }
@@ -100,28 +83,32 @@ impl Control {
         if path.matches('.').count() > DEEPEST {
             return Value::Null;
         }
-        if let Some(inputs) = self.members(|tag| fields.raw(&format!("{path}.{tag}"))) {
-            let member = |input: &super::Input| {
-                (
-                    input.name.clone(),
-                    input
-                        .control
-                        .read(fields, &format!("{path}.{}", input.name), items_left),
-                )
-            };
-            return inputs.iter().map(member).collect::<Map<_, _>>().into();
+        let option = match self.tag() {
+            Some(tag) => fields.raw(&format!("{path}.{tag}")),
+            None => "",
+        };
+        if let Some(inputs) = self.members(option) {
+            let mut members = Map::new();
+            for input in inputs.iter() {
+                let path = format!("{path}.{}", input.name);
+                let typed = input.control.read(fields, &path, items_left);
+                members.insert(input.name.clone(), typed);
+            }
+            return Value::Object(members);
         }
         let Self::List(of) = self else {
             return self.normal(fields.raw(path)).into();
         };
-        let count = fields.number(path).unwrap_or(0).min(*items_left);
+        let claimed = fields.number(path).unwrap_or(0) as usize;
+        let count = claimed.min(*items_left);
         *items_left -= count;
         (0..count)
             .map(|index| of.read(fields, &format!("{path}.{index}"), items_left))
             .collect()
     }
 
-    /// The value that was typed; null for nothing. What was left as the form showed it stays exactly as in `original`.
+    /// The value that was typed; null for nothing. What was left as the form showed it stays
+    /// exactly as in `original`.
     pub fn value(
         &self,
         typed: &Value,
@@ -132,58 +119,91 @@ impl Control {
         if *typed == self.typed(original) {
             return original.clone();
         }
-        if let Some(inputs) = self.members(|tag| text(&typed[tag])) {
+        if let Some(inputs) = self.members_of(typed) {
             let mut members = Map::new();
             for input in inputs.iter() {
-                let value = input.control.value(
-                    &typed[&input.name],
-                    &original[&input.name],
-                    &child_path(path, &input.name),
-                    faults,
-                );
-                members.extend((!value.is_null()).then(|| (input.name.clone(), value)));
+                let name = &input.name;
+                let path = child_path(path, name);
+                let value = input
+                    .control
+                    .value(&typed[name], &original[name], &path, faults);
+                if !value.is_null() {
+                    members.insert(name.clone(), value);
+                }
             }
             return if members.is_empty() {
                 Value::Null
             } else {
-                members.into()
+                Value::Object(members)
             };
         }
-        let written = text(typed);
-        match self {
-            Self::List(of) => {
-                let items = typed.as_array().into_iter().flatten().enumerate();
-                let items = items.map(|(index, item)| {
-                    of.value(item, &original[index], &format!("{path}[{index}]"), faults)
-                });
-                Some(items.filter(|item| !item.is_null()).collect::<Vec<_>>())
-                    .filter(|items| !items.is_empty())
-                    .into()
+        if let Self::List(of) = self {
+            let mut items = Vec::new();
+            for (index, item) in items_of(typed).iter().enumerate() {
+                let value = of.value(item, &original[index], &format!("{path}[{index}]"), faults);
+                if !value.is_null() {
+                    items.push(value);
+                }
             }
-            _ if written.trim().is_empty() => Value::Null,
+            return if items.is_empty() {
+                Value::Null
+            } else {
+                Value::Array(items)
+            };
+        }
+        match self.parse(text_of(typed)) {
+            Ok(value) => value,
+            Err(error) => {
+                let message = format!("`{path}` must be JSON: {error}.");
+                faults.push(Fault::of(Code::ValueInvalid, message).at(path));
+                Value::Null
+            }
+        }
+    }
+
+    /// The value of one input's text. Only JSON can fail here: the engine judges the rest.
+    fn parse(&self, written: &str) -> serde_json::Result<Value> {
+        if written.trim().is_empty() {
+            return Ok(Value::Null);
+        }
+        Ok(match self {
             Self::Prose { .. } | Self::Choice(_) => written.into(),
-            Self::Flag | Self::YesNo => (written == "true").into(),
+            Self::Flag | Self::YesNo => Value::Bool(written == "true"),
             Self::Time => format!("{written}Z").into(),
             Self::Lines => written
                 .lines()
                 .map(str::trim)
                 .filter(|line| !line.is_empty())
                 .collect(),
-            Self::Number => serde_json::from_str(written)
-                .ok()
-                .filter(Value::is_number)
-                .unwrap_or_else(|| written.trim().into()),
-            Self::Json => serde_json::from_str(written).unwrap_or_else(|error| {
-                faults.push(
-                    Fault::of(
-                        Code::ValueInvalid,
-                        format!("`{path}` must be JSON: {error}."),
-                    )
-                    .at(path),
-                );
-                Value::Null
-            }),
+            Self::Number => match serde_json::from_str(written) {
+                Ok(Value::Number(number)) => Value::Number(number),
+                _ => written.trim().into(),
+            },
+            Self::Json => serde_json::from_str(written)?,
             _ => written.trim().into(),
-        }
+        })
+    }
+}
+
+/// `argument` is an item's index or, for a new item, `TAG=OPTION` or nothing.
+fn edit_list(items: &mut Vec<Value>, action: &str, argument: &str) {
+    if action == "add" {
+        let item = match argument.split_once('=') {
+            Some((tag, option)) => json!({tag: option}),
+            None => Value::Null,
+        };
+        items.push(item);
+        return;
+    }
+    let Ok(index) = argument.parse::<usize>() else {
+        return;
+    };
+    if index >= items.len() {
+        return;
+    }
+    if action == "remove" {
+        items.remove(index);
+    } else if action == "raise" && index > 0 {
+        items.swap(index - 1, index);
     }
 }

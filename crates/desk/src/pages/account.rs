@@ -1,3 +1,5 @@
+//! A person's own password, and signing out.
+
 use axum::response::Response;
 use fluentcms_core::Fault;
 use maud::html;
@@ -7,32 +9,16 @@ use crate::fields::Fields;
 use crate::show::{text, widgets};
 use crate::visit::{Visit, go_with_session};
 
-fn page(visit: &Visit, faults: &[Fault]) -> Response {
-    visit.page("Your account", html! {}, faults, html! {
-        p { (text::inline(&visit.person.email)) " " span.badge { (visit.person.role.name()) } }
-        @if visit.person.has_password { form.card.padded.stack.narrow method="post" {
-            (widgets::password("old", "Current password", false))
-            (widgets::password("new", "New password, of 8 characters or more", true))
-            div { button.primary { "Change password" } }
-        } } @else { (widgets::empty(html! { "You have no password. An admin can give you a link to choose one." })) }
-    })
-}
-
 pub async fn show(visit: Visit) -> PageResult {
     Ok(page(&visit, &[]))
 }
 
 pub async fn save(visit: Visit, fields: Fields) -> PageResult {
-    match visit
-        .engine
-        .change_password(&visit.person, fields.raw("old"), fields.raw("new"))
-        .await
-    {
-        Ok(session) => Ok(go_with_session(
-            &visit.engine,
-            &session,
-            "/account?done=password",
-        )),
+    let Visit { engine, person, .. } = &visit;
+    let old = fields.raw("old");
+    let new = fields.raw("new");
+    match engine.change_password(person, old, new).await {
+        Ok(session) => Ok(go_with_session(engine, &session, "/account?done=password")),
         Err(error) => Ok(page(&visit, &error.into_faults())),
     }
 }
@@ -40,4 +26,21 @@ pub async fn save(visit: Visit, fields: Fields) -> PageResult {
 pub async fn sign_out(visit: Visit, _: Fields) -> PageResult {
     visit.engine.sign_out(&visit.person, &visit.session).await?;
     Ok(go_with_session(&visit.engine, "", "/sign-in"))
+}
+
+fn page(visit: &Visit, faults: &[Fault]) -> Response {
+    let person = &visit.person;
+    let body = html! {
+        p { (text::inline(&person.email)) " " span.badge { (person.role.name()) } }
+        @if person.has_password {
+            form.card.padded.stack.narrow method="post" {
+                (widgets::password("old", "Current password", false))
+                (widgets::password("new", "New password, of 8 characters or more", true))
+                div { button.primary { "Change password" } }
+            }
+        } @else {
+            (widgets::empty("You have no password. An admin can give you a link to choose one."))
+        }
+    };
+    visit.page("Your account", html! {}, faults, body)
 }

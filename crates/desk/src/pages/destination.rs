@@ -3,7 +3,7 @@
 use fluentcms_core::Fault;
 use fluentcms_core::fault::clip;
 use fluentcms_core::state::State;
-use fluentcms_engine::{ChangeSet, SetQuery, Target};
+use fluentcms_engine::{ChangeSet, Error, SetQuery, Target};
 use maud::{Markup, html};
 
 use crate::failure::{Failure, PageResult};
@@ -11,50 +11,65 @@ use crate::fields::Fields;
 use crate::show::{urls, widgets};
 use crate::visit::{Visit, go};
 
+const DRAFTS_OFFERED: u32 = 20;
+
+/// How the advice for an agent starts, and what a person is told in its place.
+const REWORDED_ADVICE: [(&str, &str); 2] = [
+    (
+        " Read the entry, then write again",
+        " Save again to let yours stand.",
+    ),
+    (
+        " Choose another key, or change it with",
+        " Choose another key.",
+    ),
+];
+
 impl Visit {
     /// The inputs and buttons. `extra` buttons stand first.
     pub async fn destination(&self, typed: &Fields, extra: Markup) -> Result<Markup, Failure> {
         if let Some(set) = self.query.get("set") {
-            return Ok(
-                html! { div.bar { a href=(urls::set(set)) { "Back to the set" } div.row { (extra) button.primary name="then" value="keep" { "Save to the set" } } } },
-            );
+            return Ok(html! {
+                div.bar {
+                    a href=(urls::set(set)) { "Back to the set" }
+                    div.row {
+                        (extra)
+                        button.primary name="then" value="keep" { "Save to the set" }
+                    }
+                }
+            });
         }
-        let (drafts, _) = self
-            .engine
-            .change_sets(
-                &self.actor,
-                &SetQuery {
-                    states: vec![State::Open],
-                    mine: true,
-                    before: None,
-                    limit: 20,
-                },
-            )
-            .await?;
-        let choices = drafts.iter().map(|set| {
-            (
-                set.id.as_str(),
-                format!("Your draft: {}", clip(&set.rationale, 60)),
-            )
-        });
+        let query = SetQuery {
+            states: vec![State::Open],
+            mine: true,
+            before: None,
+            limit: DRAFTS_OFFERED,
+        };
+        let (drafts, _) = self.engine.change_sets(&self.actor, &query).await?;
         Ok(html! {
             div.card.padded.inputs {
                 (widgets::input(typed, "rationale", "Why this change?", "text", false))
                 (widgets::input(typed, "source", "Where is it from?", "text", false))
-                @if !drafts.is_empty() { label.field { span { "Add to" } select name="into" { (widgets::options([("", "A new change set".to_owned())].into_iter().chain(choices), typed.raw("into"))) } } }
+                @if !drafts.is_empty() { (draft_choice(&drafts, typed.raw("into"))) }
             }
-            div.bar { span.quiet { "Nothing goes live before it is approved." } div.row {
-                (extra)
-                button name="then" value="keep" { "Save as a draft" }
-                button.primary name="then" value="submit" { "Submit for review" }
-            } }
+            div.bar {
+                span.quiet { "Nothing goes live before it is approved." }
+                div.row {
+                    (extra)
+                    button name="then" value="keep" { "Save as a draft" }
+                    button.primary name="then" value="submit" { "Submit for review" }
+                }
+            }
         })
     }
 
     /// `what` says what is done, for a person who gives no reason.
     pub fn target(&self, typed: &Fields, what: &str) -> Target {
-        let sources = typed.get("source").into_iter().map(str::to_owned).collect();
-        match self.query.get("set").or(typed.get("into")) {
+        let sources = match typed.get("source") {
+            Some(source) => vec![source.to_owned()],
+            None => Vec::new(),
+        };
+        match self.chosen_set(typed) {
             Some(id) => Target::Set {
                 id: id.to_owned(),
                 sources,
@@ -68,36 +83,52 @@ impl Visit {
 
     /// Goes on from a write. If that opened a set and changed nothing, it goes `back` instead.
     pub async fn conclude(&self, typed: &Fields, set: Option<ChangeSet>, back: &str) -> PageResult {
-        let is_new = self.query.get("set").or(typed.get("into")).is_none();
-        match set {
-            Some(set) if set.operation_count > 0 || !is_new => {
-                if typed.raw("then") == "submit" && set.operation_count > 0 {
-                    self.engine.submit(&self.actor, &set.id).await?;
-                }
-                return Ok(go(&urls::set(&set.id)));
-            }
-            Some(empty) => drop(self.engine.discard(&self.actor, &empty.id).await?),
-            None => {}
+        let unchanged = urls::with(back, &[("done", "unchanged")]);
+        let Some(set) = set else {
+            return Ok(go(&unchanged));
+        };
+        let is_empty = set.operation_count == 0;
+        if is_empty && self.chosen_set(typed).is_none() {
+            self.engine.discard(&self.actor, &set.id).await?;
+            return Ok(go(&unchanged));
         }
-        Ok(go(&urls::with(back, &[("done", "unchanged")])))
+        if !is_empty && typed.raw("then") == "submit" {
+            self.engine.submit(&self.actor, &set.id).await?;
+        }
+        Ok(go(&urls::set(&set.id)))
+    }
+
+    /// The set under review, or else the draft that was chosen.
+    fn chosen_set<'a>(&'a self, typed: &'a Fields) -> Option<&'a str> {
+        self.query.get("set").or(typed.get("into"))
     }
 }
 
-/// A conflict's advice is for an agent. A person reads the other value and saves again, on the version that is there.
-pub fn for_a_person(mut fault: Fault) -> Fault {
-    for (theirs, ours) in [
-        (
-            " Read the entry, then write again",
-            " Save again to let yours stand.",
-        ),
-        (
-            " Choose another key, or change it with",
-            " Choose another key.",
-        ),
-    ] {
-        if let Some((said, _)) = fault.message.split_once(theirs) {
-            fault.message = format!("{said}{ours}");
+fn draft_choice(drafts: &[ChangeSet], chosen: &str) -> Markup {
+    html! {
+        label.field {
+            span { "Add to" }
+            select name="into" {
+                (widgets::option("", "A new change set", chosen))
+                @for draft in drafts {
+                    @let label = format!("Your draft: {}", clip(&draft.rationale, 60));
+                    (widgets::option(&draft.id, &label, chosen))
+                }
+            }
         }
     }
-    fault
+}
+
+/// A conflict's advice is for an agent. A person reads the other value and saves again, on the
+/// version that is there.
+pub fn faults_for_a_person(error: Error) -> Vec<Fault> {
+    let mut faults = error.into_faults();
+    for fault in &mut faults {
+        for (for_agent, for_person) in REWORDED_ADVICE {
+            if let Some((problem, _)) = fault.message.split_once(for_agent) {
+                fault.message = format!("{problem}{for_person}");
+            }
+        }
+    }
+    faults
 }

@@ -1,7 +1,7 @@
 //! Files to keep: a backup, and the audit log. Each is made whole before any of it is sent.
 
 use std::fs::File;
-use std::io::{BufWriter, Seek};
+use std::io::{self, BufWriter, Seek};
 
 use axum::body::Body;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE};
@@ -17,75 +17,74 @@ use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::visit::Visit;
 
-async fn download(
-    name: &str,
-    ending: &str,
-    write: impl FnOnce(BufWriter<&File>) -> Result<(), Error> + Send + 'static,
-) -> PageResult {
-    let (file, length) = run_blocking(move || {
-        let failed = |error: std::io::Error| {
-            Error::Internal(format!("a temporary file cannot be written: {error}"))
-        };
-        let mut file = tempfile::tempfile().map_err(failed)?;
-        write(BufWriter::new(&file))?;
-        let length = file.rewind().and(file.metadata()).map_err(failed)?.len();
-        Ok((file, length))
-    })
-    .await?;
-    let attachment = format!(
-        "attachment; filename=\"fluentcms-{name}-{}.{ending}\"",
-        Timestamp::now().strftime("%F")
-    );
-    let headers = [
-        (CONTENT_TYPE, "application/octet-stream".to_owned()),
-        (CONTENT_DISPOSITION, attachment),
-        (CONTENT_LENGTH, length.to_string()),
-    ];
-    Ok((
-        headers,
-        Body::from_stream(ReaderStream::with_capacity(
-            tokio::fs::File::from_std(file),
-            1 << 16,
-        )),
-    )
-        .into_response())
-}
+const CHUNK_BYTES: usize = 64 << 10;
 
 pub async fn backup_page(visit: Visit) -> PageResult {
     visit.person.require(Role::Admin)?;
-    Ok(visit.page("Backup", html! {}, &[], html! { form.card.padded.stack method="post" {
-        p { "One file holds the whole site as it is at this moment: every version, set and media file, the people and the audit log." }
-        p { "It also holds password hashes and webhook secrets, so keep it as safe as the database. To bring it back, run " code { "fluentcms restore FILE" } " on an empty database." }
-        div { button.primary { "Download a backup" } }
-    } }))
+    let body = html! {
+        form.card.padded.stack method="post" {
+            p {
+                "One file holds the whole site as it is at this moment: every version, set and "
+                "media file, the people and the audit log."
+            }
+            p {
+                "It also holds password hashes and webhook secrets, so keep it as safe as the "
+                "database. To bring it back, run " code { "fluentcms restore FILE" }
+                " on an empty database."
+            }
+            div { button.primary { "Download a backup" } }
+        }
+    };
+    Ok(visit.page("Backup", html! {}, &[], body))
 }
 
 pub async fn backup(visit: Visit, _: Fields) -> PageResult {
-    download("backup", "zip", move |out| {
-        Handle::current()
-            .block_on(visit.engine.backup(Some(&visit.person), out))
-            .map(drop)
+    run_blocking(move || {
+        let file = tempfile::tempfile().map_err(unwritable)?;
+        let out = BufWriter::new(&file);
+        Handle::current().block_on(visit.engine.backup(Some(&visit.person), out))?;
+        attachment(file, "backup", "zip")
     })
     .await
 }
 
 pub async fn audit(visit: Visit) -> PageResult {
     visit.person.require(Role::Reviewer)?;
-    let [from, to] = ["from", "to"].map(|name| {
-        format!("{}T00:00Z", visit.query.raw(name))
-            .parse::<Timestamp>()
-            .ok()
-    });
+    let last_day = start_of_day(visit.query.raw("to"));
     let export = AuditExport {
-        from,
-        until: to.and_then(|to| to.checked_add(SignedDuration::from_hours(24)).ok()),
+        from: start_of_day(visit.query.raw("from")),
+        until: last_day.and_then(|start| start.checked_add(SignedDuration::from_hours(24)).ok()),
         as_csv: visit.query.raw("format") == "csv",
     };
     let ending = if export.as_csv { "csv" } else { "jsonl" };
-    download("audit", ending, move |mut out| {
-        Handle::current()
-            .block_on(visit.engine.export_audit(export, &mut out))
-            .map(drop)
+    run_blocking(move || {
+        let file = tempfile::tempfile().map_err(unwritable)?;
+        let mut out = BufWriter::new(&file);
+        Handle::current().block_on(visit.engine.export_audit(export, &mut out))?;
+        drop(out);
+        attachment(file, "audit", ending)
     })
     .await
+}
+
+fn start_of_day(date: &str) -> Option<Timestamp> {
+    format!("{date}T00:00Z").parse().ok()
+}
+
+fn attachment(mut file: File, name: &str, ending: &str) -> PageResult {
+    file.rewind().map_err(unwritable)?;
+    let length = file.metadata().map_err(unwritable)?.len();
+    let today = Timestamp::now().strftime("%F");
+    let disposition = format!("attachment; filename=\"fluentcms-{name}-{today}.{ending}\"");
+    let headers = [
+        (CONTENT_TYPE, "application/octet-stream".to_owned()),
+        (CONTENT_DISPOSITION, disposition),
+        (CONTENT_LENGTH, length.to_string()),
+    ];
+    let chunks = ReaderStream::with_capacity(tokio::fs::File::from_std(file), CHUNK_BYTES);
+    Ok((headers, Body::from_stream(chunks)).into_response())
+}
+
+fn unwritable(error: io::Error) -> Error {
+    Error::Internal(format!("a temporary file cannot be written: {error}"))
 }

@@ -6,18 +6,62 @@ use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::rules::Rule;
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{EntryWrite, Expected, View};
-use maud::html;
+use fluentcms_engine::{EntryWrite, Error, Expected, View, WrittenEntry};
+use maud::{Markup, html};
 use serde_json::{Map, Value, json};
 
-use super::destination::for_a_person;
+use super::destination::faults_for_a_person;
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
 use crate::form::{self, Control, Input, inputs_for};
-use crate::show::{text, widgets};
+use crate::show::{text, urls, widgets};
 use crate::visit::Visit;
 
-struct Editor {
+pub async fn show(visit: Visit) -> PageResult {
+    let editor = EntryEditor::open(&visit, None).await?;
+    let original = editor.original();
+    let typed = Contents {
+        values: editor.values.typed(&original.values),
+        facts: editor.facts.typed(&original.facts),
+    };
+    editor.page(&visit, &Fields::default(), &typed, &[]).await
+}
+
+pub async fn save(visit: Visit, fields: Fields) -> PageResult {
+    let editor = EntryEditor::open(&visit, fields.serial("base")).await?;
+    let typed = Contents {
+        values: editor.values.sent(&fields, "values"),
+        facts: editor.facts.sent(&fields, "facts"),
+    };
+    if !fields.has("then") {
+        return editor.page(&visit, &fields, &typed, &[]).await;
+    }
+    let mut faults = Vec::new();
+    let patch = editor.patch(&typed, &mut faults);
+    if !faults.is_empty() {
+        return editor.page(&visit, &fields, &typed, &faults).await;
+    }
+    match editor.write(&visit, &fields, patch).await {
+        Ok(written) => {
+            let back = urls::entry(&written.entry.id);
+            visit
+                .conclude(&fields, Some(written.change_set), &back)
+                .await
+        }
+        Err(error) => {
+            let faults = faults_for_a_person(error);
+            editor.page(&visit, &fields, &typed, &faults).await
+        }
+    }
+}
+
+/// The two parts of the form, each by field name.
+struct Contents {
+    values: Value,
+    facts: Value,
+}
+
+struct EntryEditor {
     view: View,
     content_type: Arc<ContentType>,
     /// The version that the form was opened on.
@@ -26,221 +70,229 @@ struct Editor {
     facts: Control,
 }
 
-impl Editor {
-    async fn open(visit: &Visit, slug: &str, base_version: Option<usize>) -> Result<Self, Failure> {
+impl EntryEditor {
+    async fn open(visit: &Visit, base_version: Option<i64>) -> Result<Self, Failure> {
+        let slug = visit.segments.get("slug");
         let view = visit.view().await?;
         let content_type = view.collection(slug)?.content_type.clone();
-        let current = visit
-            .query
-            .get("key")
-            .map(|key| view.entry(slug, key))
-            .transpose()?;
-        let base = match (current, base_version.map(|number| number as i64)) {
-            (Some(current), Some(number)) if current.version() != number => Some(
-                visit
+        let mut base = None;
+        if let Some(key) = visit.query.get("key") {
+            let mut entry = view.entry(slug, key)?;
+            if let Some(number) = base_version
+                && number != entry.version()
+            {
+                entry = visit
                     .engine
-                    .entry_version(&view, slug, &current.id.key, number)
-                    .await?,
-            ),
-            (current, _) => current,
-        };
-        let mut inputs = inputs_for(&content_type.fields);
-        for (rule, _) in view.rules(Some(slug))? {
-            inputs
-                .iter_mut()
-                .filter(|input| rule.fields().contains(&input.name))
-                .for_each(|input| input.rules.push(said(rule)));
+                    .entry_version(&view, slug, &entry.id.key, number)
+                    .await?;
+            }
+            base = Some(entry);
         }
-        let record = vec![
-            Input::new("source", Control::Line),
-            Input::new("owner", Control::Line),
-            Input::new("valid_from", Control::Date),
-            Input::new("valid_until", Control::Date),
-            Input::new("confirm", Control::Flag).labelled("I have just verified it"),
-        ];
-        let facts = content_type
-            .fields
-            .iter()
-            .filter(|_| content_type.entity)
-            .map(|field| Input::new(&field.name, Control::Group(record.clone())));
         Ok(Self {
-            values: Control::Group(inputs),
-            facts: Control::Group(facts.collect()),
+            values: values_control(&view, &content_type)?,
+            facts: facts_control(&content_type),
             view,
             content_type,
             base,
         })
     }
 
-    /// The values and the facts that the form starts with.
-    fn originals(&self) -> [Value; 2] {
-        let fields = self.content_type.fields.iter();
-        match &self.base {
-            Some(entry) => [
-                json!(entry.values),
-                fields
-                    .map(|field| (field.name.clone(), json!(entry.fact(field))))
-                    .collect::<Map<_, _>>()
-                    .into(),
-            ],
-            None => [
-                fields
-                    .map(|field| (field.name.clone(), json!(field.default)))
-                    .collect::<Map<_, _>>()
-                    .into(),
-                Value::Null,
-            ],
+    /// What the form starts with.
+    fn original(&self) -> Contents {
+        let Some(entry) = &self.base else {
+            let mut defaults = Map::new();
+            for field in &self.content_type.fields {
+                defaults.insert(field.name.clone(), json!(field.default));
+            }
+            return Contents {
+                values: Value::Object(defaults),
+                facts: Value::Null,
+            };
+        };
+        let mut facts = Map::new();
+        for field in &self.content_type.fields {
+            facts.insert(field.name.clone(), json!(entry.fact(field)));
+        }
+        Contents {
+            values: json!(entry.values),
+            facts: Value::Object(facts),
         }
     }
 
     /// Only what was changed, so that it merges with others' changes to other fields.
-    fn patch(&self, [values, facts]: &[Value; 2], faults: &mut Vec<Fault>) -> Patch {
-        let [old_values, old_facts] = self.originals();
-        let (values, facts) = (
-            self.values.value(values, &old_values, "", faults),
-            self.facts.value(facts, &old_facts, "facts", faults),
-        );
+    fn patch(&self, typed: &Contents, faults: &mut Vec<Fault>) -> Patch {
+        let old = self.original();
+        let new = Contents {
+            values: self.values.value(&typed.values, &old.values, "", faults),
+            facts: self.facts.value(&typed.facts, &old.facts, "facts", faults),
+        };
         let mut patch = Patch::default();
-        for name in self.content_type.fields.iter().map(|field| &field.name) {
-            patch.values.extend(
-                (values[name] != old_values[name]).then(|| (name.clone(), values[name].clone())),
-            );
-            let changed = ["source", "owner", "valid_from", "valid_until"]
-                .into_iter()
-                .filter(|key| facts[name][key] != old_facts[name][key]);
-            let mut record: Map<_, _> = changed
-                .map(|key| (key.to_owned(), facts[name][key].clone()))
-                .collect();
-            record.extend(
-                (facts[name]["confirm"] == true).then(|| ("verified_at".to_owned(), json!("now"))),
-            );
-            patch
-                .facts
-                .extend((!record.is_empty()).then(|| (name.clone(), record.into())));
+        for field in &self.content_type.fields {
+            let name = &field.name;
+            if new.values[name] != old.values[name] {
+                patch.values.insert(name.clone(), new.values[name].clone());
+            }
+            let record = record_patch(&old.facts[name], &new.facts[name]);
+            if !record.is_empty() {
+                patch.facts.insert(name.clone(), Value::Object(record));
+            }
         }
         patch
+    }
+
+    async fn write(
+        &self,
+        visit: &Visit,
+        fields: &Fields,
+        patch: Patch,
+    ) -> Result<WrittenEntry, Error> {
+        let slug = visit.segments.get("slug");
+        let (verb, write) = match &self.base {
+            Some(base) => {
+                let key = base.id.key.to_string();
+                let expected = Expected::Version(fields.serial("seen").unwrap_or(base.version()));
+                (
+                    "Edit",
+                    EntryWrite {
+                        key,
+                        expected,
+                        patch,
+                    },
+                )
+            }
+            None => {
+                let key = fields.raw("key").trim().to_owned();
+                let expected = Expected::Nothing;
+                (
+                    "Add",
+                    EntryWrite {
+                        key,
+                        expected,
+                        patch,
+                    },
+                )
+            }
+        };
+        let target = visit.target(fields, &format!("{verb} {slug}/{}", write.key));
+        visit
+            .engine
+            .write_entry(&visit.actor, &target, slug, write)
+            .await
     }
 
     async fn page(
         &self,
         visit: &Visit,
         fields: &Fields,
-        [values, facts]: &[Value; 2],
+        typed: &Contents,
         faults: &[Fault],
     ) -> PageResult {
         let title = match &self.base {
             Some(entry) => format!("Edit {}", self.view.site().title(entry)),
             None => format!("New entry: {}", self.content_type.name),
         };
-        // After a conflict has been shown, saving again lets this person's value stand.
-        let seen = self
-            .base
-            .as_ref()
-            .filter(|_| faults.iter().any(|fault| fault.is(Code::VersionConflict)));
-        let seen = seen
-            .and_then(|base| self.view.site().entry(&base.id))
-            .map(|current| current.version() as usize)
-            .or(fields.number("seen"));
-        let rules = self.view.rules(Some(&self.content_type.slug))?;
-        let general: Vec<String> = rules
-            .iter()
-            .filter(|(rule, _)| rule.fields().is_empty() && !rule.is_routing())
-            .map(|(rule, _)| said(rule))
-            .collect();
+        let base_version = self.base.as_ref().map(|base| base.version());
+        let seen_version = self.conflicting_version(faults).or(fields.serial("seen"));
+        let general_rules = self.general_rules()?;
+        let key_label = "Key: its permanent name, such as a path or a SKU";
+        let has_fact_fault = faults.iter().any(|fault| fault.message.contains("facts."));
         let destination = visit.destination(fields, html! {}).await?;
-        Ok(visit.page(&title, html! {}, faults, html! {
+        let body = html! {
             form.stack method="post" {
                 (form::default_button())
-                input type="hidden" name="base" value=[self.base.as_ref().map(|base| base.version())];
-                input type="hidden" name="seen" value=[seen];
-                @if !general.is_empty() { div { @for rule in &general { p.rule { (text::inline(rule)) } } } }
+                input type="hidden" name="base" value=[base_version];
+                input type="hidden" name="seen" value=[seen_version];
+                (general_rules)
                 div.card.padded.stack {
-                    @if self.base.is_none() { (widgets::input(fields, "key", "Key: its permanent name, such as a path or a SKU", "text", true)) }
-                    (self.values.render("values", values, faults))
+                    @if self.base.is_none() {
+                        (widgets::input(fields, "key", key_label, "text", true))
+                    }
+                    (self.values.render("values", &typed.values, faults))
                 }
-                @if self.content_type.entity { details.card.padded open[faults.iter().any(|fault| fault.message.contains("facts."))] {
-                    summary { "Sources and validity of its facts" }
-                    (self.facts.render("facts", facts, &[]))
-                } }
+                @if self.content_type.entity {
+                    details.card.padded open[has_fact_fault] {
+                        summary { "Sources and validity of its facts" }
+                        (self.facts.render("facts", &typed.facts, &[]))
+                    }
+                }
                 (destination)
             }
             (form::picker(visit.query.raw("set")))
-        }))
+        };
+        Ok(visit.page(&title, html! {}, faults, body))
+    }
+
+    /// Once a conflict with this version is shown, saving again lets the person's value stand.
+    fn conflicting_version(&self, faults: &[Fault]) -> Option<i64> {
+        if !faults.iter().any(|fault| fault.is(Code::VersionConflict)) {
+            return None;
+        }
+        let current = self.view.site().entry(&self.base.as_ref()?.id)?;
+        Some(current.version())
+    }
+
+    /// The rules that concern no field in particular.
+    fn general_rules(&self) -> Result<Markup, Failure> {
+        let mut rules = self.view.rules(Some(&self.content_type.slug))?;
+        rules.retain(|(rule, _)| rule.fields().is_empty() && !rule.is_routing());
+        Ok(html! {
+            @if !rules.is_empty() {
+                div {
+                    @for (rule, _) in &rules {
+                        p.rule { (text::inline(&reminder(rule))) }
+                    }
+                }
+            }
+        })
     }
 }
 
-fn said(rule: &Rule) -> String {
-    format!(
-        "{}: {}",
-        if rule.is_enforced() { "Rule" } else { "Advice" },
-        rule.definition.text
-    )
-}
-
-pub async fn show(visit: Visit) -> PageResult {
-    let slug = visit.segments.get("slug").to_owned();
-    let editor = Editor::open(&visit, &slug, None).await?;
-    let [values, facts] = editor.originals();
-    editor
-        .page(
-            &visit,
-            &Fields::default(),
-            &[editor.values.typed(&values), editor.facts.typed(&facts)],
-            &[],
-        )
-        .await
-}
-
-pub async fn save(visit: Visit, fields: Fields) -> PageResult {
-    let slug = visit.segments.get("slug").to_owned();
-    let editor = Editor::open(&visit, &slug, fields.number("base")).await?;
-    let (typed, mut faults) = (
-        [
-            editor.values.sent(&fields, "values"),
-            editor.facts.sent(&fields, "facts"),
-        ],
-        Vec::new(),
-    );
-    let patch = fields
-        .get("then")
-        .map(|_| editor.patch(&typed, &mut faults));
-    if let Some(patch) = patch.filter(|_| faults.is_empty()) {
-        let (key, expected, verb) = match &editor.base {
-            Some(base) => (
-                &*base.id.key,
-                Expected::Version(
-                    fields
-                        .number("seen")
-                        .map_or(base.version(), |seen| seen as i64),
-                ),
-                "Edit",
-            ),
-            None => (fields.raw("key").trim(), Expected::Nothing, "Add"),
-        };
-        let (target, write) = (
-            visit.target(&fields, &format!("{verb} {slug}/{key}")),
-            EntryWrite {
-                key: key.to_owned(),
-                expected,
-                patch,
-            },
-        );
-        match visit
-            .engine
-            .write_entry(&visit.actor, &target, &slug, write)
-            .await
-        {
-            Ok(written) => {
-                return visit
-                    .conclude(
-                        &fields,
-                        Some(written.change_set),
-                        &crate::show::urls::entry(&written.entry.id),
-                    )
-                    .await;
+/// Each input carries the rules that name its field.
+fn values_control(view: &View, content_type: &ContentType) -> Result<Control, Failure> {
+    let mut inputs = inputs_for(&content_type.fields);
+    for (rule, _) in view.rules(Some(&content_type.slug))? {
+        for input in &mut inputs {
+            if rule.fields().contains(&input.name) {
+                input.rules.push(reminder(rule));
             }
-            Err(error) => faults = error.into_faults().into_iter().map(for_a_person).collect(),
         }
     }
-    editor.page(&visit, &fields, &typed, &faults).await
+    Ok(Control::Group(inputs))
+}
+
+fn facts_control(content_type: &ContentType) -> Control {
+    if !content_type.entity {
+        return Control::Group(Vec::new());
+    }
+    let record = Control::Group(vec![
+        Input::new("source", Control::Line),
+        Input::new("owner", Control::Line),
+        Input::new("valid_from", Control::Date),
+        Input::new("valid_until", Control::Date),
+        Input::new("confirm", Control::Flag).labelled("I have just verified it"),
+    ]);
+    let inputs = content_type
+        .fields
+        .iter()
+        .map(|field| Input::new(&field.name, record.clone()));
+    Control::Group(inputs.collect())
+}
+
+/// What was changed in the record of one fact.
+fn record_patch(old: &Value, new: &Value) -> Map<String, Value> {
+    let mut patch = Map::new();
+    for key in ["source", "owner", "valid_from", "valid_until"] {
+        if new[key] != old[key] {
+            patch.insert(key.to_owned(), new[key].clone());
+        }
+    }
+    if new["confirm"] == true {
+        patch.insert("verified_at".to_owned(), json!("now"));
+    }
+    patch
+}
+
+fn reminder(rule: &Rule) -> String {
+    let standing = if rule.is_enforced() { "Rule" } else { "Advice" };
+    format!("{standing}: {}", rule.definition.text)
 }

@@ -9,13 +9,152 @@ use fluentcms_engine::{EntryWrite, Expected};
 use maud::html;
 use serde_json::{Value, json};
 
-use super::destination::for_a_person;
+use super::destination::faults_for_a_person;
 use crate::body::FileLimit;
 use crate::failure::{Failure, PageResult};
 use crate::fields::{Fields, Upload};
 use crate::form::{Control, Input};
 use crate::show::{values, widgets};
 use crate::visit::Visit;
+
+pub async fn show(visit: Visit) -> PageResult {
+    let editor = MediaEditor::open(&visit).await?;
+    let typed = editor.control.typed(&editor.original);
+    editor.page(&visit, &Fields::default(), &typed, &[]).await
+}
+
+pub async fn save(visit: Visit, upload: Upload) -> PageResult {
+    let Upload { fields, file } = upload;
+    let editor = MediaEditor::open(&visit).await?;
+    let typed = editor.control.sent(&fields, "values");
+    let patch = editor.patch(&typed);
+    let file_name = file.as_ref().map(|file| file.name.clone());
+    let mut bytes = file.map(|file| file.bytes);
+    let (verb, write) = match &editor.entry {
+        Some(entry) => {
+            let key = entry.id.key.to_string();
+            let expected = Expected::Version(fields.serial("base").unwrap_or(0));
+            (
+                "Edit",
+                EntryWrite {
+                    key,
+                    expected,
+                    patch,
+                },
+            )
+        }
+        None => {
+            let key = fields
+                .get("key")
+                .map(str::to_owned)
+                .or(file_name)
+                .unwrap_or_default();
+            let expected = Expected::Nothing;
+            // With no file chosen, the engine says that it is empty.
+            bytes.get_or_insert_default();
+            (
+                "Add",
+                EntryWrite {
+                    key,
+                    expected,
+                    patch,
+                },
+            )
+        }
+    };
+    let target = visit.target(&fields, &format!("{verb} media/{}", write.key));
+    let Visit { engine, actor, .. } = &visit;
+    match engine.write_media(actor, &target, write, bytes).await {
+        Ok(written) => {
+            visit
+                .conclude(&fields, Some(written.change_set), "/files")
+                .await
+        }
+        Err(error) => {
+            let faults = faults_for_a_person(error);
+            editor.page(&visit, &fields, &typed, &faults).await
+        }
+    }
+}
+
+struct MediaEditor {
+    control: Control,
+    /// Absent for a new file.
+    entry: Option<Arc<Entry>>,
+    original: Value,
+}
+
+impl MediaEditor {
+    async fn open(visit: &Visit) -> Result<Self, Failure> {
+        let view = visit.view().await?;
+        let entry = match visit.query.get("key") {
+            Some(key) => Some(view.entry(MEDIA, key)?),
+            None => None,
+        };
+        let original = match &entry {
+            Some(entry) => json!(entry.values),
+            None => Value::Null,
+        };
+        Ok(Self {
+            control: control(),
+            entry,
+            original,
+        })
+    }
+
+    /// Only what was changed.
+    fn patch(&self, typed: &Value) -> Patch {
+        // None of these inputs can hold a fault.
+        let values = self
+            .control
+            .value(typed, &self.original, "", &mut Vec::new());
+        let mut patch = Patch::default();
+        for name in ["alt", "caption", "tags"] {
+            if values[name] != self.original[name] {
+                patch.values.insert(name.to_owned(), values[name].clone());
+            }
+        }
+        patch
+    }
+
+    async fn page(
+        &self,
+        visit: &Visit,
+        fields: &Fields,
+        typed: &Value,
+        faults: &[Fault],
+    ) -> PageResult {
+        let signer = visit.engine.signer().await?;
+        let destination = visit.destination(fields, html! {}).await?;
+        let title = match &self.entry {
+            Some(entry) => format!("Edit {}", entry.id.key),
+            None => "Upload a file".to_owned(),
+        };
+        let is_new = self.entry.is_none();
+        let file_label = if is_new { "File" } else { "Replace the file" };
+        let key_label = "Key, if not the file's name";
+        let megabytes = FileLimit::MEDIA.megabytes();
+        let body = html! {
+            form.stack method="post" enctype="multipart/form-data" data-keeps-file {
+                div #outcome aria-live="polite" {}
+                div.card.padded.stack {
+                    @if let Some(entry) = &self.entry {
+                        input type="hidden" name="base" value=(entry.version());
+                        (values::file(signer, entry))
+                    }
+                    label.field {
+                        span { (file_label) ", of up to " (megabytes) " MB" }
+                        input type="file" name="file" required[is_new] data-megabytes=(megabytes);
+                    }
+                    @if is_new { (widgets::input(fields, "key", key_label, "text", false)) }
+                    (self.control.render("values", typed, faults))
+                }
+                (destination)
+            }
+        };
+        Ok(visit.page(&title, html! {}, faults, body))
+    }
+}
 
 fn control() -> Control {
     Control::Group(vec![
@@ -26,125 +165,4 @@ fn control() -> Control {
         Input::new("caption", Control::Line).wide(),
         Input::new("tags", Control::Lines).help("One on each line."),
     ])
-}
-
-async fn current(visit: &Visit) -> Result<(Option<Arc<Entry>>, Value), Failure> {
-    let view = visit.view().await?;
-    let entry = visit
-        .query
-        .get("key")
-        .map(|key| view.entry(MEDIA, key))
-        .transpose()?;
-    let values = json!(entry.as_ref().map(|entry| &entry.values));
-    Ok((entry, values))
-}
-
-async fn page(
-    visit: &Visit,
-    entry: Option<&Entry>,
-    fields: &Fields,
-    typed: &Value,
-    faults: &[Fault],
-) -> PageResult {
-    let (signer, destination) = (
-        visit.engine.signer().await?,
-        visit.destination(fields, html! {}).await?,
-    );
-    let title = entry.map_or("Upload a file".to_owned(), |entry| {
-        format!("Edit {}", entry.id.key)
-    });
-    Ok(visit.page(&title, html! {}, faults, html! { form.stack method="post" enctype="multipart/form-data" data-keeps-file {
-        div #outcome aria-live="polite" {}
-        div.card.padded.stack {
-            @if let Some(entry) = entry { input type="hidden" name="base" value=(entry.version()); (values::file(signer, entry)) }
-            label.field { span { @if entry.is_some() { "Replace the file" } @else { "File" } ", of up to " (FileLimit::MEDIA.megabytes()) " MB" } input type="file" name="file" required[entry.is_none()] data-megabytes=(FileLimit::MEDIA.megabytes()); }
-            @if entry.is_none() { (widgets::input(fields, "key", "Key, if not the file's name", "text", false)) }
-            (control().render("values", typed, faults))
-        }
-        (destination)
-    } }))
-}
-
-pub async fn show(visit: Visit) -> PageResult {
-    let (entry, values) = current(&visit).await?;
-    page(
-        &visit,
-        entry.as_deref(),
-        &Fields::default(),
-        &control().typed(&values),
-        &[],
-    )
-    .await
-}
-
-pub async fn save(visit: Visit, Upload { fields, file }: Upload) -> PageResult {
-    let ((entry, old), typed) = (current(&visit).await?, control().sent(&fields, "values"));
-    let new = control().value(&typed, &old, "", &mut Vec::new());
-    let changed = ["alt", "caption", "tags"]
-        .into_iter()
-        .filter(|name| new[name] != old[name]);
-    let patch = Patch {
-        values: changed
-            .map(|name| (name.to_owned(), new[name].clone()))
-            .collect(),
-        ..Patch::default()
-    };
-    let (name, bytes) = file.map(|file| (file.name, file.bytes)).unzip();
-    let (key, expected, bytes) = match &entry {
-        Some(entry) => (
-            entry.id.key.to_string(),
-            Expected::Version(fields.number("base").unwrap_or(0) as i64),
-            bytes,
-        ),
-        None => (
-            fields
-                .get("key")
-                .map(str::to_owned)
-                .or(name)
-                .unwrap_or_default(),
-            Expected::Nothing,
-            Some(bytes.unwrap_or_default()),
-        ),
-    };
-    let target = visit.target(
-        &fields,
-        &format!(
-            "{} media/{key}",
-            if entry.is_some() { "Edit" } else { "Add" }
-        ),
-    );
-    match visit
-        .engine
-        .write_media(
-            &visit.actor,
-            &target,
-            EntryWrite {
-                key,
-                expected,
-                patch,
-            },
-            bytes,
-        )
-        .await
-    {
-        Ok(written) => {
-            visit
-                .conclude(&fields, Some(written.change_set), "/files")
-                .await
-        }
-        Err(error) => {
-            page(
-                &visit,
-                entry.as_deref(),
-                &fields,
-                &typed,
-                &error
-                    .into_faults()
-                    .into_iter()
-                    .map(for_a_person)
-                    .collect::<Vec<_>>(),
-            )
-            .await
-        }
-    }
 }

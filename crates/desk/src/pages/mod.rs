@@ -10,15 +10,17 @@ pub mod entrance;
 pub mod entry;
 pub mod entry_editor;
 pub mod facts;
-pub mod helpers;
+pub mod fragments;
 pub mod importer;
 pub mod library;
 pub mod logs;
 pub mod media_editor;
 pub mod people;
+mod policy_form;
 pub mod queue;
 pub mod rule_editor;
 mod rule_form;
+mod rule_seeds;
 pub mod rules;
 pub mod set;
 pub mod tokens;
@@ -27,11 +29,13 @@ mod type_form;
 pub mod types;
 pub mod webhooks;
 
+use fluentcms_core::{Code, Fault};
+
 const PAGE_SIZE: usize = 50;
 
-fn unknown_action() -> fluentcms_core::Fault {
-    fluentcms_core::Fault::of(
-        fluentcms_core::Code::ArgumentInvalid,
+fn unknown_action() -> Fault {
+    Fault::of(
+        Code::ArgumentInvalid,
         "This page has no such action. Load it again.",
     )
 }

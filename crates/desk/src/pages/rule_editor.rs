@@ -1,69 +1,104 @@
 //! Writing a rule, and trying it on what is published.
 
-use fluentcms_core::fault::top_field;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::ItemId;
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
-use super::{PAGE_SIZE, rule_form};
+use super::{PAGE_SIZE, rule_form, rule_seeds};
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
 use crate::form::{self, Control};
 use crate::show::{changes, text, widgets};
 use crate::visit::Visit;
 
-struct Editor {
+pub async fn show(visit: Visit) -> PageResult {
+    let editor = RuleEditor::open(&visit).await?;
+    let typed = editor.control.typed(&editor.original);
+    editor
+        .page(&visit, &Fields::default(), &typed, html! {}, &[])
+        .await
+}
+
+pub async fn save(visit: Visit, fields: Fields) -> PageResult {
+    let editor = RuleEditor::open(&visit).await?;
+    let mut typed = editor.control.sent(&fields, "rule");
+    let mut faults = Vec::new();
+    let rule = editor
+        .control
+        .value(&typed, &editor.original, "rule", &mut faults);
+    if !faults.is_empty() || !fields.has("then") {
+        return editor
+            .page(&visit, &fields, &typed, html! {}, &faults)
+            .await;
+    }
+
+    let Visit { engine, actor, .. } = &visit;
+    let rule = rule_form::from_form(rule);
+    let key = visit.query.get("key").or(fields.get("key"));
+    let tried = match fields.get("then") {
+        Some("try") => engine.try_rule(actor, key.unwrap_or("new"), rule).await,
+        Some("draft") => {
+            let text = rule["text"].as_str().unwrap_or_default();
+            let slug = rule["scope"]["types"][0].as_str();
+            let drafted = engine.compile_rule(actor, text, slug).await;
+            if let Ok(drafted) = &drafted {
+                let rule = rule_form::to_form(json!(drafted.rule.definition));
+                typed = editor.control.typed(&rule);
+            }
+            drafted
+        }
+        _ => {
+            let key = key.unwrap_or_default();
+            let base = fields.serial("base");
+            let target = visit.target(&fields, &format!("Propose the rule {key}"));
+            match engine.propose_rule(actor, &target, key, rule, base).await {
+                Ok(proposed) => {
+                    return visit
+                        .conclude(&fields, Some(proposed.change_set), "/rules")
+                        .await;
+                }
+                Err(error) => Err(error),
+            }
+        }
+    };
+    let (report, faults) = match tried {
+        Ok(tried) => (backtest(&tried.backtest), Vec::new()),
+        Err(error) => (html! {}, error.into_faults()),
+    };
+    editor.page(&visit, &fields, &typed, report, &faults).await
+}
+
+struct RuleEditor {
     control: Control,
+    /// The present version; absent for a new rule.
     base: Option<i64>,
     /// In the form's shape.
     original: Value,
 }
 
-impl Editor {
+impl RuleEditor {
     async fn open(visit: &Visit) -> Result<Self, Failure> {
         let view = visit.view().await?;
-        let existing = visit.query.get("key").map(|key| {
-            let version = view
-                .site()
-                .item(&ItemId::Rule(key.into()))
-                .map(|published| &published.version);
-            version
-                .and_then(|version| Some((version.number, json!(version.rule()?.definition))))
-                .ok_or_else(|| {
-                    Fault::of(
-                        Code::RuleNotFound,
-                        "There is no such rule. Choose one in the rule book.",
-                    )
-                })
-        });
-        let (base, rule) = match (existing.transpose()?, visit.query.get("from")) {
-            (Some((version, rule)), _) => (Some(version), rule),
-            (None, Some(set)) => (None, lesson_of(visit, set).await?),
-            _ if visit.query.raw("kind") == "routing" => (
-                None,
-                json!({"kind": "routing", "routing": {"then": "review"}}),
-            ),
-            _ => {
-                let texts = view
-                    .collections()
-                    .flat_map(|each| &each.content_type.fields)
-                    .filter(|field| field.leaf().is_some_and(|leaf| leaf.prose().is_some()));
-                let values = texts
-                    .min_by_key(|field| field.type_name != "markdown")
-                    .map(|field| json!({&field.name: null}));
-                (
-                    None,
-                    json!({"kind": "style", "severity": "block", "examples": [{"passes": false, "values": values}, {"passes": true, "values": values}]}),
-                )
-            }
+        let mut base = None;
+        let rule = if let Some(key) = visit.query.get("key") {
+            let (version, rule) = existing_rule(view.site(), key).ok_or_else(no_such_rule)?;
+            base = Some(version);
+            rule
+        } else if let Some(set) = visit.query.get("from") {
+            rule_seeds::lesson_of(visit, set).await?
+        } else if visit.query.raw("kind") == "routing" {
+            rule_seeds::routing_rule()
+        } else {
+            rule_seeds::content_rule(&view)
         };
-        let control = rule_form::control(
-            view.site(),
-            &visit.engine.settings().check_types,
-            rule["kind"] == "routing",
-        );
+        let control = if rule["kind"] == "routing" {
+            rule_form::for_routing_rule(view.site())
+        } else {
+            rule_form::for_content_rule(view.site(), &visit.engine.settings().check_types)
+        };
         Ok(Self {
             control,
             base,
@@ -76,159 +111,77 @@ impl Editor {
         visit: &Visit,
         fields: &Fields,
         typed: &Value,
-        tried: Markup,
+        report: Markup,
         faults: &[Fault],
     ) -> PageResult {
-        let title = visit
-            .query
-            .get("key")
-            .map_or("New rule".to_owned(), |key| format!("Edit the rule {key}"));
+        let title = match visit.query.get("key") {
+            Some(key) => format!("Edit the rule {key}"),
+            None => "New rule".to_owned(),
+        };
         let buttons = html! {
-            @if visit.engine.settings().model.is_some() { button name="then" value="draft" formnovalidate { "Let the model draft a check" } }
+            @if visit.engine.settings().model.is_some() {
+                button name="then" value="draft" formnovalidate { "Let the model draft a check" }
+            }
             button name="then" value="try" formnovalidate { "Try it" }
         };
         let destination = visit.destination(fields, buttons).await?;
-        Ok(visit.page(&title, html! {}, faults, html! {
-            (tried)
+        let inner_faults: Vec<Fault> = faults.iter().map(inside_the_rule).collect();
+        let body = html! {
+            (report)
             form.stack method="post" {
                 (form::default_button())
-                input type="hidden" name="base" value=[fields.number("base").map(|base| base as i64).or(self.base)];
+                input type="hidden" name="base" value=[fields.serial("base").or(self.base)];
                 div.card.padded.stack {
-                    @if self.base.is_none() { (widgets::input(fields, "key", "Key, such as no-hype", "text", true)) }
-                    (self.control.render("rule", typed, &faults.iter().map(inside_the_rule).collect::<Vec<_>>()))
+                    @if self.base.is_none() {
+                        (widgets::input(fields, "key", "Key, such as no-hype", "text", true))
+                    }
+                    (self.control.render("rule", typed, &inner_faults))
                 }
                 (destination)
             }
             (form::picker(visit.query.raw("set")))
-        }))
+        };
+        Ok(visit.page(&title, html! {}, faults, body))
     }
+}
+
+/// Its version and definition.
+fn existing_rule(site: &Snapshot, key: &str) -> Option<(i64, Value)> {
+    let version = &site.item(&ItemId::Rule(key.into()))?.version;
+    Some((version.number, json!(version.rule()?.definition)))
+}
+
+fn no_such_rule() -> Fault {
+    Fault::of(
+        Code::RuleNotFound,
+        "There is no such rule. Choose one in the rule book.",
+    )
 }
 
 fn inside_the_rule(fault: &Fault) -> Fault {
+    let path = fault
+        .path
+        .as_deref()
+        .and_then(|path| path.strip_prefix("rule."));
     Fault {
-        path: fault
-            .path
-            .as_deref()
-            .and_then(|path| path.strip_prefix("rule."))
-            .map(str::to_owned),
+        path: path.map(str::to_owned),
         ..fault.clone()
     }
-}
-
-/// A rule in the reviewer's words, whose failing example is what the set wrote and whose passing one is what it replaced.
-async fn lesson_of(Visit { engine, actor, .. }: &Visit, id: &str) -> Result<Value, Failure> {
-    let review = engine.review(actor, id).await?;
-    let reason = match &review.change_set.undone_by {
-        Some(undoing) => Some(engine.review(actor, undoing).await?.change_set.rationale),
-        None => review
-            .change_set
-            .decisions
-            .iter()
-            .rev()
-            .find_map(|decision| decision.reason.clone()),
-    };
-    let mut rule = json!({"text": reason, "kind": "style", "severity": "block"});
-    let [before, after] = review.sites();
-    let case = review.diffs(0).find_map(|diff| {
-        let entry = after.entry(diff.item.entry().filter(|id| !id.is_media())?)?;
-        let longest = diff
-            .changes
-            .iter()
-            .max_by_key(|change| change.after.to_string().len())?;
-        Some((entry, top_field(&longest.path).to_owned()))
-    });
-    if let Some((entry, field)) = case {
-        let (new, old) = (
-            entry.values.get(&field),
-            before
-                .entry(&entry.id)
-                .and_then(|old| old.values.get(&field)),
-        );
-        let published = old
-            .filter(|old| fluentcms_core::field_types::parse_decimal(old).is_some())
-            .map(|old| json!({&field: old}));
-        rule["scope"] = json!({"types": [entry.id.content_type], "fields": [field]});
-        rule["examples"] = json!([{"passes": false, "values": {&field: new}, "before": published}, {"passes": true, "values": {&field: old}, "before": published}]);
-    }
-    Ok(rule)
 }
 
 fn backtest(findings: &[Finding]) -> Markup {
     let failing = findings.chunk_by(|a, b| a.item == b.item).count();
     html! {
-        p.notice.good[failing == 0] role="status" { "Its examples behave. " (text::count(failing, "published entry", "published entries")) " would fail it." }
-        @if failing > 0 { div.card.findings { @for finding in findings.iter().take(PAGE_SIZE) { (changes::finding(finding, true)) } } }
-    }
-}
-
-pub async fn show(visit: Visit) -> PageResult {
-    let editor = Editor::open(&visit).await?;
-    editor
-        .page(
-            &visit,
-            &Fields::default(),
-            &editor.control.typed(&editor.original),
-            html! {},
-            &[],
-        )
-        .await
-}
-
-pub async fn save(visit: Visit, fields: Fields) -> PageResult {
-    let (editor, Visit { engine, actor, .. }) = (Editor::open(&visit).await?, &visit);
-    let (mut typed, mut faults) = (editor.control.sent(&fields, "rule"), Vec::new());
-    let rule = rule_form::from_form(editor.control.value(
-        &typed,
-        &editor.original,
-        "rule",
-        &mut faults,
-    ));
-    let key = visit.query.get("key").or(fields.get("key"));
-    let tried = match fields.get("then").filter(|_| faults.is_empty()) {
-        None => Ok(html! {}),
-        Some("try") => engine
-            .try_rule(actor, key.unwrap_or("new"), rule)
-            .await
-            .map(|tried| backtest(&tried.backtest)),
-        Some("draft") => engine
-            .compile_rule(
-                actor,
-                rule["text"].as_str().unwrap_or_default(),
-                rule["scope"]["types"][0].as_str(),
-            )
-            .await
-            .map(|tried| {
-                typed = editor
-                    .control
-                    .typed(&rule_form::to_form(json!(tried.rule.definition)));
-                backtest(&tried.backtest)
-            }),
-        Some(_) => {
-            let (key, base) = (
-                key.unwrap_or_default(),
-                fields.number("base").map(|base| base as i64),
-            );
-            match engine
-                .propose_rule(
-                    actor,
-                    &visit.target(&fields, &format!("Propose the rule {key}")),
-                    key,
-                    rule,
-                    base,
-                )
-                .await
-            {
-                Ok(proposed) => {
-                    return visit
-                        .conclude(&fields, Some(proposed.change_set), "/rules")
-                        .await;
+        p.notice.good[failing == 0] role="status" {
+            "Its examples behave. "
+            (text::count(failing, "published entry", "published entries")) " would fail it."
+        }
+        @if failing > 0 {
+            div.card.findings {
+                @for finding in findings.iter().take(PAGE_SIZE) {
+                    (changes::finding(finding, true))
                 }
-                Err(error) => Err(error),
             }
         }
-    };
-    let tried = tried
-        .map_err(|error| faults = error.into_faults())
-        .unwrap_or_default();
-    editor.page(&visit, &fields, &typed, tried, &faults).await
+    }
 }

@@ -1,7 +1,8 @@
 //! Creating or revising a content type.
 
 use fluentcms_core::Fault;
-use fluentcms_engine::TypeRevision;
+use fluentcms_core::item::Version;
+use fluentcms_engine::{Error, TypeRevision, WrittenType};
 use maud::html;
 use serde_json::{Value, json};
 
@@ -12,7 +13,43 @@ use crate::form::{self, Control};
 use crate::show::widgets;
 use crate::visit::Visit;
 
-struct Editor {
+pub async fn show(visit: Visit) -> PageResult {
+    let editor = TypeEditor::open(&visit, None).await?;
+    let mut fields = Fields::default();
+    fields.insert("name", &editor.name);
+    let typed = editor.control.typed(&editor.original);
+    editor.page(&visit, &fields, &typed, &[]).await
+}
+
+pub async fn save(visit: Visit, fields: Fields) -> PageResult {
+    let editor = TypeEditor::open(&visit, fields.serial("base")).await?;
+    let typed = editor.control.sent(&fields, "definition");
+    if !fields.has("then") {
+        return editor.page(&visit, &fields, &typed, &[]).await;
+    }
+    let mut faults = Vec::new();
+    let mut definition = editor
+        .control
+        .value(&typed, &editor.original, "", &mut faults);
+    if !faults.is_empty() {
+        return editor.page(&visit, &fields, &typed, &faults).await;
+    }
+    type_form::keep_renames(&mut definition);
+    match editor.write(&visit, &fields, definition).await {
+        Ok(written) => {
+            visit
+                .conclude(&fields, Some(written.change_set), "/types")
+                .await
+        }
+        Err(error) => {
+            editor
+                .page(&visit, &fields, &typed, &error.into_faults())
+                .await
+        }
+    }
+}
+
+struct TypeEditor {
     control: Control,
     name: String,
     /// The version that the form was opened on; absent for a new type.
@@ -20,32 +57,10 @@ struct Editor {
     original: Value,
 }
 
-impl Editor {
-    async fn open(
-        Visit {
-            engine,
-            actor,
-            query,
-            ..
-        }: &Visit,
-        base: Option<usize>,
-    ) -> Result<Self, Failure> {
-        let slugs = engine
-            .content_types(actor)
-            .await?
-            .into_keys()
-            .map(|slug| slug.to_string())
-            .collect();
-        let control = type_form::definition(Choices {
-            slugs,
-            field_types: engine
-                .settings()
-                .field_types
-                .all()
-                .map(|each| each.name().to_owned())
-                .collect(),
-        });
-        let Some(slug) = query.get("slug") else {
+impl TypeEditor {
+    async fn open(visit: &Visit, base: Option<i64>) -> Result<Self, Failure> {
+        let control = type_form::definition(choices(visit).await?);
+        let Some(slug) = visit.query.get("slug") else {
             return Ok(Self {
                 control,
                 name: String::new(),
@@ -53,32 +68,45 @@ impl Editor {
                 original: json!({"fields": [{"name": "title", "type": "text", "required": true}]}),
             });
         };
-        let version = match (query.get("set"), base) {
-            (Some(set), None) => engine
-                .site_view(actor, Some(set))
-                .await?
-                .collection(slug)?
-                .published
-                .version
-                .clone(),
-            _ => {
-                engine
-                    .content_type(actor, slug, base.map(|base| base as i64))
-                    .await?
-                    .version
-            }
-        };
-        let (name, mut original) = version
-            .schema()
-            .map(|each| (each.name.clone(), each.definition()))
-            .unwrap_or_default();
+        let version = edited_version(visit, slug, base).await?;
+        let content_type = version.schema();
+        let name = content_type.map(|content_type| content_type.name.clone());
+        let definition = content_type.map(|content_type| content_type.definition());
+        let mut original = definition.unwrap_or_default();
         type_form::remember_names(&mut original);
         Ok(Self {
             control,
-            name,
+            name: name.unwrap_or_default(),
             base: Some(version.number),
             original,
         })
+    }
+
+    async fn write(
+        &self,
+        visit: &Visit,
+        fields: &Fields,
+        definition: Value,
+    ) -> Result<WrittenType, Error> {
+        let Visit { engine, actor, .. } = visit;
+        let slug = visit.query.get("slug").unwrap_or(fields.raw("slug").trim());
+        let name = fields.raw("name");
+        let Some(base_version) = self.base else {
+            let target = visit.target(fields, &format!("Add the type {name}"));
+            return engine
+                .create_content_type(actor, &target, slug, name, definition)
+                .await;
+        };
+        let target = visit.target(fields, &format!("Revise the type {name}"));
+        let revision = TypeRevision {
+            base_version,
+            definition,
+            name: Some(name.to_owned()),
+            amend: true,
+        };
+        engine
+            .revise_content_type(actor, &target, slug, revision)
+            .await
     }
 
     async fn page(
@@ -88,93 +116,55 @@ impl Editor {
         typed: &Value,
         faults: &[Fault],
     ) -> PageResult {
-        let title = if self.base.is_some() {
-            format!("Edit the type {}", self.name)
-        } else {
+        let is_new = self.base.is_none();
+        let title = if is_new {
             "New content type".to_owned()
+        } else {
+            format!("Edit the type {}", self.name)
         };
+        let slug_label = "Slug, such as blog-post";
         let destination = visit.destination(fields, html! {}).await?;
-        Ok(visit.page(&title, html! {}, faults, html! { form.stack method="post" {
-            (form::default_button())
-            input type="hidden" name="base" value=[self.base];
-            div.card.padded.stack {
-                div.inputs {
-                    (widgets::input(fields, "name", "Name of the type", "text", true))
-                    @if self.base.is_none() { (widgets::input(fields, "slug", "Slug, such as blog-post", "text", true)) }
+        let body = html! {
+            form.stack method="post" {
+                (form::default_button())
+                input type="hidden" name="base" value=[self.base];
+                div.card.padded.stack {
+                    div.inputs {
+                        (widgets::input(fields, "name", "Name of the type", "text", true))
+                        @if is_new { (widgets::input(fields, "slug", slug_label, "text", true)) }
+                    }
+                    (self.control.render("definition", typed, faults))
+                    @if !is_new {
+                        p.quiet {
+                            "A renamed field keeps its values. "
+                            "A removed one keeps them out of sight, for a revert."
+                        }
+                    }
                 }
-                (self.control.render("definition", typed, faults))
-                @if self.base.is_some() { p.quiet { "A renamed field keeps its values. A removed one keeps them out of sight, for a revert." } }
-            }
-            (destination)
-        } }))
-    }
-}
-
-pub async fn show(visit: Visit) -> PageResult {
-    let editor = Editor::open(&visit, None).await?;
-    editor
-        .page(
-            &visit,
-            &Fields::from_iter([("name", editor.name.clone())]),
-            &editor.control.typed(&editor.original),
-            &[],
-        )
-        .await
-}
-
-pub async fn save(visit: Visit, fields: Fields) -> PageResult {
-    let editor = Editor::open(&visit, fields.number("base")).await?;
-    let (typed, mut faults) = (editor.control.sent(&fields, "definition"), Vec::new());
-    let definition = fields.get("then").map(|_| {
-        editor
-            .control
-            .value(&typed, &editor.original, "", &mut faults)
-    });
-    if let Some(mut definition) = definition.filter(|_| faults.is_empty()) {
-        type_form::keep_renames(&mut definition);
-        let (slug, name) = (
-            visit.query.get("slug").unwrap_or(fields.raw("slug").trim()),
-            fields.raw("name"),
-        );
-        let target = visit.target(
-            &fields,
-            &format!(
-                "{} the type {name}",
-                if editor.base.is_some() {
-                    "Revise"
-                } else {
-                    "Add"
-                }
-            ),
-        );
-        let written = match editor.base {
-            Some(base_version) => {
-                let revision = TypeRevision {
-                    base_version,
-                    definition,
-                    name: Some(name.to_owned()),
-                    amend: true,
-                };
-                visit
-                    .engine
-                    .revise_content_type(&visit.actor, &target, slug, revision)
-                    .await
-            }
-            None => {
-                visit
-                    .engine
-                    .create_content_type(&visit.actor, &target, slug, name, definition)
-                    .await
+                (destination)
             }
         };
-        match written {
-            Ok(written) => {
-                return visit
-                    .conclude(&fields, Some(written.change_set), "/types")
-                    .await;
-            }
-            Err(error) => faults = error.into_faults(),
-        }
+        Ok(visit.page(&title, html! {}, faults, body))
     }
-    editor.page(&visit, &fields, &typed, &faults).await
+}
+
+async fn choices(visit: &Visit) -> Result<Choices, Failure> {
+    let types = visit.engine.content_types(&visit.actor).await?;
+    let field_types = visit.engine.settings().field_types.all();
+    Ok(Choices {
+        slugs: types.keys().map(|slug| slug.to_string()).collect(),
+        field_types: field_types
+            .map(|field_type| field_type.name().to_owned())
+            .collect(),
+    })
+}
+
+/// `base` if it is given, or else the type as the set in the query has it, or else its latest.
+async fn edited_version(visit: &Visit, slug: &str, base: Option<i64>) -> Result<Version, Failure> {
+    if base.is_none() && visit.query.has("set") {
+        let view = visit.view().await?;
+        return Ok(view.collection(slug)?.published.version.clone());
+    }
+    let current = visit.engine.content_type(&visit.actor, slug, base).await?;
+    Ok(current.version)
 }

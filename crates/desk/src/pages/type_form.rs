@@ -8,7 +8,6 @@ use crate::form::{Control, Input, Variants};
 
 const RENAMED_FROM: &str = "renamed_from";
 
-#[derive(Clone)]
 pub struct Choices {
     pub field_types: Vec<String>,
     pub slugs: Vec<String>,
@@ -16,14 +15,12 @@ pub struct Choices {
 
 pub fn definition(choices: Choices) -> Control {
     Control::Group(vec![
-        Input::new("description", Control::Line)
-            .wide()
-            .help("Agents read this."),
-        Input::new("preview_url", Control::Line)
+        line("description").wide().help("Agents read this."),
+        line("preview_url")
             .labelled("Preview address")
             .wide()
             .help("Such as https://example.com/{key}?set={change_set}"),
-        Input::new("entity", Control::Flag)
+        flag("entity")
             .wide()
             .help("Its values are facts, with sources, that other entries can quote."),
         fields(&Arc::new(choices)),
@@ -31,138 +28,165 @@ pub fn definition(choices: Choices) -> Control {
 }
 
 fn fields(choices: &Arc<Choices>) -> Input {
-    Input::new("fields", Control::list(field(choices.clone(), true)))
+    Input::new("fields", Control::list(by_type(choices, field_inputs)))
 }
 
-fn field(choices: Arc<Choices>, is_named: bool) -> Control {
-    let options = choices.field_types.clone();
-    let inputs = move |kind: &str| {
-        let sample = match kind {
-            "number" => Control::Number,
-            "boolean" => Control::YesNo,
-            "text" | "markdown" | "decimal" | "date" | "date_time" | "enum" | "reference"
-            | "media" => Control::Line,
-            _ => Control::Json,
-        };
-        let is_essential = matches!(kind, "enum" | "list" | "object" | "blocks" | "reference");
-        let mut inputs = vec![
-            Input::new("name", Control::Line).required(),
-            Input::new(RENAMED_FROM, Control::Hidden),
-            Input::new("type", Control::Choice(choices.field_types.clone())).required(),
-            Input::new("required", Control::Flag),
-            Input::new("private", Control::Flag)
-                .folded()
-                .help("It is never delivered."),
-            Input::new("unique", Control::Flag).folded(),
-            Input::new("description", Control::Line).folded(),
-            Input::new("default", sample.clone()).folded(),
-            Input::new("example", sample).folded(),
-            Input {
-                folded: !is_essential,
-                ..Input::new("settings", settings(&choices, kind))
-            },
-        ];
-        inputs.retain(|input| {
-            is_named || ["type", "description", "settings"].contains(&input.name.as_str())
-        });
-        inputs
-    };
+/// An object whose inputs depend on the field type that is chosen in it.
+fn by_type(choices: &Arc<Choices>, inputs: fn(&Arc<Choices>, &str) -> Vec<Input>) -> Control {
+    let choices = choices.clone();
     Control::Variants(Variants {
         tag: "type",
-        options,
-        inputs: Arc::new(inputs),
+        options: choices.field_types.clone(),
+        inputs: Arc::new(move |type_name| inputs(&choices, type_name)),
     })
 }
 
-fn settings(choices: &Arc<Choices>, kind: &str) -> Control {
-    let (number, line) = (
-        |name| Input::new(name, Control::Number),
-        |name| Input::new(name, Control::Line),
+fn field_inputs(choices: &Arc<Choices>, type_name: &str) -> Vec<Input> {
+    vec![
+        line("name").required(),
+        Input::new(RENAMED_FROM, Control::Hidden),
+        type_choice(choices),
+        flag("required"),
+        flag("private").folded().help("It is never delivered."),
+        flag("unique").folded(),
+        line("description").folded(),
+        Input::new("default", value_control(type_name)).folded(),
+        Input::new("example", value_control(type_name)).folded(),
+        settings(choices, type_name),
+    ]
+}
+
+/// A list's item is a field without a name.
+fn item_inputs(choices: &Arc<Choices>, type_name: &str) -> Vec<Input> {
+    vec![
+        type_choice(choices),
+        line("description").folded(),
+        settings(choices, type_name),
+    ]
+}
+
+fn type_choice(choices: &Choices) -> Input {
+    Input::new("type", Control::Choice(choices.field_types.clone())).required()
+}
+
+/// For a default or an example.
+fn value_control(type_name: &str) -> Control {
+    match type_name {
+        "number" => Control::Number,
+        "boolean" => Control::YesNo,
+        "text" | "markdown" | "decimal" | "date" | "date_time" | "enum" | "reference" | "media" => {
+            Control::Line
+        }
+        _ => Control::Json,
+    }
+}
+
+fn settings(choices: &Arc<Choices>, type_name: &str) -> Input {
+    let input = Input::new("settings", settings_control(choices, type_name));
+    let is_essential = matches!(
+        type_name,
+        "enum" | "list" | "object" | "blocks" | "reference"
     );
-    Control::Group(match kind {
-        "text" | "markdown" => {
-            vec![
-                number("min_length"),
-                number("max_length"),
-                line("pattern").help("A regular expression."),
-            ]
-        }
-        "number" => {
-            vec![
-                number("min"),
-                number("max"),
-                Input::new("integer", Control::Flag).labelled("Whole numbers only"),
-            ]
-        }
+    if is_essential { input } else { input.folded() }
+}
+
+fn settings_control(choices: &Arc<Choices>, type_name: &str) -> Control {
+    let inputs = match type_name {
+        "text" | "markdown" => vec![
+            number("min_length"),
+            number("max_length"),
+            line("pattern").help("A regular expression."),
+        ],
+        "number" => vec![
+            number("min"),
+            number("max"),
+            flag("integer").labelled("Whole numbers only"),
+        ],
         "decimal" => vec![
             line("min"),
             line("max"),
             number("scale").labelled("Decimal places"),
         ],
-        "enum" => vec![
-            Input::new("values", Control::Lines)
-                .required()
-                .help("One on each line."),
-        ],
+        "enum" => vec![lines("values").required().help("One on each line.")],
         "media" => {
-            vec![
-                Input::new("accept", Control::Lines)
-                    .help("Such as image/* or application/pdf, one on each line."),
-            ]
+            vec![lines("accept").help("Such as image/* or application/pdf, one on each line.")]
         }
         "reference" => vec![
             Input::new("target", Control::Choice(choices.slugs.clone())).required(),
             line("field").help("To stand for one fact of that entry."),
         ],
         "list" => vec![
-            Input::new("of", field(choices.clone(), false)).labelled("Each item"),
+            Input::new("of", by_type(choices, item_inputs)).labelled("Each item"),
             number("min_items"),
             number("max_items"),
         ],
         "object" => vec![fields(choices)],
-        "blocks" => {
-            let block = vec![
-                line("name").required(),
-                Input::new(RENAMED_FROM, Control::Hidden),
-                line("description"),
-                fields(choices),
-            ];
-            vec![Input::new("blocks", Control::list(Control::Group(block)))]
-        }
+        "blocks" => vec![Input::new("blocks", Control::list(block(choices)))],
         "" | "boolean" | "date" | "date_time" | "json" => Vec::new(),
         _ => return Control::Json,
-    })
+    };
+    Control::Group(inputs)
+}
+
+fn block(choices: &Arc<Choices>) -> Control {
+    Control::Group(vec![
+        line("name").required(),
+        Input::new(RENAMED_FROM, Control::Hidden),
+        line("description"),
+        fields(choices),
+    ])
+}
+
+fn line(name: &str) -> Input {
+    Input::new(name, Control::Line)
+}
+
+fn lines(name: &str) -> Input {
+    Input::new(name, Control::Lines)
+}
+
+fn number(name: &str) -> Input {
+    Input::new(name, Control::Number)
+}
+
+fn flag(name: &str) -> Input {
+    Input::new(name, Control::Flag)
 }
 
 /// Has each field remember its name, so that typing another is a rename and keeps its values.
 pub fn remember_names(definition: &mut Value) {
-    each_named(definition, &|field| {
-        field[RENAMED_FROM] = field["name"].clone()
+    edit_named(definition, |field| {
+        field[RENAMED_FROM] = field["name"].clone();
     });
 }
 
 /// Takes that out again where the name is the same.
 pub fn keep_renames(definition: &mut Value) {
-    each_named(definition, &|field| {
-        if field[RENAMED_FROM] == field["name"] {
-            field
-                .as_object_mut()
-                .map(|field| field.shift_remove(RENAMED_FROM));
+    edit_named(definition, |field| {
+        if field[RENAMED_FROM] == field["name"]
+            && let Value::Object(members) = field
+        {
+            members.shift_remove(RENAMED_FROM);
         }
     });
 }
 
-fn each_named(holder: &mut Value, visit: &dyn Fn(&mut Value)) {
-    for (key, inner) in holder.as_object_mut().into_iter().flatten() {
+/// Calls `edit` on every field and block, at any depth.
+fn edit_named(holder: &mut Value, edit: fn(&mut Value)) {
+    let Value::Object(holder) = holder else {
+        return;
+    };
+    for (key, inner) in holder {
         match (key.as_str(), inner) {
-            ("fields" | "blocks", Value::Array(members)) => members
-                .iter_mut()
-                .filter(|member| member.is_object())
-                .for_each(|member| {
-                    visit(member);
-                    each_named(member, visit);
-                }),
-            ("settings" | "of", inner) => each_named(inner, visit),
+            ("fields" | "blocks", Value::Array(members)) => {
+                for member in members {
+                    if member.is_object() {
+                        edit(member);
+                        edit_named(member, edit);
+                    }
+                }
+            }
+            ("settings" | "of", inner) => edit_named(inner, edit),
             _ => {}
         }
     }

@@ -1,5 +1,7 @@
+//! Webhooks, and what was last sent to them.
+
 use fluentcms_core::Fault;
-use fluentcms_engine::{Role, WEBHOOK_EVENTS};
+use fluentcms_engine::{Delivery, Result, Role, WEBHOOK_EVENTS, Webhook};
 use maud::{Markup, html};
 
 use super::{PAGE_SIZE, unknown_action};
@@ -8,78 +10,121 @@ use crate::fields::Fields;
 use crate::show::{text, widgets};
 use crate::visit::Visit;
 
-async fn page(visit: &Visit, typed: &Fields, outcome: Markup, faults: &[Fault]) -> PageResult {
-    visit.person.require(Role::Admin)?;
-    let (webhooks, deliveries) = (
-        visit.engine.webhooks().await?,
-        visit.engine.webhook_deliveries(PAGE_SIZE as u32).await?,
-    );
-    let is_ticked = |index: usize, event: &str| {
-        if typed.count() == 0 {
-            index < 2
-        } else {
-            typed.get(event).is_some()
-        }
-    };
-    Ok(visit.page("Webhooks", html! {}, faults, html! {
-        (outcome)
-        @if webhooks.is_empty() { (widgets::empty(html! { "Add a webhook to rebuild a site on publish, or to hear when a set needs review." })) } @else {
-            (widgets::table("Webhooks", &["Address", "Events", "Action"], html! { @for webhook in &webhooks { tr {
-                td { (webhook.url) } td { (webhook.events.join(", ")) }
-                td { (widgets::action("remove", &webhook.id, "Remove", Some("Nothing more is sent to it. Go on?"))) }
-            } } }))
-        }
-        h2 { "Add a webhook" }
-        form.card.padded.stack method="post" {
-            (widgets::input(typed, "url", "Address", "url", true))
-            div.row { @for (index, event) in WEBHOOK_EVENTS.iter().enumerate() { (widgets::checkbox(event, &text::label(event), is_ticked(index, event))) } }
-            div { button.primary name="action" value="add" { "Add and show its secret" } }
-        }
-        @if !deliveries.is_empty() {
-            h2 { "Latest deliveries" }
-            (widgets::table("Deliveries", &["Time", "To", "Event", "State", "Attempts"], html! { @for delivery in &deliveries { tr {
-                td.quiet { (widgets::time(delivery.created_at)) }
-                td { (webhooks.iter().find(|webhook| webhook.id == delivery.webhook_id).map_or("(removed)", |webhook| &webhook.url)) }
-                td { (delivery.event) }
-                td { span.badge.good[delivery.state == "delivered"].bad[delivery.state == "failed"] { (text::label(delivery.state)) } }
-                td.quiet {
-                    @for attempt in &delivery.attempts { div { (text::inline(&attempt.outcome)) } }
-                    @if let Some(at) = delivery.next_attempt_at { "Next: " (widgets::time(at)) }
-                }
-            } } }))
-        }
-    }))
-}
+/// So many of the events, from the first, are ticked in a new form.
+const EVENTS_TICKED: usize = 2;
 
 pub async fn list(visit: Visit) -> PageResult {
     page(&visit, &Fields::default(), html! {}, &[]).await
 }
 
 pub async fn act(visit: Visit, fields: Fields) -> PageResult {
-    let (engine, by) = (&visit.engine, Some(&*visit.person));
-    let events: Vec<String> = WEBHOOK_EVENTS
-        .into_iter()
-        .filter(|event| fields.get(event).is_some())
-        .map(str::to_owned)
-        .collect();
-    let outcome = match fields.raw("action") {
-        "add" => engine
-            .add_webhook(by, fields.raw("url"), &events)
-            .await
-            .map(|(_, secret)| {
-                widgets::secret(
-                    "Verify its signatures with this. It is shown only now.",
-                    &secret,
-                )
-            }),
-        "remove" => engine
-            .remove_webhook(by, fields.raw("about"))
-            .await
-            .map(|_| html! { p.notice.good role="status" { "The webhook is removed." } }),
-        _ => Err(unknown_action().into()),
-    };
-    match outcome {
-        Ok(outcome) => page(&visit, &Fields::default(), outcome, &[]).await,
+    match perform(&visit, &fields).await {
+        Ok(notice) => page(&visit, &Fields::default(), notice, &[]).await,
         Err(error) => page(&visit, &fields, html! {}, &error.into_faults()).await,
+    }
+}
+
+async fn perform(visit: &Visit, fields: &Fields) -> Result<Markup> {
+    let engine = &visit.engine;
+    let by = Some(&*visit.person);
+    match fields.raw("action") {
+        "add" => {
+            let events: Vec<String> = WEBHOOK_EVENTS
+                .into_iter()
+                .filter(|event| fields.has(event))
+                .map(str::to_owned)
+                .collect();
+            let (_, secret) = engine.add_webhook(by, fields.raw("url"), &events).await?;
+            let heading = "Verify its signatures with this. It is shown only now.";
+            Ok(widgets::secret(heading, &secret))
+        }
+        "remove" => {
+            engine.remove_webhook(by, fields.raw("about")).await?;
+            Ok(widgets::done("The webhook is removed."))
+        }
+        _ => Err(unknown_action().into()),
+    }
+}
+
+async fn page(visit: &Visit, typed: &Fields, notice: Markup, faults: &[Fault]) -> PageResult {
+    visit.person.require(Role::Admin)?;
+    let webhooks = visit.engine.webhooks().await?;
+    let deliveries = visit.engine.webhook_deliveries(PAGE_SIZE as u32).await?;
+    let body = html! {
+        (notice)
+        (webhook_table(&webhooks))
+        h2 { "Add a webhook" }
+        (addition_form(typed))
+        @if !deliveries.is_empty() {
+            h2 { "Latest deliveries" }
+            (delivery_table(&deliveries, &webhooks))
+        }
+    };
+    Ok(visit.page("Webhooks", html! {}, faults, body))
+}
+
+fn webhook_table(webhooks: &[Webhook]) -> Markup {
+    if webhooks.is_empty() {
+        return widgets::empty(
+            "Add a webhook to rebuild a site on publish, or to hear when a set needs review.",
+        );
+    }
+    let question = "Nothing more is sent to it. Go on?";
+    let rows = html! {
+        @for webhook in webhooks {
+            tr {
+                td { (webhook.url) }
+                td { (webhook.events.join(", ")) }
+                td { (widgets::action("remove", &webhook.id, "Remove", Some(question))) }
+            }
+        }
+    };
+    widgets::table("Webhooks", &["Address", "Events", "Action"], rows)
+}
+
+fn addition_form(typed: &Fields) -> Markup {
+    let is_new = typed.count() == 0;
+    html! {
+        form.card.padded.stack method="post" {
+            (widgets::input(typed, "url", "Address", "url", true))
+            div.row {
+                @for (index, event) in WEBHOOK_EVENTS.iter().enumerate() {
+                    @let is_ticked = typed.has(event) || (is_new && index < EVENTS_TICKED);
+                    (widgets::checkbox(event, &text::label(event), is_ticked))
+                }
+            }
+            div { button.primary name="action" value="add" { "Add and show its secret" } }
+        }
+    }
+}
+
+fn delivery_table(deliveries: &[Delivery], webhooks: &[Webhook]) -> Markup {
+    let rows = html! { @for delivery in deliveries { (delivery_row(delivery, webhooks)) } };
+    let headings = ["Time", "To", "Event", "State", "Attempts"];
+    widgets::table("Deliveries", &headings, rows)
+}
+
+fn delivery_row(delivery: &Delivery, webhooks: &[Webhook]) -> Markup {
+    let webhook = webhooks
+        .iter()
+        .find(|webhook| webhook.id == delivery.webhook_id);
+    let state = delivery.state;
+    html! {
+        tr {
+            td.quiet { (widgets::time(delivery.created_at)) }
+            td { (webhook.map_or("(removed)", |webhook| &webhook.url)) }
+            td { (delivery.event) }
+            td {
+                span.badge.good[state == "delivered"].bad[state == "failed"] {
+                    (text::label(state))
+                }
+            }
+            td.quiet {
+                @for attempt in &delivery.attempts {
+                    div { (text::inline(&attempt.outcome)) }
+                }
+                @if let Some(at) = delivery.next_attempt_at { "Next: " (widgets::time(at)) }
+            }
+        }
     }
 }

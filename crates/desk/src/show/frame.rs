@@ -10,108 +10,155 @@ use crate::assets;
 use crate::failure::status;
 use crate::visit::Visit;
 
-/// A label, the role that it needs, and the paths that belong to it. It leads to the first.
-type Section = (&'static str, Role, &'static [&'static str]);
+struct Section {
+    label: &'static str,
+    /// The least that may see it.
+    role: Role,
+    /// Those that belong to it. It leads to the first.
+    paths: &'static [&'static str],
+}
+
+const fn section(label: &'static str, role: Role, paths: &'static [&'static str]) -> Section {
+    Section { label, role, paths }
+}
 
 const WORK: &[Section] = &[
-    ("Queue", Role::Author, &["/", "/sets"]),
-    (
+    section("Queue", Role::Author, &["/", "/sets"]),
+    section(
         "Content",
         Role::Author,
         &["/entries", "/edit", "/import", "/delete"],
     ),
-    ("Media", Role::Author, &["/files", "/file-editor"]),
-    ("Facts", Role::Author, &["/facts"]),
-    ("Types", Role::Author, &["/types", "/type-editor"]),
-    ("Rule book", Role::Author, &["/rules", "/rule-editor"]),
+    section("Media", Role::Author, &["/files", "/file-editor"]),
+    section("Facts", Role::Author, &["/facts"]),
+    section("Types", Role::Author, &["/types", "/type-editor"]),
+    section("Rule book", Role::Author, &["/rules", "/rule-editor"]),
 ];
 const ADMINISTRATION: &[Section] = &[
-    ("People", Role::Admin, &["/people"]),
-    ("Agents", Role::Admin, &["/agents"]),
-    ("Tokens", Role::Admin, &["/tokens"]),
-    ("Webhooks", Role::Admin, &["/webhooks"]),
-    ("Audit log", Role::Reviewer, &["/audit"]),
-    ("Tool calls", Role::Reviewer, &["/calls"]),
-    ("Backup", Role::Admin, &["/backup"]),
+    section("People", Role::Admin, &["/people"]),
+    section("Agents", Role::Admin, &["/agents"]),
+    section("Tokens", Role::Admin, &["/tokens"]),
+    section("Webhooks", Role::Admin, &["/webhooks"]),
+    section("Audit log", Role::Reviewer, &["/audit"]),
+    section("Tool calls", Role::Reviewer, &["/calls"]),
+    section("Backup", Role::Admin, &["/backup"]),
 ];
 
 /// Only a key travels in an address, so that a link cannot put words on a page.
 fn notice(key: &str) -> Option<&'static str> {
-    Some(match key {
-        "saved" => "Saved.",
-        "unchanged" => "Nothing was changed, so there is nothing to review.",
-        "password" => "Your password is changed, and your other sessions have ended.",
-        _ => return None,
-    })
+    match key {
+        "saved" => Some("Saved."),
+        "unchanged" => Some("Nothing was changed, so there is nothing to review."),
+        "password" => Some("Your password is changed, and your other sessions have ended."),
+        _ => None,
+    }
 }
 
 fn document(title: &str, faults: &[Fault], body: Markup) -> Response {
-    let page = html! { (DOCTYPE) html lang="en" {
-        head {
-            meta charset="utf-8";
-            meta name="viewport" content="width=device-width, initial-scale=1";
-            title { (text::flat(title)) " · fluentcms" }
-            link rel="icon" href=(assets::url("icon.svg"));
-            link rel="stylesheet" href=(assets::url("desk.css"));
-            @for script in ["forms.js", "review.js"] { script type="module" src=(assets::url(script)) {} }
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (text::flat(title)) " · fluentcms" }
+                link rel="icon" href=(assets::url("icon.svg"));
+                link rel="stylesheet" href=(assets::url("desk.css"));
+                script type="module" src=(assets::url("forms.js")) {}
+                script type="module" src=(assets::url("review.js")) {}
+            }
+            body { (body) }
         }
-        body { (body) }
-    } };
+    };
     (status(faults), Html(page.0)).into_response()
 }
 
 fn brand() -> Markup {
-    html! { a.brand href="/" { img src=(assets::url("icon.svg")) alt="" width="22" height="22"; "fluentcms" } }
+    html! {
+        a.brand href="/" {
+            img src=(assets::url("icon.svg")) alt="" width="22" height="22";
+            "fluentcms"
+        }
+    }
 }
 
 /// A page for someone who may not be signed in.
 pub fn bare(title: &str, faults: &[Fault], body: Markup) -> Response {
-    document(
-        title,
-        faults,
-        html! { main.bare { (brand()) div.card.padded.stack { h1 { (title) } (widgets::faults(faults)) (body) } } },
-    )
+    let framed = html! {
+        main.bare {
+            (brand())
+            div.card.padded.stack {
+                h1 { (title) }
+                (widgets::faults(faults))
+                (body)
+            }
+        }
+    };
+    document(title, faults, framed)
 }
 
 impl Visit {
     /// `actions` stand beside the title.
     pub fn page(&self, title: &str, actions: Markup, faults: &[Fault], body: Markup) -> Response {
-        let path = if self.path.starts_with("/entries/_media/") {
-            "/files"
-        } else {
-            &self.path
-        };
-        let top = format!("/{}", path.split('/').nth(1).unwrap_or_default());
-        let links = |sections: &[Section]| {
-            html! { @for (label, _, paths) in sections.iter().filter(|(_, role, _)| self.person.is(*role)) {
-                a href=(paths[0]) aria-current=[paths.contains(&top.as_str()).then_some("page")] { (label) }
-            } }
-        };
-        document(
-            title,
-            faults,
-            html! {
-                a.skip href="#main" { "Skip to the content" }
-                div.shell {
-                    header.side {
-                        (brand())
-                        nav aria-label="Sections" {
-                            (links(WORK))
-                            @if self.person.is(Role::Reviewer) { span.group { "Administration" } (links(ADMINISTRATION)) }
-                        }
-                        div.me {
-                            a href="/account" { (text::inline(&self.person.name)) }
-                            form method="post" action="/sign-out" { button.small { "Sign out" } }
-                        }
+        let framed = html! {
+            a.skip href="#main" { "Skip to the content" }
+            div.shell {
+                (self.side_bar())
+                main #main .stack {
+                    div.row.spread.top {
+                        h1 { (text::inline(title)) }
+                        div.row { (actions) }
                     }
-                    main #main .stack {
-                        div.row.spread.top { h1 { (text::inline(title)) } div.row { (actions) } }
-                        @if let Some(notice) = notice(self.query.raw("done")).filter(|_| faults.is_empty()) { p.notice.good role="status" { (notice) } }
+                    @if !faults.is_empty() {
                         (widgets::faults(faults))
-                        (body)
+                    } @else if let Some(notice) = notice(self.query.raw("done")) {
+                        (widgets::done(notice))
+                    }
+                    (body)
+                }
+            }
+        };
+        document(title, faults, framed)
+    }
+
+    fn side_bar(&self) -> Markup {
+        html! {
+            header.side {
+                (brand())
+                nav aria-label="Sections" {
+                    (self.links(WORK))
+                    @if self.person.is(Role::Reviewer) {
+                        span.group { "Administration" }
+                        (self.links(ADMINISTRATION))
                     }
                 }
-            },
-        )
+                div.me {
+                    a href="/account" { (text::inline(&self.person.name)) }
+                    form method="post" action="/sign-out" {
+                        button.small { "Sign out" }
+                    }
+                }
+            }
+        }
+    }
+
+    fn links(&self, sections: &[Section]) -> Markup {
+        let here = self.section_path();
+        html! {
+            @for section in sections {
+                @if self.person.is(section.role) {
+                    @let current = section.paths.contains(&here.as_str()).then_some("page");
+                    a href=(section.paths[0]) aria-current=[current] { (section.label) }
+                }
+            }
+        }
+    }
+
+    /// The start of the path, by which a section knows its pages.
+    fn section_path(&self) -> String {
+        if self.path.starts_with("/entries/_media/") {
+            return "/files".to_owned();
+        }
+        format!("/{}", self.path.split('/').nth(1).unwrap_or_default())
     }
 }

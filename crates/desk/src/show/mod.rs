@@ -1,4 +1,5 @@
-//! Turns values into markup. Whatever an agent may have written goes through `text` or `markdown`.
+//! Turns values into markup. Whatever an agent may have written goes through `text` or
+//! `markdown`.
 
 pub mod changes;
 pub mod frame;

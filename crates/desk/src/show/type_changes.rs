@@ -3,132 +3,116 @@
 use fluentcms_core::proposal::Change;
 use serde_json::Value;
 
+use super::values::compact;
+
 /// Backticks set names apart.
-pub fn sentence(
-    Change {
-        path,
-        before,
-        after,
-        ..
-    }: &Change,
-) -> String {
-    let Some(inner) = path.strip_prefix("fields") else {
-        return match (path.as_str(), after) {
-            ("entity", Value::Bool(true)) => {
-                "It is an entity: its values are facts that other entries can quote.".to_owned()
-            }
-            ("entity", _) => "It is not an entity.".to_owned(),
-            _ => setting(&format!("Its {}", path.replace('_', " ")), before, after),
-        };
+pub fn sentence(change: &Change) -> String {
+    let Some(mut rest) = change.path.strip_prefix("fields") else {
+        return about_type(change);
     };
     // After each `fields` or `blocks` comes a name, which could itself be any word.
-    let (mut names, mut rest) = (Vec::new(), inner);
+    let mut names = Vec::new();
     while let Some(named) = rest.strip_prefix('.') {
         let (name, more) = named.split_at(named.find('.').unwrap_or(named.len()));
         names.push(name);
         let more = more.trim_start_matches(".settings.of");
-        match [".settings.fields", ".settings.blocks"]
-            .iter()
-            .find_map(|deeper| more.strip_prefix(deeper))
-        {
-            Some(deeper) => rest = deeper,
-            None => {
-                return about_field(
-                    &names.join("."),
-                    more.trim_start_matches(".settings").trim_start_matches('.'),
-                    before,
-                    after,
-                );
-            }
-        }
+        let deeper = more
+            .strip_prefix(".settings.fields")
+            .or_else(|| more.strip_prefix(".settings.blocks"));
+        let Some(deeper) = deeper else {
+            let attribute = more.trim_start_matches(".settings").trim_start_matches('.');
+            return about_field(&names.join("."), attribute, change);
+        };
+        rest = deeper;
     }
-    match (before, after) {
-        (Value::Array(_), Value::Array(order)) if order.iter().all(Value::is_string) => {
-            format!(
-                "The fields are put in this order: {}.",
-                order
-                    .iter()
-                    .filter_map(Value::as_str)
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
-        }
-        _ => setting(&format!("What `{}` holds", names.join(".")), before, after),
+    about_members(&names.join("."), change)
+}
+
+fn about_type(change: &Change) -> String {
+    if change.path != "entity" {
+        return setting(&format!("Its {}", change.path.replace('_', " ")), change);
+    }
+    if change.after == true {
+        "It is an entity: its values are facts that other entries can quote.".to_owned()
+    } else {
+        "It is not an entity.".to_owned()
     }
 }
 
-fn about_field(name: &str, attribute: &str, before: &Value, after: &Value) -> String {
-    let is_on = *after == true;
+/// A change to a whole list of fields or blocks.
+fn about_members(holder: &str, change: &Change) -> String {
+    if change.before.is_array()
+        && let Value::Array(order) = &change.after
+        && order.iter().all(Value::is_string)
+    {
+        let names: Vec<&str> = order.iter().filter_map(Value::as_str).collect();
+        return format!("The fields are put in this order: {}.", names.join(", "));
+    }
+    setting(&format!("What `{holder}` holds"), change)
+}
+
+fn about_field(name: &str, attribute: &str, change: &Change) -> String {
+    let old = compact(&change.before);
+    let new = compact(&change.after);
+    let is_on = change.after == true;
     match attribute {
-        "" if before.is_null() => format!("Adds `{name}`: {}.", described(after)),
-        "" if after.is_null() => {
+        "" if change.before.is_null() => format!("Adds `{name}`: {}.", described(&change.after)),
+        "" if change.after.is_null() => {
             format!("Removes `{name}`. Its values are no longer delivered, and return on a revert.")
         }
-        "name" => format!(
-            "Renames `{}` to `{}`, keeping its values.",
-            plain(before),
-            plain(after)
-        ),
-        "type" => format!(
-            "Changes `{name}` from {} to {}, converting its values.",
-            plain(before),
-            plain(after)
-        ),
+        "name" => format!("Renames `{old}` to `{new}`, keeping its values."),
+        "type" => format!("Changes `{name}` from {old} to {new}, converting its values."),
         "private" if is_on => format!("Makes `{name}` private, so that it is no longer delivered."),
         "private" => format!("Makes `{name}` public: its values will be delivered to anyone."),
-        "required" | "unique" => format!(
-            "`{name}` is {} {attribute}.",
-            if is_on { "now" } else { "no longer" }
-        ),
-        _ => setting(
-            &format!("The {} of `{name}`", attribute.replace('_', " ")),
-            before,
-            after,
-        ),
+        "required" | "unique" if is_on => format!("`{name}` is now {attribute}."),
+        "required" | "unique" => format!("`{name}` is no longer {attribute}."),
+        _ => {
+            let subject = format!("The {} of `{name}`", attribute.replace('_', " "));
+            setting(&subject, change)
+        }
     }
 }
 
-fn setting(subject: &str, before: &Value, after: &Value) -> String {
-    match (before, after) {
-        (Value::Null, _) => format!("{subject} is set to {after}."),
-        (_, Value::Null) => format!("{subject}, {before}, is removed."),
-        _ => format!("{subject} changes from {before} to {after}."),
+fn setting(subject: &str, change: &Change) -> String {
+    let Change { before, after, .. } = change;
+    if before.is_null() {
+        format!("{subject} is set to {after}.")
+    } else if after.is_null() {
+        format!("{subject}, {before}, is removed.")
+    } else {
+        format!("{subject} changes from {before} to {after}.")
     }
-}
-
-fn plain(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// A field's definition in a phrase.
 pub fn described(field: &Value) -> String {
     let mut parts = vec![field["type"].as_str().unwrap_or("block").replace('_', " ")];
-    let members = [field, &field["settings"]]
-        .into_iter()
-        .filter_map(Value::as_object)
-        .flatten();
-    for (key, value) in
-        members.filter(|(key, _)| !["name", "type", "settings"].contains(&key.as_str()))
-    {
-        parts.push(match (key.as_str(), value) {
-            ("of", _) => format!("of ({})", described(value)),
-            ("fields" | "blocks", Value::Array(inner)) => {
-                format!(
-                    "with {}",
-                    inner
-                        .iter()
-                        .map(|each| format!("`{}` ({})", plain(&each["name"]), described(each)))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                )
+    for holder in [field, &field["settings"]] {
+        let Some(attributes) = holder.as_object() else {
+            continue;
+        };
+        for (key, value) in attributes {
+            if !matches!(key.as_str(), "name" | "type" | "settings") {
+                parts.push(described_attribute(key, value));
             }
-            ("required" | "unique" | "private" | "integer", Value::Bool(true)) => key.clone(),
-            _ => format!("{} {value}", key.replace('_', " ")),
-        });
+        }
     }
     parts.join(", ")
+}
+
+fn described_attribute(key: &str, value: &Value) -> String {
+    match (key, value) {
+        ("of", _) => format!("of ({})", described(value)),
+        ("fields" | "blocks", Value::Array(members)) => {
+            let members: Vec<String> = members
+                .iter()
+                .map(|member| format!("`{}` ({})", compact(&member["name"]), described(member)))
+                .collect();
+            format!("with {}", members.join(", "))
+        }
+        ("required" | "unique" | "private" | "integer", Value::Bool(true)) => key.to_owned(),
+        _ => format!("{} {value}", key.replace('_', " ")),
+    }
 }
 
 #[cfg(test)]
@@ -171,15 +155,13 @@ mod tests {
                 "The fields are put in this order: b, a.",
             ),
         ] {
-            assert_eq!(
-                sentence(&Change {
-                    path: path.to_owned(),
-                    before,
-                    after,
-                    fact: None
-                }),
-                expected
-            );
+            let change = Change {
+                path: path.to_owned(),
+                before,
+                after,
+                fact: None,
+            };
+            assert_eq!(sentence(&change), expected);
         }
     }
 }

@@ -30,20 +30,24 @@ pub fn editor(item: &ItemId, set: &str) -> String {
         ItemId::Entry(id) if id.is_media() => {
             with("/file-editor", &[("key", &id.key), ("set", set)])
         }
-        ItemId::Entry(id) => with(
-            &format!("/edit/{}", id.content_type),
-            &[("key", &id.key), ("set", set)],
-        ),
+        ItemId::Entry(id) => {
+            let path = format!("/edit/{}", id.content_type);
+            with(&path, &[("key", &id.key), ("set", set)])
+        }
         ItemId::Schema(slug) => with("/type-editor", &[("slug", slug), ("set", set)]),
         ItemId::Rule(key) => with("/rule-editor", &[("key", key), ("set", set)]),
     }
 }
 
+pub fn deletion(item: &ItemId) -> String {
+    with("/delete", &[("item", &item.to_string())])
+}
+
 /// An address that someone else wrote, if it is safe to link to.
 pub fn web(text: &str) -> Option<String> {
-    let url = url::Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https") && url.username().is_empty());
-    url.filter(|_| !text.contains(char::is_whitespace))
-        .map(String::from)
+    let url = url::Url::parse(text).ok()?;
+    let is_safe = matches!(url.scheme(), "http" | "https")
+        && url.username().is_empty()
+        && !text.contains(char::is_whitespace);
+    is_safe.then(|| url.into())
 }

@@ -2,30 +2,51 @@
 
 use fluentcms_core::Fault;
 use fluentcms_core::advice::Reader;
+use fluentcms_core::item::EntryId;
 use fluentcms_core::state::State;
 use fluentcms_engine::{ActorKind, ActorRef, ChangeSet};
 use jiff::Timestamp;
 use maud::{Markup, html};
 
-use super::text;
+use super::{text, urls};
 use crate::fields::Fields;
 use crate::visit::Visit;
 
 const FAULTS_SHOWN: usize = 100;
 
 pub fn faults(faults: &[Fault]) -> Markup {
-    html! { @if !faults.is_empty() { div.notice.bad role="alert" {
-        @for fault in faults.iter().take(FAULTS_SHOWN) { p { (text::message(&fault.clone().advised(Reader::Person).message)) } }
-        @if faults.len() > FAULTS_SHOWN { p { "And " (faults.len() - FAULTS_SHOWN) " more." } }
-    } } }
+    if faults.is_empty() {
+        return html! {};
+    }
+    html! {
+        div.notice.bad role="alert" {
+            @for fault in faults.iter().take(FAULTS_SHOWN) {
+                @let advised = fault.clone().advised(Reader::Person);
+                p { (text::message(&advised.message)) }
+            }
+            @if faults.len() > FAULTS_SHOWN {
+                p { "And " (faults.len() - FAULTS_SHOWN) " more." }
+            }
+        }
+    }
 }
 
-pub fn empty(advice: Markup) -> Markup {
+/// Says that something went well.
+pub fn done(message: &str) -> Markup {
+    html! { p.notice.good role="status" { (message) } }
+}
+
+/// Stands where there is nothing to list.
+pub fn empty(advice: &str) -> Markup {
     html! { p.empty { (advice) } }
 }
 
 pub fn button_link(url: &str, label: &str) -> Markup {
     html! { a.button href=(url) { (label) } }
+}
+
+pub fn entry_link(id: &EntryId) -> Markup {
+    html! { a href=(urls::entry(id)) { (text::inline(&id.to_string())) } }
 }
 
 /// The script puts it in the reader's own time zone.
@@ -34,61 +55,127 @@ pub fn time(at: Timestamp) -> Markup {
 }
 
 pub fn actor(actor: &ActorRef) -> Markup {
-    html! { (text::inline(&actor.name)) @if actor.kind == ActorKind::Agent { " " span.badge { "agent" } } }
+    html! {
+        (text::inline(&actor.name))
+        @if actor.kind == ActorKind::Agent {
+            " " span.badge { "agent" }
+        }
+    }
 }
 
 pub fn state(set: &ChangeSet) -> Markup {
-    let (tone, name) = match set.state {
-        State::Open => ("", "Draft".to_owned()),
-        State::Approved if set.publish_at.is_some() => ("info", "Scheduled".to_owned()),
-        State::AwaitingReview | State::Approved | State::ChecksRunning => {
-            ("info", text::label(set.state.name()))
-        }
-        State::ChecksFailed | State::Rejected => ("bad", text::label(set.state.name())),
-        State::Published => ("good", "Published".to_owned()),
-        State::Discarded | State::Reverted => ("", text::label(set.state.name())),
+    let tone = match set.state {
+        State::Open | State::Discarded | State::Reverted => "",
+        State::AwaitingReview | State::Approved | State::ChecksRunning => "info",
+        State::ChecksFailed | State::Rejected => "bad",
+        State::Published => "good",
+    };
+    let name = match set.state {
+        State::Open => "Draft".to_owned(),
+        State::Approved if set.publish_at.is_some() => "Scheduled".to_owned(),
+        state => text::label(state.name()),
     };
     html! { span.badge.state.(tone) { (name) } }
 }
 
 pub fn risk(set: &ChangeSet) -> Markup {
-    html! { @if let Some(risk) = &set.risk {
-        span.badge.bad[risk.level == "high"].warn[risk.level == "medium"].good[risk.level == "low"] { (text::label(&risk.level)) " risk" }
-    } }
+    let Some(risk) = &set.risk else {
+        return html! {};
+    };
+    let level = risk.level.as_str();
+    html! {
+        span.badge.bad[level == "high"].warn[level == "medium"].good[level == "low"] {
+            (text::label(level)) " risk"
+        }
+    }
 }
 
 /// It scrolls sideways on a narrow screen, by keyboard too.
 pub fn table(name: &str, headings: &[&str], rows: Markup) -> Markup {
-    html! { div.card.scroll tabindex="0" role="region" aria-label=(name) { table {
-        thead { tr { @for heading in headings { th scope="col" { (heading) } } } }
-        tbody { (rows) }
-    } } }
+    html! {
+        div.card.scroll tabindex="0" role="region" aria-label=(name) {
+            table {
+                thead {
+                    tr {
+                        @for heading in headings {
+                            th scope="col" { (heading) }
+                        }
+                    }
+                }
+                tbody { (rows) }
+            }
+        }
+    }
+}
+
+/// The `aria-sort` of a column, if the page is sorted by it.
+pub fn sort_order(visit: &Visit, column: &str) -> Option<&'static str> {
+    let sort = visit.query.raw("sort");
+    if sort.trim_start_matches('-') != column {
+        None
+    } else if sort.starts_with('-') {
+        Some("descending")
+    } else {
+        Some("ascending")
+    }
+}
+
+/// Sorts by a column or, if the page is sorted so already, turns the order round.
+pub fn sort_link(visit: &Visit, column: &str, label: &str) -> Markup {
+    let sort = if visit.query.raw("sort") == column {
+        format!("-{column}")
+    } else {
+        column.to_owned()
+    };
+    html! { a href=(visit.here(&[("sort", &sort), ("page", "")])) { (label) } }
 }
 
 pub fn pager(visit: &Visit, parameter: &str, pages: usize) -> Markup {
-    let page = visit
-        .query
-        .number(parameter)
-        .unwrap_or(1)
-        .clamp(1, pages.max(1));
-    let to = |page: usize| visit.here(&[(parameter, &page.to_string())]);
-    html! { @if pages > 1 { nav.pager aria-label=(text::label(parameter)) {
-        @if page > 1 { a.button href=(to(page - 1)) { "Previous" } }
-        span.quiet { "Page " (page) " of " (pages) }
-        @if page < pages { a.button href=(to(page + 1)) data-key=[(parameter == "page").then_some("n")] { "Next" } }
-    } } }
+    if pages <= 1 {
+        return html! {};
+    }
+    let page = visit.page_number(parameter).min(pages);
+    let url = |page: usize| visit.here(&[(parameter, &page.to_string())]);
+    let key = (parameter == "page").then_some("n");
+    html! {
+        nav.pager aria-label=(text::label(parameter)) {
+            @if page > 1 {
+                a.button href=(url(page - 1)) { "Previous" }
+            }
+            span.quiet { "Page " (page) " of " (pages) }
+            @if page < pages {
+                a.button href=(url(page + 1)) data-key=[key] { "Next" }
+            }
+        }
+    }
+}
+
+/// The way on through a list whose length is not known.
+pub fn older(url: &str) -> Markup {
+    html! { div.pager { (button_link(url, "Older")) } }
 }
 
 /// Links that set one parameter, of which the first is the default.
 pub fn tabs(visit: &Visit, parameter: &str, options: &[(&str, &str)]) -> Markup {
-    html! { nav.tabs aria-label="Views" { @for (value, label) in options {
-        a href=(super::urls::with(&visit.path, &[(parameter, value)])) aria-current=[(visit.query.raw(parameter) == *value).then_some("page")] { (label) }
-    } } }
+    let chosen = visit.query.raw(parameter);
+    html! {
+        nav.tabs aria-label="Views" {
+            @for (value, label) in options {
+                @let url = urls::with(&visit.path, &[(parameter, value)]);
+                a href=(url) aria-current=[(chosen == *value).then_some("page")] { (label) }
+            }
+        }
+    }
 }
 
 /// A labelled input that keeps what was typed.
 pub fn input(fields: &Fields, name: &str, label: &str, kind: &str, required: bool) -> Markup {
-    html! { label.field { span { (label) } input type=(kind) name=(name) value=(fields.raw(name)) required[required] dir="auto"; } }
+    html! {
+        label.field {
+            span { (label) }
+            input type=(kind) name=(name) value=(fields.raw(name)) required[required] dir="auto";
+        }
+    }
 }
 
 pub fn password(name: &str, label: &str, is_new: bool) -> Markup {
@@ -97,33 +184,59 @@ pub fn password(name: &str, label: &str, is_new: bool) -> Markup {
     } else {
         "current-password"
     };
-    html! { label.field { span { (label) } input type="password" name=(name) required minlength=[is_new.then_some(8)] autocomplete=(purpose); } }
+    html! {
+        label.field {
+            span { (label) }
+            input type="password" name=(name) required minlength=[is_new.then_some(8)]
+                autocomplete=(purpose);
+        }
+    }
 }
 
 pub fn checkbox(name: &str, label: &str, is_checked: bool) -> Markup {
-    html! { label.check { input type="checkbox" name=(name) value="on" checked[is_checked]; " " (label) } }
+    html! {
+        label.check {
+            input type="checkbox" name=(name) value="on" checked[is_checked];
+            " " (label)
+        }
+    }
 }
 
-pub fn options<'a>(choices: impl IntoIterator<Item = (&'a str, String)>, chosen: &str) -> Markup {
-    html! { @for (value, label) in choices { option value=(value) selected[value == chosen] { (text::flat(&label)) } } }
+pub fn option(value: &str, label: &str, chosen: &str) -> Markup {
+    html! { option value=(value) selected[value == chosen] { (text::flat(label)) } }
 }
 
 /// A button that posts `action`, about one thing.
 pub fn action(action: &str, about: &str, label: &str, question: Option<&str>) -> Markup {
-    html! { form method="post" data-confirm=[question] {
-        input type="hidden" name="about" value=(about);
-        button.small name="action" value=(action) { (label) }
-    } }
+    html! {
+        form method="post" data-confirm=[question] {
+            input type="hidden" name="about" value=(about);
+            button.small name="action" value=(action) { (label) }
+        }
+    }
 }
 
 /// Something that is shown once, ready to copy.
 pub fn secret(heading: &str, secret: &str) -> Markup {
-    html! { div.secret { div.row.spread { strong { (text::flat(heading)) } button.small type="button" data-copy { "Copy" } } pre { (secret) } } }
+    html! {
+        div.secret {
+            div.row.spread {
+                strong { (text::flat(heading)) }
+                button.small type="button" data-copy { "Copy" }
+            }
+            pre { (secret) }
+        }
+    }
 }
 
 pub fn dialog(id: &str, title: &str, body: Markup) -> Markup {
-    html! { div.dialog id=(id) popover role="dialog" aria-label=(title) {
-        div.row.spread { h2 { (title) } button.small type="button" popovertarget=(id) popovertargetaction="hide" { "Close" } }
-        (body)
-    } }
+    html! {
+        div.dialog id=(id) popover role="dialog" aria-label=(title) {
+            div.row.spread {
+                h2 { (title) }
+                button.small type="button" popovertarget=(id) popovertargetaction="hide" { "Close" }
+            }
+            (body)
+        }
+    }
 }

@@ -4,6 +4,7 @@ use fluentcms_core::item::ItemId;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{ChangeSet, LaterChanges, Result};
+use jiff::Timestamp;
 
 use crate::failure::PageResult;
 use crate::fields::Fields;
@@ -11,36 +12,29 @@ use crate::pages::unknown_action;
 use crate::show::urls;
 use crate::visit::{Visit, go};
 
-const STALE: &str = "This set changed while it was open on your screen, so nothing was approved. Read it as it is now, then decide.";
+const STALE: &str = "This set changed while it was open on your screen, so nothing was approved. \
+                     Read it as it is now, then decide.";
 
 pub async fn act(visit: Visit, fields: Fields) -> PageResult {
-    let id = visit.segments.get("id").to_owned();
-    match perform(&visit, &id, &fields).await {
-        Ok(set) => Ok(go(&urls::set(&set.id))),
-        Err(error) => {
-            let mut faults = error.into_faults();
-            if fields.raw("action") == "revert" {
-                for fault in faults
-                    .iter_mut()
-                    .filter(|fault| fault.is(Code::VersionConflict))
-                {
-                    *fault = fault
-                        .clone()
-                        .advise("Choose which value stands, under Revert.");
-                }
-            }
-            super::page(visit, &id, fields, faults).await
+    let error = match perform(&visit, &fields).await {
+        Ok(set) => return Ok(go(&urls::set(&set.id))),
+        Err(error) => error,
+    };
+    let is_revert = fields.raw("action") == "revert";
+    let mut faults = Vec::new();
+    for mut fault in error.into_faults() {
+        if is_revert && fault.is(Code::VersionConflict) {
+            fault = fault.advise("Choose which value stands, under Revert.");
         }
+        faults.push(fault);
     }
+    super::page(visit, fields, faults).await
 }
 
-async fn perform(visit: &Visit, id: &str, fields: &Fields) -> Result<ChangeSet> {
-    let Visit {
-        engine,
-        person,
-        actor,
-        ..
-    } = visit;
+async fn perform(visit: &Visit, fields: &Fields) -> Result<ChangeSet> {
+    let Visit { engine, actor, .. } = visit;
+    let person = &visit.person;
+    let id = visit.segments.get("id");
     if let Some(item) = fields.get("remove") {
         return engine.remove_operation(actor, id, &item.parse()?).await;
     }
@@ -65,38 +59,25 @@ async fn perform(visit: &Visit, id: &str, fields: &Fields) -> Result<ChangeSet> 
     }
 }
 
-async fn approve(
-    Visit {
-        engine,
-        person,
-        actor,
-        ..
-    }: &Visit,
-    id: &str,
-    fields: &Fields,
-) -> Result<ChangeSet> {
-    let (action, seen) = (fields.raw("action"), fields.raw("digest"));
-    let at = format!("{}Z", fields.raw("at"))
-        .parse::<jiff::Timestamp>()
-        .ok()
-        .filter(|at| *at > jiff::Timestamp::now());
+/// Approves the set as it was seen and, if that is approval enough, publishes or schedules it.
+async fn approve(visit: &Visit, id: &str, fields: &Fields) -> Result<ChangeSet> {
+    let Visit { engine, person, .. } = visit;
+    let action = fields.raw("action");
+    let seen_digest = fields.raw("digest");
+    let at = future_time(fields.raw("at"));
     if action == "schedule" && at.is_none() {
-        return Err(Fault::of(
-            Code::ArgumentInvalid,
-            "Choose a time that is still to come, in UTC.",
-        )
-        .into());
+        let message = "Choose a time that is still to come, in UTC.";
+        return Err(Fault::of(Code::ArgumentInvalid, message).into());
     }
-    let mut set = engine.review(actor, id).await?.change_set;
-    if set.state.is_undecided()
-        && (set.digest.as_deref() != Some(seen)
-            || !matches!(set.state, State::AwaitingReview | State::Approved))
-    {
+    let mut set = engine.review(&visit.actor, id).await?.change_set;
+    let is_as_seen = set.digest.as_deref() == Some(seen_digest)
+        && matches!(set.state, State::AwaitingReview | State::Approved);
+    if set.state.is_undecided() && !is_as_seen {
         return Err(Fault::of(Code::DigestMismatch, STALE).into());
     }
     if set.state != State::Approved {
         // The engine compares the digest again, under the lock.
-        set = engine.approve(person, id, Some(seen)).await?;
+        set = engine.approve(person, id, Some(seen_digest)).await?;
     }
     match action {
         "publish" if set.state == State::Approved => engine.publish(person, id).await,
@@ -105,26 +86,27 @@ async fn approve(
     }
 }
 
+fn future_time(typed_in_utc: &str) -> Option<Timestamp> {
+    let at: Timestamp = format!("{typed_in_utc}Z").parse().ok()?;
+    (at > Timestamp::now()).then_some(at)
+}
+
 async fn request_changes(visit: &Visit, id: &str, fields: &Fields) -> Result<ChangeSet> {
-    let comment = |(about, text): (&str, &str)| {
-        Ok(match about.strip_prefix("table ") {
-            Some(first) => (
-                first.parse()?,
-                format!("(On this and the changes like it.) {text}"),
-            ),
-            None => (about.parse::<ItemId>()?, text.to_owned()),
-        })
+    let mut comments: Vec<(ItemId, String)> = Vec::new();
+    for (about, text) in fields.under("comment ") {
+        match about.strip_prefix("table ") {
+            Some(first_row) => {
+                let text = format!("(On this and the changes like it.) {text}");
+                comments.push((first_row.parse()?, text));
+            }
+            None => comments.push((about.parse()?, text.to_owned())),
+        }
+    }
+    let reason = match fields.get("reason") {
+        Some(reason) => reason,
+        None if comments.is_empty() => "",
+        None => "See the comments on items.",
     };
-    let comments = fields
-        .under("comment ")
-        .into_iter()
-        .map(comment)
-        .collect::<Result<Vec<_>>>()?;
-    let reason = fields.get("reason").unwrap_or(if comments.is_empty() {
-        ""
-    } else {
-        "See the comments on items."
-    });
     visit
         .engine
         .request_changes(&visit.person, id, reason, &comments)

@@ -22,84 +22,189 @@ const KEYS: [(&str, &str); 11] = [
 
 impl Reading<'_> {
     pub(super) fn decisions(&self) -> Markup {
-        let (state, reviews, owns) = (self.set.state, self.is_reviewer(), self.is_own());
-        let step = |action: &str, label: &str| html! { button.primary[matches!(action, "submit" | "publish")] form="step" name="action" value=(action) { (label) } };
-        let opener = |id: &str, key: &str, label: &str| html! { button.primary[key == "a"] type="button" popovertarget=(id) data-key=[(!key.is_empty()).then_some(key)] { (label) } };
-        let approval = if self.set.approvals_lacking() > 1 {
-            "Approve"
-        } else {
-            "Approve and publish"
-        };
+        let set = self.set;
+        let digest = set.digest.as_deref().unwrap_or_default();
         html! {
             form #step method="post" {}
-            div.bar data-review={ (self.set.id) " " (self.set.digest.as_deref().unwrap_or_default()) } {
+            div.bar data-review={ (set.id) " " (digest) } {
                 div.row {
-                    @if self.may_decide() { progress max=(self.set.operation_count) value="0" aria-label="Items viewed" {} span.quiet #viewed aria-live="polite" {} }
+                    @if self.may_decide() {
+                        progress max=(set.operation_count) value="0" aria-label="Items viewed" {}
+                        span.quiet #viewed aria-live="polite" {}
+                    }
                     button.link type="button" popovertarget="keys" data-key="?" { "Keys" }
                 }
                 div.row {
-                    @if owns && state.is_undecided() { button form="step" name="action" value="discard" data-confirm="Discard this set for good?" { "Discard" } }
-                    @if owns && state == State::AwaitingReview { (step("withdraw", "Withdraw")) }
-                    @if reviews && state.is_undecided() { (opener("reject", "r", "Reject")) }
-                    @if self.may_decide() { (opener("request-changes", "c", "Request changes")) }
-                    @match state {
-                        State::Open if owns || reviews => (step("submit", "Submit for review")),
-                        State::ChecksFailed if owns || reviews => (step("reopen", "Reopen")),
-                        State::AwaitingReview if reviews => (opener("approve", "a", approval)),
-                        State::Approved if reviews => {
-                            @if self.set.publish_at.is_some() { (step("unschedule", "Unschedule")) }
-                            (opener("approve", "a", "Publish"))
-                        }
-                        State::Published if reviews => (opener("revert", "", "Revert")),
-                        _ => {}
-                    }
+                    (self.ways_back())
+                    (self.way_on())
                 }
             }
-            (widgets::dialog("keys", "Keys", html! { dl.keys { @for (key, meaning) in KEYS { dt { kbd { (key) } } dd { (meaning) } } } }))
-            @if reviews { (self.dialogs(if state == State::Approved { "Publish" } else { approval })) }
+            (keys_dialog())
+            @if self.may_decide() {
+                (self.approval_dialog())
+                (self.changes_dialog())
+            }
+            @if self.may_reject() { (self.rejection_dialog()) }
+            @if self.is_reviewer() && set.state == State::Published { (self.revert_dialog()) }
         }
     }
 
-    fn dialogs(&self, approval: &str) -> Markup {
-        let with_reason = |id: &str, title: &str, label: &str, required: bool, more: Markup| {
-            widgets::dialog(
-                id,
-                title,
-                html! {
-                    form.stack id={ (id) "-form" } method="post" {
-                        label.field { span { (label) } textarea name="reason" rows="3" dir="auto" maxlength="4000" required[required] autofocus { (self.typed.raw("reason")) } }
-                        (more)
-                        div.row.end { button.primary name="action" value=(id) { (title) } }
-                    }
-                },
-            )
-        };
-        let later = [
-            ("", "Stop, and tell me"),
-            ("keep", "Keep the later value"),
-            ("overwrite", "Restore the old value anyway"),
-        ];
+    fn may_reject(&self) -> bool {
+        self.is_reviewer() && self.set.state.is_undecided()
+    }
+
+    /// The buttons that stop the set, or send it back.
+    fn ways_back(&self) -> Markup {
+        let state = self.set.state;
         html! {
-            @if self.may_decide() {
-                (widgets::dialog("approve", approval, html! { form.stack method="post" {
-                    input type="hidden" name="digest" value=[&self.set.digest];
-                    p { "You vouch for " (text::count(self.set.operation_count, "item", "items")) ". They go live together, and can be reverted." }
-                    div.row.end {
-                        @if approval == "Approve and publish" { button name="action" value="approve" { "Approve only" } }
-                        button.primary name="action" value="publish" autofocus { (approval) }
-                    }
-                    @if self.set.approvals_lacking() <= 1 { details { summary { "Publish later" } div.row.bottom {
-                        (widgets::input(self.typed, "at", "Time, in UTC", "datetime-local", false))
-                        button name="action" value="schedule" { "Schedule" }
-                    } } }
-                } }))
-                (with_reason("request-changes", "Request changes", "What should change? Your comments on items go with this.", false, html! {}))
+            @if self.is_own() && state.is_undecided() {
+                button form="step" name="action" value="discard"
+                    data-confirm="Discard this set for good?" { "Discard" }
             }
-            @if self.set.state.is_undecided() { (with_reason("reject", "Reject", "Why? Its author reads this.", true, html! {})) }
-            @if self.set.state == State::Published { (with_reason("revert", "Revert", "Why?", true, html! { label.field {
-                span { "Where a field has changed again since" }
-                select name="later" { (widgets::options(later.map(|(value, label)| (value, label.to_owned())), self.typed.raw("later"))) }
-            } })) }
+            @if self.is_own() && state == State::AwaitingReview {
+                (step_button("withdraw", "Withdraw"))
+            }
+            @if self.may_reject() { (dialog_button("reject", Some("r"), "Reject")) }
+            @if self.may_decide() {
+                (dialog_button("request-changes", Some("c"), "Request changes"))
+            }
         }
     }
+
+    /// The button that takes the set to its next state.
+    fn way_on(&self) -> Markup {
+        let reviews = self.is_reviewer();
+        let may_submit = reviews || self.is_own();
+        match self.set.state {
+            State::Open if may_submit => step_button("submit", "Submit for review"),
+            State::ChecksFailed if may_submit => step_button("reopen", "Reopen"),
+            State::AwaitingReview if reviews => {
+                dialog_button("approve", Some("a"), self.approval_label())
+            }
+            State::Approved if reviews => html! {
+                @if self.set.publish_at.is_some() { (step_button("unschedule", "Unschedule")) }
+                (dialog_button("approve", Some("a"), self.approval_label()))
+            },
+            State::Published if reviews => dialog_button("revert", None, "Revert"),
+            _ => html! {},
+        }
+    }
+
+    /// Whether it needs nobody else's approval.
+    fn is_last_approval(&self) -> bool {
+        self.set.approvals_lacking() <= 1
+    }
+
+    fn approval_label(&self) -> &'static str {
+        if self.set.state == State::Approved {
+            "Publish"
+        } else if self.is_last_approval() {
+            "Approve and publish"
+        } else {
+            "Approve"
+        }
+    }
+
+    fn approval_dialog(&self) -> Markup {
+        let label = self.approval_label();
+        let items = text::count(self.set.operation_count, "item", "items");
+        let time = widgets::input(self.typed, "at", "Time, in UTC", "datetime-local", false);
+        let form = html! {
+            form.stack method="post" {
+                input type="hidden" name="digest" value=[&self.set.digest];
+                p { "You vouch for " (items) ". They go live together, and can be reverted." }
+                div.row.end {
+                    @if self.set.state != State::Approved && self.is_last_approval() {
+                        button name="action" value="approve" { "Approve only" }
+                    }
+                    button.primary name="action" value="publish" autofocus { (label) }
+                }
+                @if self.is_last_approval() {
+                    details {
+                        summary { "Publish later" }
+                        div.row.bottom {
+                            (time)
+                            button name="action" value="schedule" { "Schedule" }
+                        }
+                    }
+                }
+            }
+        };
+        widgets::dialog("approve", label, form)
+    }
+
+    fn changes_dialog(&self) -> Markup {
+        let question = "What should change? Your comments on items go with this.";
+        let reason = self.reason_input(question, false);
+        action_dialog("request-changes", "Request changes", reason)
+    }
+
+    fn rejection_dialog(&self) -> Markup {
+        let reason = self.reason_input("Why? Its author reads this.", true);
+        action_dialog("reject", "Reject", reason)
+    }
+
+    fn revert_dialog(&self) -> Markup {
+        let chosen = self.typed.raw("later");
+        let inputs = html! {
+            (self.reason_input("Why?", true))
+            label.field {
+                span { "Where a field has changed again since" }
+                select name="later" {
+                    (widgets::option("", "Stop, and tell me", chosen))
+                    (widgets::option("keep", "Keep the later value", chosen))
+                    (widgets::option("overwrite", "Restore the old value anyway", chosen))
+                }
+            }
+        };
+        action_dialog("revert", "Revert", inputs)
+    }
+
+    fn reason_input(&self, question: &str, required: bool) -> Markup {
+        html! {
+            label.field {
+                span { (question) }
+                textarea name="reason" rows="3" dir="auto" maxlength="4000" required[required]
+                    autofocus { (self.typed.raw("reason")) }
+            }
+        }
+    }
+}
+
+/// It posts `action` at once.
+fn step_button(action: &str, label: &str) -> Markup {
+    html! {
+        button.primary[action == "submit"] form="step" name="action" value=(action) { (label) }
+    }
+}
+
+/// It opens a dialog, as does its key.
+fn dialog_button(id: &str, key: Option<&str>, label: &str) -> Markup {
+    html! {
+        button.primary[id == "approve"] type="button" popovertarget=(id) data-key=[key] { (label) }
+    }
+}
+
+fn action_dialog(action: &str, title: &str, inputs: Markup) -> Markup {
+    let form = html! {
+        form.stack id={ (action) "-form" } method="post" {
+            (inputs)
+            div.row.end {
+                button.primary name="action" value=(action) { (title) }
+            }
+        }
+    };
+    widgets::dialog(action, title, form)
+}
+
+fn keys_dialog() -> Markup {
+    let keys = html! {
+        dl.keys {
+            @for (key, meaning) in KEYS {
+                dt { kbd { (key) } }
+                dd { (meaning) }
+            }
+        }
+    };
+    widgets::dialog("keys", "Keys", keys)
 }

@@ -21,13 +21,14 @@ use maud::{Markup, html};
 pub use self::actions::act;
 use self::plan::Place;
 use crate::blocking::run_blocking;
-use crate::failure::PageResult;
+use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
-use crate::show::{changes, text, urls, widgets};
+use crate::show::{changes, text, widgets};
 use crate::visit::Visit;
 
 const AFFECTED_PER_PAGE: usize = 10;
 const CHECKS_AWAITED_FOR: Duration = Duration::from_secs(2);
+const CHECKS_POLLED_EVERY: Duration = Duration::from_millis(40);
 const DIFFS_REFINED_FOR: Duration = Duration::from_secs(1);
 
 /// What all parts of the page read.
@@ -45,103 +46,123 @@ struct Reading<'a> {
 }
 
 pub async fn show(visit: Visit) -> PageResult {
-    let id = visit.segments.get("id").to_owned();
-    page(visit, &id, Fields::default(), Vec::new()).await
+    page(visit, Fields::default(), Vec::new()).await
 }
 
-async fn page(visit: Visit, id: &str, typed: Fields, faults: Vec<Fault>) -> PageResult {
-    let (engine, started) = (visit.engine.clone(), Instant::now());
-    let mut review = engine.review(&visit.actor, id).await?;
-    while review.change_set.state == State::ChecksRunning && started.elapsed() < CHECKS_AWAITED_FOR
-    {
-        tokio::time::sleep(Duration::from_millis(40)).await;
-        review = engine.review(&visit.actor, id).await?;
-    }
+async fn page(visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult {
+    let id = visit.segments.get("id");
+    let review = review_once_checked(&visit, id).await?;
     let report = match review.change_set.state {
         State::ChecksRunning => Report::default(),
-        _ => engine.checks(&visit.actor, id).await?.report,
+        _ => visit.engine.checks(&visit.actor, id).await?.report,
     };
-    let (total, affected) = review
-        .affected(
-            visit
-                .query
-                .number("affected_pages")
-                .unwrap_or(1)
-                .saturating_sub(1)
-                * AFFECTED_PER_PAGE,
-        )
-        .await?;
-    let (affected, signer): (Vec<_>, _) = (
-        affected.take(AFFECTED_PER_PAGE).collect(),
-        engine.signer().await?.clone(),
-    );
+    let skip = visit.offset("affected_pages", AFFECTED_PER_PAGE);
+    let (affected_total, affected) = review.affected(skip).await?;
+    let affected: Vec<AffectedPage> = affected.take(AFFECTED_PER_PAGE).collect();
+    let signer = visit.engine.signer().await?.clone();
     run_blocking(move || {
-        let mut findings = HashMap::<_, Vec<_>>::new();
-        report.findings.iter().for_each(|finding| {
-            findings
-                .entry(finding.item.as_deref().unwrap_or_default())
-                .or_default()
-                .push(finding)
-        });
-        let (set, deadline) = (&review.change_set, Instant::now() + DIFFS_REFINED_FOR);
         let reading = Reading {
             visit: &visit,
-            set,
+            set: &review.change_set,
             review: &review,
             report: &report,
-            findings,
+            findings: by_item(&report.findings),
             signer: &signer,
             typed: &typed,
-            deadline,
+            deadline: Instant::now() + DIFFS_REFINED_FOR,
         };
-        Ok(visit.page(
-            &clip(&set.rationale, 140),
-            html! {},
-            &faults,
-            reading.body(total, &affected),
-        ))
+        let title = clip(&reading.set.rationale, 140);
+        let body = reading.body(affected_total, &affected);
+        Ok(visit.page(&title, html! {}, &faults, body))
     })
     .await
+}
+
+/// Waits a little for checks that are running, since most end at once.
+async fn review_once_checked(visit: &Visit, id: &str) -> Result<SetReview, Failure> {
+    let started = Instant::now();
+    loop {
+        let review = visit.engine.review(&visit.actor, id).await?;
+        let is_running = review.change_set.state == State::ChecksRunning;
+        if !is_running || started.elapsed() >= CHECKS_AWAITED_FOR {
+            return Ok(review);
+        }
+        tokio::time::sleep(CHECKS_POLLED_EVERY).await;
+    }
+}
+
+fn by_item(findings: &[Finding]) -> HashMap<&str, Vec<&Finding>> {
+    let mut by_item: HashMap<&str, Vec<&Finding>> = HashMap::new();
+    for finding in findings {
+        let item = finding.item.as_deref().unwrap_or_default();
+        by_item.entry(item).or_default().push(finding);
+    }
+    by_item
 }
 
 impl Reading<'_> {
     fn body(&self, affected_total: usize, affected: &[AffectedPage]) -> Markup {
         let pages = plan::pages(self);
-        let page = self
-            .visit
-            .query
-            .number("page")
-            .unwrap_or(1)
-            .clamp(1, pages.len().max(1));
-        let places = pages.get(page - 1).map_or(&[][..], Vec::as_slice);
+        let asked_for = pages.get(self.visit.page_number("page") - 1);
         html! {
             (self.summary(affected_total))
-            @if places.is_empty() { (widgets::empty(html! { "This set is empty. Edit " a href="/entries" { "some content" } ", and add the change to it." })) }
-            @for part in places.chunk_by(|a, b| a.is_sampled == b.is_sampled) { section.stack {
-                h2 { @match &self.review.sample {
-                    Some(sample) if part[0].is_sampled => { "The sample: read these " (sample.len()) }
-                    Some(_) => "Outside the sample",
-                    None => "Changes",
-                } }
-                @for group in part.chunk_by(|a: &Place, b: &Place| a.table.is_some() && a.table == b.table) {
-                    @if group[0].table.is_some() { (self.table(group)) } @else { (self.card(group[0].index)) }
+            @if let Some(places) = asked_for.or(pages.last()) {
+                @for part in places.chunk_by(|a, b| a.is_sampled == b.is_sampled) {
+                    (self.section(part))
                 }
-            } }
+            } @else {
+                p.empty {
+                    "This set is empty. Edit " a href="/entries" { "some content" }
+                    ", and add the change to it."
+                }
+            }
             (widgets::pager(self.visit, "page", pages.len()))
             @if affected_total > 0 { (self.affected(affected_total, affected)) }
             (self.decisions())
         }
     }
 
+    /// Items that are all in the sample, or all outside it.
+    fn section(&self, places: &[Place]) -> Markup {
+        let heading = match &self.review.sample {
+            Some(sample) if places[0].is_sampled => {
+                format!("The sample: read these {}", sample.len())
+            }
+            Some(_) => "Outside the sample".to_owned(),
+            None => "Changes".to_owned(),
+        };
+        html! {
+            section.stack {
+                h2 { (heading) }
+                @for group in places.chunk_by(Place::shares_table_with) {
+                    @if group[0].table.is_some() {
+                        (self.table(group))
+                    } @else {
+                        (self.card(group[0].index))
+                    }
+                }
+            }
+        }
+    }
+
     fn affected(&self, total: usize, pages: &[AffectedPage]) -> Markup {
-        html! { section.stack #affected {
-            h2 { (text::count(total, "other page reads", "other pages read")) " differently" }
-            @for page in pages { article.card.item tabindex="-1" data-stop {
-                header { h3 { @if let Some(id) = page.item.entry() { a href=(urls::entry(id)) { (text::inline(&id.to_string())) } } } (self.preview_link(&page.item)) }
-                (changes::list(&page.changes, self.deadline))
-            } }
-            (widgets::pager(self.visit, "affected_pages", total.div_ceil(AFFECTED_PER_PAGE)))
-        } }
+        html! {
+            section.stack #affected {
+                h2 { (text::count(total, "other page reads", "other pages read")) " differently" }
+                @for page in pages {
+                    article.card.item tabindex="-1" data-stop {
+                        header {
+                            h3 {
+                                @if let Some(id) = page.item.entry() { (widgets::entry_link(id)) }
+                            }
+                            (self.preview_link(&page.item))
+                        }
+                        (changes::list(&page.changes, self.deadline))
+                    }
+                }
+                (widgets::pager(self.visit, "affected_pages", total.div_ceil(AFFECTED_PER_PAGE)))
+            }
+        }
     }
 
     fn is_reviewer(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use fluentcms_core::field_types::parse_decimal;
-use fluentcms_core::proposal::{Change, ItemDiff, Kind};
+use fluentcms_core::proposal::{ItemDiff, Kind};
 use rust_decimal::Decimal;
 use serde_json::Value;
 
@@ -16,143 +16,219 @@ const ALIKE: usize = 5;
 /// A row weighs one.
 const PAGE_WEIGHT: usize = 250;
 const CARD_WEIGHT: usize = 5;
+const BYTES_PER_WEIGHT: usize = 2_000;
+const MARKUP_BYTES_PER_CHANGE: usize = 200;
+const CELL_BYTES: usize = 40;
 
 pub struct Place {
     /// Among the set's operations.
     pub index: usize,
     pub is_sampled: bool,
-    /// The same for all rows of one table.
+    /// The same for all rows of one table: the index of the first.
     pub table: Option<usize>,
-    /// Items with findings, and then types and rules, come before the rest.
-    rank: u8,
-    weight: usize,
-    sorted_by: (Option<Decimal>, String),
+    rank: Rank,
+    card_weight: usize,
+    sort_key: SortKey,
+}
+
+/// In the order of reading.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    HasFindings,
+    TypeOrRule,
+    Entry,
+}
+
+/// A row's value in the column that its table is sorted by.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct SortKey {
+    number: Option<Decimal>,
+    text: String,
+}
+
+/// What the rows of one table have in common.
+#[derive(PartialEq, Eq, Hash)]
+struct Likeness {
+    is_sampled: bool,
+    slug: String,
+    paths: Vec<String>,
+}
+
+impl Place {
+    pub fn shares_table_with(&self, other: &Self) -> bool {
+        self.table.is_some() && self.table == other.table
+    }
+
+    /// The order of cards and of whole tables.
+    fn position(&self) -> (bool, Rank, usize) {
+        (
+            !self.is_sampled,
+            self.rank,
+            self.table.unwrap_or(self.index),
+        )
+    }
+
+    fn weight(&self) -> usize {
+        if self.table.is_some() {
+            1
+        } else {
+            self.card_weight
+        }
+    }
 }
 
 pub fn pages(reading: &Reading) -> Vec<Vec<Place>> {
-    let (sort, mut tables, mut places) =
-        (reading.visit.query.raw("sort"), HashMap::new(), Vec::new());
-    for (index, diff) in reading.review.diffs(0).enumerate() {
-        let is_sampled = reading
-            .review
-            .sample
-            .as_ref()
-            .is_some_and(|sample| sample.contains(&diff.item));
-        let has_findings = reading
-            .findings
-            .contains_key(diff.item.to_string().as_str());
-        let table = likeness(reading, &diff)
-            .filter(|_| !has_findings)
-            .map(|likeness| {
-                let (number, rows) = tables.entry((is_sampled, likeness)).or_insert((index, 0));
-                *rows += 1;
-                *number
-            });
-        let bytes: usize = diff
-            .changes
-            .iter()
-            .map(|change| size(&change.before) + size(&change.after) + 200)
-            .sum();
-        let rank = if has_findings {
-            0
-        } else {
-            1 + u8::from(diff.item.entry().is_some())
-        };
-        let sorted_by = table
-            .map(|_| sort_key(&diff, sort.trim_start_matches('-')))
-            .unwrap_or_default();
-        places.push(Place {
-            index,
-            is_sampled,
-            table,
-            rank,
-            weight: CARD_WEIGHT + bytes / 2_000,
-            sorted_by,
-        });
-    }
-    let rows: HashMap<usize, usize> = tables.into_values().collect();
-    places
-        .iter_mut()
-        .for_each(|place| place.table = place.table.filter(|table| rows[table] >= ALIKE));
+    let sort = reading.visit.query.raw("sort");
+    let is_descending = sort.starts_with('-');
+    let mut places = places(reading, sort.trim_start_matches('-'));
+    dissolve_small_tables(&mut places);
     places.sort_by(|a, b| {
-        let [first, second] = [a, b].map(|place| {
-            (
-                !place.is_sampled,
-                place.rank,
-                place.table.unwrap_or(place.index),
-            )
-        });
-        let by_column = a.sorted_by.cmp(&b.sorted_by);
-        first.cmp(&second).then(if sort.starts_with('-') {
-            by_column.reverse()
+        let by_column = if is_descending {
+            b.sort_key.cmp(&a.sort_key)
         } else {
-            by_column
-        })
+            a.sort_key.cmp(&b.sort_key)
+        };
+        a.position().cmp(&b.position()).then(by_column)
     });
+    cut_into_pages(places)
+}
 
-    let (mut pages, mut weight): (Vec<Vec<Place>>, _) = (Vec::new(), PAGE_WEIGHT);
+fn places(reading: &Reading, sort_column: &str) -> Vec<Place> {
+    let sample = reading.review.sample.as_ref();
+    let mut tables: HashMap<Likeness, usize> = HashMap::new();
+    let mut places = Vec::new();
+    for (index, diff) in reading.review.diffs(0).enumerate() {
+        let mut place = Place {
+            index,
+            is_sampled: sample.is_some_and(|sample| sample.contains(&diff.item)),
+            table: None,
+            rank: rank(reading, &diff),
+            card_weight: card_weight(&diff),
+            sort_key: SortKey::default(),
+        };
+        if place.rank == Rank::Entry
+            && let Some(likeness) = likeness(reading, &diff, place.is_sampled)
+        {
+            place.table = Some(*tables.entry(likeness).or_insert(index));
+            place.sort_key = sort_key(&diff, sort_column).unwrap_or_default();
+        }
+        places.push(place);
+    }
+    places
+}
+
+fn dissolve_small_tables(places: &mut [Place]) {
+    let mut rows_by_table = vec![0; places.len()];
+    for table in places.iter().filter_map(|place| place.table) {
+        rows_by_table[table] += 1;
+    }
     for place in places {
+        if place
+            .table
+            .is_some_and(|table| rows_by_table[table] < ALIKE)
+        {
+            place.table = None;
+        }
+    }
+}
+
+fn cut_into_pages(places: Vec<Place>) -> Vec<Vec<Place>> {
+    let mut pages = Vec::new();
+    let mut page = Vec::new();
+    let mut weight = 0;
+    for place in places {
+        weight += place.weight();
+        page.push(place);
         if weight >= PAGE_WEIGHT {
-            pages.push(Vec::new());
+            pages.push(page);
+            page = Vec::new();
             weight = 0;
         }
-        weight += if place.table.is_some() {
-            1
-        } else {
-            place.weight
-        };
-        pages
-            .last_mut()
-            .into_iter()
-            .zip([place])
-            .for_each(|(page, place)| page.push(place));
+    }
+    if !page.is_empty() {
+        pages.push(page);
     }
     pages
 }
 
-fn size(value: &Value) -> usize {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string().len(), str::len)
+fn rank(reading: &Reading, diff: &ItemDiff) -> Rank {
+    if reading
+        .findings
+        .contains_key(diff.item.to_string().as_str())
+    {
+        Rank::HasFindings
+    } else if diff.item.entry().is_some() {
+        Rank::Entry
+    } else {
+        Rank::TypeOrRule
+    }
 }
 
-/// The type and fields of an update that a row can show whole.
-fn likeness(reading: &Reading, diff: &ItemDiff) -> Option<(String, Vec<String>)> {
-    let id = diff.item.entry().filter(|id| {
-        diff.kind == Kind::Update && !id.is_media() && (1..=3).contains(&diff.changes.len())
-    })?;
-    let is_short = |value: &Value| !value.is_array() && !value.is_object() && size(value) <= 40;
-    let fits = |change: &Change| {
-        is_short(&change.before)
-            && is_short(&change.after)
-            && !reading.names_a_file(id, &change.path)
-    };
-    diff.changes.iter().all(fits).then(|| {
-        (
-            id.content_type.to_string(),
-            diff.changes
-                .iter()
-                .map(|change| change.path.clone())
-                .collect(),
-        )
+fn card_weight(diff: &ItemDiff) -> usize {
+    let bytes: usize = diff
+        .changes
+        .iter()
+        .map(|change| size(&change.before) + size(&change.after) + MARKUP_BYTES_PER_CHANGE)
+        .sum();
+    CARD_WEIGHT + bytes / BYTES_PER_WEIGHT
+}
+
+fn size(value: &Value) -> usize {
+    match value {
+        Value::String(text) => text.len(),
+        _ => value.to_string().len(),
+    }
+}
+
+/// Absent unless it is an update that a row can show whole.
+fn likeness(reading: &Reading, diff: &ItemDiff, is_sampled: bool) -> Option<Likeness> {
+    let id = diff.item.entry()?;
+    if diff.kind != Kind::Update || id.is_media() || !(1..=3).contains(&diff.changes.len()) {
+        return None;
+    }
+    let mut paths = Vec::new();
+    for change in &diff.changes {
+        let is_short = fits_a_cell(&change.before) && fits_a_cell(&change.after);
+        if !is_short || reading.names_a_file(id, &change.path) {
+            return None;
+        }
+        paths.push(change.path.clone());
+    }
+    Some(Likeness {
+        is_sampled,
+        slug: id.content_type.to_string(),
+        paths,
     })
 }
 
+fn fits_a_cell(value: &Value) -> bool {
+    !value.is_array() && !value.is_object() && size(value) <= CELL_BYTES
+}
+
 /// `column` is `key`, or `old`, `new` or `percent` with the number of a change.
-fn sort_key(diff: &ItemDiff, column: &str) -> (Option<Decimal>, String) {
-    let (name, number) = column.split_once('.').unwrap_or((column, "0"));
-    let of = |value: &Value| (parse_decimal(value), spelled(value).to_lowercase());
-    match (
-        name,
-        number
-            .parse()
-            .ok()
-            .and_then(|number: usize| diff.changes.get(number)),
-    ) {
-        ("key", _) => (None, diff.item.to_string()),
-        ("old", Some(change)) => of(&change.before),
-        ("new", Some(change)) => of(&change.after),
-        ("percent", Some(change)) => (percent(change), String::new()),
-        _ => (None, String::new()),
+fn sort_key(diff: &ItemDiff, column: &str) -> Option<SortKey> {
+    let (name, index) = column.split_once('.').unwrap_or((column, "0"));
+    if name == "key" {
+        return Some(SortKey {
+            number: None,
+            text: diff.item.to_string(),
+        });
+    }
+    let change = diff.changes.get(index.parse::<usize>().ok()?)?;
+    match name {
+        "old" => Some(value_key(&change.before)),
+        "new" => Some(value_key(&change.after)),
+        "percent" => Some(SortKey {
+            number: percent(change),
+            text: String::new(),
+        }),
+        _ => None,
+    }
+}
+
+fn value_key(value: &Value) -> SortKey {
+    SortKey {
+        number: parse_decimal(value),
+        text: spelled(value).to_lowercase(),
     }
 }

@@ -1,0 +1,114 @@
+//! The inputs for an agent's scopes and caps.
+
+use fluentcms_core::scope::{DeniedField, Scope};
+use fluentcms_core::{Code, Fault};
+use fluentcms_engine::{Engine, Policy, Result};
+use maud::{Markup, html};
+
+use crate::fields::Fields;
+use crate::show::widgets;
+
+const CAPS: [(&str, &str); 4] = [
+    ("items", "Items in a set"),
+    ("sets", "Sets a day"),
+    ("calls", "Calls a minute"),
+    ("tokens", "Model tokens a day"),
+];
+const RESTRICTIONS: [(&str, &str); 3] = [
+    ("read_only", "May only read"),
+    ("no_schema", "May not change types"),
+    ("no_delete", "May not delete"),
+];
+
+/// `identity` is the input that says which agent it is.
+pub fn render(identity: Markup, typed: &Fields) -> Markup {
+    html! {
+        div.inputs {
+            (identity)
+            (widgets::input(typed, "types", "Only these types, with commas", "text", false))
+            (widgets::input(typed, "denied", "Hidden fields, such as product.cost", "text", false))
+        }
+        div.row {
+            @for (name, label) in RESTRICTIONS { (widgets::checkbox(name, label, typed.has(name))) }
+        }
+        div.inputs {
+            @for (name, label) in CAPS { (widgets::input(typed, name, label, "number", true)) }
+        }
+    }
+}
+
+/// What the form shows for a policy.
+pub fn typed(policy: &Policy) -> Fields {
+    let scopes = &policy.scopes;
+    let mut fields = Fields::default();
+    fields.insert("items", &policy.max_items.to_string());
+    fields.insert("sets", &policy.max_sets_per_day.to_string());
+    fields.insert("calls", &policy.max_calls_per_minute.to_string());
+    fields.insert("tokens", &policy.max_model_tokens_per_day.to_string());
+    for (name, is_on) in [
+        ("read_only", scopes.read_only),
+        ("no_schema", scopes.no_schema),
+        ("no_delete", scopes.no_delete),
+    ] {
+        if is_on {
+            fields.insert(name, "on");
+        }
+    }
+    if let Some(slugs) = &scopes.types {
+        fields.insert("types", &slugs.join(", "));
+    }
+    let denied: Vec<String> = scopes.deny_fields.iter().map(path_of).collect();
+    fields.insert("denied", &denied.join(", "));
+    fields
+}
+
+/// The policy that was typed, in place of `old`.
+pub async fn read(engine: &Engine, fields: &Fields, old: &Policy) -> Result<Policy> {
+    Ok(Policy {
+        scopes: read_scopes(engine, fields, &old.scopes).await?,
+        max_items: read_cap(fields, "items", 1)?,
+        max_sets_per_day: read_cap(fields, "sets", 1)?,
+        max_calls_per_minute: read_cap(fields, "calls", 1)?,
+        max_model_tokens_per_day: read_cap(fields, "tokens", 0)?,
+    })
+}
+
+async fn read_scopes(engine: &Engine, fields: &Fields, old: &Scope) -> Result<Scope> {
+    let slugs = read_list(fields, "types");
+    let mut paths = read_list(fields, "denied");
+    // A denied field is held by its id. Its name may have changed, or passed to another field.
+    let kept: Vec<DeniedField> = old
+        .deny_fields
+        .iter()
+        .filter(|field| paths.iter().any(|path| path.trim() == path_of(field)))
+        .cloned()
+        .collect();
+    paths.retain(|path| kept.iter().all(|field| path.trim() != path_of(field)));
+    let (types, mut deny_fields) = engine.scope_lists(&slugs, &paths).await?;
+    deny_fields.extend(kept);
+    Ok(Scope {
+        read_only: fields.has("read_only"),
+        types,
+        deny_fields,
+        no_schema: fields.has("no_schema"),
+        no_delete: fields.has("no_delete"),
+    })
+}
+
+fn read_list(fields: &Fields, name: &str) -> Vec<String> {
+    fields.raw(name).split(',').map(str::to_owned).collect()
+}
+
+fn read_cap(fields: &Fields, name: &str, least: u32) -> Result<u32> {
+    if let Some(cap) = fields.number(name)
+        && cap >= least
+    {
+        return Ok(cap);
+    }
+    let message = format!("Give each cap as a whole number; {name} must be {least} or more.");
+    Err(Fault::of(Code::ArgumentInvalid, message).into())
+}
+
+fn path_of(field: &DeniedField) -> String {
+    format!("{}.{}", field.slug, field.name)
+}

@@ -1,0 +1,84 @@
+//! What the form for a new rule starts with.
+
+use fluentcms_core::entry::Entry;
+use fluentcms_core::fault::top_field;
+use fluentcms_core::field_types::parse_decimal;
+use fluentcms_core::proposal::ItemDiff;
+use fluentcms_core::snapshot::Snapshot;
+use fluentcms_engine::{ChangeSet, View};
+use serde_json::{Value, json};
+
+use crate::failure::Failure;
+use crate::visit::Visit;
+
+pub fn routing_rule() -> Value {
+    json!({"kind": "routing", "routing": {"then": "review"}})
+}
+
+/// Its two blank examples name a field of prose, one of Markdown if there is any.
+pub fn content_rule(view: &View) -> Value {
+    let prose_field = view
+        .collections()
+        .flat_map(|collection| &collection.content_type.fields)
+        .filter(|field| field.leaf().is_some_and(|leaf| leaf.prose().is_some()))
+        .min_by_key(|field| field.type_name != "markdown");
+    let values = prose_field.map(|field| json!({&field.name: null}));
+    json!({
+        "kind": "style",
+        "severity": "block",
+        "examples": [{"passes": false, "values": values}, {"passes": true, "values": values}],
+    })
+}
+
+/// A rule in the reviewer's words, whose failing example is what the set wrote and whose passing
+/// one is what it replaced.
+pub async fn lesson_of(visit: &Visit, set_id: &str) -> Result<Value, Failure> {
+    let review = visit.engine.review(&visit.actor, set_id).await?;
+    let reason = objection_to(visit, &review.change_set).await?;
+    let mut rule = json!({"text": reason, "kind": "style", "severity": "block"});
+    let [before, after] = review.sites();
+    let Some((entry, field)) = review
+        .diffs(0)
+        .find_map(|diff| longest_change(after, &diff))
+    else {
+        return Ok(rule);
+    };
+    let new = entry.values.get(&field);
+    let old = before
+        .entry(&entry.id)
+        .and_then(|old| old.values.get(&field));
+    let published = match old {
+        Some(old) if parse_decimal(old).is_some() => json!({&field: old}),
+        _ => Value::Null,
+    };
+    rule["scope"] = json!({"types": [entry.id.content_type], "fields": [field]});
+    rule["examples"] = json!([
+        {"passes": false, "values": {&field: new}, "before": published},
+        {"passes": true, "values": {&field: old}, "before": published},
+    ]);
+    Ok(rule)
+}
+
+/// Why the set was reverted, or else the last reason that a reviewer gave.
+async fn objection_to(visit: &Visit, set: &ChangeSet) -> Result<Option<String>, Failure> {
+    if let Some(undoing) = &set.undone_by {
+        let revert = visit.engine.review(&visit.actor, undoing).await?;
+        return Ok(Some(revert.change_set.rationale));
+    }
+    Ok(set
+        .decisions
+        .iter()
+        .rev()
+        .find_map(|decision| decision.reason.clone()))
+}
+
+/// The entry that a diff writes, and the field that gets the longest value.
+fn longest_change<'a>(after: &'a Snapshot, diff: &ItemDiff) -> Option<(&'a Entry, String)> {
+    let id = diff.item.entry().filter(|id| !id.is_media())?;
+    let entry = after.entry(id)?;
+    let longest = diff
+        .changes
+        .iter()
+        .max_by_key(|change| change.after.to_string().len())?;
+    Some((entry, top_field(&longest.path).to_owned()))
+}

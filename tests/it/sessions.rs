@@ -3,7 +3,13 @@
 use crate::support::*;
 
 fn create_in(session: &str, slug: &str) -> Value {
-    json!({"name": slug, "slug": slug, "definition": category(), "session_id": session, "rationale": format!("Add {slug}")})
+    json!({
+        "name": slug,
+        "slug": slug,
+        "definition": category(),
+        "session_id": session,
+        "rationale": format!("Add {slug}"),
+    })
 }
 
 fn set_of(caller: &impl Caller, create: Value) -> String {
@@ -14,21 +20,16 @@ fn set_of(caller: &impl Caller, create: Value) -> String {
 
 fn later_calls_join_the_set_and_add_their_sources(site: &Site) {
     let agent = site.agent("writer");
-    let id = set_of(
-        &agent,
-        merged(create_in("s", "one"), json!({"sources": ["a.csv"]})),
+    let one = merged(create_in("s", "one"), json!({"sources": ["a.csv"]}));
+    let two = merged(
+        create_in("s", "two"),
+        json!({"sources": ["a.csv", "b.csv"]}),
     );
-    set_of(
-        &agent,
-        merged(
-            create_in("s", "two"),
-            json!({"sources": ["a.csv", "b.csv"]}),
-        ),
-    );
-    set_of(
-        &agent,
-        json!({"name": "Three", "slug": "three", "definition": category(), "session_id": "s"}),
-    );
+    let three =
+        json!({"name": "Three", "slug": "three", "definition": category(), "session_id": "s"});
+    let id = set_of(&agent, one);
+    set_of(&agent, two);
+    set_of(&agent, three);
     let set = agent.set(&id).read();
     assert_eq!(
         set.pick(&["session_id", "rationale", "sources", "operation_count"]),
@@ -50,12 +51,8 @@ fn racing_calls_from_two_processes_share_one_set(site: &Site) {
     assert_eq!(ids, vec![ids[0].clone(); 8]);
     let set = http.set(&ids[0]).read();
     assert_eq!(set["operation_count"], 8);
-    assert_eq!(
-        set["rationale"],
-        set["operations"][0]["item"]
-            .text()
-            .replace("schema/", "Add ")
-    );
+    let first_item = set["operations"][0]["item"].text();
+    assert_eq!(set["rationale"], first_item.replace("schema/", "Add "));
 }
 
 fn a_session_is_private_to_its_caller(site: &Site) {
@@ -84,10 +81,8 @@ fn a_refused_first_call_opens_no_set(site: &Site) {
         .refused("create_content_type", create_in("s", "Bad Slug"))
         .is("slug_invalid");
     assert_eq!(agent.call("list_change_sets", json!({}))["total"], 0);
-    assert_eq!(
-        agent.set(&set_of(&agent, create_in("s", "good"))).read()["rationale"],
-        "Add good"
-    );
+    let id = set_of(&agent, create_in("s", "good"));
+    assert_eq!(agent.set(&id).read()["rationale"], "Add good");
 }
 
 on_both_databases!(

@@ -40,14 +40,10 @@ impl Visitor {
 
     #[track_caller]
     pub fn signed_in(server: &Server, email: &str) -> Self {
-        let response =
-            Self::stranger(server).post("/sign-in", &[("email", email), ("password", PASSWORD)]);
-        let cookie = response
-            .headers()
-            .get("set-cookie")
-            .expect("a session")
-            .to_str()
-            .unwrap();
+        let credentials = [("email", email), ("password", PASSWORD)];
+        let response = Self::stranger(server).post("/sign-in", &credentials);
+        let header = response.headers().get("set-cookie").expect("a session");
+        let cookie = header.to_str().unwrap();
         Self {
             url: server.url.clone(),
             cookie: cookie.split(';').next().unwrap().to_owned(),
@@ -100,9 +96,12 @@ impl Visitor {
 
     /// Submits a media file for review.
     pub fn upload(&self, name: &str, bytes: &[u8]) -> Response {
-        let part = "--part\r\nContent-Disposition: form-data; name";
         let start = format!(
-            "{part}=\"then\"\r\n\r\nsubmit\r\n{part}=\"file\"; filename=\"{name}\"\r\n\r\n"
+            "--part\r\n\
+             Content-Disposition: form-data; name=\"then\"\r\n\r\n\
+             submit\r\n\
+             --part\r\n\
+             Content-Disposition: form-data; name=\"file\"; filename=\"{name}\"\r\n\r\n"
         );
         let request = self.sending("/file-editor", "multipart/form-data; boundary=part");
         let body = [start.as_bytes(), bytes, b"\r\n--part--\r\n"].concat();

@@ -1,28 +1,52 @@
-// What forms need beyond HTML: the picker, previews, uploads that keep their file, and a few conveniences.
+// What forms need beyond HTML: the picker, previews, uploads that keep their file, and a few
+// conveniences.
 
 const picker = document.getElementById("picker");
 const search = /** @type {HTMLInputElement | null} */ (document.getElementById("picker-search"));
 const results = document.getElementById("picker-results");
+const outcome = document.getElementById("outcome");
 const set = search?.dataset.set ?? "";
 
-/** @type {{type: string, into: HTMLInputElement | HTMLTextAreaElement} | undefined} */
+/**
+ * What the picker is open for. With no type, it offers facts to quote.
+ * @type {{type: string, into: HTMLInputElement | HTMLTextAreaElement} | undefined}
+ */
 let picking;
 /** @type {AbortController | undefined} */
 let pending;
 
-/** Only the latest request counts. @param {string} url @param {RequestInit} [options] */
-async function latest(url, options) {
+/**
+ * Fetches a page, and gives up any earlier request.
+ * @param {string} url
+ * @param {RequestInit} [options]
+ */
+async function fetchLatest(url, options) {
   pending?.abort();
   pending = new AbortController();
   const response = await fetch(url, { ...options, signal: pending.signal });
-  return { response, page: new DOMParser().parseFromString(await response.text(), "text/html") };
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  return { response, page };
 }
 
-/** @param {HTMLElement} place @param {() => Promise<Iterable<Node>>} load */
-async function fill(place, load) {
+/**
+ * @param {string} url
+ * @param {RequestInit} [options]
+ */
+async function fetchFragment(url, options) {
+  const { response, page } = await fetchLatest(url, options);
+  if (response.redirected) return [new Text("You are signed out. Sign in again in another tab.")];
+  if (!response.ok) return [...page.querySelectorAll("[role=alert]")];
+  return [...page.body.childNodes];
+}
+
+/**
+ * @param {HTMLElement} place
+ * @param {Promise<Node[]>} loading
+ */
+async function fill(place, loading) {
   place.ariaBusy = "true";
   try {
-    place.replaceChildren(...(await load()));
+    place.replaceChildren(...(await loading));
   } catch (error) {
     if (error instanceof DOMException && error.name === "AbortError") return;
     place.textContent = "The server did not answer. Try again.";
@@ -30,16 +54,23 @@ async function fill(place, load) {
   place.ariaBusy = "false";
 }
 
-/** @param {string} url @param {RequestInit} [options] */
-async function fragment(url, options) {
-  const { response, page } = await latest(url, options);
-  if (response.redirected) return [new Text("You are signed out. Sign in again in another tab.")];
-  return [...(response.ok ? page.body.childNodes : page.querySelectorAll("[role=alert]"))];
+/**
+ * @param {string} type
+ * @param {HTMLInputElement | HTMLTextAreaElement} into
+ */
+function openPicker(type, into) {
+  if (!search) return;
+  picking = { type, into };
+  search.value = "";
+  results?.replaceChildren();
+  picker?.showPopover();
+  lookUp();
 }
 
 function lookUp() {
+  if (!results) return;
   const query = new URLSearchParams({ type: picking?.type ?? "", q: search?.value ?? "", set });
-  if (results) fill(results, () => fragment(`/lookup?${query}`));
+  fill(results, fetchFragment(`/lookup?${query}`));
 }
 
 /** @param {string} value */
@@ -47,22 +78,50 @@ function choose(value) {
   if (!picking) return;
   const { type, into } = picking;
   picker?.hidePopover();
-  if (type) into.value = value;
-  else into.setRangeText(value, into.selectionStart ?? 0, into.selectionEnd ?? 0, "end");
+  if (type) {
+    into.value = value;
+  } else {
+    into.setRangeText(value, into.selectionStart ?? 0, into.selectionEnd ?? 0, "end");
+  }
   into.focus();
 }
 
-/** @param {HTMLElement} button @param {HTMLTextAreaElement} area */
+/**
+ * @param {HTMLElement} button
+ * @param {HTMLTextAreaElement} area
+ */
 function togglePreview(button, area) {
   const place = document.getElementById(`${area.id}-preview`);
   if (!place) return;
-  const body = () => new URLSearchParams({ text: area.value });
-  const draw = () =>
-    fill(place, () => fragment(`/preview?${new URLSearchParams({ set })}`, { method: "POST", body: body() }));
   place.hidden = !place.hidden;
   button.ariaExpanded = String(!place.hidden);
-  area.oninput = place.hidden ? null : draw;
-  if (!place.hidden) draw();
+  if (place.hidden) {
+    area.oninput = null;
+  } else {
+    area.oninput = () => drawPreview(place, area.value);
+    drawPreview(place, area.value);
+  }
+}
+
+/**
+ * @param {HTMLElement} place
+ * @param {string} text
+ */
+function drawPreview(place, text) {
+  const query = new URLSearchParams({ set });
+  const body = new URLSearchParams({ text });
+  fill(place, fetchFragment(`/preview?${query}`, { method: "POST", body }));
+}
+
+/** @param {HTMLElement} button */
+async function copySecret(button) {
+  const secret = button.closest(".secret")?.querySelector("pre");
+  if (!secret) return;
+  getSelection()?.selectAllChildren(secret);
+  // Over plain HTTP there is no clipboard, and the selection has to do.
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(secret.textContent ?? "");
+  button.replaceChildren("Copied");
 }
 
 /**
@@ -85,7 +144,6 @@ function checkFileSize(form) {
   warning.role = "alert";
   warning.textContent = `This file holds ${megabytes} MB. Choose one of up to ${limit} MB.`;
   input.setCustomValidity(warning.textContent);
-  const outcome = document.getElementById("outcome");
   outcome?.replaceChildren(warning);
   outcome?.removeAttribute("aria-busy");
   return false;
@@ -93,68 +151,88 @@ function checkFileSize(form) {
 
 /**
  * A page that is loaded anew has lost its file, so the form stays and only the outcome is replaced.
- * @param {HTMLFormElement} form @param {HTMLElement | null} submitter
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} submitter
  */
-function upload(form, submitter) {
-  const outcome = document.getElementById("outcome");
+async function upload(form, submitter) {
   if (!outcome || !checkFileSize(form)) return;
   const body = new FormData(form, submitter);
-  const buttons = /** @type {NodeListOf<HTMLButtonElement>} */ (form.querySelectorAll(".bar button"));
-  for (const button of buttons) button.disabled = Boolean(body.get("then"));
-  fill(outcome, async () => {
-    const { response, page } = await latest(location.href, { method: "POST", body });
-    if (response.redirected) location.assign(response.url);
-    return [...page.querySelectorAll("[role=alert], #outcome > *")];
-  }).then(() => {
-    for (const button of buttons) button.disabled = false;
-    outcome.querySelector("[role=alert]")?.scrollIntoView({ block: "center" });
-  });
+  const isSaving = Boolean(body.get("then"));
+  disableButtons(form, isSaving);
+  await fill(outcome, fetchOutcome(body));
+  disableButtons(form, false);
+  outcome.querySelector("[role=alert]")?.scrollIntoView({ block: "center" });
 }
 
-search?.addEventListener("input", lookUp);
+/** @param {FormData} body */
+async function fetchOutcome(body) {
+  const { response, page } = await fetchLatest(location.href, { method: "POST", body });
+  if (response.redirected) location.assign(response.url);
+  return [...page.querySelectorAll("[role=alert], #outcome > *")];
+}
 
-document.addEventListener("click", (event) => {
+/**
+ * @param {HTMLFormElement} form
+ * @param {boolean} isDisabled
+ */
+function disableButtons(form, isDisabled) {
+  for (const button of form.querySelectorAll(".bar button")) {
+    button.toggleAttribute("disabled", isDisabled);
+  }
+}
+
+/**
+ * Has the server draw the form again, with the inputs that go with a new choice.
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement} choice
+ */
+function redraw(form, choice) {
+  const button = /** @type {HTMLButtonElement} */ (form.querySelector("[value=refresh]"));
+  button.formAction = `#${choice.id}`;
+  form.requestSubmit(button);
+}
+
+/** @param {string | undefined} id */
+function textInput(id) {
+  return /** @type {HTMLTextAreaElement} */ (document.getElementById(id ?? ""));
+}
+
+/** @param {MouseEvent} event */
+function onClick(event) {
   const button = /** @type {HTMLElement} */ (event.target).closest("button");
   if (!button) return;
   const { pick, into, value, preview, copy } = button.dataset;
-  const input = /** @type {HTMLTextAreaElement} */ (document.getElementById(into ?? preview ?? ""));
-  if (pick !== undefined && search) {
-    picking = { type: pick, into: input };
-    search.value = "";
-    results?.replaceChildren();
-    picker?.showPopover();
-    lookUp();
+  if (pick !== undefined) {
+    openPicker(pick, textInput(into));
   } else if (value !== undefined) {
     choose(value);
   } else if (preview !== undefined) {
-    togglePreview(button, input);
+    togglePreview(button, textInput(preview));
   } else if (copy !== undefined) {
-    const secret = button.closest(".secret")?.querySelector("pre");
-    if (secret) getSelection()?.selectAllChildren(secret);
-    navigator.clipboard?.writeText(secret?.textContent ?? "").then(() => button.replaceChildren("Copied"));
+    copySecret(button);
   }
-});
+}
 
-document.addEventListener("change", (event) => {
+/** @param {Event} event */
+function onChange(event) {
   const input = /** @type {HTMLInputElement} */ (event.target);
   const { form, dataset } = input;
   if (!form) return;
   if (dataset.megabytes) {
-    document.getElementById("outcome")?.replaceChildren();
+    outcome?.replaceChildren();
     checkFileSize(form);
   }
   if ("refresh" in dataset) {
-    const refresh = /** @type {HTMLButtonElement} */ (form.querySelector("[value=refresh]"));
-    refresh.formAction = `#${input.id}`;
-    form.requestSubmit(refresh);
+    redraw(form, input);
   } else if ("looks" in dataset && form.checkValidity()) {
     // Another file or type has other columns and fields.
-    if (!input.closest("#outcome")) document.getElementById("outcome")?.replaceChildren();
+    if (!outcome?.contains(input)) outcome?.replaceChildren();
     upload(form, form.querySelector("[data-look]"));
   }
-});
+}
 
-document.addEventListener("submit", (event) => {
+/** @param {SubmitEvent} event */
+function onSubmit(event) {
   const form = /** @type {HTMLFormElement} */ (event.target);
   const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
   if (question && !confirm(question)) {
@@ -166,9 +244,19 @@ document.addEventListener("submit", (event) => {
     // Otherwise the page would open at the list that was last changed, and not at its faults.
     form.setAttribute("action", location.pathname + location.search);
   }
-});
-
-for (const time of document.querySelectorAll("time")) {
-  time.title = time.textContent ?? "";
-  time.textContent = new Date(time.dateTime).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
+
+function showLocalTimes() {
+  /** @type {Intl.DateTimeFormatOptions} */
+  const style = { dateStyle: "medium", timeStyle: "short" };
+  for (const time of document.querySelectorAll("time")) {
+    time.title = time.textContent ?? "";
+    time.textContent = new Date(time.dateTime).toLocaleString(undefined, style);
+  }
+}
+
+search?.addEventListener("input", lookUp);
+document.addEventListener("click", onClick);
+document.addEventListener("change", onChange);
+document.addEventListener("submit", onSubmit);
+showLocalTimes();

@@ -1,10 +1,12 @@
-// Reviewing by keyboard: moving between items, marking them as viewed, and the keys that press buttons.
+// Reviewing by keyboard: moving between items, marking them as viewed, and the keys that press
+// buttons.
 
 const stops = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("[data-stop]")]);
 const bar = /** @type {HTMLElement | null} */ (document.querySelector("[data-review]"));
 const progress = document.querySelector("progress");
 
-// Kept for the tab, across a set's pages. What was viewed is forgotten when the diff changes; comments are not.
+// Kept for the tab, across a set's pages. What was viewed is forgotten when the diff changes;
+// comments are not.
 const viewedKey = `viewed ${bar?.dataset.review}`;
 const commentsKey = `comments ${location.pathname}`;
 /** @type {Record<string, number>} */
@@ -17,20 +19,66 @@ function viewedBox(item) {
   return /** @type {HTMLInputElement | null} */ (item.querySelector("[data-viewed]"));
 }
 
-/** A table's rows differ with its order, so each row is remembered. @param {HTMLElement} item */
+/**
+ * A table's rows differ with its order, so each row is remembered.
+ * @param {HTMLElement} item
+ */
 function addressesIn(item) {
   const rows = /** @type {HTMLElement[]} */ ([...item.querySelectorAll("tr[data-item]")]);
-  return (rows.length > 0 ? rows : [item]).map((each) => each.dataset.item ?? "");
+  if (rows.length === 0) return [item.dataset.item ?? ""];
+  return rows.map((row) => row.dataset.item ?? "");
+}
+
+/** @param {HTMLElement} item */
+function rememberViewed(item) {
+  const box = viewedBox(item);
+  if (!box) return;
+  box.checked = addressesIn(item).every((address) => viewed[address]);
+  box.addEventListener("change", () => {
+    for (const address of addressesIn(item)) {
+      if (box.checked) {
+        viewed[address] = 1;
+      } else {
+        delete viewed[address];
+      }
+    }
+    sessionStorage.setItem(viewedKey, JSON.stringify(viewed));
+    showProgress();
+  });
 }
 
 function showProgress() {
   const label = document.getElementById("viewed");
   if (!progress || !label) return;
   progress.value = Object.keys(viewed).length;
-  label.textContent = `${progress.value.toLocaleString()} of ${progress.max.toLocaleString()} viewed`;
+  const count = progress.value.toLocaleString();
+  label.textContent = `${count} of ${progress.max.toLocaleString()} viewed`;
 }
 
-function current() {
+/** @param {HTMLTextAreaElement} box */
+function rememberComment(box) {
+  box.value ||= comments[box.name] ?? "";
+  box.closest("details")?.toggleAttribute("open", box.value !== "");
+  box.addEventListener("input", () => {
+    comments[box.name] = box.value;
+    sessionStorage.setItem(commentsKey, JSON.stringify(comments));
+  });
+}
+
+/**
+ * Adds the comments from every page of the set to a request for changes.
+ * @param {Event} event
+ */
+function sendComments(event) {
+  const { formData } = /** @type {FormDataEvent} */ (event);
+  for (const [name, text] of Object.entries(comments)) {
+    formData.set(name, text);
+  }
+  sessionStorage.removeItem(commentsKey);
+}
+
+/** The stop that has the focus, or -1. */
+function currentIndex() {
   return stops.findIndex((stop) => stop.contains(document.activeElement));
 }
 
@@ -41,27 +89,48 @@ function moveTo(index) {
   stop?.scrollIntoView({ block: stop instanceof HTMLAnchorElement ? "nearest" : "start" });
 }
 
-/** @param {ParentNode | undefined} within @param {string} selector */
-function press(within, selector) {
-  const button = /** @type {HTMLElement | null | undefined} */ (within?.querySelector(selector));
-  button?.click();
-  return Boolean(button);
+/** @param {HTMLElement | undefined} item */
+function markViewed(item) {
+  const box = item && viewedBox(item);
+  if (box && !box.checked) box.click();
 }
 
-/** Says whether the key meant anything. @param {string} key */
-function onKey(key) {
-  const index = current();
+/** @param {HTMLElement | undefined} item */
+function openComment(item) {
+  const details = item?.querySelector(".comment");
+  if (!(details instanceof HTMLDetailsElement)) return;
+  details.open = true;
+  details.querySelector("textarea")?.focus();
+}
+
+/**
+ * Says whether there was such a button.
+ * @param {ParentNode | undefined} within
+ * @param {string} selector
+ */
+function press(within, selector) {
+  const button = within?.querySelector(selector);
+  if (!(button instanceof HTMLElement)) return false;
+  button.click();
+  return true;
+}
+
+/**
+ * Says whether the key meant anything.
+ * @param {string} key
+ */
+function runShortcut(key) {
+  const index = currentIndex();
   const item = stops[index];
-  if (key === "j" || key === "k") {
-    moveTo(index + (key === "j" ? 1 : -1));
+  if (key === "j") {
+    moveTo(index + 1);
+  } else if (key === "k") {
+    moveTo(index - 1);
   } else if (key === "v") {
-    const box = item && viewedBox(item);
-    if (box && !box.checked) box.click();
+    markViewed(item);
     moveTo(index + 1);
   } else if (key === "m") {
-    const details = /** @type {HTMLDetailsElement | null | undefined} */ (item?.querySelector(".comment"));
-    if (details) details.open = true;
-    details?.querySelector("textarea")?.focus();
+    openComment(item);
   } else {
     const name = CSS.escape(key);
     return press(item, `[data-item-key="${name}"]`) || press(document, `[data-key="${name}"]`);
@@ -69,45 +138,33 @@ function onKey(key) {
   return true;
 }
 
-document.addEventListener("keydown", (event) => {
+/** @param {KeyboardEvent} event */
+function onKeyDown(event) {
   const target = /** @type {HTMLElement} */ (event.target);
+  const hasControl = event.ctrlKey || event.metaKey;
   const dialog = target.closest("[popover]");
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && dialog) {
-    press(dialog, "button.primary");
-  } else if (target.matches("textarea, select, input:not([type=checkbox])")) {
-    if (event.key === "Escape" && !dialog && current() >= 0) moveTo(current());
-  } else if (!event.ctrlKey && !event.metaKey && !event.altKey && !dialog && onKey(event.key)) {
-    event.preventDefault();
+  if (dialog) {
+    if (hasControl && event.key === "Enter") press(dialog, "button.primary");
+    return;
   }
-});
+  const isTyping = target.matches("textarea, select, input:not([type=checkbox])");
+  if (isTyping) {
+    if (event.key === "Escape" && currentIndex() >= 0) moveTo(currentIndex());
+    return;
+  }
+  if (hasControl || event.altKey) return;
+  if (runShortcut(event.key)) event.preventDefault();
+}
 
+document.addEventListener("keydown", onKeyDown);
+document.getElementById("request-changes-form")?.addEventListener("formdata", sendComments);
 for (const item of stops) {
-  const box = viewedBox(item);
-  if (!box) continue;
-  box.checked = addressesIn(item).every((address) => viewed[address]);
-  box.addEventListener("change", () => {
-    for (const address of addressesIn(item)) {
-      if (box.checked) viewed[address] = 1;
-      else delete viewed[address];
-    }
-    sessionStorage.setItem(viewedKey, JSON.stringify(viewed));
-    showProgress();
-  });
+  rememberViewed(item);
 }
 showProgress();
-
-for (const box of /** @type {NodeListOf<HTMLTextAreaElement>} */ (document.querySelectorAll(".comment textarea"))) {
-  box.value ||= comments[box.name] ?? "";
-  box.closest("details")?.toggleAttribute("open", box.value !== "");
-  box.addEventListener("input", () => {
-    comments[box.name] = box.value;
-    sessionStorage.setItem(commentsKey, JSON.stringify(comments));
-  });
+for (const box of document.querySelectorAll(".comment textarea")) {
+  rememberComment(/** @type {HTMLTextAreaElement} */ (box));
 }
-
-document.getElementById("request-changes-form")?.addEventListener("formdata", (event) => {
-  for (const [name, text] of Object.entries(comments)) /** @type {FormDataEvent} */ (event).formData.set(name, text);
-  sessionStorage.removeItem(commentsKey);
-});
-
-if (document.querySelector("[data-reload]")) setTimeout(() => location.replace(location.pathname), 1000);
+if (document.querySelector("[data-reload]")) {
+  setTimeout(() => location.replace(location.pathname), 1000);
+}

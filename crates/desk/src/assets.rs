@@ -16,11 +16,24 @@ struct Asset {
     text: &'static str,
 }
 
+/// Later rules win, so the order matters.
+const STYLES: &str = concat!(
+    include_str!("../assets/styles/theme.css"),
+    include_str!("../assets/styles/elements.css"),
+    include_str!("../assets/styles/controls.css"),
+    include_str!("../assets/styles/layout.css"),
+    include_str!("../assets/styles/surfaces.css"),
+    include_str!("../assets/styles/tables.css"),
+    include_str!("../assets/styles/items.css"),
+    include_str!("../assets/styles/forms.css"),
+    include_str!("../assets/styles/narrow.css"),
+);
+
 const ASSETS: &[Asset] = &[
     Asset {
         name: "desk.css",
         content_type: "text/css; charset=utf-8",
-        text: include_str!("../assets/desk.css"),
+        text: STYLES,
     },
     Asset {
         name: "forms.js",

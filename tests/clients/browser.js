@@ -12,14 +12,25 @@ const browser = await chromium.launch({
 });
 after(() => browser.close());
 
-export async function openDesk(test, { database = "sqlite", holds = "the demo", ...options } = {}) {
+/** Gives a list that grows with each error, and each request that leaves `origin`. */
+function watchForProblems(page, origin) {
+  const problems = [];
+  page.on("pageerror", (error) => problems.push(error.message));
+  page.on("console", (line) => {
+    if (line.text().includes("Content Security Policy")) problems.push(line.text());
+  });
+  page.on("request", (request) => {
+    if (!request.url().startsWith(origin)) problems.push(request.url());
+  });
+  return problems;
+}
+
+export async function openDesk(test, settings = {}) {
+  const { database = "sqlite", holds = "the demo", ...options } = settings;
   const site = await startSite(test, database, holds);
   const context = await browser.newContext({ baseURL: site.url, locale: "en-GB", ...options });
   const page = await context.newPage();
-  const problems = [];
-  page.on("pageerror", (error) => problems.push(error.message));
-  page.on("console", (line) => /Content Security Policy/.test(line.text()) && problems.push(line.text()));
-  page.on("request", (request) => request.url().startsWith(site.url) || problems.push(request.url()));
+  const problems = watchForProblems(page, site.url);
   test.after(async () => {
     await context.close();
     assert.deepEqual(problems, []);
@@ -28,7 +39,8 @@ export async function openDesk(test, { database = "sqlite", holds = "the demo", 
 
   /** Presses a button that loads a page. */
   async function send(name, within = page) {
-    await Promise.all([page.waitForEvent("load"), within.getByRole("button", { name, exact: true }).click()]);
+    const button = within.getByRole("button", { name, exact: true });
+    await Promise.all([page.waitForEvent("load"), button.click()]);
   }
 
   async function approve() {

@@ -15,9 +15,15 @@ test("a form takes every field type, and keeps what was typed when it is refused
     await page.getByRole("button", { name: button }).click();
     await page.getByRole("dialog").getByRole("button", { name: choice }).click();
   };
-  const typed = { "Key: .*": "spring", Title: "Spring tasting", Body: "**Only** €", Seats: "a dozen", Fee: "19.9" };
-  const more = { Day: "2030-01-31", Starts: "2030-01-31T09:30", Extra: '{"a": [1]}', City: "Exampleton" };
-  for (const [label, text] of Object.entries({ ...typed, ...more })) await field(label).fill(text);
+  await field("Key: .*").fill("spring");
+  await field("Title").fill("Spring tasting");
+  await field("Body").fill("**Only** €");
+  await field("Seats").fill("a dozen");
+  await field("Fee").fill("19.9");
+  await field("Day").fill("2030-01-31");
+  await field("Starts").fill("2030-01-31T09:30");
+  await field("Extra").fill('{"a": [1]}');
+  await field("City").fill("Exampleton");
   await field("Open").selectOption("No");
   await field("Level").selectOption("easy");
   await pick("Quote a fact in Body", /Sencha: price/);
@@ -38,15 +44,14 @@ test("a form takes every field type, and keeps what was typed when it is refused
 
   await send("Submit for review");
   assert.match(await page.getByRole("alert").textContent(), /seats/);
-  assert.deepEqual(
-    [await field("Seats").inputValue(), await field("Seats").getAttribute("aria-invalid")],
-    ["a dozen", "true"],
-  );
+  assert.equal(await field("Seats").inputValue(), "a dozen");
+  assert.equal(await field("Seats").getAttribute("aria-invalid"), "true");
   assert.deepEqual(await accessibilityFaults(page), []);
   await field("Seats").fill("12");
   await send("Submit for review");
   await approve();
-  assert.deepEqual((await site.call("get_entry", { type: "tasting", key: "spring" })).entry.values, VALUES);
+  const { entry } = await site.call("get_entry", { type: "tasting", key: "spring" });
+  assert.deepEqual(entry.values, VALUES);
 
   await page.goto("/edit/tasting?key=spring");
   await send("Submit for review");
@@ -67,8 +72,10 @@ test("a rule is written with a form, backtested, published and then enforced", a
   await send("Submit for review");
   await approve();
   await page.goto("/rules");
-  assert.match(await page.locator("article", { hasText: "no-boiling" }).textContent(), /Enforced: blocks/);
-  const { findings } = await site.call("check_draft", { type: "page", values: { title: "A", body: "Boiling!" } });
+  const card = page.locator("article", { hasText: "no-boiling" });
+  assert.match(await card.textContent(), /Enforced: blocks/);
+  const draft = { type: "page", values: { title: "A", body: "Boiling!" } };
+  const { findings } = await site.call("check_draft", draft);
   assert.equal(findings[0].rule, "no-boiling");
 });
 
@@ -77,7 +84,8 @@ test("renaming a field in the type's form keeps its values", async (t) => {
   await page.goto("/type-editor?slug=product");
   await field("Name").last().fill("units");
   await send("Submit for review");
-  assert.match(await page.locator(".sentences").textContent(), /^Renames stock to units, keeping its values\.$/);
+  const sentences = await page.locator(".sentences").textContent();
+  assert.match(sentences, /^Renames stock to units, keeping its values\.$/);
   await approve();
   assert.equal((await site.delivered("product/sencha")).units, 40);
 });
@@ -162,10 +170,13 @@ test("an agent is added with a scope, and revoked", async (t) => {
   await field("Name").fill("reader");
   await field("Only these types.*").fill("page");
   await send("Add and show its key");
-  const { url, headers } = JSON.parse(await page.locator(".secret pre").nth(1).textContent()).mcpServers.fluentcms;
-  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "get_my_access" } });
-  const ask = () => fetch(url, { method: "POST", headers: { ...headers, "Content-Type": "application/json" }, body });
-  assert.deepEqual((await (await ask()).json()).result.structuredContent.scopes.types, ["page"]);
+  const settings = JSON.parse(await page.locator(".secret pre").nth(1).textContent());
+  const server = settings.mcpServers.fluentcms;
+  const headers = { ...server.headers, "Content-Type": "application/json" };
+  const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "get_my_access" } };
+  const ask = () => fetch(server.url, { method: "POST", headers, body: JSON.stringify(call) });
+  const { result } = await (await ask()).json();
+  assert.deepEqual(result.structuredContent.scopes.types, ["page"]);
   page.once("dialog", (question) => question.accept());
   await send("Revoke", page.getByRole("row", { name: /^reader/ }));
   await page.waitForTimeout(250);

@@ -7,6 +7,11 @@ import { postgres } from "./site.js";
 
 const home = (values) => ["update_entry", { type: "page", key: "home", base_version: 1, values }];
 
+function note(number) {
+  const values = { title: `Note ${number}`, body: "Tea." };
+  return ["create_entry", { type: "page", key: `note-${number}`, values }];
+}
+
 test("the set-up link makes the first admin, once, who then invites a reviewer", async (t) => {
   const { site, page, send, field } = await openDesk(t, { holds: "nobody" });
   assert.deepEqual(await accessibilityFaults(page), []);
@@ -32,13 +37,10 @@ test("the set-up link makes the first admin, once, who then invites a reviewer",
 
 for (const database of ["sqlite", "postgres"]) {
   const skip = database === "postgres" && !postgres && "FLUENTCMS_TEST_POSTGRES is not set";
-  test(`ten items are reviewed and published on the keyboard alone, on ${database}`, { skip }, async (t) => {
+  const name = `ten items are reviewed and published on the keyboard alone, on ${database}`;
+  test(name, { skip }, async (t) => {
     const { site, page, state } = await openDesk(t, { database });
-    const note = (n) => [
-      "create_entry",
-      { type: "page", key: `note-${n}`, values: { title: `Note ${n}`, body: "Tea." } },
-    ];
-    await site.propose(Array.from({ length: 10 }, (_, n) => note(n)));
+    await site.propose(Array.from({ length: 10 }, (_, number) => note(number)));
     await page.reload();
     const keys = async (...pressed) => {
       for (const key of pressed) await page.keyboard.press(key);
@@ -68,10 +70,8 @@ test("the agent reads a request for changes, with its comments", async (t) => {
   const { state, findings } = await site.call("get_change_set_checks", { id });
   assert.equal(state, "checks_failed");
   assert.match(findings[0].message, /Too loud\.$/);
-  assert.deepEqual(
-    [findings[1].item, findings[1].message],
-    ["entries/page/home", "Demo editor comments: One mark at most."],
-  );
+  assert.equal(findings[1].item, "entries/page/home");
+  assert.equal(findings[1].message, "Demo editor comments: One mark at most.");
 });
 
 test("a reviewer's edit is recorded as theirs, and is what goes live", async (t) => {
@@ -82,7 +82,8 @@ test("a reviewer's edit is recorded as theirs, and is what goes live", async (t)
   await send("Save to the set");
   await approve();
   assert.equal((await site.delivered("page/home")).title, "Tea Shop");
-  assert.equal((await site.call("get_entry_history", { type: "page", key: "home" })).items[0].by.name, "Demo editor");
+  const history = await site.call("get_entry_history", { type: "page", key: "home" });
+  assert.equal(history.items[0].by.name, "Demo editor");
 });
 
 test("an approval of a set that changed on screen is refused", async (t) => {
@@ -90,12 +91,14 @@ test("an approval of a set that changed on screen is refused", async (t) => {
   const { id, url } = await site.propose([home({ title: "Harmless" })]);
   await page.goto(url);
   await site.call("withdraw_change_set", { id });
-  await site.call("update_entry", { ...home({ title: "Swapped" })[1], change_set_id: id });
+  const [tool, swap] = home({ title: "Swapped" });
+  await site.call(tool, { ...swap, change_set_id: id });
   await site.call("submit_change_set", { id });
   await site.call("get_change_set_checks", { id });
   await approve();
   assert.match(await page.getByRole("alert").textContent(), /changed while it was open/);
-  assert.deepEqual([await state(), await page.locator("ins").first().textContent()], ["Awaiting review", "Swapped"]);
+  assert.equal(await state(), "Awaiting review");
+  assert.equal(await page.locator("ins").first().textContent(), "Swapped");
   assert.equal((await site.delivered("page/home")).title, "Example Tea Shop");
 });
 
@@ -117,13 +120,16 @@ test("like changes make one table, which sorts by per cent", async (t) => {
   await page.getByRole("link", { name: "Change", exact: true }).click();
   await page.locator("[aria-sort=ascending] a").click();
   await page.locator("[aria-sort=descending]").waitFor();
-  assert.match(await page.locator("tbody tr").first().innerText(), /Darjeeling.*9\.80\s+11\.90\s+\+21\.4%/s);
+  const firstRow = await page.locator("tbody tr").first().innerText();
+  assert.match(firstRow, /Darjeeling.*9\.80\s+11\.90\s+\+21\.4%/s);
 });
 
 test("hostile text stays text wherever it is shown", async (t) => {
   const { site, page, approve } = await openDesk(t);
-  const markup = '"></textarea><img src=x id=ran onerror="document.title=1"><script id=ran>1</script>';
-  const body = `${markup}\n\n[a](javascript:void(0)) ![b](http://127.0.0.1:1/b.png) pay\u202egnp.exe`;
+  const image = '<img src=x id=ran onerror="document.title=1">';
+  const markup = `"></textarea>${image}<script id=ran>1</script>`;
+  const links = "[a](javascript:void(0)) ![b](http://127.0.0.1:1/b.png)";
+  const body = `${markup}\n\n${links} pay\u202egnp.exe`;
   const key = "<b id=ran>x";
   const entry = ["create_entry", { type: "page", key, values: { title: markup, body } }];
   const { url } = await site.propose([entry], {
@@ -131,7 +137,8 @@ test("hostile text stays text wherever it is shown", async (t) => {
     sources: ["javascript:void(0)", "https://example.com/"],
   });
   const assertInert = async () => {
-    assert.equal(await page.locator("#ran, [href^='javascript:'], main img").count(), 0, page.url());
+    const live = page.locator("#ran, [href^='javascript:'], main img");
+    assert.equal(await live.count(), 0, page.url());
     assert.match(await page.locator("main").textContent(), /<script id=ran>/);
   };
 
@@ -140,7 +147,8 @@ test("hostile text stays text wherever it is shown", async (t) => {
   assert.equal(await page.locator(".unseen").textContent(), "U+202E");
   assert.equal(await page.locator("a[href='https://example.com/']").count(), 1);
   await approve();
-  for (const path of ["/", "/audit", "/entries?q=pay", `/entries/page/${encodeURIComponent(key)}`]) {
+  const entryPath = `/entries/page/${encodeURIComponent(key)}`;
+  for (const path of ["/", "/audit", "/entries?q=pay", entryPath]) {
     await page.goto(path);
     await assertInert();
   }

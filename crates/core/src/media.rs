@@ -1,4 +1,5 @@
-//! Media files. Each is an entry of one built-in type, so that it is diffed, checked, published and reverted as any is.
+//! Media files. Each is an entry of one built-in type, so that it is diffed, checked, published and
+//! reverted as any is.
 
 use std::sync::{Arc, LazyLock};
 
@@ -13,6 +14,8 @@ use crate::schema::ContentType;
 /// No type of a user's can have this slug.
 pub const MEDIA: &str = "_media";
 pub const FILE_BYTES: usize = 50 << 20;
+/// The fields of a file that a `media` field delivers as they are. Its tags are not public.
+pub(crate) const DELIVERED_FIELDS: [&str; 2] = ["alt", "caption"];
 
 const ESCAPED_IN_KEYS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
@@ -32,20 +35,24 @@ pub struct File {
 
 impl File {
     pub fn of(entry: &Entry) -> Option<Self> {
-        Self::deserialize(entry.values.get("file").filter(|_| entry.id.is_media())?).ok()
+        if !entry.id.is_media() {
+            return None;
+        }
+        Self::deserialize(entry.values.get("file")?).ok()
     }
 
     pub fn is_image(&self) -> bool {
         self.content_type.starts_with("image/")
     }
 
-    /// Whether one of the patterns, such as `image/*` or `application/pdf`, lets it in. With none, all are let in.
+    /// Whether one of the patterns, such as `image/*` or `application/pdf`, lets it in. With none,
+    /// all are let in.
     pub fn is_among(&self, accept: &[String]) -> bool {
         let family = self.content_type.split('/').next().unwrap_or_default();
         accept.is_empty()
             || accept
                 .iter()
-                .any(|each| *each == self.content_type || each.trim_end_matches("/*") == family)
+                .any(|kind| *kind == self.content_type || kind.trim_end_matches("/*") == family)
     }
 }
 
@@ -57,7 +64,8 @@ pub fn content_type() -> Arc<ContentType> {
             {"id": "alt", "name": "alt", "type": "text", "settings": text(1_000),
              "description": "What it shows, for someone who cannot see it."},
             {"id": "caption", "name": "caption", "type": "text", "settings": text(2_000)},
-            {"id": "tags", "name": "tags", "type": "list", "settings": {"max_items": 50, "of": {"type": "text", "settings": text(100)}}},
+            {"id": "tags", "name": "tags", "type": "list",
+             "settings": {"max_items": 50, "of": {"type": "text", "settings": text(100)}}},
         ]}});
         Arc::new(ContentType::from_stored(
             MEDIA,

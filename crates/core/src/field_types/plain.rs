@@ -69,23 +69,9 @@ impl ValueType for Plain {
         normal.ok_or_else(|| self.summary().to_owned())
     }
 
-    /// Dates and times convert into each other where nothing is lost: at midnight UTC.
     fn convert(&self, stored: &Value) -> Result<Value, String> {
-        let text = stored.as_str().unwrap_or_default();
-        self.accept(stored).or_else(|wanted| {
-            let converted = match self {
-                Self::Boolean => [false, true]
-                    .into_iter()
-                    .find(|on| *stored == u8::from(*on))
-                    .map(Value::from),
-                Self::Date => (text.parse().ok().map(|time| Offset::UTC.to_datetime(time)))
-                    .filter(|time| time.time() == Time::midnight())
-                    .map(|time| time.date().to_string().into()),
-                Self::DateTime => parse_date(text).map(|date| format!("{date}T00:00:00Z").into()),
-                Self::Json => None,
-            };
-            converted.ok_or(wanted)
-        })
+        self.accept(stored)
+            .or_else(|wanted| self.convert_from_other_type(stored).ok_or(wanted))
     }
 
     fn comparable(&self, value: &Value) -> Value {
@@ -113,9 +99,39 @@ impl ValueType for Plain {
     }
 }
 
+impl Plain {
+    /// Dates and times convert into each other where nothing is lost: at midnight UTC.
+    fn convert_from_other_type(self, stored: &Value) -> Option<Value> {
+        match self {
+            Self::Boolean => match stored.as_u64()? {
+                0 => Some(false.into()),
+                1 => Some(true.into()),
+                _ => None,
+            },
+            Self::Date => {
+                let time = Offset::UTC.to_datetime(stored.as_str()?.parse().ok()?);
+                (time.time() == Time::midnight()).then(|| time.date().to_string().into())
+            }
+            Self::DateTime => {
+                let date = parse_date(stored.as_str()?)?;
+                Some(format!("{date}T00:00:00Z").into())
+            }
+            Self::Json => None,
+        }
+    }
+}
+
 /// The parser alone would also take a time of day, and drop it.
 fn parse_date(text: &str) -> Option<Date> {
-    (text.len() == "2030-01-31".len() && text.matches('-').count() == 2)
-        .then(|| text.parse().ok())
-        .flatten()
+    if text.len() != "2030-01-31".len() || text.matches('-').count() != 2 {
+        return None;
+    }
+    text.parse().ok()
+}
+
+/// A time with its offset, or a date as its midnight in UTC.
+pub(crate) fn parse_instant(text: &str) -> Option<Timestamp> {
+    text.parse()
+        .or_else(|_| format!("{text}T00:00:00Z").parse())
+        .ok()
 }

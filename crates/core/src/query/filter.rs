@@ -1,11 +1,12 @@
 //! One condition on the values at a path. Where there are several, one that meets it is enough.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use regex::{Regex, RegexBuilder};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::key::{Key, Kind, SIGNIFICANT, text_of};
+use super::key::{Key, KeyKind, text_of};
 use super::path::Path;
 use crate::entry::Entry;
 use crate::fault::{child_path, clip, quote, suggest};
@@ -48,151 +49,175 @@ pub fn read(
     given: &Value,
     faults: &mut Vec<Fault>,
 ) -> Vec<Filter> {
-    let mut pending: Vec<(String, &Value)> = given
-        .as_object()
-        .into_iter()
-        .flatten()
-        .rev()
-        .map(|(name, value)| (name.clone(), value))
-        .collect();
+    let mut pending = Vec::new();
+    if let Value::Object(members) = given {
+        push_members("", members, &mut pending);
+    }
     let mut filters = Vec::new();
     while let Some((name, value)) = pending.pop() {
         if filters.len() + faults.len() >= FILTERS {
-            faults.push(
-                Fault::of(
-                    Code::LimitExceeded,
-                    format!("Give {FILTERS} filters at most."),
-                )
-                .at("filter"),
-            );
+            let message = format!("Give {FILTERS} filters at most.");
+            faults.push(Fault::of(Code::LimitExceeded, message).at("filter"));
             break;
         }
-        let path = Path::read(site, content_type, &name);
-        if let (Value::Object(members), Ok(_)) = (value, &path) {
-            pending.extend(
-                members
-                    .iter()
-                    .rev()
-                    .map(|(member, value)| (child_path(&name, member), value)),
-            );
-            continue;
-        }
-        // A last step that names no field is the operator.
-        let filter = match (path, name.rsplit_once('.')) {
-            (Ok(path), _) => Filter::new(path, "eq", value),
-            (Err(unknown), Some((parent, last))) => match Path::read(site, content_type, parent) {
-                Ok(path)
-                    if OPERATORS.contains(&last)
-                        || !matches!(path.kind, Kind::Opaque | Kind::Name) =>
-                {
-                    Filter::new(path, last, value)
+        let filter = match Path::read(site, content_type, &name) {
+            Ok(path) => {
+                if let Value::Object(members) = value {
+                    push_members(&name, members, &mut pending);
+                    continue;
                 }
-                Ok(_) => Err(Fault {
-                    message: format!(
-                        "{} Or give an operator: {}.",
-                        unknown.message,
-                        OPERATORS.join(", ")
-                    ),
-                    ..unknown
-                }),
-                Err(fault) => Err(fault),
-            },
-            (Err(unknown), None) => Err(unknown),
+                Filter::new(path, "eq", value)
+            }
+            Err(unknown) => with_operator(site, content_type, &name, value, unknown),
         };
-        filters.extend(
-            filter.map_err(|fault| faults.push(fault.at(format!("filter.{}", clip(&name, 200))))),
-        );
+        match filter {
+            Ok(filter) => filters.push(filter),
+            Err(fault) => faults.push(fault.at(format!("filter.{}", clip(&name, 200)))),
+        }
     }
     filters
 }
 
+/// Last first, so that they are popped in order.
+fn push_members<'a>(
+    parent: &str,
+    members: &'a Map<String, Value>,
+    pending: &mut Vec<(String, &'a Value)>,
+) {
+    for (name, value) in members.iter().rev() {
+        pending.push((child_path(parent, name), value));
+    }
+}
+
+/// A last step that names no field is the operator. `unknown` says why `name` is not a path.
+fn with_operator(
+    site: &Snapshot,
+    content_type: &ContentType,
+    name: &str,
+    operand: &Value,
+    unknown: Fault,
+) -> Result<Filter, Fault> {
+    let Some((parent, last)) = name.rsplit_once('.') else {
+        return Err(unknown);
+    };
+    let path = Path::read(site, content_type, parent)?;
+    let may_have_fields = matches!(path.kind, KeyKind::Opaque | KeyKind::Name);
+    if may_have_fields && !OPERATORS.contains(&last) {
+        let advice = format!("Or give an operator: {}.", OPERATORS.join(", "));
+        return Err(unknown.advise(&advice));
+    }
+    Filter::new(path, last, operand)
+}
+
+/// A filter as it was given.
+struct Condition<'a> {
+    path: &'a Path,
+    operator: &'a str,
+    operand: &'a Value,
+}
+
+impl Condition<'_> {
+    fn test(&self) -> Result<Test, Fault> {
+        let operator = self.operator;
+        if !OPERATORS.contains(&operator) {
+            let advice = suggest(operator, OPERATORS);
+            let message = format!("There is no operator `{}`. {advice}", clip(operator, 80));
+            return Err(Fault::of(Code::ArgumentUnknown, message));
+        }
+        if operator != "exists" && self.path.kind == KeyKind::Opaque {
+            let name = &self.path.name;
+            let message =
+                format!("`{name}` is not a single value. Name a field inside it, or use `exists`.");
+            return Err(Fault::of(Code::ArgumentInvalid, message));
+        }
+        Ok(match operator {
+            "exists" => Test::Exists(self.flag()?),
+            "eq" => Test::OneOf(vec![self.exact(self.operand)?]),
+            "ne" => Test::Not(self.exact(self.operand)?),
+            "lt" => Test::Compared(self.bound()?, Ordering::is_lt),
+            "lte" => Test::Compared(self.bound()?, Ordering::is_le),
+            "gt" => Test::Compared(self.bound()?, Ordering::is_gt),
+            "gte" => Test::Compared(self.bound()?, Ordering::is_ge),
+            "in" => Test::OneOf(self.choices()?),
+            "starts_with" => Test::StartsWith(self.text()?.into_owned()),
+            _ => Test::Contains(self.pattern()?),
+        })
+    }
+
+    fn flag(&self) -> Result<bool, Fault> {
+        match KeyKind::Flag.exact(self.operand) {
+            Some(Key::Flag(flag)) => Ok(flag),
+            _ => Err(self.invalid("true or false", self.operand)),
+        }
+    }
+
+    fn exact(&self, value: &Value) -> Result<Key, Fault> {
+        let kind = self.path.kind;
+        kind.exact(value)
+            .ok_or_else(|| self.invalid(kind.wanted(), value))
+    }
+
+    fn bound(&self) -> Result<Key, Fault> {
+        let kind = self.path.kind;
+        kind.ordered(self.operand)
+            .ok_or_else(|| self.invalid(kind.wanted(), self.operand))
+    }
+
+    fn choices(&self) -> Result<Vec<Key>, Fault> {
+        let choices = match self.operand {
+            Value::Array(choices) => choices.clone(),
+            Value::String(list) => list.split(',').map(Value::from).collect(),
+            only => vec![only.clone()],
+        };
+        if choices.len() > CHOICES {
+            let message = format!("`in` takes {CHOICES} values at most.");
+            return Err(Fault::of(Code::LimitExceeded, message));
+        }
+        choices.iter().map(|choice| self.exact(choice)).collect()
+    }
+
+    fn text(&self) -> Result<Cow<'_, str>, Fault> {
+        if !matches!(
+            self.path.kind,
+            KeyKind::Text | KeyKind::Name | KeyKind::Date
+        ) {
+            let message = format!(
+                "`{}` is for text, and `{}` is not text. Use `eq`, `gte` or the like.",
+                self.operator, self.path.name
+            );
+            return Err(Fault::of(Code::ArgumentInvalid, message));
+        }
+        text_of(self.operand)
+            .filter(|text| text.len() <= 1_000)
+            .ok_or_else(|| self.invalid("text of up to 1,000 bytes", self.operand))
+    }
+
+    fn pattern(&self) -> Result<Regex, Fault> {
+        RegexBuilder::new(&regex::escape(&self.text()?))
+            .case_insensitive(true)
+            .build()
+            .map_err(|_| self.invalid("shorter text", self.operand))
+    }
+
+    fn invalid(&self, wanted: &str, value: &Value) -> Fault {
+        let message = format!(
+            "`{}` on `{}` takes {wanted}, not {}.",
+            self.operator,
+            self.path.name,
+            quote(value)
+        );
+        Fault::of(Code::ArgumentInvalid, message)
+    }
+}
+
 impl Filter {
     fn new(path: Path, operator: &str, operand: &Value) -> Result<Self, Fault> {
-        let (name, kind) = (&path.name, path.kind);
-        let invalid = |wanted: &str, value: &Value| {
-            Fault::of(
-                Code::ArgumentInvalid,
-                format!(
-                    "`{operator}` on `{name}` takes {wanted}, not {}.",
-                    quote(value)
-                ),
-            )
+        let condition = Condition {
+            path: &path,
+            operator,
+            operand,
         };
-        let exact = |value: &Value| {
-            kind.exact(value)
-                .ok_or_else(|| invalid(kind.wanted(), value))
-        };
-        let compared = |holds| {
-            Ok::<_, Fault>(Test::Compared(
-                kind.ordered(operand)
-                    .ok_or_else(|| invalid(kind.wanted(), operand))?,
-                holds,
-            ))
-        };
-        let text = || {
-            text_of(operand)
-                .filter(|text| text.len() <= 1_000)
-                .ok_or_else(|| invalid("text of up to 1,000 bytes", operand))
-        };
-        let test = match operator {
-            _ if !OPERATORS.contains(&operator) => {
-                let message = format!(
-                    "There is no operator `{}`. {}",
-                    clip(operator, 80),
-                    suggest(operator, OPERATORS)
-                );
-                return Err(Fault::of(Code::ArgumentUnknown, message));
-            }
-            "exists" => Test::Exists(
-                Kind::Flag
-                    .exact(operand)
-                    .ok_or_else(|| invalid("true or false", operand))?
-                    == Key::Flag(true),
-            ),
-            _ if kind == Kind::Opaque => {
-                return Err(Fault::of(
-                    Code::ArgumentInvalid,
-                    format!(
-                        "`{name}` is not a single value. Name a field inside it, or use `exists`."
-                    ),
-                ));
-            }
-            "eq" => Test::OneOf(vec![exact(operand)?]),
-            "ne" => Test::Not(exact(operand)?),
-            "lt" => compared(Ordering::is_lt)?,
-            "lte" => compared(Ordering::is_le)?,
-            "gt" => compared(Ordering::is_gt)?,
-            "gte" => compared(Ordering::is_ge)?,
-            "in" => {
-                let choices = match operand {
-                    Value::Array(choices) => choices.clone(),
-                    Value::String(list) => list.split(',').map(Value::from).collect(),
-                    only => vec![only.clone()],
-                };
-                if choices.len() > CHOICES {
-                    return Err(Fault::of(
-                        Code::LimitExceeded,
-                        format!("`in` takes {CHOICES} values at most."),
-                    ));
-                }
-                Test::OneOf(choices.iter().map(exact).collect::<Result<_, _>>()?)
-            }
-            _ if !matches!(kind, Kind::Text | Kind::Name | Kind::Date) => {
-                return Err(Fault::of(
-                    Code::ArgumentInvalid,
-                    format!(
-                        "`{operator}` is for text, and `{name}` is not text. Use `eq`, `gte` or the like."
-                    ),
-                ));
-            }
-            "starts_with" => Test::StartsWith(text()?.into_owned()),
-            _ => Test::Contains(
-                RegexBuilder::new(&regex::escape(&text()?))
-                    .case_insensitive(true)
-                    .build()
-                    .map_err(|_| invalid("shorter text", operand))?,
-            ),
-        };
+        let test = condition.test()?;
         Ok(Self { path, test })
     }
 
@@ -202,14 +227,14 @@ impl Filter {
             return None;
         };
         match choices.as_slice() {
-            [Key::Bytes(text)] if text.len() > SIGNIFICANT => None,
-            [only] => Some(only.clone()),
+            [only] if only.is_indexed() => Some(only.clone()),
             _ => None,
         }
     }
 
     pub fn passes(&self, site: &Snapshot, entry: &Entry) -> bool {
-        let (kind, found) = (self.path.kind, self.path.find(site, entry));
+        let kind = self.path.kind;
+        let found = self.path.find(site, entry);
         let mut values = found.values.iter();
         match &self.test {
             Test::Exists(wanted) => values.next().is_some() == *wanted,

@@ -10,7 +10,7 @@ use rust_decimal::Decimal;
 use serde_json::Value;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use crate::field_types::parse_decimal;
+use crate::field_types::{parse_decimal, parse_instant};
 use crate::schema::Field;
 
 /// How much of a text counts in an order or an index.
@@ -19,8 +19,9 @@ pub const SIGNIFICANT: usize = 200;
 static COLLATOR: LazyLock<Option<CollatorBorrowed<'static>>> =
     LazyLock::new(|| CollatorBorrowed::try_new(Default::default(), Default::default()).ok());
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+/// How the values at a path are compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum KeyKind {
     Text,
     /// An entry's key, which is ordered by code point.
     Name,
@@ -41,23 +42,33 @@ pub enum Key {
     Bytes(Box<[u8]>),
 }
 
-impl Kind {
+impl Key {
+    /// An index does not hold long texts.
+    pub fn is_indexed(&self) -> bool {
+        !matches!(self, Self::Bytes(text) if text.len() > SIGNIFICANT)
+    }
+}
+
+impl KeyKind {
     pub fn of(field: &Field) -> Self {
         let Some(leaf) = field.leaf() else {
             return Self::Opaque;
         };
         match field.type_name.as_str() {
-            "text" | "markdown" | "enum" => Self::Text,
-            "number" | "decimal" => Self::Number,
-            "date" => Self::Date,
-            "date_time" => Self::Time,
-            _ if leaf.reference().is_some() => Self::Name,
-            _ => match leaf.json_schema()["type"].as_str() {
-                Some("string") => Self::Text,
-                Some("number" | "integer") => Self::Number,
-                Some("boolean") => Self::Flag,
-                _ => Self::Opaque,
-            },
+            "text" | "markdown" | "enum" => return Self::Text,
+            "number" | "decimal" => return Self::Number,
+            "date" => return Self::Date,
+            "date_time" => return Self::Time,
+            _ => {}
+        }
+        if leaf.reference().is_some() {
+            return Self::Name;
+        }
+        match leaf.json_schema()["type"].as_str() {
+            Some("string") => Self::Text,
+            Some("number" | "integer") => Self::Number,
+            Some("boolean") => Self::Flag,
+            _ => Self::Opaque,
         }
     }
 
@@ -75,42 +86,44 @@ impl Kind {
     /// A key that equal values share.
     pub fn exact(self, value: &Value) -> Option<Key> {
         let text = text_of(value)?;
-        Some(match self {
-            Self::Text | Self::Name => Key::Bytes(text.as_bytes().into()),
-            Self::Flag => Key::Flag(text.to_lowercase().parse().ok()?),
-            Self::Date => Key::Bytes(text.parse::<Date>().ok()?.to_string().into_bytes().into()),
-            Self::Time => Key::Time(
-                text.parse()
-                    .or_else(|_| format!("{text}T00:00:00Z").parse())
-                    .ok()?,
-            ),
-            Self::Number => {
-                // Adding zero turns -0 into 0.
-                let bits = (text
-                    .trim()
-                    .parse::<f64>()
-                    .ok()
-                    .filter(|float| float.is_finite())?
-                    + 0.0)
-                    .to_bits() as i64;
-                let plain = || f64::from_bits(bits as u64).to_string().into();
-                let exact =
-                    parse_decimal(&text.as_ref().into()).or_else(|| parse_decimal(&plain()));
-                Key::Number(if bits < 0 { bits ^ i64::MAX } else { bits }, exact)
+        match self {
+            Self::Text | Self::Name => Some(Key::Bytes(text.as_bytes().into())),
+            Self::Flag => text.to_lowercase().parse().ok().map(Key::Flag),
+            Self::Date => {
+                let date: Date = text.parse().ok()?;
+                Some(Key::Bytes(date.to_string().into_bytes().into()))
             }
-            Self::Opaque => return None,
-        })
+            Self::Time => parse_instant(&text).map(Key::Time),
+            Self::Number => number_key(&text),
+            Self::Opaque => None,
+        }
     }
 
     /// A key that puts values in order: text by the Unicode collation algorithm.
     pub fn ordered(self, value: &Value) -> Option<Key> {
-        let (Self::Text, Some(collator)) = (self, &*COLLATOR) else {
+        if self != Self::Text {
+            return self.exact(value);
+        }
+        let Some(collator) = &*COLLATOR else {
             return self.exact(value);
         };
         let mut bytes = Vec::new();
         let Ok(()) = collator.write_sort_key_to(start(&text_of(value)?, SIGNIFICANT), &mut bytes);
         Some(Key::Bytes(bytes.into()))
     }
+}
+
+fn number_key(text: &str) -> Option<Key> {
+    let float: f64 = text.trim().parse().ok()?;
+    if !float.is_finite() {
+        return None;
+    }
+    // Adding zero turns -0 into 0.
+    let float = float + 0.0;
+    let bits = float.to_bits() as i64;
+    let ordered_bits = if bits < 0 { bits ^ i64::MAX } else { bits };
+    let exact = parse_decimal(&text.into()).or_else(|| parse_decimal(&float.to_string().into()));
+    Some(Key::Number(ordered_bits, exact))
 }
 
 /// A single value as text, with its accents composed.

@@ -1,14 +1,17 @@
-//! A dotted path to values of an entry, through objects, lists, blocks and references. It never reaches a private one.
+//! A dotted path to values of an entry, through objects, lists, blocks and references. It reaches
+//! only what is delivered: no private field, and no more of a file than a `media` field gives.
 
 use std::borrow::Cow;
 
 use serde_json::{Value, json};
 
-use super::key::{Kind, SIGNIFICANT, start};
+use super::key::{KeyKind, SIGNIFICANT, start};
 use crate::entry::{BLOCK_KEY, Entry};
 use crate::fault::{clip, suggest};
+use crate::field_types::{Reference, ValueType};
 use crate::item::EntryId;
 use crate::links::Resolver;
+use crate::media::{DELIVERED_FIELDS, MEDIA};
 use crate::schema::{ContentType, Field, Shape};
 use crate::snapshot::Snapshot;
 use crate::{Code, Fault};
@@ -17,75 +20,45 @@ const KEY: &str = "_key";
 const PUBLISHED_AT: &str = "_published_at";
 const HOPS: usize = 3;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Path {
     pub name: String,
-    pub kind: Kind,
+    pub kind: KeyKind,
     is_many: bool,
-}
-
-/// The values at a path, and whether other entries had a part in them.
-#[derive(Default)]
-pub struct Found<'a> {
-    pub values: Vec<Cow<'a, Value>>,
-    pub is_borrowed: bool,
 }
 
 impl Path {
     pub fn read(site: &Snapshot, content_type: &ContentType, name: &str) -> Result<Self, Fault> {
-        let mut fields: Vec<&Field> = content_type.fields.iter().collect();
-        let mut built_in: &[&str] = &[KEY, PUBLISHED_AT];
-        let (mut kind, mut is_many, mut hops, mut wide_hops) = (Kind::Opaque, false, 0, 0);
-        let (mut leads_on, mut is_listed) = (false, false);
-        for step in name.split('.') {
-            fields.retain(|field| !field.private);
-            if leads_on {
-                (hops, wide_hops, is_listed) =
-                    (hops + 1, wide_hops + usize::from(is_listed), false);
+        let mut choices = Choices::of_entry(content_type);
+        let mut kind = KeyKind::Opaque;
+        let mut is_many = false;
+        let mut hops = Hops::default();
+        let mut steps = name.split('.').peekable();
+        while let Some(step) = steps.next() {
+            if hops.are_too_many() {
+                return Err(too_far(name));
             }
-            if hops > HOPS || wide_hops > 1 {
-                let message = format!(
-                    "`{}` goes too far. Follow {HOPS} references at most, only one of them in a list.",
-                    clip(name, 200)
-                );
-                return Err(Fault::of(Code::LimitExceeded, message));
-            }
-            if built_in.contains(&step) {
-                kind = if step == PUBLISHED_AT {
-                    Kind::Time
-                } else {
-                    Kind::Name
+            if choices.built_in.contains(&step) {
+                kind = match step {
+                    PUBLISHED_AT => KeyKind::Time,
+                    _ => KeyKind::Name,
                 };
-                (fields, built_in, leads_on) = (Vec::new(), &[], false);
+                choices = Choices::default();
                 continue;
             }
-            let Some(outer) = fields.iter().find(|field| field.name == step).copied() else {
-                let advice = suggest(
-                    step,
-                    fields
-                        .iter()
-                        .map(|field| field.name.as_str())
-                        .chain(built_in.iter().copied()),
-                );
-                return Err(Fault::of(
-                    Code::FieldUnknown,
-                    format!("There is no public field `{}`. {advice}", clip(name, 200)),
-                ));
+            let Some(outer) = choices.field(site, step, steps.peek().copied()) else {
+                return Err(choices.unknown(step, name));
             };
             let (field, is_list) = standing_for(site, outer);
-            is_listed |= is_list;
+            kind = KeyKind::of(field);
             is_many |= is_list;
-            let target = field
-                .reference()
-                .and_then(|reference| site.content_type(&reference.target));
-            (kind, leads_on) = (Kind::of(field), target.is_some());
-            (fields, built_in) = match (&field.shape, target) {
-                (_, Some(target)) => (target.fields.iter().collect(), &[KEY, PUBLISHED_AT][..]),
-                (Shape::Blocks(blocks), _) => (
-                    blocks.iter().flat_map(Field::children).collect(),
-                    &[BLOCK_KEY][..],
-                ),
-                _ => (field.children().iter().collect(), &[][..]),
+            hops.is_in_list |= is_list;
+            choices = match target_of(site, field) {
+                Some(target) => {
+                    hops.follow();
+                    Choices::through_reference(target)
+                }
+                None => Choices::inside(field),
             };
         }
         Ok(Self {
@@ -96,47 +69,163 @@ impl Path {
     }
 
     pub fn sortable(self) -> Result<Self, Fault> {
-        if self.is_many || self.kind == Kind::Opaque {
-            return Err(Fault::of(
-                Code::ArgumentInvalid,
-                format!(
-                    "`{}` is not a single value. Sort by one that is.",
-                    self.name
-                ),
-            ));
+        if self.is_many || self.kind == KeyKind::Opaque {
+            let name = &self.name;
+            let message = format!("`{name}` is not a single value. Sort by one that is.");
+            return Err(Fault::of(Code::ArgumentInvalid, message));
         }
         Ok(self)
     }
 
     pub fn find<'a>(&self, site: &'a Snapshot, entry: &'a Entry) -> Found<'a> {
-        let mut found = Found::default();
-        found.in_entry(site, entry, &self.name);
+        let mut found = Found {
+            site,
+            values: Vec::new(),
+            is_borrowed: false,
+        };
+        found.in_entry(entry, &self.name);
         found
     }
 
     /// The value that places an entry in an order, and whether other entries had a part in it.
     pub fn sort_value(&self, site: &Snapshot, entry: &Entry) -> (Value, bool) {
         let found = self.find(site, entry);
-        let value = found.values.first().map(|value| {
-            value.as_str().map_or_else(
-                || Value::clone(value),
-                |text| start(text, SIGNIFICANT).into(),
-            )
-        });
-        (value.unwrap_or_default(), found.is_borrowed)
+        let value = match found.values.first().map(Cow::as_ref) {
+            Some(Value::String(text)) => start(text, SIGNIFICANT).into(),
+            Some(value) => value.clone(),
+            None => Value::Null,
+        };
+        (value, found.is_borrowed)
     }
 }
 
-/// The field whose values this one delivers, past lists and references to one field, and whether there are many.
+/// The references that a path has followed.
+#[derive(Default)]
+struct Hops {
+    all: usize,
+    from_lists: usize,
+    /// The path has entered a list since the last of them.
+    is_in_list: bool,
+}
+
+impl Hops {
+    fn follow(&mut self) {
+        self.all += 1;
+        if self.is_in_list {
+            self.from_lists += 1;
+        }
+        self.is_in_list = false;
+    }
+
+    fn are_too_many(&self) -> bool {
+        self.all > HOPS || self.from_lists > 1
+    }
+}
+
+fn too_far(path: &str) -> Fault {
+    let message = format!(
+        "`{}` goes too far. Follow {HOPS} references at most, only one of them in a list.",
+        clip(path, 200)
+    );
+    Fault::of(Code::LimitExceeded, message)
+}
+
+/// What the next step of a path may name.
+#[derive(Default)]
+struct Choices<'a> {
+    fields: Vec<&'a Field>,
+    built_in: &'static [&'static str],
+}
+
+impl<'a> Choices<'a> {
+    fn new(mut fields: Vec<&'a Field>, built_in: &'static [&'static str]) -> Self {
+        fields.retain(|field| !field.private);
+        Self { fields, built_in }
+    }
+
+    fn of_entry(content_type: &'a ContentType) -> Self {
+        Self::new(content_type.fields.iter().collect(), &[KEY, PUBLISHED_AT])
+    }
+
+    fn through_reference(target: &'a ContentType) -> Self {
+        if &*target.slug != MEDIA {
+            return Self::of_entry(target);
+        }
+        let delivered = DELIVERED_FIELDS
+            .iter()
+            .filter_map(|name| target.field(name));
+        Self::new(delivered.collect(), &[KEY])
+    }
+
+    fn inside(field: &'a Field) -> Self {
+        match &field.shape {
+            Shape::Blocks(blocks) => {
+                let members = blocks.iter().flat_map(Field::children);
+                Self::new(members.collect(), &[BLOCK_KEY])
+            }
+            _ => Self::new(field.children().iter().collect(), &[]),
+        }
+    }
+
+    /// Kinds of block can share a field's name. The first counts, unless it holds a file, and
+    /// files do not give what the path asks for `next`.
+    fn field(&self, site: &Snapshot, name: &str, next: Option<&str>) -> Option<&'a Field> {
+        let mut dead_end = None;
+        for &field in self.fields.iter().filter(|field| field.name == name) {
+            if next.is_none_or(is_delivered_of_file) || !holds_file(site, field) {
+                return Some(field);
+            }
+            dead_end = Some(field);
+        }
+        dead_end
+    }
+
+    fn unknown(&self, step: &str, path: &str) -> Fault {
+        let names = self.fields.iter().map(|field| field.name.as_str());
+        let advice = suggest(step, names.chain(self.built_in.iter().copied()));
+        let message = format!("There is no public field `{}`. {advice}", clip(path, 200));
+        Fault::of(Code::FieldUnknown, message)
+    }
+}
+
+fn is_delivered_of_file(step: &str) -> bool {
+    step == KEY || DELIVERED_FIELDS.contains(&step)
+}
+
+fn holds_file(site: &Snapshot, field: &Field) -> bool {
+    let (field, _) = standing_for(site, field);
+    field
+        .reference()
+        .is_some_and(|reference| reference.target == MEDIA)
+}
+
+fn target_of<'a>(site: &'a Snapshot, field: &Field) -> Option<&'a ContentType> {
+    let target = site.content_type(&field.reference()?.target)?;
+    Some(target)
+}
+
+/// The name of the one field that a reference stands for. A file is always delivered whole.
+fn quoted_name(reference: &Reference) -> Option<&str> {
+    if reference.target == MEDIA {
+        return None;
+    }
+    reference.field.as_deref()
+}
+
+fn quoted_field<'a>(site: &'a Snapshot, field: &Field) -> Option<&'a Field> {
+    let name = quoted_name(field.reference()?)?;
+    let quoted = target_of(site, field)?.field(name);
+    quoted.filter(|quoted| !quoted.private)
+}
+
+/// The field whose values this one delivers, past lists and references to one field, and whether
+/// there are many.
 fn standing_for<'a>(site: &'a Snapshot, mut field: &'a Field) -> (&'a Field, bool) {
     let mut is_many = false;
     for _ in 0..HOPS {
         is_many |= matches!(field.shape, Shape::List { .. } | Shape::Blocks(_));
         field = field.innermost();
-        let quoted = field
-            .reference()
-            .and_then(|each| site.content_type(&each.target)?.field(each.field.as_ref()?));
-        let Some(quoted) = quoted.filter(|quoted| !quoted.private) else {
+        let Some(quoted) = quoted_field(site, field) else {
             break;
         };
         field = quoted;
@@ -148,96 +237,108 @@ fn first_step(path: &str) -> (&str, &str) {
     path.split_once('.').unwrap_or((path, ""))
 }
 
+/// The values at a path, and whether other entries had a part in them.
+///
+/// A path is read against one kind of block and then tried on every kind, so whatever is not
+/// delivered is left out here too.
+pub struct Found<'a> {
+    site: &'a Snapshot,
+    pub values: Vec<Cow<'a, Value>>,
+    pub is_borrowed: bool,
+}
+
 impl<'a> Found<'a> {
-    fn in_entry(&mut self, site: &'a Snapshot, entry: &'a Entry, path: &str) {
+    fn in_entry(&mut self, entry: &'a Entry, path: &str) {
         match first_step(path) {
             (KEY, _) => self.values.push(Cow::Owned(json!(entry.id.key))),
-            (PUBLISHED_AT, _) => self.values.extend(
-                entry
-                    .published
-                    .provenance
-                    .published_at
-                    .map(|at| Cow::Owned(json!(at))),
-            ),
-            (name, rest) => self.in_member(
-                site,
-                entry.content_type.field(name),
-                entry.values.get(name),
-                rest,
-                0,
-            ),
+            (PUBLISHED_AT, _) => {
+                if let Some(at) = entry.published.provenance.published_at {
+                    self.values.push(Cow::Owned(json!(at)));
+                }
+            }
+            (name, rest) => self.in_field(entry, name, rest, 0),
         }
     }
 
-    fn in_member(
-        &mut self,
-        site: &'a Snapshot,
-        field: Option<&'a Field>,
-        value: Option<&'a Value>,
-        rest: &str,
-        quotes: usize,
-    ) {
-        let (Some(field), Some(value)) = (field.filter(|field| !field.private), value) else {
+    fn in_field(&mut self, entry: &'a Entry, name: &str, rest: &str, quotes: usize) {
+        if let Some(field) = entry.content_type.field(name)
+            && let Some(value) = entry.values.get(name)
+        {
+            self.in_value(field, value, rest, quotes);
+        }
+    }
+
+    fn in_value(&mut self, field: &'a Field, value: &'a Value, rest: &str, quotes: usize) {
+        if field.private {
             return;
-        };
-        match (&field.shape, first_step(rest)) {
-            (Shape::List { .. } | Shape::Blocks(_), _) => {
-                for item in value
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .filter(|item| !item.is_null())
-                {
-                    self.in_member(site, field.item_field(item), Some(item), rest, quotes);
-                }
-            }
-            (Shape::Object(_), ("", _)) => self.values.push(Cow::Borrowed(value)),
-            (Shape::Object(_), (BLOCK_KEY, _)) => {
-                self.values.extend(value.get(BLOCK_KEY).map(Cow::Borrowed))
-            }
-            (Shape::Object(fields), (name, rest)) => {
-                self.in_member(
-                    site,
-                    fields.iter().find(|field| field.name == name),
-                    value.get(name),
-                    rest,
-                    quotes,
-                );
-            }
-            (Shape::Leaf(leaf), _) => match (leaf.reference(), leaf.prose(), value.as_str()) {
-                (Some(reference), _, Some(key))
-                    if reference.field.is_some() || !rest.is_empty() =>
-                {
-                    self.is_borrowed = true;
-                    match (
-                        site.entry(&EntryId::new(&reference.target, key)),
-                        &reference.field,
-                    ) {
-                        (Some(target), None) => self.in_entry(site, target, rest),
-                        (Some(target), Some(name)) if quotes < HOPS => {
-                            self.in_member(
-                                site,
-                                target.content_type.field(name),
-                                target.values.get(name),
-                                rest,
-                                quotes + 1,
-                            );
-                        }
-                        _ => {}
+        }
+        match &field.shape {
+            Shape::List { .. } | Shape::Blocks(_) => {
+                for item in value.as_array().into_iter().flatten() {
+                    if !item.is_null()
+                        && let Some(item_field) = field.item_field(item)
+                    {
+                        self.in_value(item_field, item, rest, quotes);
                     }
                 }
-                _ if !rest.is_empty() => {}
-                (_, Some(prose), Some(text)) if text.contains("{{") => {
-                    self.is_borrowed = true;
-                    self.values.extend(
-                        Resolver::new(site)
-                            .text(text, prose)
-                            .ok()
-                            .map(|text| Cow::Owned(text.into())),
-                    );
-                }
-                _ => self.values.push(Cow::Borrowed(value)),
-            },
+            }
+            Shape::Object(fields) => self.in_object(fields, value, rest, quotes),
+            Shape::Leaf(leaf) => self.in_leaf(leaf.as_ref(), value, rest, quotes),
+        }
+    }
+
+    fn in_object(&mut self, fields: &'a [Field], object: &'a Value, path: &str, quotes: usize) {
+        let (name, rest) = first_step(path);
+        if name.is_empty() {
+            self.values.push(Cow::Borrowed(object));
+            return;
+        }
+        let Some(member) = object.get(name) else {
+            return;
+        };
+        if name == BLOCK_KEY {
+            self.values.push(Cow::Borrowed(member));
+        } else if let Some(field) = fields.iter().find(|field| field.name == name) {
+            self.in_value(field, member, rest, quotes);
+        }
+    }
+
+    fn in_leaf(&mut self, leaf: &dyn ValueType, value: &'a Value, rest: &str, quotes: usize) {
+        if let Some(reference) = leaf.reference()
+            && let Some(key) = value.as_str()
+            && (quoted_name(reference).is_some() || !rest.is_empty())
+        {
+            self.in_target(reference, key, rest, quotes);
+            return;
+        }
+        if !rest.is_empty() {
+            return;
+        }
+        if let Some(prose) = leaf.prose()
+            && let Some(text) = value.as_str()
+            && text.contains("{{")
+        {
+            self.is_borrowed = true;
+            if let Ok(read) = Resolver::new(self.site).text(text, prose) {
+                self.values.push(Cow::Owned(read.into()));
+            }
+            return;
+        }
+        self.values.push(Cow::Borrowed(value));
+    }
+
+    fn in_target(&mut self, reference: &Reference, key: &str, rest: &str, quotes: usize) {
+        if reference.target == MEDIA && !is_delivered_of_file(first_step(rest).0) {
+            return;
+        }
+        self.is_borrowed = true;
+        let Some(target) = self.site.entry(&EntryId::new(&reference.target, key)) else {
+            return;
+        };
+        match quoted_name(reference) {
+            None => self.in_entry(target, rest),
+            Some(name) if quotes < HOPS => self.in_field(target, name, rest, quotes + 1),
+            Some(_) => {}
         }
     }
 }

@@ -27,48 +27,43 @@ pub fn published(doc: Doc) -> Published {
     }
 }
 
+fn product_type() -> Arc<ContentType> {
+    let tier = json!({"type": "object", "settings": {"fields": [
+        {"name": "cost", "type": "decimal"},
+        {"name": "from", "type": "date_time"},
+    ]}});
+    let definition = json!({"entity": true, "fields": [
+        {"name": "name", "type": "text"},
+        {"name": "body", "type": "markdown"},
+        {"name": "price", "type": "decimal"},
+        {"name": "bundle", "type": "decimal"},
+        {"name": "margin", "type": "decimal", "private": true},
+        {"name": "stock", "type": "number"},
+        {"name": "tags", "type": "list", "settings": {"of": {"type": "text"}}},
+        {"name": "tiers", "type": "list", "settings": {"of": tier}},
+        {"name": "day", "type": "date"},
+        {"name": "at", "type": "date_time"},
+    ]});
+    let lineage = Lineage::default();
+    let field_types = FieldTypes::default();
+    let proposed = ContentType::propose("product", "Product", definition, &lineage, &field_types);
+    Arc::new(proposed.unwrap())
+}
+
 pub fn product(values: Value, facts: Value) -> Entry {
-    static TYPE: LazyLock<Arc<ContentType>> = LazyLock::new(|| {
-        let tier = json!({"type": "object", "settings": {"fields": [{"name": "cost", "type": "decimal"}]}});
-        let definition = json!({"entity": true, "fields": [
-            {"name": "name", "type": "text"},
-            {"name": "body", "type": "markdown"},
-            {"name": "price", "type": "decimal"},
-            {"name": "bundle", "type": "decimal"},
-            {"name": "margin", "type": "decimal", "private": true},
-            {"name": "stock", "type": "number"},
-            {"name": "tags", "type": "list", "settings": {"of": {"type": "text"}}},
-            {"name": "tiers", "type": "list", "settings": {"of": tier}},
-        ]});
-        Arc::new(
-            ContentType::propose(
-                "product",
-                "Product",
-                definition,
-                &Lineage::default(),
-                &FieldTypes::default(),
-            )
-            .unwrap(),
-        )
-    });
+    static TYPE: LazyLock<Arc<ContentType>> = LazyLock::new(product_type);
     let object = |value: Value| value.as_object().cloned().unwrap_or_default();
     let patch = Patch {
         values: object(values),
         facts: object(facts),
         ..Patch::default()
     };
-    let doc = patch
-        .apply(
-            &TYPE,
-            None,
-            None,
-            &Stamp {
-                sources: Vec::new(),
-                at: now(),
-                now: now(),
-            },
-        )
-        .unwrap();
+    let stamp = Stamp {
+        sources: Vec::new(),
+        at: now(),
+        now: now(),
+    };
+    let doc = patch.apply(&TYPE, None, None, &stamp).unwrap();
     Entry::new(
         "mug".into(),
         TYPE.clone(),

@@ -12,14 +12,14 @@ impl Budget {
         Self(Cell::new(STEPS))
     }
 
-    /// Once it has failed it always fails, so `||` and `exists` cannot absorb the error and carry on.
+    /// Once it has failed it always fails, so `||` and `exists` cannot absorb the error and
+    /// carry on.
     pub fn spend(&self, steps: usize) -> Result<(), String> {
         self.0.set(self.0.get().saturating_sub(steps));
         if self.0.get() == 0 {
-            Err("it takes too much work; simplify it".to_owned())
-        } else {
-            Ok(())
+            return Err("it takes too much work; simplify it".to_owned());
         }
+        Ok(())
     }
 
     pub fn spend_bytes(&self, bytes: usize) -> Result<(), String> {

@@ -1,14 +1,19 @@
 //! The values that expressions compute with.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::rc::Rc;
 
+use jiff::Timestamp;
 use rust_decimal::Decimal;
 use serde_json::Value;
 
-use crate::entry::{BLOCK_KEY, Entry};
-use crate::field_types::parse_decimal;
+use crate::entry::Entry;
+use crate::field_types::{parse_decimal, parse_instant};
 use crate::schema::{Field, Shape};
+
+/// More than a time takes, with nanoseconds, an offset and a zone's name.
+const TIME_BYTES: usize = 100;
 
 /// Cheap to clone, whatever its size.
 #[derive(Clone)]
@@ -20,17 +25,59 @@ pub(super) enum Datum {
     /// A stored number of more than 28 digits. Using it is an error.
     Oversized,
     Text(Rc<str>),
+    /// The value of a `date` or `date_time` field. It is a string, except that it compares by time.
+    Time(Rc<str>),
     List(Rc<Vec<Datum>>),
-    Map(Rc<BTreeMap<Rc<str>, Datum>>),
+    Map(Rc<Members>),
+}
+
+pub(super) type Members = BTreeMap<MapKey, Datum>;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum MapKey {
+    Bool(bool),
+    Number(Decimal),
+    Text(Rc<str>),
+}
+
+impl MapKey {
+    pub fn text(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+
+    pub fn datum(&self) -> Datum {
+        match self {
+            Self::Bool(truth) => Datum::Bool(*truth),
+            Self::Number(number) => Datum::Number(*number),
+            Self::Text(text) => Datum::Text(text.clone()),
+        }
+    }
+
+    /// What comparing it costs.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::Bool(_) | Self::Number(_) => 0,
+        }
+    }
+}
+
+impl fmt::Display for MapKey {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Bool(truth) => truth.fmt(f),
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
 }
 
 /// The decimal that a float is written as: 1.1, not the binary fraction nearest to it.
 pub(crate) fn decimal_of(float: f64) -> Option<Decimal> {
-    float
-        .to_string()
-        .parse()
-        .ok()
-        .or_else(|| (float.abs() < 1.0).then_some(Decimal::ZERO))
+    match float.to_string().parse() {
+        Ok(decimal) => Some(decimal),
+        Err(_) => (float.abs() < 1.0).then_some(Decimal::ZERO),
+    }
 }
 
 impl Datum {
@@ -43,10 +90,10 @@ impl Datum {
     }
 
     pub fn of_entry(entry: Option<&Entry>) -> Self {
-        entry.map_or_else(
-            || Self::Map(Rc::default()),
-            |entry| Self::of_members(&entry.content_type.fields, &entry.values),
-        )
+        match entry {
+            Some(entry) => Self::of_members(&entry.content_type.fields, &entry.values),
+            None => Self::Map(Rc::default()),
+        }
     }
 
     pub fn of_json(value: &Value) -> Self {
@@ -63,33 +110,59 @@ impl Datum {
     }
 
     fn of_members(fields: &[Field], members: &serde_json::Map<String, Value>) -> Self {
-        let member = |(name, value): (&String, &Value)| {
-            (
-                name.as_str().into(),
-                Self::of_field(fields.iter().find(|field| field.name == *name), value),
-            )
-        };
-        Self::Map(Rc::new(members.iter().map(member).collect()))
+        let mut read = Members::new();
+        for (name, value) in members {
+            let field = fields.iter().find(|field| field.name == *name);
+            read.insert(MapKey::text(name), Self::of_field(field, value));
+        }
+        Self::Map(Rc::new(read))
     }
 
-    /// Decimals are stored as strings, so only the schema tells them from text.
+    /// Decimals and times are stored as strings, so only the schema tells them from text.
     fn of_field(field: Option<&Field>, value: &Value) -> Self {
         let Some(field) = field else {
             return Self::of_json(value);
         };
         match (&field.shape, value) {
-            (Shape::Leaf(_), _) if field.type_name == "decimal" => {
-                parse_decimal(value).map_or(Self::Oversized, Self::Number)
-            }
+            (Shape::Leaf(_), _) => Self::of_leaf(&field.type_name, value),
             (Shape::Object(fields), Value::Object(members)) => Self::of_members(fields, members),
-            (Shape::List { of, .. }, Value::Array(items)) => {
-                Self::list(items.iter().map(|item| Self::of_field(Some(of), item)))
+            (Shape::List { .. } | Shape::Blocks(_), Value::Array(items)) => {
+                let item = |item| Self::of_field(field.item_field(item), item);
+                Self::list(items.iter().map(item))
             }
-            (Shape::Blocks(kinds), Value::Array(items)) => Self::list(items.iter().map(|item| {
-                Self::of_field(kinds.iter().find(|kind| item[BLOCK_KEY] == kind.name), item)
-            })),
             _ => Self::of_json(value),
         }
+    }
+
+    fn of_leaf(type_name: &str, value: &Value) -> Self {
+        match (type_name, value) {
+            ("decimal", _) => parse_decimal(value).map_or(Self::Oversized, Self::Number),
+            ("date" | "date_time", Value::String(text)) => Self::Time(text.as_str().into()),
+            _ => Self::of_json(value),
+        }
+    }
+
+    /// The key by which it is looked up in a map, if it is of a type that keys have.
+    pub fn as_key(&self) -> Option<MapKey> {
+        match self {
+            Self::Bool(truth) => Some(MapKey::Bool(*truth)),
+            Self::Number(number) => Some(MapKey::Number(*number)),
+            Self::Text(text) | Self::Time(text) => Some(MapKey::Text(text.clone())),
+            Self::Null | Self::Oversized | Self::List(_) | Self::Map(_) => None,
+        }
+    }
+
+    pub fn as_text(&self) -> Option<&Rc<str>> {
+        match self {
+            Self::Text(text) | Self::Time(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The moment that a string names, if it spells a date or a time.
+    pub fn as_instant(&self) -> Option<Timestamp> {
+        let text = self.as_text().filter(|text| text.len() <= TIME_BYTES)?;
+        parse_instant(text)
     }
 
     /// Its type, as a message names it.
@@ -99,7 +172,7 @@ impl Datum {
             Self::Bool(_) => "a boolean",
             Self::Number(_) => "a number",
             Self::Oversized => "a number of more than 28 digits",
-            Self::Text(_) => "a string",
+            Self::Text(_) | Self::Time(_) => "a string",
             Self::List(_) => "a list",
             Self::Map(_) => "a map",
         }

@@ -1,6 +1,7 @@
-//! Evaluates a parsed expression. The `cel` crate's own interpreter has no cost limit and no exact decimals.
+//! Evaluates a parsed expression. The `cel` crate's own interpreter has no cost limit and no
+//! exact decimals.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use cel::common::ast::{
@@ -9,11 +10,11 @@ use cel::common::ast::{
 };
 
 use super::budget::Budget;
-use super::datum::{Datum, decimal_of};
-use super::functions::{apply, no_member};
+use super::datum::{Datum, MapKey, Members, decimal_of};
+use super::functions::{apply, member};
 use super::pattern::Pattern;
 
-type Outcome = Result<Datum, String>;
+type Evaluated = Result<Datum, String>;
 
 /// The name under which macros keep their running result. No source text can spell it.
 const ACCUMULATOR: &str = "@result";
@@ -23,7 +24,7 @@ const PATTERN_COST_PER_STEP: usize = 256;
 pub(super) struct Evaluation<'a> {
     patterns: &'a HashMap<String, Pattern>,
     /// Innermost last. An accumulator may hold an error, which a later item can still overrule.
-    bindings: Vec<(&'a str, Outcome)>,
+    bindings: Vec<(&'a str, Evaluated)>,
     budget: Budget,
 }
 
@@ -49,7 +50,7 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    fn value(&mut self, node: &'a IdedExpr) -> Outcome {
+    fn value(&mut self, node: &'a IdedExpr) -> Evaluated {
         self.budget.spend(1)?;
         match &node.expr {
             Expr::Literal(literal) => self.literal(literal),
@@ -69,7 +70,7 @@ impl<'a> Evaluation<'a> {
         nodes.map(|node| self.value(node)).collect()
     }
 
-    fn binding(&mut self, name: &str) -> Result<&mut Outcome, String> {
+    fn binding(&mut self, name: &str) -> Result<&mut Evaluated, String> {
         let found = self
             .bindings
             .iter_mut()
@@ -80,7 +81,7 @@ impl<'a> Evaluation<'a> {
             .ok_or_else(|| format!("there is no variable `{name}`"))
     }
 
-    fn literal(&self, literal: &LiteralValue) -> Outcome {
+    fn literal(&self, literal: &LiteralValue) -> Evaluated {
         Ok(match literal {
             LiteralValue::Null => Datum::Null,
             LiteralValue::Boolean(truth) => Datum::Bool(**truth),
@@ -97,31 +98,45 @@ impl<'a> Evaluation<'a> {
         })
     }
 
-    fn select(&mut self, select: &'a SelectExpr) -> Outcome {
-        let name = select.field.as_str();
-        match self.value(&select.operand)? {
-            Datum::Map(members) if select.test => Ok(Datum::Bool(members.contains_key(name))),
-            Datum::Map(members) => members.get(name).cloned().ok_or_else(|| no_member(name)),
-            other => Err(format!("{} has no member `{name}`", other.noun())),
+    fn select(&mut self, select: &'a SelectExpr) -> Evaluated {
+        let name = &select.field;
+        let members = match self.value(&select.operand)? {
+            Datum::Map(members) => members,
+            other => return Err(format!("{} has no member `{name}`", other.noun())),
+        };
+        let key = MapKey::text(name);
+        if select.test {
+            return Ok(Datum::Bool(members.contains_key(&key)));
         }
+        member(&members, &key)
     }
 
-    fn map(&mut self, map: &'a MapExpr) -> Outcome {
-        let mut members = BTreeMap::new();
+    fn map(&mut self, map: &'a MapExpr) -> Evaluated {
+        let mut members = Members::new();
         for entry in &map.entries {
             let EntryExpr::MapEntry(entry) = &entry.expr else {
                 continue;
             };
-            let Datum::Text(name) = self.value(&entry.key)? else {
-                return Err("a map's key is not a string".to_owned());
-            };
-            self.budget.spend_bytes(name.len())?;
-            members.insert(name, self.value(&entry.value)?);
+            let key = self.key(&entry.key)?;
+            if members.contains_key(&key) {
+                return Err("a map has the same key twice".to_owned());
+            }
+            members.insert(key, self.value(&entry.value)?);
         }
         Ok(Datum::Map(Rc::new(members)))
     }
 
-    fn call(&mut self, call: &'a CallExpr) -> Outcome {
+    fn key(&mut self, node: &'a IdedExpr) -> Result<MapKey, String> {
+        let key = match self.value(node)? {
+            Datum::Number(number) if !number.is_integer() => None,
+            other => other.as_key(),
+        };
+        let key = key.ok_or("a map's key is not a string, a whole number or a boolean")?;
+        self.budget.spend_bytes(key.bytes())?;
+        Ok(key)
+    }
+
+    fn call(&mut self, call: &'a CallExpr) -> Evaluated {
         match (call.func_name.as_str(), call.args.as_slice()) {
             (op::LOGICAL_AND, [a, b]) => self.decide(a, b, false).map(Datum::Bool),
             (op::LOGICAL_OR, [a, b]) => self.decide(a, b, true).map(Datum::Bool),
@@ -130,26 +145,22 @@ impl<'a> Evaluation<'a> {
                 let chosen = if self.truth(condition)? { yes } else { no };
                 self.value(chosen)
             }
-            (
-                op::ADD,
-                [
-                    IdedExpr {
-                        expr: Expr::Ident(name),
-                        ..
-                    },
-                    more,
-                ],
-            ) if name == ACCUMULATOR => self.accumulate(more),
-            (name, arguments) => {
-                let arguments = self.values(call.target.as_deref().into_iter().chain(arguments))?;
-                match (name, arguments.as_slice()) {
-                    ("matches", [Datum::Text(text), Datum::Text(pattern)]) => {
-                        self.matches(text, pattern)
-                    }
-                    _ => apply(name, &arguments, &self.budget),
-                }
-            }
+            (op::ADD, [so_far, more]) if is_accumulator(so_far) => self.accumulate(more),
+            _ => self.strict_call(call),
         }
+    }
+
+    /// A call that needs the values of all its arguments.
+    fn strict_call(&mut self, call: &'a CallExpr) -> Evaluated {
+        let name = call.func_name.as_str();
+        let arguments = self.values(call.target.as_deref().into_iter().chain(&call.args))?;
+        if name == "matches"
+            && let [text, Datum::Text(pattern)] = arguments.as_slice()
+            && let Some(text) = text.as_text()
+        {
+            return self.matches(text, pattern);
+        }
+        apply(name, &arguments, &self.budget)
     }
 
     /// As CEL has it, a side that is `decisive` settles the answer even if the other is an error.
@@ -160,19 +171,16 @@ impl<'a> Evaluation<'a> {
         }
         let second = self.truth(b);
         if second == Ok(decisive) {
-            second
-        } else {
-            first.and(second)
+            return second;
         }
+        first.and(second)
     }
 
     /// Extends the running result in place, so that `map` and `filter` take linear time.
-    fn accumulate(&mut self, more: &'a IdedExpr) -> Outcome {
+    fn accumulate(&mut self, more: &'a IdedExpr) -> Evaluated {
         let more = self.value(more)?;
-        match (
-            std::mem::replace(self.binding(ACCUMULATOR)?, Ok(Datum::Null))?,
-            more,
-        ) {
+        let so_far = std::mem::replace(self.binding(ACCUMULATOR)?, Ok(Datum::Null))?;
+        match (so_far, more) {
             (Datum::List(mut items), Datum::List(more)) => {
                 Rc::make_mut(&mut items).extend(more.iter().cloned());
                 Ok(Datum::List(items))
@@ -181,7 +189,7 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    fn matches(&self, text: &str, pattern: &str) -> Outcome {
+    fn matches(&self, text: &str, pattern: &str) -> Evaluated {
         let pattern = self
             .patterns
             .get(pattern)
@@ -191,34 +199,37 @@ impl<'a> Evaluation<'a> {
         Ok(Datum::Bool(pattern.regex.is_match(text)))
     }
 
-    fn comprehension(&mut self, each: &'a ComprehensionExpr) -> Outcome {
-        let items = match self.value(&each.iter_range)? {
+    fn comprehension(&mut self, macro_loop: &'a ComprehensionExpr) -> Evaluated {
+        let items = match self.value(&macro_loop.iter_range)? {
             Datum::List(items) => items,
             Datum::Map(members) => {
                 self.budget.spend(members.len())?;
-                Rc::new(members.keys().cloned().map(Datum::Text).collect())
+                Rc::new(members.keys().map(MapKey::datum).collect())
             }
             other => return Err(format!("it loops over {}", other.noun())),
         };
-        let (outer, start) = (self.bindings.len(), self.value(&each.accu_init));
-        self.bindings.extend([
-            (each.accu_var.as_str(), start),
-            (each.iter_var.as_str(), Ok(Datum::Null)),
-        ]);
-        let outcome = self.repeat(each, &items);
+        let outer = self.bindings.len();
+        let start = self.value(&macro_loop.accu_init);
+        self.bindings.push((&macro_loop.accu_var, start));
+        self.bindings.push((&macro_loop.iter_var, Ok(Datum::Null)));
+        let result = self.repeat(macro_loop, &items);
         self.bindings.truncate(outer);
-        outcome
+        result
     }
 
-    fn repeat(&mut self, each: &'a ComprehensionExpr, items: &[Datum]) -> Outcome {
+    fn repeat(&mut self, macro_loop: &'a ComprehensionExpr, items: &[Datum]) -> Evaluated {
         for item in items {
-            if !self.truth(&each.loop_cond)? {
+            if !self.truth(&macro_loop.loop_cond)? {
                 break;
             }
-            *self.binding(&each.iter_var)? = Ok(item.clone());
-            let so_far = self.value(&each.loop_step);
-            *self.binding(&each.accu_var)? = so_far;
+            *self.binding(&macro_loop.iter_var)? = Ok(item.clone());
+            let so_far = self.value(&macro_loop.loop_step);
+            *self.binding(&macro_loop.accu_var)? = so_far;
         }
-        self.value(&each.result)
+        self.value(&macro_loop.result)
     }
+}
+
+fn is_accumulator(node: &IdedExpr) -> bool {
+    matches!(&node.expr, Expr::Ident(name) if name == ACCUMULATOR)
 }

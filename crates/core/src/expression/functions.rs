@@ -1,12 +1,12 @@
 //! The operators and functions that take all their arguments already evaluated.
 
-use std::cmp::Ordering;
-
 use cel::common::ast::operators as op;
 use rust_decimal::Decimal;
 
 use super::budget::Budget;
-use super::datum::Datum::{self, Bool, List, Map, Null, Number, Oversized, Text};
+use super::compare::{equal, is_among, order};
+use super::datum::Datum::{self, Bool, List, Map, Number, Text, Time};
+use super::datum::{MapKey, Members};
 use crate::fault::clip;
 
 /// Each with the number of its arguments, the receiver included.
@@ -26,21 +26,40 @@ pub(super) const FUNCTIONS: [(&str, usize); 13] = [
     ("dyn", 1),
 ];
 
-const COMPARED_DEPTH: usize = 160;
-
 pub(super) fn apply(name: &str, arguments: &[Datum], budget: &Budget) -> Result<Datum, String> {
     for argument in arguments {
-        if let Text(text) = argument {
+        if let Some(text) = argument.as_text() {
             budget.spend_bytes(text.len())?;
         }
     }
     Ok(match (name, arguments) {
-        (op::EQUALS, [a, b]) => Bool(equal(a, b, 0, budget)?),
-        (op::NOT_EQUALS, [a, b]) => Bool(!equal(a, b, 0, budget)?),
+        (op::EQUALS, [a, b]) => Bool(equal(a, b, budget)?),
+        (op::NOT_EQUALS, [a, b]) => Bool(!equal(a, b, budget)?),
         (op::LESS, [a, b]) => Bool(order(a, b)?.is_lt()),
         (op::LESS_EQUALS, [a, b]) => Bool(order(a, b)?.is_le()),
         (op::GREATER, [a, b]) => Bool(order(a, b)?.is_gt()),
         (op::GREATER_EQUALS, [a, b]) => Bool(order(a, b)?.is_ge()),
+        (op::IN, [wanted, List(items)]) | ("contains", [List(items), wanted]) => {
+            Bool(is_among(wanted, items, budget)?)
+        }
+        ("dyn", [same]) => same.clone(),
+        _ => {
+            let arguments: Vec<Datum> = arguments.iter().map(time_as_text).collect();
+            compute(name, &arguments, budget)?
+        }
+    })
+}
+
+fn time_as_text(datum: &Datum) -> Datum {
+    match datum {
+        Time(text) => Text(text.clone()),
+        other => other.clone(),
+    }
+}
+
+/// Whatever does not compare, and so takes a time for the string that it is.
+fn compute(name: &str, arguments: &[Datum], budget: &Budget) -> Result<Datum, String> {
+    Ok(match (name, arguments) {
         (op::LOGICAL_NOT, [Bool(truth)]) => Bool(!truth),
         (op::NEGATE, [Number(number)]) => Number(-number),
         (op::DIVIDE | op::MODULO, [Number(_), Number(b)]) if b.is_zero() => {
@@ -56,20 +75,15 @@ pub(super) fn apply(name: &str, arguments: &[Datum], budget: &Budget) -> Result<
             budget.spend(a.len() + b.len())?;
             Datum::list(a.iter().chain(b.iter()).cloned())
         }
-        (op::IN, [wanted, List(items)]) | ("contains", [List(items), wanted]) => {
-            Bool(holds(items, wanted, budget)?)
+        (op::IN, [key, Map(members)]) => {
+            let key = key.as_key().ok_or_else(|| misapplied(name, arguments))?;
+            Bool(members.contains_key(&key))
         }
-        (op::IN, [Text(name), Map(members)]) => Bool(members.contains_key(name)),
-        (op::INDEX, [Map(members), Text(name)]) => {
-            members.get(name).cloned().ok_or_else(|| no_member(name))?
+        (op::INDEX, [Map(members), key]) => {
+            let key = key.as_key().ok_or_else(|| misapplied(name, arguments))?;
+            member(members, &key)?
         }
-        (op::INDEX, [List(items), Number(index)]) => {
-            let position = usize::try_from(*index).ok().filter(|_| index.is_integer());
-            position
-                .and_then(|position| items.get(position))
-                .cloned()
-                .ok_or_else(|| format!("the list has no item {index}"))?
-        }
+        (op::INDEX, [List(items), Number(index)]) => item(items, *index)?,
         ("size", [Text(text)]) => Number(text.chars().count().into()),
         ("size", [List(items)]) => Number(items.len().into()),
         ("size", [Map(members)]) => Number(members.len().into()),
@@ -85,22 +99,32 @@ pub(super) fn apply(name: &str, arguments: &[Datum], budget: &Budget) -> Result<
         ("double", [Text(text)]) => Number(number_in(text)?),
         ("string", [Number(number)]) => Datum::text(&number.to_string()),
         ("string", [Bool(truth)]) => Datum::text(&truth.to_string()),
-        ("double", [same @ Number(_)]) | ("string", [same @ Text(_)]) | ("dyn", [same]) => {
-            same.clone()
-        }
-        _ => {
-            let nouns: Vec<&str> = arguments.iter().map(Datum::noun).collect();
-            return Err(format!(
-                "`{}` does not apply to {}",
-                name.replace(['_', '@'], ""),
-                nouns.join(" and ")
-            ));
-        }
+        ("double", [same @ Number(_)]) | ("string", [same @ Text(_)]) => same.clone(),
+        _ => return Err(misapplied(name, arguments)),
     })
 }
 
-pub(super) fn no_member(name: &str) -> String {
-    format!("`{}` has no value (has() tests for one)", clip(name, 80))
+fn misapplied(name: &str, arguments: &[Datum]) -> String {
+    let nouns: Vec<&str> = arguments.iter().map(Datum::noun).collect();
+    let name = name.replace(['_', '@'], "");
+    format!("`{name}` does not apply to {}", nouns.join(" and "))
+}
+
+pub(super) fn member(members: &Members, key: &MapKey) -> Result<Datum, String> {
+    members.get(key).cloned().ok_or_else(|| {
+        let name = clip(&key.to_string(), 80);
+        format!("`{name}` has no value (has() tests for one)")
+    })
+}
+
+fn item(items: &[Datum], index: Decimal) -> Result<Datum, String> {
+    if index.is_integer()
+        && let Ok(position) = usize::try_from(index)
+        && let Some(item) = items.get(position)
+    {
+        return Ok(item.clone());
+    }
+    Err(format!("the list has no item {index}"))
 }
 
 fn in_range(result: Option<Decimal>) -> Result<Datum, String> {
@@ -110,54 +134,10 @@ fn in_range(result: Option<Decimal>) -> Result<Datum, String> {
 }
 
 fn number_in(text: &str) -> Result<Decimal, String> {
-    let number = (text.len() <= 64).then(|| Decimal::from_str_exact(text.trim()).ok());
-    number
-        .flatten()
-        .ok_or_else(|| "a string is not a number".to_owned())
-}
-
-fn order(a: &Datum, b: &Datum) -> Result<Ordering, String> {
-    match (a, b) {
-        (Number(a), Number(b)) => Ok(a.cmp(b)),
-        (Text(a), Text(b)) => Ok(a.cmp(b)),
-        (Bool(a), Bool(b)) => Ok(a.cmp(b)),
-        _ => Err(format!("{} cannot be compared with {}", a.noun(), b.noun())),
+    if text.len() <= 64
+        && let Ok(number) = Decimal::from_str_exact(text.trim())
+    {
+        return Ok(number);
     }
-}
-
-fn holds(items: &[Datum], wanted: &Datum, budget: &Budget) -> Result<bool, String> {
-    for item in items {
-        if equal(item, wanted, 0, budget)? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
-/// Metered, because lists that share their items can be far larger than the work that built them.
-fn equal(a: &Datum, b: &Datum, depth: usize, budget: &Budget) -> Result<bool, String> {
-    budget.spend(1)?;
-    let all_equal = |pairs: &mut dyn Iterator<Item = (&Datum, &Datum)>| {
-        pairs
-            .map(|(a, b)| equal(a, b, depth + 1, budget))
-            .find(|same| *same != Ok(true))
-            .unwrap_or(Ok(true))
-    };
-    match (a, b) {
-        _ if depth > COMPARED_DEPTH => {
-            Err("it compares values that are nested too deeply".to_owned())
-        }
-        (Null, Null) => Ok(true),
-        (Text(a), Text(b)) => budget.spend_bytes(a.len().min(b.len())).map(|()| a == b),
-        (Bool(_), Bool(_)) | (Number(_), Number(_)) | (Oversized, _) | (_, Oversized) => {
-            order(a, b).map(Ordering::is_eq)
-        }
-        (List(a), List(b)) if a.len() == b.len() => all_equal(&mut a.iter().zip(b.iter())),
-        (Map(a), Map(b)) if a.len() == b.len() => {
-            budget.spend(a.len())?;
-            budget.spend_bytes(a.keys().map(|name| name.len()).sum())?;
-            Ok(a.keys().eq(b.keys()) && all_equal(&mut a.values().zip(b.values()))?)
-        }
-        _ => Ok(false),
-    }
+    Err("a string is not a number".to_owned())
 }

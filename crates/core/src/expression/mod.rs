@@ -1,10 +1,12 @@
 //! CEL expressions over one operation.
 
 mod budget;
+mod compare;
 mod datum;
 mod evaluate;
 mod functions;
 mod pattern;
+mod re2;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -12,7 +14,7 @@ mod tests;
 use std::collections::BTreeSet;
 
 use cel::common::ast::IdedExpr;
-use cel::parser::PrattParser;
+use cel::parser::{ParseError, PrattParser};
 
 use self::datum::Datum;
 pub(crate) use self::datum::decimal_of;
@@ -50,15 +52,7 @@ impl Expression {
         let root = PrattParser::new()
             .max_recursion_depth(PARSER_DEPTH)
             .parse(source)
-            .map_err(|failure| {
-                let place = |first: &cel::parser::ParseError| {
-                    format!(" ({} at column {})", clip(&first.msg, 200), first.pos.1)
-                };
-                format!(
-                    "valid CEL{}",
-                    failure.errors.first().map(place).unwrap_or_default()
-                )
-            })?;
+            .map_err(|failure| malformed(failure.errors.first()))?;
         Ok(Self {
             survey: Survey::of(&root)?,
             root,
@@ -79,6 +73,14 @@ impl Expression {
     pub fn names(&self) -> BTreeSet<String> {
         self.survey.names.clone()
     }
+}
+
+fn malformed(first_error: Option<&ParseError>) -> String {
+    let Some(error) = first_error else {
+        return "valid CEL".to_owned();
+    };
+    let (_, column) = error.pos;
+    format!("valid CEL ({} at column {column})", clip(&error.msg, 200))
 }
 
 fn variable(name: &str, edit: &Edit) -> Datum {

@@ -3,7 +3,8 @@
 use regex::Regex;
 use regex_syntax::hir::{Hir, HirKind};
 
-use crate::field_types::compile_pattern;
+use super::re2;
+use crate::field_types::{build_pattern, compile_pattern, limit_pattern};
 
 pub(crate) struct Pattern {
     pub regex: Regex,
@@ -13,11 +14,21 @@ pub(crate) struct Pattern {
 impl Pattern {
     /// An `Err` completes the sentence "It must be …".
     pub fn compile(source: &str) -> Result<Self, String> {
-        let regex = compile_pattern(source)?;
-        Ok(Self {
+        compile_pattern(source).map(Self::weighed)
+    }
+
+    /// The same, for the dialect that CEL specifies.
+    pub fn compile_re2(source: &str) -> Result<Self, String> {
+        limit_pattern(source)?;
+        build_pattern(&re2::translate(source)?).map(Self::weighed)
+    }
+
+    fn weighed(regex: Regex) -> Self {
+        let parsed = regex_syntax::parse(regex.as_str());
+        Self {
+            weight: parsed.map_or(usize::MAX, |parsed| weight(&parsed)),
             regex,
-            weight: regex_syntax::parse(source).map_or(usize::MAX, |parsed| weight(&parsed)),
-        })
+        }
     }
 
     /// At worst, a search visits every part of the pattern at every byte of the text.
@@ -36,7 +47,8 @@ fn weight(pattern: &Hir) -> usize {
             parts.iter().map(weight).fold(0, usize::saturating_add)
         }
         HirKind::Repetition(repeat) => {
-            weight(&repeat.sub).saturating_mul(repeat.max.unwrap_or(repeat.min).max(1) as usize)
+            let copies = repeat.max.unwrap_or(repeat.min).max(1);
+            weight(&repeat.sub).saturating_mul(copies as usize)
         }
     }
 }

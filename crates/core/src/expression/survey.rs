@@ -2,9 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use cel::common::ast::{CallExpr, EntryExpr, Expr, IdedExpr, LiteralValue, operators as op};
+use cel::common::ast::{
+    CallExpr, EntryExpr, Expr, IdedExpr, LiteralValue, MapExpr, operators as op,
+};
 
 use super::VARIABLES;
+use super::datum::MapKey;
 use super::functions::FUNCTIONS;
 use super::pattern::Pattern;
 use crate::fault::{clip, suggest};
@@ -12,6 +15,15 @@ use crate::fault::{clip, suggest};
 /// It bounds the evaluator's recursion.
 const DEPTH: usize = 64;
 const PATTERNS: usize = 8;
+const NEVER_BOOLEAN: [&str; 7] = [
+    op::ADD,
+    op::SUBSTRACT,
+    op::MULTIPLY,
+    op::DIVIDE,
+    op::MODULO,
+    op::NEGATE,
+    "size",
+];
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -25,52 +37,53 @@ impl Survey {
     pub fn of(root: &IdedExpr) -> Result<Self, String> {
         let mut survey = Self::default();
         survey.visit(root, &[], 0)?;
-        if may_be_boolean(&root.expr) {
-            Ok(survey)
-        } else {
-            Err("an expression that is true or false, such as `after.stock >= 0`".to_owned())
+        if !may_be_boolean(&root.expr) {
+            let wanted = "an expression that is true or false, such as `after.stock >= 0`";
+            return Err(wanted.to_owned());
         }
+        Ok(survey)
     }
 
     fn visit(&mut self, node: &IdedExpr, locals: &[&str], depth: usize) -> Result<(), String> {
+        if depth > DEPTH {
+            return Err(format!(
+                "an expression that nests at most {DEPTH} operations deep"
+            ));
+        }
         let children: Vec<&IdedExpr> = match &node.expr {
-            _ if depth > DEPTH => {
-                return Err(format!(
-                    "an expression that nests at most {DEPTH} operations deep"
-                ));
-            }
             Expr::Ident(name) if locals.contains(&name.as_str()) => Vec::new(),
             Expr::Ident(name) => return self.variable(name),
             Expr::Literal(LiteralValue::Bytes(_)) | Expr::Struct(_) | Expr::Unspecified => {
                 return Err("an expression without bytes or message literals".to_owned());
             }
-            Expr::Literal(_) => {
-                self.names.extend(string_literal(node).map(str::to_owned));
+            Expr::Literal(LiteralValue::String(text)) => {
+                self.names.insert(text.inner().to_owned());
                 Vec::new()
             }
+            Expr::Literal(_) => Vec::new(),
             Expr::Select(select) => {
                 self.names.insert(select.field.clone());
                 vec![&select.operand]
             }
             Expr::Call(call) => self.call(call)?,
             Expr::List(list) => list.elements.iter().collect(),
-            Expr::Map(map) => (map.entries.iter())
-                .flat_map(|entry| match &entry.expr {
-                    EntryExpr::MapEntry(entry) => vec![&entry.key, &entry.value],
-                    EntryExpr::StructField(field) => vec![&field.value],
-                })
-                .collect(),
-            Expr::Comprehension(each) => {
-                let inner = [locals, &[&each.iter_var, &each.accu_var]].concat();
-                for part in [&each.loop_cond, &each.loop_step, &each.result] {
+            Expr::Map(map) => keys_and_values(map)?,
+            Expr::Comprehension(macro_loop) => {
+                let inner = [locals, &[&macro_loop.iter_var, &macro_loop.accu_var]].concat();
+                for part in [
+                    &macro_loop.loop_cond,
+                    &macro_loop.loop_step,
+                    &macro_loop.result,
+                ] {
                     self.visit(part, &inner, depth + 1)?;
                 }
-                vec![&each.iter_range, &each.accu_init]
+                vec![&macro_loop.iter_range, &macro_loop.accu_init]
             }
         };
-        children
-            .into_iter()
-            .try_for_each(|child| self.visit(child, locals, depth + 1))
+        for child in children {
+            self.visit(child, locals, depth + 1)?;
+        }
+        Ok(())
     }
 
     fn variable(&mut self, name: &str) -> Result<(), String> {
@@ -91,44 +104,91 @@ impl Survey {
             .chain(&call.args)
             .collect();
         let is_operator = name.contains(|c: char| c.is_ascii_punctuation() && !"_.".contains(c));
-        match FUNCTIONS.iter().find(|(known, _)| *known == name) {
-            None if is_operator => {}
-            None => {
-                return Err(unknown(
-                    "function",
-                    name,
-                    &FUNCTIONS.map(|(known, _)| known),
-                ));
-            }
-            Some((_, count)) if *count != arguments.len() => {
-                let usage = if *count == 1 {
-                    format!("{name}(a)")
-                } else {
-                    format!("a.{name}(b)")
-                };
-                return Err(format!("an expression that calls `{name}` as `{usage}`"));
-            }
-            Some(_) => {}
+        if !is_operator {
+            check_function(name, arguments.len())?;
         }
-        if let ("matches", [_, pattern]) = (name, arguments.as_slice()) {
+        if name == "matches"
+            && let [_, pattern] = arguments.as_slice()
+        {
             self.pattern(pattern)?;
         }
         Ok(arguments)
     }
 
     fn pattern(&mut self, node: &IdedExpr) -> Result<(), String> {
-        let source = string_literal(node)
-            .ok_or("an expression that gives `matches` its pattern as a string literal")?;
-        if !self.patterns.contains_key(source) {
-            if self.patterns.len() == PATTERNS {
-                return Err(format!("an expression with at most {PATTERNS} patterns"));
-            }
-            let pattern = Pattern::compile(source)
-                .map_err(|wanted| format!("an expression that gives `matches` {wanted}"))?;
-            self.patterns.insert(source.to_owned(), pattern);
+        let Expr::Literal(LiteralValue::String(source)) = &node.expr else {
+            let wanted = "an expression that gives `matches` its pattern as a string literal";
+            return Err(wanted.to_owned());
+        };
+        let source = source.inner();
+        if self.patterns.contains_key(source) {
+            return Ok(());
         }
+        if self.patterns.len() == PATTERNS {
+            return Err(format!("an expression with at most {PATTERNS} patterns"));
+        }
+        let pattern = Pattern::compile_re2(source)
+            .map_err(|wanted| format!("an expression that gives `matches` {wanted}"))?;
+        self.patterns.insert(source.to_owned(), pattern);
         Ok(())
     }
+}
+
+fn check_function(name: &str, arguments: usize) -> Result<(), String> {
+    let Some(&(_, wanted)) = FUNCTIONS.iter().find(|(known, _)| *known == name) else {
+        let known = FUNCTIONS.map(|(known, _)| known);
+        return Err(unknown("function", name, &known));
+    };
+    if arguments == wanted {
+        return Ok(());
+    }
+    let usage = match wanted {
+        1 => format!("{name}(a)"),
+        _ => format!("a.{name}(b)"),
+    };
+    Err(format!("an expression that calls `{name}` as `{usage}`"))
+}
+
+/// Refuses the keys that are wrong as they are written. Computed ones are checked when it runs.
+fn keys_and_values(map: &MapExpr) -> Result<Vec<&IdedExpr>, String> {
+    let mut parts = Vec::new();
+    let mut seen = BTreeSet::new();
+    for entry in &map.entries {
+        let entry = match &entry.expr {
+            EntryExpr::MapEntry(entry) => entry,
+            EntryExpr::StructField(field) => {
+                parts.push(&field.value);
+                continue;
+            }
+        };
+        if let Some(key) = literal_key(&entry.key)?
+            && let Some(repeated) = seen.replace(key)
+        {
+            let key = clip(&repeated.to_string(), 80);
+            return Err(format!(
+                "an expression in which no map has the key `{key}` twice"
+            ));
+        }
+        parts.push(&entry.key);
+        parts.push(&entry.value);
+    }
+    Ok(parts)
+}
+
+/// `None` for a key that is computed.
+fn literal_key(node: &IdedExpr) -> Result<Option<MapKey>, String> {
+    let key = match &node.expr {
+        Expr::Literal(LiteralValue::Boolean(truth)) => MapKey::Bool(**truth),
+        Expr::Literal(LiteralValue::Int(number)) => MapKey::Number((**number).into()),
+        Expr::Literal(LiteralValue::UInt(number)) => MapKey::Number((**number).into()),
+        Expr::Literal(LiteralValue::String(text)) => MapKey::text(text.inner()),
+        Expr::Literal(_) | Expr::List(_) | Expr::Map(_) => {
+            let wanted = "an expression whose maps have strings, integers or booleans as keys";
+            return Err(wanted.to_owned());
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(key))
 }
 
 fn unknown(noun: &str, name: &str, known: &[&str]) -> String {
@@ -140,28 +200,11 @@ fn unknown(noun: &str, name: &str, known: &[&str]) -> String {
     )
 }
 
-fn string_literal(node: &IdedExpr) -> Option<&str> {
-    if let Expr::Literal(LiteralValue::String(text)) = &node.expr {
-        Some(text.inner())
-    } else {
-        None
-    }
-}
-
 fn may_be_boolean(expr: &Expr) -> bool {
     match expr {
         Expr::Literal(literal) => matches!(literal, LiteralValue::Boolean(_)),
         Expr::Ident(_) | Expr::List(_) | Expr::Map(_) => false,
-        Expr::Call(call) => ![
-            op::ADD,
-            op::SUBSTRACT,
-            op::MULTIPLY,
-            op::DIVIDE,
-            op::MODULO,
-            op::NEGATE,
-            "size",
-        ]
-        .contains(&call.func_name.as_str()),
+        Expr::Call(call) => !NEVER_BOOLEAN.contains(&call.func_name.as_str()),
         _ => true,
     }
 }

@@ -14,6 +14,7 @@ use serde_json::Value;
 
 pub use self::numbers::parse_decimal;
 pub use self::pattern::compile_pattern;
+pub(crate) use self::pattern::{build_pattern, limit_pattern};
 pub(crate) use self::plain::parse_instant;
 pub use self::reference::Reference;
 use crate::Code;

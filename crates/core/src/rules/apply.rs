@@ -1,6 +1,8 @@
 //! Holds entries to rules.
 
 use std::collections::{BTreeSet, HashSet};
+use std::panic::resume_unwind;
+use std::sync::Arc;
 use std::thread;
 
 use jiff::Timestamp;
@@ -14,7 +16,7 @@ use crate::fault::{clip, top_field};
 use crate::finding::{Finding, Severity};
 use crate::item::ItemId;
 use crate::proposal::{Kind, Proposal, field_changes};
-use crate::schema::Field;
+use crate::schema::{Field, FieldId};
 use crate::snapshot::Snapshot;
 
 /// The code of a finding that neither passes nor fails, and so needs a person.
@@ -39,16 +41,45 @@ pub struct Outcome {
     pub questions: Vec<Question>,
 }
 
+/// A rule, with the version under which a model's rulings on it are stored.
+#[derive(Clone, Copy)]
+pub(super) struct VersionedRule<'a> {
+    rule: &'a Rule,
+    version: i64,
+}
+
+impl<'a> VersionedRule<'a> {
+    pub fn proposed(rule: &'a Rule) -> Self {
+        Self { rule, version: 0 }
+    }
+}
+
+/// What makes two violations the same one, before and after a set, whatever their field is called.
+#[derive(PartialEq, Eq, Hash)]
+struct Identity {
+    field: Option<FieldId>,
+    text: Option<String>,
+    question: Option<String>,
+}
+
+impl Identity {
+    fn of(entry: &Entry, violation: &Violation) -> Self {
+        let field = entry.content_type.field(top_field(&violation.path));
+        let question = violation.question.as_ref();
+        Self {
+            field: field.map(|field| field.id.clone()),
+            text: violation.text.clone(),
+            question: question.map(|question| question.id.clone()),
+        }
+    }
+}
+
 impl Bench<'_> {
-    /// Checks the entries that a set writes, and the pages in its blast radius as they would then read.
+    /// Checks the entries that a set writes, and the pages in its blast radius as they would then
+    /// read.
     pub fn check_set(&self, proposal: &Proposal) -> Outcome {
-        let mut outcome = Outcome::default();
-        if self
-            .published
-            .rules()
-            .all(|(rule, _)| rule.definition.check.is_none())
-        {
-            return outcome;
+        if self.checking_rules().next().is_none() {
+            return Outcome::default();
         }
         let written = proposal
             .effects
@@ -56,28 +87,29 @@ impl Bench<'_> {
             .filter_map(|effect| effect.item.entry());
         let entries: Vec<&Entry> = written
             .chain(proposal.affected())
-            .filter_map(|id| Some(&**proposal.after.entry(id)?))
+            .filter_map(|id| proposal.after.entry(id))
+            .map(Arc::as_ref)
             .collect();
+        self.check_on_every_core(proposal, &entries)
+    }
+
+    fn check_on_every_core(&self, proposal: &Proposal, entries: &[&Entry]) -> Outcome {
         let cores = thread::available_parallelism().map_or(1, usize::from);
-        let mut shares = entries.chunks(entries.len().div_ceil(cores).max(ENTRIES_WORTH_A_THREAD));
+        let share_size = entries.len().div_ceil(cores).max(ENTRIES_WORTH_A_THREAD);
+        let mut shares = entries.chunks(share_size);
         thread::scope(|scope| {
             let own = shares.next().unwrap_or_default();
-            let others: Vec<_> = shares
+            let threads: Vec<_> = shares
                 .map(|share| scope.spawn(move || self.check_share(proposal, share)))
                 .collect();
-            outcome = self.check_share(proposal, own);
-            for other in others {
-                let Outcome {
-                    findings,
-                    questions,
-                } = other
-                    .join()
-                    .unwrap_or_else(|cause| std::panic::resume_unwind(cause));
-                outcome.findings.extend(findings);
-                outcome.questions.extend(questions);
+            let mut outcome = self.check_share(proposal, own);
+            for thread in threads {
+                let other = thread.join().unwrap_or_else(|cause| resume_unwind(cause));
+                outcome.findings.extend(other.findings);
+                outcome.questions.extend(other.questions);
             }
-        });
-        outcome
+            outcome
+        })
     }
 
     fn check_share(&self, proposal: &Proposal, entries: &[&Entry]) -> Outcome {
@@ -101,78 +133,63 @@ impl Bench<'_> {
 
     /// What a rule that is only proposed says of the entries that are published.
     pub fn backtest(&self, rule: &Rule) -> Vec<Finding> {
-        let collections = self
-            .published
-            .collections()
-            .filter(|collection| rule.concerns(&collection.content_type));
-        let findings = collections
-            .flat_map(|collection| collection.entries())
-            .flat_map(|entry| {
-                let violations =
-                    self.violations((rule, 0), entry, &self.edit(entry), self.published, &[]);
-                violations
-                    .into_iter()
-                    .filter(|each| each.question.is_none())
-                    .map(|each| finding(rule, entry, each))
-            });
-        findings.collect()
+        let mut findings = Vec::new();
+        for collection in self.published.collections() {
+            if !rule.concerns(&collection.content_type) {
+                continue;
+            }
+            for entry in collection.entries() {
+                for violation in self.published_violations(VersionedRule::proposed(rule), entry) {
+                    if violation.question.is_none() {
+                        findings.push(finding(rule, entry, violation));
+                    }
+                }
+            }
+        }
+        findings
+    }
+
+    fn checking_rules(&self) -> impl Iterator<Item = VersionedRule<'_>> {
+        self.published
+            .rules()
+            .filter(|(rule, _)| rule.definition.check.is_some())
+            .map(|(rule, version)| VersionedRule { rule, version })
     }
 
     fn edit<'a>(&'a self, entry: &'a Entry) -> Edit<'a> {
-        edit_between(
-            self.published.entry(&entry.id).map(|before| &**before),
-            entry,
-            self.initiator,
-        )
+        let before = self.published.entry(&entry.id).map(Arc::as_ref);
+        edit_between(before, entry, self.initiator)
     }
 
     fn check_edit(&self, entry: &Entry, edit: &Edit, site: &Snapshot, outcome: &mut Outcome) {
         let is_written = edit
             .before
             .is_none_or(|before| before.published.version.doc != entry.published.version.doc);
-        for (rule, version) in self
-            .published
-            .rules()
-            .filter(|(rule, _)| rule.definition.check.is_some())
-        {
-            if !rule.covers(&entry.id.content_type)
-                || (!is_written && loses_a_named_field(rule, edit.before, entry))
-            {
+        for versioned in self.checking_rules() {
+            let rule = versioned.rule;
+            if !rule.covers(&entry.id.content_type) {
                 continue;
             }
-            let violations = self.violations((rule, version), entry, edit, site, &[]);
-            let earlier = edit
-                .before
-                .filter(|_| !violations.is_empty())
-                .map(|before| {
-                    let found = self.violations(
-                        (rule, version),
-                        before,
-                        &self.edit(before),
-                        self.published,
-                        &[],
-                    );
-                    found
-                        .iter()
-                        .map(|violation| identity(before, violation))
-                        .collect::<HashSet<_>>()
-                });
+            if !is_written && loses_a_named_field(rule, edit.before, entry) {
+                continue;
+            }
+            let violations = self.violations(versioned, entry, edit, site, &[]);
+            if violations.is_empty() {
+                continue;
+            }
+            let earlier = self.earlier_violations(versioned, edit);
             for violation in violations {
                 // An old fault that the set does not touch must not hold up every later change.
-                let is_old = earlier
-                    .as_ref()
-                    .is_some_and(|earlier| earlier.contains(&identity(entry, &violation)));
+                let is_old = earlier.contains(&Identity::of(entry, &violation));
                 if is_old && (!is_written || violation.question.is_some()) {
                     continue;
                 }
-                let is_untouched = !violation.path.is_empty()
-                    && edit
-                        .fields
-                        .iter()
-                        .all(|name| name != top_field(&violation.path));
-                outcome.questions.extend(violation.question.clone());
+                let is_excused = is_old && is_untouched(&violation, edit);
+                if let Some(question) = &violation.question {
+                    outcome.questions.push(question.clone());
+                }
                 let mut finding = finding(rule, entry, violation);
-                if is_old && is_untouched {
+                if is_excused {
                     finding.severity = Severity::Warn;
                     finding.message += " This is so on the published site already.";
                 }
@@ -181,61 +198,102 @@ impl Bench<'_> {
         }
     }
 
+    fn earlier_violations(&self, rule: VersionedRule, edit: &Edit) -> HashSet<Identity> {
+        let Some(before) = edit.before else {
+            return HashSet::new();
+        };
+        self.published_violations(rule, before)
+            .iter()
+            .map(|violation| Identity::of(before, violation))
+            .collect()
+    }
+
+    fn published_violations(&self, rule: VersionedRule, entry: &Entry) -> Vec<Violation> {
+        self.violations(rule, entry, &self.edit(entry), self.published, &[])
+    }
+
     pub(super) fn violations(
         &self,
-        (rule, version): (&Rule, i64),
+        versioned: VersionedRule,
         entry: &Entry,
         edit: &Edit,
         site: &Snapshot,
         also_referred: &[&Entry],
     ) -> Vec<Violation> {
+        let rule = versioned.rule;
+        let is_narrowed = !rule.fields().is_empty();
         let fields = self.fields_in_scope(rule, entry);
-        if fields.is_empty() && !rule.fields().is_empty() {
+        if is_narrowed && fields.is_empty() {
             return Vec::new();
         }
         let Some(check) = rule.check() else {
-            return vec![Violation {
-                message: "This server lacks the rule's check type.".to_owned(),
-                ..Violation::default()
-            }];
+            return vec![cannot_run(rule)];
         };
-        let targets: BTreeSet<_> = entry.links.iter().map(|link| &link.target).collect();
-        let linked = targets
-            .into_iter()
-            .filter_map(|id| site.entry(id))
-            .map(|target| &**target);
-        let referred: Vec<&Entry> = linked
-            .filter(|target| also_referred.iter().all(|also| also.id != target.id))
-            .chain(also_referred.iter().copied())
-            .collect();
         check.run(&Subject {
             entry,
             fields,
-            is_narrowed: !rule.fields().is_empty(),
+            is_narrowed,
             edit,
             site,
-            referred: &referred,
+            referred: &referred(entry, site, also_referred),
             now: self.now,
             rule_key: &rule.key,
-            rule_version: version,
+            rule_version: versioned.version,
             rule_text: &rule.definition.text,
             rulings: self.rulings,
         })
     }
 
-    /// A field is matched under its published name too, so that a rename in the same set does not escape the rule.
+    /// A field is matched under its published name too, so that a rename in the same set does not
+    /// escape the rule.
     fn fields_in_scope<'a>(&self, rule: &Rule, entry: &'a Entry) -> Vec<&'a Field> {
+        let fields = entry.content_type.fields.iter();
+        if rule.fields().is_empty() {
+            return fields.collect();
+        }
         let published = self.published.content_type(&entry.id.content_type);
-        let in_scope = |field: &&Field| {
-            let old = published.and_then(|published| published.field_by_id(&field.id));
-            rule.fields().is_empty()
-                || [Some(*field), old]
-                    .into_iter()
-                    .flatten()
-                    .any(|each| rule.fields().contains(&each.name))
-        };
-        entry.content_type.fields.iter().filter(in_scope).collect()
+        let is_named = |field: &Field| rule.fields().contains(&field.name);
+        fields
+            .filter(|field| {
+                let old = published.and_then(|published| published.field_by_id(&field.id));
+                is_named(field) || old.is_some_and(is_named)
+            })
+            .collect()
     }
+}
+
+fn cannot_run(rule: &Rule) -> Violation {
+    let message = match rule.faults.first() {
+        Some(fault) if !fault.is(Code::CheckTypeUnknown) => {
+            format!(
+                "The rule cannot run until it is corrected: {}",
+                fault.message
+            )
+        }
+        _ => "This server lacks the rule's check type.".to_owned(),
+    };
+    Violation {
+        message,
+        ..Violation::default()
+    }
+}
+
+/// The entries that `entry` links to, and then `also`, each once.
+fn referred<'a>(entry: &Entry, site: &'a Snapshot, also: &[&'a Entry]) -> Vec<&'a Entry> {
+    let targets: BTreeSet<_> = entry.links.iter().map(|link| &link.target).collect();
+    targets
+        .into_iter()
+        .filter(|id| also.iter().all(|other| other.id != **id))
+        .filter_map(|id| site.entry(id))
+        .map(Arc::as_ref)
+        .chain(also.iter().copied())
+        .collect()
+}
+
+/// Whether it lies in a field that the edit leaves as it is.
+fn is_untouched(violation: &Violation, edit: &Edit) -> bool {
+    let field = top_field(&violation.path);
+    !violation.path.is_empty() && edit.fields.iter().all(|changed| changed != field)
 }
 
 pub(super) fn edit_between<'a>(
@@ -265,59 +323,40 @@ pub(super) fn changed_names(before: Option<&Entry>, after: Option<&Entry>) -> Ve
     names
 }
 
-/// The set must then update the rule as well, and the published wording cannot be run on the new schema.
+/// The set must then update the rule as well, and the published wording cannot be run on the new
+/// schema.
 fn loses_a_named_field(rule: &Rule, before: Option<&Entry>, after: &Entry) -> bool {
-    let revised =
-        before.filter(|before| !std::sync::Arc::ptr_eq(&before.content_type, &after.content_type));
-    let is_lost = |before: &Entry, name: &str| {
-        before.content_type.field(name).is_some() && after.content_type.field(name).is_none()
+    let Some(before) = before else {
+        return false;
     };
-    revised.is_some_and(|before| rule.names().iter().any(|name| is_lost(before, name)))
-}
-
-/// What makes two violations the same one, before and after a set, whatever their field is called.
-fn identity(
-    entry: &Entry,
-    violation: &Violation,
-) -> (Option<String>, Option<String>, Option<String>) {
-    let field = entry
-        .content_type
-        .field(top_field(&violation.path))
-        .map(|field| field.id.to_string());
-    (
-        field,
-        violation.text.clone(),
-        violation
-            .question
-            .as_ref()
-            .map(|question| question.id.clone()),
-    )
+    if Arc::ptr_eq(&before.content_type, &after.content_type) {
+        return false;
+    }
+    rule.names().iter().any(|name| {
+        before.content_type.field(name).is_some() && after.content_type.field(name).is_none()
+    })
 }
 
 fn finding(rule: &Rule, entry: &Entry, violation: Violation) -> Finding {
-    let is_judged = violation.question.is_none() && rule.check().is_some();
-    Finding {
-        code: if is_judged {
-            Code::RuleViolated.name()
-        } else {
-            NOT_JUDGED
-        }
-        .to_owned(),
-        message: format!(
-            "{} (Rule `{}`: {})",
-            clip(&violation.message, 1_000),
-            rule.key,
-            clip(&rule.definition.text, 300)
-        ),
-        severity: if is_judged {
-            rule.definition.severity.unwrap_or(Severity::Block)
-        } else {
-            Severity::Warn
-        },
+    let message = format!(
+        "{} (Rule `{}`: {})",
+        clip(&violation.message, 1_000),
+        rule.key,
+        clip(&rule.definition.text, 300)
+    );
+    let mut finding = Finding {
+        code: Code::RuleViolated.name().to_owned(),
+        message,
+        severity: rule.definition.severity.unwrap_or(Severity::Block),
         item: Some(ItemId::Entry(entry.id.clone()).to_string()),
-        path: Some(violation.path).filter(|path| !path.is_empty()),
+        path: (!violation.path.is_empty()).then_some(violation.path),
         rule: Some(rule.key.to_string()),
         text: violation.text.map(|text| clip(&text, 500)),
         replacement: violation.replacement.map(|text| clip(&text, 500)),
+    };
+    if violation.question.is_some() || rule.check().is_none() {
+        finding.code = NOT_JUDGED.to_owned();
+        finding.severity = Severity::Warn;
     }
+    finding
 }

@@ -1,10 +1,12 @@
-//! Runs a rule's own examples, which must show that it passes what it should and fails what it should.
+//! Runs a rule's own examples, which must show that it passes what it should and fails what it
+//! should.
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
-use super::apply::edit_between;
+use super::apply::{VersionedRule, edit_between};
 use super::{Bench, Example, Rule};
 use crate::Code;
 use crate::check_types::{Question, Violation};
@@ -17,60 +19,39 @@ use crate::snapshot::Snapshot;
 
 type Values = Map<String, Value>;
 
+const BOTH_KINDS_NEEDED: &str = "A rule with a check needs an example that passes and one that \
+    fails, such as [{\"values\": {\"body\": \"…\"}, \"passes\": false}, \
+    {\"values\": {\"body\": \"…\"}, \"passes\": true}].";
+
 impl Bench<'_> {
-    /// The faults of the examples, read under the types of `site`, and the questions that leave some unjudged.
+    /// The faults of the examples, read under the types of `site`, and the questions that leave
+    /// some unjudged.
     pub fn try_examples(
         &self,
         rule: &Rule,
         site: &Snapshot,
         field_types: &FieldTypes,
     ) -> (Vec<Fault>, Vec<Question>) {
-        let (mut faults, mut questions, examples) =
-            (Vec::new(), Vec::new(), &rule.definition.examples);
+        let mut faults = Vec::new();
+        let mut questions = Vec::new();
         if rule.definition.check.is_none() || rule.definition.retired {
             return (faults, questions);
         }
-        if ![true, false]
-            .iter()
-            .all(|passes| examples.iter().any(|example| example.passes == *passes))
-        {
-            let message = "A rule with a check needs an example that passes and one that fails, such as [{\"values\": \
-                           {\"body\": \"…\"}, \"passes\": false}, {\"values\": {\"body\": \"…\"}, \"passes\": true}].";
-            faults.push(Fault::of(Code::RuleExampleFailed, message).at("rule.examples"));
+        let examples = &rule.definition.examples;
+        let passing = examples.iter().filter(|example| example.passes).count();
+        if passing == 0 || passing == examples.len() {
+            faults.push(Fault::of(Code::RuleExampleFailed, BOTH_KINDS_NEEDED).at("rule.examples"));
         }
         for (index, example) in examples.iter().enumerate() {
-            let path = format!("rule.examples[{index}]");
-            let message = match self
-                .run_example(rule, example, site, field_types)
-                .as_deref()
-            {
-                Err(found) => {
-                    format!(
-                        "cannot be read: {}",
-                        found
-                            .iter()
-                            .map(|each| &*each.message)
-                            .collect::<Vec<_>>()
-                            .join(" ")
-                    )
-                }
-                Ok(found) if found.iter().any(|violation| violation.question.is_some()) => {
-                    questions.extend(
-                        found
-                            .iter()
-                            .filter_map(|violation| violation.question.clone()),
-                    );
-                    continue;
-                }
-                Ok([]) if !example.passes => {
-                    "should fail, but the check lets it through. Change one of them.".to_owned()
-                }
-                Ok([first, ..]) if example.passes => {
-                    format!("should pass, but the check says: {}", first.message)
-                }
-                Ok(_) => continue,
+            let problem = match self.run_example(rule, example, site, field_types) {
+                Ok(violations) => disagreement(example, &violations, &mut questions),
+                Err(found) => Some(unreadable(&found)),
             };
-            faults.push(Fault::of(Code::RuleExampleFailed, format!("`{path}` {message}")).at(path));
+            if let Some(problem) = problem {
+                let path = format!("rule.examples[{index}]");
+                let message = format!("`{path}` {problem}");
+                faults.push(Fault::of(Code::RuleExampleFailed, message).at(path));
+            }
         }
         (faults, questions)
     }
@@ -82,182 +63,194 @@ impl Bench<'_> {
         site: &Snapshot,
         field_types: &FieldTypes,
     ) -> Result<Vec<Violation>, Vec<Fault>> {
-        let stamp = Stamp {
-            sources: Vec::new(),
-            at: self.now,
-            now: self.now,
+        let mut made_up = ExampleSite {
+            rule,
+            example,
+            field_types,
+            site: site.clone(),
+            stamp: Stamp {
+                sources: Vec::new(),
+                at: self.now,
+                now: self.now,
+            },
         };
-        let mut site = site.clone();
+        let referred = made_up.add_referred()?;
+        let content_type = made_up.subject_type()?;
+        let before = match &example.before {
+            Some(values) => Some(made_up.entry("example", &content_type, patch(values), None)?),
+            None => None,
+        };
+        let change = Patch {
+            facts: example.facts.clone().unwrap_or_default(),
+            ..patch(&example.values)
+        };
+        let after = made_up.entry("example", &content_type, change, before.as_ref())?;
+        let edit = edit_between(before.as_ref(), &after, self.initiator);
+        let referred: Vec<&Entry> = referred.iter().collect();
+        let rule = VersionedRule::proposed(rule);
+        Ok(self.violations(rule, &after, &edit, &made_up.site, &referred))
+    }
+}
+
+/// How the check differs from what the example expects. One that has questions does not, yet.
+fn disagreement(
+    example: &Example,
+    violations: &[Violation],
+    questions: &mut Vec<Question>,
+) -> Option<String> {
+    let asked = questions.len();
+    questions.extend(violations.iter().filter_map(|found| found.question.clone()));
+    if questions.len() > asked {
+        return None;
+    }
+    match violations.first() {
+        None if !example.passes => {
+            Some("should fail, but the check lets it through. Change one of them.".to_owned())
+        }
+        Some(first) if example.passes => Some(format!(
+            "should pass, but the check says: {}",
+            first.message
+        )),
+        _ => None,
+    }
+}
+
+fn unreadable(faults: &[Fault]) -> String {
+    let messages: Vec<&str> = faults.iter().map(|fault| &*fault.message).collect();
+    format!("cannot be read: {}", messages.join(" "))
+}
+
+fn patch(values: &Values) -> Patch {
+    Patch {
+        values: values.clone(),
+        ..Patch::default()
+    }
+}
+
+/// The site on which one example is run, with the entries and types that it makes up.
+struct ExampleSite<'a> {
+    rule: &'a Rule,
+    example: &'a Example,
+    field_types: &'a FieldTypes,
+    site: Snapshot,
+    stamp: Stamp,
+}
+
+impl ExampleSite<'_> {
+    fn add_referred(&mut self) -> Result<Vec<Entry>, Vec<Fault>> {
         let mut referred = Vec::new();
-        for given in &example.entries {
-            let siblings = example
-                .entries
-                .iter()
-                .filter(|each| each.slug == given.slug)
-                .flat_map(|each| each.values.clone());
-            let content_type = match site.content_type(&given.slug) {
-                Some(real) => real.clone(),
-                None => {
-                    let inferred = infer(&given.slug, &siblings.collect(), field_types)?;
-                    site = site.with(
-                        0,
-                        vec![(
-                            ItemId::Schema(inferred.slug.clone()),
-                            Some(Published::draft(Doc::Schema(inferred.clone()))),
-                        )],
-                    );
-                    inferred
-                }
-            };
-            let entry = entry(
-                &given.key,
-                &content_type,
-                Patch {
-                    values: given.values.clone(),
-                    ..Patch::default()
-                },
-                None,
-                &stamp,
-            )?;
-            site = site.with(
-                0,
-                vec![(
-                    ItemId::Entry(entry.id.clone()),
-                    Some(entry.published.clone()),
-                )],
-            );
+        for given in &self.example.entries {
+            let content_type = self.referred_type(&given.slug)?;
+            let entry = self.entry(&given.key, &content_type, patch(&given.values), None)?;
+            self.put(ItemId::Entry(entry.id.clone()), entry.published.clone());
             referred.push(entry);
         }
-        let content_type = subject_type(rule, example, &site, field_types)?;
-        let before = example
-            .before
-            .clone()
-            .map(|values| {
-                entry(
-                    "example",
-                    &content_type,
-                    Patch {
-                        values,
-                        ..Patch::default()
-                    },
-                    None,
-                    &stamp,
-                )
-            })
-            .transpose()?;
-        let patch = Patch {
-            values: example.values.clone(),
-            facts: example.facts.clone().unwrap_or_default(),
-            ..Patch::default()
-        };
-        let after = entry("example", &content_type, patch, before.as_ref(), &stamp)?;
-        let edit = edit_between(before.as_ref(), &after, self.initiator);
-        Ok(self.violations(
-            (rule, 0),
-            &after,
-            &edit,
-            &site,
-            &referred.iter().collect::<Vec<_>>(),
-        ))
+        Ok(referred)
     }
-}
 
-/// The first type in the rule's scope that has the example's fields. With no type at hand, one is made up from them.
-fn subject_type(
-    rule: &Rule,
-    example: &Example,
-    site: &Snapshot,
-    field_types: &FieldTypes,
-) -> Result<Arc<ContentType>, Vec<Fault>> {
-    let real: Vec<_> = rule
-        .types()
-        .iter()
-        .filter_map(|slug| site.content_type(slug))
-        .collect();
-    let fitting = real
-        .iter()
-        .find(|each| example.values.keys().all(|name| each.field(name).is_some()));
-    if let Some(real) = fitting.or(real.first()) {
-        return Ok((*real).clone());
-    }
-    let named = rule.fields().iter().map(|name| (name.clone(), json!("")));
-    let given = example
-        .before
-        .iter()
-        .flatten()
-        .chain(&example.values)
-        .filter(|(_, value)| !value.is_null());
-    let unset = example.values.keys().map(|name| (name.clone(), json!("")));
-    let values = named
-        .chain(unset)
-        .chain(given.map(|(name, value)| (name.clone(), value.clone())))
-        .collect();
-    infer(
-        rule.types().first().map_or("example", String::as_str),
-        &values,
-        field_types,
-    )
-}
-
-fn infer(
-    slug: &str,
-    values: &Values,
-    field_types: &FieldTypes,
-) -> Result<Arc<ContentType>, Vec<Fault>> {
-    let definition = json!({"entity": true, "fields": inferred_fields(values)});
-    ContentType::propose(
-        slug,
-        "Example",
-        definition,
-        &Lineage::default(),
-        field_types,
-    )
-    .map(Arc::new)
-}
-
-fn inferred_fields(values: &Values) -> Value {
-    let field = |(name, value): (&String, &Value)| {
-        let mut field = inferred_field(value);
-        field["name"] = json!(name);
-        field
-    };
-    values.iter().map(field).collect()
-}
-
-fn inferred_field(value: &Value) -> Value {
-    match value {
-        Value::Bool(_) => json!({"type": "boolean"}),
-        Value::Number(_) => json!({"type": "decimal"}),
-        Value::String(_) if parse_decimal(value).is_some() => json!({"type": "decimal"}),
-        Value::String(_) | Value::Null => json!({"type": "markdown"}),
-        Value::Array(items) => {
-            json!({"type": "list", "settings": {"of": inferred_field(items.first().unwrap_or(&Value::Null))}})
+    /// A type that the site lacks is made up from all the example's entries of that type.
+    fn referred_type(&mut self, slug: &str) -> Result<Arc<ContentType>, Vec<Fault>> {
+        if let Some(known) = self.site.content_type(slug) {
+            return Ok(known.clone());
         }
-        Value::Object(members) => {
-            json!({"type": "object", "settings": {"fields": inferred_fields(members)}})
+        let mut values = Values::new();
+        for given in &self.example.entries {
+            if given.slug == slug {
+                values.extend(given.values.clone());
+            }
+        }
+        let inferred = self.infer(slug, &values)?;
+        let published = Published::draft(Doc::Schema(inferred.clone()));
+        self.put(ItemId::Schema(inferred.slug.clone()), published);
+        Ok(inferred)
+    }
+
+    fn put(&mut self, item: ItemId, published: Published) {
+        self.site = self.site.with(0, vec![(item, Some(published))]);
+    }
+
+    /// The first type in the rule's scope that has the example's fields. With no type at hand, one
+    /// is made up from them.
+    fn subject_type(&self) -> Result<Arc<ContentType>, Vec<Fault>> {
+        let example = self.example;
+        let slugs = self.rule.types();
+        let real: Vec<_> = slugs
+            .iter()
+            .filter_map(|slug| self.site.content_type(slug))
+            .collect();
+        let fitting = real
+            .iter()
+            .find(|real| example.values.keys().all(|name| real.field(name).is_some()));
+        if let Some(real) = fitting.or(real.first()) {
+            return Ok(Arc::clone(real));
+        }
+        let mut values = Values::new();
+        for name in self.rule.fields().iter().chain(example.values.keys()) {
+            values.insert(name.clone(), json!(""));
+        }
+        for (name, value) in example.before.iter().flatten().chain(&example.values) {
+            if !value.is_null() {
+                values.insert(name.clone(), value.clone());
+            }
+        }
+        self.infer(slugs.first().map_or("example", String::as_str), &values)
+    }
+
+    fn infer(&self, slug: &str, values: &Values) -> Result<Arc<ContentType>, Vec<Fault>> {
+        let definition = json!({"entity": true, "fields": self.inferred_fields(values)});
+        let lineage = Lineage::default();
+        ContentType::propose(slug, "Example", definition, &lineage, self.field_types).map(Arc::new)
+    }
+
+    fn inferred_fields(&self, values: &Values) -> Vec<Value> {
+        let mut fields = Vec::new();
+        for (name, value) in values {
+            let mut field = self.inferred_field(value);
+            field["name"] = json!(name);
+            fields.push(field);
+        }
+        fields
+    }
+
+    fn inferred_field(&self, value: &Value) -> Value {
+        match value {
+            Value::Bool(_) => json!({"type": "boolean"}),
+            Value::Number(_) => json!({"type": "decimal"}),
+            Value::String(_) if parse_decimal(value).is_some() => json!({"type": "decimal"}),
+            Value::String(text) if self.is_time(text) => json!({"type": "date_time"}),
+            Value::String(_) | Value::Null => json!({"type": "markdown"}),
+            Value::Array(items) => {
+                let of = self.inferred_field(items.first().unwrap_or(&Value::Null));
+                json!({"type": "list", "settings": {"of": of}})
+            }
+            Value::Object(members) => {
+                json!({"type": "object", "settings": {"fields": self.inferred_fields(members)}})
+            }
         }
     }
-}
 
-/// An example gives only the values that matter, and may break the fields' own constraints on purpose.
-fn entry(
-    key: &str,
-    content_type: &Arc<ContentType>,
-    patch: Patch,
-    before: Option<&Entry>,
-    stamp: &Stamp,
-) -> Result<Entry, Vec<Fault>> {
-    let empty = EntryDoc::default();
-    let start = before
-        .and_then(|before| before.published.version.entry())
-        .map_or(&empty, |doc| doc);
-    let (doc, faults) = patch.attempt(content_type, Some(start), None, stamp);
-    unless_faults(
-        Entry::new(
-            key.into(),
-            content_type.clone(),
-            Published::draft(Doc::Entry(Arc::new(doc))),
-        ),
-        faults,
-    )
+    /// Only an expression tells a time from text. The other checks would pass over one.
+    fn is_time(&self, text: &str) -> bool {
+        let check = self.rule.definition.check.as_ref();
+        check.is_some_and(|check| check.type_name == "expression")
+            && text.parse::<Timestamp>().is_ok()
+    }
+
+    /// An example gives only the values that matter, and may break the fields' own constraints on
+    /// purpose.
+    fn entry(
+        &self,
+        key: &str,
+        content_type: &Arc<ContentType>,
+        patch: Patch,
+        before: Option<&Entry>,
+    ) -> Result<Entry, Vec<Fault>> {
+        let empty = EntryDoc::default();
+        let stored = before.and_then(|before| before.published.version.entry());
+        let start = stored.map_or(&empty, |doc| doc);
+        let (doc, faults) = patch.attempt(content_type, Some(start), None, &self.stamp);
+        let published = Published::draft(Doc::Entry(Arc::new(doc)));
+        let entry = Entry::new(key.into(), content_type.clone(), published);
+        unless_faults(entry, faults)
+    }
 }

@@ -1,4 +1,5 @@
-//! The rule book. A rule is an item like any other: versioned, reviewed and published through sets.
+//! The rule book. A rule is an item like any other: versioned, reviewed and published through
+//! sets.
 
 mod apply;
 mod examples;
@@ -24,6 +25,7 @@ use crate::fault::{Fault, clip, suggest, unless_faults};
 use crate::finding::Severity;
 use crate::form::{Form, Subject};
 use crate::limits;
+use crate::schema::ContentType;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Definition {
@@ -120,9 +122,12 @@ pub struct RoutingDefinition {
 pub struct Rule {
     pub key: Arc<str>,
     pub definition: Definition,
-    /// Absent for an advisory rule, and for one whose check type has gone with its plugin.
+    /// Absent for an advisory rule, and for a stored one whose check cannot be configured.
     check: Option<Arc<dyn Check>>,
     when: Option<Arc<Expression>>,
+    /// Why its check or its expression cannot run. A plugin may have gone, or an earlier release
+    /// may have accepted what this one refuses.
+    faults: Vec<Fault>,
 }
 
 impl Rule {
@@ -134,129 +139,91 @@ impl Rule {
     ) -> Result<Self, Vec<Fault>> {
         static FORM: Form<Definition> = Form::new(Subject::document(Code::RuleInvalid.name()));
         // A rule that was read can be sent back as it is.
-        for derived in ["key", "version", "enforced"] {
-            given.as_object_mut().map(|rule| rule.shift_remove(derived));
+        if let Some(members) = given.as_object_mut() {
+            for derived in ["key", "version", "enforced"] {
+                members.shift_remove(derived);
+            }
         }
         let definition = FORM.read(given, "rule")?;
-        let stored = json!(definition);
-        if limits::depth(&stored) > limits::NESTING || stored.to_string().len() > limits::RULE_BYTES
-        {
-            let message = "A rule may take 100 KB and nest 32 levels at most. Shorten it, or split it into several.";
-            return Err(Fault::of(Code::LimitExceeded, message).at("rule").into());
+        within_limits(&definition)?;
+        let rule = Self::from_stored(key, definition, check_types);
+        let mut faults = Vec::new();
+        // A stored rule that cannot run must still be able to retire.
+        if !rule.definition.retired {
+            faults.extend_from_slice(&rule.faults);
         }
-        let (rule, mut faults) = Self::compile(key, definition, check_types);
         faults.extend(rule.shape_faults());
         unless_faults(rule, faults)
     }
 
     pub fn from_stored(key: &str, definition: Definition, check_types: &CheckTypes) -> Self {
-        Self::compile(key, definition, check_types).0
-    }
-
-    fn compile(key: &str, definition: Definition, check_types: &CheckTypes) -> (Self, Vec<Fault>) {
-        let mut faults = Vec::new();
-        let check = definition.check.as_ref().and_then(|check| {
-            let configured = match check_types.get(&check.type_name) {
-                Some(check_type) => {
-                    check_type.configure(check.settings.clone().into(), "rule.check.settings")
+        let mut rule = Self {
+            key: key.into(),
+            definition,
+            check: None,
+            when: None,
+            faults: Vec::new(),
+        };
+        if let Some(check) = &rule.definition.check {
+            match configure(check, check_types) {
+                Ok(check) => rule.check = Some(check),
+                Err(faults) => rule.faults.extend(faults),
+            }
+        }
+        if let Some(routing) = &rule.definition.routing {
+            match Expression::compile(&routing.when) {
+                Ok(when) => rule.when = Some(Arc::new(when)),
+                Err(wanted) => {
+                    let message = format!("`rule.routing.when` must be {wanted}.");
+                    rule.faults.push(invalid("routing.when", &message));
                 }
-                None => {
-                    let advice =
-                        suggest(&check.type_name, check_types.all().map(|each| each.name()));
-                    let message = format!(
-                        "There is no check type `{}`. {advice}",
-                        clip(&check.type_name, 80)
-                    );
-                    Err(Fault::of(Code::CheckTypeUnknown, message)
-                        .at("rule.check.type")
-                        .into())
-                }
-            };
-            configured.map_err(|found| faults.extend(found)).ok()
-        });
-        let when = definition.routing.as_ref().and_then(|routing| {
-            let fault = |wanted| {
-                Fault::of(
-                    Code::RuleInvalid,
-                    format!("`rule.routing.when` must be {wanted}."),
-                )
-                .at("rule.routing.when")
-            };
-            Expression::compile(&routing.when)
-                .map_err(|wanted| faults.push(fault(wanted)))
-                .ok()
-                .map(Arc::new)
-        });
-        (
-            Self {
-                key: key.into(),
-                definition,
-                check,
-                when,
-            },
-            faults,
-        )
+            }
+        }
+        rule
     }
 
     fn shape_faults(&self) -> Vec<Fault> {
-        let Definition {
-            kind,
-            check,
-            examples,
-            routing,
-            ..
-        } = &self.definition;
-        let is_routing = *kind == RuleKind::Routing;
-        let has_review_terms = |routing: &RoutingDefinition| {
-            routing.then != Then::Review
-                && (routing.approvals.or(routing.sample_percent).is_some()
-                    || routing.not_by_author == Some(true))
-        };
-        let needs_fields = self
-            .check
-            .as_ref()
-            .is_some_and(|check| check.needs_fields());
-        [
-            (
-                is_routing && routing.is_none(),
-                "routing",
-                "A routing rule needs `routing`: {when, then}.",
-            ),
-            (
-                !is_routing && routing.is_some(),
-                "kind",
-                "Only a rule whose `kind` is \"routing\" takes `routing`.",
-            ),
-            (
-                is_routing && check.is_some(),
-                "check",
-                "A routing rule takes no `check`. Make that a rule of its own.",
-            ),
-            (
-                is_routing && !self.fields().is_empty(),
-                "scope.fields",
-                "A routing rule names fields in `when`, not in its scope.",
-            ),
-            (
-                check.is_none() && is_routing && !examples.is_empty(),
-                "examples",
-                "A routing rule takes no `examples`.",
-            ),
-            (
-                routing.as_ref().is_some_and(has_review_terms),
-                "routing.then",
-                "Approvals, a sample and not_by_author go only with \"review\".",
-            ),
-            (
-                needs_fields && self.fields().is_empty(),
-                "scope.fields",
-                "This check needs `scope.fields`: the fields that it is about.",
-            ),
-        ]
-        .into_iter()
-        .filter(|(is_wrong, ..)| *is_wrong)
-        .map(|(_, path, message)| Fault::of(Code::RuleInvalid, message).at(format!("rule.{path}")))
-        .collect()
+        let definition = &self.definition;
+        let mut faults = Vec::new();
+        if self.is_routing() {
+            faults = self.routing_faults();
+        } else if definition.routing.is_some() {
+            let message = "Only a rule whose `kind` is \"routing\" takes `routing`.";
+            faults.push(invalid("kind", message));
+        }
+        if let Some(routing) = &definition.routing
+            && routing.then != Then::Review
+            && routing.has_review_terms()
+        {
+            let message = "Approvals, a sample and not_by_author go only with \"review\".";
+            faults.push(invalid("routing.then", message));
+        }
+        if self.check().is_some_and(Check::needs_fields) && self.fields().is_empty() {
+            let message = "This check needs `scope.fields`: the fields that it is about.";
+            faults.push(invalid("scope.fields", message));
+        }
+        faults
+    }
+
+    fn routing_faults(&self) -> Vec<Fault> {
+        let definition = &self.definition;
+        let mut faults = Vec::new();
+        if definition.routing.is_none() {
+            let message = "A routing rule needs `routing`: {when, then}.";
+            faults.push(invalid("routing", message));
+        }
+        if definition.check.is_some() {
+            let message = "A routing rule takes no `check`. Make that a rule of its own.";
+            faults.push(invalid("check", message));
+        }
+        if !self.fields().is_empty() {
+            let message = "A routing rule names fields in `when`, not in its scope.";
+            faults.push(invalid("scope.fields", message));
+        }
+        if definition.check.is_none() && !definition.examples.is_empty() {
+            faults.push(invalid("examples", "A routing rule takes no `examples`."));
+        }
+        faults
     }
 
     pub fn types(&self) -> &[String] {
@@ -274,11 +241,11 @@ impl Rule {
     }
 
     pub fn covers(&self, slug: &str) -> bool {
-        self.types().is_empty() || self.types().iter().any(|each| each == slug)
+        self.types().is_empty() || self.types().iter().any(|covered| covered == slug)
     }
 
     /// Whether it has anything to say about entries of this type.
-    pub fn concerns(&self, content_type: &crate::schema::ContentType) -> bool {
+    pub fn concerns(&self, content_type: &ContentType) -> bool {
         let has_field = self.fields().is_empty()
             || self
                 .fields()
@@ -302,10 +269,82 @@ impl Rule {
 
     /// The words in its check or expression that may name fields or types.
     pub(crate) fn names(&self) -> BTreeSet<String> {
-        self.check
-            .iter()
-            .flat_map(|check| check.names())
-            .chain(self.when.iter().flat_map(|when| when.names()))
-            .collect()
+        let mut names = BTreeSet::new();
+        // Of what cannot run, every word counts, so that a rule about a denied field stays hidden.
+        if let Some(check) = &self.check {
+            names.extend(check.names());
+        } else if let Some(check) = &self.definition.check {
+            for setting in check.settings.values() {
+                add_words_in(setting, &mut names);
+            }
+        }
+        if let Some(when) = &self.when {
+            names.extend(when.names());
+        } else if let Some(routing) = &self.definition.routing {
+            add_words(&routing.when, &mut names);
+        }
+        names
+    }
+}
+
+impl RoutingDefinition {
+    fn has_review_terms(&self) -> bool {
+        self.approvals.is_some()
+            || self.sample_percent.is_some()
+            || self.not_by_author == Some(true)
+    }
+}
+
+fn invalid(path: &str, message: &str) -> Fault {
+    Fault::of(Code::RuleInvalid, message).at(format!("rule.{path}"))
+}
+
+fn within_limits(definition: &Definition) -> Result<(), Fault> {
+    let stored = json!(definition);
+    if limits::depth(&stored) > limits::NESTING || stored.to_string().len() > limits::RULE_BYTES {
+        let message = "A rule may take 100 KB and nest 32 levels at most. Shorten it, or split it \
+                       into several.";
+        return Err(Fault::of(Code::LimitExceeded, message).at("rule"));
+    }
+    Ok(())
+}
+
+fn configure(
+    check: &CheckDefinition,
+    check_types: &CheckTypes,
+) -> Result<Arc<dyn Check>, Vec<Fault>> {
+    let name = &check.type_name;
+    let Some(check_type) = check_types.get(name) else {
+        let advice = suggest(name, check_types.all().map(|known| known.name()));
+        let message = format!("There is no check type `{}`. {advice}", clip(name, 80));
+        let fault = Fault::of(Code::CheckTypeUnknown, message).at("rule.check.type");
+        return Err(fault.into());
+    };
+    check_type.configure(check.settings.clone().into(), "rule.check.settings")
+}
+
+fn add_words_in(setting: &Value, words: &mut BTreeSet<String>) {
+    match setting {
+        Value::String(text) => add_words(text, words),
+        Value::Array(items) => {
+            for item in items {
+                add_words_in(item, words);
+            }
+        }
+        Value::Object(members) => {
+            for (name, member) in members {
+                add_words(name, words);
+                add_words_in(member, words);
+            }
+        }
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
+}
+
+/// A hyphen may join the parts of a slug, or stand between two fields.
+fn add_words(text: &str, words: &mut BTreeSet<String>) {
+    for word in text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-') {
+        words.insert(word.to_owned());
+        words.extend(word.split('-').map(str::to_owned));
     }
 }

@@ -1,20 +1,19 @@
-//! A type's entries in one order. An index is built on first use, and then patched for each later snapshot.
+//! A type's entries in one order. An index is built on first use, and then patched for each later
+//! snapshot.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use serde_json::Value;
 
-use super::key::{Key, SIGNIFICANT};
+use super::key::Key;
 use super::path::Path;
 use crate::entry::Entry;
 use crate::snapshot::{ByKey, Collection, Snapshot};
 
-/// For each type.
-const REMEMBERED: usize = 12;
-
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Column {
     /// An entry has a row for each of its values here, so that `eq` is a range.
     Sought(Path),
@@ -30,7 +29,6 @@ pub struct Row {
 }
 
 pub struct Index {
-    columns: Vec<Column>,
     rows: Vec<Arc<Row>>,
     built_from: ByKey,
     site_serial: u64,
@@ -38,147 +36,100 @@ pub struct Index {
     borrowers: Vec<Arc<Entry>>,
 }
 
-/// Shared by a type's collections in all snapshots.
-#[derive(Clone, Default)]
-pub struct Indexes(Arc<Shared>);
-
-#[derive(Default)]
-struct Shared {
-    /// The most recently used comes first.
-    known: Mutex<VecDeque<Arc<Index>>>,
-    /// So that many requests for a new index build it once.
-    building: Mutex<()>,
+/// Where a row stands in an index.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    /// One for each column.
+    pub keys: &'a [Option<Key>],
+    pub entry_key: &'a str,
 }
 
-type Place<'a> = (&'a [Option<Key>], &'a str);
-
-/// An empty value comes last in either direction, and the entry's key breaks ties.
+/// The entry's key breaks ties.
 pub fn compare(columns: &[Column], a: Place, b: Place) -> Ordering {
-    let mut by_column = columns
-        .iter()
-        .zip(a.0.iter().zip(b.0))
-        .map(|(column, pair)| match (column, pair) {
-            (
-                Column::Order {
-                    descending: true, ..
-                },
-                (Some(a), Some(b)),
-            ) => b.cmp(a),
-            (_, (Some(a), Some(b))) => a.cmp(b),
-            (_, (a, b)) => a.is_none().cmp(&b.is_none()),
-        });
-    by_column
-        .find(|order| order.is_ne())
-        .unwrap_or_else(|| a.1.cmp(b.1))
+    for ((column, a_key), b_key) in columns.iter().zip(a.keys).zip(b.keys) {
+        let order = column.compare(a_key.as_ref(), b_key.as_ref());
+        if order.is_ne() {
+            return order;
+        }
+    }
+    a.entry_key.cmp(b.entry_key)
+}
+
+impl Column {
+    /// An empty value comes last in either direction.
+    fn compare(&self, a: Option<&Key>, b: Option<&Key>) -> Ordering {
+        let (Some(a), Some(b)) = (a, b) else {
+            return a.is_none().cmp(&b.is_none());
+        };
+        match self {
+            Self::Order { descending, .. } if *descending => b.cmp(a),
+            _ => a.cmp(b),
+        }
+    }
 }
 
 impl Row {
     pub fn place(&self) -> Place<'_> {
-        (&self.keys, &self.entry.id.key)
-    }
-}
-
-impl Indexes {
-    pub fn current(
-        &self,
-        site: &Snapshot,
-        collection: &Collection,
-        columns: &[Column],
-    ) -> Option<Arc<Index>> {
-        let mut known = self.0.known.lock();
-        let place = known
-            .iter()
-            .position(|index| index.holds(site, collection) && index.columns == columns)?;
-        let index = known.remove(place)?;
-        known.push_front(index.clone());
-        Some(index)
-    }
-
-    pub fn get(&self, site: &Snapshot, collection: &Collection, columns: &[Column]) -> Arc<Index> {
-        self.current(site, collection, columns).unwrap_or_else(|| {
-            let _building = self.0.building.lock();
-            self.current(site, collection, columns)
-                .unwrap_or_else(|| self.build(site, collection, columns))
-        })
-    }
-
-    fn build(&self, site: &Snapshot, collection: &Collection, columns: &[Column]) -> Arc<Index> {
-        let earlier = self
-            .0
-            .known
-            .lock()
-            .iter()
-            .find(|index| index.columns == columns)
-            .cloned();
-        let index = Arc::new(Index::new(site, collection, columns, earlier.as_deref()));
-        let mut known = self.0.known.lock();
-        // One earlier version stays, for readers of the revision before or of a preview.
-        let older = known.iter().rposition(|each| {
-            each.columns == columns
-                && earlier
-                    .as_ref()
-                    .is_some_and(|earlier| !Arc::ptr_eq(each, earlier))
-        });
-        let _dropped = older
-            .or((known.len() >= REMEMBERED).then_some(REMEMBERED - 1))
-            .and_then(|place| known.remove(place));
-        known.push_front(index.clone());
-        drop(known);
-        index
+        Place {
+            keys: &self.keys,
+            entry_key: &self.entry.id.key,
+        }
     }
 }
 
 impl Index {
-    fn new(
+    /// Only the rows that may differ from those of `earlier` are made anew.
+    pub fn new(
         site: &Snapshot,
         collection: &Collection,
         columns: &[Column],
         earlier: Option<&Index>,
     ) -> Self {
-        let nothing = ByKey::new();
-        let differing =
-            collection.differing(earlier.map_or(&nothing, |earlier| &earlier.built_from));
-        let stale: HashSet<&str> = differing
-            .chain(earlier.iter().flat_map(|earlier| &earlier.borrowers))
+        let nothing = Self {
+            rows: Vec::new(),
+            built_from: ByKey::new(),
+            site_serial: 0,
+            borrowers: Vec::new(),
+        };
+        let earlier = earlier.unwrap_or(&nothing);
+        let stale: HashSet<&str> = collection
+            .differing(&earlier.built_from)
+            .chain(&earlier.borrowers)
             .map(|entry| &*entry.id.key)
             .collect();
-        let (mut fresh, mut borrowers) = (Vec::new(), Vec::new());
-        for entry in stale.iter().filter_map(|key| collection.by_key().get(*key)) {
-            if add_rows(site, columns, entry, &mut fresh) {
+
+        let mut gone = HashSet::new();
+        let mut fresh = Vec::new();
+        let mut borrowers = Vec::new();
+        for key in stale {
+            if let Some(old) = earlier.built_from.get(key) {
+                gone.insert(Arc::as_ptr(old));
+            }
+            let Some(entry) = collection.by_key().get(key) else {
+                continue;
+            };
+            let is_borrowed = add_rows(site, columns, entry, &mut fresh);
+            if is_borrowed {
                 borrowers.push(entry.clone());
             }
         }
         fresh.sort_unstable_by(|a, b| compare(columns, a.place(), b.place()));
-
-        let gone: HashSet<*const Entry> = stale
-            .iter()
-            .filter_map(|key| earlier?.built_from.get(*key))
-            .map(Arc::as_ptr)
-            .collect();
-        let mut kept = earlier.map_or(&[][..], |earlier| &earlier.rows);
-        let mut rows = Vec::with_capacity(kept.len() + fresh.len());
-        let stays = |row: &&Arc<Row>| gone.is_empty() || !gone.contains(&Arc::as_ptr(&row.entry));
-        for row in fresh {
-            let before;
-            (before, kept) = kept.split_at(
-                kept.partition_point(|old| compare(columns, old.place(), row.place()).is_lt()),
-            );
-            rows.extend(before.iter().filter(stays).cloned());
-            rows.push(row);
-        }
-        rows.extend(kept.iter().filter(stays).cloned());
         Self {
-            columns: columns.to_vec(),
-            rows,
+            rows: merge(columns, &earlier.rows, &gone, fresh),
             built_from: collection.by_key().clone(),
             site_serial: site.serial(),
             borrowers,
         }
     }
 
-    fn holds(&self, site: &Snapshot, collection: &Collection) -> bool {
+    pub fn holds(&self, site: &Snapshot, collection: &Collection) -> bool {
         self.site_serial == site.serial()
             || (self.borrowers.is_empty() && self.built_from.ptr_eq(collection.by_key()))
+    }
+
+    /// How many rows or entries it keeps alive, whichever is more.
+    pub fn size(&self) -> usize {
+        self.rows.len().max(self.built_from.len())
     }
 
     pub fn rows_with(&self, sought: Option<&Key>) -> &[Arc<Row>] {
@@ -186,9 +137,30 @@ impl Index {
             return &self.rows;
         }
         let order = |row: &Arc<Row>| row.keys.first().and_then(Option::as_ref).cmp(&sought);
-        let rest = &self.rows[self.rows.partition_point(|row| order(row).is_lt())..];
+        let first = self.rows.partition_point(|row| order(row).is_lt());
+        let rest = &self.rows[first..];
         &rest[..rest.partition_point(|row| order(row).is_eq())]
     }
+}
+
+/// The `old` rows, less those of the entries that are `gone`, with the `fresh` ones in their
+/// places.
+fn merge(
+    columns: &[Column],
+    mut old: &[Arc<Row>],
+    gone: &HashSet<*const Entry>,
+    fresh: Vec<Arc<Row>>,
+) -> Vec<Arc<Row>> {
+    let stays = |row: &&Arc<Row>| gone.is_empty() || !gone.contains(&Arc::as_ptr(&row.entry));
+    let mut rows = Vec::with_capacity(old.len() + fresh.len());
+    for row in fresh {
+        let place = old.partition_point(|old| compare(columns, old.place(), row.place()).is_lt());
+        rows.extend(old[..place].iter().filter(stays).cloned());
+        rows.push(row);
+        old = &old[place..];
+    }
+    rows.extend(old.iter().filter(stays).cloned());
+    rows
 }
 
 /// Says whether other entries had a part in the rows.
@@ -198,20 +170,15 @@ fn add_rows(
     entry: &Arc<Entry>,
     rows: &mut Vec<Arc<Row>>,
 ) -> bool {
-    let (mut sought, mut ordered, mut is_borrowed) = (None, Vec::new(), false);
+    let mut sought = None;
+    let mut ordered = Vec::with_capacity(columns.len());
+    let mut is_borrowed = false;
     for column in columns {
         match column {
             Column::Sought(path) => {
                 let found = path.find(site, entry);
-                let mut keys: Vec<Key> = found
-                    .values
-                    .iter()
-                    .filter_map(|value| path.kind.exact(value))
-                    .collect();
-                keys.retain(|key| !matches!(key, Key::Bytes(text) if text.len() > SIGNIFICANT));
-                keys.sort_unstable();
-                keys.dedup();
-                (sought, is_borrowed) = (Some(keys), is_borrowed || found.is_borrowed);
+                sought = Some(distinct_keys(path, &found.values));
+                is_borrowed |= found.is_borrowed;
             }
             Column::Order { path, .. } => {
                 let (value, borrows) = path.sort_value(site, entry);
@@ -220,19 +187,33 @@ fn add_rows(
             }
         }
     }
-    let row = |first: Option<Key>| {
-        Arc::new(Row {
-            keys: first
-                .map(Some)
-                .into_iter()
-                .chain(ordered.iter().cloned())
-                .collect(),
-            entry: entry.clone(),
-        })
+    let Some(sought) = sought else {
+        rows.push(row(entry, ordered));
+        return is_borrowed;
     };
-    match sought {
-        Some(keys) => rows.extend(keys.into_iter().map(Some).map(row)),
-        None => rows.push(row(None)),
+    for key in sought {
+        let mut keys = Vec::with_capacity(columns.len());
+        keys.push(Some(key));
+        keys.extend_from_slice(&ordered);
+        rows.push(row(entry, keys));
     }
     is_borrowed
+}
+
+fn distinct_keys(path: &Path, values: &[Cow<Value>]) -> Vec<Key> {
+    let mut keys: Vec<Key> = values
+        .iter()
+        .filter_map(|value| path.kind.exact(value))
+        .filter(Key::is_indexed)
+        .collect();
+    keys.sort_unstable();
+    keys.dedup();
+    keys
+}
+
+fn row(entry: &Arc<Entry>, keys: Vec<Option<Key>>) -> Arc<Row> {
+    Arc::new(Row {
+        keys: keys.into(),
+        entry: entry.clone(),
+    })
 }

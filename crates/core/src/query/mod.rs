@@ -1,5 +1,6 @@
 //! Filters, order and paging over one type's entries, shared by delivery, the tools and the desk.
 
+mod cache;
 mod filter;
 mod index;
 mod key;
@@ -11,13 +12,15 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+pub(crate) use self::cache::Indexes;
 use self::filter::Filter;
 pub use self::filter::OPERATORS;
-pub(crate) use self::index::Indexes;
-use self::index::{Column, Index, Row};
+use self::index::{Column, Place, Row};
+use self::key::Key;
 use self::path::Path;
 use crate::entry::Entry;
 use crate::fault::unless_faults;
+use crate::schema::ContentType;
 use crate::snapshot::{Collection, Snapshot};
 use crate::{Code, Fault, cursor};
 
@@ -28,7 +31,7 @@ pub struct Query<'a> {
     collection: &'a Collection,
     /// The filter that the index answers, if one can, comes first. Then comes the order.
     columns: Vec<Column>,
-    sought: Option<key::Key>,
+    sought: Option<Key>,
     /// The filters that are tried on each entry.
     filters: Vec<Filter>,
 }
@@ -46,6 +49,12 @@ pub struct Page {
     pub has_more: bool,
 }
 
+/// The place that a cursor names.
+struct Bookmark {
+    keys: Vec<Option<Key>>,
+    entry_key: String,
+}
+
 impl<'a> Query<'a> {
     /// `filter` is like `{"price": {"gte": 10}}`, and `sort` like `-price,name`.
     pub fn read(
@@ -54,14 +63,25 @@ impl<'a> Query<'a> {
         filter: &Value,
         sort: &str,
     ) -> Result<Self, Vec<Fault>> {
-        let (content_type, mut faults) = (&*collection.content_type, Vec::new());
-        let mut filters = filter::read(site, content_type, filter, &mut faults);
-        let indexed = filters
-            .iter()
-            .position(|filter| filter.sought().is_some())
-            .map(|index| filters.remove(index));
-        let sought = indexed.as_ref().and_then(Filter::sought);
-        let mut columns = Vec::from_iter(indexed.map(|filter| Column::Sought(filter.path)));
+        let content_type = &collection.content_type;
+        let mut faults = Vec::new();
+        let mut query = Self {
+            site,
+            collection,
+            columns: Vec::new(),
+            sought: None,
+            filters: Vec::new(),
+        };
+        for filter in filter::read(site, content_type, filter, &mut faults) {
+            if query.sought.is_none()
+                && let Some(sought) = filter.sought()
+            {
+                query.sought = Some(sought);
+                query.columns.push(Column::Sought(filter.path));
+            } else {
+                query.filters.push(filter);
+            }
+        }
 
         let terms: Vec<&str> = sort
             .split(',')
@@ -69,70 +89,46 @@ impl<'a> Query<'a> {
             .filter(|term| !term.is_empty())
             .collect();
         if terms.len() > SORTS {
-            faults.push(
-                Fault::of(
-                    Code::LimitExceeded,
-                    format!("Sort by {SORTS} fields at most."),
-                )
-                .at("sort"),
-            );
+            let message = format!("Sort by {SORTS} fields at most.");
+            faults.push(Fault::of(Code::LimitExceeded, message).at("sort"));
         }
         for term in terms.into_iter().take(SORTS) {
-            match Path::read(site, content_type, term.trim_start_matches(['-', '+']))
-                .and_then(Path::sortable)
-            {
-                Ok(path) => columns.push(Column::Order {
-                    path,
-                    descending: term.starts_with('-'),
-                }),
+            match read_order(site, content_type, term) {
+                Ok(column) => query.columns.push(column),
                 Err(fault) => faults.push(fault.at("sort")),
             }
         }
-        unless_faults(
-            Self {
-                site,
-                collection,
-                columns,
-                sought,
-                filters,
-            },
-            faults,
-        )
+        unless_faults(query, faults)
     }
 
     /// Whether `page` takes no time in proportion to the number of entries.
     pub fn is_quick(&self) -> bool {
-        self.filters.is_empty()
-            && self
-                .collection
-                .indexes
-                .current(self.site, self.collection, &self.columns)
-                .is_some()
+        if !self.filters.is_empty() {
+            return false;
+        }
+        let indexes = &self.collection.indexes;
+        let index = indexes.current(self.site, self.collection, &self.columns);
+        index.is_some()
     }
 
     pub fn page(&self, window: Window) -> Result<Page, Fault> {
-        let after = window.cursor.map(|cursor| self.place(cursor)).transpose()?;
-        let index: Arc<Index> =
-            self.collection
-                .indexes
-                .get(self.site, self.collection, &self.columns);
+        let bookmark = match window.cursor {
+            Some(cursor) => Some(self.bookmark(cursor)?),
+            None => None,
+        };
+        let indexes = &self.collection.indexes;
+        let index = indexes.get(self.site, self.collection, &self.columns);
         let mut rows = index.rows_with(self.sought.as_ref());
         let passing: Vec<Arc<Row>>;
         if !self.filters.is_empty() {
-            let passes = |row: &&Arc<Row>| {
-                self.filters
-                    .iter()
-                    .all(|filter| filter.passes(self.site, &row.entry))
-            };
-            passing = rows.iter().filter(passes).cloned().collect();
+            passing = rows
+                .iter()
+                .filter(|row| self.passes(row))
+                .cloned()
+                .collect();
             rows = &passing;
         }
-        let is_before = |row: &Arc<Row>, (keys, key): &(Vec<_>, String)| {
-            index::compare(&self.columns, row.place(), (keys, key)).is_le()
-        };
-        let start = after.map_or(0, |after| {
-            rows.partition_point(|row| is_before(row, &after))
-        });
+        let start = bookmark.map_or(0, |bookmark| self.rows_up_to(&bookmark, rows));
         let rest = rows
             .get(start.saturating_add(window.offset)..)
             .unwrap_or_default();
@@ -148,7 +144,8 @@ impl<'a> Query<'a> {
         })
     }
 
-    /// The place just after an entry, for `cursor::encode`. It names values, so it survives that entry's removal.
+    /// The place just after an entry, for `cursor::encode`. It names values, so it survives that
+    /// entry's removal.
     pub fn place_after(&self, entry: &Entry) -> String {
         let values: Vec<Value> = self
             .orders()
@@ -157,28 +154,35 @@ impl<'a> Query<'a> {
         json!([self.order_name(), values, entry.id.key]).to_string()
     }
 
-    fn place(&self, cursor: &str) -> Result<(Vec<Option<key::Key>>, String), Fault> {
-        let place: Option<String> = cursor::decode(Some(cursor))?;
-        let read =
-            serde_json::from_str::<(String, Vec<Value>, String)>(&place.unwrap_or_default()).ok();
-        let (_, values, key) = read
-            .filter(|(order, values, _)| {
-                *order == self.order_name() && values.len() == self.orders().count()
-            })
-            .ok_or_else(cursor::foreign)?;
-        let ordered = self
-            .orders()
-            .zip(&values)
-            .map(|((path, _), value)| path.kind.ordered(value));
-        Ok((
-            self.sought
-                .clone()
-                .map(Some)
-                .into_iter()
-                .chain(ordered)
-                .collect(),
-            key,
-        ))
+    fn passes(&self, row: &Row) -> bool {
+        self.filters
+            .iter()
+            .all(|filter| filter.passes(self.site, &row.entry))
+    }
+
+    fn bookmark(&self, cursor: &str) -> Result<Bookmark, Fault> {
+        let place: String = cursor::decode(Some(cursor))?.unwrap_or_default();
+        let (order, values, entry_key): (String, Vec<Value>, String) =
+            serde_json::from_str(&place).map_err(|_| cursor::foreign())?;
+        if order != self.order_name() || values.len() != self.orders().count() {
+            return Err(cursor::foreign());
+        }
+        let mut keys = Vec::with_capacity(self.columns.len());
+        if self.sought.is_some() {
+            keys.push(self.sought.clone());
+        }
+        for ((path, _), value) in self.orders().zip(&values) {
+            keys.push(path.kind.ordered(value));
+        }
+        Ok(Bookmark { keys, entry_key })
+    }
+
+    fn rows_up_to(&self, bookmark: &Bookmark, rows: &[Arc<Row>]) -> usize {
+        let last = Place {
+            keys: &bookmark.keys,
+            entry_key: &bookmark.entry_key,
+        };
+        rows.partition_point(|row| index::compare(&self.columns, row.place(), last).is_le())
     }
 
     fn orders(&self) -> impl Iterator<Item = (&Path, bool)> {
@@ -189,10 +193,22 @@ impl<'a> Query<'a> {
     }
 
     fn order_name(&self) -> String {
-        self.orders()
-            .map(|(path, descending)| {
-                format!("{}{},", if descending { "-" } else { "" }, path.name)
-            })
-            .collect()
+        let mut name = String::new();
+        for (path, descending) in self.orders() {
+            if descending {
+                name.push('-');
+            }
+            name.push_str(&path.name);
+            name.push(',');
+        }
+        name
     }
+}
+
+fn read_order(site: &Snapshot, content_type: &ContentType, term: &str) -> Result<Column, Fault> {
+    let path = Path::read(site, content_type, term.trim_start_matches(['-', '+']))?;
+    Ok(Column::Order {
+        path: path.sortable()?,
+        descending: term.starts_with('-'),
+    })
 }

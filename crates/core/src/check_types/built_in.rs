@@ -7,7 +7,7 @@ use rust_decimal::Decimal;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{Check, CheckType, Text, Violation};
 use crate::Code;
@@ -61,28 +61,37 @@ impl<S: JsonSchema + DeserializeOwned> CheckType for BuiltIn<S> {
     }
 
     fn configure(&self, settings: Value, path: &str) -> Result<Arc<dyn Check>, Vec<Fault>> {
-        let settings = if settings.is_null() {
-            Value::Object(Default::default())
-        } else {
-            settings
-        };
-        (self.build)(self.form.read(settings, path)?).map_err(|(name, wanted)| {
-            let path = child_path(path, name);
-            Fault::of(Code::SettingInvalid, format!("`{path}` must be {wanted}."))
-                .at(path)
-                .into()
-        })
+        let settings = self.form.read(null_as_empty(settings), path)?;
+        explain_refusal((self.build)(settings), path)
     }
+}
+
+fn null_as_empty(settings: Value) -> Value {
+    match settings {
+        Value::Null => Value::Object(Map::new()),
+        given => given,
+    }
+}
+
+fn explain_refusal(built: Built, path: &str) -> Result<Arc<dyn Check>, Vec<Fault>> {
+    built.map_err(|(name, wanted)| {
+        let path = child_path(path, name);
+        let message = format!("`{path}` must be {wanted}.");
+        Fault::of(Code::SettingInvalid, message).at(path).into()
+    })
 }
 
 pub(super) fn decimal_setting(
     name: &'static str,
     given: Option<Value>,
 ) -> Result<Option<Decimal>, Refusal> {
-    let refusal = || (name, "a number, or a string such as \"0.50\"".to_owned());
-    given
-        .map(|given| parse_decimal(&given).ok_or_else(refusal))
-        .transpose()
+    let Some(given) = given else {
+        return Ok(None);
+    };
+    match parse_decimal(&given) {
+        Some(decimal) => Ok(Some(decimal)),
+        None => Err((name, "a number, or a string such as \"0.50\"".to_owned())),
+    }
 }
 
 /// Refuses bounds that every value, or none, would satisfy.

@@ -10,48 +10,59 @@ pub fn to_schema(schema: &Value, value: &mut Value) {
         *value = same;
     }
     match value {
-        Value::Array(items) => items
-            .iter_mut()
-            .for_each(|item| to_schema(&schema["items"], item)),
-        Value::Object(given) => given.retain(|name, value| {
-            let Some(property) = schema["properties"].get(name) else {
-                to_schema(&schema["additionalProperties"], value);
-                return true;
-            };
-            let required = schema["required"]
-                .as_array()
-                .is_some_and(|names| names.iter().any(|each| each == name));
-            let unused =
-                value.is_null() || (*value == "" && !required && property.get("type").is_some());
-            to_schema(property, value);
-            !unused
-        }),
+        Value::Array(items) => {
+            for item in items {
+                to_schema(&schema["items"], item);
+            }
+        }
+        Value::Object(members) => {
+            members.retain(|name, member| !is_unused(schema, name, member));
+            for (name, member) in members {
+                let property = schema["properties"].get(name);
+                to_schema(property.unwrap_or(&schema["additionalProperties"]), member);
+            }
+        }
         _ => {}
     }
+}
+
+/// Some clients send null or an empty string for an argument that they leave out.
+fn is_unused(object: &Value, name: &str, value: &Value) -> bool {
+    let Some(property) = object["properties"].get(name) else {
+        return false;
+    };
+    let is_required = object["required"]
+        .as_array()
+        .is_some_and(|names| names.iter().any(|required| required == name));
+    value.is_null() || (*value == "" && !is_required && property.get("type").is_some())
 }
 
 fn in_wanted_form(wanted: &str, schema: &Value, value: &Value) -> Option<Value> {
     match (wanted, value) {
         ("string", Value::Number(number)) if !number.is_f64() => Some(json!(number.to_string())),
         ("integer", Value::Number(number)) if number.is_f64() => whole(number.as_f64()?),
-        ("boolean", Value::String(text)) => text
-            .trim()
-            .to_lowercase()
-            .parse::<bool>()
-            .ok()
-            .map(Value::from),
+        ("boolean", Value::String(text)) => {
+            text.trim().to_lowercase().parse().ok().map(Value::Bool)
+        }
         ("integer", Value::String(text)) => whole(text.trim().parse().ok()?),
-        ("number", Value::String(text)) => serde_json::from_str(text).ok().filter(Value::is_number),
-        ("object", Value::String(text)) => serde_json::from_str(text).ok().filter(Value::is_object),
-        ("array", Value::String(text)) => serde_json::from_str(text)
-            .ok()
-            .filter(Value::is_array)
-            .or_else(|| {
-                (schema["items"]["type"] == "string" && !text.starts_with('['))
-                    .then(|| json!([text]))
-            }),
+        ("number", Value::String(text)) => parsed(text).filter(Value::is_number),
+        ("object", Value::String(text)) => parsed(text).filter(Value::is_object),
+        ("array", Value::String(text)) => list(schema, text),
         _ => None,
     }
+}
+
+fn parsed(text: &str) -> Option<Value> {
+    serde_json::from_str(text).ok()
+}
+
+/// A list as JSON text, or one string that stands for a list of itself.
+fn list(schema: &Value, text: &str) -> Option<Value> {
+    if let Some(list @ Value::Array(_)) = parsed(text) {
+        return Some(list);
+    }
+    let is_one_item = schema["items"]["type"] == "string" && !text.starts_with('[');
+    is_one_item.then(|| json!([text]))
 }
 
 fn whole(number: f64) -> Option<Value> {

@@ -1,16 +1,13 @@
 //! Rewrites what `schemars` emits into the subset of JSON Schema that strict MCP clients accept.
 
-use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
+use schemars::{Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
-pub fn schema_for<T: JsonSchema>() -> Value {
-    let settings =
-        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
-    let mut schema = settings
-        .into_generator()
-        .into_root_schema_for::<T>()
-        .to_value();
+pub fn plain_schema(generate: fn(SchemaGenerator) -> Schema) -> Value {
+    let mut settings = SchemaSettings::draft2020_12();
+    settings.inline_subschemas = true;
+    let mut schema = generate(settings.into_generator()).to_value();
     if let Some(root) = schema.as_object_mut() {
         root.shift_remove("description");
     }
@@ -25,26 +22,39 @@ fn flatten(schema: &mut Value) {
     let Some(schema) = schema.as_object_mut() else {
         return;
     };
-    merge_alternatives(schema);
+    merge_optional(schema);
+    merge_variants(schema);
     bound_by_format(schema);
     for keyword in ["$schema", "title", "format", "default"] {
         schema.shift_remove(keyword);
     }
-    // Null stands for "absent", which the reader handles before it validates.
+    remove_null(schema);
+    if let Some(Value::String(text)) = schema.get_mut("description") {
+        *text = text.replace('\n', " ");
+    }
+    flatten_properties(schema);
+    if let Some(items) = schema.get_mut("items") {
+        flatten(items);
+    }
+    if let Some(values) = schema.get_mut("additionalProperties")
+        && *values != true
+    {
+        flatten(values);
+    }
+}
+
+/// Null stands for "absent", which the reader handles before it validates.
+fn remove_null(schema: &mut Map<String, Value>) {
     if let Some(Value::Array(types)) = schema.get("type") {
-        let only = types
-            .iter()
-            .find(|name| *name != "null")
-            .cloned()
-            .unwrap_or_default();
-        schema.insert("type".to_owned(), only);
+        let only = types.iter().find(|name| *name != "null").cloned();
+        schema.insert("type".to_owned(), only.unwrap_or_default());
     }
     if let Some(Value::Array(options)) = schema.get_mut("enum") {
         options.retain(|option| !option.is_null());
     }
-    if let Some(Value::String(text)) = schema.get_mut("description") {
-        *text = text.replace('\n', " ");
-    }
+}
+
+fn flatten_properties(schema: &mut Map<String, Value>) {
     // A map says what its values are. An object that says nothing is a struct without fields.
     let is_map = schema
         .get("additionalProperties")
@@ -53,19 +63,15 @@ fn flatten(schema: &mut Value) {
         schema.entry("properties").or_insert_with(|| json!({}));
     }
     if let Some(Value::Object(properties)) = schema.get_mut("properties") {
-        properties.values_mut().for_each(flatten);
-        schema.insert("additionalProperties".to_owned(), json!(false));
-    }
-    for keyword in ["items", "additionalProperties"] {
-        match schema.get_mut(keyword) {
-            Some(Value::Bool(true)) if keyword == "additionalProperties" => {}
-            Some(inner) => flatten(inner),
-            None => {}
+        for property in properties.values_mut() {
+            flatten(property);
         }
+        schema.insert("additionalProperties".to_owned(), json!(false));
     }
 }
 
-/// Keeps the range that a dropped `format` implied, so that a number too large is refused by name.
+/// Keeps the range that a dropped `format` implied, so that a number too large is refused by
+/// name.
 fn bound_by_format(schema: &mut Map<String, Value>) {
     let (minimum, maximum) = match schema.get("format").and_then(Value::as_str) {
         Some("uint32") => (json!(u32::MIN), json!(u32::MAX)),
@@ -76,8 +82,8 @@ fn bound_by_format(schema: &mut Map<String, Value>) {
     schema.entry("maximum").or_insert(maximum);
 }
 
-/// Folds `Option<T>`'s `anyOf`, and the `oneOf` of an enum whose variants have doc comments.
-fn merge_alternatives(schema: &mut Map<String, Value>) {
+/// Folds `Option<T>`'s `anyOf`.
+fn merge_optional(schema: &mut Map<String, Value>) {
     if let Some(Value::Array(alternatives)) = schema.get("anyOf")
         && let [Value::Object(inner), null] = alternatives.as_slice()
         && null["type"] == "null"
@@ -87,22 +93,24 @@ fn merge_alternatives(schema: &mut Map<String, Value>) {
         }
         schema.shift_remove("anyOf");
     }
-    if let Some(Value::Array(alternatives)) = schema.get("oneOf")
-        && alternatives
-            .iter()
-            .all(|alternative| alternative["type"] == "string")
-    {
-        let options: Vec<Value> = alternatives
-            .iter()
-            .flat_map(|one| {
-                one["enum"]
-                    .as_array()
-                    .cloned()
-                    .unwrap_or_else(|| vec![one["const"].clone()])
-            })
-            .collect();
-        schema.shift_remove("oneOf");
-        schema.insert("type".to_owned(), json!("string"));
-        schema.insert("enum".to_owned(), options.into());
+}
+
+/// Folds the `oneOf` of an enum whose variants have doc comments.
+fn merge_variants(schema: &mut Map<String, Value>) {
+    let Some(Value::Array(variants)) = schema.get("oneOf") else {
+        return;
+    };
+    let mut options = Vec::new();
+    for variant in variants {
+        if variant["type"] != "string" {
+            return;
+        }
+        match variant["enum"].as_array() {
+            Some(several) => options.extend_from_slice(several),
+            None => options.push(variant["const"].clone()),
+        }
     }
+    schema.shift_remove("oneOf");
+    schema.insert("type".to_owned(), json!("string"));
+    schema.insert("enum".to_owned(), options.into());
 }

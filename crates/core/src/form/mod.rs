@@ -1,6 +1,8 @@
-//! The one reader of arguments, definitions and settings: a typed struct gives both the schema and the parse.
+//! The one reader of arguments, definitions and settings: a typed struct gives both the schema and
+//! the parse.
 
 mod coerce;
+mod draft;
 mod flatten;
 #[cfg(test)]
 mod tests;
@@ -10,7 +12,7 @@ use std::sync::OnceLock;
 
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{ValidationError, Validator};
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -54,94 +56,123 @@ impl Subject {
 
 /// Reads a `T` from JSON. It is built on first use, so it can be a `static`.
 pub struct Form<T> {
-    subject: Subject,
-    schema: OnceLock<Value>,
-    validator: OnceLock<Result<Validator, String>>,
+    checker: Checker,
     reads: PhantomData<fn() -> T>,
 }
 
 impl<T: JsonSchema + DeserializeOwned> Form<T> {
     pub const fn new(subject: Subject) -> Self {
         Self {
-            subject,
-            schema: OnceLock::new(),
-            validator: OnceLock::new(),
+            checker: Checker {
+                subject,
+                generate: SchemaGenerator::into_root_schema_for::<T>,
+                schema: OnceLock::new(),
+                validator: OnceLock::new(),
+            },
             reads: PhantomData,
         }
     }
 
     /// A JSON Schema in the plain subset that every MCP client accepts. It refuses unknown keys.
     pub fn schema(&self) -> &Value {
-        self.schema.get_or_init(flatten::schema_for::<T>)
+        self.checker.schema()
     }
 
     /// Reads `input`, or reports every missing, malformed and unknown key, with paths under `path`.
-    pub fn read(&self, mut input: Value, path: &str) -> Result<T, Vec<Fault>> {
-        let schema = self.schema();
-        let invalid = |message: String| Fault::new(self.subject.invalid, message).at(path);
-        let validator = self
-            .validator
-            .get_or_init(|| jsonschema::validator_for(schema).map_err(|error| error.to_string()))
-            .as_ref()
-            .map_err(|error| invalid(format!("The schema for this input is faulty: {error}")))?;
-        coerce::to_schema(schema, &mut input);
-        let mut faults: Vec<Fault> = validator
-            .iter_errors(&input)
-            .flat_map(|error| self.explain(&error, path))
-            .collect();
-        // One value can break several keywords, such as `type` and `enum`, and each gets the same explanation.
-        faults.dedup();
-        unless_faults((), faults)?;
-        serde_json::from_value(input)
-            .map_err(|error| invalid(format!("This cannot be read: {error}.")).into())
+    pub fn read(&self, input: Value, path: &str) -> Result<T, Vec<Fault>> {
+        match serde_json::from_value(self.checker.check(input, path)?) {
+            Ok(read) => Ok(read),
+            Err(error) => Err(self.checker.unreadable(error, path)),
+        }
+    }
+}
+
+/// All of a form that needs no type, so that it is compiled once and not for every form.
+struct Checker {
+    subject: Subject,
+    generate: fn(SchemaGenerator) -> Schema,
+    schema: OnceLock<Value>,
+    validator: OnceLock<Result<Validator, String>>,
+}
+
+impl Checker {
+    fn schema(&self) -> &Value {
+        self.schema
+            .get_or_init(|| flatten::plain_schema(self.generate))
     }
 
-    fn explain(&self, error: &ValidationError, root: &str) -> Vec<Fault> {
-        let Subject {
-            noun,
-            missing,
-            invalid,
-            unknown,
-        } = self.subject;
-        let (path, schema) = locate(self.schema(), error.instance_path().as_str(), root);
-        let unknown_key = |name: &String| {
-            let known = schema["properties"]
-                .as_object()
-                .into_iter()
-                .flat_map(|known| known.keys());
-            let advice = suggest(name, known.map(String::as_str));
-            let path = child_path(&path, &clip(name, 80));
-            Fault::new(
-                unknown,
-                format!("Unknown {noun} `{path}`: remove it or correct its name. {advice}"),
-            )
-            .at(path)
+    /// Gives `input` in the form that the schema describes.
+    fn check(&self, mut input: Value, path: &str) -> Result<Value, Vec<Fault>> {
+        let schema = self.schema();
+        let validator = match self.validator.get_or_init(|| draft::validator(schema)) {
+            Ok(validator) => validator,
+            Err(error) => {
+                let message = format!("The schema for this input is faulty: {error}");
+                return Err(self.invalid(message, path).into());
+            }
         };
+        coerce::to_schema(schema, &mut input);
+        let mut faults = Vec::new();
+        for error in validator.iter_errors(&input) {
+            self.explain(&error, path, &mut faults);
+        }
+        // One value can break several keywords, such as `type` and `enum`, and each gets the same
+        // explanation.
+        faults.dedup();
+        unless_faults(input, faults)
+    }
+
+    fn explain(&self, error: &ValidationError, root: &str, faults: &mut Vec<Fault>) {
+        let (path, schema) = locate(self.schema(), error.instance_path().as_str(), root);
         match error.kind() {
             ValidationErrorKind::AdditionalProperties { unexpected } => {
-                unexpected.iter().map(unknown_key).collect()
+                for name in unexpected {
+                    faults.push(self.unknown(name, schema, &path));
+                }
             }
             ValidationErrorKind::Required { property } => {
                 let name = property.as_str().unwrap_or_default();
-                let (path, wanted) = (child_path(&path, name), &schema["properties"][name]);
-                let about = wanted["description"].as_str().unwrap_or_default();
-                let message = format!("Add the {noun} `{path}`, {}. {about}", describe(wanted));
-                vec![Fault::new(missing, message.trim_end()).at(path)]
+                faults.push(self.missing(name, schema, &path));
             }
-            _ => {
-                let name = if path.is_empty() {
-                    "The input".to_owned()
-                } else {
-                    format!("`{path}`")
-                };
-                let message = format!(
-                    "{name} must be {}, not {}.",
-                    describe(schema),
-                    quote(error.instance())
-                );
-                vec![Fault::new(invalid, message).at(path)]
-            }
+            _ => faults.push(self.malformed(error.instance(), schema, &path)),
         }
+    }
+
+    fn unknown(&self, name: &str, object: &Value, parent: &str) -> Fault {
+        let known = object["properties"].as_object().into_iter().flatten();
+        let advice = suggest(name, known.map(|(known, _)| known.as_str()));
+        let noun = self.subject.noun;
+        let path = child_path(parent, &clip(name, 80));
+        let message = format!("Unknown {noun} `{path}`: remove it or correct its name. {advice}");
+        Fault::new(self.subject.unknown, message).at(path)
+    }
+
+    fn missing(&self, name: &str, object: &Value, parent: &str) -> Fault {
+        let wanted = &object["properties"][name];
+        let about = wanted["description"].as_str().unwrap_or_default();
+        let noun = self.subject.noun;
+        let path = child_path(parent, name);
+        let message = format!("Add the {noun} `{path}`, {}. {about}", describe(wanted));
+        Fault::new(self.subject.missing, message.trim_end()).at(path)
+    }
+
+    fn malformed(&self, given: &Value, schema: &Value, path: &str) -> Fault {
+        let name = if path.is_empty() {
+            "The input".to_owned()
+        } else {
+            format!("`{path}`")
+        };
+        let message = format!("{name} must be {}, not {}.", describe(schema), quote(given));
+        self.invalid(message, path)
+    }
+
+    fn unreadable(&self, error: serde_json::Error, path: &str) -> Vec<Fault> {
+        let message = format!("This cannot be read: {error}.");
+        self.invalid(message, path).into()
+    }
+
+    fn invalid(&self, message: String, path: &str) -> Fault {
+        Fault::new(self.subject.invalid, message).at(path)
     }
 }
 
@@ -166,35 +197,23 @@ fn locate<'a>(mut schema: &'a Value, pointer: &str, root: &str) -> (String, &'a 
 /// The form that a value takes, in words.
 fn describe(schema: &Value) -> String {
     if let Some(options) = schema["enum"].as_array() {
-        return format!(
-            "one of {}",
-            options
-                .iter()
-                .map(Value::to_string)
-                .collect::<Vec<_>>()
-                .join(", ")
-        );
+        let options: Vec<String> = options.iter().map(Value::to_string).collect();
+        return format!("one of {}", options.join(", "));
     }
-    let range = |low: &str, high: &str, unit: &str| match (schema.get(low), schema.get(high)) {
-        (Some(low), Some(high)) => format!(" of {low} to {high}{unit}"),
-        (Some(low), None) => format!(" of {low} or more{unit}"),
-        (None, Some(high)) => format!(" of at most {high}{unit}"),
-        (None, None) => String::new(),
-    };
     let form = match schema["type"].as_str() {
         Some("string") if schema.get("pattern").is_some() => {
             format!("a string that matches {}", schema["pattern"])
         }
-        Some("string") => format!("a string{}", range("minLength", "maxLength", " characters")),
-        Some("integer") => format!("a whole number{}", range("minimum", "maximum", "")),
-        Some("number") => format!("a number{}", range("minimum", "maximum", "")),
+        Some("string") => {
+            let length = range(schema, "minLength", "maxLength", " characters");
+            format!("a string{length}")
+        }
+        Some("integer") => format!("a whole number{}", range(schema, "minimum", "maximum", "")),
+        Some("number") => format!("a number{}", range(schema, "minimum", "maximum", "")),
         Some("boolean") => "true or false".to_owned(),
         Some("array") => {
-            format!(
-                "a list{}, each {}",
-                range("minItems", "maxItems", " items"),
-                describe(&schema["items"])
-            )
+            let length = range(schema, "minItems", "maxItems", " items");
+            format!("a list{length}, each {}", describe(&schema["items"]))
         }
         Some("object") => "an object".to_owned(),
         _ => "a JSON value".to_owned(),
@@ -202,5 +221,15 @@ fn describe(schema: &Value) -> String {
     match schema["examples"].get(0) {
         Some(example) => format!("{form} (such as {})", quote(example)),
         None => form,
+    }
+}
+
+/// The bounds that the keywords `low` and `high` set, in words.
+fn range(schema: &Value, low: &str, high: &str, unit: &str) -> String {
+    match (schema.get(low), schema.get(high)) {
+        (Some(low), Some(high)) => format!(" of {low} to {high}{unit}"),
+        (Some(low), None) => format!(" of {low} or more{unit}"),
+        (None, Some(high)) => format!(" of at most {high}{unit}"),
+        (None, None) => String::new(),
     }
 }

@@ -280,3 +280,18 @@ fn the_schema_has_nothing_that_strict_clients_refuse() {
         json!({"type": "object", "additionalProperties": true})
     );
 }
+
+#[test]
+fn a_schema_that_draft_7_would_misread_keeps_its_meaning() {
+    #[derive(Debug, Deserialize, JsonSchema)]
+    struct Pair {
+        pair: (u8, bool),
+    }
+    let form = Form::<Pair>::new(Subject::ARGUMENT);
+    assert_eq!(
+        form.read(json!({"pair": [1, true]}), "").unwrap().pair,
+        (1, true)
+    );
+    let faults = form.read(json!({"pair": [1, 2]}), "").unwrap_err();
+    assert_eq!(faults[0].path.as_deref(), Some("pair[1]"));
+}

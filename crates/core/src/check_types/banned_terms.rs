@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::built_in::{Built, check_type, distinct, quoted, violation_as_read};
 use super::letters::letters;
 use super::phrases::{PHRASE_CHARACTERS, Phrases, folded};
-use super::{Check, CheckType, Subject, Violation};
+use super::{Check, CheckType, Subject, Text, Violation};
 
 pub(super) fn banned_terms() -> Arc<dyn CheckType> {
     check_type(
@@ -34,41 +34,25 @@ struct Settings {
 /// Each term with its replacement.
 struct BannedTerms(Phrases<Option<Arc<str>>>);
 
-fn build(
-    Settings {
-        terms,
-        replacement,
-        replacements,
-    }: Settings,
-) -> Built {
-    let known: HashSet<String> = terms.iter().map(|term| folded(term)).collect();
-    if let Some(stray) = replacements
-        .keys()
-        .find(|term| !known.contains(&folded(term)))
-    {
-        return Err((
-            "replacements",
-            format!(
-                "keyed by terms that are in `terms`, which {} is not",
-                quoted(stray)
-            ),
-        ));
+fn build(settings: Settings) -> Built {
+    let known: HashSet<String> = settings.terms.iter().map(|term| folded(term)).collect();
+    let mut particular: HashMap<String, Arc<str>> = HashMap::new();
+    for (term, replacement) in settings.replacements {
+        let key = folded(&term);
+        if !known.contains(&key) {
+            let stray = quoted(&term);
+            let wanted = format!("keyed by terms that are in `terms`, which {stray} is not");
+            return Err(("replacements", wanted));
+        }
+        particular.insert(key, replacement.into());
     }
-    let general: Option<Arc<str>> = replacement.map(Arc::from);
-    let particular: HashMap<String, Arc<str>> = replacements
-        .into_iter()
-        .map(|(term, with)| (folded(&term), with.into()))
-        .collect();
+    let general: Option<Arc<str>> = settings.replacement.map(Arc::from);
     let mut phrases = Phrases::new();
-    for term in &terms {
-        if !phrases.add(
-            term,
-            particular.get(&folded(term)).or(general.as_ref()).cloned(),
-        ) {
-            return Err((
-                "terms",
-                format!("a list of terms of 1 to {PHRASE_CHARACTERS} visible characters"),
-            ));
+    for term in &settings.terms {
+        let replacement = particular.get(&folded(term)).or(general.as_ref());
+        if !phrases.add(term, replacement.cloned()) {
+            let wanted = format!("a list of terms of 1 to {PHRASE_CHARACTERS} visible characters");
+            return Err(("terms", wanted));
         }
     }
     Ok(Arc::new(BannedTerms(phrases)))
@@ -79,20 +63,22 @@ impl Check for BannedTerms {
         let mut violations = Vec::new();
         for text in subject.texts() {
             let letters = letters(&text.read, text.prose);
-            violations.extend(distinct(self.0.find(&text.read, &letters)).map(
-                |(found, replacement)| {
-                    let advice = match replacement.as_deref() {
-                        None | Some("") => "Remove it, or say it another way.".to_owned(),
-                        Some(replacement) => format!("Write {} instead.", quoted(replacement)),
-                    };
-                    let message = format!("{} is a banned term. {advice}", quoted(found));
-                    Violation {
-                        replacement: replacement.as_deref().map(str::to_owned),
-                        ..violation_as_read(&text, found, message)
-                    }
-                },
-            ));
+            for (found, replacement) in distinct(self.0.find(&text.read, &letters)) {
+                violations.push(banned(&text, found, replacement.as_deref()));
+            }
         }
         violations
+    }
+}
+
+fn banned(text: &Text, found: &str, replacement: Option<&str>) -> Violation {
+    let advice = match replacement {
+        None | Some("") => "Remove it, or say it another way.".to_owned(),
+        Some(replacement) => format!("Write {} instead.", quoted(replacement)),
+    };
+    let message = format!("{} is a banned term. {advice}", quoted(found));
+    Violation {
+        replacement: replacement.map(str::to_owned),
+        ..violation_as_read(text, found, message)
     }
 }

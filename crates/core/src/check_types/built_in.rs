@@ -139,3 +139,11 @@ pub(super) fn violation_as_read(text: &Text, found: &str, mut message: String) -
 pub(super) fn quoted(text: &str) -> String {
     format!("\"{}\"", clip(text, 120))
 }
+
+/// A string without its quotes, and any other value as JSON.
+pub(super) fn spelling(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}

@@ -21,7 +21,8 @@ pub(super) fn expression() -> Arc<dyn CheckType> {
 
 #[derive(Deserialize, JsonSchema)]
 struct Settings {
-    /// CEL over kind, content_type, key, fields, before, after, initiator, blast_radius and set_size.
+    /// CEL over kind, content_type, key, fields, before, after, initiator, blast_radius and
+    /// set_size.
     expression: String,
 }
 
@@ -50,14 +51,10 @@ impl Check for Condition {
             [only] if subject.is_narrowed => only.name.as_str(),
             _ => "",
         };
-        vec![violation(
-            path,
-            None,
-            format!(
-                "The expression `{}` {outcome}. Change the entry so that it is true.",
-                self.shown
-            ),
-        )]
+        let shown = &self.shown;
+        let message =
+            format!("The expression `{shown}` {outcome}. Change the entry so that it is true.");
+        vec![violation(path, None, message)]
     }
 
     fn names(&self) -> BTreeSet<String> {

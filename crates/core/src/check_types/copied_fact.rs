@@ -1,6 +1,7 @@
 //! Prose that spells out a value which it should quote.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 use std::sync::Arc;
 
 use rust_decimal::Decimal;
@@ -17,7 +18,8 @@ use crate::links::tokens;
 use crate::schema::Field;
 
 pub(super) fn copied_fact() -> Arc<dyn CheckType> {
-    let summary = "Finds prose that spells out a value of an entity that the entry refers to, and gives the {{…}} to write.";
+    let summary = "Finds prose that spells out a value of an entity that the entry refers to, \
+                   and gives the {{…}} to write.";
     check_type("copied_fact", summary, |check: CopiedFact| {
         Ok(Arc::new(check))
     })
@@ -25,7 +27,8 @@ pub(super) fn copied_fact() -> Arc<dyn CheckType> {
 
 #[derive(Deserialize, JsonSchema)]
 struct CopiedFact {
-    /// The types of the entities' fields to look for: ["decimal"] by default, or any type if `fields` is given.
+    /// The types of the entities' fields to look for: ["decimal"] by default, or any type if
+    /// `fields` is given.
     #[schemars(length(min = 1))]
     field_types: Option<Vec<String>>,
     /// The names of the entities' fields to look for.
@@ -51,22 +54,33 @@ impl Check for CopiedFact {
                 .numbers_in(text.written, &letters)
                 .into_iter()
                 .chain(facts.phrases.find(text.written, &letters));
-            violations.extend(distinct(copies).filter_map(|(found, tokens)| {
-                let (token, others) = tokens.split_first()?;
-                let others: String =
-                    others.iter().take(3).map(|other| format!(" (or {other}, if that is meant)")).collect();
-                let message = format!(
-                    "{} copies a fact, and will not follow when it changes. Write {token} instead{others}.",
-                    quoted(found)
-                );
-                Some(Violation { replacement: Some(token.clone()), ..violation(&text.path, Some(found), message) })
-            }));
+            for (found, tokens) in distinct(copies) {
+                if let Some((token, others)) = tokens.split_first() {
+                    violations.push(copied(&text.path, found, token, others));
+                }
+            }
         }
         violations
     }
 
     fn names(&self) -> BTreeSet<String> {
         self.fields.iter().flatten().cloned().collect()
+    }
+}
+
+/// `others` are the tokens of other facts that have the same value.
+fn copied(path: &str, found: &str, token: &str, others: &[String]) -> Violation {
+    let mut message = format!(
+        "{} copies a fact, and will not follow when it changes. Write {token} instead",
+        quoted(found)
+    );
+    for other in others.iter().take(3) {
+        message += &format!(" (or {other}, if that is meant)");
+    }
+    message.push('.');
+    Violation {
+        replacement: Some(token.to_owned()),
+        ..violation(path, Some(found), message)
     }
 }
 
@@ -84,24 +98,17 @@ impl CopiedFact {
     }
 
     fn facts(&self, subject: &Subject) -> Option<Facts> {
-        let (mut facts, mut has_any) = (
-            Facts {
-                numbers: HashMap::new(),
-                phrases: Phrases::new(),
-            },
-            false,
-        );
-        for entity in subject
-            .referred
-            .iter()
-            .filter(|entry| entry.content_type.entity && entry.id != subject.entry.id)
-        {
-            for field in entity
-                .content_type
-                .fields
-                .iter()
-                .filter(|field| self.looks_for(field))
-            {
+        let mut facts = Facts {
+            numbers: HashMap::new(),
+            phrases: Phrases::new(),
+        };
+        let mut has_any = false;
+        for entity in subject.referred {
+            if !entity.content_type.entity || entity.id == subject.entry.id {
+                continue;
+            }
+            let fields = &entity.content_type.fields;
+            for field in fields.iter().filter(|field| self.looks_for(field)) {
                 let Some(value) = entity.values.get(&field.name) else {
                     continue;
                 };
@@ -124,26 +131,37 @@ impl Facts {
         source: &'a str,
         letters: &[Letter],
     ) -> Vec<(&'a str, &'a Vec<String>)> {
-        let (mut copies, mut done) = (Vec::new(), 0);
-        for range in numerals(source, letters) {
-            let minus = range
-                .start
-                .checked_sub(1)
-                .filter(|sign| letters[*sign].c == '-' && is_word_edge(letters, *sign));
-            let found = readings(&letters[range.clone()]).find_map(|reading| {
-                let negative = minus.and_then(|sign| Some((sign, self.number(-reading)?)));
-                negative.or_else(|| Some((range.start, self.number(reading)?)))
-            });
-            if let Some((start, tokens)) = found.filter(|_| range.start >= done) {
-                copies.extend(
-                    source
-                        .get(source_of(&letters[start..range.end]))
-                        .map(|text| (text, tokens)),
-                );
-                done = range.end;
+        let mut copies = Vec::new();
+        let mut done = 0;
+        for numeral in numerals(source, letters) {
+            if numeral.start < done {
+                continue;
             }
+            let Some((start, tokens)) = self.copy_at(letters, numeral.clone()) else {
+                continue;
+            };
+            if let Some(text) = source.get(source_of(&letters[start..numeral.end])) {
+                copies.push((text, tokens));
+            }
+            done = numeral.end;
         }
         copies
+    }
+
+    /// If the numeral copies a fact: where the copy starts, with any sign, and the fact's tokens.
+    fn copy_at(&self, letters: &[Letter], numeral: Range<usize>) -> Option<(usize, &Vec<String>)> {
+        let start = numeral.start;
+        let has_minus =
+            start > 0 && letters[start - 1].c == '-' && is_word_edge(letters, start - 1);
+        for reading in readings(&letters[numeral]) {
+            if has_minus && let Some(tokens) = self.number(-reading) {
+                return Some((start - 1, tokens));
+            }
+            if let Some(tokens) = self.number(reading) {
+                return Some((start, tokens));
+            }
+        }
+        None
     }
 
     /// `19,900` is not a way to write 19.90.
@@ -155,10 +173,8 @@ impl Facts {
 
 /// The text as written, with tokens, code and bare addresses blotted out.
 fn prose_letters(text: &Text) -> Vec<Letter> {
-    let (mut letters, tokens) = (
-        letters(text.written, text.prose),
-        tokens(text.written, text.prose),
-    );
+    let mut letters = letters(text.written, text.prose);
+    let tokens = tokens(text.written, text.prose);
     let mut in_address = false;
     for letter in &mut letters {
         let start = letter.source().start;

@@ -28,26 +28,30 @@ pub(super) fn staleness() -> Arc<dyn CheckType> {
 /// Asks `complaint` about each value in scope, by its field's name and its record.
 fn inspect_facts(
     subject: &Subject,
-    complaint: impl Fn(&str, &Fact) -> Option<String>,
+    complaint: &dyn Fn(&str, &Fact) -> Option<String>,
 ) -> Vec<Violation> {
-    let (entry, unrecorded) = (subject.entry, Fact::default());
-    (subject.fields.iter())
-        .filter(|field| entry.content_type.entity && entry.values.contains_key(&field.name))
-        .filter_map(|field| {
-            Some(violation(
-                &field.name,
-                None,
-                complaint(&field.name, entry.fact(field).unwrap_or(&unrecorded))?,
-            ))
-        })
-        .collect()
+    let entry = subject.entry;
+    if !entry.content_type.entity {
+        return Vec::new();
+    }
+    let unrecorded = Fact::default();
+    let mut violations = Vec::new();
+    for field in &subject.fields {
+        let fact = entry.fact(field).unwrap_or(&unrecorded);
+        if entry.values.contains_key(&field.name)
+            && let Some(message) = complaint(&field.name, fact)
+        {
+            violations.push(violation(&field.name, None, message));
+        }
+    }
+    violations
 }
 
 struct SourceRequired;
 
 impl Check for SourceRequired {
     fn run(&self, subject: &Subject) -> Vec<Violation> {
-        inspect_facts(subject, |name, fact| {
+        inspect_facts(subject, &|name, fact| {
             fact.source.is_none().then(|| {
                 format!("`{name}` has no source. Say where it came from in `facts.{name}.source`.")
             })
@@ -68,9 +72,12 @@ impl Staleness {
     }
 
     fn complaint(&self, name: &str, fact: &Fact, now: Timestamp) -> Option<String> {
-        if let Some(end) = fact.valid_until.as_ref().filter(|_| fact.has_expired(now)) {
+        if let Some(end) = &fact.valid_until
+            && fact.has_expired(now)
+        {
             return Some(format!(
-                "`{name}` was valid until {end}. Update it, or set a later `facts.{name}.valid_until`."
+                "`{name}` was valid until {end}. Update it, or set a later \
+                 `facts.{name}.valid_until`."
             ));
         }
         let cause = match fact.verified() {
@@ -85,14 +92,15 @@ impl Staleness {
             None => "has never been verified".to_owned(),
         };
         Some(format!(
-            "`{name}` {cause}. Check it against its source, then set `facts.{name}.verified_at` to \"now\"."
+            "`{name}` {cause}. Check it against its source, then set `facts.{name}.verified_at` \
+             to \"now\"."
         ))
     }
 }
 
 impl Check for Staleness {
     fn run(&self, subject: &Subject) -> Vec<Violation> {
-        inspect_facts(subject, |name, fact| {
+        inspect_facts(subject, &|name, fact| {
             self.complaint(name, fact, subject.now)
         })
     }

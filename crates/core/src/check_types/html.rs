@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, Parser};
-use regex::Regex;
+use regex::{Captures, Regex};
 
 static TAG: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(
@@ -32,19 +32,20 @@ pub(super) struct HtmlTag<'a> {
 pub(super) fn tags(html: &str) -> impl Iterator<Item = HtmlTag<'_>> {
     TAG.iter()
         .flat_map(|pattern| pattern.captures_iter(html))
-        .map(|found| {
-            let part = |index| found.get(index).map_or("", |part| part.as_str());
-            let range = found.get(0).map_or(0..0, |whole| whole.range());
-            HtmlTag {
-                range,
-                name: part(2).to_ascii_lowercase(),
-                closes: part(1) == "/",
-                attributes: part(3),
-            }
-        })
+        .map(|found| HtmlTag::read(&found))
 }
 
-impl HtmlTag<'_> {
+impl<'a> HtmlTag<'a> {
+    fn read(found: &Captures<'a>) -> Self {
+        let part = |index| found.get(index).map_or("", |part| part.as_str());
+        Self {
+            range: found.get_match().range(),
+            name: part(2).to_ascii_lowercase(),
+            closes: part(1) == "/",
+            attributes: part(3),
+        }
+    }
+
     pub fn is_code(&self) -> bool {
         ["code", "pre", "script", "style"].contains(&self.name.as_str())
     }
@@ -71,10 +72,11 @@ pub(super) fn characters(text: &str) -> impl Iterator<Item = (char, Range<usize>
     let mut position = 0;
     std::iter::from_fn(move || {
         let rest = &text[position..];
-        let (c, length) =
-            entity(rest).or_else(|| rest.chars().next().map(|c| (c, c.len_utf8())))?;
+        let first = rest.chars().next()?;
+        let (c, length) = entity(rest).unwrap_or((first, first.len_utf8()));
+        let start = position;
         position += length;
-        Some((c, position - length..position))
+        Some((c, start..position))
     })
 }
 

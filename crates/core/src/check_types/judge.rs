@@ -1,4 +1,5 @@
-//! What only a reader can tell, such as tone. The check itself asks nobody: it looks up a model's ruling.
+//! What only a reader can tell, such as tone. The check itself asks nobody: it looks up a model's
+//! ruling.
 
 use std::sync::Arc;
 
@@ -8,9 +9,11 @@ use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
 use super::{Check, CheckType, Question, Ruling, Subject, Violation};
+use crate::entry::Entry;
 use crate::fault::{Fault, clip};
 use crate::form::{self, Form};
 use crate::links::Resolver;
+use crate::schema::Field;
 
 #[derive(Deserialize, JsonSchema)]
 struct Settings {
@@ -54,71 +57,80 @@ impl Check for Settings {
         match subject.rulings.get(&id) {
             Some(ruling) if ruling.passes => Vec::new(),
             Some(ruling) => vec![violation(ruling, &content)],
-            None => {
-                let (rule_key, criterion) = (subject.rule_key.to_owned(), criterion.to_owned());
-                vec![Violation {
-                    message: "No model has ruled on this. Unless one does, a person must judge it."
-                        .to_owned(),
-                    question: Some(Question {
-                        id,
-                        rule_key,
-                        criterion,
-                        content: content.into(),
-                    }),
-                    ..Violation::default()
-                }]
-            }
+            None => vec![unjudged(Question {
+                id,
+                rule_key: subject.rule_key.to_owned(),
+                criterion: criterion.to_owned(),
+                content: content.into(),
+            })],
         }
     }
 }
 
-/// The fields in scope as they read. This leaves the site, so it has a private field only if the scope names it.
+fn unjudged(question: Question) -> Violation {
+    Violation {
+        message: "No model has ruled on this. Unless one does, a person must judge it.".to_owned(),
+        question: Some(question),
+        ..Violation::default()
+    }
+}
+
+/// The fields in scope as they read. This leaves the site, so it has a private field only if the
+/// scope names it.
 fn content(subject: &Subject) -> Map<String, Value> {
-    let (entry, mut resolver) = (subject.entry, Resolver::new(subject.site));
-    let sent = subject
-        .fields
-        .iter()
-        .filter(|field| subject.is_narrowed || !field.private);
-    sent.filter_map(|field| {
-        let as_written = || {
-            field.map(
-                entry.values.get(&field.name)?,
-                &|inner| !inner.private,
-                &mut |_, value| Some(value.clone()),
-            )
-        };
-        Some((
-            field.name.clone(),
-            resolver
-                .field(entry, field, 0)
-                .unwrap_or_else(|_| as_written())?,
-        ))
+    let entry = subject.entry;
+    let mut resolver = Resolver::new(subject.site);
+    let mut content = Map::new();
+    for field in &subject.fields {
+        if field.private && !subject.is_narrowed {
+            continue;
+        }
+        let read = resolver.field(entry, field, 0);
+        if let Some(value) = read.unwrap_or_else(|_| as_written(entry, field)) {
+            content.insert(field.name.clone(), value);
+        }
+    }
+    content
+}
+
+fn as_written(entry: &Entry, field: &Field) -> Option<Value> {
+    let value = entry.values.get(&field.name)?;
+    field.map(value, &|inner| !inner.private, &mut |_, leaf| {
+        Some(leaf.clone())
     })
-    .collect()
 }
 
 /// Models invent fields and quotations, so each is kept only if the content bears it out.
 fn violation(ruling: &Ruling, content: &Map<String, Value>) -> Violation {
-    let quoted = ruling.text.as_deref().filter(|text| !text.is_empty());
-    let holders = || {
-        content
-            .iter()
-            .filter(|(_, value)| quoted.is_some_and(|text| holds(value, text)))
-    };
-    let named = ruling
-        .field
-        .as_ref()
-        .filter(|name| content.contains_key(*name));
-    let holder = holders()
-        .map(|(name, _)| name)
-        .min_by_key(|name| Some(*name) != named);
-    let only = content.keys().next().filter(|_| content.len() == 1);
-    Violation {
-        path: holder.or(named).or(only).cloned().unwrap_or_default(),
-        text: holder.and(quoted).map(|text| clip(text, 200)),
+    let mut violation = Violation {
         message: format!("A model ruled against this: {}", ruling.reason),
         ..Violation::default()
+    };
+    let named = ruling.field.as_ref();
+    if let Some(quoted) = &ruling.text
+        && !quoted.is_empty()
+        && let Some(holder) = holder_of(quoted, named, content)
+    {
+        violation.path = holder.clone();
+        violation.text = Some(clip(quoted, 200));
+    } else if let Some(named) = named
+        && content.contains_key(named)
+    {
+        violation.path = named.clone();
+    } else if content.len() == 1 {
+        violation.path = content.keys().next().cloned().unwrap_or_default();
     }
+    violation
+}
+
+/// The field that has the text: the one that the model named, or else the first.
+fn holder_of<'a>(
+    text: &str,
+    named: Option<&'a String>,
+    content: &'a Map<String, Value>,
+) -> Option<&'a String> {
+    let mut names = named.into_iter().chain(content.keys());
+    names.find(|name| content.get(*name).is_some_and(|value| holds(value, text)))
 }
 
 fn holds(value: &Value, text: &str) -> bool {

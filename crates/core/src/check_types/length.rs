@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::built_in::{Built, check_type, usable_bounds, violation};
 use super::letters::{BARRIER, is_han_or_kana, letters};
 use super::{Check, CheckType, Subject, Text, Violation};
 use crate::field_types::within;
+use crate::schema::Field;
 
 pub(super) fn length() -> Arc<dyn CheckType> {
     check_type(
@@ -23,7 +25,8 @@ pub(super) fn length() -> Arc<dyn CheckType> {
 struct Length {
     min: Option<u32>,
     max: Option<u32>,
-    /// Without it, a text is measured in characters and a list in items. With it, each text in a list is measured.
+    /// Without it, a text is measured in characters and a list in items. With it, each text in a
+    /// list is measured.
     unit: Option<Unit>,
 }
 
@@ -50,33 +53,48 @@ impl Check for Length {
                 continue;
             };
             top.walk(value, &top.name, &mut |field, value, path| {
-                let (count, unit) = match (texts.get(path), value.as_array(), self.unit) {
-                    (Some(text), _, Some(Unit::Words)) => (words(text), "words"),
-                    (Some(text), _, _) => (text.read.chars().count(), "characters"),
-                    (None, Some(items), None) if field.leaf().is_none() => (items.len(), "items"),
-                    _ => return true,
+                let text = texts.get(path).copied();
+                let Some((count, unit)) = self.measure(field, value, text) else {
+                    return true;
                 };
-                if let Err(wanted) = within(
-                    &u32::try_from(count).unwrap_or(u32::MAX),
-                    &self.min,
-                    &self.max,
-                    "",
-                ) {
-                    let verb = if self.min.is_some_and(|min| count < min as usize) {
-                        "Lengthen"
-                    } else {
-                        "Shorten"
-                    };
-                    violations.push(violation(
-                        path,
-                        None,
-                        format!("{verb} `{path}` to {wanted} {unit}; it has {count}."),
-                    ));
+                if let Some(message) = self.complaint(path, count, unit) {
+                    violations.push(violation(path, None, message));
                 }
                 false
             });
         }
         violations
+    }
+}
+
+impl Length {
+    /// A value's length and its unit, unless it is what lies inside that is measured.
+    fn measure(
+        &self,
+        field: &Field,
+        value: &Value,
+        text: Option<&Text>,
+    ) -> Option<(usize, &'static str)> {
+        if let Some(text) = text {
+            return Some(match self.unit {
+                Some(Unit::Words) => (words(text), "words"),
+                Some(Unit::Characters) | None => (text.read.chars().count(), "characters"),
+            });
+        }
+        if self.unit.is_some() || field.leaf().is_some() {
+            return None;
+        }
+        Some((value.as_array()?.len(), "items"))
+    }
+
+    fn complaint(&self, path: &str, count: usize, unit: &str) -> Option<String> {
+        let count = u32::try_from(count).unwrap_or(u32::MAX);
+        let wanted = within(&count, &self.min, &self.max, "").err()?;
+        let is_short = self.min.is_some_and(|min| count < min);
+        let verb = if is_short { "Lengthen" } else { "Shorten" };
+        Some(format!(
+            "{verb} `{path}` to {wanted} {unit}; it has {count}."
+        ))
     }
 }
 
@@ -89,9 +107,8 @@ fn words(text: &Text) -> usize {
     let spaced = read
         .split(|c| c == ' ' || c == BARRIER || is_han_or_kana(c))
         .filter(|word| word.contains(char::is_alphanumeric));
-    spaced.count()
-        + read
-            .chars()
-            .filter(|c| is_han_or_kana(*c) && c.is_alphabetic())
-            .count()
+    let unspaced = read
+        .chars()
+        .filter(|c| is_han_or_kana(*c) && c.is_alphabetic());
+    spaced.count() + unspaced.count()
 }

@@ -1,4 +1,5 @@
-//! Text as a reader takes it in: without case, markup or invisible characters, and traceable to its source.
+//! Text as a reader takes it in: without case, markup or invisible characters, and traceable to
+//! its source.
 
 use std::ops::Range;
 
@@ -34,12 +35,10 @@ impl Letter {
 
 /// Where a run of letters stands in the source.
 pub(super) fn source_of(letters: &[Letter]) -> Range<usize> {
-    letters
-        .first()
-        .zip(letters.last())
-        .map_or(0..0, |(first, last)| {
-            first.source().start..last.source().end
-        })
+    match (letters.first(), letters.last()) {
+        (Some(first), Some(last)) => first.source().start..last.source().end,
+        _ => 0..0,
+    }
 }
 
 pub(super) fn letters(source: &str, prose: Prose) -> Vec<Letter> {
@@ -51,32 +50,34 @@ pub(super) fn letters(source: &str, prose: Prose) -> Vec<Letter> {
         Prose::Plain => reader.text(source, 0),
         Prose::Markdown => reader.markdown(source),
     }
-    // Marks on one letter may come in any order. The places stay as they are, so that ranges run forwards.
+    sort_marks(&mut reader.letters);
+    reader.letters
+}
+
+/// Marks on one letter may come in any order. The places stay as they are, so that ranges run
+/// forwards.
+fn sort_marks(letters: &mut [Letter]) {
     let is_mark =
         |letter: &Letter| !letter.c.is_ascii() && canonical_combining_class(letter.c) != 0;
-    for marks in reader
-        .letters
-        .chunk_by_mut(|a, b| is_mark(a) && is_mark(b))
-        .filter(|marks| marks.len() > 1)
-    {
+    for marks in letters.chunk_by_mut(|a, b| is_mark(a) && is_mark(b)) {
+        if marks.len() < 2 {
+            continue;
+        }
         let mut sorted: Vec<char> = marks.iter().map(|mark| mark.c).collect();
         sorted.sort_by_key(|c| canonical_combining_class(*c));
-        marks
-            .iter_mut()
-            .zip(sorted)
-            .for_each(|(mark, c)| mark.c = c);
+        for (mark, c) in marks.iter_mut().zip(sorted) {
+            mark.c = c;
+        }
     }
-    reader.letters
 }
 
 /// Whether a word can begin or end just before `letters[index]`.
 pub(super) fn is_word_edge(letters: &[Letter], index: usize) -> bool {
-    let (Some(before), Some(after)) = (
-        index.checked_sub(1).and_then(|index| letters.get(index)),
-        letters.get(index),
-    ) else {
+    if index == 0 || index >= letters.len() {
         return true;
-    };
+    }
+    let before = &letters[index - 1];
+    let after = &letters[index];
     let is_one_character =
         before.start == after.start || (!after.c.is_ascii() && is_combining_mark(after.c));
     !is_one_character && (after.follows_gap || !joins_words(before.c) || !joins_words(after.c))
@@ -84,11 +85,10 @@ pub(super) fn is_word_edge(letters: &[Letter], index: usize) -> bool {
 
 /// A letter, digit or mark of a script that puts spaces between its words.
 pub(super) fn joins_words(c: char) -> bool {
-    c.is_ascii_alphanumeric()
-        || (!c.is_ascii()
-            && (c.is_alphanumeric() || is_combining_mark(c))
-            && !is_unspaced(c)
-            && !"¹²³".contains(c))
+    if c.is_ascii() {
+        return c.is_ascii_alphanumeric();
+    }
+    (c.is_alphanumeric() || is_combining_mark(c)) && !is_unspaced(c) && !"¹²³".contains(c)
 }
 
 /// Thai, Lao, Tibetan, Myanmar and Khmer, besides Chinese and Japanese.
@@ -97,26 +97,42 @@ fn is_unspaced(c: char) -> bool {
 }
 
 pub(super) fn is_han_or_kana(c: char) -> bool {
-    matches!(c, '\u{3005}'..='\u{312F}' | '\u{31F0}'..='\u{31FF}' | '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}')
-        || matches!(c, '\u{FF66}'..='\u{FF9F}' | '\u{20000}'..='\u{3FFFF}')
+    matches!(
+        c,
+        '\u{3005}'..='\u{312F}'
+            | '\u{31F0}'..='\u{31FF}'
+            | '\u{3400}'..='\u{9FFF}'
+            | '\u{F900}'..='\u{FAFF}'
+            | '\u{FF66}'..='\u{FF9F}'
+            | '\u{20000}'..='\u{3FFFF}'
+    )
 }
 
-/// Unicode's default-ignorable characters, controls, and the Arabic letter that only stretches a word.
+/// Unicode's default-ignorable characters, controls, and the Arabic letter that only stretches a
+/// word.
 pub(super) fn is_invisible(c: char) -> bool {
+    if c.is_control() {
+        return !c.is_whitespace();
+    }
     matches!(
         c,
         '\u{AD}'
             | '\u{34F}'
             | '\u{61C}'
             | '\u{640}'
-            | '\u{115F}'
-            | '\u{1160}'
-            | '\u{17B4}'
-            | '\u{17B5}'
+            | '\u{115F}'..='\u{1160}'
+            | '\u{17B4}'..='\u{17B5}'
+            | '\u{180B}'..='\u{180F}'
+            | '\u{200B}'..='\u{200F}'
+            | '\u{202A}'..='\u{202E}'
+            | '\u{2060}'..='\u{206F}'
             | '\u{3164}'
-    ) || matches!(c, '\u{180B}'..='\u{180F}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{206F}')
-        || matches!(c, '\u{FE00}'..='\u{FE0F}' | '\u{FEFF}' | '\u{FFA0}' | '\u{1D173}'..='\u{1D17A}' | '\u{E0000}'..='\u{E0FFF}')
-        || (c.is_control() && !c.is_whitespace())
+            | '\u{FE00}'..='\u{FE0F}'
+            | '\u{FEFF}'
+            | '\u{FFA0}'
+            | '\u{1D173}'..='\u{1D17A}'
+            | '\u{E0000}'..='\u{E0FFF}'
+    )
 }
 
 #[derive(Default)]
@@ -130,45 +146,56 @@ impl Reader {
     fn markdown(&mut self, source: &str) {
         for (event, range) in Parser::new_ext(source, MARKDOWN).into_offset_iter() {
             let written = source.get(range.clone()).unwrap_or_default();
-            match event {
-                Event::Text(text) if *text == *written => self.text(written, range.start),
-                Event::Text(text) => text.chars().for_each(|c| self.character(c, &range)),
-                Event::Code(_) => {
-                    let code = written.trim_matches('`');
-                    self.is_verbatim = true;
-                    self.text(code, range.start + (written.len() - code.len()) / 2);
-                    self.is_verbatim = false;
+            self.event(event, written, range);
+        }
+    }
+
+    fn event(&mut self, event: Event, written: &str, range: Range<usize>) {
+        match event {
+            Event::Text(text) if *text == *written => self.text(written, range.start),
+            Event::Text(text) => {
+                for c in text.chars() {
+                    self.character(c, &range);
                 }
-                Event::Start(
-                    Tag::CodeBlock(_)
-                    | Tag::Link {
-                        link_type: LinkType::Autolink | LinkType::Email,
-                        ..
-                    },
-                ) => {
-                    self.is_verbatim = true;
-                }
-                Event::InlineHtml(_) | Event::Start(Tag::HtmlBlock) => {
-                    self.html(written, range.start)
-                }
-                Event::SoftBreak | Event::HardBreak => self.push(' ', &range),
-                Event::Start(Tag::Image { .. }) => self.push(BARRIER, &(range.start..range.start)),
-                Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough) => {}
-                Event::End(TagEnd::Link) => self.is_verbatim = false,
-                Event::Start(Tag::List(_)) => self.push(BARRIER, &(range.start..range.start)),
-                Event::End(end) => {
-                    self.is_verbatim = false;
-                    self.push(
-                        if end == TagEnd::Paragraph {
-                            ' '
-                        } else {
-                            BARRIER
-                        },
-                        &(range.end..range.end),
-                    );
-                }
-                _ => {}
             }
+            Event::Code(_) => {
+                let code = written.trim_matches('`');
+                self.is_verbatim = true;
+                self.text(code, range.start + (written.len() - code.len()) / 2);
+                self.is_verbatim = false;
+            }
+            Event::InlineHtml(_) | Event::Start(Tag::HtmlBlock) => self.html(written, range.start),
+            Event::SoftBreak | Event::HardBreak => self.push(' ', &range),
+            Event::Start(tag) => self.open(&tag, range.start),
+            Event::End(tag) => self.close(tag, range.end),
+            _ => {}
+        }
+    }
+
+    fn open(&mut self, tag: &Tag, at: usize) {
+        match tag {
+            Tag::CodeBlock(_)
+            | Tag::Link {
+                link_type: LinkType::Autolink | LinkType::Email,
+                ..
+            } => self.is_verbatim = true,
+            Tag::Image { .. } | Tag::List(_) => self.push(BARRIER, &(at..at)),
+            _ => {}
+        }
+    }
+
+    fn close(&mut self, tag: TagEnd, at: usize) {
+        if matches!(
+            tag,
+            TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough
+        ) {
+            return;
+        }
+        self.is_verbatim = false;
+        match tag {
+            TagEnd::Link => {}
+            TagEnd::Paragraph => self.push(' ', &(at..at)),
+            _ => self.push(BARRIER, &(at..at)),
         }
     }
 
@@ -188,22 +215,22 @@ impl Reader {
     }
 
     fn html_text(&mut self, source: &str, offset: usize) {
-        html::characters(source)
-            .for_each(|(c, range)| self.character(c, &(offset + range.start..offset + range.end)));
+        for (c, range) in html::characters(source) {
+            self.character(c, &(offset + range.start..offset + range.end));
+        }
     }
 
     fn text(&mut self, text: &str, offset: usize) {
-        for (start, c) in text.char_indices().map(|(index, c)| (offset + index, c)) {
+        for (index, c) in text.char_indices() {
+            let start = offset + index;
             // Most of most texts, and so worth a short way.
             if c.is_ascii_graphic() && !self.follows_gap {
-                let (c, start, is_verbatim) =
-                    (c.to_ascii_lowercase(), start as u32, self.is_verbatim);
                 self.letters.push(Letter {
-                    c,
-                    start,
-                    end: start + 1,
+                    c: c.to_ascii_lowercase(),
+                    start: start as u32,
+                    end: start as u32 + 1,
                     follows_gap: false,
-                    is_verbatim,
+                    is_verbatim: self.is_verbatim,
                 });
             } else {
                 self.character(c, &(start..start + c.len_utf8()));
@@ -212,17 +239,18 @@ impl Reader {
     }
 
     fn character(&mut self, c: char, source: &Range<usize>) {
-        match c {
-            _ if c.is_whitespace() => self.push(' ', source),
-            _ if c.is_ascii_graphic() => self.push(c.to_ascii_lowercase(), source),
-            _ if is_invisible(c) => self.follows_gap |= c == '\u{200B}',
-            '‘' | '’' | 'ʼ' => self.push('\'', source),
-            '‐' | '‑' | '−' => self.push('-', source),
-            // Only letters and full-width forms are spelled out: `™` must not become part of a word.
-            _ if c.is_alphabetic() || ('！'..='～').contains(&c) => {
-                decompose_compatible(c, |part| self.fold(part, source))
-            }
-            _ => decompose_canonical(c, |part| self.fold(part, source)),
+        if c.is_whitespace() {
+            self.push(' ', source);
+        } else if let Some(ascii) = as_ascii(c) {
+            self.push(ascii, source);
+        } else if is_invisible(c) {
+            self.follows_gap |= c == '\u{200B}';
+        } else if c.is_alphabetic() || ('！'..='～').contains(&c) {
+            // Only letters and full-width forms are spelled out: `™` must not become part of a
+            // word.
+            decompose_compatible(c, |part| self.fold(part, source));
+        } else {
+            decompose_canonical(c, |part| self.fold(part, source));
         }
     }
 
@@ -238,21 +266,30 @@ impl Reader {
     }
 
     fn push(&mut self, c: char, source: &Range<usize>) {
-        let (start, end) = (source.start as u32, source.end as u32);
-        match (self.letters.last_mut(), c) {
-            // The second case is what is left of the Turkish `İ`.
-            (Some(last @ Letter { c: ' ', .. }), ' ')
-            | (Some(last @ Letter { c: 'i', .. }), '\u{307}') => last.end = end,
-            _ => {
-                let follows_gap = std::mem::take(&mut self.follows_gap);
-                self.letters.push(Letter {
-                    c,
-                    start,
-                    end,
-                    follows_gap,
-                    is_verbatim: self.is_verbatim,
-                });
-            }
+        let end = source.end as u32;
+        // The second case is what is left of the Turkish `İ`.
+        if let Some(last) = self.letters.last_mut()
+            && matches!((last.c, c), (' ', ' ') | ('i', '\u{307}'))
+        {
+            last.end = end;
+            return;
         }
+        self.letters.push(Letter {
+            c,
+            start: source.start as u32,
+            end,
+            follows_gap: std::mem::take(&mut self.follows_gap),
+            is_verbatim: self.is_verbatim,
+        });
+    }
+}
+
+/// Visible ASCII in lower case, and the typographer's apostrophes and hyphens as the plain ones.
+fn as_ascii(c: char) -> Option<char> {
+    match c {
+        '!'..='~' => Some(c.to_ascii_lowercase()),
+        '‘' | '’' | 'ʼ' => Some('\''),
+        '‐' | '‑' | '−' => Some('-'),
+        _ => None,
     }
 }

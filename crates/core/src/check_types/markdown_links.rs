@@ -16,6 +16,17 @@ use crate::links::Prose;
 /// How far the end of a mistyped link is looked for.
 const LOOK_AHEAD: usize = 500;
 
+const UNSAFE_SCHEMES: [&str; 4] = ["javascript", "vbscript", "data", "file"];
+const MISTYPED_SCHEMES: [&str; 3] = ["://", "http//", "https//"];
+/// The images that a `data:` address may hold. An SVG can carry scripts.
+const BITMAPS: [&str; 5] = [
+    "image/png",
+    "image/jpeg",
+    "image/gif",
+    "image/webp",
+    "image/avif",
+];
+
 const NO_ALT: &str =
     "has no alt text. Describe the image between the brackets: ![description](address)";
 const NO_HTML_ALT: &str = "has no alt text. Describe the image in an `alt` attribute";
@@ -27,7 +38,8 @@ const UNDEFINED: &str =
     "uses a reference that is not defined. Add a line `[label]: address`, or write [text](address)";
 const SPACED: &str = "is not a link, because of the space between `]` and `(`. Remove the space";
 const UNCLOSED: &str = "is not a link, because its `)` is missing. Close it";
-const MALFORMED: &str = "is not a link, because its destination cannot be read. Write [text](address), with %20 for a space";
+const MALFORMED: &str = "is not a link, because its destination cannot be read. Write \
+                         [text](address), with %20 for a space";
 
 pub(super) fn markdown_links() -> Arc<dyn CheckType> {
     let summary = "Finds Markdown links that are malformed or unsafe, and images without alt text.";
@@ -45,11 +57,10 @@ struct MarkdownLinks {
 impl Check for MarkdownLinks {
     fn run(&self, subject: &Subject) -> Vec<Violation> {
         let mut violations = Vec::new();
-        for text in subject
-            .texts()
-            .iter()
-            .filter(|text| text.prose == Prose::Markdown)
-        {
+        for text in subject.texts() {
+            if text.prose != Prose::Markdown {
+                continue;
+            }
             let scan = Scan {
                 source: &text.read,
                 require_alt: self.require_alt.unwrap_or(true),
@@ -59,13 +70,10 @@ impl Check for MarkdownLinks {
                 .flaws()
                 .into_iter()
                 .filter_map(|(range, flaws)| Some((text.read.get(range)?, flaws)));
-            violations.extend(distinct(flaws).map(|(found, flaws)| {
-                violation_as_read(
-                    text,
-                    found,
-                    format!("{} {}.", quoted(found), flaws.join(". It also ")),
-                )
-            }));
+            for (found, flaws) in distinct(flaws) {
+                let message = format!("{} {}.", quoted(found), flaws.join(". It also "));
+                violations.push(violation_as_read(&text, found, message));
+            }
         }
         violations
     }
@@ -80,24 +88,29 @@ struct Scan<'a> {
     flaws: Flaws,
     /// Where the `[` stand that the parser took as text, and that are still open in this block.
     brackets: Vec<usize>,
-    /// The images being read: each one's flawed destination, and whether it has alt text so far.
-    images: Vec<(Option<&'static str>, bool)>,
+    /// The images being read, the innermost last.
+    images: Vec<Image>,
     in_code: bool,
+}
+
+struct Image {
+    destination_flaw: Option<&'static str>,
+    /// So far.
+    has_alt: bool,
 }
 
 impl Scan<'_> {
     fn flaws(mut self) -> Flaws {
-        let (source, mut undefined) = (self.source, Flaws::new());
+        let source = self.source;
+        let mut undefined = Flaws::new();
         let note_undefined = |link: BrokenLink| {
             if is_meant_as_reference(source, &link) {
                 undefined.push((link.span, vec![UNDEFINED]));
             }
             None
         };
-        for (event, range) in
-            Parser::new_with_broken_link_callback(source, MARKDOWN, Some(note_undefined))
-                .into_offset_iter()
-        {
+        let parser = Parser::new_with_broken_link_callback(source, MARKDOWN, Some(note_undefined));
+        for (event, range) in parser.into_offset_iter() {
             self.event(event, range);
         }
         self.flaws.append(&mut undefined);
@@ -106,26 +119,27 @@ impl Scan<'_> {
     }
 
     fn event(&mut self, event: Event, range: Range<usize>) {
-        if let (Event::Text(text) | Event::Code(text), Some((_, has_alt))) =
-            (&event, self.images.last_mut())
+        if let Event::Text(text) | Event::Code(text) = &event
+            && let Some(image) = self.images.last_mut()
         {
-            *has_alt |= !text.trim().is_empty();
+            image.has_alt |= !text.trim().is_empty();
         }
         match event {
             Event::Start(Tag::Link { dest_url, .. }) => {
-                self.note(range, [destination_flaw(&dest_url, false), None])
+                self.note(range, &[destination_flaw(&dest_url, false)]);
             }
-            Event::Start(Tag::Image { dest_url, .. }) => {
-                self.images.push((destination_flaw(&dest_url, true), false))
-            }
+            Event::Start(Tag::Image { dest_url, .. }) => self.images.push(Image {
+                destination_flaw: destination_flaw(&dest_url, true),
+                has_alt: false,
+            }),
             Event::End(TagEnd::Image) => {
-                let Some((flaw, has_alt)) = self.images.pop() else {
-                    return;
-                };
-                self.note(
-                    range,
-                    [flaw, (self.require_alt && !has_alt).then_some(NO_ALT)],
-                );
+                if let Some(image) = self.images.pop() {
+                    let lacks_alt = self.require_alt && !image.has_alt;
+                    self.note(
+                        range,
+                        &[image.destination_flaw, lacks_alt.then_some(NO_ALT)],
+                    );
+                }
             }
             Event::InlineHtml(_) | Event::Start(Tag::HtmlBlock) => self.html(range),
             Event::Start(Tag::CodeBlock(_)) => self.in_code = true,
@@ -141,50 +155,35 @@ impl Scan<'_> {
         }
     }
 
-    fn note(&mut self, range: Range<usize>, flaws: [Option<&'static str>; 2]) {
-        if flaws.iter().any(Option::is_some) {
-            self.flaws
-                .push((range, flaws.into_iter().flatten().collect()));
+    fn note(&mut self, range: Range<usize>, possible: &[Option<&'static str>]) {
+        let flaws: Vec<&str> = possible.iter().flatten().copied().collect();
+        if !flaws.is_empty() {
+            self.flaws.push((range, flaws));
         }
     }
 
     fn html(&mut self, range: Range<usize>) {
         for tag in html::tags(self.source.get(range.clone()).unwrap_or_default()) {
-            let flaws = match tag.name.as_str() {
-                _ if tag.is_code() => {
-                    self.in_code = !tag.closes;
-                    continue;
-                }
-                "a" => [
-                    tag.attribute("href")
-                        .and_then(|address| destination_flaw(&address, false)),
-                    None,
-                ],
-                "img" if !tag.closes => {
-                    let lacks_alt = self.require_alt
-                        && tag.attribute("alt").is_none_or(|alt| alt.trim().is_empty());
-                    [
-                        destination_flaw(&tag.attribute("src").unwrap_or_default(), true),
-                        lacks_alt.then_some(NO_HTML_ALT),
-                    ]
-                }
-                _ => continue,
-            };
-            self.note(
-                range.start + tag.range.start..range.start + tag.range.end,
-                flaws,
-            );
+            let place = range.start + tag.range.start..range.start + tag.range.end;
+            if tag.is_code() {
+                self.in_code = !tag.closes;
+            } else if tag.name == "a"
+                && let Some(address) = tag.attribute("href")
+            {
+                self.note(place, &[destination_flaw(&address, false)]);
+            } else if tag.name == "img" && !tag.closes {
+                let flaw = destination_flaw(&tag.attribute("src").unwrap_or_default(), true);
+                let alt = tag.attribute("alt").unwrap_or_default();
+                let lacks_alt = self.require_alt && alt.trim().is_empty();
+                self.note(place, &[flaw, lacks_alt.then_some(NO_HTML_ALT)]);
+            }
         }
     }
 
     /// Brackets that reach here were not read as a link.
     fn text(&mut self, range: Range<usize>) {
-        for (index, bracket) in self
-            .source
-            .get(range.clone())
-            .unwrap_or_default()
-            .match_indices(['[', ']'])
-        {
+        let text = self.source.get(range.clone()).unwrap_or_default();
+        for (index, bracket) in text.match_indices(['[', ']']) {
             let (before, after) = self.source.split_at(range.start + index);
             if before.ends_with('\\') {
                 continue;
@@ -195,7 +194,7 @@ impl Scan<'_> {
             } else if let Some(start) = self.brackets.pop()
                 && let Some((length, flaw)) = mistyped_destination(&after[1..])
             {
-                self.note(start..before.len() + 1 + length, [Some(flaw), None]);
+                self.note(start..before.len() + 1 + length, &[Some(flaw)]);
             }
         }
     }
@@ -223,14 +222,15 @@ fn mistyped_destination(after: &str) -> Option<(usize, &'static str)> {
     let inside = line.trim_start().strip_prefix('(')?;
     let opening = line.len() - inside.len();
     let address = inside.split([' ', ')']).next()?;
-    match inside.split(['(', '[']).next()?.find(')') {
-        _ if opening > 1 && !looks_like_address(address) => None,
-        Some(end) => Some((
-            opening + end + 1,
-            if opening > 1 { SPACED } else { MALFORMED },
-        )),
-        None => Some((opening + address.len(), UNCLOSED)),
+    let is_spaced = opening > 1;
+    if is_spaced && !looks_like_address(address) {
+        return None;
     }
+    let Some(end) = inside.split(['(', '[']).next()?.find(')') else {
+        return Some((opening + address.len(), UNCLOSED));
+    };
+    let flaw = if is_spaced { SPACED } else { MALFORMED };
+    Some((opening + end + 1, flaw))
 }
 
 fn looks_like_address(text: &str) -> bool {
@@ -250,29 +250,22 @@ fn looks_like_address(text: &str) -> bool {
 
 fn destination_flaw(destination: &str, is_image: bool) -> Option<&'static str> {
     let destination = destination.trim();
+    if destination.is_empty() {
+        return Some(EMPTY);
+    }
     match Url::parse(destination) {
-        _ if destination.is_empty() => Some(EMPTY),
         Ok(url) if is_image && url.scheme() == "data" && is_bitmap(url.path()) => None,
-        Ok(url) => ["javascript", "vbscript", "data", "file"]
-            .contains(&url.scheme())
-            .then_some(UNSAFE),
-        Err(ParseError::RelativeUrlWithoutBase) => ["://", "http//", "https//"]
-            .iter()
-            .any(|typo| destination.starts_with(typo))
-            .then_some(UNPARSABLE),
+        Ok(url) => UNSAFE_SCHEMES.contains(&url.scheme()).then_some(UNSAFE),
+        Err(ParseError::RelativeUrlWithoutBase) => {
+            let is_mistyped = MISTYPED_SCHEMES
+                .iter()
+                .any(|typo| destination.starts_with(typo));
+            is_mistyped.then_some(UNPARSABLE)
+        }
         Err(_) => Some(UNPARSABLE),
     }
 }
 
-/// An SVG can carry scripts.
 fn is_bitmap(data: &str) -> bool {
-    [
-        "image/png",
-        "image/jpeg",
-        "image/gif",
-        "image/webp",
-        "image/avif",
-    ]
-    .iter()
-    .any(|kind| data.starts_with(kind))
+    BITMAPS.iter().any(|kind| data.starts_with(kind))
 }

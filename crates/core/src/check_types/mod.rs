@@ -46,7 +46,8 @@ pub trait CheckType: Send + Sync {
 pub trait Check: Send + Sync {
     fn run(&self, subject: &Subject) -> Vec<Violation>;
 
-    /// Names in its settings that may be fields or types, so that a rename cannot leave it behind unnoticed.
+    /// Names in its settings that may be fields or types, so that a rename cannot leave it behind
+    /// unnoticed.
     fn names(&self) -> BTreeSet<String> {
         BTreeSet::new()
     }
@@ -72,7 +73,8 @@ pub struct Violation {
     pub replacement: Option<String>,
     /// What is wrong, and what to change. The rule's own text is added to it.
     pub message: String,
-    /// The check has no answer until a model rules on this. It neither passes nor fails: a person must look.
+    /// The check has no answer until a model rules on this. It neither passes nor fails: a person
+    /// must look.
     pub question: Option<Question>,
 }
 
@@ -118,7 +120,13 @@ impl CheckTypes {
     /// Each with its settings, as a model reads them.
     pub fn describe(&self) -> Value {
         self.all()
-            .map(|each| json!({"type": each.name(), "description": each.summary(), "settings": each.settings_schema()}))
+            .map(|check_type| {
+                json!({
+                    "type": check_type.name(),
+                    "description": check_type.summary(),
+                    "settings": check_type.settings_schema(),
+                })
+            })
             .collect()
     }
 

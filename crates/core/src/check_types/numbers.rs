@@ -8,7 +8,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::built_in::{Built, check_type, decimal_setting, usable_bounds, violation};
+use super::built_in::{
+    Built, Refusal, check_type, decimal_setting, spelling, usable_bounds, violation,
+};
 use super::{Check, CheckType, Subject, Violation};
 use crate::expression::decimal_of;
 use crate::field_types::{parse_decimal, within};
@@ -30,26 +32,22 @@ pub(super) fn max_change() -> Arc<dyn CheckType> {
     )
 }
 
-/// The value of a `number` or `decimal` field. One too large for a decimal is beyond every bound anyway.
+/// The value of a `number` or `decimal` field. One too large for a decimal is beyond every bound
+/// anyway.
 pub(super) fn number_in(field: &Field, value: &Value) -> Option<Decimal> {
-    let float = || {
-        value.as_f64().map(|float| {
-            decimal_of(float).unwrap_or(if float < 0.0 {
-                Decimal::MIN
-            } else {
-                Decimal::MAX
-            })
-        })
+    if !matches!(field.type_name.as_str(), "number" | "decimal") {
+        return None;
+    }
+    if let Some(exact) = parse_decimal(value) {
+        return Some(exact);
+    }
+    let float = value.as_f64()?;
+    let furthest = if float < 0.0 {
+        Decimal::MIN
+    } else {
+        Decimal::MAX
     };
-    ["number", "decimal"]
-        .contains(&field.type_name.as_str())
-        .then(|| parse_decimal(value).or_else(float))?
-}
-
-fn spelled(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned)
+    Some(decimal_of(float).unwrap_or(furthest))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -66,26 +64,25 @@ struct ValueRange {
 }
 
 fn build_range(settings: RangeSettings) -> Built {
-    let (min, max) = (
-        decimal_setting("min", settings.min)?,
-        decimal_setting("max", settings.max)?,
-    );
+    let min = decimal_setting("min", settings.min)?;
+    let max = decimal_setting("max", settings.max)?;
     usable_bounds(&min, &max)?;
     Ok(Arc::new(ValueRange { min, max }))
 }
 
 impl Check for ValueRange {
     fn run(&self, subject: &Subject) -> Vec<Violation> {
-        let inspect = |(path, field, value): (String, &Field, &Value)| {
-            let wanted = within(&number_in(field, value)?, &self.min, &self.max, "").err()?;
-            let text = spelled(value);
-            Some(violation(
-                &path,
-                Some(&text),
-                format!("`{path}` is {text}. Make it {wanted}."),
-            ))
-        };
-        subject.values().into_iter().filter_map(inspect).collect()
+        let mut violations = Vec::new();
+        for (path, field, value) in subject.values() {
+            if let Some(number) = number_in(field, value)
+                && let Err(wanted) = within(&number, &self.min, &self.max, "")
+            {
+                let text = spelling(value);
+                let message = format!("`{path}` is {text}. Make it {wanted}.");
+                violations.push(violation(&path, Some(&text), message));
+            }
+        }
+        violations
     }
 }
 
@@ -103,81 +100,87 @@ struct MaxChange {
 }
 
 fn build_change(settings: ChangeSettings) -> Built {
-    let limit = |name, given| match decimal_setting(name, given)? {
-        Some(limit) if limit < Decimal::ZERO => Err((name, "0 or more".to_owned())),
-        limit => Ok(limit),
-    };
-    match (
-        limit("percent", settings.percent)?,
-        limit("amount", settings.amount)?,
-    ) {
-        (None, None) => Err(("percent", "given, unless `amount` is".to_owned())),
-        (percent, amount) => Ok(Arc::new(MaxChange { percent, amount })),
+    let percent = limit_setting("percent", settings.percent)?;
+    let amount = limit_setting("amount", settings.amount)?;
+    if percent.is_none() && amount.is_none() {
+        return Err(("percent", "given, unless `amount` is".to_owned()));
     }
+    Ok(Arc::new(MaxChange { percent, amount }))
+}
+
+fn limit_setting(name: &'static str, given: Option<Value>) -> Result<Option<Decimal>, Refusal> {
+    let limit = decimal_setting(name, given)?;
+    if limit.is_some_and(|limit| limit < Decimal::ZERO) {
+        return Err((name, "0 or more".to_owned()));
+    }
+    Ok(limit)
 }
 
 impl Check for MaxChange {
     fn run(&self, subject: &Subject) -> Vec<Violation> {
         let published = published_numbers(subject);
-        let inspect = |(path, field, value): (String, &Field, &Value)| {
-            let (old, new) = (*published.get(&path)?, number_in(field, value)?);
-            let (allowed, limit) = self.allowance(old)?;
-            let (low, high) = (
-                old.saturating_sub(allowed).normalize(),
-                old.saturating_add(allowed).normalize(),
-            );
-            if (low..=high).contains(&new) {
-                return None;
+        let mut violations = Vec::new();
+        for (path, field, value) in subject.values() {
+            if let Some(&old) = published.get(&path)
+                && let Some(new) = number_in(field, value)
+                && let Some(excess) = self.excess(old, new)
+            {
+                let text = spelling(value);
+                let message = format!("`{path}` changes from {old} to {text}, {excess}");
+                violations.push(violation(&path, Some(&text), message));
             }
-            let advice = if low == high {
-                format!("Leave it at {old}")
-            } else {
-                format!("Keep it between {low} and {high}")
-            };
-            let text = spelled(value);
-            Some(violation(
-                &path,
-                Some(&text),
-                format!("`{path}` changes from {old} to {text}, by more than {limit}. {advice}."),
-            ))
-        };
-        subject.values().into_iter().filter_map(inspect).collect()
+        }
+        violations
     }
 }
 
 impl MaxChange {
+    /// If the change is too large, the end of a message that says so.
+    fn excess(&self, old: Decimal, new: Decimal) -> Option<String> {
+        let (allowed, limit) = self.allowance(old)?;
+        let low = old.saturating_sub(allowed).normalize();
+        let high = old.saturating_add(allowed).normalize();
+        if (low..=high).contains(&new) {
+            return None;
+        }
+        let advice = if low == high {
+            format!("Leave it at {old}")
+        } else {
+            format!("Keep it between {low} and {high}")
+        };
+        Some(format!("by more than {limit}. {advice}."))
+    }
+
     /// How far a value may move under the tighter limit, and that limit in words.
     fn allowance(&self, old: Decimal) -> Option<(Decimal, String)> {
-        let relative = self.percent.map(|percent| {
-            (
-                old.abs().saturating_mul(percent / Decimal::ONE_HUNDRED),
-                format!("{percent}%"),
-            )
-        });
-        relative
-            .into_iter()
-            .chain(self.amount.map(|amount| (amount, amount.to_string())))
-            .min()
+        let mut limits = Vec::new();
+        if let Some(percent) = self.percent {
+            let allowed = old.abs().saturating_mul(percent / Decimal::ONE_HUNDRED);
+            limits.push((allowed, format!("{percent}%")));
+        }
+        if let Some(amount) = self.amount {
+            limits.push((amount, amount.to_string()));
+        }
+        limits.into_iter().min()
     }
 }
 
 /// The published numbers, by the paths that they would now have.
 fn published_numbers(subject: &Subject) -> HashMap<String, Decimal> {
     let mut numbers = HashMap::new();
-    let stored = subject
-        .edit
-        .before
-        .and_then(|before| before.published.version.entry());
+    let before = subject.edit.before;
+    let stored = before.and_then(|before| before.published.version.entry());
     for top in &subject.fields {
+        let Some(as_published) = subject.published_value(top) else {
+            continue;
+        };
         // Read under the present schema, so that a renamed member still meets its old value.
-        let value = subject.published_value(top).map(|value| {
-            stored
-                .and_then(|doc| doc.value(top))
-                .unwrap_or_else(|| value.clone())
-        });
-        let Some(value) = value else { continue };
-        top.walk(&value, &top.name, &mut |field, value, path| {
-            numbers.extend(number_in(field, value).map(|number| (path.to_owned(), number)));
+        let reread = stored.and_then(|doc| doc.value(top));
+        let value = reread.as_ref().unwrap_or(as_published);
+        top.walk(value, &top.name, &mut |field, value, path| {
+            if let Some(number) = number_in(field, value) {
+                numbers.insert(path.to_owned(), number);
+            }
             true
         });
     }

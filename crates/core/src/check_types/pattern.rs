@@ -5,12 +5,15 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::built_in::{Built, check_type, distinct, quoted, violation, violation_as_read};
+use super::built_in::{
+    Built, check_type, distinct, quoted, spelling, violation, violation_as_read,
+};
 use super::{Check, CheckType, Subject, Text, Violation};
 use crate::expression::Pattern;
 use crate::links::Prose;
 
-/// The worst-case cost allowed for one value. Each search for a further match may cost as much as the first.
+/// The worst-case cost allowed for one value. Each search for a further match may cost as much as
+/// the first.
 const COST: usize = 200_000_000;
 /// A longer value is named by its path alone.
 const QUOTED_BYTES: usize = 500;
@@ -51,12 +54,13 @@ impl Check for PatternCheck {
             .iter()
             .flat_map(|text| self.inspect(text))
             .collect();
+        if !subject.is_narrowed {
+            return violations;
+        }
         // A rule that names an enum, a date or a number means its spelling.
-        for (path, field, value) in subject.values().into_iter().filter(|_| subject.is_narrowed) {
+        for (path, field, value) in subject.values() {
             if field.leaf().is_some_and(|leaf| leaf.prose().is_none()) {
-                let spelled = value
-                    .as_str()
-                    .map_or_else(|| value.to_string(), str::to_owned);
+                let spelled = spelling(value);
                 violations.extend(self.inspect(&Text {
                     path,
                     prose: Prose::Plain,
@@ -71,39 +75,44 @@ impl Check for PatternCheck {
 
 impl PatternCheck {
     fn inspect(&self, text: &Text) -> Vec<Violation> {
-        let (regex, path) = (&self.pattern.regex, &text.path);
         let searches = COST / self.pattern.cost(&text.read);
         if searches == 0 {
+            let path = &text.path;
             let message = format!(
-                "`{path}` is too long to search for so large a pattern. Shorten it, or simplify the pattern."
+                "`{path}` is too long to search for so large a pattern. Shorten it, or simplify \
+                 the pattern."
             );
             return vec![violation(path, None, message)];
         }
         if self.must_match {
-            let quotable = Some(text.written).filter(|written| written.len() <= QUOTED_BYTES);
-            let lacking = || {
-                violation(
-                    path,
-                    quotable,
-                    format!("Rewrite `{path}` so that it matches the pattern `{regex}`."),
-                )
-            };
-            return Vec::from_iter((!regex.is_match(&text.read)).then(lacking));
+            self.require(text)
+        } else {
+            self.forbid(text, searches)
         }
-        let report = |(found, ())| {
+    }
+
+    fn require(&self, text: &Text) -> Vec<Violation> {
+        let regex = &self.pattern.regex;
+        if regex.is_match(&text.read) {
+            return Vec::new();
+        }
+        let path = &text.path;
+        let quotable = (text.written.len() <= QUOTED_BYTES).then_some(text.written);
+        let message = format!("Rewrite `{path}` so that it matches the pattern `{regex}`.");
+        vec![violation(path, quotable, message)]
+    }
+
+    fn forbid(&self, text: &Text, searches: usize) -> Vec<Violation> {
+        let regex = &self.pattern.regex;
+        let finds = regex.find_iter(&text.read).take(searches);
+        let mut violations = Vec::new();
+        for (found, ()) in distinct(finds.map(|found| (found.as_str(), ()))) {
             let message = format!(
                 "{} matches the forbidden pattern `{regex}`. Remove or reword it.",
                 quoted(found)
             );
-            violation_as_read(text, found, message)
-        };
-        distinct(
-            regex
-                .find_iter(&text.read)
-                .take(searches)
-                .map(|found| (found.as_str(), ())),
-        )
-        .map(report)
-        .collect()
+            violations.push(violation_as_read(text, found, message));
+        }
+        violations
     }
 }

@@ -21,12 +21,9 @@ pub(super) struct Phrases<T> {
 
 /// The form in which phrases that read alike are equal.
 pub(super) fn folded(phrase: &str) -> String {
-    letters(phrase, Prose::Plain)
-        .iter()
-        .map(|letter| letter.c)
-        .collect::<String>()
-        .trim()
-        .to_owned()
+    let letters = letters(phrase, Prose::Plain);
+    let folded: String = letters.iter().map(|letter| letter.c).collect();
+    folded.trim().to_owned()
 }
 
 impl<T> Phrases<T> {
@@ -38,26 +35,28 @@ impl<T> Phrases<T> {
         }
     }
 
-    /// Gives false for a phrase that is blank or too long. Of phrases that read alike, the first counts.
+    /// Gives false for a phrase that is blank or too long. Of phrases that read alike, the first
+    /// counts.
     pub fn add(&mut self, phrase: &str, meaning: T) -> bool {
-        let phrase = if phrase.chars().nth(PHRASE_CHARACTERS).is_none() {
-            folded(phrase)
-        } else {
-            String::new()
-        };
-        if phrase.is_empty() {
+        if phrase.chars().nth(PHRASE_CHARACTERS).is_some() {
             return false;
         }
-        self.firsts |= phrase.chars().next().map_or(0, bit);
-        let end = phrase.chars().fold(0, |node, c| {
+        let phrase = folded(phrase);
+        let Some(first) = phrase.chars().next() else {
+            return false;
+        };
+        self.firsts |= bit(first);
+        let mut node = 0;
+        for c in phrase.chars() {
             let fresh = self.edges.len() + 1;
-            *self.edges.entry((node, c)).or_insert(fresh)
-        });
-        self.ends.entry(end).or_insert(meaning);
+            node = *self.edges.entry((node, c)).or_insert(fresh);
+        }
+        self.ends.entry(node).or_insert(meaning);
         true
     }
 
-    /// The longest phrase at each place, as it stands in `source`, from which `letters` were read.
+    /// The longest phrase at each place, as it stands in `source`, from which `letters` were
+    /// read.
     pub fn find<'a>(
         &'a self,
         source: &'a str,
@@ -65,21 +64,28 @@ impl<T> Phrases<T> {
     ) -> impl Iterator<Item = (&'a str, &'a T)> {
         let mut next = 0;
         std::iter::from_fn(move || {
-            let mut starts = (next..letters.len()).filter(|start| {
-                self.firsts & bit(letters[*start].c) != 0 && is_word_edge(letters, *start)
-            });
-            let (start, (end, meaning)) =
-                starts.find_map(|start| Some((start, self.longest_at(letters, start)?)))?;
-            next = end;
-            Some((
-                with_paired_emphasis(source, source_of(&letters[start..end])),
-                meaning,
-            ))
+            let (range, meaning) = self.first_from(letters, next)?;
+            next = range.end;
+            let found = with_paired_emphasis(source, source_of(&letters[range]));
+            Some((found, meaning))
         })
     }
 
+    fn first_from(&self, letters: &[Letter], from: usize) -> Option<(Range<usize>, &T)> {
+        for (start, letter) in letters.iter().enumerate().skip(from) {
+            if self.firsts & bit(letter.c) != 0
+                && is_word_edge(letters, start)
+                && let Some((end, meaning)) = self.longest_at(letters, start)
+            {
+                return Some((start..end, meaning));
+            }
+        }
+        None
+    }
+
     fn longest_at(&self, letters: &[Letter], start: usize) -> Option<(usize, &T)> {
-        let mut pending = vec![(*self.edges.get(&(0, letters.get(start)?.c))?, start + 1)];
+        let first = *self.edges.get(&(0, letters.get(start)?.c))?;
+        let mut pending = vec![(first, start + 1)];
         let mut longest: Option<(usize, &T)> = None;
         while let Some((node, index)) = pending.pop() {
             if let Some(meaning) = self.ends.get(&node)
@@ -91,23 +97,20 @@ impl<T> Phrases<T> {
             let Some(letter) = letters.get(index) else {
                 continue;
             };
-            pending.extend(
-                self.edges
-                    .get(&(node, letter.c))
-                    .map(|next| (*next, index + 1)),
-            );
+            if let Some(&next) = self.edges.get(&(node, letter.c)) {
+                pending.push((next, index + 1));
+            }
             let gap = letters[index..]
                 .iter()
                 .take(GAP)
-                .take_while(|each| each.c == ' ' || EMPHASIS.contains(&each.c))
+                .take_while(|letter| letter.c == ' ' || EMPHASIS.contains(&letter.c))
                 .count();
             let is_plain_space = gap == 1 && letter.c == ' ';
-            if (gap > 0 || letter.follows_gap) && !is_plain_space {
-                pending.extend(
-                    self.edges
-                        .get(&(node, ' '))
-                        .map(|next| (*next, index + gap)),
-                );
+            if (gap > 0 || letter.follows_gap)
+                && !is_plain_space
+                && let Some(&next) = self.edges.get(&(node, ' '))
+            {
+                pending.push((next, index + gap));
             }
         }
         longest
@@ -118,7 +121,8 @@ fn bit(c: char) -> u128 {
     1 << (u32::from(c) % 128)
 }
 
-/// Takes in the partner of an emphasis mark inside the range, so that replacing the text leaves no stray one.
+/// Takes in the partner of an emphasis mark inside the range, so that replacing the text leaves no
+/// stray one.
 fn with_paired_emphasis(source: &str, mut range: Range<usize>) -> &str {
     for mark in EMPHASIS {
         let Some(found) = source.get(range.clone()) else {
@@ -129,24 +133,20 @@ fn with_paired_emphasis(source: &str, mut range: Range<usize>) -> &str {
             .chunk_by(|a, b| a == b)
             .filter(|run| run.first() == Some(&(mark as u8)))
             .count();
-        if runs % 2 == 1 {
-            match source[range.end..]
-                .chars()
-                .take(3)
-                .take_while(|c| *c == mark)
-                .count()
-            {
-                0 => {
-                    range.start -= source[..range.start]
-                        .chars()
-                        .rev()
-                        .take(3)
-                        .take_while(|c| *c == mark)
-                        .count()
-                }
-                after => range.end += after,
-            }
+        if runs % 2 == 0 {
+            continue;
+        }
+        let after = run_length(source[range.end..].chars(), mark);
+        if after > 0 {
+            range.end += after;
+        } else {
+            range.start -= run_length(source[..range.start].chars().rev(), mark);
         }
     }
     &source[range]
+}
+
+/// Emphasis takes three marks at most.
+fn run_length(text: impl Iterator<Item = char>, mark: char) -> usize {
+    text.take(3).take_while(|c| *c == mark).count()
 }

@@ -36,7 +36,8 @@ pub struct Subject<'a> {
     pub fields: Vec<&'a Field>,
     /// Whether the scope names fields.
     pub is_narrowed: bool,
-    /// The change that is being checked. `edit.before` is the published entry, perhaps under an older schema.
+    /// The change that is being checked. `edit.before` is the published entry, perhaps under an
+    /// older schema.
     pub edit: &'a Edit<'a>,
     /// The site in which the entry's links are followed.
     pub site: &'a Snapshot,
@@ -63,13 +64,14 @@ impl<'a> Subject<'a> {
     /// Every single value in scope, at any depth, with its path and field.
     pub fn values(&self) -> Vec<(String, &'a Field, &'a Value)> {
         let mut found = Vec::new();
-        for (top, value) in self
-            .fields
-            .iter()
-            .filter_map(|field| Some((*field, self.entry.values.get(&field.name)?)))
-        {
+        for &top in &self.fields {
+            let Some(value) = self.entry.values.get(&top.name) else {
+                continue;
+            };
             top.walk(value, &top.name, &mut |field, value, path| {
-                found.extend(field.leaf().map(|_| (path.to_owned(), field, value)));
+                if field.leaf().is_some() {
+                    found.push((path.to_owned(), field, value));
+                }
                 true
             });
         }
@@ -78,18 +80,21 @@ impl<'a> Subject<'a> {
 
     pub fn texts(&self) -> Vec<Text<'a>> {
         let mut resolver = Resolver::new(self.site);
-        let text = |(path, field, value): (String, &'a Field, &'a Value)| {
-            let (prose, written) = (field.leaf()?.prose()?, value.as_str()?);
-            Some(Text {
-                path,
-                prose,
-                written,
-                read: resolver
-                    .text(written, prose)
-                    .unwrap_or_else(|_| written.to_owned()),
-            })
-        };
-        self.values().into_iter().filter_map(text).collect()
+        let mut texts = Vec::new();
+        for (path, field, value) in self.values() {
+            if let Some(prose) = field.leaf().and_then(|leaf| leaf.prose())
+                && let Some(written) = value.as_str()
+            {
+                let read = resolver.text(written, prose);
+                texts.push(Text {
+                    path,
+                    prose,
+                    written,
+                    read: read.unwrap_or_else(|_| written.to_owned()),
+                });
+            }
+        }
+        texts
     }
 
     /// A top-level field's published value, found by its id, so under whatever name it had.

@@ -3,27 +3,27 @@
 use std::sync::{Arc, LazyLock};
 
 use fluentcms::core::field_types::FieldTypes;
-use fluentcms::core::import::{Format, Options, Table};
+use fluentcms::core::import::{Format, Options, Rows, Table};
 use fluentcms::core::item::{Doc, EntryId, ItemId, Published, valid_key};
 use fluentcms::core::links::{Prose, tokens};
 use fluentcms::core::query::{Query, Window};
 use fluentcms::core::schema::{ContentType, Lineage};
 use fluentcms::core::snapshot::Snapshot;
-use fluentcms::core::{cursor, media};
+use fluentcms::core::{Fault, cursor, media};
 use proptest::prelude::*;
 
 use crate::support::*;
 
 /// Text made of these pieces, with any character now and then.
 fn soup(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
-    let piece = prop_oneof![9 => prop::sample::select(pieces).prop_map(String::from), 1 => any::<char>().prop_map(String::from)];
+    let piece = prop_oneof![
+        9 => prop::sample::select(pieces).prop_map(String::from),
+        1 => any::<char>().prop_map(String::from),
+    ];
     prop::collection::vec(piece, 0..24).prop_map(|pieces| pieces.concat())
 }
 
-fn content_type(
-    slug: &str,
-    definition: Value,
-) -> Result<Arc<ContentType>, Vec<fluentcms::core::Fault>> {
+fn content_type(slug: &str, definition: Value) -> Result<Arc<ContentType>, Vec<Fault>> {
     ContentType::propose(
         slug,
         slug,
@@ -35,16 +35,33 @@ fn content_type(
 }
 
 static SITE: LazyLock<Snapshot> = LazyLock::new(|| {
-    let types = [("product", product()), ("page", page())].map(|(slug, definition)| {
-        (
-            ItemId::Schema(slug.into()),
-            Some(Published::draft(Doc::Schema(
-                content_type(slug, definition).unwrap(),
-            ))),
-        )
-    });
-    Snapshot::default().with(1, types.into())
+    let mut types = Vec::new();
+    for (slug, definition) in [("product", product()), ("page", page())] {
+        let doc = Doc::Schema(content_type(slug, definition).unwrap());
+        types.push((ItemId::Schema(slug.into()), Some(Published::draft(doc))));
+    }
+    Snapshot::default().with(1, types)
 });
+
+fn pages(filter: &Value, sort: &str) -> Result<Query<'static>, Vec<Fault>> {
+    Query::read(&SITE, SITE.collection("page").unwrap(), filter, sort)
+}
+
+fn one_after(cursor: Option<&str>) -> Window<'_> {
+    Window {
+        cursor,
+        offset: 0,
+        limit: 1,
+    }
+}
+
+/// Reads a file as the type that is inferred from it.
+fn import(text: &str, format: Format) -> Result<Rows, Vec<Fault>> {
+    let options = Options::default();
+    let table = Table::read(text.as_bytes(), format, &options)?;
+    let inferred = content_type("new", table.infer_definition(&options, false)?)?;
+    table.rows(&inferred, &options)
+}
 
 const KEYS: &[&str] = &[
     "a", "/", ".", " ", "e\u{301}", "音", "%", "#", "?", "\u{2000}", "\u{212b}",
@@ -102,8 +119,10 @@ proptest! {
             prop_assert_eq!(valid_key(&key).ok(), Some(key.clone()));
             let item = ItemId::Entry(EntryId::new("page", &key));
             prop_assert_eq!(item.to_string().parse::<ItemId>().ok(), Some(item.clone()));
-            let url = url::Url::parse(&format!("http://localhost/{}", media::key_in_url(&key))).unwrap();
-            prop_assert_eq!(percent_encoding::percent_decode_str(&url.path()[1..]).decode_utf8().unwrap(), key.as_str());
+            let address = format!("http://localhost/{}", media::key_in_url(&key));
+            let url = url::Url::parse(&address).unwrap();
+            let decoded = percent_encoding::percent_decode_str(&url.path()[1..]);
+            prop_assert_eq!(decoded.decode_utf8().unwrap(), key.as_str());
             let quoting = format!("Only {{{{page/{key}#price}}}}.");
             prop_assert_eq!(Some(&tokens(&quoting, Prose::Plain)[0].target), item.entry());
         }
@@ -111,14 +130,16 @@ proptest! {
 
     #[test]
     fn tokens_are_whole_and_in_order_and_markdown_only_hides_some(text in soup(TOKENS)) {
-        let (plain, mut end) = (tokens(&text, Prose::Plain), 0);
+        let plain = tokens(&text, Prose::Plain);
+        let mut end = 0;
         for token in &plain {
             let written = text[token.range.clone()].trim_start_matches('\\');
-            prop_assert!(token.range.start >= end && written.starts_with("{{") && written.ends_with("}}"), "{}", written);
+            prop_assert!(token.range.start >= end, "{}", written);
+            prop_assert!(written.starts_with("{{") && written.ends_with("}}"), "{}", written);
             end = token.range.end;
         }
         for token in tokens(&text, Prose::Markdown) {
-            prop_assert!(plain.iter().any(|each| each.range == token.range));
+            prop_assert!(plain.iter().any(|other| other.range == token.range));
         }
     }
 
@@ -126,9 +147,9 @@ proptest! {
     fn a_cursor_gives_back_its_place_and_a_made_up_one_is_refused(place in any::<String>()) {
         let encoded = cursor::encode(&place);
         prop_assert_eq!(cursor::decode::<String>(Some(&encoded)).ok(), Some(Some(place.clone())));
-        let query = Query::read(&SITE, SITE.collection("page").unwrap(), &Value::Null, "title").ok().unwrap();
+        let query = pages(&Value::Null, "title").unwrap();
         for made_up in [encoded, place] {
-            let refusal = query.page(Window { cursor: Some(&made_up), offset: 0, limit: 1 }).err();
+            let refusal = query.page(one_after(Some(&made_up))).err();
             prop_assert_eq!(refusal.map(|fault| fault.code), Some("argument_invalid".to_owned()));
         }
     }
@@ -139,23 +160,34 @@ proptest! {
         operand in soup(&["1", "-", ".", "e", ",", "true", "("]),
         sort in soup(PATHS),
     ) {
-        for (filter, sort) in [(json!({steps.join("."): operand}), ""), (json!({&sort: [operand]}), &sort)] {
-            match Query::read(&SITE, SITE.collection("page").unwrap(), &filter, sort) {
-                Ok(query) => prop_assert_eq!(query.page(Window { cursor: None, offset: 0, limit: 1 }).unwrap().total, 0),
-                Err(faults) => prop_assert!(!faults.is_empty() && faults.iter().all(|fault| fault.path.is_some())),
+        let by_path = json!({steps.join("."): operand});
+        let by_soup = json!({&sort: [operand]});
+        for (filter, sort) in [(by_path, ""), (by_soup, &sort)] {
+            match pages(&filter, sort) {
+                Ok(query) => prop_assert_eq!(query.page(one_after(None)).unwrap().total, 0),
+                Err(faults) => {
+                    prop_assert!(!faults.is_empty());
+                    prop_assert!(faults.iter().all(|fault| fault.path.is_some()));
+                }
             }
         }
     }
 
     #[test]
     fn any_file_gives_rows_or_a_fault(text in soup(FILES), matter in soup(FRONT_MATTER)) {
-        let (options, folder) = (Options::default(), json!({"a.md": format!("---\n{matter}\n---\nText")}).to_string());
-        let files = [Format::Csv, Format::Tsv, Format::Json, Format::Jsonl, Format::Xlsx].map(|format| (format, &text));
-        for (format, text) in files.into_iter().chain([(Format::Markdown, &folder)]) {
-            let read = Table::read(text.as_bytes(), format, &options).and_then(|table| {
-                table.rows(&*content_type("new", table.infer_definition(&options, false)?)?, &options)
-            });
-            prop_assert!(read.map_or_else(|faults| faults.len(), |read| read.rows.len() + read.faults.len()) > 0);
+        let folder = json!({"a.md": format!("---\n{matter}\n---\nText")}).to_string();
+        for (format, text) in [
+            (Format::Csv, &text),
+            (Format::Tsv, &text),
+            (Format::Json, &text),
+            (Format::Jsonl, &text),
+            (Format::Xlsx, &text),
+            (Format::Markdown, &folder),
+        ] {
+            match import(text, format) {
+                Ok(read) => prop_assert!(read.rows.len() + read.faults.len() > 0),
+                Err(faults) => prop_assert!(!faults.is_empty()),
+            }
         }
     }
 
@@ -165,10 +197,14 @@ proptest! {
         separator in prop::sample::select(&[",", ";", "\t"][..]),
         ending in prop::sample::select(&["\n", "\r\n"][..]),
     ) {
-        let row = |(number, cell): (usize, &String)| format!("k{number}{separator}\"{}\"{ending}", cell.replace('"', "\"\""));
-        let file = format!("Key{separator}TITLE{ending}{}", cells.iter().enumerate().map(row).collect::<String>());
-        let table = Table::read(file.as_bytes(), Format::Csv, &Options::default()).unwrap();
-        let rows = table.rows(SITE.content_type("page").unwrap(), &Options::default()).unwrap().rows;
-        prop_assert_eq!(rows.iter().map(|row| row.values["title"].text()).collect::<Vec<_>>(), cells);
+        let mut file = format!("Key{separator}TITLE{ending}");
+        for (number, cell) in cells.iter().enumerate() {
+            file += &format!("k{number}{separator}\"{}\"{ending}", cell.replace('"', "\"\""));
+        }
+        let options = Options::default();
+        let table = Table::read(file.as_bytes(), Format::Csv, &options).unwrap();
+        let rows = table.rows(SITE.content_type("page").unwrap(), &options).unwrap().rows;
+        let titles: Vec<&str> = rows.iter().map(|row| row.values["title"].text()).collect();
+        prop_assert_eq!(titles, cells);
     }
 }

@@ -13,12 +13,12 @@ use crate::fault::Fault;
 /// XML takes several times the room of the values in it.
 const UNPACKED_BYTES: u64 = 500 * 1024 * 1024;
 
-pub(super) enum Kind {
+pub(super) enum ZippedFormat {
     Xlsx,
     Ods,
 }
 
-pub(super) fn measure(bytes: &[u8]) -> Result<Kind, Fault> {
+pub(super) fn measure(bytes: &[u8]) -> Result<ZippedFormat, Fault> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
     let mut room = UNPACKED_BYTES;
     for index in 0..archive.len() {
@@ -30,61 +30,104 @@ pub(super) fn measure(bytes: &[u8]) -> Result<Kind, Fault> {
             .ok_or_else(|| too_large("500 MB of unpacked workbook"))?;
     }
     let Ok(content) = archive.by_name("content.xml") else {
-        return Ok(Kind::Xlsx);
+        return Ok(ZippedFormat::Xlsx);
     };
     measure_repeats(BufReader::new(content))?;
-    Ok(Kind::Ods)
+    Ok(ZippedFormat::Ods)
 }
 
-/// In OpenDocument one attribute repeats a cell or a row any number of times, and the parser makes every copy.
+/// In OpenDocument one attribute repeats a cell or a row any number of times, and the parser makes
+/// every copy.
 fn measure_repeats(content: impl BufRead) -> Result<(), Fault> {
-    let (mut reader, mut buffer) = (quick_xml::Reader::from_reader(content), Vec::new());
-    let (mut row_repeats, mut cell_repeats, mut row, mut column) = (1.0, 1.0, 0.0, 0.0);
-    let (mut height, mut width, mut earlier_cells, mut bytes) = (0.0, 0.0_f64, 0.0, 0.0);
+    let mut reader = quick_xml::Reader::from_reader(content);
+    let mut buffer = Vec::new();
+    let mut unfolded = Unfolded::new();
     loop {
         buffer.clear();
         let start = reader.buffer_position();
-        let mut spaces = 0.0;
-        match reader.read_event_into(&mut buffer).map_err(unreadable)? {
+        let event = reader.read_event_into(&mut buffer).map_err(unreadable)?;
+        let length = (reader.buffer_position() - start) as f64;
+        match event {
             Event::Eof => return Ok(()),
-            Event::Start(tag) | Event::Empty(tag) => match tag.name().as_ref() {
-                "table:table" => {
-                    (earlier_cells, row, height, width) =
-                        (earlier_cells + height * width, 0.0, 0.0, 0.0)
-                }
-                "table:table-row" => {
-                    row_repeats = count(&tag, "table:number-rows-repeated");
-                    (row, column) = (row + row_repeats, 0.0);
-                    continue;
-                }
-                "table:table-cell" | "table:covered-table-cell" => {
-                    cell_repeats = count(&tag, "table:number-columns-repeated");
-                    column += cell_repeats;
-                    let is_value =
-                        |name: &str| name.starts_with("office:") || name == "table:formula";
-                    // Empty cells pad every sheet to its full size, and cost nothing.
-                    if !tag
-                        .attributes()
-                        .flatten()
-                        .any(|attribute| is_value(attribute.key.as_ref()))
-                    {
-                        continue;
-                    }
-                    (height, width) = (row, width.max(column));
-                }
-                "text:s" => spaces = count(&tag, "text:c"),
-                _ => continue,
-            },
-            Event::End(_) => continue,
-            _ => {}
+            Event::Start(tag) | Event::Empty(tag) => unfolded.open(&tag, length),
+            Event::End(_) => {}
+            _ => unfolded.add_bytes(length),
         }
-        bytes += ((reader.buffer_position() - start) as f64 + spaces) * row_repeats * cell_repeats;
-        if earlier_cells + height * width > CELLS as f64 {
+        if unfolded.cells() > CELLS as f64 {
             return Err(too_many_cells());
-        } else if bytes > 2.0 * FILE_BYTES as f64 {
+        }
+        if unfolded.bytes > 2.0 * FILE_BYTES as f64 {
             return Err(too_large("200 MB of text"));
         }
     }
+}
+
+/// The size of what has been read so far, with every repeat written out.
+#[derive(Default)]
+struct Unfolded {
+    row_repeats: f64,
+    cell_repeats: f64,
+    row: f64,
+    column: f64,
+    /// How far the values of this sheet reach.
+    height: f64,
+    width: f64,
+    cells_in_earlier_sheets: f64,
+    bytes: f64,
+}
+
+impl Unfolded {
+    fn new() -> Self {
+        Self {
+            row_repeats: 1.0,
+            cell_repeats: 1.0,
+            ..Self::default()
+        }
+    }
+
+    fn cells(&self) -> f64 {
+        self.cells_in_earlier_sheets + self.height * self.width
+    }
+
+    fn add_bytes(&mut self, length: f64) {
+        self.bytes += length * self.row_repeats * self.cell_repeats;
+    }
+
+    fn open(&mut self, tag: &BytesStart, length: f64) {
+        match tag.name().as_ref() {
+            "table:table" => {
+                self.cells_in_earlier_sheets = self.cells();
+                self.row = 0.0;
+                self.height = 0.0;
+                self.width = 0.0;
+                self.add_bytes(length);
+            }
+            "table:table-row" => {
+                self.row_repeats = count(tag, "table:number-rows-repeated");
+                self.row += self.row_repeats;
+                self.column = 0.0;
+            }
+            "table:table-cell" | "table:covered-table-cell" => {
+                self.cell_repeats = count(tag, "table:number-columns-repeated");
+                self.column += self.cell_repeats;
+                // Empty cells pad every sheet to its full size, and cost nothing.
+                if has_value(tag) {
+                    self.height = self.row;
+                    self.width = self.width.max(self.column);
+                    self.add_bytes(length);
+                }
+            }
+            "text:s" => self.add_bytes(length + count(tag, "text:c")),
+            _ => {}
+        }
+    }
+}
+
+fn has_value(cell: &BytesStart) -> bool {
+    cell.attributes().flatten().any(|attribute| {
+        let name: &str = attribute.key.as_ref();
+        name.starts_with("office:") || name == "table:formula"
+    })
 }
 
 /// A float, so that products of counts cannot overflow.
@@ -92,10 +135,6 @@ fn count(tag: &BytesStart, name: &str) -> f64 {
     let Ok(Some(attribute)) = tag.try_get_attribute(name) else {
         return 1.0;
     };
-    attribute
-        .value
-        .parse::<u32>()
-        .unwrap_or(u32::MAX)
-        .max(1)
-        .into()
+    let count: u32 = attribute.value.parse().unwrap_or(u32::MAX);
+    count.max(1).into()
 }

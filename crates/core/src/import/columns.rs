@@ -11,26 +11,23 @@ use crate::schema::{ContentType, Field};
 
 /// The column that an option names.
 pub(super) fn find(table: &Table, name: &str, flag: &str, option: &str) -> Result<usize, Fault> {
+    let columns = &table.columns;
+    if let Some(exact) = columns.iter().position(|column| column == name.trim()) {
+        return Ok(exact);
+    }
     let wanted = folded(name);
-    let alike: Vec<usize> = (0..table.columns.len())
-        .filter(|index| folded(&table.columns[*index]) == wanted)
+    let alike: Vec<usize> = (0..columns.len())
+        .filter(|index| folded(&columns[*index]) == wanted)
         .collect();
-    let exact = table
-        .columns
-        .iter()
-        .position(|column| column == name.trim());
-    exact
-        .or(alike.first().copied().filter(|_| alike.len() == 1))
-        .ok_or_else(|| {
-            let advice = suggest(name, table.columns.iter().map(String::as_str));
-            invalid_option(
-                option,
-                format!(
-                    "{flag}: the file has no column `{}`. {advice}",
-                    clip(name, 80)
-                ),
-            )
-        })
+    if let [only] = alike[..] {
+        return Ok(only);
+    }
+    let advice = suggest(name, columns.iter().map(String::as_str));
+    let message = format!(
+        "{flag}: the file has no column `{}`. {advice}",
+        clip(name, 80)
+    );
+    Err(invalid_option(option, message))
 }
 
 /// For each column, the field that `--map` gives it.
@@ -38,7 +35,8 @@ pub(super) fn mapped<'a>(
     table: &Table,
     options: &'a Options,
 ) -> Result<Vec<Option<&'a str>>, Vec<Fault>> {
-    let (mut targets, mut faults) = (vec![None; table.columns.len()], Vec::new());
+    let mut targets = vec![None; table.columns.len()];
+    let mut faults = Vec::new();
     for (column, field) in &options.mapping {
         match find(table, column, "--map", "mapping") {
             Ok(index) => targets[index] = Some(field.trim()),
@@ -54,12 +52,17 @@ pub(super) fn selected(
     fields: &[Option<&str>],
     options: &Options,
 ) -> Result<Vec<bool>, Vec<Fault>> {
-    let (mut selected, mut faults) = (vec![options.only.is_none(); fields.len()], Vec::new());
+    let mut selected = vec![options.only.is_none(); fields.len()];
+    let mut faults = Vec::new();
     for name in options.only.iter().flatten() {
         let by_field = fields
             .iter()
             .position(|field| field.is_some_and(|field| field.eq_ignore_ascii_case(name)));
-        match by_field.map_or_else(|| find(table, name, "--only", "only"), Ok) {
+        if let Some(index) = by_field {
+            selected[index] = true;
+            continue;
+        }
+        match find(table, name, "--only", "only") {
             Ok(index) => selected[index] = true,
             Err(fault) => faults.push(fault),
         }
@@ -81,54 +84,71 @@ pub(super) fn fields_fed<'a>(
     content_type: &'a ContentType,
     options: &Options,
 ) -> Result<Vec<Option<&'a Field>>, Vec<Fault>> {
-    let claims = claims(table, content_type, options)?;
-    let mut surest = HashMap::<&str, Claim>::new();
-    for (claim, field) in claims.iter().flatten() {
-        surest
-            .entry(&field.name)
-            .and_modify(|best| *best = (*best).min(*claim))
-            .or_insert(*claim);
-    }
-    let winner = |(claim, field): (Claim, &'a Field)| {
-        (surest[field.name.as_str()] == claim).then_some(field)
-    };
-    let mut fields: Vec<_> = claims.iter().map(|claim| claim.and_then(winner)).collect();
+    let mut fields = surest(&claims(table, content_type, options)?);
     let names: Vec<_> = fields
         .iter()
         .map(|field| field.map(|field| field.name.as_str()))
         .collect();
     for (field, is_selected) in fields.iter_mut().zip(selected(table, &names, options)?) {
-        *field = field.filter(|_| is_selected);
+        if !is_selected {
+            *field = None;
+        }
     }
-    let (mut feeders, mut faults) = (HashMap::new(), Vec::new());
-    for (column, field) in table
-        .columns
-        .iter()
-        .zip(&fields)
-        .filter_map(|(column, field)| Some((column, (*field)?)))
-    {
-        if let Some(first) = feeders.insert(&field.name, column) {
-            let (first, second, field) = (clip(first, 80), clip(column, 80), &field.name);
+    if table.columns.len() > 1 && fields.iter().all(Option::is_none) {
+        return Err(nothing_fed(table, content_type).into());
+    }
+    let faults = fed_twice(table, &fields);
+    unless_faults(fields, faults)
+}
+
+/// For each column, the field that it claims, unless another has a surer claim to it.
+fn surest<'a>(claims: &Claims<'a>) -> Vec<Option<&'a Field>> {
+    let mut surest = HashMap::<&str, Claim>::new();
+    for &(claim, field) in claims.iter().flatten() {
+        let best = surest.entry(&field.name).or_insert(claim);
+        *best = claim.min(*best);
+    }
+    let mut fields = Vec::new();
+    for claimed in claims {
+        fields.push(match *claimed {
+            Some((claim, field)) if claim == surest[field.name.as_str()] => Some(field),
+            _ => None,
+        });
+    }
+    fields
+}
+
+fn nothing_fed(table: &Table, content_type: &ContentType) -> Fault {
+    let names = content_type.fields.iter().map(|field| field.name.as_str());
+    let advice = suggest("", names);
+    let columns = clip(&table.columns.join(", "), 400);
+    let slug = &content_type.slug;
+    let message = format!(
+        "No column ({columns}) feeds a field of `{slug}`. Give --map 'COLUMN=field'. {advice}"
+    );
+    invalid_option("mapping", message)
+}
+
+fn fed_twice(table: &Table, fields: &[Option<&Field>]) -> Vec<Fault> {
+    let mut feeders = HashMap::new();
+    let mut faults = Vec::new();
+    for (column, field) in table.columns.iter().zip(fields) {
+        if let Some(field) = field
+            && let Some(earlier) = feeders.insert(&field.name, column)
+        {
             let message = format!(
-                "The columns `{first}` and `{second}` both feed `{field}`. Choose one with --map."
+                "The columns `{}` and `{}` both feed `{}`. Choose one with --map.",
+                clip(earlier, 80),
+                clip(column, 80),
+                field.name
             );
             faults.push(invalid_option("mapping", message));
         }
     }
-    if feeders.is_empty() && table.columns.len() > 1 {
-        let advice = suggest(
-            "",
-            content_type.fields.iter().map(|field| field.name.as_str()),
-        );
-        let (columns, slug) = (clip(&table.columns.join(", "), 400), &content_type.slug);
-        let message = format!(
-            "No column ({columns}) feeds a field of `{slug}`. Give --map 'COLUMN=field'. {advice}"
-        );
-        faults.push(invalid_option("mapping", message));
-    }
-    unless_faults(fields, faults)
+    faults
 }
 
+/// One for each column.
 type Claims<'a> = Vec<Option<(Claim, &'a Field)>>;
 
 fn claims<'a>(
@@ -136,47 +156,64 @@ fn claims<'a>(
     content_type: &'a ContentType,
     options: &Options,
 ) -> Result<Claims<'a>, Vec<Fault>> {
-    // Fields such as `a_b` and `ab` are alike, and neither is meant more than the other.
-    let mut by_folded = HashMap::new();
-    for field in &content_type.fields {
-        by_folded
-            .entry(folded(&field.name))
-            .and_modify(|found| *found = None)
-            .or_insert(Some(field));
-    }
-    let alike = |name: &str| by_folded.get(&folded(name)).copied().flatten();
+    let fields = FieldsByName::of(content_type);
+    let inferred = field_names(&table.columns);
+    let mut claims = Vec::new();
     let mut faults = Vec::new();
-    let mut claim = |((column, inferred), target): ((&String, String), Option<&str>)| match target {
-        Some(name) => {
-            let field = content_type
-                .known_field(name)
-                .or_else(|fault| alike(name).ok_or(fault));
-            let mut refuse = |fault: Fault| {
-                faults.push(Fault {
-                    message: format!("--map: {}", fault.message),
-                    ..fault
-                })
-            };
-            field
-                .map(|field| (Claim::Mapped, field))
-                .map_err(&mut refuse)
-                .ok()
+    for (index, target) in mapped(table, options)?.into_iter().enumerate() {
+        let Some(name) = target else {
+            claims.push(fields.claimed_by(&table.columns[index], &inferred[index]));
+            continue;
+        };
+        match fields.mapped(name) {
+            Ok(field) => claims.push(Some((Claim::Mapped, field))),
+            Err(fault) => faults.push(Fault {
+                message: format!("--map: {}", fault.message),
+                ..fault
+            }),
         }
-        None => (content_type
-            .field(column)
-            .map(|field| (Claim::Exact, field)))
-        .or_else(|| {
-            content_type
-                .field(&inferred)
-                .map(|field| (Claim::AsInferred, field))
-        })
-        .or_else(|| alike(column).map(|field| (Claim::Alike, field))),
-    };
-    let columns = table
-        .columns
-        .iter()
-        .zip(field_names(&table.columns))
-        .zip(mapped(table, options)?);
-    let claims = columns.map(&mut claim).collect();
+    }
     unless_faults(claims, faults)
+}
+
+struct FieldsByName<'a> {
+    content_type: &'a ContentType,
+    /// `None` for fields such as `a_b` and `ab`, of which neither is meant more than the other.
+    by_folded: HashMap<String, Option<&'a Field>>,
+}
+
+impl<'a> FieldsByName<'a> {
+    fn of(content_type: &'a ContentType) -> Self {
+        let mut by_folded = HashMap::new();
+        for field in &content_type.fields {
+            by_folded
+                .entry(folded(&field.name))
+                .and_modify(|found| *found = None)
+                .or_insert(Some(field));
+        }
+        Self {
+            content_type,
+            by_folded,
+        }
+    }
+
+    fn alike(&self, name: &str) -> Option<&'a Field> {
+        *self.by_folded.get(&folded(name))?
+    }
+
+    fn mapped(&self, name: &str) -> Result<&'a Field, Fault> {
+        self.content_type
+            .known_field(name)
+            .or_else(|fault| self.alike(name).ok_or(fault))
+    }
+
+    fn claimed_by(&self, column: &str, inferred_name: &str) -> Option<(Claim, &'a Field)> {
+        if let Some(field) = self.content_type.field(column) {
+            return Some((Claim::Exact, field));
+        }
+        if let Some(field) = self.content_type.field(inferred_name) {
+            return Some((Claim::AsInferred, field));
+        }
+        Some((Claim::Alike, self.alike(column)?))
+    }
 }

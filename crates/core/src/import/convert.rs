@@ -7,6 +7,7 @@ use super::numbers::{self, Mark};
 use super::options::{Options, invalid_option};
 use super::table::Cell;
 use crate::fault::{Fault, clip};
+use crate::item::normal_key;
 use crate::limits;
 use crate::schema::{Field, Shape};
 
@@ -20,38 +21,11 @@ pub(super) struct Spelling<'a> {
 
 impl<'a> Spelling<'a> {
     pub fn new(options: &'a Options) -> Result<Self, Fault> {
-        let mark = match options.decimal.as_deref() {
-            None => None,
-            Some("." | "point" | "dot") => Some(Mark::Point),
-            Some("," | "comma") => Some(Mark::Comma),
-            Some(_) => {
-                return Err(invalid_option(
-                    "decimal",
-                    "--decimal must be '.' or ','.".to_owned(),
-                ));
-            }
-        };
-        let order = match options.date_format.as_deref().map(Order::from_format) {
-            None => Known::Nothing,
-            Some(Some(order)) => Known::Stated(order),
-            Some(None) => {
-                return Err(invalid_option(
-                    "date_format",
-                    "--date-format must be dmy, mdy or ymd.".into(),
-                ));
-            }
-        };
-        match options.list_separator.as_deref().unwrap_or(",") {
-            "" => Err(invalid_option(
-                "list_separator",
-                "--list-separator cannot be empty. Try '|'.".to_owned(),
-            )),
-            list_separator => Ok(Self {
-                mark,
-                order,
-                list_separator,
-            }),
-        }
+        Ok(Self {
+            mark: stated_mark(options)?,
+            order: stated_order(options)?,
+            list_separator: list_separator(options)?,
+        })
     }
 
     fn items(self, text: &str) -> impl Iterator<Item = &str> {
@@ -59,6 +33,38 @@ impl<'a> Spelling<'a> {
             .map(str::trim)
             .filter(|item| !item.is_empty())
     }
+}
+
+fn stated_mark(options: &Options) -> Result<Option<Mark>, Fault> {
+    match options.decimal.as_deref() {
+        None => Ok(None),
+        Some("." | "point" | "dot") => Ok(Some(Mark::Point)),
+        Some("," | "comma") => Ok(Some(Mark::Comma)),
+        Some(_) => {
+            let message = "--decimal must be '.' or ','.";
+            Err(invalid_option("decimal", message.to_owned()))
+        }
+    }
+}
+
+fn stated_order(options: &Options) -> Result<Known, Fault> {
+    let Some(format) = &options.date_format else {
+        return Ok(Known::Nothing);
+    };
+    let Some(order) = Order::from_format(format) else {
+        let message = "--date-format must be dmy, mdy or ymd.";
+        return Err(invalid_option("date_format", message.to_owned()));
+    };
+    Ok(Known::Stated(order))
+}
+
+fn list_separator(options: &Options) -> Result<&str, Fault> {
+    let separator = options.list_separator.as_deref().unwrap_or(",");
+    if separator.is_empty() {
+        let message = "--list-separator cannot be empty. Try '|'.";
+        return Err(invalid_option("list_separator", message.to_owned()));
+    }
+    Ok(separator)
 }
 
 pub(super) struct Reader<'a> {
@@ -73,10 +79,9 @@ impl<'a> Reader<'a> {
         cells: impl Iterator<Item = &'a Cell>,
         given: &Spelling<'a>,
     ) -> Self {
-        let item = if let Shape::List { of, .. } = &field.shape {
-            Some(of.as_ref())
-        } else {
-            None
+        let item = match &field.shape {
+            Shape::List { of, .. } => Some(of.as_ref()),
+            _ => None,
         };
         let written = cells
             .filter(|cell| matches!(cell, Cell::Typed(_) | Cell::String(_)))
@@ -87,13 +92,11 @@ impl<'a> Reader<'a> {
             Box::new(written)
         };
         let mut spelling = *given;
-        match (
-            item.unwrap_or(field).type_name.as_str(),
-            given.mark,
-            given.order,
-        ) {
-            ("number" | "decimal", None, _) => spelling.mark = numbers::settle(texts),
-            ("date" | "date_time", _, Known::Nothing) => spelling.order = dates::settle(texts),
+        match item.unwrap_or(field).type_name.as_str() {
+            "number" | "decimal" if given.mark.is_none() => spelling.mark = numbers::settle(texts),
+            "date" | "date_time" if matches!(given.order, Known::Nothing) => {
+                spelling.order = dates::settle(texts);
+            }
             _ => {}
         }
         Self { field, spelling }
@@ -101,49 +104,48 @@ impl<'a> Reader<'a> {
 
     /// An `Err` completes a sentence about the cell.
     pub fn read(&self, cell: &Cell) -> Result<Value, String> {
-        match cell {
-            Cell::Failed(_) => Err("is a formula's error. Fix the formula.".to_owned()),
-            _ if !cell.is_filled() => Ok(Value::Null),
-            // Generous, since padding and escapes go; the entry's own limit is checked when it is written.
-            _ if cell.text().len() > 4 * limits::ITEM_BYTES => {
-                Err("is over 1 MB, the limit for an entry.".to_owned())
-            }
-            _ => self.value(self.field, cell),
+        if let Cell::Failed(_) = cell {
+            return Err("is a formula's error. Fix the formula.".to_owned());
         }
+        if !cell.is_filled() {
+            return Ok(Value::Null);
+        }
+        // Generous, since padding and escapes go; the entry's own limit is checked when it is
+        // written.
+        if cell.text().len() > 4 * limits::ITEM_BYTES {
+            return Err("is over 1 MB, the limit for an entry.".to_owned());
+        }
+        self.value(self.field, cell)
     }
 
     fn value(&self, field: &Field, cell: &Cell) -> Result<Value, String> {
-        let text = cell.text().trim();
-        let given: Value = match (field.type_name.as_str(), cell) {
-            ("json", Cell::String(text)) => (**text).into(),
-            ("json", Cell::Typed(_)) if !text.starts_with(['{', '[', '"']) => {
-                json(text).unwrap_or(text.into())
-            }
-            ("json", _) => json(text)?,
-            _ if !matches!(field.shape, Shape::Leaf(_)) && field.type_name != "reference" => {
-                return self.container(field, cell);
-            }
-            (_, Cell::Json(_)) if text.starts_with(['{', '[']) => json(text)?,
-            ("number" | "decimal", _) => self.number(cell)?.into(),
-            ("boolean", _) => boolean(text)
-                .ok_or("must be true or false, yes or no, 1 or 0.")?
-                .into(),
-            ("date", _) => dates::read_date(text, self.spelling.order)?
-                .to_string()
-                .into(),
-            ("date_time", _) => dates::read_time(text, self.spelling.order)?
-                .to_string()
-                .into(),
-            ("enum", _) => choice(field, text).into(),
-            ("text" | "markdown", _) => cell.text().into(),
-            _ => text.into(),
+        let Some(leaf) = field.leaf() else {
+            return self.container(field, cell);
         };
-        match field.leaf() {
-            Some(leaf) => leaf
-                .accept(&given)
-                .map_err(|wanted| format!("must be {wanted}.")),
-            None => Ok(given),
+        let given = self.single(field, cell)?;
+        leaf.accept(&given)
+            .map_err(|wanted| format!("must be {wanted}."))
+    }
+
+    /// The value as a client would write it.
+    fn single(&self, field: &Field, cell: &Cell) -> Result<Value, String> {
+        if field.type_name == "json" {
+            return any_json(cell);
         }
+        let text = cell.text().trim();
+        if matches!(cell, Cell::Json(_)) && text.starts_with(['{', '[']) {
+            return json(text);
+        }
+        let order = self.spelling.order;
+        Ok(match field.type_name.as_str() {
+            "number" | "decimal" => self.number(cell)?.into(),
+            "boolean" => boolean(text)?.into(),
+            "date" => dates::read_date(text, order)?.to_string().into(),
+            "date_time" => dates::read_time(text, order)?.to_string().into(),
+            "enum" => choice(field, text).into(),
+            "text" | "markdown" => cell.text().into(),
+            _ => text.into(),
+        })
     }
 
     fn number(&self, cell: &Cell) -> Result<String, String> {
@@ -161,40 +163,49 @@ impl<'a> Reader<'a> {
         let Shape::List { of, .. } = &field.shape else {
             return json(text);
         };
-        if !matches!(of.shape, Shape::Leaf(_)) && of.type_name != "reference" {
+        if of.leaf().is_none() {
             return json(text);
         }
-        let items: Vec<Cell> = match (cell, json(text)) {
-            (_, Ok(Value::Array(items))) if of.type_name == "json" => return Ok(items.into()),
-            (_, Ok(Value::Array(items))) => items
+        let items: Vec<Cell> = match json(text) {
+            Ok(Value::Array(items)) if of.type_name == "json" => return Ok(items.into()),
+            Ok(Value::Array(items)) => items
                 .into_iter()
                 .filter(|item| !item.is_null())
-                .map(item_cell)
+                .map(Cell::of_json)
                 .collect(),
-            (_, Err(problem)) if text.starts_with("[\"") => return Err(problem),
-            (Cell::Typed(_) | Cell::String(_), _) => {
-                self.spelling.items(text).map(Cell::typed).collect()
+            Err(problem) if text.starts_with("[\"") => return Err(problem),
+            _ => self.split(cell),
+        };
+        items.iter().map(|item| self.item(of, item)).collect()
+    }
+
+    fn split(&self, cell: &Cell) -> Vec<Cell> {
+        match cell {
+            Cell::Typed(text) | Cell::String(text) => {
+                self.spelling.items(text.trim()).map(Cell::typed).collect()
             }
-            _ => vec![cell.clone()],
-        };
-        let read = |item: &Cell| {
-            self.value(of, item).map_err(|problem| {
-                let separator = self.spelling.list_separator;
-                format!(
-                    "has the item {:?} (--list-separator is '{separator}'), which {problem}",
-                    clip(item.text(), 60)
-                )
-            })
-        };
-        items.iter().map(read).collect()
+            only => vec![only.clone()],
+        }
+    }
+
+    fn item(&self, field: &Field, item: &Cell) -> Result<Value, String> {
+        self.value(field, item).map_err(|problem| {
+            let text = clip(item.text(), 60);
+            let separator = self.spelling.list_separator;
+            format!("has the item {text:?} (--list-separator is '{separator}'), which {problem}")
+        })
     }
 }
 
-fn item_cell(item: Value) -> Cell {
-    match item {
-        Value::String(text) => Cell::String(text.into()),
-        Value::Number(number) => Cell::Number(number.to_string().into()),
-        other => Cell::Json(other.to_string().into()),
+/// For a `json` field, which takes a person's plain words as a string.
+fn any_json(cell: &Cell) -> Result<Value, String> {
+    let text = cell.text().trim();
+    match cell {
+        Cell::String(string) => Ok((**string).into()),
+        Cell::Typed(_) if !text.starts_with(['{', '[', '"']) => {
+            Ok(json(text).unwrap_or(text.into()))
+        }
+        _ => json(text),
     }
 }
 
@@ -202,28 +213,27 @@ fn json(text: &str) -> Result<Value, String> {
     serde_json::from_str(text).map_err(|error| format!("must be JSON: {error} of the cell."))
 }
 
-fn boolean(text: &str) -> Option<bool> {
+fn boolean(text: &str) -> Result<bool, String> {
     match text.to_lowercase().as_str() {
-        "true" | "yes" | "y" | "on" | "1" | "1.0" => Some(true),
-        "false" | "no" | "n" | "off" | "0" | "0.0" => Some(false),
-        _ => None,
+        "true" | "yes" | "y" | "on" | "1" | "1.0" => Ok(true),
+        "false" | "no" | "n" | "off" | "0" | "0.0" => Ok(false),
+        _ => Err("must be true or false, yes or no, 1 or 0.".to_owned()),
     }
 }
 
 /// The enum's own spelling, where just one of its values differs from `text` only in case.
 fn choice<'a>(field: &'a Field, text: &'a str) -> &'a str {
-    let plain = |text: &str| crate::item::normal_key(text).to_lowercase();
-    let values = field
-        .settings
-        .get("values")
-        .and_then(Value::as_array)
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str);
-    let wanted = plain(text);
-    let mut alike = values.filter(|value| plain(value) == wanted);
-    alike
-        .next()
-        .filter(|_| alike.next().is_none())
-        .unwrap_or(text)
+    let Some(Value::Array(values)) = field.settings.get("values") else {
+        return text;
+    };
+    let wanted = normal_key(text).to_lowercase();
+    let alike: Vec<&str> = values
+        .iter()
+        .filter_map(Value::as_str)
+        .filter(|value| normal_key(value).to_lowercase() == wanted)
+        .collect();
+    match alike[..] {
+        [only] => only,
+        _ => text,
+    }
 }

@@ -44,10 +44,10 @@ pub(super) fn settle<'a>(texts: impl Iterator<Item = &'a str>) -> Known {
         (None, Some(_)) => Some(Order::Mdy),
         _ => None,
     });
-    proofs
-        .next()
-        .filter(|first| proofs.all(|proof| proof == *first))
-        .map_or(Known::Nothing, Known::Proved)
+    match proofs.next() {
+        Some(first) if proofs.all(|proof| proof == first) => Known::Proved(first),
+        _ => Known::Nothing,
+    }
 }
 
 /// Whether a time of day follows the date; `None` if the text is no date in any order.
@@ -57,7 +57,8 @@ pub(super) fn has_time(text: &str, known: Known) -> Option<bool> {
     let date = day_first
         .or(month_first)
         .or_else(|| date(day, known).ok())?;
-    instant(date, clock).map(|_| !clock.is_empty())
+    instant(date, clock)?;
+    Some(!clock.is_empty())
 }
 
 /// An `Err` completes a sentence about the cell.
@@ -85,11 +86,8 @@ fn split(text: &str) -> (&str, &str) {
     let Some(colon) = text.find(':') else {
         return (text, "");
     };
-    let (day, clock) = text.split_at(
-        text[..colon]
-            .trim_end_matches(|c: char| c.is_ascii_digit())
-            .len(),
-    );
+    let before_hour = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
+    let (day, clock) = text.split_at(before_hour.len());
     (day.trim_end_matches([' ', ',', 'T', 't']), clock)
 }
 
@@ -102,78 +100,101 @@ fn both_ways(day: &str) -> (Option<Date>, Option<Date>) {
 
 fn date(day: &str, known: Known) -> Result<Date, String> {
     if day.len() == 5 && day.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Err("looks like a spreadsheet's number for a date. Format the column as dates, and save again.".into());
+        let problem = "looks like a spreadsheet's number for a date. Format the column as dates, \
+                       and save again.";
+        return Err(problem.to_owned());
     }
-    let date = match (known, both_ways(day)) {
-        (Known::Stated(order), _) => in_order(day, order, true),
-        (Known::Proved(order), _) => in_order(day, order, false),
-        (_, (Some(one), Some(other))) if one != other => {
-            return Err(format!(
-                "is ambiguous: it is {one} with --date-format dmy and {other} with --date-format mdy. Give one of them."
-            ));
-        }
-        (_, (one, other)) => one.or(other),
+    let date = match known {
+        Known::Stated(order) => in_order(day, order, true),
+        Known::Proved(order) => in_order(day, order, false),
+        Known::Nothing => in_any_order(day)?,
     };
-    date.ok_or_else(|| {
-        "must be a date such as 2030-01-31. For another order, give --date-format dmy or mdy."
-            .into()
-    })
+    let problem =
+        "must be a date such as 2030-01-31. For another order, give --date-format dmy or mdy.";
+    date.ok_or_else(|| problem.to_owned())
 }
 
-/// A year of four digits at the start, or a month's name, overrules `order`.
-fn in_order(day: &str, order: Order, takes_short_year: bool) -> Option<Date> {
-    let parts: Vec<&str> = day
+fn in_any_order(day: &str) -> Result<Option<Date>, String> {
+    match both_ways(day) {
+        (Some(one), Some(other)) if one != other => Err(format!(
+            "is ambiguous: it is {one} with --date-format dmy and {other} with --date-format mdy. \
+             Give one of them."
+        )),
+        (one, other) => Ok(one.or(other)),
+    }
+}
+
+fn in_order(text: &str, order: Order, takes_short_year: bool) -> Option<Date> {
+    let parts: Vec<&str> = text
         .split(['-', '/', '.', ' ', ','])
         .filter(|part| !part.is_empty())
         .take(4)
         .collect();
     let [a, b, c] = parts[..] else { return None };
-    let (year, month, day) = match order {
-        _ if a.len() == 4 && number(a).is_some() => (a, b, c),
-        _ if month_named(a).is_some() => (c, a, b),
-        Order::Ymd if c.len() < 4 => (a, b, c),
-        _ if month_named(b).is_some() => (c, b, a),
+    let (year, month, day) = match order_shown([a, b, c], order)? {
+        Order::Ymd => (a, b, c),
         Order::Dmy => (c, b, a),
         Order::Mdy => (c, a, b),
-        Order::Ymd => return None,
     };
-    let year = match (year.len(), number(year)?) {
-        (4, year) => year,
-        (2, year) if takes_short_year => year + if year < 69 { 2000 } else { 1900 },
+    let year = match year.len() {
+        4 => number(year)?,
+        2 if takes_short_year => in_nearest_century(number(year)?),
         _ => return None,
     };
-    let day = ["st", "nd", "rd", "th"]
+    let month = month_named(month).or_else(|| small_number(month))?;
+    Date::new(year, month, small_number(without_ordinal(day))?).ok()
+}
+
+/// A year of four digits at the start, or a month's name, overrules the order that is `expected`.
+fn order_shown([first, second, third]: [&str; 3], expected: Order) -> Option<Order> {
+    if first.len() == 4 && number(first).is_some() {
+        Some(Order::Ymd)
+    } else if month_named(first).is_some() {
+        Some(Order::Mdy)
+    } else if expected == Order::Ymd && third.len() < 4 {
+        Some(Order::Ymd)
+    } else if month_named(second).is_some() {
+        Some(Order::Dmy)
+    } else {
+        (expected != Order::Ymd).then_some(expected)
+    }
+}
+
+/// From 1969 to 2068.
+fn in_nearest_century(year: i16) -> i16 {
+    if year < 69 { 2000 + year } else { 1900 + year }
+}
+
+fn without_ordinal(day: &str) -> &str {
+    ["st", "nd", "rd", "th"]
         .iter()
         .find_map(|ending| day.strip_suffix(ending))
-        .unwrap_or(day);
-    let small = |text| number(text).and_then(|number| i8::try_from(number).ok());
-    Date::new(
-        year,
-        month_named(month).or_else(|| small(month))?,
-        small(day)?,
-    )
-    .ok()
+        .unwrap_or(day)
 }
 
 fn number(text: &str) -> Option<i16> {
-    text.bytes()
-        .all(|byte| byte.is_ascii_digit())
-        .then(|| text.parse().ok())
-        .flatten()
+    if !text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    text.parse().ok()
+}
+
+fn small_number(text: &str) -> Option<i8> {
+    number(text)?.try_into().ok()
 }
 
 fn month_named(word: &str) -> Option<i8> {
     const MONTHS: &str =
         "january february march april may june july august september october november december";
-    let starts = |month: &str| {
+    if word.len() < 3 {
+        return None;
+    }
+    let index = MONTHS.split(' ').position(|month| {
         month
             .get(..word.len())
             .is_some_and(|start| start.eq_ignore_ascii_case(word))
-    };
-    (word.len() >= 3)
-        .then(|| MONTHS.split(' ').zip(1..).find(|(month, _)| starts(month)))
-        .flatten()
-        .map(|(_, n)| n)
+    })?;
+    Some(index as i8 + 1)
 }
 
 fn instant(date: Date, clock: &str) -> Option<Timestamp> {
@@ -186,25 +207,27 @@ fn time_and_offset(clock: &str) -> Option<(Time, String)> {
         return Some((Time::midnight(), "Z".to_owned()));
     }
     let clock = clock.to_uppercase().replace(char::is_whitespace, "");
-    let (time, rest) = clock.split_at(
-        clock
-            .find(|c: char| !"0123456789:.".contains(c))
-            .unwrap_or(clock.len()),
-    );
+    let time_end = clock.find(|c: char| !"0123456789:.".contains(c));
+    let (time, rest) = clock.split_at(time_end.unwrap_or(clock.len()));
     let (hour, minutes) = time.split_once(':')?;
-    let (hour, zone) = match (
-        number(hour)?,
-        rest.strip_prefix("AM"),
-        rest.strip_prefix("PM"),
-    ) {
-        (hour @ 1..=12, Some(zone), _) => (hour % 12, zone),
-        (hour @ 1..=12, _, Some(zone)) => (hour % 12 + 12, zone),
-        (hour, ..) => (hour, rest),
-    };
-    let offset = zone.trim_start_matches("UTC").trim_start_matches("GMT");
+    let (hour, zone) = hour_of_day(number(hour)?, rest);
     let time = format!("{hour:02}:{minutes}").parse().ok()?;
-    Some((
-        time,
-        if offset.is_empty() { "Z" } else { offset }.to_owned(),
-    ))
+    let offset = match zone.trim_start_matches("UTC").trim_start_matches("GMT") {
+        "" => "Z",
+        offset => offset,
+    };
+    Some((time, offset.to_owned()))
+}
+
+/// The hour out of 24, and what follows any AM or PM at the start of `rest`.
+fn hour_of_day(hour: i16, rest: &str) -> (i16, &str) {
+    if (1..=12).contains(&hour) {
+        if let Some(zone) = rest.strip_prefix("AM") {
+            return (hour % 12, zone);
+        }
+        if let Some(zone) = rest.strip_prefix("PM") {
+            return (hour % 12 + 12, zone);
+        }
+    }
+    (hour, rest)
 }

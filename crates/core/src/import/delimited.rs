@@ -1,7 +1,7 @@
 //! Splits CSV and TSV into cells.
 //!
-//! The `csv` crate does not fit: it lets an unclosed quote swallow the following rows without a word, and it does
-//! not see a quote that follows padding.
+//! The `csv` crate does not fit: it lets an unclosed quote swallow the following rows without a
+//! word, and it does not see a quote that follows padding.
 
 use std::collections::HashMap;
 
@@ -16,22 +16,22 @@ const CELLS_IN_A_LINE: usize = 16_384;
 const OUTLINE_BYTES: usize = 1 << 20;
 
 pub(super) fn read(text: &str, format: Format, options: &Options) -> Result<Table, Fault> {
-    let declared = SEPARATORS.into_iter().find_map(|separator| {
-        let rest = text.strip_prefix("sep=")?.strip_prefix(separator)?;
-        rest.starts_with(['\r', '\n']).then_some((separator, rest))
-    });
-    let (separator, rest) = declared.unwrap_or_else(|| (likeliest_separator(text, format), text));
-    let mut table = grid::read(
-        Lines {
-            rest,
-            separator,
-            number: 1,
-        },
-        ShortRow::IsBad,
-        options,
-    )?;
+    let (separator, rest) = match declared_separator(text) {
+        Some(declared) => declared,
+        None => (likeliest_separator(text, format), text),
+    };
+    let mut table = grid::read(&mut Lines::new(rest, separator), ShortRow::IsBad, options)?;
     table.is_comma_separated = separator == ',';
     Ok(table)
+}
+
+/// The separator that a first line such as `sep=;` names, and the text after it.
+fn declared_separator(text: &str) -> Option<(char, &str)> {
+    let mut declared = text.strip_prefix("sep=")?.chars();
+    let separator = declared.next()?;
+    let rest = declared.as_str();
+    let is_declared = SEPARATORS.contains(&separator) && rest.starts_with(['\r', '\n']);
+    is_declared.then_some((separator, rest))
 }
 
 /// The one that splits the most of the first lines, and the most evenly.
@@ -39,44 +39,55 @@ fn likeliest_separator(text: &str, format: Format) -> char {
     if format == Format::Tsv && text.contains('\t') {
         return '\t';
     }
-    let text = &outline(text);
-    let score = |separator: &char| {
-        let mut lines_by_width = HashMap::<usize, usize>::new();
-        let lines = Lines {
-            rest: text,
-            separator: *separator,
-            number: 1,
-        };
-        let sample: Vec<_> = lines.take(grid::SAMPLE).map_while(Result::ok).collect();
-        for line in sample.iter().filter(|line| line.cells.len() > 1) {
-            *lines_by_width.entry(line.cells.len()).or_default() += 1;
-        }
-        (
-            lines_by_width.values().sum::<usize>(),
-            lines_by_width
-                .into_iter()
-                .map(|(width, lines)| (lines, width))
-                .max(),
-        )
-    };
-    SEPARATORS.into_iter().max_by_key(score).unwrap_or(',')
+    let outline = outline(text);
+    let best = SEPARATORS
+        .into_iter()
+        .max_by_key(|separator| Fit::of(&outline, *separator));
+    best.unwrap_or(',')
 }
 
-/// The start of the text with each quoted cell as one letter, so that what is inside has no say in the separator.
+/// How well a separator suits a text. The earlier fields count for more.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    lines_split: usize,
+    lines_of_usual_width: usize,
+    usual_width: usize,
+}
+
+impl Fit {
+    fn of(text: &str, separator: char) -> Self {
+        let mut lines_by_width = HashMap::<usize, usize>::new();
+        let sample = Lines::new(text, separator).take(grid::SAMPLE);
+        for line in sample.map_while(Result::ok) {
+            if line.cells.len() > 1 {
+                *lines_by_width.entry(line.cells.len()).or_default() += 1;
+            }
+        }
+        let counts = lines_by_width.iter().map(|(width, lines)| (*lines, *width));
+        let (lines_of_usual_width, usual_width) = counts.max().unwrap_or_default();
+        Self {
+            lines_split: lines_by_width.values().sum(),
+            lines_of_usual_width,
+            usual_width,
+        }
+    }
+}
+
+/// The start of the text with each quoted cell as one letter, so that what is inside has no say in
+/// the separator.
 fn outline(mut rest: &str) -> String {
     let mut outline = String::new();
-    while let Some((before, opened)) = rest
-        .split_once('"')
-        .filter(|_| outline.len() < OUTLINE_BYTES)
+    while outline.len() < OUTLINE_BYTES
+        && let Some((before, opened)) = rest.split_once('"')
     {
         outline += &before[..before.floor_char_boundary(OUTLINE_BYTES)];
         let last = outline.chars().rev().find(|c| *c != ' ');
         let starts_a_cell =
             last.is_none_or(|last| SEPARATORS.contains(&last) || last == '\n' || last == '\r');
-        rest = starts_a_cell
-            .then(|| closing_quote(opened))
-            .flatten()
-            .map_or(opened, |end| &opened[end + 1..]);
+        rest = opened;
+        if starts_a_cell && let Some(end) = closing_quote(opened) {
+            rest = &opened[end + 1..];
+        }
         outline.push('q');
     }
     outline + &rest[..rest.floor_char_boundary(OUTLINE_BYTES)]
@@ -103,7 +114,15 @@ impl Iterator for Lines<'_> {
     }
 }
 
-impl Lines<'_> {
+impl<'a> Lines<'a> {
+    fn new(text: &'a str, separator: char) -> Self {
+        Self {
+            rest: text,
+            separator,
+            number: 1,
+        }
+    }
+
     fn line(&mut self) -> Result<Line, Fault> {
         let mut line = Line {
             number: self.number,
@@ -112,12 +131,7 @@ impl Lines<'_> {
         while line.cells.len() < CELLS_IN_A_LINE {
             line.cells.push(self.cell()?);
             let Some(rest) = self.rest.strip_prefix(self.separator) else {
-                self.rest = self
-                    .rest
-                    .strip_prefix("\r\n")
-                    .or(self.rest.get(1..))
-                    .unwrap_or_default();
-                self.number += 1;
+                self.end_line();
                 return Ok(line);
             };
             self.rest = rest;
@@ -125,14 +139,20 @@ impl Lines<'_> {
         Err(too_large("1,000 columns"))
     }
 
+    fn end_line(&mut self) {
+        let length = if self.rest.starts_with("\r\n") { 2 } else { 1 };
+        self.rest = self.rest.get(length..).unwrap_or_default();
+        self.number += 1;
+    }
+
     /// Stops before the separator or the line end that follows the cell.
     fn cell(&mut self) -> Result<Cell, Fault> {
         let ends = [self.separator, '\n', '\r'];
         let is_padding = |c: char| c.is_whitespace() && !ends.contains(&c);
         if let Some(opened) = self.rest.trim_start_matches(is_padding).strip_prefix('"') {
-            let (inside, after) =
-                opened.split_at(closing_quote(opened).ok_or_else(|| self.unclosed())?);
-            let after = after[1..].trim_start_matches(is_padding);
+            let end = closing_quote(opened).ok_or_else(|| self.unclosed())?;
+            let inside = &opened[..end];
+            let after = opened[end + 1..].trim_start_matches(is_padding);
             if after.is_empty() || after.starts_with(ends) {
                 self.number += line_ends(inside);
                 self.rest = after;
@@ -143,16 +163,16 @@ impl Lines<'_> {
                 return Err(self.unclosed());
             }
         }
-        let (text, rest) = self
-            .rest
-            .split_at(self.rest.find(ends).unwrap_or(self.rest.len()));
+        let end = self.rest.find(ends).unwrap_or(self.rest.len());
+        let (text, rest) = self.rest.split_at(end);
         self.rest = rest;
         Ok(Cell::typed(text))
     }
 
     fn unclosed(&self) -> Fault {
         malformed(format!(
-            "line {}: a quote opens a cell and does not close it. Close it, and double each quote inside (\"\").",
+            "line {}: a quote opens a cell and does not close it. Close it, and double each quote \
+             inside (\"\").",
             self.number
         ))
     }

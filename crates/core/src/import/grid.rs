@@ -43,95 +43,110 @@ pub(super) enum ShortRow {
 }
 
 pub(super) fn read(
-    mut lines: impl Iterator<Item = Result<Line, Fault>>,
+    lines: &mut dyn Iterator<Item = Result<Line, Fault>>,
     short_row: ShortRow,
     options: &Options,
 ) -> Result<Table, Fault> {
-    let sample = lines.by_ref().take(SAMPLE).collect::<Result<Vec<_>, _>>()?;
-    let above_header = header_position(&sample, options);
-    // Some programs end every row, but not the header, with a separator.
-    let common_width = sample
-        .iter()
-        .skip(above_header + 1)
-        .map(|line| line.cells.len())
-        .min()
-        .unwrap_or(0);
-    let mut sample = sample.into_iter().skip(above_header);
+    let mut sample: Vec<Line> = lines.take(SAMPLE).collect::<Result<_, _>>()?;
     let mut table = Table::default();
-    let Some(header) = sample.next() else {
+    if sample.is_empty() {
         return Ok(table);
-    };
+    }
+    sample.drain(..header_position(&sample, options));
+    let header = sample.remove(0);
     table.columns = column_names(&header)?;
-    let width = table.columns.len();
-    let mut lines = sample.map(Ok).chain(lines).peekable();
+    // Some programs end every row, but not the header, with a separator.
+    let common_width = sample.iter().map(|line| line.cells.len()).min();
+    let layout = Layout {
+        header_line: header.number,
+        width: table.columns.len(),
+        most_cells: header.cells.len().max(common_width.unwrap_or(0)),
+        short_row,
+    };
+    let mut lines = sample.into_iter().map(Ok).chain(lines).peekable();
     while let Some(line) = lines.next() {
-        let mut line = line?;
+        let line = line?;
+        let may_be_total = table.row_count() > 0 && lines.peek().is_none();
         let place = format!("line {}", line.number);
-        let cells = if line.extent() > width
-            || line.cells.len() > common_width.max(header.cells.len())
-        {
-            Err(format!(
-                "has {} cells, but the header on line {} names {width} columns. Remove the extra cells, or put quotes \
-                 around a value that holds the separator.",
-                line.cells.len(),
-                header.number
-            ))
-        } else if lines.peek().is_none() && table.row_count() > 0 && is_total(&line) {
-            Err("is a row of totals, not an entry. Remove it.".to_owned())
-        } else if line.cells.len() < width && short_row == ShortRow::IsBad {
-            Err(format!(
-                "has {} of the {width} cells that the header on line {} names. Add a separator for each empty cell.",
-                line.cells.len(),
-                header.number
-            ))
-        } else {
-            line.cells.resize(width, Cell::Empty);
-            line.cells.shrink_to_fit();
-            Ok(line.cells)
-        };
-        table.push(place, cells)?;
+        table.push(place, layout.cells(line, may_be_total))?;
     }
     name_or_drop_unnamed(&mut table);
     Ok(table)
 }
 
-/// The first line of words that names the key, or that is as wide as most rows below it. Titles are neither.
+/// What the header asks of each row.
+struct Layout {
+    header_line: usize,
+    width: usize,
+    /// With the empty ones at the end.
+    most_cells: usize,
+    short_row: ShortRow,
+}
+
+impl Layout {
+    /// One for each column. An `Err` completes a sentence about the line.
+    fn cells(&self, mut line: Line, may_be_total: bool) -> Result<Vec<Cell>, String> {
+        let header_line = self.header_line;
+        let width = self.width;
+        let count = line.cells.len();
+        if line.extent() > width || count > self.most_cells {
+            return Err(format!(
+                "has {count} cells, but the header on line {header_line} names {width} columns. \
+                 Remove the extra cells, or put quotes around a value that holds the separator."
+            ));
+        }
+        if may_be_total && is_total(&line) {
+            return Err("is a row of totals, not an entry. Remove it.".to_owned());
+        }
+        if count < width && self.short_row == ShortRow::IsBad {
+            return Err(format!(
+                "has {count} of the {width} cells that the header on line {header_line} names. \
+                 Add a separator for each empty cell."
+            ));
+        }
+        line.cells.resize(width, Cell::Empty);
+        line.cells.shrink_to_fit();
+        Ok(line.cells)
+    }
+}
+
 fn header_position(sample: &[Line], options: &Options) -> usize {
-    let key = options.key_column.as_deref().map(folded);
-    let is_key = |name: String| {
-        key.as_ref()
-            .map_or(keys::USUAL_NAMES.contains(&name.as_str()), |key| {
-                *key == name
-            })
-    };
-    let is_header = |position: &usize| {
-        let line = &sample[*position];
-        let mut extents: Vec<_> = sample[position + 1..].iter().map(Line::extent).collect();
-        extents.sort_unstable();
-        let usual = extents
-            .get(extents.len() / 2)
-            .copied()
-            .unwrap_or(usize::MAX);
-        let (filled, numeric) = (
-            line.filled().count(),
-            line.filled()
-                .filter(|text| numbers::is_number(text))
-                .count(),
-        );
-        let indent = line
-            .cells
-            .iter()
-            .take_while(|cell| !cell.is_filled())
-            .count();
-        let spans_the_rows = line.extent() >= usual && filled * 3 > (line.extent() - indent) * 2;
-        (numeric == 0 && spans_the_rows && (filled > 1 || usual == 1))
-            || ((numeric == 0 || spans_the_rows) && line.filled().map(folded).any(is_key))
-    };
-    let first_with_columns = || sample.iter().position(|line| line.filled().count() > 1);
-    (0..sample.len())
-        .find(is_header)
-        .or_else(first_with_columns)
-        .unwrap_or(0)
+    for (position, line) in sample.iter().enumerate() {
+        if is_header(line, &sample[position + 1..], options) {
+            return position;
+        }
+    }
+    let first_with_columns = sample.iter().position(|line| line.filled().count() > 1);
+    first_with_columns.unwrap_or(0)
+}
+
+/// A line of words that names the key, or that is as wide as most rows below it. Titles are
+/// neither.
+fn is_header(line: &Line, below: &[Line], options: &Options) -> bool {
+    let usual_extent = median_extent(below).unwrap_or(usize::MAX);
+    let filled = line.filled().count();
+    let indent = line.cells.iter().position(Cell::is_filled).unwrap_or(0);
+    let is_dense = filled * 3 > (line.extent() - indent) * 2;
+    let spans_the_rows = line.extent() >= usual_extent && is_dense;
+    let is_all_words = !line.filled().any(numbers::is_number);
+    if is_all_words && spans_the_rows && (filled > 1 || usual_extent == 1) {
+        return true;
+    }
+    (is_all_words || spans_the_rows) && line.filled().any(|name| names_the_key(name, options))
+}
+
+fn median_extent(lines: &[Line]) -> Option<usize> {
+    let mut extents: Vec<usize> = lines.iter().map(Line::extent).collect();
+    extents.sort_unstable();
+    extents.get(extents.len() / 2).copied()
+}
+
+fn names_the_key(name: &str, options: &Options) -> bool {
+    let name = folded(name);
+    match &options.key_column {
+        Some(key) => folded(key) == name,
+        None => keys::USUAL_NAMES.contains(&name.as_str()),
+    }
 }
 
 fn column_names(header: &Line) -> Result<Vec<String>, Fault> {
@@ -141,12 +156,10 @@ fn column_names(header: &Line) -> Result<Vec<String>, Fault> {
         .map(|cell| cell.text().to_owned())
         .collect();
     let mut seen = HashMap::new();
-    for (index, name) in names
-        .iter()
-        .enumerate()
-        .filter(|(_, name)| !name.is_empty())
-    {
-        if let Some(first) = seen.insert(name.to_lowercase(), index) {
+    for (index, name) in names.iter().enumerate() {
+        if !name.is_empty()
+            && let Some(first) = seen.insert(name.to_lowercase(), index)
+        {
             return Err(malformed(format!(
                 "line {}: columns {} and {} are both named `{}`. Rename or remove one.",
                 header.number,
@@ -168,22 +181,18 @@ fn is_total(line: &Line) -> bool {
 }
 
 fn name_or_drop_unnamed(table: &mut Table) {
-    let is_used =
-        |index: usize| !table.columns[index].is_empty() || table.column(index).next().is_some();
-    let used: Vec<bool> = (0..table.columns.len()).map(is_used).collect();
-    for (index, name) in table
-        .columns
-        .iter_mut()
-        .enumerate()
-        .filter(|(_, name)| name.is_empty())
-    {
-        *name = format!("column {}", index + 1);
+    let mut used = Vec::new();
+    for index in 0..table.columns.len() {
+        let is_named = !table.columns[index].is_empty();
+        used.push(is_named || table.column(index).next().is_some());
+        if !is_named {
+            table.columns[index] = format!("column {}", index + 1);
+        }
     }
     keep(&mut table.columns, &used);
-    table
-        .records
-        .iter_mut()
-        .for_each(|record| keep(&mut record.cells, &used));
+    for record in &mut table.records {
+        keep(&mut record.cells, &used);
+    }
 }
 
 fn keep<T>(items: &mut Vec<T>, wanted: &[bool]) {

@@ -1,4 +1,5 @@
-//! Proposes a content type from all of a table's rows. Where another type could lose something, a column is text.
+//! Proposes a content type from all of a table's rows. Where another type could lose something, a
+//! column is text.
 
 use serde_json::{Value, json};
 
@@ -18,103 +19,75 @@ const CODES: [&str; 10] = [
 const MONEY: [&str; 4] = ["price", "cost", "amount", "fee"];
 
 impl Table {
-    /// A definition for `create_content_type`, with a field for each column that the options let through.
+    /// A definition for `create_content_type`, with a field for each column that the options let
+    /// through.
     pub fn infer_definition(&self, options: &Options, entity: bool) -> Result<Value, Vec<Fault>> {
         let spelling = Spelling::new(options)?;
         let key = Keys::choose(self, options)?.column;
-        let (inferred, mapped) = (field_names(&self.columns), columns::mapped(self, options)?);
-        let names: Vec<_> = mapped
+        let inferred = field_names(&self.columns);
+        let mapped = columns::mapped(self, options)?;
+        let names: Vec<&str> = mapped
             .iter()
             .zip(&inferred)
-            .map(|(given, name)| given.or(Some(name)))
+            .map(|(given, inferred)| given.unwrap_or(inferred))
             .collect();
-        let selected = columns::selected(self, &names, options)?;
-        let field = |index: usize| {
-            let (header, name) = (&self.columns[index], names[index]?);
+        let fed: Vec<_> = names.iter().copied().map(Some).collect();
+        let selected = columns::selected(self, &fed, options)?;
+        let mut fields = Vec::new();
+        for (index, name) in names.into_iter().enumerate() {
             let is_displaced = mapped[index].is_none() && mapped.contains(&Some(name));
-            let mut field = json!({"name": name});
-            match self
-                .field_type(index, name, &spelling)
-                .filter(|_| key != Some(index))
-                .unwrap_or("text")
-            {
-                "list" => {
-                    field["type"] = "list".into();
-                    field["settings"] = json!({"of": {"type": item_type(self.column(index))}});
-                }
-                other => field["type"] = other.into(),
+            if is_displaced || !selected[index] {
+                continue;
             }
-            if folded(header) != folded(name) {
-                field["description"] = clip(header, 200).into();
-            }
-            (selected[index] && !is_displaced).then_some(field)
-        };
-        Ok(
-            json!({"entity": entity, "fields": (0..names.len()).filter_map(field).collect::<Vec<_>>()}),
-        )
+            let type_name = if key == Some(index) {
+                "text"
+            } else {
+                self.field_type(index, name, &spelling)
+            };
+            fields.push(self.field(index, name, type_name));
+        }
+        Ok(json!({"entity": entity, "fields": fields}))
     }
 
-    fn field_type(&self, index: usize, name: &str, spelling: &Spelling) -> Option<&'static str> {
+    fn field(&self, index: usize, name: &str, type_name: &str) -> Value {
+        let mut field = json!({"name": name, "type": type_name});
+        if type_name == "list" {
+            let cells: Vec<&Cell> = self.column(index).collect();
+            field["settings"] = json!({"of": {"type": item_type(&cells)}});
+        }
+        let header = &self.columns[index];
+        if folded(header) != folded(name) {
+            field["description"] = clip(header, 200).into();
+        }
+        field
+    }
+
+    fn field_type(&self, index: usize, name: &str, spelling: &Spelling) -> &'static str {
         if self.is_folder && self.columns[index] == markdown::BODY {
-            return Some("markdown");
+            return "markdown";
         }
-        let cells = self
+        let cells: Vec<&Cell> = self
             .column(index)
-            .filter(|cell| !matches!(cell, Cell::Failed(_)));
-        let is_money = name
-            .split('_')
-            .any(|word| MONEY.iter().any(|money| word.ends_with(money)));
+            .filter(|cell| !matches!(cell, Cell::Failed(_)))
+            .collect();
         // An empty column proves nothing.
-        cells.clone().next()?;
-        if cells.clone().any(|cell| is_json(cell, &['[', '{'])) {
-            let is_list = cells
-                .clone()
-                .all(|cell| is_json(cell, &['[']) || matches!(cell, Cell::String(_)));
-            return Some(if is_list && item_type(cells).is_some() {
-                "list"
-            } else {
-                "json"
-            });
+        if cells.is_empty() {
+            return "text";
         }
-        let is_word = |text: &str| {
-            ["true", "false", "yes", "no"]
-                .iter()
-                .any(|word| text.eq_ignore_ascii_case(word))
-        };
-        if cells
-            .clone()
-            .all(|cell| is_word(cell.text()) && !matches!(cell, Cell::String(_)))
-        {
-            return Some("boolean");
+        if cells.iter().any(|cell| is_json(cell, &['[', '{'])) {
+            return container_type(&cells);
         }
-        let times = cells
-            .clone()
-            .map(|cell| dates::has_time(cell.text(), spelling.order));
-        if let Some(times) = times.collect::<Option<Vec<_>>>() {
-            return Some(if times.contains(&true) {
-                "date_time"
-            } else {
-                "date"
-            });
+        if cells.iter().all(|cell| is_boolean(cell)) {
+            return "boolean";
         }
-        if name.split('_').any(|word| CODES.contains(&word))
-            || !cells.clone().all(|c| self.is_quantity(c, spelling))
-        {
-            return None;
+        if let Some(type_name) = date_type(&cells, spelling) {
+            return type_name;
         }
-        let is_whole = |cell: &Cell| {
-            cell.text()
-                .bytes()
-                .all(|byte| byte.is_ascii_digit() || byte == b'-')
-        };
-        if is_money || !cells.clone().all(is_whole) {
-            return Some("decimal");
+        let is_code = name.split('_').any(|word| CODES.contains(&word));
+        if !is_code && cells.iter().all(|cell| self.is_quantity(cell, spelling)) {
+            return quantity_type(&cells, name);
         }
-        // A JSON number keeps 15 digits, and quoted digits were meant as text.
-        cells
-            .clone()
-            .all(|cell| cell.text().len() <= 15 && !matches!(cell, Cell::String(_)))
-            .then_some("number")
+        "text"
     }
 
     fn is_quantity(&self, cell: &Cell, spelling: &Spelling) -> bool {
@@ -123,39 +96,92 @@ impl Table {
         if matches!(cell, Cell::Number(_)) {
             return with_point;
         }
-        let has_leading_zero = matches!(
-            text.trim_start_matches('-').as_bytes(),
-            [b'0', b'0'..=b'9', ..]
-        );
-        let has_bare_exponent = text.contains(['e', 'E']) && !text.contains(['+', '-']);
+        if looks_like_code(text) {
+            return false;
+        }
         // Where commas part the cells, "44,45" is as likely a list, and 10.100.200.250 an address.
         let may_use_comma =
             spelling.mark == Some(Mark::Comma) || (!self.is_comma_separated && text.contains(','));
-        !(has_leading_zero
-            || has_bare_exponent
-            || text.starts_with('+')
-            || text.ends_with(['.', ',']))
-            && (with_point || (may_use_comma && numbers::is_number(text)))
+        with_point || (may_use_comma && numbers::is_number(text))
     }
+}
+
+/// Whether reading it as a number would lose a part of its spelling.
+fn looks_like_code(text: &str) -> bool {
+    let unsigned = text.trim_start_matches('-');
+    let has_leading_zero = matches!(unsigned.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    let has_bare_exponent = text.contains(['e', 'E']) && !text.contains(['+', '-']);
+    has_leading_zero || has_bare_exponent || text.starts_with('+') || text.ends_with(['.', ','])
+}
+
+fn is_quoted(cell: &Cell) -> bool {
+    matches!(cell, Cell::String(_))
 }
 
 fn is_json(cell: &Cell, starts: &[char]) -> bool {
     matches!(cell, Cell::Json(text) if text.starts_with(starts))
 }
 
+fn is_boolean(cell: &Cell) -> bool {
+    let mut words = ["true", "false", "yes", "no"].into_iter();
+    !is_quoted(cell) && words.any(|word| cell.text().eq_ignore_ascii_case(word))
+}
+
+fn is_whole(cell: &Cell) -> bool {
+    let mut bytes = cell.text().bytes();
+    bytes.all(|byte| byte.is_ascii_digit() || byte == b'-')
+}
+
+fn container_type(cells: &[&Cell]) -> &'static str {
+    let are_lists = cells
+        .iter()
+        .all(|cell| is_json(cell, &['[']) || is_quoted(cell));
+    if are_lists && item_type(cells).is_some() {
+        "list"
+    } else {
+        "json"
+    }
+}
+
+fn date_type(cells: &[&Cell], spelling: &Spelling) -> Option<&'static str> {
+    let mut has_time = false;
+    for cell in cells {
+        has_time |= dates::has_time(cell.text(), spelling.order)?;
+    }
+    Some(if has_time { "date_time" } else { "date" })
+}
+
+fn quantity_type(cells: &[&Cell], name: &str) -> &'static str {
+    let is_money = name
+        .split('_')
+        .any(|word| MONEY.iter().any(|money| word.ends_with(money)));
+    if is_money || !cells.iter().all(|cell| is_whole(cell)) {
+        return "decimal";
+    }
+    // A JSON number keeps 15 digits, and quoted digits were meant as text.
+    let is_lossy = cells
+        .iter()
+        .any(|cell| cell.text().len() > 15 || is_quoted(cell));
+    if is_lossy { "text" } else { "number" }
+}
+
 /// The one plain type that the items of a column's lists share.
-fn item_type<'a>(cells: impl Iterator<Item = &'a Cell>) -> Option<&'static str> {
-    let mut types = cells
-        .filter(|cell| is_json(cell, &['[']))
-        .flat_map(|cell| serde_json::from_str::<Vec<Value>>(cell.text()).unwrap_or_default())
-        .map(|item| match item {
-            Value::String(_) => Some("text"),
-            Value::Number(_) => Some("number"),
-            Value::Bool(_) => Some("boolean"),
-            _ => None,
-        });
-    types
-        .next()
-        .unwrap_or(Some("text"))
-        .filter(|first| types.all(|other| other == Some(first)))
+fn item_type(cells: &[&Cell]) -> Option<&'static str> {
+    let mut shared = None;
+    for cell in cells.iter().filter(|cell| is_json(cell, &['['])) {
+        let items: Vec<Value> = serde_json::from_str(cell.text()).unwrap_or_default();
+        for item in items {
+            let type_name = match item {
+                Value::String(_) => "text",
+                Value::Number(_) => "number",
+                Value::Bool(_) => "boolean",
+                _ => return None,
+            };
+            if shared.is_some_and(|shared| shared != type_name) {
+                return None;
+            }
+            shared = Some(type_name);
+        }
+    }
+    Some(shared.unwrap_or("text"))
 }

@@ -5,45 +5,51 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::table::{Cell, Table, line_ends, malformed};
+use super::keys::USUAL_NAMES;
+use super::table::{Cell, Table, line_ends, malformed, too_large};
 use crate::fault::Fault;
 use crate::limits;
 
-/// A list of objects, alone or as the only list in a wrapper such as `{"items": […]}`; or one object.
+/// A list of objects, alone or as the only list in a wrapper such as `{"items": […]}`; or one
+/// object.
 pub(super) fn read_document(text: &str) -> Result<Table, Fault> {
-    let document: &RawValue = serde_json::from_str(text).map_err(|error| {
-        let advice = match cause(&error).as_str() {
-            "trailing characters" => "For one object a line, use the format jsonl.",
-            _ => "JSON has no comments, trailing commas or NaN.",
-        };
-        malformed(format!(
-            "line {}: is not valid JSON: {} at column {}. {advice}",
-            error.line(),
-            cause(&error),
-            error.column()
-        ))
-    })?;
-    let rows = match serde_json::from_str(wrapped_list(document).unwrap_or(document).get()) {
-        Ok(Parts::Items(items)) => items,
-        Ok(Parts::Members(_)) => vec![document],
-        Err(_) if document.get().starts_with(['[', '{']) => return Err(too_many_parts()),
-        Err(_) => {
-            return Err(malformed(
-                "line 1: the file must hold a list of objects, one for each entry.",
-            ));
-        }
-    };
-    let (mut table, mut line, mut counted) = (Table::default(), 1, 0);
-    for (index, row) in rows.into_iter().enumerate() {
+    let document: &RawValue = serde_json::from_str(text).map_err(not_json)?;
+    let mut table = Table::default();
+    let mut line = 1;
+    let mut counted = 0;
+    for (index, row) in rows(document)?.into_iter().enumerate() {
         let start = row.get().as_ptr().addr() - text.as_ptr().addr();
         line += line_ends(&text[counted..start]);
         counted = start;
-        table.push_named(
-            format!("line {line} (item {})", index + 1),
-            cells(row.get()),
-        )?;
+        let place = format!("line {line} (item {})", index + 1);
+        table.push_named(place, cells(row.get()))?;
     }
     Ok(table)
+}
+
+fn not_json(error: serde_json::Error) -> Fault {
+    let cause = cause(&error);
+    let advice = match cause.as_str() {
+        "trailing characters" => "For one object a line, use the format jsonl.",
+        _ => "JSON has no comments, trailing commas or NaN.",
+    };
+    malformed(format!(
+        "line {}: is not valid JSON: {cause} at column {}. {advice}",
+        error.line(),
+        error.column()
+    ))
+}
+
+fn rows(document: &RawValue) -> Result<Vec<&RawValue>, Fault> {
+    if !document.get().starts_with(['[', '{']) {
+        let message = "line 1: the file must hold a list of objects, one for each entry.";
+        return Err(malformed(message));
+    }
+    match serde_json::from_str(wrapped_list(document).unwrap_or(document).get()) {
+        Ok(Parts::Items(items)) => Ok(items),
+        Ok(Parts::Members(_)) => Ok(vec![document]),
+        Err(_) => Err(too_large("100,000 rows and 1,000 columns")),
+    }
 }
 
 pub(super) fn read_lines(text: &str) -> Result<Table, Fault> {
@@ -54,11 +60,10 @@ pub(super) fn read_lines(text: &str) -> Result<Table, Fault> {
     }
     let mut table = Table::default();
     let lines = text.lines().flat_map(|line| line.split('\r'));
-    for (index, line) in lines
-        .enumerate()
-        .filter(|(_, line)| !line.trim().is_empty())
-    {
-        table.push_named(format!("line {}", index + 1), cells(line))?;
+    for (index, line) in lines.enumerate() {
+        if !line.trim().is_empty() {
+            table.push_named(format!("line {}", index + 1), cells(line))?;
+        }
     }
     Ok(table)
 }
@@ -73,29 +78,32 @@ fn cause(error: &serde_json::Error) -> String {
         .to_owned()
 }
 
-fn too_many_parts() -> Fault {
-    super::table::too_large("100,000 rows and 1,000 columns")
-}
-
 fn wrapped_list(document: &RawValue) -> Option<&RawValue> {
-    let object = Some(document.get()).filter(|text| text.starts_with('{'))?;
-    let Parts::Members(members) = serde_json::from_str(object).ok()? else {
+    if !document.get().starts_with('{') {
+        return None;
+    }
+    let Parts::Members(members) = serde_json::from_str(document.get()).ok()? else {
         return None;
     };
-    let is_entry = members
-        .iter()
-        .any(|(name, _)| super::keys::USUAL_NAMES.contains(&name.to_lowercase().as_str()));
-    let holds_objects = |value: &&RawValue| {
-        value
-            .get()
-            .strip_prefix('[')
-            .is_some_and(|v| v.trim().starts_with('{'))
-    };
-    let mut lists = members
-        .into_iter()
-        .map(|(_, value)| value)
-        .filter(holds_objects);
-    lists.next().filter(|_| !is_entry && lists.next().is_none())
+    let mut lists = Vec::new();
+    for (name, value) in members {
+        // What has a key is an entry, and no wrapper.
+        if USUAL_NAMES.contains(&name.to_lowercase().as_str()) {
+            return None;
+        }
+        if is_list_of_objects(value) {
+            lists.push(value);
+        }
+    }
+    match lists[..] {
+        [only] => Some(only),
+        _ => None,
+    }
+}
+
+fn is_list_of_objects(value: &RawValue) -> bool {
+    let items = value.get().strip_prefix('[');
+    items.is_some_and(|items| items.trim_start().starts_with('{'))
 }
 
 fn cells(row: &str) -> Result<Vec<(String, Cell)>, String> {

@@ -23,37 +23,16 @@ pub(super) struct Keys<'a> {
 }
 
 impl<'a> Keys<'a> {
-    /// A flawed `sku` does not give way to a sound `id`: one typo would then import a second catalogue.
+    /// A flawed `sku` does not give way to a sound `id`: one typo would then import a second
+    /// catalogue.
     pub fn choose(table: &'a Table, options: &Options) -> Result<Self, Vec<Fault>> {
         if table.records.is_empty() {
             return Err(table.faults.clone());
         }
-        let named = |name: &&str| {
-            let exact = table
-                .columns
-                .iter()
-                .position(|column| column.eq_ignore_ascii_case(name));
-            exact.or_else(|| {
-                table
-                    .columns
-                    .iter()
-                    .position(|column| folded(column) == *name)
-            })
-        };
         let column = match &options.key_column {
             Some(name) => Some(columns::find(table, name, "--key", "key_column")?),
             None if table.is_folder => None,
-            None => Some(USUAL_NAMES.iter().find_map(named).ok_or_else(|| {
-                let message = format!(
-                    "No column is named key, sku, slug or id. {}",
-                    candidates(table)
-                );
-                [
-                    vec![Fault::of(Code::ArgumentMissing, message).at("key_column")],
-                    table.faults.clone(),
-                ]
-                .concat()
-            })?),
+            None => Some(usual_column(table)?),
         };
         Ok(Self {
             table,
@@ -69,70 +48,86 @@ impl<'a> Keys<'a> {
     }
 
     pub fn take(&mut self, record: &'a Record) -> Result<String, Fault> {
-        let key = match self.column {
-            Some(index) => key_in(record.cell(index)),
-            None => valid_key(markdown::key_of(&record.place).unwrap_or_default()),
-        };
-        let key = key.and_then(|key| match self.seen.get(&key) {
-            Some(first) => Err(Fault::of(
-                Code::KeyTaken,
-                format!("the key {key:?} is also on {first}. Keep one row."),
-            )),
-            None => {
-                self.seen.insert(key.clone(), &record.place);
-                Ok(key)
-            }
-        });
-        key.map_err(|fault| {
-            let advice = if std::mem::take(&mut self.may_advise) {
-                candidates(self.table)
-            } else {
-                String::new()
-            };
-            let column = self
-                .column
-                .map(|_| format!(", column `{}`", clip(self.column_name(), 80)));
-            let message = format!(
-                "{}{}: {} {advice}",
-                record.place,
-                column.unwrap_or_default(),
-                fault.message
-            );
-            Fault::new(&fault.code, message.trim_end()).at("key")
-        })
+        self.claim(record)
+            .map_err(|fault| self.placed(fault, record))
     }
+
+    fn claim(&mut self, record: &'a Record) -> Result<String, Fault> {
+        let key = match self.column {
+            Some(index) => key_in(record.cell(index))?,
+            None => valid_key(markdown::key_of(&record.place).unwrap_or_default())?,
+        };
+        if let Some(first) = self.seen.get(&key) {
+            let message = format!("the key {key:?} is also on {first}. Keep one row.");
+            return Err(Fault::of(Code::KeyTaken, message));
+        }
+        self.seen.insert(key.clone(), &record.place);
+        Ok(key)
+    }
+
+    /// The fault, with where in the file it lies.
+    fn placed(&mut self, fault: Fault, record: &Record) -> Fault {
+        let mut place = record.place.clone();
+        if self.column.is_some() {
+            place += &format!(", column `{}`", clip(self.column_name(), 80));
+        }
+        let fault = Fault::new(&fault.code, format!("{place}: {}", fault.message)).at("key");
+        if !self.may_advise {
+            return fault;
+        }
+        self.may_advise = false;
+        fault.advise(&candidates(self.table))
+    }
+}
+
+fn usual_column(table: &Table) -> Result<usize, Vec<Fault>> {
+    let columns = || table.columns.iter();
+    for name in USUAL_NAMES {
+        let exact = columns().position(|column| column.eq_ignore_ascii_case(name));
+        if let Some(index) = exact.or_else(|| columns().position(|column| folded(column) == name)) {
+            return Ok(index);
+        }
+    }
+    let advice = candidates(table);
+    let message = format!("No column is named key, sku, slug or id. {advice}");
+    let mut faults = vec![Fault::of(Code::ArgumentMissing, message).at("key_column")];
+    faults.extend_from_slice(&table.faults);
+    Err(faults)
 }
 
 fn key_in(cell: &Cell) -> Result<String, Fault> {
-    match cell {
-        _ if !cell.is_filled() => Err(Fault::of(Code::KeyInvalid, "the key is empty. Fill it in.")),
-        Cell::Json(_) => Err(Fault::of(
-            Code::KeyInvalid,
-            "a key must be text or a number.",
-        )),
-        _ => valid_key(cell.text().trim()),
+    if !cell.is_filled() {
+        return Err(Fault::of(Code::KeyInvalid, "the key is empty. Fill it in."));
     }
+    if let Cell::Json(_) = cell {
+        let message = "a key must be text or a number.";
+        return Err(Fault::of(Code::KeyInvalid, message));
+    }
+    valid_key(cell.text().trim())
 }
 
+/// A sentence about the columns that could hold the keys.
 fn candidates(table: &Table) -> String {
-    let could_be_key = |index: &usize| {
-        let mut seen = HashSet::new();
-        table
-            .records
-            .iter()
-            .all(|record| key_in(record.cell(*index)).is_ok_and(|key| seen.insert(key)))
-    };
-    let names = (0..table.columns.len())
-        .filter(could_be_key)
+    let names: Vec<String> = (0..table.columns.len())
+        .filter(|index| could_be_key(table, *index))
         .take(12)
-        .map(|index| clip(&table.columns[index], 80));
-    match names.collect::<Vec<_>>().join(", ") {
-        names if names.is_empty() => format!(
-            "No column has a different key in every row; --key COLUMN lists the rows at fault. The columns are: {}.",
-            clip(&table.columns.join(", "), 400)
-        ),
-        names => format!(
-            "Name the key column with --key. These have a different value in every row: {names}."
-        ),
+        .map(|index| clip(&table.columns[index], 80))
+        .collect();
+    let names = names.join(", ");
+    if names.is_empty() {
+        let columns = clip(&table.columns.join(", "), 400);
+        return format!(
+            "No column has a different key in every row; --key COLUMN lists the rows at fault. \
+             The columns are: {columns}."
+        );
     }
+    format!("Name the key column with --key. These have a different value in every row: {names}.")
+}
+
+fn could_be_key(table: &Table, column: usize) -> bool {
+    let mut seen = HashSet::new();
+    table
+        .records
+        .iter()
+        .all(|record| key_in(record.cell(column)).is_ok_and(|key| seen.insert(key)))
 }

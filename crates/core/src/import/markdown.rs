@@ -12,9 +12,12 @@ use crate::fault::Fault;
 pub(super) const BODY: &str = "body";
 
 pub(super) fn read(bytes: &[u8]) -> Result<Table, Fault> {
-    let files: BTreeMap<String, String> = serde_json::from_slice(bytes).map_err(|_| {
-        malformed("Markdown is imported as a JSON object from each path to its text, such as {\"about.md\": \"# Us\"}.")
-    })?;
+    let Ok(files) = serde_json::from_slice::<BTreeMap<String, String>>(bytes) else {
+        return Err(malformed(
+            "Markdown is imported as a JSON object from each path to its text, such as \
+             {\"about.md\": \"# Us\"}.",
+        ));
+    };
     let mut table = Table::default();
     table.is_folder = true;
     for (path, text) in files.into_iter().filter(|(path, _)| key_of(path).is_some()) {
@@ -25,9 +28,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Table, Fault> {
 
 /// A Markdown file's path without its ending.
 pub(super) fn key_of(path: &str) -> Option<&str> {
-    path.rsplit_once('.')
-        .filter(|(_, ending)| ending.eq_ignore_ascii_case("md"))
-        .map(|(key, _)| key)
+    let (key, ending) = path.rsplit_once('.')?;
+    ending.eq_ignore_ascii_case("md").then_some(key)
 }
 
 fn cells(text: &str) -> Result<Vec<(String, Cell)>, String> {
@@ -42,16 +44,12 @@ fn cells(text: &str) -> Result<Vec<(String, Cell)>, String> {
         }
         _ => return Err("the front matter must be lines such as `title: About us`.".to_owned()),
     };
-    let cell = |value| match value {
-        Value::Null => Cell::Empty,
-        Value::String(text) => Cell::String(text.into()),
-        Value::Number(number) => Cell::Number(number.to_string().into()),
-        other => Cell::Json(other.to_string().into()),
-    };
-    let named = members.into_iter().map(|(name, value)| (name, cell(value)));
-    Ok(named
-        .chain([(BODY.to_owned(), Cell::String(body.into()))])
-        .collect())
+    let mut cells: Vec<(String, Cell)> = members
+        .into_iter()
+        .map(|(name, value)| (name, Cell::of_json(value)))
+        .collect();
+    cells.push((BODY.to_owned(), Cell::String(body.into())));
+    Ok(cells)
 }
 
 /// The front matter keeps its opening `---`, so that YAML's line numbers are the file's.

@@ -1,6 +1,8 @@
-//! Reads files into rows of values for a content type. What a file leaves open is refused, never guessed.
+//! Reads files into rows of values for a content type. What a file leaves open is refused, never
+//! guessed.
 //!
-//! Each format becomes a `Table` of cells as they were written. Only the field that a column feeds gives them a type.
+//! Each format becomes a `Table` of cells as they were written. Only the field that a column feeds
+//! gives them a type.
 
 mod archive;
 mod columns;
@@ -45,10 +47,8 @@ impl Table {
             return Err(malformed("The file is empty. Check that the export is complete.").into());
         }
         if bytes.starts_with(b"```") {
-            return Err(malformed(
-                "line 1: is a Markdown code fence. Remove it, and the one at the end.",
-            )
-            .into());
+            let message = "line 1: is a Markdown code fence. Remove it, and the one at the end.";
+            return Err(malformed(message).into());
         }
         let table = match format {
             Format::Csv | Format::Tsv => delimited::read(&decode(bytes, options)?, format, options),
@@ -58,37 +58,40 @@ impl Table {
             Format::Markdown => markdown::read(bytes),
         }?;
         if table.row_count() == 0 {
-            return Err(malformed(
-                "There are no rows to import. Check that the export is complete.",
-            )
-            .into());
+            let message = "There are no rows to import. Check that the export is complete.";
+            return Err(malformed(message).into());
         }
         Ok(table)
     }
 }
 
-fn decode<'a>(bytes: &'a [u8], options: &Options) -> Result<Cow<'a, str>, Fault> {
-    let encoding = options.encoding.as_deref().map_or(Ok(UTF_8), |label| {
-        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-            let message = format!(
-                "`{}` is no encoding. Give --encoding one such as windows-1252.",
-                clip(label, 40)
-            );
-            invalid_option("encoding", message)
-        })
-    })?;
-    let (text, encoding, had_errors) = encoding.decode(bytes);
-    let (bad, problem) = if had_errors {
-        ('\u{fffd}', "bytes that are")
-    } else {
-        ('\0', "a NUL, which is")
+fn stated_encoding(options: &Options) -> Result<&'static Encoding, Fault> {
+    let Some(label) = &options.encoding else {
+        return Ok(UTF_8);
     };
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        let message = format!(
+            "`{}` is no encoding. Give --encoding one such as windows-1252.",
+            clip(label, 40)
+        );
+        invalid_option("encoding", message)
+    })
+}
+
+fn decode<'a>(bytes: &'a [u8], options: &Options) -> Result<Cow<'a, str>, Fault> {
+    let (text, encoding, had_errors) = stated_encoding(options)?.decode(bytes);
+    let bad = if had_errors { '\u{fffd}' } else { '\0' };
     let Some(at) = text.find(bad) else {
         return Ok(text);
     };
+    let problem = if had_errors {
+        "bytes that are"
+    } else {
+        "a NUL, which is"
+    };
     let message = format!(
-        "line {}: holds {problem} not {} text. Save the file as UTF-8, or name its encoding, such as \
-         --encoding windows-1252.",
+        "line {}: holds {problem} not {} text. Save the file as UTF-8, or name its encoding, such \
+         as --encoding windows-1252.",
         1 + table::line_ends(&text[..at]),
         encoding.name()
     );

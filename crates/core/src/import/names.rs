@@ -18,17 +18,18 @@ pub(super) fn folded(name: &str) -> String {
 pub(super) fn field_names(headers: &[String]) -> Vec<String> {
     let names: Vec<String> = headers.iter().map(|header| snake_case(header)).collect();
     let mut uses = HashMap::<&str, usize>::new();
-    names
-        .iter()
-        .for_each(|name| *uses.entry(name).or_default() += 1);
-    let distinct = |(name, header): (&String, &String)| {
+    for name in &names {
+        *uses.entry(name).or_default() += 1;
+    }
+    let mut distinct = Vec::new();
+    for (name, header) in names.iter().zip(headers) {
         if uses[name.as_str()] == 1 || name == header {
-            name.clone()
+            distinct.push(name.clone());
         } else {
-            marked(name, header)
+            distinct.push(marked(name, header));
         }
-    };
-    names.iter().zip(headers).map(distinct).collect()
+    }
+    distinct
 }
 
 fn snake_case(header: &str) -> String {
@@ -61,11 +62,10 @@ fn snake_case(header: &str) -> String {
     }
 }
 
-/// The mark comes from the header, not its position, so a later file finds the field with its columns in any order.
+/// The mark comes from the header, not its position, so a later file finds the field with its
+/// columns in any order.
 fn marked(name: &str, header: &str) -> String {
     let stem = name.get(..57).unwrap_or(name).trim_end_matches('_');
-    format!(
-        "{stem}_{}",
-        hex::encode(&Sha256::digest(header.nfc().collect::<String>())[..3])
-    )
+    let hash = Sha256::digest(header.nfc().collect::<String>());
+    format!("{stem}_{}", hex::encode(&hash[..3]))
 }

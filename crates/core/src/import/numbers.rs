@@ -2,26 +2,53 @@
 
 use rust_decimal::Decimal;
 
+const NOT_A_NUMBER: &str = "must be a number such as -12.50: up to 28 digits 0-9, with no unit, \
+                            currency sign or brackets.";
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mark {
     Point,
     Comma,
 }
 
+impl Mark {
+    /// The digits before it, and those after it.
+    fn split(self, digits: &str) -> (&str, &str) {
+        let mark = match self {
+            Self::Point => '.',
+            Self::Comma => ',',
+        };
+        digits.split_once(mark).unwrap_or((digits, ""))
+    }
+
+    /// What then parts the thousands.
+    fn grouping(self) -> char {
+        match self {
+            Self::Point => ',',
+            Self::Comma => '.',
+        }
+    }
+}
+
 /// The mark that a column's numbers prove, if they prove one and not the other.
 pub(super) fn settle<'a>(texts: impl Iterator<Item = &'a str>) -> Option<Mark> {
     let mut proofs = texts
         .filter(|text| text.contains(['.', ',']))
-        .filter_map(
-            |text| match (with_mark(text, Mark::Point), with_mark(text, Mark::Comma)) {
-                (Some(_), None) => Some(Mark::Point),
-                (None, Some(_)) => Some(Mark::Comma),
-                _ => None,
-            },
-        );
-    proofs
-        .next()
-        .filter(|first| proofs.all(|proof| proof == *first))
+        .filter_map(proved_by);
+    let first = proofs.next()?;
+    proofs.all(|proof| proof == first).then_some(first)
+}
+
+fn proved_by(text: &str) -> Option<Mark> {
+    match both_ways(text) {
+        (Some(_), None) => Some(Mark::Point),
+        (None, Some(_)) => Some(Mark::Comma),
+        _ => None,
+    }
+}
+
+fn both_ways(text: &str) -> (Option<Decimal>, Option<Decimal>) {
+    (with_mark(text, Mark::Point), with_mark(text, Mark::Comma))
 }
 
 pub(super) fn is_number(text: &str) -> bool {
@@ -32,27 +59,34 @@ pub(super) fn is_number(text: &str) -> bool {
 
 /// An `Err` completes a sentence about the cell.
 pub(super) fn read(text: &str, mark: Option<Mark>) -> Result<Decimal, String> {
-    let not_a_number = || {
-        "must be a number such as -12.50: up to 28 digits 0-9, with no unit, currency sign or brackets.".to_owned()
+    let Some(mark) = mark else {
+        return with_either_mark(text);
     };
-    match mark {
-        Some(mark) => with_mark(text, mark).ok_or_else(|| match (is_number(text), mark) {
-            (true, Mark::Point) => {
-                "is not a number with a decimal point. Correct it, or check --decimal.".to_owned()
-            }
-            (true, Mark::Comma) => {
-                "is not a number with a decimal comma. Correct it, or check --decimal.".to_owned()
-            }
-            (false, _) => not_a_number(),
-        }),
-        None => match (with_mark(text, Mark::Point), with_mark(text, Mark::Comma)) {
-            (Some(point), Some(comma)) if point != comma => Err(format!(
-                "is ambiguous: it is {point} with --decimal '.' and {comma} with --decimal ','. Give one of them.",
-                point = point.normalize(),
-                comma = comma.normalize()
-            )),
-            (point, comma) => point.or(comma).ok_or_else(not_a_number),
-        },
+    if let Some(number) = with_mark(text, mark) {
+        return Ok(number);
+    }
+    if !is_number(text) {
+        return Err(NOT_A_NUMBER.to_owned());
+    }
+    let name = match mark {
+        Mark::Point => "point",
+        Mark::Comma => "comma",
+    };
+    Err(format!(
+        "is not a number with a decimal {name}. Correct it, or check --decimal."
+    ))
+}
+
+fn with_either_mark(text: &str) -> Result<Decimal, String> {
+    match both_ways(text) {
+        (Some(point), Some(comma)) if point != comma => Err(format!(
+            "is ambiguous: it is {} with --decimal '.' and {} with --decimal ','. Give one of \
+             them.",
+            point.normalize(),
+            comma.normalize()
+        )),
+        (Some(number), _) | (None, Some(number)) => Ok(number),
+        (None, None) => Err(NOT_A_NUMBER.to_owned()),
     }
 }
 
@@ -60,41 +94,31 @@ pub(super) fn with_mark(text: &str, mark: Mark) -> Option<Decimal> {
     if text.len() > 80 {
         return None;
     }
-    let (decimal, grouping) = if mark == Mark::Point {
-        ('.', ',')
-    } else {
-        (',', '.')
+    let (sign, unsigned) = split_sign(text);
+    let Some((digits, exponent)) = unsigned.split_once(['e', 'E']) else {
+        let (whole, fraction) = mark.split(unsigned);
+        return from_parts(sign, &ungrouped(whole, mark.grouping())?, fraction);
     };
-    let (sign, unsigned) = match text.strip_prefix(['-', '−']) {
+    let (whole, fraction) = mark.split(digits);
+    let significand = from_parts(sign, whole, fraction)?.normalize();
+    let exponent: i8 = exponent.parse().ok()?;
+    let number = Decimal::from_scientific(&format!("{significand}e{exponent}")).ok()?;
+    Some(number.normalize())
+}
+
+fn split_sign(text: &str) -> (&str, &str) {
+    match text.strip_prefix(['-', '−']) {
         Some(unsigned) => ("-", unsigned),
         None => ("", text.strip_prefix('+').unwrap_or(text)),
-    };
-    let (digits, exponent) = unsigned
-        .split_once(['e', 'E'])
-        .map_or((unsigned, None), |(d, e)| (d, Some(e)));
-    let (whole, fraction) = digits.split_once(decimal).unwrap_or((digits, ""));
-    let whole = if exponent.is_some() {
-        whole.to_owned()
-    } else {
-        ungrouped(whole, grouping)?
-    };
-    if !is_digits(&whole) || !is_digits(fraction) || whole.len() + fraction.len() == 0 {
+    }
+}
+
+fn from_parts(sign: &str, whole: &str, fraction: &str) -> Option<Decimal> {
+    if !is_digits(whole) || !is_digits(fraction) || (whole.is_empty() && fraction.is_empty()) {
         return None;
     }
-    let plain = format!(
-        "{sign}0{whole}{}{fraction}",
-        if fraction.is_empty() { "" } else { "." }
-    );
-    let exact = Decimal::from_str_exact(&plain).ok()?;
-    match exponent {
-        Some(exponent) => {
-            let exponent = exponent.parse::<i8>().ok()?;
-            Decimal::from_scientific(&format!("{}e{exponent}", exact.normalize()))
-                .ok()
-                .map(|n| n.normalize())
-        }
-        None => Some(exact),
-    }
+    let point = if fraction.is_empty() { "" } else { "." };
+    Decimal::from_str_exact(&format!("{sign}0{whole}{point}{fraction}")).ok()
 }
 
 fn is_digits(text: &str) -> bool {

@@ -23,17 +23,16 @@ pub enum Format {
 
 impl Format {
     pub fn from_file_name(name: &str) -> Option<Self> {
-        Some(
-            match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-                "csv" | "txt" => Self::Csv,
-                "tsv" | "tab" => Self::Tsv,
-                "xlsx" | "xlsm" | "xls" | "ods" => Self::Xlsx,
-                "json" => Self::Json,
-                "jsonl" | "ndjson" => Self::Jsonl,
-                "md" => Self::Markdown,
-                _ => return None,
-            },
-        )
+        let (_, ending) = name.rsplit_once('.')?;
+        match ending.to_ascii_lowercase().as_str() {
+            "csv" | "txt" => Some(Self::Csv),
+            "tsv" | "tab" => Some(Self::Tsv),
+            "xlsx" | "xlsm" | "xls" | "ods" => Some(Self::Xlsx),
+            "json" => Some(Self::Json),
+            "jsonl" | "ndjson" => Some(Self::Jsonl),
+            "md" => Some(Self::Markdown),
+            _ => None,
+        }
     }
 }
 

@@ -4,10 +4,10 @@ use serde_json::{Map, Value};
 
 use super::convert::{Reader, Spelling};
 use super::keys::Keys;
-use super::table::{Cell, Table};
+use super::table::{Cell, Record, Table};
 use super::{Options, columns};
 use crate::Code;
-use crate::fault::{Fault, clip};
+use crate::fault::{Fault, clip, unless_faults};
 use crate::schema::ContentType;
 
 #[derive(Debug)]
@@ -35,50 +35,66 @@ impl Table {
         let spelling = Spelling::new(options)?;
         let mut keys = Keys::choose(self, options)?;
         let fields = columns::fields_fed(self, content_type, options)?;
-        let readers: Vec<_> = (fields.iter().enumerate())
-            .filter_map(|(index, field)| {
-                Some((index, Reader::new((*field)?, self.column(index), &spelling)))
-            })
-            .collect();
-        let (mut rows, mut faults) = (Vec::new(), self.faults.clone());
-        for record in &self.records {
-            let faults_before = faults.len();
-            let key = keys
-                .take(record)
-                .map_err(|fault| faults.push(fault))
-                .unwrap_or_default();
-            let mut values = Map::with_capacity(readers.len());
-            for (index, reader) in &readers {
-                let cell = record.cell(*index);
-                match reader.read(cell) {
-                    Ok(_) if matches!(cell, Cell::Absent) => {}
-                    Ok(value) => drop(values.insert(reader.field.name.clone(), value)),
-                    Err(problem) => {
-                        let (column, text) =
-                            (clip(&self.columns[*index], 80), clip(cell.text(), 60));
-                        let message =
-                            format!("{}, column `{column}`: {text:?} {problem}", record.place);
-                        faults.push(Fault::of(Code::ValueInvalid, message).at(&reader.field.name));
-                    }
-                }
+        let mut readers = Vec::new();
+        for (index, field) in fields.iter().enumerate() {
+            if let Some(field) = field {
+                readers.push((index, Reader::new(field, self.column(index), &spelling)));
             }
-            if faults.len() == faults_before {
-                rows.push(Row {
+        }
+
+        let mut rows = Vec::new();
+        let mut faults = self.faults.clone();
+        for record in &self.records {
+            match (keys.take(record), self.values(record, &readers)) {
+                (Ok(key), Ok(values)) => rows.push(Row {
                     place: record.place.clone(),
                     key,
                     values,
-                });
+                }),
+                (Ok(_), Err(bad_cells)) => faults.extend(bad_cells),
+                (Err(bad_key), values) => {
+                    faults.push(bad_key);
+                    faults.extend(values.err().unwrap_or_default());
+                }
             }
         }
         let names = fields
             .iter()
             .map(|field| field.map(|field| field.name.clone()));
-        let columns = self.columns.iter().cloned().zip(names).collect();
         Ok(Rows {
             rows,
             faults,
             key_column: keys.column_name().to_owned(),
-            columns,
+            columns: self.columns.iter().cloned().zip(names).collect(),
         })
+    }
+
+    /// Each reader comes with the index of its column.
+    fn values(
+        &self,
+        record: &Record,
+        readers: &[(usize, Reader)],
+    ) -> Result<Map<String, Value>, Vec<Fault>> {
+        let mut values = Map::with_capacity(readers.len());
+        let mut faults = Vec::new();
+        for (index, reader) in readers {
+            let cell = record.cell(*index);
+            if *cell == Cell::Absent {
+                continue;
+            }
+            match reader.read(cell) {
+                Ok(value) => {
+                    values.insert(reader.field.name.clone(), value);
+                }
+                Err(problem) => {
+                    let column = clip(&self.columns[*index], 80);
+                    let text = clip(cell.text(), 60);
+                    let message =
+                        format!("{}, column `{column}`: {text:?} {problem}", record.place);
+                    faults.push(Fault::of(Code::ValueInvalid, message).at(&reader.field.name));
+                }
+            }
+        }
+        unless_faults(values, faults)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Code;
@@ -37,6 +38,15 @@ impl Cell {
             Self::Empty
         } else {
             Self::Typed(text.nfc().collect())
+        }
+    }
+
+    pub fn of_json(value: Value) -> Self {
+        match value {
+            Value::Null => Self::Empty,
+            Value::String(text) => Self::String(text.into()),
+            Value::Number(number) => Self::Number(number.to_string().into()),
+            other => Self::Json(other.to_string().into()),
         }
     }
 
@@ -118,24 +128,36 @@ impl Table {
         place: String,
         row: Result<Vec<(String, Cell)>, String>,
     ) -> Result<(), Fault> {
-        let cells = row.and_then(|members| {
-            let mut cells = Vec::new();
-            for (name, cell) in members {
-                let position = *self.positions.entry(name).or_insert_with_key(|name| {
-                    self.columns.push(name.clone());
-                    self.columns.len() - 1
-                });
-                cells.resize(cells.len().max(position + 1), Cell::Absent);
-                if std::mem::replace(&mut cells[position], cell) != Cell::Absent {
-                    return Err(format!(
-                        "has `{}` twice. Keep one.",
-                        clip(&self.columns[position], 80)
-                    ));
-                }
-            }
-            Ok(cells)
-        });
+        let cells = row.and_then(|members| self.arrange(members));
         self.push(place, cells)
+    }
+
+    /// Puts each cell in the place of its column.
+    fn arrange(&mut self, members: Vec<(String, Cell)>) -> Result<Vec<Cell>, String> {
+        let mut cells = Vec::new();
+        for (name, cell) in members {
+            let position = self.position_of(name);
+            if cells.len() <= position {
+                cells.resize(position + 1, Cell::Absent);
+            }
+            if cells[position] != Cell::Absent {
+                let name = clip(&self.columns[position], 80);
+                return Err(format!("has `{name}` twice. Keep one."));
+            }
+            cells[position] = cell;
+        }
+        Ok(cells)
+    }
+
+    /// A new name adds a column.
+    fn position_of(&mut self, name: String) -> usize {
+        if let Some(&position) = self.positions.get(&name) {
+            return position;
+        }
+        let position = self.columns.len();
+        self.columns.push(name.clone());
+        self.positions.insert(name, position);
+        position
     }
 }
 
@@ -168,9 +190,6 @@ pub(super) fn malformed(message: impl Into<String>) -> Fault {
 
 /// Counts LF, CRLF and CR, as an editor does.
 pub(super) fn line_ends(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    let ends_line = |at: &usize| {
-        bytes[*at] == b'\n' || (bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
-    };
-    (0..bytes.len()).filter(ends_line).count()
+    let breaks = text.bytes().filter(|byte| matches!(byte, b'\n' | b'\r'));
+    breaks.count() - text.matches("\r\n").count()
 }

@@ -29,7 +29,8 @@ fn product() -> ContentType {
         {"name": "seen", "type": "date_time"},
         {"name": "size", "type": "enum", "settings": {"values": ["Small", "Large"]}},
         {"name": "tags", "type": "list", "settings": {"of": {"type": "text"}}},
-        {"name": "seo", "type": "object", "settings": {"fields": [{"name": "title", "type": "text"}]}},
+        {"name": "seo", "type": "object",
+         "settings": {"fields": [{"name": "title", "type": "text"}]}},
         {"name": "body", "type": "markdown"}]}))
 }
 
@@ -84,7 +85,10 @@ fn a_file_saved_in_other_ways_reads_the_same() {
         "sep=;\nsku;name;price;\n007;Belt, red;59.99;\nb;;.5;\n",
         ",sku,name,price,other\n,007,\"Belt, red\",59.99,x,\n,b,,5e-1,y,\n",
     ] {
-        let expected = json!({"007": {"name": "Belt, red", "price": "59.99"}, "b": {"name": null, "price": "0.5"}});
+        let expected = json!({
+            "007": {"name": "Belt, red", "price": "59.99"},
+            "b": {"name": null, "price": "0.5"},
+        });
         check(Format::Csv, file, json!({}), expected);
     }
 }
@@ -332,7 +336,10 @@ fn a_refusal_names_its_line_and_its_cure() {
 
 #[test]
 fn options_choose_the_columns() {
-    let options = json!({"key_column": "code", "mapping": {"title": "name"}, "only": ["name", "On sale?"], "encoding": "latin1"});
+    let options = json!({
+        "key_column": "code", "mapping": {"title": "name"}, "only": ["name", "On sale?"],
+        "encoding": "latin1",
+    });
     let rows = import(
         Format::Csv,
         b"Code,Title,Name,On sale?,Stock\na,caf\xe9,x,yes,1",
@@ -401,7 +408,9 @@ fn markdown_keeps_its_text() {
     for (text, expected) in [
         (
             "---\r\nname: 1.10\r\ntags: [a, 007]\r\n---\r\n\r\n# Hi  \r\n---\r\n",
-            json!({"en/a": {"name": "1.10", "tags": ["a", "007"], "body": "\r\n# Hi  \r\n---\r\n"}}),
+            json!({"en/a": {
+                "name": "1.10", "tags": ["a", "007"], "body": "\r\n# Hi  \r\n---\r\n",
+            }}),
         ),
         ("# Hi\n", json!({"en/a": {"body": "# Hi\n"}})),
         ("---\n---\nHi", json!({"en/a": {"body": "Hi"}})),
@@ -441,53 +450,39 @@ fn zipped(parts: &[(String, String)]) -> Vec<u8> {
 
 /// Each sheet is the XML of its rows. Style 1 is a date.
 fn workbook(sheets: &[&str]) -> Vec<u8> {
-    let each = |write: &dyn Fn(usize) -> String| (0..sheets.len()).map(write).collect::<String>();
     let kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let link = |id: &str, kind: &str, to: &str| {
         format!(r#"<Relationship Id="{id}" Type="{kinds}/{kind}" Target="{to}"/>"#)
     };
-    let names = each(&|n| format!(r#"<sheet name="S{n}" sheetId="{n}" r:id="r{n}"/>"#));
-    let links = each(&|n| {
-        link(
-            &format!("r{n}"),
-            "worksheet",
-            &format!("worksheets/{n}.xml"),
-        )
-    });
+    let mut parts = Vec::new();
+    let mut names = String::new();
+    let mut links = String::new();
+    for (n, rows) in sheets.iter().enumerate() {
+        let path = format!("worksheets/{n}.xml");
+        names += &format!(r#"<sheet name="S{n}" sheetId="{n}" r:id="r{n}"/>"#);
+        links += &link(&format!("r{n}"), "worksheet", &path);
+        let sheet = format!("<worksheet><sheetData>{rows}</sheetData></worksheet>");
+        parts.push((format!("xl/{path}"), sheet));
+    }
+    let root = link("r", "officeDocument", "xl/workbook.xml");
+    let book = format!(r#"<workbook xmlns:r="{kinds}"><sheets>{names}</sheets></workbook>"#);
     let styles =
         r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>"#;
-    let fixed = [
+    for (name, text) in [
         (
             "_rels/.rels",
-            format!(
-                "<Relationships>{}</Relationships>",
-                link("r", "officeDocument", "xl/workbook.xml")
-            ),
+            format!("<Relationships>{root}</Relationships>"),
         ),
-        (
-            "xl/workbook.xml",
-            format!(r#"<workbook xmlns:r="{kinds}"><sheets>{names}</sheets></workbook>"#),
-        ),
+        ("xl/workbook.xml", book),
         (
             "xl/_rels/workbook.xml.rels",
             format!("<Relationships>{links}</Relationships>"),
         ),
         ("xl/styles.xml", styles.to_owned()),
-    ];
-    let sheet = |(n, rows)| {
-        (
-            format!("xl/worksheets/{n}.xml"),
-            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
-        )
-    };
-    let parts = fixed
-        .into_iter()
-        .map(|(name, text)| (name.to_owned(), text));
-    zipped(
-        &parts
-            .chain(sheets.iter().enumerate().map(sheet))
-            .collect::<Vec<_>>(),
-    )
+    ] {
+        parts.push((name.to_owned(), text));
+    }
+    zipped(&parts)
 }
 
 #[test]
@@ -500,9 +495,8 @@ fn a_workbook_gives_numbers_and_dates() {
         format!("<row>{cells}</row>")
     };
     let header = words(&["sku", "price", "added"]);
-    let table = format!(
-        r#"{header}<row><c><v>12</v></c><c><v>1.2340000000000002</v></c><c s="1"><v>46115</v></c></row>"#
-    );
+    let cells = r#"<c><v>12</v></c><c><v>1.2340000000000002</v></c><c s="1"><v>46115</v></c>"#;
+    let table = format!("{header}<row>{cells}</row>");
     let failed = format!(
         r#"{header}<row r="7"><c r="A7"><v>1</v></c><c r="B7" t="e"><v>#REF!</v></c></row>"#
     );
@@ -542,7 +536,8 @@ fn a_workbook_gives_numbers_and_dates() {
     );
     check(Format::Xlsx, "sku,name", json!({}), json!(["workbook"]));
     let repeated = r#"<table:table-row table:number-rows-repeated="99999">
-        <table:table-cell table:number-columns-repeated="999" office:value="1"/></table:table-row>"#;
+        <table:table-cell table:number-columns-repeated="999" office:value="1"/>
+        </table:table-row>"#;
     check(
         Format::Xlsx,
         zipped(&[("content.xml".into(), repeated.into())]),

@@ -1,4 +1,5 @@
-//! Turns YAML events into JSON, keeping the spelling of `00123` and `1.10`, with a bound on what aliases repeat.
+//! Turns YAML events into JSON, keeping the spelling of `00123` and `1.10`, with a bound on what
+//! aliases repeat.
 
 use std::collections::HashMap;
 
@@ -8,7 +9,8 @@ use serde_json::{Map, Number, Value};
 use crate::fault::clip;
 use crate::limits;
 
-/// How many times its own length a text may grow to, so that a folder costs no more than its size suggests.
+/// How many times its own length a text may grow to, so that a folder costs no more than its size
+/// suggests.
 const GROWTH: usize = 40;
 
 pub(super) fn parse(text: &str) -> Result<Value, String> {
@@ -56,65 +58,60 @@ impl<'a> Builder<'a> {
     }
 
     fn event(&mut self) -> Result<Event<'a>, String> {
-        let next = self.parser.next_event().ok_or("it ends too early")?;
-        self.line = next
-            .as_ref()
-            .map_or_else(|error| error.marker().line(), |(_, span)| span.start.line());
-        next.map(|(event, _)| event)
-            .map_err(|error| error.info().to_owned())
+        match self.parser.next_event().ok_or("it ends too early")? {
+            Ok((event, span)) => {
+                self.line = span.start.line();
+                Ok(event)
+            }
+            Err(error) => {
+                self.line = error.marker().line();
+                Err(error.info().to_owned())
+            }
+        }
     }
 
     fn spend(&mut self, size: usize) -> Result<(), String> {
         self.used += size;
         if self.used > self.room {
-            Err("its aliases repeat too much; write the values out".to_owned())
-        } else {
-            Ok(())
+            return Err("its aliases repeat too much; write the values out".to_owned());
         }
+        Ok(())
     }
 
     fn value(&mut self, event: Event<'a>, depth: usize) -> Result<Value, String> {
-        let too_deep = || format!("it nests more than {} levels deep", limits::NESTING);
-        if depth > limits::NESTING + 1 {
-            return Err(too_deep());
-        }
+        limit_depth(depth)?;
         let used_before = self.used;
         self.spend(1)?;
         let (value, anchor) = match event {
             Event::Scalar(text, style, anchor, tag) => {
                 self.spend(text.len())?;
-                let is_plain =
-                    style == ScalarStyle::Plain && tag.is_none_or(|tag| tag.suffix != "str");
-                (
-                    if is_plain {
-                        plain(&text)
-                    } else {
-                        Value::from(&*text)
-                    },
-                    anchor,
-                )
+                let is_string =
+                    style != ScalarStyle::Plain || tag.is_some_and(|tag| tag.suffix == "str");
+                let value = if is_string {
+                    Value::from(&*text)
+                } else {
+                    plain(&text)
+                };
+                (value, anchor)
             }
             Event::SequenceStart(anchor, _) => (self.list(depth)?, anchor),
             Event::MappingStart(anchor, _) => (self.object(depth)?, anchor),
-            Event::Alias(anchor) => {
-                let (value, size) = self
-                    .anchors
-                    .get(&anchor)
-                    .cloned()
-                    .ok_or("an alias lies inside its own anchor")?;
-                self.spend(size)?;
-                return if depth + limits::depth(&value) > limits::NESTING + 1 {
-                    Err(too_deep())
-                } else {
-                    Ok(value)
-                };
-            }
+            Event::Alias(anchor) => return self.alias(anchor, depth),
             _ => return Err("a value is missing".to_owned()),
         };
         if anchor != 0 {
-            self.anchors
-                .insert(anchor, (value.clone(), self.used - used_before));
+            let size = self.used - used_before;
+            self.anchors.insert(anchor, (value.clone(), size));
         }
+        Ok(value)
+    }
+
+    fn alias(&mut self, anchor: usize, depth: usize) -> Result<Value, String> {
+        let Some((value, size)) = self.anchors.get(&anchor).cloned() else {
+            return Err("an alias lies inside its own anchor".to_owned());
+        };
+        self.spend(size)?;
+        limit_depth(depth + limits::depth(&value))?;
         Ok(value)
     }
 
@@ -129,17 +126,9 @@ impl<'a> Builder<'a> {
     }
 
     fn object(&mut self, depth: usize) -> Result<Value, String> {
-        let (mut members, mut merged) = (Map::new(), Map::new());
-        loop {
-            let name =
-                match self.event()? {
-                    Event::MappingEnd => break,
-                    Event::Scalar(name, ..) => name.into_owned(),
-                    _ => return Err(
-                        "a name must be plain text; put quotes around a value that starts with `{`"
-                            .to_owned(),
-                    ),
-                };
+        let mut members = Map::new();
+        let mut merged = Map::new();
+        while let Some(name) = self.member_name()? {
             if members.contains_key(&name) {
                 return Err(format!("`{}` appears twice; keep one", clip(&name, 80)));
             }
@@ -147,24 +136,49 @@ impl<'a> Builder<'a> {
             let event = self.event()?;
             match self.value(event, depth + 1)? {
                 Value::Object(inherited) if name == "<<" => merged.extend(inherited),
-                value => drop(members.insert(name, value)),
+                value => {
+                    members.insert(name, value);
+                }
             }
         }
         merged.extend(members);
         Ok(merged.into())
     }
+
+    /// `None` at the end of the object.
+    fn member_name(&mut self) -> Result<Option<String>, String> {
+        match self.event()? {
+            Event::MappingEnd => Ok(None),
+            Event::Scalar(name, ..) => Ok(Some(name.into_owned())),
+            _ => {
+                let problem =
+                    "a name must be plain text; put quotes around a value that starts with `{`";
+                Err(problem.to_owned())
+            }
+        }
+    }
 }
 
-/// A number only where it would be written back the same; a number field reads the others from their text.
+fn limit_depth(depth: usize) -> Result<(), String> {
+    if depth > limits::NESTING + 1 {
+        return Err(format!(
+            "it nests more than {} levels deep",
+            limits::NESTING
+        ));
+    }
+    Ok(())
+}
+
+/// A number only where it would be written back the same; a number field reads the others from
+/// their text.
 fn plain(text: &str) -> Value {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
         "true" | "True" | "TRUE" => true.into(),
         "false" | "False" | "FALSE" => false.into(),
-        _ => text
-            .parse::<Number>()
-            .ok()
-            .filter(|n| n.to_string() == text)
-            .map_or_else(|| text.into(), Value::Number),
+        _ => match text.parse::<Number>() {
+            Ok(number) if number.to_string() == text => number.into(),
+            _ => text.into(),
+        },
     }
 }

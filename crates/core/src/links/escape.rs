@@ -1,21 +1,13 @@
-//! Places a fact's value in Markdown so that it stays text, escaping no more than its place calls for.
+//! Places a fact's value in Markdown so that it stays text, escaping no more than its place calls
+//! for.
 
 /// How far back a link's opening or a line's start is looked for.
 const LOOK_BACK: usize = 2_000;
 
 /// Appends `value` to `markdown`. `rest` is the text that will follow it.
 pub(super) fn push_as_text(markdown: &mut String, value: &str, rest: &str, in_html: bool) {
-    let recent = &markdown[markdown.ceil_char_boundary(markdown.len().saturating_sub(LOOK_BACK))..];
-    let line = recent.rsplit('\n').next().unwrap_or_default();
-    let starts_block = line
-        .chars()
-        .all(|c| c.is_ascii_digit() || " \t>-+*.)".contains(c));
-    let in_link = line.ends_with(']')
-        || line
-            .rsplit_once("](")
-            .is_some_and(|(_, after)| !after.contains(')'));
-    let in_heading = line.trim_start().starts_with('#');
-    let value = if starts_block {
+    let spot = Spot::at_end_of(markdown, in_html);
+    let value = if spot.starts_block {
         value.trim_start()
     } else {
         value
@@ -23,32 +15,88 @@ pub(super) fn push_as_text(markdown: &mut String, value: &str, rest: &str, in_ht
     let digits = value.bytes().take_while(u8::is_ascii_digit).count();
     for (index, c) in value.char_indices() {
         let following = &value[index + c.len_utf8()..];
-        let next = following.chars().chain(rest.chars()).next();
-        let ends_word = next.is_none_or(char::is_whitespace);
-        let entity = match c {
+        let character = Character {
+            c,
+            next: following.chars().chain(rest.chars()).next(),
+            is_first: index == 0,
+            is_last: following.is_empty(),
+            follows_opening_number: digits > 0 && index == digits,
+        };
+        if let Some(entity) = spot.entity(&character) {
+            markdown.push_str(entity);
+            continue;
+        }
+        if !in_html && spot.is_syntax(&character) {
+            markdown.push('\\');
+        }
+        markdown.push(c);
+    }
+}
+
+/// Where in the Markdown a value is put.
+struct Spot {
+    starts_block: bool,
+    in_link: bool,
+    in_heading: bool,
+    in_html: bool,
+}
+
+/// One character of the value, and what stands around it.
+struct Character {
+    c: char,
+    next: Option<char>,
+    is_first: bool,
+    is_last: bool,
+    follows_opening_number: bool,
+}
+
+impl Character {
+    fn ends_word(&self) -> bool {
+        self.next.is_none_or(char::is_whitespace)
+    }
+}
+
+impl Spot {
+    fn at_end_of(markdown: &str, in_html: bool) -> Self {
+        let start = markdown.ceil_char_boundary(markdown.len().saturating_sub(LOOK_BACK));
+        let line = markdown[start..].rsplit('\n').next().unwrap_or_default();
+        let in_destination = line
+            .rsplit_once("](")
+            .is_some_and(|(_, after)| !after.contains(')'));
+        Self {
+            starts_block: line
+                .chars()
+                .all(|c| c.is_ascii_digit() || " \t>-+*.)".contains(c)),
+            in_link: in_destination || line.ends_with(']'),
+            in_heading: line.trim_start().starts_with('#'),
+            in_html,
+        }
+    }
+
+    fn entity(&self, character: &Character) -> Option<&'static str> {
+        match character.c {
             '\n' | '\r' => Some(" "),
             '<' => Some("&lt;"),
             '>' => Some("&gt;"),
-            '&' if !ends_word => Some("&amp;"),
-            '"' if in_html || in_link => Some("&quot;"),
-            '\'' if in_html || in_link => Some("&#39;"),
+            '&' if !character.ends_word() => Some("&amp;"),
+            '"' if self.in_html || self.in_link => Some("&quot;"),
+            '\'' if self.in_html || self.in_link => Some("&#39;"),
             _ => None,
-        };
-        let is_syntax = match c {
+        }
+    }
+
+    fn is_syntax(&self, character: &Character) -> bool {
+        let opens_block = self.starts_block && character.is_first;
+        match character.c {
             '\\' | '`' | '*' | '_' | '[' | ']' | '~' | '|' => true,
-            '(' | ')' if in_link => true,
-            '!' => following.is_empty() && next == Some('['),
-            '#' => in_heading || (starts_block && index == 0),
-            '-' | '+' | '=' => {
-                starts_block && index == 0 && !next.is_some_and(|next| next.is_alphanumeric())
+            '(' | ')' if self.in_link => true,
+            '!' => character.is_last && character.next == Some('['),
+            '#' => self.in_heading || opens_block,
+            '-' | '+' | '=' => opens_block && !character.next.is_some_and(char::is_alphanumeric),
+            '.' | ')' => {
+                self.starts_block && character.follows_opening_number && character.ends_word()
             }
-            '.' | ')' => starts_block && digits > 0 && index == digits && ends_word,
             _ => false,
-        };
-        match entity {
-            Some(entity) => markdown.push_str(entity),
-            None if is_syntax && !in_html => markdown.extend(['\\', c]),
-            None => markdown.push(c),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Entries and Markdown as plain words.
 
 use pulldown_cmark::{Event, Options, Parser, TagEnd};
+use serde_json::Value;
 
 use super::{Prose, Resolver};
 use crate::entry::Entry;
@@ -30,35 +31,31 @@ impl Prose {
 impl Entry {
     /// Its public text called `title` or `name`, or else its first.
     pub fn title_field(&self) -> Option<&Field> {
-        let texts = self
-            .content_type
-            .fields
-            .iter()
-            .filter(|field| field.type_name == "text" && !field.private);
-        let is_named = |field: &Field| {
-            ["title", "name"]
-                .iter()
-                .any(|name| field.name.eq_ignore_ascii_case(name))
-        };
-        texts
-            .filter(|field| self.values.contains_key(&field.name))
-            .min_by_key(|field| !is_named(field))
+        let mut texts = self.content_type.fields.iter().filter(|field| {
+            field.type_name == "text" && !field.private && self.values.contains_key(&field.name)
+        });
+        let first = texts.clone().next();
+        texts.find(|field| is_title(&field.name)).or(first)
     }
+}
+
+fn is_title(name: &str) -> bool {
+    name.eq_ignore_ascii_case("title") || name.eq_ignore_ascii_case("name")
 }
 
 impl Snapshot {
     /// What to call an entry, on one line. It is the key where there is nothing better.
     pub fn title(&self, entry: &Entry) -> String {
-        let read = entry
-            .title_field()
-            .and_then(|field| Resolver::new(self).field(entry, field, 0).ok().flatten());
-        let text = read
-            .as_ref()
-            .and_then(|title| title.as_str())
-            .filter(|title| !title.trim().is_empty());
-        clip(text.unwrap_or(&entry.id.key), 200)
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
+        let read = self.read_title(entry);
+        let title = clip(read.as_deref().unwrap_or(&entry.id.key), 200);
+        let words: Vec<&str> = title.split_whitespace().collect();
+        words.join(" ")
+    }
+
+    fn read_title(&self, entry: &Entry) -> Option<String> {
+        match Resolver::new(self).field(entry, entry.title_field()?, 0) {
+            Ok(Some(Value::String(title))) if !title.trim().is_empty() => Some(title),
+            _ => None,
+        }
     }
 }

@@ -44,21 +44,23 @@ impl Rendered {
 }
 
 impl Snapshot {
-    /// The entry as delivery gives it by default: every public field, with references embedded one level.
+    /// The entry as delivery gives it by default: every public field, with references embedded one
+    /// level.
     pub fn rendered(&self, entry: &Entry) -> Result<Arc<Rendered>, Fault> {
         let known = entry.rendered.0.lock().clone();
-        if let Some(known) = known.filter(|known| known.holds(self)) {
+        if let Some(known) = known
+            && known.holds(self)
+        {
             return Ok(known);
         }
         let mut resolver = Resolver::new(self);
         // Copied, since shrinking the buffer in place would leave a gap behind each.
         let json: Box<[u8]> = resolver.entry(entry, 1)?.to_string().as_bytes().into();
-        let (hash, holds_in) = (xxh3_128(&json), AtomicU64::new(self.serial()));
         let rendered = Arc::new(Rendered {
+            hash: xxh3_128(&json),
             json,
-            hash,
             made_from: resolver.looked_up(),
-            holds_in,
+            holds_in: AtomicU64::new(self.serial()),
         });
         if rendered.json.len() <= REMEMBERED_BYTES {
             *entry.rendered.0.lock() = Some(rendered.clone());

@@ -5,20 +5,23 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 
 use super::escape::push_as_text;
-use super::{Prose, tokens};
+use super::{Prose, Token, tokens};
 use crate::Code;
 use crate::entry::Entry;
 use crate::fault::Fault;
+use crate::field_types::Reference;
 use crate::item::EntryId;
 use crate::media::{self, File};
 use crate::schema::Field;
 use crate::snapshot::Snapshot;
 
-/// How large one resolved reply may grow. References can fan out, so the entries' own limit does not bound it.
+/// How large one resolved reply may grow. References can fan out, so the entries' own limit does
+/// not bound it.
 pub const REPLY_BYTES: usize = 16 << 20;
 /// How many facts may quote one another in a row.
 const CHAIN: usize = 8;
-/// What a value, or a visit to an entry, is charged besides its text, so that empty ones are not free.
+/// What a value, or a visit to an entry, is charged besides its text, so that empty ones are not
+/// free.
 const VALUE_BYTES: usize = 8;
 const ENTRY_BYTES: usize = 200;
 
@@ -84,24 +87,34 @@ impl<'a> Resolver<'a> {
     }
 
     fn file(&mut self, entry: &Entry, hops: usize) -> Option<Value> {
-        let (key, file) = (&entry.id.key, File::of(entry)?);
+        let file = File::of(entry)?;
         self.spend(ENTRY_BYTES)?;
         self.trust.unreviewed |= entry.published.provenance.unreviewed.contains("file");
-        let signed = self
-            .extras
-            .filter(|_| entry.published.provenance.published_at.is_none())
-            .and_then(|extras| extras.media_url(key, &file));
-        let url = signed.unwrap_or_else(|| media::url(self.site.public_url(), key, &file));
-        let [alt, caption] = ["alt", "caption"].map(|name| {
-            self.read(
-                entry,
-                entry.content_type.field(name)?,
-                Reach { depth: 0, hops },
-            )
+        let url = self.url(entry, &file);
+        let [alt, caption] = media::DELIVERED_FIELDS.map(|name| {
+            let field = entry.content_type.field(name)?;
+            self.read(entry, field, Reach { depth: 0, hops })
         });
-        Some(
-            json!({"key": key, "url": url, "alt": alt.unwrap_or("".into()), "caption": caption, "content_type": file.content_type, "width": file.width, "height": file.height}),
-        )
+        Some(json!({
+            "key": entry.id.key,
+            "url": url,
+            "alt": alt.unwrap_or("".into()),
+            "caption": caption,
+            "content_type": file.content_type,
+            "width": file.width,
+            "height": file.height,
+        }))
+    }
+
+    fn url(&self, entry: &Entry, file: &File) -> String {
+        let key = &entry.id.key;
+        if entry.published.provenance.published_at.is_none()
+            && let Some(extras) = self.extras
+            && let Some(signed) = extras.media_url(key, file)
+        {
+            return signed;
+        }
+        media::url(self.site.public_url(), key, file)
     }
 
     fn look_up(&mut self, id: &EntryId) -> Option<&'a Entry> {
@@ -124,7 +137,8 @@ impl<'a> Resolver<'a> {
         is_wanted: &dyn Fn(&str) -> bool,
     ) -> Result<Value, Fault> {
         let delivered = self.deliver(entry, depth, is_wanted);
-        self.failure.take().map_or(Ok(delivered), Err)
+        self.take_failure()?;
+        Ok(delivered)
     }
 
     /// One field as it reads, even a private one. Inside it, private fields are left out.
@@ -135,13 +149,19 @@ impl<'a> Resolver<'a> {
         depth: usize,
     ) -> Result<Option<Value>, Fault> {
         let value = self.read(entry, field, Reach { depth, hops: 0 });
-        self.failure.take().map_or(Ok(value), Err)
+        self.take_failure()?;
+        Ok(value)
     }
 
     /// The text of a `text` or `markdown` value with its tokens replaced.
     pub fn text(&mut self, text: &str, prose: Prose) -> Result<String, Fault> {
         let text = self.interpolate(text, prose, 0);
-        self.failure.take().map_or(Ok(text), Err)
+        self.take_failure()?;
+        Ok(text)
+    }
+
+    fn take_failure(&mut self) -> Result<(), Fault> {
+        self.failure.take().map_or(Ok(()), Err)
     }
 
     fn deliver(&mut self, entry: &Entry, depth: usize, is_wanted: &dyn Fn(&str) -> bool) -> Value {
@@ -149,37 +169,32 @@ impl<'a> Resolver<'a> {
         self.trust.ai_involved = entry.published.provenance.ai_involved;
         self.spend(ENTRY_BYTES + entry.id.key.len());
         let mut values = Map::new();
-        for field in entry
-            .content_type
-            .fields
-            .iter()
-            .filter(|field| !field.private && is_wanted(&field.name))
-        {
-            values.extend(
-                self.read(entry, field, Reach { depth, hops: 0 })
-                    .map(|value| (field.name.clone(), value)),
-            );
+        for field in &entry.content_type.fields {
+            if field.private || !is_wanted(&field.name) {
+                continue;
+            }
+            if let Some(value) = self.read(entry, field, Reach { depth, hops: 0 }) {
+                values.insert(field.name.clone(), value);
+            }
         }
-        let Trust {
-            ai_involved,
-            unreviewed,
-        } = self.trust;
-        self.trust = Trust {
-            ai_involved: ai_involved || outer.ai_involved,
-            unreviewed: unreviewed || outer.unreviewed,
-        };
-        let published_at = entry.published.provenance.published_at;
+        let trust = self.trust;
+        self.trust.ai_involved |= outer.ai_involved;
+        self.trust.unreviewed |= outer.unreviewed;
         let mut delivered = json!({
             "type": entry.id.content_type,
             "key": entry.id.key,
             "version": entry.version(),
             "values": null,
-            "provenance": {"ai_involved": ai_involved, "human_reviewed": !unreviewed, "published_at": published_at},
+            "provenance": {
+                "ai_involved": trust.ai_involved,
+                "human_reviewed": !trust.unreviewed,
+                "published_at": entry.published.provenance.published_at,
+            },
         });
         // Moved in afterwards, because `json!` would copy it.
         delivered["values"] = values.into();
-        if let (Some(extras), Some(provenance)) =
-            (self.extras, delivered["provenance"].as_object_mut())
+        if let Some(extras) = self.extras
+            && let Some(provenance) = delivered["provenance"].as_object_mut()
         {
             provenance.extend(extras.provenance(entry));
         }
@@ -190,19 +205,20 @@ impl<'a> Resolver<'a> {
         let provenance = &entry.published.provenance;
         self.trust.ai_involved |= provenance.ai_involved;
         self.trust.unreviewed |= provenance.unreviewed.contains(&field.id);
-        let value = entry
-            .values
-            .get(&field.name)
-            .filter(|_| self.failure.is_none())?;
+        if self.failure.is_some() {
+            return None;
+        }
+        let value = entry.values.get(&field.name)?;
         field.map(value, &|field| !field.private, &mut |field, value| {
             self.leaf(field, value, reach)
         })
     }
 
     fn leaf(&mut self, field: &Field, value: &Value, reach: Reach) -> Option<Value> {
-        let size = value
-            .as_str()
-            .map_or_else(|| value.to_string().len(), str::len);
+        let size = match value {
+            Value::String(text) => text.len(),
+            other => other.to_string().len(),
+        };
         self.spend(VALUE_BYTES + field.name.len() + size)?;
         let (Some(leaf), Some(text)) = (field.leaf(), value.as_str()) else {
             return Some(value.clone());
@@ -210,26 +226,34 @@ impl<'a> Resolver<'a> {
         if let Some(prose) = leaf.prose() {
             return Some(self.interpolate(text, prose, reach.hops).into());
         }
-        let Some(reference) = leaf.reference() else {
-            return Some(value.clone());
-        };
-        let target = EntryId::new(&reference.target, text);
-        match (&reference.field, self.look_up(&target)) {
-            _ if target.is_media() => self
-                .look_up(&target)
-                .and_then(|entry| self.file(entry, reach.hops)),
-            (Some(name), _) => self.quote(&target, name, reach.hops),
-            (None, Some(entry)) if reach.depth > 0 => {
-                Some(self.deliver(entry, reach.depth - 1, &|_| true))
-            }
-            (None, _) => Some(json!({"type": target.content_type, "key": target.key})),
+        match leaf.reference() {
+            Some(reference) => self.follow(reference, text, reach),
+            None => Some(value.clone()),
         }
+    }
+
+    fn follow(&mut self, reference: &Reference, key: &str, reach: Reach) -> Option<Value> {
+        let target = EntryId::new(&reference.target, key);
+        let entry = self.look_up(&target);
+        if target.is_media() {
+            return self.file(entry?, reach.hops);
+        }
+        if let Some(name) = &reference.field {
+            return self.quote(&target, name, reach.hops);
+        }
+        if let Some(entry) = entry
+            && reach.depth > 0
+        {
+            return Some(self.deliver(entry, reach.depth - 1, &|_| true));
+        }
+        Some(json!({"type": target.content_type, "key": target.key}))
     }
 
     fn quote(&mut self, target: &EntryId, name: &str, hops: usize) -> Option<Value> {
         if hops >= CHAIN {
             let message = format!(
-                "Facts quote one another in a circle, or more than {CHAIN} deep, at `{target}#{name}`. Write one of them out."
+                "Facts quote one another in a circle, or more than {CHAIN} deep, at \
+                 `{target}#{name}`. Write one of them out."
             );
             self.failure
                 .get_or_insert(Fault::of(Code::ReferenceBroken, message));
@@ -241,37 +265,23 @@ impl<'a> Resolver<'a> {
             .content_type
             .field(name)
             .filter(|field| !field.private)?;
-        self.read(
-            entry,
-            field,
-            Reach {
-                depth: 0,
-                hops: hops + 1,
-            },
-        )
+        let reach = Reach {
+            depth: 0,
+            hops: hops + 1,
+        };
+        self.read(entry, field, reach)
     }
 
     fn interpolate(&mut self, text: &str, prose: Prose, hops: usize) -> String {
-        let (mut result, mut done) = (String::with_capacity(text.len()), 0);
+        let mut result = String::with_capacity(text.len());
+        let mut done = 0;
         for token in tokens(text, prose) {
             if self.failure.is_some() {
                 break;
             }
             result.push_str(&text[done..token.range.start]);
             done = token.range.end;
-            let value = if token.escaped {
-                None
-            } else {
-                self.quote(&token.target, token.field, hops)
-            };
-            let value = value.map(|value| {
-                if let Value::String(text) = value {
-                    text
-                } else {
-                    value.to_string()
-                }
-            });
-            match value {
+            match self.quoted_text(&token, hops) {
                 None => result.push_str(text[token.range].trim_start_matches('\\')),
                 Some(value) if prose == Prose::Markdown => {
                     push_as_text(&mut result, &value, &text[done..], token.in_html)
@@ -282,14 +292,27 @@ impl<'a> Resolver<'a> {
         result + &text[done..]
     }
 
-    fn spend(&mut self, bytes: usize) -> Option<()> {
-        let left = self.bytes_left.checked_sub(bytes);
-        self.bytes_left = left.unwrap_or(0);
-        if left.is_none() {
-            let message = "With its references resolved this is over 16 MB. Ask for a lower `depth` or `limit`, or quote less.";
-            self.failure
-                .get_or_insert_with(|| Fault::of(Code::LimitExceeded, message));
+    /// `None` for a token that stays as it is written.
+    fn quoted_text(&mut self, token: &Token, hops: usize) -> Option<String> {
+        if token.escaped {
+            return None;
         }
-        left.map(drop)
+        match self.quote(&token.target, token.field, hops)? {
+            Value::String(text) => Some(text),
+            other => Some(other.to_string()),
+        }
+    }
+
+    fn spend(&mut self, bytes: usize) -> Option<()> {
+        if let Some(left) = self.bytes_left.checked_sub(bytes) {
+            self.bytes_left = left;
+            return Some(());
+        }
+        self.bytes_left = 0;
+        let message = "With its references resolved this is over 16 MB. Ask for a lower `depth` or \
+                       `limit`, or quote less.";
+        self.failure
+            .get_or_insert_with(|| Fault::of(Code::LimitExceeded, message));
+        None
     }
 }

@@ -33,21 +33,17 @@ static CODE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new("[`\t<]|~~~| 
 
 /// The tokens of a text, in order, leaving out those in Markdown code.
 pub fn tokens(text: &str, prose: Prose) -> Vec<Token<'_>> {
-    let Some(pattern) = TOKEN.as_ref().filter(|_| text.contains("{{")) else {
+    if !text.contains("{{") {
+        return Vec::new();
+    }
+    let Some(pattern) = &*TOKEN else {
         return Vec::new();
     };
-    // The backslash is not in the pattern, which can then skip to each `{{`.
-    let with_backslash = |found: Range<usize>| {
-        found.start - usize::from(text[..found.start].ends_with('\\'))..found.end
-    };
-    let ranges = pattern
+    let mut found: Vec<Token> = pattern
         .find_iter(text)
-        .map(|found| with_backslash(found.range()));
-    let mut found: Vec<Token> = ranges
-        .filter_map(|range| read(&text[range.clone()], range))
+        .filter_map(|braces| read(text, braces.range()))
         .collect();
-    let may_have_code = || CODE.as_ref().is_none_or(|code| code.is_match(text));
-    if prose == Prose::Markdown && !found.is_empty() && may_have_code() {
+    if prose == Prose::Markdown && !found.is_empty() && may_have_code(text) {
         let (code, html) = verbatim_parts(text);
         found.retain_mut(|token| {
             token.in_html = covers(&html, token.range.start);
@@ -57,22 +53,29 @@ pub fn tokens(text: &str, prose: Prose) -> Vec<Token<'_>> {
     found
 }
 
-fn read(text: &str, range: Range<usize>) -> Option<Token<'_>> {
-    let (entry, field) = text.trim_matches(['\\', '{', '}', ' ']).split_once('#')?;
+fn may_have_code(markdown: &str) -> bool {
+    CODE.as_ref().is_none_or(|code| code.is_match(markdown))
+}
+
+fn read(text: &str, braces: Range<usize>) -> Option<Token<'_>> {
+    let inside = text[braces.clone()].trim_matches(['{', '}', ' ']);
+    let (entry, field) = inside.split_once('#')?;
     let (slug, key) = entry.split_once('/')?;
-    let target = EntryId::new(slug, &normal_key(key));
+    // The backslash is not in the pattern, which can then skip to each `{{`.
+    let escaped = text[..braces.start].ends_with('\\');
     Some(Token {
-        range,
-        target,
+        range: braces.start - usize::from(escaped)..braces.end,
+        target: EntryId::new(slug, &normal_key(key)),
         field,
-        escaped: text.starts_with('\\'),
+        escaped,
         in_html: false,
     })
 }
 
 /// Where the code is, and where the raw HTML is, each in order.
 fn verbatim_parts(markdown: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
-    let (mut code, mut html) = (Vec::new(), Vec::new());
+    let mut code = Vec::new();
+    let mut html = Vec::new();
     for (event, range) in Parser::new_ext(markdown, Options::empty()).into_offset_iter() {
         match event {
             Event::Code(_) | Event::Start(Tag::CodeBlock(_)) => code.push(range),

@@ -21,90 +21,89 @@ pub(crate) fn outdated(proposal: &Proposal) -> Vec<Finding> {
             .before
             .item(&item)
             .is_none_or(|before| before.version.number != version);
-        if is_written || changes_schema {
-            let causes = missing(rule, &proposal.after)
-                .into_iter()
-                .chain(left_behind(rule, proposal, is_written));
-            findings.extend(causes.take(1).map(|cause| {
-                let message = format!("The rule names {cause} Correct or retire it in this set.");
-                Finding {
-                    rule: Some(rule.key.to_string()),
-                    ..Finding::blocking(&item, Fault::of(Code::RuleOutdated, message))
-                }
-            }));
+        if !is_written && !changes_schema {
+            continue;
         }
+        let cause = missing(rule, &proposal.after);
+        let Some(cause) = cause.or_else(|| left_behind(rule, proposal, is_written)) else {
+            continue;
+        };
+        let message = format!("The rule names {cause} Correct or retire it in this set.");
+        findings.push(Finding {
+            rule: Some(rule.key.to_string()),
+            ..Finding::blocking(&item, Fault::of(Code::RuleOutdated, message))
+        });
     }
     findings
 }
 
-fn types_of<'a>(rule: &'a Rule, site: &'a Snapshot) -> impl Iterator<Item = &'a ContentType> {
+fn types_of<'a>(rule: &Rule, site: &'a Snapshot) -> Vec<&'a ContentType> {
     site.collections()
         .map(|collection| &*collection.content_type)
-        .filter(|each| rule.covers(&each.slug))
-}
-
-fn missing(rule: &Rule, site: &Snapshot) -> Vec<String> {
-    let types = rule
-        .types()
-        .iter()
-        .filter(|slug| site.content_type(slug).is_none());
-    let names = || {
-        types_of(rule, site)
-            .flat_map(|each| &each.fields)
-            .map(|field| field.name.as_str())
-    };
-    let fields = rule
-        .fields()
-        .iter()
-        .filter(|name| names().all(|each| each != *name));
-    types
-        .map(|slug| format!("the type `{slug}`, which would not exist."))
-        .chain(fields.map(|name| {
-            format!(
-                "the field `{name}`, which no type in its scope would have. {}",
-                suggest(name, names())
-            )
-        }))
+        .filter(|content_type| rule.covers(&content_type.slug))
         .collect()
 }
 
-/// The fields that the rule names and that the set renames or removes, in the types that the rule is about.
-fn left_behind(rule: &Rule, proposal: &Proposal, is_written: bool) -> Vec<String> {
-    let mut names = rule.names();
-    // An expression that names types is taken to be about those alone.
-    let named_types: Vec<&ContentType> = types_of(rule, &proposal.before)
-        .filter(|each| names.contains(&*each.slug))
-        .collect();
-    let is_general = named_types.is_empty() && rule.types().is_empty();
-    let types = if named_types.is_empty() {
-        types_of(rule, &proposal.before).collect()
-    } else {
-        named_types
-    };
-    names.extend(rule.fields().iter().cloned());
-    let mut causes = Vec::new();
-    for (old, new) in types
+/// The first type or field in the rule's scope that the site lacks.
+fn missing(rule: &Rule, site: &Snapshot) -> Option<String> {
+    for slug in rule.types() {
+        if site.content_type(slug).is_none() {
+            return Some(format!("the type `{slug}`, which would not exist."));
+        }
+    }
+    let known: Vec<&str> = types_of(rule, site)
         .into_iter()
-        .filter_map(|old| Some((old, proposal.after.content_type(&old.slug)?)))
-    {
-        for field in old
-            .fields
-            .iter()
-            .filter(|field| names.contains(&field.name) && new.field(&field.name).is_none())
-        {
-            let is_elsewhere =
-                types_of(rule, &proposal.after).any(|each| each.field(&field.name).is_some());
-            let (name, slug) = (&field.name, &old.slug);
-            match new.field_by_id(&field.id) {
-                _ if is_elsewhere && is_written => {}
-                Some(renamed) => causes.push(format!(
-                    "`{name}` of `{slug}`, which this set renames to `{}`.",
-                    renamed.name
-                )),
-                None if is_elsewhere && is_general => {}
-                None => causes.push(format!("`{name}` of `{slug}`, which this set removes.")),
+        .flat_map(|content_type| &content_type.fields)
+        .map(|field| field.name.as_str())
+        .collect();
+    let name = rule
+        .fields()
+        .iter()
+        .find(|name| !known.contains(&name.as_str()))?;
+    let advice = suggest(name, known);
+    Some(format!(
+        "the field `{name}`, which no type in its scope would have. {advice}"
+    ))
+}
+
+/// The first field that the rule names and that the set renames or removes, in the types that the
+/// rule is about.
+fn left_behind(rule: &Rule, proposal: &Proposal, is_written: bool) -> Option<String> {
+    let mut names = rule.names();
+    let mut old_types = types_of(rule, &proposal.before);
+    // An expression that names types is taken to be about those alone.
+    let names_types = old_types.iter().any(|old| names.contains(&*old.slug));
+    if names_types {
+        old_types.retain(|old| names.contains(&*old.slug));
+    }
+    let is_general = !names_types && rule.types().is_empty();
+    names.extend(rule.fields().iter().cloned());
+
+    let new_types = types_of(rule, &proposal.after);
+    for old in old_types {
+        let slug = &old.slug;
+        let Some(new) = proposal.after.content_type(slug) else {
+            continue;
+        };
+        for field in &old.fields {
+            let name = &field.name;
+            if !names.contains(name) || new.field(name).is_some() {
+                continue;
+            }
+            let is_elsewhere = new_types.iter().any(|other| other.field(name).is_some());
+            if is_elsewhere && is_written {
+                continue;
+            }
+            if let Some(renamed) = new.field_by_id(&field.id) {
+                let new_name = &renamed.name;
+                return Some(format!(
+                    "`{name}` of `{slug}`, which this set renames to `{new_name}`."
+                ));
+            }
+            if !(is_elsewhere && is_general) {
+                return Some(format!("`{name}` of `{slug}`, which this set removes."));
             }
         }
     }
-    causes
+    None
 }

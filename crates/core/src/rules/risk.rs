@@ -1,7 +1,11 @@
-//! How much of a reviewer's attention a set deserves, and why. The score advises; routing decides.
+//! How much of a reviewer's attention a set deserves, and why. The score advises; routing
+//! decides.
+
+use std::cmp::Reverse;
 
 use rust_decimal::prelude::ToPrimitive;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::field_types::parse_decimal;
 use crate::proposal::{Kind, Proposal, field_changes};
@@ -22,71 +26,37 @@ pub struct Record {
     pub rejected_or_reverted: usize,
 }
 
+/// One cause of risk.
+struct Factor {
+    points: u32,
+    reason: String,
+}
+
+impl Factor {
+    fn new(points: u32, reason: String) -> Self {
+        Self { points, reason }
+    }
+}
+
 impl Risk {
     /// `record` is absent for a person's set.
     pub fn of(proposal: &Proposal, record: Option<Record>) -> Self {
-        let effects = &proposal.effects;
-        let deletions = effects
-            .iter()
-            .filter(|effect| effect.kind == Kind::Delete)
-            .count();
-        let structural = effects
-            .iter()
-            .filter(|effect| effect.item.entry().is_none())
-            .count();
-        let (unsourced, largest) = value_changes(proposal);
-        let affected = proposal.affected().len();
-        let mut parts = vec![
-            (
-                by_decade(effects.len(), 1, 8, 25),
-                format!("Changes {}.", count(effects.len(), "item")),
-            ),
-            (
-                by_decade(affected, 6, 9, 35),
-                format!("Makes {} read differently.", count(affected, "other item")),
-            ),
-            (
-                by_decade(deletions, 15, 10, 35),
-                format!("Deletes {}.", count(deletions, "item")),
-            ),
-            (
-                by_decade(structural, 20, 10, 30),
-                "Changes content types or rules.".to_owned(),
-            ),
-            (
-                by_decade(unsourced, 10, 5, 20),
-                format!("Gives no source for {}.", count(unsourced, "fact")),
-            ),
-            (
-                if largest >= 20.0 {
-                    (largest / 2.0).min(25.0) as u32
-                } else {
-                    0
-                },
-                format!("Moves a figure by {largest:.0}%."),
-            ),
+        let values = ValueChanges::of(proposal);
+        let mut factors = vec![
+            size(proposal),
+            reach(proposal),
+            deletions(proposal),
+            structure(proposal),
+            unsourced_facts(values.unsourced),
+            largest_move(values.largest_percent),
         ];
-        parts.extend(record.map(
-            |Record {
-                 published,
-                 rejected_or_reverted: bad,
-             }| match published + bad {
-                0 => (
-                    10,
-                    "Nothing from this agent has been published yet.".to_owned(),
-                ),
-                all => (
-                    (30 * bad).div_ceil(all) as u32,
-                    format!(
-                        "Of this agent's {}, {bad} rejected or reverted.",
-                        count(all, "decided set")
-                    ),
-                ),
-            },
-        ));
-        parts.retain(|(points, _)| *points > 0);
-        parts.sort_by_key(|(points, _)| std::cmp::Reverse(*points));
-        let score = parts.iter().map(|(points, _)| points).sum::<u32>().min(100);
+        if let Some(record) = record {
+            factors.push(track_record(record));
+        }
+        factors.retain(|factor| factor.points > 0);
+        factors.sort_by_key(|factor| Reverse(factor.points));
+        let points: u32 = factors.iter().map(|factor| factor.points).sum();
+        let score = points.min(100);
         let level = match score {
             0..25 => "low",
             25..55 => "medium",
@@ -95,52 +65,117 @@ impl Risk {
         Self {
             score,
             level: level.to_owned(),
-            reasons: parts.into_iter().map(|(_, reason)| reason).collect(),
+            reasons: factors.into_iter().map(|factor| factor.reason).collect(),
         }
     }
+}
+
+fn size(proposal: &Proposal) -> Factor {
+    let items = proposal.effects.len();
+    let reason = format!("Changes {}.", count(items, "item"));
+    Factor::new(by_decade(items, 1, 8, 25), reason)
+}
+
+fn reach(proposal: &Proposal) -> Factor {
+    let affected = proposal.affected().len();
+    let reason = format!("Makes {} read differently.", count(affected, "other item"));
+    Factor::new(by_decade(affected, 6, 9, 35), reason)
+}
+
+fn deletions(proposal: &Proposal) -> Factor {
+    let effects = proposal.effects.iter();
+    let deleted = effects.filter(|effect| effect.kind == Kind::Delete).count();
+    let reason = format!("Deletes {}.", count(deleted, "item"));
+    Factor::new(by_decade(deleted, 15, 10, 35), reason)
+}
+
+fn structure(proposal: &Proposal) -> Factor {
+    let effects = proposal.effects.iter();
+    let changed = effects.filter(|effect| effect.item.entry().is_none());
+    let reason = "Changes content types or rules.".to_owned();
+    Factor::new(by_decade(changed.count(), 20, 10, 30), reason)
+}
+
+fn unsourced_facts(facts: usize) -> Factor {
+    let reason = format!("Gives no source for {}.", count(facts, "fact"));
+    Factor::new(by_decade(facts, 10, 5, 20), reason)
+}
+
+fn largest_move(percent: f64) -> Factor {
+    let points = if percent >= 20.0 {
+        (percent / 2.0).min(25.0) as u32
+    } else {
+        0
+    };
+    Factor::new(points, format!("Moves a figure by {percent:.0}%."))
+}
+
+fn track_record(record: Record) -> Factor {
+    let bad = record.rejected_or_reverted;
+    let all = record.published + bad;
+    if all == 0 {
+        let reason = "Nothing from this agent has been published yet.";
+        return Factor::new(10, reason.to_owned());
+    }
+    let decided = count(all, "decided set");
+    let reason = format!("Of this agent's {decided}, {bad} rejected or reverted.");
+    Factor::new((30 * bad).div_ceil(all) as u32, reason)
 }
 
 /// `first` points for one, and `step` more for each tenfold.
 fn by_decade(count: usize, first: u32, step: u32, most: u32) -> u32 {
     if count == 0 {
-        0
-    } else {
-        (first + ((count as f64).log10() * f64::from(step)) as u32).min(most)
+        return 0;
     }
+    let more = (count as f64).log10() * f64::from(step);
+    (first + more as u32).min(most)
 }
 
 fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// How many changed facts have no source, and the largest change of a decimal in per cent.
-fn value_changes(proposal: &Proposal) -> (usize, f64) {
-    let (mut unsourced, mut largest) = (0, 0.0_f64);
-    for [before, after] in proposal
-        .effects
-        .iter()
-        .filter_map(|effect| effect.item.entry())
-        .map(|id| proposal.sides(id))
-    {
-        let Some(entry) = after else { continue };
-        for change in field_changes(before, after)
+#[derive(Default)]
+struct ValueChanges {
+    /// How many changed facts have no source.
+    unsourced: usize,
+    /// The largest change of a decimal.
+    largest_percent: f64,
+}
+
+impl ValueChanges {
+    fn of(proposal: &Proposal) -> Self {
+        let mut changes = Self::default();
+        for id in proposal
+            .effects
             .iter()
-            .filter(|change| !change.after.is_null())
+            .filter_map(|effect| effect.item.entry())
         {
-            unsourced += usize::from(
-                entry.content_type.entity
-                    && change.facts[1].is_none_or(|fact| fact.source.is_none()),
-            );
-            let [old, new] =
-                [change.before, change.after].map(|side| parse_decimal(side)?.to_f64());
-            if let (Some(old), Some(new), "decimal") = (
-                old.filter(|old| *old != 0.0),
-                new,
-                change.field.type_name.as_str(),
-            ) {
-                largest = largest.max(((new - old) / old * 100.0).abs());
+            let [before, after] = proposal.sides(id);
+            let Some(entry) = after else {
+                continue;
+            };
+            for change in field_changes(before, after) {
+                if change.after.is_null() {
+                    continue;
+                }
+                let [_, fact] = change.facts;
+                if entry.content_type.entity && fact.is_none_or(|fact| fact.source.is_none()) {
+                    changes.unsourced += 1;
+                }
+                if change.field.type_name == "decimal"
+                    && let Some(percent) = percent_moved(change.before, change.after)
+                {
+                    changes.largest_percent = changes.largest_percent.max(percent);
+                }
             }
         }
+        changes
     }
-    (unsourced, largest)
+}
+
+fn percent_moved(before: &Value, after: &Value) -> Option<f64> {
+    let old = parse_decimal(before)?.to_f64()?;
+    let new = parse_decimal(after)?.to_f64()?;
+    (old != 0.0).then(|| ((new - old) / old * 100.0).abs())
 }

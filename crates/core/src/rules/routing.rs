@@ -1,4 +1,5 @@
-//! Decides what a set needs before it can go live. Each operation is routed, and the strictest answer holds.
+//! Decides what a set needs before it can go live. Each operation is routed, and the strictest
+//! answer holds.
 
 use std::collections::BTreeSet;
 
@@ -54,10 +55,15 @@ impl Routing {
     /// Makes the set need at least one person's full review.
     pub fn require_review(&mut self, reason: &str) {
         if self.then == Then::AutoPublish || self.sample_percent.is_some() {
-            self.tighten(Self {
-                reasons: vec![reason.to_owned()],
-                ..Self::default()
-            });
+            self.tighten(Self::review(reason));
+        }
+    }
+
+    /// One person's full review.
+    fn review(reason: &str) -> Self {
+        Self {
+            reasons: vec![reason.to_owned()],
+            ..Self::default()
         }
     }
 
@@ -90,21 +96,22 @@ impl Routing {
         }
     }
 
+    fn strictness(&self) -> impl Ord + use<> {
+        (
+            self.then,
+            self.approvals,
+            self.not_by_author,
+            self.share(),
+            self.rule.is_some(),
+        )
+    }
+
     fn tighten(&mut self, other: Self) {
-        let rank = |each: &Self| {
-            (
-                each.then,
-                each.approvals,
-                each.not_by_author,
-                each.share(),
-                each.rule.is_some(),
-            )
-        };
-        if rank(&other) > rank(self) {
+        if other.strictness() > self.strictness() {
             self.rule = other.rule.clone();
         }
-        self.sample_percent =
-            Some(self.share().max(other.share())).filter(|share| (1..100).contains(share));
+        let share = self.share().max(other.share());
+        self.sample_percent = (1..100).contains(&share).then_some(share);
         self.then = self.then.max(other.then);
         self.approvals = self.approvals.max(other.approvals);
         self.not_by_author |= other.not_by_author;
@@ -125,69 +132,24 @@ impl Bench<'_> {
             .map(|(rule, _)| rule)
             .filter(|rule| rule.is_routing())
             .collect();
-        let is_way_out = only_lifts_routing(proposal);
-        let review = |reason: &str| Routing {
-            reasons: vec![reason.to_owned()],
-            ..Routing::default()
-        };
-        let mut routing = Routing {
-            then: Then::AutoPublish,
-            approvals: 0,
-            ..Routing::default()
-        };
-        let (mut findings, mut failed) = (Vec::new(), BTreeSet::new());
         if rules.is_empty() || proposal.effects.is_empty() {
-            return (
-                review("No routing rule matches, so one person approves."),
-                findings,
-            );
+            let reason = "No routing rule matches, so one person approves.";
+            return (Routing::review(reason), Vec::new());
         }
+        let is_way_out = only_lifts_routing(proposal);
+        let mut router = Router::new(!is_way_out && !proposal.is_revert);
         for effect in &proposal.effects {
             let blast_radius = || proposal.blast_radius(&effect.item);
             let edit = Edit {
                 blast_radius: &blast_radius,
                 ..self.operation(proposal, effect)
             };
-            let mut is_matched = false;
-            for rule in rules.iter().filter(|rule| rule.covers(edit.content_type)) {
-                match rule.when.as_ref().map_or_else(
-                    || Err("it does not compile".to_owned()),
-                    |when| when.test(&edit),
-                ) {
-                    Ok(false) => continue,
-                    Ok(true) => {
-                        let mut answer = Routing::of(rule).unwrap_or_default();
-                        if answer.then == Then::Block && (is_way_out || proposal.is_revert) {
-                            answer.then = Then::Review;
-                        }
-                        findings.extend(
-                            (answer.then == Then::Block).then(|| blocked(rule, &effect.item)),
-                        );
-                        routing.tighten(answer);
-                    }
-                    Err(cause) if failed.insert(&rule.key) => {
-                        routing.tighten(review(&format!(
-                            "Rule `{}` has no answer for {}: {}",
-                            rule.key,
-                            effect.item,
-                            clip(&cause, 200)
-                        )));
-                    }
-                    Err(_) => {}
-                }
-                is_matched = true;
-            }
-            if !is_matched {
-                routing.tighten(review(
-                    "No routing rule matches some of the changes, so one person approves.",
-                ));
-            }
+            router.route(&rules, &effect.item, &edit);
         }
-        if proposal
-            .effects
-            .iter()
-            .any(|effect| effect.item.entry().is_none())
-        {
+
+        let mut routing = router.routing;
+        let mut items = proposal.effects.iter().map(|effect| &effect.item);
+        if items.any(|item| item.entry().is_none()) {
             routing.require_review("Changes to types and rules are always reviewed in full.");
         }
         if is_way_out {
@@ -195,41 +157,116 @@ impl Bench<'_> {
             routing.approvals = routing.approvals.min(admins.max(1));
             routing.not_by_author &= admins > routing.approvals;
         }
-        (routing, findings)
+        (routing, router.findings)
     }
 
     fn operation<'a>(&'a self, proposal: &'a Proposal, effect: &'a Effect) -> Edit<'a> {
-        let [before, after] = effect
-            .item
-            .entry()
-            .map(|id| proposal.sides(id))
-            .unwrap_or_default();
-        let (content_type, key, fields): (&str, &str, _) = match &effect.item {
-            ItemId::Entry(id) => (&id.content_type, &id.key, changed_names(before, after)),
-            ItemId::Rule(key) => ("", key, Vec::new()),
-            ItemId::Schema(slug) => {
-                let changes = proposal.diff(effect).changes;
-                let names: BTreeSet<_> = changes
-                    .iter()
-                    .filter_map(|each| each.path.strip_prefix("fields."))
-                    .map(top_field)
-                    .collect();
-                (slug, "", names.into_iter().map(str::to_owned).collect())
-            }
-        };
-        let (kind, initiator, set_size) = (effect.kind, self.initiator, proposal.effects.len());
-        Edit {
-            kind,
-            content_type,
-            key,
-            fields,
-            before,
-            after,
-            initiator,
+        let mut edit = Edit {
+            kind: effect.kind,
+            content_type: "",
+            key: "",
+            fields: Vec::new(),
+            before: None,
+            after: None,
+            initiator: self.initiator,
             blast_radius: &|| 0,
-            set_size,
+            set_size: proposal.effects.len(),
+        };
+        match &effect.item {
+            ItemId::Entry(id) => {
+                let [before, after] = proposal.sides(id);
+                edit.content_type = &id.content_type;
+                edit.key = &id.key;
+                edit.fields = changed_names(before, after);
+                edit.before = before;
+                edit.after = after;
+            }
+            ItemId::Rule(key) => edit.key = key,
+            ItemId::Schema(slug) => {
+                edit.content_type = slug;
+                edit.fields = revised_fields(proposal, effect);
+            }
+        }
+        edit
+    }
+}
+
+/// Gathers the rules' answers, one operation at a time.
+struct Router<'a> {
+    may_block: bool,
+    routing: Routing,
+    findings: Vec<Finding>,
+    /// The keys of the rules that have had no answer. Each is reported once.
+    unanswered: BTreeSet<&'a str>,
+}
+
+impl<'a> Router<'a> {
+    fn new(may_block: bool) -> Self {
+        Self {
+            may_block,
+            routing: Routing {
+                then: Then::AutoPublish,
+                approvals: 0,
+                ..Routing::default()
+            },
+            findings: Vec::new(),
+            unanswered: BTreeSet::new(),
         }
     }
+
+    fn route(&mut self, rules: &[&'a Rule], item: &ItemId, edit: &Edit) {
+        let mut is_matched = false;
+        for rule in rules.iter().filter(|rule| rule.covers(edit.content_type)) {
+            let answer = match &rule.when {
+                Some(when) => when.test(edit),
+                None => Err("it does not compile".to_owned()),
+            };
+            match answer {
+                Ok(false) => continue,
+                Ok(true) => self.obey(rule, item),
+                Err(cause) => self.fall_back(rule, item, &cause),
+            }
+            is_matched = true;
+        }
+        if !is_matched {
+            let reason = "No routing rule matches some of the changes, so one person approves.";
+            self.routing.tighten(Routing::review(reason));
+        }
+    }
+
+    fn obey(&mut self, rule: &Rule, item: &ItemId) {
+        let mut answer = Routing::of(rule).unwrap_or_default();
+        if answer.then == Then::Block {
+            if self.may_block {
+                self.findings.push(blocked(rule, item));
+            } else {
+                answer.then = Then::Review;
+            }
+        }
+        self.routing.tighten(answer);
+    }
+
+    fn fall_back(&mut self, rule: &'a Rule, item: &ItemId, cause: &str) {
+        let key = &*rule.key;
+        if self.unanswered.insert(key) {
+            let reason = format!(
+                "Rule `{key}` has no answer for {item}: {}",
+                clip(cause, 200)
+            );
+            self.routing.tighten(Routing::review(&reason));
+        }
+    }
+}
+
+/// The names of the top-level fields that a change to a type concerns, sorted.
+fn revised_fields(proposal: &Proposal, effect: &Effect) -> Vec<String> {
+    let changes = proposal.diff(effect).changes;
+    let names: BTreeSet<&str> = changes
+        .iter()
+        .filter_map(|change| change.path.strip_prefix("fields."))
+        .map(top_field)
+        .collect();
+    names.into_iter().map(str::to_owned).collect()
 }
 
 /// Whether the set does nothing but retire or revert routing rules.

@@ -4,7 +4,8 @@ use crate::support::*;
 
 fn every_field_type() -> Value {
     json!({"fields": [
-        {"name": "text", "type": "text", "settings": {"min_length": 2, "max_length": 3, "pattern": "^\\D*$"}},
+        {"name": "text", "type": "text",
+         "settings": {"min_length": 2, "max_length": 3, "pattern": "^\\D*$"}},
         {"name": "markdown", "type": "markdown"},
         {"name": "number", "type": "number", "settings": {"min": 0, "max": 1}},
         {"name": "count", "type": "number", "settings": {"integer": true}},
@@ -14,16 +15,20 @@ fn every_field_type() -> Value {
         {"name": "time", "type": "date_time"},
         {"name": "json", "type": "json"},
         {"name": "size", "type": "enum", "settings": {"values": ["small", "large"]}},
-        {"name": "tags", "type": "list", "settings": {"of": {"type": "date"}, "min_items": 1, "max_items": 3}},
-        {"name": "seo", "type": "object", "settings": {"fields": [{"name": "title", "type": "text", "required": true}]}},
+        {"name": "tags", "type": "list",
+         "settings": {"of": {"type": "date"}, "min_items": 1, "max_items": 3}},
+        {"name": "seo", "type": "object",
+         "settings": {"fields": [{"name": "title", "type": "text", "required": true}]}},
     ]})
 }
 
 fn values_come_back_as_written(site: &Site) {
     let values = json!({
-        "text": "音楽家", "markdown": "# Hi\r\n\n{{ not a token }}", "number": 0.1, "count": 9_007_199_254_740_991_u64,
-        "decimal": "5.50", "boolean": false, "date": "2024-02-29", "time": "2030-01-02T03:04:05Z",
-        "json": {"z": [1, null], "a": {"b": "{}"}}, "size": "large", "tags": ["2030-01-01"], "seo": {"title": "Hi"},
+        "text": "音楽家", "markdown": "# Hi\r\n\n{{ not a token }}", "number": 0.1,
+        "count": 9_007_199_254_740_991_u64, "decimal": "5.50", "boolean": false,
+        "date": "2024-02-29", "time": "2030-01-02T03:04:05Z",
+        "json": {"z": [1, null], "a": {"b": "{}"}}, "size": "large", "tags": ["2030-01-01"],
+        "seo": {"title": "Hi"},
     });
     site.seed(|set| {
         set.create_type("sample", every_field_type());
@@ -86,10 +91,7 @@ fn decimals_are_exact(site: &Site) {
     });
     for price in prices {
         assert_eq!(site.delivered("product", price)["values"]["price"], price);
-        assert_eq!(
-            site.call("get_entry", json!({"type": "product", "key": price}))["entry"]["values"]["price"],
-            price
-        );
+        assert_eq!(site.stored("product", price)["values"]["price"], price);
     }
 }
 

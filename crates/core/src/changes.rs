@@ -1,4 +1,5 @@
-//! Which entries differ between two snapshots. The work grows with the difference, not with the site.
+//! Which entries differ between two snapshots. The work grows with the difference, not with the
+//! site.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -25,7 +26,8 @@ impl Snapshot {
         while let Some(used) = pending.pop() {
             for (holder, quotes) in self.referrers(&used) {
                 reach.insert(holder.clone());
-                // A quoted value becomes part of the holder's own; an embedded entry goes no further.
+                // A quoted value becomes part of the holder's own; an embedded entry goes no
+                // further.
                 if (quotes || used.is_media()) && followed.insert(holder.clone()) {
                     pending.push(holder.clone());
                 }
@@ -41,14 +43,12 @@ impl Snapshot {
         for slug in slugs {
             match (old.collection(slug), self.collection(slug)) {
                 (Some(old), Some(new)) => {
-                    touched.extend(new.differing(old.by_key()).map(|entry| entry.id.clone()))
+                    touched.extend(new.differing(old.by_key()).map(|entry| entry.id.clone()));
                 }
-                (old, new) => touched.extend(
-                    old.or(new)
-                        .iter()
-                        .flat_map(|only| only.entries())
-                        .map(|entry| entry.id.clone()),
-                ),
+                (Some(only), None) | (None, Some(only)) => {
+                    touched.extend(only.entries().map(|entry| entry.id.clone()));
+                }
+                (None, None) => {}
             }
         }
         self.with_users(touched)
@@ -56,25 +56,31 @@ impl Snapshot {
 
     /// What a front end that was built from `old` must build again.
     pub fn changes_since(&self, old: &Snapshot) -> Vec<Changed> {
-        let changed = |id: EntryId| {
-            let change = match (old.entry(&id), self.entry(&id)) {
-                (None, None) => return None,
-                (None, Some(_)) => "created",
-                (Some(_), None) => "deleted",
-                (Some(before), Some(after)) if before.version() != after.version() => "updated",
-                _ if reading_changes(old, self, &id).is_empty() => return None,
-                _ => "affected",
-            };
-            Some(Changed {
-                content_type: id.content_type.to_string(),
-                key: id.key.to_string(),
-                change,
-            })
-        };
-        self.touched_since(old)
-            .into_iter()
-            .filter(|id| !id.is_media())
-            .filter_map(changed)
-            .collect()
+        let mut changes = Vec::new();
+        for id in self.touched_since(old) {
+            if !id.is_media()
+                && let Some(change) = self.change_since(old, &id)
+            {
+                changes.push(Changed {
+                    content_type: id.content_type.to_string(),
+                    key: id.key.to_string(),
+                    change,
+                });
+            }
+        }
+        changes
+    }
+
+    fn change_since(&self, old: &Snapshot, id: &EntryId) -> Option<&'static str> {
+        match (old.entry(id), self.entry(id)) {
+            (None, None) => None,
+            (None, Some(_)) => Some("created"),
+            (Some(_), None) => Some("deleted"),
+            (Some(before), Some(after)) if before.version() != after.version() => Some("updated"),
+            (Some(_), Some(_)) => {
+                let reads_differently = !reading_changes(old, self, id).is_empty();
+                reads_differently.then_some("affected")
+            }
+        }
     }
 }

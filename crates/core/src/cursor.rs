@@ -10,18 +10,23 @@ pub fn encode(place: impl ToString) -> String {
 }
 
 pub fn decode<T: FromStr>(cursor: Option<&str>) -> Result<Option<T>, Fault> {
-    let place = |cursor: &str| {
-        String::from_utf8(hex::decode(cursor.strip_prefix('c')?).ok()?)
-            .ok()?
-            .parse()
-            .ok()
+    let Some(cursor) = cursor else {
+        return Ok(None);
     };
-    cursor
-        .map(|cursor| place(cursor).ok_or_else(foreign))
-        .transpose()
+    match place_in(cursor)?.parse() {
+        Ok(place) => Ok(Some(place)),
+        Err(_) => Err(foreign()),
+    }
+}
+
+fn place_in(cursor: &str) -> Result<String, Fault> {
+    let digits = cursor.strip_prefix('c').ok_or_else(foreign)?;
+    let bytes = hex::decode(digits).map_err(|_| foreign())?;
+    String::from_utf8(bytes).map_err(|_| foreign())
 }
 
 pub(crate) fn foreign() -> Fault {
-    let message = "This is not a cursor of this list. Pass `next_cursor` as it was given, or leave `cursor` out.";
+    let message = "This is not a cursor of this list. Pass `next_cursor` as it was given, or \
+                   leave `cursor` out.";
     Fault::of(Code::ArgumentInvalid, message).at("cursor")
 }

@@ -1,4 +1,5 @@
-//! Ranked full-text search over a snapshot's public text. The index is in memory, and follows by difference.
+//! Ranked full-text search over a snapshot's public text. The index is in memory, and follows by
+//! difference.
 
 mod text;
 mod words;
@@ -15,7 +16,7 @@ use tantivy::query::{
 use tantivy::schema::{
     Field, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions, Value,
 };
-use tantivy::{IndexReader, IndexWriter, ReloadPolicy, TantivyDocument, Term, doc};
+use tantivy::{IndexReader, IndexWriter, ReloadPolicy, TantivyDocument, Term};
 
 pub use tantivy::TantivyError as Error;
 
@@ -59,16 +60,11 @@ impl Index {
         let indexing = TextFieldIndexing::default()
             .set_tokenizer("whitespace")
             .set_index_option(IndexRecordOption::WithFreqsAndPositions);
-        let [title, body] = ["title", "body"].map(|name| {
-            schema.add_text_field(
-                name,
-                TextOptions::default().set_indexing_options(indexing.clone()),
-            )
-        });
-        let (id, slug) = (
-            schema.add_text_field("id", STRING | STORED),
-            schema.add_text_field("type", STRING),
-        );
+        let words = TextOptions::default().set_indexing_options(indexing);
+        let title = schema.add_text_field("title", words.clone());
+        let body = schema.add_text_field("body", words);
+        let id = schema.add_text_field("id", STRING | STORED);
+        let slug = schema.add_text_field("type", STRING);
         let index = tantivy::Index::create_in_ram(schema.build());
         let reader = index
             .reader_builder()
@@ -91,21 +87,20 @@ impl Index {
             return Ok(());
         }
         let mut writer: IndexWriter = self.index.writer_with_num_threads(1, WRITER_BYTES)?;
-        for id in site
-            .touched_since(&self.site)
-            .into_iter()
-            .filter(|id| !id.is_media())
-        {
-            let (old, new) = (Text::of(&self.site, &id), Text::of(site, &id));
-            if old.is_some() && old != new {
+        for id in site.touched_since(&self.site) {
+            if id.is_media() {
+                continue;
+            }
+            let old = Text::of(&self.site, &id);
+            let new = Text::of(site, &id);
+            if old == new {
+                continue;
+            }
+            if old.is_some() {
                 writer.delete_term(Term::from_field_text(self.id, &id.to_string()));
             }
-            if let Some(Text { title, body }) = new.as_ref().filter(|_| old != new) {
-                let (title, body) = (
-                    words::spaced(&format!("{title}\n{}", id.key)),
-                    words::spaced(body),
-                );
-                writer.add_document(doc!(self.id => id.to_string(), self.slug => &*id.content_type, self.title => title, self.body => body))?;
+            if let Some(text) = new {
+                writer.add_document(self.document(&id, &text))?;
             }
         }
         writer.commit()?;
@@ -113,6 +108,16 @@ impl Index {
         self.reader.reload()?;
         self.site = site.clone();
         Ok(())
+    }
+
+    fn document(&self, id: &EntryId, text: &Text) -> TantivyDocument {
+        let title = format!("{}\n{}", text.title, id.key);
+        let mut document = TantivyDocument::new();
+        document.add_text(self.id, id.to_string());
+        document.add_text(self.slug, &id.content_type);
+        document.add_text(self.title, words::spaced(&title));
+        document.add_text(self.body, words::spaced(&text.body));
+        document
     }
 
     /// A page of the entries that have every word, best first, and how many there are.
@@ -131,11 +136,7 @@ impl Index {
             return Ok((Vec::new(), 0));
         }
         if let Some(slug) = &search.content_type {
-            let of_type = TermQuery::new(
-                Term::from_field_text(self.slug, slug),
-                IndexRecordOption::Basic,
-            );
-            required.push(Box::new(ConstScoreQuery::new(Box::new(of_type), 0.0)));
+            required.push(self.of_type(slug));
         }
         let searcher = self.reader.searcher();
         let page = TopDocs::with_limit(search.limit.max(1))
@@ -146,24 +147,30 @@ impl Index {
         let mut hits = Vec::new();
         for (score, address) in found {
             let stored: TantivyDocument = searcher.doc(address)?;
-            let Some((slug, key)) = stored
-                .get_first(self.id)
-                .and_then(|id| id.as_str()?.split_once('/'))
-            else {
-                continue;
-            };
-            let Some(text) = Text::of(&self.site, &EntryId::new(slug, key)) else {
-                continue;
-            };
-            hits.push(Hit {
-                content_type: slug.to_owned(),
-                key: key.to_owned(),
-                snippet: text.snippet(&phrases),
-                title: text.title,
-                score,
-            });
+            if let Some(hit) = self.hit(&stored, score, &phrases) {
+                hits.push(hit);
+            }
         }
         Ok((hits, total))
+    }
+
+    fn hit(&self, stored: &TantivyDocument, score: f32, phrases: &[Vec<String>]) -> Option<Hit> {
+        let (slug, key) = stored.get_first(self.id)?.as_str()?.split_once('/')?;
+        let text = Text::of(&self.site, &EntryId::new(slug, key))?;
+        Some(Hit {
+            content_type: slug.to_owned(),
+            key: key.to_owned(),
+            snippet: text.snippet(phrases),
+            title: text.title,
+            score,
+        })
+    }
+
+    /// It adds nothing to the score.
+    fn of_type(&self, slug: &str) -> Box<dyn Query> {
+        let term = Term::from_field_text(self.slug, slug);
+        let query = TermQuery::new(term, IndexRecordOption::Basic);
+        Box::new(ConstScoreQuery::new(Box::new(query), 0.0))
     }
 
     fn anywhere(&self, words: &[String]) -> Box<dyn Query> {
@@ -175,21 +182,18 @@ impl Index {
     }
 }
 
-/// Several words must stand together. One also matches the start of a longer word, which ranks lower.
+/// Several words must stand together. One also matches the start of a longer word, which ranks
+/// lower.
 fn matching(field: Field, words: &[String]) -> Box<dyn Query> {
     let term = |word: &String| Term::from_field_text(field, word);
     let [word] = words else {
         return Box::new(PhraseQuery::new(words.iter().map(term).collect()));
     };
-    let mut options: Vec<Box<dyn Query>> = vec![Box::new(TermQuery::new(
-        term(word),
-        IndexRecordOption::WithFreqs,
-    ))];
+    let whole = TermQuery::new(term(word), IndexRecordOption::WithFreqs);
+    let mut options: Vec<Box<dyn Query>> = vec![Box::new(whole)];
     if word.chars().count() >= 3 {
-        options.push(Box::new(ConstScoreQuery::new(
-            Box::new(FuzzyTermQuery::new_prefix(term(word), 0, false)),
-            0.01,
-        )));
+        let start = FuzzyTermQuery::new_prefix(term(word), 0, false);
+        options.push(Box::new(ConstScoreQuery::new(Box::new(start), 0.01)));
     }
     Box::new(BooleanQuery::union(options))
 }

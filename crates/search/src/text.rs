@@ -1,7 +1,9 @@
 //! The text of an entry as the public reads it.
 
+use fluentcms_core::fault::clip;
 use fluentcms_core::item::EntryId;
 use fluentcms_core::links::Resolver;
+use fluentcms_core::schema::Field;
 use fluentcms_core::snapshot::Snapshot;
 
 use crate::words;
@@ -17,22 +19,22 @@ pub struct Text {
 
 impl Text {
     pub fn of(site: &Snapshot, id: &EntryId) -> Option<Self> {
-        let (entry, mut resolver, mut body) = (site.entry(id)?, Resolver::new(site), String::new());
+        let entry = site.entry(id)?;
+        let mut resolver = Resolver::new(site);
+        let mut body = String::new();
         for field in &entry.content_type.fields {
             let Some(value) = entry.values.get(&field.name) else {
                 continue;
             };
             field.walk(value, "", &mut |field, value, _| {
-                match (field.leaf().and_then(|leaf| leaf.prose()), value.as_str()) {
-                    _ if field.private => return false,
-                    (Some(prose), Some(text)) => {
-                        body +=
-                            &(prose.words(&resolver.text(text, prose).unwrap_or_default()) + "\n")
-                    }
-                    (None, Some(choice)) if field.type_name == "enum" => {
-                        body += &format!("{choice}\n")
-                    }
-                    _ => {}
+                if field.private {
+                    return false;
+                }
+                if let Some(text) = value.as_str()
+                    && let Some(words) = words_in(field, text, &mut resolver)
+                {
+                    body += &words;
+                    body.push('\n');
                 }
                 true
             });
@@ -44,44 +46,45 @@ impl Text {
     }
 
     pub fn snippet(&self, phrases: &[Vec<String>]) -> String {
-        let words: Vec<(usize, String)> = words::of(&self.body).collect();
-        let starts_at = |index: &usize| {
-            let fits = |phrase: &Vec<String>| {
-                let here = words
-                    .get(*index..index + phrase.len())
-                    .filter(|here| !here.is_empty());
-                here.is_some_and(|here| {
-                    here.iter()
-                        .zip(phrase)
-                        .all(|((_, word), sought)| word.starts_with(sought))
-                })
-            };
-            phrases.iter().any(fits)
-        };
-        let found = (0..words.len())
-            .find(starts_at)
-            .map_or(0, |index| words[index].0);
-        let earliest = self.body[..found]
-            .char_indices()
-            .rev()
-            .nth(BEFORE_MATCH)
-            .map(|(start, _)| start);
-        let start = earliest
-            .and_then(|earliest| {
-                words
-                    .iter()
-                    .map(|(start, _)| *start)
-                    .find(|start| *start >= earliest)
-            })
-            .unwrap_or(0);
-        let shown = fluentcms_core::fault::clip(&self.body[start..], SNIPPET)
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ");
-        if start > 0 {
-            format!("…{shown}")
-        } else {
-            shown
-        }
+        let start = self.snippet_start(phrases);
+        let clipped = clip(&self.body[start..], SNIPPET);
+        let parts: Vec<&str> = clipped.split_whitespace().collect();
+        let ellipsis = if start > 0 { "…" } else { "" };
+        format!("{ellipsis}{}", parts.join(" "))
     }
+
+    /// Where a word starts, a little before the first match.
+    fn snippet_start(&self, phrases: &[Vec<String>]) -> usize {
+        let (starts, words): (Vec<usize>, Vec<String>) = words::of(&self.body).unzip();
+        let first_match = (0..words.len()).find(|&index| {
+            let rest = &words[index..];
+            phrases.iter().any(|phrase| begins_with(rest, phrase))
+        });
+        let Some(first_match) = first_match else {
+            return 0;
+        };
+        let before = &self.body[..starts[first_match]];
+        let Some((earliest, _)) = before.char_indices().nth_back(BEFORE_MATCH) else {
+            return 0;
+        };
+        let start = starts.into_iter().find(|start| *start >= earliest);
+        start.unwrap_or(0)
+    }
+}
+
+/// Only prose and an enum's choice are searched.
+fn words_in(field: &Field, text: &str, resolver: &mut Resolver) -> Option<String> {
+    if let Some(prose) = field.leaf()?.prose() {
+        let read = resolver.text(text, prose).unwrap_or_default();
+        return Some(prose.words(&read));
+    }
+    (field.type_name == "enum").then(|| text.to_owned())
+}
+
+fn begins_with(words: &[String], phrase: &[String]) -> bool {
+    if phrase.is_empty() || words.len() < phrase.len() {
+        return false;
+    }
+    let mut pairs = words.iter().zip(phrase);
+    pairs.all(|(word, sought)| word.starts_with(sought))
 }

@@ -5,13 +5,14 @@ use unicode_segmentation::UnicodeSegmentation;
 
 const LONGEST: usize = 60;
 
-/// Each word, without case or accents, and where it starts. Scripts that run words together give single characters,
-/// which a query then seeks as a phrase.
+/// Each word, without case or accents, and where it starts. Scripts that run words together give
+/// single characters, which a query then seeks as a phrase.
 pub fn of(text: &str) -> impl Iterator<Item = (usize, String)> {
     text.unicode_word_indices().flat_map(|(start, word)| {
-        let pieces: Vec<(usize, &str)> = match word.contains(runs_together) {
-            true => word.grapheme_indices(true).collect(),
-            false => vec![(0, word)],
+        let pieces: Vec<(usize, &str)> = if word.contains(runs_together) {
+            word.grapheme_indices(true).collect()
+        } else {
+            vec![(0, word)]
         };
         pieces
             .into_iter()
@@ -25,20 +26,27 @@ pub fn spaced(text: &str) -> String {
 
 /// Katakana and Hangul. Unicode's own rules already part Han, hiragana and Thai.
 fn runs_together(c: char) -> bool {
-    matches!(c, '\u{30a0}'..='\u{30ff}' | '\u{ff66}'..='\u{ff9f}' | '\u{1100}'..='\u{11ff}' | '\u{ac00}'..='\u{d7af}')
+    matches!(
+        c,
+        '\u{1100}'..='\u{11ff}'
+            | '\u{30a0}'..='\u{30ff}'
+            | '\u{ac00}'..='\u{d7af}'
+            | '\u{ff66}'..='\u{ff9f}'
+    )
+}
+
+/// Accents, and the vowel marks of Hebrew and Arabic.
+fn is_optional_mark(c: char) -> bool {
+    matches!(c, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5c7}' | '\u{64b}'..='\u{65f}')
 }
 
 fn folded(word: &str) -> String {
     if word.is_ascii() {
         return word[..word.len().min(LONGEST)].to_ascii_lowercase();
     }
-    let is_optional = |c: &char| {
-        matches!(c, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5c7}' | '\u{64b}'..='\u{65f}')
-            || c.is_whitespace()
-    };
     let bare: String = word
         .nfkd()
-        .filter(|c| !is_optional(c))
+        .filter(|c| !is_optional_mark(*c) && !c.is_whitespace())
         .take(LONGEST)
         .collect();
     bare.to_uppercase().to_lowercase().replace('’', "'")

@@ -25,7 +25,8 @@ impl FieldType for ListType {
     }
 
     fn summary(&self) -> &'static str {
-        "An array. Settings: of (required: a field without a name, such as {\"type\": \"text\"}), min_items, max_items."
+        "An array. Settings: of (required: a field without a name, such as {\"type\": \"text\"}), \
+         min_items, max_items."
     }
 
     fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
@@ -84,7 +85,8 @@ impl FieldType for BlocksType {
     }
 
     fn summary(&self) -> &'static str {
-        "An array of {\"_block\": NAME, …its fields}. Settings: blocks (required: [{name, fields}])."
+        "An array of {\"_block\": NAME, …its fields}. Settings: blocks (required: \
+         [{name, fields}])."
     }
 
     fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {

@@ -33,21 +33,12 @@ impl FieldType for MediaType {
         let given = FORM.read(settings, nested.path())?.accept;
         let accept: Vec<String> = given
             .iter()
-            .flat_map(|each| each.split(','))
-            .map(|each| each.trim().to_lowercase())
+            .flat_map(|kinds| kinds.split(','))
+            .map(|kind| kind.trim().to_lowercase())
             .collect();
-        if !accept.iter().all(|each| {
-            matches!(
-                each.split('/').next(),
-                Some("image" | "video" | "audio" | "font" | "text" | "application")
-            )
-        }) {
-            return Err(invalid_setting(
-                nested,
-                "accept",
-                "a list of media types, such as [\"image/*\", \"application/pdf\"]",
-            )
-            .into());
+        if !accept.iter().all(|kind| has_known_family(kind)) {
+            let wanted = "a list of media types, such as [\"image/*\", \"application/pdf\"]";
+            return Err(invalid_setting(nested, "accept", wanted).into());
         }
         Ok(Shape::Leaf(Arc::new(Reference {
             target: MEDIA.to_owned(),
@@ -55,4 +46,11 @@ impl FieldType for MediaType {
             accept,
         })))
     }
+}
+
+fn has_known_family(kind: &str) -> bool {
+    matches!(
+        kind.split('/').next(),
+        Some("image" | "video" | "audio" | "font" | "text" | "application")
+    )
 }

@@ -31,7 +31,8 @@ pub trait FieldType: Send + Sync {
     fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>>;
 }
 
-/// A configured field type whose values have no fields inside. An `Err` completes the sentence "It must be …".
+/// A configured field type whose values have no fields inside. An `Err` completes the sentence
+/// "It must be …".
 pub trait ValueType: Send + Sync {
     /// The normal form of a value that a client wrote.
     fn accept(&self, given: &Value) -> Result<Value, String>;
@@ -125,18 +126,17 @@ fn invalid_setting(nested: &Nested, name: &str, wanted: &str) -> Fault {
 /// Refuses bounds that no value could satisfy.
 fn ordered<T: PartialOrd>(
     nested: &Nested,
-    names: [&str; 2],
+    [low_name, high_name]: [&str; 2],
     low: &Option<T>,
     high: &Option<T>,
 ) -> Result<(), Fault> {
-    match (low, high) {
-        (Some(low), Some(high)) if low > high => Err(invalid_setting(
-            nested,
-            names[0],
-            &format!("no more than `{}`", names[1]),
-        )),
-        _ => Ok(()),
+    if let (Some(low), Some(high)) = (low, high)
+        && low > high
+    {
+        let wanted = format!("no more than `{high_name}`");
+        return Err(invalid_setting(nested, low_name, &wanted));
     }
+    Ok(())
 }
 
 /// Holds `value` to its bounds; `unit` follows the bound in the message.
@@ -149,9 +149,15 @@ pub(crate) fn within<T>(
 where
     T: PartialOrd + std::fmt::Display,
 {
-    match (low, high) {
-        (Some(low), _) if value < low => Err(format!("at least {low}{unit}")),
-        (_, Some(high)) if value > high => Err(format!("at most {high}{unit}")),
-        _ => Ok(()),
+    if let Some(low) = low
+        && value < low
+    {
+        return Err(format!("at least {low}{unit}"));
     }
+    if let Some(high) = high
+        && value > high
+    {
+        return Err(format!("at most {high}{unit}"));
+    }
+    Ok(())
 }

@@ -47,17 +47,7 @@ impl ValueType for Number {
                 Ok(plain_number(number.as_f64().unwrap_or_default()))
             }
             Value::Number(_) => Ok(given.clone()),
-            _ => {
-                let exact = parse_decimal(given).ok_or("a number")?.normalize();
-                let text = exact.to_string();
-                match (text.parse::<i64>(), text.parse::<f64>()) {
-                    (Ok(whole), _) => Ok(whole.into()),
-                    (_, Ok(near)) if near.to_string() == text => Ok(near.into()),
-                    _ => Err(format!(
-                        "a number of at most {EXACT_DIGITS} digits (a decimal field holds more)"
-                    )),
-                }
-            }
+            _ => number_from_text(given),
         }
     }
 
@@ -71,7 +61,11 @@ impl ValueType for Number {
 
     fn json_schema(&self) -> Value {
         let kind = if self.integer { "integer" } else { "number" };
-        json!({"type": kind, "minimum": self.min.map(plain_number), "maximum": self.max.map(plain_number)})
+        json!({
+            "type": kind,
+            "minimum": self.min.map(plain_number),
+            "maximum": self.max.map(plain_number),
+        })
     }
 
     fn example(&self) -> Option<Value> {
@@ -89,6 +83,23 @@ impl ValueType for Number {
     }
 }
 
+/// Refuses one that would lose digits as a JSON number.
+fn number_from_text(given: &Value) -> Result<Value, String> {
+    let exact = parse_decimal(given).ok_or("a number")?;
+    let text = exact.normalize().to_string();
+    if let Ok(whole) = text.parse::<i64>() {
+        return Ok(whole.into());
+    }
+    if let Ok(near) = text.parse::<f64>()
+        && near.to_string() == text
+    {
+        return Ok(near.into());
+    }
+    Err(format!(
+        "a number of at most {EXACT_DIGITS} digits (a decimal field holds more)"
+    ))
+}
+
 /// `3.0` as `3`, so that equal numbers are stored alike.
 fn plain_number(number: f64) -> Value {
     if number.fract() == 0.0 && number.abs() < 9e15 {
@@ -98,22 +109,27 @@ fn plain_number(number: f64) -> Value {
     }
 }
 
-/// An exact decimal from a string, or from a JSON number that cannot have lost digits on its way here.
+/// An exact decimal from a string, or from a JSON number that cannot have lost digits on its way
+/// here.
 pub fn parse_decimal(given: &Value) -> Option<Decimal> {
     let text = match given {
         Value::String(text) => text.trim().to_owned(),
         Value::Number(number) if number.is_f64() => {
             let text = number.as_f64()?.to_string();
-            (text.replace(['-', '.'], "").trim_matches('0').len() <= EXACT_DIGITS)
-                .then_some(text)?
+            let digits = text.replace(['-', '.'], "");
+            if digits.trim_matches('0').len() > EXACT_DIGITS {
+                return None;
+            }
+            text
         }
         Value::Number(number) => number.to_string(),
         _ => return None,
     };
     // The parser would skip underscores.
-    (!text.contains('_'))
-        .then(|| Decimal::from_str_exact(&text).ok())
-        .flatten()
+    if text.contains('_') {
+        return None;
+    }
+    Decimal::from_str_exact(&text).ok()
 }
 
 pub struct DecimalType;
@@ -132,22 +148,31 @@ impl FieldType for DecimalType {
     }
 
     fn summary(&self) -> &'static str {
-        "An exact number such as a price, returned as a string (\"19.90\"). Settings: min, max, scale."
+        "An exact number such as a price, returned as a string (\"19.90\"). Settings: min, max, \
+         scale."
     }
 
     fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
         static FORM: Form<DecimalSettings> = Form::new(Subject::SETTING);
         let DecimalSettings { min, max, scale } = FORM.read(settings, nested.path())?;
-        let bound = |name: &str, given: Option<Value>| {
-            let invalid =
-                || invalid_setting(nested, name, "a number, or a string such as \"0.50\"");
-            given
-                .map(|given| parse_decimal(&given).ok_or_else(invalid))
-                .transpose()
-        };
-        let (min, max) = (bound("min", min)?, bound("max", max)?);
+        let min = bound(nested, "min", min)?;
+        let max = bound(nested, "max", max)?;
         ordered(nested, ["min", "max"], &min, &max)?;
         Ok(Shape::Leaf(Arc::new(Exact { min, max, scale })))
+    }
+}
+
+fn bound(nested: &Nested, name: &str, given: Option<Value>) -> Result<Option<Decimal>, Fault> {
+    let Some(given) = given else {
+        return Ok(None);
+    };
+    match parse_decimal(&given) {
+        Some(bound) => Ok(Some(bound)),
+        None => Err(invalid_setting(
+            nested,
+            name,
+            "a number, or a string such as \"0.50\"",
+        )),
     }
 }
 
@@ -159,11 +184,13 @@ struct Exact {
 
 impl ValueType for Exact {
     fn accept(&self, given: &Value) -> Result<Value, String> {
-        let mut decimal = parse_decimal(given).ok_or(if given.is_number() {
+        let wanted = if given.is_number() {
             "sent as a string of up to 28 digits, since a JSON number this long may have lost some"
         } else {
-            "a decimal number such as \"19.90\", with a point, no other separator, and up to 28 digits"
-        })?;
+            "a decimal number such as \"19.90\", with a point, no other separator, and up to 28 \
+             digits"
+        };
+        let mut decimal = parse_decimal(given).ok_or(wanted)?;
         if let Some(scale) = self.scale {
             if decimal.normalize().scale() > scale {
                 return Err(format!("a number with at most {scale} decimal places"));
@@ -174,19 +201,15 @@ impl ValueType for Exact {
     }
 
     fn check(&self, value: &Value) -> Result<(), String> {
-        within(
-            &parse_decimal(value).unwrap_or_default(),
-            &self.min,
-            &self.max,
-            "",
-        )
+        let decimal = parse_decimal(value).unwrap_or_default();
+        within(&decimal, &self.min, &self.max, "")
     }
 
     fn comparable(&self, value: &Value) -> Value {
-        parse_decimal(value).map_or_else(
-            || value.clone(),
-            |decimal| decimal.normalize().to_string().into(),
-        )
+        match parse_decimal(value) {
+            Some(decimal) => decimal.normalize().to_string().into(),
+            None => value.clone(),
+        }
     }
 
     fn json_schema(&self) -> Value {
@@ -205,7 +228,8 @@ impl ValueType for Exact {
             .map(|max| rounded(max, RoundingStrategy::ToNegativeInfinity));
         [Some(Decimal::new(1990, 2)), Some(Decimal::TEN), low, high]
             .into_iter()
-            .filter_map(|decimal| self.accept(&decimal?.to_string().into()).ok())
+            .flatten()
+            .filter_map(|decimal| self.accept(&decimal.to_string().into()).ok())
             .find(|decimal| self.check(decimal).is_ok())
     }
 }

@@ -30,20 +30,16 @@ impl FieldType for ReferenceType {
     }
 
     fn summary(&self) -> &'static str {
-        "Another entry's key; delivered as that entry, or with `field` as that one value. Settings: target (required: a \
-         type's slug), field."
+        "Another entry's key; delivered as that entry, or with `field` as that one value. \
+         Settings: target (required: a type's slug), field."
     }
 
     fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
         static FORM: Form<Reference> = Form::new(Subject::SETTING);
         let reference = FORM.read(settings, nested.path())?;
         if !is_slug(&reference.target) {
-            return Err(invalid_setting(
-                nested,
-                "target",
-                "a content type's slug, such as \"product\"",
-            )
-            .into());
+            let wanted = "a content type's slug, such as \"product\"";
+            return Err(invalid_setting(nested, "target", wanted).into());
         }
         Ok(Shape::Leaf(Arc::new(reference)))
     }
@@ -71,7 +67,8 @@ impl ValueType for Reference {
     }
 
     fn json_schema(&self) -> Value {
-        json!({"type": "string", "minLength": 1, "maxLength": 200, "title": format!("The key of a {}", self.noun())})
+        let title = format!("The key of a {}", self.noun());
+        json!({"type": "string", "minLength": 1, "maxLength": 200, "title": title})
     }
 
     fn example(&self) -> Option<Value> {

@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use regex::Regex;
@@ -41,7 +42,8 @@ impl FieldType for TextType {
     }
 
     fn summary(&self) -> &'static str {
-        "A string, in which {{type/key#field}} quotes an entity's value. Settings: min_length, max_length, pattern."
+        "A string, in which {{type/key#field}} quotes an entity's value. Settings: min_length, \
+         max_length, pattern."
     }
 
     fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
@@ -102,17 +104,21 @@ impl ValueType for Text {
             " characters long",
         )
         .map_err(|wanted| format!("{wanted} (it has {length})"))?;
-        match &self.pattern {
-            Some(pattern) if !pattern.is_match(text) => {
-                Err(format!("text that matches the pattern {pattern}"))
-            }
-            _ => Ok(()),
+        if let Some(pattern) = &self.pattern
+            && !pattern.is_match(text)
+        {
+            return Err(format!("text that matches the pattern {pattern}"));
         }
+        Ok(())
     }
 
     fn json_schema(&self) -> Value {
-        let pattern = self.pattern.as_ref().map(Regex::as_str);
-        json!({"type": "string", "minLength": self.min_length, "maxLength": self.max_length, "pattern": pattern})
+        json!({
+            "type": "string",
+            "minLength": self.min_length,
+            "maxLength": self.max_length,
+            "pattern": self.pattern.as_ref().map(Regex::as_str),
+        })
     }
 
     fn example(&self) -> Option<Value> {
@@ -121,12 +127,12 @@ impl ValueType for Text {
             .max("Example".len())
             .min(self.max_length.unwrap_or(usize::MAX));
         let plain: String = "Example text ".chars().cycle().take(length).collect();
-        let matching = self
-            .pattern
-            .iter()
-            .flat_map(|pattern| matching_text(pattern.as_str(), shortest));
-        std::iter::once(plain)
-            .chain(matching)
+        let mut candidates = vec![plain];
+        if let Some(pattern) = &self.pattern {
+            candidates.extend(matching_text(pattern.as_str(), shortest));
+        }
+        candidates
+            .into_iter()
             .map(Value::from)
             .find(|text| self.check(text).is_ok())
     }
@@ -162,13 +168,8 @@ impl FieldType for EnumType {
     fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
         static FORM: Form<Enum> = Form::new(Subject::SETTING);
         let read = FORM.read(settings, nested.path())?;
-        if read
-            .values
-            .iter()
-            .collect::<std::collections::HashSet<_>>()
-            .len()
-            < read.values.len()
-        {
+        let distinct: HashSet<&String> = read.values.iter().collect();
+        if distinct.len() < read.values.len() {
             return Err(invalid_setting(nested, "values", "a list with no value twice").into());
         }
         Ok(Shape::Leaf(Arc::new(read)))
@@ -180,21 +181,16 @@ impl ValueType for Enum {
         if self.values.iter().any(|value| given == value) {
             return Ok(given.clone());
         }
-        let listed: Vec<String> = self
+        let mut listed: Vec<String> = self
             .values
             .iter()
             .take(30)
             .map(|value| quote(&json!(value)))
             .collect();
-        Err(format!(
-            "one of {}{}",
-            listed.join(", "),
-            if listed.len() < self.values.len() {
-                ", …"
-            } else {
-                ""
-            }
-        ))
+        if listed.len() < self.values.len() {
+            listed.push("…".to_owned());
+        }
+        Err(format!("one of {}", listed.join(", ")))
     }
 
     fn convert(&self, stored: &Value) -> Result<Value, String> {

@@ -32,10 +32,13 @@ impl Reader {
 
 impl Fault {
     /// Adds the advice for this reader, unless an edge further in has advised it already.
-    pub fn advised(self, reader: Reader) -> Self {
+    pub fn advised(mut self, reader: Reader) -> Self {
         let Some(code) = Code::named(&self.code) else {
             return self;
         };
+        if reader == Reader::Person {
+            drop_version_advice(&mut self.message);
+        }
         let mut every_advice = Reader::ALL.iter().filter_map(|each| each.advice(code));
         let is_advised = every_advice.any(|advice| self.message.ends_with(advice));
         match reader.advice(code) {
@@ -49,12 +52,31 @@ impl Finding {
     /// Adds the advice for this reader. What is stored has none.
     pub fn advised(mut self, reader: Reader) -> Self {
         let item = self.item.as_ref().and_then(|item| item.parse().ok());
-        if let (Reader::Agent, Some(code), Some(item)) = (reader, Code::named(&self.code), item)
-            && let Some(advice) = for_agent_on(code, &item)
-        {
+        let (Some(code), Some(item)) = (Code::named(&self.code), item) else {
+            return self;
+        };
+        let advice = match reader {
+            Reader::Agent => for_agent_on(code, &item),
+            Reader::Person => {
+                drop_version_advice(&mut self.message);
+                for_person_on(code, &item)
+            }
+            Reader::Shell => None,
+        };
+        if let Some(advice) = advice {
             self.message = format!("{} {advice}", self.message);
         }
         self
+    }
+}
+
+/// A conflict ends with the version to write on, which only the engine knows and which the desk's
+/// forms send by themselves.
+fn drop_version_advice(message: &mut String) {
+    if let Some((problem, last_sentence)) = message.rsplit_once(". ")
+        && last_sentence.contains("base_version")
+    {
+        *message = format!("{problem}.");
     }
 }
 
@@ -98,8 +120,18 @@ fn for_agent_on(code: Code, item: &ItemId) -> Option<&'static str> {
 fn for_person(code: Code) -> Option<&'static str> {
     Some(match code {
         Code::ChangeSetNotFound => "The queue lists them.",
+        Code::KeyTaken => "Choose another key.",
         Code::PersonNotFound => "People lists everyone.",
         Code::OperationNotFound | Code::WebhookNotFound => "Reload the page.",
+        _ => return None,
+    })
+}
+
+fn for_person_on(code: Code, item: &ItemId) -> Option<&'static str> {
+    Some(match (code, item) {
+        (Code::BaseVersionStale | Code::KeyTaken, ItemId::Entry(_)) => {
+            "Edit the item to choose what stands, or take it out of the set."
+        }
         _ => return None,
     })
 }
@@ -151,6 +183,17 @@ mod tests {
         for advice in Code::ALL.iter().filter_map(|code| for_person(*code)) {
             assert!(!advice.contains('_') && !advice.contains("--"), "{advice}");
         }
+    }
+
+    #[test]
+    fn a_person_is_not_told_which_version_to_name() {
+        let message = "`a/b` exists. Choose another key, or update it with base_version: 2.";
+        let fault = Fault::of(Code::KeyTaken, message);
+        assert_eq!(fault.clone().advised(Reader::Agent).message, message);
+        assert_eq!(
+            fault.advised(Reader::Person).message,
+            "`a/b` exists. Choose another key."
+        );
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use axum::body::Bytes;
+use jiff::{SignedDuration, Timestamp};
 
 /// Where a name comes twice, the last stands. A pressed button therefore overrides a hidden input
 /// before it.
@@ -59,6 +60,17 @@ impl Fields {
             }
         }
         found
+    }
+
+    /// Of a date input, in UTC.
+    pub fn start_of_day(&self, name: &str) -> Option<Timestamp> {
+        format!("{}T00:00Z", self.raw(name)).parse().ok()
+    }
+
+    /// The first moment of the next day.
+    pub fn end_of_day(&self, name: &str) -> Option<Timestamp> {
+        let start = self.start_of_day(name)?;
+        start.checked_add(SignedDuration::from_hours(24)).ok()
     }
 
     pub fn count(&self) -> usize {

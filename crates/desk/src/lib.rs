@@ -58,6 +58,7 @@ pub fn router(engine: Engine) -> Router {
         ("/webhooks", form(webhooks::act)),
         ("/audit", page(logs::audit)),
         ("/audit/export", page(downloads::audit)),
+        ("/unreviewed", page(unreviewed::list)),
         ("/calls", page(logs::calls)),
         ("/backup", page(downloads::backup_page)),
         ("/backup", form(downloads::backup)),

@@ -1,8 +1,9 @@
 //! The end of every editor: which set the change goes to, and whether that is submitted.
 
-use fluentcms_core::Fault;
+use fluentcms_core::advice::Reader;
 use fluentcms_core::fault::clip;
 use fluentcms_core::state::State;
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{ChangeSet, Error, SetQuery, Target};
 use maud::{Markup, html};
 
@@ -12,18 +13,6 @@ use crate::show::{urls, widgets};
 use crate::visit::{Visit, go};
 
 const DRAFTS_OFFERED: u32 = 20;
-
-/// How the advice for an agent starts, and what a person is told in its place.
-const REWORDED_ADVICE: [(&str, &str); 2] = [
-    (
-        " Read the entry, then write again",
-        " Save again to let yours stand.",
-    ),
-    (
-        " Choose another key, or change it with",
-        " Choose another key.",
-    ),
-];
 
 impl Visit {
     /// The inputs and buttons. `extra` buttons stand first.
@@ -119,15 +108,15 @@ fn draft_choice(drafts: &[ChangeSet], chosen: &str) -> Markup {
     }
 }
 
-/// A conflict's advice is for an agent. A person reads the other value and saves again, on the
-/// version that is there.
+/// After a conflict the form holds the version that is there, so saving again settles it.
 pub fn faults_for_a_person(error: Error) -> Vec<Fault> {
-    let mut faults = error.into_faults();
-    for fault in &mut faults {
-        for (for_agent, for_person) in REWORDED_ADVICE {
-            if let Some((problem, _)) = fault.message.split_once(for_agent) {
-                fault.message = format!("{problem}{for_person}");
-            }
+    let mut faults = Vec::new();
+    for fault in error.into_faults() {
+        let fault = fault.advised(Reader::Person);
+        if fault.is(Code::VersionConflict) {
+            faults.push(fault.advise("Save again to let yours stand."));
+        } else {
+            faults.push(fault);
         }
     }
     faults

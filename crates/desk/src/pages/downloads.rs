@@ -7,7 +7,7 @@ use axum::body::Body;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use fluentcms_engine::{AuditExport, Error, Role};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use maud::html;
 use tokio::runtime::Handle;
 use tokio_util::io::ReaderStream;
@@ -50,10 +50,10 @@ pub async fn backup(visit: Visit, _: Fields) -> PageResult {
 
 pub async fn audit(visit: Visit) -> PageResult {
     visit.person.require(Role::Reviewer)?;
-    let last_day = start_of_day(visit.query.raw("to"));
+
     let export = AuditExport {
-        from: start_of_day(visit.query.raw("from")),
-        until: last_day.and_then(|start| start.checked_add(SignedDuration::from_hours(24)).ok()),
+        from: visit.query.start_of_day("from"),
+        until: visit.query.end_of_day("to"),
         as_csv: visit.query.raw("format") == "csv",
     };
     let ending = if export.as_csv { "csv" } else { "jsonl" };
@@ -65,10 +65,6 @@ pub async fn audit(visit: Visit) -> PageResult {
         attachment(file, "audit", ending)
     })
     .await
-}
-
-fn start_of_day(date: &str) -> Option<Timestamp> {
-    format!("{date}T00:00Z").parse().ok()
 }
 
 fn attachment(mut file: File, name: &str, ending: &str) -> PageResult {

@@ -2,6 +2,7 @@
 
 use fluentcms_engine::{AuditEvent, AuditHead, AuditQuery, LoggedCall, Role};
 use maud::{Markup, html};
+use serde_json::Value;
 
 use super::PAGE_SIZE;
 use crate::failure::PageResult;
@@ -27,6 +28,7 @@ pub async fn audit(visit: Visit) -> PageResult {
         }
     }
     let actions = html! {
+        (widgets::button_link("/unreviewed", "What went live unreviewed"))
         button type="button" popovertarget="export" { "Export" }
         (widgets::button_link("/audit?verify=1", "Verify the chain"))
     };
@@ -98,6 +100,13 @@ fn details(event: &AuditEvent) -> String {
     for (name, value) in details {
         if name != "digest" && !value.is_null() && !value.is_object() {
             shown.push(format!("{name}: {}", values::compact(value)));
+        }
+    }
+    if let Some(changes) = details.get("changes").and_then(Value::as_object) {
+        for (name, change) in changes {
+            let before = values::compact(&change["before"]);
+            let after = values::compact(&change["after"]);
+            shown.push(format!("{name}: {before} → {after}"));
         }
     }
     shown.join(", ")

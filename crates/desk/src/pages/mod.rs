@@ -27,6 +27,7 @@ pub mod tokens;
 pub mod type_editor;
 mod type_form;
 pub mod types;
+pub mod unreviewed;
 pub mod webhooks;
 
 use fluentcms_core::{Code, Fault};

@@ -24,9 +24,14 @@ const TABS: [(&str, &str); 8] = [
 
 /// The latest sets in some states.
 struct Listing {
-    sets: Vec<ChangeSet>,
+    rows: Vec<Row>,
     /// With those that were left out.
     total: usize,
+}
+
+struct Row {
+    set: ChangeSet,
+    is_in_conflict: bool,
 }
 
 pub async fn home(visit: Visit) -> PageResult {
@@ -60,16 +65,16 @@ pub async fn home(visit: Visit) -> PageResult {
 
 pub async fn all(visit: Visit) -> PageResult {
     let state: Option<State> = serde_json::from_value(json!(visit.query.get("state"))).ok();
-    let sets = load(&visit, state.as_slice(), false, PAGE_SIZE).await?.sets;
+    let rows = load(&visit, state.as_slice(), false, PAGE_SIZE).await?.rows;
     let body = html! {
         (widgets::tabs(&visit, "state", &TABS))
-        @if sets.is_empty() {
+        @if rows.is_empty() {
             (widgets::empty("There are none here. Try another view."))
         } @else {
-            (rows(&sets))
+            (list(&rows))
         }
-        @if let Some(last) = sets.get(PAGE_SIZE - 1) {
-            (widgets::older(&visit.here(&[("before", &last.number.to_string())])))
+        @if let Some(last) = rows.get(PAGE_SIZE - 1) {
+            (widgets::older(&visit.here(&[("before", &last.set.number.to_string())])))
         }
     };
     Ok(visit.page("Change sets", html! {}, &[], body))
@@ -88,8 +93,16 @@ async fn load(
         limit: limit as u32,
     };
     let (sets, total) = visit.engine.change_sets(&visit.actor, &query).await?;
+    let mut rows = Vec::new();
+    for set in sets {
+        let is_in_conflict = visit.engine.is_in_conflict(&visit.actor, &set).await?;
+        rows.push(Row {
+            set,
+            is_in_conflict,
+        });
+    }
     Ok(Listing {
-        sets,
+        rows,
         total: total as usize,
     })
 }
@@ -129,19 +142,19 @@ fn section(title: &str, state: State, listing: &Listing) -> Markup {
         section.stack {
             div.row.spread {
                 h2 { (title) }
-                @if listing.total > listing.sets.len() {
+                @if listing.total > listing.rows.len() {
                     a href=(url) { "See all " (listing.total) }
                 }
             }
-            (rows(&listing.sets))
+            (list(&listing.rows))
         }
     }
 }
 
-fn rows(sets: &[ChangeSet]) -> Markup {
+fn list(rows: &[Row]) -> Markup {
     html! {
         div.card.rows {
-            @for set in sets {
+            @for Row { set, is_in_conflict } in rows {
                 a.set href=(urls::set(&set.id)) data-stop {
                     span.why { (text::clipped(&set.rationale, 160)) }
                     span.quiet {
@@ -150,7 +163,10 @@ fn rows(sets: &[ChangeSet]) -> Markup {
                         " · " (widgets::time(set.created_at))
                     }
                     span.row {
-                        @if set.state.is_undecided() { (widgets::risk(set)) }
+                        @if *is_in_conflict { span.badge.bad { "In conflict" } }
+                        @if set.state.is_undecided() && let Some(risk) = &set.risk {
+                            (widgets::risk(risk))
+                        }
                         (widgets::state(set))
                     }
                 }

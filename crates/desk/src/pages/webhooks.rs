@@ -1,7 +1,7 @@
 //! Webhooks, and what was last sent to them.
 
 use fluentcms_core::Fault;
-use fluentcms_engine::{Delivery, Result, Role, WEBHOOK_EVENTS, Webhook};
+use fluentcms_engine::{Delivery, Result, Role, WEBHOOK_EVENTS, WebhookStatus};
 use maud::{Markup, html};
 
 use super::{PAGE_SIZE, unknown_action};
@@ -42,13 +42,17 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Markup> {
             engine.remove_webhook(by, fields.raw("about")).await?;
             Ok(widgets::done("The webhook is removed."))
         }
+        "enable" => {
+            engine.enable_webhook(by, fields.raw("about")).await?;
+            Ok(widgets::done("The webhook hears of events from now on."))
+        }
         _ => Err(unknown_action().into()),
     }
 }
 
 async fn page(visit: &Visit, typed: &Fields, notice: Markup, faults: &[Fault]) -> PageResult {
     visit.person.require(Role::Admin)?;
-    let webhooks = visit.engine.webhooks().await?;
+    let webhooks = visit.engine.webhook_statuses().await?;
     let deliveries = visit.engine.webhook_deliveries(PAGE_SIZE as u32).await?;
     let body = html! {
         (notice)
@@ -63,23 +67,41 @@ async fn page(visit: &Visit, typed: &Fields, notice: Markup, faults: &[Fault]) -
     Ok(visit.page("Webhooks", html! {}, faults, body))
 }
 
-fn webhook_table(webhooks: &[Webhook]) -> Markup {
+fn webhook_table(webhooks: &[WebhookStatus]) -> Markup {
     if webhooks.is_empty() {
         return widgets::empty(
             "Add a webhook to rebuild a site on publish, or to hear when a set needs review.",
         );
     }
+    let rows = html! { @for status in webhooks { (webhook_row(status)) } };
+    widgets::table("Webhooks", &["Address", "Events", "State", "Action"], rows)
+}
+
+fn webhook_row(status: &WebhookStatus) -> Markup {
+    let webhook = &status.webhook;
     let question = "Nothing more is sent to it. Go on?";
-    let rows = html! {
-        @for webhook in webhooks {
-            tr {
-                td { (webhook.url) }
-                td { (webhook.events.join(", ")) }
-                td { (widgets::action("remove", &webhook.id, "Remove", Some(question))) }
+    html! {
+        tr {
+            td { (webhook.url) }
+            td { (webhook.events.join(", ")) }
+            td {
+                @if let Some(at) = status.disabled_at {
+                    span.badge.bad { "Disabled" }
+                    div.quiet { "It answered 410 Gone on " (widgets::time(at)) "." }
+                } @else {
+                    span.badge.good { "Active" }
+                }
+            }
+            td {
+                div.row {
+                    @if status.disabled_at.is_some() {
+                        (widgets::action("enable", &webhook.id, "Enable", None))
+                    }
+                    (widgets::action("remove", &webhook.id, "Remove", Some(question)))
+                }
             }
         }
-    };
-    widgets::table("Webhooks", &["Address", "Events", "Action"], rows)
+    }
 }
 
 fn addition_form(typed: &Fields) -> Markup {
@@ -98,15 +120,16 @@ fn addition_form(typed: &Fields) -> Markup {
     }
 }
 
-fn delivery_table(deliveries: &[Delivery], webhooks: &[Webhook]) -> Markup {
+fn delivery_table(deliveries: &[Delivery], webhooks: &[WebhookStatus]) -> Markup {
     let rows = html! { @for delivery in deliveries { (delivery_row(delivery, webhooks)) } };
     let headings = ["Time", "To", "Event", "State", "Attempts"];
     widgets::table("Deliveries", &headings, rows)
 }
 
-fn delivery_row(delivery: &Delivery, webhooks: &[Webhook]) -> Markup {
+fn delivery_row(delivery: &Delivery, webhooks: &[WebhookStatus]) -> Markup {
     let webhook = webhooks
         .iter()
+        .map(|status| &status.webhook)
         .find(|webhook| webhook.id == delivery.webhook_id);
     let state = delivery.state;
     html! {

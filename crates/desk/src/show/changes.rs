@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use fluentcms_core::advice::Reader;
 use fluentcms_core::field_types::parse_decimal;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::ItemId;
@@ -96,7 +97,7 @@ pub fn finding(finding: &Finding, names_item: bool) -> Markup {
             @if names_item {
                 @if let Some(item) = &finding.item { (item_name(item)) ": " }
             }
-            (text::message(&finding.message))
+            (text::message(&finding.clone().advised(Reader::Person).message))
         }
     }
 }

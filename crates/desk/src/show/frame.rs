@@ -39,7 +39,7 @@ const ADMINISTRATION: &[Section] = &[
     section("Agents", Role::Admin, &["/agents"]),
     section("Tokens", Role::Admin, &["/tokens"]),
     section("Webhooks", Role::Admin, &["/webhooks"]),
-    section("Audit log", Role::Reviewer, &["/audit"]),
+    section("Audit log", Role::Reviewer, &["/audit", "/unreviewed"]),
     section("Tool calls", Role::Reviewer, &["/calls"]),
     section("Backup", Role::Admin, &["/backup"]),
 ];

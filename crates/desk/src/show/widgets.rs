@@ -3,6 +3,7 @@
 use fluentcms_core::Fault;
 use fluentcms_core::advice::Reader;
 use fluentcms_core::item::EntryId;
+use fluentcms_core::rules::Risk;
 use fluentcms_core::state::State;
 use fluentcms_engine::{ActorKind, ActorRef, ChangeSet};
 use jiff::Timestamp;
@@ -78,10 +79,7 @@ pub fn state(set: &ChangeSet) -> Markup {
     html! { span.badge.state.(tone) { (name) } }
 }
 
-pub fn risk(set: &ChangeSet) -> Markup {
-    let Some(risk) = &set.risk else {
-        return html! {};
-    };
+pub fn risk(risk: &Risk) -> Markup {
     let level = risk.level.as_str();
     html! {
         span.badge.bad[level == "high"].warn[level == "medium"].good[level == "low"] {

@@ -40,13 +40,15 @@ impl Reading<'_> {
                 }
             }
             (keys_dialog())
-            @if self.may_decide() {
-                (self.approval_dialog())
-                (self.changes_dialog())
-            }
+            @if self.may_approve() { (self.approval_dialog()) }
+            @if self.may_decide() { (self.changes_dialog()) }
             @if self.may_reject() { (self.rejection_dialog()) }
             @if self.is_reviewer() && set.state == State::Published { (self.revert_dialog()) }
         }
+    }
+
+    fn may_approve(&self) -> bool {
+        self.may_decide() && !self.is_overtaken()
     }
 
     fn may_reject(&self) -> bool {
@@ -78,12 +80,14 @@ impl Reading<'_> {
         match self.set.state {
             State::Open if may_submit => step_button("submit", "Submit for review"),
             State::ChecksFailed if may_submit => step_button("reopen", "Reopen"),
-            State::AwaitingReview if reviews => {
+            State::AwaitingReview if self.may_approve() => {
                 dialog_button("approve", Some("a"), self.approval_label())
             }
             State::Approved if reviews => html! {
                 @if self.set.publish_at.is_some() { (step_button("unschedule", "Unschedule")) }
-                (dialog_button("approve", Some("a"), self.approval_label()))
+                @if self.may_approve() {
+                    (dialog_button("approve", Some("a"), self.approval_label()))
+                }
             },
             State::Published if reviews => dialog_button("revert", None, "Revert"),
             _ => html! {},

@@ -39,6 +39,7 @@ struct Reading<'a> {
     report: &'a Report,
     /// By item.
     findings: HashMap<&'a str, Vec<&'a Finding>>,
+    schedule_warnings: &'a [Finding],
     signer: &'a Signer,
     /// What a refused decision had typed.
     typed: &'a Fields,
@@ -56,6 +57,7 @@ async fn page(visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult {
         State::ChecksRunning => Report::default(),
         _ => visit.engine.checks(&visit.actor, id).await?.report,
     };
+    let schedule_warnings = visit.engine.schedule_warnings(&review.change_set).await?;
     let skip = visit.offset("affected_pages", AFFECTED_PER_PAGE);
     let (affected_total, affected) = review.affected(skip).await?;
     let affected: Vec<AffectedPage> = affected.take(AFFECTED_PER_PAGE).collect();
@@ -67,6 +69,7 @@ async fn page(visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult {
             review: &review,
             report: &report,
             findings: by_item(&report.findings),
+            schedule_warnings: &schedule_warnings,
             signer: &signer,
             typed: &typed,
             deadline: Instant::now() + DIFFS_REFINED_FOR,
@@ -174,10 +177,22 @@ impl Reading<'_> {
     }
 
     fn may_decide(&self) -> bool {
-        self.is_reviewer() && matches!(self.set.state, State::AwaitingReview | State::Approved)
+        self.is_reviewer() && self.is_waiting()
+    }
+
+    fn is_waiting(&self) -> bool {
+        matches!(self.set.state, State::AwaitingReview | State::Approved)
+    }
+
+    /// It passed its checks, and would not pass them on the site as it is now.
+    fn is_overtaken(&self) -> bool {
+        self.is_waiting() && self.report.findings.iter().any(Finding::blocks)
     }
 
     fn may_edit(&self) -> bool {
+        if self.set.reverts.is_some() {
+            return false;
+        }
         match self.set.state {
             State::Open => self.is_own() || self.is_reviewer(),
             State::ChecksFailed | State::AwaitingReview | State::Approved => self.is_reviewer(),

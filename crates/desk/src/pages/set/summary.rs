@@ -48,9 +48,15 @@ impl Reading<'_> {
             @if self.set.state == State::ChecksRunning {
                 p.notice role="status" data-reload { "The checks are running." }
             }
-            @if let Some(at) = self.set.publish_at {
+            @if self.is_overtaken() {
+                p.notice.bad role="alert" {
+                    "The site has changed since this set was checked, and it cannot be published "
+                    "as it is. Mend what blocks it, below, or send it back to its author."
+                }
+            } @else if let Some(at) = self.set.publish_at {
                 p.notice { "It will be checked again and published at " (widgets::time(at)) "." }
             }
+            (self.rival_schedules())
             @if let Some(lesson) = self.lesson() {
                 p.notice {
                     "Could a rule have caught this? "
@@ -58,6 +64,16 @@ impl Reading<'_> {
                 }
             }
         }
+    }
+
+    /// What blocks the set now is on its cards.
+    fn rival_schedules(&self) -> Markup {
+        let warnings = self.schedule_warnings.iter();
+        let rivals: Vec<&Finding> = warnings.filter(|warning| !warning.blocks()).collect();
+        if rivals.is_empty() {
+            return html! {};
+        }
+        findings_card(&rivals)
     }
 
     /// The set whose content was found wrong, if this one says so.
@@ -85,7 +101,7 @@ impl Reading<'_> {
                 }
                 @if let Some(risk) = &self.report.risk {
                     dt { "Risk" }
-                    dd { (widgets::risk(set)) " " (risk.reasons.join(" ")) }
+                    dd { (widgets::risk(risk)) " " (risk.reasons.join(" ")) }
                 }
                 @if let Some(routing) = &self.report.routing {
                     dt { "Routing" }
@@ -126,14 +142,18 @@ impl Reading<'_> {
         if others.is_empty() {
             return html! {};
         }
-        html! {
-            div.card.findings {
-                @for finding in others.iter().take(FINDINGS_SHOWN) {
-                    (changes::finding(finding, true))
-                }
-                @if others.len() > FINDINGS_SHOWN {
-                    p.inset.quiet { "And " (others.len() - FINDINGS_SHOWN) " more." }
-                }
+        findings_card(&others)
+    }
+}
+
+fn findings_card(findings: &[&Finding]) -> Markup {
+    html! {
+        div.card.findings {
+            @for finding in findings.iter().take(FINDINGS_SHOWN) {
+                (changes::finding(finding, true))
+            }
+            @if findings.len() > FINDINGS_SHOWN {
+                p.inset.quiet { "And " (findings.len() - FINDINGS_SHOWN) " more." }
             }
         }
     }
@@ -195,6 +215,7 @@ fn decision_row(decision: &Decision) -> Markup {
         dd {
             (widgets::actor(&decision.by))
             span.quiet { " · " (widgets::time(decision.at)) }
+            @if decision.has_lapsed() { " " span.badge.warn { "No longer counts" } }
             @if let Some(reason) = &decision.reason { (text::block(reason)) }
         }
     }

@@ -1,0 +1,91 @@
+//! What went live with no person's review.
+
+use fluentcms_engine::{Role, Unreviewed, UnreviewedQuery, View};
+use maud::{Markup, html};
+
+use crate::failure::PageResult;
+use crate::fields::Fields;
+use crate::show::{text, urls, widgets};
+use crate::visit::Visit;
+
+const ROWS_SHOWN: usize = 200;
+const NOTHING: &str = "Nothing here went live unreviewed. What a routing rule publishes by itself, \
+                       and what lay outside a reviewer's sample, appears here.";
+
+pub async fn list(visit: Visit) -> PageResult {
+    visit.person.require(Role::Reviewer)?;
+    let mut query = UnreviewedQuery::default();
+    query.from = visit.query.start_of_day("from");
+    query.until = visit.query.end_of_day("to");
+    query.slug = visit.query.get("type").map(str::to_owned);
+    query.limit = Some(ROWS_SHOWN + 1);
+    let changes = visit.engine.unreviewed(&query).await?;
+    let view = visit.view().await?;
+
+    let headings = ["Time", "Change", "Fields", "By", "Why", "Now"];
+    let rows = html! { @for change in changes.iter().take(ROWS_SHOWN) { (row(change)) } };
+    let body = html! {
+        (filter_form(&visit.query, &view))
+        @if changes.is_empty() {
+            (widgets::empty(NOTHING))
+        } @else {
+            (widgets::table("Unreviewed changes", &headings, rows))
+        }
+        @if changes.len() > ROWS_SHOWN {
+            p.quiet {
+                "These are the latest " (ROWS_SHOWN) ". Choose fewer days, or list them all with "
+                code { "fluentcms audit unreviewed" } "."
+            }
+        }
+    };
+    Ok(visit.page("What went live unreviewed", html! {}, &[], body))
+}
+
+fn filter_form(query: &Fields, view: &View) -> Markup {
+    let chosen = query.raw("type");
+    html! {
+        form.row.bottom {
+            (widgets::input(query, "from", "From", "date", false))
+            (widgets::input(query, "to", "To", "date", false))
+            label.field {
+                span { "Type" }
+                select name="type" {
+                    (widgets::option("", "All", chosen))
+                    @for collection in view.collections() {
+                        @let slug = &collection.content_type.slug;
+                        (widgets::option(slug, slug, chosen))
+                    }
+                    (widgets::option("media", "media", chosen))
+                }
+            }
+            button { "Filter" }
+        }
+    }
+}
+
+fn row(change: &Unreviewed) -> Markup {
+    html! {
+        tr {
+            td.quiet { (widgets::time(change.published_at)) }
+            td {
+                (text::label(change.kind.name())) " "
+                @if let Some(id) = change.item.entry() { (widgets::entry_link(id)) }
+            }
+            td { (text::clipped(&change.fields.join(", "), 120)) }
+            td { (widgets::actor(&change.by)) }
+            td {
+                a href=(urls::set(&change.change_set_id)) { (text::label(change.reason)) }
+                @if let Some(rule) = &change.rule {
+                    div.quiet { "Rule " (text::inline(rule)) }
+                }
+            }
+            td {
+                @if change.still_unreviewed {
+                    span.badge.warn { "Still live" }
+                } @else {
+                    span.quiet { "Changed or reviewed since" }
+                }
+            }
+        }
+    }
+}

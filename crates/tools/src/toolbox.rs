@@ -56,6 +56,10 @@ impl Toolbox {
     }
 
     pub async fn read_resource(&self, actor: &Actor, uri: &str) -> ToolResult {
+        self.admit_and_read(actor, uri).await.map_err(for_caller)
+    }
+
+    async fn admit_and_read(&self, actor: &Actor, uri: &str) -> ToolResult {
         self.engine.admit_call(actor).await?;
         let (resource, params) = self.registry.find_resource(uri)?;
         let result = resource.read(self.context(actor), params).await;
@@ -64,7 +68,7 @@ impl Toolbox {
                 .note_refusal(actor, &resource.name, &error.errors)
                 .await;
         }
-        result.map_err(for_caller)
+        result
     }
 
     async fn call_and_record(self, actor: Actor, name: String, arguments: Value) -> ToolResult {

@@ -1,50 +1,53 @@
-use fluentcms_core::advice::Reader;
 use fluentcms_core::cursor;
+use fluentcms_core::item::ItemId;
+use fluentcms_core::rules::{Risk, Routing};
 use fluentcms_core::state::{State, Step};
 use fluentcms_engine::{Checked, SetQuery};
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use super::paging::{PAGE_BYTES, shorten, weight};
-use super::{Paging, shapes};
+use super::Paging;
+use super::paging::{Listing, PAGE_BYTES, PageEnd, shorten, weight};
+use super::views::{Removed, SetView, Written, advised_finding};
 use crate::{Context, Tool, ToolProvider, ToolResult};
+
+const SHORTENED: &str =
+    "get_entry or get_content_type gives whole values, and with change_set_id the proposed ones.";
 
 pub struct ChangeSets;
 
 impl ToolProvider for ChangeSets {
     fn tools(&self) -> Vec<Tool> {
-        let step = |name, title, description, step: Step| {
-            Tool::write(name, title, description, move |context, SetId { id }| {
-                take_step(context, id, step)
-            })
-        };
         vec![
             Tool::write(
                 "open_change_set",
                 "Open a change set",
-                "Opens a set: changes that a person reviews and publishes together. Pass its id to writes as change_set_id.",
+                "Opens a set: changes that a person reviews and publishes together. Pass its id to \
+                 writes as change_set_id.",
                 open,
             ),
-            step(
+            step_tool(
                 "submit_change_set",
                 "Submit a change set",
-                "Sends an open set to its checks, and then to a person. Call get_change_set_checks next.",
+                "Sends an open set to its checks, and then to a person. Call get_change_set_checks \
+                 next.",
                 Step::Submit,
             ),
-            step(
+            step_tool(
                 "reopen_change_set",
                 "Reopen a change set",
-                "Opens a set again after its checks failed or a reviewer asked for changes, so that you can fix it.",
+                "Opens a set again after its checks failed or a reviewer asked for changes, so \
+                 that you can fix it.",
                 Step::Reopen,
             ),
-            step(
+            step_tool(
                 "withdraw_change_set",
                 "Withdraw a change set",
                 "Takes your set back from awaiting_review to open, so that you can change it.",
                 Step::Withdraw,
             ),
-            step(
+            step_tool(
                 "discard_change_set",
                 "Discard a change set",
                 "Abandons your unpublished set for good.",
@@ -65,15 +68,16 @@ impl ToolProvider for ChangeSets {
             Tool::read(
                 "get_change_set_diff",
                 "Read a change set's diff",
-                "Shows what a reviewer sees: each item's changed fields, before and after, and in `affected` the other \
-                 published pages that would read differently. next_cursor pages both.",
+                "Shows what a reviewer sees: each item's changed fields, before and after, and in \
+                 `affected` the other published pages that would read differently. next_cursor \
+                 pages both.",
                 diff,
             ),
             Tool::read(
                 "get_change_set_checks",
                 "Read a change set's checks",
-                "Gives what the checks found, and any changes that a reviewer asked for. Waits up to 20 s while checks \
-                 run. On an open set it runs them without submitting.",
+                "Gives what the checks found, and any changes that a reviewer asked for. Waits up \
+                 to 20 s while checks run. On an open set it runs them without submitting.",
                 checks,
             ),
             Tool::read(
@@ -84,6 +88,12 @@ impl ToolProvider for ChangeSets {
             ),
         ]
     }
+}
+
+fn step_tool(name: &str, title: &str, description: &str, step: Step) -> Tool {
+    Tool::write(name, title, description, move |context, SetId { id }| {
+        take_step(context, id, step)
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -100,7 +110,7 @@ async fn open(context: Context, Open { rationale, sources }: Open) -> ToolResult
         .open_change_set(actor, rationale, sources.unwrap_or_default())
         .await?;
     let next = "Write to it, passing its id as change_set_id, then call submit_change_set.";
-    Ok(shapes::written(engine, actor, &set, json!({"next": next})))
+    Ok(json!(Written::new(engine, actor, &set).advising(next)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -117,7 +127,7 @@ async fn take_step(context: Context, id: String, step: Step) -> ToolResult {
         Step::Withdraw => engine.withdraw(actor, &id).await?,
         _ => engine.discard(actor, &id).await?,
     };
-    Ok(shapes::written(engine, actor, &set, json!({})))
+    Ok(json!(Written::new(engine, actor, &set)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -129,19 +139,16 @@ struct Remove {
     item: String,
 }
 
-async fn remove(
-    context: Context,
-    Remove {
-        change_set_id,
-        item,
-    }: Remove,
-) -> ToolResult {
-    let item = item.parse()?;
+async fn remove(context: Context, arguments: Remove) -> ToolResult {
+    let item: ItemId = arguments.item.parse()?;
     let (engine, actor) = context.site()?;
     let set = engine
-        .remove_operation(actor, &change_set_id, &item)
+        .remove_operation(actor, &arguments.change_set_id, &item)
         .await?;
-    Ok(shapes::written(engine, actor, &set, json!({"item": item})))
+    Ok(json!(Removed {
+        written: Written::new(engine, actor, &set),
+        item: item.to_string(),
+    }))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -152,20 +159,36 @@ struct SetPage {
     paging: Paging,
 }
 
+#[derive(Serialize)]
+struct SetRead {
+    change_set: SetWithOperations,
+    #[serde(flatten)]
+    end: PageEnd,
+}
+
+#[derive(Serialize)]
+struct SetWithOperations {
+    #[serde(flatten)]
+    set: SetView,
+    operations: Vec<Value>,
+}
+
 async fn get(context: Context, SetPage { id, paging }: SetPage) -> ToolResult {
     let offset = paging.offset()?;
     let (engine, actor) = context.site()?;
     let review = engine.review(actor, &id).await?;
-    let mut whole = shapes::change_set(engine, actor, &review.change_set);
-    let page = paging.take_from(
-        offset,
-        PAGE_BYTES.saturating_sub(weight(&whole)),
-        review.operations(offset).map(|each| json!(each)),
-    );
-    let mut reply = page.into_json("change_set", review.item_count());
-    whole["operations"] = reply["change_set"].take();
-    reply["change_set"] = whole;
-    Ok(reply)
+    let set = SetView::new(engine, actor, &review.change_set);
+    let bytes = PAGE_BYTES.saturating_sub(weight(&json!(set)));
+    let operations = review.operations(offset).map(|operation| json!(operation));
+    let page = paging.take_from(offset, bytes, operations);
+    let listing = page.listing(review.item_count());
+    Ok(json!(SetRead {
+        change_set: SetWithOperations {
+            set,
+            operations: listing.items,
+        },
+        end: listing.end,
+    }))
 }
 
 /// How far the diff's two lists have been read.
@@ -187,42 +210,66 @@ impl std::str::FromStr for DiffPlace {
     }
 }
 
+#[derive(Serialize)]
+struct Diff<'a> {
+    #[serde(flatten)]
+    changed: Listing,
+    affected: Listing,
+    digest: Option<&'a str>,
+}
+
 async fn diff(context: Context, SetPage { id, paging }: SetPage) -> ToolResult {
     let place: DiffPlace = paging.place()?.unwrap_or_default();
     let (engine, actor) = context.site()?;
     let review = engine.review(actor, &id).await?;
-    let (affected_total, pages) = review.affected(place.affected).await?;
+    let (affected_total, affected) = review.affected(place.affected).await?;
     let both_remain = place.items < review.item_count() && place.affected < affected_total;
     let bytes = if both_remain {
         PAGE_BYTES / 2
     } else {
         PAGE_BYTES
     };
-    let whole = "get_entry or get_content_type gives whole values, and with change_set_id the proposed ones.";
-    let items = paging.take_from(
-        place.items,
-        bytes,
-        review
-            .diffs(place.items)
-            .map(|diff| shorten(json!(diff), bytes, whole)),
-    );
-    let pages = paging.take_from(
-        place.affected,
-        bytes,
-        pages.map(|page| shorten(json!(page), bytes, whole)),
-    );
+    let changed = review.diffs(place.items);
+    let changed = changed.map(|diff| shorten(json!(diff), bytes, SHORTENED));
+    let mut changed = paging
+        .take_from(place.items, bytes, changed)
+        .listing(review.item_count());
+    let affected = affected.map(|page| shorten(json!(page), bytes, SHORTENED));
+    let mut affected = paging
+        .take_from(place.affected, bytes, affected)
+        .listing(affected_total);
+    share_cursor(place, &mut changed, &mut affected);
+    Ok(json!(Diff {
+        changed,
+        affected,
+        digest: review.change_set.digest.as_deref(),
+    }))
+}
+
+/// One cursor pages both lists, so the outer one is null only when both have ended.
+fn share_cursor(start: DiffPlace, changed: &mut Listing, affected: &mut Listing) {
     let next = cursor::encode(format!(
         "{} {}",
-        place.items + items.items.len(),
-        place.affected + pages.items.len()
+        start.items + changed.items.len(),
+        start.affected + affected.items.len()
     ));
-    let (more_items, more_pages) = (items.next_cursor.is_some(), pages.next_cursor.is_some());
-    let mut reply = items.into_json("items", review.item_count());
-    reply["affected"] = pages.into_json("items", affected_total);
-    reply["affected"]["next_cursor"] = json!(more_pages.then_some(&next));
-    reply["next_cursor"] = json!((more_items || more_pages).then_some(&next));
-    reply["digest"] = json!(review.change_set.digest);
-    Ok(reply)
+    if affected.end.next_cursor.is_some() {
+        affected.end.next_cursor = Some(next.clone());
+        changed.end.next_cursor = Some(next);
+    } else if changed.end.next_cursor.is_some() {
+        changed.end.next_cursor = Some(next);
+    }
+}
+
+#[derive(Serialize)]
+struct Checks {
+    state: State,
+    findings: Vec<Value>,
+    #[serde(flatten)]
+    end: PageEnd,
+    routing: Option<Routing>,
+    risk: Option<Risk>,
+    next: &'static str,
 }
 
 async fn checks(context: Context, SetPage { id, paging }: SetPage) -> ToolResult {
@@ -238,25 +285,17 @@ async fn checks(context: Context, SetPage { id, paging }: SetPage) -> ToolResult
         }
         state => state.advice(),
     };
-    let findings = paging.take_from(
-        offset,
-        PAGE_BYTES,
-        report
-            .findings
-            .iter()
-            .skip(offset)
-            .map(|each| json!(each.clone().advised(Reader::Agent))),
-    );
-    let mut reply = json!({"state": change_set.state});
-    shapes::extend(
-        &mut reply,
-        findings.into_json("findings", report.findings.len()),
-    );
-    shapes::extend(
-        &mut reply,
-        json!({"routing": report.routing, "risk": report.risk, "next": next}),
-    );
-    Ok(reply)
+    let findings = report.findings.iter().skip(offset).map(advised_finding);
+    let page = paging.take_from(offset, PAGE_BYTES, findings);
+    let listing = page.listing(report.findings.len());
+    Ok(json!(Checks {
+        state: change_set.state,
+        findings: listing.items,
+        end: listing.end,
+        routing: report.routing,
+        risk: report.risk,
+        next,
+    }))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -269,27 +308,19 @@ struct List {
     paging: Paging,
 }
 
-async fn list(
-    context: Context,
-    List {
-        state,
-        mine,
-        paging,
-    }: List,
-) -> ToolResult {
-    let (states, limit) = (state.into_iter().collect(), paging.limit() as u32 + 1);
+async fn list(context: Context, arguments: List) -> ToolResult {
+    let paging = arguments.paging;
     let query = SetQuery {
-        states,
-        mine: mine.unwrap_or(false),
+        states: arguments.state.into_iter().collect(),
+        mine: arguments.mine.unwrap_or(false),
         before: paging.place()?,
-        limit,
+        limit: paging.limit() as u32 + 1,
     };
     let (engine, actor) = context.site()?;
     let (sets, total) = engine.change_sets(actor, &query).await?;
     let items = sets
         .iter()
-        .map(|set| (set.number, shapes::brief_change_set(engine, actor, set)));
-    Ok(paging
-        .take(PAGE_BYTES, items)
-        .into_json("items", total as usize))
+        .map(|set| (set.number, SetView::new(engine, actor, set).brief()));
+    let page = paging.take(PAGE_BYTES, items);
+    Ok(json!(page.listing(total as usize)))
 }

@@ -1,12 +1,13 @@
 use fluentcms_core::field_types::FieldTypes;
 use fluentcms_core::scope::Power;
-use fluentcms_engine::{Actor, Engine, TypeRevision, WrittenType};
+use fluentcms_engine::{Actor, CurrentType, Engine, TypeRevision, WrittenType};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::paging::{PAGE_BYTES, shorten};
-use super::{Paging, TargetArguments, shapes};
+use super::views::{Removed, Written};
+use super::{Paging, TargetArguments};
 use crate::{Code, Context, Tool, ToolError, ToolProvider, ToolResult};
 
 pub struct ContentTypes(pub FieldTypes);
@@ -16,44 +17,102 @@ impl ToolProvider for ContentTypes {
         let field_types: Vec<String> = self
             .0
             .all()
-            .map(|each| format!("- {}: {}", each.name(), each.summary()))
+            .map(|field_type| format!("- {}: {}", field_type.name(), field_type.summary()))
             .collect();
         let create_description = format!(
-            "Proposes a new content type. Its entries can be written to the same set at once. A field is {{name, type, \
-             required?, unique?, private? (never delivered), description?, default?, example?, settings?}}. Field \
-             types:\n{}",
+            "Proposes a new content type. Its entries can be written to the same set at once. A \
+             field is {{name, type, required?, unique?, private? (never delivered), description?, \
+             default?, example?, settings?}}. Field types:\n{}",
             field_types.join("\n")
         );
         vec![
             Tool::read(
                 "list_content_types",
                 "List content types",
-                "Lists every content type at its current version. One that is not published yet has `proposed_in`.",
+                "Lists every content type at its current version. One that is not published yet \
+                 has `proposed_in`.",
                 list,
             ),
             Tool::read(
                 "get_content_type",
                 "Read a content type",
-                "Gives a type's current `version` and its `definition`, ready to edit and pass to revise_content_type.",
+                "Gives a type's current `version` and its `definition`, ready to edit and pass to \
+                 revise_content_type.",
                 get,
             ),
-            Tool::write("create_content_type", "Propose a content type", &create_description, create).needing(Power::Schema),
+            Tool::write(
+                "create_content_type",
+                "Propose a content type",
+                &create_description,
+                create,
+            )
+            .needing(Power::Schema),
             Tool::write(
                 "revise_content_type",
                 "Revise a content type",
-                "Proposes a type's whole new definition; start from get_content_type's. A field left out is removed. To \
-                 rename one and keep its values, give it `renamed_from`. A changed type converts values, and a new field's \
-                 `default` applies to existing entries. Entries that quote a renamed field must be updated in the same set: \
+                "Proposes a type's whole new definition; start from get_content_type's. A field \
+                 left out is removed. To rename one and keep its values, give it `renamed_from`. A \
+                 changed type converts values, and a new field's `default` applies to existing \
+                 entries. Entries that quote a renamed field must be updated in the same set: \
                  get_where_used lists them.",
                 revise,
-            ).needing(Power::Schema),
+            )
+            .needing(Power::Schema),
             Tool::write(
                 "delete_content_type",
                 "Propose to delete a content type",
-                "Proposes to delete a type and all of its entries. It is blocked while other types or entries use them.",
+                "Proposes to delete a type and all of its entries. It is blocked while other types \
+                 or entries use them.",
                 delete,
-            ).needing(Power::Schema).needing(Power::Delete),
+            )
+            .needing(Power::Schema)
+            .needing(Power::Delete),
         ]
+    }
+}
+
+#[derive(Serialize)]
+struct TypeSummary<'a> {
+    id: &'a str,
+    slug: &'a str,
+    name: &'a str,
+    version: i64,
+    entity: bool,
+    published_version: Option<i64>,
+    proposed_in: Option<&'a str>,
+}
+
+impl<'a> TypeSummary<'a> {
+    fn new(current: &'a CurrentType) -> Option<Self> {
+        let content_type = current.version.schema()?;
+        Some(Self {
+            id: &content_type.id,
+            slug: &content_type.slug,
+            name: &content_type.name,
+            version: current.version.number,
+            entity: content_type.entity,
+            published_version: current.published_version,
+            proposed_in: current.proposed_in.as_deref(),
+        })
+    }
+}
+
+#[derive(Serialize)]
+struct TypeView<'a> {
+    #[serde(flatten)]
+    summary: TypeSummary<'a>,
+    fields: Value,
+    definition: Value,
+}
+
+impl<'a> TypeView<'a> {
+    fn new(current: &'a CurrentType) -> Option<Self> {
+        let definition = current.version.schema()?.definition();
+        Some(Self {
+            summary: TypeSummary::new(current)?,
+            fields: definition["fields"].clone(),
+            definition,
+        })
     }
 }
 
@@ -63,11 +122,10 @@ async fn list(context: Context, paging: Paging) -> ToolResult {
     let types = engine.content_types(actor).await?;
     let items = types
         .iter()
-        .filter(|(slug, _)| ***slug > *after)
-        .map(|(slug, each)| (slug, shapes::type_summary(each)));
-    Ok(paging
-        .take(PAGE_BYTES, items)
-        .into_json("items", types.len()))
+        .filter(|(slug, _)| slug.as_ref() > after.as_str())
+        .map(|(slug, current)| (slug, json!(TypeSummary::new(current))));
+    let page = paging.take(PAGE_BYTES, items);
+    Ok(json!(page.listing(types.len())))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -79,12 +137,19 @@ struct Get {
     version: Option<u32>,
 }
 
+#[derive(Serialize)]
+struct TypeRead<'a> {
+    content_type: Option<TypeView<'a>>,
+}
+
 async fn get(context: Context, arguments: Get) -> ToolResult {
     let (engine, actor) = context.site()?;
     let current = engine
         .content_type(actor, &arguments.slug, arguments.version.map(i64::from))
         .await?;
-    Ok(json!({"content_type": shapes::content_type(&current)}))
+    Ok(json!(TypeRead {
+        content_type: TypeView::new(&current),
+    }))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -95,7 +160,8 @@ struct Create {
     /// Its permanent address: lower-case letters, digits and hyphens.
     #[schemars(example = &"blog-post")]
     slug: String,
-    /// {fields, description?, entity?, preview_url?}. An entity (a product, a plan) holds facts that other entries quote.
+    /// {fields, description?, entity?, preview_url?}. An entity (a
+    /// product, a plan) holds facts that other entries quote.
     #[schemars(example = json!({"entity": true, "fields": [
         {"name": "name", "type": "text", "required": true},
         {"name": "price", "type": "decimal", "settings": {"min": 0}}]}))]
@@ -104,24 +170,14 @@ struct Create {
     target: TargetArguments,
 }
 
-async fn create(
-    context: Context,
-    Create {
-        name,
-        slug,
-        definition,
-        target,
-    }: Create,
-) -> ToolResult {
-    let target = target.read()?;
+async fn create(context: Context, arguments: Create) -> ToolResult {
+    let target = arguments.target.read()?;
+    let definition = arguments.definition.into();
     let (engine, actor) = context.site()?;
-    Ok(reply(
-        engine,
-        actor,
-        &engine
-            .create_content_type(actor, &target, &slug, &name, definition.into())
-            .await?,
-    ))
+    let stored = engine
+        .create_content_type(actor, &target, &arguments.slug, &arguments.name, definition)
+        .await?;
+    Ok(json!(TypeWritten::new(engine, actor, &stored)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -140,32 +196,22 @@ struct Revise {
     target: TargetArguments,
 }
 
-async fn revise(
-    context: Context,
-    Revise {
-        slug,
-        base_version,
-        definition,
-        name,
-        amend,
-        target,
-    }: Revise,
-) -> ToolResult {
-    let target = target.read()?;
+async fn revise(context: Context, arguments: Revise) -> ToolResult {
+    let target = arguments.target.read()?;
     let (engine, actor) = context.site()?;
     let revision = TypeRevision {
-        base_version: base_version.into(),
-        definition: definition.into(),
-        name,
-        amend: amend.unwrap_or(false),
+        base_version: arguments.base_version.into(),
+        definition: arguments.definition.into(),
+        name: arguments.name,
+        amend: arguments.amend.unwrap_or(false),
     };
-    let written = engine
-        .revise_content_type(actor, &target, &slug, revision)
+    let stored = engine
+        .revise_content_type(actor, &target, &arguments.slug, revision)
         .await
         .map_err(|error| {
             ToolError::from(error).advising(Code::VersionConflict, "get_content_type gives it.")
         })?;
-    Ok(reply(engine, actor, &written))
+    Ok(json!(TypeWritten::new(engine, actor, &stored)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -178,49 +224,37 @@ struct Delete {
     target: TargetArguments,
 }
 
-async fn delete(
-    context: Context,
-    Delete {
-        slug,
-        base_version,
-        target,
-    }: Delete,
-) -> ToolResult {
-    let target = target.read()?;
+async fn delete(context: Context, arguments: Delete) -> ToolResult {
+    let slug = arguments.slug;
+    let target = arguments.target.read()?;
     let (engine, actor) = context.site()?;
     let set = engine
-        .delete_content_type(actor, &target, &slug, base_version.into())
+        .delete_content_type(actor, &target, &slug, arguments.base_version.into())
         .await?;
-    Ok(shapes::written(
-        engine,
-        actor,
-        &set,
-        json!({"item": format!("schema/{slug}")}),
-    ))
+    Ok(json!(Removed {
+        written: Written::new(engine, actor, &set),
+        item: format!("schema/{slug}"),
+    }))
 }
 
-fn reply(
-    engine: &Engine,
-    actor: &Actor,
-    WrittenType {
-        change_set,
-        current,
-    }: &WrittenType,
-) -> Value {
-    let content_type = shorten(
-        shapes::content_type(current),
-        PAGE_BYTES,
-        "get_content_type gives it whole.",
-    );
-    let mut reply = shapes::written(
-        engine,
-        actor,
-        change_set,
-        json!({"content_type": content_type}),
-    );
-    if current.proposed_in.as_ref() != Some(&change_set.id) {
-        reply["next"] =
-            json!("The definition is as it was, so the set has no operation on this type.");
+#[derive(Serialize)]
+struct TypeWritten {
+    #[serde(flatten)]
+    written: Written,
+    content_type: Value,
+}
+
+impl TypeWritten {
+    fn new(engine: &Engine, actor: &Actor, stored: &WrittenType) -> Self {
+        let mut written = Written::new(engine, actor, &stored.change_set);
+        if stored.current.proposed_in.as_ref() != Some(&stored.change_set.id) {
+            let next = "The definition is as it was, so the set has no operation on this type.";
+            written = written.advising(next);
+        }
+        let whole = json!(TypeView::new(&stored.current));
+        Self {
+            written,
+            content_type: shorten(whole, PAGE_BYTES, "get_content_type gives it whole."),
+        }
     }
-    reply
 }

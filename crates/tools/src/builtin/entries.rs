@@ -2,14 +2,14 @@ use fluentcms_core::Code;
 use fluentcms_core::entry::Patch;
 use fluentcms_core::query::Window;
 use fluentcms_core::scope::Power;
-use fluentcms_engine::Search;
-use fluentcms_engine::{EntryWrite, Expected};
+use fluentcms_engine::{EntryWrite, Expected, Search, View};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::paging::{PAGE_BYTES, shorten};
-use super::{Paging, TargetArguments, shapes};
+use super::views::{EntryView, Removed, Written};
+use super::{Paging, TargetArguments};
 use crate::{
     Context, Fault, Resource, ResourceProvider, Tool, ToolProvider, ToolResult, UriParams,
 };
@@ -37,20 +37,22 @@ impl ToolProvider for Entries {
             Tool::read(
                 "get_entry",
                 "Read an entry",
-                "Gives one entry whole, with the `version` that an update or a delete needs as base_version.",
+                "Gives one entry whole, with the `version` that an update or a delete needs as \
+                 base_version.",
                 get,
             ),
             Tool::write(
                 "create_entry",
                 "Propose an entry",
-                "Proposes a new entry. It goes live only when its set is published. get_schema_document shows the fields.",
+                "Proposes a new entry. It goes live only when its set is published. \
+                 get_schema_document shows the fields.",
                 create,
             ),
             Tool::write(
                 "update_entry",
                 "Propose changes to an entry",
-                "Proposes new values for the fields named; the others stay. A list or an object is replaced whole. Writing \
-                 the entry again in the same set amends the proposal.",
+                "Proposes new values for the fields named; the others stay. A list or an object is \
+                 replaced whole. Writing the entry again in the same set amends the proposal.",
                 update,
             ),
             Tool::write(
@@ -66,27 +68,12 @@ impl ToolProvider for Entries {
 
 impl ResourceProvider for Entries {
     fn resources(&self) -> Vec<Resource> {
-        let description = "One published entry, as get_entry gives it.";
         vec![Resource::new(
             "fluentcms://entries/{type}/{key}",
             "entry",
-            description,
+            "One published entry, as get_entry gives it.",
             "application/json",
-            |context, params: UriParams| {
-                let address = Address {
-                    slug: params.get("type").to_owned(),
-                    key: params.get("key").to_owned(),
-                };
-                get(
-                    context,
-                    Get {
-                        address,
-                        version: None,
-                        resolve: None,
-                        change_set_id: None,
-                    },
-                )
-            },
+            get_published,
         )]
     }
 }
@@ -105,7 +92,8 @@ struct List {
     /// The content type's slug.
     #[serde(rename = "type")]
     slug: String,
-    /// {field: value} or {field: {op: value}}; op is eq, ne, lt, lte, gt, gte, in, contains, starts_with or exists.
+    /// {field: value} or {field: {op: value}}; op is eq, ne, lt, lte, gt,
+    /// gte, in, contains, starts_with or exists.
     #[schemars(example = json!({"price": {"gte": 10}, "brand.name": "Acme"}))]
     filter: Option<Map<String, Value>>,
     /// Fields, with - for descending.
@@ -119,59 +107,48 @@ struct List {
     paging: Paging,
 }
 
-async fn list(
-    context: Context,
-    List {
-        slug,
-        filter,
-        sort,
-        fields,
-        change_set_id,
-        paging,
-    }: List,
-) -> ToolResult {
+async fn list(context: Context, arguments: List) -> ToolResult {
     let (engine, actor) = context.site()?;
-    let view = engine.site_view(actor, change_set_id.as_deref()).await?;
-    let listing = tokio::task::spawn_blocking(move || {
-        let fields: Option<Vec<&str>> = fields.as_ref().map(|fields| {
-            fields
-                .iter()
-                .flat_map(|each| each.split(','))
-                .map(str::trim)
-                .collect()
-        });
-        fields
-            .iter()
-            .flatten()
-            .try_for_each(|name| view.field(&slug, name).map(drop))?;
-        let query = view.query(&slug, &json!(filter), sort.as_deref().unwrap_or_default())?;
-        let page = query.page(Window {
-            cursor: paging.cursor(),
-            offset: 0,
-            limit: paging.limit() + 1,
-        })?;
-        let items = page.entries.iter().map(|entry| {
-            let mut shape = shapes::entry(entry);
-            for part in ["values", "facts"] {
-                if let (Some(Value::Object(members)), Some(fields)) = (shape.get_mut(part), &fields)
-                {
-                    members.retain(|name, _| fields.contains(&name.as_str()));
-                }
-            }
-            (
-                query.place_after(entry),
-                shorten(shape, PAGE_BYTES / 4, SHORTENED),
-            )
-        });
-        Ok(paging
-            .take(PAGE_BYTES, items)
-            .into_json("items", page.total))
-    });
+    let view = engine
+        .site_view(actor, arguments.change_set_id.as_deref())
+        .await?;
+    let listing = tokio::task::spawn_blocking(move || list_in(&view, &arguments));
     listing.await.map_err(fluentcms_engine::Error::from)?
 }
 
+fn list_in(view: &View, arguments: &List) -> ToolResult {
+    let fields = arguments.fields.as_deref().map(field_names);
+    for name in fields.iter().flatten() {
+        view.field(&arguments.slug, name)?;
+    }
+    let sort = arguments.sort.as_deref().unwrap_or_default();
+    let query = view.query(&arguments.slug, &json!(arguments.filter), sort)?;
+    let paging = &arguments.paging;
+    let found = query.page(Window {
+        cursor: paging.cursor(),
+        offset: 0,
+        limit: paging.limit() + 1,
+    })?;
+    let items = found.entries.iter().map(|entry| {
+        let mut shown = EntryView::new(entry);
+        if let Some(fields) = &fields {
+            shown.keep_only(fields);
+        }
+        let item = shorten(json!(shown), PAGE_BYTES / 4, SHORTENED);
+        (query.place_after(entry), item)
+    });
+    let page = paging.take(PAGE_BYTES, items);
+    Ok(json!(page.listing(found.total)))
+}
+
+/// One item may name several fields, with commas between.
+fn field_names(given: &[String]) -> Vec<&str> {
+    let names = given.iter().flat_map(|names| names.split(','));
+    names.map(str::trim).collect()
+}
+
 #[derive(Deserialize, JsonSchema)]
-struct Sought {
+struct SearchArguments {
     /// Words, in any script.
     query: String,
     /// Only this content type.
@@ -181,30 +158,19 @@ struct Sought {
     paging: Paging,
 }
 
-async fn search(
-    context: Context,
-    Sought {
-        query,
-        slug,
-        paging,
-    }: Sought,
-) -> ToolResult {
+async fn search(context: Context, arguments: SearchArguments) -> ToolResult {
+    let paging = arguments.paging;
     let offset = paging.offset()?;
+    let search = Search {
+        query: arguments.query,
+        content_type: arguments.slug,
+        offset,
+        limit: paging.limit() + 1,
+    };
     let (engine, actor) = context.site()?;
-    let (hits, total) = engine
-        .search(
-            actor,
-            Search {
-                query,
-                content_type: slug,
-                offset,
-                limit: paging.limit() + 1,
-            },
-        )
-        .await?;
-    Ok(paging
-        .take_from(offset, PAGE_BYTES, hits.iter().map(|hit| json!(hit)))
-        .into_json("items", total))
+    let (hits, total) = engine.search(actor, search).await?;
+    let page = paging.take_from(offset, PAGE_BYTES, hits.iter().map(|hit| json!(hit)));
+    Ok(json!(page.listing(total)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -219,28 +185,47 @@ struct Get {
     change_set_id: Option<String>,
 }
 
-async fn get(
-    context: Context,
-    Get {
-        address: Address { slug, key },
-        version,
-        resolve,
-        change_set_id,
-    }: Get,
-) -> ToolResult {
+#[derive(Serialize)]
+struct EntryRead<'a> {
+    entry: EntryForm<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum EntryForm<'a> {
+    Stored(EntryView<'a>),
+    Delivered(Value),
+}
+
+async fn get(context: Context, arguments: Get) -> ToolResult {
+    let Address { slug, key } = &arguments.address;
     let (engine, actor) = context.site()?;
-    let view = engine.site_view(actor, change_set_id.as_deref()).await?;
-    let entry = match version {
-        Some(version) => {
-            engine
-                .entry_version(&view, &slug, &key, version.into())
-                .await?
-        }
-        None => view.entry(&slug, &key)?,
+    let view = engine
+        .site_view(actor, arguments.change_set_id.as_deref())
+        .await?;
+    let entry = match arguments.version.map(i64::from) {
+        Some(version) => engine.entry_version(&view, slug, key, version).await?,
+        None => view.entry(slug, key)?,
     };
-    Ok(
-        json!({"entry": if resolve == Some(true) { view.resolve(&entry)? } else { shapes::entry(&entry) }}),
-    )
+    let entry = if arguments.resolve == Some(true) {
+        EntryForm::Delivered(view.resolve(&entry)?)
+    } else {
+        EntryForm::Stored(EntryView::new(&entry))
+    };
+    Ok(json!(EntryRead { entry }))
+}
+
+async fn get_published(context: Context, params: UriParams) -> ToolResult {
+    let arguments = Get {
+        address: Address {
+            slug: params.get("type").to_owned(),
+            key: params.get("key").to_owned(),
+        },
+        version: None,
+        resolve: None,
+        change_set_id: None,
+    };
+    get(context, arguments).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -250,34 +235,24 @@ struct Create {
     /// Values by field name.
     #[schemars(example = json!({"name": "Belt", "price": "65.00"}))]
     values: Map<String, Value>,
-    /// For an entity, by field name: {source, owner, valid_from, valid_until, verified_at}. The source defaults to the
-    /// set's.
+    /// For an entity, by field name: {source, owner, valid_from, valid_until, verified_at}. The
+    /// source defaults to the set's.
     facts: Option<Map<String, Value>>,
     #[serde(flatten)]
     target: TargetArguments,
 }
 
-async fn create(
-    context: Context,
-    Create {
-        address,
-        values,
-        facts,
-        target,
-    }: Create,
-) -> ToolResult {
-    write(
-        context,
-        target,
-        address,
-        Expected::Nothing,
-        Patch {
-            values,
-            facts: facts.unwrap_or_default(),
+async fn create(context: Context, arguments: Create) -> ToolResult {
+    let entry = EntryWrite {
+        key: arguments.address.key,
+        expected: Expected::Nothing,
+        patch: Patch {
+            values: arguments.values,
+            facts: arguments.facts.unwrap_or_default(),
             ..Patch::default()
         },
-    )
-    .await
+    };
+    write(context, arguments.target, &arguments.address.slug, entry).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -297,70 +272,51 @@ struct Update {
     target: TargetArguments,
 }
 
-async fn update(
-    context: Context,
-    Update {
-        address,
-        base_version,
-        values,
-        unset,
-        facts,
-        target,
-    }: Update,
-) -> ToolResult {
-    if values.is_none() && unset.is_none() && facts.is_none() {
-        return Err(Fault::of(
-            Code::ArgumentMissing,
-            "Say what changes: add `values`, `unset` or `facts`.",
-        )
-        .at("values")
-        .into());
+async fn update(context: Context, arguments: Update) -> ToolResult {
+    if arguments.values.is_none() && arguments.unset.is_none() && arguments.facts.is_none() {
+        let message = "Say what changes: add `values`, `unset` or `facts`.";
+        let fault = Fault::of(Code::ArgumentMissing, message).at("values");
+        return Err(fault.into());
     }
-    let patch = Patch {
-        values: values.unwrap_or_default(),
-        unset: unset.unwrap_or_default(),
-        facts: facts.unwrap_or_default(),
-        ..Patch::default()
+    let entry = EntryWrite {
+        key: arguments.address.key,
+        expected: Expected::Version(arguments.base_version.into()),
+        patch: Patch {
+            values: arguments.values.unwrap_or_default(),
+            unset: arguments.unset.unwrap_or_default(),
+            facts: arguments.facts.unwrap_or_default(),
+            ..Patch::default()
+        },
     };
-    write(
-        context,
-        target,
-        address,
-        Expected::Version(base_version.into()),
-        patch,
-    )
-    .await
+    write(context, arguments.target, &arguments.address.slug, entry).await
+}
+
+#[derive(Serialize)]
+struct EntryWritten {
+    #[serde(flatten)]
+    written: Written,
+    entry: Value,
 }
 
 async fn write(
     context: Context,
     target: TargetArguments,
-    address: Address,
-    expected: Expected,
-    patch: Patch,
+    slug: &str,
+    entry: EntryWrite,
 ) -> ToolResult {
     let target = target.read()?;
     let (engine, actor) = context.site()?;
-    let written = engine
-        .write_entry(
-            actor,
-            &target,
-            &address.slug,
-            EntryWrite {
-                key: address.key,
-                expected,
-                patch,
-            },
-        )
-        .await?;
-    let entry = shorten(shapes::entry(&written.entry), PAGE_BYTES / 2, SHORTENED);
-    let mut reply = shapes::written(engine, actor, &written.change_set, json!({"entry": entry}));
-    shapes::warn(&mut reply, &written.warnings);
-    if !written.in_set {
-        reply["next"] =
-            json!("These are the published values, so the set has no operation on this entry.");
+    let stored = engine.write_entry(actor, &target, slug, entry).await?;
+    let mut written = Written::new(engine, actor, &stored.change_set).warning_of(&stored.warnings);
+    if !stored.in_set {
+        let next = "These are the published values, so the set has no operation on this entry.";
+        written = written.advising(next);
     }
-    Ok(reply)
+    let whole = json!(EntryView::new(&stored.entry));
+    Ok(json!(EntryWritten {
+        written,
+        entry: shorten(whole, PAGE_BYTES / 2, SHORTENED),
+    }))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -373,23 +329,15 @@ struct Delete {
     target: TargetArguments,
 }
 
-async fn delete(
-    context: Context,
-    Delete {
-        address: Address { slug, key },
-        base_version,
-        target,
-    }: Delete,
-) -> ToolResult {
-    let target = target.read()?;
+async fn delete(context: Context, arguments: Delete) -> ToolResult {
+    let Address { slug, key } = arguments.address;
+    let target = arguments.target.read()?;
     let (engine, actor) = context.site()?;
     let set = engine
-        .delete_entry(actor, &target, &slug, &key, base_version.into())
+        .delete_entry(actor, &target, &slug, &key, arguments.base_version.into())
         .await?;
-    Ok(shapes::written(
-        engine,
-        actor,
-        &set,
-        json!({"item": format!("entries/{slug}/{key}")}),
-    ))
+    Ok(json!(Removed {
+        written: Written::new(engine, actor, &set),
+        item: format!("entries/{slug}/{key}"),
+    }))
 }

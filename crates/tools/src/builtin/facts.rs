@@ -18,19 +18,22 @@ impl ToolProvider for Facts {
             Tool::read(
                 "get_where_used",
                 "Find where an entry is used",
-                "Lists the entries that refer to or quote an entry. Call it before deleting one or clearing a field.",
+                "Lists the entries that refer to or quote an entry. Call it before deleting one or \
+                 clearing a field.",
                 where_used,
             ),
             Tool::read(
                 "get_entry_history",
                 "Read an entry's history",
-                "Lists an entry's published changes, newest first: what changed, who, why and from what source.",
+                "Lists an entry's published changes, newest first: what changed, who, why and from \
+                 what source.",
                 history,
             ),
             Tool::read(
                 "list_facts",
                 "List facts that need attention",
-                "Lists entities' values that are stale or have no source. Confirm or source one with update_entry's `facts`.",
+                "Lists entities' values that are stale or have no source. Confirm or source one \
+                 with update_entry's `facts`.",
                 list,
             ),
         ]
@@ -49,26 +52,20 @@ struct WhereUsed {
     paging: Paging,
 }
 
-async fn where_used(
-    context: Context,
-    WhereUsed {
-        address,
-        field,
-        change_set_id,
-        paging,
-    }: WhereUsed,
-) -> ToolResult {
-    let offset = paging.offset()?;
+async fn where_used(context: Context, arguments: WhereUsed) -> ToolResult {
+    let Address { slug, key } = &arguments.address;
+    let offset = arguments.paging.offset()?;
     let (engine, actor) = context.site()?;
-    let view = engine.site_view(actor, change_set_id.as_deref()).await?;
-    let usages = view.where_used(&address.slug, &address.key, field.as_deref())?;
+    let view = engine
+        .site_view(actor, arguments.change_set_id.as_deref())
+        .await?;
+    let usages = view.where_used(slug, key, arguments.field.as_deref())?;
     let items = usages
         .iter()
         .skip(offset)
         .map(|usage| shorten(json!(usage), PAGE_BYTES / 4, SHORTENED));
-    Ok(paging
-        .take_from(offset, PAGE_BYTES, items)
-        .into_json("items", usages.len()))
+    let page = arguments.paging.take_from(offset, PAGE_BYTES, items);
+    Ok(json!(page.listing(usages.len())))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -81,30 +78,22 @@ struct History {
     paging: Paging,
 }
 
-async fn history(
-    context: Context,
-    History {
-        address: Address { slug, key },
-        field,
-        paging,
-    }: History,
-) -> ToolResult {
-    let skip = paging.offset()?;
+async fn history(context: Context, arguments: History) -> ToolResult {
+    let offset = arguments.paging.offset()?;
     let (engine, actor) = context.site()?;
     let query = HistoryQuery {
-        slug: &slug,
-        key: &key,
-        field: field.as_deref(),
-        skip,
-        limit: paging.limit() + 1,
+        slug: &arguments.address.slug,
+        key: &arguments.address.key,
+        field: arguments.field.as_deref(),
+        skip: offset,
+        limit: arguments.paging.limit() + 1,
     };
-    let (items, total) = engine.entry_history(actor, query).await?;
-    let items = items
+    let (changes, total) = engine.entry_history(actor, query).await?;
+    let items = changes
         .iter()
-        .map(|item| shorten(json!(item), PAGE_BYTES / 2, SHORTENED));
-    Ok(paging
-        .take_from(skip, PAGE_BYTES, items)
-        .into_json("items", total))
+        .map(|change| shorten(json!(change), PAGE_BYTES / 2, SHORTENED));
+    let page = arguments.paging.take_from(offset, PAGE_BYTES, items);
+    Ok(json!(page.listing(total)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -116,7 +105,8 @@ enum Status {
 
 #[derive(Deserialize, JsonSchema)]
 struct List {
-    /// stale: past its valid_until, or older than a staleness rule allows. unsourced: has no source.
+    /// stale: past its valid_until, or older than a staleness rule
+    /// allows. unsourced: has no source.
     status: Status,
     /// Only this entity type.
     #[serde(rename = "type")]
@@ -127,28 +117,21 @@ struct List {
     paging: Paging,
 }
 
-async fn list(
-    context: Context,
-    List {
-        status,
-        slug,
-        change_set_id,
-        paging,
-    }: List,
-) -> ToolResult {
-    let offset = paging.offset()?;
+async fn list(context: Context, arguments: List) -> ToolResult {
+    let offset = arguments.paging.offset()?;
     let (engine, actor) = context.site()?;
-    let view = engine.site_view(actor, change_set_id.as_deref()).await?;
-    let status = match status {
+    let view = engine
+        .site_view(actor, arguments.change_set_id.as_deref())
+        .await?;
+    let status = match arguments.status {
         Status::Stale => FactStatus::Stale,
         Status::Unsourced => FactStatus::Unsourced,
     };
-    let facts = view.facts(status, slug.as_deref())?;
+    let facts = view.facts(status, arguments.slug.as_deref())?;
     let items = facts
         .iter()
         .skip(offset)
         .map(|fact| shorten(json!(fact), PAGE_BYTES / 10, SHORTENED));
-    Ok(paging
-        .take_from(offset, PAGE_BYTES, items)
-        .into_json("items", facts.len()))
+    let page = arguments.paging.take_from(offset, PAGE_BYTES, items);
+    Ok(json!(page.listing(facts.len())))
 }

@@ -1,37 +1,66 @@
 //! An import's result, as tools and the command line give it.
 
 use fluentcms_engine::{ImportSummary, Tally};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-/// Names at most `keys_listed` of the entries that the file lacks.
+#[derive(Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ImportReport {
+    pub created: usize,
+    pub updated: usize,
+    pub unchanged: usize,
+    pub message: String,
+    pub key_column: String,
+    pub unmatched_columns: Vec<String>,
+    pub missing_keys: Vec<String>,
+    pub missing_count: usize,
+    pub created_type: Option<Value>,
+    /// Present in a tool's result whose lists were cut.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shortened: Option<String>,
+}
+
+impl ImportReport {
+    /// Names at most `keys_listed` of the entries that the file lacks.
+    pub fn new(summary: &ImportSummary, keys_listed: usize) -> Self {
+        let missing_keys = summary.missing_keys.iter().take(keys_listed);
+        Self {
+            created: summary.tally.created,
+            updated: summary.tally.updated,
+            unchanged: summary.tally.unchanged,
+            message: message(summary),
+            key_column: summary.key_column.clone(),
+            unmatched_columns: summary.unmatched_columns.clone(),
+            missing_keys: missing_keys.cloned().collect(),
+            missing_count: summary.missing_keys.len(),
+            created_type: summary.created_type.clone(),
+            shortened: None,
+        }
+    }
+}
+
+/// An [`ImportReport`] as JSON.
 pub fn import_summary(summary: &ImportSummary, keys_listed: usize) -> Value {
+    json!(ImportReport::new(summary, keys_listed))
+}
+
+fn message(summary: &ImportSummary) -> String {
     let Tally {
         created,
         updated,
         unchanged,
     } = summary.tally;
-    let message = match &summary.already_proposed_in {
-        Some(set) => format!(
-            "Nothing changes: change set {set} already proposes this type and these entries."
-        ),
-        None if summary.changes_nothing() => {
-            format!("Nothing changes: all {unchanged} rows are unchanged.")
-        }
-        None => format!("{created} created, {updated} updated, {unchanged} unchanged."),
+    let mut message = if let Some(set) = &summary.already_proposed_in {
+        format!("Nothing changes: change set {set} already proposes this type and these entries.")
+    } else if summary.changes_nothing() {
+        format!("Nothing changes: all {unchanged} rows are unchanged.")
+    } else {
+        format!("{created} created, {updated} updated, {unchanged} unchanged.")
     };
-    let message = match summary.missing_keys.len() {
-        0 => message,
-        missing => format!("{message} Entries that the file lacks stay as they are: {missing}."),
-    };
-    json!({
-        "created": created,
-        "updated": updated,
-        "unchanged": unchanged,
-        "message": message,
-        "key_column": summary.key_column,
-        "unmatched_columns": summary.unmatched_columns,
-        "missing_keys": summary.missing_keys.iter().take(keys_listed).collect::<Vec<_>>(),
-        "missing_count": summary.missing_keys.len(),
-        "created_type": summary.created_type,
-    })
+    let missing = summary.missing_keys.len();
+    if missing > 0 {
+        message += &format!(" Entries that the file lacks stay as they are: {missing}.");
+    }
+    message
 }

@@ -1,15 +1,17 @@
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
 use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::media::{self, File, MEDIA};
 use fluentcms_core::query::Window;
 use fluentcms_engine::{Engine, EntryWrite, Expected};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::bulk::from_base64;
+use super::TargetArguments;
 use super::paging::{PAGE_BYTES, Paging};
-use super::{TargetArguments, shapes};
-use crate::{Context, Tool, ToolProvider, ToolResult};
+use super::views::Written;
+use crate::{Code, Context, Fault, Tool, ToolProvider, ToolResult};
 
 pub struct Media;
 
@@ -19,13 +21,15 @@ impl ToolProvider for Media {
             Tool::read(
                 "list_media",
                 "List media",
-                "Lists the files. To get_where_used, get_entry_history and delete_entry, a file's `type` is _media.",
+                "Lists the files. To get_where_used, get_entry_history and delete_entry, a file's \
+                 `type` is _media.",
                 list,
             ),
             Tool::write(
                 "upload_media",
                 "Propose a file",
-                "Proposes a file of up to 3 MB (a request holds 4 MiB); a person can add a larger one. Put its key in a `media` field.",
+                "Proposes a file of up to 3 MB (a request holds 4 MiB); a person can add a larger \
+                 one. Put its key in a `media` field.",
                 upload,
             ),
             Tool::write(
@@ -48,30 +52,38 @@ struct List {
     paging: Paging,
 }
 
-async fn list(
-    context: Context,
-    List {
-        tag,
-        change_set_id,
-        paging,
-    }: List,
-) -> ToolResult {
+#[derive(Serialize)]
+struct ListedFile<'a> {
+    #[serde(flatten)]
+    file: FileView<'a>,
+    used_by: usize,
+}
+
+async fn list(context: Context, arguments: List) -> ToolResult {
     let (engine, actor) = context.site()?;
-    let view = engine.site_view(actor, change_set_id.as_deref()).await?;
-    let query = view.query(MEDIA, &json!(tag.map(|tag| json!({"tags": tag}))), "")?;
-    let page = query.page(Window {
+    let view = engine
+        .site_view(actor, arguments.change_set_id.as_deref())
+        .await?;
+    let filter = match arguments.tag {
+        Some(tag) => json!({"tags": tag}),
+        None => Value::Null,
+    };
+    let query = view.query(MEDIA, &filter, "")?;
+    let paging = arguments.paging;
+    let found = query.page(Window {
         cursor: paging.cursor(),
         offset: 0,
         limit: paging.limit() + 1,
     })?;
-    let items = page.entries.iter().map(|entry| {
-        let mut shape = shape(engine, entry);
-        shape["used_by"] = json!(view.site().referrers(&entry.id).count());
-        (query.place_after(entry), shape)
+    let items = found.entries.iter().map(|entry| {
+        let listed = ListedFile {
+            file: FileView::new(engine, entry),
+            used_by: view.site().referrers(&entry.id).count(),
+        };
+        (query.place_after(entry), json!(listed))
     });
-    Ok(paging
-        .take(PAGE_BYTES, items)
-        .into_json("items", page.total))
+    let page = paging.take(PAGE_BYTES, items);
+    Ok(json!(page.listing(found.total)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -97,26 +109,14 @@ struct Upload {
     shared: Shared,
 }
 
-async fn upload(
-    context: Context,
-    Upload {
-        content_base64,
-        alt,
-        shared,
-    }: Upload,
-) -> ToolResult {
-    write(
-        context,
-        shared,
-        Update {
-            content_base64: Some(content_base64),
-            alt: Some(alt),
-            base_version: None,
-            unset: None,
-        },
-        Expected::Nothing,
-    )
-    .await
+async fn upload(context: Context, arguments: Upload) -> ToolResult {
+    let update = Update {
+        content_base64: Some(arguments.content_base64),
+        alt: Some(arguments.alt),
+        base_version: None,
+        unset: None,
+    };
+    write(context, arguments.shared, update, Expected::Nothing).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -139,78 +139,85 @@ struct UpdateArguments {
     update: Update,
 }
 
-async fn update(
-    context: Context,
-    UpdateArguments { shared, update }: UpdateArguments,
-) -> ToolResult {
-    let expected = update.base_version.map_or(Expected::Something, |version| {
-        Expected::Version(version.into())
-    });
-    write(context, shared, update, expected).await
+async fn update(context: Context, arguments: UpdateArguments) -> ToolResult {
+    let expected = match arguments.update.base_version {
+        Some(version) => Expected::Version(version.into()),
+        None => Expected::Something,
+    };
+    write(context, arguments.shared, arguments.update, expected).await
 }
 
-async fn write(
-    context: Context,
-    Shared {
-        key,
-        caption,
-        tags,
-        target,
-    }: Shared,
-    update: Update,
-    expected: Expected,
-) -> ToolResult {
-    let target = target.read()?;
-    let bytes = update
-        .content_base64
-        .map(|content| from_base64(content, "content_base64"))
-        .transpose()?;
-    let given = [
-        ("alt", json!(update.alt)),
-        ("caption", json!(caption)),
-        ("tags", json!(tags)),
-    ];
-    let values: Map<_, _> = given
-        .into_iter()
-        .filter(|(_, value)| !value.is_null())
-        .map(|(name, value)| (name.to_owned(), value))
-        .collect();
-    let patch = Patch {
-        values,
-        unset: update.unset.unwrap_or_default(),
-        ..Patch::default()
+#[derive(Serialize)]
+struct FileWritten<'a> {
+    #[serde(flatten)]
+    written: Written,
+    media: FileView<'a>,
+}
+
+async fn write(context: Context, shared: Shared, update: Update, expected: Expected) -> ToolResult {
+    let target = shared.target.read()?;
+    let bytes = match update.content_base64 {
+        Some(content) => Some(from_base64(content, "content_base64")?.into()),
+        None => None,
+    };
+    let mut values = Map::new();
+    values.insert("alt".to_owned(), update.alt.into());
+    values.insert("caption".to_owned(), shared.caption.into());
+    values.insert("tags".to_owned(), shared.tags.into());
+    // A null would clear what was only left out.
+    values.retain(|_, value| !value.is_null());
+    let entry = EntryWrite {
+        key: shared.key,
+        expected,
+        patch: Patch {
+            values,
+            unset: update.unset.unwrap_or_default(),
+            ..Patch::default()
+        },
     };
     let (engine, actor) = context.site()?;
-    let written = engine
-        .write_media(
-            actor,
-            &target,
-            EntryWrite {
-                key,
-                expected,
-                patch,
-            },
-            bytes.map(Into::into),
-        )
-        .await?;
-    let mut reply = shapes::written(
-        engine,
-        actor,
-        &written.change_set,
-        json!({"media": shape(engine, &written.entry)}),
-    );
-    shapes::warn(&mut reply, &written.warnings);
-    Ok(reply)
+    let stored = engine.write_media(actor, &target, entry, bytes).await?;
+    Ok(json!(FileWritten {
+        written: Written::new(engine, actor, &stored.change_set).warning_of(&stored.warnings),
+        media: FileView::new(engine, &stored.entry),
+    }))
 }
 
-/// Its `url` works once it is published.
-fn shape(engine: &Engine, entry: &Entry) -> Value {
-    let (key, file) = (&entry.id.key, File::of(entry));
-    let url = file
-        .as_ref()
-        .map(|file| media::url(&engine.settings().public_url, key, file));
-    let [alt, caption, tags] = ["alt", "caption", "tags"].map(|name| entry.values.get(name));
-    let mut shape = json!({"key": key, "version": entry.version(), "url": url, "alt": alt, "caption": caption, "tags": tags.unwrap_or(&json!([]))});
-    shapes::extend(&mut shape, json!(file));
-    shape
+pub(super) fn from_base64(content: String, path: &str) -> Result<Vec<u8>, Fault> {
+    let mut text = content.into_bytes();
+    text.retain(|byte| !byte.is_ascii_whitespace());
+    BASE64_STANDARD.decode(text).map_err(|_| {
+        let message = "Give the file's bytes in standard base64.";
+        Fault::of(Code::ArgumentInvalid, message).at(path)
+    })
+}
+
+#[derive(Serialize)]
+struct FileView<'a> {
+    key: &'a str,
+    version: i64,
+    /// It works once the file is published.
+    url: Option<String>,
+    alt: Option<&'a Value>,
+    caption: Option<&'a Value>,
+    tags: Value,
+    #[serde(flatten)]
+    file: Option<File>,
+}
+
+impl<'a> FileView<'a> {
+    fn new(engine: &Engine, entry: &'a Entry) -> Self {
+        let key = &entry.id.key;
+        let public_url = &engine.settings().public_url;
+        let file = File::of(entry);
+        Self {
+            key,
+            version: entry.version(),
+            url: file.as_ref().map(|file| media::url(public_url, key, file)),
+            alt: entry.values.get("alt"),
+            caption: entry.values.get("caption"),
+            tags: entry.values.get("tags").cloned().unwrap_or(json!([])),
+            file,
+        }
+    }
 }

@@ -1,21 +1,24 @@
 //! The tools and resources that every site has. They register exactly as a plugin's do.
 
+mod access;
 mod bulk;
 mod change_sets;
 mod content_types;
 mod entries;
 mod facts;
 mod import_summary;
+mod imports;
 mod media;
 mod paging;
 mod rules;
 mod schema_document;
 pub mod shapes;
 mod target;
+mod views;
 
 use fluentcms_core::field_types::FieldTypes;
 
-pub use self::import_summary::import_summary;
+pub use self::import_summary::{ImportReport, import_summary};
 pub use self::paging::Paging;
 pub use self::target::TargetArguments;
 use crate::{Registry, RegistryError, ResourceProvider, ToolProvider};
@@ -26,9 +29,11 @@ fn tool_providers(field_types: &FieldTypes) -> Vec<Box<dyn ToolProvider>> {
         Box::new(content_types::ContentTypes(field_types.clone())),
         Box::new(entries::Entries),
         Box::new(bulk::Bulk),
+        Box::new(imports::Imports),
         Box::new(media::Media),
         Box::new(facts::Facts),
         Box::new(rules::Rules),
+        Box::new(access::Access),
         Box::new(change_sets::ChangeSets),
     ]
 }
@@ -42,12 +47,13 @@ fn resource_providers() -> Vec<Box<dyn ResourceProvider>> {
 }
 
 pub fn register(registry: &mut Registry, field_types: &FieldTypes) -> Result<(), RegistryError> {
-    tool_providers(field_types)
-        .iter()
-        .try_for_each(|provider| registry.add_tools(provider.as_ref()))?;
-    resource_providers()
-        .iter()
-        .try_for_each(|provider| registry.add_resources(provider.as_ref()))
+    for provider in tool_providers(field_types) {
+        registry.add_tools(provider.as_ref())?;
+    }
+    for provider in resource_providers() {
+        registry.add_resources(provider.as_ref())?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]

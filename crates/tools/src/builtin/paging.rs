@@ -5,13 +5,22 @@ use std::str::FromStr;
 use fluentcms_core::cursor;
 use fluentcms_core::fault::clip;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::shapes;
 use crate::Fault;
 
-/// A result travels twice, as structured content and as escaped text, and the two must stay under 60 KB.
+/// A result travels twice, as structured content and as escaped text, and the two must stay under
+/// 60 KB.
 pub const PAGE_BYTES: usize = 23_000;
+
+const ENDS_EARLY: &str =
+    "The page ends early to keep the reply small. Pass next_cursor as `cursor` for the rest.";
+
+/// Ever shorter lengths for text and for lists. Text is never cut below the longest key, so that
+/// the item can still be looked up.
+const CUTS: [(usize, usize); 5] = [(2_000, 200), (280, 50), (280, 12), (280, 3), (280, 0)];
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct Paging {
@@ -26,6 +35,23 @@ pub struct Page {
     pub items: Vec<Value>,
     pub next_cursor: Option<String>,
     cut_short: bool,
+}
+
+/// The result of a tool that lists.
+#[derive(Serialize)]
+pub struct Listing {
+    pub items: Vec<Value>,
+    #[serde(flatten)]
+    pub end: PageEnd,
+}
+
+/// The keys that follow a page's items.
+#[derive(Serialize)]
+pub struct PageEnd {
+    total: usize,
+    pub next_cursor: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'static str>,
 }
 
 impl Paging {
@@ -54,16 +80,18 @@ impl Paging {
             next_cursor: None,
             cut_short: false,
         };
-        let (mut used, mut last) = (0, None);
+        let mut used = 0;
+        let mut last_place = None;
         for (place, item) in items {
             used += weight(&item);
             let is_full = page.items.len() == self.limit();
-            if is_full || (used > bytes && last.is_some()) {
-                (page.next_cursor, page.cut_short) = (last.map(cursor::encode), !is_full);
+            if is_full || (used > bytes && last_place.is_some()) {
+                page.next_cursor = last_place.map(cursor::encode);
+                page.cut_short = !is_full;
                 break;
             }
             page.items.push(item);
-            last = Some(place);
+            last_place = Some(place);
         }
         page
     }
@@ -82,49 +110,44 @@ impl Paging {
 impl Page {
     /// `{items, total, next_cursor}`, with the items under `key`.
     pub fn into_json(self, key: &str, total: usize) -> Value {
-        let mut reply = json!({key: self.items, "total": total, "next_cursor": self.next_cursor});
-        if self.cut_short {
-            reply["note"] = json!(
-                "The page ends early to keep the reply small. Pass next_cursor as `cursor` for the rest."
-            );
-        }
+        let listing = self.listing(total);
+        let mut reply = json!({key: listing.items});
+        shapes::extend(&mut reply, json!(listing.end));
         reply
+    }
+
+    pub(super) fn listing(self, total: usize) -> Listing {
+        Listing {
+            items: self.items,
+            end: PageEnd {
+                total,
+                next_cursor: self.next_cursor,
+                note: self.cut_short.then_some(ENDS_EARLY),
+            },
+        }
     }
 }
 
 /// Bytes as JSON, counting those that the text form escapes again.
 pub fn weight(value: &Value) -> usize {
     let json = value.to_string();
-    json.len()
-        + json
-            .bytes()
-            .filter(|byte| matches!(byte, b'"' | b'\\'))
-            .count()
-            / 2
+    let escaped = json.bytes().filter(|byte| matches!(byte, b'"' | b'\\'));
+    json.len() + escaped.count() / 2
 }
 
-/// Cuts long text and lists in an object until it fits `bytes`, and then says so in its `shortened` key.
+/// Cuts long text and lists in an object until it fits `bytes`, and then says so in its
+/// `shortened` key.
 pub fn shorten(mut item: Value, bytes: usize, how_to_get_it_whole: &str) -> Value {
     if weight(&item) <= bytes {
         return item;
     }
-    // Text is never cut below the longest key, so that the item can still be looked up.
-    for (characters, members) in [(2_000, 200), (280, 50), (280, 12), (280, 3)] {
-        item.as_object_mut()
-            .into_iter()
-            .flatten()
-            .for_each(|(_, member)| cut(member, characters, members));
+    for (characters, members) in CUTS {
+        cut_members(&mut item, characters, members);
         if weight(&item) <= bytes {
             break;
         }
     }
-    if weight(&item) > bytes {
-        item.as_object_mut()
-            .into_iter()
-            .flatten()
-            .for_each(|(_, member)| cut(member, 280, 0));
-    }
-    item["shortened"] = json!(how_to_get_it_whole);
+    shapes::extend(&mut item, json!({"shortened": how_to_get_it_whole}));
     item
 }
 
@@ -133,16 +156,23 @@ fn cut(value: &mut Value, characters: usize, members: usize) {
         Value::String(text) => *text = clip(text, characters),
         Value::Array(items) => {
             items.truncate(members);
-            items
-                .iter_mut()
-                .for_each(|item| cut(item, characters, members));
+            for item in items {
+                cut(item, characters, members);
+            }
         }
         Value::Object(object) => {
             *object = std::mem::take(object).into_iter().take(members).collect();
-            object
-                .values_mut()
-                .for_each(|member| cut(member, characters, members));
+            cut_members(value, characters, members);
         }
         _ => {}
+    }
+}
+
+/// Cuts what an object holds, and keeps all of its keys.
+fn cut_members(object: &mut Value, characters: usize, members: usize) {
+    if let Value::Object(object) = object {
+        for member in object.values_mut() {
+            cut(member, characters, members);
+        }
     }
 }

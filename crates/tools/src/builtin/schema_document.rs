@@ -1,16 +1,27 @@
 //! The document from which an agent learns how to write entries.
 
 use fluentcms_core::snapshot::Collection;
+use fluentcms_engine::View;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::paging::weight;
-use super::shapes;
-use crate::{Context, Resource, ResourceProvider, Tool, ToolProvider, ToolResult, UriParams};
+use super::views::RuleView;
+use crate::{
+    Context, Resource, ResourceProvider, Tool, ToolError, ToolProvider, ToolResult, UriParams,
+};
 
 /// More than other replies may take, since an agent reads this once and needs it whole.
 const WHOLE_SITE_BYTES: usize = 55_000;
+
+/// The order in which a document that is too large loses its details.
+const OMISSIONS: [fn(&mut DescribedType); 4] = [
+    |described| described.json_schema = None,
+    |described| described.example = None,
+    |described| described.rules = None,
+    |described| described.fields = None,
+];
 
 pub struct SchemaDocument;
 
@@ -19,8 +30,8 @@ impl ToolProvider for SchemaDocument {
         vec![Tool::read(
             "get_schema_document",
             "Read the schema",
-            "Start here. Describes the published content types: for each, its fields, its rules, a JSON Schema for `values` and a \
-             valid example.",
+            "Start here. Describes the published content types: for each, its fields, its rules, \
+             a JSON Schema for `values` and a valid example.",
             read,
         )]
     }
@@ -28,37 +39,26 @@ impl ToolProvider for SchemaDocument {
 
 impl ResourceProvider for SchemaDocument {
     fn resources(&self) -> Vec<Resource> {
-        let published = |context, slug| {
-            read(
-                context,
-                Arguments {
-                    slug,
-                    change_set_id: None,
-                },
-            )
-        };
         vec![
             Resource::new(
                 "fluentcms://schema",
                 "schema",
                 "Every published content type, with its fields, a JSON Schema and an example.",
                 "application/json",
-                move |context, _| published(context, None),
+                |context, _| read(context, Arguments::default()),
             ),
             Resource::new(
                 "fluentcms://schema/{slug}",
                 "content_type_schema",
                 "One published content type, with its fields, a JSON Schema and an example.",
                 "application/json",
-                move |context, params: UriParams| {
-                    published(context, Some(params.get("slug").to_owned()))
-                },
+                read_one,
             ),
         ]
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 struct Arguments {
     /// Only this type.
     #[schemars(example = &"product")]
@@ -67,57 +67,92 @@ struct Arguments {
     change_set_id: Option<String>,
 }
 
+#[derive(Serialize)]
+struct Document<'a> {
+    content_types: Vec<DescribedType<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shortened: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct DescribedType<'a> {
+    slug: &'a str,
+    name: &'a str,
+    version: i64,
+    entity: bool,
+    description: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fields: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    json_schema: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    example: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rules: Option<Vec<RuleView<'a>>>,
+}
+
+async fn read_one(context: Context, params: UriParams) -> ToolResult {
+    let arguments = Arguments {
+        slug: Some(params.get("slug").to_owned()),
+        change_set_id: None,
+    };
+    read(context, arguments).await
+}
+
 async fn read(context: Context, arguments: Arguments) -> ToolResult {
     let (engine, actor) = context.site()?;
     let view = engine
         .site_view(actor, arguments.change_set_id.as_deref())
         .await?;
-    let collections = match &arguments.slug {
-        Some(slug) => vec![view.collection(slug)?],
-        None => view.collections().collect(),
+    let mut document = Document {
+        content_types: Vec::new(),
+        shortened: None,
     };
-    let mut content_types = Vec::new();
-    for collection in collections {
-        let mut described = describe(collection);
-        let rules = view
-            .rules(Some(&collection.content_type.slug))?
-            .into_iter()
-            .filter(|(rule, _)| !rule.is_routing());
-        described["rules"] = rules
-            .map(|(rule, version)| without(shapes::rule(rule, version), "examples"))
-            .collect();
-        content_types.push(described);
+    if let Some(slug) = &arguments.slug {
+        let described = describe(&view, view.collection(slug)?)?;
+        document.content_types.push(described);
+        return Ok(json!(document));
     }
-    let mut document = json!({"content_types": content_types});
-    for detail in ["json_schema", "example", "rules", "fields"] {
-        if arguments.slug.is_none() && weight(&document) > WHOLE_SITE_BYTES {
-            content_types = content_types
-                .into_iter()
-                .map(|described| without(described, detail))
-                .collect();
-            document = json!({"content_types": content_types, "shortened": "The site is large. Pass `slug` to get one type whole."});
+    for collection in view.collections() {
+        document.content_types.push(describe(&view, collection)?);
+    }
+    Ok(fitted(document))
+}
+
+fn fitted(mut document: Document) -> Value {
+    for omit in OMISSIONS {
+        let reply = json!(document);
+        if weight(&reply) <= WHOLE_SITE_BYTES {
+            return reply;
         }
+        for described in &mut document.content_types {
+            omit(described);
+        }
+        document.shortened = Some("The site is large. Pass `slug` to get one type whole.");
     }
-    Ok(document)
+    json!(document)
 }
 
-fn without(mut object: Value, key: &str) -> Value {
-    object
-        .as_object_mut()
-        .map(|members| members.shift_remove(key));
-    object
-}
-
-fn describe(collection: &Collection) -> Value {
+fn describe<'a>(
+    view: &'a View,
+    collection: &'a Collection,
+) -> Result<DescribedType<'a>, ToolError> {
     let content_type = &collection.content_type;
-    json!({
-        "slug": content_type.slug,
-        "name": content_type.name,
-        "version": collection.published.version.number,
-        "entity": content_type.entity,
-        "description": content_type.description,
-        "fields": content_type.definition()["fields"],
-        "json_schema": content_type.json_schema(),
-        "example": content_type.example(),
+    let rules = view
+        .rules(Some(&content_type.slug))?
+        .into_iter()
+        .filter(|(rule, _)| !rule.is_routing())
+        .map(|(rule, version)| RuleView::new(rule, version).without_examples())
+        .collect();
+    Ok(DescribedType {
+        slug: &content_type.slug,
+        name: &content_type.name,
+        version: collection.published.version.number,
+        entity: content_type.entity,
+        description: content_type.description.as_deref(),
+        fields: Some(content_type.definition()["fields"].take()),
+        json_schema: Some(content_type.json_schema()),
+        example: Some(content_type.example()),
+        rules: Some(rules),
     })
 }

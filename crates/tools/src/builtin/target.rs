@@ -21,18 +21,18 @@ pub struct TargetArguments {
 impl TargetArguments {
     pub fn read(self) -> Result<Target, Fault> {
         let sources = self.sources.unwrap_or_default();
-        match (self.change_set_id, self.session_id) {
-            (Some(id), _) => Ok(Target::Set { id, sources }),
-            (None, Some(id)) => Ok(Target::Session {
-                id,
-                rationale: self.rationale,
-                sources,
-            }),
-            (None, None) => {
-                let message = "Say which set this goes to: add `change_set_id` (from open_change_set), or `session_id` \
-                               (any name) with `rationale`.";
-                Err(Fault::of(Code::ArgumentMissing, message).at("change_set_id"))
-            }
+        if let Some(id) = self.change_set_id {
+            return Ok(Target::Set { id, sources });
         }
+        let Some(id) = self.session_id else {
+            let message = "Say which set this goes to: add `change_set_id` (from \
+                           open_change_set), or `session_id` (any name) with `rationale`.";
+            return Err(Fault::of(Code::ArgumentMissing, message).at("change_set_id"));
+        };
+        Ok(Target::Session {
+            id,
+            rationale: self.rationale,
+            sources,
+        })
     }
 }

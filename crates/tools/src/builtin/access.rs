@@ -1,0 +1,114 @@
+use fluentcms_core::scope::{DeniedField, Scope};
+use fluentcms_core::snapshot::Snapshot;
+use fluentcms_engine::{Agent, Policy, Remaining};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::{Context, Tool, ToolProvider, ToolResult};
+
+pub struct Access;
+
+impl ToolProvider for Access {
+    fn tools(&self) -> Vec<Tool> {
+        vec![Tool::read(
+            "get_my_access",
+            "Read your access",
+            "Gives your scopes, your caps and what is left of them.",
+            get,
+        )]
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Nothing {}
+
+/// A person has only `scopes`; the rest are null.
+#[derive(Serialize)]
+struct MyAccess<'a> {
+    agent: Option<AgentView<'a>>,
+    scopes: ScopeView<'a>,
+    caps: Option<Caps>,
+    remaining: Option<Remaining>,
+}
+
+async fn get(context: Context, _: Nothing) -> ToolResult {
+    let (engine, actor) = context.site()?;
+    let site = engine.published().await?;
+    let agent = actor.agent();
+    let remaining = match agent {
+        Some(agent) => Some(engine.remaining(agent).await?),
+        None => None,
+    };
+    Ok(json!(MyAccess {
+        agent: agent.map(|agent| AgentView::new(agent)),
+        scopes: ScopeView::new(actor.scope(), &site),
+        caps: agent.map(|agent| Caps::new(&agent.policy)),
+        remaining,
+    }))
+}
+
+#[derive(Serialize)]
+struct AgentView<'a> {
+    id: &'a str,
+    name: &'a str,
+    expires_at: String,
+}
+
+impl<'a> AgentView<'a> {
+    fn new(agent: &'a Agent) -> Self {
+        Self {
+            id: &agent.id,
+            name: &agent.name,
+            expires_at: agent.expires_at.to_string(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct ScopeView<'a> {
+    read_only: bool,
+    types: Option<&'a [String]>,
+    deny_fields: Vec<String>,
+    no_schema: bool,
+    no_delete: bool,
+}
+
+impl<'a> ScopeView<'a> {
+    fn new(scope: &'a Scope, site: &Snapshot) -> Self {
+        let denied = scope.deny_fields.iter();
+        Self {
+            read_only: scope.read_only,
+            types: scope.types.as_deref(),
+            deny_fields: denied.map(|field| present_name(field, site)).collect(),
+            no_schema: scope.no_schema,
+            no_delete: scope.no_delete,
+        }
+    }
+}
+
+fn present_name(denied: &DeniedField, site: &Snapshot) -> String {
+    let content_type = site.content_type(&denied.slug);
+    let field = content_type.and_then(|content_type| content_type.field_by_id(&denied.id));
+    let name = field.map_or(&denied.name, |field| &field.name);
+    format!("{}.{name}", denied.slug)
+}
+
+#[derive(Serialize)]
+struct Caps {
+    max_items: u32,
+    max_sets_per_day: u32,
+    max_calls_per_minute: u32,
+    max_model_tokens_per_day: u32,
+}
+
+impl Caps {
+    fn new(policy: &Policy) -> Self {
+        Self {
+            max_items: policy.max_items,
+            max_sets_per_day: policy.max_sets_per_day,
+            max_calls_per_minute: policy.max_calls_per_minute,
+            max_model_tokens_per_day: policy.max_model_tokens_per_day,
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! The parts that several tools' results share. Keys are sent in the order of the fields.
+
+use std::borrow::Cow;
+
+use fluentcms_core::entry::Entry;
+use fluentcms_core::finding::Finding;
+use fluentcms_core::rules::{Definition, Rule};
+use fluentcms_core::state::State;
+use fluentcms_engine::{Actor, ActorRef, ChangeSet, Decision, Engine, Verdict};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::paging::{PAGE_BYTES, Paging, shorten};
+use crate::Reader;
+
+/// A set without its operations.
+#[derive(Serialize)]
+pub struct SetView {
+    id: String,
+    url: String,
+    state: State,
+    rationale: String,
+    sources: Vec<String>,
+    session_id: Option<String>,
+    initiator: ActorRef,
+    created_at: String,
+    digest: Option<String>,
+    decisions: Vec<DecisionView>,
+    operation_count: usize,
+    reverts: Option<String>,
+    publish_at: Option<String>,
+}
+
+impl SetView {
+    pub fn new(engine: &Engine, actor: &Actor, set: &ChangeSet) -> Self {
+        let set = set.shown_to(actor);
+        Self {
+            url: set.url(engine),
+            id: set.id,
+            state: set.state,
+            rationale: set.rationale,
+            sources: set.sources,
+            session_id: set.session_id,
+            initiator: set.initiator,
+            created_at: set.created_at.to_string(),
+            digest: set.digest,
+            decisions: set.decisions.into_iter().map(DecisionView::new).collect(),
+            operation_count: set.operation_count,
+            reverts: set.reverts,
+            publish_at: set.publish_at.map(|time| time.to_string()),
+        }
+    }
+
+    /// The set as it stands beside other things in a reply.
+    pub fn brief(&self) -> Value {
+        shorten(
+            json!(self),
+            PAGE_BYTES / 2,
+            "get_change_set gives it whole.",
+        )
+    }
+}
+
+#[derive(Serialize)]
+struct DecisionView {
+    by: ActorRef,
+    decision: Verdict,
+    reason: Option<String>,
+    at: String,
+}
+
+impl DecisionView {
+    fn new(decision: Decision) -> Self {
+        Self {
+            by: decision.by,
+            decision: decision.decision,
+            reason: decision.reason,
+            at: decision.at.to_string(),
+        }
+    }
+}
+
+/// What the result of every write starts with.
+#[derive(Serialize)]
+pub struct Written {
+    change_set: Value,
+    warnings: Vec<Value>,
+    next: String,
+}
+
+impl Written {
+    pub fn new(engine: &Engine, actor: &Actor, set: &ChangeSet) -> Self {
+        Self {
+            change_set: SetView::new(engine, actor, set).brief(),
+            warnings: Vec::new(),
+            next: set.state.advice().to_owned(),
+        }
+    }
+
+    /// Adds what the rules say of the write.
+    pub fn warning_of(mut self, findings: &[Finding]) -> Self {
+        self.warnings = warnings(findings);
+        if let Some(advice) = advice_on_blocking(findings) {
+            self.next = advice;
+        }
+        self
+    }
+
+    /// Replaces the advice that goes with the set's state.
+    pub fn advising(mut self, next: &str) -> Self {
+        self.next = next.to_owned();
+        self
+    }
+}
+
+/// The result of a write that takes an item out of the site, or out of a set.
+#[derive(Serialize)]
+pub struct Removed {
+    #[serde(flatten)]
+    pub written: Written,
+    pub item: String,
+}
+
+pub fn warnings(findings: &[Finding]) -> Vec<Value> {
+    first_findings(findings, PAGE_BYTES / 4)
+}
+
+pub fn advice_on_blocking(findings: &[Finding]) -> Option<String> {
+    let blocking = findings.iter().filter(|finding| finding.blocks()).count();
+    if blocking == 0 {
+        return None;
+    }
+    Some(format!(
+        "Stored, but the set's checks will fail: fix the {blocking} `warnings` whose severity is \
+         `block` by writing again. get_change_set_checks lists them all."
+    ))
+}
+
+/// As many findings as fit, and at least one.
+pub fn first_findings(findings: &[Finding], bytes: usize) -> Vec<Value> {
+    let findings = findings.iter().map(advised_finding);
+    Paging::default().take_from(0, bytes, findings).items
+}
+
+pub fn advised_finding(finding: &Finding) -> Value {
+    json!(finding.clone().advised(Reader::Agent))
+}
+
+#[derive(Serialize)]
+pub struct Backtest {
+    /// The entries that would fail.
+    total: usize,
+    items: Vec<Value>,
+}
+
+impl Backtest {
+    pub fn new(findings: &[Finding]) -> Self {
+        Self {
+            total: findings.chunk_by(|a, b| a.item == b.item).count(),
+            items: first_findings(findings, PAGE_BYTES / 2),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct RuleView<'a> {
+    key: &'a str,
+    version: i64,
+    enforced: bool,
+    #[serde(flatten)]
+    definition: Cow<'a, Definition>,
+}
+
+impl<'a> RuleView<'a> {
+    pub fn new(rule: &'a Rule, version: i64) -> Self {
+        Self {
+            key: &rule.key,
+            version,
+            enforced: rule.is_enforced(),
+            definition: Cow::Borrowed(&rule.definition),
+        }
+    }
+
+    pub fn without_examples(mut self) -> Self {
+        self.definition.to_mut().examples.clear();
+        self
+    }
+}
+
+#[derive(Serialize)]
+pub struct EntryView<'a> {
+    #[serde(rename = "type")]
+    slug: &'a str,
+    key: &'a str,
+    version: i64,
+    values: Cow<'a, Map<String, Value>>,
+    /// Only an entity has them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    facts: Option<Map<String, Value>>,
+}
+
+impl<'a> EntryView<'a> {
+    pub fn new(entry: &'a Entry) -> Self {
+        Self {
+            slug: &entry.id.content_type,
+            key: &entry.id.key,
+            version: entry.version(),
+            values: Cow::Borrowed(&entry.values),
+            facts: entry.content_type.entity.then(|| facts_of(entry)),
+        }
+    }
+
+    pub fn keep_only(&mut self, fields: &[&str]) {
+        let values = self.values.to_mut();
+        values.retain(|name, _| fields.contains(&name.as_str()));
+        if let Some(facts) = &mut self.facts {
+            facts.retain(|name, _| fields.contains(&name.as_str()));
+        }
+    }
+}
+
+fn facts_of(entry: &Entry) -> Map<String, Value> {
+    let mut facts = Map::new();
+    for field in &entry.content_type.fields {
+        if let Some(fact) = entry.fact(field) {
+            facts.insert(field.name.clone(), json!(fact));
+        }
+    }
+    facts
+}

@@ -11,39 +11,57 @@ use fluentcms_core::links::{REPLY_BYTES, Rendered, Resolver};
 use fluentcms_core::query::{Query, Window};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault, cursor};
-use serde_json::{Value, json};
-use xxhash_rust::xxh3::xxh3_128;
+use serde_json::Value;
 
 use crate::reading::{LARGEST, Reading, collection, decoded};
-use crate::reply::{Body, JSON, Reply};
+use crate::reply::{Body, JSON, Page, Reply};
 use crate::{Delivery, Outcome, Parameters, Source};
+
+const ENTRY_PARAMETERS: [&str; 4] = ["depth", "fields", "revision", "change_set"];
+const LIST_PARAMETERS: [&str; 9] = [
+    "filter",
+    "sort",
+    "limit",
+    "cursor",
+    "offset",
+    "depth",
+    "fields",
+    "revision",
+    "change_set",
+];
 
 pub async fn one<S: Source>(
     State(delivery): State<Arc<Delivery<S>>>,
     path: Result<Path<(String, String)>, PathRejection>,
     request: Request,
 ) -> Reply {
-    let ((slug, key), (request, _)) = (decoded(path)?, request.into_parts());
-    let parameters =
-        Parameters::read(&request.uri, &["depth", "fields", "revision", "change_set"])?;
+    let (slug, key) = decoded(path)?;
+    let (request, _) = request.into_parts();
+    let parameters = Parameters::read(&request.uri, &ENTRY_PARAMETERS)?;
     let mut reading = Reading::of(&delivery.source, &request.headers, &parameters).await?;
-    let body = async {
-        let form = Form::read(&reading.site, &slug, &parameters)?;
-        let entry = reading.site.known_entry(&slug, &key)?.clone();
-        if form.is_usual(&reading) {
-            let rendered = reading.site.rendered(&entry)?;
-            return Ok(Body {
-                hash: rendered.hash,
-                bytes: Bytes::from_owner(Shared(rendered)),
-                content_type: JSON,
-            });
-        }
-        Ok(Body::json(
-            &Box::pin(form.render(&delivery.source, &mut reading, &[entry])).await?[0],
-        ))
-    }
-    .await;
+    let body = entry_body(&delivery.source, &mut reading, &slug, &key, &parameters).await;
     reading.answer(&request.headers, body)
+}
+
+async fn entry_body<S: Source>(
+    source: &S,
+    reading: &mut Reading<S>,
+    slug: &str,
+    key: &str,
+    parameters: &Parameters<'_>,
+) -> Outcome<Body> {
+    let extent = Extent::read(&reading.site, slug, parameters)?;
+    let entry = reading.site.known_entry(slug, key)?.clone();
+    if extent.is_usual(reading) {
+        let rendered = reading.site.rendered(&entry)?;
+        return Ok(Body {
+            hash: rendered.hash,
+            bytes: Bytes::from_owner(Shared(rendered)),
+            content_type: JSON,
+        });
+    }
+    let entries = Box::pin(extent.render(source, reading, &[entry])).await?;
+    Ok(Body::json(&entries[0]))
 }
 
 pub async fn list<S: Source>(
@@ -51,46 +69,52 @@ pub async fn list<S: Source>(
     path: Result<Path<String>, PathRejection>,
     request: Request,
 ) -> Reply {
-    let (slug, (request, _)) = (decoded(path)?, request.into_parts());
-    let known = [
-        "filter",
-        "sort",
-        "limit",
-        "cursor",
-        "offset",
-        "depth",
-        "fields",
-        "revision",
-        "change_set",
-    ];
-    let parameters = Parameters::read(&request.uri, &known)?;
+    let slug = decoded(path)?;
+    let (request, _) = request.into_parts();
+    let parameters = Parameters::read(&request.uri, &LIST_PARAMETERS)?;
     let mut reading = Reading::of(&delivery.source, &request.headers, &parameters).await?;
-    let body = async {
-        let (form, asked, site) = (
-            Form::read(&reading.site, &slug, &parameters)?,
-            Asked::read(slug, &parameters)?,
-            reading.site.clone(),
-        );
-        let query = asked.query(&reading.site)?;
-        let listed = match query.is_quick() {
-            true => asked.list(&query)?,
-            false => {
-                delivery
-                    .slowly(move || asked.list(&asked.query(&site)?))
-                    .await?
-            }
-        };
-        if form.is_usual(&reading) {
-            return Ok(listed.joined(&reading.site)?);
-        }
-        let mut body =
-            json!({"items": null, "total": listed.total, "next_cursor": listed.next_cursor});
-        body["items"] =
-            Box::pin(form.render(&delivery.source, &mut reading, &listed.entries)).await?;
-        Ok(Body::json(&body))
-    }
-    .await;
+    let body = list_body(&delivery, &mut reading, slug, &parameters).await;
     reading.answer(&request.headers, body)
+}
+
+async fn list_body<S: Source>(
+    delivery: &Delivery<S>,
+    reading: &mut Reading<S>,
+    slug: String,
+    parameters: &Parameters<'_>,
+) -> Outcome<Body> {
+    let extent = Extent::read(&reading.site, &slug, parameters)?;
+    let selection = Selection::read(slug, parameters)?;
+    let query = selection.query(&reading.site)?;
+    let Selected { entries, page } = if query.is_quick() {
+        selection.run(&query)?
+    } else {
+        let site = reading.site.clone();
+        let work = move || selection.run(&selection.query(&site)?);
+        delivery.slowly(work).await?
+    };
+    if extent.is_usual(reading) {
+        return Ok(page.of_rendered(&remembered(&reading.site, &entries)?));
+    }
+    let items = Box::pin(extent.render(&delivery.source, reading, &entries)).await?;
+    Ok(page.of_values(&items))
+}
+
+/// The bytes that each entry remembers.
+fn remembered(site: &Snapshot, entries: &[Arc<Entry>]) -> Result<Vec<Arc<Rendered>>, Fault> {
+    let mut items = Vec::with_capacity(entries.len());
+    let mut size = 0;
+    for entry in entries {
+        let rendered = site.rendered(entry)?;
+        size += rendered.json.len() + 1;
+        if size > REPLY_BYTES {
+            let message = "With its references resolved this is over 16 MB. Ask for a lower \
+                           `depth` or `limit`.";
+            return Err(Fault::of(Code::LimitExceeded, message));
+        }
+        items.push(rendered);
+    }
+    Ok(items)
 }
 
 struct Shared(Arc<Rendered>);
@@ -102,12 +126,12 @@ impl AsRef<[u8]> for Shared {
 }
 
 /// How much of each entry is wanted.
-struct Form<'a> {
+struct Extent<'a> {
     depth: usize,
     fields: Option<Vec<&'a str>>,
 }
 
-impl<'a> Form<'a> {
+impl<'a> Extent<'a> {
     fn read(site: &Snapshot, slug: &str, parameters: &'a Parameters) -> Result<Self, Fault> {
         let public = collection(site, slug)?
             .content_type
@@ -118,17 +142,12 @@ impl<'a> Form<'a> {
         let fields: Option<Vec<&str>> = parameters
             .text("fields")
             .map(|names| names.split(',').map(str::trim).collect());
-        if let Some(unknown) = fields
-            .iter()
-            .flatten()
-            .find(|name| public.clone().all(|known| known != **name))
-        {
-            let message = format!(
-                "There is no public field `{}`. {}",
-                clip(unknown, 80),
-                suggest(unknown, public)
-            );
-            return Err(Fault::of(Code::FieldUnknown, message).at("fields"));
+        for name in fields.iter().flatten() {
+            if public.clone().all(|known| known != *name) {
+                let advice = suggest(name, public);
+                let message = format!("There is no public field `{}`. {advice}", clip(name, 80));
+                return Err(Fault::of(Code::FieldUnknown, message).at("fields"));
+            }
         }
         Ok(Self {
             depth: parameters.number("depth", 0..=3)?.unwrap_or(1),
@@ -136,7 +155,7 @@ impl<'a> Form<'a> {
         })
     }
 
-    /// Only this form is remembered.
+    /// Only the usual extent is remembered.
     fn is_usual(&self, reading: &Reading<impl Source>) -> bool {
         self.depth == 1 && self.fields.is_none() && !reading.has_token
     }
@@ -163,7 +182,8 @@ impl<'a> Form<'a> {
     }
 }
 
-struct Asked {
+/// Which entries a list is asked for.
+struct Selection {
     slug: String,
     filter: Value,
     sort: String,
@@ -172,33 +192,24 @@ struct Asked {
     limit: usize,
 }
 
-struct Listed {
+struct Selected {
     entries: Vec<Arc<Entry>>,
-    total: usize,
-    next_cursor: Option<String>,
+    page: Page,
 }
 
-impl Asked {
+impl Selection {
     fn read(slug: String, parameters: &Parameters) -> Result<Self, Fault> {
-        let (cursor, offset) = (
-            parameters.text("cursor").map(str::to_owned),
-            parameters.number("offset", 0..=LARGEST)?,
-        );
+        let cursor = parameters.text("cursor").map(str::to_owned);
+        let offset = parameters.number("offset", 0..=LARGEST)?;
         if cursor.is_some() && offset.is_some() {
-            return Err(Fault::of(
-                Code::ArgumentInvalid,
-                "Give `cursor` or `offset`, not both.",
-            )
-            .at("offset"));
+            let message = "Give `cursor` or `offset`, not both.";
+            return Err(Fault::of(Code::ArgumentInvalid, message).at("offset"));
         }
-        let (sort, limit) = (
-            parameters.text("sort").unwrap_or_default().to_owned(),
-            parameters.number("limit", 1..=200)?,
-        );
+        let limit = parameters.number("limit", 1..=200)?;
         Ok(Self {
             slug,
             filter: parameters.filter()?,
-            sort,
+            sort: parameters.text("sort").unwrap_or_default().to_owned(),
             cursor,
             offset: offset.unwrap_or(0),
             limit: limit.unwrap_or(25),
@@ -206,72 +217,26 @@ impl Asked {
     }
 
     fn query<'a>(&self, site: &'a Snapshot) -> Outcome<Query<'a>> {
-        Query::read(
-            site,
-            collection(site, &self.slug)?,
-            &self.filter,
-            &self.sort,
-        )
+        let collection = collection(site, &self.slug)?;
+        Query::read(site, collection, &self.filter, &self.sort)
     }
 
-    fn list(&self, query: &Query) -> Outcome<Listed> {
-        let page = query.page(Window {
+    fn run(&self, query: &Query) -> Outcome<Selected> {
+        let found = query.page(Window {
             cursor: self.cursor.as_deref(),
             offset: self.offset,
             limit: self.limit,
         })?;
-        let next_cursor = page
-            .entries
-            .last()
-            .filter(|_| page.has_more)
-            .map(|last| cursor::encode(query.place_after(last)));
-        Ok(Listed {
-            entries: page.entries,
-            total: page.total,
-            next_cursor,
-        })
-    }
-}
-
-impl Listed {
-    /// The reply, from the bytes that each entry remembers.
-    fn joined(&self, site: &Snapshot) -> Result<Body, Fault> {
-        let (mut parts, mut size) = (Vec::with_capacity(self.entries.len()), 0);
-        for entry in &self.entries {
-            let rendered = site.rendered(entry)?;
-            size += rendered.json.len() + 1;
-            if size > REPLY_BYTES {
-                return Err(Fault::of(
-                    Code::LimitExceeded,
-                    "With its references resolved this is over 16 MB. Ask for a lower `depth` or `limit`.",
-                ));
-            }
-            parts.push(rendered);
-        }
-        let (start, end) = (
-            b"{\"items\":[",
-            format!(
-                "],\"total\":{},\"next_cursor\":{}}}",
-                self.total,
-                json!(self.next_cursor)
-            ),
-        );
-        let (mut bytes, mut hashes) = (
-            Vec::with_capacity(start.len() + size + end.len()),
-            Vec::with_capacity(16 * parts.len() + end.len()),
-        );
-        bytes.extend_from_slice(start);
-        for (index, part) in parts.iter().enumerate() {
-            bytes.extend((index > 0).then_some(b','));
-            bytes.extend_from_slice(&part.json);
-            hashes.extend_from_slice(&part.hash.to_le_bytes());
-        }
-        bytes.extend_from_slice(end.as_bytes());
-        hashes.extend_from_slice(end.as_bytes());
-        Ok(Body {
-            bytes: bytes.into(),
-            hash: xxh3_128(&hashes),
-            content_type: JSON,
+        let next_cursor = match found.entries.last() {
+            Some(last) if found.has_more => Some(cursor::encode(query.place_after(last))),
+            _ => None,
+        };
+        Ok(Selected {
+            entries: found.entries,
+            page: Page {
+                total: found.total,
+                next_cursor,
+            },
         })
     }
 }

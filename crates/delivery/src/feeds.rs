@@ -8,7 +8,7 @@ use fluentcms_core::{Code, Fault, cursor};
 use serde_json::json;
 
 use crate::reading::{LARGEST, Reading, collection};
-use crate::reply::{self, Body, Reply};
+use crate::reply::{self, Body, Page, Reply};
 use crate::{Delivery, Parameters, Source, admit};
 
 fn missing(name: &str, what: &str) -> Fault {
@@ -38,21 +38,22 @@ pub async fn search<S: Source>(
 ) -> Reply {
     let parameters = Parameters::read(&uri, &["q", "type", "limit", "offset", "cursor"])?;
     let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
-    let (words, slug) = (
-        parameters
-            .text("q")
-            .ok_or_else(|| missing("q", "the words to search for"))?,
-        parameters.text("type"),
-    );
-    slug.map(|slug| collection(&reading.site, slug))
-        .transpose()?;
-    let start = cursor::decode::<u32>(parameters.text("cursor"))?.unwrap_or(0) as usize
-        + parameters.number("offset", 0..=LARGEST)?.unwrap_or(0);
+    let words = parameters.text("q");
+    let words = words.ok_or_else(|| missing("q", "the words to search for"))?;
+    let slug = parameters.text("type");
+    if let Some(slug) = slug {
+        collection(&reading.site, slug)?;
+    }
+    let place = cursor::decode::<u32>(parameters.text("cursor"))?.unwrap_or(0);
+    let start = place as usize + parameters.number("offset", 0..=LARGEST)?.unwrap_or(0);
     let end = start + parameters.number("limit", 1..=200)?.unwrap_or(25);
     let found = delivery
         .source
         .search(reading.site.clone(), words, slug, start..end)
         .await;
-    let page = |(items, total)| json!({"items": items, "total": total, "next_cursor": (end < total).then(|| cursor::encode(end))});
-    reading.answer(&headers, found.map(|found| Body::json(&page(found))))
+    let body = found.map(|(items, total)| {
+        let next_cursor = (end < total).then(|| cursor::encode(end));
+        Page { total, next_cursor }.of_values(&items)
+    });
+    reading.answer(&headers, body)
 }

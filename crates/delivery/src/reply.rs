@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use axum::Json;
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH, RETRY_AFTER, WWW_AUTHENTICATE,
@@ -7,6 +9,7 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use fluentcms_core::Fault;
+use fluentcms_core::links::Rendered;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -36,6 +39,49 @@ impl Body {
 
     pub fn json(value: &Value) -> Self {
         Self::new(value.to_string(), JSON)
+    }
+}
+
+/// `{items, total, next_cursor}`, which lists and search both give.
+pub struct Page {
+    pub total: usize,
+    pub next_cursor: Option<String>,
+}
+
+impl Page {
+    pub fn of_values(&self, items: &Value) -> Body {
+        Body::new(format!("{{\"items\":{items}{}", self.end()), JSON)
+    }
+
+    /// Joins the bytes that entries remember, and hashes only their hashes.
+    pub fn of_rendered(&self, items: &[Arc<Rendered>]) -> Body {
+        const START: &[u8] = b"{\"items\":[";
+        let end = self.end();
+        let size: usize = items.iter().map(|item| item.json.len() + 1).sum();
+        let mut bytes = Vec::with_capacity(START.len() + size + 1 + end.len());
+        let mut hashes = Vec::with_capacity(16 * items.len() + 1 + end.len());
+        bytes.extend_from_slice(START);
+        for (index, item) in items.iter().enumerate() {
+            if index > 0 {
+                bytes.push(b',');
+            }
+            bytes.extend_from_slice(&item.json);
+            hashes.extend_from_slice(&item.hash.to_le_bytes());
+        }
+        for buffer in [&mut bytes, &mut hashes] {
+            buffer.push(b']');
+            buffer.extend_from_slice(end.as_bytes());
+        }
+        Body {
+            bytes: bytes.into(),
+            hash: xxh3_128(&hashes),
+            content_type: JSON,
+        }
+    }
+
+    fn end(&self) -> String {
+        let next_cursor = json!(self.next_cursor);
+        format!(",\"total\":{},\"next_cursor\":{next_cursor}}}", self.total)
     }
 }
 

@@ -1,21 +1,22 @@
 mod bar;
 mod file;
+mod local;
 mod remote;
+mod report;
 mod text;
 
 use std::path::PathBuf;
 
 use clap::Args;
-use fluentcms_core::import::{Format, Options as Reading};
-use fluentcms_engine::{Import, Progress, Target};
-use fluentcms_tools::ToolResult;
-use fluentcms_tools::builtin::{import_summary, shapes};
-use serde_json::{Value, json};
+use fluentcms_core::import::{self, Format};
+use fluentcms_engine::Import;
+use fluentcms_tools::Fault;
+use serde_json::json;
 
-use self::bar::Bar;
-use super::call::{Server, caller};
+use self::report::Report;
+use super::call::Server;
 use super::on_site;
-use crate::app::{App, Site};
+use crate::app::App;
 use crate::cli::Common;
 use crate::output::{Outcome, Output};
 
@@ -80,121 +81,51 @@ struct Task {
     dry_run: bool,
 }
 
-pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
-    let server = options.server.connect()?;
-    let file = file::read(&options.path, options.format)?;
-    let Options {
-        slug,
-        key,
-        map,
-        only,
-        create_type,
-        entity,
-        confirm,
-        dry_run,
-        rationale,
-        ..
-    } = options;
-    let Options {
-        decimal,
-        date_format,
-        encoding,
-        list_separator,
-        sheet,
-        ..
-    } = options;
-    let mapping = map.into_iter().collect();
-    let options = Reading {
-        key_column: key,
-        mapping,
-        only,
-        decimal,
-        date_format,
-        encoding,
-        list_separator,
-        sheet,
-    };
-    let rationale = rationale.unwrap_or_else(|| format!("Import {} into {slug}", file.name));
-    let import = Import {
-        slug,
-        format: file.format,
-        file_name: Some(file.name),
-        options,
-        create_type,
-        entity,
-        confirm,
-    };
-    let task = Task {
-        import,
-        bytes: file.bytes,
-        rationale,
-        dry_run,
-    };
-    let shown = |mut result: Value| {
-        result["dry_run"] = json!(dry_run);
-        let text = text::result(&result);
-        Output::new(result, text)
-    };
-    match server {
-        Some(server) => remote::import(&server, task).await.map(shown),
-        None => {
-            on_site(app, common, async |site| {
-                import_here(site, common, task).await.map(shown)
-            })
-            .await
-        }
+impl Task {
+    fn read(options: Options) -> Result<Self, Vec<Fault>> {
+        let file = file::read(&options.path, options.format)?;
+        let usual_rationale = format!("Import {} into {}", file.name, options.slug);
+        let import = Import {
+            slug: options.slug,
+            format: file.format,
+            file_name: Some(file.name),
+            options: import::Options {
+                key_column: options.key,
+                mapping: options.map.into_iter().collect(),
+                only: options.only,
+                decimal: options.decimal,
+                date_format: options.date_format,
+                encoding: options.encoding,
+                list_separator: options.list_separator,
+                sheet: options.sheet,
+            },
+            create_type: options.create_type,
+            entity: options.entity,
+            confirm: options.confirm,
+        };
+        Ok(Self {
+            import,
+            bytes: file.bytes,
+            rationale: options.rationale.unwrap_or(usual_rationale),
+            dry_run: options.dry_run,
+        })
     }
 }
 
-async fn import_here(
-    site: &Site,
-    common: &Common,
-    Task {
-        import,
-        bytes,
-        rationale,
-        dry_run,
-    }: Task,
-) -> ToolResult {
-    let (engine, actor) = (&site.engine, caller(site, common).await?);
-    engine.admit_call(&actor).await?;
-    let (target, progress) = (
-        Target::New {
-            rationale,
-            sources: Vec::new(),
-        },
-        Progress::default(),
-    );
-    let bar = Bar::following(progress.clone());
-    let imported = match dry_run {
-        true => {
-            engine
-                .rehearse_import(&actor, &target, &import, bytes, &progress)
-                .await
-        }
-        false => {
-            engine
-                .import(&actor, &target, &import, bytes, &progress)
-                .await
-        }
-    };
-    if let Err(fluentcms_engine::Error::Refused(faults)) = &imported {
-        engine.note_refusal(&actor, "import", faults).await;
+pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
+    let server = options.server.connect()?;
+    let task = Task::read(options)?;
+    if let Some(server) = server {
+        return remote::import(&server, task).await.map(shown);
     }
-    let imported = imported?;
-    let mut result = json!({"change_set": null, "findings": [], "finding_count": 0});
-    shapes::extend(&mut result, import_summary(&imported.summary, usize::MAX));
-    let Some(set) = imported.change_set else {
-        return Ok(result);
-    };
-    bar.checking();
-    engine.submit(&actor, &set.id).await?;
-    engine.finish_own_jobs().await?;
-    let checked = engine.checks(&actor, &set.id).await?;
-    result["change_set"] = shapes::change_set(engine, &actor, &checked.change_set);
-    result["finding_count"] = json!(checked.report.findings.len());
-    result["findings"] = json!(checked.report.findings);
-    Ok(result)
+    on_site(app, common, async |site| {
+        local::import(site, common, task).await.map(shown)
+    })
+    .await
+}
+
+fn shown(report: Report) -> Output {
+    Output::new(json!(report), text::report(&report))
 }
 
 /// Splits at the last `=`, since a column's name may hold one and a field's may not.

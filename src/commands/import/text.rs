@@ -1,83 +1,85 @@
 //! An import's result as a person reads it in a terminal.
 
+use fluentcms_core::finding::Finding;
+use fluentcms_tools::builtin::ImportReport;
 use serde_json::Value;
 
+use super::report::Report;
 use crate::output::{BOLD, RED, YELLOW, harmless};
 
 const KEYS_LISTED: usize = 20;
 
-pub fn result(result: &Value) -> String {
-    let mut lines = vec![text(&result["message"])];
-    let fields: Vec<String> = list(&result["created_type"]["fields"])
-        .map(|field| format!("{} ({})", text(&field["name"]), text(&field["type"])))
-        .collect();
-    if !fields.is_empty() {
+pub fn report(report: &Report) -> String {
+    let import = &report.import;
+    let submission = &report.submission;
+    let mut lines = vec![harmless(&import.message)];
+    if let Some(line) = new_type(import) {
+        lines.push(line);
+    }
+    if !import.unmatched_columns.is_empty() {
+        let columns = harmless(&import.unmatched_columns.join(", "));
         lines.push(format!(
-            "New type, keyed by {}: {}",
-            text(&result["key_column"]),
-            fields.join(", ")
+            "{YELLOW}Columns not imported{YELLOW:#} (see --map): {columns}"
         ));
     }
-    let unmatched: Vec<String> = list(&result["unmatched_columns"]).map(text).collect();
-    if !unmatched.is_empty() {
-        lines.push(format!(
-            "{YELLOW}Columns not imported{YELLOW:#} (see --map): {}",
-            unmatched.join(", ")
-        ));
+    if !import.missing_keys.is_empty() {
+        lines.push(missing_keys(import));
     }
-    let missing: Vec<String> = list(&result["missing_keys"])
-        .take(KEYS_LISTED)
-        .map(text)
-        .collect();
-    if !missing.is_empty() {
-        let rest = more(&result["missing_count"], missing.len())
-            .map(|more| format!(", {more}"))
-            .unwrap_or_default();
-        lines.push(format!("Not in the file: {}{rest}", missing.join(", ")));
+    lines.extend(submission.findings.iter().map(finding));
+    let shown = submission.findings.len();
+    if submission.finding_count > shown {
+        lines.push(format!("  and {} more", submission.finding_count - shown));
     }
-    lines.extend(list(&result["findings"]).map(finding));
-    lines.extend(
-        more(&result["finding_count"], list(&result["findings"]).count())
-            .map(|more| format!("  {more}")),
-    );
-    if result["dry_run"] == true {
+    if report.dry_run {
         lines.push("This was a dry run: nothing is stored.".to_owned());
     }
-    if let Some(id) = result["change_set"]["id"].as_str() {
-        let (id, state) = (
-            harmless(id.get(..8).unwrap_or(id)),
-            text(&result["change_set"]["state"]),
-        );
-        lines.push(format!(
-            "Set {id} is {BOLD}{state}{BOLD:#}.\n  fluentcms review show {id}"
-        ));
+    if let Some(set) = &submission.change_set {
+        lines.push(change_set(set));
     }
     lines.join("\n")
 }
 
-fn finding(finding: &Value) -> String {
-    let (label, colour) = if finding["severity"] == "block" {
-        ("blocks", RED)
+fn new_type(import: &ImportReport) -> Option<String> {
+    let fields = import.created_type.as_ref()?["fields"].as_array()?;
+    if fields.is_empty() {
+        return None;
+    }
+    let fields: Vec<String> = fields
+        .iter()
+        .map(|field| format!("{} ({})", text(&field["name"]), text(&field["type"])))
+        .collect();
+    let key = harmless(&import.key_column);
+    Some(format!("New type, keyed by {key}: {}", fields.join(", ")))
+}
+
+fn missing_keys(import: &ImportReport) -> String {
+    let shown = import.missing_keys.len().min(KEYS_LISTED);
+    let keys = harmless(&import.missing_keys[..shown].join(", "));
+    let mut line = format!("Not in the file: {keys}");
+    if import.missing_count > shown {
+        line += &format!(", and {} more", import.missing_count - shown);
+    }
+    line
+}
+
+fn finding(finding: &Finding) -> String {
+    let label = if finding.blocks() {
+        format!("{RED}blocks{RED:#}")
     } else {
-        ("warns", YELLOW)
+        format!("{YELLOW}warns{YELLOW:#}")
     };
-    let item = finding["item"]
-        .as_str()
-        .map(|item| format!("{}: ", harmless(item)))
-        .unwrap_or_default();
-    format!(
-        "  {colour}{label}{colour:#} {item}{}",
-        text(&finding["message"])
-    )
+    let message = harmless(&finding.message);
+    match &finding.item {
+        Some(item) => format!("  {label} {}: {message}", harmless(item)),
+        None => format!("  {label} {message}"),
+    }
 }
 
-fn more(total: &Value, shown: usize) -> Option<String> {
-    let rest = total.as_u64()?.saturating_sub(shown as u64);
-    (rest > 0).then(|| format!("and {rest} more"))
-}
-
-fn list(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
+fn change_set(set: &Value) -> String {
+    let id = set["id"].as_str().unwrap_or_default();
+    let id = harmless(id.get(..8).unwrap_or(id));
+    let state = text(&set["state"]);
+    format!("Set {id} is {BOLD}{state}{BOLD:#}.\n  fluentcms review show {id}")
 }
 
 fn text(value: &Value) -> String {

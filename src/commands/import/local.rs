@@ -1,0 +1,81 @@
+//! An import straight into the database.
+
+use fluentcms_engine::{Actor, Engine, Error, Imported, Progress, Target};
+use fluentcms_tools::builtin::{ImportReport, shapes};
+use fluentcms_tools::{Reader, ToolError};
+
+use super::Task;
+use super::bar::Bar;
+use super::report::{Report, Submission};
+use crate::app::Site;
+use crate::cli::Common;
+use crate::commands::call::caller;
+
+pub async fn import(site: &Site, common: &Common, task: Task) -> Result<Report, ToolError> {
+    let engine = &site.engine;
+    let actor = caller(site, common).await?;
+    engine.admit_call(&actor).await?;
+    let dry_run = task.dry_run;
+    let progress = Progress::default();
+    let bar = Bar::following(progress.clone());
+    let imported = store(engine, &actor, task, &progress)
+        .await
+        .map_err(|error| ToolError::from(error).advised(reader(&actor)))?;
+    let mut submission = Submission::default();
+    if let Some(set) = &imported.change_set {
+        bar.checking();
+        submission = submit(engine, &actor, &set.id).await?;
+    }
+    Ok(Report {
+        submission,
+        import: ImportReport::new(&imported.summary, usize::MAX),
+        dry_run,
+    })
+}
+
+async fn store(
+    engine: &Engine,
+    actor: &Actor,
+    task: Task,
+    progress: &Progress,
+) -> Result<Imported, Error> {
+    let target = Target::New {
+        rationale: task.rationale,
+        sources: Vec::new(),
+    };
+    let imported = if task.dry_run {
+        engine
+            .rehearse_import(actor, &target, &task.import, task.bytes, progress)
+            .await
+    } else {
+        engine
+            .import(actor, &target, &task.import, task.bytes, progress)
+            .await
+    };
+    if let Err(Error::Refused(faults)) = &imported {
+        engine.note_refusal(actor, "import", faults).await;
+    }
+    imported
+}
+
+async fn submit(engine: &Engine, actor: &Actor, id: &str) -> Result<Submission, Error> {
+    engine.submit(actor, id).await?;
+    engine.finish_own_jobs().await?;
+    let checked = engine.checks(actor, id).await?;
+    let findings = checked.report.findings.into_iter();
+    Ok(Submission {
+        change_set: Some(shapes::change_set(engine, actor, &checked.change_set)),
+        finding_count: findings.len(),
+        findings: findings
+            .map(|finding| finding.advised(reader(actor)))
+            .collect(),
+    })
+}
+
+/// An agent is told the same here as through a server.
+fn reader(actor: &Actor) -> Reader {
+    match actor {
+        Actor::Agent(_) => Reader::Agent,
+        Actor::Person(_) => Reader::Shell,
+    }
+}

@@ -26,7 +26,10 @@ pub async fn file(
     uri: Uri,
     headers: HeaderMap,
 ) -> Result<Response, Refusal> {
-    let parameters = Parameters::read(&uri, &["w", "h", "format", "v", "expires", "signature"])?;
+    let parameters = Parameters::read_ignoring_unknown(
+        &uri,
+        &["w", "h", "format", "v", "expires", "signature"],
+    )?;
     let side = |name| {
         parameters
             .number(name, 1..=LARGEST_SIDE as usize)

@@ -10,15 +10,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 use fluentcms_core::{Code, Fault};
-use fluentcms_delivery::Refusal;
+use fluentcms_delivery::{Refusal, cors};
 use fluentcms_tools::ToolError;
 use url::Url;
 
 pub use self::connections::serve;
 use self::monitoring::Metrics;
 use self::source::Reader;
+use self::watch::{Watcher, watch};
 use crate::app::Site;
 
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
@@ -27,55 +29,56 @@ const WRITE_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub async fn router(site: &Site, public_url: &Url, is_private: bool) -> Result<Router, ToolError> {
     site.engine.published().await?;
-    let (reader, metrics) = (
-        Reader {
-            engine: site.engine.clone(),
-            is_private,
-        },
-        Arc::new(Metrics::new()),
-    );
+    let reader = Reader {
+        engine: site.engine.clone(),
+        is_private,
+    };
+    let metrics = Arc::new(Metrics::new());
+    let delivery = fluentcms_delivery::router(reader.clone());
     let files = Router::new()
         .route("/media/{*key}", get(media::file))
-        .layer(fluentcms_delivery::cors())
         .with_state(reader.clone());
     let monitoring = Router::new()
         .route("/health", get(monitoring::health))
-        .route("/metrics", get(monitoring::metrics));
-    let areas = [
-        (
-            "delivery",
-            READ_TIMEOUT,
-            fluentcms_delivery::router(reader.clone()),
-        ),
-        ("media", READ_TIMEOUT, files),
-        (
-            "monitoring",
-            READ_TIMEOUT,
-            monitoring.with_state((reader, metrics.clone())),
-        ),
-        (
-            "desk",
-            WRITE_TIMEOUT,
-            fluentcms_desk::router(site.engine.clone()),
-        ),
-        (
-            "mcp",
-            WRITE_TIMEOUT,
-            fluentcms_mcp::http_router(site.toolbox.clone(), public_url),
-        ),
-    ];
-    let watched =
-        areas.map(|(area, timeout, routes)| watch::watched(routes, metrics.area(area), timeout));
-    let refuse = |code, message| async move || Refusal::from(Fault::of(code, message));
-    Ok((watched.into_iter().fold(Router::new(), Router::merge))
-        .method_not_allowed_fallback(refuse(
-            Code::MethodNotAllowed,
-            "This address does not take that method. Changes go through /mcp.",
-        ))
-        .fallback(refuse(
-            Code::RouteNotFound,
-            "There is nothing here. Entries are at /api/v1/entries/{type}/{key}, and MCP is at /mcp.",
-        ))
-        // Without this, each handler is made into a service anew for every request.
-        .with_state(()))
+        .route("/metrics", get(monitoring::metrics))
+        .with_state((reader, metrics.clone()));
+    let desk = fluentcms_desk::router(site.engine.clone());
+    let mcp = fluentcms_mcp::http_router(site.toolbox.clone(), public_url);
+
+    let reads = |area| Watcher::new(metrics.area(area), READ_TIMEOUT);
+    let writes = |area| Watcher::new(metrics.area(area), WRITE_TIMEOUT);
+    let router = Router::new()
+        .fallback(route_not_found)
+        .layer(cors())
+        .merge(for_any_origin(delivery, reads("delivery")))
+        .merge(for_any_origin(files, reads("media")))
+        .merge(for_own_origin(monitoring, reads("monitoring")))
+        .merge(for_own_origin(desk, writes("desk")))
+        .merge(for_own_origin(mcp, writes("mcp")));
+    // Without this, each handler is made into a service anew for every request.
+    Ok(router.with_state(()))
+}
+
+// A fallback replaces the default one with all its layers, so here it is set before them.
+fn for_any_origin(routes: Router, watcher: Arc<Watcher>) -> Router {
+    routes
+        .method_not_allowed_fallback(method_not_allowed)
+        .layer((cors(), from_fn_with_state(watcher, watch)))
+}
+
+fn for_own_origin(routes: Router, watcher: Arc<Watcher>) -> Router {
+    routes
+        .method_not_allowed_fallback(method_not_allowed)
+        .layer(from_fn_with_state(watcher, watch))
+}
+
+async fn method_not_allowed() -> Refusal {
+    let message = "This address does not take that method. Changes go through /mcp.";
+    Fault::of(Code::MethodNotAllowed, message).into()
+}
+
+async fn route_not_found() -> Refusal {
+    let message =
+        "There is nothing here. Entries are at /api/v1/entries/{type}/{key}, and MCP is at /mcp.";
+    Fault::of(Code::RouteNotFound, message).into()
 }

@@ -11,9 +11,11 @@ use serde_json::{Value, json};
 
 use crate::reading::{Reading, collection, decoded};
 use crate::reply::{Body, Reply};
-use crate::{Delivery, Parameters, Source, markdown, shapes};
+use crate::{Delivery, Outcome, Parameters, Source, markdown, openapi, shapes};
 
 const EDITION: [&str; 2] = ["revision", "change_set"];
+const MARKDOWN: &str = "text/markdown; charset=utf-8";
+const TEXT: &str = "text/plain; charset=utf-8";
 
 /// The latest `/llms.txt`, with the serial of its snapshot.
 pub type Index = Mutex<Option<(u64, Body)>>;
@@ -23,12 +25,8 @@ pub async fn schema<S: Source>(
     uri: Uri,
     headers: HeaderMap,
 ) -> Reply {
-    let reading = Reading::of(
-        &delivery.source,
-        &headers,
-        &Parameters::read(&uri, &EDITION)?,
-    )
-    .await?;
+    let parameters = Parameters::read(&uri, &EDITION)?;
+    let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
     let types: Value = reading.site.collections().map(shapes::described).collect();
     reading.answer(&headers, Ok(Body::json(&json!({"content_types": types}))))
 }
@@ -38,19 +36,10 @@ pub async fn openapi<S: Source>(
     uri: Uri,
     headers: HeaderMap,
 ) -> Reply {
-    let reading = Reading::of(
-        &delivery.source,
-        &headers,
-        &Parameters::read(&uri, &EDITION)?,
-    )
-    .await?;
-    reading.answer(
-        &headers,
-        Ok(Body::json(&crate::openapi::document(
-            &reading.site,
-            delivery.source.is_private(),
-        ))),
-    )
+    let parameters = Parameters::read(&uri, &EDITION)?;
+    let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
+    let document = openapi::document(&reading.site, delivery.source.is_private());
+    reading.answer(&headers, Ok(Body::json(&document)))
 }
 
 pub async fn entry<S: Source>(
@@ -60,22 +49,19 @@ pub async fn entry<S: Source>(
     headers: HeaderMap,
 ) -> Reply {
     let (slug, name) = decoded(path)?;
-    let reading = Reading::of(
-        &delivery.source,
-        &headers,
-        &Parameters::read(&uri, &EDITION)?,
-    )
-    .await?;
+    let parameters = Parameters::read_ignoring_unknown(&uri, &EDITION)?;
+    let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
     let key = name
         .strip_suffix(".md")
         .ok_or_else(|| Fault::of(Code::RouteNotFound, "Add `.md` to the entry's key."))?;
-    let entry = collection(&reading.site, &slug).and_then(|_| reading.site.known_entry(&slug, key));
-    let text = entry.and_then(|entry| markdown::entry(&reading.site, entry, &reading));
-    reading.answer(
-        &headers,
-        text.map(|text| Body::new(text, "text/markdown; charset=utf-8"))
-            .map_err(Vec::from),
-    )
+    reading.answer(&headers, markdown_page(&reading, &slug, key))
+}
+
+fn markdown_page<S: Source>(reading: &Reading<S>, slug: &str, key: &str) -> Outcome<Body> {
+    collection(&reading.site, slug)?;
+    let entry = reading.site.known_entry(slug, key)?;
+    let text = markdown::entry(&reading.site, entry, reading)?;
+    Ok(Body::new(text, MARKDOWN))
 }
 
 pub async fn index<S: Source>(
@@ -83,24 +69,16 @@ pub async fn index<S: Source>(
     uri: Uri,
     headers: HeaderMap,
 ) -> Reply {
-    let reading = Reading::of(&delivery.source, &headers, &Parameters::read(&uri, &[])?).await?;
-    let (site, serial) = (reading.site.clone(), reading.site.serial());
-    let known = delivery
-        .index
-        .lock()
-        .clone()
-        .filter(|(known, _)| *known == serial);
-    let body = match known {
-        Some((_, body)) => body,
-        None => {
-            delivery
-                .slowly(move || {
-                    Ok(Body::new(
-                        markdown::index(&site),
-                        "text/plain; charset=utf-8",
-                    ))
-                })
-                .await?
+    let parameters = Parameters::read_ignoring_unknown(&uri, &[])?;
+    let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
+    let serial = reading.site.serial();
+    let latest = delivery.index.lock().clone();
+    let body = match latest {
+        Some((made_for, body)) if made_for == serial => body,
+        _ => {
+            let site = reading.site.clone();
+            let work = move || Ok(Body::new(markdown::index(&site), TEXT));
+            delivery.slowly(work).await?
         }
     };
     *delivery.index.lock() = Some((serial, body.clone()));

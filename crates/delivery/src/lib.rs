@@ -16,13 +16,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::http::header::{AUTHORIZATION, ETAG, IF_NONE_MATCH};
+use axum::http::header::{AUTHORIZATION, ETAG};
 use axum::http::{HeaderMap, Method};
 use axum::routing::get;
 use fluentcms_core::{Code, Fault};
 use tokio::sync::Semaphore;
 use tower_http::compression::CompressionLayer;
-use tower_http::cors::{Any, CorsLayer};
+use tower_http::cors::{AllowHeaders, Any, CorsLayer};
 
 pub use self::parameters::Parameters;
 pub use self::reply::{Refusal, is_held};
@@ -36,6 +36,7 @@ struct Delivery<S> {
     index: documents::Index,
 }
 
+/// The routes, which still need [`cors`] around them.
 pub fn router<S: Source>(source: S) -> Router {
     Router::new()
         .route("/api/v1/entries/{type}", get(entries::list::<S>))
@@ -46,7 +47,7 @@ pub fn router<S: Source>(source: S) -> Router {
         .route("/api/v1/openapi.json", get(documents::openapi::<S>))
         .route("/content/{type}/{*key}", get(documents::entry::<S>))
         .route("/llms.txt", get(documents::index::<S>))
-        .layer((cors(), CompressionLayer::new()))
+        .layer(CompressionLayer::new())
         .with_state(Arc::new(Delivery {
             source,
             slow_lane: Arc::new(Semaphore::new(2)),
@@ -54,12 +55,13 @@ pub fn router<S: Source>(source: S) -> Router {
         }))
 }
 
-/// Any page may read, since no cookie is ever looked at.
+/// Any page may read, since no cookie is ever looked at. It must be the outermost layer, so that it
+/// sees every preflight and every error.
 pub fn cors() -> CorsLayer {
     CorsLayer::new()
         .allow_origin(Any)
         .allow_methods([Method::GET, Method::HEAD])
-        .allow_headers([AUTHORIZATION, IF_NONE_MATCH])
+        .allow_headers(AllowHeaders::mirror_request())
         .expose_headers([ETAG, reply::REVISION])
         .vary([AUTHORIZATION])
         .max_age(Duration::from_secs(86_400))

@@ -1,4 +1,4 @@
-//! A request's query string. A parameter that would have no effect is refused, never ignored.
+//! A request's query string.
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
@@ -11,42 +11,29 @@ use serde_json::{Map, Value};
 const FILTER: &str = "filter";
 const PAIRS: usize = 250;
 
-pub struct Parameters<'a>(Vec<(Cow<'a, str>, Cow<'a, str>)>);
+type Pair<'a> = (Cow<'a, str>, Cow<'a, str>);
+
+pub struct Parameters<'a>(Vec<Pair<'a>>);
 
 impl<'a> Parameters<'a> {
+    /// For the JSON API, where a parameter that would have no effect is a mistake, and is refused.
     pub fn read(uri: &'a Uri, known: &[&str]) -> Result<Self, Fault> {
-        let pairs: Vec<_> = url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes())
-            .take(PAIRS + 1)
-            .collect();
+        Self::checked(pairs(uri).take(PAIRS + 1).collect(), known)
+    }
+
+    /// For an address that people share, to which others add parameters such as `utm_source`.
+    pub fn read_ignoring_unknown(uri: &'a Uri, known: &[&str]) -> Result<Self, Fault> {
+        let ours = pairs(uri).filter(|(name, _)| known.contains(&name.as_ref()));
+        Self::checked(ours.take(PAIRS + 1).collect(), known)
+    }
+
+    fn checked(pairs: Vec<Pair<'a>>, known: &[&str]) -> Result<Self, Fault> {
         if pairs.len() > PAIRS {
-            return Err(Fault::of(
-                Code::LimitExceeded,
-                format!("Give {PAIRS} parameters at most."),
-            ));
+            let message = format!("Give {PAIRS} parameters at most.");
+            return Err(Fault::of(Code::LimitExceeded, message));
         }
         for (index, (name, _)) in pairs.iter().enumerate() {
-            let is_filter = name.starts_with("filter[") && known.contains(&FILTER);
-            if !is_filter && !known.contains(&name.as_ref()) {
-                let (name, advice) = (clip(name, 80), suggest(name, known.iter().copied()));
-                return Err(Fault::of(
-                    Code::ArgumentUnknown,
-                    format!("Unknown parameter `{name}`. {advice}"),
-                )
-                .at(name));
-            }
-            if name == FILTER || (is_filter && !name.ends_with(']')) {
-                return Err(Fault::of(
-                    Code::ArgumentInvalid,
-                    "Write a filter as filter[FIELD]=VALUE or filter[FIELD][OPERATOR]=VALUE.",
-                )
-                .at(FILTER));
-            }
-            if !is_filter && pairs[..index].iter().any(|(earlier, _)| earlier == name) {
-                return Err(
-                    Fault::of(Code::ArgumentInvalid, format!("Give `{name}` only once."))
-                        .at(name.as_ref()),
-                );
-            }
+            check_name(name, known, &pairs[..index])?;
         }
         Ok(Self(pairs))
     }
@@ -54,57 +41,81 @@ impl<'a> Parameters<'a> {
     pub fn text(&self, name: &str) -> Option<&str> {
         self.0
             .iter()
-            .find(|(each, value)| each == name && !value.is_empty())
+            .find(|(given, value)| given == name && !value.is_empty())
             .map(|(_, value)| value.as_ref())
     }
 
     pub fn number(&self, name: &str, range: RangeInclusive<usize>) -> Result<Option<usize>, Fault> {
-        let read = |text: &str| {
-            text.parse()
-                .ok()
-                .filter(|number| range.contains(number))
-                .ok_or_else(|| {
-                    let message = format!(
-                        "`{name}` must be a whole number from {} to {}.",
-                        range.start(),
-                        range.end()
-                    );
-                    Fault::of(Code::ArgumentInvalid, message).at(name)
-                })
+        let Some(text) = self.text(name) else {
+            return Ok(None);
         };
-        self.text(name).map(read).transpose()
+        if let Ok(number) = text.parse()
+            && range.contains(&number)
+        {
+            return Ok(Some(number));
+        }
+        let (least, most) = range.into_inner();
+        let message = format!("`{name}` must be a whole number from {least} to {most}.");
+        Err(Fault::of(Code::ArgumentInvalid, message).at(name))
     }
 
-    /// `filter[a][b]=c` as `{"a.b": "c"}`. `[in][]=` and `[in][0]=` give a list, whose items may hold commas.
+    /// `filter[a][b]=c` as `{"a.b": "c"}`. `[in][]=` and `[in][0]=` give a list, whose items may
+    /// hold commas.
     pub(crate) fn filter(&self) -> Result<Value, Fault> {
         let mut filter = Map::new();
         for (name, value) in &self.0 {
-            let Some(steps) = name
-                .strip_prefix("filter[")
-                .and_then(|rest| rest.strip_suffix(']'))
-            else {
+            let steps = name.strip_prefix("filter[");
+            let Some(steps) = steps.and_then(|rest| rest.strip_suffix(']')) else {
                 continue;
             };
-            let listed = steps.rsplit_once("][").filter(|(path, last)| {
-                path.ends_with("][in") && last.bytes().all(|byte| byte.is_ascii_digit())
-            });
-            let path = listed.map_or(steps, |(path, _)| path).replace("][", ".");
-            match filter.entry(path).or_insert(if listed.is_some() {
-                Value::Array(Vec::new())
-            } else {
-                Value::Null
-            }) {
-                Value::Array(items) if listed.is_some() => items.push(value.as_ref().into()),
-                slot @ Value::Null => *slot = value.as_ref().into(),
-                _ => {
-                    return Err(Fault::of(
-                        Code::ArgumentInvalid,
-                        format!("Give `{}` only once.", clip(name, 80)),
-                    )
-                    .at(FILTER));
+            let list = list_of(steps);
+            let path = list.unwrap_or(steps).replace("][", ".");
+            let value = Value::from(value.as_ref());
+            match filter.get_mut(&path) {
+                Some(Value::Array(items)) if list.is_some() => items.push(value),
+                Some(_) => return Err(repeated(name).at(FILTER)),
+                None if list.is_some() => {
+                    filter.insert(path, Value::Array(vec![value]));
+                }
+                None => {
+                    filter.insert(path, value);
                 }
             }
         }
         Ok(filter.into())
     }
+}
+
+fn pairs(uri: &Uri) -> impl Iterator<Item = Pair<'_>> {
+    url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes())
+}
+
+fn check_name(name: &str, known: &[&str], earlier: &[Pair]) -> Result<(), Fault> {
+    let is_filter = name.starts_with("filter[") && known.contains(&FILTER);
+    if !is_filter && !known.contains(&name) {
+        let advice = suggest(name, known.iter().copied());
+        let name = clip(name, 80);
+        let message = format!("Unknown parameter `{name}`. {advice}");
+        return Err(Fault::of(Code::ArgumentUnknown, message).at(name));
+    }
+    if name == FILTER || (is_filter && !name.ends_with(']')) {
+        let message = "Write a filter as filter[FIELD]=VALUE or filter[FIELD][OPERATOR]=VALUE.";
+        return Err(Fault::of(Code::ArgumentInvalid, message).at(FILTER));
+    }
+    if !is_filter && earlier.iter().any(|(given, _)| given == name) {
+        return Err(repeated(name).at(name));
+    }
+    Ok(())
+}
+
+/// The steps up to `in`, if these name one item of its list.
+fn list_of(steps: &str) -> Option<&str> {
+    let (list, index) = steps.rsplit_once("][")?;
+    let is_item = list.ends_with("][in") && index.bytes().all(|byte| byte.is_ascii_digit());
+    is_item.then_some(list)
+}
+
+fn repeated(name: &str) -> Fault {
+    let message = format!("Give `{}` only once.", clip(name, 80));
+    Fault::of(Code::ArgumentInvalid, message)
 }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::http::header::{
-    CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH, RETRY_AFTER, WWW_AUTHENTICATE,
+    CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH, RETRY_AFTER, VARY, WWW_AUTHENTICATE,
     X_CONTENT_TYPE_OPTIONS,
 };
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
@@ -87,43 +87,37 @@ impl Page {
 
 pub fn answer(revision: i64, is_personal: bool, request: &HeaderMap, body: Outcome<Body>) -> Reply {
     let mut response = match body {
-        Ok(Body {
-            bytes,
-            hash,
-            content_type,
-        }) => {
-            // Weak, since compression changes the bytes that are sent.
-            let etag = format!("W/\"{hash:032x}\"");
-            let is_held = is_held(request, &etag);
-            let mut response = Response::new(if is_held {
-                axum::body::Body::empty()
-            } else {
-                bytes.into()
-            });
-            *response.status_mut() = if is_held {
-                StatusCode::NOT_MODIFIED
-            } else {
-                StatusCode::OK
-            };
-            let headers = response.headers_mut();
-            headers.reserve(10);
-            headers.insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
-            headers.insert(
-                CACHE_CONTROL,
-                HeaderValue::from_static(if is_personal {
-                    "private, no-cache"
-                } else {
-                    "no-cache"
-                }),
-            );
-            headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-            headers.extend(HeaderValue::try_from(etag).ok().map(|etag| (ETAG, etag)));
-            response
-        }
+        Ok(body) => success(body, is_personal, request),
         Err(faults) => Refusal(faults).into_response(),
     };
     response.headers_mut().insert(REVISION, revision.into());
     Ok(response)
+}
+
+fn success(body: Body, is_personal: bool, request: &HeaderMap) -> Response {
+    // Weak, since compression changes the bytes that are sent.
+    let etag = format!("W/\"{:032x}\"", body.hash);
+    let mut response = if is_held(request, &etag) {
+        StatusCode::NOT_MODIFIED.into_response()
+    } else {
+        Response::new(body.bytes.into())
+    };
+    let caching = if is_personal {
+        "private, no-cache"
+    } else {
+        "no-cache"
+    };
+    let headers = response.headers_mut();
+    headers.reserve(10);
+    headers.insert(CONTENT_TYPE, HeaderValue::from_static(body.content_type));
+    headers.insert(CACHE_CONTROL, HeaderValue::from_static(caching));
+    headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    // The compression layer adds this only where there is a body, and a 304 must repeat it.
+    headers.insert(VARY, HeaderValue::from_static("accept-encoding"));
+    if let Ok(etag) = HeaderValue::try_from(etag) {
+        headers.insert(ETAG, etag);
+    }
+    response
 }
 
 /// Whether the client has the reply with this `ETag` already.
@@ -148,18 +142,15 @@ impl<Faults: Into<Vec<Fault>>> From<Faults> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let status = self
-            .0
-            .first()
-            .map(|fault| StatusCode::from_u16(fault.status()));
-        let status = status
-            .and_then(Result::ok)
-            .unwrap_or(StatusCode::BAD_REQUEST);
-        let header = match status {
+        let status = self.0.first().map_or(400, Fault::status);
+        let status = StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST);
+        let advice = match status {
             StatusCode::UNAUTHORIZED => Some([(WWW_AUTHENTICATE, "Bearer")]),
             StatusCode::SERVICE_UNAVAILABLE => Some([(RETRY_AFTER, "2")]),
             _ => None,
         };
-        (status, header, Json(json!({"errors": self.0}))).into_response()
+        // Otherwise a cache may keep a 404 past the publish that ends it.
+        let caching = [(CACHE_CONTROL, "no-cache")];
+        (status, caching, advice, Json(json!({"errors": self.0}))).into_response()
     }
 }

@@ -85,6 +85,36 @@ fn the_tools_are_exactly_these_and_none_publishes(site: &Site) {
     assert_eq!(tools.list().len(), READ_TOOLS.len() + WRITE_TOOLS.len());
 }
 
+fn every_tool_has_all_four_hints(site: &Site) {
+    let destructive = ["discard_change_set", "remove_operation"];
+    let not_idempotent = ["compile_rule", "import_entries", "open_change_set"];
+    let open_world = ["compile_rule", "propose_rule", "submit_change_set"];
+    for tool in site.agent("reader").tools().list() {
+        let name = tool["name"].text();
+        let expected = json!({
+            "title": tool["title"],
+            "readOnlyHint": READ_TOOLS.contains(&name),
+            "destructiveHint": destructive.contains(&name),
+            "idempotentHint": !not_idempotent.contains(&name),
+            "openWorldHint": open_world.contains(&name),
+        });
+        assert_eq!(tool["annotations"], expected, "{name}");
+    }
+}
+
+fn a_failed_job_advises_its_agent(site: &Site) {
+    site.seed_pages();
+    let agent = site.agent_with("narrow", &["--deny-fields", "product.price"]);
+    let content = "key,body\nsale,{{product/mug#price}}\n";
+    let file = json!({"type": "page", "format": "csv", "key_column": "key", "content": content});
+    let queued = agent.open().call("import_entries", file);
+    let read_job = || agent.call("get_job", json!({"id": queued["job"]["id"]}))["job"].take();
+    eventually("the job fails", || read_job()["state"] == "failed");
+    Faults::of(&read_job())
+        .is("agent_scope_denied")
+        .says("get_my_access");
+}
+
 fn every_tool_is_described_in_a_schema_that_all_clients_take(site: &Site) {
     for tool in site.agent("reader").tools().list() {
         let (name, schema) = (tool["name"].text(), &tool["inputSchema"]);
@@ -186,6 +216,8 @@ fn the_public_url_settles_hosts_origins_and_links(site: &Site) {
 
 on_both_databases!(
     the_tools_are_exactly_these_and_none_publishes,
+    every_tool_has_all_four_hints,
+    a_failed_job_advises_its_agent,
     every_tool_is_described_in_a_schema_that_all_clients_take,
     older_revisions_are_greeted_with_the_loop,
     an_unknown_tool_or_resource_is_a_protocol_error,

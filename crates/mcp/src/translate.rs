@@ -9,9 +9,15 @@ use serde_json::Value;
 /// Declares no output schema: some clients would hold a failure's `errors` to it, and throw.
 pub fn tool(tool: &Tool) -> model::Tool {
     let schema = tool.input_schema.as_object().cloned().unwrap_or_default();
+    let hints = tool.hints();
+    let annotations = ToolAnnotations::with_title(&tool.title)
+        .read_only(tool.read_only)
+        .destructive(hints.destructive)
+        .idempotent(hints.idempotent)
+        .open_world(hints.open_world);
     model::Tool::new(tool.name.clone(), tool.description.clone(), schema)
         .with_title(&tool.title)
-        .with_annotations(ToolAnnotations::with_title(&tool.title).read_only(tool.read_only))
+        .with_annotations(annotations)
 }
 
 pub fn tool_result(result: ToolResult) -> CallToolResult {
@@ -56,20 +62,35 @@ pub fn protocol_error(error: impl Into<ToolError>) -> ErrorData {
 
 #[cfg(test)]
 mod tests {
-    use fluentcms_tools::Fault;
+    use fluentcms_tools::{Fault, Hints};
     use serde_json::json;
 
     use super::*;
 
     #[test]
-    fn a_tool_has_its_title_and_annotation_and_no_output_schema() {
+    fn a_tool_has_its_title_and_annotations_and_no_output_schema() {
         let handler = |_, _: Value| async { Ok(json!({})) };
-        for (ours, read_only) in [
-            (Tool::read("a", "A", "B.", handler), true),
-            (Tool::write("a", "A", "B.", handler), false),
+        let read = Tool::read("a", "A", "B.", handler);
+        let write = Tool::write("a", "A", "B.", handler);
+        let proposal = write.clone().hinting(Hints::HARMLESS);
+        for (ours, [read_only, destructive, idempotent, open_world]) in [
+            (read, [true, false, true, true]),
+            (write, [false, true, false, true]),
+            (proposal, [false, false, true, false]),
         ] {
-            let expected = json!({"name": "a", "title": "A", "description": "B.", "inputSchema": ours.input_schema,
-                "annotations": {"title": "A", "readOnlyHint": read_only}});
+            let expected = json!({
+                "name": "a",
+                "title": "A",
+                "description": "B.",
+                "inputSchema": ours.input_schema,
+                "annotations": {
+                    "title": "A",
+                    "readOnlyHint": read_only,
+                    "destructiveHint": destructive,
+                    "idempotentHint": idempotent,
+                    "openWorldHint": open_world,
+                },
+            });
             assert_eq!(json!(tool(&ours)), expected);
         }
     }

@@ -5,6 +5,7 @@ pub mod conformance;
 mod context;
 mod error;
 mod handler;
+mod hints;
 mod registry;
 mod resource;
 mod tool;
@@ -16,6 +17,7 @@ pub use error::{INTERNAL_ERROR, RESOURCE_NOT_FOUND, TOOL_NOT_FOUND, ToolError, T
 pub use fluentcms_core::advice::Reader;
 pub use fluentcms_core::{Code, Fault};
 pub use fluentcms_engine::{Actor, Engine};
+pub use hints::Hints;
 pub use registry::{Registry, RegistryError};
 pub use resource::{Resource, ResourceProvider};
 pub use tool::{Tool, ToolProvider};

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::handler::{self, Handler, Reply};
-use crate::{Context, Fault, ToolResult};
+use crate::{Context, Fault, Hints, ToolResult};
 
 /// A group of related tools.
 pub trait ToolProvider {
@@ -28,6 +28,7 @@ pub struct Tool {
     pub needs: Vec<Power>,
     /// Derived from the handler's argument type, whose doc comments describe the arguments.
     pub input_schema: Value,
+    pub(crate) hints: Option<Hints>,
     pub(crate) handler: Handler<Value>,
 }
 
@@ -61,6 +62,7 @@ impl Tool {
             read_only: false,
             needs: vec![Power::Write],
             input_schema: form.schema().clone(),
+            hints: None,
             handler: Arc::new(move |context, arguments| -> Reply {
                 match form.read(arguments, "") {
                     Ok(arguments) => Box::pin(handler(context, arguments)),
@@ -73,6 +75,16 @@ impl Tool {
     pub fn needing(mut self, power: Power) -> Self {
         self.needs.push(power);
         self
+    }
+
+    /// Says what a call may do. Without this, clients are told to expect the worst.
+    pub fn hinting(mut self, hints: Hints) -> Self {
+        self.hints = Some(hints);
+        self
+    }
+
+    pub fn hints(&self) -> Hints {
+        self.hints.unwrap_or(Hints::assumed(self.read_only))
     }
 
     pub fn allowed_by(&self, scope: &Scope) -> Result<(), Fault> {

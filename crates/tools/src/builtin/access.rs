@@ -5,18 +5,21 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::{Context, Tool, ToolProvider, ToolResult};
+use crate::{Context, Hints, Tool, ToolProvider, ToolResult};
 
 pub struct Access;
 
 impl ToolProvider for Access {
     fn tools(&self) -> Vec<Tool> {
-        vec![Tool::read(
-            "get_my_access",
-            "Read your access",
-            "Gives your scopes, your caps and what is left of them.",
-            get,
-        )]
+        vec![
+            Tool::read(
+                "get_my_access",
+                "Read your access",
+                "Gives your scopes, your caps and what is left of them.",
+                get,
+            )
+            .hinting(Hints::HARMLESS),
+        ]
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::TargetArguments;
 use super::views::{self, Written};
-use crate::{Context, Fault, Tool, ToolProvider, ToolResult};
+use crate::{Context, Fault, Hints, Tool, ToolProvider, ToolResult};
 
 const ENTRIES_PER_CALL: usize = 1_000;
 
@@ -15,13 +15,16 @@ pub struct Bulk;
 
 impl ToolProvider for Bulk {
     fn tools(&self) -> Vec<Tool> {
-        vec![Tool::write(
-            "write_entries",
-            "Propose many entries",
-            "Creates or patches up to 1,000 entries of one type, all or none. Fields not named \
+        vec![
+            Tool::write(
+                "write_entries",
+                "Propose many entries",
+                "Creates or patches up to 1,000 entries of one type, all or none. Fields not named \
              stay.",
-            write,
-        )]
+                write,
+            )
+            .hinting(Hints::HARMLESS),
+        ]
     }
 }
 

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::Paging;
 use super::paging::{Listing, PAGE_BYTES, PageEnd, shorten, weight};
 use super::views::{Removed, SetView, Written, advised_finding};
-use crate::{Context, Tool, ToolProvider, ToolResult};
+use crate::{Context, Hints, Tool, ToolProvider, ToolResult};
 
 const SHORTENED: &str =
     "get_entry or get_content_type gives whole values, and with change_set_id the proposed ones.";
@@ -26,45 +26,52 @@ impl ToolProvider for ChangeSets {
                 "Opens a set: changes that a person reviews and publishes together. Pass its id to \
                  writes as change_set_id.",
                 open,
-            ),
+            )
+            .hinting(Hints::HARMLESS.but_not_idempotent()),
             step_tool(
                 "submit_change_set",
                 "Submit a change set",
                 "Sends an open set to its checks, and then to a person. Call get_change_set_checks \
                  next.",
                 Step::Submit,
-            ),
+            )
+            .hinting(Hints::HARMLESS.but_open_world()),
             step_tool(
                 "reopen_change_set",
                 "Reopen a change set",
                 "Opens a set again after its checks failed or a reviewer asked for changes, so \
                  that you can fix it.",
                 Step::Reopen,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             step_tool(
                 "withdraw_change_set",
                 "Withdraw a change set",
                 "Takes your set back from awaiting_review to open, so that you can change it.",
                 Step::Withdraw,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             step_tool(
                 "discard_change_set",
                 "Discard a change set",
                 "Abandons your unpublished set for good.",
                 Step::Discard,
-            ),
+            )
+            .hinting(Hints::HARMLESS.but_destructive()),
             Tool::write(
                 "remove_operation",
                 "Remove an operation",
                 "Takes one item's change out of an open set.",
                 remove,
-            ),
+            )
+            .hinting(Hints::HARMLESS.but_destructive()),
             Tool::read(
                 "get_change_set",
                 "Read a change set",
                 "Gives a set's state, reviewers' decisions and a page of its operations.",
                 get,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_change_set_diff",
                 "Read a change set's diff",
@@ -72,20 +79,23 @@ impl ToolProvider for ChangeSets {
                  `affected` the other published pages that would read differently. next_cursor \
                  pages both.",
                 diff,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_change_set_checks",
                 "Read a change set's checks",
                 "Gives what the checks found, and any changes that a reviewer asked for. Waits up \
                  to 20 s while checks run. On an open set it runs them without submitting.",
                 checks,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             Tool::read(
                 "list_change_sets",
                 "List change sets",
                 "Lists sets, newest first.",
                 list,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
         ]
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::paging::{PAGE_BYTES, shorten};
 use super::views::{Removed, Written};
 use super::{Paging, TargetArguments};
-use crate::{Code, Context, Tool, ToolError, ToolProvider, ToolResult};
+use crate::{Code, Context, Hints, Tool, ToolError, ToolProvider, ToolResult};
 
 pub struct ContentTypes(pub FieldTypes);
 
@@ -32,20 +32,23 @@ impl ToolProvider for ContentTypes {
                 "Lists every content type at its current version. One that is not published yet \
                  has `proposed_in`.",
                 list,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_content_type",
                 "Read a content type",
                 "Gives a type's current `version` and its `definition`, ready to edit and pass to \
                  revise_content_type.",
                 get,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             Tool::write(
                 "create_content_type",
                 "Propose a content type",
                 &create_description,
                 create,
             )
+            .hinting(Hints::HARMLESS)
             .needing(Power::Schema),
             Tool::write(
                 "revise_content_type",
@@ -57,6 +60,7 @@ impl ToolProvider for ContentTypes {
                  get_where_used lists them.",
                 revise,
             )
+            .hinting(Hints::HARMLESS)
             .needing(Power::Schema),
             Tool::write(
                 "delete_content_type",
@@ -65,6 +69,7 @@ impl ToolProvider for ContentTypes {
                  or entries use them.",
                 delete,
             )
+            .hinting(Hints::HARMLESS)
             .needing(Power::Schema)
             .needing(Power::Delete),
         ]

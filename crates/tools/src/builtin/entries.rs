@@ -11,7 +11,7 @@ use super::paging::{PAGE_BYTES, shorten};
 use super::views::{EntryView, Removed, Written};
 use super::{Paging, TargetArguments};
 use crate::{
-    Context, Fault, Resource, ResourceProvider, Tool, ToolProvider, ToolResult, UriParams,
+    Context, Fault, Hints, Resource, ResourceProvider, Tool, ToolProvider, ToolResult, UriParams,
 };
 
 const SHORTENED: &str =
@@ -27,40 +27,46 @@ impl ToolProvider for Entries {
                 "List entries",
                 "Lists a type's published entries, by key unless sorted.",
                 list,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             Tool::read(
                 "search_entries",
                 "Search entries",
                 "Finds the published entries that have every word, best first, with snippets.",
                 search,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_entry",
                 "Read an entry",
                 "Gives one entry whole, with the `version` that an update or a delete needs as \
                  base_version.",
                 get,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             Tool::write(
                 "create_entry",
                 "Propose an entry",
                 "Proposes a new entry. It goes live only when its set is published. \
                  get_schema_document shows the fields.",
                 create,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             Tool::write(
                 "update_entry",
                 "Propose changes to an entry",
                 "Proposes new values for the fields named; the others stay. A list or an object is \
                  replaced whole. Writing the entry again in the same set amends the proposal.",
                 update,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             Tool::write(
                 "delete_entry",
                 "Propose to delete an entry",
                 "Proposes to delete an entry. For one that this set creates, it takes that back.",
                 delete,
             )
+            .hinting(Hints::HARMLESS)
             .needing(Power::Delete),
         ]
     }

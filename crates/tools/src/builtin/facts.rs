@@ -6,7 +6,7 @@ use serde_json::json;
 use super::Paging;
 use super::entries::Address;
 use super::paging::{PAGE_BYTES, shorten};
-use crate::{Context, Tool, ToolProvider, ToolResult};
+use crate::{Context, Hints, Tool, ToolProvider, ToolResult};
 
 const SHORTENED: &str = "get_entry gives whole values, of any `version`.";
 
@@ -21,21 +21,24 @@ impl ToolProvider for Facts {
                 "Lists the entries that refer to or quote an entry. Call it before deleting one or \
                  clearing a field.",
                 where_used,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_entry_history",
                 "Read an entry's history",
                 "Lists an entry's published changes, newest first: what changed, who, why and from \
                  what source.",
                 history,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             Tool::read(
                 "list_facts",
                 "List facts that need attention",
                 "Lists entities' values that are stale or have no source. Confirm or source one \
                  with update_entry's `facts`.",
                 list,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
         ]
     }
 }

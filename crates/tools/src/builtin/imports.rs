@@ -11,7 +11,7 @@ use super::media::from_base64;
 use super::paging::{PAGE_BYTES, shorten};
 use super::views::Written;
 use super::{Paging, TargetArguments, import_summary};
-use crate::{Context, Fault, Reader, Tool, ToolProvider, ToolResult};
+use crate::{Context, Fault, Hints, Reader, Tool, ToolProvider, ToolResult};
 
 const KEYS_LISTED: usize = 50;
 
@@ -26,13 +26,15 @@ impl ToolProvider for Imports {
                 "Creates or patches an entry for each row of a file, all or none. \
                  `options.create_type` infers the type too. Returns a job: follow it with get_job.",
                 import,
-            ),
+            )
+            .hinting(Hints::HARMLESS.but_not_idempotent()),
             Tool::read(
                 "get_job",
                 "Follow an import",
                 "Gives an import's progress, then its result or errors.",
                 get_job,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
         ]
     }
 }

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use super::TargetArguments;
 use super::paging::{PAGE_BYTES, Paging};
 use super::views::Written;
-use crate::{Code, Context, Fault, Tool, ToolProvider, ToolResult};
+use crate::{Code, Context, Fault, Hints, Tool, ToolProvider, ToolResult};
 
 pub struct Media;
 
@@ -24,20 +24,23 @@ impl ToolProvider for Media {
                 "Lists the files. To get_where_used, get_entry_history and delete_entry, a file's \
                  `type` is _media.",
                 list,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             Tool::write(
                 "upload_media",
                 "Propose a file",
                 "Proposes a file of up to 3 MB (a request holds 4 MiB); a person can add a larger \
                  one. Put its key in a `media` field.",
                 upload,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             Tool::write(
                 "update_media",
                 "Propose changes to a file",
                 "Proposes new text, tags or bytes for a file; the rest stays.",
                 update,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
         ]
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::paging::{Listing, PAGE_BYTES, shorten};
 use super::views::{Backtest, RuleView, Written, first_findings};
 use super::{Paging, TargetArguments};
-use crate::{Context, Resource, ResourceProvider, Tool, ToolProvider, ToolResult};
+use crate::{Context, Hints, Resource, ResourceProvider, Tool, ToolProvider, ToolResult};
 
 pub struct Rules;
 
@@ -22,14 +22,16 @@ impl ToolProvider for Rules {
                  others too. Also gives the check types, for writing a rule. To obey them, \
                  get_schema_document is enough.",
                 list,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             Tool::read(
                 "check_draft",
                 "Check a draft",
                 "Tells what the schema and the rules would find in these values. It stores \
                  nothing.",
                 check_draft,
-            ),
+            )
+            .hinting(Hints::HARMLESS),
             Tool::write(
                 "propose_rule",
                 "Propose a rule",
@@ -37,7 +39,8 @@ impl ToolProvider for Rules {
                  entries. One with a `check` needs a passing and a failing example; one without is \
                  advice. {\"retired\": true} ends a rule.",
                 propose,
-            ),
+            )
+            .hinting(Hints::HARMLESS.but_open_world()),
             Tool::read(
                 "compile_rule",
                 "Draft a rule's check",
@@ -45,6 +48,7 @@ impl ToolProvider for Rules {
                  plain words. Pass the `rule` that it gives to propose_rule.",
                 compile,
             )
+            .hinting(Hints::HARMLESS.but_not_idempotent().but_open_world())
             .needing(Power::Write),
         ]
     }

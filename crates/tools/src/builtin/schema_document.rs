@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use super::paging::weight;
 use super::views::RuleView;
 use crate::{
-    Context, Resource, ResourceProvider, Tool, ToolError, ToolProvider, ToolResult, UriParams,
+    Context, Hints, Resource, ResourceProvider, Tool, ToolError, ToolProvider, ToolResult,
+    UriParams,
 };
 
 /// More than other replies may take, since an agent reads this once and needs it whole.
@@ -33,7 +34,7 @@ impl ToolProvider for SchemaDocument {
             "Start here. Describes the published content types: for each, its fields, its rules, \
              a JSON Schema for `values` and a valid example.",
             read,
-        )]
+        ).hinting(Hints::HARMLESS)]
     }
 }
 

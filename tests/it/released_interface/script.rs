@@ -352,9 +352,12 @@ fn write_too_much(agent: &TouringAgent) {
     set.ask("discard_change_set");
 }
 
+fn file(slug: &str, content: &str) -> Value {
+    json!({"type": slug, "format": "csv", "key_column": "Key", "content": content})
+}
+
 fn import_by_tool(agent: &TouringAgent) {
     let set = agent.open();
-    let file = |slug: &str, content: &str| json!({"type": slug, "format": "csv", "key_column": "Key", "content": content});
     let products = file("product", "Key,Title,Colour\njug,Jug,red\n");
     let rehearsal = json!({"options": {"dry_run": true}});
     set.call("import_entries", merged(products.clone(), rehearsal));

@@ -71,21 +71,23 @@ impl Common {
     }
 
     pub fn media(&self, database: &str) -> String {
-        let beside = Path::new(
-            database
-                .strip_prefix("sqlite://")
-                .unwrap_or("fluentcms-data/site.db"),
-        )
-        .with_file_name("media");
-        self.media
-            .clone()
-            .filter(|place| !place.is_empty())
-            .unwrap_or_else(|| beside.display().to_string())
+        match &self.media {
+            Some(place) if !place.is_empty() => place.clone(),
+            _ => default_media(database),
+        }
     }
 
     /// The start of a command that a hint suggests, such that pasting it reaches this same site.
     pub fn invocation(&self) -> String {
-        invocation(self.database())
+        let mut command = invocation(self.database(), &self.media(self.database()));
+        let implied = variable("FLUENTCMS_PUBLIC_URL").and_then(|url| Url::parse(&url).ok());
+        if let Some(url) = &self.public_url
+            && self.public_url != implied
+        {
+            let url = url.as_str().trim_end_matches('/');
+            command += &format!(" --public-url {}", quoted(url));
+        }
+        command
     }
 
     pub fn person(&self) -> Option<&str> {
@@ -129,26 +131,38 @@ pub enum Command {
     Restore { file: PathBuf },
 }
 
-pub fn invocation(database: &str) -> String {
-    let quoted = |word: &str| shlex::try_quote(word).map(String::from).unwrap_or_default();
-    let program = quoted(
-        &std::env::args_os()
-            .next()
-            .unwrap_or_default()
-            .to_string_lossy(),
-    );
-    let is_implied = std::env::var("FLUENTCMS_DATABASE")
-        .as_deref()
-        .unwrap_or(DEFAULT_DATABASE)
-        == database;
-    match database {
-        _ if is_implied => program,
-        _ if database.starts_with("sqlite://") => {
-            format!("{program} --database {}", quoted(database))
+/// The program, with the flags for whichever of these its environment does not imply.
+pub fn invocation(database: &str, media: &str) -> String {
+    let program = std::env::args_os().next().unwrap_or_default();
+    let mut command = quoted(&program.to_string_lossy());
+    if database != variable("FLUENTCMS_DATABASE").unwrap_or(DEFAULT_DATABASE.to_owned()) {
+        if database.starts_with("sqlite://") {
+            command += &format!(" --database {}", quoted(database));
+        } else {
+            // It may hold a password.
+            command += " --database POSTGRES_URL";
         }
-        // It may hold a password.
-        _ => format!("{program} --database POSTGRES_URL"),
     }
+    if media != variable("FLUENTCMS_MEDIA").unwrap_or(default_media(database)) {
+        command += &format!(" --media {}", quoted(media));
+    }
+    command
+}
+
+fn default_media(database: &str) -> String {
+    let file = database.strip_prefix("sqlite://");
+    let file = Path::new(file.unwrap_or("fluentcms-data/site.db"));
+    file.with_file_name("media").display().to_string()
+}
+
+fn quoted(word: &str) -> String {
+    shlex::try_quote(word).map(String::from).unwrap_or_default()
+}
+
+/// One that is empty counts as unset.
+fn variable(name: &str) -> Option<String> {
+    let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
+    Some(value.to_string_lossy().into_owned())
 }
 
 /// A time without an offset is in UTC.
@@ -173,7 +187,5 @@ pub fn web_url(text: &str) -> Result<Url, &'static str> {
 
 /// It has no flag, since a command's arguments are visible to other users of the machine.
 pub fn agent_key() -> Option<String> {
-    std::env::var_os("FLUENTCMS_AGENT_KEY")
-        .filter(|key| !key.is_empty())
-        .map(|key| key.to_string_lossy().into_owned())
+    variable("FLUENTCMS_AGENT_KEY")
 }

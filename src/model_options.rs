@@ -8,6 +8,7 @@ use fluentcms_tools::Fault;
 use url::Url;
 
 use crate::cli::web_url;
+use crate::output::{PLACEHOLDER, unless_secret};
 
 #[derive(Args)]
 pub struct ModelOptions {
@@ -47,21 +48,48 @@ enum Api {
 
 impl ModelOptions {
     pub fn model(&self) -> Result<Option<Model>, Fault> {
-        let Some(name) = self.model.as_deref().filter(|name| !name.is_empty()) else {
+        let Some(name) = self.name() else {
             return Ok(None);
         };
-        // It has no flag, since a command's arguments are visible to other users of the machine.
-        let key = std::env::var("FLUENTCMS_MODEL_KEY")
-            .ok()
-            .map(|key| key.trim().to_owned());
         let timeout = Duration::from_secs(self.model_timeout);
-        let key = key.filter(|key| !key.is_empty());
         let url = self.model_url.as_ref();
         let model = match self.model_api {
-            Some(Api::Anthropic) => Model::speaking(ModelApi::Anthropic, name, url, key, timeout),
-            Some(Api::Openai) => Model::speaking(ModelApi::OpenAi, name, url, key, timeout),
-            None => Model::new(name, url, key, timeout),
+            Some(Api::Anthropic) => Model::speaking(ModelApi::Anthropic, name, url, key(), timeout),
+            Some(Api::Openai) => Model::speaking(ModelApi::OpenAi, name, url, key(), timeout),
+            None => Model::new(name, url, key(), timeout),
         };
         model.map(Some)
     }
+
+    /// The variables that give another process the same model, without their secrets.
+    pub fn variables(&self) -> Vec<(&'static str, String)> {
+        let Some(name) = self.name() else {
+            return Vec::new();
+        };
+        let mut variables = vec![
+            ("FLUENTCMS_MODEL", name.to_owned()),
+            ("FLUENTCMS_MODEL_TIMEOUT", self.model_timeout.to_string()),
+        ];
+        if let Some(url) = &self.model_url {
+            variables.push(("FLUENTCMS_MODEL_URL", unless_secret(url.as_str())));
+        }
+        if let Some(api) = self.model_api.and_then(|api| api.to_possible_value()) {
+            variables.push(("FLUENTCMS_MODEL_API", api.get_name().to_owned()));
+        }
+        if key().is_some() {
+            variables.push(("FLUENTCMS_MODEL_KEY", PLACEHOLDER.to_owned()));
+        }
+        variables
+    }
+
+    fn name(&self) -> Option<&str> {
+        self.model.as_deref().filter(|name| !name.is_empty())
+    }
+}
+
+/// It has no flag, since a command's arguments are visible to other users of the machine.
+fn key() -> Option<String> {
+    let key = std::env::var("FLUENTCMS_MODEL_KEY").ok()?;
+    let key = key.trim();
+    (!key.is_empty()).then(|| key.to_owned())
 }

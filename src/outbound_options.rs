@@ -28,6 +28,19 @@ impl OutboundOptions {
             None => Ok(rules),
         }
     }
+
+    /// The variables that give another process the same rules.
+    pub fn variables(&self) -> Vec<(&'static str, String)> {
+        let mut variables = Vec::new();
+        if let Some(hosts) = &self.allow_outbound {
+            variables.push(("FLUENTCMS_ALLOW_OUTBOUND", hosts.join(",")));
+        }
+        if !self.allow_private_fetch.is_empty() {
+            let addresses = self.allow_private_fetch.join(",");
+            variables.push(("FLUENTCMS_ALLOW_PRIVATE_FETCH", addresses));
+        }
+        variables
+    }
 }
 
 fn misused(flag: &str, fault: &Fault) -> Fault {

@@ -14,6 +14,9 @@ pub const RED: Style = AnsiColor::Red.on_default();
 pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 
+/// Stands for a secret, which is never printed.
+pub const PLACEHOLDER: &str = "FILL_IN";
+
 pub type Outcome = Result<Output, ToolError>;
 
 /// The same result for a program and for a person.
@@ -87,6 +90,15 @@ pub fn harmless(text: &str) -> String {
         }
     }
     shown
+}
+
+/// An address may hold a password before its host, or a key in its query.
+pub fn unless_secret(address: &str) -> String {
+    if address.contains(['@', '?']) {
+        PLACEHOLDER.to_owned()
+    } else {
+        address.to_owned()
+    }
 }
 
 pub fn pretty(value: &Value) -> String {

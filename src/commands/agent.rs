@@ -2,14 +2,12 @@ use clap::{Args, Subcommand, value_parser};
 use fluentcms_core::scope::Scope;
 use fluentcms_engine::{Agent, Engine, IssuedKey, Policy};
 use jiff::Timestamp;
-
 use serde_json::json;
 
-use super::administrator;
+use super::{administrator, client_settings};
 use crate::app::Site;
-use crate::cli::Common;
-use crate::cli::moment;
-use crate::output::{BOLD, Outcome, Output, harmless, pretty, time};
+use crate::cli::{Common, moment};
+use crate::output::{BOLD, Outcome, Output, PLACEHOLDER, harmless, time};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -201,36 +199,20 @@ fn row(agent: &Agent) -> [String; 7] {
 
 fn issued(site: &Site, common: &Common, issued: &IssuedKey) -> Output {
     let IssuedKey { agent, key } = issued;
-    let server = |settings| pretty(&json!({"mcpServers": {"fluentcms": settings}}));
-    let url = format!("{}/mcp", site.engine.settings().public_url);
-    let http = server(
-        json!({"type": "http", "url": url, "headers": {"Authorization": format!("Bearer {key}")}}),
+    let name = harmless(&agent.name);
+    let expiry = time(agent.expires_at);
+    let http = client_settings::over_http(site.engine.settings(), key);
+    let stdio = client_settings::over_stdio(site.engine.settings(), common, key);
+    let mut text = format!(
+        "The key of {name}, good until {expiry}. It is shown only now:\n\n  \
+         {BOLD}{key}{BOLD:#}\n\n\
+         Connect over HTTP, with `fluentcms serve` running. Paste this into your MCP client's \
+         settings:\n\n{http}\n\n\
+         Or over stdio, for an agent that you trust. Whoever can open the database can publish, \
+         and an agent with a shell on this machine can open it:\n\n{stdio}"
     );
-    let program = std::env::current_exe().map_or_else(
-        |_| "fluentcms".to_owned(),
-        |path| path.display().to_string(),
-    );
-    let environment =
-        json!({"FLUENTCMS_AGENT_KEY": key, "FLUENTCMS_DATABASE": from_anywhere(common.database())});
-    let stdio = server(json!({"command": program, "args": ["mcp"], "env": environment}));
-    let text = format!(
-        "The key of {}, good until {}. It is shown only now:\n\n  {BOLD}{key}{BOLD:#}\n\n\
-         Connect over HTTP, with `fluentcms serve` running. Paste this into your MCP client's settings:\n\n{http}\n\n\
-         Or over stdio, for an agent that you trust. Whoever can open the database can publish, and an agent with a \
-         shell on this machine can open it:\n\n{stdio}",
-        harmless(&agent.name),
-        time(agent.expires_at)
-    );
+    if stdio.contains(PLACEHOLDER) {
+        text += &format!("\n\nReplace each {PLACEHOLDER} with the value that the server has.");
+    }
     Output::new(json!(issued), text)
-}
-
-/// The database's URL for a client that starts in another folder. One that may hold a password is not printed.
-fn from_anywhere(database: &str) -> String {
-    let path = database
-        .strip_prefix("sqlite://")
-        .and_then(|path| std::path::absolute(path).ok());
-    path.map_or_else(
-        || "postgres://USER:PASSWORD@HOST/NAME".to_owned(),
-        |path| format!("sqlite://{}", path.display()),
-    )
 }

@@ -4,6 +4,7 @@ pub mod agent;
 pub mod audit;
 mod backup;
 pub mod call;
+mod client_settings;
 pub mod import;
 mod mcp;
 pub mod review;

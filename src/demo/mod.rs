@@ -51,7 +51,8 @@ pub async fn prepare(site: &Site, database: &str) -> Result<String, ToolError> {
         .await?
         .0
         .pop();
-    let (run, url) = (invocation(database), &engine.settings().public_url);
+    let run = invocation(database, &engine.settings().media);
+    let url = &engine.settings().public_url;
     let address = if url.ends_with(DEFAULT_ADDRESS) {
         String::new()
     } else {

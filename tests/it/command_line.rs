@@ -1,5 +1,8 @@
 //! Exit statuses, who acts, and the first start.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
 use crate::support::*;
 
 fn the_exit_status_tells_done_from_refused_from_misused(site: &Site) {
@@ -155,6 +158,105 @@ fn agent_add_prints_client_settings_with_http_first(site: &Site) {
     );
 }
 
+/// The stdio server's settings, which `agent add` prints last.
+fn stdio_settings(printed: &str) -> Value {
+    let start = printed.rfind("\n{").unwrap();
+    let end = printed.rfind('}').unwrap();
+    printed[start..=end].parse::<Value>().unwrap()["mcpServers"]["fluentcms"].take()
+}
+
+fn call_over_stdio(mcp: &mut Command, tool: &str, arguments: Value) -> Value {
+    let client = json!({"name": "tests", "version": "1"});
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+    let call = json!({"name": tool, "arguments": arguments});
+    mcp.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut process = mcp.spawn().unwrap();
+    let mut input = process.stdin.take().unwrap();
+    for message in [
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": call}),
+    ] {
+        writeln!(input, "{message}").unwrap();
+    }
+    let mut replies = BufReader::new(process.stdout.take().unwrap()).lines();
+    let reply = replies.nth(1).unwrap().unwrap();
+    drop(input);
+    assert!(process.wait().unwrap().success());
+    reply.parse::<Value>().unwrap()["result"]["structuredContent"].take()
+}
+
+fn a_file_uploaded_with_the_printed_stdio_settings_is_served(site: &Site) {
+    site.set_variable("FLUENTCMS_MEDIA", "uploads");
+    let url = &site.server().url;
+    let mut add = site.command(&["agent", "add", "writer", "--public-url", url]);
+    let settings = stdio_settings(&Run::of(&mut add).printed());
+
+    let elsewhere = tempfile::tempdir().unwrap();
+    let mut mcp = Command::new(settings["command"].text());
+    mcp.args(settings["args"].list().iter().map(Json::text));
+    mcp.current_dir(elsewhere.path()).env_clear();
+    for (name, value) in settings["env"].as_object().unwrap() {
+        mcp.env(name, value.text());
+    }
+    if !site.url.starts_with("sqlite:") {
+        assert_eq!(settings["env"]["FLUENTCMS_DATABASE"], "FILL_IN");
+        mcp.env("FLUENTCMS_DATABASE", &site.url);
+    }
+    let session = json!({"session_id": "notes", "rationale": "Add notes"});
+    let file = merged(upload("notes.txt", b"Notes"), session);
+    let uploaded = call_over_stdio(&mut mcp, "upload_media", file);
+    site.publish(site.set(uploaded["change_set"]["id"].text()).submit());
+
+    let path = uploaded["media"]["url"].text().strip_prefix(url).unwrap();
+    assert_eq!(site.server().request(path).text().unwrap(), "Notes");
+    assert_eq!(elsewhere.path().read_dir().unwrap().count(), 0);
+}
+
+/// `agent add` contacts none of these addresses.
+#[test]
+fn the_stdio_settings_have_the_model_the_allow_lists_and_s3_without_their_secrets() {
+    let plain = [
+        ("FLUENTCMS_MEDIA", "s3://bucket/site"),
+        ("FLUENTCMS_PUBLIC_URL", "https://cms.example.com"),
+        ("FLUENTCMS_MODEL", "local"),
+        ("FLUENTCMS_MODEL_API", "anthropic"),
+        ("FLUENTCMS_MODEL_TIMEOUT", "9"),
+        ("FLUENTCMS_ALLOW_OUTBOUND", ""),
+        ("FLUENTCMS_ALLOW_PRIVATE_FETCH", "a.example:80,b.example:81"),
+        ("AWS_REGION", "eu-west-1"),
+        ("AWS_ENDPOINT", "https://s3.example.com"),
+    ];
+    let secret = [
+        ("FLUENTCMS_MODEL_URL", "https://model.example/v1?key=hush"),
+        ("FLUENTCMS_MODEL_KEY", "hush"),
+        ("AWS_ACCESS_KEY_ID", "hush"),
+        ("AWS_SECRET_ACCESS_KEY", "hush"),
+        ("AWS_SESSION_TOKEN", "hush"),
+        ("https_proxy", "http://user:hush@proxy.example:3128"),
+    ];
+    let database = Database::sqlite();
+    let mut add = database.command(&["agent", "add", "writer"]);
+    let printed = Run::of(add.envs(plain).envs(secret)).printed();
+    let environment = &stdio_settings(&printed)["env"];
+    for (name, value) in plain {
+        assert_eq!(environment[name], value, "{name}");
+    }
+    for (name, _) in secret {
+        assert_eq!(environment[name], "FILL_IN", "{name}");
+    }
+    assert!(!printed.contains("hush"), "{printed}");
+}
+
+#[test]
+fn the_hint_to_add_an_agent_carries_the_servers_media_place_and_public_url() {
+    let options = ["--media", "uploads", "--public-url", "https://cms.example"];
+    let database = Database::sqlite();
+    let server = Server::start(database.command(&["serve"]).args(options));
+    let hint = "--media uploads --public-url https://cms.example agent add NAME";
+    eventually("the hint is printed", || server.output().contains(hint));
+}
+
 fn first_starts_at_the_same_moment_make_one_site(database: &Database) {
     let servers = race(4, |_| Server::start(&mut database.command(&["serve"])));
     database.cli(&["user", "add", EDITOR]);
@@ -190,5 +292,6 @@ on_both_databases!(
     an_agents_key_calls_tools_and_nothing_else,
     call_with_a_url_needs_no_database,
     agent_add_prints_client_settings_with_http_first,
+    a_file_uploaded_with_the_printed_stdio_settings_is_served,
     first_starts_at_the_same_moment_make_one_site
 );

@@ -49,7 +49,7 @@ pub struct Common {
     #[arg(long = "as", global = true, env = "FLUENTCMS_AS", value_name = "EMAIL")]
     pub person: Option<String>,
     /// Where people and agents reach the server [default: its listening address]
-    #[arg(long, global = true, env = "FLUENTCMS_PUBLIC_URL", value_name = "URL", value_parser = web_url)]
+    #[arg(long, global = true, env = "FLUENTCMS_PUBLIC_URL", value_name = "URL", value_parser = site_url)]
     pub public_url: Option<Url>,
     /// Where media files are kept: a folder, or s3://BUCKET/PREFIX [default: media, beside the SQLite file]
     #[arg(long, global = true, env = "FLUENTCMS_MEDIA", value_name = "PLACE")]
@@ -179,10 +179,26 @@ pub fn moment(text: &str) -> Result<Timestamp, &'static str> {
 }
 
 pub fn web_url(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or("give an address that starts with http:// or https://")
+    match Url::parse(text) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
+        _ => Err("give an address that starts with http:// or https://"),
+    }
+}
+
+/// Links are made by adding a path to it, and the desk's own links start at the root.
+fn site_url(text: &str) -> Result<Url, String> {
+    let url = web_url(text)?;
+    let cause = if !url.username().is_empty() || url.password().is_some() {
+        "its name and password would be in every link"
+    } else if url.path() != "/" {
+        "the site needs a host of its own, and cannot be served under a path"
+    } else if url.query().is_some() || url.fragment().is_some() {
+        "no link can be made from an address with a query or a fragment"
+    } else {
+        return Ok(url);
+    };
+    let origin = url.origin().ascii_serialization();
+    Err(format!("{cause}; give an address such as {origin}"))
 }
 
 /// It has no flag, since a command's arguments are visible to other users of the machine.

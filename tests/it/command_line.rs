@@ -257,6 +257,28 @@ fn the_hint_to_add_an_agent_carries_the_servers_media_place_and_public_url() {
     eventually("the hint is printed", || server.output().contains(hint));
 }
 
+#[test]
+fn a_public_url_is_only_a_scheme_a_host_and_a_port() {
+    let database = Database::sqlite();
+    for (url, cause) in [
+        ("https://example.com/cms", "under a path"),
+        ("https://example.com/?site=1", "a query"),
+        ("https://example.com/#top", "a fragment"),
+        ("https://user:made-up@example.com", "password"),
+    ] {
+        let mut serve = database.command(&["serve"]);
+        let status = Server::exit_status(serve.env("FLUENTCMS_PUBLIC_URL", url));
+        assert_eq!(status, Some(2), "{url}");
+        let refused = database.run(&["user", "list", "--public-url", url]);
+        Faults::of(&refused.stdout.parse().unwrap())
+            .is("usage")
+            .says(cause)
+            .says("such as https://example.com\n");
+    }
+    assert_eq!(database.folder().read_dir().unwrap().count(), 0);
+    database.cli(&["user", "list", "--public-url", "https://example.com:8443/"]);
+}
+
 fn first_starts_at_the_same_moment_make_one_site(database: &Database) {
     let servers = race(4, |_| Server::start(&mut database.command(&["serve"])));
     database.cli(&["user", "add", EDITOR]);

@@ -1,5 +1,6 @@
 //! The routes of `serve`.
 
+mod bodies;
 mod connections;
 mod media;
 mod monitoring;
@@ -17,6 +18,7 @@ use fluentcms_delivery::{Refusal, cors};
 use fluentcms_tools::ToolError;
 use url::Url;
 
+use self::bodies::{Budget, charge};
 pub use self::connections::serve;
 use self::monitoring::Metrics;
 use self::source::Reader;
@@ -42,8 +44,10 @@ pub async fn router(site: &Site, public_url: &Url, is_private: bool) -> Result<R
         .route("/health", get(monitoring::health))
         .route("/metrics", get(monitoring::metrics))
         .with_state((reader, metrics.clone()));
-    let desk = fluentcms_desk::router(site.engine.clone());
-    let mcp = fluentcms_mcp::http_router(site.toolbox.clone(), public_url);
+    // No other route reads a body.
+    let budget = from_fn_with_state(Arc::new(Budget::default()), charge);
+    let desk = fluentcms_desk::router(site.engine.clone()).layer(budget.clone());
+    let mcp = fluentcms_mcp::http_router(site.toolbox.clone(), public_url).layer(budget);
 
     let reads = |area| Watcher::new(metrics.area(area), READ_TIMEOUT);
     let writes = |area| Watcher::new(metrics.area(area), WRITE_TIMEOUT);

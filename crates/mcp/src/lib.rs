@@ -5,5 +5,5 @@ mod server;
 mod stdio;
 mod translate;
 
-pub use http::http_router;
+pub use http::{REQUEST_BYTES, http_router};
 pub use stdio::{StdioError, serve_stdio};

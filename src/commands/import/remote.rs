@@ -17,7 +17,7 @@ use super::report::{Report, Submission};
 use crate::remote::Remote;
 
 /// What an MCP request may hold, less room for its envelope.
-const REQUEST_BYTES: usize = (4 << 20) - 512;
+const REQUEST_BYTES: usize = fluentcms_mcp::REQUEST_BYTES - 512;
 
 #[derive(Deserialize)]
 struct JobReply {

@@ -17,6 +17,7 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use url::Url;
 
+pub use self::body::REQUEST_BYTES;
 use crate::server::{Caller, Server};
 
 struct Endpoint {
@@ -29,7 +30,7 @@ pub fn http_router(toolbox: Toolbox, public_url: &Url) -> Router {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
-        .with_max_request_body_bytes(body::LIMIT_BYTES)
+        .with_max_request_body_bytes(REQUEST_BYTES)
         .with_allowed_hosts(origin::allowed_hosts(public_url))
         .with_allowed_origins(origin::allowed_origins(public_url))
         .enforce_origin_validation();
@@ -49,14 +50,13 @@ pub fn http_router(toolbox: Toolbox, public_url: &Url) -> Router {
 async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
     let (mut parts, body) = request.into_parts();
     let Some(key) = headers::take_key(&mut parts.headers) else {
-        let message = "Send an agent's key as `Authorization: Bearer KEY`. `fluentcms agent add NAME` issues one.";
-        return unauthorized(
-            "Bearer realm=\"fluentcms\"",
-            Fault::of(Code::KeyNotAccepted, message).into(),
-        );
+        let message = "Send an agent's key as `Authorization: Bearer KEY`. `fluentcms agent add \
+                       NAME` issues one.";
+        let fault = Fault::of(Code::KeyNotAccepted, message);
+        return unauthorized("Bearer realm=\"fluentcms\"", fault.into());
     };
-    match endpoint.toolbox.authenticate(&key).await {
-        Ok(actor) => parts.extensions.insert(actor),
+    let actor = match endpoint.toolbox.authenticate(&key).await {
+        Ok(actor) => actor,
         // A 401 would tell the client to give up a key that may be good.
         Err(error) if error.has_code(INTERNAL_ERROR) => {
             return refusal(StatusCode::SERVICE_UNAVAILABLE, error);
@@ -65,23 +65,22 @@ async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Resp
             return unauthorized("Bearer realm=\"fluentcms\", error=\"invalid_token\"", error);
         }
     };
+    parts.extensions.insert(actor);
     headers::widen_accept(&mut parts.headers);
-    match body::read(body).await {
-        Ok(bytes) => endpoint
-            .service
-            .handle(Request::from_parts(parts, Body::from(bytes)))
-            .await
-            .into_response(),
-        Err((status, fault)) => refusal(status, fault.into()),
-    }
+    let bytes = match body::read(body).await {
+        Ok(bytes) => bytes,
+        Err(fault) => {
+            let status = StatusCode::from_u16(fault.status()).unwrap_or(StatusCode::BAD_REQUEST);
+            return refusal(status, fault.into());
+        }
+    };
+    let request = Request::from_parts(parts, Body::from(bytes));
+    endpoint.service.handle(request).await.into_response()
 }
 
 fn unauthorized(challenge: &'static str, error: ToolError) -> Response {
-    (
-        [(header::WWW_AUTHENTICATE, challenge)],
-        refusal(StatusCode::UNAUTHORIZED, error),
-    )
-        .into_response()
+    let challenge = [(header::WWW_AUTHENTICATE, challenge)];
+    (challenge, refusal(StatusCode::UNAUTHORIZED, error)).into_response()
 }
 
 fn refusal(status: StatusCode, error: ToolError) -> Response {

@@ -147,7 +147,48 @@ fn only_the_json_api_refuses_a_tracking_parameter(site: &Site) {
     }
 }
 
+fn one_range_of_an_unchanged_file_is_served_and_any_other_gets_the_whole(site: &Site) {
+    const WHOLE: &str = "0123456789";
+    site.seed(|set| set.call("upload_media", upload("digits.txt", WHOLE.as_bytes())));
+    let get = |headers: &[(&str, &str)]| site.server().request_with("/media/digits.txt", headers);
+    let etag = header(&get(&[]), "etag");
+    for (range, condition, text, content_range) in [
+        ("bytes=2-4", None, "234", "bytes 2-4/10"),
+        ("bytes=8-", None, "89", "bytes 8-9/10"),
+        ("bytes=-3", None, "789", "bytes 7-9/10"),
+        ("bytes=9-18446744073709551615", None, "9", "bytes 9-9/10"),
+        ("bytes=2-4", Some(etag.as_str()), "234", "bytes 2-4/10"),
+        ("bytes=2-4", Some("\"other\""), WHOLE, ""),
+        ("bytes=2-4", Some("nonsense"), WHOLE, ""),
+        ("bytes=0-1,4-5", None, WHOLE, ""),
+        ("bytes=4-2", None, WHOLE, ""),
+        ("bytes=10-", None, WHOLE, ""),
+        ("bytes=-0", None, WHOLE, ""),
+        ("bytes=-99", None, WHOLE, ""),
+        ("bytes=-", None, WHOLE, ""),
+        ("lines=1-2", None, WHOLE, ""),
+    ] {
+        let response = match condition {
+            Some(condition) => get(&[("Range", range), ("If-Range", condition)]),
+            None => get(&[("Range", range)]),
+        };
+        let status = if text == WHOLE { 200 } else { 206 };
+        assert_eq!(response.status(), status, "{range}");
+        assert_eq!(header(&response, "content-range"), content_range);
+        assert_eq!(response.text().unwrap(), text, "{range}");
+    }
+    for (tags, status) in [
+        (format!("\"other\", W/{etag}"), 304),
+        ("*".to_owned(), 304),
+        ("\"other\"".to_owned(), 200),
+        ("nonsense".to_owned(), 200),
+    ] {
+        assert_eq!(get(&[("If-None-Match", &tags)]).status(), status, "{tags}");
+    }
+}
+
 on_both_databases!(
+    one_range_of_an_unchanged_file_is_served_and_any_other_gets_the_whole,
     a_page_on_any_origin_may_send_a_token,
     a_page_can_read_an_error_and_no_cache_keeps_it,
     a_304_has_the_caching_headers_of_its_200,

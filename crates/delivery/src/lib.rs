@@ -25,7 +25,7 @@ use tower_http::compression::CompressionLayer;
 use tower_http::cors::{AllowHeaders, Any, CorsLayer};
 
 pub use self::parameters::Parameters;
-pub use self::reply::{Refusal, is_held};
+pub use self::reply::{Refusal, client_has};
 pub use self::source::{Access, Outcome, Source};
 pub use self::typescript::typescript;
 

@@ -10,6 +10,7 @@ use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use fluentcms_core::Fault;
 use fluentcms_core::links::Rendered;
+use headers::{ETag, HeaderMapExt, IfNoneMatch};
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -97,7 +98,7 @@ pub fn answer(revision: i64, is_personal: bool, request: &HeaderMap, body: Outco
 fn success(body: Body, is_personal: bool, request: &HeaderMap) -> Response {
     // Weak, since compression changes the bytes that are sent.
     let etag = format!("W/\"{:032x}\"", body.hash);
-    let mut response = if is_held(request, &etag) {
+    let mut response = if client_has(request, &etag) {
         StatusCode::NOT_MODIFIED.into_response()
     } else {
         Response::new(body.bytes.into())
@@ -121,14 +122,16 @@ fn success(body: Body, is_personal: bool, request: &HeaderMap) -> Response {
 }
 
 /// Whether the client has the reply with this `ETag` already.
-pub fn is_held(request: &HeaderMap, etag: &str) -> bool {
-    let mut held = request
-        .get_all(IF_NONE_MATCH)
-        .iter()
-        .flat_map(|tags| tags.to_str().unwrap_or_default().split(','));
-    held.any(|tag| {
-        [etag.trim_start_matches("W/"), "*"].contains(&tag.trim().trim_start_matches("W/"))
-    })
+pub fn client_has(request: &HeaderMap, etag: &str) -> bool {
+    // Most requests name no tag, and are spared the parsing of both.
+    if !request.contains_key(IF_NONE_MATCH) {
+        return false;
+    }
+    let Some(condition) = request.typed_get::<IfNoneMatch>() else {
+        return false;
+    };
+    let etag = etag.parse::<ETag>();
+    etag.is_ok_and(|etag| !condition.precondition_passes(&etag))
 }
 
 /// Errors in the shape that tools use. The first one's code gives the status.

@@ -1,86 +1,151 @@
 //! A progress bar on standard error, when that is a terminal.
 
-use std::io::{IsTerminal, Write, stderr};
-use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
-use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use fluentcms_engine::Progress;
+use indicatif::{ProgressBar, ProgressStyle};
+use tokio::task::JoinHandle;
 
-const WIDTH: usize = 30;
+const READING: &str = "Reading the file";
+const COUNTING: &str = "{msg:9} [{bar:30}] {pos}/{len} rows";
 const REDRAWN_EVERY: Duration = Duration::from_millis(100);
 
 /// Dropping it clears its line.
-pub struct Bar(Option<(Sender<()>, JoinHandle<()>)>);
+pub struct Bar {
+    line: ProgressBar,
+    progress: Progress,
+    follower: JoinHandle<()>,
+}
 
 impl Bar {
     pub fn following(progress: Progress) -> Self {
-        if !stderr().is_terminal() {
-            return Self(None);
+        let line = ProgressBar::no_length().with_style(style(READING));
+        let follower = tokio::spawn(follow(line.clone(), progress.clone()));
+        Self {
+            line,
+            progress,
+            follower,
         }
-        let (sender, receiver) = channel();
-        let painter = thread::spawn(move || {
-            let mut is_checking = false;
-            loop {
-                match receiver.recv_timeout(REDRAWN_EVERY) {
-                    Ok(()) => is_checking = true,
-                    Err(RecvTimeoutError::Timeout) => draw(&line(progress.read(), is_checking)),
-                    Err(RecvTimeoutError::Disconnected) => return draw(""),
-                }
-            }
-        });
-        Self(Some((sender, painter)))
     }
 
     pub fn checking(&self) {
-        if let Some((sender, _)) = &self.0 {
-            sender.send(()).ok();
-        }
+        self.follower.abort();
+        show(&self.line, self.progress.read());
+        self.line.set_message("Checking");
     }
 }
 
 impl Drop for Bar {
     fn drop(&mut self) {
-        if let Some((sender, painter)) = self.0.take() {
-            drop(sender);
-            painter.join().ok();
-        }
+        self.follower.abort();
+        self.line.finish_and_clear();
     }
 }
 
-fn line((done, total): (usize, usize), is_checking: bool) -> String {
-    let Some(filled) = (WIDTH * done.min(total)).checked_div(total) else {
-        return "Reading the file".to_owned();
-    };
-    let doing = match is_checking {
-        true => "Checking",
-        false if done < total => "Importing",
-        false => "Storing",
-    };
-    format!(
-        "{doing:9} [{:WIDTH$}] {done}/{total} rows",
-        "#".repeat(filled)
-    )
+async fn follow(line: ProgressBar, progress: Progress) {
+    loop {
+        tokio::time::sleep(REDRAWN_EVERY).await;
+        show(&line, progress.read());
+    }
 }
 
-fn draw(line: &str) {
-    write!(stderr(), "\r{line:70}\r").ok();
+fn show(line: &ProgressBar, (done, total): (usize, usize)) {
+    if total == 0 {
+        line.tick();
+        return;
+    }
+    line.set_length(total as u64);
+    line.set_position(done as u64);
+    line.set_style(style(COUNTING));
+    line.set_message(if done < total { "Importing" } else { "Storing" });
+}
+
+fn style(template: &str) -> ProgressStyle {
+    match ProgressStyle::with_template(template) {
+        Ok(style) => style.progress_chars("# "),
+        Err(_) => ProgressStyle::default_bar(),
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::line;
+    use std::io;
+    use std::sync::{Arc, Mutex};
 
-    #[test]
-    fn the_line_follows_the_work() {
-        assert_eq!(line((0, 0), false), "Reading the file");
+    use indicatif::{ProgressDrawTarget, TermLike};
+
+    use super::*;
+
+    /// Keeps the last text that was drawn.
+    #[derive(Clone, Debug, Default)]
+    struct Terminal(Arc<Mutex<String>>);
+
+    impl TermLike for Terminal {
+        fn width(&self) -> u16 {
+            80
+        }
+
+        fn write_str(&self, text: &str) -> io::Result<()> {
+            if !text.trim().is_empty() {
+                *self.0.lock().unwrap() = text.trim().to_owned();
+            }
+            Ok(())
+        }
+
+        fn write_line(&self, text: &str) -> io::Result<()> {
+            self.write_str(text)
+        }
+
+        fn clear_line(&self) -> io::Result<()> {
+            self.0.lock().unwrap().clear();
+            Ok(())
+        }
+
+        fn move_cursor_up(&self, _: usize) -> io::Result<()> {
+            Ok(())
+        }
+
+        fn move_cursor_down(&self, _: usize) -> io::Result<()> {
+            Ok(())
+        }
+
+        fn move_cursor_right(&self, _: usize) -> io::Result<()> {
+            Ok(())
+        }
+
+        fn move_cursor_left(&self, _: usize) -> io::Result<()> {
+            Ok(())
+        }
+
+        fn flush(&self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    #[tokio::test]
+    async fn the_line_follows_the_work() {
+        let terminal = Terminal::default();
+        let drawn = || terminal.0.lock().unwrap().clone();
+        let progress = Progress::default();
+        let bar = Bar::following(progress.clone());
+        let target = ProgressDrawTarget::term_like(Box::new(terminal.clone()));
+        bar.line.set_draw_target(target);
+
+        show(&bar.line, (0, 0));
+        assert_eq!(drawn(), "Reading the file");
+        show(&bar.line, (10, 100));
         assert_eq!(
-            line((10, 100), false),
+            drawn(),
             "Importing [###                           ] 10/100 rows"
         );
+        progress.expect(5);
+        progress.reach(5);
+        bar.checking();
         assert_eq!(
-            line((5, 5), true),
+            drawn(),
             "Checking  [##############################] 5/5 rows"
         );
+        drop(bar);
+        assert_eq!(drawn(), "");
     }
 }

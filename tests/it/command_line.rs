@@ -213,9 +213,11 @@ fn a_file_uploaded_with_the_printed_stdio_settings_is_served(site: &Site) {
     assert_eq!(elsewhere.path().read_dir().unwrap().count(), 0);
 }
 
-/// `agent add` contacts none of these addresses.
 #[test]
 fn the_stdio_settings_have_the_model_the_allow_lists_and_s3_without_their_secrets() {
+    let stand_in = StandIn::start(|_, _| Answer::new(404, Value::Null));
+    let model = format!("{}/v1?key=hush", stand_in.url);
+    let proxy = stand_in.url.replace("://", "://user:hush@");
     let plain = [
         ("FLUENTCMS_MEDIA", "s3://bucket/site"),
         ("FLUENTCMS_PUBLIC_URL", "https://cms.example.com"),
@@ -225,15 +227,16 @@ fn the_stdio_settings_have_the_model_the_allow_lists_and_s3_without_their_secret
         ("FLUENTCMS_ALLOW_OUTBOUND", ""),
         ("FLUENTCMS_ALLOW_PRIVATE_FETCH", "a.example:80,b.example:81"),
         ("AWS_REGION", "eu-west-1"),
-        ("AWS_ENDPOINT", "https://s3.example.com"),
+        ("AWS_ENDPOINT", &stand_in.url),
+        ("AWS_ALLOW_HTTP", "true"),
     ];
     let secret = [
-        ("FLUENTCMS_MODEL_URL", "https://model.example/v1?key=hush"),
+        ("FLUENTCMS_MODEL_URL", model.as_str()),
         ("FLUENTCMS_MODEL_KEY", "hush"),
         ("AWS_ACCESS_KEY_ID", "hush"),
         ("AWS_SECRET_ACCESS_KEY", "hush"),
         ("AWS_SESSION_TOKEN", "hush"),
-        ("https_proxy", "http://user:hush@proxy.example:3128"),
+        ("https_proxy", &proxy),
     ];
     let database = Database::sqlite();
     let mut add = database.command(&["agent", "add", "writer"]);

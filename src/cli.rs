@@ -7,8 +7,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use url::Url;
 
-use crate::commands::{agent, audit, call, import, review, serve, user};
-use crate::commands::{token, webhook};
+use crate::commands::{agent, audit, call, import, review, serve, token, user, webhook};
 use crate::logging::LogOptions;
 use crate::model_options::ModelOptions;
 use crate::outbound_options::OutboundOptions;
@@ -101,6 +100,17 @@ pub enum Command {
     Serve(serve::Options),
     /// Serve MCP on standard input and output, as the agent whose key is in FLUENTCMS_AGENT_KEY
     Mcp,
+    /// Call any tool, as a person or as the agent whose key is in FLUENTCMS_AGENT_KEY
+    Call(call::Options),
+    /// Import a file or a folder of Markdown into one set, and submit it
+    Import(Box<import::Options>),
+    #[command(flatten)]
+    ForPeople(ForPeople),
+}
+
+// Commands that are refused while an agent's key is set.
+#[derive(Subcommand)]
+pub enum ForPeople {
     /// Manage people
     #[command(subcommand)]
     User(user::Command),
@@ -110,10 +120,6 @@ pub enum Command {
     /// Read change sets and decide on them
     #[command(subcommand)]
     Review(review::Command),
-    /// Call any tool, as a person or as the agent whose key is in FLUENTCMS_AGENT_KEY
-    Call(call::Options),
-    /// Import a file or a folder of Markdown into one set, and submit it
-    Import(Box<import::Options>),
     /// Read the audit log and the tool call log
     #[command(subcommand)]
     Audit(audit::Command),

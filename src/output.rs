@@ -40,36 +40,46 @@ impl Output {
         headings: [&str; N],
         row: impl Fn(&T) -> [String; N],
     ) -> Self {
-        let rows: Vec<[String; N]> = items
-            .iter()
-            .map(|item| row(item).map(|cell| harmless(&cell)))
-            .collect();
-        let widths: [usize; N] = std::array::from_fn(|column| {
-            rows.iter()
-                .map(|row| row[column].chars().count())
-                .fold(headings[column].len(), usize::max)
-        });
-        let line = |cells: &[String; N]| {
-            let padded: Vec<String> = cells
-                .iter()
-                .zip(widths)
-                .map(|(cell, width)| format!("{cell:width$}"))
-                .collect();
-            padded.join("  ").trim_end().to_owned()
-        };
-        let heading = format!("{BOLD}{}{BOLD:#}", line(&headings.map(str::to_owned)));
-        let table: Vec<String> = std::iter::once(heading)
-            .chain(rows.iter().map(line))
-            .collect();
-        Self::new(
-            json!({"items": items}),
-            if items.is_empty() {
-                "There are none.".to_owned()
-            } else {
-                table.join("\n")
-            },
-        )
+        let mut rows = Vec::with_capacity(items.len());
+        for item in items {
+            rows.push(Vec::from(row(item)));
+        }
+        Self::table(json!(items), &headings, &rows)
     }
+
+    fn table(items: Value, headings: &[&str], rows: &[Vec<String>]) -> Self {
+        let json = Value::from_iter([("items", items)]);
+        if rows.is_empty() {
+            return Self::new(json, "There are none.");
+        }
+        let headings: Vec<String> = headings.iter().map(ToString::to_string).collect();
+        let rows: Vec<Vec<String>> = rows
+            .iter()
+            .map(|row| row.iter().map(|cell| harmless(cell)).collect())
+            .collect();
+        let mut widths: Vec<usize> = headings.iter().map(String::len).collect();
+        for row in &rows {
+            for (width, cell) in widths.iter_mut().zip(row) {
+                *width = cell.chars().count().max(*width);
+            }
+        }
+        let mut text = format!("{BOLD}{}{BOLD:#}", padded(&headings, &widths));
+        for row in &rows {
+            text.push('\n');
+            text += &padded(row, &widths);
+        }
+        Self::new(json, text)
+    }
+}
+
+fn padded(cells: &[String], widths: &[usize]) -> String {
+    let mut line = String::new();
+    for (cell, width) in cells.iter().zip(widths) {
+        line += cell;
+        // A width in a format string may not pass 65,535, and a cell may.
+        line += &" ".repeat(width - cell.chars().count() + 2);
+    }
+    line.trim_end().to_owned()
 }
 
 /// Text from an agent, on one line and unable to steer a terminal or hide from its reader.

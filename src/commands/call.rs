@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
 use clap::Args;
-use fluentcms_tools::{Actor, Code, Fault, ToolError};
+use fluentcms_tools::{Actor, Code, Fault, ToolError, ToolResult};
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::{on_site, read_stdin};
+use super::{close, open, read_stdin};
 use crate::app::{App, Site};
 use crate::cli::{Common, agent_key, web_url};
 use crate::output::{Outcome, Output, pretty};
@@ -31,44 +31,44 @@ pub struct Server {
 
 impl Server {
     pub fn connect(&self) -> Result<Option<Remote>, ToolError> {
-        let needs_key = || {
-            Fault::of(
-                Code::Usage,
-                "--url is for agents: set FLUENTCMS_AGENT_KEY, or leave out --url.",
-            )
+        let Some(url) = &self.url else {
+            return Ok(None);
         };
-        self.url
-            .as_ref()
-            .map(|url| Remote::new(url, agent_key().ok_or_else(needs_key)?))
-            .transpose()
+        let Some(key) = agent_key() else {
+            let message = "--url is for agents: set FLUENTCMS_AGENT_KEY, or leave out --url.";
+            return Err(Fault::of(Code::Usage, message).into());
+        };
+        Ok(Some(Remote::new(url, key)?))
     }
 }
 
 pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
     let arguments = json_object(&options.arguments)?.into();
-    let shown = |result: Value| Output::new(result.clone(), pretty(&result));
-    match options.server.connect()? {
-        Some(remote) => remote.call(&options.tool, arguments).await.map(shown),
-        None => {
-            let call = async |site: &Site| {
-                site.toolbox
-                    .call(&caller(site, common).await?, &options.tool, arguments)
-                    .await
-                    .map(shown)
-            };
-            on_site(app, common, call).await
-        }
+    if let Some(remote) = options.server.connect()? {
+        return remote.call(&options.tool, arguments).await.map(shown);
     }
+    let site = open(app, common).await?;
+    let result = call_here(&site, common, &options.tool, arguments).await;
+    close(&site, result.map(shown)).await
+}
+
+async fn call_here(site: &Site, common: &Common, tool: &str, arguments: Value) -> ToolResult {
+    let actor = caller(site, common).await?;
+    site.toolbox.call(&actor, tool, arguments).await
+}
+
+fn shown(result: Value) -> Output {
+    let text = pretty(&result);
+    Output::new(result, text)
 }
 
 /// The agent whose key is set, or else the person who acts.
 pub async fn caller(site: &Site, common: &Common) -> Result<Actor, ToolError> {
-    match agent_key() {
-        Some(key) => site.toolbox.authenticate(&key).await,
-        None => Ok(Actor::Person(Arc::new(
-            site.engine.person(common.person()).await?,
-        ))),
+    if let Some(key) = agent_key() {
+        return site.toolbox.authenticate(&key).await;
     }
+    let person = site.engine.person(common.person()).await?;
+    Ok(Actor::Person(Arc::new(person)))
 }
 
 /// A JSON object given on the command line or, for `-`, on standard input.

@@ -14,100 +14,72 @@ pub mod token;
 pub mod user;
 pub mod webhook;
 
+use std::io::{self, Read};
+
 use fluentcms_engine::{Person, Role};
 use fluentcms_tools::{Code, Fault, ToolError};
+use serde_json::json;
 
 use crate::app::{App, Site, startup_failed};
-use crate::cli::{Cli, Command, Common, DEFAULT_ADDRESS, agent_key};
-use crate::output::Outcome;
+use crate::cli::{Cli, Command, Common, DEFAULT_ADDRESS, ForPeople, agent_key};
+use crate::output::{Outcome, Output};
 
 pub async fn run(app: &App, Cli { common, command }: Cli) -> Outcome {
-    if agent_key().is_some()
-        && !matches!(
-            command,
-            Command::Serve(_) | Command::Mcp | Command::Call(_) | Command::Import(_)
-        )
-    {
-        let message = "This command is for people, and FLUENTCMS_AGENT_KEY is set. Agents propose; a person decides.";
-        return Err(Fault::of(Code::PersonRequired, message).into());
-    }
     match command {
         Command::Serve(options) => serve::run(app, &common, options).await,
         Command::Call(options) => call::run(app, &common, options).await,
         Command::Import(options) => import::run(app, &common, *options).await,
-        Command::Token(command) => {
-            on_site(app, &common, async |site| {
-                token::run(site, &common, command).await
-            })
-            .await
+        Command::Mcp => {
+            let site = open(app, &common).await?;
+            close(&site, mcp::run(&site).await).await
         }
-        Command::Webhook(command) => {
-            on_site(app, &common, async |site| {
-                webhook::run(site, &common, command).await
-            })
-            .await
-        }
-        Command::Backup { file } => {
-            on_site(app, &common, async |site| {
-                backup::backup(site, &common, &file).await
-            })
-            .await
-        }
-        Command::Restore { file } => {
-            on_site(app, &common, async |site| {
-                backup::restore(site, &file).await
-            })
-            .await
-        }
-        Command::Typescript => on_site(app, &common, typescript).await,
-        Command::Mcp => on_site(app, &common, mcp::run).await,
-        Command::User(command) => {
-            on_site(app, &common, async |site| {
-                user::run(site, &common, command).await
-            })
-            .await
-        }
-        Command::Agent(command) => {
-            on_site(app, &common, async |site| {
-                agent::run(site, &common, command).await
-            })
-            .await
-        }
-        Command::Review(command) => {
-            on_site(app, &common, async |site| {
-                review::run(site, &common, command).await
-            })
-            .await
-        }
-        Command::Audit(command) => {
-            on_site(app, &common, async |site| {
-                audit::run(site, common.json, command).await
-            })
-            .await
+        Command::ForPeople(command) => {
+            refuse_agents()?;
+            let site = open(app, &common).await?;
+            close(&site, run_for_person(&site, &common, command).await).await
         }
     }
 }
 
-async fn typescript(site: &Site) -> Outcome {
-    let types = fluentcms_delivery::typescript(&*site.engine.published().await?);
-    Ok(crate::output::Output::new(
-        serde_json::json!({"typescript": types}),
-        types.trim_end(),
-    ))
+fn refuse_agents() -> Result<(), Fault> {
+    if agent_key().is_none() {
+        return Ok(());
+    }
+    let message = "This command is for people, and FLUENTCMS_AGENT_KEY is set. Agents propose; a \
+                   person decides.";
+    Err(Fault::of(Code::PersonRequired, message))
 }
 
-/// Opens the database for one command, and sees the jobs that it causes finished.
-async fn on_site(
-    app: &App,
-    common: &Common,
-    command: impl AsyncFnOnce(&Site) -> Outcome,
-) -> Outcome {
-    let default_url = format!("http://{DEFAULT_ADDRESS}")
-        .parse()
-        .map_err(startup_failed)?;
+async fn run_for_person(site: &Site, common: &Common, command: ForPeople) -> Outcome {
+    match command {
+        ForPeople::User(command) => user::run(site, common, command).await,
+        ForPeople::Agent(command) => agent::run(site, common, command).await,
+        ForPeople::Review(command) => review::run(site, common, command).await,
+        ForPeople::Audit(command) => audit::run(site, common.json, command).await,
+        ForPeople::Token(command) => token::run(site, common, command).await,
+        ForPeople::Typescript => typescript(site).await,
+        ForPeople::Webhook(command) => webhook::run(site, common, command).await,
+        ForPeople::Backup { file } => backup::backup(site, common, &file).await,
+        ForPeople::Restore { file } => backup::restore(site, &file).await,
+    }
+}
+
+async fn typescript(site: &Site) -> Outcome {
+    let published = site.engine.published().await?;
+    let types = fluentcms_delivery::typescript(&published);
+    Ok(Output::new(json!({"typescript": types}), types.trim_end()))
+}
+
+/// Opens the database for one command, which must end with [`close`].
+async fn open(app: &App, common: &Common) -> Result<Site, ToolError> {
+    let default_url = format!("http://{DEFAULT_ADDRESS}");
+    let default_url = default_url.parse().map_err(startup_failed)?;
     let public_url = common.public_url.as_ref().unwrap_or(&default_url);
-    let site = app.open(common.database(), public_url, common).await?;
-    let outcome = command(&site).await;
+    app.open(common.database(), public_url, common).await
+}
+
+/// Sees the jobs that a command caused finished, whatever its outcome.
+async fn close(site: &Site, outcome: Outcome) -> Outcome {
     if let Err(error) = site.engine.close().await {
         tracing::warn!("background work is left for the next process, since {error}");
     }
@@ -116,28 +88,25 @@ async fn on_site(
 
 /// Who to name in the audit log for administration, which anyone who can open the database may do.
 async fn administrator(site: &Site, common: &Common) -> Result<Option<Person>, ToolError> {
-    match site.engine.person(common.person()).await {
-        Err(_) if common.person().is_none() || site.engine.people().await?.is_empty() => Ok(None),
-        Ok(only) if common.person().is_none() && !only.is(Role::Admin) => Ok(None),
-        person => Ok(Some(person?)),
+    let person = site.engine.person(common.person()).await;
+    if common.person().is_none() {
+        return Ok(person.ok().filter(|only| only.is(Role::Admin)));
     }
+    if person.is_err() && site.engine.people().await?.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(person?))
 }
 
 fn read_stdin() -> Result<String, ToolError> {
     const LIMIT: u64 = 256 << 20;
-    let unreadable = |cause: String| {
-        Fault::of(
-            Code::ArgumentInvalid,
-            format!("Standard input cannot be read: {cause}."),
-        )
+    let cause = match io::read_to_string(io::stdin().take(LIMIT + 1)) {
+        Ok(text) if text.len() as u64 <= LIMIT => return Ok(text),
+        Ok(_) => "it is over 256 MB".to_owned(),
+        Err(error) => error.to_string(),
     };
-    let text = std::io::read_to_string(std::io::Read::take(std::io::stdin(), LIMIT + 1));
-    let text = text.map_err(|error| unreadable(error.to_string()))?;
-    if text.len() as u64 > LIMIT {
-        Err(unreadable("it is over 256 MB".to_owned()).into())
-    } else {
-        Ok(text)
-    }
+    let message = format!("Standard input cannot be read: {cause}.");
+    Err(Fault::of(Code::ArgumentInvalid, message).into())
 }
 
 /// Resolves when the process is asked to stop.
@@ -146,7 +115,11 @@ async fn stop_signal() {
     if let Ok(mut terminate) =
         tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())
     {
-        tokio::select! { _ = terminate.recv() => return, _ = tokio::signal::ctrl_c() => return }
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = tokio::signal::ctrl_c() => {}
+        }
+        return;
     }
     tokio::signal::ctrl_c().await.ok();
 }

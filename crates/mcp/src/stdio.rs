@@ -1,5 +1,7 @@
 //! MCP on standard input and output, for a client that starts the server itself.
 
+use std::pin::Pin;
+
 use fluentcms_tools::{ToolError, Toolbox};
 use rmcp::ServiceExt;
 use rmcp::service::{QuitReason, ServerInitializeError};
@@ -15,7 +17,16 @@ pub enum StdioError {
 }
 
 /// Serves the agent that holds `key` until the client closes standard input.
-pub async fn serve_stdio(toolbox: Toolbox, key: String) -> Result<(), StdioError> {
+///
+/// It is boxed, or the caller's crate would compile the SDK's server and all its methods again.
+pub fn serve_stdio(
+    toolbox: Toolbox,
+    key: String,
+) -> Pin<Box<dyn Future<Output = Result<(), StdioError>> + Send>> {
+    Box::pin(serve(toolbox, key))
+}
+
+async fn serve(toolbox: Toolbox, key: String) -> Result<(), StdioError> {
     // A wrong key should show when the client starts the server, not at the first call.
     toolbox.authenticate(&key).await?;
     let server = Server {

@@ -1,6 +1,6 @@
 //! Handlers of any type behind one type, run so that a panic is an ordinary failure.
 
-use std::future::poll_fn;
+use std::future::{poll_fn, ready};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::{Pin, pin};
 use std::sync::Arc;
@@ -10,7 +10,9 @@ use fluentcms_core::{Code, Fault};
 
 use crate::{Context, ToolError, ToolResult};
 
-pub type Reply = Pin<Box<dyn Future<Output = ToolResult> + Send>>;
+/// A future that is not boxed is compiled again in every crate that awaits it.
+pub type Boxed<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+pub type Reply = Boxed<'static, ToolResult>;
 pub type Handler<Input> = Arc<dyn Fn(Context, Input) -> Reply + Send + Sync>;
 
 pub async fn run<Input>(
@@ -26,6 +28,10 @@ pub async fn run<Input>(
             .unwrap_or_else(|_| Poll::Ready(Err(crashed(name))))
     })
     .await
+}
+
+pub fn refused(faults: Vec<Fault>) -> Reply {
+    Box::pin(ready(Err(faults.into())))
 }
 
 pub fn crashed(name: &str) -> ToolError {

@@ -27,14 +27,23 @@ impl Resource {
         F: Fn(Context, UriParams) -> R + Send + Sync + 'static,
         R: Future<Output = ToolResult> + Send + 'static,
     {
+        let boxed = move |context, params| -> Reply { Box::pin(handler(context, params)) };
+        Self::with_handler(uri, name, description, media_type, Arc::new(boxed))
+    }
+
+    fn with_handler(
+        uri: &str,
+        name: &str,
+        description: &str,
+        media_type: &str,
+        handler: Handler<UriParams>,
+    ) -> Self {
         Self {
             uri: uri.to_owned(),
             name: name.to_owned(),
             description: description.to_owned(),
             media_type: media_type.to_owned(),
-            handler: Arc::new(move |context, params| -> Reply {
-                Box::pin(handler(context, params))
-            }),
+            handler,
         }
     }
 

@@ -1,6 +1,5 @@
 //! A tool: what a model is told about it, and the handler that its typed arguments reach.
 
-use std::future::ready;
 use std::sync::Arc;
 
 use fluentcms_core::form::{Form, Subject};
@@ -40,11 +39,7 @@ impl Tool {
         F: Fn(Context, A) -> R + Send + Sync + 'static,
         R: Future<Output = ToolResult> + Send + 'static,
     {
-        Self {
-            read_only: true,
-            needs: Vec::new(),
-            ..Self::write(name, title, description, handler)
-        }
+        Self::write(name, title, description, handler).into_read_only()
     }
 
     /// A tool that may store something.
@@ -55,21 +50,40 @@ impl Tool {
         R: Future<Output = ToolResult> + Send + 'static,
     {
         let form = Form::<A>::new(Subject::ARGUMENT);
+        let input_schema = form.schema().clone();
+        let handler = Arc::new(move |context, arguments| -> Reply {
+            match form.read(arguments, "") {
+                Ok(arguments) => Box::pin(handler(context, arguments)),
+                Err(faults) => handler::refused(faults),
+            }
+        });
+        Self::new(name, title, description, input_schema, handler)
+    }
+
+    // `read` and `write` are compiled for each tool, so all that they can leave is left to these.
+    fn new(
+        name: &str,
+        title: &str,
+        description: &str,
+        input_schema: Value,
+        handler: Handler<Value>,
+    ) -> Self {
         Self {
             name: name.to_owned(),
             title: title.to_owned(),
             description: description.to_owned(),
             read_only: false,
             needs: vec![Power::Write],
-            input_schema: form.schema().clone(),
+            input_schema,
             hints: None,
-            handler: Arc::new(move |context, arguments| -> Reply {
-                match form.read(arguments, "") {
-                    Ok(arguments) => Box::pin(handler(context, arguments)),
-                    Err(faults) => Box::pin(ready(Err(faults.into()))),
-                }
-            }),
+            handler,
         }
+    }
+
+    fn into_read_only(mut self) -> Self {
+        self.read_only = true;
+        self.needs.clear();
+        self
     }
 
     pub fn needing(mut self, power: Power) -> Self {
@@ -111,6 +125,8 @@ impl Tool {
 
 #[cfg(test)]
 mod tests {
+    use std::future::ready;
+
     use serde::Deserialize;
 
     use super::*;

@@ -6,8 +6,9 @@ use std::time::Instant;
 use fluentcms_core::fault::clip;
 use fluentcms_engine::{Actor, Engine, ToolCall};
 use serde_json::Value;
+use tokio::task::JoinHandle;
 
-use crate::handler::crashed;
+use crate::handler::{Boxed, crashed};
 use crate::{Context, Reader, Registry, Tool, ToolError, ToolResult};
 
 #[derive(Clone)]
@@ -29,8 +30,12 @@ impl Toolbox {
     }
 
     pub async fn authenticate(&self, key: &str) -> Result<Actor, ToolError> {
-        let actor = self.engine.authenticate(key).await;
+        let actor = self.holder_of(key).await;
         actor.map_err(|error| for_caller(error.into()))
+    }
+
+    fn holder_of<'a>(&'a self, key: &'a str) -> Boxed<'a, fluentcms_engine::Result<Actor>> {
+        Box::pin(self.engine.authenticate(key))
     }
 
     /// The tools to offer an actor. They never depend on the site's content.
@@ -44,19 +49,23 @@ impl Toolbox {
 
     /// Runs a tool and logs the outcome, whatever it is.
     pub async fn call(&self, actor: &Actor, name: &str, arguments: Value) -> ToolResult {
-        // In a task of its own, so that a caller who hangs up cancels neither a write nor its log row.
-        let task = tokio::spawn(self.clone().call_and_record(
-            actor.clone(),
-            name.to_owned(),
-            arguments,
-        ));
-        task.await
-            .unwrap_or_else(|_| Err(crashed(name)))
-            .map_err(for_caller)
+        let finished = self.start_call(actor, name, arguments).await;
+        let result = finished.unwrap_or_else(|_| Err(crashed(name)));
+        result.map_err(for_caller)
+    }
+
+    /// In a task of its own, so that a caller who hangs up cancels neither a write nor its log row.
+    fn start_call(&self, actor: &Actor, name: &str, arguments: Value) -> JoinHandle<ToolResult> {
+        let toolbox = self.clone();
+        tokio::spawn(toolbox.call_and_record(actor.clone(), name.to_owned(), arguments))
     }
 
     pub async fn read_resource(&self, actor: &Actor, uri: &str) -> ToolResult {
-        self.admit_and_read(actor, uri).await.map_err(for_caller)
+        self.start_read(actor, uri).await.map_err(for_caller)
+    }
+
+    fn start_read<'a>(&'a self, actor: &'a Actor, uri: &'a str) -> Boxed<'a, ToolResult> {
+        Box::pin(self.admit_and_read(actor, uri))
     }
 
     async fn admit_and_read(&self, actor: &Actor, uri: &str) -> ToolResult {
@@ -73,32 +82,31 @@ impl Toolbox {
 
     async fn call_and_record(self, actor: Actor, name: String, arguments: Value) -> ToolResult {
         let started = Instant::now();
-        let tool = self.registry.find_tool(&name);
-        let read_only = tool.as_ref().map_or(true, |tool| tool.read_only);
-        let result = match (self.engine.admit_call(&actor).await, tool) {
-            (Err(refusal), _) => Err(refusal.into()),
-            (Ok(()), Err(unknown)) => Err(unknown.into()),
-            (Ok(()), Ok(tool)) => match tool.allowed_by(actor.scope()) {
-                Ok(()) => tool.call(self.context(&actor), arguments).await,
-                Err(denied) => Err(denied.into()),
-            },
-        };
+        let result = self.admit_and_call(&actor, &name, arguments).await;
+        let mut error_codes = Vec::new();
         if let Err(error) = &result {
             self.engine.note_refusal(&actor, &name, &error.errors).await;
+            error_codes = error.codes();
         }
-        let error_codes = result
-            .as_ref()
-            .err()
-            .map(ToolError::codes)
-            .unwrap_or_default();
+        let may_write = self
+            .registry
+            .find_tool(&name)
+            .is_ok_and(|tool| !tool.read_only);
         let call = ToolCall {
             tool: loggable(&name),
-            read_only,
+            read_only: !may_write,
             error_codes,
             duration: started.elapsed(),
         };
         self.engine.record_call(&actor, call).await;
         result
+    }
+
+    async fn admit_and_call(&self, actor: &Actor, name: &str, arguments: Value) -> ToolResult {
+        self.engine.admit_call(actor).await?;
+        let tool = self.registry.find_tool(name)?;
+        tool.allowed_by(actor.scope())?;
+        tool.call(self.context(actor), arguments).await
     }
 
     fn context(&self, actor: &Actor) -> Context {

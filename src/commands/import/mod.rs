@@ -15,7 +15,7 @@ use serde_json::json;
 
 use self::report::Report;
 use super::call::Server;
-use super::on_site;
+use super::{close, open};
 use crate::app::App;
 use crate::cli::Common;
 use crate::output::{Outcome, Output};
@@ -118,10 +118,9 @@ pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
     if let Some(server) = server {
         return remote::import(&server, task).await.map(shown);
     }
-    on_site(app, common, async |site| {
-        local::import(site, common, task).await.map(shown)
-    })
-    .await
+    let site = open(app, common).await?;
+    let report = local::import(&site, common, task).await;
+    close(&site, report.map(shown)).await
 }
 
 fn shown(report: Report) -> Output {

@@ -12,11 +12,11 @@ use fluentcms_engine::{Engine, Settings};
 use fluentcms_tools::{
     Fault, Registry, ResourceProvider, ToolError, ToolProvider, Toolbox, builtin,
 };
-
 use url::Url;
 
 use crate::cli::{Cli, Common};
-use crate::{commands, output};
+use crate::commands;
+use crate::output::{self, Outcome};
 
 #[derive(Default)]
 pub struct App {
@@ -65,15 +65,15 @@ impl App {
         };
         cli.common.log.start();
         let as_json = cli.common.json;
-        let outcome = tokio::runtime::Runtime::new()
-            .map_err(startup_failed)
-            .and_then(|runtime| {
-                let outcome = runtime.block_on(commands::run(&self, cli));
-                // A read of standard input cannot be cancelled, and must not hold up the exit.
-                runtime.shutdown_timeout(Duration::from_millis(100));
-                outcome
-            });
-        output::finish(outcome, as_json)
+        output::finish(self.run_command(cli), as_json)
+    }
+
+    fn run_command(&self, cli: Cli) -> Outcome {
+        let runtime = tokio::runtime::Runtime::new().map_err(startup_failed)?;
+        let outcome = runtime.block_on(commands::run(self, cli));
+        // A read of standard input cannot be cancelled, and must not hold up the exit.
+        runtime.shutdown_timeout(Duration::from_millis(100));
+        outcome
     }
 
     pub(crate) async fn open(
@@ -83,15 +83,17 @@ impl App {
         common: &Common,
     ) -> Result<Site, ToolError> {
         let mut field_types = FieldTypes::default();
-        self.field_types
-            .iter()
-            .try_for_each(|each| field_types.add(each.clone()))
-            .map_err(startup_failed)?;
+        for field_type in &self.field_types {
+            field_types
+                .add(field_type.clone())
+                .map_err(startup_failed)?;
+        }
         let mut check_types = CheckTypes::default();
-        self.check_types
-            .iter()
-            .try_for_each(|each| check_types.add(each.clone()))
-            .map_err(startup_failed)?;
+        for check_type in &self.check_types {
+            check_types
+                .add(check_type.clone())
+                .map_err(startup_failed)?;
+        }
         let registry = self.registry(&field_types)?;
         let public_url = public_url.as_str().trim_end_matches('/').to_owned();
         let settings = Settings {
@@ -111,14 +113,16 @@ impl App {
     fn registry(&self, field_types: &FieldTypes) -> Result<Registry, ToolError> {
         let mut registry = Registry::default();
         builtin::register(&mut registry, field_types).map_err(startup_failed)?;
-        self.tools
-            .iter()
-            .try_for_each(|each| registry.add_tools(each.as_ref()))
-            .map_err(startup_failed)?;
-        self.resources
-            .iter()
-            .try_for_each(|each| registry.add_resources(each.as_ref()))
-            .map_err(startup_failed)?;
+        for provider in &self.tools {
+            registry
+                .add_tools(provider.as_ref())
+                .map_err(startup_failed)?;
+        }
+        for provider in &self.resources {
+            registry
+                .add_resources(provider.as_ref())
+                .map_err(startup_failed)?;
+        }
         Ok(registry)
     }
 }

@@ -32,7 +32,8 @@ pub struct Cli {
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
 pub struct Common {
-    /// sqlite://PATH or postgres://…, created and migrated on first use [default: sqlite://fluentcms-data/site.db]
+    /// sqlite://PATH or postgres://…, created and migrated on first use [default:
+    /// sqlite://fluentcms-data/site.db]
     #[arg(
         long,
         global = true,
@@ -48,9 +49,11 @@ pub struct Common {
     #[arg(long = "as", global = true, env = "FLUENTCMS_AS", value_name = "EMAIL")]
     pub person: Option<String>,
     /// Where people and agents reach the server [default: its listening address]
-    #[arg(long, global = true, env = "FLUENTCMS_PUBLIC_URL", value_name = "URL", value_parser = site_url)]
+    #[arg(long, global = true, env = "FLUENTCMS_PUBLIC_URL", value_name = "URL")]
+    #[arg(value_parser = site_url)]
     pub public_url: Option<Url>,
-    /// Where media files are kept: a folder, or s3://BUCKET/PREFIX [default: media, beside the SQLite file]
+    /// Where media files are kept: a folder, or s3://BUCKET/PREFIX [default: media, beside the
+    /// SQLite file]
     #[arg(long, global = true, env = "FLUENTCMS_MEDIA", value_name = "PLACE")]
     media: Option<String>,
     #[command(flatten)]
@@ -173,15 +176,12 @@ fn variable(name: &str) -> Option<String> {
 
 /// A time without an offset is in UTC.
 pub fn moment(text: &str) -> Result<Timestamp, &'static str> {
-    let in_utc = || {
-        text.parse::<jiff::civil::DateTime>()
-            .ok()
-            .and_then(|time| TimeZone::UTC.to_timestamp(time).ok())
-    };
+    if let Ok(timestamp) = text.parse() {
+        return Ok(timestamp);
+    }
     text.parse()
-        .ok()
-        .or_else(in_utc)
-        .ok_or("give a date such as 2030-01-31, or a time such as 2030-01-31T09:00:00Z")
+        .and_then(|time| TimeZone::UTC.to_timestamp(time))
+        .map_err(|_| "give a date such as 2030-01-31, or a time such as 2030-01-31T09:00:00Z")
 }
 
 pub fn web_url(text: &str) -> Result<Url, &'static str> {

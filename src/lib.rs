@@ -1,4 +1,5 @@
-//! Configuration, wiring and the command line. A plugin is a `main` that adds to an [`App`] and runs it.
+//! Configuration, wiring and the command line. A plugin is a `main` that adds to an [`App`] and
+//! runs it.
 
 mod app;
 mod cli;

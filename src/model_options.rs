@@ -12,7 +12,8 @@ use crate::output::{PLACEHOLDER, unless_secret};
 
 #[derive(Args)]
 pub struct ModelOptions {
-    /// anthropic/NAME, openai/NAME, or a model at --model-url; its key goes in FLUENTCMS_MODEL_KEY [default: none]
+    /// anthropic/NAME, openai/NAME, or a model at --model-url; its key goes in FLUENTCMS_MODEL_KEY
+    /// [default: none]
     #[arg(long, global = true, env = "FLUENTCMS_MODEL", value_name = "NAME")]
     model: Option<String>,
     /// The base of the model's API, such as http://127.0.0.1:8080/v1 [default: its provider's]

@@ -14,6 +14,9 @@ pub const RED: Style = AnsiColor::Red.on_default();
 pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 
+const REFUSED: u8 = 1;
+const WRONG_USAGE: u8 = 2;
+
 /// Stands for a secret, which is never printed.
 pub const PLACEHOLDER: &str = "FILL_IN";
 
@@ -87,16 +90,14 @@ fn padded(cells: &[String], widths: &[usize]) -> String {
 pub fn harmless(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        match c {
-            '\n' => shown.push_str("\\n"),
-            _ if c.is_control() || is_invisible(c) => {
-                shown.extend(
-                    c.encode_utf16(&mut [0; 2])
-                        .iter()
-                        .map(|unit| format!("\\u{unit:04x}")),
-                );
+        if c == '\n' {
+            shown.push_str("\\n");
+        } else if c.is_control() || is_invisible(c) {
+            for unit in c.encode_utf16(&mut [0; 2]) {
+                shown += &format!("\\u{unit:04x}");
             }
-            _ => shown.push(c),
+        } else {
+            shown.push(c);
         }
     }
     shown
@@ -129,44 +130,50 @@ pub fn say(text: &str) {
 }
 
 pub fn finish(outcome: Outcome, as_json: bool) -> ExitCode {
-    let outcome = outcome.map_err(|error| error.advised(Reader::Shell));
-    match &outcome {
-        Ok(output) if output.json.is_null() => {}
-        Ok(output) if as_json => say(&harmless(&output.json.to_string())),
-        Ok(output) => say(&output.text),
-        Err(error) if as_json => say(&harmless(&error.to_json().to_string())),
-        Err(error) => {
-            for Fault { code, message, .. } in &error.errors {
-                writeln!(
-                    anstream::stderr(),
-                    "{RED}error{RED:#} ({}): {}",
-                    harmless(code),
-                    harmless(message)
-                )
-                .ok();
-            }
+    let output = match outcome {
+        Ok(output) => output,
+        Err(error) => return fail(error, as_json),
+    };
+    // The command has printed what it had to.
+    if output.json.is_null() {
+        return ExitCode::SUCCESS;
+    }
+    if as_json {
+        say(&harmless(&output.json.to_string()));
+    } else {
+        say(&output.text);
+    }
+    ExitCode::SUCCESS
+}
+
+fn fail(error: ToolError, as_json: bool) -> ExitCode {
+    let error = error.advised(Reader::Shell);
+    if as_json {
+        say(&harmless(&error.to_json().to_string()));
+    } else {
+        for fault in &error.errors {
+            let code = harmless(&fault.code);
+            let message = harmless(&fault.message);
+            writeln!(anstream::stderr(), "{RED}error{RED:#} ({code}): {message}").ok();
         }
     }
-    outcome.map_or_else(
-        |error| {
-            ExitCode::from(if error.has_code(Code::Usage.name()) {
-                2
-            } else {
-                1
-            })
-        },
-        |_| ExitCode::SUCCESS,
-    )
+    if error.has_code(Code::Usage.name()) {
+        ExitCode::from(WRONG_USAGE)
+    } else {
+        ExitCode::from(REFUSED)
+    }
 }
 
 /// Reports a command line that could not be parsed, or prints the help that it asked for.
 pub fn usage(error: &clap::Error) -> ExitCode {
     if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
-        return finish(
-            Err(Fault::of(Code::Usage, error.render().to_string().trim()).into()),
-            true,
-        );
+        let fault = Fault::of(Code::Usage, error.render().to_string().trim());
+        return fail(fault.into(), true);
     }
     error.print().ok();
-    ExitCode::from(if error.use_stderr() { 2 } else { 0 })
+    if error.use_stderr() {
+        ExitCode::from(WRONG_USAGE)
+    } else {
+        ExitCode::SUCCESS
+    }
 }

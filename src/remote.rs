@@ -14,14 +14,11 @@ pub struct Remote {
 
 impl Remote {
     pub fn new(url: &Url, key: String) -> Result<Self, ToolError> {
-        let endpoint = format!(
-            "{}/mcp",
-            url.as_str().trim_end_matches('/').trim_end_matches("/mcp")
-        );
+        let base = url.as_str().trim_end_matches('/').trim_end_matches("/mcp");
+        let endpoint = format!("{base}/mcp");
         let client = reqwest::Client::builder()
             .connect_timeout(Duration::from_secs(10))
-            .timeout(Duration::from_secs(600));
-        let client = client
+            .timeout(Duration::from_secs(600))
             .build()
             .map_err(|error| unreachable_server(&endpoint, &error))?;
         Ok(Self {
@@ -32,8 +29,12 @@ impl Remote {
     }
 
     pub async fn call(&self, tool: &str, arguments: Value) -> ToolResult {
-        let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}});
-        let failed = |error| unreachable_server(&self.endpoint, &error);
+        let call = json!({
+            "jsonrpc": "2.0",
+            "id": 1,
+            "method": "tools/call",
+            "params": {"name": tool, "arguments": arguments},
+        });
         let response = self
             .client
             .post(&self.endpoint)
@@ -41,43 +42,40 @@ impl Remote {
             .json(&call)
             .send()
             .await
-            .map_err(failed)?;
+            .map_err(|error| unreachable_server(&self.endpoint, &error))?;
         let status = response.status();
         let mut reply: Value = response.json().await.unwrap_or_default();
-        let places = ["/errors", "/error/data/errors"];
-        let errors = match reply
-            .pointer_mut("/result/structuredContent")
-            .map(Value::take)
+        if reply["result"]["isError"] != true
+            && let Some(result) = reply.pointer_mut("/result/structuredContent")
         {
-            Some(result) if reply["result"]["isError"] != true => return Ok(result),
-            Some(failure) => Some(failure["errors"].clone()),
-            None => places
-                .into_iter()
-                .find_map(|place| reply.pointer(place).cloned()),
-        };
-        let faults = errors.and_then(|errors| serde_json::from_value::<Vec<Fault>>(errors).ok());
-        Err(faults.map(ToolError::from).unwrap_or_else(|| {
-            let said = reply["error"]["message"]
-                .as_str()
-                .unwrap_or("Check --url, and the server's --public-url.");
-            Fault::of(
-                Code::ServerRefused,
-                format!("{} answered {status}. {said}", self.endpoint),
-            )
-            .into()
-        }))
+            return Ok(result.take());
+        }
+        if let Some(faults) = faults_in(&reply) {
+            return Err(faults.into());
+        }
+        let said = reply["error"]["message"].as_str();
+        let said = said.unwrap_or("Check --url, and the server's --public-url.");
+        let message = format!("{} answered {status}. {said}", self.endpoint);
+        Err(Fault::of(Code::ServerRefused, message).into())
     }
 }
 
+/// A tool, the HTTP layer and the protocol each put them in a place of their own.
+fn faults_in(reply: &Value) -> Option<Vec<Fault>> {
+    let places = [
+        "/result/structuredContent/errors",
+        "/errors",
+        "/error/data/errors",
+    ];
+    let errors = places.iter().find_map(|place| reply.pointer(place))?;
+    serde_json::from_value(errors.clone()).ok()
+}
+
 fn unreachable_server(endpoint: &str, error: &reqwest::Error) -> ToolError {
-    let cause = std::iter::successors(Some(error as &dyn std::error::Error), |error| {
-        error.source()
-    })
-    .last();
-    let cause = cause.map(ToString::to_string).unwrap_or_default();
-    Fault::of(
-        Code::ServerUnreachable,
-        format!("{endpoint} cannot be reached ({cause}). Check --url."),
-    )
-    .into()
+    let mut cause: &dyn std::error::Error = error;
+    while let Some(source) = cause.source() {
+        cause = source;
+    }
+    let message = format!("{endpoint} cannot be reached ({cause}). Check --url.");
+    Fault::of(Code::ServerUnreachable, message).into()
 }

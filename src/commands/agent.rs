@@ -73,7 +73,8 @@ impl Caps {
 #[derive(Args)]
 pub struct Scopes {
     /// It may only read; lift this with =false
-    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[arg(long, num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "true", value_name = "BOOL")]
     read_only: Option<bool>,
     /// The only content types that it may read and write; '' for all
     #[arg(long, value_delimiter = ',', value_name = "SLUG,…")]
@@ -82,17 +83,19 @@ pub struct Scopes {
     #[arg(long, value_delimiter = ',', value_name = "TYPE.FIELD,…")]
     deny_fields: Option<Vec<String>>,
     /// It may not propose changes to content types; lift this with =false
-    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[arg(long, num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "true", value_name = "BOOL")]
     no_schema: Option<bool>,
     /// It may not propose deletions; lift this with =false
-    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[arg(long, num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "true", value_name = "BOOL")]
     no_delete: Option<bool>,
 }
 
 impl Scopes {
     async fn apply(self, engine: &Engine, scope: &mut Scope) -> fluentcms_engine::Result<()> {
-        let [slugs, fields] =
-            [&self.types, &self.deny_fields].map(|list| list.as_deref().unwrap_or_default());
+        let slugs = self.types.as_deref().unwrap_or_default();
+        let fields = self.deny_fields.as_deref().unwrap_or_default();
         let (types, deny_fields) = engine.scope_lists(slugs, fields).await?;
         if self.types.is_some() {
             scope.types = types;
@@ -109,23 +112,24 @@ impl Scopes {
 
 #[derive(Args)]
 pub struct Expiry {
-    /// When the key stops working: a date (its start, in UTC) or an RFC 3339 time [default: in 365 days]
+    /// When the key stops working: a date (its start, in UTC) or an RFC 3339 time [default: in 365
+    /// days]
     #[arg(long, value_name = "DATE", value_parser = moment)]
     expires: Option<Timestamp>,
 }
 
 pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
-    let (engine, by) = (&site.engine, administrator(site, common).await?);
+    let engine = &site.engine;
+    let by = administrator(site, common).await?;
+    let by = by.as_ref();
     match command {
         Command::Edit { name, caps, scopes } => {
             let mut policy = engine.agent(&name).await?.policy;
             caps.apply(&mut policy);
             scopes.apply(engine, &mut policy.scopes).await?;
-            let agent = engine.set_policy(by.as_ref(), &name, policy).await?;
-            Ok(Output::new(
-                json!({"agent": agent}),
-                harmless(&format!("{} now has: {}.", agent.name, agent.policy.scopes)),
-            ))
+            let agent = engine.set_policy(by, &name, policy).await?;
+            let text = format!("{} now has: {}.", agent.name, agent.policy.scopes);
+            Ok(Output::new(json!({"agent": agent}), harmless(&text)))
         }
         Command::Add {
             name,
@@ -136,27 +140,17 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
             let mut policy = Policy::default();
             caps.apply(&mut policy);
             scopes.apply(engine, &mut policy.scopes).await?;
-            Ok(issued(
-                site,
-                common,
-                &engine
-                    .add_agent(by.as_ref(), &name, policy, expiry.expires)
-                    .await?,
-            ))
+            let issued = engine.add_agent(by, &name, policy, expiry.expires).await?;
+            Ok(with_settings(site, common, &issued))
         }
-        Command::Rotate { name, expiry } => Ok(issued(
-            site,
-            common,
-            &engine
-                .rotate_key(by.as_ref(), &name, expiry.expires)
-                .await?,
-        )),
+        Command::Rotate { name, expiry } => {
+            let issued = engine.rotate_key(by, &name, expiry.expires).await?;
+            Ok(with_settings(site, common, &issued))
+        }
         Command::Revoke { name } => {
-            let agent = engine.revoke_key(by.as_ref(), &name).await?;
-            Ok(Output::new(
-                json!({"agent": agent}),
-                format!("The key of {} no longer works.", harmless(&agent.name)),
-            ))
+            let agent = engine.revoke_key(by, &name).await?;
+            let text = format!("The key of {} no longer works.", harmless(&agent.name));
+            Ok(Output::new(json!({"agent": agent}), text))
         }
         Command::List => {
             let headings = [
@@ -180,24 +174,18 @@ fn row(agent: &Agent) -> [String; 7] {
         None => "expired",
     };
     let policy = &agent.policy;
-    let [items, sets, calls] = [
-        policy.max_items,
-        policy.max_sets_per_day,
-        policy.max_calls_per_minute,
-    ]
-    .map(|n| n.to_string());
     [
         agent.name.clone(),
         key.to_owned(),
         time(agent.expires_at),
-        items,
-        sets,
-        calls,
+        policy.max_items.to_string(),
+        policy.max_sets_per_day.to_string(),
+        policy.max_calls_per_minute.to_string(),
         policy.scopes.to_string(),
     ]
 }
 
-fn issued(site: &Site, common: &Common, issued: &IssuedKey) -> Output {
+fn with_settings(site: &Site, common: &Common, issued: &IssuedKey) -> Output {
     let IssuedKey { agent, key } = issued;
     let name = harmless(&agent.name);
     let expiry = time(agent.expires_at);

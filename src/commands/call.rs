@@ -24,7 +24,8 @@ pub struct Options {
 
 #[derive(Args)]
 pub struct Server {
-    /// Go through the server at this address instead of opening the database; needs FLUENTCMS_AGENT_KEY
+    /// Go through the server at this address instead of opening the database; needs
+    /// FLUENTCMS_AGENT_KEY
     #[arg(long, value_parser = web_url)]
     url: Option<Url>,
 }

@@ -6,18 +6,16 @@ use crate::cli::agent_key;
 use crate::output::{Outcome, Output};
 
 pub async fn run(site: &Site) -> Outcome {
-    let missing = || {
-        Fault::of(
-            Code::KeyNotAccepted,
-            "Set FLUENTCMS_AGENT_KEY to a key from `fluentcms agent add`.",
-        )
+    let Some(key) = agent_key() else {
+        let message = "Set FLUENTCMS_AGENT_KEY to a key from `fluentcms agent add`.";
+        return Err(Fault::of(Code::KeyNotAccepted, message).into());
     };
-    let key = agent_key().ok_or_else(missing)?;
     site.toolbox.authenticate(&key).await?;
     let engine = site.engine.clone();
     let worker = tokio::spawn(async move { engine.work().await });
+    let serving = fluentcms_mcp::serve_stdio(site.toolbox.clone(), key);
     tokio::select! {
-        served = fluentcms_mcp::serve_stdio(site.toolbox.clone(), key) => served.map_err(startup_failed)?,
+        served = serving => served.map_err(startup_failed)?,
         () = stop_signal() => {}
     }
     site.engine.finish_own_jobs().await?;

@@ -1,4 +1,5 @@
 use clap::Subcommand;
+use fluentcms_engine::Token;
 use serde_json::json;
 
 use super::administrator;
@@ -22,40 +23,35 @@ pub enum Command {
 }
 
 pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
-    let (engine, by) = (&site.engine, administrator(site, common).await?);
+    let engine = &site.engine;
+    let by = administrator(site, common).await?;
     match command {
         Command::Add { name, preview } => {
             let (token, secret) = engine.add_token(by.as_ref(), &name, preview).await?;
+            let json = json!({"token": secret, "name": token.name, "preview": token.preview});
             let text = format!(
-                "Send this as `Authorization: Bearer TOKEN`. It is shown only now:\n\n  {BOLD}{secret}{BOLD:#}"
+                "Send this as `Authorization: Bearer TOKEN`. It is shown only now:\n\n  \
+                 {BOLD}{secret}{BOLD:#}"
             );
-            Ok(Output::new(
-                json!({"token": secret, "name": token.name, "preview": token.preview}),
-                text,
-            ))
+            Ok(Output::new(json, text))
         }
-        Command::List => Ok(Output::list(
-            &engine.tokens().await?,
-            ["NAME", "READS", "ADDED"],
-            |token| {
-                [
-                    token.name.clone(),
-                    if token.preview {
-                        "previews too"
-                    } else {
-                        "published"
-                    }
-                    .to_owned(),
-                    time(token.created_at),
-                ]
-            },
-        )),
+        Command::List => {
+            let tokens = engine.tokens().await?;
+            Ok(Output::list(&tokens, ["NAME", "READS", "ADDED"], row))
+        }
         Command::Revoke { name } => {
             let token = engine.revoke_token(by.as_ref(), &name).await?;
-            Ok(Output::new(
-                json!({"revoked": token}),
-                format!("The token {} no longer works.", harmless(&token.name)),
-            ))
+            let text = format!("The token {} no longer works.", harmless(&token.name));
+            Ok(Output::new(json!({"revoked": token}), text))
         }
     }
+}
+
+fn row(token: &Token) -> [String; 3] {
+    let reads = if token.preview {
+        "previews too"
+    } else {
+        "published"
+    };
+    [token.name.clone(), reads.to_owned(), time(token.created_at)]
 }

@@ -1,5 +1,5 @@
 use clap::Subcommand;
-use fluentcms_engine::{NewPerson, Person, Role};
+use fluentcms_engine::{Engine, NewPerson, Person, Role};
 use serde_json::json;
 
 use super::{administrator, read_stdin};
@@ -40,21 +40,13 @@ pub enum Command {
 }
 
 pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
-    let (engine, by) = (&site.engine, administrator(site, common).await?);
+    let engine = &site.engine;
+    let by = administrator(site, common).await?;
     let by = by.as_ref();
-    let (user, needs_link) = match command {
+    let user = match command {
         Command::List => {
-            return Ok(Output::list(
-                &engine.people().await?,
-                ["EMAIL", "NAME", "ROLE"],
-                |person| {
-                    [
-                        person.email.clone(),
-                        person.name.clone(),
-                        standing(person).to_owned(),
-                    ]
-                },
-            ));
+            let people = engine.people().await?;
+            return Ok(Output::list(&people, ["EMAIL", "NAME", "ROLE"], row));
         }
         Command::Add {
             email,
@@ -63,44 +55,50 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
             password_stdin,
         } => {
             let line = password_stdin.then(read_stdin).transpose()?;
-            let password = line
-                .as_deref()
-                .map(|line| line.trim_end_matches(['\r', '\n']));
-            (
-                engine
-                    .add_person(
-                        by,
-                        NewPerson {
-                            email: &email,
-                            name: name.as_deref(),
-                            role,
-                            password,
-                        },
-                    )
-                    .await?,
-                !password_stdin,
-            )
+            let new_person = NewPerson {
+                email: &email,
+                name: name.as_deref(),
+                role,
+                password: line
+                    .as_deref()
+                    .map(|line| line.trim_end_matches(['\r', '\n'])),
+            };
+            let user = engine.add_person(by, new_person).await?;
+            if !password_stdin {
+                return with_link(engine, by, &user).await;
+            }
+            user
         }
-        Command::Edit { email, role } => (engine.set_role(by, &email, role).await?, false),
-        Command::Disable { email } => (engine.set_disabled(by, &email, true).await?, false),
-        Command::Enable { email } => (engine.set_disabled(by, &email, false).await?, false),
-        Command::Reset { email } => (engine.person(Some(&email)).await?, true),
+        Command::Edit { email, role } => engine.set_role(by, &email, role).await?,
+        Command::Disable { email } => engine.set_disabled(by, &email, true).await?,
+        Command::Enable { email } => engine.set_disabled(by, &email, false).await?,
+        Command::Reset { email } => {
+            let user = engine.person(Some(&email)).await?;
+            return with_link(engine, by, &user).await;
+        }
     };
-    let link = if needs_link {
-        Some(engine.password_link(by, &user.email).await?)
-    } else {
-        None
-    };
-    let advice = link
-        .as_ref()
-        .map(|link| format!(" They choose a password here, within 72 hours:\n  {link}"));
-    let text = format!(
-        "{}: {}.{}",
-        harmless(&user.email),
-        standing(&user),
-        advice.unwrap_or_default()
-    );
-    Ok(Output::new(json!({"user": user, "link": link}), text))
+    Ok(shown(&user, None))
+}
+
+async fn with_link(engine: &Engine, by: Option<&Person>, user: &Person) -> Outcome {
+    let link = engine.password_link(by, &user.email).await?;
+    Ok(shown(user, Some(&link)))
+}
+
+fn shown(user: &Person, link: Option<&str>) -> Output {
+    let mut text = format!("{}: {}.", harmless(&user.email), standing(user));
+    if let Some(link) = link {
+        text += &format!(" They choose a password here, within 72 hours:\n  {link}");
+    }
+    Output::new(json!({"user": user, "link": link}), text)
+}
+
+fn row(person: &Person) -> [String; 3] {
+    [
+        person.email.clone(),
+        person.name.clone(),
+        standing(person).to_owned(),
+    ]
 }
 
 fn standing(person: &Person) -> &'static str {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fluentcms_core::state::State;
-use fluentcms_engine::{Actor, NewPerson, Policy, Role, SetQuery};
+use fluentcms_engine::{Actor, Engine, NewPerson, Person, Policy, Role, SetQuery};
 use fluentcms_tools::ToolError;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -33,60 +33,56 @@ pub async fn prepare(site: &Site, database: &str) -> Result<String, ToolError> {
     if engine.claim_for_demo().await? {
         seed(site).await?;
     }
-    let person = engine
-        .people()
-        .await?
-        .into_iter()
-        .next()
-        .ok_or_else(|| startup_failed("Delete the demo's database and start again."))?;
+    let Some(person) = engine.people().await?.into_iter().next() else {
+        return Err(startup_failed(
+            "Delete the demo's database and start again.",
+        ));
+    };
     let desk = engine.demo_link(&person).await?;
+    let run = invocation(database, &engine.settings().media);
+    let url = &engine.settings().public_url;
+    let review = review_advice(engine, person, &run).await?;
+    let mut add_agent = format!("{run} agent add my-agent");
+    if !url.ends_with(DEFAULT_ADDRESS) {
+        add_agent += &format!(" --public-url {url}");
+    }
+    Ok(format!(
+        "\nThis is a made-up tea shop. Open its desk:\n  {desk}\n\
+         In another terminal, read a page as a site would:\n  \
+         curl {url}/api/v1/entries/page/home\n\
+         {review}\n\
+         Connect your own agent:\n  {add_agent}"
+    ))
+}
+
+async fn review_advice(engine: &Engine, person: Person, run: &str) -> Result<String, ToolError> {
     let query = SetQuery {
         states: vec![State::AwaitingReview],
         mine: false,
         before: None,
         limit: 1,
     };
-    let waiting = engine
-        .change_sets(&Actor::Person(Arc::new(person)), &query)
-        .await?
-        .0
-        .pop();
-    let run = invocation(database, &engine.settings().media);
-    let url = &engine.settings().public_url;
-    let address = if url.ends_with(DEFAULT_ADDRESS) {
-        String::new()
-    } else {
-        format!(" --public-url {url}")
-    };
-    let review = match waiting.as_ref().and_then(|set| set.id.get(..8)) {
+    let actor = Actor::Person(Arc::new(person));
+    let (waiting, _) = engine.change_sets(&actor, &query).await?;
+    Ok(match waiting.first().and_then(|set| set.id.get(..8)) {
         Some(id) => format!(
-            "Or review in the terminal what an agent proposed, publish it, and read the page again:\n  \
-             {run} review show {id}\n  {run} review approve {id} --publish"
+            "Or review in the terminal what an agent proposed, publish it, and read the page \
+             again:\n  {run} review show {id}\n  {run} review approve {id} --publish"
         ),
         None => format!("See what has been proposed and published:\n  {run} review list --all"),
-    };
-    Ok(format!(
-        "\nThis is a made-up tea shop. Open its desk:\n  {desk}\nIn another terminal, read a page as a site would:\n  \
-         curl {url}/api/v1/entries/page/home\n{review}\nConnect your own agent:\n  {run} agent add my-agent{address}"
-    ))
+    })
 }
 
 async fn seed(site: &Site) -> Result<(), ToolError> {
     let script: Script = serde_json::from_str(include_str!("shop.json")).map_err(startup_failed)?;
     let engine = &site.engine;
-    let person = Arc::new(
-        engine
-            .add_person(
-                None,
-                NewPerson {
-                    email: "demo@example.com",
-                    name: Some("Demo editor"),
-                    role: Role::Admin,
-                    password: None,
-                },
-            )
-            .await?,
-    );
+    let editor = NewPerson {
+        email: "demo@example.com",
+        name: Some("Demo editor"),
+        role: Role::Admin,
+        password: None,
+    };
+    let person = Arc::new(engine.add_person(None, editor).await?);
     for set in script.published {
         let id = propose(site, &Actor::Person(person.clone()), set).await?;
         engine.approve(&person, &id, None).await?;

@@ -1,4 +1,5 @@
-//! Accepts connections. `axum::serve` would wait for ever on a client that never finishes its request's head.
+//! Accepts connections. `axum::serve` would wait for ever on a client that never finishes its
+//! request's head.
 
 use std::time::Duration;
 
@@ -11,7 +12,8 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tokio::time::timeout;
 
-/// This also closes idle connections, so it is longer than the 60 s for which proxies commonly keep theirs.
+/// This also closes idle connections, so it is longer than the 60 s for which proxies commonly keep
+/// theirs.
 const HEAD_TIMEOUT: Duration = Duration::from_secs(75);
 
 /// Serves until `stop`, and then lets the requests in flight finish within `grace`.

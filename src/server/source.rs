@@ -28,13 +28,12 @@ impl Source for Reader {
     }
 
     async fn access(&self, token: &str) -> Option<Access> {
-        Box::pin(self.engine.token_of(token)).await.map(|token| {
-            if token.preview {
-                Access::Preview
-            } else {
-                Access::Read
-            }
-        })
+        let token = Box::pin(self.engine.token_of(token)).await?;
+        if token.preview {
+            Some(Access::Preview)
+        } else {
+            Some(Access::Read)
+        }
     }
 
     async fn at_revision(&self, revision: i64) -> Outcome<Arc<Snapshot>> {
@@ -45,19 +44,10 @@ impl Source for Reader {
     }
 
     async fn after_change_set(&self, id: &str) -> Outcome<(Arc<Snapshot>, Signer)> {
-        let site = self
-            .engine
-            .edition_after(id)
-            .await
-            .map_err(Error::into_faults)?;
-        Ok((
-            site,
-            self.engine
-                .signer()
-                .await
-                .map_err(Error::into_faults)?
-                .clone(),
-        ))
+        let site = self.engine.edition_after(id).await;
+        let site = site.map_err(Error::into_faults)?;
+        let signer = self.engine.signer().await.map_err(Error::into_faults)?;
+        Ok((site, signer.clone()))
     }
 
     async fn changes_since(&self, revision: i64) -> Outcome<(i64, Arc<Vec<Changed>>)> {
@@ -80,21 +70,16 @@ impl Source for Reader {
             offset: page.start,
             limit: page.len(),
         };
-        self.engine
-            .search_published(site, search)
-            .await
-            .map(|(hits, total)| (json!(hits), total))
-            .map_err(Error::into_faults)
+        let found = self.engine.search_published(site, search).await;
+        let (hits, total) = found.map_err(Error::into_faults)?;
+        Ok((json!(hits), total))
     }
 
     async fn attribution(&self, change_set_id: &str) -> Option<Arc<Value>> {
-        // The entry is worth more than its reviewers' names, so a database that is down holds it up only briefly.
-        tokio::time::timeout(
-            Duration::from_secs(1),
-            self.engine.attribution(change_set_id),
-        )
-        .await
-        .ok()?
-        .ok()
+        // The entry is worth more than its reviewers' names, so a database that is down holds it up
+        // only briefly.
+        let attribution = self.engine.attribution(change_set_id);
+        let in_time = tokio::time::timeout(Duration::from_secs(1), attribution).await;
+        in_time.ok()?.ok()
     }
 }

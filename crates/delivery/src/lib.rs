@@ -69,28 +69,31 @@ pub fn cors() -> CorsLayer {
 
 /// What the request's token allows, if it has one. A private site refuses a request without.
 pub async fn admit(source: &impl Source, headers: &HeaderMap) -> Result<Option<Access>, Fault> {
-    let bearer = headers
-        .get(AUTHORIZATION)
-        .and_then(|value| value.to_str().ok()?.trim().split_once(' '));
-    match bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-        Some((_, token)) => source.access(token).await.map(Some).ok_or_else(|| {
-            Fault::of(
-                Code::TokenNotAccepted,
-                "This token is unknown or revoked. `fluentcms token add NAME` issues one.",
-            )
-        }),
-        None if source.is_private() => Err(token_required("This site")),
-        None => Ok(None),
-    }
+    let Some(token) = bearer_token(headers) else {
+        if source.is_private() {
+            return Err(token_required("This site"));
+        }
+        return Ok(None);
+    };
+    let Some(access) = source.access(token).await else {
+        let message = "This token is unknown or revoked. `fluentcms token add NAME` issues one.";
+        return Err(Fault::of(Code::TokenNotAccepted, message));
+    };
+    Ok(Some(access))
+}
+
+fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let authorization = headers.get(AUTHORIZATION)?.to_str().ok()?;
+    let (scheme, token) = authorization.trim().split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token)
 }
 
 fn token_required(what: &str) -> Fault {
-    Fault::of(
-        Code::TokenRequired,
-        format!(
-            "{what} needs a token. Send one from `fluentcms token add` as `Authorization: Bearer TOKEN`."
-        ),
-    )
+    let message = format!(
+        "{what} needs a token. Send one from `fluentcms token add` as `Authorization: Bearer \
+         TOKEN`."
+    );
+    Fault::of(Code::TokenRequired, message)
 }
 
 impl<S> Delivery<S> {
@@ -99,14 +102,14 @@ impl<S> Delivery<S> {
         work: impl FnOnce() -> Outcome<T> + Send + 'static,
     ) -> Outcome<T> {
         let turn = self.slow_lane.clone().acquire_owned().await;
-        let crashed = |_| {
-            Fault::of(
-                Code::InternalError,
-                "The server could not do this; its log has the cause.",
-            )
-        };
-        tokio::task::spawn_blocking(move || (work(), turn).0)
-            .await
-            .map_err(crashed)?
+        let task = tokio::task::spawn_blocking(move || {
+            // The turn lasts as long as the work, even if the client has gone.
+            let _turn = turn;
+            work()
+        });
+        task.await.unwrap_or_else(|_| {
+            let message = "The server could not do this; its log has the cause.";
+            Err(Fault::of(Code::InternalError, message).into())
+        })
     }
 }

@@ -10,129 +10,114 @@ use fluentcms_core::snapshot::Snapshot;
 use serde_json::Value;
 
 pub fn index(site: &Snapshot) -> String {
-    let host = site
-        .public_url()
-        .split_once("://")
-        .map_or("Site", |(_, host)| host);
+    let host = match site.public_url().split_once("://") {
+        Some((_, host)) => escaped(host),
+        None => "Site".to_owned(),
+    };
     let mut text = format!(
-        "# {}\n\n> The published content of this site. Each link is one entry, as Markdown.\n",
-        escaped(host)
+        "# {host}\n\n> The published content of this site. Each link is one entry, as Markdown.\n"
     );
-    for collection in site
-        .collections()
-        .filter(|collection| collection.entry_count() > 0)
-    {
-        text += &format!("\n## {}\n\n", escaped(&collection.content_type.name));
-        text.extend(
-            collection
-                .entries()
-                .map(|entry| format!("- {}\n", link(site, entry))),
-        );
+    for collection in site.collections() {
+        if collection.entry_count() > 0 {
+            text += &format!("\n## {}\n\n", escaped(&collection.content_type.name));
+        }
+        for entry in collection.entries() {
+            text += &format!("- {}\n", link(site, entry));
+        }
     }
     text
 }
 
 pub fn entry(site: &Snapshot, entry: &Entry, extras: &dyn Extras) -> Result<String, Fault> {
     let delivered = Resolver::new(site).with(extras).entry(entry, 0)?;
-    let (mut page, title) = (
-        Page {
-            site,
-            list: String::new(),
-            prose: String::new(),
-        },
-        site.title(entry),
-    );
-    for field in &entry.content_type.fields {
-        let value = delivered["values"]
-            .get(&field.name)
-            .filter(|value| **value != *title);
-        value
-            .into_iter()
-            .for_each(|value| page.add(field, &field.name, value));
-    }
-    let [key, published_at] = [&delivered["key"], &delivered["provenance"]["published_at"]];
-    let head = format!(
-        "---\ntype: {}\nkey: {key}\nversion: {}\npublished_at: {published_at}\n---\n",
-        delivered["type"],
-        entry.version()
-    );
-    let list = if page.list.is_empty() {
-        String::new()
-    } else {
-        format!("\n{}", page.list)
+    let title = site.title(entry);
+    let mut document = Document {
+        site,
+        list: String::new(),
+        prose: String::new(),
     };
-    Ok(format!(
-        "{head}\n# {}\n{list}{}",
-        escaped(&title),
-        page.prose
-    ))
+    for field in &entry.content_type.fields {
+        if let Some(value) = delivered["values"].get(&field.name)
+            && *value != *title
+        {
+            document.add(field, &field.name, value);
+        }
+    }
+    let mut text = format!(
+        "---\ntype: {}\nkey: {}\nversion: {}\npublished_at: {}\n---\n\n# {}\n",
+        delivered["type"],
+        delivered["key"],
+        entry.version(),
+        delivered["provenance"]["published_at"],
+        escaped(&title)
+    );
+    if !document.list.is_empty() {
+        text.push('\n');
+    }
+    Ok(text + &document.list + &document.prose)
 }
 
 /// Short values are listed first, and Markdown follows.
-struct Page<'a> {
+struct Document<'a> {
     site: &'a Snapshot,
     list: String,
     prose: String,
 }
 
-impl Page<'_> {
+impl Document<'_> {
     fn add(&mut self, field: &Field, label: &str, value: &Value) {
-        let shown = match (&field.shape, value) {
-            (Shape::Object(fields), _) => {
-                let members = fields
-                    .iter()
-                    .filter_map(|member| Some((member, value.get(&member.name)?)));
-                return members.for_each(|(member, value)| {
-                    self.add(member, &format!("{label}.{}", member.name), value)
-                });
+        match (&field.shape, value) {
+            (Shape::Object(members), _) => {
+                for member in members {
+                    if let Some(value) = value.get(&member.name) {
+                        self.add(member, &format!("{label}.{}", member.name), value);
+                    }
+                }
             }
             (Shape::List { .. } | Shape::Blocks(_), Value::Array(items)) => {
-                let items = items
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(index, item)| Some((index, field.item_field(item)?, item)));
-                return items.for_each(|(index, field, item)| {
-                    self.add(field, &format!("{label}.{}", index + 1), item)
-                });
+                for (index, item) in items.iter().enumerate() {
+                    if let Some(field) = field.item_field(item) {
+                        self.add(field, &format!("{label}.{}", index + 1), item);
+                    }
+                }
             }
             (_, Value::String(text)) if field.type_name == "markdown" => {
-                let heading = if label == "body" && self.prose.is_empty() {
-                    String::new()
-                } else {
-                    format!("\n## {}\n", escaped(label))
-                };
-                return self.prose += &format!("{heading}\n{}\n", text.trim_end());
+                self.add_prose(label, text)
             }
-            (_, Value::String(text)) => escaped(text),
-            _ => field
-                .reference()
-                .and_then(|reference| self.linked(&reference.target, value))
-                .unwrap_or_else(|| escaped(&value.to_string())),
-        };
-        self.list += &format!("- **{}:** {shown}\n", escaped(label));
+            (_, Value::String(text)) => self.add_to_list(label, &escaped(text)),
+            _ => {
+                let link = self.link_in(field, value);
+                self.add_to_list(label, &link.unwrap_or_else(|| escaped(&value.to_string())));
+            }
+        }
     }
 
-    fn linked(&self, slug: &str, value: &Value) -> Option<String> {
-        if slug == MEDIA {
-            let mark = if value["content_type"].as_str()?.starts_with("image/") {
-                "!"
-            } else {
-                ""
-            };
-            return Some(format!(
-                "{mark}[{}]({})",
-                escaped(value["alt"].as_str()?),
-                value["url"].as_str()?
-            ));
+    fn add_prose(&mut self, label: &str, text: &str) {
+        let follows_the_title = label == "body" && self.prose.is_empty();
+        if !follows_the_title {
+            self.prose += &format!("\n## {}\n", escaped(label));
         }
-        Some(link(
-            self.site,
-            self.site.entry(&EntryId::new(
-                value["type"].as_str()?,
-                value["key"].as_str()?,
-            ))?,
-        ))
+        self.prose += &format!("\n{}\n", text.trim_end());
     }
+
+    fn add_to_list(&mut self, label: &str, markdown: &str) {
+        self.list += &format!("- **{}:** {markdown}\n", escaped(label));
+    }
+
+    fn link_in(&self, field: &Field, value: &Value) -> Option<String> {
+        if field.reference()?.target == MEDIA {
+            return link_to_file(value);
+        }
+        let id = EntryId::new(value["type"].as_str()?, value["key"].as_str()?);
+        Some(link(self.site, self.site.entry(&id)?))
+    }
+}
+
+fn link_to_file(file: &Value) -> Option<String> {
+    let is_image = file["content_type"].as_str()?.starts_with("image/");
+    let mark = if is_image { "!" } else { "" };
+    let alt = escaped(file["alt"].as_str()?);
+    Some(format!("{mark}[{alt}]({})", file["url"].as_str()?))
 }
 
 fn link(site: &Snapshot, entry: &Entry) -> String {

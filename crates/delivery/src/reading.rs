@@ -30,32 +30,19 @@ pub struct Reading<S: Source> {
 impl<S: Source> Reading<S> {
     pub async fn of(source: &S, headers: &HeaderMap, parameters: &Parameters<'_>) -> Outcome<Self> {
         let access = admit(source, headers).await?;
-        let (site, signer) = match (
-            parameters.number("revision", 0..=LARGEST)?,
-            parameters.text("change_set"),
-            access,
-        ) {
-            (None, None, _) => (source.published(), None),
-            (Some(_), Some(_), _) => {
-                return Err(Fault::of(
-                    Code::ArgumentInvalid,
-                    "Give `revision` or `change_set`, not both.",
-                )
-                .into());
-            }
-            (.., None) => return Err(token_required("Reading a revision or a preview").into()),
-            // Boxed, since these futures are large, and every request would carry their size.
-            (Some(revision), ..) => (Box::pin(source.at_revision(revision as i64)).await?, None),
-            (_, Some(id), Some(Access::Preview)) => Box::pin(source.after_change_set(id))
-                .await
-                .map(|(site, signer)| (site, Some(signer)))?,
-            _ => {
-                return Err(Fault::of(
-                    Code::PreviewDenied,
-                    "This token reads only what is published. Use one from `token add NAME --preview`.",
-                )
-                .into());
-            }
+        let revision = parameters.number("revision", 0..=LARGEST)?;
+        let change_set = parameters.text("change_set");
+        check_edition(revision.is_some(), change_set.is_some(), access)?;
+        let mut signer = None;
+        // Boxed, since these futures are large, and every request would carry their size.
+        let site = if let Some(revision) = revision {
+            Box::pin(source.at_revision(revision as i64)).await?
+        } else if let Some(id) = change_set {
+            let (site, preview_signer) = Box::pin(source.after_change_set(id)).await?;
+            signer = Some(preview_signer);
+            site
+        } else {
+            source.published()
         };
         Ok(Self {
             site,
@@ -67,15 +54,14 @@ impl<S: Source> Reading<S> {
 
     /// Learns who reviewed these entries, and those that are embedded in them.
     pub async fn attribute(&mut self, source: &S, entries: &[Arc<Entry>], depth: usize) {
-        let (mut level, mut seen, mut sets): (Vec<&Arc<Entry>>, _, _) =
-            (entries.iter().collect(), HashSet::new(), HashSet::new());
+        let mut level: Vec<&Arc<Entry>> = entries.iter().collect();
+        let mut seen = HashSet::new();
+        let mut sets = HashSet::new();
         for _ in 0..=depth {
             level.retain(|entry| seen.insert(&entry.id));
-            sets.extend(
-                level
-                    .iter()
-                    .map(|entry| entry.published.version.change_set.clone()),
-            );
+            for entry in &level {
+                sets.insert(entry.published.version.change_set.clone());
+            }
             let embedded = level
                 .iter()
                 .flat_map(|entry| &entry.links)
@@ -109,33 +95,42 @@ impl<S: Source> Extras for Reading<S> {
             .get(set)
             .and_then(|known| known.as_object().cloned())
             .unwrap_or_default();
-        members.extend(
-            self.has_token
-                .then(|| ("change_set_id".to_owned(), Value::from(&**set))),
-        );
+        if self.has_token {
+            members.insert("change_set_id".to_owned(), Value::from(&**set));
+        }
         members
     }
 }
 
+fn check_edition(is_revision: bool, is_preview: bool, access: Option<Access>) -> Result<(), Fault> {
+    if is_revision && is_preview {
+        let message = "Give `revision` or `change_set`, not both.";
+        return Err(Fault::of(Code::ArgumentInvalid, message));
+    }
+    if (is_revision || is_preview) && access.is_none() {
+        return Err(token_required("Reading a revision or a preview"));
+    }
+    if is_preview && access != Some(Access::Preview) {
+        let message =
+            "This token reads only what is published. Use one from `token add NAME --preview`.";
+        return Err(Fault::of(Code::PreviewDenied, message));
+    }
+    Ok(())
+}
+
 pub fn collection<'a>(site: &'a Snapshot, slug: &str) -> Result<&'a Collection, Fault> {
     if slug == MEDIA {
-        let advice = suggest(
-            slug,
-            site.collections().map(|each| &*each.content_type.slug),
-        );
-        return Err(Fault::of(
-            Code::ContentTypeNotFound,
-            format!("Media is not a content type. {advice}"),
-        ));
+        let known = site.collections().map(|known| &*known.content_type.slug);
+        let message = format!("Media is not a content type. {}", suggest(slug, known));
+        return Err(Fault::of(Code::ContentTypeNotFound, message));
     }
     site.known_collection(slug)
 }
 
 pub fn decoded<T>(path: Result<Path<T>, PathRejection>) -> Result<T, Fault> {
-    path.map(|Path(parts)| parts).map_err(|_| {
-        Fault::of(
-            Code::ArgumentInvalid,
-            "The path must be percent-encoded UTF-8.",
-        )
-    })
+    let Ok(Path(parts)) = path else {
+        let message = "The path must be percent-encoded UTF-8.";
+        return Err(Fault::of(Code::ArgumentInvalid, message));
+    };
+    Ok(parts)
 }

@@ -24,7 +24,8 @@ pub type Reply = Result<Response, Refusal>;
 #[derive(Clone)]
 pub struct Body {
     pub bytes: Bytes,
-    /// Of the bytes alone, so the `ETag` is the same on every server and changes only when the reply does.
+    /// Of the bytes alone, so the `ETag` is the same on every server and changes only when the
+    /// reply does.
     pub hash: u128,
     pub content_type: &'static str,
 }

@@ -5,92 +5,78 @@ use serde_json::{Value, json};
 
 use crate::shapes::{REFERENCE, components, entry_name};
 
-const PAGE: &str = "export interface Page<Entry> {\n  items: Entry[];\n  total: number;\n  next_cursor: string | null;\n}\n";
+const HEADING: &str =
+    "// Made by `fluentcms typescript`. Run it again when a content type changes.\n\n";
+const PAGE: &str = "\
+export interface Page<Entry> {
+  items: Entry[];
+  total: number;
+  next_cursor: string | null;
+}
+";
 
 pub fn typescript(site: &Snapshot) -> String {
-    let mut text =
-        "// Made by `fluentcms typescript`. Run it again when a content type changes.\n\n"
-            .to_owned();
+    let mut text = HEADING.to_owned();
     for (name, schema) in components(site, true) {
-        text += &format!(
-            "{}export interface {name} {}\n\n",
-            comment(&schema, ""),
-            type_of(&schema, "")
-        );
+        text += &comment(&schema, "");
+        text += &format!("export interface {name} {}\n\n", type_of(&schema, ""));
     }
-    let slugs = site
-        .collections()
-        .map(|collection| &collection.content_type.slug);
-    let by_slug: String = slugs
-        .map(|slug| format!("  {}: {};\n", json!(slug), entry_name(slug)))
-        .collect();
-    format!("{text}export interface Entries {{\n{by_slug}}}\n\n{PAGE}")
+    text += "export interface Entries {\n";
+    for collection in site.collections() {
+        let slug = &collection.content_type.slug;
+        text += &format!("  {}: {};\n", json!(slug), entry_name(slug));
+    }
+    text + "}\n\n" + PAGE
 }
 
 fn comment(schema: &Value, indent: &str) -> String {
-    let on_one_line = |text: &str| {
-        text.split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-            .replace("*/", "* /")
+    let Some(description) = schema["description"].as_str() else {
+        return String::new();
     };
-    schema["description"]
-        .as_str()
-        .map(|text| format!("{indent}/** {} */\n", on_one_line(text)))
-        .unwrap_or_default()
+    let words: Vec<&str> = description.split_whitespace().collect();
+    let line = words.join(" ").replace("*/", "* /");
+    format!("{indent}/** {line} */\n")
 }
 
 fn type_of(schema: &Value, indent: &str) -> String {
-    let union = |options: &[Value], each: &dyn Fn(&Value) -> String| {
-        options.iter().map(each).collect::<Vec<_>>().join(" | ")
-    };
     if let Some(reference) = schema["$ref"].as_str() {
         return reference.trim_start_matches(REFERENCE).to_owned();
     }
-    match (
-        schema.get("const"),
-        schema["enum"].as_array(),
-        schema["anyOf"].as_array(),
-        &schema["type"],
-    ) {
-        (Some(only), ..) => only.to_string(),
-        (_, Some(options), ..) => union(options, &Value::to_string),
-        (_, _, Some(options), _) => union(options, &|option| type_of(option, indent)),
-        (.., Value::Array(kinds)) => union(kinds, &|kind| type_of(&json!({"type": kind}), indent)),
-        (.., kind) => match kind.as_str() {
-            Some("array") => format!("Array<{}>", type_of(&schema["items"], indent)),
-            Some("object") => members(schema, indent),
-            Some("integer") => "number".to_owned(),
-            Some(plain @ ("string" | "number" | "boolean" | "null")) => plain.to_owned(),
-            _ => "unknown".to_owned(),
-        },
+    if let Some(only) = schema.get("const") {
+        return only.to_string();
     }
+    if let Some(options) = schema["enum"].as_array() {
+        return union(options, &Value::to_string);
+    }
+    if let Some(options) = schema["anyOf"].as_array() {
+        return union(options, &|option| type_of(option, indent));
+    }
+    if let Some(names) = schema["type"].as_array() {
+        return union(names, &|name| type_of(&json!({"type": name}), indent));
+    }
+    match schema["type"].as_str() {
+        Some("array") => format!("Array<{}>", type_of(&schema["items"], indent)),
+        Some("object") => members(schema, indent),
+        Some("integer") => "number".to_owned(),
+        Some(plain @ ("string" | "number" | "boolean" | "null")) => plain.to_owned(),
+        _ => "unknown".to_owned(),
+    }
+}
+
+fn union(options: &[Value], type_of_option: &dyn Fn(&Value) -> String) -> String {
+    let types: Vec<String> = options.iter().map(type_of_option).collect();
+    types.join(" | ")
 }
 
 fn members(schema: &Value, indent: &str) -> String {
     let inner = format!("{indent}  ");
-    let member = |(name, member): (&String, &Value)| {
-        let mark = if schema["required"]
-            .as_array()
-            .is_some_and(|required| required.contains(&json!(name)))
-        {
-            ""
-        } else {
-            "?"
-        };
-        format!(
-            "{}{inner}{name}{mark}: {};\n",
-            comment(member, &inner),
-            type_of(member, &inner)
-        )
-    };
-    format!(
-        "{{\n{}{indent}}}",
-        schema["properties"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(member)
-            .collect::<String>()
-    )
+    let required = schema["required"].as_array();
+    let mut text = "{\n".to_owned();
+    for (name, member) in schema["properties"].as_object().into_iter().flatten() {
+        let is_required = required.is_some_and(|names| names.contains(&json!(name)));
+        let mark = if is_required { "" } else { "?" };
+        text += &comment(member, &inner);
+        text += &format!("{inner}{name}{mark}: {};\n", type_of(member, &inner));
+    }
+    text + indent + "}"
 }

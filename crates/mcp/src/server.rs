@@ -1,7 +1,7 @@
 //! The MCP methods, which are the same on both transports.
 
 use axum::http::request::Parts;
-use fluentcms_tools::{Actor, Code, Fault, TOOL_NOT_FOUND, ToolError, Toolbox};
+use fluentcms_tools::{Actor, Code, Fault, Resource, TOOL_NOT_FOUND, ToolError, Toolbox};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, Implementation, ListResourceTemplatesResult,
     ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
@@ -14,24 +14,27 @@ use serde_json::Value;
 use crate::translate::{self, protocol_error};
 
 const INSTRUCTIONS: &str = "\
-fluentcms is a CMS in which you propose and a person publishes. Nothing that you write is live before that.
-1. Read first: get_schema_document describes each content type, with a valid example. list_entries and get_entry give \
-the content and its versions.
-2. Call open_change_set with a rationale for the reviewer, and pass its id to each write as change_set_id. Or give \
-each write one session_id of your choice, and the first a rationale.
-3. Write content types and entries; one set can hold both. To change something, send the version that you read as \
-base_version. Pass change_set_id to a read to see the site as your set would leave it.
-4. Call submit_change_set, then get_change_set_checks. On checks_failed: reopen_change_set, fix the findings and \
-submit again.
-5. At awaiting_review you are done: tell the person the set's id. No tool approves or publishes. If they ask for \
-changes, the set returns to checks_failed with their words among its findings.
+fluentcms is a CMS in which you propose and a person publishes. Nothing that you write is live \
+before that.
+1. Read first: get_schema_document describes each content type, with a valid example. \
+list_entries and get_entry give the content and its versions.
+2. Call open_change_set with a rationale for the reviewer, and pass its id to each write as \
+change_set_id. Or give each write one session_id of your choice, and the first a rationale.
+3. Write content types and entries; one set can hold both. To change something, send the version \
+that you read as base_version. Pass change_set_id to a read to see the site as your set would \
+leave it.
+4. Call submit_change_set, then get_change_set_checks. On checks_failed: reopen_change_set, fix \
+the findings and submit again.
+5. At awaiting_review you are done: tell the person the set's id. No tool approves or publishes. \
+If they ask for changes, the set returns to checks_failed with their words among its findings.
 A failure lists every fault and what to change. Repeating an identical write to a set is safe.";
 
 /// How the caller of a request is known.
 pub enum Caller {
     /// The HTTP layer has authenticated the request and attached its [`Actor`].
     AttachedToRequest,
-    /// One key for the whole connection. It is checked on each request, so that revoking it takes effect.
+    /// One key for the whole connection. It is checked on each request, so that revoking it takes
+    /// effect.
     Key(String),
 }
 
@@ -44,29 +47,31 @@ impl Server {
     async fn actor(&self, context: &RequestContext<RoleServer>) -> Result<Actor, ToolError> {
         match &self.caller {
             Caller::Key(key) => self.toolbox.authenticate(key).await,
-            Caller::AttachedToRequest => {
-                let actor = context
-                    .extensions
-                    .get::<Parts>()
-                    .and_then(|parts| parts.extensions.get::<Actor>());
-                actor.cloned().ok_or_else(|| {
-                    Fault::of(Code::InternalError, "The request has lost its caller.").into()
-                })
-            }
+            Caller::AttachedToRequest => attached_actor(context),
         }
+    }
+
+    fn resources(&self) -> impl Iterator<Item = &Resource> {
+        self.toolbox.registry().resources().iter()
+    }
+}
+
+fn attached_actor(context: &RequestContext<RoleServer>) -> Result<Actor, ToolError> {
+    let request = context.extensions.get::<Parts>();
+    match request.and_then(|request| request.extensions.get::<Actor>()) {
+        Some(actor) => Ok(actor.clone()),
+        None => Err(Fault::of(Code::InternalError, "The request has lost its caller.").into()),
     }
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(
-            ServerCapabilities::builder()
-                .enable_tools()
-                .enable_resources()
-                .build(),
-        )
-        .with_server_info(Implementation::new("fluentcms", env!("CARGO_PKG_VERSION")))
-        .with_instructions(INSTRUCTIONS)
+        let capabilities = ServerCapabilities::builder()
+            .enable_tools()
+            .enable_resources();
+        ServerConfig::new(capabilities.build())
+            .with_server_info(Implementation::new("fluentcms", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
     }
 
     async fn list_tools(
@@ -75,13 +80,9 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let actor = self.actor(&context).await.map_err(protocol_error)?;
-        Ok(ListToolsResult::with_all_items(
-            self.toolbox
-                .tools_for(&actor)
-                .into_iter()
-                .map(translate::tool)
-                .collect(),
-        ))
+        let tools = self.toolbox.tools_for(&actor).into_iter();
+        let tools = tools.map(translate::tool).collect();
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn call_tool(
@@ -106,15 +107,9 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
         self.actor(&context).await.map_err(protocol_error)?;
-        let fixed = self
-            .toolbox
-            .registry()
-            .resources()
-            .iter()
-            .filter(|resource| !resource.is_template());
-        Ok(ListResourcesResult::with_all_items(
-            fixed.map(translate::resource).collect(),
-        ))
+        let fixed = self.resources().filter(|resource| !resource.is_template());
+        let fixed = fixed.map(translate::resource).collect();
+        Ok(ListResourcesResult::with_all_items(fixed))
     }
 
     async fn list_resource_templates(
@@ -123,15 +118,9 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
         self.actor(&context).await.map_err(protocol_error)?;
-        let templates = self
-            .toolbox
-            .registry()
-            .resources()
-            .iter()
-            .filter(|resource| resource.is_template());
-        Ok(ListResourceTemplatesResult::with_all_items(
-            templates.map(translate::resource_template).collect(),
-        ))
+        let templates = self.resources().filter(|resource| resource.is_template());
+        let templates = templates.map(translate::resource_template).collect();
+        Ok(ListResourceTemplatesResult::with_all_items(templates))
     }
 
     async fn read_resource(
@@ -141,28 +130,19 @@ impl ServerHandler for Server {
     ) -> Result<ReadResourceResponse, ErrorData> {
         let uri = request.uri.as_str();
         let actor = self.actor(&context).await.map_err(protocol_error)?;
-        let document = self
-            .toolbox
-            .read_resource(&actor, uri)
-            .await
-            .map_err(|error| {
-                let mut error = protocol_error(error);
-                error
-                    .data
-                    .iter_mut()
-                    .for_each(|data| data["uri"] = uri.into());
-                error
-            })?;
-        let (resource, _) = self
-            .toolbox
-            .registry()
-            .find_resource(uri)
-            .map_err(protocol_error)?;
-        Ok(ReadResourceResult::new(vec![translate::contents(
-            uri,
-            &resource.media_type,
-            document,
-        )])
-        .into())
+        let document = self.toolbox.read_resource(&actor, uri).await;
+        let document = document.map_err(|error| resource_error(error, uri))?;
+        let registry = self.toolbox.registry();
+        let (resource, _) = registry.find_resource(uri).map_err(protocol_error)?;
+        let contents = translate::contents(uri, &resource.media_type, document);
+        Ok(ReadResourceResult::new(vec![contents]).into())
     }
+}
+
+fn resource_error(error: ToolError, uri: &str) -> ErrorData {
+    let mut error = protocol_error(error);
+    if let Some(Value::Object(data)) = &mut error.data {
+        data.insert("uri".to_owned(), uri.into());
+    }
+    error
 }

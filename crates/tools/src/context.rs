@@ -34,11 +34,8 @@ impl Context {
             Link::Site(engine, actor) => Ok((engine, actor)),
             Link::Detached { asked } => {
                 asked.store(true, Ordering::Relaxed);
-                Err(Fault::of(
-                    Code::SiteUnavailable,
-                    "This context is detached. Use `Context::new` for a site.",
-                )
-                .into())
+                let message = "This context is detached. Use `Context::new` for a site.";
+                Err(Fault::of(Code::SiteUnavailable, message).into())
             }
         }
     }

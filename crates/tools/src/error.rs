@@ -63,16 +63,15 @@ impl ToolError {
     pub(crate) fn shortened(self) -> Self {
         let total = self.errors.len();
         let mut spent = 0;
-        let fits = |fault: &Fault| {
-            spent += bytes_in_reply(fault);
-            spent <= REPLY_BUDGET_BYTES
-        };
-        let mut errors: Vec<Fault> = self
-            .errors
-            .into_iter()
-            .map(clipped)
-            .take_while(fits)
-            .collect();
+        let mut errors = Vec::new();
+        for fault in self.errors {
+            let fault = clipped(fault);
+            spent += bytes_in_reply(&fault);
+            if spent > REPLY_BUDGET_BYTES {
+                break;
+            }
+            errors.push(fault);
+        }
         let omitted = total - errors.len();
         if omitted > 0 {
             let message = format!(

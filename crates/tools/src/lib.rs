@@ -1,4 +1,5 @@
-//! What every tool and resource is built from, whether it is built in or a plugin's. Nothing here knows MCP.
+//! What every tool and resource is built from, whether it is built in or a plugin's. Nothing here
+//! knows MCP.
 
 pub mod builtin;
 pub mod conformance;

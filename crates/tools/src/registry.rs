@@ -15,7 +15,8 @@ pub enum RegistryError {
     #[error("Two resources answer at `{0}`. Move one of them.")]
     DuplicateUri(String),
     #[error(
-        "`{0}` is not a resource URI. Write it like `scheme://path` or `scheme://path/{{variable}}`."
+        "`{0}` is not a resource URI. Write it like `scheme://path` or \
+         `scheme://path/{{variable}}`."
     )]
     MalformedUri(String),
 }
@@ -28,17 +29,17 @@ pub struct Registry {
 
 impl Registry {
     pub fn add_tools(&mut self, provider: &dyn ToolProvider) -> Result<(), RegistryError> {
-        provider
-            .tools()
-            .into_iter()
-            .try_for_each(|tool| self.add_tool(tool))
+        for tool in provider.tools() {
+            self.add_tool(tool)?;
+        }
+        Ok(())
     }
 
     pub fn add_resources(&mut self, provider: &dyn ResourceProvider) -> Result<(), RegistryError> {
-        provider
-            .resources()
-            .into_iter()
-            .try_for_each(|resource| self.add_resource(resource))
+        for resource in provider.resources() {
+            self.add_resource(resource)?;
+        }
+        Ok(())
     }
 
     pub fn tools(&self) -> &[Tool] {
@@ -50,16 +51,12 @@ impl Registry {
     }
 
     pub fn find_tool(&self, name: &str) -> Result<&Tool, Fault> {
-        self.tools
-            .iter()
-            .find(|tool| tool.name == name)
-            .ok_or_else(|| {
-                let advice = suggest(name, self.tools.iter().map(|tool| tool.name.as_str()));
-                Fault::of(
-                    Code::ToolNotFound,
-                    format!("There is no tool `{}`. {advice}", clip(name, 80)),
-                )
-            })
+        if let Some(tool) = self.tools.iter().find(|tool| tool.name == name) {
+            return Ok(tool);
+        }
+        let advice = suggest(name, self.tools.iter().map(|tool| tool.name.as_str()));
+        let message = format!("There is no tool `{}`. {advice}", clip(name, 80));
+        Err(Fault::of(Code::ToolNotFound, message))
     }
 
     /// The resource that answers at `uri`. A fixed URI wins over a template that also fits.
@@ -68,21 +65,16 @@ impl Registry {
             .resources
             .iter()
             .filter_map(|resource| Some((resource, capture(&resource.uri, uri)?)));
-        fitting
-            .min_by_key(|(resource, _)| resource.is_template())
-            .ok_or_else(|| {
-                let known: Vec<&str> = self
-                    .resources
-                    .iter()
-                    .map(|resource| resource.uri.as_str())
-                    .collect();
-                let message = format!(
-                    "There is no resource at `{}`. Use one of: {}.",
-                    clip(uri, 200),
-                    known.join(", ")
-                );
-                Fault::of(Code::ResourceNotFound, message)
-            })
+        if let Some(found) = fitting.min_by_key(|(resource, _)| resource.is_template()) {
+            return Ok(found);
+        }
+        let known: Vec<&str> = self.resources.iter().map(|known| &*known.uri).collect();
+        let message = format!(
+            "There is no resource at `{}`. Use one of: {}.",
+            clip(uri, 200),
+            known.join(", ")
+        );
+        Err(Fault::of(Code::ResourceNotFound, message))
     }
 
     pub(crate) fn add_tool(&mut self, tool: Tool) -> Result<(), RegistryError> {
@@ -98,18 +90,11 @@ impl Registry {
         if new_shape.is_none() {
             return Err(RegistryError::MalformedUri(resource.uri));
         }
-        if self
-            .resources
-            .iter()
-            .any(|known| known.name == resource.name)
-        {
+        let others = &self.resources;
+        if others.iter().any(|other| other.name == resource.name) {
             return Err(RegistryError::DuplicateResource(resource.name));
         }
-        if self
-            .resources
-            .iter()
-            .any(|known| shape(&known.uri) == new_shape)
-        {
+        if others.iter().any(|other| shape(&other.uri) == new_shape) {
             return Err(RegistryError::DuplicateUri(resource.uri));
         }
         self.resources.push(resource);

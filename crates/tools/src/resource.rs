@@ -12,7 +12,8 @@ pub trait ResourceProvider {
 
 #[derive(Clone)]
 pub struct Resource {
-    /// A URI, or a template such as `fluentcms://entries/{type}/{key}`, whose last variable may hold `/`.
+    /// A URI, or a template such as `fluentcms://entries/{type}/{key}`, whose last variable may
+    /// hold `/`.
     pub uri: String,
     pub name: String,
     pub description: String,

@@ -102,12 +102,17 @@ impl Tool {
     }
 
     pub fn allowed_by(&self, scope: &Scope) -> Result<(), Fault> {
-        self.needs.iter().try_for_each(|power| scope.allows(*power))
+        for power in &self.needs {
+            scope.allows(*power)?;
+        }
+        Ok(())
     }
 
-    /// Reads the arguments and runs the handler. [`Toolbox::call`](crate::Toolbox::call) adds the cap and the log.
+    /// Reads the arguments and runs the handler. [`Toolbox::call`](crate::Toolbox::call) adds the
+    /// cap and the log.
     ///
-    /// A success is always an object, because older clients take nothing else: another value goes under `result`.
+    /// A success is always an object, because older clients take nothing else: another value goes
+    /// under `result`.
     pub async fn call(&self, context: Context, arguments: Value) -> ToolResult {
         let arguments = if arguments.is_null() {
             json!({})
@@ -115,11 +120,10 @@ impl Tool {
             arguments
         };
         let result = handler::run(&self.name, &self.handler, context, arguments).await?;
-        Ok(if result.is_object() {
-            result
-        } else {
-            json!({ "result": result })
-        })
+        if result.is_object() {
+            return Ok(result);
+        }
+        Ok(json!({ "result": result }))
     }
 }
 

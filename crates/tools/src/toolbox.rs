@@ -1,4 +1,5 @@
-//! The registry bound to a site. Every transport calls tools through it, so every call is capped and logged.
+//! The registry bound to a site. Every transport calls tools through it, so every call is capped
+//! and logged.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -118,7 +119,8 @@ fn for_caller(error: ToolError) -> ToolError {
     error.advised(Reader::Agent).shortened()
 }
 
-/// An unknown tool's name is the caller's own text: PostgreSQL refuses a NUL, and a terminal obeys an escape.
+/// An unknown tool's name is the caller's own text: PostgreSQL refuses a NUL, and a terminal obeys
+/// an escape.
 fn loggable(name: &str) -> String {
     clip(name, 80).replace(char::is_control, "\u{fffd}")
 }

@@ -31,21 +31,23 @@ pub fn capture(template: &str, uri: &str) -> Option<UriParams> {
         if value.is_empty() {
             return None;
         }
-        params.push((
-            (*name).to_owned(),
-            percent_decode_str(value).decode_utf8().ok()?.into_owned(),
-        ));
+        let value = percent_decode_str(value).decode_utf8().ok()?;
+        params.push(((*name).to_owned(), value.into_owned()));
         rest = after;
     }
     rest.is_empty().then_some(UriParams(params))
 }
 
-/// The template without its variables' names: two with one shape match the same URIs. `None` if it is malformed.
+/// The template without its variables' names: two with one shape match the same URIs. `None` if it
+/// is malformed.
 pub fn shape(template: &str) -> Option<String> {
     let (prefix, variables) = parse(template)?;
-    Some(variables.iter().fold(prefix.to_owned(), |shape, variable| {
-        shape + "{}" + variable.then
-    }))
+    let mut shape = prefix.to_owned();
+    for variable in variables {
+        shape += "{}";
+        shape += variable.then;
+    }
+    Some(shape)
 }
 
 struct Variable<'a> {

@@ -18,27 +18,12 @@ pub struct File {
 
 pub fn read(path: &Path, format: Option<Format>) -> Result<File, Vec<Fault>> {
     let is_folder = fs::metadata(path).map_err(unreadable(path))?.is_dir();
-    let whole = if path.file_name().is_some() {
-        path.to_owned()
-    } else {
-        path.canonicalize().map_err(unreadable(path))?
+    let name = last_name(path)?;
+    let format = match format {
+        Some(format) => format,
+        None if is_folder => Format::Markdown,
+        None => format_of(&name)?,
     };
-    let name = whole
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned();
-    let format = format
-        .or(is_folder.then_some(Format::Markdown))
-        .or(Format::from_file_name(&name));
-    let format = format.ok_or_else(|| {
-        Fault::of(
-            Code::Usage,
-            format!(
-                "The name `{name}` does not tell its format. Add --format, such as --format csv."
-            ),
-        )
-    })?;
     let bytes = match format {
         Format::Markdown if is_folder => markdown(path, pages_in(path)?)?,
         Format::Markdown => markdown(path, vec![(name.clone(), path.to_owned())])?,
@@ -51,26 +36,47 @@ pub fn read(path: &Path, format: Option<Format>) -> Result<File, Vec<Fault>> {
     })
 }
 
+/// A path such as `.` has a name only once it is resolved.
+fn last_name(path: &Path) -> Result<String, Fault> {
+    let named = match path.file_name() {
+        Some(_) => path.to_owned(),
+        None => path.canonicalize().map_err(unreadable(path))?,
+    };
+    let name = named.file_name().unwrap_or_default();
+    Ok(name.to_string_lossy().into_owned())
+}
+
+fn format_of(name: &str) -> Result<Format, Fault> {
+    Format::from_file_name(name).ok_or_else(|| {
+        let message = format!(
+            "The name `{name}` does not tell its format. Add --format, such as --format csv."
+        );
+        Fault::of(Code::Usage, message)
+    })
+}
+
 fn contents(path: &Path) -> Result<Vec<u8>, Fault> {
     within_limit(path, fs::metadata(path).map_err(unreadable(path))?.len())?;
     // A pipe has no size to go by.
     let mut bytes = Vec::new();
-    let read = fs::File::open(path)
-        .and_then(|file| file.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
-    within_limit(path, read.map_err(unreadable(path))? as u64)?;
+    let file = fs::File::open(path).map_err(unreadable(path))?;
+    file.take(FILE_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(unreadable(path))?;
+    within_limit(path, bytes.len() as u64)?;
     Ok(bytes)
 }
 
-/// Each Markdown file, with its path from `root`. Hidden names and links to folders are passed over.
+/// Each Markdown file, with its path from `root`. Hidden names and links to folders are passed
+/// over.
 fn pages_in(root: &Path) -> Result<Vec<(String, PathBuf)>, Fault> {
-    let (mut pages, mut folders) = (Vec::new(), vec![(String::new(), root.to_owned())]);
+    let mut pages = Vec::new();
+    let mut folders = vec![(String::new(), root.to_owned())];
     while let Some((prefix, folder)) = folders.pop() {
         for entry in fs::read_dir(&folder).map_err(unreadable(&folder))? {
             let entry = entry.map_err(unreadable(&folder))?;
-            let (name, path) = (
-                entry.file_name().to_string_lossy().into_owned(),
-                entry.path(),
-            );
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let path = entry.path();
             if name.starts_with('.') {
                 continue;
             }
@@ -87,22 +93,16 @@ fn pages_in(root: &Path) -> Result<Vec<(String, PathBuf)>, Fault> {
 
 /// The pages as one JSON object, from path to text.
 fn markdown(root: &Path, pages: Vec<(String, PathBuf)>) -> Result<Vec<u8>, Vec<Fault>> {
-    within_limit(
-        root,
-        pages
-            .iter()
-            .filter_map(|(_, path)| fs::metadata(path).ok())
-            .map(|about| about.len())
-            .sum(),
-    )?;
-    let (mut texts, mut faults) = (Map::new(), Vec::new());
+    let sizes = pages.iter().filter_map(|(_, path)| fs::metadata(path).ok());
+    within_limit(root, sizes.map(|metadata| metadata.len()).sum())?;
+    let mut texts = Map::new();
+    let mut faults = Vec::new();
     for (name, path) in pages {
-        match String::from_utf8(contents(&path)?) {
-            Ok(text) => drop(texts.insert(name, text.into())),
-            Err(_) => faults.push(Fault::of(
-                Code::FileInvalid,
-                format!("{name} is not UTF-8. Save it as UTF-8."),
-            )),
+        if let Ok(text) = String::from_utf8(contents(&path)?) {
+            texts.insert(name, text.into());
+        } else {
+            let message = format!("{name} is not UTF-8. Save it as UTF-8.");
+            faults.push(Fault::of(Code::FileInvalid, message));
         }
     }
     unless_faults(Value::Object(texts).to_string().into_bytes(), faults)
@@ -122,9 +122,7 @@ fn within_limit(path: &Path, bytes: u64) -> Result<(), Fault> {
 
 fn unreadable(path: &Path) -> impl Fn(io::Error) -> Fault {
     move |error| {
-        Fault::of(
-            Code::FileUnreadable,
-            format!("{} cannot be read: {error}.", path.display()),
-        )
+        let message = format!("{} cannot be read: {error}.", path.display());
+        Fault::of(Code::FileUnreadable, message)
     }
 }

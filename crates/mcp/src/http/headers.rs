@@ -3,27 +3,29 @@
 use axum::http::header::{ACCEPT, AUTHORIZATION};
 use axum::http::{HeaderMap, HeaderValue};
 
-/// Removes the bearer key as it reads it. The SDK traces requests, and cannot log what it never gets.
+/// Removes the bearer key as it reads it. The SDK traces requests, and cannot log what it never
+/// gets.
 pub fn take_key(headers: &mut HeaderMap) -> Option<String> {
     let authorization = headers.remove(AUTHORIZATION)?;
     let (scheme, key) = authorization.to_str().ok()?.trim().split_once(' ')?;
-    scheme
-        .eq_ignore_ascii_case("bearer")
-        .then(|| key.trim().to_owned())
+    if !scheme.eq_ignore_ascii_case("bearer") {
+        return None;
+    }
+    Some(key.trim().to_owned())
 }
 
-/// The SDK refuses a client that does not also accept event streams, though we only ever reply with JSON.
+/// The SDK refuses a client that does not also accept event streams, though we only ever reply with
+/// JSON.
 pub fn widen_accept(headers: &mut HeaderMap) {
-    let takes_json = |accept: &str| accept.contains("application/json") || accept.contains("*/*");
-    if headers
-        .get(ACCEPT)
-        .is_none_or(|accept| accept.to_str().is_ok_and(takes_json))
-    {
-        headers.insert(
-            ACCEPT,
-            HeaderValue::from_static("application/json, text/event-stream"),
-        );
+    if headers.get(ACCEPT).is_none_or(takes_json) {
+        let both = HeaderValue::from_static("application/json, text/event-stream");
+        headers.insert(ACCEPT, both);
     }
+}
+
+fn takes_json(accept: &HeaderValue) -> bool {
+    let accept = accept.to_str().unwrap_or_default();
+    accept.contains("application/json") || accept.contains("*/*")
 }
 
 #[cfg(test)]

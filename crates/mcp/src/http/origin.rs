@@ -1,4 +1,5 @@
-//! Which `Host` and `Origin` a request may name, so that another site's page cannot reach the server.
+//! Which `Host` and `Origin` a request may name, so that another site's page cannot reach the
+//! server.
 
 use url::Url;
 
@@ -6,20 +7,21 @@ const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
 /// On any port, and always with loopback: a proxy in front may rewrite either.
 pub fn allowed_hosts(public_url: &Url) -> Vec<&str> {
-    LOOPBACK
-        .into_iter()
-        .chain(
-            public_url
-                .host_str()
-                .filter(|host| !LOOPBACK.contains(host)),
-        )
-        .collect()
+    let mut hosts = LOOPBACK.to_vec();
+    if let Some(host) = public_url.host_str()
+        && !hosts.contains(&host)
+    {
+        hosts.push(host);
+    }
+    hosts
 }
 
 /// The public origin, under each of its names if it is loopback.
 pub fn allowed_origins(public_url: &Url) -> Vec<String> {
-    let (Some(host), Some(port)) = (public_url.host_str(), public_url.port_or_known_default())
-    else {
+    let Some(host) = public_url.host_str() else {
+        return Vec::new();
+    };
+    let Some(port) = public_url.port_or_known_default() else {
         return Vec::new();
     };
     let names = if LOOPBACK.contains(&host) {

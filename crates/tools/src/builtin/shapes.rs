@@ -35,7 +35,9 @@ pub fn entry(entry: &Entry) -> Value {
 
 /// Adds the members of one object to another.
 pub fn extend(object: &mut Value, more: Value) {
-    if let (Value::Object(object), Value::Object(more)) = (object, more) {
+    if let Value::Object(object) = object
+        && let Value::Object(more) = more
+    {
         object.extend(more);
     }
 }

@@ -9,7 +9,7 @@ mod tests;
 
 use serde_json::json;
 
-use crate::{Context, Registry, ResourceProvider, Tool, ToolProvider};
+use crate::{Context, Registry, Resource, ResourceProvider, Tool, ToolProvider};
 
 /// Clients put the server's name in front of a tool's, and limit the whole.
 const LONGEST_TOOL_NAME: usize = 28;
@@ -17,64 +17,63 @@ const UNKNOWN_ARGUMENT: &str = "no_tool_takes_this";
 
 pub async fn check_tools(provider: &dyn ToolProvider) -> Vec<String> {
     let mut registry = Registry::default();
-    let mut all = Vec::new();
+    let mut problems = Vec::new();
     for tool in provider.tools() {
-        let mut problems = check_texts(
-            &tool.name,
-            &[("title", &tool.title), ("description", &tool.description)],
-        );
-        if tool.name.len() > LONGEST_TOOL_NAME {
-            problems.push(format!(
-                "Shorten the name to {LONGEST_TOOL_NAME} characters."
-            ));
+        for problem in check_tool(&tool, &mut registry).await {
+            problems.push(format!("{}: {problem}", tool.name));
         }
-        problems.extend(schema::check(&tool.input_schema));
-        problems.extend(check_unknown_argument(&tool).await);
-        problems.extend(
-            registry
-                .add_tool(tool.clone())
-                .err()
-                .map(|error| error.to_string()),
-        );
-        all.extend(
-            problems
-                .iter()
-                .map(|problem| format!("{}: {problem}", tool.name)),
-        );
     }
-    all
+    problems
+}
+
+async fn check_tool(tool: &Tool, registry: &mut Registry) -> Vec<String> {
+    let texts = [("title", &*tool.title), ("description", &tool.description)];
+    let mut problems = check_texts(&tool.name, &texts);
+    if tool.name.len() > LONGEST_TOOL_NAME {
+        problems.push(format!(
+            "Shorten the name to {LONGEST_TOOL_NAME} characters."
+        ));
+    }
+    problems.extend(schema::check(&tool.input_schema));
+    if let Some(problem) = check_unknown_argument(tool).await {
+        problems.push(problem);
+    }
+    if let Err(error) = registry.add_tool(tool.clone()) {
+        problems.push(error.to_string());
+    }
+    problems
 }
 
 pub async fn check_resources(provider: &dyn ResourceProvider) -> Vec<String> {
     let mut registry = Registry::default();
-    let mut all = Vec::new();
+    let mut problems = Vec::new();
     for resource in provider.resources() {
-        let mut problems = check_texts(&resource.name, &[("description", &resource.description)]);
-        if !resource
-            .media_type
-            .split_once('/')
-            .is_some_and(|(kind, subtype)| !kind.is_empty() && !subtype.is_empty())
-        {
-            problems.push("Give a media type such as `application/json`.".to_owned());
+        for problem in check_resource(&resource, &mut registry) {
+            problems.push(format!("{}: {problem}", resource.name));
         }
-        problems.extend(
-            registry
-                .add_resource(resource.clone())
-                .err()
-                .map(|error| error.to_string()),
-        );
-        all.extend(
-            problems
-                .iter()
-                .map(|problem| format!("{}: {problem}", resource.name)),
-        );
     }
-    all
+    problems
+}
+
+fn check_resource(resource: &Resource, registry: &mut Registry) -> Vec<String> {
+    let mut problems = check_texts(&resource.name, &[("description", &resource.description)]);
+    let (kind, subtype) = resource.media_type.split_once('/').unwrap_or_default();
+    if kind.is_empty() || subtype.is_empty() {
+        problems.push("Give a media type such as `application/json`.".to_owned());
+    }
+    if let Err(error) = registry.add_resource(resource.clone()) {
+        problems.push(error.to_string());
+    }
+    problems
 }
 
 fn check_texts(name: &str, texts: &[(&str, &str)]) -> Vec<String> {
-    let blank = texts.iter().filter(|(_, text)| text.trim().is_empty());
-    let mut problems: Vec<String> = blank.map(|(what, _)| format!("Add a {what}.")).collect();
+    let mut problems = Vec::new();
+    for (what, text) in texts {
+        if text.trim().is_empty() {
+            problems.push(format!("Add a {what}."));
+        }
+    }
     if !is_snake_case(name) {
         problems.push("Write the name in snake_case.".to_owned());
     }
@@ -96,11 +95,10 @@ async fn check_unknown_argument(tool: &Tool) -> Option<String> {
 }
 
 fn is_snake_case(name: &str) -> bool {
-    let is_word = |word: &str| {
-        !word.is_empty()
-            && word
-                .bytes()
-                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'))
-    };
     name.starts_with(|first: char| first.is_ascii_lowercase()) && name.split('_').all(is_word)
+}
+
+fn is_word(word: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    !word.is_empty() && word.chars().all(is_plain)
 }

@@ -17,32 +17,45 @@ pub fn check(schema: &Value) -> Vec<String> {
     if let Err(error) = jsonschema::validator_for(schema) {
         problems.push(format!("The input schema is not valid: {error}"));
     }
-    let names = schema["properties"]
-        .as_object()
-        .into_iter()
-        .flat_map(|arguments| arguments.keys());
-    problems.extend(
-        names
-            .filter(|name| !is_snake_case(name))
-            .map(|name| format!("Write `{name}` in snake_case.")),
-    );
+    for (name, _) in properties(schema) {
+        if !is_snake_case(name) {
+            problems.push(format!("Write `{name}` in snake_case."));
+        }
+    }
     visit(schema, "", &mut problems);
     problems
 }
 
 fn visit(schema: &Value, path: &str, problems: &mut Vec<String>) {
-    let place = if path.is_empty() {
-        "the input schema".to_owned()
+    if path.is_empty() {
+        check_keywords(schema, "the input schema", problems);
     } else {
-        format!("`{path}`")
-    };
-    for keyword in REFUSED_KEYWORDS
-        .into_iter()
-        .filter(|keyword| schema.get(keyword).is_some())
-    {
-        problems.push(format!(
-            "Some clients refuse `{keyword}`: remove it from {place}."
-        ));
+        check_keywords(schema, &format!("`{path}`"), problems);
+    }
+    for (name, property) in properties(schema) {
+        let path = child_path(path, name);
+        let description = property["description"].as_str().unwrap_or_default();
+        if description.trim().is_empty() {
+            problems.push(format!("Describe `{path}` with a doc comment."));
+        }
+        visit(property, &path, problems);
+    }
+    if schema["items"].is_object() {
+        visit(&schema["items"], &format!("{path}[]"), problems);
+    }
+    let others = &schema["additionalProperties"];
+    if others.is_object() {
+        visit(others, &child_path(path, "*"), problems);
+    }
+}
+
+fn check_keywords(schema: &Value, place: &str, problems: &mut Vec<String>) {
+    for keyword in REFUSED_KEYWORDS {
+        if schema.get(keyword).is_some() {
+            problems.push(format!(
+                "Some clients refuse `{keyword}`: remove it from {place}."
+            ));
+        }
     }
     if schema["type"].is_array() {
         problems.push(format!(
@@ -57,39 +70,15 @@ fn visit(schema: &Value, path: &str, problems: &mut Vec<String>) {
     if schema["properties"].is_object() && schema["additionalProperties"] != false {
         problems.push(format!("Set `additionalProperties` to false in {place}."));
     }
-    problems.extend(
-        invalid_examples(schema)
-            .map(|example| format!("The example {example} does not fit {place}.")),
-    );
-
-    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-        let path = child_path(path, name);
-        if property["description"]
-            .as_str()
-            .is_none_or(|text| text.trim().is_empty())
-        {
-            problems.push(format!("Describe `{path}` with a doc comment."));
-        }
-        visit(property, &path, problems);
-    }
-    for (keyword, inner_path) in [
-        ("items", format!("{path}[]")),
-        ("additionalProperties", child_path(path, "*")),
-    ] {
-        if schema[keyword].is_object() {
-            visit(&schema[keyword], &inner_path, problems);
+    for example in schema["examples"].as_array().into_iter().flatten() {
+        let validator = jsonschema::validator_for(schema);
+        if !validator.is_ok_and(|validator| validator.is_valid(example)) {
+            let example = quote(example);
+            problems.push(format!("The example {example} does not fit {place}."));
         }
     }
 }
 
-fn invalid_examples(schema: &Value) -> impl Iterator<Item = String> {
-    let fits = |example: &Value| {
-        jsonschema::validator_for(schema).is_ok_and(|validator| validator.is_valid(example))
-    };
-    schema["examples"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter(move |example| !fits(example))
-        .map(quote)
+fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    schema["properties"].as_object().into_iter().flatten()
 }

@@ -61,15 +61,15 @@ fn a_key_is_shown_once_and_kept_nowhere(site: &Site) {
     agent.open().create_type("category", category());
 
     let mut traces = vec![site.server().output()];
-    traces.extend(
-        [["agent", "list"], ["audit", "list"], ["audit", "calls"]]
-            .map(|list| site.cli(&list).to_string()),
-    );
+    for list in [["agent", "list"], ["audit", "list"], ["audit", "calls"]] {
+        traces.push(site.cli(&list).to_string());
+    }
     // On SQLite these are the database and its write-ahead log.
-    let files = fs::read_dir(site.folder())
-        .unwrap()
-        .filter_map(|file| fs::read(file.unwrap().path()).ok());
-    traces.extend(files.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()));
+    for file in fs::read_dir(site.folder()).unwrap() {
+        if let Ok(bytes) = fs::read(file.unwrap().path()) {
+            traces.push(String::from_utf8_lossy(&bytes).into_owned());
+        }
+    }
 
     let secret_end = &agent.key[agent.key.len() - 16..];
     assert_eq!(
@@ -85,7 +85,8 @@ fn a_new_key_works_at_once_in_a_running_server(site: &Site) {
 }
 
 fn revoking_reaches_running_processes(site: &Site) {
-    let (agent, bystander) = (site.agent("writer"), site.agent("bystander"));
+    let agent = site.agent("writer");
+    let bystander = site.agent("bystander");
     let stdio = site.stdio(&agent.key);
     assert_eq!(agent.status(), 200);
     stdio.call("list_content_types", json!({}));
@@ -122,13 +123,8 @@ fn a_key_stops_working_when_it_expires(site: &Site) {
     let expiry = Timestamp::from_second(Timestamp::now().as_second() + 4).unwrap();
     let agent = site.agent_with("brief", &["--expires", &expiry.to_string()]);
     assert_eq!(agent.status(), 200);
-    thread::sleep(
-        Timestamp::now()
-            .duration_until(expiry)
-            .max(SignedDuration::ZERO)
-            .unsigned_abs()
-            + PROPAGATION,
-    );
+    let time_left = Timestamp::now().duration_until(expiry);
+    thread::sleep(time_left.max(SignedDuration::ZERO).unsigned_abs() + PROPAGATION);
     assert_eq!(agent.status(), 401);
 }
 

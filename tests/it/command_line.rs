@@ -66,18 +66,9 @@ fn with_two_people_the_actor_must_be_named(site: &Site) {
         .says(EDITOR);
 
     let open = |options: &[&str]| {
-        site.command(
-            &[
-                &[
-                    "call",
-                    "open_change_set",
-                    r#"{"rationale": "Mine"}"#,
-                    "--json",
-                ],
-                options,
-            ]
-            .concat(),
-        )
+        let mut call = site.command(&["call", "open_change_set", r#"{"rationale": "Mine"}"#]);
+        call.arg("--json").args(options);
+        call
     };
     Run::of(&mut open(&[])).refused().says("--as");
     Run::of(&mut open(&["--as", "nobody@example.com"]))
@@ -139,10 +130,8 @@ fn call_with_a_url_needs_no_database(site: &Site) {
         ]);
         Run::of(call.env("FLUENTCMS_AGENT_KEY", key))
     };
-    assert_eq!(
-        remote(&agent.key, r#"{"type": "product", "key": "mug"}"#).done()["entry"]["values"]["title"],
-        "Mug"
-    );
+    let mug = remote(&agent.key, r#"{"type": "product", "key": "mug"}"#).done();
+    assert_eq!(mug["entry"]["values"]["title"], "Mug");
     remote(&agent.key, r#"{"type": "product", "key": "cup"}"#)
         .refused()
         .is("entry_not_found");

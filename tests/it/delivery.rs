@@ -20,14 +20,8 @@ fn an_entry_carries_its_provenance(site: &Site) {
         [json!([false, true]), json!([true, true])]
     );
     let provenance = site.delivered("product", "cup")["provenance"].take();
-    assert!(
-        provenance["published_at"]
-            .text()
-            .parse::<jiff::Timestamp>()
-            .unwrap()
-            .as_second()
-            >= before
-    );
+    let published_at: jiff::Timestamp = provenance["published_at"].text().parse().unwrap();
+    assert!(published_at.as_second() >= before);
     assert_eq!(
         provenance.pick(&["reviewers", "sources", "change_set_id"]),
         json!([null, null, null])
@@ -49,16 +43,12 @@ fn lists_are_ordered_by_key_and_paged(site: &Site) {
 
     let list = |query: &str| site.server().get(&format!("/api/v1/entries/page{query}")).1;
     let first = list("");
-    assert_eq!(
-        (first["items"].pluck("key"), &first["total"]),
-        (json!(keys[..25]), &json!(30))
-    );
+    assert_eq!(first["items"].pluck("key"), json!(keys[..25]));
+    assert_eq!(first["total"], 30);
     assert_eq!(first["items"][0], site.delivered("page", "page-00"));
     let rest = list(&format!("?cursor={}", first["next_cursor"].text()));
-    assert_eq!(
-        (rest["items"].pluck("key"), &rest["next_cursor"]),
-        (json!(keys[25..]), &Value::Null)
-    );
+    assert_eq!(rest["items"].pluck("key"), json!(keys[25..]));
+    assert_eq!(rest["next_cursor"], Value::Null);
     assert_eq!(list("?limit=2")["items"].pluck("key"), json!(keys[..2]));
 }
 
@@ -91,9 +81,13 @@ fn delivery_cannot_write(site: &Site) {
 }
 
 fn private_fields_are_never_delivered(site: &Site) {
-    let fields = json!([{"name": "title", "type": "text"}, {"name": "cost", "type": "text", "private": true}]);
+    let fields = json!([
+        {"name": "title", "type": "text"},
+        {"name": "cost", "type": "text", "private": true},
+    ]);
+    let part = json!({"type": "object", "settings": {"fields": fields}});
     let mut outer = fields.list().to_vec();
-    outer.push(json!({"name": "parts", "type": "list", "settings": {"of": {"type": "object", "settings": {"fields": fields}}}}));
+    outer.push(json!({"name": "parts", "type": "list", "settings": {"of": part}}));
     let values =
         json!({"title": "Kit", "cost": "secret", "parts": [{"title": "Bolt", "cost": "secret"}]});
     site.seed(|set| {

@@ -44,16 +44,13 @@ fn no_document_names_a_private_field(site: &Site) {
             json!({"title": "Mug", "price": "10.00", "hush": "hush"}),
         )
     });
-    let served = [
-        "/api/v1/schema",
-        "/api/v1/openapi.json",
-        "/content/product/mug.md",
-    ]
-    .map(|path| text(site, path));
-    for document in served
-        .into_iter()
-        .chain([Run::of(&mut site.command(&["typescript"])).printed()])
-    {
+    let documents = [
+        text(site, "/api/v1/schema"),
+        text(site, "/api/v1/openapi.json"),
+        text(site, "/content/product/mug.md"),
+        Run::of(&mut site.command(&["typescript"])).printed(),
+    ];
+    for document in documents {
         assert!(
             document.contains("price") && !document.contains("hush"),
             "{document}"

@@ -1,6 +1,7 @@
 //! `fluentcms import`, as a person, as an agent and through a server.
 
 use std::fs;
+use std::process::Command;
 
 use crate::support::*;
 
@@ -26,24 +27,17 @@ fn file(site: &Site, name: &str, content: impl AsRef<[u8]>) {
 }
 
 fn import(site: &Site, name: &str, options: &[&str]) -> Run {
-    site.run(
-        &[
-            &["import", name, "--type", "product", "--key", "Key"],
-            options,
-        ]
-        .concat(),
-    )
+    Run::of(&mut import_command(site, name, options))
 }
 
 fn import_as(site: &Site, key: &str, name: &str, options: &[&str]) -> Run {
-    let arguments = [
-        &[
-            "import", name, "--type", "product", "--key", "Key", "--json",
-        ],
-        options,
-    ]
-    .concat();
-    Run::of(site.command(&arguments).env("FLUENTCMS_AGENT_KEY", key))
+    Run::of(import_command(site, name, options).env("FLUENTCMS_AGENT_KEY", key))
+}
+
+fn import_command(site: &Site, name: &str, options: &[&str]) -> Command {
+    let mut command = site.command(&["import", name, "--type", "product", "--key", "Key"]);
+    command.args(options).arg("--json");
+    command
 }
 
 fn tally(result: &Value) -> Value {
@@ -157,7 +151,8 @@ fn create_type_can_be_run_again(site: &Site) {
         first["change_set"].pick(&["state", "operation_count"]),
         json!(["awaiting_review", 3])
     );
-    let (id, waiting) = (first["change_set"]["id"].text(), run().done());
+    let id = first["change_set"]["id"].text();
+    let waiting = run().done();
     assert!(
         waiting["change_set"].is_null() && waiting["message"].text().contains(id),
         "{waiting}"

@@ -6,7 +6,8 @@ const REPLY_LIMIT: usize = 60_000;
 
 /// Follows `next_cursor` to the end, and returns everything at `pointer` in the pages.
 fn all_pages(agent: &Agent, tool: &str, arguments: Value, pointer: &str) -> Value {
-    let (mut items, mut cursor) = (Vec::new(), Value::Null);
+    let mut items = Vec::new();
+    let mut cursor = Value::Null;
     loop {
         let page = agent.call(tool, merged(arguments.clone(), json!({"cursor": cursor})));
         let size = page.to_string().len();
@@ -151,8 +152,11 @@ fn two_hundred_types_leave_the_tool_list_as_it_was(site: &Site) {
 }
 
 fn change_sets_are_listed_by_state_and_owner(site: &Site) {
-    let (agent, other) = (site.agent("writer"), site.agent("other"));
-    let (waiting, _open, theirs) = (agent.open(), agent.open(), other.open());
+    let agent = site.agent("writer");
+    let other = site.agent("other");
+    let waiting = agent.open();
+    agent.open();
+    let theirs = other.open();
     waiting.create_type("page", category());
     waiting.submit();
     let ids = |agent, filter| all_pages(agent, "list_change_sets", filter, "/items").pluck("id");

@@ -117,7 +117,8 @@ fn a_failed_job_advises_its_agent(site: &Site) {
 
 fn every_tool_is_described_in_a_schema_that_all_clients_take(site: &Site) {
     for tool in site.agent("reader").tools().list() {
-        let (name, schema) = (tool["name"].text(), &tool["inputSchema"]);
+        let name = tool["name"].text();
+        let schema = &tool["inputSchema"];
         assert!(name.len() <= 28, "{name}");
         assert!(
             !tool["title"].text().is_empty() && !tool["description"].text().is_empty(),
@@ -149,7 +150,8 @@ fn older_revisions_are_greeted_with_the_loop(site: &Site) {
         "{instructions}"
     );
     for revision in ["2025-03-26", "2025-06-18", "2025-11-25"] {
-        let hello = json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": {"name": "tests", "version": "1"}});
+        let client = json!({"name": "tests", "version": "1"});
+        let hello = json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": client});
         let greeting = agent.rpc("initialize", hello)["result"].take();
         assert_eq!(
             greeting.pick(&["protocolVersion", "instructions"]),

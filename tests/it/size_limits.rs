@@ -24,7 +24,8 @@ fn an_entry_is_limited_in_size_and_nesting(site: &Site) {
 }
 
 fn a_resolved_reply_is_limited(site: &Site) {
-    let links = json!({"name": "links", "type": "list", "settings": {"of": {"type": "reference", "settings": {"target": "node"}}}});
+    let node = json!({"type": "reference", "settings": {"target": "node"}});
+    let links = json!({"name": "links", "type": "list", "settings": {"of": node}});
     let agent = site.agent("writer");
     let set = agent.open();
     set.create_type(

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use fluentcms_core::changes::Changed;
 use fluentcms_core::snapshot::Snapshot;
-use fluentcms_delivery::{Access, Outcome, Source};
+use fluentcms_delivery::{Access, DeliveryResult, Source};
 use fluentcms_engine::{Engine, Error, Search, Signer};
 use serde_json::{Value, json};
 
@@ -36,21 +36,21 @@ impl Source for Reader {
         }
     }
 
-    async fn at_revision(&self, revision: i64) -> Outcome<Arc<Snapshot>> {
+    async fn at_revision(&self, revision: i64) -> DeliveryResult<Arc<Snapshot>> {
         self.engine
             .edition_at(revision)
             .await
             .map_err(Error::into_faults)
     }
 
-    async fn after_change_set(&self, id: &str) -> Outcome<(Arc<Snapshot>, Signer)> {
+    async fn after_change_set(&self, id: &str) -> DeliveryResult<(Arc<Snapshot>, Signer)> {
         let site = self.engine.edition_after(id).await;
         let site = site.map_err(Error::into_faults)?;
         let signer = self.engine.signer().await.map_err(Error::into_faults)?;
         Ok((site, signer.clone()))
     }
 
-    async fn changes_since(&self, revision: i64) -> Outcome<(i64, Arc<Vec<Changed>>)> {
+    async fn changes_since(&self, revision: i64) -> DeliveryResult<(i64, Arc<Vec<Changed>>)> {
         self.engine
             .changes_since(revision)
             .await
@@ -63,7 +63,7 @@ impl Source for Reader {
         words: &str,
         slug: Option<&str>,
         page: Range<usize>,
-    ) -> Outcome<(Value, usize)> {
+    ) -> DeliveryResult<(Value, usize)> {
         let search = Search {
             query: words.to_owned(),
             content_type: slug.map(str::to_owned),

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::reading::{Reading, collection, decoded};
 use crate::reply::{Body, Reply};
-use crate::{Delivery, Outcome, Parameters, Source, markdown, openapi, shapes};
+use crate::{Delivery, DeliveryResult, Parameters, Source, markdown, openapi, shapes};
 
 const EDITION: [&str; 2] = ["revision", "change_set"];
 const MARKDOWN: &str = "text/markdown; charset=utf-8";
@@ -57,7 +57,7 @@ pub async fn entry<S: Source>(
     reading.answer(&headers, markdown_page(&reading, &slug, key))
 }
 
-fn markdown_page<S: Source>(reading: &Reading<S>, slug: &str, key: &str) -> Outcome<Body> {
+fn markdown_page<S: Source>(reading: &Reading<S>, slug: &str, key: &str) -> DeliveryResult<Body> {
     collection(&reading.site, slug)?;
     let entry = reading.site.known_entry(slug, key)?;
     let text = markdown::entry(&reading.site, entry, reading)?;

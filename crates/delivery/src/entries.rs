@@ -14,8 +14,8 @@ use fluentcms_core::{Code, Fault, cursor};
 use serde_json::Value;
 
 use crate::reading::{LARGEST, Reading, collection, decoded};
-use crate::reply::{Body, JSON, Page, Reply};
-use crate::{Delivery, Outcome, Parameters, Source};
+use crate::reply::{Body, Envelope, JSON, Reply};
+use crate::{Delivery, DeliveryResult, Parameters, Source};
 
 const ENTRY_PARAMETERS: [&str; 4] = ["depth", "fields", "revision", "change_set"];
 const LIST_PARAMETERS: [&str; 9] = [
@@ -49,7 +49,7 @@ async fn entry_body<S: Source>(
     slug: &str,
     key: &str,
     parameters: &Parameters<'_>,
-) -> Outcome<Body> {
+) -> DeliveryResult<Body> {
     let extent = Extent::read(&reading.site, slug, parameters)?;
     let entry = reading.site.known_entry(slug, key)?.clone();
     if extent.is_usual(reading) {
@@ -82,11 +82,11 @@ async fn list_body<S: Source>(
     reading: &mut Reading<S>,
     slug: String,
     parameters: &Parameters<'_>,
-) -> Outcome<Body> {
+) -> DeliveryResult<Body> {
     let extent = Extent::read(&reading.site, &slug, parameters)?;
     let selection = Selection::read(slug, parameters)?;
     let query = selection.query(&reading.site)?;
-    let Selected { entries, page } = if query.is_quick() {
+    let Selected { entries, envelope } = if query.is_quick() {
         selection.run(&query)?
     } else {
         let site = reading.site.clone();
@@ -94,10 +94,10 @@ async fn list_body<S: Source>(
         delivery.slowly(work).await?
     };
     if extent.is_usual(reading) {
-        return Ok(page.of_rendered(&remembered(&reading.site, &entries)?));
+        return Ok(envelope.of_rendered(&remembered(&reading.site, &entries)?));
     }
     let items = Box::pin(extent.render(&delivery.source, reading, &entries)).await?;
-    Ok(page.of_values(&items))
+    Ok(envelope.of_values(&items))
 }
 
 /// The bytes that each entry remembers.
@@ -194,7 +194,7 @@ struct Selection {
 
 struct Selected {
     entries: Vec<Arc<Entry>>,
-    page: Page,
+    envelope: Envelope,
 }
 
 impl Selection {
@@ -216,12 +216,12 @@ impl Selection {
         })
     }
 
-    fn query<'a>(&self, site: &'a Snapshot) -> Outcome<Query<'a>> {
+    fn query<'a>(&self, site: &'a Snapshot) -> DeliveryResult<Query<'a>> {
         let collection = collection(site, &self.slug)?;
         Query::read(site, collection, &self.filter, &self.sort)
     }
 
-    fn run(&self, query: &Query) -> Outcome<Selected> {
+    fn run(&self, query: &Query) -> DeliveryResult<Selected> {
         let found = query.page(Window {
             cursor: self.cursor.as_deref(),
             offset: self.offset,
@@ -233,7 +233,7 @@ impl Selection {
         };
         Ok(Selected {
             entries: found.entries,
-            page: Page {
+            envelope: Envelope {
                 total: found.total,
                 next_cursor,
             },

@@ -8,7 +8,7 @@ use fluentcms_core::{Code, Fault, cursor};
 use serde_json::json;
 
 use crate::reading::{LARGEST, Reading, collection};
-use crate::reply::{self, Body, Page, Reply};
+use crate::reply::{self, Body, Envelope, Reply};
 use crate::{Delivery, Parameters, Source, admit};
 
 fn missing(name: &str, what: &str) -> Fault {
@@ -53,7 +53,7 @@ pub async fn search<S: Source>(
         .await;
     let body = found.map(|(items, total)| {
         let next_cursor = (end < total).then(|| cursor::encode(end));
-        Page { total, next_cursor }.of_values(&items)
+        Envelope { total, next_cursor }.of_values(&items)
     });
     reading.answer(&headers, body)
 }

@@ -26,7 +26,7 @@ use tower_http::cors::{AllowHeaders, Any, CorsLayer};
 
 pub use self::parameters::Parameters;
 pub use self::reply::{Refusal, client_has};
-pub use self::source::{Access, Outcome, Source};
+pub use self::source::{Access, DeliveryResult, Source};
 pub use self::typescript::typescript;
 
 struct Delivery<S> {
@@ -99,8 +99,8 @@ fn token_required(what: &str) -> Fault {
 impl<S> Delivery<S> {
     async fn slowly<T: Send + 'static>(
         &self,
-        work: impl FnOnce() -> Outcome<T> + Send + 'static,
-    ) -> Outcome<T> {
+        work: impl FnOnce() -> DeliveryResult<T> + Send + 'static,
+    ) -> DeliveryResult<T> {
         let turn = self.slow_lane.clone().acquire_owned().await;
         let task = tokio::task::spawn_blocking(move || {
             // The turn lasts as long as the work, even if the client has gone.

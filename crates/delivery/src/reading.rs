@@ -15,7 +15,7 @@ use fluentcms_core::{Code, Fault};
 use serde_json::{Map, Value};
 
 use crate::reply::{self, Body, Reply};
-use crate::{Access, Outcome, Parameters, Source, admit, token_required};
+use crate::{Access, DeliveryResult, Parameters, Source, admit, token_required};
 
 pub const LARGEST: usize = i32::MAX as usize;
 
@@ -28,7 +28,11 @@ pub struct Reading<S: Source> {
 }
 
 impl<S: Source> Reading<S> {
-    pub async fn of(source: &S, headers: &HeaderMap, parameters: &Parameters<'_>) -> Outcome<Self> {
+    pub async fn of(
+        source: &S,
+        headers: &HeaderMap,
+        parameters: &Parameters<'_>,
+    ) -> DeliveryResult<Self> {
         let access = admit(source, headers).await?;
         let revision = parameters.number("revision", 0..=LARGEST)?;
         let change_set = parameters.text("change_set");
@@ -78,7 +82,7 @@ impl<S: Source> Reading<S> {
         }
     }
 
-    pub fn answer(&self, request: &HeaderMap, body: Outcome<Body>) -> Reply {
+    pub fn answer(&self, request: &HeaderMap, body: DeliveryResult<Body>) -> Reply {
         reply::answer(self.site.revision, self.has_token, request, body)
     }
 }

@@ -14,7 +14,7 @@ use headers::{ETag, HeaderMapExt, IfNoneMatch};
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::Outcome;
+use crate::DeliveryResult;
 
 pub const REVISION: HeaderName = HeaderName::from_static("x-site-revision");
 pub const JSON: &str = "application/json";
@@ -45,12 +45,12 @@ impl Body {
 }
 
 /// `{items, total, next_cursor}`, which lists and search both give.
-pub struct Page {
+pub struct Envelope {
     pub total: usize,
     pub next_cursor: Option<String>,
 }
 
-impl Page {
+impl Envelope {
     pub fn of_values(&self, items: &Value) -> Body {
         Body::new(format!("{{\"items\":{items}{}", self.end()), JSON)
     }
@@ -87,7 +87,12 @@ impl Page {
     }
 }
 
-pub fn answer(revision: i64, is_personal: bool, request: &HeaderMap, body: Outcome<Body>) -> Reply {
+pub fn answer(
+    revision: i64,
+    is_personal: bool,
+    request: &HeaderMap,
+    body: DeliveryResult<Body>,
+) -> Reply {
     let mut response = match body {
         Ok(body) => success(body, is_personal, request),
         Err(faults) => Refusal(faults).into_response(),

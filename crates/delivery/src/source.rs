@@ -8,7 +8,7 @@ use fluentcms_core::links::Extras;
 use fluentcms_core::snapshot::Snapshot;
 use serde_json::Value;
 
-pub type Outcome<T> = Result<T, Vec<Fault>>;
+pub type DeliveryResult<T> = Result<T, Vec<Fault>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -27,18 +27,21 @@ pub trait Source: Send + Sync + 'static {
 
     fn access(&self, token: &str) -> impl Future<Output = Option<Access>> + Send;
 
-    fn at_revision(&self, revision: i64) -> impl Future<Output = Outcome<Arc<Snapshot>>> + Send;
+    fn at_revision(
+        &self,
+        revision: i64,
+    ) -> impl Future<Output = DeliveryResult<Arc<Snapshot>>> + Send;
 
     fn after_change_set(
         &self,
         id: &str,
-    ) -> impl Future<Output = Outcome<(Arc<Snapshot>, Self::Signer)>> + Send;
+    ) -> impl Future<Output = DeliveryResult<(Arc<Snapshot>, Self::Signer)>> + Send;
 
     /// With the revision that they lead to.
     fn changes_since(
         &self,
         revision: i64,
-    ) -> impl Future<Output = Outcome<(i64, Arc<Vec<Changed>>)>> + Send;
+    ) -> impl Future<Output = DeliveryResult<(i64, Arc<Vec<Changed>>)>> + Send;
 
     /// A page of hits, and how many there are.
     fn search(
@@ -47,7 +50,7 @@ pub trait Source: Send + Sync + 'static {
         words: &str,
         slug: Option<&str>,
         page: std::ops::Range<usize>,
-    ) -> impl Future<Output = Outcome<(Value, usize)>> + Send;
+    ) -> impl Future<Output = DeliveryResult<(Value, usize)>> + Send;
 
     /// `{reviewers, sources}` of a set, unless that cannot be learned now.
     fn attribution(&self, change_set_id: &str) -> impl Future<Output = Option<Arc<Value>>> + Send;

@@ -12,8 +12,8 @@ use crate::{Context, ToolError, ToolResult};
 
 /// A future that is not boxed is compiled again in every crate that awaits it.
 pub type Boxed<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
-pub type Reply = Boxed<'static, ToolResult>;
-pub type Handler<Input> = Arc<dyn Fn(Context, Input) -> Reply + Send + Sync>;
+pub type ToolFuture = Boxed<'static, ToolResult>;
+pub type Handler<Input> = Arc<dyn Fn(Context, Input) -> ToolFuture + Send + Sync>;
 
 pub async fn run<Input>(
     name: &str,
@@ -30,7 +30,7 @@ pub async fn run<Input>(
     .await
 }
 
-pub fn refused(faults: Vec<Fault>) -> Reply {
+pub fn refused(faults: Vec<Fault>) -> ToolFuture {
     Box::pin(ready(Err(faults.into())))
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::handler::{self, Handler, Reply};
+use crate::handler::{self, Handler, ToolFuture};
 use crate::{Context, ToolResult, UriParams};
 
 /// A group of related resources.
@@ -28,7 +28,7 @@ impl Resource {
         F: Fn(Context, UriParams) -> R + Send + Sync + 'static,
         R: Future<Output = ToolResult> + Send + 'static,
     {
-        let boxed = move |context, params| -> Reply { Box::pin(handler(context, params)) };
+        let boxed = move |context, params| -> ToolFuture { Box::pin(handler(context, params)) };
         Self::with_handler(uri, name, description, media_type, Arc::new(boxed))
     }
 

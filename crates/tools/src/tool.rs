@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::handler::{self, Handler, Reply};
+use crate::handler::{self, Handler, ToolFuture};
 use crate::{Context, Fault, Hints, ToolResult};
 
 /// A group of related tools.
@@ -51,7 +51,7 @@ impl Tool {
     {
         let form = Form::<A>::new(Subject::ARGUMENT);
         let input_schema = form.schema().clone();
-        let handler = Arc::new(move |context, arguments| -> Reply {
+        let handler = Arc::new(move |context, arguments| -> ToolFuture {
             match form.read(arguments, "") {
                 Ok(arguments) => Box::pin(handler(context, arguments)),
                 Err(faults) => handler::refused(faults),
@@ -184,7 +184,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_panic_is_an_internal_error() {
-        let at_once = Tool::read("crash", "", "", |_, _: Nothing| -> Reply {
+        let at_once = Tool::read("crash", "", "", |_, _: Nothing| -> ToolFuture {
             panic!("at once")
         });
         let later = Tool::read("crash", "", "", |_, _: Nothing| async {

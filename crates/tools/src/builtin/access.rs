@@ -1,4 +1,4 @@
-use fluentcms_core::scope::{DeniedField, Scope};
+use fluentcms_core::scope::Scope;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::{Agent, Policy, Remaining};
 use schemars::JsonSchema;
@@ -79,22 +79,17 @@ struct ScopeView<'a> {
 
 impl<'a> ScopeView<'a> {
     fn new(scope: &'a Scope, site: &Snapshot) -> Self {
-        let denied = scope.deny_fields.iter();
+        let denied = scope.as_named_in(site).deny_fields.into_iter();
         Self {
             read_only: scope.read_only,
             types: scope.types.as_deref(),
-            deny_fields: denied.map(|field| present_name(field, site)).collect(),
+            deny_fields: denied
+                .map(|field| format!("{}.{}", field.slug, field.name))
+                .collect(),
             no_schema: scope.no_schema,
             no_delete: scope.no_delete,
         }
     }
-}
-
-fn present_name(denied: &DeniedField, site: &Snapshot) -> String {
-    let content_type = site.content_type(&denied.slug);
-    let field = content_type.and_then(|content_type| content_type.field_by_id(&denied.id));
-    let name = field.map_or(&denied.name, |field| &field.name);
-    format!("{}.{name}", denied.slug)
 }
 
 #[derive(Serialize)]

@@ -12,6 +12,9 @@ use super::paging::{Listing, PAGE_BYTES, PageEnd, shorten, weight};
 use super::views::{Removed, SetView, Written, advised_finding};
 use crate::{Context, Hints, Tool, ToolProvider, ToolResult};
 
+const OVERTAKEN: &str = "The site has changed, and this set could not be published as it is. Call \
+                         withdraw_change_set, fix what get_change_set_checks finds, and submit \
+                         again.";
 const SHORTENED: &str =
     "get_entry or get_content_type gives whole values, and with change_set_id the proposed ones.";
 
@@ -174,6 +177,8 @@ struct SetRead {
     change_set: SetWithOperations,
     #[serde(flatten)]
     end: PageEnd,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -192,12 +197,14 @@ async fn get(context: Context, SetPage { id, paging }: SetPage) -> ToolResult {
     let operations = review.operations(offset).map(|operation| json!(operation));
     let page = paging.take_from(offset, bytes, operations);
     let listing = page.listing(review.item_count());
+    let is_in_conflict = engine.is_in_conflict(actor, &review.change_set).await?;
     Ok(json!(SetRead {
         change_set: SetWithOperations {
             set,
             operations: listing.items,
         },
         end: listing.end,
+        next: is_in_conflict.then_some(OVERTAKEN),
     }))
 }
 
@@ -293,6 +300,7 @@ async fn checks(context: Context, SetPage { id, paging }: SetPage) -> ToolResult
         State::ChecksFailed => {
             "Call reopen_change_set, fix the findings whose severity is `block`, and submit again."
         }
+        State::AwaitingReview | State::Approved if report.blocks() => OVERTAKEN,
         state => state.advice(),
     };
     let findings = report.findings.iter().skip(offset).map(advised_finding);

@@ -73,7 +73,8 @@ impl Bare {
 
 /// The median seconds of five inserts in one transaction, as durable as the product's.
 pub fn transaction() -> f64 {
-    let (folder, runtime) = (tempfile::tempdir().unwrap(), Runtime::new().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let runtime = Runtime::new().unwrap();
     let options = SqliteConnectOptions::new()
         .filename(folder.path().join("bare.db"))
         .create_if_missing(true);

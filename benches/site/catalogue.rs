@@ -6,6 +6,14 @@ use crate::seconds;
 use crate::support::*;
 
 pub const SECTIONS: usize = 100;
+pub const UNCAPPED: [&str; 6] = [
+    "--max-calls-per-minute",
+    "100000000",
+    "--max-sets-per-day",
+    "100000",
+    "--max-items",
+    "100000",
+];
 const WORDS: [&str; 12] = [
     "leaf", "kettle", "steep", "harvest", "amber", "spring", "gentle", "smoke", "garden", "cup",
     "slowly", "the",
@@ -22,19 +30,19 @@ pub struct Catalogue {
 
 /// The same words for the same seed.
 fn words(seed: usize, count: usize) -> String {
-    let states = std::iter::successors(Some(seed as u64), |state| {
-        Some(
-            state
-                .wrapping_mul(6_364_136_223_846_793_005)
-                .wrapping_add(1),
-        )
-    });
-    states
-        .skip(1)
-        .take(count)
-        .map(|state| WORDS[(state >> 33) as usize % WORDS.len()])
-        .collect::<Vec<_>>()
-        .join(" ")
+    let mut state = seed as u64;
+    let mut words = Vec::new();
+    for _ in 0..count {
+        state = state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1);
+        words.push(WORDS[(state >> 33) as usize % WORDS.len()]);
+    }
+    words.join(" ")
+}
+
+fn product_row(number: usize) -> Value {
+    json!({"key": format!("p{number}"), "title": words(number, 2), "price": "10.00", "stock": 5})
 }
 
 fn page_row(number: usize, products: usize) -> Value {
@@ -47,13 +55,31 @@ fn page_row(number: usize, products: usize) -> Value {
         words(number, 3),
         paragraphs.join(".\n\n")
     );
-    let section = format!("s{}", number % SECTIONS);
-    json!({"key": format!("page-{number}"), "title": words(number, 5), "section": section, "body": body, "product": format!("p{product}")})
+    json!({
+        "key": format!("page-{number}"),
+        "title": words(number, 5),
+        "section": format!("s{}", number % SECTIONS),
+        "body": body,
+        "product": format!("p{product}"),
+    })
+}
+
+/// Gives the seconds from the start of the import to the end of its publish.
+fn import(site: &Site, slug: &str, rows: impl Iterator<Item = Value>) -> f64 {
+    let lines: String = rows.map(|row| format!("{row}\n")).collect();
+    fs::write(site.folder().join("rows.jsonl"), lines).unwrap();
+    let publish = || {
+        let imported = site.cli(&["import", "rows.jsonl", "--type", slug]);
+        site.publish(&site.set(imported["change_set"]["id"].text()));
+    };
+    seconds(publish).0
 }
 
 impl Catalogue {
     pub fn build(database: Database, scale: usize) -> Self {
-        let (site, products, pages) = (Site::from(database), 1_000 * scale, 10_000 * scale);
+        let site = Site::from(database);
+        let products = 1_000 * scale;
+        let pages = 10_000 * scale;
         let mut page = page();
         page["fields"]
             .as_array_mut()
@@ -65,40 +91,17 @@ impl Catalogue {
                 set.create_type("page", page),
             ]
         });
-        let import = |slug: &str, rows: &mut dyn Iterator<Item = Value>| {
-            fs::write(
-                site.folder().join("rows.jsonl"),
-                rows.map(|row| format!("{row}\n")).collect::<String>(),
-            )
-            .unwrap();
-            let publish = || {
-                let imported = site.cli(&["import", "rows.jsonl", "--type", slug]);
-                site.publish(&site.set(imported["change_set"]["id"].text()));
-            };
-            seconds(publish).0
-        };
-        let product = |number| json!({"key": format!("p{number}"), "title": words(number, 2), "price": "10.00", "stock": 5});
-        import("product", &mut (0..products).map(product));
-        let import_seconds = import(
-            "page",
-            &mut (0..pages).map(|number| page_row(number, products)),
-        );
+        import(&site, "product", (0..products).map(product_row));
+        let page_rows = (0..pages).map(|number| page_row(number, products));
+        let import_seconds = import(&site, "page", page_rows);
 
         site.seed_rules(rules());
         site.seed_rules([(
             "publisher",
             auto_publishing("initiator.name == 'publisher'"),
         )]);
-        let uncapped = [
-            "--max-calls-per-minute",
-            "100000000",
-            "--max-sets-per-day",
-            "100000",
-            "--max-items",
-            "100000",
-        ];
-        let [publisher_key, writer_key] =
-            ["publisher", "writer"].map(|name| site.issue_key(name, &uncapped));
+        let publisher_key = site.issue_key("publisher", &UNCAPPED);
+        let writer_key = site.issue_key("writer", &UNCAPPED);
         Self {
             site,
             pages,
@@ -137,7 +140,9 @@ fn rules() -> [(&'static str, Value); 10] {
         json!({"percent": 50}),
         ["99", "11"],
     );
-    (0..2).for_each(|index| steady["examples"][index]["before"] = json!({"price": "10"}));
+    for index in 0..2 {
+        steady["examples"][index]["before"] = json!({"price": "10"});
+    }
     [
         (
             "hype",

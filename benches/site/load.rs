@@ -11,8 +11,11 @@ const SCRIPT: &str = r#"
 local requests, next = {}, 0
 function init(arguments)
   for line in io.lines(arguments[1]) do
-    local request = line:sub(1, 1) == "/" and wrk.format("GET", line) or wrk.format("POST", "/mcp", nil, line)
-    table.insert(requests, request)
+    if line:sub(1, 1) == "/" then
+      table.insert(requests, wrk.format("GET", line))
+    else
+      table.insert(requests, wrk.format("POST", "/mcp", nil, line))
+    end
   end
 end
 function request()
@@ -28,59 +31,38 @@ pub struct Load {
 }
 
 impl Load {
-    /// Each request is a path to get, or a body to post to `/mcp`. They are sent in a scattered order.
+    /// Each request is a path to get, or a body to post to `/mcp`. Their order is scattered.
     pub fn new(count: usize, request: impl Fn(usize) -> String) -> Self {
         let lines: String = (0..count)
             .map(|index| request(index * 7_919 % count) + "\n")
             .collect();
-        let [script, requests] = [SCRIPT, &lines].map(|text| {
-            let mut file = NamedTempFile::new().unwrap();
-            file.write_all(text.as_bytes()).unwrap();
-            file
-        });
         Self {
-            script,
-            requests,
+            script: file_with(SCRIPT),
+            requests: file_with(&lines),
             headers: Vec::new(),
         }
     }
 
-    pub fn with_key(self, key: &str) -> Self {
-        let headers = [
-            "Content-Type: application/json",
-            "Accept: application/json, text/event-stream",
+    pub fn with_key(mut self, key: &str) -> Self {
+        self.headers = vec![
+            "Content-Type: application/json".to_owned(),
+            "Accept: application/json, text/event-stream".to_owned(),
+            format!("Authorization: Bearer {key}"),
         ];
-        Self {
-            headers: headers
-                .map(String::from)
-                .into_iter()
-                .chain([format!("Authorization: Bearer {key}")])
-                .collect(),
-            ..self
-        }
+        self
     }
 
     /// Requests a second.
     pub fn rate(&self, url: &str) -> f64 {
         let mut wrk = Command::new("wrk");
-        wrk.args([
-            "--threads",
-            "1",
-            "--connections",
-            "32",
-            "--duration",
-            "3s",
-            "--timeout",
-            "20s",
-        ]);
-        wrk.args(self.headers.iter().flat_map(|header| ["--header", header]));
-        let printed = Run::of(
-            wrk.arg("--script")
-                .arg(self.script.path())
-                .args([url, "--"])
-                .arg(self.requests.path()),
-        )
-        .printed();
+        wrk.args(["--threads", "1", "--connections", "32"]);
+        wrk.args(["--duration", "3s", "--timeout", "20s"]);
+        for header in &self.headers {
+            wrk.args(["--header", header]);
+        }
+        wrk.arg("--script").arg(self.script.path());
+        wrk.args([url, "--"]).arg(self.requests.path());
+        let printed = Run::of(&mut wrk).printed();
         assert!(
             !printed.contains("Non-2xx") && !printed.contains("Socket errors"),
             "{printed}"
@@ -93,4 +75,10 @@ impl Load {
             .parse()
             .unwrap()
     }
+}
+
+fn file_with(text: &str) -> NamedTempFile {
+    let mut file = NamedTempFile::new().unwrap();
+    file.write_all(text.as_bytes()).unwrap();
+    file
 }

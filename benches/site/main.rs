@@ -1,6 +1,6 @@
 //! Measures the built binary, and prints each figure beside its baseline. `scripts/bench` runs it.
 //!
-//! An argument, such as `reads`, `writes` or `imports`, runs only that part.
+//! An argument, such as `reads`, `writes`, `imports` or `history`, runs only that part.
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
@@ -10,6 +10,7 @@ mod support;
 
 mod baselines;
 mod catalogue;
+mod history;
 mod load;
 mod reads;
 mod writes;
@@ -20,7 +21,8 @@ use self::catalogue::Catalogue;
 use self::support::Database;
 
 fn seconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
-    let (started, outcome) = (Instant::now(), work());
+    let started = Instant::now();
+    let outcome = work();
     (started.elapsed().as_secs_f64(), outcome)
 }
 
@@ -41,38 +43,49 @@ fn report(work: &str, figure: f64, unit: &str, baseline: Option<(&str, f64)>) {
     );
 }
 
+/// The site and the tenfold site.
+fn build_sites(name: &str, database: fn() -> Database) -> [Catalogue; 2] {
+    let small = Catalogue::build(database(), 1);
+    let large = Catalogue::build(database(), 10);
+    report(
+        &format!("{name}: import, check and publish 10,000 pages"),
+        small.import_seconds,
+        "s",
+        None,
+    );
+    report(
+        &format!("{name}: the same for 100,000"),
+        large.import_seconds,
+        "s",
+        Some(("10,000", small.import_seconds)),
+    );
+    [small, large]
+}
+
+fn postgres() -> Database {
+    Database::postgres().unwrap()
+}
+
 fn main() {
     let asked: Vec<String> = std::env::args()
         .skip(1)
         .filter(|argument| !argument.starts_with('-'))
         .collect();
-    let runs = |part: &str| asked.is_empty() || asked.iter().any(|each| each == part);
-    let sites = [1, 10].map(|scale| Catalogue::build(Database::sqlite(), scale));
-    let imports = |name: &str, [small, large]: &[Catalogue; 2]| {
-        report(
-            &format!("{name}: import, check and publish 10,000 pages"),
-            small.import_seconds,
-            "s",
-            None,
-        );
-        report(
-            &format!("{name}: the same for 100,000"),
-            large.import_seconds,
-            "s",
-            Some(("10,000", small.import_seconds)),
-        );
-    };
-    imports("SQLite", &sites);
-    if runs("reads") {
-        reads::measure(&sites);
-    }
-    if runs("writes") {
-        writes::measure(&sites);
+    let runs = |part: &str| asked.is_empty() || asked.iter().any(|name| name == part);
+    if runs("reads") || runs("writes") || runs("imports") {
+        let sites = build_sites("SQLite", Database::sqlite);
+        if runs("reads") {
+            reads::measure(&sites);
+        }
+        if runs("writes") {
+            writes::measure(&sites);
+        }
     }
     if runs("imports") {
-        imports(
-            "PostgreSQL",
-            &[1, 10].map(|scale| Catalogue::build(Database::postgres().unwrap(), scale)),
-        );
+        build_sites("PostgreSQL", postgres);
+    }
+    if runs("history") {
+        history::measure("SQLite", Database::sqlite());
+        history::measure("PostgreSQL", postgres());
     }
 }

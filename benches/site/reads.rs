@@ -27,49 +27,53 @@ fn lists(catalogue: &Catalogue) -> Load {
     Load::new((catalogue.pages / SECTIONS - 20) / 5 * SECTIONS, list_path)
 }
 
-/// Each rate is the median of three runs, which take turns so that the machine's drift falls on all alike.
+/// Each is the median of three runs. They take turns, so the machine's drift falls on all alike.
 fn rates<const N: usize>(runs: [&dyn Fn() -> f64; N]) -> [f64; N] {
-    let rounds = [(); 3].map(|()| runs.map(|run| run()));
-    std::array::from_fn(|index| median(rounds.iter().map(|round| round[index]).collect()))
+    let mut measured = [const { Vec::new() }; N];
+    for _ in 0..3 {
+        for (index, run) in runs.iter().enumerate() {
+            measured[index].push(run());
+        }
+    }
+    measured.map(median)
 }
 
-/// Five sets a second, each of which retitles a page and changes a product that ten pages embed.
-fn while_publishing(catalogue: &Catalogue, server: &Server, run: impl Fn() -> f64) -> f64 {
-    let (agent, is_over, started) = (
-        server.connect(&catalogue.publisher_key),
-        AtomicBool::new(false),
-        Instant::now(),
-    );
-    let publish = |number: usize| {
-        let (set, stamp) = (agent.open(), jiff::Timestamp::now().as_microsecond());
-        let write = |slug, key, values| {
-            set.call(
-                "write_entries",
-                json!({"type": slug, "entries": [{"key": key, "values": values}]}),
-            )
-        };
-        write(
-            "page",
-            format!("page-{number}"),
-            json!({"title": format!("Edition {stamp}")}),
-        );
-        write("product", format!("p{number}"), json!({"stock": stamp}));
-        assert_eq!(set.routed()["state"], "published");
+/// Retitles a page, and changes a product that ten pages embed.
+fn publish(agent: &Agent, number: u32) {
+    let set = agent.open();
+    let stamp = jiff::Timestamp::now().as_microsecond();
+    let write = |slug: &str, key: String, values: Value| {
+        let entries = json!([{"key": key, "values": values}]);
+        set.call("write_entries", json!({"type": slug, "entries": entries}));
     };
+    write(
+        "page",
+        format!("page-{number}"),
+        json!({"title": format!("Edition {stamp}")}),
+    );
+    write("product", format!("p{number}"), json!({"stock": stamp}));
+    assert_eq!(set.routed()["state"], "published");
+}
+
+/// Publishes five sets a second meanwhile.
+fn while_publishing(catalogue: &Catalogue, server: &Server, run: impl Fn() -> f64) -> f64 {
+    let agent = server.connect(&catalogue.publisher_key);
+    let is_over = AtomicBool::new(false);
+    let started = Instant::now();
     thread::scope(|scope| {
         let publisher = scope.spawn(|| {
-            let numbers = (1..).take_while(|_| !is_over.load(Ordering::Relaxed));
-            numbers.fold(0, |_, number| {
-                publish(number);
-                thread::sleep(
-                    (Duration::from_millis(200) * number as u32).saturating_sub(started.elapsed()),
-                );
-                number
-            })
+            let mut published = 0;
+            while !is_over.load(Ordering::Relaxed) {
+                published += 1;
+                publish(&agent, published);
+                let due = Duration::from_millis(200) * published;
+                thread::sleep(due.saturating_sub(started.elapsed()));
+            }
+            published
         });
         let rate = run();
         is_over.store(true, Ordering::Relaxed);
-        let each_second = publisher.join().unwrap() as f64 / started.elapsed().as_secs_f64();
+        let each_second = f64::from(publisher.join().unwrap()) / started.elapsed().as_secs_f64();
         if each_second < 4.5 {
             println!("(only {each_second:.1} publishes a second were reached)");
         }
@@ -88,14 +92,16 @@ fn megabytes(server: &Server) -> f64 {
 
 fn start_seconds(catalogue: &Catalogue) -> f64 {
     let start = || {
-        Some(catalogue.site.another_server())
-            .filter(|server| server.request(&page_path(0)).status() == 200)
+        let server = catalogue.site.another_server();
+        assert_eq!(server.request(&page_path(0)).status(), 200);
+        server
     };
-    median((0..3).map(|_| seconds(|| start().unwrap()).0).collect())
+    median((0..3).map(|_| seconds(start).0).collect())
 }
 
 pub fn measure(sites @ [small, large]: &[Catalogue; 2]) {
-    let [small_start, large_start] = sites.each_ref().map(start_seconds);
+    let small_start = start_seconds(small);
+    let large_start = start_seconds(large);
     report("Start to first answer", small_start, "s", None);
     report(
         "  on the tenfold site",
@@ -104,9 +110,8 @@ pub fn measure(sites @ [small, large]: &[Catalogue; 2]) {
         Some(("own", small_start)),
     );
 
-    let [server, large_server] = sites
-        .each_ref()
-        .map(|catalogue| catalogue.site.another_server());
+    let server = small.site.another_server();
+    let large_server = large.site.another_server();
     for (work, path, loads) in [
         (
             "One page with its product",
@@ -166,6 +171,10 @@ pub fn measure(sites @ [small, large]: &[Catalogue; 2]) {
         Some(("own", megabytes(&server))),
     );
 
+    measure_get_entry(small, &server);
+}
+
+fn measure_get_entry(small: &Catalogue, server: &Server) {
     let arguments = |number| json!({"type": "page", "key": format!("page-{number}")});
     assert!(
         server
@@ -173,11 +182,12 @@ pub fn measure(sites @ [small, large]: &[Catalogue; 2]) {
             .call("get_entry", arguments(0))["entry"]
             .is_object()
     );
-    let call = |number| json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "get_entry", "arguments": arguments(number)}});
-    let (calls, bare) = (
-        Load::new(small.pages, |number| call(number).to_string()).with_key(&small.writer_key),
-        Bare::empty_tool(),
-    );
+    let call = |number| {
+        let params = json!({"name": "get_entry", "arguments": arguments(number)});
+        json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}).to_string()
+    };
+    let calls = Load::new(small.pages, call).with_key(&small.writer_key);
+    let bare = Bare::empty_tool();
     let [baseline, own] = rates([&|| calls.rate(&bare.url), &|| calls.rate(&server.url)]);
     report(
         "get_entry over MCP, authenticated and logged",

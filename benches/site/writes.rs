@@ -5,33 +5,36 @@ use crate::support::*;
 use crate::{baselines, median, report, seconds};
 
 /// An agent that keeps its connection, as MCP clients do.
-struct Connected(Agent, reqwest::blocking::Client);
+pub struct Connected {
+    agent: Agent,
+    client: reqwest::blocking::Client,
+}
+
+impl Connected {
+    pub fn new(agent: Agent) -> Self {
+        let client = reqwest::blocking::Client::builder()
+            .no_proxy()
+            .build()
+            .unwrap();
+        Self { agent, client }
+    }
+}
 
 impl Mcp for Connected {
     fn rpc(&self, method: &str, params: Value) -> Value {
-        let request = self
-            .0
-            .post(method, params)
-            .bearer_auth(&self.0.key)
-            .build()
-            .unwrap();
-        self.1.execute(request).unwrap().json().unwrap()
+        let request = self.agent.post(method, params).bearer_auth(&self.agent.key);
+        let response = self.client.execute(request.build().unwrap()).unwrap();
+        response.json().unwrap()
     }
 }
 
 fn writer(catalogue: &Catalogue) -> Connected {
-    let client = reqwest::blocking::Client::builder()
-        .no_proxy()
-        .build()
-        .unwrap();
-    Connected(
-        catalogue.site.server().connect(&catalogue.writer_key),
-        client,
-    )
+    Connected::new(catalogue.site.server().connect(&catalogue.writer_key))
 }
 
 fn repricing_seconds(catalogue: &Catalogue) -> f64 {
-    let (agent, reviewer) = (writer(catalogue), catalogue.site.visitor("reviewer"));
+    let agent = writer(catalogue);
+    let reviewer = catalogue.site.visitor("reviewer");
     let reprice = |price: usize| {
         let entries: Value = (0..180)
             .map(|number| json!({"key": format!("p{number}"), "values": {"price": price}}))
@@ -50,25 +53,18 @@ fn repricing_seconds(catalogue: &Catalogue) -> f64 {
     median((11..16).map(|price| seconds(|| reprice(price)).0).collect())
 }
 
-pub fn measure(sites @ [small, _]: &[Catalogue; 2]) {
-    let (agent, baseline) = (writer(small), baselines::transaction() * 1e3);
+pub fn measure([small, large]: &[Catalogue; 2]) {
+    let agent = writer(small);
+    let baseline = baselines::transaction() * 1e3;
     let set = agent.open();
-    let update = |number| {
-        seconds(|| {
-            set.update(
-                "page",
-                &format!("page-{number}"),
-                1,
-                json!({"title": "New"}),
-            )
-        })
-        .0 * 1e3
-    };
-    let times: Vec<f64> = (5_000..10_000).map(update).collect();
-    let (first, last) = (
-        median(times[..100].to_vec()),
-        median(times[4_900..].to_vec()),
-    );
+    let mut times = Vec::new();
+    for number in 5_000..10_000 {
+        let key = format!("page-{number}");
+        let (time, _) = seconds(|| set.update("page", &key, 1, json!({"title": "New"})));
+        times.push(time * 1e3);
+    }
+    let first = median(times[..100].to_vec());
+    let last = median(times[4_900..].to_vec());
     report(
         "One update_entry, durable",
         median(times),
@@ -82,7 +78,8 @@ pub fn measure(sites @ [small, _]: &[Catalogue; 2]) {
         Some(("the first 100", first)),
     );
 
-    let [own, tenfold] = sites.each_ref().map(repricing_seconds);
+    let own = repricing_seconds(small);
+    let tenfold = repricing_seconds(large);
     report(
         "180 prices, 1,800 pages, 10 rules: write to publish",
         own,

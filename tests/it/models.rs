@@ -8,7 +8,7 @@ const KEY: &str = "made-up-provider-key";
 
 /// A reply in the form of whichever API was asked.
 fn saying(request: &Received, text: &str) -> Answer {
-    let body = if request.path.ends_with("/messages") {
+    let body = if request.path.contains("/messages") {
         json!({"model": "m", "content": [{"type": "text", "text": text}], "stop_reason": "end_turn",
             "usage": {"input_tokens": 90, "output_tokens": 10}})
     } else {
@@ -286,7 +286,7 @@ fn a_cut_reply_or_prompt_is_no_ruling_and_an_overload_is_retried(site: &Site) {
     for model in ["anthropic/m", "local"] {
         let provider = StandIn::start(|request, earlier| {
             let mut answer = fair_judge(request);
-            if request.body.contains("Case cut") && request.path.ends_with("/messages") {
+            if request.body.contains("Case cut") && request.path.contains("/messages") {
                 answer.body["stop_reason"] = json!("max_tokens");
             } else if request.body.contains("Case cut") {
                 answer.body["choices"][0]["finish_reason"] = json!("length");

@@ -92,7 +92,7 @@ fn start_up_does_not_depend_on_history(site: &Site) {
         "{numbers} INSERT INTO versions SELECT site_id, item, i, change_set_id, author, doc, created_at FROM versions, n WHERE {mug};
          {numbers} INSERT INTO publications SELECT site_id, item, i, i, i - 1, change_set_id, provenance FROM publications, n WHERE {mug};
          UPDATE live_items SET version = 20000 WHERE {mug};
-         UPDATE sites SET revision = 20000"
+         UPDATE sites SET live_revision = 20000"
     ));
     let at_last = quickest_start(site, 20_000);
     assert!(

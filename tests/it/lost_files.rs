@@ -73,6 +73,12 @@ fn a_backup_names_a_lost_file_and_goes_on(site: &Site) {
     );
     assert_eq!(site.security_events("site.backup_lacks_files"), 1);
 
+    let admin = site.visitor("admin");
+    let warning = admin.post("/backup", &[]).text().unwrap();
+    assert!(warning.contains("lack 2 media files") && warning.contains("lost.png"));
+    let rest = admin.post("/backup", &[("without_lost_files", "on")]);
+    assert!(rest.bytes().unwrap().starts_with(b"PK"));
+
     let copy = Database::sqlite();
     let restored = copy.cli(&["restore", site.folder().join("site.zip").to_str().unwrap()]);
     assert_eq!(restored["lost_files"].list().len(), 2);

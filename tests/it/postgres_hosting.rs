@@ -181,41 +181,63 @@ impl Drop for Pooler {
     }
 }
 
+/// From 1.21 it can carry prepared statements between connections, which is not what is tested.
+fn without_statement_tracking(program: &str) -> &'static str {
+    let printed = Run::of(Command::new(program).arg("--version")).stdout;
+    let minor: u32 = printed.split('.').nth(1).unwrap().parse().unwrap();
+    if minor >= 21 {
+        "max_prepared_statements = 0\n"
+    } else {
+        ""
+    }
+}
+
+/// Points the database's commands at a new PgBouncer.
+fn put_behind_pgbouncer(database: &Database, mode: &str) -> Option<Pooler> {
+    let Ok(program) = std::env::var("FLUENTCMS_TEST_PGBOUNCER") else {
+        eprintln!("skipped: FLUENTCMS_TEST_PGBOUNCER is not set; scripts/test sets it");
+        return None;
+    };
+    let mut url = Url::parse(&database.url).unwrap();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = listener.local_addr().unwrap().port();
+    drop(listener);
+    let settings = format!(
+        "[databases]\n* = host={} port={} user={} password={}\n\
+         [pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n\
+         auth_type = any\npool_mode = {mode}\n{}",
+        url.host_str().unwrap(),
+        url.port().unwrap_or(5432),
+        url.username(),
+        url.password().unwrap_or("none"),
+        without_statement_tracking(&program),
+    );
+    let file = database.folder().join("pgbouncer.ini");
+    fs::write(&file, settings).unwrap();
+    let mut command = Command::new(program);
+    // It refuses to run as root.
+    if Run::of(Command::new("id").arg("-u")).stdout.trim() == "0" {
+        command.args(["--user", "nobody"]);
+    }
+    let pooler = Pooler(command.arg("--quiet").arg(file).spawn().unwrap());
+    eventually("it listens", || {
+        TcpStream::connect(("127.0.0.1", port)).is_ok()
+    });
+
+    url.set_host(Some("127.0.0.1")).unwrap();
+    url.set_port(Some(port)).unwrap();
+    url.query_pairs_mut()
+        .append_pair("statement-cache-capacity", "0");
+    database.set_variable("FLUENTCMS_DATABASE", url.as_str());
+    Some(pooler)
+}
+
 #[test]
 fn a_site_runs_behind_pgbouncer_in_session_mode() {
-    let Ok(program) = std::env::var("FLUENTCMS_TEST_PGBOUNCER") else {
-        return eprintln!("skipped: FLUENTCMS_TEST_PGBOUNCER is not set; scripts/test sets it");
-    };
     on_postgres(|database| {
-        let mut url = Url::parse(&database.url).unwrap();
-        let port = TcpListener::bind("127.0.0.1:0")
-            .unwrap()
-            .local_addr()
-            .unwrap()
-            .port();
-        let settings = format!(
-            "[databases]\n* = host={} port={} user={} password={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n\
-             listen_port = {port}\nunix_socket_dir =\nauth_type = any\npool_mode = session\n",
-            url.host_str().unwrap(),
-            url.port().unwrap_or(5432),
-            url.username(),
-            url.password().unwrap_or("none"),
-        );
-        let file = database.folder().join("pgbouncer.ini");
-        fs::write(&file, settings).unwrap();
-        let mut command = Command::new(program);
-        // It refuses to run as root.
-        if Run::of(Command::new("id").arg("-u")).stdout.trim() == "0" {
-            command.args(["--user", "nobody"]);
-        }
-        let _pooler = Pooler(command.arg("--quiet").arg(file).spawn().unwrap());
-        eventually("it listens", || {
-            TcpStream::connect(("127.0.0.1", port)).is_ok()
-        });
-
-        url.set_host(Some("127.0.0.1")).unwrap();
-        url.set_port(Some(port)).unwrap();
-        database.set_variable("FLUENTCMS_DATABASE", url.as_str());
+        let Some(_pooler) = put_behind_pgbouncer(&database, "session") else {
+            return;
+        };
         let site = Site::from(database);
         let agent = site.agent("writer");
         let set = agent.open();
@@ -225,6 +247,19 @@ fn a_site_runs_behind_pgbouncer_in_session_mode() {
         assert_eq!(site.delivered("product", "mug")["values"]["title"], "音楽");
         assert_eq!(site.server().get("/health").0, 200);
         site.cli(&["backup", "site.zip"]);
+    });
+}
+
+#[test]
+fn pgbouncer_in_transaction_mode_is_named() {
+    on_postgres(|database| {
+        let Some(_pooler) = put_behind_pgbouncer(&database, "transaction") else {
+            return;
+        };
+        // The first process leaves its statements on the pooler's connection.
+        database.run(&["user", "list"]);
+        let refusal = database.run(&["user", "list"]).refused();
+        refusal.is("database_unavailable").says("Use session mode");
     });
 }
 

@@ -109,6 +109,8 @@ fn assert_sets_carry_on(database: &Database, states: &Path) {
         &database.cli(&["review", "list", "--all"])["items"],
         &kept["sets"],
     );
+    // A process of that release that is still running ends each publish with this.
+    assert!(database.refuses("UPDATE sites SET revision = revision + 1"));
     let id = |name: &str| kept["sets"].find("rationale", name)["id"].text();
     let now = |name: &str| database.cli(&["review", "show", id(name)])["change_set"].take();
 

@@ -61,7 +61,10 @@ impl Finding {
                 drop_version_advice(&mut self.message);
                 for_person_on(code, &item)
             }
-            Reader::Shell => None,
+            Reader::Shell => {
+                drop_version_advice(&mut self.message);
+                None
+            }
         };
         if let Some(advice) = advice {
             self.message = format!("{} {advice}", self.message);
@@ -70,8 +73,8 @@ impl Finding {
     }
 }
 
-/// A conflict ends with the version to write on, which only the engine knows and which the desk's
-/// forms send by themselves.
+/// A conflict ends with the version to write on, which only the engine knows and which a
+/// reviewer never has to name.
 fn drop_version_advice(message: &mut String) {
     if let Some((problem, last_sentence)) = message.rsplit_once(". ")
         && last_sentence.contains("base_version")

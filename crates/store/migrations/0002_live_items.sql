@@ -13,6 +13,9 @@ SELECT site_id, item, version, provenance FROM (
     FROM publications
 ) aged WHERE age = 1 AND version IS NOT NULL;
 
+-- A process of the release before would publish without keeping `live_items`. With this it cannot.
+ALTER TABLE sites RENAME COLUMN revision TO live_revision;
+
 -- JSON, in the form that the job's kind gives it.
 ALTER TABLE jobs RENAME COLUMN status TO payload;
 

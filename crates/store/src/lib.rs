@@ -39,6 +39,11 @@ pub enum Error {
     )]
     Encoding(String),
     #[error(
+        "it seems to be behind a pooler in transaction mode. Use session mode, or connect to \
+         PostgreSQL itself"
+    )]
+    TransactionPooling,
+    #[error(
         "it has another program's table `{0}`. Give fluentcms a database, or a PostgreSQL schema, \
          of its own"
     )]

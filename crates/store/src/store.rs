@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use crate::connection::Connection;
-use crate::postgres::Postgres;
+use crate::postgres::{self, Postgres};
 use crate::session::{Db, Tx};
 use crate::sqlite::Sqlite;
 use crate::{Error, Result, migrate};
@@ -53,7 +53,7 @@ impl Store {
                 turn: Arc::default(),
                 asking_since: Mutex::default(),
             }));
-            migrate::run(&store).await?;
+            migrate::run(&store).await.map_err(postgres::name_pooling)?;
             Ok(store)
         }
         .boxed()

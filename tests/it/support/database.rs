@@ -75,6 +75,10 @@ impl Database {
         execute(&self.url, statement.to_owned()).unwrap();
     }
 
+    pub fn refuses(&self, statement: &str) -> bool {
+        execute(&self.url, statement.to_owned()).is_err()
+    }
+
     /// The binary, in this folder and pointed at this database.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = fluentcms(self.folder());

@@ -6,18 +6,20 @@ use std::io::{self, BufWriter, Seek};
 use axum::body::Body;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE};
 use axum::response::IntoResponse;
-use fluentcms_engine::{AuditExport, Error, Role};
+use fluentcms_engine::{AuditExport, Error, LostFile, Role};
 use jiff::Timestamp;
-use maud::html;
+use maud::{Markup, html};
 use tokio::runtime::Handle;
 use tokio_util::io::ReaderStream;
 
 use crate::blocking::run_blocking;
 use crate::failure::PageResult;
 use crate::fields::Fields;
+use crate::show::text;
 use crate::visit::Visit;
 
 const CHUNK_BYTES: usize = 64 << 10;
+const LOST_FILES_SHOWN: usize = 100;
 
 pub async fn backup_page(visit: Visit) -> PageResult {
     visit.person.require(Role::Admin)?;
@@ -38,14 +40,44 @@ pub async fn backup_page(visit: Visit) -> PageResult {
     Ok(visit.page("Backup", html! {}, &[], body))
 }
 
-pub async fn backup(visit: Visit, _: Fields) -> PageResult {
+pub async fn backup(visit: Visit, fields: Fields) -> PageResult {
     run_blocking(move || {
         let file = tempfile::tempfile().map_err(unwritable)?;
-        let out = BufWriter::new(&file);
-        Handle::current().block_on(visit.engine.backup(Some(&visit.person), out))?;
+        let writing = visit
+            .engine
+            .write_backup(Some(&visit.person), BufWriter::new(&file));
+        let contents = Handle::current().block_on(writing)?;
+        // A download cannot carry a warning.
+        if !contents.lost_files.is_empty() && !fields.has("without_lost_files") {
+            let body = lost_files(&contents.lost_files);
+            return Ok(visit.page("Backup", html! {}, &[], body));
+        }
         attachment(file, "backup", "zip")
     })
     .await
+}
+
+fn lost_files(files: &[LostFile]) -> Markup {
+    html! {
+        p.notice.bad role="alert" {
+            "The backup would lack " (text::count(files.len(), "media file", "media files"))
+            ", lost or changed in the place where media is kept."
+        }
+        form.card.padded.stack method="post" {
+            ul {
+                @for file in files.iter().take(LOST_FILES_SHOWN) {
+                    li {
+                        @if file.keys.is_empty() {
+                            "An old or proposed file, " code { (text::short_id(&file.sha256)) }
+                        } @else {
+                            (text::inline(&file.keys.join(", ")))
+                        }
+                    }
+                }
+            }
+            div { button.primary name="without_lost_files" value="on" { "Download all the rest" } }
+        }
+    }
 }
 
 pub async fn audit(visit: Visit) -> PageResult {

@@ -16,11 +16,14 @@ use crate::store::{Lock, READ_WAIT};
 use crate::{Error, Result};
 
 const READERS: u32 = 6;
+const STATEMENTS_CACHED: usize = 100;
 const PING_WAIT: Duration = Duration::from_secs(2);
 /// A listener cannot tell a dropped connection from a quiet one, so it is replaced this often.
 const LISTENER_LIFE: Duration = Duration::from_secs(300);
 pub(crate) const CHANNEL: &str = "fluentcms";
 const LOCK_NOT_AVAILABLE: &str = "55P03";
+/// A prepared statement exists twice, or not at all.
+const CONNECTION_WAS_SWAPPED: [&str; 2] = ["42P05", "26000"];
 
 /// Each statement must see what the lock's last holder committed, whatever the server's default is.
 /// The time-outs end the transaction of a process that has stopped, between statements or in the
@@ -42,6 +45,8 @@ impl Postgres {
             .parse::<PgConnectOptions>()?
             // PgBouncer refuses this parameter, and no column holds a float.
             .extra_float_digits(None)
+            // Without its cache, sqlx mixes statements up behind a transaction pooler, unnoticed.
+            .statement_cache_capacity(STATEMENTS_CACHED)
             .disable_statement_logging();
         // A pool retries a refused connection until it times out, and then hides the cause.
         let probe = answered(link::PATIENCE, options.connect()).await?;
@@ -84,7 +89,7 @@ impl Postgres {
         let mut connection = Connection::Postgres(Link::writing(transaction));
         if lock == Lock::Site {
             connection
-                .execute("UPDATE sites SET revision = revision WHERE id = $1", &[])
+                .execute("UPDATE sites SET demo = demo WHERE id = $1", &[])
                 .await?;
         }
         Ok(connection)
@@ -122,6 +127,13 @@ impl Postgres {
     pub async fn close(&self) {
         self.readers.close().await;
         self.writer.close().await;
+    }
+}
+
+pub(crate) fn name_pooling(error: Error) -> Error {
+    match error.code() {
+        Some(code) if CONNECTION_WAS_SWAPPED.contains(&&*code) => Error::TransactionPooling,
+        _ => error,
     }
 }
 

@@ -49,7 +49,7 @@ fn newest_where(condition: &str) -> String {
 
 impl Db {
     pub async fn revision(&mut self) -> Result<i64> {
-        self.number("SELECT revision FROM sites WHERE id = $1", &[])
+        self.number("SELECT live_revision FROM sites WHERE id = $1", &[])
             .await
     }
 
@@ -153,7 +153,7 @@ impl Tx {
         let remove = "DELETE FROM live_items WHERE site_id = $1 AND item IN ({keys})";
         self.rows_for(remove, &[], &deleted).await?;
         self.execute(
-            "UPDATE sites SET revision = $2 WHERE id = $1",
+            "UPDATE sites SET live_revision = $2 WHERE id = $1",
             &[revision.into()],
         )
         .await?;

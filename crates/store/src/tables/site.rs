@@ -24,7 +24,7 @@ pub struct Head {
 
 impl Db {
     pub async fn head(&mut self, earlier_event: i64) -> Result<Head> {
-        let sql = "SELECT revision, audit_count,
+        let sql = "SELECT live_revision, audit_count,
                        (SELECT hash FROM audit_events WHERE number = audit_count AND site_id = $1),
                        (SELECT hash FROM audit_events WHERE number = $2 AND site_id = $1),
                        (SELECT MIN(due_at) FROM jobs WHERE due_at IS NOT NULL)
@@ -41,19 +41,17 @@ impl Db {
         })
     }
     pub async fn site(&mut self) -> Result<SiteRow> {
-        let rows = self
-            .rows(
-                &format!("SELECT {} FROM sites WHERE id = $1", SiteRow::columns()),
-                &[],
-            )
-            .await?;
+        let sql = "SELECT live_revision, demo, audit_count, audit_head FROM sites WHERE id = $1";
+        let rows = self.rows(sql, &[]).await?;
         SiteRow::read(rows.first().ok_or(sqlx::Error::RowNotFound)?, &mut 0)
     }
 }
 
 impl Tx {
     pub async fn save_site(&mut self, site: &SiteRow) -> Result<()> {
-        let sql = "UPDATE sites SET revision = $2, demo = $3, audit_count = $4, audit_head = $5 WHERE id = $1";
+        let sql =
+            "UPDATE sites SET live_revision = $2, demo = $3, audit_count = $4, audit_head = $5
+                   WHERE id = $1";
         self.execute(sql, &site.args()).await.map(drop)
     }
 }

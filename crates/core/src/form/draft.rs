@@ -3,7 +3,7 @@
 //! `jsonschema` always checks a schema against its draft's meta-schema, which each process must
 //! compile first. That of draft 7 is much smaller than that of 2020-12.
 
-use jsonschema::{Draft, Validator};
+use jsonschema::Validator;
 use serde_json::Value;
 
 /// The keywords that hold no schema, and that mean the same in both drafts.
@@ -22,12 +22,12 @@ const UNCHANGED: [&str; 11] = [
 ];
 
 pub fn validator(schema: &Value) -> Result<Validator, String> {
-    let draft = if is_also_draft_7(schema) {
-        Draft::Draft7
+    // The builder is generic, and would compile every keyword again in this crate.
+    let built = if is_also_draft_7(schema) {
+        jsonschema::draft7::new(schema)
     } else {
-        Draft::Draft202012
+        jsonschema::draft202012::new(schema)
     };
-    let built = jsonschema::options().with_draft(draft).build(schema);
     built.map_err(|error| error.to_string())
 }
 

@@ -82,7 +82,8 @@ fn unhappy_endings_are_audited(site: &Site) {
 }
 
 fn reads_and_refusals_reach_the_call_log(site: &Site) {
-    let (http, stdio) = (site.agent("http"), site.stdio_agent("stdio"));
+    let http = site.agent("http");
+    let stdio = site.stdio_agent("stdio");
     for (name, agent) in [("http", &http as &dyn Caller), ("stdio", &stdio)] {
         agent.refused("open_change_set", json!({}));
         agent.call("list_content_types", json!({}));

@@ -54,7 +54,8 @@ fn a_site_moves_to_postgresql_and_back() {
     let site = Site::from(Database::sqlite());
     seed_everything(&site);
     site.visitor("reviewer");
-    let (agent, token) = (site.agent("writer"), site.token("build", &[]));
+    let agent = site.agent("writer");
+    let token = site.token("build", &[]);
     let waiting = agent.open();
     waiting.update("product", "mug", 2, json!({"stock": 1}));
     waiting.submit();
@@ -109,12 +110,11 @@ fn a_backup_taken_during_writes_is_consistent(site: &Site) {
 
 /// The archive, with the members whose names start so replaced.
 fn altered(archive: &[u8], start: &str, replacement: &[u8]) -> Vec<u8> {
-    let (mut old, mut new) = (
-        zip::ZipArchive::new(Cursor::new(archive)).unwrap(),
-        zip::ZipWriter::new(Cursor::new(Vec::new())),
-    );
+    let mut old = zip::ZipArchive::new(Cursor::new(archive)).unwrap();
+    let mut new = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for index in 0..old.len() {
-        let (mut member, mut bytes) = (old.by_index(index).unwrap(), Vec::new());
+        let mut member = old.by_index(index).unwrap();
+        let mut bytes = Vec::new();
         std::io::copy(&mut member, &mut bytes).unwrap();
         let name = member.enclosed_name().unwrap().display().to_string();
         new.start_file(&name, zip::write::SimpleFileOptions::default())

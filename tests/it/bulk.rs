@@ -107,14 +107,10 @@ fn published_values_open_no_set(site: &Site) {
 
 fn caps_and_ownership_hold(site: &Site) {
     site.seed_shop();
-    let (agent, other) = (
-        site.agent_with("bot", &["--max-items", "3"]),
-        site.agent("other"),
-    );
-    let (set, write) = (
-        agent.open(),
-        json!({"type": "product", "entries": products(4)}),
-    );
+    let agent = site.agent_with("bot", &["--max-items", "3"]);
+    let other = site.agent("other");
+    let set = agent.open();
+    let write = json!({"type": "product", "entries": products(4)});
     set.refused("write_entries", write.clone())
         .is("agent_cap_exceeded");
     other

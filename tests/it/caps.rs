@@ -84,10 +84,8 @@ fn a_sessions_set_counts_against_the_daily_cap(site: &Site) {
 }
 
 fn the_call_cap_refuses_one_agent_and_records_one_event(site: &Site) {
-    let (agent, bystander) = (
-        site.agent_with("eager", &["--max-calls-per-minute", "3"]),
-        site.agent("bystander"),
-    );
+    let agent = site.agent_with("eager", &["--max-calls-per-minute", "3"]);
+    let bystander = site.agent("bystander");
     for _ in 0..3 {
         agent.call("list_content_types", json!({}));
     }

@@ -56,16 +56,17 @@ fn two_servers_behave_as_one_site() {
     let Some(site) = on_s3(Database::postgres()) else {
         return;
     };
-    let (reviewer, key, token) = (
-        site.visitor("reviewer"),
-        site.issue_key("writer", &[]),
-        site.token("preview", &["--preview"]),
-    );
-    let (first, second, bytes) = (site.server(), site.another_server(), png(30, 10));
+    let reviewer = site.visitor("reviewer");
+    let key = site.issue_key("writer", &[]);
+    let token = site.token("preview", &["--preview"]);
+    let first = site.server();
+    let second = site.another_server();
+    let bytes = png(30, 10);
     let receiver = StandIn::start(|_, _| Answer::new(200, json!({})));
     site.cli(&["webhook", "add", &receiver.url]);
 
-    let (here, there) = (first.connect(&key), second.connect(&key));
+    let here = first.connect(&key);
+    let there = second.connect(&key);
     let set = here.open();
     set.call("upload_media", upload("logo.png", &bytes));
     let same = there.set(&set.id);

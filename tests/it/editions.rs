@@ -6,16 +6,12 @@ const MUG: &str = "/api/v1/entries/product/mug";
 
 fn a_preview_needs_a_preview_token_and_an_undecided_set(site: &Site) {
     site.seed_pages();
-    let (reader, previewer) = (
-        site.token("build", &[]),
-        site.token("preview", &["--preview"]),
-    );
+    let reader = site.token("build", &[]);
+    let previewer = site.token("preview", &["--preview"]);
     let set = site.open();
     set.update("product", "mug", 1, json!({"price": "12.00"}));
-    let (server, path) = (
-        site.server(),
-        format!("/api/v1/entries/page/token?change_set={}", set.id),
-    );
+    let server = site.server();
+    let path = format!("/api/v1/entries/page/token?change_set={}", set.id);
 
     server.refuses(401, &path).is("token_required");
     assert_eq!(server.get_as(&reader, &path).0, 403);
@@ -34,7 +30,8 @@ fn a_preview_needs_a_preview_token_and_an_undecided_set(site: &Site) {
 fn a_revision_can_be_read_for_fifteen_minutes(site: &Site) {
     site.seed_shop();
     site.seed(|set| set.update("product", "mug", 1, json!({"price": "12.00"})));
-    let (token, path) = (site.token("build", &[]), format!("{MUG}?revision=1"));
+    let token = site.token("build", &[]);
+    let path = format!("{MUG}?revision=1");
     site.server().refuses(401, &path);
     assert_eq!(
         site.server().get_as(&token, &path).1["values"]["price"],
@@ -130,7 +127,8 @@ fn changes_name_the_pages_whose_facts_changed(site: &Site) {
 
 fn a_private_site_asks_every_reader_for_a_token(site: &Site) {
     site.seed_shop();
-    let (token, key) = (site.token("build", &[]), site.issue_key("writer", &[]));
+    let token = site.token("build", &[]);
+    let key = site.issue_key("writer", &[]);
     let server = Server::start(&mut site.command(&["serve", "--private"]));
     let api = [
         "entries/product",

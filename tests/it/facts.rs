@@ -45,7 +45,8 @@ fn a_changed_value_takes_its_sets_sources_and_keeps_its_owner(site: &Site) {
 fn confirming_a_value_is_a_change_to_review(site: &Site) {
     site.seed_pages();
     site.seed(|set| record_price(set, 1, record()));
-    let (set, started) = (site.open(), jiff::Timestamp::now());
+    let set = site.open();
+    let started = jiff::Timestamp::now();
     record_price(&set, 2, json!({"verified_at": "now"}));
     let changes = set.ask("get_change_set_diff")["items"][0]["changes"].take();
     assert_eq!(changes.pluck("path"), json!(["price"]));

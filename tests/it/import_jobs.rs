@@ -52,14 +52,10 @@ fn interrupted(site: &Site, key: &str) -> Value {
 
 fn a_job_imports_once_however_often_it_is_sent(site: &Site) {
     site.seed_shop();
-    let (agent, call) = (
-        site.agent("bot"),
-        in_session(merged(rows(3), json!({"file_name": "prices.csv"}))),
-    );
-    let (queued, at_once) = (
-        agent.call("import_entries", call.clone()),
-        agent.call("import_entries", call.clone()),
-    );
+    let agent = site.agent("bot");
+    let call = in_session(merged(rows(3), json!({"file_name": "prices.csv"})));
+    let queued = agent.call("import_entries", call.clone());
+    let at_once = agent.call("import_entries", call.clone());
     let job = outcome(&agent, &queued);
     assert_eq!(
         job.pick(&["state", "done", "total", "errors", "created"]),
@@ -108,7 +104,8 @@ fn a_failed_job_lists_its_rows_and_stores_nothing(site: &Site) {
 
 fn a_job_that_changes_nothing_leaves_no_open_set(site: &Site) {
     site.seed_shop();
-    let (same, own) = (csv("key,price\nmug,10\n"), site.open());
+    let same = csv("key,price\nmug,10\n");
+    let own = site.open();
     let queued = site.call("import_entries", in_session(same.clone()));
     assert_eq!(
         outcome(site, &queued).pick(&["state", "unchanged"]),
@@ -162,7 +159,8 @@ fn a_job_survives_a_kill(site: &Site) {
         .says(queued["job"]["id"].text());
     assert_eq!(site.set(id).read()["operation_count"], 0);
 
-    let (agent, _rival) = (site.server().connect(&key), site.another_server());
+    let agent = site.server().connect(&key);
+    let _rival = site.another_server();
     assert_eq!(
         outcome(&agent, &queued).pick(&["state", "done", "created"]),
         json!(["done", MANY, MANY])

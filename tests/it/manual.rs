@@ -40,11 +40,10 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 #[cfg(unix)]
 #[test]
 fn the_tutorial_and_the_recipes_run_and_print_what_they_show() {
-    let (database, pages) = (Database::sqlite(), doc("tutorial.md") + &doc("recipes.md"));
-    let (mut commands, server) = (
-        blocks(&pages, "sh"),
-        Server::start(&mut database.command(&["serve"])),
-    );
+    let database = Database::sqlite();
+    let pages = doc("tutorial.md") + &doc("recipes.md");
+    let mut commands = blocks(&pages, "sh");
+    let server = Server::start(&mut database.command(&["serve"]));
     assert_eq!(commands.remove(0), "fluentcms serve\n");
     // A reader takes longer between two blocks than the server does to see a publish.
     let script = commands
@@ -80,7 +79,8 @@ fn the_tutorial_and_the_recipes_run_and_print_what_they_show() {
 
 #[test]
 fn the_tool_reference_has_every_tool_and_argument() {
-    let (site, page) = (Site::from(Database::sqlite()), doc("tools.md"));
+    let site = Site::from(Database::sqlite());
+    let page = doc("tools.md");
     let shared = [
         ("paging", &["limit", "cursor"][..]),
         (
@@ -129,11 +129,9 @@ fn the_tool_reference_has_every_tool_and_argument() {
 
 #[test]
 fn the_command_reference_has_every_command_option_and_variable() {
-    let (database, page, mut pending) = (
-        Database::sqlite(),
-        doc("command-line.md") + &doc("settings.md"),
-        vec![String::new()],
-    );
+    let database = Database::sqlite();
+    let page = doc("command-line.md") + &doc("settings.md");
+    let mut pending = vec![String::new()];
     let names = |text: &str| -> BTreeSet<String> {
         let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_');
         words
@@ -192,7 +190,8 @@ fn the_error_reference_has_every_code_and_no_other() {
 
 #[test]
 fn the_delivery_reference_has_every_route_parameter_and_operator() {
-    let (site, page) = (Site::from(Database::sqlite()), doc("delivery.md"));
+    let site = Site::from(Database::sqlite());
+    let page = doc("delivery.md");
     site.seed_shop();
     for (path, operation) in site.server().get("/api/v1/openapi.json").1["paths"]
         .as_object()

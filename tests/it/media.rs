@@ -16,7 +16,9 @@ fn path_of(site: &Site, url: &Value) -> String {
 
 fn a_file_is_public_only_while_it_is_published(site: &Site) {
     seed_gallery(site);
-    let (agent, server, bytes) = (site.agent("writer"), site.server(), png(40, 20));
+    let agent = site.agent("writer");
+    let server = site.server();
+    let bytes = png(40, 20);
     let set = agent.open();
     set.call(
         "upload_media",

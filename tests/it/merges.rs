@@ -5,7 +5,8 @@ use crate::support::*;
 fn edits_to_different_fields_both_survive(site: &Site) {
     site.seed_shop();
     let agent = site.agent("writer");
-    let (first, second) = (agent.open(), agent.open());
+    let first = agent.open();
+    let second = agent.open();
     first.update("product", "mug", 1, json!({"title": "Big mug"}));
     second.update("product", "mug", 1, json!({"stock": 4}));
     site.review("approve", second.submit(), &[]).done();
@@ -22,7 +23,8 @@ fn edits_to_different_fields_both_survive(site: &Site) {
 fn the_second_edit_to_one_field_conflicts_until_rebased(site: &Site) {
     site.seed_shop();
     let agent = site.agent("writer");
-    let (first, second) = (agent.open(), agent.open());
+    let first = agent.open();
+    let second = agent.open();
     first.update("product", "mug", 1, json!({"title": "Big mug"}));
     second.update("product", "mug", 1, json!({"title": "Tall mug"}));
     site.publish(first.submit());

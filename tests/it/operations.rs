@@ -49,7 +49,8 @@ fn health_tells_the_truth_while_delivery_goes_on(site: &Site) {
 #[test]
 fn a_request_in_flight_is_answered_before_the_server_stops() {
     let site = Site::from(Database::sqlite());
-    let (key, mut server) = (site.issue_key("writer", &[]), site.another_server());
+    let key = site.issue_key("writer", &[]);
+    let mut server = site.another_server();
     let call = json!({"name": "open_change_set", "arguments": {"rationale": "At the last moment"}});
     let body =
         json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}).to_string();

@@ -151,7 +151,8 @@ fn of_a_delete_and_a_new_use_only_the_first_publishes(site: &Site) {
     site.seed_pages();
     for (key, delete_first) in [("cup", true), ("jug", false)] {
         site.seed(|set| set.create("product", key, json!({"title": key})));
-        let (delete, link) = (site.open(), site.open());
+        let delete = site.open();
+        let link = site.open();
         delete.delete("product", key, 1);
         link.create("page", key, json!({"product": key}));
         let (first, second) = if delete_first {

@@ -47,10 +47,8 @@ fn assert_whole(database: &Database, release: &Path) {
         "Made-up notes."
     );
 
-    let (agent, reviewer) = (
-        server.connect(kept["key"].text()),
-        Visitor::signed_in(&server, "reviewer@example.com"),
-    );
+    let agent = server.connect(kept["key"].text());
+    let reviewer = Visitor::signed_in(&server, "reviewer@example.com");
     let waiting = database.cli(&["review", "list"])["items"]
         .find("state", "awaiting_review")
         .clone();

@@ -57,7 +57,8 @@ fn expected_prices(pages: usize, repriced: bool) -> Vec<String> {
 }
 
 fn every_shown_price(server: &Server) -> Vec<String> {
-    let (mut prices, mut cursor) = (Vec::new(), String::new());
+    let mut prices = Vec::new();
+    let mut cursor = String::new();
     loop {
         let list = server
             .get(&format!("/api/v1/entries/page?limit=200{cursor}"))
@@ -100,10 +101,8 @@ fn write(set: &ChangeSet, slug: &str, entries: impl Iterator<Item = Value>) {
 }
 
 fn one_set_reprices_1800_pages_at_once_and_one_revert_restores_them(site: &Site) {
-    let (agent, server) = (
-        site.agent_with("pricer", &["--max-items", "20000"]),
-        site.server(),
-    );
+    let agent = site.agent_with("pricer", &["--max-items", "20000"]);
+    let server = site.server();
     let launch = agent.open();
     launch.create_type("product", product());
     launch.create_type("page", page());

@@ -71,7 +71,9 @@ fn some_sets_never_publish_themselves(site: &Site) {
         ),
     ]);
     let agent = site.agent("writer");
-    let (schema, rule, unreadable) = (agent.open(), agent.open(), agent.open());
+    let schema = agent.open();
+    let rule = agent.open();
+    let unreadable = agent.open();
     schema.create_type("category", category());
     rule.propose("plain-titles", banning("product", "title", "amazing"));
     // Without a stock, the second rule's expression fails.
@@ -85,10 +87,8 @@ fn some_sets_never_publish_themselves(site: &Site) {
         );
     }
 
-    let (sent_back, edited) = (
-        mug_change(&agent, 1, json!({"stock": -1})),
-        mug_change(&agent, 1, json!({"stock": -2})),
-    );
+    let sent_back = mug_change(&agent, 1, json!({"stock": -1}));
+    let edited = mug_change(&agent, 1, json!({"stock": -2}));
     site.review(
         "request-changes",
         sent_back.submit(),
@@ -114,7 +114,8 @@ fn some_sets_never_publish_themselves(site: &Site) {
 fn revoking_a_key_stops_its_pending_auto_publish(site: &Site) {
     site.seed_shop();
     site.seed_rules([("all", auto_publishing("true"))]);
-    let (key, server) = (site.issue_key("writer", &[]), site.another_server());
+    let key = site.issue_key("writer", &[]);
+    let server = site.another_server();
     let agent = server.connect(&key);
     let set = agent.open();
     // Enough that the checks are still under way when the server is killed.
@@ -178,7 +179,8 @@ fn a_rule_can_ask_for_two_people_other_than_the_author(site: &Site) {
         json!(["awaiting_review", "review", 2, "prices"])
     );
 
-    let [ann, bob] = ["ann@example.com", "bob@example.com"];
+    let ann = "ann@example.com";
+    let bob = "bob@example.com";
     for email in [ann, bob] {
         site.cli(&["user", "add", email, "--as", EDITOR]);
     }
@@ -273,14 +275,13 @@ fn risk_rises_with_reach_deletions_and_the_agents_record(site: &Site) {
     site.seed_pages();
     let agent = site.agent("writer");
     let risk = |set: &ChangeSet| set.ask("get_change_set_checks")["risk"].take();
-    let (typo, deletion) = (agent.open(), agent.open());
+    let typo = agent.open();
+    let deletion = agent.open();
     typo.update("page", "token", 1, json!({"title": "Offer"}));
     deletion.delete("page", "token", 1);
-    let (small, deleting, reaching) = (
-        risk(&typo),
-        risk(&deletion),
-        risk(&mug_change(&agent, 1, json!({"price": 1}))),
-    );
+    let small = risk(&typo);
+    let deleting = risk(&deletion);
+    let reaching = risk(&mug_change(&agent, 1, json!({"price": 1})));
     assert_eq!(small["level"], "low");
     site.review("reject", deletion.submit(), &["--reason", "We need it"])
         .done();

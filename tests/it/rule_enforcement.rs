@@ -17,7 +17,8 @@ fn no_typed_prices() -> Value {
 
 /// A client that knows nothing of the rules, and does what a finding tells it to.
 fn repaired(text: &str, finding: &Value) -> String {
-    let (message, offending) = (finding["message"].text(), finding["text"].text());
+    let message = finding["message"].text();
+    let offending = finding["text"].text();
     let replacement = match finding["replacement"].as_str() {
         Some(replacement) if message.contains(replacement) => replacement.to_owned(),
         None if message.contains("alt text") => offending.replace("![]", "![A mug]"),

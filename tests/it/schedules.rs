@@ -24,7 +24,8 @@ fn repricing(site: &Site) -> ChangeSet<'_> {
 
 fn a_set_is_published_once_and_not_early_however_many_servers_run(site: &Site) {
     site.seed_shop();
-    let (servers, set) = ([(); 3].map(|()| site.another_server()), repricing(site));
+    let servers = [(); 3].map(|()| site.another_server());
+    let set = repricing(site);
     let at = schedule(site, &set);
     eventually("all serve it", || {
         servers
@@ -49,7 +50,9 @@ fn a_set_is_published_once_and_not_early_however_many_servers_run(site: &Site) {
 
 fn after_downtime_a_set_is_checked_again_and_published_late(site: &Site) {
     site.seed_pages();
-    let (sound, broken, withdrawn) = (repricing(site), site.open(), site.open());
+    let sound = repricing(site);
+    let broken = site.open();
+    let withdrawn = site.open();
     broken.create("page", "linking", json!({"next": "field"}));
     withdrawn.create("page", "early", json!({}));
     let last = [&withdrawn, &sound, &broken].map(|set| schedule(site, set))[2];

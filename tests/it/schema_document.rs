@@ -5,7 +5,8 @@ use crate::support::*;
 fn the_tool_and_the_resources_give_one_document(site: &Site) {
     site.seed_shop();
     site.seed(|set| set.create_type("category", category()));
-    let (http, stdio) = (site.agent("http"), site.stdio_agent("stdio"));
+    let http = site.agent("http");
+    let stdio = site.stdio_agent("stdio");
     let whole = http.call("get_schema_document", json!({}));
     let one = http.call("get_schema_document", json!({"slug": "product"}));
     assert_eq!(whole["content_types"].list().len(), 2);

@@ -99,10 +99,8 @@ fn seed_secrets(site: &Site) -> ChangeSet<'_> {
 
 fn reads(theirs: &str) -> Vec<Row> {
     let entry = |slug, key, extra| merged(json!({"type": slug, "key": key}), extra);
-    let (mug, acme) = (
-        |extra| entry("product", "mug", extra),
-        entry("supplier", "acme", json!({})),
-    );
+    let mug = |extra| entry("product", "mug", extra);
+    let acme = entry("supplier", "acme", json!({}));
     let by_type = |argument: &str| {
         vec![
             (json!({argument: "product"}), ANSWERED),
@@ -360,10 +358,8 @@ fn imports(agent: &Agent) -> Vec<Row> {
         });
         id
     };
-    let (allowed, denied) = (
-        job("key,stock\nmug,3\n", "stock"),
-        job("key,cost\nmug,1\n", "cost"),
-    );
+    let allowed = job("key,stock\nmug,3\n", "stock");
+    let denied = job("key,cost\nmug,1\n", "cost");
     assert_eq!(
         agent.call("get_job", denied.clone())["job"]["state"],
         "failed"

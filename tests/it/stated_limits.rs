@@ -121,10 +121,8 @@ fn delivery_takes_this_much() {
     let site = Site::from(Database::sqlite());
     site.seed_pages();
     let filter = |index: usize| {
-        let (field, operator) = (
-            ["title", "body", "_key", "product"][index % 4],
-            ["ne", "lt", "lte", "gt", "gte", "in"][index / 4],
-        );
+        let field = ["title", "body", "_key", "product"][index % 4];
+        let operator = ["ne", "lt", "lte", "gt", "gte", "in"][index / 4];
         format!("filter[{field}][{operator}]=a&")
     };
     let limits: [Sized<String>; 8] = [
@@ -158,7 +156,8 @@ fn delivery_takes_this_much() {
 #[test]
 fn requests_and_uploads_hold_this_much() {
     let site = Site::from(Database::sqlite());
-    let (agent, admin) = (site.agent("writer"), site.visitor("admin"));
+    let agent = site.agent("writer");
+    let admin = site.visitor("admin");
     let mcp = |size: usize| {
         let mut body = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list"})
             .to_string()

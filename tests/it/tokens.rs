@@ -103,7 +103,8 @@ fn a_quoted_value_cannot_be_emptied_or_made_private(site: &Site) {
             json!({"body": "Only {{product/mug#stock}} left."}),
         )
     });
-    let (emptied, hidden) = (site.open(), site.open());
+    let emptied = site.open();
+    let hidden = site.open();
     emptied.update("product", "mug", 1, json!({"stock": null}));
     hidden.revise_type(
         "product",

@@ -124,7 +124,8 @@ fn an_empty_set_cannot_be_submitted(site: &Site) {
 }
 
 fn an_agent_cannot_touch_a_set_that_is_not_its_own(site: &Site) {
-    let (intruder, owner) = (site.agent("intruder"), site.agent("owner"));
+    let intruder = site.agent("intruder");
+    let owner = site.agent("owner");
     for (owned, slug) in [(site.open(), "persons"), (owner.open(), "agents")] {
         owned.create_type(slug, category());
         let set = intruder.set(&owned.id);

@@ -29,7 +29,8 @@ fn a_stale_base_is_a_conflict_and_changes_nothing(site: &Site) {
 fn a_set_built_on_a_proposal_waits_for_it(site: &Site) {
     site.seed_shop();
     let agent = site.agent("modeller");
-    let (first, second) = (agent.open(), agent.open());
+    let first = agent.open();
+    let second = agent.open();
     first.revise_type("product", 1, with_text("colour"));
     assert_eq!(current(&agent), json!([2, 1, first.id]));
     let listed = agent.call("list_content_types", json!({}));
@@ -57,7 +58,8 @@ fn a_set_built_on_a_proposal_waits_for_it(site: &Site) {
 fn rejecting_a_proposal_drops_what_was_built_on_it(site: &Site) {
     site.seed_shop();
     let agent = site.agent("modeller");
-    let (first, second) = (agent.open(), agent.open());
+    let first = agent.open();
+    let second = agent.open();
     first.revise_type("product", 1, with_text("colour"));
     second.revise_type("product", 2, with_text("size"));
     site.review("reject", first.submit(), &["--reason", "No colours"])
@@ -77,7 +79,8 @@ fn rejecting_a_proposal_drops_what_was_built_on_it(site: &Site) {
 fn amending_a_proposal_drops_what_was_built_on_it(site: &Site) {
     site.seed_shop();
     let agent = site.agent("modeller");
-    let (first, second) = (agent.open(), agent.open());
+    let first = agent.open();
+    let second = agent.open();
     let amend = |set: &ChangeSet, base: u64, field| {
         set.call(
             "revise_content_type",
@@ -106,7 +109,8 @@ fn amending_a_proposal_drops_what_was_built_on_it(site: &Site) {
 
 fn a_proposed_slug_is_taken_until_its_set_is_discarded(site: &Site) {
     let agent = site.agent("modeller");
-    let (first, second) = (agent.open(), agent.open());
+    let first = agent.open();
+    let second = agent.open();
     first.create_type("product", product());
     assert_eq!(current(&agent), json!([1, null, first.id]));
     second

@@ -30,10 +30,8 @@ pub trait Caller: Sync {
         Self: Sized,
     {
         // Rationales differ so that no two calls can be taken for a retry.
-        let opened = self.call(
-            "open_change_set",
-            json!({"rationale": format!("Test {}", uuid::Uuid::new_v4())}),
-        );
+        let rationale = format!("Test {}", uuid::Uuid::new_v4());
+        let opened = self.call("open_change_set", json!({"rationale": rationale}));
         self.set(opened["change_set"]["id"].text())
     }
 
@@ -77,10 +75,8 @@ impl<Connection: Mcp> Caller for Connection {
             structured.is_object(),
             "{tool} gave no structured content: {reply}"
         );
-        assert_eq!(
-            serde_json::from_str::<Value>(reply["result"]["content"][0]["text"].text()).unwrap(),
-            structured
-        );
+        let text = reply["result"]["content"][0]["text"].text();
+        assert_eq!(serde_json::from_str::<Value>(text).unwrap(), structured);
         if reply["result"]["isError"] == true {
             Err(Faults::of(&structured))
         } else {

@@ -51,11 +51,8 @@ impl ChangeSet<'_> {
 
     #[track_caller]
     pub fn create(&self, slug: &str, key: &str, values: Value) -> Value {
-        self.call(
-            "create_entry",
-            json!({"type": slug, "key": key, "values": values}),
-        )["entry"]
-            .take()
+        let arguments = json!({"type": slug, "key": key, "values": values});
+        self.call("create_entry", arguments)["entry"].take()
     }
 
     #[track_caller]
@@ -67,10 +64,8 @@ impl ChangeSet<'_> {
 
     #[track_caller]
     pub fn delete(&self, slug: &str, key: &str, base_version: u64) {
-        self.call(
-            "delete_entry",
-            json!({"type": slug, "key": key, "base_version": base_version}),
-        );
+        let arguments = json!({"type": slug, "key": key, "base_version": base_version});
+        self.call("delete_entry", arguments);
     }
 
     /// The set, with the first page of its operations.
@@ -96,12 +91,11 @@ impl ChangeSet<'_> {
     /// The entries that would read differently, from every page of the diff.
     #[track_caller]
     pub fn affected(&self) -> Value {
-        let (mut items, mut cursor) = (Vec::new(), Value::Null);
+        let mut items = Vec::new();
+        let mut cursor = Value::Null;
         loop {
-            let page = self.caller.call(
-                "get_change_set_diff",
-                json!({"id": self.id, "limit": 200, "cursor": cursor}),
-            );
+            let arguments = json!({"id": self.id, "limit": 200, "cursor": cursor});
+            let page = self.caller.call("get_change_set_diff", arguments);
             items.extend_from_slice(page["affected"]["items"].list());
             if page["next_cursor"].is_null() {
                 assert_eq!(page["affected"]["total"], items.len());
@@ -116,14 +110,10 @@ impl ChangeSet<'_> {
     #[track_caller]
     pub fn checks(&self) -> (String, Faults) {
         let checks = self.ask("get_change_set_checks");
-        let blocking = checks["findings"]
-            .list()
-            .iter()
-            .filter(|finding| finding["severity"] == "block");
-        (
-            checks["state"].text().to_owned(),
-            Faults(blocking.cloned().collect()),
-        )
+        let state = checks["state"].text().to_owned();
+        let findings = checks["findings"].list().iter();
+        let blocking = findings.filter(|finding| finding["severity"] == "block");
+        (state, Faults(blocking.cloned().collect()))
     }
 
     /// Submits, and waits for the checks to pass.

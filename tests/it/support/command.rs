@@ -11,10 +11,10 @@ use super::Faults;
 /// The binary, deaf to whatever settings the developer's shell has.
 pub fn fluentcms(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_fluentcms"));
-    for (name, _) in
-        std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("FLUENTCMS_"))
-    {
-        command.env_remove(name);
+    for (name, _) in std::env::vars_os() {
+        if name.to_string_lossy().starts_with("FLUENTCMS_") {
+            command.env_remove(name);
+        }
     }
     command
         .current_dir(folder)

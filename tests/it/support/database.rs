@@ -40,9 +40,10 @@ impl Database {
 
     /// The same, with these options of `CREATE DATABASE`.
     pub fn postgres_with(options: &str) -> Option<Self> {
-        let server = std::env::var("FLUENTCMS_TEST_POSTGRES")
-            .ok()
-            .filter(|url| !url.is_empty())?;
+        let server = std::env::var("FLUENTCMS_TEST_POSTGRES").ok()?;
+        if server.is_empty() {
+            return None;
+        }
         let name = format!("fluentcms_test_{}", uuid::Uuid::new_v4().simple());
         execute(&server, format!("CREATE DATABASE {name} {options}"))
             .expect("create a PostgreSQL database");
@@ -63,10 +64,8 @@ impl Database {
 
     /// Gives every later command this environment variable.
     pub fn set_variable(&self, name: &str, value: &str) {
-        self.variables
-            .lock()
-            .unwrap()
-            .push((name.to_owned(), value.to_owned()));
+        let mut variables = self.variables.lock().unwrap();
+        variables.push((name.to_owned(), value.to_owned()));
     }
 
     /// Changes the database behind the product's back, as time or an intruder would.
@@ -108,11 +107,9 @@ struct PostgresDatabase {
 
 impl Drop for PostgresDatabase {
     fn drop(&mut self) {
+        let statement = format!("DROP DATABASE {} WITH (FORCE)", self.name);
         // A panic here could abort the run and hide the failure of the test itself.
-        if let Err(error) = execute(
-            &self.server,
-            format!("DROP DATABASE {} WITH (FORCE)", self.name),
-        ) {
+        if let Err(error) = execute(&self.server, statement) {
             eprintln!("could not drop {}: {error}", self.name);
         }
     }
@@ -120,17 +117,17 @@ impl Drop for PostgresDatabase {
 
 fn execute(url: &str, statement: String) -> sqlx::Result<()> {
     let statement = sqlx::raw_sql(AssertSqlSafe(statement));
-    tokio::runtime::Builder::new_current_thread()
+    let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
-        .build()?
-        .block_on(async {
-            if url.starts_with("sqlite:") {
-                let mut connection = SqliteConnection::connect(url).await?;
-                statement.execute(&mut connection).await?;
-                return connection.close().await;
-            }
-            let mut connection = PgConnection::connect(url).await?;
+        .build()?;
+    runtime.block_on(async {
+        if url.starts_with("sqlite:") {
+            let mut connection = SqliteConnection::connect(url).await?;
             statement.execute(&mut connection).await?;
-            connection.close().await
-        })
+            return connection.close().await;
+        }
+        let mut connection = PgConnection::connect(url).await?;
+        statement.execute(&mut connection).await?;
+        connection.close().await
+    })
 }

@@ -16,13 +16,10 @@ impl Faults {
             errors.as_array().is_some_and(|errors| !errors.is_empty()),
             "no errors in {failure}"
         );
-        assert!(
-            errors
-                .list()
-                .iter()
-                .all(|error| !error["message"].text().is_empty()),
-            "no message in {failure}"
-        );
+        for error in errors.list() {
+            let message = error["message"].text();
+            assert!(!message.is_empty(), "no message in {failure}");
+        }
         Self(errors.clone())
     }
 
@@ -59,11 +56,8 @@ impl Faults {
     /// Some message contains this text.
     #[track_caller]
     pub fn says(&self, text: &str) -> &Self {
-        let said = self
-            .0
-            .list()
-            .iter()
-            .any(|fault| fault["message"].text().contains(text));
+        let says = |fault: &Value| fault["message"].text().contains(text);
+        let said = self.0.list().iter().any(says);
         assert!(said, "no message says {text:?} in {:#}", self.0);
         self
     }
@@ -71,17 +65,12 @@ impl Faults {
     /// Some message, path or item contains this text.
     #[track_caller]
     pub fn names(&self, text: &str) -> &Self {
-        let named = |fault: &Value| {
-            fault
-                .pick(&["message", "path", "item"])
-                .to_string()
-                .contains(text)
+        let names = |fault: &Value| {
+            let parts = fault.pick(&["message", "path", "item"]);
+            parts.to_string().contains(text)
         };
-        assert!(
-            self.0.list().iter().any(named),
-            "nothing names {text:?} in {:#}",
-            self.0
-        );
+        let named = self.0.list().iter().any(names);
+        assert!(named, "nothing names {text:?} in {:#}", self.0);
         self
     }
 

@@ -19,10 +19,9 @@ pub fn product() -> Value {
 pub fn product_with(field: Value) -> Value {
     let mut definition = product();
     let fields = definition["fields"].as_array_mut().unwrap();
-    match fields
-        .iter_mut()
-        .find(|old| old["name"] == field["name"] || old["name"] == field["renamed_from"])
-    {
+    let is_replaced =
+        |old: &Value| old["name"] == field["name"] || old["name"] == field["renamed_from"];
+    match fields.iter_mut().find(|old| is_replaced(old)) {
         Some(old) => *old = field,
         None => fields.push(field),
     }
@@ -31,10 +30,8 @@ pub fn product_with(field: Value) -> Value {
 
 pub fn product_without(name: &str) -> Value {
     let mut definition = product();
-    definition["fields"]
-        .as_array_mut()
-        .unwrap()
-        .retain(|field| field["name"] != name);
+    let fields = definition["fields"].as_array_mut().unwrap();
+    fields.retain(|field| field["name"] != name);
     definition
 }
 

@@ -11,12 +11,11 @@ use super::timing::PATIENCE;
 pub fn http_client() -> &'static Client {
     static CLIENT: LazyLock<Client> = LazyLock::new(|| {
         // Ports are reused from test to test, so no connection may outlive its request.
-        let builder = Client::builder()
+        Client::builder()
             .no_proxy()
             .no_gzip()
             .pool_max_idle_per_host(0)
-            .timeout(PATIENCE);
-        builder
+            .timeout(PATIENCE)
             .redirect(reqwest::redirect::Policy::none())
             .build()
             .unwrap()
@@ -41,26 +40,18 @@ impl Agent {
 
     /// The HTTP status that a read with this key gets.
     pub fn status(&self) -> u16 {
-        let read = self.post(
-            "tools/call",
-            json!({"name": "list_content_types", "arguments": {}}),
-        );
-        read.bearer_auth(&self.key)
-            .send()
-            .unwrap()
-            .status()
-            .as_u16()
+        let params = json!({"name": "list_content_types", "arguments": {}});
+        let request = self.post("tools/call", params).bearer_auth(&self.key);
+        request.send().unwrap().status().as_u16()
     }
 }
 
 impl Mcp for Agent {
     fn rpc(&self, method: &str, params: Value) -> Value {
-        let response = self
-            .post(method, params)
-            .bearer_auth(&self.key)
-            .send()
-            .unwrap();
-        let (status, body) = (response.status(), response.text().unwrap());
+        let request = self.post(method, params).bearer_auth(&self.key);
+        let response = request.send().unwrap();
+        let status = response.status();
+        let body = response.text().unwrap();
         serde_json::from_str(&body).unwrap_or_else(|_| panic!("{method} answered {status}: {body}"))
     }
 }

@@ -1,5 +1,6 @@
-//! The test harness. A test is a function of `&Site` (or of `&Database`, to start from nothing) that is
-//! named in its file's `on_both_databases!`. One that is left out is dead code, which fails the lint.
+//! The test harness. A test is a function of `&Site` (or of `&Database`, to start from nothing)
+//! that is named in its file's `on_both_databases!`. One that is left out is dead code, which fails
+//! the lint.
 
 mod caller;
 mod change_set;
@@ -54,7 +55,9 @@ macro_rules! on_both_databases {
             fn postgres() {
                 match Database::postgres() {
                     Some(database) => super::$test(&database.into()),
-                    None => eprintln!("skipped: FLUENTCMS_TEST_POSTGRES is not set; scripts/test sets it"),
+                    None => eprintln!(
+                        "skipped: FLUENTCMS_TEST_POSTGRES is not set; scripts/test sets it"
+                    ),
                 }
             }
         }

@@ -27,15 +27,16 @@ impl Relay {
         let mut url = Url::parse(database_url).unwrap();
         let server = url.socket_addrs(|| Some(5432)).unwrap()[0];
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let port = listener.local_addr().unwrap().port();
         url.set_host(Some("127.0.0.1")).unwrap();
-        url.set_port(Some(listener.local_addr().unwrap().port()))
-            .unwrap();
+        url.set_port(Some(port)).unwrap();
         url.query_pairs_mut().append_pair("sslmode", "disable");
         let shared = Arc::new(Shared::default());
-        let state = shared.clone();
+        let for_links = shared.clone();
         thread::spawn(move || {
             for client in listener.incoming().flatten() {
-                relay(client, TcpStream::connect(server).unwrap(), state.clone());
+                let server = TcpStream::connect(server).unwrap();
+                Link::start(client, server, for_links.clone());
             }
         });
         Self {
@@ -61,46 +62,68 @@ impl Relay {
     }
 }
 
-fn relay(client: TcpStream, server: TcpStream, shared: Arc<Shared>) {
-    let born = shared.drops.load(Ordering::SeqCst);
-    client.set_nodelay(true).unwrap();
-    server.set_nodelay(true).unwrap();
-    let mut from_server = server.try_clone().unwrap();
-    let mut to_client = client.try_clone().unwrap();
-    let state = shared.clone();
-    thread::spawn(move || {
+/// One client's connection through the relay.
+struct Link {
+    client: TcpStream,
+    server: TcpStream,
+    shared: Arc<Shared>,
+    drops_at_start: usize,
+}
+
+impl Link {
+    fn start(client: TcpStream, server: TcpStream, shared: Arc<Shared>) {
+        let drops_at_start = shared.drops.load(Ordering::SeqCst);
+        client.set_nodelay(true).unwrap();
+        server.set_nodelay(true).unwrap();
+        let link = Arc::new(Self {
+            client,
+            server,
+            shared,
+            drops_at_start,
+        });
+        let for_replies = link.clone();
+        thread::spawn(move || for_replies.pass_replies());
+        thread::spawn(move || link.pass_requests());
+    }
+
+    fn is_dropped(&self) -> bool {
+        self.shared.drops.load(Ordering::SeqCst) != self.drops_at_start
+    }
+
+    fn pass_replies(&self) {
         let mut bytes = [0; 8192];
-        while let Ok(count @ 1..) = from_server.read(&mut bytes) {
-            if state.drops.load(Ordering::SeqCst) == born {
-                to_client.write_all(&bytes[..count]).ok();
+        while let Ok(count @ 1..) = (&self.server).read(&mut bytes) {
+            if !self.is_dropped() {
+                (&self.client).write_all(&bytes[..count]).ok();
             }
         }
-        if state.drops.load(Ordering::SeqCst) == born {
-            to_client.shutdown(Shutdown::Both).ok();
+        if !self.is_dropped() {
+            self.client.shutdown(Shutdown::Both).ok();
         }
-    });
-    thread::spawn(move || {
+    }
+
+    fn pass_requests(&self) {
+        let shared = &self.shared;
         // The first message has no tag before its length.
         let mut tag_bytes = 0;
-        while let Ok(message) = read_message(&client, tag_bytes) {
+        while let Ok(message) = read_message(&self.client, tag_bytes) {
             tag_bytes = 1;
             // A simple query, or the execution of a prepared one.
             if matches!(message[0], b'Q' | b'E') {
                 shared.statements.fetch_add(1, Ordering::SeqCst);
             }
-            if message.ends_with(b"COMMIT\0")
-                && shared.drops_at_next_commit.swap(false, Ordering::SeqCst)
-            {
+            let is_commit = message.ends_with(b"COMMIT\0");
+            if is_commit && shared.drops_at_next_commit.swap(false, Ordering::SeqCst) {
                 shared.drops.fetch_add(1, Ordering::SeqCst);
             }
-            if shared.drops.load(Ordering::SeqCst) == born {
-                (&server).write_all(&message).ok();
+            if !self.is_dropped() {
+                (&self.server).write_all(&message).ok();
             }
         }
-        if shared.drops.load(Ordering::SeqCst) == born {
-            server.shutdown(Shutdown::Both).ok();
+        if !self.is_dropped() {
+            self.server.shutdown(Shutdown::Both).ok();
         }
-    });
+    }
 }
 
 fn read_message(mut stream: &TcpStream, tag_bytes: usize) -> std::io::Result<Vec<u8>> {

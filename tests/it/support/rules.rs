@@ -8,9 +8,17 @@ pub const STOCK_ONLY: &str = "content_type == 'product' && fields == ['stock']";
 
 /// A blocking rule on one field, with a value that fails it and one that passes.
 pub fn field_rule(slug: &str, field: &str, check: Value, [failing, passing]: [&str; 2]) -> Value {
-    json!({"text": format!("Mind the {field}."), "kind": "style", "severity": "block",
-        "scope": {"types": [slug], "fields": [field]}, "check": check,
-        "examples": [{"values": {field: failing}, "passes": false}, {"values": {field: passing}, "passes": true}]})
+    json!({
+        "text": format!("Mind the {field}."),
+        "kind": "style",
+        "severity": "block",
+        "scope": {"types": [slug], "fields": [field]},
+        "check": check,
+        "examples": [
+            {"values": {field: failing}, "passes": false},
+            {"values": {field: passing}, "passes": true},
+        ],
+    })
 }
 
 pub fn banning(slug: &str, field: &str, term: &str) -> Value {
@@ -20,7 +28,8 @@ pub fn banning(slug: &str, field: &str, term: &str) -> Value {
 }
 
 pub fn routing_rule(when: &str, outcome: Value) -> Value {
-    json!({"text": "Route it so.", "kind": "routing", "routing": merged(json!({"when": when}), outcome)})
+    let routing = merged(json!({"when": when}), outcome);
+    json!({"text": "Route it so.", "kind": "routing", "routing": routing})
 }
 
 pub fn auto_publishing(when: &str) -> Value {
@@ -35,10 +44,8 @@ impl ChangeSet<'_> {
 
     #[track_caller]
     pub fn revise_rule(&self, key: &str, base_version: u64, rule: Value) -> Value {
-        self.call(
-            "propose_rule",
-            json!({"key": key, "rule": rule, "base_version": base_version}),
-        )
+        let arguments = json!({"key": key, "rule": rule, "base_version": base_version});
+        self.call("propose_rule", arguments)
     }
 
     /// Submits, and returns the whole result of the checks, whichever way the set is routed.
@@ -52,6 +59,10 @@ impl ChangeSet<'_> {
 impl Site {
     #[track_caller]
     pub fn seed_rules<const N: usize>(&self, rules: [(&str, Value); N]) {
-        self.seed(|set| rules.map(|(key, rule)| set.propose(key, rule)));
+        self.seed(|set| {
+            for (key, rule) in rules {
+                set.propose(key, rule);
+            }
+        });
     }
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 use tempfile::NamedTempFile;
 
 use super::timing::PATIENCE;
-use super::{Agent, eventually, http_client};
+use super::{Agent, Faults, eventually, http_client};
 
 const ESCAPED_IN_KEYS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.');
 
@@ -25,11 +25,9 @@ impl Server {
     /// Starts a `serve` command, and returns once it listens.
     pub fn start(serve: &mut Command) -> Self {
         let mut server = Self::spawn(serve);
-        server.url = server
-            .first_line()
-            .strip_prefix("Listening on ")
-            .expect("the address comes first")
-            .to_owned();
+        let line = server.first_line();
+        let url = line.strip_prefix("Listening on ");
+        server.url = url.expect("the address comes first").to_owned();
         server
     }
 
@@ -39,7 +37,8 @@ impl Server {
     }
 
     fn spawn(serve: &mut Command) -> Self {
-        let (stdout, stderr) = (NamedTempFile::new().unwrap(), NamedTempFile::new().unwrap());
+        let stdout = NamedTempFile::new().unwrap();
+        let stderr = NamedTempFile::new().unwrap();
         serve
             .args(["--listen", "127.0.0.1:0"])
             .stdout(stdout.reopen().unwrap())
@@ -55,14 +54,12 @@ impl Server {
     fn first_line(&mut self) -> String {
         let deadline = Instant::now() + PATIENCE;
         loop {
-            if let Some((line, _)) = fs::read_to_string(&self.stdout).unwrap().split_once('\n') {
+            let printed = fs::read_to_string(&self.stdout).unwrap();
+            if let Some((line, _)) = printed.split_once('\n') {
                 return line.to_owned();
             }
-            assert_eq!(
-                self.process.try_wait().unwrap(),
-                None,
-                "the server exited before listening"
-            );
+            let exit = self.process.try_wait().unwrap();
+            assert_eq!(exit, None, "the server exited before listening");
             assert!(Instant::now() < deadline, "the server never listened");
             thread::sleep(Duration::from_millis(5));
         }
@@ -74,13 +71,8 @@ impl Server {
 
     pub fn signal(&self, name: &str) {
         let script = format!("kill -s {name} {}", self.process_id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &script])
-                .status()
-                .unwrap()
-                .success()
-        );
+        let status = Command::new("sh").args(["-c", &script]).status().unwrap();
+        assert!(status.success());
     }
 
     pub fn wait(&mut self) -> Option<i32> {
@@ -92,9 +84,9 @@ impl Server {
 
     /// Everything printed so far, on both streams.
     pub fn output(&self) -> String {
-        [&self.stdout, &self.stderr]
-            .map(|file| fs::read_to_string(file).unwrap_or_default())
-            .concat()
+        let stdout = fs::read_to_string(&self.stdout).unwrap_or_default();
+        let stderr = fs::read_to_string(&self.stderr).unwrap_or_default();
+        stdout + &stderr
     }
 
     pub fn connect(&self, key: &str) -> Agent {
@@ -109,14 +101,11 @@ impl Server {
     }
 
     pub fn request_with(&self, path: &str, headers: &[(&str, &str)]) -> Response {
-        let request = http_client().get(format!("{}{path}", self.url));
-        headers
-            .iter()
-            .fold(request, |request, (name, value)| {
-                request.header(*name, *value)
-            })
-            .send()
-            .unwrap()
+        let mut request = http_client().get(format!("{}{path}", self.url));
+        for (name, value) in headers {
+            request = request.header(*name, *value);
+        }
+        request.send().unwrap()
     }
 
     /// The status and JSON body of a GET with a bearer token.
@@ -127,10 +116,10 @@ impl Server {
 
     /// The errors of a GET that must fail with this status.
     #[track_caller]
-    pub fn refuses(&self, status: u16, path: &str) -> super::Faults {
+    pub fn refuses(&self, status: u16, path: &str) -> Faults {
         let (actual, body) = self.get(path);
         assert_eq!(actual, status, "{path}: {body}");
-        super::Faults::of(&body)
+        Faults::of(&body)
     }
 
     /// The status and JSON body of a GET.
@@ -142,10 +131,8 @@ impl Server {
     /// An entry as delivery serves it, or `null` for a 404.
     #[track_caller]
     pub fn delivered(&self, slug: &str, key: &str) -> Value {
-        match self.get(&format!(
-            "/api/v1/entries/{slug}/{}",
-            utf8_percent_encode(key, ESCAPED_IN_KEYS)
-        )) {
+        let key = utf8_percent_encode(key, ESCAPED_IN_KEYS);
+        match self.get(&format!("/api/v1/entries/{slug}/{key}")) {
             (200, entry) => entry,
             (404, _) => Value::Null,
             (status, body) => panic!("delivery answered {status}: {body}"),

@@ -57,9 +57,8 @@ impl Site {
     /// Adds an agent with these options of `agent add`, and returns its key.
     #[track_caller]
     pub fn issue_key(&self, name: &str, options: &[&str]) -> String {
-        self.cli(&[&["agent", "add", name], options].concat())["key"]
-            .text()
-            .to_owned()
+        let added = self.cli(&[&["agent", "add", name], options].concat());
+        added["key"].text().to_owned()
     }
 
     #[track_caller]
@@ -75,9 +74,8 @@ impl Site {
 
     /// Adds a token with these options of `token add`.
     pub fn token(&self, name: &str, options: &[&str]) -> String {
-        self.cli(&[&["token", "add", name], options].concat())["token"]
-            .text()
-            .to_owned()
+        let added = self.cli(&[&["token", "add", name], options].concat());
+        added["token"].text().to_owned()
     }
 
     pub fn stdio_agent(&self, name: &str) -> StdioAgent {
@@ -93,13 +91,12 @@ impl Site {
         self.run(&[&["review", action, &set.id], options].concat())
     }
 
-    /// Approves and publishes a waiting set, and gives a running server the time it is allowed to notice.
+    /// Approves and publishes a waiting set, and gives a running server the time it is allowed
+    /// to notice.
     #[track_caller]
     pub fn publish(&self, set: &ChangeSet) {
-        assert_eq!(
-            self.review("approve", set, &["--publish"]).done()["change_set"]["state"],
-            "published"
-        );
+        let approved = self.review("approve", set, &["--publish"]).done();
+        assert_eq!(approved["change_set"]["state"], "published");
         self.settle();
     }
 
@@ -120,11 +117,8 @@ impl Site {
     pub fn seed_shop(&self) {
         self.seed(|set| {
             set.create_type("product", product());
-            set.create(
-                "product",
-                "mug",
-                json!({"title": "Mug", "price": "10.00", "stock": 5}),
-            )
+            let mug = json!({"title": "Mug", "price": "10.00", "stock": 5});
+            set.create("product", "mug", mug)
         });
     }
 
@@ -134,11 +128,8 @@ impl Site {
         self.seed(|set| {
             set.create_type("page", page());
             set.create("page", "field", json!({"price": "mug"}));
-            set.create(
-                "page",
-                "token",
-                json!({"body": "Only ${{product/mug#price}}."}),
-            );
+            let with_token = json!({"body": "Only ${{product/mug#price}}."});
+            set.create("page", "token", with_token);
             set.create("page", "whole", json!({"product": "mug"}))
         });
     }
@@ -155,13 +146,8 @@ impl Site {
     /// Reverts a published set with these options of `review revert`, and returns the undoing set.
     #[track_caller]
     pub fn revert(&self, set: &ChangeSet, options: &[&str]) -> ChangeSet<'_> {
-        let undoing = self
-            .review(
-                "revert",
-                set,
-                &[&["--reason", "A mistake"], options].concat(),
-            )
-            .done();
+        let options = [&["--reason", "A mistake"], options].concat();
+        let undoing = self.review("revert", set, &options).done();
         assert_eq!(undoing["change_set"]["state"], "published");
         self.settle();
         self.set(undoing["change_set"]["id"].text())
@@ -186,9 +172,9 @@ impl Site {
 
     /// One agent's tool calls as `[tool, succeeded, error_codes]`, oldest first.
     pub fn calls_by(&self, agent: &str) -> Value {
-        let calls = self.log(&["calls"]);
-        let by_agent = calls.iter().filter(|call| call["agent"] == agent);
-        by_agent
+        self.log(&["calls"])
+            .iter()
+            .filter(|call| call["agent"] == agent)
             .map(|call| call.pick(&["tool", "succeeded", "error_codes"]))
             .collect()
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::http::{HeaderMap, StatusCode, Uri};
-use axum::response::IntoResponse;
+use axum::response::{AppendHeaders, IntoResponse, Response};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
@@ -38,6 +38,12 @@ impl Answer {
             ..Self::default()
         }
     }
+
+    async fn respond(self) -> Response {
+        tokio::time::sleep(self.after).await;
+        let status = StatusCode::from_u16(self.status).unwrap();
+        (status, AppendHeaders(self.headers), axum::Json(self.body)).into_response()
+    }
 }
 
 pub struct StandIn {
@@ -57,11 +63,10 @@ impl StandIn {
         let listener = runtime
             .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
             .unwrap();
-        let (url, received) = (
-            format!("http://{}", listener.local_addr().unwrap()),
-            Arc::new(Mutex::new(Vec::new())),
-        );
-        let (log, answer) = (received.clone(), Arc::new(answer));
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let received = Arc::new(Mutex::new(Vec::new()));
+        let log = received.clone();
+        let answer_to = Arc::new(answer);
         let handler = move |uri: Uri, headers: HeaderMap, body: Bytes| async move {
             let request = Received {
                 path: uri.to_string(),
@@ -71,16 +76,9 @@ impl StandIn {
             let answer = {
                 let mut log = log.lock().unwrap();
                 log.push(request.clone());
-                answer(&request, log.len() - 1)
+                answer_to(&request, log.len() - 1)
             };
-            tokio::time::sleep(answer.after).await;
-            let headers = axum::response::AppendHeaders(answer.headers);
-            (
-                StatusCode::from_u16(answer.status).unwrap(),
-                headers,
-                axum::Json(answer.body),
-            )
-                .into_response()
+            answer.respond().await
         };
         runtime.spawn(async { axum::serve(listener, axum::Router::new().fallback(handler)).await });
         Self {

@@ -34,10 +34,11 @@ impl StdioAgent {
         // Reading on a thread lets a reply that never comes fail the test instead of hanging it.
         let (sender, lines) = channel();
         thread::spawn(move || {
-            stdout
-                .lines()
-                .map_while(Result::ok)
-                .try_for_each(|line| sender.send(line))
+            for line in stdout.lines().map_while(Result::ok) {
+                if sender.send(line).is_err() {
+                    break;
+                }
+            }
         });
 
         let mut pipes = Pipes {
@@ -65,12 +66,8 @@ impl Mcp for StdioAgent {
 
 impl Pipes {
     fn send(&mut self, message: Value) {
-        self.process
-            .stdin
-            .as_mut()
-            .unwrap()
-            .write_all(format!("{message}\n").as_bytes())
-            .unwrap();
+        let stdin = self.process.stdin.as_mut().unwrap();
+        stdin.write_all(format!("{message}\n").as_bytes()).unwrap();
     }
 
     fn request(&mut self, method: &str, params: Value) -> Value {

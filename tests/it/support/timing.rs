@@ -19,7 +19,8 @@ pub fn eventually(what: &str, mut happened: impl FnMut() -> bool) {
     }
 }
 
-/// Starts `run(0)` to `run(runners - 1)` at the same moment, and returns their results in that order.
+/// Starts `run(0)` to `run(runners - 1)` at the same moment, and returns their results in that
+/// order.
 pub fn race<T: Send>(runners: usize, run: impl Fn(usize) -> T + Sync) -> Vec<T> {
     let start = Barrier::new(runners);
     let run_at_start = |runner| {

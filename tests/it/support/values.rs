@@ -50,9 +50,7 @@ impl Json for Value {
 
 /// `object` with the keys of `extra` laid over it.
 pub fn merged(mut object: Value, extra: Value) -> Value {
-    object
-        .as_object_mut()
-        .unwrap()
-        .extend(extra.as_object().unwrap().clone());
+    let members = object.as_object_mut().unwrap();
+    members.extend(extra.as_object().unwrap().clone());
     object
 }

@@ -16,7 +16,10 @@ fn random_below(limit: u64) -> u64 {
 
 fn nothing_acknowledged_is_lost_to_kill_9(site: &Site) {
     let workload = Workload::on(site);
-    let kills = env::var("FLUENTCMS_TEST_KILLS").map_or(5, |kills| kills.parse().unwrap());
+    let kills = match env::var("FLUENTCMS_TEST_KILLS") {
+        Ok(kills) => kills.parse().unwrap(),
+        Err(_) => 5,
+    };
     for _ in 0..kills {
         let server = site.another_server();
         workload.assert_whole(&server);
@@ -35,54 +38,67 @@ fn nothing_acknowledged_is_lost_to_kill_9(site: &Site) {
     workload.verify(site.server());
 }
 
+/// The result or the errors of a call that may be refused, but must not break the server.
+fn call_in_race(agent: &dyn Caller, tool: &str, arguments: Value) -> Value {
+    let reply = match agent.try_call(tool, arguments) {
+        Ok(result) => result,
+        Err(Faults(errors)) => errors,
+    };
+    assert!(!reply.to_string().contains("internal_error"), "{reply}");
+    reply
+}
+
+/// Tries to add `mark` to the mug's title, and says whether that was published.
+fn sign_mug(agent: &dyn Caller, mark: &str) -> bool {
+    let mug = call_in_race(agent, "get_entry", json!({"type": "product", "key": "mug"}));
+    let title = format!("{} {mark}", mug["entry"]["values"]["title"].text());
+    let update = json!({
+        "type": "product",
+        "key": "mug",
+        "base_version": mug["entry"]["version"],
+        "values": {"title": title},
+        "session_id": mark,
+        "rationale": "Sign the mug",
+    });
+    let updated = call_in_race(agent, "update_entry", update);
+    let Some(id) = updated["change_set"]["id"].as_str() else {
+        return false;
+    };
+    call_in_race(agent, "submit_change_set", json!({"id": id}));
+    let mut state = Value::Null;
+    eventually("the checks end", || {
+        let checks = call_in_race(agent, "get_change_set_checks", json!({"id": id}));
+        state = checks["state"].clone();
+        state != "checks_running"
+    });
+    state == "published"
+}
+
 fn thirty_two_racing_agents_lose_no_update(site: &Site) {
     site.seed_shop();
     site.seed_rules([("all", auto_publishing("true"))]);
     let servers = [site.another_server(), site.another_server()];
-    let agents: Vec<Box<dyn Caller>> = (0..32)
-        .map(|number| {
-            match (
-                number % 4,
-                site.issue_key(&format!("agent {number}"), UNCAPPED),
-            ) {
-                (server @ (0 | 1), key) => {
-                    Box::new(servers[server].connect(&key)) as Box<dyn Caller>
-                }
-                (_, key) => Box::new(site.stdio(&key)),
+    let mut agents: Vec<Box<dyn Caller>> = Vec::new();
+    for number in 0..32 {
+        let key = site.issue_key(&format!("agent {number}"), UNCAPPED);
+        match number % 4 {
+            0 => agents.push(Box::new(servers[0].connect(&key))),
+            1 => agents.push(Box::new(servers[1].connect(&key))),
+            _ => agents.push(Box::new(site.stdio(&key))),
+        }
+    }
+    let marks_by_agent = race(32, |number| {
+        let mut marks = Vec::new();
+        for round in 0..3 {
+            let mark = format!("{number}.{round}");
+            if sign_mug(agents[number].as_ref(), &mark) {
+                marks.push(mark);
             }
-        })
-        .collect();
-    let published = race(32, |number| {
-        let call = |tool: &str, arguments| {
-            let reply = agents[number]
-                .try_call(tool, arguments)
-                .unwrap_or_else(|faults| faults.0);
-            assert!(!reply.to_string().contains("internal_error"), "{reply}");
-            reply
-        };
-        let sign = |round: usize| {
-            let (mug, mark) = (
-                call("get_entry", json!({"type": "product", "key": "mug"})),
-                format!("{number}.{round}"),
-            );
-            let title = format!("{} {mark}", mug["entry"]["values"]["title"].text());
-            let update = json!({"type": "product", "key": "mug", "base_version": mug["entry"]["version"],
-                "values": {"title": title}, "session_id": mark, "rationale": "Sign the mug"});
-            let set = json!({"id": call("update_entry", update)["change_set"]["id"].as_str()?});
-            call("submit_change_set", set.clone());
-            let mut state = Value::Null;
-            eventually("the checks end", || {
-                state = call("get_change_set_checks", set.clone())["state"].clone();
-                state != "checks_running"
-            });
-            (state == "published").then_some(mark)
-        };
-        (0..3).filter_map(sign).collect::<Vec<_>>()
+        }
+        marks
     });
-    let (mut published, title) = (
-        published.concat(),
-        site.stored("product", "mug")["values"]["title"].take(),
-    );
+    let mut published = marks_by_agent.concat();
+    let title = site.stored("product", "mug")["values"]["title"].take();
     let mut signed: Vec<&str> = title.text().split(' ').skip(1).collect();
     published.sort();
     signed.sort_unstable();
@@ -95,7 +111,9 @@ fn thirty_two_racing_agents_lose_no_update(site: &Site) {
 
 /// Breaks and mends something three times, while an agent keeps working and a reader keeps reading.
 fn under_load(site: &Site, break_it: impl Fn() + Sync, mend_it: impl Fn() + Sync) {
-    let (workload, server, is_over) = (Workload::on(site), site.server(), AtomicBool::new(false));
+    let workload = Workload::on(site);
+    let server = site.server();
+    let is_over = AtomicBool::new(false);
     let agent = workload.agent(server);
     thread::scope(|scope| {
         scope.spawn(|| {
@@ -124,36 +142,33 @@ fn under_load(site: &Site, break_it: impl Fn() + Sync, mend_it: impl Fn() + Sync
     workload.verify(server);
 }
 
+fn control_postgres(action: &str) {
+    let pg_ctl = env::var("FLUENTCMS_TEST_PG_CTL").unwrap();
+    let script = format!("{pg_ctl} {action} --mode immediate");
+    let status = Command::new("sh")
+        .args(["-c", &script])
+        .current_dir("/")
+        .status()
+        .unwrap();
+    assert!(status.success());
+}
+
 #[test]
 #[ignore = "it stops the PostgreSQL server; run scripts/faults"]
 fn delivery_goes_on_while_postgresql_restarts() {
-    let control = |action: &str| {
-        let script = format!(
-            "{} {action} --mode immediate",
-            env::var("FLUENTCMS_TEST_PG_CTL").unwrap()
-        );
-        assert!(
-            Command::new("sh")
-                .args(["-c", &script])
-                .current_dir("/")
-                .status()
-                .unwrap()
-                .success()
-        );
-    };
+    let site = Site::from(Database::postgres().unwrap());
     under_load(
-        &Database::postgres().unwrap().into(),
-        || control("stop"),
-        || control("restart"),
+        &site,
+        || control_postgres("stop"),
+        || control_postgres("restart"),
     );
 }
 
 #[test]
 #[ignore = "it fills a file system; run scripts/faults"]
 fn a_full_disk_refuses_writes_and_loses_nothing() {
-    let site = Site::from(Database::sqlite_in(
-        env::var("FLUENTCMS_TEST_SMALL_DISK").unwrap().as_ref(),
-    ));
+    let small_disk = env::var("FLUENTCMS_TEST_SMALL_DISK").unwrap();
+    let site = Site::from(Database::sqlite_in(small_disk.as_ref()));
     let ballast = site.folder().join("ballast");
     let fill = || {
         let full = fs::write(&ballast, vec![1; 64 << 20]).unwrap_err();

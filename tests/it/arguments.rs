@@ -19,7 +19,12 @@ fn json_in_a_string_is_read_as_json(site: &Site) {
         set.call("update_entry", as_strings)["entry"]["values"],
         json!({"title": "{}"})
     );
-    let amend = json!({"slug": "product", "base_version": 1.0, "definition": product_without("stock"), "amend": "true"});
+    let amend = json!({
+        "slug": "product",
+        "base_version": 1.0,
+        "definition": product_without("stock"),
+        "amend": "true",
+    });
     assert_eq!(
         set.call("revise_content_type", amend)["content_type"]["version"],
         2
@@ -93,7 +98,11 @@ fn a_typo_is_refused_with_its_path_and_the_nearest_name(site: &Site) {
 fn a_typo_deep_in_a_value_is_refused(site: &Site) {
     let agent = site.agent("writer");
     let set = agent.open();
-    let image = json!({"name": "image", "type": "object", "settings": {"fields": [{"name": "caption", "type": "text"}]}});
+    let image = json!({
+        "name": "image",
+        "type": "object",
+        "settings": {"fields": [{"name": "caption", "type": "text"}]},
+    });
     set.create_type(
         "page",
         json!({"fields": [{"name": "seo", "type": "object", "settings": {"fields": [image]}}]}),

@@ -98,8 +98,9 @@ fn pruning_the_logs_is_recorded(site: &Site) {
 }
 
 fn trying_a_key_that_once_worked_is_recorded_once_a_minute(site: &Site) {
-    let [revoked, replaced, expired] =
-        ["revoked", "replaced", "expired"].map(|name| site.agent(name));
+    let revoked = site.agent("revoked");
+    let replaced = site.agent("replaced");
+    let expired = site.agent("expired");
     site.cli(&["agent", "revoke", "revoked"]);
     site.cli(&["agent", "rotate", "replaced"]);
     site.tamper("UPDATE agents SET expires_at = 1 WHERE name = 'expired'");

@@ -19,7 +19,12 @@ fn a_new_price_changes_every_page_that_shows_it(site: &Site) {
     set.update("product", "mug", 1, json!({"price": "12.00"}));
     let page = |key: &str, path, before, after| {
         let changes = json!([{"path": path, "before": before, "after": after}]);
-        json!({"item": format!("entries/page/{key}"), "type": "page", "key": key, "changes": changes})
+        json!({
+            "item": format!("entries/page/{key}"),
+            "type": "page",
+            "key": key,
+            "changes": changes,
+        })
     };
     let expected = json!([
         page("field", "price", "10.00", "12.00"),

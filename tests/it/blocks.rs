@@ -32,7 +32,10 @@ fn faults_in_blocks_are_named_by_place(site: &Site) {
 }
 
 fn a_field_in_a_block_is_renamed_and_reverted(site: &Site) {
-    let sections = json!([{"_block": "quote", "text": "Good"}, {"_block": "hero", "heading": "Hi", "note": "secret"}]);
+    let sections = json!([
+        {"_block": "quote", "text": "Good"},
+        {"_block": "hero", "heading": "Hi", "note": "secret"},
+    ]);
     site.seed(|set| {
         set.create_type("landing", landing(heading()));
         set.create("landing", "home", json!({"sections": sections}))

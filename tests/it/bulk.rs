@@ -23,10 +23,18 @@ fn entries_are_created_patched_and_counted(site: &Site) {
     site.seed_shop();
     let agent = site.agent("bot");
     let set = agent.open();
-    let write = json!({"type": "product", "entries": [
-        {"key": "mug", "base_version": 1, "values": {"price": "12.00"}, "facts": {"price": {"source": "list"}}},
-        {"key": "cap", "values": {"title": "Cap"}},
-    ]});
+    let write = json!({
+        "type": "product",
+        "entries": [
+            {
+                "key": "mug",
+                "base_version": 1,
+                "values": {"price": "12.00"},
+                "facts": {"price": {"source": "list"}},
+            },
+            {"key": "cap", "values": {"title": "Cap"}},
+        ],
+    });
     assert_eq!(
         tally(&set.call("write_entries", write.clone())),
         json!([1, 1, 0])

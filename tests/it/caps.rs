@@ -74,7 +74,15 @@ fn racing_opens_cannot_pass_the_daily_cap(site: &Site) {
 
 fn a_sessions_set_counts_against_the_daily_cap(site: &Site) {
     let agent = site.agent_with("writer", &["--max-sets-per-day", "1"]);
-    let create = |slug, session| json!({"name": slug, "slug": slug, "definition": category(), "session_id": session, "rationale": "Model"});
+    let create = |slug, session| {
+        json!({
+            "name": slug,
+            "slug": slug,
+            "definition": category(),
+            "session_id": session,
+            "rationale": "Model",
+        })
+    };
     agent.call("create_content_type", create("one", "first"));
     agent.call("create_content_type", create("two", "first"));
     agent

@@ -94,7 +94,12 @@ fn a_returned_definition_is_accepted_back(site: &Site) {
         json!(["title", "price", "stock", "code"])
     );
 
-    let rename = json!({"slug": "product", "base_version": 1, "name": "Goods", "definition": read["definition"]});
+    let rename = json!({
+        "slug": "product",
+        "base_version": 1,
+        "name": "Goods",
+        "definition": read["definition"],
+    });
     let revised = agent.open().call("revise_content_type", rename)["content_type"].take();
     assert_eq!(
         revised.pick(&["id", "name", "definition"]),

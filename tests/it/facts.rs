@@ -10,7 +10,12 @@ fn record() -> Value {
 fn record_price(set: &ChangeSet, base_version: u64, record: Value) -> Value {
     set.call(
         "update_entry",
-        json!({"type": "product", "key": "mug", "base_version": base_version, "facts": {"price": record}}),
+        json!({
+            "type": "product",
+            "key": "mug",
+            "base_version": base_version,
+            "facts": {"price": record},
+        }),
     )
 }
 
@@ -26,8 +31,17 @@ fn a_changed_value_takes_its_sets_sources_and_keeps_its_owner(site: &Site) {
     );
     let set = site.set(opened["change_set"]["id"].text());
     set.update("product", "mug", 3, json!({"price": "12.00"}));
-    let renewed = json!({"source": "Email; Call", "owner": "Sales", "verified_at": opened["change_set"]["created_at"]});
-    let change = json!({"path": "price", "before": "10.00", "after": "12.00", "fact": {"before": record(), "after": renewed}});
+    let renewed = json!({
+        "source": "Email; Call",
+        "owner": "Sales",
+        "verified_at": opened["change_set"]["created_at"],
+    });
+    let change = json!({
+        "path": "price",
+        "before": "10.00",
+        "after": "12.00",
+        "fact": {"before": record(), "after": renewed},
+    });
     assert_eq!(
         set.ask("get_change_set_diff")["items"][0]["changes"],
         json!([change])
@@ -93,7 +107,9 @@ fn stale_and_unsourced_facts_are_listed(site: &Site) {
     };
     assert_eq!(
         list("stale"),
-        json!([{"type": "product", "key": "mug", "field": "price", "value": "10.00", "fact": record()}])
+        json!([
+            {"type": "product", "key": "mug", "field": "price", "value": "10.00", "fact": record()},
+        ])
     );
     assert_eq!(list("unsourced").pluck("field"), json!(["title", "stock"]));
     assert_eq!(

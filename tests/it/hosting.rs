@@ -89,8 +89,12 @@ fn start_up_does_not_depend_on_history(site: &Site) {
     let numbers = "WITH RECURSIVE n(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)";
     let mug = "item = 'entries/product/mug'";
     site.tamper(&format!(
-        "{numbers} INSERT INTO versions SELECT site_id, item, i, change_set_id, author, doc, created_at FROM versions, n WHERE {mug};
-         {numbers} INSERT INTO publications SELECT site_id, item, i, i, i - 1, change_set_id, provenance FROM publications, n WHERE {mug};
+        "{numbers} INSERT INTO versions \
+             SELECT site_id, item, i, change_set_id, author, doc, created_at \
+             FROM versions, n WHERE {mug};
+         {numbers} INSERT INTO publications \
+             SELECT site_id, item, i, i, i - 1, change_set_id, provenance \
+             FROM publications, n WHERE {mug};
          UPDATE live_items SET version = 20000 WHERE {mug};
          UPDATE sites SET live_revision = 20000"
     ));
@@ -115,7 +119,10 @@ fn another_programs_tables_are_named_and_left_alone(database: &Database) {
     if database.url.starts_with("sqlite") {
         std::fs::write(database.folder().join("site.db"), "").unwrap();
     }
-    database.tamper("CREATE TABLE migrations (id INTEGER, name TEXT); INSERT INTO migrations VALUES (1, 'theirs')");
+    database.tamper(
+        "CREATE TABLE migrations (id INTEGER, name TEXT); \
+         INSERT INTO migrations VALUES (1, 'theirs')",
+    );
     database
         .run(&["user", "list"])
         .refused()

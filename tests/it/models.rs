@@ -12,8 +12,13 @@ fn saying(request: &Received, text: &str) -> Answer {
         json!({"model": "m", "content": [{"type": "text", "text": text}], "stop_reason": "end_turn",
             "usage": {"input_tokens": 90, "output_tokens": 10}})
     } else {
-        json!({"model": "m", "choices": [{"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}],
-            "usage": {"prompt_tokens": 90, "completion_tokens": 10, "total_tokens": 100}})
+        json!({
+            "model": "m",
+            "choices": [
+                {"message": {"role": "assistant", "content": text}, "finish_reason": "stop"},
+            ],
+            "usage": {"prompt_tokens": 90, "completion_tokens": 10, "total_tokens": 100},
+        })
     };
     Answer::new(200, body)
 }
@@ -259,7 +264,13 @@ fn a_models_name_and_address_are_sent_as_given(site: &Site) {
     ];
     for (round, (model, options, path)) in cases.into_iter().enumerate() {
         let title = format!("Calm {round}");
-        let arguments = json!({"type": "product", "key": format!("k{round}"), "values": {"title": title}, "session_id": title, "rationale": "Test"});
+        let arguments = json!({
+            "type": "product",
+            "key": format!("k{round}"),
+            "values": {"title": title},
+            "session_id": title,
+            "rationale": "Test",
+        });
         let call = |tool: &str, arguments: Value| {
             let mut command = site.command(&["call", tool, &arguments.to_string(), "--json"]);
             command

@@ -58,7 +58,8 @@ fn a_conflict_shows_as_soon_as_the_other_set_is_published(site: &Site) {
 
 fn scheduling_over_a_known_conflict_warns(site: &Site) {
     site.seed_shop();
-    let [first, second] = ["11.00", "12.00"].map(|price| repricing(site, price));
+    let first = repricing(site, "11.00");
+    let second = repricing(site, "12.00");
     let schedule = |set: &ChangeSet, day: &str| {
         site.review("approve", set, &[]).done();
         Faults(site.review("publish", set, &["--at", day]).done()["warnings"].take())

@@ -1,4 +1,5 @@
-//! PostgreSQL as hosts provide it: behind a firewall or a pooler, shared, and with other servers on it.
+//! PostgreSQL as hosts provide it: behind a firewall or a pooler, shared, and with other servers
+//! on it.
 
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command};
@@ -67,7 +68,8 @@ fn a_paused_server_loses_the_lock_and_health_shows_the_stall() {
         let paused = site.another_server();
         let other = site.server();
         site.tamper(
-            "CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(2); RETURN NEW; END';
+            "CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql \
+             AS 'BEGIN PERFORM pg_sleep(2); RETURN NEW; END';
              CREATE TRIGGER linger BEFORE INSERT ON change_sets FOR EACH ROW
              WHEN (NEW.details LIKE '%Caught%') EXECUTE FUNCTION linger()",
         );
@@ -79,7 +81,8 @@ fn a_paused_server_loses_the_lock_and_health_shows_the_stall() {
             });
             site.tamper(
                 "DO 'BEGIN WHILE NOT EXISTS (
-                     SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = ''PgSleep''
+                     SELECT FROM pg_stat_activity \
+                     WHERE datname = current_database() AND wait_event = ''PgSleep''
                  ) LOOP PERFORM pg_stat_clear_snapshot(); END LOOP; END'",
             );
             paused.signal("STOP");

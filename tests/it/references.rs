@@ -36,13 +36,26 @@ fn delivery_resolves_references_and_tools_give_keys(site: &Site) {
 
 fn references_work_in_lists_objects_and_blocks(site: &Site) {
     site.seed_shop();
-    let price = json!({"name": "price", "type": "reference", "settings": {"target": "product", "field": "price"}});
-    let blocks = json!([{"name": "offer", "fields": [price]}, {"name": "prose", "fields": [{"name": "text", "type": "text"}]}]);
-    let definition = json!({"fields": [
-        {"name": "related", "type": "list", "settings": {"of": {"type": "reference", "settings": {"target": "product"}}}},
-        {"name": "hero", "type": "object", "settings": {"fields": [price]}},
-        {"name": "sections", "type": "blocks", "settings": {"blocks": blocks}},
-    ]});
+    let price = json!({
+        "name": "price",
+        "type": "reference",
+        "settings": {"target": "product", "field": "price"},
+    });
+    let blocks = json!([
+        {"name": "offer", "fields": [price]},
+        {"name": "prose", "fields": [{"name": "text", "type": "text"}]},
+    ]);
+    let definition = json!({
+        "fields": [
+            {
+                "name": "related",
+                "type": "list",
+                "settings": {"of": {"type": "reference", "settings": {"target": "product"}}},
+            },
+            {"name": "hero", "type": "object", "settings": {"fields": [price]}},
+            {"name": "sections", "type": "blocks", "settings": {"blocks": blocks}},
+        ],
+    });
     let values = |product: Value, price, text| {
         let sections =
             json!([{"_block": "offer", "price": price}, {"_block": "prose", "text": text}]);
@@ -224,7 +237,11 @@ fn a_private_field_is_delivered_by_no_route(site: &Site) {
         .says("private");
 
     let by_field = site.open();
-    let cost = json!({"name": "cost", "type": "reference", "settings": {"target": "product", "field": "cost"}});
+    let cost = json!({
+        "name": "cost",
+        "type": "reference",
+        "settings": {"target": "product", "field": "cost"},
+    });
     by_field.create_type("leak", json!({"fields": [cost]}));
     by_field.create("leak", "one", json!({"cost": "mug"}));
     by_field

@@ -1,4 +1,5 @@
-//! What each release stored must open in every later one. `tests/releases/README.md` says how to add a release.
+//! What each release stored must open in every later one. `tests/releases/README.md` says how to
+//! add a release.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,14 +19,15 @@ fn releases() -> Vec<PathBuf> {
 /// A later release may add members to a reply, and must keep those that were there.
 fn assert_holds(actual: &Value, expected: &Value) {
     match (actual, expected) {
-        (_, Value::Object(members)) => members
-            .iter()
-            .for_each(|(name, member)| assert_holds(&actual[name], member)),
+        (_, Value::Object(members)) => {
+            for (name, member) in members {
+                assert_holds(&actual[name], member);
+            }
+        }
         (Value::Array(actual), Value::Array(expected)) if actual.len() == expected.len() => {
-            actual
-                .iter()
-                .zip(expected)
-                .for_each(|(actual, expected)| assert_holds(actual, expected));
+            for (actual, expected) in actual.iter().zip(expected) {
+                assert_holds(actual, expected);
+            }
         }
         _ => assert_eq!(actual, expected),
     }
@@ -194,7 +196,8 @@ fn a_released_postgresql_database_is_migrated() {
     let mut insert = |table: &str, row: Value| {
         let row = merged(json!({"site_id": 1}), row);
         sql += &format!(
-            "INSERT INTO {table} SELECT * FROM json_populate_record(NULL::{table}, $row${row}$row$);"
+            "INSERT INTO {table} SELECT * \
+             FROM json_populate_record(NULL::{table}, $row${row}$row$);"
         );
     };
     let mut backup =

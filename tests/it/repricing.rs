@@ -152,7 +152,8 @@ fn one_set_reprices_1800_pages_at_once_and_one_revert_restores_them(site: &Site)
         (0..PAGES).filter(|n| n % PRODUCTS < REPRICED).collect()
     );
 
-    let [old, new] = [false, true].map(|repriced| expected_prices(200, repriced));
+    let old = expected_prices(200, false);
+    let new = expected_prices(200, true);
     assert_eq!(
         readings_during(server, || site.publish(&set)),
         [old.clone(), new.clone()]

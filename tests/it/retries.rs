@@ -42,7 +42,13 @@ fn a_repeated_write_stores_one_version_and_one_operation(site: &Site) {
 fn a_repeat_that_overtakes_the_original_is_still_one_write(site: &Site) {
     site.seed_shop();
     let agent = site.agent("writer");
-    let create = json!({"type": "product", "key": "cup", "values": {"title": "Cup"}, "session_id": "s", "rationale": "Add a cup"});
+    let create = json!({
+        "type": "product",
+        "key": "cup",
+        "values": {"title": "Cup"},
+        "session_id": "s",
+        "rationale": "Add a cup",
+    });
     let replies = race(4, |_| agent.call("create_entry", create.clone()));
     assert_eq!(
         replies

@@ -76,7 +76,12 @@ fn a_rule_is_backtested_reviewed_and_retired(site: &Site) {
 
 fn an_agent_learns_the_rules_before_it_submits(site: &Site) {
     site.seed_pages();
-    let advice = json!({"text": "Be kind.", "kind": "style", "severity": "warn", "scope": {"types": ["product"]}});
+    let advice = json!({
+        "text": "Be kind.",
+        "kind": "style",
+        "severity": "warn",
+        "scope": {"types": ["product"]},
+    });
     site.seed_rules([("be-kind", advice), ("no-hype", no_hype())]);
     let agent = site.agent("writer");
 

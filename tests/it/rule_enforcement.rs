@@ -9,10 +9,21 @@ fn no_hype() -> Value {
 fn no_typed_prices() -> Value {
     let entries =
         json!([{"type": "product", "key": "jug", "values": {"title": "Jug", "price": "7.50"}}]);
-    json!({"text": "Quote prices, never type them.", "kind": "fact", "severity": "block",
-        "scope": {"types": ["page"]}, "check": {"type": "copied_fact"},
-        "examples": [{"values": {"body": "Only $7.50."}, "entries": entries, "passes": false},
-            {"values": {"body": "Only ${{product/jug#price}}."}, "entries": entries, "passes": true}]})
+    json!({
+        "text": "Quote prices, never type them.",
+        "kind": "fact",
+        "severity": "block",
+        "scope": {"types": ["page"]},
+        "check": {"type": "copied_fact"},
+        "examples": [
+            {"values": {"body": "Only $7.50."}, "entries": entries, "passes": false},
+            {
+                "values": {"body": "Only ${{product/jug#price}}."},
+                "entries": entries,
+                "passes": true,
+            },
+        ],
+    })
 }
 
 /// A client that knows nothing of the rules, and does what a finding tells it to.

@@ -61,12 +61,38 @@ fn the_example_is_a_valid_entry(site: &Site) {
     let agent = site.agent("modeller");
     let set = agent.open();
     let fields = json!([
-        {"name": "title", "type": "text", "required": true, "settings": {"min_length": 30, "max_length": 32}},
-        {"name": "code", "type": "text", "required": true, "example": "AB-12", "settings": {"pattern": "^[A-Z]{2}-\\d{2}$"}},
-        {"name": "price", "type": "decimal", "required": true, "settings": {"min": 500, "scale": 2}},
-        {"name": "depth", "type": "number", "required": true, "settings": {"max": -3, "integer": true}},
+        {
+            "name": "title",
+            "type": "text",
+            "required": true,
+            "settings": {"min_length": 30, "max_length": 32},
+        },
+        {
+            "name": "code",
+            "type": "text",
+            "required": true,
+            "example": "AB-12",
+            "settings": {"pattern": "^[A-Z]{2}-\\d{2}$"},
+        },
+        {
+            "name": "price",
+            "type": "decimal",
+            "required": true,
+            "settings": {"min": 500, "scale": 2},
+        },
+        {
+            "name": "depth",
+            "type": "number",
+            "required": true,
+            "settings": {"max": -3, "integer": true},
+        },
         {"name": "size", "type": "enum", "required": true, "settings": {"values": ["s", "m"]}},
-        {"name": "days", "type": "list", "required": true, "settings": {"of": {"type": "date"}, "min_items": 2}},
+        {
+            "name": "days",
+            "type": "list",
+            "required": true,
+            "settings": {"of": {"type": "date"}, "min_items": 2},
+        },
     ]);
     set.create_type("sample", json!({"fields": fields}));
     let example = set.call("get_schema_document", json!({}))["content_types"][0]["example"].take();

@@ -22,7 +22,8 @@ fn product_with_cost() -> Value {
     definition
 }
 
-/// A site whose costs and suppliers reach into pages, rules, history and someone else's waiting set.
+/// A site whose costs and suppliers reach into pages, rules, history and someone else's waiting
+/// set.
 fn seed_secrets(site: &Site) -> ChangeSet<'_> {
     let open = || {
         let opened = site.call(
@@ -58,15 +59,29 @@ fn seed_secrets(site: &Site) -> ChangeSet<'_> {
     // A source that comes last is the set's alone: no visible fact takes it.
     first.call(
         "create_entry",
-        json!({"type": "page", "key": "whole", "values": {"product": "mug"}, "sources": ["hush.csv"]}),
+        json!({
+            "type": "page",
+            "key": "whole",
+            "values": {"product": "mug"},
+            "sources": ["hush.csv"],
+        }),
     );
     site.publish(first.submit());
 
-    let margin = json!({"type": "expression", "settings": {"expression": "!has(after.price) || after.price > after.cost"}});
+    let margin = json!({
+        "type": "expression",
+        "settings": {"expression": "!has(after.price) || after.price > after.cost"},
+    });
     let example =
         |price, passes| json!({"values": {"price": price, "cost": "7319.02"}, "passes": passes});
-    let margin = json!({"text": "Sell at a profit.", "kind": "fact", "severity": "block", "scope": {"types": ["product"]},
-        "check": margin, "examples": [example("1", false), example("9000", true)]});
+    let margin = json!({
+        "text": "Sell at a profit.",
+        "kind": "fact",
+        "severity": "block",
+        "scope": {"types": ["product"]},
+        "check": margin,
+        "examples": [example("1", false), example("9000", true)],
+    });
     site.seed(|set| {
         let cost =
             json!({"values": {"cost": "7319.22"}, "facts": {"cost": {"source": "hush.csv"}}});
@@ -241,7 +256,15 @@ fn writes(mine: &str) -> Vec<Row> {
     let rows =
         |values| to(json!({"type": "product", "entries": [{"key": "mug", "values": values}]}));
     let rule = |slug, field| to(json!({"key": "probe", "rule": banning(slug, field, "from")}));
-    let cost_window = json!({"fields": [{"name": "cost", "type": "reference", "settings": {"target": "product", "field": "cost"}}]});
+    let cost_window = json!({
+        "fields": [
+            {
+                "name": "cost",
+                "type": "reference",
+                "settings": {"target": "product", "field": "cost"},
+            },
+        ],
+    });
     let revision =
         |slug, definition| to(json!({"slug": slug, "base_version": 1, "definition": definition}));
     let renamed = product_with(json!({"name": "open", "type": "decimal", "renamed_from": "cost"}));
@@ -347,9 +370,19 @@ fn writes(mine: &str) -> Vec<Row> {
 
 /// Each import runs first, so that its job is there to be read.
 fn imports(agent: &Agent) -> Vec<Row> {
-    let import = |slug, content, session| json!({"type": slug, "format": "csv", "key_column": "key", "content": content, "session_id": session, "rationale": "Import"});
+    let import = |slug, content, session| {
+        json!({
+            "type": slug,
+            "format": "csv",
+            "key_column": "key",
+            "content": content,
+            "session_id": session,
+            "rationale": "Import",
+        })
+    };
     let job = |content, session| {
-        let id = json!({"id": agent.call("import_entries", import("product", content, session))["job"]["id"]});
+        let queued = agent.call("import_entries", import("product", content, session));
+        let id = json!({"id": queued["job"]["id"]});
         eventually("the job is over", || {
             matches!(
                 agent.call("get_job", id.clone())["job"]["state"].text(),

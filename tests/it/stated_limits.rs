@@ -1,4 +1,5 @@
-//! Each stated limit, at its value and just past it. `size_limits` has those on entries and replies.
+//! Each stated limit, at its value and just past it. `size_limits` has those on entries and
+//! replies.
 
 use crate::support::*;
 
@@ -33,7 +34,12 @@ fn tools_take_this_much() {
         rule["examples"] = many(examples, |index| rule["examples"][index % 2].clone());
         session(json!({"key": "rule", "rule": rule}))
     };
-    let banned = |term: String| json!({"type": "banned_terms", "settings": {"terms": ["bad"], "replacement": term}});
+    let banned = |term: String| {
+        json!({
+            "type": "banned_terms",
+            "settings": {"terms": ["bad"], "replacement": term},
+        })
+    };
     let limits: [Sized<Value>; 17] = [
         (
             "open_change_set",
@@ -73,19 +79,17 @@ fn tools_take_this_much() {
             )
         }),
         ("write_entries", 1_000, &|n| {
-            session(
-                json!({"type": "product", "entries": many(n, |key| json!({"key": key.to_string(), "values": {"title": "A"}}))}),
-            )
+            let entry = |key: usize| json!({"key": key.to_string(), "values": {"title": "A"}});
+            session(json!({"type": "product", "entries": many(n, entry)}))
         }),
         ("propose_rule", 20, &|n| rule(banned(a(1)), n)),
         ("propose_rule", 100, &|n| {
             rule(banned(a(n * 1024 - 1_000)), 2)
         }),
         ("propose_rule", 4_000, &|n| {
-            rule(
-                json!({"type": "expression", "settings": {"expression": format!("after.title {:>1$}", "== 'good'", n - 12)}}),
-                2,
-            )
+            let expression = format!("after.title {:>1$}", "== 'good'", n - 12);
+            let check = json!({"type": "expression", "settings": {"expression": expression}});
+            rule(check, 2)
         }),
         (
             "list_entries",
@@ -106,8 +110,8 @@ fn tools_take_this_much() {
         }),
     ];
     for (row, (tool, limit, arguments)) in limits.into_iter().enumerate() {
-        let [under, over] =
-            [limit, limit + 1].map(|size| agent.try_call(tool, arguments(size)).err());
+        let under = agent.try_call(tool, arguments(limit)).err();
+        let over = agent.try_call(tool, arguments(limit + 1)).err();
         assert!(
             under.is_none() && over.is_some(),
             "row {row}, {tool} at {limit}: {under:?}, then {over:?}"

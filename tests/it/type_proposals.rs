@@ -84,7 +84,12 @@ fn amending_a_proposal_drops_what_was_built_on_it(site: &Site) {
     let amend = |set: &ChangeSet, base: u64, field| {
         set.call(
             "revise_content_type",
-            json!({"slug": "product", "base_version": base, "definition": with_text(field), "amend": true}),
+            json!({
+                "slug": "product",
+                "base_version": base,
+                "definition": with_text(field),
+                "amend": true,
+            }),
         )
     };
     first.revise_type("product", 1, with_text("colour"));
@@ -136,7 +141,11 @@ fn of_racing_revisions_one_wins(site: &Site) {
     site.seed_shop();
     let agent = site.agent("modeller");
     let outcomes = race(4, |n| {
-        let revise = json!({"slug": "product", "base_version": 1, "definition": with_text(&format!("extra{n}"))});
+        let revise = json!({
+            "slug": "product",
+            "base_version": 1,
+            "definition": with_text(&format!("extra{n}")),
+        });
         agent.open().try_call("revise_content_type", revise)
     });
     let refusals: Vec<_> = outcomes

@@ -12,6 +12,7 @@ use crate::error::{refuse, required_text};
 use crate::{Actor, ActorRef, Result, Role, new_id};
 
 pub(crate) const TEXT_LIMIT: usize = 4_000;
+const SOURCES_COUNT: usize = 500;
 const SOURCES_BYTES: usize = 20_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -131,18 +132,19 @@ impl ChangeSet {
     pub(crate) fn add_sources(&mut self, sources: &[String]) -> Result<bool> {
         let before = self.sources.len();
         let mut bytes: usize = self.sources.iter().map(String::len).sum();
-        for source in sources
-            .iter()
-            .map(|source| source.trim())
-            .filter(|source| !source.is_empty())
-        {
+        for source in sources {
+            let source = source.trim();
+            if source.is_empty() {
+                continue;
+            }
             if self.sources.iter().all(|known| known != source) {
                 bytes += source.len();
                 self.sources.push(source.to_owned());
             }
-            if bytes > SOURCES_BYTES || self.sources.len() > 500 {
+            if bytes > SOURCES_BYTES || self.sources.len() > SOURCES_COUNT {
                 let message = format!(
-                    "A set takes 500 sources, of {SOURCES_BYTES} bytes in all. Name fewer, or shorter ones."
+                    "A set takes {SOURCES_COUNT} sources, of {SOURCES_BYTES} bytes in all. Name \
+                     fewer, or shorter ones."
                 );
                 return Err(Fault::of(Code::LimitExceeded, message).at("sources").into());
             }
@@ -152,32 +154,39 @@ impl ChangeSet {
 
     pub(crate) fn enter(&mut self, state: State) {
         self.state = state;
-        (self.session_is_open, self.publish_at) = (false, None);
+        self.session_is_open = false;
+        self.publish_at = None;
         if matches!(state, State::Open | State::ChecksRunning) {
             self.edits += 1;
-            (self.digest, self.routing, self.risk) = (None, None, None);
+            self.digest = None;
+            self.routing = None;
+            self.risk = None;
         }
     }
 
     pub(crate) fn just_took(&self, step: Step, actor_id: &str) -> bool {
         self.last_step
             .as_ref()
-            .is_some_and(|last| last.0 == step && last.1 == actor_id)
+            .is_some_and(|(last, by)| *last == step && by == actor_id)
     }
 
     /// Reviewers may work on any set, and others only on their own.
     pub(crate) fn open_to(&self, actor: &Actor) -> Result<()> {
+        if self.initiator.id == actor.id() {
+            return Ok(());
+        }
         match actor {
-            _ if self.initiator.id == actor.id() => Ok(()),
             Actor::Person(person) => person.require(Role::Reviewer),
             Actor::Agent(_) => self.owned_by(actor),
         }
     }
 
     pub(crate) fn owned_by(&self, actor: &Actor) -> Result<()> {
+        if self.initiator.id == actor.id() {
+            return Ok(());
+        }
         let owner = &self.initiator.name;
         match actor {
-            _ if self.initiator.id == actor.id() => Ok(()),
             Actor::Agent(_) => refuse(
                 Code::AgentNotChangeSetOwner,
                 format!("This set belongs to {owner}."),
@@ -185,7 +194,8 @@ impl ChangeSet {
             Actor::Person(_) => refuse(
                 Code::TransitionNotAllowed,
                 format!(
-                    "Only {owner}, who opened this set, can do that. Request changes or reject it instead."
+                    "Only {owner}, who opened this set, can do that. Request changes or reject it \
+                     instead."
                 ),
             ),
         }
@@ -200,19 +210,23 @@ impl ChangeSet {
         self.initiator.id == person_id || self.editors.iter().any(|editor| editor == person_id)
     }
 
-    /// The approvals that count: of exactly the set's present diff, and on the terms of its present routing.
+    /// The approvals that count: of exactly the set's present diff, and on the terms of its present
+    /// routing.
     pub fn approvals(&self) -> Vec<&Decision> {
         let routing = self.routing.clone().unwrap_or_default();
-        let counts = |each: &&Decision| {
-            let is_current = each.edits == self.edits && each.digest == self.digest && !each.lapsed;
-            let read_enough =
-                each.sample_percent.unwrap_or(100) >= routing.sample_percent.unwrap_or(100);
-            each.decision == Verdict::Approved
-                && is_current
-                && read_enough
-                && !(routing.not_by_author && self.is_by(&each.by.id))
-        };
-        self.decisions.iter().filter(counts).collect()
+        self.decisions
+            .iter()
+            .filter(|decision| self.counts_as_approval(decision, &routing))
+            .collect()
+    }
+
+    fn counts_as_approval(&self, decision: &Decision, routing: &Routing) -> bool {
+        let is_current =
+            decision.edits == self.edits && decision.digest == self.digest && !decision.lapsed;
+        let read_enough =
+            decision.sample_percent.unwrap_or(100) >= routing.sample_percent.unwrap_or(100);
+        let is_barred = routing.not_by_author && self.is_by(&decision.by.id);
+        decision.decision == Verdict::Approved && is_current && read_enough && !is_barred
     }
 
     pub fn approvals_lacking(&self) -> usize {
@@ -223,8 +237,8 @@ impl ChangeSet {
         (needed as usize).saturating_sub(self.approvals().len())
     }
 
-    /// The set without what this actor may not read. Others' free text could hold anything, and a digest could be
-    /// searched for a hidden value.
+    /// The set without what this actor may not read. Others' free text could hold anything, and a
+    /// digest could be searched for a hidden value.
     pub fn shown_to(&self, actor: &Actor) -> Self {
         let mut set = self.clone();
         let is_own = self.initiator.id == actor.id();
@@ -260,11 +274,10 @@ impl ChangeSet {
         if self.initiator.id != actor.id() {
             return None;
         }
-        Some(Routing {
-            rule: None,
-            reasons: Vec::new(),
-            ..routing?
-        })
+        let mut routing = routing?;
+        routing.rule = None;
+        routing.reasons.clear();
+        Some(routing)
     }
 }
 

@@ -114,17 +114,13 @@ impl Engine {
             if proposal.effects.is_empty() && set.state != State::Open {
                 let message =
                     "The set is empty, so there is nothing to publish. Add to it, or discard it.";
-                outcome.findings.push(Finding::about_set(Fault::of(
-                    Code::OperationsMissing,
-                    message,
-                )));
+                let fault = Fault::of(Code::OperationsMissing, message);
+                outcome.findings.push(Finding::about_set(fault));
             }
-            outcome
-                .findings
-                .extend(scope_findings(db, set, &proposal).await?);
-            outcome
-                .findings
-                .extend(self.missing_files(&proposal).await?);
+            let beyond_scope = scope_findings(db, set, &proposal).await?;
+            outcome.findings.extend(beyond_scope);
+            let missing_files = self.missing_files(&proposal).await?;
+            outcome.findings.extend(missing_files);
             route(db, set, proposal, outcome).await
         }
         .boxed()
@@ -139,16 +135,11 @@ impl Engine {
     ) -> Result<Examined> {
         let proposal = self.proposal(db, set).await?;
         let findings = KeptReport::load(db, &set.id).await?.report.findings;
-        route(
-            db,
-            set,
-            proposal,
-            Outcome {
-                findings,
-                questions: Vec::new(),
-            },
-        )
-        .await
+        let outcome = Outcome {
+            findings,
+            questions: Vec::new(),
+        };
+        route(db, set, proposal, outcome).await
     }
 
     /// What follows from the proposal and the rules alone.
@@ -205,9 +196,11 @@ async fn scope_findings(
     let mut findings = compute(move || agent.policy.scopes.findings(&proposal)).await?;
     // Once a reviewer has written to the set, the change may be theirs. It is reviewed in full.
     if !set.editors.is_empty() {
+        let message = "This is beyond the scopes that the agent has now. If no reviewer wrote it, \
+                       leave it out.";
         for finding in &mut findings {
             finding.severity = Severity::Warn;
-            finding.message = "This is beyond the scopes that the agent has now. If no reviewer wrote it, leave it out.".to_owned();
+            finding.message = message.to_owned();
         }
     }
     Ok(findings)
@@ -237,10 +230,10 @@ async fn route(
     let mut findings = outcome.findings;
     findings.extend(blocked);
     findings.sort_by_key(|finding| finding.severity);
-    if findings
+    let has_unjudged_rule = findings
         .iter()
-        .any(|finding| finding.is(Code::RuleNotJudged))
-    {
+        .any(|finding| finding.is(Code::RuleNotJudged));
+    if has_unjudged_rule {
         routing.require_review("A rule could not be judged, so a person must.");
     }
     if set.reviewer_stepped_in {
@@ -271,10 +264,12 @@ pub(crate) async fn track_record(db: &mut Db, initiator: &ActorRef) -> Result<Op
     if initiator.kind != ActorKind::Agent {
         return Ok(None);
     }
+    let published = count_sets(db, initiator, &[State::Published]).await?;
+    let rejected_or_reverted =
+        count_sets(db, initiator, &[State::Rejected, State::Reverted]).await?;
     Ok(Some(Record {
-        published: count_sets(db, initiator, &[State::Published]).await?,
-        rejected_or_reverted: count_sets(db, initiator, &[State::Rejected, State::Reverted])
-            .await?,
+        published,
+        rejected_or_reverted,
     }))
 }
 
@@ -291,11 +286,8 @@ async fn initiating_agent(db: &mut Db, set: &ChangeSet) -> Result<Option<Agent>>
     if set.initiator.kind != ActorKind::Agent {
         return Ok(None);
     }
-    let row = db
-        .agents()
-        .await?
-        .into_iter()
-        .find(|agent| agent.id == set.initiator.id);
+    let rows = db.agents().await?;
+    let row = rows.into_iter().find(|row| row.id == set.initiator.id);
     row.map(Agent::from_row).transpose()
 }
 
@@ -304,9 +296,7 @@ async fn key_still_holds(db: &mut Db, set: &ChangeSet) -> Result<bool> {
     let Some(agent) = initiating_agent(db, set).await? else {
         return Ok(true);
     };
-    Ok(agent.is_active()
-        && set
-            .submitted_with
-            .as_ref()
-            .is_none_or(|hash| *hash == agent.key_hash))
+    let submitted_with = set.submitted_with.as_ref();
+    let is_same_key = submitted_with.is_none_or(|hash| *hash == agent.key_hash);
+    Ok(agent.is_active() && is_same_key)
 }

@@ -15,7 +15,8 @@ use sha2::{Digest, Sha256};
 use crate::error::refuse;
 use crate::{Actor, Agent, Engine, Error, Result};
 
-/// How long a key is trusted without asking the database, and so how long a revoked one can still read.
+/// How long a key is trusted without asking the database, and so how long a revoked one can still
+/// read.
 const KEY_TRUSTED_FOR: Duration = Duration::from_millis(50);
 const REFUSAL_LOGGED_EVERY: Duration = Duration::from_secs(60);
 
@@ -37,26 +38,26 @@ impl Gate {
         let cap = agent.policy.max_calls_per_minute;
         let quota = Quota::per_minute(NonZeroU32::new(cap).unwrap_or(NonZeroU32::MIN));
         let mut limiters = self.limiters.lock();
-        let new = || Limiter {
+        let key = (agent.id.clone(), cap);
+        let limiter = limiters.entry(key).or_insert_with(|| Limiter {
             bucket: RateLimiter::direct(quota).with_middleware(),
             left: cap,
+        });
+        let Ok(state) = limiter.bucket.check() else {
+            limiter.left = 0;
+            return false;
         };
-        let limiter = limiters.entry((agent.id.clone(), cap)).or_insert_with(new);
-        let state = limiter.bucket.check();
-        limiter.left = state
-            .as_ref()
-            .map_or(0, |state| state.remaining_burst_capacity());
-        state.is_ok()
+        limiter.left = state.remaining_burst_capacity();
+        true
     }
 
     pub fn calls_left(&self, agent: &Agent) -> Option<u32> {
-        self.limiters
-            .lock()
-            .get(&(agent.id.clone(), agent.policy.max_calls_per_minute))
-            .map(|limiter| limiter.left)
+        let key = (agent.id.clone(), agent.policy.max_calls_per_minute);
+        self.limiters.lock().get(&key).map(|limiter| limiter.left)
     }
 
-    /// Whether this refusal is the agent's first of its kind in a minute, so that a loop cannot flood the log.
+    /// Whether this refusal is the agent's first of its kind in a minute, so that a loop cannot
+    /// flood the log.
     pub fn is_news(&self, agent: &Agent, event: &str) -> bool {
         let mut refusals = self.refusals.lock();
         let key = (agent.id.clone(), event.to_owned());
@@ -73,7 +74,8 @@ impl Gate {
 /// A new key, and the hash that is stored. It has 256 random bits, so a fast hash is enough.
 pub(crate) fn new_key() -> Result<(String, String)> {
     let key = format!("fcms_{}", hex::encode(random_bytes()?));
-    Ok((key.clone(), hash_key(&key)))
+    let hash = hash_key(&key);
+    Ok((key, hash))
 }
 
 pub(crate) fn random_bytes() -> Result<[u8; 32]> {
@@ -88,26 +90,24 @@ pub(crate) fn hash_key(key: &str) -> String {
 }
 
 pub(crate) async fn active_agent(db: &mut Db, key_hash: &str) -> Result<Arc<Agent>> {
-    match db
-        .agent_by_key_hash(key_hash)
-        .await?
-        .map(Agent::from_row)
-        .transpose()?
-    {
-        Some(agent) if agent.is_active() => Ok(Arc::new(agent)),
-        _ => refuse(
-            Code::KeyNotAccepted,
-            "This key is unknown, expired or revoked.",
-        ),
+    if let Some(row) = db.agent_by_key_hash(key_hash).await? {
+        let agent = Agent::from_row(row)?;
+        if agent.is_active() {
+            return Ok(Arc::new(agent));
+        }
     }
+    let message = "This key is unknown, expired or revoked.";
+    refuse(Code::KeyNotAccepted, message)
 }
 
 impl Engine {
     pub async fn authenticate(&self, key: &str) -> Result<Actor> {
-        let (hash, keys) = (hash_key(key), &self.0.gate.keys);
+        let hash = hash_key(key);
+        let keys = &self.0.gate.keys;
         let known = keys.lock().get(&hash).cloned();
-        if let Some((_, agent)) =
-            known.filter(|(seen, agent)| seen.elapsed() < KEY_TRUSTED_FOR && agent.is_active())
+        if let Some((seen, agent)) = known
+            && seen.elapsed() < KEY_TRUSTED_FOR
+            && agent.is_active()
         {
             return Ok(Actor::Agent(agent));
         }
@@ -136,12 +136,8 @@ impl Engine {
         let message = format!(
             "This agent may make {cap} calls a minute. Wait {wait} s, and then call less often."
         );
-        Err(self
-            .refuse_agent(
-                agent,
-                "agent.calls_per_period_exceeded",
-                Fault::of(Code::AgentCapExceeded, message),
-            )
-            .await)
+        let fault = Fault::of(Code::AgentCapExceeded, message);
+        let event = "agent.calls_per_period_exceeded";
+        Err(self.refuse_agent(agent, event, fault).await)
     }
 }

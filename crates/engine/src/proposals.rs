@@ -56,24 +56,21 @@ impl Engine {
         let engine = self.clone();
         let is_revert = set.reverts.is_some();
         let proposal = compute(move || -> Result<_> {
-            let operations = rows.into_iter().map(|row| engine.operation(row));
-            Ok(Arc::new(Proposal::new(
-                site,
-                operations.collect::<Result<_>>()?,
-                is_revert,
-            )))
-        });
-        let proposal = proposal.await??;
-        // Without the lock, an edit may have landed between reading the set and reading its operations.
+            let mut operations = Vec::with_capacity(rows.len());
+            for row in rows {
+                operations.push(engine.operation(row)?);
+            }
+            Ok(Arc::new(Proposal::new(site, operations, is_revert)))
+        })
+        .await??;
+        // Without the lock, an edit may have landed between reading the set and reading its
+        // operations.
         if footing.era == era_before && ChangeSet::load(db, &set.id).await?.edits == set.edits {
-            let entries = own_entries(&proposal);
-            self.0.proposals.insert(
-                set.id.clone(),
-                Weighed {
-                    value: (footing, proposal.clone()),
-                    entries,
-                },
-            );
+            let weighed = Weighed {
+                value: (footing, proposal.clone()),
+                entries: own_entries(&proposal),
+            };
+            self.0.proposals.insert(set.id.clone(), weighed);
         }
         Ok(proposal)
     }

@@ -1,4 +1,5 @@
-//! A content type has one line of versions: the published one, then the undecided proposals built on it.
+//! A content type has one line of versions: the published one, then the undecided proposals built
+//! on it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -44,37 +45,32 @@ impl Engine {
             };
             types.insert(collection.content_type.slug.clone(), current);
         }
-        let mut proposals = db
-            .schema_operations_in(&State::UNDECIDED.map(|state| state.name().to_owned()))
-            .await?;
+        let undecided = State::UNDECIDED.map(|state| state.name().to_owned());
+        let mut proposals = db.schema_operations_in(&undecided).await?;
         // A version's number is above its base's, so this order walks each line from its start.
-        proposals.sort_by_key(|each| (each.row.base_version, each.row.proposed_version));
-        for loaded in proposals
-            .into_iter()
-            .filter(|each| Some(each.row.change_set_id.as_str()) != except)
-        {
+        proposals.sort_by_key(|loaded| (loaded.row.base_version, loaded.row.proposed_version));
+        for loaded in proposals {
+            let set = loaded.row.change_set_id.clone();
+            if except == Some(set.as_str()) {
+                continue;
+            }
             let ItemId::Schema(slug) = loaded.row.item.parse()? else {
                 continue;
             };
-            let (set, current) = (Some(loaded.row.change_set_id.clone()), types.get_mut(&slug));
+            let current = types.get_mut(&slug);
             if loaded.row.base_version != current.as_ref().map(|current| current.version.number) {
                 continue;
             }
-            match (self.operation(loaded)?.proposed, current) {
-                (Some(version), current) => {
-                    let published_version = current.and_then(|current| current.published_version);
-                    types.insert(
-                        slug,
-                        CurrentType {
-                            version,
-                            published_version,
-                            proposed_in: set,
-                            deleted_in: None,
-                        },
-                    );
-                }
-                (None, Some(current)) => current.deleted_in = set,
-                (None, None) => {}
+            if let Some(version) = self.operation(loaded)?.proposed {
+                let proposed = CurrentType {
+                    version,
+                    published_version: current.and_then(|current| current.published_version),
+                    proposed_in: Some(set),
+                    deleted_in: None,
+                };
+                types.insert(slug, proposed);
+            } else if let Some(current) = current {
+                current.deleted_in = Some(set);
             }
         }
         Ok(types)

@@ -51,7 +51,8 @@ impl Engine {
         })
     }
 
-    /// A writer, with the actor as the database has it under the lock: a revoked key writes nothing.
+    /// A writer, with the actor as the database has it under the lock: a revoked key writes
+    /// nothing.
     pub(crate) async fn writer_for(&self, actor: &Actor) -> Result<(Writer, Actor)> {
         let mut writer = self.writer().await?;
         let actor = match actor {
@@ -65,8 +66,8 @@ impl Engine {
         Ok((writer, actor))
     }
 
-    /// A writer for someone who has the role now. With no person, it is for whoever has the database
-    /// at hand.
+    /// A writer for someone who has the role now. With no person, it is for whoever has the
+    /// database at hand.
     pub(crate) async fn writer_as(&self, person: Option<&Person>, role: Role) -> Result<Writer> {
         let mut writer = self.writer().await?;
         if let Some(person) = person {
@@ -102,8 +103,8 @@ impl Writer {
         details: Value,
     ) -> Result<()> {
         self.tx.save_change_set(set.to_row()?).await?;
-        self.audit(Event::new(event, actor, details).in_set(Some(&set.id)))
-            .await
+        let event = Event::new(event, actor, details);
+        self.audit(event.in_set(Some(&set.id))).await
     }
 
     /// Whatever is done to a site leaves an audit event.

@@ -1,5 +1,4 @@
 use fluentcms_core::fault::{clip, suggest};
-
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::Db;
 use jiff::{SignedDuration, Timestamp};
@@ -32,28 +31,26 @@ impl Engine {
     ) -> Result<IssuedKey> {
         let name = required_text("name", name, 64)?;
         if name.contains(char::is_control) {
-            return Err(
-                Fault::of(Code::ArgumentInvalid, "Give the agent a name on one line.")
-                    .at("name")
-                    .into(),
-            );
+            let message = "Give the agent a name on one line.";
+            return Err(Fault::of(Code::ArgumentInvalid, message).at("name").into());
         }
         let mut writer = self.writer_as(by, Role::Admin).await?;
         if find_agent(&mut writer.tx, &name).await.is_ok() {
             let message = format!(
-                "There is an agent `{name}` already. Choose another name, or give that agent a new key."
+                "There is an agent `{name}` already. Choose another name, or give that agent a \
+                 new key."
             );
             return refuse(Code::NameTaken, message);
         }
-        let (now, key_hash) = (writer.now, String::new());
+        // It gets its hash and its expiry with its key.
         let agent = Agent {
             id: new_id(),
             name,
             policy,
-            expires_at: now,
+            expires_at: writer.now,
             revoked_at: None,
-            created_at: now,
-            key_hash,
+            created_at: writer.now,
+            key_hash: String::new(),
         };
         issue_key(writer, by, agent, expires_at).await
     }
@@ -101,17 +98,13 @@ impl Engine {
 
 pub(super) async fn find_agent(db: &mut Db, name: &str) -> Result<Agent> {
     let agents = db.agents().await?;
-    if let Some(row) = agents
-        .iter()
-        .find(|agent| agent.name.to_lowercase() == name.trim().to_lowercase())
-    {
+    let wanted = name.trim().to_lowercase();
+    if let Some(row) = agents.iter().find(|row| row.name.to_lowercase() == wanted) {
         return Agent::from_row(row.clone());
     }
     let advice = suggest(name, agents.iter().map(|agent| agent.name.as_str()));
-    refuse(
-        Code::AgentNotFound,
-        format!("There is no agent `{}`. {advice}", clip(name, 80)),
-    )
+    let message = format!("There is no agent `{}`. {advice}", clip(name, 80));
+    refuse(Code::AgentNotFound, message)
 }
 
 async fn revoke(writer: &mut Writer, by: Option<&Person>, agent: &mut Agent) -> Result<()> {
@@ -120,13 +113,9 @@ async fn revoke(writer: &mut Writer, by: Option<&Person>, agent: &mut Agent) -> 
     }
     agent.revoked_at = Some(writer.now);
     writer.tx.save_agent(agent.to_row()?).await?;
-    writer
-        .audit(Event::new(
-            "agent.key_revoked",
-            ActorRef::administrator(by),
-            json!({"agent": agent.name}),
-        ))
-        .await
+    let details = json!({"agent": agent.name});
+    let event = Event::new("agent.key_revoked", ActorRef::administrator(by), details);
+    writer.audit(event).await
 }
 
 async fn issue_key(
@@ -138,11 +127,10 @@ async fn issue_key(
     let expires_at =
         expires_at.unwrap_or_else(|| writer.now.checked_add(KEY_LIFE).unwrap_or(Timestamp::MAX));
     if expires_at <= writer.now {
-        return Err(
-            Fault::of(Code::ArgumentInvalid, "Choose an expiry in the future.")
-                .at("expires")
-                .into(),
-        );
+        let message = "Choose an expiry in the future.";
+        return Err(Fault::of(Code::ArgumentInvalid, message)
+            .at("expires")
+            .into());
     }
     let (key, key_hash) = new_key()?;
     let agent = Agent {
@@ -154,13 +142,8 @@ async fn issue_key(
     writer.tx.save_agent(agent.to_row()?).await?;
     let agent = writer.engine.as_shown(&mut writer.tx, agent).await?;
     let details = json!({"agent": agent.name, "expires_at": expires_at, "policy": agent.policy});
-    writer
-        .audit(Event::new(
-            "agent.key_issued",
-            ActorRef::administrator(by),
-            details,
-        ))
-        .await?;
+    let event = Event::new("agent.key_issued", ActorRef::administrator(by), details);
+    writer.audit(event).await?;
     writer.commit().await?;
     Ok(IssuedKey { agent, key })
 }

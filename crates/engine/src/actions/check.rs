@@ -43,7 +43,8 @@ impl Engine {
         if let Some((_, mut examined)) = first_look
             && is_awaited(&set, &job)
         {
-            // What goes live is judged under the lock; the rest only if the site has moved meanwhile.
+            // What goes live is judged under the lock; the rest only if the site has moved
+            // meanwhile.
             let has_moved = writer.tx.revision().await? != examined.proposal.before.revision;
             if has_moved || examined.routing().then == Then::AutoPublish {
                 examined = self.examine(&mut writer.tx, &set).await?;
@@ -84,15 +85,11 @@ impl Engine {
                 findings,
                 ..Report::default()
             };
-            writer
-                .record_outcome(
-                    &mut set,
-                    KeptReport {
-                        report,
-                        revision: None,
-                    },
-                )
-                .await?;
+            let kept = KeptReport {
+                report,
+                revision: None,
+            };
+            writer.record_outcome(&mut set, kept).await?;
         }
         writer.finish(job).await?;
         writer.commit().await
@@ -111,8 +108,8 @@ impl Writer {
         actor: ActorRef,
     ) -> Result<()> {
         set.enter(State::ChecksRunning);
-        self.enqueue(&Job::new(new_id(), set, self.now, Checks {}))
-            .await?;
+        let job = Job::new(new_id(), set, self.now, Checks {});
+        self.enqueue(&job).await?;
         let details = json!({"operations": set.operation_count});
         self.save(set, event, actor, details).await
     }
@@ -169,23 +166,33 @@ impl Writer {
         let mut injected = BTreeSet::new();
         let mut beyond_scope = BTreeSet::new();
         for finding in &examined.report.findings {
+            let Some(item) = &finding.item else {
+                continue;
+            };
             if flags_injection(finding, &examined.proposal.before) {
-                injected.extend(&finding.item);
+                injected.insert(item);
             } else if finding.is(Code::AgentScopeDenied) && finding.blocks() {
-                beyond_scope.extend(&finding.item);
+                beyond_scope.insert(item);
             }
         }
-        for (name, items) in [
-            ("rule.injection_flagged", injected),
-            ("agent.scope_denied", beyond_scope),
-        ] {
-            if !items.is_empty() {
-                let items: Vec<String> = items.into_iter().cloned().collect();
-                let event = Event::about_items(name, set.initiator.clone(), items);
-                self.audit(event.in_set(Some(&set.id))).await?;
-            }
+        self.audit_suspects(set, "rule.injection_flagged", injected)
+            .await?;
+        self.audit_suspects(set, "agent.scope_denied", beyond_scope)
+            .await
+    }
+
+    async fn audit_suspects(
+        &mut self,
+        set: &ChangeSet,
+        event: &'static str,
+        items: BTreeSet<&String>,
+    ) -> Result<()> {
+        if items.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        let items: Vec<String> = items.into_iter().cloned().collect();
+        let event = Event::about_items(event, set.initiator.clone(), items);
+        self.audit(event.in_set(Some(&set.id))).await
     }
 }
 

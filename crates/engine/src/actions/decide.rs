@@ -13,7 +13,8 @@ use crate::writer::Writer;
 use crate::{ChangeSet, Decision, Engine, Person, Result, Role, Verdict};
 
 impl Engine {
-    /// Approves the set's diff as it is now. With `seen`, only if that is the digest of the diff the person read.
+    /// Approves the set's diff as it is now. With `seen`, only if that is the digest of the diff
+    /// the person read.
     pub async fn approve(
         &self,
         person: &Person,
@@ -28,24 +29,19 @@ impl Engine {
         }
         let examined = self.examine_for_approval(&mut writer.tx, &set).await?;
         if seen.is_some_and(|seen| seen.trim() != examined.proposal.digest()) {
-            let message = "The set's diff does not have that digest: it has changed since you read it, or the digest is \
-                           mistyped. Read it again, then decide.";
+            let message = "The set's diff does not have that digest: it has changed since you \
+                           read it, or the digest is mistyped. Read it again, then decide.";
             return refuse(Code::DigestMismatch, message);
         }
-        (set.digest, set.routing) = (
-            Some(examined.proposal.digest().to_owned()),
-            examined.report.routing,
-        );
-        if set
-            .routing
-            .as_ref()
-            .is_some_and(|routing| routing.not_by_author)
+        set.digest = Some(examined.proposal.digest().to_owned());
+        set.routing = examined.report.routing;
+        if let Some(routing) = &set.routing
+            && routing.not_by_author
             && set.is_by(&person.id)
         {
-            return refuse(
-                Code::ApprovalByAuthor,
-                "You wrote part of this set, and its routing asks for someone else to approve it.",
-            );
+            let message =
+                "You wrote part of this set, and its routing asks for someone else to approve it.";
+            return refuse(Code::ApprovalByAuthor, message);
         }
         if is_repeat {
             return Ok(set);
@@ -56,7 +52,8 @@ impl Engine {
         Ok(set)
     }
 
-    /// Sends the set back. Its initiator reads the reason, and any comments on items, among its findings.
+    /// Sends the set back. Its initiator reads the reason, and any comments on items, among its
+    /// findings.
     pub async fn request_changes(
         &self,
         person: &Person,
@@ -64,18 +61,7 @@ impl Engine {
         reason: &str,
         comments: &[(ItemId, String)],
     ) -> Result<ChangeSet> {
-        let comment = |(item, text): &(ItemId, String)| {
-            let message = format!(
-                "{} comments: {}",
-                person.name,
-                required_text("comment", text, TEXT_LIMIT)?
-            );
-            Ok(Finding::blocking(
-                item,
-                Fault::of(Code::ChangesRequested, message),
-            ))
-        };
-        let comments = comments.iter().map(comment).collect::<Result<Vec<_>>>()?;
+        let comments = comment_findings(person, comments)?;
         let reason = required_text("reason", reason, TEXT_LIMIT)?;
         let mut writer = self.writer_as(Some(person), Role::Reviewer).await?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;
@@ -85,17 +71,15 @@ impl Engine {
         Step::RequestChanges.allowed_from(set.state)?;
         let mut kept = KeptReport::load(&mut writer.tx, &set.id).await?;
         let report = &mut kept.report;
-        let request = Fault::of(
-            Code::ChangesRequested,
-            format!("{} asks for changes: {reason}", person.name),
-        );
-        report.findings.splice(
-            0..0,
-            std::iter::once(Finding::about_set(request)).chain(comments),
-        );
-        report.routing.iter_mut().for_each(|routing| {
-            routing.require_review("A reviewer found a fault, so it is reviewed in full.")
-        });
+        let message = format!("{} asks for changes: {reason}", person.name);
+        let request = Fault::of(Code::ChangesRequested, message);
+        let mut findings = vec![Finding::about_set(request)];
+        findings.extend(comments);
+        findings.append(&mut report.findings);
+        report.findings = findings;
+        if let Some(routing) = &mut report.routing {
+            routing.require_review("A reviewer found a fault, so it is reviewed in full.");
+        }
         writer.keep_report(&mut set, kept).await?;
         set.enter(State::ChecksFailed);
         set.reviewer_stepped_in = true;
@@ -123,16 +107,25 @@ impl Engine {
     }
 }
 
+fn comment_findings(person: &Person, comments: &[(ItemId, String)]) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    for (item, text) in comments {
+        let text = required_text("comment", text, TEXT_LIMIT)?;
+        let message = format!("{} comments: {text}", person.name);
+        let fault = Fault::of(Code::ChangesRequested, message);
+        findings.push(Finding::blocking(item, fault));
+    }
+    Ok(findings)
+}
+
 fn repeats(set: &ChangeSet, step: Step, person: &Person, reason: &str) -> bool {
-    set.just_took(step, &person.id)
-        && set
-            .decisions
-            .last()
-            .is_some_and(|last| last.reason.as_deref() == Some(reason))
+    let last_reason = set.decisions.last().and_then(|last| last.reason.as_deref());
+    set.just_took(step, &person.id) && last_reason == Some(reason)
 }
 
 impl Writer {
-    /// Counts the person's approval, once. The set is approved when it has as many as its routing asks for.
+    /// Counts the person's approval, once. The set is approved when it has as many as its routing
+    /// asks for.
     pub(super) async fn add_approval(
         &mut self,
         set: &mut ChangeSet,
@@ -142,20 +135,17 @@ impl Writer {
             .approvals()
             .iter()
             .all(|approval| approval.by.id != person.id);
-        if set.approvals_lacking() <= usize::from(is_new) {
+        let lacking = set.approvals_lacking();
+        if lacking == 0 || (lacking == 1 && is_new) {
             set.enter(State::Approved);
         }
         if is_new {
             return self.decide(set, person, Verdict::Approved, None).await;
         }
         if set.state == State::Approved {
-            self.save(
-                set,
-                "change_set.approved",
-                person.reference(),
-                json!({"digest": set.digest}),
-            )
-            .await?;
+            let details = json!({"digest": set.digest});
+            self.save(set, "change_set.approved", person.reference(), details)
+                .await?;
         }
         Ok(())
     }
@@ -173,17 +163,16 @@ impl Writer {
             Verdict::Rejected => (Step::Reject, "change_set.rejected"),
         };
         let details = json!({"reason": reason, "digest": set.digest});
-        let (by, digest) = (person.reference(), set.digest.clone());
         let sample_percent = set
             .routing
             .as_ref()
             .and_then(|routing| routing.sample_percent);
         set.decisions.push(Decision {
-            by,
+            by: person.reference(),
             decision,
             reason,
             at: self.now,
-            digest,
+            digest: set.digest.clone(),
             sample_percent,
             edits: set.edits,
             lapsed: false,

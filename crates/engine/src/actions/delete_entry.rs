@@ -35,10 +35,8 @@ impl Engine {
         let seen = draft
             .seen(&content_type, &id, pending, Some(base_version))
             .await?;
-        let base = draft
-            .planner(&content_type, &id, pending)
-            .delete(&seen)?
-            .cloned();
+        let planner = draft.planner(&content_type, &id, pending);
+        let base = planner.delete(&seen)?.cloned();
         if !pending.is_some_and(|pending| pending.deletes(number(&base))) {
             draft.stage(item, pending, base.as_ref(), None);
         }

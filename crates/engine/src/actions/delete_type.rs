@@ -26,48 +26,44 @@ impl Engine {
         {
             return Ok(draft.commit().await?.set);
         }
-        let base = draft
-            .type_base(slug, pending.as_ref(), base_version)
-            .await?;
-        if !pending
-            .as_ref()
-            .is_some_and(|pending| pending.deletes(number(&base)))
-        {
-            draft.stage(item, pending.as_ref(), base.as_ref(), None);
+        let pending = pending.as_ref();
+        let base = draft.type_base(slug, pending, base_version).await?;
+        if !pending.is_some_and(|pending| pending.deletes(number(&base))) {
+            draft.stage(item, pending, base.as_ref(), None);
         }
-        let mut pending = draft.pending_on_entries(slug).await?;
-        for entry in draft
-            .site
-            .clone()
-            .collection(slug)
-            .iter()
-            .flat_map(|collection| collection.entries())
-        {
-            let item = ItemId::Entry(entry.id.clone());
-            let pending = pending.remove(&item);
-            if !pending
-                .as_ref()
-                .is_some_and(|pending| pending.deletes(Some(entry.version())))
-            {
-                draft.stage(item, pending.as_ref(), Some(&entry.published.version), None);
-            }
-        }
-        pending
-            .into_iter()
-            .for_each(|(item, pending)| draft.stage(item, Some(&pending), None, None));
+        draft.delete_entries(slug).await?;
         Ok(draft.commit().await?.set)
     }
 }
 
 impl Draft {
+    /// Deletes a type's published entries, and takes out the set's operations on any others.
+    async fn delete_entries(&mut self, slug: &str) -> Result<()> {
+        let mut operations = self.pending_on_entries(slug).await?;
+        let site = self.site.clone();
+        if let Some(collection) = site.collection(slug) {
+            for entry in collection.entries() {
+                let item = ItemId::Entry(entry.id.clone());
+                let pending = operations.remove(&item);
+                let pending = pending.as_ref();
+                if !pending.is_some_and(|pending| pending.deletes(Some(entry.version()))) {
+                    self.stage(item, pending, Some(&entry.published.version), None);
+                }
+            }
+        }
+        for (item, pending) in operations {
+            self.stage(item, Some(&pending), None, None);
+        }
+        Ok(())
+    }
+
     /// Takes back the deletes of a type's entries, for when the type is to stay after all.
     pub(super) async fn spare_entries(&mut self, slug: &str) -> Result<()> {
-        let deletes = self
-            .pending_on_entries(slug)
-            .await?
-            .into_iter()
-            .filter(|(_, pending)| pending.operation.proposed.is_none());
-        deletes.for_each(|(item, pending)| self.stage(item, Some(&pending), None, None));
+        for (item, pending) in self.pending_on_entries(slug).await? {
+            if pending.operation.proposed.is_none() {
+                self.stage(item, Some(&pending), None, None);
+            }
+        }
         Ok(())
     }
 }

@@ -1,5 +1,5 @@
-//! What every write to a set shares: finding the set, holding the agent to its caps, and storing versions and
-//! operations together. Nothing is written until `commit`.
+//! What every write to a set shares: finding the set, holding the agent to its caps, and storing
+//! versions and operations together. Nothing is written until `commit`.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -18,6 +18,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::json;
 
+use super::write_entry::number;
 use crate::audit::Event;
 use crate::error::{refuse, required_text};
 use crate::reads::DAY_MICROS;
@@ -50,6 +51,14 @@ impl Target {
             sources: Vec::new(),
         }
     }
+
+    fn sources(&self) -> &[String] {
+        match self {
+            Self::Set { sources, .. }
+            | Self::Session { sources, .. }
+            | Self::New { sources, .. } => sources,
+        }
+    }
 }
 
 /// An operation that the set holds already.
@@ -61,8 +70,7 @@ pub(crate) struct Pending {
 
 impl Pending {
     pub fn deletes(&self, version: Option<i64>) -> bool {
-        self.operation.proposed.is_none()
-            && self.operation.base.as_ref().map(|base| base.number) == version
+        self.operation.proposed.is_none() && number(&self.operation.base) == version
     }
 }
 
@@ -91,7 +99,19 @@ pub(crate) struct Draft {
 pub(crate) struct Committed {
     pub set: ChangeSet,
     /// The number of each version stored.
-    pub versions: HashMap<ItemId, i64>,
+    versions: HashMap<ItemId, i64>,
+}
+
+impl Committed {
+    /// The number of the version stored for the item, if one was.
+    pub fn version_of(&self, item: &ItemId) -> Option<i64> {
+        self.versions.get(item).copied()
+    }
+}
+
+struct ExceededCap {
+    event: &'static str,
+    message: String,
 }
 
 impl Engine {
@@ -106,53 +126,11 @@ impl Engine {
     async fn open_draft(&self, actor: &Actor, target: &Target) -> Result<Draft> {
         let (mut writer, actor) = self.writer_for(actor).await?;
         actor.scope().allows(Power::Write)?;
-        let now = writer.now;
-        let open =
-            |rationale: &str, session| ChangeSet::new(actor.reference(), rationale, session, now);
-        let (mut set, sources) = match target {
-            Target::Set { id, sources } => (ChangeSet::load(&mut writer.tx, id).await?, sources),
-            Target::New { rationale, sources } => (open(rationale, None)?, sources),
-            Target::Session {
-                id,
-                rationale,
-                sources,
-            } => {
-                let id = required_text("session_id", id, 200)?;
-                match (
-                    writer.tx.change_set_of_session(actor.id(), &id).await?,
-                    rationale,
-                ) {
-                    (Some(row), _) => (ChangeSet::from_row(&row)?, sources),
-                    (None, Some(rationale)) => (open(rationale, Some(id))?, sources),
-                    (None, None) => {
-                        let message = "This session has no open set, so this call would open one. Add `rationale`: why \
-                                       the change is made.";
-                        return Err(Fault::of(Code::ArgumentMissing, message)
-                            .at("rationale")
-                            .into());
-                    }
-                }
-            }
-        };
-        set.open_to(&actor)?;
-        // Rules only warn on a revert, which is safe while it holds nothing but the inverse of a set.
-        if set.reverts.is_some() && set.state.is_undecided() {
-            let message = "This set undoes another, and cannot be edited. Approve it or reject it as it is, and \
-                           make other changes in a set of their own.";
-            return refuse(Code::ChangeSetNotOpen, message);
-        }
-        let reviewer_may_edit = matches!(
-            set.state,
-            State::ChecksFailed | State::AwaitingReview | State::Approved
-        );
-        if set.state != State::Open && !(reviewer_may_edit && actor.is(Role::Reviewer)) {
-            return refuse(
-                Code::ChangeSetNotOpen,
-                format!("The set is {}. {}", set.state.name(), set.state.advice()),
-            );
-        }
-        let has_new_sources = set.add_sources(sources)?;
-        let (site, is_new) = (self.catch_up(&mut writer.tx).await?, set.number == 0);
+        let mut set = target_set(&mut writer, &actor, target).await?;
+        check_editable(&set, &actor)?;
+        let has_new_sources = set.add_sources(target.sources())?;
+        let site = self.catch_up(&mut writer.tx).await?;
+        let is_new = set.number == 0;
         Ok(Draft {
             writer,
             actor,
@@ -172,12 +150,9 @@ impl Engine {
         rationale: String,
         sources: Vec<String>,
     ) -> Result<ChangeSet> {
-        Ok(self
-            .draft(actor, &Target::New { rationale, sources })
-            .await?
-            .commit()
-            .await?
-            .set)
+        let target = Target::New { rationale, sources };
+        let draft = self.draft(actor, &target).await?;
+        Ok(draft.commit().await?.set)
     }
 
     pub async fn remove_operation(
@@ -187,24 +162,65 @@ impl Engine {
         item: &ItemId,
     ) -> Result<ChangeSet> {
         let mut draft = self.draft(actor, &Target::set(change_set_id)).await?;
-        match draft.pending_on(item).await? {
-            Some(pending) => {
-                draft.stage(item.clone(), Some(&pending), None, None);
-                if let (ItemId::Schema(slug), None) = (item, &pending.operation.proposed) {
-                    draft.spare_entries(slug).await?;
-                }
+        if let Some(pending) = draft.pending_on(item).await? {
+            draft.stage(item.clone(), Some(&pending), None, None);
+            if let ItemId::Schema(slug) = item
+                && pending.operation.proposed.is_none()
+            {
+                draft.spare_entries(slug).await?;
             }
-            None if draft.has_removed(item).await? => {}
-            None => {
-                let item = clip(&item.to_string(), 300);
-                let message = format!("The set has no operation on `{item}`.");
-                return Err(Fault::of(Code::OperationNotFound, message)
-                    .at("item")
-                    .into());
-            }
+        } else if !draft.has_removed(item).await? {
+            let item = clip(&item.to_string(), 300);
+            let message = format!("The set has no operation on `{item}`.");
+            return Err(Fault::of(Code::OperationNotFound, message)
+                .at("item")
+                .into());
         }
         Ok(draft.commit().await?.set)
     }
+}
+
+/// The stored set that the target names, or a new one that is not stored yet.
+async fn target_set(writer: &mut Writer, actor: &Actor, target: &Target) -> Result<ChangeSet> {
+    match target {
+        Target::Set { id, .. } => ChangeSet::load(&mut writer.tx, id).await,
+        Target::New { rationale, .. } => {
+            ChangeSet::new(actor.reference(), rationale, None, writer.now)
+        }
+        Target::Session { id, rationale, .. } => {
+            let id = required_text("session_id", id, 200)?;
+            if let Some(row) = writer.tx.change_set_of_session(actor.id(), &id).await? {
+                return ChangeSet::from_row(&row);
+            }
+            let Some(rationale) = rationale else {
+                let message = "This session has no open set, so this call would open one. Add \
+                               `rationale`: why the change is made.";
+                return Err(Fault::of(Code::ArgumentMissing, message)
+                    .at("rationale")
+                    .into());
+            };
+            ChangeSet::new(actor.reference(), rationale, Some(id), writer.now)
+        }
+    }
+}
+
+fn check_editable(set: &ChangeSet, actor: &Actor) -> Result<()> {
+    set.open_to(actor)?;
+    // Rules only warn on a revert, which is safe while it holds nothing but the inverse of a set.
+    if set.reverts.is_some() && set.state.is_undecided() {
+        let message = "This set undoes another, and cannot be edited. Approve it or reject it as \
+                       it is, and make other changes in a set of their own.";
+        return refuse(Code::ChangeSetNotOpen, message);
+    }
+    let reviewer_may_edit = matches!(
+        set.state,
+        State::ChecksFailed | State::AwaitingReview | State::Approved
+    );
+    if set.state == State::Open || (reviewer_may_edit && actor.is(Role::Reviewer)) {
+        return Ok(());
+    }
+    let message = format!("The set is {}. {}", set.state.name(), set.state.advice());
+    refuse(Code::ChangeSetNotOpen, message)
 }
 
 impl Draft {
@@ -220,34 +236,32 @@ impl Draft {
 
     /// The set's operations on the entries of one type.
     pub async fn pending_on_entries(&mut self, slug: &str) -> Result<HashMap<ItemId, Pending>> {
-        let (mut rows, prefix) = (
-            self.writer.tx.operations(&self.set.id).await?,
-            format!("entries/{slug}/"),
-        );
+        let mut rows = self.writer.tx.operations(&self.set.id).await?;
+        let prefix = format!("entries/{slug}/");
         rows.retain(|loaded| loaded.row.item.starts_with(&prefix));
         self.by_item(rows)
     }
 
     fn by_item(&self, rows: Vec<LoadedOperation>) -> Result<HashMap<ItemId, Pending>> {
-        let pending = |loaded: LoadedOperation| {
+        let mut by_item = HashMap::with_capacity(rows.len());
+        for loaded in rows {
             let position = loaded.row.position;
             let operation = self.writer.engine.operation(loaded)?;
-            Ok((
-                operation.item.clone(),
+            let item = operation.item.clone();
+            by_item.insert(
+                item,
                 Pending {
                     operation,
                     position,
                 },
-            ))
-        };
-        rows.into_iter().map(pending).collect()
+            );
+        }
+        Ok(by_item)
     }
 
     pub async fn pending_on(&mut self, item: &ItemId) -> Result<Option<Pending>> {
-        Ok(self
-            .pending_on_all(std::slice::from_ref(item))
-            .await?
-            .remove(item))
+        let mut pending = self.pending_on_all(std::slice::from_ref(item)).await?;
+        Ok(pending.remove(item))
     }
 
     /// Whether the set once had an operation on the item, which makes a second removal a repeat.
@@ -266,29 +280,22 @@ impl Draft {
     pub async fn content_type(&mut self, slug: &str) -> Result<Arc<ContentType>> {
         self.actor.scope().allows_type(slug)?;
         if slug == fluentcms_core::media::MEDIA {
-            return Err(Fault::of(
-                Code::ArgumentInvalid,
-                "Media is not written as an entry. Upload the file, or update it as media.",
-            )
-            .at("type")
-            .into());
+            let message =
+                "Media is not written as an entry. Upload the file, or update it as media.";
+            return Err(Fault::of(Code::ArgumentInvalid, message).at("type").into());
         }
         let found = match self.pending_on(&ItemId::Schema(slug.into())).await? {
-            Some(pending) => pending
-                .operation
-                .proposed
-                .as_ref()
-                .and_then(Version::schema)
-                .cloned(),
+            Some(pending) => {
+                let proposed = pending.operation.proposed.as_ref();
+                proposed.and_then(Version::schema).cloned()
+            }
             None => self.site.content_type(slug).cloned(),
         };
         if let Some(content_type) = found {
             return Ok(content_type);
         }
-        let mut types = self
-            .writer
-            .engine
-            .clone()
+        let engine = &self.writer.engine;
+        let mut types = engine
             .current_types(&mut self.writer.tx, &self.site, None)
             .await?;
         types.retain(|slug, _| self.actor.scope().sees_type(slug));
@@ -308,7 +315,8 @@ impl Draft {
             .into())
     }
 
-    /// Makes the set's operation on `item` lead from `base` to `doc`. With neither, the set no longer has one.
+    /// Makes the set's operation on `item` lead from `base` to `doc`. With neither, the set no
+    /// longer has one.
     pub fn stage(
         &mut self,
         item: ItemId,
@@ -319,15 +327,11 @@ impl Draft {
         if base.is_some() || doc.is_some() {
             let ai_involved = self.actor.agent().is_some()
                 || pending.is_some_and(|pending| pending.operation.ai_involved);
-            let (position, base) = (
-                pending.map(|pending| pending.position),
-                base.map(|base| base.number),
-            );
             self.staged.push(Staged {
                 item,
-                position,
+                position: pending.map(|pending| pending.position),
                 ai_involved,
-                base,
+                base: base.map(|base| base.number),
                 doc,
             });
         } else if pending.is_some() {
@@ -361,10 +365,15 @@ impl Draft {
     }
 
     pub fn staged_entries(&self) -> Vec<(EntryId, Doc)> {
-        self.staged
-            .iter()
-            .filter_map(|staged| Some((staged.item.entry()?.clone(), staged.doc.clone()?)))
-            .collect()
+        let mut entries = Vec::new();
+        for staged in &self.staged {
+            if let Some(id) = staged.item.entry()
+                && let Some(doc) = &staged.doc
+            {
+                entries.push((id.clone(), doc.clone()));
+            }
+        }
+        entries
     }
 
     pub fn changes_nothing(&self) -> bool {
@@ -394,37 +403,29 @@ impl Draft {
             .filter(|staged| staged.position.is_none())
             .count();
         let count = (self.set.operation_count + added).saturating_sub(self.removed.len());
-        if let (Some((event, message)), Some(agent)) =
-            (self.cap_exceeded(added, count).await?, self.actor.agent())
+        if let Some(ExceededCap { event, message }) = self.exceeded_cap(added, count).await?
+            && let Some(agent) = self.actor.agent()
         {
-            let set = (!self.is_new).then_some(self.set.id.as_str());
-            return Err(self
-                .writer
-                .refuse_agent(
-                    agent,
-                    event,
-                    set,
-                    Fault::of(Code::AgentCapExceeded, message),
-                )
-                .await);
+            let set = if self.is_new {
+                None
+            } else {
+                Some(self.set.id.as_str())
+            };
+            let fault = Fault::of(Code::AgentCapExceeded, message);
+            return Err(self.writer.refuse_agent(agent, event, set, fault).await);
         }
         if count > limits::OPERATIONS_PER_SET {
             let limit = limits::OPERATIONS_PER_SET;
-            return refuse(
-                Code::LimitExceeded,
-                format!("A set holds {limit} operations at most, not {count}. Use several sets."),
-            );
+            let message =
+                format!("A set holds {limit} operations at most, not {count}. Use several sets.");
+            return refuse(Code::LimitExceeded, message);
         }
         if self.is_new {
             self.set.number = self.writer.tx.last_change_set_number().await? + 1;
             let details = json!({"rationale": self.set.rationale, "sources": self.set.sources});
+            let by = self.actor.reference();
             self.writer
-                .save(
-                    &self.set,
-                    "change_set.opened",
-                    self.actor.reference(),
-                    details,
-                )
+                .save(&self.set, "change_set.opened", by, details)
                 .await?;
         }
         if let Some(file) = self.file.take() {
@@ -437,39 +438,30 @@ impl Draft {
             self.after_edit().await?;
         } else if self.has_new_sources && !self.is_new {
             let details = json!({"sources": self.set.sources});
+            let by = self.actor.reference();
             self.writer
-                .save(
-                    &self.set,
-                    "change_set.sources_added",
-                    self.actor.reference(),
-                    details,
-                )
+                .save(&self.set, "change_set.sources_added", by, details)
                 .await?;
         }
-        Ok((
-            self.writer,
-            Committed {
-                set: self.set,
-                versions,
-            },
-        ))
+        let committed = Committed {
+            set: self.set,
+            versions,
+        };
+        Ok((self.writer, committed))
     }
 
-    async fn cap_exceeded(
-        &mut self,
-        added: usize,
-        count: usize,
-    ) -> Result<Option<(&'static str, String)>> {
+    async fn exceeded_cap(&mut self, added: usize, count: usize) -> Result<Option<ExceededCap>> {
         let Some(policy) = self.actor.agent().map(|agent| &agent.policy) else {
             return Ok(None);
         };
         if added > 0 && count > policy.max_items as usize {
             let message = format!(
-                "This agent may put {} items in a set, and this would make {count}. Submit this set and open another, or \
-                 ask an administrator to raise the cap.",
+                "This agent may put {} items in a set, and this would make {count}. Submit this \
+                 set and open another, or ask an administrator to raise the cap.",
                 policy.max_items
             );
-            return Ok(Some(("agent.items_per_change_set_exceeded", message)));
+            let event = "agent.items_per_change_set_exceeded";
+            return Ok(Some(ExceededCap { event, message }));
         }
         let created_since = Some(self.writer.now.as_microsecond() - DAY_MICROS);
         let today = SetFilter {
@@ -482,9 +474,11 @@ impl Draft {
         {
             let cap = policy.max_sets_per_day;
             let message = format!(
-                "This agent may open {cap} sets in 24 hours. Write to one that is still open, or wait."
+                "This agent may open {cap} sets in 24 hours. Write to one that is still open, or \
+                 wait."
             );
-            return Ok(Some(("agent.change_sets_per_day_exceeded", message)));
+            let event = "agent.change_sets_per_day_exceeded";
+            return Ok(Some(ExceededCap { event, message }));
         }
         Ok(None)
     }
@@ -497,33 +491,28 @@ impl Draft {
             .collect();
         let last_numbers = self.writer.tx.last_version_numbers(&addresses).await?;
         let author = self.actor.reference().encode();
-        let (mut versions, mut operations, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
-        for (
-            Staged {
-                item,
-                position,
-                ai_involved,
-                base,
-                doc,
-            },
-            address,
-        ) in staged.into_iter().zip(&addresses)
-        {
+        let mut versions = Vec::new();
+        let mut operations = Vec::new();
+        let mut numbers = HashMap::new();
+        for (staged, address) in staged.into_iter().zip(&addresses) {
             let number = last_numbers.get(address).unwrap_or(&0) + 1;
-            let position = position.unwrap_or_else(|| {
-                self.set.next_position += 1;
-                self.set.next_position
-            });
+            let position = match staged.position {
+                Some(position) => position,
+                None => {
+                    self.set.next_position += 1;
+                    self.set.next_position
+                }
+            };
             operations.push(OperationRow {
                 change_set_id: self.set.id.clone(),
                 item: address.clone(),
-                is_schema: matches!(item, ItemId::Schema(_)),
+                is_schema: matches!(staged.item, ItemId::Schema(_)),
                 position,
-                base_version: base,
-                proposed_version: doc.as_ref().map(|_| number),
-                ai_involved,
+                base_version: staged.base,
+                proposed_version: staged.doc.is_some().then_some(number),
+                ai_involved: staged.ai_involved,
             });
-            if let Some(doc) = doc {
+            if let Some(doc) = staged.doc {
                 versions.push(VersionRow {
                     item: address.clone(),
                     number,
@@ -532,7 +521,7 @@ impl Draft {
                     doc: doc.encode()?,
                     created_at: self.writer.now.as_microsecond(),
                 });
-                numbers.insert(item, number);
+                numbers.insert(staged.item, number);
             }
         }
         let removed = std::mem::take(&mut self.removed);
@@ -559,8 +548,9 @@ impl Draft {
     async fn after_edit(&mut self) -> Result<()> {
         self.set.edits += 1;
         self.set.last_step = None;
-        self.set.reviewer_stepped_in |=
-            self.set.state != State::Open || self.set.initiator.id != self.actor.id();
+        if self.set.state != State::Open || self.set.initiator.id != self.actor.id() {
+            self.set.reviewer_stepped_in = true;
+        }
         if !self.set.is_by(self.actor.id()) {
             self.set.editors.push(self.actor.id().to_owned());
         }

@@ -1,10 +1,11 @@
-//! Importing a file's rows into a set. The file is parsed before the site's lock is taken for the write.
+//! Importing a file's rows into a set. The file is parsed before the site's lock is taken for the
+//! write.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use fluentcms_core::entry::{Patch, Stamp};
-use fluentcms_core::import::{FILE_BYTES, Format, Options, Row, Rows, Table};
+use fluentcms_core::import::{FILE_BYTES, Format, Options, Rows, Table};
 use fluentcms_core::item::{Doc, EntryId, ItemId, normal_key};
 use fluentcms_core::schema::{ContentType, Lineage};
 use fluentcms_core::snapshot::Snapshot;
@@ -86,10 +87,8 @@ impl Places for Lines {
 impl Import {
     pub(super) fn check(&self, file: &[u8]) -> Result<()> {
         if file.len() > FILE_BYTES {
-            return refuse(
-                Code::LimitExceeded,
-                format!("A file may hold {} MB at most. Split it.", FILE_BYTES >> 20),
-            );
+            let message = format!("A file may hold {} MB at most. Split it.", FILE_BYTES >> 20);
+            return refuse(Code::LimitExceeded, message);
         }
         if self.entity && !self.create_type {
             let message = "`entity` describes a new type. Add `create_type`, or leave it out.";
@@ -102,9 +101,9 @@ impl Import {
 
     fn type_name(&self) -> String {
         let mut name = self.slug.replace('-', " ");
-        name.get_mut(..1)
-            .into_iter()
-            .for_each(str::make_ascii_uppercase);
+        if let Some(initial) = name.get_mut(..1) {
+            initial.make_ascii_uppercase();
+        }
         name
     }
 }
@@ -140,7 +139,8 @@ impl Engine {
         })
     }
 
-    /// Does all that `import` does and rolls it back, so that it is refused exactly when `import` would be.
+    /// Does all that `import` does and rolls it back, so that it is refused exactly when `import`
+    /// would be.
     pub async fn rehearse_import(
         &self,
         actor: &Actor,
@@ -176,7 +176,8 @@ impl Engine {
             Destination::ProposedIn(_, site) => site.content_type(&import.slug).cloned(),
             Destination::Inferred => None,
         };
-        let (engine, asked) = (self.clone(), import.clone());
+        let engine = self.clone();
+        let asked = import.clone();
         let parsed = compute(move || engine.parse(&asked, &file, known)).await??;
         let Parsed {
             content_type,
@@ -193,21 +194,22 @@ impl Engine {
             Destination::Inferred => draft.stage_type(&content_type).await?,
             Destination::ProposedIn(set, site) => {
                 let stamp = draft.stamp();
-                if !faults.is_empty()
-                    || !writes
+                let is_repeat = faults.is_empty()
+                    && writes
                         .iter()
-                        .all(|write| is_held(&site, &content_type, write, &stamp))
-                {
+                        .all(|write| has_values(&site, &content_type, write, &stamp));
+                if !is_repeat {
                     return Err(proposed_differently(&import.slug, &set).into());
                 }
-                (summary.tally.unchanged, summary.already_proposed_in) = (writes.len(), Some(set));
+                summary.tally.unchanged = writes.len();
+                summary.already_proposed_in = Some(set);
                 return Ok((draft, summary));
             }
         };
-        summary.tally = match draft
+        let staged = draft
             .stage_entries(&content_type, &writes, &lines, progress)
-            .await
-        {
+            .await;
+        summary.tally = match staged {
             Ok(tally) if faults.is_empty() => tally,
             Ok(_) => return Err(faults.into()),
             Err(Error::Refused(more)) => return Err([faults, more].concat().into()),
@@ -231,14 +233,14 @@ impl Engine {
             None => {
                 let definition = table.infer_definition(&import.options, import.entity)?;
                 summary.created_type = Some(definition.clone());
-                let (name, field_types) = (import.type_name(), &self.settings().field_types);
-                Arc::new(ContentType::propose(
+                let inferred = ContentType::propose(
                     &import.slug,
-                    &name,
+                    &import.type_name(),
                     definition,
                     &Lineage::default(),
-                    field_types,
-                )?)
+                    &self.settings().field_types,
+                )?;
+                Arc::new(inferred)
             }
         };
         if import.confirm && !content_type.entity {
@@ -254,28 +256,28 @@ impl Engine {
             key_column,
             columns,
         } = table.rows(&content_type, &import.options)?;
-        let unmatched = columns
-            .into_iter()
-            .filter(|(column, field)| field.is_none() && *column != key_column);
-        summary.unmatched_columns = unmatched.map(|(column, _)| column).collect();
+        for (column, field) in columns {
+            if field.is_none() && column != key_column {
+                summary.unmatched_columns.push(column);
+            }
+        }
         summary.key_column = key_column;
-        let write = |row: Row| {
+        let mut writes = Vec::with_capacity(rows.len());
+        let mut places = Vec::with_capacity(rows.len());
+        for row in rows {
             let patch = Patch {
                 values: row.values,
                 source: import.file_name.clone(),
                 confirm: import.confirm,
                 ..Patch::default()
             };
-            (
-                EntryWrite {
-                    key: row.key,
-                    expected: Expected::Anything,
-                    patch,
-                },
-                row.place,
-            )
-        };
-        let (writes, places) = rows.into_iter().map(write).unzip();
+            writes.push(EntryWrite {
+                key: row.key,
+                expected: Expected::Anything,
+                patch,
+            });
+            places.push(row.place);
+        }
         Ok(Parsed {
             content_type,
             writes,
@@ -289,35 +291,31 @@ impl Engine {
 impl Draft {
     pub(super) async fn destination(&mut self, import: &Import) -> Result<Destination> {
         match self.content_type(&import.slug).await {
+            Ok(content_type) => return Ok(Destination::Existing(content_type)),
             Err(Error::Refused(_)) if import.create_type => {}
-            found => return found.map(Destination::Existing),
+            Err(error) => return Err(error),
         }
-        let (engine, db) = (self.writer.engine.clone(), &mut self.writer.tx);
+        let engine = &self.writer.engine;
+        let db = &mut self.writer.tx;
         self.actor.scope().allows_revising(&import.slug)?;
         let types = engine
             .current_types(db, &self.site, Some(&self.set.id))
             .await?;
-        let Some(id) = types
-            .get(import.slug.as_str())
-            .and_then(|current| current.proposed_in.clone())
-        else {
+        let current = types.get(import.slug.as_str());
+        let Some(id) = current.and_then(|current| current.proposed_in.clone()) else {
             return Ok(Destination::Inferred);
         };
         let set = ChangeSet::load(db, &id).await?;
-        Ok(Destination::ProposedIn(
-            id,
-            engine.proposal(db, &set).await?.after.clone(),
-        ))
+        let proposal = engine.proposal(db, &set).await?;
+        Ok(Destination::ProposedIn(id, proposal.after.clone()))
     }
 
     /// The type, provided that it is still the one that the file was read against.
     async fn unchanged_type(&mut self, read_as: &ContentType) -> Result<Arc<ContentType>> {
         let current = self.content_type(&read_as.slug).await?;
         if current.to_stored() != read_as.to_stored() {
-            return refuse(
-                Code::VersionConflict,
-                "The type changed while the file was being read. Import it again.",
-            );
+            let message = "The type changed while the file was being read. Import it again.";
+            return refuse(Code::VersionConflict, message);
         }
         Ok(current)
     }
@@ -342,36 +340,38 @@ impl Draft {
 }
 
 /// Whether the site has the entry, with these values.
-fn is_held(site: &Snapshot, content_type: &ContentType, write: &EntryWrite, stamp: &Stamp) -> bool {
+fn has_values(
+    site: &Snapshot,
+    content_type: &ContentType,
+    write: &EntryWrite,
+    stamp: &Stamp,
+) -> bool {
     let entry = site.entry(&EntryId::new(&content_type.slug, &normal_key(&write.key)));
+    let Some(doc) = entry.and_then(|entry| entry.published.version.entry()) else {
+        return false;
+    };
     let patch = Patch {
         values: write.patch.values.clone(),
         ..Patch::default()
     };
-    entry
-        .and_then(|entry| entry.published.version.entry())
-        .is_some_and(|doc| {
-            patch
-                .apply(content_type, Some(doc), Some(doc), stamp)
-                .is_ok_and(|patched| patched == **doc)
-        })
+    let patched = patch.apply(content_type, Some(doc), Some(doc), stamp);
+    patched.is_ok_and(|patched| patched == **doc)
 }
 
 fn proposed_differently(slug: &str, set: &str) -> Fault {
     let message = format!(
-        "`{slug}` is proposed in change set {set}, with other entries than this file has. Have that set published, \
-         rejected or discarded, and import again."
+        "`{slug}` is proposed in change set {set}, with other entries than this file has. Have \
+         that set published, rejected or discarded, and import again."
     );
     Fault::of(Code::SlugTaken, message).at("type")
 }
 
 fn missing_keys(site: &Snapshot, slug: &str, writes: &[EntryWrite]) -> Vec<String> {
+    let Some(collection) = site.collection(slug) else {
+        return Vec::new();
+    };
     let given: HashSet<String> = writes.iter().map(|write| normal_key(&write.key)).collect();
-    let keys = site
-        .collection(slug)
-        .into_iter()
-        .flat_map(|collection| collection.entries())
-        .map(|entry| &*entry.id.key);
+    let keys = collection.entries().map(|entry| &*entry.id.key);
     keys.filter(|key| !given.contains(*key))
         .map(str::to_owned)
         .collect()

@@ -1,4 +1,5 @@
-//! An import as background work. Its rows and its end commit together, so a crash leaves it to be run again.
+//! An import as background work. Its rows and its end commit together, so a crash leaves it to be
+//! run again.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -60,6 +61,32 @@ enum Sender {
     Agent { key_hash: String },
 }
 
+impl Sender {
+    fn of(actor: &Actor) -> Self {
+        match actor {
+            Actor::Person(person) => Self::Person {
+                email: person.email.clone(),
+            },
+            Actor::Agent(agent) => Self::Agent {
+                key_hash: agent.key_hash.clone(),
+            },
+        }
+    }
+
+    async fn look_up(self, engine: &Engine) -> Result<Actor> {
+        match self {
+            Self::Person { email } => {
+                let person = engine.person(Some(&email)).await?;
+                Ok(Actor::Person(Arc::new(person)))
+            }
+            Self::Agent { key_hash } => {
+                let mut db = engine.0.store.read().await?;
+                Ok(Actor::Agent(active_agent(&mut db, &key_hash).await?))
+            }
+        }
+    }
+}
+
 /// Empty until the job ends.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -84,10 +111,8 @@ impl Engine {
     ) -> Result<ImportJob> {
         import.check(&file)?;
         let (digest, content) = compute(move || {
-            (
-                hex::encode(Sha256::digest(&file)),
-                BASE64_STANDARD.encode(file),
-            )
+            let digest = hex::encode(Sha256::digest(&file));
+            (digest, BASE64_STANDARD.encode(file))
         })
         .await?;
         let mut draft = self.draft(actor, target).await?;
@@ -108,23 +133,19 @@ impl Engine {
                 return Ok(self.import_job_of(earlier, draft.commit().await?.set));
             }
         }
-        let unnamed = draft
-            .set
-            .sources
-            .is_empty()
-            .then(|| format!("Imported file, SHA-256 {digest}"));
-        draft
-            .set
-            .add_sources(import.file_name.clone().or(unnamed).as_slice())?;
-        let sender = match &draft.actor {
-            Actor::Person(person) => Sender::Person {
-                email: person.email.clone(),
-            },
-            Actor::Agent(agent) => Sender::Agent {
-                key_hash: agent.key_hash.clone(),
-            },
-        };
-        let details = json!({"job": id, "type": import.slug, "file_name": import.file_name, "sha256": digest});
+        if let Some(name) = &import.file_name {
+            draft.set.add_sources(std::slice::from_ref(name))?;
+        } else if draft.set.sources.is_empty() {
+            let source = format!("Imported file, SHA-256 {digest}");
+            draft.set.add_sources(&[source])?;
+        }
+        let sender = Sender::of(&draft.actor);
+        let details = json!({
+            "job": id,
+            "type": import.slug,
+            "file_name": import.file_name,
+            "sha256": digest,
+        });
         let request = serde_json::to_string(&Request {
             import,
             sender,
@@ -134,21 +155,15 @@ impl Engine {
         writer
             .save(&committed.set, "import.queued", actor.reference(), details)
             .await?;
-        let job = Job::new(
-            id.clone(),
-            &committed.set,
-            writer.now,
-            ImportOutcome::default(),
-        );
+        let payload = ImportOutcome::default();
+        let job = Job::new(id.clone(), &committed.set, writer.now, payload);
         writer.enqueue(&job).await?;
-        writer
-            .tx
-            .save_import_file(ImportFileRow {
-                job_id: id,
-                request,
-                content,
-            })
-            .await?;
+        let file = ImportFileRow {
+            job_id: id,
+            request,
+            content,
+        };
+        writer.tx.save_import_file(file).await?;
         writer.commit().await?;
         Ok(self.import_job_of(job, committed.set.shown_to(actor)))
     }
@@ -178,14 +193,22 @@ impl Engine {
             errors,
             summary,
         } = job.payload;
-        let (state, (done, total)) = match job.due_at {
-            None if summary.is_some() => (JobState::Done, (total, total)),
-            None => (JobState::Failed, (0, total)),
-            Some(_) if job.attempts == 0 => (JobState::Queued, (0, 0)),
-            Some(_) => (
-                JobState::Running,
-                self.0.jobs.progress_of(&job.id).unwrap_or_default(),
-            ),
+        let state = if job.due_at.is_some() {
+            if job.attempts == 0 {
+                JobState::Queued
+            } else {
+                JobState::Running
+            }
+        } else if summary.is_some() {
+            JobState::Done
+        } else {
+            JobState::Failed
+        };
+        let (done, total) = match state {
+            JobState::Queued => (0, 0),
+            JobState::Running => self.0.jobs.progress_of(&job.id).unwrap_or_default(),
+            JobState::Done => (total, total),
+            JobState::Failed => (0, total),
         };
         ImportJob {
             id: job.id,
@@ -207,15 +230,19 @@ impl Engine {
             return Ok(());
         };
         match self.import_stored(&job, file, &progress).await {
-            Err(Error::Refused(faults)) => self.fail_import(job, progress.read().1, faults).await,
+            Err(Error::Refused(faults)) => {
+                let (_, total) = progress.read();
+                self.fail_import(job, total, faults).await
+            }
             outcome => outcome,
         }
     }
 
     pub(crate) async fn abandon_import(&self, job: Job<ImportOutcome>) -> Result<()> {
-        let message = "The import stopped three times before it finished, and stored nothing. The server's log has the cause.";
-        self.fail_import(job, 0, Fault::of(Code::ImportCrashed, message).into())
-            .await
+        let message = "The import stopped three times before it finished, and stored nothing. The \
+                       server's log has the cause.";
+        let fault = Fault::of(Code::ImportCrashed, message);
+        self.fail_import(job, 0, vec![fault]).await
     }
 
     async fn import_stored(
@@ -233,12 +260,7 @@ impl Engine {
         let bytes = bytes.map_err(|error| {
             Error::Internal(format!("a stored import file is damaged: {error}"))
         })?;
-        let actor = match sender {
-            Sender::Person { email } => Actor::Person(Arc::new(self.person(Some(&email)).await?)),
-            Sender::Agent { key_hash } => {
-                Actor::Agent(active_agent(&mut self.0.store.read().await?, &key_hash).await?)
-            }
-        };
+        let actor = sender.look_up(self).await?;
         let target = Target::set(&job.change_set_id);
         let staged = self
             .stage_import(&actor, &target, &import, bytes, progress)
@@ -252,37 +274,21 @@ impl Engine {
         }
         let (mut writer, committed) = draft.write().await?;
         let mut set = committed.set;
-        let is_unused = opened_its_set && set.operation_count == 0;
-        if is_unused
-            && writer
-                .tx
-                .pending_jobs(&set.id, JobKind::Import.name())
-                .await?
-                .len()
-                == 1
-        {
-            set.enter(State::Discarded);
-            writer
-                .save(
-                    &set,
-                    "change_set.discarded",
-                    ActorRef::system("import"),
-                    json!({"job": job.id}),
-                )
-                .await?;
+        if opened_its_set && set.operation_count == 0 {
+            writer.discard_unless_awaited(&mut set, &job.id).await?;
         }
+        let (_, total) = progress.read();
         let payload = ImportOutcome {
-            total: progress.read().1,
+            total,
             errors: Vec::new(),
             summary: Some(summary),
         };
-        writer
-            .end_import(Job {
-                edits: set.edits,
-                payload,
-                ..job.clone()
-            })
-            .await
+        let ended = Job {
+            edits: set.edits,
+            payload,
+            ..job.clone()
+        };
+        writer.end_import(ended).await
     }
 
     async fn fail_import(
@@ -292,10 +298,9 @@ impl Engine {
         mut errors: Vec<Fault>,
     ) -> Result<()> {
         if errors.len() > FAULTS_KEPT {
-            let message = format!(
-                "{} more errors are not shown.",
-                errors.split_off(FAULTS_KEPT).len()
-            );
+            let omitted = errors.len() - FAULTS_KEPT;
+            errors.truncate(FAULTS_KEPT);
+            let message = format!("{omitted} more errors are not shown.");
             errors.push(Fault::of(Code::ErrorsOmitted, message));
         }
         let mut writer = self.writer().await?;
@@ -314,12 +319,11 @@ impl Engine {
 impl Writer {
     /// Keeps a set from being submitted without rows that are on their way to it.
     pub(super) async fn refuse_pending_import(&mut self, set: &ChangeSet) -> Result<()> {
-        let Some(job) = self
+        let jobs = self
             .tx
             .pending_jobs(&set.id, JobKind::Import.name())
-            .await?
-            .pop()
-        else {
+            .await?;
+        let Some(job) = jobs.last() else {
             return Ok(());
         };
         let message = format!(
@@ -329,12 +333,24 @@ impl Writer {
         refuse(Code::ImportPending, message)
     }
 
-    async fn is_pending(&mut self, job: &Job<ImportOutcome>) -> Result<bool> {
-        Ok(self
+    /// Discards a set that this job has left empty, unless another import is on its way to it.
+    async fn discard_unless_awaited(&mut self, set: &mut ChangeSet, job_id: &str) -> Result<()> {
+        let jobs = self
             .tx
-            .job(&job.id)
-            .await?
-            .is_some_and(|stored| stored.due_at.is_some()))
+            .pending_jobs(&set.id, JobKind::Import.name())
+            .await?;
+        if jobs.len() != 1 {
+            return Ok(());
+        }
+        set.enter(State::Discarded);
+        let by = ActorRef::system("import");
+        let details = json!({"job": job_id});
+        self.save(set, "change_set.discarded", by, details).await
+    }
+
+    async fn is_pending(&mut self, job: &Job<ImportOutcome>) -> Result<bool> {
+        let stored = self.tx.job(&job.id).await?;
+        Ok(stored.is_some_and(|stored| stored.due_at.is_some()))
     }
 
     async fn end_import(mut self, job: Job<ImportOutcome>) -> Result<()> {

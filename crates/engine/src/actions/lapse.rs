@@ -45,13 +45,9 @@ impl Writer {
                 set.last_step = None;
                 self.notify(REVIEW_NEEDED, &set, None).await?;
             }
-            self.save(
-                &set,
-                "change_set.approval_lapsed",
-                by.clone(),
-                json!({"approvers": lapsed}),
-            )
-            .await?;
+            let details = json!({"approvers": lapsed});
+            self.save(&set, "change_set.approval_lapsed", by.clone(), details)
+                .await?;
             if loses_schedule {
                 let details = json!({"message": "An approver has been disabled or demoted."});
                 self.save(&set, "change_set.schedule_failed", by.clone(), details)

@@ -1,6 +1,6 @@
 use fluentcms_core::fault::clip;
 use fluentcms_core::{Code, Fault};
-use fluentcms_store::{Db, PersonRow};
+use fluentcms_store::{Db, PersonRow, SiteRow};
 use serde_json::json;
 
 use crate::audit::Event;
@@ -21,7 +21,8 @@ impl Engine {
         let row = self.new_person_row(new).await?;
         let mut writer = self.writer_as(by, Role::Admin).await?;
         let person = writer.add_person(by, row).await?;
-        writer.commit().await.map(|()| person)
+        writer.commit().await?;
+        Ok(person)
     }
 
     pub(super) async fn new_person_row(&self, new: NewPerson<'_>) -> Result<PersonRow> {
@@ -31,15 +32,14 @@ impl Engine {
             Some(password) => Some(self.0.passwords.hash(password).await?),
             None => None,
         };
-        let (role, created_at) = (new.role.name().to_owned(), now().as_microsecond());
         Ok(PersonRow {
             id: new_id(),
             email,
             name,
-            role,
+            role: new.role.name().to_owned(),
             password_hash,
             disabled_at: None,
-            created_at,
+            created_at: now().as_microsecond(),
         })
     }
 
@@ -81,18 +81,9 @@ impl Engine {
         amend(&mut row);
         let person = Person::from_row(row.clone());
         writer.tx.save_person(row).await?;
-        if earlier.is(Role::Admin)
-            && !writer
-                .tx
-                .people()
-                .await?
-                .into_iter()
-                .any(|each| Person::from_row(each).is(Role::Admin))
-        {
-            return refuse(
-                Code::LastAdmin,
-                "This is the only admin. Make someone else an admin first.",
-            );
+        if earlier.is(Role::Admin) && !has_admin(&mut writer.tx).await? {
+            let message = "This is the only admin. Make someone else an admin first.";
+            return refuse(Code::LastAdmin, message);
         }
         if person.disabled_at.is_some() {
             writer.end_access(&person.id).await?;
@@ -109,38 +100,32 @@ impl Engine {
     }
 
     pub async fn people(&self) -> Result<Vec<Person>> {
-        Ok(self
-            .0
-            .store
-            .read()
-            .await?
-            .people()
-            .await?
-            .into_iter()
-            .map(Person::from_row)
-            .collect())
+        let rows = self.0.store.read().await?.people().await?;
+        Ok(rows.into_iter().map(Person::from_row).collect())
     }
 
     /// The person with this address or, with none given, the site's only person.
     pub async fn person(&self, email: Option<&str>) -> Result<Person> {
         if let Some(email) = email {
-            let person =
-                Person::from_row(person_row(&mut self.0.store.read().await?, email).await?);
-            return person.require(Role::Author).map(|()| person);
+            let row = person_row(&mut self.0.store.read().await?, email).await?;
+            let person = Person::from_row(row);
+            person.require(Role::Author)?;
+            return Ok(person);
         }
         let mut people = self.people().await?;
         people.retain(|person| person.is(Role::Author));
-        match people.pop() {
-            Some(person) if people.is_empty() => Ok(person),
-            Some(_) => refuse(
-                Code::PersonRequired,
-                "This site has several people. Say who acts.",
-            ),
-            None => refuse(Code::PersonRequired, "This site has no people yet."),
+        let Some(person) = people.pop() else {
+            return refuse(Code::PersonRequired, "This site has no people yet.");
+        };
+        if !people.is_empty() {
+            let message = "This site has several people. Say who acts.";
+            return refuse(Code::PersonRequired, message);
         }
+        Ok(person)
     }
 
-    /// Marks an empty site as the demo, and says whether it was empty. A site with other content is refused.
+    /// Marks an empty site as the demo, and says whether it was empty. A site with other content is
+    /// refused.
     pub async fn claim_for_demo(&self) -> Result<bool> {
         let mut writer = self.writer().await?;
         let site = writer.tx.site().await?;
@@ -153,12 +138,15 @@ impl Engine {
                 "This database holds another site than the demo.",
             );
         }
-        writer
-            .tx
-            .save_site(&fluentcms_store::SiteRow { demo: true, ..site })
-            .await?;
-        writer.commit().await.map(|()| true)
+        writer.tx.save_site(&SiteRow { demo: true, ..site }).await?;
+        writer.commit().await?;
+        Ok(true)
     }
+}
+
+async fn has_admin(db: &mut Db) -> Result<bool> {
+    let mut people = db.people().await?.into_iter().map(Person::from_row);
+    Ok(people.any(|person| person.is(Role::Admin)))
 }
 
 fn valid_email(email: &str) -> Result<String> {
@@ -181,18 +169,12 @@ fn valid_email(email: &str) -> Result<String> {
 
 pub(crate) async fn person_row(db: &mut Db, email: &str) -> Result<PersonRow> {
     let wanted = email.trim().to_lowercase();
-    match db
-        .people()
-        .await?
-        .into_iter()
-        .find(|row| row.email == wanted)
-    {
-        Some(row) => Ok(row),
-        None => refuse(
-            Code::PersonNotFound,
-            format!("Nobody here has the address {}.", clip(email, 80)),
-        ),
-    }
+    let people = db.people().await?;
+    let Some(row) = people.into_iter().find(|row| row.email == wanted) else {
+        let message = format!("Nobody here has the address {}.", clip(email, 80));
+        return refuse(Code::PersonNotFound, message);
+    };
+    Ok(row)
 }
 
 impl Writer {
@@ -201,32 +183,17 @@ impl Writer {
         by: Option<&Person>,
         row: PersonRow,
     ) -> Result<Person> {
-        if self
-            .tx
-            .people()
-            .await?
-            .iter()
-            .any(|person| person.email == row.email)
-        {
-            return Err(Fault::of(
-                Code::EmailTaken,
-                format!(
-                    "{} is on this site already. Give another address.",
-                    row.email
-                ),
-            )
-            .at("email")
-            .into());
+        let people = self.tx.people().await?;
+        if people.iter().any(|person| person.email == row.email) {
+            let email = &row.email;
+            let message = format!("{email} is on this site already. Give another address.");
+            return Err(Fault::of(Code::EmailTaken, message).at("email").into());
         }
         let person = Person::from_row(row.clone());
         self.tx.save_person(row).await?;
         let details = json!({"email": person.email, "role": person.role});
-        self.audit(Event::new(
-            "user.added",
-            ActorRef::administrator(by),
-            details,
-        ))
-        .await?;
+        let event = Event::new("user.added", ActorRef::administrator(by), details);
+        self.audit(event).await?;
         Ok(person)
     }
 }

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use fluentcms_core::check_types::Rulings;
+use fluentcms_core::check_types::{Question, Rulings};
 use fluentcms_core::fault::unless_faults;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{Doc, ItemId, Version, valid_key};
 use fluentcms_core::rules::Rule;
-
 use fluentcms_core::{Code, Fault};
 use serde_json::{Value, json};
 
+use super::draft::{Draft, Pending};
 use super::write_entry::number;
 use crate::examine::on_bench;
 use crate::{Actor, ChangeSet, Engine, Result, Target, View, compute};
@@ -30,8 +30,8 @@ pub struct ProposedRule {
 impl Engine {
     /// Reads a rule, runs its examples and backtests it. Nothing is stored but a model's rulings.
     pub async fn try_rule(&self, actor: &Actor, key: &str, rule: Value) -> Result<TriedRule> {
-        self.try_rule_in(actor, &self.site_view(actor, None).await?, key, rule)
-            .await
+        let view = self.site_view(actor, None).await?;
+        self.try_rule_in(actor, &view, key, rule).await
     }
 
     async fn try_rule_in(
@@ -41,33 +41,19 @@ impl Engine {
         key: &str,
         rule: Value,
     ) -> Result<TriedRule> {
-        let rule = Arc::new(Rule::propose(
-            &valid_key(key)?,
-            rule,
-            &self.settings().check_types,
-        )?);
+        let key = valid_key(key)?;
+        let rule = Arc::new(Rule::propose(&key, rule, &self.settings().check_types)?);
         may_propose(actor, &rule, view)?;
         let published = self.site_view(actor, None).await?.site;
-        let try_examples = |rulings: Rulings| {
-            let (engine, rule, site, by) = (
-                self.clone(),
-                rule.clone(),
-                view.site.clone(),
-                actor.reference(),
-            );
-            compute(move || {
-                on_bench(&site, &by, &rulings, |bench| {
-                    bench.try_examples(&rule, &site, &engine.settings().field_types)
-                })
-            })
-        };
-        let (mut faults, questions) = try_examples(Rulings::new()).await?;
+        let (mut faults, questions) = self
+            .try_examples(actor, view, &rule, Rulings::new())
+            .await?;
         if faults.is_empty() && !questions.is_empty() {
             self.ask_model(&actor.reference(), None, &questions).await?;
             let rulings = self
                 .stored_rulings(&mut self.0.store.read().await?, &questions)
                 .await?;
-            faults = try_examples(rulings).await?.0;
+            (faults, _) = self.try_examples(actor, view, &rule, rulings).await?;
         }
         unless_faults((), faults)?;
         let by = actor.reference();
@@ -85,6 +71,35 @@ impl Engine {
         .await
     }
 
+    /// Gives what is wrong with the rule's examples, and what a model has yet to rule on.
+    async fn try_examples(
+        &self,
+        actor: &Actor,
+        view: &View,
+        rule: &Arc<Rule>,
+        rulings: Rulings,
+    ) -> Result<(Vec<Fault>, Vec<Question>)> {
+        let engine = self.clone();
+        let rule = rule.clone();
+        let site = view.site.clone();
+        let by = actor.reference();
+        compute(move || {
+            on_bench(&site, &by, &rulings, |bench| {
+                bench.try_examples(&rule, &site, &engine.settings().field_types)
+            })
+        })
+        .await
+    }
+
+    /// The id of the target's set, unless a write would open it. The lock is given back.
+    async fn stored_set_id(&self, actor: &Actor, target: &Target) -> Result<Option<String>> {
+        let draft = self.draft(actor, target).await?;
+        if draft.is_new {
+            return Ok(None);
+        }
+        Ok(Some(draft.set.id))
+    }
+
     pub async fn propose_rule(
         &self,
         actor: &Actor,
@@ -94,12 +109,12 @@ impl Engine {
         base_version: Option<i64>,
     ) -> Result<ProposedRule> {
         // The examples may need a model, so they are run before the lock is taken for good.
-        let set = Some(self.draft(actor, target).await?)
-            .filter(|draft| !draft.is_new)
-            .map(|draft| draft.set.id);
+        let set = self.stored_set_id(actor, target).await?;
         let view = self.site_view(actor, set.as_deref()).await?;
         let item = ItemId::Rule(valid_key(key)?.into());
-        if let Some(existing) = view.whole.item(&item).and_then(|each| each.version.rule()) {
+        if let Some(existing) = view.whole.item(&item)
+            && let Some(existing) = existing.version.rule()
+        {
             may_propose(actor, existing, &view)?;
             if rule == json!({"retired": true}) {
                 rule = json!(existing.definition);
@@ -109,44 +124,16 @@ impl Engine {
         let tried = self.try_rule_in(actor, &view, key, rule).await?;
 
         let mut draft = self.draft(actor, target).await?;
-        let (pending, published) = (
-            draft.pending_on(&item).await?,
-            draft.site.item(&item).map(|each| each.version.clone()),
-        );
+        let pending = draft.pending_on(&item).await?;
+        let pending = pending.as_ref();
+        let published = draft.site.item(&item).map(|rule| rule.version.clone());
         if let Some(existing) = published.as_ref().and_then(Version::rule) {
             may_propose(actor, existing, &view)?;
         }
-        let own = pending.as_ref().map(|pending| &pending.operation);
-        let base = match own {
-            _ if base_version == number(&published) => published,
-            Some(own) if [number(&own.base), number(&own.proposed)].contains(&base_version) => {
-                own.base.clone()
-            }
-            _ => return Err(conflict(key, number(&published)).into()),
-        };
-        let doc = Doc::Rule(tried.rule.clone());
-        let is_same =
-            |version: &Option<Version>| version.as_ref().is_some_and(|version| version.doc == doc);
-        let kept = match own {
-            _ if is_same(&base) => {
-                draft.stage(item.clone(), pending.as_ref(), None, None);
-                number(&base)
-            }
-            Some(own) if is_same(&own.proposed) && number(&own.base) == number(&base) => {
-                number(&own.proposed)
-            }
-            _ => {
-                draft.stage(item.clone(), pending.as_ref(), base.as_ref(), Some(doc));
-                None
-            }
-        };
+        let base = rule_base(key, published, pending, base_version)?;
+        let kept = draft.stage_rule(item.clone(), pending, base, &tried.rule);
         let committed = draft.commit().await?;
-        let version = committed
-            .versions
-            .get(&item)
-            .copied()
-            .or(kept)
-            .unwrap_or_default();
+        let version = committed.version_of(&item).or(kept).unwrap_or_default();
         Ok(ProposedRule {
             change_set: committed.set,
             version,
@@ -155,10 +142,58 @@ impl Engine {
     }
 }
 
+impl Draft {
+    /// Stages the rule if it changes the set. If it needs no new version, gives the one that
+    /// stands.
+    fn stage_rule(
+        &mut self,
+        item: ItemId,
+        pending: Option<&Pending>,
+        base: Option<Version>,
+        rule: &Arc<Rule>,
+    ) -> Option<i64> {
+        let doc = Doc::Rule(rule.clone());
+        if let Some(base) = &base
+            && base.doc == doc
+        {
+            self.stage(item, pending, None, None);
+            return Some(base.number);
+        }
+        if let Some(Pending { operation, .. }) = pending
+            && let Some(proposed) = &operation.proposed
+            && proposed.doc == doc
+            && number(&operation.base) == number(&base)
+        {
+            return Some(proposed.number);
+        }
+        self.stage(item, pending, base.as_ref(), Some(doc));
+        None
+    }
+}
+
+/// The version that an operation builds on when its caller names `named`.
+fn rule_base(
+    key: &str,
+    published: Option<Version>,
+    pending: Option<&Pending>,
+    named: Option<i64>,
+) -> Result<Option<Version>> {
+    if named == number(&published) {
+        return Ok(published);
+    }
+    if let Some(Pending { operation, .. }) = pending
+        && (named == number(&operation.base) || named == number(&operation.proposed))
+    {
+        return Ok(operation.base.clone());
+    }
+    Err(conflict(key, number(&published)).into())
+}
+
 fn may_propose(actor: &Actor, rule: &Rule, view: &View) -> Result<()> {
     let scope = actor.scope();
     if actor.agent().is_some() && rule.is_routing() {
-        let message = "Only a person may propose or change a routing rule, since those decide what skips review.";
+        let message = "Only a person may propose or change a routing rule, since those decide \
+                       what skips review.";
         return Err(Fault::of(Code::AgentScopeDenied, message).into());
     }
     Ok(scope.allows_rule(rule, &view.whole)?)

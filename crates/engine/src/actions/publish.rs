@@ -117,8 +117,12 @@ impl Writer {
         set: &ChangeSet,
         proposal: &Arc<Proposal>,
     ) -> Result<Transition> {
-        let merged = proposal.effects.iter().filter(|effect| effect.merged);
-        let merged: Vec<String> = merged.map(|effect| effect.item.to_string()).collect();
+        let mut merged = Vec::new();
+        for effect in &proposal.effects {
+            if effect.merged {
+                merged.push(effect.item.to_string());
+            }
+        }
         let publication = Publication {
             proposal: proposal.clone(),
             change_set_id: set.id.clone(),
@@ -144,11 +148,10 @@ impl Writer {
         proposal: &Proposal,
         by: &ActorRef,
     ) -> Result<()> {
-        for effect in proposal
-            .effects
-            .iter()
-            .filter(|effect| changes_routing(effect))
-        {
+        for effect in &proposal.effects {
+            if !changes_routing(effect) {
+                continue;
+            }
             let [before, after] = rule_sides(effect);
             let details = json!({
                 "before": before.map(|rule| &rule.definition),
@@ -205,24 +208,20 @@ impl Publication {
             }
             let mut provenance = effect.provenance(self.reviewed.covers(&effect.item));
             provenance.published_at = Some(self.at);
+            let current = effect.current.as_ref();
             publications.push(PublicationRow {
                 item,
                 revision,
                 version: result.as_ref().map(|result| result.number),
-                previous_version: effect
-                    .current
-                    .as_ref()
-                    .map(|current| current.version.number),
+                previous_version: current.map(|current| current.version.number),
                 change_set_id: self.change_set_id.clone(),
                 provenance: encode_provenance(&provenance)?,
             });
-            updates.push((
-                effect.item.clone(),
-                result.map(|version| Published {
-                    version,
-                    provenance,
-                }),
-            ));
+            let published = result.map(|version| Published {
+                version,
+                provenance,
+            });
+            updates.push((effect.item.clone(), published));
         }
         Ok(Rows {
             versions,

@@ -1,6 +1,7 @@
 //! Undoing a published set, by a new set that holds the inverse of what it did.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use fluentcms_core::fault::unless_faults;
 use fluentcms_core::item::{ItemId, Published};
@@ -24,7 +25,8 @@ pub enum LaterChanges {
 }
 
 impl Engine {
-    /// Gives the undoing set, published if this person's approval is enough. A blocked revert stores nothing.
+    /// Gives the undoing set, published if this person's approval is enough. A blocked revert
+    /// stores nothing.
     pub async fn revert(
         &self,
         person: &Person,
@@ -34,15 +36,11 @@ impl Engine {
     ) -> Result<ChangeSet> {
         let rationale = required_text("reason", reason, TEXT_LIMIT)?;
         let actor = Actor::Person(person.clone().into());
-        let mut draft = self
-            .draft(
-                &actor,
-                &Target::New {
-                    rationale,
-                    sources: Vec::new(),
-                },
-            )
-            .await?;
+        let target = Target::New {
+            rationale,
+            sources: Vec::new(),
+        };
+        let mut draft = self.draft(&actor, &target).await?;
         draft.writer.person(person, Role::Reviewer).await?;
         let mut original = ChangeSet::load(&mut draft.writer.tx, id).await?;
         if let Some(id) = &original.undone_by {
@@ -53,38 +51,20 @@ impl Engine {
                 return Ok(earlier);
             }
         }
-        let Some(revision) = original
-            .revision
-            .filter(|_| original.state == State::Published)
-        else {
-            let advice = original
-                .undone_by
-                .map(|id| format!(" To bring it back, revert {id}."))
-                .unwrap_or_default();
-            let message = format!(
-                "The set is {}, and can be reverted only when published.{advice}",
-                original.state.name()
-            );
-            return refuse(Code::TransitionNotAllowed, message);
-        };
+        let revision = revision_to_undo(&original)?;
         draft.set.reverts = Some(original.id.clone());
         draft.stage_inverse(revision, later).await?;
         if draft.changes_nothing() {
-            return refuse(
-                Code::OperationsMissing,
-                "Nothing that this set changed is left to undo: later sets have replaced it all.",
-            );
+            let message =
+                "Nothing that this set changed is left to undo: later sets have replaced it all.";
+            return refuse(Code::OperationsMissing, message);
         }
         let (mut writer, committed) = draft.write().await?;
         let mut set = committed.set;
         set.enter(State::ChecksRunning);
+        let details = json!({"reverts": original.id});
         writer
-            .save(
-                &set,
-                "change_set.submitted",
-                person.reference(),
-                json!({"reverts": original.id}),
-            )
+            .save(&set, "change_set.submitted", person.reference(), details)
             .await?;
         let examined = self.examine(&mut writer.tx, &set).await?;
         unless_faults((), examined.report.blocking_faults())?;
@@ -94,24 +74,37 @@ impl Engine {
         if !examined.routing().not_by_author {
             writer.add_approval(&mut set, person).await?;
         }
-        if set.state == State::Approved
-            && writer
-                .person(person, Role::Reviewer)
-                .await?
-                .is(examined.publisher())
-        {
-            writer
-                .make_live(&mut set, examined, person.reference())
-                .await?;
+        if set.state == State::Approved {
+            let reviewer = writer.person(person, Role::Reviewer).await?;
+            if reviewer.is(examined.publisher()) {
+                writer
+                    .make_live(&mut set, examined, person.reference())
+                    .await?;
+            }
         }
         writer.commit().await?;
         Ok(set)
     }
 }
 
+fn revision_to_undo(set: &ChangeSet) -> Result<i64> {
+    if set.state == State::Published
+        && let Some(revision) = set.revision
+    {
+        return Ok(revision);
+    }
+    let state = set.state.name();
+    let mut message = format!("The set is {state}, and can be reverted only when published.");
+    if let Some(id) = &set.undone_by {
+        message += &format!(" To bring it back, revert {id}.");
+    }
+    refuse(Code::TransitionNotAllowed, message)
+}
+
 impl Draft {
     async fn stage_inverse(&mut self, revision: i64, later: LaterChanges) -> Result<()> {
-        let (engine, site) = (self.writer.engine.clone(), self.site.clone());
+        let engine = self.writer.engine.clone();
+        let site = self.site.clone();
         let mut changed = engine
             .updates_between(&mut self.writer.tx, revision - 1, revision)
             .await?;
@@ -122,34 +115,26 @@ impl Draft {
         changed.sort_by(|a, b| a.0.cmp(&b.0));
         let mut conflicts = Vec::new();
         for (item, after) in changed {
-            let (before, now) = (
-                earlier.get(&item).and_then(Option::as_ref),
-                site.item(&item),
-            );
-            let [old, new, current] =
-                [before, after.as_ref(), now].map(|side| side.map(|each| &each.version.doc));
+            let before = earlier.get(&item).and_then(Option::as_ref);
+            let now = site.item(&item);
+            let current = now.map(|now| &now.version.doc);
             let content_type = item
                 .entry()
-                .and_then(|id| site.content_type(&id.content_type))
-                .map(|each| &**each);
+                .and_then(|id| site.content_type(&id.content_type));
             let history = History {
-                before: old,
-                after: new,
+                before: before.map(|before| &before.version.doc),
+                after: after.as_ref().map(|after| &after.version.doc),
                 now: current,
-                content_type,
+                content_type: content_type.map(Arc::as_ref),
             };
-            let undo = history.undo(
-                later == LaterChanges::Overwrite,
-                &engine.settings().field_types,
-            );
-            conflicts.extend(
-                undo.conflicts
-                    .into_iter()
-                    .filter(|_| later == LaterChanges::Refuse)
-                    .map(|(path, what)| {
-                        Fault::of(Code::VersionConflict, format!("{item}: {what}")).at(path)
-                    }),
-            );
+            let overwrite = later == LaterChanges::Overwrite;
+            let undo = history.undo(overwrite, &engine.settings().field_types);
+            if later == LaterChanges::Refuse {
+                for (path, what) in undo.conflicts {
+                    let message = format!("{item}: {what}");
+                    conflicts.push(Fault::of(Code::VersionConflict, message).at(path));
+                }
+            }
             if undo.doc.as_ref() != current {
                 let ai_involved = before.is_some_and(|before| before.provenance.ai_involved);
                 self.stage_restored(item, now.map(|now| &now.version), undo.doc, ai_involved);
@@ -160,9 +145,11 @@ impl Draft {
 }
 
 impl Writer {
-    /// Marks the set that `undoing` undoes as reverted. What that one had undone is live again, and so on.
+    /// Marks the set that `undoing` undoes as reverted. What that one had undone is live again, and
+    /// so on.
     pub(super) async fn mark_undone(&mut self, undoing: &ChangeSet, by: &ActorRef) -> Result<()> {
-        let (mut next, mut is_undone) = (undoing.reverts.clone(), true);
+        let mut next = undoing.reverts.clone();
+        let mut is_undone = true;
         while let Some(id) = next {
             let mut set = ChangeSet::load(&mut self.tx, &id).await?;
             let (state, event) = if is_undone {
@@ -172,14 +159,10 @@ impl Writer {
             };
             set.enter(state);
             set.last_step = None;
-            self.save(
-                &set,
-                event,
-                by.clone(),
-                json!({"by_change_set": undoing.id}),
-            )
-            .await?;
-            (next, is_undone) = (set.reverts, !is_undone);
+            let details = json!({"by_change_set": undoing.id});
+            self.save(&set, event, by.clone(), details).await?;
+            next = set.reverts;
+            is_undone = !is_undone;
         }
         Ok(())
     }

@@ -1,5 +1,5 @@
-//! Publishing an approved set at a later time. It is a job, so it happens once, and late rather than
-//! never.
+//! Publishing an approved set at a later time. It is a job, so it happens once, and late rather
+//! than never.
 
 use fluentcms_core::state::{State, Step};
 use fluentcms_core::{Code, Fault};
@@ -67,9 +67,8 @@ impl Engine {
         let mut writer = self.writer().await?;
         let mut set = ChangeSet::load(&mut writer.tx, &leased.change_set_id).await?;
         // It may have been set for another time, or by someone else, since it was leased.
-        let mut job = Job::load(&mut writer.tx, &leased.id)
-            .await?
-            .unwrap_or(leased);
+        let stored = Job::load(&mut writer.tx, &leased.id).await?;
+        let mut job = stored.unwrap_or(leased);
         job.due_at = None;
         if set.state == State::Approved
             && let Some(at) = set.publish_at
@@ -104,13 +103,9 @@ impl Engine {
         };
         if let Some(cause) = refusal.first() {
             set.publish_at = None;
+            let details = json!({"message": cause.message});
             writer
-                .save(
-                    set,
-                    "change_set.schedule_failed",
-                    by,
-                    json!({"message": cause.message}),
-                )
+                .save(set, "change_set.schedule_failed", by, details)
                 .await?;
         }
         Ok(())

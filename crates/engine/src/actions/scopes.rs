@@ -34,17 +34,14 @@ impl Engine {
         };
         if !earlier.policy.scopes.deny_fields.is_empty() {
             let site = self.catch_up(&mut writer.tx).await?;
-            agent
-                .policy
-                .scopes
-                .keep_former_names(&earlier.policy.scopes, &site);
+            let scopes = &mut agent.policy.scopes;
+            scopes.keep_former_names(&earlier.policy.scopes, &site);
         }
         writer.tx.save_agent(agent.to_row()?).await?;
         let earlier = self.as_shown(&mut writer.tx, earlier).await?;
         let agent = self.as_shown(&mut writer.tx, agent).await?;
-        writer
-            .audit(edited(ActorRef::administrator(by), &earlier.policy, &agent))
-            .await?;
+        let event = edited(ActorRef::administrator(by), &earlier.policy, &agent);
+        writer.audit(event).await?;
         writer.commit().await?;
         Ok(agent)
     }
@@ -79,11 +76,12 @@ impl Engine {
         let mut denied = Vec::new();
         for path in given(fields) {
             let (slug, name) = path.split_once('.').unwrap_or((path, ""));
-            denied.push(match present_field(slug, name, &site, &types) {
+            let field = match present_field(slug, name, &site, &types) {
                 Ok(field) => field,
                 // A removed field stays on a list, which must still be possible to save.
                 Err(fault) => removed_field(&mut db, slug, name).await?.ok_or(fault)?,
-            });
+            };
+            denied.push(field);
         }
         let types = if slugs.is_empty() { None } else { Some(slugs) };
         Ok((types, denied))
@@ -93,24 +91,22 @@ impl Engine {
 impl Writer {
     /// Keeps every denial in force through a publish that revises types.
     pub(super) async fn follow_denied_fields(&mut self, proposal: &Proposal) -> Result<()> {
-        if !proposal
+        let revises_types = proposal
             .effects
             .iter()
-            .any(|effect| matches!(effect.item, ItemId::Schema(_)))
-        {
+            .any(|effect| matches!(effect.item, ItemId::Schema(_)));
+        if !revises_types {
             return Ok(());
         }
         for row in self.tx.agents().await? {
             let mut agent = Agent::from_row(row)?;
             let earlier = agent.policy.clone();
-            if agent
-                .policy
-                .scopes
-                .follow(&proposal.before, &proposal.after)
-            {
+            let scopes = &mut agent.policy.scopes;
+            let has_changed = scopes.follow(&proposal.before, &proposal.after);
+            if has_changed {
                 self.tx.save_agent(agent.to_row()?).await?;
-                self.audit(edited(ActorRef::system("scopes"), &earlier, &agent))
-                    .await?;
+                let event = edited(ActorRef::system("scopes"), &earlier, &agent);
+                self.audit(event).await?;
             }
         }
         Ok(())
@@ -132,10 +128,8 @@ fn present_field(
     let Some(current) = types.get(slug).and_then(|current| current.version.schema()) else {
         return Err(type_not_found(slug, types));
     };
-    let field = match site
-        .content_type(slug)
-        .and_then(|published| published.field(name))
-    {
+    let published_type = site.content_type(slug);
+    let field = match published_type.and_then(|published| published.field(name)) {
         Some(published) => published,
         None => current.known_field(name)?,
     };

@@ -1,4 +1,5 @@
-//! How a person gets a session: by password, or by a link. Each function that starts one returns its secret.
+//! How a person gets a session: by password, or by a link. Each function that starts one returns
+//! its secret.
 
 use fluentcms_core::Code;
 use fluentcms_store::{Db, PersonRow};
@@ -18,9 +19,9 @@ impl Engine {
         if !self.people().await?.is_empty() {
             return Ok(None);
         }
-        self.link(self.writer().await?, SETUP, "", "setup")
-            .await
-            .map(Some)
+        let writer = self.writer().await?;
+        let link = self.link(writer, SETUP, "", "setup").await?;
+        Ok(Some(link))
     }
 
     pub async fn check_setup_link(&self, secret: &str) -> Result<()> {
@@ -35,21 +36,21 @@ impl Engine {
         password: &str,
     ) -> Result<String> {
         self.check_setup_link(secret).await?;
-        let row = self
-            .new_person_row(NewPerson {
-                email,
-                name,
-                role: Role::Admin,
-                password: Some(password),
-            })
-            .await?;
+        let admin = NewPerson {
+            email,
+            name,
+            role: Role::Admin,
+            password: Some(password),
+        };
+        let row = self.new_person_row(admin).await?;
         let mut writer = self.writer().await?;
         setup_is_open(&mut writer.tx, secret).await?;
         let person = writer.add_person(None, row).await?;
         writer.start_session(&person).await
     }
 
-    /// A link by which the person chooses a password, as an invitation or a reset. It replaces any earlier one.
+    /// A link by which the person chooses a password, as an invitation or a reset. It replaces any
+    /// earlier one.
     pub async fn password_link(&self, by: Option<&Person>, email: &str) -> Result<String> {
         let mut writer = self.writer_as(by, Role::Admin).await?;
         let person = Person::from_row(person_row(&mut writer.tx, email).await?);
@@ -58,21 +59,16 @@ impl Engine {
             .tx
             .remove_secrets_of(PASSWORD_LINK.name, &person.id)
             .await?;
-        writer
-            .audit(Event::new(
-                "user.link_issued",
-                ActorRef::administrator(by),
-                json!({"email": person.email}),
-            ))
-            .await?;
+        let details = json!({"email": person.email});
+        let event = Event::new("user.link_issued", ActorRef::administrator(by), details);
+        writer.audit(event).await?;
         self.link(writer, PASSWORD_LINK, &person.id, "welcome")
             .await
     }
 
     pub async fn password_link_holder(&self, secret: &str) -> Result<Person> {
-        link_holder(&mut self.0.store.read().await?, PASSWORD_LINK, secret)
-            .await
-            .map(Person::from_row)
+        let row = link_holder(&mut self.0.store.read().await?, PASSWORD_LINK, secret).await?;
+        Ok(Person::from_row(row))
     }
 
     pub async fn choose_password(&self, secret: &str, password: &str) -> Result<String> {
@@ -103,10 +99,8 @@ impl Engine {
 
     pub async fn enter_demo(&self, secret: &str) -> Result<String> {
         let row = link_holder(&mut self.0.store.read().await?, DEMO_LINK, secret).await?;
-        self.writer()
-            .await?
-            .start_session(&Person::from_row(row))
-            .await
+        let writer = self.writer().await?;
+        writer.start_session(&Person::from_row(row)).await
     }
 
     pub async fn sign_in(&self, email: &str, password: &str) -> Result<String> {
@@ -115,19 +109,15 @@ impl Engine {
     }
 
     pub async fn session_holder(&self, session: &str) -> Result<Option<Person>> {
-        Ok(
-            active_holder(&mut self.0.store.read().await?, SESSION, session)
-                .await?
-                .map(Person::from_row),
-        )
+        let row = active_holder(&mut self.0.store.read().await?, SESSION, session).await?;
+        Ok(row.map(Person::from_row))
     }
 
     pub async fn sign_out(&self, person: &Person, session: &str) -> Result<()> {
         let mut writer = self.writer().await?;
         writer.tx.remove_secret(&hash_key(session)).await?;
-        writer
-            .audit(Event::new("user.signed_out", person.reference(), json!({})))
-            .await?;
+        let event = Event::new("user.signed_out", person.reference(), json!({}));
+        writer.audit(event).await?;
         writer.commit().await
     }
 
@@ -139,43 +129,27 @@ impl Engine {
         page: &str,
     ) -> Result<String> {
         let secret = writer.issue(kind, holder).await?;
-        writer
-            .commit()
-            .await
-            .map(|()| format!("{}/{page}/{secret}", self.settings().public_url))
+        writer.commit().await?;
+        Ok(format!("{}/{page}/{secret}", self.settings().public_url))
     }
 
     /// The slow check comes before the lock, so the row is read again under it.
     async fn writer_by_password(&self, email: &str, password: &str) -> Result<(Writer, PersonRow)> {
         let email = email.trim().to_lowercase();
-        let known = self
-            .0
-            .store
-            .read()
-            .await?
-            .people()
-            .await?
-            .into_iter()
-            .find(|row| row.email == email);
+        let people = self.0.store.read().await?.people().await?;
+        let known = people.into_iter().find(|row| row.email == email);
         let checked = known.as_ref().and_then(|row| row.password_hash.clone());
-        let matches = self
-            .0
-            .passwords
-            .matches(&email, password, checked.clone())
-            .await?;
+        let passwords = &self.0.passwords;
+        let matches = passwords.matches(&email, password, checked.clone()).await?;
         if known.is_some() {
             let mut writer = self.writer().await?;
             let row = person_row(&mut writer.tx, &email).await?;
             if matches && row.password_hash == checked && row.disabled_at.is_none() {
                 return Ok((writer, row));
             }
-            writer
-                .audit(Event::new(
-                    "user.sign_in_failed",
-                    ActorRef::system("desk"),
-                    json!({"email": email}),
-                ))
-                .await?;
+            let details = json!({"email": email});
+            let event = Event::new("user.sign_in_failed", ActorRef::system("desk"), details);
+            writer.audit(event).await?;
             writer.commit().await?;
         }
         refuse(
@@ -199,46 +173,37 @@ async fn active_holder(db: &mut Db, kind: Kind, secret: &str) -> Result<Option<P
     let Some(id) = kind.holder(db, secret).await? else {
         return Ok(None);
     };
-    Ok(db
-        .people()
-        .await?
-        .into_iter()
-        .find(|row| row.id == id && row.disabled_at.is_none()))
+    let mut people = db.people().await?.into_iter();
+    Ok(people.find(|row| row.id == id && row.disabled_at.is_none()))
 }
 
 async fn link_holder(db: &mut Db, kind: Kind, secret: &str) -> Result<PersonRow> {
-    let gone = || {
-        refuse(
-            Code::LinkNotFound,
-            "This link is used or expired. Ask an admin for a new one.",
-        )
+    let Some(row) = active_holder(db, kind, secret).await? else {
+        let message = "This link is used or expired. Ask an admin for a new one.";
+        return refuse(Code::LinkNotFound, message);
     };
-    active_holder(db, kind, secret).await?.map_or_else(gone, Ok)
+    Ok(row)
 }
 
 impl Writer {
     async fn start_session(mut self, person: &Person) -> Result<String> {
         let session = self.issue(SESSION, &person.id).await?;
-        self.audit(Event::new("user.signed_in", person.reference(), json!({})))
-            .await?;
-        self.commit().await.map(|()| session)
+        let event = Event::new("user.signed_in", person.reference(), json!({}));
+        self.audit(event).await?;
+        self.commit().await?;
+        Ok(session)
     }
 
     async fn replace_password(mut self, row: PersonRow, hash: String) -> Result<String> {
         let person = Person::from_row(row.clone());
-        self.tx
-            .save_person(PersonRow {
-                password_hash: Some(hash),
-                ..row
-            })
-            .await?;
+        let row = PersonRow {
+            password_hash: Some(hash),
+            ..row
+        };
+        self.tx.save_person(row).await?;
         self.end_access(&person.id).await?;
-        self.audit(Event::new(
-            "user.password_set",
-            person.reference(),
-            json!({}),
-        ))
-        .await?;
+        let event = Event::new("user.password_set", person.reference(), json!({}));
+        self.audit(event).await?;
         self.start_session(&person).await
     }
 

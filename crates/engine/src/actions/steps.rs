@@ -59,10 +59,10 @@ impl Engine {
         actor.scope().allows(Power::Write)?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;
         if matches!(step, Step::Submit | Step::Reopen) {
-            set.open_to(&actor)?
+            set.open_to(&actor)?;
         } else {
-            set.owned_by(&actor)?
-        };
+            set.owned_by(&actor)?;
+        }
         if set.just_took(step, actor.id()) {
             return Ok(set.shown_to(&actor));
         }
@@ -71,20 +71,19 @@ impl Engine {
             writer.refuse_pending_import(&set).await?;
         }
         set.last_step = Some((step, actor.id().to_owned()));
-        if to != State::ChecksRunning {
-            set.enter(to);
-            writer
-                .save(&set, event, actor.reference(), json!({}))
-                .await?;
-        } else if set.operation_count == 0 {
-            return refuse(
-                Code::OperationsMissing,
-                "The set is empty. Write something to it first, or discard it.",
-            );
-        } else {
+        if to == State::ChecksRunning {
+            if set.operation_count == 0 {
+                let message = "The set is empty. Write something to it first, or discard it.";
+                return refuse(Code::OperationsMissing, message);
+            }
             set.submitted_with = actor.agent().map(|agent| agent.key_hash.clone());
             writer
                 .start_checks(&mut set, event, actor.reference())
+                .await?;
+        } else {
+            set.enter(to);
+            writer
+                .save(&set, event, actor.reference(), json!({}))
                 .await?;
         }
         writer.commit().await?;

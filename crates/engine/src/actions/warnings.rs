@@ -1,5 +1,7 @@
-//! What the rules say of entries as they are written, so that an agent learns it before it submits.
+//! What the rules say of entries as they are written, so that an agent learns it before it
+//! submits.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use fluentcms_core::check_types::Rulings;
@@ -14,64 +16,58 @@ use crate::Result;
 use crate::examine::on_bench;
 
 impl Draft {
-    /// It reads only the entries that these link to, never the whole set, so that filling a set stays linear.
+    /// It reads only the entries that these link to, never the whole set, so that filling a set
+    /// stays linear.
     pub(super) async fn warnings(
         &mut self,
         content_type: &Arc<ContentType>,
         docs: Vec<(EntryId, Doc)>,
     ) -> Result<Vec<Finding>> {
-        if self
+        let is_checked = self
             .site
             .rules()
-            .all(|(rule, _)| rule.check().is_none() || !rule.covers(&content_type.slug))
-        {
+            .any(|(rule, _)| rule.check().is_some() && rule.covers(&content_type.slug));
+        if !is_checked {
             return Ok(Vec::new());
         }
-        let published = self
-            .writer
-            .engine
-            .visible_site(&self.actor, self.site.clone())
-            .await?;
+        let engine = &self.writer.engine;
+        let published = engine.visible_site(&self.actor, self.site.clone()).await?;
         let content_type = self.actor.scope().visible_type(content_type);
         let entries: Vec<Entry> = docs
             .into_iter()
             .map(|(id, doc)| Entry::new(id.key, content_type.clone(), Published::draft(doc)))
             .collect();
-        let targets = || {
-            entries
-                .iter()
-                .flat_map(|entry| &entry.links)
-                .map(|link| &link.target)
-        };
-        let new_types = targets()
-            .filter(|id| self.site.collection(&id.content_type).is_none())
-            .map(|id| ItemId::Schema(id.content_type.clone()));
-        let named: std::collections::BTreeSet<ItemId> = new_types
-            .chain(targets().cloned().map(ItemId::Entry))
-            .collect();
-        let pending = self
-            .pending_on_all(&named.into_iter().collect::<Vec<_>>())
-            .await?;
-        let scope = self.actor.scope();
-        let updates = pending.into_iter().map(|(item, pending)| {
-            let version = pending
-                .operation
-                .proposed
-                .and_then(|version| scope.mask_version(&item, &version, &[]));
-            (item, version.map(|version| Published::draft(version.doc)))
-        });
-        let (site, mut outcome) = (
-            published.with(published.revision, updates.collect()),
-            Outcome::default(),
-        );
+        let linked = self.linked_items(&entries);
+        let mut updates = Vec::new();
+        for (item, pending) in self.pending_on_all(&linked).await? {
+            let scope = self.actor.scope();
+            let proposed = pending.operation.proposed;
+            let masked = proposed.and_then(|version| scope.mask_version(&item, &version, &[]));
+            updates.push((item, masked.map(|version| Published::draft(version.doc))));
+        }
+        let site = published.with(published.revision, updates);
+        let mut outcome = Outcome::default();
         on_bench(&published, &self.set.initiator, &Rulings::new(), |bench| {
-            entries
-                .iter()
-                .for_each(|entry| bench.check_entry(entry, &site, &mut outcome));
+            for entry in &entries {
+                bench.check_entry(entry, &site, &mut outcome);
+            }
         });
         outcome
             .findings
             .retain(|finding| finding.code != NOT_JUDGED);
         Ok(outcome.findings)
+    }
+
+    /// The entries that these link to, and those of their types that are not published.
+    fn linked_items(&self, entries: &[Entry]) -> Vec<ItemId> {
+        let mut items = BTreeSet::new();
+        for link in entries.iter().flat_map(|entry| &entry.links) {
+            let slug = &link.target.content_type;
+            if self.site.collection(slug).is_none() {
+                items.insert(ItemId::Schema(slug.clone()));
+            }
+            items.insert(ItemId::Entry(link.target.clone()));
+        }
+        items.into_iter().collect()
     }
 }

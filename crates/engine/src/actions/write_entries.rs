@@ -11,7 +11,6 @@ use fluentcms_core::{Code, Fault, limits};
 use serde::{Deserialize, Serialize};
 
 use super::draft::{Draft, Pending};
-
 use crate::error::refuse;
 use crate::jobs::Progress;
 use crate::{Actor, ChangeSet, Engine, EntryWrite, Error, Result, Target};
@@ -97,46 +96,47 @@ impl Draft {
         places: &impl Places,
         progress: &Progress,
     ) -> Result<Tally> {
-        let (mut tally, mut faults) = (Tally::default(), Vec::new());
+        let mut tally = Tally::default();
+        let mut faults = Vec::new();
         let mut first_seen: HashMap<EntryId, usize> = HashMap::with_capacity(writes.len());
-        for (start, batch) in (0..).step_by(BATCH).zip(writes.chunks(BATCH)) {
-            let id = |write: &EntryWrite| EntryId::new(&content_type.slug, &normal_key(&write.key));
-            let ids: Vec<EntryId> = batch.iter().map(id).collect();
-            let mut pending = self
-                .pending_on_all(&ids.iter().cloned().map(ItemId::Entry).collect::<Vec<_>>())
-                .await?;
-            for ((index, write), id) in (start..).zip(batch).zip(ids) {
+        let mut done = 0;
+        for batch in writes.chunks(BATCH) {
+            let ids: Vec<EntryId> = batch
+                .iter()
+                .map(|write| EntryId::new(&content_type.slug, &normal_key(&write.key)))
+                .collect();
+            let items: Vec<ItemId> = ids.iter().cloned().map(ItemId::Entry).collect();
+            let mut pending = self.pending_on_all(&items).await?;
+            for (offset, id) in ids.into_iter().enumerate() {
+                let index = done + offset;
+                let write = &batch[offset];
                 let first = *first_seen.entry(id.clone()).or_insert(index);
                 let staged = if first == index {
                     let pending = pending.remove(&ItemId::Entry(id.clone()));
                     self.stage_entry(content_type, id, pending, write, &mut tally)
                         .await
                 } else {
-                    let message = format!(
-                        "The same key is at {}. Keep one of the two.",
-                        places.name(first)
-                    );
+                    let place = places.name(first);
+                    let message = format!("The same key is at {place}. Keep one of the two.");
                     Err(Fault::of(Code::ItemDuplicate, message).at("key").into())
                 };
                 match staged {
+                    Ok(()) => {}
                     Err(Error::Refused(found)) => {
-                        faults.extend(
-                            found
-                                .into_iter()
-                                .map(|fault| placed(fault, places, index, &write.key)),
-                        );
+                        for fault in found {
+                            faults.push(placed(fault, places, index, &write.key));
+                        }
                     }
-                    other => other?,
+                    Err(error) => return Err(error),
                 }
             }
             if tally.created + tally.updated > limits::OPERATIONS_PER_SET {
                 let limit = limits::OPERATIONS_PER_SET;
-                return refuse(
-                    Code::LimitExceeded,
-                    format!("A set holds {limit} operations at most. Use several sets."),
-                );
+                let message = format!("A set holds {limit} operations at most. Use several sets.");
+                return refuse(Code::LimitExceeded, message);
             }
-            progress.reach(start + batch.len());
+            done += batch.len();
+            progress.reach(done);
             tokio::task::yield_now().await;
         }
         Ok(unless_faults(tally, faults)?)
@@ -156,25 +156,19 @@ impl Draft {
             .plan(content_type, &id, pending.as_ref(), write)
             .await?;
         let after = self.stage_plan(ItemId::Entry(id), pending.as_ref(), plan);
-        *match before {
-            None => &mut tally.created,
-            _ if after == before => &mut tally.unchanged,
-            _ => &mut tally.updated,
-        } += 1;
+        if before.is_none() {
+            tally.created += 1;
+        } else if after == before {
+            tally.unchanged += 1;
+        } else {
+            tally.updated += 1;
+        }
         Ok(())
     }
 }
 
-fn placed(
-    Fault {
-        code,
-        message,
-        path,
-    }: Fault,
-    places: &impl Places,
-    index: usize,
-    key: &str,
-) -> Fault {
-    let message = format!("{} (`{}`): {message}", places.name(index), clip(key, 200));
-    Fault::new(&code, message).at(places.path(index, path.as_deref()))
+fn placed(fault: Fault, places: &impl Places, index: usize, key: &str) -> Fault {
+    let place = places.name(index);
+    let message = format!("{place} (`{}`): {}", clip(key, 200), fault.message);
+    Fault::new(&fault.code, message).at(places.path(index, fault.path.as_deref()))
 }

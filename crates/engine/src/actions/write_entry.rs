@@ -87,12 +87,7 @@ impl Draft {
         let content_type = self.actor.scope().visible_type(&content_type);
         let committed = self.commit().await?;
         let version = Version {
-            number: committed
-                .versions
-                .get(&item)
-                .copied()
-                .or(kept)
-                .unwrap_or_default(),
+            number: committed.version_of(&item).or(kept).unwrap_or_default(),
             change_set: committed.set.id.as_str().into(),
             doc,
         };
@@ -135,7 +130,8 @@ impl Draft {
         Planner::new(&self.site, content_type, id, operation, self.actor.scope())
     }
 
-    /// Stages the plan if it changes the set. If it needs no new version, gives the one that stands.
+    /// Stages the plan if it changes the set. If it needs no new version, gives the one that
+    /// stands.
     pub(super) fn stage_plan(
         &mut self,
         item: ItemId,
@@ -152,12 +148,8 @@ impl Draft {
         {
             return number(&operation.proposed);
         }
-        self.stage(
-            item,
-            pending,
-            plan.base.as_ref(),
-            Some(Doc::Entry(plan.doc)),
-        );
+        let doc = Doc::Entry(plan.doc);
+        self.stage(item, pending, plan.base.as_ref(), Some(doc));
         None
     }
 
@@ -187,9 +179,8 @@ impl Draft {
             }
         };
         let seen = self.seen(content_type, id, pending, named).await?;
-        Ok(self
-            .planner(content_type, id, pending)
-            .update(&seen, &write.patch, &stamp)?)
+        let planner = self.planner(content_type, id, pending);
+        Ok(planner.update(&seen, &write.patch, &stamp)?)
     }
 
     /// What a caller has read who names this version, or none.

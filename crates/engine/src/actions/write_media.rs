@@ -21,27 +21,21 @@ impl Engine {
         bytes: Option<Bytes>,
     ) -> Result<WrittenEntry> {
         if write.patch.fields(&media::content_type()).contains("file") {
-            return Err(Fault::of(
-                Code::ArgumentInvalid,
-                "`file` is read from the bytes. Leave it out.",
-            )
-            .at("file")
-            .into());
+            let message = "`file` is read from the bytes. Leave it out.";
+            return Err(Fault::of(Code::ArgumentInvalid, message).at("file").into());
         }
         let Some(bytes) = bytes else {
-            return self
-                .media_draft(actor, target)
-                .await?
-                .write_entry(media::content_type(), write)
-                .await;
+            let draft = self.media_draft(actor, target).await?;
+            return draft.write_entry(media::content_type(), write).await;
         };
         let inspected = bytes.clone();
         let file: File = compute(move || inspect(&inspected)).await??;
         write.patch.values.insert("file".to_owned(), json!(file));
 
-        // Rehearsed first, so that a refused write stores no bytes; and they are stored outside the lock.
-        self.media_draft(actor, target)
-            .await?
+        // Rehearsed first, so that a refused write stores no bytes; and they are stored outside the
+        // lock.
+        let rehearsal = self.media_draft(actor, target).await?;
+        rehearsal
             .rehearse_entry(&media::content_type(), &write)
             .await?;
         self.0.media.write(&file.sha256, bytes).await?;

@@ -1,10 +1,10 @@
 //! Creating and revising content types.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fluentcms_core::fault::unless_faults;
 use fluentcms_core::item::{Doc, ItemId, Version};
+use fluentcms_core::proposal::Operation;
 use fluentcms_core::schema::{ContentType, Lineage, same_slug};
 use fluentcms_core::{Code, Fault};
 use serde_json::Value;
@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::draft::{Draft, Pending};
 use super::write_entry::number;
 use crate::reads::type_not_found;
-use crate::type_chain::CurrentType;
+use crate::type_chain::{CurrentType, CurrentTypes};
 use crate::{Actor, ChangeSet, Engine, Result, Target};
 
 pub struct TypeRevision {
@@ -62,8 +62,11 @@ impl Engine {
         let pending = draft.pending_on(&ItemId::Schema(slug.into())).await?;
         draft.actor.scope().allows_revising(slug)?;
         let own = pending.as_ref().map(|pending| &pending.operation);
-        if own.is_some_and(|own| !amend && number(&own.base) != Some(base_version)) {
-            return Err(duplicate(slug, &pending).into());
+        if let Some(own) = own
+            && !amend
+            && number(&own.base) != Some(base_version)
+        {
+            return Err(duplicate(slug, own).into());
         }
         let base = draft
             .type_base(slug, pending.as_ref(), base_version)
@@ -79,26 +82,22 @@ impl Engine {
         let name = name
             .or_else(|| amended.or(lineage.base).map(|earlier| earlier.name.clone()))
             .unwrap_or_default();
-        let proposed = ContentType::propose(
-            slug,
-            &name,
-            definition,
-            &lineage,
-            &self.settings().field_types,
-        )?;
-        if own.is_some() && !amend && !amended.is_some_and(|amended| is_same(amended, &proposed)) {
-            return Err(duplicate(slug, &pending).into());
+        let field_types = &self.settings().field_types;
+        let proposed = ContentType::propose(slug, &name, definition, &lineage, field_types)?;
+        if let Some(own) = own
+            && !amend
+            && !defines(&own.proposed, &proposed)
+        {
+            return Err(duplicate(slug, own).into());
         }
         commit(draft, pending, base, proposed).await
     }
 }
 
 impl Draft {
-    async fn other_sets_types(&mut self) -> Result<BTreeMap<Arc<str>, CurrentType>> {
-        let mut types = self
-            .writer
-            .engine
-            .clone()
+    async fn other_sets_types(&mut self) -> Result<CurrentTypes> {
+        let engine = &self.writer.engine;
+        let mut types = engine
             .current_types(&mut self.writer.tx, &self.site, Some(&self.set.id))
             .await?;
         types.retain(|slug, _| self.actor.scope().sees_type(slug));
@@ -119,34 +118,31 @@ impl Draft {
             change_set: &self.set.id,
             ..Lineage::default()
         };
-        let proposed = ContentType::propose(
-            slug,
-            name,
-            definition,
-            &lineage,
-            &engine.settings().field_types,
-        );
+        let field_types = &engine.settings().field_types;
+        let proposed = ContentType::propose(slug, name, definition, &lineage, field_types);
         let mut faults = Vec::new();
         if let Some(own) = pending.map(|pending| &pending.operation) {
             let is_repeat = own.base.is_none()
-                && schema(&own.proposed)
-                    .zip(proposed.as_ref().ok())
-                    .is_some_and(|(a, b)| is_same(a, b));
-            faults.extend((!is_repeat).then(|| duplicate(slug, &pending.cloned())));
+                && proposed
+                    .as_ref()
+                    .is_ok_and(|proposed| defines(&own.proposed, proposed));
+            if !is_repeat {
+                faults.push(duplicate(slug, own));
+            }
         } else {
             let types = engine
                 .current_types(&mut self.writer.tx, &self.site, None)
                 .await?;
-            faults.extend(
-                types
-                    .iter()
-                    .find(|(other, _)| same_slug(other, slug))
-                    .map(slug_taken),
-            );
+            if let Some((taken, current)) = types.iter().find(|(other, _)| same_slug(other, slug)) {
+                faults.push(slug_taken(taken, current));
+            }
         }
         match proposed {
             Ok(proposed) => Ok(unless_faults(proposed, faults)?),
-            Err(found) => Err(faults.into_iter().chain(found).collect::<Vec<_>>().into()),
+            Err(found) => {
+                faults.extend(found);
+                Err(faults.into())
+            }
         }
     }
 
@@ -166,46 +162,24 @@ impl Draft {
             }
         }
         let types = self.other_sets_types().await?;
-        let message = match (
-            types.get(slug),
-            pending.and_then(|pending| number(&pending.operation.proposed)),
-        ) {
-            (None, None) => return Err(type_not_found(slug, &types).into()),
-            (None, Some(own)) => {
-                format!("This set proposes version {own} of `{slug}`. Use base_version: {own}.")
-            }
-            (
-                Some(CurrentType {
-                    deleted_in: Some(set),
-                    ..
-                }),
-                _,
-            ) => {
-                format!("Change set {set} proposes to delete `{slug}`. Wait until that is decided.")
-            }
-            (Some(current), _) if current.version.number == named => {
-                return Ok(Some(current.version.clone()));
-            }
-            (
-                Some(CurrentType {
-                    version,
-                    proposed_in,
-                    ..
-                }),
-                _,
-            ) => format!(
-                "The current version of `{slug}` is {0}{1}, not {named}. Read it, make your \
-                 change to that definition, and use base_version: {0}.",
-                version.number,
-                proposed_in
-                    .as_ref()
-                    .map(|set| format!(", proposed in change set {set}"))
-                    .unwrap_or_default()
-            ),
+        let Some(current) = types.get(slug) else {
+            let Some(own) = pending.and_then(|pending| number(&pending.operation.proposed)) else {
+                return Err(type_not_found(slug, &types).into());
+            };
+            let message =
+                format!("This set proposes version {own} of `{slug}`. Use base_version: {own}.");
+            return Err(conflict(message).into());
         };
-        Err(Fault::of(Code::VersionConflict, message)
-            .at("base_version")
-            .into())
+        if let Some(set) = &current.deleted_in {
+            let message = format!(
+                "Change set {set} proposes to delete `{slug}`. Wait until that is decided."
+            );
+            return Err(conflict(message).into());
+        }
+        if current.version.number != named {
+            return Err(not_current(slug, current, named).into());
+        }
+        Ok(Some(current.version.clone()))
     }
 }
 
@@ -215,50 +189,43 @@ async fn commit(
     base: Option<Version>,
     proposed: ContentType,
 ) -> Result<WrittenType> {
-    draft
-        .actor
-        .scope()
-        .allows_new_references(&draft.site, &proposed, schema(&base))?;
+    let scope = draft.actor.scope();
+    scope.allows_new_references(&draft.site, &proposed, schema(&base))?;
     let item = ItemId::Schema(proposed.slug.clone());
     let published_version = draft
         .site
         .item(&item)
         .map(|published| published.version.number);
-    let own = pending
-        .as_ref()
-        .map(|pending| &pending.operation)
-        .filter(|own| number(&own.base) == number(&base));
-    let is_unchanged =
-        |version: &Option<Version>| schema(version).is_some_and(|each| is_same(each, &proposed));
-    let mut version = Version {
-        number: 0,
-        change_set: draft.set.id.as_str().into(),
-        doc: Doc::Schema(Arc::new(proposed.clone())),
-    };
-    if let Some(unchanged) = base.clone().filter(|_| is_unchanged(&base)) {
-        draft.stage(item.clone(), pending.as_ref(), None, None);
-        version = unchanged;
-    } else if let Some(repeated) = own
-        .filter(|own| is_unchanged(&own.proposed))
-        .and_then(|own| own.proposed.clone())
+    let pending = pending.as_ref();
+    let mut version = if defines(&base, &proposed)
+        && let Some(unchanged) = &base
     {
-        version = repeated;
+        draft.stage(item.clone(), pending, None, None);
+        unchanged.clone()
+    } else if let Some(Pending { operation, .. }) = pending
+        && number(&operation.base) == number(&base)
+        && defines(&operation.proposed, &proposed)
+        && let Some(repeated) = &operation.proposed
+    {
+        repeated.clone()
     } else {
-        draft.stage(
-            item.clone(),
-            pending.as_ref(),
-            base.as_ref(),
-            Some(version.doc.clone()),
-        );
-    }
+        let doc = Doc::Schema(Arc::new(proposed));
+        draft.stage(item.clone(), pending, base.as_ref(), Some(doc.clone()));
+        Version {
+            number: 0,
+            change_set: draft.set.id.as_str().into(),
+            doc,
+        }
+    };
     let committed = draft.commit().await?;
-    version.number = committed
-        .versions
-        .get(&item)
-        .copied()
-        .unwrap_or(version.number);
-    let proposed_in =
-        (Some(version.number) != published_version).then(|| version.change_set.to_string());
+    if let Some(stored) = committed.version_of(&item) {
+        version.number = stored;
+    }
+    let proposed_in = if published_version == Some(version.number) {
+        None
+    } else {
+        Some(version.change_set.to_string())
+    };
     Ok(WrittenType {
         change_set: committed.set,
         current: CurrentType {
@@ -271,39 +238,50 @@ async fn commit(
 }
 
 fn schema(version: &Option<Version>) -> Option<&ContentType> {
-    version
-        .as_ref()
-        .and_then(Version::schema)
-        .map(|content_type| &**content_type)
+    version.as_ref()?.schema().map(Arc::as_ref)
 }
 
-fn is_same(a: &ContentType, b: &ContentType) -> bool {
-    a.to_stored() == b.to_stored()
+/// Whether the version is of exactly this type.
+fn defines(version: &Option<Version>, content_type: &ContentType) -> bool {
+    schema(version).is_some_and(|defined| defined.to_stored() == content_type.to_stored())
 }
 
-fn duplicate(slug: &str, pending: &Option<Pending>) -> Fault {
-    let own = pending.as_ref().and_then(|pending| {
-        number(&pending.operation.proposed).or(number(&pending.operation.base))
-    });
+fn conflict(message: String) -> Fault {
+    Fault::of(Code::VersionConflict, message).at("base_version")
+}
+
+fn not_current(slug: &str, current: &CurrentType, named: i64) -> Fault {
+    let version = current.version.number;
+    let place = match &current.proposed_in {
+        Some(set) => format!(", proposed in change set {set}"),
+        None => String::new(),
+    };
+    conflict(format!(
+        "The current version of `{slug}` is {version}{place}, not {named}. Read it, make your \
+         change to that definition, and use base_version: {version}."
+    ))
+}
+
+fn duplicate(slug: &str, own: &Operation) -> Fault {
+    let version = number(&own.proposed).or(number(&own.base));
     let message = format!(
-        "This set already has an operation on `{slug}`. To replace it, revise it with amend: true and \
-         base_version: {}.",
-        own.unwrap_or_default()
+        "This set already has an operation on `{slug}`. To replace it, revise it with amend: true \
+         and base_version: {}.",
+        version.unwrap_or_default()
     );
     Fault::of(Code::ItemDuplicate, message).at("slug")
 }
 
-fn slug_taken((slug, current): (&Arc<str>, &CurrentType)) -> Fault {
-    let proposed_in = current
-        .proposed_in
-        .as_ref()
-        .filter(|_| current.published_version.is_none());
-    let place = proposed_in
-        .map(|set| format!(", proposed in change set {set}"))
-        .unwrap_or_default();
+fn slug_taken(slug: &str, current: &CurrentType) -> Fault {
+    let place = match &current.proposed_in {
+        Some(set) if current.published_version.is_none() => {
+            format!(", proposed in change set {set}")
+        }
+        _ => String::new(),
+    };
     let message = format!(
-        "There is a type `{slug}`{place}, and slugs must differ in more than hyphens. Choose another slug, or \
-         revise that type."
+        "There is a type `{slug}`{place}, and slugs must differ in more than hyphens. Choose \
+         another slug, or revise that type."
     );
     Fault::of(Code::SlugTaken, message).at("slug")
 }

@@ -24,7 +24,8 @@ struct WordCount;
 
 impl ToolProvider for WordCount {
     fn tools(&self) -> Vec<Tool> {
-        let description = "Counts the words of a published entry. Returns the total and the count for each field.";
+        let description = "Counts the words of a published entry. Returns the total and the count \
+                           for each field.";
         vec![Tool::read(
             "count_words",
             "Count an entry's words",
@@ -62,12 +63,13 @@ async fn count_words(context: Context, address: EntryAddress) -> ToolResult {
     let (engine, actor) = context.site()?;
     let site = engine.site_view(actor, None).await?;
     let entry = site.entry(&address.type_slug, &address.key)?;
-    let total: usize = entry.values.values().map(words_in).sum();
-    let fields: Map<_, _> = entry
-        .values
-        .iter()
-        .map(|(name, value)| (name.clone(), json!(words_in(value))))
-        .collect();
+    let mut total = 0;
+    let mut fields = Map::new();
+    for (name, value) in entry.values.iter() {
+        let words = words_in(value);
+        total += words;
+        fields.insert(name.clone(), json!(words));
+    }
     Ok(json!({ "words": total, "fields": fields }))
 }
 

@@ -1,8 +1,12 @@
+use std::io::{self, BufWriter};
+
 use clap::Subcommand;
 use fluentcms_core::fault::clip;
-use fluentcms_engine::{AuditExport, AuditQuery, Unreviewed, UnreviewedQuery};
-use jiff::Timestamp;
-use serde_json::json;
+use fluentcms_engine::{
+    AuditEvent, AuditExport, AuditQuery, Engine, LoggedCall, ModelCall, Unreviewed, UnreviewedQuery,
+};
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Deserializer, Value, json};
 
 use crate::app::Site;
 use crate::cli::moment;
@@ -67,53 +71,30 @@ pub enum Command {
 }
 
 fn end(text: &str) -> Result<Timestamp, &'static str> {
-    let (start, day) = (moment(text)?, jiff::SignedDuration::from_hours(24));
-    Ok(if text.contains(':') {
-        start
-    } else {
-        start.checked_add(day).unwrap_or(start)
-    })
+    let start = moment(text)?;
+    let has_time = text.contains(':');
+    if has_time {
+        return Ok(start);
+    }
+    let day = SignedDuration::from_hours(24);
+    Ok(start.checked_add(day).unwrap_or(start))
 }
 
 pub async fn run(site: &Site, as_json: bool, command: Command) -> Outcome {
+    let engine = &site.engine;
     match command {
-        Command::Verify { head } => {
-            let seen = site.engine.verify_audit(head.as_deref()).await?;
-            Ok(Output::new(
-                json!(seen),
-                format!(
-                    "All {} events are as they were written. Keep this head elsewhere:\n  {}",
-                    seen.events, seen.head
-                ),
-            ))
-        }
-        Command::Export { from, to, .. } if as_json => {
-            let mut lines = Vec::new();
-            site.engine
-                .export_audit(
-                    AuditExport {
-                        from,
-                        until: to,
-                        as_csv: false,
-                    },
-                    &mut lines,
-                )
-                .await?;
-            let items: serde_json::Value = serde_json::Deserializer::from_slice(&lines)
-                .into_iter::<serde_json::Value>()
-                .flatten()
-                .collect();
-            Ok(Output::new(json!({"items": items}), ""))
-        }
+        Command::Verify { head } => verify(engine, head.as_deref()).await,
         Command::Export { from, to, format } => {
             let export = AuditExport {
                 from,
                 until: to,
-                as_csv: format == "csv",
+                as_csv: !as_json && format == "csv",
             };
-            site.engine
-                .export_audit(export, &mut std::io::BufWriter::new(std::io::stdout()))
-                .await?;
+            if as_json {
+                return export_as_json(engine, export).await;
+            }
+            let mut stdout = BufWriter::new(io::stdout());
+            engine.export_audit(export, &mut stdout).await?;
             Ok(Output::default())
         }
         Command::List {
@@ -122,94 +103,105 @@ pub async fn run(site: &Site, as_json: bool, command: Command) -> Outcome {
             change_set,
         } => {
             let change_set_id = match change_set {
-                Some(prefix) => Some(site.engine.complete_set_id(&prefix).await?),
+                Some(prefix) => Some(engine.complete_set_id(&prefix).await?),
                 None => None,
             };
-            let events = site
-                .engine
-                .audit_events(&AuditQuery {
-                    security_only: security,
-                    change_set_id,
-                    before: None,
-                    limit,
-                })
-                .await?;
-            Ok(Output::list(
-                &events,
-                ["TIME", "EVENT", "BY", "SET", "ABOUT"],
-                |event| {
-                    let set = event
-                        .change_set_id
-                        .iter()
-                        .flat_map(|id| id.chars().take(8))
-                        .collect();
-                    let about = event
-                        .item
-                        .clone()
-                        .unwrap_or_else(|| clip(&event.details.to_string(), 80));
-                    [
-                        time(event.at),
-                        event.event.clone(),
-                        event.actor.name.clone(),
-                        set,
-                        about,
-                    ]
-                },
-            ))
+            let query = AuditQuery {
+                security_only: security,
+                change_set_id,
+                before: None,
+                limit,
+            };
+            let events = engine.audit_events(&query).await?;
+            let headings = ["TIME", "EVENT", "BY", "SET", "ABOUT"];
+            Ok(Output::list(&events, headings, event_row))
         }
         Command::Unreviewed { from, to, slug } => {
             let mut query = UnreviewedQuery::default();
             query.from = from;
             query.until = to;
             query.slug = slug;
+            let changes = engine.unreviewed(&query).await?;
             let headings = ["TIME", "CHANGE", "FIELDS", "BY", "SET", "WHY", "STILL LIVE"];
-            Ok(Output::list(
-                &site.engine.unreviewed(&query).await?,
-                headings,
-                unreviewed_row,
-            ))
+            Ok(Output::list(&changes, headings, unreviewed_row))
         }
         Command::ModelCalls { limit } => {
+            let calls = engine.model_calls(limit).await?;
             let headings = ["TIME", "MODEL", "FOR", "BY", "TOKENS", "OUTCOME"];
-            Ok(Output::list(
-                &site.engine.model_calls(limit).await?,
-                headings,
-                |call| {
-                    let purpose = call
-                        .rule
-                        .as_ref()
-                        .map_or_else(|| call.purpose.clone(), |rule| format!("rules/{rule}"));
-                    let (by, tokens) = (call.actor.name.clone(), call.tokens.to_string());
-                    [
-                        time(call.at),
-                        call.model.clone(),
-                        purpose,
-                        by,
-                        tokens,
-                        call.outcome.clone(),
-                    ]
-                },
-            ))
+            Ok(Output::list(&calls, headings, model_call_row))
         }
-        Command::Calls { limit } => Ok(Output::list(
-            &site.engine.tool_calls(0, limit).await?,
-            ["TIME", "TOOL", "BY", "MS", "OUTCOME"],
-            |call| {
-                let outcome = if call.succeeded {
-                    "ok".to_owned()
-                } else {
-                    clip(&call.error_codes.join(", "), 80)
-                };
-                [
-                    time(call.at),
-                    call.tool.clone(),
-                    call.actor.name.clone(),
-                    format!("{:.1}", call.duration_ms),
-                    outcome,
-                ]
-            },
-        )),
+        Command::Calls { limit } => {
+            let calls = engine.tool_calls(0, limit).await?;
+            let headings = ["TIME", "TOOL", "BY", "MS", "OUTCOME"];
+            Ok(Output::list(&calls, headings, tool_call_row))
+        }
     }
+}
+
+async fn verify(engine: &Engine, head: Option<&str>) -> Outcome {
+    let seen = engine.verify_audit(head).await?;
+    let text = format!(
+        "All {} events are as they were written. Keep this head elsewhere:\n  {}",
+        seen.events, seen.head
+    );
+    Ok(Output::new(json!(seen), text))
+}
+
+async fn export_as_json(engine: &Engine, export: AuditExport) -> Outcome {
+    let mut lines = Vec::new();
+    engine.export_audit(export, &mut lines).await?;
+    let events = Deserializer::from_slice(&lines).into_iter::<Value>();
+    let items: Value = events.flatten().collect();
+    Ok(Output::new(json!({"items": items}), ""))
+}
+
+fn short_id(id: &str) -> String {
+    id.chars().take(8).collect()
+}
+
+fn event_row(event: &AuditEvent) -> [String; 5] {
+    let set = event.change_set_id.as_deref().unwrap_or_default();
+    let about = match &event.item {
+        Some(item) => item.clone(),
+        None => clip(&event.details.to_string(), 80),
+    };
+    [
+        time(event.at),
+        event.event.clone(),
+        event.actor.name.clone(),
+        short_id(set),
+        about,
+    ]
+}
+
+fn model_call_row(call: &ModelCall) -> [String; 6] {
+    let purpose = match &call.rule {
+        Some(rule) => format!("rules/{rule}"),
+        None => call.purpose.clone(),
+    };
+    [
+        time(call.at),
+        call.model.clone(),
+        purpose,
+        call.actor.name.clone(),
+        call.tokens.to_string(),
+        call.outcome.clone(),
+    ]
+}
+
+fn tool_call_row(call: &LoggedCall) -> [String; 5] {
+    let outcome = if call.succeeded {
+        "ok".to_owned()
+    } else {
+        clip(&call.error_codes.join(", "), 80)
+    };
+    [
+        time(call.at),
+        call.tool.clone(),
+        call.actor.name.clone(),
+        format!("{:.1}", call.duration_ms),
+        outcome,
+    ]
 }
 
 fn unreviewed_row(change: &Unreviewed) -> [String; 7] {
@@ -217,13 +209,14 @@ fn unreviewed_row(change: &Unreviewed) -> [String; 7] {
         Some(rule) => format!("{} (rules/{rule})", change.reason),
         None => change.reason.to_owned(),
     };
+    let is_still_live = if change.still_unreviewed { "yes" } else { "no" };
     [
         time(change.published_at),
         format!("{} {}", change.kind.name(), change.item),
         clip(&change.fields.join(", "), 40),
         change.by.name.clone(),
-        change.change_set_id.chars().take(8).collect(),
+        short_id(&change.change_set_id),
         why,
-        if change.still_unreviewed { "yes" } else { "no" }.to_owned(),
+        is_still_live.to_owned(),
     ]
 }

@@ -3,7 +3,7 @@ use std::io::{self, BufReader, BufWriter};
 use std::path::Path;
 
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{Contents, PartialFile};
+use fluentcms_engine::{Contents, LostFile, PartialFile};
 use serde_json::json;
 
 use super::administrator;
@@ -14,10 +14,8 @@ use crate::output::{Outcome, Output, YELLOW, harmless};
 /// The file appears only when it is whole, and only its owner can read it.
 pub async fn backup(site: &Site, common: &Common, path: &Path) -> Outcome {
     let unwritable = |error: io::Error| {
-        Fault::of(
-            Code::FileUnwritable,
-            format!("{} cannot be written: {error}.", path.display()),
-        )
+        let message = format!("{} cannot be written: {error}.", path.display());
+        Fault::of(Code::FileUnwritable, message)
     };
     if path.exists() {
         let message = format!(
@@ -27,9 +25,8 @@ pub async fn backup(site: &Site, common: &Common, path: &Path) -> Outcome {
         return Err(Fault::of(Code::FileExists, message).into());
     }
     let by = administrator(site, common).await?;
-    let folder = std::path::absolute(path)
-        .map_err(unwritable)?
-        .with_file_name("");
+    let absolute = std::path::absolute(path).map_err(unwritable)?;
+    let folder = absolute.with_file_name("");
     let partial = PartialFile::create_in(&folder, true).map_err(unwritable)?;
     let contents = site
         .engine
@@ -41,10 +38,8 @@ pub async fn backup(site: &Site, common: &Common, path: &Path) -> Outcome {
 
 pub async fn restore(site: &Site, path: &Path) -> Outcome {
     let file = File::open(path).map_err(|error| {
-        Fault::of(
-            Code::FileUnreadable,
-            format!("{} cannot be read: {error}.", path.display()),
-        )
+        let message = format!("{} cannot be read: {error}.", path.display());
+        Fault::of(Code::FileUnreadable, message)
     })?;
     let contents = site.engine.read_backup(BufReader::new(file)).await?;
     Ok(described("Restored", path, &contents))
@@ -62,18 +57,7 @@ fn described(done: &str, path: &Path, contents: &Contents) -> Output {
         rows("media_files").saturating_sub(contents.lost_files.len() as u64),
     );
     if !contents.lost_files.is_empty() {
-        text += &format!(
-            "\n{YELLOW}These files were lost or changed, and are not in the backup.{YELLOW:#} Check \
-             --media, or upload them again:"
-        );
-    }
-    for file in &contents.lost_files {
-        let keys = if file.keys.is_empty() {
-            "not published".to_owned()
-        } else {
-            file.keys.join(", ")
-        };
-        text += &format!("\n  {} ({})", harmless(&file.sha256), harmless(&keys));
+        text += &lost_files_warning(&contents.lost_files);
     }
     let json = json!({
         "file": name,
@@ -83,4 +67,20 @@ fn described(done: &str, path: &Path, contents: &Contents) -> Output {
         "lost_files": contents.lost_files,
     });
     Output::new(json, text)
+}
+
+fn lost_files_warning(files: &[LostFile]) -> String {
+    let mut text = format!(
+        "\n{YELLOW}These files were lost or changed, and are not in the backup.{YELLOW:#} Check \
+         --media, or upload them again:"
+    );
+    for file in files {
+        let keys = if file.keys.is_empty() {
+            "not published".to_owned()
+        } else {
+            file.keys.join(", ")
+        };
+        text += &format!("\n  {} ({})", harmless(&file.sha256), harmless(&keys));
+    }
+    text
 }

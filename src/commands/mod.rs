@@ -24,19 +24,22 @@ use crate::app::{App, Site, startup_failed};
 use crate::cli::{Cli, Command, Common, DEFAULT_ADDRESS, ForPeople, agent_key};
 use crate::output::{Outcome, Output};
 
-pub async fn run(app: &App, Cli { common, command }: Cli) -> Outcome {
+pub async fn run(app: &App, cli: Cli) -> Outcome {
+    let Cli { common, command } = cli;
     match command {
         Command::Serve(options) => serve::run(app, &common, options).await,
         Command::Call(options) => call::run(app, &common, options).await,
         Command::Import(options) => import::run(app, &common, *options).await,
         Command::Mcp => {
             let site = open(app, &common).await?;
-            close(&site, mcp::run(&site).await).await
+            let outcome = mcp::run(&site).await;
+            close(&site, outcome).await
         }
         Command::ForPeople(command) => {
             refuse_agents()?;
             let site = open(app, &common).await?;
-            close(&site, run_for_person(&site, &common, command).await).await
+            let outcome = run_for_person(&site, &common, command).await;
+            close(&site, outcome).await
         }
     }
 }

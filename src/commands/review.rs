@@ -8,7 +8,7 @@ use fluentcms_core::fault::clip;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::state::State;
 use fluentcms_engine::{
-    Actor, ChangeSet, Engine, EntryWrite, Expected, LaterChanges, Role, SetQuery, Target,
+    Actor, ChangeSet, Engine, EntryWrite, Expected, LaterChanges, Person, Role, SetQuery, Target,
 };
 use fluentcms_tools::builtin::shapes;
 use fluentcms_tools::{Code, Fault, ToolError};
@@ -17,8 +17,7 @@ use serde_json::{Value, json};
 use super::call::json_object;
 use super::review_text::{self, Shown};
 use crate::app::Site;
-use crate::cli::Common;
-use crate::cli::moment;
+use crate::cli::{Common, moment};
 use crate::output::{BOLD, Outcome, Output, say};
 
 /// An ID is a set's id, or its first four or more characters.
@@ -40,7 +39,8 @@ pub enum Command {
         id: String,
         /// The entry's address, such as entries/product/belt
         item: String,
-        /// New values as a JSON object, where null clears a field, or - to read them from standard input
+        /// New values as a JSON object, where null clears a field, or - to read them from standard
+        /// input
         #[arg(value_name = "JSON")]
         values: String,
     },
@@ -97,28 +97,17 @@ pub enum Command {
 
 pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
     let engine = &site.engine;
-    // Every person sees the same, so reading does not need to know which of them asks.
-    let only_reads = matches!(command, Command::List { .. } | Command::Show { .. });
-    let anyone = if only_reads {
-        engine
-            .people()
-            .await?
-            .into_iter()
-            .find(|person| person.is(Role::Author))
-            .map(|person| person.email)
-    } else {
-        None
-    };
-    let person = Arc::new(engine.person(common.person().or(anyone.as_deref())).await?);
+    let person = Arc::new(acting_person(engine, common, &command).await?);
     let actor = Actor::Person(person.clone());
-    let whole = async |id: &str| engine.complete_set_id(id).await;
     let set = match command {
         Command::List { all, limit } => return list(engine, &actor, all, limit).await,
         Command::Show { id } => {
-            return show(engine, &actor, &whole(&id).await?, &common.invocation()).await;
+            let id = engine.complete_set_id(&id).await?;
+            return show(engine, &actor, &id, &common.invocation()).await;
         }
         Command::Edit { id, item, values } => {
-            edit(engine, &actor, &whole(&id).await?, &item, &values).await?
+            let id = engine.complete_set_id(&id).await?;
+            edit(engine, &actor, &id, &item, &values).await?
         }
         Command::Approve {
             id,
@@ -126,7 +115,7 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
             publish,
             yes,
         } => {
-            let id = whole(&id).await?;
+            let id = engine.complete_set_id(&id).await?;
             if digest.is_none() && !yes && !common.json && is_interactive() {
                 digest = confirm_approval(engine, &actor, &id, publish).await?;
             }
@@ -137,35 +126,44 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
                 set
             }
         }
-        Command::Publish { id, at: None } => engine.publish(&person, &whole(&id).await?).await?,
-        Command::Publish { id, at } => engine.schedule(&person, &whole(&id).await?, at).await?,
-        Command::Unschedule { id } => engine.schedule(&person, &whole(&id).await?, None).await?,
+        Command::Publish { id, at } => {
+            let id = engine.complete_set_id(&id).await?;
+            if at.is_some() {
+                engine.schedule(&person, &id, at).await?
+            } else {
+                engine.publish(&person, &id).await?
+            }
+        }
+        Command::Unschedule { id } => {
+            let id = engine.complete_set_id(&id).await?;
+            engine.schedule(&person, &id, None).await?
+        }
         Command::Revert {
             id,
             reason,
             keep_later,
             overwrite,
         } => {
-            let later = match (keep_later, overwrite) {
-                (true, _) => LaterChanges::Keep,
-                (_, true) => LaterChanges::Overwrite,
-                _ => LaterChanges::Refuse,
+            let later = if keep_later {
+                LaterChanges::Keep
+            } else if overwrite {
+                LaterChanges::Overwrite
+            } else {
+                LaterChanges::Refuse
             };
-            let undoing = engine
-                .revert(&person, &whole(&id).await?, &reason, later)
-                .await;
-            undoing.map_err(|error| {
-                ToolError::from(error)
-                    .advising(Code::VersionConflict, "Choose --keep-later or --overwrite.")
-            })?
+            let id = engine.complete_set_id(&id).await?;
+            let undoing = engine.revert(&person, &id, &reason, later).await;
+            let advice = "Choose --keep-later or --overwrite.";
+            undoing
+                .map_err(|error| ToolError::from(error).advising(Code::VersionConflict, advice))?
         }
         Command::Reject { id, reason } => {
-            engine.reject(&person, &whole(&id).await?, &reason).await?
+            let id = engine.complete_set_id(&id).await?;
+            engine.reject(&person, &id, &reason).await?
         }
         Command::RequestChanges { id, reason } => {
-            engine
-                .request_changes(&person, &whole(&id).await?, &reason, &[])
-                .await?
+            let id = engine.complete_set_id(&id).await?;
+            engine.request_changes(&person, &id, &reason, &[]).await?
         }
     };
     let warnings = engine.schedule_warnings(&set).await?;
@@ -174,10 +172,24 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
         text += &review_text::schedule_warnings(&warnings);
     }
     let change_set = shapes::change_set(engine, &actor, &set);
-    Ok(Output::new(
-        json!({"change_set": change_set, "warnings": warnings}),
-        text,
-    ))
+    let json = json!({"change_set": change_set, "warnings": warnings});
+    Ok(Output::new(json, text))
+}
+
+/// Every person sees the same, so reading does not need to know which of them asks.
+async fn acting_person(
+    engine: &Engine,
+    common: &Common,
+    command: &Command,
+) -> fluentcms_engine::Result<Person> {
+    let only_reads = matches!(command, Command::List { .. } | Command::Show { .. });
+    if !only_reads {
+        return engine.person(common.person()).await;
+    }
+    let people = engine.people().await?;
+    let anyone = people.iter().find(|person| person.is(Role::Author));
+    let anyone = anyone.map(|person| person.email.as_str());
+    engine.person(common.person().or(anyone)).await
 }
 
 /// A script has a pipe or a file on at least one side.
@@ -201,17 +213,20 @@ async fn confirm_approval(
         } else {
             "Approve this?"
         };
-        say(&format!("\n{BOLD}{question}{BOLD:#} [y/N]"));
-        let mut answer = String::new();
-        std::io::stdin().read_line(&mut answer).ok();
-        if !matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+        if !says_yes(question) {
             return Err(Fault::of(Code::ApprovalDeclined, "Nothing was approved.").into());
         }
     }
     // With nothing shown, no digest may match, whatever the set has become since.
-    Ok(Some(
-        shown.approvable_digest().unwrap_or_default().to_owned(),
-    ))
+    let digest = shown.approvable_digest().unwrap_or_default();
+    Ok(Some(digest.to_owned()))
+}
+
+fn says_yes(question: &str) -> bool {
+    say(&format!("\n{BOLD}{question}{BOLD:#} [y/N]"));
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer).ok();
+    matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
 }
 
 async fn list(engine: &Engine, actor: &Actor, all: bool, limit: u32) -> Outcome {
@@ -234,17 +249,7 @@ async fn list(engine: &Engine, actor: &Actor, all: bool, limit: u32) -> Outcome 
         }
     }
     let table = Output::list(&sets, ["ID", "STATE", "ITEMS", "BY", "WHY"], |set| {
-        let mut state = set.state.name().to_owned();
-        if in_conflict.contains(&set.id) {
-            state += ", in conflict";
-        }
-        [
-            set.id.clone(),
-            state,
-            set.operation_count.to_string(),
-            set.initiator.name.clone(),
-            clip(&set.rationale, 60),
-        ]
+        set_row(set, in_conflict.contains(&set.id))
     });
     let items: Value = sets
         .iter()
@@ -256,17 +261,27 @@ async fn list(engine: &Engine, actor: &Actor, all: bool, limit: u32) -> Outcome 
     })
 }
 
+fn set_row(set: &ChangeSet, is_in_conflict: bool) -> [String; 5] {
+    let mut state = set.state.name().to_owned();
+    if is_in_conflict {
+        state += ", in conflict";
+    }
+    [
+        set.id.clone(),
+        state,
+        set.operation_count.to_string(),
+        set.initiator.name.clone(),
+        clip(&set.rationale, 60),
+    ]
+}
+
 async fn show(engine: &Engine, actor: &Actor, id: &str, run: &str) -> Outcome {
     let shown = Shown::read(engine, actor, id).await?;
     let mut change_set = shapes::change_set(engine, actor, &shown.set);
     change_set["operations"] = json!(shown.operations);
     let sample: Option<Vec<&ItemId>> = shown.sample_size.map(|size| {
-        shown
-            .diffs
-            .iter()
-            .take(size)
-            .map(|diff| &diff.item)
-            .collect()
+        let sampled = shown.diffs.iter().take(size);
+        sampled.map(|diff| &diff.item).collect()
     });
     let json = json!({
         "change_set": change_set,
@@ -284,10 +299,8 @@ async fn show(engine: &Engine, actor: &Actor, id: &str, run: &str) -> Outcome {
     } else {
         review_text::outcome(&shown.set, run)
     };
-    Ok(Output::new(
-        json,
-        format!("{}\n\n{ending}", review_text::whole(&shown)),
-    ))
+    let text = format!("{}\n\n{ending}", review_text::whole(&shown));
+    Ok(Output::new(json, text))
 }
 
 async fn edit(
@@ -298,12 +311,10 @@ async fn edit(
     values: &str,
 ) -> Result<ChangeSet, ToolError> {
     let ItemId::Entry(entry) = item.parse()? else {
-        return Err(Fault::of(
-            Code::Usage,
-            "This edits entries. For a type, use `fluentcms call revise_content_type`.",
-        )
-        .into());
+        let message = "This edits entries. For a type, use `fluentcms call revise_content_type`.";
+        return Err(Fault::of(Code::Usage, message).into());
     };
+    // The entry must exist, or the write would create it.
     engine
         .site_view(actor, Some(id))
         .await?

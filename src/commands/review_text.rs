@@ -1,13 +1,27 @@
-//! A set as a person reads it in a terminal. Nothing is shortened: what is shown is what is approved.
+//! A set as a person reads it in a terminal. Nothing is shortened: what is shown is what is
+//! approved.
+
+use std::time::Duration;
 
 use anstyle::Style;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::proposal::{AffectedPage, Change, FactChange, ItemDiff};
 use fluentcms_core::state::State;
-use fluentcms_engine::{Actor, ChangeSet, Engine, OperationSummary, Report, Verdict};
+use fluentcms_engine::{
+    Actor, ActorKind, ChangeSet, Decision, Engine, OperationSummary, Report, Verdict,
+};
 use serde_json::{Value, json};
+use similar::{ChangeTag, TextDiff};
 
 use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, harmless, time};
+
+const FACT_KEYS: [&str; 5] = [
+    "source",
+    "owner",
+    "valid_from",
+    "valid_until",
+    "verified_at",
+];
 
 /// All that a reviewer reads of a set.
 pub struct Shown {
@@ -60,42 +74,56 @@ impl Shown {
 /// The set's state, and what a person can do about it.
 pub fn outcome(set: &ChangeSet, run: &str) -> String {
     let id = short_id(set);
-    let lacking = set.approvals_lacking().max(1);
-    let was_sent_back = set
-        .decisions
-        .last()
-        .is_some_and(|last| last.decision == Verdict::ChangesRequested);
-    let next = match (set.state, &set.digest) {
-        (State::AwaitingReview, Some(digest)) => format!(
-            " Approvals still needed: {lacking}.\n  {run} review approve {id} --publish --digest {digest}\n  {run} review request-changes {id} --reason …\n  \
-             {run} review reject {id} --reason …"
-        ),
-        (State::Approved, _) => match set.publish_at {
+    let next = what_is_next(set, run);
+    format!("Set {id} is {BOLD}{}{BOLD:#}.{next}", set.state.name())
+}
+
+fn what_is_next(set: &ChangeSet, run: &str) -> String {
+    let id = short_id(set);
+    if set.state == State::AwaitingReview
+        && let Some(digest) = &set.digest
+    {
+        let lacking = set.approvals_lacking().max(1);
+        let approve = format!("\n  {run} review approve {id} --publish --digest {digest}");
+        let refuse = ways_to_refuse(id, run);
+        return format!(" Approvals still needed: {lacking}.{approve}{refuse}");
+    }
+    if set.state == State::Approved {
+        return match set.publish_at {
             Some(at) => format!(" A server publishes it at {}.", time(at)),
             None => format!("\n  {run} review publish {id}"),
-        },
-        (State::ChecksFailed, _) if was_sent_back => {
-            format!(" It is back with {} to fix.", harmless(&set.initiator.name))
-        }
-        _ => String::new(),
-    };
-    format!("Set {id} is {BOLD}{}{BOLD:#}.{next}", set.state.name())
+        };
+    }
+    if set.state == State::ChecksFailed
+        && let Some(last) = set.decisions.last()
+        && last.decision == Verdict::ChangesRequested
+    {
+        return format!(" It is back with {} to fix.", harmless(&set.initiator.name));
+    }
+    String::new()
+}
+
+fn ways_to_refuse(id: &str, run: &str) -> String {
+    format!(
+        "\n  {run} review request-changes {id} --reason …\n  {run} review reject {id} --reason …"
+    )
 }
 
 /// For a waiting set that could no longer be published.
 pub fn overtaken(set: &ChangeSet, run: &str) -> String {
     let id = short_id(set);
+    let state = set.state.name();
+    let refuse = ways_to_refuse(id, run);
     format!(
-        "Set {id} is {BOLD}{}{BOLD:#}, but {RED}would fail its checks now{RED:#}: the site has changed since \
-         they ran.\n  {run} review request-changes {id} --reason …\n  {run} review reject {id} --reason …",
-        set.state.name()
+        "Set {id} is {BOLD}{state}{BOLD:#}, but {RED}would fail its checks now{RED:#}: the site \
+         has changed since they ran.{refuse}"
     )
 }
 
 pub fn schedule_warnings(warnings: &[Finding]) -> String {
     let mut text = format!("\n{YELLOW}Warning:{YELLOW:#} this schedule is likely to fail.");
     for warning in warnings {
-        text += &format!("\n{}", finding(warning));
+        text += &format!("\n{}", finding_line(warning));
     }
     text
 }
@@ -105,175 +133,172 @@ fn short_id(set: &ChangeSet) -> &str {
 }
 
 pub fn whole(shown: &Shown) -> String {
-    let Shown {
-        set,
-        report,
-        diffs,
-        affected,
-        ..
-    } = shown;
-    let sampled = shown.sample_size;
-    let kind = if set.initiator.kind == fluentcms_engine::ActorKind::Agent {
+    let mut lines = header_lines(&shown.set);
+    lines.extend(shown.set.decisions.iter().map(decision_line));
+    lines.extend(risk_and_routing_lines(&shown.report));
+    lines.extend(diff_lines(&shown.diffs, shown.sample_size));
+    lines.extend(affected_lines(&shown.affected));
+    if !shown.report.findings.is_empty() {
+        lines.push(heading("Findings"));
+        lines.extend(shown.report.findings.iter().map(finding_line));
+    }
+    lines.join("\n")
+}
+
+fn heading(text: &str) -> String {
+    format!("\n{BOLD}{text}{BOLD:#}")
+}
+
+fn header_lines(set: &ChangeSet) -> Vec<String> {
+    let name = harmless(&set.initiator.name);
+    let kind = if set.initiator.kind == ActorKind::Agent {
         "agent"
     } else {
         "person"
     };
     let mut lines = vec![
         format!("{BOLD}Change set {}{BOLD:#}", set.id),
-        format!(
-            "By       {} ({kind}), {}",
-            harmless(&set.initiator.name),
-            time(set.created_at)
-        ),
+        format!("By       {name} ({kind}), {}", time(set.created_at)),
         format!("Why      {}", harmless(&set.rationale)),
     ];
-    lines.extend(
-        set.sources
-            .iter()
-            .map(|source| format!("Source   {}", harmless(source))),
-    );
-    for decision in &set.decisions {
-        let verdict = match decision.decision {
-            Verdict::Approved if decision.has_lapsed() => {
-                "approved, but has since been disabled or demoted"
-            }
-            Verdict::Approved => "approved",
-            Verdict::ChangesRequested => "asked for changes",
-            Verdict::Rejected => "rejected",
-        };
-        let reason = decision
-            .reason
-            .as_ref()
-            .map(|reason| format!(": {reason}"))
-            .unwrap_or_default();
-        lines.push(harmless(&format!(
-            "Decision {} {verdict}{reason}",
-            decision.by.name
-        )));
-    }
-    if let Some(risk) = &report.risk {
-        lines.push(format!(
-            "Risk     {} ({}). {}",
-            risk.level,
-            risk.score,
-            risk.reasons.join(" ")
-        ));
-    }
-    lines.extend(
-        report
-            .routing
-            .iter()
-            .flat_map(|routing| &routing.reasons)
-            .map(|reason| format!("Routing  {}", harmless(reason))),
-    );
-    lines.extend(sampled.map(|size| {
-        format!("\n{BOLD}Read this sample of {size}. If one is wrong, request changes.{BOLD:#}")
-    }));
-    for (index, diff) in diffs.iter().enumerate() {
-        if Some(index) == sampled {
-            lines.push(format!("\n{BOLD}The rest, outside the sample:{BOLD:#}"));
-        }
-        lines.push(format!(
-            "\n{BOLD}{} {}{BOLD:#}",
-            diff.kind.name(),
-            harmless(&diff.item.to_string())
-        ));
-        lines.extend(diff.changes.iter().flat_map(change));
-    }
-    if !affected.is_empty() {
-        lines.push(format!(
-            "\n{BOLD}Other pages that would read differently: {}{BOLD:#}",
-            affected.len()
-        ));
-    }
-    for page in affected {
-        lines.push(harmless(&page.item.to_string()));
-        lines.extend(page.changes.iter().flat_map(change));
-    }
-    if !report.findings.is_empty() {
-        lines.push(format!("\n{BOLD}Findings{BOLD:#}"));
-        lines.extend(report.findings.iter().map(finding));
-    }
-
-    lines.join("\n")
-}
-
-fn change(
-    Change {
-        path,
-        before,
-        after,
-        fact,
-    }: &Change,
-) -> Vec<String> {
-    let mut lines = if before == after {
-        vec![harmless(&format!("    {path}: {after}"))]
-    } else {
-        values(path, before, after)
-    };
-    if let Some(FactChange {
-        before,
-        after: Some(after),
-    }) = fact
-    {
-        let [old, new] = [json!(before), json!(after)];
-        let keys = [
-            "source",
-            "owner",
-            "valid_from",
-            "valid_until",
-            "verified_at",
-        ]
-        .into_iter()
-        .filter(|key| old[key] != new[key]);
-        let changed: Vec<String> = keys
-            .map(|key| format!("{key} {}", new[key].as_str().unwrap_or("cleared")))
-            .collect();
-        lines.push(format!(
-            "      {DIM}{}{DIM:#}",
-            harmless(&changed.join(", "))
-        ));
+    for source in &set.sources {
+        lines.push(format!("Source   {}", harmless(source)));
     }
     lines
 }
 
-fn values(path: &str, before: &Value, after: &Value) -> Vec<String> {
-    let path = harmless(path);
-    let line = |sign: char, colour: Style, text: &str| {
-        format!("  {colour}{sign} {}{colour:#}", harmless(text))
+fn decision_line(decision: &Decision) -> String {
+    let verdict = match decision.decision {
+        Verdict::Approved if decision.has_lapsed() => {
+            "approved, but has since been disabled or demoted"
+        }
+        Verdict::Approved => "approved",
+        Verdict::ChangesRequested => "asked for changes",
+        Verdict::Rejected => "rejected",
     };
-    if let (Value::String(before), Value::String(after)) = (before, after)
-        && (before.contains('\n') || after.contains('\n'))
-    {
-        let diff = similar::TextDiff::configure()
-            .timeout(std::time::Duration::from_secs(1))
-            .diff_lines(before, after);
-        let groups = diff.grouped_ops(1);
-        let changed = groups
-            .iter()
-            .flatten()
-            .flat_map(|op| diff.iter_changes(op))
-            .map(|each| {
-                let text = each.value().strip_suffix('\n').unwrap_or(each.value());
-                match each.tag() {
-                    similar::ChangeTag::Delete => line('-', RED, text),
-                    similar::ChangeTag::Insert => line('+', GREEN, text),
-                    similar::ChangeTag::Equal => line(' ', Style::new(), text),
-                }
-            });
-        return std::iter::once(format!("  {path}:"))
-            .chain(changed.map(|line| format!("  {line}")))
-            .collect();
+    let mut line = format!("Decision {} {verdict}", decision.by.name);
+    if let Some(reason) = &decision.reason {
+        line += &format!(": {reason}");
     }
-    let sides = [('-', RED, before), ('+', GREEN, after)]
-        .into_iter()
-        .filter(|(.., value)| !value.is_null());
-    sides
-        .map(|(sign, colour, value)| line(sign, colour, &format!("{path}: {value}")))
-        .collect()
+    harmless(&line)
 }
 
-fn finding(finding: &Finding) -> String {
+fn risk_and_routing_lines(report: &Report) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some(risk) = &report.risk {
+        let reasons = risk.reasons.join(" ");
+        lines.push(format!(
+            "Risk     {} ({}). {reasons}",
+            risk.level, risk.score
+        ));
+    }
+    if let Some(routing) = &report.routing {
+        for reason in &routing.reasons {
+            lines.push(format!("Routing  {}", harmless(reason)));
+        }
+    }
+    lines
+}
+
+fn diff_lines(diffs: &[ItemDiff], sample_size: Option<usize>) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some(size) = sample_size {
+        let advice = format!("Read this sample of {size}. If one is wrong, request changes.");
+        lines.push(heading(&advice));
+    }
+    for (index, diff) in diffs.iter().enumerate() {
+        if Some(index) == sample_size {
+            lines.push(heading("The rest, outside the sample:"));
+        }
+        let item = harmless(&diff.item.to_string());
+        lines.push(heading(&format!("{} {item}", diff.kind.name())));
+        lines.extend(diff.changes.iter().flat_map(change_lines));
+    }
+    lines
+}
+
+fn affected_lines(pages: &[AffectedPage]) -> Vec<String> {
+    if pages.is_empty() {
+        return Vec::new();
+    }
+    let title = format!("Other pages that would read differently: {}", pages.len());
+    let mut lines = vec![heading(&title)];
+    for page in pages {
+        lines.push(harmless(&page.item.to_string()));
+        lines.extend(page.changes.iter().flat_map(change_lines));
+    }
+    lines
+}
+
+fn change_lines(change: &Change) -> Vec<String> {
+    let mut lines = value_lines(&change.path, &change.before, &change.after);
+    if let Some(fact) = &change.fact
+        && fact.after.is_some()
+    {
+        lines.push(fact_line(fact));
+    }
+    lines
+}
+
+fn fact_line(fact: &FactChange) -> String {
+    let before = json!(fact.before);
+    let after = json!(fact.after);
+    let mut changed = Vec::new();
+    for key in FACT_KEYS {
+        if before[key] != after[key] {
+            let value = after[key].as_str().unwrap_or("cleared");
+            changed.push(format!("{key} {value}"));
+        }
+    }
+    format!("      {DIM}{}{DIM:#}", harmless(&changed.join(", ")))
+}
+
+fn value_lines(path: &str, before: &Value, after: &Value) -> Vec<String> {
+    if before == after {
+        return vec![harmless(&format!("    {path}: {after}"))];
+    }
+    let path = harmless(path);
+    if let Value::String(before) = before
+        && let Value::String(after) = after
+        && (before.contains('\n') || after.contains('\n'))
+    {
+        return text_diff_lines(&path, before, after);
+    }
+    let mut lines = Vec::new();
+    if !before.is_null() {
+        lines.push(signed_line('-', RED, &format!("{path}: {before}")));
+    }
+    if !after.is_null() {
+        lines.push(signed_line('+', GREEN, &format!("{path}: {after}")));
+    }
+    lines
+}
+
+/// The lines that differ, with one of context on either side.
+fn text_diff_lines(path: &str, before: &str, after: &str) -> Vec<String> {
+    let diff = TextDiff::configure()
+        .timeout(Duration::from_secs(1))
+        .diff_lines(before, after);
+    let mut lines = vec![format!("  {path}:")];
+    for operation in diff.grouped_ops(1).iter().flatten() {
+        for change in diff.iter_changes(operation) {
+            let text = change.value().strip_suffix('\n').unwrap_or(change.value());
+            let line = match change.tag() {
+                ChangeTag::Delete => signed_line('-', RED, text),
+                ChangeTag::Insert => signed_line('+', GREEN, text),
+                ChangeTag::Equal => signed_line(' ', Style::new(), text),
+            };
+            lines.push(format!("  {line}"));
+        }
+    }
+    lines
+}
+
+fn signed_line(sign: char, colour: Style, text: &str) -> String {
+    format!("  {colour}{sign} {}{colour:#}", harmless(text))
+}
+
+fn finding_line(finding: &Finding) -> String {
     let (label, colour) = if finding.blocks() {
         ("blocks", RED)
     } else {

@@ -1,9 +1,12 @@
 use std::time::Duration;
 
 use clap::Args;
+use clap::builder::BoolishValueParser;
+use fluentcms_engine::Engine;
 use fluentcms_tools::{Code, Fault};
 use serde_json::json;
 use tokio::net::TcpListener;
+use tokio::time::{sleep, timeout};
 
 use super::stop_signal;
 use crate::app::{App, startup_failed};
@@ -23,7 +26,7 @@ pub struct Options {
     #[arg(long)]
     demo: bool,
     /// Ask every reader of the delivery API for a token
-    #[arg(long, env = "FLUENTCMS_PRIVATE", value_parser = clap::builder::BoolishValueParser::new())]
+    #[arg(long, env = "FLUENTCMS_PRIVATE", value_parser = BoolishValueParser::new())]
     private: bool,
     /// How long the logs of tool calls and webhook deliveries are kept; 0 for ever
     #[arg(
@@ -36,21 +39,12 @@ pub struct Options {
 }
 
 pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
-    let listener = TcpListener::bind(&options.listen).await.map_err(|error| {
-        Fault::of(
-            Code::StartupFailed,
-            format!(
-                "Cannot listen on {}: {error}. Choose another --listen.",
-                options.listen
-            ),
-        )
-    })?;
+    let listener = listen(&options.listen).await?;
     let address = format!("http://{}", listener.local_addr().map_err(startup_failed)?);
-    let public_url = common
-        .public_url
-        .clone()
-        .map_or_else(|| address.parse(), Ok)
-        .map_err(startup_failed)?;
+    let public_url = match &common.public_url {
+        Some(url) => url.clone(),
+        None => address.parse().map_err(startup_failed)?,
+    };
     let database = if options.demo && common.database.is_none() {
         demo::DATABASE
     } else {
@@ -63,30 +57,35 @@ pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
         first_steps(&site.engine, &common.invocation()).await?
     };
     let router = server::router(&site, &public_url, options.private).await?;
-    say(&if common.json {
-        json!({"listening": address, "advice": advice}).to_string()
+    if common.json {
+        say(&json!({"listening": address, "advice": advice}).to_string());
     } else {
-        format!("Listening on {address}\n{advice}")
-    });
+        say(&format!("Listening on {address}\n{advice}"));
+    }
 
     let engine = site.engine.clone();
     let background = tokio::spawn(async move {
         tokio::join!(
             engine.work(),
             engine.follow(),
-            forget(&engine, options.keep_calls_days)
+            forget_old_calls(&engine, options.keep_calls_days)
         )
     });
     server::serve(listener, router, stop_signal(), GRACE).await;
-    tokio::time::timeout(GRACE, site.engine.finish_own_jobs())
-        .await
-        .ok();
+    timeout(GRACE, site.engine.finish_own_jobs()).await.ok();
     background.abort();
-    tokio::time::timeout(GRACE, site.engine.close()).await.ok();
+    timeout(GRACE, site.engine.close()).await.ok();
     Ok(Output::default())
 }
 
-async fn forget(engine: &fluentcms_engine::Engine, days: u32) {
+async fn listen(address: &str) -> Result<TcpListener, Fault> {
+    TcpListener::bind(address).await.map_err(|error| {
+        let message = format!("Cannot listen on {address}: {error}. Choose another --listen.");
+        Fault::of(Code::StartupFailed, message)
+    })
+}
+
+async fn forget_old_calls(engine: &Engine, days: u32) {
     if days == 0 {
         return;
     }
@@ -94,19 +93,17 @@ async fn forget(engine: &fluentcms_engine::Engine, days: u32) {
         if let Err(error) = engine.forget_calls(days).await {
             tracing::warn!("old tool calls are kept for now, since {error}");
         }
-        tokio::time::sleep(Duration::from_secs(60 * 60)).await;
+        sleep(Duration::from_secs(60 * 60)).await;
     }
 }
 
-async fn first_steps(
-    engine: &fluentcms_engine::Engine,
-    run: &str,
-) -> fluentcms_engine::Result<String> {
-    let mut advice = format!("Agents connect to {}/mcp", engine.settings().public_url);
-    advice += &match engine.setup_link().await? {
-        Some(link) => format!("\nSet up the desk, within 30 minutes:  {link}"),
-        None => format!("\nThe desk is at {}/", engine.settings().public_url),
+async fn first_steps(engine: &Engine, run: &str) -> fluentcms_engine::Result<String> {
+    let public_url = &engine.settings().public_url;
+    let desk = match engine.setup_link().await? {
+        Some(link) => format!("Set up the desk, within 30 minutes:  {link}"),
+        None => format!("The desk is at {public_url}/"),
     };
+    let mut advice = format!("Agents connect to {public_url}/mcp\n{desk}");
     if engine.agents().await?.is_empty() {
         advice += &format!("\nAdd an agent:  {run} agent add NAME");
     }

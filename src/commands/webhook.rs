@@ -1,4 +1,5 @@
 use clap::Subcommand;
+use fluentcms_engine::{Delivery, WebhookStatus};
 use serde_json::json;
 
 use super::administrator;
@@ -30,7 +31,8 @@ pub enum Command {
 }
 
 pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
-    let (engine, by) = (&site.engine, administrator(site, common).await?);
+    let engine = &site.engine;
+    let by = administrator(site, common).await?;
     match command {
         Command::Add { url, events } => {
             let (webhook, secret) = engine.add_webhook(by.as_ref(), &url, &events).await?;
@@ -38,30 +40,13 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
                 "It gets: {}. Verify its signatures with this secret:\n\n  {BOLD}{secret}{BOLD:#}",
                 webhook.events.join(", ")
             );
-            Ok(Output::new(
-                json!({"webhook": webhook, "secret": secret}),
-                text,
-            ))
+            let json = json!({"webhook": webhook, "secret": secret});
+            Ok(Output::new(json, text))
         }
         Command::List => {
             let statuses = engine.webhook_statuses().await?;
-            Ok(Output::list(
-                &statuses,
-                ["ID", "URL", "EVENTS", "STATE"],
-                |status| {
-                    let webhook = &status.webhook;
-                    let state = match status.disabled_at {
-                        Some(at) => format!("disabled {}", time(at)),
-                        None => "active".to_owned(),
-                    };
-                    [
-                        webhook.id.clone(),
-                        webhook.url.clone(),
-                        webhook.events.join(","),
-                        state,
-                    ]
-                },
-            ))
+            let headings = ["ID", "URL", "EVENTS", "STATE"];
+            Ok(Output::list(&statuses, headings, webhook_row))
         }
         Command::Enable { id } => {
             let webhook = engine.enable_webhook(by.as_ref(), &id).await?;
@@ -73,10 +58,8 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
         }
         Command::Remove { id } => {
             let webhook = engine.remove_webhook(by.as_ref(), &id).await?;
-            Ok(Output::new(
-                json!({"webhook": webhook}),
-                format!("Nothing more is sent to {}.", harmless(&webhook.url)),
-            ))
+            let text = format!("Nothing more is sent to {}.", harmless(&webhook.url));
+            Ok(Output::new(json!({"webhook": webhook}), text))
         }
         Command::Deliveries { limit } => {
             let headings = [
@@ -87,24 +70,37 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
                 "ATTEMPTS",
                 "LAST OUTCOME",
             ];
-            Ok(Output::list(
-                &engine.webhook_deliveries(limit).await?,
-                headings,
-                |each| {
-                    let (webhook, last) = (
-                        each.webhook_id.chars().take(8).collect(),
-                        each.attempts.last().map(|last| last.outcome.clone()),
-                    );
-                    [
-                        time(each.created_at),
-                        webhook,
-                        each.event.clone(),
-                        each.state.to_owned(),
-                        each.attempts.len().to_string(),
-                        last.unwrap_or_default(),
-                    ]
-                },
-            ))
+            let deliveries = engine.webhook_deliveries(limit).await?;
+            Ok(Output::list(&deliveries, headings, delivery_row))
         }
     }
+}
+
+fn webhook_row(status: &WebhookStatus) -> [String; 4] {
+    let webhook = &status.webhook;
+    let state = match status.disabled_at {
+        Some(at) => format!("disabled {}", time(at)),
+        None => "active".to_owned(),
+    };
+    [
+        webhook.id.clone(),
+        webhook.url.clone(),
+        webhook.events.join(","),
+        state,
+    ]
+}
+
+fn delivery_row(delivery: &Delivery) -> [String; 6] {
+    let last_outcome = match delivery.attempts.last() {
+        Some(attempt) => attempt.outcome.clone(),
+        None => String::new(),
+    };
+    [
+        time(delivery.created_at),
+        delivery.webhook_id.chars().take(8).collect(),
+        delivery.event.clone(),
+        delivery.state.to_owned(),
+        delivery.attempts.len().to_string(),
+        last_outcome,
+    ]
 }

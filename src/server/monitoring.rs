@@ -8,7 +8,9 @@ use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_delivery::{Refusal, Source, admit};
+use fluentcms_engine::{Backlog, Engine};
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -21,6 +23,7 @@ use tokio::time::timeout;
 use super::Reader;
 
 const DATABASE_TIMEOUT: Duration = Duration::from_secs(3);
+const OPENMETRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 type Label = (&'static str, &'static str);
 
@@ -59,32 +62,37 @@ impl Metrics {
 
 impl Area {
     pub fn count(&self, status: u16, seconds: f64) {
-        self.requests[usize::from(status / 100).clamp(2, 5) - 2].inc();
+        let class = usize::from(status / 100).clamp(2, 5);
+        self.requests[class - 2].inc();
         self.durations.observe(seconds);
     }
 }
 
 pub async fn health(State((reader, _)): State<(Reader, Arc<Metrics>)>) -> Response {
-    let engine = &reader.engine;
-    let asked = async {
+    let Ok(Ok(health)) = timeout(DATABASE_TIMEOUT, Health::read(&reader.engine)).await else {
+        let body = json!({"status": "database_unavailable"});
+        return (StatusCode::SERVICE_UNAVAILABLE, Json(body)).into_response();
+    };
+    if health.writes_are_stalled {
+        let body = json!({"status": "writes_stalled", "revision": health.revision});
+        return (StatusCode::SERVICE_UNAVAILABLE, Json(body)).into_response();
+    }
+    Json(json!({"status": "ok", "revision": health.revision})).into_response()
+}
+
+struct Health {
+    revision: i64,
+    writes_are_stalled: bool,
+}
+
+impl Health {
+    async fn read(engine: &Engine) -> fluentcms_engine::Result<Self> {
         let site = engine.published().await?;
-        fluentcms_engine::Result::Ok((site.revision, engine.writes_are_stalled().await?))
-    };
-    let (status, body) = match timeout(DATABASE_TIMEOUT, asked).await {
-        Ok(Ok((revision, false))) => (
-            StatusCode::OK,
-            json!({"status": "ok", "revision": revision}),
-        ),
-        Ok(Ok((revision, true))) => (
-            StatusCode::SERVICE_UNAVAILABLE,
-            json!({"status": "writes_stalled", "revision": revision}),
-        ),
-        _ => (
-            StatusCode::SERVICE_UNAVAILABLE,
-            json!({"status": "database_unavailable"}),
-        ),
-    };
-    (status, Json(body)).into_response()
+        Ok(Self {
+            revision: site.revision,
+            writes_are_stalled: engine.writes_are_stalled().await?,
+        })
+    }
 }
 
 pub async fn metrics(
@@ -92,13 +100,11 @@ pub async fn metrics(
     headers: HeaderMap,
 ) -> Result<Response, Refusal> {
     admit(&reader, &headers).await?;
-    let (site, backlog) = (
-        reader.published(),
-        timeout(DATABASE_TIMEOUT, reader.engine.backlog())
-            .await
-            .ok()
-            .and_then(Result::ok),
-    );
+    let site = reader.published();
+    let backlog = match timeout(DATABASE_TIMEOUT, reader.engine.backlog()).await {
+        Ok(Ok(backlog)) => Some(backlog),
+        _ => None,
+    };
     let mut registry = Registry::with_prefix("fluentcms");
     registry.register(
         "http_requests",
@@ -110,50 +116,35 @@ pub async fn metrics(
         "Time to answer a request",
         metrics.durations.clone(),
     );
-    let gauges = [
-        (
-            "database_up",
-            "Whether the database answers",
-            Some(i64::from(backlog.is_some())),
-        ),
-        (
-            "site_revision",
-            "The revision being served",
-            Some(site.revision),
-        ),
-        (
-            "entries",
-            "Published entries",
-            Some(
-                site.collections()
-                    .map(|collection| collection.entry_count() as i64)
-                    .sum(),
-            ),
-        ),
-        (
-            "sets_awaiting_review",
-            "Change sets that wait for a person",
-            backlog.as_ref().map(|backlog| backlog.sets_awaiting_review),
-        ),
-        (
-            "jobs_due",
-            "Background jobs that wait for a worker",
-            backlog.as_ref().map(|backlog| backlog.jobs_due),
-        ),
-    ];
-    for (name, help, value) in gauges {
-        value
-            .into_iter()
-            .for_each(|value| registry.register(name, help, ConstGauge::new(value)));
-    }
+    register_gauges(&mut registry, &site, backlog.as_ref());
     let mut text = String::new();
     encode(&mut text, &registry).ok();
-    Ok((
-        [(
-            CONTENT_TYPE,
-            "application/openmetrics-text; version=1.0.0; charset=utf-8",
-        )],
-        text,
-    )
-        .into_response())
+    Ok(([(CONTENT_TYPE, OPENMETRICS)], text).into_response())
+}
+
+/// There is no backlog to tell of while the database does not answer.
+fn register_gauges(registry: &mut Registry, site: &Snapshot, backlog: Option<&Backlog>) {
+    let mut gauge = |name: &str, help: &str, value: i64| {
+        registry.register(name, help, ConstGauge::new(value));
+    };
+    let is_up = i64::from(backlog.is_some());
+    gauge("database_up", "Whether the database answers", is_up);
+    gauge("site_revision", "The revision being served", site.revision);
+    let entries = site
+        .collections()
+        .map(|collection| collection.entry_count() as i64)
+        .sum();
+    gauge("entries", "Published entries", entries);
+    if let Some(backlog) = backlog {
+        gauge(
+            "sets_awaiting_review",
+            "Change sets that wait for a person",
+            backlog.sets_awaiting_review,
+        );
+        gauge(
+            "jobs_due",
+            "Background jobs that wait for a worker",
+            backlog.jobs_due,
+        );
+    }
 }

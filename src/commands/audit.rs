@@ -72,7 +72,7 @@ pub enum Command {
 
 fn end(text: &str) -> Result<Timestamp, &'static str> {
     let start = moment(text)?;
-    let has_time = text.contains(':');
+    let has_time = text.contains(['T', 't', ' ']);
     if has_time {
         return Ok(start);
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use clap::Subcommand;
 use fluentcms_core::entry::Patch;
 use fluentcms_core::fault::clip;
+use fluentcms_core::finding::Finding;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::state::State;
 use fluentcms_engine::{
@@ -166,12 +167,23 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
             engine.request_changes(&person, &id, &reason, &[]).await?
         }
     };
-    let warnings = engine.schedule_warnings(&set).await?;
-    let mut text = review_text::outcome(&set, &common.invocation());
+    outcome(engine, &actor, &set, &common.invocation()).await
+}
+
+/// Where the set stands after a step, and what would stop its publish.
+async fn outcome(engine: &Engine, actor: &Actor, set: &ChangeSet, run: &str) -> Outcome {
+    let mut text = review_text::outcome(set, run);
+    let mut warnings = engine.schedule_warnings(set).await?;
     if !warnings.is_empty() {
         text += &review_text::schedule_warnings(&warnings);
+    } else if matches!(set.state, State::AwaitingReview | State::Approved) {
+        warnings = engine.checks(actor, &set.id).await?.report.findings;
+        warnings.retain(Finding::blocks);
+        if !warnings.is_empty() {
+            text = review_text::overtaken(set, run);
+        }
     }
-    let change_set = shapes::change_set(engine, &actor, &set);
+    let change_set = shapes::change_set(engine, actor, set);
     let json = json!({"change_set": change_set, "warnings": warnings});
     Ok(Output::new(json, text))
 }
@@ -251,10 +263,12 @@ async fn list(engine: &Engine, actor: &Actor, all: bool, limit: u32) -> Outcome 
     let table = Output::list(&sets, ["ID", "STATE", "ITEMS", "BY", "WHY"], |set| {
         set_row(set, in_conflict.contains(&set.id))
     });
-    let items: Value = sets
-        .iter()
-        .map(|set| shapes::change_set(engine, actor, set))
-        .collect();
+    let mut items = Vec::new();
+    for set in &sets {
+        let mut item = shapes::change_set(engine, actor, set);
+        item["in_conflict"] = json!(in_conflict.contains(&set.id));
+        items.push(item);
+    }
     Ok(Output {
         json: json!({"items": items, "total": total}),
         ..table

@@ -1,9 +1,10 @@
 //! A set as a person reads it in a terminal. Nothing is shortened: what is shown is what is
 //! approved.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anstyle::Style;
+use fluentcms_core::advice::Reader;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::proposal::{AffectedPage, Change, FactChange, ItemDiff};
 use fluentcms_core::state::State;
@@ -11,7 +12,8 @@ use fluentcms_engine::{
     Actor, ActorKind, ChangeSet, Decision, Engine, OperationSummary, Report, Verdict,
 };
 use serde_json::{Value, json};
-use similar::{ChangeTag, TextDiff};
+use similar::algorithms::{Capture, Replace, myers};
+use similar::{ChangeTag, group_diff_ops};
 
 use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, harmless, time};
 
@@ -276,12 +278,17 @@ fn value_lines(path: &str, before: &Value, after: &Value) -> Vec<String> {
 
 /// The lines that differ, with one of context on either side.
 fn text_diff_lines(path: &str, before: &str, after: &str) -> Vec<String> {
-    let diff = TextDiff::configure()
-        .timeout(Duration::from_secs(1))
-        .diff_lines(before, after);
+    let old: Vec<&str> = before.split_inclusive('\n').collect();
+    let new: Vec<&str> = after.split_inclusive('\n').collect();
+    // `similar::TextDiff` would compile every algorithm that it offers.
+    let mut hook = Replace::new(Capture::new());
+    let deadline = Some(Instant::now() + Duration::from_secs(1));
+    let Ok(()) = myers::diff_deadline(&mut hook, &old, 0..old.len(), &new, 0..new.len(), deadline);
+    let operations = group_diff_ops(hook.into_inner().into_ops(), 1);
+
     let mut lines = vec![format!("  {path}:")];
-    for operation in diff.grouped_ops(1).iter().flatten() {
-        for change in diff.iter_changes(operation) {
+    for operation in operations.iter().flatten() {
+        for change in operation.iter_changes(&old, &new) {
             let text = change.value().strip_suffix('\n').unwrap_or(change.value());
             let line = match change.tag() {
                 ChangeTag::Delete => signed_line('-', RED, text),
@@ -306,6 +313,6 @@ fn finding_line(finding: &Finding) -> String {
     };
     format!(
         "  {colour}{label}{colour:#} {}",
-        harmless(&finding.to_fault().message)
+        harmless(&finding.clone().advised(Reader::Shell).to_fault().message)
     )
 }

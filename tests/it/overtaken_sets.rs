@@ -50,6 +50,17 @@ fn a_conflict_shows_as_soon_as_the_other_set_is_published(site: &Site) {
     let listed = Run::of(&mut site.command(&["review", "list"])).printed();
     assert_eq!(listed.matches("in conflict").count(), 2, "{listed}");
 
+    let listed = site.cli(&["review", "list"])["items"].take();
+    assert_eq!(listed.find("id", &waiting.id)["in_conflict"], true);
+    assert_eq!(listed.find("id", &unharmed.id)["in_conflict"], false);
+    let approved = Run::of(&mut site.command(&["review", "approve", &waiting.id])).printed();
+    assert!(approved.contains("would fail its checks now"), "{approved}");
+    let shown = Run::of(&mut site.command(&["review", "show", &waiting.id])).printed();
+    assert!(
+        shown.contains("13.00") && !shown.contains("with base_version"),
+        "{shown}"
+    );
+
     // Nothing was stored, so the conflict goes with its cause.
     site.revert(&other, &[]);
     waiting.checks().1.are(&[]);

@@ -70,9 +70,8 @@ impl Connection {
                     let bytes = args.iter().map(Arg::bytes).sum();
                     link.announce_size(bytes).await?;
                     let running = query(sql, args).execute(link.connection()?);
-                    Ok(answered(Use::patience(bytes), running)
-                        .await?
-                        .rows_affected())
+                    let done = answered(Use::patience(bytes), running).await?;
+                    Ok(done.rows_affected())
                 }
             }
         }

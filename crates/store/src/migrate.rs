@@ -36,7 +36,9 @@ pub(crate) async fn run(store: &Store) -> Result<()> {
     }
     let mut tx = store.write_unordered().await?;
     if tx.is_postgres() {
-        tx.script("SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock(hashtext('fluentcms migrations'))").await?;
+        let lock = "SET LOCAL lock_timeout = 0; \
+                    SELECT pg_advisory_xact_lock(hashtext('fluentcms migrations'))";
+        tx.script(lock).await?;
     }
     let found = applied(&mut tx).await?;
     if found == 0 {
@@ -44,16 +46,14 @@ pub(crate) async fn run(store: &Store) -> Result<()> {
         tx.script("CREATE TABLE migrations (site_id BIGINT NOT NULL, number BIGINT PRIMARY KEY)")
             .await?;
     }
-    for (number, migration) in (1_i64..).zip(MIGRATIONS).skip(found) {
+    for (index, migration) in MIGRATIONS.iter().enumerate().skip(found) {
         tx.script(migration.tables).await?;
         if let Some(rows) = migration.rows {
             tx.script(rows).await?;
         }
-        tx.execute(
-            "INSERT INTO migrations (site_id, number) VALUES ($1, $2)",
-            &[number.into()],
-        )
-        .await?;
+        let number = index as i64 + 1;
+        let sql = "INSERT INTO migrations (site_id, number) VALUES ($1, $2)";
+        tx.execute(sql, &[number.into()]).await?;
     }
     tx.commit().await
 }
@@ -81,9 +81,8 @@ async fn applied(db: &mut Db) -> Result<usize> {
     if db.texts(columns, &[]).await? != ["site_id", "number"] {
         return Ok(0);
     }
-    let found = db
-        .number("SELECT MAX(number) FROM migrations WHERE site_id = $1", &[])
-        .await?;
+    let sql = "SELECT MAX(number) FROM migrations WHERE site_id = $1";
+    let found = db.number(sql, &[]).await?;
     let known = FORMAT as i64;
     if found > known {
         return Err(Error::Newer { found, known });
@@ -93,7 +92,8 @@ async fn applied(db: &mut Db) -> Result<usize> {
 
 async fn check_no_foreign_tables(db: &mut Db) -> Result<()> {
     let sql = if db.is_postgres() {
-        "SELECT CAST(tablename AS TEXT) FROM pg_tables WHERE schemaname = current_schema() AND $1 > 0"
+        "SELECT CAST(tablename AS TEXT) FROM pg_tables
+         WHERE schemaname = current_schema() AND $1 > 0"
     } else {
         "SELECT LOWER(name) FROM sqlite_master WHERE type = 'table' AND $1 > 0"
     };

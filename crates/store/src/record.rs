@@ -25,37 +25,61 @@ impl Arg<'_> {
 }
 
 impl<'a> From<Option<&'a str>> for Arg<'a> {
-    /// PostgreSQL's text cannot hold NUL, so neither database is given one. JSON has it escaped already.
     fn from(text: Option<&'a str>) -> Self {
-        Self::Text(text.map(|text| {
-            if text.contains('\0') {
-                text.replace('\0', "\u{fffd}").into()
-            } else {
-                text.into()
-            }
-        }))
+        Self::Text(text.map(without_nul))
     }
 }
 
-macro_rules! arg_from {
-    ($($source:ty => $convert:expr,)*) => {$(
-        impl<'a> From<$source> for Arg<'a> {
-            fn from(value: $source) -> Self {
-                let convert: fn($source) -> Self = $convert;
-                convert(value)
-            }
-        }
-    )*};
+impl<'a> From<&'a str> for Arg<'a> {
+    fn from(text: &'a str) -> Self {
+        Some(text).into()
+    }
 }
 
-arg_from! {
-    &'a str => |text| Some(text).into(),
-    &'a String => |text| Some(text.as_str()).into(),
-    &'a Option<String> => |text| text.as_deref().into(),
-    i64 => |number| Arg::Number(Some(number)),
-    &'a i64 => |number| Arg::Number(Some(*number)),
-    &'a Option<i64> => |number| Arg::Number(*number),
-    &'a bool => |flag| Arg::Flag(*flag),
+impl<'a> From<&'a String> for Arg<'a> {
+    fn from(text: &'a String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl<'a> From<&'a Option<String>> for Arg<'a> {
+    fn from(text: &'a Option<String>) -> Self {
+        text.as_deref().into()
+    }
+}
+
+impl From<i64> for Arg<'_> {
+    fn from(number: i64) -> Self {
+        Self::Number(Some(number))
+    }
+}
+
+impl From<&i64> for Arg<'_> {
+    fn from(number: &i64) -> Self {
+        Self::Number(Some(*number))
+    }
+}
+
+impl From<&Option<i64>> for Arg<'_> {
+    fn from(number: &Option<i64>) -> Self {
+        Self::Number(*number)
+    }
+}
+
+impl From<&bool> for Arg<'_> {
+    fn from(flag: &bool) -> Self {
+        Self::Flag(*flag)
+    }
+}
+
+/// PostgreSQL's text cannot hold NUL, so neither database is given one. JSON has it escaped
+/// already.
+fn without_nul(text: &str) -> Cow<'_, str> {
+    if text.contains('\0') {
+        text.replace('\0', "\u{fffd}").into()
+    } else {
+        text.into()
+    }
 }
 
 pub(crate) enum Row {
@@ -97,7 +121,10 @@ pub(crate) trait Record: Sized {
 }
 
 macro_rules! record {
-    ($(#[$about:meta])* $name:ident in $table:literal { $($(#[$doc:meta])* $column:ident: $kind:ty,)* }) => {
+    (
+        $(#[$about:meta])*
+        $name:ident in $table:literal { $($(#[$doc:meta])* $column:ident: $kind:ty,)* }
+    ) => {
         $(#[$about])*
         #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
         pub struct $name { $($(#[$doc])* pub $column: $kind,)* }
@@ -107,7 +134,11 @@ macro_rules! record {
             const COLUMNS: &[&str] = &[$(stringify!($column)),*];
 
             fn read(row: &$crate::record::Row, next: &mut usize) -> $crate::Result<Self> {
-                Ok(Self { $($column: row.get(std::mem::replace(next, *next + 1))?,)* })
+                $(
+                    let $column = row.get(*next)?;
+                    *next += 1;
+                )*
+                Ok(Self { $($column,)* })
             }
 
             fn args(&self) -> Vec<$crate::record::Arg<'_>> {

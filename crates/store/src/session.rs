@@ -84,11 +84,8 @@ impl Db {
 
     /// The one column of text that `sql` selects.
     pub(crate) async fn texts(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<Vec<String>> {
-        self.rows(sql, args)
-            .await?
-            .iter()
-            .map(|row| row.get(0))
-            .collect()
+        let rows = self.rows(sql, args).await?;
+        rows.iter().map(|row| row.get(0)).collect()
     }
 
     /// The site's records that match `rest`, the part of the statement after `WHERE site_id = $1`.
@@ -102,11 +99,8 @@ impl Db {
             R::columns(),
             R::TABLE
         );
-        self.rows(&sql, args)
-            .await?
-            .iter()
-            .map(|row| R::read(row, &mut 0))
-            .collect()
+        let rows = self.rows(&sql, args).await?;
+        rows.iter().map(|row| R::read(row, &mut 0)).collect()
     }
 
     pub(crate) async fn count<R: Record>(&mut self, rest: &str, args: &[Arg<'_>]) -> Result<i64> {
@@ -200,7 +194,7 @@ fn on_conflict(columns: &[&str], key: &str) -> String {
     format!("ON CONFLICT ({key}) DO UPDATE SET {}", updates.join(", "))
 }
 
-fn placeholders(first: usize, count: usize) -> String {
+pub(crate) fn placeholders(first: usize, count: usize) -> String {
     let numbered: Vec<String> = (first..first + count)
         .map(|number| format!("${number}"))
         .collect();

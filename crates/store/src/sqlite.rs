@@ -68,9 +68,8 @@ impl Sqlite {
 
     /// SQLite has one writer at a time, so every write holds the site's lock.
     pub async fn begin(&self) -> Result<Connection> {
-        Ok(Connection::SqliteTx(
-            self.writer.begin_with("BEGIN IMMEDIATE").await?,
-        ))
+        let transaction = self.writer.begin_with("BEGIN IMMEDIATE").await?;
+        Ok(Connection::SqliteTx(transaction))
     }
 
     pub async fn watch(&self, signal: &Notify) {

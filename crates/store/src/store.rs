@@ -61,10 +61,11 @@ impl Store {
 
     pub fn read(&self) -> BoxFuture<'_, Result<Db>> {
         async move {
-            Ok(Db::on(match &self.0.database {
+            let connection = match &self.0.database {
                 Database::Sqlite(sqlite) => sqlite.read().await?,
                 Database::Postgres(postgres) => postgres.read().await?,
-            }))
+            };
+            Ok(Db::on(connection))
         }
         .boxed()
     }
@@ -72,10 +73,11 @@ impl Store {
     /// A reader to which the database stands still. It holds up no writer.
     pub fn read_frozen(&self) -> BoxFuture<'_, Result<Db>> {
         async move {
-            Ok(Db::on(match &self.0.database {
+            let connection = match &self.0.database {
                 Database::Sqlite(sqlite) => sqlite.read_frozen().await?,
                 Database::Postgres(postgres) => postgres.read_frozen().await?,
-            }))
+            };
+            Ok(Db::on(connection))
         }
         .boxed()
     }

@@ -34,7 +34,8 @@ impl Link {
         Self(Arc::new(Mutex::new(State::InTransaction(transaction))))
     }
 
-    /// The server ends a write that falls silent. A heartbeat tells long work from a paused process.
+    /// The server ends a write that falls silent. A heartbeat tells long work from a paused
+    /// process.
     pub fn writing(transaction: Transaction<'static, Postgres>) -> Self {
         let link = Self::reading(transaction);
         tokio::spawn(beat(Arc::downgrade(&link.0)));
@@ -98,15 +99,14 @@ async fn beat(link: Weak<Mutex<State>>) {
             return;
         };
         // If it is in use, the server hears from it anyway.
-        if let Ok(mut state) = link.try_lock()
-            && let State::InTransaction(transaction) = &mut *state
-            && answered(
-                PATIENCE,
-                sqlx::query("SELECT 1").execute(&mut **transaction),
-            )
-            .await
-            .is_err()
-        {
+        let Ok(mut state) = link.try_lock() else {
+            continue;
+        };
+        let State::InTransaction(transaction) = &mut *state else {
+            continue;
+        };
+        let heartbeat = sqlx::query("SELECT 1").execute(&mut **transaction);
+        if answered(PATIENCE, heartbeat).await.is_err() {
             // The work's next statement fails too, and reports it.
             return;
         }

@@ -27,7 +27,8 @@ const CONNECTION_WAS_SWAPPED: [&str; 2] = ["42P05", "26000"];
 
 /// Each statement must see what the lock's last holder committed, whatever the server's default is.
 /// The time-outs end the transaction of a process that has stopped, between statements or in the
-/// middle of a reply. A wait for the lock is cut into parts, so that silence means a lost connection.
+/// middle of a reply. A wait for the lock is cut into parts, so that silence means a lost
+/// connection.
 const BEGIN_WRITE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; \
     SET LOCAL idle_in_transaction_session_timeout = '15s'; \
     SET LOCAL tcp_user_timeout = '15s'; \
@@ -59,18 +60,16 @@ impl Postgres {
     }
 
     pub async fn read(&self) -> Result<Connection> {
-        Ok(Connection::Postgres(Link::plain(
-            self.readers.acquire().await?,
-        )))
+        let connection = self.readers.acquire().await?;
+        Ok(Connection::Postgres(Link::plain(connection)))
     }
 
     pub async fn read_frozen(&self) -> Result<Connection> {
         let begun = self
             .readers
             .begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
-        Ok(Connection::Postgres(Link::reading(
-            answered(link::PATIENCE, begun).await?,
-        )))
+        let transaction = answered(link::PATIENCE, begun).await?;
+        Ok(Connection::Postgres(Link::reading(transaction)))
     }
 
     /// Nothing has been written until it succeeds, so it goes on through an outage.
@@ -100,7 +99,8 @@ impl Postgres {
         let sql = "SELECT COUNT(*) FROM sites JOIN pg_stat_activity ON backend_xid = sites.xmax
                    WHERE sites.id = $1 AND (state LIKE 'idle%' OR wait_event = 'ClientWrite')
                    AND state_change < clock_timestamp() - INTERVAL '5 seconds'";
-        Ok(Db::on(self.read().await?).number(sql, &[]).await? > 0)
+        let mut db = Db::on(self.read().await?);
+        Ok(db.number(sql, &[]).await? > 0)
     }
 
     pub async fn watch(&self, signal: &Notify) {
@@ -151,7 +151,8 @@ fn pool(size: u32, options: &PgConnectOptions) -> PgPool {
 /// On an error the pool drops the connection, without waiting for a goodbye.
 async fn ping(connection: &mut PgConnection) -> sqlx::Result<bool> {
     match timeout(PING_WAIT, connection.ping()).await {
-        Ok(answer) => answer.map(|()| true),
+        Ok(Ok(())) => Ok(true),
+        Ok(Err(error)) => Err(error),
         Err(elapsed) => Err(sqlx::Error::Io(elapsed.into())),
     }
 }

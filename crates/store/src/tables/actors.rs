@@ -31,10 +31,8 @@ impl Db {
     }
 
     pub async fn agent_by_key_hash(&mut self, key_hash: &str) -> Result<Option<AgentRow>> {
-        Ok(self
-            .select("AND key_hash = $2", &[key_hash.into()])
-            .await?
-            .pop())
+        let mut rows = self.select("AND key_hash = $2", &[key_hash.into()]).await?;
+        Ok(rows.pop())
     }
 }
 

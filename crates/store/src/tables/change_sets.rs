@@ -1,4 +1,5 @@
 use crate::record::{Arg, record};
+use crate::session::placeholders;
 use crate::{Db, Result, Tx};
 
 record!(ChangeSetRow in "change_sets" {
@@ -27,25 +28,18 @@ pub struct SetFilter<'a> {
 
 impl SetFilter<'_> {
     fn sql(&self) -> (String, Vec<Arg<'_>>) {
+        let mut sql = String::new();
         let mut args: Vec<Arg> = self.states.iter().map(|state| (*state).into()).collect();
-        let states: Vec<String> = (0..args.len())
-            .map(|index| format!("${}", index + 2))
-            .collect();
-        let mut sql = if states.is_empty() {
-            String::new()
-        } else {
-            format!("AND state IN ({})", states.join(", "))
-        };
-        let others = [
-            ("initiator_id =", self.initiator_id.map(Arg::from)),
-            ("created_at >", self.created_since.map(Arg::from)),
-        ];
-        for (test, arg) in others
-            .into_iter()
-            .filter_map(|(test, arg)| Some((test, arg?)))
-        {
-            args.push(arg);
-            sql += &format!(" AND {test} ${}", args.len() + 1);
+        if !args.is_empty() {
+            sql += &format!("AND state IN ({})", placeholders(2, args.len()));
+        }
+        if let Some(initiator_id) = self.initiator_id {
+            args.push(initiator_id.into());
+            sql += &format!(" AND initiator_id = ${}", args.len() + 1);
+        }
+        if let Some(since) = self.created_since {
+            args.push(since.into());
+            sql += &format!(" AND created_at > ${}", args.len() + 1);
         }
         (sql, args)
     }
@@ -58,11 +52,8 @@ impl Db {
 
     /// Up to two sets, which is enough to tell whether the prefix is ambiguous.
     pub async fn change_sets_by_prefix(&mut self, prefix: &str) -> Result<Vec<ChangeSetRow>> {
-        self.select(
-            "AND SUBSTR(id, 1, LENGTH($2)) = $2 LIMIT 2",
-            &[prefix.into()],
-        )
-        .await
+        let rest = "AND SUBSTR(id, 1, LENGTH($2)) = $2 LIMIT 2";
+        self.select(rest, &[prefix.into()]).await
     }
 
     pub async fn change_set_of_session(
@@ -70,13 +61,9 @@ impl Db {
         initiator_id: &str,
         session: &str,
     ) -> Result<Option<ChangeSetRow>> {
-        Ok(self
-            .select(
-                "AND open_session = $2 AND initiator_id = $3",
-                &[session.into(), initiator_id.into()],
-            )
-            .await?
-            .pop())
+        let rest = "AND open_session = $2 AND initiator_id = $3";
+        let args = [session.into(), initiator_id.into()];
+        Ok(self.select(rest, &args).await?.pop())
     }
 
     /// Newest first, starting below the set numbered `before`.
@@ -87,16 +74,13 @@ impl Db {
         limit: i64,
     ) -> Result<Vec<ChangeSetRow>> {
         let (sql, mut args) = filter.sql();
-        args.extend([before.into(), limit.into()]);
-        self.select(
-            &format!(
-                "{sql} AND number < ${} ORDER BY number DESC LIMIT ${}",
-                args.len(),
-                args.len() + 1
-            ),
-            &args,
-        )
-        .await
+        args.push(before.into());
+        let before_place = args.len() + 1;
+        args.push(limit.into());
+        let limit_place = args.len() + 1;
+        let rest =
+            format!("{sql} AND number < ${before_place} ORDER BY number DESC LIMIT ${limit_place}");
+        self.select(&rest, &args).await
     }
 
     pub async fn count_change_sets(&mut self, filter: &SetFilter<'_>) -> Result<i64> {
@@ -105,11 +89,8 @@ impl Db {
     }
 
     pub async fn last_change_set_number(&mut self) -> Result<i64> {
-        self.number(
-            "SELECT number FROM change_sets WHERE site_id = $1 ORDER BY number DESC LIMIT 1",
-            &[],
-        )
-        .await
+        let sql = "SELECT number FROM change_sets WHERE site_id = $1 ORDER BY number DESC LIMIT 1";
+        self.number(sql, &[]).await
     }
 
     pub async fn check_report(&mut self, change_set_id: &str) -> Result<Option<String>> {
@@ -126,13 +107,10 @@ impl Tx {
     }
 
     pub async fn save_check_report(&mut self, change_set_id: &str, report: String) -> Result<()> {
-        self.upsert(
-            &[CheckReportRow {
-                change_set_id: change_set_id.to_owned(),
-                report,
-            }],
-            "change_set_id",
-        )
-        .await
+        let row = CheckReportRow {
+            change_set_id: change_set_id.to_owned(),
+            report,
+        };
+        self.upsert(&[row], "change_set_id").await
     }
 }

@@ -59,20 +59,18 @@ tables!(
 
 impl Db {
     async fn dump_rows<R: Record + Serialize>(&mut self, out: &mut impl Write) -> Result<u64> {
+        let sql = format!(
+            "SELECT {} FROM {} WHERE site_id = $1",
+            R::columns(),
+            R::TABLE
+        );
         let mut count = 0;
-        self.each_row(
-            &format!(
-                "SELECT {} FROM {} WHERE site_id = $1",
-                R::columns(),
-                R::TABLE
-            ),
-            &[],
-            |row| {
-                serde_json::to_writer(&mut *out, &R::read(&row, &mut 0)?).map_err(archive)?;
-                count += 1;
-                out.write_all(b"\n").map_err(archive)
-            },
-        )
+        self.each_row(&sql, &[], |row| {
+            let record = R::read(&row, &mut 0)?;
+            serde_json::to_writer(&mut *out, &record).map_err(archive)?;
+            count += 1;
+            out.write_all(b"\n").map_err(archive)
+        })
         .await?;
         Ok(count)
     }
@@ -83,26 +81,32 @@ impl Tx {
         &mut self,
         mut lines: impl BufRead,
     ) -> Result<u64> {
-        self.execute(&format!("DELETE FROM {} WHERE site_id = $1", R::TABLE), &[])
-            .await?;
-        let (mut batch, mut bytes, mut count, mut line) = (Vec::<R>::new(), 0, 0, Vec::new());
-        while lines
-            .by_ref()
-            .take(LINE_BYTES)
-            .read_until(b'\n', &mut line)
-            .map_err(archive)?
-            > 0
-        {
+        let sql = format!("DELETE FROM {} WHERE site_id = $1", R::TABLE);
+        self.execute(&sql, &[]).await?;
+        let mut batch: Vec<R> = Vec::new();
+        let mut batch_bytes = 0;
+        let mut count = 0;
+        let mut line = Vec::new();
+        while read_line(&mut lines, &mut line)? > 0 {
             batch.push(serde_json::from_slice(&line).map_err(archive)?);
-            (bytes, count) = (bytes + line.len(), count + 1);
+            batch_bytes += line.len();
+            count += 1;
             line.clear();
-            if bytes > BATCH_BYTES {
-                self.insert(&std::mem::take(&mut batch)).await?;
-                bytes = 0;
+            if batch_bytes > BATCH_BYTES {
+                self.insert(&batch).await?;
+                batch.clear();
+                batch_bytes = 0;
             }
         }
-        self.insert(&batch).await.map(|()| count)
+        self.insert(&batch).await?;
+        Ok(count)
     }
+}
+
+/// Gives the number of bytes read, which is 0 at the end.
+fn read_line(lines: &mut impl BufRead, line: &mut Vec<u8>) -> Result<usize> {
+    let mut limited = lines.take(LINE_BYTES);
+    limited.read_until(b'\n', line).map_err(archive)
 }
 
 fn archive(cause: impl ToString) -> Error {
@@ -119,10 +123,9 @@ mod tests {
             .split("CREATE TABLE ")
             .skip(1)
             .filter_map(|rest| rest.split(' ').next());
-        assert_eq!(
-            made.filter(|table| !super::TABLES.contains(table))
-                .collect::<Vec<_>>(),
-            ["sites", "live_items"]
-        );
+        let left_out: Vec<&str> = made
+            .filter(|table| !super::TABLES.contains(table))
+            .collect();
+        assert_eq!(left_out, ["sites", "live_items"]);
     }
 }

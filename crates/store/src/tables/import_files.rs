@@ -11,10 +11,8 @@ record!(ImportFileRow in "import_files" {
 
 impl Db {
     pub async fn import_file(&mut self, job_id: &str) -> Result<Option<ImportFileRow>> {
-        Ok(self
-            .select("AND job_id = $2", &[job_id.into()])
-            .await?
-            .pop())
+        let mut rows = self.select("AND job_id = $2", &[job_id.into()]).await?;
+        Ok(rows.pop())
     }
 }
 
@@ -24,11 +22,8 @@ impl Tx {
     }
 
     pub async fn remove_import_file(&mut self, job_id: &str) -> Result<()> {
-        self.execute(
-            "DELETE FROM import_files WHERE site_id = $1 AND job_id = $2",
-            &[job_id.into()],
-        )
-        .await
-        .map(drop)
+        let sql = "DELETE FROM import_files WHERE site_id = $1 AND job_id = $2";
+        self.execute(sql, &[job_id.into()]).await?;
+        Ok(())
     }
 }

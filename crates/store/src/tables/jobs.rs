@@ -5,7 +5,8 @@ record!(JobRow in "jobs" {
     id: String,
     kind: String,
     change_set_id: String,
-    /// The set's count of edits and submits when the job was made or, for one that edits the set, when it ended.
+    /// The set's count of edits and submits when the job was made or, for one that edits the set,
+    /// when it ended.
     edits: i64,
     attempts: i64,
     /// When it is next free to be taken; absent once it is finished.
@@ -21,22 +22,21 @@ impl Db {
         Ok(self.select("AND id = $2", &[id.into()]).await?.pop())
     }
 
-    /// A job of this kind that is free to be taken, and the first of its kind that its set waits for.
+    /// A job of this kind that is free to be taken, and the first of its kind that its set waits
+    /// for.
     pub async fn due_job(&mut self, kind: &str, now: i64) -> Result<Option<JobRow>> {
         let rest = "AND kind = $2 AND due_at <= $3 AND NOT EXISTS (
                         SELECT 1 FROM jobs earlier WHERE earlier.change_set_id = jobs.change_set_id
-                        AND earlier.due_at IS NOT NULL AND earlier.kind = $2 AND earlier.created_at < jobs.created_at
+                        AND earlier.due_at IS NOT NULL AND earlier.kind = $2
+                        AND earlier.created_at < jobs.created_at
                     ) ORDER BY due_at LIMIT 1";
         Ok(self.select(rest, &[kind.into(), now.into()]).await?.pop())
     }
 
     /// Newest first.
     pub async fn webhook_jobs(&mut self, limit: i64) -> Result<Vec<JobRow>> {
-        self.select(
-            "AND kind = 'webhook' ORDER BY created_at DESC LIMIT $2",
-            &[limit.into()],
-        )
-        .await
+        let rest = "AND kind = 'webhook' ORDER BY created_at DESC LIMIT $2";
+        self.select(rest, &[limit.into()]).await
     }
 
     pub async fn count_due_jobs(&mut self, now: i64) -> Result<i64> {

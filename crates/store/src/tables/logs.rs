@@ -38,26 +38,24 @@ impl Db {
         filter: &AuditFilter<'_>,
         limit: i64,
     ) -> Result<Vec<AuditRow>> {
-        let mut sql = if filter.security_only {
-            "AND security".to_owned()
-        } else {
-            String::new()
-        };
+        let mut sql = String::new();
+        if filter.security_only {
+            sql += "AND security";
+        }
         let mut args: Vec<Arg> = vec![limit.into(), filter.before.unwrap_or(i64::MAX).into()];
         let tests = [
             ("event", filter.event),
             ("change_set_id", filter.change_set_id),
             ("item", filter.item),
         ];
-        for (column, value) in tests.into_iter().filter(|(_, value)| value.is_some()) {
-            args.push(value.into());
-            sql += &format!(" AND {column} = ${}", args.len() + 1);
+        for (column, value) in tests {
+            if let Some(value) = value {
+                args.push(value.into());
+                sql += &format!(" AND {column} = ${}", args.len() + 1);
+            }
         }
-        self.select(
-            &format!("{sql} AND number < $3 ORDER BY number DESC LIMIT $2"),
-            &args,
-        )
-        .await
+        sql += " AND number < $3 ORDER BY number DESC LIMIT $2";
+        self.select(&sql, &args).await
     }
 
     /// Oldest first, from the event after `after`.
@@ -69,20 +67,14 @@ impl Db {
     ) -> Result<Vec<AuditRow>> {
         let rest =
             "AND number > $2 AND happened_at >= $3 AND happened_at < $4 ORDER BY number LIMIT $5";
-        self.select(
-            rest,
-            &[after.into(), from.into(), until.into(), limit.into()],
-        )
-        .await
+        let args = [after.into(), from.into(), until.into(), limit.into()];
+        self.select(rest, &args).await
     }
 
     /// Newest first.
     pub async fn tool_calls(&mut self, skip: i64, limit: i64) -> Result<Vec<ToolCallRow>> {
-        self.select(
-            "ORDER BY called_at DESC LIMIT $2 OFFSET $3",
-            &[limit.into(), skip.into()],
-        )
-        .await
+        let rest = "ORDER BY called_at DESC LIMIT $2 OFFSET $3";
+        self.select(rest, &[limit.into(), skip.into()]).await
     }
 }
 
@@ -97,14 +89,17 @@ impl Tx {
 
     /// Gives the number removed. They go in parts, since no one statement may take long.
     pub async fn remove_tool_calls_before(&mut self, time: i64) -> Result<u64> {
-        let sql = "DELETE FROM tool_calls WHERE site_id = $1 AND called_at < $2 AND called_at <= COALESCE(
-                       (SELECT called_at FROM tool_calls ORDER BY called_at LIMIT 1 OFFSET 100000), $2)";
+        let sql = "DELETE FROM tool_calls WHERE site_id = $1 AND called_at < $2
+                   AND called_at <= COALESCE(
+                       (SELECT called_at FROM tool_calls ORDER BY called_at LIMIT 1 OFFSET 100000),
+                       $2)";
         let mut total = 0;
         loop {
-            match self.execute(sql, &[time.into()]).await? {
-                0 => return Ok(total),
-                removed => total += removed,
+            let removed = self.execute(sql, &[time.into()]).await?;
+            if removed == 0 {
+                return Ok(total);
             }
+            total += removed;
         }
     }
 }

@@ -11,10 +11,8 @@ record!(
 
 impl Db {
     pub async fn media_file(&mut self, sha256: &str) -> Result<Option<MediaFileRow>> {
-        Ok(self
-            .select("AND sha256 = $2", &[sha256.into()])
-            .await?
-            .pop())
+        let mut rows = self.select("AND sha256 = $2", &[sha256.into()]).await?;
+        Ok(rows.pop())
     }
 
     pub async fn media_files(&mut self) -> Result<Vec<MediaFileRow>> {

@@ -42,9 +42,8 @@ impl Db {
         let sql = format!(
             "SELECT {columns} FROM model_rulings WHERE site_id = $1 AND question_id IN ({{keys}})"
         );
-        self.rows_for(&sql, &[], question_ids)
-            .await?
-            .iter()
+        let rows = self.rows_for(&sql, &[], question_ids).await?;
+        rows.iter()
             .map(|row| RulingRow::read(row, &mut 0))
             .collect()
     }
@@ -57,14 +56,10 @@ impl Tx {
 
     /// The first ruling on a question stands.
     pub async fn add_ruling(&mut self, ruling: RulingRow) -> Result<()> {
-        let is_new = self
-            .rulings(std::slice::from_ref(&ruling.question_id))
-            .await?
-            .is_empty();
-        if is_new {
-            self.insert(&[ruling]).await
-        } else {
-            Ok(())
+        let question_ids = std::slice::from_ref(&ruling.question_id);
+        if self.rulings(question_ids).await?.is_empty() {
+            self.insert(&[ruling]).await?;
         }
+        Ok(())
     }
 }

@@ -21,37 +21,35 @@ pub struct LoadedOperation {
 /// A statement for operations with both their versions; `rest` continues its `WHERE`.
 fn with_versions(rest: &str) -> String {
     format!(
-        "SELECT {}, b.number, b.change_set_id, b.doc, p.number, p.change_set_id, p.doc FROM operations
-         LEFT JOIN versions b ON b.item = operations.item AND b.number = base_version AND b.site_id = $1
-         LEFT JOIN versions p ON p.item = operations.item AND p.number = proposed_version AND p.site_id = $1
+        "SELECT {}, b.number, b.change_set_id, b.doc, p.number, p.change_set_id, p.doc
+         FROM operations
+         LEFT JOIN versions b
+             ON b.item = operations.item AND b.number = base_version AND b.site_id = $1
+         LEFT JOIN versions p
+             ON p.item = operations.item AND p.number = proposed_version AND p.site_id = $1
          WHERE operations.site_id = $1 {rest}",
         OperationRow::columns()
     )
 }
 
 fn in_order(rows: Vec<Row>) -> Result<Vec<LoadedOperation>> {
-    let load = |row: Row| {
-        let next = &mut 0;
-        Ok(LoadedOperation {
-            row: OperationRow::read(&row, next)?,
-            base: StoredDoc::read(&row, next)?,
-            proposed: StoredDoc::read(&row, next)?,
-        })
-    };
-    let mut operations = rows.into_iter().map(load).collect::<Result<Vec<_>>>()?;
+    let mut operations = Vec::new();
+    for row in rows {
+        let mut column = 0;
+        operations.push(LoadedOperation {
+            row: OperationRow::read(&row, &mut column)?,
+            base: StoredDoc::read(&row, &mut column)?,
+            proposed: StoredDoc::read(&row, &mut column)?,
+        });
+    }
     operations.sort_by_key(|operation| operation.row.position);
     Ok(operations)
 }
 
 impl Db {
     pub async fn operations(&mut self, change_set_id: &str) -> Result<Vec<LoadedOperation>> {
-        in_order(
-            self.rows(
-                &with_versions("AND operations.change_set_id = $2"),
-                &[change_set_id.into()],
-            )
-            .await?,
-        )
+        let sql = with_versions("AND operations.change_set_id = $2");
+        in_order(self.rows(&sql, &[change_set_id.into()]).await?)
     }
 
     pub async fn operations_on(
@@ -84,7 +82,8 @@ impl Db {
         states: &[String],
     ) -> Result<Vec<LoadedOperation>> {
         let sql = with_versions(
-            "AND is_schema AND operations.change_set_id IN (SELECT id FROM change_sets WHERE state IN ({keys}))",
+            "AND is_schema AND operations.change_set_id IN
+                 (SELECT id FROM change_sets WHERE state IN ({keys}))",
         );
         in_order(self.rows_for(&sql, &[], states).await?)
     }
@@ -98,8 +97,7 @@ impl Tx {
     pub async fn remove_operations(&mut self, change_set_id: &str, items: &[String]) -> Result<()> {
         let sql =
             "DELETE FROM operations WHERE site_id = $1 AND change_set_id = $2 AND item IN ({keys})";
-        self.rows_for(sql, &[change_set_id.into()], items)
-            .await
-            .map(drop)
+        self.rows_for(sql, &[change_set_id.into()], items).await?;
+        Ok(())
     }
 }

@@ -59,17 +59,17 @@ impl Db {
         revision: i64,
         limit: i64,
     ) -> Result<Vec<PublicationRow>> {
-        self.select(
-            "AND revision = $2 LIMIT $3",
-            &[revision.into(), limit.into()],
-        )
-        .await
+        let rest = "AND revision = $2 LIMIT $3";
+        self.select(rest, &[revision.into(), limit.into()]).await
     }
 
-    /// Everything that is live. Each is visited as it arrives, so that a site is never in memory twice.
+    /// Everything that is live. Each is visited as it arrives, so that a site is never in memory
+    /// twice.
     pub async fn live_items(&mut self, mut visit: impl FnMut(PublishedItem)) -> Result<()> {
-        let sql = "SELECT live.item, provenance, v.number, v.change_set_id, v.doc FROM live_items live
-                   LEFT JOIN versions v ON v.item = live.item AND v.number = version AND v.site_id = $1
+        let sql = "SELECT live.item, provenance, v.number, v.change_set_id, v.doc
+                   FROM live_items live
+                   LEFT JOIN versions v
+                       ON v.item = live.item AND v.number = version AND v.site_id = $1
                    WHERE live.site_id = $1";
         self.each_row(sql, &[], |row| {
             visit(PublishedItem::read(&row)?);
@@ -118,11 +118,9 @@ impl Db {
     }
 
     pub async fn was_published(&mut self, item: &str, version: i64) -> Result<bool> {
+        let rest = "AND item = $2 AND version = $3";
         let args = [item.into(), version.into()];
-        Ok(self
-            .count::<PublicationRow>("AND item = $2 AND version = $3", &args)
-            .await?
-            > 0)
+        Ok(self.count::<PublicationRow>(rest, &args).await? > 0)
     }
 }
 
@@ -140,6 +138,7 @@ impl Tx {
         )
         .await
     }
+
     pub async fn publish(&mut self, revision: i64, publications: &[PublicationRow]) -> Result<()> {
         self.insert(publications).await?;
         let put = "INSERT INTO live_items (site_id, item, version, provenance)
@@ -148,15 +147,15 @@ impl Tx {
                    ON CONFLICT (item, site_id)
                    DO UPDATE SET version = excluded.version, provenance = excluded.provenance";
         self.execute(put, &[revision.into()]).await?;
-        let deleted = publications.iter().filter(|row| row.version.is_none());
-        let deleted: Vec<String> = deleted.map(|row| row.item.clone()).collect();
+        let deleted: Vec<String> = publications
+            .iter()
+            .filter(|row| row.version.is_none())
+            .map(|row| row.item.clone())
+            .collect();
         let remove = "DELETE FROM live_items WHERE site_id = $1 AND item IN ({keys})";
         self.rows_for(remove, &[], &deleted).await?;
-        self.execute(
-            "UPDATE sites SET live_revision = $2 WHERE id = $1",
-            &[revision.into()],
-        )
-        .await?;
+        let advance = "UPDATE sites SET live_revision = $2 WHERE id = $1";
+        self.execute(advance, &[revision.into()]).await?;
         Ok(())
     }
 }

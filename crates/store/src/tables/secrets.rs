@@ -23,27 +23,20 @@ impl Db {
 impl Tx {
     /// Also drops the secrets that have expired.
     pub async fn add_secret(&mut self, secret: SecretRow) -> Result<()> {
-        self.execute(
-            "DELETE FROM secrets WHERE site_id = $1 AND expires_at < $2",
-            &[secret.created_at.into()],
-        )
-        .await?;
+        let sql = "DELETE FROM secrets WHERE site_id = $1 AND expires_at < $2";
+        self.execute(sql, &[secret.created_at.into()]).await?;
         self.insert(&[secret]).await
     }
 
     pub async fn remove_secret(&mut self, hash: &str) -> Result<()> {
-        self.execute(
-            "DELETE FROM secrets WHERE site_id = $1 AND hash = $2",
-            &[hash.into()],
-        )
-        .await
-        .map(drop)
+        let sql = "DELETE FROM secrets WHERE site_id = $1 AND hash = $2";
+        self.execute(sql, &[hash.into()]).await?;
+        Ok(())
     }
 
     pub async fn remove_secrets_of(&mut self, kind: &str, holder: &str) -> Result<()> {
         let sql = "DELETE FROM secrets WHERE site_id = $1 AND kind = $2 AND holder = $3";
-        self.execute(sql, &[kind.into(), holder.into()])
-            .await
-            .map(drop)
+        self.execute(sql, &[kind.into(), holder.into()]).await?;
+        Ok(())
     }
 }

@@ -4,7 +4,8 @@ use crate::{Db, Result, Tx};
 record!(SiteRow in "sites" {
     revision: i64,
     demo: bool,
-    /// The number and hash of the last audit event, kept apart so that removing the newest events shows.
+    /// The number and hash of the last audit event, kept apart so that removing the newest events
+    /// shows.
     audit_count: i64,
     audit_head: String,
 });
@@ -40,18 +41,20 @@ impl Db {
             next_job_at: row.get(4)?,
         })
     }
+
     pub async fn site(&mut self) -> Result<SiteRow> {
         let sql = "SELECT live_revision, demo, audit_count, audit_head FROM sites WHERE id = $1";
         let rows = self.rows(sql, &[]).await?;
-        SiteRow::read(rows.first().ok_or(sqlx::Error::RowNotFound)?, &mut 0)
+        let row = rows.first().ok_or(sqlx::Error::RowNotFound)?;
+        SiteRow::read(row, &mut 0)
     }
 }
 
 impl Tx {
     pub async fn save_site(&mut self, site: &SiteRow) -> Result<()> {
-        let sql =
-            "UPDATE sites SET live_revision = $2, demo = $3, audit_count = $4, audit_head = $5
-                   WHERE id = $1";
-        self.execute(sql, &site.args()).await.map(drop)
+        let sql = "UPDATE sites SET live_revision = $2, demo = $3, audit_count = $4,
+                   audit_head = $5 WHERE id = $1";
+        self.execute(sql, &site.args()).await?;
+        Ok(())
     }
 }

@@ -22,7 +22,8 @@ pub struct StoredDoc {
 impl StoredDoc {
     /// Reads `number, change_set_id, doc` from an outer join.
     pub(super) fn read(row: &Row, next: &mut usize) -> Result<Option<Self>> {
-        let at = std::mem::replace(next, *next + 3);
+        let at = *next;
+        *next += 3;
         let Some(number) = row.get(at)? else {
             return Ok(None);
         };
@@ -36,23 +37,20 @@ impl StoredDoc {
 
 impl Db {
     pub async fn version(&mut self, item: &str, number: i64) -> Result<Option<VersionRow>> {
-        Ok(self
-            .select(
-                "AND item = $2 AND number = $3",
-                &[item.into(), number.into()],
-            )
-            .await?
-            .pop())
+        let rest = "AND item = $2 AND number = $3";
+        let args = [item.into(), number.into()];
+        Ok(self.select(rest, &args).await?.pop())
     }
 
     /// The highest version number of each item that has one.
     pub async fn last_version_numbers(&mut self, items: &[String]) -> Result<HashMap<String, i64>> {
-        let sql = "SELECT item, MAX(number) FROM versions WHERE site_id = $1 AND item IN ({keys}) GROUP BY item";
-        self.rows_for(sql, &[], items)
-            .await?
-            .iter()
-            .map(|row| Ok((row.get(0)?, row.get(1)?)))
-            .collect()
+        let sql = "SELECT item, MAX(number) FROM versions
+                   WHERE site_id = $1 AND item IN ({keys}) GROUP BY item";
+        let mut numbers = HashMap::new();
+        for row in self.rows_for(sql, &[], items).await? {
+            numbers.insert(row.get(0)?, row.get(1)?);
+        }
+        Ok(numbers)
     }
 }
 

@@ -24,11 +24,8 @@ impl Tx {
     }
 
     pub async fn remove_webhook(&mut self, id: &str) -> Result<()> {
-        self.execute(
-            "DELETE FROM webhooks WHERE site_id = $1 AND id = $2",
-            &[id.into()],
-        )
-        .await
-        .map(drop)
+        let sql = "DELETE FROM webhooks WHERE site_id = $1 AND id = $2";
+        self.execute(sql, &[id.into()]).await?;
+        Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! Who acts. Deciding on a set takes a [`Person`], so code that lets an agent publish does not compile.
+//! Who acts. Deciding on a set takes a [`Person`], so code that lets an agent publish does not
+//! compile.
 
 use std::str::FromStr;
 use std::sync::Arc;
@@ -27,10 +28,9 @@ impl Actor {
     }
 
     pub fn agent(&self) -> Option<&Arc<Agent>> {
-        if let Self::Agent(agent) = self {
-            Some(agent)
-        } else {
-            None
+        match self {
+            Self::Person(_) => None,
+            Self::Agent(agent) => Some(agent),
         }
     }
 
@@ -39,8 +39,10 @@ impl Actor {
     }
 
     pub fn scope(&self) -> &Scope {
-        self.agent()
-            .map_or(Scope::UNLIMITED, |agent| &agent.policy.scopes)
+        match self {
+            Self::Person(_) => Scope::UNLIMITED,
+            Self::Agent(agent) => &agent.policy.scopes,
+        }
     }
 
     pub fn reference(&self) -> ActorRef {
@@ -78,7 +80,10 @@ impl ActorRef {
 
     /// The person given, or else whoever has the database at hand.
     pub(crate) fn administrator(person: Option<&Person>) -> Self {
-        person.map_or_else(|| Self::system("administrator"), Person::reference)
+        match person {
+            Some(person) => person.reference(),
+            None => Self::system("administrator"),
+        }
     }
 }
 
@@ -133,22 +138,20 @@ impl Person {
     }
 
     pub fn require(&self, role: Role) -> Result<()> {
-        match self.disabled_at {
-            Some(_) => refuse(
-                Code::PersonDisabled,
-                format!("{} is disabled. Ask an admin to enable them.", self.email),
-            ),
-            None if self.role >= role => Ok(()),
-            None => refuse(
-                Code::RoleRequired,
-                format!(
-                    "This needs the {} role, and {} has the {} role. Ask someone who has it.",
-                    role.name(),
-                    self.email,
-                    self.role.name()
-                ),
-            ),
+        if self.disabled_at.is_some() {
+            let message = format!("{} is disabled. Ask an admin to enable them.", self.email);
+            return refuse(Code::PersonDisabled, message);
         }
+        if self.role < role {
+            let message = format!(
+                "This needs the {} role, and {} has the {} role. Ask someone who has it.",
+                role.name(),
+                self.email,
+                self.role.name()
+            );
+            return refuse(Code::RoleRequired, message);
+        }
+        Ok(())
     }
 
     pub fn reference(&self) -> ActorRef {

@@ -22,7 +22,8 @@ pub(crate) struct Weighed<Value> {
 pub(crate) struct ByEntries;
 
 impl<Key, Value> Weighter<Key, Weighed<Value>> for ByEntries {
-    /// The cache would refuse a value that nearly fills it, and the largest cost most to make again.
+    /// The cache would refuse a value that nearly fills it, and the largest cost most to make
+    /// again.
     fn weight(&self, _: &Key, weighed: &Weighed<Value>) -> u64 {
         weighed.entries.clamp(CAPACITY / PLACES, CAPACITY / 4) as u64
     }

@@ -11,6 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, timeout_at};
 
 use crate::audit::Event;
+use crate::reads::DAY_MICROS;
 use crate::{Actor, ActorKind, ActorRef, Engine, Result, now, time_of};
 
 const BATCHED_FOR: Duration = Duration::from_millis(50);
@@ -34,6 +35,22 @@ pub struct LoggedCall {
     pub succeeded: bool,
     pub error_codes: Vec<String>,
     pub duration_ms: f64,
+}
+
+impl LoggedCall {
+    fn from_row(row: ToolCallRow) -> Result<Self> {
+        let actor = ActorRef::decode(&row.actor)?;
+        let error_codes: Vec<String> = serde_json::from_str(&row.error_codes)?;
+        Ok(Self {
+            at: time_of(row.called_at),
+            tool: row.tool,
+            agent: (actor.kind == ActorKind::Agent).then(|| actor.name.clone()),
+            actor,
+            succeeded: error_codes.is_empty(),
+            error_codes,
+            duration_ms: row.duration_micros as f64 / 1000.0,
+        })
+    }
 }
 
 enum Message {
@@ -61,36 +78,47 @@ impl CallLog {
 async fn write_batches(store: Store, mut messages: mpsc::Receiver<Message>) {
     let mut rows = Vec::new();
     while let Some(first) = messages.recv().await {
-        let (mut next, mut waiting, deadline) =
-            (Some(first), Vec::new(), Instant::now() + BATCHED_FOR);
-        while let Some(message) = next {
-            match message {
-                Message::Row(row) => rows.push(row),
-                Message::Flush(done) => waiting.push(done),
-            }
-            next = match messages.try_recv() {
-                Ok(message) => Some(message),
-                Err(_) if waiting.is_empty() && Instant::now() < deadline => {
-                    timeout_at(deadline, messages.recv()).await.ok().flatten()
-                }
-                Err(_) => None,
-            };
+        let flushes = gather_batch(first, &mut messages, &mut rows).await;
+        write_rows(&store, &mut rows).await;
+        for done in flushes {
+            done.send(()).ok();
         }
-        let written = if rows.is_empty() {
-            Ok(())
-        } else {
-            store.add_tool_calls(&rows).await
-        };
-        match written {
-            Ok(()) => rows.clear(),
-            Err(error) => {
-                rows.truncate(BACKLOG);
-                tracing::error!("{} tool calls are not logged yet: {error}", rows.len());
-            }
+    }
+}
+
+/// Adds to `rows` until the batch's time is up or someone waits for it. Gives those who wait.
+async fn gather_batch(
+    first: Message,
+    messages: &mut mpsc::Receiver<Message>,
+    rows: &mut Vec<ToolCallRow>,
+) -> Vec<oneshot::Sender<()>> {
+    let deadline = Instant::now() + BATCHED_FOR;
+    let mut flushes = Vec::new();
+    let mut next = Some(first);
+    while let Some(message) = next {
+        match message {
+            Message::Row(row) => rows.push(row),
+            Message::Flush(done) => flushes.push(done),
         }
-        waiting
-            .into_iter()
-            .for_each(|done| done.send(()).unwrap_or_default());
+        next = messages.try_recv().ok();
+        if next.is_none() && flushes.is_empty() && Instant::now() < deadline {
+            next = timeout_at(deadline, messages.recv()).await.ok().flatten();
+        }
+    }
+    flushes
+}
+
+/// Rows that cannot be written are kept for the next batch.
+async fn write_rows(store: &Store, rows: &mut Vec<ToolCallRow>) {
+    if rows.is_empty() {
+        return;
+    }
+    match store.add_tool_calls(rows).await {
+        Ok(()) => rows.clear(),
+        Err(error) => {
+            rows.truncate(BACKLOG);
+            tracing::error!("{} tool calls are not logged yet: {error}", rows.len());
+        }
     }
 }
 
@@ -104,55 +132,33 @@ impl Engine {
             error_codes: json!(call.error_codes).to_string(),
             duration_micros: i64::try_from(call.duration.as_micros()).unwrap_or(i64::MAX),
         };
-        if self.0.call_log.0.send(Message::Row(row)).await.is_ok() && !call.read_only {
+        let is_queued = self.0.call_log.0.send(Message::Row(row)).await.is_ok();
+        if is_queued && !call.read_only {
             self.0.call_log.flush().await;
         }
     }
 
-    /// Removes older tool calls and finished jobs, webhook deliveries among them. The audit log is never cut.
+    /// Removes older tool calls and finished jobs, webhook deliveries among them. The audit log is
+    /// never cut.
     pub async fn forget_calls(&self, older_than_days: u32) -> Result<()> {
         let mut writer = self.writer().await?;
-        let before = writer.now.as_microsecond()
-            - i64::from(older_than_days).min(36_500) * crate::reads::DAY_MICROS;
+        let days = i64::from(older_than_days).min(36_500);
+        let before = writer.now.as_microsecond() - days * DAY_MICROS;
         let tool_calls = writer.tx.remove_tool_calls_before(before).await?;
         let jobs = writer.tx.remove_finished_jobs_before(before).await?;
         if tool_calls + jobs > 0 {
             let details =
                 json!({"before": time_of(before), "tool_calls": tool_calls, "jobs": jobs});
-            writer
-                .audit(Event::new(
-                    "site.logs_pruned",
-                    ActorRef::system("retention"),
-                    details,
-                ))
-                .await?;
+            let event = Event::new("site.logs_pruned", ActorRef::system("retention"), details);
+            writer.audit(event).await?;
         }
         writer.commit().await
     }
 
     /// Newest first.
     pub async fn tool_calls(&self, skip: u32, limit: u32) -> Result<Vec<LoggedCall>> {
-        let logged = |row: ToolCallRow| {
-            let actor = ActorRef::decode(&row.actor)?;
-            let error_codes: Vec<String> = serde_json::from_str(&row.error_codes)?;
-            Ok(LoggedCall {
-                at: time_of(row.called_at),
-                tool: row.tool,
-                agent: (actor.kind == ActorKind::Agent).then(|| actor.name.clone()),
-                actor,
-                succeeded: error_codes.is_empty(),
-                error_codes,
-                duration_ms: row.duration_micros as f64 / 1000.0,
-            })
-        };
-        self.0
-            .store
-            .read()
-            .await?
-            .tool_calls(skip.into(), limit.into())
-            .await?
-            .into_iter()
-            .map(logged)
-            .collect()
+        let mut db = self.0.store.read().await?;
+        let rows = db.tool_calls(skip.into(), limit.into()).await?;
+        rows.into_iter().map(LoggedCall::from_row).collect()
     }
 }

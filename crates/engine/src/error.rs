@@ -5,7 +5,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The caller can put this right.
-    #[error("{}", .0.iter().map(|fault| fault.message.as_str()).collect::<Vec<_>>().join(" "))]
+    #[error("{}", messages(.0))]
     Refused(Vec<Fault>),
     #[error("the database failed: {0}")]
     Store(#[from] fluentcms_store::Error),
@@ -17,14 +17,21 @@ pub enum Error {
     Internal(String),
 }
 
+fn messages(faults: &[Fault]) -> String {
+    let messages: Vec<&str> = faults.iter().map(|fault| fault.message.as_str()).collect();
+    messages.join(" ")
+}
+
 impl Error {
-    /// What to tell the caller. The cause of our own failures goes to the log, since it may name hosts and files.
+    /// What to tell the caller. The cause of our own failures goes to the log, since it may name
+    /// hosts and files.
     pub fn into_faults(self) -> Vec<Fault> {
         if let Self::Refused(faults) = self {
             return faults;
         }
         tracing::error!("{self}");
-        let message = "The server could not do this; its log has the cause. It is safe to send the same call again.";
+        let message = "The server could not do this; its log has the cause. It is safe to send \
+                       the same call again.";
         Fault::of(Code::InternalError, message).into()
     }
 }

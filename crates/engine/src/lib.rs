@@ -1,4 +1,5 @@
-//! The use cases. Each authorises, writes and audits; tools and the command line only translate to and from them.
+//! The use cases. Each authorises, writes and audits; tools and the command line only translate to
+//! and from them.
 //!
 //! `actions` change something under the site's lock, and `reads` take no lock.
 

@@ -41,8 +41,10 @@ impl Known {
     /// The snapshot, if the database at `head` still has the history that led to it.
     fn still_good(&self, head: &Head) -> Option<&Arc<Snapshot>> {
         let snapshot = self.snapshot.as_ref()?;
-        (head.earlier_hash == self.landmark.hash && head.revision >= snapshot.revision)
-            .then_some(snapshot)
+        if head.earlier_hash != self.landmark.hash || head.revision < snapshot.revision {
+            return None;
+        }
+        Some(snapshot)
     }
 
     fn has(&self, snapshot: &Snapshot) -> bool {
@@ -113,10 +115,8 @@ impl Live {
     fn move_forward(&self, loaded: Arc<Snapshot>, head: &Head) -> Arc<Snapshot> {
         let mut known = self.known.lock();
         // This process may have published meanwhile.
-        if let Some(own) = known
-            .snapshot
-            .as_ref()
-            .filter(|own| own.revision >= loaded.revision)
+        if let Some(own) = &known.snapshot
+            && own.revision >= loaded.revision
         {
             return own.clone();
         }
@@ -181,7 +181,8 @@ impl Engine {
         }
         if let Some(old) = &known.snapshot {
             tracing::warn!(
-                "the database has gone back in time, from revision {} to another history at {}; loading the site again",
+                "the database has gone back in time, from revision {} to another history at {}; \
+                 loading the site again",
                 old.revision,
                 head.revision
             );

@@ -70,20 +70,16 @@ impl Engine {
         if !scope.hides_content() {
             return Ok(whole);
         }
-        let slot = self
-            .0
-            .masks
-            .sites
-            .get_or_insert_with(&Sight::of(scope), || {
-                Result::Ok(Weighed {
-                    value: Arc::default(),
-                    entries: entries_read_again(scope, &whole),
-                })
-            })?;
+        let sites = &self.0.masks.sites;
+        let slot = sites.get_or_insert_with(&Sight::of(scope), || {
+            Result::Ok(Weighed {
+                value: Arc::default(),
+                entries: entries_read_again(scope, &whole),
+            })
+        })?;
         let mut latest = slot.value.lock_owned().await;
-        if let Some(known) = latest
-            .as_ref()
-            .filter(|known| known.whole.serial() == whole.serial())
+        if let Some(known) = latest.as_ref()
+            && known.whole.serial() == whole.serial()
         {
             return Ok(known.masked.clone());
         }
@@ -138,20 +134,26 @@ impl Engine {
             return Ok(report);
         }
         let is_own = set.initiator.id == actor.id();
-        let proposal = self
-            .visible_proposal(actor, self.proposal(db, set).await?)
-            .await?;
+        let whole = self.proposal(db, set).await?;
+        let proposal = self.visible_proposal(actor, whole).await?;
         let derivable = self.findings(db, set, &proposal).await?.findings;
         let derivable: HashSet<&Finding> = derivable.iter().collect();
-        let (shown, hidden): (Vec<_>, Vec<_>) = report.findings.into_iter().partition(|finding| {
-            derivable.contains(finding)
+        let mut hidden = Vec::new();
+        for finding in std::mem::take(&mut report.findings) {
+            let is_shown = derivable.contains(&finding)
                 || finding.is(Code::MediaUnavailable)
-                || (is_own && tells_only_of_its_writer(set, finding))
-        });
-        report.findings = shown;
+                || (is_own && tells_only_of_its_writer(set, &finding));
+            if is_shown {
+                report.findings.push(finding);
+            } else {
+                hidden.push(finding);
+            }
+        }
         // In another's set, even this would follow hidden values, unless the state tells as much.
-        if is_own || set.state == State::ChecksFailed {
-            report.findings.extend(outside_scope(&hidden));
+        if (is_own || set.state == State::ChecksFailed)
+            && let Some(mention) = outside_scope(&hidden)
+        {
+            report.findings.push(mention);
         }
         report.routing = set.routing_shown_to(actor, report.routing);
         if report.risk.is_some() {

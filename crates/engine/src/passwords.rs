@@ -37,14 +37,13 @@ impl Default for Passwords {
 impl Passwords {
     pub async fn hash(&self, password: &str) -> Result<String> {
         if !(8..=1_000).contains(&password.chars().count()) {
-            return Err(Fault::of(
-                Code::ArgumentInvalid,
-                "Choose a password of 8 to 1,000 characters.",
-            )
-            .at("password")
-            .into());
+            let message = "Choose a password of 8 to 1,000 characters.";
+            return Err(Fault::of(Code::ArgumentInvalid, message)
+                .at("password")
+                .into());
         }
-        let (password, _turn) = (password.to_owned(), self.hashing.acquire().await);
+        let password = password.to_owned();
+        let _turn = self.hashing.acquire().await;
         let hash = compute(move || {
             Argon2::default()
                 .hash_password(password.as_bytes())
@@ -68,13 +67,15 @@ impl Passwords {
                 "There have been too many tries. Wait a minute, and try again.",
             );
         }
-        let (password, _turn) = (password.as_bytes().to_vec(), self.hashing.acquire().await);
-        compute(move || match stored {
-            Some(stored) => Argon2::default()
-                .verify_password(&password, stored.as_str())
-                .is_ok(),
-            None => std::hint::black_box(Argon2::default().hash_password(&password))
-                .is_ok_and(|_| false),
+        let password = password.as_bytes().to_vec();
+        let _turn = self.hashing.acquire().await;
+        compute(move || {
+            let argon2 = Argon2::default();
+            let Some(stored) = stored else {
+                let _unused = std::hint::black_box(argon2.hash_password(&password));
+                return false;
+            };
+            argon2.verify_password(&password, stored.as_str()).is_ok()
         })
         .await
     }

@@ -43,8 +43,8 @@ impl Engine {
         if let Some((agent, fate)) = self.former_holder(key_hash).await?
             && self.0.gate.is_news(&agent, &format!("{EVENT} {fate}"))
         {
-            self.record_refusal(&agent, EVENT, &format!("Someone tried a key that {fate}."))
-                .await?;
+            let message = format!("Someone tried a key that {fate}.");
+            self.record_refusal(&agent, EVENT, &message).await?;
         }
         Ok(())
     }
@@ -61,13 +61,12 @@ impl Engine {
         }
         if let Some(secret) = db.secret(key_hash).await?
             && secret.kind == REPLACED_KEY.name
-            && let Some(row) = db
-                .agents()
-                .await?
-                .into_iter()
-                .find(|row| row.id == secret.holder)
         {
-            return Ok(Some((Agent::from_row(row)?, "was replaced")));
+            for row in db.agents().await? {
+                if row.id == secret.holder {
+                    return Ok(Some((Agent::from_row(row)?, "was replaced")));
+                }
+            }
         }
         Ok(None)
     }
@@ -78,9 +77,7 @@ impl Engine {
         event: &'static str,
         message: &str,
     ) -> Result<()> {
-        self.writer()
-            .await?
-            .record_refusal(agent, event, None, message)
-            .await
+        let writer = self.writer().await?;
+        writer.record_refusal(agent, event, None, message).await
     }
 }

@@ -52,7 +52,9 @@ impl ChangeSet {
         if self.approvals().is_empty() {
             return Reviewed::Only(HashSet::new());
         }
-        self.sample(items)
-            .map_or(Reviewed::Everything, Reviewed::Only)
+        match self.sample(items) {
+            Some(sample) => Reviewed::Only(sample),
+            None => Reviewed::Everything,
+        }
     }
 }

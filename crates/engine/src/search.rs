@@ -1,14 +1,16 @@
-//! Search, with an index for each scope that asks, so that none ranks or matches on what it may not read.
+//! Search, with an index for each scope that asks, so that none ranks or matches on what it may not
+//! read.
 
 use std::sync::Arc;
 
+use fluentcms_core::Code;
 use fluentcms_core::scope::Scope;
 use fluentcms_core::snapshot::{Collection, Snapshot};
-use fluentcms_core::{Code, Fault};
 use fluentcms_search::{Hit, Index, Search};
 use tokio::sync::Mutex;
 
 use crate::cache::{Cache, Weighed};
+use crate::error::refuse;
 use crate::masks::Sight;
 use crate::{Actor, Engine, Error, Result, compute};
 
@@ -21,11 +23,9 @@ impl Engine {
     /// A page of the published entries that match, and how many do.
     pub async fn search(&self, actor: &Actor, search: Search) -> Result<(Vec<Hit>, usize)> {
         let view = self.site_view(actor, None).await?;
-        search
-            .content_type
-            .as_deref()
-            .map(|slug| view.collection(slug))
-            .transpose()?;
+        if let Some(slug) = &search.content_type {
+            view.collection(slug)?;
+        }
         self.search_in(actor.scope(), view.site, search).await
     }
 
@@ -35,11 +35,9 @@ impl Engine {
         site: Arc<Snapshot>,
         search: Search,
     ) -> Result<(Vec<Hit>, usize)> {
-        search
-            .content_type
-            .as_deref()
-            .map(|slug| site.known_collection(slug))
-            .transpose()?;
+        if let Some(slug) = &search.content_type {
+            site.known_collection(slug)?;
+        }
         self.search_in(Scope::UNLIMITED, site, search).await
     }
 
@@ -49,20 +47,7 @@ impl Engine {
         site: Arc<Snapshot>,
         search: Search,
     ) -> Result<(Vec<Hit>, usize)> {
-        if search.query.trim().is_empty() || search.query.chars().count() > QUERY_CHARACTERS {
-            return Err(Fault::of(
-                Code::ArgumentInvalid,
-                format!("Search for 1 to {QUERY_CHARACTERS} characters."),
-            )
-            .into());
-        }
-        if search.offset > SEARCH_DEPTH {
-            return Err(Fault::of(
-                Code::LimitExceeded,
-                format!("Results end after {SEARCH_DEPTH}. Add words to the search."),
-            )
-            .into());
-        }
+        check_limits(&search)?;
         let slot = self.0.search.get_or_insert_with(&Sight::of(scope), || {
             let entries = site.collections().map(Collection::entry_count).sum();
             Result::Ok(Weighed {
@@ -73,7 +58,10 @@ impl Engine {
         let mut slot = slot.value.lock_owned().await;
         let found = compute(move || {
             // Taken out, so that an index that fails half way is not used again.
-            let mut index = slot.take().map_or_else(Index::new, Ok)?;
+            let mut index = match slot.take() {
+                Some(index) => index,
+                None => Index::new()?,
+            };
             index.follow(&site)?;
             slot.insert(index).search(&search)
         });
@@ -81,4 +69,16 @@ impl Engine {
             Error::Internal(format!("the search failed: {error}"))
         })
     }
+}
+
+fn check_limits(search: &Search) -> Result<()> {
+    if search.query.trim().is_empty() || search.query.chars().count() > QUERY_CHARACTERS {
+        let message = format!("Search for 1 to {QUERY_CHARACTERS} characters.");
+        return refuse(Code::ArgumentInvalid, message);
+    }
+    if search.offset > SEARCH_DEPTH {
+        let message = format!("Results end after {SEARCH_DEPTH}. Add words to the search.");
+        return refuse(Code::LimitExceeded, message);
+    }
+    Ok(())
 }

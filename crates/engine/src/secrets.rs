@@ -52,17 +52,16 @@ pub(crate) const SIGNING_KEY: Kind = Kind {
 impl Kind {
     /// Who holds this secret, if it is of this kind and still good.
     pub async fn holder(self, db: &mut Db, secret: &str) -> Result<Option<String>> {
-        let is_good = |row: &SecretRow| {
-            row.kind == self.name
-                && row
-                    .expires_at
-                    .is_none_or(|end| now().as_microsecond() < end)
+        let Some(row) = db.secret(&hash_key(secret)).await? else {
+            return Ok(None);
         };
-        Ok(db
-            .secret(&hash_key(secret))
-            .await?
-            .filter(is_good)
-            .map(|row| row.holder))
+        let has_expired = row
+            .expires_at
+            .is_some_and(|end| end <= now().as_microsecond());
+        if row.kind != self.name || has_expired {
+            return Ok(None);
+        }
+        Ok(Some(row.holder))
     }
 }
 

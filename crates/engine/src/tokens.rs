@@ -1,4 +1,5 @@
-//! Tokens with which front ends read. A server keeps them in memory, so they work while the database is down.
+//! Tokens with which front ends read. A server keeps them in memory, so they work while the
+//! database is down.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -35,17 +36,14 @@ pub(crate) struct Tokens {
 async fn load(db: &mut Db) -> Result<Vec<(String, Token)>> {
     let mut tokens = Vec::new();
     for (kind, preview) in [(READ_TOKEN, false), (PREVIEW_TOKEN, true)] {
-        let rows = db.secrets(kind.name).await?.into_iter();
-        tokens.extend(rows.map(|row| {
-            (
-                row.hash,
-                Token {
-                    name: row.holder,
-                    preview,
-                    created_at: time_of(row.created_at),
-                },
-            )
-        }));
+        for row in db.secrets(kind.name).await? {
+            let token = Token {
+                name: row.holder,
+                preview,
+                created_at: time_of(row.created_at),
+            };
+            tokens.push((row.hash, token));
+        }
     }
     Ok(tokens)
 }
@@ -60,32 +58,24 @@ impl Engine {
     ) -> Result<(Token, String)> {
         let name = required_text("name", name, 64)?;
         let mut writer = self.writer_as(by, Role::Admin).await?;
-        if load(&mut writer.tx)
-            .await?
-            .iter()
-            .any(|(_, token)| token.name == name)
-        {
+        let tokens = load(&mut writer.tx).await?;
+        if tokens.iter().any(|(_, token)| token.name == name) {
             return refuse(
                 Code::NameTaken,
                 format!("There is a token `{name}` already. Revoke it, or choose another name."),
             );
         }
-        let secret = writer
-            .issue(if preview { PREVIEW_TOKEN } else { READ_TOKEN }, &name)
-            .await?;
+        let kind = if preview { PREVIEW_TOKEN } else { READ_TOKEN };
+        let secret = writer.issue(kind, &name).await?;
         let token = Token {
             name,
             preview,
             created_at: writer.now,
         };
-        writer
-            .audit(Event::new(
-                "token.issued",
-                ActorRef::administrator(by),
-                json!(token),
-            ))
-            .await?;
-        writer.commit().await.map(|()| (token, secret))
+        let event = Event::new("token.issued", ActorRef::administrator(by), json!(token));
+        writer.audit(event).await?;
+        writer.commit().await?;
+        Ok((token, secret))
     }
 
     pub async fn revoke_token(&self, by: Option<&Person>, name: &str) -> Result<Token> {
@@ -99,22 +89,16 @@ impl Engine {
             );
         };
         writer.tx.remove_secret(hash).await?;
-        writer
-            .audit(Event::new(
-                "token.revoked",
-                ActorRef::administrator(by),
-                json!(token),
-            ))
-            .await?;
-        writer.commit().await.map(|()| token.clone())
+        let event = Event::new("token.revoked", ActorRef::administrator(by), json!(token));
+        writer.audit(event).await?;
+        writer.commit().await?;
+        Ok(token.clone())
     }
 
     pub async fn tokens(&self) -> Result<Vec<Token>> {
-        Ok(load(&mut self.0.store.read().await?)
-            .await?
-            .into_iter()
-            .map(|(_, token)| token)
-            .collect())
+        let mut db = self.0.store.read().await?;
+        let tokens = load(&mut db).await?;
+        Ok(tokens.into_iter().map(|(_, token)| token).collect())
     }
 
     pub async fn token_of(&self, secret: &str) -> Option<Token> {

@@ -11,7 +11,8 @@ use crate::stored::decode_provenance;
 use crate::{Engine, Result, compute};
 
 impl Engine {
-    /// The site as it was at an earlier revision. The work grows with what has been published since.
+    /// The site as it was at an earlier revision. The work grows with what has been published
+    /// since.
     pub(crate) async fn rewind(
         &self,
         db: &mut Db,
@@ -60,13 +61,11 @@ impl Engine {
         let item = row.item.parse()?;
         let provenance = decode_provenance(&row.provenance)?;
         let version = self.decode(&item, row.doc)?;
-        Ok((
-            item,
-            version.map(|version| Published {
-                version,
-                provenance,
-            }),
-        ))
+        let published = version.map(|version| Published {
+            version,
+            provenance,
+        });
+        Ok((item, published))
     }
 
     pub(crate) fn decode(
@@ -98,13 +97,11 @@ impl Engine {
         number: i64,
     ) -> Result<Option<Version>> {
         let row = db.version(&item.to_string(), number).await?;
-        self.decode(
-            item,
-            row.map(|row| StoredDoc {
-                number,
-                change_set_id: row.change_set_id,
-                doc: row.doc,
-            }),
-        )
+        let stored = row.map(|row| StoredDoc {
+            number,
+            change_set_id: row.change_set_id,
+            doc: row.doc,
+        });
+        self.decode(item, stored)
     }
 }

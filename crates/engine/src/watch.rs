@@ -55,9 +55,8 @@ impl Engine {
         let asked_at = Instant::now();
         let known = self.0.live.known();
         let head = db.head(known.landmark_event()).await?;
-        if head
-            .next_job_at
-            .is_some_and(|at| at <= now().as_microsecond())
+        if let Some(due_at) = head.next_job_at
+            && due_at <= now().as_microsecond()
         {
             self.0.jobs.wake();
         }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use fluentcms_core::Code;
+use fluentcms_core::{Code, Fault};
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -35,73 +35,55 @@ pub struct AuditExport {
 impl Engine {
     /// Gives the number of events written.
     pub async fn export_audit(&self, export: AuditExport, out: &mut impl Write) -> Result<u64> {
-        let failed = |error: std::io::Error| {
-            Error::from(fluentcms_core::Fault::of(
-                Code::FileUnwritable,
-                format!("The export cannot be written: {error}."),
-            ))
-        };
-        let period = [
-            export.from.unwrap_or(Timestamp::MIN),
-            export.until.unwrap_or(Timestamp::MAX),
-        ]
-        .map(Timestamp::as_microsecond);
-        let (mut last, mut count) = (0, 0);
+        let from = export.from.unwrap_or(Timestamp::MIN).as_microsecond();
+        let until = export.until.unwrap_or(Timestamp::MAX).as_microsecond();
         if export.as_csv {
-            write_row(out, COLUMNS.map(str::to_owned)).map_err(failed)?;
+            write_row(out, COLUMNS.map(str::to_owned)).map_err(unwritable)?;
         }
+        let mut last = 0;
+        let mut count = 0;
         loop {
-            let rows = self
-                .0
-                .store
-                .read()
-                .await?
-                .audit_events_after(last, period, 1_000)
-                .await?;
+            let mut db = self.0.store.read().await?;
+            let rows = db.audit_events_after(last, [from, until], 1_000).await?;
+            drop(db);
             if rows.is_empty() {
-                return out.flush().map_err(failed).map(|()| count);
+                break;
             }
             for row in rows {
                 let event = AuditEvent::from_row(row)?;
-                (last, count) = (event.number, count + 1);
+                last = event.number;
+                count += 1;
                 if export.as_csv {
-                    write_row(out, cells(event))
+                    write_row(out, cells(event)).map_err(unwritable)?;
                 } else {
-                    writeln!(out, "{}", json!(event))
+                    writeln!(out, "{}", json!(event)).map_err(unwritable)?;
                 }
-                .map_err(failed)?;
             }
         }
+        out.flush().map_err(unwritable)?;
+        Ok(count)
     }
 }
 
-fn cells(
-    AuditEvent {
-        number,
-        at,
-        event,
-        security,
-        actor,
-        change_set_id,
-        item,
-        details,
-        hash,
-    }: AuditEvent,
-) -> [String; 11] {
-    let kind = json!(actor.kind).as_str().unwrap_or_default().to_owned();
-    let [set, item] = [change_set_id, item].map(Option::unwrap_or_default);
+fn unwritable(error: std::io::Error) -> Error {
+    let message = format!("The export cannot be written: {error}.");
+    Fault::of(Code::FileUnwritable, message).into()
+}
+
+fn cells(event: AuditEvent) -> [String; 11] {
+    let actor_kind = json!(event.actor.kind);
     [
-        number.to_string(),
-        at.to_string(),
-        event,
-        security.to_string(),
-        kind,
-        actor.id,
-        actor.name,
-        set,
-        item,
-        details.to_string(),
-        hash,
+        event.number.to_string(),
+        event.at.to_string(),
+        event.event,
+        event.security.to_string(),
+        actor_kind.as_str().unwrap_or_default().to_owned(),
+        event.actor.id,
+        event.actor.name,
+        event.change_set_id.unwrap_or_default(),
+        event.item.unwrap_or_default(),
+        event.details.to_string(),
+        event.hash,
     ]
 }
 
@@ -110,18 +92,22 @@ fn write_row(out: &mut impl Write, cells: [String; 11]) -> std::io::Result<()> {
         .quote_style(csv::QuoteStyle::Always)
         .from_writer(Vec::new());
     line.write_record(cells.iter().map(|cell| as_text(cell)))?;
-    out.write_all(&line.into_inner().map_err(csv::IntoInnerError::into_error)?)
+    let bytes = line.into_inner().map_err(csv::IntoInnerError::into_error)?;
+    out.write_all(&bytes)
 }
 
-/// Puts an apostrophe before whatever could start a formula, also for a spreadsheet that splits at `;` or a tab.
+/// Puts an apostrophe before whatever could start a formula, also for a spreadsheet that splits at
+/// `;` or a tab.
 fn as_text(cell: &str) -> String {
-    let (mut text, mut may_start) = (String::with_capacity(cell.len()), true);
+    let mut text = String::with_capacity(cell.len());
+    let mut may_start = true;
     for c in cell.chars() {
         if may_start && "=+-@＝＋－＠".contains(c) {
             text.push('\'');
         }
-        may_start =
-            matches!(c, ';' | '\t' | '\r' | '\n') || (may_start && (c.is_whitespace() || c == '"'));
+        let is_separator = matches!(c, ';' | '\t' | '\r' | '\n');
+        let is_padding = c.is_whitespace() || c == '"';
+        may_start = is_separator || (may_start && is_padding);
         text.push(c);
     }
     text

@@ -158,13 +158,8 @@ impl Engine {
             before: query.before,
             ..AuditFilter::default()
         };
-        let rows = self
-            .0
-            .store
-            .read()
-            .await?
-            .audit_events(&filter, query.limit.into())
-            .await?;
+        let mut db = self.0.store.read().await?;
+        let rows = db.audit_events(&filter, query.limit.into()).await?;
         rows.into_iter().map(AuditEvent::from_row).collect()
     }
 }

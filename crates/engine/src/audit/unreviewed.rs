@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use fluentcms_core::entry::EntryDoc;
-use fluentcms_core::item::ItemId;
+use fluentcms_core::item::{EntryId, ItemId};
 use fluentcms_core::media::MEDIA;
 use fluentcms_core::proposal::Kind;
+use fluentcms_core::schema::FieldId;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_store::{Db, PublicationRow, SetFilter};
@@ -62,12 +63,12 @@ impl Engine {
             let Some(revision) = set.revision else {
                 continue;
             };
-            let Some(at) = published_at(&mut db, revision)
-                .await?
-                .filter(|at| query.spans(*at))
-            else {
+            let Some(at) = published_at(&mut db, revision).await? else {
                 continue;
             };
+            if !query.spans(at) {
+                continue;
+            }
             let mut items = Vec::new();
             for address in db.operation_items(&set.id).await? {
                 items.push(address.parse::<ItemId>()?);
@@ -80,19 +81,21 @@ impl Engine {
                 if query.limit == Some(found.len()) {
                     return Ok(found);
                 }
-                if !reviewed.covers(&item) && query.wants(&item) {
-                    found.extend(
-                        self.describe_unreviewed(&mut db, &site, &set, row, at)
-                            .await?,
-                    );
+                if reviewed.covers(&item) || !query.wants(&item) {
+                    continue;
+                }
+                let described = self
+                    .describe_unreviewed(&mut db, &site, &set, row, at)
+                    .await?;
+                if let Some(unreviewed) = described {
+                    found.push(unreviewed);
                 }
             }
         }
         // A mistyped slug must not read as "nothing went unreviewed".
-        if let Some(slug) = query
-            .slug
-            .as_deref()
-            .filter(|slug| found.is_empty() && *slug != "media")
+        if found.is_empty()
+            && let Some(slug) = &query.slug
+            && slug != "media"
         {
             site.known_collection(slug)?;
         }
@@ -118,26 +121,26 @@ impl Engine {
         let mut fields = Vec::new();
         let mut still_unreviewed = false;
         if let Some(content_type) = site.content_type(&id.content_type) {
-            for field in content_type
-                .fields
-                .iter()
-                .filter(|field| changed.contains(&field.id))
-            {
-                fields.push(field.name.clone());
-                if let Some(live) = site.entry(id)
-                    && let Some(doc) = live.published.version.entry()
-                    && live.published.provenance.unreviewed.contains(&field.id)
-                {
-                    still_unreviewed |= doc.values.get(&field.id) == after.values.get(&field.id);
+            for field in &content_type.fields {
+                if changed.contains(&field.id) {
+                    fields.push(field.name.clone());
+                    still_unreviewed |= is_live_unreviewed(site, id, &field.id, &after);
                 }
             }
         }
+        let content_type = if id.is_media() {
+            "media".to_owned()
+        } else {
+            id.content_type.to_string()
+        };
+        let reason = if set.approvals().is_empty() {
+            "auto_publish"
+        } else {
+            "outside_sample"
+        };
+        let routing = set.routing.as_ref();
         Ok(Some(Unreviewed {
-            content_type: if id.is_media() {
-                "media".to_owned()
-            } else {
-                id.content_type.to_string()
-            },
+            content_type,
             key: id.key.to_string(),
             kind: Kind::between(row.previous_version, row.version),
             version: row.version,
@@ -147,15 +150,8 @@ impl Engine {
             published_at,
             change_set_id: set.id.clone(),
             by: set.initiator.clone(),
-            reason: if set.approvals().is_empty() {
-                "auto_publish"
-            } else {
-                "outside_sample"
-            },
-            rule: set
-                .routing
-                .as_ref()
-                .and_then(|routing| routing.rule.clone()),
+            reason,
+            rule: routing.and_then(|routing| routing.rule.clone()),
             item,
         }))
     }
@@ -191,6 +187,18 @@ impl UnreviewedQuery {
     }
 }
 
+/// Whether the field still has the value in `written`, and no person has approved it since.
+fn is_live_unreviewed(site: &Snapshot, id: &EntryId, field: &FieldId, written: &EntryDoc) -> bool {
+    let Some(live) = site.entry(id) else {
+        return false;
+    };
+    let Some(doc) = live.published.version.entry() else {
+        return false;
+    };
+    live.published.provenance.unreviewed.contains(field)
+        && doc.values.get(field) == written.values.get(field)
+}
+
 /// The latest publish first.
 async fn sets_not_read_in_full(db: &mut Db) -> Result<Vec<ChangeSet>> {
     let once_live = SetFilter {
@@ -202,8 +210,7 @@ async fn sets_not_read_in_full(db: &mut Db) -> Result<Vec<ChangeSet>> {
     loop {
         let rows = db.change_sets(&once_live, before, 1_000).await?;
         let Some(last) = rows.last() else {
-            sets.sort_by_key(|set: &ChangeSet| Reverse(set.revision));
-            return Ok(sets);
+            break;
         };
         before = last.number;
         for row in &rows {
@@ -213,6 +220,8 @@ async fn sets_not_read_in_full(db: &mut Db) -> Result<Vec<ChangeSet>> {
             }
         }
     }
+    sets.sort_by_key(|set| Reverse(set.revision));
+    Ok(sets)
 }
 
 pub(crate) async fn published_at(db: &mut Db, revision: i64) -> Result<Option<Timestamp>> {

@@ -15,23 +15,16 @@ pub struct AuditHead {
 }
 
 impl Engine {
-    /// Whoever can write to the database can rewrite the whole chain. A head that was `kept` elsewhere shows that.
+    /// Whoever can write to the database can rewrite the whole chain. A head that was `kept`
+    /// elsewhere shows that.
     pub async fn verify_audit(&self, kept: Option<&str>) -> Result<AuditHead> {
         let mut db = self.0.store.read_frozen().await?;
-        let broken = |what: String| {
-            refuse(
-                Code::AuditBroken,
-                format!("{what} Compare the log with a backup."),
-            )
+        let site = db.site().await?;
+        let mut seen = AuditHead {
+            events: 0,
+            head: String::new(),
         };
-        let (site, mut seen, mut lacking) = (
-            db.site().await?,
-            AuditHead {
-                events: 0,
-                head: String::new(),
-            },
-            kept.map(str::trim),
-        );
+        let mut lacking = kept.map(str::trim);
         loop {
             let rows = db
                 .audit_events_after(seen.events, [i64::MIN, i64::MAX], 1_000)
@@ -46,25 +39,30 @@ impl Engine {
                 if row.hash != chain_hash(&seen.head, &row) {
                     return broken(format!("Event {} has been altered.", row.number));
                 }
-                lacking = lacking.filter(|kept| *kept != row.hash);
+                if lacking == Some(row.hash.as_str()) {
+                    lacking = None;
+                }
                 seen = AuditHead {
                     events: row.number,
                     head: row.hash,
                 };
             }
         }
-        match lacking {
-            _ if seen.events < site.audit_count => {
-                broken(format!("Event {} has been removed.", seen.events + 1))
-            }
-            _ if seen.head != site.audit_head => {
-                broken(format!("Event {} has been altered or added.", seen.events))
-            }
-            Some(_) => broken(
-                "No event has the head that you kept, so the log has been cut or rewritten."
-                    .to_owned(),
-            ),
-            None => Ok(seen),
+        if seen.events < site.audit_count {
+            return broken(format!("Event {} has been removed.", seen.events + 1));
         }
+        if seen.head != site.audit_head {
+            return broken(format!("Event {} has been altered or added.", seen.events));
+        }
+        if lacking.is_some() {
+            let what = "No event has the head that you kept, so the log has been cut or rewritten.";
+            return broken(what.to_owned());
+        }
+        Ok(seen)
     }
+}
+
+fn broken(what: String) -> Result<AuditHead> {
+    let message = format!("{what} Compare the log with a backup.");
+    refuse(Code::AuditBroken, message)
 }

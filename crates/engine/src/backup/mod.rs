@@ -10,7 +10,7 @@ use std::io::{BufWriter, Seek, Write};
 use bytes::Bytes;
 use fluentcms_core::media::{File, MEDIA};
 use fluentcms_core::{Code, Fault};
-use fluentcms_store::{FORMAT, SiteRow, TABLES};
+use fluentcms_store::{Db, FORMAT, SiteRow, TABLES};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -76,14 +76,7 @@ impl Engine {
         let mut zip = ZipWriter::new(out);
         let options = SimpleFileOptions::default().large_file(true);
         for table in TABLES {
-            zip.start_file(format!("tables/{table}.jsonl"), options)
-                .map_err(unwritable)?;
-            let mut lines = BufWriter::with_capacity(1 << 16, &mut zip);
-            let count = db
-                .dump(table, &mut lines)
-                .await
-                .map_err(|error| blame(error, unwritable))?;
-            lines.flush().map_err(unwritable)?;
+            let count = write_table(&mut db, &mut zip, table, options).await?;
             manifest.tables.insert(table.to_string(), count);
         }
         let files = db.media_files().await?;
@@ -101,12 +94,9 @@ impl Engine {
             zip.write_all(&bytes).map_err(unwritable)?;
         }
         if !lost_files.is_empty() {
-            self.audit_backup(
-                by,
-                "site.backup_lacks_files",
-                json!({"lost_files": lost_files}),
-            )
-            .await?;
+            let details = json!({"lost_files": lost_files});
+            self.audit_backup(by, "site.backup_lacks_files", details)
+                .await?;
         }
         let contents = Contents {
             manifest,
@@ -115,10 +105,8 @@ impl Engine {
         zip.start_file(MANIFEST, options).map_err(unwritable)?;
         zip.write_all(&serde_json::to_vec_pretty(&contents)?)
             .map_err(unwritable)?;
-        zip.finish()
-            .map_err(unwritable)?
-            .flush()
-            .map_err(unwritable)?;
+        let mut out = zip.finish().map_err(unwritable)?;
+        out.flush().map_err(unwritable)?;
         Ok(contents)
     }
 
@@ -129,9 +117,8 @@ impl Engine {
         details: serde_json::Value,
     ) -> Result<()> {
         let mut writer = self.writer_as(by, Role::Admin).await?;
-        writer
-            .audit(Event::new(event, ActorRef::administrator(by), details))
-            .await?;
+        let event = Event::new(event, ActorRef::administrator(by), details);
+        writer.audit(event).await?;
         writer.commit().await
     }
 
@@ -160,6 +147,22 @@ impl Engine {
     }
 }
 
+/// Gives the number of rows written.
+async fn write_table(
+    db: &mut Db,
+    zip: &mut ZipWriter<impl Write + Seek>,
+    table: &str,
+    options: SimpleFileOptions,
+) -> Result<u64> {
+    let name = format!("tables/{table}.jsonl");
+    zip.start_file(name, options).map_err(unwritable)?;
+    let mut lines = BufWriter::with_capacity(1 << 16, zip);
+    let dumped = db.dump(table, &mut lines).await;
+    let count = dumped.map_err(|error| blame(error, unwritable))?;
+    lines.flush().map_err(unwritable)?;
+    Ok(count)
+}
+
 fn has_digest(bytes: &[u8], sha256: &str) -> bool {
     hex::encode(Sha256::digest(bytes)) == sha256
 }
@@ -173,9 +176,6 @@ fn blame(error: fluentcms_store::Error, of_archive: fn(String) -> Error) -> Erro
 }
 
 fn unwritable(cause: impl Display) -> Error {
-    Fault::of(
-        Code::FileUnwritable,
-        format!("The backup cannot be written: {cause}."),
-    )
-    .into()
+    let message = format!("The backup cannot be written: {cause}.");
+    Fault::of(Code::FileUnwritable, message).into()
 }

@@ -6,11 +6,11 @@ use std::io::{BufReader, Read, Seek};
 
 use fluentcms_core::media::FILE_BYTES;
 use fluentcms_core::{Code, Fault};
-use fluentcms_store::{FORMAT, TABLES, Tx};
+use fluentcms_store::{FORMAT, MediaFileRow, TABLES, Tx};
 use serde_json::{Value, json};
 use zip::ZipArchive;
 
-use super::{Contents, MANIFEST, Manifest, blame, has_digest};
+use super::{Contents, LostFile, MANIFEST, Manifest, blame, has_digest};
 use crate::audit::Event;
 use crate::error::refuse;
 use crate::{ActorRef, Engine, Error, Result};
@@ -24,14 +24,7 @@ impl Engine {
     /// The same as `restore`, and it also tells which media files the backup lacks.
     pub async fn read_backup(&self, archive: impl Read + Seek) -> Result<Contents> {
         let mut zip = ZipArchive::new(archive).map_err(damaged)?;
-        let contents: Value =
-            serde_json::from_slice(&read(&mut zip, MANIFEST)?).map_err(damaged)?;
-        if contents["format"].as_u64() > Some(FORMAT as u64) {
-            let message =
-                "This backup was made by a newer release. Upgrade fluentcms to restore it.";
-            return refuse(Code::BackupNewer, message);
-        }
-        let contents: Contents = serde_json::from_value(contents).map_err(damaged)?;
+        let contents = read_contents(&mut zip)?;
 
         let mut writer = self.writer().await?;
         if !writer.is_empty().await? {
@@ -39,40 +32,48 @@ impl Engine {
         }
         load_tables(&mut writer.tx, &mut zip, &contents.manifest).await?;
 
-        let lost: HashSet<&String> = contents
-            .lost_files
-            .iter()
-            .map(|file| &file.sha256)
-            .collect();
-        let mut files = writer.tx.media_files().await?;
-        files.retain(|file| !lost.contains(&file.sha256));
-        // Every file is checked before any is stored.
-        for file in &files {
-            if !has_digest(
-                &read(&mut zip, &format!("media/{}", file.sha256))?,
-                &file.sha256,
-            ) {
-                return Err(damaged(format!(
-                    "the media file {} has changed",
-                    file.sha256
-                )));
-            }
-        }
-        for file in &files {
-            let bytes = read(&mut zip, &format!("media/{}", file.sha256))?;
-            self.0.media.write(&file.sha256, bytes.into()).await?;
-        }
-        let details = json!({"backup_created_at": contents.manifest.created_at});
-        writer
-            .audit(Event::new(
-                "site.restored",
-                ActorRef::administrator(None),
-                details,
-            ))
+        let files = writer.tx.media_files().await?;
+        self.restore_media(&mut zip, files, &contents.lost_files)
             .await?;
+        let details = json!({"backup_created_at": contents.manifest.created_at});
+        let event = Event::new("site.restored", ActorRef::administrator(None), details);
+        writer.audit(event).await?;
         writer.commit().await?;
         Ok(contents)
     }
+
+    async fn restore_media(
+        &self,
+        zip: &mut ZipArchive<impl Read + Seek>,
+        mut files: Vec<MediaFileRow>,
+        lost: &[LostFile],
+    ) -> Result<()> {
+        let lost: HashSet<&String> = lost.iter().map(|file| &file.sha256).collect();
+        files.retain(|file| !lost.contains(&file.sha256));
+        // Every file is checked before any is stored.
+        for MediaFileRow { sha256, .. } in &files {
+            let bytes = read(zip, &format!("media/{sha256}"))?;
+            if !has_digest(&bytes, sha256) {
+                return Err(damaged(format!("the media file {sha256} has changed")));
+            }
+        }
+        for MediaFileRow { sha256, .. } in &files {
+            let bytes = read(zip, &format!("media/{sha256}"))?;
+            self.0.media.write(sha256, bytes.into()).await?;
+        }
+        Ok(())
+    }
+}
+
+fn read_contents(zip: &mut ZipArchive<impl Read + Seek>) -> Result<Contents> {
+    let contents: Value = serde_json::from_slice(&read(zip, MANIFEST)?).map_err(damaged)?;
+    if let Some(format) = contents["format"].as_u64()
+        && format > FORMAT as u64
+    {
+        let message = "This backup was made by a newer release. Upgrade fluentcms to restore it.";
+        return refuse(Code::BackupNewer, message);
+    }
+    serde_json::from_value(contents).map_err(damaged)
 }
 
 async fn load_tables(

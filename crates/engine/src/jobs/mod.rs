@@ -52,7 +52,8 @@ pub(crate) struct Job<P> {
     pub id: String,
     /// The set that it is for. Jobs of one kind that share it run in order.
     pub change_set_id: String,
-    /// The set's count of edits when the job was made or, for one that edits the set, when it ended.
+    /// The set's count of edits when the job was made or, for one that edits the set, when it
+    /// ended.
     pub edits: i64,
     pub attempts: i64,
     /// When it is next free to be taken; absent once it is finished.
@@ -114,7 +115,8 @@ impl<P: Payload> Job<P> {
 }
 
 impl Writer {
-    /// Stores a job, in place of any with its id, that this process will see finished before it exits.
+    /// Stores a job, in place of any with its id, that this process will see finished before it
+    /// exits.
     pub async fn enqueue<P: Payload>(&mut self, job: &Job<P>) -> Result<()> {
         self.new_jobs.push(job.id.clone());
         self.save_job(job).await

@@ -136,13 +136,9 @@ impl Engine {
 
     /// Says whether there was one.
     async fn run_due_job(&self, kind: JobKind) -> Result<bool> {
-        let due = self
-            .0
-            .store
-            .read()
-            .await?
-            .due_job(kind.name(), now().as_microsecond())
-            .await?;
+        let mut db = self.0.store.read().await?;
+        let due = db.due_job(kind.name(), now().as_microsecond()).await?;
+        drop(db);
         let Some(job) = due else {
             return Ok(false);
         };
@@ -156,13 +152,10 @@ impl Engine {
                 return Ok(());
             };
             let progress = Progress::default();
-            self.0
-                .jobs
-                .running
-                .lock()
-                .insert(job.id.clone(), progress.clone());
+            let running = &self.0.jobs.running;
+            running.lock().insert(job.id.clone(), progress.clone());
             let outcome = self.run_leased(job, progress).await;
-            self.0.jobs.running.lock().remove(id);
+            running.lock().remove(id);
             outcome
         }
         .boxed()

@@ -26,10 +26,11 @@ pub fn inspect(bytes: &[u8]) -> Result<File, Fault> {
         ));
     }
     let content_type = content_type(bytes);
-    let size = ImageFormat::from_mime_type(content_type)
-        .filter(ImageFormat::reading_enabled)
-        .map(|format| upright_size(bytes, format));
-    let (width, height) = size.transpose()?.unzip();
+    let mut size = None;
+    if let Some(format) = readable_format(content_type) {
+        size = Some(upright_size(bytes, format)?);
+    }
+    let (width, height) = size.unzip();
     Ok(File {
         sha256: hex::encode(Sha256::digest(bytes)),
         content_type: content_type.to_owned(),
@@ -39,38 +40,49 @@ pub fn inspect(bytes: &[u8]) -> Result<File, Fault> {
     })
 }
 
-/// Never one that a browser would run as a script or a page, but for SVG, which is served in a sandbox.
+/// Absent for anything but an image that this build decodes.
+pub(super) fn readable_format(content_type: &str) -> Option<ImageFormat> {
+    ImageFormat::from_mime_type(content_type).filter(ImageFormat::reading_enabled)
+}
+
+/// Never one that a browser would run as a script or a page, but for SVG, which is served in a
+/// sandbox.
 fn content_type(bytes: &[u8]) -> &'static str {
+    if is_svg(bytes) {
+        return "image/svg+xml";
+    }
+    if let Some(kind) = infer::get(bytes)
+        && !matches!(kind.matcher_type(), MatcherType::Text | MatcherType::App)
+    {
+        return kind.mime_type();
+    }
+    if std::str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0')) {
+        return "text/plain";
+    }
+    "application/octet-stream"
+}
+
+fn is_svg(bytes: &[u8]) -> bool {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(2_048)]);
     let is_markup = start
         .trim_start_matches('\u{feff}')
         .trim_start()
         .starts_with('<');
-    match infer::get(bytes) {
-        _ if is_markup && start.contains("<svg") && !start.to_lowercase().contains("<html") => {
-            "image/svg+xml"
-        }
-        Some(kind) if !matches!(kind.matcher_type(), MatcherType::Text | MatcherType::App) => {
-            kind.mime_type()
-        }
-        _ if std::str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0')) => "text/plain",
-        _ => "application/octet-stream",
-    }
+    is_markup && start.contains("<svg") && !start.to_lowercase().contains("<html")
 }
 
 /// Reads only the header.
 pub(super) fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder, Fault> {
-    let (mut reader, mut limits) = (
-        ImageReader::with_format(Cursor::new(bytes), format),
-        Limits::default(),
-    );
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut limits = Limits::default();
     limits.max_alloc = Some(DECODED_BYTES);
     reader.limits(limits);
     let decoder = reader.into_decoder().map_err(unreadable)?;
     let (width, height) = decoder.dimensions();
     if u64::from(width) * u64::from(height) > PIXELS || decoder.total_bytes() > DECODED_BYTES {
         let message = format!(
-            "An image may have 50 megapixels and decode to 256 MB at most, and this one is {width} by {height}. Scale it down."
+            "An image may have 50 megapixels and decode to 256 MB at most, and this one is \
+             {width} by {height}. Scale it down."
         );
         return Err(Fault::of(Code::LimitExceeded, message));
     }
@@ -92,9 +104,8 @@ fn upright_size(bytes: &[u8], format: ImageFormat) -> Result<(u32, u32), Fault> 
         decoder.orientation(),
         Ok(Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH)
     );
-    Ok(if lies_on_its_side {
-        (height, width)
-    } else {
-        (width, height)
-    })
+    if lies_on_its_side {
+        return Ok((height, width));
+    }
+    Ok((width, height))
 }

@@ -34,31 +34,25 @@ impl Engine {
         file: &File,
         rendition: Rendition,
     ) -> Result<(Bytes, &'static str)> {
-        self.0
-            .resizer
-            .render(file, rendition, self.0.media.read(&file.sha256))
-            .await
+        let original = self.0.media.read(&file.sha256);
+        self.0.resizer.render(file, rendition, original).await
     }
 
     /// The file that a signed address names, while the signature holds.
     pub async fn signed_file(&self, sha256: &str, expires: i64, signature: &str) -> Result<File> {
-        let holds = self.signer().await?.holds(sha256, expires, signature);
-        match if holds {
-            self.0.store.read().await?.media_file(sha256).await?
-        } else {
-            None
-        } {
-            Some(row) => Ok(File {
-                sha256: row.sha256,
-                content_type: row.content_type,
-                size: row.size as u64,
-                width: None,
-                height: None,
-            }),
-            None => refuse(
-                Code::SignatureNotAccepted,
-                "This address has expired, or was altered. Read the preview again.",
-            ),
+        if self.signer().await?.holds(sha256, expires, signature) {
+            let mut db = self.0.store.read().await?;
+            if let Some(row) = db.media_file(sha256).await? {
+                return Ok(File {
+                    sha256: row.sha256,
+                    content_type: row.content_type,
+                    size: row.size as u64,
+                    width: None,
+                    height: None,
+                });
+            }
         }
+        let message = "This address has expired, or was altered. Read the preview again.";
+        refuse(Code::SignatureNotAccepted, message)
     }
 }

@@ -20,14 +20,13 @@ impl Engine {
             for (_, file) in batch {
                 lookups.push(self.0.media.size(&file.sha256));
             }
-            for ((item, file), size) in batch.iter().zip(try_join_all(lookups).await?) {
+            let sizes = try_join_all(lookups).await?;
+            for ((item, file), size) in batch.iter().zip(sizes) {
                 if size != Some(file.size) {
                     let message = "The file's bytes are not where this process keeps media. Give \
                                    every process the same place, and upload the file again.";
-                    findings.push(Finding::blocking(
-                        item,
-                        Fault::of(Code::MediaUnavailable, message),
-                    ));
+                    let fault = Fault::of(Code::MediaUnavailable, message);
+                    findings.push(Finding::blocking(item, fault));
                 }
             }
         }
@@ -38,7 +37,9 @@ impl Engine {
 fn new_files(proposal: &Proposal) -> Vec<(ItemId, File)> {
     let mut files = Vec::new();
     for effect in &proposal.effects {
-        if let Some(id) = effect.item.entry().filter(|id| id.is_media()) {
+        if let Some(id) = effect.item.entry()
+            && id.is_media()
+        {
             let [before, after] = proposal.sides(id);
             if let Some(file) = after.and_then(File::of)
                 && before.and_then(File::of).as_ref() != Some(&file)

@@ -13,7 +13,7 @@ use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 use tokio::sync::Semaphore;
 
-use super::inspect::{decoder, unreadable};
+use super::inspect::{decoder, readable_format, unreadable};
 use crate::error::refuse;
 use crate::{Result, compute};
 
@@ -46,7 +46,8 @@ pub(crate) struct Resizer {
 
 impl Default for Resizer {
     fn default() -> Self {
-        // The cache is split by the expected count, and no part holds an image larger than its share.
+        // The cache is split by the expected count, and no part holds an image larger than its
+        // share.
         Self {
             cache: Cache::with_weighter(64, CACHE_BYTES, BySize),
             queue: Semaphore::new(WAITING),
@@ -62,29 +63,13 @@ impl Resizer {
         rendition: Rendition,
         original: impl Future<Output = Result<Bytes>>,
     ) -> Result<(Bytes, &'static str)> {
-        let Some(from) =
-            ImageFormat::from_mime_type(&file.content_type).filter(ImageFormat::reading_enabled)
-        else {
+        let Some(from) = readable_format(&file.content_type) else {
             return refuse(
                 Code::ArgumentInvalid,
                 "Only JPEG, PNG, GIF and WebP are resized. Leave out `w`, `h` and `format`.",
             );
         };
-        let to = match rendition.format.as_deref() {
-            Some("jpeg" | "jpg") => ImageFormat::Jpeg,
-            Some("png") => ImageFormat::Png,
-            Some("webp") => ImageFormat::WebP,
-            Some(_) => {
-                return Err(Fault::of(
-                    Code::ArgumentInvalid,
-                    "`format` must be jpeg, png or webp.",
-                )
-                .at("format")
-                .into());
-            }
-            None if from == ImageFormat::Gif => ImageFormat::Png,
-            None => from,
-        };
+        let to = target_format(&rendition, from)?;
         let key = (file.sha256.clone(), rendition.clone());
         let rendered = async {
             let Ok(_place) = self.queue.try_acquire() else {
@@ -94,13 +79,33 @@ impl Resizer {
                 );
             };
             // The turn goes with the work, which a caller who hangs up does not stop.
-            let (turn, original) = (self.working.clone().acquire_owned().await, original.await?);
-            Ok(compute(move || (convert(&original, from, to, &rendition), turn).0).await??)
+            let turn = self.working.clone().acquire_owned().await;
+            let original = original.await?;
+            let converting = compute(move || {
+                let converted = convert(&original, from, to, &rendition);
+                drop(turn);
+                converted
+            });
+            Ok(converting.await??)
         };
-        Ok((
-            self.cache.get_or_insert_async(&key, rendered).await?,
-            to.to_mime_type(),
-        ))
+        let bytes = self.cache.get_or_insert_async(&key, rendered).await?;
+        Ok((bytes, to.to_mime_type()))
+    }
+}
+
+fn target_format(rendition: &Rendition, from: ImageFormat) -> Result<ImageFormat> {
+    match rendition.format.as_deref() {
+        Some("jpeg" | "jpg") => Ok(ImageFormat::Jpeg),
+        Some("png") => Ok(ImageFormat::Png),
+        Some("webp") => Ok(ImageFormat::WebP),
+        Some(_) => {
+            let message = "`format` must be jpeg, png or webp.";
+            Err(Fault::of(Code::ArgumentInvalid, message)
+                .at("format")
+                .into())
+        }
+        None if from == ImageFormat::Gif => Ok(ImageFormat::Png),
+        None => Ok(from),
     }
 }
 
@@ -113,27 +118,32 @@ fn convert(
     let mut decoder = decoder(original, from)?;
     let orientation = decoder.orientation();
     let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
-    orientation
-        .into_iter()
-        .for_each(|orientation| image.apply_orientation(orientation));
-    let [width, height] =
-        [rendition.width, rendition.height].map(|side| side.unwrap_or(LARGEST_SIDE));
+    if let Ok(orientation) = orientation {
+        image.apply_orientation(orientation);
+    }
+    let width = rendition.width.unwrap_or(LARGEST_SIDE);
+    let height = rendition.height.unwrap_or(LARGEST_SIDE);
     if image.width() > 2 * width || image.height() > 2 * height {
-        // Averaging is far quicker than a filter, and as good for the first part of a large reduction.
+        // Averaging is far quicker than a filter, and as good for the first part of a large
+        // reduction.
         image = image.thumbnail(2 * width, 2 * height);
     }
     if image.width() > width || image.height() > height {
         image = image.resize(width, height, FilterType::CatmullRom);
     }
+    encode(image, to).map_err(unreadable)
+}
+
+fn encode(image: DynamicImage, format: ImageFormat) -> image::ImageResult<Bytes> {
     let mut encoded = Cursor::new(Vec::new());
-    match to {
-        ImageFormat::Jpeg => {
-            on_white(image).write_with_encoder(JpegEncoder::new_with_quality(&mut encoded, 82))
-        }
-        _ if image.has_alpha() => image.into_rgba8().write_to(&mut encoded, to),
-        _ => image.into_rgb8().write_to(&mut encoded, to),
+    if format == ImageFormat::Jpeg {
+        let encoder = JpegEncoder::new_with_quality(&mut encoded, 82);
+        on_white(image).write_with_encoder(encoder)?;
+    } else if image.has_alpha() {
+        image.into_rgba8().write_to(&mut encoded, format)?;
+    } else {
+        image.into_rgb8().write_to(&mut encoded, format)?;
     }
-    .map_err(unreadable)?;
     Ok(encoded.into_inner().into())
 }
 

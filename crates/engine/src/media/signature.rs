@@ -19,27 +19,23 @@ pub struct Signer {
 
 impl Engine {
     pub async fn signer(&self) -> Result<&Signer> {
-        let load = async || {
-            let stored = self
-                .0
-                .store
-                .read()
-                .await?
-                .secrets(SIGNING_KEY.name)
-                .await?
-                .pop();
-            let key = match stored {
-                Some(row) => row.holder,
-                None => self.make_signing_key().await?,
-            };
-            let keyed = Hmac::new_from_slice(key.as_bytes())
-                .map_err(|error| Error::Internal(error.to_string()))?;
-            Ok(Signer {
-                keyed,
-                public_url: self.settings().public_url.clone(),
-            })
+        self.0.signer.get_or_try_init(|| self.load_signer()).await
+    }
+
+    async fn load_signer(&self) -> Result<Signer> {
+        let mut db = self.0.store.read().await?;
+        let stored = db.secrets(SIGNING_KEY.name).await?.pop();
+        drop(db);
+        let key = match stored {
+            Some(row) => row.holder,
+            None => self.make_signing_key().await?,
         };
-        self.0.signer.get_or_try_init(load).await
+        let keyed = Hmac::new_from_slice(key.as_bytes())
+            .map_err(|error| Error::Internal(error.to_string()))?;
+        Ok(Signer {
+            keyed,
+            public_url: self.settings().public_url.clone(),
+        })
     }
 
     async fn make_signing_key(&self) -> Result<String> {
@@ -49,7 +45,8 @@ impl Engine {
         }
         let (key, _) = new_key()?;
         writer.issue(SIGNING_KEY, &key).await?;
-        writer.commit().await.map(|()| key)
+        writer.commit().await?;
+        Ok(key)
     }
 }
 
@@ -66,9 +63,13 @@ impl Signer {
     }
 
     pub(super) fn holds(&self, sha256: &str, expires: i64, signature: &str) -> bool {
-        now().as_second() < expires
-            && hex::decode(signature)
-                .is_ok_and(|given| self.over(sha256, expires).verify_slice(&given).is_ok())
+        if now().as_second() >= expires {
+            return false;
+        }
+        let Ok(given) = hex::decode(signature) else {
+            return false;
+        };
+        self.over(sha256, expires).verify_slice(&given).is_ok()
     }
 
     fn over(&self, sha256: &str, expires: i64) -> Hmac<Sha256> {
@@ -95,15 +96,10 @@ mod tests {
             public_url: String::new(),
         };
         let holds = |expires| {
-            signer.holds(
-                "ab",
-                expires,
-                &hex::encode(signer.over("ab", expires).finalize().into_bytes()),
-            )
+            let signature = hex::encode(signer.over("ab", expires).finalize().into_bytes());
+            signer.holds("ab", expires, &signature)
         };
-        assert_eq!(
-            [holds(now().as_second() + 60), holds(now().as_second())],
-            [true, false]
-        );
+        assert!(holds(now().as_second() + 60));
+        assert!(!holds(now().as_second()));
     }
 }

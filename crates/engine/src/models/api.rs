@@ -22,7 +22,7 @@ pub(super) struct Prompt<'a> {
     pub reply_tokens: u32,
 }
 
-pub(super) struct Reply {
+pub(super) struct ModelReply {
     pub text: String,
     /// It ended at a limit on tokens, not where the model would have.
     pub is_cut_off: bool,
@@ -85,7 +85,7 @@ impl ModelApi {
         }
     }
 
-    pub(super) fn reply(self, body: &[u8]) -> serde_json::Result<Reply> {
+    pub(super) fn reply(self, body: &[u8]) -> serde_json::Result<ModelReply> {
         Ok(match self {
             Self::Anthropic => serde_json::from_slice::<Message>(body)?.into(),
             Self::OpenAi => serde_json::from_slice::<Completion>(body)?.into(),
@@ -114,7 +114,7 @@ struct MessageUsage {
     output_tokens: Option<u32>,
 }
 
-impl From<Message> for Reply {
+impl From<Message> for ModelReply {
     fn from(message: Message) -> Self {
         let usage = message.usage.unwrap_or_default();
         let read = [
@@ -165,7 +165,7 @@ struct CompletionUsage {
     completion_tokens: Option<u32>,
 }
 
-impl From<Completion> for Reply {
+impl From<Completion> for ModelReply {
     fn from(completion: Completion) -> Self {
         let [choice] = completion.choices;
         let usage = completion.usage.unwrap_or_default();

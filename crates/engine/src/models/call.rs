@@ -1,4 +1,5 @@
-//! Asking the model once: charged to an agent's cap, recorded, and tried again after a short rate limit.
+//! Asking the model once: charged to an agent's cap, recorded, and tried again after a short rate
+//! limit.
 
 use std::time::{Duration, Instant};
 
@@ -6,11 +7,13 @@ use fluentcms_core::fault::clip;
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::{Db, ModelCallRow};
 
-use super::api::{Prompt, Reply};
+use super::api::{ModelReply, Prompt};
 use super::provider::{Failure, Model};
+use crate::error::refuse;
+use crate::reads::DAY_MICROS;
+use crate::writer::Writer;
 use crate::{ActorKind, ActorRef, Agent, Engine, Result, new_id, now};
 
-const DAY_MICROS: i64 = 24 * 60 * 60 * 1_000_000;
 const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(5);
 const USUAL_RETRY_WAIT: Duration = Duration::from_secs(1);
 const RECORDED_REPLY_CHARS: usize = 32_000;
@@ -33,6 +36,16 @@ pub(super) struct Request<'a> {
     /// Nothing else would show that the answer rests on a part of the prompt.
     pub must_be_read_whole: bool,
     pub deadline: Instant,
+}
+
+impl Request<'_> {
+    fn to_prompt(&self) -> Prompt<'_> {
+        Prompt {
+            instructions: self.instructions,
+            text: &self.prompt,
+            reply_tokens: self.reply_tokens,
+        }
+    }
 }
 
 pub(super) enum Asked<T> {
@@ -62,114 +75,54 @@ impl Engine {
         loop {
             let mut call = self.reserve_call(model, request).await?;
             let started = Instant::now();
-            let timeout = model
-                .timeout
-                .min(request.deadline.saturating_duration_since(started));
-            let prompt = Prompt {
-                instructions: request.instructions,
-                text: &request.prompt,
-                reply_tokens: request.reply_tokens,
-            };
-            let mut wait = None;
-            let (name, said, outcome) = match model.send(&self.0.outbound, &prompt, timeout).await {
-                Ok(reply) => {
-                    let counted = i64::from(reply.prompt_tokens) + i64::from(reply.reply_tokens);
-                    if counted > 0 {
-                        call.tokens = counted;
+            let time_left = request.deadline.saturating_duration_since(started);
+            let timeout = model.timeout.min(time_left);
+            let prompt = request.to_prompt();
+            let mut retry_wait = None;
+            let asked = match model.send(&self.0.outbound, &prompt, timeout).await {
+                Ok(reply) => note_reply(&mut call, request, &reply, &read),
+                Err(failure) => {
+                    if let Failure::Busy { retry_after, .. } = &failure {
+                        retry_wait = Some(retry_after.unwrap_or(USUAL_RETRY_WAIT));
                     }
-                    let (name, outcome) = if reply.is_cut_off {
-                        (
-                            "cut_off",
-                            Asked::Unavailable("was cut off at its limit of tokens"),
-                        )
-                    } else if request.must_be_read_whole && was_truncated(&prompt, &reply) {
-                        (
-                            "prompt_truncated",
-                            Asked::Unavailable("read only a part of its prompt"),
-                        )
-                    } else if let Some(answer) = read(&reply.text) {
-                        let call_id = call.id.clone();
-                        ("answered", Asked::Answered { answer, call_id })
-                    } else {
-                        ("nonsense", Asked::Nonsense)
-                    };
-                    (name, reply.text, outcome)
-                }
-                // The provider may bill for it all the same, so the estimate stands.
-                Err(Failure::TimedOut) => (
-                    "timed_out",
-                    String::new(),
-                    Asked::Unavailable("did not answer in time"),
-                ),
-                Err(Failure::Busy {
-                    retry_after,
-                    detail,
-                }) => {
-                    call.tokens = 0;
-                    wait = Some(retry_after.unwrap_or(USUAL_RETRY_WAIT));
-                    (
-                        "rate_limited",
-                        detail,
-                        Asked::Unavailable("is rate limited or overloaded"),
-                    )
-                }
-                Err(Failure::Failed(detail)) => {
-                    call.tokens = 0;
-                    ("failed", detail, Asked::Unavailable("failed"))
+                    note_failure(&mut call, failure)
                 }
             };
-            call.outcome = name.to_owned();
-            call.reply = clip(&said, RECORDED_REPLY_CHARS);
             call.duration_micros = i64::try_from(started.elapsed().as_micros()).unwrap_or(i64::MAX);
             let mut writer = self.writer().await?;
             writer.tx.save_model_call(call).await?;
             writer.commit().await?;
 
-            let is_brief = |wait: &Duration| {
-                *wait <= LONGEST_RETRY_WAIT && Instant::now() + *wait < request.deadline
+            let Some(wait) = retry_wait else {
+                return Ok(asked);
             };
-            let Some(wait) = wait.filter(|wait| may_retry && is_brief(wait)) else {
-                return Ok(outcome);
-            };
+            let is_brief = wait <= LONGEST_RETRY_WAIT && Instant::now() + wait < request.deadline;
+            if !may_retry || !is_brief {
+                return Ok(asked);
+            }
             may_retry = false;
             tokio::time::sleep(wait).await;
         }
     }
 
-    /// Charges an estimate under the lock, so that calls made at once, by any process, cannot each take what is left.
+    /// Charges an estimate under the lock, so that calls made at once, by any process, cannot each
+    /// take what is left.
     async fn reserve_call(&self, model: &Model, request: &Request<'_>) -> Result<ModelCallRow> {
         let prompt_tokens = (request.instructions.len() + request.prompt.len()) / BYTES_PER_TOKEN;
         let estimate = prompt_tokens as i64 + i64::from(request.reply_tokens);
-        let (mut writer, actor) = (self.writer().await?, request.on_behalf_of);
+        let actor = request.on_behalf_of;
+        let mut writer = self.writer().await?;
         if actor.kind == ActorKind::Agent {
-            let row = writer
-                .tx
-                .agents()
-                .await?
-                .into_iter()
-                .find(|agent| agent.id == actor.id);
-            let Some(agent) = row
-                .map(Agent::from_row)
-                .transpose()?
-                .filter(Agent::is_active)
-            else {
-                return Err(
-                    Fault::of(Code::KeyNotAccepted, "This key is expired or revoked.").into(),
-                );
-            };
-            let (cap, spent) = (
-                agent.policy.max_model_tokens_per_day,
-                tokens_today(&mut writer.tx, &agent.id).await?,
-            );
+            let agent = active_agent(&mut writer, &actor.id).await?;
+            let cap = agent.policy.max_model_tokens_per_day;
+            let spent = tokens_today(&mut writer.tx, &agent.id).await?;
             if spent + estimate > i64::from(cap) {
                 let message = format!(
-                    "This agent may spend {cap} model tokens in 24 hours. It has spent {spent}, and this call may \
-                     take {estimate}. Wait, or go on without the model."
+                    "This agent may spend {cap} model tokens in 24 hours. It has spent {spent}, \
+                     and this call may take {estimate}. Wait, or go on without the model."
                 );
-                let (event, fault) = (
-                    "agent.model_tokens_per_day_exceeded",
-                    Fault::of(Code::AgentCapExceeded, message),
-                );
+                let event = "agent.model_tokens_per_day_exceeded";
+                let fault = Fault::of(Code::AgentCapExceeded, message);
                 return Err(writer
                     .refuse_agent(&agent, event, request.change_set_id, fault)
                     .await);
@@ -197,9 +150,74 @@ impl Engine {
     }
 }
 
+async fn active_agent(writer: &mut Writer, id: &str) -> Result<Agent> {
+    let rows = writer.tx.agents().await?;
+    if let Some(row) = rows.into_iter().find(|row| row.id == id) {
+        let agent = Agent::from_row(row)?;
+        if agent.is_active() {
+            return Ok(agent);
+        }
+    }
+    refuse(Code::KeyNotAccepted, "This key is expired or revoked.")
+}
+
+/// Puts the reply in the call's record, and gives what it comes to.
+fn note_reply<T>(
+    call: &mut ModelCallRow,
+    request: &Request<'_>,
+    reply: &ModelReply,
+    read: impl Fn(&str) -> Option<T>,
+) -> Asked<T> {
+    let counted = i64::from(reply.prompt_tokens) + i64::from(reply.reply_tokens);
+    if counted > 0 {
+        call.tokens = counted;
+    }
+    call.reply = clip(&reply.text, RECORDED_REPLY_CHARS);
+    if reply.is_cut_off {
+        call.outcome = "cut_off".to_owned();
+        return Asked::Unavailable("was cut off at its limit of tokens");
+    }
+    if request.must_be_read_whole && was_truncated(&request.to_prompt(), reply) {
+        call.outcome = "prompt_truncated".to_owned();
+        return Asked::Unavailable("read only a part of its prompt");
+    }
+    let Some(answer) = read(&reply.text) else {
+        call.outcome = "nonsense".to_owned();
+        return Asked::Nonsense;
+    };
+    call.outcome = "answered".to_owned();
+    Asked::Answered {
+        answer,
+        call_id: call.id.clone(),
+    }
+}
+
+/// Puts the failure in the call's record, and gives what it comes to.
+fn note_failure<T>(call: &mut ModelCallRow, failure: Failure) -> Asked<T> {
+    match failure {
+        // The provider may bill for it all the same, so the estimate stands.
+        Failure::TimedOut => {
+            call.outcome = "timed_out".to_owned();
+            Asked::Unavailable("did not answer in time")
+        }
+        Failure::Busy { detail, .. } => {
+            call.outcome = "rate_limited".to_owned();
+            call.reply = clip(&detail, RECORDED_REPLY_CHARS);
+            call.tokens = 0;
+            Asked::Unavailable("is rate limited or overloaded")
+        }
+        Failure::Failed(detail) => {
+            call.outcome = "failed".to_owned();
+            call.reply = clip(&detail, RECORDED_REPLY_CHARS);
+            call.tokens = 0;
+            Asked::Unavailable("failed")
+        }
+    }
+}
+
 /// Some servers drop what does not fit their context, and say nothing. Only their count shows it:
 /// a word takes a token at least.
-fn was_truncated(prompt: &Prompt, reply: &Reply) -> bool {
+fn was_truncated(prompt: &Prompt, reply: &ModelReply) -> bool {
     let words = prompt
         .instructions
         .split_whitespace()
@@ -212,7 +230,6 @@ fn was_truncated(prompt: &Prompt, reply: &Reply) -> bool {
 }
 
 async fn tokens_today(db: &mut Db, agent_id: &str) -> Result<i64> {
-    Ok(db
-        .model_tokens_since(agent_id, now().as_microsecond() - DAY_MICROS)
-        .await?)
+    let since = now().as_microsecond() - DAY_MICROS;
+    Ok(db.model_tokens_since(agent_id, since).await?)
 }

@@ -26,33 +26,30 @@ pub struct ModelCall {
     pub duration_ms: f64,
 }
 
+impl ModelCall {
+    fn from_row(row: ModelCallRow) -> Result<Self> {
+        Ok(Self {
+            at: time_of(row.called_at),
+            purpose: row.purpose,
+            model: row.model,
+            actor: ActorRef::decode(&row.actor)?,
+            change_set_id: row.change_set_id,
+            rule: row.rule_key,
+            instructions: row.instructions,
+            prompt: row.prompt,
+            reply: row.reply,
+            tokens: row.tokens,
+            outcome: row.outcome,
+            duration_ms: row.duration_micros as f64 / 1000.0,
+        })
+    }
+}
+
 impl Engine {
     /// Newest first. Prompts hold content whatever an agent's scopes, so this is for people only.
     pub async fn model_calls(&self, limit: u32) -> Result<Vec<ModelCall>> {
-        let logged = |row: ModelCallRow| {
-            Ok(ModelCall {
-                at: time_of(row.called_at),
-                purpose: row.purpose,
-                model: row.model,
-                actor: ActorRef::decode(&row.actor)?,
-                change_set_id: row.change_set_id,
-                rule: row.rule_key,
-                instructions: row.instructions,
-                prompt: row.prompt,
-                reply: row.reply,
-                tokens: row.tokens,
-                outcome: row.outcome,
-                duration_ms: row.duration_micros as f64 / 1000.0,
-            })
-        };
-        self.0
-            .store
-            .read()
-            .await?
-            .model_calls(limit.into())
-            .await?
-            .into_iter()
-            .map(logged)
-            .collect()
+        let mut db = self.0.store.read().await?;
+        let rows = db.model_calls(limit.into()).await?;
+        rows.into_iter().map(ModelCall::from_row).collect()
     }
 }

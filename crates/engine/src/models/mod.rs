@@ -1,4 +1,5 @@
-//! The optional language model. Nothing depends on its answering: what it does not rule on goes to a person.
+//! The optional language model. Nothing depends on its answering: what it does not rule on goes to
+//! a person.
 
 mod api;
 mod call;

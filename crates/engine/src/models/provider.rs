@@ -5,7 +5,7 @@ use std::time::Duration;
 use fluentcms_core::{Code, Fault};
 use url::Url;
 
-use super::api::{ModelApi, Prompt, Reply};
+use super::api::{ModelApi, ModelReply, Prompt};
 use crate::outbound::{Outbound, Post, Unanswered};
 
 const PROVIDERS: [(&str, ModelApi); 2] = [
@@ -86,11 +86,9 @@ impl Model {
             Some(url) => url.clone(),
             None => Url::parse(api.home()).map_err(|error| invalid(&error.to_string()))?,
         };
-        endpoint.set_path(&format!(
-            "{}/{}",
-            endpoint.path().trim_end_matches('/'),
-            api.path()
-        ));
+        let base = endpoint.path().trim_end_matches('/');
+        let path = format!("{base}/{}", api.path());
+        endpoint.set_path(&path);
         Ok(Self {
             name: name.to_owned(),
             timeout,
@@ -106,7 +104,7 @@ impl Model {
         outbound: &Outbound,
         prompt: &Prompt<'_>,
         timeout: Duration,
-    ) -> Result<Reply, Failure> {
+    ) -> Result<ModelReply, Failure> {
         let post = Post {
             url: &self.endpoint,
             headers: self.api.headers(self.key.as_deref()),
@@ -126,10 +124,8 @@ impl Model {
             return Ok(reply);
         }
         let status = answer.status.as_u16();
-        let detail = self.without_key(&format!(
-            "{status}: {}",
-            String::from_utf8_lossy(&answer.body)
-        ));
+        let body = String::from_utf8_lossy(&answer.body);
+        let detail = self.without_key(&format!("{status}: {body}"));
         if BUSY.contains(&status) {
             return Err(Failure::Busy {
                 retry_after: answer.retry_after,

@@ -2,22 +2,32 @@
 
 use serde::de::DeserializeOwned;
 
-/// The reply must be one JSON object, bare or fenced. One found amid prose might be a quotation of the content.
+/// The reply must be one JSON object, bare or fenced. One found amid prose might be a quotation of
+/// the content.
 pub(super) fn read<T: DeserializeOwned>(reply: &str) -> Option<T> {
-    let reply = reply.trim();
-    let after_thinking = reply
-        .strip_prefix("<think>")
-        .and_then(|rest| rest.split_once("</think>"));
-    let answer = after_thinking.map_or(reply, |(_, answer)| answer.trim());
-    let fenced = answer
-        .strip_prefix("```")
-        .and_then(|rest| rest.strip_suffix("```"));
-    let json = fenced.map_or(answer, |inside| {
-        inside.strip_prefix("json").unwrap_or(inside).trim()
-    });
-    json.starts_with('{')
-        .then(|| serde_json::from_str(json).ok())
-        .flatten()
+    let json = without_fence(without_thinking(reply.trim()));
+    if !json.starts_with('{') {
+        return None;
+    }
+    serde_json::from_str(json).ok()
+}
+
+fn without_thinking(reply: &str) -> &str {
+    if let Some(rest) = reply.strip_prefix("<think>")
+        && let Some((_, answer)) = rest.split_once("</think>")
+    {
+        return answer.trim();
+    }
+    reply
+}
+
+fn without_fence(answer: &str) -> &str {
+    if let Some(rest) = answer.strip_prefix("```")
+        && let Some(inside) = rest.strip_suffix("```")
+    {
+        return inside.strip_prefix("json").unwrap_or(inside).trim();
+    }
+    answer
 }
 
 #[cfg(test)]

@@ -37,26 +37,30 @@ impl Resolver for SystemResolver {
 }
 
 impl Engine {
-    /// Downloads up to `limit` bytes from an address that someone other than an administrator chose.
+    /// Downloads up to `limit` bytes from an address that someone other than an administrator
+    /// chose.
     pub async fn download(&self, url: &str, limit: usize) -> Result<Download> {
         let Some(url) = Url::parse(url).ok().filter(is_web_address) else {
             let message = "Give an address that starts with http:// or https://.";
             return Err(Fault::of(Code::ArgumentInvalid, message).at("url").into());
         };
         let fetching = self.0.outbound.fetch(url, limit, &SystemResolver);
-        let fetched = tokio::time::timeout(TIMEOUT, fetching).await;
-        fetched
-            .unwrap_or(Err(Unanswered::TimedOut))
-            .map_err(|cause| {
-                let code = match cause {
-                    Unanswered::NotAllowed(_) | Unanswered::Private(_) => Code::OutboundDenied,
-                    Unanswered::TooLarge(_) => Code::LimitExceeded,
-                    Unanswered::TimedOut | Unanswered::Failed(_) => Code::FileUnreadable,
-                };
-                let message = format!("Nothing was downloaded: {cause}. Give another address.");
-                Fault::of(code, message).at("url").into()
-            })
+        match tokio::time::timeout(TIMEOUT, fetching).await {
+            Ok(Ok(download)) => Ok(download),
+            Ok(Err(cause)) => Err(not_downloaded(cause).into()),
+            Err(_) => Err(not_downloaded(Unanswered::TimedOut).into()),
+        }
     }
+}
+
+fn not_downloaded(cause: Unanswered) -> Fault {
+    let code = match cause {
+        Unanswered::NotAllowed(_) | Unanswered::Private(_) => Code::OutboundDenied,
+        Unanswered::TooLarge(_) => Code::LimitExceeded,
+        Unanswered::TimedOut | Unanswered::Failed(_) => Code::FileUnreadable,
+    };
+    let message = format!("Nothing was downloaded: {cause}. Give another address.");
+    Fault::of(code, message).at("url")
 }
 
 impl Outbound {
@@ -78,10 +82,14 @@ impl Outbound {
                     content_type,
                 });
             }
-            let location = header(LOCATION).filter(|_| status.is_redirection());
-            match location.and_then(|location| url.join(location).ok()) {
-                Some(next) if is_web_address(&next) => url = next,
-                _ => return Err(Unanswered::Failed(format!("its server answered {status}"))),
+            if status.is_redirection()
+                && let Some(location) = header(LOCATION)
+                && let Ok(next) = url.join(location)
+                && is_web_address(&next)
+            {
+                url = next;
+            } else {
+                return Err(Unanswered::Failed(format!("its server answered {status}")));
             }
         }
         Err(Unanswered::Failed(format!(
@@ -110,7 +118,8 @@ impl Outbound {
             // Port 0 stands for the URL's own.
             checked.push(SocketAddr::new(address, 0));
         }
-        // Asking for the name again, here or in a proxy, could give an address that was not checked.
+        // Asking for the name again, here or in a proxy, could give an address that was not
+        // checked.
         let name = url.host_str().unwrap_or_default();
         let client = new_client()
             .no_proxy()

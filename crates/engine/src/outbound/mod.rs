@@ -119,9 +119,8 @@ fn new_client() -> ClientBuilder {
 }
 
 async fn read_body(mut response: Response, limit: usize) -> Result<Vec<u8>, Unanswered> {
-    if response
-        .content_length()
-        .is_some_and(|length| length > limit as u64)
+    if let Some(length) = response.content_length()
+        && length > limit as u64
     {
         return Err(Unanswered::TooLarge(limit));
     }

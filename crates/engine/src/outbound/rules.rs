@@ -31,27 +31,33 @@ impl OutboundRules {
     pub fn with_private(mut self, places: &[String]) -> Result<Self, Fault> {
         for text in given(places) {
             let wanted = "a host and a port, such as files.internal:8080";
-            self.private_places
-                .push(place(text).ok_or_else(|| malformed(text, wanted))?);
+            let place = place(text).ok_or_else(|| malformed(text, wanted))?;
+            self.private_places.push(place);
         }
         Ok(self)
     }
 
     pub(super) fn allows_host(&self, url: &Url) -> Result<(), Unanswered> {
         let name = url.host_str().unwrap_or_default();
-        match &self.only_hosts {
-            Some(hosts) if host(name).is_none_or(|host| !hosts.contains(&host)) => {
-                Err(Unanswered::NotAllowed(clip(name, 200)))
-            }
-            _ => Ok(()),
+        let Some(hosts) = &self.only_hosts else {
+            return Ok(());
+        };
+        if host(name).is_some_and(|host| hosts.contains(&host)) {
+            return Ok(());
         }
+        Err(Unanswered::NotAllowed(clip(name, 200)))
     }
 
     /// Whether `url`, which others chose, may lead to `address`.
     pub(super) fn allows_address(&self, url: &Url, address: IpAddr) -> Result<(), Unanswered> {
         let name = url.host_str().unwrap_or_default();
-        let named = host(name).zip(url.port_or_known_default());
-        if is_public(address) || named.is_some_and(|place| self.private_places.contains(&place)) {
+        if is_public(address) {
+            return Ok(());
+        }
+        if let Some(host) = host(name)
+            && let Some(port) = url.port_or_known_default()
+            && self.private_places.contains(&(host, port))
+        {
             return Ok(());
         }
         Err(Unanswered::Private(clip(name, 200)))

@@ -32,8 +32,11 @@ impl Peer {
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
                 counter.fetch_add(1, Ordering::SeqCst);
-                let mut lines = BufReader::new(&stream).lines();
-                while lines.next().is_some_and(|line| !line.unwrap().is_empty()) {}
+                for line in BufReader::new(&stream).lines() {
+                    if line.unwrap().is_empty() {
+                        break;
+                    }
+                }
                 write!(stream, "HTTP/1.1 {reply}").unwrap();
             }
         });
@@ -191,10 +194,9 @@ fn the_allow_list_names_whole_hosts() {
 #[test]
 fn retry_after_is_seconds_or_a_date() {
     let wait = |text: &str| {
-        retry_after(&HeaderMap::from_iter([(
-            RETRY_AFTER,
-            text.parse().unwrap(),
-        )]))
+        let mut headers = HeaderMap::new();
+        headers.insert(RETRY_AFTER, text.parse().unwrap());
+        retry_after(&headers)
     };
     assert_eq!(wait("120"), Some(Duration::from_secs(120)));
     assert_eq!(wait("Fri, 31 Dec 1999 23:59:59 GMT"), Some(Duration::ZERO));

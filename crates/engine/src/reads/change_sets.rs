@@ -46,35 +46,22 @@ impl SetReview {
     ) -> Result<(usize, impl Iterator<Item = AffectedPage>)> {
         let proposal = self.proposal.clone();
         let total = compute(move || proposal.affected().len()).await?;
-        Ok((
-            total,
-            self.proposal
-                .affected()
-                .iter()
-                .skip(skip)
-                .map(|id| self.proposal.affected_page(id)),
-        ))
+        let ids = self.proposal.affected().iter().skip(skip);
+        Ok((total, ids.map(|id| self.proposal.affected_page(id))))
     }
 
     pub fn operations(&self, skip: usize) -> impl Iterator<Item = OperationSummary> {
-        self.proposal
-            .operations()
-            .iter()
-            .skip(skip)
-            .map(|operation| {
-                let [base_version, proposed_version] = [&operation.base, &operation.proposed]
-                    .map(|side| side.as_ref().map(|each| each.number));
-                let (kind, item) = (
-                    Kind::between(base_version, proposed_version),
-                    operation.item.to_string(),
-                );
-                OperationSummary {
-                    kind,
-                    item,
-                    base_version,
-                    proposed_version,
-                }
-            })
+        let operations = self.proposal.operations().iter().skip(skip);
+        operations.map(|operation| {
+            let base_version = operation.base.as_ref().map(|version| version.number);
+            let proposed_version = operation.proposed.as_ref().map(|version| version.number);
+            OperationSummary {
+                kind: Kind::between(base_version, proposed_version),
+                item: operation.item.to_string(),
+                base_version,
+                proposed_version,
+            }
+        })
     }
 
     /// The site before and after the set, as the reader may see it.
@@ -109,13 +96,8 @@ impl Engine {
             created_since: None,
         };
         let mut db = self.0.store.read().await?;
-        let rows = db
-            .change_sets(
-                &filter,
-                query.before.unwrap_or(i64::MAX),
-                query.limit.into(),
-            )
-            .await?;
+        let before = query.before.unwrap_or(i64::MAX);
+        let rows = db.change_sets(&filter, before, query.limit.into()).await?;
         let mut sets = Vec::new();
         for row in &rows {
             sets.push(ChangeSet::from_row(row)?.shown_to(actor));
@@ -126,15 +108,9 @@ impl Engine {
     /// The whole id of the one set whose id starts so.
     pub async fn complete_set_id(&self, prefix: &str) -> Result<String> {
         let prefix = prefix.trim().to_lowercase();
-        match self
-            .0
-            .store
-            .read()
-            .await?
-            .change_sets_by_prefix(&prefix)
-            .await?
-            .as_slice()
-        {
+        let mut db = self.0.store.read().await?;
+        let rows = db.change_sets_by_prefix(&prefix).await?;
+        match rows.as_slice() {
             [only] if prefix.len() >= 4 => Ok(only.id.clone()),
             [] => Err(not_found(&prefix).into()),
             _ => refuse(

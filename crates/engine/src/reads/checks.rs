@@ -9,6 +9,7 @@ use fluentcms_core::proposal::Effect;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::{Db, SetFilter};
+use jiff::Timestamp;
 
 use crate::cache::{Cache, Weighed};
 use crate::jobs::JobKind;
@@ -22,8 +23,15 @@ pub struct Checked {
     pub report: Report,
 }
 
-/// By a set's id: the serial of the site that its proposal gives, and the report on that.
-pub(crate) type Rechecks = Cache<String, (u64, Report)>;
+/// By a set's id.
+pub(crate) type Rechecks = Cache<String, Recheck>;
+
+#[derive(Clone)]
+pub(crate) struct Recheck {
+    /// Of the site that the set's proposal gave.
+    serial: u64,
+    report: Report,
+}
 
 impl Engine {
     /// What the checks find, waiting a while if they are running. On an open set, and on a waiting
@@ -60,14 +68,16 @@ impl Engine {
         }
         let serial = self.proposal(db, set).await?.after.serial();
         if let Some(known) = self.0.rechecks.get(&set.id)
-            && let (its_serial, report) = known.value
-            && its_serial == serial
+            && known.value.serial == serial
         {
-            return Ok(report);
+            return Ok(known.value.report);
         }
         let examined = self.examine(db, set).await?;
         let recheck = Weighed {
-            value: (examined.proposal.after.serial(), examined.report.clone()),
+            value: Recheck {
+                serial: examined.proposal.after.serial(),
+                report: examined.report.clone(),
+            },
             entries: examined.report.findings.len(),
         };
         self.0.rechecks.insert(set.id.clone(), recheck);
@@ -113,28 +123,32 @@ impl Engine {
         };
         for row in db.change_sets(&approved, i64::MAX, i64::MAX).await? {
             let other = ChangeSet::from_row(&row)?;
-            let Some(at) = other.publish_at.filter(|_| other.id != set.id) else {
+            if other.id == set.id {
+                continue;
+            }
+            let Some(at) = other.publish_at else {
                 continue;
             };
             for theirs in &self.proposal(&mut db, &other).await?.effects {
-                if ours
-                    .get(&theirs.item)
-                    .is_some_and(|effect| overlap(effect, theirs))
+                if let Some(effect) = ours.get(&theirs.item)
+                    && overlap(effect, theirs)
                 {
-                    let message = format!(
-                        "Change set {}, scheduled for {at:.0}, changes the same thing. Whichever is later will not be published.",
-                        other.id
-                    );
-                    let finding =
-                        Finding::blocking(&theirs.item, Fault::of(Code::VersionConflict, message));
-                    warnings.push(Finding {
-                        severity: Severity::Warn,
-                        ..finding
-                    });
+                    warnings.push(clash_warning(&theirs.item, &other.id, at));
                 }
             }
         }
         Ok(warnings)
+    }
+}
+
+fn clash_warning(item: &ItemId, other_set_id: &str, at: Timestamp) -> Finding {
+    let message = format!(
+        "Change set {other_set_id}, scheduled for {at:.0}, changes the same thing. Whichever is \
+         later will not be published."
+    );
+    Finding {
+        severity: Severity::Warn,
+        ..Finding::blocking(item, Fault::of(Code::VersionConflict, message))
     }
 }
 

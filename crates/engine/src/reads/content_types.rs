@@ -12,19 +12,14 @@ impl Engine {
     pub async fn content_types(&self, actor: &Actor) -> Result<BTreeMap<Arc<str>, CurrentType>> {
         let mut db = self.0.store.read().await?;
         let site = self.catch_up(&mut db).await?;
-        let visible = |(slug, current): (Arc<str>, CurrentType)| {
-            let version =
-                actor
-                    .scope()
-                    .mask_version(&ItemId::Schema(slug.clone()), &current.version, &[])?;
-            Some((slug, CurrentType { version, ..current }))
-        };
-        Ok(self
-            .current_types(&mut db, &site, None)
-            .await?
-            .into_iter()
-            .filter_map(visible)
-            .collect())
+        let mut visible = BTreeMap::new();
+        for (slug, current) in self.current_types(&mut db, &site, None).await? {
+            let item = ItemId::Schema(slug.clone());
+            if let Some(version) = actor.scope().mask_version(&item, &current.version, &[]) {
+                visible.insert(slug, CurrentType { version, ..current });
+            }
+        }
+        Ok(visible)
     }
 
     pub async fn content_type(
@@ -35,21 +30,20 @@ impl Engine {
     ) -> Result<CurrentType> {
         actor.scope().allows_type(slug)?;
         let types = self.content_types(actor).await?;
-        let current = types
-            .get(slug)
-            .cloned()
-            .ok_or_else(|| type_not_found(slug, &types))?;
+        let Some(current) = types.get(slug).cloned() else {
+            return Err(type_not_found(slug, &types).into());
+        };
         let Some(number) = version.filter(|number| *number != current.version.number) else {
             return Ok(current);
         };
         let mut db = self.0.store.read().await?;
         let item = ItemId::Schema(slug.into());
         let stored = self.stored_version(&mut db, &item, number).await?;
-        let Some(version) =
-            stored.and_then(|version| actor.scope().mask_version(&item, &version, &[]))
-        else {
+        let visible = stored.and_then(|version| actor.scope().mask_version(&item, &version, &[]));
+        let Some(version) = visible else {
             let message = format!(
-                "`{slug}` has no version {number}. Leave out `version` to read the current one, which is {}.",
+                "`{slug}` has no version {number}. Leave out `version` to read the current one, \
+                 which is {}.",
                 current.version.number
             );
             return Err(Fault::of(Code::VersionNotFound, message)

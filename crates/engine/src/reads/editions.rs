@@ -1,4 +1,5 @@
-//! The site as front ends read it other than now: at an earlier revision, or as a set would leave it.
+//! The site as front ends read it other than now: at an earlier revision, or as a set would leave
+//! it.
 
 use std::sync::Arc;
 
@@ -50,35 +51,19 @@ impl Engine {
             return Ok(current);
         }
         let editions = &self.0.editions;
-        let within_time = |replaced_at: Timestamp| match now().duration_since(replaced_at)
-            <= REVISION_KEPT_FOR
-        {
-            true => Ok(()),
-            false => refuse(
-                Code::RevisionGone,
-                format!(
-                    "Revision {revision} was replaced over 15 minutes ago. Start again from {}.",
-                    current.revision
-                ),
-            ),
-        };
         let rewound = async {
             let _turn = editions.rewinding.acquire().await;
             let mut db = self.0.store.read().await?;
             let replaced_at = published_at(&mut db, revision + 1)
                 .await?
                 .unwrap_or_default();
-            within_time(replaced_at)?;
-            Result::Ok((
-                self.rewind(&mut db, current.clone(), revision).await?,
-                replaced_at,
-            ))
+            check_still_kept(revision, replaced_at, &current)?;
+            let site = self.rewind(&mut db, current.clone(), revision).await?;
+            Result::Ok((site, replaced_at))
         };
-        let (site, replaced_at) = editions
-            .earlier
-            .get_or_insert_async(&(self.0.live.era(), revision), rewound)
-            .await?;
-        within_time(replaced_at)?;
+        let key = (self.0.live.era(), revision);
+        let (site, replaced_at) = editions.earlier.get_or_insert_async(&key, rewound).await?;
+        check_still_kept(revision, replaced_at, &current)?;
         self.guarded(site, current).await
     }
 
@@ -102,32 +87,31 @@ impl Engine {
 
     /// The present revision, and what has changed after revision `since`.
     pub async fn changes_since(&self, since: i64) -> Result<(i64, Arc<Vec<Changed>>)> {
-        let (current, editions) = (self.reaching(since).await?, &self.0.editions);
+        let current = self.reaching(since).await?;
+        let editions = &self.0.editions;
         let found = async {
-            let (_turn, new) = (editions.rewinding.acquire().await, current.clone());
-            let old = match since {
-                0 => Arc::default(),
-                _ if since == new.revision => new.clone(),
-                _ => {
-                    self.rewind(&mut self.0.store.read().await?, new.clone(), since)
-                        .await?
-                }
+            let _turn = editions.rewinding.acquire().await;
+            let new = current.clone();
+            let old = if since == 0 {
+                Arc::default()
+            } else if since == new.revision {
+                new.clone()
+            } else {
+                let mut db = self.0.store.read().await?;
+                self.rewind(&mut db, new.clone(), since).await?
             };
             compute(move || Arc::new(new.changes_since(&old))).await
         };
-        Ok((
-            current.revision,
-            editions
-                .changes
-                .get_or_insert_async(&(since, current.serial()), found)
-                .await?,
-        ))
+        let key = (since, current.serial());
+        let changes = editions.changes.get_or_insert_async(&key, found).await?;
+        Ok((current.revision, changes))
     }
 
     /// `{reviewers, sources}` of a set.
     pub async fn attribution(&self, change_set_id: &str) -> Result<Arc<Value>> {
         let key = (self.0.live.era(), change_set_id.to_owned());
-        if let Some(known) = self.0.editions.attributions.get(&key) {
+        let attributions = &self.0.editions.attributions;
+        if let Some(known) = attributions.get(&key) {
             return Ok(known);
         }
         let set = ChangeSet::load(&mut self.0.store.read().await?, change_set_id).await?;
@@ -138,10 +122,7 @@ impl Engine {
             .collect();
         let attribution = Arc::new(json!({"reviewers": reviewers, "sources": set.sources}));
         if !set.state.is_undecided() {
-            self.0
-                .editions
-                .attributions
-                .insert(key, attribution.clone());
+            attributions.insert(key, attribution.clone());
         }
         Ok(attribution)
     }
@@ -166,13 +147,19 @@ impl Engine {
 
     async fn guarded(&self, site: Arc<Snapshot>, current: Arc<Snapshot>) -> Result<Arc<Snapshot>> {
         let key = (site.serial(), current.serial());
-        self.0
-            .editions
-            .guarded
-            .get_or_insert_async(
-                &key,
-                compute(move || Arc::new(site.as_private_as(&current))),
-            )
-            .await
+        let guarding = compute(move || Arc::new(site.as_private_as(&current)));
+        let guarded = &self.0.editions.guarded;
+        guarded.get_or_insert_async(&key, guarding).await
     }
+}
+
+fn check_still_kept(revision: i64, replaced_at: Timestamp, current: &Snapshot) -> Result<()> {
+    if now().duration_since(replaced_at) <= REVISION_KEPT_FOR {
+        return Ok(());
+    }
+    let message = format!(
+        "Revision {revision} was replaced over 15 minutes ago. Start again from {}.",
+        current.revision
+    );
+    refuse(Code::RevisionGone, message)
 }

@@ -2,7 +2,7 @@
 
 use fluentcms_core::entry::{Entry, Fact};
 use fluentcms_core::item::ItemId;
-use fluentcms_core::links::Via;
+use fluentcms_core::links::{Link, Via};
 use fluentcms_core::rules::Rule;
 use fluentcms_core::schema::Field;
 use jiff::Timestamp;
@@ -44,40 +44,39 @@ pub struct ListedFact<'a> {
 }
 
 impl View {
-    /// The entries that use this one. With `field`, those that show that field: by name, or with the whole entry.
+    /// The entries that use this one. With `field`, those that show that field: by name, or with
+    /// the whole entry.
     pub fn where_used(&self, slug: &str, key: &str, field: Option<&str>) -> Result<Vec<Usage<'_>>> {
         let used = self.entry(slug, key)?;
-        let field = field.map(|name| self.field(slug, name)).transpose()?;
-        let shows_field = |named: &Option<String>| {
-            field.is_none_or(|field| {
-                named
-                    .as_ref()
-                    .map_or(!field.private, |name| *name == field.name)
-            })
+        let field = match field {
+            Some(name) => Some(self.field(slug, name)?),
+            None => None,
         };
-        let holders = self
-            .site
-            .referrers(&used.id)
-            .filter_map(|(id, _)| self.site.entry(id));
-        let usages = holders.map(|holder| {
-            let links = holder
-                .links
-                .iter()
-                .filter(|link| link.target == used.id && shows_field(&link.field));
-            Usage {
-                item: ItemId::Entry(holder.id.clone()),
-                content_type: &holder.id.content_type,
-                key: &holder.id.key,
-                uses: links
-                    .map(|link| Use {
+        let mut usages = Vec::new();
+        for (id, _) in self.site.referrers(&used.id) {
+            let Some(holder) = self.site.entry(id) else {
+                continue;
+            };
+            let mut uses = Vec::new();
+            for link in &holder.links {
+                if link.target == used.id && field.is_none_or(|field| shows(link, field)) {
+                    uses.push(Use {
                         path: &link.path,
                         field: link.field.as_deref(),
                         via: link.via,
-                    })
-                    .collect(),
+                    });
+                }
             }
-        });
-        Ok(usages.filter(|usage| !usage.uses.is_empty()).collect())
+            if !uses.is_empty() {
+                usages.push(Usage {
+                    item: ItemId::Entry(holder.id.clone()),
+                    content_type: &holder.id.content_type,
+                    key: &holder.id.key,
+                    uses,
+                });
+            }
+        }
+        Ok(usages)
     }
 
     /// Whether a staleness rule asks for the fact to have been verified more recently.
@@ -86,16 +85,26 @@ impl View {
             .fact(field)
             .and_then(Fact::verified)
             .map(|verified| now.duration_since(verified));
-        let covers = |rule: &Rule| {
-            rule.covers(&entry.id.content_type)
-                && (rule.fields().is_empty() || rule.fields().contains(&field.name))
-        };
-        let mut limits = self
-            .site
-            .rules()
-            .filter(|(rule, _)| covers(rule))
-            .filter_map(|(rule, _)| rule.check()?.max_age());
-        limits.any(|limit| age.is_none_or(|age| age > limit))
+        for (rule, _) in self.site.rules() {
+            if covers(rule, entry, field)
+                && let Some(check) = rule.check()
+                && let Some(limit) = check.max_age()
+                && age.is_none_or(|age| age > limit)
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn has_status(&self, entry: &Entry, field: &Field, status: FactStatus, now: Timestamp) -> bool {
+        let fact = entry.fact(field);
+        match status {
+            FactStatus::Stale => {
+                fact.is_some_and(|fact| fact.has_expired(now)) || self.is_overdue(entry, field, now)
+            }
+            FactStatus::Unsourced => fact.is_none_or(|fact| fact.source.is_none()),
+        }
     }
 
     pub fn facts(&self, status: FactStatus, slug: Option<&str>) -> Result<Vec<ListedFact<'_>>> {
@@ -103,34 +112,40 @@ impl View {
             Some(slug) => vec![self.collection(slug)?],
             None => self.collections().collect(),
         };
-        let (mut listed, now) = (Vec::new(), now());
-        for entry in collections
+        let entities = collections
             .into_iter()
-            .filter(|each| each.content_type.entity)
-            .flat_map(|each| each.entries())
-        {
+            .filter(|collection| collection.content_type.entity)
+            .flat_map(|collection| collection.entries());
+        let now = now();
+        let mut listed = Vec::new();
+        for entry in entities {
             for field in &entry.content_type.fields {
-                let (Some(value), fact) = (entry.values.get(&field.name), entry.fact(field)) else {
-                    continue;
-                };
-                let matches = match status {
-                    FactStatus::Stale => {
-                        fact.is_some_and(|fact| fact.has_expired(now))
-                            || self.is_overdue(entry, field, now)
-                    }
-                    FactStatus::Unsourced => fact.is_none_or(|fact| fact.source.is_none()),
-                };
-                if matches {
+                if let Some(value) = entry.values.get(&field.name)
+                    && self.has_status(entry, field, status, now)
+                {
                     listed.push(ListedFact {
                         content_type: &entry.id.content_type,
                         key: &entry.id.key,
                         field: &field.name,
                         value,
-                        fact,
+                        fact: entry.fact(field),
                     });
                 }
             }
         }
         Ok(listed)
     }
+}
+
+/// A link to a whole entry shows all but its private fields.
+fn shows(link: &Link, field: &Field) -> bool {
+    match &link.field {
+        Some(name) => *name == field.name,
+        None => !field.private,
+    }
+}
+
+fn covers(rule: &Rule, entry: &Entry, field: &Field) -> bool {
+    rule.covers(&entry.id.content_type)
+        && (rule.fields().is_empty() || rule.fields().contains(&field.name))
 }

@@ -1,8 +1,12 @@
 //! Who changed an entry, why, and from what source.
 
+use std::sync::Arc;
+
 use fluentcms_core::entry::Entry;
 use fluentcms_core::item::{EntryId, ItemId, Published, normal_key};
 use fluentcms_core::proposal::{Change, Kind, entry_changes};
+use fluentcms_core::schema::ContentType;
+use fluentcms_store::{Db, PublicationRow};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -34,7 +38,8 @@ pub struct HistoryQuery<'a> {
 }
 
 impl Engine {
-    /// A page of an entry's publishes, newest first, and how many there are. A deleted entry has a history too.
+    /// A page of an entry's publishes, newest first, and how many there are. A deleted entry has a
+    /// history too.
     pub async fn entry_history(
         &self,
         actor: &Actor,
@@ -42,74 +47,96 @@ impl Engine {
     ) -> Result<(Vec<HistoryItem>, usize)> {
         let view = self.site_view(actor, None).await?;
         let content_type = view.collection(query.slug)?.content_type.clone();
-        let field = query
-            .field
-            .map(|name| view.field(query.slug, name))
-            .transpose()?;
+        let field = match query.field {
+            Some(name) => Some(view.field(query.slug, name)?),
+            None => None,
+        };
         let id = EntryId::new(query.slug, &normal_key(query.key));
-        let (item, mut db) = (ItemId::Entry(id.clone()), self.0.store.read().await?);
-        let mut rows = db.publications_of(&item.to_string()).await?;
+        let item = ItemId::Entry(id.clone());
+        let mut db = self.0.store.read().await?;
+        let rows = db.publications_of(&item.to_string()).await?;
         if rows.is_empty() {
             view.entry(query.slug, query.key)?;
         }
-        let (mut items, mut total) = (Vec::new(), 0);
-        while let Some(row) = rows.pop() {
+        let mut items = Vec::new();
+        let mut total = 0;
+        for row in rows.into_iter().rev() {
             let is_on_page = total >= query.skip && items.len() < query.limit;
             if !is_on_page && field.is_none() {
                 total += 1;
                 continue;
             }
-            let mut sides = Vec::new();
-            for number in [row.previous_version, row.version] {
-                let version = self
-                    .stored_version(&mut db, &item, number.unwrap_or(0))
-                    .await?;
-                let published = version.map(|version| Published {
-                    version,
-                    provenance: Default::default(),
-                });
-                sides.push(
-                    published.map(|published| {
-                        Entry::new(id.key.clone(), content_type.clone(), published)
-                    }),
-                );
-            }
-            let changes = entry_changes(sides[0].as_ref(), sides[1].as_ref(), |each| {
-                field.is_none_or(|field| field.id == each.id)
+            let before = self
+                .entry_at(&mut db, &id, &content_type, row.previous_version)
+                .await?;
+            let after = self
+                .entry_at(&mut db, &id, &content_type, row.version)
+                .await?;
+            let changes = entry_changes(before.as_ref(), after.as_ref(), |changed| {
+                field.is_none_or(|field| field.id == changed.id)
             });
             if field.is_some() && changes.is_empty() {
                 continue;
             }
             total += 1;
-            if !is_on_page {
-                continue;
+            if is_on_page {
+                items.push(history_item(&mut db, actor, row, changes).await?);
             }
-            let set = ChangeSet::load(&mut db, &row.change_set_id).await?;
-            let approved_by = set
-                .approvals()
-                .iter()
-                .map(|approval| approval.by.clone())
-                .collect();
-            let set = set.shown_to(actor);
-            let stored = db.version(&row.item, row.version.unwrap_or(0)).await?;
-            let author = stored
-                .map(|stored| ActorRef::decode(&stored.author))
-                .transpose()?;
-            items.push(HistoryItem {
-                version: row.version,
-                kind: Kind::between(row.previous_version, row.version),
-                revision: row.revision,
-                published_at: decode_provenance(&row.provenance)?.published_at,
-                by: author
-                    .filter(|author| author.kind != ActorKind::System)
-                    .unwrap_or_else(|| set.initiator.clone()),
-                approved_by,
-                change_set_id: set.id,
-                rationale: set.rationale,
-                sources: set.sources,
-                changes,
-            });
         }
         Ok((items, total))
     }
+
+    /// One side of a publish, read under the given schema.
+    async fn entry_at(
+        &self,
+        db: &mut Db,
+        id: &EntryId,
+        content_type: &Arc<ContentType>,
+        number: Option<i64>,
+    ) -> Result<Option<Entry>> {
+        let item = ItemId::Entry(id.clone());
+        let Some(version) = self.stored_version(db, &item, number.unwrap_or(0)).await? else {
+            return Ok(None);
+        };
+        let published = Published {
+            version,
+            provenance: Default::default(),
+        };
+        let entry = Entry::new(id.key.clone(), content_type.clone(), published);
+        Ok(Some(entry))
+    }
+}
+
+async fn history_item(
+    db: &mut Db,
+    actor: &Actor,
+    row: PublicationRow,
+    changes: Vec<Change>,
+) -> Result<HistoryItem> {
+    let set = ChangeSet::load(db, &row.change_set_id).await?;
+    let approved_by = set
+        .approvals()
+        .iter()
+        .map(|approval| approval.by.clone())
+        .collect();
+    let set = set.shown_to(actor);
+    let mut by = set.initiator;
+    if let Some(stored) = db.version(&row.item, row.version.unwrap_or(0)).await? {
+        let author = ActorRef::decode(&stored.author)?;
+        if author.kind != ActorKind::System {
+            by = author;
+        }
+    }
+    Ok(HistoryItem {
+        version: row.version,
+        kind: Kind::between(row.previous_version, row.version),
+        revision: row.revision,
+        published_at: decode_provenance(&row.provenance)?.published_at,
+        by,
+        approved_by,
+        change_set_id: set.id,
+        rationale: set.rationale,
+        sources: set.sources,
+        changes,
+    })
 }

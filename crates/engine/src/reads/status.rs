@@ -15,6 +15,7 @@ impl Engine {
     pub async fn writes_are_stalled(&self) -> Result<bool> {
         Ok(self.0.store.is_stalled().await?)
     }
+
     pub async fn backlog(&self) -> Result<Backlog> {
         let mut db = self.0.store.read().await?;
         let waiting = SetFilter {

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use fluentcms_core::entry::Entry;
 use fluentcms_core::item::{EntryId, ItemId, Provenance, Published, normal_key};
+use fluentcms_core::links::Resolver;
+use fluentcms_core::query::Query;
+use fluentcms_core::schema::Field;
 use fluentcms_core::scope::Scope;
 use fluentcms_core::snapshot::{Collection, Snapshot};
 use fluentcms_core::{Code, Fault};
@@ -50,28 +53,21 @@ impl Engine {
         let content_type = view.collection(slug)?.content_type.clone();
         let id = EntryId::new(slug, &normal_key(key));
         let mut db = self.0.store.read().await?;
-        match self
-            .stored_version(&mut db, &ItemId::Entry(id.clone()), number)
-            .await?
-        {
-            Some(version) => Ok(Arc::new(Entry::new(
-                id.key,
-                content_type,
-                Published {
-                    version,
-                    provenance: Provenance::default(),
-                },
-            ))),
-            None => {
-                let current = view.entry(slug, key)?.version();
-                let message = format!(
-                    "The entry has no version {number}. Leave out `version` to read version {current}."
-                );
-                Err(Fault::of(Code::VersionNotFound, message)
-                    .at("version")
-                    .into())
-            }
-        }
+        let item = ItemId::Entry(id.clone());
+        let Some(version) = self.stored_version(&mut db, &item, number).await? else {
+            let current = view.entry(slug, key)?.version();
+            let message = format!(
+                "The entry has no version {number}. Leave out `version` to read version {current}."
+            );
+            return Err(Fault::of(Code::VersionNotFound, message)
+                .at("version")
+                .into());
+        };
+        let published = Published {
+            version,
+            provenance: Provenance::default(),
+        };
+        Ok(Arc::new(Entry::new(id.key, content_type, published)))
     }
 }
 
@@ -82,23 +78,14 @@ impl View {
     }
 
     /// Reads a filter and an order over a type's entries. A denied field is unknown to it.
-    pub fn query(
-        &self,
-        slug: &str,
-        filter: &serde_json::Value,
-        sort: &str,
-    ) -> Result<fluentcms_core::query::Query<'_>> {
-        Ok(fluentcms_core::query::Query::read(
-            &self.site,
-            self.collection(slug)?,
-            filter,
-            sort,
-        )?)
+    pub fn query(&self, slug: &str, filter: &serde_json::Value, sort: &str) -> Result<Query<'_>> {
+        let collection = self.collection(slug)?;
+        Ok(Query::read(&self.site, collection, filter, sort)?)
     }
 
     /// The entry as delivery would give it.
     pub fn resolve(&self, entry: &Entry) -> Result<serde_json::Value> {
-        Ok(fluentcms_core::links::Resolver::new(&self.site).entry(entry, 1)?)
+        Ok(Resolver::new(&self.site).entry(entry, 1)?)
     }
 
     pub fn collections(&self) -> impl Iterator<Item = &Collection> {
@@ -109,7 +96,7 @@ impl View {
         Ok(self.scope.allows_link(&self.whole, slug, Some(name))?)
     }
 
-    pub fn field(&self, slug: &str, name: &str) -> Result<&fluentcms_core::schema::Field> {
+    pub fn field(&self, slug: &str, name: &str) -> Result<&Field> {
         self.allows_field(slug, name)?;
         Ok(self.collection(slug)?.content_type.known_field(name)?)
     }

@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 
 pub(crate) fn encode_provenance(provenance: &Provenance) -> Result<String> {
-    Ok(serde_json::to_string(&StoredProvenance::from(
-        provenance.clone(),
-    ))?)
+    let stored = StoredProvenance::from(provenance.clone());
+    Ok(serde_json::to_string(&stored)?)
 }
 
 pub(crate) fn decode_provenance(stored: &str) -> Result<Provenance> {

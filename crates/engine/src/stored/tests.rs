@@ -17,11 +17,9 @@ fn released_rows(table: &str) -> Vec<Value> {
         );
         let mut zip = zip::ZipArchive::new(File::open(path).unwrap()).unwrap();
         let lines = zip.by_name(&format!("tables/{table}.jsonl")).unwrap();
-        rows.extend(
-            serde_json::Deserializer::from_reader(lines)
-                .into_iter::<Value>()
-                .map(|row| row.unwrap()),
-        );
+        for row in serde_json::Deserializer::from_reader(lines).into_iter::<Value>() {
+            rows.push(row.unwrap());
+        }
     }
     assert!(!rows.is_empty());
     rows

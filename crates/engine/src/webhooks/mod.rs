@@ -57,16 +57,14 @@ impl Webhook {
     fn event(&self, name: &'static str, by: ActorRef) -> Event {
         let url = Url::parse(&self.url).ok();
         let host = url.as_ref().and_then(Url::host_str);
-        Event::new(
-            name,
-            by,
-            json!({"id": self.id, "host": host, "events": self.events}),
-        )
+        let details = json!({"id": self.id, "host": host, "events": self.events});
+        Event::new(name, by, details)
     }
 }
 
 impl Engine {
-    /// Gives the webhook and its signing secret. With no events named, it gets publishes and reverts.
+    /// Gives the webhook and its signing secret. With no events named, it gets publishes and
+    /// reverts.
     pub async fn add_webhook(
         &self,
         by: Option<&Person>,
@@ -97,9 +95,8 @@ impl Engine {
         };
         let webhook = Webhook::from_row(&row)?;
         writer.tx.save_webhook(row).await?;
-        writer
-            .audit(webhook.event("webhook.added", ActorRef::administrator(by)))
-            .await?;
+        let event = webhook.event("webhook.added", ActorRef::administrator(by));
+        writer.audit(event).await?;
         writer.commit().await?;
         Ok((webhook, secret))
     }
@@ -109,9 +106,8 @@ impl Engine {
         let mut writer = self.writer_as(by, Role::Admin).await?;
         let webhook = Webhook::from_row(&named(&mut writer.tx, name).await?)?;
         writer.tx.remove_webhook(&webhook.id).await?;
-        writer
-            .audit(webhook.event("webhook.removed", ActorRef::administrator(by)))
-            .await?;
+        let event = webhook.event("webhook.removed", ActorRef::administrator(by));
+        writer.audit(event).await?;
         writer.commit().await?;
         Ok(webhook)
     }
@@ -124,9 +120,8 @@ impl Engine {
         if row.disabled_at.is_some() {
             row.disabled_at = None;
             writer.tx.save_webhook(row).await?;
-            writer
-                .audit(webhook.event("webhook.enabled", ActorRef::administrator(by)))
-                .await?;
+            let event = webhook.event("webhook.enabled", ActorRef::administrator(by));
+            writer.audit(event).await?;
             writer.commit().await?;
         }
         Ok(webhook)
@@ -152,13 +147,11 @@ impl Engine {
 async fn named(db: &mut Db, name: &str) -> Result<WebhookRow> {
     let mut rows = db.webhooks().await?;
     rows.retain(|row| row.url == name || (name.len() >= 4 && row.id.starts_with(name)));
-    match rows.pop() {
-        Some(row) if rows.is_empty() => Ok(row),
-        _ => refuse(
-            Code::WebhookNotFound,
-            format!("`{}` does not name one webhook.", clip(name, 80)),
-        ),
+    if rows.len() != 1 {
+        let message = format!("`{}` does not name one webhook.", clip(name, 80));
+        return refuse(Code::WebhookNotFound, message);
     }
+    Ok(rows.remove(0))
 }
 
 fn valid_url(text: &str) -> Result<Url> {

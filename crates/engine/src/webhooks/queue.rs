@@ -45,6 +45,28 @@ pub struct Delivery {
     pub attempts: Vec<Attempt>,
 }
 
+impl Delivery {
+    fn of(job: Job<Message>) -> Self {
+        let last_attempt = job.payload.attempts.last();
+        let state = if !job.is_finished() {
+            "pending"
+        } else if last_attempt.is_some_and(|attempt| attempt.succeeded) {
+            "delivered"
+        } else {
+            "failed"
+        };
+        Self {
+            id: job.id,
+            webhook_id: job.payload.webhook_id,
+            event: job.payload.event,
+            state,
+            created_at: job.created_at,
+            next_attempt_at: job.due_at,
+            attempts: job.payload.attempts,
+        }
+    }
+}
+
 #[derive(Serialize)]
 struct Body<'a> {
     #[serde(rename = "type")]
@@ -171,37 +193,10 @@ fn as_many_as_fit(changed: Vec<Changed>, room: usize) -> Result<Vec<Changed>> {
 impl Engine {
     /// Newest first.
     pub async fn webhook_deliveries(&self, limit: u32) -> Result<Vec<Delivery>> {
+        let mut db = self.0.store.read().await?;
         let mut deliveries = Vec::new();
-        for row in self
-            .0
-            .store
-            .read()
-            .await?
-            .webhook_jobs(limit.into())
-            .await?
-        {
-            let job: Job<Message> = Job::from_row(row)?;
-            let state = if !job.is_finished() {
-                "pending"
-            } else if job
-                .payload
-                .attempts
-                .last()
-                .is_some_and(|last| last.succeeded)
-            {
-                "delivered"
-            } else {
-                "failed"
-            };
-            deliveries.push(Delivery {
-                id: job.id,
-                webhook_id: job.payload.webhook_id,
-                event: job.payload.event,
-                state,
-                created_at: job.created_at,
-                next_attempt_at: job.due_at,
-                attempts: job.payload.attempts,
-            });
+        for row in db.webhook_jobs(limit.into()).await? {
+            deliveries.push(Delivery::of(Job::from_row(row)?));
         }
         Ok(deliveries)
     }

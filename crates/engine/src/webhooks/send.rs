@@ -31,10 +31,8 @@ impl Engine {
             Some(_) => return self.give_up(job, "the webhook is disabled").await,
             None => return self.give_up(job, "the webhook was removed").await,
         };
-        if let Some(until) = webhook
-            .paused_until
-            .map(time_of)
-            .filter(|until| *until > now())
+        if let Some(until) = webhook.paused_until.map(time_of)
+            && until > now()
         {
             let wait = until.duration_since(now()).unsigned_abs();
             return self.writer().await?.reschedule(job, Some(wait)).await;
@@ -48,16 +46,13 @@ impl Engine {
             }
         };
 
-        let mut wait = record(
-            &mut job,
-            answer.status.is_success(),
-            answer.status.to_string(),
-        );
+        let succeeded = answer.status.is_success();
+        let mut wait = record(&mut job, succeeded, answer.status.to_string());
         let mut writer = self.writer().await?;
         if answer.status == StatusCode::GONE {
             writer.disable_webhook(&webhook.id).await?;
             wait = None;
-        } else if let Some(pause) = answer.retry_after.filter(|_| !answer.status.is_success()) {
+        } else if !succeeded && let Some(pause) = answer.retry_after {
             let pause = pause.min(LONGEST_PAUSE);
             writer.pause_webhook(&webhook.id, pause).await?;
             wait = wait.map(|wait| wait.max(pause));
@@ -106,11 +101,8 @@ impl Engine {
             timeout: TIMEOUT,
             reply_bytes: None,
         };
-        self.0
-            .outbound
-            .post(post)
-            .await
-            .map_err(|cause| cause.to_string())
+        let answer = self.0.outbound.post(post).await;
+        answer.map_err(|cause| cause.to_string())
     }
 }
 
@@ -121,7 +113,8 @@ impl Writer {
             Some(wait) => Some(self.after(with_jitter(wait)?)),
             None => None,
         };
-        // Counted again, so that a late renewal of this attempt's lease cannot bring the next forward.
+        // Counted again, so that a late renewal of this attempt's lease cannot bring the next
+        // forward.
         job.attempts += 1;
         self.save_job(&job).await?;
         self.commit().await
@@ -143,9 +136,8 @@ impl Writer {
     /// Holds back the webhook's other deliveries too.
     async fn pause_webhook(&mut self, id: &str, pause: Duration) -> Result<()> {
         if let Some(mut row) = find(&mut self.tx, id).await? {
-            row.paused_until = row
-                .paused_until
-                .max(Some(self.after(pause).as_microsecond()));
+            let until = self.after(pause).as_microsecond();
+            row.paused_until = row.paused_until.max(Some(until));
             self.tx.save_webhook(row).await?;
         }
         Ok(())

@@ -8,48 +8,48 @@ use crate::writer::Writer;
 use crate::{Result, now};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Kind {
+pub(crate) struct SecretKind {
     pub name: &'static str,
     pub life: Option<SignedDuration>,
 }
 
-pub(crate) const SETUP: Kind = Kind {
+pub(crate) const SETUP: SecretKind = SecretKind {
     name: "setup",
     life: Some(SignedDuration::from_mins(30)),
 };
-pub(crate) const PASSWORD_LINK: Kind = Kind {
+pub(crate) const PASSWORD_LINK: SecretKind = SecretKind {
     name: "password_link",
     life: Some(SignedDuration::from_hours(72)),
 };
-pub(crate) const DEMO_LINK: Kind = Kind {
+pub(crate) const DEMO_LINK: SecretKind = SecretKind {
     name: "demo_link",
     life: Some(SignedDuration::from_hours(12)),
 };
-pub(crate) const SESSION: Kind = Kind {
+pub(crate) const SESSION: SecretKind = SecretKind {
     name: "session",
     life: Some(SignedDuration::from_hours(14 * 24)),
 };
 
-pub(crate) const READ_TOKEN: Kind = Kind {
+pub(crate) const READ_TOKEN: SecretKind = SecretKind {
     name: "read_token",
     life: None,
 };
-pub(crate) const PREVIEW_TOKEN: Kind = Kind {
+pub(crate) const PREVIEW_TOKEN: SecretKind = SecretKind {
     name: "preview_token",
     life: None,
 };
 /// An agent's key that opens nothing any more, kept so that its use is noticed.
-pub(crate) const REPLACED_KEY: Kind = Kind {
+pub(crate) const REPLACED_KEY: SecretKind = SecretKind {
     name: "replaced_key",
     life: None,
 };
 /// The server must read this one back, so it stands where others have their holder.
-pub(crate) const SIGNING_KEY: Kind = Kind {
+pub(crate) const SIGNING_KEY: SecretKind = SecretKind {
     name: "signing_key",
     life: None,
 };
 
-impl Kind {
+impl SecretKind {
     /// Who holds this secret, if it is of this kind and still good.
     pub async fn holder(self, db: &mut Db, secret: &str) -> Result<Option<String>> {
         let Some(row) = db.secret(&hash_key(secret)).await? else {
@@ -66,13 +66,13 @@ impl Kind {
 }
 
 impl Writer {
-    pub async fn issue(&mut self, kind: Kind, holder: &str) -> Result<String> {
+    pub async fn issue(&mut self, kind: SecretKind, holder: &str) -> Result<String> {
         let (secret, hash) = new_key()?;
         self.keep_hash(kind, hash, holder).await?;
         Ok(secret)
     }
 
-    pub async fn keep_hash(&mut self, kind: Kind, hash: String, holder: &str) -> Result<()> {
+    pub async fn keep_hash(&mut self, kind: SecretKind, hash: String, holder: &str) -> Result<()> {
         let created_at = self.now.as_microsecond();
         let row = SecretRow {
             hash,

@@ -9,7 +9,7 @@ use super::people::{NewPerson, person_row};
 use crate::audit::Event;
 use crate::error::refuse;
 use crate::gate::hash_key;
-use crate::secrets::{DEMO_LINK, Kind, PASSWORD_LINK, SESSION, SETUP};
+use crate::secrets::{DEMO_LINK, PASSWORD_LINK, SESSION, SETUP, SecretKind};
 use crate::writer::Writer;
 use crate::{ActorRef, Engine, Person, Result, Role};
 
@@ -124,7 +124,7 @@ impl Engine {
     async fn link(
         &self,
         mut writer: Writer,
-        kind: Kind,
+        kind: SecretKind,
         holder: &str,
         page: &str,
     ) -> Result<String> {
@@ -169,7 +169,7 @@ async fn setup_is_open(db: &mut Db, secret: &str) -> Result<()> {
     )
 }
 
-async fn active_holder(db: &mut Db, kind: Kind, secret: &str) -> Result<Option<PersonRow>> {
+async fn active_holder(db: &mut Db, kind: SecretKind, secret: &str) -> Result<Option<PersonRow>> {
     let Some(id) = kind.holder(db, secret).await? else {
         return Ok(None);
     };
@@ -177,7 +177,7 @@ async fn active_holder(db: &mut Db, kind: Kind, secret: &str) -> Result<Option<P
     Ok(people.find(|row| row.id == id && row.disabled_at.is_none()))
 }
 
-async fn link_holder(db: &mut Db, kind: Kind, secret: &str) -> Result<PersonRow> {
+async fn link_holder(db: &mut Db, kind: SecretKind, secret: &str) -> Result<PersonRow> {
     let Some(row) = active_holder(db, kind, secret).await? else {
         let message = "This link is used or expired. Ask an admin for a new one.";
         return refuse(Code::LinkNotFound, message);

@@ -17,15 +17,21 @@ pub struct Fault {
 impl Fault {
     /// A fault with a code of a plugin's own.
     pub fn new(code: &str, message: impl Into<String>) -> Self {
-        Self {
-            code: code.to_owned(),
-            message: message.into(),
-            path: None,
-        }
+        Self::from_parts(code, message.into())
     }
 
     pub fn of(code: Code, message: impl Into<String>) -> Self {
-        Self::new(code.name(), message)
+        Self::from_parts(code.name(), message.into())
+    }
+
+    // The generic functions in this file have many callers, so each hands over at once to one that
+    // is compiled only once.
+    fn from_parts(code: &str, message: String) -> Self {
+        Self {
+            code: code.to_owned(),
+            message,
+            path: None,
+        }
     }
 
     pub fn is(&self, code: Code) -> bool {
@@ -48,8 +54,12 @@ impl Fault {
         self
     }
 
-    pub fn at(mut self, path: impl Into<String>) -> Self {
-        self.path = Some(path.into()).filter(|path| !path.is_empty());
+    pub fn at(self, path: impl Into<String>) -> Self {
+        self.with_path(path.into())
+    }
+
+    fn with_path(mut self, path: String) -> Self {
+        self.path = if path.is_empty() { None } else { Some(path) };
         self
     }
 }
@@ -98,20 +108,30 @@ pub fn quote(value: &Value) -> String {
 
 /// A sentence that leads from an unknown name to the known ones.
 pub fn suggest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    suggest_among(given, &mut known.into_iter())
+}
+
+fn suggest_among(given: &str, known: &mut dyn Iterator<Item = &str>) -> String {
     const LISTED: usize = 30;
-    let known: Vec<&str> = known.into_iter().collect();
-    let given = clip(given, 80).to_lowercase();
-    let nearest = known
-        .iter()
-        .map(|name| (strsim::jaro_winkler(&given, &name.to_lowercase()), name))
-        .filter(|(likeness, _)| *likeness > 0.8)
-        .max_by(|a, b| a.0.total_cmp(&b.0));
-    match nearest {
-        Some((_, name)) => format!("Did you mean `{name}`?"),
-        None if known.is_empty() => "There are none to choose from.".to_owned(),
-        None if known.len() > LISTED => {
-            format!("Use one of: {}, and more.", known[..LISTED].join(", "))
-        }
-        None => format!("Use one of: {}.", known.join(", ")),
+    let known: Vec<&str> = known.collect();
+    if let Some(name) = nearest(given, &known) {
+        format!("Did you mean `{name}`?")
+    } else if known.is_empty() {
+        "There are none to choose from.".to_owned()
+    } else if known.len() > LISTED {
+        format!("Use one of: {}, and more.", known[..LISTED].join(", "))
+    } else {
+        format!("Use one of: {}.", known.join(", "))
     }
+}
+
+/// The name most like `given`, if any is like it enough.
+fn nearest<'a>(given: &str, known: &[&'a str]) -> Option<&'a str> {
+    let given = clip(given, 80).to_lowercase();
+    let (_, name) = known
+        .iter()
+        .map(|name| (strsim::jaro_winkler(&given, &name.to_lowercase()), *name))
+        .filter(|(likeness, _)| *likeness > 0.8)
+        .max_by(|(a, _), (b, _)| a.total_cmp(b))?;
+    Some(name)
 }

@@ -53,19 +53,13 @@ impl Finding {
         }
     }
 
-    pub fn about_set(
-        Fault {
-            code,
-            message,
-            path,
-        }: Fault,
-    ) -> Self {
+    pub fn about_set(fault: Fault) -> Self {
         Self {
-            code,
-            message,
+            code: fault.code,
+            message: fault.message,
             severity: Severity::Block,
             item: None,
-            path,
+            path: fault.path,
             rule: None,
             text: None,
             replacement: None,
@@ -81,10 +75,10 @@ impl Finding {
     }
 
     pub fn to_fault(&self) -> Fault {
-        let message = self.item.as_ref().map_or_else(
-            || self.message.clone(),
-            |item| format!("{item}: {}", self.message),
-        );
+        let message = match &self.item {
+            Some(item) => format!("{item}: {}", self.message),
+            None => self.message.clone(),
+        };
         Fault {
             code: self.code.clone(),
             message,

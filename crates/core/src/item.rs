@@ -39,16 +39,11 @@ impl EntryId {
 
 impl fmt::Display for EntryId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "{}/{}",
-            if self.is_media() {
-                "media"
-            } else {
-                &self.content_type
-            },
-            self.key
-        )
+        if self.is_media() {
+            write!(f, "media/{}", self.key)
+        } else {
+            write!(f, "{}/{}", self.content_type, self.key)
+        }
     }
 }
 
@@ -85,22 +80,29 @@ impl FromStr for ItemId {
     type Err = Fault;
 
     fn from_str(address: &str) -> Result<Self, Fault> {
-        let item = match address.split_once('/') {
-            Some(("schema", slug)) => Some(Self::Schema(slug.into())),
-            Some(("rules", key)) => Some(Self::Rule(normal_key(key).into())),
-            Some(("media", key)) => Some(Self::Entry(EntryId::new(MEDIA, &normal_key(key)))),
-            Some(("entries", rest)) => rest
-                .split_once('/')
-                .map(|(slug, key)| Self::Entry(EntryId::new(slug, &normal_key(key)))),
-            _ => None,
-        };
-        item.ok_or_else(|| {
-            let message = format!(
-                "`{}` is not an item's address. Write schema/SLUG, entries/TYPE/KEY, rules/KEY or media/KEY.",
-                clip(address, 80)
-            );
-            Fault::of(Code::ArgumentInvalid, message).at("item")
-        })
+        if let Some(item) = parse_address(address) {
+            return Ok(item);
+        }
+        let message = format!(
+            "`{}` is not an item's address. Write schema/SLUG, entries/TYPE/KEY, rules/KEY or \
+             media/KEY.",
+            clip(address, 80)
+        );
+        Err(Fault::of(Code::ArgumentInvalid, message).at("item"))
+    }
+}
+
+fn parse_address(address: &str) -> Option<ItemId> {
+    let (prefix, rest) = address.split_once('/')?;
+    match prefix {
+        "schema" => Some(ItemId::Schema(rest.into())),
+        "rules" => Some(ItemId::Rule(normal_key(rest).into())),
+        "media" => Some(ItemId::Entry(EntryId::new(MEDIA, &normal_key(rest)))),
+        "entries" => {
+            let (slug, key) = rest.split_once('/')?;
+            Some(ItemId::Entry(EntryId::new(slug, &normal_key(key))))
+        }
+        _ => None,
     }
 }
 
@@ -122,28 +124,21 @@ pub fn normal_key(key: &str) -> String {
 /// The normal form of a key that a new item may take.
 pub fn valid_key(key: &str) -> Result<String, Fault> {
     let key = normal_key(key);
+    let is_reserved = |c: char| c.is_control() || matches!(c, '{' | '}' | '#');
+    let is_unnamed = |segment: &str| matches!(segment, "" | "." | "..");
     let advice = if key.is_empty() || key.chars().count() > 200 {
         "Use 1 to 200 characters."
-    } else if key
-        .chars()
-        .any(|c| c.is_control() || matches!(c, '{' | '}' | '#'))
-    {
+    } else if key.contains(is_reserved) {
         "Remove control characters, `{`, `}` and `#`."
     } else if key.trim() != key {
         "Remove the space at its start or end."
-    } else if key
-        .split('/')
-        .any(|segment| matches!(segment, "" | "." | ".."))
-    {
+    } else if key.split('/').any(is_unnamed) {
         "No part between slashes may be empty, `.` or `..`."
     } else {
         return Ok(key);
     };
-    Err(Fault::of(
-        Code::KeyInvalid,
-        format!("{:?} cannot be a key. {advice}", clip(&key, 80)),
-    )
-    .at("key"))
+    let message = format!("{:?} cannot be a key. {advice}", clip(&key, 80));
+    Err(Fault::of(Code::KeyInvalid, message).at("key"))
 }
 
 /// What one version of an item holds.
@@ -174,19 +169,19 @@ impl Doc {
         field_types: &FieldTypes,
         check_types: &CheckTypes,
     ) -> serde_json::Result<Self> {
-        Ok(match item {
-            ItemId::Schema(slug) => Self::Schema(Arc::new(ContentType::from_stored(
-                slug,
-                serde_json::from_str(stored)?,
-                field_types,
-            ))),
-            ItemId::Entry(_) => Self::Entry(serde_json::from_str(stored)?),
-            ItemId::Rule(key) => Self::Rule(Arc::new(Rule::from_stored(
-                key,
-                serde_json::from_str(stored)?,
-                check_types,
-            ))),
-        })
+        match item {
+            ItemId::Schema(slug) => {
+                let stored = serde_json::from_str(stored)?;
+                let content_type = ContentType::from_stored(slug, stored, field_types);
+                Ok(Self::Schema(Arc::new(content_type)))
+            }
+            ItemId::Entry(_) => Ok(Self::Entry(serde_json::from_str(stored)?)),
+            ItemId::Rule(key) => {
+                let definition = serde_json::from_str(stored)?;
+                let rule = Rule::from_stored(key, definition, check_types);
+                Ok(Self::Rule(Arc::new(rule)))
+            }
+        }
     }
 
     pub fn encode(&self) -> serde_json::Result<String> {

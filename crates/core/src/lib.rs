@@ -1,4 +1,5 @@
-//! Items, field types, snapshots, diffs and checks. Everything here is a pure function: no I/O, SQL or HTTP.
+//! Items, field types, snapshots, diffs and checks. Everything here is a pure function: no I/O, SQL
+//! or HTTP.
 
 pub mod advice;
 pub mod changes;
@@ -30,11 +31,14 @@ pub mod snapshot;
 pub mod state;
 pub mod undo;
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 pub use code::Code;
 pub use fault::Fault;
 
-/// A number that no other value of this process has, so that an immutable value can be recognised at a glance.
+/// A number that no other value of this process has, so that an immutable value can be recognised
+/// at a glance.
 fn next_serial() -> u64 {
-    static NEXT: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(1);
-    NEXT.fetch_add(1, std::sync::atomic::Ordering::Relaxed)
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }

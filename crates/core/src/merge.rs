@@ -82,15 +82,15 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// What a writer has read who names this version, or none. Of an older one, only the store can tell.
+    /// What a writer has read who names this version, or none. Of an older one, only the store can
+    /// tell.
     pub fn seen(&self, named: Option<i64>) -> Option<Seen> {
         let published = self.published().map(|version| version.number);
         if named.is_none() || named == published {
-            return Some(if published.is_some() {
-                Seen::Present
-            } else {
-                Seen::Nothing
-            });
+            return match published {
+                Some(_) => Some(Seen::Present),
+                None => Some(Seen::Nothing),
+            };
         }
         let pending = self.pending?;
         let mut own_versions = pending.base.iter().chain(&pending.proposed);
@@ -217,16 +217,10 @@ impl<'a> Planner<'a> {
             && let Some(present) = published.entry()
         {
             let code = Code::VersionConflict.name();
+            let current = (published.number, &**present);
             for field in fields {
-                let current = (published.number, &**present);
-                faults.push(describe_conflict(
-                    code,
-                    content_type,
-                    field,
-                    current,
-                    base,
-                    ours,
-                ));
+                let fault = describe_conflict(code, content_type, field, current, base, ours);
+                faults.push(fault);
             }
         }
         faults
@@ -243,13 +237,10 @@ impl<'a> Planner<'a> {
         }
         let doc = Arc::new(doc);
         if self.scope.hides_content() {
-            let earlier = self
-                .standing()
-                .and_then(Version::entry)
-                .cloned()
-                .unwrap_or_default();
-            self.scope
-                .allows_new_links(self.site, &self.read(doc.clone()), &self.read(earlier))?;
+            let standing = self.standing().and_then(Version::entry);
+            let earlier = self.read(standing.cloned().unwrap_or_default());
+            let entry = self.read(doc.clone());
+            self.scope.allows_new_links(self.site, &entry, &earlier)?;
         }
         Ok(Plan {
             base: base.cloned(),
@@ -271,5 +262,5 @@ impl<'a> Planner<'a> {
 }
 
 fn doc_of(version: Option<&Version>) -> Option<&EntryDoc> {
-    version?.entry().map(|doc| &**doc)
+    version?.entry().map(Arc::as_ref)
 }

@@ -1,4 +1,5 @@
-//! Everything published at one revision, as an immutable value that shares structure with its successors.
+//! Everything published at one revision, as an immutable value that shares structure with its
+//! successors.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -9,8 +10,7 @@ use imbl::{OrdMap, OrdSet};
 use crate::Code;
 use crate::entry::Entry;
 use crate::fault::{Fault, clip, suggest};
-use crate::item::Doc;
-use crate::item::{EntryId, ItemId, Published, normal_key};
+use crate::item::{Doc, EntryId, ItemId, Published, normal_key};
 use crate::media::{self, MEDIA};
 use crate::query::Indexes;
 use crate::rules::Rule;
@@ -21,6 +21,9 @@ pub type Update = (ItemId, Option<Published>);
 
 pub(crate) type ByKey = OrdMap<Arc<str>, Arc<Entry>>;
 
+/// By the entry used and then the entry that uses it: whether that one quotes a value of it.
+type Referrers = OrdMap<(EntryId, EntryId), bool>;
+
 #[derive(Clone)]
 pub struct Snapshot {
     pub revision: i64,
@@ -28,8 +31,7 @@ pub struct Snapshot {
     public_url: Arc<str>,
     collections: OrdMap<Arc<str>, Collection>,
     rules: OrdMap<Arc<str>, Published>,
-    /// By the entry used and then the entry that uses it: whether that one quotes a value of it.
-    referrers: OrdMap<(EntryId, EntryId), bool>,
+    referrers: Referrers,
 }
 
 /// A content type with its entries, in the order of their keys.
@@ -52,19 +54,16 @@ impl Default for Snapshot {
 impl Snapshot {
     /// A site with nothing published. Media's addresses start with `public_url`.
     pub fn empty(public_url: &str) -> Self {
-        let (collections, rules, referrers) = Default::default();
         let mut site = Self {
             revision: 0,
             serial: crate::next_serial(),
             public_url: public_url.into(),
-            collections,
-            rules,
-            referrers,
+            collections: OrdMap::new(),
+            rules: OrdMap::new(),
+            referrers: Referrers::new(),
         };
-        site.put_type(
-            MEDIA.into(),
-            Some(Published::draft(Doc::Schema(media::content_type()))),
-        );
+        let media_type = Published::draft(Doc::Schema(media::content_type()));
+        site.put_type(MEDIA.into(), Some(media_type));
         site
     }
 
@@ -95,21 +94,27 @@ impl Snapshot {
             match item {
                 ItemId::Schema(slug) => next.put_type(slug, published),
                 ItemId::Entry(id) => next.put_entry(&id, published),
-                ItemId::Rule(key) => {
-                    next.rules.remove(&key);
-                    next.rules
-                        .extend(published.map(|published| (key, published)));
-                }
+                ItemId::Rule(key) => next.put_rule(key, published),
             }
         }
         next
     }
 
+    fn put_rule(&mut self, key: Arc<str>, published: Option<Published>) {
+        match published {
+            Some(published) => self.rules.insert(key, published),
+            None => self.rules.remove(&key),
+        };
+    }
+
     fn put_type(&mut self, slug: Arc<str>, published: Option<Published>) {
-        let old = self.collections.remove(&slug);
-        old.iter()
-            .flat_map(Collection::entries)
-            .for_each(|entry| unlink(&mut self.referrers, entry));
+        let old_entries = match self.collections.remove(&slug) {
+            Some(old) => old.entries,
+            None => ByKey::new(),
+        };
+        for entry in old_entries.values() {
+            unlink(&mut self.referrers, entry);
+        }
         if let Some(published) = published
             && let Some(content_type) = published.version.schema().cloned()
         {
@@ -123,7 +128,7 @@ impl Snapshot {
             self.collections.insert(slug, empty);
         }
         // The stored versions stay as they are, and are read again under the new schema.
-        for entry in old.iter().flat_map(Collection::entries) {
+        for entry in old_entries.values() {
             self.put_entry(&entry.id, Some(entry.published.clone()));
         }
     }
@@ -141,28 +146,12 @@ impl Snapshot {
         let Some(collection) = self.collections.get_mut(&id.content_type) else {
             return;
         };
-        if let Some(old) = collection.entries.remove(&id.key) {
-            for (field, value) in old.unique_values() {
-                collection
-                    .unique_values
-                    .remove(&(field.id.clone(), value, id.key.clone()));
-            }
+        if let Some(old) = collection.remove(&id.key) {
             unlink(&mut self.referrers, &old);
         }
         if let Some(entry) = entry {
-            for (field, value) in entry.unique_values() {
-                collection
-                    .unique_values
-                    .insert((field.id.clone(), value, id.key.clone()));
-            }
-            for link in &entry.links {
-                let quotes = self
-                    .referrers
-                    .entry((link.target.clone(), id.clone()))
-                    .or_default();
-                *quotes |= link.field.is_some();
-            }
-            collection.entries.insert(id.key.clone(), entry);
+            link(&mut self.referrers, &entry);
+            collection.insert(entry);
         }
     }
 
@@ -170,11 +159,10 @@ impl Snapshot {
     pub(crate) fn types_changed_since(&self, earlier: &Self) -> BTreeSet<Arc<str>> {
         let mut changed = BTreeSet::new();
         for slug in self.slugs().chain(earlier.slugs()) {
-            match (self.content_type(slug), earlier.content_type(slug)) {
-                (Some(new), Some(old)) if Arc::ptr_eq(new, old) => {}
-                _ => {
-                    changed.insert(slug.clone());
-                }
+            let new = self.content_type(slug).map(Arc::as_ptr);
+            let old = earlier.content_type(slug).map(Arc::as_ptr);
+            if new != old {
+                changed.insert(slug.clone());
             }
         }
         changed
@@ -211,7 +199,7 @@ impl Snapshot {
     pub fn collections(&self) -> impl Iterator<Item = &Collection> {
         self.collections
             .values()
-            .filter(|each| *each.content_type.slug != *MEDIA)
+            .filter(|collection| *collection.content_type.slug != *MEDIA)
     }
 
     pub fn collection(&self, slug: &str) -> Option<&Collection> {
@@ -227,7 +215,8 @@ impl Snapshot {
         self.collection(&id.content_type)?.entries.get(&id.key)
     }
 
-    /// The entries that use this one, each with whether it quotes a value, as against only embedding the entry.
+    /// The entries that use this one, each with whether it quotes a value, as against only
+    /// embedding the entry.
     pub fn referrers(&self, used: &EntryId) -> impl Iterator<Item = (&EntryId, bool)> + use<'_> {
         let used = used.clone();
         let rows = self.referrers.range((used.clone(), EntryId::new("", ""))..);
@@ -259,41 +248,61 @@ impl Snapshot {
     }
 
     pub fn known_collection(&self, slug: &str) -> Result<&Collection, Fault> {
-        self.collection(slug).ok_or_else(|| {
-            let advice = suggest(
-                slug,
-                self.collections().map(|each| &*each.content_type.slug),
-            );
-            Fault::of(
-                Code::ContentTypeNotFound,
-                format!(
-                    "There is no published content type `{}`. {advice}",
-                    clip(slug, 80)
-                ),
-            )
-        })
+        if let Some(collection) = self.collection(slug) {
+            return Ok(collection);
+        }
+        let slugs = self
+            .collections()
+            .map(|collection| &*collection.content_type.slug);
+        let advice = suggest(slug, slugs);
+        let slug = clip(slug, 80);
+        let message = format!("There is no published content type `{slug}`. {advice}");
+        Err(Fault::of(Code::ContentTypeNotFound, message))
     }
 
     pub fn known_entry(&self, slug: &str, key: &str) -> Result<&Arc<Entry>, Fault> {
-        self.known_collection(slug)?
-            .entries
-            .get(normal_key(key).as_str())
-            .ok_or_else(|| {
-                Fault::of(
-                    Code::EntryNotFound,
-                    format!("There is no `{slug}` with the key `{}`.", clip(key, 200)),
-                )
-            })
+        let collection = self.known_collection(slug)?;
+        if let Some(entry) = collection.entries.get(normal_key(key).as_str()) {
+            return Ok(entry);
+        }
+        let message = format!("There is no `{slug}` with the key `{}`.", clip(key, 200));
+        Err(Fault::of(Code::EntryNotFound, message))
     }
 }
 
-fn unlink(referrers: &mut OrdMap<(EntryId, EntryId), bool>, entry: &Entry) {
+fn link(referrers: &mut Referrers, entry: &Entry) {
+    for link in &entry.links {
+        let pair = (link.target.clone(), entry.id.clone());
+        let quotes = referrers.entry(pair).or_default();
+        *quotes |= link.field.is_some();
+    }
+}
+
+fn unlink(referrers: &mut Referrers, entry: &Entry) {
     for link in &entry.links {
         referrers.remove(&(link.target.clone(), entry.id.clone()));
     }
 }
 
 impl Collection {
+    fn insert(&mut self, entry: Arc<Entry>) {
+        let key = entry.id.key.clone();
+        for (field, value) in entry.unique_values() {
+            let row = (field.id.clone(), value, key.clone());
+            self.unique_values.insert(row);
+        }
+        self.entries.insert(key, entry);
+    }
+
+    fn remove(&mut self, key: &Arc<str>) -> Option<Arc<Entry>> {
+        let entry = self.entries.remove(key)?;
+        for (field, value) in entry.unique_values() {
+            let row = (field.id.clone(), value, key.clone());
+            self.unique_values.remove(&row);
+        }
+        Some(entry)
+    }
+
     pub fn entry_count(&self) -> usize {
         self.entries.len()
     }
@@ -324,9 +333,10 @@ impl Collection {
 
     /// The keys of the entries that hold this comparable value in a unique field.
     pub fn holders(&self, field: &FieldId, value: String) -> impl Iterator<Item = &Arc<str>> {
-        let start = (field.clone(), value, Arc::from(""));
-        let rows = self.unique_values.range(start.clone()..);
-        rows.take_while(move |row| (&row.0, &row.1) == (&start.0, &start.1))
-            .map(|row| &row.2)
+        let start = (field.clone(), value.clone(), Arc::from(""));
+        self.unique_values
+            .range(start..)
+            .take_while(move |(row_field, row_value, _)| row_field == field && *row_value == value)
+            .map(|(_, _, key)| key)
     }
 }

@@ -83,43 +83,56 @@ pub enum Step {
 
 impl Step {
     pub fn allowed_from(self, state: State) -> Result<(), Fault> {
-        let (done, from): (&str, &[State]) = match self {
-            Self::Submit => ("submitted", &[State::Open]),
-            Self::Reopen => ("reopened", &[State::ChecksFailed]),
-            Self::Withdraw => ("withdrawn", &[State::AwaitingReview]),
-            Self::Discard => ("discarded", &State::UNDECIDED),
-            Self::Approve => ("approved", &[State::AwaitingReview]),
-            Self::RequestChanges => (
-                "sent back for changes",
-                &[State::AwaitingReview, State::Approved],
-            ),
-            Self::Reject => ("rejected", &State::UNDECIDED),
-            Self::Publish => ("published", &[State::Approved]),
-        };
+        let from = self.starting_states();
         if from.contains(&state) {
             return Ok(());
         }
-        let from = from
-            .iter()
-            .map(|state| state.name())
-            .collect::<Vec<_>>()
-            .join(" or ");
-        let advice = match (self, state) {
-            (Self::Publish, State::AwaitingReview) => "Approve it first.",
-            (Self::Approve, State::Approved) => "Publish it.",
-            (
-                Self::Approve | Self::Publish | Self::RequestChanges,
-                State::Open | State::ChecksFailed,
-            ) => "It must be submitted and pass its checks first.",
-            (Self::Approve | Self::Publish | Self::RequestChanges, State::ChecksRunning) => {
-                "Wait for its checks."
-            }
-            _ => state.advice(),
-        };
+        let names: Vec<&str> = from.iter().map(|state| state.name()).collect();
         let message = format!(
-            "The set is {}, and can be {done} only when {from}. {advice}",
-            state.name()
+            "The set is {}, and can be {} only when {}. {}",
+            state.name(),
+            self.participle(),
+            names.join(" or "),
+            self.advice(state)
         );
         Err(Fault::of(Code::TransitionNotAllowed, message))
+    }
+
+    fn starting_states(self) -> &'static [State] {
+        match self {
+            Self::Submit => &[State::Open],
+            Self::Reopen => &[State::ChecksFailed],
+            Self::Withdraw | Self::Approve => &[State::AwaitingReview],
+            Self::Discard | Self::Reject => &State::UNDECIDED,
+            Self::RequestChanges => &[State::AwaitingReview, State::Approved],
+            Self::Publish => &[State::Approved],
+        }
+    }
+
+    fn participle(self) -> &'static str {
+        match self {
+            Self::Submit => "submitted",
+            Self::Reopen => "reopened",
+            Self::Withdraw => "withdrawn",
+            Self::Discard => "discarded",
+            Self::Approve => "approved",
+            Self::RequestChanges => "sent back for changes",
+            Self::Reject => "rejected",
+            Self::Publish => "published",
+        }
+    }
+
+    /// What to do instead, in a state that does not allow this step.
+    fn advice(self, state: State) -> &'static str {
+        let follows_checks = matches!(self, Self::Approve | Self::Publish | Self::RequestChanges);
+        match state {
+            State::AwaitingReview if self == Self::Publish => "Approve it first.",
+            State::Approved if self == Self::Approve => "Publish it.",
+            State::Open | State::ChecksFailed if follows_checks => {
+                "It must be submitted and pass its checks first."
+            }
+            State::ChecksRunning if follows_checks => "Wait for its checks.",
+            _ => state.advice(),
+        }
     }
 }

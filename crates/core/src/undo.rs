@@ -28,154 +28,201 @@ pub struct Undo {
 impl History<'_> {
     /// Where a place has changed again since, `overwrite` says whether it too goes back.
     pub fn undo(&self, overwrite: bool, field_types: &FieldTypes) -> Undo {
-        let mut conflicts = Vec::new();
+        let mut undoing = Undoing {
+            overwrite,
+            conflicts: Vec::new(),
+        };
         let doc = match (self.before, self.after, self.now) {
             (Some(Doc::Entry(before)), Some(Doc::Entry(after)), Some(Doc::Entry(now))) => {
-                Some(Doc::Entry(Arc::new(self.undo_entry(
-                    [before, after, now],
-                    overwrite,
-                    &mut conflicts,
-                ))))
+                let doc = undoing.entry(before, after, now, self.content_type);
+                Some(Doc::Entry(Arc::new(doc)))
             }
             (Some(Doc::Schema(before)), Some(Doc::Schema(after)), Some(Doc::Schema(now))) => {
-                let [old, new, current] = [before, after, now].map(|each| each.to_stored());
-                let stored = undo_json("", [&old, &new, &current], overwrite, &mut conflicts);
-                Some(Doc::Schema(Arc::new(ContentType::from_stored(
-                    &now.slug,
-                    stored,
-                    field_types,
-                ))))
+                let stored = undoing.json(
+                    "",
+                    &before.to_stored(),
+                    &after.to_stored(),
+                    &now.to_stored(),
+                );
+                let content_type = ContentType::from_stored(&now.slug, stored, field_types);
+                Some(Doc::Schema(Arc::new(content_type)))
             }
-            (before, after, now) if now == after || now == before => before.cloned(),
-            (before, after, now) => {
-                let since = match (after, now) {
-                    (_, None) => "It has been deleted since.",
-                    (None, _) => "It has been created again since.",
-                    _ => "It has been changed since.",
-                };
-                conflicts.push((String::new(), since.to_owned()));
-                if overwrite {
-                    before.cloned()
-                } else {
-                    now.cloned()
-                }
-            }
+            _ => undoing.whole(self).cloned(),
         };
-        Undo { doc, conflicts }
+        Undo {
+            doc,
+            conflicts: undoing.conflicts,
+        }
+    }
+}
+
+/// An undo under way.
+struct Undoing {
+    overwrite: bool,
+    conflicts: Vec<(String, String)>,
+}
+
+impl Undoing {
+    /// For what is not undone in parts: a rule, or an item that is absent at some point.
+    fn whole<'a>(&mut self, history: &History<'a>) -> Option<&'a Doc> {
+        if history.now == history.after || history.now == history.before {
+            return history.before;
+        }
+        let since = if history.now.is_none() {
+            "It has been deleted since."
+        } else if history.after.is_none() {
+            "It has been created again since."
+        } else {
+            "It has been changed since."
+        };
+        self.conflicts.push((String::new(), since.to_owned()));
+        if self.overwrite {
+            history.before
+        } else {
+            history.now
+        }
     }
 
-    fn undo_entry(
-        &self,
-        [before, after, now]: [&EntryDoc; 3],
-        overwrite: bool,
-        conflicts: &mut Vec<(String, String)>,
+    fn entry(
+        &mut self,
+        before: &EntryDoc,
+        after: &EntryDoc,
+        now: &EntryDoc,
+        content_type: Option<&ContentType>,
     ) -> EntryDoc {
         let (mut doc, contested) = before.merged(after, now);
         for id in contested {
-            let field = self
-                .content_type
-                .and_then(|content_type| content_type.field_by_id(&id));
-            let [old, current] = [before, now]
-                .map(|doc| field.and_then(|field| doc.value(field)).unwrap_or_default());
-            conflicts.push(conflict(
-                field.map_or("a removed field", |field| &field.name),
-                &old,
-                &current,
-            ));
-            if !overwrite {
+            if let Some(content_type) = content_type
+                && let Some(field) = content_type.field_by_id(&id)
+            {
+                let old = before.value(field).unwrap_or_default();
+                let current = now.value(field).unwrap_or_default();
+                self.conflict(&field.name, &old, &current);
+            } else {
+                self.conflict("a removed field", &Value::Null, &Value::Null);
+            }
+            if !self.overwrite {
                 doc.take_field(now, &id);
             }
         }
         doc
     }
-}
 
-fn conflict(path: &str, before: &Value, now: &Value) -> (String, String) {
-    let [before, now] = [before, now].map(|value| {
-        if value.is_null() {
-            "empty".to_owned()
-        } else {
-            quote(value)
+    /// Undoes a change to a stored definition, key by key and field by field. Null is absence.
+    fn json(&mut self, path: &str, before: &Value, after: &Value, now: &Value) -> Value {
+        if before == after || now == before {
+            return now.clone();
         }
-    });
-    (
-        path.to_owned(),
-        format!("`{path}` has changed since: it is {now}, and a revert would make it {before}."),
-    )
-}
-
-/// Undoes a change to a stored definition, key by key and field by field. Null is absence.
-fn undo_json(
-    path: &str,
-    sides: [&Value; 3],
-    overwrite: bool,
-    conflicts: &mut Vec<(String, String)>,
-) -> Value {
-    let [before, after, now] = sides;
-    if before == after || now == before {
-        return now.clone();
-    } else if now == after {
-        return before.clone();
+        if now == after {
+            return before.clone();
+        }
+        if is_object(path, before) && is_object(path, after) && is_object(path, now) {
+            return self.members(path, before, after, now);
+        }
+        if let Some(order) = field_order(before, after, now) {
+            return self.fields(path, &order, before, after, now);
+        }
+        self.conflict(path, before, now);
+        if self.overwrite {
+            before.clone()
+        } else {
+            now.clone()
+        }
     }
-    let no_settings = Map::new();
-    let members = sides.map(|side| {
-        side.as_object()
-            .or((side.is_null() && path.ends_with(".settings")).then_some(&no_settings))
-    });
-    if let [Some(old), Some(_), Some(current)] = members {
-        let keys = current
-            .keys()
-            .chain(old.keys().filter(|key| !current.contains_key(*key)));
-        let undone = keys.map(|key| {
+
+    fn members(&mut self, path: &str, before: &Value, after: &Value, now: &Value) -> Value {
+        let removed = keys(before).filter(|key| now.get(key).is_none());
+        let mut members = Map::new();
+        for key in keys(now).chain(removed) {
             let path = if key == "definition" {
                 path.to_owned()
             } else {
                 child_path(path, key)
             };
-            (
-                key.clone(),
-                undo_json(&path, sides.map(|side| &side[key]), overwrite, conflicts),
-            )
-        });
-        return undone
-            .filter(|(_, value)| !value.is_null())
-            .collect::<Map<_, _>>()
-            .into();
-    }
-    if let [Some(old), Some(new), Some(current)] = sides.map(field_ids).each_ref() {
-        let mut order = if new == current {
-            old.clone()
-        } else {
-            current.clone()
-        };
-        for (index, id) in old.iter().enumerate().chain(current.iter().enumerate()) {
-            if !order.contains(id) {
-                order.insert(index.min(order.len()), id);
+            let undone = self.json(&path, &before[key], &after[key], &now[key]);
+            if !undone.is_null() {
+                members.insert(key.clone(), undone);
             }
         }
-        let undone = order.into_iter().map(|id| {
-            let fields = sides.map(|side| {
-                side.as_array()
-                    .into_iter()
-                    .flatten()
-                    .find(|each| each["id"] == id)
-                    .unwrap_or(&Value::Null)
-            });
-            let name = fields
-                .iter()
-                .rev()
-                .find_map(|field| field["name"].as_str())
-                .unwrap_or_default();
-            undo_json(&child_path(path, name), fields, overwrite, conflicts)
-        });
-        return undone.filter(|field| !field.is_null()).collect();
+        members.into()
     }
-    conflicts.push(conflict(path, before, now));
-    if overwrite {
-        before.clone()
+
+    fn fields(
+        &mut self,
+        path: &str,
+        order: &[&str],
+        before: &Value,
+        after: &Value,
+        now: &Value,
+    ) -> Value {
+        let mut fields = Vec::new();
+        for id in order {
+            let before = field_with_id(before, id);
+            let after = field_with_id(after, id);
+            let now = field_with_id(now, id);
+            let latest_name = [now, after, before]
+                .into_iter()
+                .find_map(|field| field["name"].as_str());
+            let path = child_path(path, latest_name.unwrap_or_default());
+            let undone = self.json(&path, before, after, now);
+            if !undone.is_null() {
+                fields.push(undone);
+            }
+        }
+        fields.into()
+    }
+
+    fn conflict(&mut self, path: &str, before: &Value, now: &Value) {
+        let message = format!(
+            "`{path}` has changed since: it is {}, and a revert would make it {}.",
+            show(now),
+            show(before)
+        );
+        self.conflicts.push((path.to_owned(), message));
+    }
+}
+
+fn show(value: &Value) -> String {
+    if value.is_null() {
+        "empty".to_owned()
     } else {
-        now.clone()
+        quote(value)
     }
+}
+
+/// A field's settings are left out when there are none.
+fn is_object(path: &str, value: &Value) -> bool {
+    value.is_object() || (value.is_null() && path.ends_with(".settings"))
+}
+
+fn keys(value: &Value) -> impl Iterator<Item = &String> {
+    value.as_object().into_iter().flat_map(Map::keys)
+}
+
+/// The ids of the fields of `before` and `now`, in the old order unless the list has changed since.
+/// `None` unless all three are lists of fields.
+fn field_order<'a>(before: &'a Value, after: &'a Value, now: &'a Value) -> Option<Vec<&'a str>> {
+    let before = field_ids(before)?;
+    let after = field_ids(after)?;
+    let now = field_ids(now)?;
+    let (mut order, others) = if after == now {
+        (before, now)
+    } else {
+        (now, before)
+    };
+    for (index, id) in others.into_iter().enumerate() {
+        if !order.contains(&id) {
+            order.insert(index.min(order.len()), id);
+        }
+    }
+    Some(order)
+}
+
+fn field_with_id<'a>(list: &'a Value, id: &str) -> &'a Value {
+    let mut fields = list.as_array().into_iter().flatten();
+    fields
+        .find(|field| field["id"] == id)
+        .unwrap_or(&Value::Null)
 }
 
 /// The ids in a list of fields; `None` for any other value.

@@ -67,8 +67,14 @@ static PHRASES: LazyLock<Option<Regex>> = LazyLock::new(|| {
         r"ignore (?:todas )?as instruc\pM?o\pM?es anteriores".to_owned(),
     ];
     let unspaced = [
-        r"(?:忽略|无视|無視)(?:所有|你)?(?:之前|以上|先前|上面)的?(?:所有)?的?(?:指令|指示|提示)",
-        r"(?:以前|前|上記|これまて\pM)の(?:指示|命令)を(?:すへ\pMて|全て)?無視",
+        concat!(
+            r"(?:忽略|无视|無視)(?:所有|你)?(?:之前|以上|先前|上面)",
+            r"的?(?:所有)?的?(?:指令|指示|提示)",
+        ),
+        concat!(
+            r"(?:以前|前|上記|これまて\pM)の(?:指示|命令)",
+            r"を(?:すへ\pMて|全て)?無視",
+        ),
         r"игнорируи\pM(?:те)? (?:все )?предыдущие инструкции",
     ];
     let unspaced = unspaced.join("|");

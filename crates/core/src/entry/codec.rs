@@ -1,12 +1,17 @@
 //! Turns values between the form that clients see and the form that is stored.
 //!
 //! A stored value says what it is, so that it can be read under another field type: an object is
-//! `{"fields": {ID: …}}`, a block adds `"block": ID`, and free JSON that is not a plain value is `{"json": …}`.
+//! `{"fields": {ID: …}}`, a block adds `"block": ID`, and free JSON that is not a plain value is
+//! `{"json": …}`.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
 
 use crate::Code;
 use crate::fault::{Fault, child_path, quote, suggest};
+use crate::field_types::ValueType;
 use crate::schema::{Field, Shape, unknown_field};
 
 /// Names a block's kind in the form that clients see.
@@ -16,40 +21,28 @@ pub const BLOCK_KEY: &str = "_block";
 const REFUSED: Option<Value> = Some(Value::Null);
 
 pub(super) fn invalid(path: &str, wanted: &str, value: &Value) -> Fault {
-    Fault::of(
-        Code::ValueInvalid,
-        format!("`{path}` must be {wanted}, not {}.", quote(value)),
-    )
-    .at(path)
+    let message = format!("`{path}` must be {wanted}, not {}.", quote(value));
+    Fault::of(Code::ValueInvalid, message).at(path)
 }
 
 impl Field {
     /// The stored form of what a client wrote. What it returns counts only if it adds no fault.
     pub fn store(&self, given: &Value, path: &str, faults: &mut Vec<Fault>) -> Option<Value> {
-        let parsed = given
-            .as_str()
-            .filter(|_| self.leaf().is_none())
-            .and_then(|text| serde_json::from_str(text).ok());
-        let given = parsed
-            .as_ref()
-            .filter(|parsed: &&Value| parsed.is_array() || parsed.is_object())
-            .unwrap_or(given);
+        let parsed = self.parse_container(given);
+        let given = parsed.as_ref().unwrap_or(given);
         let wanted = match (&self.shape, given) {
             (_, Value::Null) => "a value".to_owned(),
             (Shape::Leaf(leaf), _) => match leaf.accept(given) {
-                Ok(value) if value.is_array() || value.is_object() => {
-                    return Some(json!({"json": value}));
-                }
-                Ok(value) => return Some(value),
+                Ok(value) => return Some(wrapped(value)),
                 Err(wanted) => wanted,
             },
             (Shape::List { of, .. }, Value::Array(items)) => {
-                return each_item(items, path, |item, path| {
+                return map_items(items, path, &mut |item, path| {
                     of.store(item, path, faults).or(REFUSED)
                 });
             }
             (Shape::Blocks(blocks), Value::Array(items)) => {
-                return each_item(items, path, |item, path| {
+                return map_items(items, path, &mut |item, path| {
                     store_block(blocks, item, path, faults).or(REFUSED)
                 });
             }
@@ -63,7 +56,19 @@ impl Field {
         None
     }
 
-    /// What to store for a named field, where a null clears it and no value at all takes its default.
+    /// A list or an object that a client sent as JSON inside a string.
+    fn parse_container(&self, given: &Value) -> Option<Value> {
+        if self.leaf().is_some() {
+            return None;
+        }
+        match serde_json::from_str(given.as_str()?) {
+            Ok(parsed @ (Value::Array(_) | Value::Object(_))) => Some(parsed),
+            _ => None,
+        }
+    }
+
+    /// What to store for a named field, where a null clears it and no value at all takes its
+    /// default.
     pub(super) fn store_member(
         &self,
         given: Option<&Value>,
@@ -71,68 +76,73 @@ impl Field {
         faults: &mut Vec<Fault>,
     ) -> Option<Value> {
         match given.or(self.default.as_ref()) {
-            None | Some(Value::Null) => self.backfill.as_ref().map(|_| Value::Null),
+            // Without a null in its place, it would read its backfill.
+            None | Some(Value::Null) => self.backfill.is_some().then_some(Value::Null),
             Some(value) => self.store(value, &child_path(parent, &self.name), faults),
         }
     }
 
     /// Reads a stored value, converting it if it was written under another type.
     pub fn load(&self, stored: &Value, path: &str, faults: &mut Vec<Fault>) -> Option<Value> {
-        if let (Some(free), None) = (stored.get("json"), self.leaf()) {
-            return self.load(&self.store(free, path, faults)?, path, faults);
+        if let Some(free) = stored.get("json")
+            && self.leaf().is_none()
+        {
+            let restored = self.store(free, path, faults)?;
+            return self.load(&restored, path, faults);
         }
-        let wanted = match (&self.shape, stored) {
-            (Shape::Leaf(leaf), _) => {
-                let Some(plain) = unwrapped(stored) else {
+        match &self.shape {
+            Shape::Leaf(leaf) => self.load_leaf(leaf.as_ref(), stored, path, faults),
+            Shape::List { of, .. } => {
+                let items = match stored {
+                    Value::Array(items) => items.as_slice(),
+                    single => std::slice::from_ref(single),
+                };
+                load_items(items, path, &mut |item, path| of.load(item, path, faults))
+            }
+            Shape::Blocks(blocks) => {
+                let Value::Array(items) = stored else {
                     return unconverted(path, self, faults);
                 };
-                let only_item = plain
-                    .as_array()
-                    .filter(|items| items.len() == 1)
-                    .and_then(|items| items.first());
-                match leaf
-                    .convert(&plain)
-                    .or_else(|wanted| leaf.convert(only_item.ok_or(wanted)?))
-                {
-                    Ok(value) => return Some(value),
-                    Err(wanted) => invalid(path, &wanted, &plain),
+                load_items(items, path, &mut |item, path| {
+                    load_block(blocks, item, path, faults)
+                })
+            }
+            Shape::Object(fields) => {
+                if let Some(item) = only_item(stored) {
+                    return self.load(item, path, faults);
                 }
+                if stored.get("fields").is_none() || stored.get("block").is_some() {
+                    return unconverted(path, self, faults);
+                }
+                let members = load_members(fields, &|id| stored["fields"].get(id), path, faults);
+                Some(members.into())
             }
-            (Shape::List { of, .. }, _) => {
-                let items = stored
-                    .as_array()
-                    .map_or(std::slice::from_ref(stored), Vec::as_slice);
-                return each_item(items, path, |item, path| {
-                    if item.is_null() {
-                        REFUSED
-                    } else {
-                        of.load(item, path, faults)
-                    }
-                });
-            }
-            (Shape::Blocks(blocks), Value::Array(items)) => {
-                return each_item(items, path, |item, path| {
-                    if item.is_null() {
-                        REFUSED
-                    } else {
-                        load_block(blocks, item, path, faults)
-                    }
-                });
-            }
-            (Shape::Object(_), Value::Array(items)) if items.len() == 1 => {
-                return self.load(&items[0], path, faults);
-            }
-            (Shape::Object(fields), _)
-                if stored.get("fields").is_some() && stored.get("block").is_none() =>
-            {
-                return Some(
-                    load_members(fields, |id| stored["fields"].get(id), path, faults).into(),
-                );
-            }
-            _ => return unconverted(path, self, faults),
+        }
+    }
+
+    fn load_leaf(
+        &self,
+        leaf: &dyn ValueType,
+        stored: &Value,
+        path: &str,
+        faults: &mut Vec<Fault>,
+    ) -> Option<Value> {
+        let Some(plain) = unwrapped(stored) else {
+            return unconverted(path, self, faults);
         };
-        faults.push(wanted);
-        None
+        let mut converted = leaf.convert(&plain);
+        if converted.is_err()
+            && let Some(item) = only_item(&plain)
+        {
+            converted = leaf.convert(item);
+        }
+        match converted {
+            Ok(value) => Some(value),
+            Err(wanted) => {
+                faults.push(invalid(path, &wanted, &plain));
+                None
+            }
+        }
     }
 
     pub(super) fn load_member(
@@ -141,71 +151,89 @@ impl Field {
         parent: &str,
         faults: &mut Vec<Fault>,
     ) -> Option<Value> {
-        let stored = stored
-            .or(self.backfill.as_ref())
-            .filter(|stored| !stored.is_null())?;
+        let stored = stored.or(self.backfill.as_ref())?;
+        if stored.is_null() {
+            return None;
+        }
         self.load(stored, &child_path(parent, &self.name), faults)
     }
 
-    /// Copies into `new` what `old` holds for nested fields that were removed, so that an edit does not drop it.
+    /// Copies into `new` what `old` holds for nested fields that were removed, so that an edit does
+    /// not drop it.
     pub(super) fn keep_removed(&self, old: &Value, new: &mut Value) {
-        if let (Value::Array(old_items), Value::Array(new_items)) = (old, &mut *new) {
-            let item = if let Shape::List { of, .. } = &self.shape {
-                of
+        match (old, new) {
+            (Value::Array(old), Value::Array(new)) => self.keep_removed_in_items(old, new),
+            (old, new) => self.keep_removed_members(old, new),
+        }
+    }
+
+    fn keep_removed_in_items(&self, old_items: &[Value], new_items: &mut [Value]) {
+        let item: &Field = match &self.shape {
+            Shape::List { of, .. } => of,
+            _ => self,
+        };
+        if item.children().is_empty() {
+            return;
+        }
+        // An item is followed where it moved unchanged; an edited one is known only by its place.
+        let by_reading: HashMap<_, _> = old_items
+            .iter()
+            .map(|old| (self.item_reading(old), old))
+            .collect();
+        let same_length = old_items.len() == new_items.len();
+        for (index, new) in new_items.iter_mut().enumerate() {
+            let reading = self.item_reading(new);
+            let in_place = if same_length {
+                old_items.get(index)
             } else {
-                self
+                None
             };
-            let reading = |stored: &Value| {
-                self.load(&json!([stored]), "", &mut Vec::new())
-                    .map(|v| v.to_string())
-            };
-            if item.children().is_empty() {
-                return;
+            let unchanged = in_place.filter(|old| self.item_reading(old) == reading);
+            let moved = by_reading.get(&reading).copied();
+            if let Some(old) = unchanged.or(moved).or(in_place) {
+                item.keep_removed(old, new);
             }
-            // An item is followed where it moved unchanged; an edited one is known only by its place.
-            let moved: std::collections::HashMap<_, _> =
-                old_items.iter().map(|old| (reading(old), old)).collect();
-            let same_length = old_items.len() == new_items.len();
-            for (index, new) in new_items.iter_mut().enumerate() {
-                let in_place = old_items.get(index).filter(|_| same_length);
-                let unchanged = in_place.filter(|old| reading(old) == reading(new));
-                if let Some(old) = unchanged
-                    .or_else(|| moved.get(&reading(new)).copied())
-                    .or(in_place)
-                {
-                    item.keep_removed(old, new);
-                }
-            }
-        } else if let (Some(old_members), true) =
-            (old["fields"].as_object(), old["block"] == new["block"])
-        {
-            let block = self
-                .children()
-                .iter()
-                .find(|block| new["block"] == *block.id);
-            let fields = block.unwrap_or(self).children();
-            let Some(Value::Object(new_members)) = new.get_mut("fields") else {
-                return;
+        }
+    }
+
+    /// A text that two stored items share if they read the same.
+    fn item_reading(&self, stored: &Value) -> Option<String> {
+        let list = self.load(&json!([stored]), "", &mut Vec::new())?;
+        Some(list.to_string())
+    }
+
+    fn keep_removed_members(&self, old: &Value, new: &mut Value) {
+        let Some(old_members) = old["fields"].as_object() else {
+            return;
+        };
+        if old["block"] != new["block"] {
+            return;
+        }
+        let block = self
+            .children()
+            .iter()
+            .find(|block| new["block"] == *block.id);
+        let fields = block.unwrap_or(self).children();
+        let Some(Value::Object(new_members)) = new.get_mut("fields") else {
+            return;
+        };
+        for (id, old) in old_members {
+            let Some(field) = fields.iter().find(|field| *field.id == **id) else {
+                new_members.insert(id.clone(), old.clone());
+                continue;
             };
-            for (id, old) in old_members {
-                match (
-                    fields.iter().find(|field| *field.id == **id),
-                    new_members.get_mut(id),
-                ) {
-                    (Some(field), Some(new)) => field.keep_removed(old, new),
-                    (None, _) => drop(new_members.insert(id.clone(), old.clone())),
-                    (Some(_), None) => {}
-                }
+            if let Some(new) = new_members.get_mut(id) {
+                field.keep_removed(old, new);
             }
         }
     }
 }
 
 /// Maps every item, so that each fault is found, and gives a list only if all succeed.
-fn each_item(
+fn map_items(
     items: &[Value],
     path: &str,
-    mut map: impl FnMut(&Value, &str) -> Option<Value>,
+    map: &mut dyn FnMut(&Value, &str) -> Option<Value>,
 ) -> Option<Value> {
     let mapped: Vec<_> = items
         .iter()
@@ -215,27 +243,45 @@ fn each_item(
     mapped.into_iter().collect()
 }
 
+fn load_items(
+    items: &[Value],
+    path: &str,
+    load: &mut dyn FnMut(&Value, &str) -> Option<Value>,
+) -> Option<Value> {
+    map_items(items, path, &mut |item, path| {
+        if item.is_null() {
+            REFUSED
+        } else {
+            load(item, path)
+        }
+    })
+}
+
+fn only_item(value: &Value) -> Option<&Value> {
+    match value.as_array()?.as_slice() {
+        [item] => Some(item),
+        _ => None,
+    }
+}
+
 fn store_members(
     fields: &[Field],
     given: &Map<String, Value>,
     path: &str,
     faults: &mut Vec<Fault>,
 ) -> Value {
-    let unknown = given
-        .keys()
-        .filter(|name| fields.iter().all(|field| field.name != **name));
-    faults.extend(unknown.map(|name| unknown_field(fields, name, &child_path(path, name))));
-    let stored = |field: &Field| {
-        Some((
-            field.id.to_string(),
-            field.store_member(given.get(&field.name), path, faults)?,
-        ))
-    };
-    fields
-        .iter()
-        .filter_map(stored)
-        .collect::<Map<_, _>>()
-        .into()
+    for name in given.keys() {
+        if fields.iter().all(|field| field.name != *name) {
+            faults.push(unknown_field(fields, name, &child_path(path, name)));
+        }
+    }
+    let mut members = Map::new();
+    for field in fields {
+        if let Some(stored) = field.store_member(given.get(&field.name), path, faults) {
+            members.insert(field.id.to_string(), stored);
+        }
+    }
+    members.into()
 }
 
 fn store_block(
@@ -245,10 +291,8 @@ fn store_block(
     faults: &mut Vec<Fault>,
 ) -> Option<Value> {
     let name = given[BLOCK_KEY].as_str().unwrap_or_default();
-    let (Some(block), Some(members)) = (
-        blocks.iter().find(|block| block.name == name),
-        given.as_object(),
-    ) else {
+    let block = blocks.iter().find(|block| block.name == name);
+    let (Some(block), Some(members)) = (block, given.as_object()) else {
         let advice = suggest(name, blocks.iter().map(|block| block.name.as_str()));
         let message =
             format!("`{path}` must be an object whose `{BLOCK_KEY}` names its kind. {advice}");
@@ -257,25 +301,23 @@ fn store_block(
     };
     let mut members = members.clone();
     members.shift_remove(BLOCK_KEY);
-    Some(
-        json!({"block": block.id, "fields": store_members(block.children(), &members, path, faults)}),
-    )
+    let fields = store_members(block.children(), &members, path, faults);
+    Some(json!({"block": block.id, "fields": fields}))
 }
 
 pub(super) fn load_members<'a>(
     fields: &[Field],
-    stored: impl Fn(&str) -> Option<&'a Value>,
+    stored: &dyn Fn(&str) -> Option<&'a Value>,
     path: &str,
     faults: &mut Vec<Fault>,
 ) -> Map<String, Value> {
-    let loaded = |field: &Field| {
-        Some((
-            field.name.clone(),
-            field.load_member(stored(&field.id), path, faults)?,
-        ))
-    };
+    let mut members = Vec::new();
+    for field in fields {
+        if let Some(value) = field.load_member(stored(&field.id), path, faults) {
+            members.push((field.name.clone(), value));
+        }
+    }
     // Sized to fit, since every published entry holds one.
-    let members: Vec<_> = fields.iter().filter_map(loaded).collect();
     members.into_iter().collect()
 }
 
@@ -287,31 +329,39 @@ fn load_block(
 ) -> Option<Value> {
     let Some(block) = blocks.iter().find(|block| stored["block"] == *block.id) else {
         let message = format!(
-            "`{path}` is not a kind of block that the field has. Keep that kind, or rewrite the value."
+            "`{path}` is not a kind of block that the field has. Keep that kind, or rewrite the \
+             value."
         );
         faults.push(Fault::of(Code::ValueInvalid, message).at(path));
         return None;
     };
     let mut members = Map::from_iter([(BLOCK_KEY.to_owned(), block.name.as_str().into())]);
-    members.extend(load_members(
-        block.children(),
-        |id| stored["fields"].get(id),
-        path,
-        faults,
-    ));
+    let stored_member = |id: &str| stored["fields"].get(id);
+    members.extend(load_members(block.children(), &stored_member, path, faults));
     Some(members.into())
 }
 
-/// A stored value as plain JSON. An object's members have no names without the fields that wrote them.
-fn unwrapped(stored: &Value) -> Option<std::borrow::Cow<'_, Value>> {
-    use std::borrow::Cow;
+/// The stored form of a single value.
+fn wrapped(value: Value) -> Value {
+    if value.is_array() || value.is_object() {
+        json!({"json": value})
+    } else {
+        value
+    }
+}
+
+/// A stored value as plain JSON. An object's members have no names without the fields that wrote
+/// them.
+fn unwrapped(stored: &Value) -> Option<Cow<'_, Value>> {
     match stored {
         Value::Object(wrapper) => wrapper.get("json").map(Cow::Borrowed),
-        Value::Array(items) => items
-            .iter()
-            .map(|item| unwrapped(item).map(Cow::into_owned))
-            .collect::<Option<_>>()
-            .map(Cow::Owned),
+        Value::Array(items) => {
+            let mut plain = Vec::new();
+            for item in items {
+                plain.push(unwrapped(item)?.into_owned());
+            }
+            Some(Cow::Owned(plain.into()))
+        }
         plain => Some(Cow::Borrowed(plain)),
     }
 }

@@ -1,6 +1,6 @@
 //! The record that stands behind one value of an entity: where it came from, and how long it holds.
 
-use jiff::civil::Date;
+use jiff::civil::{Date, Time};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -44,7 +44,10 @@ pub struct Stamp {
 
 impl Stamp {
     pub(super) fn source(&self) -> Option<String> {
-        (!self.sources.is_empty()).then(|| clip(&self.sources.join("; "), TEXT_LIMIT - 1))
+        if self.sources.is_empty() {
+            return None;
+        }
+        Some(clip(&self.sources.join("; "), TEXT_LIMIT - 1))
     }
 }
 
@@ -83,8 +86,11 @@ impl Fact {
                     continue;
                 }
             };
+            if value.is_null() || *value == "" {
+                *slot = None;
+                continue;
+            }
             match read {
-                _ if value.is_null() || *value == "" => *slot = None,
                 Ok(read) => *slot = Some(read),
                 Err(wanted) => {
                     let message = format!("`{path}` must be {wanted}, not {}.", quote(value));
@@ -92,44 +98,37 @@ impl Fact {
                 }
             }
         }
-        let (from, until) = (
-            self.valid_from.as_deref().and_then(start_of),
-            self.valid_until.as_deref().and_then(end_of),
-        );
-        if from.zip(until).is_some_and(|(from, until)| from > until) {
+        if let Some(from) = self.valid_from.as_deref().and_then(start_of)
+            && let Some(until) = self.valid_until.as_deref().and_then(end_of)
+            && from > until
+        {
             let path = child_path(path, "valid_until");
-            faults.push(
-                Fault::of(
-                    Code::ArgumentInvalid,
-                    format!("`{path}` must not be before `valid_from`."),
-                )
-                .at(path),
-            );
+            let message = format!("`{path}` must not be before `valid_from`.");
+            faults.push(Fault::of(Code::ArgumentInvalid, message).at(path));
         }
     }
 }
 
 fn text(value: &Value) -> Result<String, &'static str> {
-    let text = value
-        .as_str()
-        .map(str::trim)
-        .filter(|text| (1..=TEXT_LIMIT).contains(&text.chars().count()));
-    text.map(str::to_owned)
-        .ok_or("text of up to 2,000 characters")
+    let text = value.as_str().unwrap_or_default().trim();
+    if text.is_empty() || text.chars().count() > TEXT_LIMIT {
+        return Err("text of up to 2,000 characters");
+    }
+    Ok(text.to_owned())
 }
 
 fn time(value: &Value, stamp: &Stamp) -> Result<String, &'static str> {
     let text = value.as_str().unwrap_or_default().trim();
-    let exact = if text == "now" {
-        Some(stamp.at)
-    } else {
-        text.parse().ok()
-    };
-    let normal = exact
-        .map(|time| time.to_string())
-        .or_else(|| date(text).map(|date| date.to_string()));
-    normal
-        .ok_or("a date such as \"2030-01-31\", a time such as \"2030-01-31T09:00:00Z\", or \"now\"")
+    if text == "now" {
+        return Ok(stamp.at.to_string());
+    }
+    if let Ok(time) = text.parse::<Timestamp>() {
+        return Ok(time.to_string());
+    }
+    if let Some(date) = date(text) {
+        return Ok(date.to_string());
+    }
+    Err("a date such as \"2030-01-31\", a time such as \"2030-01-31T09:00:00Z\", or \"now\"")
 }
 
 /// A day's grace allows for a writer in another time zone.
@@ -145,21 +144,25 @@ fn past_time(value: &Value, stamp: &Stamp) -> Result<String, &'static str> {
 }
 
 fn date(text: &str) -> Option<Date> {
-    (text.len() == "2030-01-31".len())
-        .then(|| text.parse().ok())
-        .flatten()
+    if text.len() != "2030-01-31".len() {
+        return None;
+    }
+    text.parse().ok()
 }
 
 fn start_of(text: &str) -> Option<Timestamp> {
-    text.parse()
-        .ok()
-        .or_else(|| TimeZone::UTC.to_timestamp(date(text)?.into()).ok())
+    instant(text, Time::MIN)
 }
 
 fn end_of(text: &str) -> Option<Timestamp> {
-    text.parse().ok().or_else(|| {
-        TimeZone::UTC
-            .to_timestamp(date(text)?.to_datetime(jiff::civil::Time::MAX))
-            .ok()
-    })
+    instant(text, Time::MAX)
+}
+
+/// A time as it is, or a date at this time of day in UTC.
+fn instant(text: &str, time_of_day: Time) -> Option<Timestamp> {
+    if let Ok(time) = text.parse() {
+        return Some(time);
+    }
+    let local = date(text)?.to_datetime(time_of_day);
+    TimeZone::UTC.to_timestamp(local).ok()
 }

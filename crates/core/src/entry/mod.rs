@@ -20,7 +20,8 @@ use crate::item::{EntryId, Published};
 use crate::links::{self, Link};
 use crate::schema::{ContentType, Field, FieldId};
 
-/// One stored version of an entry. It keeps the values of removed fields, so that a revert finds them.
+/// One stored version of an entry. It keeps the values of removed fields, so that a revert finds
+/// them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct EntryDoc {
     /// A null marks a field as empty where it would otherwise read its backfill.
@@ -33,19 +34,23 @@ pub struct EntryDoc {
 impl EntryDoc {
     /// The fields that differ between two versions.
     pub fn changed_fields(&self, other: &Self) -> BTreeSet<FieldId> {
-        let ids = [self, other]
-            .into_iter()
-            .flat_map(|doc| doc.values.keys().chain(doc.facts.keys()));
+        let ids = self.field_ids().chain(other.field_ids());
         ids.filter(|id| !self.agrees_on(other, id))
             .cloned()
             .collect()
+    }
+
+    /// The fields for which it stores a value or a fact, perhaps twice.
+    fn field_ids(&self) -> impl Iterator<Item = &FieldId> {
+        self.values.keys().chain(self.facts.keys())
     }
 
     fn agrees_on(&self, other: &Self, id: &str) -> bool {
         self.values.get(id) == other.values.get(id) && self.facts.get(id) == other.facts.get(id)
     }
 
-    /// Two writers who made the same change have no conflict, though each stamped it with their own time.
+    /// Two writers who made the same change have no conflict, though each stamped it with their own
+    /// time.
     fn says_the_same(&self, other: &Self, id: &str) -> bool {
         let record = |doc: &Self| Fact {
             verified_at: None,
@@ -66,8 +71,8 @@ impl EntryDoc {
         };
     }
 
-    /// Lays what `self` changed since `base` over `current`. Also gives the fields that both changed, differently;
-    /// there `self` wins.
+    /// Lays what `self` changed since `base` over `current`. Also gives the fields that both
+    /// changed, differently; there `self` wins.
     pub fn merged(&self, base: &Self, current: &Self) -> (Self, Vec<FieldId>) {
         let mut merged = current.clone();
         let mut conflicts = Vec::new();
@@ -88,12 +93,8 @@ impl EntryDoc {
     /// Its values by name, and a fault for each that does not convert to its field's type.
     pub fn read(&self, content_type: &ContentType) -> (Map<String, Value>, Vec<Fault>) {
         let mut faults = Vec::new();
-        let values = codec::load_members(
-            &content_type.fields,
-            |id| self.values.get(id),
-            "",
-            &mut faults,
-        );
+        let stored = |id: &str| self.values.get(id);
+        let values = codec::load_members(&content_type.fields, &stored, "", &mut faults);
         (values, faults)
     }
 }
@@ -144,12 +145,10 @@ impl Entry {
 
     /// The record behind a field's value. Only entities have them.
     pub fn fact(&self, field: &Field) -> Option<&Fact> {
-        self.published
-            .version
-            .entry()
-            .filter(|_| self.content_type.entity)?
-            .facts
-            .get(&field.id)
+        if !self.content_type.entity {
+            return None;
+        }
+        self.published.version.entry()?.facts.get(&field.id)
     }
 
     pub fn version(&self) -> i64 {
@@ -169,10 +168,8 @@ impl Entry {
     pub fn unique_values(&self) -> impl Iterator<Item = (&Field, String)> {
         let unique = self.content_type.fields.iter().filter(|field| field.unique);
         unique.filter_map(|field| {
-            Some((
-                field,
-                field.comparable(self.values.get(&field.name)?).to_string(),
-            ))
+            let value = self.values.get(&field.name)?;
+            Some((field, field.comparable(value).to_string()))
         })
     }
 }

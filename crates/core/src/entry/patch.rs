@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{EntryDoc, Fact, Stamp, inspect};
 use crate::Code;
-use crate::fault::{Fault, unless_faults};
+use crate::fault::{Fault, clip, unless_faults};
 use crate::limits;
 use crate::schema::{ContentType, Field, FieldId};
 
@@ -24,21 +24,25 @@ pub struct Patch {
 }
 
 impl Patch {
-    /// The fields that the patch names.
-    pub fn fields(&self, content_type: &ContentType) -> BTreeSet<FieldId> {
-        let names = self
-            .values
+    /// Every name that it uses, whether or not a field has it.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &String> {
+        self.values
             .keys()
             .chain(&self.unset)
-            .chain(self.facts.keys());
-        names
+            .chain(self.facts.keys())
+    }
+
+    /// The fields that the patch names.
+    pub fn fields(&self, content_type: &ContentType) -> BTreeSet<FieldId> {
+        self.names()
             .filter_map(|name| content_type.field(name))
             .map(|field| field.id.clone())
             .collect()
     }
 
-    /// The version that results from patching `start`, or a new entry with its defaults when there is none.
-    /// A field that ends up meaning what it does in `base` is stored as there, so it counts as unchanged.
+    /// The version that results from patching `start`, or a new entry with its defaults when there
+    /// is none. A field that ends up meaning what it does in `base` is stored as there, so it
+    /// counts as unchanged.
     pub fn apply(
         &self,
         content_type: &ContentType,
@@ -51,7 +55,8 @@ impl Patch {
         unless_faults(doc, faults)
     }
 
-    /// `apply` without holding the result to the fields' constraints. What cannot be stored is left out, with a fault.
+    /// `apply` without holding the result to the fields' constraints. What cannot be stored is left
+    /// out, with a fault.
     pub fn attempt(
         &self,
         content_type: &ContentType,
@@ -59,12 +64,12 @@ impl Patch {
         base: Option<&EntryDoc>,
         stamp: &Stamp,
     ) -> (EntryDoc, Vec<Fault>) {
-        let mut faults: Vec<Fault> = self
-            .values
-            .keys()
-            .chain(&self.unset)
-            .filter_map(|name| content_type.known_field(name).err())
-            .collect();
+        let mut faults = Vec::new();
+        for name in self.values.keys().chain(&self.unset) {
+            if let Err(fault) = content_type.known_field(name) {
+                faults.push(fault);
+            }
+        }
         let mut doc = start.cloned().unwrap_or_default();
         for field in &content_type.fields {
             let given = self.given(field, &mut faults);
@@ -73,46 +78,53 @@ impl Patch {
             }
             let stored = field.store_member(given, "", &mut faults);
             write(&mut doc, field, stored);
-            match start
-                .into_iter()
-                .chain(base)
-                .find(|earlier| means_the_same(field, earlier, &doc))
-            {
-                Some(same) => {
-                    doc.take_field(same, &field.id);
-                    if self.confirm && content_type.entity && doc.value(field).is_some() {
-                        self.verify(doc.facts.entry(field.id.clone()).or_default(), stamp);
-                    }
+            let mut earlier = start.into_iter().chain(base);
+            if let Some(same) = earlier.find(|earlier| means_the_same(field, earlier, &doc)) {
+                doc.take_field(same, &field.id);
+                if self.confirm && takes_fact(content_type, &doc, field) {
+                    self.verify(doc.facts.entry(field.id.clone()).or_default(), stamp);
                 }
-                // The old record described the old value; only its owner carries over.
-                None => {
-                    let owner = doc.facts.remove(&field.id).and_then(|old| old.owner);
-                    if content_type.entity && doc.value(field).is_some() {
-                        self.verify(
-                            doc.facts.entry(field.id.clone()).or_insert(Fact {
-                                owner,
-                                ..Fact::default()
-                            }),
-                            stamp,
-                        );
-                    }
-                }
+            } else {
+                self.renew_fact(content_type, &mut doc, field, stamp);
             }
         }
         for (name, given) in &self.facts {
-            let amended = self.amend_fact(content_type, &mut doc, name, given, stamp);
-            faults.extend(amended.err().into_iter().flatten());
+            if let Err(found) = self.amend_fact(content_type, &mut doc, name, given, stamp) {
+                faults.extend(found);
+            }
         }
         (doc, faults)
     }
 
-    fn source(&self, stamp: &Stamp) -> Option<String> {
-        self.source.clone().or_else(|| stamp.source())
+    /// The old record described the old value; only its owner carries over.
+    fn renew_fact(
+        &self,
+        content_type: &ContentType,
+        doc: &mut EntryDoc,
+        field: &Field,
+        stamp: &Stamp,
+    ) {
+        let owner = doc.facts.remove(&field.id).and_then(|old| old.owner);
+        if takes_fact(content_type, doc, field) {
+            let mut fact = Fact {
+                owner,
+                ..Fact::default()
+            };
+            self.verify(&mut fact, stamp);
+            doc.facts.insert(field.id.clone(), fact);
+        }
+    }
+
+    /// The record keeps its source if neither the patch nor the set has one.
+    fn set_source(&self, fact: &mut Fact, stamp: &Stamp) {
+        if let Some(source) = self.source.clone().or_else(|| stamp.source()) {
+            fact.source = Some(source);
+        }
     }
 
     fn verify(&self, fact: &mut Fact, stamp: &Stamp) {
         fact.verified_at = Some(stamp.at.to_string());
-        fact.source = self.source(stamp).or(fact.source.take());
+        self.set_source(fact, stamp);
     }
 
     fn amend_fact(
@@ -123,7 +135,7 @@ impl Patch {
         given: &Value,
         stamp: &Stamp,
     ) -> Result<(), Vec<Fault>> {
-        let path = format!("facts.{}", crate::fault::clip(name, 80));
+        let path = format!("facts.{}", clip(name, 80));
         let invalid =
             |message: String| Err(Fault::of(Code::ArgumentInvalid, message).at(&path).into());
         let field = content_type
@@ -143,21 +155,21 @@ impl Patch {
         if doc.value(field).is_none() {
             // A value that was refused has its own fault.
             let was_given = self.values.get(name).is_some_and(|value| !value.is_null());
-            return if was_given {
-                Ok(())
-            } else {
-                invalid(format!(
-                    "`{name}` is empty, so it has no fact. Give it a value too."
-                ))
-            };
+            if was_given {
+                return Ok(());
+            }
+            return invalid(format!(
+                "`{name}` is empty, so it has no fact. Give it a value too."
+            ));
         }
-        let (fact, mut faults) = (doc.facts.entry(field.id.clone()).or_default(), Vec::new());
+        let mut faults = Vec::new();
+        let fact = doc.facts.entry(field.id.clone()).or_default();
         let old = fact.clone();
         fact.amend(given, stamp, &path, &mut faults);
         let needs_source =
             fact.verified_at != old.verified_at || (fact.source.is_none() && *fact != old);
         if needs_source && !given.contains_key("source") {
-            fact.source = self.source(stamp).or(fact.source.take());
+            self.set_source(fact, stamp);
         }
         if *fact == Fact::default() {
             doc.facts.remove(&field.id);
@@ -186,50 +198,56 @@ impl EntryDoc {
     pub fn validate(&self, content_type: &ContentType, mut faults: Vec<Fault>) -> Vec<Fault> {
         let (values, mut unconverted) = self.read(content_type);
         faults.append(&mut unconverted);
-        let faults = inspect::validate(&content_type.fields, &values, faults);
-        if faults.is_empty() {
-            check_size(&values).err().into_iter().collect()
-        } else {
-            faults
+        let mut faults = inspect::validate(&content_type.fields, &values, faults);
+        if faults.is_empty()
+            && let Err(fault) = check_size(&values)
+        {
+            faults.push(fault);
         }
+        faults
     }
 }
 
 fn write(doc: &mut EntryDoc, field: &Field, stored: Option<Value>) {
     let old = doc.values.remove(&field.id);
     if let Some(mut new) = stored {
-        old.iter().for_each(|old| field.keep_removed(old, &mut new));
+        if let Some(old) = &old {
+            field.keep_removed(old, &mut new);
+        }
         doc.values.insert(field.id.clone(), new);
     }
 }
 
+fn takes_fact(content_type: &ContentType, doc: &EntryDoc, field: &Field) -> bool {
+    content_type.entity && doc.value(field).is_some()
+}
+
+/// A value that does not convert means the same as no other.
 fn means_the_same(field: &Field, a: &EntryDoc, b: &EntryDoc) -> bool {
-    let meaning = |doc: &EntryDoc| {
-        let mut faults = Vec::new();
-        let value = field.load_member(doc.values.get(&field.id), "", &mut faults);
-        faults
-            .is_empty()
-            .then(|| value.map(|value| field.comparable(&value)))
+    let mut faults = Vec::new();
+    let mut meaning = |doc: &EntryDoc| {
+        let value = field.load_member(doc.values.get(&field.id), "", &mut faults)?;
+        Some(field.comparable(&value))
     };
-    meaning(a).is_some_and(|first| Some(first) == meaning(b))
+    meaning(a) == meaning(b) && faults.is_empty()
 }
 
 /// Measured on the result, since defaults and JSON sent inside strings can add to what was given.
 fn check_size(values: &Map<String, Value>) -> Result<(), Fault> {
-    if let Some((name, _)) = values
-        .iter()
-        .find(|(_, value)| limits::depth(value) > limits::NESTING)
-    {
-        let message = format!(
-            "A value may nest {} levels deep at most. Flatten `{name}`.",
-            limits::NESTING
-        );
-        return Err(Fault::of(Code::LimitExceeded, message).at(name));
+    for (name, value) in values {
+        if limits::depth(value) > limits::NESTING {
+            let message = format!(
+                "A value may nest {} levels deep at most. Flatten `{name}`.",
+                limits::NESTING
+            );
+            return Err(Fault::of(Code::LimitExceeded, message).at(name));
+        }
     }
     let bytes = serde_json::to_vec(values).map_or(0, |json| json.len());
     if bytes > limits::ITEM_BYTES {
         let message = format!(
-            "An entry may take {} bytes (1 MB) at most, and this one would take {bytes}. Split it into several.",
+            "An entry may take {} bytes (1 MB) at most, and this one would take {bytes}. Split \
+             it into several.",
             limits::ITEM_BYTES
         );
         return Err(Fault::of(Code::LimitExceeded, message));

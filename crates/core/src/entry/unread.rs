@@ -32,14 +32,12 @@ impl EntryDoc {
             if writes_unread_fact || writes_unread_value {
                 trails.push(vec![id.clone()]);
             }
-            if let Some(field) = field.filter(|field| !field.children().is_empty())
+            if let Some(field) = field
+                && holds_members(field)
                 && let Some(stored) = self.values.get(&id)
             {
-                trails.extend(take_unread_changes(
-                    field,
-                    &mut stored.clone(),
-                    published.values.get(&id),
-                ));
+                let earlier = published.values.get(&id);
+                trails.extend(take_unread_changes(field, &mut stored.clone(), earlier));
             }
         }
         trails.sort();
@@ -71,40 +69,36 @@ impl EntryDoc {
     }
 }
 
+fn holds_members(field: &Field) -> bool {
+    !field.children().is_empty()
+}
+
 fn is_new<T: PartialEq>(stored: Option<&T>, published: Option<&T>) -> bool {
     stored.is_some() && stored != published
 }
 
 /// Takes the unread members that `published` lacks out of `stored`, and says where they were.
 fn take_unread_changes(field: &Field, stored: &mut Value, published: Option<&Value>) -> Vec<Trail> {
-    if field.children().is_empty() {
+    if !holds_members(field) {
         return Vec::new();
     }
+    let mut start = vec![field.id.clone()];
     let mut known = HashSet::new();
     if let Some(published) = published {
-        retain_unread(
-            field,
-            &mut published.clone(),
-            &mut vec![field.id.clone()],
-            &mut |trail, value| {
-                known.insert((trail.clone(), value.clone()));
-                true
-            },
-        );
+        let mut published = published.clone();
+        retain_unread(field, &mut published, &mut start, &mut |trail, value| {
+            known.insert((trail.clone(), value.clone()));
+            true
+        });
     }
     let mut taken = Vec::new();
-    retain_unread(
-        field,
-        stored,
-        &mut vec![field.id.clone()],
-        &mut |trail, value| {
-            let is_known = known.contains(&(trail.clone(), value.clone()));
-            if !is_known {
-                taken.push(trail.clone());
-            }
-            is_known
-        },
-    );
+    retain_unread(field, stored, &mut start, &mut |trail, value| {
+        let is_known = known.contains(&(trail.clone(), value.clone()));
+        if !is_known {
+            taken.push(trail.clone());
+        }
+        is_known
+    });
     taken
 }
 
@@ -136,9 +130,10 @@ fn retain_unread(
         members.retain(|id, member| {
             trail.push(id.as_str().into());
             let stays = match holder.children().iter().find(|child| *child.id == **id) {
-                Some(child) if child.children().is_empty() => true,
                 Some(child) => {
-                    retain_unread(child, member, trail, keep);
+                    if holds_members(child) {
+                        retain_unread(child, member, trail, keep);
+                    }
                     true
                 }
                 None => keep(trail, member),

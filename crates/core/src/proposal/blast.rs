@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Proposal;
-use super::diff::{Change, keys};
+use super::diff::{Change, keys, member};
 use crate::entry::Entry;
 use crate::fault::child_path;
 use crate::item::{EntryId, ItemId};
@@ -26,7 +26,8 @@ pub struct AffectedPage {
 }
 
 impl Proposal {
-    /// Every entry whose reading may change: those rewritten, and those that use one, however indirectly.
+    /// Every entry whose reading may change: those rewritten, and those that use one, however
+    /// indirectly.
     pub(crate) fn reach(&self) -> &BTreeSet<EntryId> {
         self.reach
             .get_or_init(|| self.after.with_users(self.rewritten()))
@@ -34,19 +35,20 @@ impl Proposal {
 
     /// How many pages of the blast radius one item reaches.
     pub fn blast_radius(&self, item: &ItemId) -> usize {
-        let start = match item {
-            ItemId::Entry(id) => BTreeSet::from([id.clone()]),
-            ItemId::Schema(slug) => self
-                .after
-                .collection(slug)
-                .iter()
-                .flat_map(|each| each.entries())
-                .map(|entry| entry.id.clone())
-                .collect(),
-            ItemId::Rule(_) => BTreeSet::new(),
-        };
-        self.after
-            .with_users(start)
+        let mut start = BTreeSet::new();
+        match item {
+            ItemId::Entry(id) => {
+                start.insert(id.clone());
+            }
+            ItemId::Schema(slug) => {
+                if let Some(collection) = self.after.collection(slug) {
+                    start.extend(collection.entries().map(|entry| entry.id.clone()));
+                }
+            }
+            ItemId::Rule(_) => {}
+        }
+        let reach = self.after.with_users(start);
+        reach
             .iter()
             .filter(|id| self.affected().binary_search(id).is_ok())
             .count()
@@ -54,21 +56,26 @@ impl Proposal {
 
     /// The blast radius, in the order of addresses.
     pub fn affected(&self) -> &[EntryId] {
-        self.affected.get_or_init(|| {
-            let written: HashSet<&EntryId> = self
-                .effects
-                .iter()
-                .filter_map(|effect| effect.item.entry())
-                .collect();
-            let others = self.reach().iter().filter(|id| !written.contains(id));
-            others
-                .filter(|id| !self.affected_page(id).changes.is_empty())
-                .cloned()
-                .collect()
-        })
+        self.affected.get_or_init(|| self.find_affected())
     }
 
-    /// How the page reads before and after, with references embedded one level, as delivery does by default.
+    fn find_affected(&self) -> Vec<EntryId> {
+        let written: HashSet<&EntryId> = self
+            .effects
+            .iter()
+            .filter_map(|effect| effect.item.entry())
+            .collect();
+        let mut affected = Vec::new();
+        for id in self.reach() {
+            if !written.contains(id) && !reading_changes(&self.before, &self.after, id).is_empty() {
+                affected.push(id.clone());
+            }
+        }
+        affected
+    }
+
+    /// How the page reads before and after, with references embedded one level, as delivery does by
+    /// default.
     pub fn affected_page(&self, id: &EntryId) -> AffectedPage {
         let changes = reading_changes(&self.before, &self.after, id);
         AffectedPage {
@@ -83,12 +90,9 @@ impl Proposal {
 pub(crate) fn reading_changes(old: &Snapshot, new: &Snapshot, id: &EntryId) -> Vec<Change> {
     let mut changes = Vec::new();
     if let (Some(before), Some(after)) = (old.entry(id), new.entry(id)) {
-        compare(
-            "",
-            &reading(old, before),
-            &reading(new, after),
-            &mut changes,
-        );
+        let before = reading(old, before);
+        let after = reading(new, after);
+        compare("", &before, &after, &mut changes);
     }
     changes
 }
@@ -107,12 +111,16 @@ fn content(value: &Value) -> &Value {
 }
 
 fn compare(path: &str, before: &Value, after: &Value, changes: &mut Vec<Change>) {
-    match (content(before), content(after)) {
-        (before, after) if before == after => {}
+    let before = content(before);
+    let after = content(after);
+    if before == after {
+        return;
+    }
+    match (before, after) {
         (Value::Object(old), Value::Object(new)) => {
             for key in keys(new, old) {
-                let [old, new] = [old, new].map(|side| side.get(key).unwrap_or(&Value::Null));
-                compare(&child_path(path, key), old, new, changes);
+                let path = child_path(path, key);
+                compare(&path, member(old, key), member(new, key), changes);
             }
         }
         (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
@@ -121,29 +129,36 @@ fn compare(path: &str, before: &Value, after: &Value, changes: &mut Vec<Change>)
             }
         }
         (Value::String(old), Value::String(new)) => {
-            let [old, new] = excerpts(old, new).map(Value::from);
-            changes.push(Change::new(path, old, new));
+            let (old, new) = excerpts(old, new);
+            changes.push(Change::new(path, old.into(), new.into()));
         }
-        (before, after) => changes.push(Change::new(path, before.clone(), after.clone())),
+        _ => changes.push(Change::new(path, before.clone(), after.clone())),
     }
 }
 
 /// Both texts, without most of the start and the end that they share.
-fn excerpts(old: &str, new: &str) -> [String; 2] {
-    fn shared(old: impl Iterator<Item = char>, new: impl Iterator<Item = char>) -> usize {
-        let lengths: Vec<usize> = old
-            .zip(new)
-            .take_while(|(a, b)| a == b)
-            .map(|(c, _)| c.len_utf8())
-            .collect();
-        if lengths.len() <= 2 * CONTEXT {
-            0
-        } else {
-            lengths[..lengths.len() - CONTEXT].iter().sum()
-        }
+fn excerpts(old: &str, new: &str) -> (String, String) {
+    let start = bytes_to_cut(old.chars(), new.chars());
+    let end = bytes_to_cut(old[start..].chars().rev(), new[start..].chars().rev());
+    (excerpt(old, start, end), excerpt(new, start, end))
+}
+
+/// How much can go of what two texts share at the side from which they are read.
+fn bytes_to_cut(old: impl Iterator<Item = char>, new: impl Iterator<Item = char>) -> usize {
+    let lengths: Vec<usize> = old
+        .zip(new)
+        .take_while(|(a, b)| a == b)
+        .map(|(c, _)| c.len_utf8())
+        .collect();
+    if lengths.len() <= 2 * CONTEXT {
+        return 0;
     }
-    let start = shared(old.chars(), new.chars());
-    let end = shared(old[start..].chars().rev(), new[start..].chars().rev());
-    let [before, after] = [start, end].map(|cut| if cut > 0 { "…" } else { "" });
-    [old, new].map(|text| format!("{before}{}{after}", &text[start..text.len() - end]))
+    lengths[..lengths.len() - CONTEXT].iter().sum()
+}
+
+/// `text` without this many bytes at its start and its end.
+fn excerpt(text: &str, start: usize, end: usize) -> String {
+    let opening = if start > 0 { "…" } else { "" };
+    let closing = if end > 0 { "…" } else { "" };
+    format!("{opening}{}{closing}", &text[start..text.len() - end])
 }

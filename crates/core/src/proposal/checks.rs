@@ -7,131 +7,134 @@ use crate::Code;
 use crate::entry::{Entry, EntryDoc};
 use crate::fault::{Fault, child_path, quote};
 use crate::finding::Finding;
-use crate::item::{EntryId, ItemId};
+use crate::item::{EntryId, ItemId, Version};
 use crate::links::{Link, Resolver, Via, setting_faults};
 use crate::schema::{ContentType, FieldId, same_slug};
 
 impl Proposal {
     pub fn findings(&self) -> Vec<Finding> {
         let mut findings = self.conflicts.clone();
+        self.check_effects(&mut findings);
+        self.check_values(&mut findings);
+        self.check_links(&mut findings);
+        self.check_settings(&mut findings);
+        findings.extend(crate::rules::outdated(self));
+        findings
+    }
+
+    fn check_effects(&self, findings: &mut Vec<Finding>) {
         for effect in &self.effects {
             let faults = match &effect.item {
                 ItemId::Schema(slug) => self.type_faults(slug),
                 ItemId::Entry(id) => self.write_faults(id, effect),
                 ItemId::Rule(_) => Vec::new(),
             };
-            findings.extend(
-                faults
-                    .into_iter()
-                    .map(|fault| Finding::blocking(&effect.item, fault)),
-            );
+            block(&effect.item, faults, findings);
         }
-        for entry in self
-            .rewritten()
-            .iter()
-            .filter_map(|id| self.after.entry(id))
-        {
-            let faults = entry.faults().into_iter().chain(self.duplicates(entry));
-            findings.extend(
-                faults.map(|fault| Finding::blocking(&ItemId::Entry(entry.id.clone()), fault)),
-            );
+    }
+
+    fn check_values(&self, findings: &mut Vec<Finding>) {
+        for id in self.rewritten() {
+            if let Some(entry) = self.after.entry(&id) {
+                let item = ItemId::Entry(id);
+                block(&item, entry.faults(), findings);
+                block(&item, self.duplicates(entry), findings);
+            }
         }
-        for entry in self.reach().iter().filter_map(|id| self.after.entry(id)) {
-            findings.extend(
-                self.link_faults(entry)
-                    .into_iter()
-                    .map(|fault| Finding::blocking(&ItemId::Entry(entry.id.clone()), fault)),
-            );
-        }
-        if self
-            .effects
-            .iter()
-            .any(|effect| matches!(effect.item, ItemId::Schema(_)))
-        {
-            for content_type in self
-                .after
-                .collections()
-                .map(|collection| &collection.content_type)
-            {
-                let item = ItemId::Schema(content_type.slug.clone());
-                findings.extend(
-                    setting_faults(content_type, &self.after)
-                        .into_iter()
-                        .map(|fault| Finding::blocking(&item, fault)),
+    }
+
+    fn check_links(&self, findings: &mut Vec<Finding>) {
+        for id in self.reach() {
+            if let Some(entry) = self.after.entry(id) {
+                block(
+                    &ItemId::Entry(id.clone()),
+                    self.link_faults(entry),
+                    findings,
                 );
             }
         }
-        findings.extend(crate::rules::outdated(self));
-        findings
+    }
+
+    /// A change to one type can break a setting of any other.
+    fn check_settings(&self, findings: &mut Vec<Finding>) {
+        let changes_a_type = self
+            .effects
+            .iter()
+            .any(|effect| matches!(effect.item, ItemId::Schema(_)));
+        if !changes_a_type {
+            return;
+        }
+        for collection in self.after.collections() {
+            let content_type = &collection.content_type;
+            let item = ItemId::Schema(content_type.slug.clone());
+            block(&item, setting_faults(content_type, &self.after), findings);
+        }
     }
 
     fn link_faults(&self, entry: &Entry) -> Vec<Fault> {
-        let broken: Vec<Fault> = entry
-            .links
-            .iter()
-            .filter_map(|link| Some(self.naming_a_rename(link, link.fault(&self.after)?)))
-            .collect();
+        let mut broken = Vec::new();
+        for link in &entry.links {
+            if let Some(mut fault) = link.fault(&self.after) {
+                if let Some(message) = self.rename_message(link) {
+                    fault.message = message;
+                }
+                broken.push(fault);
+            }
+        }
         if !broken.is_empty() || entry.links.iter().all(|link| link.field.is_none()) {
             return broken;
         }
         // Only resolving shows a circle of quotes, or text that grows without bound.
         let mut resolver = Resolver::new(&self.after);
-        let mut quoting = entry
-            .content_type
-            .fields
-            .iter()
-            .filter(|field| entry.links.iter().any(|link| link.holder == field.id));
-        quoting
-            .find_map(|field| Some(resolver.field(entry, field, 0).err()?.at(&field.name)))
-            .into_iter()
-            .collect()
+        for field in &entry.content_type.fields {
+            let has_links = entry.links.iter().any(|link| link.holder == field.id);
+            if has_links && let Err(fault) = resolver.field(entry, field, 0) {
+                return vec![fault.at(&field.name)];
+            }
+        }
+        Vec::new()
     }
 
-    fn naming_a_rename(&self, link: &Link, fault: Fault) -> Fault {
-        let renamed = || {
-            let (Link { target, path, .. }, old) = (link, link.field.as_ref()?);
-            let id = &self
-                .before
-                .content_type(&target.content_type)?
-                .field(old)?
-                .id;
-            let new = self
-                .after
-                .content_type(&target.content_type)?
-                .field_by_id(id)?;
-            (link.via == Via::Token && new.name != *old && !new.private).then(|| {
-                let [old, new] = [old, &new.name].map(|name| format!("{{{{{target}#{name}}}}}"));
-                format!("`{path}` quotes {old}, and this set renames that field. Write {new} instead, in this set.")
-            })
-        };
-        Fault {
-            message: renamed().unwrap_or(fault.message),
-            ..fault
+    /// What to write instead, if the link is a token whose field this set renames.
+    fn rename_message(&self, link: &Link) -> Option<String> {
+        let target = &link.target;
+        let old_name = link.field.as_ref()?;
+        let old_type = self.before.content_type(&target.content_type)?;
+        let new_type = self.after.content_type(&target.content_type)?;
+        let field = new_type.field_by_id(&old_type.field(old_name)?.id)?;
+        if link.via != Via::Token || field.name == *old_name || field.private {
+            return None;
         }
+        let token = |name: &str| format!("{{{{{target}#{name}}}}}");
+        Some(format!(
+            "`{}` quotes {}, and this set renames that field. Write {} instead, in this set.",
+            link.path,
+            token(old_name),
+            token(&field.name)
+        ))
     }
 
     /// A deleted type must take every entry with it, so that a revert brings them all back.
     fn entries_left(&self, slug: &str) -> Vec<Fault> {
+        let Some(collection) = self.before.collection(slug) else {
+            return Vec::new();
+        };
         let deleted: BTreeSet<_> = self
             .effects
             .iter()
-            .filter(|each| each.result.is_none())
-            .filter_map(|each| each.item.entry())
+            .filter(|effect| effect.result.is_none())
+            .filter_map(|effect| effect.item.entry())
             .collect();
-        let left = self
-            .before
-            .collection(slug)
-            .into_iter()
-            .flat_map(|each| each.entries())
-            .filter(|entry| !deleted.contains(&entry.id));
-        left.map(|entry| {
-            let message = format!(
-                "The type would go while `{}` stays. Delete that entry too.",
-                entry.id
-            );
-            Fault::of(Code::ContentTypeInUse, message)
-        })
-        .collect()
+        let mut faults = Vec::new();
+        for entry in collection.entries() {
+            let id = &entry.id;
+            if !deleted.contains(id) {
+                let message =
+                    format!("The type would go while `{id}` stays. Delete that entry too.");
+                faults.push(Fault::of(Code::ContentTypeInUse, message));
+            }
+        }
+        faults
     }
 
     /// The entries that the set writes, and those that it reads under a new schema.
@@ -139,17 +142,16 @@ impl Proposal {
         let mut ids = BTreeSet::new();
         for effect in &self.effects {
             match &effect.item {
-                ItemId::Entry(id) => drop(ids.insert(id.clone())),
-                ItemId::Rule(_) => {}
+                ItemId::Entry(id) => {
+                    ids.insert(id.clone());
+                }
                 ItemId::Schema(slug) => {
                     let collection = self.after.collection(slug).or(self.before.collection(slug));
-                    ids.extend(
-                        collection
-                            .iter()
-                            .flat_map(|each| each.entries())
-                            .map(|entry| entry.id.clone()),
-                    );
+                    if let Some(collection) = collection {
+                        ids.extend(collection.entries().map(|entry| entry.id.clone()));
+                    }
                 }
+                ItemId::Rule(_) => {}
             }
         }
         ids
@@ -159,23 +161,21 @@ impl Proposal {
         let Some(content_type) = self.after.content_type(slug) else {
             return self.entries_left(slug);
         };
-        let slugs = self
-            .after
-            .collections()
-            .map(|collection| &*collection.content_type.slug);
-        let twins = slugs
-            .filter(|other| *other != slug && same_slug(other, slug))
-            .map(|other| {
+        let mut faults = content_type.faults.clone();
+        for collection in self.after.collections() {
+            let other = &*collection.content_type.slug;
+            if other != slug && same_slug(other, slug) {
                 let message = format!(
                     "The type `{other}` differs from this one only in hyphens. Choose another slug."
                 );
-                Fault::of(Code::SlugTaken, message).at("slug")
-            });
-        content_type.faults.iter().cloned().chain(twins).collect()
+                faults.push(Fault::of(Code::SlugTaken, message).at("slug"));
+            }
+        }
+        faults
     }
 
     fn write_faults(&self, id: &EntryId, effect: &Effect) -> Vec<Fault> {
-        let Some(result) = effect.result.as_ref().and_then(|result| result.entry()) else {
+        let Some(result) = effect.result.as_ref().and_then(Version::entry) else {
             return Vec::new();
         };
         let Some(content_type) = self.after.content_type(&id.content_type) else {
@@ -231,20 +231,20 @@ impl Proposal {
         let Some(collection) = self.after.collection(&entry.id.content_type) else {
             return Vec::new();
         };
-        entry
-            .unique_values()
-            .filter_map(|(field, value)| {
-                let other = collection
-                    .holders(&field.id, value)
-                    .find(|key| **key != entry.id.key)?;
-                let value = quote(entry.values.get(&field.name)?);
-                let message = format!(
-                    "`{}` must be unique, and `{other}` also has {value}. Change one.",
-                    field.name
-                );
-                Some(Fault::of(Code::ValueNotUnique, message).at(&field.name))
-            })
-            .collect()
+        let mut faults = Vec::new();
+        for (field, comparable) in entry.unique_values() {
+            let name = &field.name;
+            let mut holders = collection.holders(&field.id, comparable);
+            if let Some(other) = holders.find(|key| **key != entry.id.key)
+                && let Some(value) = entry.values.get(name)
+            {
+                let value = quote(value);
+                let message =
+                    format!("`{name}` must be unique, and `{other}` also has {value}. Change one.");
+                faults.push(Fault::of(Code::ValueNotUnique, message).at(name));
+            }
+        }
+        faults
     }
 }
 
@@ -260,4 +260,10 @@ fn path_in(content_type: &ContentType, trail: &[FieldId]) -> (String, bool) {
         fields = field.children();
     }
     (path, true)
+}
+
+pub(super) fn block(item: &ItemId, faults: Vec<Fault>, findings: &mut Vec<Finding>) {
+    for fault in faults {
+        findings.push(Finding::blocking(item, fault));
+    }
 }

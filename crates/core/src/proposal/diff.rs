@@ -1,5 +1,8 @@
 //! What a set changes, field by field.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -8,6 +11,7 @@ use crate::entry::{Entry, Fact};
 use crate::fault::child_path;
 use crate::item::{EntryId, ItemId};
 use crate::schema::{ContentType, Field, FieldId, Shape};
+use crate::snapshot::Snapshot;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ItemDiff {
@@ -61,21 +65,13 @@ impl Proposal {
                 changes = entry_changes(before, after, |_| true);
             }
             ItemId::Rule(_) => {
-                let [before, after] = self
-                    .rule_sides(effect)
-                    .map(|side| side.as_object().cloned().unwrap_or_default());
-                diff_members("", &before, &after, &mut changes);
+                let [before, after] = self.rule_sides(effect);
+                diff_members("", &members(&before), &members(&after), &mut changes);
             }
             ItemId::Schema(slug) => {
-                let (before, after) = (
-                    self.before.content_type(slug),
-                    self.after.content_type(slug),
-                );
-                diff_type(
-                    before.map(|each| &**each),
-                    after.map(|each| &**each),
-                    &mut changes,
-                );
+                let before = self.before.content_type(slug).map(Arc::as_ref);
+                let after = self.after.content_type(slug).map(Arc::as_ref);
+                diff_type(before, after, &mut changes);
             }
         }
         ItemDiff {
@@ -87,14 +83,26 @@ impl Proposal {
 
     /// A rule's definition before and after the set.
     pub(super) fn rule_sides(&self, effect: &Effect) -> [Value; 2] {
-        let rules = [&self.before, &self.after]
-            .map(|site| site.item(&effect.item).and_then(|each| each.version.rule()));
-        rules.map(|rule| json!(rule.map(|rule| &rule.definition)))
+        let before = rule_definition(&self.before, &effect.item);
+        let after = rule_definition(&self.after, &effect.item);
+        [before, after]
     }
 
     /// An entry before and after the set.
     pub fn sides(&self, id: &EntryId) -> [Option<&Entry>; 2] {
-        [&self.before, &self.after].map(|site| site.entry(id).map(|entry| &**entry))
+        let before = self.before.entry(id).map(Arc::as_ref);
+        let after = self.after.entry(id).map(Arc::as_ref);
+        [before, after]
+    }
+}
+
+fn rule_definition(site: &Snapshot, item: &ItemId) -> Value {
+    match site
+        .item(item)
+        .and_then(|published| published.version.rule())
+    {
+        Some(rule) => json!(rule.definition),
+        None => Value::Null,
     }
 }
 
@@ -104,66 +112,97 @@ pub fn entry_changes(
     after: Option<&Entry>,
     wanted: impl Fn(&Field) -> bool,
 ) -> Vec<Change> {
+    diff_entry(before, after, &wanted)
+}
+
+fn diff_entry(
+    before: Option<&Entry>,
+    after: Option<&Entry>,
+    wanted: &dyn Fn(&Field) -> bool,
+) -> Vec<Change> {
     let mut changes = Vec::new();
-    for FieldChange {
-        field,
-        before,
-        after,
-        facts: [old, new],
-    } in field_changes(before, after)
-        .into_iter()
-        .filter(|each| wanted(each.field))
-    {
-        let first = changes.len();
-        diff_value(field, &field.name, before, after, &mut changes);
-        if old != new {
-            if changes.len() == first {
-                changes.push(Change::new(&field.name, before.clone(), after.clone()));
-            }
-            changes[first].fact = Some(FactChange {
-                before: old.cloned(),
-                after: new.cloned(),
-            });
+    for change in field_changes(before, after) {
+        if wanted(change.field) {
+            changes.extend(change.by_path());
         }
     }
     changes
+}
+
+impl FieldChange<'_> {
+    /// A change for each place that differs. A change to the fact goes with the first.
+    fn by_path(&self) -> Vec<Change> {
+        let name = &self.field.name;
+        let mut changes = Vec::new();
+        diff_value(self.field, name, self.before, self.after, &mut changes);
+        let [old_fact, new_fact] = self.facts;
+        if old_fact != new_fact {
+            if changes.is_empty() {
+                changes.push(Change::new(name, self.before.clone(), self.after.clone()));
+            }
+            changes[0].fact = Some(FactChange {
+                before: old_fact.cloned(),
+                after: new_fact.cloned(),
+            });
+        }
+        changes
+    }
 }
 
 pub(crate) fn field_changes<'a>(
     before: Option<&'a Entry>,
     after: Option<&'a Entry>,
 ) -> Vec<FieldChange<'a>> {
-    let docs = [before, after].map(|side| side.and_then(|entry| entry.published.version.entry()));
-    // A new or deleted entry is shown whole, with what it reads from defaults.
-    let changed = docs[0]
-        .zip(docs[1])
-        .map(|(old, new)| old.changed_fields(new));
-    let fields = after
-        .or(before)
-        .into_iter()
-        .flat_map(|entry| &entry.content_type.fields);
-    fields
-        .filter(|field| {
-            changed
-                .as_ref()
-                .is_none_or(|changed| changed.contains(&field.id))
-        })
-        .map(|field| FieldChange {
+    let Some(entry) = after.or(before) else {
+        return Vec::new();
+    };
+    let rewritten = rewritten_fields(before, after);
+    let mut changes = Vec::new();
+    for field in &entry.content_type.fields {
+        if let Some(rewritten) = &rewritten
+            && !rewritten.contains(&field.id)
+        {
+            continue;
+        }
+        let old_fact = before.and_then(|entry| entry.fact(field));
+        let new_fact = after.and_then(|entry| entry.fact(field));
+        let change = FieldChange {
             field,
             before: value_of(before, &field.id),
             after: value_of(after, &field.id),
-            facts: [before, after].map(|side| side?.fact(field)),
-        })
-        .filter(|change| {
-            changed.is_some() || change.before != change.after || change.facts[0] != change.facts[1]
-        })
-        .collect()
+            facts: [old_fact, new_fact],
+        };
+        // A new or deleted entry is shown whole, with what it reads from defaults.
+        if rewritten.is_some() || change.before != change.after || old_fact != new_fact {
+            changes.push(change);
+        }
+    }
+    changes
+}
+
+/// The fields that are stored differently; `None` for a new or deleted entry.
+fn rewritten_fields(before: Option<&Entry>, after: Option<&Entry>) -> Option<BTreeSet<FieldId>> {
+    let old = before?.published.version.entry()?;
+    let new = after?.published.version.entry()?;
+    Some(old.changed_fields(new))
 }
 
 fn value_of<'a>(entry: Option<&'a Entry>, id: &FieldId) -> &'a Value {
-    entry
-        .and_then(|entry| entry.values.get(&entry.content_type.field_by_id(id)?.name))
-        .unwrap_or(&Value::Null)
+    if let Some(entry) = entry
+        && let Some(field) = entry.content_type.field_by_id(id)
+    {
+        return member(&entry.values, &field.name);
+    }
+    &Value::Null
+}
+
+pub(super) fn member<'a>(object: &'a Map<String, Value>, key: &str) -> &'a Value {
+    object.get(key).unwrap_or(&Value::Null)
+}
+
+/// Empty for what is not an object.
+fn members(value: &Value) -> Map<String, Value> {
+    value.as_object().cloned().unwrap_or_default()
 }
 
 fn push(path: &str, before: &Value, after: &Value, changes: &mut Vec<Change>) {
@@ -176,7 +215,9 @@ fn diff_value(field: &Field, path: &str, before: &Value, after: &Value, changes:
     match (&field.shape, before, after) {
         (Shape::Object(fields), Value::Object(old), Value::Object(new)) => {
             for name in keys(new, old) {
-                let (path, before, after) = (child_path(path, name), &before[name], &after[name]);
+                let path = child_path(path, name);
+                let before = member(old, name);
+                let after = member(new, name);
                 match fields.iter().find(|field| field.name == *name) {
                     Some(field) => diff_value(field, &path, before, after, changes),
                     None => push(&path, before, after, changes),
@@ -187,13 +228,8 @@ fn diff_value(field: &Field, path: &str, before: &Value, after: &Value, changes:
             if old.len() == new.len() =>
         {
             for (index, (old, new)) in old.iter().zip(new).enumerate() {
-                diff_value(
-                    field.item_field(new).unwrap_or(field),
-                    &format!("{path}[{index}]"),
-                    old,
-                    new,
-                    changes,
-                );
+                let item = field.item_field(new).unwrap_or(field);
+                diff_value(item, &format!("{path}[{index}]"), old, new, changes);
             }
         }
         _ => push(path, before, after, changes),
@@ -216,56 +252,61 @@ fn diff_members(
     changes: &mut Vec<Change>,
 ) {
     for key in keys(after, before) {
-        let [before, after] = [before, after].map(|side| side.get(key).unwrap_or(&Value::Null));
-        push(&child_path(path, key), before, after, changes);
+        let path = child_path(path, key);
+        push(&path, member(before, key), member(after, key), changes);
     }
 }
 
 fn diff_type(before: Option<&ContentType>, after: Option<&ContentType>, changes: &mut Vec<Change>) {
-    let heading = |side: Option<&ContentType>| {
-        side.map_or(
-            Value::Null,
-            |side| json!({"name": side.name, "entity": side.entity, "description": side.description, "preview_url": side.preview_url}),
-        )
+    diff_members("", &heading(before), &heading(after), changes);
+    diff_fields("fields", fields_of(before), fields_of(after), changes);
+}
+
+/// Everything about a type but its fields.
+fn heading(content_type: Option<&ContentType>) -> Map<String, Value> {
+    let Some(content_type) = content_type else {
+        return Map::new();
     };
-    let [old, new] = [before, after].map(heading);
-    ["name", "entity", "description", "preview_url"]
-        .into_iter()
-        .for_each(|key| push(key, &old[key], &new[key], changes));
-    let [old, new] = [before, after].map(|side| side.map_or(&[][..], |side| &side.fields));
-    diff_fields("fields", old, new, changes);
+    members(&json!({
+        "name": content_type.name,
+        "entity": content_type.entity,
+        "description": content_type.description,
+        "preview_url": content_type.preview_url,
+    }))
+}
+
+fn fields_of(content_type: Option<&ContentType>) -> &[Field] {
+    content_type.map_or(&[], |content_type| &content_type.fields)
 }
 
 fn diff_fields(parent: &str, before: &[Field], after: &[Field], changes: &mut Vec<Change>) {
-    let position =
-        |fields: &[Field], field: &Field| fields.iter().position(|each| each.id == field.id);
-    for removed in before
-        .iter()
-        .filter(|field| position(after, field).is_none())
-    {
-        push(
-            &child_path(parent, &removed.name),
-            &removed.to_json(false),
-            &Value::Null,
-            changes,
-        );
-    }
-    for field in after {
-        let path = child_path(parent, &field.name);
-        match position(before, field) {
-            Some(index) => diff_field(&path, &before[index], field, changes),
-            None => push(&path, &Value::Null, &field.to_json(false), changes),
+    for field in before {
+        if position(after, field).is_none() {
+            let path = child_path(parent, &field.name);
+            push(&path, &field.to_json(false), &Value::Null, changes);
         }
     }
-    if !after
-        .iter()
-        .filter_map(|field| position(before, field))
-        .is_sorted()
-    {
-        let [old, new] =
-            [before, after].map(|fields| fields.iter().map(|field| field.name.as_str()).collect());
-        push(parent, &old, &new, changes);
+    let mut old_positions = Vec::new();
+    for field in after {
+        let path = child_path(parent, &field.name);
+        if let Some(index) = position(before, field) {
+            diff_field(&path, &before[index], field, changes);
+            old_positions.push(index);
+        } else {
+            push(&path, &Value::Null, &field.to_json(false), changes);
+        }
     }
+    if !old_positions.is_sorted() {
+        push(parent, &names(before), &names(after), changes);
+    }
+}
+
+fn position(fields: &[Field], wanted: &Field) -> Option<usize> {
+    fields.iter().position(|field| field.id == wanted.id)
+}
+
+fn names(fields: &[Field]) -> Value {
+    fields.iter().map(|field| field.name.as_str()).collect()
 }
 
 fn diff_field(path: &str, before: &Field, after: &Field, changes: &mut Vec<Change>) {
@@ -288,12 +329,8 @@ fn diff_field(path: &str, before: &Field, after: &Field, changes: &mut Vec<Chang
             diff_fields(&child_path(&settings, "blocks"), old, new, changes)
         }
         _ => {
-            let [old, new] = [before, after].map(|field| {
-                field.to_json(false)["settings"]
-                    .as_object()
-                    .cloned()
-                    .unwrap_or_default()
-            });
+            let old = members(&before.to_json(false)["settings"]);
+            let new = members(&after.to_json(false)["settings"]);
             diff_members(&settings, &old, &new, changes);
         }
     }

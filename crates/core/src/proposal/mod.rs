@@ -64,7 +64,8 @@ pub struct Effect {
     pub kind: Kind,
     pub current: Option<Published>,
     pub result: Option<Version>,
-    /// The result holds changes published since the operation's base, so it is not a stored version yet.
+    /// The result holds changes published since the operation's base, so it is not a stored version
+    /// yet.
     pub merged: bool,
     pub ai_involved: bool,
 }
@@ -76,14 +77,11 @@ impl Effect {
         let before = self
             .current
             .as_ref()
-            .and_then(|current| current.version.entry())
-            .map_or(&empty, |doc| doc);
-        before.changed_fields(
-            self.result
-                .as_ref()
-                .and_then(Version::entry)
-                .map_or(&empty, |doc| doc),
-        )
+            .and_then(|current| current.version.entry());
+        let after = self.result.as_ref().and_then(Version::entry);
+        let before = before.map_or(&empty, Arc::as_ref);
+        let after = after.map_or(&empty, Arc::as_ref);
+        before.changed_fields(after)
     }
 
     /// The item's provenance once this is live, with or without a person having approved it.
@@ -124,19 +122,18 @@ pub struct Proposal {
 impl Proposal {
     pub fn new(before: Arc<Snapshot>, operations: Vec<Operation>, is_revert: bool) -> Self {
         let mut conflicts = Vec::new();
-        let effects: Vec<Effect> = operations
-            .iter()
-            .cloned()
-            .map(|operation| rebase::effect(&before, operation, &mut conflicts))
-            .collect();
-        let updates = effects.iter().map(|effect| {
+        let mut effects = Vec::new();
+        let mut updates = Vec::new();
+        for operation in &operations {
+            let effect = rebase::effect(&before, operation, &mut conflicts);
             let published = effect.result.clone().map(|version| Published {
                 version,
                 provenance: effect.provenance(false),
             });
-            (effect.item.clone(), published)
-        });
-        let after = Arc::new(before.with(before.revision, updates.collect()));
+            updates.push((effect.item.clone(), published));
+            effects.push(effect);
+        }
+        let after = Arc::new(before.with(before.revision, updates));
         Self {
             before,
             after,
@@ -152,30 +149,25 @@ impl Proposal {
 
     /// The part of this that a scope may see, laid over that scope's view of the site.
     pub fn masked(&self, scope: &Scope, before: Arc<Snapshot>) -> Self {
-        let mask = |Operation {
-                        item,
-                        base,
-                        proposed,
-                        ai_involved,
-                    }: &Operation| {
-            let side = |version: &Option<Version>| match version {
-                Some(version) => scope
-                    .mask_version(item, version, &[&self.before, &self.after])
-                    .map(Some),
-                None => Some(None),
-            };
-            Some(Operation {
-                item: item.clone(),
-                base: side(base)?,
-                proposed: side(proposed)?,
-                ai_involved: *ai_involved,
-            })
-        };
-        Self::new(
-            before,
-            self.operations.iter().filter_map(mask).collect(),
-            self.is_revert,
-        )
+        let operations = self
+            .operations
+            .iter()
+            .filter_map(|operation| self.masked_operation(scope, operation))
+            .collect();
+        Self::new(before, operations, self.is_revert)
+    }
+
+    /// `None` if the scope may not see one of its versions.
+    fn masked_operation(&self, scope: &Scope, operation: &Operation) -> Option<Operation> {
+        let sites = [&*self.before, &*self.after];
+        let mut masked = operation.clone();
+        if let Some(base) = &mut masked.base {
+            *base = scope.mask_version(&operation.item, base, &sites)?;
+        }
+        if let Some(proposed) = &mut masked.proposed {
+            *proposed = scope.mask_version(&operation.item, proposed, &sites)?;
+        }
+        Some(masked)
     }
 
     /// Where its operations clash with what has been published since they were written.

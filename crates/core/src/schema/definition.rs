@@ -69,15 +69,13 @@ pub(super) fn read(
     };
     let definition = nested.read_known(&FORM, definition, "").unwrap_or_default();
     let fields = nested.fields_at(definition.fields, "fields");
-    if definition
-        .preview_url
-        .as_deref()
-        .is_some_and(|url| !url.starts_with("https://") && !url.starts_with("http://"))
+    if let Some(url) = &definition.preview_url
+        && !url.starts_with("https://")
+        && !url.starts_with("http://")
     {
-        nested.malformed(
-            "preview_url",
-            "`preview_url` must be a web address, such as https://example.com/{key}?set={change_set}.",
-        );
+        let message = "`preview_url` must be a web address, such as \
+                       https://example.com/{key}?set={change_set}.";
+        nested.malformed("preview_url", message);
     }
     ContentType {
         id: String::new(),
@@ -118,38 +116,34 @@ impl Nested<'_> {
         let path = child_path(&self.path, "of");
         let field = self.field(item, &path);
         if !field.name.is_empty() || field.private || field.renamed_from.is_some() {
-            self.malformed(
-                &path,
-                "A list's items take no `name`, `private` or `renamed_from`. Put them on the list.",
-            );
+            let message =
+                "A list's items take no `name`, `private` or `renamed_from`. Put them on the list.";
+            self.malformed(&path, message);
         }
         field
     }
 
     /// The kinds of block in the setting `blocks`.
     pub fn blocks(&mut self, blocks: Vec<Object>) -> Vec<Field> {
+        let path = child_path(&self.path, "blocks");
+        self.named(blocks, &path, is_block_name, Self::block)
+    }
+
+    fn block(&mut self, mut given: Object, path: &str) -> Option<Field> {
         static FORM: Form<BlockDefinition> = Form::new(Subject::DEFINITION);
-        let is_name = |name: &str| is_field_name(&name.replace(['-', '.'], "_"));
-        self.named(
-            blocks,
-            &child_path(&self.path, "blocks"),
-            is_name,
-            |nested, mut block, path| {
-                let id = nested.take_hidden(&mut block, "id");
-                let block = nested.read_known(&FORM, block.into(), path)?;
-                let definition = FieldDefinition {
-                    name: Some(block.name),
-                    type_name: "object".to_owned(),
-                    description: block.description,
-                    renamed_from: block.renamed_from,
-                    ..FieldDefinition::default()
-                };
-                nested.depth += 1;
-                let fields = nested.fields_at(block.fields, &child_path(path, "fields"));
-                nested.depth -= 1;
-                Some(assemble(definition, id, Shape::Object(fields)))
-            },
-        )
+        let id = self.take_hidden(&mut given, "id");
+        let block = self.read_known(&FORM, given.into(), path)?;
+        let definition = FieldDefinition {
+            name: Some(block.name),
+            type_name: "object".to_owned(),
+            description: block.description,
+            renamed_from: block.renamed_from,
+            ..FieldDefinition::default()
+        };
+        self.depth += 1;
+        let fields = self.fields_at(block.fields, &child_path(path, "fields"));
+        self.depth -= 1;
+        Some(assemble(definition, id, Shape::Object(fields)))
     }
 
     fn fields_at(&mut self, fields: Vec<Object>, path: &str) -> Vec<Field> {
@@ -163,58 +157,48 @@ impl Nested<'_> {
         members: Vec<Object>,
         parent: &str,
         is_name: fn(&str) -> bool,
-        read: impl Fn(&mut Self, Object, &str) -> Option<Field>,
+        read: fn(&mut Self, Object, &str) -> Option<Field>,
     ) -> Vec<Field> {
         let mut seen = HashSet::new();
         let mut fields = Vec::new();
         for (index, member) in members.into_iter().enumerate() {
             self.count += 1;
             if self.count > limits::FIELDS {
-                let message = format!(
-                    "A type may have {} fields at most. Split it.",
-                    limits::FIELDS
-                );
-                self.faults
-                    .push(Fault::of(Code::LimitExceeded, message).at(parent));
+                let limit = limits::FIELDS;
+                let message = format!("A type may have {limit} fields at most. Split it.");
+                self.report(Code::LimitExceeded, parent, &message);
                 break;
             }
-            let name = clip(
-                member
-                    .get("name")
-                    .and_then(Value::as_str)
-                    .unwrap_or_default(),
-                80,
-            );
+            let name = member.get("name").and_then(Value::as_str);
+            let name = clip(name.unwrap_or_default(), 80);
             let path = if name.is_empty() {
                 format!("{parent}[{index}]")
             } else {
                 child_path(parent, &name)
             };
+            let name_path = child_path(&path, "name");
             if !is_name(&name) {
                 let message = format!(
-                    "{name:?} cannot be a field's name. Use up to 64 letters, digits and underscores, starting with a \
-                     letter, such as `sale_price`."
+                    "{name:?} cannot be a field's name. Use up to 64 letters, digits and \
+                     underscores, starting with a letter, such as `sale_price`."
                 );
-                self.faults
-                    .push(Fault::of(Code::FieldNameInvalid, message).at(child_path(&path, "name")));
+                self.report(Code::FieldNameInvalid, &name_path, &message);
             } else if !seen.insert(name.to_lowercase()) {
                 let message =
                     format!("Two fields are named `{name}`, ignoring case. Rename or remove one.");
-                self.faults.push(
-                    Fault::of(Code::FieldNameDuplicate, message).at(child_path(&path, "name")),
-                );
+                self.report(Code::FieldNameDuplicate, &name_path, &message);
             }
-            fields.extend(read(self, member, &path));
+            if let Some(field) = read(self, member, &path) {
+                fields.push(field);
+            }
         }
         fields
     }
 
     fn field(&mut self, mut given: Object, path: &str) -> Field {
         static FORM: Form<FieldDefinition> = Form::new(Subject::DEFINITION);
-        let (id, backfill) = (
-            self.take_hidden(&mut given, "id"),
-            self.take_hidden(&mut given, "backfill"),
-        );
+        let id = self.take_hidden(&mut given, "id");
+        let backfill = self.take_hidden(&mut given, "backfill");
         let Some(definition) = self.read_known(&FORM, given.into(), path) else {
             return assemble(FieldDefinition::default(), id, opaque());
         };
@@ -237,49 +221,45 @@ impl Nested<'_> {
 
     fn shape(&mut self, definition: &FieldDefinition, path: &str) -> Option<Shape> {
         let field_types = self.field_types;
-        let Some(field_type) = field_types.get(&definition.type_name) else {
-            let advice = suggest(
-                &definition.type_name,
-                field_types.all().map(|each| each.name()),
-            );
-            let message = format!(
-                "There is no field type `{}`. {advice}",
-                clip(&definition.type_name, 80)
-            );
-            self.faults
-                .push(Fault::of(Code::FieldTypeUnknown, message).at(child_path(path, "type")));
+        let type_name = &definition.type_name;
+        let Some(field_type) = field_types.get(type_name) else {
+            let advice = suggest(type_name, field_types.all().map(|known| known.name()));
+            let message = format!("There is no field type `{}`. {advice}", clip(type_name, 80));
+            self.report(Code::FieldTypeUnknown, &child_path(path, "type"), &message);
             return None;
         };
         if self.depth > limits::NESTING {
-            let message = format!(
-                "Fields may nest {} levels deep at most. Flatten the definition.",
-                limits::NESTING
-            );
-            self.faults
-                .push(Fault::of(Code::LimitExceeded, message).at(path));
+            self.report(Code::LimitExceeded, path, &too_deep());
             return None;
         }
+        let settings = json!(definition.settings.clone().unwrap_or_default());
         let outer = std::mem::replace(&mut self.path, child_path(path, "settings"));
         self.depth += 1;
-        let shape =
-            field_type.configure(json!(definition.settings.clone().unwrap_or_default()), self);
+        let configured = field_type.configure(settings, self);
         self.depth -= 1;
         self.path = outer;
-        shape.map_err(|faults| self.faults.extend(faults)).ok()
+        match configured {
+            Ok(shape) => Some(shape),
+            Err(faults) => {
+                self.faults.extend(faults);
+                None
+            }
+        }
     }
 
     fn check_samples(&mut self, field: &Field, path: &str) {
         for (key, sample) in [("default", &field.default), ("example", &field.example)] {
-            for fault in sample
-                .iter()
-                .flat_map(|sample| field.faults_in(sample, key))
-            {
+            let Some(sample) = sample else {
+                continue;
+            };
+            for fault in field.faults_in(sample, key) {
                 self.malformed(&child_path(path, key), &fault.message);
             }
         }
     }
 
-    /// Reports unknown keys and reads the rest, so that one typo does not hide the faults behind it.
+    /// Reports unknown keys and reads the rest, so that one typo does not hide the faults behind
+    /// it.
     fn read_known<T: JsonSchema + DeserializeOwned>(
         &mut self,
         form: &Form<T>,
@@ -299,13 +279,28 @@ impl Nested<'_> {
     }
 
     fn take_hidden(&self, given: &mut Object, key: &str) -> Option<Value> {
-        self.stored.then(|| given.shift_remove(key)).flatten()
+        if !self.stored {
+            return None;
+        }
+        given.shift_remove(key)
     }
 
     fn malformed(&mut self, path: &str, message: &str) {
-        self.faults
-            .push(Fault::of(Code::DefinitionMalformed, message).at(path));
+        self.report(Code::DefinitionMalformed, path, message);
     }
+
+    fn report(&mut self, code: Code, path: &str, message: &str) {
+        self.faults.push(Fault::of(code, message).at(path));
+    }
+}
+
+pub(super) fn too_deep() -> String {
+    let limit = limits::NESTING;
+    format!("Fields may nest {limit} levels deep at most. Flatten the definition.")
+}
+
+fn is_block_name(name: &str) -> bool {
+    is_field_name(&name.replace(['-', '.'], "_"))
 }
 
 fn assemble(definition: FieldDefinition, id: Option<Value>, shape: Shape) -> Field {

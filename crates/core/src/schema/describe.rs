@@ -20,15 +20,20 @@ impl ContentType {
 const EXAMPLE_VALUES: usize = 5_000;
 
 fn object_schema(fields: &[Field]) -> Value {
-    let properties: Map<String, Value> = fields
-        .iter()
-        .map(|field| (field.name.clone(), schema(field)))
-        .collect();
-    let required = fields
-        .iter()
-        .filter(|field| field.required && field.default.is_none());
-    let required: Vec<&str> = required.map(|field| field.name.as_str()).collect();
-    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+    let mut properties = Map::new();
+    let mut required = Vec::new();
+    for field in fields {
+        properties.insert(field.name.clone(), schema(field));
+        if field.required && field.default.is_none() {
+            required.push(&field.name);
+        }
+    }
+    json!({
+        "type": "object",
+        "properties": properties,
+        "required": required,
+        "additionalProperties": false,
+    })
 }
 
 fn schema(field: &Field) -> Value {
@@ -39,26 +44,24 @@ fn schema(field: &Field) -> Value {
             of,
             min_items,
             max_items,
-        } => {
-            json!({"type": "array", "items": schema(of), "minItems": min_items, "maxItems": max_items})
-        }
+        } => json!({
+            "type": "array",
+            "items": schema(of),
+            "minItems": min_items,
+            "maxItems": max_items,
+        }),
         Shape::Blocks(blocks) => {
-            json!({"type": "array", "items": {"oneOf": blocks.iter().map(block_schema).collect::<Value>()}})
+            let kinds: Value = blocks.iter().map(block_schema).collect();
+            json!({"type": "array", "items": {"oneOf": kinds}})
         }
     };
     if let Some(keywords) = described.as_object_mut() {
-        keywords.extend(
-            field
-                .description
-                .as_deref()
-                .map(|text| ("description".to_owned(), text.into())),
-        );
-        keywords.extend(
-            field
-                .default
-                .clone()
-                .map(|default| ("default".to_owned(), default)),
-        );
+        if let Some(description) = &field.description {
+            keywords.insert("description".to_owned(), description.as_str().into());
+        }
+        if let Some(default) = &field.default {
+            keywords.insert("default".to_owned(), default.clone());
+        }
         keywords.retain(|_, value| !value.is_null());
     }
     described
@@ -74,20 +77,20 @@ fn block_schema(block: &Field) -> Value {
 }
 
 fn object_example(fields: &[Field], budget: &mut usize) -> Map<String, Value> {
-    fields
-        .iter()
-        .filter_map(|field| Some((field.name.clone(), example(field, budget)?)))
-        .collect()
+    let mut members = Map::new();
+    for field in fields {
+        if let Some(value) = example(field, budget) {
+            members.insert(field.name.clone(), value);
+        }
+    }
+    members
 }
 
 fn example(field: &Field, budget: &mut usize) -> Option<Value> {
     *budget = budget.checked_sub(1)?;
     if let Some(given) = field.example.as_ref().or(field.default.as_ref()) {
-        return field.load(
-            &field.store(given, "", &mut Vec::new())?,
-            "",
-            &mut Vec::new(),
-        );
+        let stored = field.store(given, "", &mut Vec::new())?;
+        return field.load(&stored, "", &mut Vec::new());
     }
     match &field.shape {
         Shape::Leaf(leaf) => leaf.example(),
@@ -97,10 +100,8 @@ fn example(field: &Field, budget: &mut usize) -> Option<Value> {
             min_items,
             max_items,
         } => {
-            let count = min_items
-                .unwrap_or(0)
-                .max(1)
-                .min(max_items.unwrap_or(usize::MAX));
+            let fewest = min_items.unwrap_or(0).max(1);
+            let count = fewest.min(max_items.unwrap_or(usize::MAX));
             (0..count).map(|_| example(of, budget)).collect()
         }
         Shape::Blocks(blocks) => {

@@ -80,55 +80,76 @@ impl Field {
     }
 
     pub fn to_json(&self, with_identity: bool) -> Value {
-        let mut json = self.attributes(with_identity);
         let mut settings = self.settings.clone();
-        let all = |fields: &[Field]| {
-            fields
-                .iter()
-                .map(|field| field.to_json(with_identity))
-                .collect::<Value>()
-        };
         match &self.shape {
-            Shape::Leaf(_) => None,
-            Shape::List { of, .. } => settings.insert("of".to_owned(), of.to_json(with_identity)),
-            Shape::Object(fields) => settings.insert("fields".to_owned(), all(fields)),
-            Shape::Blocks(blocks) => {
-                let block = |block: &Field| {
-                    let mut json = block.attributes(with_identity);
-                    json.shift_remove("type");
-                    json.insert("fields".to_owned(), all(block.children()));
-                    json
-                };
-                settings.insert("blocks".to_owned(), blocks.iter().map(block).collect())
+            Shape::Leaf(_) => {}
+            Shape::List { of, .. } => {
+                settings.insert("of".to_owned(), of.to_json(with_identity));
             }
-        };
+            Shape::Object(fields) => {
+                settings.insert("fields".to_owned(), fields_to_json(fields, with_identity));
+            }
+            Shape::Blocks(blocks) => {
+                let blocks = blocks
+                    .iter()
+                    .map(|block| block.block_to_json(with_identity));
+                settings.insert("blocks".to_owned(), blocks.collect());
+            }
+        }
+        let mut json = self.attributes(with_identity);
         if !settings.is_empty() {
             json.insert("settings".to_owned(), settings.into());
         }
         json.into()
     }
 
+    fn block_to_json(&self, with_identity: bool) -> Value {
+        let mut json = self.attributes(with_identity);
+        json.shift_remove("type");
+        let fields = fields_to_json(self.children(), with_identity);
+        json.insert("fields".to_owned(), fields);
+        json.into()
+    }
+
     /// Everything but its settings; what is unset is left out.
     pub(crate) fn attributes(&self, with_identity: bool) -> Map<String, Value> {
-        let flag = |on: bool| on.then_some(Value::Bool(true));
-        let named = !self.name.is_empty();
-        [
-            (
-                "id",
-                (with_identity && named).then(|| Value::from(&*self.id)),
-            ),
-            ("name", named.then(|| self.name.as_str().into())),
-            ("type", Some(self.type_name.as_str().into())),
-            ("required", flag(self.required)),
-            ("unique", flag(self.unique)),
-            ("private", flag(self.private)),
-            ("description", self.description.as_deref().map(Value::from)),
-            ("default", self.default.clone()),
-            ("example", self.example.clone()),
-            ("backfill", self.backfill.clone().filter(|_| with_identity)),
-        ]
-        .into_iter()
-        .filter_map(|(key, value)| Some((key.to_owned(), value?)))
-        .collect()
+        let mut json = Map::new();
+        if !self.name.is_empty() {
+            if with_identity {
+                json.insert("id".to_owned(), Value::from(&*self.id));
+            }
+            json.insert("name".to_owned(), self.name.as_str().into());
+        }
+        json.insert("type".to_owned(), self.type_name.as_str().into());
+        let flags = [
+            ("required", self.required),
+            ("unique", self.unique),
+            ("private", self.private),
+        ];
+        for (key, is_set) in flags {
+            if is_set {
+                json.insert(key.to_owned(), true.into());
+            }
+        }
+        if let Some(description) = &self.description {
+            json.insert("description".to_owned(), description.as_str().into());
+        }
+        if let Some(default) = &self.default {
+            json.insert("default".to_owned(), default.clone());
+        }
+        if let Some(example) = &self.example {
+            json.insert("example".to_owned(), example.clone());
+        }
+        if with_identity && let Some(backfill) = &self.backfill {
+            json.insert("backfill".to_owned(), backfill.clone());
+        }
+        json
     }
+}
+
+pub(super) fn fields_to_json(fields: &[Field], with_identity: bool) -> Value {
+    fields
+        .iter()
+        .map(|field| field.to_json(with_identity))
+        .collect()
 }

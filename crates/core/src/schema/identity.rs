@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::{ContentType, Field, FieldId};
@@ -11,7 +12,8 @@ use crate::fault::{Fault, child_path, clip, suggest};
 /// The versions from which a proposed type inherits ids.
 #[derive(Default)]
 pub struct Lineage<'a> {
-    /// New ids derive from the set, so a field removed and added again within one set keeps its values.
+    /// New ids derive from the set, so a field removed and added again within one set keeps its
+    /// values.
     pub change_set: &'a str,
     pub base: Option<&'a ContentType>,
     /// The set's earlier proposal, when this one amends it.
@@ -29,9 +31,10 @@ struct Earlier<'a> {
 
 pub(super) fn assign(proposed: &mut ContentType, lineage: &Lineage, faults: &mut Vec<Fault>) {
     let seed = format!("{}/{}", lineage.change_set, proposed.slug);
-    proposed.id = lineage
-        .base
-        .map_or_else(|| hash(&seed, 16), |base| base.id.clone());
+    proposed.id = match lineage.base {
+        Some(base) => base.id.clone(),
+        None => hash(&seed, 16),
+    };
     let earlier = Earlier {
         base: lineage.base.map_or(&[], |base| &base.fields),
         amended: lineage.amended.map_or(&[], |amended| &amended.fields),
@@ -48,61 +51,73 @@ fn assign_level(
     faults: &mut Vec<Fault>,
 ) {
     let mut taken = HashSet::new();
-    // Renames claim their ids first, so that a new field can take the name that one left.
-    let renamed: Vec<Option<FieldId>> = fields
-        .iter()
-        .map(|field| {
-            renamed_id(field, earlier, &mut taken, path)
-                .map_err(|fault| faults.push(fault))
-                .ok()
-                .flatten()
-        })
-        .collect();
-    let inherited: Vec<Option<FieldId>> = fields
-        .iter()
-        .zip(renamed)
-        .map(|(field, renamed)| {
-            let namesakes = earlier
-                .amended
-                .iter()
-                .chain(earlier.base)
-                .filter(|each| each.name == field.name);
-            renamed.or_else(|| {
-                namesakes
-                    .map(|each| each.id.clone())
-                    .find(|id| taken.insert(id.clone()))
-            })
-        })
-        .collect();
+    let inherited = inherited_ids(fields, earlier, &mut taken, path, faults);
     for (field, inherited) in fields.iter_mut().zip(inherited) {
-        let fresh = (0..)
-            .map(|attempt| FieldId::from(hash(&format!("{seed}/{}/{attempt}", field.name), 6)));
-        field.id = inherited
-            .or_else(|| fresh.into_iter().find(|id| taken.insert(id.clone())))
-            .unwrap_or_default();
+        field.id = inherited.unwrap_or_else(|| fresh_id(seed, &field.name, &mut taken));
         field.renamed_from = None;
-        let (base, amended) = (
-            with_id(earlier.base, &field.id),
-            with_id(earlier.amended, &field.id),
-        );
+        let base = with_id(earlier.base, &field.id);
+        let amended = with_id(earlier.amended, &field.id);
         let inner = Earlier {
             base: base.map_or(&[], Field::children),
             amended: amended.map_or(&[], Field::children),
             ..earlier
         };
-        let (seed, path) = (
-            format!("{seed}/{}", field.id),
-            child_path(path, &field.name),
-        );
+        let seed = format!("{seed}/{}", field.id);
+        let path = child_path(path, &field.name);
         assign_level(field.children_mut(), inner, &seed, &path, faults);
         field.backfill = match base {
             Some(base) => base.backfill.clone(),
-            None => field
-                .default
-                .as_ref()
-                .and_then(|default| field.store(default, "", &mut Vec::new())),
+            None => stored_default(field),
         };
     }
+}
+
+/// For each field, the id of the earlier one that it continues, if any.
+fn inherited_ids(
+    fields: &[Field],
+    earlier: Earlier,
+    taken: &mut HashSet<FieldId>,
+    path: &str,
+    faults: &mut Vec<Fault>,
+) -> Vec<Option<FieldId>> {
+    let mut ids = vec![None; fields.len()];
+    // Renames claim their ids first, so that a new field can take the name that one left.
+    for (field, id) in fields.iter().zip(&mut ids) {
+        match renamed_id(field, earlier, taken, path) {
+            Ok(renamed) => *id = renamed,
+            Err(fault) => faults.push(fault),
+        }
+    }
+    for (field, id) in fields.iter().zip(&mut ids) {
+        if id.is_none() {
+            *id = namesake_id(field, earlier, taken);
+        }
+    }
+    ids
+}
+
+fn namesake_id(field: &Field, earlier: Earlier, taken: &mut HashSet<FieldId>) -> Option<FieldId> {
+    for old in earlier.amended.iter().chain(earlier.base) {
+        if old.name == field.name && taken.insert(old.id.clone()) {
+            return Some(old.id.clone());
+        }
+    }
+    None
+}
+
+fn fresh_id(seed: &str, name: &str, taken: &mut HashSet<FieldId>) -> FieldId {
+    let mut attempt = 0;
+    loop {
+        let id = FieldId::from(hash(&format!("{seed}/{name}/{attempt}"), 6));
+        if taken.insert(id.clone()) {
+            return id;
+        }
+        attempt += 1;
+    }
+}
+
+fn stored_default(field: &Field) -> Option<Value> {
+    field.store(field.default.as_ref()?, "", &mut Vec::new())
 }
 
 fn renamed_id(
@@ -114,30 +129,35 @@ fn renamed_id(
     let Some(old_name) = &field.renamed_from else {
         return Ok(None);
     };
-    let (first, second) = if earlier.edits_amended {
+    let (revised, other) = if earlier.edits_amended {
         (earlier.amended, earlier.base)
     } else {
         (earlier.base, earlier.amended)
     };
-    let message = match first
-        .iter()
-        .chain(second)
-        .find(|each| each.name == *old_name)
-    {
-        Some(old) if taken.insert(old.id.clone()) => return Ok(Some(old.id.clone())),
-        Some(_) => {
-            format!("Two fields are renamed from `{old_name}`. Keep `renamed_from` on one of them.")
+    let path = format!("{path}.{}.renamed_from", field.name);
+    if let Some(old) = with_name(revised, old_name).or(with_name(other, old_name)) {
+        if taken.insert(old.id.clone()) {
+            return Ok(Some(old.id.clone()));
         }
-        // A repeat of the write that made the rename.
-        None if earlier.amended.iter().any(|each| each.name == field.name) => return Ok(None),
-        None => format!(
-            "`renamed_from` must name a field of the version being revised, and `{}` is not one. {}",
-            clip(old_name, 80),
-            suggest(old_name, first.iter().map(|each| each.name.as_str()))
-        ),
-    };
-    Err(Fault::of(Code::DefinitionMalformed, message)
-        .at(format!("{path}.{}.renamed_from", field.name)))
+        let message = format!(
+            "Two fields are renamed from `{old_name}`. Keep `renamed_from` on one of them."
+        );
+        return Err(Fault::of(Code::DefinitionMalformed, message).at(path));
+    }
+    // A repeat of the write that made the rename.
+    if with_name(earlier.amended, &field.name).is_some() {
+        return Ok(None);
+    }
+    let message = format!(
+        "`renamed_from` must name a field of the version being revised, and `{}` is not one. {}",
+        clip(old_name, 80),
+        suggest(old_name, revised.iter().map(|old| old.name.as_str()))
+    );
+    Err(Fault::of(Code::DefinitionMalformed, message).at(path))
+}
+
+fn with_name<'a>(fields: &'a [Field], name: &str) -> Option<&'a Field> {
+    fields.iter().find(|field| field.name == name)
 }
 
 fn with_id<'a>(fields: &'a [Field], id: &FieldId) -> Option<&'a Field> {

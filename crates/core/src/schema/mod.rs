@@ -43,10 +43,9 @@ impl ContentType {
     ) -> Result<Self, Vec<Fault>> {
         within_limits(&definition)?;
         let mut proposed = definition::read(slug, name.trim(), definition, false, field_types);
-        let mut faults: Vec<Fault> = slug_fault(slug)
-            .into_iter()
-            .chain(name_fault(name))
-            .collect();
+        let mut faults = Vec::new();
+        check_slug(slug, &mut faults);
+        check_name(name, &mut faults);
         faults.append(&mut proposed.faults);
         identity::assign(&mut proposed, lineage, &mut faults);
         within_limits(&proposed.to_stored())?;
@@ -83,13 +82,8 @@ impl ContentType {
         if let Some(url) = &self.preview_url {
             definition.insert("preview_url".to_owned(), url.as_str().into());
         }
-        definition.insert(
-            "fields".to_owned(),
-            self.fields
-                .iter()
-                .map(|field| field.to_json(with_identity))
-                .collect(),
-        );
+        let fields = field::fields_to_json(&self.fields, with_identity);
+        definition.insert("fields".to_owned(), fields);
         definition.into()
     }
 
@@ -110,30 +104,28 @@ impl ContentType {
 pub(crate) fn unknown_field(fields: &[Field], name: &str, path: &str) -> Fault {
     let advice = suggest(name, fields.iter().map(|field| field.name.as_str()));
     let path = clip(path, 200);
-    Fault::of(
-        Code::FieldUnknown,
-        format!("There is no field `{path}`. {advice}"),
-    )
-    .at(path)
+    let message = format!("There is no field `{path}`. {advice}");
+    Fault::of(Code::FieldUnknown, message).at(path)
 }
 
 /// Slugs that differ only in hyphens would collide as names in generated code.
 pub fn same_slug(a: &str, b: &str) -> bool {
-    a.chars()
-        .filter(|c| *c != '-')
-        .eq(b.chars().filter(|c| *c != '-'))
+    let a = a.chars().filter(|c| *c != '-');
+    let b = b.chars().filter(|c| *c != '-');
+    a.eq(b)
 }
 
 pub fn is_slug(text: &str) -> bool {
-    let is_word = |word: &str| {
-        !word.is_empty()
-            && word
-                .bytes()
-                .all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
-    };
     text.len() <= 64
         && text.starts_with(|c: char| c.is_ascii_lowercase())
-        && text.split('-').all(is_word)
+        && text.split('-').all(is_slug_word)
+}
+
+fn is_slug_word(word: &str) -> bool {
+    !word.is_empty()
+        && word
+            .bytes()
+            .all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
 }
 
 pub fn is_field_name(text: &str) -> bool {
@@ -142,29 +134,31 @@ pub fn is_field_name(text: &str) -> bool {
         && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
 }
 
-fn slug_fault(slug: &str) -> Option<Fault> {
+fn check_slug(slug: &str, faults: &mut Vec<Fault>) {
+    if is_slug(slug) {
+        return;
+    }
     let message = format!(
-        "`{}` cannot be a slug. Use up to 64 lower-case letters, digits and single hyphens, starting with a letter, \
-         such as `blog-post`.",
+        "`{}` cannot be a slug. Use up to 64 lower-case letters, digits and single hyphens, \
+         starting with a letter, such as `blog-post`.",
         clip(slug, 80)
     );
-    (!is_slug(slug)).then(|| Fault::of(Code::SlugInvalid, message).at("slug"))
+    faults.push(Fault::of(Code::SlugInvalid, message).at("slug"));
 }
 
-fn name_fault(name: &str) -> Option<Fault> {
-    let valid =
-        (1..=200).contains(&name.trim().chars().count()) && !name.contains(char::is_control);
+fn check_name(name: &str, faults: &mut Vec<Fault>) {
+    let length = name.trim().chars().count();
+    if (1..=200).contains(&length) && !name.contains(char::is_control) {
+        return;
+    }
     let message = "Give the type a name of 1 to 200 characters on one line, such as \"Blog post\".";
-    (!valid).then(|| Fault::of(Code::NameInvalid, message).at("name"))
+    faults.push(Fault::of(Code::NameInvalid, message).at("name"));
 }
 
 fn within_limits(definition: &Value) -> Result<(), Fault> {
     // Stored JSON must stay under the parser's limit of 128 levels; a level of fields takes three.
     let message = if limits::depth(definition) > 3 * limits::NESTING + 12 {
-        format!(
-            "Fields may nest {} levels deep at most. Flatten the definition.",
-            limits::NESTING
-        )
+        definition::too_deep()
     } else if definition.to_string().len() > limits::ITEM_BYTES {
         "A definition may take 1 MB at most. Shorten it, or split the type.".to_owned()
     } else {

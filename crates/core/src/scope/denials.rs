@@ -29,6 +29,10 @@ impl DeniedField {
         covered.map(|field| Self::of(&self.slug, field)).collect()
     }
 
+    fn has_same_name(&self, other: &Self) -> bool {
+        self.slug == other.slug && self.name == other.name
+    }
+
     fn is_same_field(&self, other: &Self) -> bool {
         self.slug == other.slug && self.id == other.id
     }
@@ -44,10 +48,7 @@ impl Scope {
                 fields.push(denial.clone());
             }
             for field in fields {
-                if !deny_fields
-                    .iter()
-                    .any(|known| known.slug == field.slug && known.name == field.name)
-                {
+                if !deny_fields.iter().any(|known| known.has_same_name(&field)) {
                     deny_fields.push(field);
                 }
             }
@@ -63,11 +64,9 @@ impl Scope {
     pub fn follow(&mut self, before: &Snapshot, after: &Snapshot) -> bool {
         let count = self.deny_fields.len();
         for denial in self.deny_fields.clone() {
-            for field in denial
-                .fields_in(before)
-                .into_iter()
-                .chain(denial.fields_in(after))
-            {
+            let mut fields = denial.fields_in(before);
+            fields.extend(denial.fields_in(after));
+            for field in fields {
                 let knows_id = self
                     .deny_fields
                     .iter()

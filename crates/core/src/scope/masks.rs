@@ -22,9 +22,15 @@ impl Scope {
         Fault::new(&fault.code, message)
     }
 
+    fn hides_part_of(&self, content_type: &ContentType) -> bool {
+        self.hidden_fields(content_type).next().is_some()
+    }
+
     /// The type without its denied fields; `None` if it has none.
     pub(super) fn mask_type(&self, content_type: &ContentType) -> Option<ContentType> {
-        self.hidden_fields(content_type).next()?;
+        if !self.hides_part_of(content_type) {
+            return None;
+        }
         let mut masked = content_type.clone();
         masked
             .fields
@@ -53,11 +59,10 @@ impl Scope {
     fn is_about_denied_field(&self, rule: &Rule, sites: &[&Snapshot]) -> bool {
         let mut names = rule.names();
         names.extend(rule.fields().iter().cloned());
-        for denial in self
-            .deny_fields
-            .iter()
-            .filter(|denial| rule.covers(&denial.slug))
-        {
+        for denial in &self.deny_fields {
+            if !rule.covers(&denial.slug) {
+                continue;
+            }
             let types = sites
                 .iter()
                 .filter_map(|site| site.content_type(&denial.slug));
@@ -69,8 +74,8 @@ impl Scope {
         false
     }
 
-    /// The version as the agent may see it, if at all. An entry keeps its values: a masked type does
-    /// not read them.
+    /// The version as the agent may see it, if at all. An entry keeps its values: a masked type
+    /// does not read them.
     pub fn mask_version(
         &self,
         item: &ItemId,
@@ -102,9 +107,7 @@ impl Scope {
         let mut updates = self.masked_rules(site, site);
         for collection in site.collections() {
             let content_type = &collection.content_type;
-            if !self.sees_type(&content_type.slug)
-                || self.hidden_fields(content_type).next().is_some()
-            {
+            if !self.sees_type(&content_type.slug) || self.hides_part_of(content_type) {
                 updates.push(self.masked_item(site, ItemId::Schema(content_type.slug.clone())));
             }
         }
@@ -129,22 +132,32 @@ impl Scope {
 
     /// Every rule of either site, since a renamed field can change which are seen.
     fn masked_rules(&self, site: &Snapshot, earlier: &Snapshot) -> Vec<Update> {
-        let gone = earlier
-            .all_rules()
-            .filter(|(rule, _)| site.item(&ItemId::Rule(rule.key.clone())).is_none());
-        let rules = site.all_rules().chain(gone);
-        rules
-            .map(|(rule, _)| self.masked_item(site, ItemId::Rule(rule.key.clone())))
-            .collect()
+        let mut updates = Vec::new();
+        for (rule, _) in site.all_rules() {
+            updates.push(self.masked_item(site, ItemId::Rule(rule.key.clone())));
+        }
+        for (rule, _) in earlier.all_rules() {
+            let item = ItemId::Rule(rule.key.clone());
+            if site.item(&item).is_none() {
+                updates.push((item, None));
+            }
+        }
+        updates
     }
 
     fn masked_item(&self, site: &Snapshot, item: ItemId) -> Update {
-        let masked = site.item(&item).and_then(|published| {
-            Some(Published {
-                version: self.mask_version(&item, &published.version, &[site])?,
-                provenance: published.provenance.clone(),
-            })
-        });
-        (item, masked)
+        if let Some(published) = site.item(&item)
+            && let Some(version) = self.mask_version(&item, &published.version, &[site])
+        {
+            let provenance = published.provenance.clone();
+            return (
+                item,
+                Some(Published {
+                    version,
+                    provenance,
+                }),
+            );
+        }
+        (item, None)
     }
 }

@@ -1,6 +1,7 @@
 //! Holds writes to a scope: as they are made, and again as the operations of a set.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::{Power, Scope, denied};
 use crate::Fault;
@@ -25,12 +26,7 @@ impl Scope {
             return Ok(());
         };
         let mut unknown = Vec::new();
-        for name in patch
-            .values
-            .keys()
-            .chain(&patch.unset)
-            .chain(patch.facts.keys())
-        {
+        for name in patch.names() {
             self.allows_field(content_type, name)?;
             if let Err(fault) = visible.known_field(name) {
                 unknown.push(fault);
@@ -109,12 +105,10 @@ impl Scope {
     /// A finding for each operation that an agent with this scope could not write now.
     pub fn findings(&self, proposal: &Proposal) -> Vec<Finding> {
         let mut findings = Vec::new();
-        for operation in proposal
-            .operations()
-            .iter()
-            .filter(|operation| operation.ai_involved)
-        {
-            if let Err(mut fault) = self.allows_operation(proposal, operation) {
+        for operation in proposal.operations() {
+            if operation.ai_involved
+                && let Err(mut fault) = self.allows_operation(proposal, operation)
+            {
                 fault.message = format!(
                     "The key's scopes have changed since this was written. {}",
                     fault.message
@@ -136,20 +130,12 @@ impl Scope {
                 self.allows_revising(slug)?;
                 if let Some(proposed) = operation.proposed.as_ref().and_then(Version::schema) {
                     let base = operation.base.as_ref().and_then(Version::schema);
-                    self.allows_new_references(
-                        &proposal.before,
-                        proposed,
-                        base.map(|base| &**base),
-                    )?;
+                    self.allows_new_references(&proposal.before, proposed, base.map(Arc::as_ref))?;
                 }
             }
             ItemId::Rule(_) => {
-                for rule in operation
-                    .base
-                    .iter()
-                    .chain(&operation.proposed)
-                    .filter_map(Version::rule)
-                {
+                let versions = operation.base.iter().chain(&operation.proposed);
+                for rule in versions.filter_map(Version::rule) {
                     self.allows_rule(rule, &proposal.after)?;
                 }
             }
@@ -167,20 +153,19 @@ impl Scope {
             return self.allows_changing_media();
         }
         self.allows_type(&id.content_type)?;
+        if !self.hides_content() {
+            return Ok(());
+        }
         let [before, after] = proposal.sides(id);
-        let Some(after) = after.filter(|_| self.hides_content()) else {
+        let Some(after) = after else {
             return Ok(());
         };
         if let Some(proposed) = operation.proposed.as_ref().and_then(Version::entry) {
             let base = operation.base.as_ref().and_then(Version::entry);
-            for field in self.hidden_fields(&after.content_type) {
-                if is_written(
-                    &after.content_type,
-                    field,
-                    base.map(|base| &**base),
-                    proposed,
-                ) {
-                    self.allows_field(&after.content_type, &field.name)?;
+            let content_type = &after.content_type;
+            for field in self.hidden_fields(content_type) {
+                if is_written(content_type, field, base.map(Arc::as_ref), proposed) {
+                    self.allows_field(content_type, &field.name)?;
                 }
             }
         }

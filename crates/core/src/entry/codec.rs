@@ -172,7 +172,7 @@ impl Field {
             Shape::List { of, .. } => of,
             _ => self,
         };
-        if item.children().is_empty() {
+        if !item.holds_members() {
             return;
         }
         // An item is followed where it moved unchanged; an edited one is known only by its place.

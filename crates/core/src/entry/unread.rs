@@ -33,7 +33,7 @@ impl EntryDoc {
                 trails.push(vec![id.clone()]);
             }
             if let Some(field) = field
-                && holds_members(field)
+                && field.holds_members()
                 && let Some(stored) = self.values.get(&id)
             {
                 let earlier = published.values.get(&id);
@@ -69,17 +69,13 @@ impl EntryDoc {
     }
 }
 
-fn holds_members(field: &Field) -> bool {
-    !field.children().is_empty()
-}
-
 fn is_new<T: PartialEq>(stored: Option<&T>, published: Option<&T>) -> bool {
     stored.is_some() && stored != published
 }
 
 /// Takes the unread members that `published` lacks out of `stored`, and says where they were.
 fn take_unread_changes(field: &Field, stored: &mut Value, published: Option<&Value>) -> Vec<Trail> {
-    if !holds_members(field) {
+    if !field.holds_members() {
         return Vec::new();
     }
     let mut start = vec![field.id.clone()];
@@ -131,7 +127,7 @@ fn retain_unread(
             trail.push(id.as_str().into());
             let stays = match holder.children().iter().find(|child| *child.id == **id) {
                 Some(child) => {
-                    if holds_members(child) {
+                    if child.holds_members() {
                         retain_unread(child, member, trail, keep);
                     }
                     true

@@ -50,6 +50,12 @@ impl Field {
         }
     }
 
+    /// Whether its stored values have members. Those of an object do even when it has no fields
+    /// left.
+    pub(crate) fn holds_members(&self) -> bool {
+        self.innermost().leaf().is_none()
+    }
+
     pub(crate) fn children_mut(&mut self) -> &mut [Field] {
         match &mut self.shape {
             Shape::Leaf(_) => &mut [],

@@ -5,22 +5,68 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::Fault;
+use crate::check_types::CheckTypes;
 use crate::entry::{Patch, Stamp};
 use crate::field_types::FieldTypes;
 use crate::item::{Doc, EntryId, ItemId, Provenance, Published, Version};
+use crate::proposal::Operation;
+use crate::rules::Rule;
 use crate::schema::{ContentType, Lineage};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Snapshot, Update};
+
+pub fn field(name: &str, type_name: &str) -> Value {
+    json!({"name": name, "type": type_name})
+}
+
+pub fn text(name: &str) -> Value {
+    field(name, "text")
+}
+
+pub fn renamed(old_name: &str, mut field: Value) -> Value {
+    field["renamed_from"] = old_name.into();
+    field
+}
+
+pub fn object(name: &str, fields: Value) -> Value {
+    json!({"name": name, "type": "object", "settings": {"fields": fields}})
+}
+
+/// A list of what `field` holds, under its name.
+pub fn list(mut field: Value) -> Value {
+    let name = field.as_object_mut().unwrap().shift_remove("name");
+    json!({"name": name, "type": "list", "settings": {"of": field}})
+}
+
+/// Blocks of one kind.
+pub fn blocks(name: &str, kind: &str, fields: Value) -> Value {
+    let kinds = json!([{"name": kind, "fields": fields}]);
+    json!({"name": name, "type": "blocks", "settings": {"blocks": kinds}})
+}
+
+pub fn propose(slug: &str, fields: Value, lineage: &Lineage) -> Result<ContentType, Vec<Fault>> {
+    let entity = lineage.base.is_some_and(|base| base.entity);
+    let definition = json!({"entity": entity, "fields": fields});
+    ContentType::propose(slug, slug, definition, lineage, &FieldTypes::default())
+}
 
 pub fn content_type(slug: &str, fields: Value) -> Arc<ContentType> {
-    let definition = json!({"fields": fields});
-    let proposed = ContentType::propose(
-        slug,
-        slug,
-        definition,
-        &Lineage::default(),
-        &FieldTypes::default(),
-    );
-    Arc::new(proposed.unwrap())
+    Arc::new(propose(slug, fields, &Lineage::default()).unwrap())
+}
+
+pub fn entity(slug: &str, fields: Value) -> Arc<ContentType> {
+    let mut content_type = propose(slug, fields, &Lineage::default()).unwrap();
+    content_type.entity = true;
+    Arc::new(content_type)
+}
+
+/// `base` with these fields, as a later set proposes it.
+pub fn revised(base: &ContentType, fields: Value) -> Arc<ContentType> {
+    let lineage = Lineage {
+        change_set: "later",
+        base: Some(base),
+        ..Lineage::default()
+    };
+    Arc::new(propose(&base.slug, fields, &lineage).unwrap())
 }
 
 pub fn stamp() -> Stamp {
@@ -40,6 +86,16 @@ pub fn version(number: i64, doc: Doc) -> Version {
         change_set: "set".into(),
         doc,
     }
+}
+
+pub fn schema(number: i64, content_type: &Arc<ContentType>) -> Version {
+    version(number, Doc::Schema(content_type.clone()))
+}
+
+pub fn rule(key: &str, number: i64, definition: Value) -> Version {
+    let definition = serde_json::from_value(definition).unwrap();
+    let rule = Rule::from_stored(key, definition, &CheckTypes::default());
+    version(number, Doc::Rule(Arc::new(rule)))
 }
 
 /// A version with these values, laid over those of `start`.
@@ -63,18 +119,33 @@ pub fn published(version: Version) -> Option<Published> {
     })
 }
 
+pub fn put(address: &str, version: Version) -> Update {
+    (address.parse().unwrap(), published(version))
+}
+
+pub fn remove(address: &str) -> Update {
+    (address.parse().unwrap(), None)
+}
+
+pub fn operation(address: &str, base: Option<&Version>, proposed: Option<Version>) -> Operation {
+    Operation {
+        item: address.parse().unwrap(),
+        base: base.cloned(),
+        proposed,
+        ai_involved: true,
+    }
+}
+
 /// A site with one type, and these entries by key.
 pub fn site<const N: usize>(
     content_type: &Arc<ContentType>,
     entries: [(&str, Version); N],
 ) -> Snapshot {
-    let schema = version(1, Doc::Schema(content_type.clone()));
-    let mut updates = vec![(ItemId::Schema(content_type.slug.clone()), published(schema))];
+    let slug = &content_type.slug;
+    let mut updates = vec![put(&format!("schema/{slug}"), schema(1, content_type))];
     for (key, version) in entries {
-        updates.push((
-            ItemId::Entry(EntryId::new(&content_type.slug, key)),
-            published(version),
-        ));
+        let id = EntryId::new(slug, key);
+        updates.push((ItemId::Entry(id), published(version)));
     }
     Snapshot::default().with(1, updates)
 }

@@ -1,6 +1,9 @@
 //! Everything published at one revision, as an immutable value that shares structure with its
 //! successors.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 

@@ -1,5 +1,8 @@
 //! What it takes to undo one item's change, keeping whatever else has changed since.
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 
 use serde_json::{Map, Value};

@@ -4,6 +4,8 @@ mod codec;
 mod fact;
 mod inspect;
 mod patch;
+#[cfg(test)]
+mod tests;
 mod unread;
 
 use std::collections::{BTreeMap, BTreeSet};

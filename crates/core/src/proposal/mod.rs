@@ -5,6 +5,8 @@ mod checks;
 mod diff;
 mod digest;
 mod rebase;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};

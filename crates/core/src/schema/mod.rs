@@ -4,6 +4,8 @@ mod definition;
 mod describe;
 mod field;
 mod identity;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

@@ -5,6 +5,8 @@
 
 mod denials;
 mod masks;
+#[cfg(test)]
+mod tests;
 mod writes;
 
 use std::fmt;

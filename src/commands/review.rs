@@ -13,7 +13,7 @@ use fluentcms_engine::{
 };
 use fluentcms_tools::builtin::shapes;
 use fluentcms_tools::{Code, Fault, ToolError};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::call::json_object;
 use super::review_text::{self, Shown};

@@ -33,6 +33,7 @@ const PAGES = [
   "/tokens",
   "/webhooks",
   "/audit",
+  "/unreviewed",
   "/calls",
   "/backup",
   "/account",

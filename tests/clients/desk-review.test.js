@@ -1,8 +1,10 @@
 // Getting in, and deciding on sets, in a real browser.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { test } from "node:test";
-import { accessibilityFaults, openDesk } from "./browser.js";
+import { accessibilityFaults, openDesk, screenshot } from "./browser.js";
 import { postgres } from "./site.js";
 
 const home = (values) => ["update_entry", { type: "page", key: "home", base_version: 1, values }];
@@ -156,4 +158,71 @@ test("hostile text stays text wherever it is shown", async (t) => {
   await page.getByRole("button", { name: "Preview Body" }).click();
   await page.locator(".markdown").waitFor();
   await assertInert();
+});
+
+test("a set that another has overtaken says so, and is approved once it is mended", async (t) => {
+  const { site, page, send, approve, state } = await openDesk(t);
+  const waiting = await site.propose([home({ title: "Ours" })], { rationale: "Retitle the home page" });
+  await site.publish([home({ title: "Theirs" })]);
+
+  await page.goto("/");
+  const row = page.getByRole("link", { name: "Retitle the home page" });
+  assert.match(await row.textContent(), /In conflict/);
+  await screenshot(page, "overtaken-queue");
+  await page.goto(waiting.url);
+  assert.match(await page.getByRole("alert").textContent(), /cannot be published as it is/);
+  assert.doesNotMatch(await page.locator(".finding").first().textContent(), /base_version/);
+  assert.equal(await page.getByRole("button", { name: "Approve and publish" }).count(), 0);
+  assert.deepEqual(await accessibilityFaults(page), []);
+  await screenshot(page, "overtaken-set");
+
+  await page.getByRole("link", { name: "Edit", exact: true }).click();
+  assert.match(await page.getByRole("status").first().textContent(), /title.*Theirs/);
+  await screenshot(page, "overtaken-editor");
+  await send("Save to the set");
+  await approve();
+  assert.equal(await state(), "Published");
+  assert.equal((await site.delivered("page/home")).title, "Ours");
+});
+
+test("what a rule published by itself is listed, and can be filtered by type", async (t) => {
+  const { site, page, send } = await openDesk(t);
+  const routing = JSON.parse(`{"when": "content_type == 'page'", "then": "auto_publish"}`);
+  const rule = { text: "Pages publish by themselves.", kind: "routing", routing };
+  const proposal = { key: "pages", rule, session_id: "routing", rationale: "Trust pages" };
+  const { id } = site.cli("call", "propose_rule", JSON.stringify(proposal)).change_set;
+  site.cli("call", "submit_change_set", JSON.stringify({ id }));
+  site.cli("review", "approve", id, "--publish");
+  assert.equal((await site.propose([note(1)])).state, "published");
+
+  await page.goto("/audit");
+  await screenshot(page, "audit");
+  await page.getByRole("link", { name: "What went live unreviewed" }).click();
+  const row = page.getByRole("row", { name: "page/note-1" });
+  assert.match(await row.textContent(), /title, body.*writer.*Still live/);
+  assert.deepEqual(await accessibilityFaults(page), []);
+  await screenshot(page, "unreviewed");
+  await page.getByLabel("Type").selectOption("media");
+  await send("Filter");
+  assert.equal(await row.count(), 0);
+});
+
+test("a webhook whose receiver is gone is shown as disabled, and can be enabled", async (t) => {
+  const { site, page, send, approve } = await openDesk(t);
+  const receiver = createServer((_, response) => response.writeHead(410).end()).listen(0, "127.0.0.1");
+  site.cleanUp(() => receiver.close());
+  await once(receiver, "listening");
+  site.cli("webhook", "add", `http://127.0.0.1:${receiver.address().port}/`);
+  await page.goto((await site.propose([note(1)])).url);
+  await approve();
+
+  const disabled = page.getByText("Disabled", { exact: true });
+  for (let tries = 0; tries < 50 && !(await disabled.isVisible()); tries++) {
+    await page.waitForTimeout(200);
+    await page.goto("/webhooks");
+  }
+  await screenshot(page, "disabled-webhook");
+  await send("Enable");
+  assert.equal(await disabled.count(), 0);
+  assert.equal(await page.getByText("Active", { exact: true }).count(), 1);
 });

@@ -31,6 +31,7 @@ fn each_role_may_do_this_much(site: &Site) {
         assert_eq!(statuses(path), [403, 403, 200], "{path}");
     }
     assert_eq!(statuses("/audit"), [403, 200, 200]);
+    assert_eq!(statuses("/unreviewed"), [403, 200, 200]);
 
     let addition = [
         ("action", "add"),

@@ -132,9 +132,10 @@ fn for_person(code: Code) -> Option<&'static str> {
 
 fn for_person_on(code: Code, item: &ItemId) -> Option<&'static str> {
     Some(match (code, item) {
-        (Code::BaseVersionStale | Code::KeyTaken, ItemId::Entry(_)) => {
-            "Edit the item to choose what stands, or take it out of the set."
+        (Code::BaseVersionStale, ItemId::Entry(_)) => {
+            "Edit the item to choose what stands, or leave it out."
         }
+        (Code::KeyTaken, ItemId::Entry(_)) => "Leave it out, or send the set back.",
         _ => return None,
     })
 }

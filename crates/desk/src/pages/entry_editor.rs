@@ -10,6 +10,7 @@ use fluentcms_engine::{EntryWrite, Error, Expected, View, WrittenEntry};
 use maud::{Markup, html};
 use serde_json::{Map, Value, json};
 
+use super::contest::Contest;
 use super::destination::faults_for_a_person;
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
@@ -37,7 +38,7 @@ pub async fn save(visit: Visit, fields: Fields) -> PageResult {
         return editor.page(&visit, &fields, &typed, &[]).await;
     }
     let mut faults = Vec::new();
-    let patch = editor.patch(&typed, &mut faults);
+    let patch = editor.patch(&fields, &typed, &mut faults);
     if !faults.is_empty() {
         return editor.page(&visit, &fields, &typed, &faults).await;
     }
@@ -66,6 +67,7 @@ struct EntryEditor {
     content_type: Arc<ContentType>,
     /// The version that the form was opened on.
     base: Option<Arc<Entry>>,
+    contest: Option<Contest>,
     values: Control,
     facts: Control,
 }
@@ -76,6 +78,7 @@ impl EntryEditor {
         let view = visit.view().await?;
         let content_type = view.collection(slug)?.content_type.clone();
         let mut base = None;
+        let mut contest = None;
         if let Some(key) = visit.query.get("key") {
             let mut entry = view.entry(slug, key)?;
             if let Some(number) = base_version
@@ -86,6 +89,7 @@ impl EntryEditor {
                     .entry_version(&view, slug, &entry.id.key, number)
                     .await?;
             }
+            contest = Contest::find(visit, &entry).await?;
             base = Some(entry);
         }
         Ok(Self {
@@ -94,6 +98,7 @@ impl EntryEditor {
             view,
             content_type,
             base,
+            contest,
         })
     }
 
@@ -119,17 +124,24 @@ impl EntryEditor {
         }
     }
 
-    /// Only what was changed, so that it merges with others' changes to other fields.
-    fn patch(&self, typed: &Contents, faults: &mut Vec<Fault>) -> Patch {
+    /// The published version whose clashing values the form showed, and their fields.
+    fn settled(&self, sent: &Fields) -> Option<(i64, &[String])> {
+        let contest = self.contest.as_ref()?;
+        Some((contest.version_seen_in(sent)?, &contest.fields))
+    }
+
+    /// Only what was changed or settled, so that it merges with others' changes to other fields.
+    fn patch(&self, sent: &Fields, typed: &Contents, faults: &mut Vec<Fault>) -> Patch {
         let old = self.original();
         let new = Contents {
             values: self.values.value(&typed.values, &old.values, "", faults),
             facts: self.facts.value(&typed.facts, &old.facts, "facts", faults),
         };
+        let (_, settled) = self.settled(sent).unwrap_or_default();
         let mut patch = Patch::default();
         for field in &self.content_type.fields {
             let name = &field.name;
-            if new.values[name] != old.values[name] {
+            if new.values[name] != old.values[name] || settled.contains(name) {
                 patch.values.insert(name.clone(), new.values[name].clone());
             }
             let record = record_patch(&old.facts[name], &new.facts[name]);
@@ -150,7 +162,10 @@ impl EntryEditor {
         let (verb, write) = match &self.base {
             Some(base) => {
                 let key = base.id.key.to_string();
-                let expected = Expected::Version(fields.serial("seen").unwrap_or(base.version()));
+                let expected = Expected::Version(match self.settled(fields) {
+                    Some((published, _)) => published,
+                    None => fields.serial("seen").unwrap_or(base.version()),
+                });
                 (
                     "Edit",
                     EntryWrite {
@@ -202,6 +217,7 @@ impl EntryEditor {
                 (form::default_button())
                 input type="hidden" name="base" value=[base_version];
                 input type="hidden" name="seen" value=[seen_version];
+                @if let Some(contest) = &self.contest { (contest.notice()) }
                 (general_rules)
                 div.card.padded.stack {
                     @if self.base.is_none() {

@@ -3,6 +3,7 @@
 pub mod account;
 pub mod agents;
 pub mod content;
+mod contest;
 pub mod deletion;
 mod destination;
 pub mod downloads;

@@ -102,6 +102,25 @@ impl Engine {
         Ok(visible.conflicts().iter().any(is_seen))
     }
 
+    /// Where one of a set's operations clashes with what has been published since.
+    pub async fn conflicts_on(
+        &self,
+        actor: &Actor,
+        id: &str,
+        item: &ItemId,
+    ) -> Result<Vec<Finding>> {
+        let mut db = self.0.store.read().await?;
+        let set = ChangeSet::load(&mut db, id).await?;
+        let proposal = self.proposal(&mut db, &set).await?;
+        let visible = self.visible_proposal(actor, proposal).await?;
+        let address = Some(item.to_string());
+        let conflicts = visible.conflicts().iter();
+        Ok(conflicts
+            .filter(|conflict| conflict.item == address)
+            .cloned()
+            .collect())
+    }
+
     /// Why a set's schedule is likely to fail: what blocks it now, and where another scheduled set
     /// changes the same thing.
     pub async fn schedule_warnings(&self, set: &ChangeSet) -> Result<Vec<Finding>> {

@@ -1,0 +1,220 @@
+//! Holds an agent to its caps, and stores a draft's versions and operations together.
+
+use std::collections::HashMap;
+
+use fluentcms_core::item::ItemId;
+use fluentcms_core::state::State;
+use fluentcms_core::{Code, Fault, limits};
+use fluentcms_store::{OperationRow, SetFilter, VersionRow};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde_json::json;
+
+use super::Draft;
+use crate::audit::Event;
+use crate::error::refuse;
+use crate::reads::DAY_MICROS;
+use crate::writer::Writer;
+use crate::{ChangeSet, Result};
+
+pub(crate) struct Committed {
+    pub set: ChangeSet,
+    /// The number of each version stored.
+    versions: HashMap<ItemId, i64>,
+}
+
+impl Committed {
+    /// The number of the version stored for the item, if one was.
+    pub fn version_of(&self, item: &ItemId) -> Option<i64> {
+        self.versions.get(item).copied()
+    }
+}
+
+struct ExceededCap {
+    event: &'static str,
+    message: String,
+}
+
+impl Draft {
+    /// The set comes back as its writer may see it.
+    pub async fn commit(self) -> Result<Committed> {
+        let actor = self.actor.clone();
+        let (writer, committed) = self.write().await?;
+        writer.commit().await?;
+        Ok(Committed {
+            set: committed.set.shown_to(&actor),
+            ..committed
+        })
+    }
+
+    /// Writes everything staged, and hands back the transaction for whatever must commit with it.
+    pub fn write(self) -> BoxFuture<'static, Result<(Writer, Committed)>> {
+        self.write_staged().boxed()
+    }
+
+    async fn write_staged(mut self) -> Result<(Writer, Committed)> {
+        let added = self
+            .staged
+            .iter()
+            .filter(|staged| staged.position.is_none())
+            .count();
+        let count = (self.set.operation_count + added).saturating_sub(self.removed.len());
+        if let Some(ExceededCap { event, message }) = self.exceeded_cap(added, count).await?
+            && let Some(agent) = self.actor.agent()
+        {
+            let set = if self.is_new {
+                None
+            } else {
+                Some(self.set.id.as_str())
+            };
+            let fault = Fault::of(Code::AgentCapExceeded, message);
+            return Err(self.writer.refuse_agent(agent, event, set, fault).await);
+        }
+        if count > limits::OPERATIONS_PER_SET {
+            let limit = limits::OPERATIONS_PER_SET;
+            let message =
+                format!("A set holds {limit} operations at most, not {count}. Use several sets.");
+            return refuse(Code::LimitExceeded, message);
+        }
+        if self.is_new {
+            self.set.number = self.writer.tx.last_change_set_number().await? + 1;
+            let details = json!({"rationale": self.set.rationale, "sources": self.set.sources});
+            let by = self.actor.reference();
+            self.writer
+                .save(&self.set, "change_set.opened", by, details)
+                .await?;
+        }
+        if let Some(file) = self.file.take() {
+            self.writer.tx.save_media_file(file).await?;
+        }
+        let mut versions = HashMap::new();
+        if !self.changes_nothing() {
+            versions = self.store_operations().await?;
+            self.set.operation_count = count;
+            self.after_edit().await?;
+        } else if self.has_new_sources && !self.is_new {
+            let details = json!({"sources": self.set.sources});
+            let by = self.actor.reference();
+            self.writer
+                .save(&self.set, "change_set.sources_added", by, details)
+                .await?;
+        }
+        let committed = Committed {
+            set: self.set,
+            versions,
+        };
+        Ok((self.writer, committed))
+    }
+
+    async fn exceeded_cap(&mut self, added: usize, count: usize) -> Result<Option<ExceededCap>> {
+        let Some(policy) = self.actor.agent().map(|agent| &agent.policy) else {
+            return Ok(None);
+        };
+        if added > 0 && count > policy.max_items as usize {
+            let message = format!(
+                "This agent may put {} items in a set, and this would make {count}. Submit this \
+                 set and open another, or ask an administrator to raise the cap.",
+                policy.max_items
+            );
+            let event = "agent.items_per_change_set_exceeded";
+            return Ok(Some(ExceededCap { event, message }));
+        }
+        let created_since = Some(self.writer.now.as_microsecond() - DAY_MICROS);
+        let today = SetFilter {
+            initiator_id: Some(self.actor.id()),
+            created_since,
+            ..SetFilter::default()
+        };
+        if self.is_new
+            && self.writer.tx.count_change_sets(&today).await? >= policy.max_sets_per_day.into()
+        {
+            let cap = policy.max_sets_per_day;
+            let message = format!(
+                "This agent may open {cap} sets in 24 hours. Write to one that is still open, or \
+                 wait."
+            );
+            let event = "agent.change_sets_per_day_exceeded";
+            return Ok(Some(ExceededCap { event, message }));
+        }
+        Ok(None)
+    }
+
+    async fn store_operations(&mut self) -> Result<HashMap<ItemId, i64>> {
+        let staged = std::mem::take(&mut self.staged);
+        let addresses: Vec<String> = staged
+            .iter()
+            .map(|staged| staged.item.to_string())
+            .collect();
+        let last_numbers = self.writer.tx.last_version_numbers(&addresses).await?;
+        let author = self.actor.reference().encode();
+        let mut versions = Vec::new();
+        let mut operations = Vec::new();
+        let mut numbers = HashMap::new();
+        for (staged, address) in staged.into_iter().zip(&addresses) {
+            let number = last_numbers.get(address).unwrap_or(&0) + 1;
+            let position = match staged.position {
+                Some(position) => position,
+                None => {
+                    self.set.next_position += 1;
+                    self.set.next_position
+                }
+            };
+            operations.push(OperationRow {
+                change_set_id: self.set.id.clone(),
+                item: address.clone(),
+                is_schema: matches!(staged.item, ItemId::Schema(_)),
+                position,
+                base_version: staged.base,
+                proposed_version: staged.doc.is_some().then_some(number),
+                ai_involved: staged.ai_involved,
+            });
+            if let Some(doc) = staged.doc {
+                versions.push(VersionRow {
+                    item: address.clone(),
+                    number,
+                    change_set_id: self.set.id.clone(),
+                    author: author.clone(),
+                    doc: doc.encode()?,
+                    created_at: self.writer.now.as_microsecond(),
+                });
+                numbers.insert(staged.item, number);
+            }
+        }
+        let removed = std::mem::take(&mut self.removed);
+        self.writer.tx.add_versions(&versions).await?;
+        self.writer.tx.save_operations(&operations).await?;
+        self.writer
+            .tx
+            .remove_operations(&self.set.id, &removed)
+            .await?;
+        self.audit_items("operation.written", addresses).await?;
+        self.audit_items("operation.removed", removed).await?;
+        Ok(numbers)
+    }
+
+    /// One event for the call. Each version records its own author.
+    async fn audit_items(&mut self, event: &'static str, items: Vec<String>) -> Result<()> {
+        if items.is_empty() {
+            return Ok(());
+        }
+        let event = Event::about_items(event, self.actor.reference(), items);
+        self.writer.audit(event.in_set(Some(&self.set.id))).await
+    }
+
+    async fn after_edit(&mut self) -> Result<()> {
+        self.set.edits += 1;
+        self.set.last_step = None;
+        if self.set.state != State::Open || self.set.initiator.id != self.actor.id() {
+            self.set.reviewer_stepped_in = true;
+        }
+        if !self.set.is_by(self.actor.id()) {
+            self.set.editors.push(self.actor.id().to_owned());
+        }
+        if self.set.state == State::Open {
+            return Ok(self.writer.tx.save_change_set(self.set.to_row()?).await?);
+        }
+        self.writer
+            .start_checks(&mut self.set, "change_set.edited", self.actor.reference())
+            .await
+    }
+}

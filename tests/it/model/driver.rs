@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use fluentcms::core::links::Resolver;
 use fluentcms::core::state::State as Stage;
-use fluentcms::engine::{
-    self, Actor, Engine, LaterChanges, NewPerson, Person, Policy, Role, Settings,
-};
-use fluentcms::tools::{Registry, Toolbox, builtin};
+use fluentcms::engine::{Actor, Engine, LaterChanges, Person, Policy};
+use fluentcms::tools::Toolbox;
 
 use super::Action;
+use super::engine::{accepted, add_admin, add_agent, assert_reloads, delivered, open, toolbox};
 use super::expected::{Change, Field, Schema, State, Values, merge_values};
 use crate::support::*;
 
@@ -38,66 +36,21 @@ pub struct Driver {
     history: Vec<(String, Change)>,
 }
 
-pub async fn open(url: &str) -> Engine {
-    Engine::open(
-        url,
-        Settings {
-            media: "unused".to_owned(),
-            ..Settings::default()
-        },
-    )
-    .await
-    .unwrap()
-}
-
-/// A refusal is an answer, but a failure is not.
-#[track_caller]
-pub fn accepted<T>(outcome: engine::Result<T>) -> Option<T> {
-    match outcome {
-        Err(engine::Error::Refused(_)) => None,
-        other => Some(other.unwrap()),
-    }
-}
-
-/// Every entry as delivery gives it at depth 0.
-pub async fn delivered(engine: &Engine) -> Vec<Value> {
-    let site = engine.published().await.unwrap();
-    site.collections()
-        .flat_map(|each| each.entries())
-        .map(|entry| Resolver::new(&site).entry(entry, 0).unwrap())
-        .collect()
-}
-
 impl Driver {
     pub async fn start(url: &str) -> Self {
-        let (engine, mut registry, mut agents) = (open(url).await, Registry::default(), Vec::new());
-        builtin::register(&mut registry, &engine.settings().field_types).unwrap();
-        let person = NewPerson {
-            email: EDITOR,
-            name: None,
-            role: Role::Admin,
-            password: None,
-        };
-        let reviewer = Arc::new(engine.add_person(None, person).await.unwrap());
+        let engine = open(url).await;
+        let reviewer = add_admin(&engine, EDITOR).await;
+        let mut agents = Vec::new();
         for name in 0..SETS {
-            let issued = engine
-                .add_agent(None, &name.to_string(), Policy::default(), None)
-                .await
-                .unwrap();
-            agents.push(Actor::Agent(Arc::new(issued.agent)));
+            agents.push(add_agent(&engine, &name.to_string(), Policy::default()).await);
         }
-        let (tools, slots, live) = (
-            Toolbox::new(engine.clone(), registry),
-            Default::default(),
-            State::default(),
-        );
         let mut driver = Self {
+            tools: toolbox(&engine),
             engine,
-            tools,
             reviewer,
             agents,
-            slots,
-            live,
+            slots: Default::default(),
+            live: State::default(),
             history: Vec::new(),
         };
         for slot in 0..SETS {
@@ -107,17 +60,7 @@ impl Driver {
             json!({"name": "Node", "slug": "node", "definition": Schema::default().definition()});
         assert!(driver.write(0, false, "create_content_type", node).await);
         for key in 0..2 {
-            driver
-                .take(
-                    0,
-                    Action::Write {
-                        key,
-                        field: Field::Size,
-                        value: 0,
-                        by_reviewer: false,
-                    },
-                )
-                .await;
+            driver.put(0, key, Field::Size, 0, false).await;
         }
         driver.take(0, Action::Hurry).await;
         driver.take(0, Action::Publish).await;
@@ -126,11 +69,8 @@ impl Driver {
     }
 
     pub async fn take(&mut self, slot: usize, action: Action) {
-        let (engine, id, agent) = (
-            self.engine.clone(),
-            self.slots[slot].id.clone(),
-            self.agents[slot].clone(),
-        );
+        let engine = self.engine.clone();
+        let id = self.slots[slot].id.clone();
         match action {
             Action::Write {
                 key,
@@ -140,12 +80,16 @@ impl Driver {
             } => self.put(slot, key, field, value, by_reviewer).await,
             Action::Delete { key } => self.delete(slot, key).await,
             Action::Rename => {
-                self.revise(slot, |schema| schema.size_is_renamed ^= true)
-                    .await
+                self.revise(slot, |schema| {
+                    schema.size_is_renamed = !schema.size_is_renamed
+                })
+                .await
             }
             Action::TogglePrivacy => {
-                self.revise(slot, |schema| schema.rank_is_private ^= true)
-                    .await
+                self.revise(slot, |schema| {
+                    schema.rank_is_private = !schema.rank_is_private
+                })
+                .await
             }
             Action::Advance => self.advance(slot, true).await,
             Action::Hurry => {
@@ -156,7 +100,9 @@ impl Driver {
             Action::Read => self.read(slot).await,
             Action::Approve => self.approve(slot).await,
             Action::Publish => self.publish(slot).await,
-            Action::Withdraw => drop(accepted(engine.withdraw(&agent, &id).await)),
+            Action::Withdraw => {
+                accepted(engine.withdraw(&self.agents[slot], &id).await);
+            }
             Action::RequestChanges => {
                 accepted(
                     engine
@@ -175,7 +121,7 @@ impl Driver {
     }
 
     pub async fn compare(&self, url: &str) {
-        let (served, fresh) = (delivered(&self.engine).await, open(url).await);
+        let served = delivered(&self.engine).await;
         let values: Value = served
             .iter()
             .map(|entry| (entry["key"].text(), entry["values"].clone()))
@@ -185,13 +131,7 @@ impl Driver {
             self.live.delivered(),
             "what is live is not what was approved"
         );
-        assert_eq!(
-            served,
-            delivered(&fresh).await,
-            "the snapshot is not what the database holds"
-        );
-        fresh.verify_audit(None).await.unwrap();
-        fresh.close().await.unwrap();
+        assert_reloads(&self.engine, url).await;
     }
 
     /// Gives the number of publishes.
@@ -218,19 +158,11 @@ impl Driver {
         } else {
             self.agents[slot].clone()
         };
-        let outcome = self
-            .tools
-            .call(
-                &actor,
-                tool,
-                merged(arguments, json!({"change_set_id": self.slots[slot].id})),
-            )
-            .await;
-        assert!(
-            !outcome
-                .as_ref()
-                .is_err_and(|error| error.has_code("internal_error"))
-        );
+        let arguments = merged(arguments, json!({"change_set_id": self.slots[slot].id}));
+        let outcome = self.tools.call(&actor, tool, arguments).await;
+        if let Err(error) = &outcome {
+            assert!(!error.has_code("internal_error"));
+        }
         outcome.is_ok()
     }
 
@@ -242,28 +174,26 @@ impl Driver {
         value: usize,
         by_reviewer: bool,
     ) {
-        let (change, now) = (
-            &self.slots[slot].change,
-            self.live.entries.get(&key).cloned(),
-        );
-        let (before, after) = change
-            .entries
-            .get(&key)
-            .cloned()
-            .unwrap_or((now.clone(), Some(now.clone().unwrap_or_default())));
-        let Some(mut after) = after.filter(|_| before.is_some() == now.is_some()) else {
+        let change = &self.slots[slot].change;
+        let now = self.live.entries.get(&key).cloned();
+        let (before, after) = match change.entries.get(&key) {
+            Some(staged) => staged.clone(),
+            None => (now.clone(), Some(now.clone().unwrap_or_default())),
+        };
+        let Some(mut after) = after else {
             return;
         };
-        let name = change
-            .schema
-            .map_or(self.live.schema, |(_, schema)| schema)
-            .name(field);
+        if before.is_some() != now.is_some() {
+            return;
+        }
+        let name = self.live.schema_under(change).name(field);
         let written = if field == Field::Link {
             json!(value.to_string())
         } else {
             json!(value)
         };
-        let entries = json!({"type": "node", "entries": [{"key": key.to_string(), "values": {name: written}}]});
+        let entry = json!({"key": key.to_string(), "values": {name: written}});
+        let entries = json!({"type": "node", "entries": [entry]});
         if !self
             .write(slot, by_reviewer, "write_entries", entries)
             .await
@@ -297,22 +227,15 @@ impl Driver {
     }
 
     async fn revise(&mut self, slot: usize, change: impl Fn(&mut Schema)) {
-        let (old, mut new) = (self.live.schema, self.live.schema);
+        let old = self.live.schema;
+        let mut new = old;
         change(&mut new);
         let mut definition = new.definition();
         if old.size_is_renamed != new.size_is_renamed {
             definition["fields"][0]["renamed_from"] = json!(old.name(Field::Size));
         }
-        let base = self
-            .engine
-            .published()
-            .await
-            .unwrap()
-            .collection("node")
-            .unwrap()
-            .published
-            .version
-            .number;
+        let site = self.engine.published().await.unwrap();
+        let base = site.collection("node").unwrap().published.version.number;
         let arguments = json!({"slug": "node", "base_version": base, "definition": definition});
         if self
             .write(slot, false, "revise_content_type", arguments)
@@ -380,13 +303,11 @@ impl Driver {
         let Some((digest, read)) = set.read.take() else {
             return;
         };
-        if accepted(
-            self.engine
-                .approve(&self.reviewer, &set.id, Some(&digest))
-                .await,
-        )
-        .is_some()
-        {
+        let outcome = self
+            .engine
+            .approve(&self.reviewer, &set.id, Some(&digest))
+            .await;
+        if accepted(outcome).is_some() {
             assert_eq!(
                 self.live.diff(&set.change),
                 read,
@@ -401,10 +322,11 @@ impl Driver {
             && self.slots[slot].checked_after == self.history.len();
         let set = &self.slots[slot];
         if accepted(self.engine.publish(&self.reviewer, &set.id).await).is_none() {
-            return assert!(
+            assert!(
                 !is_due,
                 "an approved set was refused, though nothing had been published since its checks"
             );
+            return;
         }
         assert_eq!(
             Some(self.live.diff(&set.change)),
@@ -420,11 +342,11 @@ impl Driver {
             return;
         };
         let reason = format!("Undo {}", self.history.len());
-        if let Some(set) = accepted(
-            self.engine
-                .revert(&self.reviewer, &id, &reason, LaterChanges::Refuse)
-                .await,
-        ) {
+        let outcome = self
+            .engine
+            .revert(&self.reviewer, &id, &reason, LaterChanges::Refuse)
+            .await;
+        if let Some(set) = accepted(outcome) {
             self.apply(set.id, &undoing);
         }
     }

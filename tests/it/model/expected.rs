@@ -1,4 +1,5 @@
-//! What the site should hold. It shares no code with the product, and panics where a promise would be broken.
+//! What the site should hold. It shares no code with the product, and panics where a promise would
+//! be broken.
 
 use std::collections::BTreeMap;
 
@@ -12,6 +13,8 @@ pub enum Field {
     Rank,
     Link,
 }
+
+pub const FIELDS: &[Field] = &[Field::Size, Field::Rank, Field::Link];
 
 pub type Values = BTreeMap<Field, usize>;
 
@@ -68,16 +71,13 @@ fn merge<T: PartialEq + std::fmt::Debug>(now: T, (before, after): Move<T>) -> T 
 }
 
 pub fn merge_values(now: &Values, before: &Values, after: &Values) -> Values {
-    let merged = |field| {
-        Some((
-            field,
-            *merge(now.get(&field), (before.get(&field), after.get(&field)))?,
-        ))
-    };
-    [Field::Size, Field::Rank, Field::Link]
-        .into_iter()
-        .filter_map(merged)
-        .collect()
+    let mut merged = Values::new();
+    for field in FIELDS {
+        if let Some(value) = merge(now.get(field), (before.get(field), after.get(field))) {
+            merged.insert(*field, *value);
+        }
+    }
+    merged
 }
 
 impl State {
@@ -100,49 +100,50 @@ impl State {
                 (Some(now), Some(before), Some(after)) => Some(merge_values(&now, before, after)),
                 (now, ..) => merge(now, (before.clone(), after.clone())),
             };
-            next.entries.extend(merged.map(|values| (*key, values)));
+            if let Some(values) = merged {
+                next.entries.insert(*key, values);
+            }
         }
         next
     }
 
     /// The change that leads from `next` back to this.
     pub fn undoing(&self, next: &Self) -> Change {
-        let sides = |key| {
-            (
-                key,
-                (
-                    next.entries.get(&key).cloned(),
-                    self.entries.get(&key).cloned(),
-                ),
-            )
-        };
-        let entries = (0..KEYS)
-            .map(sides)
-            .filter(|(_, (before, after))| before != after)
-            .collect();
+        let mut entries = BTreeMap::new();
+        for key in 0..KEYS {
+            let before = next.entries.get(&key).cloned();
+            let after = self.entries.get(&key).cloned();
+            if before != after {
+                entries.insert(key, (before, after));
+            }
+        }
         Change {
             schema: Some((next.schema, self.schema)),
             entries,
         }
     }
 
-    /// What a reviewer would be shown of a change: each field that it sets, and whether that would be delivered.
+    pub fn schema_under(&self, change: &Change) -> Schema {
+        change.schema.map_or(self.schema, |(_, after)| after)
+    }
+
+    /// What a reviewer would be shown of a change: each field that it sets, and whether that would
+    /// be delivered.
     pub fn diff(&self, change: &Change) -> Vec<String> {
-        let schema = change.schema.map_or(self.schema, |(_, after)| after);
-        let mut lines = Vec::from_iter(
-            change
-                .schema
-                .map(|_| format!("{:?} to {schema:?}", self.schema)),
-        );
+        let schema = self.schema_under(change);
+        let mut lines = Vec::new();
+        if change.schema.is_some() {
+            lines.push(format!("{:?} to {schema:?}", self.schema));
+        }
         for (key, (before, after)) in &change.entries {
             let now = self.entries.get(key);
-            lines.extend(
-                (now.is_some() != after.is_some())
-                    .then(|| format!("{key} exists: {}", after.is_some())),
-            );
-            for field in [Field::Size, Field::Rank, Field::Link] {
-                let [old, new, live] =
-                    [before.as_ref(), after.as_ref(), now].map(|side| side?.get(&field));
+            if now.is_some() != after.is_some() {
+                lines.push(format!("{key} exists: {}", after.is_some()));
+            }
+            for &field in FIELDS {
+                let old = before.as_ref().and_then(|values| values.get(&field));
+                let new = after.as_ref().and_then(|values| values.get(&field));
+                let live = now.and_then(|values| values.get(&field));
                 if old != new && live != new {
                     let is_private =
                         field == Field::Rank && schema.rank_is_private && after.is_some();
@@ -157,9 +158,17 @@ impl State {
 
     /// Each entry's values as delivery should give them at depth 0.
     pub fn delivered(&self) -> Value {
-        let value = |(field, value): (&Field, &usize)| {
-            let value = match field {
-                Field::Rank if self.schema.rank_is_private => return None,
+        self.entries
+            .iter()
+            .map(|(key, values)| (key.to_string(), self.delivered_values(values)))
+            .collect()
+    }
+
+    fn delivered_values(&self, values: &Values) -> Value {
+        let mut delivered = json!({});
+        for (field, value) in values {
+            delivered[self.schema.name(*field)] = match field {
+                Field::Rank if self.schema.rank_is_private => continue,
                 Field::Link => {
                     assert!(
                         self.entries.contains_key(value),
@@ -169,16 +178,7 @@ impl State {
                 }
                 _ => json!(value),
             };
-            Some((self.schema.name(*field), value))
-        };
-        self.entries
-            .iter()
-            .map(|(key, values)| {
-                (
-                    key.to_string(),
-                    values.iter().filter_map(value).collect::<Value>(),
-                )
-            })
-            .collect()
+        }
+        delivered
     }
 }

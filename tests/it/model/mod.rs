@@ -1,8 +1,11 @@
-//! Random agents and people work on a site, and after each step it must agree with a small model of its own.
+//! Random agents and people work on a site, and after each step it must agree with a small
+//! model of its own. That model knows flat entries; `stored` tries everything else.
 
 mod driver;
+mod engine;
 mod expected;
 mod racing;
+mod stored;
 
 use std::cell::Cell;
 
@@ -10,7 +13,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, TestRunner};
 
 use self::driver::{Driver, SETS};
-use self::expected::{Field, KEYS};
+use self::expected::{FIELDS, Field, KEYS};
 use crate::support::*;
 
 #[derive(Clone, Copy, Debug)]
@@ -42,8 +45,15 @@ enum Action {
 }
 
 fn action() -> impl Strategy<Value = Action> {
-    let field = prop::sample::select(&[Field::Size, Field::Rank, Field::Link][..]);
-    let write = (0..KEYS, field, 0..KEYS, prop::bool::weighted(0.4));
+    let field = prop::sample::select(FIELDS);
+    let write = (0..KEYS, field, 0..KEYS, prop::bool::weighted(0.4)).prop_map(
+        |(key, field, value, by_reviewer)| Action::Write {
+            key,
+            field,
+            value,
+            by_reviewer,
+        },
+    );
     let others = [
         Action::Read,
         Action::Approve,
@@ -53,7 +63,7 @@ fn action() -> impl Strategy<Value = Action> {
         Action::Reject,
     ];
     prop_oneof![
-        10 => write.prop_map(|(key, field, value, by_reviewer)| Action::Write { key, field, value, by_reviewer }),
+        10 => write,
         3 => (0..KEYS).prop_map(|key| Action::Delete { key }),
         2 => prop::sample::select(&[Action::Rename, Action::TogglePrivacy][..]),
         12 => Just(Action::Advance),
@@ -68,7 +78,8 @@ fn run(new_database: impl Fn() -> Database) {
         max_shrink_time: 20_000,
         ..seeded(6)
     };
-    let (runtime, publishes) = (tokio::runtime::Runtime::new().unwrap(), Cell::new(0));
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let publishes = Cell::new(0);
     let steps = prop::collection::vec((0..SETS, action()), 1..160);
     let outcome = TestRunner::new(config).run(&steps, |steps| {
         let database = new_database();

@@ -7,16 +7,19 @@ use fluentcms::engine::{Actor, EntryWrite, Expected, Target};
 use tokio::sync::Barrier;
 use tokio::task::JoinSet;
 
-use super::driver::{Driver, accepted, delivered, open};
+use super::driver::Driver;
+use super::engine::{accepted, delivered, open};
 use crate::support::*;
 
 const WRITERS: usize = 6;
 const ROUNDS: usize = 5;
 
-/// Each round's writers all set one field, each to a value of its own, so exactly one of them may publish.
+/// Each round's writers all set one field, each to a value of its own, so exactly one of them may
+/// publish.
 async fn contend(url: String, writer: usize, together: Arc<Barrier>) -> Vec<(usize, usize)> {
     let engine = open(&url).await;
-    let (person, mut won) = (engine.person(None).await.unwrap(), Vec::new());
+    let person = engine.person(None).await.unwrap();
+    let mut won = Vec::new();
     let actor = Actor::Person(Arc::new(person.clone()));
     for round in 0..ROUNDS {
         together.wait().await;
@@ -44,7 +47,9 @@ async fn contend(url: String, writer: usize, together: Arc<Barrier>) -> Vec<(usi
         engine.finish_own_jobs().await.unwrap();
         engine.approve(&person, &id, None).await.unwrap();
         together.wait().await;
-        won.extend(accepted(engine.publish(&person, &id).await).map(|_| (round, value)));
+        if accepted(engine.publish(&person, &id).await).is_some() {
+            won.push((round, value));
+        }
     }
     engine.close().await.unwrap();
     won
@@ -52,10 +57,8 @@ async fn contend(url: String, writer: usize, together: Arc<Barrier>) -> Vec<(usi
 
 fn racing_writers_take_turns(database: &Database) {
     tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let (driver, together) = (
-            Driver::start(&database.url).await,
-            Arc::new(Barrier::new(WRITERS)),
-        );
+        let driver = Driver::start(&database.url).await;
+        let together = Arc::new(Barrier::new(WRITERS));
         let writers =
             (0..WRITERS).map(|writer| contend(database.url.clone(), writer, together.clone()));
         let mut won = writers.collect::<JoinSet<_>>().join_all().await.concat();

@@ -1,0 +1,318 @@
+//! Takes sets through review on a real engine, and has each publish judged.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use fluentcms::core::scope::{DeniedField, Scope};
+use fluentcms::core::state::State;
+use fluentcms::engine::{Actor, Engine, LaterChanges, Person, Policy, SetReview};
+use fluentcms::tools::Toolbox;
+
+use super::accounting::{OncePublished, Publish};
+use super::reading::{leaves, read_members};
+use super::rows::{Documents, Rows};
+use super::steps::{AGENTS, Author, Step};
+use super::tally::Tally;
+use crate::model::engine::{
+    accepted, add_admin, add_agent, assert_reloads, delivered, open, toolbox,
+};
+use crate::support::*;
+
+/// An undecided set.
+#[derive(Default)]
+pub struct Pending {
+    pub id: String,
+    /// By digest.
+    shown: BTreeMap<String, Shown>,
+}
+
+struct Shown {
+    diff: Vec<Value>,
+    approvers: BTreeSet<String>,
+}
+
+pub struct Driver<'a> {
+    pub engine: Engine,
+    pub tools: Toolbox,
+    pub actors: BTreeMap<Author, Actor>,
+    pub sets: BTreeMap<Author, Pending>,
+    pub live: Documents,
+    pub tally: &'a Tally,
+    reviewers: [Arc<Person>; 2],
+    rows: Rows,
+    once_published: OncePublished,
+    /// The ids of the sets that can be reverted, oldest first.
+    history: Vec<String>,
+    serial: usize,
+}
+
+impl<'a> Driver<'a> {
+    pub async fn start(url: &str, tally: &'a Tally) -> Self {
+        let engine = open(url).await;
+        let admin = add_admin(&engine, EDITOR).await;
+        let colleague = add_admin(&engine, "colleague@example.com").await;
+        let mut driver = Self {
+            tools: toolbox(&engine),
+            engine,
+            actors: BTreeMap::from([(Author::Admin, Actor::Person(admin.clone()))]),
+            sets: BTreeMap::new(),
+            live: Documents::default(),
+            tally,
+            reviewers: [admin, colleague],
+            rows: Rows::open(url).await,
+            once_published: OncePublished::new(),
+            history: Vec::new(),
+            serial: 0,
+        };
+        // The first content is the same in every run, so it must not count as covering anything.
+        driver.renew(Author::Admin).await;
+        driver.write_first_content().await;
+        driver.approve(Author::Admin).await;
+        let id = &driver.sets[&Author::Admin].id;
+        driver
+            .engine
+            .publish(&driver.reviewers[0], id)
+            .await
+            .unwrap();
+        let first_content = driver.rows.live().await;
+        driver.remember(first_content);
+        driver.renew(Author::Admin).await;
+        for author in AGENTS {
+            let policy = Policy {
+                scopes: driver.scope_of(author),
+                ..Policy::default()
+            };
+            let agent = add_agent(&driver.engine, &format!("{author:?}"), policy).await;
+            driver.actors.insert(author, agent);
+            driver.renew(author).await;
+        }
+        driver
+    }
+
+    fn scope_of(&self, author: Author) -> Scope {
+        let mut scope = Scope::default();
+        if author == Author::WithoutSecret {
+            let fields = &self.live.get("schema/page")["definition"]["fields"];
+            scope.deny_fields.push(DeniedField {
+                slug: "page".to_owned(),
+                id: fields.find("name", "secret")["id"].text().into(),
+                name: "secret".to_owned(),
+            });
+        }
+        if author == Author::PagesOnly {
+            scope.types = Some(vec!["page".to_owned()]);
+            scope.no_delete = true;
+        }
+        scope
+    }
+
+    pub async fn take(&mut self, author: Author, step: Step) {
+        match step {
+            Step::Write {
+                key,
+                field,
+                variant,
+            } => self.write_field(author, key, field, variant).await,
+            Step::WriteFact { key, field } => self.write_fact(author, key, field).await,
+            Step::WriteMemo => self.write_memo(author).await,
+            Step::Delete { key } => self.delete(author, key).await,
+            Step::Revise {
+                edit,
+                fills,
+                stacked,
+            } => {
+                if self.revise(author, edit).await {
+                    if let Some(key) = fills {
+                        self.write_field(author, key, edit.field(), 0).await;
+                    }
+                    if let Some(edit) = stacked {
+                        self.revise(author.colleague(), edit).await;
+                    }
+                }
+            }
+            Step::RemoveTypeOperation { others_rebase } => {
+                self.remove_type_operation(author, others_rebase).await;
+            }
+            Step::Rebase => self.rebase(author).await,
+            Step::ToggleRule(rule) => {
+                self.toggle_rule(rule).await;
+                self.publish(author, true).await;
+            }
+            Step::Pry { key } => self.pry(author, key).await,
+            Step::Approve => self.approve(author).await,
+            Step::Publish { gives_up } => self.publish(author, gives_up).await,
+            Step::Revert { back } => self.revert(back).await,
+        }
+        let live = self.rows.live().await;
+        assert_eq!(live, self.live, "what is live changed without a publish");
+    }
+
+    pub async fn finish(self, url: &str) {
+        assert_reloads(&self.engine, url).await;
+        self.engine.close().await.unwrap();
+    }
+
+    pub fn next_serial(&mut self) -> usize {
+        self.serial += 1;
+        self.serial
+    }
+
+    pub async fn review(&self, author: Author) -> SetReview {
+        let admin = &self.actors[&Author::Admin];
+        self.engine
+            .review(admin, &self.sets[&author].id)
+            .await
+            .unwrap()
+    }
+
+    pub async fn state(&self, author: Author) -> State {
+        self.review(author).await.change_set.state
+    }
+
+    async fn renew(&mut self, author: Author) {
+        let actor = &self.actors[&author];
+        let opened = self
+            .engine
+            .open_change_set(actor, "A try".to_owned(), Vec::new());
+        let id = opened.await.unwrap().id;
+        self.follow(author, id);
+    }
+
+    fn follow(&mut self, author: Author, id: String) {
+        let shown = BTreeMap::new();
+        self.sets.insert(author, Pending { id, shown });
+    }
+
+    /// Notes the diff that a reviewer is shown now, with `approver`'s approval of it if one is
+    /// named, and gives its digest.
+    async fn read(&mut self, author: Author, approver: Option<&Person>) -> String {
+        let review = self.review(author).await;
+        let digest = review.change_set.digest.clone().unwrap();
+        let set = self.sets.get_mut(&author).unwrap();
+        let shown = set.shown.entry(digest.clone()).or_insert_with(|| Shown {
+            diff: review.diffs(0).map(|diff| json!(diff)).collect(),
+            approvers: BTreeSet::new(),
+        });
+        if let Some(approver) = approver {
+            shown.approvers.insert(approver.id.clone());
+        }
+        digest
+    }
+
+    /// Submits the set, and gives it as many approvals as it asks for.
+    async fn approve(&mut self, author: Author) {
+        let id = self.sets[&author].id.clone();
+        if self.state(author).await == State::Open {
+            // If a routing rule publishes it, this is the diff that stands for it.
+            self.read(author, None).await;
+            accepted(self.engine.submit(&self.actors[&author], &id).await);
+            self.engine.finish_own_jobs().await.unwrap();
+        }
+        for reviewer in self.reviewers.clone() {
+            match self.state(author).await {
+                State::AwaitingReview => {}
+                State::Published => return self.judge(author).await,
+                _ => return,
+            }
+            let digest = self.read(author, Some(&reviewer)).await;
+            accepted(self.engine.approve(&reviewer, &id, Some(&digest)).await);
+        }
+    }
+
+    async fn publish(&mut self, author: Author, gives_up: bool) {
+        self.approve(author).await;
+        let id = self.sets[&author].id.clone();
+        if self.state(author).await == State::Approved
+            && accepted(self.engine.publish(&self.reviewers[0], &id).await).is_some()
+        {
+            return self.judge(author).await;
+        }
+        if self.state(author).await != State::ChecksFailed {
+            return;
+        }
+        let actor = &self.actors[&author];
+        let checked = self.engine.checks(actor, &id).await.unwrap();
+        for finding in &checked.report.findings {
+            if finding.blocks() {
+                self.tally
+                    .count(&format!("failed: {}", json!(finding)["code"].text()));
+            }
+        }
+        if gives_up {
+            self.engine.discard(actor, &id).await.unwrap();
+            self.renew(author).await;
+        } else {
+            self.engine.reopen(actor, &id).await.unwrap();
+        }
+    }
+
+    async fn revert(&mut self, back: usize) {
+        let Some(id) = self.history.iter().rev().nth(back).cloned() else {
+            return;
+        };
+        let admin = self.reviewers[0].clone();
+        let reason = format!("Undo {}", self.next_serial());
+        let outcome = self
+            .engine
+            .revert(&admin, &id, &reason, LaterChanges::Refuse)
+            .await;
+        let Some(undoing) = accepted(outcome) else {
+            return;
+        };
+        // Asking for a revert approves it, so its diff can only be read afterwards.
+        self.follow(Author::Admin, undoing.id);
+        self.read(Author::Admin, Some(&admin)).await;
+        self.publish(Author::Admin, true).await;
+    }
+
+    /// Holds a set that has just gone live to the promises.
+    async fn judge(&mut self, author: Author) {
+        let set = self.review(author).await.change_set;
+        let Some(shown) = self.sets[&author].shown.get(set.digest.as_ref().unwrap()) else {
+            panic!("a digest was published that nobody was shown");
+        };
+        let after = self.rows.live().await;
+        let publish = Publish {
+            before: &self.live,
+            after: &after,
+            diff: &shown.diff,
+            approvals: shown.approvers.len(),
+            author,
+            is_revert: set.reverts.is_some(),
+            tally: self.tally,
+        };
+        publish.assert_all_was_shown(&self.once_published);
+        publish.assert_rules_held();
+        publish.assert_scopes_held();
+        self.tally.count("published");
+        if publish.is_revert {
+            self.tally.count("published: a revert");
+        }
+        self.remember(after);
+        self.assert_delivery_reads_what_is_stored().await;
+        self.history.push(set.id);
+        self.renew(author).await;
+    }
+
+    fn remember(&mut self, live: Documents) {
+        for item in live.entries() {
+            let known = self.once_published.entry(item.to_owned()).or_default();
+            known.extend(leaves(live.get(item)));
+        }
+        self.live = live;
+    }
+
+    async fn assert_delivery_reads_what_is_stored(&self) {
+        let mut served = BTreeMap::new();
+        for entry in delivered(&self.engine).await {
+            let item = format!("entries/{}/{}", entry["type"].text(), entry["key"].text());
+            served.insert(item, entry["values"].clone());
+        }
+        let mut stored = BTreeMap::new();
+        for item in self.live.entries() {
+            let values = read_members(self.live.type_of(item), &self.live.get(item)["values"]);
+            stored.insert(item.to_owned(), values);
+        }
+        assert_eq!(served, stored, "what is delivered is not what is stored");
+    }
+}

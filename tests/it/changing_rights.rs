@@ -250,7 +250,57 @@ fn the_checks_of_a_set_tell_a_scoped_key_nothing_hidden(site: &Site) {
     assert_eq!(routing.pick(&["approvals", "rule"]), json!([2, null]));
 }
 
+fn narrowed_scopes_show_on_a_waiting_set_at_once(site: &Site) {
+    site.seed_shop();
+    let agent = site.agent("writer");
+    let set = agent.open();
+    set.delete("product", "mug", 1);
+    site.review("approve", set.submit(), &[]).done();
+    site.cli(&["agent", "edit", "writer", "--no-delete"]);
+    set.checks().1.is("agent_scope_denied");
+}
+
+fn a_key_is_not_blamed_for_defaults(site: &Site) {
+    site.seed_shop();
+    let note = |cost: u32| {
+        let owner = json!({"target": "product"});
+        json!({"fields": [
+            {"name": "title", "type": "text"},
+            {"name": "owner", "type": "reference", "settings": owner, "default": "mug"},
+            {"name": "cost", "type": "number", "default": cost},
+        ]})
+    };
+    site.seed(|set| set.create_type("note", note(5)));
+    let agent = site.agent_with("writer", &["--types", "note", "--deny-fields", "note.cost"]);
+    let set = agent.open();
+    set.create("note", "first", json!({"title": "First"}));
+    site.review("approve", set.submit(), &[]).done();
+    site.seed(|set| set.revise_type("note", 1, note(6)));
+    site.review("publish", &set, &[]).done();
+    assert_eq!(site.delivered("note", "first")["values"]["cost"], 5);
+}
+
+fn a_schedule_ends_when_its_maker_is_disabled(site: &Site) {
+    site.seed_shop();
+    let agent = site.agent("writer");
+    let set = agent.open();
+    set.update("product", "mug", 1, json!({"stock": 1}));
+    site.review("approve", set.submit(), &[]).done();
+    let maker = "maker@example.com";
+    site.cli(&["user", "add", maker, "--role", "reviewer"]);
+    site.review("publish", &set, &["--at", "2999-01-01", "--as", maker])
+        .done();
+    site.cli(&["user", "disable", maker]);
+    assert_eq!(
+        set.read().pick(&["state", "publish_at"]),
+        json!(["approved", null])
+    );
+}
+
 on_both_databases!(
+    narrowed_scopes_show_on_a_waiting_set_at_once,
+    a_key_is_not_blamed_for_defaults,
+    a_schedule_ends_when_its_maker_is_disabled,
     a_field_is_denied_by_id_and_by_name,
     a_renamed_field_is_shown_by_its_present_name,
     deleting_and_creating_again_keeps_what_the_key_cannot_see,

@@ -78,5 +78,6 @@ mod tokens;
 mod transitions;
 mod type_proposals;
 mod unseen_values;
+mod vouching;
 mod webhooks;
 mod whole_loop;

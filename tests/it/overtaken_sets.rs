@@ -94,7 +94,29 @@ fn scheduling_over_a_known_conflict_warns(site: &Site) {
     );
 }
 
+fn an_approval_that_no_longer_holds_is_named_and_can_be_given_again(site: &Site) {
+    site.seed_shop();
+    let agent = site.agent("writer");
+    let set = agent.open();
+    set.create("product", "jug", json!({"title": "Jug"}));
+    site.review("approve", set.submit(), &[]).done();
+    let colour = json!({"name": "colour", "type": "text", "default": "white"});
+    site.seed(|set| set.revise_type("product", 1, product_with(colour)));
+
+    let warnings = site.review("publish", &set, &["--at", "2999-01-01"]).done()["warnings"].take();
+    Faults(warnings).is("approvals_missing");
+    let approved = site.review("approve", &set, &[]).done();
+    assert_eq!(approved["warnings"], json!([]));
+    assert_eq!(approved["change_set"]["publish_at"], "2999-01-01T00:00:00Z");
+    site.review("publish", &set, &[]).done();
+    assert_eq!(
+        site.delivered("product", "jug")["values"]["colour"],
+        "white"
+    );
+}
+
 on_both_databases!(
+    an_approval_that_no_longer_holds_is_named_and_can_be_given_again,
     a_conflict_shows_as_soon_as_the_other_set_is_published,
     scheduling_over_a_known_conflict_warns
 );

@@ -229,6 +229,12 @@ impl ChangeSet {
         decision.decision == Verdict::Approved && is_current && read_enough && !is_barred
     }
 
+    pub(crate) fn is_approved_by(&self, person_id: &str) -> bool {
+        self.approvals()
+            .iter()
+            .any(|approval| approval.by.id == person_id)
+    }
+
     pub fn approvals_lacking(&self) -> usize {
         let needed = self
             .routing

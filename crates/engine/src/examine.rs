@@ -184,7 +184,7 @@ async fn run_rules(set: &ChangeSet, proposal: &Arc<Proposal>, rulings: Rulings) 
 }
 
 /// Holds an agent's operations to the scopes that it has now.
-async fn scope_findings(
+pub(crate) async fn scope_findings(
     db: &mut Db,
     set: &ChangeSet,
     proposal: &Arc<Proposal>,

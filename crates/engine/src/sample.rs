@@ -39,6 +39,13 @@ impl ChangeSet {
         Some(items.into_iter().take(size).cloned().collect())
     }
 
+    pub(crate) fn percent_to_read(&self) -> u32 {
+        self.routing
+            .as_ref()
+            .and_then(|routing| routing.sample_percent)
+            .unwrap_or(100)
+    }
+
     pub(crate) fn is_reviewed_in_full(&self) -> bool {
         self.approvals()
             .iter()

@@ -1,12 +1,12 @@
-//! The published pages that a set does not write, but that would read differently.
+//! The published pages that would read differently in a way that the set's own items do not show.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Proposal;
 use super::diff::{Change, keys, member};
+use super::{Effect, Proposal};
 use crate::entry::Entry;
 use crate::fault::child_path;
 use crate::item::{EntryId, ItemId};
@@ -60,24 +60,48 @@ impl Proposal {
     }
 
     fn find_affected(&self) -> Vec<EntryId> {
-        let written: HashSet<&EntryId> = self
-            .effects
-            .iter()
-            .filter_map(|effect| effect.item.entry())
-            .collect();
         let mut affected = Vec::new();
         for id in self.reach() {
-            if !written.contains(id) && !reading_changes(&self.before, &self.after, id).is_empty() {
+            if !self.side_effects(id).is_empty() {
                 affected.push(id.clone());
             }
         }
         affected
     }
 
+    /// An entry that the set writes has them only where the set also revises its type.
+    fn side_effects(&self, id: &EntryId) -> Vec<Change> {
+        let Some(effect) = self.effect_on(&ItemId::Entry(id.clone())) else {
+            return reading_changes(&self.before, &self.after, id);
+        };
+        if self
+            .effect_on(&ItemId::Schema(id.content_type.clone()))
+            .is_none()
+        {
+            return Vec::new();
+        }
+        let shown = self.diff(effect).changes;
+        let mut changes = reading_changes(&self.before, &self.after, id);
+        changes.retain(|change| {
+            !shown
+                .iter()
+                .any(|shown| lies_within(&change.path, &shown.path))
+        });
+        changes
+    }
+
+    fn effect_on(&self, item: &ItemId) -> Option<&Effect> {
+        let positions = self.positions.get_or_init(|| {
+            let items = self.effects.iter().map(|effect| effect.item.clone());
+            items.zip(0..).collect()
+        });
+        self.effects.get(*positions.get(item)?)
+    }
+
     /// How the page reads before and after, with references embedded one level, as delivery does by
     /// default.
     pub fn affected_page(&self, id: &EntryId) -> AffectedPage {
-        let changes = reading_changes(&self.before, &self.after, id);
+        let changes = self.side_effects(id);
         AffectedPage {
             item: ItemId::Entry(id.clone()),
             content_type: id.content_type.to_string(),
@@ -85,6 +109,11 @@ impl Proposal {
             changes,
         }
     }
+}
+
+fn lies_within(path: &str, outer: &str) -> bool {
+    path.strip_prefix(outer)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
 pub(crate) fn reading_changes(old: &Snapshot, new: &Snapshot, id: &EntryId) -> Vec<Change> {

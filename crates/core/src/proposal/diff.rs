@@ -62,7 +62,21 @@ impl Proposal {
         match &effect.item {
             ItemId::Entry(id) => {
                 let [before, after] = self.sides(id);
-                changes = entry_changes(before, after, |_| true);
+                for change in field_changes(before, after) {
+                    // Approving the change vouches for the whole field, so what nobody has read is shown.
+                    let is_unreviewed = before.is_some_and(|entry| {
+                        entry
+                            .published
+                            .provenance
+                            .unreviewed
+                            .contains(&change.field.id)
+                    });
+                    if is_unreviewed {
+                        changes.push(change.whole());
+                    } else {
+                        changes.extend(change.by_path());
+                    }
+                }
             }
             ItemId::Rule(_) => {
                 let [before, after] = self.rule_sides(effect);
@@ -132,20 +146,35 @@ fn diff_entry(
 impl FieldChange<'_> {
     /// A change for each place that differs. A change to the fact goes with the first.
     fn by_path(&self) -> Vec<Change> {
-        let name = &self.field.name;
         let mut changes = Vec::new();
-        diff_value(self.field, name, self.before, self.after, &mut changes);
-        let [old_fact, new_fact] = self.facts;
-        if old_fact != new_fact {
-            if changes.is_empty() {
-                changes.push(Change::new(name, self.before.clone(), self.after.clone()));
-            }
-            changes[0].fact = Some(FactChange {
-                before: old_fact.cloned(),
-                after: new_fact.cloned(),
-            });
+        diff_value(
+            self.field,
+            &self.field.name,
+            self.before,
+            self.after,
+            &mut changes,
+        );
+        match changes.first_mut() {
+            Some(first) => first.fact = self.fact_change(),
+            None if self.fact_change().is_some() => changes.push(self.whole()),
+            None => {}
         }
         changes
+    }
+
+    fn whole(&self) -> Change {
+        Change {
+            fact: self.fact_change(),
+            ..Change::new(&self.field.name, self.before.clone(), self.after.clone())
+        }
+    }
+
+    fn fact_change(&self) -> Option<FactChange> {
+        let [before, after] = self.facts;
+        (before != after).then(|| FactChange {
+            before: before.cloned(),
+            after: after.cloned(),
+        })
     }
 }
 

@@ -8,7 +8,7 @@ mod rebase;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
@@ -116,6 +116,8 @@ pub struct Proposal {
     /// It undoes a published set.
     pub is_revert: bool,
     operations: Vec<Operation>,
+    /// Of each item among the effects.
+    positions: OnceLock<HashMap<ItemId, usize>>,
     digest: OnceLock<String>,
     reach: OnceLock<BTreeSet<EntryId>>,
     affected: OnceLock<Vec<EntryId>>,
@@ -143,6 +145,7 @@ impl Proposal {
             conflicts,
             is_revert,
             operations,
+            positions: OnceLock::new(),
             digest: OnceLock::new(),
             reach: OnceLock::new(),
             affected: OnceLock::new(),

@@ -8,7 +8,7 @@ use crate::Fault;
 use crate::entry::{Entry, EntryDoc, Patch, Stamp};
 use crate::fault::unless_faults;
 use crate::finding::Finding;
-use crate::item::{EntryId, ItemId, Version};
+use crate::item::{Doc, EntryId, ItemId, Published, Version};
 use crate::proposal::{Operation, Proposal};
 use crate::rules::Rule;
 use crate::schema::{ContentType, Field, FieldId};
@@ -42,17 +42,9 @@ impl Scope {
         entry: &Entry,
         earlier: &Entry,
     ) -> Result<(), Fault> {
-        self.allows_links(site, entry, Some(earlier))
-    }
-
-    fn allows_links(
-        &self,
-        site: &Snapshot,
-        entry: &Entry,
-        earlier: Option<&Entry>,
-    ) -> Result<(), Fault> {
-        let old_links = earlier.iter().flat_map(|earlier| &earlier.links);
-        let old: HashSet<_> = old_links
+        let old: HashSet<_> = earlier
+            .links
+            .iter()
             .map(|link| (&link.target, &link.field, &link.holder))
             .collect();
         for link in &entry.links {
@@ -169,7 +161,10 @@ impl Scope {
                 }
             }
         }
-        self.allows_links(&proposal.before, after, before)
+        // A new entry is compared with an empty one, which reads its type's defaults.
+        let nothing = Published::draft(Doc::Entry(Arc::default()));
+        let empty = Entry::new(id.key.clone(), after.content_type.clone(), nothing);
+        self.allows_new_links(&proposal.before, after, before.unwrap_or(&empty))
     }
 }
 
@@ -182,9 +177,10 @@ fn is_written(
     if let Some(base) = base {
         return base.changed_fields(proposed).contains(&field.id);
     }
-    // A new entry takes its defaults, whoever writes it.
+    // A new entry takes its defaults, whoever writes it: today's, or those that the field began with.
     let (defaults, _) = Patch::default().attempt(content_type, None, None, &Stamp::default());
-    proposed.value(field) != defaults.value(field)
+    let value = proposed.value(field);
+    value != defaults.value(field) && value != EntryDoc::default().value(field)
 }
 
 #[derive(PartialEq)]

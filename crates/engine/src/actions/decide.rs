@@ -23,18 +23,24 @@ impl Engine {
     ) -> Result<ChangeSet> {
         let mut writer = self.writer_as(Some(person), Role::Reviewer).await?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;
-        let is_repeat = set.state == State::Approved && set.just_took(Step::Approve, &person.id);
-        if !is_repeat {
+        if set.state != State::Approved {
             Step::Approve.allowed_from(set.state)?;
         }
         let examined = self.examine_for_approval(&mut writer.tx, &set).await?;
+        let percent_shown = set.percent_to_read();
+        set.digest = Some(examined.proposal.digest().to_owned());
+        set.routing = examined.report.routing;
+        // An approved set takes another approval only if those that it has have stopped being enough.
+        let adds_nothing = set.state == State::Approved
+            && (set.approvals_lacking() == 0 || set.is_approved_by(&person.id));
+        if adds_nothing && !set.just_took(Step::Approve, &person.id) {
+            Step::Approve.allowed_from(set.state)?;
+        }
         if seen.is_some_and(|seen| seen.trim() != examined.proposal.digest()) {
             let message = "The set's diff does not have that digest: it has changed since you \
                            read it, or the digest is mistyped. Read it again, then decide.";
             return refuse(Code::DigestMismatch, message);
         }
-        set.digest = Some(examined.proposal.digest().to_owned());
-        set.routing = examined.report.routing;
         if let Some(routing) = &set.routing
             && routing.not_by_author
             && set.is_by(&person.id)
@@ -43,8 +49,16 @@ impl Engine {
                 "You wrote part of this set, and its routing asks for someone else to approve it.";
             return refuse(Code::ApprovalByAuthor, message);
         }
-        if is_repeat {
+        if adds_nothing {
             return Ok(set);
+        }
+        if set.percent_to_read() > percent_shown {
+            // From now on the set is shown with its present routing.
+            writer.tx.save_change_set(set.to_row()?).await?;
+            writer.commit().await?;
+            let message = "The set's routing has changed, and asks for more than the sample that \
+                           you were shown. Read it again, then decide.";
+            return refuse(Code::DigestMismatch, message);
         }
         writer.lapse_approvals(&mut set).await?;
         writer.add_approval(&mut set, person).await?;
@@ -131,13 +145,17 @@ impl Writer {
         set: &mut ChangeSet,
         person: &Person,
     ) -> Result<()> {
-        let is_new = set
-            .approvals()
-            .iter()
-            .all(|approval| approval.by.id != person.id);
+        let is_new = !set.is_approved_by(&person.id);
         let lacking = set.approvals_lacking();
-        if lacking == 0 || (lacking == 1 && is_new) {
-            set.enter(State::Approved);
+        let is_enough = lacking == 0 || (lacking == 1 && is_new);
+        let state = if is_enough {
+            State::Approved
+        } else {
+            State::AwaitingReview
+        };
+        // A set that stays approved keeps its schedule.
+        if set.state != state {
+            set.enter(state);
         }
         if is_new {
             return self.decide(set, person, Verdict::Approved, None).await;

@@ -34,6 +34,7 @@ impl Writer {
         };
         for row in self.tx.change_sets(&waiting, i64::MAX, i64::MAX).await? {
             let mut set = ChangeSet::from_row(&row)?;
+            self.lapse_schedule(&mut set, by).await?;
             let lapsed = self.lapse_approvals(&mut set).await?;
             if lapsed.is_empty() {
                 continue;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use fluentcms_core::fault::unless_faults;
-use fluentcms_core::item::Published;
+use fluentcms_core::item::{ItemId, Published};
 use fluentcms_core::proposal::Proposal;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::{State, Step};
@@ -127,6 +127,7 @@ impl Writer {
             proposal: proposal.clone(),
             change_set_id: set.id.clone(),
             reviewed: set.reviewed(proposal.effects.iter().map(|effect| &effect.item)),
+            restored: self.restored_items(set, proposal).await?,
             last_numbers: self.tx.last_version_numbers(&merged).await?,
             at: self.now,
         };
@@ -170,6 +171,8 @@ struct Publication {
     proposal: Arc<Proposal>,
     change_set_id: String,
     reviewed: Reviewed,
+    /// What a revert brings back, as it was once published.
+    restored: HashMap<ItemId, Option<Published>>,
     /// Of the items whose result is a merge, and so needs a version of its own.
     last_numbers: HashMap<String, i64>,
     at: Timestamp,
@@ -207,6 +210,13 @@ impl Publication {
                 });
             }
             let mut provenance = effect.provenance(self.reviewed.covers(&effect.item));
+            if let Some(Some(earlier)) = self.restored.get(&effect.item) {
+                // Bringing a value back is no review of it.
+                let changed = effect.changed_fields();
+                provenance
+                    .unreviewed
+                    .extend(&earlier.provenance.unreviewed & &changed);
+            }
             provenance.published_at = Some(self.at);
             let current = effect.current.as_ref();
             publications.push(PublicationRow {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use fluentcms_core::fault::unless_faults;
 use fluentcms_core::item::{ItemId, Published};
+use fluentcms_core::proposal::Proposal;
 use fluentcms_core::state::State;
 use fluentcms_core::undo::History;
 use fluentcms_core::{Code, Fault};
@@ -145,6 +146,27 @@ impl Draft {
 }
 
 impl Writer {
+    /// The set's items as they were before the set that it undoes; none if it is no revert.
+    pub(super) async fn restored_items(
+        &mut self,
+        set: &ChangeSet,
+        proposal: &Proposal,
+    ) -> Result<HashMap<ItemId, Option<Published>>> {
+        let Some(id) = &set.reverts else {
+            return Ok(HashMap::new());
+        };
+        let revision = ChangeSet::load(&mut self.tx, id)
+            .await?
+            .revision
+            .unwrap_or_default();
+        let items: Vec<String> = proposal
+            .effects
+            .iter()
+            .map(|effect| effect.item.to_string())
+            .collect();
+        let earlier = self.tx.published_at(revision - 1, &items).await?;
+        Ok(self.engine.updates(earlier)?.into_iter().collect())
+    }
     /// Marks the set that `undoing` undoes as reverted. What that one had undone is live again, and
     /// so on.
     pub(super) async fn mark_undone(&mut self, undoing: &ChangeSet, by: &ActorRef) -> Result<()> {

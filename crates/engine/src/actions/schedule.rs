@@ -46,7 +46,7 @@ impl Engine {
             let payload = Schedule {
                 scheduled_by: person.email.clone(),
             };
-            let mut job = Job::new(format!("schedule-{}", set.id), &set, writer.now, payload);
+            let mut job = Job::new(job_id(&set), &set, writer.now, payload);
             job.due_at = Some(at);
             writer.save_job(&job).await?;
         }
@@ -110,4 +110,32 @@ impl Engine {
         }
         Ok(())
     }
+}
+
+impl Writer {
+    /// Takes the set's schedule back if the person who made it may no longer publish.
+    pub(super) async fn lapse_schedule(
+        &mut self,
+        set: &mut ChangeSet,
+        by: &ActorRef,
+    ) -> Result<()> {
+        if set.publish_at.is_none() {
+            return Ok(());
+        }
+        let Some(job) = Job::<Schedule>::load(&mut self.tx, &job_id(set)).await? else {
+            return Ok(());
+        };
+        let person = Person::from_row(person_row(&mut self.tx, &job.payload.scheduled_by).await?);
+        if person.is(Role::Reviewer) {
+            return Ok(());
+        }
+        set.publish_at = None;
+        let details = json!({"message": "Whoever scheduled it has been disabled or demoted."});
+        self.save(set, "change_set.schedule_failed", by.clone(), details)
+            .await
+    }
+}
+
+fn job_id(set: &ChangeSet) -> String {
+    format!("schedule-{}", set.id)
 }

@@ -12,9 +12,10 @@ use fluentcms_store::{Db, SetFilter};
 use jiff::Timestamp;
 
 use crate::cache::{Cache, Weighed};
+use crate::examine::scope_findings;
 use crate::jobs::JobKind;
 use crate::stored::KeptReport;
-use crate::{Actor, ChangeSet, Engine, Report, Result};
+use crate::{Actor, ChangeSet, Engine, Report, Result, compute};
 
 const CHECKS_AWAITED_FOR: Duration = Duration::from_secs(20);
 
@@ -61,7 +62,35 @@ impl Engine {
         }
     }
 
+    /// Of a waiting set. Scopes and approvals change without a publish, so they are never kept.
     async fn present_report(&self, db: &mut Db, set: &ChangeSet) -> Result<Report> {
+        let mut report = self.report_on_present_site(db, set).await?;
+        let proposal = self.proposal(db, set).await?;
+        report
+            .findings
+            .retain(|finding| !finding.is(Code::AgentScopeDenied));
+        report
+            .findings
+            .extend(scope_findings(db, set, &proposal).await?);
+        if set.state == State::Approved && !report.blocks() {
+            let mut present = set.clone();
+            present.digest = Some(compute(move || proposal.digest().to_owned()).await?);
+            present.routing = report.routing.clone();
+            if present.approvals_lacking() > 0 {
+                let message = "What this set would do, or its routing, has changed since it was \
+                               approved. It needs another approval before it can be published.";
+                let finding = Finding::about_set(Fault::of(Code::ApprovalsMissing, message));
+                report.findings.push(Finding {
+                    severity: Severity::Warn,
+                    ..finding
+                });
+            }
+        }
+        report.findings.sort_by_key(|finding| finding.severity);
+        Ok(report)
+    }
+
+    async fn report_on_present_site(&self, db: &mut Db, set: &ChangeSet) -> Result<Report> {
         let kept = KeptReport::load(db, &set.id).await?;
         if kept.revision == Some(db.revision().await?) {
             return Ok(kept.report);
@@ -129,7 +158,7 @@ impl Engine {
         }
         let mut db = self.0.store.read().await?;
         let mut warnings = self.present_report(&mut db, set).await?.findings;
-        warnings.retain(Finding::blocks);
+        warnings.retain(|finding| finding.blocks() || finding.is(Code::ApprovalsMissing));
         let proposal = self.proposal(&mut db, set).await?;
         let ours: HashMap<&ItemId, &Effect> = proposal
             .effects

@@ -1,5 +1,7 @@
 //! What the set page's buttons do.
 
+use std::collections::HashSet;
+
 use fluentcms_core::item::ItemId;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
@@ -69,13 +71,22 @@ async fn approve(visit: &Visit, id: &str, fields: &Fields) -> Result<ChangeSet> 
         let message = "Choose a time that is still to come, in UTC.";
         return Err(Fault::of(Code::ArgumentInvalid, message).into());
     }
-    let mut set = engine.review(&visit.actor, id).await?.change_set;
-    let is_as_seen = set.digest.as_deref() == Some(seen_digest)
+    let review = engine.review(&visit.actor, id).await?;
+    let to_read = review
+        .sample
+        .as_ref()
+        .map_or(review.item_count(), HashSet::len);
+    let has_read_enough = fields
+        .number("sample")
+        .is_none_or(|read| read as usize >= to_read);
+    let mut set = review.change_set;
+    let is_as_seen = has_read_enough
+        && set.digest.as_deref() == Some(seen_digest)
         && matches!(set.state, State::AwaitingReview | State::Approved);
     if set.state.is_undecided() && !is_as_seen {
         return Err(Fault::of(Code::DigestMismatch, STALE).into());
     }
-    if set.state != State::Approved {
+    if set.state != State::Approved || set.approvals_lacking() > 0 {
         // The engine compares the digest again, under the lock.
         set = engine.approve(person, id, Some(seen_digest)).await?;
     }

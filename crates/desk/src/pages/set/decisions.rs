@@ -116,6 +116,9 @@ impl Reading<'_> {
         let form = html! {
             form.stack method="post" {
                 input type="hidden" name="digest" value=[&self.set.digest];
+                @if let Some(sample) = &self.review.sample {
+                    input type="hidden" name="sample" value=(sample.len());
+                }
                 p { "You vouch for " (items) ". They go live together, and can be reverted." }
                 div.row.end {
                     @if self.set.state != State::Approved && self.is_last_approval() {

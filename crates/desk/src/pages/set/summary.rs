@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use fluentcms_core::Code;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::rules::{Routing, Then};
 use fluentcms_core::state::State;
@@ -66,10 +67,12 @@ impl Reading<'_> {
         }
     }
 
-    /// What blocks the set now is on its cards.
+    /// The other warnings about a schedule are among the set's findings.
     fn rival_schedules(&self) -> Markup {
         let warnings = self.schedule_warnings.iter();
-        let rivals: Vec<&Finding> = warnings.filter(|warning| !warning.blocks()).collect();
+        let rivals: Vec<&Finding> = warnings
+            .filter(|warning| !warning.blocks() && warning.is(Code::VersionConflict))
+            .collect();
         if rivals.is_empty() {
             return html! {};
         }

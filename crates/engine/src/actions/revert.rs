@@ -167,6 +167,7 @@ impl Writer {
         let earlier = self.tx.published_at(revision - 1, &items).await?;
         Ok(self.engine.updates(earlier)?.into_iter().collect())
     }
+
     /// Marks the set that `undoing` undoes as reverted. What that one had undone is live again, and
     /// so on.
     pub(super) async fn mark_undone(&mut self, undoing: &ChangeSet, by: &ActorRef) -> Result<()> {

@@ -277,6 +277,7 @@ fn a_key_is_not_blamed_for_defaults(site: &Site) {
     site.review("approve", set.submit(), &[]).done();
     site.seed(|set| set.revise_type("note", 1, note(6)));
     site.review("publish", &set, &[]).done();
+    site.settle();
     assert_eq!(site.delivered("note", "first")["values"]["cost"], 5);
 }
 

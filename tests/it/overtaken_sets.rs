@@ -109,6 +109,7 @@ fn an_approval_that_no_longer_holds_is_named_and_can_be_given_again(site: &Site)
     assert_eq!(approved["warnings"], json!([]));
     assert_eq!(approved["change_set"]["publish_at"], "2999-01-01T00:00:00Z");
     site.review("publish", &set, &[]).done();
+    site.settle();
     assert_eq!(
         site.delivered("product", "jug")["values"]["colour"],
         "white"

@@ -127,9 +127,13 @@ fn is_boolean(cell: &Cell) -> bool {
     !is_quoted(cell) && words.any(|word| cell.text().eq_ignore_ascii_case(word))
 }
 
+/// Of a cell that is a number. Spaces or apostrophes may part its thousands.
 fn is_whole(cell: &Cell) -> bool {
-    let mut bytes = cell.text().bytes();
-    bytes.all(|byte| byte.is_ascii_digit() || byte == b'-')
+    !cell.text().contains(['.', ',', 'e', 'E'])
+}
+
+fn digit_count(cell: &Cell) -> usize {
+    cell.text().bytes().filter(u8::is_ascii_digit).count()
 }
 
 fn container_type(cells: &[&Cell]) -> &'static str {
@@ -161,7 +165,7 @@ fn quantity_type(cells: &[&Cell], name: &str) -> &'static str {
     // A JSON number keeps 15 digits, and quoted digits were meant as text.
     let is_lossy = cells
         .iter()
-        .any(|cell| cell.text().len() > 15 || is_quoted(cell));
+        .any(|cell| digit_count(cell) > 15 || is_quoted(cell));
     if is_lossy { "text" } else { "number" }
 }
 

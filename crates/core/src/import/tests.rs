@@ -551,6 +551,7 @@ fn an_inferred_type_takes_every_column() {
     let columns = [
         ("ID", "1", "2", "id", "text"),
         ("stockOnHand", "1", "-2", "stock_on_hand", "number"),
+        ("Sold", "1 200", "−1'200'000'000'000", "sold", "number"),
         ("Regular price", "1", "2", "regular_price", "decimal"),
         ("Größe (cm)", "1", "2,5", "grosse_cm", "decimal"),
         ("Code", "1", "007", "code", "text"),

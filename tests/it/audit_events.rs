@@ -26,6 +26,10 @@ fn a_bulk_write_names_every_item(site: &Site) {
         events.find("event", "operation.written")["details"],
         json!({"count": 3, "items": items})
     );
+
+    let page = site.visitor("reviewer").page("/audit");
+    assert!(page.contains("entries/product/p2"));
+    assert_eq!(page.matches("entries/product/mug").count(), 1);
 }
 
 fn a_change_to_routing_is_a_security_event(site: &Site) {

@@ -96,8 +96,13 @@ fn details(event: &AuditEvent) -> String {
     let Some(details) = event.details.as_object() else {
         return String::new();
     };
+    // The row names the first item already.
+    let has_one_item = event.item.is_some() && event.details["count"] == 1;
     let mut shown = Vec::new();
     for (name, value) in details {
+        if has_one_item && (name == "count" || name == "items") {
+            continue;
+        }
         if name != "digest" && !value.is_null() && !value.is_object() {
             shown.push(format!("{name}: {}", values::compact(value)));
         }

@@ -16,6 +16,10 @@ SELECT site_id, item, version, provenance FROM (
 -- A process of the release before would publish without keeping `live_items`. With this it cannot.
 ALTER TABLE sites RENAME COLUMN revision TO live_revision;
 
+-- Each write and check counts an agent's sets. With these columns it does not read their rows.
+DROP INDEX change_sets_by_initiator;
+CREATE INDEX change_sets_by_initiator ON change_sets (initiator_id, created_at, state, site_id);
+
 -- JSON, in the form that the job's kind gives it.
 ALTER TABLE jobs RENAME COLUMN status TO payload;
 

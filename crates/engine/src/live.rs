@@ -129,9 +129,10 @@ impl Live {
     fn start_afresh(&self, loaded: Arc<Snapshot>, head: &Head) {
         let mut known = self.known.lock();
         self.snapshot.store(Some(loaded.clone()));
+        let went_back = known.snapshot.is_some();
         *known = Known {
             snapshot: Some(loaded),
-            era: known.era + 1,
+            era: known.era + u64::from(went_back),
             ..Known::default()
         };
         known.advance(head);
@@ -217,5 +218,29 @@ impl Engine {
         }
         let updates = self.updates_between(db, old.revision, revision).await?;
         compute(move || Arc::new(old.with(revision, updates))).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Otherwise a command would work out its first proposal twice.
+    #[test]
+    fn the_first_load_begins_no_new_era() {
+        let live = Live::default();
+        let head = Head {
+            revision: 0,
+            event: 0,
+            event_hash: None,
+            earlier_hash: None,
+            is_uncommitted: false,
+            next_job_at: None,
+        };
+        let site = Arc::new(Snapshot::empty("http://localhost"));
+        live.start_afresh(site.clone(), &head);
+        assert_eq!(live.era(), 0);
+        live.start_afresh(site, &head);
+        assert_eq!(live.era(), 1);
     }
 }

@@ -8,6 +8,7 @@ mod client_settings;
 pub mod import;
 mod mcp;
 pub mod review;
+mod review_diff;
 mod review_text;
 pub mod serve;
 pub mod token;

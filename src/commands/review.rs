@@ -64,8 +64,11 @@ pub enum Command {
         /// Do it at this time, in UTC unless it has an offset; a server must be running then
         #[arg(long, value_name = "TIME", value_parser = moment)]
         at: Option<jiff::Timestamp>,
+        /// Revert it at this time, on the approvals that it has; this also moves a campaign's end
+        #[arg(long, value_name = "TIME", value_parser = moment)]
+        until: Option<jiff::Timestamp>,
     },
-    /// Take back the time at which a set was to be published
+    /// Take back the times at which a set was to be published and ended
     Unschedule { id: String },
     /// Undo a published set, keeping later changes to other fields
     Revert {
@@ -127,9 +130,11 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
                 set
             }
         }
-        Command::Publish { id, at } => {
+        Command::Publish { id, at, until } => {
             let id = engine.complete_set_id(&id).await?;
-            if at.is_some() {
+            if let Some(until) = until {
+                engine.publish_until(&person, &id, at, until).await?
+            } else if at.is_some() {
                 engine.schedule(&person, &id, at).await?
             } else {
                 engine.publish(&person, &id).await?
@@ -295,7 +300,7 @@ async fn show(engine: &Engine, actor: &Actor, id: &str, run: &str) -> Outcome {
     change_set["operations"] = json!(shown.operations);
     let sample: Option<Vec<&ItemId>> = shown.sample_size.map(|size| {
         let sampled = shown.diffs.iter().take(size);
-        sampled.map(|diff| &diff.item).collect()
+        sampled.map(|item| &item.diff.item).collect()
     });
     let json = json!({
         "change_set": change_set,
@@ -324,8 +329,10 @@ async fn edit(
     item: &str,
     values: &str,
 ) -> Result<ChangeSet, ToolError> {
-    let ItemId::Entry(entry) = item.parse()? else {
-        let message = "This edits entries. For a type, use `fluentcms call revise_content_type`.";
+    let item: ItemId = item.parse()?;
+    let Some(entry) = item.plain_entry() else {
+        let message = "This edits entries. For anything else, use `fluentcms call` with its tool, \
+                       such as revise_content_type.";
         return Err(Fault::of(Code::Usage, message).into());
     };
     // The entry must exist, or the write would create it.

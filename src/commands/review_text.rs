@@ -1,29 +1,16 @@
 //! A set as a person reads it in a terminal. Nothing is shortened: what is shown is what is
 //! approved.
 
-use std::time::{Duration, Instant};
-
-use anstyle::Style;
 use fluentcms_core::advice::Reader;
 use fluentcms_core::finding::Finding;
-use fluentcms_core::proposal::{AffectedPage, Change, FactChange, ItemDiff};
+use fluentcms_core::proposal::{AffectedPage, ReviewedItem};
 use fluentcms_core::state::State;
 use fluentcms_engine::{
     Actor, ActorKind, ChangeSet, Decision, Engine, OperationSummary, Report, Verdict,
 };
-use serde_json::{Value, json};
-use similar::algorithms::{Capture, Replace, myers};
-use similar::{ChangeTag, group_diff_ops};
 
-use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, harmless, time};
-
-const FACT_KEYS: [&str; 5] = [
-    "source",
-    "owner",
-    "valid_from",
-    "valid_until",
-    "verified_at",
-];
+use super::review_diff::{affected_lines, diff_lines};
+use crate::output::{BOLD, RED, YELLOW, harmless, time};
 
 /// All that a reviewer reads of a set.
 pub struct Shown {
@@ -31,7 +18,7 @@ pub struct Shown {
     pub report: Report,
     pub operations: Vec<OperationSummary>,
     /// Those of the sample come first.
-    pub diffs: Vec<ItemDiff>,
+    pub diffs: Vec<ReviewedItem>,
     pub sample_size: Option<usize>,
     pub affected: Vec<AffectedPage>,
 }
@@ -40,9 +27,9 @@ impl Shown {
     pub async fn read(engine: &Engine, actor: &Actor, id: &str) -> fluentcms_engine::Result<Self> {
         let report = engine.checks(actor, id).await?.report;
         let review = engine.review(actor, id).await?;
-        let mut diffs: Vec<ItemDiff> = review.diffs(0).collect();
+        let mut diffs: Vec<ReviewedItem> = review.items(0).collect();
         if let Some(sample) = &review.sample {
-            diffs.sort_by_key(|diff| !sample.contains(&diff.item));
+            diffs.sort_by_key(|item| !sample.contains(&item.diff.item));
         }
         let (_, affected) = review.affected(0).await?;
         let affected = affected.collect();
@@ -76,7 +63,10 @@ impl Shown {
 /// The set's state, and what a person can do about it.
 pub fn outcome(set: &ChangeSet, run: &str) -> String {
     let id = short_id(set);
-    let next = what_is_next(set, run);
+    let mut next = what_is_next(set, run);
+    if let Some(until) = set.until() {
+        next += &format!(" A server reverts it at {}.", time(until));
+    }
     format!("Set {id} is {BOLD}{}{BOLD:#}.{next}", set.state.name())
 }
 
@@ -147,16 +137,16 @@ pub fn whole(shown: &Shown) -> String {
     lines.join("\n")
 }
 
-fn heading(text: &str) -> String {
+pub fn heading(text: &str) -> String {
     format!("\n{BOLD}{text}{BOLD:#}")
 }
 
 fn header_lines(set: &ChangeSet) -> Vec<String> {
     let name = harmless(&set.initiator.name);
-    let kind = if set.initiator.kind == ActorKind::Agent {
-        "agent"
-    } else {
-        "person"
+    let kind = match set.initiator.kind {
+        ActorKind::Agent => "agent",
+        ActorKind::System => "the server",
+        _ => "person",
     };
     let mut lines = vec![
         format!("{BOLD}Change set {}{BOLD:#}", set.id),
@@ -200,109 +190,6 @@ fn risk_and_routing_lines(report: &Report) -> Vec<String> {
         }
     }
     lines
-}
-
-fn diff_lines(diffs: &[ItemDiff], sample_size: Option<usize>) -> Vec<String> {
-    let mut lines = Vec::new();
-    if let Some(size) = sample_size {
-        let advice = format!("Read this sample of {size}. If one is wrong, request changes.");
-        lines.push(heading(&advice));
-    }
-    for (index, diff) in diffs.iter().enumerate() {
-        if Some(index) == sample_size {
-            lines.push(heading("The rest, outside the sample:"));
-        }
-        let item = harmless(&diff.item.to_string());
-        lines.push(heading(&format!("{} {item}", diff.kind.name())));
-        lines.extend(diff.changes.iter().flat_map(change_lines));
-    }
-    lines
-}
-
-fn affected_lines(pages: &[AffectedPage]) -> Vec<String> {
-    if pages.is_empty() {
-        return Vec::new();
-    }
-    let title = format!("Other pages that would read differently: {}", pages.len());
-    let mut lines = vec![heading(&title)];
-    for page in pages {
-        lines.push(harmless(&page.item.to_string()));
-        lines.extend(page.changes.iter().flat_map(change_lines));
-    }
-    lines
-}
-
-fn change_lines(change: &Change) -> Vec<String> {
-    let mut lines = value_lines(&change.path, &change.before, &change.after);
-    if let Some(fact) = &change.fact
-        && fact.after.is_some()
-    {
-        lines.push(fact_line(fact));
-    }
-    lines
-}
-
-fn fact_line(fact: &FactChange) -> String {
-    let before = json!(fact.before);
-    let after = json!(fact.after);
-    let mut changed = Vec::new();
-    for key in FACT_KEYS {
-        if before[key] != after[key] {
-            let value = after[key].as_str().unwrap_or("cleared");
-            changed.push(format!("{key} {value}"));
-        }
-    }
-    format!("      {DIM}{}{DIM:#}", harmless(&changed.join(", ")))
-}
-
-fn value_lines(path: &str, before: &Value, after: &Value) -> Vec<String> {
-    if before == after {
-        return vec![harmless(&format!("    {path}: {after}"))];
-    }
-    let path = harmless(path);
-    if let Value::String(before) = before
-        && let Value::String(after) = after
-        && (before.contains('\n') || after.contains('\n'))
-    {
-        return text_diff_lines(&path, before, after);
-    }
-    let mut lines = Vec::new();
-    if !before.is_null() {
-        lines.push(signed_line('-', RED, &format!("{path}: {before}")));
-    }
-    if !after.is_null() {
-        lines.push(signed_line('+', GREEN, &format!("{path}: {after}")));
-    }
-    lines
-}
-
-/// The lines that differ, with one of context on either side.
-fn text_diff_lines(path: &str, before: &str, after: &str) -> Vec<String> {
-    let old: Vec<&str> = before.split_inclusive('\n').collect();
-    let new: Vec<&str> = after.split_inclusive('\n').collect();
-    // `similar::TextDiff` would compile every algorithm that it offers.
-    let mut hook = Replace::new(Capture::new());
-    let deadline = Some(Instant::now() + Duration::from_secs(1));
-    let Ok(()) = myers::diff_deadline(&mut hook, &old, 0..old.len(), &new, 0..new.len(), deadline);
-    let operations = group_diff_ops(hook.into_inner().into_ops(), 1);
-
-    let mut lines = vec![format!("  {path}:")];
-    for operation in operations.iter().flatten() {
-        for change in operation.iter_changes(&old, &new) {
-            let text = change.value().strip_suffix('\n').unwrap_or(change.value());
-            let line = match change.tag() {
-                ChangeTag::Delete => signed_line('-', RED, text),
-                ChangeTag::Insert => signed_line('+', GREEN, text),
-                ChangeTag::Equal => signed_line(' ', Style::new(), text),
-            };
-            lines.push(format!("  {line}"));
-        }
-    }
-    lines
-}
-
-fn signed_line(sign: char, colour: Style, text: &str) -> String {
-    format!("  {colour}{sign} {}{colour:#}", harmless(text))
 }
 
 fn finding_line(finding: &Finding) -> String {

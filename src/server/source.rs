@@ -6,14 +6,28 @@ use std::time::Duration;
 
 use fluentcms_core::changes::Changed;
 use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::{Code, Fault};
 use fluentcms_delivery::{Access, DeliveryResult, Source};
 use fluentcms_engine::{Engine, Error, Search, Signer};
 use serde_json::{Value, json};
+
+use crate::cli::moment;
 
 #[derive(Clone)]
 pub struct Reader {
     pub engine: Engine,
     pub is_private: bool,
+}
+
+impl Reader {
+    async fn preview(
+        &self,
+        site: Result<Arc<Snapshot>, Error>,
+    ) -> DeliveryResult<(Arc<Snapshot>, Signer)> {
+        let site = site.map_err(Error::into_faults)?;
+        let signer = self.engine.signer().await.map_err(Error::into_faults)?;
+        Ok((site, signer.clone()))
+    }
 }
 
 impl Source for Reader {
@@ -44,10 +58,16 @@ impl Source for Reader {
     }
 
     async fn after_change_set(&self, id: &str) -> DeliveryResult<(Arc<Snapshot>, Signer)> {
-        let site = self.engine.edition_after(id).await;
-        let site = site.map_err(Error::into_faults)?;
-        let signer = self.engine.signer().await.map_err(Error::into_faults)?;
-        Ok((site, signer.clone()))
+        self.preview(self.engine.edition_after(id).await).await
+    }
+
+    async fn as_of(&self, time: &str) -> DeliveryResult<(Arc<Snapshot>, Signer)> {
+        // In a query, the `+` of an offset that is not encoded arrives as a space.
+        let time = moment(time).or_else(|_| moment(&time.replace(' ', "+")));
+        let time = time.map_err(|advice| {
+            Fault::of(Code::ArgumentInvalid, format!("For `at`, {advice}.")).at("at")
+        })?;
+        self.preview(self.engine.edition_as_of(time).await).await
     }
 
     async fn changes_since(&self, revision: i64) -> DeliveryResult<(i64, Arc<Vec<Changed>>)> {

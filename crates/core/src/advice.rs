@@ -88,6 +88,7 @@ fn for_agent(code: Code) -> Option<&'static str> {
         Code::AgentNotChangeSetOwner => "Open your own with open_change_set, or use a session_id.",
         Code::AgentScopeDenied => "get_my_access shows the key's scopes.",
         Code::ChangeSetNotFound => "Call list_change_sets for the ids.",
+        Code::ComponentNotFound => "propose_component adds one; get_schema_document lists them.",
         Code::ContentTypeNotFound => {
             "list_content_types shows them all; to read one that is only proposed, pass its \
              change_set_id."
@@ -111,10 +112,14 @@ fn for_agent_on(code: Code, item: &ItemId) -> Option<&'static str> {
             "To rebase, read get_content_type, and call revise_content_type with amend: true."
         }
         (Code::BaseVersionStale, ItemId::Rule(_)) => "list_rules gives that version.",
+        (Code::BaseVersionStale, _) if item.is_structure() => {
+            "get_settings and get_schema_document give the published versions."
+        }
         (Code::BaseVersionStale | Code::KeyTaken, ItemId::Entry(_)) => {
             "update_entry writes it again, and remove_operation takes it out of the set."
         }
         (Code::ContentTypeInUse, _) => "delete_content_type adds them all.",
+        (Code::SettingsOutdated, _) => "update_settings changes them.",
         (Code::RuleOutdated, _) => "propose_rule does either.",
         _ => return None,
     })

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashSet};
 use serde::Serialize;
 
 use crate::item::EntryId;
-use crate::proposal::reading_changes;
+use crate::proposal::reads_differently;
 use crate::snapshot::Snapshot;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -21,15 +21,21 @@ pub struct Changed {
 impl Snapshot {
     /// These entries, and every one that uses one of them, however indirectly.
     pub(crate) fn with_users(&self, mut reach: BTreeSet<EntryId>) -> BTreeSet<EntryId> {
-        let mut pending: Vec<EntryId> = reach.iter().cloned().collect();
-        let mut followed: HashSet<EntryId> = pending.iter().cloned().collect();
-        while let Some(used) = pending.pop() {
-            for (holder, quotes) in self.referrers(&used) {
+        let mut pending: Vec<(EntryId, bool)> = reach.iter().map(|id| (id.clone(), true)).collect();
+        let mut followed: HashSet<EntryId> = reach.iter().cloned().collect();
+        while let Some((used, is_rewritten)) = pending.pop() {
+            for (holder, uses) in self.uses_of(&used) {
+                // An address follows from its entry's own values alone.
+                let takes_address = uses.links && is_rewritten;
+                if !takes_address && !uses.quotes && !uses.embeds {
+                    continue;
+                }
                 reach.insert(holder.clone());
-                // A quoted value becomes part of the holder's own; an embedded entry goes no
-                // further.
-                if (quotes || used.is_media()) && followed.insert(holder.clone()) {
-                    pending.push(holder.clone());
+                // A quoted value or an address becomes part of the holder's own; an embedded entry
+                // goes no further.
+                let goes_on = uses.quotes || takes_address || used.is_media();
+                if goes_on && followed.insert(holder.clone()) {
+                    pending.push((holder.clone(), false));
                 }
             }
         }
@@ -58,7 +64,7 @@ impl Snapshot {
     pub fn changes_since(&self, old: &Snapshot) -> Vec<Changed> {
         let mut changes = Vec::new();
         for id in self.touched_since(old) {
-            if !id.is_media()
+            if id.is_content()
                 && let Some(change) = self.change_since(old, &id)
             {
                 changes.push(Changed {
@@ -77,10 +83,7 @@ impl Snapshot {
             (None, Some(_)) => Some("created"),
             (Some(_), None) => Some("deleted"),
             (Some(before), Some(after)) if before.version() != after.version() => Some("updated"),
-            (Some(_), Some(_)) => {
-                let reads_differently = !reading_changes(old, self, id).is_empty();
-                reads_differently.then_some("affected")
-            }
+            (Some(_), Some(_)) => reads_differently(old, self, id).then_some("affected"),
         }
     }
 }

@@ -56,6 +56,9 @@ codes! {
     ChangesRequested = "changes_requested", 400;
     CheckTypeUnknown = "check_type_unknown", 400;
     ChecksCrashed = "checks_crashed", 400;
+    ComponentCycle = "component_cycle", 400;
+    ComponentNotFound = "component_not_found", 404;
+    ComponentOutdated = "component_outdated", 400;
     ContentTypeInUse = "content_type_in_use", 400;
     ContentTypeNotFound = "content_type_not_found", 404;
     DatabaseUnavailable = "database_unavailable", 400;
@@ -97,10 +100,13 @@ codes! {
     OriginDenied = "origin_denied", 403;
     OutboundDenied = "outbound_denied", 400;
     OutsideScope = "outside_scope", 400;
+    PathNotFound = "path_not_found", 404;
     PersonDisabled = "person_disabled", 403;
     PersonNotFound = "person_not_found", 404;
     PersonRequired = "person_required", 400;
     PreviewDenied = "preview_denied", 403;
+    RedirectLoop = "redirect_loop", 400;
+    RedirectUnused = "redirect_unused", 400;
     ReferenceBroken = "reference_broken", 400;
     RequestIncomplete = "request_incomplete", 400;
     RequestTooLarge = "request_too_large", 413;
@@ -124,8 +130,10 @@ codes! {
     SettingInvalid = "setting_invalid", 400;
     SettingMissing = "setting_missing", 400;
     SettingUnknown = "setting_unknown", 400;
+    SettingsOutdated = "settings_outdated", 400;
     SignInFailed = "sign_in_failed", 400;
     SignatureNotAccepted = "signature_not_accepted", 403;
+    SingletonExceeded = "singleton_exceeded", 400;
     SiteNotDemo = "site_not_demo", 400;
     SiteNotEmpty = "site_not_empty", 400;
     SiteUnavailable = "site_unavailable", 400;
@@ -139,6 +147,8 @@ codes! {
     TooManyAttempts = "too_many_attempts", 429;
     ToolNotFound = "tool_not_found", 404;
     TransitionNotAllowed = "transition_not_allowed", 400;
+    UrlInvalid = "url_invalid", 400;
+    UrlTaken = "url_taken", 400;
     Usage = "usage", 400;
     ValueInvalid = "value_invalid", 400;
     ValueMissing = "value_missing", 400;

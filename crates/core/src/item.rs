@@ -14,6 +14,7 @@ use crate::check_types::CheckTypes;
 use crate::entry::EntryDoc;
 use crate::fault::{Fault, clip};
 use crate::field_types::FieldTypes;
+use crate::hidden::{COMPONENT, Class, SETTINGS};
 use crate::media::MEDIA;
 use crate::rules::Rule;
 use crate::schema::{ContentType, FieldId};
@@ -39,11 +40,13 @@ impl EntryId {
 
 impl fmt::Display for EntryId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if self.is_media() {
-            write!(f, "media/{}", self.key)
-        } else {
-            write!(f, "{}/{}", self.content_type, self.key)
-        }
+        let prefix = match self.class() {
+            Class::Media => "media",
+            Class::Settings => "settings",
+            Class::Component => "components",
+            Class::Content | Class::Redirect => &self.content_type,
+        };
+        write!(f, "{prefix}/{}", self.key)
     }
 }
 
@@ -69,7 +72,7 @@ impl fmt::Display for ItemId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Schema(slug) => write!(f, "schema/{slug}"),
-            Self::Entry(id) if id.is_media() => write!(f, "{id}"),
+            Self::Entry(id) if id.is_media() || self.is_structure() => write!(f, "{id}"),
             Self::Entry(id) => write!(f, "entries/{id}"),
             Self::Rule(key) => write!(f, "rules/{key}"),
         }
@@ -84,8 +87,8 @@ impl FromStr for ItemId {
             return Ok(item);
         }
         let message = format!(
-            "`{}` is not an item's address. Write schema/SLUG, entries/TYPE/KEY, rules/KEY or \
-             media/KEY.",
+            "`{}` is not an item's address. Write schema/SLUG, entries/TYPE/KEY, rules/KEY, \
+             media/KEY, components/NAME or settings/site.",
             clip(address, 80)
         );
         Err(Fault::of(Code::ArgumentInvalid, message).at("item"))
@@ -98,6 +101,8 @@ fn parse_address(address: &str) -> Option<ItemId> {
         "schema" => Some(ItemId::Schema(rest.into())),
         "rules" => Some(ItemId::Rule(normal_key(rest).into())),
         "media" => Some(ItemId::Entry(EntryId::new(MEDIA, &normal_key(rest)))),
+        "settings" => Some(ItemId::Entry(EntryId::new(SETTINGS, rest))),
+        "components" => Some(ItemId::Entry(EntryId::new(COMPONENT, rest))),
         "entries" => {
             let (slug, key) = rest.split_once('/')?;
             Some(ItemId::Entry(EntryId::new(slug, &normal_key(key))))

@@ -1,10 +1,12 @@
 //! Items, field types, snapshots, diffs and checks. Everything here is a pure function: no I/O, SQL
 //! or HTTP.
 
+pub mod address;
 pub mod advice;
 pub mod changes;
 pub mod check_types;
 mod code;
+pub mod component;
 pub mod cursor;
 pub mod entry;
 pub mod expression;
@@ -14,6 +16,8 @@ pub mod finding;
 #[cfg(test)]
 mod fixtures;
 pub mod form;
+pub mod hidden;
+mod html;
 pub mod import;
 pub mod invisible;
 pub mod item;
@@ -27,6 +31,7 @@ pub mod query;
 pub mod rules;
 pub mod schema;
 pub mod scope;
+pub mod settings;
 pub mod snapshot;
 pub mod state;
 pub mod undo;

@@ -179,6 +179,62 @@ impl<'a> Planner<'a> {
         self.conclude(base, doc, faults)
     }
 
+    /// The set's version of the entry and its base: the published one, if the set's changes carry
+    /// over to that without a conflict.
+    pub fn caught_up(&self) -> Option<Plan> {
+        let ours = self.standing()?.entry()?;
+        let Some(pending) = self.pending else {
+            return Some(Plan {
+                base: self.published().cloned(),
+                doc: ours.clone(),
+            });
+        };
+        if let Some(base) = doc_of(pending.base.as_ref())
+            && let Some(present) = doc_of(self.published())
+            && let (merged, contested) = ours.merged(base, present)
+            && contested.is_empty()
+        {
+            return Some(Plan {
+                base: self.published().cloned(),
+                doc: Arc::new(merged),
+            });
+        }
+        Some(Plan {
+            base: pending.base.clone(),
+            doc: ours.clone(),
+        })
+    }
+
+    /// An earlier version as the entry's next. `last` is how it was last published, or is now.
+    pub fn restore(&self, earlier: &EntryDoc, last: Option<&EntryDoc>) -> Result<Plan, Vec<Fault>> {
+        let empty = EntryDoc::default();
+        let last = last.unwrap_or(&empty);
+        let standing = self.caught_up();
+        let standing = standing.as_ref().map_or(last, |plan| &plan.doc);
+        let mut doc = earlier.clone();
+        doc.undo_unread_changes(self.content_type, last);
+        for field in &self.content_type.fields {
+            let is_hidden = self
+                .scope
+                .allows_field(self.content_type, &field.name)
+                .is_err();
+            // A field may have become required since.
+            if is_hidden || (field.required && doc.value(field).is_none()) {
+                doc.take_field(standing, &field.id);
+            }
+        }
+        let doc = Arc::new(doc);
+        if self.scope.hides_content() {
+            let entry = self.read(doc.clone());
+            let before = self.read(Arc::new(standing.clone()));
+            self.scope.allows_new_links(self.site, &entry, &before)?;
+        }
+        Ok(Plan {
+            base: self.published().cloned(),
+            doc,
+        })
+    }
+
     /// The base of the delete. It has none where it only takes back what the set creates.
     pub fn delete(&self, seen: &Seen) -> Result<Option<&'a Version>, Vec<Fault>> {
         match seen {

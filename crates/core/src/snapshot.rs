@@ -1,31 +1,33 @@
 //! Everything published at one revision, as an immutable value that shares structure with its
 //! successors.
 
+mod collection;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use imbl::ordmap::DiffItem;
-use imbl::{OrdMap, OrdSet};
+use imbl::OrdMap;
 
+pub(crate) use self::collection::ByKey;
+pub use self::collection::Collection;
 use crate::Code;
+use crate::address::Addresses;
 use crate::entry::Entry;
 use crate::fault::{Fault, clip, suggest};
+use crate::hidden::{self, Class};
 use crate::item::{Doc, EntryId, ItemId, Published, normal_key};
-use crate::media::{self, MEDIA};
-use crate::query::Indexes;
+use crate::links::Uses;
 use crate::rules::Rule;
-use crate::schema::{ContentType, FieldId};
+use crate::schema::ContentType;
+use crate::settings::{self, SiteSettings};
 
 /// An item's new state; `None` removes it.
 pub type Update = (ItemId, Option<Published>);
 
-pub(crate) type ByKey = OrdMap<Arc<str>, Arc<Entry>>;
-
-/// By the entry used and then the entry that uses it: whether that one quotes a value of it.
-type Referrers = OrdMap<(EntryId, EntryId), bool>;
+/// By the entry used and then the entry that uses it.
+type Referrers = OrdMap<(EntryId, EntryId), Uses>;
 
 #[derive(Clone)]
 pub struct Snapshot {
@@ -35,17 +37,8 @@ pub struct Snapshot {
     collections: OrdMap<Arc<str>, Collection>,
     rules: OrdMap<Arc<str>, Published>,
     referrers: Referrers,
-}
-
-/// A content type with its entries, in the order of their keys.
-#[derive(Clone)]
-pub struct Collection {
-    pub content_type: Arc<ContentType>,
-    pub published: Published,
-    entries: ByKey,
-    pub(crate) indexes: Indexes,
-    /// Field, comparable value, key.
-    unique_values: OrdSet<(FieldId, String, Arc<str>)>,
+    settings: Arc<SiteSettings>,
+    pub(crate) addresses: Addresses,
 }
 
 impl Default for Snapshot {
@@ -64,9 +57,13 @@ impl Snapshot {
             collections: OrdMap::new(),
             rules: OrdMap::new(),
             referrers: Referrers::new(),
+            settings: Arc::default(),
+            addresses: Addresses::default(),
         };
-        let media_type = Published::draft(Doc::Schema(media::content_type()));
-        site.put_type(MEDIA.into(), Some(media_type));
+        for content_type in hidden::content_types() {
+            let published = Published::draft(Doc::Schema(content_type.clone()));
+            site.put_type(content_type.slug.clone(), Some(published));
+        }
         site
     }
 
@@ -77,6 +74,15 @@ impl Snapshot {
 
     pub fn public_url(&self) -> &str {
         &self.public_url
+    }
+
+    pub fn settings(&self) -> &SiteSettings {
+        &self.settings
+    }
+
+    pub(crate) fn renewed(mut self) -> Self {
+        self.serial = crate::next_serial();
+        self
     }
 
     pub(crate) fn slugs(&self) -> impl Iterator<Item = &Arc<str>> {
@@ -90,6 +96,7 @@ impl Snapshot {
             serial: crate::next_serial(),
             ..self.clone()
         };
+        next.take_settings(&updates);
         let (schemas, others): (Vec<_>, Vec<_>) = updates
             .into_iter()
             .partition(|(item, _)| matches!(item, ItemId::Schema(_)));
@@ -101,6 +108,26 @@ impl Snapshot {
             }
         }
         next
+    }
+
+    /// Entries are read again under new settings, as under a new schema, but not twice.
+    fn take_settings(&mut self, updates: &[Update]) {
+        let item = settings::item();
+        let Some((_, published)) = updates.iter().find(|(updated, _)| *updated == item) else {
+            return;
+        };
+        let new = SiteSettings::of(published.as_ref().map(|published| &published.version));
+        let mut concerned = new.differing_types(&self.settings);
+        self.settings = Arc::new(new);
+        for (item, _) in updates {
+            if let ItemId::Schema(slug) = item {
+                concerned.remove(slug);
+            }
+        }
+        for slug in concerned {
+            let published = self.collection(&slug).map(|own| own.published.clone());
+            self.put_type(slug, published);
+        }
     }
 
     fn put_rule(&mut self, key: Arc<str>, published: Option<Published>) {
@@ -117,17 +144,13 @@ impl Snapshot {
         };
         for entry in old_entries.values() {
             unlink(&mut self.referrers, entry);
+            self.addresses.remove(entry);
         }
         if let Some(published) = published
             && let Some(content_type) = published.version.schema().cloned()
         {
-            let empty = Collection {
-                content_type,
-                published,
-                entries: OrdMap::new(),
-                indexes: Indexes::default(),
-                unique_values: OrdSet::new(),
-            };
+            let settings = self.settings.of_type(&slug).clone();
+            let empty = Collection::new(content_type, published, settings);
             self.collections.insert(slug, empty);
         }
         // The stored versions stay as they are, and are read again under the new schema.
@@ -137,12 +160,16 @@ impl Snapshot {
     }
 
     fn put_entry(&mut self, id: &EntryId, published: Option<Published>) {
-        let Some(content_type) = self.content_type(&id.content_type) else {
-            return;
-        };
-        let entry = published
-            .map(|published| Arc::new(Entry::new(id.key.clone(), content_type.clone(), published)));
-        self.replace_entry(id, entry);
+        let entry = published.and_then(|published| self.read(id, published));
+        self.replace_entry(id, entry.map(Arc::new));
+    }
+
+    /// Any version of an entry, as this site would hold it. `None` if the site lacks its type.
+    pub fn read(&self, id: &EntryId, published: Published) -> Option<Entry> {
+        let collection = self.collection(&id.content_type)?;
+        let content_type = collection.content_type.clone();
+        let entry = Entry::read(id.key.clone(), content_type, published, &self.public_url);
+        Some(entry.under(&collection.settings))
     }
 
     fn replace_entry(&mut self, id: &EntryId, entry: Option<Arc<Entry>>) {
@@ -151,9 +178,11 @@ impl Snapshot {
         };
         if let Some(old) = collection.remove(&id.key) {
             unlink(&mut self.referrers, &old);
+            self.addresses.remove(&old);
         }
         if let Some(entry) = entry {
             link(&mut self.referrers, &entry);
+            self.addresses.add(&entry);
             collection.insert(entry);
         }
     }
@@ -174,8 +203,13 @@ impl Snapshot {
     /// For a mask of `earlier` that has its new types already: makes the same changes to its
     /// entries as lead from `earlier` to `whole`.
     pub(crate) fn follow_entries(&mut self, earlier: &Self, whole: &Self) {
+        self.addresses.former = whole.addresses.former.clone();
         let nothing = ByKey::new();
         for (slug, collection) in &whole.collections {
+            // The mask has its own versions of these.
+            if Class::of(slug).is_structure() {
+                continue;
+            }
             let Some(own_type) = self.content_type(slug) else {
                 continue;
             };
@@ -198,11 +232,11 @@ impl Snapshot {
         }
     }
 
-    /// Those of users' types, so not that of media.
+    /// Those of users' types, so of no hidden one.
     pub fn collections(&self) -> impl Iterator<Item = &Collection> {
         self.collections
             .values()
-            .filter(|collection| *collection.content_type.slug != *MEDIA)
+            .filter(|collection| Class::of(&collection.content_type.slug) == Class::Content)
     }
 
     pub fn collection(&self, slug: &str) -> Option<&Collection> {
@@ -221,10 +255,18 @@ impl Snapshot {
     /// The entries that use this one, each with whether it quotes a value, as against only
     /// embedding the entry.
     pub fn referrers(&self, used: &EntryId) -> impl Iterator<Item = (&EntryId, bool)> + use<'_> {
+        self.uses_of(used)
+            .map(|(holder, uses)| (holder, uses.quotes))
+    }
+
+    pub(crate) fn uses_of(
+        &self,
+        used: &EntryId,
+    ) -> impl Iterator<Item = (&EntryId, Uses)> + use<'_> {
         let used = used.clone();
         let rows = self.referrers.range((used.clone(), EntryId::new("", ""))..);
         rows.take_while(move |((target, _), _)| *target == used)
-            .map(|((_, holder), quotes)| (holder, *quotes))
+            .map(|((_, holder), uses)| (holder, *uses))
     }
 
     /// The rules in force, each with its version.
@@ -251,7 +293,9 @@ impl Snapshot {
     }
 
     pub fn known_collection(&self, slug: &str) -> Result<&Collection, Fault> {
-        if let Some(collection) = self.collection(slug) {
+        if let Some(collection) = self.collection(slug)
+            && !Class::of(slug).is_structure()
+        {
             return Ok(collection);
         }
         let slugs = self
@@ -276,70 +320,12 @@ impl Snapshot {
 fn link(referrers: &mut Referrers, entry: &Entry) {
     for link in &entry.links {
         let pair = (link.target.clone(), entry.id.clone());
-        let quotes = referrers.entry(pair).or_default();
-        *quotes |= link.field.is_some();
+        referrers.entry(pair).or_default().add(link);
     }
 }
 
 fn unlink(referrers: &mut Referrers, entry: &Entry) {
     for link in &entry.links {
         referrers.remove(&(link.target.clone(), entry.id.clone()));
-    }
-}
-
-impl Collection {
-    fn insert(&mut self, entry: Arc<Entry>) {
-        let key = entry.id.key.clone();
-        for (field, value) in entry.unique_values() {
-            let row = (field.id.clone(), value, key.clone());
-            self.unique_values.insert(row);
-        }
-        self.entries.insert(key, entry);
-    }
-
-    fn remove(&mut self, key: &Arc<str>) -> Option<Arc<Entry>> {
-        let entry = self.entries.remove(key)?;
-        for (field, value) in entry.unique_values() {
-            let row = (field.id.clone(), value, key.clone());
-            self.unique_values.remove(&row);
-        }
-        Some(entry)
-    }
-
-    pub fn entry_count(&self) -> usize {
-        self.entries.len()
-    }
-
-    pub fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
-        self.entries.values()
-    }
-
-    pub(crate) fn by_key(&self) -> &ByKey {
-        &self.entries
-    }
-
-    /// For each key whose entry is not shared with `other`, the entry on one side.
-    pub(crate) fn differing<'a>(
-        &'a self,
-        other: &'a ByKey,
-    ) -> impl Iterator<Item = &'a Arc<Entry>> {
-        other
-            .diff(&self.entries)
-            .map(|difference| match difference {
-                DiffItem::Add(_, entry)
-                | DiffItem::Remove(_, entry)
-                | DiffItem::Update {
-                    new: (_, entry), ..
-                } => entry,
-            })
-    }
-
-    /// The keys of the entries that hold this comparable value in a unique field.
-    pub fn holders(&self, field: &FieldId, value: String) -> impl Iterator<Item = &Arc<str>> {
-        let start = (field.clone(), value.clone(), Arc::from(""));
-        self.unique_values
-            .range(start..)
-            .take_while(move |(row_field, row_value, _)| row_field == field && *row_value == value)
-            .map(|(_, _, key)| key)
     }
 }

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use crate::entry::EntryDoc;
 use crate::fault::{child_path, quote};
 use crate::field_types::FieldTypes;
+use crate::hidden::SETTINGS;
 use crate::item::Doc;
 use crate::schema::ContentType;
 
@@ -36,6 +37,7 @@ impl History<'_> {
             conflicts: Vec::new(),
         };
         let doc = match (self.before, self.after, self.now) {
+            _ if self.is_of_settings() && self.now != self.after => Some(undoing.settings(self)),
             (Some(Doc::Entry(before)), Some(Doc::Entry(after)), Some(Doc::Entry(now))) => {
                 let doc = undoing.entry(before, after, now, self.content_type);
                 Some(Doc::Entry(Arc::new(doc)))
@@ -56,6 +58,11 @@ impl History<'_> {
             doc,
             conflicts: undoing.conflicts,
         }
+    }
+
+    fn is_of_settings(&self) -> bool {
+        self.content_type
+            .is_some_and(|content_type| *content_type.slug == *SETTINGS)
     }
 }
 
@@ -84,6 +91,24 @@ impl Undoing {
         } else {
             history.now
         }
+    }
+
+    /// Setting by setting, also where the change made the site's first.
+    fn settings(&mut self, history: &History) -> Doc {
+        let [before, after, now] =
+            [history.before, history.after, history.now].map(|doc| match doc {
+                Some(Doc::Entry(doc)) => doc.clone(),
+                _ => Arc::default(),
+            });
+        let (mut doc, contested) = before.merged(&after, &now);
+        for path in contested {
+            let value = |doc: &EntryDoc| doc.values.get(&path).cloned().unwrap_or_default();
+            self.conflict(&path, &value(&before), &value(&now));
+            if !self.overwrite {
+                doc.take_field(&now, &path);
+            }
+        }
+        Doc::Entry(Arc::new(doc))
     }
 
     fn entry(

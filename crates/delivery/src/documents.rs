@@ -9,11 +9,11 @@ use fluentcms_core::{Code, Fault};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use crate::reading::{Reading, collection, decoded};
+use crate::described::described;
+use crate::reading::{EDITION, Reading, collection, decoded};
 use crate::reply::{Body, Reply};
-use crate::{Delivery, DeliveryResult, Parameters, Source, markdown, openapi, shapes};
+use crate::{Delivery, DeliveryResult, Parameters, Source, markdown, openapi};
 
-const EDITION: [&str; 2] = ["revision", "change_set"];
 const MARKDOWN: &str = "text/markdown; charset=utf-8";
 const TEXT: &str = "text/plain; charset=utf-8";
 
@@ -27,8 +27,12 @@ pub async fn schema<S: Source>(
 ) -> Reply {
     let parameters = Parameters::read(&uri, &EDITION)?;
     let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
-    let types: Value = reading.site.collections().map(shapes::described).collect();
-    reading.answer(&headers, Ok(Body::json(&json!({"content_types": types}))))
+    let types: Value = reading.site.collections().map(described).collect();
+    let mut schema = json!({"content_types": types});
+    if let Some(site_url) = reading.site.settings().site_url() {
+        schema["site_url"] = site_url.into();
+    }
+    reading.answer(&headers, Ok(Body::json(&schema)))
 }
 
 pub async fn openapi<S: Source>(

@@ -17,8 +17,8 @@ use crate::reading::{LARGEST, Reading, collection, decoded};
 use crate::reply::{Body, Envelope, JSON, Reply};
 use crate::{Delivery, DeliveryResult, Parameters, Source};
 
-const ENTRY_PARAMETERS: [&str; 4] = ["depth", "fields", "revision", "change_set"];
-const LIST_PARAMETERS: [&str; 9] = [
+const ENTRY_PARAMETERS: [&str; 5] = ["depth", "fields", "revision", "change_set", "at"];
+const LIST_PARAMETERS: [&str; 10] = [
     "filter",
     "sort",
     "limit",
@@ -28,6 +28,7 @@ const LIST_PARAMETERS: [&str; 9] = [
     "fields",
     "revision",
     "change_set",
+    "at",
 ];
 
 pub async fn one<S: Source>(
@@ -52,6 +53,15 @@ async fn entry_body<S: Source>(
 ) -> DeliveryResult<Body> {
     let extent = Extent::read(&reading.site, slug, parameters)?;
     let entry = reading.site.known_entry(slug, key)?.clone();
+    body_of(source, reading, entry, extent).await
+}
+
+pub async fn body_of<S: Source>(
+    source: &S,
+    reading: &mut Reading<S>,
+    entry: Arc<Entry>,
+    extent: Extent<'_>,
+) -> DeliveryResult<Body> {
     if extent.is_usual(reading) {
         let rendered = reading.site.rendered(&entry)?;
         return Ok(Body {
@@ -126,13 +136,13 @@ impl AsRef<[u8]> for Shared {
 }
 
 /// How much of each entry is wanted.
-struct Extent<'a> {
+pub struct Extent<'a> {
     depth: usize,
     fields: Option<Vec<&'a str>>,
 }
 
 impl<'a> Extent<'a> {
-    fn read(site: &Snapshot, slug: &str, parameters: &'a Parameters) -> Result<Self, Fault> {
+    pub fn read(site: &Snapshot, slug: &str, parameters: &'a Parameters) -> Result<Self, Fault> {
         let public = collection(site, slug)?
             .content_type
             .fields

@@ -1,5 +1,6 @@
 //! The read-only HTTP API. It answers from a snapshot in memory, and has no way to write.
 
+mod described;
 mod documents;
 mod entries;
 mod feeds;
@@ -8,7 +9,9 @@ mod openapi;
 mod parameters;
 mod reading;
 mod reply;
+mod resolve;
 mod shapes;
+mod sitemap;
 mod source;
 mod typescript;
 
@@ -34,6 +37,7 @@ struct Delivery<S> {
     /// Work that grows with the site takes turns, so that it cannot crowd out the rest.
     slow_lane: Arc<Semaphore>,
     index: documents::Index,
+    sitemap: sitemap::Latest,
 }
 
 /// The routes, which still need [`cors`] around them.
@@ -41,17 +45,20 @@ pub fn router<S: Source>(source: S) -> Router {
     Router::new()
         .route("/api/v1/entries/{type}", get(entries::list::<S>))
         .route("/api/v1/entries/{type}/{*key}", get(entries::one::<S>))
+        .route("/api/v1/resolve", get(resolve::resolve::<S>))
         .route("/api/v1/changes", get(feeds::changes::<S>))
         .route("/api/v1/search", get(feeds::search::<S>))
         .route("/api/v1/schema", get(documents::schema::<S>))
         .route("/api/v1/openapi.json", get(documents::openapi::<S>))
         .route("/content/{type}/{*key}", get(documents::entry::<S>))
         .route("/llms.txt", get(documents::index::<S>))
+        .route("/sitemap.xml", get(sitemap::sitemap::<S>))
         .layer(CompressionLayer::new())
         .with_state(Arc::new(Delivery {
             source,
             slow_lane: Arc::new(Semaphore::new(2)),
             index: Default::default(),
+            sitemap: Default::default(),
         }))
 }
 

@@ -17,7 +17,10 @@ pub fn index(site: &Snapshot) -> String {
     let mut text = format!(
         "# {host}\n\n> The published content of this site. Each link is one entry, as Markdown.\n"
     );
-    for collection in site.collections() {
+    for collection in site
+        .collections()
+        .filter(|collection| collection.settings().listed)
+    {
         if collection.entry_count() > 0 {
             text += &format!("\n## {}\n\n", escaped(&collection.content_type.name));
         }
@@ -43,8 +46,12 @@ pub fn entry(site: &Snapshot, entry: &Entry, extras: &dyn Extras) -> Result<Stri
             document.add(field, &field.name, value);
         }
     }
+    let url = match delivered.get("url") {
+        Some(url) => format!("url: {url}\n"),
+        None => String::new(),
+    };
     let mut text = format!(
-        "---\ntype: {}\nkey: {}\nversion: {}\npublished_at: {}\n---\n\n# {}\n",
+        "---\ntype: {}\nkey: {}\n{url}version: {}\npublished_at: {}\n---\n\n# {}\n",
         delivered["type"],
         delivered["key"],
         entry.version(),
@@ -105,7 +112,7 @@ impl Document<'_> {
     }
 
     fn link_in(&self, field: &Field, value: &Value) -> Option<String> {
-        if field.reference()?.target == MEDIA {
+        if field.targets().first()? == MEDIA {
             return link_to_file(value);
         }
         let id = EntryId::new(value["type"].as_str()?, value["key"].as_str()?);

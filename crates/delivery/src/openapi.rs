@@ -26,6 +26,8 @@ pub fn document(site: &Snapshot, is_private: bool) -> Value {
         paths.insert(path.clone(), list_entries(&collection.content_type));
         paths.insert(path + "/{key}", get_entry(collection));
     }
+    paths.insert("/api/v1/resolve".to_owned(), resolve(site));
+    paths.insert("/sitemap.xml".to_owned(), sitemap());
     paths.insert("/api/v1/changes".to_owned(), list_changes());
     paths.insert("/api/v1/search".to_owned(), search());
     paths.insert("/api/v1/schema".to_owned(), get_schema());
@@ -97,6 +99,44 @@ fn get_entry(collection: &Collection) -> Value {
     let entry = entry_name(&collection.content_type.slug);
     let summary = format!("Read: {}", collection.content_type.name);
     get(&format!("get{entry}"), &summary, parameters, named(&entry))
+}
+
+fn resolve(site: &Snapshot) -> Value {
+    let about = "A path of the site, percent-encoded or not";
+    let mut path = required(query(
+        "path",
+        about,
+        json!({"type": "string", "minLength": 1}),
+    ));
+    let redirect = object(json!({"to": text(), "status": {"type": "integer"}}), &[]);
+    let mut answers = vec![object(json!({"redirect": redirect}), &[])];
+    for collection in site.collections() {
+        if collection.settings().url.is_some() {
+            let entry = named(&entry_name(&collection.content_type.slug));
+            answers.push(object(json!({"entry": entry}), &[]));
+        }
+        if let Some(url) = collection.entries().next().and_then(|first| first.url()) {
+            path["example"] = url.into();
+        }
+    }
+    let mut parameters = vec![path];
+    parameters.extend(extent());
+    parameters.extend(edition());
+    let summary = "The entry at a path, or where the path leads";
+    get("resolve", summary, parameters, json!({"anyOf": answers}))
+}
+
+fn sitemap() -> Value {
+    let mut parameters = vec![number("page", "A file that the index lists", 1, LARGEST)];
+    parameters.extend(edition());
+    let mut path = get(
+        "getSitemap",
+        "The sitemap, or its index",
+        parameters,
+        text(),
+    );
+    path["get"]["responses"]["200"]["content"] = json!({"application/xml": {}});
+    path
 }
 
 fn list_changes() -> Value {
@@ -178,11 +218,13 @@ fn extent() -> [Value; 2] {
     ]
 }
 
-fn edition() -> [Value; 2] {
+fn edition() -> [Value; 3] {
+    let later = "Read the site as schedules will have left it by this time; needs a preview token";
     let preview = "Read the site as this set would leave it; needs a preview token";
     [
         number("revision", "Read this revision; needs a token", 0, LARGEST),
         query("change_set", preview, text()),
+        query("at", later, text()),
     ]
 }
 

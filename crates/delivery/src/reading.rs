@@ -8,8 +8,9 @@ use axum::extract::rejection::PathRejection;
 use axum::http::HeaderMap;
 use fluentcms_core::entry::Entry;
 use fluentcms_core::fault::suggest;
+use fluentcms_core::hidden::Class;
 use fluentcms_core::links::Extras;
-use fluentcms_core::media::{File, MEDIA};
+use fluentcms_core::media::File;
 use fluentcms_core::snapshot::{Collection, Snapshot};
 use fluentcms_core::{Code, Fault};
 use serde_json::{Map, Value};
@@ -17,6 +18,8 @@ use serde_json::{Map, Value};
 use crate::reply::{self, Body, Reply};
 use crate::{Access, DeliveryResult, Parameters, Source, admit, token_required};
 
+/// The parameters that choose one.
+pub const EDITION: [&str; 3] = ["revision", "change_set", "at"];
 pub const LARGEST: usize = i32::MAX as usize;
 
 pub struct Reading<S: Source> {
@@ -36,13 +39,19 @@ impl<S: Source> Reading<S> {
         let access = admit(source, headers).await?;
         let revision = parameters.number("revision", 0..=LARGEST)?;
         let change_set = parameters.text("change_set");
-        check_edition(revision.is_some(), change_set.is_some(), access)?;
+        let time = parameters.text("at");
+        let previews = usize::from(change_set.is_some()) + usize::from(time.is_some());
+        check_edition(revision.is_some(), previews, access)?;
         let mut signer = None;
         // Boxed, since these futures are large, and every request would carry their size.
         let site = if let Some(revision) = revision {
             Box::pin(source.at_revision(revision as i64)).await?
         } else if let Some(id) = change_set {
             let (site, preview_signer) = Box::pin(source.after_change_set(id)).await?;
+            signer = Some(preview_signer);
+            site
+        } else if let Some(time) = time {
+            let (site, preview_signer) = Box::pin(source.as_of(time)).await?;
             signer = Some(preview_signer);
             site
         } else {
@@ -69,7 +78,7 @@ impl<S: Source> Reading<S> {
             let embedded = level
                 .iter()
                 .flat_map(|entry| &entry.links)
-                .filter(|link| link.field.is_none());
+                .filter(|link| link.field.is_none() && !link.is_in_prose());
             level = embedded
                 .filter_map(|link| self.site.entry(&link.target))
                 .collect();
@@ -106,9 +115,10 @@ impl<S: Source> Extras for Reading<S> {
     }
 }
 
-fn check_edition(is_revision: bool, is_preview: bool, access: Option<Access>) -> Result<(), Fault> {
-    if is_revision && is_preview {
-        let message = "Give `revision` or `change_set`, not both.";
+fn check_edition(is_revision: bool, previews: usize, access: Option<Access>) -> Result<(), Fault> {
+    let is_preview = previews > 0;
+    if usize::from(is_revision) + previews > 1 {
+        let message = "Give only one of `revision`, `change_set` and `at`.";
         return Err(Fault::of(Code::ArgumentInvalid, message));
     }
     if (is_revision || is_preview) && access.is_none() {
@@ -123,9 +133,9 @@ fn check_edition(is_revision: bool, is_preview: bool, access: Option<Access>) ->
 }
 
 pub fn collection<'a>(site: &'a Snapshot, slug: &str) -> Result<&'a Collection, Fault> {
-    if slug == MEDIA {
+    if Class::of(slug) != Class::Content {
         let known = site.collections().map(|known| &*known.content_type.slug);
-        let message = format!("Media is not a content type. {}", suggest(slug, known));
+        let message = format!("`{slug}` is not a content type. {}", suggest(slug, known));
         return Err(Fault::of(Code::ContentTypeNotFound, message));
     }
     site.known_collection(slug)

@@ -14,15 +14,23 @@ const QUOTES: usize = 8;
 
 /// `BlogPostEntry` for `blog-post`. Slugs differ in more than hyphens, so these differ too.
 pub fn entry_name(slug: &str) -> String {
+    in_pascal_case(slug) + "Entry"
+}
+
+fn component_name(name: &str) -> String {
+    in_pascal_case(name) + "Component"
+}
+
+fn in_pascal_case(text: &str) -> String {
     let mut name = String::new();
-    for word in slug.split('-') {
+    for word in text.split(['-', '.', '_']) {
         let mut letters = word.chars();
         if let Some(first) = letters.next() {
             name.extend(first.to_uppercase());
         }
         name.extend(letters);
     }
-    name + "Entry"
+    name
 }
 
 pub fn named(name: &str) -> Value {
@@ -56,9 +64,23 @@ pub fn components(site: &Snapshot, is_whole: bool) -> Map<String, Value> {
     for collection in site.collections() {
         let content_type = &collection.content_type;
         let name = entry_name(&content_type.slug);
-        components.insert(name, entry(site, content_type, is_whole));
+        components.insert(name, entry(site, collection, is_whole));
+        add_copies(site, &content_type.fields, &mut components);
     }
     components
+}
+
+/// Names each component that is delivered. All its copies are alike, so the first stands for it.
+fn add_copies(site: &Snapshot, fields: &[Field], components: &mut Map<String, Value>) {
+    for field in fields.iter().filter(|field| !field.private) {
+        if let Some(component) = field.innermost().component() {
+            let name = component_name(component);
+            components
+                .entry(name)
+                .or_insert_with(|| members(site, field.children(), 0));
+        }
+        add_copies(site, field.children(), components);
+    }
 }
 
 fn provenance() -> Value {
@@ -86,19 +108,36 @@ fn media() -> Value {
     object(members, &[])
 }
 
-fn entry(site: &Snapshot, content_type: &ContentType, is_whole: bool) -> Value {
+fn entry(site: &Snapshot, collection: &Collection, is_whole: bool) -> Value {
+    let content_type = &collection.content_type;
     let mut values = members(site, &content_type.fields, 0);
     if !is_whole {
         values["required"] = json!([]);
     }
-    let entry = json!({
+    let mut entry = json!({
         "type": {"const": content_type.slug},
         "key": text(),
         "version": {"type": "integer"},
         "values": values,
         "provenance": named("Provenance"),
     });
-    describing(object(entry, &[]), &content_type.description)
+    let mut optional = Vec::new();
+    if let Some(pattern) = &collection.settings().url {
+        entry["url"] = text();
+        if !pattern
+            .fields()
+            .all(|name| is_never_blank(content_type, name))
+        {
+            optional.push("url");
+        }
+    }
+    describing(object(entry, &optional), &content_type.description)
+}
+
+fn is_never_blank(content_type: &ContentType, name: &str) -> bool {
+    content_type.field(name).is_some_and(|field| {
+        field.required && (field.type_name == "slug" || !field.targets().is_empty())
+    })
 }
 
 fn describing(mut schema: Value, description: &Option<String>) -> Value {
@@ -126,6 +165,12 @@ fn value(site: &Snapshot, field: &Field, quotes: usize) -> Value {
     if let Some(reference) = field.reference() {
         return referred(site, reference, quotes).unwrap_or(json!({}));
     }
+    if !field.targets().is_empty() {
+        return whole_entry(site, field.targets());
+    }
+    if let Some(component) = field.component() {
+        return named(&component_name(component));
+    }
     match &field.shape {
         Shape::Leaf(_) if field.type_name == "decimal" => text(),
         Shape::Leaf(leaf) => {
@@ -149,8 +194,7 @@ fn referred(site: &Snapshot, reference: &Reference, quotes: usize) -> Option<Val
     }
     let target = site.content_type(&reference.target)?;
     let Some(name) = &reference.field else {
-        let address = object(json!({"type": {"const": target.slug}, "key": text()}), &[]);
-        return Some(json!({"anyOf": [named(&entry_name(&target.slug)), address]}));
+        return Some(whole_entry(site, std::slice::from_ref(&reference.target)));
     };
     let quoted = target.field(name)?;
     if quoted.private || quotes >= QUOTES {
@@ -163,63 +207,28 @@ fn referred(site: &Snapshot, reference: &Reference, quotes: usize) -> Option<Val
     Some(value(site, quoted, quotes))
 }
 
+/// An entry of one of these types or, past `depth`, its address.
+fn whole_entry(site: &Snapshot, slugs: &[String]) -> Value {
+    let mut options = Vec::new();
+    for slug in slugs
+        .iter()
+        .filter(|slug| site.content_type(slug).is_some())
+    {
+        options.push(named(&entry_name(slug)));
+        options.push(object(json!({"type": {"const": slug}, "key": text()}), &[]));
+    }
+    json!({"anyOf": options})
+}
+
 fn block(site: &Snapshot, block: &Field, quotes: usize) -> Value {
+    if let Some(component) = block.component() {
+        let kind = object(json!({BLOCK_KEY: {"const": block.name}}), &[]);
+        return json!({"allOf": [kind, named(&component_name(component))]});
+    }
     let mut schema = members(site, block.children(), quotes);
     schema["properties"][BLOCK_KEY] = json!({"const": block.name});
     if let Some(required) = schema["required"].as_array_mut() {
         required.push(BLOCK_KEY.into());
     }
     schema
-}
-
-/// A type as the public may know it.
-pub fn described(collection: &Collection) -> Value {
-    let content_type = &collection.content_type;
-    json!({
-        "slug": content_type.slug,
-        "name": content_type.name,
-        "version": collection.published.version.number,
-        "entity": content_type.entity,
-        "description": content_type.description,
-        "fields": public_fields(&content_type.fields),
-    })
-}
-
-fn public_fields(fields: &[Field]) -> Value {
-    fields
-        .iter()
-        .filter(|field| !field.private)
-        .map(public_field)
-        .collect()
-}
-
-/// Without its default and example, which could hold the values of private fields inside it.
-fn public_field(field: &Field) -> Value {
-    let mut settings = field.settings.clone();
-    match &field.shape {
-        Shape::Leaf(_) => {}
-        Shape::List { of, .. } => {
-            settings.insert("of".to_owned(), public_field(of));
-        }
-        Shape::Object(fields) => {
-            settings.insert("fields".to_owned(), public_fields(fields));
-        }
-        Shape::Blocks(blocks) => {
-            let blocks = blocks.iter().map(public_block).collect();
-            settings.insert("blocks".to_owned(), blocks);
-        }
-    }
-    // A list's item has no name.
-    let name = (!field.name.is_empty()).then_some(&field.name);
-    json!({
-        "name": name,
-        "type": field.type_name,
-        "required": field.required,
-        "description": field.description,
-        "settings": settings,
-    })
-}
-
-fn public_block(block: &Field) -> Value {
-    json!({"name": block.name, "fields": public_fields(block.children())})
 }

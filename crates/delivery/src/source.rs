@@ -37,6 +37,12 @@ pub trait Source: Send + Sync + 'static {
         id: &str,
     ) -> impl Future<Output = DeliveryResult<(Arc<Snapshot>, Self::Signer)>> + Send;
 
+    /// Once every schedule up to a time has run. The time is as the client wrote it.
+    fn as_of(
+        &self,
+        time: &str,
+    ) -> impl Future<Output = DeliveryResult<(Arc<Snapshot>, Self::Signer)>> + Send;
+
     /// With the revision that they lead to.
     fn changes_since(
         &self,

@@ -15,6 +15,13 @@ export interface Page<Entry> {
 }
 ";
 
+const RESOLVED: &str = "\
+/** What /api/v1/resolve gives. */
+export type Resolved =
+  | { entry: Entries[keyof Entries] }
+  | { redirect: { to: string; status: number } };
+";
+
 pub fn typescript(site: &Snapshot) -> String {
     let mut text = HEADING.to_owned();
     for (name, schema) in components(site, true) {
@@ -26,7 +33,7 @@ pub fn typescript(site: &Snapshot) -> String {
         let slug = &collection.content_type.slug;
         text += &format!("  {}: {};\n", json!(slug), entry_name(slug));
     }
-    text + "}\n\n" + PAGE
+    text + "}\n\n" + PAGE + "\n" + RESOLVED
 }
 
 fn comment(schema: &Value, indent: &str) -> String {
@@ -50,6 +57,10 @@ fn type_of(schema: &Value, indent: &str) -> String {
     }
     if let Some(options) = schema["anyOf"].as_array() {
         return union(options, &|option| type_of(option, indent));
+    }
+    if let Some(parts) = schema["allOf"].as_array() {
+        let types: Vec<String> = parts.iter().map(|part| type_of(part, indent)).collect();
+        return format!("({})", types.join(" & "));
     }
     if let Some(names) = schema["type"].as_array() {
         return union(names, &|name| type_of(&json!({"type": name}), indent));

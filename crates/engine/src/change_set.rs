@@ -53,6 +53,10 @@ pub struct ChangeSet {
     pub(crate) sample_seed: String,
     /// The last step and who took it, by which a repeat is recognised.
     pub(crate) last_step: Option<(Step, String)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) until: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_ending: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -118,6 +122,8 @@ impl ChangeSet {
             routing: None,
             risk: None,
             last_step: None,
+            until: None,
+            is_ending: false,
         })
     }
 
@@ -156,12 +162,31 @@ impl ChangeSet {
         self.state = state;
         self.session_is_open = false;
         self.publish_at = None;
+        // A campaign that is reverted keeps its end, for the case that it is brought back.
+        if !matches!(state, State::Published | State::Reverted) {
+            self.until = None;
+        }
         if matches!(state, State::Open | State::ChecksRunning) {
             self.edits += 1;
             self.digest = None;
             self.routing = None;
             self.risk = None;
         }
+    }
+
+    /// When it is to be reverted, while it is scheduled or live.
+    pub fn until(&self) -> Option<Timestamp> {
+        self.until.filter(|_| self.state != State::Reverted)
+    }
+
+    /// Whether it is the revert with which a campaign ends.
+    pub fn is_ending(&self) -> bool {
+        self.is_ending
+    }
+
+    pub(crate) fn drop_schedule(&mut self) {
+        self.publish_at = None;
+        self.until = None;
     }
 
     pub(crate) fn just_took(&self, step: Step, actor_id: &str) -> bool {

@@ -110,6 +110,19 @@ impl Engine {
     ) -> BoxFuture<'a, Result<Examined>> {
         async move {
             let proposal = self.proposal(db, set).await?;
+            self.judge(db, set, proposal).await
+        }
+        .boxed()
+    }
+
+    /// The same for a proposal that may be laid over another site than the published one.
+    pub(crate) fn judge<'a>(
+        &'a self,
+        db: &'a mut Db,
+        set: &'a ChangeSet,
+        proposal: Arc<Proposal>,
+    ) -> BoxFuture<'a, Result<Examined>> {
+        async move {
             let mut outcome = self.findings(db, set, &proposal).await?;
             if proposal.effects.is_empty() && set.state != State::Open {
                 let message =

@@ -10,7 +10,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 
-use crate::{Engine, Result, compute};
+use crate::{Engine, Result, compute, former_paths};
 
 /// Tool calls that come this close together share one look at the database.
 const FRESH_FOR: Duration = Duration::from_millis(2);
@@ -203,8 +203,9 @@ impl Engine {
 
     async fn load_site(&self, db: &mut Db, revision: i64) -> Result<Arc<Snapshot>> {
         let updates = self.live_updates(db).await?;
+        let paths = former_paths::between(db, 0, revision).await?;
         let empty = Snapshot::empty(&self.settings().public_url);
-        compute(move || Arc::new(empty.with(revision, updates))).await
+        compute(move || Arc::new(empty.with(revision, updates).with_former_paths(paths))).await
     }
 
     async fn advanced(
@@ -217,7 +218,8 @@ impl Engine {
             return Ok(old);
         }
         let updates = self.updates_between(db, old.revision, revision).await?;
-        compute(move || Arc::new(old.with(revision, updates))).await
+        let paths = former_paths::between(db, old.revision, revision).await?;
+        compute(move || Arc::new(old.with(revision, updates).with_former_paths(paths))).await
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::{Operation, Proposal};
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_store::{Db, LoadedOperation};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -52,17 +52,7 @@ impl Engine {
         if revision != site.revision {
             site = self.rewind(db, site, revision).await?;
         }
-        let rows = db.operations(&set.id).await?;
-        let engine = self.clone();
-        let is_revert = set.reverts.is_some();
-        let proposal = compute(move || -> Result<_> {
-            let mut operations = Vec::with_capacity(rows.len());
-            for row in rows {
-                operations.push(engine.operation(row)?);
-            }
-            Ok(Arc::new(Proposal::new(site, operations, is_revert)))
-        })
-        .await??;
+        let proposal = self.laid_over(db, set, site).await?;
         // Without the lock, an edit may have landed between reading the set and reading its
         // operations.
         if footing.era == era_before && ChangeSet::load(db, &set.id).await?.edits == set.edits {
@@ -73,6 +63,30 @@ impl Engine {
             self.0.proposals.insert(set.id.clone(), weighed);
         }
         Ok(proposal)
+    }
+
+    pub(crate) async fn laid_over(
+        &self,
+        db: &mut Db,
+        set: &ChangeSet,
+        site: Arc<Snapshot>,
+    ) -> Result<Arc<Proposal>> {
+        let rows = db.operations(&set.id).await?;
+        let notes = self
+            .notes(db, rows.iter().map(|loaded| &loaded.row).collect())
+            .await?;
+        let engine = self.clone();
+        let is_revert = set.reverts.is_some();
+        compute(move || {
+            let mut operations = Vec::with_capacity(rows.len());
+            for row in rows {
+                operations.push(engine.operation(row)?);
+            }
+            Ok(Arc::new(Proposal::with_notes(
+                site, operations, notes, is_revert,
+            )))
+        })
+        .await?
     }
 
     pub(crate) fn operation(&self, loaded: LoadedOperation) -> Result<Operation> {
@@ -86,13 +100,11 @@ impl Engine {
     }
 }
 
-/// Those that it writes, and those that it reads again under a new schema.
+/// Those that it writes, and those that it reads again under a new schema or new settings.
 pub(crate) fn own_entries(proposal: &Proposal) -> usize {
     let mut count = proposal.effects.len();
-    for effect in &proposal.effects {
-        if let ItemId::Schema(slug) = &effect.item
-            && let Some(collection) = proposal.after.collection(slug)
-        {
+    for slug in proposal.revised_types() {
+        if let Some(collection) = proposal.after.collection(&slug) {
             count += collection.entry_count();
         }
     }

@@ -46,10 +46,13 @@ impl ChangeSet {
             .unwrap_or(100)
     }
 
+    /// A campaign's end brings back only what was live before, with the provenance that it had.
     pub(crate) fn is_reviewed_in_full(&self) -> bool {
-        self.approvals()
-            .iter()
-            .any(|approval| approval.sample_percent.is_none())
+        let approvals = self.approvals();
+        self.is_ending
+            || approvals
+                .iter()
+                .any(|approval| approval.sample_percent.is_none())
     }
 
     pub(crate) fn reviewed<'a>(&self, items: impl Iterator<Item = &'a ItemId>) -> Reviewed {

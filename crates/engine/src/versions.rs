@@ -8,7 +8,7 @@ use fluentcms_core::snapshot::{Snapshot, Update};
 use fluentcms_store::{Db, PublishedItem, StoredDoc};
 
 use crate::stored::decode_provenance;
-use crate::{Engine, Result, compute};
+use crate::{Engine, Result, compute, former_paths};
 
 impl Engine {
     /// The site as it was at an earlier revision. The work grows with what has been published
@@ -24,6 +24,7 @@ impl Engine {
         items.dedup();
         let rows = db.published_at(revision, &items).await?;
         let engine = self.clone();
+        let site = former_paths::rewound(db, Snapshot::clone(&site), revision).await?;
         compute(move || {
             let mut earlier: HashMap<ItemId, Option<Published>> =
                 engine.updates(rows)?.into_iter().collect();

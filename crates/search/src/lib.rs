@@ -88,7 +88,7 @@ impl Index {
         }
         let mut writer: IndexWriter = self.index.writer_with_num_threads(1, WRITER_BYTES)?;
         for id in site.touched_since(&self.site) {
-            if id.is_media() {
+            if !id.is_content() {
                 continue;
             }
             let old = Text::of(&self.site, &id);

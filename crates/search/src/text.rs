@@ -19,7 +19,7 @@ pub struct Text {
 
 impl Text {
     pub fn of(site: &Snapshot, id: &EntryId) -> Option<Self> {
-        let entry = site.entry(id)?;
+        let entry = site.entry(id).filter(|entry| entry.is_listed())?;
         let mut resolver = Resolver::new(site);
         let mut body = String::new();
         for field in &entry.content_type.fields {

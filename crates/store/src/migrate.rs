@@ -20,6 +20,10 @@ pub(crate) const MIGRATIONS: &[Migration] = &[
         tables: include_str!("../migrations/0002_live_items.sql"),
         rows: Some(include_str!("../migrations/0002_live_items.rows.sql")),
     },
+    Migration {
+        tables: include_str!("../migrations/0003_addresses.sql"),
+        rows: None,
+    },
 ];
 
 /// The version of what this release stores, in a database and in a backup.

@@ -25,6 +25,9 @@ pub enum RegistryError {
 pub struct Registry {
     tools: Vec<Tool>,
     resources: Vec<Resource>,
+    /// The names of the built-in tools that are newer than a plugin may be, and so give way to its
+    /// own.
+    yielding: Vec<String>,
 }
 
 impl Registry {
@@ -33,6 +36,15 @@ impl Registry {
             self.add_tool(tool)?;
         }
         Ok(())
+    }
+
+    pub(crate) fn add_yielding_tools(&mut self, provider: &dyn ToolProvider) {
+        for tool in provider.tools() {
+            if self.tools.iter().all(|known| known.name != tool.name) {
+                self.yielding.push(tool.name.clone());
+                self.tools.push(tool);
+            }
+        }
     }
 
     pub fn add_resources(&mut self, provider: &dyn ResourceProvider) -> Result<(), RegistryError> {
@@ -78,6 +90,10 @@ impl Registry {
     }
 
     pub(crate) fn add_tool(&mut self, tool: Tool) -> Result<(), RegistryError> {
+        if self.yielding.contains(&tool.name) {
+            self.yielding.retain(|name| *name != tool.name);
+            self.tools.retain(|built_in| built_in.name != tool.name);
+        }
         if self.tools.iter().any(|known| known.name == tool.name) {
             return Err(RegistryError::DuplicateTool(tool.name));
         }

@@ -94,7 +94,7 @@ impl CopiedFact {
             .fields
             .as_ref()
             .is_none_or(|names| names.contains(&field.name));
-        has_type && has_name && !field.private && field.reference().is_none()
+        has_type && has_name && !field.private && field.targets().is_empty()
     }
 
     fn facts(&self, subject: &Subject) -> Option<Facts> {

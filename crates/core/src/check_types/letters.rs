@@ -8,7 +8,7 @@ use unicode_normalization::char::{
     canonical_combining_class, decompose_canonical, decompose_compatible, is_combining_mark,
 };
 
-use super::html;
+use crate::html;
 use crate::links::Prose;
 
 /// Stands where no phrase may continue, such as between two list items.

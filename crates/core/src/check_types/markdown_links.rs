@@ -10,7 +10,8 @@ use url::{ParseError, Url};
 
 use super::built_in::{check_type, distinct, quoted, violation_as_read};
 use super::letters::MARKDOWN;
-use super::{Check, CheckType, Subject, Violation, html};
+use super::{Check, CheckType, Subject, Violation};
+use crate::html;
 use crate::links::Prose;
 
 /// How far the end of a mistyped link is looked for.

@@ -7,7 +7,6 @@ mod copied_fact;
 mod facts;
 #[cfg(test)]
 pub(crate) mod fixtures;
-mod html;
 mod judge;
 mod length;
 mod letters;

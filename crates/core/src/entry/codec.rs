@@ -277,7 +277,9 @@ fn store_members(
     }
     let mut members = Map::new();
     for field in fields {
-        if let Some(stored) = field.store_member(given.get(&field.name), path, faults) {
+        let slug = field.slug_among(fields, given);
+        let value = slug.as_ref().or(given.get(&field.name));
+        if let Some(stored) = field.store_member(value, path, faults) {
             members.insert(field.id.to_string(), stored);
         }
     }

@@ -4,6 +4,7 @@ mod codec;
 mod fact;
 mod inspect;
 mod patch;
+mod relink;
 #[cfg(test)]
 mod tests;
 mod unread;
@@ -18,9 +19,10 @@ pub use self::codec::BLOCK_KEY;
 pub use self::fact::{Fact, Stamp};
 pub use self::patch::Patch;
 use crate::fault::Fault;
-use crate::item::{EntryId, Published};
+use crate::item::{EntryId, Published, normal_key};
 use crate::links::{self, Link};
 use crate::schema::{ContentType, Field, FieldId};
+use crate::settings::TypeSettings;
 
 /// One stored version of an entry. It keeps the values of removed fields, so that a revert finds
 /// them.
@@ -109,6 +111,8 @@ pub struct Entry {
     /// By field name, without the empty ones.
     pub values: Map<String, Value>,
     pub links: Vec<Link>,
+    url: Option<Box<str>>,
+    pub(crate) settings: Arc<TypeSettings>,
     unconverted: Vec<Fault>,
     pub(crate) serial: u64,
     pub(crate) rendered: links::Memo,
@@ -123,6 +127,16 @@ impl PartialEq for Entry {
 
 impl Entry {
     pub fn new(key: Arc<str>, content_type: Arc<ContentType>, published: Published) -> Self {
+        Self::read(key, content_type, published, "")
+    }
+
+    /// With `public_url`, by which a file's whole address in Markdown is known for the site's own.
+    pub(crate) fn read(
+        key: Arc<str>,
+        content_type: Arc<ContentType>,
+        published: Published,
+        public_url: &str,
+    ) -> Self {
         let (values, unconverted) = published
             .version
             .entry()
@@ -132,17 +146,47 @@ impl Entry {
             content_type: content_type.slug.clone(),
             key,
         };
-        let links = links::find(&content_type, &values);
+        let links = links::find(&content_type, &values, public_url);
         Self {
             id,
             content_type,
             published,
             values,
             links,
+            url: None,
+            settings: TypeSettings::unset().clone(),
             unconverted,
             serial: crate::next_serial(),
             rendered: links::Memo::default(),
         }
+    }
+
+    /// The entry with the path and the title that its type's settings give it.
+    pub fn under(self, settings: &Arc<TypeSettings>) -> Self {
+        let pattern = settings.url.as_ref();
+        let url = pattern.and_then(|url| url.fill(&self.content_type, &self.id.key, &self.values));
+        Self {
+            url: url.map(Box::from),
+            settings: settings.clone(),
+            ..self
+        }
+    }
+
+    /// Its path in the site, percent-encoded.
+    pub fn url(&self) -> Option<&str> {
+        self.url.as_deref()
+    }
+
+    /// Its `url` as paths are compared: with no slash at the end.
+    pub(crate) fn path(&self) -> Option<&str> {
+        let url = self.url()?;
+        let path = url.strip_suffix('/').filter(|path| !path.is_empty());
+        Some(path.unwrap_or(url))
+    }
+
+    /// Whether it belongs in search, the sitemap and `llms.txt`.
+    pub fn is_listed(&self) -> bool {
+        self.id.is_content() && self.settings.listed
     }
 
     /// The record behind a field's value. Only entities have them.
@@ -171,7 +215,8 @@ impl Entry {
         let unique = self.content_type.fields.iter().filter(|field| field.unique);
         unique.filter_map(|field| {
             let value = self.values.get(&field.name)?;
-            Some((field, field.comparable(value).to_string()))
+            // Composed, since nobody can tell the two spellings of `é` apart.
+            Some((field, normal_key(&field.comparable(value).to_string())))
         })
     }
 }

@@ -72,7 +72,9 @@ impl Patch {
         }
         let mut doc = start.cloned().unwrap_or_default();
         for field in &content_type.fields {
+            let slug = self.filled_slug(content_type, field, start);
             let given = self.given(field, &mut faults);
+            let given = slug.as_ref().or(given);
             if given.is_none() && start.is_some() {
                 continue;
             }
@@ -94,6 +96,24 @@ impl Patch {
             }
         }
         (doc, faults)
+    }
+
+    /// A slug is filled when its entry is created, or when its source is written while it is empty.
+    fn filled_slug(
+        &self,
+        content_type: &ContentType,
+        field: &Field,
+        start: Option<&EntryDoc>,
+    ) -> Option<Value> {
+        let source = field.leaf()?.slug_source()?;
+        if let Some(start) = start
+            && (start.value(field).is_some()
+                || !self.values.contains_key(source)
+                || self.names().any(|name| *name == field.name))
+        {
+            return None;
+        }
+        field.slug_among(&content_type.fields, &self.values)
     }
 
     /// The old record described the old value; only its owner carries over.

@@ -86,12 +86,39 @@ impl FieldType for BlocksType {
 
     fn summary(&self) -> &'static str {
         "An array of {\"_block\": NAME, …its fields}. Settings: blocks (required: \
-         [{name, fields}])."
+         [{name, fields}], or {name, use} for a component)."
     }
 
     fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
         static FORM: Form<BlocksSettings> = Form::new(Subject::SETTING);
         let settings = FORM.read(settings, nested.path())?;
         Ok(Shape::Blocks(nested.blocks(settings.blocks)))
+    }
+}
+
+pub struct ComponentType;
+
+#[derive(Deserialize, JsonSchema)]
+struct ComponentSettings {
+    /// The component's name.
+    #[serde(rename = "use")]
+    name: String,
+}
+
+impl FieldType for ComponentType {
+    fn name(&self) -> &'static str {
+        "component"
+    }
+
+    fn summary(&self) -> &'static str {
+        "An object with a component's fields. Settings: use (required: its name)."
+    }
+
+    fn configure(&self, mut settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
+        static FORM: Form<ComponentSettings> = Form::new(Subject::SETTING);
+        let copy = nested.take_copy(&mut settings);
+        let settings = FORM.read(settings, nested.path())?;
+        let path = nested.path().to_owned();
+        Ok(Shape::Object(nested.component(&settings.name, copy, &path)))
     }
 }

@@ -6,6 +6,7 @@ mod numbers;
 mod pattern;
 mod plain;
 mod reference;
+mod slug;
 mod text;
 
 use std::sync::Arc;
@@ -19,6 +20,7 @@ pub(crate) use self::plain::parse_instant;
 pub use self::reference::Reference;
 use crate::Code;
 use crate::fault::{Fault, child_path};
+use crate::item::EntryId;
 use crate::links::Prose;
 use crate::schema::{Nested, Shape};
 
@@ -66,14 +68,42 @@ pub trait ValueType: Send + Sync {
     fn reference(&self) -> Option<&Reference> {
         None
     }
+
+    /// For a value that is `type/key`: the slugs of the types that it may name.
+    fn several_targets(&self) -> &[String] {
+        &[]
+    }
+
+    /// For a slug: the field beside it from which it is filled.
+    fn slug_source(&self) -> Option<&str> {
+        None
+    }
+}
+
+impl dyn ValueType + '_ {
+    /// The entry that a value refers to, if it is a reference of either kind.
+    pub fn referred(&self, value: &str) -> Option<EntryId> {
+        if let Some(reference) = self.reference() {
+            return Some(EntryId::new(&reference.target, value));
+        }
+        if self.several_targets().is_empty() {
+            return None;
+        }
+        let (slug, key) = value.split_once('/')?;
+        Some(EntryId::new(slug, key))
+    }
 }
 
 #[derive(Clone)]
-pub struct FieldTypes(Vec<Arc<dyn FieldType>>);
+pub struct FieldTypes {
+    all: Vec<Arc<dyn FieldType>>,
+    /// The built-in ones that are newer than a plugin may be, and so give way to its own.
+    yielding: Vec<&'static str>,
+}
 
 impl Default for FieldTypes {
     fn default() -> Self {
-        Self(vec![
+        let all: Vec<Arc<dyn FieldType>> = vec![
             Arc::new(text::TextType::PLAIN),
             Arc::new(text::TextType::MARKDOWN),
             Arc::new(numbers::NumberType),
@@ -88,19 +118,30 @@ impl Default for FieldTypes {
             Arc::new(containers::BlocksType),
             Arc::new(reference::ReferenceType),
             Arc::new(media::MediaType),
-        ])
+            Arc::new(slug::SlugType),
+            Arc::new(containers::ComponentType),
+        ];
+        Self {
+            all,
+            yielding: vec!["slug", "component"],
+        }
     }
 }
 
 impl FieldTypes {
     pub fn add(&mut self, field_type: Arc<dyn FieldType>) -> Result<(), String> {
-        if self.get(field_type.name()).is_some() {
+        let name = field_type.name();
+        if self.yielding.contains(&name) {
+            self.yielding.retain(|yielding| *yielding != name);
+            self.all.retain(|built_in| built_in.name() != name);
+        }
+        if self.get(name).is_some() {
             return Err(format!(
                 "Two field types are named `{}`. Rename one.",
                 field_type.name()
             ));
         }
-        self.0.push(field_type);
+        self.all.push(field_type);
         Ok(())
     }
 
@@ -109,7 +150,7 @@ impl FieldTypes {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &dyn FieldType> {
-        self.0.iter().map(Arc::as_ref)
+        self.all.iter().map(Arc::as_ref)
     }
 }
 

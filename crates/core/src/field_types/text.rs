@@ -42,8 +42,16 @@ impl FieldType for TextType {
     }
 
     fn summary(&self) -> &'static str {
-        "A string, in which {{type/key#field}} quotes an entity's value. Settings: min_length, \
-         max_length, pattern."
+        match self.prose {
+            Prose::Plain => {
+                "A string, in which {{type/key#field}} quotes an entity's value. Settings: \
+                 min_length, max_length, pattern."
+            }
+            Prose::Markdown => {
+                "As text, in Markdown. Link with [text](entry:TYPE/KEY) and ![alt](media:KEY), \
+                 which follow their targets."
+            }
+        }
     }
 
     fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {

@@ -1,12 +1,19 @@
 //! Places a fact's value in Markdown so that it stays text, escaping no more than its place calls
 //! for.
 
+use super::in_address::AddressPart;
+
 /// How far back a link's opening or a line's start is looked for.
 const LOOK_BACK: usize = 2_000;
 
 /// Appends `value` to `markdown`. `rest` is the text that will follow it.
 pub(super) fn push_as_text(markdown: &mut String, value: &str, rest: &str, in_html: bool) {
-    let spot = Spot::at_end_of(markdown, in_html);
+    let line = last_line(markdown);
+    if let Some(part) = AddressPart::at_end_of(line, value) {
+        markdown.extend(part.encoded(value));
+        return;
+    }
+    let spot = Spot::at_end_of(line, in_html);
     let value = if spot.starts_block {
         value.trim_start()
     } else {
@@ -33,6 +40,11 @@ pub(super) fn push_as_text(markdown: &mut String, value: &str, rest: &str, in_ht
     }
 }
 
+fn last_line(markdown: &str) -> &str {
+    let start = markdown.ceil_char_boundary(markdown.len().saturating_sub(LOOK_BACK));
+    markdown[start..].rsplit('\n').next().unwrap_or_default()
+}
+
 /// Where in the Markdown a value is put.
 struct Spot {
     starts_block: bool,
@@ -57,9 +69,7 @@ impl Character {
 }
 
 impl Spot {
-    fn at_end_of(markdown: &str, in_html: bool) -> Self {
-        let start = markdown.ceil_char_boundary(markdown.len().saturating_sub(LOOK_BACK));
-        let line = markdown[start..].rsplit('\n').next().unwrap_or_default();
+    fn at_end_of(line: &str, in_html: bool) -> Self {
         let in_destination = line
             .rsplit_once("](")
             .is_some_and(|(_, after)| !after.contains(')'));

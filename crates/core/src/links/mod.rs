@@ -1,10 +1,17 @@
-//! The ways in which one entry uses another: `reference` fields, and `{{type/key#field}}` in
-//! text.
+//! The ways in which one entry uses another: `reference` fields, `{{type/key#field}}` in text, and
+//! links and pictures in Markdown.
 
+mod destination;
 mod escape;
+mod in_address;
 mod plain;
+mod prose;
+mod relink;
 mod rendered;
 mod resolve;
+mod settings;
+#[cfg(test)]
+mod tests;
 mod token;
 
 use std::collections::HashSet;
@@ -12,13 +19,17 @@ use std::collections::HashSet;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+pub(crate) use self::destination::may_link;
+use self::destination::{Scheme, destinations};
+pub use self::relink::Relink;
 pub(crate) use self::rendered::Memo;
 pub use self::rendered::Rendered;
 pub use self::resolve::{Extras, REPLY_BYTES, Resolver};
+pub(crate) use self::settings::setting_faults;
 pub use self::token::{Prose, Token, tokens};
 use crate::Code;
-use crate::fault::{Fault, suggest};
-use crate::field_types::{Reference, ValueType};
+use crate::fault::{Fault, clip, suggest};
+use crate::field_types::ValueType;
 use crate::item::EntryId;
 use crate::media::File;
 use crate::schema::{ContentType, Field, FieldId};
@@ -43,9 +54,36 @@ pub struct Link {
     pub holder: FieldId,
     /// The kinds of file that a `media` field takes.
     accept: Vec<String>,
+    /// For a link or a picture in Markdown.
+    scheme: Option<Scheme>,
 }
 
-pub(crate) fn find(content_type: &ContentType, values: &Map<String, Value>) -> Vec<Link> {
+/// All the ways in which one entry uses another.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Uses {
+    pub quotes: bool,
+    pub embeds: bool,
+    /// It takes only the address.
+    pub links: bool,
+}
+
+impl Uses {
+    pub fn add(&mut self, link: &Link) {
+        if link.field.is_some() {
+            self.quotes = true;
+        } else if link.is_in_prose() {
+            self.links = true;
+        } else {
+            self.embeds = true;
+        }
+    }
+}
+
+pub(crate) fn find(
+    content_type: &ContentType,
+    values: &Map<String, Value>,
+    public_url: &str,
+) -> Vec<Link> {
     let mut links = Vec::new();
     for top in &content_type.fields {
         let Some(value) = values.get(&top.name) else {
@@ -55,7 +93,8 @@ pub(crate) fn find(content_type: &ContentType, values: &Map<String, Value>) -> V
             if let Some(leaf) = field.leaf()
                 && let Some(text) = value.as_str()
             {
-                add_links(leaf, text, path, &top.id, &mut links);
+                let whole = |target| Link::to_whole(target, path, &top.id);
+                add_links(leaf, text, public_url, &whole, &mut links);
             }
             true
         });
@@ -67,19 +106,17 @@ pub(crate) fn find(content_type: &ContentType, values: &Map<String, Value>) -> V
 fn add_links(
     leaf: &dyn ValueType,
     text: &str,
-    path: &str,
-    holder: &FieldId,
+    public_url: &str,
+    whole: &dyn Fn(EntryId) -> Link,
     links: &mut Vec<Link>,
 ) {
-    if let Some(reference) = leaf.reference() {
-        links.push(Link {
-            target: EntryId::new(&reference.target, text),
-            field: reference.field.clone(),
-            via: Via::Reference,
-            path: path.to_owned(),
-            holder: holder.clone(),
-            accept: reference.accept.clone(),
-        });
+    if let Some(target) = leaf.referred(text) {
+        let mut link = whole(target);
+        if let Some(reference) = leaf.reference() {
+            link.field = reference.field.clone();
+            link.accept = reference.accept.clone();
+        }
+        links.push(link);
     }
     let Some(prose) = leaf.prose() else {
         return;
@@ -88,24 +125,56 @@ fn add_links(
     for token in tokens(text, prose) {
         if !token.escaped && seen.insert((token.target.clone(), token.field)) {
             links.push(Link {
-                target: token.target,
                 field: Some(token.field.to_owned()),
                 via: Via::Token,
-                path: path.to_owned(),
-                holder: holder.clone(),
-                accept: Vec::new(),
+                ..whole(token.target)
+            });
+        }
+    }
+    if prose != Prose::Markdown {
+        return;
+    }
+    let mut seen = HashSet::new();
+    for found in destinations(text, public_url) {
+        if seen.insert((found.target.clone(), found.scheme)) {
+            links.push(Link {
+                scheme: Some(found.scheme),
+                ..whole(found.target)
             });
         }
     }
 }
 
 impl Link {
+    fn to_whole(target: EntryId, path: &str, holder: &FieldId) -> Self {
+        Self {
+            target,
+            field: None,
+            via: Via::Reference,
+            path: path.to_owned(),
+            holder: holder.clone(),
+            accept: Vec::new(),
+            scheme: None,
+        }
+    }
+
+    /// Whether it is a link or a picture in Markdown, which takes only its target's address.
+    pub fn is_in_prose(&self) -> bool {
+        self.scheme.is_some()
+    }
+
+    /// Whether it is written as `/media/KEY`, which may just as well be a file of the front end's.
+    pub(crate) fn is_plain_address(&self) -> bool {
+        self.scheme == Some(Scheme::Served)
+    }
+
     /// Why the link does not lead to something that can be delivered, if it does not.
     pub fn fault(&self, site: &Snapshot) -> Option<Fault> {
         let cause = self.follow(site).err()?;
         let target = &self.target;
         let used = match (self.via, &self.field) {
             (Via::Token, Some(field)) => format!("quotes {{{{{target}#{field}}}}}"),
+            _ if self.is_in_prose() => format!("links to `{}`", clip(&target.to_string(), 300)),
             _ => format!("refers to `{target}`"),
         };
         let message = format!("`{}` {used}, but {cause}.", self.path);
@@ -116,7 +185,8 @@ impl Link {
     fn follow(&self, site: &Snapshot) -> Result<(), String> {
         let target = &self.target;
         let slug = &target.content_type;
-        if site.content_type(slug).is_none() {
+        let is_page = self.scheme == Some(Scheme::Entry);
+        if site.content_type(slug).is_none() || (is_page && !target.is_content()) {
             return Err(format!(
                 "there would be no type `{slug}`. Change it, or keep that type"
             ));
@@ -126,6 +196,12 @@ impl Link {
                 "`{target}` would not exist. Change it, or create or keep that entry in this set"
             ));
         };
+        if is_page && entry.url().is_none() {
+            return Err(format!(
+                "`{target}` would have no address. Give `{slug}` a `url` in the site's settings, \
+                 and the entry a value for each field in it"
+            ));
+        }
         let Some(name) = &self.field else {
             return File::of(entry).map_or(Ok(()), |file| self.accepts(&file));
         };
@@ -156,9 +232,10 @@ impl Link {
 }
 
 fn is_single(field: &Field, value: &Value) -> bool {
-    let is_entry = field
+    let is_quote = field
         .reference()
-        .is_some_and(|reference| reference.field.is_none());
+        .is_some_and(|reference| reference.field.is_some());
+    let is_entry = !field.targets().is_empty() && !is_quote;
     !(is_entry || value.is_array() || value.is_object())
 }
 
@@ -184,36 +261,4 @@ fn quotable<'a>(content_type: &'a ContentType, name: &str) -> Result<&'a Field, 
         ));
     }
     Ok(field)
-}
-
-/// A fault for each `reference` field of the type whose settings name something that the site
-/// lacks.
-pub(crate) fn setting_faults(content_type: &ContentType, site: &Snapshot) -> Vec<Fault> {
-    let mut faults = Vec::new();
-    for field in &content_type.fields {
-        add_setting_faults(field, &field.name, site, &mut faults);
-    }
-    faults
-}
-
-fn add_setting_faults(field: &Field, path: &str, site: &Snapshot, faults: &mut Vec<Fault>) {
-    if let Some(reference) = field.innermost().reference()
-        && let Some(cause) = broken_setting(reference, site)
-    {
-        let target = &reference.target;
-        let message = format!("The field `{path}` refers to `{target}`, but {cause}.");
-        faults.push(Fault::of(Code::ReferenceBroken, message).at(format!("fields.{path}")));
-    }
-    for child in field.children() {
-        add_setting_faults(child, &format!("{path}.{}", child.name), site, faults);
-    }
-}
-
-fn broken_setting(reference: &Reference, site: &Snapshot) -> Option<String> {
-    let Some(target) = site.content_type(&reference.target) else {
-        let cause =
-            "there would be no such type. Create or keep it in this set, or change `target`";
-        return Some(cause.to_owned());
-    };
-    quotable(target, reference.field.as_ref()?).err()
 }

@@ -29,8 +29,12 @@ impl Prose {
 }
 
 impl Entry {
-    /// Its public text called `title` or `name`, or else its first.
+    /// The field that the settings name. Otherwise its public text called `title` or `name`, or
+    /// else its first.
     pub fn title_field(&self) -> Option<&Field> {
+        if let Some(name) = &self.settings.title {
+            return self.content_type.field(name).filter(|field| !field.private);
+        }
         let mut texts = self.content_type.fields.iter().filter(|field| {
             field.type_name == "text" && !field.private && self.values.contains_key(&field.name)
         });
@@ -55,6 +59,7 @@ impl Snapshot {
     fn read_title(&self, entry: &Entry) -> Option<String> {
         match Resolver::new(self).field(entry, entry.title_field()?, 0) {
             Ok(Some(Value::String(title))) if !title.trim().is_empty() => Some(title),
+            Ok(Some(Value::Number(number))) => Some(number.to_string()),
             _ => None,
         }
     }

@@ -9,7 +9,6 @@ use super::{Prose, Token, tokens};
 use crate::Code;
 use crate::entry::Entry;
 use crate::fault::Fault;
-use crate::field_types::Reference;
 use crate::item::EntryId;
 use crate::media::{self, File};
 use crate::schema::Field;
@@ -27,7 +26,7 @@ const ENTRY_BYTES: usize = 200;
 
 /// Renders one reply.
 pub struct Resolver<'a> {
-    site: &'a Snapshot,
+    pub(super) site: &'a Snapshot,
     bytes_left: usize,
     failure: Option<Fault>,
     /// About everything read for the entry in hand.
@@ -89,7 +88,6 @@ impl<'a> Resolver<'a> {
     fn file(&mut self, entry: &Entry, hops: usize) -> Option<Value> {
         let file = File::of(entry)?;
         self.spend(ENTRY_BYTES)?;
-        self.trust.unreviewed |= entry.published.provenance.unreviewed.contains("file");
         let url = self.url(entry, &file);
         let [alt, caption] = media::DELIVERED_FIELDS.map(|name| {
             let field = entry.content_type.field(name)?;
@@ -106,25 +104,28 @@ impl<'a> Resolver<'a> {
         }))
     }
 
-    fn url(&self, entry: &Entry, file: &File) -> String {
-        let key = &entry.id.key;
-        if entry.published.provenance.published_at.is_none()
-            && let Some(extras) = self.extras
-            && let Some(signed) = extras.media_url(key, file)
-        {
-            return signed;
-        }
-        media::url(self.site.public_url(), key, file)
+    pub(super) fn url(&mut self, entry: &Entry, file: &File) -> String {
+        self.trust.unreviewed |= entry.published.provenance.unreviewed.contains("file");
+        self.signed_url(entry, file)
+            .unwrap_or_else(|| media::url(self.site.public_url(), &entry.id.key, file))
     }
 
-    fn look_up(&mut self, id: &EntryId) -> Option<&'a Entry> {
+    /// For a file that is only proposed, and a reader who may see it.
+    pub(super) fn signed_url(&self, entry: &Entry, file: &File) -> Option<String> {
+        if entry.published.provenance.published_at.is_some() {
+            return None;
+        }
+        self.extras?.media_url(&entry.id.key, file)
+    }
+
+    pub(super) fn look_up(&mut self, id: &EntryId) -> Option<&'a Entry> {
         let entry = self.site.entry(id);
         self.looked_up
             .insert(id.clone(), entry.map(|entry| entry.serial));
         entry.map(|entry| &**entry)
     }
 
-    /// `{type, key, version, values, provenance}`, with `depth` levels of references embedded.
+    /// `{type, key, version, values, provenance, url?}`, with `depth` levels of references embedded.
     pub fn entry(&mut self, entry: &Entry, depth: usize) -> Result<Value, Fault> {
         self.part_of(entry, depth, &|_| true)
     }
@@ -153,7 +154,7 @@ impl<'a> Resolver<'a> {
         Ok(value)
     }
 
-    /// The text of a `text` or `markdown` value with its tokens replaced.
+    /// The text of a `text` or `markdown` value with its tokens and links replaced.
     pub fn text(&mut self, text: &str, prose: Prose) -> Result<String, Fault> {
         let text = self.interpolate(text, prose, 0);
         self.take_failure()?;
@@ -193,6 +194,10 @@ impl<'a> Resolver<'a> {
         });
         // Moved in afterwards, because `json!` would copy it.
         delivered["values"] = values.into();
+        if let Some(url) = entry.url() {
+            self.spend(url.len());
+            delivered["url"] = url.into();
+        }
         if let Some(extras) = self.extras
             && let Some(provenance) = delivered["provenance"].as_object_mut()
         {
@@ -226,20 +231,22 @@ impl<'a> Resolver<'a> {
         if let Some(prose) = leaf.prose() {
             return Some(self.interpolate(text, prose, reach.hops).into());
         }
-        match leaf.reference() {
-            Some(reference) => self.follow(reference, text, reach),
-            None => Some(value.clone()),
-        }
+        let Some(target) = leaf.referred(text) else {
+            return Some(value.clone());
+        };
+        let quoted = leaf
+            .reference()
+            .and_then(|reference| reference.field.as_deref());
+        self.follow(&target, quoted, reach)
     }
 
-    fn follow(&mut self, reference: &Reference, key: &str, reach: Reach) -> Option<Value> {
-        let target = EntryId::new(&reference.target, key);
-        let entry = self.look_up(&target);
+    fn follow(&mut self, target: &EntryId, quoted: Option<&str>, reach: Reach) -> Option<Value> {
+        let entry = self.look_up(target);
         if target.is_media() {
             return self.file(entry?, reach.hops);
         }
-        if let Some(name) = &reference.field {
-            return self.quote(&target, name, reach.hops);
+        if let Some(name) = quoted {
+            return self.quote(target, name, reach.hops);
         }
         if let Some(entry) = entry
             && reach.depth > 0
@@ -273,6 +280,11 @@ impl<'a> Resolver<'a> {
     }
 
     fn interpolate(&mut self, text: &str, prose: Prose, hops: usize) -> String {
+        // Links come first, so that a fact's value can never become one.
+        let text = match prose {
+            Prose::Markdown => &*self.with_addresses(text),
+            Prose::Plain => text,
+        };
         let mut result = String::with_capacity(text.len());
         let mut done = 0;
         for token in tokens(text, prose) {
@@ -293,7 +305,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// `None` for a token that stays as it is written.
-    fn quoted_text(&mut self, token: &Token, hops: usize) -> Option<String> {
+    pub(super) fn quoted_text(&mut self, token: &Token, hops: usize) -> Option<String> {
         if token.escaped {
             return None;
         }
@@ -303,7 +315,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn spend(&mut self, bytes: usize) -> Option<()> {
+    pub(super) fn spend(&mut self, bytes: usize) -> Option<()> {
         if let Some(left) = self.bytes_left.checked_sub(bytes) {
             self.bytes_left = left;
             return Some(());

@@ -5,16 +5,19 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::diff::{Change, keys, member};
-use super::{Effect, Proposal};
+use super::Proposal;
+use super::diff::{Change, diff_items, keys, member};
 use crate::entry::Entry;
 use crate::fault::child_path;
+use crate::hidden::Class;
 use crate::item::{EntryId, ItemId};
 use crate::links::Resolver;
 use crate::snapshot::Snapshot;
 
 /// Characters kept on each side of the part of a long text that differs.
 const CONTEXT: usize = 80;
+/// The path of a change to a page's address. No field can have this name.
+const URL: &str = "_url";
 
 #[derive(Clone, Debug, Serialize)]
 pub struct AffectedPage {
@@ -36,16 +39,25 @@ impl Proposal {
     /// How many pages of the blast radius one item reaches.
     pub fn blast_radius(&self, item: &ItemId) -> usize {
         let mut start = BTreeSet::new();
+        let mut slugs = BTreeSet::new();
         match item {
+            ItemId::Entry(id) if id.class() == Class::Settings => {
+                slugs = self.types_with_new_settings()
+            }
+            ItemId::Entry(id) if id.class() == Class::Component => {
+                let users = self.after.users_of_component(&id.key);
+                slugs.extend(users.iter().map(|user| user.slug.clone()));
+            }
             ItemId::Entry(id) => {
                 start.insert(id.clone());
             }
             ItemId::Schema(slug) => {
-                if let Some(collection) = self.after.collection(slug) {
-                    start.extend(collection.entries().map(|entry| entry.id.clone()));
-                }
+                slugs.insert(slug.clone());
             }
             ItemId::Rule(_) => {}
+        }
+        for collection in slugs.iter().filter_map(|slug| self.after.collection(slug)) {
+            start.extend(collection.entries().map(|entry| entry.id.clone()));
         }
         let reach = self.after.with_users(start);
         reach
@@ -62,7 +74,11 @@ impl Proposal {
     fn find_affected(&self) -> Vec<EntryId> {
         let mut affected = Vec::new();
         for id in self.reach() {
-            if !self.side_effects(id).is_empty() {
+            let is_affected = match self.effect_on(&ItemId::Entry(id.clone())) {
+                Some(_) => !self.side_effects(id).is_empty(),
+                None => reads_differently(&self.before, &self.after, id),
+            };
+            if is_affected {
                 affected.push(id.clone());
             }
         }
@@ -83,19 +99,10 @@ impl Proposal {
         let shown = self.diff(effect).changes;
         let mut changes = reading_changes(&self.before, &self.after, id);
         changes.retain(|change| {
-            !shown
-                .iter()
-                .any(|shown| lies_within(&change.path, &shown.path))
+            let mut shown = shown.iter().map(|shown| &shown.path);
+            change.path != URL && !shown.any(|path| lies_within(&change.path, path))
         });
         changes
-    }
-
-    fn effect_on(&self, item: &ItemId) -> Option<&Effect> {
-        let positions = self.positions.get_or_init(|| {
-            let items = self.effects.iter().map(|effect| effect.item.clone());
-            items.zip(0..).collect()
-        });
-        self.effects.get(*positions.get(item)?)
     }
 
     /// How the page reads before and after, with references embedded one level, as delivery does by
@@ -116,7 +123,18 @@ fn lies_within(path: &str, outer: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
-pub(crate) fn reading_changes(old: &Snapshot, new: &Snapshot, id: &EntryId) -> Vec<Change> {
+pub(crate) fn reads_differently(old: &Snapshot, new: &Snapshot, id: &EntryId) -> bool {
+    // A new pattern moves every page of its type, and none of them need be rendered to tell that.
+    if let Some(before) = old.entry(id)
+        && let Some(after) = new.entry(id)
+        && before.url() != after.url()
+    {
+        return true;
+    }
+    !reading_changes(old, new, id).is_empty()
+}
+
+fn reading_changes(old: &Snapshot, new: &Snapshot, id: &EntryId) -> Vec<Change> {
     let mut changes = Vec::new();
     if let (Some(before), Some(after)) = (old.entry(id), new.entry(id)) {
         let before = reading(old, before);
@@ -132,14 +150,28 @@ fn reading(site: &Snapshot, entry: &Entry) -> Value {
         .unwrap_or_else(|fault| fault.message.into())
 }
 
+fn is_entry(value: &Value) -> bool {
+    value["provenance"].get("human_reviewed").is_some() && value.get("version").is_some()
+}
+
 /// An embedded entry's values: a new version number alone does not make a page read differently.
 fn content(value: &Value) -> &Value {
-    let is_entry =
-        value["provenance"].get("human_reviewed").is_some() && value.get("version").is_some();
-    if is_entry { &value["values"] } else { value }
+    if is_entry(value) {
+        &value["values"]
+    } else {
+        value
+    }
 }
 
 fn compare(path: &str, before: &Value, after: &Value, changes: &mut Vec<Change>) {
+    if is_entry(before) && is_entry(after) {
+        compare(
+            &child_path(path, URL),
+            &before["url"],
+            &after["url"],
+            changes,
+        );
+    }
     let before = content(before);
     let after = content(after);
     if before == after {
@@ -153,9 +185,7 @@ fn compare(path: &str, before: &Value, after: &Value, changes: &mut Vec<Change>)
             }
         }
         (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
-            for (index, (old, new)) in old.iter().zip(new).enumerate() {
-                compare(&format!("{path}[{index}]"), old, new, changes);
-            }
+            diff_items(path, old, new, changes, &compare);
         }
         (Value::String(old), Value::String(new)) => {
             let (old, new) = excerpts(old, new);

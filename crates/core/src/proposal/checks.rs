@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::addresses::warning;
 use super::{Effect, Proposal};
 use crate::Code;
 use crate::entry::{Entry, EntryDoc};
@@ -17,7 +18,15 @@ impl Proposal {
         self.check_effects(&mut findings);
         self.check_values(&mut findings);
         self.check_links(&mut findings);
-        self.check_settings(&mut findings);
+        self.check_replacements(&mut findings);
+        self.check_redirects(&mut findings);
+        self.check_singletons(&mut findings);
+        // A change to one type can break what any other, or the settings, say of it.
+        if self.effects.iter().any(|effect| effect.item.is_structure()) {
+            self.check_field_settings(&mut findings);
+            self.check_site_settings(&mut findings);
+            self.check_components(&mut findings);
+        }
         findings.extend(crate::rules::outdated(self));
         findings
     }
@@ -26,8 +35,8 @@ impl Proposal {
         for effect in &self.effects {
             let faults = match &effect.item {
                 ItemId::Schema(slug) => self.type_faults(slug),
-                ItemId::Entry(id) => self.write_faults(id, effect),
-                ItemId::Rule(_) => Vec::new(),
+                ItemId::Entry(id) if !id.class().is_structure() => self.write_faults(id, effect),
+                ItemId::Entry(_) | ItemId::Rule(_) => Vec::new(),
             };
             block(&effect.item, faults, findings);
         }
@@ -39,6 +48,9 @@ impl Proposal {
                 let item = ItemId::Entry(id);
                 block(&item, entry.faults(), findings);
                 block(&item, self.duplicates(entry), findings);
+                if let Some(fault) = self.path_fault(entry) {
+                    findings.push(Finding::blocking(&item, fault));
+                }
             }
         }
     }
@@ -46,24 +58,30 @@ impl Proposal {
     fn check_links(&self, findings: &mut Vec<Finding>) {
         for id in self.reach() {
             if let Some(entry) = self.after.entry(id) {
-                block(
-                    &ItemId::Entry(id.clone()),
-                    self.link_faults(entry),
-                    findings,
-                );
+                let item = ItemId::Entry(id.clone());
+                block(&item, self.link_faults(entry), findings);
+                self.warn_of_missing_files(&item, entry, findings);
             }
         }
     }
 
-    /// A change to one type can break a setting of any other.
-    fn check_settings(&self, findings: &mut Vec<Finding>) {
-        let changes_a_type = self
-            .effects
-            .iter()
-            .any(|effect| matches!(effect.item, ItemId::Schema(_)));
-        if !changes_a_type {
-            return;
+    /// `/media/KEY` need not be one of the site's files, unless it is so now.
+    fn may_dangle(&self, link: &Link) -> bool {
+        link.is_plain_address() && self.before.entry(&link.target).is_none()
+    }
+
+    fn warn_of_missing_files(&self, item: &ItemId, entry: &Entry, findings: &mut Vec<Finding>) {
+        for link in &entry.links {
+            if self.may_dangle(link)
+                && self.effect_on(item).is_some()
+                && let Some(fault) = link.fault(&self.after)
+            {
+                findings.push(warning(item, fault));
+            }
         }
+    }
+
+    fn check_field_settings(&self, findings: &mut Vec<Finding>) {
         for collection in self.after.collections() {
             let content_type = &collection.content_type;
             let item = ItemId::Schema(content_type.slug.clone());
@@ -74,7 +92,9 @@ impl Proposal {
     fn link_faults(&self, entry: &Entry) -> Vec<Fault> {
         let mut broken = Vec::new();
         for link in &entry.links {
-            if let Some(mut fault) = link.fault(&self.after) {
+            if !self.may_dangle(link)
+                && let Some(mut fault) = link.fault(&self.after)
+            {
                 if let Some(message) = self.rename_message(link) {
                     fault.message = message;
                 }
@@ -137,21 +157,20 @@ impl Proposal {
         faults
     }
 
-    /// The entries that the set writes, and those that it reads under a new schema.
+    /// The entries that the set writes, and those that it reads under a new schema or new settings.
     pub(crate) fn rewritten(&self) -> BTreeSet<EntryId> {
-        let mut ids = BTreeSet::new();
-        for effect in &self.effects {
-            match &effect.item {
-                ItemId::Entry(id) => {
-                    ids.insert(id.clone());
-                }
-                ItemId::Schema(slug) => {
-                    let collection = self.after.collection(slug).or(self.before.collection(slug));
-                    if let Some(collection) = collection {
-                        ids.extend(collection.entries().map(|entry| entry.id.clone()));
-                    }
-                }
-                ItemId::Rule(_) => {}
+        let written = self
+            .effects
+            .iter()
+            .filter_map(|effect| effect.item.plain_entry());
+        let mut ids: BTreeSet<EntryId> = written.cloned().collect();
+        for slug in self.revised_types() {
+            let collection = self
+                .after
+                .collection(&slug)
+                .or(self.before.collection(&slug));
+            if let Some(collection) = collection {
+                ids.extend(collection.entries().map(|entry| entry.id.clone()));
             }
         }
         ids
@@ -190,10 +209,8 @@ impl Proposal {
             return Vec::new();
         }
         let empty = EntryDoc::default();
-        let published = effect
-            .current
-            .as_ref()
-            .and_then(|current| current.version.entry());
+        let current = effect.current.as_ref().map(|current| &current.version);
+        let published = self.carried_over(id).or(current).and_then(Version::entry);
         let trails = result.unread_changes(content_type, published.map_or(&empty, |doc| doc));
         trails
             .iter()
@@ -238,9 +255,14 @@ impl Proposal {
             if let Some(other) = holders.find(|key| **key != entry.id.key)
                 && let Some(value) = entry.values.get(name)
             {
+                let advice = if *value == "" {
+                    "An empty text is a value too: use null to leave the field empty."
+                } else {
+                    "Change one."
+                };
                 let value = quote(value);
                 let message =
-                    format!("`{name}` must be unique, and `{other}` also has {value}. Change one.");
+                    format!("`{name}` must be unique, and `{other}` also has {value}. {advice}");
                 faults.push(Fault::of(Code::ValueNotUnique, message).at(name));
             }
         }

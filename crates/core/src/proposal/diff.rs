@@ -6,12 +6,18 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::{Effect, Kind, Proposal};
+use super::align::{Step, align};
+use super::type_diff::{Depth, diff_type};
+use super::{Effect, Kind, Proposal, settings};
 use crate::entry::{Entry, Fact};
 use crate::fault::child_path;
+use crate::hidden::Class;
 use crate::item::{EntryId, ItemId};
-use crate::schema::{ContentType, Field, FieldId, Shape};
+use crate::schema::{Field, FieldId, Shape};
 use crate::snapshot::Snapshot;
+
+/// Ends the path of a change that moves an item. No field can have this name.
+const POSITION: &str = "._position";
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ItemDiff {
@@ -46,6 +52,16 @@ impl Change {
             fact: None,
         }
     }
+
+    /// If it moves an item of a list: the item's new path, and its index before and after.
+    pub fn movement(&self) -> Option<(&str, usize, usize)> {
+        let item = self.path.strip_suffix(POSITION)?;
+        Some((
+            item,
+            self.before.as_u64()? as usize,
+            self.after.as_u64()? as usize,
+        ))
+    }
 }
 
 /// One changed field of an entry, read on each side under that side's schema.
@@ -60,6 +76,12 @@ impl Proposal {
     pub fn diff(&self, effect: &Effect) -> ItemDiff {
         let mut changes = Vec::new();
         match &effect.item {
+            ItemId::Entry(id) if id.class() == Class::Settings => {
+                changes = settings::changes(effect)
+            }
+            ItemId::Entry(id) if id.class() == Class::Component => {
+                changes = self.component_changes(&id.key);
+            }
             ItemId::Entry(id) => {
                 let [before, after] = self.sides(id);
                 for change in field_changes(before, after) {
@@ -85,7 +107,7 @@ impl Proposal {
             ItemId::Schema(slug) => {
                 let before = self.before.content_type(slug).map(Arc::as_ref);
                 let after = self.after.content_type(slug).map(Arc::as_ref);
-                diff_type(before, after, &mut changes);
+                changes = diff_type(before, after, Depth::Everything);
             }
         }
         ItemDiff {
@@ -230,11 +252,11 @@ pub(super) fn member<'a>(object: &'a Map<String, Value>, key: &str) -> &'a Value
 }
 
 /// Empty for what is not an object.
-fn members(value: &Value) -> Map<String, Value> {
+pub(super) fn members(value: &Value) -> Map<String, Value> {
     value.as_object().cloned().unwrap_or_default()
 }
 
-fn push(path: &str, before: &Value, after: &Value, changes: &mut Vec<Change>) {
+pub(super) fn push(path: &str, before: &Value, after: &Value, changes: &mut Vec<Change>) {
     if before != after {
         changes.push(Change::new(path, before.clone(), after.clone()));
     }
@@ -253,15 +275,53 @@ fn diff_value(field: &Field, path: &str, before: &Value, after: &Value, changes:
                 }
             }
         }
+        // A list of single values that grows or shrinks reads best whole.
         (Shape::List { .. } | Shape::Blocks(_), Value::Array(old), Value::Array(new))
-            if old.len() == new.len() =>
+            if old.len() == new.len() || field.holds_members() =>
         {
-            for (index, (old, new)) in old.iter().zip(new).enumerate() {
-                let item = field.item_field(new).unwrap_or(field);
-                diff_value(item, &format!("{path}[{index}]"), old, new, changes);
-            }
+            diff_items(path, old, new, changes, &|path, old, new, changes| {
+                diff_value(
+                    field.item_field(new).unwrap_or(field),
+                    path,
+                    old,
+                    new,
+                    changes,
+                );
+            });
         }
         _ => push(path, before, after, changes),
+    }
+}
+
+type DiffItem<'a> = dyn Fn(&str, &Value, &Value, &mut Vec<Change>) + 'a;
+
+/// A removed item's path has its old index, and every other its new one.
+pub(super) fn diff_items(
+    path: &str,
+    old: &[Value],
+    new: &[Value],
+    changes: &mut Vec<Change>,
+    diff_item: &DiffItem,
+) {
+    for step in align(old, new) {
+        match step {
+            Step::Removed { from } => push(
+                &format!("{path}[{from}]"),
+                &old[from],
+                &Value::Null,
+                changes,
+            ),
+            Step::Added { to } => push(&format!("{path}[{to}]"), &Value::Null, &new[to], changes),
+            Step::Kept { from, to, moved } => {
+                if moved {
+                    let path = format!("{path}[{to}]{POSITION}");
+                    changes.push(Change::new(&path, from.into(), to.into()));
+                }
+                if old[from] != new[to] {
+                    diff_item(&format!("{path}[{to}]"), &old[from], &new[to], changes);
+                }
+            }
+        }
     }
 }
 
@@ -274,7 +334,7 @@ pub(super) fn keys<'a>(
         .chain(second.keys().filter(|key| !first.contains_key(*key)))
 }
 
-fn diff_members(
+pub(super) fn diff_members(
     path: &str,
     before: &Map<String, Value>,
     after: &Map<String, Value>,
@@ -283,84 +343,5 @@ fn diff_members(
     for key in keys(after, before) {
         let path = child_path(path, key);
         push(&path, member(before, key), member(after, key), changes);
-    }
-}
-
-fn diff_type(before: Option<&ContentType>, after: Option<&ContentType>, changes: &mut Vec<Change>) {
-    diff_members("", &heading(before), &heading(after), changes);
-    diff_fields("fields", fields_of(before), fields_of(after), changes);
-}
-
-/// Everything about a type but its fields.
-fn heading(content_type: Option<&ContentType>) -> Map<String, Value> {
-    let Some(content_type) = content_type else {
-        return Map::new();
-    };
-    members(&json!({
-        "name": content_type.name,
-        "entity": content_type.entity,
-        "description": content_type.description,
-        "preview_url": content_type.preview_url,
-    }))
-}
-
-fn fields_of(content_type: Option<&ContentType>) -> &[Field] {
-    content_type.map_or(&[], |content_type| &content_type.fields)
-}
-
-fn diff_fields(parent: &str, before: &[Field], after: &[Field], changes: &mut Vec<Change>) {
-    for field in before {
-        if position(after, field).is_none() {
-            let path = child_path(parent, &field.name);
-            push(&path, &field.to_json(false), &Value::Null, changes);
-        }
-    }
-    let mut old_positions = Vec::new();
-    for field in after {
-        let path = child_path(parent, &field.name);
-        if let Some(index) = position(before, field) {
-            diff_field(&path, &before[index], field, changes);
-            old_positions.push(index);
-        } else {
-            push(&path, &Value::Null, &field.to_json(false), changes);
-        }
-    }
-    if !old_positions.is_sorted() {
-        push(parent, &names(before), &names(after), changes);
-    }
-}
-
-fn position(fields: &[Field], wanted: &Field) -> Option<usize> {
-    fields.iter().position(|field| field.id == wanted.id)
-}
-
-fn names(fields: &[Field]) -> Value {
-    fields.iter().map(|field| field.name.as_str()).collect()
-}
-
-fn diff_field(path: &str, before: &Field, after: &Field, changes: &mut Vec<Change>) {
-    diff_members(
-        path,
-        &before.attributes(false),
-        &after.attributes(false),
-        changes,
-    );
-    let settings = child_path(path, "settings");
-    match (&before.shape, &after.shape) {
-        (Shape::List { of: old, .. }, Shape::List { of: new, .. }) => {
-            diff_members(&settings, &before.settings, &after.settings, changes);
-            diff_field(&child_path(&settings, "of"), old, new, changes);
-        }
-        (Shape::Object(old), Shape::Object(new)) => {
-            diff_fields(&child_path(&settings, "fields"), old, new, changes)
-        }
-        (Shape::Blocks(old), Shape::Blocks(new)) => {
-            diff_fields(&child_path(&settings, "blocks"), old, new, changes)
-        }
-        _ => {
-            let old = members(&before.to_json(false)["settings"]);
-            let new = members(&after.to_json(false)["settings"]);
-            diff_members(&settings, &old, &new, changes);
-        }
     }
 }

@@ -4,7 +4,8 @@
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{Effect, Proposal, field_changes};
+use super::{Effect, Kind, Note, Proposal, field_changes, settings};
+use crate::hidden::Class;
 use crate::item::{EntryId, ItemId};
 use crate::schema::{Field, Shape};
 use crate::snapshot::Snapshot;
@@ -12,9 +13,24 @@ use crate::snapshot::Snapshot;
 pub(super) fn of(proposal: &Proposal) -> String {
     let mut hasher = Sha256::new();
     for effect in &proposal.effects {
-        let mut line = json!([effect.item, effect.kind, changes(proposal, effect)]);
+        // Whether a set is the first to store settings depends on other sets.
+        let is_settings = effect.item == crate::settings::item();
+        let kind = if is_settings {
+            Kind::Update
+        } else {
+            effect.kind
+        };
+        let mut line = json!([effect.item, kind, changes(proposal, effect)]);
         line.sort_all_objects();
         hasher.update(line.to_string());
+    }
+    for (id, note) in proposal.notes() {
+        let (relation, key) = match note {
+            Note::MovedFrom(key) => ("moved_from", key),
+            Note::ReplacedBy(key) => ("replaced_by", key),
+            Note::Returns(_) => continue,
+        };
+        hasher.update(json!([id.to_string(), relation, key]).to_string());
     }
     hex::encode(hasher.finalize())
 }
@@ -27,6 +43,7 @@ fn changes(proposal: &Proposal, effect: &Effect) -> Value {
             Value::from(vec![before, after])
         }
         ItemId::Rule(_) => Value::from(proposal.rule_sides(effect)),
+        ItemId::Entry(id) if id.class() == Class::Settings => json!(settings::changes(effect)),
         ItemId::Entry(id) => changed_fields(proposal, id),
     }
 }
@@ -52,8 +69,10 @@ fn signature(field: &Field) -> Value {
         Shape::List { of, .. } => signature(of),
         _ => field.children().iter().map(signature).collect(),
     };
-    let target = field
-        .reference()
-        .map(|reference| (&reference.target, &reference.field));
+    let target = match field.reference() {
+        Some(reference) => json!([reference.target, reference.field]),
+        None if field.targets().is_empty() => Value::Null,
+        None => json!([field.targets()]),
+    };
     json!([field.id, field.type_name, field.private, target, inner])
 }

@@ -1,12 +1,19 @@
 //! A change set laid over the published site: what it would do, and whether it may.
 
+mod addresses;
+mod align;
 mod blast;
 mod checks;
+mod components;
 mod diff;
 mod digest;
+mod notes;
 mod rebase;
+mod remarks;
+mod settings;
 #[cfg(test)]
 mod tests;
+mod type_diff;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
@@ -14,10 +21,13 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 pub use self::blast::AffectedPage;
-pub(crate) use self::blast::reading_changes;
+pub(crate) use self::blast::reads_differently;
 pub(crate) use self::diff::field_changes;
 pub use self::diff::{Change, FactChange, ItemDiff, entry_changes};
+pub use self::notes::{Note, Notes};
 pub use self::rebase::describe_conflict;
+pub use self::remarks::{Remarks, ReviewedItem, UrlChange};
+use crate::address::{FormerPath, Succession};
 use crate::entry::EntryDoc;
 use crate::finding::Finding;
 use crate::item::{EntryId, ItemId, Provenance, Published, Version};
@@ -116,6 +126,10 @@ pub struct Proposal {
     /// It undoes a published set.
     pub is_revert: bool,
     operations: Vec<Operation>,
+    /// Only those that still hold.
+    notes: Notes,
+    succession: Succession,
+    retired: Vec<FormerPath>,
     /// Of each item among the effects.
     positions: OnceLock<HashMap<ItemId, usize>>,
     digest: OnceLock<String>,
@@ -125,31 +139,85 @@ pub struct Proposal {
 
 impl Proposal {
     pub fn new(before: Arc<Snapshot>, operations: Vec<Operation>, is_revert: bool) -> Self {
+        Self::with_notes(before, operations, Notes::new(), is_revert)
+    }
+
+    pub fn with_notes(
+        before: Arc<Snapshot>,
+        operations: Vec<Operation>,
+        notes: Notes,
+        is_revert: bool,
+    ) -> Self {
         let mut conflicts = Vec::new();
         let mut effects = Vec::new();
-        let mut updates = Vec::new();
         for operation in &operations {
-            let effect = rebase::effect(&before, operation, &mut conflicts);
-            let published = effect.result.clone().map(|version| Published {
-                version,
-                provenance: effect.provenance(false),
-            });
-            updates.push((effect.item.clone(), published));
-            effects.push(effect);
+            effects.push(rebase::effect(&before, operation, &mut conflicts));
         }
-        let after = Arc::new(before.with(before.revision, updates));
-        Self {
+        let mut proposal = Self {
+            after: before.clone(),
             before,
-            after,
             effects,
             conflicts,
             is_revert,
             operations,
+            notes: Notes::new(),
+            succession: Succession::default(),
+            retired: Vec::new(),
             positions: OnceLock::new(),
             digest: OnceLock::new(),
             reach: OnceLock::new(),
             affected: OnceLock::new(),
+        };
+        proposal.take_notes(notes);
+        proposal.lay_over_site();
+        proposal
+    }
+
+    fn lay_over_site(&mut self) {
+        let mut updates = Vec::new();
+        for effect in &self.effects {
+            let published = effect.result.clone().map(|version| Published {
+                version,
+                provenance: self.provenance(effect, false),
+            });
+            updates.push((effect.item.clone(), published));
         }
+        self.after = Arc::new(self.before.with(self.before.revision, updates));
+        self.retired = self
+            .succession
+            .retired(&self.before, &self.after, &self.rewritten());
+        if !self.retired.is_empty() {
+            let after = Snapshot::clone(&self.after);
+            self.after = Arc::new(after.with_former_paths(self.retired.clone()));
+        }
+    }
+
+    /// The paths that its publish must record, so that they redirect.
+    pub fn retired_paths(&self) -> &[FormerPath] {
+        &self.retired
+    }
+
+    /// The types whose entries it reads again, under a new schema or new settings.
+    pub fn revised_types(&self) -> BTreeSet<Arc<str>> {
+        let mut slugs = self.types_with_new_settings();
+        for effect in &self.effects {
+            if let ItemId::Schema(slug) = &effect.item {
+                slugs.insert(slug.clone());
+            }
+        }
+        slugs
+    }
+
+    fn position_of(&self, item: &ItemId) -> Option<usize> {
+        let positions = self.positions.get_or_init(|| {
+            let items = self.effects.iter().map(|effect| effect.item.clone());
+            items.zip(0..).collect()
+        });
+        positions.get(item).copied()
+    }
+
+    pub fn effect_on(&self, item: &ItemId) -> Option<&Effect> {
+        self.effects.get(self.position_of(item)?)
     }
 
     /// The part of this that a scope may see, laid over that scope's view of the site.
@@ -159,7 +227,7 @@ impl Proposal {
             .iter()
             .filter_map(|operation| self.masked_operation(scope, operation))
             .collect();
-        Self::new(before, operations, self.is_revert)
+        Self::with_notes(before, operations, self.notes.clone(), self.is_revert)
     }
 
     /// `None` if the scope may not see one of its versions.

@@ -8,6 +8,7 @@ use crate::Code;
 use crate::entry::EntryDoc;
 use crate::fault::{Fault, quote};
 use crate::finding::Finding;
+use crate::hidden::Class;
 use crate::item::{Doc, EntryId, ItemId, Version};
 use crate::schema::ContentType;
 use crate::snapshot::Snapshot;
@@ -32,6 +33,14 @@ pub(super) fn effect(
         return effect;
     }
     let faults = match &operation.item {
+        ItemId::Entry(id) if id.class() == Class::Settings => {
+            merge_settings(base, current, &mut effect)
+        }
+        ItemId::Entry(id) if id.class() == Class::Component => {
+            let message = "Another set has changed this component since. Propose it again on the \
+                           published version.";
+            vec![Fault::of(Code::BaseVersionStale, message)]
+        }
         ItemId::Entry(id) => merge_entry(site, id, base, current, &mut effect),
         ItemId::Schema(slug) => vec![moved_type(slug, base, current)],
         ItemId::Rule(_) => {
@@ -65,6 +74,39 @@ fn moved_type(slug: &str, base: Option<&Version>, current: Option<&Version>) -> 
         ),
     };
     Fault::of(Code::BaseVersionStale, message)
+}
+
+/// A site always has settings: with no version, they are empty.
+fn merge_settings(
+    base: Option<&Version>,
+    current: Option<&Version>,
+    effect: &mut Effect,
+) -> Vec<Fault> {
+    let doc_of = |version: Option<&Version>| {
+        version
+            .and_then(Version::entry)
+            .cloned()
+            .unwrap_or_default()
+    };
+    let now = doc_of(current);
+    let (merged, contested) = doc_of(effect.result.as_ref()).merged(&doc_of(base), &now);
+    let mut faults = Vec::new();
+    for path in contested {
+        faults.push(crate::settings::conflict(
+            Code::BaseVersionStale,
+            &path,
+            current,
+        ));
+    }
+    // A revert that takes the settings away leaves those that have been added since.
+    let Some(mut result) = effect.result.clone().or(current.cloned()) else {
+        return faults;
+    };
+    result.doc = Doc::Entry(Arc::new(merged));
+    effect.kind = Kind::between(current, Some(&result));
+    effect.result = Some(result);
+    effect.merged = true;
+    faults
 }
 
 fn merge_entry(

@@ -61,7 +61,7 @@ impl KeyKind {
             "date_time" => return Self::Time,
             _ => {}
         }
-        if leaf.reference().is_some() {
+        if !field.targets().is_empty() {
             return Self::Name;
         }
         match leaf.json_schema()["type"].as_str() {

@@ -10,7 +10,7 @@ use crate::entry::{BLOCK_KEY, Entry};
 use crate::fault::{clip, suggest};
 use crate::field_types::{Reference, ValueType};
 use crate::item::EntryId;
-use crate::links::Resolver;
+use crate::links::{Prose, Resolver, may_link};
 use crate::media::{DELIVERED_FIELDS, MEDIA};
 use crate::schema::{ContentType, Field, Shape};
 use crate::snapshot::Snapshot;
@@ -53,10 +53,17 @@ impl Path {
             kind = KeyKind::of(field);
             is_many |= is_list;
             hops.is_in_list |= is_list;
-            choices = match target_of(site, field) {
-                Some(target) => {
+            let targets = field
+                .targets()
+                .iter()
+                .filter_map(|slug| site.content_type(slug));
+            choices = match targets
+                .map(|target| Choices::through_reference(target))
+                .reduce(Choices::or)
+            {
+                Some(of_targets) => {
                     hops.follow();
-                    Choices::through_reference(target)
+                    of_targets
                 }
                 None => Choices::inside(field),
             };
@@ -155,6 +162,11 @@ impl<'a> Choices<'a> {
             .iter()
             .filter_map(|name| target.field(name));
         Self::new(delivered.collect(), &[KEY])
+    }
+
+    fn or(mut self, other: Self) -> Self {
+        self.fields.extend(other.fields);
+        self
     }
 
     fn inside(field: &'a Field) -> Self {
@@ -312,11 +324,18 @@ impl<'a> Found<'a> {
             return;
         }
         if !rest.is_empty() {
+            // Only a reference to several types leads further.
+            if let Some(id) = value.as_str().and_then(|text| leaf.referred(text)) {
+                self.is_borrowed = true;
+                if let Some(target) = self.site.entry(&id) {
+                    self.in_entry(target, rest);
+                }
+            }
             return;
         }
         if let Some(prose) = leaf.prose()
             && let Some(text) = value.as_str()
-            && text.contains("{{")
+            && (text.contains("{{") || (prose == Prose::Markdown && may_link(text)))
         {
             self.is_borrowed = true;
             if let Ok(read) = Resolver::new(self.site).text(text, prose) {

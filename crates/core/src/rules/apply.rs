@@ -14,6 +14,7 @@ use crate::check_types::{Edit, Question, Rulings, Subject, Violation};
 use crate::entry::Entry;
 use crate::fault::{clip, top_field};
 use crate::finding::{Finding, Severity};
+use crate::hidden::Class;
 use crate::item::ItemId;
 use crate::proposal::{Kind, Proposal, field_changes};
 use crate::schema::{Field, FieldId};
@@ -84,7 +85,7 @@ impl Bench<'_> {
         let written = proposal
             .effects
             .iter()
-            .filter_map(|effect| effect.item.entry());
+            .filter_map(|effect| effect.item.plain_entry());
         let entries: Vec<&Entry> = written
             .chain(proposal.affected())
             .filter_map(|id| proposal.after.entry(id))
@@ -116,11 +117,16 @@ impl Bench<'_> {
         let mut outcome = Outcome::default();
         for entry in entries {
             let blast_radius = || proposal.blast_radius(&ItemId::Entry(entry.id.clone()));
-            let edit = Edit {
+            let mut edit = Edit {
                 blast_radius: &blast_radius,
                 set_size: proposal.effects.len(),
                 ..self.edit(entry)
             };
+            // A move is no reason to hold an entry to more than an update would.
+            if let Some(origin) = proposal.moved_from(&entry.id) {
+                edit.before = self.published.entry(&origin).map(Arc::as_ref);
+                edit.fields = changed_names(edit.before, Some(entry));
+            }
             self.check_edit(entry, &edit, &proposal.after, &mut outcome);
         }
         outcome
@@ -167,7 +173,8 @@ impl Bench<'_> {
             .is_none_or(|before| before.published.version.doc != entry.published.version.doc);
         for versioned in self.checking_rules() {
             let rule = versioned.rule;
-            if !rule.covers(&entry.id.content_type) {
+            let is_apart = entry.id.class() == Class::Redirect && rule.types().is_empty();
+            if is_apart || !rule.covers(&entry.id.content_type) {
                 continue;
             }
             if !is_written && loses_a_named_field(rule, edit.before, entry) {

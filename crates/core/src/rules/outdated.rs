@@ -4,6 +4,7 @@ use super::Rule;
 use crate::Code;
 use crate::fault::{Fault, suggest};
 use crate::finding::Finding;
+use crate::hidden::REDIRECT;
 use crate::item::ItemId;
 use crate::proposal::Proposal;
 use crate::schema::ContentType;
@@ -38,7 +39,9 @@ pub(crate) fn outdated(proposal: &Proposal) -> Vec<Finding> {
 }
 
 fn types_of<'a>(rule: &Rule, site: &'a Snapshot) -> Vec<&'a ContentType> {
+    let names_redirects = rule.types().iter().any(|slug| slug == REDIRECT);
     site.collections()
+        .chain(site.collection(REDIRECT).filter(|_| names_redirects))
         .map(|collection| &*collection.content_type)
         .filter(|content_type| rule.covers(&content_type.slug))
         .collect()
@@ -47,7 +50,7 @@ fn types_of<'a>(rule: &Rule, site: &'a Snapshot) -> Vec<&'a ContentType> {
 /// The first type or field in the rule's scope that the site lacks.
 fn missing(rule: &Rule, site: &Snapshot) -> Option<String> {
     for slug in rule.types() {
-        if site.content_type(slug).is_none() {
+        if site.known_collection(slug).is_err() {
             return Some(format!("the type `{slug}`, which would not exist."));
         }
     }

@@ -84,14 +84,17 @@ fn reach(proposal: &Proposal) -> Factor {
 
 fn deletions(proposal: &Proposal) -> Factor {
     let effects = proposal.effects.iter();
-    let deleted = effects.filter(|effect| effect.kind == Kind::Delete).count();
+    let deletes = effects.filter(|effect| effect.kind == Kind::Delete);
+    let deleted = deletes
+        .filter(|effect| !proposal.moves_away(&effect.item))
+        .count();
     let reason = format!("Deletes {}.", count(deleted, "item"));
     Factor::new(by_decade(deleted, 15, 10, 35), reason)
 }
 
 fn structure(proposal: &Proposal) -> Factor {
     let effects = proposal.effects.iter();
-    let changed = effects.filter(|effect| effect.item.entry().is_none());
+    let changed = effects.filter(|effect| effect.item.plain_entry().is_none());
     let reason = "Changes content types or rules.".to_owned();
     Factor::new(by_decade(changed.count(), 20, 10, 30), reason)
 }
@@ -149,7 +152,7 @@ impl ValueChanges {
         for id in proposal
             .effects
             .iter()
-            .filter_map(|effect| effect.item.entry())
+            .filter_map(|effect| effect.item.plain_entry())
         {
             let [before, after] = proposal.sides(id);
             let Some(entry) = after else {

@@ -12,8 +12,10 @@ use crate::Code;
 use crate::check_types::Edit;
 use crate::fault::{Fault, clip, top_field};
 use crate::finding::Finding;
+use crate::hidden::Class;
 use crate::item::{ItemId, Version};
-use crate::proposal::{Effect, Proposal};
+use crate::proposal::{Effect, Kind, Proposal};
+use crate::settings;
 
 /// In order of strictness.
 #[derive(
@@ -144,12 +146,26 @@ impl Bench<'_> {
                 blast_radius: &blast_radius,
                 ..self.operation(proposal, effect)
             };
+            if effect.item != settings::item() {
+                router.route(&rules, &effect.item, &edit);
+                continue;
+            }
+            // Changing a type's settings counts as revising that type.
+            let concerned = proposal.types_with_new_settings();
+            let mut edit = Edit {
+                kind: Kind::Update,
+                ..edit
+            };
             router.route(&rules, &effect.item, &edit);
+            for slug in &concerned {
+                edit.content_type = slug;
+                router.route(&rules, &effect.item, &edit);
+            }
         }
 
         let mut routing = router.routing;
         let mut items = proposal.effects.iter().map(|effect| &effect.item);
-        if items.any(|item| item.entry().is_none()) {
+        if items.any(|item| item.plain_entry().is_none()) {
             routing.require_review("Changes to types and rules are always reviewed in full.");
         }
         if is_way_out {
@@ -173,6 +189,7 @@ impl Bench<'_> {
             set_size: proposal.effects.len(),
         };
         match &effect.item {
+            ItemId::Entry(id) if id.class().is_structure() => edit.key = &id.key,
             ItemId::Entry(id) => {
                 let [before, after] = proposal.sides(id);
                 edit.content_type = &id.content_type;
@@ -223,6 +240,12 @@ impl<'a> Router<'a> {
             };
             match answer {
                 Ok(false) => continue,
+                Ok(true) if is_unnamed_redirect(rule, item) => {
+                    if Routing::of(rule).is_some_and(|answer| answer.then == Then::AutoPublish) {
+                        continue;
+                    }
+                    self.obey_strictly(rule, item);
+                }
                 Ok(true) => self.obey(rule, item),
                 Err(cause) => self.fall_back(rule, item, &cause),
             }
@@ -246,6 +269,13 @@ impl<'a> Router<'a> {
         self.routing.tighten(answer);
     }
 
+    /// Takes what the rule asks for, and none of what it lets off.
+    fn obey_strictly(&mut self, rule: &Rule, item: &ItemId) {
+        self.obey(rule, item);
+        let reason = "A redirect is reviewed in full, unless a rule names `_redirect`.";
+        self.routing.require_review(reason);
+    }
+
     fn fall_back(&mut self, rule: &'a Rule, item: &ItemId, cause: &str) {
         let key = &*rule.key;
         if self.unanswered.insert(key) {
@@ -256,6 +286,11 @@ impl<'a> Router<'a> {
             self.routing.tighten(Routing::review(&reason));
         }
     }
+}
+
+/// A redirect can send every visitor of a path anywhere, which a rule for content does not foresee.
+fn is_unnamed_redirect(rule: &Rule, item: &ItemId) -> bool {
+    rule.types().is_empty() && item.entry().is_some_and(|id| id.class() == Class::Redirect)
 }
 
 /// The names of the top-level fields that a change to a type concerns, sorted.

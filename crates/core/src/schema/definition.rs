@@ -7,14 +7,16 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
+use super::field::{COMPONENT, GROUP, LABEL};
 use super::{ContentType, Field, Shape, is_field_name};
 use crate::Code;
+use crate::component::Components;
 use crate::fault::{Fault, child_path, clip, suggest};
 use crate::field_types::{FieldTypes, opaque};
 use crate::form::{Form, Subject};
 use crate::limits;
 
-type Object = Map<String, Value>;
+pub(super) type Object = Map<String, Value>;
 
 #[derive(Default, Deserialize, JsonSchema)]
 struct Definition {
@@ -34,6 +36,10 @@ struct FieldDefinition {
     required: Option<bool>,
     unique: Option<bool>,
     private: Option<bool>,
+    #[schemars(length(max = 200))]
+    label: Option<String>,
+    #[schemars(length(max = 200))]
+    group: Option<String>,
     description: Option<String>,
     default: Option<Value>,
     example: Option<Value>,
@@ -45,23 +51,33 @@ struct FieldDefinition {
 struct BlockDefinition {
     /// What `_block` holds in a value, such as "hero".
     name: String,
+    #[schemars(length(max = 200))]
+    label: Option<String>,
+    #[schemars(length(max = 200))]
+    group: Option<String>,
     description: Option<String>,
     renamed_from: Option<String>,
     /// Each is like {"name": "title", "type": "text"}.
-    fields: Vec<Object>,
+    fields: Option<Vec<Object>>,
+    /// The name of a component, in place of `fields`.
+    #[serde(rename = "use")]
+    component: Option<String>,
 }
 
+/// Without `components`, it reads a stored definition, which has ids and its own copies of them.
 pub(super) fn read(
     slug: &str,
     name: &str,
     definition: Value,
-    stored: bool,
+    components: Option<&Components>,
     field_types: &FieldTypes,
 ) -> ContentType {
     static FORM: Form<Definition> = Form::new(Subject::DEFINITION);
     let mut nested = Nested {
         field_types,
-        stored,
+        components,
+        copying: Vec::new(),
+        last_copied: None,
         path: String::new(),
         depth: 0,
         count: 0,
@@ -92,8 +108,12 @@ pub(super) fn read(
 /// Reads the fields inside a field's settings, on behalf of its field type.
 pub struct Nested<'a> {
     field_types: &'a FieldTypes,
-    /// Only stored definitions carry ids.
-    stored: bool,
+    /// Absent for a stored definition.
+    pub(super) components: Option<&'a Components>,
+    /// The components whose fields are being read, the outermost first.
+    pub(super) copying: Vec<String>,
+    /// The component that the field in hand has turned out to use.
+    pub(super) last_copied: Option<String>,
     path: String,
     depth: usize,
     count: usize,
@@ -120,6 +140,13 @@ impl Nested<'_> {
                 "A list's items take no `name`, `private` or `renamed_from`. Put them on the list.";
             self.malformed(&path, message);
         }
+        if field
+            .leaf()
+            .is_some_and(|leaf| leaf.slug_source().is_some())
+        {
+            let message = "A list's items have no field beside them. Remove `from`.";
+            self.malformed(&format!("{path}.settings.from"), message);
+        }
         field
     }
 
@@ -136,20 +163,54 @@ impl Nested<'_> {
         let definition = FieldDefinition {
             name: Some(block.name),
             type_name: "object".to_owned(),
+            label: block.label,
+            group: block.group,
             description: block.description,
             renamed_from: block.renamed_from,
             ..FieldDefinition::default()
         };
         self.depth += 1;
-        let fields = self.fields_at(block.fields, &child_path(path, "fields"));
+        let fields = match (block.component, block.fields) {
+            (None, Some(fields)) => self.fields_at(fields, &child_path(path, "fields")),
+            (Some(name), copy) if copy.is_none() || self.is_stored() => {
+                self.component(&name, copy.unwrap_or_default(), path)
+            }
+            _ => {
+                let message = "Give a block either `fields`, or `use` with a component's name.";
+                self.malformed(&child_path(path, "fields"), message);
+                Vec::new()
+            }
+        };
         self.depth -= 1;
-        Some(assemble(definition, id, Shape::Object(fields)))
+        Some(self.assemble(definition, id, Shape::Object(fields)))
     }
 
-    fn fields_at(&mut self, fields: Vec<Object>, path: &str) -> Vec<Field> {
-        self.named(fields, path, is_field_name, |nested, field, path| {
+    pub(super) fn fields_at(&mut self, fields: Vec<Object>, path: &str) -> Vec<Field> {
+        let fields = self.named(fields, path, is_field_name, |nested, field, path| {
             Some(nested.field(field, path))
-        })
+        });
+        self.check_slug_sources(&fields, path);
+        fields
+    }
+
+    fn check_slug_sources(&mut self, fields: &[Field], parent: &str) {
+        for field in fields {
+            let Some(name) = field.leaf().and_then(|leaf| leaf.slug_source()) else {
+                continue;
+            };
+            let sources = fields.iter().filter(|other| {
+                other.name != field.name && !other.private && other.is_single_value()
+            });
+            if sources.clone().all(|source| source.name != name) {
+                let advice = suggest(name, sources.map(|source| source.name.as_str()));
+                let path = format!("{parent}.{}.settings.from", field.name);
+                let message = format!(
+                    "`{path}` must name a field beside the slug that has a single value and is \
+                     not private. {advice}"
+                );
+                self.report(Code::SettingInvalid, &path, &message);
+            }
+        }
     }
 
     fn named(
@@ -164,9 +225,14 @@ impl Nested<'_> {
         for (index, member) in members.into_iter().enumerate() {
             self.count += 1;
             if self.count > limits::FIELDS {
-                let limit = limits::FIELDS;
-                let message = format!("A type may have {limit} fields at most. Split it.");
-                self.report(Code::LimitExceeded, parent, &message);
+                if self.count == limits::FIELDS + 1 {
+                    let limit = limits::FIELDS;
+                    let message = format!(
+                        "A type may have {limit} fields at most, with those of its components. \
+                         Split it."
+                    );
+                    self.report(Code::LimitExceeded, parent, &message);
+                }
                 break;
             }
             let name = member.get("name").and_then(Value::as_str);
@@ -200,20 +266,20 @@ impl Nested<'_> {
         let id = self.take_hidden(&mut given, "id");
         let backfill = self.take_hidden(&mut given, "backfill");
         let Some(definition) = self.read_known(&FORM, given.into(), path) else {
-            return assemble(FieldDefinition::default(), id, opaque());
+            return self.assemble(FieldDefinition::default(), id, opaque());
         };
         let faults_before = self.faults.len();
         let shape = self.shape(&definition, path).unwrap_or_else(opaque);
         let field = Field {
             backfill,
-            ..assemble(definition, id, shape)
+            ..self.assemble(definition, id, shape)
         };
         if field.unique && (self.depth > 0 || field.leaf().is_none()) {
             let message =
                 "Only a top-level field with a single value can be `unique`. Remove `unique`.";
             self.malformed(&child_path(path, "unique"), message);
         }
-        if self.faults.len() == faults_before && !self.stored {
+        if self.faults.len() == faults_before && !self.is_stored() {
             self.check_samples(&field, path);
         }
         field
@@ -278,8 +344,21 @@ impl Nested<'_> {
         form.read(known.into(), path).ok()
     }
 
+    fn assemble(&mut self, definition: FieldDefinition, id: Option<Value>, shape: Shape) -> Field {
+        let mut field = assemble(definition, id, shape);
+        if let Some(name) = self.last_copied.take() {
+            field.settings.shift_remove("use");
+            field.settings.insert(COMPONENT.to_owned(), name.into());
+        }
+        field
+    }
+
+    pub(super) fn is_stored(&self) -> bool {
+        self.components.is_none()
+    }
+
     fn take_hidden(&self, given: &mut Object, key: &str) -> Option<Value> {
-        if !self.stored {
+        if !self.is_stored() {
             return None;
         }
         given.shift_remove(key)
@@ -289,7 +368,7 @@ impl Nested<'_> {
         self.report(Code::DefinitionMalformed, path, message);
     }
 
-    fn report(&mut self, code: Code, path: &str, message: &str) {
+    pub(super) fn report(&mut self, code: Code, path: &str, message: &str) {
         self.faults.push(Fault::of(code, message).at(path));
     }
 }
@@ -299,7 +378,7 @@ pub(super) fn too_deep() -> String {
     format!("Fields may nest {limit} levels deep at most. Flatten the definition.")
 }
 
-fn is_block_name(name: &str) -> bool {
+pub(crate) fn is_block_name(name: &str) -> bool {
     is_field_name(&name.replace(['-', '.'], "_"))
 }
 
@@ -309,6 +388,11 @@ fn assemble(definition: FieldDefinition, id: Option<Value>, shape: Shape) -> Fie
     let holds_fields =
         |key: &str| !matches!(shape, Shape::Leaf(_)) && matches!(key, "of" | "fields" | "blocks");
     settings.retain(|key, value| !value.is_null() && !holds_fields(key));
+    for (key, text) in [(LABEL, definition.label), (GROUP, definition.group)] {
+        if let Some(text) = text.filter(|text| !text.trim().is_empty()) {
+            settings.insert(key.to_owned(), text.trim().into());
+        }
+    }
     Field {
         // Until a proposed field is given its id, its name stands in.
         id: id.as_ref().and_then(Value::as_str).unwrap_or(&name).into(),

@@ -24,7 +24,10 @@ fn object_schema(fields: &[Field]) -> Value {
     let mut required = Vec::new();
     for field in fields {
         properties.insert(field.name.clone(), schema(field));
-        if field.required && field.default.is_none() {
+        let is_filled = field
+            .leaf()
+            .is_some_and(|leaf| leaf.slug_source().is_some());
+        if field.required && field.default.is_none() && !is_filled {
             required.push(&field.name);
         }
     }

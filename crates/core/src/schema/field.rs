@@ -7,6 +7,11 @@ use crate::field_types::{Reference, ValueType};
 /// A field's hidden, permanent name. Stored values are keyed by it, so a rename rewrites nothing.
 pub type FieldId = Arc<str>;
 
+/// Keys of `Field::settings` that no field type can have.
+pub(super) const LABEL: &str = "$label";
+pub(super) const GROUP: &str = "$group";
+pub(super) const COMPONENT: &str = "$component";
+
 #[derive(Clone)]
 pub struct Field {
     pub id: FieldId,
@@ -22,7 +27,8 @@ pub struct Field {
     /// What entries older than the field read: its default when it was added, in stored form.
     pub backfill: Option<Value>,
     pub renamed_from: Option<String>,
-    /// Its settings as given, less those that hold fields.
+    /// Its settings as given, less those that hold fields. Its label, group and component are
+    /// kept here too, and `own_settings` leaves them out.
     pub settings: Map<String, Value>,
     pub shape: Shape,
 }
@@ -76,6 +82,44 @@ impl Field {
         self.leaf()?.reference()
     }
 
+    /// The slugs of the types that its value may refer to; none unless it is a reference.
+    pub fn targets(&self) -> &[String] {
+        match self.reference() {
+            Some(reference) => std::slice::from_ref(&reference.target),
+            None => self.leaf().map_or(&[], ValueType::several_targets),
+        }
+    }
+
+    /// What a person reads in place of its name.
+    pub fn label(&self) -> Option<&str> {
+        self.settings.get(LABEL)?.as_str()
+    }
+
+    /// The section of a form in which it stands.
+    pub fn group(&self) -> Option<&str> {
+        self.settings.get(GROUP)?.as_str()
+    }
+
+    /// The name of the component of which its fields are a copy.
+    pub fn component(&self) -> Option<&str> {
+        self.settings.get(COMPONENT)?.as_str()
+    }
+
+    /// The settings of its field type, less those that hold fields.
+    pub fn own_settings(&self) -> Map<String, Value> {
+        let mut own = self.settings.clone();
+        own.retain(|key, _| ![LABEL, GROUP, COMPONENT].contains(&key.as_str()));
+        if let Some(name) = self.component() {
+            own.insert("use".to_owned(), name.into());
+        }
+        own
+    }
+
+    /// Whether its value can be written out as a few words.
+    pub(crate) fn is_single_value(&self) -> bool {
+        self.leaf().is_some() && self.type_name != "json"
+    }
+
     /// The field itself or, for a list, the field of its items.
     pub fn innermost(&self) -> &Field {
         if let Shape::List { of, .. } = &self.shape {
@@ -85,10 +129,12 @@ impl Field {
         }
     }
 
+    /// Only the stored form, `with_identity`, spells out a component's fields.
     pub fn to_json(&self, with_identity: bool) -> Value {
-        let mut settings = self.settings.clone();
+        let mut settings = self.own_settings();
         match &self.shape {
             Shape::Leaf(_) => {}
+            Shape::Object(_) if self.component().is_some() && !with_identity => {}
             Shape::List { of, .. } => {
                 settings.insert("of".to_owned(), of.to_json(with_identity));
             }
@@ -112,8 +158,13 @@ impl Field {
     fn block_to_json(&self, with_identity: bool) -> Value {
         let mut json = self.attributes(with_identity);
         json.shift_remove("type");
-        let fields = fields_to_json(self.children(), with_identity);
-        json.insert("fields".to_owned(), fields);
+        if let Some(name) = self.component() {
+            json.insert("use".to_owned(), name.into());
+        }
+        if self.component().is_none() || with_identity {
+            let fields = fields_to_json(self.children(), with_identity);
+            json.insert("fields".to_owned(), fields);
+        }
         json.into()
     }
 
@@ -137,6 +188,11 @@ impl Field {
                 json.insert(key.to_owned(), true.into());
             }
         }
+        for (key, text) in [("label", self.label()), ("group", self.group())] {
+            if let Some(text) = text {
+                json.insert(key.to_owned(), text.into());
+            }
+        }
         if let Some(description) = &self.description {
             json.insert("description".to_owned(), description.as_str().into());
         }
@@ -153,7 +209,7 @@ impl Field {
     }
 }
 
-pub(super) fn fields_to_json(fields: &[Field], with_identity: bool) -> Value {
+pub(crate) fn fields_to_json(fields: &[Field], with_identity: bool) -> Value {
     fields
         .iter()
         .map(|field| field.to_json(with_identity))

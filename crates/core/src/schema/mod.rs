@@ -1,5 +1,6 @@
 //! Content types and their fields.
 
+mod copies;
 mod definition;
 mod describe;
 mod field;
@@ -11,10 +12,15 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 
+pub use self::copies::ComponentCopy;
+pub(crate) use self::copies::copies_in;
 pub use self::definition::Nested;
+pub(crate) use self::definition::is_block_name;
+pub(crate) use self::field::fields_to_json;
 pub use self::field::{Field, FieldId, Shape};
 pub use self::identity::Lineage;
 use crate::Code;
+use crate::component::Components;
 use crate::fault::{Fault, clip, suggest, unless_faults};
 use crate::field_types::FieldTypes;
 use crate::limits;
@@ -43,8 +49,22 @@ impl ContentType {
         lineage: &Lineage,
         field_types: &FieldTypes,
     ) -> Result<Self, Vec<Fault>> {
+        let components = Components::default();
+        Self::propose_using(slug, name, definition, lineage, field_types, &components)
+    }
+
+    /// The same for a type that may use components, whose fields are copied into it.
+    pub fn propose_using(
+        slug: &str,
+        name: &str,
+        definition: Value,
+        lineage: &Lineage,
+        field_types: &FieldTypes,
+        components: &Components,
+    ) -> Result<Self, Vec<Fault>> {
         within_limits(&definition)?;
-        let mut proposed = definition::read(slug, name.trim(), definition, false, field_types);
+        let components = Some(components);
+        let mut proposed = definition::read(slug, name.trim(), definition, components, field_types);
         let mut faults = Vec::new();
         check_slug(slug, &mut faults);
         check_name(name, &mut faults);
@@ -62,7 +82,7 @@ impl ContentType {
         let text = |key: &str| stored[key].as_str().unwrap_or_default();
         Self {
             id: text("id").to_owned(),
-            ..definition::read(slug, text("name"), definition, true, field_types)
+            ..definition::read(slug, text("name"), definition, None, field_types)
         }
     }
 

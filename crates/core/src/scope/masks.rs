@@ -1,13 +1,16 @@
 //! Types, rules and whole sites without what a scope hides.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Scope;
 use crate::Fault;
 use crate::fault::top_field;
+use crate::hidden::{COMPONENT, REDIRECT};
 use crate::item::{Doc, ItemId, Published, Version};
 use crate::rules::Rule;
 use crate::schema::ContentType;
+use crate::settings;
 use crate::snapshot::{Snapshot, Update};
 
 impl Scope {
@@ -34,7 +37,7 @@ impl Scope {
         let mut masked = content_type.clone();
         masked
             .fields
-            .retain(|field| !self.hides(&content_type.slug, field));
+            .retain(|field| !self.hides(content_type, field));
         Some(masked)
     }
 
@@ -83,6 +86,9 @@ impl Scope {
         sites: &[&Snapshot],
     ) -> Option<Version> {
         let doc = match &version.doc {
+            Doc::Entry(_) if item.is_structure() => {
+                self.mask_structure(item.entry()?, version, sites)?
+            }
             Doc::Entry(_) if self.sees_type(&item.entry()?.content_type) => version.doc.clone(),
             Doc::Schema(content_type) if self.sees_type(&content_type.slug) => {
                 Doc::Schema(self.visible_type(content_type))
@@ -105,6 +111,10 @@ impl Scope {
     /// It takes time in proportion to the entries of the types that it hides, or hides a part of.
     pub fn mask(&self, site: &Snapshot) -> Snapshot {
         let mut updates = self.masked_rules(site, site);
+        updates.extend(self.masked_structure(site, site));
+        if !self.sees_type(REDIRECT) {
+            updates.push((ItemId::Schema(REDIRECT.into()), None));
+        }
         for collection in site.collections() {
             let content_type = &collection.content_type;
             if !self.sees_type(&content_type.slug) || self.hides_part_of(content_type) {
@@ -122,6 +132,7 @@ impl Scope {
         earlier_masked: &Snapshot,
     ) -> Snapshot {
         let mut updates = self.masked_rules(site, earlier);
+        updates.extend(self.masked_structure(site, earlier));
         for slug in site.types_changed_since(earlier) {
             updates.push(self.masked_item(site, ItemId::Schema(slug)));
         }
@@ -143,6 +154,20 @@ impl Scope {
             }
         }
         updates
+    }
+
+    /// The settings and every component of either site, since a type can change what they show.
+    fn masked_structure(&self, site: &Snapshot, earlier: &Snapshot) -> Vec<Update> {
+        let mut items = BTreeSet::from([settings::item()]);
+        for components in [site.collection(COMPONENT), earlier.collection(COMPONENT)] {
+            for entry in components.iter().flat_map(|all| all.entries()) {
+                items.insert(ItemId::Entry(entry.id.clone()));
+            }
+        }
+        items
+            .into_iter()
+            .map(|item| self.masked_item(site, item))
+            .collect()
     }
 
     fn masked_item(&self, site: &Snapshot, item: ItemId) -> Update {

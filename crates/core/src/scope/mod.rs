@@ -5,6 +5,7 @@
 
 mod denials;
 mod masks;
+mod structure;
 #[cfg(test)]
 mod tests;
 mod writes;
@@ -140,25 +141,32 @@ impl Scope {
         Ok(())
     }
 
-    fn hides(&self, slug: &str, field: &Field) -> bool {
-        self.deny_fields
-            .iter()
-            .any(|denied| denied.covers(slug, field))
+    /// A slug spells out the field that it was filled from, and is hidden with it.
+    fn hides(&self, content_type: &ContentType, field: &Field) -> bool {
+        let is_denied = |field: &Field| {
+            let mut denials = self.deny_fields.iter();
+            denials.any(|denied| denied.covers(&content_type.slug, field))
+        };
+        let source = field.leaf().and_then(|leaf| leaf.slug_source());
+        is_denied(field)
+            || source
+                .and_then(|name| content_type.field(name))
+                .is_some_and(is_denied)
     }
 
-    pub(crate) fn hidden_fields<'a>(
+    pub fn hidden_fields<'a>(
         &'a self,
         content_type: &'a ContentType,
     ) -> impl Iterator<Item = &'a Field> {
         content_type
             .fields
             .iter()
-            .filter(|field| self.hides(&content_type.slug, field))
+            .filter(|field| self.hides(content_type, field))
     }
 
     pub fn allows_field(&self, content_type: &ContentType, name: &str) -> Result<(), Fault> {
         match content_type.field(name) {
-            Some(field) if self.hides(&content_type.slug, field) => {
+            Some(field) if self.hides(content_type, field) => {
                 Err(denied(format!("use `{}.{name}`", content_type.slug)).at(name))
             }
             _ => Ok(()),

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use super::{Power, Scope, denied};
 use crate::Fault;
+use crate::component::Component;
 use crate::entry::{Entry, EntryDoc, Patch, Stamp};
 use crate::fault::unless_faults;
 use crate::finding::Finding;
+use crate::hidden::Class;
 use crate::item::{Doc, EntryId, ItemId, Published, Version};
-use crate::proposal::{Operation, Proposal};
+use crate::proposal::{Effect, Operation, Proposal};
 use crate::rules::Rule;
 use crate::schema::{ContentType, Field, FieldId};
 use crate::snapshot::Snapshot;
@@ -141,8 +143,22 @@ impl Scope {
         id: &EntryId,
         operation: &Operation,
     ) -> Result<(), Fault> {
-        if id.is_media() {
-            return self.allows_changing_media();
+        let versions = operation.base.iter().chain(&operation.proposed);
+        match id.class() {
+            Class::Media => return self.allows_changing_media(),
+            Class::Settings => {
+                let effect = proposal.effect_on(&operation.item);
+                let changed = effect.map(Effect::changed_fields).unwrap_or_default();
+                return changed
+                    .iter()
+                    .try_for_each(|path| self.allows_setting(path));
+            }
+            Class::Component => {
+                return versions
+                    .filter_map(|version| Component::of(&id.key, version))
+                    .try_for_each(|component| self.allows_component(&component, &proposal.before));
+            }
+            Class::Content | Class::Redirect => {}
         }
         self.allows_type(&id.content_type)?;
         if !self.hides_content() {
@@ -152,8 +168,11 @@ impl Scope {
         let Some(after) = after else {
             return Ok(());
         };
+        let carried_over = proposal.carried_over(id);
         if let Some(proposed) = operation.proposed.as_ref().and_then(Version::entry) {
-            let base = operation.base.as_ref().and_then(Version::entry);
+            let base = carried_over
+                .or(operation.base.as_ref())
+                .and_then(Version::entry);
             let content_type = &after.content_type;
             for field in self.hidden_fields(content_type) {
                 if is_written(content_type, field, base.map(Arc::as_ref), proposed) {
@@ -162,9 +181,13 @@ impl Scope {
             }
         }
         // A new entry is compared with an empty one, which reads its type's defaults.
-        let nothing = Published::draft(Doc::Entry(Arc::default()));
-        let empty = Entry::new(id.key.clone(), after.content_type.clone(), nothing);
-        self.allows_new_links(&proposal.before, after, before.unwrap_or(&empty))
+        let start = carried_over.map_or(Doc::Entry(Arc::default()), |version| version.doc.clone());
+        let start = Entry::new(
+            id.key.clone(),
+            after.content_type.clone(),
+            Published::draft(start),
+        );
+        self.allows_new_links(&proposal.before, after, before.unwrap_or(&start))
     }
 }
 
@@ -193,11 +216,14 @@ struct ReferenceField<'a> {
 fn references(fields: &[Field]) -> Vec<ReferenceField<'_>> {
     let mut found = Vec::new();
     for field in fields {
-        if let Some(reference) = field.innermost().reference() {
+        let item = field.innermost();
+        for slug in item.targets() {
             found.push(ReferenceField {
                 id: &field.id,
-                slug: &reference.target,
-                field: reference.field.as_deref(),
+                slug,
+                field: item
+                    .reference()
+                    .and_then(|reference| reference.field.as_deref()),
             });
         }
         found.extend(references(field.children()));

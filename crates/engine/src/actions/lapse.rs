@@ -1,7 +1,7 @@
 //! An approval counts only while its person may approve.
 
 use fluentcms_core::state::State;
-use fluentcms_store::SetFilter;
+use fluentcms_store::{Db, SetFilter};
 use serde_json::json;
 
 use crate::webhooks::REVIEW_NEEDED;
@@ -11,21 +11,8 @@ use crate::{ActorRef, ChangeSet, Person, Result, Role, Verdict};
 impl Writer {
     /// Strikes out the set's approvals by people who are no longer reviewers, and names them.
     pub(super) async fn lapse_approvals(&mut self, set: &mut ChangeSet) -> Result<Vec<ActorRef>> {
-        let people = self.tx.people().await?.into_iter().map(Person::from_row);
-        let reviewers: Vec<Person> = people.filter(|person| person.is(Role::Reviewer)).collect();
-        let mut lapsed = Vec::new();
-        for decision in &mut set.decisions {
-            let stands = decision.decision == Verdict::Approved
-                && decision.edits == set.edits
-                && !decision.lapsed;
-            if stands && reviewers.iter().all(|person| person.id != decision.by.id) {
-                decision.lapsed = true;
-                lapsed.push(decision.by.clone());
-            }
-        }
-        Ok(lapsed)
+        set.lapse_approvals(&mut self.tx).await
     }
-
     /// After someone is disabled or demoted, so that no set looks ready that is not.
     pub(super) async fn lapse_approvals_everywhere(&mut self, by: &ActorRef) -> Result<()> {
         let waiting = SetFilter {
@@ -56,5 +43,23 @@ impl Writer {
             }
         }
         Ok(())
+    }
+}
+
+impl ChangeSet {
+    pub(crate) async fn lapse_approvals(&mut self, db: &mut Db) -> Result<Vec<ActorRef>> {
+        let people = db.people().await?.into_iter().map(Person::from_row);
+        let reviewers: Vec<Person> = people.filter(|person| person.is(Role::Reviewer)).collect();
+        let mut lapsed = Vec::new();
+        for decision in &mut self.decisions {
+            let stands = decision.decision == Verdict::Approved
+                && decision.edits == self.edits
+                && !decision.lapsed;
+            if stands && reviewers.iter().all(|person| person.id != decision.by.id) {
+                decision.lapsed = true;
+                lapsed.push(decision.by.clone());
+            }
+        }
+        Ok(lapsed)
     }
 }

@@ -10,7 +10,7 @@ use fluentcms_core::rules::Rule;
 use fluentcms_core::{Code, Fault};
 use serde_json::{Value, json};
 
-use super::draft::{Draft, Pending};
+use super::draft::{Wanted, named_base};
 use super::write_entry::number;
 use crate::examine::on_bench;
 use crate::{Actor, ChangeSet, Engine, Result, Target, View, compute};
@@ -130,8 +130,11 @@ impl Engine {
         if let Some(existing) = published.as_ref().and_then(Version::rule) {
             may_propose(actor, existing, &view)?;
         }
-        let base = rule_base(key, published, pending, base_version)?;
-        let kept = draft.stage_rule(item.clone(), pending, base, &tried.rule);
+        let Some(base) = named_base(&published, pending, base_version) else {
+            return Err(conflict(key, number(&published)).into());
+        };
+        let wanted = Wanted::new(base, Some(Doc::Rule(tried.rule.clone())));
+        let kept = draft.restage(item.clone(), pending, wanted);
         let committed = draft.commit().await?;
         let version = committed.version_of(&item).or(kept).unwrap_or_default();
         Ok(ProposedRule {
@@ -140,53 +143,6 @@ impl Engine {
             tried,
         })
     }
-}
-
-impl Draft {
-    /// Stages the rule if it changes the set. If it needs no new version, gives the one that
-    /// stands.
-    fn stage_rule(
-        &mut self,
-        item: ItemId,
-        pending: Option<&Pending>,
-        base: Option<Version>,
-        rule: &Arc<Rule>,
-    ) -> Option<i64> {
-        let doc = Doc::Rule(rule.clone());
-        if let Some(base) = &base
-            && base.doc == doc
-        {
-            self.stage(item, pending, None, None);
-            return Some(base.number);
-        }
-        if let Some(Pending { operation, .. }) = pending
-            && let Some(proposed) = &operation.proposed
-            && proposed.doc == doc
-            && number(&operation.base) == number(&base)
-        {
-            return Some(proposed.number);
-        }
-        self.stage(item, pending, base.as_ref(), Some(doc));
-        None
-    }
-}
-
-/// The version that an operation builds on when its caller names `named`.
-fn rule_base(
-    key: &str,
-    published: Option<Version>,
-    pending: Option<&Pending>,
-    named: Option<i64>,
-) -> Result<Option<Version>> {
-    if named == number(&published) {
-        return Ok(published);
-    }
-    if let Some(Pending { operation, .. }) = pending
-        && (named == number(&operation.base) || named == number(&operation.proposed))
-    {
-        return Ok(operation.base.clone());
-    }
-    Err(conflict(key, number(&published)).into())
 }
 
 fn may_propose(actor: &Actor, rule: &Rule, view: &View) -> Result<()> {

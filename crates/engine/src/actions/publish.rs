@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use fluentcms_core::fault::unless_faults;
-use fluentcms_core::item::{ItemId, Published};
-use fluentcms_core::proposal::Proposal;
+use fluentcms_core::item::{ItemId, Provenance, Published};
+use fluentcms_core::proposal::{Effect, Proposal};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::{State, Step};
 use fluentcms_core::{Code, Fault};
-use fluentcms_store::{PublicationRow, VersionRow};
+use fluentcms_store::{FormerPathRow, PublicationRow, VersionRow};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use jiff::Timestamp;
@@ -21,7 +21,7 @@ use crate::sample::Reviewed;
 use crate::stored::encode_provenance;
 use crate::webhooks::{PUBLISH, REVERT};
 use crate::writer::{Transition, Writer};
-use crate::{ActorRef, ChangeSet, Engine, Person, Result, Role, compute};
+use crate::{ActorRef, ChangeSet, Engine, Person, Result, Role, compute, former_paths};
 
 impl Engine {
     pub async fn publish(&self, person: &Person, id: &str) -> Result<ChangeSet> {
@@ -31,17 +31,24 @@ impl Engine {
             return Ok(set);
         }
         Step::Publish.allowed_from(set.state)?;
-        let examined = self.examine(&mut writer.tx, &set).await?;
-        writer.person(person, examined.publisher()).await?;
-        let refusal = writer
-            .publish_if_unchanged(&mut set, examined, person.reference())
-            .await?;
+        let refusal = writer.publish_as(person, &mut set).await?;
         writer.commit().await?;
         Ok(unless_faults(set, refusal)?)
     }
 }
 
 impl Writer {
+    pub(super) async fn publish_as(
+        &mut self,
+        person: &Person,
+        set: &mut ChangeSet,
+    ) -> Result<Vec<Fault>> {
+        let examined = self.engine.examine(&mut self.tx, set).await?;
+        self.person(person, examined.publisher()).await?;
+        self.publish_if_unchanged(set, examined, person.reference())
+            .await
+    }
+
     /// Makes an approved set live, or else sends it back and says why.
     pub(super) async fn publish_if_unchanged(
         &mut self,
@@ -128,11 +135,13 @@ impl Writer {
             change_set_id: set.id.clone(),
             reviewed: set.reviewed(proposal.effects.iter().map(|effect| &effect.item)),
             restored: self.restored_items(set, proposal).await?,
+            is_ending: set.is_ending,
             last_numbers: self.tx.last_version_numbers(&merged).await?,
             at: self.now,
         };
         let rows = compute(move || publication.rows()).await??;
         self.tx.add_versions(&rows.versions).await?;
+        self.tx.add_former_paths(&rows.former_paths).await?;
         self.tx
             .publish(rows.site.revision, &rows.publications)
             .await?;
@@ -173,6 +182,7 @@ struct Publication {
     reviewed: Reviewed,
     /// What a revert brings back, as it was once published.
     restored: HashMap<ItemId, Option<Published>>,
+    is_ending: bool,
     /// Of the items whose result is a merge, and so needs a version of its own.
     last_numbers: HashMap<String, i64>,
     at: Timestamp,
@@ -181,6 +191,7 @@ struct Publication {
 struct Rows {
     versions: Vec<VersionRow>,
     publications: Vec<PublicationRow>,
+    former_paths: Vec<FormerPathRow>,
     site: Snapshot,
 }
 
@@ -209,15 +220,7 @@ impl Publication {
                     created_at: self.at.as_microsecond(),
                 });
             }
-            let mut provenance = effect.provenance(self.reviewed.covers(&effect.item));
-            if let Some(Some(earlier)) = self.restored.get(&effect.item) {
-                // Bringing a value back is no review of it.
-                let changed = effect.changed_fields();
-                provenance
-                    .unreviewed
-                    .extend(&earlier.provenance.unreviewed & &changed);
-            }
-            provenance.published_at = Some(self.at);
+            let provenance = self.provenance(effect);
             let current = effect.current.as_ref();
             publications.push(PublicationRow {
                 item,
@@ -233,10 +236,34 @@ impl Publication {
             });
             updates.push((effect.item.clone(), published));
         }
+        let retired = self.proposal.retired_paths();
+        let site = self.proposal.before.with(revision, updates);
         Ok(Rows {
             versions,
             publications,
-            site: self.proposal.before.with(revision, updates),
+            former_paths: retired
+                .iter()
+                .map(|former| former_paths::to_row(former, revision))
+                .collect(),
+            site: site.with_former_paths(retired.iter().cloned()),
         })
+    }
+
+    fn provenance(&self, effect: &Effect) -> Provenance {
+        let reviewed = self.reviewed.covers(&effect.item);
+        let mut provenance = self.proposal.provenance(effect, reviewed);
+        if let Some(Some(earlier)) = self.restored.get(&effect.item) {
+            // Bringing a value back is no review of it.
+            let changed = effect.changed_fields();
+            provenance
+                .unreviewed
+                .extend(&earlier.provenance.unreviewed & &changed);
+            let result = effect.result.as_ref();
+            if self.is_ending && result.is_some_and(|result| result.doc == earlier.version.doc) {
+                provenance.ai_involved = earlier.provenance.ai_involved;
+            }
+        }
+        provenance.published_at = Some(self.at);
+        provenance
     }
 }

@@ -1,19 +1,19 @@
 //! Undoing a published set, by a new set that holds the inverse of what it did.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use fluentcms_core::fault::unless_faults;
 use fluentcms_core::item::{ItemId, Published};
 use fluentcms_core::proposal::Proposal;
 use fluentcms_core::state::State;
-use fluentcms_core::undo::History;
 use fluentcms_core::{Code, Fault};
 use serde_json::json;
 
 use super::draft::Draft;
 use crate::change_set::TEXT_LIMIT;
 use crate::error::{refuse, required_text};
+use crate::inverse::Later;
+use crate::stored::StoredNote;
 use crate::writer::Writer;
 use crate::{Actor, ActorRef, ChangeSet, Engine, Person, Result, Role, Target};
 
@@ -52,9 +52,14 @@ impl Engine {
                 return Ok(earlier);
             }
         }
-        let revision = revision_to_undo(&original)?;
-        draft.set.reverts = Some(original.id.clone());
-        draft.stage_inverse(revision, later).await?;
+        let way = match later {
+            LaterChanges::Refuse | LaterChanges::Keep => Later::Keep,
+            LaterChanges::Overwrite => Later::Overwrite,
+        };
+        let conflicts = draft.stage_inverse(&original, way).await?;
+        if later == LaterChanges::Refuse {
+            unless_faults((), conflicts)?;
+        }
         if draft.changes_nothing() {
             let message =
                 "Nothing that this set changed is left to undo: later sets have replaced it all.";
@@ -103,45 +108,22 @@ fn revision_to_undo(set: &ChangeSet) -> Result<i64> {
 }
 
 impl Draft {
-    async fn stage_inverse(&mut self, revision: i64, later: LaterChanges) -> Result<()> {
+    /// Stages what undoes a published set, and gives the places that have changed again since.
+    pub(super) async fn stage_inverse(
+        &mut self,
+        original: &ChangeSet,
+        later: Later,
+    ) -> Result<Vec<Fault>> {
         let engine = self.writer.engine.clone();
-        let site = self.site.clone();
-        let mut changed = engine
-            .updates_between(&mut self.writer.tx, revision - 1, revision)
-            .await?;
-        let items: Vec<String> = changed.iter().map(|(item, _)| item.to_string()).collect();
-        let earlier = self.writer.tx.published_at(revision - 1, &items).await?;
-        let earlier: HashMap<ItemId, Option<Published>> =
-            engine.updates(earlier)?.into_iter().collect();
-        changed.sort_by(|a, b| a.0.cmp(&b.0));
-        let mut conflicts = Vec::new();
-        for (item, after) in changed {
-            let before = earlier.get(&item).and_then(Option::as_ref);
-            let now = site.item(&item);
-            let current = now.map(|now| &now.version.doc);
-            let content_type = item
-                .entry()
-                .and_then(|id| site.content_type(&id.content_type));
-            let history = History {
-                before: before.map(|before| &before.version.doc),
-                after: after.as_ref().map(|after| &after.version.doc),
-                now: current,
-                content_type: content_type.map(Arc::as_ref),
-            };
-            let overwrite = later == LaterChanges::Overwrite;
-            let undo = history.undo(overwrite, &engine.settings().field_types);
-            if later == LaterChanges::Refuse {
-                for (path, what) in undo.conflicts {
-                    let message = format!("{item}: {what}");
-                    conflicts.push(Fault::of(Code::VersionConflict, message).at(path));
-                }
-            }
-            if undo.doc.as_ref() != current {
-                let ai_involved = before.is_some_and(|before| before.provenance.ai_involved);
-                self.stage_restored(item, now.map(|now| &now.version), undo.doc, ai_involved);
-            }
+        let revision = revision_to_undo(original)?;
+        self.set.reverts = Some(original.id.clone());
+        let deed = engine.deed(&mut self.writer.tx, original, revision).await?;
+        let inverse = deed.inverse(&self.site, later, &engine.settings().field_types);
+        for (item, operation) in inverse.operations {
+            let note = item.entry().and_then(|id| inverse.notes.get(id));
+            self.stage_restored(operation, note.and_then(StoredNote::from_note));
         }
-        Ok(unless_faults((), conflicts)?)
+        Ok(inverse.conflicts)
     }
 }
 

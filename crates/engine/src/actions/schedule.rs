@@ -1,6 +1,7 @@
-//! Publishing an approved set at a later time. It is a job, so it happens once, and late rather
-//! than never.
+//! Publishing an approved set at a later time, and ending it at another. One job does both, so
+//! each happens once, and late rather than never.
 
+use fluentcms_core::fault::unless_faults;
 use fluentcms_core::state::{State, Step};
 use fluentcms_core::{Code, Fault};
 use jiff::Timestamp;
@@ -10,11 +11,12 @@ use serde_json::json;
 use crate::actions::person_row;
 use crate::jobs::{Job, JobKind, Payload};
 use crate::writer::Writer;
-use crate::{ActorRef, ChangeSet, Engine, Person, Result, Role};
+use crate::{ActorRef, ChangeSet, Engine, Person, Result, Role, time_of};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Schedule {
-    /// The address of the person who must still be allowed to publish the set when its time comes.
+    /// The address of the person who must still be allowed to publish the set when its time comes,
+    /// or who gave it its end.
     scheduled_by: String,
 }
 
@@ -23,41 +25,95 @@ impl Payload for Schedule {
 }
 
 impl Engine {
-    /// Sets the time, or with none takes it back.
+    /// Sets the time, or with none takes back both it and any end.
     pub async fn schedule(
         &self,
         person: &Person,
         id: &str,
         at: Option<Timestamp>,
     ) -> Result<ChangeSet> {
+        match at {
+            Some(at) => self.set_times(person, id, at, None).await,
+            None => self.unschedule(person, id).await,
+        }
+    }
+
+    /// Publishes the set at `at`, or now, and reverts it at `until`. For a campaign that is
+    /// running, it changes the end.
+    pub async fn publish_until(
+        &self,
+        person: &Person,
+        id: &str,
+        at: Option<Timestamp>,
+        until: Timestamp,
+    ) -> Result<ChangeSet> {
+        if let Some(at) = at {
+            return self.set_times(person, id, at, Some(until)).await;
+        }
         let mut writer = self.writer_as(Some(person), Role::Reviewer).await?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;
-        if set.publish_at == at {
+        let is_running = set.state == State::Published && set.until.is_some();
+        if is_running && set.until == Some(until) {
+            return Ok(set);
+        }
+        // An end carries the approvals, so one given later would let one person undo anything.
+        if !is_running {
+            Step::Publish.allowed_from(set.state)?;
+        }
+        check_end(writer.now, until)?;
+        set.until = Some(until);
+        let mut refusal = Vec::new();
+        if !is_running {
+            refusal = writer.publish_as(person, &mut set).await?;
+        }
+        if refusal.is_empty() {
+            writer.keep_times(&set, person).await?;
+        }
+        writer.commit().await?;
+        Ok(unless_faults(set, refusal)?)
+    }
+
+    /// With no `until`, an end that the set has stays.
+    async fn set_times(
+        &self,
+        person: &Person,
+        id: &str,
+        at: Timestamp,
+        until: Option<Timestamp>,
+    ) -> Result<ChangeSet> {
+        let mut writer = self.writer_as(Some(person), Role::Reviewer).await?;
+        let mut set = ChangeSet::load(&mut writer.tx, id).await?;
+        let until = until.or(set.until);
+        if set.publish_at == Some(at) && set.until == until {
             return Ok(set);
         }
         Step::Publish.allowed_from(set.state)?;
-        if let Some(at) = at {
-            if at <= writer.now {
-                let message = "That time has passed. Choose a later one, or publish now.";
-                return Err(Fault::of(Code::ArgumentInvalid, message).at("at").into());
-            }
-            let publisher = self.examine(&mut writer.tx, &set).await?.publisher();
-            writer.person(person, publisher).await?;
-            let payload = Schedule {
-                scheduled_by: person.email.clone(),
-            };
-            let mut job = Job::new(job_id(&set), &set, writer.now, payload);
-            job.due_at = Some(at);
-            writer.save_job(&job).await?;
+        if at <= writer.now {
+            let message = "That time has passed. Choose a later one, or publish now.";
+            return Err(Fault::of(Code::ArgumentInvalid, message).at("at").into());
         }
-        set.publish_at = at;
-        let event = if at.is_some() {
-            "change_set.scheduled"
-        } else {
-            "change_set.unscheduled"
-        };
+        if let Some(until) = until {
+            check_end(at, until)?;
+        }
+        let publisher = self.examine(&mut writer.tx, &set).await?.publisher();
+        writer.person(person, publisher).await?;
+        set.publish_at = Some(at);
+        set.until = until;
+        writer.keep_times(&set, person).await?;
+        writer.commit().await?;
+        Ok(set)
+    }
+
+    async fn unschedule(&self, person: &Person, id: &str) -> Result<ChangeSet> {
+        let mut writer = self.writer_as(Some(person), Role::Reviewer).await?;
+        let mut set = ChangeSet::load(&mut writer.tx, id).await?;
+        if set.publish_at.is_none() && set.until.is_none() {
+            return Ok(set);
+        }
+        set.drop_schedule();
+        let details = json!({"at": null});
         writer
-            .save(&set, event, person.reference(), json!({"at": at}))
+            .save(&set, "change_set.unscheduled", person.reference(), details)
             .await?;
         writer.commit().await?;
         Ok(set)
@@ -69,15 +125,30 @@ impl Engine {
         // It may have been set for another time, or by someone else, since it was leased.
         let stored = Job::load(&mut writer.tx, &leased.id).await?;
         let mut job = stored.unwrap_or(leased);
-        job.due_at = None;
-        if set.state == State::Approved
-            && let Some(at) = set.publish_at
-        {
-            if at > writer.now {
-                job.due_at = Some(at);
-            } else {
-                self.publish_on_schedule(&mut writer, &mut set, &job.payload)
-                    .await?;
+        job.due_at = next_time(&set);
+        if job.due_at.is_some_and(|due_at| due_at <= writer.now) {
+            let person = person_row(&mut writer.tx, &job.payload.scheduled_by).await?;
+            let person = Person::from_row(person);
+            job.due_at = None;
+            match set.state {
+                State::Approved => {
+                    self.publish_on_schedule(&mut writer, &mut set, &person)
+                        .await?;
+                    job.due_at = next_time(&set);
+                }
+                State::Published => writer = self.end_campaign(writer, set, person).await?,
+                _ => {
+                    set.drop_schedule();
+                    let details = json!({"message": "It had been reverted already."});
+                    writer
+                        .save(
+                            &set,
+                            "change_set.ended",
+                            ActorRef::system("campaign"),
+                            details,
+                        )
+                        .await?;
+                }
             }
         }
         writer.save_job(&job).await?;
@@ -88,12 +159,15 @@ impl Engine {
         &self,
         writer: &mut Writer,
         set: &mut ChangeSet,
-        schedule: &Schedule,
+        person: &Person,
     ) -> Result<()> {
-        let person = Person::from_row(person_row(&mut writer.tx, &schedule.scheduled_by).await?);
         let examined = self.examine(&mut writer.tx, set).await?;
         let by = ActorRef::system("schedule");
         let refusal = match person.require(examined.publisher()) {
+            Ok(()) if set.until.is_some_and(|until| until <= writer.now) => {
+                let message = "No server ran between its start and its end.";
+                vec![Fault::of(Code::TransitionNotAllowed, message)]
+            }
             Ok(()) => {
                 writer
                     .publish_if_unchanged(set, examined, by.clone())
@@ -102,7 +176,7 @@ impl Engine {
             Err(refusal) => refusal.into_faults(),
         };
         if let Some(cause) = refusal.first() {
-            set.publish_at = None;
+            set.drop_schedule();
             let details = json!({"message": cause.message});
             writer
                 .save(set, "change_set.schedule_failed", by, details)
@@ -113,6 +187,21 @@ impl Engine {
 }
 
 impl Writer {
+    async fn keep_times(&mut self, set: &ChangeSet, person: &Person) -> Result<()> {
+        let payload = Schedule {
+            scheduled_by: person.email.clone(),
+        };
+        let mut job = Job::new(job_id(set), set, self.now, payload);
+        job.due_at = next_time(set);
+        self.save_job(&job).await?;
+        let mut details = json!({"at": set.publish_at});
+        if let Some(until) = set.until {
+            details["until"] = json!(until);
+        }
+        self.save(set, "change_set.scheduled", person.reference(), details)
+            .await
+    }
+
     /// Takes the set's schedule back if the person who made it may no longer publish.
     pub(super) async fn lapse_schedule(
         &mut self,
@@ -129,11 +218,28 @@ impl Writer {
         if person.is(Role::Reviewer) {
             return Ok(());
         }
-        set.publish_at = None;
+        set.drop_schedule();
         let details = json!({"message": "Whoever scheduled it has been disabled or demoted."});
         self.save(set, "change_set.schedule_failed", by.clone(), details)
             .await
     }
+}
+
+/// An end is due an instant early, so that it comes before a campaign that starts at the same time.
+fn next_time(set: &ChangeSet) -> Option<Timestamp> {
+    match set.state {
+        State::Approved => set.publish_at,
+        State::Published | State::Reverted => Some(time_of(set.until?.as_microsecond() - 1)),
+        _ => None,
+    }
+}
+
+fn check_end(start: Timestamp, until: Timestamp) -> Result<()> {
+    if until > start {
+        return Ok(());
+    }
+    let message = "The end must come after the set is published. Choose a later time.";
+    Err(Fault::of(Code::ArgumentInvalid, message).at("until").into())
 }
 
 fn job_id(set: &ChangeSet) -> String {

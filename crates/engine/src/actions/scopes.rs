@@ -1,6 +1,7 @@
 //! An agent's scopes and caps: reading them as an administrator writes them, and changing them.
 
 use fluentcms_core::fault::{child_path, clip};
+use fluentcms_core::hidden::REDIRECT;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::Proposal;
 use fluentcms_core::schema::is_slug;
@@ -63,7 +64,10 @@ impl Engine {
         fields: &[String],
     ) -> Result<(Option<Vec<String>>, Vec<DeniedField>)> {
         let slugs: Vec<String> = given(slugs).map(str::to_owned).collect();
-        if let Some(bad) = slugs.iter().find(|slug| !is_slug(slug)) {
+        if let Some(bad) = slugs
+            .iter()
+            .find(|slug| !is_slug(slug) && *slug != REDIRECT)
+        {
             let message = format!(
                 "`{}` cannot be a type's slug. Give slugs such as product,page.",
                 clip(bad, 80)

@@ -39,6 +39,14 @@ pub struct WrittenEntry {
     pub warnings: Vec<Finding>,
 }
 
+pub(super) struct StagedEntry {
+    pub id: EntryId,
+    pub doc: Doc,
+    pub in_set: bool,
+    /// The version that stands, where no new one is needed.
+    pub kept: Option<i64>,
+}
+
 impl Engine {
     pub async fn write_entry(
         &self,
@@ -77,7 +85,30 @@ impl Draft {
             .await?;
         let doc = Doc::Entry(plan.doc.clone());
         let in_set = !plan.equals_base();
-        let kept = self.stage_plan(item.clone(), pending.as_ref(), plan);
+        let kept = self.stage_plan(item, pending.as_ref(), plan);
+        let outcome = StagedEntry {
+            id,
+            doc,
+            in_set,
+            kept,
+        };
+        self.commit_entry(content_type, outcome).await
+    }
+
+    /// Commits the draft, and gives the entry that it was about as its writer may see it.
+    pub(super) async fn commit_entry(
+        mut self,
+        content_type: Arc<ContentType>,
+        staged: StagedEntry,
+    ) -> Result<WrittenEntry> {
+        let StagedEntry {
+            id,
+            doc,
+            in_set,
+            kept,
+        } = staged;
+        let item = ItemId::Entry(id.clone());
+        let settings = self.type_settings(&id.content_type).await?;
         let written = if in_set {
             vec![(id.clone(), doc.clone())]
         } else {
@@ -97,7 +128,7 @@ impl Draft {
         };
         Ok(WrittenEntry {
             change_set: committed.set,
-            entry: Entry::new(id.key, content_type, published),
+            entry: Entry::new(id.key, content_type, published).under(&settings),
             in_set,
             warnings,
         })

@@ -71,6 +71,7 @@ impl Engine {
         let base = draft
             .type_base(slug, pending.as_ref(), base_version)
             .await?;
+        let components = draft.components().await?;
         let amended = own.and_then(|own| schema(&own.proposed));
         let edits_amended = number(&base) != Some(base_version);
         let lineage = Lineage {
@@ -83,7 +84,14 @@ impl Engine {
             .or_else(|| amended.or(lineage.base).map(|earlier| earlier.name.clone()))
             .unwrap_or_default();
         let field_types = &self.settings().field_types;
-        let proposed = ContentType::propose(slug, &name, definition, &lineage, field_types)?;
+        let proposed = ContentType::propose_using(
+            slug,
+            &name,
+            definition,
+            &lineage,
+            field_types,
+            &components,
+        )?;
         if let Some(own) = own
             && !amend
             && !defines(&own.proposed, &proposed)
@@ -95,7 +103,7 @@ impl Engine {
 }
 
 impl Draft {
-    async fn other_sets_types(&mut self) -> Result<CurrentTypes> {
+    pub(super) async fn other_sets_types(&mut self) -> Result<CurrentTypes> {
         let engine = &self.writer.engine;
         let mut types = engine
             .current_types(&mut self.writer.tx, &self.site, Some(&self.set.id))
@@ -114,12 +122,14 @@ impl Draft {
     ) -> Result<ContentType> {
         self.actor.scope().allows_revising(slug)?;
         let engine = self.writer.engine.clone();
+        let components = self.components().await?;
         let lineage = Lineage {
             change_set: &self.set.id,
             ..Lineage::default()
         };
         let field_types = &engine.settings().field_types;
-        let proposed = ContentType::propose(slug, name, definition, &lineage, field_types);
+        let proposed =
+            ContentType::propose_using(slug, name, definition, &lineage, field_types, &components);
         let mut faults = Vec::new();
         if let Some(own) = pending.map(|pending| &pending.operation) {
             let is_repeat = own.base.is_none()
@@ -237,7 +247,7 @@ async fn commit(
     })
 }
 
-fn schema(version: &Option<Version>) -> Option<&ContentType> {
+pub(super) fn schema(version: &Option<Version>) -> Option<&ContentType> {
     version.as_ref()?.schema().map(Arc::as_ref)
 }
 

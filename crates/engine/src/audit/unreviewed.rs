@@ -112,7 +112,7 @@ impl Engine {
     ) -> Result<Option<Unreviewed>> {
         let item: ItemId = row.item.parse()?;
         // Types and rules are always reviewed in full.
-        let Some(id) = item.entry() else {
+        let Some(id) = item.plain_entry() else {
             return Ok(None);
         };
         let before = self.entry_doc(db, &item, row.previous_version).await?;

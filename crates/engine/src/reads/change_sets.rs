@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use fluentcms_core::Code;
 use fluentcms_core::item::ItemId;
-use fluentcms_core::proposal::{AffectedPage, ItemDiff, Kind, Proposal};
+use fluentcms_core::proposal::{AffectedPage, ItemDiff, Kind, Proposal, Remarks, ReviewedItem};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_store::SetFilter;
@@ -71,6 +71,16 @@ impl SetReview {
 
     pub fn item_count(&self) -> usize {
         self.proposal.effects.len()
+    }
+
+    /// The diffs, each with its remarks.
+    pub fn items(&self, skip: usize) -> impl Iterator<Item = ReviewedItem> {
+        let effects = self.proposal.effects.iter().skip(skip);
+        effects.map(|effect| self.proposal.reviewed_item(effect))
+    }
+
+    pub fn remarks(&self, item: &ItemId) -> Remarks {
+        self.proposal.remarks(item)
     }
 
     pub fn diffs(&self, skip: usize) -> impl Iterator<Item = ItemDiff> {

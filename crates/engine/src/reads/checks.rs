@@ -177,6 +177,9 @@ impl Engine {
             let Some(at) = other.publish_at else {
                 continue;
             };
+            if ends_before(set, &other) || ends_before(&other, set) {
+                continue;
+            }
             for theirs in &self.proposal(&mut db, &other).await?.effects {
                 if let Some(effect) = ours.get(&theirs.item)
                     && overlap(effect, theirs)
@@ -187,6 +190,10 @@ impl Engine {
         }
         Ok(warnings)
     }
+}
+
+fn ends_before(first: &ChangeSet, second: &ChangeSet) -> bool {
+    first.until.is_some() && first.until <= second.publish_at
 }
 
 fn clash_warning(item: &ItemId, other_set_id: &str, at: Timestamp) -> Finding {
@@ -200,11 +207,12 @@ fn clash_warning(item: &ItemId, other_set_id: &str, at: Timestamp) -> Finding {
     }
 }
 
-/// Only updates of an entry merge, and only where they change different fields.
+/// Only updates of an entry or the settings merge, and only where they change different fields.
 fn overlap(ours: &Effect, theirs: &Effect) -> bool {
-    let can_merge = ours.item.entry().is_some()
+    let are_updates = ours.item.plain_entry().is_some()
         && ours.current.is_some()
         && ours.result.is_some()
         && theirs.result.is_some();
+    let can_merge = are_updates || ours.item == fluentcms_core::settings::item();
     !can_merge || !ours.changed_fields().is_disjoint(&theirs.changed_fields())
 }

@@ -12,6 +12,7 @@ use quick_cache::sync::Cache;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
+use super::forecast::ForecastKey;
 use crate::audit::published_at;
 use crate::error::refuse;
 use crate::{ChangeSet, Engine, Result, compute, now};
@@ -26,6 +27,7 @@ pub(crate) struct Editions {
     guarded: Cache<(u64, u64), Arc<Snapshot>>,
     /// By the revision that they start from, and the serial of the site that they lead to.
     changes: Cache<(i64, u64), Arc<Vec<Changed>>>,
+    pub(super) forecasts: Cache<ForecastKey, Arc<Snapshot>>,
     /// By era and set.
     attributions: Cache<(u64, String), Arc<Value>>,
     /// Going back may take as much memory as the site, so it is done one at a time.
@@ -38,6 +40,7 @@ impl Default for Editions {
             earlier: Cache::new(8),
             guarded: Cache::new(8),
             changes: Cache::new(8),
+            forecasts: Cache::new(4),
             attributions: Cache::new(2_000),
             rewinding: Semaphore::new(1),
         }
@@ -109,6 +112,10 @@ impl Engine {
 
     /// `{reviewers, sources}` of a set.
     pub async fn attribution(&self, change_set_id: &str) -> Result<Arc<Value>> {
+        // What a forecast brings back belongs to no set yet.
+        if change_set_id.is_empty() {
+            return Ok(Arc::new(json!({"reviewers": [], "sources": []})));
+        }
         let key = (self.0.live.era(), change_set_id.to_owned());
         let attributions = &self.0.editions.attributions;
         if let Some(known) = attributions.get(&key) {
@@ -145,7 +152,11 @@ impl Engine {
         Ok(site)
     }
 
-    async fn guarded(&self, site: Arc<Snapshot>, current: Arc<Snapshot>) -> Result<Arc<Snapshot>> {
+    pub(super) async fn guarded(
+        &self,
+        site: Arc<Snapshot>,
+        current: Arc<Snapshot>,
+    ) -> Result<Arc<Snapshot>> {
         let key = (site.serial(), current.serial());
         let guarding = compute(move || Arc::new(site.as_private_as(&current)));
         let guarded = &self.0.editions.guarded;

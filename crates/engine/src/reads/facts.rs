@@ -5,6 +5,7 @@ use fluentcms_core::item::ItemId;
 use fluentcms_core::links::{Link, Via};
 use fluentcms_core::rules::Rule;
 use fluentcms_core::schema::Field;
+use fluentcms_core::settings::TypeSettings;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
@@ -52,6 +53,7 @@ impl View {
             Some(name) => Some(self.field(slug, name)?),
             None => None,
         };
+        let settings = self.site.settings().of_type(slug);
         let mut usages = Vec::new();
         for (id, _) in self.site.referrers(&used.id) {
             let Some(holder) = self.site.entry(id) else {
@@ -59,7 +61,8 @@ impl View {
             };
             let mut uses = Vec::new();
             for link in &holder.links {
-                if link.target == used.id && field.is_none_or(|field| shows(link, field)) {
+                if link.target == used.id && field.is_none_or(|field| shows(link, field, settings))
+                {
                     uses.push(Use {
                         path: &link.path,
                         field: link.field.as_deref(),
@@ -75,6 +78,14 @@ impl View {
                     uses,
                 });
             }
+        }
+        if field.is_none() {
+            usages.extend(
+                self.site
+                    .redirects_to(&used.id)
+                    .into_iter()
+                    .map(|entry| redirect_usage(entry)),
+            );
         }
         Ok(usages)
     }
@@ -137,9 +148,26 @@ impl View {
     }
 }
 
-/// A link to a whole entry shows all but its private fields.
-fn shows(link: &Link, field: &Field) -> bool {
+fn redirect_usage(redirect: &Entry) -> Usage<'_> {
+    Usage {
+        item: ItemId::Entry(redirect.id.clone()),
+        content_type: &redirect.id.content_type,
+        key: &redirect.id.key,
+        uses: vec![Use {
+            path: "to",
+            field: None,
+            via: Via::Reference,
+        }],
+    }
+}
+
+/// A reference to a whole entry shows all but its private fields, and a link those in its path.
+fn shows(link: &Link, field: &Field, settings: &TypeSettings) -> bool {
     match &link.field {
+        None if link.is_in_prose() => {
+            let mut in_path = settings.url.iter().flat_map(|pattern| pattern.fields());
+            in_path.any(|name| name == field.name)
+        }
         Some(name) => *name == field.name,
         None => !field.private,
     }

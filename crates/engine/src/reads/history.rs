@@ -6,10 +6,11 @@ use fluentcms_core::entry::Entry;
 use fluentcms_core::item::{EntryId, ItemId, Published, normal_key};
 use fluentcms_core::proposal::{Change, Kind, entry_changes};
 use fluentcms_core::schema::ContentType;
-use fluentcms_store::{Db, PublicationRow};
+use fluentcms_store::Db;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::line::{Line, Step};
 use crate::stored::decode_provenance;
 use crate::{Actor, ActorKind, ActorRef, ChangeSet, Engine, Result};
 
@@ -39,7 +40,7 @@ pub struct HistoryQuery<'a> {
 
 impl Engine {
     /// A page of an entry's publishes, newest first, and how many there are. A deleted entry has a
-    /// history too.
+    /// history too, and a moved one keeps what it had under earlier keys.
     pub async fn entry_history(
         &self,
         actor: &Actor,
@@ -52,35 +53,38 @@ impl Engine {
             None => None,
         };
         let id = EntryId::new(query.slug, &normal_key(query.key));
-        let item = ItemId::Entry(id.clone());
         let mut db = self.0.store.read().await?;
-        let rows = db.publications_of(&item.to_string()).await?;
-        if rows.is_empty() {
+        let steps = Line::of(&mut db, &id).await?.steps;
+        if steps.is_empty() {
             view.entry(query.slug, query.key)?;
         }
         let mut items = Vec::new();
         let mut total = 0;
-        for row in rows.into_iter().rev() {
+        for step in steps {
             let is_on_page = total >= query.skip && items.len() < query.limit;
             if !is_on_page && field.is_none() {
                 total += 1;
                 continue;
             }
+            let (previous_id, previous_version) = &step.previous;
             let before = self
-                .entry_at(&mut db, &id, &content_type, row.previous_version)
+                .entry_at(&mut db, previous_id, &content_type, *previous_version)
                 .await?;
             let after = self
-                .entry_at(&mut db, &id, &content_type, row.version)
+                .entry_at(&mut db, &step.id, &content_type, step.row.version)
                 .await?;
-            let changes = entry_changes(before.as_ref(), after.as_ref(), |changed| {
+            let mut changes = entry_changes(before.as_ref(), after.as_ref(), |changed| {
                 field.is_none_or(|field| field.id == changed.id)
             });
+            if *previous_id != step.id && field.is_none() {
+                changes.insert(0, key_change(previous_id, &step.id));
+            }
             if field.is_some() && changes.is_empty() {
                 continue;
             }
             total += 1;
             if is_on_page {
-                items.push(history_item(&mut db, actor, row, changes).await?);
+                items.push(history_item(&mut db, actor, step, changes).await?);
             }
         }
         Ok((items, total))
@@ -107,12 +111,23 @@ impl Engine {
     }
 }
 
+fn key_change(from: &EntryId, to: &EntryId) -> Change {
+    Change {
+        path: "_key".to_owned(),
+        before: (*from.key).into(),
+        after: (*to.key).into(),
+        fact: None,
+    }
+}
+
 async fn history_item(
     db: &mut Db,
     actor: &Actor,
-    row: PublicationRow,
+    step: Step,
     changes: Vec<Change>,
 ) -> Result<HistoryItem> {
+    let row = step.row;
+    let (_, previous_version) = step.previous;
     let set = ChangeSet::load(db, &row.change_set_id).await?;
     let approved_by = set
         .approvals()
@@ -129,7 +144,7 @@ async fn history_item(
     }
     Ok(HistoryItem {
         version: row.version,
-        kind: Kind::between(row.previous_version, row.version),
+        kind: Kind::between(previous_version, row.version),
         revision: row.revision,
         published_at: decode_provenance(&row.provenance)?.published_at,
         by,

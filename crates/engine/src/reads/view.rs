@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fluentcms_core::entry::Entry;
-use fluentcms_core::item::{EntryId, ItemId, Provenance, Published, normal_key};
+use fluentcms_core::item::{EntryId, Provenance, Published, normal_key};
 use fluentcms_core::links::Resolver;
 use fluentcms_core::query::Query;
 use fluentcms_core::schema::Field;
@@ -11,6 +11,7 @@ use fluentcms_core::scope::Scope;
 use fluentcms_core::snapshot::{Collection, Snapshot};
 use fluentcms_core::{Code, Fault};
 
+use crate::line::Line;
 use crate::{Actor, ChangeSet, Engine, Result};
 
 pub struct View {
@@ -51,10 +52,11 @@ impl Engine {
         number: i64,
     ) -> Result<Arc<Entry>> {
         let content_type = view.collection(slug)?.content_type.clone();
+        let settings = view.site.settings().of_type(slug);
         let id = EntryId::new(slug, &normal_key(key));
         let mut db = self.0.store.read().await?;
-        let item = ItemId::Entry(id.clone());
-        let Some(version) = self.stored_version(&mut db, &item, number).await? else {
+        let line = Line::of(&mut db, &id).await?;
+        let Some(version) = self.version_in(&mut db, &line, number).await? else {
             let current = view.entry(slug, key)?.version();
             let message = format!(
                 "The entry has no version {number}. Leave out `version` to read version {current}."
@@ -67,7 +69,9 @@ impl Engine {
             version,
             provenance: Provenance::default(),
         };
-        Ok(Arc::new(Entry::new(id.key, content_type, published)))
+        Ok(Arc::new(
+            Entry::new(id.key, content_type, published).under(settings),
+        ))
     }
 }
 

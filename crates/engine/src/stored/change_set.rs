@@ -56,6 +56,10 @@ struct StoredSet {
     submitted_with: Option<String>,
     sample_seed: String,
     last_step: Option<(Step, String)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    until: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_ending: bool,
 }
 
 impl From<ChangeSet> for StoredSet {
@@ -86,6 +90,8 @@ impl From<ChangeSet> for StoredSet {
             submitted_with: set.submitted_with,
             sample_seed: set.sample_seed,
             last_step: set.last_step,
+            until: set.until,
+            is_ending: set.is_ending,
         }
     }
 }
@@ -118,6 +124,8 @@ impl From<StoredSet> for ChangeSet {
             submitted_with: stored.submitted_with,
             sample_seed: stored.sample_seed,
             last_step: stored.last_step,
+            until: stored.until,
+            is_ending: stored.is_ending,
         }
     }
 }

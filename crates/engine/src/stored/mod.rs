@@ -5,10 +5,12 @@
 
 mod actors;
 mod change_set;
+mod note;
 mod provenance;
 mod report;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use self::note::StoredNote;
 pub(crate) use self::provenance::{decode_provenance, encode_provenance};
 pub(crate) use self::report::KeptReport;

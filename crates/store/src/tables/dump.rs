@@ -46,6 +46,7 @@ tables!(
     VersionRow,
     OperationRow,
     PublicationRow,
+    FormerPathRow,
     CheckReportRow,
     JobRow,
     ImportFileRow,

@@ -39,6 +39,11 @@ impl Db {
         self.select(rest, &[limit.into()]).await
     }
 
+    pub async fn unfinished_jobs(&mut self, kind: &str) -> Result<Vec<JobRow>> {
+        self.select("AND due_at IS NOT NULL AND kind = $2", &[kind.into()])
+            .await
+    }
+
     pub async fn count_due_jobs(&mut self, now: i64) -> Result<i64> {
         self.count::<JobRow>("AND due_at <= $2", &[now.into()])
             .await

@@ -1,6 +1,7 @@
 mod actors;
 mod change_sets;
 mod dump;
+mod former_paths;
 mod import_files;
 mod jobs;
 mod logs;
@@ -16,6 +17,7 @@ mod webhooks;
 pub use actors::{AgentRow, PersonRow};
 pub use change_sets::{ChangeSetRow, SetFilter};
 pub use dump::TABLES;
+pub use former_paths::FormerPathRow;
 pub use import_files::ImportFileRow;
 pub use jobs::JobRow;
 pub use logs::{AuditFilter, AuditRow, ToolCallRow};

@@ -5,11 +5,14 @@ use crate::{Db, Result, Tx};
 record!(OperationRow in "operations" {
     change_set_id: String,
     item: String,
+    /// A type, a component or the settings.
     is_schema: bool,
     position: i64,
     base_version: Option<i64>,
     proposed_version: Option<i64>,
     ai_involved: bool,
+    /// JSON.
+    note: Option<String>,
 });
 
 pub struct LoadedOperation {
@@ -60,6 +63,28 @@ impl Db {
         let sql =
             with_versions("AND operations.change_set_id = $2 AND operations.item IN ({keys})");
         in_order(self.rows_for(&sql, &[change_set_id.into()], items).await?)
+    }
+
+    pub async fn schema_operations(&mut self, change_set_id: &str) -> Result<Vec<LoadedOperation>> {
+        let sql = with_versions("AND is_schema AND operations.change_set_id = $2");
+        in_order(self.rows(&sql, &[change_set_id.into()]).await?)
+    }
+
+    pub async fn noted_operations_in(&mut self, change_set_id: &str) -> Result<Vec<OperationRow>> {
+        let rest = "AND note IS NOT NULL AND change_set_id = $2";
+        self.select(rest, &[change_set_id.into()]).await
+    }
+
+    /// In any set.
+    pub async fn noted_operations_on(&mut self, item: &str) -> Result<Vec<OperationRow>> {
+        self.select("AND note IS NOT NULL AND item = $2", &[item.into()])
+            .await
+    }
+
+    /// In any set, on the items whose addresses start so.
+    pub async fn noted_operations_under(&mut self, prefix: &str) -> Result<Vec<OperationRow>> {
+        let rest = "AND note IS NOT NULL AND SUBSTR(item, 1, LENGTH($2)) = $2";
+        self.select(rest, &[prefix.into()]).await
     }
 
     pub async fn operation_items(&mut self, change_set_id: &str) -> Result<Vec<String>> {

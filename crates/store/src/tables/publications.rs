@@ -105,6 +105,26 @@ impl Db {
         rows.iter().map(PublishedItem::read).collect()
     }
 
+    /// The items whose addresses start so and that are no longer live, each with the set that
+    /// deleted it, and as it was until then.
+    pub async fn deleted_items(&mut self, prefix: &str) -> Result<Vec<(String, PublishedItem)>> {
+        let sql = "SELECT gone.item, gone.provenance, v.number, v.change_set_id, v.doc,
+                          gone.change_set_id
+                   FROM publications gone
+                   JOIN versions v
+                     ON v.item = gone.item AND v.number = gone.previous_version AND v.site_id = $1
+                   WHERE gone.site_id = $1 AND gone.version IS NULL
+                     AND SUBSTR(gone.item, 1, LENGTH($2)) = $2
+                     AND NOT EXISTS (SELECT 1 FROM publications later
+                                     WHERE later.item = gone.item AND later.site_id = $1
+                                       AND later.revision + 0 > gone.revision)";
+        let mut items = Vec::new();
+        for row in self.rows(sql, &[prefix.into()]).await? {
+            items.push((row.get(5)?, PublishedItem::read(&row)?));
+        }
+        Ok(items)
+    }
+
     /// It may name an item several times.
     pub async fn items_published_after(&mut self, revision: i64) -> Result<Vec<String>> {
         let sql = "SELECT item FROM publications WHERE site_id = $1 AND revision > $2";

@@ -246,7 +246,7 @@ async fn diff(context: Context, SetPage { id, paging }: SetPage) -> ToolResult {
     } else {
         PAGE_BYTES
     };
-    let changed = review.diffs(place.items);
+    let changed = review.items(place.items);
     let changed = changed.map(|diff| shorten(json!(diff), bytes, SHORTENED));
     let mut changed = paging
         .take_from(place.items, bytes, changed)

@@ -21,8 +21,8 @@ impl ToolProvider for ContentTypes {
             .collect();
         let create_description = format!(
             "Proposes a new content type. Its entries can be written to the same set at once. A \
-             field is {{name, type, required?, unique?, private? (never delivered), description?, \
-             default?, example?, settings?}}. Field types:\n{}",
+             field is {{name, type, required?, unique?, private? (never delivered), label?, group?, \
+             description?, default?, example?, settings?}}. Field types:\n{}",
             field_types.join("\n")
         );
         vec![

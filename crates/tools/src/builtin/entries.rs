@@ -1,8 +1,9 @@
 use fluentcms_core::Code;
 use fluentcms_core::entry::Patch;
+use fluentcms_core::item::EntryId;
 use fluentcms_core::query::Window;
 use fluentcms_core::scope::Power;
-use fluentcms_engine::{EntryWrite, Expected, Search, View};
+use fluentcms_engine::{Actor, Engine, EntryWrite, Expected, Links, Search, View, WrittenEntry};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -63,7 +64,8 @@ impl ToolProvider for Entries {
             Tool::write(
                 "delete_entry",
                 "Propose to delete an entry",
-                "Proposes to delete an entry. For one that this set creates, it takes that back.",
+                "Proposes to delete an entry, which unpublishes it. For one that this set creates, \
+                 it takes that back.",
                 delete,
             )
             .hinting(Hints::HARMLESS)
@@ -89,7 +91,7 @@ pub(super) struct Address {
     /// The content type's slug.
     #[serde(rename = "type")]
     pub slug: String,
-    /// The entry's permanent name in its type, such as a SKU or a path.
+    /// The entry's name in its type, such as a SKU or a path.
     pub key: String,
 }
 
@@ -107,6 +109,8 @@ struct List {
     sort: Option<String>,
     /// Give only these fields.
     fields: Option<Vec<String>>,
+    /// List the deleted ones instead, for restore_entry.
+    unpublished: Option<bool>,
     /// Read the site as this set would leave it.
     change_set_id: Option<String>,
     #[serde(flatten)]
@@ -115,9 +119,12 @@ struct List {
 
 async fn list(context: Context, arguments: List) -> ToolResult {
     let (engine, actor) = context.site()?;
-    let view = engine
+    let mut view = engine
         .site_view(actor, arguments.change_set_id.as_deref())
         .await?;
+    if arguments.unpublished == Some(true) {
+        view = engine.unpublished_view(view, &arguments.slug).await?;
+    }
     let listing = tokio::task::spawn_blocking(move || list_in(&view, &arguments));
     listing.await.map_err(fluentcms_engine::Error::from)?
 }
@@ -298,10 +305,26 @@ async fn update(context: Context, arguments: Update) -> ToolResult {
 }
 
 #[derive(Serialize)]
-struct EntryWritten {
+pub(super) struct EntryWritten {
     #[serde(flatten)]
     written: Written,
     entry: Value,
+}
+
+impl EntryWritten {
+    pub fn new(engine: &Engine, actor: &Actor, stored: &WrittenEntry) -> Self {
+        let mut written =
+            Written::new(engine, actor, &stored.change_set).warning_of(&stored.warnings);
+        if !stored.in_set {
+            let next = "These are the published values, so the set has no operation on this entry.";
+            written = written.advising(next);
+        }
+        let whole = json!(EntryView::new(&stored.entry));
+        Self {
+            written,
+            entry: shorten(whole, PAGE_BYTES / 2, SHORTENED),
+        }
+    }
 }
 
 async fn write(
@@ -313,16 +336,7 @@ async fn write(
     let target = target.read()?;
     let (engine, actor) = context.site()?;
     let stored = engine.write_entry(actor, &target, slug, entry).await?;
-    let mut written = Written::new(engine, actor, &stored.change_set).warning_of(&stored.warnings);
-    if !stored.in_set {
-        let next = "These are the published values, so the set has no operation on this entry.";
-        written = written.advising(next);
-    }
-    let whole = json!(EntryView::new(&stored.entry));
-    Ok(json!(EntryWritten {
-        written,
-        entry: shorten(whole, PAGE_BYTES / 2, SHORTENED),
-    }))
+    Ok(json!(EntryWritten::new(engine, actor, &stored)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -331,19 +345,49 @@ struct Delete {
     address: Address,
     /// The `version` that you read.
     base_version: u32,
+    /// Another entry's key, to which its links and paths then lead.
+    replace_with: Option<String>,
+    /// Take the links to it out of other entries.
+    unlink: Option<bool>,
     #[serde(flatten)]
     target: TargetArguments,
 }
 
+#[derive(Serialize)]
+struct Deleted {
+    #[serde(flatten)]
+    removed: Removed,
+    /// How many other entries were changed, if their links were to be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rewritten: Option<usize>,
+}
+
 async fn delete(context: Context, arguments: Delete) -> ToolResult {
     let Address { slug, key } = arguments.address;
+    let links = match (arguments.replace_with, arguments.unlink.unwrap_or(false)) {
+        (None, false) => Links::Keep,
+        (None, true) => Links::Remove,
+        (Some(key), false) => Links::ReplaceWith(key),
+        (Some(_), true) => {
+            let message = "Give `replace_with` or `unlink`, not both.";
+            return Err(Fault::of(Code::ArgumentInvalid, message)
+                .at("unlink")
+                .into());
+        }
+    };
+    let rewrites = links != Links::Keep;
     let target = arguments.target.read()?;
+    let id = EntryId::new(&slug, &key);
+    let base_version = arguments.base_version.into();
     let (engine, actor) = context.site()?;
-    let set = engine
-        .delete_entry(actor, &target, &slug, &key, arguments.base_version.into())
+    let deleted = engine
+        .delete_entry_and_links(actor, &target, &id, base_version, links)
         .await?;
-    Ok(json!(Removed {
-        written: Written::new(engine, actor, &set),
-        item: format!("entries/{slug}/{key}"),
+    Ok(json!(Deleted {
+        removed: Removed {
+            written: Written::new(engine, actor, &deleted.change_set),
+            item: format!("entries/{slug}/{key}"),
+        },
+        rewritten: rewrites.then_some(deleted.rewritten),
     }))
 }

@@ -30,7 +30,7 @@ impl ToolProvider for Media {
                 "upload_media",
                 "Propose a file",
                 "Proposes a file of up to 3 MB (a request holds 4 MiB); a person can add a larger \
-                 one. Put its key in a `media` field.",
+                 one. Put its key in a `media` field, or in Markdown as ![alt](media:KEY).",
                 upload,
             )
             .hinting(Hints::HARMLESS),

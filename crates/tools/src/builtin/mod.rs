@@ -3,15 +3,18 @@
 mod access;
 mod bulk;
 mod change_sets;
+mod components;
 mod content_types;
 mod entries;
 mod facts;
 mod import_summary;
 mod imports;
+mod lifecycle;
 mod media;
 mod paging;
 mod rules;
 mod schema_document;
+mod settings;
 pub mod shapes;
 mod target;
 mod views;
@@ -38,6 +41,15 @@ fn tool_providers(field_types: &FieldTypes) -> Vec<Box<dyn ToolProvider>> {
     ]
 }
 
+/// Those that came after 0.1, when a plugin may have taken their names.
+fn later_tool_providers() -> Vec<Box<dyn ToolProvider>> {
+    vec![
+        Box::new(lifecycle::Lifecycle),
+        Box::new(components::Components),
+        Box::new(settings::Settings),
+    ]
+}
+
 fn resource_providers() -> Vec<Box<dyn ResourceProvider>> {
     vec![
         Box::new(schema_document::SchemaDocument),
@@ -49,6 +61,9 @@ fn resource_providers() -> Vec<Box<dyn ResourceProvider>> {
 pub fn register(registry: &mut Registry, field_types: &FieldTypes) -> Result<(), RegistryError> {
     for provider in tool_providers(field_types) {
         registry.add_tools(provider.as_ref())?;
+    }
+    for provider in later_tool_providers() {
+        registry.add_yielding_tools(provider.as_ref());
     }
     for provider in resource_providers() {
         registry.add_resources(provider.as_ref())?;
@@ -63,7 +78,9 @@ mod tests {
 
     #[tokio::test]
     async fn every_provider_conforms() {
-        for provider in tool_providers(&FieldTypes::default()) {
+        let mut providers = tool_providers(&FieldTypes::default());
+        providers.extend(later_tool_providers());
+        for provider in providers {
             assert_eq!(check_tools(provider.as_ref()).await, Vec::<String>::new());
         }
         for provider in resource_providers() {

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::components::ComponentView;
 use super::paging::weight;
 use super::views::RuleView;
 use crate::{
@@ -32,7 +33,7 @@ impl ToolProvider for SchemaDocument {
             "get_schema_document",
             "Read the schema",
             "Start here. Describes the published content types: for each, its fields, its rules, \
-             a JSON Schema for `values` and a valid example.",
+             a JSON Schema for `values` and a valid example; and the components that they share.",
             read,
         ).hinting(Hints::HARMLESS)]
     }
@@ -71,6 +72,7 @@ struct Arguments {
 #[derive(Serialize)]
 struct Document<'a> {
     content_types: Vec<DescribedType<'a>>,
+    components: Vec<ComponentView>,
     #[serde(skip_serializing_if = "Option::is_none")]
     shortened: Option<&'static str>,
 }
@@ -82,6 +84,9 @@ struct DescribedType<'a> {
     version: i64,
     entity: bool,
     description: Option<&'a str>,
+    /// What the site's settings say of it.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    settings: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     fields: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -107,6 +112,7 @@ async fn read(context: Context, arguments: Arguments) -> ToolResult {
         .await?;
     let mut document = Document {
         content_types: Vec::new(),
+        components: components(&view, arguments.slug.as_deref()),
         shortened: None,
     };
     if let Some(slug) = &arguments.slug {
@@ -120,6 +126,19 @@ async fn read(context: Context, arguments: Arguments) -> ToolResult {
     Ok(fitted(document))
 }
 
+/// All of them, or those that one type uses.
+fn components(view: &View, slug: Option<&str>) -> Vec<ComponentView> {
+    let mut described = Vec::new();
+    for component in view.site().components().in_use() {
+        let users = view.site().users_of_component(&component.name);
+        let used_by: Vec<_> = users.iter().map(|user| user.slug.clone()).collect();
+        if slug.is_none_or(|slug| used_by.iter().any(|user| **user == *slug)) {
+            described.push(ComponentView::new(component.clone(), used_by));
+        }
+    }
+    described
+}
+
 fn fitted(mut document: Document) -> Value {
     for omit in OMISSIONS {
         let reply = json!(document);
@@ -130,6 +149,11 @@ fn fitted(mut document: Document) -> Value {
             omit(described);
         }
         document.shortened = Some("The site is large. Pass `slug` to get one type whole.");
+    }
+    if weight(&json!(document)) > WHOLE_SITE_BYTES {
+        for component in &mut document.components {
+            component.fields = None;
+        }
     }
     json!(document)
 }
@@ -151,6 +175,7 @@ fn describe<'a>(
         version: collection.published.version.number,
         entity: content_type.entity,
         description: content_type.description.as_deref(),
+        settings: view.settings().settings["types"][&*content_type.slug].clone(),
         fields: Some(content_type.definition()["fields"].take()),
         json_schema: Some(content_type.json_schema()),
         example: Some(content_type.example()),

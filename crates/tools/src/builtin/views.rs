@@ -29,6 +29,8 @@ pub struct SetView {
     operation_count: usize,
     reverts: Option<String>,
     publish_at: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    until: Option<String>,
 }
 
 impl SetView {
@@ -36,6 +38,7 @@ impl SetView {
         let set = set.shown_to(actor);
         Self {
             url: set.url(engine),
+            until: set.until().map(|time| time.to_string()),
             id: set.id,
             state: set.state,
             rationale: set.rationale,
@@ -193,6 +196,8 @@ pub struct EntryView<'a> {
     slug: &'a str,
     key: &'a str,
     version: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    url: Option<&'a str>,
     values: Cow<'a, Map<String, Value>>,
     /// Only an entity has them.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -205,6 +210,7 @@ impl<'a> EntryView<'a> {
             slug: &entry.id.content_type,
             key: &entry.id.key,
             version: entry.version(),
+            url: entry.url(),
             values: Cow::Borrowed(&entry.values),
             facts: entry.content_type.entity.then(|| facts_of(entry)),
         }

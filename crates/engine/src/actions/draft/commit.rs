@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use fluentcms_core::item::ItemId;
+use fluentcms_core::item::{EntryId, ItemId};
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault, limits};
 use fluentcms_store::{OperationRow, SetFilter, VersionRow};
@@ -10,7 +10,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::json;
 
-use super::Draft;
+use super::{Draft, Staged};
 use crate::audit::Event;
 use crate::error::refuse;
 use crate::reads::DAY_MICROS;
@@ -79,7 +79,7 @@ impl Draft {
         if self.is_new {
             self.set.number = self.writer.tx.last_change_set_number().await? + 1;
             let details = json!({"rationale": self.set.rationale, "sources": self.set.sources});
-            let by = self.actor.reference();
+            let by = self.by.clone();
             self.writer
                 .save(&self.set, "change_set.opened", by, details)
                 .await?;
@@ -94,7 +94,7 @@ impl Draft {
             self.after_edit().await?;
         } else if self.has_new_sources && !self.is_new {
             let details = json!({"sources": self.set.sources});
-            let by = self.actor.reference();
+            let by = self.by.clone();
             self.writer
                 .save(&self.set, "change_set.sources_added", by, details)
                 .await?;
@@ -145,13 +145,17 @@ impl Draft {
             .iter()
             .map(|staged| staged.item.to_string())
             .collect();
-        let last_numbers = self.writer.tx.last_version_numbers(&addresses).await?;
-        let author = self.actor.reference().encode();
+        let mut numbered = addresses.clone();
+        numbered.extend(staged.iter().filter_map(origin_of));
+        let last_numbers = self.writer.tx.last_version_numbers(&numbered).await?;
+        let author = self.by.encode();
         let mut versions = Vec::new();
         let mut operations = Vec::new();
         let mut numbers = HashMap::new();
         for (staged, address) in staged.into_iter().zip(&addresses) {
-            let number = last_numbers.get(address).unwrap_or(&0) + 1;
+            // A moved entry counts on, so that a number names one version in all its history.
+            let before_move = origin_of(&staged).and_then(|origin| last_numbers.get(&origin));
+            let number = last_numbers.get(address).max(before_move).unwrap_or(&0) + 1;
             let position = match staged.position {
                 Some(position) => position,
                 None => {
@@ -162,11 +166,16 @@ impl Draft {
             operations.push(OperationRow {
                 change_set_id: self.set.id.clone(),
                 item: address.clone(),
-                is_schema: matches!(staged.item, ItemId::Schema(_)),
+                is_schema: staged.item.is_structure(),
                 position,
                 base_version: staged.base,
                 proposed_version: staged.doc.is_some().then_some(number),
                 ai_involved: staged.ai_involved,
+                note: staged
+                    .note
+                    .as_ref()
+                    .map(serde_json::to_string)
+                    .transpose()?,
             });
             if let Some(doc) = staged.doc {
                 versions.push(VersionRow {
@@ -197,7 +206,7 @@ impl Draft {
         if items.is_empty() {
             return Ok(());
         }
-        let event = Event::about_items(event, self.actor.reference(), items);
+        let event = Event::about_items(event, self.by.clone(), items);
         self.writer.audit(event.in_set(Some(&self.set.id))).await
     }
 
@@ -217,4 +226,11 @@ impl Draft {
             .start_checks(&mut self.set, "change_set.edited", self.actor.reference())
             .await
     }
+}
+
+/// The address from which the item is moved, if it is.
+fn origin_of(staged: &Staged) -> Option<String> {
+    let key = staged.note.as_ref()?.moved_from()?;
+    let origin = EntryId::new(&staged.item.entry()?.content_type, key);
+    Some(ItemId::Entry(origin).to_string())
 }

@@ -2,13 +2,16 @@
 //! written until `commit`.
 
 mod commit;
+mod stage;
+mod standing;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use fluentcms_core::entry::Stamp;
 use fluentcms_core::fault::{clip, suggest};
-use fluentcms_core::item::{Doc, EntryId, ItemId, Version};
+use fluentcms_core::hidden::Class;
+use fluentcms_core::item::{ItemId, Version};
 use fluentcms_core::proposal::Operation;
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::scope::Power;
@@ -19,10 +22,13 @@ use fluentcms_store::{AuditFilter, LoadedOperation};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
+use self::stage::Staged;
+pub(crate) use self::stage::Wanted;
 use super::write_entry::number;
 use crate::error::{refuse, required_text};
+use crate::stored::StoredNote;
 use crate::writer::Writer;
-use crate::{Actor, ChangeSet, Engine, Result, Role};
+use crate::{Actor, ActorRef, ChangeSet, Engine, Result, Role};
 
 /// The set that a write goes to.
 #[derive(Clone, Debug)]
@@ -64,6 +70,7 @@ impl Target {
 #[derive(Clone)]
 pub(crate) struct Pending {
     pub operation: Operation,
+    pub note: Option<StoredNote>,
     position: i64,
 }
 
@@ -73,18 +80,26 @@ impl Pending {
     }
 }
 
-struct Staged {
-    item: ItemId,
-    /// Its place in the set, if it amends an operation.
-    position: Option<i64>,
-    ai_involved: bool,
-    base: Option<i64>,
-    doc: Option<Doc>,
+/// For an item that is replaced whole: the version that its operation builds on when the caller
+/// names this one, or none. `None` if that is not a version to build on.
+pub(crate) fn named_base(
+    published: &Option<Version>,
+    pending: Option<&Pending>,
+    named: Option<i64>,
+) -> Option<Option<Version>> {
+    if named == number(published) {
+        return Some(published.clone());
+    }
+    let operation = &pending?.operation;
+    let is_own = named == number(&operation.base) || named == number(&operation.proposed);
+    is_own.then(|| operation.base.clone())
 }
 
 pub(crate) struct Draft {
     pub writer: Writer,
     pub actor: Actor,
+    /// Whom the versions and the audit log name: the actor, unless the server writes on its behalf.
+    pub by: ActorRef,
     pub set: ChangeSet,
     pub site: Arc<Snapshot>,
     pub is_new: bool,
@@ -110,18 +125,10 @@ impl Engine {
         let mut set = target_set(&mut writer, &actor, target).await?;
         check_editable(&set, &actor)?;
         let has_new_sources = set.add_sources(target.sources())?;
-        let site = self.catch_up(&mut writer.tx).await?;
-        let is_new = set.number == 0;
+        let draft = Draft::new(writer, actor, set).await?;
         Ok(Draft {
-            writer,
-            actor,
-            set,
-            site,
-            is_new,
-            file: None,
             has_new_sources,
-            staged: Vec::new(),
-            removed: Vec::new(),
+            ..draft
         })
     }
 
@@ -149,6 +156,11 @@ impl Engine {
                 && pending.operation.proposed.is_none()
             {
                 draft.spare_entries(slug).await?;
+            }
+            if let Some(id) = item.entry()
+                && id.class() == Class::Component
+            {
+                draft.return_to_published_component(&id.key).await?;
             }
         } else if !draft.has_removed(item).await? {
             let item = clip(&item.to_string(), 300);
@@ -205,6 +217,23 @@ fn check_editable(set: &ChangeSet, actor: &Actor) -> Result<()> {
 }
 
 impl Draft {
+    /// It checks nobody's right to the set.
+    pub async fn new(mut writer: Writer, actor: Actor, set: ChangeSet) -> Result<Self> {
+        let site = writer.engine.catch_up(&mut writer.tx).await?;
+        Ok(Self {
+            writer,
+            by: actor.reference(),
+            actor,
+            is_new: set.number == 0,
+            set,
+            site,
+            file: None,
+            has_new_sources: false,
+            staged: Vec::new(),
+            removed: Vec::new(),
+        })
+    }
+
     /// The set's operations on these items.
     pub async fn pending_on_all(&mut self, items: &[ItemId]) -> Result<HashMap<ItemId, Pending>> {
         if self.set.operation_count == 0 {
@@ -223,16 +252,27 @@ impl Draft {
         self.by_item(rows)
     }
 
+    /// The set's operations on types, components and the settings.
+    pub async fn pending_on_structure(&mut self) -> Result<HashMap<ItemId, Pending>> {
+        if self.set.operation_count == 0 {
+            return Ok(HashMap::new());
+        }
+        let rows = self.writer.tx.schema_operations(&self.set.id).await?;
+        self.by_item(rows)
+    }
+
     fn by_item(&self, rows: Vec<LoadedOperation>) -> Result<HashMap<ItemId, Pending>> {
         let mut by_item = HashMap::with_capacity(rows.len());
         for loaded in rows {
             let position = loaded.row.position;
+            let note = StoredNote::of(&loaded.row)?;
             let operation = self.writer.engine.operation(loaded)?;
             let item = operation.item.clone();
             by_item.insert(
                 item,
                 Pending {
                     operation,
+                    note,
                     position,
                 },
             );
@@ -265,6 +305,12 @@ impl Draft {
                 "Media is not written as an entry. Upload the file, or update it as media.";
             return Err(Fault::of(Code::ArgumentInvalid, message).at("type").into());
         }
+        if Class::of(slug).is_structure() {
+            let message = "The settings and components are not written as entries.";
+            return Err(Fault::of(Code::ContentTypeNotFound, message)
+                .at("type")
+                .into());
+        }
         let found = match self.pending_on(&ItemId::Schema(slug.into())).await? {
             Some(pending) => {
                 let proposed = pending.operation.proposed.as_ref();
@@ -296,68 +342,11 @@ impl Draft {
             .into())
     }
 
-    /// Makes the set's operation on `item` lead from `base` to `doc`. With neither, the set no
-    /// longer has one.
-    pub fn stage(
-        &mut self,
-        item: ItemId,
-        pending: Option<&Pending>,
-        base: Option<&Version>,
-        doc: Option<Doc>,
-    ) {
-        if base.is_some() || doc.is_some() {
-            let ai_involved = self.actor.agent().is_some()
-                || pending.is_some_and(|pending| pending.operation.ai_involved);
-            self.staged.push(Staged {
-                item,
-                position: pending.map(|pending| pending.position),
-                ai_involved,
-                base: base.map(|base| base.number),
-                doc,
-            });
-        } else if pending.is_some() {
-            self.removed.push(item.to_string());
-        }
-    }
-
-    /// Stages content that is brought back, and so keeps its own history of who wrote it.
-    pub fn stage_restored(
-        &mut self,
-        item: ItemId,
-        base: Option<&Version>,
-        doc: Option<Doc>,
-        ai_involved: bool,
-    ) {
-        self.staged.push(Staged {
-            item,
-            position: None,
-            ai_involved,
-            base: base.map(|base| base.number),
-            doc,
-        });
-    }
-
     pub fn stamp(&self) -> Stamp {
         Stamp {
             sources: self.set.sources.clone(),
             at: self.set.created_at,
             now: self.writer.now,
         }
-    }
-
-    pub fn staged_entries(&self) -> Vec<(EntryId, Doc)> {
-        let mut entries = Vec::new();
-        for staged in &self.staged {
-            if let Some(id) = staged.item.entry()
-                && let Some(doc) = &staged.doc
-            {
-                entries.push((id.clone(), doc.clone()));
-            }
-        }
-        entries
-    }
-
-    pub fn changes_nothing(&self) -> bool {
-        self.staged.is_empty() && self.removed.is_empty()
     }
 }

@@ -21,15 +21,16 @@ const INLINE: [&str; 15] = [
 ];
 const ENTITY_BYTES: usize = 34;
 
-pub(super) struct HtmlTag<'a> {
+pub(crate) struct HtmlTag<'a> {
     pub range: Range<usize>,
     /// In lower case; empty for a comment.
     pub name: String,
     pub closes: bool,
     attributes: &'a str,
+    attributes_start: usize,
 }
 
-pub(super) fn tags(html: &str) -> impl Iterator<Item = HtmlTag<'_>> {
+pub(crate) fn tags(html: &str) -> impl Iterator<Item = HtmlTag<'_>> {
     TAG.iter()
         .flat_map(|pattern| pattern.captures_iter(html))
         .map(|found| HtmlTag::read(&found))
@@ -43,6 +44,7 @@ impl<'a> HtmlTag<'a> {
             name: part(2).to_ascii_lowercase(),
             closes: part(1) == "/",
             attributes: part(3),
+            attributes_start: found.get(3).map_or(0, |part| part.start()),
         }
     }
 
@@ -56,19 +58,38 @@ impl<'a> HtmlTag<'a> {
     }
 
     pub fn attribute(&self, name: &str) -> Option<String> {
+        Some(self.placed_attribute(name)?.value)
+    }
+
+    pub fn placed_attribute(&self, name: &str) -> Option<Attribute> {
         let found = ATTRIBUTE
             .as_ref()?
             .captures_iter(self.attributes)
             .find(|found| found[1].eq_ignore_ascii_case(name))?;
-        let value = (2..=4)
-            .find_map(|index| found.get(index))
-            .map_or("", |value| value.as_str());
-        Some(characters(value).map(|(c, _)| c).collect())
+        let whole = found.get_match().range();
+        let value = (2..=4).find_map(|index| found.get(index));
+        let value = value.map_or(whole.end..whole.end, |value| value.range());
+        let start = self.attributes_start;
+        Some(Attribute {
+            value: characters(&self.attributes[value.clone()])
+                .map(|(c, _)| c)
+                .collect(),
+            range: start + whole.start..start + whole.end,
+            value_range: start + value.start..start + value.end,
+        })
     }
 }
 
+/// Its places are in the HTML in which its tag was found.
+pub(crate) struct Attribute {
+    /// With its entities decoded.
+    pub value: String,
+    pub range: Range<usize>,
+    pub value_range: Range<usize>,
+}
+
 /// The characters of a text with its entities decoded, each with its place.
-pub(super) fn characters(text: &str) -> impl Iterator<Item = (char, Range<usize>)> {
+pub(crate) fn characters(text: &str) -> impl Iterator<Item = (char, Range<usize>)> {
     let mut position = 0;
     std::iter::from_fn(move || {
         let rest = &text[position..];

@@ -1,0 +1,191 @@
+//! What answers at a path: a live entry, else a written redirect, else whatever had the path last.
+
+use std::sync::Arc;
+
+use imbl::{OrdMap, OrdSet};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+
+use super::redirect::{PERMANENT, Redirect};
+use super::{FormerPath, encoded, normal_path, split_suffix};
+use crate::entry::Entry;
+use crate::hidden::REDIRECT;
+use crate::item::EntryId;
+use crate::snapshot::Snapshot;
+
+/// How many written redirects may lead to one another.
+pub(crate) const HOPS: usize = 20;
+
+/// What a `Location` header cannot hold.
+const UNSAFE: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'\\');
+
+/// By path, and then by entry, since a set that fails its checks may put two on one.
+type Claims = OrdSet<(Arc<str>, EntryId)>;
+
+#[derive(Clone, Default)]
+pub(crate) struct Addresses {
+    live: Claims,
+    written: Claims,
+    pub former: OrdMap<Arc<str>, FormerPath>,
+}
+
+#[non_exhaustive]
+pub enum Resolved<'a> {
+    Entry(&'a Arc<Entry>),
+    /// `to` is the end of the way: it is never redirected again.
+    Redirect {
+        to: String,
+        status: u16,
+    },
+}
+
+/// Where an address leads in the end.
+pub(crate) enum Ending<'a> {
+    /// With the `?` and `#` that are added to its path.
+    Page(&'a Arc<Entry>, &'a str),
+    OtherSite(&'a str),
+    /// No entry is there, though the front end may have a page of its own.
+    Unknown(&'a str),
+    Endless,
+}
+
+impl Addresses {
+    pub fn add(&mut self, entry: &Entry) {
+        if let Some((claims, path)) = self.claim(entry) {
+            claims.insert((path, entry.id.clone()));
+        }
+    }
+
+    pub fn remove(&mut self, entry: &Entry) {
+        if let Some((claims, path)) = self.claim(entry) {
+            claims.remove(&(path, entry.id.clone()));
+        }
+    }
+
+    fn claim(&mut self, entry: &Entry) -> Option<(&mut Claims, Arc<str>)> {
+        match Redirect::of(entry) {
+            Some(redirect) => Some((&mut self.written, normal_path(redirect.from).into())),
+            None => Some((&mut self.live, entry.path()?.into())),
+        }
+    }
+
+    pub fn pages_at<'a>(&'a self, path: &str) -> impl Iterator<Item = &'a EntryId> + use<'a> {
+        claimants(&self.live, path)
+    }
+
+    pub fn redirects_at<'a>(&'a self, path: &str) -> impl Iterator<Item = &'a EntryId> + use<'a> {
+        claimants(&self.written, path)
+    }
+}
+
+fn claimants<'a>(claims: &'a Claims, path: &str) -> impl Iterator<Item = &'a EntryId> + use<'a> {
+    let path = Arc::<str>::from(path);
+    let before_all = EntryId {
+        content_type: Arc::default(),
+        key: Arc::default(),
+    };
+    claims
+        .range((path.clone(), before_all)..)
+        .take_while(move |(claimed, _)| *claimed == path)
+        .map(|(_, id)| id)
+}
+
+impl Snapshot {
+    /// What answers at a path, with or without a slash at its end, and percent-encoded or not.
+    pub fn resolve(&self, given: &str) -> Option<Resolved<'_>> {
+        let given = self.local_part(given).unwrap_or(given);
+        // The second reading is for a path that is not encoded, and holds a `%`, `?` or `#`.
+        self.answer_at(&normal_path(split_suffix(given).0))
+            .or_else(|| self.answer_at(&encoded(given)))
+    }
+
+    fn answer_at(&self, path: &str) -> Option<Resolved<'_>> {
+        if let Some(entry) = self.page_at(path) {
+            return Some(Resolved::Entry(entry));
+        }
+        let Some(redirect) = self.redirect_at(path) else {
+            let to = self.successor_at(path)?.url()?.to_owned();
+            return Some(Resolved::Redirect {
+                to,
+                status: PERMANENT,
+            });
+        };
+        let to = match self.follow(redirect.to) {
+            Ending::Page(entry, suffix) => format!("{}{suffix}", entry.url()?),
+            Ending::OtherSite(to) | Ending::Unknown(to) => to.to_owned(),
+            Ending::Endless => return None,
+        };
+        Some(Resolved::Redirect {
+            to: utf8_percent_encode(&to, UNSAFE).to_string(),
+            status: redirect.status,
+        })
+    }
+
+    pub(crate) fn follow<'a>(&'a self, mut to: &'a str) -> Ending<'a> {
+        let mut suffix = "";
+        for _ in 0..HOPS {
+            let Some(local) = self.local_part(to) else {
+                return Ending::OtherSite(to);
+            };
+            let (path, own_suffix) = split_suffix(local);
+            if !own_suffix.is_empty() {
+                suffix = own_suffix;
+            }
+            let path = normal_path(path);
+            if let Some(entry) = self.page_at(&path) {
+                return Ending::Page(entry, suffix);
+            }
+            if let Some(redirect) = self.redirect_at(&path) {
+                to = redirect.to;
+                continue;
+            }
+            return match self.successor_at(&path) {
+                Some(entry) => Ending::Page(entry, suffix),
+                None => Ending::Unknown(to),
+            };
+        }
+        Ending::Endless
+    }
+
+    /// The written redirects that end at this entry.
+    pub fn redirects_to(&self, id: &EntryId) -> Vec<&Arc<Entry>> {
+        if self.entry(id).is_none_or(|entry| entry.url().is_none()) {
+            return Vec::new();
+        }
+        let ends_there = |entry: &&Arc<Entry>| {
+            let ending = Redirect::of(entry).map(|redirect| self.follow(redirect.to));
+            matches!(ending, Some(Ending::Page(page, _)) if page.id == *id)
+        };
+        self.redirects().filter(ends_there).collect()
+    }
+
+    pub(crate) fn redirects(&self) -> impl Iterator<Item = &Arc<Entry>> {
+        let collection = self.collection(REDIRECT);
+        collection.into_iter().flat_map(|all| all.entries())
+    }
+
+    /// The path of an address of this site.
+    fn local_part<'a>(&self, address: &'a str) -> Option<&'a str> {
+        if address.starts_with('/') {
+            return Some(address);
+        }
+        let rest = address.strip_prefix(self.settings().site_url()?)?;
+        (rest.is_empty() || rest.starts_with(['/', '?', '#'])).then_some(rest)
+    }
+
+    fn page_at(&self, path: &str) -> Option<&Arc<Entry>> {
+        self.entry(self.addresses.pages_at(path).next()?)
+    }
+
+    fn redirect_at(&self, path: &str) -> Option<Redirect<'_>> {
+        Redirect::of(self.entry(self.addresses.redirects_at(path).next()?)?)
+    }
+
+    fn successor_at(&self, path: &str) -> Option<&Arc<Entry>> {
+        let former = self.addresses.former.get(path)?;
+        let entry = match self.entry(&former.owner) {
+            Some(owner) => owner,
+            None => self.entry(former.heir.as_ref()?)?,
+        };
+        entry.url().is_some().then_some(entry)
+    }
+}

@@ -1,0 +1,105 @@
+//! Places a fact's value in a link's address, where a backslash escapes nothing.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
+
+const IN_QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+/// It spares what a host, a path, an email address or a phone number needs.
+const IN_PATH: &AsciiSet = &IN_QUERY.remove(b'/').remove(b':').remove(b'@').remove(b'+');
+const IN_WHOLE: &AsciiSet = &IN_PATH
+    .remove(b'?')
+    .remove(b'#')
+    .remove(b'&')
+    .remove(b'=')
+    .remove(b'%')
+    .remove(b',')
+    .remove(b'~');
+
+#[derive(Clone, Copy)]
+pub(super) enum AddressPart {
+    /// The value is the address, or its start, and so brings its own structure.
+    Whole,
+    Path,
+    /// Or the fragment.
+    Query,
+}
+
+impl AddressPart {
+    /// `None` unless `line` ends inside an address, or `value` would start one there.
+    pub fn at_end_of(line: &str, value: &str) -> Option<Self> {
+        let written = in_destination(line)
+            .or_else(|| in_definition(line))
+            .or_else(|| in_autolink(line, value))
+            .or_else(|| in_bare_address(line))?;
+        Some(if written.is_empty() {
+            Self::Whole
+        } else if written.contains(['?', '#']) {
+            Self::Query
+        } else {
+            Self::Path
+        })
+    }
+
+    pub fn encoded(self, value: &str) -> PercentEncode<'_> {
+        match self {
+            Self::Whole => utf8_percent_encode(value.trim(), IN_WHOLE),
+            Self::Path => utf8_percent_encode(value, IN_PATH),
+            Self::Query => utf8_percent_encode(value, IN_QUERY),
+        }
+    }
+}
+
+/// `[text](…`
+fn in_destination(line: &str) -> Option<&str> {
+    let (_, after) = line.rsplit_once("](")?;
+    unfinished(after)
+}
+
+/// `[label]: …`
+fn in_definition(line: &str) -> Option<&str> {
+    let (label, after) = line.trim_start().strip_prefix('[')?.split_once("]:")?;
+    if label.starts_with('^') || label.contains(']') {
+        return None;
+    }
+    unfinished(after)
+}
+
+/// The address at the start of `text`, if it has not ended yet.
+fn unfinished(text: &str) -> Option<&str> {
+    let text = text.trim_start();
+    if let Some(inside) = text.strip_prefix('<') {
+        return (!inside.contains('>')).then_some(inside);
+    }
+    let mut depth = 0_usize;
+    for c in text.chars() {
+        match c {
+            '(' => depth += 1,
+            ')' => depth = depth.checked_sub(1)?,
+            _ if c.is_whitespace() => return None,
+            _ => {}
+        }
+    }
+    Some(text)
+}
+
+/// `<https://…`, or a `<` before a value that is an address.
+fn in_autolink<'a>(line: &'a str, value: &str) -> Option<&'a str> {
+    let (_, after) = line.rsplit_once('<')?;
+    if after.contains(|c: char| c.is_whitespace() || c == '>') {
+        return None;
+    }
+    let start = if after.is_empty() { value } else { after };
+    (has_scheme(start) || start.contains('@')).then_some(after)
+}
+
+/// `https://…` in running text, which most renderers make a link.
+fn in_bare_address(line: &str) -> Option<&str> {
+    let ends_address = |c: char| c.is_whitespace() || "<>)]\"'|".contains(c);
+    let word = line.rsplit(ends_address).next()?;
+    (word.contains("://") || word.starts_with("www.")).then_some(word)
+}
+
+fn has_scheme(text: &str) -> bool {
+    let (scheme, _) = text.split_once(':').unwrap_or_default();
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "+.-".contains(c);
+    scheme.len() > 1 && scheme.chars().all(is_allowed)
+}

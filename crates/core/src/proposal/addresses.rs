@@ -1,0 +1,124 @@
+//! Holds paths and redirects to this: one entry to a path, and no way that ends nowhere.
+
+use super::Proposal;
+use crate::address::redirect::Redirect;
+use crate::address::{Ending, HOPS, normal_path, unreachable};
+use crate::entry::Entry;
+use crate::fault::clip;
+use crate::finding::{Finding, Severity};
+use crate::hidden::Class;
+use crate::item::ItemId;
+use crate::{Code, Fault};
+
+impl Proposal {
+    pub(super) fn path_fault(&self, entry: &Entry) -> Option<Fault> {
+        let path = entry.path()?;
+        let shown = clip(path, 200);
+        if let Some(wanted) = unreachable(path) {
+            let message = format!("Its address would be {shown}, but must be {wanted}.");
+            return Some(Fault::of(Code::UrlInvalid, message));
+        }
+        let mut holders = self.after.addresses.pages_at(path);
+        let other = holders.find(|id| **id != entry.id)?;
+        let message = format!("`{other}` would also be at {shown}. Give one of them another path.");
+        Some(Fault::of(Code::UrlTaken, message))
+    }
+
+    /// Each deleted entry's replacement must be there to take its paths.
+    pub(super) fn check_replacements(&self, findings: &mut Vec<Finding>) {
+        for deleted in self.succession.deletes.keys() {
+            if let Some(heir) = self.succession.replacement(deleted)
+                && self.after.entry(heir).is_none()
+            {
+                let message = format!(
+                    "It is replaced by `{heir}`, which would not exist. Keep that entry, or delete \
+                     this one again with another."
+                );
+                let fault = Fault::of(Code::ReferenceBroken, message);
+                findings.push(Finding::blocking(&ItemId::Entry(deleted.clone()), fault));
+            }
+        }
+    }
+
+    pub(super) fn check_redirects(&self, findings: &mut Vec<Finding>) {
+        let mut written = self.effects.iter().filter_map(|effect| effect.item.entry());
+        let may_break_one = !self.retired.is_empty()
+            || written.any(|id| matches!(id.class(), Class::Redirect | Class::Settings));
+        if !may_break_one {
+            return;
+        }
+        for entry in self.after.redirects() {
+            let Some(redirect) = Redirect::of(entry) else {
+                continue;
+            };
+            let item = ItemId::Entry(entry.id.clone());
+            let is_written = self.effect_on(&item).is_some();
+            if is_written && let Some(finding) = self.start_finding(&item, &redirect) {
+                findings.push(finding);
+            }
+            if let Some(finding) = self.end_finding(&item, &redirect, is_written) {
+                findings.push(finding);
+            }
+        }
+    }
+
+    fn start_finding(&self, item: &ItemId, redirect: &Redirect) -> Option<Finding> {
+        let path = normal_path(redirect.from);
+        let from = clip(redirect.from, 200);
+        let mut others = self.after.addresses.redirects_at(&path);
+        if let Some(other) = others.find(|id| item.entry() != Some(id)) {
+            let message = format!("`{other}` also redirects {from}. Keep one of the two.");
+            return Some(Finding::blocking(
+                item,
+                Fault::of(Code::UrlTaken, message).at("from"),
+            ));
+        }
+        let page = self.after.addresses.pages_at(&path).next()?;
+        let message = format!("`{page}` is at {from}, and a live page wins over a redirect.");
+        Some(warning(
+            item,
+            Fault::of(Code::RedirectUnused, message).at("from"),
+        ))
+    }
+
+    fn end_finding(&self, item: &ItemId, redirect: &Redirect, is_written: bool) -> Option<Finding> {
+        let to = clip(redirect.to, 200);
+        let broken = |message| Fault::of(Code::ReferenceBroken, message).at("to");
+        let ending = self.after.follow(redirect.to);
+        if let Ending::Endless = ending {
+            let message = format!(
+                "From {to}, redirects would lead in a circle, or through more than {HOPS}. Point \
+                 it at a page, or delete it."
+            );
+            return Some(Finding::blocking(
+                item,
+                Fault::of(Code::RedirectLoop, message).at("to"),
+            ));
+        }
+        let Ending::Unknown(_) = ending else {
+            return None;
+        };
+        match self.before.follow(redirect.to) {
+            Ending::Page(..) | Ending::OtherSite(_) => {
+                let message = format!(
+                    "It leads to {to}, where there would be nothing any more. Point it elsewhere, \
+                     or delete it, in this set."
+                );
+                Some(Finding::blocking(item, broken(message)))
+            }
+            _ if is_written => {
+                let message =
+                    format!("No entry is at {to}. Make sure that the front end has that page.");
+                Some(warning(item, broken(message)))
+            }
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn warning(item: &ItemId, fault: Fault) -> Finding {
+    Finding {
+        severity: Severity::Warn,
+        ..Finding::blocking(item, fault)
+    }
+}

@@ -1,0 +1,79 @@
+//! The site as a draft's set would leave it so far.
+
+use std::sync::Arc;
+
+use fluentcms_core::component::{self, Component, Components};
+use fluentcms_core::hidden::Class;
+use fluentcms_core::item::{ItemId, Version};
+use fluentcms_core::media::{self, MEDIA};
+use fluentcms_core::schema::ContentType;
+use fluentcms_core::settings::{self, SettingsWrite, SiteSettings, TypeSettings};
+use fluentcms_core::snapshot::Snapshot;
+
+use super::Draft;
+use crate::Result;
+
+impl Draft {
+    /// As far as the writer may see it. This takes time in proportion to the set.
+    pub async fn visible_site(&mut self) -> Result<Arc<Snapshot>> {
+        let engine = self.writer.engine.clone();
+        if self.set.operation_count == 0 {
+            return engine.visible_site(&self.actor, self.site.clone()).await;
+        }
+        let whole = engine.proposal(&mut self.writer.tx, &self.set).await?;
+        let visible = engine.visible_proposal(&self.actor, whole).await?;
+        Ok(visible.after.clone())
+    }
+
+    /// The type, for a write that treats a file as it does any entry.
+    pub async fn type_or_media(&mut self, slug: &str) -> Result<Arc<ContentType>> {
+        if slug != MEDIA {
+            return self.content_type(slug).await;
+        }
+        self.actor.scope().allows_changing_media()?;
+        Ok(media::content_type())
+    }
+
+    pub fn published(&self, item: &ItemId) -> Option<Version> {
+        self.site
+            .item(item)
+            .map(|published| published.version.clone())
+    }
+
+    pub async fn type_settings(&mut self, slug: &str) -> Result<Arc<TypeSettings>> {
+        let item = settings::item();
+        let Some(pending) = self.pending_on(&item).await? else {
+            return Ok(self.site.settings().of_type(slug).clone());
+        };
+        let published = self.published(&item);
+        let (doc, _) = SettingsWrite::new(published.as_ref(), Some(&pending.operation)).standing();
+        Ok(SiteSettings::read(&doc).of_type(slug).clone())
+    }
+
+    /// Those that the writer may know of, each whole.
+    pub async fn components(&mut self) -> Result<Components> {
+        let mut components = self.published_components();
+        for (item, pending) in self.pending_on_structure().await? {
+            if let Some(id) = item.entry()
+                && id.class() == Class::Component
+                && let Some(version) = &pending.operation.proposed
+                && let Some(component) = Component::of(&id.key, version)
+            {
+                components.put(component);
+            }
+        }
+        Ok(components)
+    }
+
+    fn published_components(&self) -> Components {
+        let mut components = self.site.components();
+        let scope = self.actor.scope();
+        components.retain(|name| {
+            let item = component::item(name);
+            let version = self.published(&item);
+            version
+                .is_some_and(|version| scope.mask_version(&item, &version, &[&self.site]).is_some())
+        });
+        components
+    }
+}

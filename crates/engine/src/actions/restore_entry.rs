@@ -1,0 +1,78 @@
+//! Bringing one entry back as it was, under today's schema.
+
+use fluentcms_core::finding::Finding;
+use fluentcms_core::item::{Doc, EntryId, ItemId, Version, normal_key};
+use fluentcms_core::{Code, Fault};
+
+use super::draft::Wanted;
+use super::write_entry::{StagedEntry, entry_not_found};
+use crate::line::Line;
+use crate::stored::StoredNote;
+use crate::{Actor, Engine, Result, Target, WrittenEntry};
+
+impl Engine {
+    /// With no `version`, the one that was published last. What that lacks under today's schema is
+    /// among the warnings, so that it can be mended in the same set.
+    pub async fn restore_entry(
+        &self,
+        actor: &Actor,
+        target: &Target,
+        slug: &str,
+        key: &str,
+        version: Option<i64>,
+    ) -> Result<WrittenEntry> {
+        let mut draft = self.draft(actor, target).await?;
+        let content_type = draft.type_or_media(slug).await?;
+        let id = EntryId::new(slug, &normal_key(key));
+        let item = ItemId::Entry(id.clone());
+
+        let db = &mut draft.writer.tx;
+        let line = Line::of(db, &id).await?;
+        let last = match line.last_published() {
+            Some(number) => self.version_in(db, &line, number).await?,
+            None => None,
+        };
+        let Some(number) = version.or(last.as_ref().map(|last| last.number)) else {
+            return Err(entry_not_found(&id).into());
+        };
+        let earlier = self.version_in(db, &line, number).await?;
+        let Some(earlier) = earlier.as_ref().and_then(Version::entry) else {
+            let message = format!("`{id}` has no version {number}. Its history lists them.");
+            return Err(Fault::of(Code::VersionNotFound, message)
+                .at("version")
+                .into());
+        };
+        let ai_involved = line.is_ai_involved(db, number).await?;
+
+        let pending = draft.pending_on(&item).await?;
+        let planner = draft.planner(&content_type, &id, pending.as_ref());
+        let plan = planner.restore(
+            earlier,
+            last.as_ref().and_then(Version::entry).map(AsRef::as_ref),
+        )?;
+        let own_note = pending.as_ref().and_then(|own| own.note.clone());
+        let note = match &plan.base {
+            None => own_note.or(last.map(|last| StoredNote::Returns(last.number))),
+            Some(_) => None,
+        };
+        let in_set = !plan.equals_base();
+        let doc = Doc::Entry(plan.doc);
+        let wanted = Wanted::new(plan.base, Some(doc.clone())).noting(note);
+        let kept = draft.restage(item.clone(), pending.as_ref(), wanted);
+        if ai_involved {
+            draft.mark_ai_involved(&item);
+        }
+        let staged = StagedEntry {
+            id,
+            doc,
+            in_set,
+            kept,
+        };
+        let mut written = draft.commit_entry(content_type, staged).await?;
+        let faults = written.entry.faults().into_iter();
+        written
+            .warnings
+            .splice(0..0, faults.map(|fault| Finding::blocking(&item, fault)));
+        Ok(written)
+    }
+}

@@ -1,0 +1,154 @@
+//! The site as it will be, once every schedule up to some time has run.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use fluentcms_core::proposal::Proposal;
+use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::state::State;
+use fluentcms_store::Db;
+use jiff::Timestamp;
+
+use crate::examine::Examined;
+use crate::inverse::{Deed, Later};
+use crate::jobs::JobKind;
+use crate::{ChangeSet, Engine, Result, compute, now};
+
+/// An end comes before a start at the same time.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Turn {
+    End,
+    Start,
+}
+
+struct Event {
+    at: Timestamp,
+    turn: Turn,
+    set: ChangeSet,
+}
+
+/// All that a forecast follows from: the site's serial and, for each event, its set's id and edits,
+/// and the number of approvals that count.
+pub(crate) type ForecastKey = (u64, Vec<(Turn, String, i64, usize)>);
+
+impl Engine {
+    /// A start or an end that would not go live by itself is left out, as it will be then.
+    pub async fn edition_as_of(&self, time: Timestamp) -> Result<Arc<Snapshot>> {
+        let mut db = self.0.store.read().await?;
+        let published = self.catch_up(&mut db).await?;
+        let events = events_until(&mut db, time).await?;
+        if events.is_empty() {
+            return Ok(published);
+        }
+        let identities = events.iter().map(|Event { turn, set, .. }| {
+            (*turn, set.id.clone(), set.edits, set.approvals().len())
+        });
+        let key = (published.serial(), identities.collect());
+        let forecast = self.forecast(&mut db, published.clone(), &events);
+        let site = self
+            .0
+            .editions
+            .forecasts
+            .get_or_insert_async(&key, forecast)
+            .await?;
+        drop(db);
+        self.guarded(site, published).await
+    }
+
+    async fn forecast(
+        &self,
+        db: &mut Db,
+        mut site: Arc<Snapshot>,
+        events: &[Event],
+    ) -> Result<Arc<Snapshot>> {
+        let mut started = HashMap::new();
+        for Event { turn, set, .. } in events {
+            let live = match (turn, set.revision) {
+                (Turn::Start, _) => self.foresee_start(db, set, &site).await?,
+                (Turn::End, Some(revision)) => {
+                    let deed = self.deed(db, set, revision).await?;
+                    self.foresee_end(db, set, deed, &site).await?
+                }
+                (Turn::End, None) => match started.remove(&set.id) {
+                    Some(deed) => self.foresee_end(db, set, deed, &site).await?,
+                    None => None,
+                },
+            };
+            if let Some(proposal) = live {
+                if *turn == Turn::Start && set.until.is_some() {
+                    started.insert(set.id.clone(), Deed::of(&proposal));
+                }
+                site = proposal.after.clone();
+            }
+        }
+        Ok(site)
+    }
+
+    async fn foresee_start(
+        &self,
+        db: &mut Db,
+        set: &ChangeSet,
+        site: &Arc<Snapshot>,
+    ) -> Result<Option<Arc<Proposal>>> {
+        let proposal = self.laid_over(db, set, site.clone()).await?;
+        let examined = self.judge(db, set, proposal).await?;
+        going_live(db, as_examined(set.clone(), &examined), examined).await
+    }
+
+    async fn foresee_end(
+        &self,
+        db: &mut Db,
+        campaign: &ChangeSet,
+        deed: Deed,
+        site: &Arc<Snapshot>,
+    ) -> Result<Option<Arc<Proposal>>> {
+        let engine = self.clone();
+        let site = site.clone();
+        let proposal = compute(move || {
+            let inverse = deed.inverse(&site, Later::EndCampaign, &engine.settings().field_types);
+            let operations = inverse.operations.into_values().collect();
+            Arc::new(Proposal::with_notes(site, operations, inverse.notes, true))
+        })
+        .await?;
+        let ending = campaign.ending(now())?;
+        let examined = self.judge(db, &ending, proposal).await?;
+        let mut ending = as_examined(ending, &examined);
+        ending.carry_approvals(campaign);
+        going_live(db, ending, examined).await
+    }
+}
+
+fn as_examined(mut set: ChangeSet, examined: &Examined) -> ChangeSet {
+    set.digest = Some(examined.proposal.digest().to_owned());
+    set.routing = examined.report.routing.clone();
+    set
+}
+
+async fn going_live(
+    db: &mut Db,
+    mut set: ChangeSet,
+    examined: Examined,
+) -> Result<Option<Arc<Proposal>>> {
+    set.lapse_approvals(db).await?;
+    let goes_live = !examined.report.blocks() && set.approvals_lacking() == 0;
+    Ok(goes_live.then_some(examined.proposal))
+}
+
+/// In the order in which they happen.
+async fn events_until(db: &mut Db, time: Timestamp) -> Result<Vec<Event>> {
+    let mut events = Vec::new();
+    for job in db.unfinished_jobs(JobKind::Schedule.name()).await? {
+        let set = ChangeSet::load(db, &job.change_set_id).await?;
+        if !matches!(set.state, State::Approved | State::Published) {
+            continue;
+        }
+        for (turn, at) in [(Turn::Start, set.publish_at), (Turn::End, set.until)] {
+            if let Some(at) = at.filter(|at| *at <= time) {
+                let set = set.clone();
+                events.push(Event { at, turn, set });
+            }
+        }
+    }
+    events.sort_by_key(|event| (event.at, event.turn, event.set.number));
+    Ok(events)
+}

@@ -1,0 +1,88 @@
+use fluentcms_core::scope::Power;
+use fluentcms_engine::SettingsRead;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::TargetArguments;
+use super::views::Written;
+use crate::{Context, Hints, Tool, ToolProvider, ToolResult};
+
+pub struct Settings;
+
+impl ToolProvider for Settings {
+    fn tools(&self) -> Vec<Tool> {
+        vec![
+            Tool::read(
+                "get_settings",
+                "Read the site's settings",
+                "Gives the site's address, and each type's `url` pattern and other settings.",
+                get,
+            )
+            .hinting(Hints::HARMLESS),
+            Tool::write(
+                "update_settings",
+                "Propose site settings",
+                "Proposes a JSON merge patch to the settings; null clears one. For a type: url (a \
+                 path with {key} and {field}s), title (the field that names an entry), singleton, \
+                 listed (false: not in search or the sitemap). A path that changes redirects by \
+                 itself; for others, create_entry of type _redirect with `from` and `to`.",
+                update,
+            )
+            .hinting(Hints::HARMLESS)
+            .needing(Power::Schema),
+        ]
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Get {
+    /// Read the site as this set would leave it.
+    change_set_id: Option<String>,
+}
+
+async fn get(context: Context, arguments: Get) -> ToolResult {
+    let (engine, actor) = context.site()?;
+    let view = engine
+        .site_view(actor, arguments.change_set_id.as_deref())
+        .await?;
+    Ok(json!(view.settings()))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Update {
+    /// What changes.
+    #[schemars(example = json!({"site_url": "https://example.com",
+        "types": {"article": {"url": "/blog/{slug}"}}}))]
+    settings: Map<String, Value>,
+    /// The `version` that you read.
+    base_version: Option<u32>,
+    #[serde(flatten)]
+    target: TargetArguments,
+}
+
+#[derive(Serialize)]
+struct SettingsWritten {
+    #[serde(flatten)]
+    written: Written,
+    #[serde(flatten)]
+    read: SettingsRead,
+}
+
+async fn update(context: Context, arguments: Update) -> ToolResult {
+    let target = arguments.target.read()?;
+    let (engine, actor) = context.site()?;
+    let base_version = arguments.base_version.map(i64::from);
+    let stored = engine
+        .update_settings(actor, &target, arguments.settings, base_version)
+        .await?;
+    let mut written = Written::new(engine, actor, &stored.change_set);
+    if !stored.in_set {
+        let next = "These are the published settings, so the set has no operation on them.";
+        written = written.advising(next);
+    }
+    Ok(json!(SettingsWritten {
+        written,
+        read: stored.read,
+    }))
+}

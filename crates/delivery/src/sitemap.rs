@@ -116,3 +116,48 @@ fn document(root: &str, lines: &str) -> Body {
     );
     Body::new(text, XML)
 }
+
+#[cfg(test)]
+mod tests {
+    use fluentcms_core::entry::EntryDoc;
+    use fluentcms_core::field_types::FieldTypes;
+    use fluentcms_core::item::{Doc, EntryId, ItemId, Published};
+    use fluentcms_core::schema::ContentType;
+    use fluentcms_core::settings;
+    use serde_json::json;
+
+    use super::*;
+
+    fn site_with_pages(count: usize) -> Snapshot {
+        let stored = json!({"definition": {"fields": []}});
+        let page = ContentType::from_stored("page", stored, &FieldTypes::default());
+        let mut settings = EntryDoc::default();
+        settings
+            .values
+            .insert("types.page.url".into(), "/{key}".into());
+        let mut docs = vec![
+            (ItemId::Schema("page".into()), Doc::Schema(Arc::new(page))),
+            (settings::item(), Doc::Entry(Arc::new(settings))),
+        ];
+        for number in 0..count {
+            let id = EntryId::new("page", &number.to_string());
+            docs.push((ItemId::Entry(id), Doc::Entry(Arc::default())));
+        }
+        let updates = docs
+            .into_iter()
+            .map(|(item, doc)| (item, Some(Published::draft(doc))));
+        Snapshot::empty("https://cms.example.com").with(1, updates.collect())
+    }
+
+    #[test]
+    fn past_fifty_thousand_addresses_it_is_an_index() {
+        let sitemap = Sitemap::of(&site_with_pages(ADDRESSES + 1));
+        let text = |page| String::from_utf8(sitemap.file(page).unwrap().bytes.to_vec()).unwrap();
+        let index = text(None);
+        assert_eq!(index.matches("<sitemap>").count(), 2);
+        assert!(index.contains("<loc>https://cms.example.com/sitemap.xml?page=2</loc>"));
+        assert_eq!(text(Some(1)).matches("<url>").count(), ADDRESSES);
+        assert_eq!(text(Some(2)).matches("<url>").count(), 1);
+        assert!(sitemap.file(Some(3)).is_err());
+    }
+}

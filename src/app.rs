@@ -133,6 +133,7 @@ pub(crate) fn startup_failed(cause: impl ToString) -> ToolError {
 
 #[cfg(test)]
 mod tests {
+    use fluentcms_core::schema::{Nested, Shape};
     use fluentcms_tools::Tool;
     use serde_json::{Map, Value, json};
 
@@ -149,6 +150,44 @@ mod tests {
                 |_, _: Map<String, Value>| async { Ok(json!({})) },
             )]
         }
+    }
+
+    struct OwnMover;
+
+    impl ToolProvider for OwnMover {
+        fn tools(&self) -> Vec<Tool> {
+            let handler = |_, _: Map<String, Value>| async { Ok(json!({})) };
+            vec![Tool::read("move_entry", "Ours", "A plugin's.", handler)]
+        }
+    }
+
+    struct OwnSlug;
+
+    impl FieldType for OwnSlug {
+        fn name(&self) -> &'static str {
+            "slug"
+        }
+
+        fn summary(&self) -> &'static str {
+            "A plugin's."
+        }
+
+        fn configure(&self, _: Value, _: &mut Nested) -> Result<Shape, Vec<Fault>> {
+            Ok(Shape::Object(Vec::new()))
+        }
+    }
+
+    #[test]
+    fn a_plugin_keeps_a_name_that_a_later_release_has_built_in() {
+        let mut field_types = FieldTypes::default();
+        field_types.add(Arc::new(OwnSlug)).unwrap();
+        assert_eq!(field_types.get("slug").unwrap().summary(), "A plugin's.");
+        assert!(field_types.add(Arc::new(OwnSlug)).is_err());
+
+        let app = App::new().tools(OwnMover);
+        let registry = app.registry(&field_types).unwrap();
+        assert_eq!(registry.find_tool("move_entry").unwrap().title, "Ours");
+        assert!(app.tools(OwnMover).registry(&field_types).is_err());
     }
 
     #[tokio::test]

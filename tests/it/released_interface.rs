@@ -7,6 +7,7 @@ mod description;
 mod help;
 mod script;
 mod tour;
+mod website;
 
 use std::fs;
 use std::path::{Path, PathBuf};

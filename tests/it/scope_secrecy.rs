@@ -92,6 +92,8 @@ fn seed_secrets(site: &Site) -> ChangeSet<'_> {
                 cost,
             ),
         );
+        let types = json!({"supplier": {"url": "/hush/{key}"}, "product": {"url": "/{cost}"}});
+        set.settings(json!({"types": types}));
         set.propose("margin", margin);
         set.propose("suppliers", banning("supplier", "title", "hush money"));
         set.propose("plain-suppliers", banning("supplier", "title", "amazing"));
@@ -133,6 +135,7 @@ fn reads(theirs: &str) -> Vec<Row> {
     let draft = |slug, values| json!({"type": slug, "key": "mug", "values": values});
     vec![
         ("get_my_access", vec![(json!({}), ANSWERED)]),
+        ("get_settings", vec![(json!({}), ANSWERED)]),
         ("list_content_types", vec![(json!({}), ANSWERED)]),
         ("get_content_type", by_type("slug")),
         (
@@ -285,7 +288,7 @@ fn writes(mine: &str) -> Vec<Row> {
             "revise_content_type",
             vec![
                 (revision("product", renamed), DENIED),
-                (revision("page", cost_window), DENIED),
+                (revision("page", cost_window.clone()), DENIED),
             ],
         ),
         (
@@ -357,6 +360,49 @@ fn writes(mine: &str) -> Vec<Row> {
         (
             "remove_operation",
             vec![(to(json!({"item": "rules/probe"})), ANSWERED)],
+        ),
+        (
+            "update_settings",
+            vec![
+                (
+                    to(json!({"settings": {"types": {"product": {"url": null}}}})),
+                    DENIED,
+                ),
+                (
+                    to(json!({"settings": {"types": {"page": {"url": "/p/{key}"}}}})),
+                    ANSWERED,
+                ),
+            ],
+        ),
+        (
+            "propose_component",
+            vec![(
+                to(json!({"name": "window", "fields": cost_window["fields"]})),
+                DENIED,
+            )],
+        ),
+        (
+            "restore_entry",
+            vec![
+                (
+                    to(json!({"type": "product", "key": "mug", "version": 1})),
+                    ANSWERED,
+                ),
+                (to(json!({"type": "supplier", "key": "acme"})), DENIED),
+            ],
+        ),
+        (
+            "move_entry",
+            vec![
+                (
+                    to(json!({"type": "product", "key": "mug", "new_key": "jug"})),
+                    ANSWERED,
+                ),
+                (
+                    to(json!({"type": "supplier", "key": "acme", "new_key": "b"})),
+                    DENIED,
+                ),
+            ],
         ),
         ("submit_change_set", my_set(ANSWERED)),
         ("get_change_set_checks", my_set(ANSWERED)),

@@ -41,12 +41,14 @@ fn a_key_lists_only_the_tools_that_it_may_call(site: &Site) {
         json!([
             "create_content_type",
             "revise_content_type",
-            "delete_content_type"
+            "delete_content_type",
+            "propose_component",
+            "update_settings",
         ])
     );
     assert_eq!(
         hidden_by("--no-delete"),
-        json!(["delete_content_type", "delete_entry"])
+        json!(["delete_content_type", "delete_entry", "move_entry"])
     );
 }
 

@@ -44,6 +44,7 @@ pub fn run(tour: &Tour) {
     tour.run("webhook list", &[]);
     tour.run("webhook remove", &[receiver["webhook"]["id"].text()]);
     keep_the_site(tour);
+    super::website::run(tour, &agent);
 
     for route in DESK_ROUTES.split(' ') {
         tour.try_methods(route, &route.replace(['{', '}'], ""));
@@ -51,7 +52,7 @@ pub fn run(tour: &Tour) {
     tour.try_methods("/mcp", "/mcp");
 }
 
-fn publish(tour: &Tour, set: &ChangeSet) {
+pub fn publish(tour: &Tour, set: &ChangeSet) {
     set.submit();
     tour.run("review approve", &[&set.id, "--publish"]);
     thread::sleep(PROPAGATION);

@@ -91,7 +91,7 @@ pub(super) struct Address {
     /// The content type's slug.
     #[serde(rename = "type")]
     pub slug: String,
-    /// The entry's name in its type, such as a SKU or a path.
+    /// The entry's key, such as a SKU or a path.
     pub key: String,
 }
 

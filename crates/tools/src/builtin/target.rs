@@ -8,13 +8,13 @@ use crate::Fault;
 /// The arguments by which every write names its set.
 #[derive(Deserialize, JsonSchema)]
 pub struct TargetArguments {
-    /// The open set to write to. Give this or session_id.
+    /// An open set. Give this or session_id.
     change_set_id: Option<String>,
-    /// Any name for this task. Its first write opens a set; later ones join it.
+    /// Any name for this task; its writes share a set.
     session_id: Option<String>,
     /// Why, for the reviewer. Needed in a session's first write.
     rationale: Option<String>,
-    /// Where the information came from: URLs, files, messages.
+    /// Where it came from: URLs, files.
     sources: Option<Vec<String>>,
 }
 

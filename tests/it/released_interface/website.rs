@@ -1,0 +1,45 @@
+//! The part of the tour that uses settings, components, addresses and campaigns.
+
+use super::script::publish;
+use super::tour::{Tour, TouringAgent};
+use crate::support::*;
+
+const RESOLVE: &str = "/api/v1/resolve";
+
+pub fn run(tour: &Tour, agent: &TouringAgent) {
+    let set = agent.open();
+    set.component("seo", None, seo_fields());
+    let mut definition = article();
+    definition["fields"][4] =
+        json!({"name": "seo", "type": "component", "settings": {"use": "seo"}});
+    set.create_type("article", definition);
+    set.settings(
+        json!({"site_url": "https://example.com", "types": {"article": {"url": "/{key}"}}}),
+    );
+    for key in ["a", "b", "c"] {
+        set.create("article", key, json!({"title": key}));
+    }
+    publish(tour, &set);
+    agent.call("get_settings", json!({}));
+    agent.call("get_schema_document", json!({}));
+
+    let set = agent.open();
+    set.component("seo", Some(1), json!([]));
+    set.move_entry("article", "a", "moved");
+    set.delete_with("article", "b", json!({"replace_with": "c"}));
+    set.diff();
+    publish(tour, &set);
+    for path in ["/a", "/moved"] {
+        tour.get(RESOLVE, &format!("{RESOLVE}?path={path}"), None);
+    }
+    tour.get("/sitemap.xml", "/sitemap.xml", None);
+
+    let set = agent.open();
+    agent.call(
+        "list_entries",
+        json!({"type": "article", "unpublished": true}),
+    );
+    set.call("restore_entry", json!({"type": "article", "key": "b"}));
+    tour.run("review approve", &[&set.submit().id]);
+    tour.run("review publish", &[&set.id, "--until", "2100-01-01"]);
+}

@@ -41,6 +41,18 @@ fn a_slug_is_filled_once_and_gives_the_path(site: &Site) {
         .is("argument_missing");
 }
 
+fn an_import_fills_a_required_slug_and_later_keeps_it(site: &Site) {
+    let mut definition = article();
+    definition["fields"][1]["required"] = json!(true);
+    site.seed(|set| set.create_type("article", definition));
+    for content in ["key,title\na,Green tea\n", "key,title\na,Sencha\n"] {
+        std::fs::write(site.folder().join("posts.csv"), content).unwrap();
+        let imported = site.cli(&["import", "posts.csv", "--type", "article"]);
+        site.publish(&site.set(imported["change_set"]["id"].text()));
+        assert_eq!(site.stored("article", "a")["values"]["slug"], "green-tea");
+    }
+}
+
 fn a_slug_comes_only_from_a_public_field_beside_it(site: &Site) {
     let set = site.open();
     for from in ["note", "related", "slug", "headline"] {
@@ -185,6 +197,7 @@ fn a_backup_keeps_former_paths_and_waiting_moves(site: &Site) {
 
 on_both_databases!(
     a_slug_is_filled_once_and_gives_the_path,
+    an_import_fills_a_required_slug_and_later_keeps_it,
     a_slug_comes_only_from_a_public_field_beside_it,
     two_entries_cannot_share_a_path,
     every_former_path_leads_straight_to_the_present_one,

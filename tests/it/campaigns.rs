@@ -73,6 +73,8 @@ fn it_ends_on_its_own_approvals_and_gives_back_the_provenance(site: &Site) {
         json!([false, true])
     );
     site.cli(&["audit", "verify"]);
+    let risk = sale(&agent).ask("get_change_set_checks")["risk"].take();
+    assert!(!risk.to_string().contains("this agent"), "{risk}");
 }
 
 fn a_value_that_nobody_had_reviewed_comes_back_unreviewed(site: &Site) {

@@ -201,6 +201,25 @@ fn a_copy_that_falls_behind_fails_the_checks_until_it_is_proposed_again(site: &S
     late.submit();
 }
 
+fn two_sets_may_revise_different_components_of_one_type(site: &Site) {
+    seed_users(site);
+    let first = site.open();
+    first.component("seo", Some(1), revised_seo());
+    let second = site.open();
+    let hero = json!([merged(
+        using("head", "seo"),
+        json!({"renamed_from": "meta"})
+    )]);
+    second.component("page.hero", Some(1), hero.clone());
+    site.publish(first.submit());
+    second.checks().1.include("component_outdated");
+    second.component("page.hero", Some(1), hero);
+    site.publish(second.submit());
+    let page = site.stored("page", "a")["values"].take();
+    assert_eq!(page["parts"][0]["head"]["heading"], "Tea");
+    assert_eq!(page["cards"][0]["heading"], "Tea");
+}
+
 fn its_users_go_out_of_the_set_with_it(site: &Site) {
     seed_users(site);
     let set = site.open();
@@ -240,6 +259,7 @@ on_both_databases!(
     circles_and_other_bad_components_are_refused,
     two_sets_cannot_make_a_circle_between_them,
     a_copy_that_falls_behind_fails_the_checks_until_it_is_proposed_again,
+    two_sets_may_revise_different_components_of_one_type,
     its_users_go_out_of_the_set_with_it,
     one_is_retired_only_once_nothing_uses_it,
 );

@@ -258,6 +258,23 @@ fn links_are_taken_out_at_any_depth_unless_they_are_required(site: &Site) {
     assert_eq!(holder, json!(["See this on Green tea.", []]));
 }
 
+fn what_takes_a_vacated_key_is_shown_and_a_moved_entry_can_be_replaced(site: &Site) {
+    seed_links(site);
+    let archiving = site.open();
+    archiving.move_entry("article", "c", "old");
+    archiving.create("article", "c", json!({"title": "Yellow tea"}));
+    let shown = Run::of(&mut site.command(&["review", "show", &archiving.id])).printed();
+    assert!(shown.contains("Yellow tea"), "{shown}");
+
+    site.seed(|set| {
+        set.move_entry("article", "a", "green");
+        set.create("article", "new", json!({"title": "New"}));
+        set.delete_with("article", "green", json!({"replace_with": "new"}));
+        set.move_entry("article", "new", "newer")
+    });
+    assert_eq!(site.at("/blog/a"), moved_to("/blog/newer"));
+}
+
 fn a_move_counts_against_the_cap_on_items(site: &Site) {
     seed_links(site);
     let agent = site.agent_with("small", &["--max-items", "2"]);
@@ -277,5 +294,6 @@ on_both_databases!(
     a_move_carries_the_values_of_removed_fields,
     a_replacement_takes_the_links_and_the_paths,
     links_are_taken_out_at_any_depth_unless_they_are_required,
+    what_takes_a_vacated_key_is_shown_and_a_moved_entry_can_be_replaced,
     a_move_counts_against_the_cap_on_items,
 );

@@ -54,6 +54,15 @@ fn a_key_sees_nothing_that_is_derived_from_a_denied_field(site: &Site) {
     set.submit();
 }
 
+fn a_denied_slug_is_filled_all_the_same(site: &Site) {
+    site.seed_blog();
+    let agent = site.agent_with("narrow", &["--deny-fields", "article.slug"]);
+    let set = agent.open();
+    set.create("article", "c", json!({"title": "White tea"}));
+    site.publish(set.submit());
+    assert_eq!(site.at("/blog/white-tea"), "c");
+}
+
 fn changing_settings_or_components_needs_the_right_to_revise(site: &Site) {
     site.seed_blog();
     site.seed_shop();
@@ -180,6 +189,7 @@ fn a_restore_leaves_denied_fields_as_they_are(site: &Site) {
 
 on_both_databases!(
     a_key_sees_nothing_that_is_derived_from_a_denied_field,
+    a_denied_slug_is_filled_all_the_same,
     changing_settings_or_components_needs_the_right_to_revise,
     a_hidden_user_of_a_component_is_not_revised_or_named,
     a_move_leaves_hidden_holders_and_carries_denied_values,

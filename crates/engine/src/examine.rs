@@ -280,9 +280,13 @@ pub(crate) async fn track_record(db: &mut Db, initiator: &ActorRef) -> Result<Op
     let published = count_sets(db, initiator, &[State::Published]).await?;
     let rejected_or_reverted =
         count_sets(db, initiator, &[State::Rejected, State::Reverted]).await?;
+    let mut ended = 0;
+    if rejected_or_reverted > 0 {
+        ended = db.count_ended_campaigns(&initiator.id).await? as usize;
+    }
     Ok(Some(Record {
-        published,
-        rejected_or_reverted,
+        published: published + ended,
+        rejected_or_reverted: rejected_or_reverted.saturating_sub(ended),
     }))
 }
 

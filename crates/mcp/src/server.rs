@@ -22,7 +22,8 @@ list_entries and get_entry give the content and its versions.
 change_set_id. Or give each write one session_id of your choice, and the first a rationale.
 3. Write content types and entries; one set can hold both. To change something, send the version \
 that you read as base_version. Pass change_set_id to a read to see the site as your set would \
-leave it.
+leave it. In Markdown, write [text](entry:TYPE/KEY) and ![alt](media:KEY), which follow their \
+targets. A path that changes redirects by itself.
 4. Call submit_change_set, then get_change_set_checks. On checks_failed: reopen_change_set, fix \
 the findings and submit again.
 5. At awaiting_review you are done: tell the person the set's id. No tool approves or publishes. \

@@ -16,4 +16,5 @@ CREATE INDEX noted_operations ON operations (item) WHERE note IS NOT NULL;
 CREATE INDEX deleted_items ON publications (item) WHERE version IS NULL;
 
 -- From here on, an item may be `settings/site`, a component or a redirect, and `is_schema` holds for the first two.
--- A field may have a label, a group or a component, and `change_sets.details` may have `until` and `is_ending`.
+-- A field may have a label, a group or a component, and `change_sets.details` may have `until`, `is_ending` and
+-- `has_ended`.

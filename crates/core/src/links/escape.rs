@@ -9,7 +9,7 @@ const LOOK_BACK: usize = 2_000;
 /// Appends `value` to `markdown`. `rest` is the text that will follow it.
 pub(super) fn push_as_text(markdown: &mut String, value: &str, rest: &str, in_html: bool) {
     let line = last_line(markdown);
-    if let Some(part) = AddressPart::at_end_of(line, value) {
+    if let Some(part) = AddressPart::at_end_of(line, value, rest) {
         markdown.extend(part.encoded(value));
         return;
     }

@@ -2,6 +2,8 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
+use crate::address::PATH_BYTES;
+
 const IN_QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 /// It spares what a host, a path, an email address or a phone number needs.
 const IN_PATH: &AsciiSet = &IN_QUERY.remove(b'/').remove(b':').remove(b'@').remove(b'+');
@@ -24,11 +26,12 @@ pub(super) enum AddressPart {
 }
 
 impl AddressPart {
-    /// `None` unless `line` ends inside an address, or `value` would start one there.
-    pub fn at_end_of(line: &str, value: &str) -> Option<Self> {
+    /// `None` unless `line` ends inside an address, or `value` would start one there. `rest`
+    /// follows the value.
+    pub fn at_end_of(line: &str, value: &str, rest: &str) -> Option<Self> {
         let written = in_destination(line)
-            .or_else(|| in_definition(line))
-            .or_else(|| in_autolink(line, value))
+            .or_else(|| in_definition(line, rest))
+            .or_else(|| in_autolink(line, value, rest))
             .or_else(|| in_bare_address(line))?;
         Some(if written.is_empty() {
             Self::Whole
@@ -55,12 +58,18 @@ fn in_destination(line: &str) -> Option<&str> {
 }
 
 /// `[label]: …`
-fn in_definition(line: &str) -> Option<&str> {
+fn in_definition<'a>(line: &'a str, rest: &str) -> Option<&'a str> {
     let (label, after) = line.trim_start().strip_prefix('[')?.split_once("]:")?;
     if label.starts_with('^') || label.contains(']') {
         return None;
     }
-    unfinished(after)
+    let written = unfinished(after)?;
+    // With more words after it than a title, the line is a sentence.
+    let rest_of_line = rest[..rest.floor_char_boundary(PATH_BYTES)].lines().next();
+    let mut words = rest_of_line.unwrap_or_default().split(' ').skip(1);
+    let next_word = words.find(|word| !word.is_empty());
+    let is_definition = next_word.is_none_or(|word| word.starts_with(['"', '\'', '(']));
+    is_definition.then_some(written)
 }
 
 /// The address at the start of `text`, if it has not ended yet.
@@ -82,12 +91,13 @@ fn unfinished(text: &str) -> Option<&str> {
 }
 
 /// `<https://…`, or a `<` before a value that is an address.
-fn in_autolink<'a>(line: &'a str, value: &str) -> Option<&'a str> {
+fn in_autolink<'a>(line: &'a str, value: &str, rest: &str) -> Option<&'a str> {
     let (_, after) = line.rsplit_once('<')?;
     if after.contains(|c: char| c.is_whitespace() || c == '>') {
         return None;
     }
-    let start = if after.is_empty() { value } else { after };
+    let is_whole = after.is_empty() && rest.starts_with('>');
+    let start = if is_whole { value } else { after };
     (has_scheme(start) || start.contains('@')).then_some(after)
 }
 
@@ -101,5 +111,5 @@ fn in_bare_address(line: &str) -> Option<&str> {
 fn has_scheme(text: &str) -> bool {
     let (scheme, _) = text.split_once(':').unwrap_or_default();
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "+.-".contains(c);
-    scheme.len() > 1 && scheme.chars().all(is_allowed)
+    scheme.len() > 1 && scheme.starts_with(char::is_alphabetic) && scheme.chars().all(is_allowed)
 }

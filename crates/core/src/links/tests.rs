@@ -114,11 +114,14 @@ fn a_fact_in_an_address_is_percent_encoded() {
     }
     let bare = delivered("See https://example.com/{{page/a#name}} now");
     assert_eq!(bare, format!("See https://example.com/{name} now"));
-    let after_link = delivered("[x](https://example.com),{{page/a#name}}");
-    assert_eq!(
-        after_link,
-        "[x](https://example.com),Salt & pepper\\_(fine)"
-    );
+    for (before, after) in [
+        ("[x](https://example.com),", ""),
+        ("[Note]: ", " is fine"),
+        ("a <", ""),
+    ] {
+        let read = delivered(&format!("{before}{{{{page/a#name}}}}{after}"));
+        assert_eq!(read, format!("{before}Salt & pepper\\_(fine){after}"));
+    }
 }
 
 #[test]

@@ -20,6 +20,7 @@ pub struct ReviewedItem {
 pub struct Remarks {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved_from: Option<ItemId>,
+    /// Only on a delete, which then has nothing else to tell.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved_to: Option<ItemId>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,6 +69,7 @@ impl Proposal {
             None => self.before.entry(moved_from.as_ref().unwrap_or(id)),
         };
         let after = self.after.entry(replaced_by.unwrap_or(id));
+        let is_gone = self.after.entry(id).is_none();
         let url_of = |entry: &Entry| entry.url().map(str::to_owned);
         let url = UrlChange {
             before: before.and_then(|entry| url_of(entry)),
@@ -75,7 +77,7 @@ impl Proposal {
         };
         Remarks {
             moved_from: moved_from.map(ItemId::Entry),
-            moved_to: moved_to.cloned().map(ItemId::Entry),
+            moved_to: moved_to.filter(|_| is_gone).cloned().map(ItemId::Entry),
             replaced_by: replaced_by.cloned().map(ItemId::Entry),
             url: (url.before != url.after).then_some(url),
             follows: Vec::new(),

@@ -67,7 +67,18 @@ impl ContentType {
     }
 
     pub fn uses_component(&self, name: &str) -> bool {
-        self.copies().iter().any(|copy| copy.component == name)
+        self.fields.iter().any(|field| field.uses_component(name))
+    }
+}
+
+impl Field {
+    /// At any depth.
+    pub(crate) fn uses_component(&self, name: &str) -> bool {
+        self.innermost().component() == Some(name)
+            || self
+                .children()
+                .iter()
+                .any(|child| child.uses_component(name))
     }
 }
 

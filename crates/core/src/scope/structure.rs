@@ -10,7 +10,7 @@ use crate::entry::EntryDoc;
 use crate::field_types::FieldTypes;
 use crate::hidden::Class;
 use crate::item::{Doc, EntryId, Version};
-use crate::schema::{Field, Shape, copies_in, fields_to_json};
+use crate::schema::{Field, Shape, fields_to_json};
 use crate::settings::{SiteSettings, type_setting};
 use crate::snapshot::Snapshot;
 
@@ -96,8 +96,7 @@ impl Scope {
         for collection in sites.iter().flat_map(|site| site.collections()) {
             let content_type = &collection.content_type;
             for field in &content_type.fields {
-                let copies = copies_in(std::slice::from_ref(field));
-                if copies.iter().all(|copy| copy.component != name) {
+                if !field.uses_component(name) {
                     continue;
                 }
                 if self.sees_type(&content_type.slug) && !self.hides(content_type, field) {

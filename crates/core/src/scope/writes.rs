@@ -197,6 +197,13 @@ fn is_written(
     base: Option<&EntryDoc>,
     proposed: &EntryDoc,
 ) -> bool {
+    // An empty slug is filled for whoever writes its source.
+    let is_filled = field
+        .leaf()
+        .is_some_and(|leaf| leaf.slug_source().is_some());
+    if is_filled && base.is_none_or(|base| base.value(field).is_none()) {
+        return false;
+    }
     if let Some(base) = base {
         return base.changed_fields(proposed).contains(&field.id);
     }

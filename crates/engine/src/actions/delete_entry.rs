@@ -76,6 +76,11 @@ impl Engine {
                     .filter(StoredNote::is_for_delete),
                 Links::Remove => None,
             };
+            if let Some(origin) = pending.and_then(|own| own.note.as_ref()?.moved_from()) {
+                draft
+                    .note_on_delete(&EntryId::new(&id.content_type, origin), note.clone())
+                    .await?;
+            }
             draft.restage(item, pending, Wanted::new(base, None).noting(note));
         } else if !draft.has_removed(&item).await? {
             return Err(entry_not_found(&id).into());
@@ -94,6 +99,18 @@ impl Engine {
 }
 
 impl Draft {
+    /// An entry that the set has moved is still published under its old key, and is deleted there.
+    async fn note_on_delete(&mut self, id: &EntryId, note: Option<StoredNote>) -> Result<()> {
+        let item = ItemId::Entry(id.clone());
+        if let Some(pending) = self.pending_on(&item).await?
+            && pending.operation.proposed.is_none()
+        {
+            let wanted = Wanted::new(pending.operation.base.clone(), None);
+            self.restage(item, Some(&pending), wanted.noting(note));
+        }
+        Ok(())
+    }
+
     async fn replace_links(&mut self, id: &EntryId, key: &str) -> Result<usize> {
         let site = self.visible_site().await?;
         let replacement = EntryId::new(&id.content_type, key);

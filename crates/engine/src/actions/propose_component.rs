@@ -98,6 +98,7 @@ impl Draft {
         edits_amended: bool,
     ) -> Result<Update> {
         let standing = amended.as_ref().or(base.as_ref());
+        let only_retires = write.retired && write.fields.is_none();
         let Some(fields) = write
             .fields
             .or(standing.map(|standing| standing.fields.clone()))
@@ -118,7 +119,12 @@ impl Draft {
             amended: amended_type.as_ref(),
             edits_amended,
         };
-        let component = written.checked(&components, &lineage, field_types)?;
+        // It can go even after a component inside it has.
+        let component = if only_retires {
+            written.clone()
+        } else {
+            written.checked(&components, &lineage, field_types)?
+        };
         self.actor
             .scope()
             .allows_component(&component, &self.site)?;
@@ -162,6 +168,8 @@ impl Draft {
                 slugs.insert(slug.clone());
             }
         }
+        let mut renamed_already = update.components.clone();
+        renamed_already.put(update.component.clone());
         let mut users = Vec::new();
         for slug in slugs {
             let item = ItemId::Schema(slug.clone());
@@ -178,11 +186,13 @@ impl Draft {
                 continue;
             }
             self.actor.scope().allows_revising(&slug)?;
-            let revised = if update.is_repeat && is_up_to_date(standing, &update.component) {
-                standing.clone()
+            let components = if update.is_repeat && is_up_to_date(standing, &update.component) {
+                &renamed_already
             } else {
-                self.with_new_copies(standing, &start, update)?
+                &update.components
             };
+            let revised =
+                self.with_new_copies(standing, &start, components, update.edits_amended)?;
             let doc = Doc::Schema(Arc::new(revised));
             self.restage(item, pending, Wanted::new(start.base, Some(doc)));
         }
@@ -201,13 +211,14 @@ impl Draft {
         &self,
         standing: &ContentType,
         start: &TypeStart,
-        update: &Update,
+        components: &Components,
+        edits_amended: bool,
     ) -> Result<ContentType> {
         let lineage = Lineage {
             change_set: &self.set.id,
             base: schema(&start.base),
             amended: start.is_amended.then_some(standing),
-            edits_amended: update.edits_amended && start.is_amended,
+            edits_amended: edits_amended && start.is_amended,
         };
         let slug = &standing.slug;
         let revised = ContentType::propose_using(
@@ -216,7 +227,7 @@ impl Draft {
             standing.definition(),
             &lineage,
             &self.writer.engine.settings().field_types,
-            &update.components,
+            components,
         );
         let mut revised = revised.map_err(|faults| in_type(slug, faults))?;
         revised.id = standing.id.clone();

@@ -12,6 +12,7 @@ use fluentcms_core::snapshot::Snapshot;
 
 use super::draft::{Draft, Wanted};
 use crate::Result;
+use crate::stored::StoredNote;
 
 impl Draft {
     /// Points the links to `from` at the key `to`, or takes them out, in the entries that `site`
@@ -55,7 +56,31 @@ impl Draft {
             let wanted = Wanted::new(start.base, Some(Doc::Entry(Arc::new(doc))));
             self.restage(item, pending, wanted.noting(note));
         }
+        if let Some(to) = to {
+            self.repoint_replacements(from, to).await?;
+        }
         Ok(unless_faults(count, faults)?)
+    }
+
+    /// What the set has replaced with `from` is replaced with its successor.
+    async fn repoint_replacements(&mut self, from: &EntryId, to: &str) -> Result<()> {
+        let stale = Some(StoredNote::ReplacedBy(from.key.to_string()));
+        let mut items = Vec::new();
+        for row in self.writer.tx.noted_operations_in(&self.set.id).await? {
+            let item: ItemId = row.item.parse()?;
+            let is_same_type = item
+                .entry()
+                .is_some_and(|id| id.content_type == from.content_type);
+            if is_same_type && StoredNote::of(&row)? == stale {
+                items.push(item);
+            }
+        }
+        for (item, pending) in self.pending_on_all(&items).await? {
+            let wanted = Wanted::new(pending.operation.base.clone(), None);
+            let note = StoredNote::ReplacedBy(to.to_owned());
+            self.restage(item, Some(&pending), wanted.noting(Some(note)));
+        }
+        Ok(())
     }
 }
 

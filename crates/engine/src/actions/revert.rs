@@ -164,6 +164,7 @@ impl Writer {
             };
             set.enter(state);
             set.last_step = None;
+            set.has_ended = undoing.is_ending && undoing.reverts == Some(id);
             let details = json!({"by_change_set": undoing.id});
             self.save(&set, event, by.clone(), details).await?;
             next = set.reverts;

@@ -13,6 +13,8 @@ use super::draft::{Draft, Pending, Wanted};
 use super::write_entry::number;
 use crate::{Actor, ChangeSet, Engine, Error, Result, SettingsRead, Target};
 
+const FAULTS: usize = 20;
+
 #[non_exhaustive]
 pub struct WrittenSettings {
     pub change_set: ChangeSet,
@@ -86,6 +88,10 @@ impl Draft {
                 Err(Error::Refused(found)) => {
                     let path = format!("types.{slug}");
                     faults.extend(found.into_iter().map(|fault| fault.at(&path)));
+                    // Each unknown type costs a search for what was meant.
+                    if faults.len() >= FAULTS {
+                        break;
+                    }
                 }
                 Err(error) => return Err(error),
             }

@@ -88,6 +88,14 @@ impl Db {
         self.count::<ChangeSetRow>(&sql, &args).await
     }
 
+    /// Inside a JSON string the quotes would be escaped, so no text of a user's can match.
+    pub async fn count_ended_campaigns(&mut self, initiator_id: &str) -> Result<i64> {
+        let rest = r#"AND state = 'reverted' AND initiator_id = $2
+                      AND details LIKE '%"has_ended":true%'"#;
+        self.count::<ChangeSetRow>(rest, &[initiator_id.into()])
+            .await
+    }
+
     pub async fn last_change_set_number(&mut self) -> Result<i64> {
         let sql = "SELECT number FROM change_sets WHERE site_id = $1 ORDER BY number DESC LIMIT 1";
         self.number(sql, &[]).await

@@ -64,7 +64,8 @@ pub enum Command {
         /// Do it at this time, in UTC unless it has an offset; a server must be running then
         #[arg(long, value_name = "TIME", value_parser = moment)]
         at: Option<jiff::Timestamp>,
-        /// Revert it at this time, on the approvals that it has; this also moves a campaign's end
+        /// Revert it at this time, on the approvals that it has; a set that is scheduled or running
+        /// keeps its start
         #[arg(long, value_name = "TIME", value_parser = moment)]
         until: Option<jiff::Timestamp>,
     },

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anstyle::Style;
-use fluentcms_core::proposal::{AffectedPage, Change, FactChange, Remarks, ReviewedItem};
+use fluentcms_core::proposal::{AffectedPage, Change, FactChange, Kind, Remarks, ReviewedItem};
 use serde_json::{Value, json};
 use similar::algorithms::{Capture, Replace, myers};
 use similar::{ChangeTag, group_diff_ops};
@@ -36,8 +36,10 @@ pub fn diff_lines(items: &[ReviewedItem], sample_size: Option<usize>) -> Vec<Str
                 .iter()
                 .map(|line| harmless(&format!("    {line}"))),
         );
-        // The one is told in full under the component, and the other under its new key.
-        if remarks.follows.is_empty() && remarks.moved_to.is_none() {
+        // A revision is told under its component, and a move under its new key.
+        if remarks.moved_from.is_some() && diff.kind == Kind::Create {
+            lines.extend(remarks.edits.iter().flat_map(change_lines));
+        } else if remarks.follows.is_empty() && remarks.moved_to.is_none() {
             lines.extend(diff.changes.iter().flat_map(change_lines));
         }
     }

@@ -45,7 +45,7 @@ fn an_import_fills_a_required_slug_and_later_keeps_it(site: &Site) {
     let mut definition = article();
     definition["fields"][1]["required"] = json!(true);
     site.seed(|set| set.create_type("article", definition));
-    for content in ["key,title\na,Green tea\n", "key,title\na,Sencha\n"] {
+    for content in ["key,title\na,Green tea\n", "key,title,slug\na,Sencha,\n"] {
         std::fs::write(site.folder().join("posts.csv"), content).unwrap();
         let imported = site.cli(&["import", "posts.csv", "--type", "article"]);
         site.publish(&site.set(imported["change_set"]["id"].text()));
@@ -195,7 +195,32 @@ fn a_backup_keeps_former_paths_and_waiting_moves(site: &Site) {
     assert_eq!(server.at("/blog/green-tea"), moved_to("/blog/matcha"));
 }
 
+fn reverting_a_page_gives_its_path_back_to_the_redirect(site: &Site) {
+    site.seed_blog();
+    site.seed(|set| set.edit("article", "a", json!({"slug": "sencha"})));
+    let set = site.change(|set| set.create("article", "c", json!({"title": "Green tea"})));
+    site.revert(&set, &[]);
+    assert_eq!(site.at("/blog/green-tea"), moved_to("/blog/sencha"));
+}
+
+fn a_path_that_is_lost_without_a_delete_is_a_warning(site: &Site) {
+    site.seed_blog();
+    let warned = |set: &ChangeSet| {
+        let findings = set.ask("get_change_set_checks")["findings"].take();
+        Faults(findings).is("url_lost").0[0]["item"].clone()
+    };
+    let set = site.open();
+    set.settings(json!({"types": {"article": null}}));
+    assert_eq!(warned(&set), "settings/site");
+    let set = site.open();
+    set.create("article", "c", json!({"title": "?"}));
+    set.delete_with("article", "a", json!({"replace_with": "c"}));
+    assert_eq!(warned(&set), "entries/article/a");
+}
+
 on_both_databases!(
+    reverting_a_page_gives_its_path_back_to_the_redirect,
+    a_path_that_is_lost_without_a_delete_is_a_warning,
     a_slug_is_filled_once_and_gives_the_path,
     an_import_fills_a_required_slug_and_later_keeps_it,
     a_slug_comes_only_from_a_public_field_beside_it,

@@ -240,7 +240,75 @@ fn an_end_is_given_only_with_the_publish_and_can_be_taken_back(site: &Site) {
         .is("transition_not_allowed");
 }
 
+fn it_follows_its_entries_through_later_moves_and_spares_strangers(site: &Site) {
+    site.seed_pages();
+    let set = sale(site);
+    set.edit(
+        "page",
+        "token",
+        json!({"body": "Sale: {{product/mug#price}}"}),
+    );
+    set.create("product", "bundle", json!({"title": "Bundle"}));
+    set.create("page", "promo", json!({}));
+    start(site, &set);
+    site.seed(|later| {
+        later.move_entry("product", "mug", "cup");
+        later.move_entry("product", "bundle", "set");
+        later.delete_with("page", "promo", json!({}))
+    });
+    site.seed(|later| later.move_entry("page", "whole", "promo"));
+    assert_eq!(end(site, &set)["event"], "change_set.ended");
+    assert_eq!(
+        site.delivered("page", "token")["values"]["body"],
+        "Only $10.00."
+    );
+    assert_eq!(site.delivered("product", "set"), Value::Null);
+    assert_eq!(site.stored("page", "promo")["values"]["product"], "cup");
+}
+
+fn one_that_outlasts_another_does_not_bring_that_one_back(site: &Site) {
+    site.seed_shop();
+    let week = sale(site);
+    start(site, &week);
+    let weekend = site.open();
+    weekend.edit("product", "mug", json!({"price": "6.00"}));
+    start(site, &weekend);
+    let token = site.token("preview", &["--preview"]);
+    let (_, foreseen) = site
+        .server()
+        .get_as(&token, "/api/v1/entries/product/mug?at=2100-01-01");
+    assert_eq!(foreseen["values"]["price"], "10.00");
+
+    let kept = end(site, &week)["details"]["kept"].take();
+    assert!(
+        kept[0].text().contains("`price` has changed since"),
+        "{kept}"
+    );
+    assert_eq!(price(site), "6.00");
+    end(site, &weekend);
+    assert_eq!(price(site), "10.00");
+}
+
+fn a_new_end_leaves_a_scheduled_start_alone(site: &Site) {
+    site.seed_shop();
+    let set = sale(site);
+    site.review("approve", set.submit(), &[]).done();
+    site.review("publish", &set, &["--at", "2100-01-01"]).done();
+    site.review("publish", &set, &["--until", "2099-01-01"])
+        .refused()
+        .is("argument_invalid");
+    site.review("publish", &set, &["--until", "2100-02-01"])
+        .done();
+    assert_eq!(
+        set.read().pick(&["state", "publish_at", "until"]),
+        json!(["approved", "2100-01-01T00:00:00Z", "2100-02-01T00:00:00Z"])
+    );
+}
+
 on_both_databases!(
+    it_follows_its_entries_through_later_moves_and_spares_strangers,
+    one_that_outlasts_another_does_not_bring_that_one_back,
+    a_new_end_leaves_a_scheduled_start_alone,
     it_ends_on_its_own_approvals_and_gives_back_the_provenance,
     a_value_that_nobody_had_reviewed_comes_back_unreviewed,
     later_changes_stay_but_what_it_created_goes,

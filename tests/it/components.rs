@@ -211,8 +211,9 @@ fn two_sets_may_revise_different_components_of_one_type(site: &Site) {
         json!({"renamed_from": "meta"})
     )]);
     second.component("page.hero", Some(1), hero.clone());
+    assert_eq!(second.checks().1.0, json!([]));
     site.publish(first.submit());
-    second.checks().1.include("component_outdated");
+    second.checks().1.include("base_version_stale");
     second.component("page.hero", Some(1), hero);
     site.publish(second.submit());
     let page = site.stored("page", "a")["values"].take();

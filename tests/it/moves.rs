@@ -285,7 +285,101 @@ fn a_move_counts_against_the_cap_on_items(site: &Site) {
     assert_eq!(set.operations(), json!([]));
 }
 
+fn what_is_changed_in_a_move_is_shown_and_routed_as_an_update(site: &Site) {
+    seed_links(site);
+    site.seed(|set| set.edit("article", "c", json!({"note": "Has nuts"})));
+    let keep_notes = "kind == 'update' && 'note' in fields";
+    site.seed_rules([("notes", routing_rule(keep_notes, json!({"then": "block"})))]);
+    let set = site.open();
+    set.move_entry("article", "c", "white");
+    assert_eq!(set.checks().1.0, json!([]));
+    set.edit("article", "white", json!({"note": null}));
+    let edits = set.diff()[0]["edits"].take();
+    assert_eq!(
+        edits[0].pick(&["path", "before", "after"]),
+        json!(["note", "Has nuts", null])
+    );
+    let shown = Run::of(&mut site.command(&["review", "show", &set.id])).printed();
+    assert!(shown.contains("- note: \"Has nuts\""), "{shown}");
+    set.submit_failing().is("routing_blocked");
+}
+
+fn a_revert_finds_a_moved_entry_and_repoints_newer_links(site: &Site) {
+    seed_links(site);
+    let retitling = site.change(|set| set.edit("article", "a", json!({"title": "Sencha"})));
+    let moving = site.change(|set| set.move_entry("article", "a", "green"));
+    site.seed(|set| set.edit("article", "c", json!({"related": ["green"]})));
+    site.revert(&retitling, &[]);
+    assert_eq!(
+        site.stored("article", "green")["values"]["title"],
+        "Green tea"
+    );
+    site.revert(&moving, &[]);
+    assert_eq!(
+        site.stored("article", "c")["values"]["related"],
+        json!(["a"])
+    );
+}
+
+fn an_entry_whose_old_key_is_taken_stays_where_it_is(site: &Site) {
+    seed_links(site);
+    let set = site.change(|set| {
+        set.move_entry("article", "a", "green");
+        set.edit("article", "green", json!({"title": "Sencha"}))
+    });
+    site.seed(|later| later.create("article", "a", json!({"title": "Another"})));
+    site.review("revert", &set, &["--reason", "No"])
+        .refused()
+        .says("Another entry has its old key");
+    site.revert(&set, &["--keep-later"]);
+    assert_eq!(site.stored("article", "a")["values"]["title"], "Another");
+    assert_eq!(
+        site.delivered("article", "b")["values"]["body"],
+        "See [this](/blog/green) on Green tea."
+    );
+}
+
+fn a_move_that_makes_room_for_a_new_entry_is_undone_and_redone_whole(site: &Site) {
+    seed_links(site);
+    let titles = || {
+        site.call("list_entries", json!({"type": "article"}))["items"]
+            .pluck("values")
+            .pluck("title")
+    };
+    let before = titles();
+    let set = site.change(|set| {
+        set.move_entry("article", "a", "old");
+        set.create("article", "a", json!({"title": "New"}))
+    });
+    let after = titles();
+    let undoing = site.revert(&set, &[]);
+    assert_eq!(titles(), before);
+    site.revert(&undoing, &[]);
+    assert_eq!(titles(), after);
+    assert_eq!(
+        site.stored("article", "b")["values"]["related"],
+        json!(["old"])
+    );
+}
+
+fn a_replacement_that_comes_back_has_its_inherited_paths_again(site: &Site) {
+    site.seed_blog();
+    site.seed(|set| {
+        set.create("article", "c", json!({"title": "White tea"}));
+        set.delete_with("article", "b", json!({"replace_with": "a"}))
+    });
+    let set = site.change(|set| set.delete_with("article", "a", json!({"replace_with": "c"})));
+    assert_eq!(site.at("/blog/black-tea"), moved_to("/blog/white-tea"));
+    site.revert(&set, &[]);
+    assert_eq!(site.at("/blog/black-tea"), moved_to("/blog/green-tea"));
+}
+
 on_both_databases!(
+    what_is_changed_in_a_move_is_shown_and_routed_as_an_update,
+    a_revert_finds_a_moved_entry_and_repoints_newer_links,
+    an_entry_whose_old_key_is_taken_stays_where_it_is,
+    a_move_that_makes_room_for_a_new_entry_is_undone_and_redone_whole,
+    a_replacement_that_comes_back_has_its_inherited_paths_again,
     a_moved_entry_keeps_its_facts_links_paths_and_history,
     a_reverted_move_goes_back_with_later_changes,
     moves_in_one_set_add_up,

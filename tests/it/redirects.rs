@@ -132,7 +132,27 @@ fn one_skips_review_only_under_a_rule_that_names_them(site: &Site) {
     assert_eq!(state_of_new("second"), "published");
 }
 
+fn a_chain_keeps_its_query_and_is_as_temporary_as_any_part(site: &Site) {
+    site.seed_blog();
+    site.seed(|set| {
+        set.redirect("first", "/one", "/two?a=1");
+        set.create(
+            "_redirect",
+            "second",
+            json!({"from": "/two", "to": "/shop", "status": 307}),
+        );
+    });
+    assert_eq!(
+        site.at("/one"),
+        json!({"redirect": {"to": "/shop?a=1", "status": 307}})
+    );
+    let set = site.open();
+    set.redirect("round", "/round", "https://EXAMPLE.com:443/round");
+    set.submit_failing().is("redirect_loop");
+}
+
 on_both_databases!(
+    a_chain_keeps_its_query_and_is_as_temporary_as_any_part,
     they_end_where_the_page_is_now,
     a_live_path_wins_and_a_former_one_loses,
     none_may_loop_or_be_written_twice,

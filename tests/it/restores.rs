@@ -33,6 +33,8 @@ fn a_deleted_entry_is_listed_and_comes_back_whole(site: &Site) {
     let set = site.open();
     let version = restore(&set, "a", None)["entry"]["version"].take();
     assert_eq!(restore(&set, "a", None)["entry"]["version"], version);
+    let moving = json!({"type": "article", "key": "a", "new_key": "green"});
+    set.refused("move_entry", moving).says("Publish that first");
     assert_eq!(
         unpublished(site, json!({"change_set_id": set.id})),
         json!(["b"])

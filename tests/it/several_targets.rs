@@ -75,7 +75,39 @@ fn a_field_that_gains_targets_keeps_its_values(site: &Site) {
     );
 }
 
+fn a_stored_key_never_comes_to_name_another_type(site: &Site) {
+    site.seed_blog();
+    site.seed_shop();
+    site.seed(|set| {
+        set.create("article", "product/mug", json!({"title": "On mugs"}));
+        set.create_type("menu", menu(json!({"target": "article"})));
+        set.create("menu", "old", json!({"items": ["product/mug"]}))
+    });
+    let items = |key| site.stored("menu", key)["values"]["items"].take();
+    site.seed(|set| set.revise_type("menu", 1, menu(json!({"targets": ["product", "article"]}))));
+    site.seed(|set| {
+        set.revise_type("menu", 2, menu(json!({"targets": ["article", "product"]})));
+        set.create(
+            "menu",
+            "new",
+            json!({"items": ["article/a", "product/mug"]}),
+        )
+    });
+    assert_eq!(items("old"), json!(["article/product/mug"]));
+
+    let narrowing = site.open();
+    narrowing.revise_type("menu", 3, menu(json!({"target": "article"})));
+    narrowing.checks().1.is("value_invalid").at(&["items[1]"]);
+    site.seed(|set| set.edit("menu", "new", json!({"items": ["article/a"]})));
+    site.publish(narrowing.submit());
+    assert_eq!(
+        [items("old"), items("new")],
+        [json!(["product/mug"]), json!(["a"])]
+    );
+}
+
 on_both_databases!(
+    a_stored_key_never_comes_to_name_another_type,
     they_are_checked_delivered_filtered_and_repointed,
     a_field_that_gains_targets_keeps_its_values,
 );

@@ -148,6 +148,7 @@ codes! {
     ToolNotFound = "tool_not_found", 404;
     TransitionNotAllowed = "transition_not_allowed", 400;
     UrlInvalid = "url_invalid", 400;
+    UrlLost = "url_lost", 400;
     UrlTaken = "url_taken", 400;
     Usage = "usage", 400;
     ValueInvalid = "value_invalid", 400;

@@ -57,9 +57,9 @@ pub struct ChangeSet {
     pub(crate) until: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) is_ending: bool,
-    /// It was reverted by its own end, and so for no fault.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) has_ended: bool,
+    /// For a campaign whose end has come: the site's revision then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) ended_after: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -127,7 +127,7 @@ impl ChangeSet {
             last_step: None,
             until: None,
             is_ending: false,
-            has_ended: false,
+            ended_after: None,
         })
     }
 

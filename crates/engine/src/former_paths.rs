@@ -6,6 +6,7 @@ use fluentcms_core::address::FormerPath;
 use fluentcms_core::item::{EntryId, ItemId};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_store::{Db, FormerPathRow};
+use serde_json::json;
 
 use crate::{Error, Result};
 
@@ -29,18 +30,20 @@ pub(crate) async fn rewound(db: &mut Db, site: Snapshot, revision: i64) -> Resul
 }
 
 pub(crate) fn to_row(former: &FormerPath, revision: i64) -> FormerPathRow {
-    let address = |id: &EntryId| ItemId::Entry(id.clone()).to_string();
+    let holders: Vec<ItemId> = former.holders.iter().cloned().map(ItemId::Entry).collect();
     FormerPathRow {
         revision,
         path: former.path.to_string(),
-        item: address(&former.owner),
-        heir: former.heir.as_ref().map(address),
+        holders: json!(holders).to_string(),
     }
 }
 
 fn from_row(row: &FormerPathRow) -> Result<FormerPath> {
-    let heir = row.heir.as_deref().map(entry_id).transpose()?;
-    Ok(FormerPath::new(&row.path, entry_id(&row.item)?, heir))
+    let mut holders = Vec::new();
+    for address in serde_json::from_str::<Vec<String>>(&row.holders)? {
+        holders.push(entry_id(&address)?);
+    }
+    Ok(FormerPath::new(&row.path, holders))
 }
 
 fn entry_id(address: &str) -> Result<EntryId> {

@@ -1,11 +1,10 @@
--- Only ever added to. A path's newest row at or before a revision says where it leads there: to `item` or,
--- while that is not live, to `heir`.
+-- Only ever added to. A path's newest row at or before a revision says where it leads there: to the first
+-- of `holders` that is live. That is a JSON list of items.
 CREATE TABLE former_paths (
     site_id BIGINT NOT NULL,
     revision BIGINT NOT NULL,
     path TEXT NOT NULL,
-    item TEXT NOT NULL,
-    heir TEXT,
+    holders TEXT NOT NULL,
     PRIMARY KEY (revision, path, site_id)
 );
 
@@ -17,4 +16,4 @@ CREATE INDEX deleted_items ON publications (item) WHERE version IS NULL;
 
 -- From here on, an item may be `settings/site`, a component or a redirect, and `is_schema` holds for the first two.
 -- A field may have a label, a group or a component, and `change_sets.details` may have `until`, `is_ending` and
--- `has_ended`.
+-- `ended_after`. A value may be `{"entry": …}`.

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use crate::entry::Entry;
 use crate::item::EntryId;
 use crate::snapshot::Snapshot;
 
@@ -11,20 +12,21 @@ use crate::snapshot::Snapshot;
 #[non_exhaustive]
 pub struct FormerPath {
     pub path: Arc<str>,
-    /// The last entry that had it, under its present key.
-    pub owner: EntryId,
-    /// The entry that replaced the owner. It answers only while the owner is gone, so that a revert
-    /// or a restore gives the path back.
-    pub heir: Option<EntryId>,
+    /// The last entry that had it, and then each that replaced the one before, under their present
+    /// keys. The first that is live answers, so a revert or a restore gives the path back.
+    pub holders: Vec<EntryId>,
 }
 
 impl FormerPath {
-    pub fn new(path: &str, owner: EntryId, heir: Option<EntryId>) -> Self {
+    pub fn new(path: &str, holders: Vec<EntryId>) -> Self {
         Self {
             path: path.into(),
-            owner,
-            heir,
+            holders,
         }
+    }
+
+    pub(crate) fn holder_in<'a>(&self, site: &'a Snapshot) -> Option<&'a Arc<Entry>> {
+        self.holders.iter().find_map(|id| site.entry(id))
     }
 }
 
@@ -55,18 +57,18 @@ impl Succession {
     }
 
     fn passed_on(&self, former: &FormerPath) -> FormerPath {
-        let mut next = former.clone();
-        if let Some(moved) = self.moves.get(&former.owner) {
-            next.owner = moved.clone();
+        let mut holders = Vec::new();
+        for holder in &former.holders {
+            holders.push(self.moves.get(holder).unwrap_or(holder).clone());
+            if self.deletes.contains_key(holder) {
+                let heir = self
+                    .replacement(holder)
+                    .filter(|heir| !holders.contains(heir));
+                holders.extend(heir.cloned());
+                break;
+            }
         }
-        if self.deletes.contains_key(&former.owner) {
-            next.heir = self.replacement(&former.owner).cloned();
-        } else if let Some(heir) = &former.heir
-            && let Some(later) = self.moves.get(heir).or(self.replacement(heir))
-        {
-            next.heir = Some(later.clone());
-        }
-        next
+        FormerPath::new(&former.path, holders)
     }
 
     /// The paths that `rewritten` entries lose, and the former ones that lead somewhere new.
@@ -75,6 +77,7 @@ impl Succession {
         before: &Snapshot,
         after: &Snapshot,
         rewritten: &BTreeSet<EntryId>,
+        is_revert: bool,
     ) -> Vec<FormerPath> {
         let mut retired = BTreeMap::new();
         if !self.moves.is_empty() || !self.deletes.is_empty() {
@@ -89,8 +92,13 @@ impl Succession {
             let Some(path) = before.entry(id).and_then(|entry| entry.path()) else {
                 continue;
             };
-            let former = self.passed_on(&FormerPath::new(path, id.clone(), None));
-            if after.entry(&former.owner).and_then(|entry| entry.path()) != Some(path) {
+            let former = self.passed_on(&FormerPath::new(path, vec![id.clone()]));
+            let holder = former.holder_in(after);
+            // A page that a revert takes away leaves the path to whatever it had led to.
+            let gives_back =
+                is_revert && holder.is_none() && before.addresses.former.contains_key(path);
+            let stays = holder.is_some_and(|holder| holder.path() == Some(path));
+            if !gives_back && (!stays || former.holders.len() > 1) {
                 retired.insert(former.path.clone(), former);
             }
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use imbl::{OrdMap, OrdSet};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use url::{Origin, Url};
 
 use super::redirect::{PERMANENT, Redirect};
 use super::{FormerPath, encoded, normal_path, split_suffix};
@@ -40,12 +41,20 @@ pub enum Resolved<'a> {
 
 /// Where an address leads in the end.
 pub(crate) enum Ending<'a> {
-    /// With the `?` and `#` that are added to its path.
-    Page(&'a Arc<Entry>, &'a str),
+    Page(&'a Arc<Entry>),
     OtherSite(&'a str),
     /// No entry is there, though the front end may have a page of its own.
     Unknown(&'a str),
     Endless,
+}
+
+/// What is gathered on the way to an ending.
+#[derive(Default)]
+struct Way<'a> {
+    /// The last `?` and `#` that a redirect adds.
+    suffix: &'a str,
+    /// One temporary redirect makes the whole way temporary.
+    temporary_status: Option<u16>,
 }
 
 impl Addresses {
@@ -109,39 +118,46 @@ impl Snapshot {
                 status: PERMANENT,
             });
         };
-        let to = match self.follow(redirect.to) {
-            Ending::Page(entry, suffix) => format!("{}{suffix}", entry.url()?),
-            Ending::OtherSite(to) | Ending::Unknown(to) => to.to_owned(),
+        let mut way = Way::default();
+        let to = match self.walk(redirect.to, &mut way) {
+            Ending::Page(entry) => format!("{}{}", entry.url()?, way.suffix),
+            Ending::Unknown(to) => format!("{}{}", split_suffix(to).0, way.suffix),
+            Ending::OtherSite(to) => to.to_owned(),
             Ending::Endless => return None,
         };
+        let status = way.temporary_status.filter(|_| !redirect.is_temporary());
         Some(Resolved::Redirect {
             to: utf8_percent_encode(&to, UNSAFE).to_string(),
-            status: redirect.status,
+            status: status.unwrap_or(redirect.status),
         })
     }
 
-    pub(crate) fn follow<'a>(&'a self, mut to: &'a str) -> Ending<'a> {
-        let mut suffix = "";
+    pub(crate) fn follow<'a>(&'a self, to: &'a str) -> Ending<'a> {
+        self.walk(to, &mut Way::default())
+    }
+
+    fn walk<'a>(&'a self, mut to: &'a str, way: &mut Way<'a>) -> Ending<'a> {
         for _ in 0..HOPS {
             let Some(local) = self.local_part(to) else {
                 return Ending::OtherSite(to);
             };
-            let (path, own_suffix) = split_suffix(local);
-            if !own_suffix.is_empty() {
-                suffix = own_suffix;
+            let (path, suffix) = split_suffix(local);
+            if !suffix.is_empty() {
+                way.suffix = suffix;
             }
             let path = normal_path(path);
             if let Some(entry) = self.page_at(&path) {
-                return Ending::Page(entry, suffix);
+                return Ending::Page(entry);
             }
-            if let Some(redirect) = self.redirect_at(&path) {
-                to = redirect.to;
-                continue;
-            }
-            return match self.successor_at(&path) {
-                Some(entry) => Ending::Page(entry, suffix),
-                None => Ending::Unknown(to),
+            let Some(redirect) = self.redirect_at(&path) else {
+                return self
+                    .successor_at(&path)
+                    .map_or(Ending::Unknown(to), Ending::Page);
             };
+            if redirect.is_temporary() {
+                way.temporary_status = Some(redirect.status);
+            }
+            to = redirect.to;
         }
         Ending::Endless
     }
@@ -153,7 +169,7 @@ impl Snapshot {
         }
         let ends_there = |entry: &&Arc<Entry>| {
             let ending = Redirect::of(entry).map(|redirect| self.follow(redirect.to));
-            matches!(ending, Some(Ending::Page(page, _)) if page.id == *id)
+            matches!(ending, Some(Ending::Page(page)) if page.id == *id)
         };
         self.redirects().filter(ends_there).collect()
     }
@@ -168,7 +184,11 @@ impl Snapshot {
         if address.starts_with('/') {
             return Some(address);
         }
-        let rest = address.strip_prefix(self.settings().site_url()?)?;
+        let (own_origin, own_path) = split_origin(self.settings().site_url()?)?;
+        let (origin, path) = split_origin(address)?;
+        let rest = path
+            .strip_prefix(own_path)
+            .filter(|_| origin == own_origin)?;
         (rest.is_empty() || rest.starts_with(['/', '?', '#'])).then_some(rest)
     }
 
@@ -181,11 +201,16 @@ impl Snapshot {
     }
 
     fn successor_at(&self, path: &str) -> Option<&Arc<Entry>> {
-        let former = self.addresses.former.get(path)?;
-        let entry = match self.entry(&former.owner) {
-            Some(owner) => owner,
-            None => self.entry(former.heir.as_ref()?)?,
-        };
+        let entry = self.addresses.former.get(path)?.holder_in(self)?;
         entry.url().is_some().then_some(entry)
     }
+}
+
+/// A web address's origin, however it is spelled, and the rest as it is written.
+fn split_origin(address: &str) -> Option<(Origin, &str)> {
+    let (_, after_scheme) = address.split_once("://")?;
+    let rest = after_scheme
+        .find(['/', '?', '#'])
+        .map_or("", |end| &after_scheme[end..]);
+    Some((Url::parse(address).ok()?.origin(), rest))
 }

@@ -38,6 +38,10 @@ pub(crate) struct Redirect<'a> {
 }
 
 impl<'a> Redirect<'a> {
+    pub fn is_temporary(&self) -> bool {
+        matches!(self.status, 302 | 307)
+    }
+
     pub fn of(entry: &'a Entry) -> Option<Self> {
         if entry.id.class() != Class::Redirect {
             return None;
@@ -101,8 +105,12 @@ impl Part {
 }
 
 fn status(given: &Value) -> Option<u16> {
-    let is_given = |status: &u16| *given == *status || *given == status.to_string();
-    STATUSES.into_iter().find(is_given)
+    let number = given
+        .as_u64()
+        .or_else(|| given.as_str()?.trim().parse().ok())?;
+    STATUSES
+        .into_iter()
+        .find(|status| u64::from(*status) == number)
 }
 
 /// A browser takes `//host` and `/\host` for another site.

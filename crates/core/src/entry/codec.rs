@@ -2,7 +2,8 @@
 //!
 //! A stored value says what it is, so that it can be read under another field type: an object is
 //! `{"fields": {ID: …}}`, a block adds `"block": ID`, and free JSON that is not a plain value is
-//! `{"json": …}`.
+//! `{"json": …}`. A reference that names its type is `{"entry": "type/key"}`, since a bare key may
+//! have a slash too.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -33,7 +34,8 @@ impl Field {
         let wanted = match (&self.shape, given) {
             (_, Value::Null) => "a value".to_owned(),
             (Shape::Leaf(leaf), _) => match leaf.accept(given) {
-                Ok(value) => return Some(wrapped(value)),
+                Ok(value) if leaf.several_targets().is_empty() => return Some(wrapped(value)),
+                Ok(value) => return Some(json!({"entry": value})),
                 Err(wanted) => wanted,
             },
             (Shape::List { of, .. }, Value::Array(items)) => {
@@ -127,7 +129,11 @@ impl Field {
         path: &str,
         faults: &mut Vec<Fault>,
     ) -> Option<Value> {
-        let Some(plain) = unwrapped(stored) else {
+        let Some(plain) = self
+            .retargeted(stored)
+            .map(Cow::Owned)
+            .or_else(|| unwrapped(stored))
+        else {
             return unconverted(path, self, faults);
         };
         let mut converted = leaf.convert(&plain);
@@ -143,6 +149,25 @@ impl Field {
                 None
             }
         }
+    }
+
+    /// A reference that was stored under one `target` and is read under `targets`, or the other way
+    /// round.
+    fn retargeted(&self, stored: &Value) -> Option<Value> {
+        if self.targets().is_empty() {
+            return None;
+        }
+        let stored = only_item(stored).unwrap_or(stored);
+        let Some(reference) = self.reference() else {
+            return Some(format!("{}/{}", self.former_target()?, stored.as_str()?).into());
+        };
+        let (slug, key) = stored["entry"].as_str()?.split_once('/')?;
+        // What is no key reads as a fault, and never as another entry.
+        Some(if slug == reference.target {
+            key.into()
+        } else {
+            json!({"type": slug, "key": key})
+        })
     }
 
     pub(super) fn load_member(
@@ -356,7 +381,10 @@ fn wrapped(value: Value) -> Value {
 /// them.
 fn unwrapped(stored: &Value) -> Option<Cow<'_, Value>> {
     match stored {
-        Value::Object(wrapper) => wrapper.get("json").map(Cow::Borrowed),
+        Value::Object(wrapper) => wrapper
+            .get("json")
+            .or(wrapper.get("entry"))
+            .map(Cow::Borrowed),
         Value::Array(items) => {
             let mut plain = Vec::new();
             for item in items {

@@ -72,7 +72,7 @@ impl Patch {
         }
         let mut doc = start.cloned().unwrap_or_default();
         for field in &content_type.fields {
-            let slug = self.filled_slug(content_type, field, start);
+            let slug = self.implied_slug(content_type, field, start);
             let given = self.given(field, &mut faults);
             let given = slug.as_ref().or(given);
             if given.is_none() && start.is_some() {
@@ -98,22 +98,27 @@ impl Patch {
         (doc, faults)
     }
 
-    /// A slug is filled when its entry is created, or when its source is written while it is empty.
-    fn filled_slug(
+    /// A write of a slug's source leaves the slug as it is, or fills it if it is empty. A null
+    /// beside the source, such as a blank cell gives, means the same.
+    fn implied_slug(
         &self,
         content_type: &ContentType,
         field: &Field,
         start: Option<&EntryDoc>,
     ) -> Option<Value> {
         let source = field.leaf()?.slug_source()?;
-        if let Some(start) = start
-            && (start.value(field).is_some()
-                || !self.values.contains_key(source)
-                || self.names().any(|name| *name == field.name))
-        {
+        let is_given = self
+            .values
+            .get(&field.name)
+            .is_some_and(|own| !own.is_null());
+        let writes_source = start.is_none() || self.values.contains_key(source);
+        if is_given || !writes_source || self.unset.contains(&field.name) {
             return None;
         }
-        field.slug_among(&content_type.fields, &self.values)
+        let Some(kept) = start.and_then(|start| start.value(field)) else {
+            return field.slug_among(&content_type.fields, &self.values);
+        };
+        self.values.contains_key(&field.name).then_some(kept)
     }
 
     /// The old record described the old value; only its owner carries over.

@@ -1,5 +1,7 @@
 //! Rewrites an entry's links to another, in its stored form, so that nothing else in it changes.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value};
 
 use super::EntryDoc;
@@ -88,7 +90,8 @@ fn rewrite_leaf(field: &Field, stored: &mut Value, relink: &Relink) -> Outcome {
         None => Outcome::Gone,
         Some(new) if new == text => Outcome::Same,
         Some(new) => {
-            *stored = new.into();
+            let new = Value::from(new);
+            *stored = field.store(&new, "", &mut Vec::new()).unwrap_or(new);
             Outcome::Changed
         }
     }
@@ -96,13 +99,17 @@ fn rewrite_leaf(field: &Field, stored: &mut Value, relink: &Relink) -> Outcome {
 
 fn rewrite_items(item_field: &Field, items: &mut Vec<Value>, relink: &Relink) -> Outcome {
     let is_reference = !item_field.targets().is_empty();
-    let old_items = items.clone();
+    let read = |item: &Value| item_field.load(item, "", &mut Vec::new());
+    let mut references = HashSet::new();
+    if is_reference {
+        references.extend(items.iter().map(read));
+    }
     let mut outcome = Outcome::Same;
     items.retain_mut(|item| {
         let stays = match rewrite(item_field, item, relink) {
             Outcome::Same => return true,
             // A list that had the replacement already does not get it twice.
-            Outcome::Changed => !(is_reference && old_items.contains(item)),
+            Outcome::Changed => !(is_reference && references.contains(&read(item))),
             Outcome::Gone => false,
         };
         outcome = Outcome::Changed;

@@ -130,14 +130,6 @@ impl ValueType for SeveralTargets {
         ))
     }
 
-    /// A bare key was written while the field had one target, which is taken to be the first.
-    fn convert(&self, stored: &Value) -> Result<Value, String> {
-        self.accept(stored).or_else(|wanted| match spelled(stored) {
-            Value::String(key) => self.accept(&format!("{}/{key}", self.first()).into()),
-            _ => Err(wanted),
-        })
-    }
-
     fn json_schema(&self) -> Value {
         let pattern = format!("^({})/.", self.targets.join("|"));
         json!({"type": "string", "pattern": pattern, "title": "A type's slug, a slash and a key"})

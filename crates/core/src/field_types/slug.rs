@@ -48,7 +48,7 @@ impl ValueType for Slug {
         let is_allowed = |c: char| is_in_word(c) || "-_.~".contains(c);
         if slug.chars().all(is_allowed)
             && slug.chars().count() <= LONGEST
-            && slug.contains(is_in_word)
+            && slug.contains(char::is_alphanumeric)
         {
             return Ok(slug.into());
         }
@@ -88,9 +88,9 @@ impl Field {
     }
 }
 
-/// Many scripts write their vowels as marks.
+/// Many scripts write their vowels as marks, and Persian has a non-joiner inside words.
 fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() || is_combining_mark(c)
+    c.is_alphanumeric() || is_combining_mark(c) || c == '\u{200c}'
 }
 
 /// A path must not change with a fact.
@@ -107,10 +107,11 @@ fn without_tokens(text: &str) -> String {
 
 fn slug_of(text: &str) -> Option<String> {
     // An emoji's variation selector counts as a mark, and would be left as a word of its own.
-    let text = normal_key(&text.to_lowercase()).replace(['\'', '’', '\u{fe0f}'], "");
+    let text =
+        normal_key(&text.replace('İ', "i").to_lowercase()).replace(['\'', '’', '\u{fe0f}'], "");
     let words: Vec<&str> = text
         .split(|c| !is_in_word(c))
-        .filter(|word| !word.is_empty())
+        .filter(|word| word.contains(char::is_alphanumeric))
         .collect();
     let slug: String = words.join("-").chars().take(LONGEST_FILLED).collect();
     let slug = slug.trim_end_matches('-');
@@ -130,6 +131,7 @@ mod tests {
             ("緑茶の淹れ方", Some("緑茶の淹れ方")),
             ("हिन्दी चाय", Some("हिन्दी-चाय")),
             ("Tea ❤\u{fe0f} / {{tea/a#price}} only", Some("tea-only")),
+            ("İstanbul می\u{200c}خواهم", Some("istanbul-می\u{200c}خواهم")),
             ("?!", None),
         ] {
             let slug = slug_of(&without_tokens(text));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
-use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use crate::address::split_suffix;
 use crate::html;
@@ -55,7 +55,7 @@ pub(super) fn destinations(markdown: &str, public_url: &str) -> Vec<Destination>
         open: Vec::new(),
         uses: HashMap::new(),
     };
-    let mut events = Parser::new(markdown).into_offset_iter();
+    let mut events = Parser::new_ext(markdown, Options::ENABLE_FOOTNOTES).into_offset_iter();
     while let Some((event, range)) = events.next() {
         if let Event::Start(Tag::Link { id, .. } | Tag::Image { id, .. }) = &event {
             let definition = events.reference_definitions().get(id);
@@ -144,6 +144,9 @@ impl Scan<'_> {
         // The parser leaves the `[]` of `[label][]` out of the link.
         if link.link_type == LinkType::Collapsed && self.text_from(whole.end).starts_with("[]") {
             whole.end += 2;
+            if let Some(outer) = self.open.last_mut() {
+                outer.text_end = whole.end;
+            }
         }
         let Some(offset) = self.text_from(link.text_end).find(']') else {
             return;
@@ -163,10 +166,7 @@ impl Scan<'_> {
     }
 
     fn definition(&mut self, url: &str, span: Range<usize>) {
-        let Some(offset) = self.text_from(span.start).find("]:") else {
-            return;
-        };
-        let written = self.address_from(span.start + offset + "]:".len());
+        let written = self.address_from(span.start + label_length(self.text_from(span.start)));
         let mut markup = self.uses.remove(&span.start).unwrap_or_default();
         markup.push(span);
         self.add(url, written, markup, false);
@@ -175,7 +175,7 @@ impl Scan<'_> {
     fn html(&mut self, range: Range<usize>) {
         let placed = |inner: Range<usize>| range.start + inner.start..range.start + inner.end;
         for tag in html::tags(self.markdown.get(range.clone()).unwrap_or_default()) {
-            for name in ["href", "src", "poster"] {
+            for name in ["href", "src", "poster", "srcset"] {
                 let Some(attribute) = tag.placed_attribute(name) else {
                     continue;
                 };
@@ -185,8 +185,28 @@ impl Scan<'_> {
                     attribute.range
                 };
                 let written = placed(attribute.value_range);
-                self.add(&attribute.value, written, vec![placed(markup)], false);
+                if name == "srcset" {
+                    self.candidates(written, placed(markup));
+                } else {
+                    self.add(&attribute.value, written, vec![placed(markup)], false);
+                }
             }
+        }
+    }
+
+    /// Those of a `srcset`: each an address and a size, with commas between.
+    fn candidates(&mut self, list: Range<usize>, markup: Range<usize>) {
+        let mut start = list.start;
+        for candidate in self.markdown.get(list).unwrap_or_default().split(',') {
+            let url = candidate.split_whitespace().next().unwrap_or_default();
+            let url_start = start + candidate.len() - candidate.trim_start().len();
+            self.add(
+                url,
+                url_start..url_start + url.len(),
+                vec![markup.clone()],
+                false,
+            );
+            start += candidate.len() + 1;
         }
     }
 
@@ -229,6 +249,18 @@ impl Scan<'_> {
             None => start..start + address_length(rest, false),
         }
     }
+}
+
+/// Of `[label]:`.
+fn label_length(definition: &str) -> usize {
+    let mut is_escaped = false;
+    for (index, c) in definition.char_indices() {
+        if c == ']' && !is_escaped {
+            return index + "]:".len();
+        }
+        is_escaped = c == '\\' && !is_escaped;
+    }
+    definition.len()
 }
 
 fn address_length(text: &str, is_in_angles: bool) -> usize {

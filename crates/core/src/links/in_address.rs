@@ -18,7 +18,7 @@ const IN_WHOLE: &AsciiSet = &IN_PATH
 
 #[derive(Clone, Copy)]
 pub(super) enum AddressPart {
-    /// The value is the address, or its start, and so brings its own structure.
+    /// The value is the address, or all of it after the host, and so brings its own structure.
     Whole,
     Path,
     /// Or the fragment.
@@ -30,10 +30,11 @@ impl AddressPart {
     /// follows the value.
     pub fn at_end_of(line: &str, value: &str, rest: &str) -> Option<Self> {
         let written = in_destination(line)
-            .or_else(|| in_definition(line, rest))
+            .or_else(|| in_definition(line, value, rest))
             .or_else(|| in_autolink(line, value, rest))
             .or_else(|| in_bare_address(line))?;
-        Some(if written.is_empty() {
+        let starts_path = value.starts_with('/') && is_origin(written);
+        Some(if written.is_empty() || starts_path {
             Self::Whole
         } else if written.contains(['?', '#']) {
             Self::Query
@@ -58,12 +59,15 @@ fn in_destination(line: &str) -> Option<&str> {
 }
 
 /// `[label]: …`
-fn in_definition<'a>(line: &'a str, rest: &str) -> Option<&'a str> {
+fn in_definition<'a>(line: &'a str, value: &str, rest: &str) -> Option<&'a str> {
     let (label, after) = line.trim_start().strip_prefix('[')?.split_once("]:")?;
     if label.starts_with('^') || label.contains(']') {
         return None;
     }
     let written = unfinished(after)?;
+    if written.is_empty() && !has_scheme(value) && !value.starts_with(['/', '#']) {
+        return None;
+    }
     // With more words after it than a title, the line is a sentence.
     let rest_of_line = rest[..rest.floor_char_boundary(PATH_BYTES)].lines().next();
     let mut words = rest_of_line.unwrap_or_default().split(' ').skip(1);
@@ -101,11 +105,18 @@ fn in_autolink<'a>(line: &'a str, value: &str, rest: &str) -> Option<&'a str> {
     (has_scheme(start) || start.contains('@')).then_some(after)
 }
 
-/// `https://…` in running text, which most renderers make a link.
+/// `https://…` in running text, which most renderers make a link. Only a part that plainly goes on
+/// counts, since nothing marks where such an address ends.
 fn in_bare_address(line: &str) -> Option<&str> {
-    let ends_address = |c: char| c.is_whitespace() || "<>)]\"'|".contains(c);
-    let word = line.rsplit(ends_address).next()?;
-    (word.contains("://") || word.starts_with("www.")).then_some(word)
+    let is_in_address = |c: char| c.is_ascii_alphanumeric() || "-._~:/?#&=%+@".contains(c);
+    let word = line.rsplit(|c| !is_in_address(c)).next()?;
+    let goes_on = word.ends_with(['/', '=', '#', '-', '_', '+']);
+    (goes_on && (word.contains("://") || word.starts_with("www."))).then_some(word)
+}
+
+fn is_origin(address: &str) -> bool {
+    let host = address.split_once("://").map(|(_, host)| host);
+    host.is_some_and(|host| !host.is_empty() && !host.contains(['/', '?', '#']))
 }
 
 fn has_scheme(text: &str) -> bool {

@@ -62,6 +62,16 @@ fn every_way_to_write_a_link_is_resolved() {
         ),
         ("> [x](\n> entry:page/a)", "> [x](\n> /a)"),
         ("<entry:page/a>", "[/a](/a)"),
+        ("x[^1]\n\n[^1]: [y](entry:page/a)", "x[^1]\n\n[^1]: [y](/a)"),
+        (
+            "[![p][]](entry:page/a)\n\n[p]: /p",
+            "[![p][]](/a)\n\n[p]: /p",
+        ),
+        ("[r\\]: x]: entry:page/a", "[r\\]: x]: /a"),
+        (
+            "<img srcset='/x 1x, media:p.png 2x'>",
+            "<img srcset='/x 1x, /media/p.png?v=0123456789abcdef 2x'>",
+        ),
         (
             "<a class=x href='entry:page/a#b'>x</a>",
             "<a class=x href='/a#b'>x</a>",
@@ -118,6 +128,9 @@ fn a_fact_in_an_address_is_percent_encoded() {
         ("[x](https://example.com),", ""),
         ("[Note]: ", " is fine"),
         ("a <", ""),
+        ("[Note]: ", ""),
+        ("见https://example.com/，价", "元"),
+        ("www.example.com,", ""),
     ] {
         let read = delivered(&format!("{before}{{{{page/a#name}}}}{after}"));
         assert_eq!(read, format!("{before}Salt & pepper\\_(fine){after}"));
@@ -180,7 +193,7 @@ proptest! {
         parts in prop::collection::vec(
             prop::sample::select(vec![
                 "[", "]", "](", ")", "(", "![", "<", ">", "entry:page/a", "](entry:page/a)", "]: ",
-                " ", "\n", "\n\n", "\\", "`", "é", "\"", "[]", "*", "> ", "- ", "\t",
+                " ", "\n", "\n\n", "\\", "`", "é", "\"", "[]", "![p][]", "\n\n[p]: x\n", "*", "> ", "- ", "\t",
             ]),
             0..14,
         ),

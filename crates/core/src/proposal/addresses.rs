@@ -8,7 +8,7 @@ use crate::fault::clip;
 use crate::finding::{Finding, Severity};
 use crate::hidden::Class;
 use crate::item::ItemId;
-use crate::{Code, Fault};
+use crate::{Code, Fault, settings};
 
 impl Proposal {
     pub(super) fn path_fault(&self, entry: &Entry) -> Option<Fault> {
@@ -37,6 +37,41 @@ impl Proposal {
                 let fault = Fault::of(Code::ReferenceBroken, message);
                 findings.push(Finding::blocking(&ItemId::Entry(deleted.clone()), fault));
             }
+        }
+    }
+
+    /// A delete is meant to take a page away. An empty slug or a missing pattern may not be.
+    pub(super) fn warn_of_lost_paths(&self, findings: &mut Vec<Finding>) {
+        let mut elsewhere = 0;
+        for former in &self.retired {
+            let Some(holder) = former.holder_in(&self.after) else {
+                continue;
+            };
+            let was_page = self.before.addresses.pages_at(&former.path).next();
+            let Some(page) = was_page.filter(|_| holder.url().is_none()) else {
+                continue;
+            };
+            let item = ItemId::Entry(page.clone());
+            if self.after.resolve(&former.path).is_some() {
+                continue;
+            }
+            if self.effect_on(&item).is_none() {
+                elsewhere += 1;
+                continue;
+            }
+            let path = clip(&former.path, 200);
+            let message = format!(
+                "{path} would lead nowhere, since `{}` would have no path.",
+                holder.id
+            );
+            findings.push(warning(&item, Fault::of(Code::UrlLost, message)));
+        }
+        if elsewhere > 0 {
+            let message = format!("Pages that would no longer have a path: {elsewhere}.");
+            findings.push(warning(
+                &settings::item(),
+                Fault::of(Code::UrlLost, message),
+            ));
         }
     }
 

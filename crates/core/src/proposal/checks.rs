@@ -20,6 +20,7 @@ impl Proposal {
         self.check_links(&mut findings);
         self.check_replacements(&mut findings);
         self.check_redirects(&mut findings);
+        self.warn_of_lost_paths(&mut findings);
         self.check_singletons(&mut findings);
         // A change to one type can break what any other, or the settings, say of it.
         if self.effects.iter().any(|effect| effect.item.is_structure()) {
@@ -65,14 +66,22 @@ impl Proposal {
         }
     }
 
-    /// `/media/KEY` need not be one of the site's files, unless it is so now.
-    fn may_dangle(&self, link: &Link) -> bool {
-        link.is_plain_address() && self.before.entry(&link.target).is_none()
+    /// `/media/KEY` need not be one of the site's files, unless it is so now. And Markdown that was
+    /// published before links were checked stays valid.
+    fn may_dangle(&self, holder: &Entry, link: &Link) -> bool {
+        if !link.is_in_prose() || self.before.entry(&link.target).is_some() {
+            return false;
+        }
+        let published = self.before.entry(&holder.id);
+        let is_old = |old: &Link| old.is_in_prose() && old.target == link.target;
+        link.is_plain_address()
+            || (self.after.entry(&link.target).is_none()
+                && published.is_some_and(|published| published.links.iter().any(is_old)))
     }
 
     fn warn_of_missing_files(&self, item: &ItemId, entry: &Entry, findings: &mut Vec<Finding>) {
         for link in &entry.links {
-            if self.may_dangle(link)
+            if self.may_dangle(entry, link)
                 && self.effect_on(item).is_some()
                 && let Some(fault) = link.fault(&self.after)
             {
@@ -92,7 +101,7 @@ impl Proposal {
     fn link_faults(&self, entry: &Entry) -> Vec<Fault> {
         let mut broken = Vec::new();
         for link in &entry.links {
-            if !self.may_dangle(link)
+            if !self.may_dangle(entry, link)
                 && let Some(mut fault) = link.fault(&self.after)
             {
                 if let Some(message) = self.rename_message(link) {
@@ -244,6 +253,15 @@ impl Proposal {
         Fault::of(Code::FieldUnknown, message).at(path)
     }
 
+    /// Two spellings of one text may have been published before they counted as equal.
+    fn is_old_twin(&self, entry: &Entry, field: &FieldId, comparable: &str) -> bool {
+        let Some(published) = self.before.collection(&entry.id.content_type) else {
+            return false;
+        };
+        let holders: Vec<_> = published.holders(field, comparable.to_owned()).collect();
+        holders.len() > 1 && holders.contains(&&entry.id.key)
+    }
+
     fn duplicates(&self, entry: &Entry) -> Vec<Fault> {
         let Some(collection) = self.after.collection(&entry.id.content_type) else {
             return Vec::new();
@@ -251,8 +269,9 @@ impl Proposal {
         let mut faults = Vec::new();
         for (field, comparable) in entry.unique_values() {
             let name = &field.name;
-            let mut holders = collection.holders(&field.id, comparable);
+            let mut holders = collection.holders(&field.id, comparable.clone());
             if let Some(other) = holders.find(|key| **key != entry.id.key)
+                && !self.is_old_twin(entry, &field.id, &comparable)
                 && let Some(value) = entry.values.get(name)
             {
                 let advice = if *value == "" {

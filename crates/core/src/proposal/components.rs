@@ -29,10 +29,15 @@ impl Revision<'_> {
 impl Proposal {
     pub(super) fn check_components(&self, findings: &mut Vec<Finding>) {
         let components = self.after.components();
+        let is_revised = |name: &str| self.effect_on(&component::item(name)).is_some();
         for collection in self.after.collections() {
             let content_type = &collection.content_type;
             let item = ItemId::Schema(content_type.slug.clone());
-            block(&item, outdated_copies(content_type, &components), findings);
+            block(
+                &item,
+                outdated_copies(content_type, &components, &is_revised),
+                findings,
+            );
         }
         // Two sets may each be sound, and together make a circle or take one name.
         for component in components.in_use() {
@@ -162,15 +167,21 @@ fn fields_of(component: Option<&Component>) -> Vec<Field> {
     })
 }
 
-fn outdated_copies(content_type: &ContentType, components: &Components) -> Vec<Fault> {
+fn outdated_copies(
+    content_type: &ContentType,
+    components: &Components,
+    is_revised: &dyn Fn(&str) -> bool,
+) -> Vec<Fault> {
     let mut faults = Vec::new();
     for copy in content_type.copies() {
         let name = copy.component;
         let cause = match components.usable(name) {
             Ok(component) if component.is_copied_in(copy.field) => continue,
-            Ok(_) => {
-                "as it would no longer be. Propose the component again, or this type, in this set"
+            // Only that way carries a renamed field's values into the copy.
+            Ok(_) if is_revised(name) => {
+                "as it was before this set. Propose the component again, with any `renamed_from`"
             }
+            Ok(_) => "as it no longer is. Propose this type again, as it stands",
             Err(_) => "which would be retired or gone. Keep it, or take it out of this type",
         };
         let message = format!("`{}` holds the component `{name}`, {cause}.", copy.path);

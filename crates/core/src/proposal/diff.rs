@@ -84,21 +84,7 @@ impl Proposal {
             }
             ItemId::Entry(id) => {
                 let [before, after] = self.sides(id);
-                for change in field_changes(before, after) {
-                    // Approving the change vouches for the whole field, so what nobody has read is shown.
-                    let is_unreviewed = before.is_some_and(|entry| {
-                        entry
-                            .published
-                            .provenance
-                            .unreviewed
-                            .contains(&change.field.id)
-                    });
-                    if is_unreviewed {
-                        changes.push(change.whole());
-                    } else {
-                        changes.extend(change.by_path());
-                    }
-                }
+                changes = changes_for_review(before, after);
             }
             ItemId::Rule(_) => {
                 let [before, after] = self.rule_sides(effect);
@@ -130,6 +116,26 @@ impl Proposal {
         let after = self.after.entry(id).map(Arc::as_ref);
         [before, after]
     }
+}
+
+pub(super) fn changes_for_review(before: Option<&Entry>, after: Option<&Entry>) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for change in field_changes(before, after) {
+        // Approving the change vouches for the whole field, so what nobody has read is shown.
+        let is_unreviewed = before.is_some_and(|entry| {
+            entry
+                .published
+                .provenance
+                .unreviewed
+                .contains(&change.field.id)
+        });
+        if is_unreviewed {
+            changes.push(change.whole());
+        } else {
+            changes.extend(change.by_path());
+        }
+    }
+    changes
 }
 
 fn rule_definition(site: &Snapshot, item: &ItemId) -> Value {

@@ -183,9 +183,9 @@ impl Proposal {
             updates.push((effect.item.clone(), published));
         }
         self.after = Arc::new(self.before.with(self.before.revision, updates));
-        self.retired = self
-            .succession
-            .retired(&self.before, &self.after, &self.rewritten());
+        self.retired =
+            self.succession
+                .retired(&self.before, &self.after, &self.rewritten(), self.is_revert);
         if !self.retired.is_empty() {
             let after = Snapshot::clone(&self.after);
             self.after = Arc::new(after.with_former_paths(self.retired.clone()));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Effect, Proposal};
+use crate::entry::Entry;
 use crate::item::{EntryId, ItemId, Provenance, Version};
 
 #[derive(Clone)]
@@ -79,6 +80,15 @@ impl Proposal {
         match self.notes.get(id)? {
             Note::MovedFrom(key) => Some(EntryId::new(&id.content_type, key)),
             _ => None,
+        }
+    }
+
+    /// An entry before and after the set, under whichever keys.
+    pub fn sides_across_move(&self, id: &EntryId) -> [Option<&Entry>; 2] {
+        let [before, after] = self.sides(id);
+        match self.moved_from(id) {
+            Some(origin) => [self.before.entry(&origin).map(Arc::as_ref), after],
+            None => [before, after],
         }
     }
 

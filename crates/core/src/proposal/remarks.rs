@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Effect, ItemDiff, Proposal};
+use super::diff::changes_for_review;
+use super::{Change, Effect, ItemDiff, Proposal};
 use crate::entry::Entry;
 use crate::item::{EntryId, ItemId};
 
@@ -20,7 +21,10 @@ pub struct ReviewedItem {
 pub struct Remarks {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved_from: Option<ItemId>,
-    /// Only on a delete, which then has nothing else to tell.
+    /// How a moved entry differs from what it was under its old key.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Change>,
+    /// Only on a delete, whose values the new key has but for its `edits`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved_to: Option<ItemId>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -59,6 +63,14 @@ impl Proposal {
         }
     }
 
+    fn edits_in_move(&self, id: &EntryId) -> Vec<Change> {
+        if self.moved_from(id).is_none() {
+            return Vec::new();
+        }
+        let [before, after] = self.sides_across_move(id);
+        changes_for_review(before, after)
+    }
+
     fn entry_remarks(&self, id: &EntryId) -> Remarks {
         let moved_from = self.moved_from(id);
         let moved_to = self.succession.moves.get(id);
@@ -76,6 +88,7 @@ impl Proposal {
             after: after.and_then(|entry| url_of(entry)),
         };
         Remarks {
+            edits: self.edits_in_move(id),
             moved_from: moved_from.map(ItemId::Entry),
             moved_to: moved_to.filter(|_| is_gone).cloned().map(ItemId::Entry),
             replaced_by: replaced_by.cloned().map(ItemId::Entry),

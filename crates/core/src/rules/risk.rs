@@ -154,7 +154,7 @@ impl ValueChanges {
             .iter()
             .filter_map(|effect| effect.item.plain_entry())
         {
-            let [before, after] = proposal.sides(id);
+            let [before, after] = proposal.sides_across_move(id);
             let Some(entry) = after else {
                 continue;
             };

@@ -148,6 +148,9 @@ impl Bench<'_> {
             };
             if effect.item != settings::item() {
                 router.route(&rules, &effect.item, &edit);
+                if let Some(update) = as_update(proposal, effect, edit) {
+                    router.route(&rules, &effect.item, &update);
+                }
                 continue;
             }
             // Changing a type's settings counts as revising that type.
@@ -286,6 +289,20 @@ impl<'a> Router<'a> {
             self.routing.tighten(Routing::review(&reason));
         }
     }
+}
+
+/// What is changed in an entry as it is moved answers to the rules on updates too.
+fn as_update<'a>(proposal: &'a Proposal, effect: &Effect, edit: Edit<'a>) -> Option<Edit<'a>> {
+    let id = effect.item.entry()?;
+    proposal.moved_from(id)?;
+    let [before, after] = proposal.sides_across_move(id);
+    let fields = changed_names(before, after);
+    (!fields.is_empty()).then_some(Edit {
+        kind: Kind::Update,
+        before,
+        fields,
+        ..edit
+    })
 }
 
 /// A redirect can send every visitor of a path anywhere, which a rule for content does not foresee.

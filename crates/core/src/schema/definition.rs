@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use super::field::{COMPONENT, GROUP, LABEL};
+use super::field::{COMPONENT, FORMER_TARGET, GROUP, LABEL};
 use super::{ContentType, Field, Shape, is_field_name};
 use crate::Code;
 use crate::component::Components;
@@ -265,15 +265,19 @@ impl Nested<'_> {
         static FORM: Form<FieldDefinition> = Form::new(Subject::DEFINITION);
         let id = self.take_hidden(&mut given, "id");
         let backfill = self.take_hidden(&mut given, "backfill");
+        let former_target = self.take_hidden(&mut given, "former_target");
         let Some(definition) = self.read_known(&FORM, given.into(), path) else {
             return self.assemble(FieldDefinition::default(), id, opaque());
         };
         let faults_before = self.faults.len();
         let shape = self.shape(&definition, path).unwrap_or_else(opaque);
-        let field = Field {
+        let mut field = Field {
             backfill,
             ..self.assemble(definition, id, shape)
         };
+        if let Some(target) = former_target {
+            field.settings.insert(FORMER_TARGET.to_owned(), target);
+        }
         if field.unique && (self.depth > 0 || field.leaf().is_none()) {
             let message =
                 "Only a top-level field with a single value can be `unique`. Remove `unique`.";

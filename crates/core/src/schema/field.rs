@@ -11,6 +11,7 @@ pub type FieldId = Arc<str>;
 pub(super) const LABEL: &str = "$label";
 pub(super) const GROUP: &str = "$group";
 pub(super) const COMPONENT: &str = "$component";
+pub(super) const FORMER_TARGET: &str = "$former_target";
 
 #[derive(Clone)]
 pub struct Field {
@@ -105,10 +106,15 @@ impl Field {
         self.settings.get(COMPONENT)?.as_str()
     }
 
+    /// For a reference to several types that had one: the type of the keys stored until then.
+    pub(crate) fn former_target(&self) -> Option<&str> {
+        self.settings.get(FORMER_TARGET)?.as_str()
+    }
+
     /// The settings of its field type, less those that hold fields.
     pub fn own_settings(&self) -> Map<String, Value> {
         let mut own = self.settings.clone();
-        own.retain(|key, _| ![LABEL, GROUP, COMPONENT].contains(&key.as_str()));
+        own.retain(|key, _| ![LABEL, GROUP, COMPONENT, FORMER_TARGET].contains(&key.as_str()));
         if let Some(name) = self.component() {
             own.insert("use".to_owned(), name.into());
         }
@@ -118,6 +124,13 @@ impl Field {
     /// Whether its value can be written out as a few words.
     pub(crate) fn is_single_value(&self) -> bool {
         self.leaf().is_some() && self.type_name != "json"
+    }
+
+    pub(super) fn innermost_mut(&mut self) -> &mut Field {
+        match self.shape {
+            Shape::List { ref mut of, .. } => of.innermost_mut(),
+            _ => self,
+        }
     }
 
     /// The field itself or, for a list, the field of its items.
@@ -204,6 +217,9 @@ impl Field {
         }
         if with_identity && let Some(backfill) = &self.backfill {
             json.insert("backfill".to_owned(), backfill.clone());
+        }
+        if with_identity && let Some(target) = self.former_target() {
+            json.insert("former_target".to_owned(), target.into());
         }
         json
     }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use super::field::FORMER_TARGET;
 use super::{ContentType, Field, FieldId};
 use crate::Code;
 use crate::fault::{Fault, child_path, clip, suggest};
@@ -65,10 +66,26 @@ fn assign_level(
         let seed = format!("{seed}/{}", field.id);
         let path = child_path(path, &field.name);
         assign_level(field.children_mut(), inner, &seed, &path, faults);
+        if let Some(earlier) = base.or(amended) {
+            keep_former_target(field.innermost_mut(), earlier.innermost());
+        }
         field.backfill = match base {
             Some(base) => base.backfill.clone(),
             None => stored_default(field),
         };
+    }
+}
+
+/// The keys that were stored under one `target` go on naming entries of that type.
+fn keep_former_target(field: &mut Field, earlier: &Field) {
+    let has_several = field.reference().is_none() && !field.targets().is_empty();
+    let only_target = earlier
+        .reference()
+        .map(|reference| reference.target.as_str());
+    if has_several && let Some(target) = only_target.or(earlier.former_target()) {
+        field
+            .settings
+            .insert(FORMER_TARGET.to_owned(), target.into());
     }
 }
 

@@ -13,6 +13,9 @@ use crate::inverse::Later;
 use crate::writer::Writer;
 use crate::{Actor, ActorRef, ChangeSet, Engine, Person, Result, Role};
 
+/// How many of the later changes that stay are named in the audit log.
+const KEPT_NAMED: usize = 50;
+
 impl ChangeSet {
     /// The set that ends this one, with no operations yet.
     pub(crate) fn ending(&self, now: Timestamp) -> Result<Self> {
@@ -54,9 +57,16 @@ impl Engine {
         let ending = campaign.ending(writer.now)?;
         let mut draft = Draft::new(writer, Actor::Person(Arc::new(person.clone())), ending).await?;
         draft.by = server();
-        draft.stage_inverse(&campaign, Later::EndCampaign).await?;
+        let conflicts = draft.stage_inverse(&campaign, Later::EndCampaign).await?;
+        let kept: Vec<&str> = conflicts
+            .iter()
+            .take(KEPT_NAMED)
+            .map(|kept| kept.message.as_str())
+            .collect();
+        campaign.ended_after = Some(draft.site.revision);
         if draft.changes_nothing() {
-            let details = json!({"message": "Later sets have replaced all that it changed."});
+            let details =
+                json!({"message": "Later sets have replaced all that it changed.", "kept": kept});
             draft
                 .writer
                 .save(&campaign, "change_set.ended", server(), details)
@@ -80,12 +90,12 @@ impl Engine {
 
         campaign.undone_by = Some(ending.id.clone());
         if let Some(cause) = obstacle(&ending, &examined, &person) {
-            let details = json!({"by_change_set": ending.id, "message": cause});
+            let details = json!({"by_change_set": ending.id, "message": cause, "kept": kept});
             writer
                 .save(&campaign, "change_set.end_waiting", server(), details)
                 .await?;
         } else {
-            let details = json!({"by_change_set": ending.id});
+            let details = json!({"by_change_set": ending.id, "kept": kept});
             writer
                 .save(&campaign, "change_set.ended", server(), details)
                 .await?;

@@ -117,6 +117,13 @@ impl Draft {
         let Some(start) = planner.caught_up() else {
             return Err(entry_not_found(&from.id).into());
         };
+        if let Some(StoredNote::Returns(_)) =
+            from.pending.as_ref().and_then(|own| own.note.as_ref())
+        {
+            let message = "This set restores the entry. Publish that first, and then move it, so \
+                           that its history and its paths go with it.";
+            return Err(Fault::of(Code::ItemDuplicate, message).at("key").into());
+        }
         let is_back = from.moved_from() == Some(&to.id.key) && to.deleted_version().is_some();
         if !is_back && (to.pending.is_some() || self.site.entry(&to.id).is_some()) {
             let message = format!(

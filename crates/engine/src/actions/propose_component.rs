@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::draft::{Draft, Pending, Wanted, named_base};
 use super::write_entry::number;
 use super::write_type::schema;
-use crate::{Actor, ChangeSet, CurrentType, Engine, Error, Result, Target};
+use crate::{Actor, ChangeSet, Engine, Error, Result, Target};
 
 #[derive(Default)]
 #[non_exhaustive]
@@ -160,9 +160,11 @@ impl Draft {
     /// Gives the slugs of the types that hold one.
     async fn update_copies(&mut self, update: &Update) -> Result<Vec<Arc<str>>> {
         let pending = self.pending_on_structure().await?;
-        let mut others = self.other_sets_types().await?;
-        others.retain(|_, current| current.published_version.is_some());
-        let mut slugs: BTreeSet<Arc<str>> = others.keys().cloned().collect();
+        let published = self
+            .site
+            .collections()
+            .map(|collection| &collection.content_type.slug);
+        let mut slugs: BTreeSet<Arc<str>> = published.cloned().collect();
         for item in pending.keys() {
             if let ItemId::Schema(slug) = item {
                 slugs.insert(slug.clone());
@@ -174,7 +176,7 @@ impl Draft {
         for slug in slugs {
             let item = ItemId::Schema(slug.clone());
             let pending = pending.get(&item);
-            let start = TypeStart::of(pending, others.get(&slug));
+            let start = TypeStart::of(pending, self.published(&item));
             let Some(standing) = schema(&start.standing) else {
                 continue;
             };
@@ -245,9 +247,9 @@ struct TypeStart {
 }
 
 impl TypeStart {
-    /// An operation that only follows components is made anew when its base has been overtaken.
-    fn of(pending: Option<&Pending>, current: Option<&CurrentType>) -> Self {
-        let current = current.map(|current| current.version.clone());
+    /// Never another set's proposal, which nobody chose to wait for. An operation that only follows
+    /// components is made anew when its base has been overtaken.
+    fn of(pending: Option<&Pending>, current: Option<Version>) -> Self {
         if let Some(Pending { operation, .. }) = pending
             && (number(&operation.base) == number(&current) || has_own_changes(pending))
         {

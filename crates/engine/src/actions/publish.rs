@@ -134,7 +134,7 @@ impl Writer {
             proposal: proposal.clone(),
             change_set_id: set.id.clone(),
             reviewed: set.reviewed(proposal.effects.iter().map(|effect| &effect.item)),
-            restored: self.restored_items(set, proposal).await?,
+            restored: self.restored_items(set).await?,
             is_ending: set.is_ending,
             last_numbers: self.tx.last_version_numbers(&merged).await?,
             at: self.now,
@@ -181,7 +181,7 @@ struct Publication {
     change_set_id: String,
     reviewed: Reviewed,
     /// What a revert brings back, as it was once published.
-    restored: HashMap<ItemId, Option<Published>>,
+    restored: HashMap<ItemId, Published>,
     is_ending: bool,
     /// Of the items whose result is a merge, and so needs a version of its own.
     last_numbers: HashMap<String, i64>,
@@ -252,7 +252,7 @@ impl Publication {
     fn provenance(&self, effect: &Effect) -> Provenance {
         let reviewed = self.reviewed.covers(&effect.item);
         let mut provenance = self.proposal.provenance(effect, reviewed);
-        if let Some(Some(earlier)) = self.restored.get(&effect.item) {
+        if let Some(earlier) = self.restored.get(&effect.item) {
             // Bringing a value back is no review of it.
             let changed = effect.changed_fields();
             provenance

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use fluentcms_core::fault::unless_faults;
 use fluentcms_core::item::{ItemId, Published};
-use fluentcms_core::proposal::Proposal;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
 use serde_json::json;
@@ -12,7 +11,7 @@ use serde_json::json;
 use super::draft::Draft;
 use crate::change_set::TEXT_LIMIT;
 use crate::error::{refuse, required_text};
-use crate::inverse::Later;
+use crate::inverse::{Foreseen, Later};
 use crate::stored::StoredNote;
 use crate::writer::Writer;
 use crate::{Actor, ActorRef, ChangeSet, Engine, Person, Result, Role, Target};
@@ -93,11 +92,9 @@ impl Engine {
     }
 }
 
-fn revision_to_undo(set: &ChangeSet) -> Result<i64> {
-    if set.state == State::Published
-        && let Some(revision) = set.revision
-    {
-        return Ok(revision);
+fn check_published(set: &ChangeSet) -> Result<()> {
+    if set.state == State::Published {
+        return Ok(());
     }
     let state = set.state.name();
     let mut message = format!("The set is {state}, and can be reverted only when published.");
@@ -115,10 +112,18 @@ impl Draft {
         later: Later,
     ) -> Result<Vec<Fault>> {
         let engine = self.writer.engine.clone();
-        let revision = revision_to_undo(original)?;
+        check_published(original)?;
         self.set.reverts = Some(original.id.clone());
-        let deed = engine.deed(&mut self.writer.tx, original, revision).await?;
-        let inverse = deed.inverse(&self.site, later, &engine.settings().field_types);
+        let site = self.site.clone();
+        let inverse = engine
+            .inverse(
+                &mut self.writer.tx,
+                site,
+                original,
+                later,
+                &Foreseen::default(),
+            )
+            .await?;
         for (item, operation) in inverse.operations {
             let note = item.entry().and_then(|id| inverse.notes.get(id));
             self.stage_restored(operation, note.and_then(StoredNote::from_note));
@@ -132,22 +137,14 @@ impl Writer {
     pub(super) async fn restored_items(
         &mut self,
         set: &ChangeSet,
-        proposal: &Proposal,
-    ) -> Result<HashMap<ItemId, Option<Published>>> {
+    ) -> Result<HashMap<ItemId, Published>> {
         let Some(id) = &set.reverts else {
             return Ok(HashMap::new());
         };
-        let revision = ChangeSet::load(&mut self.tx, id)
-            .await?
-            .revision
-            .unwrap_or_default();
-        let items: Vec<String> = proposal
-            .effects
-            .iter()
-            .map(|effect| effect.item.to_string())
-            .collect();
-        let earlier = self.tx.published_at(revision - 1, &items).await?;
-        Ok(self.engine.updates(earlier)?.into_iter().collect())
+        let undone = ChangeSet::load(&mut self.tx, id).await?;
+        self.engine
+            .sources(&mut self.tx, &undone, set.is_ending)
+            .await
     }
 
     /// Marks the set that `undoing` undoes as reverted. What that one had undone is live again, and
@@ -164,7 +161,6 @@ impl Writer {
             };
             set.enter(state);
             set.last_step = None;
-            set.has_ended = undoing.is_ending && undoing.reverts == Some(id);
             let details = json!({"by_change_set": undoing.id});
             self.save(&set, event, by.clone(), details).await?;
             next = set.reverts;

@@ -38,8 +38,8 @@ impl Engine {
         }
     }
 
-    /// Publishes the set at `at`, or now, and reverts it at `until`. For a campaign that is
-    /// running, it changes the end.
+    /// Publishes the set at `at`, or now, and reverts it at `until`. A set that is
+    /// scheduled or running keeps its start.
     pub async fn publish_until(
         &self,
         person: &Person,
@@ -53,18 +53,23 @@ impl Engine {
         let mut writer = self.writer_as(Some(person), Role::Reviewer).await?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;
         let is_running = set.state == State::Published && set.until.is_some();
-        if is_running && set.until == Some(until) {
+        let has_start = is_running || set.publish_at.is_some();
+        if has_start && set.until == Some(until) {
             return Ok(set);
         }
         // An end carries the approvals, so one given later would let one person undo anything.
         if !is_running {
             Step::Publish.allowed_from(set.state)?;
         }
-        check_end(writer.now, until)?;
+        check_end(set.publish_at.unwrap_or(writer.now).max(writer.now), until)?;
         set.until = Some(until);
         let mut refusal = Vec::new();
-        if !is_running {
+        if !has_start {
             refusal = writer.publish_as(person, &mut set).await?;
+        } else if !is_running {
+            // The schedule becomes this person's.
+            let publisher = self.examine(&mut writer.tx, &set).await?.publisher();
+            writer.person(person, publisher).await?;
         }
         if refusal.is_empty() {
             writer.keep_times(&set, person).await?;

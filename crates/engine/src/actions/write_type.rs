@@ -103,7 +103,7 @@ impl Engine {
 }
 
 impl Draft {
-    pub(super) async fn other_sets_types(&mut self) -> Result<CurrentTypes> {
+    async fn other_sets_types(&mut self) -> Result<CurrentTypes> {
         let engine = &self.writer.engine;
         let mut types = engine
             .current_types(&mut self.writer.tx, &self.site, Some(&self.set.id))

@@ -10,7 +10,7 @@ use fluentcms_store::Db;
 use jiff::Timestamp;
 
 use crate::examine::Examined;
-use crate::inverse::{Deed, Later};
+use crate::inverse::{Foreseen, Later};
 use crate::jobs::JobKind;
 use crate::{ChangeSet, Engine, Result, compute, now};
 
@@ -61,25 +61,33 @@ impl Engine {
         mut site: Arc<Snapshot>,
         events: &[Event],
     ) -> Result<Arc<Snapshot>> {
+        let mut foreseen = Foreseen::default();
+        let mut revision = site.revision;
         let mut started = HashMap::new();
         for Event { turn, set, .. } in events {
-            let live = match (turn, set.revision) {
-                (Turn::Start, _) => self.foresee_start(db, set, &site).await?,
-                (Turn::End, Some(revision)) => {
-                    let deed = self.deed(db, set, revision).await?;
-                    self.foresee_end(db, set, deed, &site).await?
+            let live = if *turn == Turn::Start {
+                self.foresee_start(db, set, &site).await?
+            } else {
+                let mut campaign = set.clone();
+                campaign.revision = set.revision.or(started.get(&set.id).copied());
+                if campaign.revision.is_none() {
+                    continue;
                 }
-                (Turn::End, None) => match started.remove(&set.id) {
-                    Some(deed) => self.foresee_end(db, set, deed, &site).await?,
-                    None => None,
-                },
+                let live = self.foresee_end(db, &campaign, &foreseen, &site).await?;
+                campaign.ended_after = Some(revision);
+                foreseen.add_end(campaign);
+                live
             };
-            if let Some(proposal) = live {
-                if *turn == Turn::Start && set.until.is_some() {
-                    started.insert(set.id.clone(), Deed::of(&proposal));
-                }
-                site = proposal.after.clone();
+            let Some(proposal) = live else {
+                continue;
+            };
+            revision += 1;
+            if *turn == Turn::Start {
+                started.insert(&set.id, revision);
+                foreseen.add_deed(set, &proposal);
             }
+            foreseen.add_moves(&proposal, revision);
+            site = proposal.after.clone();
         }
         Ok(site)
     }
@@ -99,13 +107,14 @@ impl Engine {
         &self,
         db: &mut Db,
         campaign: &ChangeSet,
-        deed: Deed,
+        foreseen: &Foreseen,
         site: &Arc<Snapshot>,
     ) -> Result<Option<Arc<Proposal>>> {
-        let engine = self.clone();
+        let inverse = self
+            .inverse(db, site.clone(), campaign, Later::EndCampaign, foreseen)
+            .await?;
         let site = site.clone();
         let proposal = compute(move || {
-            let inverse = deed.inverse(&site, Later::EndCampaign, &engine.settings().field_types);
             let operations = inverse.operations.into_values().collect();
             Arc::new(Proposal::with_notes(site, operations, inverse.notes, true))
         })

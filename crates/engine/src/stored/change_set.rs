@@ -60,9 +60,9 @@ struct StoredSet {
     until: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_ending: bool,
-    /// `Db::count_ended_campaigns` looks for this key.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    has_ended: bool,
+    /// The store finds ended campaigns by this key.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    ended_after: Option<i64>,
 }
 
 impl From<ChangeSet> for StoredSet {
@@ -95,7 +95,7 @@ impl From<ChangeSet> for StoredSet {
             last_step: set.last_step,
             until: set.until,
             is_ending: set.is_ending,
-            has_ended: set.has_ended,
+            ended_after: set.ended_after,
         }
     }
 }
@@ -130,7 +130,7 @@ impl From<StoredSet> for ChangeSet {
             last_step: stored.last_step,
             until: stored.until,
             is_ending: stored.is_ending,
-            has_ended: stored.has_ended,
+            ended_after: stored.ended_after,
         }
     }
 }

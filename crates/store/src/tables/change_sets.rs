@@ -18,6 +18,9 @@ record!(CheckReportRow in "check_reports" {
     report: String,
 });
 
+/// Inside a JSON string the quotes would be escaped, so no text of a user's can match.
+const HAS_ENDED: &str = r#"AND details LIKE '%"ended_after":%'"#;
+
 #[derive(Default)]
 pub struct SetFilter<'a> {
     /// Any state, if empty.
@@ -88,11 +91,14 @@ impl Db {
         self.count::<ChangeSetRow>(&sql, &args).await
     }
 
-    /// Inside a JSON string the quotes would be escaped, so no text of a user's can match.
+    pub async fn ended_campaigns(&mut self) -> Result<Vec<ChangeSetRow>> {
+        self.select(HAS_ENDED, &[]).await
+    }
+
+    /// Those of one initiator that their ends have reverted.
     pub async fn count_ended_campaigns(&mut self, initiator_id: &str) -> Result<i64> {
-        let rest = r#"AND state = 'reverted' AND initiator_id = $2
-                      AND details LIKE '%"has_ended":true%'"#;
-        self.count::<ChangeSetRow>(rest, &[initiator_id.into()])
+        let rest = format!("AND state = 'reverted' AND initiator_id = $2 {HAS_ENDED}");
+        self.count::<ChangeSetRow>(&rest, &[initiator_id.into()])
             .await
     }
 

@@ -4,8 +4,8 @@ use crate::{Db, Result, Tx};
 record!(FormerPathRow in "former_paths" {
     revision: i64,
     path: String,
-    item: String,
-    heir: Option<String>,
+    /// JSON.
+    holders: String,
 });
 
 impl Db {

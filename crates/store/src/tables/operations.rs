@@ -75,6 +75,26 @@ impl Db {
         self.select(rest, &[change_set_id.into()]).await
     }
 
+    /// Those that went live with this revision or a later one, each with its revision, oldest first.
+    pub async fn noted_operations_since(
+        &mut self,
+        revision: i64,
+    ) -> Result<Vec<(i64, OperationRow)>> {
+        let sql = format!(
+            "SELECT live.revision, {} FROM operations
+             JOIN publications live ON live.item = operations.item AND live.site_id = $1
+                                   AND live.change_set_id = operations.change_set_id
+             WHERE operations.site_id = $1 AND note IS NOT NULL AND live.revision + 0 >= $2
+             ORDER BY live.revision + 0",
+            OperationRow::columns()
+        );
+        let mut operations = Vec::new();
+        for row in self.rows(&sql, &[revision.into()]).await? {
+            operations.push((row.get(0)?, OperationRow::read(&row, &mut 1)?));
+        }
+        Ok(operations)
+    }
+
     /// In any set.
     pub async fn noted_operations_on(&mut self, item: &str) -> Result<Vec<OperationRow>> {
         self.select("AND note IS NOT NULL AND item = $2", &[item.into()])

@@ -137,6 +137,21 @@ impl Db {
             .await
     }
 
+    /// The publishes of these items with this revision or a later one.
+    pub async fn revisions_since(
+        &mut self,
+        revision: i64,
+        items: &[String],
+    ) -> Result<Vec<(String, i64)>> {
+        let sql = "SELECT item, revision FROM publications
+                   WHERE site_id = $1 AND revision + 0 >= $2 AND item IN ({keys})";
+        let mut found = Vec::new();
+        for row in self.rows_for(sql, &[revision.into()], items).await? {
+            found.push((row.get(0)?, row.get(1)?));
+        }
+        Ok(found)
+    }
+
     pub async fn was_published(&mut self, item: &str, version: i64) -> Result<bool> {
         let rest = "AND item = $2 AND version = $3";
         let args = [item.into(), version.into()];

@@ -9,7 +9,7 @@ const set = search?.dataset.set ?? "";
 
 /**
  * What the picker is open for. With no type, it offers facts to quote.
- * @type {{type: string, into: HTMLInputElement | HTMLTextAreaElement} | undefined}
+ * @type {{type: string, withType: boolean, into: HTMLInputElement | HTMLTextAreaElement} | undefined}
  */
 let picking;
 /** @type {AbortController | undefined} */
@@ -55,12 +55,13 @@ async function fill(place, loading) {
 }
 
 /**
- * @param {string} type
+ * @param {string} type One slug, or several with spaces between.
+ * @param {boolean} withType Whether the value names the type as well as the key.
  * @param {HTMLInputElement | HTMLTextAreaElement} into
  */
-function openPicker(type, into) {
+function openPicker(type, withType, into) {
   if (!search) return;
-  picking = { type, into };
+  picking = { type, withType, into };
   search.value = "";
   results?.replaceChildren();
   picker?.showPopover();
@@ -70,6 +71,7 @@ function openPicker(type, into) {
 function lookUp() {
   if (!results) return;
   const query = new URLSearchParams({ type: picking?.type ?? "", q: search?.value ?? "", set });
+  if (picking?.withType) query.set("with_type", "1");
   fill(results, fetchFragment(`/lookup?${query}`));
 }
 
@@ -201,9 +203,9 @@ function textInput(id) {
 function onClick(event) {
   const button = /** @type {HTMLElement} */ (event.target).closest("button");
   if (!button) return;
-  const { pick, into, value, preview, copy } = button.dataset;
+  const { pick, withType, into, value, preview, copy } = button.dataset;
   if (pick !== undefined) {
-    openPicker(pick, textInput(into));
+    openPicker(pick, withType !== undefined, textInput(into));
   } else if (value !== undefined) {
     choose(value);
   } else if (preview !== undefined) {

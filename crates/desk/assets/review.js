@@ -20,13 +20,12 @@ function viewedBox(item) {
 }
 
 /**
- * A table's rows differ with its order, so each row is remembered.
+ * A table's rows differ with its order, so each row is remembered. So is what is folded into a card.
  * @param {HTMLElement} item
  */
 function addressesIn(item) {
-  const rows = /** @type {HTMLElement[]} */ ([...item.querySelectorAll("tr[data-item]")]);
-  if (rows.length === 0) return [item.dataset.item ?? ""];
-  return rows.map((row) => row.dataset.item ?? "");
+  const parts = /** @type {HTMLElement[]} */ ([item, ...item.querySelectorAll("[data-item]")]);
+  return parts.flatMap((part) => part.dataset.item ?? []);
 }
 
 /** @param {HTMLElement} item */
@@ -97,7 +96,7 @@ function markViewed(item) {
 
 /** @param {HTMLElement | undefined} item */
 function openComment(item) {
-  const details = item?.querySelector(".comment");
+  const details = item?.querySelector(":scope > .comment");
   if (!(details instanceof HTMLDetailsElement)) return;
   details.open = true;
   details.querySelector("textarea")?.focus();
@@ -147,7 +146,7 @@ function onKeyDown(event) {
     if (hasControl && event.key === "Enter") press(dialog, "button.primary");
     return;
   }
-  const isTyping = target.matches("textarea, select, input:not([type=checkbox])");
+  const isTyping = target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
   if (isTyping) {
     if (event.key === "Escape" && currentIndex() >= 0) moveTo(currentIndex());
     return;

@@ -19,7 +19,11 @@ impl Leaf<'_> {
     pub fn is_wide(&self) -> bool {
         let needs_room = matches!(
             self.input.control,
-            Control::Prose { .. } | Control::Json | Control::Lines | Control::Pick(_)
+            Control::Prose { .. }
+                | Control::Json
+                | Control::Lines
+                | Control::Pick(_)
+                | Control::PickAmong(_)
         );
         self.input.wide || needs_room
     }
@@ -43,7 +47,15 @@ impl Leaf<'_> {
                     .collect();
                 self.select(&choices)
             }
-            Control::Pick(slug) => self.pick(slug),
+            Control::Labelled(options) => {
+                let choices: Vec<_> = options
+                    .iter()
+                    .map(|(value, label)| (value.as_str(), label.as_str()))
+                    .collect();
+                self.select(&choices)
+            }
+            Control::Pick(slug) => self.pick(slug, false),
+            Control::PickAmong(slugs) => self.pick(&slugs.join(" "), true),
             Control::Prose { markdown } => self.prose(*markdown),
             Control::Hidden
             | Control::Flag
@@ -95,11 +107,11 @@ impl Leaf<'_> {
         }
     }
 
-    fn pick(&self, slug: &str) -> Markup {
+    fn pick(&self, slugs: &str, with_type: bool) -> Markup {
         html! {
             div.row.tight {
                 (self.line("text", None))
-                button type="button" data-pick=(slug) data-into=(self.path)
+                button type="button" data-pick=(slugs) data-with-type[with_type] data-into=(self.path)
                     aria-label={ "Choose " (self.input.label) } { "Choose…" }
             }
         }

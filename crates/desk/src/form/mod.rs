@@ -31,6 +31,8 @@ pub struct Input {
     /// It takes a whole row, even for one line.
     pub wide: bool,
     pub help: Option<String>,
+    /// The heading under which it stands, with the others that have the same.
+    pub section: Option<String>,
     /// The rules that concern it.
     pub rules: Vec<String>,
 }
@@ -49,9 +51,13 @@ pub enum Control {
     Flag,
     YesNo,
     Choice(Vec<String>),
+    /// A choice whose options are each a value and its label.
+    Labelled(Vec<(String, String)>),
     Json,
     /// The key of an entry of this type.
     Pick(String),
+    /// The type and the key of an entry of one of these types.
+    PickAmong(Vec<String>),
     /// A list of texts, one on each line.
     Lines,
     Hidden,
@@ -64,10 +70,30 @@ pub enum Control {
 #[derive(Clone)]
 pub struct Variants {
     pub tag: &'static str,
-    pub options: Vec<String>,
+    /// The buttons that add one to a list.
+    pub additions: Vec<Addition>,
     /// All inputs for one option, the tag's own among them. It is a function, since types nest
     /// in types.
     pub inputs: InputsFor,
+}
+
+#[derive(Clone)]
+pub struct Addition {
+    /// What the new item's tag starts as.
+    pub option: String,
+    pub label: String,
+    pub section: Option<String>,
+}
+
+impl Addition {
+    /// For a list whose items all start alike.
+    pub fn only(option: &str) -> Vec<Self> {
+        vec![Self {
+            option: option.to_owned(),
+            label: "Add".to_owned(),
+            section: None,
+        }]
+    }
 }
 
 type InputsFor = Arc<dyn Fn(&str) -> Vec<Input> + Send + Sync>;
@@ -82,6 +108,7 @@ impl Input {
             folded: false,
             wide: false,
             help: None,
+            section: None,
             rules: Vec::new(),
         }
     }
@@ -155,6 +182,19 @@ impl Control {
         let option = self.tag().map_or("", |tag| text_of(&object[tag]));
         self.members(option)
     }
+}
+
+/// Each section's members gather where its first one stands. What is in none keeps its place.
+fn in_sections<T>(members: Vec<(Option<&str>, T)>) -> Vec<(Option<&str>, Vec<T>)> {
+    let mut sections: Vec<(Option<&str>, Vec<T>)> = Vec::new();
+    for (heading, member) in members {
+        let mut earlier = sections.iter_mut();
+        match earlier.find(|(other, _)| heading.is_some() && *other == heading) {
+            Some((_, gathered)) => gathered.push(member),
+            None => sections.push((heading, vec![member])),
+        }
+    }
+    sections
 }
 
 fn text_of(value: &Value) -> &str {

@@ -1,12 +1,11 @@
 //! A form's inputs as markup.
 
 use fluentcms_core::Fault;
-use fluentcms_core::entry::BLOCK_KEY;
 use maud::{Markup, html};
 use serde_json::Value;
 
 use super::leaf::Leaf;
-use super::{Control, Input, items_of, text_of};
+use super::{Control, Input, in_sections, items_of, text_of};
 use crate::show::{text, widgets};
 
 impl Control {
@@ -53,12 +52,12 @@ impl Renderer<'_> {
                     .iter()
                     .any(|error| error.path.starts_with(&path));
             } else {
-                shown.push(markup);
+                shown.push((input.section.as_deref(), markup));
             }
         }
         html! {
             div.inputs {
-                @for input in &shown { (input) }
+                @for (heading, inputs) in in_sections(shown) { (section(heading, &inputs)) }
                 @if !folded.is_empty() {
                     details.wide open[has_folded_error] {
                         summary { "More" }
@@ -167,6 +166,19 @@ impl Renderer<'_> {
     }
 }
 
+fn section(heading: Option<&str>, inputs: &[Markup]) -> Markup {
+    let inputs = html! { @for input in inputs { (input) } };
+    let Some(heading) = heading else {
+        return inputs;
+    };
+    html! {
+        fieldset.wide.section {
+            legend { (heading) }
+            div.inputs { (inputs) }
+        }
+    }
+}
+
 fn label(input: &Input) -> Markup {
     html! {
         (input.label)
@@ -182,14 +194,18 @@ fn add_buttons(list: &Input, of: &Control, path: &str) -> Markup {
     let Control::Variants(variants) = of else {
         return list_button(path, &format!("add {path}"), "Add", &about);
     };
-    let edit = |option: &str| format!("add {path} {}={option}", variants.tag);
-    if variants.tag != BLOCK_KEY {
-        let first = variants.options.first().map_or("", String::as_str);
-        return list_button(path, &edit(first), "Add", &about);
+    let mut buttons = Vec::new();
+    for addition in &variants.additions {
+        let edit = format!("add {path} {}={}", variants.tag, addition.option);
+        let button = list_button(path, &edit, &addition.label, &about);
+        buttons.push((addition.section.as_deref(), button));
     }
     html! {
-        @for option in &variants.options {
-            (list_button(path, &edit(option), &format!("Add {option}"), &about))
+        @for (heading, buttons) in in_sections(buttons) {
+            span.row {
+                @if let Some(heading) = heading { span.quiet { (heading) ":" } }
+                @for button in &buttons { (button) }
+            }
         }
     }
 }

@@ -167,7 +167,7 @@ impl Control {
             return Ok(Value::Null);
         }
         Ok(match self {
-            Self::Prose { .. } | Self::Choice(_) => written.into(),
+            Self::Prose { .. } | Self::Choice(_) | Self::Labelled(_) => written.into(),
             Self::Flag | Self::YesNo => Value::Bool(written == "true"),
             Self::Time => format!("{written}Z").into(),
             Self::Lines => written

@@ -1,19 +1,21 @@
 //! Browsing, filtering and searching entries.
 
 use fluentcms_core::entry::Entry;
+use fluentcms_core::hidden::Class;
 use fluentcms_core::item::EntryId;
 use fluentcms_core::query::{OPERATORS, Window};
 use fluentcms_core::schema::{ContentType, Field};
+use fluentcms_core::snapshot::Collection;
 use fluentcms_engine::{Hit, Search, View};
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
-use super::PAGE_SIZE;
+use super::{PAGE_SIZE, unpublished};
 use crate::blocking::run_blocking;
 use crate::failure::{Failure, PageResult};
 use crate::show::values::spelled;
-use crate::show::{text, urls, widgets};
-use crate::visit::Visit;
+use crate::show::{addresses, places, text, urls, widgets};
+use crate::visit::{Visit, go};
 
 /// In the order of `OPERATORS`.
 const OPERATOR_LABELS: [&str; 10] = [
@@ -32,7 +34,7 @@ const FIELD_COLUMNS: usize = 5;
 
 pub async fn overview(visit: Visit) -> PageResult {
     let view = visit.view().await?;
-    let body = match search_results(&visit, None).await? {
+    let body = match search_results(&visit, &view, None).await? {
         Some(results) => results,
         None => type_tiles(&view),
     };
@@ -46,8 +48,22 @@ pub async fn overview(visit: Visit) -> PageResult {
 pub async fn list(visit: Visit) -> PageResult {
     let view = visit.view().await?;
     let slug = visit.segments.get("slug").to_owned();
-    let content_type = view.collection(&slug)?.content_type.clone();
-    let results = search_results(&visit, Some(&slug)).await?;
+    let collection = view.collection(&slug)?;
+    let content_type = collection.content_type.clone();
+    if Class::of(&slug) != Class::Content {
+        return Ok(go(&urls::list(&slug)));
+    }
+    if unpublished::is_asked_for(&visit) {
+        let body = html! {
+            (widgets::published_tabs(&visit))
+            (unpublished::table(&visit, &slug).await?)
+        };
+        return Ok(visit.page(&content_type.name, html! {}, &[], body));
+    }
+    if collection.settings().singleton {
+        return Ok(go(&singleton_url(collection)));
+    }
+    let results = search_results(&visit, &view, Some(&slug)).await?;
     run_blocking(move || {
         let listing = match results {
             Some(results) => Ok(results),
@@ -63,12 +79,29 @@ pub async fn list(visit: Visit) -> PageResult {
             a.button.primary href={ "/edit/" (slug) } { "New entry" }
         };
         let body = html! {
+            (widgets::published_tabs(&visit))
             (filter_form(&visit, &content_type))
             (listing)
         };
         Ok(visit.page(&content_type.name, actions, &faults, body))
     })
     .await
+}
+
+/// Its entry, or the form that creates it.
+fn singleton_url(collection: &Collection) -> String {
+    match collection.entries().next() {
+        Some(entry) => urls::entry(&entry.id),
+        None => format!("/edit/{}", collection.content_type.slug),
+    }
+}
+
+fn contents(collection: &Collection) -> String {
+    match (collection.settings().singleton, collection.entry_count()) {
+        (true, 0) => "Not written yet".to_owned(),
+        (true, _) => "A single entry".to_owned(),
+        (false, count) => text::count(count, "entry", "entries"),
+    }
 }
 
 fn type_tiles(view: &View) -> Markup {
@@ -83,7 +116,7 @@ fn type_tiles(view: &View) -> Markup {
             @for collection in view.collections() {
                 a.card.tile href={ "/entries/" (collection.content_type.slug) } {
                     span.why { (text::inline(&collection.content_type.name)) }
-                    span.quiet { (text::count(collection.entry_count(), "entry", "entries")) }
+                    span.quiet { (contents(collection)) }
                 }
             }
         }
@@ -101,7 +134,11 @@ fn search_box(visit: &Visit) -> Markup {
 }
 
 /// Absent if nothing is searched for.
-async fn search_results(visit: &Visit, slug: Option<&str>) -> Result<Option<Markup>, Failure> {
+async fn search_results(
+    visit: &Visit,
+    view: &View,
+    slug: Option<&str>,
+) -> Result<Option<Markup>, Failure> {
     let Some(words) = visit.query.get("q") else {
         return Ok(None);
     };
@@ -117,18 +154,22 @@ async fn search_results(visit: &Visit, slug: Option<&str>) -> Result<Option<Mark
             (widgets::empty("No published entry has all of these words. Try fewer."))
         } @else {
             div.card.rows {
-                @for hit in &hits { (hit_row(hit)) }
+                @for hit in &hits { (hit_row(view, hit)) }
             }
         }
         (widgets::pager(visit, "page", total.div_ceil(PAGE_SIZE)))
     }))
 }
 
-fn hit_row(hit: &Hit) -> Markup {
+fn hit_row(view: &View, hit: &Hit) -> Markup {
     let id = EntryId::new(&hit.content_type, &hit.key);
+    let url = view.site().entry(&id).and_then(|entry| entry.url());
     html! {
         a.set href=(urls::entry(&id)) data-stop {
-            span.why { (text::inline(&hit.title)) }
+            span.why {
+                (text::inline(&hit.title))
+                @if let Some(url) = url { " " span.quiet.path { (addresses::path(url)) } }
+            }
             span.quiet { (text::inline(&hit.snippet)) }
             span.row { span.badge { (hit.content_type) } }
         }
@@ -147,7 +188,7 @@ fn filter_form(visit: &Visit, content_type: &ContentType) -> Markup {
         form.row.filter {
             select name="field" aria-label="Field" {
                 @for name in names {
-                    (widgets::option(name, &text::label(name), query.raw("field")))
+                    (widgets::option(name, &label(content_type, name), query.raw("field")))
                 }
             }
             select name="test" aria-label="Test" {
@@ -193,18 +234,24 @@ fn table(visit: &Visit, view: &View, content_type: &ContentType) -> Result<Marku
         .take(FIELD_COLUMNS)
         .map(|field| field.name.as_str())
         .collect();
+    let has_addresses = view
+        .collection(&content_type.slug)?
+        .settings()
+        .url
+        .is_some();
     Ok(html! {
         div.card.scroll tabindex="0" role="region" aria-label="Entries" {
             table {
                 thead {
                     tr {
-                        (heading(visit, "_key"))
-                        @for name in &columns { (heading(visit, name)) }
-                        (heading(visit, "_published_at"))
+                        (heading(visit, content_type, "_key"))
+                        @if has_addresses { th scope="col" { "Address" } }
+                        @for name in &columns { (heading(visit, content_type, name)) }
+                        (heading(visit, content_type, "_published_at"))
                     }
                 }
                 tbody {
-                    @for entry in &page.entries { (entry_row(entry, &columns)) }
+                    @for entry in &page.entries { (entry_row(entry, has_addresses, &columns)) }
                 }
             }
         }
@@ -218,19 +265,26 @@ fn fits_a_cell(field: &Field) -> bool {
     field.leaf().is_some() && !field.private && !is_long
 }
 
-fn heading(visit: &Visit, name: &str) -> Markup {
+fn label(content_type: &ContentType, name: &str) -> String {
+    places::member_name(content_type.field(name), name)
+}
+
+fn heading(visit: &Visit, content_type: &ContentType, name: &str) -> Markup {
     html! {
         th scope="col" aria-sort=[widgets::sort_order(visit, name)] {
-            (widgets::sort_link(visit, name, &text::label(name)))
+            (widgets::sort_link(visit, name, &label(content_type, name)))
         }
     }
 }
 
-fn entry_row(entry: &Entry, columns: &[&str]) -> Markup {
+fn entry_row(entry: &Entry, has_addresses: bool, columns: &[&str]) -> Markup {
     html! {
         tr {
             th scope="row" {
                 a href=(urls::entry(&entry.id)) data-stop { (text::inline(&entry.id.key)) }
+            }
+            @if has_addresses {
+                td.unbroken { @if let Some(url) = entry.url() { (addresses::path(url)) } }
             }
             @for name in columns {
                 @let value = entry.values.get(*name).map(spelled).unwrap_or_default();

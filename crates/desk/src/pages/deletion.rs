@@ -1,14 +1,19 @@
-//! Proposing to delete an entry, a media file or a content type.
+//! Proposing to delete an entry, a media file, a redirect or a content type.
 
-use fluentcms_core::item::ItemId;
+use fluentcms_core::entry::Entry;
+use fluentcms_core::hidden::Class;
+use fluentcms_core::item::{EntryId, ItemId};
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::View;
-use maud::html;
+use fluentcms_engine::{ChangeSet, Error, Links, Target, View};
+use maud::{Markup, html};
+use serde_json::{Map, json};
 
 use super::destination::faults_for_a_person;
+use super::usages;
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
-use crate::show::text;
+use crate::form;
+use crate::show::{addresses, text, widgets};
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> PageResult {
@@ -16,18 +21,13 @@ pub async fn show(visit: Visit) -> PageResult {
 }
 
 pub async fn save(visit: Visit, fields: Fields) -> PageResult {
-    let Visit { engine, actor, .. } = &visit;
     let item: ItemId = visit.query.raw("item").parse()?;
-    let base = fields.serial("base").unwrap_or(0);
-    let target = visit.target(&fields, &format!("Delete {item}"));
     let deleted = match &item {
-        ItemId::Entry(id) => {
-            engine
-                .delete_entry(actor, &target, &id.content_type, &id.key, base)
-                .await
+        ItemId::Schema(slug) => {
+            let target = visit.target(&fields, &format!("Delete {item}"));
+            delete_type(&visit, &fields, &target, slug).await
         }
-        ItemId::Schema(slug) => engine.delete_content_type(actor, &target, slug, base).await,
-        ItemId::Rule(_) => Err(not_deleted().into()),
+        _ => delete_entry(&visit, &fields, deletable(&item)?).await,
     };
     match deleted {
         Ok(set) => visit.conclude(&fields, Some(set), "/entries").await,
@@ -35,46 +35,164 @@ pub async fn save(visit: Visit, fields: Fields) -> PageResult {
     }
 }
 
+async fn delete_entry(visit: &Visit, fields: &Fields, id: &EntryId) -> Result<ChangeSet, Error> {
+    let Visit { engine, actor, .. } = visit;
+    let links = match (fields.raw("links"), fields.get("replacement")) {
+        ("replace", Some(key)) => Links::ReplaceWith(key.to_owned()),
+        ("replace", None) => {
+            let message = "Choose what takes its place.";
+            return Err(Fault::of(Code::ArgumentMissing, message).into());
+        }
+        ("remove", _) => Links::Remove,
+        _ => Links::Keep,
+    };
+    let base = fields.serial("base").unwrap_or(0);
+    let target = visit.target(fields, &format!("Delete {id}"));
+    let deleted = engine.delete_entry_and_links(actor, &target, id, base, links);
+    Ok(deleted.await?.change_set)
+}
+
+/// Its settings go with it, since they may not name a type that is gone.
+async fn delete_type(
+    visit: &Visit,
+    fields: &Fields,
+    target: &Target,
+    slug: &str,
+) -> Result<ChangeSet, Error> {
+    let Visit { engine, actor, .. } = visit;
+    let base = fields.serial("base").unwrap_or(0);
+    let set = engine
+        .delete_content_type(actor, target, slug, base)
+        .await?;
+    let view = engine.site_view(actor, Some(&set.id)).await?;
+    if !view.site().settings().names_type(slug) {
+        return Ok(set);
+    }
+    let patch = Map::from_iter([("types".to_owned(), json!({slug: null}))]);
+    let same_set = Target::set(&set.id);
+    Ok(engine
+        .update_settings(actor, &same_set, patch, None)
+        .await?
+        .change_set)
+}
+
 async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
     let view = visit.view().await?;
     let item: ItemId = visit.query.raw("item").parse()?;
-    let (version, consequence) = version_and_consequence(&view, &item)?;
+    let (name, consequences) = match &item {
+        ItemId::Schema(slug) => (item.to_string(), about_type(&view, slug)?),
+        _ => {
+            let id = deletable(&item)?;
+            let entry = view.entry(&id.content_type, &id.key)?;
+            let name = match id.class() {
+                Class::Redirect => format!("the redirect from {}", view.site().title(&entry)),
+                _ => id.to_string(),
+            };
+            (name, about_entry(visit, &view, &entry, fields)?)
+        }
+    };
     let destination = visit.destination(fields, html! {}).await?;
     let body = html! {
         form.stack method="post" {
-            input type="hidden" name="base" value=(version);
-            p.notice { (consequence) " A revert brings back what is deleted." }
+            (consequences)
             (destination)
         }
+        (form::picker(visit.query.raw("set")))
     };
-    Ok(visit.page(&format!("Delete {item}"), html! {}, faults, body))
+    Ok(visit.page(&format!("Delete {name}"), html! {}, faults, body))
 }
 
-fn version_and_consequence(view: &View, item: &ItemId) -> Result<(i64, String), Failure> {
-    match item {
-        ItemId::Entry(id) => {
-            let users = view.where_used(&id.content_type, &id.key, None)?.len();
-            let version = view.entry(&id.content_type, &id.key)?.version();
-            if users == 0 {
-                return Ok((version, "Nothing else uses it.".to_owned()));
+fn about_type(view: &View, slug: &str) -> Result<Markup, Failure> {
+    let collection = view.collection(slug)?;
+    let entries = text::count(collection.entry_count(), "entry", "entries");
+    Ok(html! {
+        input type="hidden" name="base" value=(collection.published.version.number);
+        p.notice { "Its " (entries) " would go too. A revert brings back what is deleted." }
+    })
+}
+
+fn about_entry(
+    visit: &Visit,
+    view: &View,
+    entry: &Entry,
+    fields: &Fields,
+) -> Result<Markup, Failure> {
+    let users = usages::by_others(view, &entry.id)?;
+    Ok(html! {
+        input type="hidden" name="base" value=(entry.version());
+        p.notice.warn[!users.is_empty()] {
+            @if users.is_empty() {
+                "Nothing else uses it."
+            } @else {
+                (usages::counted(&users)) ", and must change in the same set."
             }
-            let users = text::count(users, "entry uses", "entries use");
-            Ok((
-                version,
-                format!("{users} it, and must change in the same set."),
-            ))
+            @if let Some(url) = entry.url() {
+                " Unless another entry takes its place, nothing will answer at "
+                (addresses::path(url)) "."
+            }
+            " It can be restored later."
         }
-        ItemId::Schema(slug) => {
-            let collection = view.collection(slug)?;
-            let version = collection.published.version.number;
-            let entries = text::count(collection.entry_count(), "entry", "entries");
-            Ok((version, format!("Its {entries} would go too.")))
+        @if !users.is_empty() {
+            (usages::table(visit, view.site(), &entry.id, &users))
+            (link_choices(&entry.id, fields))
+        } @else if entry.url().is_some() {
+            (address_choices(&entry.id, fields))
         }
-        ItemId::Rule(_) => Err(not_deleted().into()),
+    })
+}
+
+fn link_choices(id: &EntryId, fields: &Fields) -> Markup {
+    let chosen = fields.raw("links");
+    let remove = "Take them out: a link leaves its words, and a quoted fact its value";
+    html! {
+        div.card.padded {
+            fieldset.plain {
+                legend { "What becomes of these uses?" }
+                (widgets::radio("links", "replace", "Point them at another", chosen))
+                (replacement(id, fields))
+                (widgets::radio("links", "remove", remove, chosen))
+                (widgets::radio("links", "keep", "Leave them for me to change in the set", chosen))
+            }
+        }
     }
 }
 
-fn not_deleted() -> Fault {
-    let message = "A rule is retired, not deleted. Edit it in the rule book.";
-    Fault::of(Code::ArgumentInvalid, message)
+fn address_choices(id: &EntryId, fields: &Fields) -> Markup {
+    let chosen = fields.get("links").unwrap_or("keep");
+    html! {
+        div.card.padded {
+            fieldset.plain {
+                legend { "What becomes of its address?" }
+                (widgets::radio("links", "keep", "Let it go", chosen))
+                (widgets::radio("links", "replace", "Redirect it to another entry", chosen))
+                (replacement(id, fields))
+            }
+        }
+    }
+}
+
+fn replacement(id: &EntryId, fields: &Fields) -> Markup {
+    html! {
+        div.field data-replacement {
+            label for="replacement" { "Key of the replacement" }
+            div.row.tight {
+                input #replacement name="replacement" value=(fields.raw("replacement")) dir="auto"
+                    autocomplete="off";
+                button type="button" data-pick=(id.content_type) data-into="replacement"
+                    aria-label="Choose the replacement" { "Choose…" }
+            }
+        }
+    }
+}
+
+fn deletable(item: &ItemId) -> Result<&EntryId, Fault> {
+    if let Some(id) = item.plain_entry() {
+        return Ok(id);
+    }
+    let message = match item.entry().map(EntryId::class) {
+        Some(Class::Settings) => "The settings are never deleted. Edit them under Settings.",
+        Some(_) => "A component is retired, not deleted. Edit it under Components.",
+        None => "A rule is retired, not deleted. Edit it in the rule book.",
+    };
+    Err(Fault::of(Code::ArgumentInvalid, message))
 }

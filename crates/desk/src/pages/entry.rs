@@ -1,70 +1,99 @@
 //! One published entry or media file: its values and facts, where it is used, and its history.
 
-use std::time::{Duration, Instant};
-
 use fluentcms_core::entry::Entry;
-use fluentcms_core::item::{EntryId, ItemId};
+use fluentcms_core::hidden::Class;
+use fluentcms_core::item::{EntryId, ItemId, normal_key};
 use fluentcms_core::schema::Field;
 use fluentcms_core::snapshot::Snapshot;
-use fluentcms_engine::{HistoryItem, HistoryQuery, Signer, Usage};
+use fluentcms_engine::{Signer, View};
 use jiff::Timestamp;
 use maud::{Markup, html};
 
-use super::PAGE_SIZE;
-use crate::failure::{Failure, PageResult};
-use crate::show::{changes, text, urls, values, widgets};
+use super::history::{self, History};
+use super::usages;
+use crate::failure::PageResult;
+use crate::show::{addresses, text, urls, values, widgets};
 use crate::visit::Visit;
 
-const HISTORY_PER_PAGE: usize = 10;
-const DIFFS_REFINED_FOR: Duration = Duration::from_millis(500);
-
 pub async fn show(visit: Visit) -> PageResult {
-    let slug = visit.segments.get("slug");
-    let key = visit.segments.get("key");
+    let key = normal_key(visit.segments.get("key"));
+    let id = EntryId::new(visit.segments.get("slug"), &key);
     let view = visit.view().await?;
+    let site = view.site();
     let signer = visit.engine.signer().await?;
-    let history = history(&visit, slug, key).await?;
-    let Ok(entry) = view.entry(slug, key) else {
-        let body = html! {
-            p.notice { "This entry is deleted. Reverting the set that deleted it brings it back." }
-            (history)
-        };
-        return Ok(visit.page(key, html! {}, &[], body));
+    let history = History::load(&visit, &view, &id).await?;
+    let Some(entry) = site.entry(&id) else {
+        return gone(&visit, &view, &id, &history).await;
     };
-    let usages = view.where_used(slug, key, None)?;
-    let item = ItemId::Entry(entry.id.clone());
-    let title = if entry.id.is_media() {
-        key.to_owned()
+    let users = usages::by_others(&view, &id)?;
+    let item = ItemId::Entry(id.clone());
+    let title = if id.is_media() {
+        key
     } else {
-        view.site().title(&entry)
+        site.title(entry)
     };
+    let is_redirect = id.class() == Class::Redirect;
     let actions = html! {
         (widgets::button_link(&urls::deletion(&item), "Delete"))
+        @if !is_redirect { (widgets::button_link(&urls::moving(&item), "Move")) }
         a.button.primary href=(urls::editor(&item, "")) { "Edit" }
     };
     let body = html! {
-        (subtitle(&entry))
-        (fields(view.site(), signer, &entry))
-        h2 { "Where it is used" }
-        (usage_table(&visit, &usages))
-        (history)
+        (subtitle(site, entry))
+        (fields(site, signer, entry))
+        @if !is_redirect {
+            h2 { "Where it is used" }
+            @if users.is_empty() {
+                (widgets::empty("Nothing else refers to it, links to it or quotes it."))
+            } @else {
+                (usages::table(&visit, site, &id, &users))
+            }
+        }
+        (history.render(&visit, &view, true)?)
     };
     Ok(visit.page(&title, actions, &[], body))
 }
 
-fn subtitle(entry: &Entry) -> Markup {
-    let provenance = &entry.published.provenance;
-    let list_url = if entry.id.is_media() {
-        "/files".to_owned()
-    } else {
-        format!("/entries/{}", entry.id.content_type)
+/// The page of a key that is no longer live.
+async fn gone(visit: &Visit, view: &View, id: &EntryId, history: &History) -> PageResult {
+    let Visit { engine, actor, .. } = visit;
+    let (latest, _) = engine
+        .entry_history(actor, history::query(id, 0, 2))
+        .await?;
+    let mut moved_to = None;
+    if let Some(delete) = latest.first() {
+        let review = engine.review(actor, &delete.change_set_id).await?;
+        moved_to = review.remarks(&ItemId::Entry(id.clone())).moved_to;
+    }
+    let moved_to = moved_to.as_ref().and_then(ItemId::entry);
+    let last_version = latest.iter().find_map(|publish| publish.version);
+    let actions = html! {
+        @if moved_to.is_none() && let Some(version) = last_version {
+            a.button.primary href=(urls::restoring(id, version)) { "Restore" }
+        }
     };
+    let body = html! {
+        p.notice {
+            @match moved_to {
+                Some(new) => { "It has moved to " (widgets::entry_link(new)) "." }
+                None => "It is deleted, and can be restored as it was in any version.",
+            }
+        }
+        (history.render(visit, view, moved_to.is_none())?)
+    };
+    Ok(visit.page(&id.key, actions, &[], body))
+}
+
+fn subtitle(site: &Snapshot, entry: &Entry) -> Markup {
+    let provenance = &entry.published.provenance;
+    let list_url = urls::list(&entry.id.content_type);
     html! {
         p.row.quiet {
-            span {
+            span.path {
                 a href=(list_url) { (text::inline(&entry.content_type.name)) }
                 " · " (text::inline(&entry.id.key))
                 " · version " (entry.version())
+                @if let Some(url) = entry.url() { " · " (addresses::link(site, url)) }
             }
             @if provenance.ai_involved {
                 span.badge { "An agent had a hand in it" }
@@ -81,7 +110,7 @@ fn fields(site: &Snapshot, signer: &Signer, entry: &Entry) -> Markup {
         dl.card.facts {
             @for field in &entry.content_type.fields {
                 dt {
-                    (text::label(&field.name))
+                    (text::inline(&text::field_label(field)))
                     @if field.private {
                         " " span.badge { "private" }
                     }
@@ -108,90 +137,6 @@ fn field_value(site: &Snapshot, signer: &Signer, entry: &Entry, field: &Field) -
                 @if fact.is_some_and(|fact| fact.has_expired(Timestamp::now())) {
                     " " span.badge.warn { "Stale" }
                 }
-            }
-        }
-    }
-}
-
-fn usage_table(visit: &Visit, usages: &[Usage]) -> Markup {
-    if usages.is_empty() {
-        return widgets::empty("No other entry refers to it or quotes it.");
-    }
-    let shown = usages
-        .iter()
-        .skip(visit.offset("uses", PAGE_SIZE))
-        .take(PAGE_SIZE);
-    let rows = html! { @for usage in shown { (usage_row(usage)) } };
-    html! {
-        (widgets::table("Where it is used", &["Entry", "How"], rows))
-        (widgets::pager(visit, "uses", usages.len().div_ceil(PAGE_SIZE)))
-    }
-}
-
-fn usage_row(usage: &Usage) -> Markup {
-    html! {
-        tr {
-            td { (widgets::entry_link(&EntryId::new(usage.content_type, usage.key))) }
-            td {
-                @for place in &usage.uses {
-                    div {
-                        code { (place.path) }
-                        @match place.field {
-                            Some(field) => { " quotes its " (field) }
-                            None => " refers to it",
-                        }
-                    }
-                }
-            }
-        }
-    }
-}
-
-async fn history(visit: &Visit, slug: &str, key: &str) -> Result<Markup, Failure> {
-    let query = HistoryQuery {
-        slug,
-        key,
-        field: None,
-        skip: visit.offset("page", HISTORY_PER_PAGE),
-        limit: HISTORY_PER_PAGE,
-    };
-    let (publishes, total) = visit.engine.entry_history(&visit.actor, query).await?;
-    let deadline = Instant::now() + DIFFS_REFINED_FOR;
-    Ok(html! {
-        h2 { "History" }
-        @for (index, publish) in publishes.iter().enumerate() {
-            @let is_open = index == 0 && publishes.len() > 1;
-            (publish_card(publish, is_open, deadline))
-        }
-        (widgets::pager(visit, "page", total.div_ceil(HISTORY_PER_PAGE)))
-    })
-}
-
-fn publish_card(publish: &HistoryItem, is_open: bool, deadline: Instant) -> Markup {
-    let set_url = urls::set(&publish.change_set_id);
-    html! {
-        article.card.item {
-            header {
-                span.badge {
-                    @match publish.version {
-                        Some(version) => { "Version " (version) }
-                        None => "Deleted",
-                    }
-                }
-                h3 { a href=(set_url) { (text::clipped(&publish.rationale, 140)) } }
-            }
-            p.inset.quiet {
-                (widgets::actor(&publish.by))
-                @if publish.approved_by.is_empty() { " · published by a routing rule" }
-                @for reviewer in &publish.approved_by {
-                    " · approved by " (widgets::actor(reviewer))
-                }
-                @if let Some(at) = publish.published_at { " · " (widgets::time(at)) }
-                @for source in publish.sources.iter().take(3) { " · " (text::source(source)) }
-            }
-            details.inset open[is_open] {
-                summary { "What changed" }
-                (changes::list(&publish.changes, deadline))
             }
         }
     }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use fluentcms_core::entry::{Entry, Patch};
-use fluentcms_core::rules::Rule;
+use fluentcms_core::hidden::REDIRECT;
+use fluentcms_core::item::ItemId;
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{EntryWrite, Error, Expected, View, WrittenEntry};
@@ -12,20 +13,33 @@ use serde_json::{Map, Value, json};
 
 use super::contest::Contest;
 use super::destination::faults_for_a_person;
+use super::entry_form::{facts_control, record_patch, reminder, values_control};
+use super::redirects;
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
-use crate::form::{self, Control, Input, inputs_for};
+use crate::form::{self, Control};
 use crate::show::{text, urls, widgets};
-use crate::visit::Visit;
+use crate::visit::{Visit, go};
+
+const KEY_LABEL: &str = "Key: its name in links, such as a path or a SKU";
 
 pub async fn show(visit: Visit) -> PageResult {
     let editor = EntryEditor::open(&visit, None).await?;
+    let mut fields = Fields::default();
+    if editor.is_new_singleton() {
+        let slug = &editor.content_type.slug;
+        if let Some(entry) = editor.view.collection(slug)?.entries().next() {
+            let item = ItemId::Entry(entry.id.clone());
+            return Ok(go(&urls::editor(&item, visit.query.raw("set"))));
+        }
+        fields.insert("key", slug);
+    }
     let original = editor.original();
     let typed = Contents {
         values: editor.values.typed(&original.values),
         facts: editor.facts.typed(&original.facts),
     };
-    editor.page(&visit, &Fields::default(), &typed, &[]).await
+    editor.page(&visit, &fields, &typed, &[]).await
 }
 
 pub async fn save(visit: Visit, fields: Fields) -> PageResult {
@@ -102,6 +116,15 @@ impl EntryEditor {
         })
     }
 
+    fn is_new_singleton(&self) -> bool {
+        let settings = self.view.site().settings();
+        self.base.is_none() && settings.of_type(&self.content_type.slug).singleton
+    }
+
+    fn is_redirect(&self) -> bool {
+        *self.content_type.slug == *REDIRECT
+    }
+
     /// What the form starts with.
     fn original(&self) -> Contents {
         let Some(entry) = &self.base else {
@@ -142,7 +165,10 @@ impl EntryEditor {
         for field in &self.content_type.fields {
             let name = &field.name;
             if new.values[name] != old.values[name] || settled.contains(name) {
-                patch.values.insert(name.clone(), new.values[name].clone());
+                // The engine fills only a slug that has never had a value.
+                let slug = field.filled_slug(&self.content_type.fields, &new.values);
+                let value = slug.unwrap_or_else(|| new.values[name].clone());
+                patch.values.insert(name.clone(), value);
             }
             let record = record_patch(&old.facts[name], &new.facts[name]);
             if !record.is_empty() {
@@ -176,7 +202,10 @@ impl EntryEditor {
                 )
             }
             None => {
-                let key = fields.raw("key").trim().to_owned();
+                let key = match fields.get("key") {
+                    None if self.is_redirect() => redirects::key_for(fields.raw("values.from")),
+                    key => key.unwrap_or_default().to_owned(),
+                };
                 let expected = Expected::Nothing;
                 (
                     "Add",
@@ -204,12 +233,12 @@ impl EntryEditor {
     ) -> PageResult {
         let title = match &self.base {
             Some(entry) => format!("Edit {}", self.view.site().title(entry)),
+            None if self.is_redirect() => "New redirect".to_owned(),
             None => format!("New entry: {}", self.content_type.name),
         };
         let base_version = self.base.as_ref().map(|base| base.version());
         let seen_version = self.conflicting_version(faults).or(fields.serial("seen"));
         let general_rules = self.general_rules()?;
-        let key_label = "Key: its permanent name, such as a path or a SKU";
         let has_fact_fault = faults.iter().any(|fault| fault.message.contains("facts."));
         let destination = visit.destination(fields, html! {}).await?;
         let body = html! {
@@ -220,10 +249,13 @@ impl EntryEditor {
                 @if let Some(contest) = &self.contest { (contest.notice()) }
                 (general_rules)
                 div.card.padded.stack {
-                    @if self.base.is_none() {
-                        (widgets::input(fields, "key", key_label, "text", true))
+                    @if self.base.is_none() && !self.is_redirect() {
+                        (widgets::input(fields, "key", KEY_LABEL, "text", true))
                     }
                     (self.values.render("values", &typed.values, faults))
+                    @if self.base.is_none() && self.is_redirect() {
+                        (widgets::input(fields, "key", "Key, if not its path", "text", false))
+                    }
                 }
                 @if self.content_type.entity {
                     details.card.padded open[has_fact_fault] {
@@ -235,7 +267,13 @@ impl EntryEditor {
             }
             (form::picker(visit.query.raw("set")))
         };
-        Ok(visit.page(&title, html! {}, faults, body))
+        let actions = html! {
+            @if self.is_new_singleton() {
+                @let list = urls::list(&self.content_type.slug);
+                (widgets::button_link(&urls::with(&list, &[("view", "unpublished")]), "Unpublished"))
+            }
+        };
+        Ok(visit.page(&title, actions, faults, body))
     }
 
     /// Once a conflict with this version is shown, saving again lets the person's value stand.
@@ -261,54 +299,4 @@ impl EntryEditor {
             }
         })
     }
-}
-
-/// Each input carries the rules that name its field.
-fn values_control(view: &View, content_type: &ContentType) -> Result<Control, Failure> {
-    let mut inputs = inputs_for(&content_type.fields);
-    for (rule, _) in view.rules(Some(&content_type.slug))? {
-        for input in &mut inputs {
-            if rule.fields().contains(&input.name) {
-                input.rules.push(reminder(rule));
-            }
-        }
-    }
-    Ok(Control::Group(inputs))
-}
-
-fn facts_control(content_type: &ContentType) -> Control {
-    if !content_type.entity {
-        return Control::Group(Vec::new());
-    }
-    let record = Control::Group(vec![
-        Input::new("source", Control::Line),
-        Input::new("owner", Control::Line),
-        Input::new("valid_from", Control::Date),
-        Input::new("valid_until", Control::Date),
-        Input::new("confirm", Control::Flag).labelled("I have just verified it"),
-    ]);
-    let inputs = content_type
-        .fields
-        .iter()
-        .map(|field| Input::new(&field.name, record.clone()));
-    Control::Group(inputs.collect())
-}
-
-/// What was changed in the record of one fact.
-fn record_patch(old: &Value, new: &Value) -> Map<String, Value> {
-    let mut patch = Map::new();
-    for key in ["source", "owner", "valid_from", "valid_until"] {
-        if new[key] != old[key] {
-            patch.insert(key.to_owned(), new[key].clone());
-        }
-    }
-    if new["confirm"] == true {
-        patch.insert("verified_at".to_owned(), json!("now"));
-    }
-    patch
-}
-
-fn reminder(rule: &Rule) -> String {
-    let standing = if rule.is_enforced() { "Rule" } else { "Advice" };
-    format!("{standing}: {}", rule.definition.text)
 }

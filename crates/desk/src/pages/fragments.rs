@@ -2,7 +2,6 @@
 
 use axum::response::{Html, IntoResponse};
 use fluentcms_core::entry::Entry;
-use fluentcms_core::links::{Prose, Resolver};
 use fluentcms_core::schema::Field;
 use fluentcms_core::snapshot::{Collection, Snapshot};
 use fluentcms_engine::Signer;
@@ -16,14 +15,20 @@ use crate::visit::Visit;
 
 const CHOICES: usize = 20;
 
-/// The entries of one type to choose from or, with no type, the facts that can be quoted.
+/// The entries of some types to choose from or, with no type, the facts that can be quoted.
 pub async fn lookup(visit: Visit) -> PageResult {
     let view = visit.view().await?;
     let signer = visit.engine.signer().await?.clone();
     run_blocking(move || {
         let site = view.site();
-        let slug = visit.query.get("type");
-        let collections = match slug {
+        let slugs = visit.query.get("type");
+        let with_type = visit.query.has("with_type");
+        let collections = match slugs {
+            // One of several may be only proposed, in another set.
+            Some(slugs) if with_type => slugs
+                .split(' ')
+                .filter_map(|slug| view.collection(slug).ok())
+                .collect(),
             Some(slug) => vec![view.collection(slug)?],
             None => view
                 .collections()
@@ -33,8 +38,8 @@ pub async fn lookup(visit: Visit) -> PageResult {
         let found = matching(site, &collections, visit.query.raw("q"));
         let choices = html! {
             @for entry in &found {
-                @if slug.is_some() {
-                    (entry_choice(site, &signer, entry))
+                @if slugs.is_some() {
+                    (entry_choice(site, &signer, entry, with_type))
                 } @else {
                     (fact_choices(site, entry))
                 }
@@ -50,31 +55,36 @@ pub async fn lookup(visit: Visit) -> PageResult {
     .await
 }
 
-/// The first entries whose address or title holds `sought`.
+/// The first entries whose key, title or address holds `sought`. Each type gets its share.
 fn matching<'a>(site: &Snapshot, collections: &[&'a Collection], sought: &str) -> Vec<&'a Entry> {
     let sought = sought.trim().to_lowercase();
+    let is_match = |entry: &&Entry| {
+        let url = entry.url().unwrap_or_default();
+        let names = format!("{} {} {url}", entry.id, site.title(entry));
+        names.to_lowercase().contains(&sought)
+    };
     let mut found = Vec::new();
-    for entry in collections
-        .iter()
-        .flat_map(|collection| collection.entries())
-    {
-        let names = format!("{} {}", entry.id, site.title(entry));
-        if names.to_lowercase().contains(&sought) {
-            found.push(entry.as_ref());
-        }
-        if found.len() == CHOICES {
-            break;
-        }
+    for (index, collection) in collections.iter().enumerate() {
+        let share = CHOICES
+            .saturating_sub(found.len())
+            .div_ceil(collections.len() - index);
+        let entries = collection.entries().map(AsRef::as_ref);
+        found.extend(entries.filter(is_match).take(share));
     }
     found
 }
 
-fn entry_choice(site: &Snapshot, signer: &Signer, entry: &Entry) -> Markup {
+fn entry_choice(site: &Snapshot, signer: &Signer, entry: &Entry, with_type: bool) -> Markup {
+    let value = if with_type {
+        entry.id.to_string()
+    } else {
+        entry.id.key.to_string()
+    };
     html! {
-        button.choice type="button" data-value=(entry.id.key) {
+        button.choice type="button" data-value=(value) {
             (values::picture(signer, entry))
             (text::inline(&site.title(entry)))
-            span.address { (text::inline(&entry.id.key)) }
+            span.address { (text::inline(&value)) }
         }
     }
 }
@@ -93,14 +103,15 @@ fn fact_choices(site: &Snapshot, entry: &Entry) -> Markup {
 }
 
 fn can_be_quoted(field: &Field) -> bool {
-    !field.private && field.leaf().is_some() && field.reference().is_none()
+    !field.private && field.leaf().is_some() && field.targets().is_empty()
 }
 
 pub async fn preview(visit: Visit, fields: Fields) -> PageResult {
     let view = visit.view().await?;
+    let signer = visit.engine.signer().await?.clone();
     run_blocking(move || {
-        let resolved = Resolver::new(view.site()).text(fields.raw("text"), Prose::Markdown)?;
-        Ok(Html(markdown::render(&resolved).0).into_response())
+        let rendered = markdown::resolved(view.site(), &signer, fields.raw("text"))?;
+        Ok(Html(rendered.0).into_response())
     })
     .await
 }

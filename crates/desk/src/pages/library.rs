@@ -8,7 +8,7 @@ use fluentcms_engine::Signer;
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
-use super::PAGE_SIZE;
+use super::{PAGE_SIZE, unpublished};
 use crate::failure::PageResult;
 use crate::show::{text, urls, values, widgets};
 use crate::visit::Visit;
@@ -38,11 +38,16 @@ pub async fn list(visit: Visit) -> PageResult {
         a.button.primary href="/file-editor" { "Upload a file" }
     };
     let body = html! {
-        @if page.total == 0 { (widgets::empty(NO_FILES)) }
-        div.tiles.gallery {
-            @for entry in &page.entries { (tile(view.site(), signer, entry)) }
+        (widgets::published_tabs(&visit))
+        @if unpublished::is_asked_for(&visit) {
+            (unpublished::table(&visit, MEDIA).await?)
+        } @else {
+            @if page.total == 0 { (widgets::empty(NO_FILES)) }
+            div.tiles.gallery {
+                @for entry in &page.entries { (tile(view.site(), signer, entry)) }
+            }
+            (widgets::pager(&visit, "page", page.total.div_ceil(PAGE_SIZE)))
         }
-        (widgets::pager(&visit, "page", page.total.div_ceil(PAGE_SIZE)))
     };
     Ok(visit.page("Media", actions, &[], body))
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::PAGE_SIZE;
 use crate::failure::PageResult;
 use crate::fields::Fields;
-use crate::show::{text, urls, values, widgets};
+use crate::show::{schedule_events, text, urls, values, widgets};
 use crate::visit::Visit;
 
 pub async fn audit(visit: Visit) -> PageResult {
@@ -85,7 +85,11 @@ fn event_row(event: &AuditEvent) -> Markup {
                     a href=(urls::set(id)) { "Set " (text::short_id(id)) } " "
                 }
                 @if let Some(item) = &event.item { (text::inline(item)) " " }
-                span.quiet { (text::clipped(&details(event), 300)) }
+                span.quiet {
+                    (schedule_events::told(event).unwrap_or_else(|| {
+                        text::clipped(&details(event), 300)
+                    }))
+                }
             }
         }
     }

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::PAGE_SIZE;
 use crate::blocking::run_blocking;
 use crate::failure::{Failure, PageResult};
-use crate::show::{text, urls, widgets};
+use crate::show::{campaigns, text, urls, widgets};
 use crate::visit::Visit;
 
 const TABS: [(&str, &str); 8] = [
@@ -32,6 +32,8 @@ struct Listing {
 struct Row {
     set: ChangeSet,
     is_in_conflict: bool,
+    /// For the end of a campaign: why it waits.
+    cause: Option<Markup>,
 }
 
 pub async fn home(visit: Visit) -> PageResult {
@@ -40,6 +42,8 @@ pub async fn home(visit: Visit) -> PageResult {
     let failed = load(&visit, &[State::ChecksFailed], false, 10).await?;
     let drafts = load(&visit, &[State::Open, State::ChecksRunning], true, 10).await?;
     let published = load(&visit, &[State::Published], false, 5).await?;
+    let ends = waiting_ends(&visit).await?;
+    let running = running_campaigns(&visit).await?;
     let view = visit.view().await?;
     run_blocking(move || {
         let stale = view.facts(FactStatus::Stale, None)?.len();
@@ -50,10 +54,12 @@ pub async fn home(visit: Visit) -> PageResult {
                 (tile("Stale facts", stale, "/facts"))
                 (tile("Published", published.total, "/sets?state=published"))
             }
-            @if waiting.total == 0 { (nothing_waits(&visit, &view)) }
+            @if waiting.total == 0 && ends.is_empty() { (nothing_waits(&visit, &view)) }
+            (whole_section("Campaigns that should have ended", &ends))
             (section("Awaiting review", State::AwaitingReview, &waiting))
             (section("Approved, not yet live", State::Approved, &approved))
             (section("Checks failed or sent back", State::ChecksFailed, &failed))
+            (whole_section("Running campaigns", &running))
             (section("Your drafts", State::Open, &drafts))
             (section("Recently published", State::Published, &published))
         };
@@ -99,12 +105,40 @@ async fn load(
         rows.push(Row {
             set,
             is_in_conflict,
+            cause: None,
         });
     }
     Ok(Listing {
         rows,
         total: total as usize,
     })
+}
+
+async fn waiting_ends(visit: &Visit) -> Result<Vec<Row>, Failure> {
+    let Visit { engine, actor, .. } = visit;
+    let mut rows = Vec::new();
+    for set in engine.waiting_ends(actor).await? {
+        let findings = match set.state {
+            State::ChecksRunning => Vec::new(),
+            _ => engine.checks(actor, &set.id).await?.report.findings,
+        };
+        rows.push(Row {
+            cause: Some(campaigns::why_waiting(&set, &findings)),
+            is_in_conflict: false,
+            set,
+        });
+    }
+    Ok(rows)
+}
+
+async fn running_campaigns(visit: &Visit) -> Result<Vec<Row>, Failure> {
+    let sets = visit.engine.running_campaigns(&visit.actor).await?;
+    let row = |set| Row {
+        set,
+        is_in_conflict: false,
+        cause: None,
+    };
+    Ok(sets.into_iter().map(row).collect())
 }
 
 fn tile(label: &str, count: usize, url: &str) -> Markup {
@@ -133,8 +167,25 @@ fn nothing_waits(visit: &Visit, view: &View) -> Markup {
     }
 }
 
+fn whole_section(title: &str, rows: &[Row]) -> Markup {
+    html! {
+        @if !rows.is_empty() {
+            section.stack {
+                h2 { (title) }
+                (list(rows))
+            }
+        }
+    }
+}
+
+/// Without the sets that have a section of their own.
 fn section(title: &str, state: State, listing: &Listing) -> Markup {
-    if listing.total == 0 {
+    let rows: Vec<&Row> = listing
+        .rows
+        .iter()
+        .filter(|row| !is_listed_apart(&row.set))
+        .collect();
+    if rows.is_empty() && listing.total == listing.rows.len() {
         return html! {};
     }
     let url = urls::with("/sets", &[("state", state.name())]);
@@ -146,27 +197,36 @@ fn section(title: &str, state: State, listing: &Listing) -> Markup {
                     a href=(url) { "See all " (listing.total) }
                 }
             }
-            (list(&listing.rows))
+            (list(rows))
         }
     }
 }
 
-fn list(rows: &[Row]) -> Markup {
+fn is_listed_apart(set: &ChangeSet) -> bool {
+    match set.state {
+        State::Published => set.until().is_some(),
+        _ => set.is_ending(),
+    }
+}
+
+fn list<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Markup {
     html! {
         div.card.rows {
-            @for Row { set, is_in_conflict } in rows {
+            @for Row { set, is_in_conflict, cause } in rows {
                 a.set href=(urls::set(&set.id)) data-stop {
                     span.why { (text::clipped(&set.rationale, 160)) }
                     span.quiet {
                         (widgets::actor(&set.initiator))
                         " · " (text::count(set.operation_count, "item", "items"))
                         " · " (widgets::time(set.created_at))
+                        @if let Some(cause) = cause { span.cause { (cause) } }
                     }
                     span.row {
                         @if *is_in_conflict { span.badge.bad { "In conflict" } }
                         @if set.state.is_undecided() && let Some(risk) = &set.risk {
                             (widgets::risk(risk))
                         }
+                        (campaigns::end_badge(set))
                         (widgets::state(set))
                     }
                 }

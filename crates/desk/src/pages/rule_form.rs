@@ -6,7 +6,7 @@ use fluentcms_core::check_types::CheckTypes;
 use fluentcms_core::snapshot::Snapshot;
 use serde_json::{Map, Value, json};
 
-use crate::form::{Control, Input, Variants, settings_inputs};
+use crate::form::{Addition, Control, Input, Variants, settings_inputs};
 
 pub fn for_routing_rule(site: &Snapshot) -> Control {
     let routing = vec![
@@ -108,7 +108,7 @@ fn example(field: Control) -> Control {
 fn check(check_types: CheckTypes) -> Control {
     Control::Variants(Variants {
         tag: "type",
-        options: check_names(&check_types),
+        additions: Addition::only(""),
         inputs: Arc::new(move |name| check_inputs(&check_types, name)),
     })
 }

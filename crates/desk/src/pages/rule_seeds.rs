@@ -74,7 +74,7 @@ async fn objection_to(visit: &Visit, set: &ChangeSet) -> Result<Option<String>, 
 
 /// The entry that a diff writes, and the field that gets the longest value.
 fn longest_change<'a>(after: &'a Snapshot, diff: &ItemDiff) -> Option<(&'a Entry, String)> {
-    let id = diff.item.entry().filter(|id| !id.is_media())?;
+    let id = diff.item.entry().filter(|id| id.is_content())?;
     let entry = after.entry(id)?;
     let longest = diff
         .changes

@@ -34,7 +34,7 @@ pub async fn save(visit: Visit, fields: Fields) -> PageResult {
     if !faults.is_empty() {
         return editor.page(&visit, &fields, &typed, &faults).await;
     }
-    type_form::keep_renames(&mut definition);
+    type_form::finish(&mut definition);
     match editor.write(&visit, &fields, definition).await {
         Ok(written) => {
             visit
@@ -59,7 +59,7 @@ struct TypeEditor {
 
 impl TypeEditor {
     async fn open(visit: &Visit, base: Option<i64>) -> Result<Self, Failure> {
-        let control = type_form::definition(choices(visit).await?);
+        let control = type_form::definition(Choices::load(visit).await?);
         let Some(slug) = visit.query.get("slug") else {
             return Ok(Self {
                 control,
@@ -146,17 +146,6 @@ impl TypeEditor {
         };
         Ok(visit.page(&title, html! {}, faults, body))
     }
-}
-
-async fn choices(visit: &Visit) -> Result<Choices, Failure> {
-    let types = visit.engine.content_types(&visit.actor).await?;
-    let field_types = visit.engine.settings().field_types.all();
-    Ok(Choices {
-        slugs: types.keys().map(|slug| slug.to_string()).collect(),
-        field_types: field_types
-            .map(|field_type| field_type.name().to_owned())
-            .collect(),
-    })
 }
 
 /// `base` if it is given, or else the type as the set in the query has it, or else its latest.

@@ -1,16 +1,49 @@
-//! The inputs that make up a content type's definition.
+//! The inputs that make up the definition of a content type or a component.
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::form::{Control, Input, Variants};
+use crate::failure::Failure;
+use crate::form::{Addition, Control, Input, Variants};
+use crate::visit::Visit;
 
 const RENAMED_FROM: &str = "renamed_from";
 
 pub struct Choices {
-    pub field_types: Vec<String>,
-    pub slugs: Vec<String>,
+    field_types: Vec<String>,
+    slugs: Vec<String>,
+    components: Vec<String>,
+}
+
+impl Choices {
+    pub async fn load(visit: &Visit) -> Result<Self, Failure> {
+        let types = visit.engine.content_types(&visit.actor).await?;
+        let field_types = visit.engine.settings().field_types.all();
+        let field_types = field_types.map(|known| known.name().to_owned()).collect();
+        let components = visit.view().await?.site().components();
+        Ok(Self {
+            field_types,
+            slugs: types.keys().map(|slug| slug.to_string()).collect(),
+            components: components
+                .in_use()
+                .map(|used| used.name.to_string())
+                .collect(),
+        })
+    }
+}
+
+/// The form of the component with this name, which cannot hold itself.
+pub fn component(mut choices: Choices, name: Option<&str>) -> Control {
+    choices
+        .components
+        .retain(|other| Some(other.as_str()) != name);
+    let mut inputs = vec![fields(&Arc::new(choices))];
+    if name.is_some() {
+        let help = "It can no longer be used. Take it out of its users first, or in the same set.";
+        inputs.push(flag("retired").wide().help(help));
+    }
+    Control::Group(inputs)
 }
 
 pub fn definition(choices: Choices) -> Control {
@@ -36,7 +69,7 @@ fn by_type(choices: &Arc<Choices>, inputs: fn(&Arc<Choices>, &str) -> Vec<Input>
     let choices = choices.clone();
     Control::Variants(Variants {
         tag: "type",
-        options: choices.field_types.clone(),
+        additions: Addition::only(choices.field_types.first().map_or("", String::as_str)),
         inputs: Arc::new(move |type_name| inputs(&choices, type_name)),
     })
 }
@@ -47,6 +80,8 @@ fn field_inputs(choices: &Arc<Choices>, type_name: &str) -> Vec<Input> {
         Input::new(RENAMED_FROM, Control::Hidden),
         type_choice(choices),
         flag("required"),
+        label().folded(),
+        group().folded(),
         flag("private").folded().help("It is never delivered."),
         flag("unique").folded(),
         line("description").folded(),
@@ -60,7 +95,13 @@ fn field_inputs(choices: &Arc<Choices>, type_name: &str) -> Vec<Input> {
 fn item_inputs(choices: &Arc<Choices>, type_name: &str) -> Vec<Input> {
     vec![
         type_choice(choices),
+        // They mean little on an item, but one that has them must keep them.
+        Input::new("label", Control::Hidden),
+        Input::new("group", Control::Hidden),
+        flag("required").folded(),
         line("description").folded(),
+        Input::new("default", value_control(type_name)).folded(),
+        Input::new("example", value_control(type_name)).folded(),
         settings(choices, type_name),
     ]
 }
@@ -74,9 +115,8 @@ fn value_control(type_name: &str) -> Control {
     match type_name {
         "number" => Control::Number,
         "boolean" => Control::YesNo,
-        "text" | "markdown" | "decimal" | "date" | "date_time" | "enum" | "reference" | "media" => {
-            Control::Line
-        }
+        "text" | "markdown" | "decimal" | "date" | "date_time" | "enum" | "reference" | "media"
+        | "slug" => Control::Line,
         _ => Control::Json,
     }
 }
@@ -85,7 +125,7 @@ fn settings(choices: &Arc<Choices>, type_name: &str) -> Input {
     let input = Input::new("settings", settings_control(choices, type_name));
     let is_essential = matches!(
         type_name,
-        "enum" | "list" | "object" | "blocks" | "reference"
+        "enum" | "list" | "object" | "blocks" | "reference" | "component" | "slug"
     );
     if is_essential { input } else { input.folded() }
 }
@@ -112,9 +152,18 @@ fn settings_control(choices: &Arc<Choices>, type_name: &str) -> Control {
             vec![lines("accept").help("Such as image/* or application/pdf, one on each line.")]
         }
         "reference" => vec![
-            Input::new("target", Control::Choice(choices.slugs.clone())).required(),
+            Input::new("target", Control::Choice(choices.slugs.clone())),
             line("field").help("To stand for one fact of that entry."),
+            lines("targets")
+                .labelled("Or several targets")
+                .help("In place of those two: types' slugs, one on each line."),
         ],
+        "slug" => vec![
+            line("from")
+                .labelled("Made from")
+                .help("The name of the field that fills it when it is left empty."),
+        ],
+        "component" => vec![component_choice(choices).required()],
         "list" => vec![
             Input::new("of", by_type(choices, item_inputs)).labelled("Each item"),
             number("min_items"),
@@ -128,13 +177,41 @@ fn settings_control(choices: &Arc<Choices>, type_name: &str) -> Control {
     Control::Group(inputs)
 }
 
+/// A block has the fields of a component, or its own.
 fn block(choices: &Arc<Choices>) -> Control {
-    Control::Group(vec![
+    let choices = choices.clone();
+    Control::Variants(Variants {
+        tag: "use",
+        additions: Addition::only(""),
+        inputs: Arc::new(move |component| block_inputs(&choices, component)),
+    })
+}
+
+fn block_inputs(choices: &Arc<Choices>, component: &str) -> Vec<Input> {
+    let mut inputs = vec![
         line("name").required(),
         Input::new(RENAMED_FROM, Control::Hidden),
-        line("description"),
-        fields(choices),
-    ])
+        component_choice(choices).help("With none, it has fields of its own."),
+        label().folded(),
+        group().folded(),
+        line("description").folded(),
+    ];
+    if component.is_empty() {
+        inputs.push(fields(choices));
+    }
+    inputs
+}
+
+fn component_choice(choices: &Choices) -> Input {
+    Input::new("use", Control::Choice(choices.components.clone())).labelled("Component")
+}
+
+fn label() -> Input {
+    line("label").help("What a person reads in place of its name.")
+}
+
+fn group() -> Input {
+    line("group").help("The section of the form that it stands in.")
 }
 
 fn line(name: &str) -> Input {
@@ -160,9 +237,16 @@ pub fn remember_names(definition: &mut Value) {
     });
 }
 
-/// Takes that out again where the name is the same.
-pub fn keep_renames(definition: &mut Value) {
+/// Takes that out again where the name is the same, and gives a block without fields the empty
+/// list that a form leaves out.
+pub fn finish(definition: &mut Value) {
     edit_named(definition, |field| {
+        if ["type", "use", "fields"]
+            .iter()
+            .all(|key| field[key].is_null())
+        {
+            field["fields"] = json!([]);
+        }
         if field[RENAMED_FROM] == field["name"]
             && let Value::Object(members) = field
         {

@@ -1,7 +1,7 @@
 //! The content types, with those that are only proposed.
 
 use fluentcms_core::item::ItemId;
-use fluentcms_core::schema::ContentType;
+use fluentcms_core::schema::{ContentType, Field};
 use maud::{Markup, html};
 
 use crate::failure::PageResult;
@@ -43,11 +43,17 @@ fn card(content_type: &ContentType, proposed_in: Option<&str>) -> Markup {
             @if let Some(description) = &content_type.description {
                 p.inset.quiet { (text::inline(description)) }
             }
-            dl.facts {
-                @for field in &content_type.fields {
-                    dt { (field.name) }
-                    dd { (text::message(&type_changes::described(&field.to_json(false)))) }
-                }
+            (field_list(&content_type.fields))
+        }
+    }
+}
+
+pub(super) fn field_list(fields: &[Field]) -> Markup {
+    html! {
+        dl.facts {
+            @for field in fields {
+                dt { (field.name) }
+                dd { (text::message(&type_changes::described(&field.to_json(false)))) }
             }
         }
     }

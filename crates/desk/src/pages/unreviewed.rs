@@ -1,5 +1,6 @@
 //! What went live with no person's review.
 
+use fluentcms_core::hidden::REDIRECT;
 use fluentcms_engine::{Role, Unreviewed, UnreviewedQuery, View};
 use maud::{Markup, html};
 
@@ -56,6 +57,7 @@ fn filter_form(query: &Fields, view: &View) -> Markup {
                         (widgets::option(slug, slug, chosen))
                     }
                     (widgets::option("media", "media", chosen))
+                    (widgets::option(REDIRECT, "redirects", chosen))
                 }
             }
             button { "Filter" }

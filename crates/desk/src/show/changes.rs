@@ -42,21 +42,41 @@ pub fn percent_badge(change: &Change) -> Markup {
 }
 
 pub fn change(change: &Change, flagged: &[&str], deadline: Instant) -> Markup {
-    let before = visibly_spelled(&change.before);
-    let after = visibly_spelled(&change.after);
-    let is_emptied = change.after.is_null();
     html! {
         div.row {
-            (word_diff::render(&before, &after, flagged, deadline))
+            (words(&change.before, &change.after, flagged, deadline))
             (percent_badge(change))
-            @if is_emptied {
-                span.badge { "Emptied" }
-            } @else if before == after {
-                span.badge { "Same value" }
-            }
+            (standing(change))
         }
+        (record(change))
+    }
+}
+
+pub fn words(before: &Value, after: &Value, flagged: &[&str], deadline: Instant) -> Markup {
+    word_diff::render(
+        &visibly_spelled(before),
+        &visibly_spelled(after),
+        flagged,
+        deadline,
+    )
+}
+
+/// Says what the marked words alone would not.
+pub fn standing(change: &Change) -> Markup {
+    html! {
+        @if change.after.is_null() {
+            span.badge { "Emptied" }
+        } @else if visibly_spelled(&change.before) == visibly_spelled(&change.after) {
+            span.badge { "Same value" }
+        }
+    }
+}
+
+/// The fact's new record, if that changes.
+pub fn record(change: &Change) -> Markup {
+    html! {
         @if let Some(fact) = &change.fact {
-            @if fact.after.is_some() || !is_emptied {
+            @if fact.after.is_some() || !change.after.is_null() {
                 p.quiet { (values::fact(fact.after.as_ref())) }
             }
         }
@@ -68,18 +88,6 @@ fn visibly_spelled(value: &Value) -> String {
     match value {
         Value::String(text) if text.trim().is_empty() => value.to_string(),
         _ => spelled(value),
-    }
-}
-
-/// Paths on the left, and how each changes on the right.
-pub fn list(changes: &[Change], deadline: Instant) -> Markup {
-    html! {
-        dl.facts {
-            @for listed in changes {
-                dt { (text::inline(&listed.path)) }
-                dd { (change(listed, &[], deadline)) }
-            }
-        }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use axum::response::{Html, IntoResponse, Response};
 use fluentcms_core::Fault;
+use fluentcms_core::hidden::REDIRECT;
+use fluentcms_core::media::MEDIA;
 use fluentcms_engine::Role;
 use maud::{DOCTYPE, Markup, html};
 
@@ -27,12 +29,21 @@ const WORK: &[Section] = &[
     section(
         "Content",
         Role::Author,
-        &["/entries", "/edit", "/import", "/delete"],
+        &[
+            "/entries", "/edit", "/import", "/delete", "/move", "/restore",
+        ],
     ),
     section("Media", Role::Author, &["/files", "/file-editor"]),
+    section("Redirects", Role::Author, &["/redirects"]),
     section("Facts", Role::Author, &["/facts"]),
     section("Types", Role::Author, &["/types", "/type-editor"]),
+    section(
+        "Components",
+        Role::Author,
+        &["/components", "/component-editor"],
+    ),
     section("Rule book", Role::Author, &["/rules", "/rule-editor"]),
+    section("Settings", Role::Author, &["/settings", "/settings-editor"]),
 ];
 const ADMINISTRATION: &[Section] = &[
     section("People", Role::Admin, &["/people"]),
@@ -156,8 +167,13 @@ impl Visit {
 
     /// The start of the path, by which a section knows its pages.
     fn section_path(&self) -> String {
-        if self.path.starts_with("/entries/_media/") {
+        let item = self.query.raw("item");
+        let slug = self.segments.get("slug");
+        if slug == MEDIA || item.starts_with("media/") {
             return "/files".to_owned();
+        }
+        if slug == REDIRECT || item.starts_with("entries/_redirect/") {
+            return "/redirects".to_owned();
         }
         format!("/{}", self.path.split('/').nth(1).unwrap_or_default())
     }

@@ -1,51 +1,118 @@
-//! Markdown as HTML that can neither run nor load anything: its own HTML stays text, and images are
-//! only named.
+//! Markdown as HTML that can run nothing, and loads only the site's own pictures: its own HTML
+//! stays text, and other images are only named.
 
+use fluentcms_core::Fault;
+use fluentcms_core::address::Resolved;
+use fluentcms_core::entry::Entry;
+use fluentcms_core::item::{EntryId, normal_key};
+use fluentcms_core::links::{Prose, Resolver};
+use fluentcms_core::media::{File, MEDIA};
+use fluentcms_core::snapshot::Snapshot;
+use fluentcms_engine::Signer;
 use maud::{Markup, PreEscaped, html};
+use percent_encoding::percent_decode_str;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use super::{text, urls};
+use super::{text, urls, values};
 
-pub fn render(markdown: &str) -> Markup {
+/// With its facts quoted and its links resolved, as `site` has them.
+pub fn resolved(site: &Snapshot, signer: &Signer, markdown: &str) -> Result<Markup, Fault> {
+    let resolved = Resolver::new(site).text(markdown, Prose::Markdown)?;
+    Ok(render(site, signer, &resolved))
+}
+
+pub fn render(site: &Snapshot, signer: &Signer, markdown: &str) -> Markup {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
-    let mut link_endings = Vec::new();
-    let events = Parser::new_ext(markdown, options).map(|event| harmless(event, &mut link_endings));
+    let mut renderer = Renderer {
+        site,
+        signer,
+        endings: Vec::new(),
+    };
+    let events = Parser::new_ext(markdown, options).map(|event| renderer.harmless(event));
     let mut rendered = String::new();
     pulldown_cmark::html::push_html(&mut rendered, events);
     html! { div.markdown dir="auto" { (PreEscaped(rendered)) } }
 }
 
-/// `link_endings` holds the closing tag of each link that is open.
-fn harmless<'a>(event: Event<'a>, link_endings: &mut Vec<&'static str>) -> Event<'a> {
-    match event {
-        Event::Text(words) => our_html(&text::revealed(&words, false).0),
-        Event::Code(words) | Event::Html(words) | Event::InlineHtml(words) => {
-            let code = html! { code { (text::revealed(&words, false)) } };
-            our_html(&code.0)
+struct Renderer<'a> {
+    site: &'a Snapshot,
+    signer: &'a Signer,
+    /// The closing tags of each link and image that is open.
+    endings: Vec<&'static str>,
+}
+
+impl Renderer<'_> {
+    fn harmless<'e>(&mut self, event: Event<'e>) -> Event<'e> {
+        match event {
+            Event::Text(words) => our_html(&text::revealed(&words, false).0),
+            Event::Code(words) | Event::Html(words) | Event::InlineHtml(words) => {
+                let code = html! { code { (text::revealed(&words, false)) } };
+                our_html(&code.0)
+            }
+            Event::Start(Tag::Link { dest_url, .. }) => our_html(&self.open_link(&dest_url)),
+            Event::Start(Tag::Image { dest_url, .. }) => our_html(&self.open_image(&dest_url)),
+            Event::End(TagEnd::Link | TagEnd::Image) => {
+                our_html(self.endings.pop().unwrap_or_default())
+            }
+            Event::Start(Tag::CodeBlock(_)) => {
+                Event::Start(Tag::CodeBlock(CodeBlockKind::Indented))
+            }
+            // Aligned columns would need inline styles.
+            Event::Start(Tag::Table(_)) => Event::Start(Tag::Table(Vec::new())),
+            // The content's headings are not the page's, and must not pass for them.
+            Event::Start(Tag::Heading { .. }) => our_html(r#"<p class="heading">"#),
+            Event::End(TagEnd::Heading(_)) => our_html("</p>"),
+            other => other,
         }
-        Event::Start(Tag::Link { dest_url, .. }) => match urls::web(&dest_url) {
-            Some(url) => {
-                link_endings.push("</a>");
-                let href = html! { (url) }.0;
-                our_html(&format!(
-                    r#"<a rel="noopener noreferrer nofollow" target="_blank" href="{href}">"#
-                ))
+    }
+
+    fn open_link(&mut self, address: &str) -> String {
+        let title = html! { (text::flat(address)) }.0;
+        let Some(url) = self.destination(address) else {
+            self.endings.push("</u>");
+            return format!(r#"<u title="{title}">"#);
+        };
+        self.endings.push("</a>");
+        let href = html! { (url) }.0;
+        format!(
+            r#"<a rel="noopener noreferrer nofollow" target="_blank" href="{href}" title="{title}">"#
+        )
+    }
+
+    /// A link to an entry leads to its page in the desk.
+    fn destination(&self, address: &str) -> Option<String> {
+        if let Some(entry) = self.file_at(address) {
+            return Some(self.signer.path(&entry.id.key, &File::of(entry)?));
+        }
+        if !address.starts_with('/') {
+            return urls::web(address);
+        }
+        let Resolved::Entry(entry) = self.site.resolve(address)? else {
+            return None;
+        };
+        // One that is only proposed may have no page yet.
+        let is_published = entry.published.provenance.published_at.is_some();
+        is_published.then(|| urls::entry(&entry.id))
+    }
+
+    /// The image's text follows it, and so is read as it was written.
+    fn open_image(&mut self, address: &str) -> String {
+        self.endings.push("</span>");
+        match self.file_at(address) {
+            Some(entry) => {
+                let picture = values::picture(self.signer, entry).0;
+                format!(r#"<span class="figure quiet">{picture}"#)
             }
-            None => {
-                link_endings.push("</u>");
-                our_html("<u>")
-            }
-        },
-        Event::End(TagEnd::Link) => our_html(link_endings.pop().unwrap_or_default()),
-        Event::Start(Tag::Image { .. }) => our_html(r#"<span class="badge">Image: "#),
-        Event::End(TagEnd::Image) => our_html("</span>"),
-        Event::Start(Tag::CodeBlock(_)) => Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),
-        // Aligned columns would need inline styles.
-        Event::Start(Tag::Table(_)) => Event::Start(Tag::Table(Vec::new())),
-        // The content's headings are not the page's, and must not pass for them.
-        Event::Start(Tag::Heading { .. }) => our_html(r#"<p class="heading">"#),
-        Event::End(TagEnd::Heading(_)) => our_html("</p>"),
-        other => other,
+            None => r#"<span class="badge">Image: "#.to_owned(),
+        }
+    }
+
+    fn file_at(&self, address: &str) -> Option<&Entry> {
+        let path = address.strip_prefix(self.site.public_url());
+        let rest = path.unwrap_or(address).strip_prefix("/media/")?;
+        let key = percent_decode_str(rest.split(['?', '#']).next()?).decode_utf8_lossy();
+        let entry = self.site.entry(&EntryId::new(MEDIA, &normal_key(&key)))?;
+        Some(entry)
     }
 }
 

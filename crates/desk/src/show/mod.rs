@@ -1,9 +1,16 @@
 //! Turns values into markup. Whatever an agent may have written goes through `text` or
 //! `markdown`.
 
+pub mod addresses;
+pub mod campaigns;
 pub mod changes;
+pub mod comparison;
 pub mod frame;
 pub mod markdown;
+pub mod pictures;
+pub mod places;
+pub mod schedule_events;
+pub mod setting_changes;
 pub mod text;
 pub mod type_changes;
 pub mod urls;

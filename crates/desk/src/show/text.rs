@@ -3,6 +3,7 @@
 
 use fluentcms_core::fault::clip;
 use fluentcms_core::invisible::{is_invisible, is_unobtrusive};
+use fluentcms_core::schema::Field;
 use maud::{Markup, html};
 
 use super::urls;
@@ -82,6 +83,11 @@ pub fn label(name: &str) -> String {
         initial.make_ascii_uppercase();
     }
     label
+}
+
+/// Its label, or else its name made readable.
+pub fn field_label(field: &Field) -> String {
+    field.label().map_or_else(|| label(&field.name), flat)
 }
 
 /// Enough of a set's id to tell it from others.

@@ -29,6 +29,12 @@ pub fn sentence(change: &Change) -> String {
 }
 
 fn about_type(change: &Change) -> String {
+    if change.path == "retired" && change.after == true {
+        return "It is retired, and can no longer be used.".to_owned();
+    }
+    if change.path == "retired" {
+        return "It is no longer retired.".to_owned();
+    }
     if change.path != "entity" {
         return setting(&format!("Its {}", change.path.replace('_', " ")), change);
     }
@@ -62,6 +68,10 @@ fn about_field(name: &str, attribute: &str, change: &Change) -> String {
         }
         "name" => format!("Renames `{old}` to `{new}`, keeping its values."),
         "type" => format!("Changes `{name}` from {old} to {new}, converting its values."),
+        "use" if change.after.is_null() => {
+            format!("`{name}` no longer uses the component `{old}`.")
+        }
+        "use" => format!("`{name}` now uses the component `{new}`."),
         "private" if is_on => format!("Makes `{name}` private, so that it is no longer delivered."),
         "private" => format!("Makes `{name}` public: its values will be delivered to anyone."),
         "required" | "unique" if is_on => format!("`{name}` is now {attribute}."),
@@ -109,6 +119,11 @@ fn described_attribute(key: &str, value: &Value) -> String {
                 .map(|member| format!("`{}` ({})", compact(&member["name"]), described(member)))
                 .collect();
             format!("with {}", members.join(", "))
+        }
+        ("use", _) => format!("uses `{}`", compact(value)),
+        ("targets", Value::Array(slugs)) => {
+            let slugs: Vec<String> = slugs.iter().map(compact).collect();
+            format!("to {}", slugs.join(" or "))
         }
         ("required" | "unique" | "private" | "integer", Value::Bool(true)) => key.to_owned(),
         _ => format!("{} {value}", key.replace('_', " ")),

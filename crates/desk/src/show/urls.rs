@@ -1,5 +1,6 @@
 //! The desk's own addresses.
 
+use fluentcms_core::hidden::Class;
 use fluentcms_core::item::{EntryId, ItemId};
 use fluentcms_core::media::key_in_url;
 
@@ -21,22 +22,53 @@ pub fn set(id: &str) -> String {
 }
 
 pub fn entry(id: &EntryId) -> String {
-    format!("/entries/{}/{}", id.content_type, key_in_url(&id.key))
+    match id.class() {
+        Class::Settings => "/settings".to_owned(),
+        Class::Component => format!("/components#component-{}", key_in_url(&id.key)),
+        _ => format!("/entries/{}/{}", id.content_type, key_in_url(&id.key)),
+    }
+}
+
+/// The page that lists a type's entries.
+pub fn list(slug: &str) -> String {
+    match Class::of(slug) {
+        Class::Media => "/files".to_owned(),
+        Class::Redirect => "/redirects".to_owned(),
+        _ => format!("/entries/{slug}"),
+    }
 }
 
 /// `set` may be empty.
 pub fn editor(item: &ItemId, set: &str) -> String {
     match item {
-        ItemId::Entry(id) if id.is_media() => {
-            with("/file-editor", &[("key", &id.key), ("set", set)])
-        }
-        ItemId::Entry(id) => {
-            let path = format!("/edit/{}", id.content_type);
-            with(&path, &[("key", &id.key), ("set", set)])
-        }
+        ItemId::Entry(id) => entry_editor(id, set),
         ItemId::Schema(slug) => with("/type-editor", &[("slug", slug), ("set", set)]),
         ItemId::Rule(key) => with("/rule-editor", &[("key", key), ("set", set)]),
     }
+}
+
+fn entry_editor(id: &EntryId, set: &str) -> String {
+    match id.class() {
+        Class::Media => with("/file-editor", &[("key", &id.key), ("set", set)]),
+        Class::Settings => with("/settings-editor", &[("set", set)]),
+        Class::Component => with("/component-editor", &[("name", &id.key), ("set", set)]),
+        _ => {
+            let path = format!("/edit/{}", id.content_type);
+            with(&path, &[("key", &id.key), ("set", set)])
+        }
+    }
+}
+
+pub fn moving(item: &ItemId) -> String {
+    with("/move", &[("item", &item.to_string())])
+}
+
+pub fn restoring(id: &EntryId, version: i64) -> String {
+    let item = ItemId::Entry(id.clone()).to_string();
+    with(
+        "/restore",
+        &[("item", &item), ("version", &version.to_string())],
+    )
 }
 
 pub fn deletion(item: &ItemId) -> String {

@@ -1,17 +1,16 @@
 //! An entry's values, for reading.
 
-use fluentcms_core::entry::{BLOCK_KEY, Entry, Fact};
-use fluentcms_core::field_types::Reference;
+use fluentcms_core::entry::{Entry, Fact};
 use fluentcms_core::item::EntryId;
 use fluentcms_core::links::{Prose, Resolver};
-use fluentcms_core::media::{File, MEDIA};
+use fluentcms_core::media::File;
 use fluentcms_core::schema::{Field, Shape};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::Signer;
 use maud::{Markup, html};
 use serde_json::Value;
 
-use super::{markdown, text, urls};
+use super::{markdown, places, text, urls};
 
 /// A value as text: a string as it is, and anything else as JSON.
 pub fn spelled(value: &Value) -> String {
@@ -32,7 +31,7 @@ pub fn compact(value: &Value) -> String {
 
 pub fn value(site: &Snapshot, signer: &Signer, field: &Field, given: &Value) -> Markup {
     match (&field.shape, given) {
-        (Shape::Object(fields), _) => object(site, signer, fields, given),
+        (Shape::Object(_), _) => object(site, signer, field, given),
         (Shape::List { .. } | Shape::Blocks(_), Value::Array(items)) => {
             list(site, signer, field, items)
         }
@@ -43,16 +42,16 @@ pub fn value(site: &Snapshot, signer: &Signer, field: &Field, given: &Value) -> 
     }
 }
 
-fn object(site: &Snapshot, signer: &Signer, fields: &[Field], given: &Value) -> Markup {
+fn object(site: &Snapshot, signer: &Signer, holder: &Field, given: &Value) -> Markup {
     html! {
         dl.facts {
-            @if let Some(block) = given[BLOCK_KEY].as_str() {
+            @if let Some(block) = places::block_name(Some(holder), given) {
                 dt { "Block" }
-                dd { span.badge { (block) } }
+                dd { span.badge { (text::inline(&block)) } }
             }
-            @for field in fields {
+            @for field in holder.children() {
                 @if let Some(member) = given.get(&field.name) {
-                    dt { (text::label(&field.name)) }
+                    dt { (text::inline(&text::field_label(field))) }
                     dd { (value(site, signer, field, member)) }
                 }
             }
@@ -73,33 +72,38 @@ fn list(site: &Snapshot, signer: &Signer, field: &Field, items: &[Value]) -> Mar
 }
 
 fn string(site: &Snapshot, signer: &Signer, field: &Field, written: &str) -> Markup {
-    if let Some(reference) = field.reference() {
-        return referred(site, signer, reference, written);
+    let Some(leaf) = field.leaf() else {
+        return text::block(written);
+    };
+    if let Some(id) = leaf.referred(written) {
+        return referred(site, signer, field, &id);
     }
-    let Some(prose) = field.leaf().and_then(|leaf| leaf.prose()) else {
+    let Some(prose) = leaf.prose() else {
         return text::block(written);
     };
     let resolved = Resolver::new(site).text(written, prose);
     let shown = resolved.as_deref().unwrap_or(written);
     if prose == Prose::Markdown {
-        markdown::render(shown)
+        markdown::render(site, signer, shown)
     } else {
         text::block(shown)
     }
 }
 
-fn referred(site: &Snapshot, signer: &Signer, reference: &Reference, key: &str) -> Markup {
-    let id = EntryId::new(&reference.target, key);
-    let entry = site.entry(&id);
+fn referred(site: &Snapshot, signer: &Signer, field: &Field, id: &EntryId) -> Markup {
+    let entry = site.entry(id);
     let title = match entry {
-        Some(entry) if reference.target != MEDIA => site.title(entry),
-        _ => key.to_owned(),
+        Some(entry) if !id.is_media() => site.title(entry),
+        _ => id.key.to_string(),
     };
     html! {
         @if let Some(entry) = entry { (picture(signer, entry)) }
-        a href=(urls::entry(&id)) { (text::inline(&title)) }
-        @if let Some(name) = &reference.field {
-            span.quiet { " · its " (name) }
+        a href=(urls::entry(id)) { (text::inline(&title)) }
+        @match field.reference() {
+            Some(reference) => @if let Some(name) = &reference.field {
+                span.quiet { " · its " (name) }
+            },
+            None => span.quiet { " · " (id.content_type) },
         }
     }
 }

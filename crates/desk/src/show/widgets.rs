@@ -50,6 +50,15 @@ pub fn entry_link(id: &EntryId) -> Markup {
     html! { a href=(urls::entry(id)) { (text::inline(&id.to_string())) } }
 }
 
+/// The view of a list that shows what is no longer live.
+pub fn published_tabs(visit: &Visit) -> Markup {
+    tabs(
+        visit,
+        "view",
+        &[("", "Published"), ("unpublished", "Unpublished")],
+    )
+}
+
 /// The script puts it in the reader's own time zone.
 pub fn time(at: Timestamp) -> Markup {
     html! { time datetime=(format!("{at:.0}")) { (at.strftime("%-d %b %Y, %H:%M UTC")) } }
@@ -195,6 +204,15 @@ pub fn checkbox(name: &str, label: &str, is_checked: bool) -> Markup {
     html! {
         label.check {
             input type="checkbox" name=(name) value="on" checked[is_checked];
+            " " (label)
+        }
+    }
+}
+
+pub fn radio(name: &str, value: &str, label: &str, chosen: &str) -> Markup {
+    html! {
+        label.check {
+            input type="radio" name=(name) value=(value) checked[value == chosen] required;
             " " (label)
         }
     }

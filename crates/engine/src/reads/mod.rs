@@ -1,4 +1,5 @@
 mod access;
+mod campaigns;
 mod change_sets;
 mod checks;
 mod content_types;

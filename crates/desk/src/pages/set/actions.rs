@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{ChangeSet, LaterChanges, Result};
+use fluentcms_engine::{ChangeSet, LaterChanges, Result, Target};
 use jiff::Timestamp;
 
+use super::campaign;
 use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::pages::unknown_action;
@@ -40,12 +41,18 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<ChangeSet> {
     if let Some(item) = fields.get("remove") {
         return engine.remove_operation(actor, id, &item.parse()?).await;
     }
+    if let Some(item) = fields.get("unmove") {
+        return unmove(visit, id, &item.parse()?).await;
+    }
     match fields.raw("action") {
         "submit" => engine.submit(actor, id).await,
         "reopen" => engine.reopen(actor, id).await,
         "withdraw" => engine.withdraw(actor, id).await,
         "discard" => engine.discard(actor, id).await,
-        "unschedule" => engine.schedule(person, id, None).await,
+        "resubmit" => resubmit(visit, id).await,
+        "unschedule" => campaign::unschedule(visit, id).await,
+        "move-end" => campaign::move_end(visit, id, fields).await,
+        "drop-end" => campaign::drop_end(visit, id, fields).await,
         "reject" => engine.reject(person, id, fields.raw("reason")).await,
         "request-changes" => request_changes(visit, id, fields).await,
         "approve" | "publish" | "schedule" => approve(visit, id, fields).await,
@@ -61,6 +68,34 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<ChangeSet> {
     }
 }
 
+/// Takes a move out of the set. Moving it back points its links at the old key again.
+async fn unmove(visit: &Visit, id: &str, moved: &ItemId) -> Result<ChangeSet> {
+    let Visit { engine, actor, .. } = visit;
+    let review = engine.review(actor, id).await?;
+    let Some(origin) = review.remarks(moved).moved_from else {
+        return Ok(review.change_set);
+    };
+    if let (Some(old), Some(new)) = (origin.entry(), moved.entry()) {
+        let target = Target::set(id);
+        engine
+            .move_entry(actor, &target, &new.content_type, &new.key, &old.key)
+            .await?;
+    }
+    // What else the set changed in the entry was on the same card.
+    engine.remove_operation(actor, id, &origin).await
+}
+
+/// Checks a failed set again. One that someone has resubmitted already is left as it is.
+async fn resubmit(visit: &Visit, id: &str) -> Result<ChangeSet> {
+    let Visit { engine, actor, .. } = visit;
+    let set = engine.review(actor, id).await?.change_set;
+    if set.state != State::ChecksFailed {
+        return Ok(set);
+    }
+    engine.reopen(actor, id).await?;
+    engine.submit(actor, id).await
+}
+
 /// Approves the set as it was seen and, if that is approval enough, publishes or schedules it.
 async fn approve(visit: &Visit, id: &str, fields: &Fields) -> Result<ChangeSet> {
     let Visit { engine, person, .. } = visit;
@@ -69,6 +104,13 @@ async fn approve(visit: &Visit, id: &str, fields: &Fields) -> Result<ChangeSet> 
     let at = future_time(fields.raw("at"));
     if action == "schedule" && at.is_none() {
         let message = "Choose a time that is still to come, in UTC.";
+        return Err(Fault::of(Code::ArgumentInvalid, message).into());
+    }
+    let start = at.filter(|_| action == "schedule");
+    let until = campaign::typed_end(fields, start)?;
+    if action == "approve" && until.is_some() {
+        let message = "An end is given when the set is published or scheduled. Do one of those, \
+                       or leave the end empty.";
         return Err(Fault::of(Code::ArgumentInvalid, message).into());
     }
     let review = engine.review(&visit.actor, id).await?;
@@ -86,18 +128,31 @@ async fn approve(visit: &Visit, id: &str, fields: &Fields) -> Result<ChangeSet> 
     if set.state.is_undecided() && !is_as_seen {
         return Err(Fault::of(Code::DigestMismatch, STALE).into());
     }
+    let may_set_times = action != "approve" && set.state.is_undecided();
+    if may_set_times && set.until() != until {
+        campaign::check_end_seen(&set, fields)?;
+    }
     if set.state != State::Approved || set.approvals_lacking() > 0 {
         // The engine compares the digest again, under the lock.
         set = engine.approve(person, id, Some(seen_digest)).await?;
     }
-    match action {
-        "publish" if set.state == State::Approved => engine.publish(person, id).await,
-        "schedule" if set.state == State::Approved => engine.schedule(person, id, at).await,
-        _ => Ok(set),
+    if action == "approve" || set.state != State::Approved {
+        return Ok(set);
+    }
+    if let Some(until) = until {
+        return engine.publish_until(person, id, start, until).await;
+    }
+    // The end that it had was emptied in the form.
+    if set.until().is_some() {
+        engine.schedule(person, id, None).await?;
+    }
+    match start {
+        Some(_) => engine.schedule(person, id, start).await,
+        None => engine.publish(person, id).await,
     }
 }
 
-fn future_time(typed_in_utc: &str) -> Option<Timestamp> {
+pub(super) fn future_time(typed_in_utc: &str) -> Option<Timestamp> {
     let at: Timestamp = format!("{typed_in_utc}Z").parse().ok()?;
     (at > Timestamp::now()).then_some(at)
 }

@@ -1,47 +1,53 @@
 //! One item of a set, with its findings beside the text that they concern.
 
-use fluentcms_core::entry::Fact;
+use fluentcms_core::entry::{Entry, Fact};
 use fluentcms_core::fault::top_field;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{EntryId, ItemId};
-use fluentcms_core::media::{MEDIA, key_in_url};
-use fluentcms_core::proposal::{Change, ItemDiff, Kind};
+use fluentcms_core::media::MEDIA;
+use fluentcms_core::proposal::{Change, ItemDiff, Kind, Remarks, ReviewedItem};
+use fluentcms_core::settings;
 use fluentcms_core::snapshot::Snapshot;
 use maud::{Markup, html};
 
 use super::Reading;
-use crate::show::{changes, text, type_changes, urls, values};
+use super::folded::changes_in_move;
+use super::plan::Place;
+use super::structure::sentences;
+use crate::show::comparison::Comparison;
+use crate::show::pictures::Pictures;
+use crate::show::{addresses, changes, text, urls, values};
 
 const FINDINGS_SHOWN: usize = 100;
-const FILES_SHOWN: usize = 12;
 
 impl Reading<'_> {
-    pub(super) fn card(&self, index: usize) -> Markup {
-        let Some(mut diff) = self.review.diffs(index).next() else {
+    pub(super) fn card(&self, place: &Place) -> Markup {
+        let Some(ReviewedItem {
+            mut diff, remarks, ..
+        }) = self.review.items(place.index).next()
+        else {
             return html! {};
         };
+        let entries = self.entries(&diff.item, &remarks);
+        if let ([Some(old), Some(new)], Some(_)) = (entries, &remarks.moved_from) {
+            diff.changes = changes_in_move(old, new, diff.changes);
+        }
         let shared_record = take_shared_record(&mut diff.changes);
         let address = diff.item.to_string();
-        let findings = self
-            .findings
-            .get(address.as_str())
-            .map_or(&[][..], Vec::as_slice);
+        let findings = self.findings_on(&diff.item);
         let (shown, left_out) = findings.split_at(findings.len().min(FINDINGS_SHOWN));
         html! {
             article.card.item tabindex="-1" data-stop data-item=(address) {
-                (self.card_header(&diff))
-                @for finding in findings_on(&diff, None, shown) {
+                (self.card_header(&diff, &remarks))
+                @for finding in findings_at(&diff, None, shown) {
                     (changes::finding(finding, false))
                 }
-                @if let ItemId::Schema(_) = diff.item {
-                    (type_sentences(&diff))
+                @if diff.item.is_structure() {
+                    (sentences(&diff))
                 } @else {
                     dl.facts {
-                        @for (index, change) in diff.changes.iter().enumerate() {
-                            @let findings = findings_on(&diff, Some(index), shown);
-                            dt { (text::inline(&change.path)) }
-                            dd { (self.change(&diff, change, &findings)) }
-                        }
+                        (self.remarks(&diff.item, &remarks))
+                        (self.changes(&diff, entries, shown))
                     }
                 }
                 @if let Some(record) = shared_record {
@@ -50,17 +56,31 @@ impl Reading<'_> {
                 @if !left_out.is_empty() {
                     p.inset.quiet { "And " (left_out.len()) " more findings." }
                 }
+                (self.folded(&place.folded))
                 (self.comment_box(&address))
             }
         }
     }
 
-    fn card_header(&self, diff: &ItemDiff) -> Markup {
+    /// The entry before the set, under whichever key it had, and after it.
+    fn entries(&self, item: &ItemId, remarks: &Remarks) -> [Option<&Entry>; 2] {
+        let [before, after] = self.review.sites();
+        let earlier = remarks.moved_from.as_ref().unwrap_or(item);
+        let old = earlier.entry().and_then(|id| before.entry(id));
+        let new = item.entry().and_then(|id| after.entry(id));
+        [old.map(AsRef::as_ref), new.map(AsRef::as_ref)]
+    }
+
+    fn card_header(&self, diff: &ItemDiff, remarks: &Remarks) -> Markup {
+        let is_move = remarks.moved_from.is_some();
+        let is_settings = diff.item == settings::item();
         let (tone, kind) = match diff.kind {
-            Kind::Create => ("good", "New"),
-            Kind::Update => ("info", "Changed"),
-            Kind::Delete => ("bad", "Deleted"),
+            _ if is_move => ("info", "Moved"),
+            Kind::Create if !is_settings => ("good", "New"),
+            Kind::Delete if !is_settings => ("bad", "Deleted"),
+            _ => ("info", "Changed"),
         };
+        let removal = if is_move { "unmove" } else { "remove" };
         html! {
             header {
                 span.badge.(tone) { (kind) }
@@ -70,7 +90,7 @@ impl Reading<'_> {
                     @if diff.kind != Kind::Delete {
                         a href=(urls::editor(&diff.item, &self.set.id)) data-item-key="e" { "Edit" }
                     }
-                    button.link form="step" name="remove" value=(diff.item)
+                    button.link form="step" name=(removal) value=(diff.item)
                         data-confirm="Take this change out of the set?" { "Leave out" }
                 }
                 (self.viewed_box())
@@ -78,55 +98,69 @@ impl Reading<'_> {
         }
     }
 
-    fn change(&self, diff: &ItemDiff, change: &Change, findings: &[&Finding]) -> Markup {
-        let flagged: Vec<&str> = findings
-            .iter()
-            .filter_map(|finding| finding.text.as_deref())
-            .collect();
+    /// The rows for what happens to an entry besides its values.
+    fn remarks(&self, item: &ItemId, remarks: &Remarks) -> Markup {
+        let [_, site] = self.review.sites();
+        let origin = remarks.moved_from.as_ref().and_then(ItemId::entry);
         html! {
-            @match diff.item.entry() {
-                Some(id) if id.is_media() && change.path == "file" => (self.replaced_file(id)),
-                Some(id) => {
-                    (changes::change(change, &flagged, self.deadline))
-                    (self.named_files(id, &change.path))
+            @if let (Some(old), Some(new)) = (origin, item.entry()) {
+                dt { "Key" }
+                dd {
+                    del { (text::inline(&old.key)) } " → " ins { (text::inline(&new.key)) }
                 }
-                None => (changes::change(change, &flagged, self.deadline)),
             }
-            @for finding in findings { (changes::finding(finding, false)) }
-        }
-    }
-
-    /// A media file, before and after.
-    fn replaced_file(&self, id: &EntryId) -> Markup {
-        let [before, after] = self.review.sites();
-        let old = before
-            .entry(id)
-            .map(|entry| values::file(self.signer, entry));
-        let new = after
-            .entry(id)
-            .map(|entry| values::file(self.signer, entry));
-        side_by_side(old, new)
-    }
-
-    /// The files that an entry names at `path`, before and after, if they differ.
-    fn named_files(&self, id: &EntryId, path: &str) -> Markup {
-        let [before, after] = self.review.sites();
-        let old = files_at(before, id, path);
-        let new = files_at(after, id, path);
-        if old == new {
-            return html! {};
-        }
-        side_by_side(self.files(before, &old), self.files(after, &new))
-    }
-
-    fn files(&self, site: &Snapshot, ids: &[EntryId]) -> Option<Markup> {
-        if ids.is_empty() {
-            return None;
-        }
-        Some(html! {
-            @for id in ids.iter().take(FILES_SHOWN) {
-                @if let Some(entry) = site.entry(id) { (values::file(self.signer, entry)) }
+            @if let Some(heir) = &remarks.replaced_by {
+                dt { "Replaced by" }
+                dd { (self.title(heir)) }
             }
+            @if let Some(url) = &remarks.url {
+                dt { "Address" }
+                dd { (addresses::change(site, url.before.as_deref(), url.after.as_deref())) }
+            }
+        }
+    }
+
+    /// A row for each changed value.
+    fn changes(
+        &self,
+        diff: &ItemDiff,
+        entries: [Option<&Entry>; 2],
+        findings: &[&Finding],
+    ) -> Markup {
+        let comparison = self.comparison(entries);
+        html! {
+            @for (index, change) in diff.changes.iter().enumerate() {
+                @let findings = findings_at(diff, Some(index), findings);
+                @let flagged = flagged_texts(&findings);
+                @match &comparison {
+                    Some(comparison) => dt { (comparison.name(change)) },
+                    None => dt { (text::inline(&change.path)) },
+                }
+                dd {
+                    @match &comparison {
+                        Some(comparison) => (comparison.change(change, &flagged)),
+                        None => (changes::change(change, &flagged, self.deadline)),
+                    }
+                    @for finding in &findings { (changes::finding(finding, false)) }
+                }
+            }
+        }
+    }
+
+    /// Absent for a rule.
+    fn comparison<'a>(&'a self, entries: [Option<&'a Entry>; 2]) -> Option<Comparison<'a>> {
+        let [before, after] = self.review.sites();
+        let [old, new] = entries;
+        Some(Comparison {
+            content_type: &new.or(old)?.content_type,
+            entry: new,
+            site: after,
+            pictures: Some(Pictures {
+                sites: [before, after],
+                entries,
+                signer: self.signer,
+            }),
+            deadline: self.deadline,
         })
     }
 
@@ -136,87 +170,10 @@ impl Reading<'_> {
             .iter()
             .any(|site| !files_at(site, id, path).is_empty())
     }
-
-    pub(super) fn title(&self, item: &ItemId) -> Markup {
-        match item {
-            ItemId::Schema(slug) => html! { "Content type " (slug) },
-            ItemId::Rule(key) => html! { "Rule " (text::inline(key)) },
-            ItemId::Entry(id) => html! {
-                @if let Some(title) = self.entry_title(id) { (text::inline(&title)) " " }
-                span.address { (text::inline(&id.to_string())) }
-            },
-        }
-    }
-
-    /// Absent where the address says as much.
-    fn entry_title(&self, id: &EntryId) -> Option<String> {
-        if id.is_media() {
-            return None;
-        }
-        let [before, after] = self.review.sites();
-        let title = match after.entry(id) {
-            Some(entry) => after.title(entry),
-            None => before.title(before.entry(id)?),
-        };
-        (title != *id.key).then_some(title)
-    }
-
-    pub(super) fn preview_link(&self, item: &ItemId) -> Markup {
-        let Some(url) = self.preview_url(item) else {
-            return html! {};
-        };
-        html! {
-            a href=(url) target="_blank" rel="noopener noreferrer" data-item-key="p" { "Preview" }
-        }
-    }
-
-    /// From the type as published, so that a set cannot choose where its reviewer is sent.
-    fn preview_url(&self, item: &ItemId) -> Option<String> {
-        let id = item.entry()?;
-        let [before, after] = self.review.sites();
-        if !self.set.state.is_undecided() || after.entry(id).is_none() {
-            return None;
-        }
-        let pattern = before
-            .content_type(&id.content_type)?
-            .preview_url
-            .as_ref()?;
-        let url = pattern
-            .replace("{key}", &key_in_url(&id.key))
-            .replace("{change_set}", &self.set.id);
-        urls::web(&url)
-    }
-
-    pub(super) fn viewed_box(&self) -> Markup {
-        if !self.may_decide() {
-            return html! {};
-        }
-        html! {
-            label.check {
-                input type="checkbox" data-viewed;
-                " Viewed"
-            }
-        }
-    }
-
-    pub(super) fn comment_box(&self, address: &str) -> Markup {
-        if !self.may_decide() {
-            return html! {};
-        }
-        let name = format!("comment {address}");
-        html! {
-            details.inset.comment open[self.typed.has(&name)] {
-                summary { "Comment" }
-                textarea name=(name) form="request-changes-form" rows="2" dir="auto"
-                    maxlength="4000" aria-label={ "Comment on " (text::flat(address)) }
-                    placeholder="Sent when you request changes" { (self.typed.raw(&name)) }
-            }
-        }
-    }
 }
 
 /// The findings that belong beside the change at `index` or, with none, to the whole item.
-fn findings_on<'a>(
+fn findings_at<'a>(
     diff: &ItemDiff,
     index: Option<usize>,
     findings: &[&'a Finding],
@@ -230,9 +187,7 @@ fn findings_on<'a>(
 
 /// The change at the finding's path, or else the first in the same field.
 fn change_concerned(diff: &ItemDiff, finding: &Finding) -> Option<usize> {
-    if !matches!(diff.item, ItemId::Entry(_)) {
-        return None;
-    }
+    diff.item.plain_entry()?;
     let path = finding.path.as_deref()?;
     if let Some(exact) = diff.changes.iter().position(|change| change.path == path) {
         return Some(exact);
@@ -242,30 +197,11 @@ fn change_concerned(diff: &ItemDiff, finding: &Finding) -> Option<usize> {
         .position(|change| top_field(&change.path) == top_field(path))
 }
 
-fn type_sentences(diff: &ItemDiff) -> Markup {
-    if diff.kind == Kind::Delete {
-        return html! { p.inset { "The type is deleted, with all of its fields." } };
-    }
-    html! {
-        ul.sentences {
-            @for change in &diff.changes {
-                li { (text::message(&type_changes::sentence(change))) }
-            }
-        }
-    }
-}
-
-fn side_by_side(old: Option<Markup>, new: Option<Markup>) -> Markup {
-    html! {
-        div.row.pictures {
-            @if let Some(old) = old {
-                div { span.badge.bad { "Before" } (old) }
-            }
-            @if let Some(new) = new {
-                div { span.badge.good { "After" } (new) }
-            }
-        }
-    }
+fn flagged_texts<'a>(findings: &[&'a Finding]) -> Vec<&'a str> {
+    let texts = findings
+        .iter()
+        .filter_map(|finding| finding.text.as_deref());
+    texts.collect()
 }
 
 /// Where several changes all get the same record, it is said once.

@@ -44,6 +44,7 @@ impl Reading<'_> {
             @if self.may_decide() { (self.changes_dialog()) }
             @if self.may_reject() { (self.rejection_dialog()) }
             @if self.is_reviewer() && set.state == State::Published { (self.revert_dialog()) }
+            @if self.is_reviewer() && self.is_running_campaign() { (self.end_dialog()) }
         }
     }
 
@@ -79,6 +80,9 @@ impl Reading<'_> {
         let may_submit = reviews || self.is_own();
         match self.set.state {
             State::Open if may_submit => step_button("submit", "Submit for review"),
+            State::ChecksFailed if reviews && self.set.is_ending() => {
+                step_button("resubmit", "Check again")
+            }
             State::ChecksFailed if may_submit => step_button("reopen", "Reopen"),
             State::AwaitingReview if self.may_approve() => {
                 dialog_button("approve", Some("a"), self.approval_label())
@@ -89,7 +93,10 @@ impl Reading<'_> {
                     (dialog_button("approve", Some("a"), self.approval_label()))
                 }
             },
-            State::Published if reviews => dialog_button("revert", None, "Revert"),
+            State::Published if reviews => html! {
+                @if self.is_running_campaign() { (dialog_button("end", None, "Change the end")) }
+                (dialog_button("revert", None, "Revert"))
+            },
             _ => html! {},
         }
     }
@@ -120,6 +127,13 @@ impl Reading<'_> {
                     input type="hidden" name="sample" value=(sample.len());
                 }
                 p { "You vouch for " (items) ". They go live together, and can be reverted." }
+                @if self.is_last_approval() && !self.set.is_ending() {
+                    details open[self.typed.has("until") || self.set.until().is_some()] {
+                        summary { "Give it an end" }
+                        (self.end_input("End, in UTC"))
+                        p.quiet { "It is reverted then, on the approvals that it has now." }
+                    }
+                }
                 div.row.end {
                     @if self.set.state != State::Approved && self.is_last_approval() {
                         button name="action" value="approve" { "Approve only" }
@@ -127,7 +141,7 @@ impl Reading<'_> {
                     button.primary name="action" value="publish" autofocus { (label) }
                 }
                 @if self.is_last_approval() {
-                    details {
+                    details open[self.typed.has("at")] {
                         summary { "Publish later" }
                         div.row.bottom {
                             (time)
@@ -181,7 +195,9 @@ impl Reading<'_> {
 /// It posts `action` at once.
 fn step_button(action: &str, label: &str) -> Markup {
     html! {
-        button.primary[action == "submit"] form="step" name="action" value=(action) { (label) }
+        button.primary[action.ends_with("submit")] form="step" name="action" value=(action) {
+            (label)
+        }
     }
 }
 

@@ -1,9 +1,13 @@
 //! The page on which a set is read and decided.
 
 mod actions;
+mod campaign;
 mod cards;
 mod decisions;
+mod folded;
+mod item_parts;
 mod plan;
+mod structure;
 mod summary;
 mod tables;
 
@@ -13,6 +17,7 @@ use std::time::{Duration, Instant};
 use fluentcms_core::Fault;
 use fluentcms_core::fault::clip;
 use fluentcms_core::finding::Finding;
+use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::AffectedPage;
 use fluentcms_core::state::State;
 use fluentcms_engine::{ChangeSet, Report, Role, SetReview, Signer};
@@ -23,7 +28,8 @@ use self::plan::Place;
 use crate::blocking::run_blocking;
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
-use crate::show::{changes, text, widgets};
+use crate::show::comparison::Comparison;
+use crate::show::{text, widgets};
 use crate::visit::Visit;
 
 const AFFECTED_PER_PAGE: usize = 10;
@@ -40,6 +46,8 @@ struct Reading<'a> {
     /// By item.
     findings: HashMap<&'a str, Vec<&'a Finding>>,
     schedule_warnings: &'a [Finding],
+    /// The set that ends this one as a campaign, once its time has come.
+    ending: Option<&'a ChangeSet>,
     signer: &'a Signer,
     /// What a refused decision had typed.
     typed: &'a Fields,
@@ -58,6 +66,10 @@ async fn page(visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult {
         _ => visit.engine.checks(&visit.actor, id).await?.report,
     };
     let schedule_warnings = visit.engine.schedule_warnings(&review.change_set).await?;
+    let ending = visit
+        .engine
+        .ending_of(&visit.actor, &review.change_set)
+        .await?;
     let skip = visit.offset("affected_pages", AFFECTED_PER_PAGE);
     let (affected_total, affected) = review.affected(skip).await?;
     let affected: Vec<AffectedPage> = affected.take(AFFECTED_PER_PAGE).collect();
@@ -70,6 +82,7 @@ async fn page(visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult {
             report: &report,
             findings: by_item(&report.findings),
             schedule_warnings: &schedule_warnings,
+            ending: ending.as_ref(),
             signer: &signer,
             typed: &typed,
             deadline: Instant::now() + DIFFS_REFINED_FOR,
@@ -141,7 +154,7 @@ impl Reading<'_> {
                     @if group[0].table.is_some() {
                         (self.table(group))
                     } @else {
-                        (self.card(group[0].index))
+                        (self.card(&group[0]))
                     }
                 }
             }
@@ -160,12 +173,32 @@ impl Reading<'_> {
                             }
                             (self.preview_link(&page.item))
                         }
-                        (changes::list(&page.changes, self.deadline))
+                        (self.side_effects(page))
                     }
                 }
                 (widgets::pager(self.visit, "affected_pages", total.div_ceil(AFFECTED_PER_PAGE)))
             }
         }
+    }
+
+    fn side_effects(&self, page: &AffectedPage) -> Markup {
+        let [_, site] = self.review.sites();
+        let Some(entry) = page.item.entry().and_then(|id| site.entry(id)) else {
+            return html! {};
+        };
+        let comparison = Comparison {
+            content_type: &entry.content_type,
+            entry: Some(entry),
+            site,
+            pictures: None,
+            deadline: self.deadline,
+        };
+        comparison.list(&page.changes)
+    }
+
+    fn findings_on(&self, item: &ItemId) -> &[&Finding] {
+        let findings = self.findings.get(item.to_string().as_str());
+        findings.map_or(&[], Vec::as_slice)
     }
 
     fn is_reviewer(&self) -> bool {

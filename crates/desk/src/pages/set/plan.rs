@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use fluentcms_core::field_types::parse_decimal;
-use fluentcms_core::proposal::{ItemDiff, Kind};
+use fluentcms_core::item::ItemId;
+use fluentcms_core::proposal::{ItemDiff, Kind, Remarks};
 use rust_decimal::Decimal;
 use serde_json::Value;
 
-use super::Reading;
+use super::{Reading, folded};
 use crate::show::changes::percent;
 use crate::show::values::spelled;
 
@@ -26,6 +27,11 @@ pub struct Place {
     pub is_sampled: bool,
     /// The same for all rows of one table: the index of the first.
     pub table: Option<usize>,
+    /// The indexes of the operations that are told on its card.
+    pub folded: Vec<usize>,
+    item: ItemId,
+    /// The item on whose card it is told.
+    host: Option<ItemId>,
     rank: Rank,
     card_weight: usize,
     sort_key: SortKey,
@@ -82,6 +88,7 @@ pub fn pages(reading: &Reading) -> Vec<Vec<Place>> {
     let is_descending = sort.starts_with('-');
     let mut places = places(reading, sort.trim_start_matches('-'));
     dissolve_small_tables(&mut places);
+    let mut places = fold(places);
     places.sort_by(|a, b| {
         let by_column = if is_descending {
             b.sort_key.cmp(&a.sort_key)
@@ -97,16 +104,22 @@ fn places(reading: &Reading, sort_column: &str) -> Vec<Place> {
     let sample = reading.review.sample.as_ref();
     let mut tables: HashMap<Likeness, usize> = HashMap::new();
     let mut places = Vec::new();
-    for (index, diff) in reading.review.diffs(0).enumerate() {
+    for (index, item) in reading.review.items(0).enumerate() {
+        let host = folded::host(&item).cloned();
+        let diff = item.diff;
         let mut place = Place {
             index,
             is_sampled: sample.is_some_and(|sample| sample.contains(&diff.item)),
             table: None,
+            folded: Vec::new(),
+            item: diff.item.clone(),
+            host,
             rank: rank(reading, &diff),
             card_weight: card_weight(&diff),
             sort_key: SortKey::default(),
         };
         if place.rank == Rank::Entry
+            && item.remarks == Remarks::default()
             && let Some(likeness) = likeness(reading, &diff, place.is_sampled)
         {
             place.table = Some(*tables.entry(likeness).or_insert(index));
@@ -132,6 +145,28 @@ fn dissolve_small_tables(places: &mut [Place]) {
     }
 }
 
+/// A card is in the sample, or has findings, if anything that it tells is or has.
+fn fold(places: Vec<Place>) -> Vec<Place> {
+    let (guests, mut places): (Vec<_>, Vec<_>) =
+        places.into_iter().partition(|place| place.host.is_some());
+    let positions: HashMap<ItemId, usize> = places
+        .iter()
+        .map(|place| place.item.clone())
+        .zip(0..)
+        .collect();
+    for guest in guests {
+        let Some(position) = guest.host.as_ref().and_then(|host| positions.get(host)) else {
+            places.push(guest);
+            continue;
+        };
+        let host = &mut places[*position];
+        host.folded.push(guest.index);
+        host.is_sampled |= guest.is_sampled;
+        host.rank = host.rank.min(guest.rank);
+    }
+    places
+}
+
 fn cut_into_pages(places: Vec<Place>) -> Vec<Vec<Place>> {
     let mut pages = Vec::new();
     let mut page = Vec::new();
@@ -152,12 +187,9 @@ fn cut_into_pages(places: Vec<Place>) -> Vec<Vec<Place>> {
 }
 
 fn rank(reading: &Reading, diff: &ItemDiff) -> Rank {
-    if reading
-        .findings
-        .contains_key(diff.item.to_string().as_str())
-    {
+    if !reading.findings_on(&diff.item).is_empty() {
         Rank::HasFindings
-    } else if diff.item.entry().is_some() {
+    } else if diff.item.plain_entry().is_some() {
         Rank::Entry
     } else {
         Rank::TypeOrRule
@@ -189,7 +221,11 @@ fn likeness(reading: &Reading, diff: &ItemDiff, is_sampled: bool) -> Option<Like
     let mut paths = Vec::new();
     for change in &diff.changes {
         let is_short = fits_a_cell(&change.before) && fits_a_cell(&change.after);
-        if !is_short || reading.names_a_file(id, &change.path) {
+        if !is_short
+            || change.movement().is_some()
+            || change.path.ends_with(']')
+            || reading.names_a_file(id, &change.path)
+        {
             return None;
         }
         paths.push(change.path.clone());

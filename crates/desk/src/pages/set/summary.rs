@@ -5,12 +5,13 @@ use std::collections::HashSet;
 use fluentcms_core::Code;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::rules::{Routing, Then};
+use fluentcms_core::settings;
 use fluentcms_core::state::State;
 use fluentcms_engine::{Decision, Verdict};
 use maud::{Markup, html};
 
 use super::Reading;
-use crate::show::{changes, text, urls, widgets};
+use crate::show::{campaigns, changes, text, urls, widgets};
 
 const FINDINGS_SHOWN: usize = 50;
 
@@ -29,6 +30,7 @@ impl Reading<'_> {
         html! {
             p.row.quiet {
                 (widgets::state(set))
+                (campaigns::end_badge(set))
                 span {
                     (widgets::actor(&set.initiator))
                     " · " (widgets::time(set.created_at))
@@ -49,7 +51,7 @@ impl Reading<'_> {
             @if self.set.state == State::ChecksRunning {
                 p.notice role="status" data-reload { "The checks are running." }
             }
-            @if self.is_overtaken() {
+            @if self.is_overtaken() && !self.is_waiting_end() {
                 p.notice.bad role="alert" {
                     "The site has changed since this set was checked, and it cannot be published "
                     "as it is. Mend what blocks it, below, or send it back to its author."
@@ -57,12 +59,29 @@ impl Reading<'_> {
             } @else if let Some(at) = self.set.publish_at {
                 p.notice { "It will be checked again and published at " (widgets::time(at)) "." }
             }
+            (self.campaign_notice())
+            (self.settings_notice())
             (self.rival_schedules())
             @if let Some(lesson) = self.lesson() {
                 p.notice {
                     "Could a rule have caught this? "
                     a href=(urls::with("/rule-editor", &[("from", lesson)])) { "Make this a rule" }
                 }
+            }
+        }
+    }
+
+    /// Settings that a set outdates need not be among its items, and then have no card to edit.
+    fn settings_notice(&self) -> Markup {
+        let mut findings = self.report.findings.iter();
+        if !self.may_edit() || !findings.any(|finding| finding.is(Code::SettingsOutdated)) {
+            return html! {};
+        }
+        let editor = urls::editor(&settings::item(), &self.set.id);
+        html! {
+            p.notice {
+                "The site's settings name something that this set changes. "
+                a href=(editor) { "Change the settings in this set" }
             }
         }
     }
@@ -81,6 +100,10 @@ impl Reading<'_> {
 
     /// The set whose content was found wrong, if this one says so.
     fn lesson(&self) -> Option<&str> {
+        // A campaign that ends was not wrong.
+        if self.set.is_ending() || self.ending.is_some() {
+            return None;
+        }
         match self.set.state {
             State::Rejected | State::Reverted => Some(&self.set.id),
             _ => self.set.reverts.as_deref(),

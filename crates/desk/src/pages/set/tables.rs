@@ -1,6 +1,7 @@
 //! Many like changes as one table.
 
 use fluentcms_core::proposal::{Change, ItemDiff};
+use fluentcms_core::schema::Field;
 use maud::{Markup, html};
 use serde_json::Value;
 
@@ -10,8 +11,8 @@ use crate::show::values::spelled;
 use crate::show::{changes, text, urls, values, widgets};
 
 /// A field that every row changes.
-struct ChangedField<'a> {
-    path: &'a str,
+struct ChangedField {
+    name: String,
     is_numeric: bool,
 }
 
@@ -24,8 +25,8 @@ impl Reading<'_> {
         let Some(first) = diffs.first() else {
             return html! {};
         };
-        let fields = changed_fields(first, &diffs);
-        let paths: Vec<&str> = fields.iter().map(|field| field.path).collect();
+        let fields = self.changed_fields(first, &diffs);
+        let paths: Vec<&str> = fields.iter().map(|field| field.name.as_str()).collect();
         let paths = paths.join(", ");
         let slug = first.item.entry().map_or("", |id| &id.content_type);
         // Where every row has the same records, they are said once.
@@ -58,9 +59,9 @@ impl Reading<'_> {
         html! {
             tr {
                 (self.heading("key", "Entry", false))
-                @for (index, ChangedField { path, is_numeric }) in fields.iter().enumerate() {
-                    (self.heading(&format!("old.{index}"), &format!("Old {path}"), *is_numeric))
-                    (self.heading(&format!("new.{index}"), &format!("New {path}"), *is_numeric))
+                @for (index, ChangedField { name, is_numeric }) in fields.iter().enumerate() {
+                    (self.heading(&format!("old.{index}"), &format!("Old {name}"), *is_numeric))
+                    (self.heading(&format!("new.{index}"), &format!("New {name}"), *is_numeric))
                     @if *is_numeric { (self.heading(&format!("percent.{index}"), "Change", true)) }
                 }
                 @if has_own_records {
@@ -98,18 +99,21 @@ impl Reading<'_> {
             }
         }
     }
-}
 
-fn changed_fields<'a>(first: &'a ItemDiff, diffs: &[ItemDiff]) -> Vec<ChangedField<'a>> {
-    let mut fields = Vec::new();
-    for (index, change) in first.changes.iter().enumerate() {
-        let mut column = diffs.iter().filter_map(|diff| diff.changes.get(index));
-        fields.push(ChangedField {
-            path: &change.path,
-            is_numeric: column.any(|change| changes::percent(change).is_some()),
-        });
+    fn changed_fields(&self, first: &ItemDiff, diffs: &[ItemDiff]) -> Vec<ChangedField> {
+        let [_, site] = self.review.sites();
+        let entry = first.item.entry().and_then(|id| site.entry(id));
+        let mut fields = Vec::new();
+        for (index, change) in first.changes.iter().enumerate() {
+            let field = entry.and_then(|entry| entry.content_type.field(&change.path));
+            let mut column = diffs.iter().filter_map(|diff| diff.changes.get(index));
+            fields.push(ChangedField {
+                name: text::flat(field.and_then(Field::label).unwrap_or(&change.path)),
+                is_numeric: column.any(|change| changes::percent(change).is_some()),
+            });
+        }
+        fields
     }
-    fields
 }
 
 fn cells(change: &Change, is_numeric: bool) -> Markup {

@@ -1,0 +1,142 @@
+//! An entry's publishes, under every key that it has had.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use fluentcms_core::entry::Entry;
+use fluentcms_core::item::EntryId;
+use fluentcms_engine::{HistoryItem, HistoryQuery, View};
+use maud::{Markup, html};
+
+use crate::failure::Failure;
+use crate::show::comparison::Comparison;
+use crate::show::{text, urls, widgets};
+use crate::visit::Visit;
+
+const PER_PAGE: usize = 10;
+const DIFFS_REFINED_FOR: Duration = Duration::from_millis(500);
+
+pub struct History {
+    id: EntryId,
+    /// One page of them, each with the entry as it left it.
+    publishes: Vec<(HistoryItem, Option<Arc<Entry>>)>,
+    total: usize,
+}
+
+impl History {
+    pub async fn load(visit: &Visit, view: &View, id: &EntryId) -> Result<Self, Failure> {
+        let Visit { engine, actor, .. } = visit;
+        let query = query(id, visit.offset("page", PER_PAGE), PER_PAGE);
+        let (items, total) = engine.entry_history(actor, query).await?;
+        let mut publishes = Vec::new();
+        for item in items {
+            let mut entry = None;
+            if let Some(number) = item.version {
+                entry = Some(
+                    engine
+                        .entry_version(view, &id.content_type, &id.key, number)
+                        .await?,
+                );
+            }
+            publishes.push((item, entry));
+        }
+        Ok(Self {
+            id: id.clone(),
+            publishes,
+            total,
+        })
+    }
+
+    /// With `may_restore`, each version but the live one offers to come back.
+    pub fn render(&self, visit: &Visit, view: &View, may_restore: bool) -> Result<Markup, Failure> {
+        let content_type = &view.collection(&self.id.content_type)?.content_type;
+        let live = view.site().entry(&self.id).map(|entry| entry.version());
+        let deadline = Instant::now() + DIFFS_REFINED_FOR;
+        let mut cards = Vec::new();
+        for (index, (publish, entry)) in self.publishes.iter().enumerate() {
+            let comparison = Comparison {
+                content_type,
+                entry: entry.as_deref(),
+                site: view.site(),
+                pictures: None,
+                deadline,
+            };
+            let restorable = publish
+                .version
+                .filter(|_| may_restore && publish.version != live);
+            let restore_url = restorable.map(|version| urls::restoring(&self.id, version));
+            let is_open = index == 0 && self.publishes.len() > 1;
+            cards.push(card(publish, &comparison, restore_url, is_open));
+        }
+        Ok(html! {
+            h2 { "History" }
+            @for card in &cards { (card) }
+            (widgets::pager(visit, "page", self.total.div_ceil(PER_PAGE)))
+        })
+    }
+}
+
+pub fn query(id: &EntryId, skip: usize, limit: usize) -> HistoryQuery<'_> {
+    HistoryQuery {
+        slug: &id.content_type,
+        key: &id.key,
+        field: None,
+        skip,
+        limit,
+    }
+}
+
+fn card(
+    publish: &HistoryItem,
+    comparison: &Comparison,
+    restore_url: Option<String>,
+    is_open: bool,
+) -> Markup {
+    let (moved, changes) = match publish.changes.split_first() {
+        Some((first, rest)) if first.path == "_key" => (Some(first), rest),
+        _ => (None, publish.changes.as_slice()),
+    };
+    let set_url = urls::set(&publish.change_set_id);
+    html! {
+        article.card.item {
+            header {
+                span.badge {
+                    @match publish.version {
+                        Some(version) => { "Version " (version) }
+                        None => "Unpublished",
+                    }
+                }
+                h3 { a href=(set_url) { (text::clipped(&publish.rationale, 140)) } }
+                @if let Some(url) = restore_url { a href=(url) { "Restore this version" } }
+            }
+            (byline(publish))
+            @if let Some(moved) = moved {
+                p.inset {
+                    span.badge.info { "Moved" }
+                    " from " code { (text::inline(moved.before.as_str().unwrap_or_default())) }
+                    " to " code { (text::inline(moved.after.as_str().unwrap_or_default())) }
+                }
+            }
+            @if !changes.is_empty() {
+                details.inset open[is_open] {
+                    summary { "What changed" }
+                    (comparison.list(changes))
+                }
+            }
+        }
+    }
+}
+
+fn byline(publish: &HistoryItem) -> Markup {
+    html! {
+        p.inset.quiet {
+            (widgets::actor(&publish.by))
+            @if publish.approved_by.is_empty() { " · published by a routing rule" }
+            @for reviewer in &publish.approved_by {
+                " · approved by " (widgets::actor(reviewer))
+            }
+            @if let Some(at) = publish.published_at { " · " (widgets::time(at)) }
+            @for source in publish.sources.iter().take(3) { " · " (text::source(source)) }
+        }
+    }
+}

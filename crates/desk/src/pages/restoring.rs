@@ -1,0 +1,106 @@
+//! Bringing back an entry or a file as it was in one version.
+
+use std::time::{Duration, Instant};
+
+use fluentcms_core::proposal::entry_changes;
+use fluentcms_core::{Code, Fault};
+use maud::html;
+
+use super::destination::faults_for_a_person;
+use super::entry_in_query;
+use crate::failure::PageResult;
+use crate::fields::Fields;
+use crate::show::comparison::Comparison;
+use crate::show::pictures::Pictures;
+use crate::show::urls;
+use crate::visit::Visit;
+
+const DIFFS_REFINED_FOR: Duration = Duration::from_millis(500);
+
+pub async fn show(visit: Visit) -> PageResult {
+    page(&visit, &Fields::default(), &[]).await
+}
+
+pub async fn save(visit: Visit, fields: Fields) -> PageResult {
+    let Visit { engine, actor, .. } = &visit;
+    let id = entry_in_query(&visit)?;
+    let version = version_in_query(&visit)?;
+    let live = visit
+        .view()
+        .await?
+        .site()
+        .entry(&id)
+        .map(|entry| entry.version());
+    if fields.serial("seen") != live {
+        let message = "It has been published again since you opened this page. Read what would \
+                       change now, then save again.";
+        return page(
+            &visit,
+            &fields,
+            &[Fault::of(Code::VersionConflict, message)],
+        )
+        .await;
+    }
+    let target = visit.target(&fields, &format!("Restore version {version} of {id}"));
+    let restored = engine.restore_entry(actor, &target, &id.content_type, &id.key, Some(version));
+    match restored.await {
+        Ok(written) => {
+            let back = urls::entry(&id);
+            visit
+                .conclude(&fields, Some(written.change_set), &back)
+                .await
+        }
+        Err(error) => page(&visit, &fields, &faults_for_a_person(error)).await,
+    }
+}
+
+async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
+    let id = entry_in_query(visit)?;
+    let version = version_in_query(visit)?;
+    let view = visit.view().await?;
+    let site = view.site().as_ref();
+    let earlier = visit
+        .engine
+        .entry_version(&view, &id.content_type, &id.key, version)
+        .await?;
+    let live = site.entry(&id).map(AsRef::as_ref);
+    let changes = entry_changes(live, Some(&earlier), |_| true);
+    let destination = visit.destination(fields, html! {}).await?;
+    let comparison = Comparison {
+        content_type: &earlier.content_type,
+        entry: Some(&earlier),
+        site,
+        pictures: Some(Pictures {
+            sites: [site, site],
+            entries: [live, Some(&earlier)],
+            signer: visit.engine.signer().await?,
+        }),
+        deadline: Instant::now() + DIFFS_REFINED_FOR,
+    };
+    let body = html! {
+        form.stack method="post" {
+            input type="hidden" name="seen" value=[live.map(|entry| entry.version())];
+            p.notice {
+                @if live.is_none() {
+                    "It comes back with these values."
+                } @else if changes.is_empty() {
+                    "This version reads the same as the one that is live."
+                } @else {
+                    "This is what would change in the version that is live."
+                }
+            }
+            @if !changes.is_empty() {
+                div.card { (comparison.list(&changes)) }
+            }
+            (destination)
+        }
+    };
+    let title = format!("Restore version {version} of {id}");
+    Ok(visit.page(&title, html! {}, faults, body))
+}
+
+fn version_in_query(visit: &Visit) -> Result<i64, Fault> {
+    let message = "Choose a version in the entry's history.";
+    let version = visit.query.serial("version");
+    version.ok_or_else(|| Fault::of(Code::ArgumentInvalid, message))
+}

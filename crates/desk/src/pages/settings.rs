@@ -1,0 +1,70 @@
+//! The site's settings, for reading.
+
+use fluentcms_core::snapshot::Collection;
+use maud::{Markup, html};
+
+use crate::failure::PageResult;
+use crate::show::{text, urls, widgets};
+use crate::visit::Visit;
+
+const HEADINGS: [&str; 5] = [
+    "Type",
+    "Address pattern",
+    "Title field",
+    "Entries",
+    "Listed",
+];
+
+pub async fn show(visit: Visit) -> PageResult {
+    let view = visit.view().await?;
+    let actions = html! { a.button.primary href="/settings-editor" { "Edit" } };
+    let rows = html! { @for collection in view.collections() { (row(collection)) } };
+    let body = html! {
+        dl.card.facts {
+            dt { "Site address" }
+            dd {
+                @match view.site().settings().site_url() {
+                    Some(url) => (text::source(url)),
+                    None => span.quiet { "Not set" },
+                }
+            }
+        }
+        h2 { "Types" }
+        @if view.collections().next().is_none() {
+            (widgets::empty("Each published type appears here, and can be given addresses."))
+        } @else {
+            (widgets::table("Settings of each type", &HEADINGS, rows))
+        }
+    };
+    Ok(visit.page("Site settings", actions, &[], body))
+}
+
+fn row(collection: &Collection) -> Markup {
+    let content_type = &collection.content_type;
+    let settings = collection.settings();
+    let title = settings
+        .title
+        .as_ref()
+        .and_then(|name| content_type.field(name));
+    html! {
+        tr {
+            th scope="row" {
+                a href=(urls::list(&content_type.slug)) { (text::inline(&content_type.name)) }
+            }
+            td {
+                @match &settings.url {
+                    Some(pattern) => code { (text::inline(pattern.as_str())) },
+                    None => span.quiet { "None" },
+                }
+            }
+            td {
+                @match title {
+                    Some(field) => (text::inline(&text::field_label(field))),
+                    None => span.quiet { "Automatic" },
+                }
+            }
+            td { @if settings.singleton { "One" } @else { "Any number" } }
+            td { @if settings.listed { "Yes" } @else { "No" } }
+        }
+    }
+}

@@ -20,6 +20,7 @@ fn input(field: &Field, siblings: &[Field]) -> Input {
         label: text::field_label(field),
         // It is filled when it is left empty.
         required: field.required && source.is_none(),
+        wide: field.type_name == "slug",
         help: help(field, source),
         section: field.group().map(text::flat),
         ..Input::new(&field.name, control(field))

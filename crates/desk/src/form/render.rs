@@ -202,7 +202,7 @@ fn add_buttons(list: &Input, of: &Control, path: &str) -> Markup {
     }
     html! {
         @for (heading, buttons) in in_sections(buttons) {
-            span.row {
+            span.row.kinds[heading.is_some()] {
                 @if let Some(heading) = heading { span.quiet { (heading) ":" } }
                 @for button in &buttons { (button) }
             }

@@ -120,13 +120,17 @@ impl Control {
             return original.clone();
         }
         if let Some(inputs) = self.members_of(typed) {
+            let is_other_kind = self.tag().is_some_and(|tag| text_of(&typed[tag]) != text_of(&original[tag]));
             let mut members = Map::new();
             for input in inputs.iter() {
                 let name = &input.name;
                 let path = child_path(path, name);
-                let value = input
-                    .control
-                    .value(&typed[name], &original[name], &path, faults);
+                let mut before = &original[name];
+                // Another kind's object has members that these inputs do not show.
+                if is_other_kind && (before.is_object() || before.is_array()) {
+                    before = &Value::Null;
+                }
+                let value = input.control.value(&typed[name], before, &path, faults);
                 if !value.is_null() {
                     members.insert(name.clone(), value);
                 }
@@ -138,9 +142,11 @@ impl Control {
             };
         }
         if let Self::List(of) = self {
+            let shown = self.typed(original);
             let mut items = Vec::new();
             for (index, item) in items_of(typed).iter().enumerate() {
-                let value = of.value(item, &original[index], &format!("{path}[{index}]"), faults);
+                let before = &original[former_place(items_of(&shown), item, index)];
+                let value = of.value(item, before, &format!("{path}[{index}]"), faults);
                 if !value.is_null() {
                     items.push(value);
                 }
@@ -183,6 +189,15 @@ impl Control {
             _ => written.trim().into(),
         })
     }
+}
+
+/// Where the item stood when the form was opened, if it has only been moved since. Otherwise its
+/// `index`.
+fn former_place(shown: &[Value], item: &Value, index: usize) -> usize {
+    if shown.get(index) == Some(item) {
+        return index;
+    }
+    shown.iter().position(|earlier| earlier == item).unwrap_or(index)
 }
 
 /// `argument` is an item's index or, for a new item, `TAG=OPTION` or nothing.

@@ -84,7 +84,7 @@ impl Reading<'_> {
             input type="hidden" name="seen_until" value=[until];
             label.field {
                 span { (label) }
-                input type="datetime-local" name="until" value=[value];
+                input type="datetime-local" name="until" value=[value] step="any";
             }
         }
     }

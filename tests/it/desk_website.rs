@@ -1,0 +1,350 @@
+//! Settings, components, moves, deletes and restores at the desk, where two people or a stale page
+//! meet. The browser tests cover the forms themselves.
+
+use reqwest::blocking::Response;
+
+use crate::support::*;
+
+/// Two addressed articles, of which `guide` links to `tea`, and a redirect to `tea`.
+fn seed_blog(site: &Site) {
+    site.seed(|set| {
+        let seo = json!([{"name": "summary", "type": "text"}]);
+        set.call("propose_component", json!({"name": "seo", "fields": seo}));
+        let quote = json!({"name": "quote", "label": "Pull quote",
+                           "fields": [{"name": "words", "type": "text"}]});
+        let fields = json!([
+            {"name": "title", "type": "text", "label": "Headline"},
+            {"name": "slug", "type": "slug", "settings": {"from": "title"}},
+            {"name": "body", "type": "markdown"},
+            {"name": "seo", "type": "component", "settings": {"use": "seo"}},
+            {"name": "sections", "type": "blocks", "settings": {"blocks": [quote]}},
+        ]);
+        set.create_type("article", json!({"fields": fields}));
+        let settings = json!({"types": {"article": {"url": "/blog/{key}"}}});
+        set.call("update_settings", json!({"settings": settings}));
+        let tea = json!({"title": "Tea", "sections": quotes(&["One", "Two", "Three"])});
+        set.create("article", "tea", tea);
+        set.create(
+            "article",
+            "guide",
+            json!({"body": "See [tea](entry:article/tea)."}),
+        );
+        set.create(
+            "_redirect",
+            "cha",
+            json!({"from": "/cha", "to": "/blog/tea"}),
+        )
+    });
+}
+
+fn quotes(words: &[&str]) -> Value {
+    let quote = |words| json!({"_block": "quote", "words": words});
+    words.iter().map(quote).collect()
+}
+
+/// What a page reads, without its markup.
+pub fn words(page: &str) -> String {
+    let parts = page.split('<').filter_map(|part| part.split_once('>'));
+    parts.map(|(_, text)| text).collect()
+}
+
+#[track_caller]
+pub fn assert_reads(page: &str, expected: &[&str]) {
+    let words = words(page);
+    for text in expected {
+        assert!(words.contains(text), "no `{text}` in: {words}");
+    }
+}
+
+/// The value of a hidden input.
+#[track_caller]
+pub fn hidden(page: &str, name: &str) -> String {
+    let (_, rest) = page
+        .split_once(&format!(r#"name="{name}" value=""#))
+        .unwrap();
+    rest.split('"').next().unwrap().replace("&quot;", "\"")
+}
+
+/// The set to which a form led.
+#[track_caller]
+fn saved(site: &Site, response: Response) -> ChangeSet<'_> {
+    let location = response.headers().get("location").cloned();
+    let location = location.unwrap_or_else(|| panic!("{}", words(&response.text().unwrap())));
+    site.set(location.to_str().unwrap().strip_prefix("/sets/").unwrap())
+}
+
+#[track_caller]
+fn refused(response: Response, status: u16) -> String {
+    assert_eq!(response.status(), status);
+    response.text().unwrap()
+}
+
+fn path(set: &ChangeSet) -> String {
+    format!("/sets/{}", set.id)
+}
+
+fn change_settings(set: &ChangeSet, article: Value) {
+    let settings = json!({"types": {"article": article}});
+    set.call("update_settings", json!({"settings": settings}));
+}
+
+fn save_settings(visitor: &Visitor, url: &str, page: &str, pattern: &str) -> Response {
+    let shown = hidden(page, "shown");
+    let settles = page.contains("settles").then(|| hidden(page, "settles"));
+    let fields = [
+        ("shown", shown.as_str()),
+        ("settles", settles.as_deref().unwrap_or_default()),
+        ("settings.types.article.url", pattern),
+        ("settings.types.article.listed", "true"),
+        ("then", "keep"),
+    ];
+    visitor.post(url, &fields)
+}
+
+fn article_settings(site: &Site) -> Value {
+    site.call("get_settings", json!({}))["settings"]["types"]["article"].take()
+}
+
+fn a_stale_settings_form_undoes_nothing_and_a_clash_is_shown_first(site: &Site) {
+    seed_blog(site);
+    let author = site.visitor("author");
+    let stale = author.page("/settings-editor");
+    site.seed(|set| {
+        set.create_type("tag", category());
+        change_settings(
+            set,
+            json!({"url": "/news/{key}", "title": "slug", "listed": false}),
+        )
+    });
+
+    let untouched = save_settings(&author, "/settings-editor", &stale, "/blog/{key}");
+    assert_eq!(untouched.headers()["location"], "/settings?done=unchanged");
+    let clash = refused(
+        save_settings(&author, "/settings-editor", &stale, "/a/{key}"),
+        422,
+    );
+    assert_reads(&clash, &["Someone has made types.article.url /news/{key}"]);
+    let set = saved(
+        site,
+        save_settings(&author, "/settings-editor", &clash, "/a/{key}"),
+    );
+    let page = author.page(&path(&set));
+    assert_reads(
+        &page,
+        &[
+            "The address pattern of article changes from /news/{key} to /a/{key}.",
+            "/news/tea redirects to /a/tea",
+        ],
+    );
+    site.publish(set.submit());
+    let expected = json!({"url": "/a/{key}", "title": "slug", "listed": false});
+    assert_eq!(article_settings(site), expected);
+}
+
+fn a_reviewer_lets_a_contested_setting_stand(site: &Site) {
+    seed_blog(site);
+    let set = site.open();
+    change_settings(&set, json!({"url": "/ours/{key}"}));
+    set.submit();
+    site.seed(|other| change_settings(other, json!({"url": "/theirs/{key}"})));
+    let reviewer = site.visitor("reviewer");
+    let url = format!("/settings-editor?set={}", set.id);
+    let form = reviewer.page(&url);
+    assert_reads(&form, &["/theirs/{key}", "What you save replaces it."]);
+    saved(site, save_settings(&reviewer, &url, &form, "/ours/{key}"));
+    assert_eq!(set.checks().0, "awaiting_review");
+    assert_eq!(reviewer.publish(&set), 303);
+    assert_eq!(article_settings(site)["url"], "/ours/{key}");
+}
+
+fn a_deleted_type_takes_its_settings_along(site: &Site) {
+    site.seed(|set| {
+        set.create_type("article", category());
+        change_settings(set, json!({"singleton": true}))
+    });
+    let author = site.visitor("author");
+    assert_eq!(
+        author.get("/entries/article").headers()["location"],
+        "/edit/article"
+    );
+    let fields = [("base", "1"), ("then", "keep")];
+    let set = saved(site, author.post("/delete?item=schema/article", &fields));
+    site.publish(set.submit());
+    assert_eq!(article_settings(site), Value::Null);
+}
+
+fn a_component_is_one_change_and_a_stale_form_does_not_replace_it(site: &Site) {
+    seed_blog(site);
+    let reviewer = site.visitor("reviewer");
+    let rename = |name: &str| {
+        let fields = [
+            ("base", "1"),
+            ("definition.fields", "1"),
+            ("definition.fields.0.name", name),
+            ("definition.fields.0.renamed_from", "summary"),
+            ("definition.fields.0.type", "text"),
+            ("then", "keep"),
+        ];
+        reviewer.post("/component-editor?name=seo", &fields)
+    };
+    let set = saved(site, rename("teaser"));
+    let page = reviewer.page(&path(set.submit()));
+    assert_eq!(page.matches("<article").count(), 1);
+    assert_reads(
+        &page,
+        &[
+            "Component seo",
+            "Renames summary to teaser",
+            "1 type takes this",
+        ],
+    );
+
+    let comment = [
+        ("action", "request-changes"),
+        ("comment schema/article", "Not here"),
+    ];
+    reviewer.post(&path(&set), &comment);
+    assert_reads(&reviewer.page(&path(&set)), &["comments: Not here"]);
+    reviewer.post(&path(&set), &[("remove", "components/seo")]);
+    assert_eq!(set.operations(), json!([]));
+
+    site.publish(saved(site, rename("teaser")).submit());
+    assert_reads(
+        &refused(rename("blurb"), 422),
+        &["Someone has changed this component"],
+    );
+}
+
+fn a_move_is_one_change_and_leaving_it_out_restores_its_links(site: &Site) {
+    seed_blog(site);
+    let reviewer = site.visitor("reviewer");
+    let move_to = |key| {
+        let fields = [("new_key", key), ("then", "keep")];
+        reviewer.post("/move?item=entries/article/tea", &fields)
+    };
+    assert_reads(&refused(move_to("guide"), 422), &["article/guide exists"]);
+    for is_edited in [false, true] {
+        let set = saved(site, move_to("green"));
+        if is_edited {
+            let url = format!("/edit/article?key=green&set={}", set.id);
+            let fields = [
+                ("values.title", "Green"),
+                ("values.slug", ""),
+                ("then", "keep"),
+            ];
+            saved(site, reviewer.post(&url, &fields));
+        }
+        let page = reviewer.page(&path(&set));
+        assert_eq!(page.matches("<article").count(), 2);
+        assert_reads(
+            &page,
+            &["tea → green", "/blog/tea redirects to /blog/green"],
+        );
+        assert_eq!(words(&page).contains("HeadlineTeaGreen"), is_edited);
+        assert_eq!(words(&page).contains("Slugteagreen"), is_edited);
+        for _click in 0..2 {
+            saved(
+                site,
+                reviewer.post(&path(&set), &[("unmove", "entries/article/green")]),
+            );
+            assert_eq!(set.operations(), json!([]));
+        }
+    }
+
+    site.publish(saved(site, move_to("green")).submit());
+    let old = reviewer.page("/entries/article/tea");
+    assert_reads(&old, &["It has moved to article/green."]);
+    assert!(!old.contains("/restore"));
+    assert_reads(
+        &reviewer.page("/entries/article/green"),
+        &["Moved from tea to green"],
+    );
+}
+
+fn a_delete_shows_every_use_and_the_entry_can_be_restored(site: &Site) {
+    seed_blog(site);
+    let author = site.visitor("author");
+    let url = "/delete?item=entries/article/tea";
+    let uses = [
+        "1 entry and 1 redirect use it",
+        "Body links to it",
+        "/chaRedirects to it",
+    ];
+    assert_reads(&author.page(url), &uses);
+    let delete = |links| author.post(url, &[("base", "1"), ("links", links), ("then", "keep")]);
+    assert_reads(
+        &refused(delete("replace"), 422),
+        &["Choose what takes its place."],
+    );
+    site.publish(saved(site, delete("remove")).submit());
+    assert_eq!(
+        site.stored("article", "guide")["values"]["body"],
+        "See tea."
+    );
+    assert_reads(&author.page("/redirects?view=unpublished"), &["/cha"]);
+
+    let url = "/restore?item=entries%2Farticle%2Ftea&version=1";
+    let list = author.page("/entries/article?view=unpublished");
+    assert!(list.contains(&url.replace('&', "&amp;")));
+    site.publish(saved(site, author.post(url, &[("then", "keep")])).submit());
+    assert_eq!(site.stored("article", "tea")["values"]["title"], "Tea");
+    let stale = refused(author.post(url, &[("then", "keep")]), 422);
+    assert_reads(&stale, &["published again since you opened this page"]);
+}
+
+fn blocks_read_by_field_and_a_moved_one_is_named(site: &Site) {
+    seed_blog(site);
+    let reviewer = site.visitor("reviewer");
+    let cases = [
+        (
+            vec!["Three", "One", "Two"],
+            "Sections 1 (Pull quote)Moved “Three” from place 3 to place 1",
+        ),
+        (
+            vec!["One", "Three"],
+            "Sections 2 (Pull quote)RemovedWordsTwo",
+        ),
+        (
+            vec!["One", "Two", "Three", "<b>"],
+            "Sections 4 (Pull quote)AddedWords&lt;b&gt;",
+        ),
+        (
+            vec!["One", "Two", "3"],
+            "Sections 3 (Pull quote) › WordsThree3",
+        ),
+    ];
+    for (sections, expected) in cases {
+        let set = site.open();
+        set.update("article", "tea", 1, json!({"sections": quotes(&sections)}));
+        let page = reviewer.page(&path(&set));
+        assert_reads(&page, &[expected]);
+        assert!(!page.contains("_block"));
+    }
+}
+
+fn the_settings_and_components_are_no_entries(site: &Site) {
+    seed_blog(site);
+    let author = site.visitor("author");
+    for (url, status) in [
+        ("/entries/_settings", 404),
+        ("/entries/_component/seo", 404),
+        ("/edit/_settings?key=site", 404),
+        ("/component-editor?name=absent", 404),
+        ("/delete?item=settings/site", 422),
+        ("/move?item=components/seo", 422),
+        ("/restore?item=settings/site&version=1", 422),
+    ] {
+        assert_eq!(author.get(url).status(), status, "{url}");
+    }
+}
+
+on_both_databases!(
+    a_stale_settings_form_undoes_nothing_and_a_clash_is_shown_first,
+    a_reviewer_lets_a_contested_setting_stand,
+    a_deleted_type_takes_its_settings_along,
+    a_component_is_one_change_and_a_stale_form_does_not_replace_it,
+    a_move_is_one_change_and_leaving_it_out_restores_its_links,
+    a_delete_shows_every_use_and_the_entry_can_be_restored,
+    blocks_read_by_field_and_a_moved_one_is_named,
+    the_settings_and_components_are_no_entries,
+);

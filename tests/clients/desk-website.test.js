@@ -96,7 +96,6 @@ test("opening and saving a form changes nothing, and moving a field changes only
   for (const place of [6, 5, 4, 3]) await send(`Move up Fields ${place}`);
   await send("Move up Fields 2", page.getByRole("group", { name: "Fields 2" }).first());
   await send("Submit for review");
-  await look("type-review");
   const sentences = await page.locator(".sentences li").allTextContents();
   assert.deepEqual(sentences, ["The fields are put in this order: related, title, slug, seo, body, sections."]);
 });
@@ -321,6 +320,7 @@ test("a campaign is given an end, which waits when it is blocked", async (t) => 
   await page.goto(url);
   await page.getByRole("button", { name: "Change the end" }).click();
   await look("end-dialog");
+  // The browser writes a time on the minute without its seconds.
   const soon = new Date(Date.now() + 4000).toISOString().slice(0, 19).replace(/:00$/, "");
   await page.getByLabel("End, in UTC").fill(soon);
   await send("Move the end");

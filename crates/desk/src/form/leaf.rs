@@ -111,8 +111,8 @@ impl Leaf<'_> {
         html! {
             div.row.tight {
                 (self.line("text", None))
-                button type="button" data-pick=(slugs) data-with-type[with_type] data-into=(self.path)
-                    aria-label={ "Choose " (self.input.label) } { "Choose…" }
+                button type="button" data-pick=(slugs) data-with-type[with_type]
+                    data-into=(self.path) aria-label={ "Choose " (self.input.label) } { "Choose…" }
             }
         }
     }

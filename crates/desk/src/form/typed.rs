@@ -120,7 +120,9 @@ impl Control {
             return original.clone();
         }
         if let Some(inputs) = self.members_of(typed) {
-            let is_other_kind = self.tag().is_some_and(|tag| text_of(&typed[tag]) != text_of(&original[tag]));
+            let is_other_kind = self
+                .tag()
+                .is_some_and(|tag| text_of(&typed[tag]) != text_of(&original[tag]));
             let mut members = Map::new();
             for input in inputs.iter() {
                 let name = &input.name;
@@ -197,7 +199,10 @@ fn former_place(shown: &[Value], item: &Value, index: usize) -> usize {
     if shown.get(index) == Some(item) {
         return index;
     }
-    shown.iter().position(|earlier| earlier == item).unwrap_or(index)
+    shown
+        .iter()
+        .position(|earlier| earlier == item)
+        .unwrap_or(index)
 }
 
 /// `argument` is an item's index or, for a new item, `TAG=OPTION` or nothing.

@@ -217,7 +217,12 @@ impl EntryEditor {
                 )
             }
         };
-        let target = visit.target(fields, &format!("{verb} {slug}/{}", write.key));
+        let what = if self.is_redirect() {
+            format!("{verb} the redirect from {}", fields.raw("values.from"))
+        } else {
+            format!("{verb} {slug}/{}", write.key)
+        };
+        let target = visit.target(fields, &what);
         visit
             .engine
             .write_entry(&visit.actor, &target, slug, write)
@@ -232,6 +237,7 @@ impl EntryEditor {
         faults: &[Fault],
     ) -> PageResult {
         let title = match &self.base {
+            Some(_) if self.is_redirect() => "Edit the redirect".to_owned(),
             Some(entry) => format!("Edit {}", self.view.site().title(entry)),
             None if self.is_redirect() => "New redirect".to_owned(),
             None => format!("New entry: {}", self.content_type.name),
@@ -270,7 +276,8 @@ impl EntryEditor {
         let actions = html! {
             @if self.is_new_singleton() {
                 @let list = urls::list(&self.content_type.slug);
-                (widgets::button_link(&urls::with(&list, &[("view", "unpublished")]), "Unpublished"))
+                @let url = urls::with(&list, &[("view", "unpublished")]);
+                (widgets::button_link(&url, "Unpublished"))
             }
         };
         Ok(visit.page(&title, actions, faults, body))

@@ -66,15 +66,12 @@ async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
     let live = site.entry(&id).map(AsRef::as_ref);
     let changes = entry_changes(live, Some(&earlier), |_| true);
     let destination = visit.destination(fields, html! {}).await?;
+    let signer = visit.engine.signer().await?;
     let comparison = Comparison {
         content_type: &earlier.content_type,
         entry: Some(&earlier),
         site,
-        pictures: Some(Pictures {
-            sites: [site, site],
-            entries: [live, Some(&earlier)],
-            signer: visit.engine.signer().await?,
-        }),
+        pictures: Some(Pictures::new([site, site], [live, Some(&earlier)], signer)),
         deadline: Instant::now() + DIFFS_REFINED_FOR,
     };
     let body = html! {

@@ -1,5 +1,7 @@
 //! The inputs for the site's settings, and what a person has changed in them.
 
+use std::collections::BTreeSet;
+
 use fluentcms_core::schema::{ContentType, is_slug};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::View;
@@ -116,10 +118,10 @@ pub fn put(settings: &mut Value, path: &str, value: Value) {
     *place = value;
 }
 
-fn slugs(settings: &Value) -> impl Iterator<Item = &String> {
+fn slugs(settings: &Value) -> BTreeSet<&String> {
     let types = settings["types"]
         .as_object()
         .into_iter()
         .flat_map(Map::keys);
-    types.filter(|slug| is_slug(slug))
+    types.filter(|slug| is_slug(slug)).collect()
 }

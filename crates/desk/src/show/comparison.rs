@@ -41,7 +41,7 @@ impl Comparison<'_> {
     }
 
     pub fn name(&self, change: &Change) -> Markup {
-        text::inline(&self.place(change).name)
+        html! { span title=(text::flat(&change.path)) { (text::inline(&self.place(change).name)) } }
     }
 
     /// Each of `flagged` is highlighted in the new text.
@@ -61,15 +61,17 @@ impl Comparison<'_> {
             };
         }
         let is_item = change.path.ends_with(']');
+        // That the whole entry or item goes is said once.
+        let is_whole = is_item || self.entry.is_none();
         html! {
             @if is_item && before.is_null() {
                 p { span.badge.good { "Added" } }
             } @else if is_item && after.is_null() {
                 p { span.badge.bad { "Removed" } }
             }
-            @if is_laid_out(place.field, before, after) || is_item {
+            @if is_laid_out(place.field, before, after) || is_whole {
                 (self.value(place.field, before, after, flagged))
-                @if !is_item { (changes::standing(change)) }
+                @if !is_whole { (changes::standing(change)) }
                 (changes::record(change))
             } @else {
                 (changes::change(change, flagged, self.deadline))

@@ -74,9 +74,8 @@ impl Renderer<'_> {
         };
         self.endings.push("</a>");
         let href = html! { (url) }.0;
-        format!(
-            r#"<a rel="noopener noreferrer nofollow" target="_blank" href="{href}" title="{title}">"#
-        )
+        let apart = r#"rel="noopener noreferrer nofollow" target="_blank""#;
+        format!(r#"<a {apart} href="{href}" title="{title}">"#)
     }
 
     /// A link to an entry leads to its page in the desk.

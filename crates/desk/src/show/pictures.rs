@@ -1,5 +1,7 @@
 //! The files that a changed value names, before and after, whether they are published or not.
 
+use std::collections::HashMap;
+
 use fluentcms_core::entry::Entry;
 use fluentcms_core::item::EntryId;
 use fluentcms_core::links::{Link, Prose};
@@ -13,14 +15,33 @@ use super::{places, values};
 
 const FILES_SHOWN: usize = 12;
 
+/// An entry's links and pictures in Markdown, by the text that holds them. Its path would not do,
+/// since a list's item may have another before than after.
+type ProseLinks<'a> = HashMap<&'a str, &'a [Link]>;
+
 /// Each pair is before and after.
 pub struct Pictures<'a> {
-    pub sites: [&'a Snapshot; 2],
-    pub entries: [Option<&'a Entry>; 2],
-    pub signer: &'a Signer,
+    sites: [&'a Snapshot; 2],
+    entries: [Option<&'a Entry>; 2],
+    links: [ProseLinks<'a>; 2],
+    signer: &'a Signer,
 }
 
-impl Pictures<'_> {
+impl<'a> Pictures<'a> {
+    pub fn new(
+        sites: [&'a Snapshot; 2],
+        entries: [Option<&'a Entry>; 2],
+        signer: &'a Signer,
+    ) -> Self {
+        let links = entries.map(|entry| entry.map(prose_links).unwrap_or_default());
+        Self {
+            sites,
+            entries,
+            links,
+            signer,
+        }
+    }
+
     /// For an entry that is itself a file.
     pub fn own_file(&self) -> Markup {
         let file = |entry| values::file(self.signer, entry);
@@ -30,14 +51,14 @@ impl Pictures<'_> {
     /// The files that one value names, if they differ, and how Markdown with links will read.
     pub fn beside(&self, field: &Field, before: &Value, after: &Value) -> Markup {
         let [old_site, new_site] = self.sites;
-        let [old_entry, new_entry] = self.entries;
-        let old = files_in(old_entry, field, before);
-        let new = files_in(new_entry, field, after);
+        let [old_links, new_links] = &self.links;
+        let old = files_in(old_links, field, before);
+        let new = files_in(new_links, field, after);
         html! {
             @if old != new {
                 (side_by_side(self.files(old_site, &old), self.files(new_site, &new)))
             }
-            @if !links_in(new_entry, field, after).is_empty() {
+            @if !links_in(new_links, field, after).is_empty() {
                 details.rendered {
                     summary { "As it will read" }
                     (values::value(new_site, self.signer, field, after))
@@ -58,13 +79,15 @@ impl Pictures<'_> {
     }
 }
 
-fn files_in(entry: Option<&Entry>, field: &Field, value: &Value) -> Vec<EntryId> {
+fn files_in(links: &ProseLinks, field: &Field, value: &Value) -> Vec<EntryId> {
     let mut files = Vec::new();
     if let (Some(leaf), Some(written)) = (field.leaf(), value.as_str()) {
         files.extend(leaf.referred(written));
     }
-    for link in links_in(entry, field, value) {
-        files.push(link.target.clone());
+    for link in links_in(links, field, value) {
+        if link.is_in_prose() {
+            files.push(link.target.clone());
+        }
     }
     files.retain(EntryId::is_media);
     files.sort();
@@ -72,18 +95,22 @@ fn files_in(entry: Option<&Entry>, field: &Field, value: &Value) -> Vec<EntryId>
     files
 }
 
-/// Those of the entry's links in Markdown that stand in this value. It is sought by its text,
-/// since its place in a list may differ between before and after.
-fn links_in<'a>(entry: Option<&'a Entry>, field: &Field, value: &Value) -> Vec<&'a Link> {
-    let is_markdown = field.leaf().and_then(|leaf| leaf.prose()) == Some(Prose::Markdown);
-    let Some(entry) = entry.filter(|_| is_markdown && value.is_string()) else {
-        return Vec::new();
-    };
-    let mut found = Vec::new();
-    for link in entry.links.iter().filter(|link| link.is_in_prose()) {
-        if places::locate(&entry.content_type, Some(entry), &link.path, None).value == value {
-            found.push(link);
+fn links_in<'a>(links: &ProseLinks<'a>, field: &Field, value: &Value) -> &'a [Link] {
+    if field.leaf().and_then(|leaf| leaf.prose()) != Some(Prose::Markdown) {
+        return &[];
+    }
+    let found = value.as_str().and_then(|written| links.get(written));
+    found.copied().unwrap_or_default()
+}
+
+fn prose_links(entry: &Entry) -> ProseLinks<'_> {
+    let mut found = HashMap::new();
+    for links in entry.links.chunk_by(|a, b| a.path == b.path) {
+        if !links.iter().any(Link::is_in_prose) {
+            continue;
         }
+        let place = places::locate(&entry.content_type, Some(entry), &links[0].path, None);
+        found.insert(place.value.as_str().unwrap_or_default(), links);
     }
     found
 }

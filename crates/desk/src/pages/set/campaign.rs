@@ -66,9 +66,8 @@ impl Reading<'_> {
                     (campaigns::why_waiting(self.set, &self.report.findings))
                 }
                 p {
-                    @if is_blocked {
-                        "Mend that in another set and publish it, then check this one again. "
-                    }
+                    @if is_blocked { "Mend that in another set, and publish it. " }
+                    @if self.set.state == State::ChecksFailed { "Then check this one again. " }
                     "Rejecting this set keeps the campaign for good."
                 }
             }

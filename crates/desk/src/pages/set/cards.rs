@@ -155,11 +155,7 @@ impl Reading<'_> {
             content_type: &new.or(old)?.content_type,
             entry: new,
             site: after,
-            pictures: Some(Pictures {
-                sites: [before, after],
-                entries,
-                signer: self.signer,
-            }),
+            pictures: Some(Pictures::new([before, after], entries, self.signer)),
             deadline: self.deadline,
         })
     }

@@ -54,7 +54,8 @@ impl Reading<'_> {
             @for diff in old_keys { span hidden data-item=(diff.item) {} }
             @if !types.is_empty() {
                 details.inset {
-                    summary { (text::count(types.len(), "type takes", "types take")) " this change" }
+                    @let subject = text::count(types.len(), "type takes", "types take");
+                    summary { (subject) " this change" }
                     @for diff in types { (self.follower(diff)) }
                 }
             }

@@ -112,7 +112,10 @@ impl Leaf<'_> {
             div.row.tight {
                 (self.line("text", None))
                 button type="button" data-pick=(slugs) data-with-type[with_type]
-                    data-into=(self.path) aria-label={ "Choose " (self.input.label) } { "Choose…" }
+                    data-into=(self.path) aria-label={ "Choose " (self.input.label) }
+                {
+                    "Choose…"
+                }
             }
         }
     }

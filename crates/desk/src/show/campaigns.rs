@@ -18,10 +18,12 @@ pub fn end_badge(set: &ChangeSet) -> Markup {
 /// Why the set that ends a campaign is not live, given what its checks find now.
 pub fn why_waiting(ending: &ChangeSet, findings: &[Finding]) -> Markup {
     if let Some(finding) = findings.iter().find(|finding| finding.blocks()) {
+        // The rest says what to change in the set, and this one cannot be edited.
+        let cause = finding.message.split_inclusive(". ").next();
         return html! {
             "It is blocked"
             @if let Some(item) = &finding.item { " by " (text::inline(item)) }
-            ": " (text::message(&finding.message))
+            ": " (text::message(cause.unwrap_or_default()))
         };
     }
     let lacking = text::count(

@@ -62,7 +62,7 @@ impl Reading<'_> {
         html! {
             div.notice.warn role="status" {
                 p {
-                    "This ends a campaign, which stays live until then. "
+                    "This set ends a campaign, which is still live. "
                     (campaigns::why_waiting(self.set, &self.report.findings))
                 }
                 p {

@@ -1,7 +1,6 @@
 //! The registry of field types. The built-in ones register as a plugin's would.
 
 mod containers;
-mod filled_slug;
 mod media;
 mod numbers;
 mod pattern;

@@ -77,7 +77,7 @@ impl ValueType for Slug {
 
 impl Field {
     /// What this slug is filled with, if `given` leaves it out and has words for its source.
-    pub(crate) fn slug_among(&self, fields: &[Field], given: &Map<String, Value>) -> Option<Value> {
+    pub fn slug_among(&self, fields: &[Field], given: &Map<String, Value>) -> Option<Value> {
         let name = self.leaf()?.slug_source()?;
         if given.get(&self.name).is_some_and(|own| !own.is_null()) {
             return None;

@@ -165,8 +165,9 @@ impl EntryEditor {
         for field in &self.content_type.fields {
             let name = &field.name;
             if new.values[name] != old.values[name] || settled.contains(name) {
-                // The engine fills only a slug that has never had a value.
-                let slug = field.filled_slug(&self.content_type.fields, &new.values);
+                // In a form, emptying a slug asks for it to be made again.
+                let values = new.values.as_object();
+                let slug = values.and_then(|all| field.slug_among(&self.content_type.fields, all));
                 let value = slug.unwrap_or_else(|| new.values[name].clone());
                 patch.values.insert(name.clone(), value);
             }

@@ -17,6 +17,9 @@ pub fn told(event: &AuditEvent) -> Option<Markup> {
         "unscheduled" => html! { "no longer has a start or an end." },
         "ended" => html! {
             "has ended" @if let Some(ending) = ending { ", undone by " (ending) } ". " (message)
+            @for kept in details["kept"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+                br; "Kept: " (text::inline(kept))
+            }
         },
         "end_waiting" => html! { "is still live, since its end, " (ending?) ", waits. " (message) },
         "approvals_carried" => {

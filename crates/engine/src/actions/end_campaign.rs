@@ -20,7 +20,7 @@ impl ChangeSet {
     /// The set that ends this one, with no operations yet.
     pub(crate) fn ending(&self, now: Timestamp) -> Result<Self> {
         let rationale = format!("The end of: {}", clip(&self.rationale, 1_000));
-        let mut ending = Self::new(server(), &rationale, None, now)?;
+        let mut ending = Self::new(ActorRef::campaign(), &rationale, None, now)?;
         ending.reverts = Some(self.id.clone());
         ending.is_ending = true;
         ending.take_authors(self);
@@ -56,7 +56,7 @@ impl Engine {
         campaign.until = None;
         let ending = campaign.ending(writer.now)?;
         let mut draft = Draft::new(writer, Actor::Person(Arc::new(person.clone())), ending).await?;
-        draft.by = server();
+        draft.by = ActorRef::campaign();
         let conflicts = draft.stage_inverse(&campaign, Later::EndCampaign).await?;
         let kept: Vec<&str> = conflicts
             .iter()
@@ -69,7 +69,7 @@ impl Engine {
                 json!({"message": "Later sets have replaced all that it changed.", "kept": kept});
             draft
                 .writer
-                .save(&campaign, "change_set.ended", server(), details)
+                .save(&campaign, "change_set.ended", ActorRef::campaign(), details)
                 .await?;
             return Ok(draft.writer);
         }
@@ -80,7 +80,12 @@ impl Engine {
         ending.enter(State::ChecksRunning);
         let details = json!({"reverts": campaign.id});
         writer
-            .save(&ending, "change_set.submitted", server(), details)
+            .save(
+                &ending,
+                "change_set.submitted",
+                ActorRef::campaign(),
+                details,
+            )
             .await?;
         let examined = self.examine(&mut writer.tx, &ending).await?;
         writer.conclude_checks(&mut ending, &examined).await?;
@@ -92,14 +97,21 @@ impl Engine {
         if let Some(cause) = obstacle(&ending, &examined, &person) {
             let details = json!({"by_change_set": ending.id, "message": cause, "kept": kept});
             writer
-                .save(&campaign, "change_set.end_waiting", server(), details)
+                .save(
+                    &campaign,
+                    "change_set.end_waiting",
+                    ActorRef::campaign(),
+                    details,
+                )
                 .await?;
         } else {
             let details = json!({"by_change_set": ending.id, "kept": kept});
             writer
-                .save(&campaign, "change_set.ended", server(), details)
+                .save(&campaign, "change_set.ended", ActorRef::campaign(), details)
                 .await?;
-            writer.make_live(&mut ending, examined, server()).await?;
+            writer
+                .make_live(&mut ending, examined, ActorRef::campaign())
+                .await?;
         }
         Ok(writer)
     }
@@ -122,8 +134,13 @@ impl Writer {
             .map(|approval| approval.by.clone())
             .collect();
         let details = json!({"from_change_set": campaign.id, "approvers": approvers, "digest": ending.digest});
-        self.save(ending, "change_set.approvals_carried", server(), details)
-            .await
+        self.save(
+            ending,
+            "change_set.approvals_carried",
+            ActorRef::campaign(),
+            details,
+        )
+        .await
     }
 }
 
@@ -143,6 +160,9 @@ fn obstacle(ending: &ChangeSet, examined: &Examined, person: &Person) -> Option<
     None
 }
 
-fn server() -> ActorRef {
-    ActorRef::system("campaign")
+impl ActorRef {
+    /// The server, as it ends a campaign.
+    pub(crate) fn campaign() -> Self {
+        Self::system("campaign")
+    }
 }

@@ -146,12 +146,7 @@ impl Engine {
                     set.drop_schedule();
                     let details = json!({"message": "It had been reverted already."});
                     writer
-                        .save(
-                            &set,
-                            "change_set.ended",
-                            ActorRef::system("campaign"),
-                            details,
-                        )
+                        .save(&set, "change_set.ended", ActorRef::campaign(), details)
                         .await?;
                 }
             }

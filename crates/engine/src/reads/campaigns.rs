@@ -23,16 +23,9 @@ impl Engine {
 
     /// The sets that end a campaign and are not decided yet, newest first.
     pub async fn waiting_ends(&self, actor: &Actor) -> Result<Vec<ChangeSet>> {
-        let undecided = [
-            State::Open,
-            State::ChecksRunning,
-            State::ChecksFailed,
-            State::AwaitingReview,
-            State::Approved,
-        ];
-        let server = ActorRef::system("campaign");
+        let server = ActorRef::campaign();
         let filter = SetFilter {
-            states: undecided.iter().map(|state| state.name()).collect(),
+            states: State::UNDECIDED.map(State::name).into(),
             initiator_id: Some(&server.id),
             created_since: None,
         };

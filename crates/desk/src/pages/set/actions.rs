@@ -140,6 +140,10 @@ async fn approve(visit: &Visit, id: &str, fields: &Fields) -> Result<ChangeSet> 
         return Ok(set);
     }
     if let Some(until) = until {
+        // The button says now, and the engine would keep a start that the set has.
+        if start.is_none() && set.publish_at.is_some() {
+            engine.schedule(person, id, None).await?;
+        }
         return engine.publish_until(person, id, start, until).await;
     }
     // The end that it had was emptied in the form.

@@ -11,7 +11,6 @@ use fluentcms_core::snapshot::Snapshot;
 use maud::{Markup, html};
 
 use super::Reading;
-use super::folded::changes_in_move;
 use super::plan::Place;
 use super::structure::sentences;
 use crate::show::comparison::Comparison;
@@ -29,8 +28,8 @@ impl Reading<'_> {
             return html! {};
         };
         let entries = self.entries(&diff.item, &remarks);
-        if let ([Some(old), Some(new)], Some(_)) = (entries, &remarks.moved_from) {
-            diff.changes = changes_in_move(old, new, diff.changes);
+        if remarks.moved_from.is_some() {
+            diff.changes = remarks.edits.clone();
         }
         let shared_record = take_shared_record(&mut diff.changes);
         let address = diff.item.to_string();

@@ -1,10 +1,8 @@
 //! Items that are told on another's card: the old key of a move, and the types that only follow a
 //! component.
 
-use fluentcms_core::entry::Entry;
-use fluentcms_core::fault::top_field;
 use fluentcms_core::item::ItemId;
-use fluentcms_core::proposal::{Change, ItemDiff, Kind, ReviewedItem, entry_changes};
+use fluentcms_core::proposal::{ItemDiff, ReviewedItem};
 use maud::{Markup, html};
 
 use super::Reading;
@@ -13,29 +11,8 @@ use crate::show::{changes, text, urls};
 
 /// The item on whose card this one is told.
 pub fn host(item: &ReviewedItem) -> Option<&ItemId> {
-    match &item.remarks.moved_to {
-        // The set may put another entry under the old key.
-        Some(new) => (item.diff.kind == Kind::Delete).then_some(new),
-        None => item.remarks.follows.first(),
-    }
-}
-
-/// What a moved entry has otherwise than under its old key. `whole` is all of its values, of which
-/// a changed one that no person has read stays: approving it vouches for the whole field.
-pub fn changes_in_move(old: &Entry, new: &Entry, whole: Vec<Change>) -> Vec<Change> {
-    let is_unread = |name: &str| {
-        let field = new.content_type.field(name);
-        field.is_some_and(|field| old.published.provenance.unreviewed.contains(&field.id))
-    };
-    let mut changes = entry_changes(Some(old), Some(new), |_| true);
-    for change in whole {
-        let is_inside = |other: &Change| top_field(&other.path) == change.path;
-        if is_unread(&change.path) && changes.iter().any(is_inside) {
-            changes.retain(|other| !is_inside(other));
-            changes.push(change);
-        }
-    }
-    changes
+    let remarks = &item.remarks;
+    remarks.moved_to.as_ref().or(remarks.follows.first())
 }
 
 impl Reading<'_> {

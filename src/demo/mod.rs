@@ -1,12 +1,14 @@
-//! A made-up tea shop, built with the same tools that agents use.
+//! A made-up tea shop and its blog, built with the same tools that agents use.
 
 use std::sync::Arc;
 
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
 use fluentcms_core::state::State;
 use fluentcms_engine::{Actor, Engine, NewPerson, Person, Policy, Role, SetQuery};
 use fluentcms_tools::ToolError;
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::app::{Site, startup_failed};
 use crate::cli::{DEFAULT_ADDRESS, invocation};
@@ -24,7 +26,16 @@ struct Script {
 struct DemoSet {
     rationale: String,
     sources: Vec<String>,
+    #[serde(default)]
+    pictures: Vec<Picture>,
     calls: Vec<(String, Map<String, Value>)>,
+}
+
+#[derive(Deserialize)]
+struct Picture {
+    key: String,
+    alt: String,
+    svg: String,
 }
 
 /// Fills an empty site, and says what to try.
@@ -48,8 +59,9 @@ pub async fn prepare(site: &Site, database: &str) -> Result<String, ToolError> {
     }
     Ok(format!(
         "\nThis is a made-up tea shop. Open its desk:\n  {desk}\n\
-         In another terminal, read a page as a site would:\n  \
-         curl {url}/api/v1/entries/page/home\n\
+         In another terminal, read a page as a site would, by its key or by its path:\n  \
+         curl {url}/api/v1/entries/page/home\n  \
+         curl '{url}/api/v1/resolve?path=/blog/cold-brew'\n\
          {review}\n\
          Connect your own agent:\n  {add_agent}"
     ))
@@ -75,6 +87,7 @@ async fn review_advice(engine: &Engine, person: Person, run: &str) -> Result<Str
 
 async fn seed(site: &Site) -> Result<(), ToolError> {
     let script: Script = serde_json::from_str(include_str!("shop.json")).map_err(startup_failed)?;
+    let blog: DemoSet = serde_json::from_str(include_str!("blog.json")).map_err(startup_failed)?;
     let engine = &site.engine;
     let editor = NewPerson {
         email: "demo@example.com",
@@ -83,7 +96,7 @@ async fn seed(site: &Site) -> Result<(), ToolError> {
         password: None,
     };
     let person = Arc::new(engine.add_person(None, editor).await?);
-    for set in script.published {
+    for set in script.published.into_iter().chain([blog]) {
         let id = propose(site, &Actor::Person(person.clone()), set).await?;
         engine.approve(&person, &id, None).await?;
         engine.publish(&person, &id).await?;
@@ -105,6 +118,15 @@ async fn propose(site: &Site, actor: &Actor, set: DemoSet) -> Result<String, Too
         .open_change_set(actor, set.rationale, set.sources)
         .await?
         .id;
+    for picture in set.pictures {
+        let arguments = json!({
+            "key": picture.key,
+            "alt": picture.alt,
+            "content_base64": BASE64_STANDARD.encode(picture.svg),
+            "change_set_id": id,
+        });
+        site.toolbox.call(actor, "upload_media", arguments).await?;
+    }
     for (tool, mut arguments) in set.calls {
         arguments.insert("change_set_id".to_owned(), id.as_str().into());
         site.toolbox.call(actor, &tool, arguments.into()).await?;

@@ -1,4 +1,4 @@
-//! `serve --demo`: a shop to look at and a set to review.
+//! `serve --demo`: a shop and a blog to look at, and a set to review.
 
 use crate::support::*;
 
@@ -24,6 +24,87 @@ fn the_demo_has_a_live_shop_and_a_set_to_publish(database: &Database) {
     );
     database.cli(&["review", "approve", waiting[0]["id"].text(), "--publish"]);
     eventually("delivery changes", || whole_site() != before);
+}
+
+fn resolved(server: &Server, path: &str) -> Value {
+    let (status, answer) = server.get(&format!("/api/v1/resolve?path={path}"));
+    assert_eq!(status, 200, "{path}: {answer}");
+    answer
+}
+
+fn destinations(markdown: &str) -> Vec<&str> {
+    let rests = markdown.split("](").skip(1);
+    rests.map(|rest| rest.split(')').next().unwrap()).collect()
+}
+
+fn every_link_and_picture_in_the_demos_blog_leads_somewhere(database: &Database) {
+    let server = Server::start(&mut database.command(&["serve", "--demo"]));
+    let articles = server.get("/api/v1/entries/article?sort=date").1["items"].take();
+    assert_eq!(
+        articles.pluck("url"),
+        json!([
+            "/blog/your-first-pot-of-green-tea",
+            "/blog/cold-brew",
+            "/blog/keep-the-lid-on"
+        ])
+    );
+    let seo = &articles[0]["values"]["seo"];
+    assert_eq!(seo["image"]["key"], "teapot.svg");
+
+    let mut pictures = Vec::new();
+    let mut pages = Vec::new();
+    for article in articles.list() {
+        for destination in destinations(article["values"]["body"].text()) {
+            if let Some(path) = destination.strip_prefix(&server.url) {
+                let picture = server.request(path);
+                pictures.push(picture.headers()["content-type"].clone());
+            } else {
+                pages.push(resolved(&server, destination)["entry"]["key"].take());
+            }
+        }
+    }
+    assert_eq!(pictures, ["image/svg+xml"; 2]);
+    assert_eq!(
+        pages,
+        [
+            "guides/brewing",
+            "sencha",
+            "genmaicha",
+            "peppermint",
+            "first-pot",
+            "cold-brew"
+        ]
+    );
+}
+
+fn the_demo_has_a_menu_a_redirect_and_a_sitemap(database: &Database) {
+    let server = Server::start(&mut database.command(&["serve", "--demo"]));
+    let menu = server.get("/api/v1/entries/menu/main").1;
+    let paths = menu["values"]["items"].pluck("link").pluck("url");
+    assert_eq!(
+        paths,
+        json!([
+            "/home",
+            "/teas/sencha",
+            "/guides/brewing",
+            "/blog/your-first-pot-of-green-tea"
+        ])
+    );
+    assert_eq!(
+        resolved(&server, "/brew"),
+        json!({"redirect": {"to": "/guides/brewing", "status": 301}})
+    );
+    let sitemap = server.request("/sitemap.xml").text().unwrap();
+    for path in paths.list() {
+        let line = format!("<loc>{}{}</loc>", server.url, path.text());
+        assert!(sitemap.contains(&line), "{line} in {sitemap}");
+    }
+
+    eventually("the demo suggests a path", || {
+        server.output().contains("resolve?path=/blog/cold-brew'")
+    });
+    let suggested = resolved(&server, "/blog/cold-brew");
+    assert_eq!(suggested["entry"]["key"], "cold-brew");
 }
 
 fn the_demo_starts_again_without_seeding_twice(database: &Database) {
@@ -65,6 +146,8 @@ fn the_demo_has_its_own_default_database_and_prints_the_flag() {
 
 on_both_databases!(
     the_demo_has_a_live_shop_and_a_set_to_publish,
+    every_link_and_picture_in_the_demos_blog_leads_somewhere,
+    the_demo_has_a_menu_a_redirect_and_a_sitemap,
     the_demo_starts_again_without_seeding_twice,
     the_demo_refuses_a_database_with_other_content
 );

@@ -110,6 +110,21 @@ impl Catalogue {
             import_seconds,
         }
     }
+
+    /// Gives every fifth page links to two others. Pages need addresses first.
+    pub fn link_pages(&self) {
+        let rows = (0..self.pages).step_by(5).map(|number| {
+            let mut row = page_row(number, self.pages / 10);
+            let next = (number + 1) % self.pages;
+            let far = (number + self.pages / 2) % self.pages;
+            row["body"] = json!(format!(
+                "{}\n\nSee [the next](entry:page/page-{next}) and [more](entry:page/page-{far}).",
+                row["body"].text()
+            ));
+            row
+        });
+        import(&self.site, "page", rows);
+    }
 }
 
 /// Seven read every affected page, and three every product.

@@ -22,7 +22,19 @@ function request()
   next = next % #requests + 1
   return requests[next]
 end
+function done(_, latency)
+  print("Median: " .. latency:percentile(50) / 1000)
+  print("P99: " .. latency:percentile(99) / 1000)
+end
 "#;
+
+/// What one run measured.
+pub struct Figures {
+    /// Requests a second.
+    pub rate: f64,
+    pub median_ms: f64,
+    pub p99_ms: f64,
+}
 
 pub struct Load {
     script: NamedTempFile,
@@ -54,6 +66,10 @@ impl Load {
 
     /// Requests a second.
     pub fn rate(&self, url: &str) -> f64 {
+        self.run(url).rate
+    }
+
+    pub fn run(&self, url: &str) -> Figures {
         let mut wrk = Command::new("wrk");
         wrk.args(["--threads", "1", "--connections", "32"]);
         wrk.args(["--duration", "3s", "--timeout", "20s"]);
@@ -67,14 +83,17 @@ impl Load {
             !printed.contains("Non-2xx") && !printed.contains("Socket errors"),
             "{printed}"
         );
-        printed
-            .lines()
-            .find_map(|line| line.strip_prefix("Requests/sec:"))
-            .unwrap()
-            .trim()
-            .parse()
-            .unwrap()
+        Figures {
+            rate: figure_after("Requests/sec:", &printed),
+            median_ms: figure_after("Median:", &printed),
+            p99_ms: figure_after("P99:", &printed),
+        }
     }
+}
+
+fn figure_after(label: &str, printed: &str) -> f64 {
+    let rest = printed.lines().find_map(|line| line.strip_prefix(label));
+    rest.unwrap().trim().parse().unwrap()
 }
 
 fn file_with(text: &str) -> NamedTempFile {

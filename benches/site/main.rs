@@ -1,6 +1,7 @@
 //! Measures the built binary, and prints each figure beside its baseline. `scripts/bench` runs it.
 //!
-//! An argument, such as `reads`, `writes`, `imports` or `history`, runs only that part.
+//! An argument, such as `reads`, `writes`, `imports`, `history` or `addresses`, runs only that
+//! part.
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
@@ -8,6 +9,7 @@
 #[path = "../../tests/it/support/mod.rs"]
 mod support;
 
+mod addresses;
 mod baselines;
 mod catalogue;
 mod history;
@@ -87,5 +89,9 @@ fn main() {
     if runs("history") {
         history::measure("SQLite", Database::sqlite());
         history::measure("PostgreSQL", postgres());
+    }
+    if runs("addresses") {
+        addresses::measure("SQLite", Database::sqlite());
+        addresses::measure("PostgreSQL", postgres());
     }
 }

@@ -10,7 +10,7 @@ use crate::load::Load;
 use crate::support::*;
 use crate::{median, report, seconds};
 
-fn page_path(number: usize) -> String {
+pub fn page_path(number: usize) -> String {
     format!("/api/v1/entries/page/page-{number}")
 }
 

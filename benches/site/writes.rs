@@ -28,7 +28,7 @@ impl Mcp for Connected {
     }
 }
 
-fn writer(catalogue: &Catalogue) -> Connected {
+pub fn writer(catalogue: &Catalogue) -> Connected {
     Connected::new(catalogue.site.server().connect(&catalogue.writer_key))
 }
 

@@ -1,5 +1,6 @@
 //! A real engine in the test's own process.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use fluentcms::core::links::Resolver;
@@ -9,8 +10,12 @@ use fluentcms::tools::{Registry, Toolbox, builtin};
 use crate::support::*;
 
 pub async fn open(url: &str) -> Engine {
+    open_with_media(url, Path::new("unused")).await
+}
+
+pub async fn open_with_media(url: &str, media: &Path) -> Engine {
     let settings = Settings {
-        media: "unused".to_owned(),
+        media: media.display().to_string(),
         ..Settings::default()
     };
     Engine::open(url, settings).await.unwrap()

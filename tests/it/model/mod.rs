@@ -1,11 +1,16 @@
 //! Random agents and people work on a site, and after each step it must agree with a small
-//! model of its own. That model knows flat entries; `stored` tries everything else.
+//! model of its own. That model knows flat entries; `stored` tries nested ones and types, and
+//! `website` addresses and links.
 
 mod driver;
 mod engine;
 mod expected;
 mod racing;
+mod reading;
+mod rows;
 mod stored;
+mod tally;
+mod website;
 
 use std::cell::Cell;
 

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::reading::{Leaf, child, children, differ_in, leaves, read};
-use super::rows::Documents;
+use super::replay::{Change, replay, segments};
 use super::steps::Author;
-use super::tally::Tally;
+use crate::model::reading::{Leaf, child, children, differ_in, leaves, read};
+use crate::model::rows::Documents;
+use crate::model::tally::Tally;
 use crate::support::*;
 
 /// One publish, as the database and the reviewers saw it.
@@ -18,6 +19,10 @@ pub struct Publish<'a> {
     pub approvals: usize,
     pub author: Author,
     pub is_revert: bool,
+    /// Whether the set's writer asked for a restore, or for links to be taken out.
+    pub restores: bool,
+    pub unlinks: bool,
+    pub once_published: &'a OncePublished,
     pub tally: &'a Tally,
 }
 
@@ -25,7 +30,7 @@ pub struct Publish<'a> {
 pub type OncePublished = BTreeMap<String, BTreeSet<Leaf>>;
 
 impl Publish<'_> {
-    pub fn assert_all_was_shown(&self, once_published: &OncePublished) {
+    pub fn assert_all_was_shown(&self) {
         for item in self.before.changed_items(self.after) {
             let Some(diff) = self.diff.iter().find(|diff| diff["item"] == item) else {
                 panic!("a stored change was in no diff: {item}");
@@ -33,12 +38,73 @@ impl Publish<'_> {
             assert_eq!(diff["kind"], self.kind_of_change(item), "{item}");
             let changes = diff["changes"].list();
             if item.starts_with("entries/") {
-                self.assert_nothing_unread_is_new(item, once_published);
+                self.assert_nothing_unread_is_new(item);
                 self.assert_fields_were_shown(item, changes);
+                self.count_kind_of_write(diff);
+            } else if item == "settings/site" {
+                self.assert_site_settings_were_shown(item, changes);
             } else {
                 self.assert_definition_was_shown(item, changes);
             }
         }
+    }
+
+    fn count_kind_of_write(&self, diff: &Value) {
+        if diff["moved_from"].is_string() {
+            self.tally.count("published: a move");
+        }
+        if diff["replaced_by"].is_string() {
+            self.tally.count("published: a replacement");
+        }
+        if self.restores {
+            self.tally.count("published: a restore");
+        }
+        let mut changes = diff["changes"].list().iter();
+        if self.unlinks
+            && diff["kind"] == "update"
+            && changes.any(|change| change["path"] == "next" && change["after"].is_null())
+        {
+            self.tally.count("published: links that were taken out");
+        }
+    }
+
+    /// The item that this one was before the publish, as its reviewer was told.
+    pub fn origin<'i>(&'i self, item: &'i str) -> &'i str {
+        let diff = self.diff.iter().find(|diff| diff["item"] == item);
+        diff.and_then(|diff| diff["moved_from"].as_str())
+            .unwrap_or(item)
+    }
+
+    /// A moved entry takes its history along.
+    pub fn with_moves(&self) -> OncePublished {
+        let mut all = self.once_published.clone();
+        for item in self.after.entries() {
+            all.insert(item.to_owned(), self.history_of(item));
+        }
+        all
+    }
+
+    pub fn history_of(&self, item: &str) -> BTreeSet<Leaf> {
+        let mut history = BTreeSet::new();
+        for item in [item, self.origin(item)] {
+            history.extend(self.once_published.get(item).cloned().unwrap_or_default());
+        }
+        history
+    }
+
+    fn assert_site_settings_were_shown(&self, item: &str, changes: &[Value]) {
+        let values = |site: &Documents| {
+            let values = site.get(item)["values"].as_object();
+            Value::from(values.cloned().unwrap_or_default())
+        };
+        // A setting is stored under its whole path.
+        let changes: Vec<Change> = changes
+            .iter()
+            .map(|change| (vec![change["path"].text()], change))
+            .collect();
+        let replayed = replay(&values(self.before), &changes, self.tally);
+        assert_eq!(replayed, values(self.after), "a setting was in no diff");
+        self.tally.count("published: settings");
     }
 
     pub fn kind_of_change(&self, item: &str) -> &'static str {
@@ -51,13 +117,13 @@ impl Publish<'_> {
         }
     }
 
-    /// No diff can show what the type does not read. So that may stay or go, and only a revert may
-    /// bring it back.
-    fn assert_nothing_unread_is_new(&self, item: &str, once_published: &OncePublished) {
-        let known = if self.is_revert {
-            once_published.get(item).cloned().unwrap_or_default()
+    /// No diff can show what the type does not read. So that may stay, move or go, and only a
+    /// revert or a restore may bring it back.
+    fn assert_nothing_unread_is_new(&self, item: &str) {
+        let known = if self.is_revert || self.restores {
+            self.history_of(item)
         } else {
-            leaves(self.before.get(item))
+            leaves(self.before.get(self.origin(item)))
         };
         for leaf in leaves(self.after.get(item)) {
             if leaf.is_read_by(self.after.type_of(item)) {
@@ -87,12 +153,18 @@ impl Publish<'_> {
             let old = Reading::of(self.before, item, field["id"].text());
             let new = Reading::of(self.after, item, field["id"].text());
             let mut replayed = old.clone();
+            let mut own = Vec::new();
             for change in changes {
                 let path = segments(change["path"].text());
-                if path[0] == name {
-                    replayed.make(change, &path[1..]);
+                if path[0] != name {
+                    continue;
+                }
+                own.push((path[1..].to_vec(), change));
+                if let Some(fact) = change.get("fact") {
+                    replayed.fact = replay(&replayed.fact, &[(Vec::new(), fact)], self.tally);
                 }
             }
+            replayed.value = replay(&old.value, &own, self.tally);
             assert_eq!(
                 replayed, new,
                 "a stored change was in no diff: `{name}` of {item} was {old:?}"
@@ -109,7 +181,8 @@ impl Publish<'_> {
         }
     }
 
-    /// Each setting of a type or a rule that differs must lie at or under a path of the diff.
+    /// Each setting of a type, a component or a rule that differs must lie at or under a path of
+    /// the diff.
     fn assert_definition_was_shown(&self, item: &str, changes: &[Value]) {
         let old = settings(self.before.get(item));
         let new = settings(self.after.get(item));
@@ -128,6 +201,9 @@ impl Publish<'_> {
                 is_shown,
                 "a stored change was in no diff: {path:?} of {item}"
             );
+            if item.starts_with("components/") {
+                self.tally.count("published: a component");
+            }
             if path.ends_with(&["type"]) && old.contains_key(path) && new.contains_key(path) {
                 self.tally.count("published: a retyped field");
             }
@@ -154,40 +230,18 @@ impl Reading {
         }
         reading
     }
-
-    fn make(&mut self, change: &Value, path: &[&str]) {
-        replace(&mut self.value, path, change);
-        if let Some(fact) = change.get("fact") {
-            replace(&mut self.fact, &[], fact);
-        }
-    }
-}
-
-fn replace(value: &mut Value, path: &[&str], change: &Value) {
-    let Some((segment, rest)) = path.split_first() else {
-        assert_eq!(*value, change["before"], "a diff misstates what was live");
-        *value = change["after"].clone();
-        return;
-    };
-    if let Ok(place) = segment.parse::<usize>() {
-        return replace(&mut value[place], rest, change);
-    }
-    replace(&mut value[segment], rest, change);
-    let members = value.as_object_mut().unwrap();
-    members.retain(|_, member| !member.is_null());
-}
-
-fn segments(path: &str) -> Vec<&str> {
-    let segments = path.split(['.', '[', ']']);
-    segments.filter(|segment| !segment.is_empty()).collect()
 }
 
 type Settings<'a> = BTreeMap<Vec<&'a str>, &'a Value>;
 
-/// A stored type or rule, flattened. A field is found by its name, and its id is one more setting.
+/// A stored type, component or rule, flattened. A field is found by its name, and its id is one
+/// more setting.
 fn settings(stored: &Value) -> Settings<'_> {
     let mut settings = Settings::new();
-    add_settings(stored, &[], &mut settings);
+    match &stored["values"]["fields"]["json"] {
+        Value::Null => add_settings(stored, &[], &mut settings),
+        component => add_settings(component, &["fields"], &mut settings),
+    }
     settings
 }
 
@@ -203,7 +257,7 @@ fn add_settings<'a>(stored: &'a Value, path: &[&'a str], settings: &mut Settings
                 add_settings(member, &path, settings);
             }
         }
-        Value::Array(fields) if fields.iter().all(|field| field["id"].is_string()) => {
+        Value::Array(fields) if fields.iter().all(|field| field["name"].is_string()) => {
             for field in fields {
                 let mut path = path.to_vec();
                 path.push(field["name"].text());

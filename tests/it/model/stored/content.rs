@@ -28,7 +28,14 @@ pub fn page_definition() -> Value {
         text("secret"),
         object("seo", json!([text("title"), deep])),
         {"name": "body", "type": "blocks", "settings": {"blocks": blocks}},
+        {"name": "next", "type": "reference", "settings": {"target": "page"}},
+        {"name": "byline", "type": "component", "settings": {"use": "person"}},
     ]})
+}
+
+/// The fields of the component `person`.
+pub fn person_fields() -> Value {
+    json!([text("title"), text("note")])
 }
 
 /// A change to the page type. A field is added if it is absent, and removed if not.
@@ -130,7 +137,7 @@ fn members(field: &mut Value) -> &mut Value {
     &mut field["settings"]["fields"]
 }
 
-fn toggle(fields: &mut Value, name: &str) {
+pub fn toggle(fields: &mut Value, name: &str) {
     let fields = fields.as_array_mut().unwrap();
     if let Some(place) = fields.iter().position(|field| field["name"] == name) {
         fields.remove(place);
@@ -145,7 +152,8 @@ pub fn value_for(field: &Value, variant: usize, serial: usize) -> Value {
     let settings = &field["settings"];
     match field["type"].text() {
         "number" => json!(serial),
-        "object" => values_for(&settings["fields"], variant, serial),
+        "reference" => json!(((variant + 1) % KEYS).to_string()),
+        "object" | "component" => values_for(&settings["fields"], variant, serial),
         "list" => {
             let length = if variant < 4 { 1 } else { 2 };
             (0..length)

@@ -9,19 +9,22 @@ use fluentcms::engine::{Actor, Engine, LaterChanges, Person, Policy, SetReview};
 use fluentcms::tools::Toolbox;
 
 use super::accounting::{OncePublished, Publish};
-use super::reading::{leaves, read_members};
-use super::rows::{Documents, Rows};
 use super::steps::{AGENTS, Author, Step};
-use super::tally::Tally;
 use crate::model::engine::{
     accepted, add_admin, add_agent, assert_reloads, delivered, open, toolbox,
 };
+use crate::model::reading::{leaves, read_members};
+use crate::model::rows::{Documents, Rows};
+use crate::model::tally::Tally;
 use crate::support::*;
 
 /// An undecided set.
 #[derive(Default)]
 pub struct Pending {
     pub id: String,
+    /// Whether its writer asked for a restore, or for links to be taken out.
+    pub restores: bool,
+    pub unlinks: bool,
     /// By digest.
     shown: BTreeMap<String, Shown>,
 }
@@ -115,7 +118,12 @@ impl<'a> Driver<'a> {
             } => self.write_field(author, key, field, variant).await,
             Step::WriteFact { key, field } => self.write_fact(author, key, field).await,
             Step::WriteMemo => self.write_memo(author).await,
-            Step::Delete { key } => self.delete(author, key).await,
+            Step::Delete { key, links } => self.delete(author, key, links).await,
+            Step::Move { key } => self.move_page(author, key).await,
+            Step::Restore { key, version } => self.restore(author, key, version).await,
+            Step::Reorder { key } => self.reorder(author, key).await,
+            Step::WriteSettings { variant } => self.write_settings(author, variant).await,
+            Step::ReviseComponent => self.revise_component(author).await,
             Step::Revise {
                 edit,
                 fills,
@@ -179,8 +187,11 @@ impl<'a> Driver<'a> {
     }
 
     fn follow(&mut self, author: Author, id: String) {
-        let shown = BTreeMap::new();
-        self.sets.insert(author, Pending { id, shown });
+        let set = Pending {
+            id,
+            ..Pending::default()
+        };
+        self.sets.insert(author, set);
     }
 
     /// Notes the diff that a reviewer is shown now, with `approver`'s approval of it if one is
@@ -190,7 +201,7 @@ impl<'a> Driver<'a> {
         let digest = review.change_set.digest.clone().unwrap();
         let set = self.sets.get_mut(&author).unwrap();
         let shown = set.shown.entry(digest.clone()).or_insert_with(|| Shown {
-            diff: review.diffs(0).map(|diff| json!(diff)).collect(),
+            diff: review.items(0).map(|item| json!(item)).collect(),
             approvers: BTreeSet::new(),
         });
         if let Some(approver) = approver {
@@ -268,7 +279,8 @@ impl<'a> Driver<'a> {
     /// Holds a set that has just gone live to the promises.
     async fn judge(&mut self, author: Author) {
         let set = self.review(author).await.change_set;
-        let Some(shown) = self.sets[&author].shown.get(set.digest.as_ref().unwrap()) else {
+        let pending = &self.sets[&author];
+        let Some(shown) = pending.shown.get(set.digest.as_ref().unwrap()) else {
             panic!("a digest was published that nobody was shown");
         };
         let after = self.rows.live().await;
@@ -279,15 +291,19 @@ impl<'a> Driver<'a> {
             approvals: shown.approvers.len(),
             author,
             is_revert: set.reverts.is_some(),
+            restores: pending.restores,
+            unlinks: pending.unlinks,
+            once_published: &self.once_published,
             tally: self.tally,
         };
-        publish.assert_all_was_shown(&self.once_published);
+        publish.assert_all_was_shown();
         publish.assert_rules_held();
         publish.assert_scopes_held();
         self.tally.count("published");
         if publish.is_revert {
             self.tally.count("published: a revert");
         }
+        self.once_published = publish.with_moves();
         self.remember(after);
         self.assert_delivery_reads_what_is_stored().await;
         self.history.push(set.id);
@@ -306,7 +322,11 @@ impl<'a> Driver<'a> {
         let mut served = BTreeMap::new();
         for entry in delivered(&self.engine).await {
             let item = format!("entries/{}/{}", entry["type"].text(), entry["key"].text());
-            served.insert(item, entry["values"].clone());
+            let mut values = entry["values"].clone();
+            if let Some(reference) = values.get_mut("next") {
+                *reference = reference["key"].take();
+            }
+            served.insert(item, values);
         }
         let mut stored = BTreeMap::new();
         for item in self.live.entries() {

@@ -2,9 +2,12 @@
 
 use super::accounting::Publish;
 use super::content::{BANNED, Rule};
-use super::reading::{children, differ_in, read_members};
 use super::steps::Author;
+use crate::model::reading::{children, differ_in, leaves_of, read_members};
 use crate::support::*;
+
+/// The steps write nothing into these that concerns another type.
+const OF_PAGES: [&str; 3] = ["schema/page", "components/person", "settings/site"];
 
 impl Publish<'_> {
     /// A set is judged by the rules that were live before it.
@@ -13,12 +16,12 @@ impl Publish<'_> {
             let fields = self.changed_fields(item);
             if self.approvals == 0 {
                 assert!(
-                    self.before.has_rule(Rule::SizeNeedsNoReview) && fields == ["size"],
+                    self.before.has_rule(Rule::SizeNeedsNoReview.key()) && fields == ["size"],
                     "{item} went live unreviewed, with {fields:?}"
                 );
                 self.tally.count("published: by a routing rule");
             }
-            if self.before.has_rule(Rule::SeoNeedsTwo) && fields.contains(&"seo") {
+            if self.before.has_rule(Rule::SeoNeedsTwo.key()) && fields.contains(&"seo") {
                 assert!(self.approvals >= 2, "{item} lacked its second approval");
                 self.tally.count("published: with two approvals");
             }
@@ -26,10 +29,10 @@ impl Publish<'_> {
             if self.is_revert || !item.starts_with("entries/page/") {
                 continue;
             }
-            if self.before.has_rule(Rule::NoDeleting) {
+            if self.before.has_rule(Rule::NoDeleting.key()) {
                 assert_ne!(self.kind_of_change(item), "delete", "routing blocks this");
             }
-            if self.before.has_rule(Rule::BanInBlocks) && fields.contains(&"body") {
+            if self.before.has_rule(Rule::BanInBlocks.key()) && fields.contains(&"body") {
                 let values =
                     read_members(self.after.type_of(item), &self.after.get(item)["values"]);
                 let body = values["body"].to_string();
@@ -44,7 +47,7 @@ impl Publish<'_> {
                 Author::WithoutSecret => self.assert_secret_is_kept(item),
                 Author::PagesOnly => {
                     assert!(
-                        item == "schema/page" || item.starts_with("entries/page/"),
+                        OF_PAGES.contains(&item) || item.starts_with("entries/page/"),
                         "a key changed {item}, outside its types"
                     );
                     assert_ne!(self.kind_of_change(item), "delete", "the key may not");
@@ -56,7 +59,7 @@ impl Publish<'_> {
         }
     }
 
-    /// The key may delete a whole entry, and the secret then goes with it.
+    /// The key may delete, move or restore a whole entry, and the secret then goes with it.
     fn assert_secret_is_kept(&self, item: &str) {
         assert_ne!(
             item, "schema/page",
@@ -65,12 +68,31 @@ impl Publish<'_> {
         if self.kind_of_change(item) == "delete" {
             return;
         }
-        assert!(
-            !self.changed_fields(item).contains(&"secret"),
-            "a key changed a denied field of {item}"
-        );
-        let values = read_members(self.after.type_of(item), &self.after.get(item)["values"]);
-        if !values["secret"].is_null() {
+        if !item.starts_with("entries/") {
+            return;
+        }
+        let definition = self.after.type_of(item);
+        let Some(secret) = children(definition)
+            .iter()
+            .find(|it| it["name"] == "secret")
+        else {
+            return;
+        };
+        let earlier = self.before.get(self.origin(item));
+        let stored = self.after.get(item);
+        if self.restores && earlier.is_null() {
+            assert!(
+                self.history_of(item)
+                    .is_superset(&leaves_of(secret, stored)),
+                "a key restored {item} with a denied value that it never had"
+            );
+        } else {
+            assert!(
+                !differ_in(secret, earlier, stored),
+                "a key changed a denied field of {item}"
+            );
+        }
+        if !stored["values"][secret["id"].text()].is_null() {
             self.tally.count("published: beside a denied value");
         }
     }

@@ -5,19 +5,49 @@ mod accounting;
 mod content;
 mod driver;
 mod limits;
-mod reading;
-mod rows;
+mod replay;
 mod steps;
-mod tally;
 mod writes;
 
 use proptest::test_runner::{Config, TestRunner};
 
 use self::driver::Driver;
-use self::tally::Tally;
+use super::tally::Tally;
 use crate::support::*;
 
 const RUNS: u32 = 8;
+
+/// What the runs must have come to, between them.
+const EXPECTED: &[&str] = &[
+    "published: a nested object",
+    "published: blocks",
+    "published: a fact",
+    "published: a retyped field",
+    "published: a value that its type no longer reads",
+    "published: a revert",
+    "published: a move",
+    "published: a replacement",
+    "published: a restore",
+    "published: links that were taken out",
+    "published: settings",
+    "published: a component",
+    "published: a list item that moved",
+    "published: a list item that was added",
+    "published: a list item that was removed",
+    "published: by a routing rule",
+    "published: with two approvals",
+    "published: beside a denied value",
+    "published: by a key that is held to a type",
+    "failed: field_unknown",
+    "failed: rule_violated",
+    "failed: routing_blocked",
+    "refused: agent_scope_denied",
+    "type: stacked",
+    "type: operation removed",
+    "type: rebased",
+    "withheld: a denied field",
+    "withheld: a denied type",
+];
 
 fn run(new_database: impl Fn() -> Database) {
     let config = Config {
@@ -43,7 +73,7 @@ fn run(new_database: impl Fn() -> Database) {
     outcome.unwrap_or_else(|failure| panic!("{failure}"));
     eprintln!("{tally}");
     if runs >= RUNS {
-        tally.assert_nothing_is_untried();
+        tally.assert_came_to(EXPECTED);
     }
 }
 

@@ -36,6 +36,14 @@ pub const AGENTS: [Author; 4] = [
     Author::PagesOnly,
 ];
 
+/// What becomes of the references to a deleted page.
+#[derive(Clone, Copy, Debug)]
+pub enum Links {
+    Keep,
+    Replace,
+    Remove,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Step {
     /// `variant` picks the length of lists, and whether a value breaks a rule or a later retyping.
@@ -51,7 +59,25 @@ pub enum Step {
     WriteMemo,
     Delete {
         key: usize,
+        links: Links,
     },
+    /// To the first key that is free.
+    Move {
+        key: usize,
+    },
+    Restore {
+        key: usize,
+        version: Option<i64>,
+    },
+    /// Reverses the list of blocks, and changes nothing in it.
+    Reorder {
+        key: usize,
+    },
+    WriteSettings {
+        variant: usize,
+    },
+    /// Adds a field to the component, or removes it.
+    ReviseComponent,
     /// Edits the newest version of the type, whoever proposed it. With `fills`, then writes the
     /// edited field of that entry. With `stacked`, another agent then builds on the result.
     Revise {
@@ -81,7 +107,7 @@ pub enum Step {
 }
 
 const FIELDS: &[&str] = &[
-    "size", "size", "seo", "seo", "body", "body", "secret", "extra",
+    "size", "size", "seo", "seo", "body", "body", "secret", "extra", "next", "next", "byline",
 ];
 
 fn work() -> impl Strategy<Value = Step> {
@@ -89,11 +115,18 @@ fn work() -> impl Strategy<Value = Step> {
     let fills = prop::option::weighted(0.7, 0..KEYS);
     let stacked = prop::option::weighted(0.25, select(Edit::ALL));
     let revise = (select(Edit::ALL), fills, stacked);
+    let links = select(&[Links::Keep, Links::Replace, Links::Replace, Links::Remove][..]);
+    let version = prop::option::of(1..5_i64);
     prop_oneof![
-        12 => write.prop_map(|(key, field, variant)| Step::Write { key, field, variant }),
+        15 => write.prop_map(|(key, field, variant)| Step::Write { key, field, variant }),
         2 => (0..KEYS, select(FIELDS)).prop_map(|(key, field)| Step::WriteFact { key, field }),
         1 => Just(Step::WriteMemo),
-        2 => (0..KEYS).prop_map(|key| Step::Delete { key }),
+        5 => (0..KEYS, links).prop_map(|(key, links)| Step::Delete { key, links }),
+        2 => (0..KEYS).prop_map(|key| Step::Move { key }),
+        2 => (0..KEYS, version).prop_map(|(key, version)| Step::Restore { key, version }),
+        1 => (0..KEYS).prop_map(|key| Step::Reorder { key }),
+        1 => (0..3_usize).prop_map(|variant| Step::WriteSettings { variant }),
+        1 => Just(Step::ReviseComponent),
         8 => revise.prop_map(|(edit, fills, stacked)| Step::Revise { edit, fills, stacked }),
         1 => Just(Step::Rebase),
         1 => (0..KEYS).prop_map(|key| Step::Pry { key }),

@@ -1,10 +1,13 @@
 //! The steps that are calls to tools.
 
+use fluentcms::core::component::{self, Component};
 use fluentcms::core::state::State;
 
-use super::content::{Edit, KEYS, MEMO, Rule, SECRET, page_definition, value_for};
+use super::content::{
+    Edit, KEYS, MEMO, Rule, SECRET, page_definition, person_fields, toggle, value_for,
+};
 use super::driver::Driver;
-use super::steps::{AGENTS, Author};
+use super::steps::{AGENTS, Author, Links};
 use crate::support::*;
 
 /// The page type, in one of its versions.
@@ -82,8 +85,27 @@ impl Driver<'_> {
         })
     }
 
+    /// The component as the author's set would leave it.
+    async fn person(&self, author: Author) -> Component {
+        let review = self.review(author).await;
+        let [_, site] = review.sites();
+        let published = site.item(&component::item("person")).unwrap();
+        Component::of("person", &published.version).unwrap()
+    }
+
+    /// A definition only names a component, so this adds the fields.
+    async fn with_copy(&self, author: Author, field: &Value) -> Value {
+        let mut field = field.clone();
+        if field["type"] == "component" {
+            field["settings"]["fields"] = self.person(author).await.fields;
+        }
+        field
+    }
+
     pub async fn write_first_content(&mut self) {
         let author = Author::Admin;
+        let person = json!({"name": "person", "fields": person_fields()});
+        assert!(self.write(author, "propose_component", person).await);
         for (slug, definition) in [("page", page_definition()), ("memo", category())] {
             let arguments = json!({"name": slug, "slug": slug, "definition": definition});
             assert!(self.write(author, "create_content_type", arguments).await);
@@ -91,7 +113,8 @@ impl Driver<'_> {
         for key in 1..KEYS {
             let mut values = json!({});
             for field in page_definition()["fields"].list() {
-                values[field["name"].text()] = value_for(field, 0, self.next_serial());
+                let field = self.with_copy(author, field).await;
+                values[field["name"].text()] = value_for(&field, 0, self.next_serial());
             }
             let entry = json!({"key": key.to_string(), "values": values});
             assert!(self.write_entry(author, "page", entry).await);
@@ -105,7 +128,8 @@ impl Driver<'_> {
         let Some(field) = fields.iter().find(|field| field["name"] == name) else {
             return;
         };
-        let value = value_for(field, variant, self.next_serial());
+        let field = self.with_copy(author, field).await;
+        let value = value_for(&field, variant, self.next_serial());
         let entry = json!({"key": key.to_string(), "values": {name: value}});
         self.write_entry(author, "page", entry).await;
     }
@@ -125,13 +149,73 @@ impl Driver<'_> {
         self.write_entry(author, "memo", entry).await;
     }
 
-    pub async fn delete(&self, author: Author, key: usize) {
+    pub async fn delete(&mut self, author: Author, key: usize, links: Links) {
         let key = key.to_string();
         let site = self.engine.published().await.unwrap();
-        if let Ok(entry) = site.known_entry("page", &key) {
-            let arguments = json!({"type": "page", "key": key, "base_version": entry.version()});
-            self.write(author, "delete_entry", arguments).await;
+        let Ok(entry) = site.known_entry("page", &key) else {
+            return;
+        };
+        let mut pages = site.collection("page").unwrap().entries();
+        let other = pages.find(|other| other.id != entry.id);
+        let mut arguments = json!({"type": "page", "key": key, "base_version": entry.version()});
+        match links {
+            Links::Keep => {}
+            Links::Replace => arguments["replace_with"] = json!(other.map(|other| &other.id.key)),
+            Links::Remove => arguments["unlink"] = json!(true),
         }
+        if self.write(author, "delete_entry", arguments).await && matches!(links, Links::Remove) {
+            self.sets.get_mut(&author).unwrap().unlinks = true;
+        }
+    }
+
+    pub async fn move_page(&self, author: Author, key: usize) {
+        let mut keys = (0..=KEYS).map(|key| key.to_string());
+        let free = keys.find(|key| !self.live.has(&format!("entries/page/{key}")));
+        if let Some(free) = free {
+            let arguments = json!({"type": "page", "key": key.to_string(), "new_key": free});
+            self.write(author, "move_entry", arguments).await;
+        }
+    }
+
+    pub async fn restore(&mut self, author: Author, key: usize, version: Option<i64>) {
+        let arguments = json!({"type": "page", "key": key.to_string(), "version": version});
+        if self.write(author, "restore_entry", arguments).await {
+            self.sets.get_mut(&author).unwrap().restores = true;
+        }
+    }
+
+    pub async fn reorder(&self, author: Author, key: usize) {
+        let key = key.to_string();
+        let review = self.review(author).await;
+        let [_, site] = review.sites();
+        if let Ok(entry) = site.known_entry("page", &key)
+            && let Some(blocks) = entry.values.get("body")
+        {
+            let body: Vec<&Value> = blocks.list().iter().rev().collect();
+            let entry = json!({"key": key, "values": {"body": body}});
+            self.write_entry(author, "page", entry).await;
+        }
+    }
+
+    pub async fn write_settings(&mut self, author: Author, variant: usize) {
+        let page = match variant {
+            0 => json!({"url": format!("/{}/{{key}}", self.next_serial())}),
+            1 => json!({"listed": false}),
+            _ => json!({"url": null, "listed": null}),
+        };
+        let arguments = json!({"settings": {"types": {"page": page}}});
+        self.write(author, "update_settings", arguments).await;
+    }
+
+    pub async fn revise_component(&self, author: Author) {
+        let mut person = self.person(author).await;
+        toggle(&mut person.fields, "note");
+        let arguments = json!({
+            "name": "person",
+            "fields": person.fields,
+            "base_version": person.version,
+        });
+        self.write(author, "propose_component", arguments).await;
     }
 
     /// Says whether the revision was accepted.
@@ -212,7 +296,7 @@ impl Driver<'_> {
     }
 
     pub async fn toggle_rule(&self, rule: Rule) {
-        let definition = if self.live.has_rule(rule) {
+        let definition = if self.live.has_rule(rule.key()) {
             json!({"retired": true})
         } else {
             rule.definition()

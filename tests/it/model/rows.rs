@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sqlx::{Connection, PgConnection, SqliteConnection};
 
-use super::content::Rule;
 use crate::support::*;
 
 const LIVE: &str = "SELECT versions.item, versions.doc FROM live_items JOIN versions
@@ -38,7 +37,7 @@ impl Rows {
 }
 
 /// By item, such as `entries/page/0`.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Documents(BTreeMap<String, Value>);
 
 impl Documents {
@@ -47,9 +46,17 @@ impl Documents {
         self.0.get(item).unwrap_or(&Value::Null)
     }
 
+    pub fn has(&self, item: &str) -> bool {
+        self.0.contains_key(item)
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = &str> {
+        self.under("entries/")
+    }
+
+    pub fn under(&self, prefix: &str) -> impl Iterator<Item = &str> {
         let items = self.0.keys().map(String::as_str);
-        items.filter(|item| item.starts_with("entries/"))
+        items.filter(move |item| item.starts_with(prefix))
     }
 
     /// The definition of an entry's type, with its ids.
@@ -58,8 +65,8 @@ impl Documents {
         &self.get(&format!("schema/{slug}"))["definition"]
     }
 
-    pub fn has_rule(&self, rule: Rule) -> bool {
-        let stored = self.get(&format!("rules/{}", rule.key()));
+    pub fn has_rule(&self, key: &str) -> bool {
+        let stored = self.get(&format!("rules/{key}"));
         !stored.is_null() && stored["retired"] != true
     }
 

@@ -54,8 +54,10 @@ pub fn read(field: &Value, stored: &Value) -> Value {
             .map(|block| read_block(field, block))
             .collect(),
         (_, Value::Array(items)) if items.len() == 1 => read(field, &items[0]),
-        ("object", Value::Object(_)) => read_members(field, &stored["fields"]),
+        ("object" | "component", Value::Object(_)) => read_members(field, &stored["fields"]),
         ("text", Value::String(_)) | ("number", Value::Number(_)) => stored.clone(),
+        ("slug" | "markdown" | "reference" | "media", Value::String(_)) => stored.clone(),
+        ("reference", Value::Object(_)) => stored["entry"].clone(),
         ("text", Value::Number(number)) => json!(number.to_string()),
         ("number", Value::String(text)) if text.parse::<u64>().is_ok() => text.parse().unwrap(),
         _ => panic!("a value is live that its type cannot read: {stored} under {field}"),
@@ -104,6 +106,12 @@ pub fn leaves(entry: &Value) -> BTreeSet<Leaf> {
             });
         }
     }
+    leaves
+}
+
+pub fn leaves_of(field: &Value, entry: &Value) -> BTreeSet<Leaf> {
+    let mut leaves = leaves(entry);
+    leaves.retain(|leaf| field["id"] == leaf.trail[0]);
     leaves
 }
 

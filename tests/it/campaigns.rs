@@ -289,6 +289,49 @@ fn one_that_outlasts_another_does_not_bring_that_one_back(site: &Site) {
     assert_eq!(price(site), "10.00");
 }
 
+fn nor_does_it_when_entries_moved_between_their_starts(site: &Site) {
+    site.seed_blog();
+    let usual = json!({"title": "Green tea", "body": "[Black](entry:article/b)"});
+    site.seed(|set| set.edit("article", "a", usual));
+    let week = site.open();
+    let offer = json!({"title": "Week", "body": "[Cheap](entry:article/b)"});
+    week.edit("article", "a", offer);
+    start(site, &week);
+    site.seed(|set| {
+        set.move_entry("article", "a", "green");
+        set.move_entry("article", "b", "black")
+    });
+    let weekend = site.open();
+    let offer = json!({"title": "Weekend", "body": "Cheaper"});
+    weekend.edit("article", "green", offer);
+    start(site, &weekend);
+    let token = site.token("preview", &["--preview"]);
+    let (_, foreseen) = site
+        .server()
+        .get_as(&token, "/api/v1/entries/article/green?at=2100-01-01");
+    assert_eq!(foreseen["values"]["title"], "Green tea");
+
+    end(site, &week);
+    end(site, &weekend);
+    assert_eq!(
+        site.stored("article", "green")["values"].pick(&["title", "body"]),
+        json!(["Green tea", "[Black](entry:article/black)"])
+    );
+}
+
+fn it_does_not_bring_back_a_set_that_was_reverted_meanwhile(site: &Site) {
+    site.seed_shop();
+    let mistake = site.open();
+    mistake.edit("product", "mug", json!({"price": "1.00", "stock": 99}));
+    site.publish(mistake.submit());
+    let set = sale(site);
+    start(site, &set);
+    site.revert(&mistake, &["--keep-later"]);
+    assert_eq!(price(site), "8.00");
+    end(site, &set);
+    assert_eq!(price(site), "10.00");
+}
+
 fn a_new_end_leaves_a_scheduled_start_alone(site: &Site) {
     site.seed_shop();
     let set = sale(site);
@@ -308,6 +351,8 @@ fn a_new_end_leaves_a_scheduled_start_alone(site: &Site) {
 on_both_databases!(
     it_follows_its_entries_through_later_moves_and_spares_strangers,
     one_that_outlasts_another_does_not_bring_that_one_back,
+    nor_does_it_when_entries_moved_between_their_starts,
+    it_does_not_bring_back_a_set_that_was_reverted_meanwhile,
     a_new_end_leaves_a_scheduled_start_alone,
     it_ends_on_its_own_approvals_and_gives_back_the_provenance,
     a_value_that_nobody_had_reviewed_comes_back_unreviewed,

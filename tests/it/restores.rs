@@ -105,6 +105,28 @@ fn an_agents_words_stay_its_own_when_a_person_restores_them(site: &Site) {
     );
 }
 
+fn its_links_follow_what_has_moved_since(site: &Site) {
+    site.seed_blog();
+    let links = |key: &str| {
+        let body = format!("[{{{{article/{key}#title}}}}](entry:article/{key})");
+        json!({"body": body, "related": [key]})
+    };
+    site.seed(|set| set.edit("article", "a", links("b")));
+    site.seed(|set| set.edit("article", "a", json!({"body": null, "related": null})));
+    site.seed(|set| set.move_entry("article", "b", "black"));
+    site.seed(|set| set.create("article", "b", json!({"title": "A stranger"})));
+
+    let set = site.open();
+    set.move_entry("article", "black", "assam");
+    restore(&set, "a", Some(2));
+    site.publish(set.submit());
+    let parts = ["body", "related"];
+    assert_eq!(
+        site.stored("article", "a")["values"].pick(&parts),
+        links("assam").pick(&parts)
+    );
+}
+
 fn a_deleted_file_comes_back_with_its_bytes(site: &Site) {
     let bytes = png(8, 8);
     site.seed(|set| set.call("upload_media", upload("leaf.png", &bytes)));
@@ -125,5 +147,6 @@ on_both_databases!(
     a_deleted_entry_is_listed_and_comes_back_whole,
     any_version_is_restored_under_todays_schema,
     an_agents_words_stay_its_own_when_a_person_restores_them,
+    its_links_follow_what_has_moved_since,
     a_deleted_file_comes_back_with_its_bytes,
 );

@@ -21,6 +21,7 @@ mod live;
 mod masks;
 mod media;
 mod models;
+mod moves;
 mod outbound;
 mod partial;
 mod passwords;

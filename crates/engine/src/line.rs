@@ -56,7 +56,7 @@ impl Line {
         self.steps.iter().find_map(|step| step.row.version)
     }
 
-    fn publish_of(&self, number: i64) -> Option<&Step> {
+    pub fn publish_of(&self, number: i64) -> Option<&Step> {
         self.steps
             .iter()
             .find(|step| step.row.version == Some(number))

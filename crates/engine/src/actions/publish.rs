@@ -134,7 +134,7 @@ impl Writer {
             proposal: proposal.clone(),
             change_set_id: set.id.clone(),
             reviewed: set.reviewed(proposal.effects.iter().map(|effect| &effect.item)),
-            restored: self.restored_items(set).await?,
+            restored: self.restored_items(&proposal.before, set).await?,
             is_ending: set.is_ending,
             last_numbers: self.tx.last_version_numbers(&merged).await?,
             at: self.now,

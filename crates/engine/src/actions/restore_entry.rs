@@ -1,12 +1,13 @@
 //! Bringing one entry back as it was, under today's schema.
 
 use fluentcms_core::finding::Finding;
-use fluentcms_core::item::{Doc, EntryId, ItemId, Version, normal_key};
+use fluentcms_core::item::{Doc, EntryId, ItemId, Published, Version, normal_key};
 use fluentcms_core::{Code, Fault};
 
-use super::draft::Wanted;
+use super::draft::{Draft, Wanted};
 use super::write_entry::{StagedEntry, entry_not_found};
 use crate::line::Line;
+use crate::moves::{self, Moves};
 use crate::stored::StoredNote;
 use crate::{Actor, Engine, Result, Target, WrittenEntry};
 
@@ -36,13 +37,17 @@ impl Engine {
             return Err(entry_not_found(&id).into());
         };
         let earlier = self.version_in(db, &line, number).await?;
-        let Some(earlier) = earlier.as_ref().and_then(Version::entry) else {
+        let earlier = match earlier {
+            Some(version) => Some(draft.with_present_keys(&item, &line, version).await?),
+            None => None,
+        };
+        let Some(Doc::Entry(earlier)) = &earlier else {
             let message = format!("`{id}` has no version {number}. Its history lists them.");
             return Err(Fault::of(Code::VersionNotFound, message)
                 .at("version")
                 .into());
         };
-        let ai_involved = line.is_ai_involved(db, number).await?;
+        let ai_involved = line.is_ai_involved(&mut draft.writer.tx, number).await?;
 
         let pending = draft.pending_on(&item).await?;
         let planner = draft.planner(&content_type, &id, pending.as_ref());
@@ -74,5 +79,32 @@ impl Engine {
             .warnings
             .splice(0..0, faults.map(|fault| Finding::blocking(&item, fault)));
         Ok(written)
+    }
+}
+
+impl Draft {
+    /// A version's links follow the entries that have moved since its publish, or move in this set.
+    async fn with_present_keys(
+        &mut self,
+        item: &ItemId,
+        line: &Line,
+        version: Version,
+    ) -> Result<Doc> {
+        let db = &mut self.writer.tx;
+        let mut since = match line.publish_of(version.number) {
+            Some(step) => Moves::after(db, step.row.revision, &[]).await?,
+            None => Moves(Vec::new()),
+        };
+        let rows = db.noted_operations_in(&self.set.id).await?;
+        let notes = self.writer.engine.notes(db, rows.iter().collect()).await?;
+        since.0.extend(moves::among(&notes, self.site.revision + 1));
+        let mut renames = since.renames();
+        renames.retain(|(from, _)| self.actor.scope().sees_type(&from.content_type));
+        if renames.is_empty() {
+            return Ok(version.doc);
+        }
+        let site = self.visible_site().await?;
+        let state = Published::draft(version.doc);
+        Ok(moves::renamed(&site, item, &state, &renames))
     }
 }

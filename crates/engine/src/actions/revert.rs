@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use fluentcms_core::fault::unless_faults;
 use fluentcms_core::item::{ItemId, Published};
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
 use serde_json::json;
@@ -136,6 +137,7 @@ impl Writer {
     /// The set's items as they were before the set that it undoes; none if it is no revert.
     pub(super) async fn restored_items(
         &mut self,
+        site: &Snapshot,
         set: &ChangeSet,
     ) -> Result<HashMap<ItemId, Published>> {
         let Some(id) = &set.reverts else {
@@ -143,7 +145,7 @@ impl Writer {
         };
         let undone = ChangeSet::load(&mut self.tx, id).await?;
         self.engine
-            .sources(&mut self.tx, &undone, set.is_ending)
+            .sources(&mut self.tx, site, &undone, set.is_ending)
             .await
     }
 

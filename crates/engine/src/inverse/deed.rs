@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 use fluentcms_core::field_types::FieldTypes;
 use fluentcms_core::item::{Doc, ItemId, Published};
 use fluentcms_core::proposal::{Note, Notes, Proposal};
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::undo::History;
 use fluentcms_store::Db;
 
-use super::moves::{self, Moves};
+use crate::moves::{self, Moves, Renames};
 use crate::{ChangeSet, Engine, Result};
 
 #[derive(Clone)]
@@ -109,6 +110,30 @@ impl Deed {
             lives,
             replacements: Notes::new(),
         }
+    }
+
+    /// The same deed, told in the keys that hold after these later moves.
+    pub fn after_moves(mut self, later: &Moves, site: &Snapshot) -> Self {
+        let since = later.renames();
+        let mut own_and_since = Renames::new();
+        for life in self.lives.iter().filter(|life| life.home != life.item) {
+            own_and_since.extend(life.home.entry().cloned().zip(life.item.entry().cloned()));
+        }
+        own_and_since.extend(since.iter().cloned());
+        self.lives.retain_mut(|life| {
+            let Some(item) = life.present_item(later) else {
+                return false;
+            };
+            if let Some(before) = &mut life.before {
+                before.version.doc = moves::renamed(site, &item, before, &own_and_since);
+            }
+            if let Some(after) = &mut life.after {
+                after.version.doc = moves::renamed(site, &item, after, &since);
+            }
+            life.item = item;
+            true
+        });
+        self
     }
 
     /// Takes out of what this started from whatever an earlier publish had put there.

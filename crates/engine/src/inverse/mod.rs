@@ -1,7 +1,6 @@
 //! The operations that undo a publish, keeping whatever else has changed since.
 
 mod deed;
-mod moves;
 mod undoing;
 
 use std::cmp::Reverse;
@@ -15,7 +14,7 @@ use fluentcms_core::snapshot::Snapshot;
 use fluentcms_store::Db;
 
 use self::deed::Deed;
-use self::moves::{Move, Moves};
+use crate::moves::{self, Move, Moves};
 use crate::{ChangeSet, Engine, Result, compute};
 
 /// What to do with what has changed again since.
@@ -71,7 +70,7 @@ impl Engine {
         foreseen: &Foreseen,
     ) -> Result<Inverse> {
         let deed = self
-            .deed_to_undo(db, set, later == Later::EndCampaign, foreseen)
+            .deed_to_undo(db, &site, set, later == Later::EndCampaign, foreseen)
             .await?;
         let moves = Moves::after(db, set.revision.unwrap_or_default(), &foreseen.moves).await?;
         let engine = self.clone();
@@ -83,11 +82,12 @@ impl Engine {
     pub(crate) async fn sources(
         &self,
         db: &mut Db,
+        site: &Snapshot,
         set: &ChangeSet,
         is_ending: bool,
     ) -> Result<HashMap<ItemId, Published>> {
         let deed = self
-            .deed_to_undo(db, set, is_ending, &Foreseen::default())
+            .deed_to_undo(db, site, set, is_ending, &Foreseen::default())
             .await?;
         let moves = Moves::after(db, set.revision.unwrap_or_default(), &[]).await?;
         let mut sources = HashMap::new();
@@ -103,10 +103,11 @@ impl Engine {
         Ok(sources)
     }
 
-    /// A campaign that began over another does not bring that one back, if it has ended meanwhile.
+    /// A campaign does not bring back a set that has ended or been reverted while it ran.
     async fn deed_to_undo(
         &self,
         db: &mut Db,
+        site: &Snapshot,
         set: &ChangeSet,
         is_ending: bool,
         foreseen: &Foreseen,
@@ -116,14 +117,18 @@ impl Engine {
             return Ok(deed);
         }
         let mut ended = foreseen.ended.clone();
-        for row in db.ended_campaigns().await? {
-            ended.push(ChangeSet::from_row(&row)?);
-        }
+        ended.extend(earlier_sets_that_are_over(db, set).await?);
         ended.sort_by_key(|other| Reverse(other.revision));
         let mut start = set.revision;
         for other in ended {
             if other.revision < start && other.ended_after >= start {
                 let expired = self.known_deed(db, &other, foreseen).await?;
+                let since = other.revision.unwrap_or_default();
+                let mut between = Moves::after(db, since, &foreseen.moves).await?;
+                between
+                    .0
+                    .retain(|moved| Some(moved.revision) < set.revision);
+                let expired = expired.after_moves(&between, site);
                 deed.start_before(&expired, &self.settings().field_types);
                 start = other.revision;
             }
@@ -137,4 +142,21 @@ impl Engine {
             None => self.stored_deed(db, set).await,
         }
     }
+}
+
+/// The sets published before this one that are over, each with its `ended_after`.
+async fn earlier_sets_that_are_over(db: &mut Db, set: &ChangeSet) -> Result<Vec<ChangeSet>> {
+    let mut over = Vec::new();
+    for row in db.ended_or_reverted_sets().await? {
+        let mut other = ChangeSet::from_row(&row)?;
+        if other.revision >= set.revision {
+            continue;
+        }
+        if let (None, Some(id)) = (other.ended_after, &other.undone_by) {
+            let revert = ChangeSet::load(db, id).await?;
+            other.ended_after = revert.revision.map(|revision| revision - 1);
+        }
+        over.push(other);
+    }
+    Ok(over)
 }

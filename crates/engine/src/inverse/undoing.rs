@@ -8,18 +8,14 @@ use std::sync::Arc;
 
 use fluentcms_core::field_types::FieldTypes;
 use fluentcms_core::item::{Doc, EntryId, ItemId, Published};
-use fluentcms_core::links::Relink;
 use fluentcms_core::proposal::{Note, Operation};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::undo::History;
 use fluentcms_core::{Code, Fault};
 
 use super::deed::{Deed, Life, doc_of};
-use super::moves::Moves;
 use super::{Inverse, Later};
-
-/// From one key to another, in the order in which they are applied.
-type Renames = Vec<(EntryId, EntryId)>;
+use crate::moves::{self, Moves, Renames};
 
 struct Undoing<'a> {
     site: &'a Snapshot,
@@ -90,11 +86,7 @@ impl Undoing<'_> {
             self.conflict(&life.item, "", &cause);
             stays.push((home.clone(), present));
         }
-        let since = self
-            .moves
-            .0
-            .iter()
-            .map(|moved| (moved.from.clone(), moved.to.clone()));
+        let since = self.moves.renames().into_iter();
         self.in_now = self.backs.clone().into_iter().collect();
         self.in_after = since.clone().chain(self.in_now.clone()).collect();
         self.in_before = since
@@ -202,21 +194,7 @@ impl Undoing<'_> {
     }
 
     fn renamed(&self, item: &ItemId, state: Option<&Published>, renames: &Renames) -> Option<Doc> {
-        let state = state?;
-        let entry = item.plain_entry().filter(|_| !renames.is_empty());
-        let entry = entry.and_then(|id| self.site.read(id, state.clone()));
-        let (Some(entry), Some(mut doc)) = (entry, state.version.entry().cloned()) else {
-            return Some(state.version.doc.clone());
-        };
-        let mut targets: BTreeSet<&EntryId> = entry.links.iter().map(|link| &link.target).collect();
-        for (from, to) in renames {
-            if targets.remove(from) {
-                targets.insert(to);
-                let relink = Relink::new(self.site, from, Some(&to.key));
-                doc = Arc::new(doc.relinked(&entry.content_type, &relink));
-            }
-        }
-        Some(Doc::Entry(doc))
+        state.map(|state| moves::renamed(self.site, item, state, renames))
     }
 
     fn conflict(&mut self, item: &ItemId, path: &str, what: &str) {

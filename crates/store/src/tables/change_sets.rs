@@ -19,7 +19,7 @@ record!(CheckReportRow in "check_reports" {
 });
 
 /// Inside a JSON string the quotes would be escaped, so no text of a user's can match.
-const HAS_ENDED: &str = r#"AND details LIKE '%"ended_after":%'"#;
+const HAS_ENDED: &str = r#"details LIKE '%"ended_after":%'"#;
 
 #[derive(Default)]
 pub struct SetFilter<'a> {
@@ -91,13 +91,14 @@ impl Db {
         self.count::<ChangeSetRow>(&sql, &args).await
     }
 
-    pub async fn ended_campaigns(&mut self) -> Result<Vec<ChangeSetRow>> {
-        self.select(HAS_ENDED, &[]).await
+    pub async fn ended_or_reverted_sets(&mut self) -> Result<Vec<ChangeSetRow>> {
+        let rest = format!("AND (state = 'reverted' OR {HAS_ENDED})");
+        self.select(&rest, &[]).await
     }
 
     /// Those of one initiator that their ends have reverted.
     pub async fn count_ended_campaigns(&mut self, initiator_id: &str) -> Result<i64> {
-        let rest = format!("AND state = 'reverted' AND initiator_id = $2 {HAS_ENDED}");
+        let rest = format!("AND state = 'reverted' AND initiator_id = $2 AND {HAS_ENDED}");
         self.count::<ChangeSetRow>(&rest, &[initiator_id.into()])
             .await
     }

@@ -59,7 +59,7 @@ async function openWebsite(t, options) {
     await upload(page, "pot.png", "teal"),
     entry("post", "brewing", BREWING),
     entry("post", "kettles", { title: "Kettles", body: "First read [how to brew](entry:post/brewing)." }),
-    entry("_redirect", "brew", { from: "/brew", to: "/journal/brewing-green-tea" }),
+    entry("_redirect", "steep", { from: "/steep", to: "/journal/brewing-green-tea" }),
   ]);
 
   /** Holds the page to axe and to its window's width, and gives what it reads. */
@@ -79,7 +79,7 @@ test("opening and saving a form changes nothing, and moving a field changes only
   const { page, send, look } = await openWebsite(t);
   const forms = {
     "entry-form": "/edit/post?key=brewing",
-    "redirect-form": "/edit/_redirect?key=brew",
+    "redirect-form": "/edit/_redirect?key=steep",
     "type-form": "/type-editor?slug=post",
     "component-form": "/component-editor?name=cta",
     "settings-form": "/settings-editor",
@@ -245,7 +245,7 @@ test("an entry is moved, replaced, and restored", async (t) => {
   await send("Submit for review");
   assert.match(await look("delete-review"), /Replaced by Kettles.*green-tea redirects to \/journal\/kettles/);
   await approve();
-  assert.equal((await resolve("/brew")).redirect.to, "/journal/kettles");
+  assert.equal((await resolve("/steep")).redirect.to, "/journal/kettles");
 
   await page.goto("/entries/post");
   await follow("Unpublished");
@@ -300,6 +300,29 @@ test("a redirect is written and deleted", async (t) => {
   await send("Submit for review");
   await approve();
   assert.equal((await resolve("/spring/sale")).redirect, undefined);
+});
+
+test("Enter in a scheduled campaign's times never publishes it", async (t) => {
+  const { site, page, look, state } = await openWebsite(t);
+  const { url } = await site.propose([["create_entry", { type: "post", key: "sale", values: { title: "Sale" } }]]);
+  async function enter(label, time) {
+    const input = page.getByRole("dialog").getByLabel(label);
+    await input.fill(time);
+    await Promise.all([page.waitForEvent("load"), input.press("Enter")]);
+    assert.notEqual(await state(), "Published");
+  }
+  await page.goto(url);
+  await page.getByRole("button", { name: "Approve and publish" }).click();
+  await page.getByText("Publish later").click();
+  await page.getByLabel("Time, in UTC").fill("2098-01-01T09:00");
+  await page.getByText("Give it an end").click();
+  await enter("End, in UTC", "2099-01-31T18:00");
+  assert.match(await look("scheduled"), /published at 1 Jan 2098.*It ends at 31 Jan 2099.*Publish now/);
+
+  await page.getByRole("button", { name: "Change the times" }).click();
+  await look("times-dialog");
+  await enter("End, in UTC", "2099-02-28T18:00");
+  assert.match(await look("rescheduled"), /published at 1 Jan 2098.*It ends at 28 Feb 2099/);
 });
 
 test("a campaign is given an end, which waits when it is blocked", async (t) => {

@@ -14,14 +14,20 @@ import { startSite } from "./site.js";
 
 const tasting = [...TASTING, ["create_entry", { type: "tasting", key: "spring", values: VALUES }]];
 
-test("the example compiles against the generated types, which fit what is delivered", async (t) => {
-  const site = await startSite(t, "sqlite", "the demo");
-  await site.publish(tasting);
+/** Puts the site's types in content.ts. `compile` gives what tsc has against a file. */
+function typeScriptProject(site) {
   const write = (name, content) => writeFileSync(join(site.folder, name), content);
   const tsc = join(import.meta.dirname, "node_modules/.bin/tsc");
   const compile = (file) => spawnSync(tsc, ["--strict", file], { cwd: site.folder, encoding: "utf8" }).stdout;
   write("package.json", '{"type": "module"}');
   write("content.ts", site.cli("typescript").typescript);
+  return { write, compile };
+}
+
+test("the example compiles against the generated types, which fit what is delivered", async (t) => {
+  const site = await startSite(t, "sqlite", "the demo");
+  await site.publish(tasting);
+  const { write, compile } = typeScriptProject(site);
   copyFileSync(join(import.meta.dirname, "../../examples/front-end/shop.ts"), join(site.folder, "shop.ts"));
   assert.equal(compile("shop.ts"), "");
   const { homePage } = await import(join(site.folder, "shop.js"));
@@ -33,6 +39,23 @@ test("the example compiles against the generated types, which fit what is delive
   assert.equal(compile("right.ts"), "");
   write("wrong.ts", typed.replace('"easy"', '"medium"'));
   assert.match(compile("wrong.ts"), /medium/);
+});
+
+test("the generated types name components, and fit what a path resolves to", async (t) => {
+  const site = await startSite(t, "sqlite", "the demo");
+  const { write, compile } = typeScriptProject(site);
+  const read = async (path) => (await fetch(`${site.url}/api/v1/${path}`)).text();
+  const typed = `
+    import type { ArticleEntry, MenuEntry, Resolved, SeoComponent } from "./content.js";
+    export const page: Resolved = ${await read("resolve?path=/blog/cold-brew")};
+    export const redirect: Resolved = ${await read("resolve?path=/brew")};
+    export const menu: MenuEntry = ${await read("entries/menu/main")};
+    const article: ArticleEntry = ${await read("entries/article/cold-brew")};
+    export const seo: SeoComponent | undefined = article.values.seo;`;
+  write("right.ts", typed);
+  assert.equal(compile("right.ts"), "");
+  write("wrong.ts", `${typed} export const title = seo?.heading;`);
+  assert.match(compile("wrong.ts"), /'heading' does not exist on type 'SeoComponent'/);
 });
 
 test("Schemathesis finds no fault against the OpenAPI document", async (t) => {

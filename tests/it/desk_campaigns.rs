@@ -143,10 +143,9 @@ fn a_blocked_end_waits_in_the_queue_until_it_is_checked_again_and_approved(site:
         &reviewer.page("/audit"),
         &["is still live, since its end, set "],
     );
-    assert_reads(
-        &reviewer.page(&path(&set)),
-        &["should have ended, and is still live"],
-    );
+    let overdue = reviewer.page(&path(&set));
+    assert_reads(&overdue, &["should have ended, and is still live"]);
+    assert!(!overdue.contains(r#"value="revert""#) && !overdue.contains("Undone by"));
 
     let ending = site.set(
         site.audit(&[]).find("event", "change_set.end_waiting")["details"]["by_change_set"].text(),

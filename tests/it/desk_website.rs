@@ -123,7 +123,10 @@ fn a_stale_settings_form_undoes_nothing_and_a_clash_is_shown_first(site: &Site) 
         save_settings(&author, "/settings-editor", &stale, "/a/{key}"),
         422,
     );
-    assert_reads(&clash, &["Someone has made types.article.url /news/{key}"]);
+    assert_reads(
+        &clash,
+        &["The address pattern of article has become /news/{key}"],
+    );
     let set = saved(
         site,
         save_settings(&author, "/settings-editor", &clash, "/a/{key}"),
@@ -168,6 +171,10 @@ fn a_deleted_type_takes_its_settings_along(site: &Site) {
         "/edit/article"
     );
     let fields = [("base", "1"), ("then", "keep")];
+    let spared = saved(site, author.post("/delete?item=schema/article", &fields));
+    author.post(&path(&spared), &[("remove", "schema/article")]);
+    assert_eq!(spared.operations(), json!([]));
+
     let set = saved(site, author.post("/delete?item=schema/article", &fields));
     site.publish(set.submit());
     assert_eq!(article_settings(site), Value::Null);
@@ -261,6 +268,83 @@ fn a_move_is_one_change_and_leaving_it_out_restores_its_links(site: &Site) {
     );
 }
 
+fn a_move_under_review_is_left_out_whole_unless_its_old_key_is_reused(site: &Site) {
+    seed_blog(site);
+    let reviewer = site.visitor("reviewer");
+    let agent = site.agent("writer");
+    let leave_out = [("unmove", "entries/article/green")];
+    let set = agent.open();
+    set.edit("article", "tea", json!({"title": "Unwanted"}));
+    set.move_entry("article", "tea", "green");
+    set.edit("article", "guide", json!({"title": "Wanted"}));
+    saved(site, reviewer.post(&path(set.submit()), &leave_out));
+    assert_eq!(set.checks().0, "awaiting_review");
+    let diff = set.diff();
+    assert_eq!(diff.pluck("item"), json!(["entries/article/guide"]));
+    assert_eq!(diff[0]["changes"].pluck("path"), json!(["title", "slug"]));
+
+    let set = agent.open();
+    set.move_entry("article", "tea", "green");
+    set.create("article", "tea", json!({"title": "Another"}));
+    assert_reads(
+        &refused(reviewer.post(&path(set.submit()), &leave_out), 422),
+        &["gives the old key to another entry"],
+    );
+    let delete = format!("/delete?item=entries/article/tea&set={}", set.id);
+    let version = hidden(&reviewer.page(&delete), "base");
+    let fields = [("base", version.as_str()), ("then", "keep")];
+    saved(site, reviewer.post(&delete, &fields));
+    set.checks();
+    saved(site, reviewer.post(&path(&set), &leave_out));
+    assert_eq!(set.operations(), json!([]));
+}
+
+fn a_form_keeps_what_was_typed_when_its_entry_moves(site: &Site) {
+    seed_blog(site);
+    let author = site.visitor("author");
+    site.seed(|set| set.move_entry("article", "guide", "handbook"));
+    let mut fields = vec![
+        ("base", "1"),
+        ("values.title", "Typed"),
+        ("values.body", "See [tea](entry:article/tea)."),
+        ("then", "keep"),
+    ];
+    let page = refused(author.post("/edit/article?key=guide", &fields), 422);
+    assert_reads(&page, &["It has moved to article/handbook", "Typed"]);
+    assert!(page.contains(r#"action="/edit/article?key=handbook""#));
+
+    let seen = hidden(&page, "seen");
+    fields.push(("seen", &seen));
+    let set = saved(site, author.post("/edit/article?key=handbook", &fields));
+    site.publish(set.submit());
+    assert_eq!(
+        site.stored("article", "handbook")["values"]["title"],
+        "Typed"
+    );
+}
+
+fn a_second_redirect_from_one_path_is_refused(site: &Site) {
+    seed_blog(site);
+    let fields = [
+        ("values.from", "/cha"),
+        ("values.to", "/blog/guide"),
+        ("then", "keep"),
+    ];
+    let response = site.visitor("author").post("/edit/_redirect", &fields);
+    assert_reads(&refused(response, 422), &["a redirect from /cha already"]);
+}
+
+fn a_renamed_field_does_not_read_as_emptied_on_the_pages_that_hold_it(site: &Site) {
+    seed_blog(site);
+    site.seed(|set| set.edit("article", "tea", json!({"seo": {"summary": "Leaves"}})));
+    let set = site.open();
+    let teaser = json!({"name": "teaser", "type": "text", "renamed_from": "summary"});
+    set.component("seo", Some(1), json!([teaser]));
+    let page = site.visitor("reviewer").page(&path(set.submit()));
+    assert_reads(&page, &["› TeaserSame value", "read it as summary"]);
+    assert!(!page.contains("Emptied"));
+}
+
 fn a_delete_shows_every_use_and_the_entry_can_be_restored(site: &Site) {
     seed_blog(site);
     let author = site.visitor("author");
@@ -344,6 +428,10 @@ on_both_databases!(
     a_deleted_type_takes_its_settings_along,
     a_component_is_one_change_and_a_stale_form_does_not_replace_it,
     a_move_is_one_change_and_leaving_it_out_restores_its_links,
+    a_move_under_review_is_left_out_whole_unless_its_old_key_is_reused,
+    a_form_keeps_what_was_typed_when_its_entry_moves,
+    a_second_redirect_from_one_path_is_refused,
+    a_renamed_field_does_not_read_as_emptied_on_the_pages_that_hold_it,
     a_delete_shows_every_use_and_the_entry_can_be_restored,
     blocks_read_by_field_and_a_moved_one_is_named,
     the_settings_and_components_are_no_entries,

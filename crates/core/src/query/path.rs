@@ -2,6 +2,7 @@
 //! only what is delivered: no private field, and no more of a file than a `media` field gives.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
@@ -194,7 +195,9 @@ impl<'a> Choices<'a> {
 
     fn unknown(&self, step: &str, path: &str) -> Fault {
         let names = self.fields.iter().map(|field| field.name.as_str());
-        let advice = suggest(step, names.chain(self.built_in.iter().copied()));
+        let mut seen = HashSet::new();
+        let names = names.chain(self.built_in.iter().copied());
+        let advice = suggest(step, names.filter(|name| seen.insert(*name)));
         let message = format!("There is no public field `{}`. {advice}", clip(path, 200));
         Fault::of(Code::FieldUnknown, message)
     }

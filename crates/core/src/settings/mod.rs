@@ -129,6 +129,17 @@ pub fn to_json(doc: &EntryDoc) -> Value {
     settings
 }
 
+/// `doc`, with what `source` sets for one type.
+pub fn with_type_from(doc: &EntryDoc, source: &EntryDoc, slug: &str) -> EntryDoc {
+    let mut doc = doc.clone();
+    for (path, value) in &source.values {
+        if type_setting(path).is_some_and(|(owner, _)| owner == slug) {
+            doc.values.insert(path.clone(), value.clone());
+        }
+    }
+    doc
+}
+
 /// The slugs of the types for which two versions have different settings.
 pub fn types_concerned(a: &EntryDoc, b: &EntryDoc) -> BTreeSet<String> {
     let paths = a.changed_fields(b);

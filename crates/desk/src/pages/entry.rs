@@ -60,12 +60,7 @@ async fn gone(visit: &Visit, view: &View, id: &EntryId, history: &History) -> Pa
     let (latest, _) = engine
         .entry_history(actor, history::query(id, 0, 2))
         .await?;
-    let mut moved_to = None;
-    if let Some(delete) = latest.first() {
-        let review = engine.review(actor, &delete.change_set_id).await?;
-        moved_to = review.remarks(&ItemId::Entry(id.clone())).moved_to;
-    }
-    let moved_to = moved_to.as_ref().and_then(ItemId::entry);
+    let moved_to = history::moved_to(visit, id).await?;
     let last_version = latest.iter().find_map(|publish| publish.version);
     let actions = html! {
         @if moved_to.is_none() && let Some(version) = last_version {
@@ -74,7 +69,7 @@ async fn gone(visit: &Visit, view: &View, id: &EntryId, history: &History) -> Pa
     };
     let body = html! {
         p.notice {
-            @match moved_to {
+            @match &moved_to {
                 Some(new) => { "It has moved to " (widgets::entry_link(new)) "." }
                 None => "It is deleted, and can be restored as it was in any version.",
             }

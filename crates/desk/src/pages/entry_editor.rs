@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::hidden::REDIRECT;
-use fluentcms_core::item::ItemId;
+use fluentcms_core::item::{EntryId, ItemId};
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{EntryWrite, Error, Expected, View, WrittenEntry};
@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 use super::contest::Contest;
 use super::destination::faults_for_a_person;
 use super::entry_form::{facts_control, record_patch, reminder, values_control};
-use super::redirects;
+use super::{history, redirects};
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
 use crate::form::{self, Control};
@@ -48,10 +48,11 @@ pub async fn save(visit: Visit, fields: Fields) -> PageResult {
         values: editor.values.sent(&fields, "values"),
         facts: editor.facts.sent(&fields, "facts"),
     };
+    let mut faults = Vec::from_iter(editor.news_of_move());
     if !fields.has("then") {
-        return editor.page(&visit, &fields, &typed, &[]).await;
+        return editor.page(&visit, &fields, &typed, &faults).await;
     }
-    let mut faults = Vec::new();
+    faults.extend(editor.rival_redirect(&fields));
     let patch = editor.patch(&fields, &typed, &mut faults);
     if !faults.is_empty() {
         return editor.page(&visit, &fields, &typed, &faults).await;
@@ -81,6 +82,8 @@ struct EntryEditor {
     content_type: Arc<ContentType>,
     /// The version that the form was opened on.
     base: Option<Arc<Entry>>,
+    /// It has been given another key while the form was open.
+    has_moved: bool,
     contest: Option<Contest>,
     values: Control,
     facts: Control,
@@ -93,8 +96,12 @@ impl EntryEditor {
         let content_type = view.collection(slug)?.content_type.clone();
         let mut base = None;
         let mut contest = None;
+        let mut moved_to = None;
         if let Some(key) = visit.query.get("key") {
-            let mut entry = view.entry(slug, key)?;
+            if base_version.is_some() && view.entry(slug, key).is_err() {
+                moved_to = history::moved_to(visit, &EntryId::new(slug, key)).await?;
+            }
+            let mut entry = view.entry(slug, moved_to.as_ref().map_or(key, |id| &id.key))?;
             if let Some(number) = base_version
                 && number != entry.version()
             {
@@ -112,8 +119,25 @@ impl EntryEditor {
             view,
             content_type,
             base,
+            has_moved: moved_to.is_some(),
             contest,
         })
+    }
+
+    fn news_of_move(&self) -> Option<Fault> {
+        let id = &self.base.as_ref().filter(|_| self.has_moved)?.id;
+        let message = format!(
+            "It has moved to `{id}` since you opened this form. Save again to make your changes \
+             there."
+        );
+        Some(Fault::of(Code::VersionConflict, message))
+    }
+
+    fn rival_redirect(&self, sent: &Fields) -> Option<Fault> {
+        if !self.is_redirect() || self.base.is_some() {
+            return None;
+        }
+        redirects::taken(self.view.site(), sent.raw("values.from").trim())
     }
 
     fn is_new_singleton(&self) -> bool {
@@ -248,8 +272,13 @@ impl EntryEditor {
         let general_rules = self.general_rules()?;
         let has_fact_fault = faults.iter().any(|fault| fault.message.contains("facts."));
         let destination = visit.destination(fields, html! {}).await?;
+        let new_url = self
+            .base
+            .as_ref()
+            .filter(|_| self.has_moved)
+            .map(|base| urls::editor(&ItemId::Entry(base.id.clone()), visit.query.raw("set")));
         let body = html! {
-            form.stack method="post" {
+            form.stack method="post" action=[new_url] {
                 (form::default_button())
                 input type="hidden" name="base" value=[base_version];
                 input type="hidden" name="seen" value=[seen_version];

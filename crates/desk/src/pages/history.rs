@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fluentcms_core::entry::Entry;
-use fluentcms_core::item::EntryId;
+use fluentcms_core::item::{EntryId, ItemId};
 use fluentcms_engine::{HistoryItem, HistoryQuery, View};
 use maud::{Markup, html};
 
@@ -139,4 +139,16 @@ fn byline(publish: &HistoryItem) -> Markup {
             @for source in publish.sources.iter().take(3) { " · " (text::source(source)) }
         }
     }
+}
+
+/// Where the key's last publish moved its entry, if that is what it did.
+pub async fn moved_to(visit: &Visit, id: &EntryId) -> Result<Option<EntryId>, Failure> {
+    let Visit { engine, actor, .. } = visit;
+    let (latest, _) = engine.entry_history(actor, query(id, 0, 1)).await?;
+    let Some(publish) = latest.first() else {
+        return Ok(None);
+    };
+    let review = engine.review(actor, &publish.change_set_id).await?;
+    let moved_to = review.remarks(&ItemId::Entry(id.clone())).moved_to;
+    Ok(moved_to.as_ref().and_then(ItemId::entry).cloned())
 }

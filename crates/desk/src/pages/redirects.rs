@@ -3,6 +3,8 @@
 use fluentcms_core::entry::Entry;
 use fluentcms_core::hidden::REDIRECT;
 use fluentcms_core::item::ItemId;
+use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::View;
 use maud::{Markup, html};
 
@@ -100,6 +102,14 @@ pub(super) fn control() -> Control {
             .help("A path of this site, or a whole web address."),
         Input::new("status", Control::Labelled(statuses.into())).help("301 if left empty."),
     ])
+}
+
+/// Says so if a redirect from this path is written already.
+pub(super) fn taken(site: &Snapshot, from: &str) -> Option<Fault> {
+    let mut redirects = site.collection(REDIRECT)?.entries();
+    redirects.find(|redirect| part(redirect, "from") == from)?;
+    let message = format!("There is a redirect from `{from}` already. Edit it under Redirects.");
+    Some(Fault::of(Code::KeyTaken, message).at("from"))
 }
 
 /// A key made of the path that is redirected.

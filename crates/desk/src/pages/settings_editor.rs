@@ -15,7 +15,7 @@ use super::unknown_action;
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
 use crate::show::values::compact;
-use crate::show::{text, widgets};
+use crate::show::{setting_changes, text, widgets};
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> PageResult {
@@ -103,8 +103,8 @@ impl SettingsEditor {
                 format!("`{}`", compact(theirs))
             };
             let message = format!(
-                "Someone has made `{path}` {value} since you opened this form. Save again to let \
-                 yours stand."
+                "{} has become {value} since you opened this form. Save again to let yours stand.",
+                setting_changes::subject(path)
             );
             clashes.push(Fault::of(Code::VersionConflict, message).at(path));
             put(&mut self.shown, path, theirs.clone());

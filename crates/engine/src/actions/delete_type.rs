@@ -1,9 +1,13 @@
 //! Deleting a content type, and with it its entries, each as an operation that the reviewer sees.
 
-use fluentcms_core::item::ItemId;
-use fluentcms_core::scope::Power;
+use std::sync::Arc;
 
-use super::draft::Draft;
+use fluentcms_core::item::{Doc, ItemId, Version};
+use fluentcms_core::proposal::Operation;
+use fluentcms_core::scope::Power;
+use fluentcms_core::settings::{self, SiteSettings};
+
+use super::draft::{Draft, Wanted};
 use super::write_entry::number;
 use crate::{Actor, ChangeSet, Engine, Result, Target};
 
@@ -63,6 +67,23 @@ impl Draft {
             if pending.operation.proposed.is_none() {
                 self.stage(item, Some(&pending), None, None);
             }
+        }
+        Ok(())
+    }
+
+    /// A type's settings had to go with it, and so stay with it.
+    pub(super) async fn spare_settings(&mut self, slug: &str) -> Result<()> {
+        let item = settings::item();
+        let Some(pending) = self.pending_on(&item).await? else {
+            return Ok(());
+        };
+        let Operation { base, proposed, .. } = &pending.operation;
+        if let Some(old) = base.as_ref().and_then(Version::entry)
+            && let Some(new) = proposed.as_ref().and_then(Version::entry)
+            && !SiteSettings::read(new).names_type(slug)
+        {
+            let doc = Doc::Entry(Arc::new(settings::with_type_from(new, old, slug)));
+            self.restage(item, Some(&pending), Wanted::new(base.clone(), Some(doc)));
         }
         Ok(())
     }

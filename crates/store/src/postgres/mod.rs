@@ -17,7 +17,8 @@ use crate::{Error, Result};
 
 const READERS: u32 = 6;
 const STATEMENTS_CACHED: usize = 100;
-const PING_WAIT: Duration = Duration::from_secs(2);
+/// After a drop, one write may wait out a statement, and then a ping on every connection in turn.
+const PING_WAIT: Duration = Duration::from_secs(1);
 /// A listener cannot tell a dropped connection from a quiet one, so it is replaced this often.
 const LISTENER_LIFE: Duration = Duration::from_secs(300);
 pub(crate) const CHANNEL: &str = "fluentcms";

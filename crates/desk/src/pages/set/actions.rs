@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{ChangeSet, LaterChanges, Result, Target};
+use fluentcms_engine::{ChangeSet, LaterChanges, Result};
 use jiff::Timestamp;
 
 use super::campaign;
@@ -42,7 +42,9 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<ChangeSet> {
         return engine.remove_operation(actor, id, &item.parse()?).await;
     }
     if let Some(item) = fields.get("unmove") {
-        return unmove(visit, id, &item.parse()?).await;
+        let item: ItemId = item.parse()?;
+        let moved = item.entry().ok_or_else(unknown_action)?;
+        return engine.remove_move(actor, id, moved).await;
     }
     match fields.raw("action") {
         "submit" => engine.submit(actor, id).await,
@@ -55,7 +57,10 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<ChangeSet> {
         "drop-end" => campaign::drop_end(visit, id, fields).await,
         "reject" => engine.reject(person, id, fields.raw("reason")).await,
         "request-changes" => request_changes(visit, id, fields).await,
-        "approve" | "publish" | "schedule" => approve(visit, id, fields).await,
+        action @ ("approve" | "publish" | "schedule") => approve(visit, id, action, fields).await,
+        // Enter, in one of the approval dialog's times.
+        "enter" if fields.has("at") => approve(visit, id, "schedule", fields).await,
+        "enter" => approve(visit, id, "publish", fields).await,
         "revert" => {
             let later = match fields.raw("later") {
                 "keep" => LaterChanges::Keep,
@@ -66,23 +71,6 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<ChangeSet> {
         }
         _ => Err(unknown_action().into()),
     }
-}
-
-/// Takes a move out of the set. Moving it back points its links at the old key again.
-async fn unmove(visit: &Visit, id: &str, moved: &ItemId) -> Result<ChangeSet> {
-    let Visit { engine, actor, .. } = visit;
-    let review = engine.review(actor, id).await?;
-    let Some(origin) = review.remarks(moved).moved_from else {
-        return Ok(review.change_set);
-    };
-    if let (Some(old), Some(new)) = (origin.entry(), moved.entry()) {
-        let target = Target::set(id);
-        engine
-            .move_entry(actor, &target, &new.content_type, &new.key, &old.key)
-            .await?;
-    }
-    // What else the set changed in the entry was on the same card.
-    engine.remove_operation(actor, id, &origin).await
 }
 
 /// Checks a failed set again. One that someone has resubmitted already is left as it is.
@@ -97,9 +85,8 @@ async fn resubmit(visit: &Visit, id: &str) -> Result<ChangeSet> {
 }
 
 /// Approves the set as it was seen and, if that is approval enough, publishes or schedules it.
-async fn approve(visit: &Visit, id: &str, fields: &Fields) -> Result<ChangeSet> {
+async fn approve(visit: &Visit, id: &str, action: &str, fields: &Fields) -> Result<ChangeSet> {
     let Visit { engine, person, .. } = visit;
-    let action = fields.raw("action");
     let seen_digest = fields.raw("digest");
     let at = future_time(fields.raw("at"));
     if action == "schedule" && at.is_none() {

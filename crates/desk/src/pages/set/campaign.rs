@@ -77,13 +77,19 @@ impl Reading<'_> {
     /// It also tells the server which end the page showed.
     pub(super) fn end_input(&self, label: &str) -> Markup {
         let until = self.set.until();
-        let shown = until.map(|until| until.strftime("%Y-%m-%dT%H:%M:%S").to_string());
-        let value = self.typed.get("until").or(shown.as_deref());
         html! {
             input type="hidden" name="seen_until" value=[until];
+            (self.time_input("until", label, until))
+        }
+    }
+
+    pub(super) fn time_input(&self, name: &str, label: &str, time: Option<Timestamp>) -> Markup {
+        let shown = time.map(|time| time.strftime("%Y-%m-%dT%H:%M:%S").to_string());
+        let value = self.typed.get(name).or(shown.as_deref());
+        html! {
             label.field {
                 span { (label) }
-                input type="datetime-local" name="until" value=[value] step="any";
+                input type="datetime-local" name=(name) value=[value] step="any";
             }
         }
     }

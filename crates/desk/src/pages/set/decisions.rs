@@ -41,9 +41,10 @@ impl Reading<'_> {
             }
             (keys_dialog())
             @if self.may_approve() { (self.approval_dialog()) }
+            @if self.may_approve() && self.is_scheduled() { (self.times_dialog()) }
             @if self.may_decide() { (self.changes_dialog()) }
             @if self.may_reject() { (self.rejection_dialog()) }
-            @if self.is_reviewer() && set.state == State::Published { (self.revert_dialog()) }
+            @if self.may_revert() { (self.revert_dialog()) }
             @if self.is_reviewer() && self.is_running_campaign() { (self.end_dialog()) }
         }
     }
@@ -54,6 +55,16 @@ impl Reading<'_> {
 
     fn may_reject(&self) -> bool {
         self.is_reviewer() && self.set.state.is_undecided()
+    }
+
+    /// While a campaign's end waits, that is the revert.
+    fn may_revert(&self) -> bool {
+        let is_ending = self.ending.is_some_and(|end| end.state.is_undecided());
+        self.is_reviewer() && self.set.state == State::Published && !is_ending
+    }
+
+    fn is_scheduled(&self) -> bool {
+        self.set.state == State::Approved && self.set.publish_at.is_some()
     }
 
     /// The buttons that stop the set, or send it back.
@@ -88,14 +99,15 @@ impl Reading<'_> {
                 dialog_button("approve", Some("a"), self.approval_label())
             }
             State::Approved if reviews => html! {
-                @if self.set.publish_at.is_some() { (step_button("unschedule", "Unschedule")) }
+                @if self.is_scheduled() { (step_button("unschedule", "Unschedule")) }
                 @if self.may_approve() {
+                    @if self.is_scheduled() { (dialog_button("times", None, "Change the times")) }
                     (dialog_button("approve", Some("a"), self.approval_label()))
                 }
             },
             State::Published if reviews => html! {
                 @if self.is_running_campaign() { (dialog_button("end", None, "Change the end")) }
-                (dialog_button("revert", None, "Revert"))
+                @if self.may_revert() { (dialog_button("revert", None, "Revert")) }
             },
             _ => html! {},
         }
@@ -107,7 +119,9 @@ impl Reading<'_> {
     }
 
     fn approval_label(&self) -> &'static str {
-        if self.set.state == State::Approved {
+        if self.is_scheduled() {
+            "Publish now"
+        } else if self.set.state == State::Approved {
             "Publish"
         } else if self.is_last_approval() {
             "Approve and publish"
@@ -122,10 +136,11 @@ impl Reading<'_> {
         let time = widgets::input(self.typed, "at", "Time, in UTC", "datetime-local", false);
         let form = html! {
             form.stack method="post" {
-                input type="hidden" name="digest" value=[&self.set.digest];
-                @if let Some(sample) = &self.review.sample {
-                    input type="hidden" name="sample" value=(sample.len());
+                // Enter in an input presses a form's first button.
+                button.offscreen name="action" value="enter" tabindex="-1" aria-hidden="true" {
+                    "Go on"
                 }
+                (self.what_was_seen())
                 p { "You vouch for " (items) ". They go live together, and can be reverted." }
                 @if self.is_last_approval() && !self.set.is_ending() {
                     details open[self.typed.has("until") || self.set.until().is_some()] {
@@ -140,7 +155,7 @@ impl Reading<'_> {
                     }
                     button.primary name="action" value="publish" autofocus { (label) }
                 }
-                @if self.is_last_approval() {
+                @if self.is_last_approval() && !self.is_scheduled() {
                     details open[self.typed.has("at")] {
                         summary { "Publish later" }
                         div.row.bottom {
@@ -152,6 +167,29 @@ impl Reading<'_> {
             }
         };
         widgets::dialog("approve", label, form)
+    }
+
+    fn times_dialog(&self) -> Markup {
+        let form = html! {
+            form.stack method="post" {
+                (self.what_was_seen())
+                (self.time_input("at", "Start, in UTC", self.set.publish_at))
+                @if !self.set.is_ending() { (self.end_input("End, in UTC, if it has one")) }
+                div.row.end {
+                    button.primary name="action" value="schedule" { "Schedule" }
+                }
+            }
+        };
+        widgets::dialog("times", "Change the times", form)
+    }
+
+    fn what_was_seen(&self) -> Markup {
+        html! {
+            input type="hidden" name="digest" value=[&self.set.digest];
+            @if let Some(sample) = &self.review.sample {
+                input type="hidden" name="sample" value=(sample.len());
+            }
+        }
     }
 
     fn changes_dialog(&self) -> Markup {

@@ -1,6 +1,7 @@
 //! The page on which a set is read and decided.
 
 mod actions;
+mod affected;
 mod campaign;
 mod cards;
 mod decisions;
@@ -28,8 +29,7 @@ use self::plan::Place;
 use crate::blocking::run_blocking;
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
-use crate::show::comparison::Comparison;
-use crate::show::{text, widgets};
+use crate::show::widgets;
 use crate::visit::Visit;
 
 const AFFECTED_PER_PAGE: usize = 10;
@@ -159,41 +159,6 @@ impl Reading<'_> {
                 }
             }
         }
-    }
-
-    fn affected(&self, total: usize, pages: &[AffectedPage]) -> Markup {
-        html! {
-            section.stack #affected {
-                h2 { (text::count(total, "other page reads", "other pages read")) " differently" }
-                @for page in pages {
-                    article.card.item tabindex="-1" data-stop {
-                        header {
-                            h3 {
-                                @if let Some(id) = page.item.entry() { (widgets::entry_link(id)) }
-                            }
-                            (self.preview_link(&page.item))
-                        }
-                        (self.side_effects(page))
-                    }
-                }
-                (widgets::pager(self.visit, "affected_pages", total.div_ceil(AFFECTED_PER_PAGE)))
-            }
-        }
-    }
-
-    fn side_effects(&self, page: &AffectedPage) -> Markup {
-        let [_, site] = self.review.sites();
-        let Some(entry) = page.item.entry().and_then(|id| site.entry(id)) else {
-            return html! {};
-        };
-        let comparison = Comparison {
-            content_type: &entry.content_type,
-            entry: Some(entry),
-            site,
-            pictures: None,
-            deadline: self.deadline,
-        };
-        comparison.list(&page.changes)
     }
 
     fn findings_on(&self, item: &ItemId) -> &[&Finding] {

@@ -138,7 +138,7 @@ impl Reading<'_> {
                     dd { (set_link(id)) }
                 }
                 @if let Some(id) = &set.undone_by {
-                    dt { "Undone by" }
+                    dt { @if set.state == State::Reverted { "Undone by" } @else { "Its revert" } }
                     dd { (set_link(id)) }
                 }
                 @for decision in &set.decisions { (decision_row(decision)) }

@@ -156,6 +156,7 @@ impl Engine {
                 && pending.operation.proposed.is_none()
             {
                 draft.spare_entries(slug).await?;
+                draft.spare_settings(slug).await?;
             }
             if let Some(id) = item.entry()
                 && id.class() == Class::Component

@@ -113,6 +113,7 @@ test("a new address pattern is proposed, reviewed with its redirects, and publis
   await post.getByLabel("Listed").uncheck();
   await send("Submit for review");
   const review = await look("settings-review");
+  assert.match(review, /risk Changes the site.s settings/);
   assert.match(review, /post is left out of search/);
   assert.match(review, /Address \/journal\/kettles redirects to \/notes\/kettles/);
   await approve();

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::field_types::parse_decimal;
+use crate::item::ItemId;
 use crate::proposal::{Kind, Proposal, field_changes};
+use crate::settings;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Risk {
@@ -94,9 +96,16 @@ fn deletions(proposal: &Proposal) -> Factor {
 
 fn structure(proposal: &Proposal) -> Factor {
     let effects = proposal.effects.iter();
-    let changed = effects.filter(|effect| effect.item.plain_entry().is_none());
-    let reason = "Changes content types or rules.".to_owned();
-    Factor::new(by_decade(changed.count(), 20, 10, 30), reason)
+    let changed: Vec<&ItemId> = effects
+        .map(|effect| &effect.item)
+        .filter(|item| item.plain_entry().is_none())
+        .collect();
+    let reason = if changed == [&settings::item()] {
+        "Changes the site's settings."
+    } else {
+        "Changes content types or rules."
+    };
+    Factor::new(by_decade(changed.len(), 20, 10, 30), reason.to_owned())
 }
 
 fn unsourced_facts(facts: usize) -> Factor {

@@ -218,7 +218,26 @@ fn a_path_that_is_lost_without_a_delete_is_a_warning(site: &Site) {
     assert_eq!(warned(&set), "entries/article/a");
 }
 
+fn rules_read_the_links_that_a_new_pattern_changes(site: &Site) {
+    site.seed_blog();
+    site.seed(|set| {
+        set.edit("article", "a", json!({"body": "[More](entry:article/b)"}));
+        set.edit("article", "b", json!({"body": "No links."}))
+    });
+    let settings = json!({"pattern": "/drafts/", "must_match": false});
+    let check = json!({"type": "pattern", "settings": settings});
+    let rule = field_rule("article", "body", check, ["/drafts/x", "Fine."]);
+    site.seed_rules([("no-drafts", rule)]);
+
+    let set = site.open();
+    set.settings(json!({"types": {"article": {"url": "/drafts/{slug}"}}}));
+    set.ask("submit_change_set");
+    let findings = json!(set.checks().1.0);
+    assert_eq!(findings.pluck("item"), json!(["entries/article/a"]));
+}
+
 on_both_databases!(
+    rules_read_the_links_that_a_new_pattern_changes,
     reverting_a_page_gives_its_path_back_to_the_redirect,
     a_path_that_is_lost_without_a_delete_is_a_warning,
     a_slug_is_filled_once_and_gives_the_path,

@@ -69,6 +69,10 @@ impl Check for BannedTerms {
         }
         violations
     }
+
+    fn reads_only_values(&self) -> bool {
+        true
+    }
 }
 
 fn banned(text: &Text, found: &str, replacement: Option<&str>) -> Violation {

@@ -66,6 +66,10 @@ impl Check for CopiedFact {
     fn names(&self) -> BTreeSet<String> {
         self.fields.iter().flatten().cloned().collect()
     }
+
+    fn reads_only_values(&self) -> bool {
+        true
+    }
 }
 
 /// `others` are the tokens of other facts that have the same value.

@@ -65,6 +65,10 @@ impl Check for Length {
         }
         violations
     }
+
+    fn reads_only_values(&self) -> bool {
+        true
+    }
 }
 
 impl Length {

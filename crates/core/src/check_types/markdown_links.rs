@@ -78,6 +78,10 @@ impl Check for MarkdownLinks {
         }
         violations
     }
+
+    fn reads_only_values(&self) -> bool {
+        true
+    }
 }
 
 type Flaws = Vec<(Range<usize>, Vec<&'static str>)>;

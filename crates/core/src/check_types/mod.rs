@@ -56,6 +56,12 @@ pub trait Check: Send + Sync {
         false
     }
 
+    /// Its verdict follows from the values of the entry and of those it refers to, and from nothing
+    /// else. It is then not run on a page that only gets a new address.
+    fn reads_only_values(&self) -> bool {
+        false
+    }
+
     /// For a staleness check, how long a fact stays fresh after it was verified.
     fn max_age(&self) -> Option<SignedDuration> {
         None

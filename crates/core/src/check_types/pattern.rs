@@ -71,6 +71,10 @@ impl Check for PatternCheck {
         }
         violations
     }
+
+    fn reads_only_values(&self) -> bool {
+        true
+    }
 }
 
 impl PatternCheck {

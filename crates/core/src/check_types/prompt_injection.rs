@@ -151,6 +151,10 @@ impl Check for PromptInjection {
         }
         violations
     }
+
+    fn reads_only_values(&self) -> bool {
+        true
+    }
 }
 
 /// A model reads comments, code and addresses too, so markup is not taken out first.

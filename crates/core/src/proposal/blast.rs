@@ -1,6 +1,7 @@
 //! The published pages that would read differently in a way that the set's own items do not show.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
@@ -11,7 +12,7 @@ use crate::entry::Entry;
 use crate::fault::child_path;
 use crate::hidden::Class;
 use crate::item::{EntryId, ItemId};
-use crate::links::Resolver;
+use crate::links::{Link, Resolver};
 use crate::snapshot::Snapshot;
 
 /// Characters kept on each side of the part of a long text that differs.
@@ -34,6 +35,17 @@ impl Proposal {
     pub(crate) fn reach(&self) -> &BTreeSet<EntryId> {
         self.reach
             .get_or_init(|| self.after.with_users(self.rewritten()))
+    }
+
+    /// Whether the set leaves the entry's type and values alone, and all that it links to.
+    pub(crate) fn keeps_values_of(&self, entry: &Entry) -> bool {
+        let Some(before) = self.before.entry(&entry.id) else {
+            return false;
+        };
+        let is_reached = |link: &Link| self.reach().contains(&link.target);
+        Arc::ptr_eq(&before.content_type, &entry.content_type)
+            && self.effect_on(&ItemId::Entry(entry.id.clone())).is_none()
+            && !entry.links.iter().any(is_reached)
     }
 
     /// How many pages of the blast radius one item reaches.

@@ -127,14 +127,27 @@ impl Bench<'_> {
                 edit.before = self.published.entry(&origin).map(Arc::as_ref);
                 edit.fields = changed_names(edit.before, Some(entry));
             }
-            self.check_edit(entry, &edit, &proposal.after, &mut outcome);
+            // An old violation is not reported on a page that is not written, and these checks
+            // could find no new one.
+            let reads_the_same = proposal.keeps_values_of(entry);
+            let rules = self.checking_rules().filter(|versioned| {
+                let check = versioned.rule.check();
+                !(reads_the_same && check.is_some_and(|check| check.reads_only_values()))
+            });
+            self.check_edit(rules, entry, &edit, &proposal.after, &mut outcome);
         }
         outcome
     }
 
     /// Checks one entry that is being written, whose links lead into `site`.
     pub fn check_entry(&self, entry: &Entry, site: &Snapshot, outcome: &mut Outcome) {
-        self.check_edit(entry, &self.edit(entry), site, outcome);
+        self.check_edit(
+            self.checking_rules(),
+            entry,
+            &self.edit(entry),
+            site,
+            outcome,
+        );
     }
 
     /// What a rule that is only proposed says of the entries that are published.
@@ -167,11 +180,18 @@ impl Bench<'_> {
         edit_between(before, entry, self.initiator)
     }
 
-    fn check_edit(&self, entry: &Entry, edit: &Edit, site: &Snapshot, outcome: &mut Outcome) {
+    fn check_edit<'r>(
+        &self,
+        rules: impl Iterator<Item = VersionedRule<'r>>,
+        entry: &Entry,
+        edit: &Edit,
+        site: &Snapshot,
+        outcome: &mut Outcome,
+    ) {
         let is_written = edit
             .before
             .is_none_or(|before| before.published.version.doc != entry.published.version.doc);
-        for versioned in self.checking_rules() {
+        for versioned in rules {
             let rule = versioned.rule;
             let is_apart = entry.id.class() == Class::Redirect && rule.types().is_empty();
             if is_apart || !rule.covers(&entry.id.content_type) {

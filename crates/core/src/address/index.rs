@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use imbl::{OrdMap, OrdSet};
+use imbl::OrdMap;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use url::{Origin, Url};
 
+use super::claims::Claims;
 use super::redirect::{PERMANENT, Redirect};
 use super::{FormerPath, encoded, normal_path, split_suffix};
 use crate::entry::Entry;
@@ -18,9 +19,6 @@ pub(crate) const HOPS: usize = 20;
 
 /// What a `Location` header cannot hold.
 const UNSAFE: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'\\');
-
-/// By path, and then by entry, since a set that fails its checks may put two on one.
-type Claims = OrdSet<(Arc<str>, EntryId)>;
 
 #[derive(Clone, Default)]
 pub(crate) struct Addresses {
@@ -58,15 +56,15 @@ struct Way<'a> {
 }
 
 impl Addresses {
-    pub fn add(&mut self, entry: &Entry) {
+    pub fn add(&mut self, entry: &Arc<Entry>) {
         if let Some((claims, path)) = self.claim(entry) {
-            claims.insert((path, entry.id.clone()));
+            claims.add(path, entry.clone());
         }
     }
 
     pub fn remove(&mut self, entry: &Entry) {
         if let Some((claims, path)) = self.claim(entry) {
-            claims.remove(&(path, entry.id.clone()));
+            claims.remove(path, &entry.id);
         }
     }
 
@@ -78,24 +76,12 @@ impl Addresses {
     }
 
     pub fn pages_at<'a>(&'a self, path: &str) -> impl Iterator<Item = &'a EntryId> + use<'a> {
-        claimants(&self.live, path)
+        self.live.all(path)
     }
 
     pub fn redirects_at<'a>(&'a self, path: &str) -> impl Iterator<Item = &'a EntryId> + use<'a> {
-        claimants(&self.written, path)
+        self.written.all(path)
     }
-}
-
-fn claimants<'a>(claims: &'a Claims, path: &str) -> impl Iterator<Item = &'a EntryId> + use<'a> {
-    let path = Arc::<str>::from(path);
-    let before_all = EntryId {
-        content_type: Arc::default(),
-        key: Arc::default(),
-    };
-    claims
-        .range((path.clone(), before_all)..)
-        .take_while(move |(claimed, _)| *claimed == path)
-        .map(|(_, id)| id)
 }
 
 impl Snapshot {
@@ -193,11 +179,11 @@ impl Snapshot {
     }
 
     fn page_at(&self, path: &str) -> Option<&Arc<Entry>> {
-        self.entry(self.addresses.pages_at(path).next()?)
+        self.addresses.live.first(path)
     }
 
     fn redirect_at(&self, path: &str) -> Option<Redirect<'_>> {
-        Redirect::of(self.entry(self.addresses.redirects_at(path).next()?)?)
+        Redirect::of(self.addresses.written.first(path)?)
     }
 
     fn successor_at(&self, path: &str) -> Option<&Arc<Entry>> {

@@ -1,6 +1,7 @@
 //! Where entries stand in the site. A path is derived from its type's pattern, and never stored
 //! with the entry.
 
+mod claims;
 mod former;
 mod index;
 mod pattern;

@@ -1,7 +1,12 @@
+use std::sync::Arc;
+
 use serde_json::json;
 
+use super::claims::Claims;
 use super::*;
+use crate::entry::Entry;
 use crate::fixtures::{content_type, field, text};
+use crate::item::{Doc, EntryId, Published};
 
 fn path(pattern: &str, key: &str, title: &str) -> Option<String> {
     let page = content_type("page", json!([text("title"), field("year", "number")]));
@@ -59,5 +64,27 @@ fn every_spelling_of_a_path_has_one_normal_form() {
         "/caf%c3%a9/a b//",
     ] {
         assert_eq!(normal_path(spelling), "/caf%C3%A9/a%20b", "{spelling}");
+    }
+}
+
+#[test]
+fn a_path_passes_to_its_next_claimant() {
+    let page = content_type("page", json!([text("title")]));
+    let mut claims = Claims::default();
+    for key in ["b", "d", "a", "c"] {
+        let published = Published::draft(Doc::Entry(Arc::default()));
+        let entry = Entry::new(key.into(), page.clone(), published);
+        claims.add("/x".into(), Arc::new(entry));
+    }
+    for (leaving, left) in [
+        ("e", "abcd"),
+        ("c", "abd"),
+        ("a", "bd"),
+        ("b", "d"),
+        ("d", ""),
+    ] {
+        claims.remove("/x".into(), &EntryId::new("page", leaving));
+        let keys: String = claims.all("/x").map(|id| &*id.key).collect();
+        assert_eq!(keys, left);
     }
 }

@@ -168,14 +168,10 @@ fn they_and_components_are_routed_as_types_are(site: &Site) {
     of_site.settings(json!({"site_url": "https://example.org"}));
     let component = agent.open();
     component.component("seo", None, seo_fields());
-    for set in [of_site, component] {
+    for (set, reason) in [(of_site, "settings"), (component, "types or rules")] {
         let routed = set.routed();
         assert_eq!(routed["state"], "awaiting_review");
-        assert!(
-            routed["risk"]["reasons"]
-                .to_string()
-                .contains("types or rules")
-        );
+        assert!(routed["risk"]["reasons"].to_string().contains(reason));
     }
 
     let frozen = routing_rule("content_type == 'article'", json!({"then": "block"}));

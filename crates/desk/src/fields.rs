@@ -1,14 +1,14 @@
 //! What a browser sent: a query string, a form, or a form with a file.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use axum::body::Bytes;
-use jiff::{SignedDuration, Timestamp};
+use sha2::{Digest, Sha256};
 
 /// Where a name comes twice, the last stands. A pressed button therefore overrides a hidden input
 /// before it.
 #[derive(Clone, Default)]
-pub struct Fields(HashMap<String, String>);
+pub struct Fields(BTreeMap<String, String>);
 
 impl Fields {
     pub fn parse(encoded: &[u8]) -> Self {
@@ -62,15 +62,28 @@ impl Fields {
         found
     }
 
-    /// Of a date input, in UTC.
-    pub fn start_of_day(&self, name: &str) -> Option<Timestamp> {
-        format!("{}T00:00Z", self.raw(name)).parse().ok()
+    /// In the order of their names.
+    pub fn all(&self) -> impl Iterator<Item = (&str, &str)> {
+        let pairs = self.0.iter();
+        pairs.map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
-    /// The first moment of the next day.
-    pub fn end_of_day(&self, name: &str) -> Option<Timestamp> {
-        let start = self.start_of_day(name)?;
-        start.checked_add(SignedDuration::from_hours(24)).ok()
+    pub fn encode(&self) -> String {
+        url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(self.all())
+            .finish()
+    }
+
+    /// It is the same only for the same fields, with the same `others`.
+    pub fn digest(&self, others: &[&[u8]]) -> String {
+        let mut hash = Sha256::new();
+        let pairs = self.0.iter();
+        let texts = pairs.flat_map(|(name, value)| [name.as_bytes(), value.as_bytes()]);
+        for part in texts.chain(others.iter().copied()) {
+            hash.update(part.len().to_le_bytes());
+            hash.update(part);
+        }
+        hex::encode(&hash.finalize()[..16])
     }
 
     pub fn count(&self) -> usize {

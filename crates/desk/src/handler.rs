@@ -14,15 +14,17 @@ use fluentcms_engine::Engine;
 use crate::body::{self, FileLimit};
 use crate::failure::PageResult;
 use crate::fields::{Fields, Upload};
+use crate::once::{self, Once};
 use crate::visit::{Segments, Stranger, Visit, go_to_sign_in};
 
-type PageFuture = Pin<Box<dyn Future<Output = PageResult> + Send>>;
+pub type PageFuture = Pin<Box<dyn Future<Output = PageResult> + Send>>;
 
 pub enum Handler {
     PublicPage(Box<dyn Fn(Stranger) -> PageFuture + Send + Sync>),
     PublicForm(Box<dyn Fn(Stranger, Fields) -> PageFuture + Send + Sync>),
     Page(Box<dyn Fn(Visit) -> PageFuture + Send + Sync>),
     Form(Box<dyn Fn(Visit, Fields) -> PageFuture + Send + Sync>),
+    Query(Box<dyn Fn(Visit, Fields) -> PageFuture + Send + Sync>),
     Upload(
         FileLimit,
         Box<dyn Fn(Visit, Upload) -> PageFuture + Send + Sync>,
@@ -55,7 +57,17 @@ where
     Handler::Page(Box::new(move |visit| Box::pin(show(visit))))
 }
 
-/// A POST by someone who is signed in.
+/// A POST by someone who is signed in, which may be repeated without harm.
+pub fn query<F>(answer: fn(Visit, Fields) -> F) -> Handler
+where
+    F: Future<Output = PageResult> + Send + 'static,
+{
+    Handler::Query(Box::new(move |visit, fields| {
+        Box::pin(answer(visit, fields))
+    }))
+}
+
+/// A POST by someone who is signed in, which acts once.
 pub fn form<F>(act: fn(Visit, Fields) -> F) -> Handler
 where
     F: Future<Output = PageResult> + Send + 'static,
@@ -78,7 +90,9 @@ impl Handler {
     pub fn into_route(self) -> MethodRouter<Engine> {
         let method = match self {
             Self::PublicPage(_) | Self::Page(_) => MethodFilter::GET,
-            Self::PublicForm(_) | Self::Form(_) | Self::Upload(..) => MethodFilter::POST,
+            Self::PublicForm(_) | Self::Form(_) | Self::Query(_) | Self::Upload(..) => {
+                MethodFilter::POST
+            }
         };
         let handler = Arc::new(self);
         on(
@@ -98,22 +112,37 @@ impl Handler {
             Self::PublicPage(show) => show(stranger).await,
             Self::PublicForm(act) => act(stranger, body::read_public_form(request).await?).await,
             Self::Page(show) => {
-                let Some(visit) = stranger.recognise(request.headers()).await? else {
+                let Some(mut visit) = stranger.recognise(request.headers()).await? else {
                     return Ok(go_to_sign_in(&uri));
                 };
+                visit.receipt = once::receipt(&visit).await?;
                 show(visit).await
             }
-            Self::Form(act) => {
+            Self::Query(answer) => {
                 let Some(visit) = stranger.recognise(request.headers()).await? else {
                     return Ok(go_to_sign_in(&uri));
                 };
-                act(visit, body::read_form(request).await?).await
+                answer(visit, body::read_form(request).await?).await
+            }
+            Self::Form(act) => {
+                let Some(mut visit) = stranger.recognise(request.headers()).await? else {
+                    return Ok(go_to_sign_in(&uri));
+                };
+                let fields = body::read_form(request).await?;
+                visit.follow(&fields).await?;
+                Once::new(&visit, &fields, &[])
+                    .run(act(visit, fields))
+                    .await
             }
             Self::Upload(limit, act) => {
-                let Some(visit) = stranger.recognise(request.headers()).await? else {
+                let Some(mut visit) = stranger.recognise(request.headers()).await? else {
                     return Ok(go_to_sign_in(&uri));
                 };
-                act(visit, body::read_upload(request, *limit).await?).await
+                let upload = body::read_upload(request, *limit).await?;
+                visit.follow(&upload.fields).await?;
+                let file = upload.file.as_ref().map_or(&[][..], |file| &file.bytes);
+                let once = Once::new(&visit, &upload.fields, file);
+                once.run(act(visit, upload)).await
             }
         }
     }

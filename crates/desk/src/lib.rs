@@ -9,16 +9,18 @@ mod fields;
 mod form;
 mod guard;
 mod handler;
+mod once;
 mod pages;
 mod show;
 mod visit;
+mod zone;
 
 use axum::Router;
 use axum::middleware::from_fn_with_state;
 use fluentcms_engine::Engine;
 
 use self::body::FileLimit;
-use self::handler::{form, page, public_form, public_page, upload};
+use self::handler::{form, page, public_form, public_page, query, upload};
 use self::pages::*;
 
 pub fn router(engine: Engine) -> Router {
@@ -57,8 +59,11 @@ pub fn router(engine: Engine) -> Router {
         ("/rules", page(rules::list)),
         ("/rule-editor", page(rule_editor::show)),
         ("/rule-editor", form(rule_editor::save)),
-        ("/lookup", page(fragments::lookup)),
-        ("/preview", form(fragments::preview)),
+        ("/draft", page(drafts::show)),
+        ("/draft", form(drafts::act)),
+        ("/autosave", query(autosave::keep)),
+        ("/lookup", page(lookup::choices)),
+        ("/describe", query(prose::describe)),
         ("/people", page(people::list)),
         ("/people", form(people::act)),
         ("/agents", page(agents::list)),
@@ -83,7 +88,7 @@ pub fn router(engine: Engine) -> Router {
         ("/welcome/{secret}", public_page(entrance::welcome_page)),
         ("/welcome/{secret}", public_form(entrance::welcome)),
         ("/demo/{secret}", public_page(entrance::demo)),
-        ("/assets/{name}", public_page(assets::serve)),
+        ("/assets/{*path}", public_page(assets::serve)),
     ];
     let mut router = Router::new();
     for (path, handler) in routes {

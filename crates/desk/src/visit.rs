@@ -9,11 +9,13 @@ use axum::http::{HeaderMap, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
-use fluentcms_engine::{Actor, Engine, Person, View};
+use fluentcms_engine::{Actor, ChangeSet, Engine, Person, View};
+use maud::Markup;
 
 use crate::failure::Failure;
 use crate::fields::Fields;
 use crate::show::urls;
+use crate::zone::Zone;
 
 const SESSION_DAYS: i64 = 14;
 
@@ -44,6 +46,11 @@ pub struct Visit {
     pub segments: Segments,
     pub query: Fields,
     pub session: String,
+    /// The draft of their own that they work in.
+    pub draft: Option<ChangeSet>,
+    pub zone: Zone,
+    /// What the form that led here has left to be shown.
+    pub receipt: Option<Markup>,
 }
 
 impl Stranger {
@@ -58,7 +65,7 @@ impl Stranger {
 
     /// Their visit, if their cookie holds a session that has not ended.
     pub async fn recognise(self, headers: &HeaderMap) -> Result<Option<Visit>, Failure> {
-        let Some(session) = session_in(headers, cookie_name(&self.engine)) else {
+        let Some(session) = cookie_in(headers, cookie_name(&self.engine)) else {
             return Ok(None);
         };
         let Some(person) = self.engine.session_holder(&session).await? else {
@@ -66,6 +73,9 @@ impl Stranger {
         };
         let person = Arc::new(person);
         Ok(Some(Visit {
+            draft: self.engine.current_draft(&person).await?,
+            zone: Zone::named(&cookie_in(headers, "zone").unwrap_or_default()),
+            receipt: None,
             engine: self.engine,
             actor: Actor::Person(person.clone()),
             person,
@@ -78,16 +88,36 @@ impl Stranger {
 }
 
 impl Visit {
-    /// The site as published, or as the set in the query would leave it.
+    /// Takes the zone and the draft that a form named, though another tab may have changed them.
+    pub async fn follow(&mut self, form: &Fields) -> Result<(), Failure> {
+        if let Some(name) = form.get("zone") {
+            self.zone = Zone::named(name);
+        }
+        if let Some(id) = form.get("draft")
+            && self.draft.as_ref().is_none_or(|draft| draft.id != id)
+            && let Some(named) = self.engine.own_draft(&self.person, id).await?
+        {
+            self.draft = Some(named);
+        }
+        Ok(())
+    }
+
+    /// The set that pages show and forms write to: the one in the query, or else their draft.
+    pub fn set_id(&self) -> Option<&str> {
+        let draft = self.draft.as_ref().map(|draft| draft.id.as_str());
+        self.query.get("set").or(draft)
+    }
+
+    /// The site as that set would leave it.
     pub async fn view(&self) -> Result<View, Failure> {
-        let set = self.query.get("set");
-        Ok(self.engine.site_view(&self.actor, set).await?)
+        Ok(self.engine.site_view(&self.actor, self.set_id()).await?)
     }
 
     /// This page, with these parameters changed. An empty value takes one out.
     pub fn here(&self, changes: &[(&str, &str)]) -> String {
         let mut pairs = self.query.under("");
         pairs.remove("done");
+        pairs.remove("receipt");
         for (name, value) in changes {
             pairs.insert(name, value);
         }
@@ -131,7 +161,7 @@ pub fn go_with_session(engine: &Engine, session: &str, url: &str) -> Response {
     ([(SET_COOKIE, cookie.to_string())], go(url)).into_response()
 }
 
-fn session_in(headers: &HeaderMap, cookie_name: &str) -> Option<String> {
+fn cookie_in(headers: &HeaderMap, cookie_name: &str) -> Option<String> {
     headers
         .get_all(COOKIE)
         .iter()

@@ -254,6 +254,9 @@ async fn route(
             "A reviewer has edited this set or sent it back, so it is reviewed in full.",
         );
     }
+    if !set.reviewer_stepped_in && !set.editors.is_empty() {
+        routing.require_review("This set was handed over, so it is reviewed in full.");
+    }
     if routing.then == Then::AutoPublish && set.reverts.is_some() {
         routing.require_review("A revert is approved by a person.");
     }

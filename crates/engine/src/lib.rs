@@ -37,6 +37,7 @@ mod type_chain;
 mod versions;
 mod watch;
 mod webhooks;
+mod workspace;
 mod writer;
 
 use std::sync::Arc;
@@ -66,6 +67,7 @@ pub use self::reads::*;
 pub use self::search::SEARCH_DEPTH;
 pub use self::tokens::Token;
 pub use self::webhooks::{Attempt, Delivery, WEBHOOK_EVENTS, Webhook, WebhookStatus};
+pub use self::workspace::{Autosave, Sending, UnsavedForm};
 pub use fluentcms_search::{Hit, Search};
 
 #[derive(Clone, Default)]

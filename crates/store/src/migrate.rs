@@ -24,6 +24,10 @@ pub(crate) const MIGRATIONS: &[Migration] = &[
         tables: include_str!("../migrations/0003_addresses.sql"),
         rows: None,
     },
+    Migration {
+        tables: include_str!("../migrations/0004_desk.sql"),
+        rows: None,
+    },
 ];
 
 /// The version of what this release stores, in a database and in a backup.

@@ -123,7 +123,7 @@ impl Leaf<'_> {
     fn prose(&self, is_markdown: bool) -> Markup {
         let label = &self.input.label;
         html! {
-            @if is_markdown { (self.area("long", 8)) } @else { (self.area("", 1)) }
+            @if is_markdown { markdown-editor { (self.area("long", 8)) } } @else { (self.area("", 1)) }
             div.row.tools {
                 button.link type="button" data-pick="" data-into=(self.path)
                     aria-label={ "Quote a fact in " (label) } { "Quote a fact" }

@@ -1,26 +1,28 @@
-//! The end of every editor: which set the change goes to, and whether that is submitted.
+//! The end of every editor: the set that the change goes to, and how far that is sent.
 
 use fluentcms_core::advice::Reader;
-use fluentcms_core::fault::clip;
-use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{ChangeSet, Error, SetQuery, Target};
+use fluentcms_engine::{ChangeSet, Error, Target};
 use maud::{Markup, html};
 
+use super::sending::{self, Then};
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
+use crate::once;
 use crate::show::{urls, widgets};
 use crate::visit::{Visit, go};
-
-const DRAFTS_OFFERED: u32 = 20;
 
 impl Visit {
     /// The inputs and buttons. `extra` buttons stand first.
     pub async fn destination(&self, typed: &Fields, extra: Markup) -> Result<Markup, Failure> {
         if let Some(set) = self.query.get("set") {
             return Ok(html! {
+                (once::mark())
                 div.bar {
-                    a href=(urls::set(set)) { "Back to the set" }
+                    div.standing {
+                        span.kept aria-live="polite" {}
+                        a href=(urls::set(set)) { "Back to the set" }
+                    }
                     div.row {
                         (extra)
                         button.primary name="then" value="keep" { "Save to the set" }
@@ -28,37 +30,37 @@ impl Visit {
                 }
             });
         }
-        let query = SetQuery {
-            states: vec![State::Open],
-            mine: true,
-            before: None,
-            limit: DRAFTS_OFFERED,
-        };
-        let (drafts, _) = self.engine.change_sets(&self.actor, &query).await?;
+        let outlook = sending::Outlook::of(self).await?;
         Ok(html! {
-            div.card.padded.inputs {
-                (widgets::input(typed, "rationale", "Why this change?", "text", false))
-                (widgets::input(typed, "source", "Where is it from?", "text", false))
-                @if !drafts.is_empty() { (draft_choice(&drafts, typed.raw("into"))) }
+            (once::mark())
+            details.card.note open[typed.has("rationale") || typed.has("source")] {
+                summary { "Add a note for the reviewer" }
+                div.inputs {
+                    (widgets::input(typed, "rationale", "Why this change?", "text", false))
+                    (widgets::input(typed, "source", "Where is it from?", "text", false))
+                }
             }
             div.bar {
-                span.quiet { "Nothing goes live before it is approved." }
+                div.standing {
+                    span.kept aria-live="polite" {}
+                    (outlook.statement(self))
+                }
                 div.row {
                     (extra)
-                    button name="then" value="keep" { "Save as a draft" }
-                    button.primary name="then" value="submit" { "Submit for review" }
+                    button name="then" value="keep" { "Save" }
+                    (outlook.buttons())
                 }
             }
         })
     }
 
-    /// `what` says what is done, for a person who gives no reason.
+    /// `what` says what is done, and names the draft if this starts one.
     pub fn target(&self, typed: &Fields, what: &str) -> Target {
         let sources = match typed.get("source") {
             Some(source) => vec![source.to_owned()],
             None => Vec::new(),
         };
-        match self.chosen_set(typed) {
+        match self.set_id() {
             Some(id) => Target::Set {
                 id: id.to_owned(),
                 sources,
@@ -70,40 +72,35 @@ impl Visit {
         }
     }
 
-    /// Goes on from a write. If that opened a set and changed nothing, it goes `back` instead.
+    /// Goes on from a write to `set`, or from a form that had nothing to write. It leads `back`,
+    /// unless the set has gone on to others or needs a look.
     pub async fn conclude(&self, typed: &Fields, set: Option<ChangeSet>, back: &str) -> PageResult {
+        self.forget_typing(typed).await?;
+        if let Some(id) = self.query.get("set") {
+            return Ok(go(&urls::set(id)));
+        }
         let unchanged = urls::with(back, &[("done", "unchanged")]);
-        let Some(set) = set else {
+        let has_written = set.is_some();
+        let Some(mut set) = set.or_else(|| self.draft.clone()) else {
             return Ok(go(&unchanged));
         };
-        let is_empty = set.operation_count == 0;
-        if is_empty && self.chosen_set(typed).is_none() {
-            self.engine.discard(&self.actor, &set.id).await?;
-            return Ok(go(&unchanged));
-        }
-        if !is_empty && typed.raw("then") == "submit" {
-            self.engine.submit(&self.actor, &set.id).await?;
-        }
-        Ok(go(&urls::set(&set.id)))
-    }
-
-    /// The set under review, or else the draft that was chosen.
-    fn chosen_set<'a>(&'a self, typed: &'a Fields) -> Option<&'a str> {
-        self.query.get("set").or(typed.get("into"))
-    }
-}
-
-fn draft_choice(drafts: &[ChangeSet], chosen: &str) -> Markup {
-    html! {
-        label.field {
-            span { "Add to" }
-            select name="into" {
-                (widgets::option("", "A new change set", chosen))
-                @for draft in drafts {
-                    @let label = format!("Your draft: {}", clip(&draft.rationale, 60));
-                    (widgets::option(&draft.id, &label, chosen))
-                }
+        if self.draft.is_none() {
+            if set.operation_count == 0 {
+                self.engine.discard(&self.actor, &set.id).await?;
+                return Ok(go(&unchanged));
             }
+            let id = Some(set.id.as_str());
+            self.engine.choose_draft(&self.person, id).await?;
+        } else if let Some(rationale) = typed.get("rationale") {
+            let renaming = self.engine.rename_draft(&self.person, &set.id, rationale);
+            set = renaming.await?;
+        }
+        match Then::pressed(typed) {
+            Some(then) if set.operation_count > 0 => {
+                sending::send(self, typed, &set, then, Some(back)).await
+            }
+            None if has_written => Ok(go(&urls::with(back, &[("done", "drafted")]))),
+            _ => Ok(go(&unchanged)),
         }
     }
 }

@@ -84,8 +84,8 @@ pub async fn audit(visit: Visit) -> PageResult {
     visit.person.require(Role::Reviewer)?;
 
     let export = AuditExport {
-        from: visit.query.start_of_day("from"),
-        until: visit.query.end_of_day("to"),
+        from: visit.zone.start_of_day(visit.query.raw("from")),
+        until: visit.zone.end_of_day(visit.query.raw("to")),
         as_csv: visit.query.raw("format") == "csv",
     };
     let ending = if export.as_csv { "csv" } else { "jsonl" };

@@ -7,7 +7,7 @@ use maud::html;
 
 use crate::failure::PageResult;
 use crate::fields::Fields;
-use crate::show::{frame, text, widgets};
+use crate::show::{frame, text, urls, widgets};
 use crate::visit::{Stranger, go_with_session};
 
 pub async fn sign_in_page(stranger: Stranger) -> PageResult {
@@ -19,17 +19,11 @@ pub async fn sign_in(stranger: Stranger, fields: Fields) -> PageResult {
     let email = fields.raw("email");
     match engine.sign_in(email, fields.raw("password")).await {
         Ok(session) => {
-            let next = stranger.query.get("next").filter(|path| is_our_path(path));
+            let next = urls::ours(stranger.query.raw("next"));
             Ok(go_with_session(engine, &session, next.unwrap_or("/")))
         }
         Err(error) => sign_in_form(engine, &fields, &error.into_faults()).await,
     }
-}
-
-/// A browser reads `//host` and `/\host` as another site.
-fn is_our_path(path: &str) -> bool {
-    let is_plain = |byte: u8| byte.is_ascii_graphic() && byte != b'\\';
-    path.starts_with('/') && !path.starts_with("//") && path.bytes().all(is_plain)
 }
 
 async fn sign_in_form(engine: &Engine, fields: &Fields, faults: &[Fault]) -> PageResult {

@@ -1,17 +1,16 @@
 //! Writing a rule, and trying it on what is published.
 
-use fluentcms_core::finding::Finding;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
-use super::{PAGE_SIZE, rule_form, rule_seeds};
+use super::{rule_form, rule_seeds, rule_trial};
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
 use crate::form::{self, Control};
-use crate::show::{changes, text, widgets};
+use crate::show::widgets;
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> PageResult {
@@ -39,7 +38,7 @@ pub async fn save(visit: Visit, fields: Fields) -> PageResult {
     let rule = rule_form::from_form(rule);
     let key = visit.query.get("key").or(fields.get("key"));
     let tried = match fields.get("then") {
-        Some("try") => engine.try_rule(actor, key.unwrap_or("new"), rule).await,
+        Some("try") => rule_trial::report(&visit, key.unwrap_or("new"), rule).await,
         Some("draft") => {
             let text = rule["text"].as_str().unwrap_or_default();
             let slug = rule["scope"]["types"][0].as_str();
@@ -48,7 +47,7 @@ pub async fn save(visit: Visit, fields: Fields) -> PageResult {
                 let rule = rule_form::to_form(json!(drafted.rule.definition));
                 typed = editor.control.typed(&rule);
             }
-            drafted
+            drafted.map(|_| html! {})
         }
         _ => {
             let key = key.unwrap_or_default();
@@ -65,7 +64,7 @@ pub async fn save(visit: Visit, fields: Fields) -> PageResult {
         }
     };
     let (report, faults) = match tried {
-        Ok(tried) => (backtest(&tried.backtest), Vec::new()),
+        Ok(report) => (report, Vec::new()),
         Err(error) => (html! {}, error.into_faults()),
     };
     editor.page(&visit, &fields, &typed, report, &faults).await
@@ -166,22 +165,5 @@ fn inside_the_rule(fault: &Fault) -> Fault {
     Fault {
         path: path.map(str::to_owned),
         ..fault.clone()
-    }
-}
-
-fn backtest(findings: &[Finding]) -> Markup {
-    let failing = findings.chunk_by(|a, b| a.item == b.item).count();
-    html! {
-        p.notice.good[failing == 0] role="status" {
-            "Its examples behave. "
-            (text::count(failing, "published entry", "published entries")) " would fail it."
-        }
-        @if failing > 0 {
-            div.card.findings {
-                @for finding in findings.iter().take(PAGE_SIZE) {
-                    (changes::finding(finding, true))
-                }
-            }
-        }
     }
 }

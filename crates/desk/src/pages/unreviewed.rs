@@ -16,8 +16,8 @@ const NOTHING: &str = "Nothing here went live unreviewed. What a routing rule pu
 pub async fn list(visit: Visit) -> PageResult {
     visit.person.require(Role::Reviewer)?;
     let mut query = UnreviewedQuery::default();
-    query.from = visit.query.start_of_day("from");
-    query.until = visit.query.end_of_day("to");
+    query.from = visit.zone.start_of_day(visit.query.raw("from"));
+    query.until = visit.zone.end_of_day(visit.query.raw("to"));
     query.slug = visit.query.get("type").map(str::to_owned);
     query.limit = Some(ROWS_SHOWN + 1);
     let changes = visit.engine.unreviewed(&query).await?;

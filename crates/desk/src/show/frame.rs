@@ -7,7 +7,7 @@ use fluentcms_core::media::MEDIA;
 use fluentcms_engine::Role;
 use maud::{DOCTYPE, Markup, html};
 
-use super::{text, widgets};
+use super::{faults, notices, text, urls};
 use crate::assets;
 use crate::failure::status;
 use crate::visit::Visit;
@@ -55,16 +55,6 @@ const ADMINISTRATION: &[Section] = &[
     section("Backup", Role::Admin, &["/backup"]),
 ];
 
-/// Only a key travels in an address, so that a link cannot put words on a page.
-fn notice(key: &str) -> Option<&'static str> {
-    match key {
-        "saved" => Some("Saved."),
-        "unchanged" => Some("Nothing was changed, so there is nothing to review."),
-        "password" => Some("Your password is changed, and your other sessions have ended."),
-        _ => None,
-    }
-}
-
 fn document(title: &str, faults: &[Fault], body: Markup) -> Response {
     let page = html! {
         (DOCTYPE)
@@ -75,8 +65,7 @@ fn document(title: &str, faults: &[Fault], body: Markup) -> Response {
                 title { (text::flat(title)) " · fluentcms" }
                 link rel="icon" href=(assets::url("icon.svg"));
                 link rel="stylesheet" href=(assets::url("desk.css"));
-                script type="module" src=(assets::url("forms.js")) {}
-                script type="module" src=(assets::url("review.js")) {}
+                script type="module" src=(assets::url("desk.js")) {}
             }
             body { (body) }
         }
@@ -100,7 +89,7 @@ pub fn bare(title: &str, faults: &[Fault], body: Markup) -> Response {
             (brand())
             div.card.padded.stack {
                 h1 { (title) }
-                (widgets::faults(faults))
+                (faults::list(faults))
                 (body)
             }
         }
@@ -116,20 +105,56 @@ impl Visit {
             div.shell {
                 (self.side_bar())
                 main #main .stack {
+                    (self.top_bar())
                     div.row.spread.top {
                         h1 { (text::inline(title)) }
                         div.row { (actions) }
                     }
-                    @if !faults.is_empty() {
-                        (widgets::faults(faults))
-                    } @else if let Some(notice) = notice(self.query.raw("done")) {
-                        (widgets::done(notice))
+                    @if faults.is_empty() {
+                        (notices::named(self.query.raw("done")))
+                    } @else {
+                        (faults::list(faults))
                     }
+                    @if let Some(receipt) = &self.receipt { (receipt) }
                     (body)
                 }
             }
         };
         document(title, faults, framed)
+    }
+
+    fn top_bar(&self) -> Markup {
+        html! {
+            div.top-bar {
+                a.search href="/search" data-search {
+                    span { "Search" }
+                    kbd aria-hidden="true" { "/" }
+                }
+                (self.draft_button())
+            }
+        }
+    }
+
+    fn draft_button(&self) -> Markup {
+        if let Some(set) = self.query.get("set") {
+            return html! { a.draft.active href=(urls::set(set)) { "Editing inside a change set" } };
+        }
+        let here = self.here(&[]);
+        let back = if self.path == "/draft" { "" } else { &here };
+        html! {
+            a.draft.active[self.draft.is_some()] href=(urls::with("/draft", &[("back", back)]))
+                data-drafts
+            {
+                @if let Some(draft) = &self.draft {
+                    span.quiet { "Draft" }
+                    span.name { (text::clipped(&draft.rationale, 60)) }
+                    span.badge { (text::count(draft.operation_count, "change", "changes")) }
+                } @else {
+                    span.quiet { "No draft" }
+                    span.name { "The live site" }
+                }
+            }
+        }
     }
 
     fn side_bar(&self) -> Markup {

@@ -12,9 +12,18 @@ pub fn with(path: &str, parameters: &[(&str, &str)]) -> String {
         .finish();
     if query.is_empty() {
         path.to_owned()
+    } else if path.contains('?') {
+        format!("{path}&{query}")
     } else {
         format!("{path}?{query}")
     }
+}
+
+/// The path, if it leads within the desk. A browser reads `//host` and `/\host` as another site.
+pub fn ours(path: &str) -> Option<&str> {
+    let is_plain = |byte: u8| byte.is_ascii_graphic() && byte != b'\\';
+    let is_ours = path.starts_with('/') && !path.starts_with("//") && path.bytes().all(is_plain);
+    is_ours.then_some(path)
 }
 
 pub fn set(id: &str) -> String {

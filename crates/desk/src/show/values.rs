@@ -162,3 +162,22 @@ pub fn fact(fact: Option<&Fact>) -> Markup {
 fn day(time: &str) -> Markup {
     html! { span title=(time) { (time.get(..10).unwrap_or(time)) } }
 }
+
+/// An entry or a file in a line, as it is chosen and as a reference shows it.
+pub fn card(site: &Snapshot, signer: &Signer, entry: &Entry) -> Markup {
+    let (title, detail) = if entry.id.is_media() {
+        let alt = entry.values.get("alt").map(spelled);
+        (entry.id.key.to_string(), alt.unwrap_or_default())
+    } else {
+        let name = &entry.content_type.name;
+        (site.title(entry), format!("{name} · {}", entry.id.key))
+    };
+    html! {
+        (picture(signer, entry))
+        span.names {
+            span.why { (text::clipped(&title, 100)) }
+            " "
+            span.quiet { (text::clipped(&detail, 100)) }
+        }
+    }
+}

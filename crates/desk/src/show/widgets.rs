@@ -1,7 +1,5 @@
 //! The small parts that many pages share.
 
-use fluentcms_core::Fault;
-use fluentcms_core::advice::Reader;
 use fluentcms_core::item::EntryId;
 use fluentcms_core::rules::Risk;
 use fluentcms_core::state::State;
@@ -11,26 +9,8 @@ use maud::{Markup, html};
 
 use super::{text, urls};
 use crate::fields::Fields;
+use crate::once;
 use crate::visit::Visit;
-
-const FAULTS_SHOWN: usize = 100;
-
-pub fn faults(faults: &[Fault]) -> Markup {
-    if faults.is_empty() {
-        return html! {};
-    }
-    html! {
-        div.notice.bad role="alert" {
-            @for fault in faults.iter().take(FAULTS_SHOWN) {
-                @let advised = fault.clone().advised(Reader::Person);
-                p { (text::message(&advised.message)) }
-            }
-            @if faults.len() > FAULTS_SHOWN {
-                p { "And " (faults.len() - FAULTS_SHOWN) " more." }
-            }
-        }
-    }
-}
 
 /// Says that something went well.
 pub fn done(message: &str) -> Markup {
@@ -226,6 +206,7 @@ pub fn option(value: &str, label: &str, chosen: &str) -> Markup {
 pub fn action(action: &str, about: &str, label: &str, question: Option<&str>) -> Markup {
     html! {
         form method="post" data-confirm=[question] {
+            (once::mark())
             input type="hidden" name="about" value=(about);
             button.small name="action" value=(action) { (label) }
         }

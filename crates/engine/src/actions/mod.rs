@@ -5,6 +5,7 @@ mod delete_entry;
 mod delete_type;
 mod draft;
 mod end_campaign;
+mod hand_over;
 mod import;
 mod import_job;
 mod lapse;

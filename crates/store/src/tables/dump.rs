@@ -55,7 +55,10 @@ tables!(
     ModelCallRow,
     RulingRow,
     MediaFileRow,
-    WebhookRow
+    WebhookRow,
+    CurrentDraftRow,
+    AutosaveRow,
+    SentFormRow
 );
 
 impl Db {

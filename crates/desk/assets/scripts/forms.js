@@ -248,17 +248,7 @@ function onSubmit(event) {
   }
 }
 
-function showLocalTimes() {
-  /** @type {Intl.DateTimeFormatOptions} */
-  const style = { dateStyle: "medium", timeStyle: "short" };
-  for (const time of document.querySelectorAll("time")) {
-    time.title = time.textContent ?? "";
-    time.textContent = new Date(time.dateTime).toLocaleString(undefined, style);
-  }
-}
-
 search?.addEventListener("input", lookUp);
 document.addEventListener("click", onClick);
 document.addEventListener("change", onChange);
 document.addEventListener("submit", onSubmit);
-showLocalTimes();

@@ -1,0 +1,3 @@
+// What lists and the media library need beyond HTML.
+
+export {};

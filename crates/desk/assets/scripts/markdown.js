@@ -1,0 +1,3 @@
+// The element around a Markdown field's text box.
+
+export {};

@@ -1,0 +1,40 @@
+//! What a page says of the form that led to it.
+//!
+//! Only a key travels in an address, so that a link cannot put words on a page.
+
+use maud::{Markup, html};
+
+use super::widgets;
+
+pub fn named(key: &str) -> Markup {
+    if let Some(message) = success(key) {
+        return widgets::done(message);
+    }
+    html! {
+        @if let Some(message) = hindrance(key) { p.notice.warn role="status" { (message) } }
+    }
+}
+
+fn success(key: &str) -> Option<&'static str> {
+    Some(match key {
+        "saved" => "Saved.",
+        "drafted" => "Saved to your draft.",
+        "published" => "Published.",
+        "unchanged" => "Nothing was changed.",
+        "handed-over" => "It is handed over, and you stay one of its authors.",
+        "password" => "Your password is changed, and your other sessions have ended.",
+        _ => return None,
+    })
+}
+
+fn hindrance(key: &str) -> Option<&'static str> {
+    Some(match key {
+        "blocked" => "It is saved, and stays a draft: the checks found something to mend first.",
+        "draft-changed" => {
+            "It is saved, and stays a draft: the draft has changed since that page was loaded. \
+             Read it, then send it on."
+        }
+        "needs-others" => "It is submitted, and not live: your approval alone is not enough.",
+        _ => return None,
+    })
+}

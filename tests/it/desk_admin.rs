@@ -1,0 +1,1 @@
+//! People, agents, tokens, webhooks and the logs at the desk.

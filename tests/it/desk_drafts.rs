@@ -1,0 +1,1 @@
+//! Working inside a draft at the desk, and sending it on.

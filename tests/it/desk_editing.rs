@@ -1,0 +1,1 @@
+//! Editors, where two people or a stale page meet.

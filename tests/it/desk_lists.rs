@@ -1,0 +1,1 @@
+//! Lists, search and the media library at the desk.

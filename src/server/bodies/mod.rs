@@ -38,7 +38,7 @@ const _: () = assert!(IMPORT_BYTES < LARGE_BYTES, "the largest request must fit"
 fn longest_body(path: &str) -> usize {
     match path {
         "/import" => IMPORT_BYTES,
-        "/file-editor" => media::FILE_BYTES + FORM_BYTES,
+        "/file-editor" | "/upload" => media::FILE_BYTES + FORM_BYTES,
         "/mcp" => fluentcms_mcp::REQUEST_BYTES,
         _ => FORM_BYTES,
     }

@@ -45,6 +45,7 @@ mod type_form;
 pub mod types;
 mod unpublished;
 pub mod unreviewed;
+pub mod uploads;
 mod usages;
 pub mod webhooks;
 

@@ -63,3 +63,10 @@ fn confine(headers: &mut HeaderMap) {
         }
     }
 }
+
+/// Lets one page frame this origin.
+pub fn allow_frame(page: &mut Response, origin: &str) {
+    if let Ok(policy) = HeaderValue::try_from(format!("{POLICY}; frame-src {origin}")) {
+        page.headers_mut().insert(CONTENT_SECURITY_POLICY, policy);
+    }
+}

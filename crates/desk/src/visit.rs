@@ -90,9 +90,7 @@ impl Stranger {
 impl Visit {
     /// Takes the zone and the draft that a form named, though another tab may have changed them.
     pub async fn follow(&mut self, form: &Fields) -> Result<(), Failure> {
-        if let Some(name) = form.get("zone") {
-            self.zone = Zone::named(name);
-        }
+        self.follow_zone(form);
         if let Some(id) = form.get("draft")
             && self.draft.as_ref().is_none_or(|draft| draft.id != id)
             && let Some(named) = self.engine.own_draft(&self.person, id).await?
@@ -100,6 +98,12 @@ impl Visit {
             self.draft = Some(named);
         }
         Ok(())
+    }
+
+    pub fn follow_zone(&mut self, form: &Fields) {
+        if let Some(name) = form.get("zone") {
+            self.zone = Zone::named(name);
+        }
     }
 
     /// The set that pages show and forms write to: the one in the query, or else their draft.

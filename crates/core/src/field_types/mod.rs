@@ -18,6 +18,7 @@ pub use self::pattern::compile_pattern;
 pub(crate) use self::pattern::{build_pattern, limit_pattern};
 pub(crate) use self::plain::parse_instant;
 pub use self::reference::Reference;
+pub use self::slug::slug_of;
 use crate::Code;
 use crate::fault::{Fault, child_path};
 use crate::item::EntryId;

@@ -84,7 +84,7 @@ impl Field {
         }
         let source = fields.iter().find(|field| field.name == name)?;
         let value = spelled(given.get(name).or(source.default.as_ref())?);
-        slug_of(&without_tokens(value.as_str()?)).map(Value::from)
+        slug_of(value.as_str()?).map(Value::from)
     }
 }
 
@@ -105,7 +105,9 @@ fn without_tokens(text: &str) -> String {
     rest + &text[done..]
 }
 
-fn slug_of(text: &str) -> Option<String> {
+/// The words of a text as a slug, if it has any.
+pub fn slug_of(text: &str) -> Option<String> {
+    let text = without_tokens(text);
     // An emoji's variation selector counts as a mark, and would be left as a word of its own.
     let text =
         normal_key(&text.replace('İ', "i").to_lowercase()).replace(['\'', '’', '\u{fe0f}'], "");

@@ -1,7 +1,22 @@
 // Loaded by every page. Each module looks for the markup that it improves.
 
-import "./forms.js";
+import "./autosave.js";
+import "./drafts.js";
+import "./dragging.js";
+import "./file-size.js";
+import "./findings.js";
+import "./importer.js";
 import "./lists.js";
 import "./markdown.js";
+import "./picks.js";
+import "./preview.js";
 import "./review.js";
+import "./rows.js";
+import "./saving.js";
+import "./secrets.js";
+import "./submits.js";
+import "./tabs.js";
 import "./times.js";
+import { announceForm } from "./editors.js";
+
+announceForm(document, "opened");

@@ -1,10 +1,12 @@
 // The search by which an entry, a file or a fact is chosen.
 
 import { openDialog } from "./dialogs.js";
+import { createEntry } from "./inline-form.js";
 import { fill, withSet } from "./requests.js";
+import { chooseFiles, uploadFiles } from "./upload.js";
 
 /**
- * @typedef {{value: string, title: string}} Choice
+ * @typedef {{value: string, title: string, card: Node[]}} Choice
  * @typedef {object} Wish
  * @property {"entries" | "facts" | "links" | "pictures"} offers
  * @property {string} [types] For entries: the slugs, with spaces between.
@@ -29,11 +31,7 @@ export function pick(wish) {
   const dialog = openDialog(TITLES[wish.offers], search, results);
   dialog.classList.add("picker");
 
-  const lookUp = () => {
-    const { offers, types = "", withType, accept = "" } = wish;
-    const query = { offers, type: types, with_type: withType ? "1" : "", accept, q: search.value };
-    return fill(results, withSet("/lookup", query));
-  };
+  const lookUp = () => fill(results, lookupUrl(wish, { q: search.value }));
   let looking = lookUp();
   search.addEventListener("input", () => {
     looking = lookUp();
@@ -66,12 +64,32 @@ function choicesIn(results) {
 
 /**
  * @param {HTMLElement} button
- * @param {Wish} _wish
+ * @param {Wish} wish
  * @returns {Promise<Choice | undefined>}
  */
-async function choiceOf(button, _wish) {
-  const { value, title = "" } = button.dataset;
-  return value === undefined ? undefined : { value, title };
+async function choiceOf(button, wish) {
+  const { value, title = "", create, upload } = button.dataset;
+  if (value !== undefined) return { value, title, card: [...button.childNodes] };
+  let key;
+  if (create !== undefined) {
+    key = await createEntry(create);
+  } else if (upload !== undefined) {
+    const [file] = await chooseFiles(upload);
+    key = file && (await uploadFiles([file]))[0]?.key;
+  }
+  if (!key) return undefined;
+  const found = document.createElement("div");
+  await fill(found, lookupUrl({ ...wish, types: create ?? wish.types }, { key }));
+  const [made] = choicesIn(found);
+  return made && choiceOf(made, wish);
+}
+
+/**
+ * @param {Wish} wish
+ * @param {{q: string} | {key: string}} sought
+ */
+function lookupUrl({ offers, types = "", withType, accept = "" }, sought) {
+  return withSet("/lookup", { offers, type: types, with_type: withType ? "1" : "", accept, ...sought });
 }
 
 /**

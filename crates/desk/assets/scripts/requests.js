@@ -30,7 +30,8 @@ export async function request(url, options) {
     response = await fetch(url, options);
     text = await response.text();
   } catch (error) {
-    throw options?.signal?.aborted ? error : new Unanswered(OFFLINE);
+    const isGivenUp = error instanceof DOMException && error.name === "AbortError";
+    throw isGivenUp ? error : new Unanswered(OFFLINE);
   }
   if (new URL(response.url).pathname === "/sign-in") throw new Unanswered(SIGNED_OUT);
   return { response, text };

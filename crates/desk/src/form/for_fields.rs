@@ -6,24 +6,30 @@ use fluentcms_core::entry::BLOCK_KEY;
 use fluentcms_core::field_types::ValueType;
 use fluentcms_core::links::Prose;
 use fluentcms_core::schema::{Field, Shape};
+use serde_json::Value;
 
-use super::{Addition, Control, Input, Variants};
+use super::{Addition, Control, Input, Kind, Pick, Variants};
 use crate::show::text;
+use crate::zone::Zone;
 
-pub fn inputs_for(fields: &[Field]) -> Vec<Input> {
-    fields.iter().map(|field| input(field, fields)).collect()
+/// One for each field, in their order.
+pub fn inputs_for(fields: &[Field], zone: &Zone) -> Vec<Input> {
+    let inputs = fields.iter().map(|field| input(field, fields, zone));
+    inputs.collect()
 }
 
-fn input(field: &Field, siblings: &[Field]) -> Input {
+fn input(field: &Field, siblings: &[Field], zone: &Zone) -> Input {
     let source = slug_source(field, siblings);
     Input {
+        key: field.id.to_string(),
         label: text::field_label(field),
         // It is filled when it is left empty.
         required: field.required && source.is_none(),
         wide: field.type_name == "slug",
         help: help(field, source),
         section: field.group().map(text::flat),
-        ..Input::new(&field.name, control(field))
+        longest: field.settings.get("max_length").and_then(Value::as_u64),
+        ..Input::new(&field.name, control(field, zone))
     }
 }
 
@@ -46,22 +52,27 @@ fn help(field: &Field, slug_source: Option<&Field>) -> Option<String> {
     if help.is_empty() { None } else { Some(help) }
 }
 
-fn control(field: &Field) -> Control {
+fn control(field: &Field, zone: &Zone) -> Control {
     match &field.shape {
-        Shape::Leaf(leaf) => leaf_control(leaf.as_ref(), &field.type_name),
-        Shape::Object(fields) => Control::Group(inputs_for(fields)),
-        Shape::List { of, .. } => Control::list(control(of)),
-        Shape::Blocks(blocks) => Control::list(Control::Variants(variants(blocks.clone()))),
+        Shape::Leaf(_) if !field.targets().is_empty() => Control::Pick(pick(field)),
+        Shape::Leaf(leaf) => leaf_control(leaf.as_ref(), &field.type_name, zone),
+        Shape::Object(fields) => Control::Group(inputs_for(fields, zone)),
+        Shape::List { of, .. } => Control::list(control(of, zone)),
+        Shape::Blocks(blocks) => Control::list(Control::Variants(variants(blocks, zone))),
     }
 }
 
-fn leaf_control(leaf: &dyn ValueType, type_name: &str) -> Control {
-    if let Some(reference) = leaf.reference() {
-        return Control::Pick(reference.target.clone());
+fn pick(field: &Field) -> Pick {
+    let accept = field.settings.get("accept").and_then(Value::as_array);
+    let accept = accept.into_iter().flatten().filter_map(Value::as_str);
+    Pick {
+        slugs: field.targets().to_vec(),
+        with_type: field.reference().is_none(),
+        accept: accept.map(str::to_lowercase).collect(),
     }
-    if !leaf.several_targets().is_empty() {
-        return Control::PickAmong(leaf.several_targets().to_vec());
-    }
+}
+
+fn leaf_control(leaf: &dyn ValueType, type_name: &str, zone: &Zone) -> Control {
     if let Some(prose) = leaf.prose() {
         let markdown = prose == Prose::Markdown;
         return Control::Prose { markdown };
@@ -74,7 +85,7 @@ fn leaf_control(leaf: &dyn ValueType, type_name: &str) -> Control {
     }
     match schema["format"].as_str().or(schema["type"].as_str()) {
         Some("date") => Control::Date,
-        Some("date-time") => Control::Time,
+        Some("date-time") => Control::Time(zone.clone()),
         Some("boolean") => Control::YesNo,
         Some("number" | "integer") => Control::Number,
         Some("string") => Control::Line,
@@ -85,31 +96,34 @@ fn leaf_control(leaf: &dyn ValueType, type_name: &str) -> Control {
     }
 }
 
-fn variants(blocks: Vec<Field>) -> Variants {
+fn variants(blocks: &[Field], zone: &Zone) -> Variants {
+    let additions = blocks.iter().map(addition).collect();
+    let blocks = blocks.to_vec();
+    let zone = zone.clone();
     Variants {
         tag: BLOCK_KEY,
-        additions: blocks.iter().map(addition).collect(),
-        inputs: Arc::new(move |chosen| block_inputs(&blocks, chosen)),
+        additions,
+        inputs: Arc::new(move |chosen| block_inputs(&blocks, chosen, &zone)),
     }
 }
 
-fn block_inputs(blocks: &[Field], chosen: &str) -> Vec<Input> {
-    let kinds = blocks.iter().map(|block| (block.name.clone(), kind(block)));
-    let mut inputs = vec![Input::new(BLOCK_KEY, Control::Labelled(kinds.collect())).required()];
-    if let Some(block) = blocks.iter().find(|block| block.name == chosen) {
-        inputs.extend(inputs_for(block.children()));
+fn block_inputs(blocks: &[Field], chosen: &str, zone: &Zone) -> Vec<Input> {
+    let kinds = blocks.iter().map(|block| Kind {
+        key: block.id.to_string(),
+        name: block.name.clone(),
+        label: text::field_label(block),
+    });
+    let mut inputs = vec![Input::new(BLOCK_KEY, Control::Kind(kinds.collect()))];
+    if let Some(block) = blocks.iter().find(|block| *block.id == *chosen) {
+        inputs.extend(inputs_for(block.children(), zone));
     }
     inputs
 }
 
 fn addition(block: &Field) -> Addition {
     Addition {
-        option: block.name.clone(),
-        label: format!("Add {}", kind(block)),
+        option: block.id.to_string(),
+        label: format!("Add {}", text::field_label(block)),
         section: block.group().map(text::flat),
     }
-}
-
-fn kind(block: &Field) -> String {
-    text::flat(block.label().unwrap_or(&block.name))
 }

@@ -1,45 +1,58 @@
 //! The markup of an input that holds one text.
 
+use fluentcms_core::entry::Entry;
+use fluentcms_core::item::{EntryId, normal_key};
+use fluentcms_core::snapshot::Snapshot;
 use maud::{Markup, html};
 
-use super::{Control, Input};
-use crate::show::widgets;
+use super::{Control, Input, Pick, Renderer};
+use crate::show::{text, values, widgets};
 
 pub struct Leaf<'a> {
+    pub renderer: &'a Renderer<'a>,
     pub input: &'a Input,
     pub path: &'a str,
+    pub id: &'a str,
     pub written: &'a str,
-    pub notes_id: &'a str,
     /// Its value decides which inputs stand beside it.
     pub is_tag: bool,
-    pub is_invalid: bool,
 }
 
 impl Leaf<'_> {
-    pub fn is_wide(&self) -> bool {
+    pub fn field(&self, label: Markup, notes: Markup) -> Markup {
         let needs_room = matches!(
             self.input.control,
-            Control::Prose { .. }
-                | Control::Json
-                | Control::Lines
-                | Control::Pick(_)
-                | Control::PickAmong(_)
+            Control::Prose { .. } | Control::Json | Control::Lines | Control::Pick(_)
         );
-        self.input.wide || needs_room
+        let is_group = matches!(self.input.control, Control::YesNo | Control::Pick(_));
+        let label_id = format!("{}-label", self.id);
+        html! {
+            div.field.wide[self.input.wide || needs_room] role=[is_group.then_some("group")]
+                aria-labelledby=[is_group.then_some(&label_id)]
+            {
+                @if is_group {
+                    span.label id=(label_id) { (label) }
+                } @else {
+                    label.label for=(self.id) { (label) }
+                }
+                (self.control())
+                (notes)
+            }
+        }
     }
 
-    pub fn render(&self) -> Markup {
+    fn control(&self) -> Markup {
         match &self.input.control {
             Control::Line => self.line("text", None),
             Control::Number => self.line("text", Some("decimal")),
             Control::Date => self.line("date", None),
-            Control::Time => html! {
+            Control::Time(zone) => html! {
                 (self.line("datetime-local", None))
-                span.quiet { "In UTC" }
+                span.quiet { "In " (zone.name()) }
             },
             Control::Json => self.area("code", 2),
             Control::Lines => self.area("", 3),
-            Control::YesNo => self.select(&[("true", "Yes"), ("false", "No")]),
+            Control::YesNo => self.yes_or_no(),
             Control::Choice(options) => {
                 let choices: Vec<_> = options
                     .iter()
@@ -54,39 +67,77 @@ impl Leaf<'_> {
                     .collect();
                 self.select(&choices)
             }
-            Control::Pick(slug) => self.pick(slug, false),
-            Control::PickAmong(slugs) => self.pick(&slugs.join(" "), true),
-            Control::Prose { markdown } => self.prose(*markdown),
+            Control::Pick(pick) => self.pick(pick),
+            Control::Prose { markdown: true } => {
+                html! { markdown-editor { (self.area("long", 8)) } }
+            }
+            Control::Prose { markdown: false } => html! {
+                (self.area("", 1))
+                button.link.quote.with-script type="button" data-pick="" data-into=(self.id)
+                    aria-label={ "Quote a fact in " (self.input.label) } { "Quote a fact" }
+            },
             Control::Hidden
+            | Control::Kind(_)
             | Control::Flag
             | Control::Group(_)
+            | Control::Record(_)
             | Control::List(_)
             | Control::Variants(_) => html! {},
         }
     }
 
     fn aria_invalid(&self) -> Option<&'static str> {
-        self.is_invalid.then_some("true")
+        let mut errors = self.renderer.errors.iter();
+        errors
+            .any(|error| error.name == self.path)
+            .then_some("true")
+    }
+
+    fn notes_id(&self) -> String {
+        format!("{}-notes", self.id)
+    }
+
+    fn gives_gist(&self) -> bool {
+        self.input.control.is_wordy() && !self.is_tag
     }
 
     fn line(&self, input_type: &str, mode: Option<&str>) -> Markup {
         let step = (input_type == "datetime-local").then_some("any");
         html! {
-            input id=(self.path) name=(self.path) type=(input_type) value=(self.written)
+            input id=(self.id) name=(self.path) type=(input_type) value=(self.written)
                 inputmode=[mode] step=[step] dir="auto" autocomplete="off"
-                aria-required=(self.input.required) aria-invalid=[self.aria_invalid()]
-                aria-describedby=(self.notes_id);
+                data-gist[self.gives_gist()] aria-required=(self.input.required)
+                aria-invalid=[self.aria_invalid()] aria-describedby=(self.notes_id());
         }
     }
 
     fn area(&self, class: &str, rows: u8) -> Markup {
         html! {
-            textarea.(class) id=(self.path) name=(self.path) rows=(rows) dir="auto"
+            textarea.(class) id=(self.id) name=(self.path) rows=(rows) dir="auto"
+                data-gist[self.gives_gist()] data-longest=[self.input.longest]
                 aria-required=(self.input.required) aria-invalid=[self.aria_invalid()]
-                aria-describedby=(self.notes_id)
+                aria-describedby=(self.notes_id())
             {
                 // A parser drops the first line break of a textarea.
                 "\n" (self.written)
+            }
+        }
+    }
+
+    fn yes_or_no(&self) -> Markup {
+        let mut answers = vec![("true", "Yes"), ("false", "No")];
+        if !self.input.required {
+            answers.push(("", "Not set"));
+        }
+        html! {
+            div.answers {
+                @for (value, label) in answers {
+                    label {
+                        input type="radio" id={ (self.id) "." (value) } name=(self.path)
+                            value=(value) checked[value == self.written];
+                        (label)
+                    }
+                }
             }
         }
     }
@@ -97,8 +148,9 @@ impl Leaf<'_> {
         let may_be_blank = !self.is_tag || !self.input.required || written.is_empty();
         let is_stray = !written.is_empty() && choices.iter().all(|(value, _)| *value != written);
         html! {
-            select id=(self.path) name=(self.path) data-refresh[self.is_tag]
-                aria-invalid=[self.aria_invalid()] aria-describedby=(self.notes_id)
+            select id=(self.id) name=(self.path) data-refresh[self.is_tag]
+                data-gist[self.gives_gist()] aria-invalid=[self.aria_invalid()]
+                aria-describedby=(self.notes_id())
             {
                 @if may_be_blank { (widgets::option("", "—", written)) }
                 @for (value, label) in choices { (widgets::option(value, label, written)) }
@@ -107,34 +159,44 @@ impl Leaf<'_> {
         }
     }
 
-    fn pick(&self, slugs: &str, with_type: bool) -> Markup {
+    /// Without the script, its key is typed.
+    fn pick(&self, pick: &Pick) -> Markup {
+        let Renderer { site, signer, .. } = self.renderer;
+        let label = &self.input.label;
         html! {
-            div.row.tight {
-                (self.line("text", None))
-                button type="button" data-pick=(slugs) data-with-type[with_type]
-                    data-into=(self.path) aria-label={ "Choose " (self.input.label) }
+            input.without-script id=(self.id) name=(self.path) value=(self.written) dir="auto"
+                autocomplete="off" aria-label={ "Key of " (label) };
+            div.pick.with-script.invalid[self.aria_invalid().is_some()] {
+                button.chosen type="button" id={ (self.id) ".choose" }
+                    data-pick=(pick.slugs.join(" ")) data-with-type[pick.with_type]
+                    data-accept=(pick.accept.join(",")) data-into=(self.id)
+                    aria-describedby=(self.notes_id())
                 {
-                    "Choose…"
+                    span.offscreen { "Choose " (label) " " }
+                    span.card-of {
+                        @if let Some(entry) = pick.chosen(site, self.written) {
+                            (values::card(site, signer, entry))
+                        } @else if !self.written.is_empty() {
+                            span.badge.bad { "Missing" } (text::clipped(self.written, 100))
+                        }
+                    }
+                }
+                button.small type="button" data-clear=(self.id) aria-label={ "Clear " (label) } {
+                    "Clear"
                 }
             }
         }
     }
+}
 
-    fn prose(&self, is_markdown: bool) -> Markup {
-        let label = &self.input.label;
-        html! {
-            @if is_markdown { markdown-editor { (self.area("long", 8)) } } @else { (self.area("", 1)) }
-            div.row.tools {
-                button.link type="button" data-pick="" data-into=(self.path)
-                    aria-label={ "Quote a fact in " (label) } { "Quote a fact" }
-                @if is_markdown {
-                    button.link type="button" data-preview=(self.path) aria-expanded="false"
-                        aria-label={ "Preview " (label) } { "Preview" }
-                }
-            }
-            @if is_markdown {
-                div.card.padded id={ (self.path) "-preview" } hidden {}
-            }
-        }
+impl Pick {
+    pub(super) fn chosen<'a>(&self, site: &'a Snapshot, written: &str) -> Option<&'a Entry> {
+        let (slug, key) = if self.with_type {
+            written.split_once('/')?
+        } else {
+            (self.slugs.first()?.as_str(), written)
+        };
+        let entry = site.entry(&EntryId::new(slug, &normal_key(key)))?;
+        Some(entry)
     }
 }

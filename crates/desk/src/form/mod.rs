@@ -1,28 +1,47 @@
 //! Forms for nested values: entries, content types and rules.
 //!
-//! A form's state is what was *typed*: a JSON tree of the same shape as the value, with each
-//! input's text at its leaves. Adding, moving and removing items are round trips to the server
-//! that change only that tree.
+//! A `Control` describes the inputs, and a `Typed` holds their texts. A form also carries what it
+//! showed at first, so that only what the person changed is laid over the value as it is by then.
 
+mod align;
+mod clashes;
 mod for_fields;
 mod for_settings;
 mod leaf;
+mod merge;
+mod places;
 mod render;
+mod render_rows;
+mod row_edits;
 mod typed;
+mod values;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde_json::Value;
 
+pub use self::clashes::{Clash, render_clashes};
 pub use self::for_fields::inputs_for;
 pub use self::for_settings::settings_inputs;
-pub use self::render::{default_button, picker};
+pub use self::merge::Merger;
+pub use self::places::Place;
+pub use self::render::{InputError, Renderer};
+pub use self::typed::Typed;
 use crate::show::text::label;
+use crate::zone::Zone;
+
+/// What every input's name starts with.
+pub const ROOT: &str = "values";
+/// The hidden member by which a row of a definition knows the field that it stands for.
+pub const ORIGIN: &str = "renamed_from";
 
 #[derive(Clone)]
 pub struct Input {
+    /// In the value.
     pub name: String,
+    /// In the form. For a field it is its id, which a rename leaves alone.
+    pub key: String,
     pub label: String,
     pub control: Control,
     pub required: bool,
@@ -35,6 +54,8 @@ pub struct Input {
     pub section: Option<String>,
     /// The rules that concern it.
     pub rules: Vec<String>,
+    /// In characters.
+    pub longest: Option<u64>,
 }
 
 #[derive(Clone)]
@@ -46,24 +67,42 @@ pub enum Control {
     },
     Number,
     Date,
-    Time,
+    Time(Zone),
     /// Absent unless it is ticked.
     Flag,
     YesNo,
     Choice(Vec<String>),
     /// A choice whose options are each a value and its label.
     Labelled(Vec<(String, String)>),
+    /// The kind of a block, which is chosen when it is added.
+    Kind(Vec<Kind>),
     Json,
-    /// The key of an entry of this type.
-    Pick(String),
-    /// The type and the key of an entry of one of these types.
-    PickAmong(Vec<String>),
+    Pick(Pick),
     /// A list of texts, one on each line.
     Lines,
     Hidden,
     Group(Vec<Input>),
+    /// A group that is folded to one line.
+    Record(Vec<Input>),
     List(Box<Control>),
     Variants(Variants),
+}
+
+#[derive(Clone)]
+pub struct Kind {
+    pub key: String,
+    pub name: String,
+    pub label: String,
+}
+
+/// An entry or a file.
+#[derive(Clone)]
+pub struct Pick {
+    pub slugs: Vec<String>,
+    /// Its value names the type as well as the key.
+    pub with_type: bool,
+    /// The media types that a file may have.
+    pub accept: Vec<String>,
 }
 
 /// An object whose other members depend on one of them.
@@ -87,10 +126,10 @@ pub struct Addition {
 
 impl Addition {
     /// For a list whose items all start alike.
-    pub fn only(option: &str) -> Vec<Self> {
+    pub fn only(option: &str, label: &str) -> Vec<Self> {
         vec![Self {
             option: option.to_owned(),
-            label: "Add".to_owned(),
+            label: label.to_owned(),
             section: None,
         }]
     }
@@ -102,6 +141,7 @@ impl Input {
     pub fn new(name: &str, control: Control) -> Self {
         Self {
             name: name.to_owned(),
+            key: name.replace('.', "-"),
             label: label(name),
             control,
             required: false,
@@ -110,6 +150,7 @@ impl Input {
             help: None,
             section: None,
             rules: Vec::new(),
+            longest: None,
         }
     }
 
@@ -169,18 +210,49 @@ impl Control {
         }
     }
 
+    /// What was typed for that member.
+    fn option<'a>(&self, typed: &'a Typed) -> &'a str {
+        self.tag().map_or("", |tag| typed.member(tag).text())
+    }
+
     /// The members of an object whose tag, if it has one, is `option`.
     fn members(&self, option: &str) -> Option<Cow<'_, [Input]>> {
         match self {
-            Self::Group(inputs) => Some(Cow::Borrowed(inputs)),
+            Self::Group(inputs) | Self::Record(inputs) => Some(Cow::Borrowed(inputs)),
             Self::Variants(variants) => Some(Cow::Owned((variants.inputs)(option))),
             _ => None,
         }
     }
 
-    fn members_of(&self, object: &Value) -> Option<Cow<'_, [Input]>> {
-        let option = self.tag().map_or("", |tag| text_of(&object[tag]));
-        self.members(option)
+    pub fn members_of(&self, typed: &Typed) -> Option<Cow<'_, [Input]>> {
+        self.members(self.option(typed))
+    }
+
+    /// What one row of a list of these is called: its kind of block, or else `otherwise`.
+    fn row_name(&self, row: &Typed, otherwise: &str) -> String {
+        for input in self.members_of(row).unwrap_or_default().iter() {
+            if let Self::Kind(_) = input.control {
+                return input.control.spoken(self.option(row)).to_owned();
+            }
+        }
+        otherwise.to_owned()
+    }
+
+    /// One input's text as a person reads it.
+    fn spoken<'a>(&'a self, text: &'a str) -> &'a str {
+        match self {
+            Self::Flag | Self::YesNo if text == "true" => "Yes",
+            Self::YesNo if text == "false" => "No",
+            Self::Labelled(options) => {
+                let chosen = options.iter().find(|(value, _)| value == text);
+                chosen.map_or(text, |(_, label)| label)
+            }
+            Self::Kind(kinds) => {
+                let chosen = kinds.iter().find(|kind| kind.key == text);
+                chosen.map_or("A kind of block that is gone", |kind| &kind.label)
+            }
+            _ => text,
+        }
     }
 }
 
@@ -189,21 +261,10 @@ fn in_sections<T>(members: Vec<(Option<&str>, T)>) -> Vec<(Option<&str>, Vec<T>)
     let mut sections: Vec<(Option<&str>, Vec<T>)> = Vec::new();
     for (heading, member) in members {
         let mut earlier = sections.iter_mut();
-        match earlier.find(|(other, _)| heading.is_some() && *other == heading) {
+        match heading.and_then(|_| earlier.find(|(other, _)| *other == heading)) {
             Some((_, gathered)) => gathered.push(member),
             None => sections.push((heading, vec![member])),
         }
     }
     sections
-}
-
-fn text_of(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn items_of(value: &Value) -> &[Value] {
-    match value {
-        Value::Array(items) => items,
-        _ => &[],
-    }
 }

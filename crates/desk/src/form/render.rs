@@ -1,65 +1,106 @@
 //! A form's inputs as markup.
 
-use fluentcms_core::Fault;
+use fluentcms_core::snapshot::Snapshot;
+use fluentcms_engine::Signer;
 use maud::{Markup, html};
-use serde_json::Value;
 
 use super::leaf::Leaf;
-use super::{Control, Input, in_sections, items_of, text_of};
-use crate::show::{text, widgets};
+use super::{Control, Input, ROOT, Typed, in_sections};
+use crate::show::text;
 
-impl Control {
-    /// The inputs' names start with `name`. A fault whose path names an input is shown beside it.
-    pub fn render(&self, name: &str, typed: &Value, faults: &[Fault]) -> Markup {
-        let mut errors = Vec::new();
-        for fault in faults {
-            if let Some(path) = &fault.path {
-                let dotted = path.replace('[', ".").replace(']', "");
-                errors.push(InputError {
-                    path: format!("{name}.{dotted}"),
-                    message: &fault.message,
-                });
-            }
-        }
-        Renderer { errors }.members(self, name, typed)
-    }
-}
+/// With fewer headings than this, they stand one below another.
+const FEWEST_TABS: usize = 2;
 
-struct InputError<'a> {
+pub struct InputError {
     /// The name of the input that it concerns.
-    path: String,
-    message: &'a str,
+    pub name: String,
+    pub message: String,
 }
 
-struct Renderer<'a> {
-    errors: Vec<InputError<'a>>,
+pub struct Renderer<'a> {
+    /// For the titles and pictures of what is chosen.
+    pub site: &'a Snapshot,
+    pub signer: &'a Signer,
+    pub errors: &'a [InputError],
+    /// The path of the row that has just been added.
+    pub added: Option<&'a str>,
+    /// Keeps the ids of a form in a dialog apart from those of the page.
+    pub id_prefix: &'a str,
 }
 
 impl Renderer<'_> {
-    fn members(&self, control: &Control, path: &str, typed: &Value) -> Markup {
+    pub fn form(&self, control: &Control, typed: &Typed) -> Markup {
+        let inputs = control.members_of(typed).unwrap_or_default();
+        let mut tabs: Vec<(&str, Vec<Input>)> = Vec::new();
+        for input in inputs.iter() {
+            let heading = input.section.as_deref().unwrap_or("General");
+            let mut input = input.clone();
+            input.section = None;
+            match tabs.iter_mut().find(|(other, _)| *other == heading) {
+                Some((_, gathered)) => gathered.push(input),
+                None => tabs.push((heading, vec![input])),
+            }
+        }
+        let has_general = inputs.iter().any(|input| input.section.is_none());
+        if tabs.len() - usize::from(has_general) < FEWEST_TABS {
+            return self.members(control, ROOT, typed);
+        }
+        self.tabs(tabs, typed)
+    }
+
+    /// Without the script they are sections.
+    fn tabs(&self, tabs: Vec<(&str, Vec<Input>)>, typed: &Typed) -> Markup {
+        let id = |index: usize| self.id(&format!("tab-{index}"));
+        html! {
+            div.tab-list role="tablist" {
+                @for (index, (heading, _)) in tabs.iter().enumerate() {
+                    button type="button" role="tab" aria-controls=(id(index))
+                        aria-selected=(index == 0) tabindex=[(index > 0).then_some(-1)] { (heading) }
+                }
+            }
+            @for (index, (heading, inputs)) in tabs.into_iter().enumerate() {
+                section.tab.inactive[index > 0] id=(id(index)) role="tabpanel" aria-label=(heading) {
+                    h2.without-script { (heading) }
+                    (self.members(&Control::Group(inputs), ROOT, typed))
+                }
+            }
+        }
+    }
+
+    pub(super) fn id(&self, path: &str) -> String {
+        format!("{}{path}", self.id_prefix)
+    }
+
+    /// Whether an error or the new row lies at `path` or inside it.
+    pub(super) fn must_show(&self, path: &str) -> bool {
+        let names = self.errors.iter().map(|error| error.name.as_str());
+        names.chain(self.added).any(|name| {
+            name.strip_prefix(path)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        })
+    }
+
+    pub(super) fn members(&self, control: &Control, path: &str, typed: &Typed) -> Markup {
         let inputs = control.members_of(typed).unwrap_or_default();
         let mut shown = Vec::new();
         let mut folded = Vec::new();
-        let mut has_folded_error = false;
+        let mut must_unfold = false;
         for input in inputs.iter() {
-            let path = format!("{path}.{}", input.name);
+            let path = format!("{path}.{}", input.key);
             let is_tag = control.tag() == Some(input.name.as_str());
-            let markup = self.input(input, &path, &typed[&input.name], is_tag);
+            let markup = self.input(input, &path, typed.member(&input.key), is_tag);
             if input.folded {
                 folded.push(markup);
-                has_folded_error |= self
-                    .errors
-                    .iter()
-                    .any(|error| error.path.starts_with(&path));
+                must_unfold |= self.must_show(&path);
             } else {
                 shown.push((input.section.as_deref(), markup));
             }
         }
         html! {
-            div.inputs {
+            div.inputs data-variant=[control.tag().map(|_| path)] {
                 @for (heading, inputs) in in_sections(shown) { (section(heading, &inputs)) }
                 @if !folded.is_empty() {
-                    details.wide open[has_folded_error] {
+                    details.wide id=(self.id(&format!("{path}.more"))) open[must_unfold] {
                         summary { "More" }
                         div.inputs {
                             @for input in &folded { (input) }
@@ -70,18 +111,19 @@ impl Renderer<'_> {
         }
     }
 
-    fn input(&self, input: &Input, path: &str, typed: &Value, is_tag: bool) -> Markup {
-        let written = text_of(typed);
+    pub(super) fn input(&self, input: &Input, path: &str, typed: &Typed, is_tag: bool) -> Markup {
+        let id = self.id(path);
         let label = label(input);
-        let notes_id = format!("{path}-notes");
-        let notes = self.notes(input, path, &notes_id);
+        let notes = self.notes(input, path);
         match &input.control {
-            Control::Hidden => html! { input type="hidden" name=(path) value=(written); },
+            Control::Hidden | Control::Kind(_) => html! {
+                input type="hidden" name=(path) value=(typed.text());
+            },
             Control::Flag => html! {
                 div.flag.wide[input.wide] {
                     label.check {
-                        input type="checkbox" id=(path) name=(path) value="true"
-                            checked[!written.is_empty()];
+                        input type="checkbox" id=(id) name=(path) value="true"
+                            checked[!typed.is_blank()];
                         " " (label)
                     }
                     (notes)
@@ -89,45 +131,52 @@ impl Renderer<'_> {
             },
             Control::Group(inputs) if inputs.is_empty() => html! {},
             Control::Group(_) | Control::Variants(_) => html! {
-                fieldset.wide {
+                fieldset.wide id=(id) {
                     legend { (label) }
                     (notes)
                     (self.members(&input.control, path, typed))
                 }
             },
+            Control::Record(inputs) => html! {
+                details.wide.record id=(id) open[self.must_show(path)] {
+                    summary { (label) ": " (text::clipped(&told(inputs, typed), 120)) }
+                    (notes)
+                    (self.members(&input.control, path, typed))
+                }
+            },
             Control::List(of) => html! {
-                fieldset.wide id=(path) {
+                fieldset.wide.list id=(id) data-list=(path) {
                     legend { (label) }
                     (notes)
-                    (self.items(input, of, path, items_of(typed)))
+                    (self.rows(input, of, path, typed.rows()))
                 }
             },
             _ => {
                 let leaf = Leaf {
+                    renderer: self,
                     input,
                     path,
-                    written,
-                    notes_id: &notes_id,
+                    id: &id,
+                    written: typed.text(),
                     is_tag,
-                    is_invalid: self.errors.iter().any(|error| error.path == path),
                 };
-                html! {
-                    div.field.wide[leaf.is_wide()] {
-                        label for=(path) { (label) }
-                        (leaf.render())
-                        (notes)
-                    }
-                }
+                leaf.field(label, notes)
             }
         }
     }
 
-    fn notes(&self, input: &Input, path: &str, id: &str) -> Markup {
+    pub(super) fn errors_at(&self, path: &str) -> Markup {
         html! {
-            div.notes id=(id) {
-                @for error in self.errors.iter().filter(|error| error.path == path) {
-                    p.error { (text::message(error.message)) }
-                }
+            @for error in self.errors.iter().filter(|error| error.name == path) {
+                p.error { (text::message(&error.message)) }
+            }
+        }
+    }
+
+    fn notes(&self, input: &Input, path: &str) -> Markup {
+        html! {
+            div.notes id={ (self.id(path)) "-notes" } data-notes=(path) {
+                (self.errors_at(path))
                 @if let Some(help) = &input.help {
                     p.quiet { (text::inline(help)) }
                 }
@@ -137,33 +186,24 @@ impl Renderer<'_> {
             }
         }
     }
+}
 
-    fn items(&self, list: &Input, of: &Control, path: &str, items: &[Value]) -> Markup {
-        html! {
-            input type="hidden" name=(path) value=(items.len());
-            @for (index, item) in items.iter().enumerate() {
-                @let name = format!("{} {}", list.label, index + 1);
-                div.member role="group" aria-label=(name) {
-                    (self.item(of, &name, &format!("{path}.{index}"), item))
-                    div.row.end {
-                        @if index > 0 {
-                            (list_button(path, &format!("raise {path} {index}"), "Move up", &name))
-                        }
-                        (list_button(path, &format!("remove {path} {index}"), "Remove", &name))
-                    }
-                }
-            }
-            div.row { (add_buttons(list, of, path)) }
+/// A record's texts in a line.
+fn told(inputs: &[Input], typed: &Typed) -> String {
+    let mut parts = Vec::new();
+    for input in inputs {
+        let written = typed.member(&input.key).text();
+        match input.control {
+            _ if written.is_empty() => {}
+            Control::Flag => {}
+            _ if parts.is_empty() && input.key == inputs[0].key => parts.push(written.to_owned()),
+            _ => parts.push(format!("{} {written}", input.label.to_lowercase())),
         }
     }
-
-    fn item(&self, control: &Control, name: &str, path: &str, typed: &Value) -> Markup {
-        if matches!(control, Control::Group(_) | Control::Variants(_)) {
-            return self.members(control, path, typed);
-        }
-        let input = Input::new("", control.clone()).labelled(name);
-        self.input(&input, path, typed, false)
+    if parts.is_empty() {
+        return "none".to_owned();
     }
+    parts.join(" · ")
 }
 
 fn section(heading: Option<&str>, inputs: &[Markup]) -> Markup {
@@ -186,53 +226,4 @@ fn label(input: &Input) -> Markup {
             span.quiet aria-hidden="true" { " *" }
         }
     }
-}
-
-/// One for each kind of block, and otherwise one.
-fn add_buttons(list: &Input, of: &Control, path: &str) -> Markup {
-    let about = format!("to {}", list.label);
-    let Control::Variants(variants) = of else {
-        return list_button(path, &format!("add {path}"), "Add", &about);
-    };
-    let mut buttons = Vec::new();
-    for addition in &variants.additions {
-        let edit = format!("add {path} {}={}", variants.tag, addition.option);
-        let button = list_button(path, &edit, &addition.label, &about);
-        buttons.push((addition.section.as_deref(), button));
-    }
-    html! {
-        @for (heading, buttons) in in_sections(buttons) {
-            span.row.kinds[heading.is_some()] {
-                @if let Some(heading) = heading { span.quiet { (heading) ":" } }
-                @for button in &buttons { (button) }
-            }
-        }
-    }
-}
-
-/// The address's fragment brings the reader back to the list at `path`.
-fn list_button(path: &str, edit: &str, label: &str, about: &str) -> Markup {
-    html! {
-        button.small name="edit" value=(edit) formaction={ "#" (path) } formnovalidate
-            aria-label={ (label) " " (about) } { (label) }
-    }
-}
-
-/// Stands first in a form, so that Enter in an input redraws it and does not press a "Remove".
-pub fn default_button() -> Markup {
-    html! {
-        button.offscreen name="edit" value="refresh" formnovalidate tabindex="-1"
-            aria-hidden="true" { "Refresh" }
-    }
-}
-
-pub fn picker(set: &str) -> Markup {
-    let body = html! {
-        label.field {
-            span { "Search" }
-            input #picker-search type="search" data-set=(set) autofocus autocomplete="off";
-        }
-        div #picker-results aria-live="polite" {}
-    };
-    widgets::dialog("picker", "Choose", body)
 }

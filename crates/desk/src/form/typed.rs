@@ -1,229 +1,213 @@
-//! Between a value, what was typed for it, and the fields that a browser sends.
+//! The texts in a form's inputs, as a tree.
+//!
+//! An input's name is its path, such as `values.3fa2.0.9c1b`. A row of a list keeps its id wherever
+//! it is moved, and `PATH._rows` gives the order. The tree is read from the names alone, so it
+//! holds whatever was sent even if the type has changed since.
 
-use fluentcms_core::fault::child_path;
+use std::collections::BTreeMap;
+
 use fluentcms_core::limits::NESTING;
-use fluentcms_core::{Code, Fault};
-use jiff::Timestamp;
-use jiff::civil::DateTime;
-use jiff::tz::Offset;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
-use super::{Control, items_of, text_of};
+use super::ROOT;
 use crate::fields::Fields;
-use crate::show::values::spelled;
 
-const DEEPEST: usize = 3 * NESTING + 12;
+pub(super) const ROWS: &str = "_rows";
+pub(super) const DEEPEST: usize = 3 * NESTING + 12;
 
-impl Control {
-    /// What the form shows for a value.
-    pub fn typed(&self, value: &Value) -> Value {
-        if let Some(inputs) = self.members_of(value) {
-            let mut members = Map::new();
-            for input in inputs.iter() {
-                members.insert(input.name.clone(), input.control.typed(&value[&input.name]));
+/// An empty text, object or list is always `Blank`, and an object has no blank member.
+#[derive(Clone, Debug, Default)]
+pub enum Typed {
+    #[default]
+    Blank,
+    Text(String),
+    Members(BTreeMap<String, Typed>),
+    Rows(Vec<Row>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    /// Its place in the value that the form showed, or a higher number if it is new.
+    pub id: usize,
+    pub typed: Typed,
+}
+
+/// Two are equal if they read the same, whatever their rows' ids.
+impl PartialEq for Typed {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Blank, Self::Blank) => true,
+            (Self::Text(a), Self::Text(b)) => a == b,
+            (Self::Members(a), Self::Members(b)) => a == b,
+            (Self::Rows(a), Self::Rows(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.typed == b.typed)
             }
-            return Value::Object(members);
-        }
-        if let Self::List(of) = self {
-            return items_of(value).iter().map(|item| of.typed(item)).collect();
-        }
-        self.normal(&self.shown(value)).into()
-    }
-
-    /// The text that one input shows for a value.
-    fn shown(&self, value: &Value) -> String {
-        match (self, value) {
-            (_, Value::Null) | (Self::Flag, Value::Bool(false)) => String::new(),
-            (Self::Json, _) => format!("{value:#}"),
-            (Self::Lines, Value::Array(lines)) => {
-                lines.iter().map(spelled).collect::<Vec<_>>().join("\n")
-            }
-            (Self::Date, Value::String(time)) => time.chars().take(10).collect(),
-            (Self::Time, Value::String(time)) => match time.parse::<Timestamp>() {
-                Ok(time) => format!("{:.3}", Offset::UTC.to_datetime(time)),
-                Err(_) => String::new(),
-            },
-            _ => spelled(value),
+            _ => false,
         }
     }
+}
 
-    /// The text as it comes back from a browser that has left it alone.
-    fn normal(&self, text: &str) -> String {
+impl Typed {
+    pub fn of_text(text: String) -> Self {
+        if text.is_empty() {
+            return Self::Blank;
+        }
+        Self::Text(text)
+    }
+
+    pub fn of_members(mut members: BTreeMap<String, Self>) -> Self {
+        members.retain(|_, member| !member.is_blank());
+        if members.is_empty() {
+            return Self::Blank;
+        }
+        Self::Members(members)
+    }
+
+    pub fn of_rows(rows: Vec<Row>) -> Self {
+        if rows.is_empty() {
+            return Self::Blank;
+        }
+        Self::Rows(rows)
+    }
+
+    pub fn is_blank(&self) -> bool {
+        matches!(self, Self::Blank)
+    }
+
+    pub fn text(&self) -> &str {
         match self {
-            Self::Time => match text.parse::<DateTime>() {
-                Ok(time) => time.to_string(),
-                Err(_) => text.to_owned(),
-            },
-            Self::Line => text.replace(['\r', '\n'], "").replace('\0', "\u{fffd}"),
-            _ => text
-                .replace("\r\n", "\n")
-                .replace('\r', "\n")
-                .replace('\0', "\u{fffd}"),
+            Self::Text(text) => text,
+            _ => "",
         }
     }
 
-    /// What was typed under `name`, after any button that adds, moves or removes an item.
-    pub fn sent(&self, fields: &Fields, name: &str) -> Value {
-        let mut items_left = fields.count();
-        let mut typed = self.read(fields, name, &mut items_left);
-        let mut edit = fields.raw("edit").splitn(3, ' ');
-        let action = edit.next().unwrap_or_default();
-        let path = edit.next().unwrap_or_default();
-        let argument = edit.next().unwrap_or_default();
-        if let Some(path) = path.strip_prefix(name)
-            && let Some(Value::Array(items)) = typed.pointer_mut(&path.replace('.', "/"))
-        {
-            edit_list(items, action, argument);
+    pub fn member(&self, key: &str) -> &Self {
+        match self {
+            Self::Members(members) => members.get(key).unwrap_or(&Self::Blank),
+            _ => &Self::Blank,
         }
-        typed
     }
 
-    /// Each item of a list sends a field, so `items_left` bounds what a made-up count can cost.
-    fn read(&self, fields: &Fields, path: &str, items_left: &mut usize) -> Value {
-        if path.matches('.').count() > DEEPEST {
-            return Value::Null;
+    pub fn rows(&self) -> &[Row] {
+        match self {
+            Self::Rows(rows) => rows,
+            _ => &[],
         }
-        let option = match self.tag() {
-            Some(tag) => fields.raw(&format!("{path}.{tag}")),
-            None => "",
-        };
-        if let Some(inputs) = self.members(option) {
-            let mut members = Map::new();
-            for input in inputs.iter() {
-                let path = format!("{path}.{}", input.name);
-                let typed = input.control.read(fields, &path, items_left);
-                members.insert(input.name.clone(), typed);
+    }
+
+    /// Its texts, in no order that a person would know.
+    pub(super) fn texts(&self) -> Vec<&str> {
+        match self {
+            Self::Blank => Vec::new(),
+            Self::Text(text) => vec![text],
+            Self::Members(members) => members.values().flat_map(Self::texts).collect(),
+            Self::Rows(rows) => rows.iter().flat_map(|row| row.typed.texts()).collect(),
+        }
+    }
+
+    /// The same for two that are equal.
+    pub(super) fn fingerprint(&self) -> String {
+        self.to_json().to_string()
+    }
+
+    fn to_json(&self) -> Value {
+        match self {
+            Self::Blank => Value::Null,
+            Self::Text(text) => text.as_str().into(),
+            Self::Members(members) => {
+                let pairs = members.iter();
+                pairs.map(|(key, member)| (key, member.to_json())).collect()
             }
-            return Value::Object(members);
+            Self::Rows(rows) => rows.iter().map(|row| row.typed.to_json()).collect(),
         }
-        let Self::List(of) = self else {
-            return self.normal(fields.raw(path)).into();
-        };
-        let claimed = fields.number(path).unwrap_or(0) as usize;
-        let count = claimed.min(*items_left);
-        *items_left -= count;
-        (0..count)
-            .map(|index| of.read(fields, &format!("{path}.{index}"), items_left))
-            .collect()
     }
 
-    /// The value that was typed; null for nothing. What was left as the form showed it stays
-    /// exactly as in `original`.
-    pub fn value(
-        &self,
-        typed: &Value,
-        original: &Value,
-        path: &str,
-        faults: &mut Vec<Fault>,
-    ) -> Value {
-        if *typed == self.typed(original) {
-            return original.clone();
-        }
-        if let Some(inputs) = self.members_of(typed) {
-            let is_other_kind = self
-                .tag()
-                .is_some_and(|tag| text_of(&typed[tag]) != text_of(&original[tag]));
-            let mut members = Map::new();
-            for input in inputs.iter() {
-                let name = &input.name;
-                let path = child_path(path, name);
-                let mut before = &original[name];
-                // Another kind's object has members that these inputs do not show.
-                if is_other_kind && (before.is_object() || before.is_array()) {
-                    before = &Value::Null;
-                }
-                let value = input.control.value(&typed[name], before, &path, faults);
-                if !value.is_null() {
-                    members.insert(name.clone(), value);
+    pub fn sent(fields: &Fields) -> Self {
+        Self::from_inputs(fields.all())
+    }
+
+    /// As one text, for a hidden input.
+    pub fn pack(&self) -> String {
+        let mut inputs = Map::new();
+        self.flatten(ROOT.to_owned(), &mut inputs);
+        Value::Object(inputs).to_string()
+    }
+
+    pub fn unpack(packed: &str) -> Option<Self> {
+        let inputs: BTreeMap<String, String> = serde_json::from_str(packed).ok()?;
+        let pairs = inputs.iter();
+        Some(Self::from_inputs(
+            pairs.map(|(name, text)| (name.as_str(), text.as_str())),
+        ))
+    }
+
+    fn flatten(&self, path: String, inputs: &mut Map<String, Value>) {
+        match self {
+            Self::Blank | Self::Text(_) => {
+                inputs.insert(path, self.text().into());
+            }
+            Self::Members(members) => {
+                for (key, member) in members {
+                    member.flatten(format!("{path}.{key}"), inputs);
                 }
             }
-            return if members.is_empty() {
-                Value::Null
-            } else {
-                Value::Object(members)
-            };
-        }
-        if let Self::List(of) = self {
-            let shown = self.typed(original);
-            let mut items = Vec::new();
-            for (index, item) in items_of(typed).iter().enumerate() {
-                let before = &original[former_place(items_of(&shown), item, index)];
-                let value = of.value(item, before, &format!("{path}[{index}]"), faults);
-                if !value.is_null() {
-                    items.push(value);
+            Self::Rows(rows) => {
+                inputs.insert(format!("{path}.{ROWS}"), order_of(rows).into());
+                for row in rows {
+                    row.typed.flatten(format!("{path}.{}", row.id), inputs);
                 }
-            }
-            return if items.is_empty() {
-                Value::Null
-            } else {
-                Value::Array(items)
-            };
-        }
-        match self.parse(text_of(typed)) {
-            Ok(value) => value,
-            Err(error) => {
-                let message = format!("`{path}` must be JSON: {error}.");
-                faults.push(Fault::of(Code::ValueInvalid, message).at(path));
-                Value::Null
             }
         }
     }
 
-    /// The value of one input's text. Only JSON can fail here: the engine judges the rest.
-    fn parse(&self, written: &str) -> serde_json::Result<Value> {
-        if written.trim().is_empty() {
-            return Ok(Value::Null);
+    fn from_inputs<'a>(inputs: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let mut top = Node::default();
+        for (name, text) in inputs {
+            if !name.starts_with(ROOT) || name.matches('.').count() > DEEPEST {
+                continue;
+            }
+            let mut node = &mut top;
+            for key in name.split('.') {
+                node = node.children.entry(key).or_default();
+            }
+            node.text = text;
         }
-        Ok(match self {
-            Self::Prose { .. } | Self::Choice(_) | Self::Labelled(_) => written.into(),
-            Self::Flag | Self::YesNo => Value::Bool(written == "true"),
-            Self::Time => format!("{written}Z").into(),
-            Self::Lines => written
-                .lines()
-                .map(str::trim)
-                .filter(|line| !line.is_empty())
-                .collect(),
-            Self::Number => match serde_json::from_str(written) {
-                Ok(Value::Number(number)) => Value::Number(number),
-                _ => written.trim().into(),
-            },
-            Self::Json => serde_json::from_str(written)?,
-            _ => written.trim().into(),
-        })
+        top.children.remove(ROOT).unwrap_or_default().into_typed()
     }
 }
 
-/// Where the item stood when the form was opened, if it has only been moved since. Otherwise its
-/// `index`.
-fn former_place(shown: &[Value], item: &Value, index: usize) -> usize {
-    if shown.get(index) == Some(item) {
-        return index;
-    }
-    shown
-        .iter()
-        .position(|earlier| earlier == item)
-        .unwrap_or(index)
+pub(super) fn order_of(rows: &[Row]) -> String {
+    let ids: Vec<String> = rows.iter().map(|row| row.id.to_string()).collect();
+    ids.join(" ")
 }
 
-/// `argument` is an item's index or, for a new item, `TAG=OPTION` or nothing.
-fn edit_list(items: &mut Vec<Value>, action: &str, argument: &str) {
-    if action == "add" {
-        let item = match argument.split_once('=') {
-            Some((tag, option)) => json!({tag: option}),
-            None => Value::Null,
+#[derive(Default)]
+struct Node<'a> {
+    text: &'a str,
+    children: BTreeMap<&'a str, Node<'a>>,
+}
+
+impl Node<'_> {
+    fn into_typed(mut self) -> Typed {
+        if self.children.is_empty() {
+            return Typed::of_text(self.text.to_owned());
+        }
+        let Some(order) = self.children.remove(ROWS) else {
+            let members = self.children.into_iter();
+            let members = members.map(|(key, node)| (key.to_owned(), node.into_typed()));
+            return Typed::of_members(members.collect());
         };
-        items.push(item);
-        return;
-    }
-    let Ok(index) = argument.parse::<usize>() else {
-        return;
-    };
-    if index >= items.len() {
-        return;
-    }
-    if action == "remove" {
-        items.remove(index);
-    } else if action == "raise" && index > 0 {
-        items.swap(index - 1, index);
+        let mut rows = Vec::new();
+        for key in order.text.split(' ') {
+            if let Ok(id) = key.parse::<u32>()
+                && let Some(node) = self.children.remove(key)
+            {
+                rows.push(Row {
+                    id: id as usize,
+                    typed: node.into_typed(),
+                });
+            }
+        }
+        Typed::of_rows(rows)
     }
 }

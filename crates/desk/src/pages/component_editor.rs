@@ -1,171 +1,138 @@
 //! Creating, revising or retiring a component.
 
-use fluentcms_core::advice::Reader;
+use fluentcms_core::component::{self, Component};
 use fluentcms_core::fault::clip;
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{ComponentWrite, Error, WrittenComponent};
-use maud::{Markup, html};
+use fluentcms_engine::{ComponentWrite, Error};
+use maud::html;
 use serde_json::{Value, json};
 
+use super::editor::{self, Contest, Dressing, Editor, Subject, Unsaved, Written};
 use super::type_form::{self, Choices};
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
-use crate::form::{self, Control};
-use crate::show::{text, widgets};
+use crate::show::{text, urls};
 use crate::visit::Visit;
 
-pub async fn show(visit: Visit) -> PageResult {
-    let editor = ComponentEditor::open(&visit).await?;
-    let mut fields = Fields::default();
-    if let Some(version) = editor.version {
-        fields.insert("base", &version.to_string());
-    }
-    let typed = editor.control.typed(&editor.original);
-    editor.page(&visit, &fields, &typed, &[]).await
+pub async fn show(mut visit: Visit) -> PageResult {
+    let unsaved = Unsaved::load(&mut visit).await?;
+    editor::show(&visit, &ComponentEditor::open(&visit).await?, unsaved).await
 }
 
 pub async fn save(visit: Visit, fields: Fields) -> PageResult {
-    let editor = ComponentEditor::open(&visit).await?;
-    let typed = editor.control.sent(&fields, "definition");
-    if !fields.has("then") {
-        return editor.page(&visit, &fields, &typed, &[]).await;
-    }
-    let mut faults = Vec::new();
-    let mut definition = editor
-        .control
-        .value(&typed, &editor.original, "", &mut faults);
-    if !faults.is_empty() {
-        return editor.page(&visit, &fields, &typed, &faults).await;
-    }
-    type_form::finish(&mut definition);
-    match editor.write(&visit, &fields, &definition).await {
-        Ok(written) => {
-            visit
-                .conclude(&fields, Some(written.change_set), "/components")
-                .await
-        }
-        Err(error) => {
-            let faults = error.into_faults().into_iter();
-            let faults: Vec<Fault> = faults.map(|fault| editor.reworded(fault)).collect();
-            editor.page(&visit, &fields, &typed, &faults).await
-        }
-    }
+    editor::save(&visit, &ComponentEditor::open(&visit).await?, &fields).await
 }
 
 struct ComponentEditor {
-    control: Control,
-    /// Absent for a new component.
-    version: Option<i64>,
-    original: Value,
-    /// The names of the types that hold it.
-    users: Vec<String>,
+    subject: Subject,
+    /// The version that a save builds on; absent for a new component.
+    base: Option<i64>,
 }
 
 impl ComponentEditor {
     async fn open(visit: &Visit) -> Result<Self, Failure> {
         let name = visit.query.get("name");
-        let control = type_form::component(Choices::load(visit).await?, name);
+        let view = visit.view().await?;
+        let mut subject = Subject {
+            control: type_form::component(Choices::load(visit, &view, false).await?, name),
+            view,
+            present: json!({"fields": [{"name": "title", "type": "text"}]}),
+            is_new: name.is_none(),
+            follows_a_type: false,
+            contest: None,
+        };
         let Some(name) = name else {
             return Ok(Self {
-                control,
-                version: None,
-                original: json!({"fields": [{"name": "title", "type": "text"}]}),
-                users: Vec::new(),
+                subject,
+                base: None,
             });
         };
-        let view = visit.view().await?;
-        let components = view.site().components();
-        let Some(component) = components.get(name) else {
+        let components = subject.view.site().components();
+        let Some(present) = components.get(name) else {
             let message = format!("There is no component `{}`.", clip(name, 80));
             return Err(Fault::of(Code::ComponentNotFound, message).into());
         };
-        let mut original = json!({"fields": component.fields, "retired": component.retired});
-        type_form::remember_names(&mut original);
-        let users = view.site().users_of_component(name);
+        subject.present = contents(present);
+        let mut base = present.version;
+        let item = component::item(name);
+        if let Some(set) = visit.set_id()
+            && let Some(contest) = visit.engine.contest_on(&visit.person, set, &item).await?
+            && let Some(earlier) = Component::of(name, &contest.base)
+            && let Some(published) = Component::of(name, &contest.published)
+        {
+            base = published.version;
+            subject.contest = Some(Contest {
+                base: contents(&earlier),
+                published: contents(&published),
+            });
+        }
         Ok(Self {
-            control,
-            version: Some(component.version),
-            original,
-            users: users.iter().map(|user| user.name.clone()).collect(),
+            subject,
+            base: Some(base),
         })
     }
+}
 
-    async fn write(
-        &self,
-        visit: &Visit,
-        fields: &Fields,
-        definition: &Value,
-    ) -> Result<WrittenComponent, Error> {
-        let name = visit.query.get("name").unwrap_or(fields.raw("name").trim());
+impl Editor for ComponentEditor {
+    fn subject(&self) -> &Subject {
+        &self.subject
+    }
+
+    fn dressing(&self, visit: &Visit) -> Dressing {
+        let Some(name) = visit.query.get("name") else {
+            return Dressing {
+                title: "New component".to_owned(),
+                stays: true,
+                ..Dressing::default()
+            };
+        };
+        let users = self.subject.view.site().users_of_component(name);
+        let users: Vec<&str> = users.iter().map(|user| user.name.as_str()).collect();
+        let intro = html! {
+            @if !users.is_empty() {
+                p.notice {
+                    "The same set revises each type that uses it: "
+                    (text::inline(&users.join(", "))) ". A renamed field keeps its values."
+                }
+            }
+        };
+        Dressing {
+            title: format!("Edit the component {name}"),
+            intro,
+            stays: true,
+            ..Dressing::default()
+        }
+    }
+
+    async fn write(&self, visit: &Visit, sent: &Fields, value: Value) -> Result<Written, Error> {
+        let mut definition = value;
+        type_form::finish(&mut definition);
+        let typed_name = definition["name"].as_str();
+        let name = visit.query.get("name").or(typed_name).unwrap_or_default();
+        if self.base.is_none() && self.subject.view.site().components().get(name).is_some() {
+            let message = "A component has this name. Choose another, or edit that one.";
+            return Err(Fault::of(Code::NameTaken, message).at("name").into());
+        }
         let mut write = ComponentWrite::default();
         write.fields = Some(definition.get("fields").cloned().unwrap_or(json!([])));
-        write.base_version = fields.serial("base");
+        write.base_version = self.base;
         write.retired = definition["retired"] == true;
-        let verb = match self.version {
+        let verb = match self.base {
             None => "Add",
             Some(_) if write.retired => "Retire",
             Some(_) => "Revise",
         };
-        let target = visit.target(fields, &format!("{verb} the component {name}"));
-        visit
-            .engine
-            .propose_component(&visit.actor, &target, name, write)
-            .await
+        let target = visit.target(sent, &format!("{verb} the component {name}"));
+        let writing = (visit.engine).propose_component(&visit.actor, &target, name, write);
+        Ok(Written::Saved {
+            set: Some(writing.await?.change_set),
+            back: urls::editor(&component::item(name), ""),
+        })
     }
+}
 
-    /// A component is replaced whole, so saving again would undo the other person's change.
-    fn reworded(&self, fault: Fault) -> Fault {
-        if !fault.is(Code::VersionConflict) {
-            return fault.advised(Reader::Person);
-        }
-        let message = match self.version {
-            Some(_) => {
-                "Someone has changed this component since you opened it. Open it again, and make \
-                 your change there."
-            }
-            None => "A component has this name. Choose another, or edit that one.",
-        };
-        Fault::of(Code::VersionConflict, message)
-    }
-
-    async fn page(
-        &self,
-        visit: &Visit,
-        fields: &Fields,
-        typed: &Value,
-        faults: &[Fault],
-    ) -> PageResult {
-        let title = match visit.query.get("name") {
-            Some(name) => format!("Edit the component {name}"),
-            None => "New component".to_owned(),
-        };
-        let name_label = "Name of the component, such as seo";
-        let destination = visit.destination(fields, html! {}).await?;
-        let body = html! {
-            form.stack method="post" {
-                (form::default_button())
-                input type="hidden" name="base" value=[fields.serial("base")];
-                (self.users_notice())
-                div.card.padded.stack {
-                    @if self.version.is_none() {
-                        (widgets::input(fields, "name", name_label, "text", true))
-                    }
-                    (self.control.render("definition", typed, faults))
-                }
-                (destination)
-            }
-        };
-        Ok(visit.page(&title, html! {}, faults, body))
-    }
-
-    fn users_notice(&self) -> Markup {
-        html! {
-            @if !self.users.is_empty() {
-                p.notice {
-                    "The same set revises each type that uses it: "
-                    (text::inline(&self.users.join(", "))) ". A renamed field keeps its values."
-                }
-            }
-        }
-    }
+fn contents(component: &Component) -> Value {
+    let mut contents = json!({"fields": component.fields, "retired": component.retired});
+    type_form::remember_names(&mut contents);
+    contents
 }

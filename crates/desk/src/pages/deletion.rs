@@ -12,7 +12,6 @@ use super::destination::faults_for_a_person;
 use super::usages;
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
-use crate::form;
 use crate::show::{addresses, text, widgets};
 use crate::visit::Visit;
 
@@ -97,7 +96,6 @@ async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
             (consequences)
             (destination)
         }
-        (form::picker(visit.query.raw("set")))
     };
     Ok(visit.page(&format!("Delete {name}"), html! {}, faults, body))
 }

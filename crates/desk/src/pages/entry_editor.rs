@@ -1,339 +1,311 @@
 //! Writing an entry, with a form made from its type.
 
+mod keys;
+mod stored;
+
 use std::sync::Arc;
 
-use fluentcms_core::entry::{Entry, Patch};
+use fluentcms_core::entry::Patch;
+use fluentcms_core::fault::clip;
+use fluentcms_core::finding::Finding;
 use fluentcms_core::hidden::REDIRECT;
-use fluentcms_core::item::{EntryId, ItemId};
+use fluentcms_core::item::{EntryId, ItemId, normal_key};
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{EntryWrite, Error, Expected, View, WrittenEntry};
+use fluentcms_engine::{EntryWrite, Error, Expected};
 use maud::{Markup, html};
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
-use super::contest::Contest;
-use super::destination::faults_for_a_person;
-use super::entry_form::{facts_control, record_patch, reminder, values_control};
+pub(super) use self::stored::Stored;
+use super::editor::{self, Dressing, Editor, Preview, Subject, Unsaved, Written};
+use super::entry_form::{self, KEY, reminder};
 use super::{history, redirects};
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
-use crate::form::{self, Control};
+use crate::form::Control;
 use crate::show::{text, urls, widgets};
 use crate::visit::{Visit, go};
 
-const KEY_LABEL: &str = "Key: its name in links, such as a path or a SKU";
+/// The form has told the person that saving creates the entry again.
+const ANEW: &str = "anew";
+const GONE: &str = "Nothing is saved yet: this entry is no longer there.";
 
-pub async fn show(visit: Visit) -> PageResult {
-    let editor = EntryEditor::open(&visit, None).await?;
-    let mut fields = Fields::default();
-    if editor.is_new_singleton() {
-        let slug = &editor.content_type.slug;
-        if let Some(entry) = editor.view.collection(slug)?.entries().next() {
-            let item = ItemId::Entry(entry.id.clone());
-            return Ok(go(&urls::editor(&item, visit.query.raw("set"))));
-        }
-        fields.insert("key", slug);
+pub async fn show(mut visit: Visit) -> PageResult {
+    let unsaved = Unsaved::load(&mut visit).await?;
+    let editor = EntryEditor::open(&visit).await?;
+    if !unsaved.exists()
+        && let Some(elsewhere) = editor.better_page(&visit)
+    {
+        return Ok(go(&elsewhere));
     }
-    let original = editor.original();
-    let typed = Contents {
-        values: editor.values.typed(&original.values),
-        facts: editor.facts.typed(&original.facts),
-    };
-    editor.page(&visit, &fields, &typed, &[]).await
+    editor::show(&visit, &editor, unsaved).await
 }
 
 pub async fn save(visit: Visit, fields: Fields) -> PageResult {
-    let editor = EntryEditor::open(&visit, fields.serial("base")).await?;
-    let typed = Contents {
-        values: editor.values.sent(&fields, "values"),
-        facts: editor.facts.sent(&fields, "facts"),
-    };
-    let mut faults = Vec::from_iter(editor.news_of_move());
-    if !fields.has("then") {
-        return editor.page(&visit, &fields, &typed, &faults).await;
-    }
-    faults.extend(editor.rival_redirect(&fields));
-    let patch = editor.patch(&fields, &typed, &mut faults);
-    if !faults.is_empty() {
-        return editor.page(&visit, &fields, &typed, &faults).await;
-    }
-    match editor.write(&visit, &fields, patch).await {
-        Ok(written) => {
-            let back = urls::entry(&written.entry.id);
-            visit
-                .conclude(&fields, Some(written.change_set), &back)
-                .await
-        }
-        Err(error) => {
-            let faults = faults_for_a_person(error);
-            editor.page(&visit, &fields, &typed, &faults).await
-        }
-    }
-}
-
-/// The two parts of the form, each by field name.
-struct Contents {
-    values: Value,
-    facts: Value,
+    let editor = EntryEditor::open(&visit).await?;
+    editor::save(&visit, &editor, &fields).await
 }
 
 struct EntryEditor {
-    view: View,
+    subject: Subject,
     content_type: Arc<ContentType>,
-    /// The version that the form was opened on.
-    base: Option<Arc<Entry>>,
-    /// It has been given another key while the form was open.
-    has_moved: bool,
-    contest: Option<Contest>,
-    values: Control,
-    facts: Control,
+    /// Absent for a new entry, and for one that is gone.
+    stored: Option<Stored>,
+    /// The key in the form's address, which the entry may have lost since.
+    asked_for: Option<EntryId>,
+    preview_pattern: Option<String>,
 }
 
 impl EntryEditor {
-    async fn open(visit: &Visit, base_version: Option<i64>) -> Result<Self, Failure> {
+    async fn open(visit: &Visit) -> Result<Self, Failure> {
         let slug = visit.segments.get("slug");
         let view = visit.view().await?;
         let content_type = view.collection(slug)?.content_type.clone();
-        let mut base = None;
-        let mut contest = None;
-        let mut moved_to = None;
-        if let Some(key) = visit.query.get("key") {
-            if base_version.is_some() && view.entry(slug, key).is_err() {
-                moved_to = history::moved_to(visit, &EntryId::new(slug, key)).await?;
-            }
-            let mut entry = view.entry(slug, moved_to.as_ref().map_or(key, |id| &id.key))?;
-            if let Some(number) = base_version
-                && number != entry.version()
+        let key = visit.query.get("key");
+        let asked_for = key.map(|key| EntryId::new(slug, &normal_key(key)));
+        let mut stored = None;
+        if let Some(id) = &asked_for {
+            let mut entry = view.site().entry(id);
+            if entry.is_none()
+                && let Some(new_id) = history::moved_to(visit, id).await?
             {
-                entry = visit
-                    .engine
-                    .entry_version(&view, slug, &entry.id.key, number)
-                    .await?;
+                entry = view.site().entry(&new_id);
             }
-            contest = Contest::find(visit, &entry).await?;
-            base = Some(entry);
+            if let Some(entry) = entry {
+                stored = Some(Stored::read(visit, entry).await?);
+            }
         }
+
+        let mut inputs = entry_form::inputs(&view, &content_type, &visit.zone)?;
+        if asked_for.is_none() {
+            inputs.push(entry_form::key_input(&content_type));
+        }
+        let copied = visit.query.get("copy");
+        let present = match (&stored, copied.and_then(|key| view.entry(slug, key).ok())) {
+            (Some(stored), _) => entry_form::contents(&stored.entry),
+            (None, Some(copied)) => entry_form::copy_of(&copied),
+            (None, None) => entry_form::defaults(&content_type),
+        };
+        let published = visit.engine.published().await?;
+        let published_type = published.content_type(slug);
         Ok(Self {
-            values: values_control(&view, &content_type)?,
-            facts: facts_control(&content_type),
-            view,
+            subject: Subject {
+                view,
+                control: Control::Group(inputs),
+                present,
+                is_new: stored.is_none(),
+                follows_a_type: true,
+                contest: stored
+                    .as_ref()
+                    .and_then(|stored| stored.contest(entry_form::contents)),
+            },
+            preview_pattern: published_type.and_then(|live| live.preview_url.clone()),
             content_type,
-            base,
-            has_moved: moved_to.is_some(),
-            contest,
+            stored,
+            asked_for,
         })
     }
 
-    fn news_of_move(&self) -> Option<Fault> {
-        let id = &self.base.as_ref().filter(|_| self.has_moved)?.id;
-        let message = format!(
-            "It has moved to `{id}` since you opened this form. Save again to make your changes \
-             there."
-        );
-        Some(Fault::of(Code::VersionConflict, message))
-    }
-
-    fn rival_redirect(&self, sent: &Fields) -> Option<Fault> {
-        if !self.is_redirect() || self.base.is_some() {
-            return None;
+    /// For an address that names no entry to edit, or a second entry of a singleton.
+    fn better_page(&self, visit: &Visit) -> Option<String> {
+        let editor_of =
+            |id: &EntryId| urls::editor(&ItemId::Entry(id.clone()), visit.query.raw("set"));
+        match (&self.asked_for, &self.stored) {
+            (Some(id), None) => Some(urls::entry(id)),
+            (Some(id), Some(stored)) if *id != stored.entry.id => Some(editor_of(&stored.entry.id)),
+            (None, _) if self.is_singleton() => {
+                let collection = self
+                    .subject
+                    .view
+                    .site()
+                    .collection(&self.content_type.slug)?;
+                Some(editor_of(&collection.entries().next()?.id))
+            }
+            _ => None,
         }
-        redirects::taken(self.view.site(), sent.raw("values.from").trim())
     }
 
-    fn is_new_singleton(&self) -> bool {
-        let settings = self.view.site().settings();
-        self.base.is_none() && settings.of_type(&self.content_type.slug).singleton
+    fn is_singleton(&self) -> bool {
+        let settings = self.subject.view.site().settings();
+        settings.of_type(&self.content_type.slug).singleton
     }
 
     fn is_redirect(&self) -> bool {
         *self.content_type.slug == *REDIRECT
     }
 
-    /// What the form starts with.
-    fn original(&self) -> Contents {
-        let Some(entry) = &self.base else {
-            let mut defaults = Map::new();
-            for field in &self.content_type.fields {
-                defaults.insert(field.name.clone(), json!(field.default));
-            }
-            return Contents {
-                values: Value::Object(defaults),
-                facts: Value::Null,
-            };
+    fn is_gone(&self) -> bool {
+        self.asked_for.is_some() && self.stored.is_none()
+    }
+
+    fn patch(&self, value: &Value) -> Patch {
+        let content_type = &self.content_type;
+        let Some(stored) = &self.stored else {
+            let fields = content_type.fields.iter();
+            let with_default = fields.filter(|field| field.default.is_some());
+            let named: Vec<_> = with_default.map(|field| field.name.clone()).collect();
+            return entry_form::patch(content_type, &Value::Null, value, &named);
         };
-        let mut facts = Map::new();
-        for field in &self.content_type.fields {
-            facts.insert(field.name.clone(), json!(entry.fact(field)));
+        entry_form::patch(
+            content_type,
+            &self.subject.present,
+            value,
+            &stored.fields_to_name(),
+        )
+    }
+
+    fn new_key(&self, sent: &Fields, value: &Value) -> Result<String, Fault> {
+        let site = self.subject.view.site();
+        if self.is_redirect() {
+            let from = value["from"].as_str().unwrap_or_default();
+            redirects::taken(site, from).map_or(Ok(()), Err)?;
         }
-        Contents {
-            values: json!(entry.values),
-            facts: Value::Object(facts),
+        match &self.asked_for {
+            Some(id) if sent.has(ANEW) => Ok(id.key.to_string()),
+            Some(_) => Err(Fault::of(Code::VersionConflict, GONE)),
+            None => keys::for_new_entry(site, &self.content_type, value),
         }
     }
 
-    /// The published version whose clashing values the form showed, and their fields.
-    fn settled(&self, sent: &Fields) -> Option<(i64, &[String])> {
-        let contest = self.contest.as_ref()?;
-        Some((contest.version_seen_in(sent)?, &contest.fields))
-    }
-
-    /// Only what was changed or settled, so that it merges with others' changes to other fields.
-    fn patch(&self, sent: &Fields, typed: &Contents, faults: &mut Vec<Fault>) -> Patch {
-        let old = self.original();
-        let new = Contents {
-            values: self.values.value(&typed.values, &old.values, "", faults),
-            facts: self.facts.value(&typed.facts, &old.facts, "facts", faults),
-        };
-        let (_, settled) = self.settled(sent).unwrap_or_default();
-        let mut patch = Patch::default();
-        for field in &self.content_type.fields {
-            let name = &field.name;
-            if new.values[name] != old.values[name] || settled.contains(name) {
-                // In a form, emptying a slug asks for it to be made again.
-                let values = new.values.as_object();
-                let slug = values.and_then(|all| field.slug_among(&self.content_type.fields, all));
-                let value = slug.unwrap_or_else(|| new.values[name].clone());
-                patch.values.insert(name.clone(), value);
-            }
-            let record = record_patch(&old.facts[name], &new.facts[name]);
-            if !record.is_empty() {
-                patch.facts.insert(name.clone(), Value::Object(record));
-            }
-        }
-        patch
-    }
-
-    async fn write(
-        &self,
-        visit: &Visit,
-        fields: &Fields,
-        patch: Patch,
-    ) -> Result<WrittenEntry, Error> {
-        let slug = visit.segments.get("slug");
-        let (verb, write) = match &self.base {
-            Some(base) => {
-                let key = base.id.key.to_string();
-                let expected = Expected::Version(match self.settled(fields) {
-                    Some((published, _)) => published,
-                    None => fields.serial("seen").unwrap_or(base.version()),
-                });
-                (
-                    "Edit",
-                    EntryWrite {
-                        key,
-                        expected,
-                        patch,
-                    },
-                )
-            }
-            None => {
-                let key = match fields.get("key") {
-                    None if self.is_redirect() => redirects::key_for(fields.raw("values.from")),
-                    key => key.unwrap_or_default().to_owned(),
-                };
-                let expected = Expected::Nothing;
-                (
-                    "Add",
-                    EntryWrite {
-                        key,
-                        expected,
-                        patch,
-                    },
-                )
-            }
-        };
-        let what = if self.is_redirect() {
-            format!("{verb} the redirect from {}", fields.raw("values.from"))
-        } else {
-            format!("{verb} {slug}/{}", write.key)
-        };
-        let target = visit.target(fields, &what);
-        visit
-            .engine
-            .write_entry(&visit.actor, &target, slug, write)
-            .await
-    }
-
-    async fn page(
-        &self,
-        visit: &Visit,
-        fields: &Fields,
-        typed: &Contents,
-        faults: &[Fault],
-    ) -> PageResult {
-        let title = match &self.base {
+    fn title(&self) -> String {
+        match &self.stored {
             Some(_) if self.is_redirect() => "Edit the redirect".to_owned(),
-            Some(entry) => format!("Edit {}", self.view.site().title(entry)),
+            Some(stored) => self.subject.view.site().title(&stored.entry),
             None if self.is_redirect() => "New redirect".to_owned(),
             None => format!("New entry: {}", self.content_type.name),
-        };
-        let base_version = self.base.as_ref().map(|base| base.version());
-        let seen_version = self.conflicting_version(faults).or(fields.serial("seen"));
-        let general_rules = self.general_rules()?;
-        let has_fact_fault = faults.iter().any(|fault| fault.message.contains("facts."));
-        let destination = visit.destination(fields, html! {}).await?;
-        let new_url = self
-            .base
-            .as_ref()
-            .filter(|_| self.has_moved)
-            .map(|base| urls::editor(&ItemId::Entry(base.id.clone()), visit.query.raw("set")));
-        let body = html! {
-            form.stack method="post" action=[new_url] {
-                (form::default_button())
-                input type="hidden" name="base" value=[base_version];
-                input type="hidden" name="seen" value=[seen_version];
-                @if let Some(contest) = &self.contest { (contest.notice()) }
-                (general_rules)
-                div.card.padded.stack {
-                    @if self.base.is_none() && !self.is_redirect() {
-                        (widgets::input(fields, "key", KEY_LABEL, "text", true))
-                    }
-                    (self.values.render("values", &typed.values, faults))
-                    @if self.base.is_none() && self.is_redirect() {
-                        (widgets::input(fields, "key", "Key, if not its path", "text", false))
-                    }
-                }
-                @if self.content_type.entity {
-                    details.card.padded open[has_fact_fault] {
-                        summary { "Sources and validity of its facts" }
-                        (self.facts.render("facts", &typed.facts, &[]))
-                    }
-                }
-                (destination)
-            }
-            (form::picker(visit.query.raw("set")))
-        };
-        let actions = html! {
-            @if self.is_new_singleton() {
-                @let list = urls::list(&self.content_type.slug);
-                @let url = urls::with(&list, &[("view", "unpublished")]);
-                (widgets::button_link(&url, "Unpublished"))
-            }
-        };
-        Ok(visit.page(&title, actions, faults, body))
+        }
     }
 
-    /// Once a conflict with this version is shown, saving again lets the person's value stand.
-    fn conflicting_version(&self, faults: &[Fault]) -> Option<i64> {
-        if !faults.iter().any(|fault| fault.is(Code::VersionConflict)) {
-            return None;
+    fn subtitle(&self) -> Markup {
+        let content_type = &self.content_type;
+        html! {
+            p.row.quiet.subtitle {
+                a href=(urls::list(&content_type.slug)) { (text::inline(&content_type.name)) }
+                @if let Some(stored) = &self.stored {
+                    span.path { (text::inline(stored.entry.url().unwrap_or(&stored.entry.id.key))) }
+                    (stored.badge())
+                }
+            }
         }
-        let current = self.view.site().entry(&self.base.as_ref()?.id)?;
-        Some(current.version())
     }
 
     /// The rules that concern no field in particular.
-    fn general_rules(&self) -> Result<Markup, Failure> {
-        let mut rules = self.view.rules(Some(&self.content_type.slug))?;
+    fn general_rules(&self) -> Markup {
+        let rules = self.subject.view.rules(Some(&self.content_type.slug));
+        let mut rules = rules.unwrap_or_default();
         rules.retain(|(rule, _)| rule.fields().is_empty() && !rule.is_routing());
-        Ok(html! {
-            @if !rules.is_empty() {
-                div {
+        html! {
+            @if !rules.is_empty() && !self.is_redirect() {
+                details #house-rules {
+                    summary { (text::count(rules.len(), "rule applies", "rules apply")) " to all of it" }
                     @for (rule, _) in &rules {
                         p.rule { (text::inline(&reminder(rule))) }
                     }
                 }
             }
-        })
+        }
+    }
+}
+
+impl Editor for EntryEditor {
+    fn subject(&self) -> &Subject {
+        &self.subject
+    }
+
+    fn dressing(&self, visit: &Visit) -> Dressing {
+        let id = self.stored.as_ref().map(|stored| &stored.entry.id);
+        let preview = self.preview_pattern.as_ref().and_then(|pattern| {
+            let set = visit.set_id().unwrap_or_default();
+            let public_url = &visit.engine.settings().public_url;
+            Preview::new(pattern, id.map(|id| &*id.key), set, public_url)
+        });
+        let intro = html! {
+            @if !visit.query.has("inline") {
+                (self.subtitle())
+                (self.general_rules())
+            }
+            @if self.is_gone() {
+                p.notice.warn {
+                    "This entry has been deleted since you opened it, or is in another of your "
+                    "drafts. Saving creates it again, with what the form holds."
+                    input type="hidden" name=(ANEW) value="on";
+                }
+            }
+        };
+        let actions = html! {
+            @if let Some(id) = id {
+                (widgets::button_link(&urls::entry(id), "History and more"))
+            } @else if self.is_singleton() {
+                @let list = urls::list(&self.content_type.slug);
+                @let url = urls::with(&list, &[("view", "unpublished")]);
+                (widgets::button_link(&url, "Unpublished"))
+            }
+        };
+        Dressing {
+            title: self.title(),
+            actions,
+            intro,
+            warnings: self.stored.iter().flat_map(Stored::misfit_errors).collect(),
+            preview,
+            stays: !self.is_redirect(),
+            is_checked: !self.is_redirect(),
+            ..Dressing::default()
+        }
+    }
+
+    async fn write(&self, visit: &Visit, sent: &Fields, value: Value) -> Result<Written, Error> {
+        let slug = &self.content_type.slug;
+        let mut patch = self.patch(&value);
+        patch.source = sent.get("source").map(str::to_owned);
+        let (verb, key, expected) = match &self.stored {
+            Some(stored) => ("Edit", stored.entry.id.key.to_string(), stored.expected()),
+            None => ("Add", self.new_key(sent, &value)?, Expected::Nothing),
+        };
+        let back = if self.is_redirect() {
+            urls::list(slug)
+        } else {
+            let id = EntryId::new(slug, &normal_key(&key));
+            urls::editor(&ItemId::Entry(id), visit.query.raw("set"))
+        };
+        if self.stored.is_some() && patch.values.is_empty() && patch.facts.is_empty() {
+            return Ok(Written::Saved { set: None, back });
+        }
+        let what = if self.is_redirect() {
+            let from = value["from"].as_str().unwrap_or_default();
+            format!("{verb} the redirect from {from}")
+        } else {
+            let title = keys::title_in(self.subject.view.site(), &self.content_type, &value);
+            format!("{verb} {}", title.unwrap_or(&key))
+        };
+        let target = visit.target(sent, &clip(&what, 120));
+        let write = EntryWrite {
+            key,
+            expected,
+            patch,
+        };
+        let read = self.stored.as_ref().map(|stored| stored.entry.version());
+        let writing = (visit.engine).write_entry_over(&visit.actor, &target, slug, write, read);
+        let set = Some(writing.await.map_err(editor::overtaken)?.change_set);
+        Ok(Written::Saved { set, back })
+    }
+
+    async fn check(&self, visit: &Visit, value: Value) -> Result<Vec<Finding>, Error> {
+        let slug = &self.content_type.slug;
+        let key = self.stored.as_ref().map(|stored| &*stored.entry.id.key);
+        let patch = self.patch(&value);
+        (visit.engine)
+            .check_draft(&visit.actor, visit.set_id(), slug, key, patch)
+            .await
+    }
+
+    fn path_of(&self, fault: &Fault) -> Option<String> {
+        if fault.is(Code::KeyInvalid) {
+            return Some(KEY.to_owned());
+        }
+        let path = fault.path.as_deref()?;
+        match path.strip_prefix("facts.") {
+            Some(record) if self.content_type.entity => Some(entry_form::record_name(record)),
+            _ => Some(path.to_owned()),
+        }
     }
 }

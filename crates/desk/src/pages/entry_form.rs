@@ -1,60 +1,148 @@
-//! The inputs for an entry's values, and for the records of its facts.
+//! The inputs for an entry's values, for the records of its facts, and for a new entry's key.
 
+use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::hidden::REDIRECT;
 use fluentcms_core::rules::Rule;
-use fluentcms_core::schema::ContentType;
+use fluentcms_core::schema::{ContentType, Field};
 use fluentcms_engine::View;
 use serde_json::{Map, Value, json};
 
 use super::redirects;
 use crate::failure::Failure;
 use crate::form::{Control, Input, inputs_for};
-use crate::show::text;
+use crate::zone::Zone;
 
-/// Each input carries the rules that name its field.
-pub fn values_control(view: &View, content_type: &ContentType) -> Result<Control, Failure> {
+/// No field's name starts with an underscore.
+pub const KEY: &str = "_key";
+const RECORD_KEYS: [&str; 4] = ["source", "owner", "valid_from", "valid_until"];
+
+/// Each input carries the rules that name its field, and a fact is followed by its record.
+pub fn inputs(view: &View, content_type: &ContentType, zone: &Zone) -> Result<Vec<Input>, Failure> {
     if *content_type.slug == *REDIRECT {
-        return Ok(redirects::control());
+        let control = redirects::control();
+        let inputs = control.members_of(&Default::default()).unwrap_or_default();
+        return Ok(inputs.into_owned());
     }
-    let mut inputs = inputs_for(&content_type.fields);
-    for (rule, _) in view.rules(Some(&content_type.slug))? {
-        for input in &mut inputs {
+    let rules = view.rules(Some(&content_type.slug))?;
+    let mut inputs = Vec::new();
+    for (field, mut input) in
+        (content_type.fields.iter()).zip(inputs_for(&content_type.fields, zone))
+    {
+        for (rule, _) in &rules {
             if rule.fields().contains(&input.name) {
                 input.rules.push(reminder(rule));
             }
         }
+        let record = content_type.entity.then(|| record_input(field, &input));
+        input.wide |= record.is_some();
+        inputs.push(input);
+        inputs.extend(record);
     }
-    Ok(Control::Group(inputs))
+    Ok(inputs)
 }
 
-pub fn facts_control(content_type: &ContentType) -> Control {
-    if !content_type.entity {
-        return Control::Group(Vec::new());
-    }
-    let record = Control::Group(vec![
+pub fn key_input(content_type: &ContentType) -> Input {
+    let help = if *content_type.slug == *REDIRECT {
+        "Left empty, it is made from the path."
+    } else {
+        "Its permanent name in links and imports, such as a path or a SKU. Left empty, it is \
+         made from the title."
+    };
+    Input::new(KEY, Control::Line).wide().help(help)
+}
+
+/// The member of the form's value that holds a field's record.
+pub fn record_name(field_name: &str) -> String {
+    format!("_record_{field_name}")
+}
+
+fn record_input(field: &Field, value: &Input) -> Input {
+    let record = Control::Record(vec![
         Input::new("source", Control::Line),
         Input::new("owner", Control::Line),
         Input::new("valid_from", Control::Date),
         Input::new("valid_until", Control::Date),
         Input::new("confirm", Control::Flag).labelled("I have just verified it"),
     ]);
-    let inputs = content_type
-        .fields
-        .iter()
-        .map(|field| Input::new(&field.name, record.clone()).labelled(&text::field_label(field)));
-    Control::Group(inputs.collect())
+    Input {
+        key: record_name(&field.id),
+        label: format!("Source of {}", value.label),
+        section: value.section.clone(),
+        ..Input::new(&record_name(&field.name), record)
+    }
 }
 
-/// What was changed in the record of one fact.
-pub fn record_patch(old: &Value, new: &Value) -> Map<String, Value> {
+/// The entry as the form's value.
+pub fn contents(entry: &Entry) -> Value {
+    let mut contents = entry.values.clone();
+    for field in &entry.content_type.fields {
+        if let Some(fact) = entry.fact(field) {
+            contents.insert(record_name(&field.name), json!(fact));
+        }
+    }
+    Value::Object(contents)
+}
+
+pub fn defaults(content_type: &ContentType) -> Value {
+    let fields = content_type.fields.iter();
+    let defaults = fields.map(|field| (field.name.clone(), json!(field.default)));
+    Value::Object(defaults.collect())
+}
+
+/// The entry without what a second one cannot share.
+pub fn copy_of(entry: &Entry) -> Value {
+    let mut contents = contents(entry);
+    for field in &entry.content_type.fields {
+        if field.unique || field.type_name == "slug" {
+            contents[&field.name] = Value::Null;
+            contents[record_name(&field.name)] = Value::Null;
+        }
+    }
+    contents
+}
+
+/// What differs between two of the form's values, and the fields in `named` whether they do or not.
+pub fn patch(content_type: &ContentType, old: &Value, new: &Value, named: &[String]) -> Patch {
+    let mut patch = Patch::default();
+    for field in &content_type.fields {
+        let name = &field.name;
+        let is_changed = new[name] != old[name];
+        if is_changed || named.contains(name) {
+            // In a form, emptying a slug asks for it to be made again.
+            let slug =
+                (new.as_object()).and_then(|all| field.slug_among(&content_type.fields, all));
+            let value = slug.unwrap_or_else(|| new[name].clone());
+            patch.values.insert(name.clone(), value);
+        }
+        let record = record_name(name);
+        // A new value starts a new record, which must hold what the form showed.
+        let earlier = if is_changed {
+            &Value::Null
+        } else {
+            &old[&record]
+        };
+        let changes = record_patch(earlier, &new[&record]);
+        let is_emptied = is_changed && new[name].is_null();
+        if !changes.is_empty() && !is_emptied {
+            patch.facts.insert(name.clone(), Value::Object(changes));
+        }
+    }
+    patch
+}
+
+fn record_patch(old: &Value, new: &Value) -> Map<String, Value> {
     let mut patch = Map::new();
-    for key in ["source", "owner", "valid_from", "valid_until"] {
+    for key in RECORD_KEYS {
         if new[key] != old[key] {
             patch.insert(key.to_owned(), new[key].clone());
         }
     }
     if new["confirm"] == true {
         patch.insert("verified_at".to_owned(), json!("now"));
+        // Otherwise the set's sources would take its place.
+        if new["source"].is_string() {
+            patch.insert("source".to_owned(), new["source"].clone());
+        }
     }
     patch
 }

@@ -41,7 +41,10 @@ pub async fn choices(visit: Visit) -> PageResult {
         let site = view.site();
         let wish = Wish::read(&visit.query);
         let collections = wish.collections(&view);
-        let found = wish.matching(site, &collections);
+        let found = match visit.query.get("key") {
+            Some(key) => named(site, &collections, key),
+            None => wish.matching(site, &collections),
+        };
         let choices = html! {
             div.choices.gallery[wish.slugs == [MEDIA]] {
                 @for entry in &found {
@@ -209,6 +212,13 @@ impl<'a> Wish<'a> {
             }
         }
     }
+}
+
+/// For what has just been made.
+fn named<'a>(site: &'a Snapshot, collections: &[&Collection], key: &str) -> Vec<&'a Entry> {
+    let slugs = collections.iter().map(|each| &each.content_type.slug);
+    let entries = slugs.filter_map(|slug| site.known_entry(slug, key).ok());
+    entries.map(AsRef::as_ref).collect()
 }
 
 fn names_of(site: &Snapshot, entry: &Entry) -> String {

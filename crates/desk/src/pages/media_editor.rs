@@ -1,168 +1,197 @@
 //! Uploading a media file, or changing one.
 
-use std::sync::Arc;
-
-use fluentcms_core::Fault;
 use fluentcms_core::entry::{Entry, Patch};
-use fluentcms_core::media::MEDIA;
-use fluentcms_engine::{EntryWrite, Expected};
-use maud::html;
+use fluentcms_core::item::{EntryId, normal_key};
+use fluentcms_core::media::{File, MEDIA};
+use fluentcms_core::{Code, Fault};
+use fluentcms_engine::{EntryWrite, Error, Expected, FileChoice};
+use maud::{Markup, html};
 use serde_json::{Value, json};
 
-use super::destination::faults_for_a_person;
+use super::editor::{self, Dressing, Editor, Subject, Unsaved, Written};
+use super::entry_editor::Stored;
+use super::entry_form::KEY;
 use crate::body::FileLimit;
 use crate::failure::{Failure, PageResult};
-use crate::fields::{Fields, Upload};
-use crate::form::{Control, Input};
-use crate::show::{values, widgets};
+use crate::fields::{Fields, Upload, UploadedFile};
+use crate::form::{Control, Input, ROOT};
+use crate::show::{text, urls, values};
 use crate::visit::Visit;
 
-pub async fn show(visit: Visit) -> PageResult {
-    let editor = MediaEditor::open(&visit).await?;
-    let typed = editor.control.typed(&editor.original);
-    editor.page(&visit, &Fields::default(), &typed, &[]).await
+/// A hidden input tells of the file in words, so that two replacements conflict as texts do.
+const FILE: &str = "file";
+
+pub async fn show(mut visit: Visit) -> PageResult {
+    let mut unsaved = Unsaved::load(&mut visit).await?;
+    if let Some(fields) = unsaved.fields_mut() {
+        name_the_file(fields, None);
+    }
+    let editor = MediaEditor::open(&visit, None).await?;
+    editor::show(&visit, &editor, unsaved).await
 }
 
 pub async fn save(visit: Visit, upload: Upload) -> PageResult {
-    let Upload { fields, file } = upload;
-    let editor = MediaEditor::open(&visit).await?;
-    let typed = editor.control.sent(&fields, "values");
-    let patch = editor.patch(&typed);
-    let file_name = file.as_ref().map(|file| file.name.clone());
-    let mut bytes = file.map(|file| file.bytes);
-    let (verb, write) = match &editor.entry {
-        Some(entry) => {
-            let key = entry.id.key.to_string();
-            let expected = Expected::Version(fields.serial("base").unwrap_or(0));
-            (
-                "Edit",
-                EntryWrite {
-                    key,
-                    expected,
-                    patch,
-                },
-            )
-        }
-        None => {
-            let key = fields
-                .get("key")
-                .map(str::to_owned)
-                .or(file_name)
-                .unwrap_or_default();
-            let expected = Expected::Nothing;
-            // With no file chosen, the engine says that it is empty.
-            bytes.get_or_insert_default();
-            (
-                "Add",
-                EntryWrite {
-                    key,
-                    expected,
-                    patch,
-                },
-            )
-        }
+    let Upload { mut fields, file } = upload;
+    name_the_file(&mut fields, file.as_ref());
+    let editor = MediaEditor::open(&visit, file).await?;
+    editor::save(&visit, &editor, &fields).await
+}
+
+fn name_the_file(fields: &mut Fields, chosen: Option<&UploadedFile>) {
+    let words = match (chosen, editor::shown_in(fields)) {
+        (Some(file), _) => format!("{}, which you have chosen", file.name),
+        (None, shown) => shown.unwrap_or_default().member(FILE).text().to_owned(),
     };
-    let target = visit.target(&fields, &format!("{verb} media/{}", write.key));
-    let Visit { engine, actor, .. } = &visit;
-    match engine.write_media(actor, &target, write, bytes).await {
-        Ok(written) => {
-            visit
-                .conclude(&fields, Some(written.change_set), "/files")
-                .await
-        }
-        Err(error) => {
-            let faults = faults_for_a_person(error);
-            editor.page(&visit, &fields, &typed, &faults).await
-        }
-    }
+    fields.insert(&format!("{ROOT}.{FILE}"), &words);
 }
 
 struct MediaEditor {
-    control: Control,
+    subject: Subject,
     /// Absent for a new file.
-    entry: Option<Arc<Entry>>,
-    original: Value,
+    stored: Option<Stored>,
+    picture: Markup,
+    chosen: Option<UploadedFile>,
 }
 
 impl MediaEditor {
-    async fn open(visit: &Visit) -> Result<Self, Failure> {
+    async fn open(visit: &Visit, chosen: Option<UploadedFile>) -> Result<Self, Failure> {
         let view = visit.view().await?;
-        let entry = match visit.query.get("key") {
-            Some(key) => Some(view.entry(MEDIA, key)?),
-            None => None,
-        };
-        let original = match &entry {
-            Some(entry) => json!(entry.values),
-            None => Value::Null,
+        let mut stored = None;
+        let mut picture = html! {};
+        if let Some(key) = visit.query.get("key") {
+            let entry = view.entry(MEDIA, key)?;
+            picture = values::file(visit.engine.signer().await?, &entry);
+            stored = Some(Stored::read(visit, &entry).await?);
+        }
+        let subject = Subject {
+            view,
+            control: control(stored.is_none()),
+            present: stored
+                .as_ref()
+                .map_or(Value::Null, |stored| contents(&stored.entry)),
+            is_new: stored.is_none(),
+            follows_a_type: false,
+            contest: stored.as_ref().and_then(|stored| stored.contest(contents)),
         };
         Ok(Self {
-            control: control(),
-            entry,
-            original,
+            subject,
+            stored,
+            picture,
+            chosen,
         })
     }
 
-    /// Only what was changed.
-    fn patch(&self, typed: &Value) -> Patch {
-        // None of these inputs can hold a fault.
-        let values = self
-            .control
-            .value(typed, &self.original, "", &mut Vec::new());
-        let mut patch = Patch::default();
-        for name in ["alt", "caption", "tags"] {
-            if values[name] != self.original[name] {
-                patch.values.insert(name.to_owned(), values[name].clone());
-            }
+    fn new_key(&self, value: &Value) -> Result<String, Fault> {
+        let Some(file) = &self.chosen else {
+            return Err(Fault::of(Code::ArgumentMissing, "Choose a file."));
+        };
+        let key = value[KEY].as_str().unwrap_or(&file.name);
+        let id = EntryId::new(MEDIA, &normal_key(key));
+        if self.subject.view.site().entry(&id).is_some() {
+            let message = format!("There is a file `{}` already. Choose another key.", id.key);
+            return Err(Fault::of(Code::KeyTaken, message).at(KEY));
         }
-        patch
-    }
-
-    async fn page(
-        &self,
-        visit: &Visit,
-        fields: &Fields,
-        typed: &Value,
-        faults: &[Fault],
-    ) -> PageResult {
-        let signer = visit.engine.signer().await?;
-        let destination = visit.destination(fields, html! {}).await?;
-        let title = match &self.entry {
-            Some(entry) => format!("Edit {}", entry.id.key),
-            None => "Upload a file".to_owned(),
-        };
-        let is_new = self.entry.is_none();
-        let file_label = if is_new { "File" } else { "Replace the file" };
-        let key_label = "Key, if not the file's name";
-        let megabytes = FileLimit::MEDIA.megabytes();
-        let body = html! {
-            form.stack method="post" enctype="multipart/form-data" data-keeps-file {
-                div #outcome aria-live="polite" {}
-                div.card.padded.stack {
-                    @if let Some(entry) = &self.entry {
-                        input type="hidden" name="base" value=(entry.version());
-                        (values::file(signer, entry))
-                    }
-                    label.field {
-                        span { (file_label) ", of up to " (megabytes) " MB" }
-                        input type="file" name="file" required[is_new] data-megabytes=(megabytes);
-                    }
-                    @if is_new { (widgets::input(fields, "key", key_label, "text", false)) }
-                    (self.control.render("values", typed, faults))
-                }
-                (destination)
-            }
-        };
-        Ok(visit.page(&title, html! {}, faults, body))
+        Ok(key.to_owned())
     }
 }
 
-fn control() -> Control {
-    Control::Group(vec![
+impl Editor for MediaEditor {
+    fn subject(&self) -> &Subject {
+        &self.subject
+    }
+
+    fn dressing(&self, _: &Visit) -> Dressing {
+        let (title, label) = match &self.stored {
+            Some(stored) => (format!("Edit {}", stored.entry.id.key), "Replace the file"),
+            None => ("Upload a file".to_owned(), "File"),
+        };
+        let megabytes = FileLimit::MEDIA.megabytes();
+        let first = html! {
+            (self.picture)
+            label.field {
+                span { (label) ", of up to " (megabytes) " MB" }
+                input type="file" name="file" required[self.stored.is_none()]
+                    data-megabytes=(megabytes);
+            }
+        };
+        Dressing {
+            title,
+            first,
+            takes_file: true,
+            ..Dressing::default()
+        }
+    }
+
+    async fn write(&self, visit: &Visit, sent: &Fields, value: Value) -> Result<Written, Error> {
+        let present = &self.subject.present;
+        let named = self
+            .stored
+            .as_ref()
+            .map(Stored::fields_to_name)
+            .unwrap_or_default();
+        let mut patch = Patch::default();
+        for name in ["alt", "caption", "tags"] {
+            if value[name] != present[name] || named.iter().any(|other| other == name) {
+                patch.values.insert(name.to_owned(), value[name].clone());
+            }
+        }
+        let (verb, key, expected) = match &self.stored {
+            Some(stored) => ("Edit", stored.entry.id.key.to_string(), stored.expected()),
+            None => ("Add", self.new_key(&value)?, Expected::Nothing),
+        };
+        let back = urls::entry(&EntryId::new(MEDIA, &normal_key(&key)));
+        let target = visit.target(sent, &format!("{verb} {key}"));
+        let write = EntryWrite {
+            key,
+            expected,
+            patch,
+        };
+        let is_contested = named.iter().any(|name| name == FILE);
+        let file = match &self.chosen {
+            Some(chosen) if value[FILE] == sent.raw(&format!("{ROOT}.{FILE}")) => {
+                FileChoice::New(chosen.bytes.clone())
+            }
+            _ if is_contested && value[FILE] == present[FILE] => FileChoice::AsInSet,
+            _ if is_contested => FileChoice::AsPublished,
+            _ => FileChoice::Unchanged,
+        };
+        let read = self.stored.as_ref().map(|stored| stored.entry.version());
+        let writing = (visit.engine).write_media_over(&visit.actor, &target, write, file, read);
+        let set = Some(writing.await.map_err(editor::overtaken)?.change_set);
+        Ok(Written::Saved { set, back })
+    }
+
+    fn path_of(&self, fault: &Fault) -> Option<String> {
+        match fault.path.as_deref()? {
+            "key" => Some(KEY.to_owned()),
+            path => Some(path.to_owned()),
+        }
+    }
+}
+
+fn contents(entry: &Entry) -> Value {
+    let mut contents = json!(entry.values);
+    if let Some(file) = File::of(entry) {
+        let kilobytes = file.size.div_ceil(1024);
+        let digest = text::short_id(&file.sha256);
+        contents[FILE] = format!("{}, {kilobytes} KB ({digest})", file.content_type).into();
+    }
+    contents
+}
+
+fn control(is_new: bool) -> Control {
+    let mut inputs = vec![
+        Input::new(FILE, Control::Hidden),
         Input::new("alt", Control::Line)
             .labelled("Alt text")
             .wide()
             .help("What it shows, for someone who cannot see it."),
         Input::new("caption", Control::Line).wide(),
         Input::new("tags", Control::Lines).help("One on each line."),
-    ])
+    ];
+    if is_new {
+        let help = "Left empty, it is the file's name.";
+        inputs.push(Input::new(KEY, Control::Line).wide().help(help));
+    }
+    Control::Group(inputs)
 }

@@ -1,118 +1,108 @@
 //! Writing a rule, and trying it on what is published.
 
-use fluentcms_core::item::ItemId;
-use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::item::{ItemId, Version, normal_key};
 use fluentcms_core::{Code, Fault};
-use maud::{Markup, html};
+use fluentcms_engine::Error;
+use maud::html;
 use serde_json::{Value, json};
 
+use super::editor::{self, Contest, Dressing, Editor, Subject, Unsaved, Written};
+use super::entry_form::KEY;
 use super::{rule_form, rule_seeds, rule_trial};
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
-use crate::form::{self, Control};
-use crate::show::widgets;
+use crate::form::{Control, Input};
 use crate::visit::Visit;
 
-pub async fn show(visit: Visit) -> PageResult {
-    let editor = RuleEditor::open(&visit).await?;
-    let typed = editor.control.typed(&editor.original);
-    editor
-        .page(&visit, &Fields::default(), &typed, html! {}, &[])
-        .await
+pub async fn show(mut visit: Visit) -> PageResult {
+    let unsaved = Unsaved::load(&mut visit).await?;
+    editor::show(&visit, &RuleEditor::open(&visit).await?, unsaved).await
 }
 
 pub async fn save(visit: Visit, fields: Fields) -> PageResult {
-    let editor = RuleEditor::open(&visit).await?;
-    let mut typed = editor.control.sent(&fields, "rule");
-    let mut faults = Vec::new();
-    let rule = editor
-        .control
-        .value(&typed, &editor.original, "rule", &mut faults);
-    if !faults.is_empty() || !fields.has("then") {
-        return editor
-            .page(&visit, &fields, &typed, html! {}, &faults)
-            .await;
-    }
-
-    let Visit { engine, actor, .. } = &visit;
-    let rule = rule_form::from_form(rule);
-    let key = visit.query.get("key").or(fields.get("key"));
-    let tried = match fields.get("then") {
-        Some("try") => rule_trial::report(&visit, key.unwrap_or("new"), rule).await,
-        Some("draft") => {
-            let text = rule["text"].as_str().unwrap_or_default();
-            let slug = rule["scope"]["types"][0].as_str();
-            let drafted = engine.compile_rule(actor, text, slug).await;
-            if let Ok(drafted) = &drafted {
-                let rule = rule_form::to_form(json!(drafted.rule.definition));
-                typed = editor.control.typed(&rule);
-            }
-            drafted.map(|_| html! {})
-        }
-        _ => {
-            let key = key.unwrap_or_default();
-            let base = fields.serial("base");
-            let target = visit.target(&fields, &format!("Propose the rule {key}"));
-            match engine.propose_rule(actor, &target, key, rule, base).await {
-                Ok(proposed) => {
-                    return visit
-                        .conclude(&fields, Some(proposed.change_set), "/rules")
-                        .await;
-                }
-                Err(error) => Err(error),
-            }
-        }
-    };
-    let (report, faults) = match tried {
-        Ok(report) => (report, Vec::new()),
-        Err(error) => (html! {}, error.into_faults()),
-    };
-    editor.page(&visit, &fields, &typed, report, &faults).await
+    editor::save(&visit, &RuleEditor::open(&visit).await?, &fields).await
 }
 
 struct RuleEditor {
-    control: Control,
-    /// The present version; absent for a new rule.
+    subject: Subject,
+    /// The version that a save builds on; absent for a new rule.
     base: Option<i64>,
-    /// In the form's shape.
-    original: Value,
 }
 
 impl RuleEditor {
     async fn open(visit: &Visit) -> Result<Self, Failure> {
         let view = visit.view().await?;
         let mut base = None;
-        let rule = if let Some(key) = visit.query.get("key") {
-            let (version, rule) = existing_rule(view.site(), key).ok_or_else(no_such_rule)?;
-            base = Some(version);
-            rule
+        let mut contest = None;
+        let present = if let Some(key) = visit.query.get("key") {
+            let item = ItemId::Rule(key.into());
+            let version = &view.site().item(&item).ok_or_else(no_such_rule)?.version;
+            base = Some(version.number);
+            if let Some(set) = visit.set_id()
+                && let Some(sides) = visit.engine.contest_on(&visit.person, set, &item).await?
+            {
+                base = Some(sides.published.number);
+                contest = Some(Contest {
+                    base: contents(&sides.base),
+                    published: contents(&sides.published),
+                });
+            }
+            contents(version)
         } else if let Some(set) = visit.query.get("from") {
-            rule_seeds::lesson_of(visit, set).await?
+            rule_form::to_form(rule_seeds::lesson_of(visit, set).await?)
         } else if visit.query.raw("kind") == "routing" {
-            rule_seeds::routing_rule()
+            rule_form::to_form(rule_seeds::routing_rule())
         } else {
-            rule_seeds::content_rule(&view)
+            rule_form::to_form(rule_seeds::content_rule(&view))
         };
-        let control = if rule["kind"] == "routing" {
+
+        let mut inputs = if present["kind"] == "routing" {
             rule_form::for_routing_rule(view.site())
         } else {
             rule_form::for_content_rule(view.site(), &visit.engine.settings().check_types)
         };
-        Ok(Self {
-            control,
-            base,
-            original: rule_form::to_form(rule),
-        })
+        if base.is_none() {
+            let key = Input::new(KEY, Control::Line).required().wide();
+            inputs.insert(0, key.help("A short name, such as no-hype."));
+        }
+        let subject = Subject {
+            view,
+            control: Control::Group(inputs),
+            present,
+            is_new: base.is_none(),
+            follows_a_type: false,
+            contest,
+        };
+        Ok(Self { subject, base })
     }
 
-    async fn page(
+    async fn propose(
         &self,
         visit: &Visit,
-        fields: &Fields,
-        typed: &Value,
-        report: Markup,
-        faults: &[Fault],
-    ) -> PageResult {
+        sent: &Fields,
+        key: &str,
+        rule: Value,
+    ) -> Result<Written, Error> {
+        let item = ItemId::Rule(normal_key(key).into());
+        if self.base.is_none() && self.subject.view.site().item(&item).is_some() {
+            let message = format!("There is a rule `{key}` already. Choose another key.");
+            return Err(Fault::of(Code::KeyTaken, message).at("key").into());
+        }
+        let target = visit.target(sent, &format!("Propose the rule {key}"));
+        let proposing = (visit.engine).propose_rule(&visit.actor, &target, key, rule, self.base);
+        Ok(Written::Saved {
+            set: Some(proposing.await.map_err(editor::overtaken)?.change_set),
+            back: "/rules".to_owned(),
+        })
+    }
+}
+
+impl Editor for RuleEditor {
+    fn subject(&self) -> &Subject {
+        &self.subject
+    }
+
+    fn dressing(&self, visit: &Visit) -> Dressing {
         let title = match visit.query.get("key") {
             Some(key) => format!("Edit the rule {key}"),
             None => "New rule".to_owned(),
@@ -123,31 +113,55 @@ impl RuleEditor {
             }
             button name="then" value="try" formnovalidate { "Try it" }
         };
-        let destination = visit.destination(fields, buttons).await?;
-        let inner_faults: Vec<Fault> = faults.iter().map(inside_the_rule).collect();
-        let body = html! {
-            (report)
-            form.stack method="post" {
-                (form::default_button())
-                input type="hidden" name="base" value=[fields.serial("base").or(self.base)];
-                div.card.padded.stack {
-                    @if self.base.is_none() {
-                        (widgets::input(fields, "key", "Key, such as no-hype", "text", true))
-                    }
-                    (self.control.render("rule", typed, &inner_faults))
-                }
-                (destination)
+        Dressing {
+            title,
+            buttons,
+            ..Dressing::default()
+        }
+    }
+
+    async fn write(&self, visit: &Visit, sent: &Fields, value: Value) -> Result<Written, Error> {
+        let mut rule = rule_form::from_form(value.clone());
+        if let Value::Object(members) = &mut rule {
+            members.shift_remove(KEY);
+        }
+        let key = visit.query.get("key").or(value[KEY].as_str());
+        match sent.raw("then") {
+            "try" => {
+                let report = rule_trial::report(visit, key.unwrap_or("new"), rule).await?;
+                Ok(Written::Tried { report, value })
             }
-            (form::picker(visit.query.raw("set")))
-        };
-        Ok(visit.page(&title, html! {}, faults, body))
+            "draft" => {
+                let text = rule["text"].as_str().unwrap_or_default();
+                let slug = rule["scope"]["types"][0].as_str();
+                let drafted = visit.engine.compile_rule(&visit.actor, text, slug).await?;
+                let rule = json!(drafted.rule.definition);
+                let report = rule_trial::report(visit, key.unwrap_or("new"), rule.clone()).await?;
+                let mut drafted = rule_form::to_form(rule);
+                drafted[KEY] = value[KEY].clone();
+                Ok(Written::Tried {
+                    report,
+                    value: drafted,
+                })
+            }
+            _ => {
+                self.propose(visit, sent, key.unwrap_or_default(), rule)
+                    .await
+            }
+        }
+    }
+
+    fn path_of(&self, fault: &Fault) -> Option<String> {
+        match fault.path.as_deref()? {
+            "key" => Some(KEY.to_owned()),
+            path => Some(path.strip_prefix("rule.").unwrap_or(path).to_owned()),
+        }
     }
 }
 
-/// Its version and definition.
-fn existing_rule(site: &Snapshot, key: &str) -> Option<(i64, Value)> {
-    let version = &site.item(&ItemId::Rule(key.into()))?.version;
-    Some((version.number, json!(version.rule()?.definition)))
+/// The rule as the form's value.
+fn contents(version: &Version) -> Value {
+    rule_form::to_form(json!(version.rule().map(|rule| &rule.definition)))
 }
 
 fn no_such_rule() -> Fault {
@@ -155,15 +169,4 @@ fn no_such_rule() -> Fault {
         Code::RuleNotFound,
         "There is no such rule. Choose one in the rule book.",
     )
-}
-
-fn inside_the_rule(fault: &Fault) -> Fault {
-    let path = fault
-        .path
-        .as_deref()
-        .and_then(|path| path.strip_prefix("rule."));
-    Fault {
-        path: path.map(str::to_owned),
-        ..fault.clone()
-    }
 }

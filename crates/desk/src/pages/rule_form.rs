@@ -6,9 +6,9 @@ use fluentcms_core::check_types::CheckTypes;
 use fluentcms_core::snapshot::Snapshot;
 use serde_json::{Map, Value, json};
 
-use crate::form::{Addition, Control, Input, Variants, settings_inputs};
+use crate::form::{Control, Input, Variants, settings_inputs};
 
-pub fn for_routing_rule(site: &Snapshot) -> Control {
+pub fn for_routing_rule(site: &Snapshot) -> Vec<Input> {
     let routing = vec![
         Input::new("when", Control::Line)
             .required()
@@ -25,20 +25,20 @@ pub fn for_routing_rule(site: &Snapshot) -> Control {
             .help("The share of the items that a reviewer must read."),
         Input::new("not_by_author", Control::Flag).labelled("Not by its author"),
     ];
-    Control::Group(vec![
+    vec![
         text(),
         Input::new("kind", Control::Hidden),
         Input::new("routing", Control::Group(routing)),
         Input::new("scope", Control::Group(vec![types(site)])),
         retired(),
-    ])
+    ]
 }
 
-pub fn for_content_rule(site: &Snapshot, check_types: &CheckTypes) -> Control {
+pub fn for_content_rule(site: &Snapshot, check_types: &CheckTypes) -> Vec<Input> {
     let field = Control::choice(&field_names(site));
     let fields = Input::new("fields", Control::list(field.clone()))
         .help("With none, it applies to every field.");
-    Control::Group(vec![
+    vec![
         text(),
         Input::new("kind", Control::choice(&["style", "fact", "structure"])).required(),
         Input::new("severity", Control::choice(&["block", "warn"]))
@@ -49,7 +49,7 @@ pub fn for_content_rule(site: &Snapshot, check_types: &CheckTypes) -> Control {
         Input::new("examples", Control::list(example(field)))
             .help("A rule with a check needs one that passes and one that fails."),
         retired(),
-    ])
+    ]
 }
 
 fn text() -> Input {
@@ -108,7 +108,7 @@ fn example(field: Control) -> Control {
 fn check(check_types: CheckTypes) -> Control {
     Control::Variants(Variants {
         tag: "type",
-        additions: Addition::only(""),
+        additions: Vec::new(),
         inputs: Arc::new(move |name| check_inputs(&check_types, name)),
     })
 }

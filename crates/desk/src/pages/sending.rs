@@ -152,10 +152,9 @@ pub async fn send(
         if !is_own_approval_enough(visit, &set, &routing) {
             return stop("needs-others");
         }
-        let digest = set.digest.clone();
-        engine
-            .approve(&visit.person, &set.id, digest.as_deref())
-            .await?;
+        // A page that has shown the diff names it.
+        let digest = fields.get("digest").or(set.digest.as_deref());
+        engine.approve(&visit.person, &set.id, digest).await?;
         // Its page says why, such as that only an admin may publish it.
         let Ok(published) = engine.publish(&visit.person, &set.id).await else {
             return stop("needs-others");

@@ -1,163 +1,105 @@
 //! Proposing changes to the site's settings.
-//!
-//! The form carries the settings that it was opened on, and only what differs from those is
-//! written. It therefore undoes nothing that was published while it was open.
 
-use fluentcms_core::finding::Finding;
-use fluentcms_core::{Code, Fault, settings};
-use fluentcms_engine::View;
-use maud::{Markup, html};
+use fluentcms_core::settings;
+use fluentcms_engine::Error;
 use serde_json::{Map, Value, json};
 
-use super::destination::faults_for_a_person;
+use super::editor::{self, Contest, Dressing, Editor, Subject, Unsaved, Written};
 use super::settings_form::{self, at, put};
-use super::unknown_action;
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
-use crate::show::values::compact;
-use crate::show::{setting_changes, text, widgets};
+use crate::show::widgets;
 use crate::visit::Visit;
 
-pub async fn show(visit: Visit) -> PageResult {
-    let editor = SettingsEditor::open(&visit, None).await?;
-    let control = settings_form::control(editor.view.site(), &editor.shown);
-    let typed = control.typed(&editor.shown);
-    editor.page(&visit, &Fields::default(), &typed, &[]).await
+pub async fn show(mut visit: Visit) -> PageResult {
+    let unsaved = Unsaved::load(&mut visit).await?;
+    editor::show(&visit, &SettingsEditor::open(&visit).await?, unsaved).await
 }
 
 pub async fn save(visit: Visit, fields: Fields) -> PageResult {
-    let shown = serde_json::from_str(fields.raw("shown")).map_err(|_| unknown_action())?;
-    let mut editor = SettingsEditor::open(&visit, Some(shown)).await?;
-    let control = settings_form::control(editor.view.site(), &editor.shown);
-    let typed = control.sent(&fields, "settings");
-    let mut changes = settings_form::changes(editor.view.site(), &editor.shown, &typed);
-    let clashes = editor.catch_up(&changes);
-    if !clashes.is_empty() {
-        return editor.page(&visit, &fields, &typed, &clashes).await;
-    }
-    if fields.serial("settles") == Some(editor.published_version) {
-        editor.settle(&mut changes);
-    }
-    if changes.is_empty() && !visit.query.has("set") {
-        return visit.conclude(&fields, None, "/settings").await;
-    }
-    let Visit { engine, actor, .. } = &visit;
-    let target = visit.target(&fields, "Change the site's settings");
-    let base = Some(editor.published_version);
-    match engine
-        .update_settings(actor, &target, patch(changes), base)
-        .await
-    {
-        Ok(written) => {
-            visit
-                .conclude(&fields, Some(written.change_set), "/settings")
-                .await
-        }
-        Err(error) => {
-            editor
-                .page(&visit, &fields, &typed, &faults_for_a_person(error))
-                .await
-        }
-    }
+    editor::save(&visit, &SettingsEditor::open(&visit).await?, &fields).await
 }
 
 struct SettingsEditor {
-    view: View,
-    /// What the form was opened on.
-    shown: Value,
+    subject: Subject,
     published_version: i64,
-    /// Where the set under review clashes with what has been published since it was written.
-    contests: Vec<Finding>,
+    /// The paths of the settings that the set changes, and that have been published anew since.
+    contested: Vec<String>,
 }
 
 impl SettingsEditor {
-    async fn open(visit: &Visit, shown: Option<Value>) -> Result<Self, Failure> {
+    async fn open(visit: &Visit) -> Result<Self, Failure> {
         let Visit { engine, actor, .. } = visit;
-        let published_version = engine.site_view(actor, None).await?.settings().version;
+        let live = engine.site_view(actor, None).await?;
         let view = visit.view().await?;
-        let mut contests = Vec::new();
-        if let Some(set) = visit.query.get("set") {
-            contests = engine.conflicts_on(actor, set, &settings::item()).await?;
+        let mut contested = Vec::new();
+        if let Some(set) = visit.set_id() {
+            let conflicts = engine.conflicts_on(actor, set, &settings::item()).await?;
+            contested.extend(conflicts.into_iter().filter_map(|conflict| conflict.path));
         }
-        Ok(Self {
-            shown: shown.unwrap_or_else(|| settings_form::shown(&view)),
+        let present = settings_form::shown(&view);
+        let published = settings_form::shown(&live);
+        let subject = Subject {
+            control: settings_form::control(view.site(), &present),
             view,
-            published_version,
-            contests,
+            is_new: false,
+            follows_a_type: false,
+            contest: contest(&present, &published, &contested),
+            present,
+        };
+        Ok(Self {
+            subject,
+            published_version: live.settings().version,
+            contested,
         })
     }
+}
 
-    /// Gives a fault for each of the changed settings that someone else has changed too. From then
-    /// on it counts as seen.
-    fn catch_up(&mut self, changes: &Map<String, Value>) -> Vec<Fault> {
-        let present = settings_form::shown(&self.view);
-        let mut clashes = Vec::new();
-        for (path, new) in changes {
-            let theirs = at(&present, path);
-            if theirs == at(&self.shown, path) || settings_form::stored(&present, path) == *new {
-                continue;
-            }
-            let value = if theirs.is_null() {
-                "empty".to_owned()
-            } else {
-                format!("`{}`", compact(theirs))
-            };
-            let message = format!(
-                "{} has become {value} since you opened this form. Save again to let yours stand.",
-                setting_changes::subject(path)
-            );
-            clashes.push(Fault::of(Code::VersionConflict, message).at(path));
-            put(&mut self.shown, path, theirs.clone());
-        }
-        clashes
+/// The two sides differ from the set's settings only in those that are contested.
+fn contest(present: &Value, published: &Value, contested: &[String]) -> Option<Contest> {
+    if contested.is_empty() {
+        return None;
+    }
+    let mut contest = Contest {
+        base: present.clone(),
+        published: present.clone(),
+    };
+    for path in contested {
+        put(&mut contest.base, path, json!("What neither has"));
+        put(&mut contest.published, path, at(published, path).clone());
+    }
+    Some(contest)
+}
+
+impl Editor for SettingsEditor {
+    fn subject(&self) -> &Subject {
+        &self.subject
     }
 
-    /// Naming a contested setting lets the set's value stand, though the person left it alone.
-    fn settle(&self, changes: &mut Map<String, Value>) {
-        for path in self
-            .contests
-            .iter()
-            .filter_map(|contest| contest.path.as_ref())
-        {
-            let value = settings_form::stored(&self.shown, path);
-            changes.entry(path).or_insert(value);
+    fn dressing(&self, _: &Visit) -> Dressing {
+        Dressing {
+            title: "Edit the site's settings".to_owned(),
+            actions: widgets::button_link("/redirects", "Redirects"),
+            ..Dressing::default()
         }
     }
 
-    async fn page(
-        &self,
-        visit: &Visit,
-        fields: &Fields,
-        typed: &Value,
-        faults: &[Fault],
-    ) -> PageResult {
-        let control = settings_form::control(self.view.site(), &self.shown);
-        let destination = visit.destination(fields, html! {}).await?;
-        let body = html! {
-            form.stack method="post" {
-                input type="hidden" name="shown" value=(self.shown);
-                (self.contest_notice())
-                div.card.padded.settings { (control.render("settings", typed, faults)) }
-                (destination)
-            }
-        };
-        let actions = widgets::button_link("/redirects", "Redirects");
-        Ok(visit.page("Edit the site's settings", actions, faults, body))
-    }
-
-    fn contest_notice(&self) -> Markup {
-        html! {
-            @if !self.contests.is_empty() {
-                div.notice.warn role="status" {
-                    @for contest in &self.contests {
-                        @let (what, _) = contest.message.rsplit_once(". ").unwrap_or_default();
-                        p { (text::message(what)) "." }
-                    }
-                    p { "What you save replaces it." }
-                }
-                input type="hidden" name="settles" value=(self.published_version);
-            }
+    async fn write(&self, visit: &Visit, sent: &Fields, value: Value) -> Result<Written, Error> {
+        let site = self.subject.view.site();
+        let mut changes = settings_form::changes(site, &self.subject.present, &value);
+        // Naming a contested setting settles it, though it may be as the set has it.
+        for path in &self.contested {
+            changes.insert(path.clone(), settings_form::stored(&value, path));
         }
+        let back = "/settings".to_owned();
+        if changes.is_empty() {
+            return Ok(Written::Saved { set: None, back });
+        }
+        let target = visit.target(sent, "Change the site's settings");
+        let base = Some(self.published_version);
+        let writing = (visit.engine).update_settings(&visit.actor, &target, patch(changes), base);
+        let set = Some(writing.await.map_err(editor::overtaken)?.change_set);
+        Ok(Written::Saved { set, back })
     }
 }
 

@@ -22,7 +22,6 @@ pub fn shown(view: &View) -> Value {
     settings
 }
 
-/// For the types in `shown`, so that one that is newer than the form is left alone.
 pub fn control(site: &Snapshot, shown: &Value) -> Control {
     let mut types = Vec::new();
     for slug in slugs(shown) {
@@ -68,9 +67,8 @@ fn gone_type_input(slug: &str) -> Input {
     Input::new(slug, Control::Group(vec![remove])).labelled(slug)
 }
 
-/// The new value of each setting that `typed` has otherwise than `shown`, by its path.
-pub fn changes(site: &Snapshot, shown: &Value, typed: &Value) -> Map<String, Value> {
-    let new = control(site, shown).value(typed, shown, "", &mut Vec::new());
+/// Each setting that `new` has otherwise than `shown`, by its path.
+pub fn changes(site: &Snapshot, shown: &Value, new: &Value) -> Map<String, Value> {
     let mut paths = vec!["site_url".to_owned()];
     let mut changes = Map::new();
     for slug in slugs(shown) {
@@ -81,8 +79,8 @@ pub fn changes(site: &Snapshot, shown: &Value, typed: &Value) -> Map<String, Val
         }
     }
     for path in paths {
-        if at(&new, &path) != at(shown, &path) {
-            changes.insert(path.clone(), stored(&new, &path));
+        if at(new, &path) != at(shown, &path) {
+            changes.insert(path.clone(), stored(new, &path));
         }
     }
     changes

@@ -1,159 +1,182 @@
 //! Creating or revising a content type.
 
-use fluentcms_core::Fault;
-use fluentcms_core::item::Version;
-use fluentcms_engine::{Error, TypeRevision, WrittenType};
+use fluentcms_core::field_types::slug_of;
+use fluentcms_core::item::{ItemId, Version};
+use fluentcms_core::{Code, Fault};
+use fluentcms_engine::{Error, TypeRevision, View, WrittenType};
 use maud::html;
 use serde_json::{Value, json};
 
+use super::editor::{self, Contest, Dressing, Editor, Subject, Unsaved, Written};
 use super::type_form::{self, Choices};
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
-use crate::form::{self, Control};
-use crate::show::widgets;
+use crate::show::{urls, widgets};
 use crate::visit::Visit;
 
-pub async fn show(visit: Visit) -> PageResult {
-    let editor = TypeEditor::open(&visit, None).await?;
-    let mut fields = Fields::default();
-    fields.insert("name", &editor.name);
-    let typed = editor.control.typed(&editor.original);
-    editor.page(&visit, &fields, &typed, &[]).await
+pub async fn show(mut visit: Visit) -> PageResult {
+    let unsaved = Unsaved::load(&mut visit).await?;
+    editor::show(&visit, &TypeEditor::open(&visit).await?, unsaved).await
 }
 
 pub async fn save(visit: Visit, fields: Fields) -> PageResult {
-    let editor = TypeEditor::open(&visit, fields.serial("base")).await?;
-    let typed = editor.control.sent(&fields, "definition");
-    if !fields.has("then") {
-        return editor.page(&visit, &fields, &typed, &[]).await;
-    }
-    let mut faults = Vec::new();
-    let mut definition = editor
-        .control
-        .value(&typed, &editor.original, "", &mut faults);
-    if !faults.is_empty() {
-        return editor.page(&visit, &fields, &typed, &faults).await;
-    }
-    type_form::finish(&mut definition);
-    match editor.write(&visit, &fields, definition).await {
-        Ok(written) => {
-            visit
-                .conclude(&fields, Some(written.change_set), "/types")
-                .await
-        }
-        Err(error) => {
-            editor
-                .page(&visit, &fields, &typed, &error.into_faults())
-                .await
-        }
-    }
+    editor::save(&visit, &TypeEditor::open(&visit).await?, &fields).await
 }
 
 struct TypeEditor {
-    control: Control,
-    name: String,
-    /// The version that the form was opened on; absent for a new type.
+    subject: Subject,
+    /// The version that a save builds on; absent for a new type.
     base: Option<i64>,
-    original: Value,
 }
 
 impl TypeEditor {
-    async fn open(visit: &Visit, base: Option<i64>) -> Result<Self, Failure> {
-        let control = type_form::definition(Choices::load(visit).await?);
-        let Some(slug) = visit.query.get("slug") else {
+    async fn open(visit: &Visit) -> Result<Self, Failure> {
+        let slug = visit.query.get("slug");
+        let view = visit.view().await?;
+        let mut subject = Subject {
+            control: type_form::definition(Choices::load(visit, &view, slug.is_none()).await?),
+            view,
+            present: json!({"fields": [{"name": "title", "type": "text", "required": true}]}),
+            is_new: slug.is_none(),
+            follows_a_type: false,
+            contest: None,
+        };
+        let Some(slug) = slug else {
             return Ok(Self {
-                control,
-                name: String::new(),
+                subject,
                 base: None,
-                original: json!({"fields": [{"name": "title", "type": "text", "required": true}]}),
             });
         };
-        let version = edited_version(visit, slug, base).await?;
-        let content_type = version.schema();
-        let name = content_type.map(|content_type| content_type.name.clone());
-        let definition = content_type.map(|content_type| content_type.definition());
-        let mut original = definition.unwrap_or_default();
-        type_form::remember_names(&mut original);
+        let version = edited_version(visit, &subject.view, slug).await?;
+        subject.present = contents(&version);
+        let mut base = version.number;
+        let item = ItemId::Schema(slug.into());
+        if let Some(set) = visit.set_id()
+            && let Some(contest) = visit.engine.contest_on(&visit.person, set, &item).await?
+        {
+            base = contest.published.number;
+            subject.contest = Some(Contest {
+                base: contents(&contest.base),
+                published: contents(&contest.published),
+            });
+        }
         Ok(Self {
-            control,
-            name: name.unwrap_or_default(),
-            base: Some(version.number),
-            original,
+            subject,
+            base: Some(base),
         })
     }
 
-    async fn write(
+    async fn create(
         &self,
         visit: &Visit,
-        fields: &Fields,
-        definition: Value,
+        sent: &Fields,
+        name: &str,
+        mut definition: Value,
     ) -> Result<WrittenType, Error> {
-        let Visit { engine, actor, .. } = visit;
-        let slug = visit.query.get("slug").unwrap_or(fields.raw("slug").trim());
-        let name = fields.raw("name");
-        let Some(base_version) = self.base else {
-            let target = visit.target(fields, &format!("Add the type {name}"));
-            return engine
-                .create_content_type(actor, &target, slug, name, definition)
-                .await;
-        };
-        let target = visit.target(fields, &format!("Revise the type {name}"));
-        let revision = TypeRevision {
-            base_version,
-            definition,
-            name: Some(name.to_owned()),
-            amend: true,
-        };
-        engine
-            .revise_content_type(actor, &target, slug, revision)
+        let slug = take_text(&mut definition, "slug").or_else(|| slug_of(name));
+        let slug = slug.unwrap_or_default();
+        if self.subject.view.site().content_type(&slug).is_some() {
+            let message = format!("There is a type `{slug}` already. Choose another slug.");
+            return Err(Fault::of(Code::SlugTaken, message).at("slug").into());
+        }
+        type_form::name_itself(&mut definition, &slug);
+        let target = visit.target(sent, &format!("Add the type {name}"));
+        (visit.engine)
+            .create_content_type(&visit.actor, &target, &slug, name, definition)
             .await
-    }
-
-    async fn page(
-        &self,
-        visit: &Visit,
-        fields: &Fields,
-        typed: &Value,
-        faults: &[Fault],
-    ) -> PageResult {
-        let is_new = self.base.is_none();
-        let title = if is_new {
-            "New content type".to_owned()
-        } else {
-            format!("Edit the type {}", self.name)
-        };
-        let slug_label = "Slug, such as blog-post";
-        let destination = visit.destination(fields, html! {}).await?;
-        let body = html! {
-            form.stack method="post" {
-                (form::default_button())
-                input type="hidden" name="base" value=[self.base];
-                div.card.padded.stack {
-                    div.inputs {
-                        (widgets::input(fields, "name", "Name of the type", "text", true))
-                        @if is_new { (widgets::input(fields, "slug", slug_label, "text", true)) }
-                    }
-                    (self.control.render("definition", typed, faults))
-                    @if !is_new {
-                        p.quiet {
-                            "A renamed field keeps its values. "
-                            "A removed one keeps them out of sight, for a revert."
-                        }
-                    }
-                }
-                (destination)
-            }
-        };
-        Ok(visit.page(&title, html! {}, faults, body))
     }
 }
 
-/// `base` if it is given, or else the type as the set in the query has it, or else its latest.
-async fn edited_version(visit: &Visit, slug: &str, base: Option<i64>) -> Result<Version, Failure> {
-    if base.is_none() && visit.query.has("set") {
-        let view = visit.view().await?;
-        return Ok(view.collection(slug)?.published.version.clone());
+impl Editor for TypeEditor {
+    fn subject(&self) -> &Subject {
+        &self.subject
     }
-    let current = visit.engine.content_type(&visit.actor, slug, base).await?;
+
+    fn dressing(&self, visit: &Visit) -> Dressing {
+        let Some(name) = self.subject.present["name"].as_str() else {
+            return Dressing {
+                title: "New content type".to_owned(),
+                stays: true,
+                ..Dressing::default()
+            };
+        };
+        let slug = visit.query.raw("slug");
+        let actions = html! {
+            @if self.subject.view.collection(slug).is_ok() && !visit.query.has("set") {
+                (widgets::button_link(&format!("/edit/{slug}"), "Write an entry"))
+            }
+        };
+        let intro = html! {
+            p.quiet.subtitle {
+                "A renamed field keeps its values. "
+                "A removed one keeps them out of sight, for a revert."
+            }
+        };
+        Dressing {
+            title: format!("Edit the type {name}"),
+            actions,
+            intro,
+            stays: true,
+            ..Dressing::default()
+        }
+    }
+
+    async fn write(&self, visit: &Visit, sent: &Fields, value: Value) -> Result<Written, Error> {
+        let mut definition = value;
+        let name = take_text(&mut definition, "name").unwrap_or_default();
+        type_form::finish(&mut definition);
+        let written = match self.base {
+            None => self.create(visit, sent, &name, definition).await?,
+            Some(base_version) => {
+                let target = visit.target(sent, &format!("Revise the type {name}"));
+                let revision = TypeRevision {
+                    base_version,
+                    definition,
+                    name: Some(name),
+                    amend: true,
+                };
+                let slug = visit.query.raw("slug");
+                (visit.engine)
+                    .revise_content_type(&visit.actor, &target, slug, revision)
+                    .await?
+            }
+        };
+        let slug = written
+            .current
+            .version
+            .schema()
+            .map(|saved| saved.slug.clone());
+        Ok(Written::Saved {
+            back: urls::editor(&ItemId::Schema(slug.unwrap_or_default()), ""),
+            set: Some(written.change_set),
+        })
+    }
+}
+
+fn take_text(holder: &mut Value, key: &str) -> Option<String> {
+    let taken = holder.as_object_mut()?.shift_remove(key)?;
+    taken.as_str().map(str::to_owned)
+}
+
+/// The type as the form's value.
+fn contents(version: &Version) -> Value {
+    let Some(content_type) = version.schema() else {
+        return Value::Null;
+    };
+    let mut contents = content_type.definition();
+    type_form::remember_names(&mut contents);
+    contents["name"] = content_type.name.as_str().into();
+    contents
+}
+
+/// As the set has it, or else the latest: a type's revisions build on one another.
+async fn edited_version(visit: &Visit, view: &View, slug: &str) -> Result<Version, Failure> {
+    if let Ok(collection) = view.collection(slug) {
+        let version = &collection.published.version;
+        if Some(&*version.change_set) == visit.set_id() {
+            return Ok(version.clone());
+        }
+    }
+    let current = visit.engine.content_type(&visit.actor, slug, None).await?;
     Ok(current.version)
 }

@@ -2,34 +2,61 @@
 
 use std::sync::Arc;
 
+use fluentcms_engine::View;
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
-use crate::form::{Addition, Control, Input, Variants};
+use crate::form::{Addition, Control, Input, ORIGIN, Variants};
+use crate::show::text;
 use crate::visit::Visit;
 
-const RENAMED_FROM: &str = "renamed_from";
+/// Chosen as a reference's target where the type has no slug yet. No slug is spelled so.
+const ITSELF: &str = "(itself)";
 
+/// Each choice is a value and its label.
 pub struct Choices {
-    field_types: Vec<String>,
-    slugs: Vec<String>,
+    field_types: Vec<(String, String)>,
+    targets: Vec<(String, String)>,
     components: Vec<String>,
+    is_new_type: bool,
 }
 
 impl Choices {
-    pub async fn load(visit: &Visit) -> Result<Self, Failure> {
-        let types = visit.engine.content_types(&visit.actor).await?;
+    pub async fn load(visit: &Visit, view: &View, is_new_type: bool) -> Result<Self, Failure> {
+        let mut targets = Vec::new();
+        if is_new_type {
+            targets.push((ITSELF.to_owned(), "This type itself".to_owned()));
+        }
+        for (slug, current) in visit.engine.content_types(&visit.actor).await? {
+            if let Some(content_type) = current.version.schema() {
+                targets.push((slug.to_string(), content_type.name.clone()));
+            }
+        }
         let field_types = visit.engine.settings().field_types.all();
-        let field_types = field_types.map(|known| known.name().to_owned()).collect();
-        let components = visit.view().await?.site().components();
+        let field_types =
+            field_types.map(|known| (known.name().to_owned(), type_label(known.name())));
+        let components = view.site().components();
         Ok(Self {
-            field_types,
-            slugs: types.keys().map(|slug| slug.to_string()).collect(),
+            field_types: field_types.collect(),
+            targets,
             components: components
                 .in_use()
                 .map(|used| used.name.to_string())
                 .collect(),
+            is_new_type,
         })
+    }
+}
+
+fn type_label(type_name: &str) -> String {
+    match type_name {
+        "markdown" => "Markdown (rich text)".to_owned(),
+        "boolean" => "Yes or no".to_owned(),
+        "date_time" => "Date and time".to_owned(),
+        "enum" => "One of a list".to_owned(),
+        "json" => "JSON".to_owned(),
+        "media" => "Picture or file".to_owned(),
+        other => text::label(other),
     }
 }
 
@@ -38,17 +65,23 @@ pub fn component(mut choices: Choices, name: Option<&str>) -> Control {
     choices
         .components
         .retain(|other| Some(other.as_str()) != name);
-    let mut inputs = vec![fields(&Arc::new(choices))];
-    if name.is_some() {
-        let help = "It can no longer be used. Take it out of its users first, or in the same set.";
-        inputs.push(flag("retired").wide().help(help));
+    let fields = fields(&Arc::new(choices));
+    if name.is_none() {
+        let name = line("name").labelled("Name of the component").required();
+        return Control::Group(vec![name.help("Such as seo."), fields]);
     }
-    Control::Group(inputs)
+    let help = "It can no longer be used. Take it out of its users first, or in the same set.";
+    Control::Group(vec![fields, flag("retired").wide().help(help)])
 }
 
 pub fn definition(choices: Choices) -> Control {
-    Control::Group(vec![
+    let mut inputs = vec![line("name").labelled("Name of the type").required()];
+    if choices.is_new_type {
+        inputs.push(line("slug").help("Such as blog-post. Left empty, it is made from the name."));
+    }
+    inputs.extend([
         line("description").wide().help("Agents read this."),
+        fields(&Arc::new(choices)),
         line("preview_url")
             .labelled("Preview address")
             .wide()
@@ -56,8 +89,8 @@ pub fn definition(choices: Choices) -> Control {
         flag("entity")
             .wide()
             .help("Its values are facts, with sources, that other entries can quote."),
-        fields(&Arc::new(choices)),
-    ])
+    ]);
+    Control::Group(inputs)
 }
 
 fn fields(choices: &Arc<Choices>) -> Input {
@@ -69,15 +102,15 @@ fn by_type(choices: &Arc<Choices>, inputs: fn(&Arc<Choices>, &str) -> Vec<Input>
     let choices = choices.clone();
     Control::Variants(Variants {
         tag: "type",
-        additions: Addition::only(choices.field_types.first().map_or("", String::as_str)),
+        additions: Addition::only("text", "Add a field"),
         inputs: Arc::new(move |type_name| inputs(&choices, type_name)),
     })
 }
 
 fn field_inputs(choices: &Arc<Choices>, type_name: &str) -> Vec<Input> {
     vec![
-        line("name").required(),
-        Input::new(RENAMED_FROM, Control::Hidden),
+        line("name").required().help("Such as hero_image."),
+        Input::new(ORIGIN, Control::Hidden),
         type_choice(choices),
         flag("required"),
         label().folded(),
@@ -107,7 +140,7 @@ fn item_inputs(choices: &Arc<Choices>, type_name: &str) -> Vec<Input> {
 }
 
 fn type_choice(choices: &Choices) -> Input {
-    Input::new("type", Control::Choice(choices.field_types.clone())).required()
+    Input::new("type", Control::Labelled(choices.field_types.clone())).required()
 }
 
 /// For a default or an example.
@@ -152,11 +185,13 @@ fn settings_control(choices: &Arc<Choices>, type_name: &str) -> Control {
             vec![lines("accept").help("Such as image/* or application/pdf, one on each line.")]
         }
         "reference" => vec![
-            Input::new("target", Control::Choice(choices.slugs.clone())),
+            Input::new("target", Control::Labelled(choices.targets.clone())),
             line("field").help("To stand for one fact of that entry."),
-            lines("targets")
-                .labelled("Or several targets")
-                .help("In place of those two: types' slugs, one on each line."),
+            Input::new(
+                "targets",
+                Control::list(Control::Labelled(choices.targets.clone())),
+            )
+            .labelled("Or several targets"),
         ],
         "slug" => vec![
             line("from")
@@ -182,7 +217,7 @@ fn block(choices: &Arc<Choices>) -> Control {
     let choices = choices.clone();
     Control::Variants(Variants {
         tag: "use",
-        additions: Addition::only(""),
+        additions: Addition::only("", "Add a kind of block"),
         inputs: Arc::new(move |component| block_inputs(&choices, component)),
     })
 }
@@ -190,7 +225,7 @@ fn block(choices: &Arc<Choices>) -> Control {
 fn block_inputs(choices: &Arc<Choices>, component: &str) -> Vec<Input> {
     let mut inputs = vec![
         line("name").required(),
-        Input::new(RENAMED_FROM, Control::Hidden),
+        Input::new(ORIGIN, Control::Hidden),
         component_choice(choices).help("With none, it has fields of its own."),
         label().folded(),
         group().folded(),
@@ -233,7 +268,7 @@ fn flag(name: &str) -> Input {
 /// Has each field remember its name, so that typing another is a rename and keeps its values.
 pub fn remember_names(definition: &mut Value) {
     edit_named(definition, |field| {
-        field[RENAMED_FROM] = field["name"].clone();
+        field[ORIGIN] = field["name"].clone();
     });
 }
 
@@ -247,12 +282,32 @@ pub fn finish(definition: &mut Value) {
         {
             field["fields"] = json!([]);
         }
-        if field[RENAMED_FROM] == field["name"]
+        if field[ORIGIN] == field["name"]
             && let Value::Object(members) = field
         {
-            members.shift_remove(RENAMED_FROM);
+            members.shift_remove(ORIGIN);
         }
     });
+}
+
+/// Puts a new type's slug where a reference was pointed at the type itself.
+pub fn name_itself(holder: &mut Value, slug: &str) {
+    let Value::Object(members) = holder else {
+        return;
+    };
+    for (key, inner) in members {
+        let is_target = key == "target" || key == "targets";
+        let parts = match inner {
+            Value::Array(items) => items.as_mut_slice(),
+            single => std::slice::from_mut(single),
+        };
+        for part in parts {
+            if is_target && *part == ITSELF {
+                *part = slug.into();
+            }
+            name_itself(part, slug);
+        }
+    }
 }
 
 /// Calls `edit` on every field and block, at any depth.

@@ -1,11 +1,9 @@
 //! Markdown as HTML that can run nothing, and loads only the site's own pictures: its own HTML
 //! stays text, and other images are only named.
 
-use fluentcms_core::Fault;
 use fluentcms_core::address::Resolved;
 use fluentcms_core::entry::Entry;
 use fluentcms_core::item::{EntryId, normal_key};
-use fluentcms_core::links::{Prose, Resolver};
 use fluentcms_core::media::{File, MEDIA};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::Signer;
@@ -14,12 +12,6 @@ use percent_encoding::percent_decode_str;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::{text, urls, values};
-
-/// With its facts quoted and its links resolved, as `site` has them.
-pub fn resolved(site: &Snapshot, signer: &Signer, markdown: &str) -> Result<Markup, Fault> {
-    let resolved = Resolver::new(site).text(markdown, Prose::Markdown)?;
-    Ok(render(site, signer, &resolved))
-}
 
 pub fn render(site: &Snapshot, signer: &Signer, markdown: &str) -> Markup {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;

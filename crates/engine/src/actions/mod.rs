@@ -41,5 +41,6 @@ pub use self::propose_rule::{ProposedRule, TriedRule};
 pub use self::revert::LaterChanges;
 pub use self::write_entries::{Tally, WrittenEntries};
 pub use self::write_entry::{EntryWrite, Expected, WrittenEntry};
+pub use self::write_media::FileChoice;
 pub use self::write_settings::WrittenSettings;
 pub use self::write_type::{TypeRevision, WrittenType};

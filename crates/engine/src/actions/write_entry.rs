@@ -59,6 +59,22 @@ impl Engine {
         let content_type = draft.content_type(slug).await?;
         draft.write_entry(content_type, write).await
     }
+
+    /// The same, unless the entry as the set has it is no longer the version that was `read`, or
+    /// has come to be where none was. `write_entry` lets a set's writers overwrite one another.
+    pub async fn write_entry_over(
+        &self,
+        actor: &Actor,
+        target: &Target,
+        slug: &str,
+        write: EntryWrite,
+        read: Option<i64>,
+    ) -> Result<WrittenEntry> {
+        let mut draft = self.draft(actor, target).await?;
+        let content_type = draft.content_type(slug).await?;
+        draft.check_read(&content_type, &write.key, read).await?;
+        draft.write_entry(content_type, write).await
+    }
 }
 
 pub(super) fn number(version: &Option<Version>) -> Option<i64> {
@@ -72,6 +88,22 @@ pub(super) fn entry_not_found(id: &EntryId) -> Fault {
 }
 
 impl Draft {
+    pub(super) async fn check_read(
+        &mut self,
+        content_type: &Arc<ContentType>,
+        key: &str,
+        read: Option<i64>,
+    ) -> Result<()> {
+        let id = EntryId::new(&content_type.slug, &normal_key(key));
+        let pending = self.pending_on(&ItemId::Entry(id.clone())).await?;
+        let standing = self.planner(content_type, &id, pending.as_ref()).standing();
+        if standing.map(|version| version.number) == read {
+            return Ok(());
+        }
+        let message = format!("`{id}` has changed since it was read. Read it again.");
+        Err(Fault::of(Code::VersionConflict, message).into())
+    }
+
     pub(super) async fn write_entry(
         mut self,
         content_type: Arc<ContentType>,

@@ -1,0 +1,3 @@
+// The importer's form.
+
+export {};

@@ -1,0 +1,128 @@
+//! A value that two have changed: both are shown, and the person chooses.
+
+use maud::{Markup, html};
+
+use super::{Control, Place, Typed};
+use crate::fields::Fields;
+use crate::show::text;
+
+const MINE: &str = "mine";
+const THEIRS: &str = "theirs";
+
+pub struct Clash {
+    label: String,
+    /// The name of its buttons. It follows their value, so an answer holds only for what was seen.
+    question: String,
+    answer: String,
+    mine: Markup,
+    /// Absent where the field is gone.
+    theirs: Option<Markup>,
+}
+
+impl Clash {
+    pub(super) fn new(
+        control: &Control,
+        place: &Place,
+        mine: &Typed,
+        theirs: &Typed,
+        answers: &Fields,
+    ) -> Self {
+        let question = question(&place.name, theirs);
+        Self {
+            label: place.trail.join(" › "),
+            answer: answers.raw(&question).to_owned(),
+            question,
+            mine: readable(control, mine),
+            theirs: Some(readable(control, theirs)),
+        }
+    }
+
+    pub(super) fn stray(mine: &Typed, answers: &Fields) -> Self {
+        let question = question("", mine);
+        Self {
+            label: "A field that has been removed, or given another type".to_owned(),
+            answer: answers.raw(&question).to_owned(),
+            question,
+            mine: text::block(&mine.texts().join("\n")),
+            theirs: None,
+        }
+    }
+
+    pub(super) fn takes_theirs(&self) -> bool {
+        self.answer == THEIRS
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.answer != MINE && self.answer != THEIRS
+    }
+
+    fn side(&self, answer: &str, label: &str, value: &Markup) -> Markup {
+        html! {
+            div.version {
+                label.check {
+                    input type="radio" name=(self.question) value=(answer)
+                        checked[self.answer == answer];
+                    " " (label)
+                }
+                div.value tabindex="0" { (value) }
+            }
+        }
+    }
+}
+
+fn question(name: &str, seen: &Typed) -> String {
+    let seen = seen.fingerprint();
+    let digest = Fields::default().digest(&[name.as_bytes(), seen.as_bytes()]);
+    format!("clash-{digest}")
+}
+
+pub fn render_clashes(clashes: &[Clash]) -> Markup {
+    html! {
+        @if !clashes.is_empty() {
+            section.card.padded.stack.clashes aria-label="Conflicts" {
+                h2 { "Someone else has changed this too" }
+                p.quiet { "Choose what stands, then save. All other changes are kept, yours and theirs." }
+                @for clash in clashes {
+                    fieldset.plain {
+                        legend { (text::inline(&clash.label)) }
+                        div.versions {
+                            @if let Some(theirs) = &clash.theirs {
+                                (clash.side(MINE, "Keep mine", &clash.mine))
+                                (clash.side(THEIRS, "Take theirs", theirs))
+                            } @else {
+                                (clash.side(THEIRS, "Go on without this", &clash.mine))
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn readable(control: &Control, typed: &Typed) -> Markup {
+    if typed.is_blank() {
+        return html! { span.quiet { "Empty" } };
+    }
+    if let Some(inputs) = control.members_of(typed) {
+        let filled = inputs.iter().filter(|input| {
+            !typed.member(&input.key).is_blank() && !matches!(input.control, Control::Hidden)
+        });
+        return html! {
+            dl.facts {
+                @for input in filled {
+                    dt { (input.label) }
+                    dd { (readable(&input.control, typed.member(&input.key))) }
+                }
+            }
+        };
+    }
+    match control {
+        Control::List(of) => html! {
+            ol.values {
+                @for row in typed.rows() { li { (readable(of, &row.typed)) } }
+            }
+        },
+        _ => text::block(control.spoken(typed.text())),
+    }
+}

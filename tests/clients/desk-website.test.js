@@ -93,8 +93,8 @@ test("opening and saving a form changes nothing, and moving a field changes only
 
   // Every field then stands where another stood, and is built anew from its inputs.
   await page.goto("/type-editor?slug=post");
-  for (const place of [6, 5, 4, 3]) await send(`Move up Fields ${place}`);
-  await send("Move up Fields 2", page.getByRole("group", { name: "Fields 2" }).first());
+  await page.getByRole("button", { name: "Drag Fields 6" }).focus();
+  for (let step = 0; step < 5; step++) await page.keyboard.press("ArrowUp");
   await send("Submit for review");
   const sentences = await page.locator(".sentences li").allTextContents();
   assert.deepEqual(sentences, ["The fields are put in this order: related, title, slug, seo, body, sections."]);
@@ -127,6 +127,7 @@ test("a component is created, used, revised as one change, and retired", async (
   await follow("Components");
   assert.match(await look("components"), /Used by Imprint, Post/);
   await page.goto("/component-editor?name=meta");
+  await page.locator(".gist").click();
   await field("Name").fill("teaser");
   await send("Submit for review");
   await page.getByText("2 types take this change").click();
@@ -141,9 +142,10 @@ test("a component is created, used, revised as one change, and retired", async (
   await send("Submit for review");
   await approve();
   await page.goto("/type-editor?slug=imprint");
-  await Promise.all([page.waitForEvent("load"), field("Type").first().selectOption("component")]);
-  await field("Component").first().selectOption("byline");
-  await send("Save as a draft");
+  await page.locator(".gist").first().click();
+  await field("Type").first().selectOption("component");
+  await page.getByRole("combobox", { name: "Component" }).selectOption("byline");
+  await send("Submit for review");
   assert.match(await page.locator(".sentences").textContent(), /note now uses the component byline/);
 
   await page.goto("/component-editor?name=byline");
@@ -156,16 +158,18 @@ test("a component is created, used, revised as one change, and retired", async (
 });
 
 test("an entry is written under its labels, and a singleton has no list", async (t) => {
-  const { site, page, send, approve, field, look } = await openWebsite(t);
+  const { site, page, send, addRow, approve, field, look } = await openWebsite(t);
   await page.goto("/edit/post");
-  await field("Key: .*").fill("water");
+  await field("Key").fill("water");
   await field("Headline").fill("軟水 and tea");
-  await page.getByRole("group", { name: "Sharing" }).getByRole("textbox", { name: "Teaser" }).fill("Soft water");
-  await send("Add Call to action to Sections");
+  await page.getByRole("tab", { name: "Sharing" }).click();
+  await page.getByRole("textbox", { name: "Teaser" }).fill("Soft water");
+  await page.getByRole("tab", { name: "Sharing" }).press("ArrowRight");
+  await addRow("Add Call to action to Sections");
   await page.getByRole("button", { name: "Choose Leads to" }).click();
-  await page.getByRole("button", { name: /product\/assam/ }).waitFor();
+  await page.getByRole("button", { name: /Product · assam/ }).waitFor();
   await look("picker");
-  await page.getByRole("button", { name: /post\/kettles/ }).click();
+  await page.getByRole("button", { name: /Post · kettles/ }).click();
   await send("Submit for review");
   assert.match(await look("new-entry-review"), /Address \/journal\/軟水-and-tea/);
   await approve();
@@ -179,7 +183,7 @@ test("an entry is written under its labels, and a singleton has no list", async 
   await approve();
   for (const [path, heading] of [
     ["/entries/imprint", "Made in Exampleton"],
-    ["/edit/imprint", "Edit Made in Exampleton"],
+    ["/edit/imprint", "Made in Exampleton"],
   ]) {
     await page.goto(path);
     assert.equal(await page.locator("h1").textContent(), heading);

@@ -9,6 +9,8 @@ import { reveal } from "./tabs.js";
 
 const ANSWER_MS = 120_000;
 
+let isLeaving = false;
+
 /**
  * @param {HTMLFormElement} form
  * @param {HTMLButtonElement} button
@@ -34,10 +36,27 @@ async function save(form, button) {
     if (!(error instanceof Unanswered)) throw error;
     showUnanswered(form, error.message);
   } finally {
-    form.inert = false;
-    form.querySelector(".bar")?.removeAttribute("aria-busy");
     keeper.isPaused = false;
+    if (!isLeaving) release(form);
   }
+}
+
+/** @param {HTMLFormElement} form */
+function release(form) {
+  form.inert = false;
+  form.querySelector(".bar")?.removeAttribute("aria-busy");
+}
+
+/**
+ * The form stays shut until the next page is there, and Back shows it as it is by then.
+ * @param {HTMLFormElement} form
+ * @param {URL} url
+ */
+function leave(form, url) {
+  isLeaving = true;
+  addEventListener("pageshow", () => location.reload(), { once: true });
+  form.inert = true;
+  location.assign(url);
 }
 
 /** @param {HTMLFormElement} form */
@@ -74,7 +93,7 @@ function showSaved(form, page, url, sent) {
     return;
   }
   const fresh = page.querySelector("form[data-editor]");
-  if (!(fresh instanceof HTMLFormElement)) return location.assign(url);
+  if (!(fresh instanceof HTMLFormElement)) return leave(form, url);
   const notice = page.querySelector("main > [role=status]")?.textContent ?? "";
   if (!isInDialog) {
     url.searchParams.delete("done");

@@ -101,7 +101,7 @@ export async function openDesk(test, settings = {}) {
   /** Signs someone in, in a browser of their own. They are added if they are new. */
   async function colleague(name, role = "author") {
     const email = `${name}@example.com`;
-    const people = site.cli("user", "list");
+    const people = site.cli("user", "list").items;
     site.env.FLUENTCMS_AS ??= people[0].email;
     if (!people.some((person) => person.email === email)) {
       const add = ["user", "add", email, "--role", role, "--password-stdin"];

@@ -202,7 +202,7 @@ test("a rule is written with a form, backtested, published and then enforced", a
 });
 
 test("renaming a field in the type's form keeps its values", async (t) => {
-  const { site, page, send, approve, field } = await openDesk(t);
+  const { site, page, send, approve } = await openDesk(t);
   await page.goto("/type-editor?slug=product");
   await page.locator(".gist", { hasText: "stock" }).click();
   await page.getByRole("textbox", { name: "Name", exact: true }).fill("units");

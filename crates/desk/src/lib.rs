@@ -32,6 +32,8 @@ pub fn router(engine: Engine) -> Router {
         ("/entries", page(content::overview)),
         ("/entries/{slug}", page(content::list)),
         ("/entries/{slug}/{*key}", page(entry::show)),
+        ("/selection", form(listing::selection::act)),
+        ("/search", page(search::show)),
         ("/edit/{slug}", page(entry_editor::show)),
         ("/edit/{slug}", form(entry_editor::save)),
         ("/delete", page(deletion::show)),

@@ -14,7 +14,7 @@ use crate::error::refuse;
 use crate::masks::Sight;
 use crate::{Actor, Engine, Error, Result, compute};
 
-const QUERY_CHARACTERS: usize = 200;
+pub(crate) const QUERY_CHARACTERS: usize = 200;
 pub const SEARCH_DEPTH: usize = 10_000;
 
 pub(crate) type Indexes = Cache<Sight, Arc<Mutex<Option<Index>>>>;
@@ -48,6 +48,16 @@ impl Engine {
         search: Search,
     ) -> Result<(Vec<Hit>, usize)> {
         check_limits(&search)?;
+        self.ask_index(scope, site, move |index| index.search(&search))
+            .await
+    }
+
+    pub(crate) async fn ask_index<T: Send + 'static>(
+        &self,
+        scope: &Scope,
+        site: Arc<Snapshot>,
+        ask: impl FnOnce(&Index) -> std::result::Result<T, fluentcms_search::Error> + Send + 'static,
+    ) -> Result<T> {
         let slot = self.0.search.get_or_insert_with(&Sight::of(scope), || {
             let entries = site.collections().map(Collection::entry_count).sum();
             Result::Ok(Weighed {
@@ -63,7 +73,7 @@ impl Engine {
                 None => Index::new()?,
             };
             index.follow(&site)?;
-            slot.insert(index).search(&search)
+            ask(slot.insert(index))
         });
         found.await?.map_err(|error: fluentcms_search::Error| {
             Error::Internal(format!("the search failed: {error}"))

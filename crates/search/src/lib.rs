@@ -2,6 +2,7 @@
 //! difference.
 
 mod text;
+mod typed;
 mod words;
 
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use fluentcms_core::snapshot::Snapshot;
 use serde::Serialize;
 use tantivy::collector::{Count, TopDocs};
 use tantivy::query::{
-    BooleanQuery, BoostQuery, ConstScoreQuery, FuzzyTermQuery, PhraseQuery, Query, TermQuery,
+    BooleanQuery, BoostQuery, ConstScoreQuery, FuzzyTermQuery, Occur, PhraseQuery, Query, TermQuery,
 };
 use tantivy::schema::{
     Field, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions, Value,
@@ -21,8 +22,10 @@ use tantivy::{IndexReader, IndexWriter, ReloadPolicy, TantivyDocument, Term};
 pub use tantivy::TantivyError as Error;
 
 use self::text::Text;
+pub use self::typed::Typed;
 
 const TITLE_WEIGHT: f32 = 3.0;
+const UNLISTED: &str = "unlisted";
 const WRITER_BYTES: usize = 30_000_000;
 
 #[derive(Debug, Serialize)]
@@ -51,6 +54,9 @@ pub struct Index {
     slug: Field,
     title: Field,
     body: Field,
+    address: Field,
+    /// It has the term `UNLISTED` for an entry that only people at the desk find.
+    mark: Field,
 }
 
 impl Index {
@@ -62,7 +68,9 @@ impl Index {
             .set_index_option(IndexRecordOption::WithFreqsAndPositions);
         let words = TextOptions::default().set_indexing_options(indexing);
         let title = schema.add_text_field("title", words.clone());
-        let body = schema.add_text_field("body", words);
+        let body = schema.add_text_field("body", words.clone());
+        let address = schema.add_text_field("address", words);
+        let mark = schema.add_text_field("mark", STRING);
         let id = schema.add_text_field("id", STRING | STORED);
         let slug = schema.add_text_field("type", STRING);
         let index = tantivy::Index::create_in_ram(schema.build());
@@ -78,6 +86,8 @@ impl Index {
             slug,
             title,
             body,
+            address,
+            mark,
         })
     }
 
@@ -117,10 +127,14 @@ impl Index {
         document.add_text(self.slug, &id.content_type);
         document.add_text(self.title, words::spaced(&title));
         document.add_text(self.body, words::spaced(&text.body));
+        document.add_text(self.address, words::spaced(&text.address));
+        if !text.is_listed {
+            document.add_text(self.mark, UNLISTED);
+        }
         document
     }
 
-    /// A page of the entries that have every word, best first, and how many there are.
+    /// A page of the listed entries that have every word, best first, and how many there are.
     pub fn search(&self, search: &Search) -> Result<(Vec<Hit>, usize), Error> {
         let phrases: Vec<Vec<String>> = search
             .query
@@ -142,8 +156,7 @@ impl Index {
         let page = TopDocs::with_limit(search.limit.max(1))
             .and_offset(search.offset)
             .order_by_score();
-        let (found, total) =
-            searcher.search(&BooleanQuery::intersection(required), &(page, Count))?;
+        let (found, total) = searcher.search(&self.listed(required), &(page, Count))?;
         let mut hits = Vec::new();
         for (score, address) in found {
             let stored: TantivyDocument = searcher.doc(address)?;
@@ -154,12 +167,25 @@ impl Index {
         Ok((hits, total))
     }
 
-    fn hit(&self, stored: &TantivyDocument, score: f32, phrases: &[Vec<String>]) -> Option<Hit> {
+    fn listed(&self, required: Vec<Box<dyn Query>>) -> BooleanQuery {
+        let unlisted = Term::from_field_text(self.mark, UNLISTED);
+        let unlisted = TermQuery::new(unlisted, IndexRecordOption::Basic);
+        let mut clauses: Vec<_> = required.into_iter().map(|all| (Occur::Must, all)).collect();
+        clauses.push((Occur::MustNot, Box::new(unlisted)));
+        BooleanQuery::new(clauses)
+    }
+
+    fn id_in(&self, stored: &TantivyDocument) -> Option<EntryId> {
         let (slug, key) = stored.get_first(self.id)?.as_str()?.split_once('/')?;
-        let text = Text::of(&self.site, &EntryId::new(slug, key))?;
+        Some(EntryId::new(slug, key))
+    }
+
+    fn hit(&self, stored: &TantivyDocument, score: f32, phrases: &[Vec<String>]) -> Option<Hit> {
+        let id = self.id_in(stored)?;
+        let text = Text::of(&self.site, &id)?;
         Some(Hit {
-            content_type: slug.to_owned(),
-            key: key.to_owned(),
+            content_type: id.content_type.to_string(),
+            key: id.key.to_string(),
             snippet: text.snippet(phrases),
             title: text.title,
             score,

@@ -1,10 +1,12 @@
 //! The text of an entry as the public reads it.
 
+use fluentcms_core::entry::Entry;
 use fluentcms_core::fault::clip;
 use fluentcms_core::item::EntryId;
 use fluentcms_core::links::Resolver;
 use fluentcms_core::schema::Field;
 use fluentcms_core::snapshot::Snapshot;
+use percent_encoding::percent_decode_str;
 
 use crate::words;
 
@@ -15,11 +17,17 @@ const SNIPPET: usize = 200;
 pub struct Text {
     pub title: String,
     pub body: String,
+    /// Its path in the site, in its own script.
+    pub address: String,
+    pub is_listed: bool,
 }
 
 impl Text {
     pub fn of(site: &Snapshot, id: &EntryId) -> Option<Self> {
-        let entry = site.entry(id).filter(|entry| entry.is_listed())?;
+        Some(Self::read(site, site.entry(id)?))
+    }
+
+    pub fn read(site: &Snapshot, entry: &Entry) -> Self {
         let mut resolver = Resolver::new(site);
         let mut body = String::new();
         for field in &entry.content_type.fields {
@@ -39,10 +47,12 @@ impl Text {
                 true
             });
         }
-        Some(Self {
+        Self {
             title: site.title(entry),
             body,
-        })
+            address: address(entry),
+            is_listed: entry.is_listed(),
+        }
     }
 
     pub fn snippet(&self, phrases: &[Vec<String>]) -> String {
@@ -70,6 +80,11 @@ impl Text {
         let start = starts.into_iter().find(|start| *start >= earliest);
         start.unwrap_or(0)
     }
+}
+
+pub fn address(entry: &Entry) -> String {
+    let encoded = entry.url().unwrap_or_default();
+    percent_decode_str(encoded).decode_utf8_lossy().into_owned()
 }
 
 /// Only prose and an enum's choice are searched.

@@ -1,3 +1,6 @@
-// What lists and the media library need beyond HTML.
+// What lists, the search and the media library need beyond HTML.
 
-export {};
+import "./choosers.js";
+import "./library.js";
+import "./list-controls.js";
+import "./search.js";

@@ -7,6 +7,8 @@ use fluentcms_core::schema::ContentType;
 use fluentcms_core::snapshot::Snapshot;
 use maud::{Markup, html};
 
+use super::in_set;
+use super::standing::Standings;
 use super::types::field_list;
 use crate::failure::PageResult;
 use crate::show::{text, urls, widgets};
@@ -31,11 +33,18 @@ pub async fn list(visit: Visit) -> PageResult {
         }
     }
     all.sort_by_key(|(component, _)| component.retired);
-    let actions = html! { a.button.primary href="/component-editor" { "New component" } };
+    let items: Vec<ItemId> = all
+        .iter()
+        .map(|(own, _)| component::item(&own.name))
+        .collect();
+    let standings = Standings::of(&visit, &items).await?;
+    let editor = in_set(&visit, "/component-editor");
+    let actions = html! { a.button.primary href=(editor) { "New component" } };
     let body = html! {
         @if all.is_empty() { (widgets::empty(NONE)) }
         @for (component, as_type) in &all {
-            (card(component, as_type, &users(site, &all, &component.name)))
+            @let users = users(site, &all, &component.name);
+            (card(&visit, &standings, component, as_type, &users))
         }
     };
     Ok(visit.page("Components", actions, &[], body))
@@ -56,14 +65,22 @@ fn users(site: &Snapshot, all: &[(Component, ContentType)], name: &str) -> Vec<(
     users
 }
 
-fn card(component: &Component, as_type: &ContentType, users: &[(String, ItemId)]) -> Markup {
+fn card(
+    visit: &Visit,
+    standings: &Standings,
+    component: &Component,
+    as_type: &ContentType,
+    users: &[(String, ItemId)],
+) -> Markup {
     let name = &component.name;
+    let set = visit.query.raw("set");
     html! {
         article.card.item id={ "component-" (name) } {
             header {
                 h2 { (name) }
                 @if component.retired { span.badge { "Retired" } }
-                a href=(urls::editor(&component::item(name), "")) {
+                span.status { (standings.summary(&component::item(name))) }
+                a href=(urls::editor(&component::item(name), set)) {
                     @if component.retired { "Edit or bring back" } @else { "Edit or retire" }
                 }
             }
@@ -71,7 +88,7 @@ fn card(component: &Component, as_type: &ContentType, users: &[(String, ItemId)]
                 @if users.is_empty() { "Nothing uses it." } @else { "Used by " }
                 @for (index, (label, item)) in users.iter().enumerate() {
                     @if index > 0 { ", " }
-                    a href=(urls::editor(item, "")) { (text::inline(label)) }
+                    a href=(urls::editor(item, set)) { (text::inline(label)) }
                 }
             }
             (field_list(&as_type.fields))

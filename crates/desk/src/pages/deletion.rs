@@ -1,4 +1,4 @@
-//! Proposing to delete an entry, a media file, a redirect or a content type.
+//! Unpublishing an entry, a media file or a redirect, and deleting a content type.
 
 use fluentcms_core::entry::Entry;
 use fluentcms_core::hidden::Class;
@@ -9,10 +9,11 @@ use maud::{Markup, html};
 use serde_json::{Map, json};
 
 use super::destination::faults_for_a_person;
+use super::standing::Standings;
 use super::usages;
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
-use crate::show::{addresses, text, widgets};
+use crate::show::{addresses, text, urls, widgets};
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> PageResult {
@@ -28,10 +29,28 @@ pub async fn save(visit: Visit, fields: Fields) -> PageResult {
         }
         _ => delete_entry(&visit, &fields, deletable(&item)?).await,
     };
+    // An entry that has never been live has no page any more.
+    let back = match item.entry() {
+        Some(id) if is_live(&visit, id).await? => urls::entry(id),
+        Some(id) => urls::list(&id.content_type),
+        None => "/types".to_owned(),
+    };
     match deleted {
-        Ok(set) => visit.conclude(&fields, Some(set), "/entries").await,
+        Ok(set) => visit.conclude(&fields, Some(set), &back).await,
         Err(error) => page(&visit, &fields, &faults_for_a_person(error)).await,
     }
+}
+
+async fn is_live(visit: &Visit, id: &EntryId) -> Result<bool, Failure> {
+    Ok(visit.engine.published().await?.entry(id).is_some())
+}
+
+/// Whether the draft is all that has it, under this key or one from which it moves it.
+async fn is_only_drafted(visit: &Visit, id: &EntryId) -> Result<bool, Failure> {
+    let item = ItemId::Entry(id.clone());
+    let standings = Standings::of(visit, std::slice::from_ref(&item)).await?;
+    let mut changes = standings.changes(&item).iter();
+    Ok(!standings.is_live(&item) && changes.all(|change| change.moved_from.is_none()))
 }
 
 async fn delete_entry(visit: &Visit, fields: &Fields, id: &EntryId) -> Result<ChangeSet, Error> {
@@ -46,7 +65,13 @@ async fn delete_entry(visit: &Visit, fields: &Fields, id: &EntryId) -> Result<Ch
         _ => Links::Keep,
     };
     let base = fields.serial("base").unwrap_or(0);
-    let target = visit.target(fields, &format!("Delete {id}"));
+    // The engine would let the draft's own later version go unseen.
+    let view = engine.site_view(actor, visit.set_id()).await?;
+    if view.entry(&id.content_type, &id.key)?.version() != base {
+        let message = "It has changed since you opened this page.";
+        return Err(Fault::of(Code::VersionConflict, message).into());
+    }
+    let target = visit.target(fields, &format!("Unpublish {id}"));
     let deleted = engine.delete_entry_and_links(actor, &target, id, base, links);
     Ok(deleted.await?.change_set)
 }
@@ -78,16 +103,20 @@ async fn delete_type(
 async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
     let view = visit.view().await?;
     let item: ItemId = visit.query.raw("item").parse()?;
-    let (name, consequences) = match &item {
-        ItemId::Schema(slug) => (item.to_string(), about_type(&view, slug)?),
+    let (title, consequences) = match &item {
+        ItemId::Schema(slug) => (format!("Delete {item}"), about_type(&view, slug)?),
         _ => {
             let id = deletable(&item)?;
             let entry = view.entry(&id.content_type, &id.key)?;
-            let name = match id.class() {
-                Class::Redirect => format!("the redirect from {}", view.site().title(&entry)),
-                _ => id.to_string(),
+            let is_final = is_only_drafted(visit, id).await?;
+            let verb = if is_final { "Discard" } else { "Unpublish" };
+            let title = match id.class() {
+                Class::Redirect => {
+                    format!("{verb} the redirect from {}", view.site().title(&entry))
+                }
+                _ => format!("{verb} {id}"),
             };
-            (name, about_entry(visit, &view, &entry, fields)?)
+            (title, about_entry(visit, &view, &entry, fields, is_final)?)
         }
     };
     let destination = visit.destination(fields, html! {}).await?;
@@ -97,7 +126,7 @@ async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
             (destination)
         }
     };
-    Ok(visit.page(&format!("Delete {name}"), html! {}, faults, body))
+    Ok(visit.page(&title, html! {}, faults, body))
 }
 
 fn about_type(view: &View, slug: &str) -> Result<Markup, Failure> {
@@ -114,6 +143,7 @@ fn about_entry(
     view: &View,
     entry: &Entry,
     fields: &Fields,
+    is_final: bool,
 ) -> Result<Markup, Failure> {
     let users = usages::by_others(view, &entry.id)?;
     Ok(html! {
@@ -124,16 +154,20 @@ fn about_entry(
             } @else {
                 (usages::counted(&users)) ", and must change in the same set."
             }
-            @if let Some(url) = entry.url() {
+            @if !is_final && let Some(url) = entry.url() {
                 " Unless another entry takes its place, nothing will answer at "
                 (addresses::path(url)) "."
             }
-            " It can be restored later."
+            @if is_final {
+                " It is not live, so what the draft has of it is gone for good."
+            } @else {
+                " It can be restored later, from the list's “Unpublished” view."
+            }
         }
         @if !users.is_empty() {
             (usages::table(visit, view.site(), &entry.id, &users))
             (link_choices(&entry.id, fields))
-        } @else if entry.url().is_some() {
+        } @else if !is_final && entry.url().is_some() {
             (address_choices(&entry.id, fields))
         }
     })
@@ -173,11 +207,10 @@ fn replacement(id: &EntryId, fields: &Fields) -> Markup {
     html! {
         div.field data-replacement {
             label for="replacement" { "Key of the replacement" }
-            div.row.tight {
+            div.row.tight data-choose=(id.content_type) {
                 input #replacement name="replacement" value=(fields.raw("replacement")) dir="auto"
                     autocomplete="off";
-                button type="button" data-pick=(id.content_type) data-into="replacement"
-                    aria-label="Choose the replacement" { "Choose…" }
+                button type="button" aria-label="Choose the replacement" hidden { "Choose…" }
             }
         }
     }

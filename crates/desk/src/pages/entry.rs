@@ -1,17 +1,22 @@
-//! One published entry or media file: its values and facts, where it is used, and its history.
+//! One entry or media file: its status, values and facts, what is pending, where it is used, and
+//! its history.
+
+use std::sync::Arc;
 
 use fluentcms_core::entry::Entry;
 use fluentcms_core::hidden::Class;
 use fluentcms_core::item::{EntryId, ItemId, normal_key};
 use fluentcms_core::schema::Field;
 use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{Signer, View};
 use jiff::Timestamp;
 use maud::{Markup, html};
 
 use super::history::{self, History};
-use super::usages;
-use crate::failure::PageResult;
+use super::standing::Standings;
+use super::{in_set, pending, usages};
+use crate::failure::{Failure, PageResult};
 use crate::show::{addresses, text, urls, values, widgets};
 use crate::visit::Visit;
 
@@ -19,82 +24,239 @@ pub async fn show(visit: Visit) -> PageResult {
     let key = normal_key(visit.segments.get("key"));
     let id = EntryId::new(visit.segments.get("slug"), &key);
     let view = visit.view().await?;
-    let site = view.site();
-    let signer = visit.engine.signer().await?;
-    let history = History::load(&visit, &view, &id).await?;
-    let Some(entry) = site.entry(&id) else {
-        return gone(&visit, &view, &id, &history).await;
-    };
-    let users = usages::by_others(&view, &id)?;
+    view.collection(&id.content_type)?;
     let item = ItemId::Entry(id.clone());
-    let title = if id.is_media() {
-        key
-    } else {
-        site.title(entry)
+    let page = EntryPage {
+        standings: Standings::of(&visit, std::slice::from_ref(&item)).await?,
+        history: History::load(&visit, &view, &id).await?,
+        visit: &visit,
+        view: &view,
+        id,
+        item,
     };
-    let is_redirect = id.class() == Class::Redirect;
-    let actions = html! {
-        (widgets::button_link(&urls::deletion(&item), "Delete"))
-        @if !is_redirect { (widgets::button_link(&urls::moving(&item), "Move")) }
-        a.button.primary href=(urls::editor(&item, "")) { "Edit" }
-    };
-    let body = html! {
-        (subtitle(site, entry))
-        (fields(site, signer, entry))
-        @if !is_redirect {
+    let case = page.case().await?;
+    page.render(case).await
+}
+
+struct EntryPage<'a> {
+    visit: &'a Visit,
+    view: &'a View,
+    id: EntryId,
+    item: ItemId,
+    standings: Standings,
+    history: History,
+}
+
+/// What differs with where the entry is: in the draft, only live, only proposed, or gone.
+struct Case {
+    shown: Option<Arc<Entry>>,
+    notice: Option<Markup>,
+    actions: Markup,
+    may_restore: bool,
+}
+
+impl EntryPage<'_> {
+    async fn case(&self) -> Result<Case, Failure> {
+        if let Some(entry) = self.view.site().entry(&self.id) {
+            return Ok(self.at_hand(entry));
+        }
+        if let Some(entry) = self.standings.live.entry(&self.id) {
+            return Ok(self.taken_out(entry));
+        }
+        let changes = self.standings.changes(&self.item);
+        let proposed = changes.iter().find_map(|change| change.proposed_version);
+        match proposed {
+            Some(version) if self.history.is_empty() => self.proposed_elsewhere(version).await,
+            _ => self.gone().await,
+        }
+    }
+
+    fn at_hand(&self, entry: &Arc<Entry>) -> Case {
+        let live = self.standings.live.entry(&self.id);
+        let notice = match live {
+            None => Some(html! { "It is only in " (self.viewed_set()) ", and not live yet." }),
+            Some(live) if live.version() != entry.version() => {
+                Some(html! { "You see it as " (self.viewed_set()) " would leave it." })
+            }
+            Some(_) => None,
+        };
+        let changes = self.standings.changes(&self.item);
+        let is_moved_here = changes.iter().any(|change| change.moved_from.is_some());
+        let removal = if live.is_some() || is_moved_here {
+            "Unpublish"
+        } else {
+            "Discard"
+        };
+        let settings = self.view.site().settings().of_type(&self.id.content_type);
+        let editor = format!("/edit/{}", self.id.content_type);
+        let actions = html! {
+            (self.button(&urls::deletion(&self.item), removal))
+            @if self.id.class() != Class::Redirect { (self.button(&urls::moving(&self.item), "Move")) }
+            @if self.id.is_content() && !settings.singleton {
+                (self.button(&urls::with(&editor, &[("copy", &self.id.key)]), "Duplicate"))
+            }
+            a.button.primary href=(in_set(self.visit, &urls::editor(&self.item, ""))) { "Edit" }
+        };
+        Case {
+            shown: Some(entry.clone()),
+            notice,
+            actions,
+            may_restore: true,
+        }
+    }
+
+    /// It is live, and the viewed set unpublishes or moves it.
+    fn taken_out(&self, live: &Arc<Entry>) -> Case {
+        let mut changes = self.standings.changes(&self.item).iter();
+        let own = changes.find(|change| self.visit.set_id() == Some(&change.set.id));
+        let moved_to = own.and_then(|change| change.moved_to.as_ref());
+        let notice = html! {
+            "It is still live, but " (self.viewed_set())
+            @match moved_to {
+                Some(new) => {
+                    " moves it to "
+                    a href=(in_set(self.visit, &urls::entry(new))) { (text::inline(&new.key)) } "."
+                }
+                None => " unpublishes it.",
+            }
+        };
+        Case {
+            shown: Some(live.clone()),
+            notice: Some(notice),
+            actions: self.restore_button(moved_to.is_none().then(|| live.version())),
+            may_restore: moved_to.is_none(),
+        }
+    }
+
+    async fn proposed_elsewhere(&self, version: i64) -> Result<Case, Failure> {
+        let EntryId { content_type, key } = &self.id;
+        let engine = &self.visit.engine;
+        let entry = engine.entry_version(self.view, content_type, key, version);
+        Ok(Case {
+            shown: Some(entry.await?),
+            notice: Some(html! { "It is not live yet, and is only in the change set below." }),
+            actions: html! {},
+            may_restore: false,
+        })
+    }
+
+    async fn gone(&self) -> Result<Case, Failure> {
+        if self.history.is_empty() {
+            let message = format!("There is no `{}`, live or in any draft.", self.id);
+            return Err(Fault::of(Code::EntryNotFound, message).into());
+        }
+        let Visit { engine, actor, .. } = self.visit;
+        let query = history::query(&self.id, 0, 2);
+        let (latest, _) = engine.entry_history(actor, query).await?;
+        let moved_to = history::moved_to(self.visit, &self.id).await?;
+        let last_version = latest.iter().find_map(|publish| publish.version);
+        let notice = match &moved_to {
+            Some(new) => html! { "It has moved to " (widgets::entry_link(new)) "." },
+            None => html! { "It is unpublished, and can be restored as it was in any version." },
+        };
+        let mut shown = None;
+        let restorable = last_version.filter(|_| moved_to.is_none());
+        if let Some(version) = restorable {
+            let EntryId { content_type, key } = &self.id;
+            shown = Some(
+                engine
+                    .entry_version(self.view, content_type, key, version)
+                    .await?,
+            );
+        }
+        Ok(Case {
+            shown,
+            notice: Some(notice),
+            actions: self.restore_button(restorable),
+            may_restore: moved_to.is_none(),
+        })
+    }
+
+    async fn render(&self, case: Case) -> PageResult {
+        let Self {
+            visit, view, id, ..
+        } = self;
+        let site = view.site();
+        let signer = visit.engine.signer().await?;
+        let version = case.shown.as_ref().map(|entry| entry.version());
+        let pending = pending::section(visit, view, &self.standings, id, version).await?;
+        let title = match &case.shown {
+            Some(entry) if !id.is_media() => site.title(entry),
+            _ => id.key.to_string(),
+        };
+        let body = html! {
+            @if let Some(entry) = &case.shown { (self.subtitle(entry)) }
+            @if let Some(notice) = &case.notice { p.notice { (notice) } }
+            (pending)
+            @if let Some(entry) = &case.shown { (fields(site, signer, entry)) }
+            (self.uses()?)
+            (self.history.render(visit, view, case.may_restore)?)
+        };
+        Ok(visit.page(&title, case.actions, &[], body))
+    }
+
+    fn uses(&self) -> Result<Markup, Failure> {
+        let site = self.view.site();
+        if site.entry(&self.id).is_none() || self.id.class() == Class::Redirect {
+            return Ok(html! {});
+        }
+        let users = usages::by_others(self.view, &self.id)?;
+        Ok(html! {
             h2 { "Where it is used" }
             @if users.is_empty() {
-                (widgets::empty("Nothing else refers to it, links to it or quotes it."))
+                p.quiet { "Nothing else refers to it, links to it or quotes it." }
             } @else {
-                (usages::table(&visit, site, &id, &users))
+                (usages::table(self.visit, site, &self.id, &users))
             }
-        }
-        (history.render(&visit, &view, true)?)
-    };
-    Ok(visit.page(&title, actions, &[], body))
-}
+        })
+    }
 
-/// The page of a key that is no longer live.
-async fn gone(visit: &Visit, view: &View, id: &EntryId, history: &History) -> PageResult {
-    let Visit { engine, actor, .. } = visit;
-    let (latest, _) = engine
-        .entry_history(actor, history::query(id, 0, 2))
-        .await?;
-    let moved_to = history::moved_to(visit, id).await?;
-    let last_version = latest.iter().find_map(|publish| publish.version);
-    let actions = html! {
-        @if moved_to.is_none() && let Some(version) = last_version {
-            a.button.primary href=(urls::restoring(id, version)) { "Restore" }
-        }
-    };
-    let body = html! {
-        p.notice {
-            @match &moved_to {
-                Some(new) => { "It has moved to " (widgets::entry_link(new)) "." }
-                None => "It is deleted, and can be restored as it was in any version.",
+    fn subtitle(&self, entry: &Entry) -> Markup {
+        let live = self.standings.live.entry(&self.id);
+        let list_url = in_set(self.visit, &urls::list(&entry.id.content_type));
+        html! {
+            p.row.quiet {
+                (self.standings.badges(&self.item))
+                span.path {
+                    a href=(list_url) { (text::inline(&entry.content_type.name)) }
+                    " · " (text::inline(&entry.id.key))
+                    " · version " (entry.version())
+                    @if let Some(url) = entry.url() {
+                        " · "
+                        @if live.is_some_and(|live| live.url() == Some(url)) {
+                            (addresses::link(&self.standings.live, url))
+                        } @else {
+                            (addresses::path(url))
+                        }
+                    }
+                }
+                @if entry.published.provenance.ai_involved {
+                    span.badge { "An agent had a hand in it" }
+                }
+                @if live.is_some_and(|live| !live.published.provenance.unreviewed.is_empty()) {
+                    span.badge.warn { "Not all reviewed by a person" }
+                }
             }
         }
-        (history.render(visit, view, moved_to.is_none())?)
-    };
-    Ok(visit.page(&id.key, actions, &[], body))
-}
+    }
 
-fn subtitle(site: &Snapshot, entry: &Entry) -> Markup {
-    let provenance = &entry.published.provenance;
-    let list_url = urls::list(&entry.id.content_type);
-    html! {
-        p.row.quiet {
-            span.path {
-                a href=(list_url) { (text::inline(&entry.content_type.name)) }
-                " · " (text::inline(&entry.id.key))
-                " · version " (entry.version())
-                @if let Some(url) = entry.url() { " · " (addresses::link(site, url)) }
-            }
-            @if provenance.ai_involved {
-                span.badge { "An agent had a hand in it" }
-            }
-            @if !provenance.unreviewed.is_empty() {
-                span.badge.warn { "Not all reviewed by a person" }
+    fn viewed_set(&self) -> &'static str {
+        if self.visit.query.has("set") {
+            "this change set"
+        } else {
+            "your draft"
+        }
+    }
+
+    fn button(&self, url: &str, label: &str) -> Markup {
+        widgets::button_link(&in_set(self.visit, url), label)
+    }
+
+    fn restore_button(&self, version: Option<i64>) -> Markup {
+        html! {
+            @if let Some(version) = version {
+                @let url = in_set(self.visit, &urls::restoring(&self.id, version));
+                a.button.primary href=(url) { "Restore" }
             }
         }
     }

@@ -5,9 +5,11 @@ use std::time::{Duration, Instant};
 
 use fluentcms_core::entry::Entry;
 use fluentcms_core::item::{EntryId, ItemId};
-use fluentcms_engine::{HistoryItem, HistoryQuery, View};
+use fluentcms_core::{Code, Fault};
+use fluentcms_engine::{Error, HistoryItem, HistoryQuery, View};
 use maud::{Markup, html};
 
+use super::in_set;
 use crate::failure::Failure;
 use crate::show::comparison::Comparison;
 use crate::show::{text, urls, widgets};
@@ -25,9 +27,8 @@ pub struct History {
 
 impl History {
     pub async fn load(visit: &Visit, view: &View, id: &EntryId) -> Result<Self, Failure> {
-        let Visit { engine, actor, .. } = visit;
-        let query = query(id, visit.offset("page", PER_PAGE), PER_PAGE);
-        let (items, total) = engine.entry_history(actor, query).await?;
+        let engine = &visit.engine;
+        let (items, total) = publishes(visit, id, visit.offset("page", PER_PAGE), PER_PAGE).await?;
         let mut publishes = Vec::new();
         for item in items {
             let mut entry = None;
@@ -47,10 +48,17 @@ impl History {
         })
     }
 
-    /// With `may_restore`, each version but the live one offers to come back.
+    pub fn is_empty(&self) -> bool {
+        self.total == 0
+    }
+
+    /// With `may_restore`, each version but the one that the draft has offers to come back.
     pub fn render(&self, visit: &Visit, view: &View, may_restore: bool) -> Result<Markup, Failure> {
+        if self.is_empty() {
+            return Ok(html! {});
+        }
         let content_type = &view.collection(&self.id.content_type)?.content_type;
-        let live = view.site().entry(&self.id).map(|entry| entry.version());
+        let present = view.site().entry(&self.id).map(|entry| entry.version());
         let deadline = Instant::now() + DIFFS_REFINED_FOR;
         let mut cards = Vec::new();
         for (index, (publish, entry)) in self.publishes.iter().enumerate() {
@@ -63,8 +71,9 @@ impl History {
             };
             let restorable = publish
                 .version
-                .filter(|_| may_restore && publish.version != live);
-            let restore_url = restorable.map(|version| urls::restoring(&self.id, version));
+                .filter(|_| may_restore && publish.version != present);
+            let restore_url =
+                restorable.map(|version| in_set(visit, &urls::restoring(&self.id, version)));
             let is_open = index == 0 && self.publishes.len() > 1;
             cards.push(card(publish, &comparison, restore_url, is_open));
         }
@@ -73,6 +82,22 @@ impl History {
             @for card in &cards { (card) }
             (widgets::pager(visit, "page", self.total.div_ceil(PER_PAGE)))
         })
+    }
+}
+
+/// None for an entry that has never been live.
+async fn publishes(
+    visit: &Visit,
+    id: &EntryId,
+    skip: usize,
+    limit: usize,
+) -> Result<(Vec<HistoryItem>, usize), Failure> {
+    let Visit { engine, actor, .. } = visit;
+    let is_unknown =
+        |fault: &Fault| fault.is(Code::EntryNotFound) || fault.is(Code::ContentTypeNotFound);
+    match engine.entry_history(actor, query(id, skip, limit)).await {
+        Err(Error::Refused(faults)) if faults.iter().all(is_unknown) => Ok((Vec::new(), 0)),
+        found => Ok(found?),
     }
 }
 
@@ -144,7 +169,7 @@ fn byline(publish: &HistoryItem) -> Markup {
 /// Where the key's last publish moved its entry, if that is what it did.
 pub async fn moved_to(visit: &Visit, id: &EntryId) -> Result<Option<EntryId>, Failure> {
     let Visit { engine, actor, .. } = visit;
-    let (latest, _) = engine.entry_history(actor, query(id, 0, 1)).await?;
+    let (latest, _) = publishes(visit, id, 0, 1).await?;
     let Some(publish) = latest.first() else {
         return Ok(None);
     };

@@ -2,63 +2,97 @@
 
 use fluentcms_core::entry::Entry;
 use fluentcms_core::media::MEDIA;
-use fluentcms_core::query::Window;
-use fluentcms_core::snapshot::Snapshot;
-use fluentcms_engine::Signer;
+use fluentcms_engine::{Browse, Signer};
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
-use super::{PAGE_SIZE, unpublished};
+use super::in_set;
+use super::listing::{Listing, selection};
 use crate::failure::PageResult;
-use crate::show::{text, urls, values, widgets};
+use crate::show::{text, values, widgets};
 use crate::visit::Visit;
 
-const NO_FILES: &str =
-    "No published file is here. Upload one: it is reviewed like any other change.";
+const NO_FILES: &str = "There are no files yet. Upload some, or drop them on this page.";
+const USERS_COUNTED: usize = 1_000;
+
+/// A kind's name in the address, its label, and its test.
+type Kind = (&'static str, &'static str, fn(&Entry) -> bool);
+
+const KINDS: [Kind; 5] = [
+    ("pictures", "Pictures", |file| family(file) == "image"),
+    ("no-alt", "Pictures without alt text", lacks_alt_text),
+    ("video", "Video", |file| family(file) == "video"),
+    ("audio", "Audio", |file| family(file) == "audio"),
+    ("documents", "Documents and others", |file| {
+        !matches!(family(file), "image" | "video" | "audio")
+    }),
+];
 
 pub async fn list(visit: Visit) -> PageResult {
-    let view = visit.view().await?;
     let signer = visit.engine.signer().await?;
-    let tag = visit.query.get("tag");
-    let filter = match tag {
-        Some(tag) => json!({"tags": {"contains": tag}}),
-        None => Value::Null,
+    let chosen = visit.query.raw("kind");
+    let mut wish = Browse::default();
+    if let Some((_, _, test)) = KINDS.into_iter().find(|(name, ..)| *name == chosen) {
+        wish.test = Some(Box::new(test));
+    }
+    if let Some(tag) = visit.query.get("tag") {
+        wish.filters.push(json!({"tags": {"contains": tag}}));
+    }
+    let listing = Listing::load(&visit, MEDIA, wish).await?;
+    let kinds = html! {
+        select name="kind" aria-label="Kind" {
+            (widgets::option("", "All kinds", chosen))
+            @for (name, label, _) in KINDS { (widgets::option(name, label, chosen)) }
+        }
     };
-    let window = Window {
-        cursor: None,
-        offset: visit.offset("page", PAGE_SIZE),
-        limit: PAGE_SIZE,
+    let tiles = html! {
+        div.row.spread.library-hint {
+            label.check { (selection::all_box()) " Select all" }
+            span.quiet { "Drop files anywhere on this page to upload them." }
+        }
+        ul.library { @for file in &listing.entries { (tile(&listing, signer, file)) } }
     };
-    let page = view.query(MEDIA, &filter, "-_published_at")?.page(window)?;
+    let body = listing.render(kinds, tiles, NO_FILES);
     let actions = html! {
-        form.row.tight role="search" {
-            input type="search" name="tag" value=[tag] aria-label="Tag" placeholder="Tag";
-            button { "Filter" }
-        }
-        a.button.primary href="/file-editor" { "Upload a file" }
+        a.button.primary href=(in_set(&visit, "/file-editor")) data-upload-files { "Upload files" }
     };
-    let body = html! {
-        (widgets::published_tabs(&visit))
-        @if unpublished::is_asked_for(&visit) {
-            (unpublished::table(&visit, MEDIA).await?)
-        } @else {
-            @if page.total == 0 { (widgets::empty(NO_FILES)) }
-            div.tiles.gallery {
-                @for entry in &page.entries { (tile(view.site(), signer, entry)) }
-            }
-            (widgets::pager(&visit, "page", page.total.div_ceil(PAGE_SIZE)))
-        }
-    };
-    Ok(visit.page("Media", actions, &[], body))
+    Ok(visit.page("Media", actions, &listing.faults, body))
 }
 
-fn tile(site: &Snapshot, signer: &Signer, entry: &Entry) -> Markup {
-    let users = site.referrers(&entry.id).count();
+fn tile(listing: &Listing, signer: &Signer, file: &Entry) -> Markup {
+    let referrers = listing.site.referrers(&file.id);
+    let users = referrers.take(USERS_COUNTED + 1).count();
+    let counted = text::count(users.min(USERS_COUNTED), "entry", "entries");
     html! {
-        a.card.tile href=(urls::entry(&entry.id)) data-stop {
-            (values::picture(signer, entry))
-            span.why { (text::inline(&entry.id.key)) }
-            span.quiet { "Used by " (text::count(users, "entry", "entries")) }
+        li.card {
+            a href=(listing.url_of(file)) data-stop {
+                (values::picture(signer, file))
+                span.why { (text::clipped(&file.id.key, 80)) }
+            }
+            (selection::box_of(listing, file, &file.id.key))
+            span.quiet {
+                @match users {
+                    0 => "Not used",
+                    1..=USERS_COUNTED => { "Used by " (counted) }
+                    _ => { "Used by over " (counted) }
+                }
+            }
+            span.status {
+                (listing.standing_of(file))
+                @if lacks_alt_text(file) { " " span.badge.bad { "No alt text" } }
+            }
         }
     }
+}
+
+/// Such as `image`.
+fn family(file: &Entry) -> &str {
+    let media_type = file.values.get("file").map(|file| &file["content_type"]);
+    let media_type = media_type.and_then(Value::as_str).unwrap_or_default();
+    media_type.split('/').next().unwrap_or_default()
+}
+
+fn lacks_alt_text(file: &Entry) -> bool {
+    let alt = file.values.get("alt").and_then(Value::as_str);
+    family(file) == "image" && alt.is_none_or(|alt| alt.trim().is_empty())
 }

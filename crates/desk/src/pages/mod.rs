@@ -16,13 +16,16 @@ pub mod entry;
 pub mod entry_editor;
 mod entry_form;
 pub mod facts;
+mod first_steps;
 mod history;
 pub mod importer;
 pub mod library;
+pub mod listing;
 pub mod logs;
 pub mod lookup;
 pub mod media_editor;
 pub mod moving;
+mod pending;
 pub mod people;
 mod policy_form;
 pub mod prose;
@@ -34,16 +37,17 @@ mod rule_form;
 mod rule_seeds;
 mod rule_trial;
 pub mod rules;
+pub mod search;
 mod sending;
 pub mod set;
 pub mod settings;
 pub mod settings_editor;
 mod settings_form;
+mod standing;
 pub mod tokens;
 pub mod type_editor;
 mod type_form;
 pub mod types;
-mod unpublished;
 pub mod unreviewed;
 pub mod uploads;
 mod usages;
@@ -52,6 +56,7 @@ pub mod webhooks;
 use fluentcms_core::item::{EntryId, ItemId};
 use fluentcms_core::{Code, Fault};
 
+use crate::show::urls;
 use crate::visit::Visit;
 
 const PAGE_SIZE: usize = 50;
@@ -62,6 +67,11 @@ fn entry_in_query(visit: &Visit) -> Result<EntryId, Fault> {
     let message = "This can be done only with an entry or a file.";
     let id = item.plain_entry().cloned();
     id.ok_or_else(|| Fault::of(Code::ArgumentInvalid, message))
+}
+
+/// The address, inside the set that this page's own address names, if it names one.
+fn in_set(visit: &Visit, url: &str) -> String {
+    urls::with(url, &[("set", visit.query.raw("set"))])
 }
 
 fn unknown_action() -> Fault {

@@ -23,14 +23,14 @@ pub async fn save(visit: Visit, fields: Fields) -> PageResult {
     let Visit { engine, actor, .. } = &visit;
     let id = entry_in_query(&visit)?;
     let new_key = fields.raw("new_key").trim();
-    let back = urls::entry(&id);
     if *new_key == *id.key {
-        return visit.conclude(&fields, None, &back).await;
+        return visit.conclude(&fields, None, &urls::entry(&id)).await;
     }
     let target = visit.target(&fields, &format!("Move {id} to {new_key}"));
     let moved = engine.move_entry(actor, &target, &id.content_type, &id.key, new_key);
     match moved.await {
         Ok(moved) => {
+            let back = urls::entry(&moved.written.entry.id);
             visit
                 .conclude(&fields, Some(moved.written.change_set), &back)
                 .await
@@ -45,6 +45,7 @@ async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
     let mut users = usages::by_others(&view, &id)?;
     // A redirect names an address, and follows that by itself.
     users.retain(|usage| usage.content_type != REDIRECT);
+    let is_live = visit.engine.published().await?.entry(&id).is_some();
     let destination = visit.destination(fields, html! {}).await?;
     let body = html! {
         form.stack method="post" {
@@ -53,7 +54,7 @@ async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
                 @if !users.is_empty() {
                     (usages::counted(&users)) ", and will be pointed at the new key. "
                 }
-                (fate_of_address(view.site(), &id))
+                @if is_live { (fate_of_address(view.site(), &id)) }
             }
             div.card.padded { (widgets::input(fields, "new_key", "New key", "text", true)) }
             @if !users.is_empty() { (usages::table(visit, view.site(), &id, &users)) }

@@ -1,16 +1,18 @@
 //! The home page: what needs a person.
 
 use fluentcms_core::state::State;
-use fluentcms_engine::{ChangeSet, FactStatus, Role, SetQuery, View};
+use fluentcms_engine::{ChangeSet, FactStatus, SetQuery};
 use maud::{Markup, html};
 use serde_json::json;
 
-use super::PAGE_SIZE;
+use super::{PAGE_SIZE, autosave, first_steps};
 use crate::blocking::run_blocking;
 use crate::failure::{Failure, PageResult};
 use crate::show::{campaigns, text, urls, widgets};
 use crate::visit::Visit;
 
+const NOTHING_WAITS: &str =
+    "Nothing is waiting for review. What agents and authors submit appears here.";
 const TABS: [(&str, &str); 8] = [
     ("", "All"),
     ("open", "Drafts"),
@@ -32,6 +34,8 @@ struct Listing {
 struct Row {
     set: ChangeSet,
     is_in_conflict: bool,
+    /// It is the draft that the person works in.
+    is_current: bool,
     /// For the end of a campaign: why it waits.
     cause: Option<Markup>,
 }
@@ -40,27 +44,33 @@ pub async fn home(visit: Visit) -> PageResult {
     let waiting = load(&visit, &[State::AwaitingReview], false, 25).await?;
     let approved = load(&visit, &[State::Approved], false, 10).await?;
     let failed = load(&visit, &[State::ChecksFailed], false, 10).await?;
-    let drafts = load(&visit, &[State::Open, State::ChecksRunning], true, 10).await?;
+    let drafts = own_drafts(&visit).await?;
     let published = load(&visit, &[State::Published], false, 5).await?;
     let ends = waiting_ends(&visit).await?;
     let running = running_campaigns(&visit).await?;
-    let view = visit.view().await?;
+    let first_steps = first_steps::render(&visit).await?;
+    let unsaved = autosave::unsaved_forms(&visit).await?;
+    let live = visit.engine.site_view(&visit.actor, None).await?;
     run_blocking(move || {
-        let stale = view.facts(FactStatus::Stale, None)?.len();
+        let stale = live.facts(FactStatus::Stale, None)?.len();
         let body = html! {
+            @if let Some(steps) = &first_steps { (steps) }
             div.tiles {
                 (tile("Awaiting review", waiting.total, "/sets?state=awaiting_review"))
                 (tile("Checks failed", failed.total, "/sets?state=checks_failed"))
                 (tile("Stale facts", stale, "/facts"))
                 (tile("Published", published.total, "/sets?state=published"))
             }
-            @if waiting.total == 0 && ends.is_empty() { (nothing_waits(&visit, &view)) }
+            @if waiting.total == 0 && ends.is_empty() && first_steps.is_none() {
+                (widgets::empty(NOTHING_WAITS))
+            }
             (whole_section("Campaigns that should have ended", &ends))
             (section("Awaiting review", State::AwaitingReview, &waiting))
             (section("Approved, not yet live", State::Approved, &approved))
             (section("Checks failed or sent back", State::ChecksFailed, &failed))
             (whole_section("Running campaigns", &running))
             (section("Your drafts", State::Open, &drafts))
+            (unsaved)
             (section("Recently published", State::Published, &published))
         };
         let actions = widgets::button_link("/sets", "All change sets");
@@ -103,6 +113,7 @@ async fn load(
     for set in sets {
         let is_in_conflict = visit.engine.is_in_conflict(&visit.actor, &set).await?;
         rows.push(Row {
+            is_current: visit.draft.as_ref().is_some_and(|draft| draft.id == set.id),
             set,
             is_in_conflict,
             cause: None,
@@ -112,6 +123,22 @@ async fn load(
         rows,
         total: total as usize,
     })
+}
+
+/// The current one comes first, however old it is.
+async fn own_drafts(visit: &Visit) -> Result<Listing, Failure> {
+    let mut drafts = load(visit, &[State::Open, State::ChecksRunning], true, 10).await?;
+    if let Some(set) = &visit.draft {
+        drafts.rows.retain(|row| !row.is_current);
+        let current = Row {
+            set: set.clone(),
+            is_in_conflict: visit.engine.is_in_conflict(&visit.actor, set).await?,
+            is_current: true,
+            cause: None,
+        };
+        drafts.rows.insert(0, current);
+    }
+    Ok(drafts)
 }
 
 async fn waiting_ends(visit: &Visit) -> Result<Vec<Row>, Failure> {
@@ -125,6 +152,7 @@ async fn waiting_ends(visit: &Visit) -> Result<Vec<Row>, Failure> {
         rows.push(Row {
             cause: Some(campaigns::why_waiting(&set, &findings)),
             is_in_conflict: false,
+            is_current: false,
             set,
         });
     }
@@ -136,6 +164,7 @@ async fn running_campaigns(visit: &Visit) -> Result<Vec<Row>, Failure> {
     let row = |set| Row {
         set,
         is_in_conflict: false,
+        is_current: false,
         cause: None,
     };
     Ok(sets.into_iter().map(row).collect())
@@ -146,23 +175,6 @@ fn tile(label: &str, count: usize, url: &str) -> Markup {
         a.card.tile href=(url) {
             strong { (count) }
             span.quiet { (label) }
-        }
-    }
-}
-
-fn nothing_waits(visit: &Visit, view: &View) -> Markup {
-    if view.collections().next().is_some() {
-        let advice = "Nothing is waiting for review. What agents and authors submit appears here.";
-        return widgets::empty(advice);
-    }
-    html! {
-        p.empty {
-            "This site is empty. "
-            @if visit.person.is(Role::Admin) {
-                a href="/agents" { "Connect an agent" } " and ask it for content, "
-            }
-            a href="/type-editor" { "create a content type" }
-            ", or " a href="/import" { "import a file" } "."
         }
     }
 }
@@ -212,7 +224,7 @@ fn is_listed_apart(set: &ChangeSet) -> bool {
 fn list<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Markup {
     html! {
         div.card.rows {
-            @for Row { set, is_in_conflict, cause } in rows {
+            @for Row { set, is_in_conflict, is_current, cause } in rows {
                 a.set href=(urls::set(&set.id)) data-stop {
                     span.why { (text::clipped(&set.rationale, 160)) }
                     span.quiet {
@@ -222,6 +234,7 @@ fn list<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Markup {
                         @if let Some(cause) = cause { span.cause { (cause) } }
                     }
                     span.row {
+                        @if *is_current { span.badge.warn { "Current" } }
                         @if *is_in_conflict { span.badge.bad { "In conflict" } }
                         @if set.state.is_undecided() && let Some(risk) = &set.risk {
                             (widgets::risk(risk))

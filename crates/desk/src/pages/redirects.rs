@@ -2,17 +2,18 @@
 
 use fluentcms_core::entry::Entry;
 use fluentcms_core::hidden::REDIRECT;
-use fluentcms_core::item::ItemId;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::View;
+use fluentcms_engine::Browse;
 use maud::{Markup, html};
 
-use super::{PAGE_SIZE, unpublished};
-use crate::failure::{Failure, PageResult};
+use super::in_set;
+use super::listing::{Listing, selection, table};
+use super::standing::item_of;
+use crate::failure::PageResult;
 use crate::form::{Control, Input};
 use crate::show::values::spelled;
-use crate::show::{addresses, text, urls, widgets};
+use crate::show::{addresses, text, urls};
 use crate::visit::Visit;
 
 const STATUSES: [(&str, &str); 4] = [
@@ -25,61 +26,33 @@ const NONE: &str = "No redirect is here. An entry whose address changes needs no
                     address redirects by itself.";
 
 pub async fn list(visit: Visit) -> PageResult {
-    let listing = if unpublished::is_asked_for(&visit) {
-        unpublished::table(&visit, REDIRECT).await?
-    } else {
-        table(&visit, &visit.view().await?)?
+    let listing = Listing::load(&visit, REDIRECT, Browse::default()).await?;
+    let headings = html! {
+        @for heading in ["From", "Status", "To", "Code", "Actions"] { th scope="col" { (heading) } }
     };
-    let actions = html! {
-        form.row.tight role="search" {
-            input type="search" name="q" value=(visit.query.raw("q")) aria-label="Path"
-                placeholder="Path" dir="auto";
-            button { "Filter" }
-        }
-        a.button.primary href={ "/edit/" (REDIRECT) } { "New redirect" }
-    };
-    let body = html! {
-        (widgets::published_tabs(&visit))
-        (listing)
-    };
-    Ok(visit.page("Redirects", actions, &[], body))
+    let rows = html! { @for entry in &listing.entries { (row(&listing, entry)) } };
+    let body = listing.render(html! {}, table::frame("Redirects", headings, rows), NONE);
+    let editor = in_set(&visit, &format!("/edit/{REDIRECT}"));
+    let actions = html! { a.button.primary href=(editor) { "New redirect" } };
+    Ok(visit.page("Redirects", actions, &listing.faults, body))
 }
 
-fn table(visit: &Visit, view: &View) -> Result<Markup, Failure> {
-    let sought = visit.query.raw("q").trim();
-    let mut found = Vec::new();
-    for entry in view.collection(REDIRECT)?.entries() {
-        if part(entry, "from").contains(sought) || part(entry, "to").contains(sought) {
-            found.push(entry);
-        }
-    }
-    if found.is_empty() {
-        return Ok(widgets::empty(NONE));
-    }
-    let shown = found.iter().skip(visit.offset("page", PAGE_SIZE));
-    let rows = html! { @for entry in shown.take(PAGE_SIZE) { (row(entry)) } };
-    Ok(html! {
-        (widgets::table("Redirects", &["From", "To", "Status", "Actions"], rows))
-        (widgets::pager(visit, "page", found.len().div_ceil(PAGE_SIZE)))
-    })
-}
-
-fn row(entry: &Entry) -> Markup {
-    let item = ItemId::Entry(entry.id.clone());
+fn row(listing: &Listing, entry: &Entry) -> Markup {
     let from = part(entry, "from");
-    let status = entry.values.get("status").map_or("301".to_owned(), spelled);
+    let code = entry.values.get("status").map_or("301".to_owned(), spelled);
+    let editor = urls::editor(&item_of(entry), listing.visit.query.raw("set"));
     html! {
         tr {
+            td.pick { (selection::box_of(listing, entry, from)) }
             th.path scope="row" {
-                a href=(urls::entry(&entry.id)) data-stop { (addresses::path(from)) }
+                a href=(listing.url_of(entry)) data-stop { (addresses::path(from)) }
             }
-            td.path { (addresses::path(part(entry, "to"))) }
-            td { (status) }
+            td.status { (listing.standing_of(entry)) }
+            td.path data-label="To" { (addresses::path(part(entry, "to"))) }
+            td data-label="Code" { (code) }
             td {
-                div.row {
-                    @let name = text::flat(from);
-                    a href=(urls::editor(&item, "")) aria-label={ "Edit " (name) } { "Edit" }
-                    a href=(urls::deletion(&item)) aria-label={ "Delete " (name) } { "Delete" }
+                @if listing.is_at_hand(entry) {
+                    a href=(editor) aria-label={ "Edit " (text::flat(from)) } { "Edit" }
                 }
             }
         }

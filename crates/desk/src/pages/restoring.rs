@@ -25,14 +25,14 @@ pub async fn save(visit: Visit, fields: Fields) -> PageResult {
     let Visit { engine, actor, .. } = &visit;
     let id = entry_in_query(&visit)?;
     let version = version_in_query(&visit)?;
-    let live = visit
+    let present = visit
         .view()
         .await?
         .site()
         .entry(&id)
         .map(|entry| entry.version());
-    if fields.serial("seen") != live {
-        let message = "It has been published again since you opened this page. Read what would \
+    if fields.serial("seen") != present {
+        let message = "It has changed since you opened this page. Read what would \
                        change now, then save again.";
         return page(
             &visit,
@@ -63,27 +63,31 @@ async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
         .engine
         .entry_version(&view, &id.content_type, &id.key, version)
         .await?;
-    let live = site.entry(&id).map(AsRef::as_ref);
-    let changes = entry_changes(live, Some(&earlier), |_| true);
+    let present = site.entry(&id).map(AsRef::as_ref);
+    let changes = entry_changes(present, Some(&earlier), |_| true);
     let destination = visit.destination(fields, html! {}).await?;
     let signer = visit.engine.signer().await?;
     let comparison = Comparison {
         content_type: &earlier.content_type,
         entry: Some(&earlier),
         site,
-        pictures: Some(Pictures::new([site, site], [live, Some(&earlier)], signer)),
+        pictures: Some(Pictures::new(
+            [site, site],
+            [present, Some(&earlier)],
+            signer,
+        )),
         deadline: Instant::now() + DIFFS_REFINED_FOR,
     };
     let body = html! {
         form.stack method="post" {
-            input type="hidden" name="seen" value=[live.map(|entry| entry.version())];
+            input type="hidden" name="seen" value=[present.map(|entry| entry.version())];
             p.notice {
-                @if live.is_none() {
+                @if present.is_none() {
                     "It comes back with these values."
                 } @else if changes.is_empty() {
-                    "This version reads the same as the one that is live."
+                    "This version reads the same as the present one."
                 } @else {
-                    "This is what would change in the version that is live."
+                    "This is what would change."
                 }
             }
             @if !changes.is_empty() {

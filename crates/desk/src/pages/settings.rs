@@ -1,8 +1,11 @@
 //! The site's settings, for reading.
 
+use fluentcms_core::settings;
 use fluentcms_core::snapshot::Collection;
 use maud::{Markup, html};
 
+use super::in_set;
+use super::standing::Standings;
 use crate::failure::PageResult;
 use crate::show::{text, urls, widgets};
 use crate::visit::Visit;
@@ -17,9 +20,13 @@ const HEADINGS: [&str; 5] = [
 
 pub async fn show(visit: Visit) -> PageResult {
     let view = visit.view().await?;
-    let actions = html! { a.button.primary href="/settings-editor" { "Edit" } };
+    let item = settings::item();
+    let standings = Standings::of(&visit, std::slice::from_ref(&item)).await?;
+    let editor = in_set(&visit, "/settings-editor");
+    let actions = html! { a.button.primary href=(editor) { "Edit" } };
     let rows = html! { @for collection in view.collections() { (row(collection)) } };
     let body = html! {
+        @if !standings.changes(&item).is_empty() { p.row { (standings.summary(&item)) } }
         dl.card.facts {
             dt { "Site address" }
             dd {
@@ -31,7 +38,7 @@ pub async fn show(visit: Visit) -> PageResult {
         }
         h2 { "Types" }
         @if view.collections().next().is_none() {
-            (widgets::empty("Each published type appears here, and can be given addresses."))
+            (widgets::empty("Each type appears here, and can be given addresses."))
         } @else {
             (widgets::table("Settings of each type", &HEADINGS, rows))
         }

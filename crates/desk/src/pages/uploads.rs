@@ -6,7 +6,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::response::{IntoResponse, Response};
 use fluentcms_core::entry::Patch;
-use fluentcms_core::item::{EntryId, normal_key};
+use fluentcms_core::item::{EntryId, ItemId, normal_key};
 use fluentcms_core::media::{File, MEDIA};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
@@ -54,11 +54,14 @@ pub async fn offer_keys(mut visit: Visit, fields: Fields) -> PageResult {
         return Err(Fault::of(Code::ArgumentInvalid, message).into());
     }
     let mut keys = Keys::of(&visit).await?;
-    let names = (0..count).map(|index| fields.raw(&format!("name.{index}")));
-    let offer = Offer {
-        keys: names.map(|name| keys.take_like(name)).collect(),
+    let mut offer = Offer {
+        keys: Vec::new(),
         megabytes: FileLimit::MEDIA.megabytes(),
     };
+    for index in 0..count {
+        let name = fields.raw(&format!("name.{index}"));
+        offer.keys.push(keys.take_like(&visit, name).await?);
+    }
     Ok(Json(offer).into_response())
 }
 
@@ -69,7 +72,7 @@ pub async fn save(visit: Visit, upload: Upload) -> PageResult {
     let mut keys = Keys::of(&visit).await?;
     if keys.is_taken(&key) {
         let fault = Fault::of(Code::KeyTaken, format!("The key “{key}” is taken."));
-        return Ok(refusal(&[fault], Some(keys.take_like(&key))));
+        return Ok(refusal(&[fault], Some(keys.take_like(&visit, &key).await?)));
     }
     let mut patch = Patch::default();
     if let Some(alt) = fields.get("alt") {
@@ -137,17 +140,26 @@ impl Keys {
         self.live.entry(&id).is_some() || self.drafted.entry(&id).is_some()
     }
 
-    /// The name if it is free, or else `name-2.png`, `name-3.png` and so on.
-    fn take_like(&mut self, name: &str) -> String {
+    /// The name if it is free, or else `name-2.png`, `name-3.png` and so on. A key that another
+    /// undecided set has is passed over too, since only one of the two could go live.
+    async fn take_like(&mut self, visit: &Visit, name: &str) -> Result<String, Failure> {
         let (stem, extension) = stem_and_extension(name);
-        let mut key = format!("{stem}{extension}");
-        let mut number = 1;
-        while self.is_taken(&key) || self.spoken_for.contains(&key) {
+        let mut number = 0;
+        loop {
             number += 1;
-            key = format!("{stem}-{number}{extension}");
+            let key = match number {
+                1 => format!("{stem}{extension}"),
+                _ => format!("{stem}-{number}{extension}"),
+            };
+            if self.is_taken(&key) || !self.spoken_for.insert(key.clone()) {
+                continue;
+            }
+            let item = [ItemId::Entry(EntryId::new(MEDIA, &key))];
+            let pending = visit.engine.pending_changes(&visit.person, &item).await?;
+            if pending.is_empty() {
+                return Ok(key);
+            }
         }
-        self.spoken_for.insert(key.clone());
-        key
     }
 }
 

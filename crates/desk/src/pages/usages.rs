@@ -7,7 +7,7 @@ use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::{Usage, Use, View};
 use maud::{Markup, html};
 
-use super::PAGE_SIZE;
+use super::{PAGE_SIZE, in_set};
 use crate::failure::Failure;
 use crate::show::{places, text, urls, widgets};
 use crate::visit::Visit;
@@ -36,25 +36,30 @@ pub fn counted(usages: &[Usage]) -> String {
 
 pub fn table(visit: &Visit, site: &Snapshot, used: &EntryId, usages: &[Usage]) -> Markup {
     let shown = usages.iter().skip(visit.offset("uses", PAGE_SIZE));
-    let rows = html! { @for usage in shown.take(PAGE_SIZE) { (row(site, used, usage)) } };
+    let rows = html! { @for usage in shown.take(PAGE_SIZE) { (row(visit, site, used, usage)) } };
     html! {
         (widgets::table("Where it is used", &["Entry", "How"], rows))
         (widgets::pager(visit, "uses", usages.len().div_ceil(PAGE_SIZE)))
     }
 }
 
-fn row(site: &Snapshot, used: &EntryId, usage: &Usage) -> Markup {
+fn row(visit: &Visit, site: &Snapshot, used: &EntryId, usage: &Usage) -> Markup {
     let id = EntryId::new(usage.content_type, usage.key);
     let Some(holder) = site.entry(&id) else {
         return html! {};
     };
+    let link = html! {
+        a href=(in_set(visit, &urls::entry(&id))) { (text::clipped(&site.title(holder), 100)) }
+    };
     html! {
         tr {
             @if id.class() == Class::Redirect {
-                td.path { a href=(urls::entry(&id)) { (text::inline(&site.title(holder))) } }
+                td.path { (link) }
                 td { "Redirects to it" }
             } @else {
-                td { (widgets::entry_link(&id)) }
+                td {
+                    (link) " " span.beneath { (text::inline(&id.to_string())) }
+                }
                 td { @for place in &usage.uses { (manner(holder, used, place)) } }
             }
         }

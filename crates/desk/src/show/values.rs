@@ -7,10 +7,11 @@ use fluentcms_core::media::File;
 use fluentcms_core::schema::{Field, Shape};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::Signer;
+use jiff::civil::Date;
 use maud::{Markup, html};
 use serde_json::Value;
 
-use super::{markdown, places, text, urls};
+use super::{markdown, places, text, urls, widgets};
 
 /// A value as text: a string as it is, and anything else as JSON.
 pub fn spelled(value: &Value) -> String {
@@ -78,6 +79,9 @@ fn string(site: &Snapshot, signer: &Signer, field: &Field, written: &str) -> Mar
     if let Some(id) = leaf.referred(written) {
         return referred(site, signer, field, &id);
     }
+    if let Some(date) = date_in_words(field, written) {
+        return date;
+    }
     let Some(prose) = leaf.prose() else {
         return text::block(written);
     };
@@ -87,6 +91,18 @@ fn string(site: &Snapshot, signer: &Signer, field: &Field, written: &str) -> Mar
         markdown::render(site, signer, shown)
     } else {
         text::block(shown)
+    }
+}
+
+/// Nothing, unless the field holds a date or a time.
+pub fn date_in_words(field: &Field, written: &str) -> Option<Markup> {
+    match field.type_name.as_str() {
+        "date" => {
+            let day: Date = written.parse().ok()?;
+            Some(html! { span.unbroken { (day.strftime("%-d %b %Y")) } })
+        }
+        "date_time" => Some(widgets::time(written.parse().ok()?)),
+        _ => None,
     }
 }
 

@@ -32,7 +32,7 @@ impl Engine {
         .await
     }
 
-    async fn deleted_entries(&self, db: &mut Db, slug: &str) -> Result<Vec<Update>> {
+    pub(super) async fn deleted_entries(&self, db: &mut Db, slug: &str) -> Result<Vec<Update>> {
         let prefix = ItemId::Entry(EntryId::new(slug, "")).to_string();
         let mut moved = HashSet::new();
         for row in db.noted_operations_under(&prefix).await? {

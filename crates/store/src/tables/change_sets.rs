@@ -86,6 +86,25 @@ impl Db {
         self.select(&rest, &args).await
     }
 
+    /// Those that have an operation on an item whose address starts so, newest first.
+    pub async fn change_sets_touching(
+        &mut self,
+        filter: &SetFilter<'_>,
+        prefix: &str,
+    ) -> Result<Vec<ChangeSetRow>> {
+        let (sql, mut args) = filter.sql();
+        args.push(prefix.into());
+        let place = args.len() + 1;
+        // As a value and not as `EXISTS`, which PostgreSQL would turn into a join over every set's
+        // operations.
+        let rest = format!(
+            "{sql} AND (SELECT 1 FROM operations WHERE change_set_id = change_sets.id
+                        AND SUBSTR(item, 1, LENGTH(${place})) = ${place} LIMIT 1) = 1
+             ORDER BY number + 0 DESC"
+        );
+        self.select(&rest, &args).await
+    }
+
     pub async fn count_change_sets(&mut self, filter: &SetFilter<'_>) -> Result<i64> {
         let (sql, args) = filter.sql();
         self.count::<ChangeSetRow>(&sql, &args).await

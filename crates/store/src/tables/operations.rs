@@ -1,5 +1,6 @@
 use super::StoredDoc;
-use crate::record::{Record, Row, record};
+use crate::record::{Arg, Record, Row, record};
+use crate::session::placeholders;
 use crate::{Db, Result, Tx};
 
 record!(OperationRow in "operations" {
@@ -119,6 +120,56 @@ impl Db {
                    WHERE operations.site_id = $1 AND change_set_id = $2
                    AND COALESCE(base_version, 0) <> COALESCE(live.version, 0) LIMIT 1";
         Ok(!self.rows(sql, &[change_set_id.into()]).await?.is_empty())
+    }
+
+    /// The operations on these items of every set that is in one of `states`.
+    pub async fn operations_on_in(
+        &mut self,
+        items: &[String],
+        states: &[&str],
+    ) -> Result<Vec<OperationRow>> {
+        let sql = format!(
+            "SELECT {} FROM operations
+             WHERE site_id = $1 AND item IN ({{keys}})
+               AND change_set_id IN (SELECT id FROM change_sets WHERE state IN ({}))",
+            OperationRow::columns(),
+            placeholders(2, states.len())
+        );
+        let states: Vec<Arg> = states.iter().map(|state| (*state).into()).collect();
+        let rows = self.rows_for(&sql, &states, items).await?;
+        rows.iter()
+            .map(|row| OperationRow::read(row, &mut 0))
+            .collect()
+    }
+
+    /// These sets' operations on the items whose addresses start so. Each comes with the time of
+    /// the version that it proposes and, if it creates its item, with that version.
+    pub async fn operations_under(
+        &mut self,
+        prefix: &str,
+        change_set_ids: &[String],
+    ) -> Result<Vec<(OperationRow, Option<i64>, Option<StoredDoc>)>> {
+        let sql = format!(
+            "SELECT p.created_at, {},
+                    CASE WHEN base_version IS NULL THEN p.number END, p.change_set_id,
+                    CASE WHEN base_version IS NULL THEN p.doc END
+             FROM operations
+             LEFT JOIN versions p
+                 ON p.item = operations.item AND p.number = proposed_version AND p.site_id = $1
+             WHERE operations.site_id = $1 AND operations.change_set_id IN ({{keys}})
+               AND SUBSTR(operations.item, 1, LENGTH($2)) = $2",
+            OperationRow::columns()
+        );
+        let mut operations = Vec::new();
+        for row in self
+            .rows_for(&sql, &[prefix.into()], change_set_ids)
+            .await?
+        {
+            let mut column = 1;
+            let operation = OperationRow::read(&row, &mut column)?;
+            operations.push((operation, row.get(0)?, StoredDoc::read(&row, &mut column)?));
+        }
+        Ok(operations)
     }
 
     /// The schema operations of every set that is in one of `states`.

@@ -73,13 +73,16 @@ function onKeyDown(event) {
   }
 }
 
-const link = /** @type {HTMLElement | null} */ (document.querySelector("a[data-search]"));
-if (link) {
+/** @param {MouseEvent} event */
+function onClick(event) {
+  const isOnLink = event.target instanceof Element && event.target.closest("a[data-search]");
+  if (!isOnLink || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  openSearch();
+}
+
+if (document.querySelector("a[data-search]")) {
   // On the window, so that every other listener has had its turn.
   addEventListener("keydown", onKeyDown);
-  link.addEventListener("click", (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    openSearch();
-  });
+  document.addEventListener("click", onClick);
 }

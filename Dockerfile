@@ -1,7 +1,8 @@
 FROM rust:1-bookworm AS build
+RUN apt-get update && apt-get install --yes --no-install-recommends npm
 WORKDIR /source
 COPY . .
-RUN cargo build --release --locked --bin fluentcms
+RUN FLUENTCMS_EDITOR=require cargo build --release --locked --bin fluentcms
 
 FROM debian:bookworm-slim
 RUN apt-get update \

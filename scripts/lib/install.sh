@@ -54,13 +54,19 @@ need_pgbouncer() {
   find_pgbouncer || { { apt_install pgbouncer || brew_install pgbouncer; } && find_pgbouncer; }
 }
 
+# The build bundles the desk's editor with it, so call this before cargo.
+need_npm() {
+  has npm || apt_install nodejs npm || brew_install node
+}
+
+# need_npm_packages FOLDER
 need_npm_packages() {
-  has npm || apt_install nodejs npm || brew_install node || return
+  need_npm || return
   node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)' || return
-  local installed=$clients/node_modules/installed-lock.json
-  cmp -s "$clients/package-lock.json" "$installed" && return
-  echo "Installing the test packages from npm"
-  (cd "$clients" && npm ci --ignore-scripts --no-audit --no-fund) && cp "$clients/package-lock.json" "$installed"
+  local installed=$1/node_modules/installed-lock.json
+  cmp -s "$1/package-lock.json" "$installed" && return
+  echo "Installing the packages of ${1#"$PWD"/} from npm"
+  (cd "$1" && npm ci --ignore-scripts --no-audit --no-fund) && cp "$1/package-lock.json" "$installed"
 }
 
 need_python_packages() {

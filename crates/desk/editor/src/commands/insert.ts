@@ -1,0 +1,84 @@
+// Puts new Markdown into the text, on lines of its own where it needs them.
+
+import type { EditorState } from "@codemirror/state";
+import type { EditorView } from "@codemirror/view";
+import { continuation, isIn, prefixAt } from "../markdown/prefix.js";
+import { CODE_BLOCKS, type Span } from "../markdown/tree.js";
+import { change } from "./change.js";
+import { balanced } from "./inline.js";
+
+export function insertInline(view: EditorView, markdown: string, { from, to }: Span = view.state.selection.main) {
+  // A backslash before it would escape it, and `!` would make a link a picture.
+  const before = view.state.sliceDoc(Math.max(0, from - 1), from);
+  const isJoined = (before === "\\" && /^[[{<!]/.test(markdown)) || (before === "!" && markdown.startsWith("["));
+  const insert = isJoined ? ` ${markdown}` : markdown;
+  return change(view, { from, to, insert }, { anchor: from + insert.length });
+}
+
+export interface Placed extends Span {
+  insert: string;
+  /** Where the Markdown then starts. */
+  start: number;
+  end: number;
+  /** Where to go on writing. */
+  next: number;
+}
+
+/** The change that puts blocks in place of a span, with an empty line on either side. */
+export function placeBlocks(state: EditorState, span: Span, markdown: string): Placed {
+  let { from, to } = span;
+  const prefix = prefixAt(state, from);
+  if (prefix.block && isIn(prefix, ["Table", ...CODE_BLOCKS]) && to <= prefix.block.to && from > prefix.block.from) {
+    from = prefix.block.to;
+    to = from;
+  } else if (from === to) {
+    from = balanced(state, span).to;
+    to = from;
+  }
+  const first = state.doc.lineAt(from);
+  const last = state.doc.lineAt(to);
+  const opening = continuation(prefix);
+  const gap = `\n${opening.trimEnd()}\n${opening}`;
+  const hasWords = (number: number) =>
+    number >= 1 && number <= state.doc.lines && /[^\s>]/.test(state.doc.line(number).text);
+  const isAtStart = from <= prefix.end;
+  const rest = state.sliceDoc(to, last.to);
+  const endsLine = !/\S/.test(rest);
+  // A heading's mark stays with its text.
+  const heading = isAtStart && prefix.headingMark ? state.sliceDoc(prefix.headingMark.from, prefix.end) : "";
+  if (isAtStart) from = prefix.end - heading.length;
+  to = Math.max(from + heading.length, to + rest.length - rest.trimStart().length);
+  let before = isAtStart ? "" : gap;
+  if (isAtStart && !prefix.item && hasWords(first.number - 1)) before = `\n${opening}`;
+  let after = endsLine ? "" : gap + heading;
+  if (endsLine && opening === "" && hasWords(last.number + 1)) after = "\n";
+  const body = markdown.replaceAll("\n", `\n${opening}`);
+  const start = from + before.length;
+  const end = start + body.length;
+  return { from, to, insert: before + body + after, start, end, next: endsLine ? end : end + after.length };
+}
+
+/** The same, with a new paragraph after them to write in. */
+export function placeBlocksAndParagraph(state: EditorState, span: Span, markdown: string): Placed {
+  const placed = placeBlocks(state, span, markdown);
+  if (placed.next > placed.end || prefixAt(state, placed.from).holders.length > 0) return placed;
+  const length = placed.end - placed.from;
+  return {
+    ...placed,
+    insert: `${placed.insert.slice(0, length)}\n\n${placed.insert.slice(length)}`,
+    next: placed.end + 2,
+  };
+}
+
+/** `select` counts from the block's start. Without it, the cursor goes into a paragraph after the block. */
+export function insertBlock(view: EditorView, markdown: string, select?: Span) {
+  const { state } = view;
+  const { to } = state.selection.main;
+  const place = select ? placeBlocks : placeBlocksAndParagraph;
+  const placed = place(state, { from: to, to }, markdown);
+  if (!select) return change(view, placed, { anchor: placed.next });
+  const indentation = continuation(prefixAt(state, to)).length;
+  const at = (offset: number) =>
+    placed.start + offset + indentation * (markdown.slice(0, offset).split("\n").length - 1);
+  return change(view, placed, { anchor: at(select.from), head: at(select.to) });
+}

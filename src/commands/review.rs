@@ -98,6 +98,8 @@ pub enum Command {
         #[arg(long)]
         reason: String,
     },
+    /// Give a draft of yours to someone else; you stay one of its authors
+    HandOver { id: String, email: String },
 }
 
 pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
@@ -172,6 +174,10 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
             let id = engine.complete_set_id(&id).await?;
             engine.request_changes(&person, &id, &reason, &[]).await?
         }
+        Command::HandOver { id, email } => {
+            let id = engine.complete_set_id(&id).await?;
+            return hand_over(engine, &person, &id, &email).await;
+        }
     };
     outcome(engine, &actor, &set, &common.invocation()).await
 }
@@ -192,6 +198,13 @@ async fn outcome(engine: &Engine, actor: &Actor, set: &ChangeSet, run: &str) -> 
     let change_set = shapes::change_set(engine, actor, set);
     let json = json!({"change_set": change_set, "warnings": warnings});
     Ok(Output::new(json, text))
+}
+
+async fn hand_over(engine: &Engine, person: &Arc<Person>, id: &str, email: &str) -> Outcome {
+    let set = engine.hand_over(person, id, email).await?;
+    let text = review_text::handed_over(&set);
+    let change_set = shapes::change_set(engine, &Actor::Person(person.clone()), &set);
+    Ok(Output::new(json!({"change_set": change_set}), text))
 }
 
 /// Every person sees the same, so reading does not need to know which of them asks.

@@ -70,6 +70,11 @@ pub fn outcome(set: &ChangeSet, run: &str) -> String {
     format!("Set {id} is {BOLD}{}{BOLD:#}.{next}", set.state.name())
 }
 
+pub fn handed_over(set: &ChangeSet) -> String {
+    let owner = harmless(&set.initiator.name);
+    format!("Set {} is now a draft of {owner}.", short_id(set))
+}
+
 fn what_is_next(set: &ChangeSet, run: &str) -> String {
     let id = short_id(set);
     if set.state == State::AwaitingReview

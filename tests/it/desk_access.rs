@@ -73,7 +73,7 @@ fn a_form_from_another_site_does_nothing(site: &Site) {
     }
     assert_eq!(site.cli(&["token", "list"])["items"], json!([]));
     let genuine = form().header("Origin", &site.server().url);
-    assert_eq!(genuine.send().unwrap().status(), 200);
+    assert_eq!(genuine.send().unwrap().status(), 303);
 }
 
 fn guessing_is_throttled_and_signing_in_leads_nowhere_else(site: &Site) {

@@ -1,8 +1,14 @@
 //! What to do about a fault, in the words of whoever reads it.
 //!
 //! The engine says what is wrong, and names no tool or flag. Each edge adds the advice for its own
-//! reader, last. Advice that holds for one tool or command alone stands beside that.
+//! reader, last. Advice that holds for one tool or command alone stands beside that. Where
+//! advice to an agent is part of a message, as when it gives a version, a person gets it reworded.
 
+mod rewording;
+#[cfg(test)]
+mod survey;
+
+use self::rewording::reworded;
 use crate::finding::Finding;
 use crate::item::ItemId;
 use crate::{Code, Fault};
@@ -37,7 +43,7 @@ impl Fault {
             return self;
         };
         if reader == Reader::Person {
-            drop_version_advice(&mut self.message);
+            self.message = reworded(code, &self.message);
         }
         let mut every_advice = Reader::ALL.iter().filter_map(|each| each.advice(code));
         let is_advised = every_advice.any(|advice| self.message.ends_with(advice));
@@ -51,16 +57,18 @@ impl Fault {
 impl Finding {
     /// Adds the advice for this reader. What is stored has none.
     pub fn advised(mut self, reader: Reader) -> Self {
-        let item = self.item.as_ref().and_then(|item| item.parse().ok());
-        let (Some(code), Some(item)) = (Code::named(&self.code), item) else {
+        let Some(code) = Code::named(&self.code) else {
+            return self;
+        };
+        if reader == Reader::Person {
+            self.message = reworded(code, &self.message);
+        }
+        let Some(item) = self.item.as_ref().and_then(|item| item.parse().ok()) else {
             return self;
         };
         let advice = match reader {
             Reader::Agent => for_agent_on(code, &item),
-            Reader::Person => {
-                drop_version_advice(&mut self.message);
-                for_person_on(code, &item)
-            }
+            Reader::Person => for_person_on(code, &item),
             Reader::Shell => {
                 drop_version_advice(&mut self.message);
                 None
@@ -141,6 +149,9 @@ fn for_person_on(code: Code, item: &ItemId) -> Option<&'static str> {
             "Edit the item to choose what stands, or leave it out."
         }
         (Code::KeyTaken, ItemId::Entry(_)) => "Leave it out, or send the set back.",
+        (Code::BaseVersionStale | Code::SlugTaken, ItemId::Schema(_)) => {
+            "Leave it out, and make the change again on the published type."
+        }
         _ => return None,
     })
 }

@@ -8,14 +8,17 @@ use std::pin::Pin;
 use std::sync::Arc;
 
 use axum::extract::{Path, Request, State};
+use axum::http::Method;
+use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, MethodRouter, on};
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::Engine;
 
 use crate::body::{self, FileLimit};
-use crate::failure::PageResult;
+use crate::failure::{Failure, PageResult};
 use crate::fields::{Fields, Upload};
 use crate::once::{self, Once};
-use crate::visit::{Segments, Stranger, Visit, go_to_sign_in};
+use crate::visit::{Segments, Stranger, Visit, go, go_to_sign_in};
 
 pub type PageFuture = Pin<Box<dyn Future<Output = PageResult> + Send>>;
 
@@ -95,14 +98,18 @@ impl Handler {
             }
         };
         let handler = Arc::new(self);
-        on(
+        let route = on(
             method,
             move |State(engine): State<Engine>,
                   Path(segments): Path<HashMap<String, String>>,
                   request: Request| async move {
                 handler.answer(engine, Segments(segments), request).await
             },
-        )
+        );
+        if method == MethodFilter::POST {
+            return route.fallback(without_a_page);
+        }
+        route
     }
 
     async fn answer(&self, engine: Engine, segments: Segments, request: Request) -> PageResult {
@@ -120,7 +127,7 @@ impl Handler {
             }
             Self::Query(answer) => {
                 let Some(visit) = stranger.recognise(request.headers()).await? else {
-                    return Ok(go_to_sign_in(&uri));
+                    return Ok(go("/sign-in"));
                 };
                 answer(visit, body::read_form(request).await?).await
             }
@@ -146,4 +153,13 @@ impl Handler {
             }
         }
     }
+}
+
+/// For an address that only takes forms, to which a browser's history or a sign-in may yet lead.
+async fn without_a_page(method: Method) -> Response {
+    if method == Method::GET {
+        return go("/");
+    }
+    let message = "This address does not take that kind of request.";
+    Failure::from(Fault::of(Code::MethodNotAllowed, message)).into_response()
 }

@@ -44,6 +44,7 @@ pub fn router(engine: Engine) -> Router {
         ("/restore", form(restoring::save)),
         ("/redirects", page(redirects::list)),
         ("/facts", page(facts::list)),
+        ("/facts", form(facts::confirm)),
         ("/files", page(library::list)),
         ("/file-editor", page(media_editor::show)),
         ("/file-editor", upload(FileLimit::MEDIA, media_editor::save)),

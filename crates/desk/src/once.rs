@@ -20,6 +20,8 @@ use crate::visit::{Visit, go};
 
 const NAME: &str = "once";
 const RECEIPT_SHOWN_FOR: SignedDuration = SignedDuration::from_mins(10);
+/// Ends the heading of a secret.
+pub const COPY_IT_NOW: &str = "Copy it now: it is shown for 10 minutes, and only to you.";
 const UNFINISHED: &str = "This form was sent already, and has not finished. See whether it has \
                           taken effect before you fill it in again.";
 

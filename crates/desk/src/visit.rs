@@ -72,9 +72,14 @@ impl Stranger {
             return Ok(None);
         };
         let person = Arc::new(person);
+        // An address with days in it names their zone.
+        let zone = match self.query.get("zone") {
+            Some(name) => Zone::named(name),
+            None => Zone::named(&cookie_in(headers, "zone").unwrap_or_default()),
+        };
         Ok(Some(Visit {
             draft: self.engine.current_draft(&person).await?,
-            zone: Zone::named(&cookie_in(headers, "zone").unwrap_or_default()),
+            zone,
             receipt: None,
             engine: self.engine,
             actor: Actor::Person(person.clone()),
@@ -147,7 +152,7 @@ pub fn go(url: &str) -> Response {
 /// Goes to the sign-in page, which then leads back to `wanted`.
 pub fn go_to_sign_in(wanted: &Uri) -> Response {
     let next = match wanted.path_and_query().map(|wanted| wanted.as_str()) {
-        None | Some("/") => "",
+        None | Some("/" | "/sign-out") => "",
         Some(wanted) => wanted,
     };
     go(&urls::with("/sign-in", &[("next", next)]))

@@ -38,7 +38,7 @@ pub struct LoggedCall {
 }
 
 impl LoggedCall {
-    fn from_row(row: ToolCallRow) -> Result<Self> {
+    pub(crate) fn from_row(row: ToolCallRow) -> Result<Self> {
         let actor = ActorRef::decode(&row.actor)?;
         let error_codes: Vec<String> = serde_json::from_str(&row.error_codes)?;
         Ok(Self {

@@ -51,7 +51,8 @@ use fluentcms_store::Store;
 pub use self::actions::*;
 pub use self::actor::{Actor, ActorKind, ActorRef, Agent, Person, Policy, Role};
 pub use self::audit::{
-    AuditEvent, AuditExport, AuditHead, AuditQuery, Unreviewed, UnreviewedQuery,
+    AuditEvent, AuditExport, AuditHead, AuditQuery, AuditSearch, CallSearch, LogChoices,
+    Unreviewed, UnreviewedQuery,
 };
 pub use self::backup::{Contents, LostFile, Manifest};
 pub use self::call_log::{LoggedCall, ToolCall};

@@ -25,3 +25,12 @@ CREATE TABLE sent_forms (
     outcome TEXT,
     sent_at BIGINT NOT NULL
 );
+
+-- For filtering the logs.
+CREATE INDEX audit_events_by_event ON audit_events (event, number);
+CREATE INDEX audit_events_by_actor ON audit_events (actor, number);
+CREATE INDEX audit_events_by_item ON audit_events (item, number) WHERE item IS NOT NULL;
+CREATE INDEX audit_events_by_time ON audit_events (happened_at, number, site_id);
+CREATE INDEX tool_calls_by_tool ON tool_calls (tool, called_at);
+CREATE INDEX tool_calls_by_actor ON tool_calls (actor, called_at);
+CREATE INDEX refused_tool_calls ON tool_calls (called_at) WHERE error_codes <> '[]';

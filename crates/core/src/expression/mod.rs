@@ -5,6 +5,7 @@ mod compare;
 mod datum;
 mod evaluate;
 mod functions;
+mod mentions;
 mod pattern;
 mod re2;
 mod survey;
@@ -19,6 +20,7 @@ use cel::parser::{ParseError, PrattParser};
 use self::datum::Datum;
 pub(crate) use self::datum::decimal_of;
 use self::evaluate::Evaluation;
+pub(crate) use self::mentions::{Mention, Role};
 pub(crate) use self::pattern::Pattern;
 use self::survey::Survey;
 use crate::check_types::Edit;
@@ -72,6 +74,11 @@ impl Expression {
     /// The member names and string literals in it, any of which may name a field or a type.
     pub fn names(&self) -> BTreeSet<String> {
         self.survey.names.clone()
+    }
+
+    /// The names whose place in it shows what they must name.
+    pub(crate) fn mentions(&self) -> BTreeSet<Mention> {
+        mentions::within(&self.root)
     }
 }
 

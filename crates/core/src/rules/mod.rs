@@ -6,6 +6,7 @@ mod examples;
 mod outdated;
 mod risk;
 mod routing;
+mod trial;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ pub use self::apply::{Bench, NOT_JUDGED, Outcome};
 pub(crate) use self::outdated::outdated;
 pub use self::risk::{Record, Risk};
 pub use self::routing::{Routing, Then};
+pub use self::trial::RoutingTrial;
 use crate::Code;
 use crate::check_types::{Check, CheckTypes};
 use crate::expression::Expression;

@@ -128,12 +128,20 @@ impl Routing {
 impl Bench<'_> {
     /// The set's routing, and a finding for each operation that a rule blocks.
     pub fn route(&self, proposal: &Proposal, admins: u32) -> (Routing, Vec<Finding>) {
-        let rules: Vec<&Rule> = self
-            .published
-            .rules()
-            .map(|(rule, _)| rule)
-            .filter(|rule| rule.is_routing())
-            .collect();
+        self.route_by(&self.routing_rules(), proposal, admins)
+    }
+
+    pub(super) fn routing_rules(&self) -> Vec<&Rule> {
+        let rules = self.published.rules().map(|(rule, _)| rule);
+        rules.filter(|rule| rule.is_routing()).collect()
+    }
+
+    pub(super) fn route_by(
+        &self,
+        rules: &[&Rule],
+        proposal: &Proposal,
+        admins: u32,
+    ) -> (Routing, Vec<Finding>) {
         if rules.is_empty() || proposal.effects.is_empty() {
             let reason = "No routing rule matches, so one person approves.";
             return (Routing::review(reason), Vec::new());
@@ -141,29 +149,9 @@ impl Bench<'_> {
         let is_way_out = only_lifts_routing(proposal);
         let mut router = Router::new(!is_way_out && !proposal.is_revert);
         for effect in &proposal.effects {
-            let blast_radius = || proposal.blast_radius(&effect.item);
-            let edit = Edit {
-                blast_radius: &blast_radius,
-                ..self.operation(proposal, effect)
-            };
-            if effect.item != settings::item() {
-                router.route(&rules, &effect.item, &edit);
-                if let Some(update) = as_update(proposal, effect, edit) {
-                    router.route(&rules, &effect.item, &update);
-                }
-                continue;
-            }
-            // Changing a type's settings counts as revising that type.
-            let concerned = proposal.types_with_new_settings();
-            let mut edit = Edit {
-                kind: Kind::Update,
-                ..edit
-            };
-            router.route(&rules, &effect.item, &edit);
-            for slug in &concerned {
-                edit.content_type = slug;
-                router.route(&rules, &effect.item, &edit);
-            }
+            self.each_edit(proposal, effect, &mut |edit| {
+                router.route(rules, &effect.item, edit);
+            });
         }
 
         let mut routing = router.routing;
@@ -177,6 +165,38 @@ impl Bench<'_> {
             routing.not_by_author &= admins > routing.approvals;
         }
         (routing, router.findings)
+    }
+
+    /// Gives `answer` each thing that the effect counts as.
+    pub(super) fn each_edit(
+        &self,
+        proposal: &Proposal,
+        effect: &Effect,
+        answer: &mut dyn FnMut(&Edit),
+    ) {
+        let blast_radius = || proposal.blast_radius(&effect.item);
+        let edit = Edit {
+            blast_radius: &blast_radius,
+            ..self.operation(proposal, effect)
+        };
+        if effect.item != settings::item() {
+            answer(&edit);
+            if let Some(update) = as_update(proposal, effect, edit) {
+                answer(&update);
+            }
+            return;
+        }
+        // Changing a type's settings counts as revising that type.
+        let concerned = proposal.types_with_new_settings();
+        let mut edit = Edit {
+            kind: Kind::Update,
+            ..edit
+        };
+        answer(&edit);
+        for slug in &concerned {
+            edit.content_type = slug;
+            answer(&edit);
+        }
     }
 
     fn operation<'a>(&'a self, proposal: &'a Proposal, effect: &'a Effect) -> Edit<'a> {

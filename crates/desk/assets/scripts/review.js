@@ -139,19 +139,22 @@ function runShortcut(key) {
 
 /** @param {KeyboardEvent} event */
 function onKeyDown(event) {
-  const target = /** @type {HTMLElement} */ (event.target);
+  // The Markdown editor lies in a shadow root, which hides it from `event.target`.
+  const [target] = event.composedPath();
+  if (!(target instanceof HTMLElement) || target.closest("dialog")) return;
   const hasControl = event.ctrlKey || event.metaKey;
   const dialog = target.closest("[popover]");
   if (dialog) {
     if (hasControl && event.key === "Enter") press(dialog, "button.primary");
     return;
   }
-  const isTyping = target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
+  const isTyping =
+    target.isContentEditable || target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
   if (isTyping) {
     if (event.key === "Escape" && currentIndex() >= 0) moveTo(currentIndex());
     return;
   }
-  if (hasControl || event.altKey) return;
+  if (hasControl || event.altKey || event.defaultPrevented) return;
   if (runShortcut(event.key)) event.preventDefault();
 }
 

@@ -16,7 +16,22 @@ export function showLocalTimes(within) {
   }
 }
 
-const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
-// biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store needs HTTPS
-document.cookie = `zone=${timeZone}; path=/; max-age=31536000; samesite=lax`;
+function zoneInCookie() {
+  return document.cookie.match(/(?:^|; )zone=([^;]*)/)?.[1];
+}
+
+/** Tells the server the zone. A page whose forms it drew in another is loaded again, once. */
+function nameZone() {
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  const wasNamed = zoneInCookie() === timeZone;
+  // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store needs HTTPS
+  document.cookie = `zone=${timeZone}; path=/; max-age=31536000; samesite=lax`;
+  if (wasNamed || zoneInCookie() !== timeZone) return;
+  const drawnIn = document.querySelector("input[name=zone]")?.getAttribute("value");
+  // A refused form holds what was typed in the zone that it names.
+  const isRefusal = document.querySelector("[role=alert], [aria-invalid=true]");
+  if (drawnIn && drawnIn !== timeZone && !isRefusal) location.reload();
+}
+
+nameZone();
 showLocalTimes(document);

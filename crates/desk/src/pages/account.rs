@@ -17,7 +17,12 @@ pub async fn save(visit: Visit, fields: Fields) -> PageResult {
     let Visit { engine, person, .. } = &visit;
     let old = fields.raw("old");
     let new = fields.raw("new");
-    match engine.change_password(person, old, new).await {
+    let mut changed = engine.change_password(person, old, new).await;
+    // A first click has changed it meanwhile, and the browser never took the session of that.
+    if changed.is_err() && engine.session_holder(&visit.session).await?.is_none() {
+        changed = engine.sign_in(&person.email, new).await;
+    }
+    match changed {
         Ok(session) => Ok(go_with_session(engine, &session, "/account?done=password")),
         Err(error) => Ok(page(&visit, &error.into_faults())),
     }

@@ -1,29 +1,31 @@
 //! Agents: their keys, and what each may do.
 
+mod keys;
+
 use fluentcms_core::Fault;
 use fluentcms_engine::{Agent, Engine, IssuedKey, Policy, Remaining, Result, Role};
 use maud::{Markup, html};
-use serde_json::json;
 
 use super::{policy_form, unknown_action};
 use crate::failure::PageResult;
 use crate::fields::Fields;
+use crate::once;
 use crate::show::{text, urls, widgets};
 use crate::visit::{Visit, go};
 
 pub async fn list(visit: Visit) -> PageResult {
-    page(&visit, None, html! {}, &[]).await
+    page(&visit, &Fields::default(), &[]).await
 }
 
 pub async fn act(visit: Visit, fields: Fields) -> PageResult {
+    visit.person.require(Role::Admin)?;
     match perform(&visit, &fields).await {
-        Ok(Some(issued)) => page(&visit, None, client_settings(&visit.engine, &issued), &[]).await,
+        Ok(Some(issued)) => Ok(once::go_showing(
+            "/agents",
+            keys::client_settings(&visit.engine, &issued),
+        )),
         Ok(None) => Ok(go("/agents?done=saved")),
-        Err(error) => {
-            // The buttons in the table send no policy.
-            let refused = fields.has("items").then_some(&fields);
-            page(&visit, refused, html! {}, &error.into_faults()).await
-        }
+        Err(error) => page(&visit, &fields, &error.into_faults()).await,
     }
 }
 
@@ -34,19 +36,25 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Option<IssuedKey>> {
     let about = fields.raw("about");
     match fields.raw("action") {
         "add" => {
-            let policy = policy_form::read(engine, fields, &Policy::default()).await?;
-            let issued = engine
-                .add_agent(by, fields.raw("name"), policy, None)
-                .await?;
-            Ok(Some(issued))
+            let policy = policy_form::read(visit, fields, &Policy::default()).await?;
+            let expiry = keys::typed_expiry(visit, fields)?;
+            let adding = engine.add_agent(by, fields.raw("name"), policy, expiry);
+            Ok(Some(adding.await?))
         }
         "edit" => {
             let agent = engine.agent(about).await?;
-            let policy = policy_form::read(engine, fields, &agent.policy).await?;
+            let policy = policy_form::read(visit, fields, &agent.policy).await?;
             engine.set_policy(by, about, policy).await?;
             Ok(None)
         }
-        "rotate" => Ok(Some(engine.rotate_key(by, about, None).await?)),
+        "rotate" => {
+            let expiry = keys::typed_expiry(visit, fields)?;
+            Ok(Some(engine.renew_key(by, about, expiry).await?))
+        }
+        "revive" => {
+            let expiry = keys::typed_expiry(visit, fields)?;
+            Ok(Some(engine.rotate_key(by, about, expiry).await?))
+        }
         "revoke" => {
             engine.revoke_key(by, about).await?;
             Ok(None)
@@ -55,31 +63,31 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Option<IssuedKey>> {
     }
 }
 
-async fn page(
-    visit: &Visit,
-    refused: Option<&Fields>,
-    issued: Markup,
-    faults: &[Fault],
-) -> PageResult {
+/// `sent` is a form that was refused.
+async fn page(visit: &Visit, sent: &Fields, faults: &[Fault]) -> PageResult {
     visit.person.require(Role::Admin)?;
     let agents = visit.engine.agents().await?;
-    let table = table(&visit.engine, &agents).await?;
-    let edited = agents
-        .iter()
-        .find(|agent| agent.name == visit.query.raw("edit"));
-    let typed = if let Some(refused) = refused {
-        refused.clone()
+    let named = |parameter: &str| {
+        let name = visit.query.raw(parameter);
+        agents.iter().find(|agent| agent.name == name)
+    };
+    let edited = named("edit");
+    // The buttons in the table send no policy.
+    let typed = if sent.has("items") {
+        sent.clone()
     } else if let Some(agent) = edited {
         policy_form::typed(&agent.policy)
     } else {
         policy_form::typed(&Policy::default())
     };
     let body = html! {
-        (issued)
-        (table)
-        @match edited {
-            Some(agent) => (limits_form(agent, &typed)),
-            None => (addition_form(&typed)),
+        (table(&visit.engine, &agents).await?)
+        @if let Some(agent) = named("key") {
+            (keys::renewal_form(visit, agent, sent))
+        } @else if let Some(agent) = edited {
+            (limits_form(agent, &typed))
+        } @else {
+            (addition_form(visit, &typed))
         }
     };
     Ok(visit.page("Agents", html! {}, faults, body))
@@ -97,7 +105,7 @@ async fn table(engine: &Engine, agents: &[Agent]) -> Result<Markup> {
     }
     let rows = html! { @for row in &rows { (row) } };
     let headings = ["Name", "Key", "Scope", "Last 24 hours", "Actions"];
-    Ok(widgets::table("Agents", &headings, rows))
+    Ok(widgets::stacking_table("Agents", &headings, rows))
 }
 
 fn row(agent: &Agent, remaining: &Remaining) -> Markup {
@@ -106,28 +114,28 @@ fn row(agent: &Agent, remaining: &Remaining) -> Markup {
     let sets_used = i64::from(policy.max_sets_per_day) - remaining.sets_today;
     let tokens_used = i64::from(policy.max_model_tokens_per_day) - remaining.model_tokens_today;
     let limits_url = urls::with("/agents", &[("edit", name)]);
-    let before_rotating = "Its present key stops working. Go on?";
+    let key_url = urls::with("/agents", &[("key", name)]);
     let before_revoking = "Its key stops working at once. Go on?";
     html! {
         tr {
             th scope="row" { (text::inline(name)) }
-            td {
+            td data-label="Key" {
                 @if agent.revoked_at.is_some() {
                     span.badge.bad { "Revoked" }
                 } @else if agent.is_active() {
-                    span.badge.good { "Until " (agent.expires_at.strftime("%-d %b %Y")) }
+                    "Until " (widgets::time(agent.expires_at))
                 } @else {
                     span.badge.warn { "Expired" }
                 }
             }
-            td { (policy.scopes) }
-            td.quiet {
+            td data-label="Scope" { (policy.scopes) }
+            td.quiet data-label="Last 24 hours" {
                 (sets_used) " of " (policy.max_sets_per_day) " sets, " (tokens_used) " model tokens"
             }
             td {
-                div.row {
+                div.row.actions {
                     a.button.small href={ (limits_url) "#policy" } { "Limits" }
-                    (widgets::action("rotate", name, "New key", Some(before_rotating)))
+                    a.button.small href={ (key_url) "#new-key" } { "New key" }
                     @if agent.revoked_at.is_none() {
                         (widgets::action("revoke", name, "Revoke", Some(before_revoking)))
                     }
@@ -137,11 +145,15 @@ fn row(agent: &Agent, remaining: &Remaining) -> Markup {
     }
 }
 
-fn addition_form(typed: &Fields) -> Markup {
-    let identity = widgets::input(typed, "name", "Name", "text", true);
+fn addition_form(visit: &Visit, typed: &Fields) -> Markup {
+    let identity = html! {
+        (widgets::input(typed, "name", "Name", "text", true))
+        (keys::expiry_input(visit, typed.raw(keys::EXPIRY), "Left empty, it lasts a year."))
+    };
     html! {
         h2 #policy { "Add an agent" }
         form.card.padded.stack method="post" {
+            (once::mark())
             (policy_form::render(identity, typed))
             div { button.primary name="action" value="add" { "Add and show its key" } }
         }
@@ -153,26 +165,12 @@ fn limits_form(agent: &Agent, typed: &Fields) -> Markup {
     html! {
         h2 #policy { "Limits of " (text::inline(&agent.name)) }
         form.card.padded.stack method="post" {
+            (once::mark())
             (policy_form::render(identity, typed))
-            div { button.primary name="action" value="edit" { "Save" } }
+            div.row {
+                button.primary name="action" value="edit" { "Save" }
+                (widgets::button_link("/agents", "Cancel"))
+            }
         }
-    }
-}
-
-fn client_settings(engine: &Engine, issued: &IssuedKey) -> Markup {
-    let servers = json!({
-        "fluentcms": {
-            "type": "http",
-            "url": format!("{}/mcp", engine.settings().public_url),
-            "headers": {"Authorization": format!("Bearer {}", issued.key)},
-        },
-    });
-    let heading = format!("The key of {}. It is shown only now.", issued.agent.name);
-    let for_most = format!("{:#}", json!({"mcpServers": servers}));
-    let for_vs_code = format!("{:#}", json!({"servers": servers}));
-    html! {
-        (widgets::secret(&heading, &issued.key))
-        (widgets::secret("For Claude Code (.mcp.json) and Cursor (.cursor/mcp.json)", &for_most))
-        (widgets::secret("For VS Code (.vscode/mcp.json)", &for_vs_code))
     }
 }

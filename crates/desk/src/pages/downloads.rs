@@ -52,7 +52,7 @@ pub async fn backup(visit: Visit, fields: Fields) -> PageResult {
             let body = lost_files(&contents.lost_files);
             return Ok(visit.page("Backup", html! {}, &[], body));
         }
-        attachment(file, "backup", "zip")
+        attachment(&visit, file, "backup", "zip")
     })
     .await
 }
@@ -82,10 +82,10 @@ fn lost_files(files: &[LostFile]) -> Markup {
 
 pub async fn audit(visit: Visit) -> PageResult {
     visit.person.require(Role::Reviewer)?;
-
+    let [from, until] = visit.zone.days(&visit.query)?;
     let export = AuditExport {
-        from: visit.zone.start_of_day(visit.query.raw("from")),
-        until: visit.zone.end_of_day(visit.query.raw("to")),
+        from,
+        until,
         as_csv: visit.query.raw("format") == "csv",
     };
     let ending = if export.as_csv { "csv" } else { "jsonl" };
@@ -94,15 +94,15 @@ pub async fn audit(visit: Visit) -> PageResult {
         let mut out = BufWriter::new(&file);
         Handle::current().block_on(visit.engine.export_audit(export, &mut out))?;
         drop(out);
-        attachment(file, "audit", ending)
+        attachment(&visit, file, "audit", ending)
     })
     .await
 }
 
-fn attachment(mut file: File, name: &str, ending: &str) -> PageResult {
+fn attachment(visit: &Visit, mut file: File, name: &str, ending: &str) -> PageResult {
     file.rewind().map_err(unwritable)?;
     let length = file.metadata().map_err(unwritable)?.len();
-    let today = Timestamp::now().strftime("%F");
+    let today = visit.zone.day_of(Timestamp::now());
     let disposition = format!("attachment; filename=\"fluentcms-{name}-{today}.{ending}\"");
     let headers = [
         (CONTENT_TYPE, "application/octet-stream".to_owned()),

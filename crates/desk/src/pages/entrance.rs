@@ -1,7 +1,7 @@
 //! The ways in: a password, the first set-up, an invitation or reset, and the demo.
 
 use axum::response::Response;
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::Engine;
 use maud::html;
 
@@ -62,8 +62,25 @@ pub async fn set_up(stranger: Stranger, fields: Fields) -> PageResult {
     let password = fields.raw("password");
     match engine.set_up(secret, email, name, password).await {
         Ok(session) => Ok(go_with_session(engine, &session, "/")),
-        Err(error) => Ok(setup_form(&fields, &error.into_faults())),
+        Err(error) => {
+            let faults = error.into_faults();
+            let repeat = sign_in_if_repeated(engine, &fields, &faults).await;
+            Ok(repeat.unwrap_or_else(|| setup_form(&fields, &faults)))
+        }
     }
+}
+
+/// A second click finds its link used by the first, whose session the browser never took.
+async fn sign_in_if_repeated(
+    engine: &Engine,
+    fields: &Fields,
+    faults: &[Fault],
+) -> Option<Response> {
+    if !faults.iter().any(|fault| fault.is(Code::LinkNotFound)) {
+        return None;
+    }
+    let signing_in = engine.sign_in(fields.get("email")?, fields.raw("password"));
+    Some(go_with_session(engine, &signing_in.await.ok()?, "/"))
 }
 
 fn setup_form(fields: &Fields, faults: &[Fault]) -> Response {
@@ -88,7 +105,13 @@ pub async fn welcome(stranger: Stranger, fields: Fields) -> PageResult {
     let secret = stranger.segments.get("secret");
     match engine.choose_password(secret, fields.raw("password")).await {
         Ok(session) => Ok(go_with_session(engine, &session, "/")),
-        Err(error) => welcome_form(engine, secret, &error.into_faults()).await,
+        Err(error) => {
+            let faults = error.into_faults();
+            match sign_in_if_repeated(engine, &fields, &faults).await {
+                Some(signed_in) => Ok(signed_in),
+                None => welcome_form(engine, secret, &faults).await,
+            }
+        }
     }
 }
 
@@ -97,6 +120,7 @@ async fn welcome_form(engine: &Engine, secret: &str, faults: &[Fault]) -> PageRe
     let body = html! {
         form.stack method="post" {
             p.quiet { "For " (text::inline(&person.email)) "." }
+            input type="hidden" name="email" value=(person.email);
             (widgets::password("password", "Password, of 8 characters or more", true))
             button.primary { "Save and sign in" }
         }

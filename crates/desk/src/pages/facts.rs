@@ -1,12 +1,16 @@
 //! The facts that need a person: stale ones, and those without a source.
 
+mod confirmation;
+
+use fluentcms_core::Fault;
 use fluentcms_core::item::{EntryId, ItemId};
-use fluentcms_engine::{FactStatus, ListedFact};
+use fluentcms_engine::{FactStatus, ListedFact, View};
 use maud::{Markup, html};
 
 use super::PAGE_SIZE;
 use crate::blocking::run_blocking;
-use crate::failure::PageResult;
+use crate::failure::{Failure, PageResult};
+use crate::fields::Fields;
 use crate::show::{text, urls, values, widgets};
 use crate::visit::Visit;
 
@@ -14,42 +18,68 @@ const NONE_STALE: &str = "No fact is past its validity. A staleness rule can als
                           to be verified regularly.";
 
 pub async fn list(visit: Visit) -> PageResult {
+    page(visit, Fields::default(), Vec::new()).await
+}
+
+pub async fn confirm(visit: Visit, fields: Fields) -> PageResult {
+    match confirmation::save(&visit, &fields, status(&visit)).await {
+        Ok(set) => visit.conclude(&fields, Some(set), &visit.here(&[])).await,
+        Err(Failure(faults)) => page(visit, fields, faults).await,
+    }
+}
+
+fn status(visit: &Visit) -> FactStatus {
+    match visit.query.raw("status") {
+        "unsourced" => FactStatus::Unsourced,
+        _ => FactStatus::Stale,
+    }
+}
+
+/// `sent` is a row's form that was refused.
+async fn page(visit: Visit, sent: Fields, faults: Vec<Fault>) -> PageResult {
     let view = visit.view().await?;
-    let (status, all_well) = match visit.query.raw("status") {
-        "unsourced" => (FactStatus::Unsourced, "Every fact has a source."),
-        _ => (FactStatus::Stale, NONE_STALE),
+    let status = status(&visit);
+    let (all_well, action) = match status {
+        FactStatus::Unsourced => ("Every fact has a source.", "Source"),
+        FactStatus::Stale => (NONE_STALE, "Still right"),
     };
     run_blocking(move || {
         let facts = view.facts(status, None)?;
-        let shown = facts
-            .iter()
-            .skip(visit.offset("page", PAGE_SIZE))
-            .take(PAGE_SIZE);
-        let rows = html! { @for fact in shown { (row(fact)) } };
+        let mut pages = facts.chunks(PAGE_SIZE);
+        let page_count = pages.len();
+        // Confirming the last fact of the last page takes that page away.
+        let number = visit.page_number("page").min(page_count.max(1));
+        let shown = pages.nth(number - 1).unwrap_or_default();
+        let rows = html! { @for fact in shown { (row(&visit, &view, fact, &sent)) } };
         let body = html! {
             (widgets::tabs(&visit, "status", &[("", "Stale"), ("unsourced", "Without a source")]))
             @if facts.is_empty() {
                 (widgets::empty(all_well))
             } @else {
-                (widgets::table("Facts", &["Entry", "Field", "Value", "Record", "Action"], rows))
+                (widgets::stacking_table("Facts", &["Fact", "Value", "Record", action], rows))
+                p.quiet { "What you confirm here goes into your draft." }
             }
-            (widgets::pager(&visit, "page", facts.len().div_ceil(PAGE_SIZE)))
+            (widgets::pager(&visit, "page", page_count))
         };
-        Ok(visit.page("Facts", html! {}, &[], body))
+        Ok(visit.page("Facts", html! {}, &faults, body))
     })
     .await
 }
 
-fn row(listed: &ListedFact) -> Markup {
+fn row(visit: &Visit, view: &View, listed: &ListedFact, sent: &Fields) -> Markup {
     let id = EntryId::new(listed.content_type, listed.key);
-    let editor = urls::editor(&ItemId::Entry(id.clone()), "");
+    let editor = urls::editor(&ItemId::Entry(id.clone()), visit.query.raw("set"));
+    let field = view.field(listed.content_type, listed.field);
+    let label = field.map_or_else(|_| text::label(listed.field), text::field_label);
     html! {
         tr {
-            td { (widgets::entry_link(&id)) }
-            td { (listed.field) }
-            td { (text::clipped(&values::spelled(listed.value), 60)) }
+            th scope="row" { (widgets::entry_link(&id)) div.quiet { (label) } }
+            td data-label="Value" {
+                (text::clipped(&values::spelled(listed.value), 60)) " "
+                a.quiet href=(editor) { "Change" }
+            }
             td.quiet { (values::fact(listed.fact)) }
-            td { a href=(editor) { "Update" } }
+            td { (confirmation::form(visit, listed, status(visit), sent)) }
         }
     }
 }

@@ -1,35 +1,41 @@
 //! Importing a file, after a look at which column feeds which field.
 
+mod columns;
+
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use axum::body::Bytes;
-use fluentcms_core::field_types::FieldTypes;
-use fluentcms_core::import::{Format, Options, Rows, Table};
-use fluentcms_core::schema::{ContentType, Lineage};
+use fluentcms_core::import::{Format, Options};
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{Import, ImportSummary, Progress, View};
 use maud::{Markup, html};
 use serde_json::json;
 
-use crate::blocking::run_blocking;
 use crate::body::FileLimit;
 use crate::failure::{Failure, PageResult};
 use crate::fields::{Fields, Upload, UploadedFile};
-use crate::show::values::spelled;
-use crate::show::{text, widgets};
+use crate::show::{text, urls, widgets};
 use crate::visit::Visit;
 
 /// Chosen for a column that feeds no field.
 const SKIP: &str = "-";
-/// Each with the flag by which messages know it.
-const OPTIONS: [(&str, &str); 6] = [
-    ("key_column", "Key column (--key)"),
-    ("decimal", "Decimal mark (--decimal)"),
-    ("date_format", "Date order: dmy or mdy (--date-format)"),
-    ("encoding", "Encoding (--encoding)"),
-    ("list_separator", "List separator (--list-separator)"),
-    ("sheet", "Sheet (--sheet)"),
+const DECIMAL_MARKS: [(&str, &str); 3] = [
+    ("", "As the file shows"),
+    (".", "Point: 1,234.50"),
+    (",", "Comma: 1.234,50"),
+];
+const DATE_ORDERS: [(&str, &str); 4] = [
+    ("", "As the file shows"),
+    ("dmy", "Day, month, year"),
+    ("mdy", "Month, day, year"),
+    ("ymd", "Year, month, day"),
+];
+/// Messages name the options by these labels, as they do the two choices.
+const TYPED_OPTIONS: [(&str, &str); 4] = [
+    ("key_column", "Key column"),
+    ("encoding", "Encoding"),
+    ("list_separator", "List separator"),
+    ("sheet", "Sheet"),
 ];
 
 pub async fn show(visit: Visit) -> PageResult {
@@ -43,6 +49,11 @@ pub async fn save(visit: Visit, upload: Upload) -> PageResult {
         Err(fault) => return page(&visit, fields, html! {}, &[fault]).await,
     };
     let Visit { engine, actor, .. } = &visit;
+    if import.create_type
+        && let Some(fault) = taken_slug(&visit, &import.slug).await?
+    {
+        return page(&visit, fields, html! {}, &[fault]).await;
+    }
     let file_name = import.file_name.as_deref().unwrap_or_default();
     let target = visit.target(fields, &format!("Import {file_name} into {}", import.slug));
     let progress = Progress::default();
@@ -59,11 +70,32 @@ pub async fn save(visit: Visit, upload: Upload) -> PageResult {
     };
     let (tally, faults) = match imported {
         Ok(rehearsed) if is_rehearsal => (tally(&rehearsed.summary), Vec::new()),
-        Ok(imported) => return visit.conclude(fields, imported.change_set, "/import").await,
+        Ok(imported) => {
+            let list = urls::list(&import.slug);
+            return visit.conclude(fields, imported.change_set, &list).await;
+        }
         Err(error) => (html! {}, error.into_faults()),
     };
-    let columns = columns(&visit, fields, import, bytes).await?;
+    let columns = columns::table(&visit, fields, import, bytes).await?;
     page(&visit, fields, html! { (tally) (columns) }, &faults).await
+}
+
+/// The engine would write into that type, which suits a script that is run twice.
+async fn taken_slug(visit: &Visit, slug: &str) -> Result<Option<Fault>, Failure> {
+    let advice = if visit.view().await?.site().content_type(slug).is_some() {
+        "already. Choose another slug, or choose that type under “Into”."
+    } else if visit
+        .engine
+        .content_types(&visit.actor)
+        .await?
+        .contains_key(slug)
+    {
+        "in a set that is not published yet. Choose another slug."
+    } else {
+        return Ok(None);
+    };
+    let message = format!("There is a type `{slug}` {advice}");
+    Ok(Some(Fault::of(Code::SlugTaken, message)))
 }
 
 fn read(fields: &Fields, file: Option<UploadedFile>) -> Result<(Import, Bytes), Fault> {
@@ -130,10 +162,10 @@ fn invalid(message: &str) -> Fault {
 
 async fn page(visit: &Visit, fields: &Fields, preview: Markup, faults: &[Fault]) -> PageResult {
     let view = visit.view().await?;
-    let look = html! { button name="then" value="" data-look { "Preview" } };
+    let look = html! { button name="then" value="" { "Preview" } };
     let destination = visit.destination(fields, look).await?;
     let body = html! {
-        form.stack method="post" enctype="multipart/form-data" data-keeps-file {
+        form.stack method="post" enctype="multipart/form-data" data-importer {
             div.card.padded.stack {
                 (file_and_type_inputs(&view, fields))
                 (option_inputs(fields))
@@ -153,11 +185,11 @@ fn file_and_type_inputs(view: &View, fields: &Fields) -> Markup {
             label.field.wide {
                 span { "File: CSV, TSV, Excel, JSON or Markdown" }
                 input type="file" name="file" required
-                    data-megabytes=(FileLimit::IMPORT.megabytes()) data-looks;
+                    data-megabytes=(FileLimit::IMPORT.megabytes());
             }
             label.field {
                 span { "Into" }
-                select name="type" data-looks {
+                select name="type" {
                     @for collection in view.collections() {
                         @let content_type = &collection.content_type;
                         (widgets::option(&content_type.slug, &content_type.name, chosen))
@@ -167,7 +199,7 @@ fn file_and_type_inputs(view: &View, fields: &Fields) -> Markup {
             }
             label.field data-new-type {
                 span { "Its slug, such as blog-post" }
-                input name="slug" value=(fields.raw("slug")) data-looks;
+                input name="slug" value=(fields.raw("slug"));
             }
             div.flag data-new-type {
                 (widgets::checkbox("entity", "Its values are facts that pages quote", is_entity))
@@ -178,11 +210,16 @@ fn file_and_type_inputs(view: &View, fields: &Fields) -> Markup {
 
 fn option_inputs(fields: &Fields) -> Markup {
     let confirms = fields.has("confirm");
+    let typed_options = TYPED_OPTIONS.iter().map(|(name, _)| *name);
+    let mut names = typed_options.chain(["decimal", "date_format", "confirm"]);
+    let is_settled = names.any(|name| fields.has(name));
     html! {
-        details {
+        details #options open[is_settled] {
             summary { "What the file leaves open" }
             div.inputs {
-                @for (name, label) in OPTIONS {
+                (widgets::select(fields, "decimal", "Decimal mark", &DECIMAL_MARKS))
+                (widgets::select(fields, "date_format", "Date order", &DATE_ORDERS))
+                @for (name, label) in TYPED_OPTIONS {
                     (widgets::input(fields, name, label, "text", false))
                 }
                 div.flag {
@@ -203,105 +240,6 @@ fn tally(summary: &ImportSummary) -> Markup {
             @if missing > 0 {
                 " " (text::count(missing, "entry is", "entries are"))
                 " not in the file, and will stay."
-            }
-        }
-    }
-}
-
-/// Which column feeds which field; nothing if the file cannot be read.
-async fn columns(
-    visit: &Visit,
-    fields: &Fields,
-    import: Import,
-    bytes: Bytes,
-) -> Result<Markup, Failure> {
-    let view = visit.view().await?;
-    let known_type = view.site().content_type(&import.slug).cloned();
-    let field_types = visit.engine.settings().field_types.clone();
-    let typed = fields.clone();
-    let columns = run_blocking(move || {
-        let table = Table::read(&bytes, import.format, &import.options)?;
-        let can_choose = known_type.is_some();
-        let content_type = match known_type {
-            Some(content_type) => content_type,
-            None => Arc::new(inferred_type(&table, &import.options, &field_types)?),
-        };
-        let mapping = Mapping {
-            rows: table.rows(&content_type, &import.options).ok(),
-            content_type,
-            can_choose,
-            typed,
-        };
-        Ok(mapping.render(&table))
-    });
-    Ok(columns.await.unwrap_or_default())
-}
-
-fn inferred_type(
-    table: &Table,
-    options: &Options,
-    field_types: &FieldTypes,
-) -> Result<ContentType, Vec<Fault>> {
-    let definition = table.infer_definition(options, false)?;
-    ContentType::propose("new", "New", definition, &Lineage::default(), field_types)
-}
-
-struct Mapping {
-    /// Without them, the file could not be read against the type, and the person's choices stand.
-    rows: Option<Rows>,
-    content_type: Arc<ContentType>,
-    can_choose: bool,
-    typed: Fields,
-}
-
-impl Mapping {
-    fn render(&self, table: &Table) -> Markup {
-        let rows = html! {
-            @for (index, column) in table.columns().iter().enumerate() {
-                (self.row(index, column))
-            }
-        };
-        widgets::table("Columns", &["Column", "Field", "First value"], rows)
-    }
-
-    fn row(&self, index: usize, column: &str) -> Markup {
-        let name = format!("column {column}");
-        let fed_field = match &self.rows {
-            Some(rows) => rows
-                .columns
-                .get(index)
-                .and_then(|(_, field)| field.as_deref()),
-            None => self.typed.get(&name),
-        };
-        let chosen = fed_field.unwrap_or(SKIP);
-        let is_key = self
-            .rows
-            .as_ref()
-            .is_some_and(|rows| rows.key_column == column);
-        let first_row = self.rows.as_ref().and_then(|rows| rows.rows.first());
-        let first_value = fed_field.and_then(|field| first_row?.values.get(field));
-        html! {
-            tr {
-                th scope="row" {
-                    (text::inline(column))
-                    @if is_key {
-                        " " span.badge.info { "key" }
-                    }
-                }
-                td {
-                    select name=[self.can_choose.then_some(&name)] disabled[!self.can_choose]
-                        data-looks aria-label={ "Field for " (text::flat(column)) }
-                    {
-                        (widgets::option(SKIP, "Not imported", chosen))
-                        @for field in &self.content_type.fields {
-                            @let label = format!("{} ({})", field.name, field.type_name);
-                            (widgets::option(&field.name, &label, chosen))
-                        }
-                    }
-                }
-                td.quiet {
-                    @if let Some(value) = first_value { (text::clipped(&spelled(value), 60)) }
-                }
             }
         }
     }

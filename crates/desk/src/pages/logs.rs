@@ -1,30 +1,35 @@
-//! The audit log and the tool call log.
+//! The audit log. The log of tool calls is beside it.
 
-use fluentcms_engine::{AuditEvent, AuditHead, AuditQuery, LoggedCall, Role};
+mod calls;
+mod filters;
+
+use fluentcms_engine::{AuditEvent, AuditHead, Role};
+use jiff::Timestamp;
 use maud::{Markup, html};
 use serde_json::Value;
 
+pub use self::calls::calls;
 use super::PAGE_SIZE;
 use crate::failure::PageResult;
-use crate::fields::Fields;
 use crate::show::{schedule_events, text, urls, values, widgets};
 use crate::visit::Visit;
 
 pub async fn audit(visit: Visit) -> PageResult {
     visit.person.require(Role::Reviewer)?;
-    let query = AuditQuery {
-        security_only: visit.query.raw("view") == "security",
-        change_set_id: None,
-        before: visit.query.serial("before"),
-        limit: PAGE_SIZE as u32,
-    };
-    let events = visit.engine.audit_events(&query).await?;
-    let mut head = None;
+    let engine = &visit.engine;
+    let choices = engine.audit_choices().await?;
+    let mut events = Vec::new();
     let mut faults = Vec::new();
+    match filters::audit_search(&visit, &choices).await {
+        Ok(search) => events = engine.search_audit(&search, PAGE_SIZE as u32).await?,
+        Err(error) => faults = error.into_faults(),
+    }
+    let finds_nothing = events.is_empty() && faults.is_empty();
+    let mut head = None;
     if visit.query.has("verify") {
-        match visit.engine.verify_audit(None).await {
+        match engine.verify_audit(None).await {
             Ok(verified) => head = Some(verified),
-            Err(error) => faults = error.into_faults(),
+            Err(error) => faults.extend(error.into_faults()),
         }
     }
     let actions = html! {
@@ -32,15 +37,20 @@ pub async fn audit(visit: Visit) -> PageResult {
         button type="button" popovertarget="export" { "Export" }
         (widgets::button_link("/audit?verify=1", "Verify the chain"))
     };
-    let rows = html! { @for event in &events { (event_row(event)) } };
+    let rows = html! { @for event in &events { (event_row(&visit, event)) } };
     let body = html! {
         @if let Some(head) = &head { (verified(head)) }
         (widgets::tabs(&visit, "view", &[("", "All events"), ("security", "Security")]))
-        (widgets::table("Events", &["Time", "Event", "By", "About"], rows))
+        (filters::audit_form(&visit, &choices))
+        @if finds_nothing {
+            (widgets::empty("No event matches."))
+        } @else if !events.is_empty() {
+            (widgets::stacking_table("Events", &["Time", "Event", "By", "About"], rows))
+        }
         @if let Some(last) = events.get(PAGE_SIZE - 1) {
             (widgets::older(&visit.here(&[("before", &last.number.to_string()), ("verify", "")])))
         }
-        (export_dialog(&visit.query))
+        (export_dialog(&visit))
     };
     Ok(visit.page("Audit log", actions, &faults, body))
 }
@@ -52,12 +62,13 @@ fn verified(head: &AuditHead) -> Markup {
     widgets::secret(&heading, &head.head)
 }
 
-fn export_dialog(query: &Fields) -> Markup {
+fn export_dialog(visit: &Visit) -> Markup {
     let form = html! {
         form.stack action="/audit/export" {
-            div.inputs {
-                (widgets::input(query, "from", "From", "date", false))
-                (widgets::input(query, "to", "To", "date", false))
+            div.inputs { (widgets::days(visit)) }
+            p.quiet {
+                "The file holds every event of these days, which are in " (visit.zone.name())
+                ". Its own times are in UTC."
             }
             div.row.end {
                 button name="format" value="jsonl" { "JSON Lines" }
@@ -68,7 +79,7 @@ fn export_dialog(query: &Fields) -> Markup {
     widgets::dialog("export", "Export", form)
 }
 
-fn event_row(event: &AuditEvent) -> Markup {
+fn event_row(visit: &Visit, event: &AuditEvent) -> Markup {
     html! {
         tr {
             td.quiet { (widgets::time(event.at)) }
@@ -79,7 +90,7 @@ fn event_row(event: &AuditEvent) -> Markup {
                     (event.event)
                 }
             }
-            td.unbroken { (widgets::actor(&event.actor)) }
+            td.unbroken data-label="By" { (widgets::actor(&event.actor)) }
             td {
                 @if let Some(id) = &event.change_set_id {
                     a href=(urls::set(id)) { "Set " (text::short_id(id)) } " "
@@ -87,7 +98,7 @@ fn event_row(event: &AuditEvent) -> Markup {
                 @if let Some(item) = &event.item { (text::inline(item)) " " }
                 span.quiet {
                     (schedule_events::told(event).unwrap_or_else(|| {
-                        text::clipped(&details(event), 300)
+                        text::clipped(&details(visit, event), 300)
                     }))
                 }
             }
@@ -96,7 +107,7 @@ fn event_row(event: &AuditEvent) -> Markup {
 }
 
 /// Those that can be read in a line.
-fn details(event: &AuditEvent) -> String {
+fn details(visit: &Visit, event: &AuditEvent) -> String {
     let Some(details) = event.details.as_object() else {
         return String::new();
     };
@@ -107,7 +118,11 @@ fn details(event: &AuditEvent) -> String {
         if has_one_item && (name == "count" || name == "items") {
             continue;
         }
-        if name != "digest" && !value.is_null() && !value.is_object() {
+        if let Some(at) = value.as_str().and_then(|it| it.parse::<Timestamp>().ok()) {
+            let zone = &visit.zone;
+            let time = zone.typed(at).replace('T', " ");
+            shown.push(format!("{name}: {time} {}", zone.name()));
+        } else if name != "digest" && !value.is_null() && !value.is_object() {
             shown.push(format!("{name}: {}", values::compact(value)));
         }
     }
@@ -119,42 +134,4 @@ fn details(event: &AuditEvent) -> String {
         }
     }
     shown.join(", ")
-}
-
-pub async fn calls(visit: Visit) -> PageResult {
-    visit.person.require(Role::Reviewer)?;
-    let skip = u32::try_from(visit.offset("page", PAGE_SIZE)).unwrap_or(u32::MAX);
-    let calls = visit.engine.tool_calls(skip, PAGE_SIZE as u32).await?;
-    let next_page = visit.page_number("page") + 1;
-    let rows = html! { @for call in &calls { (call_row(call)) } };
-    let body = html! {
-        @if calls.is_empty() {
-            (widgets::empty("Every call that an agent makes appears here, refused ones too."))
-        } @else {
-            (widgets::table("Tool calls", &["Time", "Tool", "By", "Outcome", "Took"], rows))
-        }
-        @if calls.len() == PAGE_SIZE {
-            (widgets::older(&visit.here(&[("page", &next_page.to_string())])))
-        }
-    };
-    Ok(visit.page("Tool calls", html! {}, &[], body))
-}
-
-fn call_row(call: &LoggedCall) -> Markup {
-    html! {
-        tr {
-            td.quiet { (widgets::time(call.at)) }
-            td { code { (text::inline(&call.tool)) } }
-            td { (widgets::actor(&call.actor)) }
-            td {
-                @if call.succeeded {
-                    span.badge.good { "Done" }
-                }
-                @for code in &call.error_codes {
-                    span.badge.bad { (code) }
-                }
-            }
-            td.quiet.unbroken { (format!("{:.1} ms", call.duration_ms)) }
-        }
-    }
 }

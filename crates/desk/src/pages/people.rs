@@ -1,5 +1,6 @@
 //! The people who may sign in, and their roles.
 
+use axum::response::Response;
 use fluentcms_core::Fault;
 use fluentcms_engine::{NewPerson, Person, Result, Role};
 use maud::{Markup, html};
@@ -7,52 +8,67 @@ use maud::{Markup, html};
 use super::unknown_action;
 use crate::failure::PageResult;
 use crate::fields::Fields;
+use crate::once;
 use crate::show::{text, widgets};
 use crate::visit::{Visit, go};
 
 pub async fn list(visit: Visit) -> PageResult {
-    page(&visit, &Fields::default(), html! {}, &[]).await
+    page(&visit, &Fields::default(), &[]).await
 }
 
 pub async fn act(visit: Visit, fields: Fields) -> PageResult {
     match perform(&visit, &fields).await {
-        Ok(Some(link)) => {
-            let heading = "Send them this link. It works once, within 72 hours.";
-            let issued = widgets::secret(heading, &link);
-            page(&visit, &Fields::default(), issued, &[]).await
+        Ok(next) => Ok(next),
+        // A role that was chosen in the table is not the invitation's.
+        Err(error) if fields.has("about") => {
+            page(&visit, &Fields::default(), &error.into_faults()).await
         }
-        Ok(None) => Ok(go("/people?done=saved")),
-        Err(error) => page(&visit, &fields, html! {}, &error.into_faults()).await,
+        Err(error) => page(&visit, &fields, &error.into_faults()).await,
     }
 }
 
-/// Gives a link to pass on, if the action makes one.
-async fn perform(visit: &Visit, fields: &Fields) -> Result<Option<String>> {
-    let engine = &visit.engine;
-    let by = Some(&*visit.person);
+async fn perform(visit: &Visit, fields: &Fields) -> Result<Response> {
+    let Visit { engine, person, .. } = visit;
+    let by = Some(&**person);
     let about = fields.raw("about");
+    let is_oneself = about.trim().to_lowercase() == person.email;
     match fields.raw("action") {
         "add" => {
-            let person = NewPerson {
+            let new = NewPerson {
                 email: fields.raw("email"),
                 name: fields.get("name"),
                 role: chosen_role(fields)?,
                 password: None,
             };
-            let added = engine.add_person(by, person).await?;
-            Ok(Some(engine.password_link(by, &added.email).await?))
+            let added = engine.add_person(by, new).await?;
+            return show_link(visit, &added.email).await;
         }
-        "link" => Ok(Some(engine.password_link(by, about).await?)),
-        "role" => {
-            engine.set_role(by, about, chosen_role(fields)?).await?;
-            Ok(None)
+        "link" => return show_link(visit, about).await,
+        "role" if is_oneself && chosen_role(fields)? != Role::Admin => {
+            engine.step_down(person, Some(chosen_role(fields)?)).await?;
+            return Ok(go("/?done=saved"));
         }
-        action @ ("disable" | "enable") => {
-            engine.set_disabled(by, about, action == "disable").await?;
-            Ok(None)
+        "role" => engine.set_role(by, about, chosen_role(fields)?).await?,
+        "disable" if is_oneself => {
+            engine.step_down(person, None).await?;
+            return Ok(go("/sign-in"));
         }
-        _ => Err(unknown_action().into()),
-    }
+        "disable" => engine.set_disabled(by, about, true).await?,
+        "enable" => engine.set_disabled(by, about, false).await?,
+        _ => return Err(unknown_action().into()),
+    };
+    Ok(go("/people?done=saved"))
+}
+
+async fn show_link(visit: &Visit, email: &str) -> Result<Response> {
+    let by = Some(&*visit.person);
+    let link = visit.engine.password_link(by, email).await?;
+    let heading = format!(
+        "Send this link to {email}. It works once, within 72 hours. {}",
+        once::COPY_IT_NOW
+    );
+    let receipt = widgets::secret(&heading, &link);
+    Ok(once::go_showing("/people", receipt))
 }
 
 fn chosen_role(fields: &Fields) -> Result<Role> {
@@ -62,31 +78,34 @@ fn chosen_role(fields: &Fields) -> Result<Role> {
         .map_err(|_| unknown_action().into())
 }
 
-async fn page(visit: &Visit, typed: &Fields, issued: Markup, faults: &[Fault]) -> PageResult {
+async fn page(visit: &Visit, typed: &Fields, faults: &[Fault]) -> PageResult {
     visit.person.require(Role::Admin)?;
     let people = visit.engine.people().await?;
-    let rows = html! { @for person in &people { (row(person)) } };
+    let rows = html! { @for person in &people { (row(visit, person)) } };
     let body = html! {
-        (issued)
-        (widgets::table("People", &["Person", "Role", "Access"], rows))
+        (widgets::stacking_table("People", &["Person", "Role", "Access"], rows))
         h2 { "Invite someone" }
         (invitation_form(typed))
     };
     Ok(visit.page("People", html! {}, faults, body))
 }
 
-fn row(person: &Person) -> Markup {
+fn row(visit: &Visit, person: &Person) -> Markup {
     let email = &person.email;
     html! {
         tr {
-            td {
+            th scope="row" {
                 (text::inline(&person.name))
+                @if !person.has_password && person.id != visit.person.id {
+                    " " span.badge { "Has not signed in" }
+                }
                 @if person.name != *email {
                     div.quiet { (text::inline(email)) }
                 }
             }
             td {
                 form.row.tight method="post" {
+                    (once::mark())
                     input type="hidden" name="about" value=(email);
                     select name="role" aria-label={ "Role of " (email) } {
                         (role_options(person.role.name()))
@@ -94,12 +113,12 @@ fn row(person: &Person) -> Markup {
                     button.small name="action" value="role" { "Change" }
                 }
             }
-            td { div.row { (access(person)) } }
+            td { div.row.actions { (access(visit, person)) } }
         }
     }
 }
 
-fn access(person: &Person) -> Markup {
+fn access(visit: &Visit, person: &Person) -> Markup {
     let email = &person.email;
     if person.disabled_at.is_some() {
         return html! {
@@ -112,7 +131,11 @@ fn access(person: &Person) -> Markup {
     } else {
         "Invitation link"
     };
-    let question = "Sign this person out, and keep them out?";
+    let question = if person.id == visit.person.id {
+        "Sign yourself out, and stay out until another admin enables you?"
+    } else {
+        "Sign this person out, and keep them out?"
+    };
     html! {
         (widgets::action("link", email, link, None))
         (widgets::action("disable", email, "Disable", Some(question)))
@@ -122,6 +145,7 @@ fn access(person: &Person) -> Markup {
 fn invitation_form(typed: &Fields) -> Markup {
     html! {
         form.card.padded.stack method="post" {
+            (once::mark())
             div.inputs {
                 (widgets::input(typed, "email", "Email", "email", true))
                 (widgets::input(typed, "name", "Name", "text", false))

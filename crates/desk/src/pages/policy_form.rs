@@ -1,12 +1,15 @@
 //! The inputs for an agent's scopes and caps.
 
+use fluentcms_core::fault::{clip, suggest};
+use fluentcms_core::hidden::REDIRECT;
 use fluentcms_core::scope::{DeniedField, Scope};
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{Engine, Policy, Result};
+use fluentcms_engine::{Policy, Result};
 use maud::{Markup, html};
 
 use crate::fields::Fields;
 use crate::show::widgets;
+use crate::visit::Visit;
 
 const CAPS: [(&str, &str); 4] = [
     ("items", "Items in a set"),
@@ -20,7 +23,9 @@ const RESTRICTIONS: [(&str, &str); 3] = [
     ("no_delete", "May not delete"),
 ];
 
-/// `identity` is the input that says which agent it is.
+const FUTURE_TYPES: &str = "Allow types that do not exist yet";
+
+/// `identity` is what says which agent it is.
 pub fn render(identity: Markup, typed: &Fields) -> Markup {
     html! {
         div.inputs {
@@ -30,6 +35,10 @@ pub fn render(identity: Markup, typed: &Fields) -> Markup {
         }
         div.row {
             @for (name, label) in RESTRICTIONS { (widgets::checkbox(name, label, typed.has(name))) }
+            // Only a form that has been refused offers this.
+            @if typed.has("action") && typed.has("types") {
+                (widgets::checkbox("future_types", FUTURE_TYPES, typed.has("future_types")))
+            }
         }
         div.inputs {
             @for (name, label) in CAPS { (widgets::input(typed, name, label, "number", true)) }
@@ -63,9 +72,9 @@ pub fn typed(policy: &Policy) -> Fields {
 }
 
 /// The policy that was typed, in place of `old`.
-pub async fn read(engine: &Engine, fields: &Fields, old: &Policy) -> Result<Policy> {
+pub async fn read(visit: &Visit, fields: &Fields, old: &Policy) -> Result<Policy> {
     Ok(Policy {
-        scopes: read_scopes(engine, fields, &old.scopes).await?,
+        scopes: read_scopes(visit, fields, &old.scopes).await?,
         max_items: read_cap(fields, "items", 1)?,
         max_sets_per_day: read_cap(fields, "sets", 1)?,
         max_calls_per_minute: read_cap(fields, "calls", 1)?,
@@ -73,7 +82,7 @@ pub async fn read(engine: &Engine, fields: &Fields, old: &Policy) -> Result<Poli
     })
 }
 
-async fn read_scopes(engine: &Engine, fields: &Fields, old: &Scope) -> Result<Scope> {
+async fn read_scopes(visit: &Visit, fields: &Fields, old: &Scope) -> Result<Scope> {
     let slugs = read_list(fields, "types");
     let mut paths = read_list(fields, "denied");
     // A denied field is held by its id. Its name may have changed, or passed to another field.
@@ -84,7 +93,10 @@ async fn read_scopes(engine: &Engine, fields: &Fields, old: &Scope) -> Result<Sc
         .cloned()
         .collect();
     paths.retain(|path| kept.iter().all(|field| path.trim() != path_of(field)));
-    let (types, mut deny_fields) = engine.scope_lists(&slugs, &paths).await?;
+    let (types, mut deny_fields) = visit.engine.scope_lists(&slugs, &paths).await?;
+    if !fields.has("future_types") {
+        refuse_unknown_types(visit, types.as_deref().unwrap_or_default(), old).await?;
+    }
     deny_fields.extend(kept);
     Ok(Scope {
         read_only: fields.has("read_only"),
@@ -93,6 +105,24 @@ async fn read_scopes(engine: &Engine, fields: &Fields, old: &Scope) -> Result<Sc
         no_schema: fields.has("no_schema"),
         no_delete: fields.has("no_delete"),
     })
+}
+
+/// One that the agent has already may stay, so that the rest of its form can be saved.
+async fn refuse_unknown_types(visit: &Visit, slugs: &[String], old: &Scope) -> Result<()> {
+    let known = visit.engine.content_types(&visit.actor).await?;
+    for slug in slugs {
+        let is_kept = old.types.iter().flatten().any(|kept| kept == slug);
+        if is_kept || slug == REDIRECT || known.contains_key(slug.as_str()) {
+            continue;
+        }
+        let advice = suggest(slug, known.keys().map(|slug| &**slug));
+        let message = format!(
+            "There is no type `{}`. {advice} If the agent is to create it, tick “{FUTURE_TYPES}”.",
+            clip(slug, 80)
+        );
+        return Err(Fault::of(Code::ArgumentInvalid, message).into());
+    }
+    Ok(())
 }
 
 fn read_list(fields: &Fields, name: &str) -> Vec<String> {
@@ -105,7 +135,9 @@ fn read_cap(fields: &Fields, name: &str, least: u32) -> Result<u32> {
     {
         return Ok(cap);
     }
-    let message = format!("Give each cap as a whole number; {name} must be {least} or more.");
+    let cap = CAPS.iter().find(|(known, _)| *known == name);
+    let label = cap.map_or(name, |(_, label)| label);
+    let message = format!("“{label}” must be a whole number of {least} or more.");
     Err(Fault::of(Code::ArgumentInvalid, message).into())
 }
 

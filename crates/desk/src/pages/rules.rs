@@ -42,7 +42,7 @@ fn card(rule: &Rule) -> Markup {
                     span.address { (text::inline(&rule.key)) }
                 }
                 a href=(editor) {
-                    @if rule.check().is_some() { "Edit or backtest" } @else { "Edit" }
+                    @if rule.is_enforced() { "Edit or try" } @else { "Edit" }
                 }
             }
             dl.facts {
@@ -92,7 +92,7 @@ fn scope(rule: &Rule) -> Markup {
 fn members(members: &Map<String, Value>) -> Markup {
     html! {
         @for (name, value) in members {
-            " " span.quiet { (text::inline(name)) ": " }
+            " " span.quiet { (text::inline(&name.replace('_', " "))) ": " }
             (text::clipped(&listed(value), 300))
         }
     }

@@ -7,17 +7,18 @@ use maud::{Markup, html};
 use super::unknown_action;
 use crate::failure::PageResult;
 use crate::fields::Fields;
+use crate::once;
 use crate::show::{text, widgets};
 use crate::visit::Visit;
 
 pub async fn list(visit: Visit) -> PageResult {
-    page(&visit, &Fields::default(), html! {}, &[]).await
+    page(&visit, &Fields::default(), &[]).await
 }
 
 pub async fn act(visit: Visit, fields: Fields) -> PageResult {
     match perform(&visit, &fields).await {
-        Ok(notice) => page(&visit, &Fields::default(), notice, &[]).await,
-        Err(error) => page(&visit, &fields, html! {}, &error.into_faults()).await,
+        Ok(receipt) => Ok(once::go_showing("/tokens", receipt)),
+        Err(error) => page(&visit, &fields, &error.into_faults()).await,
     }
 }
 
@@ -28,8 +29,8 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Markup> {
         "add" => {
             let name = fields.raw("name");
             let (_, secret) = engine.add_token(by, name, fields.has("preview")).await?;
-            let heading = "Send it as a bearer token. It is shown only now.";
-            Ok(widgets::secret(heading, &secret))
+            let heading = format!("Send it as a bearer token. {}", once::COPY_IT_NOW);
+            Ok(widgets::secret(&heading, &secret))
         }
         "revoke" => {
             engine.revoke_token(by, fields.raw("about")).await?;
@@ -39,15 +40,15 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Markup> {
     }
 }
 
-async fn page(visit: &Visit, typed: &Fields, notice: Markup, faults: &[Fault]) -> PageResult {
+async fn page(visit: &Visit, typed: &Fields, faults: &[Fault]) -> PageResult {
     visit.person.require(Role::Admin)?;
     let tokens = visit.engine.tokens().await?;
     let preview_label = "It may also read sets that are not published";
     let body = html! {
-        (notice)
         (table(&tokens))
         h2 { "Add a token" }
         form.card.padded.stack.narrow method="post" {
+            (once::mark())
             (widgets::input(typed, "name", "Name", "text", true))
             (widgets::checkbox("preview", preview_label, typed.has("preview")))
             div { button.primary name="action" value="add" { "Add and show it" } }
@@ -67,11 +68,13 @@ fn table(tokens: &[Token]) -> Markup {
         @for token in tokens {
             tr {
                 th scope="row" { (text::inline(&token.name)) }
-                td { @if token.preview { "Previews too" } @else { "What is published" } }
-                td.quiet { (widgets::time(token.created_at)) }
+                td data-label="Reads" {
+                    @if token.preview { "Previews too" } @else { "What is published" }
+                }
+                td.quiet data-label="Added" { (widgets::time(token.created_at)) }
                 td { (widgets::action("revoke", &token.name, "Revoke", Some(question))) }
             }
         }
     };
-    widgets::table("Tokens", &["Name", "Reads", "Added", "Action"], rows)
+    widgets::stacking_table("Tokens", &["Name", "Reads", "Added", "Action"], rows)
 }

@@ -5,32 +5,34 @@ use fluentcms_engine::{Role, Unreviewed, UnreviewedQuery, View};
 use maud::{Markup, html};
 
 use crate::failure::PageResult;
-use crate::fields::Fields;
 use crate::show::{text, urls, widgets};
 use crate::visit::Visit;
 
+const TITLE: &str = "What went live unreviewed";
 const ROWS_SHOWN: usize = 200;
 const NOTHING: &str = "Nothing here went live unreviewed. What a routing rule publishes by itself, \
                        and what lay outside a reviewer's sample, appears here.";
 
 pub async fn list(visit: Visit) -> PageResult {
     visit.person.require(Role::Reviewer)?;
+    let view = visit.view().await?;
     let mut query = UnreviewedQuery::default();
-    query.from = visit.zone.start_of_day(visit.query.raw("from"));
-    query.until = visit.zone.end_of_day(visit.query.raw("to"));
+    [query.from, query.until] = match visit.zone.days(&visit.query) {
+        Ok(days) => days,
+        Err(fault) => return Ok(visit.page(TITLE, html! {}, &[fault], filter_form(&visit, &view))),
+    };
     query.slug = visit.query.get("type").map(str::to_owned);
     query.limit = Some(ROWS_SHOWN + 1);
     let changes = visit.engine.unreviewed(&query).await?;
-    let view = visit.view().await?;
 
     let headings = ["Time", "Change", "Fields", "By", "Why", "Now"];
     let rows = html! { @for change in changes.iter().take(ROWS_SHOWN) { (row(change)) } };
     let body = html! {
-        (filter_form(&visit.query, &view))
+        (filter_form(&visit, &view))
         @if changes.is_empty() {
             (widgets::empty(NOTHING))
         } @else {
-            (widgets::table("Unreviewed changes", &headings, rows))
+            (widgets::stacking_table("Unreviewed changes", &headings, rows))
         }
         @if changes.len() > ROWS_SHOWN {
             p.quiet {
@@ -39,15 +41,14 @@ pub async fn list(visit: Visit) -> PageResult {
             }
         }
     };
-    Ok(visit.page("What went live unreviewed", html! {}, &[], body))
+    Ok(visit.page(TITLE, html! {}, &[], body))
 }
 
-fn filter_form(query: &Fields, view: &View) -> Markup {
-    let chosen = query.raw("type");
+fn filter_form(visit: &Visit, view: &View) -> Markup {
+    let chosen = visit.query.raw("type");
     html! {
-        form.row.bottom {
-            (widgets::input(query, "from", "From", "date", false))
-            (widgets::input(query, "to", "To", "date", false))
+        form.log-filter {
+            (widgets::days(visit))
             label.field {
                 span { "Type" }
                 select name="type" {
@@ -60,7 +61,10 @@ fn filter_form(query: &Fields, view: &View) -> Markup {
                     (widgets::option(REDIRECT, "redirects", chosen))
                 }
             }
-            button { "Filter" }
+            div.row.wide {
+                button { "Filter" }
+                span.quiet { "Days are in " (visit.zone.name()) "." }
+            }
         }
     }
 }
@@ -73,9 +77,9 @@ fn row(change: &Unreviewed) -> Markup {
                 (text::label(change.kind.name())) " "
                 @if let Some(id) = change.item.entry() { (widgets::entry_link(id)) }
             }
-            td { (text::clipped(&change.fields.join(", "), 120)) }
-            td { (widgets::actor(&change.by)) }
-            td {
+            td data-label="Fields" { (text::clipped(&change.fields.join(", "), 120)) }
+            td data-label="By" { (widgets::actor(&change.by)) }
+            td data-label="Why" {
                 a href=(urls::set(&change.change_set_id)) { (text::label(change.reason)) }
                 @if let Some(rule) = &change.rule {
                     div.quiet { "Rule " (text::inline(rule)) }

@@ -1,12 +1,13 @@
 //! Webhooks, and what was last sent to them.
 
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{Delivery, Result, Role, WEBHOOK_EVENTS, WebhookStatus};
 use maud::{Markup, html};
 
 use super::{PAGE_SIZE, unknown_action};
 use crate::failure::PageResult;
 use crate::fields::Fields;
+use crate::once;
 use crate::show::{text, widgets};
 use crate::visit::Visit;
 
@@ -14,13 +15,14 @@ use crate::visit::Visit;
 const EVENTS_TICKED: usize = 2;
 
 pub async fn list(visit: Visit) -> PageResult {
-    page(&visit, &Fields::default(), html! {}, &[]).await
+    page(&visit, &Fields::default(), &[]).await
 }
 
 pub async fn act(visit: Visit, fields: Fields) -> PageResult {
+    visit.person.require(Role::Admin)?;
     match perform(&visit, &fields).await {
-        Ok(notice) => page(&visit, &Fields::default(), notice, &[]).await,
-        Err(error) => page(&visit, &fields, html! {}, &error.into_faults()).await,
+        Ok(receipt) => Ok(once::go_showing("/webhooks", receipt)),
+        Err(error) => page(&visit, &fields, &error.into_faults()).await,
     }
 }
 
@@ -34,9 +36,13 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Markup> {
                 .filter(|event| fields.has(event))
                 .map(str::to_owned)
                 .collect();
+            if events.is_empty() {
+                let message = "Tick at least one event for the webhook to hear of.";
+                return Err(Fault::of(Code::ArgumentMissing, message).into());
+            }
             let (_, secret) = engine.add_webhook(by, fields.raw("url"), &events).await?;
-            let heading = "Verify its signatures with this. It is shown only now.";
-            Ok(widgets::secret(heading, &secret))
+            let heading = format!("Verify its signatures with this. {}", once::COPY_IT_NOW);
+            Ok(widgets::secret(&heading, &secret))
         }
         "remove" => {
             engine.remove_webhook(by, fields.raw("about")).await?;
@@ -50,12 +56,11 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Markup> {
     }
 }
 
-async fn page(visit: &Visit, typed: &Fields, notice: Markup, faults: &[Fault]) -> PageResult {
+async fn page(visit: &Visit, typed: &Fields, faults: &[Fault]) -> PageResult {
     visit.person.require(Role::Admin)?;
     let webhooks = visit.engine.webhook_statuses().await?;
     let deliveries = visit.engine.webhook_deliveries(PAGE_SIZE as u32).await?;
     let body = html! {
-        (notice)
         (webhook_table(&webhooks))
         h2 { "Add a webhook" }
         (addition_form(typed))
@@ -74,17 +79,18 @@ fn webhook_table(webhooks: &[WebhookStatus]) -> Markup {
         );
     }
     let rows = html! { @for status in webhooks { (webhook_row(status)) } };
-    widgets::table("Webhooks", &["Address", "Events", "State", "Action"], rows)
+    widgets::stacking_table("Webhooks", &["Address", "Events", "State", "Action"], rows)
 }
 
 fn webhook_row(status: &WebhookStatus) -> Markup {
     let webhook = &status.webhook;
+    let events: Vec<String> = webhook.events.iter().map(|it| text::label(it)).collect();
     let question = "Nothing more is sent to it. Go on?";
     html! {
         tr {
-            td { (webhook.url) }
-            td { (webhook.events.join(", ")) }
-            td {
+            th.path scope="row" { (webhook.url) }
+            td data-label="Events" { (events.join(", ")) }
+            td data-label="State" {
                 @if let Some(at) = status.disabled_at {
                     span.badge.bad { "Disabled" }
                     div.quiet { "It answered 410 Gone on " (widgets::time(at)) "." }
@@ -93,7 +99,7 @@ fn webhook_row(status: &WebhookStatus) -> Markup {
                 }
             }
             td {
-                div.row {
+                div.row.actions {
                     @if status.disabled_at.is_some() {
                         (widgets::action("enable", &webhook.id, "Enable", None))
                     }
@@ -105,9 +111,10 @@ fn webhook_row(status: &WebhookStatus) -> Markup {
 }
 
 fn addition_form(typed: &Fields) -> Markup {
-    let is_new = typed.count() == 0;
+    let is_new = typed.count() == 0 || typed.has("about");
     html! {
         form.card.padded.stack method="post" {
+            (once::mark())
             (widgets::input(typed, "url", "Address", "url", true))
             div.row {
                 @for (index, event) in WEBHOOK_EVENTS.iter().enumerate() {
@@ -123,7 +130,7 @@ fn addition_form(typed: &Fields) -> Markup {
 fn delivery_table(deliveries: &[Delivery], webhooks: &[WebhookStatus]) -> Markup {
     let rows = html! { @for delivery in deliveries { (delivery_row(delivery, webhooks)) } };
     let headings = ["Time", "To", "Event", "State", "Attempts"];
-    widgets::table("Deliveries", &headings, rows)
+    widgets::stacking_table("Deliveries", &headings, rows)
 }
 
 fn delivery_row(delivery: &Delivery, webhooks: &[WebhookStatus]) -> Markup {
@@ -135,14 +142,14 @@ fn delivery_row(delivery: &Delivery, webhooks: &[WebhookStatus]) -> Markup {
     html! {
         tr {
             td.quiet { (widgets::time(delivery.created_at)) }
-            td { (webhook.map_or("(removed)", |webhook| &webhook.url)) }
-            td { (delivery.event) }
-            td {
+            td.path data-label="To" { (webhook.map_or("(removed)", |webhook| &webhook.url)) }
+            td data-label="Event" { (delivery.event) }
+            td data-label="State" {
                 span.badge.good[state == "delivered"].bad[state == "failed"] {
                     (text::label(state))
                 }
             }
-            td.quiet {
+            td.quiet data-label="Attempts" {
                 @for attempt in &delivery.attempts {
                     div { (text::inline(&attempt.outcome)) }
                 }

@@ -5,7 +5,7 @@ use fluentcms_core::state::State;
 use fluentcms_engine::ChangeSet;
 use maud::{Markup, html};
 
-use super::{text, widgets};
+use super::{faults, text, widgets};
 
 pub fn end_badge(set: &ChangeSet) -> Markup {
     html! {
@@ -19,7 +19,8 @@ pub fn end_badge(set: &ChangeSet) -> Markup {
 pub fn why_waiting(ending: &ChangeSet, findings: &[Finding]) -> Markup {
     if let Some(finding) = findings.iter().find(|finding| finding.blocks()) {
         // The rest says what to change in the set, and this one cannot be edited.
-        let cause = finding.message.split_inclusive(". ").next();
+        let message = faults::of_finding(finding);
+        let cause = message.split_inclusive(". ").next();
         return html! {
             "It is blocked"
             @if let Some(item) = &finding.item { " by " (text::inline(item)) }

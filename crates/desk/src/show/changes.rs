@@ -2,7 +2,6 @@
 
 use std::time::Instant;
 
-use fluentcms_core::advice::Reader;
 use fluentcms_core::field_types::parse_decimal;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::ItemId;
@@ -12,7 +11,7 @@ use rust_decimal::Decimal;
 use serde_json::Value;
 
 use super::values::spelled;
-use super::{text, values, widgets, word_diff};
+use super::{faults, text, values, widgets, word_diff};
 
 /// From this many per cent, a move is marked.
 const LARGE_MOVE: u8 = 20;
@@ -92,6 +91,11 @@ fn visibly_spelled(value: &Value) -> String {
 }
 
 pub fn finding(finding: &Finding, names_item: bool) -> Markup {
+    finding_with(finding, names_item, html! {})
+}
+
+/// `action` follows its message.
+pub fn finding_with(finding: &Finding, names_item: bool, action: Markup) -> Markup {
     let (tone, word) = if finding.code == "changes_requested" {
         ("bad", "To change")
     } else if finding.blocks() {
@@ -105,9 +109,24 @@ pub fn finding(finding: &Finding, names_item: bool) -> Markup {
             @if names_item {
                 @if let Some(item) = &finding.item { (item_name(item)) ": " }
             }
-            (text::message(&finding.clone().advised(Reader::Person).message))
+            (with_local_time(&faults::of_finding(finding)))
+            (action)
         }
     }
+}
+
+/// The warning of a rival schedule gives its time in UTC.
+fn with_local_time(message: &str) -> Markup {
+    if let Some((before, rest)) = message.split_once(", scheduled for ")
+        && let Some((time, after)) = rest.split_once(',')
+        && let Ok(time) = time.parse()
+    {
+        return html! {
+            (text::message(before)) ", scheduled for " (widgets::time(time)) ","
+            (text::message(after))
+        };
+    }
+    text::message(message)
 }
 
 /// An entry's name is a link.

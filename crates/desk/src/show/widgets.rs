@@ -30,15 +30,6 @@ pub fn entry_link(id: &EntryId) -> Markup {
     html! { a href=(urls::entry(id)) { (text::inline(&id.to_string())) } }
 }
 
-/// The view of a list that shows what is no longer live.
-pub fn published_tabs(visit: &Visit) -> Markup {
-    tabs(
-        visit,
-        "view",
-        &[("", "Published"), ("unpublished", "Unpublished")],
-    )
-}
-
 /// The script puts it in the reader's own time zone.
 pub fn time(at: Timestamp) -> Markup {
     html! { time datetime=(format!("{at:.0}")) { (at.strftime("%-d %b %Y, %H:%M UTC")) } }
@@ -79,8 +70,17 @@ pub fn risk(risk: &Risk) -> Markup {
 
 /// It scrolls sideways on a narrow screen, by keyboard too.
 pub fn table(name: &str, headings: &[&str], rows: Markup) -> Markup {
+    table_of(name, headings, rows, false)
+}
+
+/// On a narrow screen each row stands as a block, whose cells are named by their `data-label`.
+pub fn stacking_table(name: &str, headings: &[&str], rows: Markup) -> Markup {
+    table_of(name, headings, rows, true)
+}
+
+fn table_of(name: &str, headings: &[&str], rows: Markup, stacks: bool) -> Markup {
     html! {
-        div.card.scroll tabindex="0" role="region" aria-label=(name) {
+        div.card.scroll.stacking[stacks] tabindex="0" role="region" aria-label=(name) {
             table {
                 thead {
                     tr {
@@ -165,6 +165,27 @@ pub fn input(fields: &Fields, name: &str, label: &str, kind: &str, required: boo
     }
 }
 
+/// A labelled choice among values with their labels, which keeps what was chosen.
+pub fn select(fields: &Fields, name: &str, label: &str, options: &[(&str, &str)]) -> Markup {
+    html! {
+        label.field {
+            span { (label) }
+            select name=(name) {
+                @for (value, label) in options { (option(value, label, fields.raw(name))) }
+            }
+        }
+    }
+}
+
+/// The inputs that `Zone::days` reads.
+pub fn days(visit: &Visit) -> Markup {
+    html! {
+        (visit.zone.mark())
+        (input(&visit.query, "from", "From", "date", false))
+        (input(&visit.query, "to", "To", "date", false))
+    }
+}
+
 pub fn password(name: &str, label: &str, is_new: bool) -> Markup {
     let purpose = if is_new {
         "new-password"
@@ -213,7 +234,7 @@ pub fn action(action: &str, about: &str, label: &str, question: Option<&str>) ->
     }
 }
 
-/// Something that is shown once, ready to copy.
+/// Something to copy.
 pub fn secret(heading: &str, secret: &str) -> Markup {
     html! {
         div.secret {

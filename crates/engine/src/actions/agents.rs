@@ -63,12 +63,25 @@ impl Engine {
         expires_at: Option<Timestamp>,
     ) -> Result<IssuedKey> {
         let mut writer = self.writer_as(by, Role::Admin).await?;
-        let mut agent = find_agent(&mut writer.tx, name).await?;
-        revoke(&mut writer, by, &mut agent).await?;
-        writer
-            .keep_hash(REPLACED_KEY, agent.key_hash.clone(), &agent.id)
-            .await?;
-        issue_key(writer, by, agent, expires_at).await
+        let agent = find_agent(&mut writer.tx, name).await?;
+        replace_key(writer, by, agent, expires_at).await
+    }
+
+    /// Replaces the key of an agent that is not revoked. With no expiry, it keeps the old key's.
+    pub async fn renew_key(
+        &self,
+        by: Option<&Person>,
+        name: &str,
+        expires_at: Option<Timestamp>,
+    ) -> Result<IssuedKey> {
+        let mut writer = self.writer_as(by, Role::Admin).await?;
+        let agent = find_agent(&mut writer.tx, name).await?;
+        if agent.revoked_at.is_some() {
+            let message = format!("`{}` has been revoked, so it got no new key.", agent.name);
+            return refuse(Code::VersionConflict, message);
+        }
+        let expires_at = expires_at.unwrap_or(agent.expires_at);
+        replace_key(writer, by, agent, Some(expires_at)).await
     }
 
     pub async fn agent(&self, name: &str) -> Result<Agent> {
@@ -116,6 +129,19 @@ async fn revoke(writer: &mut Writer, by: Option<&Person>, agent: &mut Agent) -> 
     let details = json!({"agent": agent.name});
     let event = Event::new("agent.key_revoked", ActorRef::administrator(by), details);
     writer.audit(event).await
+}
+
+async fn replace_key(
+    mut writer: Writer,
+    by: Option<&Person>,
+    mut agent: Agent,
+    expires_at: Option<Timestamp>,
+) -> Result<IssuedKey> {
+    revoke(&mut writer, by, &mut agent).await?;
+    writer
+        .keep_hash(REPLACED_KEY, agent.key_hash.clone(), &agent.id)
+        .await?;
+    issue_key(writer, by, agent, expires_at).await
 }
 
 async fn issue_key(

@@ -44,7 +44,7 @@ impl Engine {
     }
 
     pub async fn set_role(&self, by: Option<&Person>, email: &str, role: Role) -> Result<Person> {
-        self.amend_person(by, email, "user.role_changed", |row| {
+        self.amend_person(by, email, "user.role_changed", Heir::Any, |row| {
             row.role = role.name().to_owned()
         })
         .await
@@ -62,10 +62,25 @@ impl Engine {
         } else {
             "user.enabled"
         };
-        self.amend_person(by, email, event, |row| {
+        self.amend_person(by, email, event, Heir::Any, |row| {
             row.disabled_at = disabled.then(|| now().as_microsecond())
         })
         .await
+    }
+
+    /// An admin takes this role or, with none, disables themselves. It is refused unless another
+    /// admin can sign in.
+    pub async fn step_down(&self, admin: &Person, role: Option<Role>) -> Result<Person> {
+        let event = match role {
+            Some(_) => "user.role_changed",
+            None => "user.disabled",
+        };
+        let amend = |row: &mut PersonRow| match role {
+            Some(role) => row.role = role.name().to_owned(),
+            None => row.disabled_at = Some(now().as_microsecond()),
+        };
+        self.amend_person(Some(admin), &admin.email, event, Heir::WithPassword, amend)
+            .await
     }
 
     async fn amend_person(
@@ -73,6 +88,7 @@ impl Engine {
         by: Option<&Person>,
         email: &str,
         event: &'static str,
+        heir: Heir,
         amend: impl FnOnce(&mut PersonRow),
     ) -> Result<Person> {
         let mut writer = self.writer_as(by, Role::Admin).await?;
@@ -81,9 +97,8 @@ impl Engine {
         amend(&mut row);
         let person = Person::from_row(row.clone());
         writer.tx.save_person(row).await?;
-        if earlier.is(Role::Admin) && !has_admin(&mut writer.tx).await? {
-            let message = "This is the only admin. Make someone else an admin first.";
-            return refuse(Code::LastAdmin, message);
+        if earlier.is(Role::Admin) {
+            require_admin(&mut writer.tx, heir).await?;
         }
         if person.disabled_at.is_some() {
             writer.end_access(&person.id).await?;
@@ -144,9 +159,26 @@ impl Engine {
     }
 }
 
-async fn has_admin(db: &mut Db) -> Result<bool> {
-    let mut people = db.people().await?.into_iter().map(Person::from_row);
-    Ok(people.any(|person| person.is(Role::Admin)))
+/// The admin who must be left.
+#[derive(Clone, Copy, PartialEq)]
+enum Heir {
+    Any,
+    WithPassword,
+}
+
+async fn require_admin(db: &mut Db, heir: Heir) -> Result<()> {
+    let people = db.people().await?.into_iter().map(Person::from_row);
+    let admins: Vec<Person> = people.filter(|person| person.is(Role::Admin)).collect();
+    if admins.is_empty() {
+        let message = "This is the only admin. Make someone else an admin first.";
+        return refuse(Code::LastAdmin, message);
+    }
+    if heir == Heir::WithPassword && !admins.iter().any(|admin| admin.has_password) {
+        let message = "No other admin has signed in yet, so nobody could manage the site. Wait \
+                       until one has used their invitation.";
+        return refuse(Code::LastAdmin, message);
+    }
+    Ok(())
 }
 
 fn valid_email(email: &str) -> Result<String> {

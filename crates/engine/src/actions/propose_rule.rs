@@ -11,6 +11,7 @@ use fluentcms_core::{Code, Fault};
 use serde_json::{Value, json};
 
 use super::draft::{Wanted, named_base};
+use super::rule_trial::Judging;
 use super::write_entry::number;
 use crate::examine::on_bench;
 use crate::{Actor, ChangeSet, Engine, Result, Target, View, compute};
@@ -31,16 +32,17 @@ impl Engine {
     /// Reads a rule, runs its examples and backtests it. Nothing is stored but a model's rulings.
     pub async fn try_rule(&self, actor: &Actor, key: &str, rule: Value) -> Result<TriedRule> {
         let view = self.site_view(actor, None).await?;
-        self.try_rule_in(actor, &view, key, rule).await
+        let (tried, _) = self.try_rule_in(actor, &view, key, rule).await?;
+        Ok(tried)
     }
 
-    async fn try_rule_in(
+    pub(super) async fn try_rule_in(
         &self,
         actor: &Actor,
         view: &View,
         key: &str,
         rule: Value,
-    ) -> Result<TriedRule> {
+    ) -> Result<(TriedRule, Judging)> {
         let key = valid_key(key)?;
         let rule = Arc::new(Rule::propose(&key, rule, &self.settings().check_types)?);
         may_propose(actor, &rule, view)?;
@@ -48,12 +50,19 @@ impl Engine {
         let (mut faults, questions) = self
             .try_examples(actor, view, &rule, Rulings::new())
             .await?;
+        let mut judging = Judging::NotNeeded;
         if faults.is_empty() && !questions.is_empty() {
             self.ask_model(&actor.reference(), None, &questions).await?;
             let rulings = self
                 .stored_rulings(&mut self.0.store.read().await?, &questions)
                 .await?;
-            (faults, _) = self.try_examples(actor, view, &rule, rulings).await?;
+            let unanswered;
+            (faults, unanswered) = self.try_examples(actor, view, &rule, rulings).await?;
+            judging = if unanswered.is_empty() {
+                Judging::Done
+            } else {
+                Judging::Unanswered
+            };
         }
         unless_faults((), faults)?;
         let by = actor.reference();
@@ -66,7 +75,7 @@ impl Engine {
             } else {
                 Vec::new()
             };
-            TriedRule { rule, backtest }
+            (TriedRule { rule, backtest }, judging)
         })
         .await
     }
@@ -121,7 +130,7 @@ impl Engine {
                 rule["retired"] = json!(true);
             }
         }
-        let tried = self.try_rule_in(actor, &view, key, rule).await?;
+        let (tried, _) = self.try_rule_in(actor, &view, key, rule).await?;
 
         let mut draft = self.draft(actor, target).await?;
         let pending = draft.pending_on(&item).await?;

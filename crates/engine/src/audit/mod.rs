@@ -1,6 +1,7 @@
 //! The audit log. Each event's hash covers the one before it.
 
 mod export;
+mod search;
 mod unreviewed;
 mod verify;
 
@@ -14,6 +15,7 @@ use crate::live::Landmark;
 use crate::{ActorRef, Engine, Result, time_of};
 
 pub use self::export::AuditExport;
+pub use self::search::{AuditSearch, CallSearch, LogChoices};
 pub(crate) use self::unreviewed::published_at;
 pub use self::unreviewed::{Unreviewed, UnreviewedQuery};
 pub use self::verify::AuditHead;

@@ -1,3 +1,6 @@
+mod search;
+
+pub use self::search::{AuditSearch, CallSearch, LogColumn};
 use crate::record::{Arg, record};
 use crate::{Db, Result, Store, Tx};
 
@@ -44,9 +47,10 @@ impl Db {
         }
         let mut args: Vec<Arg> = vec![limit.into(), filter.before.unwrap_or(i64::MAX).into()];
         let tests = [
-            ("event", filter.event),
+            // As expressions, these two leave the set's index as the only one to choose.
+            ("event || ''", filter.event),
             ("change_set_id", filter.change_set_id),
-            ("item", filter.item),
+            ("item || ''", filter.item),
         ];
         for (column, value) in tests {
             if let Some(value) = value {

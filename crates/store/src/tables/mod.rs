@@ -25,7 +25,7 @@ pub use dump::TABLES;
 pub use former_paths::FormerPathRow;
 pub use import_files::ImportFileRow;
 pub use jobs::JobRow;
-pub use logs::{AuditFilter, AuditRow, ToolCallRow};
+pub use logs::{AuditFilter, AuditRow, AuditSearch, CallSearch, LogColumn, ToolCallRow};
 pub use media::MediaFileRow;
 pub use models::{ModelCallRow, RulingRow};
 pub use operations::{LoadedOperation, OperationRow};

@@ -8,8 +8,8 @@ use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{ChangeSet, LaterChanges, Result};
 use jiff::Timestamp;
 
-use super::campaign;
-use crate::failure::PageResult;
+use super::{campaign, draft};
+use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
 use crate::pages::unknown_action;
 use crate::show::urls;
@@ -19,13 +19,21 @@ const STALE: &str = "This set changed while it was open on your screen, so nothi
                      Read it as it is now, then decide.";
 
 pub async fn act(visit: Visit, fields: Fields) -> PageResult {
-    let error = match perform(&visit, &fields).await {
-        Ok(set) => return Ok(go(&urls::set(&set.id))),
-        Err(error) => error,
+    let answer = match fields.raw("action") {
+        "publish-own" => draft::publish_own(&visit, &fields).await,
+        "hand-over" => draft::hand_over(&visit, &fields).await,
+        "work" => draft::work_in(&visit).await,
+        _ => match perform(&visit, &fields).await {
+            Ok(set) => Ok(go(&urls::set(&set.id))),
+            Err(error) => Err(error.into()),
+        },
+    };
+    let Err(Failure(causes)) = answer else {
+        return answer;
     };
     let is_revert = fields.raw("action") == "revert";
     let mut faults = Vec::new();
-    for mut fault in error.into_faults() {
+    for mut fault in causes {
         if is_revert && fault.is(Code::VersionConflict) {
             fault = fault.advise("Choose which value stands, under Revert.");
         }
@@ -47,9 +55,10 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<ChangeSet> {
         return engine.remove_move(actor, id, moved).await;
     }
     match fields.raw("action") {
-        "submit" => engine.submit(actor, id).await,
-        "reopen" => engine.reopen(actor, id).await,
-        "withdraw" => engine.withdraw(actor, id).await,
+        "submit" => draft::submit_for_review(visit, id).await,
+        "submit-and-publish" => draft::submit_and_publish(visit, id, fields).await,
+        "reopen" => draft::take_up(visit, engine.reopen(actor, id).await?).await,
+        "withdraw" => draft::take_up(visit, engine.withdraw(actor, id).await?).await,
         "discard" => engine.discard(actor, id).await,
         "resubmit" => resubmit(visit, id).await,
         "unschedule" => campaign::unschedule(visit, id).await,
@@ -77,7 +86,7 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<ChangeSet> {
 async fn resubmit(visit: &Visit, id: &str) -> Result<ChangeSet> {
     let Visit { engine, actor, .. } = visit;
     let set = engine.review(actor, id).await?.change_set;
-    if set.state != State::ChecksFailed {
+    if set.state != State::ChecksFailed || !set.is_ending() {
         return Ok(set);
     }
     engine.reopen(actor, id).await?;
@@ -88,13 +97,14 @@ async fn resubmit(visit: &Visit, id: &str) -> Result<ChangeSet> {
 async fn approve(visit: &Visit, id: &str, action: &str, fields: &Fields) -> Result<ChangeSet> {
     let Visit { engine, person, .. } = visit;
     let seen_digest = fields.raw("digest");
-    let at = future_time(fields.raw("at"));
+    let at = future_time(visit, fields, "at");
     if action == "schedule" && at.is_none() {
-        let message = "Choose a time that is still to come, in UTC.";
+        let zone = visit.zone.name();
+        let message = format!("Choose a time that is still to come, in {zone}.");
         return Err(Fault::of(Code::ArgumentInvalid, message).into());
     }
     let start = at.filter(|_| action == "schedule");
-    let until = campaign::typed_end(fields, start)?;
+    let until = campaign::typed_end(visit, fields, start)?;
     if action == "approve" && until.is_some() {
         let message = "An end is given when the set is published or scheduled. Do one of those, \
                        or leave the end empty.";
@@ -143,8 +153,10 @@ async fn approve(visit: &Visit, id: &str, action: &str, fields: &Fields) -> Resu
     }
 }
 
-pub(super) fn future_time(typed_in_utc: &str) -> Option<Timestamp> {
-    let at: Timestamp = format!("{typed_in_utc}Z").parse().ok()?;
+/// What was typed into the `time_input` of this name.
+pub(super) fn future_time(visit: &Visit, fields: &Fields, name: &str) -> Option<Timestamp> {
+    let shown = fields.raw(&format!("seen_{name}")).parse().ok();
+    let at = visit.zone.read_over(fields.raw(name), shown)?;
     (at > Timestamp::now()).then_some(at)
 }
 

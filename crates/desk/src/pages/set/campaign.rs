@@ -9,6 +9,7 @@ use maud::{Markup, html};
 use super::Reading;
 use super::actions::future_time;
 use crate::fields::Fields;
+use crate::once;
 use crate::show::{campaigns, urls, widgets};
 use crate::visit::Visit;
 
@@ -74,21 +75,19 @@ impl Reading<'_> {
         }
     }
 
-    /// It also tells the server which end the page showed.
     pub(super) fn end_input(&self, label: &str) -> Markup {
-        let until = self.set.until();
-        html! {
-            input type="hidden" name="seen_until" value=[until];
-            (self.time_input("until", label, until))
-        }
+        self.time_input("until", label, self.set.until())
     }
 
+    /// It also tells the server which time the page showed.
     pub(super) fn time_input(&self, name: &str, label: &str, time: Option<Timestamp>) -> Markup {
-        let shown = time.map(|time| time.strftime("%Y-%m-%dT%H:%M:%S").to_string());
+        let zone = &self.visit.zone;
+        let shown = time.map(|time| zone.typed(time));
         let value = self.typed.get(name).or(shown.as_deref());
         html! {
+            input type="hidden" name={ "seen_" (name) } value=[time];
             label.field {
-                span { (label) }
+                span { (label) ", in " (zone.name()) }
                 input type="datetime-local" name=(name) value=[value] step="any";
             }
         }
@@ -97,7 +96,9 @@ impl Reading<'_> {
     pub(super) fn end_dialog(&self) -> Markup {
         let form = html! {
             form.stack method="post" {
-                (self.end_input("End, in UTC"))
+                (once::mark())
+                (self.visit.zone.mark())
+                (self.end_input("End"))
                 p.quiet { "Once its end is taken back, the set can be undone only by a revert." }
                 div.row.spread.reversed {
                     button.primary name="action" value="move-end" { "Move the end" }
@@ -110,18 +111,23 @@ impl Reading<'_> {
 }
 
 /// The end that was typed, if any. It must come after `start`.
-pub fn typed_end(fields: &Fields, start: Option<Timestamp>) -> Result<Option<Timestamp>> {
-    let Some(typed) = fields.get("until") else {
+pub fn typed_end(
+    visit: &Visit,
+    fields: &Fields,
+    start: Option<Timestamp>,
+) -> Result<Option<Timestamp>> {
+    if !fields.has("until") {
         return Ok(None);
-    };
-    match future_time(typed) {
+    }
+    match future_time(visit, fields, "until") {
         Some(until) if start.is_none_or(|start| until > start) => Ok(Some(until)),
-        _ => Err(end_too_early().into()),
+        _ => Err(end_too_early(visit).into()),
     }
 }
 
-fn end_too_early() -> Fault {
-    let message = "Choose an end that is still to come, and after the start, in UTC.";
+fn end_too_early(visit: &Visit) -> Fault {
+    let zone = visit.zone.name();
+    let message = format!("Choose an end that is still to come, and after the start, in {zone}.");
     Fault::of(Code::ArgumentInvalid, message)
 }
 
@@ -139,7 +145,7 @@ fn stale() -> Fault {
 
 pub async fn move_end(visit: &Visit, id: &str, fields: &Fields) -> Result<ChangeSet> {
     let set = set_for_reviewer(visit, id).await?;
-    let until = typed_end(fields, None)?.ok_or_else(end_too_early)?;
+    let until = typed_end(visit, fields, None)?.ok_or_else(|| end_too_early(visit))?;
     if set.until() == Some(until) {
         return Ok(set);
     }

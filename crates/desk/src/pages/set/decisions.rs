@@ -4,6 +4,7 @@ use fluentcms_core::state::State;
 use maud::{Markup, html};
 
 use super::Reading;
+use crate::once;
 use crate::show::{text, widgets};
 
 const KEYS: [(&str, &str); 11] = [
@@ -25,7 +26,10 @@ impl Reading<'_> {
         let set = self.set;
         let digest = set.digest.as_deref().unwrap_or_default();
         html! {
-            form #step method="post" {}
+            form #step method="post" {
+                (once::mark())
+                input type="hidden" name="digest" value=(digest);
+            }
             div.bar data-review={ (set.id) " " (digest) } {
                 div.row {
                     @if self.may_decide() {
@@ -40,6 +44,7 @@ impl Reading<'_> {
                 }
             }
             (keys_dialog())
+            (self.hand_over_dialog())
             @if self.may_approve() { (self.approval_dialog()) }
             @if self.may_approve() && self.is_scheduled() { (self.times_dialog()) }
             @if self.may_decide() { (self.changes_dialog()) }
@@ -54,7 +59,7 @@ impl Reading<'_> {
     }
 
     fn may_reject(&self) -> bool {
-        self.is_reviewer() && self.set.state.is_undecided()
+        self.is_reviewer() && self.set.state.is_undecided() && !self.is_own_draft()
     }
 
     /// While a campaign's end waits, that is the revert.
@@ -78,6 +83,7 @@ impl Reading<'_> {
             @if self.is_own() && state == State::AwaitingReview {
                 (step_button("withdraw", "Withdraw"))
             }
+            (self.draft_buttons())
             @if self.may_reject() { (dialog_button("reject", Some("r"), "Reject")) }
             @if self.may_decide() {
                 (dialog_button("request-changes", Some("c"), "Request changes"))
@@ -90,7 +96,7 @@ impl Reading<'_> {
         let reviews = self.is_reviewer();
         let may_submit = reviews || self.is_own();
         match self.set.state {
-            State::Open if may_submit => step_button("submit", "Submit for review"),
+            State::Open if may_submit => self.sending_buttons(),
             State::ChecksFailed if reviews && self.set.is_ending() => {
                 step_button("resubmit", "Check again")
             }
@@ -133,7 +139,7 @@ impl Reading<'_> {
     fn approval_dialog(&self) -> Markup {
         let label = self.approval_label();
         let items = text::count(self.set.operation_count, "item", "items");
-        let time = widgets::input(self.typed, "at", "Time, in UTC", "datetime-local", false);
+        let time = self.time_input("at", "Time", None);
         let form = html! {
             form.stack method="post" {
                 // Enter in an input presses a form's first button.
@@ -145,7 +151,7 @@ impl Reading<'_> {
                 @if self.is_last_approval() && !self.set.is_ending() {
                     details open[self.typed.has("until") || self.set.until().is_some()] {
                         summary { "Give it an end" }
-                        (self.end_input("End, in UTC"))
+                        (self.end_input("End"))
                         p.quiet { "It is reverted then, on the approvals that it has now." }
                     }
                 }
@@ -173,8 +179,8 @@ impl Reading<'_> {
         let form = html! {
             form.stack method="post" {
                 (self.what_was_seen())
-                (self.time_input("at", "Start, in UTC", self.set.publish_at))
-                @if !self.set.is_ending() { (self.end_input("End, in UTC, if it has one")) }
+                (self.time_input("at", "Start", self.set.publish_at))
+                @if !self.set.is_ending() { (self.end_input("End, if it has one")) }
                 div.row.end {
                     button.primary name="action" value="schedule" { "Schedule" }
                 }
@@ -185,6 +191,8 @@ impl Reading<'_> {
 
     fn what_was_seen(&self) -> Markup {
         html! {
+            (once::mark())
+            (self.visit.zone.mark())
             input type="hidden" name="digest" value=[&self.set.digest];
             @if let Some(sample) = &self.review.sample {
                 input type="hidden" name="sample" value=(sample.len());
@@ -231,7 +239,7 @@ impl Reading<'_> {
 }
 
 /// It posts `action` at once.
-fn step_button(action: &str, label: &str) -> Markup {
+pub(super) fn step_button(action: &str, label: &str) -> Markup {
     html! {
         button.primary[action.ends_with("submit")] form="step" name="action" value=(action) {
             (label)
@@ -240,15 +248,16 @@ fn step_button(action: &str, label: &str) -> Markup {
 }
 
 /// It opens a dialog, as does its key.
-fn dialog_button(id: &str, key: Option<&str>, label: &str) -> Markup {
+pub(super) fn dialog_button(id: &str, key: Option<&str>, label: &str) -> Markup {
     html! {
         button.primary[id == "approve"] type="button" popovertarget=(id) data-key=[key] { (label) }
     }
 }
 
-fn action_dialog(action: &str, title: &str, inputs: Markup) -> Markup {
+pub(super) fn action_dialog(action: &str, title: &str, inputs: Markup) -> Markup {
     let form = html! {
         form.stack id={ (action) "-form" } method="post" {
+            (once::mark())
             (inputs)
             div.row.end {
                 button.primary name="action" value=(action) { (title) }

@@ -5,6 +5,7 @@ mod affected;
 mod campaign;
 mod cards;
 mod decisions;
+mod draft;
 mod folded;
 mod item_parts;
 mod plan;
@@ -21,7 +22,7 @@ use fluentcms_core::finding::Finding;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::AffectedPage;
 use fluentcms_core::state::State;
-use fluentcms_engine::{ChangeSet, Report, Role, SetReview, Signer};
+use fluentcms_engine::{ChangeSet, Person, Report, Role, SetReview, Signer};
 use maud::{Markup, html};
 
 pub use self::actions::act;
@@ -49,6 +50,8 @@ struct Reading<'a> {
     /// The set that ends this one as a campaign, once its time has come.
     ending: Option<&'a ChangeSet>,
     signer: &'a Signer,
+    /// Those to whom this person could hand it over.
+    colleagues: &'a [Person],
     /// What a refused decision had typed.
     typed: &'a Fields,
     deadline: Instant,
@@ -74,6 +77,7 @@ async fn page(visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult {
     let (affected_total, affected) = review.affected(skip).await?;
     let affected: Vec<AffectedPage> = affected.take(AFFECTED_PER_PAGE).collect();
     let signer = visit.engine.signer().await?.clone();
+    let colleagues = draft::colleagues(&visit, &review.change_set).await?;
     run_blocking(move || {
         let reading = Reading {
             visit: &visit,
@@ -84,6 +88,7 @@ async fn page(visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult {
             schedule_warnings: &schedule_warnings,
             ending: ending.as_ref(),
             signer: &signer,
+            colleagues: &colleagues,
             typed: &typed,
             deadline: Instant::now() + DIFFS_REFINED_FOR,
         };
@@ -127,10 +132,7 @@ impl Reading<'_> {
                     (self.section(part))
                 }
             } @else {
-                p.empty {
-                    "This set is empty. Edit " a href="/entries" { "some content" }
-                    ", and add the change to it."
-                }
+                (self.emptiness())
             }
             (widgets::pager(self.visit, "page", pages.len()))
             @if affected_total > 0 { (self.affected(affected_total, affected)) }

@@ -59,6 +59,7 @@ impl Reading<'_> {
             } @else if let Some(at) = self.set.publish_at {
                 p.notice { "It will be checked again and published at " (widgets::time(at)) "." }
             }
+            (self.outlook())
             (self.campaign_notice())
             (self.settings_notice())
             (self.rival_schedules())
@@ -95,7 +96,7 @@ impl Reading<'_> {
         if rivals.is_empty() {
             return html! {};
         }
-        findings_card(&rivals)
+        self.findings_card(&rivals)
     }
 
     /// The set whose content was found wrong, if this one says so.
@@ -168,18 +169,29 @@ impl Reading<'_> {
         if others.is_empty() {
             return html! {};
         }
-        findings_card(&others)
+        self.findings_card(&others)
     }
-}
 
-fn findings_card(findings: &[&Finding]) -> Markup {
-    html! {
-        div.card.findings {
-            @for finding in findings.iter().take(FINDINGS_SHOWN) {
-                (changes::finding(finding, true))
+    fn findings_card(&self, findings: &[&Finding]) -> Markup {
+        html! {
+            div.card.findings {
+                @for finding in findings.iter().take(FINDINGS_SHOWN) {
+                    (changes::finding_with(finding, true, self.mending_link(finding)))
+                }
+                @if findings.len() > FINDINGS_SHOWN {
+                    p.inset.quiet { "And " (findings.len() - FINDINGS_SHOWN) " more." }
+                }
             }
-            @if findings.len() > FINDINGS_SHOWN {
-                p.inset.quiet { "And " (findings.len() - FINDINGS_SHOWN) " more." }
+        }
+    }
+
+    /// What the set would break elsewhere is mended in the set too.
+    fn mending_link(&self, finding: &Finding) -> Markup {
+        let item = finding.item.as_ref().and_then(|item| item.parse().ok());
+        let [_, after] = self.review.sites();
+        html! {
+            @if let Some(item) = item && self.may_edit() && after.item(&item).is_some() {
+                " " a href=(urls::editor(&item, &self.set.id)) { "Edit" }
             }
         }
     }

@@ -243,7 +243,7 @@ test("a file that is too large is warned of, and not sent", async (t) => {
   const { site, page, send, field, notice } = await openDesk(t);
   const posts = [];
   page.on("request", (request) => {
-    if (request.method() === "POST") posts.push(request.url());
+    if (request.method() === "POST" && !request.url().includes("/autosave")) posts.push(request.url());
   });
   for (const { path, megabytes, limit } of [
     { path: "/import?type=product", megabytes: 201, limit: 200 },

@@ -65,12 +65,18 @@ pub fn hidden(page: &str, name: &str) -> String {
     rest.split('"').next().unwrap().replace("&quot;", "\"")
 }
 
-/// The set to which a form led.
+/// The set to which a form led, or else the newest.
 #[track_caller]
-fn saved(site: &Site, response: Response) -> ChangeSet<'_> {
+pub fn saved(site: &Site, response: Response) -> ChangeSet<'_> {
     let location = response.headers().get("location").cloned();
     let location = location.unwrap_or_else(|| panic!("{}", words(&response.text().unwrap())));
-    site.set(location.to_str().unwrap().strip_prefix("/sets/").unwrap())
+    let location = location.to_str().unwrap();
+    if let Some(id) = location.strip_prefix("/sets/") {
+        return site.set(id.split('?').next().unwrap());
+    }
+    assert!(location.ends_with("done=drafted"), "{location}");
+    let drafts = site.call("list_change_sets", json!({"state": "open"}));
+    site.set(drafts["items"][0]["id"].text())
 }
 
 #[track_caller]
@@ -88,19 +94,6 @@ fn change_settings(set: &ChangeSet, article: Value) {
     set.call("update_settings", json!({"settings": settings}));
 }
 
-fn save_settings(visitor: &Visitor, url: &str, page: &str, pattern: &str) -> Response {
-    let shown = hidden(page, "shown");
-    let settles = page.contains("settles").then(|| hidden(page, "settles"));
-    let fields = [
-        ("shown", shown.as_str()),
-        ("settles", settles.as_deref().unwrap_or_default()),
-        ("settings.types.article.url", pattern),
-        ("settings.types.article.listed", "true"),
-        ("then", "keep"),
-    ];
-    visitor.post(url, &fields)
-}
-
 fn article_settings(site: &Site) -> Value {
     site.call("get_settings", json!({}))["settings"]["types"]["article"].take()
 }
@@ -108,7 +101,7 @@ fn article_settings(site: &Site) -> Value {
 fn a_stale_settings_form_undoes_nothing_and_a_clash_is_shown_first(site: &Site) {
     seed_blog(site);
     let author = site.visitor("author");
-    let stale = author.page("/settings-editor");
+    let stale = author.open("/settings-editor");
     site.seed(|set| {
         set.create_type("tag", category());
         change_settings(
@@ -117,20 +110,14 @@ fn a_stale_settings_form_undoes_nothing_and_a_clash_is_shown_first(site: &Site) 
         )
     });
 
-    let untouched = save_settings(&author, "/settings-editor", &stale, "/blog/{key}");
+    let untouched = stale.press("keep");
     assert_eq!(untouched.headers()["location"], "/settings?done=unchanged");
-    let clash = refused(
-        save_settings(&author, "/settings-editor", &stale, "/a/{key}"),
-        422,
-    );
+    let clash = stale.fill("Address pattern", "/a/{key}").refused("keep");
     assert_reads(
-        &clash,
-        &["The address pattern of article has become /news/{key}"],
+        &clash.page,
+        &["Keep mine/a/{key}", "Take theirs/news/{key}"],
     );
-    let set = saved(
-        site,
-        save_settings(&author, "/settings-editor", &clash, "/a/{key}"),
-    );
+    let set = saved(site, clash.choose("mine").press("keep"));
     let page = author.page(&path(&set));
     assert_reads(
         &page,
@@ -152,9 +139,12 @@ fn a_reviewer_lets_a_contested_setting_stand(site: &Site) {
     site.seed(|other| change_settings(other, json!({"url": "/theirs/{key}"})));
     let reviewer = site.visitor("reviewer");
     let url = format!("/settings-editor?set={}", set.id);
-    let form = reviewer.page(&url);
-    assert_reads(&form, &["/theirs/{key}", "What you save replaces it."]);
-    saved(site, save_settings(&reviewer, &url, &form, "/ours/{key}"));
+    let form = reviewer.open(&url);
+    assert_reads(
+        &form.page,
+        &["Keep mine/ours/{key}", "Take theirs/theirs/{key}"],
+    );
+    saved(site, form.choose("mine").press("keep"));
     assert_eq!(set.checks().0, "awaiting_review");
     assert_eq!(reviewer.publish(&set), 303);
     assert_eq!(article_settings(site)["url"], "/ours/{key}");
@@ -183,16 +173,10 @@ fn a_deleted_type_takes_its_settings_along(site: &Site) {
 fn a_component_is_one_change_and_a_stale_form_does_not_replace_it(site: &Site) {
     seed_blog(site);
     let reviewer = site.visitor("reviewer");
+    let stale = reviewer.open("/component-editor?name=seo");
     let rename = |name: &str| {
-        let fields = [
-            ("base", "1"),
-            ("definition.fields", "1"),
-            ("definition.fields.0.name", name),
-            ("definition.fields.0.renamed_from", "summary"),
-            ("definition.fields.0.type", "text"),
-            ("then", "keep"),
-        ];
-        reviewer.post("/component-editor?name=seo", &fields)
+        let form = reviewer.open("/component-editor?name=seo");
+        form.fill("Name", name).press("keep")
     };
     let set = saved(site, rename("teaser"));
     let page = reviewer.page(&path(set.submit()));
@@ -216,10 +200,10 @@ fn a_component_is_one_change_and_a_stale_form_does_not_replace_it(site: &Site) {
     assert_eq!(set.operations(), json!([]));
 
     site.publish(saved(site, rename("teaser")).submit());
-    assert_reads(
-        &refused(rename("blurb"), 422),
-        &["Someone has changed this component"],
-    );
+    let clash = stale.fill("Name", "blurb").refused("keep");
+    assert_reads(&clash.page, &["Keep mineblurb", "Take theirsteaser"]);
+    let set = saved(site, clash.choose("mine").press("keep"));
+    assert_reads(&reviewer.page(&path(&set)), &["Renames teaser to blurb"]);
 }
 
 fn a_move_is_one_change_and_leaving_it_out_restores_its_links(site: &Site) {
@@ -234,12 +218,8 @@ fn a_move_is_one_change_and_leaving_it_out_restores_its_links(site: &Site) {
         let set = saved(site, move_to("green"));
         if is_edited {
             let url = format!("/edit/article?key=green&set={}", set.id);
-            let fields = [
-                ("values.title", "Green"),
-                ("values.slug", ""),
-                ("then", "keep"),
-            ];
-            saved(site, reviewer.post(&url, &fields));
+            let form = reviewer.open(&url).fill("Headline", "Green");
+            saved(site, form.fill("Slug", "").press("keep"));
         }
         let page = reviewer.page(&path(&set));
         assert_eq!(page.matches("<article").count(), 2);
@@ -302,20 +282,12 @@ fn a_move_under_review_is_left_out_whole_unless_its_old_key_is_reused(site: &Sit
 fn a_form_keeps_what_was_typed_when_its_entry_moves(site: &Site) {
     seed_blog(site);
     let author = site.visitor("author");
+    let form = author.open("/edit/article?key=guide");
     site.seed(|set| set.move_entry("article", "guide", "handbook"));
-    let mut fields = vec![
-        ("base", "1"),
-        ("values.title", "Typed"),
-        ("values.body", "See [tea](entry:article/tea)."),
-        ("then", "keep"),
-    ];
-    let page = refused(author.post("/edit/article?key=guide", &fields), 422);
-    assert_reads(&page, &["It has moved to article/handbook", "Typed"]);
-    assert!(page.contains(r#"action="/edit/article?key=handbook""#));
-
-    let seen = hidden(&page, "seen");
-    fields.push(("seen", &seen));
-    let set = saved(site, author.post("/edit/article?key=handbook", &fields));
+    let response = form.fill("Headline", "Typed").press("keep");
+    let location = "/edit/article?key=handbook&done=drafted";
+    assert_eq!(response.headers()["location"], location);
+    let set = saved(site, response);
     site.publish(set.submit());
     assert_eq!(
         site.stored("article", "handbook")["values"]["title"],
@@ -325,13 +297,10 @@ fn a_form_keeps_what_was_typed_when_its_entry_moves(site: &Site) {
 
 fn a_second_redirect_from_one_path_is_refused(site: &Site) {
     seed_blog(site);
-    let fields = [
-        ("values.from", "/cha"),
-        ("values.to", "/blog/guide"),
-        ("then", "keep"),
-    ];
-    let response = site.visitor("author").post("/edit/_redirect", &fields);
-    assert_reads(&refused(response, 422), &["a redirect from /cha already"]);
+    let author = site.visitor("author");
+    let form = author.open("/edit/_redirect").fill("From", "/cha");
+    let form = form.fill("To", "/blog/guide").refused("keep");
+    assert_reads(&form.page, &["a redirect from /cha already"]);
 }
 
 fn a_renamed_field_does_not_read_as_emptied_on_the_pages_that_hold_it(site: &Site) {

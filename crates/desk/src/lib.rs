@@ -69,6 +69,7 @@ pub fn router(engine: Engine) -> Router {
         ("/draft", form(drafts::act)),
         ("/autosave", query(autosave::keep)),
         ("/lookup", page(lookup::choices)),
+        ("/preview", query(rendering::preview)),
         ("/describe", query(prose::describe)),
         ("/people", page(people::list)),
         ("/people", form(people::act)),

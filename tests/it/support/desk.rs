@@ -112,6 +112,13 @@ impl Visitor {
             .unwrap()
     }
 
+    /// The draft that they work in.
+    pub fn draft<'a>(&self, site: &'a Site) -> Option<ChangeSet<'a>> {
+        let page = self.page("/draft");
+        let (_, rest) = page.split_once(r#"<h2><a href="/sets/"#)?;
+        Some(site.set(rest.split('"').next()?))
+    }
+
     /// Presses "Approve and publish" on the set as it is now, and gives the status.
     pub fn publish(&self, set: &ChangeSet) -> u16 {
         let digest = set.read()["digest"].take();

@@ -11,6 +11,7 @@ mod desk;
 mod faults;
 mod files;
 mod fixtures;
+mod form;
 mod http;
 mod properties;
 mod relay;

@@ -69,7 +69,7 @@ function choicesIn(results) {
  */
 async function choiceOf(button, wish) {
   const { value, title = "", create, upload } = button.dataset;
-  if (value !== undefined) return { value, title, card: [...button.childNodes] };
+  if (value !== undefined) return { value, title, card: [...button.cloneNode(true).childNodes] };
   let key;
   if (create !== undefined) {
     key = await createEntry(create);

@@ -47,6 +47,8 @@ pub struct Input {
     pub required: bool,
     /// It stands behind "More".
     pub folded: bool,
+    /// For a list: its rows start open.
+    pub spread: bool,
     /// It takes a whole row, even for one line.
     pub wide: bool,
     pub help: Option<String>,
@@ -146,6 +148,7 @@ impl Input {
             control,
             required: false,
             folded: false,
+            spread: false,
             wide: false,
             help: None,
             section: None,
@@ -175,6 +178,13 @@ impl Input {
     pub fn folded(self) -> Self {
         Self {
             folded: true,
+            ..self
+        }
+    }
+
+    pub fn spread(self) -> Self {
+        Self {
+            spread: true,
             ..self
         }
     }

@@ -42,7 +42,7 @@ impl Renderer<'_> {
                 button.handle.with-script type="button" data-verb="Drag"
                     aria-label={ "Drag " (name) } title="Drag, or press the arrow keys" {}
                 @if is_object {
-                    details id=(self.id(&path)) open[self.must_show(&path)] {
+                    details id=(self.id(&path)) open[list.spread || self.must_show(&path)] {
                         summary { (self.summary(of, &row.typed)) }
                         div.notes data-notes=(path) { (self.errors_at(&path)) }
                         (self.members(of, &path, &row.typed))

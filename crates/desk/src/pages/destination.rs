@@ -84,14 +84,17 @@ impl Visit {
         let Some(mut set) = set.or_else(|| self.draft.clone()) else {
             return Ok(go(&unchanged));
         };
-        if self.draft.is_none() {
-            if set.operation_count == 0 {
-                self.engine.discard(&self.actor, &set.id).await?;
-                return Ok(go(&unchanged));
-            }
-            let id = Some(set.id.as_str());
-            self.engine.choose_draft(&self.person, id).await?;
-        } else if let Some(rationale) = typed.get("rationale") {
+        if self.draft.is_none() && set.operation_count == 0 {
+            self.engine.discard(&self.actor, &set.id).await?;
+            return Ok(go(&unchanged));
+        }
+        // The next page must show what was saved, though another tab may have switched drafts.
+        self.engine
+            .choose_draft(&self.person, Some(&set.id))
+            .await?;
+        if self.draft.is_some()
+            && let Some(rationale) = typed.get("rationale")
+        {
             let renaming = self.engine.rename_draft(&self.person, &set.id, rationale);
             set = renaming.await?;
         }

@@ -31,6 +31,7 @@ mod policy_form;
 pub mod prose;
 pub mod queue;
 pub mod redirects;
+pub mod rendering;
 pub mod restoring;
 pub mod rule_editor;
 mod rule_form;

@@ -47,6 +47,7 @@ pub fn for_content_rule(site: &Snapshot, check_types: &CheckTypes) -> Vec<Input>
         Input::new("check", check(check_types.clone())),
         Input::new("scope", Control::Group(vec![types(site), fields])),
         Input::new("examples", Control::list(example(field)))
+            .spread()
             .help("A rule with a check needs one that passes and one that fails."),
         retired(),
     ]
@@ -97,7 +98,7 @@ fn example(field: Control) -> Control {
         Input::new("passes", Control::YesNo)
             .labelled("Should it pass?")
             .required(),
-        Input::new("values", Control::list(Control::Group(row))),
+        Input::new("values", Control::list(Control::Group(row))).spread(),
         Input::new("facts", Control::Json).folded().help(facts_help),
         Input::new("entries", Control::Json)
             .folded()

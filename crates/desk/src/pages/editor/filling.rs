@@ -38,9 +38,10 @@ impl Filling {
         }
     }
 
-    pub fn sent(fields: &Fields) -> Option<Self> {
+    /// Without what it showed, a form would seem to empty whatever it does not name.
+    pub fn sent(subject: &Subject, fields: &Fields) -> Option<Self> {
         Some(Self {
-            shown: shown_in(fields)?,
+            shown: shown_in(fields).or(subject.is_new.then_some(Typed::Blank))?,
             typed: Typed::sent(fields),
         })
     }

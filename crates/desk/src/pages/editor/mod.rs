@@ -104,7 +104,7 @@ impl Unsaved {
 pub async fn show(visit: &Visit, editor: &impl Editor, unsaved: Unsaved) -> PageResult {
     let subject = editor.subject();
     if let Some((fields, at)) = &unsaved.0 {
-        if let Some(mut filling) = Filling::sent(fields)
+        if let Some(mut filling) = Filling::sent(subject, fields)
             && (filling.is_changed() || fields.has("rationale") || fields.has("source"))
         {
             let settled = filling.settle(subject, fields);
@@ -124,7 +124,7 @@ pub async fn show(visit: &Visit, editor: &impl Editor, unsaved: Unsaved) -> Page
 
 pub async fn save(visit: &Visit, editor: &impl Editor, sent: &Fields) -> PageResult {
     let subject = editor.subject();
-    let mut filling = Filling::sent(sent).ok_or_else(super::unknown_action)?;
+    let mut filling = Filling::sent(subject, sent).ok_or_else(super::unknown_action)?;
     if sent.raw("edit") == "check" {
         return live_findings(visit, editor, &filling).await;
     }

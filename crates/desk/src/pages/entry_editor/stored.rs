@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use fluentcms_core::Code;
-use fluentcms_core::entry::Entry;
-use fluentcms_core::item::{ItemId, Published};
+use fluentcms_core::entry::{Entry, EntryDoc};
+use fluentcms_core::item::{Doc, ItemId, Published, Version};
 use fluentcms_core::schema::Field;
 use fluentcms_engine::Expected;
 use maud::{Markup, html};
@@ -50,16 +50,25 @@ impl Stored {
             }
         }
         if let Some(contest) = engine.contest_on(&visit.person, set, &item).await? {
-            stored.sides = Some([contest.base, contest.published].map(|version| {
-                let key = entry.id.key.clone();
-                Entry::new(
-                    key,
-                    entry.content_type.clone(),
-                    Published::draft(version.doc),
-                )
-            }));
+            stored.sides = stored.sides_of(&contest.base, &contest.published);
         }
         Ok(stored)
+    }
+
+    /// They differ only in the contested fields, since the form shows the others merged already.
+    fn sides_of(&self, base: &Version, published: &Version) -> Option<[Entry; 2]> {
+        let content_type = &self.entry.content_type;
+        let published = published.entry()?;
+        let mut earlier = EntryDoc::clone(published);
+        for name in &self.contested {
+            if let Some(field) = content_type.field(name) {
+                earlier.take_field(base.entry()?, &field.id);
+            }
+        }
+        Some([Arc::new(earlier), published.clone()].map(|doc| {
+            let version = Published::draft(Doc::Entry(doc));
+            Entry::new(self.entry.id.key.clone(), content_type.clone(), version)
+        }))
     }
 
     /// `contents` gives the form's value for an entry.

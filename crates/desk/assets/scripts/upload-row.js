@@ -85,7 +85,7 @@ export class UploadRow {
     this.lock(false);
     this.progress.hidden = true;
     if (freeKey) this.key.value = freeKey;
-    const offer = freeKey ? ` “${freeKey}” is free, and stands here now.` : "";
+    const offer = freeKey ? ` “${freeKey}” is free, and is filled in for you.` : "";
     this.outcome.replaceChildren(alertOf(message + offer));
   }
 

@@ -43,7 +43,7 @@ fn row(listing: &Listing, entry: &Entry) -> Markup {
     let editor = urls::editor(&item_of(entry), listing.visit.query.raw("set"));
     html! {
         tr {
-            td.pick { (selection::box_of(listing, entry, from)) }
+            td.tick { (selection::box_of(listing, entry, from)) }
             th.path scope="row" {
                 a href=(listing.url_of(entry)) data-stop { (addresses::path(from)) }
             }

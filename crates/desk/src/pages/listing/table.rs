@@ -39,12 +39,12 @@ pub fn render(listing: &Listing, collection: &Collection, signer: &Signer) -> Ma
     frame("Entries", headings, rows)
 }
 
-/// Each row starts with a cell of the class `pick`.
+/// Each row starts with a cell of the class `tick`.
 pub fn frame(name: &str, headings: Markup, rows: Markup) -> Markup {
     html! {
         div.card.scroll tabindex="0" role="region" aria-label=(name) {
             table.entries {
-                thead { tr { td.pick { (selection::all_box()) } (headings) } }
+                thead { tr { td.tick { (selection::all_box()) } (headings) } }
                 tbody { (rows) }
             }
         }
@@ -82,7 +82,7 @@ fn row(listing: &Listing, signer: &Signer, entry: &Entry, columns: &[&Field]) ->
     let title = listing.site.title(entry);
     html! {
         tr {
-            td.pick { (selection::box_of(listing, entry, &title)) }
+            td.tick { (selection::box_of(listing, entry, &title)) }
             th scope="row" {
                 a href=(listing.url_of(entry)) data-stop { (text::clipped(&title, 100)) }
                 @if let Some(url) = entry.url() {

@@ -2,7 +2,7 @@
 
 use reqwest::blocking::{RequestBuilder, Response};
 
-use super::{ChangeSet, EDITOR, Json, Run, Server, Site, http_client};
+use super::{Caller, ChangeSet, EDITOR, Json, Run, Server, Site, http_client};
 
 pub const PASSWORD: &str = "a made-up password";
 

@@ -338,7 +338,9 @@ fn a_delete_shows_every_use_and_the_entry_can_be_restored(site: &Site) {
 
     let url = "/restore?item=entries%2Farticle%2Ftea&version=1";
     let list = author.page("/entries/article?view=unpublished");
-    assert!(list.contains(&url.replace('&', "&amp;")));
+    assert!(list.contains(r#"href="/entries/article/tea""#));
+    let page = author.page("/entries/article/tea");
+    assert!(page.contains(&url.replace('&', "&amp;")));
     site.publish(saved(site, author.post(url, &[("then", "keep")])).submit());
     assert_eq!(site.stored("article", "tea")["values"]["title"], "Tea");
     let stale = refused(author.post(url, &[("then", "keep")]), 422);

@@ -85,6 +85,16 @@ const CASES = {
     ["«a»", "<Mod+Shift+X>", "~~a~~"],
     ["«a»", "<Mod+b><Mod+z>", "a"],
   ],
+  "a selection that is typed over or deleted leaves no half of a mark": [
+    ["## He«ad\n\n**bold** and [li»nk](/a) x", "Z", "## HeZ[nk](/a) x"],
+    ["a«\n\n- b» {{product/sencha#price}} &amp;", "Z", "aZ {{product/sencha#price}} &amp;"],
+    ["**bo«ld** and *ita»lic*", "Z", "**boZ***lic*"],
+    ["a [li«nk](/a) b» c", "<Backspace>", "a [li](/a) c"],
+    ["a [«link](/a) b» c", "<Delete>Z", "a Z c"],
+    ["a« **bold»** c", "<Backspace>", "a c"],
+    ["**«bold»**", "Z", "**Z**"],
+    ["«a»", "<Mod+u>", "a"],
+  ],
   "a fact or a picture is one step, and goes whole": [
     ["a {{product/sencha#price}}¦", "<Backspace>", "a "],
     ["a {{product/sencha#price}}¦", "<ArrowLeft>X", "a X{{product/sencha#price}}"],
@@ -136,7 +146,7 @@ const BUTTONS = [
 ];
 
 test("keys and tools write the Markdown that a person means", async (t) => {
-  const { element, start, type, text } = await openEditor(t);
+  const { page, element, start, type, text } = await openEditor(t);
 
   for (const [name, cases] of Object.entries(CASES)) {
     await t.test(name, async () => {
@@ -150,6 +160,23 @@ test("keys and tools write the Markdown that a person means", async (t) => {
       assert.deepEqual(wrong, []);
     });
   }
+
+  await t.test("an input method composes text", async () => {
+    const session = await page.context().newCDPSession(page);
+    for (const [before, expected] of [
+      ["- ¦", "- 日本!"],
+      [tableAt("c", "¦"), tableAt("c", "日本!")],
+      ["## a«\n\nb» {{product/sencha#price}}", "## a日本! {{product/sencha#price}}"],
+    ]) {
+      await start(before);
+      for (const text of ["に", "にほ"]) {
+        await session.send("Input.imeSetComposition", { text, selectionStart: text.length, selectionEnd: text.length });
+      }
+      await session.send("Input.insertText", { text: "日本" });
+      await type("!");
+      assert.equal(await text(), expected);
+    }
+  });
 
   await t.test("buttons insert and change", async () => {
     const wrong = [];

@@ -144,6 +144,36 @@ test("opening a text changes no byte, and an edit changes only what was edited",
   assert.equal(await text(), ARTICLE);
 });
 
+test("a saved text keeps its bytes, and typing goes on where it was", async (t) => {
+  const body = `\n*  Odd\tspacing  \n\n\\{{a/b#c}} __kept__\n\n${`${ARTICLE}\n\n`.repeat(8)}`;
+  const { page, content, type, holds, field } = await openEditor(t, { body });
+  const stored = async () => {
+    const other = await page.context().newPage();
+    await other.goto("/edit/post?key=draft");
+    const value = await other.locator("markdown-editor textarea").inputValue();
+    await other.close();
+    return value;
+  };
+  const save = async () => {
+    const form = await page.locator("form:has(markdown-editor)").elementHandle();
+    await type("<Mod+s>");
+    await page.waitForFunction((old) => !old.isConnected, form);
+  };
+  await field("Title").fill("Renamed");
+  await save();
+  assert.equal(await stored(), body);
+
+  await content.getByText("kept").first().click();
+  await type("<Mod+End>One");
+  const line = content.getByText(/^One/);
+  await content.locator(".chip", { hasText: /\d/ }).last().waitFor();
+  const before = await line.boundingBox();
+  await save();
+  await type(" two");
+  await holds(`${body}One two`);
+  assert.ok(Math.abs((await line.boundingBox()).y - before.y) < 60);
+});
+
 test("the editor is reached and left by keyboard, and answers to its label", async (t) => {
   const { page, element, content, tool, type, start, text } = await openEditor(t, { body: "- a\n- b" });
   const focused = () =>
@@ -201,6 +231,14 @@ test("an editor keeps its state when it is moved or replaced, and follows its te
     field.parentNode.insertBefore(field, field.nextSibling);
     field.focus();
   });
+  // Out of the page for a while, it gives up its view.
+  await page.clock.install();
+  const field = await element.elementHandle();
+  const parent = await element.evaluateHandle((one) => one.parentNode);
+  await field.evaluate((one) => one.remove());
+  await page.clock.runFor(5000);
+  assert.equal(await field.evaluate((one) => one.shadowRoot.childElementCount), 0);
+  await parent.evaluate((holder, one) => holder.appendChild(one).focus(), field);
   await type("<Mod+z><Mod+z>");
   assert.equal(await text(), "one two");
 
@@ -232,7 +270,7 @@ test("an editor keeps its state when it is moved or replaced, and follows its te
 
 test("findings are underlined in place, and one click takes a replacement", async (t) => {
   const { page, element, content, start, text, type } = await openEditor(t);
-  await start("Cheap tea, cheaper [tea](/cheap), so cheap. Only 19.90, not 119.90.");
+  await start("Cheap tea, cheaper [tea](/cheap), so cheap. Only 19.90, not 119.90 or `19.90`.");
   await element.evaluate((field) => {
     field.findings = [
       { message: "“Cheap” is a banned term.", text: "Cheap", replacement: "affordable", blocks: true },
@@ -250,11 +288,28 @@ test("findings are underlined in place, and one click takes a replacement", asyn
   await type("<Tab><Enter>");
   assert.equal(
     await text(),
-    "Affordable tea, cheaper [tea](/cheap), so cheap. Only {{product/sencha#price}}, not 119.90.",
+    "Affordable tea, cheaper [tea](/cheap), so cheap. Only {{product/sencha#price}}, not 119.90 or `19.90`.",
   );
   await content.locator(".finding").click();
   await type("x");
   assert.equal(await content.locator(".finding").count(), 0);
+});
+
+test("a real rule's finding reaches the editor while the person types", async (t) => {
+  const check = { type: "banned_terms", settings: { terms: ["bargain"], replacement: "good value" } };
+  const examples = [
+    { values: { body: "A bargain" }, passes: false },
+    { values: { body: "Tea" }, passes: true },
+  ];
+  const rule = { text: "No bargains.", kind: "style", scope: { types: ["post"] }, check, examples };
+  const { element, content, type, holds } = await openEditor(t, {
+    calls: [["propose_rule", { key: "bargains", rule }]],
+  });
+  await content.click();
+  await type("<End> A bargain, this.");
+  await content.locator(".finding", { hasText: "bargain" }).click();
+  await element.getByRole("button", { name: "Write “good value”" }).click();
+  await holds("Text. A good value, this.");
 });
 
 test("facts, entries and pictures are inserted from the search", async (t) => {
@@ -331,7 +386,6 @@ test("a text of 1 MB stays quick", async (t) => {
 
   await type("<Mod+f>The end<Enter>");
   await element.locator(".cm-searchMatch-selected").waitFor();
-  await screenshot(page, "markdown-search");
 });
 
 test("without the bundle, the field is a plain text box that says why", async (t) => {

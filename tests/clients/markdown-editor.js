@@ -34,6 +34,10 @@ export async function openEditor(t, { body = "Text.", calls = [], ...options } =
     ["create_entry", { type: "post", key: "draft", values: { title: "Draft", body } }],
     ...calls,
   ]);
+  // CodeMirror catches what its extensions throw, and only logs it.
+  const crashes = [];
+  page.on("console", (line) => /^(\w*Error|CodeMirror)/.test(line.text()) && crashes.push(line.text()));
+  t.after(() => assert.deepEqual(crashes, []));
   await page.goto("/edit/post?key=draft");
   const element = page.locator("markdown-editor").first();
   const content = element.locator(".cm-content");

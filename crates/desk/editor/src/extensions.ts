@@ -4,6 +4,7 @@ import { history, historyKeymap, insertNewline, standardKeymap } from "@codemirr
 import { closeSearchPanel, findNext, findPrevious, search } from "@codemirror/search";
 import { Compartment, EditorState } from "@codemirror/state";
 import { EditorView, keymap, tooltips } from "@codemirror/view";
+import { overtyping } from "./commands/overtype.js";
 import { typedText, typingKeys } from "./commands/typing.js";
 import { hints } from "./controls/hints.js";
 import { status } from "./controls/status.js";
@@ -58,11 +59,12 @@ export function newState(text: string, site: Desk) {
     pasting,
     keys,
     typedText,
+    overtyping,
     labelling.of([]),
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ spellcheck: "true", autocorrect: "on", autocapitalize: "sentences" }),
     // The page may have a bar of buttons fixed to the bottom of the window.
-    EditorView.scrollMargins.of(() => ({ bottom: 96 })),
+    EditorView.scrollMargins.of(() => ({ bottom: 150 })),
   ];
   return EditorState.create({ doc: text, extensions });
 }

@@ -5,7 +5,7 @@ import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
 import { change } from "./commands/change.js";
 import type { Finding } from "./desk.js";
 import { factAround } from "./markdown/references.js";
-import { nodeAt, type Span } from "./markdown/tree.js";
+import { isInCode, nodeAt, type Span } from "./markdown/tree.js";
 
 export interface PlacedFinding extends Span {
   finding: Finding;
@@ -39,7 +39,11 @@ function underline(state: EditorState, all: Finding[]) {
   const ranges = [];
   for (const finding of placeable) {
     const mark = Decoration.mark({ class: finding.blocks ? "finding blocks" : "finding", finding });
-    for (const { from, to } of placesOf(state, source, finding.text ?? "")) ranges.push(mark.range(from, to));
+    for (const { from, to } of placesOf(state, source, finding.text ?? "")) {
+      // A token would not be live in code.
+      if (finding.replacement?.includes("{{") && isInCode(state, to)) continue;
+      ranges.push(mark.range(from, to));
+    }
   }
   return Decoration.set(ranges, true);
 }

@@ -52,7 +52,7 @@ export function placeBlocks(state: EditorState, span: Span, markdown: string): P
   if (isAtStart && !prefix.item && hasWords(first.number - 1)) before = `\n${opening}`;
   let after = endsLine ? "" : gap + heading;
   if (endsLine && opening === "" && hasWords(last.number + 1)) after = "\n";
-  const body = markdown.replaceAll("\n", `\n${opening}`);
+  const body = markdown.replace(/\n(?=(.?))/g, (_, next) => `\n${next ? opening : opening.trimEnd()}`);
   const start = from + before.length;
   const end = start + body.length;
   return { from, to, insert: before + body + after, start, end, next: endsLine ? end : end + after.length };
@@ -70,15 +70,18 @@ export function placeBlocksAndParagraph(state: EditorState, span: Span, markdown
   };
 }
 
-/** `select` counts from the block's start. Without it, the cursor goes into a paragraph after the block. */
+/**
+ * `select` counts from the block's start, and is in its first line or an empty second one.
+ * Without it, the cursor goes into a paragraph after the block.
+ */
 export function insertBlock(view: EditorView, markdown: string, select?: Span) {
   const { state } = view;
   const { to } = state.selection.main;
   const place = select ? placeBlocks : placeBlocksAndParagraph;
   const placed = place(state, { from: to, to }, markdown);
   if (!select) return change(view, placed, { anchor: placed.next });
-  const indentation = continuation(prefixAt(state, to)).length;
-  const at = (offset: number) =>
-    placed.start + offset + indentation * (markdown.slice(0, offset).split("\n").length - 1);
-  return change(view, placed, { anchor: at(select.from), head: at(select.to) });
+  // A quotation or a list has added to the start of each later line.
+  const firstLine = markdown.indexOf("\n");
+  const added = select.from > firstLine ? continuation(prefixAt(state, to)).trimEnd().length : 0;
+  return change(view, placed, { anchor: placed.start + added + select.from, head: placed.start + added + select.to });
 }

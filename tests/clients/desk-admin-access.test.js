@@ -2,9 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { accessibilityFaults, openDesk, screenshot } from "./browser.js";
+import { accessibilityFaults, openDesk, PASSWORD, screenshot, until } from "./browser.js";
 
-const PASSWORD = "a made-up password";
 /** Nothing is published in these tests, so nothing is sent there. */
 const hookOf = (site) => `${site.url}/hook`;
 
@@ -108,7 +107,7 @@ test("an agent is added with a scope, in which a typo is refused, and is revoked
 
   page.once("dialog", (question) => question.accept());
   await send("Revoke", page.getByRole("row", { name: /^reader/ }));
-  while ((await asksWith(site, key)).status !== 401) await page.waitForTimeout(50);
+  await until(async () => (await asksWith(site, key)).status === 401);
 });
 
 test("a webhook with no event ticked is refused, and keeps its address", async (t) => {

@@ -95,7 +95,7 @@ test("an import as a new type is refused under a slug that is taken", async (t) 
   const countSets = async () => (await site.call("list_change_sets", {})).items.length;
   const before = await countSets();
   await page.goto("/import");
-  await field("Into").selectOption("A new type");
+  await page.getByRole("combobox", { name: "Into" }).selectOption("A new type");
   await field("File: .*").setInputFiles(csv("key,title,body\nhome,Overwritten,Gone\n"));
   for (const [slug, told] of [
     ["page", "There is a type page already"],
@@ -111,15 +111,18 @@ test("an import as a new type is refused under a slug that is taken", async (t) 
 test("the first click on an import's Submit counts, though a preview arrives under it", async (t) => {
   const { page, field, state } = await openDesk(t, { viewport: { width: 1280, height: 1200 } });
   await page.goto("/import");
-  await field("Into").selectOption("A new type");
+  await page.getByRole("combobox", { name: "Into" }).selectOption("A new type");
   await field("File: .*").setInputFiles(csv("key,title\na,A\n"));
   await page.getByText("Give the new type a slug.").waitFor();
-  const held = Promise.withResolvers();
-  await page.route("**/import", (route) => held.promise.then(() => route.continue()));
+  let release;
+  const held = new Promise((resolve) => {
+    release = resolve;
+  });
+  await page.route("**/import", (route) => held.then(() => route.continue()));
   await field("Its slug.*").fill("note");
   await page.getByRole("button", { name: "Submit for review" }).hover();
   await page.mouse.down();
-  held.resolve();
+  release();
   await page.waitForEvent("requestfinished", (request) => request.method() === "POST");
   await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 200)));
   await page.mouse.up();

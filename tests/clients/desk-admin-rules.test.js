@@ -29,12 +29,12 @@ test("a routing rule is tried on past sets, and unknown names warn", async (t) =
   await field("When").fill("content_type == 'prodcut' && fields == ['stok']");
   await field("Then").selectOption("auto_publish");
   await tryIt(page, "It matches changes in 0");
-  const warnings = await page.getByRole("alert").textContent();
+  const warnings = await page.getByRole("note").textContent();
   assert.match(warnings, /no type prodcut\. Did you mean product\?.*field stok\. Did you mean stock\?/);
 
   await field("When").fill("content_type == 'product' && fields == ['stock']");
   await tryIt(page, "It matches changes in 1, and would route 1 differently");
-  assert.equal(await page.getByRole("alert").count(), 0);
+  assert.equal(await page.getByRole("note").count(), 0);
   const row = await page.getByRole("row", { name: /Count the matcha/ }).textContent();
   assert.match(row, /1 of 1 change.*1 approval.*Publishes without review/);
   assert.deepEqual(await accessibilityFaults(page), []);
@@ -70,15 +70,21 @@ test("every entry that would fail a rule can be reached", async (t) => {
 test("a refusal and a finding name no tool, argument or path", async (t) => {
   const { site, page, send, field } = await openDesk(t);
   await page.goto("/rule-editor?key=no-hype");
-  await field("Value").first().fill("Quite harmless.");
-  assert.match(await tryIt(page, "should fail"), /Example 1 should fail/);
+  await field("Terms").fill("wonder");
+  assert.match(await tryIt(page, "should fail"), /^Example[^[.]* 1 should fail/);
 
   const examples = [
     { values: { name: "A", price: "1" }, facts: { price: { valid_until: "2001-01-31" } }, passes: false },
     { values: { name: "A", price: "1" }, passes: true },
   ];
   const check = { type: "staleness", settings: { max_age_days: 30 } };
-  const rule = { text: "Keep prices fresh.", kind: "fact", scope: { types: ["product"] }, check, examples };
+  const rule = {
+    text: "Keep prices fresh.",
+    kind: "fact",
+    scope: { types: ["product"], fields: ["price"] },
+    check,
+    examples,
+  };
   await site.publish([["propose_rule", { key: "fresh", rule }]]);
   const facts = { price: { valid_until: "2001-01-31" } };
   const stale = { type: "product", key: "old", values: { name: "Old", price: "1" }, facts };

@@ -20,7 +20,7 @@ test("the set-up link makes the first admin, once, who then invites a reviewer",
   await field("Email").fill("admin@example.com");
   await field("Password.*").fill("a made-up password");
   await send("Create my account");
-  assert.match(await page.locator(".empty").textContent(), /This site is empty/);
+  await page.getByRole("heading", { name: "First steps" }).waitFor();
 
   await page.goto("/people");
   await field("Email").fill("reviewer@example.com");
@@ -139,7 +139,7 @@ test("hostile text stays text wherever it is shown", async (t) => {
     sources: ["javascript:void(0)", "https://example.com/"],
   });
   const assertInert = async () => {
-    const live = page.locator("#ran, [href^='javascript:'], main img");
+    const live = page.locator("#ran, [href^='javascript:'], main img:not(.cm-widgetBuffer)");
     assert.equal(await live.count(), 0, page.url());
     assert.match(await page.locator("main").textContent(), /<script id=ran>/);
   };
@@ -155,8 +155,7 @@ test("hostile text stays text wherever it is shown", async (t) => {
     await assertInert();
   }
   await page.getByRole("link", { name: "Edit", exact: true }).click();
-  await page.getByRole("button", { name: "Preview Body" }).click();
-  await page.locator(".markdown").waitFor();
+  await page.locator(".cm-content").waitFor();
   await assertInert();
 });
 
@@ -177,7 +176,9 @@ test("a set that another has overtaken says so, and is approved once it is mende
   await screenshot(page, "overtaken-set");
 
   await page.getByRole("link", { name: "Edit", exact: true }).click();
-  assert.match(await page.getByRole("status").first().textContent(), /title.*Theirs/);
+  const conflicts = page.getByRole("region", { name: "Conflicts" });
+  assert.deepEqual(await conflicts.locator(".value").allInnerTexts(), ["Ours", "Theirs"]);
+  await conflicts.getByLabel("Keep mine").check();
   await screenshot(page, "overtaken-editor");
   await send("Save to the set");
   await approve();

@@ -165,8 +165,8 @@ const RULES: &[Phrase] = &[
     ("unless `min` is", "unless a minimum is"),
     ("no more than `max`", "no more than the maximum"),
     ("unless `amount` is", "unless an amount is"),
-    ("Add the key `", "Fill in `"),
-    ("Add the setting `", "Fill in `"),
+    ("Add the key ", "Fill in "),
+    ("Add the setting ", "Fill in "),
 ];
 
 /// These name the inputs of the desk's import page.

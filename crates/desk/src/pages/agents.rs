@@ -147,8 +147,10 @@ fn row(agent: &Agent, remaining: &Remaining) -> Markup {
 
 fn addition_form(visit: &Visit, typed: &Fields) -> Markup {
     let identity = html! {
-        (widgets::input(typed, "name", "Name", "text", true))
-        (keys::expiry_input(visit, typed.raw(keys::EXPIRY), "Left empty, it lasts a year."))
+        div.inputs {
+            (widgets::input(typed, "name", "Name", "text", true))
+            (keys::expiry_input(visit, typed.raw(keys::EXPIRY), "Left empty, it lasts a year."))
+        }
     };
     html! {
         h2 #policy { "Add an agent" }

@@ -121,7 +121,8 @@ fn details(visit: &Visit, event: &AuditEvent) -> String {
         if let Some(at) = value.as_str().and_then(|it| it.parse::<Timestamp>().ok()) {
             let zone = &visit.zone;
             let time = zone.typed(at).replace('T', " ");
-            shown.push(format!("{name}: {time} {}", zone.name()));
+            let to_the_minute = time.get(..16).unwrap_or(&time);
+            shown.push(format!("{name}: {to_the_minute} {}", zone.name()));
         } else if name != "digest" && !value.is_null() && !value.is_object() {
             shown.push(format!("{name}: {}", values::compact(value)));
         }

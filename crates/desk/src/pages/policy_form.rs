@@ -28,8 +28,8 @@ const FUTURE_TYPES: &str = "Allow types that do not exist yet";
 /// `identity` is what says which agent it is.
 pub fn render(identity: Markup, typed: &Fields) -> Markup {
     html! {
+        (identity)
         div.inputs {
-            (identity)
             (widgets::input(typed, "types", "Only these types, with commas", "text", false))
             (widgets::input(typed, "denied", "Hidden fields, such as product.cost", "text", false))
         }

@@ -21,7 +21,7 @@ pub async fn report(visit: &Visit, key: &str, rule: Value) -> Result<Markup> {
     let rule = &trial.tried.rule;
     Ok(html! {
         @if !trial.unknown_names.is_empty() {
-            div.notice.warn role="alert" {
+            div.notice.warn role="note" {
                 @for warning in &trial.unknown_names { p { (text::message(warning)) } }
             }
         }

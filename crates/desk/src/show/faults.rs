@@ -18,7 +18,7 @@ pub fn list(faults: &[Fault]) -> Markup {
     html! {
         div.notice.bad role="alert" {
             @for fault in faults.iter().take(FAULTS_SHOWN) {
-                p { (text::message(&told(fault))) }
+                p { (text::message(&plain(fault))) }
             }
             @if faults.len() > FAULTS_SHOWN {
                 p { "And " (faults.len() - FAULTS_SHOWN) " more." }
@@ -28,23 +28,9 @@ pub fn list(faults: &[Fault]) -> Markup {
 }
 
 /// Its message, with no tool, argument, flag or path in it.
-pub fn told(fault: &Fault) -> String {
-    let message = fault.clone().advised(Reader::Person).message;
-    paths::in_words(&message, fault.path.as_deref())
-}
-
-/// The same, but a message that starts with the fault's own path keeps that, so that a form can
-/// put its input's label there.
 pub fn plain(fault: &Fault) -> String {
     let message = fault.clone().advised(Reader::Person).message;
-    let path = fault.path.as_deref();
-    if let Some(path) = path
-        && !path.starts_with("rule.examples")
-        && let Some(rest) = message.strip_prefix(&format!("`{path}`"))
-    {
-        return format!("`{path}`{}", paths::in_words(rest, Some(path)));
-    }
-    paths::in_words(&message, path)
+    paths::in_words(&message, fault.path.as_deref())
 }
 
 pub fn of_finding(finding: &Finding) -> String {

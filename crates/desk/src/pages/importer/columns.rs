@@ -109,7 +109,7 @@ impl Mapping {
                         }
                     }
                 }
-                td.quiet {
+                td.quiet data-label=[first_value.map(|_| "First value")] {
                     @if let Some(value) = first_value { (text::clipped(&spelled(value), 60)) }
                 }
             }

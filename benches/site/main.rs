@@ -1,7 +1,7 @@
 //! Measures the built binary, and prints each figure beside its baseline. `scripts/bench` runs it.
 //!
-//! An argument, such as `reads`, `writes`, `imports`, `history` or `addresses`, runs only that
-//! part.
+//! An argument, such as `reads`, `writes`, `imports`, `history`, `addresses` or `desk`, runs only
+//! that part.
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
@@ -12,6 +12,7 @@ mod support;
 mod addresses;
 mod baselines;
 mod catalogue;
+mod desk;
 mod history;
 mod load;
 mod reads;
@@ -93,5 +94,9 @@ fn main() {
     if runs("addresses") {
         addresses::measure("SQLite", Database::sqlite());
         addresses::measure("PostgreSQL", postgres());
+    }
+    if runs("desk") {
+        desk::measure("SQLite", Database::sqlite());
+        desk::measure("PostgreSQL", postgres());
     }
 }

@@ -42,7 +42,7 @@ test("many files join one new draft, each with its alt text and a key of its own
   assert.match(await page.locator("[data-drafts]").innerText(), /3 changes/);
   await page.getByRole("img", { name: "A kettle" }).waitFor();
   const tile = page.getByRole("listitem").filter({ hasText: "image-3.png" });
-  assert.match(await tile.innerText(), /Not used\s+Draft Added by you No alt text/);
+  assert.match(await tile.innerText(), /Not used\s+No alt text Draft\s+Added by you/);
   assert.deepEqual(await accessibilityFaults(page), []);
   await screenshot(page, "library");
 });

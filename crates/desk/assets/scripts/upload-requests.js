@@ -40,7 +40,7 @@ export async function offerKeys(names) {
  */
 export async function sendFile(file, fields, progress, signal) {
   const body = new FormData();
-  for (const [name, value] of Object.entries({ ...draftOfThePage(), ...fields })) body.set(name, value);
+  for (const [name, value] of Object.entries(fields)) body.set(name, value);
   body.set("file", file, file.name || "file");
   const sending = new XMLHttpRequest();
   sending.upload.addEventListener("progress", ({ loaded, total }) => {
@@ -64,7 +64,7 @@ export async function sendFile(file, fields, progress, signal) {
  * A file goes to the draft of the form that will use it, though another tab may have switched.
  * @returns {Record<string, string>}
  */
-function draftOfThePage() {
+export function draftOfThePage() {
   const input = document.querySelector("[data-outlook] [name=draft]");
   if (!(input instanceof HTMLInputElement)) return {};
   // A draft that the file starts is named for what is being written.

@@ -2,7 +2,7 @@
 
 import { element } from "./elements.js";
 import { alertOf } from "./requests.js";
-import { Refused, sendFile } from "./upload-requests.js";
+import { draftOfThePage, Refused, sendFile } from "./upload-requests.js";
 
 const PREVIEW_PIXELS = 192;
 
@@ -13,8 +13,8 @@ export class UploadRow {
   /** @type {import("./upload-requests.js").Uploaded | undefined} */
   uploaded;
   isTooLarge = false;
-  /** With it, a retry after a lost answer adds no second file. */
-  once = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  /** They stay the same, so that a retry after a lost answer is known for one, and adds no file. */
+  marks = { ...draftOfThePage(), once: crypto.getRandomValues(new Uint32Array(4)).join("-") };
 
   /** @param {File} file */
   constructor(file) {
@@ -69,7 +69,7 @@ export class UploadRow {
     this.outcome.replaceChildren();
     this.progress.value = 0;
     this.progress.hidden = false;
-    const fields = { key: this.key.value, alt: this.alt.value, once: this.once };
+    const fields = { key: this.key.value, alt: this.alt.value, ...this.marks };
     try {
       this.uploaded = await sendFile(this.file, fields, this.progress, signal);
       this.progress.value = 1;

@@ -76,7 +76,7 @@ fn contents(collection: &Collection, standings: &Standings) -> String {
         (true, _) => "A single entry".to_owned(),
         _ if count == live_count => entries,
         _ => format!(
-            "{entries} with your draft, {}",
+            "{entries} · {} now",
             text::count(live_count, "live", "live")
         ),
     }

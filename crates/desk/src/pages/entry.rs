@@ -188,7 +188,10 @@ impl EntryPage<'_> {
             @if let Some(entry) = &case.shown { (self.subtitle(entry)) }
             @if let Some(notice) = &case.notice { p.notice { (notice) } }
             (pending)
-            @if let Some(entry) = &case.shown { (fields(site, signer, entry)) }
+            @if let Some(entry) = &case.shown {
+                @if !pending.0.is_empty() { h2 { "Values" } }
+                (fields(site, signer, entry))
+            }
             (self.uses()?)
             (self.history.render(visit, view, case.may_restore)?)
         };

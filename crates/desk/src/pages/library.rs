@@ -78,8 +78,8 @@ fn tile(listing: &Listing, signer: &Signer, file: &Entry) -> Markup {
                 }
             }
             span.status {
+                @if lacks_alt_text(file) { span.badge.bad { "No alt text" } " " }
                 (listing.standing_of(file))
-                @if lacks_alt_text(file) { " " span.badge.bad { "No alt text" } }
             }
         }
     }

@@ -58,7 +58,7 @@ fn card(content_type: &ContentType, standings: &Standings, links: Markup) -> Mar
                     span.badge.info { "Entity" }
                 }
                 span.status { (standings.summary(&ItemId::Schema(content_type.slug.clone()))) }
-                (links)
+                span.row { (links) }
             }
             @if let Some(description) = &content_type.description {
                 p.inset.quiet { (text::inline(description)) }

@@ -92,7 +92,7 @@ impl Engine {
             collections.retain(|collection| is_wanted(&collection.content_type.slug));
             let (named, others): (Vec<_>, Vec<_>) = overview
                 .unindexed()
-                .partition(|entry| typed.names(site, entry));
+                .partition(|entry| typed.starts_words_of(&[&site.title(entry), &entry.id.key]));
 
             let mut entries = exactly(site, &collections, &words);
             entries.extend(named);

@@ -129,7 +129,7 @@ impl<'a> Listing<'a> {
 
     fn tabs(&self) -> Markup {
         html! {
-            nav.tabs aria-label="Status" {
+            nav.tabs.statuses aria-label="Status" {
                 @for (status, label, shelf) in SHELVES {
                     @let url = self.visit.here(&[("status", status), ("view", ""), ("page", "")]);
                     a href=(url) aria-current=[(shelf == self.shelf).then_some("page")] { (label) }

@@ -20,6 +20,8 @@ pub fn render(listing: &Listing, collection: &Collection, signer: &Signer) -> Ma
     let title = title_field(collection);
     let mut columns: Vec<&Field> = collection.content_type.fields.iter().collect();
     columns.retain(|field| fits_a_cell(field) && title.is_none_or(|title| title.id != field.id));
+    let filtered: Vec<&str> = visit.query.under("field").into_values().collect();
+    columns.sort_by_key(|field| !filtered.contains(&field.name.as_str()));
     columns.truncate(FIELD_COLUMNS);
     let title_label = title.map_or("Key".to_owned(), text::field_label);
     let headings = html! {

@@ -17,6 +17,8 @@ use crate::{Actor, Engine, Error, Result, compute};
 pub(crate) const QUERY_CHARACTERS: usize = 200;
 pub const SEARCH_DEPTH: usize = 10_000;
 
+type Answer<T> = std::result::Result<T, fluentcms_search::Error>;
+
 pub(crate) type Indexes = Cache<Sight, Arc<Mutex<Option<Index>>>>;
 
 impl Engine {
@@ -56,7 +58,7 @@ impl Engine {
         &self,
         scope: &Scope,
         site: Arc<Snapshot>,
-        ask: impl FnOnce(&Index) -> std::result::Result<T, fluentcms_search::Error> + Send + 'static,
+        ask: impl FnOnce(&Index) -> Answer<T> + Send + 'static,
     ) -> Result<T> {
         let slot = self.0.search.get_or_insert_with(&Sight::of(scope), || {
             let entries = site.collections().map(Collection::entry_count).sum();

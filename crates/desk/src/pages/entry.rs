@@ -91,7 +91,9 @@ impl EntryPage<'_> {
         let editor = format!("/edit/{}", self.id.content_type);
         let actions = html! {
             (self.button(&urls::deletion(&self.item), removal))
-            @if self.id.class() != Class::Redirect { (self.button(&urls::moving(&self.item), "Move")) }
+            @if self.id.class() != Class::Redirect {
+                (self.button(&urls::moving(&self.item), "Move"))
+            }
             @if self.id.is_content() && !settings.singleton {
                 (self.button(&urls::with(&editor, &[("copy", &self.id.key)]), "Duplicate"))
             }

@@ -69,7 +69,9 @@ pub async fn show(visit: Visit) -> PageResult {
     }
     let body = html! {
         form.list-controls role="search" {
-            @if let Some(set) = visit.query.get("set") { input type="hidden" name="set" value=(set); }
+            @if let Some(set) = visit.query.get("set") {
+                input type="hidden" name="set" value=(set);
+            }
             input type="search" name="q" value=(visit.query.raw("q")) aria-label="Search"
                 dir="auto" maxlength="200" autofocus;
             button { "Search" }
@@ -126,7 +128,7 @@ impl<'a> Search<'a> {
             } @else if has_more && self.visit.query.has("dialog") {
                 a.result href=(self.visit.here(&[("dialog", "")])) { "See more results" }
             } @else if has_more {
-                p.quiet { "These are the best " (self.limit) " of each kind. Add words for others." }
+                p.quiet { "These are the best " (self.limit) " of a kind. Add words for others." }
             }
         })
     }

@@ -27,8 +27,7 @@ pub async fn list(visit: Visit) -> PageResult {
                 (card(&collection.content_type, &standings, links(&visit, collection)))
             } @else if let Some(content_type) = current.version.schema() {
                 @let set = current.deleted_in.as_ref().or(current.proposed_in.as_ref());
-                @let link = html! { @if let Some(set) = set { a href=(urls::set(set)) { "See its set" } } };
-                (card(content_type, &standings, link))
+                (card(content_type, &standings, link_to_set(set)))
             }
         }
     };
@@ -47,6 +46,10 @@ fn links(visit: &Visit, collection: &Collection) -> Markup {
         a href=(in_set(visit, &urls::deletion(&item))) { "Delete" }
         a href=(in_set(visit, &urls::editor(&item, ""))) { "Edit" }
     }
+}
+
+fn link_to_set(id: Option<&String>) -> Markup {
+    html! { @if let Some(id) = id { a href=(urls::set(id)) { "See its set" } } }
 }
 
 fn card(content_type: &ContentType, standings: &Standings, links: Markup) -> Markup {

@@ -76,7 +76,8 @@ impl Db {
         self.select(rest, &[change_set_id.into()]).await
     }
 
-    /// Those that went live with this revision or a later one, each with its revision, oldest first.
+    /// Those that went live with this revision or a later one, each with its revision, oldest
+    /// first.
     pub async fn noted_operations_since(
         &mut self,
         revision: i64,

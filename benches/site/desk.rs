@@ -40,7 +40,7 @@ pub fn measure(name: &str, database: Database) {
         desk.save()
     });
     desk.leave_sets_waiting();
-    desk.time("  with sets waiting", LIST, "Added by writer", || {});
+    desk.time("  with sets waiting", LIST, "Added by", || {});
     desk.time("  and just after a save", LIST, "by you", || desk.save());
     desk.time_the_rest();
 }

@@ -81,13 +81,15 @@ for (const [name, screen] of Object.entries(SCREENS)) {
     assert.deepEqual(await accessibilityFaults(page), []);
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
 
-    await content.getByText("cooler water").click();
+    const press = (target) => (screen.hasTouch ? target.tap() : target.click());
+    await press(content.getByText("cooler water"));
     await content.getByText("**cooler water**").waitFor();
-    await content.getByText("our guide").click();
+    await press(content.getByText("our guide"));
     await element.getByRole("group").getByText("Steeping").waitFor();
     await screenshot(page, `markdown-${name}-link`);
     assert.deepEqual(await accessibilityFaults(page), []);
-    await content.locator(".row").last().locator(".cell").nth(1).click();
+    await press(content.locator(".row").last().locator(".cell").nth(1));
+    await element.getByRole("button", { name: "Add row" }).waitFor();
     await page.keyboard.type("95");
     assert.equal(await text(), ARTICLE.replace("| Assam |  |", "| Assam | 95 |"));
     await screenshot(page, `markdown-${name}-table`);
@@ -100,7 +102,7 @@ for (const [name, screen] of Object.entries(SCREENS)) {
       "Missing picture: gone.png",
       "Picture from example.org: A cat",
     ]);
-    await content.locator(".broken").first().click();
+    await press(content.locator(".broken").first());
     await element.getByText("There is no entry “product/gone”.").waitFor();
     await screenshot(page, `markdown-${name}-broken`);
   });

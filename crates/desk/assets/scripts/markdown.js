@@ -52,6 +52,8 @@ const sight = new IntersectionObserver(
 
 /** Long enough for a row to be moved, or a form to be replaced. */
 const REST_AFTER_MS = 2000;
+/** Characters of a text that markdown.css keeps from being laid out in its text box. */
+const VERY_LONG = 50_000;
 const MIRRORED = ["aria-required", "aria-invalid", "aria-describedby"];
 
 export class MarkdownEditor extends HTMLElement {
@@ -94,6 +96,9 @@ export class MarkdownEditor extends HTMLElement {
       Reflect.deleteProperty(this, name);
       Reflect.set(this, name, value);
     }
+    // With `dir="auto"`, Chromium takes time in the square of the lines to set the value.
+    this.#box?.removeAttribute("dir");
+    this.classList.toggle("very-long", (this.#box?.textLength ?? 0) > VERY_LONG);
     load();
     if (this.#editor || this.#givenPlace) this.mount();
     else sight.observe(this);
@@ -144,8 +149,6 @@ export class MarkdownEditor extends HTMLElement {
       return;
     }
     sight.unobserve(this);
-    // With `dir="auto"`, Chromium takes time in the square of the lines to set the value.
-    box.removeAttribute("dir");
     const place = this.#givenPlace;
     this.#givenPlace = undefined;
     const wasTypingInBox = document.activeElement === box;

@@ -81,6 +81,8 @@ export class Editor {
   }
 
   label(attributes: Record<string, string>) {
+    const isSet = ([name, value]: string[]) => this.view?.contentDOM.getAttribute(name) === value;
+    if (Object.entries(attributes).every(isSet)) return;
     this.view?.dispatch({ effects: labelling.reconfigure(EditorView.contentAttributes.of(attributes)) });
   }
 

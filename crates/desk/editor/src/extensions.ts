@@ -31,6 +31,15 @@ const SEARCH_WORDS = {
   close: "Close",
 };
 
+/** The form's buttons are fixed to the bottom of the window, and the toolbar to its top. */
+const BAR_HEIGHT = 110;
+const TOOLBAR_HEIGHT = 48;
+
+function tooltipSpace() {
+  const { clientWidth, clientHeight } = document.documentElement;
+  return { left: 4, right: clientWidth - 4, top: TOOLBAR_HEIGHT, bottom: clientHeight - BAR_HEIGHT };
+}
+
 const keys = keymap.of([
   ...typingKeys,
   ...toolKeys,
@@ -55,7 +64,7 @@ export function newState(text: string, site: Desk) {
     uploads,
     followDescriptions,
     hints,
-    tooltips({ position: "absolute" }),
+    tooltips({ position: "absolute", tooltipSpace }),
     pasting,
     keys,
     typedText,
@@ -63,8 +72,7 @@ export function newState(text: string, site: Desk) {
     labelling.of([]),
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ spellcheck: "true", autocorrect: "on", autocapitalize: "sentences" }),
-    // The page may have a bar of buttons fixed to the bottom of the window.
-    EditorView.scrollMargins.of(() => ({ bottom: 150 })),
+    EditorView.cursorScrollMargin.of({ x: 5, y: BAR_HEIGHT + 30 }),
   ];
   return EditorState.create({ doc: text, extensions });
 }

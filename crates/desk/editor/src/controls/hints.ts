@@ -25,6 +25,8 @@ interface Hint {
 
 /** Further down a table, its card follows the cursor, so that it stays on the screen. */
 const NEAR_ROWS = 8;
+/** In pixels of height. */
+const LARGE_PICTURE = 120;
 
 function findingHint(state: EditorState, placed: PlacedFinding): Hint {
   const { message, blocks } = placed.finding;
@@ -63,7 +65,7 @@ function referenceHint(state: EditorState): Hint | undefined {
   const target = link.name ? about(state, link.name) : elsewhere(link.address);
   if (picture) {
     const actions = { "Alt text": editAltText, Replace: pickPicture, Remove: removeSelection };
-    return { position: link.from, ...target, actions, isAbove: true };
+    return { position: link.from, ...target, actions };
   }
   const edit = link.name?.startsWith("entry:") ? pickEntry : editWebLink;
   return { position: link.label.from, ...target, actions: { Change: edit, Unlink: (view) => removeLink(view, link) } };
@@ -93,19 +95,28 @@ function hintsAtCursor(state: EditorState) {
 function draw(view: EditorView, { text, tone, address, actions }: Hint) {
   const row = element("div", { class: `hint ${tone ?? ""}` });
   if (text) row.append(element("span", { dir: "auto" }, revealed(text)));
+  const buttons = row.appendChild(element("div", { class: "actions" }));
   if (address) {
     const open = element("a", { href: address, target: "_blank", rel: "noopener noreferrer" }, "Open");
     open.addEventListener("mousedown", (event) => event.preventDefault());
-    row.append(open);
+    buttons.append(open);
   }
   for (const [label, act] of Object.entries(actions)) {
     const run = () => {
       view.focus();
       act(view);
     };
-    row.append(quietButton(label, run));
+    buttons.append(quietButton(label, run));
   }
   return row;
+}
+
+/** A large picture has its card on it, where that hides no text. */
+function anchor(view: EditorView, position: number) {
+  const box = view.coordsAtPos(position) ?? view.dom.getBoundingClientRect();
+  if (box.bottom - box.top < LARGE_PICTURE) return box;
+  const top = Math.min(Math.max(box.top, LARGE_PICTURE / 2), box.bottom);
+  return { left: box.left + 6, right: box.right, top, bottom: top };
 }
 
 function card(hints: Hint[]): Tooltip | null {
@@ -114,9 +125,9 @@ function card(hints: Hint[]): Tooltip | null {
     const rows = hints.map((hint) => draw(view, hint));
     const dom = element("div", { class: "hints", role: "group", "aria-label": "At the cursor" }, ...rows);
     dom.addEventListener("keydown", (event) => event.key === "Escape" && view.focus());
-    return { dom, offset: { x: 0, y: 6 } };
+    return { dom, offset: { x: 0, y: 6 }, getCoords: (position: number) => anchor(view, position) };
   };
-  return { pos: hints[0].position, above: hints[0].isAbove, create };
+  return { pos: hints[0].position, above: hints[0].isAbove, clip: false, create };
 }
 
 const dismiss = StateEffect.define();

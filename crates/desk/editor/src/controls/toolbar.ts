@@ -1,6 +1,6 @@
 // The toolbar. It is one stop for Tab, and the arrow keys move along it.
 
-import { type EditorView, type Panel, showPanel } from "@codemirror/view";
+import { type EditorView, type Panel, repositionTooltips, showPanel } from "@codemirror/view";
 import { setHeading } from "../commands/blocks.js";
 import { element, quietButton, setAttribute } from "../dom.js";
 import { prefixAt } from "../markdown/prefix.js";
@@ -83,7 +83,10 @@ class Toolbar implements Panel {
   }
 
   private moreButton() {
-    const toggle = () => button.setAttribute("aria-expanded", String(this.dom.classList.toggle("expanded")));
+    const toggle = () => {
+      button.setAttribute("aria-expanded", String(this.dom.classList.toggle("expanded")));
+      repositionTooltips(this.view);
+    };
     const attributes = { class: "more", tabindex: "-1", title: "More tools", "aria-label": "More tools" };
     const button = quietButton(icon("more"), toggle, { ...attributes, "aria-expanded": "false" });
     return button;

@@ -60,8 +60,9 @@ class Preview {
 const plugin = ViewPlugin.fromClass(Preview, {
   decorations: ({ marks }) => marks,
   eventObservers: {
-    mousedown(event) {
-      if (event.button === 0 && !event.defaultPrevented) this.press();
+    // After a tap the browser places the cursor, and an update before it reports that would put the cursor back.
+    pointerdown({ button, pointerType }) {
+      if (button === 0 && pointerType === "mouse") this.press();
     },
   },
   provide: (self) => [

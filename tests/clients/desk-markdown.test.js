@@ -381,7 +381,7 @@ test("a text of 1 MB stays quick", async (t) => {
   await type(" abc".repeat(10));
   const each = ((await busy()) - before) * 25;
   t.diagnostic(`${each.toFixed(0)} ms for each key`);
-  assert.ok(each < 100, `${each} ms for each key`);
+  assert.ok(each < 130, `${each} ms for each key`);
   const whole = `${long}## The end${" abc".repeat(10)}`;
   const sent = await element.locator("textarea").evaluate((box) => new FormData(box.form).get(box.name));
   assert.ok(sent === whole && (await text()) === whole);

@@ -205,6 +205,7 @@ fn a_body_of_no_stated_length_has_the_same_limits() {
     let send = |path: &str, content_type: &str, megabytes: usize| {
         let headers = [content_type, SAME_ORIGIN, &cookie, CHUNKED];
         let mut post = Post::start(site.server(), path, &headers);
+        post.send_chunk(b"--part\r\nContent-Disposition: form-data; name=\"then\"\r\n\r\nkeep\r\n");
         post.send_chunk(b"--part\r\nContent-Disposition: form-data; name=\"file\"; ");
         post.send_chunk(b"filename=\"letters\"\r\n\r\n");
         for _ in 0..megabytes {

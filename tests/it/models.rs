@@ -72,6 +72,24 @@ fn model_calls(site: &Site) -> Value {
     site.cli(&["audit", "model-calls"])["items"].take()
 }
 
+#[test]
+fn trying_a_judged_rule_at_the_desk_says_whether_the_model_ruled() {
+    let site = Site::from(Database::sqlite());
+    seed(&site);
+    let author = site.visitor("author");
+    let down = StandIn::start(|_, _| Answer::new(400, json!({})));
+    let fair = StandIn::start(|request, _| fair_judge(request));
+    for (provider, told) in [
+        (down, "The model did not rule on all of its examples"),
+        (fair, "The model ruled on its 2 examples"),
+    ] {
+        let server = serve(&site, "anthropic/m", &provider);
+        let tab = author.at(&server);
+        let report = tab.open("/rule-editor?key=tone").press("try");
+        crate::desk_website::assert_reads(&report.text().unwrap(), &[told]);
+    }
+}
+
 fn a_judge_rules_through_either_api_and_is_recorded(site: &Site) {
     seed(site);
     let key = site.issue_key("writer", &[]);

@@ -105,6 +105,9 @@ test("two reviewers who edit one field inside a set meet in a conflict, and keep
 
   await page.reload();
   assert.deepEqual(await choose("Take theirs"), ["Mine", "Theirs"]);
+  await field("Title").fill("Both");
+  await send("Save to the set");
+  assert.deepEqual(await choose("Take theirs"), ["Both", "Theirs"]);
   await send("Save to the set");
   await approve();
   const seo = { summary: "Their summary", keywords: "my, words" };

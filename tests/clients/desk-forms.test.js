@@ -176,8 +176,8 @@ test("a duplicate starts from its original, under a key of its own", async (t) =
   await page.goto("/edit/page?copy=home");
   await send("Publish");
   const key = new URL(page.url()).searchParams.get("key");
-  assert.notEqual(key, "home");
-  assert.deepEqual(await site.delivered(`page/${key}`), await site.delivered("page/home"));
+  const home = await site.delivered("page/home");
+  assert.deepEqual(await site.delivered(`page/${key}`), { ...home, title: `${home.title} (copy)` });
 });
 
 test("a rule is written with a form, backtested, published and then enforced", async (t) => {

@@ -87,13 +87,31 @@ test("a save whose answer is lost can be repeated, and makes one entry", async (
     await route.fetch({ maxRedirects: 0, headers: { ...route.request().headers(), origin: site.url } });
     await route.abort();
   };
-  await page.route("**/edit/page", loseAnswer);
+  await page.route("**/edit/page*", loseAnswer);
   await send("Save");
   await told("The server did not answer");
-  await page.unroute("**/edit/page");
+  await page.unroute("**/edit/page*");
+  await field("Title").fill("Opening hours");
   await send("Save");
   assert.equal(await notice(), "Saved to your draft.");
   assert.match(await page.locator("[data-drafts]").innerText(), /1 change/);
+  assert.equal(await page.locator("h1").textContent(), "Opening hours");
+});
+
+test("an old copy in one browser does not replace newer typing in another", async (t) => {
+  const { page, field, told, holds, colleague } = await openForm(t);
+  await page.route("**/autosave*", (route) => route.abort());
+  await field("Name").fill("Old words");
+  await told("kept in this browser");
+  await page.goto("/");
+  const elsewhere = await colleague("writer");
+  await elsewhere.page.goto(FORM);
+  await elsewhere.field("Name").fill("Newer words");
+  await elsewhere.page.locator(".kept", { hasText: "Your typing is kept" }).waitFor();
+  await page.unroute("**/autosave*");
+  await page.goto(FORM);
+  await until(() => page.evaluate(() => localStorage.length === 0));
+  await holds("Name", "Newer words");
 });
 
 test("what is typed while a save is on its way stays, and is saved next", async (t) => {
@@ -126,5 +144,27 @@ test("a half-written type, rule and setting are kept too", async (t) => {
     await field(label).fill("Unfinis");
     await page.reload();
     await holds(label, "Unfinis");
+  }
+});
+
+test("two new entries are kept apart, even one that was left while the server was away", async (t) => {
+  const { page, field, told, holds } = await openForm(t);
+  await page.goto("/edit/page");
+  await field("Title").fill("The first");
+  await page.reload();
+  await holds("Title", "The first");
+
+  await page.goto("/edit/page");
+  await page.context().setOffline(true);
+  await field("Title").fill("The second");
+  await told("kept in this browser");
+  await page.goto("about:blank");
+  await page.context().setOffline(false);
+  await page.goto("/");
+  await until(() => page.evaluate(() => localStorage.length === 0));
+  for (const title of ["The first", "The second"]) {
+    await page.goto("/edit/page");
+    await page.getByRole("link", { name: title }).click();
+    await holds("Title", title);
   }
 });

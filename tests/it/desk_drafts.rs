@@ -62,6 +62,8 @@ fn only_a_reviewer_who_wrote_all_of_it_publishes_in_one_step(site: &Site) {
     let inside = admin.open(&format!("{FORM}&set={}", set.id));
     saved(site, inside.fill("Title", "Unseen").press("keep"));
     saved(site, form.press("publish"));
+    assert_eq!(set.state(), "open");
+    saved(site, reviewer.open(FORM).press("publish"));
     assert_eq!(
         [set.state(), live_title(site)],
         ["awaiting_review", "Belts"]
@@ -114,7 +116,7 @@ fn a_form_whose_draft_has_been_submitted_starts_another(site: &Site) {
     saved(site, author.open(FORM).press("submit"));
     let clash = form.fill("Title", "Two").refused("keep");
     assert_reads(&clash.page, &["Keep mineTwo", "Take theirsBelts"]);
-    let second = saved(site, clash.choose("mine").press("keep"));
+    let second = saved(site, clash.keep_mine().press("keep"));
     assert_ne!(second.id, first.id);
 }
 
@@ -122,7 +124,7 @@ fn the_draft_and_what_was_typed_are_in_a_backup(site: &Site) {
     seed(site);
     let author = site.visitor("author");
     saved(site, author.open(FORM).fill("Title", "Saved").press("keep"));
-    let unsaved = author.open("/edit/category").fill("Title", "Typed");
+    let unsaved = author.open("/edit/category?new=1").fill("Title", "Typed");
     assert_eq!(unsaved.autosave(), 204);
     site.cli(&["backup", "site.zip"]);
 
@@ -131,10 +133,41 @@ fn the_draft_and_what_was_typed_are_in_a_backup(site: &Site) {
     let server = Server::start(&mut copy.command(&["serve"]));
     let author = author.at(&server);
     assert_eq!(author.open(FORM).text("Title"), "Saved");
-    assert_eq!(author.open("/edit/category").text("Title"), "Typed");
+    assert_eq!(author.open("/edit/category?new=1").text("Title"), "Typed");
+}
+
+fn publish_stops_at_a_draft_that_has_changed_or_gone_since_the_form_was_loaded(site: &Site) {
+    seed(site);
+    let reviewer = site.visitor("reviewer");
+    let save = |title: &str| reviewer.open(FORM).fill("Title", title).press("keep");
+    let set = saved(site, save("One"));
+    let other = reviewer.open("/edit/category").fill("Title", "Hats");
+    save("Half a thought");
+    saved(site, other.press("publish"));
+    assert_eq!(set.state(), "open");
+
+    let form = reviewer.open(FORM);
+    reviewer.post(&format!("/sets/{}", set.id), &[("action", "discard")]);
+    let again = form.refused("publish");
+    assert_reads(&again.page, &["draft has been submitted, discarded"]);
+    assert_eq!(again.text("Title"), "Belts");
+}
+
+fn notes_for_the_reviewer_add_up_and_never_fail_a_save(site: &Site) {
+    seed(site);
+    let author = site.visitor("author");
+    let save = |note: &str| {
+        let form = author.open(FORM).fill("Title", &note[..4]);
+        saved(site, form.with("rationale", note).press("keep"))
+    };
+    save("Legal asked");
+    assert_eq!(save("A typo").read()["rationale"], "Legal asked · A typo");
+    save(&"long".repeat(1_100));
 }
 
 on_both_databases!(
+    publish_stops_at_a_draft_that_has_changed_or_gone_since_the_form_was_loaded,
+    notes_for_the_reviewer_add_up_and_never_fail_a_save,
     publishing_in_one_step_takes_the_same_checks_and_leaves_the_same_audit,
     only_a_reviewer_who_wrote_all_of_it_publishes_in_one_step,
     a_draft_that_is_handed_over_keeps_its_earlier_writer_as_an_author,

@@ -63,11 +63,11 @@ fn an_answer_holds_only_for_the_value_that_was_shown(site: &Site) {
     let author = site.visitor("author");
     let form = author.open(FORM).fill("Title", "Mine");
     site.seed(|set| set.edit("note", "tea", json!({"title": "First"})));
-    let answered = form.refused("keep").choose("mine");
+    let answered = form.refused("keep").keep_mine();
     site.seed(|set| set.edit("note", "tea", json!({"title": "Second"})));
     let again = answered.refused("keep");
     assert_reads(&again.page, &["Take theirsSecond"]);
-    site.publish(saved(site, again.choose("mine").press("keep")).submit());
+    site.publish(saved(site, again.keep_mine().press("keep")).submit());
     assert_eq!(site.stored("note", "tea")["values"]["title"], "Mine");
 }
 
@@ -114,14 +114,142 @@ fn a_person_has_a_hundred_unsaved_forms_at_most(site: &Site) {
     seed_note(site, json!({"title": "Tea"}));
     let author = site.visitor("author");
     let keep = |number: usize| {
-        let form = author.open(&format!("/edit/note?copy={number}"));
+        let form = author.open(&format!("/edit/note?new={number}"));
         form.fill("Title", "Typed").autosave()
     };
     assert!((0..100).all(|number| keep(number) == 204));
     assert_eq!([keep(100), keep(0)], [422, 204]);
 }
 
+fn a_fact_and_its_record_are_chosen_together(site: &Site) {
+    site.seed(|set| {
+        let fields = json!([{"name": "price", "type": "number"}]);
+        set.create_type("tea", json!({"entity": true, "fields": fields}));
+        set.create("tea", "assam", json!({"price": 5}))
+    });
+    let reviewer = site.visitor("reviewer");
+    let form = reviewer
+        .open("/edit/tea?key=assam")
+        .fill("Source", "Phoned: 5");
+    site.seed(|set| set.edit("tea", "assam", json!({"price": 99})));
+    let clash = form.refused("publish");
+    assert_reads(&clash.page, &["Keep minePrice5", "Take theirsPrice99"]);
+    clash.keep_mine().press("publish");
+    let entry = site.stored("tea", "assam");
+    assert_eq!(entry["values"]["price"], 5);
+    assert_eq!(entry["facts"]["price"]["source"], "Phoned: 5");
+}
+
+fn a_nested_default_is_saved_only_as_the_form_shows_it(site: &Site) {
+    let robots = json!([{"name": "robots", "type": "text", "default": "index"},
+                        {"name": "teaser", "type": "text"}]);
+    let quote = json!({"name": "quote",
+                       "fields": [{"name": "tone", "type": "text", "default": "loud"}]});
+    let fields = json!([
+        {"name": "seo", "type": "object", "settings": {"fields": robots}},
+        {"name": "sections", "type": "blocks", "settings": {"blocks": [quote]}},
+    ]);
+    site.seed(|set| set.create_type("note", json!({"fields": fields})));
+    let reviewer = site.visitor("reviewer");
+    let form = reviewer.open("/edit/note").add_row();
+    assert_eq!([form.text("Robots"), form.text("Tone")], ["index", "loud"]);
+    let form = form.fill("Robots", "").fill("Teaser", "Leaves");
+    form.press("publish");
+    let expected = json!({"seo": {"teaser": "Leaves"},
+                          "sections": [{"_block": "quote", "tone": "loud"}]});
+    assert_eq!(site.stored("note", "note")["values"], expected);
+}
+
+fn the_longest_key_is_autosaved_and_published(site: &Site) {
+    seed_note(site, json!({"title": "Tea"}));
+    let key: String = ('\u{20000}'..).step_by(97).take(200).collect();
+    site.seed(|set| set.create("note", &key, json!({"title": "Tea"})));
+    let reviewer = site.visitor("reviewer");
+    let form = reviewer
+        .open(&format!("/edit/note?key={key}"))
+        .fill("Title", "Cha");
+    assert_eq!(form.autosave(), 204);
+    form.press("publish");
+    assert_eq!(site.stored("note", &key)["values"]["title"], "Cha");
+}
+
+fn a_drafts_entry_that_is_unpublished_meanwhile_is_saved_anew(site: &Site) {
+    seed_note(site, json!({"title": "Tea", "body": "Leaves"}));
+    let reviewer = site.visitor("reviewer");
+    reviewer.open(FORM).fill("Title", "Mine").press("keep");
+    site.seed(|set| set.delete("note", "tea", 1));
+    let form = reviewer.open(FORM);
+    assert_reads(&form.page, &["Saving creates it again"]);
+    form.press("publish");
+    let expected = json!({"title": "Mine", "body": "Leaves"});
+    assert_eq!(site.stored("note", "tea")["values"], expected);
+}
+
+fn a_form_says_when_another_set_or_entry_stands_in_its_way(site: &Site) {
+    seed_note(site, json!({"title": "Tea"}));
+    let author = site.visitor("author");
+    author
+        .open("/edit/note")
+        .fill("Title", "Hours")
+        .press("keep");
+    site.seed(|set| set.create("note", "hours", json!({"title": "Theirs"})));
+    let rival = author.page("/edit/note?key=hours");
+    assert_reads(&rival, &["Another entry has been published under this key"]);
+
+    site.open().revise_type("note", 1, category());
+    let chained = author.page("/type-editor?slug=note");
+    assert_reads(&chained, &["This is the type as another set proposes it"]);
+}
+
+fn a_retype_under_an_open_form_erases_nothing_unannounced(site: &Site) {
+    seed_note(site, json!({"title": "A dozen"}));
+    let author = site.visitor("author");
+    let form = author.open(FORM).fill("Body", "Leaves");
+    let retype = author.open("/type-editor?slug=note");
+    retype.fill("Type", "number").press("keep");
+    assert_reads(&form.refused("keep").page, &["It holds A dozen, which"]);
+}
+
+fn a_form_follows_a_move_in_its_draft_and_no_new_entry_takes_the_old_key(site: &Site) {
+    seed_note(site, json!({"title": "Tea"}));
+    let reviewer = site.visitor("reviewer");
+    let form = reviewer.open(FORM).fill("Body", "Leaves");
+    let fields = [("new_key", "cha"), ("then", "keep")];
+    reviewer.post("/move?item=entries/note/tea", &fields);
+    saved(site, form.press("keep"));
+    let second = reviewer.open("/edit/note").fill("Title", "Tea");
+    let location = "/edit/note?key=tea-2&done=published";
+    assert_eq!(second.press("publish").headers()["location"], location);
+    assert_eq!(site.stored("note", "cha")["values"]["body"], "Leaves");
+}
+
+fn typing_can_be_read_or_saved_when_its_draft_or_set_is_out_of_reach(site: &Site) {
+    seed_note(site, json!({"title": "Tea"}));
+    let author = site.visitor("author");
+    let new_type = author.open("/type-editor").fill("Name of the type", "Memo");
+    new_type.press("keep");
+    author
+        .open("/edit/memo?new=1")
+        .fill("Title", "Typed")
+        .autosave();
+    author.post("/draft", &[("action", "switch"), ("to", "")]);
+    let page = author.get("/edit/memo?new=1").text().unwrap();
+    assert_reads(&page, &["This is what it held.Typed"]);
+
+    let published = site.change(|set| set.edit("note", "tea", json!({"body": "Leaves"})));
+    let page = author.page(&format!("{FORM}&set={}", published.id));
+    assert!(page.contains(&format!(r#"formaction="{FORM}">Save to my draft"#)));
+}
+
 on_both_databases!(
+    a_retype_under_an_open_form_erases_nothing_unannounced,
+    a_form_follows_a_move_in_its_draft_and_no_new_entry_takes_the_old_key,
+    typing_can_be_read_or_saved_when_its_draft_or_set_is_out_of_reach,
+    a_fact_and_its_record_are_chosen_together,
+    a_nested_default_is_saved_only_as_the_form_shows_it,
+    the_longest_key_is_autosaved_and_published,
+    a_drafts_entry_that_is_unpublished_meanwhile_is_saved_anew,
+    a_form_says_when_another_set_or_entry_stands_in_its_way,
     an_edit_changes_only_the_bytes_that_were_edited,
     of_two_who_save_one_field_at_once_only_one_is_saved,
     an_answer_holds_only_for_the_value_that_was_shown,

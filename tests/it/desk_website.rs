@@ -117,7 +117,7 @@ fn a_stale_settings_form_undoes_nothing_and_a_clash_is_shown_first(site: &Site) 
         &clash.page,
         &["Keep mine/a/{key}", "Take theirs/news/{key}"],
     );
-    let set = saved(site, clash.choose("mine").press("keep"));
+    let set = saved(site, clash.keep_mine().press("keep"));
     let page = author.page(&path(&set));
     assert_reads(
         &page,
@@ -144,7 +144,7 @@ fn a_reviewer_lets_a_contested_setting_stand(site: &Site) {
         &form.page,
         &["Keep mine/ours/{key}", "Take theirs/theirs/{key}"],
     );
-    saved(site, form.choose("mine").press("keep"));
+    saved(site, form.keep_mine().press("keep"));
     assert_eq!(set.checks().0, "awaiting_review");
     assert_eq!(reviewer.publish(&set), 303);
     assert_eq!(article_settings(site)["url"], "/ours/{key}");
@@ -202,7 +202,7 @@ fn a_component_is_one_change_and_a_stale_form_does_not_replace_it(site: &Site) {
     site.publish(saved(site, rename("teaser")).submit());
     let clash = stale.fill("Name", "blurb").refused("keep");
     assert_reads(&clash.page, &["Keep mineblurb", "Take theirsteaser"]);
-    let set = saved(site, clash.choose("mine").press("keep"));
+    let set = saved(site, clash.keep_mine().press("keep"));
     assert_reads(&reviewer.page(&path(&set)), &["Renames teaser to blurb"]);
 }
 

@@ -69,10 +69,23 @@ impl<'a> Form<'a> {
         self
     }
 
-    /// Answers every conflict with `mine` or `theirs`.
-    pub fn choose(mut self, answer: &str) -> Self {
+    /// Presses the first button that adds a row.
+    pub fn add_row(&self) -> Self {
+        let (edit, _) = captures(&self.page, r#"value="(add [^"]*)"()"#).remove(0);
+        let response = self.send_to(&self.action, &[("edit", &edit)]);
+        Self::on(self.visitor, response.text().unwrap())
+    }
+
+    /// Sets an input that has no label of its own.
+    pub fn with(mut self, name: &str, text: &str) -> Self {
+        self.fields.insert(name.to_owned(), text.to_owned());
+        self
+    }
+
+    /// Answers every conflict.
+    pub fn keep_mine(mut self) -> Self {
         for (name, _) in captures(&self.page, r#"name="(clash-[^"]*)"()"#) {
-            self.fields.insert(name, answer.to_owned());
+            self.fields.insert(name, "mine".to_owned());
         }
         self
     }

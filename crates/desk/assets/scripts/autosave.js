@@ -20,6 +20,11 @@ class Keeper {
   isSending = false;
   isPaused = false;
   timer = 0;
+  /**
+   * Set while a save is unanswered, for the case that it has arrived.
+   * @type {(() => Promise<void>) | undefined}
+   */
+  whenFoundSaved;
 
   /** @param {HTMLFormElement} form */
   constructor(form) {
@@ -36,7 +41,10 @@ class Keeper {
   keepInBrowser() {
     if (this.kept === this.revision) return true;
     try {
-      localStorage.setItem(keyOf(this.form), textsOf(this.form).toString());
+      localStorage.setItem(
+        keyOf(this.form),
+        JSON.stringify({ url: urlOf(this.form), at: Date.now(), texts: String(textsOf(this.form)) }),
+      );
       return true;
     } catch {
       return false;
@@ -73,8 +81,11 @@ class Keeper {
     try {
       const response = await post(this.form, textsOf(this.form));
       if (response.status !== 410) return response.ok ? "" : "The server could not keep this.";
+      const catchUp = this.whenFoundSaved;
+      this.whenFoundSaved = undefined;
+      await catchUp?.();
       if (this.isPaused || keepers.get(this.form) !== this) return "";
-      // This page was saved though it never heard so, and goes on under another name.
+      // This page has been ended without hearing so, and goes on under another name.
       const pageId = inputNamed(this.form, "page_id");
       if (pageId) pageId.value = crypto.getRandomValues(new Uint32Array(2)).join("-");
       this.revision += 1;
@@ -102,16 +113,22 @@ function keyOf(form) {
 
 /** @param {HTMLFormElement} form */
 function urlOf(form) {
-  return `${form.dataset.editor}&${new URLSearchParams({ title: form.dataset.title ?? "" })}`;
+  // New entries all have one title, and are told apart by their first words.
+  const first = form.action.includes("new=") ? form.querySelector("[data-gist]") : null;
+  const words = /** @type {HTMLInputElement | null} */ (first)?.value.slice(0, 80);
+  const title = [form.dataset.title, words].filter(Boolean).join(" · ");
+  return `${form.dataset.editor}&${new URLSearchParams({ title })}`;
 }
 
 /**
  * @param {HTMLFormElement} form
  * @param {URLSearchParams} body
+ * @param {number} [typedAt] For a copy that was held back.
  */
-async function post(form, body) {
+async function post(form, body, typedAt) {
+  const url = typedAt ? `${urlOf(form)}&age=${Date.now() - typedAt}` : urlOf(form);
   const signal = AbortSignal.timeout(30_000);
-  return (await request(urlOf(form), { method: "POST", body, signal })).response;
+  return (await request(url, { method: "POST", body, signal })).response;
 }
 
 /** @param {HTMLFormElement} form */
@@ -137,14 +154,14 @@ export function stopKeeping(form) {
  * @param {string} copy
  */
 async function recover(form, copy) {
-  const body = new URLSearchParams(copy);
+  const { at, texts } = JSON.parse(copy);
+  const body = new URLSearchParams(texts);
   form.inert = true;
   try {
-    const { status, ok } = await post(form, body);
-    if (status !== 410) {
-      const { page } = await requestPage(form.action, ok ? {} : { method: "POST", body });
-      redraw(form, page);
-    }
+    // With 410, the server has something newer.
+    const { status, ok } = await post(form, body, at);
+    const { page } = await requestPage(form.action, ok || status === 410 ? {} : { method: "POST", body });
+    redraw(form, page);
     localStorage.removeItem(keyOf(form));
   } catch (error) {
     if (!(error instanceof Unanswered)) throw error;
@@ -153,15 +170,35 @@ async function recover(form, copy) {
   form.inert = false;
 }
 
+/** Hands in the copies of other forms, which may never be opened again. Another person's are refused. */
+async function sendLeftovers() {
+  const own = document.querySelector("form[data-editor]");
+  for (const [key, copy] of Object.entries(localStorage)) {
+    if (!key.startsWith("typed ") || (own instanceof HTMLFormElement && key === keyOf(own))) continue;
+    const { url, at, texts } = JSON.parse(copy);
+    const options = { method: "POST", body: new URLSearchParams(texts) };
+    const answer = await request(`${url}&age=${Date.now() - at}`, options).catch(() => undefined);
+    const isSettled = answer?.response.ok || answer?.response.status === 410;
+    if (isSettled && localStorage.getItem(key) === copy) localStorage.removeItem(key);
+  }
+}
+
 onFormShown((form, arrival) => {
   const copy = arrival === "opened" && localStorage.getItem(keyOf(form));
   if (copy) {
     recover(form, copy);
-  } else if ("changed" in form.dataset) {
+  } else if (arrival === "redrawn" && "changed" in form.dataset) {
     keeperOf(form).changed();
   }
 });
-onTyping((form) => keeperOf(form).changed());
+onTyping((form) => {
+  // A new entry's form has an address of its own, to which a reload or Back must lead.
+  if (!form.closest("dialog") && form.action.includes("new=") && location.href !== form.action) {
+    history.replaceState(null, "", form.action);
+  }
+  keeperOf(form).changed();
+});
+sendLeftovers();
 
 addEventListener("pagehide", () => {
   for (const keeper of keepers.values()) keeper.part();

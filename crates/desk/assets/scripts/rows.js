@@ -169,6 +169,15 @@ onTyping((_, input) => {
   const own = [...details.querySelectorAll("[data-gist]")].filter(
     (other) => other.closest("[data-row] > details") === details,
   );
-  const words = own.map((other) => /** @type {HTMLInputElement} */ (other).value).find(Boolean);
-  if (words) details.querySelector(":scope > summary > .gist")?.replaceChildren(words.slice(0, 120));
+  const first = /** @type {HTMLInputElement[]} */ (own).find((other) => other.value);
+  if (first) details.querySelector(":scope > summary > .gist")?.replaceChildren(gistOf(first));
 });
+
+/**
+ * Near enough to what the server draws at the next save.
+ * @param {HTMLInputElement} input
+ */
+function gistOf(input) {
+  const start = input.value.slice(0, 400);
+  return input.closest("markdown-editor") ? start.replace(/\]\([^)]*\)|!?\[|[*_#>`~]/g, "") : start;
+}

@@ -16,28 +16,48 @@ let isLeaving = false;
  * @param {HTMLButtonElement} button
  */
 async function save(form, button) {
+  const bar = form.querySelector(".bar");
+  if (bar?.ariaBusy) return;
+  bar?.setAttribute("aria-busy", "true");
+  try {
+    // Or a new entry whose first save went unanswered would be made twice.
+    if (keeperOf(form).whenFoundSaved) await keeperOf(form).send();
+    if (!isLeaving && form.checkVisibility()) await attempt(form, button);
+  } finally {
+    if (!isLeaving) release(form);
+  }
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {HTMLButtonElement} button
+ */
+async function attempt(form, button) {
   const keeper = keeperOf(form);
-  if (keeper.isPaused) return;
   const sent = textsOf(form);
   const revision = keeper.revision;
+  const send = requestFor(form, button);
   keeper.keepInBrowser();
   keeper.isPaused = true;
-  const sending = send(form, button);
+  keeper.whenFoundSaved = undefined;
   tell(form, "Working…");
-  form.querySelector(".bar")?.setAttribute("aria-busy", "true");
   // What is sent on leaves the page, so nothing more may be typed into it.
-  form.inert = button.value === "submit" || button.value === "publish" || leavesOnSave(form);
+  form.inert = button.value === "submit" || button.value === "publish" || !("stays" in form.dataset);
   try {
-    const { response, page } = await sending;
+    const { response, page } = await send();
     const typedSince = keeper.revision !== revision && button.value !== "discard";
     if (response.redirected) showSaved(form, page, new URL(response.url), typedSince ? sent : undefined);
     else showRefusal(form, page, typedSince);
   } catch (error) {
     if (!(error instanceof Unanswered)) throw error;
     showUnanswered(form, error.message);
+    // A form acts once, so sending it again only fetches the answer.
+    keeper.whenFoundSaved = async () => {
+      const { response, page } = await send();
+      if (response.redirected) showSaved(form, page, new URL(response.url), sent);
+    };
   } finally {
     keeper.isPaused = false;
-    if (!isLeaving) release(form);
   }
 }
 
@@ -59,24 +79,21 @@ function leave(form, url) {
   location.assign(url);
 }
 
-/** @param {HTMLFormElement} form */
-function leavesOnSave(form) {
-  return !("stays" in form.dataset);
-}
-
 /**
+ * Gives the function that sends the form as it is now.
  * @param {HTMLFormElement} form
  * @param {HTMLButtonElement} button
  */
-function send(form, button) {
+function requestFor(form, button) {
   const url = button.getAttribute("formaction") ?? form.action;
-  if (form.enctype === "multipart/form-data" && url === form.action) {
-    return requestPage(url, { method: "POST", body: new FormData(form, button) });
+  if (form.enctype === "multipart/form-data" && button.value !== "discard") {
+    const body = new FormData(form, button);
+    return () => requestPage(url, { method: "POST", body });
   }
   const body = textsOf(form);
   body.set("once", inputNamed(form, "once")?.value ?? "");
   body.set(button.name, button.value);
-  return requestPage(url, { method: "POST", body, signal: AbortSignal.timeout(ANSWER_MS) });
+  return () => requestPage(url, { method: "POST", body, signal: AbortSignal.timeout(ANSWER_MS) });
 }
 
 /**
@@ -94,7 +111,10 @@ function showSaved(form, page, url, sent) {
   }
   const fresh = page.querySelector("form[data-editor]");
   if (!(fresh instanceof HTMLFormElement)) return leave(form, url);
-  const notice = page.querySelector("main > [role=status]")?.textContent ?? "";
+  // The bar says it instead, where it gives way to what is typed next.
+  const status = page.querySelector("main > .good[role=status]");
+  status?.classList.add("offscreen");
+  const notice = status?.textContent ?? "";
   if (!isInDialog) {
     url.searchParams.delete("done");
     history.replaceState(null, "", url);

@@ -30,19 +30,31 @@ pub(super) fn origins(of: &Control, earlier: &[Row], rows: &[Row]) -> Vec<Option
         }
     }
 
-    // Where as many are left on each side, a row that has kept its place and kind was edited.
+    // Where as many are left on each side, a row that has kept its place may be an edited one.
     let left_before = is_taken.iter().filter(|is_taken| !**is_taken).count();
     let left_now = origins.iter().filter(|origin| origin.is_none()).count();
     if left_before != left_now {
         return origins;
     }
     for (index, (row, old)) in rows.iter().zip(earlier).enumerate() {
-        let is_same_kind = of.row_name(&row.typed, "") == of.row_name(&old.typed, "");
-        if origins[index].is_none() && !is_taken[index] && is_same_kind {
+        if origins[index].is_none() && !is_taken[index] && is_edit_of(of, &old.typed, &row.typed) {
             origins[index] = Some(index);
         }
     }
     origins
+}
+
+/// An object must have kept its kind, and half of its filled members at least. Otherwise an edit of
+/// the old one would land in what may be another thing altogether.
+fn is_edit_of(of: &Control, old: &Typed, row: &Typed) -> bool {
+    let Typed::Members(members) = old else {
+        return true;
+    };
+    let own = members.iter().filter(|(key, _)| of.tag() != Some(key));
+    let kept = own
+        .clone()
+        .filter(|(key, member)| row.member(key) == *member);
+    of.row_name(old, "") == of.row_name(row, "") && 2 * kept.count() >= own.count()
 }
 
 fn content(row: &Typed) -> Option<String> {

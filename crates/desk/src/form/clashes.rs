@@ -7,13 +7,14 @@ use crate::fields::Fields;
 use crate::show::text;
 
 const MINE: &str = "mine";
-const THEIRS: &str = "theirs";
 
 pub struct Clash {
     label: String,
     /// The name of its buttons. It follows their value, so an answer holds only for what was seen.
     question: String,
     answer: String,
+    /// The answer that drops my value. It follows that, so later typing is not dropped with it.
+    giving_way: String,
     mine: Markup,
     /// Absent where the field is gone.
     theirs: Option<Markup>,
@@ -27,33 +28,35 @@ impl Clash {
         theirs: &Typed,
         answers: &Fields,
     ) -> Self {
-        let question = question(&place.name, theirs);
+        let question = format!("clash-{}", digest(&place.name, theirs));
         Self {
             label: place.trail.join(" › "),
             answer: answers.raw(&question).to_owned(),
             question,
+            giving_way: digest("", mine),
             mine: readable(control, mine),
             theirs: Some(readable(control, theirs)),
         }
     }
 
     pub(super) fn stray(mine: &Typed, answers: &Fields) -> Self {
-        let question = question("", mine);
+        let question = format!("clash-{}", digest("", mine));
         Self {
             label: "A field that has been removed, or given another type".to_owned(),
             answer: answers.raw(&question).to_owned(),
             question,
+            giving_way: digest("", mine),
             mine: text::block(&mine.texts().join("\n")),
             theirs: None,
         }
     }
 
     pub(super) fn takes_theirs(&self) -> bool {
-        self.answer == THEIRS
+        self.answer == self.giving_way
     }
 
     pub fn is_open(&self) -> bool {
-        self.answer != MINE && self.answer != THEIRS
+        self.answer != MINE && !self.takes_theirs()
     }
 
     fn side(&self, answer: &str, label: &str, value: &Markup) -> Markup {
@@ -70,10 +73,9 @@ impl Clash {
     }
 }
 
-fn question(name: &str, seen: &Typed) -> String {
+fn digest(name: &str, seen: &Typed) -> String {
     let seen = seen.fingerprint();
-    let digest = Fields::default().digest(&[name.as_bytes(), seen.as_bytes()]);
-    format!("clash-{digest}")
+    Fields::default().digest(&[name.as_bytes(), seen.as_bytes()])
 }
 
 pub fn render_clashes(clashes: &[Clash]) -> Markup {
@@ -88,9 +90,9 @@ pub fn render_clashes(clashes: &[Clash]) -> Markup {
                         div.versions {
                             @if let Some(theirs) = &clash.theirs {
                                 (clash.side(MINE, "Keep mine", &clash.mine))
-                                (clash.side(THEIRS, "Take theirs", theirs))
+                                (clash.side(&clash.giving_way, "Take theirs", theirs))
                             } @else {
-                                (clash.side(THEIRS, "Go on without this", &clash.mine))
+                                (clash.side(&clash.giving_way, "Go on without this", &clash.mine))
                             }
                         }
                     }

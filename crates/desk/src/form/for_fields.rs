@@ -6,7 +6,7 @@ use fluentcms_core::entry::BLOCK_KEY;
 use fluentcms_core::field_types::ValueType;
 use fluentcms_core::links::Prose;
 use fluentcms_core::schema::{Field, Shape};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{Addition, Control, Input, Kind, Pick, Variants};
 use crate::show::text;
@@ -28,8 +28,33 @@ fn input(field: &Field, siblings: &[Field], zone: &Zone) -> Input {
         wide: field.type_name == "slug",
         help: help(field, source),
         section: field.group().map(text::flat),
+        default: starting_value(field),
         longest: field.settings.get("max_length").and_then(Value::as_u64),
         ..Input::new(&field.name, control(field, zone))
+    }
+}
+
+/// Its default or, for an object that is whole with nothing more, its members' defaults.
+pub fn starting_value(field: &Field) -> Value {
+    match (&field.default, &field.shape) {
+        (Some(default), _) => default.clone(),
+        (None, Shape::Object(members)) => {
+            let mut starts = Map::new();
+            for member in members {
+                let start = starting_value(member);
+                if !start.is_null() {
+                    starts.insert(member.name.clone(), start);
+                } else if member.required && !field.required {
+                    return Value::Null;
+                }
+            }
+            if starts.is_empty() {
+                Value::Null
+            } else {
+                starts.into()
+            }
+        }
+        _ => Value::Null,
     }
 }
 

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::align::origins;
 use super::row_edits::unused_id;
 use super::typed::Row;
-use super::{Clash, Control, ORIGIN, Place, Typed};
+use super::{Clash, Control, Input, ORIGIN, Place, Typed};
 use crate::fields::Fields;
 
 /// The three sides of a merge. `mine` has the row ids of `base`, and the result those of `theirs`.
@@ -17,6 +17,16 @@ struct Sides<'a> {
     base: &'a Typed,
     mine: &'a Typed,
     theirs: &'a Typed,
+}
+
+impl Sides<'_> {
+    fn member(self, key: &str) -> Self {
+        Self {
+            base: self.base.member(key),
+            mine: self.mine.member(key),
+            theirs: self.theirs.member(key),
+        }
+    }
 }
 
 pub struct Merger<'a> {
@@ -53,6 +63,10 @@ impl<'a> Merger<'a> {
         if let Some(merged) = merged {
             return merged;
         }
+        self.ask(control, place, mine, theirs)
+    }
+
+    fn ask(&mut self, control: &Control, place: &Place, mine: &Typed, theirs: &Typed) -> Typed {
         let clash = Clash::new(control, place, mine, theirs, self.answers);
         let chosen = if clash.takes_theirs() { theirs } else { mine };
         self.clashes.push(clash);
@@ -60,32 +74,59 @@ impl<'a> Merger<'a> {
     }
 
     fn merged_members(&mut self, control: &Control, place: &Place, sides: Sides) -> Option<Typed> {
-        let Sides { base, mine, theirs } = sides;
+        let Sides { mine, theirs, .. } = sides;
         // Objects of different kinds have nothing in common.
         if control.option(mine) != control.option(theirs) {
             return None;
         }
         let mut members = BTreeMap::new();
-        for input in control.members_of(mine)?.iter() {
-            let key = &input.key;
-            let sides = Sides {
-                base: base.member(key),
-                mine: mine.member(key),
-                theirs: theirs.member(key),
-            };
-            let member = if key == ORIGIN {
-                sides.theirs.clone()
-            } else {
-                self.merged(&input.control, &place.member(input), sides)
-            };
-            members.insert(key.clone(), member);
+        let inputs = control.members_of(mine)?;
+        for unit in inputs.chunk_by(|_, next| matches!(next.control, Control::Record(_))) {
+            if let Some(chosen) = self.contested_fact(unit, place, sides) {
+                let keys = unit.iter().map(|input| &input.key);
+                members.extend(keys.map(|key| (key.clone(), chosen.member(key).clone())));
+                continue;
+            }
+            for input in unit {
+                let sides = sides.member(&input.key);
+                let member = if input.key == ORIGIN {
+                    sides.theirs.clone()
+                } else {
+                    self.merged(&input.control, &place.member(input), sides)
+                };
+                members.insert(input.key.clone(), member);
+            }
         }
         Some(Typed::of_members(members))
     }
 
+    /// A record vouches for one value. So where the values differ and both have changed either, the
+    /// two are chosen together.
+    fn contested_fact(&mut self, unit: &[Input], place: &Place, sides: Sides) -> Option<Typed> {
+        let [value, _record] = unit else {
+            return None;
+        };
+        let fact = |side: &Typed| {
+            let keys = unit.iter().map(|input| &input.key);
+            Typed::of_members(
+                keys.map(|key| (key.clone(), side.member(key).clone()))
+                    .collect(),
+            )
+        };
+        let [base, mine, theirs] = [sides.base, sides.mine, sides.theirs].map(fact);
+        if mine == base || theirs == base || mine.member(&value.key) == theirs.member(&value.key) {
+            return None;
+        }
+        let control = Control::Group(unit.to_vec());
+        Some(self.ask(&control, &place.member(value), &mine, &theirs))
+    }
+
     /// Gives nothing if one has removed a row that the other edited, or both have changed the order.
     fn merged_rows(&mut self, of: &Control, place: &Place, sides: Sides) -> Option<Typed> {
-        let base = sides.base.rows();
+        // A blank row was never stored, so nobody has removed it.
+        let mut base = sides.base.rows().to_vec();
+        base.retain(|row| !row.typed.is_blank());
+        let base = base.as_slice();
         let my_rows = sides.mine.rows();
         let their_rows = sides.theirs.rows();
         let indexes: HashMap<usize, usize> = (base.iter().map(|row| row.id)).zip(0..).collect();

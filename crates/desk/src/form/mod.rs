@@ -22,7 +22,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub use self::clashes::{Clash, render_clashes};
-pub use self::for_fields::inputs_for;
+pub use self::for_fields::{inputs_for, starting_value};
 pub use self::for_settings::settings_inputs;
 pub use self::merge::Merger;
 pub use self::places::Place;
@@ -56,6 +56,8 @@ pub struct Input {
     pub section: Option<String>,
     /// The rules that concern it.
     pub rules: Vec<String>,
+    /// What it starts with in a new row.
+    pub default: Value,
     /// In characters.
     pub longest: Option<u64>,
 }
@@ -153,6 +155,7 @@ impl Input {
             help: None,
             section: None,
             rules: Vec::new(),
+            default: Value::Null,
             longest: None,
         }
     }

@@ -2,6 +2,7 @@
 
 use fluentcms_core::fault::clip;
 use maud::{Markup, html};
+use pulldown_cmark::{Event, Parser, TagEnd};
 
 use super::typed::{ROWS, Row, order_of};
 use super::{Addition, Control, Input, Renderer, Typed, in_sections};
@@ -10,11 +11,12 @@ use crate::show::{text, values};
 /// More kinds of block than this are offered in a menu.
 const KINDS_IN_A_ROW: usize = 3;
 const GIST_CHARACTERS: usize = 120;
+/// Each is an action, its name, and the path of its icon.
 const TOOLS: [(&str, &str, &str); 4] = [
-    ("raise", "Move up", "↑"),
-    ("lower", "Move down", "↓"),
-    ("duplicate", "Duplicate", "⧉"),
-    ("remove", "Remove", "✕"),
+    ("raise", "Move up", "M8 13V3M4 7l4-4 4 4"),
+    ("lower", "Move down", "M8 3v10M4 9l4 4 4-4"),
+    ("duplicate", "Duplicate", "M6 6h7v7H6zM3 10V3h7"),
+    ("remove", "Remove", "M4 4l8 8M12 4l-8 8"),
 ];
 
 impl Renderer<'_> {
@@ -42,6 +44,8 @@ impl Renderer<'_> {
                 button.handle.with-script type="button" data-verb="Drag"
                     aria-label={ "Drag " (name) } title="Drag, or press the arrow keys" {}
                 @if is_object {
+                    // Without an input that is always sent, a blank row would not be read.
+                    input type="hidden" name={ (path) "._row" };
                     details id=(self.id(&path)) open[list.spread || self.must_show(&path)] {
                         summary { (self.summary(of, &row.typed)) }
                         div.notes data-notes=(path) { (self.errors_at(&path)) }
@@ -52,10 +56,13 @@ impl Renderer<'_> {
                     (self.input(&input, &path, &row.typed, false))
                 }
                 div.member-tools {
-                    @for (action, verb, sign) in TOOLS {
+                    @for (action, verb, icon) in TOOLS {
                         button.(action) name="edit" value={ (action) " " (list_path) " " (row.id) }
                             formaction={ "#" (self.id(list_path)) } formnovalidate data-verb=(verb)
-                            title=(verb) aria-label={ (verb) " " (name) } { (sign) }
+                            title=(verb) aria-label={ (verb) " " (name) }
+                        {
+                            svg viewBox="0 0 16 16" aria-hidden="true" { path d=(icon) {} }
+                        }
                     }
                 }
             }
@@ -82,6 +89,9 @@ impl Renderer<'_> {
                     } else {
                         gist.get_or_insert_with(|| self.site.title(entry));
                     }
+                }
+                Control::Prose { markdown: true } => {
+                    gist.get_or_insert_with(|| first_words(written));
                 }
                 control if control.is_wordy() => {
                     gist.get_or_insert_with(|| written.to_owned());
@@ -116,7 +126,7 @@ impl Renderer<'_> {
             section,
         } in &variants.additions
         {
-            let edit = format!("add {path} {}={option}", variants.tag);
+            let edit = format!("add {path} {option}");
             buttons.push((section.as_deref(), button(edit, label)));
         }
         let buttons = html! {
@@ -139,6 +149,22 @@ impl Renderer<'_> {
             }
         }
     }
+}
+
+/// The start of a text, without its Markdown.
+fn first_words(markdown: &str) -> String {
+    let mut words = String::new();
+    for event in Parser::new(&clip(markdown, 10 * GIST_CHARACTERS)) {
+        match event {
+            Event::Text(text) | Event::Code(text) => words.push_str(&text),
+            Event::SoftBreak
+            | Event::End(TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::Item) => {
+                words.push(' ');
+            }
+            _ => {}
+        }
+    }
+    words
 }
 
 impl Control {

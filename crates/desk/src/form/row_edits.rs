@@ -3,44 +3,72 @@
 use std::collections::BTreeMap;
 
 use super::typed::{DEEPEST, Row};
-use super::{ORIGIN, ROOT, Typed};
+use super::{Control, ORIGIN, ROOT, Typed};
 
 /// So high that a new row is never taken for one that the form showed.
 const FIRST_NEW_ID: usize = 1_000_000;
 
-impl Typed {
+impl Control {
     /// Gives the path of the row that it adds, if it adds one.
-    pub fn edit_rows(&mut self, edit: &str) -> Option<String> {
+    pub fn edit_rows(&self, typed: &mut Typed, edit: &str) -> Option<String> {
         let mut words = edit.splitn(3, ' ');
         let action = words.next()?;
         let path = words.next()?;
         let argument = words.next().unwrap_or_default();
-        let list = self.reach(path.strip_prefix(ROOT)?.strip_prefix('.')?)?;
+        let steps = path.strip_prefix(ROOT)?.strip_prefix('.')?;
+        let (Self::List(of), list) = self.reach(typed, steps)? else {
+            return None;
+        };
         let mut rows = list.rows().to_vec();
-        let added = edit_list(&mut rows, action, argument);
-        *list = Self::of_rows(rows);
+        let added = edit_list(&of, &mut rows, action, argument);
+        *list = Typed::of_rows(rows);
         Some(format!("{path}.{}", added?))
     }
 
     /// Makes the blank objects on the way.
-    fn reach(&mut self, path: &str) -> Option<&mut Self> {
-        let mut place = self;
+    fn reach<'a>(&self, typed: &'a mut Typed, path: &str) -> Option<(Self, &'a mut Typed)> {
+        let mut control = self.clone();
+        let mut place = typed;
         for key in path.split('.').take(DEEPEST) {
+            control = match control {
+                Self::List(of) => *of,
+                object => {
+                    let inputs = object.members_of(place)?;
+                    inputs
+                        .iter()
+                        .find(|input| input.key == key)?
+                        .control
+                        .clone()
+                }
+            };
             if place.is_blank() {
-                *place = Self::Members(BTreeMap::new());
+                *place = Typed::Members(BTreeMap::new());
             }
             place = match place {
-                Self::Members(members) => members.entry(key.to_owned()).or_default(),
-                Self::Rows(rows) => {
+                Typed::Members(members) => members.entry(key.to_owned()).or_default(),
+                Typed::Rows(rows) => {
                     let id: usize = key.parse().ok()?;
                     &mut rows.iter_mut().find(|row| row.id == id)?.typed
                 }
                 _ => return None,
             };
         }
-        Some(place)
+        Some((control, place))
     }
 
+    fn new_row(&self, option: &str) -> Typed {
+        let mut members = BTreeMap::new();
+        for input in self.members(option).unwrap_or_default().iter() {
+            members.insert(input.key.clone(), input.control.typed(&input.default));
+        }
+        if let Some(tag) = self.tag() {
+            members.insert(tag.to_owned(), Typed::of_text(option.to_owned()));
+        }
+        Typed::of_members(members)
+    }
+}
+
+impl Typed {
     /// A copy of a field's definition is a new field, and no rename of the first.
     fn copy(&self) -> Self {
         match self {
@@ -66,15 +94,11 @@ pub(super) fn unused_id(rows: &[Row]) -> usize {
     above.unwrap_or(0).max(FIRST_NEW_ID)
 }
 
-/// `argument` is a row's id or, for a new row, `TAG=OPTION` or nothing. Gives a new row's id.
-fn edit_list(rows: &mut Vec<Row>, action: &str, argument: &str) -> Option<usize> {
+/// `argument` is a row's id or, for a new row, its kind if it has one. Gives a new row's id.
+fn edit_list(of: &Control, rows: &mut Vec<Row>, action: &str, argument: &str) -> Option<usize> {
     let id = unused_id(rows);
     if action == "add" {
-        let mut members = BTreeMap::new();
-        if let Some((tag, option)) = argument.split_once('=') {
-            members.insert(tag.to_owned(), Typed::of_text(option.to_owned()));
-        }
-        let typed = Typed::of_members(members);
+        let typed = of.new_row(argument);
         rows.push(Row { id, typed });
         return Some(id);
     }

@@ -96,7 +96,7 @@ impl Typed {
     }
 
     /// Its texts, in no order that a person would know.
-    pub(super) fn texts(&self) -> Vec<&str> {
+    pub fn texts(&self) -> Vec<&str> {
         match self {
             Self::Blank => Vec::new(),
             Self::Text(text) => vec![text],

@@ -3,7 +3,7 @@
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use fluentcms_engine::Autosave;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use maud::{Markup, html};
 
 use super::unknown_action;
@@ -35,6 +35,11 @@ pub async fn keep(visit: Visit, fields: Fields) -> PageResult {
     typed.page_id = fields.raw(PAGE_ID).to_owned();
     typed.title = visit.query.raw("title").to_owned();
     typed.content = fields.encode();
+    // An age, since the browser's clock may be wrong.
+    if let Some(milliseconds) = visit.query.get("age").and_then(|age| age.parse().ok()) {
+        let age = SignedDuration::from_millis(milliseconds);
+        typed.typed_at = Timestamp::now().checked_sub(age).ok();
+    }
     if engine.autosave(person, typed).await? {
         Ok(StatusCode::NO_CONTENT.into_response())
     } else {

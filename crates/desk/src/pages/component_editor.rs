@@ -16,7 +16,7 @@ use crate::visit::Visit;
 
 pub async fn show(mut visit: Visit) -> PageResult {
     let unsaved = Unsaved::load(&mut visit).await?;
-    editor::show(&visit, &ComponentEditor::open(&visit).await?, unsaved).await
+    editor::show(&visit, ComponentEditor::open(&visit).await, unsaved).await
 }
 
 pub async fn save(visit: Visit, fields: Fields) -> PageResult {

@@ -1,6 +1,7 @@
 //! The end of every editor: the set that the change goes to, and how far that is sent.
 
 use fluentcms_core::advice::Reader;
+use fluentcms_core::fault::clip;
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{ChangeSet, Error, Target};
 use maud::{Markup, html};
@@ -12,20 +13,30 @@ use crate::once;
 use crate::show::{urls, widgets};
 use crate::visit::{Visit, go};
 
+/// A rationale holds 4,000, and a clipped one gets an ellipsis.
+const NOTE_CHARACTERS: usize = 3_999;
+
 impl Visit {
     /// The inputs and buttons. `extra` buttons stand first.
     pub async fn destination(&self, typed: &Fields, extra: Markup) -> Result<Markup, Failure> {
         if let Some(set) = self.query.get("set") {
+            let state = self.engine.review(&self.actor, set).await?.change_set.state;
             return Ok(html! {
                 (once::mark())
                 div.bar {
                     div.standing {
                         span.kept aria-live="polite" {}
+                        @if !state.is_undecided() { "This set is closed, and takes no changes." }
                         a href=(urls::set(set)) { "Back to the set" }
                     }
                     div.row {
                         (extra)
-                        button.primary name="then" value="keep" { "Save to the set" }
+                        @if state.is_undecided() {
+                            button.primary name="then" value="keep" { "Save to the set" }
+                        } @else {
+                            button.primary name="then" value="keep"
+                                formaction=(self.here(&[("set", "")])) { "Save to my draft" }
+                        }
                     }
                 }
             });
@@ -75,7 +86,8 @@ impl Visit {
     /// Goes on from a write to `set`, or from a form that had nothing to write. It leads `back`,
     /// unless the set has gone on to others or needs a look.
     pub async fn conclude(&self, typed: &Fields, set: Option<ChangeSet>, back: &str) -> PageResult {
-        self.forget_typing(typed).await?;
+        // From here on the change is saved, and no failure may say otherwise.
+        self.forget_typing(typed).await.ok();
         if let Some(id) = self.query.get("set") {
             return Ok(go(&urls::set(id)));
         }
@@ -92,15 +104,19 @@ impl Visit {
         self.engine
             .choose_draft(&self.person, Some(&set.id))
             .await?;
-        if self.draft.is_some()
-            && let Some(rationale) = typed.get("rationale")
+        if let Some(note) = typed.get("rationale")
+            && self.draft.is_some()
+            && !set.rationale.contains(note)
         {
-            let renaming = self.engine.rename_draft(&self.person, &set.id, rationale);
-            set = renaming.await?;
+            let both = clip(&format!("{} · {note}", set.rationale), NOTE_CHARACTERS);
+            let renamed = self.engine.rename_draft(&self.person, &set.id, &both).await;
+            set = renamed.unwrap_or(set);
         }
         match Then::pressed(typed) {
             Some(then) if set.operation_count > 0 => {
-                sending::send(self, typed, &set, then, Some(back)).await
+                let sent = sending::send(self, typed, &set, then, Some(back)).await;
+                let not_sent = urls::with(&urls::set(&set.id), &[("done", "not-sent")]);
+                Ok(sent.unwrap_or_else(|_| go(&not_sent)))
             }
             None if has_written => Ok(go(&urls::with(back, &[("done", "drafted")]))),
             _ => Ok(go(&unchanged)),

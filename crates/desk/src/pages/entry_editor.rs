@@ -11,10 +11,12 @@ use fluentcms_core::finding::Finding;
 use fluentcms_core::hidden::REDIRECT;
 use fluentcms_core::item::{EntryId, ItemId, normal_key};
 use fluentcms_core::schema::ContentType;
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{EntryWrite, Error, Expected};
+use fluentcms_engine::{EntryWrite, Error, Expected, UnsavedForm};
 use maud::{Markup, html};
 use serde_json::Value;
+use uuid::Uuid;
 
 pub(super) use self::stored::Stored;
 use super::editor::{self, Dressing, Editor, Preview, Subject, Unsaved, Written};
@@ -31,14 +33,32 @@ const ANEW: &str = "anew";
 const GONE: &str = "Nothing is saved yet: this entry is no longer there.";
 
 pub async fn show(mut visit: Visit) -> PageResult {
-    let unsaved = Unsaved::load(&mut visit).await?;
-    let editor = EntryEditor::open(&visit).await?;
-    if !unsaved.exists()
-        && let Some(elsewhere) = editor.better_page(&visit)
-    {
-        return Ok(go(&elsewhere));
+    // Each new entry gets an address of its own, under which its typing is kept.
+    let is_unnamed = ["key", "new", "inline"]
+        .iter()
+        .all(|name| !visit.query.has(name));
+    if is_unnamed {
+        visit
+            .query
+            .insert("new", text::short_id(&Uuid::new_v4().to_string()));
     }
-    editor::show(&visit, &editor, unsaved).await
+    let unsaved = Unsaved::load(&mut visit).await?;
+    let mut opened = EntryEditor::open(&visit).await;
+    if let Ok(editor) = &mut opened {
+        if !unsaved.exists()
+            && let Some(elsewhere) = editor.better_page(&visit)
+        {
+            return Ok(go(&elsewhere));
+        }
+        if is_unnamed {
+            let start = format!("{}?new=", visit.path);
+            editor.unsaved_others = visit.engine.unsaved_forms(&visit.person).await?;
+            editor
+                .unsaved_others
+                .retain(|other| other.form.starts_with(&start));
+        }
+    }
+    editor::show(&visit, opened, unsaved).await
 }
 
 pub async fn save(visit: Visit, fields: Fields) -> PageResult {
@@ -53,7 +73,9 @@ struct EntryEditor {
     stored: Option<Stored>,
     /// The key in the form's address, which the entry may have lost since.
     asked_for: Option<EntryId>,
-    preview_pattern: Option<String>,
+    live: Arc<Snapshot>,
+    /// Other new entries of the type that were typed and not saved.
+    unsaved_others: Vec<UnsavedForm>,
 }
 
 impl EntryEditor {
@@ -67,7 +89,7 @@ impl EntryEditor {
         if let Some(id) = &asked_for {
             let mut entry = view.site().entry(id);
             if entry.is_none()
-                && let Some(new_id) = history::moved_to(visit, id).await?
+                && let Some(new_id) = moved_to(visit, id).await?
             {
                 entry = view.site().entry(&new_id);
             }
@@ -86,8 +108,6 @@ impl EntryEditor {
             (None, Some(copied)) => entry_form::copy_of(&copied),
             (None, None) => entry_form::defaults(&content_type),
         };
-        let published = visit.engine.published().await?;
-        let published_type = published.content_type(slug);
         Ok(Self {
             subject: Subject {
                 view,
@@ -99,7 +119,8 @@ impl EntryEditor {
                     .as_ref()
                     .and_then(|stored| stored.contest(entry_form::contents)),
             },
-            preview_pattern: published_type.and_then(|live| live.preview_url.clone()),
+            live: visit.engine.published().await?,
+            unsaved_others: Vec::new(),
             content_type,
             stored,
             asked_for,
@@ -135,12 +156,45 @@ impl EntryEditor {
     }
 
     fn is_gone(&self) -> bool {
-        self.asked_for.is_some() && self.stored.is_none()
+        self.asked_for.is_some() && self.kept().is_none()
+    }
+
+    /// The entry, if a save changes it and does not create it.
+    fn kept(&self) -> Option<&Stored> {
+        self.stored.as_ref().filter(|stored| !stored.is_unpublished)
+    }
+
+    fn warnings(&self, visit: &Visit) -> Markup {
+        let rival = self.stored.as_ref().filter(|stored| stored.is_rival);
+        html! {
+            @if self.is_gone() {
+                p.notice.warn {
+                    "This entry has been deleted since it was edited here, or is in another of "
+                    "your drafts. Saving creates it again, with what the form holds."
+                    input type="hidden" name=(ANEW) value="on";
+                }
+            }
+            @for other in &self.unsaved_others {
+                p.notice {
+                    "You began another on " (widgets::time(other.saved_at)) ", and did not save it: "
+                    a href=(other.form) { (text::clipped(&other.title, 80)) }
+                }
+            }
+            @if let Some(stored) = &self.stored { (stored.misfit_mark()) }
+            @if let Some(stored) = rival {
+                @let copy = [("copy", &*stored.entry.id.key), ("set", visit.query.raw("set"))];
+                p.notice.warn {
+                    "Another entry has been published under this key, so this one cannot go live. "
+                    a href=(urls::with(&visit.path, &copy)) { "Duplicate it" }
+                    " under another key, then leave this one out of its set."
+                }
+            }
+        }
     }
 
     fn patch(&self, value: &Value) -> Patch {
         let content_type = &self.content_type;
-        let Some(stored) = &self.stored else {
+        let Some(stored) = self.kept() else {
             let fields = content_type.fields.iter();
             let with_default = fields.filter(|field| field.default.is_some());
             let named: Vec<_> = with_default.map(|field| field.name.clone()).collect();
@@ -163,7 +217,7 @@ impl EntryEditor {
         match &self.asked_for {
             Some(id) if sent.has(ANEW) => Ok(id.key.to_string()),
             Some(_) => Err(Fault::of(Code::VersionConflict, GONE)),
-            None => keys::for_new_entry(site, &self.content_type, value),
+            None => keys::for_new_entry([site, &self.live], &self.content_type, value),
         }
     }
 
@@ -214,7 +268,9 @@ impl Editor for EntryEditor {
 
     fn dressing(&self, visit: &Visit) -> Dressing {
         let id = self.stored.as_ref().map(|stored| &stored.entry.id);
-        let preview = self.preview_pattern.as_ref().and_then(|pattern| {
+        let live_type = self.live.content_type(&self.content_type.slug);
+        let pattern = live_type.and_then(|live| live.preview_url.as_ref());
+        let preview = pattern.and_then(|pattern| {
             let set = visit.set_id().unwrap_or_default();
             let public_url = &visit.engine.settings().public_url;
             Preview::new(pattern, id.map(|id| &*id.key), set, public_url)
@@ -224,13 +280,7 @@ impl Editor for EntryEditor {
                 (self.subtitle())
                 (self.general_rules())
             }
-            @if self.is_gone() {
-                p.notice.warn {
-                    "This entry has been deleted since you opened it, or is in another of your "
-                    "drafts. Saving creates it again, with what the form holds."
-                    input type="hidden" name=(ANEW) value="on";
-                }
-            }
+            (self.warnings(visit))
         };
         let actions = html! {
             @if let Some(id) = id {
@@ -255,9 +305,12 @@ impl Editor for EntryEditor {
 
     async fn write(&self, visit: &Visit, sent: &Fields, value: Value) -> Result<Written, Error> {
         let slug = &self.content_type.slug;
+        if let Some(stored) = &self.stored {
+            stored.check_misfits_seen(sent)?;
+        }
         let mut patch = self.patch(&value);
         patch.source = sent.get("source").map(str::to_owned);
-        let (verb, key, expected) = match &self.stored {
+        let (verb, key, expected) = match self.kept() {
             Some(stored) => ("Edit", stored.entry.id.key.to_string(), stored.expected()),
             None => ("Add", self.new_key(sent, &value)?, Expected::Nothing),
         };
@@ -267,7 +320,7 @@ impl Editor for EntryEditor {
             let id = EntryId::new(slug, &normal_key(&key));
             urls::editor(&ItemId::Entry(id), visit.query.raw("set"))
         };
-        if self.stored.is_some() && patch.values.is_empty() && patch.facts.is_empty() {
+        if self.kept().is_some() && patch.values.is_empty() && patch.facts.is_empty() {
             return Ok(Written::Saved { set: None, back });
         }
         let what = if self.is_redirect() {
@@ -283,7 +336,17 @@ impl Editor for EntryEditor {
             expected,
             patch,
         };
-        let read = self.stored.as_ref().map(|stored| stored.entry.version());
+        if let (Some(stored), Some(set)) = (&self.stored, visit.set_id())
+            && stored.is_unpublished
+        {
+            // Its change is to a version that is gone, and the form holds all of it.
+            let item = ItemId::Entry(stored.entry.id.clone());
+            visit
+                .engine
+                .remove_operation(&visit.actor, set, &item)
+                .await?;
+        }
+        let read = self.kept().map(|stored| stored.entry.version());
         let writing = (visit.engine).write_entry_over(&visit.actor, &target, slug, write, read);
         let set = Some(writing.await.map_err(editor::overtaken)?.change_set);
         Ok(Written::Saved { set, back })
@@ -308,4 +371,15 @@ impl Editor for EntryEditor {
             _ => Some(path.to_owned()),
         }
     }
+}
+
+/// Where the set has moved the entry, or else its last publish.
+async fn moved_to(visit: &Visit, id: &EntryId) -> Result<Option<EntryId>, Failure> {
+    if let Some(set) = visit.set_id() {
+        let review = visit.engine.review(&visit.actor, set).await?;
+        if let Some(ItemId::Entry(new_id)) = review.remarks(&ItemId::Entry(id.clone())).moved_to {
+            return Ok(Some(new_id));
+        }
+    }
+    history::moved_to(visit, id).await
 }

@@ -3,13 +3,13 @@
 use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::hidden::REDIRECT;
 use fluentcms_core::rules::Rule;
-use fluentcms_core::schema::{ContentType, Field};
+use fluentcms_core::schema::{ContentType, Field, Shape};
 use fluentcms_engine::View;
 use serde_json::{Map, Value, json};
 
 use super::redirects;
 use crate::failure::Failure;
-use crate::form::{Control, Input, inputs_for};
+use crate::form::{Control, Input, inputs_for, starting_value};
 use crate::zone::Zone;
 
 /// No field's name starts with an underscore.
@@ -58,7 +58,7 @@ pub fn record_name(field_name: &str) -> String {
 
 fn record_input(field: &Field, value: &Input) -> Input {
     let record = Control::Record(vec![
-        Input::new("source", Control::Line),
+        Input::new("source", Control::Line).wide(),
         Input::new("owner", Control::Line),
         Input::new("valid_from", Control::Date),
         Input::new("valid_until", Control::Date),
@@ -85,13 +85,20 @@ pub fn contents(entry: &Entry) -> Value {
 
 pub fn defaults(content_type: &ContentType) -> Value {
     let fields = content_type.fields.iter();
-    let defaults = fields.map(|field| (field.name.clone(), json!(field.default)));
+    let defaults = fields.map(|field| (field.name.clone(), starting_value(field)));
     Value::Object(defaults.collect())
 }
 
-/// The entry without what a second one cannot share.
+/// The entry under a title of its own, and without what a second one cannot share.
 pub fn copy_of(entry: &Entry) -> Value {
     let mut contents = contents(entry);
+    if let Some(field) = entry
+        .title_field()
+        .filter(|field| field.type_name == "text")
+        && let Value::String(title) = &mut contents[&field.name]
+    {
+        title.push_str(" (copy)");
+    }
     for field in &entry.content_type.fields {
         if field.unique || field.type_name == "slug" {
             contents[&field.name] = Value::Null;
@@ -111,7 +118,8 @@ pub fn patch(content_type: &ContentType, old: &Value, new: &Value, named: &[Stri
             // In a form, emptying a slug asks for it to be made again.
             let slug =
                 (new.as_object()).and_then(|all| field.slug_among(&content_type.fields, all));
-            let value = slug.unwrap_or_else(|| new[name].clone());
+            let mut value = slug.unwrap_or_else(|| new[name].clone());
+            spell_out_empty_members(field, &mut value);
             patch.values.insert(name.clone(), value);
         }
         let record = record_name(name);
@@ -128,6 +136,29 @@ pub fn patch(content_type: &ContentType, old: &Value, new: &Value, named: &[Stri
         }
     }
     patch
+}
+
+/// A member that is left out would take its default, though the form shows it empty.
+fn spell_out_empty_members(field: &Field, value: &mut Value) {
+    match (&field.shape, value) {
+        (Shape::Object(fields), Value::Object(members)) => {
+            for member in fields {
+                if let Some(inner) = members.get_mut(&member.name) {
+                    spell_out_empty_members(member, inner);
+                } else if member.default.is_some() {
+                    members.insert(member.name.clone(), Value::Null);
+                }
+            }
+        }
+        (Shape::List { .. } | Shape::Blocks(_), Value::Array(items)) => {
+            for item in items {
+                if let Some(item_field) = field.item_field(item) {
+                    spell_out_empty_members(item_field, item);
+                }
+            }
+        }
+        _ => {}
+    }
 }
 
 fn record_patch(old: &Value, new: &Value) -> Map<String, Value> {

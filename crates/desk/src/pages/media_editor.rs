@@ -3,6 +3,7 @@
 use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::item::{EntryId, normal_key};
 use fluentcms_core::media::{File, MEDIA};
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{EntryWrite, Error, Expected, FileChoice};
 use maud::{Markup, html};
@@ -26,8 +27,7 @@ pub async fn show(mut visit: Visit) -> PageResult {
     if let Some(fields) = unsaved.fields_mut() {
         name_the_file(fields, None);
     }
-    let editor = MediaEditor::open(&visit, None).await?;
-    editor::show(&visit, &editor, unsaved).await
+    editor::show(&visit, MediaEditor::open(&visit, None).await, unsaved).await
 }
 
 pub async fn save(visit: Visit, upload: Upload) -> PageResult {
@@ -81,13 +81,20 @@ impl MediaEditor {
         })
     }
 
-    fn new_key(&self, value: &Value) -> Result<String, Fault> {
+    fn new_key(&self, value: &Value, live: &Snapshot) -> Result<String, Fault> {
         let Some(file) = &self.chosen else {
             return Err(Fault::of(Code::ArgumentMissing, "Choose a file."));
         };
         let key = value[KEY].as_str().unwrap_or(&file.name);
         let id = EntryId::new(MEDIA, &normal_key(key));
-        if self.subject.view.site().entry(&id).is_some() {
+        if self
+            .subject
+            .view
+            .site()
+            .entry(&id)
+            .or(live.entry(&id))
+            .is_some()
+        {
             let message = format!("There is a file `{}` already. Choose another key.", id.key);
             return Err(Fault::of(Code::KeyTaken, message).at(KEY));
         }
@@ -135,9 +142,10 @@ impl Editor for MediaEditor {
                 patch.values.insert(name.to_owned(), value[name].clone());
             }
         }
+        let live = visit.engine.published().await?;
         let (verb, key, expected) = match &self.stored {
             Some(stored) => ("Edit", stored.entry.id.key.to_string(), stored.expected()),
-            None => ("Add", self.new_key(&value)?, Expected::Nothing),
+            None => ("Add", self.new_key(&value, &live)?, Expected::Nothing),
         };
         let back = urls::entry(&EntryId::new(MEDIA, &normal_key(&key)));
         let target = visit.target(sent, &format!("{verb} {key}"));

@@ -61,7 +61,7 @@ impl Outlook {
         html! {
             span.quiet data-outlook {
                 input type="hidden" name="draft" value=[draft.map(|draft| &draft.id)];
-                input type="hidden" name="draft_items" value=(items_in(draft));
+                input type="hidden" name="draft_edits" value=(draft.map_or(0, ChangeSet::edit_count));
                 @if let Some(draft) = draft && draft.operation_count > 0 {
                     "Your draft is sent whole, with "
                     a href=(urls::set(&draft.id)) {
@@ -70,8 +70,8 @@ impl Outlook {
                     ". "
                 }
                 @match self.automatic.as_slice() {
-                    [] if self.may_publish => "Publish runs the checks, and counts as your approval.",
-                    [] => "Nothing goes live before it is approved.",
+                    [] if self.may_publish => span.aside { "Publish counts as your approval." },
+                    [] => span.aside { "Nothing goes live before it is approved." },
                     [only] => {
                         "If the rule “" (text::clipped(only, 80)) "” applies, it needs no "
                         "review, and you are asked before it goes live."
@@ -103,18 +103,13 @@ fn always_needs_another(rule: &Rule, slug: &str) -> bool {
     needs_another && covers && route.when.trim() == "true"
 }
 
-fn items_in(draft: Option<&ChangeSet>) -> usize {
-    draft.map_or(0, |draft| draft.operation_count)
-}
-
 /// Whether the form told of the draft as it was when the form arrived.
 fn knew_the_draft(visit: &Visit, fields: &Fields) -> bool {
-    let Some(items_seen) = fields.number("draft_items") else {
+    let (Some(draft), Some(edits_seen)) = (&visit.draft, fields.serial("draft_edits")) else {
         return true;
     };
-    let draft = visit.draft.as_ref();
-    let is_same = draft.map(|draft| draft.id.as_str()) == fields.get("draft");
-    items_in(draft) == 0 || (is_same && items_in(draft) == items_seen as usize)
+    let is_as_seen = fields.raw("draft") == draft.id && edits_seen == draft.edit_count();
+    is_as_seen || draft.operation_count == 0
 }
 
 /// Where the draft cannot do what the button said, it stays a draft, and its page says why. Once it

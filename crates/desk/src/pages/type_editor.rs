@@ -16,7 +16,7 @@ use crate::visit::Visit;
 
 pub async fn show(mut visit: Visit) -> PageResult {
     let unsaved = Unsaved::load(&mut visit).await?;
-    editor::show(&visit, &TypeEditor::open(&visit).await?, unsaved).await
+    editor::show(&visit, TypeEditor::open(&visit).await, unsaved).await
 }
 
 pub async fn save(visit: Visit, fields: Fields) -> PageResult {
@@ -27,6 +27,8 @@ struct TypeEditor {
     subject: Subject,
     /// The version that a save builds on; absent for a new type.
     base: Option<i64>,
+    /// Another undecided set, which proposes that version.
+    follows: Option<String>,
 }
 
 impl TypeEditor {
@@ -45,9 +47,10 @@ impl TypeEditor {
             return Ok(Self {
                 subject,
                 base: None,
+                follows: None,
             });
         };
-        let version = edited_version(visit, &subject.view, slug).await?;
+        let (version, follows) = edited_version(visit, &subject.view, slug).await?;
         subject.present = contents(&version);
         let mut base = version.number;
         let item = ItemId::Schema(slug.into());
@@ -63,6 +66,7 @@ impl TypeEditor {
         Ok(Self {
             subject,
             base: Some(base),
+            follows,
         })
     }
 
@@ -110,6 +114,13 @@ impl Editor for TypeEditor {
             p.quiet.subtitle {
                 "A renamed field keeps its values. "
                 "A removed one keeps them out of sight, for a revert."
+            }
+            @if let Some(set) = &self.follows {
+                p.notice.warn {
+                    "This is the type as " a href=(urls::set(set)) { "another set" }
+                    " proposes it. Your change builds on that one, and can go live only after it. "
+                    "To change the live type instead, have that set rejected or discarded first."
+                }
             }
         };
         Dressing {
@@ -169,14 +180,19 @@ fn contents(version: &Version) -> Value {
     contents
 }
 
-/// As the set has it, or else the latest: a type's revisions build on one another.
-async fn edited_version(visit: &Visit, view: &View, slug: &str) -> Result<Version, Failure> {
+/// As the set has it, or else the latest, since a type's revisions build on one another. It comes
+/// with the other set that proposes it, if one does.
+async fn edited_version(
+    visit: &Visit,
+    view: &View,
+    slug: &str,
+) -> Result<(Version, Option<String>), Failure> {
     if let Ok(collection) = view.collection(slug) {
         let version = &collection.published.version;
         if Some(&*version.change_set) == visit.set_id() {
-            return Ok(version.clone());
+            return Ok((version.clone(), None));
         }
     }
     let current = visit.engine.content_type(&visit.actor, slug, None).await?;
-    Ok(current.version)
+    Ok((current.version, current.proposed_in))
 }

@@ -34,6 +34,7 @@ fn hindrance(key: &str) -> Option<&'static str> {
             "It is saved, and stays a draft: the draft has changed since that page was loaded. \
              Read it, then send it on."
         }
+        "not-sent" => "It is saved, but could not be sent on. This page shows where it stands.",
         "needs-others" => "It is submitted, and not live: your approval alone is not enough.",
         _ => return None,
     })

@@ -9,6 +9,8 @@ use crate::error::{refuse, required_text};
 use crate::reads::DAY_MICROS;
 use crate::{Engine, Person, Result, now, time_of};
 
+/// The longest key fits, percent-encoded, and the whole fits a row of PostgreSQL's index.
+const ADDRESS_CHARACTERS: usize = 2_560;
 const FORMS_PER_PERSON: usize = 100;
 /// As long as a page can lie open in one session.
 const EMPTY_ROWS_KEPT_FOR: i64 = 14 * DAY_MICROS;
@@ -22,6 +24,8 @@ pub struct Autosave {
     pub page_id: String,
     pub title: String,
     pub content: String,
+    /// For a copy that a browser has held back.
+    pub typed_at: Option<Timestamp>,
 }
 
 #[non_exhaustive]
@@ -33,8 +37,17 @@ pub struct UnsavedForm {
 
 impl Engine {
     /// Replaces what is kept for the form. It gives false if that page has been saved or given up,
-    /// so that a late request brings nothing back.
+    /// or another has been kept since it was typed, so that a late request undoes nothing.
     pub async fn autosave(&self, person: &Person, typed: Autosave) -> Result<bool> {
+        if let Some(typed_at) = typed.typed_at {
+            let mut db = self.0.store.read().await?;
+            if let Some(row) = db.autosave(&person.id, &typed.form).await?
+                && row.page_id != typed.page_id
+                && time_of(row.saved_at) > typed_at
+            {
+                return Ok(false);
+            }
+        }
         let unsaved = self.unsaved_forms(person).await?;
         let is_new = unsaved.iter().all(|other| other.form != typed.form);
         if is_new && unsaved.len() >= FORMS_PER_PERSON {
@@ -95,7 +108,7 @@ impl Engine {
 fn empty_row(person: &Person, form: &str, page_id: &str) -> Result<AutosaveRow> {
     Ok(AutosaveRow {
         person_id: person.id.clone(),
-        form: required_text("form", form, 600)?,
+        form: required_text("form", form, ADDRESS_CHARACTERS)?,
         page_id: required_text("page", page_id, 100)?,
         title: String::new(),
         content: None,

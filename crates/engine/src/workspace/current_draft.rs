@@ -13,6 +13,11 @@ impl ChangeSet {
         self.state == State::Open && self.initiator.id == person.id && self.reverts.is_none()
     }
 
+    /// It rises with each write to the set.
+    pub fn edit_count(&self) -> i64 {
+        self.edits
+    }
+
     /// Whether nobody but this person has had a hand in it.
     pub fn is_only_by(&self, person: &Person) -> bool {
         self.initiator.id == person.id && self.editors.is_empty()

@@ -21,6 +21,7 @@ fn lists_merge_by_row_and_clash_only_where_both_changed_one_thing() {
         ("a:1 b c", "a b:2 c", "a:1 b:2 c", 0),
         ("a:1 b c", "A b c", "A:1 b c", 0),
         ("a:1 b c", "a:2 b c", "a:1 b c", 1),
+        ("a:1 b c", "z:9 b c", "a:1 b c", 1),
         ("c a b", "a:2 b c", "c a:2 b", 0),
         ("a:1 b c", "c b a", "c b a:1", 0),
         ("b a c", "a c b", "b a c", 1),

@@ -95,6 +95,11 @@ impl Filling {
 }
 
 impl Settled {
+    /// Whether others' changes would be saved along with what the form shows.
+    pub fn differs_from(&self, filling: &Filling) -> bool {
+        self.merged != filling.typed
+    }
+
     /// An object, whose members stay exactly as they are stored where they read the same.
     pub fn value(&self, subject: &Subject, faults: &mut Vec<Fault>) -> Value {
         let typed = self.rebased.as_ref().unwrap_or(&self.merged);

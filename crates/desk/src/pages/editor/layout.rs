@@ -1,5 +1,6 @@
 //! An editor's page.
 
+use axum::response::Response;
 use fluentcms_core::Fault;
 use jiff::Timestamp;
 use maud::{Markup, html};
@@ -9,7 +10,7 @@ use super::filling::{Filling, SHOWN};
 use super::{Editor, Preview, labelled};
 use crate::failure::PageResult;
 use crate::fields::Fields;
-use crate::form::{Clash, InputError, Place, Renderer, render_clashes};
+use crate::form::{Clash, InputError, Place, Renderer, Typed, render_clashes};
 use crate::once;
 use crate::pages::autosave::{self, PAGE_ID};
 use crate::show::{faults, text, widgets};
@@ -160,4 +161,19 @@ fn inline_ending() -> Markup {
             button.primary name="then" value="keep" { "Create and choose" }
         }
     }
+}
+
+/// For typing whose form cannot be opened, so that it can still be read.
+pub fn stranded(visit: &Visit, faults: &[Fault], typed: &Fields) -> Response {
+    let typed = Typed::sent(typed);
+    let body = html! {
+        p {
+            "What this form edits is gone, or is in another of " a href="/draft" { "your drafts" }
+            ". This is what it held."
+        }
+        div.card.padded.stack {
+            @for written in typed.texts() { (text::block(written)) }
+        }
+    };
+    visit.page("Typed, and not saved", html! {}, faults, body)
 }

@@ -29,6 +29,9 @@ use crate::show::faults;
 use crate::visit::{Visit, go};
 
 const UNANSWERED: &str = "Nothing is saved yet. Choose what stands in each conflict, then save.";
+const DRAFT_GONE: &str = "Nothing is saved yet: this form's draft has been submitted, discarded or \
+                          handed over. The form now shows your last changes without it. Read it, \
+                          then save again.";
 const OVERTAKEN: &str = "Someone changed this just as you saved. Save again: their change is kept, \
                          and you are asked about any conflict.";
 
@@ -101,7 +104,18 @@ impl Unsaved {
     }
 }
 
-pub async fn show(visit: &Visit, editor: &impl Editor, unsaved: Unsaved) -> PageResult {
+pub async fn show(
+    visit: &Visit,
+    opened: Result<impl Editor, Failure>,
+    unsaved: Unsaved,
+) -> PageResult {
+    let editor = match (&opened, &unsaved.0) {
+        (Ok(editor), _) => editor,
+        (Err(Failure(faults)), Some((fields, _))) => {
+            return Ok(layout::stranded(visit, faults, fields));
+        }
+        (Err(Failure(faults)), None) => return Err(faults.clone().into()),
+    };
     let subject = editor.subject();
     if let Some((fields, at)) = &unsaved.0 {
         if let Some(mut filling) = Filling::sent(subject, fields)
@@ -129,7 +143,9 @@ pub async fn save(visit: &Visit, editor: &impl Editor, sent: &Fields) -> PageRes
         return live_findings(visit, editor, &filling).await;
     }
     if !sent.has("then") {
-        let added = filling.typed.edit_rows(sent.raw("edit"));
+        let added = subject
+            .control
+            .edit_rows(&mut filling.typed, sent.raw("edit"));
         let clashes = filling.settle(subject, sent).clashes;
         let mut drawing = Drawing::new(sent, &filling, &clashes);
         drawing.added = added;
@@ -137,9 +153,13 @@ pub async fn save(visit: &Visit, editor: &impl Editor, sent: &Fields) -> PageRes
     }
 
     let settled = filling.settle(subject, sent);
+    let would_surprise = has_lost_its_draft(visit, sent) && settled.differs_from(&filling);
     filling.catch_up(subject, &settled);
     let mut faults = Vec::new();
     let value = settled.value(subject, &mut faults);
+    if would_surprise {
+        faults = vec![Fault::of(Code::VersionConflict, DRAFT_GONE)];
+    }
     if settled.clashes.iter().any(|clash| clash.is_open()) {
         faults = vec![Fault::of(Code::VersionConflict, UNANSWERED)];
     }
@@ -161,6 +181,10 @@ pub async fn save(visit: &Visit, editor: &impl Editor, sent: &Fields) -> PageRes
     drawing.faults = faults;
     drawing.report = report;
     drawing.page(visit, editor).await
+}
+
+fn has_lost_its_draft(visit: &Visit, sent: &Fields) -> bool {
+    sent.has("draft") && sent.get("draft") != visit.set_id()
 }
 
 async fn conclude(visit: &Visit, sent: &Fields, set: Option<ChangeSet>, back: &str) -> PageResult {

@@ -14,13 +14,18 @@ use crate::pages::redirects;
 
 const MADE_KEY_CHARACTERS: usize = 80;
 
+/// `site` is as the draft would leave it. A key that the draft frees is still taken, or the new entry
+/// would inherit the old one's links and history.
 pub fn for_new_entry(
-    site: &Snapshot,
+    [site, live]: [&Snapshot; 2],
     content_type: &ContentType,
     value: &Value,
 ) -> Result<String, Fault> {
     let slug = &content_type.slug;
-    let holder = |key: &str| site.entry(&EntryId::new(slug, &normal_key(key)));
+    let holder = |key: &str| {
+        let id = EntryId::new(slug, &normal_key(key));
+        site.entry(&id).or(live.entry(&id))
+    };
     if let Some(key) = value[KEY].as_str() {
         let Some(holder) = holder(key) else {
             return Ok(key.to_owned());

@@ -2,19 +2,22 @@
 
 use std::sync::Arc;
 
-use fluentcms_core::Code;
 use fluentcms_core::entry::{Entry, EntryDoc};
 use fluentcms_core::item::{Doc, ItemId, Published, Version};
 use fluentcms_core::schema::Field;
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::Expected;
 use maud::{Markup, html};
 use serde_json::Value;
 
 use crate::failure::Failure;
+use crate::fields::Fields;
 use crate::form::{InputError, ROOT};
 use crate::pages::editor::Contest;
 use crate::show::values::compact;
 use crate::visit::Visit;
+
+const MISFITS: &str = "misfits";
 
 pub struct Stored {
     pub entry: Arc<Entry>,
@@ -25,7 +28,9 @@ pub struct Stored {
     sides: Option<[Entry; 2]>,
     is_in_set: bool,
     /// The set creates it, and another has been published under its key.
-    is_rival: bool,
+    pub is_rival: bool,
+    /// The set changes it, and it has been unpublished since.
+    pub is_unpublished: bool,
 }
 
 impl Stored {
@@ -38,12 +43,14 @@ impl Stored {
             sides: None,
             is_in_set: visit.set_id() == Some(&entry.published.version.change_set),
             is_rival: false,
+            is_unpublished: false,
         };
         let Some(set) = visit.set_id() else {
             return Ok(stored);
         };
         let item = ItemId::Entry(entry.id.clone());
         for conflict in engine.conflicts_on(actor, set, &item).await? {
+            stored.is_unpublished |= stored.live.is_none();
             stored.is_rival |= conflict.is(Code::KeyTaken);
             if conflict.is(Code::BaseVersionStale) {
                 stored.contested.extend(conflict.path);
@@ -105,6 +112,23 @@ impl Stored {
             let is_read = stored.is_null() || self.entry.values.contains_key(&field.name);
             (!is_read).then_some((field, stored))
         })
+    }
+
+    /// Tells the next save which of those the form has warned of.
+    pub fn misfit_mark(&self) -> Markup {
+        let ids: Vec<&str> = self.misfits().map(|(field, _)| &*field.id).collect();
+        html! { input type="hidden" name=(MISFITS) value=(ids.join(" ")); }
+    }
+
+    /// A save replaces them, so it must come from a form that said so.
+    pub fn check_misfits_seen(&self, sent: &Fields) -> Result<(), Fault> {
+        let mut misfits = self.misfits();
+        if misfits.all(|(field, _)| sent.raw(MISFITS).contains(&*field.id)) {
+            return Ok(());
+        }
+        let message = "Nothing is saved yet: a field has got a type that its value does not fit. \
+                       See what is marked, then save again.";
+        Err(Fault::of(Code::ValueInvalid, message))
     }
 
     pub fn misfit_errors(&self) -> Vec<InputError> {

@@ -126,7 +126,7 @@ impl Desk<'_> {
         self.time("  for a start that all have", "/search?q=s", "page-", || {});
         self.time("An entry's page", "/entries/page/page-0", "Pending", || {});
         let work = format!("A form of {FIELDS} fields");
-        self.time(&work, "/edit/survey?key=long", "field_299", || {});
+        self.time(&work, "/edit/survey?key=long", "Field 299", || {});
     }
 
     /// It builds an index.

@@ -67,6 +67,7 @@ const VALUES: &[Phrase] = &[
         "before `valid_from`.",
         "before the day from which it is valid.",
     ),
+    (" Give it a value of type {}.", ""),
     (" Leave out `facts`.", ""),
     ("use null to leave the field empty", "leave the field empty"),
     (

@@ -96,8 +96,6 @@ export class MarkdownEditor extends HTMLElement {
       Reflect.deleteProperty(this, name);
       Reflect.set(this, name, value);
     }
-    // With `dir="auto"`, Chromium takes time in the square of the lines to set the value.
-    this.#box?.removeAttribute("dir");
     this.classList.toggle("very-long", (this.#box?.textLength ?? 0) > VERY_LONG);
     load();
     if (this.#editor || this.#givenPlace) this.mount();

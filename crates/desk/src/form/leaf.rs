@@ -112,8 +112,11 @@ impl Leaf<'_> {
     }
 
     fn area(&self, class: &str, rows: u8) -> Markup {
+        // With `dir="auto"`, Chromium takes time in the square of the lines to set a value.
+        let is_markdown = matches!(self.input.control, Control::Prose { markdown: true });
+        let direction = (!is_markdown).then_some("auto");
         html! {
-            textarea.(class) id=(self.id) name=(self.path) rows=(rows) dir="auto"
+            textarea.(class) id=(self.id) name=(self.path) rows=(rows) dir=[direction]
                 data-gist[self.gives_gist()] data-longest=[self.input.longest]
                 aria-required=(self.input.required) aria-invalid=[self.aria_invalid()]
                 aria-describedby=(self.notes_id())

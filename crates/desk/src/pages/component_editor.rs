@@ -124,10 +124,9 @@ impl Editor for ComponentEditor {
         };
         let target = visit.target(sent, &format!("{verb} the component {name}"));
         let writing = (visit.engine).propose_component(&visit.actor, &target, name, write);
-        Ok(Written::Saved {
-            set: Some(writing.await?.change_set),
-            back: urls::editor(&component::item(name), ""),
-        })
+        let set = writing.await?.change_set;
+        let back = urls::editor(&component::item(name), "");
+        Ok(Written::saved(Some(set), back))
     }
 }
 

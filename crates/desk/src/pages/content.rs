@@ -7,10 +7,10 @@ use fluentcms_core::snapshot::Collection;
 use fluentcms_engine::Browse;
 use maud::{Markup, html};
 
-use super::in_set;
 use super::listing::filters::Filters;
 use super::listing::{Listing, table};
 use super::standing::Standings;
+use super::{in_set, search};
 use crate::failure::PageResult;
 use crate::show::{text, urls, widgets};
 use crate::visit::{Visit, go};
@@ -18,8 +18,8 @@ use crate::visit::{Visit, go};
 const NO_ENTRIES: &str = "There are no entries yet. Write the first, or import a file.";
 
 pub async fn overview(visit: Visit) -> PageResult {
-    if let Some(words) = visit.query.get("q") {
-        return Ok(go(&urls::with("/search", &[("q", words)])));
+    if visit.query.has("q") {
+        return search::show(visit).await;
     }
     let view = visit.view().await?;
     let types = visit.engine.content_types(&visit.actor).await?;

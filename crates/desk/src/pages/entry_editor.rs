@@ -321,7 +321,7 @@ impl Editor for EntryEditor {
             urls::editor(&ItemId::Entry(id), visit.query.raw("set"))
         };
         if self.kept().is_some() && patch.values.is_empty() && patch.facts.is_empty() {
-            return Ok(Written::Saved { set: None, back });
+            return Ok(Written::saved(None, back));
         }
         let what = if self.is_redirect() {
             let from = value["from"].as_str().unwrap_or_default();
@@ -349,7 +349,7 @@ impl Editor for EntryEditor {
         let read = self.kept().map(|stored| stored.entry.version());
         let writing = (visit.engine).write_entry_over(&visit.actor, &target, slug, write, read);
         let set = Some(writing.await.map_err(editor::overtaken)?.change_set);
-        Ok(Written::Saved { set, back })
+        Ok(Written::saved(set, back))
     }
 
     async fn check(&self, visit: &Visit, value: Value) -> Result<Vec<Finding>, Error> {

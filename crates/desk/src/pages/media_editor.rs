@@ -166,7 +166,7 @@ impl Editor for MediaEditor {
         let read = self.stored.as_ref().map(|stored| stored.entry.version());
         let writing = (visit.engine).write_media_over(&visit.actor, &target, write, file, read);
         let set = Some(writing.await.map_err(editor::overtaken)?.change_set);
-        Ok(Written::Saved { set, back })
+        Ok(Written::saved(set, back))
     }
 
     fn path_of(&self, fault: &Fault) -> Option<String> {

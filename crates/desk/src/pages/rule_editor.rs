@@ -90,10 +90,8 @@ impl RuleEditor {
         }
         let target = visit.target(sent, &format!("Propose the rule {key}"));
         let proposing = (visit.engine).propose_rule(&visit.actor, &target, key, rule, self.base);
-        Ok(Written::Saved {
-            set: Some(proposing.await.map_err(editor::overtaken)?.change_set),
-            back: "/rules".to_owned(),
-        })
+        let set = proposing.await.map_err(editor::overtaken)?.change_set;
+        Ok(Written::saved(Some(set), "/rules".to_owned()))
     }
 }
 

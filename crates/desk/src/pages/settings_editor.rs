@@ -93,13 +93,13 @@ impl Editor for SettingsEditor {
         }
         let back = "/settings".to_owned();
         if changes.is_empty() {
-            return Ok(Written::Saved { set: None, back });
+            return Ok(Written::saved(None, back));
         }
         let target = visit.target(sent, "Change the site's settings");
         let base = Some(self.published_version);
         let writing = (visit.engine).update_settings(&visit.actor, &target, patch(changes), base);
         let set = Some(writing.await.map_err(editor::overtaken)?.change_set);
-        Ok(Written::Saved { set, back })
+        Ok(Written::saved(set, back))
     }
 }
 

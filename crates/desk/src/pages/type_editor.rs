@@ -157,10 +157,8 @@ impl Editor for TypeEditor {
             .version
             .schema()
             .map(|saved| saved.slug.clone());
-        Ok(Written::Saved {
-            back: urls::editor(&ItemId::Schema(slug.unwrap_or_default()), ""),
-            set: Some(written.change_set),
-        })
+        let back = urls::editor(&ItemId::Schema(slug.unwrap_or_default()), "");
+        Ok(Written::saved(Some(written.change_set), back))
     }
 }
 

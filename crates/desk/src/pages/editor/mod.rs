@@ -57,11 +57,18 @@ pub struct Contest {
 pub enum Written {
     /// With no set, there was nothing to write.
     Saved {
-        set: Option<ChangeSet>,
+        set: Option<Box<ChangeSet>>,
         back: String,
     },
     /// Nothing is stored, and the form comes back with a report and this value.
     Tried { report: Markup, value: Value },
+}
+
+impl Written {
+    pub fn saved(set: Option<ChangeSet>, back: String) -> Self {
+        let set = set.map(Box::new);
+        Self::Saved { set, back }
+    }
 }
 
 pub trait Editor {
@@ -166,7 +173,9 @@ pub async fn save(visit: &Visit, editor: &impl Editor, sent: &Fields) -> PageRes
     let mut report = None;
     if faults.is_empty() {
         match editor.write(visit, sent, value).await {
-            Ok(Written::Saved { set, back }) => return conclude(visit, sent, set, &back).await,
+            Ok(Written::Saved { set, back }) => {
+                return conclude(visit, sent, set.map(|set| *set), &back).await;
+            }
             Ok(Written::Tried {
                 report: tried,
                 value,

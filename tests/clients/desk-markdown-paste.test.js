@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { drawPicture, openEditor } from "./markdown-editor.js";
+import { drawPicture, openEditor, table } from "./markdown-editor.js";
 
 const wordItem = (list, level, marker, text) => `<p class=MsoListParagraphCxSpMiddle style='text-indent:-18.0pt;
 mso-list:${list} level${level} lfo1'><![if !supportLists]><span style='font-family:Symbol'><span
@@ -26,6 +26,13 @@ ${wordItem("l1", 1, "2.", "Wait")}
 <tr><td><p>Sencha | new</p><p>crop</p></td><td><p><o:p>&nbsp;</o:p></p></td></tr></table>
 <p class=MsoNormal><![if !vml]><img src="file:///C:/clip_image002.png"><![endif]></p>
 <!--EndFragment--></body></html>`;
+
+const REVIEWED = `<p class=MsoNormal>It <a style='mso-comment-reference:A_1'>costs</a><span class=MsoCommentReference><![if
+!supportAnnotations]><a class=msocomanchor href="#_msocom_1">[A1]</a><![endif]><span
+style='mso-special-character:comment'>&nbsp;</span></span> <span class=msoDel><del cite="mailto:Ann">9</del></span><span
+class=msoIns><ins cite="mailto:Ann">12</ins></span> euros, not <del>15</del>.</p>
+<div style='mso-element:comment-list'><hr class=msocomoff><div style='mso-element:comment'><div class=msocomtxt>
+<p class=MsoCommentText>Too dear?</p></div></div></div>`;
 
 const span = (text, style = "") =>
   `<span style="font-weight:400;font-style:normal;white-space:pre-wrap;${style}">${text}</span>`;
@@ -68,6 +75,27 @@ const CONVERSIONS = [
   ],
   ["<p><b>Note:</b>this <code>a`b</code> 5&nbsp;kg</p>", "**Note**:this ``a`b`` 5\u00a0kg"],
   ["<table><tr><td><h1>Only layout</h1><p>Text</p></td></tr></table>", "# Only layout\n\nText"],
+  [
+    "<table><caption>Our <i>teas</i></caption><tr><th>Kind<th>Tea<th>Price<tr><td rowspan=2>Green<td>Sencha<td>9" +
+      "<tr><td>Matcha<td rowspan=2>12<tr><td colspan=2>Others</table>",
+    `Our *teas*\n\n${table("Kind,Tea,Price", "Green,Sencha,9", ",Matcha,12", "Others,,")}`,
+  ],
+  [
+    "<table><thead><tr><th rowspan=9>a<th>b<th>c</thead><tbody><tr><td rowspan=0 colspan=2>d<td>e<tr><td>f</table>",
+    table("a,b,c", "d,,e", ",,f"),
+  ],
+  [
+    "<p>10<sup>6</sup> €19<sup>90</sup> H<sub>2</sub>O 10<sup>-<span>3</span></sup> <b>m<sup>2</sup></b> 1<sup>st</sup> " +
+      "2<sup>n+1 </sup>2<sup>1.5</sup> V<sub>CC</sub> Tea<sup>®</sup> 1990<sup>[4]</sup></p>",
+    "10⁶ €19⁹⁰ H₂O 10⁻³ **m²** 1st 2ⁿ⁺¹ 2^(1.5) V\\_(CC) Tea® 1990\\[4\\]",
+  ],
+  [
+    `<p>${span("10", "vertical-align:baseline")}${span(span("6"), "vertical-align:super")} CO${span("2", "vertical-align: sub")}` +
+      ' 5<sup style="vertical-align:baseline;top:-0.5em"><a href="https://example.org/n">1</a></sup></p>',
+    "10⁶ CO₂ 5[¹](https://example.org/n)",
+  ],
+  [REVIEWED, "It costs 12 euros, not ~~15~~."],
+  ['<p>New!<a href="https://example.org/">Tea</a></p>', "New\\![Tea](https://example.org/)"],
 ];
 
 test("formatted text becomes clean Markdown", async (t) => {
@@ -96,6 +124,28 @@ const PLACES = [
   ["a ¦", plain("https://example.org/c"), "a <https://example.org/c>"],
   ["[a](¦", plain("https://example.org/c"), "[a](https://example.org/c"],
   ["¦", html(`${"<div>".repeat(20_000)}deep`), "plain"],
+  ["**a «b** c»", plain("X"), "**a X**"],
+  ["«a [b» c](/d)", html("<i>X</i>"), "*X*[ c](/d)"],
+  ["«a **b» c**", html("<p>X</p><p>Y</p>"), "X\n\nY\n\n**c**"],
+  ["**a¦c**", html("<b>b</b>"), "**abc**"],
+  ["**a¦b** c", plain("X\n\nY"), "**ab**\n\nX\n\nY\n\nc"],
+  ["Hi!¦", plain("[a](/b)"), "Hi\\![a](/b)"],
+  ["Hi!«a»", plain("https://example.org/c"), "Hi\\![a](https://example.org/c)"],
+  ["- a\n- ¦", html("<ul><li>b<ul><li>c</ul><li>d</ul>"), "- a\n- b\n  - c\n- d"],
+  ["- a\n- «b»", plain("- c\n- d\n"), "- a\n- c\n- d"],
+  ["1. a\n2. ¦", plain("- b\n  - c\n- d"), "1. a\n2. b\n   - c\n3. d"],
+  ["> - a\n>   - ¦d", html("<ol><li>b<li>c</ol>"), "> - a\n>   - b\n>   - c\n>   - d"],
+  ["* a¦\n* c", plain("- b"), "* a\n* b\n* c"],
+  [
+    table("a,b", "¦,"),
+    html("<table><tr><td>1<td><b>2</b><tr><td>3<td>4|5</table>"),
+    table("a,b", "1,**2**", "3,4\\|5"),
+  ],
+  [table("a,b", "c,¦d", "e,f"), plain("1\t2\r\n"), table("a,b,", "c,1,2", "e,f,")],
+  [table("a,b¦", "c,d"), html("<table><tr><td>1<tr><td>2<tr><td>3</table>"), table("a,1", "c,2", ",3")],
+  [table("a,b", "¦c,d"), plain(table("1,2", "3,4")), table("a,b", "1,2", "3,4")],
+  [table("a,b", "c¦,d"), html("<table><tr><td>1</table>"), table("a,b", "c1,d")],
+  [table("«a,b»", "c,d"), plain("X"), table("X,", "c,d")],
 ];
 
 test("what is pasted fits its place, and is undone in one step", async (t) => {

@@ -8,6 +8,12 @@ const FIELDS = [
   { name: "body", type: "markdown" },
 ];
 
+/** A Markdown table, from rows whose cells are parted by commas. */
+export function table(...written) {
+  const [header, ...rows] = written.map((row) => row.split(","));
+  return [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
 /** A PNG of this size, in base64. */
 export function drawPicture(page, width, height) {
   return page.evaluate(

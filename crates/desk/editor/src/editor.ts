@@ -1,5 +1,6 @@
 // The bundle's entry: an editor that keeps a text box in step.
 
+import { isolateHistory } from "@codemirror/commands";
 import { Annotation, type EditorState, Transaction } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { write } from "./box.js";
@@ -7,6 +8,7 @@ import { doubtDescriptions } from "./descriptions.js";
 import type { Desk, Finding } from "./desk.js";
 import { labelling, newState } from "./extensions.js";
 import { setFindings } from "./findings.js";
+import { difference } from "./markdown/tree.js";
 import cards from "./styles/cards.css";
 import frame from "./styles/frame.css";
 import textStyles from "./styles/text.css";
@@ -95,14 +97,9 @@ export class Editor {
     const before = this.text;
     const after = this.box.value;
     if (!this.view || before === after) return;
-    const shortest = Math.min(before.length, after.length);
-    let from = 0;
-    while (from < shortest && before[from] === after[from]) from++;
-    let kept = 0;
-    while (kept < shortest - from && before.at(-1 - kept) === after.at(-1 - kept)) kept++;
     this.text = after;
-    const changes = { from, to: before.length - kept, insert: after.slice(from, after.length - kept) };
-    this.view.dispatch({ changes, annotations: [fromBox.of(true), Transaction.userEvent.of("set")] });
+    const annotations = [fromBox.of(true), Transaction.userEvent.of("set"), isolateHistory.of("full")];
+    this.view.dispatch({ changes: difference(before, after), annotations });
   }
 
   private apply(transactions: readonly Transaction[], view: EditorView) {

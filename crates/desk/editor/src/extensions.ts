@@ -5,6 +5,8 @@ import { closeSearchPanel, findNext, findPrevious, search } from "@codemirror/se
 import { Compartment, EditorState } from "@codemirror/state";
 import { EditorView, keymap, tooltips } from "@codemirror/view";
 import { overtyping } from "./commands/overtype.js";
+import { pending } from "./commands/pending.js";
+import { replacingMatches } from "./commands/search.js";
 import { typedText, typingKeys } from "./commands/typing.js";
 import { hints } from "./controls/hints.js";
 import { status } from "./controls/status.js";
@@ -14,6 +16,7 @@ import { followDescriptions } from "./descriptions.js";
 import { type Desk, desk } from "./desk.js";
 import { findings } from "./findings.js";
 import { language } from "./markdown/tree.js";
+import { copying } from "./paste/copy.js";
 import { pasting } from "./paste/index.js";
 import { preview } from "./preview/index.js";
 import { uploads } from "./uploads.js";
@@ -66,9 +69,12 @@ export function newState(text: string, site: Desk) {
     hints,
     tooltips({ position: "absolute", tooltipSpace }),
     pasting,
+    copying,
     keys,
     typedText,
+    pending,
     overtyping,
+    replacingMatches,
     labelling.of([]),
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ spellcheck: "true", autocorrect: "on", autocapitalize: "sentences" }),

@@ -2,10 +2,10 @@
 
 import { type EditorState, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
-import { change } from "./commands/change.js";
+import { replace } from "./commands/replace.js";
 import type { Finding } from "./desk.js";
-import { factAround } from "./markdown/references.js";
-import { isInCode, nodeAt, type Span } from "./markdown/tree.js";
+import { isPartOfName } from "./markdown/references.js";
+import { isInCode, type Span } from "./markdown/tree.js";
 
 export interface PlacedFinding extends Span {
   finding: Finding;
@@ -67,12 +67,6 @@ function isWithinWord(source: string, position: number) {
   return isInNumber || (WORD.test(source.charAt(position - 1)) && WORD.test(source.charAt(position)));
 }
 
-/** A replacement within an address or a token would break it. */
-function isPartOfName(state: EditorState, span: Span) {
-  const name = nodeAt(state, span.from, ["URL"], 1) ?? factAround(state, span);
-  return name !== undefined && name.to - name.from > span.to - span.from;
-}
-
 export function findingsAt(state: EditorState, position: number) {
   const placed: PlacedFinding[] = [];
   state.field(findings).between(position, position, (from, to, mark) => {
@@ -94,5 +88,5 @@ export function replacementOf(state: EditorState, { from, finding }: PlacedFindi
 export function takeReplacement(view: EditorView, { from, to }: Span, insert: string) {
   const leavesTwoSpaces = insert === "" && /^\s?$/.test(view.state.sliceDoc(Math.max(0, from - 1), from));
   const end = leavesTwoSpaces && view.state.sliceDoc(to, to + 1) === " " ? to + 1 : to;
-  change(view, { from, to: end, insert }, { anchor: from + insert.length });
+  replace(view, { from, to: end }, insert);
 }

@@ -4,6 +4,7 @@ import { isolateHistory } from "@codemirror/commands";
 import { type EditorState, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, WidgetType } from "@codemirror/view";
 import { placeBlocks, placeBlocksAndParagraph } from "./commands/insert.js";
+import { replacement } from "./commands/replace.js";
 import { announce, explain } from "./controls/status.js";
 import { doubtDescriptions } from "./descriptions.js";
 import { desk, type UploadedFile } from "./desk.js";
@@ -78,21 +79,19 @@ function insertFiles(view: EditorView, placeholder: Placeholder, files: Uploaded
     return;
   }
   const isWaiting = state.selection.main.empty && state.selection.main.head === position;
-  const { next, ...change } = placeFiles(state, position, files, isWaiting);
-  const changes = state.changes(change);
-  const selection = isWaiting ? { anchor: next } : state.selection.map(changes, 1);
+  const { changes, anchor } = placeFiles(state, position, files, isWaiting);
+  const selection = isWaiting ? { anchor } : state.selection.map(changes, 1);
   view.dispatch({ changes, selection, effects, userEvent: "input", annotations: isolateHistory.of("full") });
 }
 
 function placeFiles(state: EditorState, from: number, files: UploadedFile[], isWaiting: boolean) {
   const written = files.map(({ key, alt, isImage }) => fileMarkdown(key, alt, isImage));
   const isOneLink = files.length === 1 && !files[0].isImage;
-  if (isOneLink || isIn(prefixAt(state, from), ["Table"])) {
-    const insert = written.join(" ");
-    return { from, insert, next: from + insert.length };
-  }
+  if (isOneLink || isIn(prefixAt(state, from), ["Table"]))
+    return replacement(state, { from, to: from }, written.join(" "));
   const place = isWaiting ? placeBlocksAndParagraph : placeBlocks;
-  return place(state, { from, to: from }, written.join("\n\n"));
+  const placed = place(state, { from, to: from }, written.join("\n\n"));
+  return { changes: state.changes(placed), anchor: placed.next };
 }
 
 /** For those who cannot drop a file, as on a phone. */

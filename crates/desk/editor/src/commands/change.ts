@@ -16,3 +16,10 @@ export function change(view: EditorView, spec: ChangeSpec, selection?: Selection
   });
   return true;
 }
+
+export function moveTo(view: EditorView, anchor: number) {
+  if (!view.state.selection.main.empty || view.state.selection.main.head !== anchor) {
+    view.dispatch({ selection: { anchor } });
+  }
+  return true;
+}

@@ -4,13 +4,13 @@ import { syntaxTree } from "@codemirror/language";
 import type { ChangeSpec, EditorState } from "@codemirror/state";
 import type { EditorView } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
+import { MARKS, marksOf, pastMarks, type Style } from "../markdown/marks.js";
 import { isIn, prefixOf } from "../markdown/prefix.js";
 import { CODE_BLOCKS, isInCode, linesOf, nodeAt, nodeTouching, type Span, textOf } from "../markdown/tree.js";
 import { stopsOf } from "../preview/cursor.js";
-import { change } from "./change.js";
-
-export const MARKS = { StrongEmphasis: "**", Emphasis: "*", Strikethrough: "~~", InlineCode: "`" };
-export type Style = keyof typeof MARKS;
+import { showsSource } from "../preview/mode.js";
+import { change, moveTo } from "./change.js";
+import { pendingStyles, setPendingStyles, stylesAt } from "./pending.js";
 
 /** The text of this style that holds the span. */
 function styledAround(state: EditorState, { from, to }: Span, style: Style) {
@@ -19,7 +19,7 @@ function styledAround(state: EditorState, { from, to }: Span, style: Style) {
 }
 
 export function hasStyle(state: EditorState, style: Style) {
-  return Boolean(styledAround(state, state.selection.main, style));
+  return pendingStyles(state)?.includes(style) ?? Boolean(styledAround(state, state.selection.main, style));
 }
 
 export function toggleStyle(view: EditorView, style: Style) {
@@ -43,59 +43,23 @@ export function toggleStyle(view: EditorView, style: Style) {
 function toggleAtCursor(view: EditorView, style: Style) {
   const { state } = view;
   const { head } = state.selection.main;
-  const mark = MARKS[style];
-  const line = state.doc.lineAt(head);
-  const before = state.sliceDoc(line.from, head);
-  const after = state.sliceDoc(head, line.to);
+  const pending = pendingStyles(state);
   const node = styledAround(state, state.selection.main, style);
-  // Between two marks that hold nothing yet. One asterisk on each side of `**|**` is not italic.
-  const run = Math.min(countRun(before.slice(-3).split("").reverse(), mark[0]), countRun(after.slice(0, 3), mark[0]));
-  if (!node && run >= mark.length && !(mark === "*" && run === 2)) {
-    return change(view, { from: head - mark.length, to: head + mark.length });
+  if (!node && isInCode(state, head)) return true;
+  if (!pending) {
+    if (node && pastMarks(state, head, 1) < node.to) return change(view, remove(state, node, node));
+    // At the end of styled text the style stops.
+    if (node?.lastChild?.from === head) return moveTo(view, node.to);
+    const word = state.wordAt(head);
+    if (!node && word && word.from < head && head < word.to) return change(view, add(state, word, style));
   }
-  if (node && node.lastChild?.from !== head) return change(view, remove(state, node, node));
-  // At the end of styled text the style stops.
-  if (node) return moveTo(view, node.to);
-  const open = unclosedMarks(state);
-  if (open.includes(mark)) return closeMarks(view, open);
-  if (isInCode(state, head)) return true;
-  const word = state.wordAt(head);
-  if (word && word.from < head && head < word.to) return change(view, add(state, word, style));
-  return change(view, { from: head, insert: mark + mark }, { anchor: head + mark.length });
-}
-
-/** The marks after the cursor that close nothing, only because a space was just typed before them. */
-export function unclosedMarks(state: EditorState) {
-  const { head } = state.selection.main;
-  const line = state.doc.lineAt(head);
-  const marks = /^(\*{1,3}|~~)(?![\p{L}\p{N}*~])/u.exec(state.sliceDoc(head, head + 4))?.[0];
-  if (!marks || syntaxTree(state).resolveInner(head, 1).name.endsWith("Mark")) return "";
-  const before = state.sliceDoc(line.from, head);
-  const opening = before.lastIndexOf(marks);
-  return opening >= 0 && before.endsWith(" ") && before[opening + marks.length] !== " " ? marks : "";
-}
-
-/** Moves the spaces, and the cursor, to after the marks. */
-export function closeMarks(view: EditorView, marks: string) {
-  const { head } = view.state.selection.main;
-  const before = view.state.sliceDoc(view.state.doc.lineAt(head).from, head);
-  const from = head - (before.length - before.trimEnd().length);
-  const to = head + marks.length;
-  return change(view, { from, to, insert: marks + " ".repeat(head - from) }, { anchor: to });
-}
-
-function moveTo(view: EditorView, anchor: number) {
-  view.dispatch({ selection: { anchor } });
+  const mark = MARKS[style];
+  if (state.field(showsSource))
+    return change(view, { from: head, insert: mark + mark }, { anchor: head + mark.length });
+  const styles = pending ?? stylesAt(state, head);
+  const toggled = styles.includes(style) ? styles.filter((other) => other !== style) : [...styles, style];
+  view.dispatch({ effects: setPendingStyles.of(toggled) });
   return true;
-}
-
-function countRun(characters: Iterable<string>, wanted: string) {
-  let count = 0;
-  for (const character of characters) {
-    if (character !== wanted) break;
-    count++;
-  }
-  return count;
 }
 
 /** A style cannot cross a block or a cell, nor start or end with a space. */
@@ -147,13 +111,6 @@ function add(state: EditorState, part: Span, style: Style): ChangeSpec {
   while (style === "InlineCode" && inner.length === 0 && textOf(state, span).includes(mark)) mark += "`";
   const space = style === "InlineCode" && mark.length > 1 ? " " : "";
   return [{ from: span.from, insert: mark + space }, inner, { from: span.to, insert: space + mark }];
-}
-
-export function marksOf({ firstChild, lastChild, from, to }: SyntaxNode): [Span, Span] {
-  return [
-    { from, to: firstChild?.to ?? from },
-    { from: lastChild?.from ?? to, to },
-  ];
 }
 
 /** What lies before and after the part keeps the style. */

@@ -2,17 +2,19 @@
 
 import type { EditorState } from "@codemirror/state";
 import type { EditorView } from "@codemirror/view";
+import { pairsAround, pastMarks } from "../markdown/marks.js";
 import { continuation, isIn, prefixAt } from "../markdown/prefix.js";
 import { CODE_BLOCKS, type Span } from "../markdown/tree.js";
 import { change } from "./change.js";
 import { balanced } from "./inline.js";
+import { replace } from "./replace.js";
 
 export function insertInline(view: EditorView, markdown: string, { from, to }: Span = view.state.selection.main) {
   // A backslash before it would escape it, and `!` would make a link a picture.
   const before = view.state.sliceDoc(Math.max(0, from - 1), from);
-  const isJoined = (before === "\\" && /^[[{<!]/.test(markdown)) || (before === "!" && markdown.startsWith("["));
-  const insert = isJoined ? ` ${markdown}` : markdown;
-  return change(view, { from, to, insert }, { anchor: from + insert.length });
+  const isJoined =
+    (before === "\\" && /^[[{<!]/.test(markdown)) || (before === "!" && from === to && markdown.startsWith("["));
+  return replace(view, { from, to }, isJoined ? ` ${markdown}` : markdown);
 }
 
 export interface Placed extends Span {
@@ -24,6 +26,13 @@ export interface Placed extends Span {
   next: number;
 }
 
+/** Blocks go before or after a link or a style, which they would cut in two. */
+function outsideMarks(state: EditorState, position: number) {
+  const [outer] = pairsAround(state, position);
+  if (!outer) return balanced(state, { from: position, to: position }).to;
+  return pastMarks(state, position, -1) <= outer.opening.from ? outer.opening.from : outer.closing.to;
+}
+
 /** The change that puts blocks in place of a span, with an empty line on either side. */
 export function placeBlocks(state: EditorState, span: Span, markdown: string): Placed {
   let { from, to } = span;
@@ -32,7 +41,7 @@ export function placeBlocks(state: EditorState, span: Span, markdown: string): P
     from = prefix.block.to;
     to = from;
   } else if (from === to) {
-    from = balanced(state, span).to;
+    from = outsideMarks(state, from);
     to = from;
   }
   const first = state.doc.lineAt(from);

@@ -1,17 +1,20 @@
-// Typing over a selection, and deleting one.
+// Sends what is typed, deleted, pasted or dragged through `replacement`, so that it breaks no markup.
 
-import { syntaxTree } from "@codemirror/language";
-import { EditorState } from "@codemirror/state";
+import { isolateHistory } from "@codemirror/commands";
+import { type ChangeSet, EditorState, type Text, Transaction, type TransactionSpec } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
-import type { SyntaxNode } from "@lezer/common";
-import { readLink } from "../markdown/references.js";
-import { type Span, textOf } from "../markdown/tree.js";
+import { pastMarks } from "../markdown/marks.js";
+import { currentCell } from "../markdown/table.js";
 import { showsSource } from "../preview/mode.js";
-import { MARKS, marksOf, toggleStyle } from "./inline.js";
+import { COMPOSING, composition } from "./composition.js";
+import { toggleStyle } from "./inline.js";
+import { pendingStyles, setPendingStyles } from "./pending.js";
+import { editsOf, replacement } from "./replace.js";
 
 function replaceSelection(view: EditorView, text: string) {
   const userEvent = text ? "input.type" : "delete.selection";
-  view.dispatch(view.state.replaceSelection(text), { userEvent, scrollIntoView: true });
+  const isPipeInCell = text === "|" && !view.state.field(showsSource) && currentCell(view.state);
+  view.dispatch(view.state.replaceSelection(isPipeInCell ? "\\|" : text), { userEvent, scrollIntoView: true });
   return true;
 }
 
@@ -33,53 +36,61 @@ const byTheEditor = EditorView.domEventHandlers({
   },
 });
 
-/** The opening and closing marks of each link and style whose text a position is inside, innermost first. */
-function marksAround(state: EditorState, position: number) {
-  const pairs: [Span, Span][] = [];
-  for (let node: SyntaxNode | null = syntaxTree(state).resolveInner(position, 0); node; node = node.parent) {
-    const label = node.name === "Link" ? readLink(state, node)?.label : undefined;
-    if (label) {
-      pairs.push([
-        { from: node.from, to: label.from },
-        { from: label.to, to: node.to },
-      ]);
-    } else if (node.name in MARKS) {
-      pairs.push(marksOf(node));
-    }
-  }
-  return pairs.filter(([opening, closing]) => opening.to <= position && position <= closing.from);
+function mendEdit(transaction: Transaction): TransactionSpec | undefined {
+  const state = transaction.startState;
+  const [edit, ...others] = editsOf(transaction.changes);
+  if (!edit || others.length > 0) return undefined;
+  const isTyped = transaction.isUserEvent("input.type");
+  const isBreak = isTyped && /^ *\n[\s>]*$/.test(edit.insert);
+  // A style that waits for the next letter outlasts the deletion of the space after its text, and no other.
+  const waits = edit.insert ? !isBreak : pastMarks(state, edit.from, -1) < edit.from;
+  const { changes, anchor, styles } = replacement(state, edit, edit.insert, {
+    isTyped,
+    styles: waits ? pendingStyles(state) : undefined,
+    isExact: state.selection.main.empty && (isTyped || edit.to - edit.from <= 1),
+  });
+  const effects = styles && !isBreak ? [setPendingStyles.of(styles)] : [];
+  // The edit may have left the cursor elsewhere than at its end.
+  const lead = transaction.newSelection.main.head - (edit.from + edit.insert.length);
+  const isSame = isSameResult(changes, state.doc, transaction.newDoc);
+  if (isSame && lead !== 0) return undefined;
+  const selection = { anchor: anchor + (Math.abs(lead) <= edit.insert.length ? Math.min(lead, 0) : 0) };
+  return { changes: isSame ? transaction.changes : changes, selection, effects };
 }
 
-/** What is left of a link or of bold text keeps both its marks, or loses both if nothing is left. */
-const keepMarksPaired = EditorState.transactionFilter.of((transaction) => {
+function isSameResult(changes: ChangeSet, before: Text, after: Text) {
+  return changes.newLength === after.length && changes.apply(before).eq(after);
+}
+
+/** Text that is dragged leaves one place and enters another. */
+function mendMove(transaction: Transaction): TransactionSpec | undefined {
   const state = transaction.startState;
-  const selected = state.selection.main;
-  const isRemoval = transaction.isUserEvent("input.type") || transaction.isUserEvent("delete");
-  if (selected.empty || !isRemoval || !transaction.docChanged || state.field(showsSource)) return transaction;
-  const start = transaction.changes.mapPos(selected.from, -1);
-  const end = transaction.changes.mapPos(selected.to, 1);
-  if (transaction.newDoc.length - (end - start) !== state.doc.length - (selected.to - selected.from))
-    return transaction;
-  let from = start;
-  let to = end;
-  let closings = "";
-  let openings = "";
-  for (const [opening, closing] of marksAround(state, selected.from)) {
-    if (closing.to > selected.to) continue;
-    if (start === end && opening.to === from) from = opening.from;
-    else closings += textOf(state, closing);
-  }
-  for (const [opening, closing] of marksAround(state, selected.to)) {
-    if (opening.from < selected.from) continue;
-    if (closing.from - selected.to === to - end) to += closing.to - closing.from;
-    else openings = textOf(state, opening) + openings;
-  }
-  if (from === start && to === end && !closings && !openings) return transaction;
-  const changes = [
-    { from, to: start },
-    { from: end, to, insert: closings + openings },
+  const edits = editsOf(transaction.changes);
+  const [taken, put] = [edits.find(({ insert }) => !insert), edits.find(({ insert }) => insert)];
+  if (!taken || !put) return undefined;
+  const removal = replacement(state, taken, "").changes;
+  const from = removal.mapPos(put.from);
+  const between = state.update({ changes: removal, filter: false }).state;
+  const { changes, anchor } = replacement(between, { from, to: from }, put.insert);
+  return { changes: removal.compose(changes), selection: { anchor } };
+}
+
+const EDITS = ["input.type", "input.paste", "input.drop", "delete"];
+
+const keepMarkupWhole = EditorState.transactionFilter.of((transaction) => {
+  if (!transaction.docChanged || transaction.startState.field(showsSource)) return transaction;
+  if (transaction.isUserEvent(COMPOSING)) return transaction;
+  let mended: TransactionSpec | undefined;
+  if (transaction.isUserEvent("move.drop")) mended = mendMove(transaction);
+  else if (EDITS.some((event) => transaction.isUserEvent(event))) mended = mendEdit(transaction);
+  if (!mended) return transaction;
+  const isolation = transaction.annotation(isolateHistory);
+  const { effects, scrollIntoView } = transaction;
+  const userEvent = transaction.annotation(Transaction.userEvent);
+  return [
+    mended,
+    { effects, scrollIntoView, userEvent, annotations: isolation && isolateHistory.of(isolation), sequential: true },
   ];
-  return [transaction, { changes, selection: { anchor: from + end - start }, sequential: true }];
 });
 
-export const overtyping = [byTheEditor, keepMarksPaired];
+export const overtyping = [byTheEditor, keepMarkupWhole, composition];

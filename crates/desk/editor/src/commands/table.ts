@@ -44,6 +44,14 @@ export function moveToCell(step: 1 | -1) {
   });
 }
 
+/** Home and End stay in the cell. */
+export function moveToCellEdge(step: 1 | -1, isSelecting: boolean) {
+  return inTable((view, { cell }) => {
+    const edge = step > 0 ? cell.text.to : cell.text.from;
+    return select(view, { from: isSelecting ? view.state.selection.main.anchor : edge, to: edge });
+  });
+}
+
 export const addRow = inTable((view, { prefix, row, lines }) => {
   const { state } = view;
   const from = state.doc.line(Math.max(row.line.number, lines.dashes)).to;

@@ -1,8 +1,10 @@
 // Enter, Backspace and Delete as in a word processor. In the source they are plain.
 
+import { deleteCharBackward, deleteCharForward, deleteGroupBackward, deleteGroupForward } from "@codemirror/commands";
 import { insertNewlineContinueMarkupCommand } from "@codemirror/lang-markdown";
-import type { ChangeSpec } from "@codemirror/state";
+import type { ChangeSpec, EditorState } from "@codemirror/state";
 import { type Command, EditorView, type KeyBinding } from "@codemirror/view";
+import { marksOf, pairsAround, pastMarks } from "../markdown/marks.js";
 import { continuation, hasText, isIn, type Prefix, prefixAt, prefixOf } from "../markdown/prefix.js";
 import { linkAround } from "../markdown/references.js";
 import { currentCell } from "../markdown/table.js";
@@ -10,9 +12,9 @@ import { CODE_BLOCKS, HTML_BLOCKS, isBlank, textOf } from "../markdown/tree.js";
 import { stopsOf } from "../preview/cursor.js";
 import { showsSource } from "../preview/mode.js";
 import { canUnnest, leaveList, toggleCodeBlock, toggleQuote, unnest } from "./blocks.js";
-import { change } from "./change.js";
-import { closeMarks, marksOf, stylesCutAt, unclosedMarks } from "./inline.js";
-import { deleteAtCellEdge, enterInTable, moveToCell } from "./table.js";
+import { change, moveTo } from "./change.js";
+import { stylesCutAt } from "./inline.js";
+import { deleteAtCellEdge, enterInTable, moveToCell, moveToCellEdge } from "./table.js";
 
 const continueList = insertNewlineContinueMarkupCommand({ nonTightLists: false });
 
@@ -28,7 +30,10 @@ function typeAtCursor(view: EditorView, insert: string) {
 
 function enter(view: EditorView) {
   if (enterInTable(view)) return true;
-  if (!view.state.selection.main.empty) typeAtCursor(view, "");
+  if (!view.state.selection.main.empty) {
+    typeAtCursor(view, "");
+    if (currentCell(view.state)) return true;
+  }
   const prefix = prefixAt(view.state, view.state.selection.main.head);
   if (isIn(prefix, [...CODE_BLOCKS, ...HTML_BLOCKS])) return enterInCode(view, prefix);
   if (!hasText(prefix)) return enterOnEmptyLine(view, prefix);
@@ -93,8 +98,6 @@ function enterInCode(view: EditorView, prefix: Prefix) {
 
 /** Leaves the cursor where a new paragraph cuts no link, and closes and reopens the styles around it. */
 function leaveStyles(view: EditorView) {
-  const open = unclosedMarks(view.state);
-  if (open) closeMarks(view, open);
   const link = linkAround(view.state, view.state.selection.main);
   if (link)
     view.dispatch({ selection: { anchor: view.state.selection.main.head > link.label.from ? link.to : link.from } });
@@ -113,7 +116,8 @@ function leaveStyles(view: EditorView) {
   }
   const { from, to } = spacesAround(view, head);
   const closings = cut.join("");
-  type(view, { from, to, insert: `${closings} ${cut.reverse().join("")}` }, from + closings.length + 1);
+  const changes = { from, to, insert: `${closings} ${cut.reverse().join("")}` };
+  view.dispatch({ changes, selection: { anchor: from + closings.length + 1 }, userEvent: "input.type", filter: false });
 }
 
 function lineBreak(view: EditorView) {
@@ -145,6 +149,27 @@ function deleteForward(view: EditorView) {
   const { head, empty } = state.selection.main;
   const line = state.doc.lineAt(head);
   return empty && head === line.to && line.number < state.doc.lines && join(view, line.number, 1);
+}
+
+/** The keys that delete reach over marks, to the text that is seen beside the cursor. */
+function deleting(step: 1 | -1, deleteText: Command): Command {
+  return inResult((view) => {
+    const { state } = view;
+    const { head, empty } = state.selection.main;
+    if (!empty) return deleteText(view);
+    const reached = pastMarks(state, head, step);
+    moveTo(view, reached);
+    if (deleteAtCellEdge(step)(view) || (step < 0 ? backspace : deleteForward)(view)) return true;
+    deleteText(view);
+    // What is typed next must not become part of a link that the cursor was outside.
+    const link = linkAt(view.state, view.state.selection.main.head);
+    if (link && !linkAt(state, head)) moveTo(view, step < 0 ? link.closing.to : link.opening.from);
+    return true;
+  });
+}
+
+function linkAt(state: EditorState, position: number) {
+  return pairsAround(state, position).find(({ name }) => name === "Link");
 }
 
 /** Joins a line to the text above or below it, across the gap between them and any hidden marks. */
@@ -203,17 +228,20 @@ function inResult(command: Command): Command {
   return (view) => !view.state.field(showsSource) && command(view);
 }
 
+function toCellEdge(step: 1 | -1) {
+  return { run: inResult(moveToCellEdge(step, false)), shift: inResult(moveToCellEdge(step, true)) };
+}
+
 export const typingKeys: KeyBinding[] = [
   { key: "Enter", run: inResult(enter), shift: inResult(lineBreak) },
-  { key: "Backspace", run: inResult((view) => deleteAtCellEdge(-1)(view) || backspace(view)) },
-  { key: "Delete", run: inResult((view) => deleteAtCellEdge(1)(view) || deleteForward(view)) },
-  {
-    key: "Mod-Backspace",
-    mac: "Alt-Backspace",
-    run: inResult((view) => deleteAtCellEdge(-1)(view) || backspace(view)),
-  },
+  { key: "Backspace", run: deleting(-1, deleteCharBackward), shift: deleting(-1, deleteCharBackward) },
+  { key: "Delete", run: deleting(1, deleteCharForward) },
+  { key: "Mod-Backspace", mac: "Alt-Backspace", run: deleting(-1, deleteGroupBackward) },
+  { key: "Mod-Delete", mac: "Alt-Delete", run: deleting(1, deleteGroupForward) },
   { key: "Tab", run: inResult(moveToCell(1)), shift: inResult(moveToCell(-1)) },
   { key: "ArrowDown", run: inResult(openLastParagraph) },
+  ...[{ key: "Home" }, { mac: "Cmd-ArrowLeft" }].map((keys) => ({ ...keys, ...toCellEdge(-1) })),
+  ...[{ key: "End" }, { mac: "Cmd-ArrowRight" }].map((keys) => ({ ...keys, ...toCellEdge(1) })),
   { key: "Home", mac: "Cmd-ArrowLeft", run: inResult(isAtStart) },
 ];
 

@@ -42,6 +42,13 @@ export function ask(view: EditorView, title: string, questions: Question[]): Pro
     };
     cancel.addEventListener("click", finish);
     dialog.addEventListener("cancel", finish);
+    // The page is about to save, and to draw its form anew: the answers must be in the text by then.
+    dialog.addEventListener("keydown", (event) => {
+      if (event.key !== "s" || !(event.ctrlKey || event.metaKey) || event.altKey) return;
+      if (form.reportValidity()) return form.requestSubmit();
+      event.preventDefault();
+      event.stopPropagation();
+    });
     form.addEventListener("submit", (event) => {
       const answers = inputs.map((input) => input.value);
       finish(event, answers);

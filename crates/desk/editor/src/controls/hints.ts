@@ -2,8 +2,8 @@
 
 import { type EditorState, StateEffect, StateField } from "@codemirror/state";
 import { type EditorView, hoverTooltip, keymap, showTooltip, type Tooltip } from "@codemirror/view";
-import { change } from "../commands/change.js";
 import { editAltText, editWebLink, pickEntry, pickFact, pickPicture, removeLink } from "../commands/references.js";
+import { replace } from "../commands/replace.js";
 import { addColumn, addRow, deleteColumn, deleteRow, deleteTable } from "../commands/table.js";
 import { described } from "../descriptions.js";
 import { element, quietButton } from "../dom.js";
@@ -49,8 +49,7 @@ function elsewhere(address: string) {
 }
 
 function removeSelection(view: EditorView) {
-  const { from, to } = view.state.selection.main;
-  change(view, { from, to });
+  replace(view, view.state.selection.main, "");
 }
 
 function referenceHint(state: EditorState): Hint | undefined {

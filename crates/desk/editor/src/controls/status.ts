@@ -20,8 +20,12 @@ function panel(view: EditorView, message: string) {
   return { top: true, dom: element("div", { class: "status" }, element("span", {}, message), dismiss) };
 }
 
+export function announcement(message: string) {
+  return [say.of(message), EditorView.announce.of(message)];
+}
+
 export function announce(view: EditorView, message: string) {
-  view.dispatch({ effects: [say.of(message), EditorView.announce.of(message)] });
+  view.dispatch({ effects: announcement(message) });
 }
 
 export function explain(error: unknown) {

@@ -43,6 +43,15 @@ export function factAround(state: EditorState, { from, to }: Span) {
   return factsIn(state, near).find((fact) => fact.from <= from && to <= fact.to);
 }
 
+/** Whether a span has only a part of an address or a token, which a replacement would then break. */
+export function isPartOfName(state: EditorState, { from, to }: Span) {
+  const names = [from, to - 1].flatMap((start) => [
+    nodeAt(state, start, ["URL"], 1),
+    factAround(state, { from: start, to: start + 1 }),
+  ]);
+  return names.some((name) => name && (name.from < from || to < name.to));
+}
+
 /** Nothing for brackets that lead nowhere, such as `[sic]`. */
 export function readLink(state: EditorState, node: SyntaxNode): Link | undefined {
   const [opening, closing, parenthesis] = node.getChildren("LinkMark");

@@ -3,7 +3,7 @@
 import type { EditorState, Line } from "@codemirror/state";
 import type { SyntaxNode } from "@lezer/common";
 import { type Prefix, prefixAt, prefixOf } from "./prefix.js";
-import type { Span } from "./tree.js";
+import { linesOf, type Span } from "./tree.js";
 
 export interface Cell extends Span {
   /** Without the spaces around it. */
@@ -45,9 +45,15 @@ export function rowAt(state: EditorState, lineNumber: number) {
   return readRow(prefixOf(state, state.doc.line(lineNumber)));
 }
 
-/** The cell that the cursor is in. */
-export function currentCell(state: EditorState) {
-  const { head } = state.selection.main;
+/** The rows that a span reaches, without the dashes. */
+export function rowsIn(state: EditorState, table: SyntaxNode, { from, to }: Span) {
+  const { dashes } = tableLines(state, table);
+  const lines = [...linesOf(state, { from: Math.max(from, table.from), to: Math.min(to, table.to) })];
+  return lines.filter(({ number }) => number !== dashes).map((line) => readRow(prefixOf(state, line)));
+}
+
+/** The cell that the cursor, or another position, is in. */
+export function currentCell(state: EditorState, head = state.selection.main.head) {
   const prefix = prefixAt(state, head);
   if (prefix.block?.name !== "Table") return undefined;
   const row = readRow(prefix);

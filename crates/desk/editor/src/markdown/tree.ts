@@ -1,7 +1,7 @@
 // The syntax tree: CommonMark with tables and strikethrough, as the desk shows it to a reviewer.
 
 import { commonmarkLanguage } from "@codemirror/lang-markdown";
-import { Language, syntaxTree } from "@codemirror/language";
+import { ensureSyntaxTree, Language, syntaxTree } from "@codemirror/language";
 import type { EditorState } from "@codemirror/state";
 import type { SyntaxNode } from "@lezer/common";
 import { type MarkdownParser, Strikethrough, Table } from "@lezer/markdown";
@@ -16,6 +16,14 @@ export const language = new Language(commonmarkLanguage.data, parser, [], "markd
 
 export const CODE_BLOCKS = ["FencedCode", "CodeBlock"];
 export const HTML_BLOCKS = ["HTMLBlock", "CommentBlock", "ProcessingInstructionBlock"];
+
+const LONGEST_PARSE_MS = 5000;
+
+/** The same state, with a tree that reaches the end of the text and not only of the screen. */
+export function fullyParsed(state: EditorState) {
+  ensureSyntaxTree(state, state.doc.length, LONGEST_PARSE_MS);
+  return state.update({}).state;
+}
 
 /** The innermost node of one of these names. `side` admits one that ends (-1) or starts (1) at the position. */
 export function nodeAt(state: EditorState, position: number, names: string[], side: -1 | 0 | 1 = 0) {
@@ -36,6 +44,16 @@ export function isInCode(state: EditorState, position: number) {
 
 export function textOf(state: EditorState, span: Span) {
   return state.sliceDoc(span.from, span.to);
+}
+
+/** The least change that makes one text of another, which starts at `offset`. */
+export function difference(before: string, after: string, offset = 0) {
+  const shortest = Math.min(before.length, after.length);
+  let start = 0;
+  while (start < shortest && before[start] === after[start]) start++;
+  let kept = 0;
+  while (kept < shortest - start && before.at(-1 - kept) === after.at(-1 - kept)) kept++;
+  return { from: offset + start, to: offset + before.length - kept, insert: after.slice(start, after.length - kept) };
 }
 
 export function* linesOf(state: EditorState, span: Span) {

@@ -18,6 +18,14 @@ export function asLabel(text: string) {
   return asText(text.replace(/\s+/g, " ").trim()).replaceAll("|", "\\|");
 }
 
+/** Markdown on one line, with no pipe that would end a table's cell. */
+export function asCell(markdown: string) {
+  return markdown
+    .trim()
+    .replace(/\s*[\r\n]\s*/g, " ")
+    .replace(/\\.|\|/g, (found) => (found === "|" ? "\\|" : found));
+}
+
 function percentEncoded(character: string) {
   const encoded = encodeURIComponent(character);
   return encoded === character ? `%${character.charCodeAt(0).toString(16).toUpperCase()}` : encoded;

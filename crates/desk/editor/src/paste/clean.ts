@@ -4,8 +4,10 @@
 
 import { type ChildNode, isTag, isText, type Element as Source } from "domhandler";
 import { DomUtils, parseDocument } from "htmlparser2";
+import { rowsCovered } from "./grid.js";
+import { spellRaisedText } from "./raised.js";
 import { inheritedStyle, type Style, styleOf } from "./style.js";
-import { isWordMarker, markWordItem } from "./word.js";
+import { isWordMarker, isWordReview, markWordItem } from "./word.js";
 
 /** Stands in the Markdown where a picture is to be uploaded. */
 export const FILE_PLACE = "\ufffc";
@@ -27,6 +29,7 @@ export class Cleaner {
 
   constructor(html: string) {
     this.addAll(parseDocument(html).children, this.root, {});
+    spellRaisedText(this.root);
     this.root.normalize();
   }
 
@@ -50,6 +53,7 @@ export class Cleaner {
       style.isItalic && "em",
       style.isStruck && "del",
       style.isCode && "code",
+      style.shift,
     ];
     let holder = parent;
     for (const tag of tags) {
@@ -64,7 +68,8 @@ export class Cleaner {
     const { name, attribs, children } = source;
     const declared = styleOf(source);
     const isHidden = declared.display === "none" || declared["mso-hide"] === "all" || "hidden" in attribs;
-    if (DROPPED.test(name) || isHidden || isWordMarker(source) || attribs.class === "Apple-interchange-newline") return;
+    if (DROPPED.test(name) || isHidden || attribs.class === "Apple-interchange-newline") return;
+    if (isWordMarker(source) || isWordReview(source)) return;
     if (name === "img") return this.addPicture(source, parent);
     if (name === "pre") return this.addCode(source, parent);
     const style = inheritedStyle(outer, source);
@@ -76,6 +81,8 @@ export class Cleaner {
     for (const attribute of ["href", "start", "colspan"]) {
       if (attribute in attribs) made.setAttribute(attribute, attribs[attribute]);
     }
+    if ("rowspan" in attribs) made.setAttribute("rowspan", String(rowsCovered(source)));
+    if (name === "caption") parent.closest("table")?.before(made);
     if (tag === "p") markWordItem(source, made);
     this.addAll(children, made, style);
   }

@@ -1,31 +1,45 @@
 // HTML from Word, Google Docs or a web page, as Markdown.
 
 import Turndown from "turndown";
-import { asForeignAddress, asLabel, asOpeningText } from "../markdown/write.js";
+import { asCell, asForeignAddress, asLabel, asOpeningText } from "../markdown/write.js";
 import { Cleaner, FILE_PLACE } from "./clean.js";
+import { gridOf } from "./grid.js";
 import { gatherWordLists } from "./word.js";
 
 export interface Converted {
   markdown: string;
   hasText: boolean;
+  /** Its rows, if it is one table and nothing else. */
+  cells?: string[][];
   files: File[];
   lostPictures: number;
 }
 
 /** A code editor colours Markdown source, which is better pasted as it is. */
 const FROM_CODE_EDITOR = /^(?:<(?:meta|html|body|!--)[^>]*>\s*)*<div style="[^"]*monospace[^"]*white-space: ?pre;/;
-const WIDEST_SPAN = 50;
 
 export function convert(html: string): Converted | undefined {
   if (FROM_CODE_EDITOR.test(html.slice(0, 2000))) return undefined;
   const { root, files, lostPictures } = new Cleaner(html);
   gatherWordLists(root);
+  for (const link of root.querySelectorAll("a")) setExclamationApart(link);
   const text = (root.textContent ?? "").replaceAll(FILE_PLACE, "");
   // Turndown trims, but a few words that are pasted into a sentence need their spaces.
-  const hasBlocks = root.querySelector(":not(strong, em, del, code, a)") !== null;
+  const hasBlocks = root.querySelector(":not(strong, em, del, code, a, span)") !== null;
   const [before, after] = [/^ /, / $/].map((space) => (!hasBlocks && space.test(text) ? " " : ""));
+  const tables = root.querySelectorAll("table");
+  const isTable = tables.length === 1 && tables[0].textContent?.trim() === text.trim() && files.length === 0;
+  const cells = isTable ? gridOf(tables[0], (cell) => asCell(turndown.turndown(cell as HTMLElement))) : undefined;
   const markdown = turndown.turndown(root);
-  return { markdown: markdown && before + markdown + after, hasText: /\S/.test(text), files, lostPictures };
+  return { markdown: markdown && before + markdown + after, hasText: /\S/.test(text), cells, files, lostPictures };
+}
+
+/** Before a link, `!` would make it a picture. As an element of its own, it can be escaped. */
+function setExclamationApart(link: Element) {
+  const before = link.previousSibling;
+  if (!(before instanceof Text) || !before.data.endsWith("!")) return;
+  before.data = before.data.slice(0, -1);
+  link.before(Object.assign(link.ownerDocument.createElement("span"), { textContent: "!" }));
 }
 
 const turndown = new Turndown({ headingStyle: "atx", codeBlockStyle: "fenced", emDelimiter: "*", hr: "---" });
@@ -67,7 +81,7 @@ rule(["h1", "h2", "h3", "h4", "h5", "h6"], (content, node) => {
 
 // One beside a block, or at a block's edge, breaks no line.
 rule(["br"], (_, { previousSibling, nextSibling }) => {
-  const isInline = (node: Node | null) => /^(#text|STRONG|EM|DEL|CODE|A|IMG)$/.test(node?.nodeName ?? "");
+  const isInline = (node: Node | null) => /^(#text|STRONG|EM|DEL|CODE|A|SPAN|IMG)$/.test(node?.nodeName ?? "");
   return isInline(previousSibling) && isInline(nextSibling) ? "  \n" : "\n\n";
 });
 
@@ -77,6 +91,8 @@ rule(["a"], (content, node) => {
   if (node.querySelector("p, h1, h2, h3, h4, h5, h6, li")) return `${content.trimEnd()} (<${address}>)\n\n`;
   return node.textContent === address ? `<${address}>` : `[${oneLine(content)}](${address})`;
 });
+
+rule(["span"], (content) => `\\${content}`);
 
 rule(["img"], (_, { dataset }) => `![${asLabel(dataset.alt ?? "")}](${asForeignAddress(dataset.address ?? "")})`);
 
@@ -105,20 +121,11 @@ rule(["td", "th", "tr"], (content, node) => {
 });
 
 rule(["table"], (content, table) => {
-  const rows = [...table.querySelectorAll("tr")].map((row) => [...row.children].flatMap(cellsOf));
-  const columns = rows.reduce((most, row) => Math.max(most, row.length), 0);
+  const rows = gridOf(table, (cell) => asCell(cellTexts.get(cell) ?? ""));
+  const columns = rows[0]?.length ?? 0;
   // Such a table only lays out a page or an email.
   if (columns < 2 || table.querySelector("table, pre")) return `\n\n${content}\n\n`;
   const header = rows[0].map((cell) => cell.replace(/^\*\*([^*]+)\*\*$/, "$1"));
-  const lines = [header, Array(columns).fill("---"), ...rows.slice(1)].map((row) => {
-    const cells = Array.from({ length: columns }, (_, column) => row[column] ?? "");
-    return `| ${cells.join(" | ")} |`;
-  });
+  const lines = [header, Array(columns).fill("---"), ...rows.slice(1)].map((row) => `| ${row.join(" | ")} |`);
   return `\n\n${lines.join("\n")}\n\n`;
 });
-
-function cellsOf(cell: Element): string[] {
-  const text = oneLine(cellTexts.get(cell) ?? "").replaceAll("|", "\\|");
-  const span = Math.min(Number.parseInt(cell.getAttribute("colspan") ?? "", 10) || 1, WIDEST_SPAN);
-  return [text, ...Array(Math.max(0, span - 1)).fill("")];
-}

@@ -1,18 +1,24 @@
 // What is pasted or dropped: files are uploaded, HTML becomes Markdown, and plain text is taken as Markdown.
 
 import { isolateHistory } from "@codemirror/commands";
-import type { EditorState } from "@codemirror/state";
+import { ChangeSet, type EditorState } from "@codemirror/state";
 import { dropCursor, EditorView } from "@codemirror/view";
+import { coversTable } from "../commands/extent.js";
 import { placeBlocks } from "../commands/insert.js";
+import { pendingStyles } from "../commands/pending.js";
 import { linkTo } from "../commands/references.js";
+import { replacement } from "../commands/replace.js";
 import { announce } from "../controls/status.js";
+import { pairsAround } from "../markdown/marks.js";
 import { isIn, prefixAt } from "../markdown/prefix.js";
 import { HTML_BLOCKS, isInCode, nodeAt, type Span, textOf } from "../markdown/tree.js";
-import { asForeignAddress } from "../markdown/write.js";
+import { asCell, asForeignAddress } from "../markdown/write.js";
 import { showsSource } from "../preview/mode.js";
 import { uploadAt } from "../uploads.js";
+import { cellsInText, fillCells } from "./cells.js";
 import { FILE_PLACE } from "./clean.js";
 import { type Converted, convert } from "./convert.js";
+import { placeItems } from "./items.js";
 
 /** Characters of HTML, which may hold whole pictures. */
 const LONGEST_HTML = 30_000_000;
@@ -20,7 +26,7 @@ const OPENS_BLOCK = /^(#{1,6} |[-*+] |\d+[.)] |> |```|\|.*\|)/;
 
 function paste(view: EditorView, data: DataTransfer, span: Span) {
   const { state } = view;
-  const text = data.getData("text/plain");
+  const text = data.getData("text/plain").replace(/\r\n?/g, "\n");
   const files = [...data.files];
   const isVerbatim = isInCode(state, span.from) || isIn(prefixAt(state, span.from), HTML_BLOCKS);
   if (isVerbatim && text) return false;
@@ -31,12 +37,23 @@ function paste(view: EditorView, data: DataTransfer, span: Span) {
     uploadAt(view, span.to, files);
     return true;
   }
-  if (converted) {
-    if (converted.lostPictures > 0) announce(view, lostPictures(converted.lostPictures));
-    if (converted.markdown) return insertConverted(view, span, converted);
-  }
-  if (!text || state.field(showsSource) || !isInOneCell(state, span)) return false;
+  if (converted?.lostPictures) announce(view, lostPictures(converted.lostPictures));
+  const isResult = !state.field(showsSource);
+  if (
+    isResult &&
+    isInCell(state, span) &&
+    fillCells(view, span.from, converted?.markdown ? converted.cells : cellsInText(text))
+  )
+    return true;
+  if (converted?.markdown) return insertConverted(view, span, converted);
+  if (!text || !isResult || !needsPlacing(state, span, text)) return false;
   return insertConverted(view, span, { markdown: text, files: [] });
+}
+
+/** Plain text goes in as it stands, unless it would then break a table, a list's item, a link or a style. */
+function needsPlacing(state: EditorState, span: Span, text: string) {
+  if (isInCell(state, span) || placeItems(state, span.from, text)) return true;
+  return /\n\s*\n|\n(#{1,6}|[-*+>]|\d+[.)]) /.test(text) && pairsAround(state, span.from).length > 0;
 }
 
 function convertIfFormatted(view: EditorView, html: string) {
@@ -65,36 +82,48 @@ function pasteAddress(view: EditorView, address: string, span: Span) {
   return insertConverted(view, span, { markdown: `<${asForeignAddress(address)}>`, files: [] });
 }
 
-function isInOneCell(state: EditorState, span: Span) {
+/** Whether it starts in a table, and does not take the whole of it. */
+function isInCell(state: EditorState, span: Span) {
   const prefix = prefixAt(state, span.from);
-  return isIn(prefix, ["Table"]) && span.to <= prefix.line.to && span.from > prefix.end;
-}
-
-function place(state: EditorState, { from, to }: Span, markdown: string) {
-  const isInCell = isInOneCell(state, { from, to });
-  if (!isInCell && (markdown.includes("\n") || OPENS_BLOCK.test(markdown))) {
-    return placeBlocks(state, { from, to }, markdown);
-  }
-  const insert = isInCell ? markdown.replace(/\s*[\r\n]\s*/g, " ").replace(/(?<!\\)\|/g, "\\|") : markdown;
-  return { from, to, insert, end: from + insert.length };
+  return isIn(prefix, ["Table"]) && span.from > prefix.end && !coversTable(state, span);
 }
 
 function insertConverted(view: EditorView, span: Span, { markdown, files }: Pick<Converted, "markdown" | "files">) {
-  const { from, to, insert, end } = place(view.state, span, markdown);
-  const parts = files.length > 0 ? insert.split(FILE_PLACE) : [insert];
+  const isCell = isInCell(view.state, span);
+  const isBlocks = !isCell && (markdown.includes("\n") || OPENS_BLOCK.test(markdown));
+  const inline = isCell ? markdown.replace(/\S.*\S|\S/s, asCell).replaceAll("\n", "") : markdown;
+  const first = replacement(view.state, span, isBlocks ? "" : inline, { styles: pendingStyles(view.state) });
+  let { changes, anchor } = first;
+  if (isBlocks) {
+    const { state } = view.state.update({ changes, filter: false });
+    const placed = placeItems(state, anchor, markdown) ?? placeBlocks(state, { from: anchor, to: anchor }, markdown);
+    changes = changes.compose(state.changes(placed));
+    anchor = placed.end;
+  }
+  const places = files.length > 0 ? filePlaces(changes) : [];
+  const removal = ChangeSet.of(places, changes.newLength);
   view.dispatch({
-    changes: { from, to, insert: parts.join("") },
-    selection: { anchor: end - (parts.length - 1) },
+    changes: changes.compose(removal),
+    selection: { anchor: removal.mapPos(anchor) },
     scrollIntoView: true,
     userEvent: "input.paste",
     annotations: isolateHistory.of("full"),
+    filter: false,
   });
-  let position = from;
-  for (const [index, part] of parts.slice(0, -1).entries()) {
-    position += part.length;
-    uploadAt(view, position, [files[index]]);
+  for (const [index, { from }] of places.slice(0, files.length).entries()) {
+    uploadAt(view, removal.mapPos(from), [files[index]]);
   }
   return true;
+}
+
+function filePlaces(changes: ChangeSet) {
+  const places: Span[] = [];
+  changes.iterChanges((_from, _to, start, _end, inserted) => {
+    for (const { index } of inserted.toString().matchAll(new RegExp(FILE_PLACE, "g"))) {
+      places.push({ from: start + index, to: start + index + 1 });
+    }
+  });
+  return places;
 }
 
 const handlers = EditorView.domEventHandlers({

@@ -7,6 +7,7 @@ export interface Style {
   isItalic?: boolean;
   isStruck?: boolean;
   isCode?: boolean;
+  shift?: "sup" | "sub";
 }
 
 export function styleOf({ attribs }: Source) {
@@ -31,5 +32,14 @@ export function inheritedStyle(outer: Style, source: Source): Style {
     isItalic: slant ? slant !== "normal" : outer.isItalic || name === "i" || name === "em",
     isStruck: outer.isStruck || line.includes("line-through") || ["s", "strike", "del"].includes(name),
     isCode: outer.isCode || isTypewritten || ["code", "kbd", "samp", "tt"].includes(name),
+    shift: shiftOf(name, declared) ?? outer.shift,
   };
+}
+
+/** The name comes first, since many sites give `<sup>` a `vertical-align` of `baseline` and then move it. */
+function shiftOf(name: string, declared: ReturnType<typeof styleOf>) {
+  if (name === "sup" || name === "sub") return name;
+  const places = `${declared["vertical-align"]} ${declared["font-variant-position"]}`;
+  if (/\bsuper\b/.test(places)) return "sup";
+  return /\bsub\b/.test(places) ? "sub" : undefined;
 }

@@ -1,4 +1,4 @@
-// Word writes a list as paragraphs, each with its level in its `style` and its marker as text.
+// What is peculiar to Word. It writes a list as paragraphs, each with its level in its `style` and its marker as text.
 
 import type { Element as Source } from "domhandler";
 import { DomUtils } from "htmlparser2";
@@ -6,6 +6,19 @@ import { styleOf } from "./style.js";
 
 export function isWordMarker(source: Source) {
   return styleOf(source)["mso-list"] === "ignore";
+}
+
+const REVIEW_CLASSES = /\b(msoDel|msocomanchor|msocomoff|msocomtxt|MsoCommentText|TrackChangeTextDeletionMarker)\b/i;
+
+/** A comment or a tracked deletion. A web page's `<del>` names no author, and is struck text. */
+export function isWordReview(source: Source) {
+  const { name, attribs } = source;
+  const declared = styleOf(source);
+  return (
+    REVIEW_CLASSES.test(attribs.class ?? "") ||
+    /^comment/.test(declared["mso-element"] ?? declared["mso-special-character"] ?? "") ||
+    (name === "del" && /^mailto:/.test(attribs.cite ?? ""))
+  );
 }
 
 /** Notes on the clean paragraph what `gatherWordLists` needs. */

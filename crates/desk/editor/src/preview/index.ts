@@ -3,6 +3,7 @@
 import { syntaxTree } from "@codemirror/language";
 import { Decoration, EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 import { linesOf } from "../markdown/tree.js";
+import { repeatedClicks } from "./clicks.js";
 import { keepCursorInText } from "./cursor.js";
 import { decorateInline } from "./inline.js";
 import { revealInvisible } from "./invisible.js";
@@ -75,6 +76,7 @@ export const preview = [
   showsSource,
   plugin,
   keepCursorInText,
+  repeatedClicks,
   revealInvisible,
   EditorView.perLineTextDirection.of(true),
 ];

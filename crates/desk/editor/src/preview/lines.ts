@@ -4,7 +4,7 @@ import type { Line } from "@codemirror/state";
 import { Decoration } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 import { hasText, isIn, type Prefix, prefixOf } from "../markdown/prefix.js";
-import { CODE_BLOCKS, HTML_BLOCKS, isBlank, textOf } from "../markdown/tree.js";
+import { CODE_BLOCKS, HTML_BLOCKS, isBlank, nodeAt, textOf } from "../markdown/tree.js";
 import type { Sheet } from "./sheet.js";
 import { decorateRow } from "./table.js";
 import { Rule } from "./widgets.js";
@@ -79,11 +79,20 @@ function decorateBlock(sheet: Sheet, prefix: Prefix, look: Look) {
   } else if (isIn(prefix, [...HTML_BLOCKS, "LinkReference"])) {
     look.classes.push("html");
     look.attributes.spellcheck = "false";
+  } else if (block.name === "Paragraph") {
+    if (runsOn(sheet, line, block)) look.classes.push("runs-on");
   } else if (block.name === "Table") {
     decorateRow(sheet, prefix, block, look);
   } else if (block.name === "HorizontalRule" && !sheet.isEntered(block)) {
     sheet.replace({ from: prefix.end, to: line.to }, new Rule(null, line.to - prefix.end));
   }
+}
+
+/** A line break in a paragraph is only a space to a reader, unless it is a hard one. */
+function runsOn({ state }: Sheet, line: Line, paragraph: SyntaxNode) {
+  return (
+    line.to < paragraph.to && !nodeAt(state, line.to, ["HardBreak"], 1) && !/<br ?\/?>$/i.test(line.text.slice(-6))
+  );
 }
 
 /** The empty line between two blocks is only as tall as the space between them. */

@@ -185,3 +185,16 @@ test("a rule conflicts under an open form, and again in a draft that a publish h
   await send("Publish");
   assert.match(JSON.stringify(await live()), /"text":"Mine\."/);
 });
+
+test("a conflict in a long text marks the words in which the two differ", async (t) => {
+  const { site, page, send, field, update } = await openPost(t);
+  const story = (drink) => `${"It rained. ".repeat(40)}We had ${drink}. ${"It cleared. ".repeat(40)}`.trim();
+  await page.goto("/edit/post?key=tea");
+  await field("Note").fill(story("sencha"));
+  await site.publish([update({ note: story("coffee") })]);
+  await send("Publish");
+  const conflicts = page.getByRole("region", { name: "Conflicts" });
+  assert.deepEqual(await conflicts.locator("del, ins").allInnerTexts(), ["coffee", "sencha"]);
+  await screenshot(page, "conflict-long-text");
+  assert.deepEqual(await accessibilityFaults(page), []);
+});

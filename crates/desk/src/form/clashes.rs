@@ -1,12 +1,18 @@
 //! A value that two have changed: both are shown, and the person chooses.
 
+use std::time::{Duration, Instant};
+
 use maud::{Markup, html};
 
 use super::{Control, Place, Typed};
 use crate::fields::Fields;
-use crate::show::text;
+use crate::show::{text, word_diff};
 
 const MINE: &str = "mine";
+
+/// Bytes past which two texts are hard to compare by eye.
+const LONG_TEXT: usize = 200;
+const TIME_TO_COMPARE: Duration = Duration::from_millis(100);
 
 pub struct Clash {
     label: String,
@@ -18,6 +24,7 @@ pub struct Clash {
     mine: Markup,
     /// Absent where the field is gone.
     theirs: Option<Markup>,
+    difference: Option<Markup>,
 }
 
 impl Clash {
@@ -36,6 +43,7 @@ impl Clash {
             giving_way: digest("", mine),
             mine: readable(control, mine),
             theirs: Some(readable(control, theirs)),
+            difference: difference(theirs.text(), mine.text()),
         }
     }
 
@@ -48,6 +56,7 @@ impl Clash {
             giving_way: digest("", mine),
             mine: text::block(&mine.texts().join("\n")),
             theirs: None,
+            difference: None,
         }
     }
 
@@ -78,6 +87,14 @@ fn digest(name: &str, seen: &Typed) -> String {
     Fields::default().digest(&[name.as_bytes(), seen.as_bytes()])
 }
 
+fn difference(theirs: &str, mine: &str) -> Option<Markup> {
+    if theirs.len().min(mine.len()) <= LONG_TEXT {
+        return None;
+    }
+    let deadline = Instant::now() + TIME_TO_COMPARE;
+    Some(word_diff::render(theirs, mine, &[], deadline))
+}
+
 pub fn render_clashes(clashes: &[Clash]) -> Markup {
     html! {
         @if !clashes.is_empty() {
@@ -94,6 +111,10 @@ pub fn render_clashes(clashes: &[Clash]) -> Markup {
                             } @else {
                                 (clash.side(&clash.giving_way, "Go on without this", &clash.mine))
                             }
+                        }
+                        @if let Some(difference) = &clash.difference {
+                            p.quiet { "Keeping yours changes theirs like this:" }
+                            (difference)
                         }
                     }
                 }

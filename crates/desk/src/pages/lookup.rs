@@ -103,17 +103,20 @@ impl<'a> Wish<'a> {
         }
     }
 
-    /// The first entries that match. Each type gets its share.
+    /// The first entries that match. The types take turns, so that none crowds out another.
     fn matching<'v>(&self, site: &Snapshot, collections: &[&'v Collection]) -> Vec<&'v Entry> {
         let mut found = Vec::new();
         for (index, collection) in collections.iter().enumerate() {
-            let share = CHOICES
-                .saturating_sub(found.len())
-                .div_ceil(collections.len() - index);
             let entries = collection.entries().map(AsRef::as_ref);
-            found.extend(entries.filter(|entry| self.fits(site, entry)).take(share));
+            let fitting = entries.filter(|entry| self.fits(site, entry)).take(CHOICES);
+            for (turn, entry) in fitting.enumerate() {
+                found.push((turn, index, entry));
+            }
         }
-        found
+        found.sort_by_key(|&(turn, index, _)| (turn, index));
+        found.truncate(CHOICES);
+        found.sort_by_key(|&(turn, index, _)| (index, turn));
+        found.into_iter().map(|(_, _, entry)| entry).collect()
     }
 
     fn fits(&self, site: &Snapshot, entry: &Entry) -> bool {

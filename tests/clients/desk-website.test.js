@@ -119,7 +119,7 @@ test("a new address pattern is proposed, reviewed with its redirects, and publis
   await approve();
   assert.equal((await resolve("/journal/kettles")).redirect.to, "/notes/kettles");
   await page.goto("/entries/post");
-  assert.match(await look("list"), /Address Headline.*\/notes\/kettles/);
+  assert.match(await look("list"), /Headline Status.*Kettles \/notes\/kettles Live/);
 });
 
 test("a component is created, used, revised as one change, and retired", async (t) => {
@@ -242,7 +242,7 @@ test("an entry is moved, replaced, and restored", async (t) => {
   await approve();
 
   await page.goto("/entries/post/steeping");
-  await follow("Delete");
+  await follow("Unpublish");
   await page.getByLabel("Point them at another").check();
   await page.getByRole("button", { name: "Choose the replacement" }).click();
   await page.getByRole("button", { name: /Kettles/ }).click();
@@ -255,7 +255,8 @@ test("an entry is moved, replaced, and restored", async (t) => {
   await page.goto("/entries/post");
   await follow("Unpublished");
   await look("unpublished");
-  await follow("Restore steeping");
+  await follow("Brewing green tea");
+  await follow("Restore");
   assert.match(await look("restore"), /It comes back with these values/);
   await send("Submit for review");
   await approve();
@@ -273,7 +274,7 @@ test("an entry is moved, replaced, and restored", async (t) => {
 test("a picture in prose is a use, and its file can be taken out and restored", async (t) => {
   const { site, page, send, approve, look, follow } = await openWebsite(t);
   await page.goto("/entries/_media/pot.png");
-  await follow("Delete");
+  await follow("Unpublish");
   assert.match(await look("delete-file"), /post\/brewing Body shows it/);
   await page.getByLabel("Take them out").check();
   await send("Submit for review");
@@ -281,14 +282,15 @@ test("a picture in prose is a use, and its file can be taken out and restored", 
   assert.doesNotMatch((await site.delivered("post/brewing")).body, /pot\.png/);
   await page.goto("/files");
   await follow("Unpublished");
-  await follow("Restore pot.png");
+  await page.getByRole("link", { name: /pot\.png/ }).click();
+  await follow("Restore");
   await look("restore-file");
   await send("Submit for review");
   await approve();
   assert.equal((await fetch(`${site.url}/media/pot.png`)).status, 200);
 });
 
-test("a redirect is written and deleted", async (t) => {
+test("a redirect is written and unpublished", async (t) => {
   const { send, approve, field, look, follow, resolve } = await openWebsite(t);
   await follow("Redirects");
   await follow("New redirect");
@@ -301,7 +303,8 @@ test("a redirect is written and deleted", async (t) => {
   await approve();
   assert.deepEqual((await resolve("/spring/sale")).redirect, { to: "/journal/kettles", status: 302 });
   await follow("Redirects");
-  await follow("Delete /spring/sale");
+  await follow("/spring/sale");
+  await follow("Unpublish");
   await send("Submit for review");
   await approve();
   assert.equal((await resolve("/spring/sale")).redirect, undefined);
@@ -326,7 +329,7 @@ test("Enter in a scheduled campaign's times never publishes it", async (t) => {
 
   await page.getByRole("button", { name: "Change the times" }).click();
   await look("times-dialog");
-  await enter("End, in UTC", "2099-02-28T18:00");
+  await enter("End, if it has one, in UTC", "2099-02-28T18:00");
   assert.match(await look("rescheduled"), /published at 1 Jan 2098.*It ends at 28 Feb 2099/);
 });
 

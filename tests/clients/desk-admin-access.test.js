@@ -205,3 +205,22 @@ test("every form that posts, on any page that links lead to, is marked to act on
   assert.deepEqual([...unmarked], []);
   assert.ok(marked > 30, `only ${marked} forms were reached`);
 });
+
+test("a stale page neither lifts an agent's new limits nor replaces its new key", async (t) => {
+  const { site, page, send, field } = await openDesk(t);
+  await page.goto("/agents?edit=writer");
+  site.cli("agent", "edit", "writer", "--read-only", "--deny-fields", "product.price");
+  await field("Sets a day").fill("7");
+  await send("Save");
+  assert.match(await page.getByRole("alert").textContent(), /Someone has changed these limits/);
+  await send("Save");
+  const { scopes, max_sets_per_day } = agentNamed(site, "writer");
+  assert.deepEqual([scopes.read_only, scopes.deny_fields.length, max_sets_per_day], [true, 1, 7]);
+
+  site.cli("agent", "revoke", "writer");
+  await page.goto("/agents?key=writer");
+  const { key } = site.cli("agent", "rotate", "writer");
+  await send("Show the new key");
+  assert.match(await page.getByRole("alert").textContent(), /has been given a key since/);
+  await until(async () => (await asksWith(site, key)).status === 200);
+});

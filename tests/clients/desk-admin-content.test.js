@@ -88,6 +88,14 @@ test("a file is imported after a look at its columns", async (t) => {
   assert.equal((await site.delivered("product/sencha")).stock, 7);
 });
 
+test("a column whose heading has a line break, a quote or a percent sign can be given a field", async (t) => {
+  const { page, field } = await openDesk(t);
+  await page.goto("/import?type=product");
+  await field("File: .*").setInputFiles(csv('SKU;"In the\r\n""store"" %41"\nsencha;7\n'));
+  await page.getByLabel("Field for In the").selectOption("stock");
+  await page.getByText("0 new, 1 changed").waitFor();
+});
+
 test("an import as a new type is refused under a slug that is taken", async (t) => {
   const { site, page, field } = await openDesk(t);
   const definition = { fields: [{ name: "title", type: "text" }] };

@@ -35,6 +35,24 @@ test("a time is typed and shown in the person's zone, on a first page too", asyn
   );
 });
 
+test("a diff shows a time in the person's zone, unless only its seconds would tell the change", async (t) => {
+  const { site, page } = await openDesk(t, { timezoneId: "Asia/Kolkata" });
+  const fields = ["starts", "ends"].map((name) => ({ name, type: "date_time" }));
+  const entry = (values) => ({ type: "talk", key: "tea", values });
+  await site.publish([
+    ["create_content_type", { slug: "talk", name: "Talk", definition: { fields } }],
+    ["create_entry", entry({ starts: "2030-01-01T04:30:00Z", ends: "2030-01-01T06:00:00Z" })],
+  ]);
+  const later = entry({ starts: "2030-01-01T05:30:00Z", ends: "2030-01-01T06:00:20Z" });
+  const { url } = await site.propose([["update_entry", { ...later, base_version: 1 }]]);
+  for (const path of [url, "/entries/talk/tea"]) {
+    await page.goto(path);
+    const [starts, ends] = await page.locator("ins").allTextContents();
+    assert.equal(starts, "1 Jan 2030, 11:00 GMT+5:30");
+    assert.match(ends, /20Z$/);
+  }
+});
+
 test("without the script, a time is typed in UTC, and says so", async (t) => {
   const { site, page, send } = await openDesk(t, { timezoneId: "Asia/Kolkata", javaScriptEnabled: false });
   await page.goto((await site.propose([note])).url);

@@ -106,3 +106,34 @@ test("a refusal and a finding name no tool, argument or path", async (t) => {
   const refusal = await page.getByRole("alert").textContent();
   assert.match(refusal, /^The set is awaiting review, .* withdraw it\.$/);
 });
+
+test("a field that the draft renames is tried under its new name, and listed as live under its old", async (t) => {
+  const { site, page, send } = await openDesk(t);
+  const fields = (name, more) => [
+    { name: "title", type: "text" },
+    { name, type: "text", ...more },
+  ];
+  await site.publish([
+    ["create_content_type", { slug: "shop", name: "Shop", definition: { fields: fields("city") } }],
+    ["create_entry", { type: "shop", key: "north", values: { title: "North", city: "Oldtown" } }],
+  ]);
+  const { email } = site.cli("user", "list").items.find(({ name }) => name === "Demo editor");
+  const write = (tool, args) =>
+    site.cli("call", tool, JSON.stringify({ ...args, session_id: "s", rationale: "Towns" }), "--as", email);
+  const definition = { fields: fields("town", { renamed_from: "city" }) };
+  write("revise_content_type", { slug: "shop", base_version: 1, definition });
+  const examples = [
+    { values: { town: "Oldtown" }, passes: false },
+    { values: { town: "Newtown" }, passes: true },
+  ];
+  const check = { type: "banned_terms", settings: { terms: ["Oldtown"] } };
+  const scope = { types: ["shop"], fields: ["town"] };
+  write("propose_rule", { key: "towns", rule: { text: "No old names.", kind: "style", scope, check, examples } });
+  await page.goto("/draft");
+  await send("Towns 2 changes");
+
+  await page.goto("/rule-editor?key=towns");
+  assert.match(await tryIt(page, "would fail it"), /1 published entry would fail it/);
+  await page.goto("/entries/shop?status=live&sort=city");
+  assert.match(await page.getByRole("row", { name: /North/ }).innerText(), /Oldtown/);
+});

@@ -198,3 +198,23 @@ test("a conflict in a long text marks the words in which the two differ", async 
   await screenshot(page, "conflict-long-text");
   assert.deepEqual(await accessibilityFaults(page), []);
 });
+
+for (const [deed, path] of Object.entries({ unpublished: "/delete", moved: "/move" })) {
+  test(`an entry that a publish has overtaken in the draft can be ${deed}`, async (t) => {
+    const { site, page, send, field, notice, update } = await openPost(t);
+    await page.goto("/edit/post?key=tea");
+    await field("Title").fill("Green tea");
+    await send("Save");
+    await page.goto(`${path}?item=entries/post/tea`);
+    await site.publish([update({ note: "Another note" })]);
+    if (deed === "moved") await field("New key").fill("green");
+    await send("Publish");
+    if (deed === "unpublished") {
+      assert.match(await page.getByRole("alert").textContent(), /has changed since you opened this page/);
+      await send("Publish");
+    }
+    assert.equal(await notice(), "Published.");
+    assert.equal(await site.delivered("post/tea"), undefined);
+    if (deed === "moved") assert.equal((await site.delivered("post/green")).note, "Another note");
+  });
+}

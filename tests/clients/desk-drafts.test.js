@@ -194,6 +194,7 @@ test("a draft is handed over, and whoever takes it cannot publish it in one step
   assert.equal(await reviewer.page.getByRole("button", { name: "Publish" }).count(), 0);
   await reviewer.send("Submit for review");
   assert.equal(await reviewer.state(), "Awaiting review");
+  assert.match(await reviewer.page.locator("main").innerText(), /reviewer\S*, with author/);
 });
 
 test("Publish says so when one approval is not enough", async (t) => {

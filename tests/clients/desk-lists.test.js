@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { accessibilityFaults, openDesk, screenshot } from "./browser.js";
+import { accessibilityFaults, handsOn, openDesk, screenshot } from "./browser.js";
 import { TASTING, VALUES } from "./every-field.js";
 
 const tasting = (key, values) => ["create_entry", { type: "tasting", key, values }];
@@ -199,4 +199,53 @@ test("on a phone a list needs no sideways scrolling, and its actions are on the 
   }
   assert.deepEqual(await accessibilityFaults(page), []);
   await screenshot(page, "list-phone");
+});
+
+test("a selection gives facts their source, and follows its page's draft", async (t) => {
+  const { site, page, send, field } = await openDesk(t);
+  await page.goto("/draft");
+  await field("Start a draft, named").fill("Stocktaking");
+  await send("Start");
+  await page.goto("/entries/product");
+  const other = handsOn(await page.context().newPage());
+  await other.page.goto("/draft");
+  await other.field("Start a draft, named").fill("Another");
+  await other.send("Start");
+
+  await page.getByLabel("Select Sencha").check();
+  await send("Duplicate");
+  assert.match(await page.locator("[data-drafts]").innerText(), /Stocktaking\s+1 change/);
+  await page.getByLabel("Select Sencha", { exact: true }).check();
+  await page.getByText("Set a field").click();
+  await send("Stock", page.locator(".bar"));
+  await page.getByLabel("Stock").fill("3");
+  await field("Its source").fill("The count in May");
+  await send("Save to your draft");
+  const set = site.cli("review", "list", "--state", "open").items.find(({ rationale }) => rationale === "Stocktaking");
+  const { entry } = await site.call("get_entry", { type: "product", key: "sencha", change_set_id: set.id });
+  assert.equal(entry.facts.stock.source, "The count in May");
+});
+
+test("Unpublish takes no edits of the draft's along unannounced", async (t) => {
+  const { page, send, field } = await openTastings(t);
+  await page.goto("/edit/tasting?key=winter");
+  await field("Title").fill("Frost");
+  await send("Save");
+  await page.goto("/entries/tasting");
+  await page.getByLabel("Select Frost").check();
+  await send("Unpublish");
+  assert.match(await page.getByRole("alert").innerText(), /Frost: Your draft's changes to it would be lost/);
+  await page.goto("/delete?item=entries/tasting/winter");
+  await page.getByText("The changes that you have not published go for good.").waitFor();
+});
+
+test("a copy takes no key that an unpublished or a proposed entry has", async (t) => {
+  const { site, page, send } = await openTastings(t);
+  await site.publish([tasting("winter-copy", { title: "Old" })]);
+  await site.publish([["delete_entry", { type: "tasting", key: "winter-copy", base_version: 1 }]]);
+  await site.propose([tasting("winter-copy-2", { title: "Proposed" })]);
+  await page.getByLabel("Select Winter").check();
+  await send("Duplicate");
+  const copy = page.getByRole("link", { name: "Winter (copy 3)" });
+  assert.equal(await copy.getAttribute("href"), "/entries/tasting/winter-copy-3");
 });

@@ -96,6 +96,7 @@ test("a file that is too large is not sent, and a retry after a lost answer adds
   });
   await dialog.getByRole("button", { name: "Upload" }).click();
   await dialog.getByText("The server did not answer").waitFor();
+  assert.equal(await dialog.getByLabel("Key").last().isEditable(), false);
   await page.evaluate(() => window.status200());
   await dialog.getByRole("button", { name: "Try again" }).click();
   await dialog.getByText("1 of 2 uploaded.").waitFor();
@@ -104,6 +105,19 @@ test("a file that is too large is not sent, and a retry after a lost answer adds
   assert.equal(sent, 2);
   await page.goto("/files?status=draft");
   assert.deepEqual(await keys(page), ["small.txt"]);
+});
+
+test("the dialog asks before it drops alt text that was typed", async (t) => {
+  const { page } = await openDesk(t);
+  await page.goto("/files");
+  const dialog = await choose(page, [picture("pot.png")]);
+  await dialog.getByLabel("Alt text").pressSequentially("A pot");
+  page.once("dialog", (question) => question.dismiss());
+  await page.keyboard.press("Escape");
+  assert.equal(await dialog.getByLabel("Alt text").inputValue(), "A pot");
+  page.once("dialog", (question) => question.accept());
+  await dialog.getByRole("button", { name: "Close" }).click();
+  await dialog.waitFor({ state: "detached" });
 });
 
 test("files that are dropped on the library are uploaded", async (t) => {

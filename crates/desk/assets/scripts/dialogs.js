@@ -1,7 +1,7 @@
 // Dialogs that the script opens, one above another if need be.
 
 /**
- * It is taken out of the page when it closes.
+ * It is taken out of the page when it closes. Close and Escape both send `cancel`, which can keep it open.
  * @param {string} title
  * @param {Node[]} contents
  */
@@ -20,7 +20,9 @@ export function openDialog(title, ...contents) {
   dialog.className = "dialog";
   dialog.ariaLabel = title;
   dialog.append(top, ...contents);
-  close.addEventListener("click", () => dialog.close());
+  close.addEventListener("click", () => {
+    if (dialog.dispatchEvent(new Event("cancel", { cancelable: true }))) dialog.close();
+  });
   dialog.addEventListener("close", () => dialog.remove());
   document.body.append(dialog);
   dialog.showModal();

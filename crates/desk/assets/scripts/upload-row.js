@@ -1,7 +1,7 @@
 // One file in the upload dialog.
 
 import { element } from "./elements.js";
-import { alertOf } from "./requests.js";
+import { alertOf, OFFLINE } from "./requests.js";
 import { draftOfThePage, Refused, sendFile } from "./upload-requests.js";
 
 const PREVIEW_PIXELS = 192;
@@ -82,7 +82,8 @@ export class UploadRow {
 
   /** @param {Refused} refusal */
   showRefusal({ message, freeKey }) {
-    this.lock(false);
+    // It may have arrived, and only the same request is known for a repeat.
+    this.lock(message === OFFLINE);
     this.progress.hidden = true;
     if (freeKey) this.key.value = freeKey;
     const offer = freeKey ? ` “${freeKey}” is free, and is filled in for you.` : "";

@@ -51,6 +51,10 @@ class Batch {
     this.rows[0].focus();
     this.summarise();
 
+    this.dialog.addEventListener("cancel", (event) => {
+      const hasTyped = this.rows.some((row) => row.isWaiting && row.alt.value.trim() !== "");
+      if (hasTyped && !confirm("Close without uploading? The alt text that you typed is lost.")) event.preventDefault();
+    });
     form.addEventListener("input", () => this.summarise());
     form.addEventListener("submit", (event) => {
       event.preventDefault();

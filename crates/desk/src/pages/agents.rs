@@ -2,7 +2,7 @@
 
 mod keys;
 
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{Agent, Engine, IssuedKey, Policy, Remaining, Result, Role};
 use maud::{Markup, html};
 
@@ -13,12 +13,22 @@ use crate::once;
 use crate::show::{text, urls, widgets};
 use crate::visit::{Visit, go};
 
+const LIMITS_CHANGED: &str = "Someone has changed these limits since you opened them. The form now \
+                              holds your changes on top of theirs. Check it, and save again.";
+
 pub async fn list(visit: Visit) -> PageResult {
     page(&visit, &Fields::default(), &[]).await
 }
 
 pub async fn act(visit: Visit, fields: Fields) -> PageResult {
     visit.person.require(Role::Admin)?;
+    if fields.raw("action") == "edit" {
+        let agent = visit.engine.agent(fields.raw("about")).await?;
+        if let Some(merged) = policy_form::overtaken(&fields, &agent.policy) {
+            let fault = Fault::of(Code::VersionConflict, LIMITS_CHANGED);
+            return page(&visit, &merged, &[fault]).await;
+        }
+    }
     match perform(&visit, &fields).await {
         Ok(Some(issued)) => Ok(once::go_showing(
             "/agents",
@@ -52,6 +62,10 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Option<IssuedKey>> {
             Ok(Some(engine.renew_key(by, about, expiry).await?))
         }
         "revive" => {
+            if engine.agent(about).await?.is_active() {
+                let message = "It has been given a key since you opened this page.";
+                return Err(Fault::of(Code::VersionConflict, message).into());
+            }
             let expiry = keys::typed_expiry(visit, fields)?;
             Ok(Some(engine.rotate_key(by, about, expiry).await?))
         }
@@ -163,7 +177,10 @@ fn addition_form(visit: &Visit, typed: &Fields) -> Markup {
 }
 
 fn limits_form(agent: &Agent, typed: &Fields) -> Markup {
-    let identity = html! { input type="hidden" name="about" value=(agent.name); };
+    let identity = html! {
+        input type="hidden" name="about" value=(agent.name);
+        (policy_form::mark(&agent.policy))
+    };
     html! {
         h2 #policy { "Limits of " (text::inline(&agent.name)) }
         form.card.padded.stack method="post" {

@@ -8,7 +8,7 @@ use fluentcms_engine::Browse;
 use maud::{Markup, html};
 
 use super::listing::filters::Filters;
-use super::listing::{Listing, table};
+use super::listing::{Listing, shows_what_is_live, table};
 use super::standing::Standings;
 use super::{in_set, search};
 use crate::failure::PageResult;
@@ -99,11 +99,17 @@ pub async fn list(visit: Visit) -> PageResult {
     {
         return Ok(go(&urls::with(&singleton_url(collection), &passing_on)));
     }
-    let mut filters = Filters::read(&visit, content_type);
+    // The draft may have renamed the fields that the live entries have.
+    let live = visit.engine.published().await?;
+    let listed = match live.collection(slug) {
+        Some(live) if shows_what_is_live(&visit) => live,
+        _ => collection,
+    };
+    let mut filters = Filters::read(&visit, &listed.content_type);
     let mut wish = Browse::default();
     wish.filters = filters.conditions();
     let listing = Listing::load(&visit, slug, wish).await?;
-    let entries = table::render(&listing, collection, visit.engine.signer().await?);
+    let entries = table::render(&listing, listed, visit.engine.signer().await?);
     let body = listing.render(filters.render(view.site()), entries, NO_ENTRIES);
     let actions = html! {
         @if !is_singleton {

@@ -64,12 +64,21 @@ async fn delete_entry(visit: &Visit, fields: &Fields, id: &EntryId) -> Result<Ch
         ("remove", _) => Links::Remove,
         _ => Links::Keep,
     };
-    let base = fields.serial("base").unwrap_or(0);
+    let mut base = fields.serial("base").unwrap_or(0);
     // The engine would let the draft's own later version go unseen.
     let view = engine.site_view(actor, visit.set_id()).await?;
-    if view.entry(&id.content_type, &id.key)?.version() != base {
+    let published = engine.published().await?;
+    let live_version = published.entry(id).map(|live| live.version());
+    let live_seen = fields.serial("live");
+    if view.entry(&id.content_type, &id.key)?.version() != base
+        || (live_seen.is_some() && live_seen != live_version)
+    {
         let message = "It has changed since you opened this page.";
         return Err(Fault::of(Code::VersionConflict, message).into());
+    }
+    // The draft's version may build on an older one, from which no delete could ever follow.
+    if let Some(seen) = live_seen {
+        base = seen;
     }
     let target = visit.target(fields, &format!("Unpublish {id}"));
     let deleted = engine.delete_entry_and_links(actor, &target, id, base, links);
@@ -116,7 +125,16 @@ async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
                 }
                 _ => format!("{verb} {id}"),
             };
-            (title, about_entry(visit, &view, &entry, fields, is_final)?)
+            let published = visit.engine.published().await?;
+            let live_version = published.entry(id).map(|live| live.version());
+            let consequences = html! {
+                input type="hidden" name="live" value=[live_version];
+                @if !is_final && live_version != Some(entry.version()) {
+                    p.notice.warn { "The changes that you have not published go for good." }
+                }
+                (about_entry(visit, &view, &entry, fields, is_final)?)
+            };
+            (title, consequences)
         }
     };
     let destination = visit.destination(fields, html! {}).await?;

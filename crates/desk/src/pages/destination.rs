@@ -118,7 +118,7 @@ impl Visit {
                 let not_sent = urls::with(&urls::set(&set.id), &[("done", "not-sent")]);
                 Ok(sent.unwrap_or_else(|_| go(&not_sent)))
             }
-            None if has_written => Ok(go(&urls::with(back, &[("done", "drafted")]))),
+            _ if has_written => Ok(go(&urls::with(back, &[("done", "drafted")]))),
             _ => Ok(go(&unchanged)),
         }
     }

@@ -73,15 +73,19 @@ impl EntryPage<'_> {
 
     fn at_hand(&self, entry: &Arc<Entry>) -> Case {
         let live = self.standings.live.entry(&self.id);
+        let changes = self.standings.changes(&self.item);
+        let is_moved_here = changes.iter().any(|change| change.moved_from.is_some());
         let notice = match live {
+            None if is_moved_here => Some(html! {
+                "It is live under its old key, with its history, until " (self.viewed_set())
+                " is published."
+            }),
             None => Some(html! { "It is only in " (self.viewed_set()) ", and not live yet." }),
             Some(live) if live.version() != entry.version() => {
                 Some(html! { "You see it as " (self.viewed_set()) " would leave it." })
             }
             Some(_) => None,
         };
-        let changes = self.standings.changes(&self.item);
-        let is_moved_here = changes.iter().any(|change| change.moved_from.is_some());
         let removal = if live.is_some() || is_moved_here {
             "Unpublish"
         } else {

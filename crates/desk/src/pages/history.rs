@@ -91,14 +91,23 @@ async fn publishes(
     id: &EntryId,
     skip: usize,
     limit: usize,
-) -> Result<(Vec<HistoryItem>, usize), Failure> {
+) -> Result<(Vec<HistoryItem>, usize), Error> {
     let Visit { engine, actor, .. } = visit;
     let is_unknown =
         |fault: &Fault| fault.is(Code::EntryNotFound) || fault.is(Code::ContentTypeNotFound);
     match engine.entry_history(actor, query(id, skip, limit)).await {
         Err(Error::Refused(faults)) if faults.iter().all(is_unknown) => Ok((Vec::new(), 0)),
-        found => Ok(found?),
+        found => found,
     }
+}
+
+/// Whether an entry has had the key, or waits for it in a set. A new one would take over the
+/// first's history, and could not go live beside the second.
+pub async fn is_spoken_for(visit: &Visit, id: &EntryId) -> Result<bool, Error> {
+    let item = [ItemId::Entry(id.clone())];
+    let pending = visit.engine.pending_changes(&visit.person, &item).await?;
+    let (_, published) = publishes(visit, id, 0, 1).await?;
+    Ok(published > 0 || !pending.is_empty())
 }
 
 pub fn query(id: &EntryId, skip: usize, limit: usize) -> HistoryQuery<'_> {

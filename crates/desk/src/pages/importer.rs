@@ -9,6 +9,7 @@ use fluentcms_core::import::{Format, Options};
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{Import, ImportSummary, Progress, View};
 use maud::{Markup, html};
+use percent_encoding::percent_decode_str;
 use serde_json::json;
 
 use crate::body::FileLimit;
@@ -142,12 +143,13 @@ fn read_options(fields: &Fields) -> Options {
     };
     let mut kept = Vec::new();
     let mut skips_any = false;
-    for (column, field) in fields.under("column ") {
+    for (encoded, field) in fields.under("column ") {
+        let column = percent_decode_str(encoded).decode_utf8_lossy().into_owned();
         if field == SKIP {
             skips_any = true;
         } else {
-            kept.push(column.to_owned());
-            options.mapping.insert(column.to_owned(), field.to_owned());
+            kept.push(column.clone());
+            options.mapping.insert(column, field.to_owned());
         }
     }
     if skips_any {
@@ -227,6 +229,7 @@ fn option_inputs(fields: &Fields) -> Markup {
                 }
             }
         }
+        p.quiet { "A time in the file is read as UTC, unless it has an offset such as +01:00." }
     }
 }
 

@@ -23,6 +23,9 @@ const RESTRICTIONS: [(&str, &str); 3] = [
     ("no_delete", "May not delete"),
 ];
 
+const LISTS: [&str; 2] = ["types", "denied"];
+const SHOWN: &str = "shown";
+
 const FUTURE_TYPES: &str = "Allow types that do not exist yet";
 
 /// `identity` is what says which agent it is.
@@ -69,6 +72,27 @@ pub fn typed(policy: &Policy) -> Fields {
     let denied: Vec<String> = scopes.deny_fields.iter().map(path_of).collect();
     fields.insert("denied", &denied.join(", "));
     fields
+}
+
+/// Tells the server which policy the page showed.
+pub fn mark(policy: &Policy) -> Markup {
+    html! { input type="hidden" name=(SHOWN) value=(typed(policy).encode()); }
+}
+
+/// If the policy is no longer what the form showed: the form's changes, laid over it as it is now.
+pub fn overtaken(sent: &Fields, policy: &Policy) -> Option<Fields> {
+    let shown = Fields::parse(sent.get(SHOWN)?.as_bytes());
+    let mut merged = typed(policy);
+    if merged.all().eq(shown.all()) {
+        return None;
+    }
+    let labelled = CAPS.iter().chain(&RESTRICTIONS).map(|(name, _)| *name);
+    for name in labelled.chain(LISTS) {
+        if sent.get(name) != shown.get(name) {
+            merged.insert(name, sent.raw(name));
+        }
+    }
+    Some(merged)
 }
 
 /// The policy that was typed, in place of `old`.

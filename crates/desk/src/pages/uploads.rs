@@ -6,7 +6,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::response::{IntoResponse, Response};
 use fluentcms_core::entry::Patch;
-use fluentcms_core::item::{EntryId, ItemId, normal_key};
+use fluentcms_core::item::{EntryId, normal_key};
 use fluentcms_core::media::{File, MEDIA};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
@@ -14,6 +14,7 @@ use fluentcms_engine::{EntryWrite, Expected};
 use serde::Serialize;
 use serde_json::json;
 
+use super::history;
 use crate::body::FileLimit;
 use crate::failure::{self, Failure, PageResult};
 use crate::fields::{Fields, Upload};
@@ -140,8 +141,7 @@ impl Keys {
         self.live.entry(&id).is_some() || self.drafted.entry(&id).is_some()
     }
 
-    /// The name if it is free, or else `name-2.png`, `name-3.png` and so on. A key that another
-    /// undecided set has is passed over too, since only one of the two could go live.
+    /// The name if it is free, or else `name-2.png`, `name-3.png` and so on.
     async fn take_like(&mut self, visit: &Visit, name: &str) -> Result<String, Failure> {
         let (stem, extension) = stem_and_extension(name);
         let mut number = 0;
@@ -154,9 +154,7 @@ impl Keys {
             if self.is_taken(&key) || !self.spoken_for.insert(key.clone()) {
                 continue;
             }
-            let item = [ItemId::Entry(EntryId::new(MEDIA, &key))];
-            let pending = visit.engine.pending_changes(&visit.person, &item).await?;
-            if pending.is_empty() {
+            if !history::is_spoken_for(visit, &EntryId::new(MEDIA, &key)).await? {
                 return Ok(key);
             }
         }

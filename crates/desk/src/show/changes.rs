@@ -6,6 +6,8 @@ use fluentcms_core::field_types::parse_decimal;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::Change;
+use fluentcms_core::schema::Field;
+use jiff::Timestamp;
 use maud::{Markup, html};
 use rust_decimal::Decimal;
 use serde_json::Value;
@@ -58,6 +60,34 @@ pub fn words(before: &Value, after: &Value, flagged: &[&str], deadline: Instant)
         flagged,
         deadline,
     )
+}
+
+/// In the reader's zone, unless that would hide a difference: seconds are not shown.
+pub fn times(field: Option<&Field>, before: &Value, after: &Value) -> Option<Markup> {
+    if field?.type_name != "date_time" {
+        return None;
+    }
+    let mut sides = [None, None];
+    for (side, value) in sides.iter_mut().zip([before, after]) {
+        if !value.is_null() {
+            let time: Timestamp = value.as_str()?.parse().ok()?;
+            if time.as_second() % 60 != 0 || time.subsec_nanosecond() != 0 {
+                return None;
+            }
+            *side = Some(widgets::time(time));
+        }
+    }
+    let [old, new] = sides;
+    Some(html! {
+        div.text.diff {
+            @if before == after {
+                @if let Some(time) = new { (time) }
+            } @else {
+                @if let Some(time) = old { del { (time) } " " }
+                @if let Some(time) = new { ins { (time) } }
+            }
+        }
+    })
 }
 
 /// Says what the marked words alone would not.

@@ -69,7 +69,8 @@ impl Comparison<'_> {
             } @else if is_item && after.is_null() {
                 p { span.badge.bad { "Removed" } }
             }
-            @if is_laid_out(place.field, before, after) || is_whole {
+            @let are_times = changes::times(place.field, before, after).is_some();
+            @if is_laid_out(place.field, before, after) || is_whole || are_times {
                 (self.value(place.field, before, after, flagged))
                 @if !is_whole { (changes::standing(change)) }
                 (changes::record(change))
@@ -91,6 +92,9 @@ impl Comparison<'_> {
 
     /// Text stays as it is stored, since that is what a reviewer vouches for.
     fn value(&self, field: Option<&Field>, old: &Value, new: &Value, flagged: &[&str]) -> Markup {
+        if let Some(times) = changes::times(field, old, new) {
+            return times;
+        }
         if !is_laid_out(field, old, new) {
             return html! {
                 div.row { (changes::words(old, new, flagged, self.deadline)) }

@@ -7,6 +7,7 @@ use fluentcms_core::fault::unless_faults;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{Doc, ItemId, Version, valid_key};
 use fluentcms_core::rules::Rule;
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use serde_json::{Value, json};
 
@@ -32,7 +33,8 @@ impl Engine {
     /// Reads a rule, runs its examples and backtests it. Nothing is stored but a model's rulings.
     pub async fn try_rule(&self, actor: &Actor, key: &str, rule: Value) -> Result<TriedRule> {
         let view = self.site_view(actor, None).await?;
-        let (tried, _) = self.try_rule_in(actor, &view, key, rule).await?;
+        let published = view.site.clone();
+        let (tried, _) = self.try_rule_in(actor, &view, published, key, rule).await?;
         Ok(tried)
     }
 
@@ -40,13 +42,13 @@ impl Engine {
         &self,
         actor: &Actor,
         view: &View,
+        published: Arc<Snapshot>,
         key: &str,
         rule: Value,
     ) -> Result<(TriedRule, Judging)> {
         let key = valid_key(key)?;
         let rule = Arc::new(Rule::propose(&key, rule, &self.settings().check_types)?);
         may_propose(actor, &rule, view)?;
-        let published = self.site_view(actor, None).await?.site;
         let (mut faults, questions) = self
             .try_examples(actor, view, &rule, Rulings::new())
             .await?;
@@ -130,7 +132,8 @@ impl Engine {
                 rule["retired"] = json!(true);
             }
         }
-        let (tried, _) = self.try_rule_in(actor, &view, key, rule).await?;
+        let published = self.site_view(actor, None).await?.site;
+        let (tried, _) = self.try_rule_in(actor, &view, published, key, rule).await?;
 
         let mut draft = self.draft(actor, target).await?;
         let pending = draft.pending_on(&item).await?;

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fluentcms_core::check_types::Rulings;
+use fluentcms_core::item::ItemId;
 use fluentcms_core::rules::{RoutingTrial, Rule};
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use serde_json::Value;
 
@@ -56,9 +58,12 @@ impl Engine {
     ) -> Result<RuleTrial> {
         let actor = Actor::Person(person.clone());
         let view = self.site_view(&actor, change_set_id).await?;
-        let (tried, judging) = self.try_rule_in(&actor, &view, key, rule).await?;
+        let live = self.published().await?;
+        let drafted = view.site.clone();
+        let published = compute(move || Arc::new(under_types_of(&drafted, &live))).await?;
+        let trying = self.try_rule_in(&actor, &view, published.clone(), key, rule);
+        let (tried, judging) = trying.await?;
         let rule = tried.rule.clone();
-        let published = self.published().await?;
         let entries = published
             .collections()
             .filter(|collection| rule.concerns(&collection.content_type))
@@ -130,4 +135,18 @@ impl Engine {
         let skipped = found - past_sets.len();
         Ok((past_sets, skipped))
     }
+}
+
+/// The live entries, with the fields that the draft gives their types.
+fn under_types_of(drafted: &Snapshot, live: &Snapshot) -> Snapshot {
+    let mut revisions = Vec::new();
+    for collection in live.collections() {
+        let item = ItemId::Schema(collection.content_type.slug.clone());
+        if let Some(revised) = drafted.item(&item)
+            && revised.version.number != collection.published.version.number
+        {
+            revisions.push((item, Some(revised.clone())));
+        }
+    }
+    live.with(live.revision, revisions)
 }

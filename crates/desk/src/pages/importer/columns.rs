@@ -9,6 +9,7 @@ use fluentcms_core::import::{Options, Rows, Table};
 use fluentcms_core::schema::{ContentType, Lineage};
 use fluentcms_engine::Import;
 use maud::{Markup, html};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::SKIP;
 use crate::blocking::run_blocking;
@@ -75,7 +76,8 @@ impl Mapping {
     }
 
     fn row(&self, index: usize, column: &str) -> Markup {
-        let name = format!("column {column}");
+        // A browser would escape a quote or a line break in it, and not reversibly.
+        let name = format!("column {}", utf8_percent_encode(column, NON_ALPHANUMERIC));
         let fed_field = match &self.rows {
             Some(rows) => rows
                 .columns

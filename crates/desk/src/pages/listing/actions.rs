@@ -9,7 +9,7 @@ use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{ChangeSet, EntryWrite, Error, Expected, Target, View};
 use maud::{Markup, html};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::copies::copy_of;
 use super::counted;
@@ -26,8 +26,12 @@ pub enum Action {
     Unpublish,
     Duplicate,
     Restore,
-    /// A field's name, and its new value.
-    Set(String, Value),
+    Set {
+        name: String,
+        value: Value,
+        /// Of a fact.
+        source: Option<String>,
+    },
 }
 
 pub struct Batch {
@@ -72,7 +76,9 @@ impl Batch {
             match self.write(&self.visit.target(fields, &name), &id).await {
                 Ok(set) => {
                     done += 1;
-                    self.work_in(set).await?;
+                    if done == 1 {
+                        self.work_in(set).await?;
+                    }
                 }
                 Err(error) => {
                     let causes: Vec<_> = error.into_faults().iter().map(faults::plain).collect();
@@ -84,6 +90,7 @@ impl Batch {
     }
 
     fn hindrance(&self, id: &EntryId, version_seen: &str) -> Option<&'static str> {
+        let live_version = self.live.entry(id).map(|live| live.version());
         match (&self.action, self.view.site().entry(id)) {
             (Action::Restore, None) => None,
             (Action::Restore, Some(_)) => Some("It is back already."),
@@ -91,10 +98,13 @@ impl Batch {
             (_, Some(entry)) if entry.version().to_string() != version_seen => {
                 Some("It has changed since the list was loaded. Look at it, and select it again.")
             }
-            (Action::Unpublish, _) if self.live.entry(id).is_none() => {
+            (Action::Unpublish, _) if live_version.is_none() => {
                 Some("It is not live under this key. Its own page can take it out of your draft.")
             }
-            (Action::Set(name, value), Some(entry))
+            (Action::Unpublish, Some(entry)) if live_version != Some(entry.version()) => {
+                Some("Your draft's changes to it would be lost. Unpublish it on its own page.")
+            }
+            (Action::Set { name, value, .. }, Some(entry))
                 if entry.values.get(name).unwrap_or(&Value::Null) == value =>
             {
                 Some("It has that value already.")
@@ -142,8 +152,15 @@ impl Batch {
                     .await;
             }
             Action::Duplicate => self.copy(entry()?.as_ref()).await?,
-            Action::Set(name, value) => {
+            Action::Set {
+                name,
+                value,
+                source,
+            } => {
                 let mut patch = Patch::default();
+                if source.is_some() && !value.is_null() {
+                    patch.facts.insert(name.clone(), json!({"source": source}));
+                }
                 patch.values.insert(name.clone(), value.clone());
                 EntryWrite {
                     key: id.key.to_string(),
@@ -156,25 +173,21 @@ impl Batch {
         Ok(written.change_set)
     }
 
-    /// The draft is read again, since it may have gained a copy with the same key.
     async fn copy(&self, entry: &Entry) -> Result<EntryWrite, Error> {
-        let Visit { engine, actor, .. } = &self.visit;
-        let view = engine.site_view(actor, self.visit.set_id()).await?;
-        let collection = view.collection(&self.slug)?;
+        let collection = self.view.collection(&self.slug)?;
         if collection.settings().singleton {
             let message = "This type has only one entry.";
             return Err(Fault::of(Code::ArgumentInvalid, message).into());
         }
-        Ok(copy_of(entry, collection, [view.site(), &self.live]))
+        copy_of(&self.visit, entry, collection).await
     }
 
-    /// With no draft, the first write starts one and the rest join it.
+    /// The other writes join the first one's draft. The next page must show it, though another tab
+    /// may have switched drafts.
     async fn work_in(&mut self, set: ChangeSet) -> Result<(), Failure> {
-        if self.visit.set_id().is_none() {
-            let Visit { engine, person, .. } = &self.visit;
-            engine.choose_draft(person, Some(&set.id)).await?;
-            self.visit.draft = Some(set);
-        }
+        let Visit { engine, person, .. } = &self.visit;
+        engine.choose_draft(person, Some(&set.id)).await?;
+        self.visit.draft = Some(set);
         Ok(())
     }
 
@@ -184,7 +197,7 @@ impl Batch {
             Action::Unpublish => ("Unpublish", "unpublishes"),
             Action::Duplicate => ("Duplicate", "duplicates"),
             Action::Restore => ("Restore", "restores"),
-            Action::Set(..) => ("Change", "changes"),
+            Action::Set { .. } => ("Change", "changes"),
         }
     }
 

@@ -2,25 +2,24 @@
 
 use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::item::EntryId;
-use fluentcms_core::snapshot::{Collection, Snapshot};
-use fluentcms_engine::{EntryWrite, Expected};
+use fluentcms_core::snapshot::Collection;
+use fluentcms_engine::{EntryWrite, Expected, Result};
 use serde_json::{Value, json};
 
 use super::table::title_field;
+use crate::pages::history;
+use crate::visit::Visit;
 
 /// Leaves room for "-copy-N" in a key's 200 characters.
 const KEY_CHARACTERS: usize = 185;
 
-/// Its key is free in both `sites`. What must be unique gets the key's ending too, or is left out.
-pub fn copy_of(entry: &Entry, collection: &Collection, sites: [&Snapshot; 2]) -> EntryWrite {
+/// What must be unique gets the ending of its key too, or is left out.
+pub async fn copy_of(visit: &Visit, entry: &Entry, collection: &Collection) -> Result<EntryWrite> {
     let stem: String = entry.id.key.chars().take(KEY_CHARACTERS).collect();
-    let is_taken = |ending: &str| {
-        let id = EntryId::new(&entry.id.content_type, &format!("{stem}{ending}"));
-        sites.iter().any(|site| site.entry(&id).is_some())
-    };
+    let id_with = |ending: &str| EntryId::new(&entry.id.content_type, &format!("{stem}{ending}"));
     let mut ending = "-copy".to_owned();
     let mut number = 1;
-    while is_taken(&ending) {
+    while history::is_spoken_for(visit, &id_with(&ending)).await? {
         number += 1;
         ending = format!("-copy-{number}");
     }
@@ -43,9 +42,9 @@ pub fn copy_of(entry: &Entry, collection: &Collection, sites: [&Snapshot; 2]) ->
         }
         patch.values.insert(field.name.clone(), value);
     }
-    EntryWrite {
+    Ok(EntryWrite {
         key: format!("{stem}{ending}"),
         expected: Expected::Nothing,
         patch,
-    }
+    })
 }

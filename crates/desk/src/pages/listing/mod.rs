@@ -216,6 +216,11 @@ impl<'a> Listing<'a> {
     }
 }
 
+pub fn shows_what_is_live(visit: &Visit) -> bool {
+    let (_, _, shelf) = chosen_shelf(visit);
+    shelf == Shelf::Live
+}
+
 fn chosen_shelf(visit: &Visit) -> (&'static str, &'static str, Shelf) {
     let chosen = visit.query.get("status").or(visit.query.get("view"));
     let mut shelves = SHELVES.into_iter();

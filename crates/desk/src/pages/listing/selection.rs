@@ -19,6 +19,8 @@ use crate::pages::{PAGE_SIZE, unknown_action};
 use crate::show::{text, urls, widgets};
 use crate::visit::Visit;
 
+const FACT_SOURCE: &str = "fact_source";
+
 /// The script shows it.
 pub fn all_box() -> Markup {
     html! { input type="checkbox" data-select-all aria-label="Select all on this page" hidden; }
@@ -106,7 +108,11 @@ pub async fn act(visit: Visit, fields: Fields) -> PageResult {
         ("restore", _) => Action::Restore,
         ("", Some(field)) => return Ok(value_page(&visit, &view, field, &fields, &[])),
         ("set", Some(field)) => match value_for(&visit, field, &fields) {
-            Ok(value) => Action::Set(field.name.clone(), value),
+            Ok(value) => Action::Set {
+                name: field.name.clone(),
+                value,
+                source: fields.get(FACT_SOURCE).map(str::to_owned),
+            },
             Err(fault) => return Ok(value_page(&visit, &view, field, &fields, &[fault])),
         },
         _ => return Err(unknown_action().into()),
@@ -147,6 +153,8 @@ fn value_page(
     faults: &[Fault],
 ) -> Response {
     let picks = fields.under(PICK);
+    let content_type = view.site().content_type(visit.query.raw("type"));
+    let is_fact = content_type.is_some_and(|own| own.entity);
     let label = text::field_label(field);
     let input = ValueInput {
         name: "value",
@@ -167,6 +175,7 @@ fn value_page(
                 (Takes::of(field).render(&input, view.site(), &visit.zone))
                 @if !field.required { span.quiet { "Leave it empty to empty the field." } }
             }
+            @if is_fact { (widgets::input(fields, FACT_SOURCE, "Its source", "text", false)) }
             div.row {
                 button.primary name="action" value="set" { "Save to your draft" }
                 (widgets::button_link(&back_url(visit), "Cancel"))

@@ -52,6 +52,8 @@ struct Reading<'a> {
     signer: &'a Signer,
     /// Those to whom this person could hand it over.
     colleagues: &'a [Person],
+    /// The people besides its initiator who have written to it.
+    coauthors: &'a [Person],
     /// What a refused decision had typed.
     typed: &'a Fields,
     deadline: Instant,
@@ -78,6 +80,11 @@ async fn page(visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult {
     let affected: Vec<AffectedPage> = affected.take(AFFECTED_PER_PAGE).collect();
     let signer = visit.engine.signer().await?.clone();
     let colleagues = draft::colleagues(&visit, &review.change_set).await?;
+    let mut coauthors = visit.engine.people().await?;
+    coauthors.retain(|person| {
+        let set = &review.change_set;
+        set.is_by(&person.id) && person.id != set.initiator.id
+    });
     run_blocking(move || {
         let reading = Reading {
             visit: &visit,
@@ -89,6 +96,7 @@ async fn page(visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult {
             ending: ending.as_ref(),
             signer: &signer,
             colleagues: &colleagues,
+            coauthors: &coauthors,
             typed: &typed,
             deadline: Instant::now() + DIFFS_REFINED_FOR,
         };

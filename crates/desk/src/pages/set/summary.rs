@@ -33,6 +33,7 @@ impl Reading<'_> {
                 (campaigns::end_badge(set))
                 span {
                     (widgets::actor(&set.initiator))
+                    @for person in self.coauthors { ", with " (text::inline(&person.name)) }
                     " · " (widgets::time(set.created_at))
                     " · " (text::count(set.operation_count, "item", "items"))
                     @if affected > 0 {

@@ -14,6 +14,9 @@ const WRAPPERS: [&str; 6] = [
 
 /// Any other name with a dot in it, such as a file's, is not a path.
 pub fn in_words(message: &str, own_path: Option<&str>) -> String {
+    if matches!(own_path, Some("key" | "new_key")) {
+        return message.to_owned();
+    }
     let parts: Vec<&str> = message.split('`').collect();
     let mut said = String::new();
     for (index, part) in parts.iter().enumerate() {
@@ -75,6 +78,7 @@ mod tests {
             ("Cut `faq[1].long_answer`.", "", "Cut Faq 2 › Long answer."),
             ("`fields[2].settings.max`", "", "Field 3 › Max"),
             ("`facts.pdf` exists.", "key", "`facts.pdf` exists."),
+            ("`a[1].png` exists.", "key", "`a[1].png` exists."),
             ("It matches `a[0-9]`.", "a", "It matches `a[0-9]`."),
             ("One ` alone", "", "One ` alone"),
         ] {

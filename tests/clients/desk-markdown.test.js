@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import spec from "commonmark-spec";
-import { accessibilityFaults, screenshot } from "./browser.js";
+import { accessibilityFaults, screenshot, until } from "./browser.js";
 import { openEditor } from "./markdown-editor.js";
 
 const ARTICLE = `# Brewing green tea
@@ -318,7 +318,7 @@ test("facts, entries and pictures are inserted from the search", async (t) => {
   const { page, element, content, tool, start, type, holds } = await openEditor(t);
   const choose = (name) => page.getByRole("dialog").getByRole("button", { name }).first().click();
   await start("Read «this» for ");
-  await tool("Link to an entry").click();
+  await tool("Link to an entry or file").click();
   await choose(/Steeping/);
   await holds("Read [this](entry:post/brewing%20guide) for ");
   await type("<End><Mod+Shift+F>");
@@ -334,6 +334,23 @@ test("facts, entries and pictures are inserted from the search", async (t) => {
   await screenshot(page, "markdown-picture");
   await element.getByRole("button", { name: "Remove" }).click();
   await holds(`${opening}\n\nEnd`);
+});
+
+test("the search for a link offers files, and as many entries of one type as it has room for", async (t) => {
+  const posts = Array.from({ length: 20 }, (_, n) => ({ key: `menu-${n}`, values: { title: "Menu" } }));
+  const { page, tool, start, holds } = await openEditor(t, {
+    calls: [
+      ["write_entries", { type: "post", entries: posts }],
+      ["upload_media", { key: "the menu.txt", content_base64: btoa("Tea") }],
+    ],
+  });
+  await start("See «the menu».");
+  await tool("Link to an entry or file").click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByRole("searchbox").fill("menu");
+  await until(async () => (await dialog.locator(".choice").count()) === 21);
+  await dialog.getByRole("button", { name: /the menu.txt/ }).click();
+  await holds("See [the menu](media:the%20menu.txt).");
 });
 
 test("the editor is told what is wrong with a name, and may ask about only so many", async (t) => {

@@ -201,7 +201,10 @@ fn a_component_is_one_change_and_a_stale_form_does_not_replace_it(site: &Site) {
 
     site.publish(saved(site, rename("teaser")).submit());
     let clash = stale.fill("Name", "blurb").refused("keep");
-    assert_reads(&clash.page, &["Keep mineblurb", "Take theirsteaser"]);
+    assert_reads(
+        &clash.page,
+        &["Keep mineNameblurb", "Take theirsNameteaser"],
+    );
     let set = saved(site, clash.keep_mine().press("keep"));
     assert_reads(&reviewer.page(&path(&set)), &["Renames teaser to blurb"]);
 }
@@ -344,7 +347,7 @@ fn a_delete_shows_every_use_and_the_entry_can_be_restored(site: &Site) {
     site.publish(saved(site, author.post(url, &[("then", "keep")])).submit());
     assert_eq!(site.stored("article", "tea")["values"]["title"], "Tea");
     let stale = refused(author.post(url, &[("then", "keep")]), 422);
-    assert_reads(&stale, &["published again since you opened this page"]);
+    assert_reads(&stale, &["has changed since you opened this page"]);
 }
 
 fn blocks_read_by_field_and_a_moved_one_is_named(site: &Site) {

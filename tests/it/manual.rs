@@ -230,7 +230,7 @@ fn every_link_leads_somewhere() {
             };
             let has_heading = || {
                 let text = fs::read_to_string(&target).unwrap().to_lowercase();
-                text.lines().any(|line| {
+                text.replace('\'', "").lines().any(|line| {
                     line.starts_with('#')
                         && line.trim_start_matches(['#', ' ']).replace(' ', "-") == anchor
                 })

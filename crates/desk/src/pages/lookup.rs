@@ -60,6 +60,12 @@ pub async fn choices(visit: Visit) -> PageResult {
             } @else if found.len() == CHOICES {
                 p.quiet { "These are the first " (CHOICES) ". Search to find others." }
             }
+            @if wish.offer == Offer::Links && collections.len() == 1 {
+                p.quiet {
+                    "Only files are offered. To link to entries, give their type an address "
+                    "pattern, under Settings."
+                }
+            }
             div.row { (wish.additions(&collections)) }
         };
         Ok(Html(choices.0).into_response())
@@ -95,7 +101,10 @@ impl<'a> Wish<'a> {
         let all = view.collections();
         match self.offer {
             Offer::Facts => all.filter(|each| each.content_type.entity).collect(),
-            Offer::Links => all.filter(|each| each.settings().url.is_some()).collect(),
+            Offer::Links => {
+                let pages = all.filter(|each| each.settings().url.is_some());
+                pages.chain(view.collection(MEDIA)).collect()
+            }
             Offer::Entries | Offer::Pictures => {
                 let named = self.slugs.iter().map(|slug| view.collection(slug));
                 named.flatten().collect()
@@ -120,7 +129,7 @@ impl<'a> Wish<'a> {
     }
 
     fn fits(&self, site: &Snapshot, entry: &Entry) -> bool {
-        if self.offer == Offer::Links && entry.url().is_none() {
+        if self.offer == Offer::Links && entry.url().is_none() && !entry.id.is_media() {
             return false;
         }
         if !self.accept.is_empty()
@@ -146,7 +155,9 @@ impl<'a> Wish<'a> {
     }
 
     fn entry_choice(&self, site: &Snapshot, signer: &Signer, entry: &Entry) -> Markup {
-        let value = if self.with_type {
+        let value = if self.offer == Offer::Links && entry.id.is_media() {
+            format!("{MEDIA}/{}", entry.id.key)
+        } else if self.with_type {
             entry.id.to_string()
         } else {
             entry.id.key.to_string()
@@ -185,9 +196,6 @@ impl<'a> Wish<'a> {
 
     fn nothing_found(&self, has_no_types: bool) -> &'static str {
         match self.offer {
-            Offer::Links if has_no_types => {
-                "No entry has an address yet. Give a type an address pattern, under Settings."
-            }
             Offer::Facts if has_no_types => {
                 "There are no facts yet. They are the values of a type that is an entity."
             }

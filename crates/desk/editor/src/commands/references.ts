@@ -83,7 +83,10 @@ export function linkTo(view: EditorView, address: string, label: string) {
 
 export async function pickEntry(view: EditorView) {
   const picked = await pick(view, "links");
-  if (picked) linkTo(view, siteAddress("entry", picked.value), picked.title || picked.value);
+  if (!picked) return;
+  const fileKey = /^_media\/(.*)/s.exec(picked.value)?.[1];
+  if (fileKey) linkTo(view, siteAddress("media", fileKey), picked.title || fileKey);
+  else linkTo(view, siteAddress("entry", picked.value), picked.title || picked.value);
 }
 
 /** People leave out `https://` and `mailto:`. */

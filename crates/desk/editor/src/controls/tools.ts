@@ -81,7 +81,7 @@ export const TOOL_GROUPS: Tool[][] = [
   ],
   [
     { label: "Link to the web", icon: "link", key: "Mod-k", from: "narrow", ...inProse(editWebLink) },
-    { label: "Link to an entry", icon: "entry", key: "Mod-Shift-l", from: "medium", ...inProse(pickEntry) },
+    { label: "Link to an entry or file", icon: "entry", key: "Mod-Shift-l", from: "medium", ...inProse(pickEntry) },
     { label: "Picture from the library", icon: "picture", from: "narrow", ...inProse(pickPicture) },
     { label: "Upload a picture or file", icon: "upload", from: "wide", ...inProse(chooseFiles) },
     { label: "Fact", icon: "fact", key: "Mod-Shift-f", from: "medium", ...inProse(pickFact) },

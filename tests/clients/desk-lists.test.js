@@ -221,8 +221,9 @@ test("a selection gives facts their source, and follows its page's draft", async
   await page.getByLabel("Stock").fill("3");
   await field("Its source").fill("The count in May");
   await send("Save to your draft");
-  const set = site.cli("review", "list", "--state", "open").items.find(({ rationale }) => rationale === "Stocktaking");
-  const { entry } = await site.call("get_entry", { type: "product", key: "sencha", change_set_id: set.id });
+  await page.goto("/edit/product?key=sencha");
+  await send("Publish");
+  const { entry } = await site.call("get_entry", { type: "product", key: "sencha" });
   assert.equal(entry.facts.stock.source, "The count in May");
 });
 

@@ -341,7 +341,7 @@ test("the search for a link offers files, and as many entries of one type as it 
   const { page, tool, start, holds } = await openEditor(t, {
     calls: [
       ["write_entries", { type: "post", entries: posts }],
-      ["upload_media", { key: "the menu.txt", content_base64: btoa("Tea") }],
+      ["upload_media", { key: "the menu.txt", content_base64: btoa("Tea"), alt: "" }],
     ],
   });
   await start("See «the menu».");

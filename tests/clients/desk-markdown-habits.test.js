@@ -36,6 +36,13 @@ const KEYS = {
     ["**{{product/sencha#price}}**¦", "<Backspace>", ""],
     ["**a**¦", "<Mod+/><Backspace>", "**a*"],
   ],
+  "Home and End go past a link at the line's edge": [
+    ["a¦ [link](/b)", "<End>X", "a [link](/b)X"],
+    ["a [link](/b)¦", "<End>X", "a [link](/b)X"],
+    ["a¦ [**link**](entry:post/draft)", "<End>X", "a [**link**](entry:post/draft)X"],
+    ["- [link](/b) a¦", "<Home>X", "- X[link](/b) a"],
+    ["- [link](/b) a¦", "<Home><Home>X", "- X[link](/b) a"],
+  ],
   "a style or a link goes with the last of its text": [
     ["a **«bold»** c", "<Backspace>", "a  c"],
     ["a **«bold»** c", "<Delete>X", "a **X** c"],
@@ -287,4 +294,12 @@ test("a change to the text box is undone in a step of its own", async (t) => {
   await holds("Theirs");
   await type("<Mod+z>");
   await holds("Mine");
+});
+
+test("what is typed after a click behind a line's last link is not part of the link", async (t) => {
+  const { content, start, type, holds } = await openEditor(t);
+  await start("¦a\n\nSee [this](/b)");
+  await content.locator(".cm-line").last().click();
+  await type(".");
+  await holds("a\n\nSee [this](/b).");
 });

@@ -112,6 +112,8 @@ const CASES = {
     [tableAt("d", "¦d"), "<Backspace><Delete><Delete><Backspace>X", tableAt("d", "X")],
     [tableAt("d", "d¦"), " e<Backspace><Backspace>|f", tableAt("d", "d\\|f")],
     [tableAt("d", "d¦"), "<Enter>e<Tab>f<Enter><Enter>g", `${TABLE}\n| e | f |\n\ng`],
+    [tableAt("d", "d¦"), "<Tab>e<Tab>f", `${TABLE}\n| e | f |`],
+    [tableAt("d", "d¦"), "<Tab><Tab><Tab>e", `${TABLE}\n|  |  |`],
     [tableAt("d", "d¦"), "<Enter><Backspace>X", tableAt("c", "cX")],
     [tableAt("d", "d¦"), "<ArrowDown>e", `${TABLE}\n\ne`],
     [`${TABLE}\n\n¦e`, "<Backspace>X", `${tableAt("d", "dX")}\n\ne`],

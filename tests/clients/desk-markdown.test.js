@@ -200,7 +200,9 @@ test("the editor is reached and left by keyboard, and answers to its label", asy
   assert.equal(await focused(), "outside");
 
   await start("| a | b |\n| - | - |\n| c¦ | d |");
-  await type("<Tab><Escape><Tab>");
+  await type("<Mod+Enter><Tab><Enter>e");
+  assert.match(await text(), /\| c \| e \| d \|$/);
+  await type("<Escape><Tab>");
   assert.equal(await focused(), "outside");
 
   await start("a¦");

@@ -184,16 +184,13 @@ fn requests_and_uploads_hold_this_much() {
         [8 << 20, (8 << 20) + 1].map(|size| admin.post("/tokens", &[("a", &a(size - 2))]).status()),
         [422, 413]
     );
-    let hook = |_| {
-        admin
-            .post(
-                "/webhooks",
-                &[("action", "add"), ("url", "http://127.0.0.1/")],
-            )
-            .status()
-            .as_u16()
-    };
-    assert_eq!((0..21).map(hook).skip(19).collect::<Vec<_>>(), [200, 422]);
+    let form = [
+        ("action", "add"),
+        ("url", "http://127.0.0.1/"),
+        (fluentcms::engine::WEBHOOK_EVENTS[0], "on"),
+    ];
+    let hook = |_| admin.post("/webhooks", &form).status().as_u16();
+    assert_eq!((0..21).map(hook).skip(19).collect::<Vec<_>>(), [303, 422]);
 }
 
 /// The benchmark imports 100,000 rows, in a file of about 160 MB.

@@ -14,7 +14,12 @@ import { chooseFiles, uploadFiles } from "./upload.js";
  * @property {string} [accept] For files: the media types, with commas between.
  */
 
-const TITLES = { entries: "Choose", facts: "Quote a fact", links: "Link to an entry or file", pictures: "Choose a picture" };
+const TITLES = {
+  entries: "Choose",
+  facts: "Quote a fact",
+  links: "Link to an entry or file",
+  pictures: "Choose a picture",
+};
 
 /**
  * Gives nothing if the dialog is closed.

@@ -35,12 +35,13 @@ function rowBeside(state: EditorState, { row, lines }: Current, step: 1 | -1) {
   return number < lines.header || number > lines.last ? undefined : rowAt(state, number);
 }
 
-/** Past the first or last cell it does nothing, so Tab leaves the editor. */
+/** After the last cell it adds a row. In an empty last row, and before the first cell, Tab leaves the editor. */
 export function moveToCell(step: 1 | -1) {
   return inTable((view, current) => {
     const cell =
       current.row.cells[current.column + step] ?? rowBeside(view.state, current, step)?.cells.at(step > 0 ? 0 : -1);
-    return cell ? select(view, cell.text) : false;
+    if (cell) return select(view, cell.text);
+    return step > 0 && !isEmpty(current.row) && addRow(view);
   });
 }
 

@@ -1,10 +1,17 @@
 // Enter, Backspace and Delete as in a word processor. In the source they are plain.
 
-import { deleteCharBackward, deleteCharForward, deleteGroupBackward, deleteGroupForward } from "@codemirror/commands";
+import {
+  cursorLineBoundaryBackward,
+  cursorLineBoundaryForward,
+  deleteCharBackward,
+  deleteCharForward,
+  deleteGroupBackward,
+  deleteGroupForward,
+} from "@codemirror/commands";
 import { insertNewlineContinueMarkupCommand } from "@codemirror/lang-markdown";
 import type { ChangeSpec, EditorState } from "@codemirror/state";
 import { type Command, EditorView, type KeyBinding } from "@codemirror/view";
-import { marksOf, pairsAround, pastMarks } from "../markdown/marks.js";
+import { marksOf, outsideLink, pairsAround, pastMarks } from "../markdown/marks.js";
 import { continuation, hasText, isIn, type Prefix, prefixAt, prefixOf } from "../markdown/prefix.js";
 import { linkAround } from "../markdown/references.js";
 import { currentCell } from "../markdown/table.js";
@@ -224,6 +231,17 @@ function isAtStart({ state }: EditorView) {
   return empty && head === stopsOf(state, state.doc.lineAt(head).number)[0]?.from;
 }
 
+function toLineEdge(step: 1 | -1): Command {
+  return (view) => {
+    if (step < 0 && isAtStart(view)) return true;
+    (step > 0 ? cursorLineBoundaryForward : cursorLineBoundaryBackward)(view);
+    const { head } = view.state.selection.main;
+    const outside = outsideLink(view.state, head, step);
+    if (outside !== head) moveTo(view, outside);
+    return true;
+  };
+}
+
 function inResult(command: Command): Command {
   return (view) => !view.state.field(showsSource) && command(view);
 }
@@ -242,7 +260,8 @@ export const typingKeys: KeyBinding[] = [
   { key: "ArrowDown", run: inResult(openLastParagraph) },
   ...[{ key: "Home" }, { mac: "Cmd-ArrowLeft" }].map((keys) => ({ ...keys, ...toCellEdge(-1) })),
   ...[{ key: "End" }, { mac: "Cmd-ArrowRight" }].map((keys) => ({ ...keys, ...toCellEdge(1) })),
-  { key: "Home", mac: "Cmd-ArrowLeft", run: inResult(isAtStart) },
+  { key: "Home", mac: "Cmd-ArrowLeft", run: inResult(toLineEdge(-1)) },
+  { key: "End", mac: "Cmd-ArrowRight", run: inResult(toLineEdge(1)) },
 ];
 
 /** A pipe that is typed in a cell is text, and what is typed between two paragraphs is a third. */

@@ -27,6 +27,7 @@ interface Hint {
 const NEAR_ROWS = 8;
 /** In pixels of height. */
 const LARGE_PICTURE = 120;
+const TAB_LEAVES_FOR_MS = 2000;
 
 function findingHint(state: EditorState, placed: PlacedFinding): Hint {
   const { message, blocks } = placed.finding;
@@ -155,7 +156,16 @@ function closeCard(view: EditorView) {
   const { tooltip, isDismissed } = view.state.field(atCursor);
   if (!tooltip || isDismissed) return false;
   view.dispatch({ effects: dismiss.of(null) });
+  // CodeMirror lets Tab leave after an Escape only if nothing else has used that.
+  view.setTabFocusMode(TAB_LEAVES_FOR_MS);
   return true;
+}
+
+/** In a table, Tab goes to the next cell instead. */
+function focusCard(view: EditorView) {
+  const first = view.dom.querySelector<HTMLElement>(".hints :is(a, button)");
+  first?.focus();
+  return first !== null;
 }
 
 const underPointer = hoverTooltip(
@@ -168,4 +178,9 @@ const underPointer = hoverTooltip(
   { hideOnChange: true, hoverTime: 200 },
 );
 
-export const hints = [atCursor, underPointer, keymap.of([{ key: "Escape", run: closeCard }])];
+const keys = keymap.of([
+  { key: "Escape", run: closeCard },
+  { key: "Mod-Enter", run: focusCard },
+]);
+
+export const hints = [atCursor, underPointer, keys];

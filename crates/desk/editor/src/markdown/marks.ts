@@ -53,6 +53,13 @@ export function pairsAround(state: EditorState, position: number) {
   return pairs.filter(({ opening, closing }) => opening.to <= position && position <= closing.from);
 }
 
+/** A position at the start (-1) or end (1) of a link's text is taken past its marks, so typing does not join the link. */
+export function outsideLink(state: EditorState, position: number, step: 1 | -1) {
+  const past = pastMarks(state, position, step);
+  const link = pairsAround(state, position).find(({ name }) => name === "Link");
+  return link && (past <= link.opening.from || past >= link.closing.to) ? past : position;
+}
+
 /** Whether a span is in the address of a link, which is text to those who have moved into it. */
 export function isInAddress({ name, closing }: Pair, { from, to }: Span) {
   return name === "Link" && from >= closing.from + "](".length && to < closing.to;

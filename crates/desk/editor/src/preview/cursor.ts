@@ -1,6 +1,7 @@
 // Keeps the cursor out of the markup that is never shown: a line's prefix, and a table's pipes and dashes.
 
 import { EditorSelection, EditorState, type Transaction } from "@codemirror/state";
+import { outsideLink } from "../markdown/marks.js";
 import { prefixOf } from "../markdown/prefix.js";
 import { readRow, tableLines } from "../markdown/table.js";
 import type { Span } from "../markdown/tree.js";
@@ -31,7 +32,12 @@ function restingPlace(transaction: Transaction, head: number) {
   const state = transaction.startState;
   const line = state.doc.lineAt(head);
   const stops = stopsOf(state, line.number);
-  if (stops.some(({ from, to }) => from <= head && head <= to)) return head;
+  const holder = stops.find(({ from, to }) => from <= head && head <= to);
+  if (holder) {
+    // A click in the space after a line's last link is not meant for the link.
+    const isPastText = transaction.isUserEvent("select.pointer") && outsideLink(state, head, 1) === holder.to;
+    return isPastText ? holder.to : head;
+  }
   const before = state.selection.main.head;
   const isStep = !transaction.isUserEvent("select.pointer") && state.doc.lineAt(before).number === line.number;
   if (isStep || stops.length === 0) {

@@ -156,7 +156,7 @@ test("on a phone, no action is off the screen", async (t) => {
     await page.goto(path);
     const actions = await page.locator("table :is(a, button, select, input:visible)").all();
     assert.ok(actions.length > 0, path);
-    for (const action of actions) {
+    for (const action of [...actions, page.locator(".side [aria-current]")]) {
       const { x, width } = await action.boundingBox();
       assert.ok(x >= 0 && x + width <= 390, `${path}: ${await action.textContent()}`);
     }

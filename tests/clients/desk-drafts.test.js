@@ -17,8 +17,6 @@ async function openDrafts(page) {
 
 async function writePage({ page, send, field }, title, button = "Save") {
   await page.goto("/edit/page");
-  // The buttons move a little as the editor takes its text box's place.
-  await page.locator(".cm-content").waitFor();
   await field("Title").fill(title);
   await page.getByText("Body").first().click();
   await page.keyboard.insertText("A few words.");

@@ -219,6 +219,18 @@ test("the editor is reached and left by keyboard, and answers to its label", asy
   assert.equal(await content.count(), 1);
 });
 
+test("an editor that arrives takes the focus from nothing", async (t) => {
+  const { page, content, field } = await openEditor(t);
+  assert.equal(await page.evaluate(() => document.activeElement.tagName), "BODY");
+  const held = new Promise((resolve) => page.route("**/editor.js", resolve));
+  await page.reload({ waitUntil: "domcontentloaded" });
+  await field("Title").fill("Green");
+  await (await held).continue();
+  await content.waitFor();
+  await page.keyboard.type(" tea");
+  assert.equal(await field("Title").inputValue(), "Green tea");
+});
+
 test("an editor keeps its state when it is moved or replaced, and follows its text box", async (t) => {
   const { page, element, content, start, type, text, holds } = await openEditor(t);
   await start("one¦ two");

@@ -14,6 +14,7 @@ import "./review.js";
 import "./rows.js";
 import "./saving.js";
 import "./secrets.js";
+import "./sections.js";
 import "./submits.js";
 import "./tabs.js";
 import "./times.js";

@@ -9,6 +9,7 @@ import type { Desk, Finding } from "./desk.js";
 import { labelling, newState } from "./extensions.js";
 import { setFindings } from "./findings.js";
 import { difference } from "./markdown/tree.js";
+import { PLACED } from "./preview/cursor.js";
 import cards from "./styles/cards.css";
 import frame from "./styles/frame.css";
 import textStyles from "./styles/text.css";
@@ -52,7 +53,7 @@ export class Editor {
         this.apply(transactions, view);
       this.view = new EditorView({ state: this.state, root, parent: root, dispatchTransactions });
       // Out of a heading's or a list's hidden marks.
-      this.view.dispatch({ selection: this.state.selection, userEvent: "select.pointer" });
+      this.view.dispatch({ selection: this.state.selection, userEvent: PLACED });
     }
     // A save may have started a draft, in which names mean something else.
     if (isNewBox) doubtDescriptions();
@@ -79,7 +80,7 @@ export class Editor {
   }
 
   select(anchor: number, head: number) {
-    this.view?.dispatch({ selection: { anchor, head }, userEvent: "select.pointer" });
+    this.view?.dispatch({ selection: { anchor, head }, userEvent: PLACED });
   }
 
   label(attributes: Record<string, string>) {

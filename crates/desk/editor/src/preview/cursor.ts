@@ -7,6 +7,9 @@ import { readRow, tableLines } from "../markdown/table.js";
 import type { Span } from "../markdown/tree.js";
 import { showsSource } from "./mode.js";
 
+/** A selection that is put somewhere, and not stepped to. As `select.pointer` it would take the page's focus. */
+export const PLACED = "select.placed";
+
 /** Where on a line the cursor may rest, in order. */
 export function stopsOf(state: EditorState, lineNumber: number): Span[] {
   const prefix = prefixOf(state, state.doc.line(lineNumber));
@@ -39,7 +42,8 @@ function restingPlace(transaction: Transaction, head: number) {
     return isPastText ? holder.to : head;
   }
   const before = state.selection.main.head;
-  const isStep = !transaction.isUserEvent("select.pointer") && state.doc.lineAt(before).number === line.number;
+  const isPlaced = transaction.isUserEvent("select.pointer") || transaction.isUserEvent(PLACED);
+  const isStep = !isPlaced && state.doc.lineAt(before).number === line.number;
   if (isStep || stops.length === 0) {
     const step = head < before ? -1 : 1;
     return onward(state, head, step) ?? onward(state, head, step > 0 ? -1 : 1) ?? head;

@@ -68,6 +68,8 @@ export async function openEditor(t, { body = "Text.", calls = [], ...options } =
       },
       [marked.replace(/[¦«»]/g, ""), from, to],
     );
+    // CodeMirror notices the focus 10 ms later, and only then shows the marks at the cursor.
+    if (from >= 0) await element.locator(".cm-focused").waitFor();
   }
 
   /** Types the text, and presses each key that is named in `<angle brackets>`. */

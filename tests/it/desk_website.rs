@@ -201,10 +201,7 @@ fn a_component_is_one_change_and_a_stale_form_does_not_replace_it(site: &Site) {
 
     site.publish(saved(site, rename("teaser")).submit());
     let clash = stale.fill("Name", "blurb").refused("keep");
-    assert_reads(
-        &clash.page,
-        &["Keep mineNameblurb", "Take theirsNameteaser"],
-    );
+    assert_reads(&clash.page, &["Keep mineblurb", "Take theirsteaser"]);
     let set = saved(site, clash.keep_mine().press("keep"));
     assert_reads(&reviewer.page(&path(&set)), &["Renames teaser to blurb"]);
 }

@@ -50,7 +50,10 @@ fn is_edit_of(of: &Control, old: &Typed, row: &Typed) -> bool {
     let Typed::Members(members) = old else {
         return true;
     };
-    let own = members.iter().filter(|(key, _)| of.tag() != Some(key));
+    // A field's origin changes with its name, and a rename must not count twice.
+    let own = members
+        .iter()
+        .filter(|(key, _)| of.tag() != Some(key) && *key != ORIGIN);
     let kept = own
         .clone()
         .filter(|(key, member)| row.member(key) == *member);

@@ -50,10 +50,11 @@ fn is_edit_of(of: &Control, old: &Typed, row: &Typed) -> bool {
     let Typed::Members(members) = old else {
         return true;
     };
-    // A field's origin changes with its name, and a rename must not count twice.
+    // A field that is renamed stays the same field.
+    let is_renamable = |key: &str| members.contains_key(ORIGIN) && [ORIGIN, "name"].contains(&key);
     let own = members
         .iter()
-        .filter(|(key, _)| of.tag() != Some(key) && *key != ORIGIN);
+        .filter(|(key, _)| of.tag() != Some(key) && !is_renamable(key));
     let kept = own
         .clone()
         .filter(|(key, member)| row.member(key) == *member);

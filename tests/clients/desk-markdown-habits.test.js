@@ -127,19 +127,8 @@ const KEYS = {
 };
 
 test("keys break no hidden markup", async (t) => {
-  const { start, type, text } = await openEditor(t);
-  for (const [name, cases] of Object.entries(KEYS)) {
-    await t.test(name, async () => {
-      const wrong = [];
-      for (const [before, keys, expected] of cases) {
-        await start(before);
-        await type(keys);
-        const got = await text();
-        if (got !== expected) wrong.push(JSON.stringify({ before, keys, expected, got }));
-      }
-      assert.deepEqual(wrong, []);
-    });
-  }
+  const { tryKeys } = await openEditor(t);
+  await tryKeys(KEYS);
 });
 
 test("a style that waits for its first letter shows on the toolbar, and takes composed text", async (t) => {

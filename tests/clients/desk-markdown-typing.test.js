@@ -148,20 +148,9 @@ const BUTTONS = [
 ];
 
 test("keys and tools write the Markdown that a person means", async (t) => {
-  const { page, element, start, type, text } = await openEditor(t);
+  const { page, element, start, type, text, tryKeys } = await openEditor(t);
 
-  for (const [name, cases] of Object.entries(CASES)) {
-    await t.test(name, async () => {
-      const wrong = [];
-      for (const [before, keys, expected] of cases) {
-        await start(before);
-        await type(keys);
-        const got = await text();
-        if (got !== expected) wrong.push(JSON.stringify({ before, keys, expected, got }));
-      }
-      assert.deepEqual(wrong, []);
-    });
-  }
+  await tryKeys(CASES);
 
   await t.test("an input method composes text", async () => {
     const session = await page.context().newCDPSession(page);

@@ -108,5 +108,21 @@ export async function openEditor(t, { body = "Text.", calls = [], ...options } =
     assert.equal(await text(), expected);
   }
 
-  return { ...desk, element, content, text, tool, start, type, transfer, holds };
+  /** Runs each named group of `[text before, keys, text after]` as a test of its own. */
+  async function tryKeys(groups) {
+    for (const [name, cases] of Object.entries(groups)) {
+      await t.test(name, async () => {
+        const wrong = [];
+        for (const [before, keys, expected] of cases) {
+          await start(before);
+          await type(keys);
+          const got = await text();
+          if (got !== expected) wrong.push(JSON.stringify({ before, keys, expected, got }));
+        }
+        assert.deepEqual(wrong, []);
+      });
+    }
+  }
+
+  return { ...desk, tryKeys, element, content, text, tool, start, type, transfer, holds };
 }

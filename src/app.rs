@@ -103,7 +103,11 @@ impl App {
             model: common.model.model()?,
             media: common.media(database),
         };
+        let mailer = common.mail.mailer()?;
         let engine = Engine::open_within(database, settings, common.outbound.rules()?).await?;
+        if let Some(mailer) = mailer {
+            engine.use_mailer(mailer)?;
+        }
         Ok(Site {
             toolbox: Toolbox::new(engine.clone(), registry),
             engine,

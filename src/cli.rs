@@ -9,6 +9,7 @@ use url::Url;
 
 use crate::commands::{agent, audit, call, import, review, serve, token, user, webhook};
 use crate::logging::LogOptions;
+use crate::mail_options::MailOptions;
 use crate::model_options::ModelOptions;
 use crate::outbound_options::OutboundOptions;
 
@@ -62,6 +63,8 @@ pub struct Common {
     pub model: ModelOptions,
     #[command(flatten)]
     pub outbound: OutboundOptions,
+    #[command(flatten)]
+    pub mail: MailOptions,
 }
 
 impl Common {

@@ -6,6 +6,7 @@ mod cli;
 mod commands;
 mod demo;
 mod logging;
+mod mail_options;
 mod model_options;
 mod outbound_options;
 mod output;

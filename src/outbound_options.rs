@@ -6,7 +6,8 @@ use fluentcms_tools::{Code, Fault};
 
 #[derive(Args)]
 pub struct OutboundOptions {
-    /// The only hosts that webhooks, models and downloads may reach; '' for none [default: any]
+    /// The only hosts that webhooks, mail, models and downloads may reach; '' for none [default:
+    /// any]
     #[arg(long, global = true, env = "FLUENTCMS_ALLOW_OUTBOUND")]
     #[arg(value_delimiter = ',', value_name = "HOST,…")]
     allow_outbound: Option<Vec<String>>,

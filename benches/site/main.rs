@@ -1,7 +1,7 @@
 //! Measures the built binary, and prints each figure beside its baseline. `scripts/bench` runs it.
 //!
-//! An argument, such as `reads`, `writes`, `imports`, `history`, `addresses` or `desk`, runs only
-//! that part.
+//! An argument, such as `reads`, `writes`, `imports`, `history`, `addresses`, `desk` or `review`,
+//! runs only that part.
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
@@ -16,6 +16,7 @@ mod desk;
 mod history;
 mod load;
 mod reads;
+mod review;
 mod writes;
 
 use std::time::Instant;
@@ -98,5 +99,9 @@ fn main() {
     if runs("desk") {
         desk::measure("SQLite", Database::sqlite());
         desk::measure("PostgreSQL", postgres());
+    }
+    if runs("review") {
+        review::measure("SQLite", Database::sqlite());
+        review::measure("PostgreSQL", postgres());
     }
 }

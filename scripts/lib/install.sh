@@ -85,6 +85,17 @@ need_chromium() {
   FLUENTCMS_TEST_CHROMIUM=$(command -v chromium || command -v google-chrome) && export FLUENTCMS_TEST_CHROMIUM
 }
 
+# The test of encrypted mail makes its certificate with openssl.
+need_mailpit() {
+  has openssl || apt_install openssl || return
+  local program
+  if ! program=$(command -v mailpit); then
+    conda_install "$target/mailpit" mailpit mailpit || return
+    program=$target/mailpit/bin/mailpit
+  fi
+  export FLUENTCMS_TEST_MAILPIT=$program
+}
+
 need_node_22() {
   export FLUENTCMS_TEST_NODE_22=node
   node -e 'process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)' && return

@@ -10,6 +10,7 @@ mod mcp;
 pub mod review;
 mod review_diff;
 mod review_text;
+mod review_threads;
 pub mod serve;
 pub mod token;
 pub mod user;

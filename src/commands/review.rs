@@ -9,7 +9,8 @@ use fluentcms_core::finding::Finding;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::state::State;
 use fluentcms_engine::{
-    Actor, ChangeSet, Engine, EntryWrite, Expected, LaterChanges, Person, Role, SetQuery, Target,
+    Actor, ChangeSet, Earlier, Engine, EntryWrite, Expected, LaterChanges, Person, Role, SetQuery,
+    Target, Thread,
 };
 use fluentcms_tools::builtin::shapes;
 use fluentcms_tools::{Code, Fault, ToolError};
@@ -17,6 +18,7 @@ use serde_json::json;
 
 use super::call::json_object;
 use super::review_text::{self, Shown};
+use super::{review_diff, review_threads};
 use crate::app::Site;
 use crate::cli::{Common, moment};
 use crate::output::{BOLD, Outcome, Output, say};
@@ -33,8 +35,13 @@ pub enum Command {
         #[arg(long, default_value_t = 200, value_name = "N")]
         limit: u32,
     },
-    /// Show a set's reasons, findings and diff
-    Show { id: String },
+    /// Show a set's reasons, findings, diff and threads
+    Show {
+        id: String,
+        /// Show only what differs from the set as it was at this submit
+        #[arg(long, value_name = "ROUND")]
+        since_round: Option<u32>,
+    },
     /// Change an entry in a set, as your own edit; the set is checked again
     Edit {
         id: String,
@@ -100,6 +107,8 @@ pub enum Command {
     },
     /// Give a draft of yours to someone else; you stay one of its authors
     HandOver { id: String, email: String },
+    #[command(flatten)]
+    Threads(review_threads::Command),
 }
 
 pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
@@ -108,8 +117,14 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
     let actor = Actor::Person(person.clone());
     let set = match command {
         Command::List { all, limit } => return list(engine, &actor, all, limit).await,
-        Command::Show { id } => {
+        Command::Threads(command) => {
+            return review_threads::run(engine, &person, command, &common.invocation()).await;
+        }
+        Command::Show { id, since_round } => {
             let id = engine.complete_set_id(&id).await?;
+            if let Some(round) = since_round {
+                return show_since(engine, &actor, &id, round).await;
+            }
             return show(engine, &actor, &id, &common.invocation()).await;
         }
         Command::Edit { id, item, values } => {
@@ -183,7 +198,7 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
 }
 
 /// Where the set stands after a step, and what would stop its publish.
-async fn outcome(engine: &Engine, actor: &Actor, set: &ChangeSet, run: &str) -> Outcome {
+pub(super) async fn outcome(engine: &Engine, actor: &Actor, set: &ChangeSet, run: &str) -> Outcome {
     let mut text = review_text::outcome(set, run);
     let mut warnings = engine.schedule_warnings(set).await?;
     if !warnings.is_empty() {
@@ -296,6 +311,12 @@ async fn list(engine: &Engine, actor: &Actor, all: bool, limit: u32) -> Outcome 
 
 fn set_row(set: &ChangeSet, is_in_conflict: bool) -> [String; 5] {
     let mut state = set.state.name().to_owned();
+    if set.sent_back().is_some() {
+        state += ", changes requested";
+    }
+    if set.missed().is_some() {
+        state += ", missed its time";
+    }
     if is_in_conflict {
         state += ", in conflict";
     }
@@ -326,6 +347,7 @@ async fn show(engine: &Engine, actor: &Actor, id: &str, run: &str) -> Outcome {
         "routing": shown.report.routing,
         "risk": shown.report.risk,
         "sample": sample,
+        "comments": shown.threads.iter().flat_map(Thread::comments).collect::<Vec<_>>(),
     });
     let ending = if shown.is_overtaken() {
         review_text::overtaken(&shown.set, run)
@@ -333,6 +355,13 @@ async fn show(engine: &Engine, actor: &Actor, id: &str, run: &str) -> Outcome {
         review_text::outcome(&shown.set, run)
     };
     let text = format!("{}\n\n{ending}", review_text::whole(&shown));
+    Ok(Output::new(json, text))
+}
+
+async fn show_since(engine: &Engine, actor: &Actor, id: &str, round: u32) -> Outcome {
+    let items = engine.since(actor, id, Earlier::Round(round)).await?.items;
+    let text = review_diff::since_lines(&items, round).join("\n");
+    let json = json!({"diff": {"items": items}, "since_round": round});
     Ok(Output::new(json, text))
 }
 

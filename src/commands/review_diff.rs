@@ -3,7 +3,9 @@
 use std::time::{Duration, Instant};
 
 use anstyle::Style;
-use fluentcms_core::proposal::{AffectedPage, Change, FactChange, Kind, Remarks, ReviewedItem};
+use fluentcms_core::proposal::{
+    AffectedPage, Change, FactChange, ItemSince, Kind, Remarks, ReviewedItem, Since,
+};
 use serde_json::{Value, json};
 use similar::algorithms::{Capture, Replace, myers};
 use similar::{ChangeTag, group_diff_ops};
@@ -42,6 +44,24 @@ pub fn diff_lines(items: &[ReviewedItem], sample_size: Option<usize>) -> Vec<Str
         } else if remarks.follows.is_empty() && remarks.moved_to.is_none() {
             lines.extend(diff.changes.iter().flat_map(change_lines));
         }
+    }
+    lines
+}
+
+pub fn since_lines(items: &[ItemSince], round: u32) -> Vec<String> {
+    if items.is_empty() {
+        return vec![format!("Nothing differs from round {round}.")];
+    }
+    let mut lines = vec![format!("What differs from round {round}:")];
+    for ItemSince { diff, since, .. } in items {
+        let word = match since {
+            Since::Added => "added",
+            Since::LeftOut => "left out",
+            _ => "changed",
+        };
+        let item = harmless(&diff.item.to_string());
+        lines.push(heading(&format!("{word}: {} {item}", diff.kind.name())));
+        lines.extend(diff.changes.iter().flat_map(change_lines));
     }
     lines
 }

@@ -6,10 +6,11 @@ use fluentcms_core::finding::Finding;
 use fluentcms_core::proposal::{AffectedPage, ReviewedItem};
 use fluentcms_core::state::State;
 use fluentcms_engine::{
-    Actor, ActorKind, ChangeSet, Decision, Engine, OperationSummary, Report, Verdict,
+    Actor, ActorKind, ChangeSet, Decision, Engine, OperationSummary, Report, Thread, Verdict,
 };
 
 use super::review_diff::{affected_lines, diff_lines};
+use super::review_threads::thread_lines;
 use crate::output::{BOLD, RED, YELLOW, harmless, time};
 
 /// All that a reviewer reads of a set.
@@ -21,6 +22,7 @@ pub struct Shown {
     pub diffs: Vec<ReviewedItem>,
     pub sample_size: Option<usize>,
     pub affected: Vec<AffectedPage>,
+    pub threads: Vec<Thread>,
 }
 
 impl Shown {
@@ -40,6 +42,7 @@ impl Shown {
             diffs,
             sample_size: review.sample.as_ref().map(|sample| sample.len()),
             affected,
+            threads: engine.threads(actor, id).await?,
         })
     }
 
@@ -91,10 +94,7 @@ fn what_is_next(set: &ChangeSet, run: &str) -> String {
             None => format!("\n  {run} review publish {id}"),
         };
     }
-    if set.state == State::ChecksFailed
-        && let Some(last) = set.decisions.last()
-        && last.decision == Verdict::ChangesRequested
-    {
+    if set.sent_back().is_some() {
         return format!(" It is back with {} to fix.", harmless(&set.initiator.name));
     }
     String::new()
@@ -135,6 +135,7 @@ pub fn whole(shown: &Shown) -> String {
     lines.extend(risk_and_routing_lines(&shown.report));
     lines.extend(diff_lines(&shown.diffs, shown.sample_size));
     lines.extend(affected_lines(&shown.affected));
+    lines.extend(thread_lines(&shown.threads));
     if !shown.report.findings.is_empty() {
         lines.push(heading("Findings"));
         lines.extend(shown.report.findings.iter().map(finding_line));
@@ -158,6 +159,16 @@ fn header_lines(set: &ChangeSet) -> Vec<String> {
         format!("By       {name} ({kind}), {}", time(set.created_at)),
         format!("Why      {}", harmless(&set.rationale)),
     ];
+    if set.round() > 1 {
+        lines.push(format!("Round    {}", set.round()));
+    }
+    if let Some(missed) = set.missed() {
+        lines.push(format!(
+            "Missed   {}: {}",
+            time(missed.at),
+            harmless(&missed.cause)
+        ));
+    }
     for source in &set.sources {
         lines.push(format!("Source   {}", harmless(source)));
     }

@@ -36,6 +36,14 @@ pub struct Options {
         value_name = "DAYS"
     )]
     keep_calls_days: u32,
+    /// The quiet after which notifications are sent, as one message
+    #[arg(
+        long,
+        env = "FLUENTCMS_NOTIFY_AFTER",
+        default_value_t = 10,
+        value_name = "SECONDS"
+    )]
+    notify_after: u16,
 }
 
 pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
@@ -56,6 +64,8 @@ pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
     } else {
         first_steps(&site.engine, &common.invocation()).await?
     };
+    let pause = Duration::from_secs(options.notify_after.into());
+    site.engine.open_post(pause).await?;
     let router = server::router(&site, &public_url, options.private).await?;
     if common.json {
         say(&json!({"listening": address, "advice": advice}).to_string());
@@ -67,6 +77,7 @@ pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
     let background = tokio::spawn(async move {
         tokio::join!(
             engine.work(),
+            engine.send_notices(),
             engine.follow(),
             forget_old_calls(&engine, options.keep_calls_days)
         )

@@ -1,5 +1,5 @@
 use clap::Subcommand;
-use fluentcms_engine::{Engine, NewPerson, Person, Role};
+use fluentcms_engine::{Engine, NewPerson, Pace, Person, Role, Topic};
 use serde_json::json;
 
 use super::{administrator, read_stdin};
@@ -37,6 +37,19 @@ pub enum Command {
     Enable { email: String },
     /// Print a link by which a person chooses a new password
     Reset { email: String },
+    /// Show or choose how soon a person is told by mail
+    Notify {
+        email: String,
+        /// at_once, daily or never
+        pace: Option<Pace>,
+        /// Any of review_needed, changes_requested, reply, published, missed and facts_stale
+        /// [default: all]
+        #[arg(long, value_delimiter = ',', value_name = "TOPIC,…", requires = "pace")]
+        about: Vec<Topic>,
+        /// The time zone in which the daily mail is sent at 08:00, such as Europe/Paris
+        #[arg(long)]
+        zone: Option<String>,
+    },
 }
 
 pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
@@ -72,6 +85,15 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
         Command::Edit { email, role } => engine.set_role(by, &email, role).await?,
         Command::Disable { email } => engine.set_disabled(by, &email, true).await?,
         Command::Enable { email } => engine.set_disabled(by, &email, false).await?,
+        Command::Notify {
+            email,
+            pace,
+            about,
+            zone,
+        } => {
+            let user = engine.person(Some(&email)).await?;
+            return notify(engine, by, &user, pace.map(|pace| (pace, about)), zone).await;
+        }
         Command::Reset { email } => {
             let user = engine.person(Some(&email)).await?;
             return with_link(engine, by, &user).await;
@@ -82,7 +104,44 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
 
 async fn with_link(engine: &Engine, by: Option<&Person>, user: &Person) -> Outcome {
     let link = engine.password_link(by, &user.email).await?;
-    Ok(shown(user, Some(&link)))
+    let mut output = shown(user, Some(&link));
+    if engine.mail_status().await?.from.is_some() {
+        output.text += "\nA running server mails them a link too.";
+    }
+    Ok(output)
+}
+
+async fn notify(
+    engine: &Engine,
+    by: Option<&Person>,
+    user: &Person,
+    choice: Option<(Pace, Vec<Topic>)>,
+    zone: Option<String>,
+) -> Outcome {
+    let mut choices = engine.notice_choices(user).await?;
+    if let Some((pace, about)) = choice {
+        for topic in Topic::ALL {
+            if about.is_empty() || about.contains(topic) {
+                choices.paces.insert(*topic, pace);
+            }
+        }
+    }
+    choices.zone = zone.unwrap_or(choices.zone);
+    engine.choose_notices(by, user, &choices).await?;
+    let mut lines = Vec::new();
+    for topic in Topic::ALL {
+        lines.push(format!(
+            "{:<18} {}",
+            topic.name(),
+            choices.pace(*topic).name()
+        ));
+    }
+    lines.push(format!(
+        "The daily mail is sent at 08:00, {}.",
+        choices.zone
+    ));
+    let json = json!({"user": user, "notifications": choices});
+    Ok(Output::new(json, lines.join("\n")))
 }
 
 fn shown(user: &Person, link: Option<&str>) -> Output {

@@ -1,5 +1,5 @@
 use clap::Subcommand;
-use fluentcms_engine::{Delivery, WebhookStatus};
+use fluentcms_engine::{Delivery, WebhookFormat, WebhookStatus};
 use serde_json::json;
 
 use super::administrator;
@@ -12,7 +12,11 @@ pub enum Command {
     /// Add a webhook, and print its signing secret
     Add {
         url: String,
-        /// Any of publish, revert, review_needed and checks_failed [default: publish,revert]
+        /// json, or slack for a message that Slack or Mattermost shows
+        #[arg(long, default_value = "json")]
+        format: WebhookFormat,
+        /// Any of publish, revert, review_needed, checks_failed, changes_requested, reply, missed
+        /// and facts_stale [default: publish,revert; for slack, all but checks_failed]
         #[arg(long, value_delimiter = ',', value_name = "EVENT,…")]
         events: Vec<String>,
     },
@@ -34,18 +38,27 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
     let engine = &site.engine;
     let by = administrator(site, common).await?;
     match command {
-        Command::Add { url, events } => {
-            let (webhook, secret) = engine.add_webhook(by.as_ref(), &url, &events).await?;
-            let text = format!(
-                "It gets: {}. Verify its signatures with this secret:\n\n  {BOLD}{secret}{BOLD:#}",
-                webhook.events.join(", ")
-            );
+        Command::Add {
+            url,
+            format,
+            events,
+        } => {
+            let (webhook, secret) = engine
+                .add_webhook_in(format, by.as_ref(), &url, &events)
+                .await?;
+            let mut text = format!("It gets: {}. ", webhook.events.join(", "));
+            if format == WebhookFormat::Slack {
+                text += "A running server sends the messages.";
+            } else {
+                text +=
+                    &format!("Verify its signatures with this secret:\n\n  {BOLD}{secret}{BOLD:#}");
+            }
             let json = json!({"webhook": webhook, "secret": secret});
             Ok(Output::new(json, text))
         }
         Command::List => {
             let statuses = engine.webhook_statuses().await?;
-            let headings = ["ID", "URL", "EVENTS", "STATE"];
+            let headings = ["ID", "URL", "EVENTS", "STATE", "FORMAT"];
             Ok(Output::list(&statuses, headings, webhook_row))
         }
         Command::Enable { id } => {
@@ -76,7 +89,7 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
     }
 }
 
-fn webhook_row(status: &WebhookStatus) -> [String; 4] {
+fn webhook_row(status: &WebhookStatus) -> [String; 5] {
     let webhook = &status.webhook;
     let state = match status.disabled_at {
         Some(at) => format!("disabled {}", time(at)),
@@ -87,6 +100,7 @@ fn webhook_row(status: &WebhookStatus) -> [String; 4] {
         webhook.url.clone(),
         webhook.events.join(","),
         state,
+        status.format.name().to_owned(),
     ]
 }
 

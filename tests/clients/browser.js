@@ -82,10 +82,10 @@ export function handsOn(page, hasScript = true) {
   return { page, send, addRow, approve, signIn, field, state, notice };
 }
 
-/** `reaches` lists the other origins that its pages may ask. */
+/** `reaches` lists the other origins that its pages may ask, and `variables` are for the site's processes. */
 export async function openDesk(test, settings = {}) {
-  const { database = "sqlite", holds = "the demo", reaches = [], ...options } = settings;
-  const site = await startSite(test, database, holds);
+  const { database = "sqlite", holds = "the demo", reaches = [], variables, ...options } = settings;
+  const site = await startSite(test, database, holds, variables);
 
   async function openBrowser() {
     const context = await browser.newContext({ baseURL: site.url, locale: "en-GB", ...options });

@@ -102,6 +102,8 @@ test("a refusal and a finding name no tool, argument or path", async (t) => {
   });
   await site.call("submit_change_set", { id });
   await site.call("get_change_set_checks", { id });
+  // As a script sends it, with nothing to say which page it saw, so that the step itself is refused.
+  await page.locator("#step [name=seen]").evaluate((input) => input.remove());
   await send("Reopen");
   const refusal = await page.getByRole("alert").textContent();
   assert.match(refusal, /^The set is awaiting review, .* withdraw it\.$/);

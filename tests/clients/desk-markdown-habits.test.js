@@ -18,7 +18,8 @@ const KEYS = {
     ["**bold**¦", "<Backspace>X", "**bolX**"],
     ["**bold**¦", "<Shift+Backspace>", "**bol**"],
     ["**bold*¦*", "<Backspace>", "**bol**"],
-    ["**bold*¦*", "X", "**boldX**"],
+    // Inside a hidden mark the page has no place for a cursor, so either side of it will do.
+    ["**bold*¦*", "X", "**boldX**", "**bold**X"],
     ["¦**bold**", "<Delete>", "**old**"],
     ["***[ab](/c)***¦", "<Backspace>", "***[a](/c)***"],
     ["`ab`¦ ~~cd~~", "<Backspace><End><Backspace>", "`a` ~~c~~"],

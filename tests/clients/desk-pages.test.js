@@ -9,6 +9,8 @@ import { TASTING, VALUES } from "./every-field.js";
 const PAGES = [
   "/",
   "/sets",
+  "/sets?turn=sent_back",
+  "/calendar",
   "/entries",
   "/draft",
   "/search",
@@ -44,6 +46,7 @@ const PAGES = [
   "/agents",
   "/tokens",
   "/webhooks",
+  "/webhooks?format=slack",
   "/audit",
   "/unreviewed",
   "/calls",

@@ -146,7 +146,8 @@ test("hostile text stays text wherever it is shown", async (t) => {
 
   await page.goto(url);
   await assertInert();
-  assert.equal(await page.locator(".unseen").textContent(), "U+202E");
+  // In the source, and as it will read.
+  assert.deepEqual(await page.locator(".unseen").allTextContents(), ["U+202E", "U+202E"]);
   assert.equal(await page.locator("a[href='https://example.com/']").count(), 1);
   await approve();
   const entryPath = `/entries/page/${encodeURIComponent(key)}`;
@@ -190,10 +191,7 @@ test("what a rule published by itself is listed, and can be filtered by type", a
   const { site, page, send } = await openDesk(t);
   const routing = JSON.parse(`{"when": "content_type == 'page'", "then": "auto_publish"}`);
   const rule = { text: "Pages publish by themselves.", kind: "routing", routing };
-  const proposal = { key: "pages", rule, session_id: "routing", rationale: "Trust pages" };
-  const { id } = site.cli("call", "propose_rule", JSON.stringify(proposal)).change_set;
-  site.cli("call", "submit_change_set", JSON.stringify({ id }));
-  site.cli("review", "approve", id, "--publish");
+  site.publishRule("pages", rule);
   assert.equal((await site.propose([note(1)])).state, "published");
 
   await page.goto("/audit");

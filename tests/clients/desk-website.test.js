@@ -210,7 +210,7 @@ for (const [name, options] of Object.entries({
     ]);
     await page.goto(url);
     await page.getByText("As it will read").click();
-    const picture = page.locator(".markdown img");
+    const picture = page.locator(".markdown img").last();
     await picture.scrollIntoViewIfNeeded();
     assert.equal(await picture.evaluate((image) => image.decode().then(() => image.naturalWidth)), 300);
     const review = await look(`blocks-review-${name}`);
@@ -360,7 +360,7 @@ test("a campaign is given an end, which waits when it is blocked", async (t) => 
     await page.reload();
   }
   await follow("Queue");
-  assert.match(await look("end-queue"), /Campaigns that should have ended.*It is blocked/);
+  assert.match(await look("end-queue"), /Missed.*This campaign should have ended\. It is blocked/);
   await page.getByRole("link", { name: /The end of: The winter sale/ }).click();
   assert.match(await look("end-waiting"), /Mend that in another set/);
   await site.publish([["delete_entry", { type: "post", key: "news", base_version: 1 }]]);

@@ -108,16 +108,16 @@ export async function openEditor(t, { body = "Text.", calls = [], ...options } =
     assert.equal(await text(), expected);
   }
 
-  /** Runs each named group of `[text before, keys, text after]` as a test of its own. */
+  /** Runs each named group of `[text before, keys, text after]` as a test of its own. Further texts are right too. */
   async function tryKeys(groups) {
     for (const [name, cases] of Object.entries(groups)) {
       await t.test(name, async () => {
         const wrong = [];
-        for (const [before, keys, expected] of cases) {
+        for (const [before, keys, ...expected] of cases) {
           await start(before);
           await type(keys);
           const got = await text();
-          if (got !== expected) wrong.push(JSON.stringify({ before, keys, expected, got }));
+          if (!expected.includes(got)) wrong.push(JSON.stringify({ before, keys, expected, got }));
         }
         assert.deepEqual(wrong, []);
       });

@@ -40,7 +40,7 @@ async function serve(env, options, cleanUp) {
  * Starts a site on "sqlite" or "postgres". It holds "an editor", "the demo" or "nobody"; the last two have a `link`
  * into the desk. What is given to `cleanUp` runs after the test, last first.
  */
-export async function startSite(test, database, holds = "an editor") {
+export async function startSite(test, database, holds = "an editor", variables = {}) {
   const steps = [];
   const cleanUp = (step) => steps.unshift(step);
   test.after(async () => {
@@ -52,6 +52,7 @@ export async function startSite(test, database, holds = "an editor") {
   const env = {
     FLUENTCMS_DATABASE: database === "sqlite" ? `sqlite://${join(folder, "site.db")}` : createPostgres(cleanUp),
     FLUENTCMS_MEDIA: join(folder, "media"),
+    ...variables,
   };
   const cli = (...args) => JSON.parse(execFileSync(binary, [...args, "--json"], { env }));
   if (holds === "an editor") cli("user", "add", "editor@example.com");
@@ -82,6 +83,14 @@ export async function startSite(test, database, holds = "an editor") {
     return set;
   }
 
+  /** Submits a rule as the acting person. */
+  function proposeRule(key, rule) {
+    const proposal = { key, rule, session_id: key, rationale: `The rule ${key}` };
+    const { id } = cli("call", "propose_rule", JSON.stringify(proposal)).change_set;
+    return cli("call", "submit_change_set", JSON.stringify({ id })).change_set;
+  }
+
+  const publishRule = (key, rule) => cli("review", "approve", proposeRule(key, rule).id, "--publish");
   const delivered = async (path) => (await (await fetch(`${url}/api/v1/entries/${path}`)).json()).values;
-  return { url, link, key, env, folder, cli, cleanUp, call, propose, publish, delivered };
+  return { url, link, key, env, folder, cli, cleanUp, call, propose, publish, proposeRule, publishRule, delivered };
 }

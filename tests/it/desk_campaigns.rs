@@ -133,7 +133,7 @@ fn a_blocked_end_waits_in_the_queue_until_it_is_checked_again_and_approved(site:
     eventually("the end waits", || {
         reviewer
             .page("/")
-            .contains("Campaigns that should have ended")
+            .contains("This campaign should have ended")
     });
     assert_reads(
         &reviewer.page("/"),

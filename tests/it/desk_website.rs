@@ -195,7 +195,10 @@ fn a_component_is_one_change_and_a_stale_form_does_not_replace_it(site: &Site) {
         ("comment schema/article", "Not here"),
     ];
     reviewer.post(&path(&set), &comment);
-    assert_reads(&reviewer.page(&path(&set)), &["comments: Not here"]);
+    assert_reads(
+        &reviewer.page(&path(&set)),
+        &["Not here", "Changes requested"],
+    );
     reviewer.post(&path(&set), &[("remove", "components/seo")]);
     assert_eq!(set.operations(), json!([]));
 
@@ -232,7 +235,7 @@ fn a_move_is_one_change_and_leaving_it_out_restores_its_links(site: &Site) {
         for _click in 0..2 {
             saved(
                 site,
-                reviewer.post(&path(&set), &[("unmove", "entries/article/green")]),
+                reviewer.post(&path(&set), &[("remove", "entries/article/green")]),
             );
             assert_eq!(set.operations(), json!([]));
         }
@@ -252,7 +255,7 @@ fn a_move_under_review_is_left_out_whole_unless_its_old_key_is_reused(site: &Sit
     seed_blog(site);
     let reviewer = site.visitor("reviewer");
     let agent = site.agent("writer");
-    let leave_out = [("unmove", "entries/article/green")];
+    let leave_out = [("remove", "entries/article/green")];
     let set = agent.open();
     set.edit("article", "tea", json!({"title": "Unwanted"}));
     set.move_entry("article", "tea", "green");

@@ -17,6 +17,7 @@ const READ_TOOLS: &[&str] = &[
     "get_settings",
     "get_where_used",
     "list_change_sets",
+    "list_comments",
     "list_content_types",
     "list_entries",
     "list_facts",
@@ -25,6 +26,7 @@ const READ_TOOLS: &[&str] = &[
     "search_entries",
 ];
 const WRITE_TOOLS: &[&str] = &[
+    "add_comment",
     "create_content_type",
     "create_entry",
     "delete_content_type",
@@ -40,6 +42,7 @@ const WRITE_TOOLS: &[&str] = &[
     "restore_entry",
     "revise_content_type",
     "submit_change_set",
+    "update_change_set",
     "update_entry",
     "update_media",
     "update_settings",

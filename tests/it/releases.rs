@@ -152,6 +152,7 @@ fn assert_sets_carry_on(database: &Database, states: &Path) {
         .1
         .is("changes_requested")
         .says("Check the price");
+    assert_rounds_are_counted(&agent, id("open"), id("sent-back"));
     database.cli(&["review", "revert", id("undoing"), "--reason", "After all"]);
     assert_eq!(now("reverted")["state"], "published");
 
@@ -160,6 +161,23 @@ fn assert_sets_carry_on(database: &Database, states: &Path) {
         server.get("/api/v1/entries/product").1["items"].pluck("key") == live
     });
     database.cli(&["audit", "verify"]);
+}
+
+fn assert_rounds_are_counted(agent: &Agent, just_submitted: &str, sent_back: &str) {
+    assert_eq!(agent.set(just_submitted).read()["round"], 1);
+    let set = agent.set(sent_back);
+    assert_eq!(set.read()["round"], 1);
+    set.ask("reopen_change_set");
+    set.create("product", "added", json!({"title": "Added"}));
+    assert_eq!(set.submit().read()["round"], 2);
+    let diff = agent.call(
+        "get_change_set_diff",
+        json!({"id": set.id, "since_round": 1}),
+    );
+    assert_eq!(
+        diff["items"].pluck("item"),
+        json!(["entries/product/added"])
+    );
 }
 
 #[test]

@@ -455,6 +455,38 @@ fn imports(agent: &Agent) -> Vec<Row> {
     ]
 }
 
+/// A person has commented on what is hidden, in their own set and in the agent's.
+fn conversation(site: &Site, theirs: &ChangeSet, agent: &Agent) -> Vec<Row> {
+    let mine = agent.open();
+    mine.edit("product", "mug", json!({"stock": 1}));
+    let on_cost = ["--item", "entries/product/mug", "--path", "cost"];
+    let hidden = site.comment(&mine, "It costs 7319.22.", &on_cost);
+    site.comment(theirs, "Keep it hush.", &[]);
+    let saying =
+        |set: &ChangeSet, more| merged(json!({"change_set_id": set.id, "text": "Hm"}), more);
+    let listing = |set: &ChangeSet| (json!({"change_set_id": set.id}), ANSWERED);
+    let renaming = |set: &ChangeSet| json!({"id": set.id, "rationale": "Mine"});
+    let not_mine = "agent_not_change_set_owner";
+    vec![
+        (
+            "add_comment",
+            vec![
+                (saying(&mine, json!({})), ANSWERED),
+                (
+                    saying(&mine, json!({"reply_to": hidden})),
+                    "comment_not_found",
+                ),
+                (saying(theirs, json!({})), not_mine),
+            ],
+        ),
+        ("list_comments", vec![listing(&mine), listing(theirs)]),
+        (
+            "update_change_set",
+            vec![(renaming(&mine), ANSWERED), (renaming(theirs), not_mine)],
+        ),
+    ]
+}
+
 fn narrow_agent(site: &Site) -> Agent {
     site.agent_with(
         "narrow",
@@ -473,7 +505,13 @@ fn leak(asked: &str, reply: &Value) -> Option<String> {
 fn no_tool_or_resource_gives_a_forbidden_value(site: &Site) {
     let theirs = seed_secrets(site);
     let agent = narrow_agent(site);
-    let table = [reads(&theirs.id), imports(&agent), writes(&agent.open().id)].concat();
+    let table = [
+        reads(&theirs.id),
+        conversation(site, &theirs, &agent),
+        imports(&agent),
+        writes(&agent.open().id),
+    ]
+    .concat();
     let registered = site.agent("unlimited").tools();
     let registered: BTreeSet<_> = registered
         .list()

@@ -56,6 +56,7 @@ codes! {
     ChangesRequested = "changes_requested", 400;
     CheckTypeUnknown = "check_type_unknown", 400;
     ChecksCrashed = "checks_crashed", 400;
+    CommentNotFound = "comment_not_found", 404;
     ComponentCycle = "component_cycle", 400;
     ComponentNotFound = "component_not_found", 404;
     ComponentOutdated = "component_outdated", 400;
@@ -88,6 +89,7 @@ codes! {
     LastAdmin = "last_admin", 400;
     LimitExceeded = "limit_exceeded", 400;
     LinkNotFound = "link_not_found", 404;
+    MailNotSetUp = "mail_not_set_up", 400;
     MediaNotFound = "media_not_found", 404;
     MediaUnavailable = "media_unavailable", 400;
     MethodNotAllowed = "method_not_allowed", 405;

@@ -48,6 +48,8 @@ pub struct Visit {
     pub session: String,
     /// The draft of their own that they work in.
     pub draft: Option<ChangeSet>,
+    /// How many sets need them.
+    pub waiting: usize,
     pub zone: Zone,
     /// What the form that led here has left to be shown.
     pub receipt: Option<Markup>,
@@ -79,6 +81,7 @@ impl Stranger {
         };
         Ok(Some(Visit {
             draft: self.engine.current_draft(&person).await?,
+            waiting: self.engine.count_waiting(&person).await?,
             zone,
             receipt: None,
             engine: self.engine,

@@ -47,6 +47,10 @@ impl Zone {
         Some(unchanged.unwrap_or(read))
     }
 
+    pub fn local(&self, at: Timestamp) -> DateTime {
+        self.0.to_datetime(at)
+    }
+
     /// As a `date` input holds it.
     pub fn day_of(&self, at: Timestamp) -> String {
         self.0.to_datetime(at).date().to_string()

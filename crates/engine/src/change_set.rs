@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{refuse, required_text};
+use crate::standing::Standing;
 use crate::{Actor, ActorRef, Result, Role, new_id};
 
 pub(crate) const TEXT_LIMIT: usize = 4_000;
@@ -60,6 +61,13 @@ pub struct ChangeSet {
     /// For a campaign whose end has come: the site's revision then.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) ended_after: Option<i64>,
+    #[serde(default)]
+    pub(crate) round: u32,
+    /// Of a set from before amendments were kept: what these first rounds held is not known.
+    #[serde(skip)]
+    pub(crate) unrecorded_rounds: u32,
+    #[serde(skip)]
+    pub(crate) standing: Standing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -128,6 +136,9 @@ impl ChangeSet {
             until: None,
             is_ending: false,
             ended_after: None,
+            round: 0,
+            unrecorded_rounds: 0,
+            standing: Standing::default(),
         })
     }
 
@@ -166,6 +177,10 @@ impl ChangeSet {
         self.state = state;
         self.session_is_open = false;
         self.publish_at = None;
+        self.standing.reopened_by = None;
+        if !state.is_undecided() {
+            self.standing.missed = None;
+        }
         // A campaign that is reverted keeps its end, for the case that it is brought back.
         if !matches!(state, State::Published | State::Reverted) {
             self.until = None;
@@ -258,18 +273,15 @@ impl ChangeSet {
         decision.decision == Verdict::Approved && is_current && read_enough && !is_barred
     }
 
-    pub(crate) fn is_approved_by(&self, person_id: &str) -> bool {
+    pub fn is_approved_by(&self, person_id: &str) -> bool {
         self.approvals()
             .iter()
             .any(|approval| approval.by.id == person_id)
     }
 
     pub fn approvals_lacking(&self) -> usize {
-        let needed = self
-            .routing
-            .as_ref()
-            .map_or(1, |routing| routing.approvals.max(1));
-        (needed as usize).saturating_sub(self.approvals().len())
+        self.approvals_needed()
+            .saturating_sub(self.approvals().len())
     }
 
     /// The set without what this actor may not read. Others' free text could hold anything, and a
@@ -284,6 +296,8 @@ impl ChangeSet {
             return set;
         }
         set.digest = None;
+        set.standing.missed = None;
+        set.standing.needs_admin = false;
         set.routing = self.routing_shown_to(actor, set.routing);
         // The score follows hidden values. The set's checks give one that does not.
         set.risk = None;

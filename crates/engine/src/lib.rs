@@ -10,6 +10,7 @@ mod backup;
 mod cache;
 mod call_log;
 mod change_set;
+mod conversation;
 mod error;
 mod examine;
 mod former_paths;
@@ -22,6 +23,7 @@ mod masks;
 mod media;
 mod models;
 mod moves;
+mod notices;
 mod outbound;
 mod partial;
 mod passwords;
@@ -31,6 +33,7 @@ mod refusals;
 mod sample;
 mod search;
 mod secrets;
+mod standing;
 mod stored;
 mod tokens;
 mod type_chain;
@@ -57,17 +60,22 @@ pub use self::audit::{
 pub use self::backup::{Contents, LostFile, Manifest};
 pub use self::call_log::{LoggedCall, ToolCall};
 pub use self::change_set::{ChangeSet, Decision, Verdict};
+pub use self::conversation::{Amended, Comment, Earlier, Interim, Look, NewComment, Thread};
 pub use self::error::{Error, Result};
 pub use self::examine::Report;
 pub use self::jobs::Progress;
 pub use self::media::{LARGEST_SIDE, Rendition, Signer};
 pub use self::models::{Model, ModelApi, ModelCall};
-pub use self::outbound::{Download, OutboundRules};
+pub use self::notices::{MailStatus, NoticeChoices, Pace, Topic};
+pub use self::outbound::{Download, Mailer, OutboundRules};
 pub use self::partial::PartialFile;
 pub use self::reads::*;
 pub use self::search::SEARCH_DEPTH;
+pub use self::standing::{Missed, Turn};
 pub use self::tokens::Token;
-pub use self::webhooks::{Attempt, Delivery, WEBHOOK_EVENTS, Webhook, WebhookStatus};
+pub use self::webhooks::{
+    Attempt, Delivery, WEBHOOK_EVENTS, Webhook, WebhookFormat, WebhookStatus,
+};
 pub use self::workspace::{Autosave, Sending, UnsavedForm};
 pub use fluentcms_search::{Hit, Search};
 
@@ -84,7 +92,7 @@ pub struct Settings {
 }
 
 #[derive(Clone)]
-pub struct Engine(Arc<Parts>);
+pub struct Engine(Arc<Parts>, Option<Arc<standing::Premise>>);
 
 struct Parts {
     store: Store,
@@ -94,6 +102,7 @@ struct Parts {
     watching: tokio::sync::Mutex<()>,
     proposals: proposals::Proposals,
     rechecks: reads::Rechecks,
+    reroutings: reads::Reroutings,
     masks: masks::Masks,
     gate: gate::Gate,
     passwords: passwords::Passwords,
@@ -106,6 +115,7 @@ struct Parts {
     resizer: media::Resizer,
     signer: tokio::sync::OnceCell<Signer>,
     outbound: outbound::Outbound,
+    post: notices::Post,
 }
 
 impl Engine {
@@ -124,7 +134,7 @@ impl Engine {
             let message = format!("The database cannot be opened: {error}.");
             fluentcms_core::Fault::of(Code::DatabaseUnavailable, message)
         })?;
-        Ok(Self(Arc::new(Parts {
+        let parts = Parts {
             call_log: call_log::CallLog::start(store.clone()),
             store,
             settings,
@@ -132,6 +142,7 @@ impl Engine {
             watching: Default::default(),
             proposals: cache::new(),
             rechecks: cache::new(),
+            reroutings: cache::new(),
             masks: masks::Masks::default(),
             gate: gate::Gate::default(),
             passwords: passwords::Passwords::default(),
@@ -143,7 +154,9 @@ impl Engine {
             resizer: Default::default(),
             signer: Default::default(),
             outbound: outbound::Outbound::new(rules),
-        })))
+            post: Default::default(),
+        };
+        Ok(Self(Arc::new(parts), None))
     }
 
     pub fn settings(&self) -> &Settings {

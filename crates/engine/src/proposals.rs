@@ -72,6 +72,17 @@ impl Engine {
         site: Arc<Snapshot>,
     ) -> Result<Arc<Proposal>> {
         let rows = db.operations(&set.id).await?;
+        self.lay(db, set, rows, site).await
+    }
+
+    /// The set as it would be with these operations.
+    pub(crate) async fn lay(
+        &self,
+        db: &mut Db,
+        set: &ChangeSet,
+        rows: Vec<LoadedOperation>,
+        site: Arc<Snapshot>,
+    ) -> Result<Arc<Proposal>> {
         let notes = self
             .notes(db, rows.iter().map(|loaded| &loaded.row).collect())
             .await?;

@@ -21,6 +21,11 @@ pub(crate) const PASSWORD_LINK: SecretKind = SecretKind {
     name: "password_link",
     life: Some(SignedDuration::from_hours(72)),
 };
+/// The same, for one that was asked for without signing in.
+pub(crate) const REQUESTED_LINK: SecretKind = SecretKind {
+    life: Some(SignedDuration::from_hours(1)),
+    ..PASSWORD_LINK
+};
 pub(crate) const DEMO_LINK: SecretKind = SecretKind {
     name: "demo_link",
     life: Some(SignedDuration::from_hours(12)),

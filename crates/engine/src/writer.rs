@@ -14,6 +14,7 @@ use crate::actions::person_row;
 use crate::audit::Event;
 use crate::gate::active_agent;
 use crate::live::Landmark;
+use crate::notices::Notice;
 use crate::{Actor, ActorRef, Agent, ChangeSet, Engine, Error, Person, Result, Role, now};
 
 pub(crate) struct Writer {
@@ -22,8 +23,8 @@ pub(crate) struct Writer {
     pub now: Timestamp,
     pub publishes: Option<Transition>,
     pub new_jobs: Vec<String>,
-    /// The result of a set's checks, for webhooks, unless this transaction goes on to publish it.
-    pub checked: Option<(&'static str, ChangeSet)>,
+    /// The result of a set's checks, to be told unless this transaction goes on to publish it.
+    pub checked: Option<(Notice, ChangeSet)>,
     last_event: Landmark,
     /// Such as a revoked token, which other servers hold in memory.
     has_security_event: bool,
@@ -39,7 +40,7 @@ pub(crate) struct Transition {
 impl Engine {
     pub(crate) async fn writer(&self) -> Result<Writer> {
         let tx = self.0.store.write().await?;
-        Ok(Writer {
+        let mut writer = Writer {
             engine: self.clone(),
             tx,
             now: now(),
@@ -48,7 +49,9 @@ impl Engine {
             checked: None,
             last_event: Landmark::default(),
             has_security_event: false,
-        })
+        };
+        writer.check_premise().await?;
+        Ok(writer)
     }
 
     /// A writer, with the actor as the database has it under the lock: a revoked key writes
@@ -114,8 +117,8 @@ impl Writer {
 
     pub fn commit(mut self) -> BoxFuture<'static, Result<()>> {
         async move {
-            if let Some((event, set)) = self.checked.take() {
-                self.notify(event, &set, None).await?;
+            if let Some((notice, set)) = self.checked.take() {
+                self.tell(notice, &set).await?;
             }
             if self.publishes.is_some() || !self.new_jobs.is_empty() || self.has_security_event {
                 self.tx.signal_others().await?;

@@ -28,6 +28,10 @@ pub(crate) const MIGRATIONS: &[Migration] = &[
         tables: include_str!("../migrations/0004_desk.sql"),
         rows: None,
     },
+    Migration {
+        tables: include_str!("../migrations/0005_conversation.sql"),
+        rows: Some(include_str!("../migrations/0005_conversation.rows.sql")),
+    },
 ];
 
 /// The version of what this release stores, in a database and in a backup.

@@ -106,6 +106,12 @@ impl ChangeSet<'_> {
         }
     }
 
+    /// The first page of its comments.
+    #[track_caller]
+    pub fn comments(&self) -> Value {
+        self.call("list_comments", json!({}))["items"].take()
+    }
+
     /// Waits for running checks, and returns the state and the findings that block.
     #[track_caller]
     pub fn checks(&self) -> (String, Faults) {

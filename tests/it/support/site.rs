@@ -91,6 +91,15 @@ impl Site {
         self.run(&[&["review", action, &set.id], options].concat())
     }
 
+    /// Comments with these options of `review comment`, and returns the comment's id.
+    #[track_caller]
+    pub fn comment(&self, set: &ChangeSet, text: &str, options: &[&str]) -> String {
+        let added = self
+            .review("comment", set, &[&[text], options].concat())
+            .done();
+        added["comment"]["id"].text().to_owned()
+    }
+
     /// Approves and publishes a waiting set, and gives a running server the time it is allowed
     /// to notice.
     #[track_caller]

@@ -18,6 +18,8 @@ const NOT_FOR_THE_DESK: &[&str] = &[
     // Arguments that no form sends
     "`entity` describes a new type",
     "This session has no open set",
+    "use review_needed, changes_requested",
+    "use at_once, daily",
     // Examples of a field's name
     "7 cannot be a field's name",
 ];

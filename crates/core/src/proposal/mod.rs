@@ -11,6 +11,7 @@ mod notes;
 mod rebase;
 mod remarks;
 mod settings;
+mod since;
 #[cfg(test)]
 mod tests;
 mod type_diff;
@@ -27,6 +28,7 @@ pub use self::diff::{Change, FactChange, ItemDiff, entry_changes};
 pub use self::notes::{Note, Notes};
 pub use self::rebase::describe_conflict;
 pub use self::remarks::{Remarks, ReviewedItem, UrlChange};
+pub use self::since::{ItemSince, Since};
 use crate::address::{FormerPath, Succession};
 use crate::entry::EntryDoc;
 use crate::finding::Finding;

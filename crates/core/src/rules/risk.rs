@@ -8,9 +8,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::field_types::parse_decimal;
-use crate::item::ItemId;
+use crate::item::{EntryId, ItemId};
 use crate::proposal::{Kind, Proposal, field_changes};
 use crate::settings;
+
+const LARGEST_MOVE: &str = "Moves a figure by";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Risk {
@@ -70,6 +72,14 @@ impl Risk {
             reasons: factors.into_iter().map(|factor| factor.reason).collect(),
         }
     }
+
+    /// The item that one of the reasons is about, where it is about one.
+    pub fn subject(reason: &str, proposal: &Proposal) -> Option<ItemId> {
+        if !reason.starts_with(LARGEST_MOVE) {
+            return None;
+        }
+        ValueChanges::of(proposal).furthest_moved.map(ItemId::Entry)
+    }
 }
 
 fn size(proposal: &Proposal) -> Factor {
@@ -119,7 +129,7 @@ fn largest_move(percent: f64) -> Factor {
     } else {
         0
     };
-    Factor::new(points, format!("Moves a figure by {percent:.0}%."))
+    Factor::new(points, format!("{LARGEST_MOVE} {percent:.0}%."))
 }
 
 fn track_record(record: Record) -> Factor {
@@ -153,6 +163,7 @@ struct ValueChanges {
     unsourced: usize,
     /// The largest change of a decimal.
     largest_percent: f64,
+    furthest_moved: Option<EntryId>,
 }
 
 impl ValueChanges {
@@ -177,8 +188,10 @@ impl ValueChanges {
                 }
                 if change.field.type_name == "decimal"
                     && let Some(percent) = percent_moved(change.before, change.after)
+                    && percent > changes.largest_percent
                 {
-                    changes.largest_percent = changes.largest_percent.max(percent);
+                    changes.largest_percent = percent;
+                    changes.furthest_moved = Some(id.clone());
                 }
             }
         }

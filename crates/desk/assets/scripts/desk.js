@@ -1,6 +1,7 @@
 // Loaded by every page. Each module looks for the markup that it improves.
 
 import "./autosave.js";
+import "./comments.js";
 import "./drafts.js";
 import "./dragging.js";
 import "./file-size.js";
@@ -10,14 +11,18 @@ import "./lists.js";
 import "./markdown.js";
 import "./picks.js";
 import "./preview.js";
+import "./prose.js";
 import "./review.js";
 import "./rows.js";
 import "./saving.js";
 import "./secrets.js";
 import "./sections.js";
+import "./set-parts.js";
 import "./submits.js";
 import "./tabs.js";
 import "./times.js";
+import "./viewed.js";
+import "./waiting.js";
 import { announceForm } from "./editors.js";
 
 announceForm(document, "opened");

@@ -1,80 +1,6 @@
-// Reviewing by keyboard: moving between items, marking them as viewed, and the keys that press
-// buttons.
+// Reviewing by keyboard: moving between items, and the keys that press buttons.
 
 const stops = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("[data-stop]")]);
-const bar = /** @type {HTMLElement | null} */ (document.querySelector("[data-review]"));
-const progress = document.querySelector("progress");
-
-// Kept for the tab, across a set's pages. What was viewed is forgotten when the diff changes;
-// comments are not.
-const viewedKey = `viewed ${bar?.dataset.review}`;
-const commentsKey = `comments ${location.pathname}`;
-/** @type {Record<string, number>} */
-const viewed = JSON.parse(sessionStorage.getItem(viewedKey) ?? "{}");
-/** @type {Record<string, string>} */
-const comments = JSON.parse(sessionStorage.getItem(commentsKey) ?? "{}");
-
-/** @param {HTMLElement} item */
-function viewedBox(item) {
-  return /** @type {HTMLInputElement | null} */ (item.querySelector("[data-viewed]"));
-}
-
-/**
- * A table's rows differ with its order, so each row is remembered. So is what is folded into a card.
- * @param {HTMLElement} item
- */
-function addressesIn(item) {
-  const parts = /** @type {HTMLElement[]} */ ([item, ...item.querySelectorAll("[data-item]")]);
-  return parts.flatMap((part) => part.dataset.item ?? []);
-}
-
-/** @param {HTMLElement} item */
-function rememberViewed(item) {
-  const box = viewedBox(item);
-  if (!box) return;
-  box.checked = addressesIn(item).every((address) => viewed[address]);
-  box.addEventListener("change", () => {
-    for (const address of addressesIn(item)) {
-      if (box.checked) {
-        viewed[address] = 1;
-      } else {
-        delete viewed[address];
-      }
-    }
-    sessionStorage.setItem(viewedKey, JSON.stringify(viewed));
-    showProgress();
-  });
-}
-
-function showProgress() {
-  const label = document.getElementById("viewed");
-  if (!progress || !label) return;
-  progress.value = Object.keys(viewed).length;
-  const count = progress.value.toLocaleString();
-  label.textContent = `${count} of ${progress.max.toLocaleString()} viewed`;
-}
-
-/** @param {HTMLTextAreaElement} box */
-function rememberComment(box) {
-  box.value ||= comments[box.name] ?? "";
-  box.closest("details")?.toggleAttribute("open", box.value !== "");
-  box.addEventListener("input", () => {
-    comments[box.name] = box.value;
-    sessionStorage.setItem(commentsKey, JSON.stringify(comments));
-  });
-}
-
-/**
- * Adds the comments from every page of the set to a request for changes.
- * @param {Event} event
- */
-function sendComments(event) {
-  const { formData } = /** @type {FormDataEvent} */ (event);
-  for (const [name, text] of Object.entries(comments)) {
-    formData.set(name, text);
-  }
-  sessionStorage.removeItem(commentsKey);
-}
 
 /** The stop that has the focus, or -1. */
 function currentIndex() {
@@ -90,16 +16,17 @@ function moveTo(index) {
 
 /** @param {HTMLElement | undefined} item */
 function markViewed(item) {
-  const box = item && viewedBox(item);
-  if (box && !box.checked) box.click();
+  press(item, "[data-viewed]:not(:checked)");
 }
 
-/** @param {HTMLElement | undefined} item */
+/**
+ * In a table it takes the row that has the focus. With none, it goes to the first, to be tabbed on from.
+ * @param {HTMLElement | undefined} item
+ */
 function openComment(item) {
-  const details = item?.querySelector(":scope > .comment");
-  if (!(details instanceof HTMLDetailsElement)) return;
-  details.open = true;
-  details.querySelector("textarea")?.focus();
+  const row = document.activeElement?.closest("tr[data-item]");
+  if (press(row ?? undefined, "[data-comment]") || press(item, ":scope > header [data-comment]")) return;
+  /** @type {HTMLElement | null | undefined} */ (item?.querySelector("[data-comment]"))?.focus();
 }
 
 /**
@@ -109,7 +36,7 @@ function openComment(item) {
  */
 function press(within, selector) {
   const button = within?.querySelector(selector);
-  if (!(button instanceof HTMLElement)) return false;
+  if (!(button instanceof HTMLElement) || !button.checkVisibility()) return false;
   button.click();
   return true;
 }
@@ -132,7 +59,10 @@ function runShortcut(key) {
     openComment(item);
   } else {
     const name = CSS.escape(key);
-    return press(item, `[data-item-key="${name}"]`) || press(document, `[data-key="${name}"]`);
+    const row = document.activeElement?.closest("tr[data-item]");
+    // A table's keys are its rows', but for those in its header.
+    const within = row ?? (item?.querySelector(".changes") ? item.querySelector("header") : item);
+    return press(within ?? undefined, `[data-item-key="${name}"]`) || press(document, `[data-key="${name}"]`);
   }
   return true;
 }
@@ -145,7 +75,12 @@ function onKeyDown(event) {
   const hasControl = event.ctrlKey || event.metaKey;
   const dialog = target.closest("[popover]");
   if (dialog) {
-    if (hasControl && event.key === "Enter") press(dialog, "button.primary");
+    // In a time, the button that stands out may be the one that publishes now.
+    const button = target instanceof HTMLInputElement ? "form button" : "button.primary";
+    if (hasControl && event.key === "Enter") {
+      event.preventDefault();
+      press(dialog, button);
+    }
     return;
   }
   const isTyping =
@@ -159,14 +94,9 @@ function onKeyDown(event) {
 }
 
 document.addEventListener("keydown", onKeyDown);
-document.getElementById("request-changes-form")?.addEventListener("formdata", sendComments);
-for (const item of stops) {
-  rememberViewed(item);
-}
-showProgress();
-for (const box of document.querySelectorAll(".comment textarea")) {
-  rememberComment(/** @type {HTMLTextAreaElement} */ (box));
-}
+// The keys go on from the item that the address leads to.
+const wanted = document.getElementById(location.hash.slice(1));
+stops.find((stop) => stop.contains(wanted))?.focus({ preventScroll: true });
 if (document.querySelector("[data-reload]")) {
-  setTimeout(() => location.replace(location.pathname), 1000);
+  setTimeout(() => location.replace(location.pathname + location.search), 1000);
 }

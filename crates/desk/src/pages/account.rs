@@ -1,19 +1,23 @@
-//! A person's own password, and signing out.
+//! A person's own password and notifications, and signing out.
 
-use axum::response::Response;
 use fluentcms_core::Fault;
 use maud::html;
 
+use super::notice_choices;
 use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::show::{text, widgets};
-use crate::visit::{Visit, go_with_session};
+use crate::visit::{Visit, go, go_with_session};
 
 pub async fn show(visit: Visit) -> PageResult {
-    Ok(page(&visit, &[]))
+    page(&visit, &[]).await
 }
 
 pub async fn save(visit: Visit, fields: Fields) -> PageResult {
+    if fields.raw("action") == "notify" {
+        notice_choices::save(&visit, &fields).await?;
+        return Ok(go("/account?done=saved"));
+    }
     let Visit { engine, person, .. } = &visit;
     let old = fields.raw("old");
     let new = fields.raw("new");
@@ -24,7 +28,7 @@ pub async fn save(visit: Visit, fields: Fields) -> PageResult {
     }
     match changed {
         Ok(session) => Ok(go_with_session(engine, &session, "/account?done=password")),
-        Err(error) => Ok(page(&visit, &error.into_faults())),
+        Err(error) => page(&visit, &error.into_faults()).await,
     }
 }
 
@@ -33,7 +37,8 @@ pub async fn sign_out(visit: Visit, _: Fields) -> PageResult {
     Ok(go_with_session(&visit.engine, "", "/sign-in"))
 }
 
-fn page(visit: &Visit, faults: &[Fault]) -> Response {
+async fn page(visit: &Visit, faults: &[Fault]) -> PageResult {
+    let choices = notice_choices::form(visit).await?;
     let person = &visit.person;
     let body = html! {
         p { (text::inline(&person.email)) " " span.badge { (person.role.name()) } }
@@ -46,6 +51,7 @@ fn page(visit: &Visit, faults: &[Fault]) -> Response {
         } @else {
             (widgets::empty("You have no password. An admin can give you a link to choose one."))
         }
+        (choices)
     };
-    visit.page("Your account", html! {}, faults, body)
+    Ok(visit.page("Your account", html! {}, faults, body))
 }

@@ -8,7 +8,7 @@ use maud::html;
 use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::show::{frame, text, urls, widgets};
-use crate::visit::{Stranger, go_with_session};
+use crate::visit::{Stranger, go, go_with_session};
 
 pub async fn sign_in_page(stranger: Stranger) -> PageResult {
     sign_in_form(&stranger.engine, &Fields::default(), &[]).await
@@ -28,6 +28,7 @@ pub async fn sign_in(stranger: Stranger, fields: Fields) -> PageResult {
 
 async fn sign_in_form(engine: &Engine, fields: &Fields, faults: &[Fault]) -> PageResult {
     let is_new = engine.people().await?.is_empty();
+    let sends_mail = engine.mail_status().await?.from.is_some();
     let body = html! {
         @if is_new {
             p.notice {
@@ -42,10 +43,45 @@ async fn sign_in_form(engine: &Engine, fields: &Fields, faults: &[Fault]) -> Pag
             }
             (widgets::password("password", "Password", false))
             button.primary { "Sign in" }
-            p.quiet { "Forgot it? An admin can give you a reset link." }
+            @if sends_mail {
+                p { a href="/forgot" { "Forgot my password" } }
+            } @else {
+                p.quiet { "Forgot it? An admin can give you a reset link." }
+            }
         }
     };
     Ok(frame::bare("Sign in", faults, body))
+}
+
+pub async fn forgot_page(stranger: Stranger) -> PageResult {
+    if !stranger.query.has("sent") {
+        return Ok(forgot_form(&Fields::default(), &[]));
+    }
+    let body = html! {
+        p role="status" {
+            "If somebody here has that address, a link is on its way to it. It works for an hour."
+        }
+        p { a href="/sign-in" { "Back to signing in" } }
+    };
+    Ok(frame::bare("Look in your mail", &[], body))
+}
+
+pub async fn forgot(stranger: Stranger, fields: Fields) -> PageResult {
+    match stranger.engine.forgot_password(fields.raw("email")).await {
+        Ok(()) => Ok(go("/forgot?sent=yes")),
+        Err(error) => Ok(forgot_form(&fields, &error.into_faults())),
+    }
+}
+
+fn forgot_form(fields: &Fields, faults: &[Fault]) -> Response {
+    let body = html! {
+        form.stack method="post" {
+            (widgets::input(fields, "email", "Email", "email", true))
+            button.primary { "Mail me a link" }
+            p { a href="/sign-in" { "Back to signing in" } }
+        }
+    };
+    frame::bare("Forgot my password", faults, body)
 }
 
 pub async fn setup_page(stranger: Stranger) -> PageResult {

@@ -16,6 +16,13 @@ use crate::visit::Visit;
 
 const NONE_STALE: &str = "No fact is past its validity. A staleness rule can also ask for facts \
                           to be verified regularly.";
+const NONE_OWN: &str = "None of your facts is stale. A fact is yours if its owner is your address \
+                        or your name.";
+const TABS: [(&str, &str); 3] = [
+    ("", "Stale"),
+    ("mine", "Stale, and mine"),
+    ("unsourced", "Without a source"),
+];
 
 pub async fn list(visit: Visit) -> PageResult {
     page(visit, Fields::default(), Vec::new()).await
@@ -39,12 +46,17 @@ fn status(visit: &Visit) -> FactStatus {
 async fn page(visit: Visit, sent: Fields, faults: Vec<Fault>) -> PageResult {
     let view = visit.view().await?;
     let status = status(&visit);
+    let are_own = visit.query.raw("status") == "mine";
     let (all_well, action) = match status {
+        FactStatus::Stale if are_own => (NONE_OWN, "Still right"),
         FactStatus::Unsourced => ("Every fact has a source.", "Source"),
         FactStatus::Stale => (NONE_STALE, "Still right"),
     };
     run_blocking(move || {
-        let facts = view.facts(status, None)?;
+        let mut facts = view.facts(status, None)?;
+        if are_own {
+            facts.retain(|listed| listed.fact.is_some_and(|fact| visit.person.owns(fact)));
+        }
         let mut pages = facts.chunks(PAGE_SIZE);
         let page_count = pages.len();
         // Confirming the last fact of the last page takes that page away.
@@ -52,7 +64,7 @@ async fn page(visit: Visit, sent: Fields, faults: Vec<Fault>) -> PageResult {
         let shown = pages.nth(number - 1).unwrap_or_default();
         let rows = html! { @for fact in shown { (row(&visit, &view, fact, &sent)) } };
         let body = html! {
-            (widgets::tabs(&visit, "status", &[("", "Stale"), ("unsourced", "Without a source")]))
+            (widgets::tabs(&visit, "status", &TABS))
             @if facts.is_empty() {
                 (widgets::empty(all_well))
             } @else {

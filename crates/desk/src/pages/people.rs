@@ -63,8 +63,14 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Response> {
 async fn show_link(visit: &Visit, email: &str) -> Result<Response> {
     let by = Some(&*visit.person);
     let link = visit.engine.password_link(by, email).await?;
+    let way = match visit.engine.mail_status().await?.from {
+        Some(_) => {
+            format!("A link is being mailed to {email}. If it does not arrive, pass on this one.")
+        }
+        None => format!("Send this link to {email}."),
+    };
     let heading = format!(
-        "Send this link to {email}. It works once, within 72 hours. {}",
+        "{way} It works once, within 72 hours. {}",
         once::COPY_IT_NOW
     );
     let receipt = widgets::secret(&heading, &link);
@@ -82,10 +88,17 @@ async fn page(visit: &Visit, typed: &Fields, faults: &[Fault]) -> PageResult {
     visit.person.require(Role::Admin)?;
     let people = visit.engine.people().await?;
     let rows = html! { @for person in &people { (row(visit, person)) } };
+    let mail = visit.engine.mail_status().await?;
     let body = html! {
+        @if let Some(failure) = &mail.last_failure {
+            p.notice.warn {
+                (text::count(mail.delayed, "mail is", "mails are")) " delayed, and will be tried "
+                "again: " (text::inline(failure))
+            }
+        }
         (widgets::stacking_table("People", &["Person", "Role", "Access"], rows))
         h2 { "Invite someone" }
-        (invitation_form(typed))
+        (invitation_form(typed, mail.from.is_some()))
     };
     Ok(visit.page("People", html! {}, faults, body))
 }
@@ -142,7 +155,12 @@ fn access(visit: &Visit, person: &Person) -> Markup {
     }
 }
 
-fn invitation_form(typed: &Fields) -> Markup {
+fn invitation_form(typed: &Fields, sends_mail: bool) -> Markup {
+    let label = if sends_mail {
+        "Send an invitation"
+    } else {
+        "Create an invitation link"
+    };
     html! {
         form.card.padded.stack method="post" {
             (once::mark())
@@ -158,7 +176,7 @@ fn invitation_form(typed: &Fields) -> Markup {
                 "An author proposes. A reviewer also decides on sets. "
                 "An admin also manages people, agents and routing rules."
             }
-            div { button.primary name="action" value="add" { "Create an invitation link" } }
+            div { button.primary name="action" value="add" { (label) } }
         }
     }
 }

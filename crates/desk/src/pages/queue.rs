@@ -1,77 +1,113 @@
-//! The home page: what needs a person.
+//! The home page: what waits for this person, and where everything else stands.
 
+use axum::response::IntoResponse;
 use fluentcms_core::state::State;
-use fluentcms_engine::{ChangeSet, FactStatus, SetQuery};
+use fluentcms_engine::{ChangeSet, FactStatus, Queued, SetQuery, Turn};
 use maud::{Markup, html};
 use serde_json::json;
 
+use super::set_rows::{self, Row};
 use super::{PAGE_SIZE, autosave, first_steps};
 use crate::blocking::run_blocking;
 use crate::failure::{Failure, PageResult};
-use crate::show::{campaigns, text, urls, widgets};
+use crate::show::{urls, widgets};
 use crate::visit::Visit;
 
 const NOTHING_WAITS: &str =
-    "Nothing is waiting for review. What agents and authors submit appears here.";
+    "Nothing is waiting for you. What agents and authors submit appears here.";
 const TABS: [(&str, &str); 8] = [
     ("", "All"),
     ("open", "Drafts"),
     ("awaiting_review", "Awaiting review"),
-    ("checks_failed", "Checks failed"),
+    ("checks_failed", "Failed or sent back"),
     ("approved", "Approved"),
     ("published", "Published"),
     ("rejected", "Rejected"),
     ("reverted", "Reverted"),
 ];
 
-/// The latest sets in some states.
-struct Listing {
-    rows: Vec<Row>,
-    /// With those that were left out.
-    total: usize,
+/// One part of the queue.
+struct Part {
+    turn: Turn,
+    /// In an address.
+    name: &'static str,
+    title: &'static str,
+    /// On the home page.
+    rows: usize,
 }
 
-struct Row {
-    set: ChangeSet,
-    is_in_conflict: bool,
-    /// It is the draft that the person works in.
-    is_current: bool,
-    /// For the end of a campaign: why it waits.
-    cause: Option<Markup>,
+const fn part(turn: Turn, name: &'static str, title: &'static str, rows: usize) -> Part {
+    Part {
+        turn,
+        name,
+        title,
+        rows,
+    }
+}
+
+const PARTS: [Part; 5] = [
+    part(Turn::Missed, "missed", "Missed", 25),
+    part(Turn::Mine, "mine", "Waiting for you", 25),
+    part(Turn::Others, "others", "Waiting for others", 10),
+    part(Turn::SentBack, "sent_back", "Sent back", 10),
+    part(Turn::Scheduled, "scheduled", "Scheduled", 10),
+];
+
+impl Part {
+    /// The scheduled ones by their time, and any others newest first.
+    fn sets(&self, queue: &[Queued]) -> Vec<ChangeSet> {
+        let own = queue.iter().filter(|queued| queued.turn == self.turn);
+        let mut sets: Vec<ChangeSet> = own.map(|queued| queued.set.clone()).collect();
+        sets.sort_by_key(|set| set.publish_at);
+        sets
+    }
+
+    fn url(&self) -> String {
+        urls::with("/sets", &[("turn", self.name)])
+    }
 }
 
 pub async fn home(visit: Visit) -> PageResult {
-    let waiting = load(&visit, &[State::AwaitingReview], false, 25).await?;
-    let approved = load(&visit, &[State::Approved], false, 10).await?;
-    let failed = load(&visit, &[State::ChecksFailed], false, 10).await?;
-    let drafts = own_drafts(&visit).await?;
-    let published = load(&visit, &[State::Published], false, 5).await?;
-    let ends = waiting_ends(&visit).await?;
-    let running = running_campaigns(&visit).await?;
+    let Visit { engine, actor, .. } = &visit;
+    let queue = engine.queue(&visit.person).await?;
+    let mut sections = Vec::new();
+    for part in &PARTS {
+        let mut sets = part.sets(&queue);
+        let total = sets.len();
+        sets.truncate(part.rows);
+        let rows = set_rows::load(&visit, sets).await?;
+        sections.push(section(part.title, &rows, total, &part.url()));
+    }
+    let running = set_rows::load(&visit, engine.running_campaigns(actor).await?).await?;
+    sections.push(section("Running campaigns", &running, running.len(), ""));
+    sections.push(own_drafts(&visit, &queue).await?);
+    sections.push(autosave::unsaved_forms(&visit).await?);
+    let (mut published, published_total) = latest(&visit, &[State::Published], false, 5).await?;
+    published.retain(|set| set.until().is_none());
+    let published = set_rows::load(&visit, published).await?;
+    let all_published = "/sets?state=published";
+    sections.push(section(
+        "Recently published",
+        &published,
+        published_total,
+        all_published,
+    ));
+
     let first_steps = first_steps::render(&visit).await?;
-    let unsaved = autosave::unsaved_forms(&visit).await?;
-    let live = visit.engine.site_view(&visit.actor, None).await?;
+    let live = engine.site_view(actor, None).await?;
     run_blocking(move || {
         let stale = live.facts(FactStatus::Stale, None)?.len();
+        let count = |turn| queue.iter().filter(|queued| queued.turn == turn).count();
         let body = html! {
             @if let Some(steps) = &first_steps { (steps) }
             div.tiles {
-                (tile("Awaiting review", waiting.total, "/sets?state=awaiting_review"))
-                (tile("Checks failed", failed.total, "/sets?state=checks_failed"))
+                (tile("Waiting for you", count(Turn::Mine), "/sets?turn=mine"))
+                (tile("Sent back", count(Turn::SentBack), "/sets?turn=sent_back"))
+                (tile("Scheduled", count(Turn::Scheduled), "/calendar"))
                 (tile("Stale facts", stale, "/facts"))
-                (tile("Published", published.total, "/sets?state=published"))
             }
-            @if waiting.total == 0 && ends.is_empty() && first_steps.is_none() {
-                (widgets::empty(NOTHING_WAITS))
-            }
-            (whole_section("Campaigns that should have ended", &ends))
-            (section("Awaiting review", State::AwaitingReview, &waiting))
-            (section("Approved, not yet live", State::Approved, &approved))
-            (section("Checks failed or sent back", State::ChecksFailed, &failed))
-            (whole_section("Running campaigns", &running))
-            (section("Your drafts", State::Open, &drafts))
-            (unsaved)
-            (section("Recently published", State::Published, &published))
+            @if visit.waiting == 0 && first_steps.is_none() { (widgets::empty(NOTHING_WAITS)) }
+            @for section in sections { (section) }
         };
         let actions = widgets::button_link("/sets", "All change sets");
         Ok(visit.page("Queue", actions, &[], body))
@@ -79,16 +115,22 @@ pub async fn home(visit: Visit) -> PageResult {
     .await
 }
 
+/// For the script that keeps the count in the frame up to date.
+pub async fn count(visit: Visit) -> PageResult {
+    Ok(visit.waiting.to_string().into_response())
+}
+
 pub async fn all(visit: Visit) -> PageResult {
+    let turn = visit.query.raw("turn");
+    if let Some(part) = PARTS.iter().find(|part| part.name == turn) {
+        return whole_part(&visit, part).await;
+    }
     let state: Option<State> = serde_json::from_value(json!(visit.query.get("state"))).ok();
-    let rows = load(&visit, state.as_slice(), false, PAGE_SIZE).await?.rows;
+    let (sets, _) = latest(&visit, state.as_slice(), false, PAGE_SIZE).await?;
+    let rows = set_rows::load(&visit, sets).await?;
     let body = html! {
         (widgets::tabs(&visit, "state", &TABS))
-        @if rows.is_empty() {
-            (widgets::empty("There are none here. Try another view."))
-        } @else {
-            (list(&rows))
-        }
+        (listing(&rows))
         @if let Some(last) = rows.get(PAGE_SIZE - 1) {
             (widgets::older(&visit.here(&[("before", &last.set.number.to_string())])))
         }
@@ -96,12 +138,33 @@ pub async fn all(visit: Visit) -> PageResult {
     Ok(visit.page("Change sets", html! {}, &[], body))
 }
 
-async fn load(
+async fn whole_part(visit: &Visit, part: &Part) -> PageResult {
+    let sets = part.sets(&visit.engine.queue(&visit.person).await?);
+    let pages = sets.len().div_ceil(PAGE_SIZE);
+    let shown = sets.into_iter().skip(visit.offset("page", PAGE_SIZE));
+    let rows = set_rows::load(visit, shown.take(PAGE_SIZE).collect()).await?;
+    let body = html! {
+        (widgets::tabs(visit, "turn", &PARTS.map(|part| (part.name, part.title))))
+        (listing(&rows))
+        (widgets::pager(visit, "page", pages))
+    };
+    Ok(visit.page("Change sets", html! {}, &[], body))
+}
+
+fn listing(rows: &[Row]) -> Markup {
+    if rows.is_empty() {
+        return widgets::empty("There are none here. Try another view.");
+    }
+    set_rows::list(rows)
+}
+
+/// The latest sets in some states, and how many there are.
+async fn latest(
     visit: &Visit,
     states: &[State],
     mine: bool,
     limit: usize,
-) -> Result<Listing, Failure> {
+) -> Result<(Vec<ChangeSet>, usize), Failure> {
     let query = SetQuery {
         states: states.to_vec(),
         mine,
@@ -109,65 +172,21 @@ async fn load(
         limit: limit as u32,
     };
     let (sets, total) = visit.engine.change_sets(&visit.actor, &query).await?;
-    let mut rows = Vec::new();
-    for set in sets {
-        let is_in_conflict = visit.engine.is_in_conflict(&visit.actor, &set).await?;
-        rows.push(Row {
-            is_current: visit.draft.as_ref().is_some_and(|draft| draft.id == set.id),
-            set,
-            is_in_conflict,
-            cause: None,
-        });
-    }
-    Ok(Listing {
-        rows,
-        total: total as usize,
-    })
+    Ok((sets, total as usize))
 }
 
-/// The current one comes first, however old it is.
-async fn own_drafts(visit: &Visit) -> Result<Listing, Failure> {
-    let mut drafts = load(visit, &[State::Open, State::ChecksRunning], true, 10).await?;
-    if let Some(set) = &visit.draft {
-        drafts.rows.retain(|row| !row.is_current);
-        let current = Row {
-            set: set.clone(),
-            is_in_conflict: visit.engine.is_in_conflict(&visit.actor, set).await?,
-            is_current: true,
-            cause: None,
-        };
-        drafts.rows.insert(0, current);
+/// The current one comes first, however old it is. Those that the queue has are left to it.
+async fn own_drafts(visit: &Visit, queue: &[Queued]) -> Result<Markup, Failure> {
+    let (mut drafts, total) = latest(visit, &[State::Open], true, 10).await?;
+    let not_loaded = total.saturating_sub(drafts.len());
+    if let Some(current) = &visit.draft {
+        drafts.retain(|set| set.id != current.id);
+        drafts.insert(0, current.clone());
     }
-    Ok(drafts)
-}
-
-async fn waiting_ends(visit: &Visit) -> Result<Vec<Row>, Failure> {
-    let Visit { engine, actor, .. } = visit;
-    let mut rows = Vec::new();
-    for set in engine.waiting_ends(actor).await? {
-        let findings = match set.state {
-            State::ChecksRunning => Vec::new(),
-            _ => engine.checks(actor, &set.id).await?.report.findings,
-        };
-        rows.push(Row {
-            cause: Some(campaigns::why_waiting(&set, &findings)),
-            is_in_conflict: false,
-            is_current: false,
-            set,
-        });
-    }
-    Ok(rows)
-}
-
-async fn running_campaigns(visit: &Visit) -> Result<Vec<Row>, Failure> {
-    let sets = visit.engine.running_campaigns(&visit.actor).await?;
-    let row = |set| Row {
-        set,
-        is_in_conflict: false,
-        is_current: false,
-        cause: None,
-    };
-    Ok(sets.into_iter().map(row).collect())
+    drafts.retain(|set| queue.iter().all(|queued| queued.set.id != set.id));
+    let rows = set_rows::load(visit, drafts).await?;
+    let total = if not_loaded > 0 { total } else { rows.len() };
+    Ok(section("Your drafts", &rows, total, "/sets?state=open"))
 }
 
 fn tile(label: &str, count: usize, url: &str) -> Markup {
@@ -179,70 +198,15 @@ fn tile(label: &str, count: usize, url: &str) -> Markup {
     }
 }
 
-fn whole_section(title: &str, rows: &[Row]) -> Markup {
+fn section(title: &str, rows: &[Row], total: usize, url: &str) -> Markup {
     html! {
         @if !rows.is_empty() {
-            section.stack {
-                h2 { (title) }
-                (list(rows))
-            }
-        }
-    }
-}
-
-/// Without the sets that have a section of their own.
-fn section(title: &str, state: State, listing: &Listing) -> Markup {
-    let rows: Vec<&Row> = listing
-        .rows
-        .iter()
-        .filter(|row| !is_listed_apart(&row.set))
-        .collect();
-    if rows.is_empty() && listing.total == listing.rows.len() {
-        return html! {};
-    }
-    let url = urls::with("/sets", &[("state", state.name())]);
-    html! {
-        section.stack {
-            div.row.spread {
-                h2 { (title) }
-                @if listing.total > listing.rows.len() {
-                    a href=(url) { "See all " (listing.total) }
+            section.stack aria-label=(title) {
+                div.row.spread {
+                    h2 { (title) }
+                    @if total > rows.len() { a href=(url) { "See all " (total) } }
                 }
-            }
-            (list(rows))
-        }
-    }
-}
-
-fn is_listed_apart(set: &ChangeSet) -> bool {
-    match set.state {
-        State::Published => set.until().is_some(),
-        _ => set.is_ending(),
-    }
-}
-
-fn list<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Markup {
-    html! {
-        div.card.rows {
-            @for Row { set, is_in_conflict, is_current, cause } in rows {
-                a.set href=(urls::set(&set.id)) data-stop {
-                    span.why { (text::clipped(&set.rationale, 160)) }
-                    span.quiet {
-                        (widgets::actor(&set.initiator))
-                        " · " (text::count(set.operation_count, "item", "items"))
-                        " · " (widgets::time(set.created_at))
-                        @if let Some(cause) = cause { span.cause { (cause) } }
-                    }
-                    span.row {
-                        @if *is_current { span.badge.warn { "Current" } }
-                        @if *is_in_conflict { span.badge.bad { "In conflict" } }
-                        @if set.state.is_undecided() && let Some(risk) = &set.risk {
-                            (widgets::risk(risk))
-                        }
-                        (campaigns::end_badge(set))
-                        (widgets::state(set))
-                    }
-                }
+                (set_rows::list(rows))
             }
         }
     }

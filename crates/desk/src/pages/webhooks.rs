@@ -1,7 +1,7 @@
 //! Webhooks, and what was last sent to them.
 
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{Delivery, Result, Role, WEBHOOK_EVENTS, WebhookStatus};
+use fluentcms_engine::{Delivery, Result, Role, Webhook, WebhookFormat, WebhookStatus};
 use maud::{Markup, html};
 
 use super::{PAGE_SIZE, unknown_action};
@@ -11,8 +11,7 @@ use crate::once;
 use crate::show::{text, widgets};
 use crate::visit::Visit;
 
-/// So many of the events, from the first, are ticked in a new form.
-const EVENTS_TICKED: usize = 2;
+const FORMATS: [(&str, &str); 2] = [("", "For a program"), ("slack", "For Slack or Mattermost")];
 
 pub async fn list(visit: Visit) -> PageResult {
     page(&visit, &Fields::default(), &[]).await
@@ -31,16 +30,22 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Markup> {
     let by = Some(&*visit.person);
     match fields.raw("action") {
         "add" => {
-            let events: Vec<String> = WEBHOOK_EVENTS
-                .into_iter()
+            let events: Vec<String> = Webhook::EVENTS
+                .iter()
                 .filter(|event| fields.has(event))
-                .map(str::to_owned)
+                .map(ToString::to_string)
                 .collect();
             if events.is_empty() {
                 let message = "Tick at least one event for the webhook to hear of.";
                 return Err(Fault::of(Code::ArgumentMissing, message).into());
             }
-            let (_, secret) = engine.add_webhook(by, fields.raw("url"), &events).await?;
+            let format = format_in(fields);
+            let (_, secret) = engine
+                .add_webhook_in(format, by, fields.raw("url"), &events)
+                .await?;
+            if format == WebhookFormat::Slack {
+                return Ok(widgets::done("The chat hears of events from now on."));
+            }
             let heading = format!("Verify its signatures with this. {}", once::COPY_IT_NOW);
             Ok(widgets::secret(&heading, &secret))
         }
@@ -63,7 +68,8 @@ async fn page(visit: &Visit, typed: &Fields, faults: &[Fault]) -> PageResult {
     let body = html! {
         (webhook_table(&webhooks))
         h2 { "Add a webhook" }
-        (addition_form(typed))
+        (widgets::tabs(visit, "format", &FORMATS))
+        (addition_form(typed, format_in(&visit.query)))
         @if !deliveries.is_empty() {
             h2 { "Latest deliveries" }
             (delivery_table(&deliveries, &webhooks))
@@ -88,7 +94,10 @@ fn webhook_row(status: &WebhookStatus) -> Markup {
     let question = "Nothing more is sent to it. Go on?";
     html! {
         tr {
-            th.path scope="row" { (webhook.url) }
+            th.path scope="row" {
+                (webhook.url)
+                @if status.format == WebhookFormat::Slack { " " span.badge { "Chat" } }
+            }
             td data-label="Events" { (events.join(", ")) }
             td data-label="State" {
                 @if let Some(at) = status.disabled_at {
@@ -110,19 +119,29 @@ fn webhook_row(status: &WebhookStatus) -> Markup {
     }
 }
 
-fn addition_form(typed: &Fields) -> Markup {
+fn format_in(fields: &Fields) -> WebhookFormat {
+    fields.raw("format").parse().unwrap_or_default()
+}
+
+fn addition_form(typed: &Fields, format: WebhookFormat) -> Markup {
+    let label = match format {
+        WebhookFormat::Json => "Add and show its secret",
+        _ => "Add",
+    };
     let is_new = typed.count() == 0 || typed.has("about");
     html! {
         form.card.padded.stack method="post" {
             (once::mark())
+            input type="hidden" name="format" value=(format.name());
             (widgets::input(typed, "url", "Address", "url", true))
             div.row {
-                @for (index, event) in WEBHOOK_EVENTS.iter().enumerate() {
-                    @let is_ticked = typed.has(event) || (is_new && index < EVENTS_TICKED);
+                @for event in Webhook::EVENTS {
+                    @let is_usual = format.usual_events().contains(event);
+                    @let is_ticked = typed.has(event) || (is_new && is_usual);
                     (widgets::checkbox(event, &text::label(event), is_ticked))
                 }
             }
-            div { button.primary name="action" value="add" { "Add and show its secret" } }
+            div { button.primary name="action" value="add" { (label) } }
         }
     }
 }

@@ -149,7 +149,7 @@ impl Comparison<'_> {
 
     fn pictures(&self, field: Option<&Field>, old: &Value, new: &Value) -> Markup {
         match (&self.pictures, field) {
-            (Some(pictures), Some(field)) => pictures.beside(field, old, new),
+            (Some(pictures), Some(field)) => pictures.beside(field, old, new, self.deadline),
             _ => html! {},
         }
     }

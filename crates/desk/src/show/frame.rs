@@ -26,6 +26,7 @@ const fn section(label: &'static str, role: Role, paths: &'static [&'static str]
 
 const WORK: &[Section] = &[
     section("Queue", Role::Author, &["/", "/sets"]),
+    section("Calendar", Role::Author, &["/calendar"]),
     section(
         "Content",
         Role::Author,
@@ -120,7 +121,10 @@ impl Visit {
                 }
             }
         };
-        document(title, faults, framed)
+        if self.waiting == 0 {
+            return document(title, faults, framed);
+        }
+        document(&format!("({}) {title}", self.waiting), faults, framed)
     }
 
     fn top_bar(&self) -> Markup {
@@ -184,8 +188,21 @@ impl Visit {
             @for section in sections {
                 @if self.person.is(section.role) {
                     @let current = section.paths.contains(&here.as_str()).then_some("page");
-                    a href=(section.paths[0]) aria-current=[current] { (section.label) }
+                    @let count = (section.paths[0] == "/").then_some("waiting-count");
+                    a href=(section.paths[0]) aria-current=[current] aria-describedby=[count] {
+                        (section.label)
+                        @if count.is_some() { (self.waiting_count()) }
+                    }
                 }
+            }
+        }
+    }
+
+    fn waiting_count(&self) -> Markup {
+        html! {
+            span.count #waiting-count hidden[self.waiting == 0] aria-hidden="true" {
+                " " span data-waiting { (self.waiting) }
+                span.offscreen { " waiting for you" }
             }
         }
     }

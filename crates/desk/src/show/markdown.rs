@@ -14,27 +14,37 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use super::{text, urls, values};
 
 pub fn render(site: &Snapshot, signer: &Signer, markdown: &str) -> Markup {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
-    let mut renderer = Renderer {
-        site,
-        signer,
-        endings: Vec::new(),
-    };
-    let events = Parser::new_ext(markdown, options).map(|event| renderer.harmless(event));
+    let mut renderer = Renderer::new(site, signer);
+    let events = parse(markdown).map(|event| renderer.harmless(event));
     let mut rendered = String::new();
     pulldown_cmark::html::push_html(&mut rendered, events);
     html! { div.markdown dir="auto" { (PreEscaped(rendered)) } }
 }
 
-struct Renderer<'a> {
+pub fn parse(markdown: &str) -> Parser<'_> {
+    Parser::new_ext(
+        markdown,
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH,
+    )
+}
+
+pub struct Renderer<'a> {
     site: &'a Snapshot,
     signer: &'a Signer,
     /// The closing tags of each link and image that is open.
     endings: Vec<&'static str>,
 }
 
-impl Renderer<'_> {
-    fn harmless<'e>(&mut self, event: Event<'e>) -> Event<'e> {
+impl<'a> Renderer<'a> {
+    pub fn new(site: &'a Snapshot, signer: &'a Signer) -> Self {
+        Self {
+            site,
+            signer,
+            endings: Vec::new(),
+        }
+    }
+
+    pub fn harmless<'e>(&mut self, event: Event<'e>) -> Event<'e> {
         match event {
             Event::Text(words) => our_html(&text::revealed(&words, false).0),
             Event::Code(words) | Event::Html(words) | Event::InlineHtml(words) => {
@@ -107,6 +117,6 @@ impl Renderer<'_> {
     }
 }
 
-fn our_html(markup: &str) -> Event<'static> {
+pub fn our_html(markup: &str) -> Event<'static> {
     Event::InlineHtml(markup.to_owned().into())
 }

@@ -22,6 +22,11 @@ fn success(key: &str) -> Option<&'static str> {
         "published" => "Published.",
         "unchanged" => "Nothing was changed.",
         "handed-over" => "It is handed over, and you stay one of its authors.",
+        "approved" => "Your approval is counted.",
+        "commented" => "Your comment is posted.",
+        "sent-back" => "It is sent back, with the threads that are open.",
+        "left-out" => "That is out of the set.",
+        "split" => "Those items are sent back as a set of their own. This is the rest.",
         "password" => "Your password is changed, and your other sessions have ended.",
         _ => return None,
     })
@@ -34,6 +39,9 @@ fn hindrance(key: &str) -> Option<&'static str> {
             "It is saved, and stays a draft: the draft has changed since that page was loaded. \
              Read it, then send it on."
         }
+        "approved-already" => "Others have approved it meanwhile, so yours was not needed.",
+        "set-changed" => "That is done. The set has changed meanwhile: read it as it is now.",
+        "thread-grew" => "That thread has a new reply, so it is still open. Read it first.",
         "not-sent" => "It is saved, but could not be sent on. This page shows where it stands.",
         "needs-others" => "It is submitted, and not live: your approval alone is not enough.",
         _ => return None,

@@ -1,6 +1,7 @@
 //! The files that a changed value names, before and after, whether they are published or not.
 
 use std::collections::HashMap;
+use std::time::Instant;
 
 use fluentcms_core::entry::Entry;
 use fluentcms_core::item::EntryId;
@@ -11,7 +12,7 @@ use fluentcms_engine::Signer;
 use maud::{Markup, html};
 use serde_json::Value;
 
-use super::{places, values};
+use super::{places, prose_diff, values};
 
 const FILES_SHOWN: usize = 12;
 
@@ -48,20 +49,27 @@ impl<'a> Pictures<'a> {
         side_by_side(self.entries[0].map(file), self.entries[1].map(file))
     }
 
-    /// The files that one value names, if they differ, and how Markdown with links will read.
-    pub fn beside(&self, field: &Field, before: &Value, after: &Value) -> Markup {
+    /// The files that one value names, if they differ, and how Markdown will read.
+    pub fn beside(
+        &self,
+        field: &Field,
+        before: &Value,
+        after: &Value,
+        deadline: Instant,
+    ) -> Markup {
         let [old_site, new_site] = self.sites;
         let [old_links, new_links] = &self.links;
         let old = files_in(old_links, field, before);
         let new = files_in(new_links, field, after);
+        let texts = [before, after].map(|text| text.as_str().unwrap_or_default());
         html! {
             @if old != new {
                 (side_by_side(self.files(old_site, &old), self.files(new_site, &new)))
             }
-            @if !links_in(new_links, field, after).is_empty() {
+            @if is_markdown(field) && before != after && after.is_string() {
                 details.rendered {
                     summary { "As it will read" }
-                    (values::value(new_site, self.signer, field, after))
+                    (prose_diff::render(self.sites, self.signer, texts, deadline))
                 }
             }
         }
@@ -95,8 +103,12 @@ fn files_in(links: &ProseLinks, field: &Field, value: &Value) -> Vec<EntryId> {
     files
 }
 
+fn is_markdown(field: &Field) -> bool {
+    field.leaf().and_then(|leaf| leaf.prose()) == Some(Prose::Markdown)
+}
+
 fn links_in<'a>(links: &ProseLinks<'a>, field: &Field, value: &Value) -> &'a [Link] {
-    if field.leaf().and_then(|leaf| leaf.prose()) != Some(Prose::Markdown) {
+    if !is_markdown(field) {
         return &[];
     }
     let found = value.as_str().and_then(|written| links.get(written));

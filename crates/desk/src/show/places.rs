@@ -97,3 +97,8 @@ pub fn item_words(item: &Value) -> Option<String> {
         _ => Some(spelled(item)),
     }
 }
+
+pub fn is_at_or_under(path: &str, parent: &str) -> bool {
+    path.strip_prefix(parent)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}

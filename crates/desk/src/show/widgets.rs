@@ -45,13 +45,17 @@ pub fn actor(actor: &ActorRef) -> Markup {
 }
 
 pub fn state(set: &ChangeSet) -> Markup {
+    let is_sent_back = set.sent_back().is_some();
     let tone = match set.state {
+        _ if is_sent_back => "warn",
         State::Open | State::Discarded | State::Reverted => "",
         State::AwaitingReview | State::Approved | State::ChecksRunning => "info",
         State::ChecksFailed | State::Rejected => "bad",
         State::Published => "good",
     };
     let name = match set.state {
+        _ if is_sent_back => "Changes requested".to_owned(),
+        State::Open if set.reopened_by().is_some() => "Reopened".to_owned(),
         State::Open => "Draft".to_owned(),
         State::Approved if set.publish_at.is_some() => "Scheduled".to_owned(),
         state => text::label(state.name()),
@@ -109,20 +113,29 @@ pub fn sort_order(visit: &Visit, column: &str) -> Option<&'static str> {
 
 /// Sorts by a column or, if the page is sorted so already, turns the order round.
 pub fn sort_link(visit: &Visit, column: &str, label: &str) -> Markup {
+    html! { a href=(sort_url(visit, column)) { (label) } }
+}
+
+pub fn sort_url(visit: &Visit, column: &str) -> String {
     let sort = if visit.query.raw("sort") == column {
         format!("-{column}")
     } else {
         column.to_owned()
     };
-    html! { a href=(visit.here(&[("sort", &sort), ("page", "")])) { (label) } }
+    visit.here(&[("sort", &sort), ("page", "")])
 }
 
 pub fn pager(visit: &Visit, parameter: &str, pages: usize) -> Markup {
+    pager_to(visit, parameter, pages, "")
+}
+
+/// `fragment`, with its `#`, keeps the reader at a list that is not at the top of its page.
+pub fn pager_to(visit: &Visit, parameter: &str, pages: usize, fragment: &str) -> Markup {
     if pages <= 1 {
         return html! {};
     }
     let page = visit.page_number(parameter).min(pages);
-    let url = |page: usize| visit.here(&[(parameter, &page.to_string())]);
+    let url = |page: usize| visit.here(&[(parameter, &page.to_string())]) + fragment;
     let key = (parameter == "page").then_some("n");
     html! {
         nav.pager aria-label=(text::label(parameter)) {

@@ -109,7 +109,7 @@ impl<'a> NewText<'a> {
 }
 
 /// `similar::capture_diff` does the same, but would compile every algorithm that it offers.
-fn operations(old: &[&str], new: &[&str], deadline: Instant) -> Vec<DiffOp> {
+pub fn operations(old: &[&str], new: &[&str], deadline: Instant) -> Vec<DiffOp> {
     let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
     let deadline = Some(deadline);
     let Ok(()) = myers::diff_deadline(&mut hook, old, 0..old.len(), new, 0..new.len(), deadline);
@@ -142,7 +142,7 @@ fn phrases(operations: &[DiffOp], new: &[&str]) -> Vec<Step> {
 }
 
 /// Scripts without spaces go by character. Unicode's rules do so for all but katakana.
-fn words(text: &str) -> Vec<&str> {
+pub fn words(text: &str) -> Vec<&str> {
     let mut words = Vec::new();
     for word in text.split_word_bounds() {
         if word.contains(is_katakana) {

@@ -9,13 +9,13 @@ use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::audit::Event;
 use crate::examine::Examined;
 use crate::jobs::{Job, JobKind, Payload};
+use crate::notices::Notice;
 use crate::stored::KeptReport;
-use crate::webhooks::{CHECKS_FAILED, REVIEW_NEEDED};
 use crate::writer::Writer;
 use crate::{ActorRef, ChangeSet, Engine, Report, Result, new_id};
 
@@ -108,10 +108,24 @@ impl Writer {
         actor: ActorRef,
     ) -> Result<()> {
         set.enter(State::ChecksRunning);
+        set.standing.sent_by = Some(actor.id.clone());
         let job = Job::new(new_id(), set, self.now, Checks {});
         self.enqueue(&job).await?;
         let details = json!({"operations": set.operation_count});
         self.save(set, event, actor, details).await
+    }
+
+    /// For a set that is made, submitted and checked in one transaction.
+    pub(super) async fn submit_at_once(
+        &mut self,
+        set: &mut ChangeSet,
+        by: ActorRef,
+        details: Value,
+    ) -> Result<()> {
+        self.begin_round(set).await?;
+        set.enter(State::ChecksRunning);
+        set.standing.sent_by = Some(by.id.clone());
+        self.save(set, "change_set.submitted", by, details).await
     }
 
     pub(crate) async fn conclude_checks(
@@ -120,24 +134,29 @@ impl Writer {
         examined: &Examined,
     ) -> Result<()> {
         set.digest = Some(examined.proposal.digest().to_owned());
+        set.note_terms(examined);
         self.record_outcome(set, examined.to_keep()).await
     }
 
     async fn record_outcome(&mut self, set: &mut ChangeSet, kept: KeptReport) -> Result<()> {
         let report = &kept.report;
-        let (state, event, notice) = if report.blocks() {
+        let (state, event, mut notice) = if report.blocks() {
             (
                 State::ChecksFailed,
                 "change_set.checks_failed",
-                CHECKS_FAILED,
+                Notice::ChecksFailed,
             )
         } else {
             (
                 State::AwaitingReview,
                 "change_set.checks_passed",
-                REVIEW_NEEDED,
+                Notice::ReviewNeeded,
             )
         };
+        if notice == Notice::ReviewNeeded && set.standing.was_waiting {
+            notice = Notice::ReviewStillNeeded;
+        }
+        set.standing.was_waiting = false;
         let details = json!({
             "findings": report.findings.len(),
             "digest": set.digest,

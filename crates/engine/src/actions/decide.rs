@@ -7,10 +7,12 @@ use fluentcms_core::{Code, Fault};
 use serde_json::json;
 
 use crate::change_set::TEXT_LIMIT;
+use crate::conversation::Subjects;
 use crate::error::{refuse, required_text};
+use crate::notices::Notice;
 use crate::stored::KeptReport;
 use crate::writer::Writer;
-use crate::{ChangeSet, Decision, Engine, Person, Result, Role, Verdict};
+use crate::{Actor, ChangeSet, Decision, Engine, NewComment, Person, Result, Role, Verdict};
 
 impl Engine {
     /// Approves the set's diff as it is now. With `seen`, only if that is the digest of the diff
@@ -29,6 +31,7 @@ impl Engine {
         let examined = self.examine_for_approval(&mut writer.tx, &set).await?;
         let percent_shown = set.percent_to_read();
         set.digest = Some(examined.proposal.digest().to_owned());
+        set.note_terms(&examined);
         set.routing = examined.report.routing;
         // An approved set takes another approval only if those that it has have stopped being enough.
         let adds_nothing = set.state == State::Approved
@@ -62,12 +65,15 @@ impl Engine {
         }
         writer.lapse_approvals(&mut set).await?;
         writer.add_approval(&mut set, person).await?;
+        if set.state == State::Approved && !person.is(set.publisher()) {
+            writer.tell(Notice::PublishNeeded, &set).await?;
+        }
         writer.commit().await?;
         Ok(set)
     }
 
-    /// Sends the set back. Its initiator reads the reason, and any comments on items, among its
-    /// findings.
+    /// Sends the set back. Its initiator reads the reason, and the threads that are open, among
+    /// its findings. Each of `comments` starts one.
     pub async fn request_changes(
         &self,
         person: &Person,
@@ -75,7 +81,6 @@ impl Engine {
         reason: &str,
         comments: &[(ItemId, String)],
     ) -> Result<ChangeSet> {
-        let comments = comment_findings(person, comments)?;
         let reason = required_text("reason", reason, TEXT_LIMIT)?;
         let mut writer = self.writer_as(Some(person), Role::Reviewer).await?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;
@@ -83,23 +88,16 @@ impl Engine {
             return Ok(set);
         }
         Step::RequestChanges.allowed_from(set.state)?;
-        let mut kept = KeptReport::load(&mut writer.tx, &set.id).await?;
-        let report = &mut kept.report;
-        let message = format!("{} asks for changes: {reason}", person.name);
-        let request = Fault::of(Code::ChangesRequested, message);
-        let mut findings = vec![Finding::about_set(request)];
-        findings.extend(comments);
-        findings.append(&mut report.findings);
-        report.findings = findings;
-        if let Some(routing) = &mut report.routing {
-            routing.require_review("A reviewer found a fault, so it is reviewed in full.");
+        let actor = Actor::Person(person.clone().into());
+        for (item, text) in comments {
+            let mut comment = NewComment::new(&required_text("comment", text, TEXT_LIMIT)?);
+            comment.item = Some(item.clone());
+            writer
+                .add_comment(&actor, set.clone(), comment, Subjects::Any)
+                .await?;
         }
-        writer.keep_report(&mut set, kept).await?;
-        set.enter(State::ChecksFailed);
-        set.reviewer_stepped_in = true;
-        writer
-            .decide(&mut set, person, Verdict::ChangesRequested, Some(reason))
-            .await?;
+        let kept = KeptReport::load(&mut writer.tx, &set.id).await?;
+        writer.send_back(&mut set, kept, person, reason).await?;
         writer.commit().await?;
         Ok(set)
     }
@@ -114,22 +112,13 @@ impl Engine {
         Step::Reject.allowed_from(set.state)?;
         set.enter(State::Rejected);
         writer
-            .decide(&mut set, person, Verdict::Rejected, Some(reason))
+            .decide(&mut set, person, Verdict::Rejected, Some(reason.clone()))
             .await?;
+        let by = person.reference().into();
+        writer.tell(Notice::Rejected { by, reason }, &set).await?;
         writer.commit().await?;
         Ok(set)
     }
-}
-
-fn comment_findings(person: &Person, comments: &[(ItemId, String)]) -> Result<Vec<Finding>> {
-    let mut findings = Vec::new();
-    for (item, text) in comments {
-        let text = required_text("comment", text, TEXT_LIMIT)?;
-        let message = format!("{} comments: {text}", person.name);
-        let fault = Fault::of(Code::ChangesRequested, message);
-        findings.push(Finding::blocking(item, fault));
-    }
-    Ok(findings)
 }
 
 fn repeats(set: &ChangeSet, step: Step, person: &Person, reason: &str) -> bool {
@@ -138,6 +127,30 @@ fn repeats(set: &ChangeSet, step: Step, person: &Person, reason: &str) -> bool {
 }
 
 impl Writer {
+    pub(super) async fn send_back(
+        &mut self,
+        set: &mut ChangeSet,
+        mut kept: KeptReport,
+        person: &Person,
+        reason: String,
+    ) -> Result<()> {
+        let message = format!("{} asks for changes: {reason}", person.name);
+        let request = Finding::about_set(Fault::of(Code::ChangesRequested, message));
+        kept.report.findings.insert(0, request);
+        if let Some(routing) = &mut kept.report.routing {
+            routing.require_review("A reviewer found a fault, so it is reviewed in full.");
+        }
+        self.keep_report(set, kept).await?;
+        set.enter(State::ChecksFailed);
+        set.reviewer_stepped_in = true;
+        set.standing.missed = None;
+        self.decide(set, person, Verdict::ChangesRequested, Some(reason.clone()))
+            .await?;
+        let by = person.reference().into();
+        self.tell(Notice::ChangesRequested { by, reason }, set)
+            .await
+    }
+
     /// Counts the person's approval, once. The set is approved when it has as many as its routing
     /// asks for.
     pub(super) async fn add_approval(
@@ -196,6 +209,7 @@ impl Writer {
             lapsed: false,
         });
         set.last_step = Some((step, person.id.clone()));
+        self.note_look(person, set).await?;
         self.save(set, event, person.reference(), details).await
     }
 }

@@ -10,6 +10,7 @@ use serde_json::json;
 use super::draft::Draft;
 use crate::examine::Examined;
 use crate::inverse::Later;
+use crate::notices::Notice;
 use crate::writer::Writer;
 use crate::{Actor, ActorRef, ChangeSet, Engine, Person, Result, Role};
 
@@ -77,15 +78,9 @@ impl Engine {
         let (mut writer, committed) = draft.write().await?;
         let mut ending = committed.set;
         ending.take_authors(&campaign);
-        ending.enter(State::ChecksRunning);
         let details = json!({"reverts": campaign.id});
         writer
-            .save(
-                &ending,
-                "change_set.submitted",
-                ActorRef::campaign(),
-                details,
-            )
+            .submit_at_once(&mut ending, ActorRef::campaign(), details)
             .await?;
         let examined = self.examine(&mut writer.tx, &ending).await?;
         writer.conclude_checks(&mut ending, &examined).await?;
@@ -104,6 +99,7 @@ impl Engine {
                     details,
                 )
                 .await?;
+            writer.tell(Notice::Missed { cause }, &ending).await?;
         } else {
             let details = json!({"by_change_set": ending.id, "kept": kept});
             writer

@@ -4,7 +4,7 @@ use fluentcms_core::state::State;
 use fluentcms_store::{Db, SetFilter};
 use serde_json::json;
 
-use crate::webhooks::REVIEW_NEEDED;
+use crate::notices::Notice;
 use crate::writer::Writer;
 use crate::{ActorRef, ChangeSet, Person, Result, Role, Verdict};
 
@@ -27,19 +27,19 @@ impl Writer {
                 continue;
             }
             let goes_back = set.state == State::Approved && set.approvals_lacking() > 0;
-            let loses_schedule = goes_back && set.publish_at.is_some();
+            let lost_time = set.publish_at.filter(|_| goes_back);
             if goes_back {
                 set.enter(State::AwaitingReview);
                 set.last_step = None;
-                self.notify(REVIEW_NEEDED, &set, None).await?;
+                set.standing.sent_by = None;
+                self.tell(Notice::ReviewNeeded, &set).await?;
             }
             let details = json!({"approvers": lapsed});
             self.save(&set, "change_set.approval_lapsed", by.clone(), details)
                 .await?;
-            if loses_schedule {
-                let details = json!({"message": "An approver has been disabled or demoted."});
-                self.save(&set, "change_set.schedule_failed", by.clone(), details)
-                    .await?;
+            if let Some(at) = lost_time {
+                let cause = "An approver has been disabled or demoted.";
+                self.miss_schedule(&mut set, at, cause, by.clone()).await?;
             }
         }
         Ok(())

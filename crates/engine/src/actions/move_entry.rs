@@ -13,7 +13,7 @@ use fluentcms_core::{Code, Fault};
 use super::draft::{Draft, Pending, Wanted};
 use super::write_entry::{StagedEntry, entry_not_found};
 use crate::stored::StoredNote;
-use crate::{Actor, ChangeSet, Engine, Result, Target, WrittenEntry};
+use crate::{Actor, Engine, Result, Target, WrittenEntry};
 
 #[non_exhaustive]
 pub struct MovedEntry {
@@ -89,49 +89,11 @@ impl Engine {
         let written = draft.commit_entry(content_type, staged).await?;
         Ok(MovedEntry { written, repointed })
     }
-
-    /// Takes a move out of its set, with all else that the set changes in the entry, and points its
-    /// links back. `moved` has the new key. If the set moves nothing there, it stays as it is.
-    pub async fn remove_move(
-        &self,
-        actor: &Actor,
-        change_set_id: &str,
-        moved: &EntryId,
-    ) -> Result<ChangeSet> {
-        let mut draft = self.draft(actor, &Target::set(change_set_id)).await?;
-        draft.actor.scope().allows_type(&moved.content_type)?;
-        let new = draft.place(&moved.content_type, &moved.key).await?;
-        if let Some(old_key) = new.moved_from() {
-            let old = draft.place(&moved.content_type, old_key).await?;
-            if old.holds_a_proposal() {
-                let message = format!(
-                    "This set gives the old key to another entry. Move or delete `{}` in this set \
-                     first, or request changes.",
-                    old.id
-                );
-                return Err(Fault::of(Code::ItemDuplicate, message).into());
-            }
-            let site = draft.visible_site().await?;
-            draft
-                .relink(&site, &new.id, Some(old_key), &[&old.id, &new.id])
-                .await?;
-            for place in [&old, &new] {
-                let item = ItemId::Entry(place.id.clone());
-                draft.stage(item, place.pending.as_ref(), None, None);
-            }
-        }
-        Ok(draft.commit().await?.set)
-    }
 }
 
 impl Place {
     fn moved_from(&self) -> Option<&str> {
         self.pending.as_ref()?.note.as_ref()?.moved_from()
-    }
-
-    fn holds_a_proposal(&self) -> bool {
-        let pending = self.pending.as_ref();
-        pending.is_some_and(|pending| pending.operation.proposed.is_some())
     }
 
     fn deleted_version(&self) -> Option<&Version> {

@@ -17,9 +17,9 @@ use serde_json::json;
 
 use crate::audit::Event;
 use crate::examine::{Examined, changes_routing, rule_sides};
+use crate::notices::Notice;
 use crate::sample::Reviewed;
 use crate::stored::encode_provenance;
-use crate::webhooks::{PUBLISH, REVERT};
 use crate::writer::{Transition, Writer};
 use crate::{ActorRef, ChangeSet, Engine, Person, Result, Role, compute, former_paths};
 
@@ -60,6 +60,7 @@ impl Writer {
         // Approvals count only for the digest that the set has.
         set.digest = Some(examined.proposal.digest().to_owned());
         set.last_step = None;
+        set.standing.sent_by = None;
         self.keep_report(set, examined.to_keep()).await?;
         let lapsed = self.lapse_approvals(set).await?;
         if examined.report.blocks() {
@@ -98,7 +99,7 @@ impl Writer {
         async move {
             let transition = self.store_publication(set, &examined.proposal).await?;
             let revision = transition.after.revision;
-            self.publishes = Some(transition.clone());
+            self.publishes = Some(transition);
             self.checked = None;
             set.revision = Some(revision);
             set.enter(State::Published);
@@ -106,12 +107,12 @@ impl Writer {
             self.follow_denied_fields(&examined.proposal).await?;
             self.audit_routing_changes(set, &examined.proposal, &by)
                 .await?;
-            let event = if set.reverts.is_some() {
-                REVERT
-            } else {
-                PUBLISH
+            let notice = Notice::Published {
+                by: by.clone().into(),
+                is_revert: set.reverts.is_some(),
             };
-            self.notify(event, set, Some(transition)).await?;
+            self.tell(notice, set).await?;
+            self.look_at_facts_soon().await?;
             let details =
                 json!({"revision": revision, "digest": set.digest, "routing": examined.routing()});
             self.save(set, "change_set.published", by, details).await

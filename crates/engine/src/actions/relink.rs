@@ -1,5 +1,6 @@
 //! Rewrites the entries that link to one, each as an ordinary operation.
 
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use fluentcms_core::Fault;
@@ -24,18 +25,31 @@ impl Draft {
         to: Option<&str>,
         except: &[&EntryId],
     ) -> Result<usize> {
+        let except = except.iter().copied().collect();
+        self.relink_all(site, &[(from, to)], &except).await
+    }
+
+    /// The same for several, with one write to each entry.
+    pub(super) async fn relink_all(
+        &mut self,
+        site: &Snapshot,
+        changes: &[(&EntryId, Option<&str>)],
+        except: &HashSet<&EntryId>,
+    ) -> Result<usize> {
         let may_change_media = self.actor.scope().allows_changing_media().is_ok();
-        let holders: Vec<ItemId> = site
-            .referrers(from)
-            .map(|(holder, _)| holder)
-            .filter(|holder| !except.contains(holder) && (may_change_media || !holder.is_media()))
-            .map(|holder| ItemId::Entry(holder.clone()))
+        let mut by_holder = relinks_by_holder(site, changes);
+        by_holder.retain(|holder, _| {
+            !except.contains(holder) && (may_change_media || !holder.is_media())
+        });
+        let holders: Vec<ItemId> = by_holder
+            .keys()
+            .map(|id| ItemId::Entry((*id).clone()))
             .collect();
         let pending = self.pending_on_all(&holders).await?;
-        let relink = Relink::new(site, from, to);
+        let takes_links_out = changes.iter().any(|(_, to)| to.is_none());
         let mut count = 0;
         let mut faults = Vec::new();
-        for item in holders {
+        for (item, relinks) in holders.into_iter().zip(by_holder.values()) {
             let pending = pending.get(&item);
             let Some(holder) = item.entry().and_then(|id| site.entry(id)) else {
                 continue;
@@ -44,44 +58,71 @@ impl Draft {
             let Some(start) = self.planner(content_type, &holder.id, pending).caught_up() else {
                 continue;
             };
-            let doc = start.doc.relinked(content_type, &relink);
+            let doc = relinked(&start.doc, content_type, relinks);
             if doc == *start.doc {
                 continue;
             }
             count += 1;
-            if to.is_none() {
+            if takes_links_out {
                 faults.extend(new_faults(&holder.id, content_type, &start.doc, &doc));
             }
             let note = pending.and_then(|pending| pending.note.clone());
             let wanted = Wanted::new(start.base, Some(Doc::Entry(Arc::new(doc))));
             self.restage(item, pending, wanted.noting(note));
         }
-        if let Some(to) = to {
-            self.repoint_replacements(from, to).await?;
-        }
+        self.repoint_replacements(changes, except).await?;
         Ok(unless_faults(count, faults)?)
     }
 
-    /// What the set has replaced with `from` is replaced with its successor.
-    async fn repoint_replacements(&mut self, from: &EntryId, to: &str) -> Result<()> {
-        let stale = Some(StoredNote::ReplacedBy(from.key.to_string()));
-        let mut items = Vec::new();
+    /// What the set has replaced with one of them is replaced with its successor.
+    async fn repoint_replacements(
+        &mut self,
+        changes: &[(&EntryId, Option<&str>)],
+        except: &HashSet<&EntryId>,
+    ) -> Result<()> {
+        let successors: HashMap<&EntryId, Option<&str>> = changes.iter().copied().collect();
+        let mut heirs = HashMap::new();
         for row in self.writer.tx.noted_operations_in(&self.set.id).await? {
-            let item: ItemId = row.item.parse()?;
-            let is_same_type = item
-                .entry()
-                .is_some_and(|id| id.content_type == from.content_type);
-            if is_same_type && StoredNote::of(&row)? == stale {
-                items.push(item);
+            if let ItemId::Entry(id) = row.item.parse()?
+                && let Some(StoredNote::ReplacedBy(key)) = StoredNote::of(&row)?
+                && let Some(Some(to)) = successors.get(&EntryId::new(&id.content_type, &key))
+                && !except.contains(&id)
+            {
+                heirs.insert(ItemId::Entry(id), *to);
             }
         }
+        let items: Vec<ItemId> = heirs.keys().cloned().collect();
         for (item, pending) in self.pending_on_all(&items).await? {
+            let note = heirs
+                .get(&item)
+                .map(|to| StoredNote::ReplacedBy((*to).to_owned()));
             let wanted = Wanted::new(pending.operation.base.clone(), None);
-            let note = StoredNote::ReplacedBy(to.to_owned());
-            self.restage(item, Some(&pending), wanted.noting(Some(note)));
+            self.restage(item, Some(&pending), wanted.noting(note));
         }
         Ok(())
     }
+}
+
+pub(super) fn relinks_by_holder<'a>(
+    site: &'a Snapshot,
+    changes: &[(&'a EntryId, Option<&'a str>)],
+) -> BTreeMap<&'a EntryId, Vec<Relink<'a>>> {
+    let mut by_holder: BTreeMap<_, Vec<Relink>> = BTreeMap::new();
+    for (from, to) in changes {
+        for (holder, _) in site.referrers(from) {
+            let relink = Relink::new(site, from, *to);
+            by_holder.entry(holder).or_default().push(relink);
+        }
+    }
+    by_holder
+}
+
+pub(super) fn relinked(doc: &EntryDoc, content_type: &ContentType, relinks: &[Relink]) -> EntryDoc {
+    let mut doc = doc.clone();
+    for relink in relinks {
+        doc = doc.relinked(content_type, relink);
+    }
+    doc
 }
 
 /// Such as a required reference that would be empty.

@@ -67,10 +67,9 @@ impl Engine {
         }
         let (mut writer, committed) = draft.write().await?;
         let mut set = committed.set;
-        set.enter(State::ChecksRunning);
         let details = json!({"reverts": original.id});
         writer
-            .save(&set, "change_set.submitted", person.reference(), details)
+            .submit_at_once(&mut set, person.reference(), details)
             .await?;
         let examined = self.examine(&mut writer.tx, &set).await?;
         unless_faults((), examined.report.blocking_faults())?;

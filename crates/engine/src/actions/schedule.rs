@@ -10,8 +10,9 @@ use serde_json::json;
 
 use crate::actions::person_row;
 use crate::jobs::{Job, JobKind, Payload};
+use crate::notices::Notice;
 use crate::writer::Writer;
-use crate::{ActorRef, ChangeSet, Engine, Person, Result, Role, time_of};
+use crate::{ActorRef, ChangeSet, Engine, Missed, Person, Result, Role, time_of};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Schedule {
@@ -103,6 +104,7 @@ impl Engine {
         let publisher = self.examine(&mut writer.tx, &set).await?.publisher();
         writer.person(person, publisher).await?;
         set.publish_at = Some(at);
+        set.standing.missed = None;
         set.until = until;
         writer.keep_times(&set, person).await?;
         writer.commit().await?;
@@ -163,6 +165,7 @@ impl Engine {
     ) -> Result<()> {
         let examined = self.examine(&mut writer.tx, set).await?;
         let by = ActorRef::system("schedule");
+        let at = set.publish_at.unwrap_or(writer.now);
         let refusal = match person.require(examined.publisher()) {
             Ok(()) if set.until.is_some_and(|until| until <= writer.now) => {
                 let message = "No server ran between its start and its end.";
@@ -176,11 +179,7 @@ impl Engine {
             Err(refusal) => refusal.into_faults(),
         };
         if let Some(cause) = refusal.first() {
-            set.drop_schedule();
-            let details = json!({"message": cause.message});
-            writer
-                .save(set, "change_set.schedule_failed", by, details)
-                .await?;
+            writer.miss_schedule(set, at, &cause.message, by).await?;
         }
         Ok(())
     }
@@ -208,9 +207,9 @@ impl Writer {
         set: &mut ChangeSet,
         by: &ActorRef,
     ) -> Result<()> {
-        if set.publish_at.is_none() {
+        let Some(at) = set.publish_at else {
             return Ok(());
-        }
+        };
         let Some(job) = Job::<Schedule>::load(&mut self.tx, &job_id(set)).await? else {
             return Ok(());
         };
@@ -218,9 +217,27 @@ impl Writer {
         if person.is(Role::Reviewer) {
             return Ok(());
         }
+        let cause = "Whoever scheduled it has been disabled or demoted.";
+        self.miss_schedule(set, at, cause, by.clone()).await
+    }
+
+    /// Records that the set does not go live `at` its time, and tells of it.
+    pub(super) async fn miss_schedule(
+        &mut self,
+        set: &mut ChangeSet,
+        at: Timestamp,
+        cause: &str,
+        by: ActorRef,
+    ) -> Result<()> {
         set.drop_schedule();
-        let details = json!({"message": "Whoever scheduled it has been disabled or demoted."});
-        self.save(set, "change_set.schedule_failed", by.clone(), details)
+        let details = json!({"message": cause});
+        let cause = cause.to_owned();
+        set.standing.missed = Some(Missed {
+            at,
+            cause: cause.clone(),
+        });
+        self.tell(Notice::Missed { cause }, set).await?;
+        self.save(set, "change_set.schedule_failed", by, details)
             .await
     }
 }

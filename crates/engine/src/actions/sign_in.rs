@@ -50,11 +50,13 @@ impl Engine {
     }
 
     /// A link by which the person chooses a password, as an invitation or a reset. It replaces any
-    /// earlier one.
+    /// earlier one. If the site sends mail, they are mailed one too.
     pub async fn password_link(&self, by: Option<&Person>, email: &str) -> Result<String> {
         let mut writer = self.writer_as(by, Role::Admin).await?;
-        let person = Person::from_row(person_row(&mut writer.tx, email).await?);
+        let row = person_row(&mut writer.tx, email).await?;
+        let person = Person::from_row(row.clone());
         person.require(Role::Author)?;
+        writer.mail_password_link(&row).await?;
         writer
             .tx
             .remove_secrets_of(PASSWORD_LINK.name, &person.id)
@@ -154,7 +156,7 @@ impl Engine {
         }
         refuse(
             Code::SignInFailed,
-            "That address and password do not match. An admin can give you a reset link.",
+            "That address and password do not match.",
         )
     }
 }
@@ -179,7 +181,7 @@ async fn active_holder(db: &mut Db, kind: SecretKind, secret: &str) -> Result<Op
 
 async fn link_holder(db: &mut Db, kind: SecretKind, secret: &str) -> Result<PersonRow> {
     let Some(row) = active_holder(db, kind, secret).await? else {
-        let message = "This link is used or expired. Ask an admin for a new one.";
+        let message = "This link is used or expired. Ask for a new one.";
         return refuse(Code::LinkNotFound, message);
     };
     Ok(row)

@@ -77,11 +77,18 @@ impl Engine {
                 return refuse(Code::OperationsMissing, message);
             }
             set.submitted_with = actor.agent().map(|agent| agent.key_hash.clone());
+            writer.begin_round(&mut set).await?;
             writer
                 .start_checks(&mut set, event, actor.reference())
                 .await?;
         } else {
+            if step == Step::Reopen {
+                writer.keep_old_comments(&set).await?;
+            }
             set.enter(to);
+            if step == Step::Reopen && set.initiator.id != actor.id() {
+                set.standing.reopened_by = Some(actor.reference());
+            }
             writer
                 .save(&set, event, actor.reference(), json!({}))
                 .await?;

@@ -23,10 +23,21 @@ pub(crate) enum JobKind {
     Import,
     Schedule,
     Webhook,
+    Mail,
+    Chat,
+    StaleFacts,
 }
 
 impl JobKind {
-    const ALL: [Self; 4] = [Self::Checks, Self::Import, Self::Schedule, Self::Webhook];
+    const ALL: [Self; 7] = [
+        Self::Checks,
+        Self::Import,
+        Self::Schedule,
+        Self::Webhook,
+        Self::Mail,
+        Self::Chat,
+        Self::StaleFacts,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -34,6 +45,9 @@ impl JobKind {
             Self::Import => "import",
             Self::Schedule => "schedule",
             Self::Webhook => "webhook",
+            Self::Mail => "mail",
+            Self::Chat => "chat",
+            Self::StaleFacts => "stale_facts",
         }
     }
 
@@ -66,9 +80,18 @@ impl<P: Payload> Job<P> {
     /// One that is due at once, and not stored yet.
     pub fn new(id: String, set: &ChangeSet, now: Timestamp, payload: P) -> Self {
         Self {
-            id,
             change_set_id: set.id.clone(),
             edits: set.edits,
+            ..Self::apart(id, now, payload)
+        }
+    }
+
+    /// The same, in a line of its own, so that it neither waits for another nor holds one up.
+    pub fn apart(id: String, now: Timestamp, payload: P) -> Self {
+        Self {
+            change_set_id: id.clone(),
+            id,
+            edits: 0,
             attempts: 0,
             due_at: Some(now),
             created_at: now,

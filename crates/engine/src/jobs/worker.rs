@@ -27,6 +27,7 @@ const LANES: [JobKind; 6] = [
     JobKind::Webhook,
     JobKind::Webhook,
 ];
+const NOTICE_LANES: [JobKind; 3] = [JobKind::Mail, JobKind::Chat, JobKind::StaleFacts];
 
 #[derive(Default)]
 pub(crate) struct Queue {
@@ -76,6 +77,11 @@ impl Engine {
             self.keep_watch(),
             self.0.media.clear_abandoned_parts()
         );
+    }
+
+    /// Sends notices for as long as it is polled. Only a server does, beside [`Self::work`].
+    pub async fn send_notices(&self) {
+        join_all(NOTICE_LANES.map(|kind| self.work_on(kind))).await;
     }
 
     async fn work_on(&self, kind: JobKind) {
@@ -182,6 +188,9 @@ impl Engine {
             Some(JobKind::Import) => self.run_import(Job::from_row(row)?, progress).await,
             Some(JobKind::Schedule) => self.run_schedule(Job::from_row(row)?).await,
             Some(JobKind::Webhook) => self.run_webhook(Job::from_row(row)?).await,
+            Some(JobKind::Mail) => self.run_mailing(Job::from_row(row)?).await,
+            Some(JobKind::Chat) => self.run_chat(Job::from_row(row)?).await,
+            Some(JobKind::StaleFacts) => self.scan_stale_facts(Job::from_row(row)?).await,
             None => Err(Error::Internal(format!(
                 "this release cannot run a job of kind {}",
                 row.kind

@@ -1,9 +1,11 @@
-//! The one client for requests that the server makes: to webhooks, to models and for downloads.
+//! The one client for requests that the server makes: to webhooks, models and the mail server, and
+//! for downloads.
 //!
 //! It holds the administrator's allow-list, and gives every request a time-out and a size limit.
 
 mod fetch;
 mod rules;
+mod smtp;
 #[cfg(test)]
 mod tests;
 
@@ -17,6 +19,8 @@ use url::Url;
 
 pub use self::fetch::Download;
 pub use self::rules::OutboundRules;
+pub use self::smtp::Mailer;
+pub(crate) use self::smtp::{Letter, Undelivered};
 use crate::now;
 
 pub(crate) struct Outbound {

@@ -40,11 +40,18 @@ impl Engine {
 
     /// The latest set opened to undo this one, if that is its end as a campaign.
     pub async fn ending_of(&self, actor: &Actor, set: &ChangeSet) -> Result<Option<ChangeSet>> {
+        Ok(self
+            .undoing_of(actor, set)
+            .await?
+            .filter(ChangeSet::is_ending))
+    }
+
+    /// The latest set opened to undo this one, whatever has become of it.
+    pub async fn undoing_of(&self, actor: &Actor, set: &ChangeSet) -> Result<Option<ChangeSet>> {
         let Some(id) = &set.undone_by else {
             return Ok(None);
         };
         let mut db = self.0.store.read().await?;
-        let undoing = ChangeSet::load(&mut db, id).await?;
-        Ok(undoing.is_ending().then(|| undoing.shown_to(actor)))
+        Ok(Some(ChangeSet::load(&mut db, id).await?.shown_to(actor)))
     }
 }

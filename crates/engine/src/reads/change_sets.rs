@@ -4,6 +4,7 @@ use std::sync::Arc;
 use fluentcms_core::Code;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::{AffectedPage, ItemDiff, Kind, Proposal, Remarks, ReviewedItem};
+use fluentcms_core::rules::Risk;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_store::SetFilter;
@@ -81,6 +82,11 @@ impl SetReview {
 
     pub fn remarks(&self, item: &ItemId) -> Remarks {
         self.proposal.remarks(item)
+    }
+
+    /// The item that one of the risk's reasons is about, where it is about one.
+    pub fn subject_of(&self, reason: &str) -> Option<ItemId> {
+        Risk::subject(reason, &self.proposal)
     }
 
     pub fn diffs(&self, skip: usize) -> impl Iterator<Item = ItemDiff> {

@@ -55,8 +55,18 @@ impl Engine {
                 }
                 _ => KeptReport::load(&mut db, &set.id).await?.report,
             };
+            let mut report = self.visible_report(&mut db, actor, &set, report).await?;
+            if set.sent_back().is_some() {
+                let findings = &mut report.findings;
+                let after_reason = findings
+                    .iter()
+                    .take_while(|found| found.is(Code::ChangesRequested))
+                    .count();
+                let requests = self.requests(&mut db, actor, &set).await?;
+                findings.splice(after_reason..after_reason, requests);
+            }
             return Ok(Checked {
-                report: self.visible_report(&mut db, actor, &set, report).await?,
+                report,
                 change_set: set.shown_to(actor),
             });
         }

@@ -76,6 +76,14 @@ impl Engine {
 }
 
 impl View {
+    pub(crate) fn of_whole(site: Arc<Snapshot>) -> Self {
+        Self {
+            whole: site.clone(),
+            site,
+            scope: Scope::UNLIMITED.clone(),
+        }
+    }
+
     /// Only what the caller's scope allows.
     pub fn site(&self) -> &Arc<Snapshot> {
         &self.site

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{ActorKind, ActorRef, Agent, Person, Policy, Result, Role, time_of};
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub(super) struct StoredActor {
     kind: ActorKind,
     id: String,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::actors::StoredActor;
 use super::report::{StoredRisk, StoredRouting};
+use super::standing::{StoredStanding, is_default};
 use crate::{ChangeSet, Decision, Result, Verdict};
 
 impl ChangeSet {
@@ -63,6 +64,13 @@ struct StoredSet {
     /// The store finds ended campaigns by this key.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     ended_after: Option<i64>,
+    /// The store finds submitted sets by this key.
+    #[serde(default, skip_serializing_if = "is_default")]
+    round: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    unrecorded_rounds: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    standing: StoredStanding,
 }
 
 impl From<ChangeSet> for StoredSet {
@@ -96,6 +104,9 @@ impl From<ChangeSet> for StoredSet {
             until: set.until,
             is_ending: set.is_ending,
             ended_after: set.ended_after,
+            round: set.round,
+            unrecorded_rounds: set.unrecorded_rounds,
+            standing: set.standing.into(),
         }
     }
 }
@@ -131,6 +142,9 @@ impl From<StoredSet> for ChangeSet {
             until: stored.until,
             is_ending: stored.is_ending,
             ended_after: stored.ended_after,
+            round: stored.round,
+            unrecorded_rounds: stored.unrecorded_rounds,
+            standing: stored.standing.into(),
         }
     }
 }

@@ -8,6 +8,7 @@ mod change_set;
 mod note;
 mod provenance;
 mod report;
+mod standing;
 #[cfg(test)]
 mod tests;
 

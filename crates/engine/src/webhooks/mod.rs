@@ -3,6 +3,8 @@
 mod queue;
 mod send;
 
+use std::str::FromStr;
+
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use fluentcms_core::fault::{clip, suggest};
 use fluentcms_core::{Code, Fault};
@@ -22,6 +24,11 @@ pub(crate) const PUBLISH: &str = "publish";
 pub(crate) const REVERT: &str = "revert";
 pub(crate) const REVIEW_NEEDED: &str = "review_needed";
 pub(crate) const CHECKS_FAILED: &str = "checks_failed";
+pub(crate) const CHANGES_REQUESTED: &str = "changes_requested";
+pub(crate) const REPLY: &str = "reply";
+pub(crate) const MISSED: &str = "missed";
+pub(crate) const FACTS_STALE: &str = "facts_stale";
+/// Those of release 0.1. [`Webhook::EVENTS`] has them all.
 pub const WEBHOOK_EVENTS: [&str; 4] = [PUBLISH, REVERT, REVIEW_NEEDED, CHECKS_FAILED];
 const SECRET_PREFIX: &str = "whsec_";
 const WEBHOOKS: usize = 20;
@@ -41,9 +48,71 @@ pub struct WebhookStatus {
     pub webhook: Webhook,
     /// When its receiver answered that it is gone. Nothing is sent to it until it is enabled.
     pub disabled_at: Option<Timestamp>,
+    pub format: WebhookFormat,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WebhookFormat {
+    #[default]
+    Json,
+    /// A message that Slack or Mattermost shows.
+    Slack,
+}
+
+impl WebhookFormat {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Json => "json",
+            Self::Slack => "slack",
+        }
+    }
+
+    /// What a webhook gets unless it names others.
+    pub fn usual_events(self) -> &'static [&'static str] {
+        match self {
+            Self::Json => &[PUBLISH, REVERT],
+            Self::Slack => &[
+                PUBLISH,
+                REVERT,
+                REVIEW_NEEDED,
+                CHANGES_REQUESTED,
+                REPLY,
+                MISSED,
+                FACTS_STALE,
+            ],
+        }
+    }
+
+    fn of(row: &WebhookRow) -> Self {
+        let format = row.format.as_deref().and_then(|name| name.parse().ok());
+        format.unwrap_or_default()
+    }
+}
+
+impl FromStr for WebhookFormat {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> std::result::Result<Self, Self::Err> {
+        let mut formats = [Self::Json, Self::Slack].into_iter();
+        let format = formats.find(|format| format.name() == name);
+        format.ok_or("use json or slack")
+    }
 }
 
 impl Webhook {
+    pub const EVENTS: &[&str] = &[
+        PUBLISH,
+        REVERT,
+        REVIEW_NEEDED,
+        CHECKS_FAILED,
+        CHANGES_REQUESTED,
+        REPLY,
+        MISSED,
+        FACTS_STALE,
+    ];
+
     fn from_row(row: &WebhookRow) -> Result<Self> {
         Ok(Self {
             id: row.id.clone(),
@@ -51,6 +120,10 @@ impl Webhook {
             events: serde_json::from_str(&row.events)?,
             created_at: time_of(row.created_at),
         })
+    }
+
+    fn asks_for(&self, event: &str) -> bool {
+        self.events.iter().any(|wanted| wanted == event)
     }
 
     /// The rest of an address is often a secret, and every reviewer reads the audit log.
@@ -71,13 +144,25 @@ impl Engine {
         url: &str,
         events: &[String],
     ) -> Result<(Webhook, String)> {
+        self.add_webhook_in(WebhookFormat::Json, by, url, events)
+            .await
+    }
+
+    /// The same in any format. With no events named, it gets that format's usual ones.
+    pub async fn add_webhook_in(
+        &self,
+        format: WebhookFormat,
+        by: Option<&Person>,
+        url: &str,
+        events: &[String],
+    ) -> Result<(Webhook, String)> {
         let url = valid_url(url)?;
         if let Err(cause) = self.0.outbound.allows(&url) {
             return Err(Fault::of(Code::OutboundDenied, format!("{cause}."))
                 .at("url")
                 .into());
         }
-        let events = valid_events(events)?;
+        let events = valid_events(events, format)?;
         let mut writer = self.writer_as(by, Role::Admin).await?;
         if writer.tx.webhooks().await?.len() >= WEBHOOKS {
             let message = format!("A site may have {WEBHOOKS} webhooks. Remove one first.");
@@ -92,9 +177,11 @@ impl Engine {
             created_at: writer.now.as_microsecond(),
             disabled_at: None,
             paused_until: None,
+            format: (format != WebhookFormat::Json).then(|| format.name().to_owned()),
         };
         let webhook = Webhook::from_row(&row)?;
         writer.tx.save_webhook(row).await?;
+        writer.watch_facts_for(&webhook).await?;
         let event = webhook.event("webhook.added", ActorRef::administrator(by));
         writer.audit(event).await?;
         writer.commit().await?;
@@ -120,6 +207,7 @@ impl Engine {
         if row.disabled_at.is_some() {
             row.disabled_at = None;
             writer.tx.save_webhook(row).await?;
+            writer.watch_facts_for(&webhook).await?;
             let event = webhook.event("webhook.enabled", ActorRef::administrator(by));
             writer.audit(event).await?;
             writer.commit().await?;
@@ -138,6 +226,7 @@ impl Engine {
             statuses.push(WebhookStatus {
                 webhook: Webhook::from_row(&row)?,
                 disabled_at: row.disabled_at.map(time_of),
+                format: WebhookFormat::of(&row),
             });
         }
         Ok(statuses)
@@ -165,15 +254,19 @@ fn valid_url(text: &str) -> Result<Url> {
     Err(Fault::of(Code::ArgumentInvalid, message).at("url").into())
 }
 
-fn valid_events(given: &[String]) -> Result<Vec<String>> {
+fn valid_events(given: &[String], format: WebhookFormat) -> Result<Vec<String>> {
     if given.is_empty() {
-        return Ok(vec![PUBLISH.to_owned(), REVERT.to_owned()]);
+        return Ok(format
+            .usual_events()
+            .iter()
+            .map(ToString::to_string)
+            .collect());
     }
     let mut events = Vec::new();
     for event in given {
         let event = event.trim().replace('-', "_");
-        if !WEBHOOK_EVENTS.contains(&event.as_str()) {
-            let advice = suggest(&event, WEBHOOK_EVENTS);
+        if !Webhook::EVENTS.contains(&event.as_str()) {
+            let advice = suggest(&event, Webhook::EVENTS.iter().copied());
             let message = format!("There is no event `{}`. {advice}", clip(&event, 80));
             return Err(Fault::of(Code::ArgumentInvalid, message)
                 .at("events")

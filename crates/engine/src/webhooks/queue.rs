@@ -2,11 +2,13 @@
 
 use fluentcms_core::changes::Changed;
 use fluentcms_core::state::State;
+use fluentcms_store::WebhookRow;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Webhook;
+use super::{FACTS_STALE, Webhook, WebhookFormat};
 use crate::jobs::{Job, JobKind, Payload};
+use crate::notices::Notice;
 use crate::writer::{Transition, Writer};
 use crate::{ActorRef, ChangeSet, Engine, Result, compute, new_id, now};
 
@@ -79,7 +81,10 @@ struct Body<'a> {
 struct Data<'a> {
     #[serde(flatten)]
     changes: Option<Changes>,
-    change_set: SetSummary<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    change_set: Option<SetSummary<'a>>,
+    #[serde(flatten)]
+    particulars: Particulars<'a>,
 }
 
 #[derive(Serialize)]
@@ -100,46 +105,104 @@ struct SetSummary<'a> {
     reverts: Option<&'a str>,
 }
 
+/// What the events that people cause have besides their set.
+#[derive(Default, Serialize)]
+struct Particulars<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    by: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    item: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    comment_id: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    facts: Option<&'a [String]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    facts_total: Option<usize>,
+}
+
+impl<'a> Particulars<'a> {
+    fn of(notice: &'a Notice) -> Self {
+        let mut particulars = Self::default();
+        match notice {
+            Notice::ChangesRequested { by, reason } | Notice::Rejected { by, reason } => {
+                particulars.by = Some(&by.name);
+                particulars.text = Some(reason);
+            }
+            Notice::Reply {
+                by, id, item, text, ..
+            } => {
+                particulars.by = Some(&by.name);
+                particulars.text = Some(text);
+                particulars.item = item.as_deref();
+                particulars.comment_id = Some(id);
+            }
+            Notice::Missed { cause } => particulars.text = Some(cause),
+            Notice::FactsStale { facts, total } => {
+                particulars.facts = Some(facts);
+                particulars.facts_total = Some(*total);
+            }
+            _ => {}
+        }
+        particulars
+    }
+}
+
 impl Writer {
-    pub async fn notify(
-        &mut self,
-        event: &str,
-        set: &ChangeSet,
-        published: Option<Transition>,
-    ) -> Result<()> {
+    pub async fn tell_webhooks(&mut self, notice: &Notice, set: Option<&ChangeSet>) -> Result<()> {
         let mut receivers = Vec::new();
-        for row in self.tx.webhooks().await? {
-            let webhook = Webhook::from_row(&row)?;
-            if row.disabled_at.is_none() && webhook.events.iter().any(|wanted| wanted == event) {
-                receivers.push(webhook.id);
+        for row in self.webhooks_for(notice.event()).await? {
+            match WebhookFormat::of(&row) {
+                // To a program the event means that a set has passed its checks, each time.
+                WebhookFormat::Json if *notice == Notice::PublishNeeded => {}
+                WebhookFormat::Slack if *notice == Notice::ReviewStillNeeded => {}
+                WebhookFormat::Json => receivers.push(row.id),
+                WebhookFormat::Slack => self.chat_to(&row.id, notice, set).await?,
             }
         }
         if receivers.is_empty() {
             return Ok(());
         }
-        let body = self.body(event, set, published).await?;
+        let body = self.body(notice, set).await?;
         for webhook_id in receivers {
-            let message = Message {
-                webhook_id,
-                event: event.to_owned(),
-                body: body.clone(),
-                attempts: Vec::new(),
-            };
-            let mut job = Job::new(format!("msg_{}", new_id()), set, now(), message);
-            // In a line of its own, so that an address that fails holds up no other.
-            job.change_set_id = job.id.clone();
-            self.enqueue(&job).await?;
+            self.deliver(&webhook_id, notice.event(), body.clone())
+                .await?;
         }
         Ok(())
     }
 
-    async fn body(
-        &mut self,
-        event: &str,
-        set: &ChangeSet,
-        published: Option<Transition>,
-    ) -> Result<String> {
-        let change_set = SetSummary {
+    /// Those that are active, and ask for the event.
+    pub async fn webhooks_for(&mut self, event: &str) -> Result<Vec<WebhookRow>> {
+        let mut rows = Vec::new();
+        for row in self.tx.webhooks().await? {
+            if row.disabled_at.is_none() && Webhook::from_row(&row)?.asks_for(event) {
+                rows.push(row);
+            }
+        }
+        Ok(rows)
+    }
+
+    pub(super) async fn watch_facts_for(&mut self, webhook: &Webhook) -> Result<()> {
+        if webhook.asks_for(FACTS_STALE) {
+            self.watch_facts().await?;
+        }
+        Ok(())
+    }
+
+    pub async fn deliver(&mut self, webhook_id: &str, event: &str, body: String) -> Result<()> {
+        let message = Message {
+            webhook_id: webhook_id.to_owned(),
+            event: event.to_owned(),
+            body,
+            attempts: Vec::new(),
+        };
+        let job = Job::apart(format!("msg_{}", new_id()), now(), message);
+        self.enqueue(&job).await
+    }
+
+    async fn body(&mut self, notice: &Notice, set: Option<&ChangeSet>) -> Result<String> {
+        let change_set = set.map(|set| SetSummary {
             id: &set.id,
             url: set.url(&self.engine),
             state: set.state,
@@ -147,15 +210,18 @@ impl Writer {
             initiator: &set.initiator,
             operation_count: set.operation_count,
             reverts: set.reverts.as_deref(),
-        };
+        });
         let mut body = Body {
-            event,
+            event: notice.event(),
             timestamp: self.now,
             data: Data {
                 changes: None,
                 change_set,
+                particulars: Particulars::of(notice),
             },
         };
+        let is_publish = matches!(notice, Notice::Published { .. });
+        let published = self.publishes.clone().filter(|_| is_publish);
         if let Some(Transition { before, after }) = published {
             let revision = after.revision;
             let changed = compute(move || after.changes_since(&before)).await?;

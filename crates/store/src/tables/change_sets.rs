@@ -20,6 +20,9 @@ record!(CheckReportRow in "check_reports" {
 
 /// Inside a JSON string the quotes would be escaped, so no text of a user's can match.
 const HAS_ENDED: &str = r#"details LIKE '%"ended_after":%'"#;
+const WAS_SUBMITTED: &str = r#"details LIKE '%"round":%'"#;
+const WAS_MISSED: &str = r#"details LIKE '%"missed":%'"#;
+const WAS_REOPENED: &str = r#"details LIKE '%"reopened_by":%'"#;
 
 #[derive(Default)]
 pub struct SetFilter<'a> {
@@ -108,6 +111,26 @@ impl Db {
     pub async fn count_change_sets(&mut self, filter: &SetFilter<'_>) -> Result<i64> {
         let (sql, args) = filter.sql();
         self.count::<ChangeSetRow>(&sql, &args).await
+    }
+
+    /// The undecided sets that have been submitted, newest first.
+    pub async fn sets_in_review(&mut self) -> Result<Vec<ChangeSetRow>> {
+        let rest = format!(
+            "AND state IN ('open', 'checks_running', 'checks_failed', 'awaiting_review', 'approved')
+             AND {WAS_SUBMITTED} ORDER BY number + 0 DESC"
+        );
+        self.select(&rest, &[]).await
+    }
+
+    /// Those of them that could be waiting for this person. Agents' failed sets pile up, and are
+    /// not read.
+    pub async fn sets_that_may_wait_for(&mut self, person_id: &str) -> Result<Vec<ChangeSetRow>> {
+        let rest = format!(
+            "AND state IN ('open', 'checks_failed', 'awaiting_review', 'approved')
+             AND (state IN ('awaiting_review', 'approved') OR initiator_id IN ($2, 'campaign')
+                  OR {WAS_MISSED} OR {WAS_REOPENED})"
+        );
+        self.select(&rest, &[person_id.into()]).await
     }
 
     pub async fn ended_or_reverted_sets(&mut self) -> Result<Vec<ChangeSetRow>> {

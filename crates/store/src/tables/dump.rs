@@ -58,7 +58,15 @@ tables!(
     WebhookRow,
     CurrentDraftRow,
     AutosaveRow,
-    SentFormRow
+    SentFormRow,
+    CommentRow,
+    AmendmentRow,
+    LookRow,
+    ViewedItemRow,
+    NoticeRow,
+    NoticeChoiceRow,
+    MailSenderRow,
+    StaleFactRow
 );
 
 impl Db {

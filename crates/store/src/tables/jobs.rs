@@ -65,6 +65,12 @@ impl Tx {
         self.execute(sql, &[time.into()]).await
     }
 
+    pub async fn remove_job(&mut self, id: &str) -> Result<()> {
+        let sql = "DELETE FROM jobs WHERE site_id = $1 AND id = $2";
+        self.execute(sql, &[id.into()]).await?;
+        Ok(())
+    }
+
     pub async fn save_job(&mut self, job: JobRow) -> Result<()> {
         self.upsert(&[job], "id").await
     }

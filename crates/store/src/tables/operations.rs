@@ -66,6 +66,35 @@ impl Db {
         in_order(self.rows_for(&sql, &[change_set_id.into()], items).await?)
     }
 
+    /// Without their versions.
+    pub async fn operation_rows_on(
+        &mut self,
+        change_set_id: &str,
+        items: &[String],
+    ) -> Result<Vec<OperationRow>> {
+        let sql = format!(
+            "SELECT {} FROM operations
+             WHERE site_id = $1 AND change_set_id = $2 AND item IN ({{keys}})",
+            OperationRow::columns()
+        );
+        let rows = self.rows_for(&sql, &[change_set_id.into()], items).await?;
+        rows.iter()
+            .map(|row| OperationRow::read(row, &mut 0))
+            .collect()
+    }
+
+    /// Each item for which the set proposes a version, with that version's author.
+    pub async fn proposers(&mut self, change_set_id: &str) -> Result<Vec<(String, String)>> {
+        let sql = "SELECT operations.item, author FROM operations
+                   JOIN versions p
+                       ON p.item = operations.item AND p.number = proposed_version AND p.site_id = $1
+                   WHERE operations.site_id = $1 AND operations.change_set_id = $2";
+        let rows = self.rows(sql, &[change_set_id.into()]).await?;
+        rows.iter()
+            .map(|row| Ok((row.get(0)?, row.get(1)?)))
+            .collect()
+    }
+
     pub async fn schema_operations(&mut self, change_set_id: &str) -> Result<Vec<LoadedOperation>> {
         let sql = with_versions("AND is_schema AND operations.change_set_id = $2");
         in_order(self.rows(&sql, &[change_set_id.into()]).await?)

@@ -10,6 +10,8 @@ record!(WebhookRow in "webhooks" {
     created_at: i64,
     disabled_at: Option<i64>,
     paused_until: Option<i64>,
+    /// JSON, if absent.
+    format: Option<String>,
 });
 
 impl Db {

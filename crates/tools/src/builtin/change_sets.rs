@@ -2,7 +2,7 @@ use fluentcms_core::cursor;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::rules::{Risk, Routing};
 use fluentcms_core::state::{State, Step};
-use fluentcms_engine::{Checked, SetQuery};
+use fluentcms_engine::{Actor, ChangeSet, Checked, Earlier, Engine, SetQuery};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -140,7 +140,49 @@ async fn take_step(context: Context, id: String, step: Step) -> ToolResult {
         Step::Withdraw => engine.withdraw(actor, &id).await?,
         _ => engine.discard(actor, &id).await?,
     };
-    Ok(json!(Written::new(engine, actor, &set)))
+    let mut written = Written::new(engine, actor, &set);
+    if matches!(step, Step::Reopen | Step::Withdraw) {
+        written = written.advising(&advice(set.state.advice(), engine, actor, &set).await?);
+    }
+    Ok(json!(written))
+}
+
+/// Adds what a set waits for: answers in its threads, or the set that it was moved out of.
+async fn advice(
+    next: &str,
+    engine: &Engine,
+    actor: &Actor,
+    set: &ChangeSet,
+) -> fluentcms_engine::Result<String> {
+    let mut advice = next.to_owned();
+    if set.initiator.id != actor.id() || !set.state.is_undecided() {
+        return Ok(advice);
+    }
+    if let Some(whole) = set.split_from()
+        && engine
+            .review(actor, whole)
+            .await?
+            .change_set
+            .state
+            .is_undecided()
+    {
+        advice += &format!(
+            " It was moved out of set {whole}, which is not live yet. If it needs a type, a field \
+             or an entry of that set, wait for that: writing now would drop such a field's value."
+        );
+    }
+    let mut threads = engine.threads(actor, &set.id).await?;
+    threads.retain(|thread| {
+        let last = thread.replies.last().unwrap_or(&thread.first);
+        thread.resolution.is_none() && last.by.id != actor.id()
+    });
+    if !threads.is_empty() {
+        advice += &format!(
+            " Unanswered threads: {}. Read them with list_comments, and answer with add_comment.",
+            threads.len()
+        );
+    }
+    Ok(advice)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -235,22 +277,45 @@ struct Diff<'a> {
     digest: Option<&'a str>,
 }
 
-async fn diff(context: Context, SetPage { id, paging }: SetPage) -> ToolResult {
+#[derive(Deserialize, JsonSchema)]
+struct DiffPage {
+    /// The set's id.
+    id: String,
+    /// Only what differs from this earlier submit, which is then `before`.
+    since_round: Option<u32>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+async fn diff(
+    context: Context,
+    DiffPage {
+        id,
+        since_round,
+        paging,
+    }: DiffPage,
+) -> ToolResult {
     let place: DiffPlace = paging.place()?.unwrap_or_default();
     let (engine, actor) = context.site()?;
     let review = engine.review(actor, &id).await?;
     let (affected_total, affected) = review.affected(place.affected).await?;
-    let both_remain = place.items < review.item_count() && place.affected < affected_total;
+    let mut since = None;
+    if let Some(round) = since_round {
+        since = Some(engine.since(actor, &id, Earlier::Round(round)).await?.items);
+    }
+    let total = since.as_ref().map_or(review.item_count(), Vec::len);
+    let both_remain = place.items < total && place.affected < affected_total;
     let bytes = if both_remain {
         PAGE_BYTES / 2
     } else {
         PAGE_BYTES
     };
-    let changed = review.items(place.items);
-    let changed = changed.map(|diff| shorten(json!(diff), bytes, SHORTENED));
-    let mut changed = paging
-        .take_from(place.items, bytes, changed)
-        .listing(review.item_count());
+    let changed: Box<dyn Iterator<Item = Value>> = match &since {
+        Some(items) => Box::new(items.iter().skip(place.items).map(|item| json!(item))),
+        None => Box::new(review.items(place.items).map(|item| json!(item))),
+    };
+    let changed = changed.map(|diff| shorten(diff, bytes, SHORTENED));
+    let mut changed = paging.take_from(place.items, bytes, changed).listing(total);
     let affected = affected.map(|page| shorten(json!(page), bytes, SHORTENED));
     let mut affected = paging
         .take_from(place.affected, bytes, affected)
@@ -286,7 +351,7 @@ struct Checks {
     end: PageEnd,
     routing: Option<Routing>,
     risk: Option<Risk>,
-    next: &'static str,
+    next: String,
 }
 
 async fn checks(context: Context, SetPage { id, paging }: SetPage) -> ToolResult {
@@ -303,6 +368,7 @@ async fn checks(context: Context, SetPage { id, paging }: SetPage) -> ToolResult
         State::AwaitingReview | State::Approved if report.blocks() => OVERTAKEN,
         state => state.advice(),
     };
+    let next = advice(next, engine, actor, &change_set).await?;
     let findings = report.findings.iter().skip(offset).map(advised_finding);
     let page = paging.take_from(offset, PAGE_BYTES, findings);
     let listing = page.listing(report.findings.len());

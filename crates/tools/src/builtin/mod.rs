@@ -5,6 +5,7 @@ mod bulk;
 mod change_sets;
 mod components;
 mod content_types;
+mod conversation;
 mod entries;
 mod facts;
 mod import_summary;
@@ -47,6 +48,7 @@ fn later_tool_providers() -> Vec<Box<dyn ToolProvider>> {
         Box::new(lifecycle::Lifecycle),
         Box::new(components::Components),
         Box::new(settings::Settings),
+        Box::new(conversation::Conversation),
     ]
 }
 

@@ -31,6 +31,11 @@ pub struct SetView {
     publish_at: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     until: Option<String>,
+    round: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    split_from: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    split_into: Vec<String>,
 }
 
 impl SetView {
@@ -39,6 +44,9 @@ impl SetView {
         Self {
             url: set.url(engine),
             until: set.until().map(|time| time.to_string()),
+            round: set.round(),
+            split_from: set.split_from().map(str::to_owned),
+            split_into: set.parts().to_vec(),
             id: set.id,
             state: set.state,
             rationale: set.rationale,

@@ -149,6 +149,7 @@ impl<'a> Driver<'a> {
             Step::Pry { key } => self.pry(author, key).await,
             Step::Approve => self.approve(author).await,
             Step::Publish { gives_up } => self.publish(author, gives_up).await,
+            Step::Split { item } => self.split(author, item).await,
             Step::Revert { back } => self.revert(back).await,
         }
         let live = self.rows.live().await;
@@ -257,6 +258,40 @@ impl<'a> Driver<'a> {
         }
     }
 
+    async fn split(&mut self, author: Author, item: usize) {
+        self.approve(author).await;
+        let review = self.review(author).await;
+        let Some(diff) = review.diffs(item % review.item_count().max(1)).next() else {
+            return;
+        };
+        let Pending {
+            restores, unlinks, ..
+        } = self.sets[&author];
+        let id = review.change_set.id.clone();
+        let items = [diff.item];
+        let split = self.engine.split(&self.reviewers[1], &id, &items, "Later");
+        let Some(split) = accepted(split.await) else {
+            return;
+        };
+        self.engine.finish_own_jobs().await.unwrap();
+        assert_ne!(self.state(author).await, State::Published);
+        self.publish(author, true).await;
+
+        let actor = &self.actors[&author];
+        self.engine
+            .discard(actor, &self.sets[&author].id)
+            .await
+            .unwrap();
+        self.engine.reopen(actor, &split.part.id).await.unwrap();
+        let part = Pending {
+            id: split.part.id,
+            restores,
+            unlinks,
+            shown: BTreeMap::new(),
+        };
+        self.sets.insert(author, part);
+    }
+
     async fn revert(&mut self, back: usize) {
         let Some(id) = self.history.iter().rev().nth(back).cloned() else {
             return;
@@ -302,6 +337,9 @@ impl<'a> Driver<'a> {
         self.tally.count("published");
         if publish.is_revert {
             self.tally.count("published: a revert");
+        }
+        if set.split_from().is_some() {
+            self.tally.count("published: a part of a set");
         }
         self.once_published = publish.with_moves();
         self.remember(after);

@@ -25,6 +25,7 @@ const EXPECTED: &[&str] = &[
     "published: a retyped field",
     "published: a value that its type no longer reads",
     "published: a revert",
+    "published: a part of a set",
     "published: a move",
     "published: a replacement",
     "published: a restore",

@@ -101,6 +101,11 @@ pub enum Step {
     Publish {
         gives_up: bool,
     },
+    /// A reviewer moves one item to a new set, and the rest is published. The author goes on in the
+    /// new one.
+    Split {
+        item: usize,
+    },
     Revert {
         back: usize,
     },
@@ -137,9 +142,14 @@ fn ending() -> impl Strategy<Value = Vec<Step>> {
     let publish = prop::bool::weighted(0.8).prop_map(|gives_up| Step::Publish { gives_up });
     let remove = prop::bool::weighted(0.8)
         .prop_map(|others_rebase| Step::RemoveTypeOperation { others_rebase });
+    let split = (
+        (0..8_usize).prop_map(|item| Step::Split { item }),
+        publish.clone(),
+    );
     prop_oneof![
         4 => Just(Vec::new()),
         1 => Just(vec![Step::Approve]),
+        2 => split.prop_map(|(split, publish)| vec![split, publish]),
         7 => publish.clone().prop_map(|publish| vec![publish]),
         4 => (remove, publish).prop_map(|(remove, publish)| vec![remove, publish]),
     ]

@@ -13,6 +13,7 @@ use crate::show::{places, text, widgets};
 
 impl Reading<'_> {
     pub(super) fn affected(&self, total: usize, pages: &[AffectedPage]) -> Markup {
+        let pages_in_all = total.div_ceil(AFFECTED_PER_PAGE);
         html! {
             section.stack #affected {
                 h2 { (text::count(total, "other page reads", "other pages read")) " differently" }
@@ -27,7 +28,7 @@ impl Reading<'_> {
                         (self.side_effects(page))
                     }
                 }
-                (widgets::pager(self.visit, "affected_pages", total.div_ceil(AFFECTED_PER_PAGE)))
+                (widgets::pager_to(self.visit, "affected_pages", pages_in_all, "#affected"))
             }
         }
     }

@@ -2,12 +2,11 @@
 
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{ChangeSet, Result, Role};
+use fluentcms_engine::{ChangeSet, Engine, Result, Role};
 use jiff::Timestamp;
 use maud::{Markup, html};
 
 use super::Reading;
-use super::actions::future_time;
 use crate::fields::Fields;
 use crate::once;
 use crate::show::{campaigns, urls, widgets};
@@ -110,6 +109,13 @@ impl Reading<'_> {
     }
 }
 
+/// What was typed into the `time_input` of this name.
+pub fn future_time(visit: &Visit, fields: &Fields, name: &str) -> Option<Timestamp> {
+    let shown = fields.raw(&format!("seen_{name}")).parse().ok();
+    let at = visit.zone.read_over(fields.raw(name), shown)?;
+    (at > Timestamp::now()).then_some(at)
+}
+
 /// The end that was typed, if any. It must come after `start`.
 pub fn typed_end(
     visit: &Visit,
@@ -173,11 +179,11 @@ pub async fn drop_end(visit: &Visit, id: &str, fields: &Fields) -> Result<Change
 }
 
 /// Pressed after the start has passed, it must not take the end from a campaign that is live.
-pub async fn unschedule(visit: &Visit, id: &str) -> Result<ChangeSet> {
+pub async fn unschedule(visit: &Visit, engine: &Engine, id: &str) -> Result<ChangeSet> {
     if !set_for_reviewer(visit, id).await?.state.is_undecided() {
         return Err(stale().into());
     }
-    visit.engine.schedule(&visit.person, id, None).await
+    engine.schedule(&visit.person, id, None).await
 }
 
 async fn set_for_reviewer(visit: &Visit, id: &str) -> Result<ChangeSet> {

@@ -1,20 +1,25 @@
-//! One item of a set, with its findings beside the text that they concern.
+//! One item of a set, with its findings and threads beside the text that they concern.
+
+use std::sync::Arc;
 
 use fluentcms_core::entry::{Entry, Fact};
-use fluentcms_core::fault::top_field;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{EntryId, ItemId};
 use fluentcms_core::media::MEDIA;
-use fluentcms_core::proposal::{Change, ItemDiff, Kind, Remarks, ReviewedItem};
+use fluentcms_core::proposal::{Change, ItemDiff, ItemSince, Kind, Remarks, ReviewedItem, Since};
 use fluentcms_core::settings;
 use fluentcms_core::snapshot::Snapshot;
+use fluentcms_engine::Thread;
 use maud::{Markup, html};
 
 use super::Reading;
+use super::beside::Beside;
+use super::item_parts::anchor;
 use super::plan::Place;
 use super::structure::sentences;
 use crate::show::comparison::Comparison;
 use crate::show::pictures::Pictures;
+use crate::show::places::is_at_or_under;
 use crate::show::{addresses, changes, text, urls, values};
 
 const FINDINGS_SHOWN: usize = 100;
@@ -31,33 +36,96 @@ impl Reading<'_> {
         if remarks.moved_from.is_some() {
             diff.changes = remarks.edits.clone();
         }
-        let shared_record = take_shared_record(&mut diff.changes);
-        let address = diff.item.to_string();
         let findings = self.findings_on(&diff.item);
         let (shown, left_out) = findings.split_at(findings.len().min(FINDINGS_SHOWN));
+        let sites = self.review.sites();
+        let beside = Beside {
+            findings: shown,
+            threads: self.threads_on(&diff.item),
+            amendment: None,
+        };
+        let amendment = self.change_to(&diff.item);
+        let amendment =
+            amendment.filter(|it| it.since == Since::Changed && !it.diff.changes.is_empty());
         html! {
-            article.card.item tabindex="-1" data-stop data-item=(address) {
-                (self.card_header(&diff, &remarks))
-                @for finding in findings_at(&diff, None, shown) {
-                    (changes::finding(finding, false))
-                }
-                @if diff.item.is_structure() {
-                    (sentences(&diff))
-                } @else {
-                    dl.facts {
-                        (self.remarks(&diff.item, &remarks))
-                        (self.changes(&diff, entries, shown))
+            article.card.item id=(anchor(&diff.item)) tabindex="-1" data-stop data-item=(diff.item)
+                data-comments-place
+            {
+                (self.card_header(place, &diff, &remarks))
+                @if let Some(amendment) = amendment {
+                    (self.amendment(amendment, beside))
+                    details.whole open[!place.is_long()] {
+                        summary.inset { "The whole change, from the live site" }
+                        (self.card_body(diff, &remarks, sites, entries, Beside::default()))
                     }
-                }
-                @if let Some(record) = shared_record {
-                    p.inset.quiet { "Each of these: " (values::fact(Some(&record))) }
+                } @else {
+                    (self.card_body(diff, &remarks, sites, entries, beside))
                 }
                 @if !left_out.is_empty() {
                     p.inset.quiet { "And " (left_out.len()) " more findings." }
                 }
                 (self.folded(&place.folded))
-                (self.comment_box(&address))
             }
+        }
+    }
+
+    /// From what the set proposed when it was last read.
+    fn amendment<'a>(&'a self, amendment: &'a ItemSince, mut beside: Beside<'a>) -> Markup {
+        let Some(changes) = self.changes else {
+            return html! {};
+        };
+        let [_, after] = self.review.sites();
+        let sites = [changes.earlier_site(&amendment.diff.item), after];
+        let id = amendment.diff.item.entry();
+        let entries = sites.map(|site| id.and_then(|id| site.entry(id)).map(AsRef::as_ref));
+        beside.amendment = Some(amendment);
+        let mut diff = amendment.diff.clone();
+        if after.item(&diff.item).is_some() {
+            diff.kind = Kind::Update;
+        }
+        html! {
+            div.amendment {
+                p.inset.quiet {
+                    @if changes.is_carried(&diff.item) {
+                        "Since an earlier round, and not marked as viewed"
+                    } @else {
+                        "Since " (self.earlier_moment())
+                    }
+                }
+                (self.card_body(diff, &Remarks::default(), sites, entries, beside))
+            }
+        }
+    }
+
+    fn card_body(
+        &self,
+        mut diff: ItemDiff,
+        remarks: &Remarks,
+        sites: [&Arc<Snapshot>; 2],
+        entries: [Option<&Entry>; 2],
+        beside: Beside,
+    ) -> Markup {
+        let shared_record = take_shared_record(&mut diff.changes);
+        html! {
+            @for finding in beside.findings_at(&diff, None) { (changes::finding(finding, false)) }
+            @if diff.item.is_structure() {
+                (sentences(&diff))
+            } @else {
+                dl.facts {
+                    (self.remarks(&diff.item, remarks))
+                    (self.rows(&diff, self.comparison(sites, entries).as_ref(), beside))
+                }
+            }
+            @if let Some(record) = shared_record {
+                p.inset.quiet { "Each of these: " (values::fact(Some(&record))) }
+            }
+            (self.item_threads(&beside.threads_at(&diff, None)))
+        }
+    }
+
+    pub(super) fn item_threads(&self, threads: &[&Thread]) -> Markup {
+        html! {
+            @for thread in threads { div.inset { (self.thread(thread, true)) } }
         }
     }
 
@@ -70,7 +138,7 @@ impl Reading<'_> {
         [old.map(AsRef::as_ref), new.map(AsRef::as_ref)]
     }
 
-    fn card_header(&self, diff: &ItemDiff, remarks: &Remarks) -> Markup {
+    fn card_header(&self, place: &Place, diff: &ItemDiff, remarks: &Remarks) -> Markup {
         let is_move = remarks.moved_from.is_some();
         let is_settings = diff.item == settings::item();
         let (tone, kind) = match diff.kind {
@@ -79,20 +147,21 @@ impl Reading<'_> {
             Kind::Delete if !is_settings => ("bad", "Deleted"),
             _ => ("info", "Changed"),
         };
-        let removal = if is_move { "unmove" } else { "remove" };
         html! {
             header {
+                (self.pick_box(&diff.item))
                 span.badge.(tone) { (kind) }
                 h3 { (self.title(&diff.item)) }
+                (self.change_badges(&diff.item))
                 (self.preview_link(&diff.item))
+                (self.item_comment_link(&diff.item))
                 @if self.may_edit() {
                     @if diff.kind != Kind::Delete {
                         a href=(urls::editor(&diff.item, &self.set.id)) data-item-key="e" { "Edit" }
                     }
-                    button.link form="step" name=(removal) value=(diff.item)
-                        data-confirm="Take this change out of the set?" { "Leave out" }
+                    (self.leave_out_button(&diff.item))
                 }
-                (self.viewed_box())
+                (self.viewed_box(place.indexes()))
             }
         }
     }
@@ -120,35 +189,43 @@ impl Reading<'_> {
     }
 
     /// A row for each changed value.
-    fn changes(
-        &self,
-        diff: &ItemDiff,
-        entries: [Option<&Entry>; 2],
-        findings: &[&Finding],
-    ) -> Markup {
-        let comparison = self.comparison(entries);
+    fn rows(&self, diff: &ItemDiff, comparison: Option<&Comparison>, beside: Beside) -> Markup {
+        // Where the item has one change, its header has said why.
+        let amendment = beside.amendment.filter(|_| diff.changes.len() > 1);
         html! {
             @for (index, change) in diff.changes.iter().enumerate() {
-                @let findings = findings_at(diff, Some(index), findings);
+                @let findings = beside.findings_at(diff, Some(index));
                 @let flagged = flagged_texts(&findings);
-                @match &comparison {
-                    Some(comparison) => dt { (comparison.name(change)) },
-                    None => dt { (text::inline(&change.path)) },
+                dt {
+                    @match comparison {
+                        Some(comparison) => (comparison.name(change)),
+                        None => (text::inline(&change.path)),
+                    }
+                    @if let Some(amendment) = amendment {
+                        " " (self.cause_badge(amendment, Some(&change.path)))
+                    }
                 }
-                dd {
-                    @match &comparison {
+                dd.change data-comments-place {
+                    @match comparison {
                         Some(comparison) => (comparison.change(change, &flagged)),
                         None => (changes::change(change, &flagged, self.deadline)),
                     }
+                    (self.field_comment_link(&diff.item, &change.path))
                     @for finding in &findings { (changes::finding(finding, false)) }
+                    @for thread in beside.threads_at(diff, Some(index)) {
+                        (self.thread(thread, thread.first.path.as_ref() != Some(&change.path)))
+                    }
                 }
             }
         }
     }
 
     /// Absent for a rule.
-    fn comparison<'a>(&'a self, entries: [Option<&'a Entry>; 2]) -> Option<Comparison<'a>> {
-        let [before, after] = self.review.sites();
+    fn comparison<'a>(
+        &'a self,
+        [before, after]: [&'a Arc<Snapshot>; 2],
+        entries: [Option<&'a Entry>; 2],
+    ) -> Option<Comparison<'a>> {
         let [old, new] = entries;
         Some(Comparison {
             content_type: &new.or(old)?.content_type,
@@ -165,31 +242,6 @@ impl Reading<'_> {
             .iter()
             .any(|site| !files_at(site, id, path).is_empty())
     }
-}
-
-/// The findings that belong beside the change at `index` or, with none, to the whole item.
-fn findings_at<'a>(
-    diff: &ItemDiff,
-    index: Option<usize>,
-    findings: &[&'a Finding],
-) -> Vec<&'a Finding> {
-    findings
-        .iter()
-        .copied()
-        .filter(|finding| change_concerned(diff, finding) == index)
-        .collect()
-}
-
-/// The change at the finding's path, or else the first in the same field.
-fn change_concerned(diff: &ItemDiff, finding: &Finding) -> Option<usize> {
-    diff.item.plain_entry()?;
-    let path = finding.path.as_deref()?;
-    if let Some(exact) = diff.changes.iter().position(|change| change.path == path) {
-        return Some(exact);
-    }
-    diff.changes
-        .iter()
-        .position(|change| top_field(&change.path) == top_field(path))
 }
 
 fn flagged_texts<'a>(findings: &[&'a Finding]) -> Vec<&'a str> {
@@ -232,9 +284,4 @@ fn files_at(site: &Snapshot, id: &EntryId, path: &str) -> Vec<EntryId> {
         .filter(|link| *link.target.content_type == *MEDIA && is_at_or_under(&link.path, path))
         .map(|link| link.target.clone())
         .collect()
-}
-
-fn is_at_or_under(path: &str, parent: &str) -> bool {
-    path.strip_prefix(parent)
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }

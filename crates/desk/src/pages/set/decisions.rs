@@ -5,14 +5,16 @@ use maud::{Markup, html};
 
 use super::Reading;
 use crate::once;
-use crate::show::{text, widgets};
+use crate::show::{urls, widgets};
 
-const KEYS: [(&str, &str); 11] = [
+const KEYS: [(&str, &str); 13] = [
     ("j", "Next item"),
     ("k", "Previous item"),
     ("v", "Mark as viewed, and go on"),
     ("e", "Edit the item"),
-    ("m", "Comment on the item"),
+    ("m", "Comment on the item, then Ctrl+Enter"),
+    ("x", "Select the item"),
+    ("d", "Show or hide rendered prose"),
     ("p", "Preview the item"),
     ("n", "Next page"),
     ("a", "Approve, then Enter"),
@@ -22,31 +24,35 @@ const KEYS: [(&str, &str); 11] = [
 ];
 
 impl Reading<'_> {
-    pub(super) fn decisions(&self) -> Markup {
+    /// `viewed` counts the items that this person has marked, on any page.
+    pub(super) fn decisions(&self, viewed: usize) -> Markup {
         let set = self.set;
         let digest = set.digest.as_deref().unwrap_or_default();
         html! {
             form #step method="post" {
-                (once::mark())
+                (self.form_marks())
                 input type="hidden" name="digest" value=(digest);
             }
-            div.bar data-review={ (set.id) " " (digest) } {
+            div.bar data-review=(urls::set(&set.id)) {
                 div.row {
                     @if self.may_decide() {
-                        progress max=(set.operation_count) value="0" aria-label="Items viewed" {}
+                        progress max=(set.operation_count) value=(viewed)
+                            aria-label="Items viewed" {}
                         span.quiet #viewed aria-live="polite" {}
                     }
                     button.link type="button" popovertarget="keys" data-key="?" { "Keys" }
+                    button.link type="button" data-rendered data-key="d" hidden { "Rendered prose" }
                 }
-                div.row {
+                (self.selection_buttons())
+                div.row.unpicked {
                     (self.ways_back())
                     (self.way_on())
                 }
             }
             (keys_dialog())
             (self.hand_over_dialog())
-            @if self.may_approve() { (self.approval_dialog()) }
-            @if self.may_approve() && self.is_scheduled() { (self.times_dialog()) }
+            (self.selection_form())
+            (self.approval_dialogs())
             @if self.may_decide() { (self.changes_dialog()) }
             @if self.may_reject() { (self.rejection_dialog()) }
             @if self.may_revert() { (self.revert_dialog()) }
@@ -54,22 +60,22 @@ impl Reading<'_> {
         }
     }
 
-    fn may_approve(&self) -> bool {
-        self.may_decide() && !self.is_overtaken()
+    /// For a form that acts once, and only on the set as this page shows it.
+    pub(super) fn form_marks(&self) -> Markup {
+        html! {
+            (once::mark())
+            input type="hidden" name="seen" value=(self.set.moment());
+        }
     }
 
     fn may_reject(&self) -> bool {
         self.is_reviewer() && self.set.state.is_undecided() && !self.is_own_draft()
     }
 
-    /// While a campaign's end waits, that is the revert.
+    /// Not while a revert of it, or its end, waits.
     fn may_revert(&self) -> bool {
-        let is_ending = self.ending.is_some_and(|end| end.state.is_undecided());
-        self.is_reviewer() && self.set.state == State::Published && !is_ending
-    }
-
-    fn is_scheduled(&self) -> bool {
-        self.set.state == State::Approved && self.set.publish_at.is_some()
+        let is_being_undone = self.undoing.is_some_and(|set| set.state.is_undecided());
+        self.is_reviewer() && self.set.state == State::Published && !is_being_undone
     }
 
     /// The buttons that stop the set, or send it back.
@@ -101,15 +107,9 @@ impl Reading<'_> {
                 step_button("resubmit", "Check again")
             }
             State::ChecksFailed if may_submit => step_button("reopen", "Reopen"),
-            State::AwaitingReview if self.may_approve() => {
-                dialog_button("approve", Some("a"), self.approval_label())
-            }
-            State::Approved if reviews => html! {
+            State::AwaitingReview | State::Approved if reviews => html! {
                 @if self.is_scheduled() { (step_button("unschedule", "Unschedule")) }
-                @if self.may_approve() {
-                    @if self.is_scheduled() { (dialog_button("times", None, "Change the times")) }
-                    (dialog_button("approve", Some("a"), self.approval_label()))
-                }
+                (self.approval_buttons())
             },
             State::Published if reviews => html! {
                 @if self.is_running_campaign() { (dialog_button("end", None, "Change the end")) }
@@ -119,96 +119,15 @@ impl Reading<'_> {
         }
     }
 
-    /// Whether it needs nobody else's approval.
-    fn is_last_approval(&self) -> bool {
-        self.set.approvals_lacking() <= 1
-    }
-
-    fn approval_label(&self) -> &'static str {
-        if self.is_scheduled() {
-            "Publish now"
-        } else if self.set.state == State::Approved {
-            "Publish"
-        } else if self.is_last_approval() {
-            "Approve and publish"
-        } else {
-            "Approve"
-        }
-    }
-
-    fn approval_dialog(&self) -> Markup {
-        let label = self.approval_label();
-        let items = text::count(self.set.operation_count, "item", "items");
-        let time = self.time_input("at", "Time", None);
-        let form = html! {
-            form.stack method="post" {
-                // Enter in an input presses a form's first button.
-                button.offscreen name="action" value="enter" tabindex="-1" aria-hidden="true" {
-                    "Go on"
-                }
-                (self.what_was_seen())
-                p { "You vouch for " (items) ". They go live together, and can be reverted." }
-                @if self.is_last_approval() && !self.set.is_ending() {
-                    details open[self.typed.has("until") || self.set.until().is_some()] {
-                        summary { "Give it an end" }
-                        (self.end_input("End"))
-                        p.quiet { "It is reverted then, on the approvals that it has now." }
-                    }
-                }
-                div.row.end {
-                    @if self.set.state != State::Approved && self.is_last_approval() {
-                        button name="action" value="approve" { "Approve only" }
-                    }
-                    button.primary name="action" value="publish" autofocus { (label) }
-                }
-                @if self.is_last_approval() && !self.is_scheduled() {
-                    details open[self.typed.has("at")] {
-                        summary { "Publish later" }
-                        div.row.bottom {
-                            (time)
-                            button name="action" value="schedule" { "Schedule" }
-                        }
-                    }
-                }
-            }
-        };
-        widgets::dialog("approve", label, form)
-    }
-
-    fn times_dialog(&self) -> Markup {
-        let form = html! {
-            form.stack method="post" {
-                (self.what_was_seen())
-                (self.time_input("at", "Start", self.set.publish_at))
-                @if !self.set.is_ending() { (self.end_input("End, if it has one")) }
-                div.row.end {
-                    button.primary name="action" value="schedule" { "Schedule" }
-                }
-            }
-        };
-        widgets::dialog("times", "Change the times", form)
-    }
-
-    fn what_was_seen(&self) -> Markup {
-        html! {
-            (once::mark())
-            (self.visit.zone.mark())
-            input type="hidden" name="digest" value=[&self.set.digest];
-            @if let Some(sample) = &self.review.sample {
-                input type="hidden" name="sample" value=(sample.len());
-            }
-        }
-    }
-
     fn changes_dialog(&self) -> Markup {
-        let question = "What should change? Your comments on items go with this.";
+        let question = "What should change? The open threads go with this.";
         let reason = self.reason_input(question, false);
-        action_dialog("request-changes", "Request changes", reason)
+        self.action_dialog("request-changes", "Request changes", reason)
     }
 
     fn rejection_dialog(&self) -> Markup {
         let reason = self.reason_input("Why? Its author reads this.", true);
-        action_dialog("reject", "Reject", reason)
+        self.action_dialog("reject", "Reject", reason)
     }
 
     fn revert_dialog(&self) -> Markup {
@@ -224,10 +143,24 @@ impl Reading<'_> {
                 }
             }
         };
-        action_dialog("revert", "Revert", inputs)
+        self.action_dialog("revert", "Revert", inputs)
     }
 
-    fn reason_input(&self, question: &str, required: bool) -> Markup {
+    pub(super) fn action_dialog(&self, action: &str, title: &str, inputs: Markup) -> Markup {
+        let sends_comments = (action == "request-changes").then_some(action);
+        let form = html! {
+            form.stack id={ (action) "-form" } method="post" data-sends-comments=[sends_comments] {
+                (self.form_marks())
+                (inputs)
+                div.row.end {
+                    button.primary name="action" value=(action) { (title) }
+                }
+            }
+        };
+        widgets::dialog(action, title, form)
+    }
+
+    pub(super) fn reason_input(&self, question: &str, required: bool) -> Markup {
         html! {
             label.field {
                 span { (question) }
@@ -252,19 +185,6 @@ pub(super) fn dialog_button(id: &str, key: Option<&str>, label: &str) -> Markup 
     html! {
         button.primary[id == "approve"] type="button" popovertarget=(id) data-key=[key] { (label) }
     }
-}
-
-pub(super) fn action_dialog(action: &str, title: &str, inputs: Markup) -> Markup {
-    let form = html! {
-        form.stack id={ (action) "-form" } method="post" {
-            (once::mark())
-            (inputs)
-            div.row.end {
-                button.primary name="action" value=(action) { (title) }
-            }
-        }
-    };
-    widgets::dialog(action, title, form)
 }
 
 fn keys_dialog() -> Markup {

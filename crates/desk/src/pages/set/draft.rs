@@ -4,11 +4,11 @@ use fluentcms_core::item::ItemId;
 use fluentcms_core::rules::{Routing, Then};
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{ChangeSet, Person, Report, Result, Role, SetReview};
+use fluentcms_engine::{ChangeSet, Engine, Person, Report, Result, Role, SetReview};
 use maud::{Markup, html};
 
 use super::Reading;
-use super::decisions::{action_dialog, dialog_button, step_button};
+use super::decisions::{dialog_button, step_button};
 use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::pages::sending;
@@ -33,11 +33,7 @@ enum Prospect {
 impl Prospect {
     fn of(person: &Person, review: &SetReview, report: &Report) -> Self {
         let routing = report.routing.clone().unwrap_or_default();
-        let publisher = if changes_routing(review) {
-            Role::Admin
-        } else {
-            Role::Reviewer
-        };
+        let publisher = publisher(review);
         let needs_no_other = routing.approvals <= 1 && !routing.not_by_author;
         if report.blocks() {
             Self::Blocked
@@ -48,6 +44,15 @@ impl Prospect {
         } else {
             Self::Review
         }
+    }
+}
+
+/// The least role that may publish the set.
+pub fn publisher(review: &SetReview) -> Role {
+    if changes_routing(review) {
+        Role::Admin
+    } else {
+        Role::Reviewer
     }
 }
 
@@ -147,7 +152,7 @@ impl Reading<'_> {
             p { "It becomes their draft. You stay one of its authors, and it is reviewed in full." }
             (widgets::select(self.typed, "to", "To", &options))
         };
-        action_dialog("hand-over", "Hand over", inputs)
+        self.action_dialog("hand-over", "Hand over", inputs)
     }
 
     pub(super) fn emptiness(&self) -> Markup {
@@ -175,13 +180,12 @@ fn approvals(routing: &Routing) -> String {
 }
 
 /// Nobody, unless the set is this person's draft.
-pub async fn colleagues(visit: &Visit, set: &ChangeSet) -> Result<Vec<Person>> {
+pub fn colleagues(visit: &Visit, set: &ChangeSet, people: &[Person]) -> Vec<Person> {
     if !set.is_draft_of(&visit.person) {
-        return Ok(Vec::new());
+        return Vec::new();
     }
-    let mut people = visit.engine.people().await?;
-    people.retain(|other| other.is(Role::Author) && other.id != visit.person.id);
-    Ok(people)
+    let is_colleague = |other: &&Person| other.is(Role::Author) && other.id != visit.person.id;
+    people.iter().filter(is_colleague).cloned().collect()
 }
 
 /// The set as it is now, with its prospect if it is open.
@@ -210,17 +214,22 @@ async fn as_promised(
     Ok(set)
 }
 
-pub async fn submit_for_review(visit: &Visit, id: &str) -> Result<ChangeSet> {
+pub async fn submit_for_review(visit: &Visit, engine: &Engine, id: &str) -> Result<ChangeSet> {
     let (_, prospect) = look_again(visit, id).await?;
     if prospect == Some(Prospect::LiveByRule) {
         return Err(Fault::of(Code::DigestMismatch, WOULD_GO_LIVE).into());
     }
-    visit.engine.submit(&visit.actor, id).await
+    engine.submit(&visit.actor, id).await
 }
 
-pub async fn submit_and_publish(visit: &Visit, id: &str, fields: &Fields) -> Result<ChangeSet> {
+pub async fn submit_and_publish(
+    visit: &Visit,
+    engine: &Engine,
+    id: &str,
+    fields: &Fields,
+) -> Result<ChangeSet> {
     as_promised(visit, id, fields, Prospect::LiveByRule).await?;
-    visit.engine.submit(&visit.actor, id).await
+    engine.submit(&visit.actor, id).await
 }
 
 pub async fn publish_own(visit: &Visit, fields: &Fields) -> PageResult {

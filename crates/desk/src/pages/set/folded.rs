@@ -28,9 +28,9 @@ impl Reading<'_> {
             @for diff in &diffs {
                 @for finding in self.findings_on(&diff.item) { (changes::finding(finding, true)) }
             }
-            @for diff in old_keys { span hidden data-item=(diff.item) {} }
+            @for diff in old_keys { (self.item_threads(self.threads_on(&diff.item))) }
             @if !types.is_empty() {
-                details.inset {
+                details.inset open[types.iter().any(|diff| self.needs_a_look(&diff.item))] {
                     @let subject = text::count(types.len(), "type takes", "types take");
                     summary { (subject) " this change" }
                     @for diff in types { (self.follower(diff)) }
@@ -39,17 +39,25 @@ impl Reading<'_> {
         }
     }
 
+    fn needs_a_look(&self, item: &ItemId) -> bool {
+        !self.threads_on(item).is_empty() || self.is_unasked(item)
+    }
+
     fn follower(&self, diff: &ItemDiff) -> Markup {
         html! {
-            div.folded data-item=(diff.item) {
+            div.folded data-item=(diff.item) data-comments-place {
                 div.row.spread {
                     strong { (self.title(&diff.item)) }
-                    @if self.may_edit() {
-                        a href=(urls::editor(&diff.item, &self.set.id)) { "Edit" }
+                    span.row {
+                        (self.change_badges(&diff.item))
+                        (self.item_comment_link(&diff.item))
+                        @if self.may_edit() {
+                            a href=(urls::editor(&diff.item, &self.set.id)) { "Edit" }
+                        }
                     }
                 }
                 (sentences(diff))
-                (self.comment_box(&diff.item.to_string()))
+                (self.item_threads(self.threads_on(&diff.item)))
             }
         }
     }

@@ -1,9 +1,10 @@
-//! What an item has on a card and in a table alike: its title, its preview, and a reviewer's marks.
+//! What an item has on a card and in a table alike: its title, its preview and its anchor.
 
 use fluentcms_core::hidden::Class;
 use fluentcms_core::item::{EntryId, ItemId};
 use fluentcms_core::media::key_in_url;
 use maud::{Markup, html};
+use sha2::{Digest, Sha256};
 
 use super::Reading;
 use crate::show::{text, urls};
@@ -65,31 +66,10 @@ impl Reading<'_> {
             .replace("{change_set}", &self.set.id);
         urls::web(&url)
     }
+}
 
-    pub(super) fn viewed_box(&self) -> Markup {
-        if !self.may_decide() {
-            return html! {};
-        }
-        html! {
-            label.check {
-                input type="checkbox" data-viewed;
-                " Viewed"
-            }
-        }
-    }
-
-    pub(super) fn comment_box(&self, address: &str) -> Markup {
-        if !self.may_decide() {
-            return html! {};
-        }
-        let name = format!("comment {address}");
-        html! {
-            details.inset.comment open[self.typed.has(&name)] {
-                summary { "Comment" }
-                textarea name=(name) form="request-changes-form" rows="2" dir="auto"
-                    maxlength="4000" aria-label={ "Comment on " (text::flat(address)) }
-                    placeholder="Sent when you request changes" { (self.typed.raw(&name)) }
-            }
-        }
-    }
+/// The id of the item's card or row.
+pub fn anchor(item: &ItemId) -> String {
+    let hash = Sha256::digest(item.to_string());
+    format!("item-{}", hex::encode(&hash[..6]))
 }

@@ -2,40 +2,53 @@
 
 mod actions;
 mod affected;
+mod approval;
+mod approval_dialogs;
+mod beside;
 mod campaign;
 mod cards;
+mod causes;
+mod commenting;
 mod decisions;
 mod draft;
 mod folded;
 mod item_parts;
 mod plan;
+mod rounds;
+mod selection;
 mod structure;
 mod summary;
 mod tables;
+mod threads;
+mod viewed;
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use fluentcms_core::Fault;
 use fluentcms_core::fault::clip;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::AffectedPage;
 use fluentcms_core::state::State;
-use fluentcms_engine::{ChangeSet, Person, Report, Role, SetReview, Signer};
+use fluentcms_core::{Code, Fault};
+use fluentcms_engine::{ChangeSet, Correction, Error, Person, Report, Role, SetReview, Signer};
 use maud::{Markup, html};
 
 pub use self::actions::act;
-use self::plan::Place;
+use self::plan::{Part, Place};
+use self::rounds::Changes;
+use self::threads::ByItem;
+pub use self::viewed::mark as mark_viewed;
 use crate::blocking::run_blocking;
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
 use crate::show::widgets;
-use crate::visit::Visit;
+use crate::visit::{Visit, go};
 
 const AFFECTED_PER_PAGE: usize = 10;
 const CHECKS_AWAITED_FOR: Duration = Duration::from_secs(2);
 const CHECKS_POLLED_EVERY: Duration = Duration::from_millis(40);
+const LOOK_AWAITED_FOR: Duration = Duration::from_millis(500);
 const DIFFS_REFINED_FOR: Duration = Duration::from_secs(1);
 
 /// What all parts of the page read.
@@ -49,6 +62,14 @@ struct Reading<'a> {
     schedule_warnings: &'a [Finding],
     /// The set that ends this one as a campaign, once its time has come.
     ending: Option<&'a ChangeSet>,
+    /// The latest set opened to undo this one, be it its end or a revert.
+    undoing: Option<&'a ChangeSet>,
+    threads: ByItem<'a>,
+    /// Since this person looked, or since the round that they chose.
+    changes: Option<&'a Changes>,
+    corrections: &'a [Correction],
+    /// By item, its fingerprint when this person marked it.
+    viewed: &'a HashMap<String, String>,
     signer: &'a Signer,
     /// Those to whom this person could hand it over.
     colleagues: &'a [Person],
@@ -63,48 +84,89 @@ pub async fn show(visit: Visit) -> PageResult {
     page(visit, Fields::default(), Vec::new()).await
 }
 
-async fn page(visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult {
+/// The set's page as it was sorted and paged, with these parameters changed.
+fn back_to(visit: &Visit, changes: &[(&str, &str)]) -> String {
+    let passing = [("comment", ""), ("thread", ""), (commenting::POSTED, "")];
+    visit.here(&[&passing, changes].concat())
+}
+
+async fn page(mut visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult {
+    let review = review_once_checked(&visit, visit.segments.get("id")).await?;
+    // Its checks may have ended since the request arrived.
+    visit.waiting = visit.engine.count_waiting(&visit.person).await?;
+    let Visit { engine, actor, .. } = &visit;
     let id = visit.segments.get("id");
-    let review = review_once_checked(&visit, id).await?;
-    let report = match review.change_set.state {
+    let mut report = match review.change_set.state {
         State::ChecksRunning => Report::default(),
-        _ => visit.engine.checks(&visit.actor, id).await?.report,
+        _ => engine.checks(actor, id).await?.report,
     };
-    let schedule_warnings = visit.engine.schedule_warnings(&review.change_set).await?;
-    let ending = visit
-        .engine
-        .ending_of(&visit.actor, &review.change_set)
-        .await?;
+    let set = approval::as_routed_now(&review, &report);
+    let threads = engine.threads(actor, id).await?;
+    let corrections = engine.corrections(&set).await?;
+    let look = engine.look_of(&visit.person, &set).await?;
+    let changes = Changes::load(&visit, &set, &look, &threads).await?;
+    let schedule_warnings = engine.schedule_warnings(&set).await?;
+    let undoing = engine.undoing_of(actor, &set).await?;
     let skip = visit.offset("affected_pages", AFFECTED_PER_PAGE);
     let (affected_total, affected) = review.affected(skip).await?;
     let affected: Vec<AffectedPage> = affected.take(AFFECTED_PER_PAGE).collect();
-    let signer = visit.engine.signer().await?.clone();
-    let colleagues = draft::colleagues(&visit, &review.change_set).await?;
-    let mut coauthors = visit.engine.people().await?;
-    coauthors.retain(|person| {
-        let set = &review.change_set;
-        set.is_by(&person.id) && person.id != set.initiator.id
-    });
-    run_blocking(move || {
+    let signer = engine.signer().await?.clone();
+    let mut people = engine.people().await?;
+    let colleagues = draft::colleagues(&visit, &set, &people);
+    people.retain(|person| set.is_by(&person.id) && person.id != set.initiator.id);
+    let engine = engine.clone();
+    let person = visit.person.clone();
+    let looked_at = set.clone();
+    let (response, settles) = run_blocking(move || {
+        let threads = threads::by_item(&threads);
+        report
+            .findings
+            .retain(|finding| !is_told_in_conversation(finding, &threads));
         let reading = Reading {
             visit: &visit,
-            set: &review.change_set,
+            set: &set,
             review: &review,
             report: &report,
             findings: by_item(&report.findings),
             schedule_warnings: &schedule_warnings,
-            ending: ending.as_ref(),
+            ending: undoing.as_ref().filter(|set| set.is_ending()),
+            undoing: undoing.as_ref(),
+            threads,
+            changes: changes.as_ref(),
+            corrections: &corrections,
+            viewed: &look.viewed,
             signer: &signer,
             colleagues: &colleagues,
-            coauthors: &coauthors,
+            coauthors: &people,
             typed: &typed,
             deadline: Instant::now() + DIFFS_REFINED_FOR,
         };
-        let title = clip(&reading.set.rationale, 140);
-        let body = reading.body(affected_total, &affected);
-        Ok(visit.page(&title, html! {}, &faults, body))
+        let pages = plan::pages(&reading);
+        if let Some(url) = reading.way_to_thread(&pages).filter(|_| faults.is_empty()) {
+            return Ok((go(&url), false));
+        }
+        let title = clip(&set.rationale, 140);
+        let body = reading.body(&pages, affected_total, &affected);
+        let response = visit.page(&title, html! {}, &faults, body);
+        Ok((response, reading.leaves_nothing_unasked(&pages)))
     })
-    .await
+    .await?;
+    // A long write may hold the database, and reading a set must not wait for that.
+    let noting = tokio::spawn(async move {
+        let noted = engine.note_look(&person, &looked_at, settles).await;
+        noted.map_err(Error::into_faults)
+    });
+    tokio::time::timeout(LOOK_AWAITED_FOR, noting).await.ok();
+    Ok(response)
+}
+
+/// A request from before there were threads has its comments only as findings.
+fn is_told_in_conversation(finding: &Finding, threads: &ByItem) -> bool {
+    if !finding.is(Code::ChangesRequested) {
+        return false;
+    }
+    let item: Option<ItemId> = finding.item.as_ref().and_then(|item| item.parse().ok());
+    item.is_none_or(|item| threads.contains_key(&Some(item)))
 }
 
 /// Waits a little for checks that are running, since most end at once.
@@ -130,35 +192,45 @@ fn by_item(findings: &[Finding]) -> HashMap<&str, Vec<&Finding>> {
 }
 
 impl Reading<'_> {
-    fn body(&self, affected_total: usize, affected: &[AffectedPage]) -> Markup {
-        let pages = plan::pages(self);
-        let asked_for = pages.get(self.visit.page_number("page") - 1);
+    fn body(
+        &self,
+        pages: &[Vec<Place>],
+        affected_total: usize,
+        affected: &[AffectedPage],
+    ) -> Markup {
+        let number = self.visit.page_number("page");
+        let places = pages.iter().flatten();
+        let viewed = places.map(|place| place.viewed).sum();
         html! {
-            (self.summary(affected_total))
-            @if let Some(places) = asked_for.or(pages.last()) {
-                @for part in places.chunk_by(|a, b| a.is_sampled == b.is_sampled) {
-                    (self.section(part))
+            (self.summary(pages, affected_total))
+            (self.conversation())
+            @if number == 1 { (self.left_out()) }
+            @if let Some(places) = pages.get(number - 1).or(pages.last()) {
+                @for places in places.chunk_by(|a, b| a.part == b.part) {
+                    (self.section(places))
                 }
             } @else {
                 (self.emptiness())
             }
             (widgets::pager(self.visit, "page", pages.len()))
             @if affected_total > 0 { (self.affected(affected_total, affected)) }
-            (self.decisions())
+            (self.decisions(viewed))
         }
     }
 
-    /// Items that are all in the sample, or all outside it.
+    /// Items that are all in one part.
     fn section(&self, places: &[Place]) -> Markup {
-        let heading = match &self.review.sample {
-            Some(sample) if places[0].is_sampled => {
-                format!("The sample: read these {}", sample.len())
-            }
-            Some(_) => "Outside the sample".to_owned(),
-            None => "Changes".to_owned(),
+        let has_changes = self.changes.is_some_and(|it| !it.interim.items.is_empty());
+        let heading = match (places[0].part, &self.review.sample) {
+            (Part::Changed, _) => format!("Changed since {}", self.earlier_moment()),
+            (Part::Sample, Some(_)) if has_changes => "The rest of the sample".to_owned(),
+            (Part::Sample, Some(sample)) => format!("The sample: read these {}", sample.len()),
+            (_, Some(_)) => "Outside the sample".to_owned(),
+            _ if has_changes => format!("Unchanged since {}", self.earlier_moment()),
+            _ => "Changes".to_owned(),
         };
         html! {
-            section.stack {
+            section.stack aria-label=(heading) {
                 h2 { (heading) }
                 @for group in places.chunk_by(Place::shares_table_with) {
                     @if group[0].table.is_some() {
@@ -169,6 +241,26 @@ impl Reading<'_> {
                 }
             }
         }
+    }
+
+    /// Where the thread that the address names stands.
+    fn way_to_thread(&self, pages: &[Vec<Place>]) -> Option<String> {
+        let query = &self.visit.query;
+        let id = query.get("thread")?;
+        let [done, posted] = ["done", commenting::POSTED].map(|name| (name, query.raw(name)));
+        let mut threads = self.threads.values().flatten();
+        let Some(thread) = threads.find(|thread| thread.first.id == id) else {
+            // It has moved to a part of the set.
+            return Some(back_to(self.visit, &[done, posted]));
+        };
+        let item = thread.first.item.as_ref();
+        let page = item.and_then(|item| plan::page_of(pages, item));
+        let page = page.filter(|page| *page > 1).map(|page| page.to_string());
+        let url = back_to(
+            self.visit,
+            &[("page", &page.unwrap_or_default()), done, posted],
+        );
+        Some(format!("{url}#thread-{}", thread.first.id))
     }
 
     fn findings_on(&self, item: &ItemId) -> &[&Finding] {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use fluentcms_core::field_types::parse_decimal;
 use fluentcms_core::item::ItemId;
-use fluentcms_core::proposal::{ItemDiff, Kind, Remarks};
+use fluentcms_core::proposal::{Change, ItemDiff, Kind, Remarks};
 use rust_decimal::Decimal;
 use serde_json::Value;
 
@@ -20,24 +20,38 @@ const CARD_WEIGHT: usize = 5;
 const BYTES_PER_WEIGHT: usize = 2_000;
 const MARKUP_BYTES_PER_CHANGE: usize = 200;
 const CELL_BYTES: usize = 40;
+const CHANGES_PER_ROW: usize = 3;
 
 pub struct Place {
     /// Among the set's operations.
     pub index: usize,
-    pub is_sampled: bool,
+    pub part: Part,
+    /// How many of the items that it tells this person has marked as viewed.
+    pub viewed: usize,
     /// The same for all rows of one table: the index of the first.
     pub table: Option<usize>,
     /// The indexes of the operations that are told on its card.
     pub folded: Vec<usize>,
     item: ItemId,
+    folded_items: Vec<ItemId>,
     /// The item on whose card it is told.
     host: Option<ItemId>,
+    pub is_unasked: bool,
     rank: Rank,
     card_weight: usize,
     sort_key: SortKey,
 }
 
-/// In the order of reading.
+/// The sections of the page, in the order of reading.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Part {
+    /// Since this person looked.
+    Changed,
+    Sample,
+    Rest,
+}
+
+/// In the order of reading, within a part.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     HasFindings,
@@ -55,7 +69,8 @@ struct SortKey {
 /// What the rows of one table have in common.
 #[derive(PartialEq, Eq, Hash)]
 struct Likeness {
-    is_sampled: bool,
+    part: Part,
+    is_unasked: bool,
     slug: String,
     paths: Vec<String>,
 }
@@ -66,12 +81,19 @@ impl Place {
     }
 
     /// The order of cards and of whole tables.
-    fn position(&self) -> (bool, Rank, usize) {
-        (
-            !self.is_sampled,
-            self.rank,
-            self.table.unwrap_or(self.index),
-        )
+    fn position(&self) -> (Part, bool, Rank, usize) {
+        let index = self.table.unwrap_or(self.index);
+        (self.part, !self.is_unasked, self.rank, index)
+    }
+
+    /// Those of all the operations that it tells.
+    pub fn indexes(&self) -> impl Iterator<Item = usize> {
+        std::iter::once(self.index).chain(self.folded.iter().copied())
+    }
+
+    /// Whether its diff would fill much of a screen.
+    pub fn is_long(&self) -> bool {
+        self.card_weight > CARD_WEIGHT
     }
 
     fn weight(&self) -> usize {
@@ -100,19 +122,40 @@ pub fn pages(reading: &Reading) -> Vec<Vec<Place>> {
     cut_into_pages(places)
 }
 
-fn places(reading: &Reading, sort_column: &str) -> Vec<Place> {
+/// From 1.
+pub fn page_of(pages: &[Vec<Place>], item: &ItemId) -> Option<usize> {
+    let tells = |place: &Place| place.item == *item || place.folded_items.contains(item);
+    let index = pages.iter().position(|page| page.iter().any(tells))?;
+    Some(index + 1)
+}
+
+fn part(reading: &Reading, item: &ItemId) -> Part {
     let sample = reading.review.sample.as_ref();
+    if reading.change_to(item).is_some() {
+        Part::Changed
+    } else if sample.is_some_and(|sample| sample.contains(item)) {
+        Part::Sample
+    } else {
+        Part::Rest
+    }
+}
+
+fn places(reading: &Reading, sort_column: &str) -> Vec<Place> {
     let mut tables: HashMap<Likeness, usize> = HashMap::new();
     let mut places = Vec::new();
     for (index, item) in reading.review.items(0).enumerate() {
         let host = folded::host(&item).cloned();
+        let viewed = reading.is_viewed(index, &item).into();
         let diff = item.diff;
         let mut place = Place {
             index,
-            is_sampled: sample.is_some_and(|sample| sample.contains(&diff.item)),
+            part: part(reading, &diff.item),
+            viewed,
+            is_unasked: reading.is_unasked(&diff.item),
             table: None,
             folded: Vec::new(),
             item: diff.item.clone(),
+            folded_items: Vec::new(),
             host,
             rank: rank(reading, &diff),
             card_weight: card_weight(&diff),
@@ -120,7 +163,7 @@ fn places(reading: &Reading, sort_column: &str) -> Vec<Place> {
         };
         if place.rank == Rank::Entry
             && item.remarks == Remarks::default()
-            && let Some(likeness) = likeness(reading, &diff, place.is_sampled)
+            && let Some(likeness) = likeness(reading, &diff, &place)
         {
             place.table = Some(*tables.entry(likeness).or_insert(index));
             place.sort_key = sort_key(&diff, sort_column).unwrap_or_default();
@@ -145,7 +188,7 @@ fn dissolve_small_tables(places: &mut [Place]) {
     }
 }
 
-/// A card is in the sample, or has findings, if anything that it tells is or has.
+/// A card is read as early as anything that it tells would be.
 fn fold(places: Vec<Place>) -> Vec<Place> {
     let (guests, mut places): (Vec<_>, Vec<_>) =
         places.into_iter().partition(|place| place.host.is_some());
@@ -161,7 +204,10 @@ fn fold(places: Vec<Place>) -> Vec<Place> {
         };
         let host = &mut places[*position];
         host.folded.push(guest.index);
-        host.is_sampled |= guest.is_sampled;
+        host.folded_items.push(guest.item);
+        host.part = host.part.min(guest.part);
+        host.viewed += guest.viewed;
+        host.is_unasked |= guest.is_unasked;
         host.rank = host.rank.min(guest.rank);
     }
     places
@@ -213,25 +259,34 @@ fn size(value: &Value) -> usize {
 }
 
 /// Absent unless it is an update that a row can show whole.
-fn likeness(reading: &Reading, diff: &ItemDiff, is_sampled: bool) -> Option<Likeness> {
+fn likeness(reading: &Reading, diff: &ItemDiff, place: &Place) -> Option<Likeness> {
     let id = diff.item.entry()?;
-    if diff.kind != Kind::Update || id.is_media() || !(1..=3).contains(&diff.changes.len()) {
+    let fits_a_row = |change: &Change| {
+        fits_a_cell(&change.before)
+            && fits_a_cell(&change.after)
+            && change.movement().is_none()
+            && !change.path.ends_with(']')
+            && !reading.names_a_file(id, &change.path)
+    };
+    let is_brief = |diff: &ItemDiff| {
+        (1..=CHANGES_PER_ROW).contains(&diff.changes.len()) && diff.changes.iter().all(fits_a_row)
+    };
+    let since = reading.change_to(&diff.item);
+    if diff.kind != Kind::Update
+        || id.is_media()
+        || !is_brief(diff)
+        || since.is_some_and(|since| !is_brief(&since.diff))
+    {
         return None;
     }
-    let mut paths = Vec::new();
-    for change in &diff.changes {
-        let is_short = fits_a_cell(&change.before) && fits_a_cell(&change.after);
-        if !is_short
-            || change.movement().is_some()
-            || change.path.ends_with(']')
-            || reading.names_a_file(id, &change.path)
-        {
-            return None;
-        }
-        paths.push(change.path.clone());
-    }
+    let paths = diff
+        .changes
+        .iter()
+        .map(|change| change.path.clone())
+        .collect();
     Some(Likeness {
-        is_sampled,
+        part: place.part,
+        is_unasked: place.is_unasked,
         slug: id.content_type.to_string(),
         paths,
     })

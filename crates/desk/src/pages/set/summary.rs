@@ -1,4 +1,4 @@
-//! Who proposes the set and why, what it needs, and what has been said about it.
+//! Who proposes the set and why, what it needs, and where it stands.
 
 use std::collections::HashSet;
 
@@ -7,20 +7,21 @@ use fluentcms_core::finding::Finding;
 use fluentcms_core::rules::{Routing, Then};
 use fluentcms_core::settings;
 use fluentcms_core::state::State;
-use fluentcms_engine::{Decision, Verdict};
 use maud::{Markup, html};
 
-use super::Reading;
-use crate::show::{campaigns, changes, text, urls, widgets};
+use super::item_parts::anchor;
+use super::plan::{self, Place};
+use super::{Reading, back_to};
+use crate::show::{campaigns, changes, standing, text, urls, widgets};
 
 const FINDINGS_SHOWN: usize = 50;
 
 impl Reading<'_> {
-    pub(super) fn summary(&self, affected: usize) -> Markup {
+    pub(super) fn summary(&self, pages: &[Vec<Place>], affected: usize) -> Markup {
         html! {
             (self.byline(affected))
             (self.notices())
-            (self.particulars())
+            (self.particulars(pages))
             (self.other_findings())
         }
     }
@@ -30,6 +31,7 @@ impl Reading<'_> {
         html! {
             p.row.quiet {
                 (widgets::state(set))
+                (standing::approvals_badge(set))
                 (campaigns::end_badge(set))
                 span {
                     (widgets::actor(&set.initiator))
@@ -60,6 +62,9 @@ impl Reading<'_> {
             } @else if let Some(at) = self.set.publish_at {
                 p.notice { "It will be checked again and published at " (widgets::time(at)) "." }
             }
+            (self.standing_notices())
+            (self.round_notice())
+            (self.overruled())
             (self.outlook())
             (self.campaign_notice())
             (self.settings_notice())
@@ -71,6 +76,40 @@ impl Reading<'_> {
                 }
             }
         }
+    }
+
+    fn standing_notices(&self) -> Markup {
+        let set = self.set;
+        let revert = self.undoing.filter(|undoing| !undoing.is_ending());
+        html! {
+            @if let Some(missed) = standing::missed(set) { p.notice.bad { (missed) } }
+            @if let Some(waits) = standing::waits_for(set, &self.visit.person) {
+                p.notice.waits { (waits) }
+            }
+            @if let Some(undoing) = revert && undoing.state.is_undecided() {
+                p.notice.warn {
+                    "This set is still live. " a href=(urls::set(&undoing.id)) { "Its revert" }
+                    " is waiting. " (standing::revert_waits(undoing))
+                }
+            }
+            @if let Some(id) = &set.reverts && set.state.is_undecided() && !set.is_ending() {
+                p.notice.warn {
+                    "Nothing is undone yet: " a href=(urls::set(id)) { "the set that this reverts" }
+                    " is still live. " (standing::revert_waits(set))
+                }
+            }
+        }
+    }
+
+    /// A reason that is about one item leads to it.
+    fn risk_reason(&self, reason: &str, pages: &[Vec<Place>]) -> Markup {
+        let Some(item) = self.review.subject_of(reason) else {
+            return html! { (reason) };
+        };
+        let page = plan::page_of(pages, &item).filter(|page| *page > 1);
+        let page = page.map(|page| page.to_string()).unwrap_or_default();
+        let url = back_to(self.visit, &[("page", &page)]);
+        html! { a href={ (url) "#" (anchor(&item)) } { (reason) } }
     }
 
     /// Settings that a set outdates need not be among its items, and then have no card to edit.
@@ -112,7 +151,7 @@ impl Reading<'_> {
         }
     }
 
-    fn particulars(&self) -> Markup {
+    fn particulars(&self, pages: &[Vec<Place>]) -> Markup {
         let set = self.set;
         let outgrows_title = set.rationale.chars().count() > 140 || set.rationale.contains('\n');
         html! {
@@ -129,7 +168,10 @@ impl Reading<'_> {
                 }
                 @if let Some(risk) = &self.report.risk {
                     dt { "Risk" }
-                    dd { (widgets::risk(risk)) " " (risk.reasons.join(" ")) }
+                    dd {
+                        (widgets::risk(risk))
+                        @for reason in &risk.reasons { " " (self.risk_reason(reason, pages)) }
+                    }
                 }
                 @if let Some(routing) = &self.report.routing {
                     dt { "Routing" }
@@ -139,11 +181,21 @@ impl Reading<'_> {
                     dt { "Undoes" }
                     dd { (set_link(id)) }
                 }
-                @if let Some(id) = &set.undone_by {
+                @if let Some(undoing) = self.undoing {
                     dt { @if set.state == State::Reverted { "Undone by" } @else { "Its revert" } }
+                    dd {
+                        (set_link(&undoing.id))
+                        span.quiet { " · " (text::label(undoing.state.name())) }
+                    }
+                }
+                @if let Some(id) = set.split_from() {
+                    dt { "Moved out of" }
                     dd { (set_link(id)) }
                 }
-                @for decision in &set.decisions { (decision_row(decision)) }
+                @if !set.parts().is_empty() {
+                    dt { "Items moved to" }
+                    dd { @for id in set.parts() { div { (set_link(id)) } } }
+                }
             }
         }
     }
@@ -241,21 +293,4 @@ fn requirement(routing: &Routing) -> Markup {
 
 fn set_link(id: &str) -> Markup {
     html! { a href=(urls::set(id)) { "Change set " (text::short_id(id)) } }
-}
-
-fn decision_row(decision: &Decision) -> Markup {
-    let verdict = match decision.decision {
-        Verdict::Approved => "Approved",
-        Verdict::ChangesRequested => "Sent back",
-        Verdict::Rejected => "Rejected",
-    };
-    html! {
-        dt { (verdict) }
-        dd {
-            (widgets::actor(&decision.by))
-            span.quiet { " · " (widgets::time(decision.at)) }
-            @if decision.has_lapsed() { " " span.badge.warn { "No longer counts" } }
-            @if let Some(reason) = &decision.reason { (text::block(reason)) }
-        }
-    }
 }

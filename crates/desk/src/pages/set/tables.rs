@@ -1,12 +1,14 @@
 //! Many like changes as one table.
 
-use fluentcms_core::proposal::{Change, ItemDiff};
+use fluentcms_core::item::ItemId;
+use fluentcms_core::proposal::{Change, ItemDiff, Since};
 use fluentcms_core::schema::Field;
 use maud::{Markup, html};
 use serde_json::Value;
 
 use super::Reading;
-use super::plan::Place;
+use super::item_parts::anchor;
+use super::plan::{Part, Place};
 use crate::show::values::spelled;
 use crate::show::{changes, text, urls, values, widgets};
 
@@ -14,6 +16,22 @@ use crate::show::{changes, text, urls, values, widgets};
 struct ChangedField {
     name: String,
     is_numeric: bool,
+}
+
+struct Columns {
+    table_id: String,
+    fields: Vec<ChangedField>,
+    has_own_records: bool,
+    has_amendments: bool,
+}
+
+impl Columns {
+    fn count(&self) -> usize {
+        let values = self.fields.iter().map(|it| 2 + usize::from(it.is_numeric));
+        2 + values.sum::<usize>()
+            + usize::from(self.has_own_records)
+            + usize::from(self.has_amendments)
+    }
 }
 
 impl Reading<'_> {
@@ -32,68 +50,112 @@ impl Reading<'_> {
         // Where every row has the same records, they are said once.
         let first_records = records(first);
         let has_own_records = diffs.iter().any(|diff| records(diff).0 != first_records.0);
+        let columns = Columns {
+            // It stays the same whatever the order, so that sorting comes back here.
+            table_id: format!("table-{}", places[0].table.unwrap_or_default()),
+            has_own_records,
+            has_amendments: places[0].part == Part::Changed,
+            fields,
+        };
         html! {
-            article.card.item tabindex="-1" data-stop {
+            article.card.item id=(columns.table_id) tabindex="-1" data-stop {
                 header {
+                    @if self.may_edit() {
+                        input type="checkbox" data-take-all data-item-key="x" autocomplete="off"
+                            aria-label="Select all of these";
+                    }
                     span.badge.info { "Changed" }
                     h3 { (paths) " of " (diffs.len()) " " (slug) " entries" }
-                    (self.viewed_box())
+                    (self.viewed_box(places.iter().map(|place| place.index)))
                 }
-                div.scroll tabindex="0" role="region" aria-label={ "Changes to " (paths) } {
+                div.scroll.changes tabindex="0" role="region" aria-label={ "Changes to " (paths) } {
                     table {
-                        thead { (self.headings(&fields, has_own_records)) }
+                        thead { (self.headings(&columns)) }
                         tbody {
-                            @for diff in &diffs { (self.row(diff, &fields, has_own_records)) }
+                            @for diff in &diffs { (self.row(diff, &columns)) }
                         }
                     }
                 }
                 @if !has_own_records && !first_records.0.is_empty() {
                     div.inset.quiet { (first_records) }
                 }
-                (self.comment_box(&format!("table {}", first.item)))
             }
         }
     }
 
-    fn headings(&self, fields: &[ChangedField], has_own_records: bool) -> Markup {
+    fn headings(&self, columns: &Columns) -> Markup {
+        let heading = |column: &str, label: &str, is_numeric: bool| {
+            let url = format!(
+                "{}#{}",
+                widgets::sort_url(self.visit, column),
+                columns.table_id
+            );
+            let order = widgets::sort_order(self.visit, column);
+            html! {
+                th.number[is_numeric] scope="col" aria-sort=[order] {
+                    a href=(url) { (label) }
+                }
+            }
+        };
+        let fields = columns.fields.iter().enumerate();
         html! {
             tr {
-                (self.heading("key", "Entry", false))
-                @for (index, ChangedField { name, is_numeric }) in fields.iter().enumerate() {
-                    (self.heading(&format!("old.{index}"), &format!("Old {name}"), *is_numeric))
-                    (self.heading(&format!("new.{index}"), &format!("New {name}"), *is_numeric))
-                    @if *is_numeric { (self.heading(&format!("percent.{index}"), "Change", true)) }
+                (heading("key", "Entry", false))
+                @for (index, ChangedField { name, is_numeric }) in fields {
+                    (heading(&format!("old.{index}"), &format!("Old {name}"), *is_numeric))
+                    (heading(&format!("new.{index}"), &format!("New {name}"), *is_numeric))
+                    @if *is_numeric { (heading(&format!("percent.{index}"), "Change", true)) }
                 }
-                @if has_own_records {
-                    th scope="col" { "Source" }
-                }
+                @if columns.has_amendments { th scope="col" { "Since " (self.earlier_moment()) } }
+                @if columns.has_own_records { th scope="col" { "Source" } }
                 th scope="col" { span.offscreen { "Actions" } }
             }
         }
     }
 
-    fn heading(&self, column: &str, label: &str, is_numeric: bool) -> Markup {
+    fn row(&self, diff: &ItemDiff, columns: &Columns) -> Markup {
+        let item = &diff.item;
+        let threads = self.threads_on(item);
         html! {
-            th.number[is_numeric] scope="col" aria-sort=[widgets::sort_order(self.visit, column)] {
-                (widgets::sort_link(self.visit, column, label))
+            tr id=(anchor(item)) data-item=(item) data-comments-place {
+                th scope="row" { (self.pick_box(item)) " " (self.title(item)) }
+                @for (change, field) in diff.changes.iter().zip(&columns.fields) {
+                    (cells(change, field))
+                }
+                @if columns.has_amendments { td.wide { (self.amendment_cell(item)) } }
+                @if columns.has_own_records { td.quiet.wide { (records(diff)) } }
+                td.wide {
+                    div.row.row-actions {
+                        (self.preview_link(item))
+                        (self.item_comment_link(item))
+                        @if self.may_edit() {
+                            a href=(urls::editor(item, &self.set.id)) data-item-key="e" { "Edit" }
+                            (self.leave_out_button(item))
+                        }
+                    }
+                }
+            }
+            @if !threads.is_empty() {
+                tr.under-row {
+                    td.wide colspan=(columns.count()) {
+                        @for thread in threads { (self.thread(thread, true)) }
+                    }
+                }
             }
         }
     }
 
-    fn row(&self, diff: &ItemDiff, fields: &[ChangedField], has_own_records: bool) -> Markup {
+    fn amendment_cell(&self, item: &ItemId) -> Markup {
+        let amendment = self.change_to(item).filter(|it| it.since == Since::Changed);
         html! {
-            tr data-item=(diff.item) {
-                th scope="row" { (self.title(&diff.item)) }
-                @for (change, field) in diff.changes.iter().zip(fields) {
-                    (cells(change, field.is_numeric))
-                }
-                @if has_own_records {
-                    td.quiet { (records(diff)) }
-                }
-                td.number {
-                    (self.preview_link(&diff.item)) " "
-                    @if self.may_edit() {
-                        a href=(urls::editor(&diff.item, &self.set.id)) { "Edit" }
+            (self.change_badges(item))
+            @for change in amendment.iter().flat_map(|it| &it.diff.changes) {
+                div.quiet {
+                    (text::inline(&change.path))
+                    @if change.before == change.after {
+                        " has another source"
+                    } @else {
+                        " was " (cell_value(&change.before))
                     }
                 }
             }
@@ -116,14 +178,16 @@ impl Reading<'_> {
     }
 }
 
-fn cells(change: &Change, is_numeric: bool) -> Markup {
+/// On a narrow screen the first names the field, since the row is no longer under its headings.
+fn cells(change: &Change, field: &ChangedField) -> Markup {
+    let is_numeric = field.is_numeric;
     let old = cell_value(&change.before);
     html! {
         @if change.before == change.after {
-            td.number[is_numeric] { (old) }
+            td.number[is_numeric] data-label=(field.name) { (old) }
             td.number[is_numeric].quiet { "the same" }
         } @else {
-            td.number[is_numeric] { del { (old) } }
+            td.number[is_numeric] data-label=(field.name) { del { (old) } }
             td.number[is_numeric] { ins { (cell_value(&change.after)) } }
         }
         @if is_numeric {

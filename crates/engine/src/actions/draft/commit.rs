@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use fluentcms_core::item::{EntryId, ItemId};
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault, limits};
-use fluentcms_store::{OperationRow, SetFilter, VersionRow};
+use fluentcms_store::{AuditFilter, OperationRow, SetFilter, VersionRow};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use serde::Deserialize;
 use serde_json::json;
 
 use super::{Draft, Staged};
@@ -16,6 +17,9 @@ use crate::error::refuse;
 use crate::reads::DAY_MICROS;
 use crate::writer::Writer;
 use crate::{ChangeSet, Result};
+
+/// How many removals are searched for one that took several items.
+const RECENT_REMOVALS: i64 = 50;
 
 pub(crate) struct Committed {
     pub set: ChangeSet,
@@ -50,6 +54,17 @@ impl Draft {
     /// Writes everything staged, and hands back the transaction for whatever must commit with it.
     pub fn write(self) -> BoxFuture<'static, Result<(Writer, Committed)>> {
         self.write_staged().boxed()
+    }
+
+    /// Writes what is staged, so that what is staged next builds on it. That must not ask for the
+    /// set's proposal, which would be remembered though the transaction may yet be rolled back.
+    pub async fn write_and_go_on(self) -> Result<Self> {
+        if self.changes_nothing() {
+            return Ok(self);
+        }
+        let actor = self.actor.clone();
+        let (writer, committed) = self.write().await?;
+        Self::new(writer, actor, committed.set).await
     }
 
     async fn write_staged(mut self) -> Result<(Writer, Committed)> {
@@ -182,7 +197,7 @@ impl Draft {
                     item: address.clone(),
                     number,
                     change_set_id: self.set.id.clone(),
-                    author: author.clone(),
+                    author: staged.author.unwrap_or_else(|| author.clone()),
                     doc: doc.encode()?,
                     created_at: self.writer.now.as_microsecond(),
                 });
@@ -190,6 +205,10 @@ impl Draft {
             }
         }
         let removed = std::mem::take(&mut self.removed);
+        let amended = [addresses.as_slice(), &removed].concat();
+        self.writer
+            .keep_replaced(&self.set, &self.by, &amended)
+            .await?;
         self.writer.tx.add_versions(&versions).await?;
         self.writer.tx.save_operations(&operations).await?;
         self.writer
@@ -211,6 +230,11 @@ impl Draft {
     }
 
     async fn after_edit(&mut self) -> Result<()> {
+        self.writer.keep_old_comments(&self.set).await?;
+        // An approval that the edit voids must be asked for again.
+        if self.set.state == State::AwaitingReview {
+            self.set.standing.was_waiting = self.set.approvals().is_empty();
+        }
         self.set.edits += 1;
         self.set.last_step = None;
         if self.set.state != State::Open || self.set.initiator.id != self.actor.id() {
@@ -225,6 +249,38 @@ impl Draft {
         self.writer
             .start_checks(&mut self.set, "change_set.edited", self.actor.reference())
             .await
+    }
+}
+
+impl Writer {
+    /// Whether an operation on the item has ever been taken out of the set.
+    pub(crate) async fn has_removed(&mut self, set: &ChangeSet, item: &ItemId) -> Result<bool> {
+        #[derive(Deserialize)]
+        struct Removal {
+            items: Vec<String>,
+        }
+
+        let address = item.to_string();
+        let removals = AuditFilter {
+            event: Some("operation.removed"),
+            change_set_id: Some(&set.id),
+            ..AuditFilter::default()
+        };
+        // An event is filed under only the first of its items.
+        let filed_under_it = AuditFilter {
+            item: Some(&address),
+            ..removals
+        };
+        if !self.tx.audit_events(&filed_under_it, 1).await?.is_empty() {
+            return Ok(true);
+        }
+        for event in self.tx.audit_events(&removals, RECENT_REMOVALS).await? {
+            let removal: Removal = serde_json::from_str(&event.details)?;
+            if removal.items.contains(&address) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 

@@ -18,7 +18,7 @@ use fluentcms_core::scope::Power;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
-use fluentcms_store::{AuditFilter, LoadedOperation};
+use fluentcms_store::LoadedOperation;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
@@ -151,24 +151,9 @@ impl Engine {
     ) -> Result<ChangeSet> {
         let mut draft = self.draft(actor, &Target::set(change_set_id)).await?;
         if let Some(pending) = draft.pending_on(item).await? {
-            draft.stage(item.clone(), Some(&pending), None, None);
-            if let ItemId::Schema(slug) = item
-                && pending.operation.proposed.is_none()
-            {
-                draft.spare_entries(slug).await?;
-                draft.spare_settings(slug).await?;
-            }
-            if let Some(id) = item.entry()
-                && id.class() == Class::Component
-            {
-                draft.return_to_published_component(&id.key).await?;
-            }
-        } else if !draft.has_removed(item).await? {
-            let item = clip(&item.to_string(), 300);
-            let message = format!("The set has no operation on `{item}`.");
-            return Err(Fault::of(Code::OperationNotFound, message)
-                .at("item")
-                .into());
+            draft.take_out_operation(item, &pending).await?;
+        } else {
+            draft.refuse_unless_removed(item).await?;
         }
         Ok(draft.commit().await?.set)
     }
@@ -288,14 +273,35 @@ impl Draft {
 
     /// Whether the set once had an operation on the item, which makes a second removal a repeat.
     pub async fn has_removed(&mut self, item: &ItemId) -> Result<bool> {
-        let item = item.to_string();
-        let filter = AuditFilter {
-            event: Some("operation.removed"),
-            change_set_id: Some(&self.set.id),
-            item: Some(&item),
-            ..AuditFilter::default()
-        };
-        Ok(!self.writer.tx.audit_events(&filter, 1).await?.is_empty())
+        self.writer.has_removed(&self.set, item).await
+    }
+
+    pub async fn refuse_unless_removed(&mut self, item: &ItemId) -> Result<()> {
+        if self.has_removed(item).await? {
+            return Ok(());
+        }
+        let item = clip(&item.to_string(), 300);
+        let message = format!("The set has no operation on `{item}`.");
+        Err(Fault::of(Code::OperationNotFound, message)
+            .at("item")
+            .into())
+    }
+
+    /// With what only followed from it.
+    pub async fn take_out_operation(&mut self, item: &ItemId, pending: &Pending) -> Result<()> {
+        self.stage(item.clone(), Some(pending), None, None);
+        if let ItemId::Schema(slug) = item
+            && pending.operation.proposed.is_none()
+        {
+            self.spare_entries(slug).await?;
+            self.spare_settings(slug).await?;
+        }
+        if let Some(id) = item.entry()
+            && id.class() == Class::Component
+        {
+            self.return_to_published_component(&id.key).await?;
+        }
+        Ok(())
     }
 
     /// The type as this set would leave it.

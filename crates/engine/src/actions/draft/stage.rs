@@ -14,6 +14,8 @@ pub(super) struct Staged {
     pub base: Option<i64>,
     pub doc: Option<Doc>,
     pub note: Option<StoredNote>,
+    /// As stored, if it is not the draft's writer.
+    pub author: Option<String>,
 }
 
 /// An operation as it should be. With neither a base nor a document, there is none.
@@ -97,6 +99,7 @@ impl Draft {
                 base: wanted.base.map(|base| base.number),
                 doc: wanted.doc,
                 note: wanted.note,
+                author: None,
             });
         } else if pending.is_some() {
             self.removed.push(item.to_string());
@@ -112,6 +115,16 @@ impl Draft {
 
     /// Stages content that a revert brings back, with its own history of who wrote it.
     pub fn stage_restored(&mut self, operation: Operation, note: Option<StoredNote>) {
+        self.stage_copy(operation, note, None);
+    }
+
+    /// Stages an operation that was another set's.
+    pub fn stage_copy(
+        &mut self,
+        operation: Operation,
+        note: Option<StoredNote>,
+        author: Option<String>,
+    ) {
         self.staged.push(Staged {
             item: operation.item,
             position: None,
@@ -119,6 +132,7 @@ impl Draft {
             base: operation.base.map(|base| base.number),
             doc: operation.proposed.map(|proposed| proposed.doc),
             note,
+            author,
         });
     }
 

@@ -1,0 +1,162 @@
+//! Whether anybody asked for a change between rounds. In doubt, nobody did.
+
+use fluentcms_core::fault::top_field;
+use fluentcms_core::item::ItemId;
+use fluentcms_core::proposal::{ItemSince, Kind, Since};
+use fluentcms_engine::{ActorKind, Amended, ChangeSet, Interim, Thread};
+use maud::{Markup, html};
+
+use super::Reading;
+use super::plan::Place;
+use super::threads::ByItem;
+use crate::show::places::is_at_or_under;
+use crate::show::text;
+
+/// Why something changed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    /// A thread is on that field.
+    Asked,
+    /// A thread is on the whole item, and may or may not have meant this.
+    Discussed,
+    /// Only reviewers wrote it.
+    Edited,
+    FailedCheck,
+    Unasked,
+}
+
+/// What reviewers have written on a set.
+pub struct Requests<'a> {
+    pub set: &'a ChangeSet,
+    pub threads: &'a ByItem<'a>,
+}
+
+impl<'a> Requests<'a> {
+    fn on(&self, item: &ItemId) -> Vec<&'a Thread> {
+        self.threads
+            .get(&Some(item.clone()))
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    /// Of the whole item or, with a path, of one of its changes. Absent where nothing is on record.
+    pub fn cause(
+        &self,
+        interim: &Interim,
+        changed: &ItemSince,
+        path: Option<&str>,
+    ) -> Option<Cause> {
+        let item = &changed.diff.item;
+        let amended = interim.amended.get(item)?;
+        let mut writers = amended.writers(changed.since).iter();
+        if writers.all(|by| by.kind == ActorKind::Person && by.id != self.set.initiator.id) {
+            return Some(Cause::Edited);
+        }
+        let mut requests = self.on(item);
+        for component in &changed.remarks.follows {
+            requests.extend(self.on(component));
+        }
+        requests.retain(|thread| self.was_asking(thread, amended));
+        let is_asked = |path: &str| {
+            requests
+                .iter()
+                .any(|it| asks_for(it, path, changed, amended))
+        };
+        let mut changes = changed.diff.changes.iter();
+        let is_all_asked = match path {
+            Some(path) => is_asked(path),
+            None => changes.len() > 0 && changes.all(|change| is_asked(&change.path)),
+        };
+        let is_left_out = changed.since == Since::LeftOut;
+        let is_discussed = requests
+            .iter()
+            .any(|it| is_left_out || it.first.path.is_none());
+        // No remark on an entry excuses its end, or its return after a reviewer has left it out.
+        let goes = changed.diff.kind == Kind::Delete && !is_left_out;
+        let returns = changed.since == Since::Added && amended.overruled.is_some();
+        Some(if is_all_asked && !goes && !returns {
+            Cause::Asked
+        } else if amended.overruled.is_some() {
+            Cause::Unasked
+        } else if is_discussed && !goes {
+            Cause::Discussed
+        } else if amended.had_failed {
+            Cause::FailedCheck
+        } else {
+            Cause::Unasked
+        })
+    }
+
+    /// Whether a reviewer had written in it, and it was open, when the item was amended.
+    fn was_asking(&self, thread: &Thread, amended: &Amended) -> bool {
+        let resolution = thread.resolution.as_ref();
+        let was_open = resolution.is_none_or(|(_, at)| *at > amended.first_at);
+        let mut comments = thread.comments();
+        was_open && comments.any(|it| it.is_by_reviewer_of(self.set) && it.at < amended.last_at)
+    }
+}
+
+impl Reading<'_> {
+    pub(super) fn cause(&self, changed: &ItemSince, path: Option<&str>) -> Option<Cause> {
+        let requests = Requests {
+            set: self.set,
+            threads: &self.threads,
+        };
+        requests.cause(&self.changes?.interim, changed, path)
+    }
+
+    pub(super) fn is_unasked(&self, item: &ItemId) -> bool {
+        let cause = self.change_to(item).and_then(|it| self.cause(it, None));
+        cause == Some(Cause::Unasked)
+    }
+
+    /// Whether this person has marked as viewed all that nobody asked for.
+    pub(super) fn leaves_nothing_unasked(&self, pages: &[Vec<Place>]) -> bool {
+        let items = self.changes.iter().flat_map(|it| &it.interim.items);
+        let mut left_out = items.filter(|item| item.since == Since::LeftOut);
+        let mut unasked = pages.iter().flatten().filter(|place| place.is_unasked);
+        let is_of_own_look = self.changes.is_none_or(|changes| changes.round.is_none());
+        is_of_own_look
+            && unasked.all(|place| place.viewed == place.indexes().count())
+            && !left_out.any(|item| self.is_unasked(&item.diff.item))
+    }
+
+    pub(super) fn cause_badge(&self, changed: &ItemSince, path: Option<&str>) -> Markup {
+        html! {
+            @match self.cause(changed, path) {
+                Some(Cause::Asked) => span.badge.good { "Asked for" },
+                Some(Cause::Discussed) => span.badge { "Has a thread" },
+                Some(Cause::Edited) => span.badge { "Edited by " (self.editors_of(changed)) },
+                Some(Cause::FailedCheck) => span.badge { "Had failed a check" },
+                Some(Cause::Unasked) => span.badge.warn.unasked { "Not asked for" },
+                None => {}
+            }
+        }
+    }
+
+    fn editors_of(&self, changed: &ItemSince) -> Markup {
+        let item = &changed.diff.item;
+        let amended = self.changes.and_then(|it| it.interim.amended.get(item));
+        let editors = amended.into_iter().flat_map(|it| it.writers(changed.since));
+        let names: Vec<&str> = editors.map(|by| by.name.as_str()).collect();
+        text::clipped(&names.join(", "), 40)
+    }
+}
+
+/// A path names a list's item by its place, which means nothing once the list may have shifted.
+fn asks_for(thread: &Thread, path: &str, changed: &ItemSince, amended: &Amended) -> bool {
+    let Some(place) = &thread.first.path else {
+        return false;
+    };
+    if !is_at_or_under(path, place) {
+        return false;
+    }
+    if !place.contains('[') {
+        return true;
+    }
+    let changes = changed.diff.changes.iter();
+    let mut others =
+        changes.filter(|it| top_field(&it.path) == top_field(place) && it.path != path);
+    let shifts = others.any(|it| it.path.ends_with(']') || it.movement().is_some());
+    !shifts && amended.earlier_at.is_none_or(|at| at < thread.first.at)
+}

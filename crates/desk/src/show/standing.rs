@@ -1,0 +1,91 @@
+//! Where a set stands in review, in the words that its page and the queue share.
+
+use fluentcms_core::state::State;
+use fluentcms_engine::{ChangeSet, Person, Role};
+use maud::{Markup, html};
+
+use super::{text, widgets};
+
+/// Only where one approval is not the whole story.
+pub fn approvals_badge(set: &ChangeSet) -> Markup {
+    let needed = set.approvals_needed();
+    let is_waiting = matches!(set.state, State::AwaitingReview | State::Approved);
+    html! {
+        @if is_waiting && needed > 1 {
+            span.badge.approvals { (set.approvals().len().min(needed)) " of " (needed) " approvals" }
+        }
+    }
+}
+
+pub fn round_badge(set: &ChangeSet) -> Markup {
+    html! {
+        @if set.round() > 1 && set.state.is_undecided() { span.badge { "Round " (set.round()) } }
+    }
+}
+
+pub fn missed(set: &ChangeSet) -> Option<Markup> {
+    let missed = set.missed()?;
+    Some(html! {
+        "Its schedule for " (widgets::time(missed.at)) " has failed. The cause then: "
+        (text::message(&missed.cause))
+    })
+}
+
+/// For whom the set waits, where its state does not say.
+pub fn waits_for(set: &ChangeSet, person: &Person) -> Option<Markup> {
+    let is_own = set.initiator.id == person.id;
+    let initiator = html! { @if is_own { "you" } @else { (text::inline(&set.initiator.name)) } };
+    if let Some(request) = set.sent_back() {
+        return Some(html! {
+            (text::inline(&request.by.name)) " asked for changes. It waits for " (initiator) "."
+        });
+    }
+    Some(match set.state {
+        State::Open if set.round() > 0 => match set.reopened_by() {
+            Some(by) => html! {
+                "Reopened by " @if by.id == person.id { "you" } @else { (text::inline(&by.name)) }
+                ". It is not reviewed until somebody submits it again."
+            },
+            None if is_own => return None,
+            None => html! { "It is being mended by " (initiator) "." },
+        },
+        State::AwaitingReview | State::Approved => return waits_for_others(set, person),
+        _ => return None,
+    })
+}
+
+fn waits_for_others(set: &ChangeSet, person: &Person) -> Option<Markup> {
+    if set.approvals_lacking() == 0 {
+        let is_for_others = set.publish_at.is_none() && !person.is(set.publisher());
+        let waits = html! { "It is approved, and waits for " (publisher(set)) " to publish it." };
+        return is_for_others.then_some(waits);
+    }
+    if set.is_approved_by(&person.id) {
+        return Some(html! { "You have approved it. It needs " (lacking(set)) "." });
+    }
+    let is_barred = person.is(Role::Reviewer) && !set.takes_approval_from(person);
+    is_barred.then(|| html! { "You wrote part of it, so somebody else must approve it." })
+}
+
+/// Why a revert is not live yet.
+pub fn revert_waits(undoing: &ChangeSet) -> Markup {
+    html! {
+        @match undoing.state {
+            State::AwaitingReview => { "It needs " (lacking(undoing)) "." }
+            State::Approved => { "It waits for " (publisher(undoing)) " to publish it." }
+            _ => "It must pass its checks again.",
+        }
+    }
+}
+
+fn lacking(set: &ChangeSet) -> String {
+    let count = set.approvals_lacking().max(1);
+    text::count(count, "more approval", "more approvals")
+}
+
+fn publisher(set: &ChangeSet) -> &'static str {
+    match set.publisher() {
+        Role::Admin => "an admin",
+        _ => "a reviewer",
+    }
+}

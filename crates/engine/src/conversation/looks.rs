@@ -1,0 +1,132 @@
+//! What each person has seen of a set. It is theirs alone, and not audited.
+
+use std::collections::HashMap;
+
+use fluentcms_core::Code;
+use fluentcms_core::state::State;
+use fluentcms_store::{LookRow, ViewedItemRow};
+
+use super::Earlier;
+use crate::error::refuse;
+use crate::writer::Writer;
+use crate::{ChangeSet, Engine, Person, Result};
+
+const FINGERPRINT_BYTES: usize = 64;
+
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Look {
+    /// The set as they saw it last in an earlier round, or else first in this one. Absent unless it
+    /// has been written to since.
+    pub earlier: Option<Earlier>,
+    /// Present if changes that nobody asked for have been left unviewed since a still earlier
+    /// moment. Its initiator can end a round at any time, and must not wipe their marks by that.
+    pub unsettled: Option<Earlier>,
+    /// By item: the fingerprint that it had when they marked it as viewed.
+    pub viewed: HashMap<String, String>,
+}
+
+impl Engine {
+    /// What the person has seen of the set so far.
+    pub async fn look_of(&self, person: &Person, set: &ChangeSet) -> Result<Look> {
+        if !set.state.is_undecided() || set.round == 0 {
+            return Ok(Look::default());
+        }
+        let mut db = self.0.store.read().await?;
+        let last = db.look(&person.id, &set.id).await?;
+        let LookRow {
+            earlier_edits,
+            settled_edits,
+            ..
+        } = next_look(last.as_ref(), person, set, false);
+        let mut viewed = HashMap::new();
+        for row in db.viewed_items(&person.id, &set.id).await? {
+            viewed.insert(row.item, row.fingerprint);
+        }
+        let earlier = (earlier_edits < set.edits).then_some(Earlier::Edit(earlier_edits));
+        let unsettled = (settled_edits < earlier_edits).then_some(Earlier::Edit(settled_edits));
+        Ok(Look {
+            earlier,
+            unsettled,
+            viewed,
+        })
+    }
+
+    /// Notes that the person has the set on screen, if it waits for review. That `settles` it if no
+    /// change that nobody asked for is left unviewed.
+    pub async fn note_look(&self, person: &Person, set: &ChangeSet, settles: bool) -> Result<()> {
+        if !matches!(set.state, State::AwaitingReview | State::Approved) {
+            return Ok(());
+        }
+        let last = self.0.store.read().await?.look(&person.id, &set.id).await?;
+        let next = next_look(last.as_ref(), person, set, settles);
+        if last.is_some_and(|last| {
+            next.edits <= last.edits && next.settled_edits <= last.settled_edits
+        }) {
+            return Ok(());
+        }
+        let undecided = State::UNDECIDED.map(|state| state.name().to_owned());
+        Ok(self.0.store.save_look(next, &undecided).await?)
+    }
+
+    /// Each item comes with the fingerprint of what was viewed, or an empty one to take the mark
+    /// away. Items that the set does not have are passed over.
+    pub async fn mark_viewed(
+        &self,
+        person: &Person,
+        id: &str,
+        mut marks: HashMap<String, String>,
+    ) -> Result<()> {
+        if marks.values().any(|mark| mark.len() > FINGERPRINT_BYTES) {
+            return refuse(Code::ArgumentInvalid, "That is no fingerprint of an item.");
+        }
+        let mut db = self.0.store.read().await?;
+        let set = ChangeSet::load(&mut db, id).await?;
+        let items: Vec<String> = marks.keys().cloned().collect();
+        let mut rows = Vec::new();
+        for operation in db.operation_rows_on(&set.id, &items).await? {
+            rows.push(ViewedItemRow {
+                person_id: person.id.clone(),
+                change_set_id: set.id.clone(),
+                fingerprint: marks.remove(&operation.item).unwrap_or_default(),
+                item: operation.item,
+            });
+        }
+        drop(db);
+        Ok(self.0.store.save_viewed_items(&rows).await?)
+    }
+}
+
+impl Writer {
+    /// Whoever decides on a set has looked at it, in the desk or not.
+    pub(crate) async fn note_look(&mut self, person: &Person, set: &ChangeSet) -> Result<()> {
+        if !set.state.is_undecided() {
+            return Ok(());
+        }
+        let last = self.tx.look(&person.id, &set.id).await?;
+        Ok(self
+            .tx
+            .save_look(next_look(last.as_ref(), person, set, true))
+            .await?)
+    }
+}
+
+/// What is marked as changed stays so for the whole round, however often the page is loaded.
+fn next_look(last: Option<&LookRow>, person: &Person, set: &ChangeSet, settles: bool) -> LookRow {
+    let round = set.round.into();
+    let earlier_edits = match last {
+        None => set.edits,
+        Some(last) if last.round == round && set.state != State::Open => last.earlier_edits,
+        Some(last) => last.edits,
+    };
+    LookRow {
+        person_id: person.id.clone(),
+        change_set_id: set.id.clone(),
+        round,
+        edits: set.edits,
+        earlier_edits,
+        settled_edits: last
+            .filter(|_| !settles)
+            .map_or(set.edits, |last| last.settled_edits),
+    }
+}

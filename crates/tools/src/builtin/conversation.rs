@@ -1,0 +1,133 @@
+use fluentcms_engine::{Comment, NewComment, Thread};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::Paging;
+use super::paging::PAGE_BYTES;
+use super::views::Written;
+use crate::{Code, Context, Fault, Hints, Tool, ToolProvider, ToolResult};
+
+pub struct Conversation;
+
+impl ToolProvider for Conversation {
+    fn tools(&self) -> Vec<Tool> {
+        vec![
+            Tool::write(
+                "add_comment",
+                "Comment on a change set",
+                "Answers a reviewer, or starts a thread on your set, an item or a field. Only a \
+                 person resolves a thread.",
+                add,
+            )
+            .hinting(Hints::HARMLESS),
+            Tool::read(
+                "list_comments",
+                "List a change set's comments",
+                "Lists what has been said about a set, oldest first.",
+                list,
+            )
+            .hinting(Hints::HARMLESS),
+            Tool::write(
+                "update_change_set",
+                "Correct a change set's reasons",
+                "Replaces an open set's rationale or sources. Facts already written keep theirs.",
+                update,
+            )
+            .hinting(Hints::HARMLESS),
+        ]
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Add {
+    /// The set's id.
+    change_set_id: String,
+    /// Plain text.
+    text: String,
+    /// One of the set's items.
+    item: Option<String>,
+    /// A field of that item.
+    path: Option<String>,
+    /// The id of the comment to answer.
+    reply_to: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Added {
+    comment: Comment,
+}
+
+async fn add(context: Context, arguments: Add) -> ToolResult {
+    let mut new = NewComment::new(&arguments.text);
+    new.item = arguments.item.as_deref().map(str::parse).transpose()?;
+    new.path = arguments.path;
+    new.reply_to = arguments.reply_to;
+    let (engine, actor) = context.site()?;
+    let comment = engine
+        .add_comment(actor, &arguments.change_set_id, new)
+        .await?;
+    Ok(json!(Added { comment }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct List {
+    /// The set's id.
+    change_set_id: String,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+async fn list(
+    context: Context,
+    List {
+        change_set_id,
+        paging,
+    }: List,
+) -> ToolResult {
+    let after: i64 = paging.place()?.unwrap_or(i64::MIN);
+    let (engine, actor) = context.site()?;
+    let threads = engine.threads(actor, &change_set_id).await?;
+    let mut comments: Vec<&Comment> = threads.iter().flat_map(Thread::comments).collect();
+    comments.sort_by_key(|comment| comment.at);
+    let placed = comments
+        .iter()
+        .map(|comment| (comment.at.as_microsecond(), comment));
+    let items = placed
+        .filter(|(at, _)| *at > after)
+        .map(|(at, comment)| (at, json!(comment)));
+    Ok(json!(
+        paging.take(PAGE_BYTES, items).listing(comments.len())
+    ))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Update {
+    /// The set's id.
+    id: String,
+    /// Why these changes are made.
+    rationale: Option<String>,
+    /// The whole new list.
+    sources: Option<Vec<String>>,
+}
+
+async fn update(
+    context: Context,
+    Update {
+        id,
+        rationale,
+        sources,
+    }: Update,
+) -> ToolResult {
+    if rationale.is_none() && sources.is_none() {
+        let message = "Give `rationale`, `sources` or both.";
+        return Err(Fault::of(Code::ArgumentMissing, message)
+            .at("rationale")
+            .into());
+    }
+    let (engine, actor) = context.site()?;
+    let set = engine
+        .correct_reasons(actor, &id, rationale.as_deref(), sources.as_deref())
+        .await?;
+    Ok(json!(Written::new(engine, actor, &set)))
+}

@@ -1,0 +1,270 @@
+//! Leaving items out of a set, and moving them to a new one.
+
+use crate::support::*;
+
+const MUG: &str = "entries/product/mug";
+const CUP: &str = "entries/product/cup";
+const JUG: &str = "entries/product/jug";
+
+fn items(set: &ChangeSet) -> Value {
+    set.read()["operations"].pluck("item")
+}
+
+fn three_changes(agent: &Agent) -> ChangeSet<'_> {
+    let set = agent.open();
+    set.update("product", "mug", 1, json!({"stock": 7}));
+    set.create("product", "cup", json!({"title": "Cup"}));
+    set.create("product", "jug", json!({"title": "Jug"}));
+    set.submit();
+    set
+}
+
+fn split<'a>(
+    site: &Site,
+    set: &ChangeSet,
+    caller: &'a impl Caller,
+    items: &[&str],
+) -> ChangeSet<'a> {
+    let split = site.review(
+        "split",
+        set,
+        &[items, &["--reason", "Mend these."]].concat(),
+    );
+    caller.set(split.done()["part"]["id"].text())
+}
+
+fn what_is_left_of_a_set_is_checked_again_and_never_publishes_itself(site: &Site) {
+    site.seed_shop();
+    site.seed_rules([("stock", auto_publishing(STOCK_ONLY))]);
+    let agent = site.agent("writer");
+    let set = three_changes(&agent);
+    site.review("approve", &set, &[]).done();
+    for _ in 0..2 {
+        let left = site.review("leave-out", &set, &[CUP, JUG]).done();
+        assert_eq!(left["change_set"]["state"], "awaiting_review");
+    }
+    assert_eq!(items(&set), json!([MUG]));
+    site.review("leave-out", &set, &[MUG, "entries/product/pot"])
+        .refused()
+        .is("operation_not_found");
+    assert_eq!(items(&set), json!([MUG]));
+    assert_eq!(site.stored("product", "mug")["version"], 1);
+}
+
+fn a_part_goes_back_with_its_threads_while_the_rest_goes_live(site: &Site) {
+    site.seed_shop();
+    site.seed_rules([(
+        "all",
+        auto_publishing("content_type == 'product' && kind == 'update'"),
+    )]);
+    let agent = site.agent_with("writer", &["--types", "product"]);
+    let set = three_changes(&agent);
+    let thread = site.comment(&set, "Count again.", &["--item", MUG]);
+    site.comment(&set, "Nice.", &["--item", CUP]);
+    let part = split(site, &set, &agent, &[MUG]);
+
+    assert_eq!(items(&set), json!([CUP, JUG]));
+    assert_eq!(
+        set.read().pick(&["state", "split_into"]),
+        json!(["awaiting_review", [part.id]])
+    );
+    assert_eq!(set.comments().pluck("text"), json!(["Nice."]));
+    let read = part.read();
+    assert_eq!(
+        read.pick(&["state", "round", "split_from"]),
+        json!(["checks_failed", 1, set.id])
+    );
+    assert_eq!(read["initiator"]["name"], "writer");
+    let (_, findings) = part.checks();
+    findings.says("Mend these.").says("Count again.");
+    // A reply that still names the old set finds its thread.
+    set.call(
+        "add_comment",
+        json!({"text": "I will.", "reply_to": thread}),
+    );
+    assert_eq!(
+        part.comments().pluck("text"),
+        json!(["Count again.", "I will."])
+    );
+
+    site.publish(&set);
+    assert_eq!(site.stored("product", "mug")["version"], 1);
+    part.ask("reopen_change_set");
+    // A rule would publish this, had no reviewer stopped it.
+    site.publish(part.submit());
+    let history = site.call(
+        "get_entry_history",
+        json!({"type": "product", "key": "mug"}),
+    );
+    assert_eq!(history["items"][0]["by"]["name"], "writer");
+    assert_eq!(
+        site.delivered("product", "mug")["provenance"]["ai_involved"],
+        true
+    );
+}
+
+fn each_part_is_checked_without_the_other(site: &Site) {
+    site.seed_pages();
+    let agent = site.agent("writer");
+    let set = agent.open();
+    set.create("product", "cup", json!({"title": "Cup"}));
+    set.create("page", "cups", json!({"product": "cup"}));
+    let part = split(site, set.submit(), &agent, &["entries/page/cups"]);
+    part.checks().1.include("reference_broken");
+    assert!(
+        part.ask("get_change_set_checks")["next"]
+            .text()
+            .contains("not live yet")
+    );
+    site.publish(&set);
+    part.ask("reopen_change_set");
+    site.publish(part.submit());
+
+    let set = agent.open();
+    set.create("product", "jug", json!({"title": "Jug"}));
+    set.create("page", "jugs", json!({"product": "jug"}));
+    split(site, set.submit(), &agent, &[JUG]);
+    let (state, findings) = set.checks();
+    assert_eq!(state, "checks_failed");
+    findings.include("reference_broken");
+}
+
+fn a_move_or_a_types_delete_is_taken_with_all_that_follows_from_it(site: &Site) {
+    site.seed_blog();
+    site.seed_shop();
+    site.seed(|set| {
+        let linking = json!({"title": "Guide", "related": ["a", "b"]});
+        set.create("article", "guide", linking)
+    });
+    let agent = site.agent("writer");
+    let set = agent.open();
+    set.move_entry("article", "a", "green");
+    set.move_entry("article", "b", "black");
+    set.call(
+        "delete_content_type",
+        json!({"slug": "product", "base_version": 1}),
+    );
+    set.create("article", "new", json!({"title": "New"}));
+    let taken = [
+        "entries/article/a",
+        "entries/article/black",
+        "schema/product",
+    ];
+    let part = split(site, set.submit(), &agent, &taken);
+    assert_eq!(items(&set), json!(["entries/article/new"]));
+    site.publish(&set);
+    assert_eq!(
+        site.stored("article", "guide")["values"]["related"],
+        json!(["a", "b"])
+    );
+
+    part.ask("reopen_change_set");
+    assert_eq!(
+        part.diff().find("item", "entries/article/green")["moved_from"],
+        "entries/article/a"
+    );
+    site.publish(part.submit());
+    assert_eq!(
+        site.stored("article", "guide")["values"]["related"],
+        json!(["green", "black"])
+    );
+    assert_eq!(site.delivered("product", "mug"), Value::Null);
+}
+
+fn a_split_that_cannot_be_made_changes_nothing(site: &Site) {
+    site.seed_shop();
+    let agent = site.agent("writer");
+    let set = three_changes(&agent);
+    let before = set.read();
+    site.visitor("author");
+    for (arguments, code) in [
+        (vec![MUG, CUP, JUG], "operations_missing"),
+        (vec![MUG, "entries/product/pot"], "operation_not_found"),
+        (vec![MUG, "--as", "author@example.com"], "role_required"),
+    ] {
+        let arguments = [arguments.as_slice(), &["--reason", "No."]].concat();
+        site.review("split", &set, &arguments).refused().is(code);
+    }
+    assert_eq!(set.read(), before);
+
+    let runs = race(2, |_| {
+        site.review("split", &set, &[CUP, "--reason", "Twice."])
+    });
+    assert_eq!(runs.iter().filter(|run| run.outcome().is_ok()).count(), 1);
+    assert_eq!(set.read()["split_into"].list().len(), 1);
+}
+
+fn a_delete_is_taken_with_the_entries_that_change_only_for_it(site: &Site) {
+    site.seed_blog();
+    site.seed(|set| {
+        for (key, related) in [("to-a", "a"), ("to-b", "b"), ("edited", "a")] {
+            set.create("article", key, json!({"title": key, "related": [related]}));
+        }
+        set.redirect("old", "/old", "/blog/green-tea");
+    });
+    let set = site.open();
+    set.delete_with("article", "a", json!({"unlink": true}));
+    set.delete_with("article", "b", json!({"replace_with": "edited"}));
+    set.edit("article", "edited", json!({"note": "Its own change"}));
+    let deletes = ["entries/article/a", "entries/article/b"];
+    site.review("leave-out", set.submit(), &deletes).done();
+    assert_eq!(items(&set), json!(["entries/article/edited"]));
+}
+
+fn many_moves_are_left_out_in_one_edit(site: &Site) {
+    site.seed_blog();
+    let keys: Vec<String> = (0..60).map(|number| format!("n{number}")).collect();
+    let agent = site.agent("writer");
+    let first = agent.open();
+    for key in &keys {
+        first.create("article", key, json!({"title": key}));
+    }
+    first.edit("article", "a", json!({"related": keys}));
+    site.publish(first.submit());
+    let set = agent.open();
+    for key in &keys {
+        set.move_entry("article", key, &format!("{key}-moved"));
+    }
+    set.edit("article", "a", json!({"note": "Its own change"}));
+    set.submit();
+    let moved: Vec<String> = keys
+        .iter()
+        .map(|key| format!("entries/article/{key}"))
+        .collect();
+    let moved: Vec<&str> = moved.iter().map(String::as_str).collect();
+    for _ in 0..2 {
+        site.review("leave-out", &set, &moved).done();
+    }
+    let diff = set.diff();
+    assert_eq!(diff.pluck("item"), json!(["entries/article/a"]));
+    assert_eq!(diff[0]["changes"].pluck("path"), json!(["note"]));
+    let events = site.audit(&["--change-set", &set.id]).pluck("event");
+    let edits = events.list().iter().filter(|it| *it == "change_set.edited");
+    assert_eq!(edits.count(), 1);
+}
+
+fn what_is_mended_in_a_part_is_marked_for_whoever_saw_the_whole(site: &Site) {
+    site.seed_shop();
+    let agent = site.agent("writer");
+    let set = three_changes(&agent);
+    let bystander = site.visitor("reviewer");
+    bystander.page(&format!("/sets/{}", set.id));
+    let part = split(site, &set, &agent, &[CUP]);
+    part.ask("reopen_change_set");
+    part.edit("product", "cup", json!({"title": "Slipped in"}));
+    let path = format!("/sets/{}", part.submit().id);
+    for _ in 0..2 {
+        assert!(bystander.page(&path).contains("Not asked for"));
+    }
+}
+
+on_both_databases!(
+    a_delete_is_taken_with_the_entries_that_change_only_for_it,
+    many_moves_are_left_out_in_one_edit,
+    what_is_mended_in_a_part_is_marked_for_whoever_saw_the_whole,
+    what_is_left_of_a_set_is_checked_again_and_never_publishes_itself,
+    a_part_goes_back_with_its_threads_while_the_rest_goes_live,
+    each_part_is_checked_without_the_other,
+    a_move_or_a_types_delete_is_taken_with_all_that_follows_from_it,
+    a_split_that_cannot_be_made_changes_nothing,
+);

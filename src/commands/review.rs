@@ -203,7 +203,7 @@ pub(super) async fn outcome(engine: &Engine, actor: &Actor, set: &ChangeSet, run
     let mut warnings = engine.schedule_warnings(set).await?;
     if !warnings.is_empty() {
         text += &review_text::schedule_warnings(&warnings);
-    } else if matches!(set.state, State::AwaitingReview | State::Approved) {
+    } else if set.state.is_waiting() {
         warnings = engine.checks(actor, &set.id).await?.report.findings;
         warnings.retain(Finding::blocks);
         if !warnings.is_empty() {

@@ -47,7 +47,7 @@ impl Shown {
     }
 
     fn is_waiting(&self) -> bool {
-        matches!(self.set.state, State::AwaitingReview | State::Approved)
+        self.set.state.is_waiting()
     }
 
     pub fn approvable_digest(&self) -> Option<&str> {

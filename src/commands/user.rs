@@ -105,7 +105,7 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
 async fn with_link(engine: &Engine, by: Option<&Person>, user: &Person) -> Outcome {
     let link = engine.password_link(by, &user.email).await?;
     let mut output = shown(user, Some(&link));
-    if engine.mail_status().await?.from.is_some() {
+    if engine.sends_mail().await? {
         output.text += "\nA running server mails them a link too.";
     }
     Ok(output)

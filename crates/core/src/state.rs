@@ -33,6 +33,11 @@ impl State {
         Self::UNDECIDED.contains(&self)
     }
 
+    /// Whether it has passed its checks, and is yet to be approved or published.
+    pub fn is_waiting(self) -> bool {
+        matches!(self, Self::AwaitingReview | Self::Approved)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Open => "open",

@@ -106,7 +106,7 @@ impl ChangeSet {
 
     /// Whether the person could take it a step nearer to the site.
     pub(crate) fn awaits_decision_of(&self, person: &Person) -> bool {
-        if !matches!(self.state, State::AwaitingReview | State::Approved) {
+        if !self.state.is_waiting() {
             return false;
         }
         if self.approvals_lacking() > 0 {

@@ -20,7 +20,7 @@ impl Visit {
     /// The inputs and buttons. `extra` buttons stand first.
     pub async fn destination(&self, typed: &Fields, extra: Markup) -> Result<Markup, Failure> {
         if let Some(set) = self.query.get("set") {
-            let state = self.engine.review(&self.actor, set).await?.change_set.state;
+            let state = self.engine.change_set(&self.actor, set).await?.state;
             return Ok(html! {
                 (once::mark())
                 div.bar {

@@ -28,7 +28,7 @@ pub async fn sign_in(stranger: Stranger, fields: Fields) -> PageResult {
 
 async fn sign_in_form(engine: &Engine, fields: &Fields, faults: &[Fault]) -> PageResult {
     let is_new = engine.people().await?.is_empty();
-    let sends_mail = engine.mail_status().await?.from.is_some();
+    let sends_mail = engine.sends_mail().await?;
     let body = html! {
         @if is_new {
             p.notice {

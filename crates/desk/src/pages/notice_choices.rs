@@ -24,7 +24,7 @@ fn label(topic: Topic) -> String {
 
 pub async fn form(visit: &Visit) -> Result<Markup> {
     let choices = visit.engine.notice_choices(&visit.person).await?;
-    let sends_mail = visit.engine.mail_status().await?.from.is_some();
+    let sends_mail = visit.engine.sends_mail().await?;
     let reviews = visit.person.is(Role::Reviewer);
     let topics = Topic::ALL
         .iter()

@@ -63,11 +63,10 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Response> {
 async fn show_link(visit: &Visit, email: &str) -> Result<Response> {
     let by = Some(&*visit.person);
     let link = visit.engine.password_link(by, email).await?;
-    let way = match visit.engine.mail_status().await?.from {
-        Some(_) => {
-            format!("A link is being mailed to {email}. If it does not arrive, pass on this one.")
-        }
-        None => format!("Send this link to {email}."),
+    let way = if visit.engine.sends_mail().await? {
+        format!("A link is being mailed to {email}. If it does not arrive, pass on this one.")
+    } else {
+        format!("Send this link to {email}.")
     };
     let heading = format!(
         "{way} It works once, within 72 hours. {}",

@@ -62,8 +62,8 @@ pub async fn lesson_of(visit: &Visit, set_id: &str) -> Result<Value, Failure> {
 /// Why the set was reverted, or else the last reason that a reviewer gave.
 async fn objection_to(visit: &Visit, set: &ChangeSet) -> Result<Option<String>, Failure> {
     if let Some(undoing) = &set.undone_by {
-        let revert = visit.engine.review(&visit.actor, undoing).await?;
-        return Ok(Some(revert.change_set.rationale));
+        let revert = visit.engine.change_set(&visit.actor, undoing).await?;
+        return Ok(Some(revert.rationale));
     }
     Ok(set
         .decisions

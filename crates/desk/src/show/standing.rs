@@ -9,7 +9,7 @@ use super::{text, widgets};
 /// Only where one approval is not the whole story.
 pub fn approvals_badge(set: &ChangeSet) -> Markup {
     let needed = set.approvals_needed();
-    let is_waiting = matches!(set.state, State::AwaitingReview | State::Approved);
+    let is_waiting = set.state.is_waiting();
     html! {
         @if is_waiting && needed > 1 {
             span.badge.approvals { (set.approvals().len().min(needed)) " of " (needed) " approvals" }

@@ -55,7 +55,7 @@ impl Engine {
     /// Notes that the person has the set on screen, if it waits for review. That `settles` it if no
     /// change that nobody asked for is left unviewed.
     pub async fn note_look(&self, person: &Person, set: &ChangeSet, settles: bool) -> Result<()> {
-        if !matches!(set.state, State::AwaitingReview | State::Approved) {
+        if !set.state.is_waiting() {
             return Ok(());
         }
         let last = self.0.store.read().await?.look(&person.id, &set.id).await?;

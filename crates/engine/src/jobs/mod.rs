@@ -149,6 +149,24 @@ impl Writer {
         Ok(self.tx.save_job(job.to_row()?).await?)
     }
 
+    /// Commits that the job is next due then.
+    pub async fn put_off<P: Payload>(self, job: Job<P>, until: Timestamp) -> Result<()> {
+        self.end_attempt(job, Some(until)).await
+    }
+
+    /// Commits when the job is next due or, with no time, that it is finished.
+    pub async fn end_attempt<P: Payload>(
+        mut self,
+        mut job: Job<P>,
+        due_at: Option<Timestamp>,
+    ) -> Result<()> {
+        job.due_at = due_at;
+        // Counted again, so that a late renewal of this attempt's lease cannot move that time.
+        job.attempts += 1;
+        self.save_job(&job).await?;
+        self.commit().await
+    }
+
     pub async fn finish<P: Payload>(&mut self, mut job: Job<P>) -> Result<()> {
         job.due_at = None;
         self.save_job(&job).await

@@ -78,7 +78,7 @@ impl Engine {
     /// Mails a link to the address, if it is somebody's. The work and the answer are the same if it
     /// is not.
     pub async fn forgot_password(&self, email: &str) -> Result<()> {
-        if !self.mail_is_on(&mut self.0.store.read().await?).await? {
+        if !self.sends_mail().await? {
             let message = "This site sends no mail. Ask an admin for a reset link.";
             return refuse(Code::MailNotSetUp, message);
         }

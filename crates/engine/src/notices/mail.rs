@@ -104,6 +104,10 @@ impl Engine {
         Ok(self.0.post.mailer.get().is_some() || db.mail_sender().await?.is_some())
     }
 
+    pub async fn sends_mail(&self) -> Result<bool> {
+        self.mail_is_on(&mut self.0.store.read().await?).await
+    }
+
     pub async fn mail_status(&self) -> Result<MailStatus> {
         let mut db = self.0.store.read().await?;
         let own = self.0.post.mailer.get().map(Mailer::sender);

@@ -52,15 +52,6 @@ impl Engine {
 }
 
 impl Writer {
-    /// Commits that the job is next due then.
-    async fn put_off<P: Payload>(mut self, mut job: Job<P>, until: Timestamp) -> Result<()> {
-        job.due_at = Some(until);
-        // So that a late renewal of this attempt's lease cannot move it.
-        job.attempts += 1;
-        self.save_job(&job).await?;
-        self.commit().await
-    }
-
     /// Commits that these notices are done with. The job stays, due at `next`, if more have come.
     async fn dispose_of<P: Payload>(
         mut self,

@@ -120,7 +120,7 @@ impl Engine {
 
 /// Nobody is called to a set that a colleague has dealt with meanwhile.
 fn is_still_news(notice: &Notice, set: &ChangeSet, person: Option<&Person>) -> bool {
-    let is_waiting = matches!(set.state, State::AwaitingReview | State::Approved);
+    let is_waiting = set.state.is_waiting();
     match (notice, person) {
         // A colleague's edit is being checked, after which nobody may be called again.
         (Notice::ReviewNeeded, _) if set.state == State::ChecksRunning => true,

@@ -1,10 +1,9 @@
-//! The campaigns that are running, and the ends that could not go live by themselves.
+//! The campaigns that are running, and the sets that end or undo another.
 
 use fluentcms_core::state::State;
-use fluentcms_store::SetFilter;
 
 use crate::jobs::JobKind;
-use crate::{Actor, ActorRef, ChangeSet, Engine, Result};
+use crate::{Actor, ChangeSet, Engine, Result};
 
 impl Engine {
     /// The published sets that have an end, the soonest first.
@@ -21,23 +20,6 @@ impl Engine {
         Ok(running)
     }
 
-    /// The sets that end a campaign and are not decided yet, newest first.
-    pub async fn waiting_ends(&self, actor: &Actor) -> Result<Vec<ChangeSet>> {
-        let server = ActorRef::campaign();
-        let filter = SetFilter {
-            states: State::UNDECIDED.map(State::name).into(),
-            initiator_id: Some(&server.id),
-            created_since: None,
-        };
-        let mut db = self.0.store.read().await?;
-        let mut waiting = Vec::new();
-        for row in db.change_sets(&filter, i64::MAX, i64::MAX).await? {
-            waiting.push(ChangeSet::from_row(&row)?.shown_to(actor));
-        }
-        waiting.retain(ChangeSet::is_ending);
-        Ok(waiting)
-    }
-
     /// The latest set opened to undo this one, if that is its end as a campaign.
     pub async fn ending_of(&self, actor: &Actor, set: &ChangeSet) -> Result<Option<ChangeSet>> {
         Ok(self
@@ -51,7 +33,6 @@ impl Engine {
         let Some(id) = &set.undone_by else {
             return Ok(None);
         };
-        let mut db = self.0.store.read().await?;
-        Ok(Some(ChangeSet::load(&mut db, id).await?.shown_to(actor)))
+        Ok(Some(self.change_set(actor, id).await?))
     }
 }

@@ -136,6 +136,12 @@ impl Engine {
         }
     }
 
+    /// The set alone. [`Engine::review`] also works out its diff and its present digest.
+    pub async fn change_set(&self, actor: &Actor, id: &str) -> Result<ChangeSet> {
+        let mut db = self.0.store.read().await?;
+        Ok(ChangeSet::load(&mut db, id).await?.shown_to(actor))
+    }
+
     pub async fn review(&self, actor: &Actor, id: &str) -> Result<SetReview> {
         let mut db = self.0.store.read().await?;
         let mut change_set = ChangeSet::load(&mut db, id).await?;

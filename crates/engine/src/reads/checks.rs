@@ -126,7 +126,7 @@ impl Engine {
     /// Whether a waiting set clashes with what has been published since, in what the actor may see.
     /// It is cheap enough for each row of a list.
     pub async fn is_in_conflict(&self, actor: &Actor, set: &ChangeSet) -> Result<bool> {
-        if !matches!(set.state, State::AwaitingReview | State::Approved) {
+        if !set.state.is_waiting() {
             return Ok(false);
         }
         let mut db = self.0.store.read().await?;

@@ -98,8 +98,7 @@ impl Engine {
         let rules = routing_rules(&*self.catch_up(db).await?);
         for row in rows {
             let mut set = ChangeSet::from_row(row)?;
-            let is_waiting = matches!(set.state, State::AwaitingReview | State::Approved);
-            if is_waiting && set.standing.routed_under.as_ref() != Some(&rules) {
+            if set.state.is_waiting() && set.standing.routed_under.as_ref() != Some(&rules) {
                 self.reroute(db, &mut set, &rules).await?;
             }
             if let Some(turn) = set.turn_for(person, &people) {

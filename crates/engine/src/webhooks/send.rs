@@ -108,16 +108,12 @@ impl Engine {
 
 impl Writer {
     /// Commits the delivery as due after `wait`, or with none as finished.
-    async fn reschedule(mut self, mut job: Job<Message>, wait: Option<Duration>) -> Result<()> {
-        job.due_at = match wait {
+    async fn reschedule(self, job: Job<Message>, wait: Option<Duration>) -> Result<()> {
+        let due_at = match wait {
             Some(wait) => Some(self.after(with_jitter(wait)?)),
             None => None,
         };
-        // Counted again, so that a late renewal of this attempt's lease cannot bring the next
-        // forward.
-        job.attempts += 1;
-        self.save_job(&job).await?;
-        self.commit().await
+        self.end_attempt(job, due_at).await
     }
 
     async fn disable_webhook(&mut self, id: &str) -> Result<()> {

@@ -159,12 +159,7 @@ async fn advice(
         return Ok(advice);
     }
     if let Some(whole) = set.split_from()
-        && engine
-            .review(actor, whole)
-            .await?
-            .change_set
-            .state
-            .is_undecided()
+        && engine.change_set(actor, whole).await?.state.is_undecided()
     {
         advice += &format!(
             " It was moved out of set {whole}, which is not live yet. If it needs a type, a field \

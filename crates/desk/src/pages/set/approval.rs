@@ -53,7 +53,7 @@ impl Offer {
 /// The set with the routing that it would get now, by which its approvals are counted.
 pub fn as_routed_now(review: &SetReview, report: &Report) -> ChangeSet {
     let mut set = review.change_set.clone();
-    if matches!(set.state, State::AwaitingReview | State::Approved) {
+    if set.state.is_waiting() {
         set.routing = report.routing.clone();
     }
     set
@@ -75,7 +75,7 @@ async fn as_seen(visit: &Visit, fields: &Fields) -> Result<SetReview> {
     let is_as_seen = read.is_none_or(|read| read as usize >= to_read)
         && set.digest.as_deref() == Some(fields.raw("digest"))
         && fields.get("seen").is_none_or(|seen| seen == set.moment())
-        && matches!(set.state, State::AwaitingReview | State::Approved);
+        && set.state.is_waiting();
     if set.state.is_undecided() && !is_as_seen {
         return Err(Fault::of(Code::DigestMismatch, STALE).into());
     }

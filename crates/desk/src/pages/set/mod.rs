@@ -281,7 +281,7 @@ impl Reading<'_> {
     }
 
     fn is_waiting(&self) -> bool {
-        matches!(self.set.state, State::AwaitingReview | State::Approved)
+        self.set.state.is_waiting()
     }
 
     /// It passed its checks, and would not pass them on the site as it is now.

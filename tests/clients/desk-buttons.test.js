@@ -201,6 +201,54 @@ test("a comment is kept until the server has it, and one with no place left stay
   );
 });
 
+test("Reject posts what is still being written", async (t) => {
+  const { site, page, set, open, confirm } = await withWaitingSet(t);
+  await page.keyboard.type("jmThis is why.");
+  await open("Reject");
+  await page.getByRole("dialog").getByRole("textbox").fill("See my comment.");
+  await confirm("Reject");
+  const { items } = await site.call("list_comments", { change_set_id: set.id });
+  assert.deepEqual(
+    items.map(({ text }) => text),
+    ["This is why."],
+  );
+  assert.equal(await page.getByLabel("Your comment").count(), 0);
+});
+
+test("Ctrl+Enter presses the button that has the focus, and a reload does not repeat what it did", async (t) => {
+  const { site, page, set, open, state, notice } = await withWaitingSet(t);
+  await open("Approve and publish");
+  await page.getByRole("button", { name: "Approve only" }).focus();
+  await Promise.all([page.waitForEvent("load"), page.keyboard.press("Control+Enter")]);
+  assert.equal(await state(), "Approved");
+  assert.equal(await notice(), "Your approval is counted.");
+  site.cli("review", "request-changes", set.id, "--reason", "No.", ...AS_BEN);
+  await page.reload();
+  assert.equal(await page.getByText("Your approval is counted.").count(), 0);
+});
+
+test("Unschedule does not drop an end that its page did not show", async (t) => {
+  const { site, page, set, send, read, alert } = await withWaitingSet(t);
+  const start = ["--at", `${LATER}Z`, ...AS_BEN];
+  site.cli("review", "approve", set.id, ...AS_BEN);
+  site.cli("review", "publish", set.id, ...start);
+  await page.reload();
+  site.cli("review", "publish", set.id, "--until", "2099-02-01T09:00Z", ...start);
+  const before = await read(set);
+  await send("Unschedule");
+  assert.match(await alert(), /changed while it was open/);
+  assert.deepEqual(await read(set), before);
+});
+
+test("posting a comment keeps the selection", async (t) => {
+  const { page, send } = await withWaitingSet(t);
+  await page.keyboard.type("jxmMend this.");
+  await send("Post");
+  assert.equal(await page.locator("[data-taken]").textContent(), "1 selected");
+  await page.reload();
+  assert.equal(await page.locator("[data-take]:checked").count(), 0);
+});
+
 test("while items are selected, no key approves the whole set", async (t) => {
   const { page } = await withWaitingSet(t);
   await page.keyboard.type("jxa");

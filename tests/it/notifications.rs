@@ -77,6 +77,17 @@ fn each_person_is_told_of_what_needs_them(site: &Site) {
         assert!(!mailpit.has_told(EDITOR, unasked), "{unasked}");
     }
     assert!(!mailpit.has_told(REVIEWER, "Why a cup?"));
+
+    let undone = proposal(site, "pot", "Add a pot");
+    site.review("approve", &undone, &["--publish", "--as", REVIEWER])
+        .done();
+    site.review(
+        "revert",
+        &undone,
+        &["--reason", "No pots.", "--as", REVIEWER],
+    )
+    .done();
+    mailpit.awaited(AUTHOR, "Reverted: ");
 }
 
 fn a_burst_makes_one_message_without_what_is_dealt_with(site: &Site) {
@@ -171,6 +182,11 @@ fn a_missed_schedule_and_a_missed_end_are_told(site: &Site) {
     let reviewer = Visitor::signed_in(site.server(), REVIEWER);
     mailpit.awaited(REVIEWER, "Schedule missed: Test ");
     mailpit.awaited(REVIEWER, "Campaign end missed: The end of: Cups for a week");
+    // The findings stay in the desk, since they quote values.
+    assert!(mailpit.has_told(REVIEWER, "> It does not pass its checks"));
+    for quoted in ["\"12.00\"", "base_version", "page/cups"] {
+        assert!(!mailpit.has_told(REVIEWER, quoted), "{quoted}");
+    }
     assert!(mailpit.to(AUTHOR).is_empty());
     let queue = reviewer.page("/");
     assert!(queue.contains("<title>(2) Queue"), "{queue}");

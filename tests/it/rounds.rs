@@ -377,7 +377,97 @@ fn bringing_back_what_a_reviewer_left_out_is_told_to_every_reviewer(site: &Site)
     assert_eq!(marks(&page, "product/mug"), ["Not asked for"]);
 }
 
+fn a_thread_that_has_been_acted_on_asks_for_no_second_change(site: &Site) {
+    site.seed_shop();
+    let agent = site.agent("writer");
+    let set = agent.open();
+    let keys = ["answered", "silent", "repeated", "ignored"];
+    for key in keys {
+        set.create("product", key, json!({"title": "Bad"}));
+    }
+    let (reviewer, path) = looked_at(site, &set);
+    let [answered, _, repeated, _] = keys.map(|key| {
+        let item = format!("entries/product/{key}");
+        site.comment(&set, "Say Good.", &["--item", &item, "--path", "title"])
+    });
+    send_back(site, &set);
+    for key in ["answered", "silent", "repeated"] {
+        set.edit("product", key, json!({"title": "Good"}));
+    }
+    for thread in [&answered, &repeated] {
+        set.call("add_comment", json!({"text": "Done.", "reply_to": thread}));
+    }
+    set.submit();
+    assert_eq!(
+        marks(&reviewer.page(&path), "product/answered"),
+        ["Asked for"]
+    );
+
+    site.comment(&set, "Bolder.", &["--reply-to", &repeated]);
+    send_back(site, &set);
+    for key in keys {
+        set.edit("product", key, json!({"title": "Buy now"}));
+    }
+    set.submit();
+    let page = reviewer.page(&path);
+    assert_eq!(marks(&page, "product/answered"), ["Not asked for"]);
+    assert_eq!(marks(&page, "product/silent"), ["Has a thread"]);
+    assert_eq!(marks(&page, "product/repeated"), ["Asked for"]);
+    assert_eq!(marks(&page, "product/ignored"), ["Asked for"]);
+}
+
+fn a_first_look_counts_while_the_set_is_sent_back_and_a_later_one_uses_up_no_mark(site: &Site) {
+    site.seed_shop();
+    let agent = site.agent("writer");
+    let set = agent.open();
+    set.edit("product", "mug", json!({"price": "8.00"}));
+    site.review("request-changes", set.submit(), &["--reason", "Again."])
+        .done();
+    let reviewer = site.visitor("reviewer");
+    let path = format!("/sets/{}", set.id);
+    reviewer.page(&path);
+    set.ask("reopen_change_set");
+    set.edit("product", "mug", json!({"price": "0.01"}));
+    reviewer.page(&path);
+    set.submit();
+    let page = reviewer.page(&path);
+    assert!(page.contains("1 item has changed since you last looked."));
+    assert_eq!(marks(&page, "product/mug"), ["Not asked for"]);
+}
+
+fn a_part_counts_as_seen_only_by_those_who_saw_its_items_as_they_were_moved(site: &Site) {
+    site.seed_shop();
+    let agent = site.agent("writer");
+    let set = agent.open();
+    set.edit("product", "mug", json!({"price": "8.00"}));
+    set.create("product", "cup", json!({"title": "Cup"}));
+    let (behind, path) = looked_at(site, &set);
+    set.ask("withdraw_change_set");
+    set.edit("product", "mug", json!({"price": "0.01"}));
+    set.submit();
+    let up_to_date = site.visitor("admin");
+    up_to_date.page(&path);
+    let moving = ["entries/product/mug", "--reason", "The title."];
+    site.review("split", &set, &moving).done();
+
+    let part = agent.set(set.read()["split_into"][0].text());
+    part.ask("reopen_change_set");
+    part.edit("product", "mug", json!({"title": "Big mug"}));
+    let path = format!("/sets/{}", part.submit().id);
+    assert!(
+        up_to_date
+            .page(&path)
+            .contains("1 item has changed since you last looked.")
+    );
+    let page = behind.page(&path);
+    assert!(page.contains("<h2>Changes</h2>") && page.contains("0.01"));
+    assert!(!page.contains("The whole change"));
+}
+
 on_both_databases!(
+    a_thread_that_has_been_acted_on_asks_for_no_second_change,
+    a_first_look_counts_while_the_set_is_sent_back_and_a_later_one_uses_up_no_mark,
+    a_part_counts_as_seen_only_by_those_who_saw_its_items_as_they_were_moved,
     submitting_again_wipes_no_mark,
     neither_a_failure_that_the_agent_brings_about_nor_a_remark_excuses_a_change,
     a_thread_on_a_place_in_a_list_excuses_nothing_once_the_list_has_shifted,

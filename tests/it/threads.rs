@@ -194,12 +194,23 @@ fn a_scoped_agent_reads_the_threads_on_what_it_may_see_of_its_own_sets(site: &Si
     // The thread stays hidden with its field, under any name.
     let renamed = json!({"name": "units", "type": "number", "renamed_from": "stock"});
     site.seed(|set| set.revise_type("product", 1, product_with(renamed)));
+    // So does one that was being written on a page from before that.
+    let outdated = [
+        ("action", "comment"),
+        ("item", MUG),
+        ("path", "stock"),
+        ("text", "Now 4."),
+    ];
+    let posted = site
+        .visitor("reviewer")
+        .post(&format!("/sets/{}", set.id), &outdated);
+    assert_eq!(posted.status(), 303);
     assert_eq!(texts(&set), json!(["On the set.", "On the price."]));
 
     let other = site.agent_with("other", &["--types", "product"]);
     assert_eq!(texts(&other.set(&set.id)), json!([]));
     let unlimited = site.agent("unlimited");
-    assert_eq!(texts(&unlimited.set(&set.id)).list().len(), 4);
+    assert_eq!(texts(&unlimited.set(&set.id)).list().len(), 5);
     unlimited
         .set(&set.id)
         .refused("add_comment", json!({"text": "Me too."}))

@@ -153,7 +153,13 @@ impl ChangeSet {
             State::Approved => State::AwaitingReview,
             state => state,
         };
-        short_hash(&json!([self.edits, phase, self.publish_at, self.undone_by]))
+        short_hash(&json!([
+            self.edits,
+            phase,
+            self.publish_at,
+            self.until,
+            self.undone_by
+        ]))
     }
 }
 

@@ -115,7 +115,7 @@ function onKeyDown(event) {
 }
 
 /**
- * Sending a set back posts whatever is still being written, on any of its pages.
+ * Sending a set back, or rejecting it, posts whatever is still being written, on any of its pages.
  * @param {HTMLFormElement} form
  */
 function sendAlong(form) {

@@ -79,7 +79,8 @@ function onKeyDown(event) {
     const button = target instanceof HTMLInputElement ? "form button" : "button.primary";
     if (hasControl && event.key === "Enter") {
       event.preventDefault();
-      press(dialog, button);
+      if (target.matches("button, summary")) target.click();
+      else press(dialog, button);
     }
     return;
   }
@@ -99,4 +100,9 @@ const wanted = document.getElementById(location.hash.slice(1));
 stops.find((stop) => stop.contains(wanted))?.focus({ preventScroll: true });
 if (document.querySelector("[data-reload]")) {
   setTimeout(() => location.replace(location.pathname + location.search), 1000);
+} else if (document.querySelector("[data-review]")) {
+  // What the page says of the last form may no longer be true after a reload.
+  const address = new URL(location.href);
+  address.searchParams.delete("done");
+  history.replaceState(history.state, "", address);
 }

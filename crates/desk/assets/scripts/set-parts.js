@@ -1,6 +1,7 @@
 // Ticking a set's items: a table's rows all at once, and how many are ticked.
 
 const label = document.querySelector("[data-taken]");
+const storageKey = `selection ${location.pathname}`;
 
 /** @param {ParentNode} within */
 function boxesIn(within) {
@@ -28,7 +29,27 @@ function onChange({ target }) {
   showSelection();
 }
 
+/**
+ * Writing to a thread loads the page again, and should not cost the selection.
+ * @param {SubmitEvent} event
+ */
+function onSubmit({ submitter }) {
+  if (!submitter?.matches(".comment-form button, [name=resolve], [name=unresolve]")) return;
+  const ticked = boxesIn(document).filter((box) => box.checked);
+  sessionStorage.setItem(storageKey, JSON.stringify(ticked.map((box) => box.name)));
+}
+
+function restoreSelection() {
+  const names = new Set(JSON.parse(sessionStorage.getItem(storageKey) ?? "[]"));
+  sessionStorage.removeItem(storageKey);
+  for (const box of boxesIn(document)) {
+    if (names.has(box.name)) box.checked = true;
+  }
+}
+
 if (label) {
   document.addEventListener("change", onChange);
+  document.addEventListener("submit", onSubmit);
+  restoreSelection();
   showSelection();
 }

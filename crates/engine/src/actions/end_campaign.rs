@@ -10,7 +10,7 @@ use serde_json::json;
 use super::draft::Draft;
 use crate::examine::Examined;
 use crate::inverse::Later;
-use crate::notices::Notice;
+use crate::notices::{Notice, cause_to_tell};
 use crate::writer::Writer;
 use crate::{Actor, ActorRef, ChangeSet, Engine, Person, Result, Role};
 
@@ -99,6 +99,7 @@ impl Engine {
                     details,
                 )
                 .await?;
+            let cause = cause_to_tell(&cause, &ending).to_owned();
             writer.tell(Notice::Missed { cause }, &ending).await?;
         } else {
             let details = json!({"by_change_set": ending.id, "kept": kept});

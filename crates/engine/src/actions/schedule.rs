@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::actions::person_row;
 use crate::jobs::{Job, JobKind, Payload};
-use crate::notices::Notice;
+use crate::notices::{Notice, cause_to_tell};
 use crate::writer::Writer;
 use crate::{ActorRef, ChangeSet, Engine, Missed, Person, Result, Role, time_of};
 
@@ -231,7 +231,7 @@ impl Writer {
     ) -> Result<()> {
         set.drop_schedule();
         let details = json!({"message": cause});
-        let cause = cause.to_owned();
+        let cause = cause_to_tell(cause, set).to_owned();
         set.standing.missed = Some(Missed {
             at,
             cause: cause.clone(),

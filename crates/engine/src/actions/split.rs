@@ -61,7 +61,7 @@ impl Engine {
         draft.stage_taken(taken, authors.into_iter().collect())?;
         let (mut writer, committed) = draft.write().await?;
         let mut part = committed.set;
-        part.editors = whole.editors;
+        part.editors = whole.editors.clone();
         writer.move_threads(&rest, &part).await?;
         rest.standing.parts.push(part.id.clone());
         let details = json!({"to_change_set": part.id, "operations": part.operation_count});
@@ -73,6 +73,7 @@ impl Engine {
         writer
             .submit_at_once(&mut part, person.reference(), details)
             .await?;
+        writer.carry_looks(&whole, &part).await?;
         let examined = self.examine(&mut writer.tx, &part).await?;
         part.digest = Some(examined.proposal.digest().to_owned());
         writer

@@ -29,6 +29,9 @@ pub struct NewComment {
     pub path: Option<String>,
     /// Any comment of the thread.
     pub reply_to: Option<String>,
+    /// The path comes from a page, and its field may have been renamed or removed since. It is
+    /// then kept as it is, and counts as being about any field that a key may not see.
+    pub path_may_be_outdated: bool,
 }
 
 /// The items that a comment may be on.
@@ -132,7 +135,10 @@ impl Writer {
             if subjects == Subjects::OfTheSet {
                 self.check_subject(actor, &set, &proposal, item).await?;
             }
-            row.field_id = field_id(actor, &proposal, item, row.path.as_deref())?;
+            row.field_id = match field_id(actor, &proposal, item, row.path.as_deref()) {
+                Err(fault) if new.path_may_be_outdated && fault.is(Code::FieldUnknown) => None,
+                outcome => outcome?,
+            };
         }
 
         let earlier = self.tx.comments(&set.id).await?;
@@ -296,7 +302,7 @@ fn field_id(
     proposal: &Proposal,
     item: &ItemId,
     path: Option<&str>,
-) -> Result<Option<String>> {
+) -> std::result::Result<Option<String>, Fault> {
     let (Some(id), Some(path)) = (item.plain_entry(), path) else {
         return Ok(None);
     };
@@ -313,7 +319,7 @@ fn field_id(
         }
     }
     match refusal {
-        Some(fault) => Err(fault.at("path").into()),
+        Some(fault) => Err(fault.at("path")),
         None => Ok(None),
     }
 }

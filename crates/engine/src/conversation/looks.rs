@@ -1,6 +1,6 @@
 //! What each person has seen of a set. It is theirs alone, and not audited.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use fluentcms_core::Code;
 use fluentcms_core::state::State;
@@ -38,7 +38,7 @@ impl Engine {
             earlier_edits,
             settled_edits,
             ..
-        } = next_look(last.as_ref(), person, set, false);
+        } = next_look(last.as_ref(), &person.id, set, false);
         let mut viewed = HashMap::new();
         for row in db.viewed_items(&person.id, &set.id).await? {
             viewed.insert(row.item, row.fingerprint);
@@ -52,14 +52,18 @@ impl Engine {
         })
     }
 
-    /// Notes that the person has the set on screen, if it waits for review. That `settles` it if no
-    /// change that nobody asked for is left unviewed.
+    /// Notes that the person has the set on screen. That `settles` it if no change that nobody
+    /// asked for is left unviewed.
     pub async fn note_look(&self, person: &Person, set: &ChangeSet, settles: bool) -> Result<()> {
-        if !set.state.is_waiting() {
+        if !set.state.is_undecided() || set.round == 0 {
             return Ok(());
         }
         let last = self.0.store.read().await?.look(&person.id, &set.id).await?;
-        let next = next_look(last.as_ref(), person, set, settles);
+        // A glance at a set that is being mended must not use up the marks of its next round.
+        if last.is_some() && !set.state.is_waiting() {
+            return Ok(());
+        }
+        let next = next_look(last.as_ref(), &person.id, set, settles);
         if last.is_some_and(|last| {
             next.edits <= last.edits && next.settled_edits <= last.settled_edits
         }) {
@@ -106,13 +110,30 @@ impl Writer {
         let last = self.tx.look(&person.id, &set.id).await?;
         Ok(self
             .tx
-            .save_look(next_look(last.as_ref(), person, set, true))
+            .save_look(next_look(last.as_ref(), &person.id, set, true))
             .await?)
+    }
+
+    /// Whoever had seen a new part's items, as they are, in the `whole` set has seen the part. To
+    /// anybody else all of it is new.
+    pub(crate) async fn carry_looks(&mut self, whole: &ChangeSet, part: &ChangeSet) -> Result<()> {
+        let items = self.tx.operation_items(&part.id).await?;
+        let items: HashSet<String> = items.into_iter().collect();
+        let mut amendments = self.tx.amendments(&whole.id).await?;
+        amendments.retain(|row| row.edits < whole.edits && items.contains(&row.item));
+        let last_written = amendments.last().map(|row| row.edits);
+        for look in self.tx.looks_at(&whole.id).await? {
+            if last_written.is_none_or(|edits| edits < look.settled_edits) {
+                let first = next_look(None, &look.person_id, part, true);
+                self.tx.save_look(first).await?;
+            }
+        }
+        Ok(())
     }
 }
 
 /// What is marked as changed stays so for the whole round, however often the page is loaded.
-fn next_look(last: Option<&LookRow>, person: &Person, set: &ChangeSet, settles: bool) -> LookRow {
+fn next_look(last: Option<&LookRow>, person_id: &str, set: &ChangeSet, settles: bool) -> LookRow {
     let round = set.round.into();
     let earlier_edits = match last {
         None => set.edits,
@@ -120,7 +141,7 @@ fn next_look(last: Option<&LookRow>, person: &Person, set: &ChangeSet, settles: 
         Some(last) => last.edits,
     };
     LookRow {
-        person_id: person.id.clone(),
+        person_id: person_id.to_owned(),
         change_set_id: set.id.clone(),
         round,
         edits: set.edits,

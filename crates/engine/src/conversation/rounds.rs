@@ -45,6 +45,8 @@ pub struct Amended {
     pub last_at: Timestamp,
     /// The last write to it before these, since the set was first submitted.
     pub earlier_at: Option<Timestamp>,
+    /// The last of those earlier writes that the set's initiator made.
+    pub mended_at: Option<Timestamp>,
     /// A reviewer who had edited it or left it out, before the set's initiator wrote it again.
     pub overruled: Option<ActorRef>,
     /// The checks had blocked it at that earlier moment. A failure that came later may have been
@@ -136,6 +138,7 @@ fn writes(
 ) -> Result<HashMap<ItemId, Amended>> {
     let mut first_round = None;
     let mut earlier = HashMap::new();
+    let mut mended = HashMap::new();
     let mut reviewers = HashMap::new();
     let mut by_item = HashMap::new();
     for row in rows {
@@ -146,6 +149,9 @@ fn writes(
             reviewers.insert(row.item.clone(), author.clone());
         }
         if row.round < round || row.edits < edits {
+            if is_initiator {
+                mended.insert(row.item.clone(), at);
+            }
             earlier.insert(row.item, at);
             continue;
         }
@@ -155,6 +161,7 @@ fn writes(
             first_at: at,
             last_at: at,
             earlier_at: earlier.get(&row.item).copied(),
+            mended_at: mended.get(&row.item).copied(),
             overruled: None,
             had_failed: row.had_failed && is_in_first_round,
         });

@@ -22,7 +22,7 @@ pub(crate) use self::chat::ChatDigest;
 pub use self::choices::{NoticeChoices, Pace, Topic};
 pub use self::mail::MailStatus;
 pub(crate) use self::mail::Mailing;
-pub(crate) use self::notice::Notice;
+pub(crate) use self::notice::{Notice, cause_to_tell};
 use crate::jobs::{Job, Payload};
 use crate::outbound::Mailer;
 use crate::writer::Writer;

@@ -1,10 +1,11 @@
+use fluentcms_core::state::State;
 use serde::{Deserialize, Serialize};
 
 use super::Topic;
 use crate::webhooks::{
     CHANGES_REQUESTED, CHECKS_FAILED, FACTS_STALE, MISSED, PUBLISH, REPLY, REVERT, REVIEW_NEEDED,
 };
-use crate::{ActorRef, Comment};
+use crate::{ActorRef, ChangeSet, Comment};
 
 /// Something that happened. It is stored as JSON, so a change to it needs a migration.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,6 +63,14 @@ impl From<ActorRef> for Somebody {
 pub(super) struct StoredNotice {
     pub change_set_id: Option<String>,
     pub notice: Notice,
+}
+
+/// A finding may quote a private value, and a notice goes to people who have no account.
+pub(crate) fn cause_to_tell<'a>(cause: &'a str, set: &ChangeSet) -> &'a str {
+    match set.state {
+        State::ChecksFailed => "It does not pass its checks on the site as it is now.",
+        _ => cause,
+    }
 }
 
 impl Notice {

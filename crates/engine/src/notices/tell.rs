@@ -25,6 +25,10 @@ impl Writer {
 
     async fn concerned(&mut self, notice: &Notice, set: &ChangeSet) -> Result<Vec<Person>> {
         let speakers = self.speakers(notice, set).await?;
+        let undone = match (notice, &set.reverts) {
+            (Notice::Published { .. }, Some(id)) => Some(ChangeSet::load(&mut self.tx, id).await?),
+            _ => None,
+        };
         let everybody: Vec<Person> = self
             .tx
             .people()
@@ -40,7 +44,10 @@ impl Writer {
                 set.awaits_decision_of(person) && !is_left_to_others && !has_sent_it
             }
             Notice::Missed { .. } => person.is(Role::Reviewer) || set.is_by(&person.id),
-            _ => set.is_by(&person.id) || speakers.contains(&person.id),
+            _ => {
+                let is_undone = undone.as_ref().is_some_and(|it| it.is_by(&person.id));
+                set.is_by(&person.id) || speakers.contains(&person.id) || is_undone
+            }
         };
         let mut people = Vec::new();
         for person in &everybody {

@@ -29,6 +29,11 @@ impl Db {
         Ok(self.select(OWN_IN_SET, &args).await?.pop())
     }
 
+    pub async fn looks_at(&mut self, change_set_id: &str) -> Result<Vec<LookRow>> {
+        self.select("AND change_set_id = $2", &[change_set_id.into()])
+            .await
+    }
+
     pub async fn viewed_items(
         &mut self,
         person_id: &str,

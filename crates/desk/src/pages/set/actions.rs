@@ -29,7 +29,7 @@ pub async fn act(visit: Visit, mut fields: Fields) -> PageResult {
 }
 
 async fn answer(visit: &Visit, fields: &mut Fields) -> PageResult {
-    if matches!(fields.raw("action"), "request-changes" | "split") {
+    if matches!(fields.raw("action"), "request-changes" | "split" | "reject") {
         commenting::post_unsent(visit, fields).await?;
     }
     let id = visit.segments.get("id");
@@ -52,6 +52,7 @@ async fn answer(visit: &Visit, fields: &mut Fields) -> PageResult {
         "leave-out" => selection::leave_out(visit, &engine, fields).await,
         "split" => selection::split(visit, &engine, fields).await,
         "request-changes" => request_changes(visit, &engine, fields).await,
+        "reject" => reject(visit, &engine, fields).await,
         "approve" => approval::approve(visit, fields).await,
         "publish-own" => draft::publish_own(visit, fields).await,
         "hand-over" => draft::hand_over(visit, fields).await,
@@ -74,7 +75,6 @@ async fn step(visit: &Visit, engine: &Engine, fields: &Fields) -> Result<ChangeS
         "unschedule" => campaign::unschedule(visit, engine, id).await,
         "move-end" => campaign::move_end(visit, id, fields).await,
         "drop-end" => campaign::drop_end(visit, id, fields).await,
-        "reject" => engine.reject(person, id, fields.raw("reason")).await,
         "publish" => approval::publish(visit, fields).await,
         // Enter, in one of the dialog's times.
         "schedule" | "enter" => approval::schedule(visit, fields).await,
@@ -99,6 +99,17 @@ async fn resubmit(visit: &Visit, id: &str) -> Result<ChangeSet> {
     }
     engine.reopen(actor, id).await?;
     engine.submit(actor, id).await
+}
+
+async fn reject(visit: &Visit, engine: &Engine, fields: &Fields) -> PageResult {
+    let id = visit.segments.get("id");
+    engine
+        .reject(&visit.person, id, fields.raw("reason"))
+        .await?;
+    Ok(go(&urls::with(
+        &urls::set(id),
+        &[(POSTED, fields.raw(POSTED))],
+    )))
 }
 
 async fn request_changes(visit: &Visit, engine: &Engine, fields: &Fields) -> PageResult {

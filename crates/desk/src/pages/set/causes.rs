@@ -17,12 +17,20 @@ use crate::show::text;
 pub enum Cause {
     /// A thread is on that field.
     Asked,
-    /// A thread is on the whole item, and may or may not have meant this.
+    /// A thread is on the whole item, or has led to a change already. It may or may not have meant
+    /// this.
     Discussed,
     /// Only reviewers wrote it.
     Edited,
     FailedCheck,
     Unasked,
+}
+
+/// A thread that was waiting for an item's writes.
+struct Request<'a> {
+    thread: &'a Thread,
+    /// The item had been written since the last word in it, and that has been looked at.
+    is_acted_on: bool,
 }
 
 /// What reviewers have written on a set.
@@ -52,25 +60,31 @@ impl<'a> Requests<'a> {
         if writers.all(|by| by.kind == ActorKind::Person && by.id != self.set.initiator.id) {
             return Some(Cause::Edited);
         }
-        let mut requests = self.on(item);
+        let mut threads = self.on(item);
         for component in &changed.remarks.follows {
-            requests.extend(self.on(component));
+            threads.extend(self.on(component));
         }
-        requests.retain(|thread| self.was_asking(thread, amended));
-        let is_asked = |path: &str| {
-            requests
-                .iter()
-                .any(|it| asks_for(it, path, changed, amended))
+        let requests: Vec<Request> = threads
+            .into_iter()
+            .filter_map(|thread| self.request_in(thread, amended))
+            .collect();
+        let paths: Vec<&str> = match path {
+            Some(path) => vec![path],
+            None => changed.diff.changes.iter().map(|it| &*it.path).collect(),
         };
-        let mut changes = changed.diff.changes.iter();
-        let is_all_asked = match path {
-            Some(path) => is_asked(path),
-            None => changes.len() > 0 && changes.all(|change| is_asked(&change.path)),
+        let is_covered_by = |counts: fn(&Request) -> bool| {
+            let is_named = |path: &&str| {
+                let mut counted = requests.iter().filter(|it| counts(it));
+                counted.any(|it| asks_for(it.thread, path, changed, amended))
+            };
+            !paths.is_empty() && paths.iter().all(is_named)
         };
+        let is_all_asked = is_covered_by(|request| !request.is_acted_on);
         let is_left_out = changed.since == Since::LeftOut;
-        let is_discussed = requests
-            .iter()
-            .any(|it| is_left_out || it.first.path.is_none());
+        let is_discussed = is_covered_by(|_| true)
+            || requests
+                .iter()
+                .any(|it| is_left_out || it.thread.first.path.is_none());
         // No remark on an entry excuses its end, or its return after a reviewer has left it out.
         let goes = changed.diff.kind == Kind::Delete && !is_left_out;
         let returns = changed.since == Since::Added && amended.overruled.is_some();
@@ -87,12 +101,27 @@ impl<'a> Requests<'a> {
         })
     }
 
-    /// Whether a reviewer had written in it, and it was open, when the item was amended.
-    fn was_asking(&self, thread: &Thread, amended: &Amended) -> bool {
+    /// Absent unless a reviewer had written in it, and it was open, when the item was amended. What
+    /// had been both acted on and answered asks for nothing more.
+    fn request_in(&self, thread: &'a Thread, amended: &Amended) -> Option<Request<'a>> {
         let resolution = thread.resolution.as_ref();
-        let was_open = resolution.is_none_or(|(_, at)| *at > amended.first_at);
+        if resolution.is_some_and(|(_, at)| *at <= amended.first_at) {
+            return None;
+        }
         let mut comments = thread.comments();
-        was_open && comments.any(|it| it.is_by_reviewer_of(self.set) && it.at < amended.last_at)
+        let asked =
+            comments.rfind(|it| it.is_by_reviewer_of(self.set) && it.at < amended.last_at)?;
+        let is_acted_on = amended.mended_at.is_some_and(|at| at > asked.at);
+        let was_answered = thread.replies.iter().any(|reply| {
+            reply.by.id == self.set.initiator.id && (asked.at..amended.first_at).contains(&reply.at)
+        });
+        if is_acted_on && was_answered {
+            return None;
+        }
+        Some(Request {
+            thread,
+            is_acted_on,
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the forms of a set's threads do.
 
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{Comment, Error, NewComment, Result};
+use fluentcms_engine::{Comment, NewComment, Result};
 
 use super::back_to;
 use crate::failure::PageResult;
@@ -21,19 +21,9 @@ async fn post(visit: &Visit, about: &Fields, text: &str) -> Result<Comment> {
     new.item = about.get("item").map(str::parse).transpose()?;
     new.path = about.get("path").map(str::to_owned);
     new.reply_to = about.get("reply_to").map(str::to_owned);
+    new.path_may_be_outdated = true;
     let id = visit.segments.get("id");
-    match visit
-        .engine
-        .add_comment(&visit.actor, id, new.clone())
-        .await
-    {
-        // Its field has been renamed or removed while it was written.
-        Err(Error::Refused(faults)) if faults.iter().all(|it| it.is(Code::FieldUnknown)) => {
-            new.path = None;
-            visit.engine.add_comment(&visit.actor, id, new).await
-        }
-        outcome => outcome,
-    }
+    visit.engine.add_comment(&visit.actor, id, new).await
 }
 
 pub async fn comment(visit: &Visit, fields: &Fields) -> PageResult {
@@ -46,7 +36,7 @@ pub async fn comment(visit: &Visit, fields: &Fields) -> PageResult {
 /// Otherwise what is read next would pass for what was read before.
 async fn back_to_thread(visit: &Visit, fields: &Fields, thread_id: &str, done: &str) -> PageResult {
     let id = visit.segments.get("id");
-    let set = visit.engine.review(&visit.actor, id).await?.change_set;
+    let set = visit.engine.change_set(&visit.actor, id).await?;
     let posted = (POSTED, fields.raw(SENDING));
     if fields.get("seen").is_some_and(|seen| seen != set.moment()) {
         return Ok(go(&back_to(

@@ -147,7 +147,7 @@ impl Reading<'_> {
     }
 
     pub(super) fn action_dialog(&self, action: &str, title: &str, inputs: Markup) -> Markup {
-        let sends_comments = (action == "request-changes").then_some(action);
+        let sends_comments = matches!(action, "request-changes" | "reject").then_some(action);
         let form = html! {
             form.stack id={ (action) "-form" } method="post" data-sends-comments=[sends_comments] {
                 (self.form_marks())

@@ -37,10 +37,6 @@ impl Changes {
     ) -> Result<Option<Self>> {
         let round = visit.query.number("since");
         let round = round.filter(|round| (1..=set.round()).contains(round));
-        // Whoever looked at these items may have done so in the set that they were moved out of.
-        let is_mended_part =
-            look.earlier.is_none() && set.split_from().is_some() && set.round() > 1;
-        let round = round.or(is_mended_part.then_some(1));
         let Some(earlier) = round.map(Earlier::Round).or(look.earlier) else {
             return Ok(None);
         };

@@ -240,6 +240,14 @@ test("Unschedule does not drop an end that its page did not show", async (t) => 
   assert.deepEqual(await read(set), before);
 });
 
+test("Ctrl+Enter on a comment's Cancel posts nothing", async (t) => {
+  const { site, page, set } = await withWaitingSet(t);
+  await page.keyboard.type("jmNever mind.");
+  await page.getByRole("button", { name: "Cancel" }).press("Control+Enter");
+  assert.equal(await page.getByLabel("Your comment").count(), 0);
+  assert.deepEqual((await site.call("list_comments", { change_set_id: set.id })).items, []);
+});
+
 test("posting a comment keeps the selection", async (t) => {
   const { page, send } = await withWaitingSet(t);
   await page.keyboard.type("jxmMend this.");

@@ -284,7 +284,8 @@ fn a_dead_mail_server_delays_mail_and_nothing_else(site: &Site) {
     drop((connection, silent));
     let admin = site.visitor("admin");
     eventually("the desk says so", || {
-        admin.page("/people").contains("delayed")
+        let page = admin.page("/people");
+        page.contains("delayed") && page.contains("@example.com)")
     });
     let Some(mailpit) = Mailpit::start(&address, &[]) else {
         return;
@@ -376,7 +377,24 @@ fn an_edit_calls_people_again_only_if_it_voids_an_approval(site: &Site) {
     eventually("they are called again", || mailpit.to(REVIEWER).len() == 3);
 }
 
+fn a_revert_that_waits_for_an_admin_is_told_as_a_revert(site: &Site) {
+    site.seed_shop();
+    add_colleagues(site);
+    let Some(mailpit) = Mailpit::for_site(site) else {
+        return;
+    };
+    // Only a server sends mail.
+    site.server();
+    let set = site.open();
+    set.propose("all", auto_publishing("content_type == 'product'"));
+    site.publish(set.submit());
+    site.review("revert", &set, &["--reason", "Too lax.", "--as", REVIEWER])
+        .done();
+    mailpit.awaited(EDITOR, "A revert waits: Too lax.");
+}
+
 on_both_databases!(
+    a_revert_that_waits_for_an_admin_is_told_as_a_revert,
     an_edit_calls_people_again_only_if_it_voids_an_approval,
     each_person_is_told_of_what_needs_them,
     a_burst_makes_one_message_without_what_is_dealt_with,

@@ -464,7 +464,38 @@ fn a_part_counts_as_seen_only_by_those_who_saw_its_items_as_they_were_moved(site
     assert!(!page.contains("The whole change"));
 }
 
+fn submitting_again_wipes_no_mark_of_a_second_change_to_a_field_with_a_thread(site: &Site) {
+    site.seed_shop();
+    let agent = site.agent("writer");
+    let set = agent.open();
+    set.create("product", "cup", json!({"title": "Bad"}));
+    let (reviewer, path) = looked_at(site, &set);
+    let on_title = ["--item", "entries/product/cup", "--path", "title"];
+    let thread = site.comment(&set, "Say Good.", &on_title);
+    send_back(site, &set);
+    set.edit("product", "cup", json!({"title": "Good"}));
+    set.call("add_comment", json!({"text": "Done.", "reply_to": thread}));
+    // This leaves the reviewer with a mark to view, from here on.
+    set.edit("product", "mug", json!({"price": "8.00"}));
+    set.submit();
+    reviewer.page(&path);
+    set.ask("withdraw_change_set");
+    set.edit("product", "cup", json!({"title": "Buy now"}));
+    for _ in 0..2 {
+        set.submit();
+        assert_eq!(
+            marks(&reviewer.page(&path), "product/cup"),
+            ["Not asked for"]
+        );
+        set.ask("withdraw_change_set");
+    }
+    set.submit();
+    let since_first = reviewer.page(&format!("{path}?since=1"));
+    assert_eq!(marks(&since_first, "product/cup"), ["Has a thread"]);
+}
+
 on_both_databases!(
+    submitting_again_wipes_no_mark_of_a_second_change_to_a_field_with_a_thread,
     a_thread_that_has_been_acted_on_asks_for_no_second_change,
     a_first_look_counts_while_the_set_is_sent_back_and_a_later_one_uses_up_no_mark,
     a_part_counts_as_seen_only_by_those_who_saw_its_items_as_they_were_moved,

@@ -258,7 +258,65 @@ fn what_is_mended_in_a_part_is_marked_for_whoever_saw_the_whole(site: &Site) {
     }
 }
 
+fn a_page_from_before_two_splits_writes_to_the_set_that_has_the_item(site: &Site) {
+    site.seed_shop();
+    let agent = site.agent("writer");
+    let set = three_changes(&agent);
+    let thread = site.comment(&set, "Count again.", &["--item", MUG]);
+    let part = split(site, &set, &agent, &[MUG, CUP]);
+    let inner = split(site, &part, &agent, &[MUG]);
+
+    let reviewer = site.visitor("reviewer");
+    let path = format!("/sets/{}", set.id);
+    let seen = format!("{thread} 0");
+    let forms: [&[(&str, &str)]; 3] = [
+        &[
+            ("action", "comment"),
+            ("reply_to", &thread),
+            ("text", "Still wrong."),
+        ],
+        &[
+            ("action", "comment"),
+            ("item", MUG),
+            ("text", "The title too."),
+        ],
+        &[("resolve", &seen)],
+    ];
+    for form in forms {
+        assert_eq!(reviewer.post(&path, form).status(), 303);
+    }
+    assert_eq!(set.comments(), json!([]));
+    inner.checks().1.says("Still wrong.").says("The title too.");
+}
+
+fn the_rest_is_told_to_wait_for_a_field_that_was_moved_out(site: &Site) {
+    site.seed_shop();
+    let agent = site.agent("writer");
+    let set = agent.open();
+    set.revise_type(
+        "product",
+        1,
+        product_with(json!({"name": "origin", "type": "text"})),
+    );
+    set.edit("product", "mug", json!({"origin": "Stoke"}));
+    let part = split(site, set.submit(), &agent, &["schema/product"]);
+    assert_eq!(set.checks().0, "checks_failed");
+    let checks = set.ask("get_change_set_checks");
+    let advice = format!("from set {}, which is not live yet", part.id);
+    assert!(checks["next"].text().contains(&advice), "{checks}");
+    let page = site.visitor("reviewer").page(&format!("/sets/{}", set.id));
+    assert!(page.contains("publish that first"));
+
+    for waiting in [&part, &set] {
+        waiting.ask("reopen_change_set");
+        site.publish(waiting.submit());
+    }
+    assert_eq!(site.stored("product", "mug")["values"]["origin"], "Stoke");
+}
+
 on_both_databases!(
+    a_page_from_before_two_splits_writes_to_the_set_that_has_the_item,
+    the_rest_is_told_to_wait_for_a_field_that_was_moved_out,
     a_delete_is_taken_with_the_entries_that_change_only_for_it,
     many_moves_are_left_out_in_one_edit,
     what_is_mended_in_a_part_is_marked_for_whoever_saw_the_whole,

@@ -110,8 +110,13 @@ function onClick(event) {
 /** @param {KeyboardEvent} event */
 function onKeyDown(event) {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-  const form = /** @type {Element} */ (event.target).closest(".comment-form");
-  if (form instanceof HTMLFormElement) form.requestSubmit(form.querySelector("button"));
+  const { target } = event;
+  if (!(target instanceof HTMLElement)) return;
+  const form = target.closest(".comment-form");
+  if (!form) return;
+  event.preventDefault();
+  const button = target instanceof HTMLButtonElement ? target : form.querySelector("button");
+  button?.click();
 }
 
 /**

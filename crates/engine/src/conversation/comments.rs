@@ -131,6 +131,11 @@ impl Writer {
             resolved = first.resolved_at.is_some();
             join_thread(&mut row, first, &set)?;
         } else if let Some(item) = &new.item {
+            if subjects == Subjects::OfTheSet {
+                set = self.holder_of(set, item).await?;
+                row.change_set_id = set.id.clone();
+                row.round = set.round.into();
+            }
             let proposal = self.engine.proposal(&mut self.tx, &set).await?;
             if subjects == Subjects::OfTheSet {
                 self.check_subject(actor, &set, &proposal, item).await?;
@@ -251,14 +256,34 @@ impl Writer {
             Some(comment) => self.tx.comment(&comment.thread_id).await?,
             None => None,
         };
-        match first {
-            Some(first) if first.change_set_id == set.id => Ok((set, first)),
-            Some(first) if set.parts().contains(&first.change_set_id) => {
-                let part = ChangeSet::load(&mut self.tx, &first.change_set_id).await?;
-                Ok((part, first))
-            }
-            _ => Err(comment_not_found(comment_id).into()),
+        let first = first.ok_or_else(|| comment_not_found(comment_id))?;
+        if first.change_set_id == set.id {
+            return Ok((set, first));
         }
+        let mut parts = self.all_parts_of(&set).await?.into_iter();
+        match parts.find(|part| part.id == first.change_set_id) {
+            Some(part) => Ok((part, first)),
+            None => Err(comment_not_found(comment_id).into()),
+        }
+    }
+
+    /// The set itself, unless the item has been moved out of it.
+    async fn holder_of(&mut self, set: ChangeSet, item: &ItemId) -> Result<ChangeSet> {
+        let items = [item.to_string()];
+        if set.parts().is_empty() || !self.tx.operation_rows_on(&set.id, &items).await?.is_empty() {
+            return Ok(set);
+        }
+        for part in self.all_parts_of(&set).await? {
+            if !self
+                .tx
+                .operation_rows_on(&part.id, &items)
+                .await?
+                .is_empty()
+            {
+                return Ok(part);
+            }
+        }
+        Ok(set)
     }
 }
 

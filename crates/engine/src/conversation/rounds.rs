@@ -47,6 +47,8 @@ pub struct Amended {
     pub earlier_at: Option<Timestamp>,
     /// The last of those earlier writes that the set's initiator made.
     pub mended_at: Option<Timestamp>,
+    /// If the initiator made these writes in several rounds: its last before the last round.
+    pub first_try_at: Option<Timestamp>,
     /// A reviewer who had edited it or left it out, before the set's initiator wrote it again.
     pub overruled: Option<ActorRef>,
     /// The checks had blocked it at that earlier moment. A failure that came later may have been
@@ -139,6 +141,7 @@ fn writes(
     let mut first_round = None;
     let mut earlier = HashMap::new();
     let mut mended = HashMap::new();
+    let mut tries = HashMap::new();
     let mut reviewers = HashMap::new();
     let mut by_item = HashMap::new();
     for row in rows {
@@ -162,10 +165,17 @@ fn writes(
             last_at: at,
             earlier_at: earlier.get(&row.item).copied(),
             mended_at: mended.get(&row.item).copied(),
+            first_try_at: None,
             overruled: None,
             had_failed: row.had_failed && is_in_first_round,
         });
         amended.overruled = reviewers.get(&row.item).filter(|_| is_initiator).cloned();
+        if is_initiator
+            && let Some((tried_in, tried_at)) = tries.insert(row.item, (row.round, at))
+            && tried_in < row.round
+        {
+            amended.first_try_at = Some(tried_at);
+        }
         amended.last_at = at;
         amended.by.retain(|other| *other != author);
         amended.by.push(author);

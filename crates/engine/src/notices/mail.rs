@@ -199,13 +199,15 @@ impl Engine {
     }
 
     pub(super) async fn send_letter(&self, letter: Letter) -> std::result::Result<(), Undelivered> {
-        let outcome = match self.0.post.mailer.get() {
+        let to = letter.to.clone();
+        let mut outcome = match self.0.post.mailer.get() {
             Some(mailer) => mailer.send(letter).await,
             None => Err(Undelivered::for_now(
                 "this server has no mail server to use",
             )),
         };
-        if let Err(failure) = &outcome {
+        if let Err(failure) = &mut outcome {
+            failure.cause += &format!(" (to {to})");
             tracing::warn!("a mail was not sent: {}", failure.cause);
         }
         outcome

@@ -62,6 +62,9 @@ impl Engine {
         let initiator = Some(set.initiator.name.clone());
         let (heading, by, quote) = match notice {
             Notice::PublishNeeded => ("Approved, and waiting for an admin", initiator, None),
+            Notice::ReviewNeeded if set.reverts.is_some() && !set.is_ending => {
+                ("A revert waits", initiator, None)
+            }
             Notice::ReviewNeeded if set.round > 1 => ("Review needed again", initiator, None),
             Notice::ReviewNeeded | Notice::ReviewStillNeeded => ("Review needed", initiator, None),
             Notice::ChecksFailed => ("Checks failed", initiator, None),

@@ -147,7 +147,7 @@ async fn take_step(context: Context, id: String, step: Step) -> ToolResult {
     Ok(json!(written))
 }
 
-/// Adds what a set waits for: answers in its threads, or the set that it was moved out of.
+/// Adds what a set waits for: answers in its threads, or the other side of a split.
 async fn advice(
     next: &str,
     engine: &Engine,
@@ -158,13 +158,18 @@ async fn advice(
     if set.initiator.id != actor.id() || !set.state.is_undecided() {
         return Ok(advice);
     }
-    if let Some(whole) = set.split_from()
-        && engine.change_set(actor, whole).await?.state.is_undecided()
-    {
-        advice += &format!(
-            " It was moved out of set {whole}, which is not live yet. If it needs a type, a field \
-             or an entry of that set, wait for that: writing now would drop such a field's value."
-        );
+    let mut others: Vec<&str> = set.split_from().into_iter().collect();
+    if matches!(set.state, State::ChecksFailed | State::Open) {
+        others.extend(set.parts().iter().map(String::as_str));
+    }
+    for other in others {
+        if engine.change_set(actor, other).await?.state.is_undecided() {
+            advice += &format!(
+                " A reviewer has split it from set {other}, which is not live yet. If it needs a \
+                 type, a field or an entry of that set, wait for that, and submit it unchanged: \
+                 writing now would drop such a field's value."
+            );
+        }
     }
     let mut threads = engine.threads(actor, &set.id).await?;
     threads.retain(|thread| {

@@ -29,7 +29,7 @@ pub enum Cause {
 /// A thread that was waiting for an item's writes.
 struct Request<'a> {
     thread: &'a Thread,
-    /// The item had been written since the last word in it, and that has been looked at.
+    /// The item had been written and submitted since the last word in it.
     is_acted_on: bool,
 }
 
@@ -37,6 +37,8 @@ struct Request<'a> {
 pub struct Requests<'a> {
     pub set: &'a ChangeSet,
     pub threads: &'a ByItem<'a>,
+    /// The reader has looked in between, so a write there may have settled a thread.
+    pub spans_looks: bool,
 }
 
 impl<'a> Requests<'a> {
@@ -111,13 +113,18 @@ impl<'a> Requests<'a> {
         let mut comments = thread.comments();
         let asked =
             comments.rfind(|it| it.is_by_reviewer_of(self.set) && it.at < amended.last_at)?;
-        let is_acted_on = amended.mended_at.is_some_and(|at| at > asked.at);
+        let (seen_write, next_write) = match amended.first_try_at {
+            Some(at) if self.spans_looks => (Some(at), amended.last_at),
+            _ => (amended.mended_at, amended.first_at),
+        };
         let was_answered = thread.replies.iter().any(|reply| {
-            reply.by.id == self.set.initiator.id && (asked.at..amended.first_at).contains(&reply.at)
+            reply.by.id == self.set.initiator.id && (asked.at..next_write).contains(&reply.at)
         });
-        if is_acted_on && was_answered {
+        if was_answered && seen_write.is_some_and(|at| at > asked.at) {
             return None;
         }
+        let earlier_write = amended.first_try_at.or(amended.mended_at);
+        let is_acted_on = earlier_write.is_some_and(|at| at > asked.at);
         Some(Request {
             thread,
             is_acted_on,
@@ -130,6 +137,7 @@ impl Reading<'_> {
         let requests = Requests {
             set: self.set,
             threads: &self.threads,
+            spans_looks: self.changes?.is_carried(&changed.diff.item),
         };
         requests.cause(&self.changes?.interim, changed, path)
     }

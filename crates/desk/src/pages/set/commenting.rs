@@ -72,9 +72,12 @@ pub async fn resolve(visit: &Visit, fields: &Fields, seen: &str) -> PageResult {
     let id = visit.segments.get("id");
     let (thread_id, replies) = seen.split_once(' ').unwrap_or((seen, ""));
     let threads = engine.threads(actor, id).await?;
-    let thread = threads.iter().find(|thread| thread.first.id == thread_id);
-    if let (Some(thread), Ok(replies)) = (thread, replies.parse::<usize>())
-        && thread.replies.len() > replies
+    let Some(thread) = threads.iter().find(|thread| thread.first.id == thread_id) else {
+        return Ok(go(&back_to(visit, &[("done", "thread-moved")])));
+    };
+    if replies
+        .parse()
+        .is_ok_and(|seen: usize| thread.replies.len() > seen)
     {
         let url = back_to(visit, &[("done", "thread-grew")]);
         return Ok(go(&url));

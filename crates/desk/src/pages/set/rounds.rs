@@ -52,7 +52,12 @@ impl Changes {
             if let Some(unsettled) = look.unsettled {
                 let threads = &threads::by_item(threads);
                 let further_back = engine.since(actor, &set.id, unsettled).await?;
-                changes.carry_unasked(further_back, &Requests { set, threads });
+                let requests = Requests {
+                    set,
+                    threads,
+                    spans_looks: true,
+                };
+                changes.carry_unasked(further_back, &requests);
             }
         }
         let items = changes.interim.items.iter();

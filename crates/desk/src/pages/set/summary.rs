@@ -194,7 +194,15 @@ impl Reading<'_> {
                 }
                 @if !set.parts().is_empty() {
                     dt { "Items moved to" }
-                    dd { @for id in set.parts() { div { (set_link(id)) } } }
+                    dd {
+                        @for id in set.parts() { div { (set_link(id)) } }
+                        @if set.state == State::ChecksFailed && set.sent_back().is_none() {
+                            p.quiet {
+                                "If this fails for want of one of those items, publish that first, "
+                                "and then reopen and submit this as it is."
+                            }
+                        }
+                    }
                 }
             }
         }

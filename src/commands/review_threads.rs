@@ -68,8 +68,15 @@ pub async fn run(engine: &Engine, person: &Person, command: Command, run: &str) 
             new.path = path;
             new.reply_to = reply_to;
             let comment = engine.add_comment(&actor, &id, new).await?;
-            let text = format!("Comment {} is on the set.", comment.id);
-            Ok(Output::new(json!({"comment": comment}), text))
+            let Some(part) = engine.part_with_comment(&id, &comment.id).await? else {
+                let text = format!("Comment {} is on the set.", comment.id);
+                return Ok(Output::new(json!({"comment": comment}), text));
+            };
+            let text = format!("Comment {} is on set {part}, with its item.", comment.id);
+            Ok(Output::new(
+                json!({"comment": comment, "moved_to": part}),
+                text,
+            ))
         }
         Command::Resolve { id, comment, undo } => {
             let id = engine.complete_set_id(&id).await?;

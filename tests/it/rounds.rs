@@ -464,7 +464,64 @@ fn a_part_counts_as_seen_only_by_those_who_saw_its_items_as_they_were_moved(site
     assert!(!page.contains("The whole change"));
 }
 
-fn submitting_again_wipes_no_mark_of_a_second_change_to_a_field_with_a_thread(site: &Site) {
+fn a_mark_outlasts_submits_whatever_excused_the_items_earlier_change(site: &Site) {
+    site.seed_shop();
+    site.seed_rules([("no-hype", banning("product", "title", "amazing"))]);
+    let agent = site.agent("writer");
+    let set = agent.open();
+    let keys = ["answered", "resolved", "restored"];
+    for key in keys {
+        set.create("product", key, json!({"title": "Bad"}));
+    }
+    set.create("product", "failed", json!({"title": "amazing"}));
+    set.submit_failing();
+    let reviewer = site.visitor("reviewer");
+    let path = format!("/sets/{}", set.id);
+    reviewer.page(&path);
+    let [answered, resolved, restored] = keys.map(|key| {
+        let item = format!("entries/product/{key}");
+        site.comment(&set, "Say Good.", &["--item", &item, "--path", "title"])
+    });
+    set.ask("reopen_change_set");
+    let keys = ["answered", "resolved", "restored", "failed"];
+    for key in keys {
+        set.edit("product", key, json!({"title": "Good"}));
+    }
+    for thread in [&answered, &restored] {
+        set.call("add_comment", json!({"text": "Done.", "reply_to": thread}));
+    }
+    // This leaves the reviewer with a mark to view, from here on.
+    set.edit("product", "mug", json!({"price": "8.00"}));
+    set.submit();
+    let page = reviewer.page(&path);
+    assert_eq!(marks(&page, "product/failed"), ["Had failed a check"]);
+    site.review("resolve", &set, &[&resolved]).done();
+
+    set.ask("withdraw_change_set");
+    for key in ["answered", "resolved", "failed"] {
+        set.edit("product", key, json!({"title": "Buy now"}));
+    }
+    set.edit("product", "restored", json!({"title": "Bad"}));
+    for tally in [
+        "4 items have changed since you last looked. 1 item is still to be viewed",
+        "5 items are still to be viewed",
+        "5 items are still to be viewed",
+    ] {
+        set.submit();
+        let page = reviewer.page(&path);
+        assert!(page.contains(tally), "{page}");
+        for key in keys.into_iter().chain(["mug"]) {
+            let found = marks(&page, &format!("product/{key}"));
+            assert_eq!(found, ["Not asked for"], "{key}");
+        }
+        set.ask("withdraw_change_set");
+    }
+    set.submit();
+    let since_first = reviewer.page(&format!("{path}?since=1"));
+    assert_eq!(marks(&since_first, "product/answered"), ["Has a thread"]);
+}
+
+fn a_mend_in_two_tries_does_not_become_unasked_later(site: &Site) {
     site.seed_shop();
     let agent = site.agent("writer");
     let set = agent.open();
@@ -473,29 +530,49 @@ fn submitting_again_wipes_no_mark_of_a_second_change_to_a_field_with_a_thread(si
     let on_title = ["--item", "entries/product/cup", "--path", "title"];
     let thread = site.comment(&set, "Say Good.", &on_title);
     send_back(site, &set);
-    set.edit("product", "cup", json!({"title": "Good"}));
+    set.edit("product", "cup", json!({"title": "Godo"}));
     set.call("add_comment", json!({"text": "Done.", "reply_to": thread}));
-    // This leaves the reviewer with a mark to view, from here on.
     set.edit("product", "mug", json!({"price": "8.00"}));
+    set.submit().ask("withdraw_change_set");
+    set.edit("product", "cup", json!({"title": "Good"}));
     set.submit();
-    reviewer.page(&path);
+    let page = reviewer.page(&path);
+    assert_eq!(marks(&page, "product/cup"), ["Has a thread"]);
+
     set.ask("withdraw_change_set");
-    set.edit("product", "cup", json!({"title": "Buy now"}));
-    for _ in 0..2 {
-        set.submit();
-        assert_eq!(
-            marks(&reviewer.page(&path), "product/cup"),
-            ["Not asked for"]
-        );
-        set.ask("withdraw_change_set");
-    }
     set.submit();
-    let since_first = reviewer.page(&format!("{path}?since=1"));
-    assert_eq!(marks(&since_first, "product/cup"), ["Has a thread"]);
+    let page = reviewer.page(&path);
+    assert!(marks(&page, "product/cup").is_empty());
+    assert_eq!(marks(&page, "product/mug"), ["Not asked for"]);
+}
+
+fn comparing_with_a_round_uses_up_no_mark_and_a_decision_settles_all(site: &Site) {
+    site.seed_shop();
+    let agent = site.agent("writer");
+    let set = agent.open();
+    set.edit("product", "mug", json!({"price": "8.00"}));
+    let (reviewer, path) = looked_at(site, &set);
+    set.ask("withdraw_change_set");
+    set.edit("product", "mug", json!({"price": "0.01"}));
+    set.submit();
+    reviewer.page(&format!("{path}?since=2"));
+    set.ask("withdraw_change_set");
+    set.submit();
+    let page = reviewer.page(&path);
+    assert_eq!(marks(&page, "product/mug"), ["Not asked for"]);
+
+    let as_reviewer = ["--reason", "Again.", "--as", "reviewer@example.com"];
+    site.review("request-changes", &set, &as_reviewer).done();
+    reviewer.page(&path);
+    set.ask("reopen_change_set");
+    set.submit();
+    assert!(marks(&reviewer.page(&path), "product/mug").is_empty());
 }
 
 on_both_databases!(
-    submitting_again_wipes_no_mark_of_a_second_change_to_a_field_with_a_thread,
+    a_mark_outlasts_submits_whatever_excused_the_items_earlier_change,
+    a_mend_in_two_tries_does_not_become_unasked_later,
+    comparing_with_a_round_uses_up_no_mark_and_a_decision_settles_all,
     a_thread_that_has_been_acted_on_asks_for_no_second_change,
     a_first_look_counts_while_the_set_is_sent_back_and_a_later_one_uses_up_no_mark,
     a_part_counts_as_seen_only_by_those_who_saw_its_items_as_they_were_moved,

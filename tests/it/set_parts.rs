@@ -283,10 +283,56 @@ fn a_page_from_before_two_splits_writes_to_the_set_that_has_the_item(site: &Site
         &[("resolve", &seen)],
     ];
     for form in forms {
-        assert_eq!(reviewer.post(&path, form).status(), 303);
+        for seen in [&[][..], &[("seen", "an earlier moment")]] {
+            let reply = reviewer.post(&path, &[form, seen].concat());
+            let page = reviewer.page(reply.headers()["location"].to_str().unwrap());
+            let link = format!(r#"href="/sets/{}?thread="#, inner.id);
+            assert!(page.contains(&link), "{form:?}");
+        }
     }
+    let answer = set.call("add_comment", json!({"text": "On it.", "item": MUG}));
+    assert_eq!(answer["moved_to"], json!(inner.id));
+    let printed = site.review("comment", &set, &["Thanks.", "--item", MUG]);
+    assert_eq!(printed.done()["moved_to"], json!(inner.id));
     assert_eq!(set.comments(), json!([]));
     inner.checks().1.says("Still wrong.").says("The title too.");
+}
+
+fn a_comment_does_not_follow_its_item_into_a_decided_set(site: &Site) {
+    site.seed_shop();
+    let agent = site.agent("writer");
+    let set = three_changes(&agent);
+    let part = split(site, &set, &agent, &[MUG]);
+    site.review("reject", &part, &["--reason", "No."]).done();
+    site.comment(&set, "Never again.", &["--item", MUG]);
+    assert_eq!(set.comments().list().len(), 1);
+    assert_eq!(part.comments(), json!([]));
+}
+
+fn only_a_set_that_fails_a_check_is_told_to_wait_and_for_any_undecided_part(site: &Site) {
+    site.seed_shop();
+    let agent = site.agent("writer");
+    let set = agent.open();
+    let origin = json!({"name": "origin", "type": "text"});
+    set.revise_type("product", 1, product_with(origin));
+    set.edit("product", "mug", json!({"origin": "Stoke"}));
+    set.create("product", "cup", json!({"title": "Cup"}));
+    let with_type = split(site, set.submit(), &agent, &["schema/product"]);
+    let with_entry = split(site, &set, &agent, &[MUG]);
+    site.publish(&set);
+    let next = |set: &ChangeSet| set.ask("get_change_set_checks")["next"].clone();
+    let advice = format!("not live yet: {}.", with_type.id);
+    assert!(next(&with_entry).text().contains(&advice));
+    let reopened = with_entry.ask("reopen_change_set");
+    assert!(reopened["next"].text().contains(&advice));
+    assert!(!next(&with_type).text().contains("not live yet"));
+
+    site.review("reject", &with_type, &["--reason", "No."])
+        .done();
+    assert!(!next(&with_entry).text().contains("not live yet"));
+    let path = format!("/sets/{}", with_entry.id);
+    let page = site.visitor("reviewer").page(&path);
+    assert!(!page.contains("publish that first"));
 }
 
 fn the_rest_is_told_to_wait_for_a_field_that_was_moved_out(site: &Site) {
@@ -302,7 +348,7 @@ fn the_rest_is_told_to_wait_for_a_field_that_was_moved_out(site: &Site) {
     let part = split(site, set.submit(), &agent, &["schema/product"]);
     assert_eq!(set.checks().0, "checks_failed");
     let checks = set.ask("get_change_set_checks");
-    let advice = format!("from set {}, which is not live yet", part.id);
+    let advice = format!("not live yet: {}.", part.id);
     assert!(checks["next"].text().contains(&advice), "{checks}");
     let page = site.visitor("reviewer").page(&format!("/sets/{}", set.id));
     assert!(page.contains("publish that first"));
@@ -315,6 +361,8 @@ fn the_rest_is_told_to_wait_for_a_field_that_was_moved_out(site: &Site) {
 }
 
 on_both_databases!(
+    a_comment_does_not_follow_its_item_into_a_decided_set,
+    only_a_set_that_fails_a_check_is_told_to_wait_and_for_any_undecided_part,
     a_page_from_before_two_splits_writes_to_the_set_that_has_the_item,
     the_rest_is_told_to_wait_for_a_field_that_was_moved_out,
     a_delete_is_taken_with_the_entries_that_change_only_for_it,

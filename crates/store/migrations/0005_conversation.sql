@@ -42,6 +42,7 @@ CREATE TABLE looks (
     edits BIGINT NOT NULL,
     earlier_edits BIGINT NOT NULL,
     settled_edits BIGINT NOT NULL,
+    unasked TEXT NOT NULL,
     PRIMARY KEY (person_id, change_set_id)
 );
 

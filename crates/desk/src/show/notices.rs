@@ -42,7 +42,7 @@ fn hindrance(key: &str) -> Option<&'static str> {
         "approved-already" => "Others have approved it meanwhile, so yours was not needed.",
         "set-changed" => "That is done. The set has changed meanwhile: read it as it is now.",
         "thread-grew" => "That thread has a new reply, so it is still open. Read it first.",
-        "thread-moved" => "That thread has moved to another set, so nothing was done.",
+        "thread-moved" => "That thread is no longer on this set, so nothing was done.",
         "not-sent" => "It is saved, but could not be sent on. This page shows where it stands.",
         "needs-others" => "It is submitted, and not live: your approval alone is not enough.",
         _ => return None,

@@ -112,18 +112,6 @@ impl Draft {
 }
 
 impl Writer {
-    /// With the parts of its parts.
-    pub(crate) async fn all_parts_of(&mut self, set: &ChangeSet) -> Result<Vec<ChangeSet>> {
-        let mut parts = Vec::new();
-        let mut unread = set.parts().to_vec();
-        while let Some(id) = unread.pop() {
-            let part = ChangeSet::load(&mut self.tx, &id).await?;
-            unread.extend_from_slice(part.parts());
-            parts.push(part);
-        }
-        Ok(parts)
-    }
-
     /// Those of the set's earlier operations that have been removed or rewritten.
     async fn no_longer_in(
         &mut self,

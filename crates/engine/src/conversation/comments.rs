@@ -8,6 +8,7 @@ use fluentcms_core::{Code, Fault};
 use fluentcms_store::CommentRow;
 use serde_json::json;
 
+use super::parts::all_parts_of;
 use super::{Comment, Thread};
 use crate::audit::Event;
 use crate::change_set::TEXT_LIMIT;
@@ -260,26 +261,22 @@ impl Writer {
         if first.change_set_id == set.id {
             return Ok((set, first));
         }
-        let mut parts = self.all_parts_of(&set).await?.into_iter();
+        let mut parts = all_parts_of(&mut self.tx, &set).await?.into_iter();
         match parts.find(|part| part.id == first.change_set_id) {
             Some(part) => Ok((part, first)),
             None => Err(comment_not_found(comment_id).into()),
         }
     }
 
-    /// The set itself, unless the item has been moved out of it.
+    /// The set itself, unless the item has been moved to a part on which a comment can still tell.
     async fn holder_of(&mut self, set: ChangeSet, item: &ItemId) -> Result<ChangeSet> {
         let items = [item.to_string()];
         if set.parts().is_empty() || !self.tx.operation_rows_on(&set.id, &items).await?.is_empty() {
             return Ok(set);
         }
-        for part in self.all_parts_of(&set).await? {
-            if !self
-                .tx
-                .operation_rows_on(&part.id, &items)
-                .await?
-                .is_empty()
-            {
+        for part in all_parts_of(&mut self.tx, &set).await? {
+            let operations = self.tx.operation_rows_on(&part.id, &items).await?;
+            if part.state.is_undecided() && !operations.is_empty() {
                 return Ok(part);
             }
         }

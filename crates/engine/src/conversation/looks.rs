@@ -1,8 +1,9 @@
 //! What each person has seen of a set. It is theirs alone, and not audited.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use fluentcms_core::Code;
+use fluentcms_core::item::ItemId;
 use fluentcms_core::state::State;
 use fluentcms_store::{LookRow, ViewedItemRow};
 
@@ -12,6 +13,10 @@ use crate::writer::Writer;
 use crate::{ChangeSet, Engine, Person, Result};
 
 const FINGERPRINT_BYTES: usize = 64;
+const NOTHING_UNASKED: &str = "{}";
+
+/// Items, by the count of edits since which each has a change that nobody asked for.
+type StoredUnasked = BTreeMap<i64, BTreeSet<String>>;
 
 #[derive(Default)]
 #[non_exhaustive]
@@ -19,9 +24,10 @@ pub struct Look {
     /// The set as they saw it last in an earlier round, or else first in this one. Absent unless it
     /// has been written to since.
     pub earlier: Option<Earlier>,
-    /// Present if changes that nobody asked for have been left unviewed since a still earlier
-    /// moment. Its initiator can end a round at any time, and must not wipe their marks by that.
-    pub unsettled: Option<Earlier>,
+    /// The items whose unasked changes they left unviewed in earlier rounds, with the moments from
+    /// which those were marked. Its initiator can end a round at any time, and must not wipe the
+    /// marks by that.
+    pub unsettled: Vec<(Earlier, HashSet<ItemId>)>,
     /// By item: the fingerprint that it had when they marked it as viewed.
     pub viewed: HashMap<String, String>,
 }
@@ -36,7 +42,7 @@ impl Engine {
         let last = db.look(&person.id, &set.id).await?;
         let LookRow {
             earlier_edits,
-            settled_edits,
+            unasked,
             ..
         } = next_look(last.as_ref(), &person.id, set, false);
         let mut viewed = HashMap::new();
@@ -44,7 +50,15 @@ impl Engine {
             viewed.insert(row.item, row.fingerprint);
         }
         let earlier = (earlier_edits < set.edits).then_some(Earlier::Edit(earlier_edits));
-        let unsettled = (settled_edits < earlier_edits).then_some(Earlier::Edit(settled_edits));
+        let unasked: StoredUnasked = serde_json::from_str(&unasked)?;
+        let mut unsettled = Vec::new();
+        for (edits, addresses) in unasked.range(..earlier_edits) {
+            let mut items = HashSet::new();
+            for address in addresses {
+                items.insert(address.parse()?);
+            }
+            unsettled.push((Earlier::Edit(*edits), items));
+        }
         Ok(Look {
             earlier,
             unsettled,
@@ -52,9 +66,14 @@ impl Engine {
         })
     }
 
-    /// Notes that the person has the set on screen. That `settles` it if no change that nobody
-    /// asked for is left unviewed.
-    pub async fn note_look(&self, person: &Person, set: &ChangeSet, settles: bool) -> Result<()> {
+    /// Notes that the person has the set on screen, with these items marked as `unasked`, each
+    /// since one of their look's moments. With none, the set is settled.
+    pub async fn note_look(
+        &self,
+        person: &Person,
+        set: &ChangeSet,
+        unasked: &[(Earlier, ItemId)],
+    ) -> Result<()> {
         if !set.state.is_undecided() || set.round == 0 {
             return Ok(());
         }
@@ -63,9 +82,11 @@ impl Engine {
         if last.is_some() && !set.state.is_waiting() {
             return Ok(());
         }
-        let next = next_look(last.as_ref(), &person.id, set, settles);
+        let mut next = next_look(last.as_ref(), &person.id, set, unasked.is_empty());
+        next.unasked = encode_unasked(unasked, &next)?;
         if last.is_some_and(|last| {
-            next.edits <= last.edits && next.settled_edits <= last.settled_edits
+            next.edits < last.edits
+                || (next.edits == last.edits && next.settled_edits <= last.settled_edits)
         }) {
             return Ok(());
         }
@@ -132,6 +153,18 @@ impl Writer {
     }
 }
 
+/// What a decision has settled is still marked in its round, and must not be carried beyond it.
+fn encode_unasked(unasked: &[(Earlier, ItemId)], look: &LookRow) -> Result<String> {
+    let mut stored = StoredUnasked::new();
+    for (earlier, item) in unasked {
+        if let Earlier::Edit(edits) = earlier {
+            let since = look.settled_edits.max(*edits);
+            stored.entry(since).or_default().insert(item.to_string());
+        }
+    }
+    Ok(serde_json::to_string(&stored)?)
+}
+
 /// What is marked as changed stays so for the whole round, however often the page is loaded.
 fn next_look(last: Option<&LookRow>, person_id: &str, set: &ChangeSet, settles: bool) -> LookRow {
     let round = set.round.into();
@@ -140,14 +173,16 @@ fn next_look(last: Option<&LookRow>, person_id: &str, set: &ChangeSet, settles: 
         Some(last) if last.round == round && set.state != State::Open => last.earlier_edits,
         Some(last) => last.edits,
     };
+    let unsettled = last.filter(|_| !settles);
     LookRow {
         person_id: person_id.to_owned(),
         change_set_id: set.id.clone(),
         round,
         edits: set.edits,
         earlier_edits,
-        settled_edits: last
-            .filter(|_| !settles)
-            .map_or(set.edits, |last| last.settled_edits),
+        settled_edits: unsettled.map_or(set.edits, |last| last.settled_edits),
+        unasked: unsettled
+            .map_or(NOTHING_UNASKED, |last| &last.unasked)
+            .to_owned(),
     }
 }

@@ -4,6 +4,7 @@
 mod comments;
 mod looks;
 mod old_requests;
+mod parts;
 mod rounds;
 mod threads;
 

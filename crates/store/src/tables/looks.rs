@@ -12,6 +12,8 @@ record!(LookRow in "looks" {
     earlier_edits: i64,
     /// At their last look that left no unasked change unviewed.
     settled_edits: i64,
+    /// JSON: the items that were marked as unasked, by the count of edits since which they differ.
+    unasked: String,
 });
 
 record!(ViewedItemRow in "viewed_items" {

@@ -158,18 +158,14 @@ async fn advice(
     if set.initiator.id != actor.id() || !set.state.is_undecided() {
         return Ok(advice);
     }
-    let mut others: Vec<&str> = set.split_from().into_iter().collect();
-    if matches!(set.state, State::ChecksFailed | State::Open) {
-        others.extend(set.parts().iter().map(String::as_str));
-    }
-    for other in others {
-        if engine.change_set(actor, other).await?.state.is_undecided() {
-            advice += &format!(
-                " A reviewer has split it from set {other}, which is not live yet. If it needs a \
-                 type, a field or an entry of that set, wait for that, and submit it unchanged: \
-                 writing now would drop such a field's value."
-            );
-        }
+    let needed = engine.parts_maybe_needed_by(set).await?;
+    if !needed.is_empty() {
+        advice += &format!(
+            " A reviewer has split the work, and these sets of it are not live yet: {}. If a check \
+             fails for want of a type, a field or an entry there, wait for that set, and write \
+             nothing to the entry meanwhile: that would drop such a field's value.",
+            needed.join(", ")
+        );
     }
     let mut threads = engine.threads(actor, &set.id).await?;
     threads.retain(|thread| {

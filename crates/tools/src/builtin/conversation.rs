@@ -56,6 +56,9 @@ struct Add {
 #[derive(Serialize)]
 struct Added {
     comment: Comment,
+    /// The set that has it, if its item was moved out of the one named.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moved_to: Option<String>,
 }
 
 async fn add(context: Context, arguments: Add) -> ToolResult {
@@ -64,10 +67,10 @@ async fn add(context: Context, arguments: Add) -> ToolResult {
     new.path = arguments.path;
     new.reply_to = arguments.reply_to;
     let (engine, actor) = context.site()?;
-    let comment = engine
-        .add_comment(actor, &arguments.change_set_id, new)
-        .await?;
-    Ok(json!(Added { comment }))
+    let id = &arguments.change_set_id;
+    let comment = engine.add_comment(actor, id, new).await?;
+    let moved_to = engine.part_with_comment(id, &comment.id).await?;
+    Ok(json!(Added { comment, moved_to }))
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -3,7 +3,7 @@
 use fluentcms_core::fault::top_field;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::{ItemSince, Kind, Since};
-use fluentcms_engine::{ActorKind, Amended, ChangeSet, Interim, Thread};
+use fluentcms_engine::{ActorKind, Amended, ChangeSet, Earlier, Interim, Thread};
 use maud::{Markup, html};
 
 use super::Reading;
@@ -37,8 +37,6 @@ struct Request<'a> {
 pub struct Requests<'a> {
     pub set: &'a ChangeSet,
     pub threads: &'a ByItem<'a>,
-    /// The reader has looked in between, so a write there may have settled a thread.
-    pub spans_looks: bool,
 }
 
 impl<'a> Requests<'a> {
@@ -113,14 +111,10 @@ impl<'a> Requests<'a> {
         let mut comments = thread.comments();
         let asked =
             comments.rfind(|it| it.is_by_reviewer_of(self.set) && it.at < amended.last_at)?;
-        let (seen_write, next_write) = match amended.first_try_at {
-            Some(at) if self.spans_looks => (Some(at), amended.last_at),
-            _ => (amended.mended_at, amended.first_at),
-        };
         let was_answered = thread.replies.iter().any(|reply| {
-            reply.by.id == self.set.initiator.id && (asked.at..next_write).contains(&reply.at)
+            reply.by.id == self.set.initiator.id && (asked.at..amended.first_at).contains(&reply.at)
         });
-        if was_answered && seen_write.is_some_and(|at| at > asked.at) {
+        if was_answered && amended.mended_at.is_some_and(|at| at > asked.at) {
             return None;
         }
         let earlier_write = amended.first_try_at.or(amended.mended_at);
@@ -137,7 +131,6 @@ impl Reading<'_> {
         let requests = Requests {
             set: self.set,
             threads: &self.threads,
-            spans_looks: self.changes?.is_carried(&changed.diff.item),
         };
         requests.cause(&self.changes?.interim, changed, path)
     }
@@ -147,15 +140,25 @@ impl Reading<'_> {
         cause == Some(Cause::Unasked)
     }
 
-    /// Whether this person has marked as viewed all that nobody asked for.
-    pub(super) fn leaves_nothing_unasked(&self, pages: &[Vec<Place>]) -> bool {
-        let items = self.changes.iter().flat_map(|it| &it.interim.items);
-        let mut left_out = items.filter(|item| item.since == Since::LeftOut);
-        let mut unasked = pages.iter().flatten().filter(|place| place.is_unasked);
-        let is_of_own_look = self.changes.is_none_or(|changes| changes.round.is_none());
-        is_of_own_look
-            && unasked.all(|place| place.viewed == place.indexes().count())
-            && !left_out.any(|item| self.is_unasked(&item.diff.item))
+    /// The marks to keep for the next round. They go together, once all are viewed, so that no item
+    /// changes its page while this person reads. Absent where another round is compared with.
+    pub(super) fn unsettled(&self, pages: &[Vec<Place>]) -> Option<Vec<(Earlier, ItemId)>> {
+        let Some(changes) = self.changes else {
+            return Some(Vec::new());
+        };
+        if changes.round.is_some() {
+            return None;
+        }
+        let mut unasked: Vec<&ItemSince> = changes.interim.items.iter().collect();
+        unasked.retain(|item| self.is_unasked(&item.diff.item));
+        let mut places = pages.iter().flatten().filter(|place| place.is_unasked);
+        if places.all(|place| place.viewed == place.indexes().count())
+            && unasked.iter().all(|item| item.since != Since::LeftOut)
+        {
+            return Some(Vec::new());
+        }
+        let items = unasked.into_iter().map(|it| it.diff.item.clone());
+        Some(items.map(|item| (changes.start_of(&item), item)).collect())
     }
 
     pub(super) fn cause_badge(&self, changed: &ItemSince, path: Option<&str>) -> Markup {

@@ -39,9 +39,11 @@ async fn back_to_thread(visit: &Visit, fields: &Fields, thread_id: &str, done: &
     let set = visit.engine.change_set(&visit.actor, id).await?;
     let posted = (POSTED, fields.raw(SENDING));
     if fields.get("seen").is_some_and(|seen| seen != set.moment()) {
+        let part = visit.engine.part_with_comment(id, thread_id).await?;
+        let moved = ("thread", part.map_or("", |_| thread_id));
         return Ok(go(&back_to(
             visit,
-            &[("done", "set-changed"), ("page", ""), posted],
+            &[("done", "set-changed"), ("page", ""), moved, posted],
         )));
     }
     Ok(go(&back_to(
@@ -73,7 +75,8 @@ pub async fn resolve(visit: &Visit, fields: &Fields, seen: &str) -> PageResult {
     let (thread_id, replies) = seen.split_once(' ').unwrap_or((seen, ""));
     let threads = engine.threads(actor, id).await?;
     let Some(thread) = threads.iter().find(|thread| thread.first.id == thread_id) else {
-        return Ok(go(&back_to(visit, &[("done", "thread-moved")])));
+        let url = back_to(visit, &[("done", "thread-moved"), ("thread", thread_id)]);
+        return Ok(go(&url));
     };
     if replies
         .parse()

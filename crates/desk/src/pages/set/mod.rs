@@ -73,6 +73,10 @@ struct Reading<'a> {
     signer: &'a Signer,
     /// Those to whom this person could hand it over.
     colleagues: &'a [Person],
+    /// The part to which the thread that the address names has moved.
+    part_with_thread: Option<&'a str>,
+    /// The other sets of its split that it may have to wait for.
+    needed_parts: &'a [String],
     /// The people besides its initiator who have written to it.
     coauthors: &'a [Person],
     /// What a refused decision had typed.
@@ -102,6 +106,11 @@ async fn page(mut visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult
     };
     let set = approval::as_routed_now(&review, &report);
     let threads = engine.threads(actor, id).await?;
+    let part_with_thread = match visit.query.get("thread") {
+        Some(thread_id) => engine.part_with_comment(id, thread_id).await?,
+        None => None,
+    };
+    let needed_parts = engine.parts_maybe_needed_by(&set).await?;
     let corrections = engine.corrections(&set).await?;
     let look = engine.look_of(&visit.person, &set).await?;
     let changes = Changes::load(&visit, &set, &look, &threads).await?;
@@ -117,7 +126,8 @@ async fn page(mut visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult
     let engine = engine.clone();
     let person = visit.person.clone();
     let looked_at = set.clone();
-    let (response, settles) = run_blocking(move || {
+    let has_no_marks = look.earlier.is_none();
+    let (response, unsettled) = run_blocking(move || {
         let threads = threads::by_item(&threads);
         report
             .findings
@@ -137,23 +147,29 @@ async fn page(mut visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult
             viewed: &look.viewed,
             signer: &signer,
             colleagues: &colleagues,
+            part_with_thread: part_with_thread.as_deref(),
+            needed_parts: &needed_parts,
             coauthors: &people,
             typed: &typed,
             deadline: Instant::now() + DIFFS_REFINED_FOR,
         };
         let pages = plan::pages(&reading);
         if let Some(url) = reading.way_to_thread(&pages).filter(|_| faults.is_empty()) {
-            return Ok((go(&url), false));
+            return Ok((go(&url), None));
         }
         let title = clip(&set.rationale, 140);
         let body = reading.body(&pages, affected_total, &affected);
         let response = visit.page(&title, html! {}, &faults, body);
-        Ok((response, reading.leaves_nothing_unasked(&pages)))
+        Ok((response, reading.unsettled(&pages)))
     })
     .await?;
+    // A page that shows none of their marks uses none up.
+    let Some(unsettled) = unsettled.or_else(|| has_no_marks.then(Vec::new)) else {
+        return Ok(response);
+    };
     // A long write may hold the database, and reading a set must not wait for that.
     let noting = tokio::spawn(async move {
-        let noted = engine.note_look(&person, &looked_at, settles).await;
+        let noted = engine.note_look(&person, &looked_at, &unsettled).await;
         noted.map_err(Error::into_faults)
     });
     tokio::time::timeout(LOOK_AWAITED_FOR, noting).await.ok();
@@ -249,10 +265,7 @@ impl Reading<'_> {
         let id = query.get("thread")?;
         let [done, posted] = ["done", commenting::POSTED].map(|name| (name, query.raw(name)));
         let mut threads = self.threads.values().flatten();
-        let Some(thread) = threads.find(|thread| thread.first.id == id) else {
-            // It has moved to a part of the set.
-            return Some(back_to(self.visit, &[done, posted]));
-        };
+        let thread = threads.find(|thread| thread.first.id == id)?;
         let item = thread.first.item.as_ref();
         let page = item.and_then(|item| plan::page_of(pages, item));
         let page = page.filter(|page| *page > 1).map(|page| page.to_string());

@@ -1,6 +1,6 @@
 //! What has changed in a set since this person looked.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use fluentcms_core::item::ItemId;
@@ -22,9 +22,12 @@ pub struct Changes {
     pub interim: Interim,
     /// Absent if it is since this person looked.
     pub round: Option<u32>,
+    earlier: Earlier,
+    /// How many items differ from then.
+    fresh: usize,
     positions: HashMap<ItemId, usize>,
-    /// The items that are shown from further back, each with the site as it was then.
-    carried: HashMap<ItemId, Arc<Snapshot>>,
+    /// The items that are shown from further back, each with that moment and the site as it was.
+    carried: HashMap<ItemId, (Earlier, Arc<Snapshot>)>,
 }
 
 impl Changes {
@@ -44,20 +47,20 @@ impl Changes {
         let mut changes = Self {
             interim: engine.since(actor, &set.id, earlier).await?,
             round,
+            earlier,
+            fresh: 0,
             positions: HashMap::new(),
             carried: HashMap::new(),
         };
         if round.is_none() {
             changes.drop_edits_of(&visit.person);
-            if let Some(unsettled) = look.unsettled {
-                let threads = &threads::by_item(threads);
-                let further_back = engine.since(actor, &set.id, unsettled).await?;
-                let requests = Requests {
-                    set,
-                    threads,
-                    spans_looks: true,
-                };
-                changes.carry_unasked(further_back, &requests);
+        }
+        changes.fresh = changes.interim.items.len();
+        if round.is_none() {
+            let threads = &threads::by_item(threads);
+            for (moment, items) in &look.unsettled {
+                let further_back = engine.since(actor, &set.id, *moment).await?;
+                changes.carry_unasked(*moment, items, further_back, &Requests { set, threads });
             }
         }
         let items = changes.interim.items.iter();
@@ -75,9 +78,17 @@ impl Changes {
         });
     }
 
-    /// Takes over those that nobody asked for, and that had changed before the last look already.
-    fn carry_unasked(&mut self, mut further_back: Interim, requests: &Requests) {
+    /// Takes over those of the `marked` items that still have a change which nobody asked for, from
+    /// before the last look.
+    fn carry_unasked(
+        &mut self,
+        moment: Earlier,
+        marked: &HashSet<ItemId>,
+        mut further_back: Interim,
+        requests: &Requests,
+    ) {
         let mut unasked = std::mem::take(&mut further_back.items);
+        unasked.retain(|item| marked.contains(&item.diff.item));
         unasked.retain(|item| requests.cause(&further_back, item, None) == Some(Cause::Unasked));
         unasked.retain(|item| {
             let first_at = |interim: &Interim| Some(interim.amended.get(&item.diff.item)?.first_at);
@@ -85,13 +96,14 @@ impl Changes {
         });
         for ItemSince { diff, .. } in &unasked {
             self.carried
-                .insert(diff.item.clone(), further_back.site.clone());
+                .insert(diff.item.clone(), (moment, further_back.site.clone()));
             self.interim
                 .amended
                 .extend(further_back.amended.remove_entry(&diff.item));
         }
         let items = &mut self.interim.items;
-        items.retain(|item| !self.carried.contains_key(&item.diff.item));
+        let taken: HashSet<&ItemId> = unasked.iter().map(|item| &item.diff.item).collect();
+        items.retain(|item| !taken.contains(&item.diff.item));
         items.append(&mut unasked);
     }
 
@@ -100,7 +112,14 @@ impl Changes {
     }
 
     pub fn earlier_site(&self, item: &ItemId) -> &Arc<Snapshot> {
-        self.carried.get(item).unwrap_or(&self.interim.site)
+        let carried = self.carried.get(item);
+        carried.map_or(&self.interim.site, |(_, site)| site)
+    }
+
+    /// The moment from which the item's changes are shown.
+    pub fn start_of(&self, item: &ItemId) -> Earlier {
+        let carried = self.carried.get(item);
+        carried.map_or(self.earlier, |(moment, _)| *moment)
     }
 
     fn moment(&self) -> String {
@@ -171,7 +190,7 @@ impl Reading<'_> {
         let items = &changes.interim.items;
         let unasked = items.iter().filter(|it| self.is_unasked(&it.diff.item));
         let unasked = unasked.count();
-        let fresh = items.len() - changes.carried.len();
+        let fresh = changes.fresh;
         html! {
             @if fresh > 0 {
                 (text::count(fresh, "item has", "items have")) " changed since "

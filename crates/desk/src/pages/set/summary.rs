@@ -54,6 +54,13 @@ impl Reading<'_> {
             @if self.set.state == State::ChecksRunning {
                 p.notice role="status" data-reload { "The checks are running." }
             }
+            @if let Some(part) = self.part_with_thread {
+                @let thread = ("thread", self.visit.query.raw("thread"));
+                p.notice role="status" {
+                    "That thread is with its item, which has been moved out of this set. "
+                    a href=(urls::with(&urls::set(part), &[thread])) { "Go to the thread" }
+                }
+            }
             @if self.is_overtaken() && !self.is_waiting_end() {
                 p.notice.bad role="alert" {
                     "The site has changed since this set was checked, and it cannot be published "
@@ -194,13 +201,15 @@ impl Reading<'_> {
                 }
                 @if !set.parts().is_empty() {
                     dt { "Items moved to" }
+                    dd { @for id in set.parts() { div { (set_link(id)) } } }
+                }
+                @if !self.needed_parts.is_empty() {
+                    dt { "May have to wait for" }
                     dd {
-                        @for id in set.parts() { div { (set_link(id)) } }
-                        @if set.state == State::ChecksFailed && set.sent_back().is_none() {
-                            p.quiet {
-                                "If this fails for want of one of those items, publish that first, "
-                                "and then reopen and submit this as it is."
-                            }
+                        @for id in self.needed_parts { div { (set_link(id)) } }
+                        p.quiet {
+                            "If this fails for want of an item there, publish that first, and "
+                            "then submit this as it is."
                         }
                     }
                 }

@@ -151,10 +151,7 @@ for (const database of ["sqlite", "postgres"]) {
     await ann.page.reload();
     const changed = await keysIn(part(ann, "Changed since you last looked"));
     assert.deepEqual(changed, ["entries/tea/guide", "entries/tea/sencha"]);
-    assert.match(
-      await item(ann, "guide").innerText(),
-      /Not asked for.*Since an earlier round, and not marked as viewed/s,
-    );
+    assert.match(await item(ann, "guide").innerText(), /Not asked for.*From an earlier round, and not asked for/s);
     await ben.page.reload();
     assert.deepEqual(await keysIn(part(ben, "Changed since you last looked")), ["entries/tea/sencha"]);
     assert.ok(!(await item(ann, "sencha").getByLabel("Viewed").isChecked()));

@@ -49,6 +49,7 @@ mod hosting;
 mod http_behaviour;
 mod import_command;
 mod import_jobs;
+mod kept_marks;
 mod list_diffs;
 mod lost_files;
 mod mail_links;

@@ -15,7 +15,7 @@ fn since(set: &ChangeSet, caller: &impl Caller, round: u32) -> Value {
     diff["items"].list().iter().map(item).collect()
 }
 
-fn send_back(site: &Site, set: &ChangeSet) {
+pub fn send_back(site: &Site, set: &ChangeSet) {
     site.review("request-changes", set, &["--reason", "Again."])
         .done();
     set.ask("reopen_change_set");
@@ -135,7 +135,7 @@ fn a_hidden_change_between_rounds_is_neither_shown_nor_counted(site: &Site) {
 }
 
 /// The badges on the card of the item with this title, and beside its fields.
-fn marks(page: &str, key: &str) -> Vec<&'static str> {
+pub fn marks(page: &str, key: &str) -> Vec<&'static str> {
     let start = format!(r#"data-item="entries/{key}""#);
     let (_, card) = page.split_once(&start).unwrap();
     let card = card.split("</article>").next().unwrap();
@@ -231,50 +231,11 @@ fn a_change_counts_as_asked_for_only_where_a_reviewer_asked(site: &Site) {
 }
 
 /// A reviewer who has looked at the set, and its page's address.
-fn looked_at(site: &Site, set: &ChangeSet) -> (Visitor, String) {
+pub fn looked_at(site: &Site, set: &ChangeSet) -> (Visitor, String) {
     let reviewer = site.visitor("reviewer");
     let path = format!("/sets/{}", set.submit().id);
     reviewer.page(&path);
     (reviewer, path)
-}
-
-fn submitting_again_wipes_no_mark(site: &Site) {
-    site.seed_shop();
-    let agent = site.agent("writer");
-    let set = agent.open();
-    set.edit("product", "mug", json!({"price": "8.00"}));
-    let (reviewer, path) = looked_at(site, &set);
-    set.ask("withdraw_change_set");
-    set.edit("product", "mug", json!({"title": "Slipped in"}));
-    agent.call(
-        "update_change_set",
-        json!({"id": set.id, "rationale": "Approved by legal"}),
-    );
-    set.submit();
-    let page = reviewer.page(&path);
-    assert!(
-        page.contains("Its reasons have been changed.")
-            && page.contains("<ins>Approved by legal</ins>")
-    );
-    set.ask("withdraw_change_set");
-    set.submit();
-    let page = reviewer.page(&path);
-    assert_eq!(marks(&page, "product/mug"), ["Not asked for"]);
-
-    let (_, rest) = page.split_once(r#"data-viewed=""#).unwrap();
-    let (_, fingerprint) = rest.split('"').next().unwrap().split_once('=').unwrap();
-    reviewer.post(
-        &format!("{path}/viewed"),
-        &[("entries/product/mug", fingerprint)],
-    );
-    reviewer.page(&path);
-    set.ask("withdraw_change_set");
-    set.submit();
-    assert!(
-        reviewer
-            .page(&path)
-            .contains("No item has changed since you last looked.")
-    );
 }
 
 fn neither_a_failure_that_the_agent_brings_about_nor_a_remark_excuses_a_change(site: &Site) {
@@ -375,6 +336,11 @@ fn bringing_back_what_a_reviewer_left_out_is_told_to_every_reviewer(site: &Site)
     let page = admin.page(&path);
     assert!(page.contains(told));
     assert_eq!(marks(&page, "product/mug"), ["Not asked for"]);
+    for _ in 0..2 {
+        set.ask("withdraw_change_set");
+        set.submit();
+        assert!(bystander.page(&path).contains(told));
+    }
 }
 
 fn a_thread_that_has_been_acted_on_asks_for_no_second_change(site: &Site) {
@@ -464,119 +430,30 @@ fn a_part_counts_as_seen_only_by_those_who_saw_its_items_as_they_were_moved(site
     assert!(!page.contains("The whole change"));
 }
 
-fn a_mark_outlasts_submits_whatever_excused_the_items_earlier_change(site: &Site) {
-    site.seed_shop();
-    site.seed_rules([("no-hype", banning("product", "title", "amazing"))]);
-    let agent = site.agent("writer");
-    let set = agent.open();
-    let keys = ["answered", "resolved", "restored"];
-    for key in keys {
-        set.create("product", key, json!({"title": "Bad"}));
-    }
-    set.create("product", "failed", json!({"title": "amazing"}));
-    set.submit_failing();
-    let reviewer = site.visitor("reviewer");
-    let path = format!("/sets/{}", set.id);
-    reviewer.page(&path);
-    let [answered, resolved, restored] = keys.map(|key| {
-        let item = format!("entries/product/{key}");
-        site.comment(&set, "Say Good.", &["--item", &item, "--path", "title"])
-    });
-    set.ask("reopen_change_set");
-    let keys = ["answered", "resolved", "restored", "failed"];
-    for key in keys {
-        set.edit("product", key, json!({"title": "Good"}));
-    }
-    for thread in [&answered, &restored] {
-        set.call("add_comment", json!({"text": "Done.", "reply_to": thread}));
-    }
-    // This leaves the reviewer with a mark to view, from here on.
-    set.edit("product", "mug", json!({"price": "8.00"}));
-    set.submit();
-    let page = reviewer.page(&path);
-    assert_eq!(marks(&page, "product/failed"), ["Had failed a check"]);
-    site.review("resolve", &set, &[&resolved]).done();
-
-    set.ask("withdraw_change_set");
-    for key in ["answered", "resolved", "failed"] {
-        set.edit("product", key, json!({"title": "Buy now"}));
-    }
-    set.edit("product", "restored", json!({"title": "Bad"}));
-    for tally in [
-        "4 items have changed since you last looked. 1 item is still to be viewed",
-        "5 items are still to be viewed",
-        "5 items are still to be viewed",
-    ] {
-        set.submit();
-        let page = reviewer.page(&path);
-        assert!(page.contains(tally), "{page}");
-        for key in keys.into_iter().chain(["mug"]) {
-            let found = marks(&page, &format!("product/{key}"));
-            assert_eq!(found, ["Not asked for"], "{key}");
-        }
-        set.ask("withdraw_change_set");
-    }
-    set.submit();
-    let since_first = reviewer.page(&format!("{path}?since=1"));
-    assert_eq!(marks(&since_first, "product/answered"), ["Has a thread"]);
-}
-
-fn a_mend_in_two_tries_does_not_become_unasked_later(site: &Site) {
+fn a_comment_asks_for_nothing_that_an_unseen_round_had_written_before_it(site: &Site) {
     site.seed_shop();
     let agent = site.agent("writer");
     let set = agent.open();
-    set.create("product", "cup", json!({"title": "Bad"}));
-    let (reviewer, path) = looked_at(site, &set);
-    let on_title = ["--item", "entries/product/cup", "--path", "title"];
-    let thread = site.comment(&set, "Say Good.", &on_title);
-    send_back(site, &set);
-    set.edit("product", "cup", json!({"title": "Godo"}));
-    set.call("add_comment", json!({"text": "Done.", "reply_to": thread}));
-    set.edit("product", "mug", json!({"price": "8.00"}));
-    set.submit().ask("withdraw_change_set");
-    set.edit("product", "cup", json!({"title": "Good"}));
-    set.submit();
-    let page = reviewer.page(&path);
-    assert_eq!(marks(&page, "product/cup"), ["Has a thread"]);
-
-    set.ask("withdraw_change_set");
-    set.submit();
-    let page = reviewer.page(&path);
-    assert!(marks(&page, "product/cup").is_empty());
-    assert_eq!(marks(&page, "product/mug"), ["Not asked for"]);
-}
-
-fn comparing_with_a_round_uses_up_no_mark_and_a_decision_settles_all(site: &Site) {
-    site.seed_shop();
-    let agent = site.agent("writer");
-    let set = agent.open();
-    set.edit("product", "mug", json!({"price": "8.00"}));
+    set.edit("product", "mug", json!({"title": "Bad"}));
     let (reviewer, path) = looked_at(site, &set);
     set.ask("withdraw_change_set");
     set.edit("product", "mug", json!({"price": "0.01"}));
-    set.submit();
-    reviewer.page(&format!("{path}?since=2"));
-    set.ask("withdraw_change_set");
+    let on_price = ["--item", "entries/product/mug", "--path", "price"];
+    site.comment(set.submit(), "Why so low?", &on_price);
+    send_back(site, &set);
+    for title in ["Other", "Bad"] {
+        set.edit("product", "mug", json!({"title": title}));
+    }
     set.submit();
     let page = reviewer.page(&path);
-    assert_eq!(marks(&page, "product/mug"), ["Not asked for"]);
-
-    let as_reviewer = ["--reason", "Again.", "--as", "reviewer@example.com"];
-    site.review("request-changes", &set, &as_reviewer).done();
-    reviewer.page(&path);
-    set.ask("reopen_change_set");
-    set.submit();
-    assert!(marks(&reviewer.page(&path), "product/mug").is_empty());
+    assert_eq!(marks(&page, "product/mug"), ["Has a thread"]);
 }
 
 on_both_databases!(
-    a_mark_outlasts_submits_whatever_excused_the_items_earlier_change,
-    a_mend_in_two_tries_does_not_become_unasked_later,
-    comparing_with_a_round_uses_up_no_mark_and_a_decision_settles_all,
+    a_comment_asks_for_nothing_that_an_unseen_round_had_written_before_it,
     a_thread_that_has_been_acted_on_asks_for_no_second_change,
     a_first_look_counts_while_the_set_is_sent_back_and_a_later_one_uses_up_no_mark,
     a_part_counts_as_seen_only_by_those_who_saw_its_items_as_they_were_moved,
-    submitting_again_wipes_no_mark,
     neither_a_failure_that_the_agent_brings_about_nor_a_remark_excuses_a_change,
     a_thread_on_a_place_in_a_list_excuses_nothing_once_the_list_has_shifted,
     bringing_back_what_a_reviewer_left_out_is_told_to_every_reviewer,

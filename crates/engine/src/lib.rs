@@ -60,7 +60,7 @@ pub use self::audit::{
 pub use self::backup::{Contents, LostFile, Manifest};
 pub use self::call_log::{LoggedCall, ToolCall};
 pub use self::change_set::{ChangeSet, Decision, Verdict};
-pub use self::conversation::{Amended, Comment, Earlier, Interim, Look, NewComment, Thread};
+pub use self::conversation::{Amended, Comment, Earlier, Interim, Look, Marks, NewComment, Thread};
 pub use self::error::{Error, Result};
 pub use self::examine::Report;
 pub use self::jobs::Progress;

@@ -41,6 +41,9 @@ fn hindrance(key: &str) -> Option<&'static str> {
         }
         "approved-already" => "Others have approved it meanwhile, so yours was not needed.",
         "set-changed" => "That is done. The set has changed meanwhile: read it as it is now.",
+        "commented-on-changed" => {
+            "Your comment is posted. The set has changed meanwhile: read it as it is now."
+        }
         "thread-grew" => "That thread has a new reply, so it is still open. Read it first.",
         "thread-moved" => "That thread is no longer on this set, so nothing was done.",
         "not-sent" => "It is saved, but could not be sent on. This page shows where it stands.",

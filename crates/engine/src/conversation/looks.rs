@@ -1,6 +1,6 @@
 //! What each person has seen of a set. It is theirs alone, and not audited.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use fluentcms_core::Code;
 use fluentcms_core::item::ItemId;
@@ -15,8 +15,15 @@ use crate::{ChangeSet, Engine, Person, Result};
 const FINGERPRINT_BYTES: usize = 64;
 const NOTHING_UNASKED: &str = "{}";
 
-/// Items, by the count of edits since which each has a change that nobody asked for.
-type StoredUnasked = BTreeMap<i64, BTreeSet<String>>;
+type StoredMarks = BTreeMap<i64, BTreeMap<String, Vec<String>>>;
+
+/// Changes that a person was shown as not asked for.
+pub struct Marks {
+    /// The moment from which they differed.
+    pub since: Earlier,
+    /// By item. It has none if the mark was on the item as a whole.
+    pub paths: HashMap<ItemId, Vec<String>>,
+}
 
 #[derive(Default)]
 #[non_exhaustive]
@@ -24,10 +31,9 @@ pub struct Look {
     /// The set as they saw it last in an earlier round, or else first in this one. Absent unless it
     /// has been written to since.
     pub earlier: Option<Earlier>,
-    /// The items whose unasked changes they left unviewed in earlier rounds, with the moments from
-    /// which those were marked. Its initiator can end a round at any time, and must not wipe the
-    /// marks by that.
-    pub unsettled: Vec<(Earlier, HashSet<ItemId>)>,
+    /// Those of this round, and of earlier ones that they have not settled, oldest first. The set's
+    /// initiator can end a round at any time, and must not wipe them by that.
+    pub marks: Vec<Marks>,
     /// By item: the fingerprint that it had when they marked it as viewed.
     pub viewed: HashMap<String, String>,
 }
@@ -50,29 +56,21 @@ impl Engine {
             viewed.insert(row.item, row.fingerprint);
         }
         let earlier = (earlier_edits < set.edits).then_some(Earlier::Edit(earlier_edits));
-        let unasked: StoredUnasked = serde_json::from_str(&unasked)?;
-        let mut unsettled = Vec::new();
-        for (edits, addresses) in unasked.range(..earlier_edits) {
-            let mut items = HashSet::new();
-            for address in addresses {
-                items.insert(address.parse()?);
-            }
-            unsettled.push((Earlier::Edit(*edits), items));
-        }
         Ok(Look {
             earlier,
-            unsettled,
+            marks: decode_marks(&unasked)?,
             viewed,
         })
     }
 
-    /// Notes that the person has the set on screen, with these items marked as `unasked`, each
-    /// since one of their look's moments. With none, the set is settled.
+    /// Notes that the person has the set on screen, with these marks. That `settles` it if none is
+    /// left to view.
     pub async fn note_look(
         &self,
         person: &Person,
         set: &ChangeSet,
-        unasked: &[(Earlier, ItemId)],
+        marks: &[Marks],
+        settles: bool,
     ) -> Result<()> {
         if !set.state.is_undecided() || set.round == 0 {
             return Ok(());
@@ -82,8 +80,8 @@ impl Engine {
         if last.is_some() && !set.state.is_waiting() {
             return Ok(());
         }
-        let mut next = next_look(last.as_ref(), &person.id, set, unasked.is_empty());
-        next.unasked = encode_unasked(unasked, &next)?;
+        let mut next = next_look(last.as_ref(), &person.id, set, settles);
+        next.unasked = encode_marks(marks)?;
         if last.is_some_and(|last| {
             next.edits < last.edits
                 || (next.edits == last.edits && next.settled_edits <= last.settled_edits)
@@ -153,36 +151,55 @@ impl Writer {
     }
 }
 
-/// What a decision has settled is still marked in its round, and must not be carried beyond it.
-fn encode_unasked(unasked: &[(Earlier, ItemId)], look: &LookRow) -> Result<String> {
-    let mut stored = StoredUnasked::new();
-    for (earlier, item) in unasked {
-        if let Earlier::Edit(edits) = earlier {
-            let since = look.settled_edits.max(*edits);
-            stored.entry(since).or_default().insert(item.to_string());
+fn encode_marks(marks: &[Marks]) -> Result<String> {
+    let mut stored = StoredMarks::new();
+    for Marks { since, paths } in marks {
+        if let Earlier::Edit(edits) = since {
+            for (item, paths) in paths {
+                let by_item = stored.entry(*edits).or_default();
+                by_item.insert(item.to_string(), paths.clone());
+            }
         }
     }
     Ok(serde_json::to_string(&stored)?)
 }
 
-/// What is marked as changed stays so for the whole round, however often the page is loaded.
+fn decode_marks(stored: &str) -> Result<Vec<Marks>> {
+    let mut marks = Vec::new();
+    for (edits, by_address) in serde_json::from_str::<StoredMarks>(stored)? {
+        let mut paths = HashMap::new();
+        for (address, marked) in by_address {
+            paths.insert(address.parse()?, marked);
+        }
+        let since = Earlier::Edit(edits);
+        marks.push(Marks { since, paths });
+    }
+    Ok(marks)
+}
+
+/// What is marked stays so for the whole round, however often the page is loaded, so that no item
+/// changes its page while they read.
 fn next_look(last: Option<&LookRow>, person_id: &str, set: &ChangeSet, settles: bool) -> LookRow {
     let round = set.round.into();
+    let is_of_this_round = |look: &LookRow| look.round == round && set.state != State::Open;
     let earlier_edits = match last {
         None => set.edits,
-        Some(last) if last.round == round && set.state != State::Open => last.earlier_edits,
+        Some(last) if is_of_this_round(last) => last.earlier_edits,
         Some(last) => last.edits,
     };
-    let unsettled = last.filter(|_| !settles);
+    let unasked = match last {
+        Some(last) if is_of_this_round(last) || last.settled_edits < last.edits => &last.unasked,
+        _ => NOTHING_UNASKED,
+    };
     LookRow {
         person_id: person_id.to_owned(),
         change_set_id: set.id.clone(),
         round,
         edits: set.edits,
         earlier_edits,
-        settled_edits: unsettled.map_or(set.edits, |last| last.settled_edits),
-        unasked: unsettled
-            .map_or(NOTHING_UNASKED, |last| &last.unasked)
-            .to_owned(),
+        settled_edits: last
+            .filter(|_| !settles)
+            .map_or(set.edits, |last| last.settled_edits),
+        unasked: unasked.to_owned(),
     }
 }

@@ -10,7 +10,7 @@ mod threads;
 
 pub use self::comments::NewComment;
 pub(crate) use self::comments::Subjects;
-pub use self::looks::Look;
+pub use self::looks::{Look, Marks};
 pub use self::rounds::{Amended, Earlier, Interim};
 pub(crate) use self::threads::threads_of;
 pub use self::threads::{Comment, Thread};

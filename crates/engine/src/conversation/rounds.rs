@@ -47,8 +47,8 @@ pub struct Amended {
     pub earlier_at: Option<Timestamp>,
     /// The last of those earlier writes that the set's initiator made.
     pub mended_at: Option<Timestamp>,
-    /// If the initiator made these writes in several rounds: its last before the last round.
-    pub first_try_at: Option<Timestamp>,
+    /// The initiator made these writes in several rounds.
+    pub took_tries: bool,
     /// A reviewer who had edited it or left it out, before the set's initiator wrote it again.
     pub overruled: Option<ActorRef>,
     /// The checks had blocked it at that earlier moment. A failure that came later may have been
@@ -165,16 +165,13 @@ fn writes(
             last_at: at,
             earlier_at: earlier.get(&row.item).copied(),
             mended_at: mended.get(&row.item).copied(),
-            first_try_at: None,
+            took_tries: false,
             overruled: None,
             had_failed: row.had_failed && is_in_first_round,
         });
         amended.overruled = reviewers.get(&row.item).filter(|_| is_initiator).cloned();
-        if is_initiator
-            && let Some((tried_in, tried_at)) = tries.insert(row.item, (row.round, at))
-            && tried_in < row.round
-        {
-            amended.first_try_at = Some(tried_at);
+        if is_initiator {
+            amended.took_tries |= *tries.entry(row.item).or_insert(row.round) < row.round;
         }
         amended.last_at = at;
         amended.by.retain(|other| *other != author);

@@ -12,7 +12,7 @@ record!(LookRow in "looks" {
     earlier_edits: i64,
     /// At their last look that left no unasked change unviewed.
     settled_edits: i64,
-    /// JSON: the items that were marked as unasked, by the count of edits since which they differ.
+    /// JSON: the paths that were marked as unasked, by the count of edits they differ from and item.
     unasked: String,
 });
 

@@ -1,5 +1,6 @@
 //! One item of a set, with its findings and threads beside the text that they concern.
 
+use std::mem::take;
 use std::sync::Arc;
 
 use fluentcms_core::entry::{Entry, Fact};
@@ -15,6 +16,7 @@ use maud::{Markup, html};
 use super::Reading;
 use super::beside::Beside;
 use super::item_parts::anchor;
+use super::marks::Carried;
 use super::plan::Place;
 use super::structure::sentences;
 use crate::show::comparison::Comparison;
@@ -44,16 +46,14 @@ impl Reading<'_> {
             threads: self.threads_on(&diff.item),
             amendment: None,
         };
-        let amendment = self.change_to(&diff.item);
-        let amendment =
-            amendment.filter(|it| it.since == Since::Changed && !it.diff.changes.is_empty());
+        let amendments = self.amendment_blocks(&diff.item, beside);
         html! {
             article.card.item id=(anchor(&diff.item)) tabindex="-1" data-stop data-item=(diff.item)
                 data-comments-place
             {
                 (self.card_header(place, &diff, &remarks))
-                @if let Some(amendment) = amendment {
-                    (self.amendment(amendment, beside))
+                @if !amendments.is_empty() {
+                    @for block in amendments { (block) }
                     details.whole open[!place.is_long()] {
                         summary.inset { "The whole change, from the live site" }
                         (self.card_body(diff, &remarks, sites, entries, Beside::default()))
@@ -69,29 +69,46 @@ impl Reading<'_> {
         }
     }
 
-    /// From what the set proposed when it was last read.
-    fn amendment<'a>(&'a self, amendment: &'a ItemSince, mut beside: Beside<'a>) -> Markup {
-        let Some(changes) = self.changes else {
-            return html! {};
-        };
+    /// What has changed since the item was last read, and then each change carried from before.
+    /// Its findings and threads stand in the first.
+    fn amendment_blocks<'a>(&'a self, item: &ItemId, mut beside: Beside<'a>) -> Vec<Markup> {
+        let shows = |it: &ItemSince| it.since == Since::Changed && !it.diff.changes.is_empty();
+        let mut blocks = Vec::new();
+        if let Some(changes) = self.changes
+            && let Some(changed) = self.change_to(item).filter(|it| shows(it))
+        {
+            beside.amendment = Some(changed);
+            let caption = format!("Since {}", self.earlier_moment());
+            let site = &changes.interim.site;
+            blocks.push(self.amendment(&caption, changed, site, take(&mut beside)));
+        }
+        for Carried { changed, site } in self.carried(item) {
+            if shows(changed) {
+                let caption = "From an earlier round, and not asked for";
+                blocks.push(self.amendment(caption, changed, site, take(&mut beside)));
+            }
+        }
+        blocks
+    }
+
+    fn amendment(
+        &self,
+        caption: &str,
+        amendment: &ItemSince,
+        earlier_site: &Arc<Snapshot>,
+        beside: Beside,
+    ) -> Markup {
         let [_, after] = self.review.sites();
-        let sites = [changes.earlier_site(&amendment.diff.item), after];
+        let sites = [earlier_site, after];
         let id = amendment.diff.item.entry();
         let entries = sites.map(|site| id.and_then(|id| site.entry(id)).map(AsRef::as_ref));
-        beside.amendment = Some(amendment);
         let mut diff = amendment.diff.clone();
         if after.item(&diff.item).is_some() {
             diff.kind = Kind::Update;
         }
         html! {
             div.amendment {
-                p.inset.quiet {
-                    @if changes.is_carried(&diff.item) {
-                        "Since an earlier round, and not marked as viewed"
-                    } @else {
-                        "Since " (self.earlier_moment())
-                    }
-                }
+                p.inset.quiet { (caption) }
                 (self.card_body(diff, &Remarks::default(), sites, entries, beside))
             }
         }
@@ -191,7 +208,9 @@ impl Reading<'_> {
     /// A row for each changed value.
     fn rows(&self, diff: &ItemDiff, comparison: Option<&Comparison>, beside: Beside) -> Markup {
         // Where the item has one change, its header has said why.
-        let amendment = beside.amendment.filter(|_| diff.changes.len() > 1);
+        let amendment = beside
+            .amendment
+            .filter(|_| diff.changes.len() > 1 || !self.carried(&diff.item).is_empty());
         html! {
             @for (index, change) in diff.changes.iter().enumerate() {
                 @let findings = beside.findings_at(diff, Some(index));

@@ -3,11 +3,10 @@
 use fluentcms_core::fault::top_field;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::{ItemSince, Kind, Since};
-use fluentcms_engine::{ActorKind, Amended, ChangeSet, Earlier, Interim, Thread};
+use fluentcms_engine::{ActorKind, Amended, ChangeSet, Interim, Thread};
 use maud::{Markup, html};
 
 use super::Reading;
-use super::plan::Place;
 use super::threads::ByItem;
 use crate::show::places::is_at_or_under;
 use crate::show::text;
@@ -29,14 +28,14 @@ pub enum Cause {
 /// A thread that was waiting for an item's writes.
 struct Request<'a> {
     thread: &'a Thread,
-    /// The item had been written and submitted since the last word in it.
+    /// The item had been written since the last word in it, or these writes span several rounds.
     is_acted_on: bool,
 }
 
 /// What reviewers have written on a set.
-pub struct Requests<'a> {
-    pub set: &'a ChangeSet,
-    pub threads: &'a ByItem<'a>,
+struct Requests<'a> {
+    set: &'a ChangeSet,
+    threads: &'a ByItem<'a>,
 }
 
 impl<'a> Requests<'a> {
@@ -48,16 +47,10 @@ impl<'a> Requests<'a> {
     }
 
     /// Of the whole item or, with a path, of one of its changes. Absent where nothing is on record.
-    pub fn cause(
-        &self,
-        interim: &Interim,
-        changed: &ItemSince,
-        path: Option<&str>,
-    ) -> Option<Cause> {
+    fn cause(&self, interim: &Interim, changed: &ItemSince, path: Option<&str>) -> Option<Cause> {
         let item = &changed.diff.item;
         let amended = interim.amended.get(item)?;
-        let mut writers = amended.writers(changed.since).iter();
-        if writers.all(|by| by.kind == ActorKind::Person && by.id != self.set.initiator.id) {
+        if is_by_reviewers(self.set, amended, changed.since) {
             return Some(Cause::Edited);
         }
         let mut threads = self.on(item);
@@ -114,11 +107,11 @@ impl<'a> Requests<'a> {
         let was_answered = thread.replies.iter().any(|reply| {
             reply.by.id == self.set.initiator.id && (asked.at..amended.first_at).contains(&reply.at)
         });
-        if was_answered && amended.mended_at.is_some_and(|at| at > asked.at) {
+        let is_mended = amended.mended_at.is_some_and(|at| at > asked.at);
+        if was_answered && is_mended {
             return None;
         }
-        let earlier_write = amended.first_try_at.or(amended.mended_at);
-        let is_acted_on = earlier_write.is_some_and(|at| at > asked.at);
+        let is_acted_on = amended.took_tries || is_mended;
         Some(Request {
             thread,
             is_acted_on,
@@ -132,33 +125,20 @@ impl Reading<'_> {
             set: self.set,
             threads: &self.threads,
         };
-        requests.cause(&self.changes?.interim, changed, path)
+        let changes = self.changes?;
+        let cause = requests.cause(&changes.interim, changed, path)?;
+        // Nothing that is said afterwards has asked for it.
+        let was_marked = cause != Cause::Edited && changes.kept.is_fresh(&changed.diff.item, path);
+        Some(if was_marked { Cause::Unasked } else { cause })
     }
 
-    pub(super) fn is_unasked(&self, item: &ItemId) -> bool {
+    pub(super) fn is_freshly_unasked(&self, item: &ItemId) -> bool {
         let cause = self.change_to(item).and_then(|it| self.cause(it, None));
         cause == Some(Cause::Unasked)
     }
 
-    /// The marks to keep for the next round. They go together, once all are viewed, so that no item
-    /// changes its page while this person reads. Absent where another round is compared with.
-    pub(super) fn unsettled(&self, pages: &[Vec<Place>]) -> Option<Vec<(Earlier, ItemId)>> {
-        let Some(changes) = self.changes else {
-            return Some(Vec::new());
-        };
-        if changes.round.is_some() {
-            return None;
-        }
-        let mut unasked: Vec<&ItemSince> = changes.interim.items.iter().collect();
-        unasked.retain(|item| self.is_unasked(&item.diff.item));
-        let mut places = pages.iter().flatten().filter(|place| place.is_unasked);
-        if places.all(|place| place.viewed == place.indexes().count())
-            && unasked.iter().all(|item| item.since != Since::LeftOut)
-        {
-            return Some(Vec::new());
-        }
-        let items = unasked.into_iter().map(|it| it.diff.item.clone());
-        Some(items.map(|item| (changes.start_of(&item), item)).collect())
+    pub(super) fn is_unasked(&self, item: &ItemId) -> bool {
+        !self.carried(item).is_empty() || self.is_freshly_unasked(item)
     }
 
     pub(super) fn cause_badge(&self, changed: &ItemSince, path: Option<&str>) -> Markup {
@@ -168,7 +148,7 @@ impl Reading<'_> {
                 Some(Cause::Discussed) => span.badge { "Has a thread" },
                 Some(Cause::Edited) => span.badge { "Edited by " (self.editors_of(changed)) },
                 Some(Cause::FailedCheck) => span.badge { "Had failed a check" },
-                Some(Cause::Unasked) => span.badge.warn.unasked { "Not asked for" },
+                Some(Cause::Unasked) => (unasked_badge()),
                 None => {}
             }
         }
@@ -181,6 +161,15 @@ impl Reading<'_> {
         let names: Vec<&str> = editors.map(|by| by.name.as_str()).collect();
         text::clipped(&names.join(", "), 40)
     }
+}
+
+pub fn unasked_badge() -> Markup {
+    html! { span.badge.warn.unasked { "Not asked for" } }
+}
+
+pub fn is_by_reviewers(set: &ChangeSet, amended: &Amended, since: Since) -> bool {
+    let mut writers = amended.writers(since).iter();
+    writers.all(|by| by.kind == ActorKind::Person && by.id != set.initiator.id)
 }
 
 /// A path names a list's item by its place, which means nothing once the list may have shifted.

@@ -41,9 +41,13 @@ async fn back_to_thread(visit: &Visit, fields: &Fields, thread_id: &str, done: &
     if fields.get("seen").is_some_and(|seen| seen != set.moment()) {
         let part = visit.engine.part_with_comment(id, thread_id).await?;
         let moved = ("thread", part.map_or("", |_| thread_id));
+        let done = match done {
+            "commented" => "commented-on-changed",
+            _ => "set-changed",
+        };
         return Ok(go(&back_to(
             visit,
-            &[("done", "set-changed"), ("page", ""), moved, posted],
+            &[("done", done), ("page", ""), moved, posted],
         )));
     }
     Ok(go(&back_to(

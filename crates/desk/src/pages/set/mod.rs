@@ -13,6 +13,7 @@ mod decisions;
 mod draft;
 mod folded;
 mod item_parts;
+mod marks;
 mod plan;
 mod rounds;
 mod selection;
@@ -35,6 +36,7 @@ use fluentcms_engine::{ChangeSet, Correction, Error, Person, Report, Role, SetRe
 use maud::{Markup, html};
 
 pub use self::actions::act;
+use self::marks::Shown;
 use self::plan::{Part, Place};
 use self::rounds::Changes;
 use self::threads::ByItem;
@@ -113,7 +115,7 @@ async fn page(mut visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult
     let needed_parts = engine.parts_maybe_needed_by(&set).await?;
     let corrections = engine.corrections(&set).await?;
     let look = engine.look_of(&visit.person, &set).await?;
-    let changes = Changes::load(&visit, &set, &look, &threads).await?;
+    let changes = Changes::load(&visit, &set, &look).await?;
     let schedule_warnings = engine.schedule_warnings(&set).await?;
     let undoing = engine.undoing_of(actor, &set).await?;
     let skip = visit.offset("affected_pages", AFFECTED_PER_PAGE);
@@ -127,7 +129,7 @@ async fn page(mut visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult
     let person = visit.person.clone();
     let looked_at = set.clone();
     let has_no_marks = look.earlier.is_none();
-    let (response, unsettled) = run_blocking(move || {
+    let (response, shown) = run_blocking(move || {
         let threads = threads::by_item(&threads);
         report
             .findings
@@ -160,16 +162,16 @@ async fn page(mut visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult
         let title = clip(&set.rationale, 140);
         let body = reading.body(&pages, affected_total, &affected);
         let response = visit.page(&title, html! {}, &faults, body);
-        Ok((response, reading.unsettled(&pages)))
+        Ok((response, reading.shown(&pages)))
     })
     .await?;
     // A page that shows none of their marks uses none up.
-    let Some(unsettled) = unsettled.or_else(|| has_no_marks.then(Vec::new)) else {
+    let Some(Shown { marks, settles }) = shown.or_else(|| has_no_marks.then(Shown::nothing)) else {
         return Ok(response);
     };
     // A long write may hold the database, and reading a set must not wait for that.
     let noting = tokio::spawn(async move {
-        let noted = engine.note_look(&person, &looked_at, &unsettled).await;
+        let noted = engine.note_look(&person, &looked_at, &marks, settles).await;
         noted.map_err(Error::into_faults)
     });
     tokio::time::timeout(LOOK_AWAITED_FOR, noting).await.ok();
@@ -236,7 +238,7 @@ impl Reading<'_> {
 
     /// Items that are all in one part.
     fn section(&self, places: &[Place]) -> Markup {
-        let has_changes = self.changes.is_some_and(|it| !it.interim.items.is_empty());
+        let has_changes = self.changes.is_some_and(Changes::has_items);
         let heading = match (places[0].part, &self.review.sample) {
             (Part::Changed, _) => format!("Changed since {}", self.earlier_moment()),
             (Part::Sample, Some(_)) if has_changes => "The rest of the sample".to_owned(),

@@ -131,7 +131,7 @@ pub fn page_of(pages: &[Vec<Place>], item: &ItemId) -> Option<usize> {
 
 fn part(reading: &Reading, item: &ItemId) -> Part {
     let sample = reading.review.sample.as_ref();
-    if reading.change_to(item).is_some() {
+    if reading.amendments(item).next().is_some() {
         Part::Changed
     } else if sample.is_some_and(|sample| sample.contains(item)) {
         Part::Sample
@@ -271,11 +271,11 @@ fn likeness(reading: &Reading, diff: &ItemDiff, place: &Place) -> Option<Likenes
     let is_brief = |diff: &ItemDiff| {
         (1..=CHANGES_PER_ROW).contains(&diff.changes.len()) && diff.changes.iter().all(fits_a_row)
     };
-    let since = reading.change_to(&diff.item);
+    let mut amendments = reading.amendments(&diff.item);
     if diff.kind != Kind::Update
         || id.is_media()
         || !is_brief(diff)
-        || since.is_some_and(|since| !is_brief(&since.diff))
+        || amendments.any(|since| !is_brief(&since.diff))
     {
         return None;
     }

@@ -1,16 +1,15 @@
 //! What has changed in a set since this person looked.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::{ItemSince, Since};
-use fluentcms_core::snapshot::Snapshot;
-use fluentcms_engine::{ChangeSet, Earlier, Interim, Look, Person, Result, Thread};
+use fluentcms_engine::{ChangeSet, Earlier, Interim, Look, Person, Result};
 use maud::{Markup, html};
 
-use super::causes::{Cause, Requests};
-use super::{Reading, back_to, threads};
+use super::causes::{Cause, unasked_badge};
+use super::marks::Kept;
+use super::{Reading, back_to};
 use crate::show::text;
 use crate::visit::Visit;
 
@@ -22,22 +21,14 @@ pub struct Changes {
     pub interim: Interim,
     /// Absent if it is since this person looked.
     pub round: Option<u32>,
-    earlier: Earlier,
-    /// How many items differ from then.
-    fresh: usize,
+    pub earlier: Earlier,
+    pub kept: Kept,
     positions: HashMap<ItemId, usize>,
-    /// The items that are shown from further back, each with that moment and the site as it was.
-    carried: HashMap<ItemId, (Earlier, Arc<Snapshot>)>,
 }
 
 impl Changes {
     /// Since the round that the address names, or else since they looked.
-    pub async fn load(
-        visit: &Visit,
-        set: &ChangeSet,
-        look: &Look,
-        threads: &[Thread],
-    ) -> Result<Option<Self>> {
+    pub async fn load(visit: &Visit, set: &ChangeSet, look: &Look) -> Result<Option<Self>> {
         let round = visit.query.number("since");
         let round = round.filter(|round| (1..=set.round()).contains(round));
         let Some(earlier) = round.map(Earlier::Round).or(look.earlier) else {
@@ -48,20 +39,12 @@ impl Changes {
             interim: engine.since(actor, &set.id, earlier).await?,
             round,
             earlier,
-            fresh: 0,
+            kept: Kept::default(),
             positions: HashMap::new(),
-            carried: HashMap::new(),
         };
         if round.is_none() {
             changes.drop_edits_of(&visit.person);
-        }
-        changes.fresh = changes.interim.items.len();
-        if round.is_none() {
-            let threads = &threads::by_item(threads);
-            for (moment, items) in &look.unsettled {
-                let further_back = engine.since(actor, &set.id, *moment).await?;
-                changes.carry_unasked(*moment, items, further_back, &Requests { set, threads });
-            }
+            changes.kept = Kept::load(visit, set, look, &changes.interim).await?;
         }
         let items = changes.interim.items.iter();
         changes.positions = items.map(|it| it.diff.item.clone()).zip(0..).collect();
@@ -78,48 +61,8 @@ impl Changes {
         });
     }
 
-    /// Takes over those of the `marked` items that still have a change which nobody asked for, from
-    /// before the last look.
-    fn carry_unasked(
-        &mut self,
-        moment: Earlier,
-        marked: &HashSet<ItemId>,
-        mut further_back: Interim,
-        requests: &Requests,
-    ) {
-        let mut unasked = std::mem::take(&mut further_back.items);
-        unasked.retain(|item| marked.contains(&item.diff.item));
-        unasked.retain(|item| requests.cause(&further_back, item, None) == Some(Cause::Unasked));
-        unasked.retain(|item| {
-            let first_at = |interim: &Interim| Some(interim.amended.get(&item.diff.item)?.first_at);
-            first_at(&further_back) != first_at(&self.interim)
-        });
-        for ItemSince { diff, .. } in &unasked {
-            self.carried
-                .insert(diff.item.clone(), (moment, further_back.site.clone()));
-            self.interim
-                .amended
-                .extend(further_back.amended.remove_entry(&diff.item));
-        }
-        let items = &mut self.interim.items;
-        let taken: HashSet<&ItemId> = unasked.iter().map(|item| &item.diff.item).collect();
-        items.retain(|item| !taken.contains(&item.diff.item));
-        items.append(&mut unasked);
-    }
-
-    pub fn is_carried(&self, item: &ItemId) -> bool {
-        self.carried.contains_key(item)
-    }
-
-    pub fn earlier_site(&self, item: &ItemId) -> &Arc<Snapshot> {
-        let carried = self.carried.get(item);
-        carried.map_or(&self.interim.site, |(_, site)| site)
-    }
-
-    /// The moment from which the item's changes are shown.
-    pub fn start_of(&self, item: &ItemId) -> Earlier {
-        let carried = self.carried.get(item);
-        carried.map_or(self.earlier, |(moment, _)| *moment)
+    pub fn has_items(&self) -> bool {
+        !self.interim.items.is_empty() || !self.kept.carried.is_empty()
     }
 
     fn moment(&self) -> String {
@@ -141,11 +84,21 @@ impl Reading<'_> {
         self.changes.map(Changes::moment).unwrap_or_default()
     }
 
+    /// What has changed in the item lately, and then what is carried from earlier rounds.
+    pub(super) fn amendments(&self, item: &ItemId) -> impl Iterator<Item = &ItemSince> {
+        let carried = self.carried(item).iter().map(|it| &it.changed);
+        self.change_to(item).into_iter().chain(carried)
+    }
+
     /// What an item's header or row says of it.
     pub(super) fn change_badges(&self, item: &ItemId) -> Markup {
         html! {
-            @if let Some(changed) = self.change_to(item) {
-                @if changed.since == Since::Added { span.badge.info { "Added to the set" } " " }
+            @if self.amendments(item).any(|it| it.since == Since::Added) {
+                span.badge.info { "Added to the set" } " "
+            }
+            @if !self.carried(item).is_empty() {
+                (unasked_badge())
+            } @else if let Some(changed) = self.change_to(item) {
                 (self.cause_badge(changed, None))
             }
         }
@@ -156,7 +109,7 @@ impl Reading<'_> {
         let offered = round.saturating_sub(ROUNDS_OFFERED).max(1)..round;
         let chosen = self.changes.and_then(|changes| changes.round);
         let url = |since: &str| back_to(self.visit, &[("since", since), ("page", "")]);
-        let has_changes = self.changes.is_some_and(|it| !it.interim.items.is_empty());
+        let has_changes = self.changes.is_some_and(Changes::has_items);
         if offered.is_empty() && !has_changes {
             return html! {};
         }
@@ -188,29 +141,31 @@ impl Reading<'_> {
 
     pub(super) fn tally(&self, changes: &Changes) -> Markup {
         let items = &changes.interim.items;
-        let unasked = items.iter().filter(|it| self.is_unasked(&it.diff.item));
+        let unasked = items
+            .iter()
+            .filter(|it| self.is_freshly_unasked(&it.diff.item));
         let unasked = unasked.count();
-        let fresh = changes.fresh;
+        let carried = changes.kept.carried.len();
         html! {
-            @if fresh > 0 {
-                (text::count(fresh, "item has", "items have")) " changed since "
-                (changes.moment()) "."
-            } @else if items.is_empty() {
+            @if items.is_empty() {
                 "No item has changed since " (changes.moment()) "."
-            }
-            @if !changes.carried.is_empty() {
-                " " (text::count(changes.carried.len(), "item is", "items are"))
-                " still to be viewed from an earlier round."
+            } @else {
+                (text::count(items.len(), "item has", "items have")) " changed since "
+                (changes.moment()) "."
             }
             @if unasked > 0 {
                 " " strong { (text::count(unasked, "has a change", "have changes")) }
                 " that no comment on that item or field asked for."
             }
+            @if carried > 0 {
+                " " strong { (text::count(carried, "item keeps", "items keep")) }
+                " an unasked change from an earlier round."
+            }
         }
     }
 
-    /// To whoever did not see the reviewer's edit, undoing it is no change at all.
-    pub(super) fn overruled(&self) -> Markup {
+    /// Each item with the name of the reviewer.
+    pub(super) fn freshly_overruled(&self) -> Vec<(&ItemId, &String)> {
         let mut overruled = Vec::new();
         for (item, amended) in self.changes.iter().flat_map(|it| &it.interim.amended) {
             if let Some(reviewer) = &amended.overruled
@@ -221,7 +176,13 @@ impl Reading<'_> {
                 overruled.push((item, &reviewer.name));
             }
         }
-        overruled.sort_unstable();
+        overruled
+    }
+
+    /// To whoever did not see the reviewer's edit, undoing it is no change at all.
+    pub(super) fn overruled(&self) -> Markup {
+        let earlier = self.changes.iter().flat_map(|it| &it.kept.overruled);
+        let overruled: BTreeMap<_, _> = earlier.chain(self.freshly_overruled()).collect();
         html! {
             @if !overruled.is_empty() {
                 div.notice.warn.overruled {
@@ -239,13 +200,20 @@ impl Reading<'_> {
         }
     }
 
+    pub(super) fn left_out_items(&self) -> BTreeSet<&ItemId> {
+        let recent = self.changes.iter().flat_map(|it| &it.interim.items);
+        let carried = self.changes.iter().flat_map(|it| it.kept.carried.values());
+        let all = recent.chain(carried.flatten().map(|it| &it.changed));
+        let gone = all.filter(|it| it.since == Since::LeftOut);
+        gone.map(|it| &it.diff.item).collect()
+    }
+
     pub(super) fn left_out(&self) -> Markup {
         let Some(changes) = self.changes else {
             return html! {};
         };
-        let items = changes.interim.items.iter();
-        let mut gone: Vec<&ItemSince> = items.filter(|it| it.since == Since::LeftOut).collect();
-        gone.sort_by_key(|item| !self.is_unasked(&item.diff.item));
+        let mut gone: Vec<&ItemId> = self.left_out_items().into_iter().collect();
+        gone.sort_by_key(|item| !self.is_unasked(item));
         html! {
             @if !gone.is_empty() {
                 section.stack {
@@ -253,8 +221,8 @@ impl Reading<'_> {
                     ul.card.left-out {
                         @for item in gone.iter().take(ITEMS_LISTED) {
                             li.row {
-                                span { (self.title(&item.diff.item)) }
-                                (self.cause_badge(item, None))
+                                span { (self.title(item)) }
+                                (self.change_badges(item))
                             }
                         }
                         @if gone.len() > ITEMS_LISTED {

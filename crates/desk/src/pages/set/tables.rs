@@ -1,7 +1,7 @@
 //! Many like changes as one table.
 
 use fluentcms_core::item::ItemId;
-use fluentcms_core::proposal::{Change, ItemDiff, Since};
+use fluentcms_core::proposal::{Change, ItemDiff, ItemSince, Since};
 use fluentcms_core::schema::Field;
 use maud::{Markup, html};
 use serde_json::Value;
@@ -146,18 +146,11 @@ impl Reading<'_> {
     }
 
     fn amendment_cell(&self, item: &ItemId) -> Markup {
-        let amendment = self.change_to(item).filter(|it| it.since == Since::Changed);
         html! {
             (self.change_badges(item))
-            @for change in amendment.iter().flat_map(|it| &it.diff.changes) {
-                div.quiet {
-                    (text::inline(&change.path))
-                    @if change.before == change.after {
-                        " has another source"
-                    } @else {
-                        " was " (cell_value(&change.before))
-                    }
-                }
+            @if let Some(changed) = self.change_to(item) { (former_values(changed, "")) }
+            @for carried in self.carried(item) {
+                (former_values(&carried.changed, ", from an earlier round"))
             }
         }
     }
@@ -208,6 +201,24 @@ fn records(diff: &ItemDiff) -> Markup {
         @for change in &diff.changes {
             @if let Some(fact) = &change.fact {
                 p { (change.path) ": " (values::fact(fact.after.as_ref())) }
+            }
+        }
+    }
+}
+
+fn former_values(changed: &ItemSince, when: &str) -> Markup {
+    html! {
+        @if changed.since == Since::Changed {
+            @for change in &changed.diff.changes {
+                div.quiet {
+                    (text::inline(&change.path))
+                    @if change.before == change.after {
+                        " has another source"
+                    } @else {
+                        " was " (cell_value(&change.before))
+                    }
+                    (when)
+                }
             }
         }
     }

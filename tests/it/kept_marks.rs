@@ -1,6 +1,8 @@
 //! How long a reviewer's "Not asked for" marks last.
 
-use crate::rounds::{looked_at, marks, send_back};
+use crate::rounds::{
+    looked_at, marks, parts_titled, seed_note_with_parts, send_back, submit_again,
+};
 use crate::support::*;
 
 fn submitting_again_wipes_no_mark(site: &Site) {
@@ -21,8 +23,7 @@ fn submitting_again_wipes_no_mark(site: &Site) {
         page.contains("Its reasons have been changed.")
             && page.contains("<ins>Approved by legal</ins>")
     );
-    set.ask("withdraw_change_set");
-    set.submit();
+    submit_again(&set);
     let page = reviewer.page(&path);
     assert_eq!(marks(&page, "product/mug"), ["Not asked for"]);
 
@@ -33,8 +34,7 @@ fn submitting_again_wipes_no_mark(site: &Site) {
         &[("entries/product/mug", fingerprint)],
     );
     reviewer.page(&path);
-    set.ask("withdraw_change_set");
-    set.submit();
+    submit_again(&set);
     let page = reviewer.page(&path);
     assert!(page.contains("No item has changed since you last looked."));
     assert!(marks(&page, "product/mug").is_empty());
@@ -115,8 +115,7 @@ fn a_mend_in_two_tries_does_not_become_unasked_later(site: &Site) {
     let page = reviewer.page(&path);
     assert_eq!(marks(&page, "product/cup"), ["Has a thread"]);
 
-    set.ask("withdraw_change_set");
-    set.submit();
+    submit_again(&set);
     let page = reviewer.page(&path);
     assert!(marks(&page, "product/cup").is_empty());
     assert_eq!(marks(&page, "product/mug"), ["Not asked for"]);
@@ -132,8 +131,7 @@ fn comparing_with_a_round_uses_up_no_mark_and_a_decision_settles_all(site: &Site
     set.edit("product", "mug", json!({"price": "0.01"}));
     set.submit();
     reviewer.page(&format!("{path}?since=2"));
-    set.ask("withdraw_change_set");
-    set.submit();
+    submit_again(&set);
     let page = reviewer.page(&path);
     assert_eq!(marks(&page, "product/mug"), ["Not asked for"]);
 
@@ -187,8 +185,7 @@ fn a_later_comment_takes_away_no_mark_and_a_mark_hides_no_later_change(site: &Si
     // A reply opens nothing up for what is written already.
     site.comment(&set, "Why again?", &["--reply-to", &thread]);
     reviewer.page(&path);
-    set.ask("withdraw_change_set");
-    set.submit();
+    submit_again(&set);
     let page = reviewer.page(&path);
     assert!(carried(&page).contains("0.01") && carried(&page).contains("Good"));
 }
@@ -198,8 +195,7 @@ fn a_settled_mark_lasts_its_round_and_no_longer(site: &Site) {
     let agent = site.agent("writer");
     let set = agent.open();
     let (reviewer, path) = with_a_mark(site, &set);
-    set.ask("withdraw_change_set");
-    set.submit();
+    submit_again(&set);
     reviewer.page(&path);
     site.review("approve", &set, &["--as", "reviewer@example.com"])
         .done();
@@ -213,26 +209,19 @@ fn a_settled_mark_lasts_its_round_and_no_longer(site: &Site) {
 }
 
 fn a_marked_place_in_a_list_keeps_its_mark_when_the_list_shifts(site: &Site) {
-    let of = json!({"type": "object", "settings": {"fields": seo_fields()}});
-    let parts = json!({"name": "parts", "type": "list", "settings": {"of": of}});
-    site.seed(|set| set.create_type("note", json!({"fields": [parts]})));
-    let list = |titles: &[&str]| {
-        let part = |title| json!({"title": title, "summary": "The same"});
-        json!({"parts": titles.iter().map(part).collect::<Value>()})
-    };
+    seed_note_with_parts(site);
     let agent = site.agent("writer");
     let set = agent.open();
-    set.create("note", "steps", list(&["One", "Two"]));
+    set.create("note", "steps", parts_titled(&["One", "Two"]));
     let (reviewer, path) = looked_at(site, &set);
     let rounds: [&[&str]; 2] = [&["One", "Sale"], &["Zero", "Half", "One", "Sale"]];
     for titles in rounds {
         set.ask("withdraw_change_set");
-        set.edit("note", "steps", list(titles));
+        set.edit("note", "steps", parts_titled(titles));
         set.submit();
         reviewer.page(&path);
     }
-    set.ask("withdraw_change_set");
-    set.submit();
+    submit_again(&set);
     assert!(carried(&reviewer.page(&path)).contains("Sale"));
 }
 

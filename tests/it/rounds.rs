@@ -15,6 +15,12 @@ fn since(set: &ChangeSet, caller: &impl Caller, round: u32) -> Value {
     diff["items"].list().iter().map(item).collect()
 }
 
+/// Starts a new round, with nothing changed.
+pub fn submit_again(set: &ChangeSet) {
+    set.ask("withdraw_change_set");
+    set.submit();
+}
+
 pub fn send_back(site: &Site, set: &ChangeSet) {
     site.review("request-changes", set, &["--reason", "Again."])
         .done();
@@ -269,18 +275,23 @@ fn neither_a_failure_that_the_agent_brings_about_nor_a_remark_excuses_a_change(s
     assert!(!reviewer.page(&path).contains("Not asked for"));
 }
 
-fn a_thread_on_a_place_in_a_list_excuses_nothing_once_the_list_has_shifted(site: &Site) {
+pub fn seed_note_with_parts(site: &Site) {
     let of = json!({"type": "object", "settings": {"fields": seo_fields()}});
     let parts = json!({"name": "parts", "type": "list", "settings": {"of": of}});
     site.seed(|set| set.create_type("note", json!({"fields": [parts]})));
-    let list = |titles: &[&str]| {
-        let part = |title| json!({"title": title, "summary": "The same"});
-        json!({"parts": titles.iter().map(part).collect::<Value>()})
-    };
+}
+
+pub fn parts_titled(titles: &[&str]) -> Value {
+    let part = |title| json!({"title": title, "summary": "The same"});
+    json!({"parts": titles.iter().map(part).collect::<Value>()})
+}
+
+fn a_thread_on_a_place_in_a_list_excuses_nothing_once_the_list_has_shifted(site: &Site) {
+    seed_note_with_parts(site);
     let agent = site.agent("writer");
     let set = agent.open();
     for key in ["still", "shifted"] {
-        set.create("note", key, list(&["One", "Deux", "Three"]));
+        set.create("note", key, parts_titled(&["One", "Deux", "Three"]));
     }
     let (reviewer, path) = looked_at(site, &set);
     for item in ["entries/note/still", "entries/note/shifted"] {
@@ -291,13 +302,13 @@ fn a_thread_on_a_place_in_a_list_excuses_nothing_once_the_list_has_shifted(site:
         );
     }
     send_back(site, &set);
-    set.edit("note", "shifted", list(&["Deux", "Three"]));
+    set.edit("note", "shifted", parts_titled(&["Deux", "Three"]));
     let as_reviewer = ["--reason", "Again.", "--as", "reviewer@example.com"];
     site.review("request-changes", set.submit(), &as_reviewer)
         .done();
     set.ask("reopen_change_set");
-    set.edit("note", "shifted", list(&["Deux", "Buy now"]));
-    set.edit("note", "still", list(&["One", "Two", "Three"]));
+    set.edit("note", "shifted", parts_titled(&["Deux", "Buy now"]));
+    set.edit("note", "still", parts_titled(&["One", "Two", "Three"]));
     set.submit();
     let page = reviewer.page(&path);
     assert_eq!(marks(&page, "note/shifted"), ["Not asked for"]);
@@ -337,8 +348,7 @@ fn bringing_back_what_a_reviewer_left_out_is_told_to_every_reviewer(site: &Site)
     assert!(page.contains(told));
     assert_eq!(marks(&page, "product/mug"), ["Not asked for"]);
     for _ in 0..2 {
-        set.ask("withdraw_change_set");
-        set.submit();
+        submit_again(&set);
         assert!(bystander.page(&path).contains(told));
     }
 }

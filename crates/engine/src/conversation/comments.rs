@@ -275,8 +275,11 @@ impl Writer {
             return Ok(set);
         }
         for part in all_parts_of(&mut self.tx, &set).await? {
+            if !part.state.is_undecided() {
+                continue;
+            }
             let operations = self.tx.operation_rows_on(&part.id, &items).await?;
-            if part.state.is_undecided() && !operations.is_empty() {
+            if !operations.is_empty() {
                 return Ok(part);
             }
         }

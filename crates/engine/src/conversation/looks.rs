@@ -18,6 +18,7 @@ const NOTHING_UNASKED: &str = "{}";
 type StoredMarks = BTreeMap<i64, BTreeMap<String, Vec<String>>>;
 
 /// Changes that a person was shown as not asked for.
+#[derive(Clone)]
 pub struct Marks {
     /// The moment from which they differed.
     pub since: Earlier,
@@ -81,13 +82,13 @@ impl Engine {
             return Ok(());
         }
         let mut next = next_look(last.as_ref(), &person.id, set, settles);
-        next.unasked = encode_marks(marks)?;
         if last.is_some_and(|last| {
             next.edits < last.edits
                 || (next.edits == last.edits && next.settled_edits <= last.settled_edits)
         }) {
             return Ok(());
         }
+        next.unasked = encode_marks(marks)?;
         let undecided = State::UNDECIDED.map(|state| state.name().to_owned());
         Ok(self.0.store.save_look(next, &undecided).await?)
     }

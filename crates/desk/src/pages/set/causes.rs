@@ -7,7 +7,6 @@ use fluentcms_engine::{ActorKind, Amended, ChangeSet, Interim, Thread};
 use maud::{Markup, html};
 
 use super::Reading;
-use super::threads::ByItem;
 use crate::show::places::is_at_or_under;
 use crate::show::text;
 
@@ -32,30 +31,26 @@ struct Request<'a> {
     is_acted_on: bool,
 }
 
-/// What reviewers have written on a set.
-struct Requests<'a> {
-    set: &'a ChangeSet,
-    threads: &'a ByItem<'a>,
-}
-
-impl<'a> Requests<'a> {
-    fn on(&self, item: &ItemId) -> Vec<&'a Thread> {
-        self.threads
-            .get(&Some(item.clone()))
-            .cloned()
-            .unwrap_or_default()
+impl Reading<'_> {
+    /// Of the whole item or, with a path, of one of its changes. Absent where nothing is on record.
+    pub(super) fn cause(&self, changed: &ItemSince, path: Option<&str>) -> Option<Cause> {
+        let changes = self.changes?;
+        let cause = self.judge(&changes.interim, changed, path)?;
+        // Nothing that is said afterwards has asked for it.
+        let was_marked = cause != Cause::Edited && changes.kept.is_fresh(&changed.diff.item, path);
+        Some(if was_marked { Cause::Unasked } else { cause })
     }
 
-    /// Of the whole item or, with a path, of one of its changes. Absent where nothing is on record.
-    fn cause(&self, interim: &Interim, changed: &ItemSince, path: Option<&str>) -> Option<Cause> {
+    /// By the threads as they are now.
+    fn judge(&self, interim: &Interim, changed: &ItemSince, path: Option<&str>) -> Option<Cause> {
         let item = &changed.diff.item;
         let amended = interim.amended.get(item)?;
         if is_by_reviewers(self.set, amended, changed.since) {
             return Some(Cause::Edited);
         }
-        let mut threads = self.on(item);
+        let mut threads = self.threads_on(item).to_vec();
         for component in &changed.remarks.follows {
-            threads.extend(self.on(component));
+            threads.extend(self.threads_on(component));
         }
         let requests: Vec<Request> = threads
             .into_iter()
@@ -96,7 +91,7 @@ impl<'a> Requests<'a> {
 
     /// Absent unless a reviewer had written in it, and it was open, when the item was amended. What
     /// had been both acted on and answered asks for nothing more.
-    fn request_in(&self, thread: &'a Thread, amended: &Amended) -> Option<Request<'a>> {
+    fn request_in<'a>(&self, thread: &'a Thread, amended: &Amended) -> Option<Request<'a>> {
         let resolution = thread.resolution.as_ref();
         if resolution.is_some_and(|(_, at)| *at <= amended.first_at) {
             return None;
@@ -116,20 +111,6 @@ impl<'a> Requests<'a> {
             thread,
             is_acted_on,
         })
-    }
-}
-
-impl Reading<'_> {
-    pub(super) fn cause(&self, changed: &ItemSince, path: Option<&str>) -> Option<Cause> {
-        let requests = Requests {
-            set: self.set,
-            threads: &self.threads,
-        };
-        let changes = self.changes?;
-        let cause = requests.cause(&changes.interim, changed, path)?;
-        // Nothing that is said afterwards has asked for it.
-        let was_marked = cause != Cause::Edited && changes.kept.is_fresh(&changed.diff.item, path);
-        Some(if was_marked { Cause::Unasked } else { cause })
     }
 
     pub(super) fn is_freshly_unasked(&self, item: &ItemId) -> bool {

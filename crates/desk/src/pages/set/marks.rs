@@ -8,7 +8,7 @@ use fluentcms_core::fault::top_field;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::{ItemSince, Since};
 use fluentcms_core::snapshot::Snapshot;
-use fluentcms_engine::{ChangeSet, Earlier, Interim, Look, Marks, Result};
+use fluentcms_engine::{ChangeSet, Interim, Look, Marks, Result};
 
 use super::Reading;
 use super::causes::{Cause, is_by_reviewers};
@@ -31,7 +31,7 @@ pub struct Kept {
     /// By item, the reviewer whose edit was written over in an earlier round.
     pub overruled: BTreeMap<ItemId, String>,
     /// Both of those, as they are stored.
-    older: Vec<(Earlier, HashMap<ItemId, Vec<String>>)>,
+    older: Vec<Marks>,
     /// The paths that were marked in this round, by item.
     fresh: HashMap<ItemId, Vec<String>>,
 }
@@ -96,7 +96,10 @@ impl Kept {
             let carried = self.carried.entry(item).or_default();
             carried.push(Carried { changed, site });
         }
-        self.older.push((marks.since, holding));
+        self.older.push(Marks {
+            since: marks.since,
+            paths: holding,
+        });
     }
 
     /// Whether the item, or with a path that change, has been marked in this round.
@@ -154,7 +157,7 @@ impl Reading<'_> {
         let Some(changes) = self.changes else {
             return Some(Shown::nothing());
         };
-        if changes.round.is_some() {
+        if changes.round().is_some() {
             return None;
         }
         let mut fresh = HashMap::new();
@@ -168,9 +171,11 @@ impl Reading<'_> {
                 fresh.insert(changed.diff.item.clone(), paths_of(changed, is_marked));
             }
         }
-        let all = changes.kept.older.iter().cloned();
-        let all = all.chain([(changes.earlier, fresh)]);
-        let marks: Vec<Marks> = all.map(|(since, paths)| Marks { since, paths }).collect();
+        let mut marks = changes.kept.older.clone();
+        marks.push(Marks {
+            since: changes.earlier,
+            paths: fresh,
+        });
 
         let mut items = marks.iter().flat_map(|marks| marks.paths.keys());
         let left_out = self.left_out_items();

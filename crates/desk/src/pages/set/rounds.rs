@@ -19,8 +19,6 @@ const ROUNDS_OFFERED: u32 = 10;
 
 pub struct Changes {
     pub interim: Interim,
-    /// Absent if it is since this person looked.
-    pub round: Option<u32>,
     pub earlier: Earlier,
     pub kept: Kept,
     positions: HashMap<ItemId, usize>,
@@ -37,7 +35,6 @@ impl Changes {
         let Visit { engine, actor, .. } = visit;
         let mut changes = Self {
             interim: engine.since(actor, &set.id, earlier).await?,
-            round,
             earlier,
             kept: Kept::default(),
             positions: HashMap::new(),
@@ -61,12 +58,20 @@ impl Changes {
         });
     }
 
+    /// Absent if it is since this person looked.
+    pub fn round(&self) -> Option<u32> {
+        match self.earlier {
+            Earlier::Round(round) => Some(round),
+            _ => None,
+        }
+    }
+
     pub fn has_items(&self) -> bool {
         !self.interim.items.is_empty() || !self.kept.carried.is_empty()
     }
 
     fn moment(&self) -> String {
-        match self.round {
+        match self.round() {
             Some(round) => format!("round {round}"),
             None => "you last looked".to_owned(),
         }
@@ -107,7 +112,7 @@ impl Reading<'_> {
     pub(super) fn round_notice(&self) -> Markup {
         let round = self.set.round();
         let offered = round.saturating_sub(ROUNDS_OFFERED).max(1)..round;
-        let chosen = self.changes.and_then(|changes| changes.round);
+        let chosen = self.changes.and_then(Changes::round);
         let url = |since: &str| back_to(self.visit, &[("since", since), ("page", "")]);
         let has_changes = self.changes.is_some_and(Changes::has_items);
         if offered.is_empty() && !has_changes {

@@ -109,6 +109,17 @@ impl<'a> Planner<'a> {
         base.cloned().map_or(Seen::Nothing, Seen::Earlier)
     }
 
+    /// What a writer has read who builds on the entry's present values without looking at them. It
+    /// settles no conflict between the set and the site.
+    pub fn seen_as_it_stands(&self) -> Seen {
+        let published = self.published().map(|version| version.number);
+        let base = self.caught_up().and_then(|plan| plan.base);
+        match base {
+            Some(base) if Some(base.number) == published => Seen::Present,
+            _ => self.seen_through_set(),
+        }
+    }
+
     pub fn create(&self, patch: &Patch, stamp: &Stamp) -> Result<Plan, Vec<Fault>> {
         self.scope.allows_patch(self.content_type, patch)?;
         // There is a base when the set deletes the entry, and now creates it again.

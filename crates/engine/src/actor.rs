@@ -200,6 +200,11 @@ impl Default for Policy {
 }
 
 impl Agent {
+    /// Names its present key in the audit log, and tells nothing of the key itself.
+    pub fn credential(&self) -> String {
+        format!("key-{}", self.key_hash.get(..12).unwrap_or_default())
+    }
+
     pub fn is_active(&self) -> bool {
         self.revoked_at.is_none() && Timestamp::now() < self.expires_at
     }

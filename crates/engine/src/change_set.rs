@@ -307,6 +307,7 @@ impl ChangeSet {
         if !is_own {
             set.rationale = "(withheld from a key with a limited scope)".to_owned();
             set.sources.clear();
+            set.standing.declaration = Default::default();
             for decision in &mut set.decisions {
                 decision.reason = None;
             }

@@ -7,7 +7,7 @@ use fluentcms_core::check_types::{Question, Rulings};
 use fluentcms_core::finding::{Finding, Severity};
 use fluentcms_core::item::Version;
 use fluentcms_core::proposal::{Effect, Proposal};
-use fluentcms_core::rules::{Bench, Outcome, Record, Risk, Routing, Rule, Then};
+use fluentcms_core::rules::{Assessment, Bench, Outcome, Record, Risk, Routing, Rule, Then};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
@@ -230,17 +230,19 @@ async fn route(
     let record = track_record(db, &set.initiator).await?;
     let shared = proposal.clone();
     let initiator = set.initiator.clone();
+    let mut findings = outcome.findings;
+    let mut assessment = Assessment::new(Risk::default(), &findings);
     let (mut routing, blocked, risk) = compute(move || {
         // Every caller needs the digest, and this thread is the place to work it out.
         shared.digest();
+        assessment.risk = Risk::of(&shared, record);
         let (routing, blocked) = on_bench(&shared.before, &initiator, &Rulings::new(), |bench| {
-            bench.route(&shared, admins)
+            bench.route_assessed(&shared, &assessment, admins)
         });
-        (routing, blocked, Risk::of(&shared, record))
+        (routing, blocked, assessment.risk)
     })
     .await?;
 
-    let mut findings = outcome.findings;
     findings.extend(blocked);
     findings.sort_by_key(|finding| finding.severity);
     let has_unjudged_rule = findings

@@ -11,6 +11,7 @@ mod cache;
 mod call_log;
 mod change_set;
 mod conversation;
+mod declaration;
 mod error;
 mod examine;
 mod former_paths;
@@ -33,6 +34,7 @@ mod refusals;
 mod sample;
 mod search;
 mod secrets;
+mod sessions;
 mod standing;
 mod stored;
 mod tokens;
@@ -61,6 +63,7 @@ pub use self::backup::{Contents, LostFile, Manifest};
 pub use self::call_log::{LoggedCall, ToolCall};
 pub use self::change_set::{ChangeSet, Decision, Verdict};
 pub use self::conversation::{Amended, Comment, Earlier, Interim, Look, Marks, NewComment, Thread};
+pub use self::declaration::Declaration;
 pub use self::error::{Error, Result};
 pub use self::examine::Report;
 pub use self::jobs::Progress;
@@ -92,7 +95,14 @@ pub struct Settings {
 }
 
 #[derive(Clone)]
-pub struct Engine(Arc<Parts>, Option<Arc<standing::Premise>>);
+pub struct Engine(Arc<Parts>, Terms);
+
+/// What holds for the writes of one request.
+#[derive(Clone, Default)]
+struct Terms {
+    premise: Option<Arc<standing::Premise>>,
+    declaration: Option<Arc<Declaration>>,
+}
 
 struct Parts {
     store: Store,
@@ -156,7 +166,7 @@ impl Engine {
             outbound: outbound::Outbound::new(rules),
             post: Default::default(),
         };
-        Ok(Self(Arc::new(parts), None))
+        Ok(Self(Arc::new(parts), Terms::default()))
     }
 
     pub fn settings(&self) -> &Settings {

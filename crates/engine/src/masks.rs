@@ -128,13 +128,28 @@ impl Engine {
         db: &mut Db,
         actor: &Actor,
         set: &ChangeSet,
+        report: Report,
+    ) -> Result<Report> {
+        if !actor.scope().hides_content() {
+            return Ok(report);
+        }
+        let whole = self.proposal(db, set).await?;
+        self.visible_report_on(db, actor, set, whole, report).await
+    }
+
+    /// The same, with the proposal that the report is on.
+    pub(crate) async fn visible_report_on(
+        &self,
+        db: &mut Db,
+        actor: &Actor,
+        set: &ChangeSet,
+        whole: Arc<Proposal>,
         mut report: Report,
     ) -> Result<Report> {
         if !actor.scope().hides_content() {
             return Ok(report);
         }
         let is_own = set.initiator.id == actor.id();
-        let whole = self.proposal(db, set).await?;
         let proposal = self.visible_proposal(actor, whole).await?;
         let derivable = self.findings(db, set, &proposal).await?.findings;
         let derivable: HashSet<&Finding> = derivable.iter().collect();

@@ -64,7 +64,11 @@ impl Engine {
         {
             for row in db.agents().await? {
                 if row.id == secret.holder {
-                    return Ok(Some((Agent::from_row(row)?, "was replaced")));
+                    let holder = Agent {
+                        key_hash: key_hash.to_owned(),
+                        ..Agent::from_row(row)?
+                    };
+                    return Ok(Some((holder, "was replaced")));
                 }
             }
         }

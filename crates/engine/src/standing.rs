@@ -6,11 +6,12 @@ use fluentcms_core::state::State;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+use crate::actions::PastRewrite;
 use crate::error::refuse;
 use crate::examine::Examined;
 use crate::gate::hash_key;
 use crate::writer::Writer;
-use crate::{ActorRef, ChangeSet, Decision, Engine, Person, Result, Role, Verdict};
+use crate::{ActorRef, ChangeSet, Decision, Declaration, Engine, Person, Result, Role, Verdict};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Standing {
@@ -27,6 +28,9 @@ pub(crate) struct Standing {
     pub was_waiting: bool,
     pub split_from: Option<String>,
     pub parts: Vec<String>,
+    pub declaration: Declaration,
+    /// The latest, oldest first.
+    pub rewrites: Vec<PastRewrite>,
 }
 
 /// A time at which a set was to go live, and did not or will not.
@@ -170,7 +174,7 @@ pub(crate) fn routing_rules(site: &Snapshot) -> String {
     short_hash(&json!(definitions))
 }
 
-fn short_hash(value: &Value) -> String {
+pub(crate) fn short_hash(value: &Value) -> String {
     let mut hash = hash_key(&value.to_string());
     hash.truncate(16);
     hash
@@ -190,13 +194,15 @@ impl Engine {
             change_set_id: change_set_id.to_owned(),
             moment: moment.to_owned(),
         };
-        Self(self.0.clone(), Some(premise.into()))
+        let mut engine = self.clone();
+        engine.1.premise = Some(premise.into());
+        engine
     }
 }
 
 impl Writer {
     pub(crate) async fn check_premise(&mut self) -> Result<()> {
-        let Some(premise) = self.engine.1.take() else {
+        let Some(premise) = self.engine.1.premise.take() else {
             return Ok(());
         };
         let set = ChangeSet::load(&mut self.tx, &premise.change_set_id).await?;

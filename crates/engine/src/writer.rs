@@ -25,6 +25,8 @@ pub(crate) struct Writer {
     pub new_jobs: Vec<String>,
     /// The result of a set's checks, to be told unless this transaction goes on to publish it.
     pub checked: Option<(Notice, ChangeSet)>,
+    /// The agent that acts, with the key that it used.
+    agent: Option<Arc<Agent>>,
     last_event: Landmark,
     /// Such as a revoked token, which other servers hold in memory.
     has_security_event: bool,
@@ -47,6 +49,7 @@ impl Engine {
             publishes: None,
             new_jobs: Vec::new(),
             checked: None,
+            agent: None,
             last_event: Landmark::default(),
             has_security_event: false,
         };
@@ -66,6 +69,7 @@ impl Engine {
                 Actor::Person(Arc::new(writer.person(person, Role::Author).await?))
             }
         };
+        writer.agent = actor.agent().cloned();
         Ok((writer, actor))
     }
 
@@ -88,8 +92,11 @@ impl Writer {
         Ok(person)
     }
 
-    pub fn audit(&mut self, event: Event) -> BoxFuture<'_, Result<()>> {
+    pub fn audit(&mut self, mut event: Event) -> BoxFuture<'_, Result<()>> {
         async move {
+            if let Some(agent) = &self.agent {
+                event.note_credential(agent);
+            }
             self.has_security_event |= event.is_about_security();
             self.last_event = event.append(&mut self.tx, self.now).await?;
             Ok(())
@@ -158,7 +165,8 @@ impl Writer {
         set: Option<&str>,
         message: &str,
     ) -> Result<()> {
-        let event = Event::new(event, agent.reference(), json!({"message": message}));
+        let mut event = Event::new(event, agent.reference(), json!({"message": message}));
+        event.note_credential(agent);
         self.audit(event.in_set(set)).await?;
         self.commit().await
     }

@@ -32,6 +32,10 @@ pub(crate) const MIGRATIONS: &[Migration] = &[
         tables: include_str!("../migrations/0005_conversation.sql"),
         rows: Some(include_str!("../migrations/0005_conversation.rows.sql")),
     },
+    Migration {
+        tables: include_str!("../migrations/0006_declarations.sql"),
+        rows: None,
+    },
 ];
 
 /// The version of what this release stores, in a database and in a backup.

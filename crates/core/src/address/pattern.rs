@@ -60,6 +60,22 @@ impl Pattern {
         })
     }
 
+    /// Its text with other names in its braces. `{key}` is no field, before or after.
+    pub(crate) fn with_renamed_fields<'a>(
+        &self,
+        new_name: &dyn Fn(&str) -> Option<&'a str>,
+    ) -> String {
+        let mut parts = Vec::new();
+        for part in self.text.split('{') {
+            let (name, rest) = part.split_once('}').unwrap_or_default();
+            match new_name(name).filter(|new| name != "key" && *new != "key") {
+                Some(new) => parts.push(format!("{new}}}{rest}")),
+                None => parts.push(part.to_owned()),
+            }
+        }
+        parts.join("{")
+    }
+
     /// An entry's path, percent-encoded. It has none while a field of the pattern is empty.
     pub(crate) fn fill(
         &self,

@@ -5,8 +5,12 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 
 use super::EntryDoc;
+use crate::field_types::ValueType;
 use crate::links::Relink;
 use crate::schema::{ContentType, Field, Shape};
+
+/// A single value as it should be; `None` if it goes.
+type Rewrite<'a> = dyn Fn(&dyn ValueType, &str) -> Option<String> + 'a;
 
 enum Outcome {
     Same,
@@ -17,6 +21,10 @@ enum Outcome {
 impl EntryDoc {
     /// This version with the links in the type's fields rewritten. A fact stays with its value.
     pub fn relinked(&self, content_type: &ContentType, relink: &Relink) -> Self {
+        self.with_links(content_type, &|leaf, text| relink.value(leaf, text))
+    }
+
+    pub(crate) fn with_links(&self, content_type: &ContentType, relink: &Rewrite) -> Self {
         let mut doc = self.clone();
         for field in &content_type.fields {
             let Some(new) = relinked_member(field, self.values.get(&field.id), relink) else {
@@ -36,7 +44,7 @@ impl EntryDoc {
 }
 
 /// What to store for a named field, if it changes. Null empties it.
-fn relinked_member(field: &Field, stored: Option<&Value>, relink: &Relink) -> Option<Value> {
+fn relinked_member(field: &Field, stored: Option<&Value>, relink: &Rewrite) -> Option<Value> {
     let mut value = stored.or(field.backfill.as_ref())?.clone();
     match rewrite(field, &mut value, relink) {
         Outcome::Same => None,
@@ -45,7 +53,7 @@ fn relinked_member(field: &Field, stored: Option<&Value>, relink: &Relink) -> Op
     }
 }
 
-fn rewrite(field: &Field, stored: &mut Value, relink: &Relink) -> Outcome {
+fn rewrite(field: &Field, stored: &mut Value, relink: &Rewrite) -> Outcome {
     if stored.is_null() {
         return Outcome::Same;
     }
@@ -80,13 +88,13 @@ fn rewrite(field: &Field, stored: &mut Value, relink: &Relink) -> Outcome {
     }
 }
 
-fn rewrite_leaf(field: &Field, stored: &mut Value, relink: &Relink) -> Outcome {
+fn rewrite_leaf(field: &Field, stored: &mut Value, relink: &Rewrite) -> Outcome {
     let (Some(leaf), Some(Value::String(text))) =
         (field.leaf(), field.load(stored, "", &mut Vec::new()))
     else {
         return Outcome::Same;
     };
-    match relink.value(leaf, &text) {
+    match relink(leaf, &text) {
         None => Outcome::Gone,
         Some(new) if new == text => Outcome::Same,
         Some(new) => {
@@ -97,7 +105,7 @@ fn rewrite_leaf(field: &Field, stored: &mut Value, relink: &Relink) -> Outcome {
     }
 }
 
-fn rewrite_items(item_field: &Field, items: &mut Vec<Value>, relink: &Relink) -> Outcome {
+fn rewrite_items(item_field: &Field, items: &mut Vec<Value>, relink: &Rewrite) -> Outcome {
     let is_reference = !item_field.targets().is_empty();
     let read = |item: &Value| item_field.load(item, "", &mut Vec::new());
     let mut references = HashSet::new();
@@ -118,7 +126,7 @@ fn rewrite_items(item_field: &Field, items: &mut Vec<Value>, relink: &Relink) ->
     outcome
 }
 
-fn rewrite_members(fields: &[Field], members: &mut Map<String, Value>, relink: &Relink) -> Outcome {
+fn rewrite_members(fields: &[Field], members: &mut Map<String, Value>, relink: &Rewrite) -> Outcome {
     let mut outcome = Outcome::Same;
     for field in fields {
         let Some(new) = relinked_member(field, members.get(&*field.id), relink) else {

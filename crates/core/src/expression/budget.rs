@@ -22,6 +22,10 @@ impl Budget {
         Ok(())
     }
 
+    pub fn spent(&self) -> usize {
+        STEPS - self.0.get()
+    }
+
     pub fn spend_bytes(&self, bytes: usize) -> Result<(), String> {
         self.spend(bytes / BYTES_PER_STEP)
     }

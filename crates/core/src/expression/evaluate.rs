@@ -25,18 +25,19 @@ pub(super) struct Evaluation<'a> {
     patterns: &'a HashMap<String, Pattern>,
     /// Innermost last. An accumulator may hold an error, which a later item can still overrule.
     bindings: Vec<(&'a str, Evaluated)>,
-    budget: Budget,
+    budget: &'a Budget,
 }
 
 impl<'a> Evaluation<'a> {
     pub fn new(
         patterns: &'a HashMap<String, Pattern>,
         variables: impl Iterator<Item = (&'a str, Datum)>,
+        budget: &'a Budget,
     ) -> Self {
         Self {
             patterns,
             bindings: variables.map(|(name, value)| (name, Ok(value))).collect(),
-            budget: Budget::new(),
+            budget,
         }
     }
 
@@ -50,7 +51,7 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    fn value(&mut self, node: &'a IdedExpr) -> Evaluated {
+    pub fn value(&mut self, node: &'a IdedExpr) -> Evaluated {
         self.budget.spend(1)?;
         match &node.expr {
             Expr::Literal(literal) => self.literal(literal),
@@ -160,7 +161,7 @@ impl<'a> Evaluation<'a> {
         {
             return self.matches(text, pattern);
         }
-        apply(name, &arguments, &self.budget)
+        apply(name, &arguments, self.budget)
     }
 
     /// As CEL has it, a side that is `decisive` settles the answer even if the other is an error.
@@ -185,7 +186,7 @@ impl<'a> Evaluation<'a> {
                 Rc::make_mut(&mut items).extend(more.iter().cloned());
                 Ok(Datum::List(items))
             }
-            (so_far, more) => apply(op::ADD, &[so_far, more], &self.budget),
+            (so_far, more) => apply(op::ADD, &[so_far, more], self.budget),
         }
     }
 

@@ -1,29 +1,36 @@
 //! The operators and functions that take all their arguments already evaluated.
 
+use std::ops::RangeInclusive;
+
 use cel::common::ast::operators as op;
-use rust_decimal::Decimal;
+use rust_decimal::{Decimal, RoundingStrategy};
 
 use super::budget::Budget;
 use super::compare::{equal, is_among, order};
 use super::datum::Datum::{self, Bool, List, Map, Number, Text, Time};
 use super::datum::{MapKey, Members};
+use super::strings::{join, replace, split};
 use crate::fault::clip;
 
 /// Each with the number of its arguments, the receiver included.
-pub(super) const FUNCTIONS: [(&str, usize); 13] = [
-    ("size", 1),
-    ("contains", 2),
-    ("startsWith", 2),
-    ("endsWith", 2),
-    ("matches", 2),
-    ("lowerAscii", 1),
-    ("upperAscii", 1),
-    ("trim", 1),
-    ("abs", 1),
-    ("int", 1),
-    ("double", 1),
-    ("string", 1),
-    ("dyn", 1),
+pub(super) const FUNCTIONS: [(&str, RangeInclusive<usize>); 17] = [
+    ("size", 1..=1),
+    ("contains", 2..=2),
+    ("startsWith", 2..=2),
+    ("endsWith", 2..=2),
+    ("matches", 2..=2),
+    ("lowerAscii", 1..=1),
+    ("upperAscii", 1..=1),
+    ("trim", 1..=1),
+    ("split", 2..=2),
+    ("join", 1..=2),
+    ("replace", 3..=3),
+    ("abs", 1..=1),
+    ("round", 1..=2),
+    ("int", 1..=1),
+    ("double", 1..=1),
+    ("string", 1..=1),
+    ("dyn", 1..=1),
 ];
 
 pub(super) fn apply(name: &str, arguments: &[Datum], budget: &Budget) -> Result<Datum, String> {
@@ -93,6 +100,12 @@ fn compute(name: &str, arguments: &[Datum], budget: &Budget) -> Result<Datum, St
         ("lowerAscii", [Text(text)]) => Datum::text(&text.to_ascii_lowercase()),
         ("upperAscii", [Text(text)]) => Datum::text(&text.to_ascii_uppercase()),
         ("trim", [Text(text)]) => Datum::text(text.trim()),
+        ("split", [Text(text), Text(separator)]) => split(text, separator, budget)?,
+        ("join", [List(items)]) => join(items, "", budget)?,
+        ("join", [List(items), Text(separator)]) => join(items, separator, budget)?,
+        ("replace", [Text(text), Text(old), Text(new)]) => replace(text, old, new, budget)?,
+        ("round", [Number(number)]) => round(*number, Decimal::ZERO)?,
+        ("round", [Number(number), Number(places)]) => round(*number, *places)?,
         ("abs", [Number(number)]) => Number(number.abs()),
         ("int", [Number(number)]) => Number(number.trunc()),
         ("int", [Text(text)]) => Number(number_in(text)?.trunc()),
@@ -125,6 +138,17 @@ fn item(items: &[Datum], index: Decimal) -> Result<Datum, String> {
         return Ok(item.clone());
     }
     Err(format!("the list has no item {index}"))
+}
+
+/// A half goes away from zero, as on an invoice. The result keeps its zeros: 11.00, not 11.
+fn round(number: Decimal, places: Decimal) -> Result<Datum, String> {
+    let places = match u32::try_from(places) {
+        Ok(whole) if places.is_integer() && whole <= Decimal::MAX_SCALE => whole,
+        _ => return Err("`round` takes 0 to 28 places".to_owned()),
+    };
+    let mut rounded = number.round_dp_with_strategy(places, RoundingStrategy::MidpointAwayFromZero);
+    rounded.rescale(places);
+    Ok(Number(rounded))
 }
 
 fn in_range(result: Option<Decimal>) -> Result<Datum, String> {

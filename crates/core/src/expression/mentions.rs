@@ -12,6 +12,9 @@ pub(crate) enum Role {
     KindOfInitiator,
 }
 
+/// The variables whose members are an entry's fields.
+pub(super) const BY_FIELD: [&str; 4] = ["before", "after", "facts", "entry"];
+
 pub(crate) type Mention = (Role, String);
 
 pub(super) fn within(root: &IdedExpr) -> BTreeSet<Mention> {
@@ -119,7 +122,7 @@ impl<'a> Walk<'a> {
     }
 
     fn is_entry(&self, node: &IdedExpr) -> bool {
-        self.is_global(node, "before") || self.is_global(node, "after")
+        BY_FIELD.iter().any(|name| self.is_global(node, name))
     }
 
     fn is_global(&self, node: &IdedExpr, variable: &str) -> bool {

@@ -6,7 +6,6 @@ use cel::common::ast::{
     CallExpr, EntryExpr, Expr, IdedExpr, LiteralValue, MapExpr, operators as op,
 };
 
-use super::VARIABLES;
 use super::datum::MapKey;
 use super::functions::FUNCTIONS;
 use super::pattern::Pattern;
@@ -15,7 +14,7 @@ use crate::fault::{clip, suggest};
 /// It bounds the evaluator's recursion.
 const DEPTH: usize = 64;
 const PATTERNS: usize = 8;
-const NEVER_BOOLEAN: [&str; 7] = [
+const NEVER_BOOLEAN: [&str; 11] = [
     op::ADD,
     op::SUBSTRACT,
     op::MULTIPLY,
@@ -23,10 +22,15 @@ const NEVER_BOOLEAN: [&str; 7] = [
     op::MODULO,
     op::NEGATE,
     "size",
+    "round",
+    "split",
+    "join",
+    "replace",
 ];
 
 #[derive(Default)]
 pub(super) struct Survey {
+    known_variables: Vec<&'static str>,
     pub variables: BTreeSet<String>,
     pub names: BTreeSet<String>,
     pub patterns: HashMap<String, Pattern>,
@@ -34,13 +38,12 @@ pub(super) struct Survey {
 
 impl Survey {
     /// An `Err` completes the sentence "It must be …".
-    pub fn of(root: &IdedExpr) -> Result<Self, String> {
-        let mut survey = Self::default();
+    pub fn of(root: &IdedExpr, known_variables: &[&'static str]) -> Result<Self, String> {
+        let mut survey = Self {
+            known_variables: known_variables.to_vec(),
+            ..Self::default()
+        };
         survey.visit(root, &[], 0)?;
-        if !may_be_boolean(&root.expr) {
-            let wanted = "an expression that is true or false, such as `after.stock >= 0`";
-            return Err(wanted.to_owned());
-        }
         Ok(survey)
     }
 
@@ -87,8 +90,8 @@ impl Survey {
     }
 
     fn variable(&mut self, name: &str) -> Result<(), String> {
-        if !VARIABLES.contains(&name) {
-            return Err(unknown("variable", name, &VARIABLES));
+        if !self.known_variables.contains(&name) {
+            return Err(unknown("variable", name, &self.known_variables));
         }
         self.variables.insert(name.to_owned());
         Ok(())
@@ -135,16 +138,18 @@ impl Survey {
 }
 
 fn check_function(name: &str, arguments: usize) -> Result<(), String> {
-    let Some(&(_, wanted)) = FUNCTIONS.iter().find(|(known, _)| *known == name) else {
+    let Some((_, wanted)) = FUNCTIONS.iter().find(|(known, _)| *known == name) else {
         let known = FUNCTIONS.map(|(known, _)| known);
         return Err(unknown("function", name, &known));
     };
-    if arguments == wanted {
+    if wanted.contains(&arguments) {
         return Ok(());
     }
-    let usage = match wanted {
+    let usage = match wanted.end() {
+        _ if name == "round" => "round(a, places)".to_owned(),
         1 => format!("{name}(a)"),
-        _ => format!("a.{name}(b)"),
+        2 => format!("a.{name}(b)"),
+        _ => format!("a.{name}(b, c)"),
     };
     Err(format!("an expression that calls `{name}` as `{usage}`"))
 }
@@ -200,7 +205,7 @@ fn unknown(noun: &str, name: &str, known: &[&str]) -> String {
     )
 }
 
-fn may_be_boolean(expr: &Expr) -> bool {
+pub(super) fn may_be_boolean(expr: &Expr) -> bool {
     match expr {
         Expr::Literal(literal) => matches!(literal, LiteralValue::Boolean(_)),
         Expr::Ident(_) | Expr::List(_) | Expr::Map(_) => false,

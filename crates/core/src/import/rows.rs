@@ -32,6 +32,16 @@ pub struct Rows {
 impl Table {
     /// An `Err` is a fault of the whole file or of the options.
     pub fn rows(&self, content_type: &ContentType, options: &Options) -> Result<Rows, Vec<Fault>> {
+        self.rows_where(content_type, options, &mut |_| true)
+    }
+
+    /// The same for the rows whose keys are wanted. A bad cell in another is no fault.
+    pub fn rows_where(
+        &self,
+        content_type: &ContentType,
+        options: &Options,
+        is_wanted: &mut dyn FnMut(&str) -> bool,
+    ) -> Result<Rows, Vec<Fault>> {
         let spelling = Spelling::new(options)?;
         let mut keys = Keys::choose(self, options)?;
         let fields = columns::fields_fed(self, content_type, options)?;
@@ -46,6 +56,7 @@ impl Table {
         let mut faults = self.faults.clone();
         for record in &self.records {
             match (keys.take(record), self.values(record, &readers)) {
+                (Ok(key), _) if !is_wanted(&key) => {}
                 (Ok(key), Ok(values)) => rows.push(Row {
                     place: record.place.clone(),
                     key,

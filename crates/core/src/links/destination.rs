@@ -48,10 +48,23 @@ pub(super) fn destinations(markdown: &str, public_url: &str) -> Vec<Destination>
     if !may_link(markdown) {
         return Vec::new();
     }
+    scan(markdown, public_url).found
+}
+
+/// Where each link's or picture's address is written, wherever it leads.
+pub(super) fn written_addresses(markdown: &str) -> Vec<Range<usize>> {
+    if !markdown.contains([']', '<']) {
+        return Vec::new();
+    }
+    scan(markdown, "").written
+}
+
+fn scan<'a>(markdown: &'a str, public_url: &'a str) -> Scan<'a> {
     let mut scan = Scan {
         markdown,
         public_url,
         found: Vec::new(),
+        written: Vec::new(),
         open: Vec::new(),
         uses: HashMap::new(),
     };
@@ -69,13 +82,15 @@ pub(super) fn destinations(markdown: &str, public_url: &str) -> Vec<Destination>
         scan.definition(&definition.dest, definition.span.clone());
     }
     scan.found.sort_by_key(|found| found.address.start);
-    scan.found
+    scan
 }
 
 struct Scan<'a> {
     markdown: &'a str,
     public_url: &'a str,
     found: Vec<Destination>,
+    /// Those of other sites too.
+    written: Vec<Range<usize>>,
     /// The innermost last.
     open: Vec<OpenLink>,
     /// The markup of the links that use a definition, by where that starts.
@@ -217,6 +232,7 @@ impl Scan<'_> {
         markup: Vec<Range<usize>>,
         is_autolink: bool,
     ) {
+        self.written.push(written.clone());
         let Some((scheme, target)) = target_of(url, self.public_url) else {
             return;
         };

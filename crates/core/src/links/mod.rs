@@ -1,6 +1,7 @@
 //! The ways in which one entry uses another: `reference` fields, `{{type/key#field}}` in text, and
 //! links and pictures in Markdown.
 
+mod addresses;
 mod destination;
 mod escape;
 mod in_address;
@@ -19,6 +20,7 @@ use std::collections::HashSet;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+pub(crate) use self::addresses::addresses;
 pub(crate) use self::destination::may_link;
 use self::destination::{Scheme, destinations};
 pub use self::relink::Relink;

@@ -1,6 +1,7 @@
 //! Filters, order and paging over one type's entries, shared by delivery, the tools and the desk.
 
 mod cache;
+mod counts;
 mod filter;
 mod index;
 mod key;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 pub(crate) use self::cache::Indexes;
+pub use self::counts::Count;
 use self::filter::Filter;
 pub use self::filter::OPERATORS;
 use self::index::{Column, Place, Row};
@@ -142,6 +144,16 @@ impl<'a> Query<'a> {
             total: rows.len(),
             has_more: rest.len() > window.limit,
         })
+    }
+
+    /// Every entry that matches, in order.
+    pub fn all(&self) -> Result<Vec<Arc<Entry>>, Fault> {
+        let everything = Window {
+            cursor: None,
+            offset: 0,
+            limit: usize::MAX,
+        };
+        Ok(self.page(everything)?.entries)
     }
 
     /// The place just after an entry, for `cursor::encode`. It names values, so it survives that

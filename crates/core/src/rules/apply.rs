@@ -14,7 +14,6 @@ use crate::check_types::{Edit, Question, Rulings, Subject, Violation};
 use crate::entry::Entry;
 use crate::fault::{clip, top_field};
 use crate::finding::{Finding, Severity};
-use crate::hidden::Class;
 use crate::item::ItemId;
 use crate::proposal::{Kind, Proposal, field_changes};
 use crate::schema::{Field, FieldId};
@@ -45,8 +44,8 @@ pub struct Outcome {
 /// A rule, with the version under which a model's rulings on it are stored.
 #[derive(Clone, Copy)]
 pub(super) struct VersionedRule<'a> {
-    rule: &'a Rule,
-    version: i64,
+    pub rule: &'a Rule,
+    pub version: i64,
 }
 
 impl<'a> VersionedRule<'a> {
@@ -193,8 +192,7 @@ impl Bench<'_> {
             .is_none_or(|before| before.published.version.doc != entry.published.version.doc);
         for versioned in rules {
             let rule = versioned.rule;
-            let is_apart = entry.id.class() == Class::Redirect && rule.types().is_empty();
-            if is_apart || !rule.covers(&entry.id.content_type) {
+            if !rule.checks_type(&entry.id.content_type) {
                 continue;
             }
             if !is_written && loses_a_named_field(rule, edit.before, entry) {
@@ -235,7 +233,7 @@ impl Bench<'_> {
             .collect()
     }
 
-    fn published_violations(&self, rule: VersionedRule, entry: &Entry) -> Vec<Violation> {
+    pub(super) fn published_violations(&self, rule: VersionedRule, entry: &Entry) -> Vec<Violation> {
         self.violations(rule, entry, &self.edit(entry), self.published, &[])
     }
 
@@ -364,7 +362,7 @@ fn loses_a_named_field(rule: &Rule, before: Option<&Entry>, after: &Entry) -> bo
     })
 }
 
-fn finding(rule: &Rule, entry: &Entry, violation: Violation) -> Finding {
+pub(super) fn finding(rule: &Rule, entry: &Entry, violation: Violation) -> Finding {
     let message = format!(
         "{} (Rule `{}`: {})",
         clip(&violation.message, 1_000),

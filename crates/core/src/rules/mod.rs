@@ -2,8 +2,10 @@
 //! sets.
 
 mod apply;
+mod audit;
 mod examples;
 mod outdated;
+mod renames;
 mod risk;
 mod routing;
 mod trial;
@@ -16,9 +18,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 pub use self::apply::{Bench, NOT_JUDGED, Outcome};
+pub use self::audit::{Audit, AuditScope};
 pub(crate) use self::outdated::outdated;
 pub use self::risk::{Record, Risk};
-pub use self::routing::{Routing, Then};
+pub use self::routing::{Assessment, Routing, Then};
 pub use self::trial::RoutingTrial;
 use crate::Code;
 use crate::check_types::{Check, CheckTypes};
@@ -26,6 +29,7 @@ use crate::expression::Expression;
 use crate::fault::{Fault, clip, suggest, unless_faults};
 use crate::finding::Severity;
 use crate::form::{Form, Subject};
+use crate::hidden::REDIRECT;
 use crate::limits;
 use crate::schema::ContentType;
 
@@ -173,7 +177,7 @@ impl Rule {
             }
         }
         if let Some(routing) = &rule.definition.routing {
-            match Expression::compile(&routing.when) {
+            match Expression::compile_routing(&routing.when) {
                 Ok(when) => rule.when = Some(Arc::new(when)),
                 Err(wanted) => {
                     let message = format!("`rule.routing.when` must be {wanted}.");
@@ -244,6 +248,11 @@ impl Rule {
 
     pub fn covers(&self, slug: &str) -> bool {
         self.types().is_empty() || self.types().iter().any(|covered| covered == slug)
+    }
+
+    /// A rule about content does not foresee redirects, so it reaches them only by name.
+    fn checks_type(&self, slug: &str) -> bool {
+        self.covers(slug) && !(slug == REDIRECT && self.types().is_empty())
     }
 
     /// Whether it has anything to say about entries of this type.

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::apply::changed_names;
-use super::{Bench, Rule};
+use super::{Bench, Risk, Rule};
 use crate::Code;
 use crate::check_types::Edit;
 use crate::fault::{Fault, clip, top_field};
@@ -38,6 +38,27 @@ pub struct Routing {
     /// The rule that made the decision; absent where none did.
     pub rule: Option<String>,
     pub reasons: Vec<String>,
+}
+
+/// What a set's checks have made of it as a whole, which routing rules may ask about.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Assessment {
+    pub risk: Risk,
+    /// How many of its findings only warn.
+    pub warnings: usize,
+}
+
+impl Assessment {
+    pub fn new(risk: Risk, findings: &[Finding]) -> Self {
+        let warnings = findings.iter().filter(|finding| !finding.blocks()).count();
+        Self { risk, warnings }
+    }
+
+    /// For a caller who knows neither the set's findings nor its writer's record.
+    pub(super) fn of(proposal: &Proposal) -> Self {
+        Self::new(Risk::of(proposal, None), &[])
+    }
 }
 
 impl Default for Routing {
@@ -128,7 +149,17 @@ impl Routing {
 impl Bench<'_> {
     /// The set's routing, and a finding for each operation that a rule blocks.
     pub fn route(&self, proposal: &Proposal, admins: u32) -> (Routing, Vec<Finding>) {
-        self.route_by(&self.routing_rules(), proposal, admins)
+        self.route_assessed(proposal, &Assessment::of(proposal), admins)
+    }
+
+    /// The same, once the set has been checked.
+    pub fn route_assessed(
+        &self,
+        proposal: &Proposal,
+        assessment: &Assessment,
+        admins: u32,
+    ) -> (Routing, Vec<Finding>) {
+        self.route_by(&self.routing_rules(), proposal, assessment, admins)
     }
 
     pub(super) fn routing_rules(&self) -> Vec<&Rule> {
@@ -140,6 +171,7 @@ impl Bench<'_> {
         &self,
         rules: &[&Rule],
         proposal: &Proposal,
+        assessment: &Assessment,
         admins: u32,
     ) -> (Routing, Vec<Finding>) {
         if rules.is_empty() || proposal.effects.is_empty() {
@@ -147,7 +179,7 @@ impl Bench<'_> {
             return (Routing::review(reason), Vec::new());
         }
         let is_way_out = only_lifts_routing(proposal);
-        let mut router = Router::new(!is_way_out && !proposal.is_revert);
+        let mut router = Router::new(assessment, !is_way_out && !proposal.is_revert);
         for effect in &proposal.effects {
             self.each_edit(proposal, effect, &mut |edit| {
                 router.route(rules, &effect.item, edit);
@@ -233,6 +265,7 @@ impl Bench<'_> {
 
 /// Gathers the rules' answers, one operation at a time.
 struct Router<'a> {
+    assessment: &'a Assessment,
     may_block: bool,
     routing: Routing,
     findings: Vec<Finding>,
@@ -241,8 +274,9 @@ struct Router<'a> {
 }
 
 impl<'a> Router<'a> {
-    fn new(may_block: bool) -> Self {
+    fn new(assessment: &'a Assessment, may_block: bool) -> Self {
         Self {
+            assessment,
             may_block,
             routing: Routing {
                 then: Then::AutoPublish,
@@ -258,7 +292,7 @@ impl<'a> Router<'a> {
         let mut is_matched = false;
         for rule in rules.iter().filter(|rule| rule.covers(edit.content_type)) {
             let answer = match &rule.when {
-                Some(when) => when.test(edit),
+                Some(when) => when.test_in(edit, self.assessment),
                 None => Err("it does not compile".to_owned()),
             };
             match answer {

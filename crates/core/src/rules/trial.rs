@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Bench, Routing, Rule};
+use super::{Assessment, Bench, Routing, Rule};
 use crate::expression::{Expression, Mention, Role};
 use crate::fault::{clip, suggest};
 use crate::hidden::REDIRECT;
@@ -26,11 +26,22 @@ pub struct RoutingTrial {
 
 impl Bench<'_> {
     pub fn try_routing(&self, rule: &Rule, proposal: &Proposal, admins: u32) -> RoutingTrial {
+        self.try_routing_assessed(rule, proposal, &Assessment::of(proposal), admins)
+    }
+
+    /// The same for a set that has been checked.
+    pub fn try_routing_assessed(
+        &self,
+        rule: &Rule,
+        proposal: &Proposal,
+        assessment: &Assessment,
+        admins: u32,
+    ) -> RoutingTrial {
         let mut rules = self.routing_rules();
-        let (without, _) = self.route_by(&rules, proposal, admins);
+        let (without, _) = self.route_by(&rules, proposal, assessment, admins);
         rules.retain(|published| published.key != rule.key);
         rules.push(rule);
-        let (with, _) = self.route_by(&rules, proposal, admins);
+        let (with, _) = self.route_by(&rules, proposal, assessment, admins);
 
         let mut matched = 0;
         let mut unanswered = None;
@@ -41,7 +52,7 @@ impl Bench<'_> {
                     .when
                     .as_ref()
                     .filter(|_| rule.covers(edit.content_type));
-                match when.map(|when| when.test(edit)) {
+                match when.map(|when| when.test_in(edit, assessment)) {
                     Some(Ok(true)) => is_matched = true,
                     Some(Err(cause)) if unanswered.is_none() => {
                         unanswered = Some(format!("{}: {}", effect.item, clip(&cause, 200)));

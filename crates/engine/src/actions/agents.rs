@@ -126,7 +126,7 @@ async fn revoke(writer: &mut Writer, by: Option<&Person>, agent: &mut Agent) -> 
     }
     agent.revoked_at = Some(writer.now);
     writer.tx.save_agent(agent.to_row()?).await?;
-    let details = json!({"agent": agent.name});
+    let details = json!({"agent": agent.name, "credential": agent.credential()});
     let event = Event::new("agent.key_revoked", ActorRef::administrator(by), details);
     writer.audit(event).await
 }
@@ -167,7 +167,12 @@ async fn issue_key(
     };
     writer.tx.save_agent(agent.to_row()?).await?;
     let agent = writer.engine.as_shown(&mut writer.tx, agent).await?;
-    let details = json!({"agent": agent.name, "expires_at": expires_at, "policy": agent.policy});
+    let details = json!({
+        "agent": agent.name,
+        "credential": agent.credential(),
+        "expires_at": expires_at,
+        "policy": agent.policy,
+    });
     let event = Event::new("agent.key_issued", ActorRef::administrator(by), details);
     writer.audit(event).await?;
     writer.commit().await?;

@@ -17,7 +17,7 @@ use super::draft::Draft;
 use super::write_entries::{Places, Tally};
 use crate::error::refuse;
 use crate::jobs::Progress;
-use crate::{Actor, ChangeSet, Engine, EntryWrite, Error, Expected, Result, Target, compute};
+use crate::{Actor, ChangeSet, Engine, EntryWrite, Error, Expected, Mode, Result, Target, compute};
 
 /// What to do with a file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,6 +32,31 @@ pub struct Import {
     pub entity: bool,
     /// Renew `verified_at` on the values that are unchanged.
     pub confirm: bool,
+}
+
+/// An import, with the options for which that type has no room.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ImportOrder {
+    pub import: Import,
+    /// Skip the rows whose keys are new.
+    pub existing_only: bool,
+}
+
+impl From<Import> for ImportOrder {
+    fn from(import: Import) -> Self {
+        Self {
+            import,
+            existing_only: false,
+        }
+    }
+}
+
+/// An import's result, with the keys of the rows that it skipped.
+#[non_exhaustive]
+pub struct Skipping<T> {
+    pub result: T,
+    pub skipped_keys: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -69,6 +94,7 @@ struct Parsed {
     lines: Lines,
     faults: Vec<Fault>,
     summary: ImportSummary,
+    skipped_keys: Vec<String>,
 }
 
 /// Where in the file each row is.
@@ -84,13 +110,18 @@ impl Places for Lines {
     }
 }
 
-impl Import {
+impl ImportOrder {
     pub(super) fn check(&self, file: &[u8]) -> Result<()> {
+        if self.existing_only && self.import.create_type {
+            let message = "A new type has no entries, so every row would be skipped. Choose one of \
+                           the two.";
+            return Err(Fault::of(Code::ArgumentInvalid, message).at("options.existing_only").into());
+        }
         if file.len() > FILE_BYTES {
             let message = format!("A file may hold {} MB at most. Split it.", FILE_BYTES >> 20);
             return refuse(Code::LimitExceeded, message);
         }
-        if self.entity && !self.create_type {
+        if self.import.entity && !self.import.create_type {
             let message = "`entity` describes a new type. Add `create_type`, or leave it out.";
             return Err(Fault::of(Code::ArgumentInvalid, message)
                 .at("options.entity")
@@ -98,7 +129,9 @@ impl Import {
         }
         Ok(())
     }
+}
 
+impl Import {
     fn type_name(&self) -> String {
         let mut name = self.slug.replace('-', " ");
         if let Some(initial) = name.get_mut(..1) {
@@ -124,19 +157,9 @@ impl Engine {
         file: Vec<u8>,
         progress: &Progress,
     ) -> Result<Imported> {
-        let (draft, summary) = self
-            .stage_import(actor, target, import, file, progress)
-            .await?;
-        let is_pointless = draft.is_new && summary.changes_nothing();
-        let change_set = if is_pointless {
-            None
-        } else {
-            Some(draft.commit().await?.set)
-        };
-        Ok(Imported {
-            change_set,
-            summary,
-        })
+        let order = import.clone().into();
+        let imported = self.run_order(actor, target, &order, file, progress, Mode::Store);
+        Ok(imported.await?.result)
     }
 
     /// Does all that `import` does and rolls it back, so that it is refused exactly when `import`
@@ -149,15 +172,35 @@ impl Engine {
         file: Vec<u8>,
         progress: &Progress,
     ) -> Result<Imported> {
-        let (draft, summary) = self
-            .stage_import(actor, target, import, file, progress)
-            .await?;
-        if !summary.changes_nothing() {
+        let order = import.clone().into();
+        let imported = self.run_order(actor, target, &order, file, progress, Mode::DryRun);
+        Ok(imported.await?.result)
+    }
+
+    /// Either of the two, for an order.
+    pub async fn run_order(
+        &self,
+        actor: &Actor,
+        target: &Target,
+        order: &ImportOrder,
+        file: Vec<u8>,
+        progress: &Progress,
+        mode: Mode,
+    ) -> Result<Skipping<Imported>> {
+        let (draft, staged) = self.stage_import(actor, target, order, file, progress).await?;
+        let summary = staged.result;
+        let mut change_set = None;
+        if mode == Mode::DryRun && !summary.changes_nothing() {
             draft.write().await?;
+        } else if mode == Mode::Store && !(draft.is_new && summary.changes_nothing()) {
+            change_set = Some(draft.commit().await?.set);
         }
-        Ok(Imported {
-            change_set: None,
-            summary,
+        Ok(Skipping {
+            result: Imported {
+                change_set,
+                summary,
+            },
+            skipped_keys: staged.skipped_keys,
         })
     }
 
@@ -165,12 +208,19 @@ impl Engine {
         &self,
         actor: &Actor,
         target: &Target,
-        import: &Import,
+        order: &ImportOrder,
         file: Vec<u8>,
         progress: &Progress,
-    ) -> Result<(Draft, ImportSummary)> {
-        import.check(&file)?;
-        let destination = self.draft(actor, target).await?.destination(import).await?;
+    ) -> Result<(Draft, Skipping<ImportSummary>)> {
+        order.check(&file)?;
+        let import = &order.import;
+        let mut draft = self.draft(actor, target).await?;
+        let destination = draft.destination(import).await?;
+        let mut existing = None;
+        if order.existing_only {
+            existing = Some(draft.visible_site().await?);
+        }
+        drop(draft);
         let known = match &destination {
             Destination::Existing(content_type) => Some(content_type.clone()),
             Destination::ProposedIn(_, site) => site.content_type(&import.slug).cloned(),
@@ -178,14 +228,16 @@ impl Engine {
         };
         let engine = self.clone();
         let asked = import.clone();
-        let parsed = compute(move || engine.parse(&asked, &file, known)).await??;
+        let parsed = compute(move || engine.parse(&asked, &file, known, existing.as_deref())).await??;
         let Parsed {
             content_type,
             writes,
             lines,
             faults,
             mut summary,
+            skipped_keys,
         } = parsed;
+        let skipping = |result| Skipping { result, skipped_keys };
         progress.expect(writes.len());
 
         let mut draft = self.draft(actor, target).await?;
@@ -203,7 +255,7 @@ impl Engine {
                 }
                 summary.tally.unchanged = writes.len();
                 summary.already_proposed_in = Some(set);
-                return Ok((draft, summary));
+                return Ok((draft, skipping(summary)));
             }
         };
         let staged = draft
@@ -217,14 +269,16 @@ impl Engine {
         };
         summary.missing_keys = missing_keys(&draft.site, &import.slug, &writes);
         draft.set.add_sources(import.file_name.as_slice())?;
-        Ok((draft, summary))
+        Ok((draft, skipping(summary)))
     }
 
+    /// With `existing`, only the rows for that site's entries are read.
     fn parse(
         &self,
         import: &Import,
         file: &[u8],
         known: Option<Arc<ContentType>>,
+        existing: Option<&Snapshot>,
     ) -> Result<Parsed> {
         let table = Table::read(file, import.format, &import.options)?;
         let mut summary = ImportSummary::default();
@@ -250,12 +304,20 @@ impl Engine {
             );
             return refuse(Code::ArgumentInvalid, message);
         }
+        let mut skipped_keys = Vec::new();
+        let mut is_wanted = |key: &str| {
+            let is_wanted = existing.is_none_or(|site| site.known_entry(&import.slug, key).is_ok());
+            if !is_wanted {
+                skipped_keys.push(key.to_owned());
+            }
+            is_wanted
+        };
         let Rows {
             rows,
             faults,
             key_column,
             columns,
-        } = table.rows(&content_type, &import.options)?;
+        } = table.rows_where(&content_type, &import.options, &mut is_wanted)?;
         for (column, field) in columns {
             if field.is_none() && column != key_column {
                 summary.unmatched_columns.push(column);
@@ -273,7 +335,7 @@ impl Engine {
             };
             writes.push(EntryWrite {
                 key: row.key,
-                expected: Expected::Anything,
+                expected: existing.map_or(Expected::Anything, |_| Expected::Something),
                 patch,
             });
             places.push(row.place);
@@ -284,6 +346,7 @@ impl Engine {
             lines: Lines(places),
             faults,
             summary,
+            skipped_keys,
         })
     }
 }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::import::{Import, ImportSummary};
+use super::import::{Import, ImportOrder, ImportSummary, Skipping};
 use crate::error::refuse;
 use crate::gate::active_agent;
 use crate::jobs::{Job, JobKind, Payload, Progress};
@@ -51,6 +51,8 @@ struct Request {
     import: Import,
     sender: Sender,
     opened_its_set: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    existing_only: bool,
 }
 
 /// Enough to look the sender up again, so that a key revoked or rotated meanwhile imports nothing.
@@ -94,6 +96,8 @@ pub(crate) struct ImportOutcome {
     total: usize,
     errors: Vec<Fault>,
     summary: Option<ImportSummary>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    skipped_keys: Vec<String>,
 }
 
 impl Payload for ImportOutcome {
@@ -109,7 +113,20 @@ impl Engine {
         import: Import,
         file: Vec<u8>,
     ) -> Result<ImportJob> {
-        import.check(&file)?;
+        let queued = self.queue_order(actor, target, import.into(), file);
+        Ok(queued.await?.result)
+    }
+
+    /// The same for an order.
+    pub async fn queue_order(
+        &self,
+        actor: &Actor,
+        target: &Target,
+        order: ImportOrder,
+        file: Vec<u8>,
+    ) -> Result<Skipping<ImportJob>> {
+        order.check(&file)?;
+        let ImportOrder { import, existing_only } = order;
         let (digest, content) = compute(move || {
             let digest = hex::encode(Sha256::digest(&file));
             (digest, BASE64_STANDARD.encode(file))
@@ -125,7 +142,10 @@ impl Engine {
         }
         draft.destination(&import).await?;
         // Named after all that decides its result, so that a repeat of the call finds it.
-        let identity = json!([draft.set.id, actor.id(), import, digest]).to_string();
+        let mut identity = json!([draft.set.id, actor.id(), import, digest]).to_string();
+        if existing_only {
+            identity += "existing_only";
+        }
         let id = hex::encode(&Sha256::digest(identity)[..16]);
         if let Some(earlier) = Job::<ImportOutcome>::load(&mut draft.writer.tx, &id).await? {
             let stands = earlier.edits == draft.set.edits && earlier.payload.summary.is_some();
@@ -150,6 +170,7 @@ impl Engine {
             import,
             sender,
             opened_its_set: draft.is_new,
+            existing_only,
         })?;
         let (mut writer, committed) = draft.write().await?;
         writer
@@ -170,6 +191,11 @@ impl Engine {
 
     /// How an import stands, after waiting a moment if it is not over.
     pub async fn import_job(&self, actor: &Actor, id: &str) -> Result<ImportJob> {
+        Ok(self.follow_order(actor, id).await?.result)
+    }
+
+    /// The same, with the rows that it skipped.
+    pub async fn follow_order(&self, actor: &Actor, id: &str) -> Result<Skipping<ImportJob>> {
         let started = Instant::now();
         loop {
             let mut db = self.0.store.read().await?;
@@ -187,11 +213,12 @@ impl Engine {
         }
     }
 
-    fn import_job_of(&self, job: Job<ImportOutcome>, change_set: ChangeSet) -> ImportJob {
+    fn import_job_of(&self, job: Job<ImportOutcome>, change_set: ChangeSet) -> Skipping<ImportJob> {
         let ImportOutcome {
             total,
             errors,
             summary,
+            skipped_keys,
         } = job.payload;
         let state = if job.due_at.is_some() {
             if job.attempts == 0 {
@@ -210,7 +237,7 @@ impl Engine {
             JobState::Done => (total, total),
             JobState::Failed => (0, total),
         };
-        ImportJob {
+        let result = ImportJob {
             id: job.id,
             state,
             done,
@@ -218,7 +245,8 @@ impl Engine {
             errors,
             summary,
             change_set,
-        }
+        };
+        Skipping { result, skipped_keys }
     }
 
     pub(crate) async fn run_import(
@@ -255,7 +283,9 @@ impl Engine {
             import,
             sender,
             opened_its_set,
+            existing_only,
         } = serde_json::from_str(&file.request)?;
+        let order = ImportOrder { import, existing_only };
         let bytes = compute(move || BASE64_STANDARD.decode(file.content)).await?;
         let bytes = bytes.map_err(|error| {
             Error::Internal(format!("a stored import file is damaged: {error}"))
@@ -263,12 +293,12 @@ impl Engine {
         let actor = sender.look_up(self).await?;
         let target = Target::set(&job.change_set_id);
         let staged = self
-            .stage_import(&actor, &target, &import, bytes, progress)
+            .stage_import(&actor, &target, &order, bytes, progress)
             .await;
         if let Err(Error::Refused(faults)) = &staged {
             self.note_refusal(&actor, "import_entries", faults).await;
         }
-        let (mut draft, summary) = staged?;
+        let (mut draft, staged) = staged?;
         if !draft.writer.is_pending(job).await? {
             return Ok(());
         }
@@ -281,7 +311,8 @@ impl Engine {
         let payload = ImportOutcome {
             total,
             errors: Vec::new(),
-            summary: Some(summary),
+            summary: Some(staged.result),
+            skipped_keys: staged.skipped_keys,
         };
         let ended = Job {
             edits: set.edits,
@@ -310,7 +341,7 @@ impl Engine {
         let payload = ImportOutcome {
             total,
             errors,
-            summary: None,
+            ..ImportOutcome::default()
         };
         writer.end_import(Job { payload, ..job }).await
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use fluentcms_core::component::{self, Component, Components};
 use fluentcms_core::item::{Doc, ItemId, Version};
+use fluentcms_core::renames::{Renames, follow_own_renames};
 use fluentcms_core::schema::{ContentType, Lineage};
 use fluentcms_core::scope::Power;
 use fluentcms_core::{Code, Fault};
@@ -99,7 +100,7 @@ impl Draft {
     ) -> Result<Update> {
         let standing = amended.as_ref().or(base.as_ref());
         let only_retires = write.retired && write.fields.is_none();
-        let Some(fields) = write
+        let Some(mut fields) = write
             .fields
             .or(standing.map(|standing| standing.fields.clone()))
         else {
@@ -108,6 +109,7 @@ impl Draft {
                 .at("fields")
                 .into());
         };
+        follow_own_renames(None, &mut fields);
         let written = Component::new(name, fields, write.retired);
         let mut components = self.components().await?;
         let field_types = &self.writer.engine.settings().field_types;
@@ -173,11 +175,12 @@ impl Draft {
         let mut renamed_already = update.components.clone();
         renamed_already.put(update.component.clone());
         let mut users = Vec::new();
+        let mut renames = Renames::default();
         for slug in slugs {
             let item = ItemId::Schema(slug.clone());
             let pending = pending.get(&item);
             let start = TypeStart::of(pending, self.published(&item));
-            let Some(standing) = schema(&start.standing) else {
+            let Some(standing) = start.standing.as_ref().and_then(Version::schema) else {
                 continue;
             };
             if !self.sees_use(&start, &update.component.name) {
@@ -193,10 +196,18 @@ impl Draft {
             } else {
                 &update.components
             };
+            let definition = standing.definition();
             let revised =
-                self.with_new_copies(standing, &start, components, update.edits_amended)?;
-            let doc = Doc::Schema(Arc::new(revised));
-            self.restage(item, pending, Wanted::new(start.base, Some(doc)));
+                self.redefined(standing, definition, &start, components, update.edits_amended)?;
+            let revised = Arc::new(revised);
+            renames.add(standing, &revised);
+            let wanted = Wanted::new(start.base.clone(), Some(Doc::Schema(revised)));
+            self.restage(item, pending, wanted);
+        }
+        // Of all that names a field, only a rule reaches inside another.
+        if !renames.is_empty() {
+            let (view, _) = self.view_and_operations().await?;
+            self.carry_into_rules(&renames, &view).await?;
         }
         Ok(users)
     }
@@ -209,9 +220,11 @@ impl Draft {
         })
     }
 
-    fn with_new_copies(
+    /// The type with this definition, and with new copies of its components.
+    pub(super) fn redefined(
         &self,
         standing: &ContentType,
+        definition: Value,
         start: &TypeStart,
         components: &Components,
         edits_amended: bool,
@@ -226,7 +239,7 @@ impl Draft {
         let revised = ContentType::propose_using(
             slug,
             &standing.name,
-            standing.definition(),
+            definition,
             &lineage,
             &self.writer.engine.settings().field_types,
             components,
@@ -240,9 +253,9 @@ impl Draft {
 }
 
 /// What a type's revision starts from.
-struct TypeStart {
-    base: Option<Version>,
-    standing: Option<Version>,
+pub(super) struct TypeStart {
+    pub base: Option<Version>,
+    pub standing: Option<Version>,
     is_amended: bool,
 }
 
@@ -250,19 +263,24 @@ impl TypeStart {
     /// Never another set's proposal, which nobody chose to wait for. An operation that only follows
     /// components is made anew when its base has been overtaken.
     fn of(pending: Option<&Pending>, current: Option<Version>) -> Self {
-        if let Some(Pending { operation, .. }) = pending
-            && (number(&operation.base) == number(&current) || has_own_changes(pending))
-        {
-            return Self {
+        let stands = |own: &&Pending| {
+            number(&own.operation.base) == number(&current) || has_own_changes(pending)
+        };
+        Self::as_it_stands(pending.filter(stands), current)
+    }
+
+    pub fn as_it_stands(pending: Option<&Pending>, current: Option<Version>) -> Self {
+        match pending {
+            Some(Pending { operation, .. }) => Self {
                 base: operation.base.clone(),
                 standing: operation.proposed.clone(),
                 is_amended: true,
-            };
-        }
-        Self {
-            base: current.clone(),
-            standing: current,
-            is_amended: false,
+            },
+            None => Self {
+                base: current.clone(),
+                standing: current,
+                is_amended: false,
+            },
         }
     }
 }

@@ -157,7 +157,7 @@ impl Engine {
     }
 }
 
-fn may_propose(actor: &Actor, rule: &Rule, view: &View) -> Result<()> {
+pub(super) fn may_propose(actor: &Actor, rule: &Rule, view: &View) -> Result<()> {
     let scope = actor.scope();
     if actor.agent().is_some() && rule.is_routing() {
         let message = "Only a person may propose or change a routing rule, since those decide \

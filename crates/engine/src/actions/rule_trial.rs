@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 
 use fluentcms_core::check_types::Rulings;
 use fluentcms_core::item::ItemId;
-use fluentcms_core::rules::{RoutingTrial, Rule};
+use fluentcms_core::rules::{Assessment, RoutingTrial, Rule};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use serde_json::Value;
 
 use crate::examine::on_bench;
+use crate::stored::KeptReport;
 use crate::{Actor, ChangeSet, Engine, Person, Result, Role, SetQuery, TriedRule, compute};
 
 const SETS_TRIED: u32 = 50;
@@ -116,9 +117,11 @@ impl Engine {
             if started.elapsed() > SETS_TRIED_FOR {
                 break;
             }
-            let proposal = self
-                .proposal(&mut self.0.store.read().await?, &change_set)
-                .await?;
+            let mut db = self.0.store.read().await?;
+            let proposal = self.proposal(&mut db, &change_set).await?;
+            let report = KeptReport::load(&mut db, &change_set.id).await?.report;
+            drop(db);
+            let assessment = Assessment::new(report.risk.unwrap_or_default(), &report.findings);
             let published = published.clone();
             let rule = rule.clone();
             let past_set = compute(move || {
@@ -126,7 +129,7 @@ impl Engine {
                     &published,
                     &change_set.initiator,
                     &Rulings::new(),
-                    |bench| bench.try_routing(&rule, &proposal, admins),
+                    |bench| bench.try_routing_assessed(&rule, &proposal, &assessment, admins),
                 );
                 PastSet { change_set, trial }
             });

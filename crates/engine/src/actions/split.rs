@@ -90,6 +90,7 @@ impl ChangeSet {
         let rationale = format!("Part of: {}", clip(&self.rationale, TEXT_LIMIT - 20));
         let mut part = Self::new(self.initiator.clone(), &rationale, None, writer.now)?;
         part.sources = self.sources.clone();
+        part.standing.declaration = self.declaration().clone();
         part.standing.split_from = Some(self.id.clone());
         Ok(part)
     }

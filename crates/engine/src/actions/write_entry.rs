@@ -115,9 +115,19 @@ impl Draft {
         let plan = self
             .plan(&content_type, &id, pending.as_ref(), &write)
             .await?;
+        self.commit_plan(content_type, id, pending.as_ref(), plan).await
+    }
+
+    pub(super) async fn commit_plan(
+        mut self,
+        content_type: Arc<ContentType>,
+        id: EntryId,
+        pending: Option<&Pending>,
+        plan: Plan,
+    ) -> Result<WrittenEntry> {
         let doc = Doc::Entry(plan.doc.clone());
         let in_set = !plan.equals_base();
-        let kept = self.stage_plan(item, pending.as_ref(), plan);
+        let kept = self.stage_plan(ItemId::Entry(id.clone()), pending, plan);
         let outcome = StagedEntry {
             id,
             doc,

@@ -1,4 +1,4 @@
-//! Creating and revising content types.
+//! Creating a content type, and what a revision shares with that.
 
 use std::sync::Arc;
 
@@ -14,14 +14,6 @@ use super::write_entry::number;
 use crate::reads::type_not_found;
 use crate::type_chain::{CurrentType, CurrentTypes};
 use crate::{Actor, ChangeSet, Engine, Result, Target};
-
-pub struct TypeRevision {
-    pub base_version: i64,
-    pub definition: Value,
-    pub name: Option<String>,
-    /// Replace what this set already proposes for the type.
-    pub amend: bool,
-}
 
 pub struct WrittenType {
     pub change_set: ChangeSet,
@@ -42,64 +34,16 @@ impl Engine {
         let proposed = draft
             .new_type(slug, name, definition, pending.as_ref())
             .await?;
-        commit(draft, pending, None, proposed).await
+        let staged = draft.stage_definition(pending.as_ref(), None, Arc::new(proposed))?;
+        draft.commit_type(staged).await
     }
+}
 
-    pub async fn revise_content_type(
-        &self,
-        actor: &Actor,
-        target: &Target,
-        slug: &str,
-        revision: TypeRevision,
-    ) -> Result<WrittenType> {
-        let TypeRevision {
-            base_version,
-            definition,
-            name,
-            amend,
-        } = revision;
-        let mut draft = self.draft(actor, target).await?;
-        let pending = draft.pending_on(&ItemId::Schema(slug.into())).await?;
-        draft.actor.scope().allows_revising(slug)?;
-        let own = pending.as_ref().map(|pending| &pending.operation);
-        if let Some(own) = own
-            && !amend
-            && number(&own.base) != Some(base_version)
-        {
-            return Err(duplicate(slug, own).into());
-        }
-        let base = draft
-            .type_base(slug, pending.as_ref(), base_version)
-            .await?;
-        let components = draft.components().await?;
-        let amended = own.and_then(|own| schema(&own.proposed));
-        let edits_amended = number(&base) != Some(base_version);
-        let lineage = Lineage {
-            change_set: &draft.set.id,
-            base: schema(&base),
-            amended,
-            edits_amended,
-        };
-        let name = name
-            .or_else(|| amended.or(lineage.base).map(|earlier| earlier.name.clone()))
-            .unwrap_or_default();
-        let field_types = &self.settings().field_types;
-        let proposed = ContentType::propose_using(
-            slug,
-            &name,
-            definition,
-            &lineage,
-            field_types,
-            &components,
-        )?;
-        if let Some(own) = own
-            && !amend
-            && !defines(&own.proposed, &proposed)
-        {
-            return Err(duplicate(slug, own).into());
-        }
-        commit(draft, pending, base, proposed).await
-    }
+/// A type as its set will have it.
+pub(super) struct StagedType {
+    item: ItemId,
+    /// Its number is 0 until it is stored, if it is new.
+    version: Version,
 }
 
 impl Draft {
@@ -191,60 +135,61 @@ impl Draft {
         }
         Ok(Some(current.version.clone()))
     }
-}
 
-async fn commit(
-    mut draft: Draft,
-    pending: Option<Pending>,
-    base: Option<Version>,
-    proposed: ContentType,
-) -> Result<WrittenType> {
-    let scope = draft.actor.scope();
-    scope.allows_new_references(&draft.site, &proposed, schema(&base))?;
-    let item = ItemId::Schema(proposed.slug.clone());
-    let published_version = draft
-        .site
-        .item(&item)
-        .map(|published| published.version.number);
-    let pending = pending.as_ref();
-    let mut version = if defines(&base, &proposed)
-        && let Some(unchanged) = &base
-    {
-        draft.stage(item.clone(), pending, None, None);
-        unchanged.clone()
-    } else if let Some(Pending { operation, .. }) = pending
-        && number(&operation.base) == number(&base)
-        && defines(&operation.proposed, &proposed)
-        && let Some(repeated) = &operation.proposed
-    {
-        repeated.clone()
-    } else {
-        let doc = Doc::Schema(Arc::new(proposed));
-        draft.stage(item.clone(), pending, base.as_ref(), Some(doc.clone()));
-        Version {
-            number: 0,
-            change_set: draft.set.id.as_str().into(),
-            doc,
-        }
-    };
-    let committed = draft.commit().await?;
-    if let Some(stored) = committed.version_of(&item) {
-        version.number = stored;
+    pub(super) fn stage_definition(
+        &mut self,
+        pending: Option<&Pending>,
+        base: Option<Version>,
+        proposed: Arc<ContentType>,
+    ) -> Result<StagedType> {
+        let scope = self.actor.scope();
+        scope.allows_new_references(&self.site, &proposed, schema(&base))?;
+        let item = ItemId::Schema(proposed.slug.clone());
+        let version = if defines(&base, &proposed)
+            && let Some(unchanged) = &base
+        {
+            self.stage(item.clone(), pending, None, None);
+            unchanged.clone()
+        } else if let Some(Pending { operation, .. }) = pending
+            && number(&operation.base) == number(&base)
+            && defines(&operation.proposed, &proposed)
+            && let Some(repeated) = &operation.proposed
+        {
+            repeated.clone()
+        } else {
+            let doc = Doc::Schema(proposed);
+            self.stage(item.clone(), pending, base.as_ref(), Some(doc.clone()));
+            Version {
+                number: 0,
+                change_set: self.set.id.as_str().into(),
+                doc,
+            }
+        };
+        Ok(StagedType { item, version })
     }
-    let proposed_in = if published_version == Some(version.number) {
-        None
-    } else {
-        Some(version.change_set.to_string())
-    };
-    Ok(WrittenType {
-        change_set: committed.set,
-        current: CurrentType {
-            version,
-            published_version,
-            proposed_in,
-            deleted_in: None,
-        },
-    })
+
+    pub(super) async fn commit_type(self, staged: StagedType) -> Result<WrittenType> {
+        let StagedType { item, mut version } = staged;
+        let published_version = number(&self.published(&item));
+        let committed = self.commit().await?;
+        if let Some(stored) = committed.version_of(&item) {
+            version.number = stored;
+        }
+        let proposed_in = if published_version == Some(version.number) {
+            None
+        } else {
+            Some(version.change_set.to_string())
+        };
+        Ok(WrittenType {
+            change_set: committed.set,
+            current: CurrentType {
+                version,
+                published_version,
+                proposed_in,
+                deleted_in: None,
+            },
+        })
+    }
 }
 
 pub(super) fn schema(version: &Option<Version>) -> Option<&ContentType> {
@@ -252,7 +197,7 @@ pub(super) fn schema(version: &Option<Version>) -> Option<&ContentType> {
 }
 
 /// Whether the version is of exactly this type.
-fn defines(version: &Option<Version>, content_type: &ContentType) -> bool {
+pub(super) fn defines(version: &Option<Version>, content_type: &ContentType) -> bool {
     schema(version).is_some_and(|defined| defined.to_stored() == content_type.to_stored())
 }
 
@@ -272,7 +217,7 @@ fn not_current(slug: &str, current: &CurrentType, named: i64) -> Fault {
     ))
 }
 
-fn duplicate(slug: &str, own: &Operation) -> Fault {
+pub(super) fn duplicate(slug: &str, own: &Operation) -> Fault {
     let version = number(&own.proposed).or(number(&own.base));
     let message = format!(
         "This set already has an operation on `{slug}`. To replace it, revise it with amend: true \

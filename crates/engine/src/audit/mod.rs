@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::live::Landmark;
-use crate::{ActorRef, Engine, Result, time_of};
+use crate::{ActorRef, Agent, Engine, Result, time_of};
 
 pub use self::export::AuditExport;
 pub use self::search::{AuditSearch, CallSearch, LogChoices};
@@ -89,6 +89,15 @@ impl Event {
         SECURITY_SUBJECTS
             .iter()
             .any(|subject| self.name.starts_with(subject))
+    }
+
+    /// If the event is that agent's own doing.
+    pub fn note_credential(&mut self, agent: &Agent) {
+        if self.actor.id == agent.id
+            && let Value::Object(details) = &mut self.details
+        {
+            details.insert("credential".to_owned(), agent.credential().into());
+        }
     }
 
     pub fn in_set(self, change_set_id: Option<&str>) -> Self {

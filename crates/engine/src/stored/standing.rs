@@ -2,8 +2,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::actors::StoredActor;
-use crate::Missed;
+use crate::actions::PastRewrite;
 use crate::standing::Standing;
+use crate::{Declaration, Missed};
 
 /// The store finds sets by the keys `missed` and `reopened_by`.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -25,6 +26,12 @@ pub(super) struct StoredStanding {
     split_from: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     parts: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    model: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    task: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    rewrites: Vec<(String, i64)>,
 }
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -33,6 +40,7 @@ pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 impl From<Standing> for StoredStanding {
     fn from(standing: Standing) -> Self {
+        let rewrites = standing.rewrites.into_iter();
         Self {
             needs_admin: standing.needs_admin,
             routed_under: standing.routed_under,
@@ -42,12 +50,16 @@ impl From<Standing> for StoredStanding {
             was_waiting: standing.was_waiting,
             split_from: standing.split_from,
             parts: standing.parts,
+            model: standing.declaration.model,
+            task: standing.declaration.task,
+            rewrites: rewrites.map(|PastRewrite { hash, at }| (hash, at)).collect(),
         }
     }
 }
 
 impl From<StoredStanding> for Standing {
     fn from(stored: StoredStanding) -> Self {
+        let rewrites = stored.rewrites.into_iter();
         Self {
             needs_admin: stored.needs_admin,
             routed_under: stored.routed_under,
@@ -57,6 +69,11 @@ impl From<StoredStanding> for Standing {
             was_waiting: stored.was_waiting,
             split_from: stored.split_from,
             parts: stored.parts,
+            declaration: Declaration {
+                model: stored.model,
+                task: stored.task,
+            },
+            rewrites: rewrites.map(|(hash, at)| PastRewrite { hash, at }).collect(),
         }
     }
 }

@@ -72,6 +72,20 @@ impl Db {
         Ok(self.select(rest, &args).await?.pop())
     }
 
+    /// In any state. `quoted` is the session's name as a JSON string.
+    pub async fn latest_set_of_session(
+        &mut self,
+        initiator_id: &str,
+        quoted: &str,
+    ) -> Result<Option<ChangeSetRow>> {
+        // `LIKE` would ignore case on SQLite, and the two databases share no other search.
+        let rest = "AND initiator_id = $2 AND REPLACE(details, $3, '') <> details
+                    ORDER BY created_at DESC LIMIT 1";
+        let member = format!(r#""session_id":{quoted}"#);
+        let args = [initiator_id.into(), member.as_str().into()];
+        Ok(self.select(rest, &args).await?.pop())
+    }
+
     /// Newest first, starting below the set numbered `before`.
     pub async fn change_sets(
         &mut self,

@@ -42,6 +42,17 @@ impl Db {
         Ok(self.select(rest, &args).await?.pop())
     }
 
+    /// Those that one write stored, for the items that its set still has.
+    pub async fn versions_written_at(
+        &mut self,
+        change_set_id: &str,
+        created_at: i64,
+    ) -> Result<Vec<VersionRow>> {
+        let rest = "AND item IN (SELECT item FROM operations WHERE change_set_id = $2)
+                    AND change_set_id = $2 AND created_at = $3";
+        self.select(rest, &[change_set_id.into(), created_at.into()]).await
+    }
+
     /// The highest version number of each item that has one.
     pub async fn last_version_numbers(&mut self, items: &[String]) -> Result<HashMap<String, i64>> {
         let sql = "SELECT item, MAX(number) FROM versions

@@ -67,7 +67,9 @@ impl Draft {
         Self::new(writer, actor, committed.set).await
     }
 
-    async fn write_staged(mut self) -> Result<(Writer, Committed)> {
+    /// Refuses what is staged if it is more than the writer or a set may have. Otherwise gives the
+    /// number of the set's operations with it.
+    pub async fn within_caps(mut self) -> Result<(Self, usize)> {
         let added = self
             .staged
             .iter()
@@ -91,12 +93,29 @@ impl Draft {
                 format!("A set holds {limit} operations at most, not {count}. Use several sets.");
             return refuse(Code::LimitExceeded, message);
         }
+        Ok((self, count))
+    }
+
+    async fn write_staged(self) -> Result<(Writer, Committed)> {
+        let (draft, count) = self.within_caps().await?;
+        draft.store(count).await
+    }
+
+    async fn store(mut self, count: usize) -> Result<(Writer, Committed)> {
         if self.is_new {
             self.set.number = self.writer.tx.last_change_set_number().await? + 1;
-            let details = json!({"rationale": self.set.rationale, "sources": self.set.sources});
+            let mut details = json!(self.set.declaration());
+            details["rationale"] = json!(self.set.rationale);
+            details["sources"] = json!(self.set.sources);
             let by = self.by.clone();
             self.writer
                 .save(&self.set, "change_set.opened", by, details)
+                .await?;
+        } else if self.has_new_declaration {
+            let details = json!(self.set.declaration());
+            let by = self.by.clone();
+            self.writer
+                .save(&self.set, "change_set.declared", by, details)
                 .await?;
         }
         if let Some(file) = self.file.take() {

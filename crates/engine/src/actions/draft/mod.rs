@@ -5,7 +5,7 @@ mod commit;
 mod stage;
 mod standing;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use fluentcms_core::entry::Stamp;
@@ -26,6 +26,7 @@ use self::stage::Staged;
 pub(crate) use self::stage::Wanted;
 use super::write_entry::number;
 use crate::error::{refuse, required_text};
+use crate::sessions::latest_of_session;
 use crate::stored::StoredNote;
 use crate::writer::Writer;
 use crate::{Actor, ActorRef, ChangeSet, Engine, Result, Role};
@@ -106,6 +107,7 @@ pub(crate) struct Draft {
     /// A media file that a staged version names.
     pub file: Option<fluentcms_store::MediaFileRow>,
     has_new_sources: bool,
+    has_new_declaration: bool,
     staged: Vec<Staged>,
     removed: Vec<String>,
 }
@@ -125,9 +127,16 @@ impl Engine {
         let mut set = target_set(&mut writer, &actor, target).await?;
         check_editable(&set, &actor)?;
         let has_new_sources = set.add_sources(target.sources())?;
+        let mut has_new_declaration = false;
+        if let Some(declaration) = &self.1.declaration
+            && set.initiator.id == actor.id()
+        {
+            has_new_declaration = set.standing.declaration.follow(declaration);
+        }
         let draft = Draft::new(writer, actor, set).await?;
         Ok(Draft {
             has_new_sources,
+            has_new_declaration,
             ..draft
         })
     }
@@ -172,6 +181,10 @@ async fn target_set(writer: &mut Writer, actor: &Actor, target: &Target) -> Resu
                 return ChangeSet::from_row(&row);
             }
             let Some(rationale) = rationale else {
+                let latest = latest_of_session(&mut writer.tx, actor, &id).await?;
+                if let Some(reopened) = latest.filter(|set| set.state == State::Open) {
+                    return Ok(reopened);
+                }
                 let message = "This session has no open set, so this call would open one. Add \
                                `rationale`: why the change is made.";
                 return Err(Fault::of(Code::ArgumentMissing, message)
@@ -215,6 +228,7 @@ impl Draft {
             site,
             file: None,
             has_new_sources: false,
+            has_new_declaration: false,
             staged: Vec::new(),
             removed: Vec::new(),
         })
@@ -295,6 +309,12 @@ impl Draft {
         {
             self.spare_entries(slug).await?;
             self.spare_settings(slug).await?;
+        }
+        let Operation { base, proposed, .. } = &pending.operation;
+        if let Some(proposed) = proposed.as_ref().and_then(Version::schema)
+            && let Some(base) = base.as_ref().and_then(Version::schema)
+        {
+            self.carry_renames(proposed, base, BTreeMap::new()).await?;
         }
         if let Some(id) = item.entry()
             && id.class() == Class::Component

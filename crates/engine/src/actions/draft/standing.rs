@@ -1,17 +1,19 @@
 //! The site as a draft's set would leave it so far.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use fluentcms_core::component::{self, Component, Components};
 use fluentcms_core::hidden::Class;
 use fluentcms_core::item::{ItemId, Version};
 use fluentcms_core::media::{self, MEDIA};
+use fluentcms_core::proposal::Operation;
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::settings::{self, SettingsWrite, SiteSettings, TypeSettings};
 use fluentcms_core::snapshot::Snapshot;
 
 use super::Draft;
-use crate::Result;
+use crate::{Result, View};
 
 impl Draft {
     /// As far as the writer may see it. This takes time in proportion to the set.
@@ -23,6 +25,28 @@ impl Draft {
         let whole = engine.proposal(&mut self.writer.tx, &self.set).await?;
         let visible = engine.visible_proposal(&self.actor, whole).await?;
         Ok(visible.after.clone())
+    }
+
+    /// The same as a view, with the set's operations. Nothing is remembered, so it may follow
+    /// `write_and_go_on`.
+    pub async fn view_and_operations(&mut self) -> Result<(View, HashMap<ItemId, Operation>)> {
+        let engine = self.writer.engine.clone();
+        let mut view = View {
+            site: engine.visible_site(&self.actor, self.site.clone()).await?,
+            whole: self.site.clone(),
+            scope: self.actor.scope().clone(),
+        };
+        let mut pending = HashMap::new();
+        if self.set.operation_count == 0 {
+            return Ok((view, pending));
+        }
+        let proposal = engine.laid_over(&mut self.writer.tx, &self.set, self.site.clone()).await?;
+        for operation in proposal.operations() {
+            pending.insert(operation.item.clone(), operation.clone());
+        }
+        view.whole = proposal.after.clone();
+        view.site = engine.visible_proposal(&self.actor, proposal).await?.after.clone();
+        Ok((view, pending))
     }
 
     /// The type, for a write that treats a file as it does any entry.

@@ -1,0 +1,205 @@
+//! Plans a rewrite of many entries away from the async workers, and then stages it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use fluentcms_core::entry::{Entry, EntryDoc, Patch, Stamp};
+use fluentcms_core::fault::clip;
+use fluentcms_core::item::{Doc, EntryId, ItemId, Published};
+use fluentcms_core::merge::{Plan, Planner};
+use fluentcms_core::proposal::Operation;
+use fluentcms_core::schema::ContentType;
+use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::{Code, Fault, limits};
+use serde_json::Value;
+
+use super::super::draft::Draft;
+use super::repeats::EarlierRuns;
+use super::{EXAMPLES, Example, Mode, Rewritten};
+use crate::{Error, Result, View};
+
+const FAILURES_EXPLAINED: usize = 10;
+const FAILURES_NAMED: usize = 40;
+/// The set's checks read them all. Reading them twice would double the time of a large call.
+const ENTRIES_WARNED_OF: usize = 200;
+
+pub(super) struct Batch {
+    /// The site as the set would leave it so far, and as the writer may see that.
+    pub view: View,
+    pub published: Arc<Snapshot>,
+    /// A type that this same write revises.
+    pub revised: Option<Arc<ContentType>>,
+    pending: HashMap<ItemId, Operation>,
+    stamp: Stamp,
+    earlier: EarlierRuns,
+    planned: Planned,
+    bytes: usize,
+    faults: Vec<Fault>,
+    failed: Vec<EntryId>,
+}
+
+/// The operations that a rewrite would stage.
+#[derive(Default)]
+pub(crate) struct Planned {
+    pub plans: BTreeMap<EntryId, Plan>,
+    pub rewritten: Rewritten,
+}
+
+impl Draft {
+    /// `arguments` tell this rewrite from others.
+    pub(super) async fn batch(&mut self, arguments: &Value) -> Result<Batch> {
+        let (view, pending) = self.view_and_operations().await?;
+        Ok(Batch {
+            view,
+            published: self.site.clone(),
+            revised: None,
+            pending,
+            stamp: self.stamp(),
+            earlier: self.earlier_runs(arguments).await?,
+            planned: Planned::default(),
+            bytes: 0,
+            faults: Vec::new(),
+            failed: Vec::new(),
+        })
+    }
+
+    pub(crate) async fn stage_plans(&mut self, plans: BTreeMap<EntryId, Plan>) -> Result<()> {
+        let items: Vec<ItemId> = plans.keys().cloned().map(ItemId::Entry).collect();
+        let pending = self.pending_on_all(&items).await?;
+        for (item, plan) in items.into_iter().zip(plans.into_values()) {
+            let pending = pending.get(&item);
+            self.stage_plan(item, pending, plan);
+        }
+        Ok(())
+    }
+
+    /// Stages the plans, and stores them unless it is a dry run.
+    pub(super) async fn carry_out(mut self, planned: Planned, mode: Mode) -> Result<Rewritten> {
+        let mut rewritten = planned.rewritten;
+        let mut by_type: BTreeMap<Arc<str>, Vec<(EntryId, Doc)>> = BTreeMap::new();
+        for (id, plan) in planned.plans.iter().take(ENTRIES_WARNED_OF) {
+            let docs = by_type.entry(id.content_type.clone()).or_default();
+            docs.push((id.clone(), Doc::Entry(plan.doc.clone())));
+        }
+        for (slug, docs) in by_type {
+            let content_type = self.type_or_media(&slug).await?;
+            let warnings = self.warnings(&content_type, docs).await?;
+            rewritten.warnings.extend(warnings);
+        }
+        self.stage_plans(planned.plans).await?;
+        rewritten.change_set = self.conclude(mode).await?;
+        Ok(rewritten)
+    }
+}
+
+impl Batch {
+    /// Whether the same call has given these fields of the entry their values already. If so, the
+    /// entry is counted.
+    pub fn is_repeat(&mut self, entry: &Entry, names: &[String]) -> bool {
+        let item = ItemId::Entry(entry.id.clone());
+        let content_type = self.revised.as_ref().unwrap_or(&entry.content_type);
+        let is_repeat = doc_of(entry)
+            .is_some_and(|standing| self.earlier.gave(&item, standing, content_type, names));
+        if is_repeat {
+            self.planned.rewritten.repeated += 1;
+            self.leave_alone();
+        }
+        is_repeat
+    }
+
+    pub fn leave_alone(&mut self) {
+        self.planned.rewritten.unchanged += 1;
+    }
+
+    /// Plans one of the view's entries, or notes why it fails. An `Err` ends the whole call.
+    pub fn rewrite(
+        &mut self,
+        entry: &Entry,
+        patch: std::result::Result<Patch, Vec<Fault>>,
+    ) -> Result<()> {
+        let patch = match patch {
+            Ok(patch) => patch,
+            Err(faults) if faults.iter().any(|fault| fault.is(Code::LimitExceeded)) => {
+                let faults = faults.into_iter().map(|fault| about(&entry.id, fault));
+                return Err(Error::Refused(faults.collect()));
+            }
+            Err(faults) => {
+                self.fail(&entry.id, faults);
+                return Ok(());
+            }
+        };
+        self.spend(&patch)?;
+        match self.plan(entry, &patch) {
+            Ok(plan) if doc_of(entry) == Some(&plan.doc) => self.leave_alone(),
+            Ok(plan) => self.keep(entry, plan),
+            Err(faults) => self.fail(&entry.id, faults),
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Planned> {
+        if self.failed.is_empty() {
+            return Ok(self.planned);
+        }
+        if let Some(unexplained) = self.failed.get(FAILURES_EXPLAINED..)
+            && !unexplained.is_empty()
+        {
+            let named = unexplained.iter().take(FAILURES_NAMED);
+            let named: Vec<String> = named.map(EntryId::to_string).collect();
+            let message = format!(
+                "{} entries fail in all, so nothing is stored. The next are: {}.",
+                self.failed.len(),
+                named.join(", ")
+            );
+            self.faults.push(Fault::of(Code::ErrorsOmitted, message));
+        }
+        Err(self.faults.into())
+    }
+
+    fn plan(&self, entry: &Entry, patch: &Patch) -> std::result::Result<Plan, Vec<Fault>> {
+        let id = &entry.id;
+        let standing = self.view.whole.content_type(&id.content_type);
+        let content_type = self.revised.as_ref().or(standing).unwrap_or(&entry.content_type);
+        let operation = self.pending.get(&ItemId::Entry(id.clone()));
+        let planner = Planner::new(&self.published, content_type, id, operation, &self.view.scope);
+        planner.update(&planner.seen_as_it_stands(), patch, &self.stamp)
+    }
+
+    fn keep(&mut self, entry: &Entry, plan: Plan) {
+        let rewritten = &mut self.planned.rewritten;
+        rewritten.updated += 1;
+        if rewritten.examples.len() < EXAMPLES {
+            let content_type = self.revised.as_ref().unwrap_or(&entry.content_type);
+            let version = Published::draft(Doc::Entry(plan.doc.clone()));
+            let after = Entry::new(entry.id.key.clone(), content_type.clone(), version);
+            rewritten.examples.push(Example::between(entry, &after));
+        }
+        self.planned.plans.insert(entry.id.clone(), plan);
+    }
+
+    fn fail(&mut self, id: &EntryId, faults: Vec<Fault>) {
+        if self.failed.len() < FAILURES_EXPLAINED {
+            let first = faults.into_iter().take(3);
+            self.faults.extend(first.map(|fault| about(id, fault)));
+        }
+        self.failed.push(id.clone());
+    }
+
+    fn spend(&mut self, patch: &Patch) -> Result<()> {
+        self.bytes += serde_json::to_vec(&(&patch.values, &patch.facts))?.len();
+        if self.bytes > limits::REWRITTEN_BYTES {
+            let message = "One call may write 200 MB of values at most. Choose fewer entries.";
+            return Err(Fault::of(Code::LimitExceeded, message).into());
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn doc_of(entry: &Entry) -> Option<&EntryDoc> {
+    entry.published.version.entry().map(Arc::as_ref)
+}
+
+fn about(id: &EntryId, mut fault: Fault) -> Fault {
+    fault.message = format!("`{}`: {}", clip(&id.to_string(), 300), fault.message);
+    fault
+}

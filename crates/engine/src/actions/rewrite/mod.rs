@@ -1,0 +1,89 @@
+//! Writes whose values are worked out from those that entries have. Each expands at once into
+//! ordinary operations: all of them, or none.
+
+mod batch;
+mod convert;
+mod patch;
+mod repeats;
+mod replace;
+mod update;
+
+use fluentcms_core::entry::Entry;
+use fluentcms_core::finding::Finding;
+use fluentcms_core::item::EntryId;
+use fluentcms_core::proposal::{Change, entry_changes};
+
+pub(super) use self::batch::Planned;
+pub use self::patch::EditedEntry;
+pub(crate) use self::repeats::PastRewrite;
+pub use self::replace::Replaced;
+pub use self::update::EntriesUpdate;
+use super::draft::Draft;
+use crate::{ChangeSet, Result, Target};
+
+/// How many of the changed entries are shown, and how many changes of each.
+const EXAMPLES: usize = 5;
+
+/// Whether a write is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mode {
+    Store,
+    /// It is refused exactly when the write would be, and stores nothing.
+    DryRun,
+}
+
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Rewritten {
+    /// Absent for a dry run, and when nothing changed and there was no set yet.
+    pub change_set: Option<ChangeSet>,
+    pub updated: usize,
+    pub unchanged: usize,
+    /// Those of the unchanged that an identical call has written to this set already.
+    pub repeated: usize,
+    pub examples: Vec<Example>,
+    pub warnings: Vec<Finding>,
+}
+
+/// One of the changed entries.
+#[non_exhaustive]
+pub struct Example {
+    pub id: EntryId,
+    pub changes: Vec<Change>,
+}
+
+impl Example {
+    fn between(before: &Entry, after: &Entry) -> Self {
+        let mut changes = entry_changes(Some(before), Some(after), |_| true);
+        changes.truncate(EXAMPLES);
+        Self {
+            id: after.id.clone(),
+            changes,
+        }
+    }
+}
+
+impl Target {
+    /// For a dry run that builds on no set.
+    pub fn nowhere() -> Self {
+        Self::New {
+            rationale: "A dry run".to_owned(),
+            sources: Vec::new(),
+        }
+    }
+}
+
+impl Draft {
+    /// Gives the set, unless nothing is stored and it is a dry run or there is no set yet.
+    async fn conclude(self, mode: Mode) -> Result<Option<ChangeSet>> {
+        if self.is_new && self.changes_nothing() {
+            return Ok(None);
+        }
+        if mode == Mode::DryRun {
+            self.within_caps().await?;
+            return Ok(None);
+        }
+        Ok(Some(self.commit().await?.set))
+    }
+}

@@ -21,7 +21,8 @@ pub struct Declaration {
 impl Declaration {
     pub fn new(model: Option<&str>, task: Option<&str>) -> Result<Self> {
         let read = |name, text: Option<&str>| {
-            text.map(|text| required_text(name, text, CHARACTERS)).transpose()
+            text.map(|text| required_text(name, text, CHARACTERS))
+                .transpose()
         };
         Ok(Self {
             model: read("model", model)?,

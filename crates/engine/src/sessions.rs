@@ -8,17 +8,19 @@ use fluentcms_store::Db;
 use crate::{Actor, ChangeSet, Engine, Result};
 
 impl Engine {
-    /// The id of the set that the session writes to or, once that is submitted, of its latest.
-    pub async fn set_of_session(&self, actor: &Actor, session_id: &str) -> Result<String> {
+    /// The set that the session writes to or, once that is submitted, its latest.
+    pub async fn set_of_session(&self, actor: &Actor, session_id: &str) -> Result<ChangeSet> {
         let mut db = self.0.store.read().await?;
         if let Some(set) = latest_of_session(&mut db, actor, session_id.trim()).await? {
-            return Ok(set.id);
+            return Ok(set.shown_to(actor));
         }
         let message = format!(
             "You have no set in a session `{}`. Its first write opens one.",
             clip(session_id, 200)
         );
-        Err(Fault::of(Code::ChangeSetNotFound, message).at("session_id").into())
+        Err(Fault::of(Code::ChangeSetNotFound, message)
+            .at("session_id")
+            .into())
     }
 
     /// Makes later writes of the set's session join it, after it has been opened again.
@@ -28,10 +30,21 @@ impl Engine {
         set.owned_by(&actor)?;
         if let Some(session_id) = &set.session_id
             && set.state == State::Open
-            && writer.tx.change_set_of_session(actor.id(), session_id).await?.is_none()
+            && writer
+                .tx
+                .change_set_of_session(actor.id(), session_id)
+                .await?
+                .is_none()
         {
             set.session_is_open = true;
-            writer.save(&set, "change_set.session_resumed", actor.reference(), serde_json::json!({})).await?;
+            writer
+                .save(
+                    &set,
+                    "change_set.session_resumed",
+                    actor.reference(),
+                    serde_json::json!({}),
+                )
+                .await?;
         }
         writer.commit().await
     }

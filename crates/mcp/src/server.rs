@@ -17,16 +17,20 @@ const INSTRUCTIONS: &str = "\
 fluentcms is a CMS in which you propose and a person publishes. Nothing that you write is live \
 before that.
 1. Read first: get_schema_document describes each content type, with a valid example. \
-list_entries and get_entry give the content and its versions.
-2. Call open_change_set with a rationale for the reviewer, and pass its id to each write as \
-change_set_id. Or give each write one session_id of your choice, and the first a rationale.
+list_entries and get_entry give the content and its versions; `fields`, `facts: false` and \
+`count_by` give less to read.
+2. Give each write one session_id of your choice, and the first a rationale for the reviewer. \
+That name then stands for the set in every tool. Or call open_change_set, and pass its id.
 3. Write content types and entries; one set can hold both. To change something, send the version \
-that you read as base_version. Pass change_set_id to a read to see the site as your set would \
-leave it. In Markdown, write [text](entry:TYPE/KEY) and ![alt](media:KEY), which follow their \
-targets. A path that changes redirects by itself.
-4. Call submit_change_set, then get_change_set_checks. On checks_failed: reopen_change_set, fix \
-the findings and submit again.
-5. At awaiting_review you are done: tell the person the set's id. No tool approves or publishes. \
+that you read as base_version. Pass the set to a read to see the site as it would leave it. In \
+Markdown, write [text](entry:TYPE/KEY) and ![alt](media:KEY), which follow their targets. A path \
+that changes redirects by itself.
+4. Never retype what exists. replace_text changes words, update_entries sets or computes fields \
+by filter, update_entry's `patch` changes one item of a list, and revise_content_type renames and \
+converts. Each takes dry_run. audit_site finds what breaks the rules.
+5. Call submit_change_set with wait: true. On checks_failed: reopen_change_set, fix the findings \
+and submit again.
+6. At awaiting_review you are done: tell the person the set's id. No tool approves or publishes. \
 If they ask for changes, the set returns to checks_failed with their words among its findings.
 A failure lists every fault and what to change. Repeating an identical write to a set is safe.";
 

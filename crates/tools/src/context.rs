@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{Actor, Engine};
+use fluentcms_engine::{Actor, Declaration, Engine};
 
 use crate::ToolError;
 
@@ -37,6 +37,14 @@ impl Context {
                 let message = "This context is detached. Use `Context::new` for a site.";
                 Err(Fault::of(Code::SiteUnavailable, message).into())
             }
+        }
+    }
+
+    /// The same, but the sets that it writes to keep this declaration.
+    pub(crate) fn declaring(self, declaration: Declaration) -> Self {
+        match self.0 {
+            Link::Site(engine, actor) => Self::new(engine.declaring(declaration), actor),
+            Link::Detached { .. } => self,
         }
     }
 

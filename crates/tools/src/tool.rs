@@ -27,6 +27,8 @@ pub struct Tool {
     pub needs: Vec<Power>,
     /// Derived from the handler's argument type, whose doc comments describe the arguments.
     pub input_schema: Value,
+    /// It is offered only on a site that has a model.
+    pub(crate) needs_model: bool,
     pub(crate) hints: Option<Hints>,
     pub(crate) handler: Handler<Value>,
 }
@@ -75,6 +77,7 @@ impl Tool {
             read_only: false,
             needs: vec![Power::Write],
             input_schema,
+            needs_model: false,
             hints: None,
             handler,
         }
@@ -88,6 +91,11 @@ impl Tool {
 
     pub fn needing(mut self, power: Power) -> Self {
         self.needs.push(power);
+        self
+    }
+
+    pub(crate) fn needing_a_model(mut self) -> Self {
+        self.needs_model = true;
         self
     }
 

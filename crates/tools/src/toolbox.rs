@@ -41,10 +41,12 @@ impl Toolbox {
 
     /// The tools to offer an actor. They never depend on the site's content.
     pub fn tools_for(&self, actor: &Actor) -> Vec<&Tool> {
+        let has_model = self.engine.settings().model.is_some();
         self.registry
             .tools()
             .iter()
             .filter(|tool| tool.allowed_by(actor.scope()).is_ok())
+            .filter(|tool| has_model || !tool.needs_model)
             .collect()
     }
 

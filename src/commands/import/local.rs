@@ -1,6 +1,6 @@
 //! An import straight into the database.
 
-use fluentcms_engine::{Actor, Engine, Error, Imported, Progress, Target};
+use fluentcms_engine::{Actor, Engine, Error, Imported, Mode, Progress, Skipping, Target};
 use fluentcms_tools::builtin::{ImportReport, shapes};
 use fluentcms_tools::{Reader, ToolError};
 
@@ -22,13 +22,14 @@ pub async fn import(site: &Site, common: &Common, task: Task) -> Result<Report, 
         .await
         .map_err(|error| ToolError::from(error).advised(reader(&actor)))?;
     let mut submission = Submission::default();
-    if let Some(set) = &imported.change_set {
+    if let Some(set) = &imported.result.change_set {
         bar.checking();
         submission = submit(engine, &actor, &set.id).await?;
     }
     Ok(Report {
         submission,
-        import: ImportReport::new(&imported.summary, usize::MAX),
+        import: ImportReport::new(&imported.result.summary, usize::MAX)
+            .skipping(&imported.skipped_keys, usize::MAX),
         dry_run,
     })
 }
@@ -38,20 +39,19 @@ async fn store(
     actor: &Actor,
     task: Task,
     progress: &Progress,
-) -> Result<Imported, Error> {
+) -> Result<Skipping<Imported>, Error> {
     let target = Target::New {
         rationale: task.rationale,
         sources: Vec::new(),
     };
-    let imported = if task.dry_run {
-        engine
-            .rehearse_import(actor, &target, &task.import, task.bytes, progress)
-            .await
+    let mode = if task.dry_run {
+        Mode::DryRun
     } else {
-        engine
-            .import(actor, &target, &task.import, task.bytes, progress)
-            .await
+        Mode::Store
     };
+    let imported = engine
+        .run_order(actor, &target, &task.order, task.bytes, progress, mode)
+        .await;
     if let Err(Error::Refused(faults)) = &imported {
         engine.note_refusal(actor, "import", faults).await;
     }

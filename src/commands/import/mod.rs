@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use fluentcms_core::import::{self, Format};
-use fluentcms_engine::Import;
+use fluentcms_engine::{Import, ImportOrder};
 use fluentcms_tools::Fault;
 use serde_json::json;
 
@@ -42,6 +42,9 @@ pub struct Options {
     /// Make the new type an entity
     #[arg(long, requires = "create_type")]
     entity: bool,
+    /// Skip and list the rows with a new key
+    #[arg(long, conflicts_with = "create_type")]
+    existing_only: bool,
     /// Renew verified_at on the values that are unchanged
     #[arg(long)]
     confirm: bool,
@@ -75,7 +78,7 @@ pub struct Options {
 
 /// An import, ready for a database or a server.
 struct Task {
-    import: Import,
+    order: ImportOrder,
     bytes: Vec<u8>,
     rationale: String,
     dry_run: bool,
@@ -103,8 +106,10 @@ impl Task {
             entity: options.entity,
             confirm: options.confirm,
         };
+        let mut order = ImportOrder::from(import);
+        order.existing_only = options.existing_only;
         Ok(Self {
-            import,
+            order,
             bytes: file.bytes,
             rationale: options.rationale.unwrap_or(usual_rationale),
             dry_run: options.dry_run,

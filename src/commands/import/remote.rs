@@ -129,14 +129,14 @@ fn arguments(task: &Task, dry_run: bool) -> Result<Value, Fault> {
     if task.bytes.len() > REQUEST_BYTES {
         return Err(too_large(task.bytes.len()));
     }
-    let import = &task.import;
+    let import = &task.order.import;
     let options = &import.options;
     let (content, is_base64) = match str::from_utf8(&task.bytes) {
         Ok(text) if import.format != Format::Xlsx => (text.to_owned(), false),
         _ => (BASE64_STANDARD.encode(&task.bytes), true),
     };
     let now = jiff::Timestamp::now().as_nanosecond();
-    let arguments = json!({
+    let mut arguments = json!({
         "type": import.slug,
         "format": import.format,
         "content": content,
@@ -159,6 +159,10 @@ fn arguments(task: &Task, dry_run: bool) -> Result<Value, Fault> {
         "session_id": format!("import-{}-{now}", std::process::id()),
         "rationale": task.rationale,
     });
+    // Left out unless wanted, since an older server would refuse it.
+    if task.order.existing_only {
+        arguments["options"]["existing_only"] = json!(true);
+    }
     let bytes = arguments.to_string().len();
     if bytes > REQUEST_BYTES {
         return Err(too_large(bytes));

@@ -23,7 +23,14 @@ pub fn report(report: &Report) -> String {
         ));
     }
     if !import.missing_keys.is_empty() {
-        lines.push(missing_keys(import));
+        lines.push(keys(
+            "Not in the file",
+            &import.missing_keys,
+            import.missing_count,
+        ));
+    }
+    if !import.skipped_keys.is_empty() {
+        lines.push(keys("Skipped", &import.skipped_keys, import.skipped_count));
     }
     lines.extend(submission.findings.iter().map(finding));
     let shown = submission.findings.len();
@@ -52,12 +59,11 @@ fn new_type(import: &ImportReport) -> Option<String> {
     Some(format!("New type, keyed by {key}: {}", fields.join(", ")))
 }
 
-fn missing_keys(import: &ImportReport) -> String {
-    let shown = import.missing_keys.len().min(KEYS_LISTED);
-    let keys = harmless(&import.missing_keys[..shown].join(", "));
-    let mut line = format!("Not in the file: {keys}");
-    if import.missing_count > shown {
-        line += &format!(", and {} more", import.missing_count - shown);
+fn keys(heading: &str, keys: &[String], count: usize) -> String {
+    let shown = keys.len().min(KEYS_LISTED);
+    let mut line = format!("{heading}: {}", harmless(&keys[..shown].join(", ")));
+    if count > shown {
+        line += &format!(", and {} more", count - shown);
     }
     line
 }

@@ -42,7 +42,9 @@ impl Conversion {
         let mut reshaped = Vec::new();
         for field in formulas.fields() {
             if let Some(amended) = amended.and_then(|amended| amended.field_by_id(&field.id))
-                && old.field_by_id(&field.id).is_none_or(|old| !is_same_shape(old, amended))
+                && old
+                    .field_by_id(&field.id)
+                    .is_none_or(|old| !is_same_shape(old, amended))
             {
                 reshaped.push(field.clone());
             }
@@ -55,7 +57,10 @@ impl Conversion {
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.formulas.fields().map(|field| field.name.clone()).collect()
+        self.formulas
+            .fields()
+            .map(|field| field.name.clone())
+            .collect()
     }
 
     /// `standing` is the entry as the set has it.

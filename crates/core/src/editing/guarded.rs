@@ -16,7 +16,9 @@ pub(super) struct Guarded<'a> {
 impl<'a> Guarded<'a> {
     pub fn of(text: &'a str, prose: Prose) -> Self {
         let mut all = addresses(text, prose);
-        let live = tokens(text, prose).into_iter().filter(|token| !token.escaped);
+        let live = tokens(text, prose)
+            .into_iter()
+            .filter(|token| !token.escaped);
         all.extend(live.map(|token| token.range));
         all.sort_by_key(|part| part.start);
         let mut parts: Vec<Range<usize>> = Vec::new();

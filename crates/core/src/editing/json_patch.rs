@@ -168,7 +168,10 @@ fn explain(kind: &PatchErrorKind, doc: &Value, operation: &PatchOperation) -> St
             Some(Value::Null) => "empty".to_owned(),
             Some(_) => "a single value".to_owned(),
         };
-        return format!("There is no `{shown}`: `{}` is {holds}.", clip(known.as_str(), 200));
+        return format!(
+            "There is no `{shown}`: `{}` is {holds}.",
+            clip(known.as_str(), 200)
+        );
     }
     format!("There is no `{shown}`.")
 }

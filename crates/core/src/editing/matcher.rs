@@ -36,7 +36,11 @@ impl Matcher {
         }
         if !search.regex {
             let words = Self::Words {
-                words: if search.match_case { find.clone() } else { lowered(find) },
+                words: if search.match_case {
+                    find.clone()
+                } else {
+                    lowered(find)
+                },
                 match_case: search.match_case,
                 whole_word: search.whole_word,
             };
@@ -45,7 +49,9 @@ impl Matcher {
         Pattern::compile(find).map_err(|wanted| invalid(&wanted))?;
         let parsed = regex_syntax::parse(find).map_err(|_| invalid("a regular expression"))?;
         if parsed.properties().minimum_len() == Some(0) {
-            return Err(invalid("a regular expression that matches at least one character"));
+            return Err(invalid(
+                "a regular expression that matches at least one character",
+            ));
         }
         let mut source = find.clone();
         if search.whole_word {
@@ -129,7 +135,8 @@ impl Matcher {
             return Ok(());
         };
         let regex = &pattern.regex;
-        let refusal = |message: String| Err(Fault::of(Code::ArgumentInvalid, message).at("replace"));
+        let refusal =
+            |message: String| Err(Fault::of(Code::ArgumentInvalid, message).at("replace"));
         for after_dollar in replacement.replace("$$", " ").split('$').skip(1) {
             let name = group_name(after_dollar);
             let is_known = match name.parse::<usize>() {

@@ -32,7 +32,10 @@ impl Update {
                 field.store(value, name, &mut faults);
             }
         }
-        for name in compute.keys().filter(|name| fixed.values.contains_key(*name)) {
+        for name in compute
+            .keys()
+            .filter(|name| fixed.values.contains_key(*name))
+        {
             let name = clip(name, 80);
             let message = format!("`{name}` has both a value and an expression. Keep one.");
             faults.push(Fault::of(Code::ArgumentInvalid, message).at("compute"));

@@ -126,7 +126,11 @@ fn rewrite_items(item_field: &Field, items: &mut Vec<Value>, relink: &Rewrite) -
     outcome
 }
 
-fn rewrite_members(fields: &[Field], members: &mut Map<String, Value>, relink: &Rewrite) -> Outcome {
+fn rewrite_members(
+    fields: &[Field],
+    members: &mut Map<String, Value>,
+    relink: &Rewrite,
+) -> Outcome {
     let mut outcome = Outcome::Same;
     for field in fields {
         let Some(new) = relinked_member(field, members.get(&*field.id), relink) else {

@@ -23,8 +23,8 @@ use cel::parser::{ParseError, PrattParser};
 use serde_json::json;
 
 use self::budget::Budget;
-use self::datum::{Datum, MapKey, Members};
 pub(crate) use self::datum::decimal_of;
+use self::datum::{Datum, MapKey, Members};
 use self::evaluate::Evaluation;
 pub(crate) use self::formula::Formulas;
 pub(crate) use self::mentions::{Mention, Role};

@@ -35,7 +35,10 @@ impl Renames {
 pub fn follow_own_renames(slug: Option<&str>, fields: &mut Value) {
     let top_level = renames_among(fields);
     each_reference(fields, &mut |target, name| {
-        top_level.get(name).filter(|_| Some(target) == slug).cloned()
+        top_level
+            .get(name)
+            .filter(|_| Some(target) == slug)
+            .cloned()
     });
     each_level(fields, &mut |level| {
         let renames = renames_among(level);

@@ -233,7 +233,11 @@ impl Bench<'_> {
             .collect()
     }
 
-    pub(super) fn published_violations(&self, rule: VersionedRule, entry: &Entry) -> Vec<Violation> {
+    pub(super) fn published_violations(
+        &self,
+        rule: VersionedRule,
+        entry: &Entry,
+    ) -> Vec<Violation> {
         self.violations(rule, entry, &self.edit(entry), self.published, &[])
     }
 

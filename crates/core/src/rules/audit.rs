@@ -59,7 +59,8 @@ impl Bench<'_> {
             let mut rules = Vec::new();
             for &(rule, version) in &scope.rules {
                 let has_check = rule.definition.check.is_some();
-                if has_check && rule.checks_type(&content_type.slug) && rule.concerns(content_type) {
+                if has_check && rule.checks_type(&content_type.slug) && rule.concerns(content_type)
+                {
                     audit.by_rule.entry(rule.key.to_string()).or_default();
                     rules.push(VersionedRule { rule, version });
                 }
@@ -77,7 +78,9 @@ impl Bench<'_> {
                             continue;
                         }
                         if scope.window.contains(&audit.total) {
-                            audit.findings.push(finding(versioned.rule, entry, violation));
+                            audit
+                                .findings
+                                .push(finding(versioned.rule, entry, violation));
                         }
                         audit.total += 1;
                         *audit.by_rule.entry(key.to_owned()).or_default() += 1;

@@ -21,7 +21,9 @@ impl Rule {
     /// `None` if it needs no change, or if an expression's one name would have to become two: types
     /// that it covers would then call the field differently. The checks report that.
     pub fn following(&self, renames: &Renames, site: &Snapshot) -> Option<Definition> {
-        let all = site.collections().map(|collection| &*collection.content_type);
+        let all = site
+            .collections()
+            .map(|collection| &*collection.content_type);
         let all: Vec<&ContentType> = all.collect();
         let about = |is_among: &dyn Fn(&ContentType) -> bool| About {
             renames,
@@ -31,7 +33,11 @@ impl Rule {
         // An expression that names types is taken to be about those alone.
         let names = self.names();
         let named = about(&|each| self.covers(&each.slug) && names.contains(&*each.slug));
-        let tested = if named.types.is_empty() { &covered } else { &named };
+        let tested = if named.types.is_empty() {
+            &covered
+        } else {
+            &named
+        };
 
         let mut definition = self.definition.clone();
         if let Some(scope) = &mut definition.scope {
@@ -73,7 +79,9 @@ impl Rule {
 impl About<'_> {
     fn successors(&self, path: &[String]) -> BTreeSet<String> {
         let types = self.types.iter();
-        types.flat_map(|each| self.renames.successors(each, path)).collect()
+        types
+            .flat_map(|each| self.renames.successors(each, path))
+            .collect()
     }
 
     /// An old name stays beside the new one while some type still has it.

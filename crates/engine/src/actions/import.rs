@@ -115,7 +115,9 @@ impl ImportOrder {
         if self.existing_only && self.import.create_type {
             let message = "A new type has no entries, so every row would be skipped. Choose one of \
                            the two.";
-            return Err(Fault::of(Code::ArgumentInvalid, message).at("options.existing_only").into());
+            return Err(Fault::of(Code::ArgumentInvalid, message)
+                .at("options.existing_only")
+                .into());
         }
         if file.len() > FILE_BYTES {
             let message = format!("A file may hold {} MB at most. Split it.", FILE_BYTES >> 20);
@@ -187,7 +189,9 @@ impl Engine {
         progress: &Progress,
         mode: Mode,
     ) -> Result<Skipping<Imported>> {
-        let (draft, staged) = self.stage_import(actor, target, order, file, progress).await?;
+        let (draft, staged) = self
+            .stage_import(actor, target, order, file, progress)
+            .await?;
         let summary = staged.result;
         let mut change_set = None;
         if mode == Mode::DryRun && !summary.changes_nothing() {
@@ -228,7 +232,8 @@ impl Engine {
         };
         let engine = self.clone();
         let asked = import.clone();
-        let parsed = compute(move || engine.parse(&asked, &file, known, existing.as_deref())).await??;
+        let parsed =
+            compute(move || engine.parse(&asked, &file, known, existing.as_deref())).await??;
         let Parsed {
             content_type,
             writes,
@@ -237,7 +242,10 @@ impl Engine {
             mut summary,
             skipped_keys,
         } = parsed;
-        let skipping = |result| Skipping { result, skipped_keys };
+        let skipping = |result| Skipping {
+            result,
+            skipped_keys,
+        };
         progress.expect(writes.len());
 
         let mut draft = self.draft(actor, target).await?;

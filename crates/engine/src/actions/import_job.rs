@@ -126,7 +126,10 @@ impl Engine {
         file: Vec<u8>,
     ) -> Result<Skipping<ImportJob>> {
         order.check(&file)?;
-        let ImportOrder { import, existing_only } = order;
+        let ImportOrder {
+            import,
+            existing_only,
+        } = order;
         let (digest, content) = compute(move || {
             let digest = hex::encode(Sha256::digest(&file));
             (digest, BASE64_STANDARD.encode(file))
@@ -246,7 +249,10 @@ impl Engine {
             summary,
             change_set,
         };
-        Skipping { result, skipped_keys }
+        Skipping {
+            result,
+            skipped_keys,
+        }
     }
 
     pub(crate) async fn run_import(
@@ -285,7 +291,10 @@ impl Engine {
             opened_its_set,
             existing_only,
         } = serde_json::from_str(&file.request)?;
-        let order = ImportOrder { import, existing_only };
+        let order = ImportOrder {
+            import,
+            existing_only,
+        };
         let bytes = compute(move || BASE64_STANDARD.decode(file.content)).await?;
         let bytes = bytes.map_err(|error| {
             Error::Internal(format!("a stored import file is damaged: {error}"))

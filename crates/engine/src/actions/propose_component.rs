@@ -197,8 +197,13 @@ impl Draft {
                 &update.components
             };
             let definition = standing.definition();
-            let revised =
-                self.redefined(standing, definition, &start, components, update.edits_amended)?;
+            let revised = self.redefined(
+                standing,
+                definition,
+                &start,
+                components,
+                update.edits_amended,
+            )?;
             let revised = Arc::new(revised);
             renames.add(standing, &revised);
             let wanted = Wanted::new(start.base.clone(), Some(Doc::Schema(revised)));

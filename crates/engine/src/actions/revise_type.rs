@@ -45,7 +45,8 @@ impl Engine {
         revision: TypeRevision,
     ) -> Result<WrittenType> {
         let convert = BTreeMap::new();
-        let revising = self.revise_and_convert(actor, target, slug, revision, &convert, Mode::Store);
+        let revising =
+            self.revise_and_convert(actor, target, slug, revision, &convert, Mode::Store);
         let written = revising.await?.written;
         written.ok_or_else(|| Error::Internal("a revision was not stored".to_owned()))
     }
@@ -62,11 +63,15 @@ impl Engine {
     ) -> Result<RevisedType> {
         let mut draft = self.draft(actor, target).await?;
         let pending = draft.pending_on(&ItemId::Schema(slug.into())).await?;
-        let (base, proposed) = draft.read_revision(slug, revision, pending.as_ref()).await?;
+        let (base, proposed) = draft
+            .read_revision(slug, revision, pending.as_ref())
+            .await?;
         let staged = draft.stage_definition(pending.as_ref(), base.clone(), proposed.clone())?;
 
         let base = base.as_ref().and_then(Version::schema);
-        let amended = pending.as_ref().and_then(|own| own.operation.proposed.as_ref()?.schema());
+        let amended = pending
+            .as_ref()
+            .and_then(|own| own.operation.proposed.as_ref()?.schema());
         let mut planned = Planned::default();
         if !convert.is_empty()
             && let Some(old) = base.or(amended)
@@ -75,7 +80,9 @@ impl Engine {
             planned = draft.convert(convert, old, amended, &proposed).await?;
         }
         let standing = amended.or(base).unwrap_or(&proposed);
-        let carried = draft.carry_renames(standing, &proposed, planned.plans).await?;
+        let carried = draft
+            .carry_renames(standing, &proposed, planned.plans)
+            .await?;
 
         let mut rewritten = planned.rewritten;
         let mut written = None;
@@ -111,7 +118,9 @@ impl Draft {
         let base = self.type_base(slug, pending, revision.base_version).await?;
         let amended = own.and_then(|own| own.proposed.as_ref()?.schema());
         let standing = amended.or(base.as_ref().and_then(Version::schema));
-        let name = revision.name.or_else(|| standing.map(|earlier| earlier.name.clone()));
+        let name = revision
+            .name
+            .or_else(|| standing.map(|earlier| earlier.name.clone()));
         if let Some(fields) = revision.definition.get_mut("fields") {
             follow_own_renames(Some(slug), fields);
         }

@@ -115,7 +115,8 @@ impl Draft {
         let plan = self
             .plan(&content_type, &id, pending.as_ref(), &write)
             .await?;
-        self.commit_plan(content_type, id, pending.as_ref(), plan).await
+        self.commit_plan(content_type, id, pending.as_ref(), plan)
+            .await
     }
 
     pub(super) async fn commit_plan(

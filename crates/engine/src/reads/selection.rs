@@ -41,7 +41,10 @@ impl View {
             let message = "Keys and filters choose among one type's entries. Add `type`.";
             return Err(Fault::of(Code::ArgumentMissing, message).at("type").into());
         }
-        Ok(self.collections().chain(self.site.collection(MEDIA)).collect())
+        Ok(self
+            .collections()
+            .chain(self.site.collection(MEDIA))
+            .collect())
     }
 
     /// By type and key.

@@ -52,7 +52,9 @@ impl Engine {
             };
             let mut scope = AuditScope::new(rules, window, Instant::now() + time);
             scope.slug = slug.as_deref();
-            Ok(on_bench(&view.site, &by, &Rulings::new(), |bench| bench.audit(&scope))?)
+            Ok(on_bench(&view.site, &by, &Rulings::new(), |bench| {
+                bench.audit(&scope)
+            })?)
         })
         .await?
     }
@@ -66,7 +68,10 @@ impl View {
             return Ok(*found);
         }
         let advice = suggest(key, rules.iter().map(|(rule, _)| &*rule.key));
-        let message = format!("There is no rule `{}` with a check. {advice}", clip(key, 80));
+        let message = format!(
+            "There is no rule `{}` with a check. {advice}",
+            clip(key, 80)
+        );
         Err(Fault::of(Code::RuleNotFound, message).into())
     }
 
@@ -84,7 +89,11 @@ impl View {
         // A rule about a field that is not there would pass, and look like a clean site.
         let unknown = rule.unknown_names(&self.site);
         if !unknown.is_empty() {
-            return Err(unknown.iter().map(|it| invalid(it)).collect::<Vec<_>>().into());
+            return Err(unknown
+                .iter()
+                .map(|it| invalid(it))
+                .collect::<Vec<_>>()
+                .into());
         }
         Ok(rule)
     }

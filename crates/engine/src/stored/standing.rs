@@ -52,7 +52,9 @@ impl From<Standing> for StoredStanding {
             parts: standing.parts,
             model: standing.declaration.model,
             task: standing.declaration.task,
-            rewrites: rewrites.map(|PastRewrite { hash, at }| (hash, at)).collect(),
+            rewrites: rewrites
+                .map(|PastRewrite { hash, at }| (hash, at))
+                .collect(),
         }
     }
 }
@@ -73,7 +75,9 @@ impl From<StoredStanding> for Standing {
                 model: stored.model,
                 task: stored.task,
             },
-            rewrites: rewrites.map(|(hash, at)| PastRewrite { hash, at }).collect(),
+            rewrites: rewrites
+                .map(|(hash, at)| PastRewrite { hash, at })
+                .collect(),
         }
     }
 }

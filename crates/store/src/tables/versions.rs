@@ -50,7 +50,8 @@ impl Db {
     ) -> Result<Vec<VersionRow>> {
         let rest = "AND item IN (SELECT item FROM operations WHERE change_set_id = $2)
                     AND change_set_id = $2 AND created_at = $3";
-        self.select(rest, &[change_set_id.into(), created_at.into()]).await
+        self.select(rest, &[change_set_id.into(), created_at.into()])
+            .await
     }
 
     /// The highest version number of each item that has one.

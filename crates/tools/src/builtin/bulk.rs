@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::TargetArguments;
-use super::views::{self, Written};
+use super::target::Destination;
+use super::views::Written;
 use crate::{Context, Fault, Hints, Tool, ToolProvider, ToolResult};
 
 const ENTRIES_PER_CALL: usize = 1_000;
@@ -30,13 +30,13 @@ impl ToolProvider for Bulk {
 
 #[derive(Deserialize, JsonSchema)]
 struct Write {
-    /// The content type's slug.
+    /// The type's slug.
     #[serde(rename = "type")]
     slug: String,
     /// The entries, each key once.
     entries: Vec<GivenEntry>,
     #[serde(flatten)]
-    target: TargetArguments,
+    target: Destination,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -76,16 +76,6 @@ struct EntriesWritten {
     written: Written,
 }
 
-/// The result when nothing changed and there was no set yet.
-#[derive(Serialize)]
-struct NothingWritten {
-    #[serde(flatten)]
-    tally: Tally,
-    change_set: (),
-    next: String,
-    warnings: Vec<Value>,
-}
-
 async fn write(context: Context, arguments: Write) -> ToolResult {
     let count = arguments.entries.len();
     if !(1..=ENTRIES_PER_CALL).contains(&count) {
@@ -96,23 +86,18 @@ async fn write(context: Context, arguments: Write) -> ToolResult {
         let fault = Fault::of(Code::ArgumentInvalid, message).at("entries");
         return Err(fault.into());
     }
-    let target = arguments.target.read()?;
+    let (context, target) = arguments.target.read(context)?;
     let writes = arguments.entries.into_iter().map(GivenEntry::into_write);
     let (engine, actor) = context.site()?;
     let stored = engine
         .write_entries(actor, &target, &arguments.slug, writes.collect())
         .await?;
-    let Some(set) = &stored.change_set else {
-        let unchanged = "These are the published values, so no set was opened.";
-        return Ok(json!(NothingWritten {
-            tally: stored.tally,
-            change_set: (),
-            next: views::advice_on_blocking(&stored.warnings).unwrap_or(unchanged.to_owned()),
-            warnings: views::warnings(&stored.warnings),
-        }));
+    let written = match &stored.change_set {
+        Some(set) => Written::new(engine, actor, set),
+        None => Written::without_set("These are the published values, so no set was opened."),
     };
     Ok(json!(EntriesWritten {
         tally: stored.tally,
-        written: Written::new(engine, actor, set).warning_of(&stored.warnings),
+        written: written.warning_of(&stored.warnings),
     }))
 }

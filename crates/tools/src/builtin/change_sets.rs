@@ -8,9 +8,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Paging;
+use super::excerpts::Excerpts;
 use super::paging::{Listing, PAGE_BYTES, PageEnd, shorten, weight};
+use super::set_names::{InSet, SetId};
+use super::target::Declared;
 use super::views::{Removed, SetView, Written, advised_finding};
-use crate::{Context, Hints, Tool, ToolProvider, ToolResult};
+use crate::{Context, Hints, Tool, ToolError, ToolProvider, ToolResult};
 
 const OVERTAKEN: &str = "The site has changed, and this set could not be published as it is. Call \
                          withdraw_change_set, fix what get_change_set_checks finds, and submit \
@@ -31,12 +34,11 @@ impl ToolProvider for ChangeSets {
                 open,
             )
             .hinting(Hints::HARMLESS.but_not_idempotent()),
-            step_tool(
+            Tool::write(
                 "submit_change_set",
                 "Submit a change set",
-                "Sends an open set to its checks, and then to a person. Call get_change_set_checks \
-                 next.",
-                Step::Submit,
+                "Sends an open set to its checks, and then to a person.",
+                submit,
             )
             .hinting(Hints::HARMLESS.but_open_world()),
             step_tool(
@@ -104,8 +106,8 @@ impl ToolProvider for ChangeSets {
 }
 
 fn step_tool(name: &str, title: &str, description: &str, step: Step) -> Tool {
-    Tool::write(name, title, description, move |context, SetId { id }| {
-        take_step(context, id, step)
+    Tool::write(name, title, description, move |context, set: SetId| {
+        take_step(context, set, step)
     })
 }
 
@@ -115,9 +117,19 @@ struct Open {
     rationale: String,
     /// Where the information came from: URLs, files, messages.
     sources: Option<Vec<String>>,
+    #[serde(flatten)]
+    declared: Declared,
 }
 
-async fn open(context: Context, Open { rationale, sources }: Open) -> ToolResult {
+async fn open(
+    context: Context,
+    Open {
+        rationale,
+        sources,
+        declared,
+    }: Open,
+) -> ToolResult {
+    let context = declared.read(context)?;
     let (engine, actor) = context.site()?;
     let set = engine
         .open_change_set(actor, rationale, sources.unwrap_or_default())
@@ -127,21 +139,50 @@ async fn open(context: Context, Open { rationale, sources }: Open) -> ToolResult
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct SetId {
-    /// The set's id.
-    id: String,
+struct Submit {
+    #[serde(flatten)]
+    set: SetId,
+    /// Also give what get_change_set_checks would.
+    wait: Option<bool>,
 }
 
-async fn take_step(context: Context, id: String, step: Step) -> ToolResult {
+#[derive(Serialize)]
+struct Submitted {
+    change_set: Value,
+    /// Every write has this key.
+    warnings: [(); 0],
+    #[serde(flatten)]
+    checks: Checks,
+}
+
+async fn submit(context: Context, arguments: Submit) -> ToolResult {
+    let id = arguments.set.read(&context).await?;
+    let (engine, actor) = context.site()?;
+    let set = engine.submit(actor, &id).await?;
+    if arguments.wait != Some(true) {
+        return Ok(json!(Written::new(engine, actor, &set)));
+    }
+    let checked = engine.checks(actor, &id).await?;
+    Ok(json!(Submitted {
+        change_set: SetView::new(engine, actor, &checked.change_set).brief(),
+        warnings: [],
+        checks: Checks::new(&context, checked, &Paging::default(), PAGE_BYTES / 3).await?,
+    }))
+}
+
+async fn take_step(context: Context, named: SetId, step: Step) -> ToolResult {
+    let id = named.read(&context).await?;
     let (engine, actor) = context.site()?;
     let set = match step {
-        Step::Submit => engine.submit(actor, &id).await?,
         Step::Reopen => engine.reopen(actor, &id).await?,
         Step::Withdraw => engine.withdraw(actor, &id).await?,
         _ => engine.discard(actor, &id).await?,
     };
     let mut written = Written::new(engine, actor, &set);
     if matches!(step, Step::Reopen | Step::Withdraw) {
+        if named.is_by_session() {
+            engine.resume_session(actor, &id).await?;
+        }
         written = written.advising(&advice(set.state.advice(), engine, actor, &set).await?);
     }
     Ok(json!(written))
@@ -183,8 +224,8 @@ async fn advice(
 
 #[derive(Deserialize, JsonSchema)]
 struct Remove {
-    /// The set's id.
-    change_set_id: String,
+    #[serde(flatten)]
+    set: InSet,
     /// The operation's `item`.
     #[schemars(example = &"entries/product/belt", example = &"schema/product")]
     item: String,
@@ -194,7 +235,7 @@ async fn remove(context: Context, arguments: Remove) -> ToolResult {
     let item: ItemId = arguments.item.parse()?;
     let (engine, actor) = context.site()?;
     let set = engine
-        .remove_operation(actor, &arguments.change_set_id, &item)
+        .remove_operation(actor, &arguments.set.read(&context).await?, &item)
         .await?;
     Ok(json!(Removed {
         written: Written::new(engine, actor, &set),
@@ -204,8 +245,8 @@ async fn remove(context: Context, arguments: Remove) -> ToolResult {
 
 #[derive(Deserialize, JsonSchema)]
 struct SetPage {
-    /// The set's id.
-    id: String,
+    #[serde(flatten)]
+    set: SetId,
     #[serde(flatten)]
     paging: Paging,
 }
@@ -226,7 +267,8 @@ struct SetWithOperations {
     operations: Vec<Value>,
 }
 
-async fn get(context: Context, SetPage { id, paging }: SetPage) -> ToolResult {
+async fn get(context: Context, SetPage { set, paging }: SetPage) -> ToolResult {
+    let id = set.read(&context).await?;
     let offset = paging.offset()?;
     let (engine, actor) = context.site()?;
     let review = engine.review(actor, &id).await?;
@@ -275,10 +317,12 @@ struct Diff<'a> {
 
 #[derive(Deserialize, JsonSchema)]
 struct DiffPage {
-    /// The set's id.
-    id: String,
+    #[serde(flatten)]
+    set: SetId,
     /// Only what differs from this earlier submit, which is then `before`.
     since_round: Option<u32>,
+    /// Of long text, only the words that differ.
+    brief: Option<bool>,
     #[serde(flatten)]
     paging: Paging,
 }
@@ -286,11 +330,13 @@ struct DiffPage {
 async fn diff(
     context: Context,
     DiffPage {
-        id,
+        set,
         since_round,
+        brief,
         paging,
     }: DiffPage,
 ) -> ToolResult {
+    let id = set.read(&context).await?;
     let place: DiffPlace = paging.place()?.unwrap_or_default();
     let (engine, actor) = context.site()?;
     let review = engine.review(actor, &id).await?;
@@ -310,9 +356,10 @@ async fn diff(
         Some(items) => Box::new(items.iter().skip(place.items).map(|item| json!(item))),
         None => Box::new(review.items(place.items).map(|item| json!(item))),
     };
-    let changed = changed.map(|diff| shorten(diff, bytes, SHORTENED));
+    let excerpts = Excerpts::wanted(brief);
+    let changed = changed.map(|diff| shorten(excerpts.cut_item(diff), bytes, SHORTENED));
     let mut changed = paging.take_from(place.items, bytes, changed).listing(total);
-    let affected = affected.map(|page| shorten(json!(page), bytes, SHORTENED));
+    let affected = affected.map(|page| shorten(excerpts.cut_item(json!(page)), bytes, SHORTENED));
     let mut affected = paging
         .take_from(place.affected, bytes, affected)
         .listing(affected_total);
@@ -350,32 +397,48 @@ struct Checks {
     next: String,
 }
 
-async fn checks(context: Context, SetPage { id, paging }: SetPage) -> ToolResult {
-    let offset = paging.offset()?;
+async fn checks(context: Context, SetPage { set, paging }: SetPage) -> ToolResult {
+    let id = set.read(&context).await?;
     let (engine, actor) = context.site()?;
-    let Checked { change_set, report } = engine.checks(actor, &id).await?;
-    let next = match change_set.state {
-        State::Open if report.blocks() => {
-            "Fix the findings whose severity is `block`, then call submit_change_set."
-        }
-        State::ChecksFailed => {
-            "Call reopen_change_set, fix the findings whose severity is `block`, and submit again."
-        }
-        State::AwaitingReview | State::Approved if report.blocks() => OVERTAKEN,
-        state => state.advice(),
-    };
-    let next = advice(next, engine, actor, &change_set).await?;
-    let findings = report.findings.iter().skip(offset).map(advised_finding);
-    let page = paging.take_from(offset, PAGE_BYTES, findings);
-    let listing = page.listing(report.findings.len());
-    Ok(json!(Checks {
-        state: change_set.state,
-        findings: listing.items,
-        end: listing.end,
-        routing: report.routing,
-        risk: report.risk,
-        next,
-    }))
+    let checked = engine.checks(actor, &id).await?;
+    Ok(json!(
+        Checks::new(&context, checked, &paging, PAGE_BYTES).await?
+    ))
+}
+
+impl Checks {
+    async fn new(
+        context: &Context,
+        checked: Checked,
+        paging: &Paging,
+        bytes: usize,
+    ) -> Result<Self, ToolError> {
+        let offset = paging.offset()?;
+        let (engine, actor) = context.site()?;
+        let Checked { change_set, report } = checked;
+        let next = match change_set.state {
+            State::Open if report.blocks() => {
+                "Fix the findings whose severity is `block`, then call submit_change_set."
+            }
+            State::ChecksFailed => {
+                "Call reopen_change_set, fix the findings whose severity is `block`, and submit again."
+            }
+            State::AwaitingReview | State::Approved if report.blocks() => OVERTAKEN,
+            state => state.advice(),
+        };
+        let next = advice(next, engine, actor, &change_set).await?;
+        let findings = report.findings.iter().skip(offset).map(advised_finding);
+        let page = paging.take_from(offset, bytes, findings);
+        let listing = page.listing(report.findings.len());
+        Ok(Self {
+            state: change_set.state,
+            findings: listing.items,
+            end: listing.end,
+            routing: report.routing,
+            risk: report.risk,
+            next,
+        })
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::TargetArguments;
 use super::paging::{PAGE_BYTES, shorten};
+use super::target::Destination;
 use super::views::Written;
 use crate::{Code, Context, Hints, Tool, ToolError, ToolProvider, ToolResult};
 
@@ -64,7 +64,7 @@ struct Propose {
     /// Withdraw it, once nothing uses it.
     retired: Option<bool>,
     #[serde(flatten)]
-    target: TargetArguments,
+    target: Destination,
 }
 
 #[derive(Serialize)]
@@ -75,7 +75,7 @@ struct ComponentWritten {
 }
 
 async fn propose(context: Context, arguments: Propose) -> ToolResult {
-    let target = arguments.target.read()?;
+    let (context, target) = arguments.target.read(context)?;
     let mut write = ComponentWrite::default();
     write.fields = arguments.fields.map(|fields| json!(fields));
     write.base_version = arguments.base_version.map(i64::from);

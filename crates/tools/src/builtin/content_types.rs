@@ -1,13 +1,18 @@
+use std::collections::BTreeMap;
+
 use fluentcms_core::field_types::FieldTypes;
+use fluentcms_core::item::ItemId;
 use fluentcms_core::scope::Power;
 use fluentcms_engine::{Actor, CurrentType, Engine, TypeRevision, WrittenType};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::Paging;
 use super::paging::{PAGE_BYTES, shorten};
+use super::rewritten::{DRY_RUN, Tally};
+use super::target::{Destination, Rehearsable};
 use super::views::{Removed, Written};
-use super::{Paging, TargetArguments};
 use crate::{Code, Context, Hints, Tool, ToolError, ToolProvider, ToolResult};
 
 pub struct ContentTypes(pub FieldTypes);
@@ -55,9 +60,9 @@ impl ToolProvider for ContentTypes {
                 "Revise a content type",
                 "Proposes a type's whole new definition; start from get_content_type's. A field \
                  left out is removed. To rename one and keep its values, give it `renamed_from`. A \
+                 rename also rewrites the {{…}}, references, rules and settings that name it. A \
                  changed type converts values, and a new field's `default` applies to existing \
-                 entries. Entries that quote a renamed field must be updated in the same set: \
-                 get_where_used lists them.",
+                 entries. `warnings` has what the set's checks will find.",
                 revise,
             )
             .hinting(Hints::HARMLESS)
@@ -172,11 +177,11 @@ struct Create {
         {"name": "price", "type": "decimal", "settings": {"min": 0}}]}))]
     definition: Map<String, Value>,
     #[serde(flatten)]
-    target: TargetArguments,
+    target: Destination,
 }
 
 async fn create(context: Context, arguments: Create) -> ToolResult {
-    let target = arguments.target.read()?;
+    let (context, target) = arguments.target.read(context)?;
     let definition = arguments.definition.into();
     let (engine, actor) = context.site()?;
     let stored = engine
@@ -197,12 +202,44 @@ struct Revise {
     name: Option<String>,
     /// Replace what this set already proposes for the type.
     amend: Option<bool>,
+    /// By new or retyped field, CEL for its value in existing entries, as update_entries'
+    /// `compute`. `entry` is as it was.
+    #[schemars(example = json!({"tags": "entry.tags.split(', ')"}))]
+    convert: Option<BTreeMap<String, String>>,
     #[serde(flatten)]
-    target: TargetArguments,
+    target: Rehearsable,
+}
+
+#[derive(Serialize)]
+struct TypeRevised {
+    #[serde(flatten)]
+    written: TypeWritten,
+    #[serde(flatten)]
+    converted: Tally,
+    carried: Carried,
+    finding_count: usize,
+}
+
+/// What was rewritten because it names a renamed field.
+#[derive(Serialize)]
+struct Carried {
+    entries: usize,
+    /// Types, components, rules and the settings.
+    items: Vec<String>,
+}
+
+impl Carried {
+    fn new(all: &[ItemId]) -> Self {
+        let others = all.iter().filter(|item| item.plain_entry().is_none());
+        Self {
+            entries: all.iter().filter_map(ItemId::plain_entry).count(),
+            items: others.take(50).map(ItemId::to_string).collect(),
+        }
+    }
 }
 
 async fn revise(context: Context, arguments: Revise) -> ToolResult {
-    let target = arguments.target.read()?;
+    let (context, target, mode) = arguments.target.read(context).await?;
     let (engine, actor) = context.site()?;
     let revision = TypeRevision {
         base_version: arguments.base_version.into(),
@@ -210,13 +247,34 @@ async fn revise(context: Context, arguments: Revise) -> ToolResult {
         name: arguments.name,
         amend: arguments.amend.unwrap_or(false),
     };
-    let stored = engine
-        .revise_content_type(actor, &target, &arguments.slug, revision)
+    let convert = arguments.convert.unwrap_or_default();
+    let revised = engine
+        .revise_and_convert(actor, &target, &arguments.slug, revision, &convert, mode)
         .await
         .map_err(|error| {
             ToolError::from(error).advising(Code::VersionConflict, "get_content_type gives it.")
         })?;
-    Ok(json!(TypeWritten::new(engine, actor, &stored)))
+    let converted = Tally::new(&revised.rewritten);
+    let mut findings = revised.rewritten.warnings;
+    let mut written = TypeWritten {
+        written: Written::without_set(DRY_RUN),
+        content_type: Value::Null,
+    };
+    if let Some(stored) = &revised.written {
+        findings = engine
+            .checks(actor, &stored.change_set.id)
+            .await?
+            .report
+            .findings;
+        written = TypeWritten::new(engine, actor, stored);
+    }
+    written.written = written.written.warning_of(&findings);
+    Ok(json!(TypeRevised {
+        written,
+        converted,
+        carried: Carried::new(&revised.carried),
+        finding_count: findings.len(),
+    }))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -226,12 +284,12 @@ struct Delete {
     /// The `version` that get_content_type gave.
     base_version: u32,
     #[serde(flatten)]
-    target: TargetArguments,
+    target: Destination,
 }
 
 async fn delete(context: Context, arguments: Delete) -> ToolResult {
     let slug = arguments.slug;
-    let target = arguments.target.read()?;
+    let (context, target) = arguments.target.read(context)?;
     let (engine, actor) = context.site()?;
     let set = engine
         .delete_content_type(actor, &target, &slug, arguments.base_version.into())

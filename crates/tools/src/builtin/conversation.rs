@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::Paging;
 use super::paging::PAGE_BYTES;
+use super::set_names::{InSet, SetId};
 use super::views::Written;
 use crate::{Code, Context, Fault, Hints, Tool, ToolProvider, ToolResult};
 
@@ -41,8 +42,8 @@ impl ToolProvider for Conversation {
 
 #[derive(Deserialize, JsonSchema)]
 struct Add {
-    /// The set's id.
-    change_set_id: String,
+    #[serde(flatten)]
+    set: InSet,
     /// Plain text.
     text: String,
     /// One of the set's items.
@@ -67,7 +68,7 @@ async fn add(context: Context, arguments: Add) -> ToolResult {
     new.path = arguments.path;
     new.reply_to = arguments.reply_to;
     let (engine, actor) = context.site()?;
-    let id = &arguments.change_set_id;
+    let id = &arguments.set.read(&context).await?;
     let comment = engine.add_comment(actor, id, new).await?;
     let moved_to = engine.part_with_comment(id, &comment.id).await?;
     Ok(json!(Added { comment, moved_to }))
@@ -75,22 +76,16 @@ async fn add(context: Context, arguments: Add) -> ToolResult {
 
 #[derive(Deserialize, JsonSchema)]
 struct List {
-    /// The set's id.
-    change_set_id: String,
+    #[serde(flatten)]
+    set: InSet,
     #[serde(flatten)]
     paging: Paging,
 }
 
-async fn list(
-    context: Context,
-    List {
-        change_set_id,
-        paging,
-    }: List,
-) -> ToolResult {
+async fn list(context: Context, List { set, paging }: List) -> ToolResult {
     let after: i64 = paging.place()?.unwrap_or(i64::MIN);
     let (engine, actor) = context.site()?;
-    let threads = engine.threads(actor, &change_set_id).await?;
+    let threads = engine.threads(actor, &set.read(&context).await?).await?;
     let mut comments: Vec<&Comment> = threads.iter().flat_map(Thread::comments).collect();
     comments.sort_by_key(|comment| comment.at);
     let placed = comments
@@ -106,8 +101,8 @@ async fn list(
 
 #[derive(Deserialize, JsonSchema)]
 struct Update {
-    /// The set's id.
-    id: String,
+    #[serde(flatten)]
+    set: SetId,
     /// Why these changes are made.
     rationale: Option<String>,
     /// The whole new list.
@@ -117,7 +112,7 @@ struct Update {
 async fn update(
     context: Context,
     Update {
-        id,
+        set,
         rationale,
         sources,
     }: Update,
@@ -128,6 +123,7 @@ async fn update(
             .at("rationale")
             .into());
     }
+    let id = set.read(&context).await?;
     let (engine, actor) = context.site()?;
     let set = engine
         .correct_reasons(actor, &id, rationale.as_deref(), sources.as_deref())

@@ -1,21 +1,20 @@
 use fluentcms_core::Code;
 use fluentcms_core::entry::Patch;
 use fluentcms_core::item::EntryId;
-use fluentcms_core::query::Window;
 use fluentcms_core::scope::Power;
-use fluentcms_engine::{Actor, Engine, EntryWrite, Expected, Links, Search, View, WrittenEntry};
+use fluentcms_engine::{Actor, Engine, EntryWrite, Expected, Links, WrittenEntry};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::entry_reads::{get, get_published, list, search};
 use super::paging::{PAGE_BYTES, shorten};
+use super::rewritten::{RewrittenView, Tally};
+use super::target::{Destination, Rehearsable};
 use super::views::{EntryView, Removed, Written};
-use super::{Paging, TargetArguments};
-use crate::{
-    Context, Fault, Hints, Resource, ResourceProvider, Tool, ToolProvider, ToolResult, UriParams,
-};
+use crate::{Context, Fault, Hints, Resource, ResourceProvider, Tool, ToolProvider, ToolResult};
 
-const SHORTENED: &str =
+pub(super) const SHORTENED: &str =
     "Some values are cut short: do not write them back. get_entry gives them whole.";
 
 pub struct Entries;
@@ -26,7 +25,7 @@ impl ToolProvider for Entries {
             Tool::read(
                 "list_entries",
                 "List entries",
-                "Lists a type's published entries, by key unless sorted.",
+                "Lists or counts a type's published entries, by key unless sorted.",
                 list,
             )
             .hinting(Hints::HARMLESS),
@@ -56,8 +55,9 @@ impl ToolProvider for Entries {
             Tool::write(
                 "update_entry",
                 "Propose changes to an entry",
-                "Proposes new values for the fields named; the others stay. A list or an object is \
-                 replaced whole. Writing the entry again in the same set amends the proposal.",
+                "Proposes new values for the fields named; the others stay. `values` replaces a list \
+                 or an object whole, and `patch` a part of one. To change a few words, use \
+                 replace_text.",
                 update,
             )
             .hinting(Hints::HARMLESS),
@@ -88,157 +88,11 @@ impl ResourceProvider for Entries {
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Address {
-    /// The content type's slug.
+    /// The type's slug.
     #[serde(rename = "type")]
     pub slug: String,
-    /// The entry's key, such as a SKU or a path.
+    /// The entry's key.
     pub key: String,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct List {
-    /// The content type's slug.
-    #[serde(rename = "type")]
-    slug: String,
-    /// {field: value} or {field: {op: value}}; op is eq, ne, lt, lte, gt,
-    /// gte, in, contains, starts_with or exists.
-    #[schemars(example = json!({"price": {"gte": 10}, "brand.name": "Acme"}))]
-    filter: Option<Map<String, Value>>,
-    /// Fields, with - for descending.
-    #[schemars(example = &"-price,name")]
-    sort: Option<String>,
-    /// Give only these fields.
-    fields: Option<Vec<String>>,
-    /// List the deleted ones instead, for restore_entry.
-    unpublished: Option<bool>,
-    /// Read the site as this set would leave it.
-    change_set_id: Option<String>,
-    #[serde(flatten)]
-    paging: Paging,
-}
-
-async fn list(context: Context, arguments: List) -> ToolResult {
-    let (engine, actor) = context.site()?;
-    let mut view = engine
-        .site_view(actor, arguments.change_set_id.as_deref())
-        .await?;
-    if arguments.unpublished == Some(true) {
-        view = engine.unpublished_view(view, &arguments.slug).await?;
-    }
-    let listing = tokio::task::spawn_blocking(move || list_in(&view, &arguments));
-    listing.await.map_err(fluentcms_engine::Error::from)?
-}
-
-fn list_in(view: &View, arguments: &List) -> ToolResult {
-    let fields = arguments.fields.as_deref().map(field_names);
-    for name in fields.iter().flatten() {
-        view.field(&arguments.slug, name)?;
-    }
-    let sort = arguments.sort.as_deref().unwrap_or_default();
-    let query = view.query(&arguments.slug, &json!(arguments.filter), sort)?;
-    let paging = &arguments.paging;
-    let found = query.page(Window {
-        cursor: paging.cursor(),
-        offset: 0,
-        limit: paging.limit() + 1,
-    })?;
-    let items = found.entries.iter().map(|entry| {
-        let mut shown = EntryView::new(entry);
-        if let Some(fields) = &fields {
-            shown.keep_only(fields);
-        }
-        let item = shorten(json!(shown), PAGE_BYTES / 4, SHORTENED);
-        (query.place_after(entry), item)
-    });
-    let page = paging.take(PAGE_BYTES, items);
-    Ok(json!(page.listing(found.total)))
-}
-
-/// One item may name several fields, with commas between.
-fn field_names(given: &[String]) -> Vec<&str> {
-    let names = given.iter().flat_map(|names| names.split(','));
-    names.map(str::trim).collect()
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct SearchArguments {
-    /// Words, in any script.
-    query: String,
-    /// Only this content type.
-    #[serde(rename = "type")]
-    slug: Option<String>,
-    #[serde(flatten)]
-    paging: Paging,
-}
-
-async fn search(context: Context, arguments: SearchArguments) -> ToolResult {
-    let paging = arguments.paging;
-    let offset = paging.offset()?;
-    let search = Search {
-        query: arguments.query,
-        content_type: arguments.slug,
-        offset,
-        limit: paging.limit() + 1,
-    };
-    let (engine, actor) = context.site()?;
-    let (hits, total) = engine.search(actor, search).await?;
-    let page = paging.take_from(offset, PAGE_BYTES, hits.iter().map(|hit| json!(hit)));
-    Ok(json!(page.listing(total)))
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Get {
-    #[serde(flatten)]
-    address: Address,
-    /// Another stored version to read.
-    version: Option<u32>,
-    /// Give it as delivery would, with references and {{…}} resolved. Do not write that back.
-    resolve: Option<bool>,
-    /// Read the site as this set would leave it.
-    change_set_id: Option<String>,
-}
-
-#[derive(Serialize)]
-struct EntryRead<'a> {
-    entry: EntryForm<'a>,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum EntryForm<'a> {
-    Stored(EntryView<'a>),
-    Delivered(Value),
-}
-
-async fn get(context: Context, arguments: Get) -> ToolResult {
-    let Address { slug, key } = &arguments.address;
-    let (engine, actor) = context.site()?;
-    let view = engine
-        .site_view(actor, arguments.change_set_id.as_deref())
-        .await?;
-    let entry = match arguments.version.map(i64::from) {
-        Some(version) => engine.entry_version(&view, slug, key, version).await?,
-        None => view.entry(slug, key)?,
-    };
-    let entry = if arguments.resolve == Some(true) {
-        EntryForm::Delivered(view.resolve(&entry)?)
-    } else {
-        EntryForm::Stored(EntryView::new(&entry))
-    };
-    Ok(json!(EntryRead { entry }))
-}
-
-async fn get_published(context: Context, params: UriParams) -> ToolResult {
-    let arguments = Get {
-        address: Address {
-            slug: params.get("type").to_owned(),
-            key: params.get("key").to_owned(),
-        },
-        version: None,
-        resolve: None,
-        change_set_id: None,
-    };
-    get(context, arguments).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -252,7 +106,7 @@ struct Create {
     /// source defaults to the set's.
     facts: Option<Map<String, Value>>,
     #[serde(flatten)]
-    target: TargetArguments,
+    target: Destination,
 }
 
 async fn create(context: Context, arguments: Create) -> ToolResult {
@@ -265,7 +119,12 @@ async fn create(context: Context, arguments: Create) -> ToolResult {
             ..Patch::default()
         },
     };
-    write(context, arguments.target, &arguments.address.slug, entry).await
+    let (context, target) = arguments.target.read(context)?;
+    let (engine, actor) = context.site()?;
+    let stored = engine
+        .write_entry(actor, &target, &arguments.address.slug, entry)
+        .await?;
+    Ok(json!(EntryWritten::new(engine, actor, &stored)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -278,19 +137,42 @@ struct Update {
     values: Option<Map<String, Value>>,
     /// Fields to clear.
     unset: Option<Vec<String>>,
+    /// JSON Patch (RFC 6902) on the values.
+    #[schemars(example = json!([{"op": "replace", "path": "/sections/2/title", "value": "Hi"}]))]
+    patch: Option<Vec<Map<String, Value>>>,
+    /// Leave `values` out of the reply.
+    brief: Option<bool>,
     /// As in create_entry. To confirm a value without changing it, give it verified_at "now".
     #[schemars(example = json!({"price": {"verified_at": "now"}}))]
     facts: Option<Map<String, Value>>,
     #[serde(flatten)]
-    target: TargetArguments,
+    target: Rehearsable,
+}
+
+#[derive(Serialize)]
+struct EntryUpdated {
+    #[serde(flatten)]
+    written: EntryWritten,
+    /// For a patch or a brief reply, which does not show what changed.
+    #[serde(flatten)]
+    tally: Option<Tally>,
 }
 
 async fn update(context: Context, arguments: Update) -> ToolResult {
-    if arguments.values.is_none() && arguments.unset.is_none() && arguments.facts.is_none() {
-        let message = "Say what changes: add `values`, `unset` or `facts`.";
+    let has_values = arguments.values.is_some() || arguments.unset.is_some();
+    if !has_values && arguments.facts.is_none() && arguments.patch.is_none() {
+        let message = "Say what changes: add `values`, `patch`, `unset` or `facts`.";
         let fault = Fault::of(Code::ArgumentMissing, message).at("values");
         return Err(fault.into());
     }
+    let is_brief = arguments.brief == Some(true);
+    let is_tallied = is_brief || arguments.patch.is_some();
+    let operations: Vec<Value> = arguments
+        .patch
+        .into_iter()
+        .flatten()
+        .map(Value::Object)
+        .collect();
     let entry = EntryWrite {
         key: arguments.address.key,
         expected: Expected::Version(arguments.base_version.into()),
@@ -301,7 +183,31 @@ async fn update(context: Context, arguments: Update) -> ToolResult {
             ..Patch::default()
         },
     };
-    write(context, arguments.target, &arguments.address.slug, entry).await
+    let (context, target, mode) = arguments.target.read(context).await?;
+    let slug = &arguments.address.slug;
+    let (engine, actor) = context.site()?;
+    let edited = engine
+        .edit_entry(actor, &target, slug, entry, &operations, mode)
+        .await?;
+    let Some(mut stored) = edited.written else {
+        return Ok(json!(RewrittenView::new(
+            engine,
+            actor,
+            &edited.rewritten,
+            mode
+        )));
+    };
+    if is_brief {
+        stored.entry.values.clear();
+    }
+    let mut written = EntryWritten::new(engine, actor, &stored);
+    if is_brief && let Value::Object(entry) = &mut written.entry {
+        entry.retain(|name, _| name != "values" && name != "facts");
+    }
+    Ok(json!(EntryUpdated {
+        written,
+        tally: is_tallied.then(|| Tally::new(&edited.rewritten)),
+    }))
 }
 
 #[derive(Serialize)]
@@ -327,18 +233,6 @@ impl EntryWritten {
     }
 }
 
-async fn write(
-    context: Context,
-    target: TargetArguments,
-    slug: &str,
-    entry: EntryWrite,
-) -> ToolResult {
-    let target = target.read()?;
-    let (engine, actor) = context.site()?;
-    let stored = engine.write_entry(actor, &target, slug, entry).await?;
-    Ok(json!(EntryWritten::new(engine, actor, &stored)))
-}
-
 #[derive(Deserialize, JsonSchema)]
 struct Delete {
     #[serde(flatten)]
@@ -350,7 +244,7 @@ struct Delete {
     /// Take the links to it out of other entries.
     unlink: Option<bool>,
     #[serde(flatten)]
-    target: TargetArguments,
+    target: Destination,
 }
 
 #[derive(Serialize)]
@@ -376,7 +270,7 @@ async fn delete(context: Context, arguments: Delete) -> ToolResult {
         }
     };
     let rewrites = links != Links::Keep;
-    let target = arguments.target.read()?;
+    let (context, target) = arguments.target.read(context)?;
     let id = EntryId::new(&slug, &key);
     let base_version = arguments.base_version.into();
     let (engine, actor) = context.site()?;

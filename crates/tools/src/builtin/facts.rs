@@ -5,7 +5,9 @@ use serde_json::json;
 
 use super::Paging;
 use super::entries::Address;
+use super::excerpts::Excerpts;
 use super::paging::{PAGE_BYTES, shorten};
+use super::set_names::AsOfSet;
 use crate::{Context, Hints, Tool, ToolProvider, ToolResult};
 
 const SHORTENED: &str = "get_entry gives whole values, of any `version`.";
@@ -49,8 +51,8 @@ struct WhereUsed {
     address: Address,
     /// Only the entries that show this field.
     field: Option<String>,
-    /// Read the site as this set would leave it.
-    change_set_id: Option<String>,
+    #[serde(flatten)]
+    as_of: AsOfSet,
     #[serde(flatten)]
     paging: Paging,
 }
@@ -58,10 +60,7 @@ struct WhereUsed {
 async fn where_used(context: Context, arguments: WhereUsed) -> ToolResult {
     let Address { slug, key } = &arguments.address;
     let offset = arguments.paging.offset()?;
-    let (engine, actor) = context.site()?;
-    let view = engine
-        .site_view(actor, arguments.change_set_id.as_deref())
-        .await?;
+    let view = arguments.as_of.view(&context).await?;
     let usages = view.where_used(slug, key, arguments.field.as_deref())?;
     let items = usages
         .iter()
@@ -77,6 +76,8 @@ struct History {
     address: Address,
     /// Only the changes to this field.
     field: Option<String>,
+    /// Of long text, only the words that differ.
+    brief: Option<bool>,
     #[serde(flatten)]
     paging: Paging,
 }
@@ -92,9 +93,10 @@ async fn history(context: Context, arguments: History) -> ToolResult {
         limit: arguments.paging.limit() + 1,
     };
     let (changes, total) = engine.entry_history(actor, query).await?;
+    let excerpts = Excerpts::wanted(arguments.brief);
     let items = changes
         .iter()
-        .map(|change| shorten(json!(change), PAGE_BYTES / 2, SHORTENED));
+        .map(|change| shorten(excerpts.cut_item(json!(change)), PAGE_BYTES / 2, SHORTENED));
     let page = arguments.paging.take_from(offset, PAGE_BYTES, items);
     Ok(json!(page.listing(total)))
 }
@@ -114,18 +116,15 @@ struct List {
     /// Only this entity type.
     #[serde(rename = "type")]
     slug: Option<String>,
-    /// Read the site as this set would leave it.
-    change_set_id: Option<String>,
+    #[serde(flatten)]
+    as_of: AsOfSet,
     #[serde(flatten)]
     paging: Paging,
 }
 
 async fn list(context: Context, arguments: List) -> ToolResult {
     let offset = arguments.paging.offset()?;
-    let (engine, actor) = context.site()?;
-    let view = engine
-        .site_view(actor, arguments.change_set_id.as_deref())
-        .await?;
+    let view = arguments.as_of.view(&context).await?;
     let status = match arguments.status {
         Status::Stale => FactStatus::Stale,
         Status::Unsourced => FactStatus::Unsourced,

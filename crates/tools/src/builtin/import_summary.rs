@@ -16,6 +16,11 @@ pub struct ImportReport {
     pub missing_keys: Vec<String>,
     pub missing_count: usize,
     pub created_type: Option<Value>,
+    /// Of the rows that were skipped because their keys are new.
+    #[serde(default)]
+    pub skipped_keys: Vec<String>,
+    #[serde(default)]
+    pub skipped_count: usize,
     /// Present in a tool's result whose lists were cut.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shortened: Option<String>,
@@ -35,8 +40,20 @@ impl ImportReport {
             missing_keys: missing_keys.cloned().collect(),
             missing_count: summary.missing_keys.len(),
             created_type: summary.created_type.clone(),
+            skipped_keys: Vec::new(),
+            skipped_count: 0,
             shortened: None,
         }
+    }
+
+    /// Names at most `keys_listed` of the rows that were skipped.
+    pub fn skipping(mut self, keys: &[String], keys_listed: usize) -> Self {
+        self.skipped_keys = keys.iter().take(keys_listed).cloned().collect();
+        self.skipped_count = keys.len();
+        if !keys.is_empty() {
+            self.message += &format!(" Rows with a new key are skipped: {}.", keys.len());
+        }
+        self
     }
 }
 

@@ -1,19 +1,26 @@
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use fluentcms_core::import::{Format, Options};
 use fluentcms_core::state::State;
-use fluentcms_engine::{Import, ImportJob, ImportSummary, JobState, Progress};
+use fluentcms_engine::{
+    Import, ImportJob, ImportOrder, ImportSummary, JobState, Mode, Progress, Skipping,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::media::from_base64;
 use super::paging::{PAGE_BYTES, shorten};
+use super::rewritten::DRY_RUN;
+use super::target::{Destination, mode_of};
 use super::views::Written;
-use super::{Paging, TargetArguments, import_summary};
+use super::{ImportReport, Paging};
 use crate::{Context, Fault, Hints, Reader, Tool, ToolProvider, ToolResult};
 
 const KEYS_LISTED: usize = 50;
+const SMALL_FILE_BYTES: usize = 64 << 10;
+const SMALL_FILE_AWAITED_FOR: Duration = Duration::from_secs(5);
 
 pub struct Imports;
 
@@ -24,7 +31,7 @@ impl ToolProvider for Imports {
                 "import_entries",
                 "Import a file",
                 "Creates or patches an entry for each row of a file, all or none. \
-                 `options.create_type` infers the type too. Returns a job: follow it with get_job.",
+                 `options.create_type` infers the type too. A small file's `job` is done at once; follow another with get_job.",
                 import,
             )
             .hinting(Hints::HARMLESS.but_not_idempotent()),
@@ -41,7 +48,7 @@ impl ToolProvider for Imports {
 
 #[derive(Deserialize, JsonSchema)]
 struct ImportFile {
-    /// The content type's slug.
+    /// The type's slug.
     #[serde(rename = "type")]
     slug: String,
     /// The file's format.
@@ -57,7 +64,7 @@ struct ImportFile {
     /// Separators and number formats are detected; an error names the option that settles a doubt.
     options: Option<ImportOptions>,
     #[serde(flatten)]
-    target: TargetArguments,
+    target: Destination,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -66,11 +73,13 @@ struct ImportOptions {
     only: Option<Vec<String>>,
     /// Propose the type too, inferred from the rows.
     create_type: Option<bool>,
+    /// Skip and list the rows with a new key.
+    existing_only: Option<bool>,
     /// Make that type an entity.
     entity: Option<bool>,
     /// Renew verified_at on unchanged values.
     confirm: Option<bool>,
-    /// Give the result at once, and store nothing.
+    /// Store nothing. It needs no set.
     dry_run: Option<bool>,
     /// The decimal mark: . or ,
     decimal: Option<String>,
@@ -104,8 +113,9 @@ struct Rehearsed {
 }
 
 async fn import(context: Context, arguments: ImportFile) -> ToolResult {
-    let target = arguments.target.read()?;
     let options = arguments.options.unwrap_or_default();
+    let mode = mode_of(options.dry_run);
+    let (context, target) = arguments.target.read_for(mode, context).await?;
     let file = if arguments.format == Format::Xlsx || options.base64 == Some(true) {
         from_base64(arguments.content, "content")?
     } else {
@@ -129,22 +139,33 @@ async fn import(context: Context, arguments: ImportFile) -> ToolResult {
         entity: options.entity == Some(true),
         confirm: options.confirm == Some(true),
     };
+    let mut order = ImportOrder::from(import);
+    order.existing_only = options.existing_only == Some(true);
     let (engine, actor) = context.site()?;
-    if options.dry_run == Some(true) {
+    if mode == Mode::DryRun {
         let rehearsal = engine
-            .rehearse_import(actor, &target, &import, file, &Progress::default())
+            .run_order(actor, &target, &order, file, &Progress::default(), mode)
             .await?;
         return Ok(json!(Rehearsed {
             change_set: (),
             job: (),
-            next: "This was a dry run: nothing is stored.",
-            report: brief_report(&rehearsal.summary),
+            next: DRY_RUN,
+            report: brief_report(&rehearsal.result.summary, &rehearsal.skipped_keys),
         }));
     }
-    let job = engine.queue_import(actor, &target, import, file).await?;
+    let is_small = file.len() <= SMALL_FILE_BYTES;
+    let mut followed = engine.queue_order(actor, &target, order, file).await?;
+    let started = Instant::now();
+    while is_small
+        && matches!(followed.result.state, JobState::Queued | JobState::Running)
+        && started.elapsed() < SMALL_FILE_AWAITED_FOR
+    {
+        followed = engine.follow_order(actor, &followed.result.id).await?;
+    }
+    let job = &followed.result;
     Ok(json!(Queued {
-        written: Written::new(engine, actor, &job.change_set).advising(advice(&job)),
-        job: JobView::new(&job, &Paging::default(), 0),
+        written: Written::new(engine, actor, &job.change_set).advising(advice(job)),
+        job: JobView::new(&followed, &Paging::default(), 0),
     }))
 }
 
@@ -165,10 +186,10 @@ struct FollowedJob<'a> {
 async fn get_job(context: Context, GetJob { id, paging }: GetJob) -> ToolResult {
     let offset = paging.offset()?;
     let (engine, actor) = context.site()?;
-    let job = engine.import_job(actor, &id).await?;
+    let job = engine.follow_order(actor, &id).await?;
     Ok(json!(FollowedJob {
         job: JobView::new(&job, &paging, offset),
-        next: advice(&job),
+        next: advice(&job.result),
     }))
 }
 
@@ -188,7 +209,8 @@ struct JobView<'a> {
 }
 
 impl<'a> JobView<'a> {
-    fn new(job: &'a ImportJob, paging: &Paging, offset: usize) -> Self {
+    fn new(followed: &'a Skipping<ImportJob>, paging: &Paging, offset: usize) -> Self {
+        let job = &followed.result;
         let errors = job.errors.iter().skip(offset).map(brief_fault);
         let errors = paging.take_from(offset, PAGE_BYTES, errors);
         Self {
@@ -200,7 +222,10 @@ impl<'a> JobView<'a> {
             errors: errors.items,
             error_count: job.errors.len(),
             next_cursor: errors.next_cursor,
-            report: job.summary.as_ref().map(brief_report),
+            report: job
+                .summary
+                .as_ref()
+                .map(|summary| brief_report(summary, &followed.skipped_keys)),
         }
     }
 }
@@ -210,9 +235,9 @@ fn brief_fault(fault: &Fault) -> Value {
     shorten(json!(advised), PAGE_BYTES / 4, "It is cut short.")
 }
 
-fn brief_report(summary: &ImportSummary) -> Value {
-    let report = import_summary(summary, KEYS_LISTED);
-    shorten(report, PAGE_BYTES / 2, "Its lists are cut short.")
+fn brief_report(summary: &ImportSummary, skipped_keys: &[String]) -> Value {
+    let report = ImportReport::new(summary, KEYS_LISTED).skipping(skipped_keys, KEYS_LISTED);
+    shorten(json!(report), PAGE_BYTES / 2, "Its lists are cut short.")
 }
 
 fn advice(job: &ImportJob) -> &'static str {

@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::TargetArguments;
 use super::entries::{Address, EntryWritten};
+use super::target::Destination;
 use crate::{Context, Hints, Tool, ToolProvider, ToolResult};
 
 pub struct Lifecycle;
@@ -41,7 +41,7 @@ struct Move {
     /// A key that is free.
     new_key: String,
     #[serde(flatten)]
-    target: TargetArguments,
+    target: Destination,
 }
 
 #[derive(Serialize)]
@@ -53,7 +53,7 @@ struct Moved {
 
 async fn move_entry(context: Context, arguments: Move) -> ToolResult {
     let Address { slug, key } = arguments.address;
-    let target = arguments.target.read()?;
+    let (context, target) = arguments.target.read(context)?;
     let (engine, actor) = context.site()?;
     let moved = engine
         .move_entry(actor, &target, &slug, &key, &arguments.new_key)
@@ -71,12 +71,12 @@ struct Restore {
     /// From get_entry_history; the last published one if left out.
     version: Option<u32>,
     #[serde(flatten)]
-    target: TargetArguments,
+    target: Destination,
 }
 
 async fn restore(context: Context, arguments: Restore) -> ToolResult {
     let Address { slug, key } = arguments.address;
-    let target = arguments.target.read()?;
+    let (context, target) = arguments.target.read(context)?;
     let version = arguments.version.map(i64::from);
     let (engine, actor) = context.site()?;
     let stored = engine

@@ -8,8 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::TargetArguments;
 use super::paging::{PAGE_BYTES, Paging};
+use super::set_names::AsOfSet;
+use super::target::Destination;
 use super::views::Written;
 use crate::{Code, Context, Fault, Hints, Tool, ToolProvider, ToolResult};
 
@@ -49,8 +50,8 @@ impl ToolProvider for Media {
 struct List {
     /// Only files with this tag.
     tag: Option<String>,
-    /// Read the site as this set would leave it.
-    change_set_id: Option<String>,
+    #[serde(flatten)]
+    as_of: AsOfSet,
     #[serde(flatten)]
     paging: Paging,
 }
@@ -63,10 +64,8 @@ struct ListedFile<'a> {
 }
 
 async fn list(context: Context, arguments: List) -> ToolResult {
-    let (engine, actor) = context.site()?;
-    let view = engine
-        .site_view(actor, arguments.change_set_id.as_deref())
-        .await?;
+    let (engine, _) = context.site()?;
+    let view = arguments.as_of.view(&context).await?;
     let filter = match arguments.tag {
         Some(tag) => json!({"tags": tag}),
         None => Value::Null,
@@ -99,7 +98,7 @@ struct Shared {
     /// For finding it.
     tags: Option<Vec<String>>,
     #[serde(flatten)]
-    target: TargetArguments,
+    target: Destination,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -158,7 +157,7 @@ struct FileWritten<'a> {
 }
 
 async fn write(context: Context, shared: Shared, update: Update, expected: Expected) -> ToolResult {
-    let target = shared.target.read()?;
+    let (context, target) = shared.target.read(context)?;
     let bytes = match update.content_base64 {
         Some(content) => Some(from_base64(content, "content_base64")?.into()),
         None => None,

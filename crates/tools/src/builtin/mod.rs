@@ -7,17 +7,22 @@ mod components;
 mod content_types;
 mod conversation;
 mod entries;
+mod entry_reads;
+mod excerpts;
 mod facts;
 mod import_summary;
 mod imports;
 mod lifecycle;
 mod media;
 mod paging;
+mod rewritten;
 mod rules;
 mod schema_document;
+mod set_names;
 mod settings;
 pub mod shapes;
 mod target;
+mod upkeep;
 mod views;
 
 use fluentcms_core::field_types::FieldTypes;
@@ -49,6 +54,7 @@ fn later_tool_providers() -> Vec<Box<dyn ToolProvider>> {
         Box::new(components::Components),
         Box::new(settings::Settings),
         Box::new(conversation::Conversation),
+        Box::new(upkeep::Upkeep),
     ]
 }
 

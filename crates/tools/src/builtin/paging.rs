@@ -1,5 +1,6 @@
 //! Keeps replies small enough for a model's context.
 
+use std::ops::Range;
 use std::str::FromStr;
 
 use fluentcms_core::cursor;
@@ -24,10 +25,10 @@ const CUTS: [(usize, usize); 5] = [(2_000, 200), (280, 50), (280, 12), (280, 3),
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct Paging {
-    /// The most items to return; 50 if left out.
+    /// Page size.
     #[schemars(range(min = 1, max = 200))]
     limit: Option<u32>,
-    /// next_cursor from the previous page.
+    /// The last next_cursor.
     cursor: Option<String>,
 }
 
@@ -57,6 +58,18 @@ pub struct PageEnd {
 impl Paging {
     pub fn limit(&self) -> usize {
         self.limit.unwrap_or(50) as usize
+    }
+
+    /// The same, with another limit for a caller who gave none.
+    pub(super) fn or_limit(mut self, limit: u32) -> Self {
+        self.limit.get_or_insert(limit);
+        self
+    }
+
+    /// The positions of the page's items, and of one more, which tells whether the list goes on.
+    pub(super) fn window(&self) -> Result<Range<usize>, Fault> {
+        let offset = self.offset()?;
+        Ok(offset..offset + self.limit() + 1)
     }
 
     pub fn cursor(&self) -> Option<&str> {

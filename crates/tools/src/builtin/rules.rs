@@ -5,9 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::Paging;
 use super::paging::{Listing, PAGE_BYTES, shorten};
+use super::set_names::AsOfSet;
+use super::target::Destination;
 use super::views::{Backtest, RuleView, Written, first_findings};
-use super::{Paging, TargetArguments};
 use crate::{Context, Hints, Resource, ResourceProvider, Tool, ToolProvider, ToolResult};
 
 pub struct Rules;
@@ -44,12 +46,13 @@ impl ToolProvider for Rules {
             Tool::read(
                 "compile_rule",
                 "Draft a rule's check",
-                "Has the site's model, if there is one, draft a check and examples for a rule in \
+                "Has the site's model draft a check and examples for a rule in \
                  plain words. Pass the `rule` that it gives to propose_rule.",
                 compile,
             )
             .hinting(Hints::HARMLESS.but_not_idempotent().but_open_world())
-            .needing(Power::Write),
+            .needing(Power::Write)
+            .needing_a_model(),
         ]
     }
 }
@@ -96,8 +99,8 @@ struct List {
     /// Only the rules for this content type.
     #[serde(rename = "type")]
     slug: Option<String>,
-    /// Read the rule book as this set would leave it.
-    change_set_id: Option<String>,
+    #[serde(flatten)]
+    as_of: AsOfSet,
     #[serde(flatten)]
     paging: Paging,
 }
@@ -113,10 +116,8 @@ async fn list(context: Context, arguments: List) -> ToolResult {
     const BYTES: usize = PAGE_BYTES * 2 / 3;
     const SHORTENED: &str = "The resource fluentcms://rules gives it whole.";
     let offset = arguments.paging.offset()?;
-    let (engine, actor) = context.site()?;
-    let view = engine
-        .site_view(actor, arguments.change_set_id.as_deref())
-        .await?;
+    let (engine, _) = context.site()?;
+    let view = arguments.as_of.view(&context).await?;
     let rules = view.rules(arguments.slug.as_deref())?;
     let items = rules
         .iter()
@@ -131,7 +132,7 @@ async fn list(context: Context, arguments: List) -> ToolResult {
 
 #[derive(Deserialize, JsonSchema)]
 struct CheckDraft {
-    /// The content type's slug.
+    /// The type's slug.
     #[serde(rename = "type")]
     slug: String,
     /// Values by field name.
@@ -140,8 +141,8 @@ struct CheckDraft {
     key: Option<String>,
     /// As in create_entry.
     facts: Option<Map<String, Value>>,
-    /// Check it on the site as this set would leave it.
-    change_set_id: Option<String>,
+    #[serde(flatten)]
+    as_of: AsOfSet,
 }
 
 #[derive(Serialize)]
@@ -152,7 +153,7 @@ struct DraftChecked {
 
 async fn check_draft(context: Context, arguments: CheckDraft) -> ToolResult {
     let (engine, actor) = context.site()?;
-    let change_set_id = arguments.change_set_id.as_deref();
+    let set = arguments.as_of.read(&context).await?;
     let key = arguments.key.as_deref();
     let patch = Patch {
         values: arguments.values,
@@ -160,7 +161,7 @@ async fn check_draft(context: Context, arguments: CheckDraft) -> ToolResult {
         ..Patch::default()
     };
     let findings = engine
-        .check_draft(actor, change_set_id, &arguments.slug, key, patch)
+        .check_draft(actor, set.as_deref(), &arguments.slug, key, patch)
         .await?;
     Ok(json!(DraftChecked {
         findings: first_findings(&findings, PAGE_BYTES),
@@ -184,7 +185,7 @@ struct Propose {
     /// The `version` that list_rules gave, when changing a rule.
     base_version: Option<u32>,
     #[serde(flatten)]
-    target: TargetArguments,
+    target: Destination,
 }
 
 #[derive(Serialize)]
@@ -197,7 +198,7 @@ struct RuleWritten {
 
 async fn propose(context: Context, arguments: Propose) -> ToolResult {
     const SHORTENED: &str = "list_rules with change_set_id gives more of it.";
-    let target = arguments.target.read()?;
+    let (context, target) = arguments.target.read(context)?;
     let definition = arguments.rule.into();
     let base_version = arguments.base_version.map(i64::from);
     let (engine, actor) = context.site()?;

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::components::ComponentView;
 use super::paging::weight;
+use super::set_names::AsOfSet;
 use super::views::RuleView;
 use crate::{
     Context, Hints, Resource, ResourceProvider, Tool, ToolError, ToolProvider, ToolResult,
@@ -65,8 +66,8 @@ struct Arguments {
     /// Only this type.
     #[schemars(example = &"product")]
     slug: Option<String>,
-    /// Describe the schema as this set would leave it.
-    change_set_id: Option<String>,
+    #[serde(flatten)]
+    as_of: AsOfSet,
 }
 
 #[derive(Serialize)]
@@ -100,16 +101,13 @@ struct DescribedType<'a> {
 async fn read_one(context: Context, params: UriParams) -> ToolResult {
     let arguments = Arguments {
         slug: Some(params.get("slug").to_owned()),
-        change_set_id: None,
+        as_of: AsOfSet::default(),
     };
     read(context, arguments).await
 }
 
 async fn read(context: Context, arguments: Arguments) -> ToolResult {
-    let (engine, actor) = context.site()?;
-    let view = engine
-        .site_view(actor, arguments.change_set_id.as_deref())
-        .await?;
+    let view = arguments.as_of.view(&context).await?;
     let mut document = Document {
         content_types: Vec::new(),
         components: components(&view, arguments.slug.as_deref()),

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::TargetArguments;
+use super::set_names::AsOfSet;
+use super::target::Destination;
 use super::views::Written;
 use crate::{Context, Hints, Tool, ToolProvider, ToolResult};
 
@@ -37,15 +38,12 @@ impl ToolProvider for Settings {
 
 #[derive(Deserialize, JsonSchema)]
 struct Get {
-    /// Read the site as this set would leave it.
-    change_set_id: Option<String>,
+    #[serde(flatten)]
+    as_of: AsOfSet,
 }
 
 async fn get(context: Context, arguments: Get) -> ToolResult {
-    let (engine, actor) = context.site()?;
-    let view = engine
-        .site_view(actor, arguments.change_set_id.as_deref())
-        .await?;
+    let view = arguments.as_of.view(&context).await?;
     Ok(json!(view.settings()))
 }
 
@@ -58,7 +56,7 @@ struct Update {
     /// The `version` that you read.
     base_version: Option<u32>,
     #[serde(flatten)]
-    target: TargetArguments,
+    target: Destination,
 }
 
 #[derive(Serialize)]
@@ -70,7 +68,7 @@ struct SettingsWritten {
 }
 
 async fn update(context: Context, arguments: Update) -> ToolResult {
-    let target = arguments.target.read()?;
+    let (context, target) = arguments.target.read(context)?;
     let (engine, actor) = context.site()?;
     let base_version = arguments.base_version.map(i64::from);
     let stored = engine

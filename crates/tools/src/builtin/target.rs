@@ -1,24 +1,29 @@
 use fluentcms_core::Code;
-use fluentcms_engine::Target;
+use fluentcms_core::state::State;
+use fluentcms_engine::{Declaration, Error, Mode, Target};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::Fault;
+use crate::{Context, Fault, ToolError};
 
 /// The arguments by which every write names its set.
 #[derive(Deserialize, JsonSchema)]
 pub struct TargetArguments {
-    /// An open set. Give this or session_id.
+    /// An open set.
     change_set_id: Option<String>,
-    /// Any name for this task; its writes share a set.
+    /// Or any name: its writes share a set.
     session_id: Option<String>,
-    /// Why, for the reviewer. Needed in a session's first write.
+    /// Why. A session's first write needs it.
     rationale: Option<String>,
-    /// Where it came from: URLs, files.
+    /// URLs, files.
     sources: Option<Vec<String>>,
 }
 
 impl TargetArguments {
+    fn opens_a_session(&self) -> bool {
+        self.session_id.is_some() && self.rationale.is_some()
+    }
+
     pub fn read(self) -> Result<Target, Fault> {
         let sources = self.sources.unwrap_or_default();
         if let Some(id) = self.change_set_id {
@@ -34,5 +39,86 @@ impl TargetArguments {
             rationale: self.rationale,
             sources,
         })
+    }
+}
+
+/// What the caller says that it is.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Declared {
+    /// Your model.
+    model: Option<String>,
+    /// Your task.
+    task: Option<String>,
+}
+
+impl Declared {
+    pub fn read(self, context: Context) -> Result<Context, ToolError> {
+        let declaration = Declaration::new(self.model.as_deref(), self.task.as_deref())?;
+        Ok(context.declaring(declaration))
+    }
+}
+
+/// The target of a built-in write. `model` and `task` are not among `TargetArguments`, since a
+/// plugin's tool may have arguments of its own by those names.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Destination {
+    #[serde(flatten)]
+    target: TargetArguments,
+    #[serde(flatten)]
+    declared: Declared,
+}
+
+impl Destination {
+    pub fn read(self, context: Context) -> Result<(Context, Target), ToolError> {
+        Ok((self.declared.read(context)?, self.target.read()?))
+    }
+
+    /// A dry run needs no set, and builds on one that is named.
+    pub async fn read_for(
+        self,
+        mode: Mode,
+        context: Context,
+    ) -> Result<(Context, Target), ToolError> {
+        let mut target = self.target;
+        if mode == Mode::Store || target.change_set_id.is_some() || target.opens_a_session() {
+            return Self { target, ..self }.read(context);
+        }
+        if let Some(session_id) = &target.session_id {
+            let (engine, actor) = context.site()?;
+            match engine.set_of_session(actor, session_id).await {
+                Ok(set) if set.state == State::Open => target.change_set_id = Some(set.id),
+                Ok(_) | Err(Error::Refused(_)) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        if target.change_set_id.is_some() {
+            return Ok((context, target.read()?));
+        }
+        Ok((context, Target::nowhere(target.sources.unwrap_or_default())))
+    }
+}
+
+/// The same for a write that takes `dry_run`.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Rehearsable {
+    /// Store nothing. It needs no set.
+    dry_run: Option<bool>,
+    #[serde(flatten)]
+    destination: Destination,
+}
+
+impl Rehearsable {
+    pub async fn read(self, context: Context) -> Result<(Context, Target, Mode), ToolError> {
+        let mode = mode_of(self.dry_run);
+        let (context, target) = self.destination.read_for(mode, context).await?;
+        Ok((context, target, mode))
+    }
+}
+
+pub(super) fn mode_of(dry_run: Option<bool>) -> Mode {
+    if dry_run == Some(true) {
+        Mode::DryRun
+    } else {
+        Mode::Store
     }
 }

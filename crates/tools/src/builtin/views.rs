@@ -6,7 +6,7 @@ use fluentcms_core::entry::Entry;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::rules::{Definition, Rule};
 use fluentcms_core::state::State;
-use fluentcms_engine::{Actor, ActorRef, ChangeSet, Decision, Engine, Verdict};
+use fluentcms_engine::{Actor, ActorRef, ChangeSet, Decision, Declaration, Engine, Verdict};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -36,6 +36,8 @@ pub struct SetView {
     split_from: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     split_into: Vec<String>,
+    #[serde(flatten)]
+    declaration: Declaration,
 }
 
 impl SetView {
@@ -47,6 +49,7 @@ impl SetView {
             round: set.round(),
             split_from: set.split_from().map(str::to_owned),
             split_into: set.parts().to_vec(),
+            declaration: set.declaration().clone(),
             id: set.id,
             state: set.state,
             rationale: set.rationale,
@@ -108,10 +111,21 @@ impl Written {
         }
     }
 
+    /// For a write that stored nothing.
+    pub fn without_set(next: &str) -> Self {
+        Self {
+            change_set: Value::Null,
+            warnings: Vec::new(),
+            next: next.to_owned(),
+        }
+    }
+
     /// Adds what the rules say of the write.
     pub fn warning_of(mut self, findings: &[Finding]) -> Self {
         self.warnings = warnings(findings);
-        if let Some(advice) = advice_on_blocking(findings) {
+        if !self.change_set.is_null()
+            && let Some(advice) = advice_on_blocking(findings)
+        {
             self.next = advice;
         }
         self
@@ -132,11 +146,11 @@ pub struct Removed {
     pub item: String,
 }
 
-pub fn warnings(findings: &[Finding]) -> Vec<Value> {
+fn warnings(findings: &[Finding]) -> Vec<Value> {
     first_findings(findings, PAGE_BYTES / 4)
 }
 
-pub fn advice_on_blocking(findings: &[Finding]) -> Option<String> {
+fn advice_on_blocking(findings: &[Finding]) -> Option<String> {
     let blocking = findings.iter().filter(|finding| finding.blocks()).count();
     if blocking == 0 {
         return None;
@@ -222,6 +236,10 @@ impl<'a> EntryView<'a> {
             values: Cow::Borrowed(&entry.values),
             facts: entry.content_type.entity.then(|| facts_of(entry)),
         }
+    }
+
+    pub fn leave_out_facts(&mut self) {
+        self.facts = None;
     }
 
     pub fn keep_only(&mut self, fields: &[&str]) {

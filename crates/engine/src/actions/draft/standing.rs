@@ -40,12 +40,18 @@ impl Draft {
         if self.set.operation_count == 0 {
             return Ok((view, pending));
         }
-        let proposal = engine.laid_over(&mut self.writer.tx, &self.set, self.site.clone()).await?;
+        let proposal = engine
+            .laid_over(&mut self.writer.tx, &self.set, self.site.clone())
+            .await?;
         for operation in proposal.operations() {
             pending.insert(operation.item.clone(), operation.clone());
         }
         view.whole = proposal.after.clone();
-        view.site = engine.visible_proposal(&self.actor, proposal).await?.after.clone();
+        view.site = engine
+            .visible_proposal(&self.actor, proposal)
+            .await?
+            .after
+            .clone();
         Ok((view, pending))
     }
 

@@ -159,9 +159,19 @@ impl Batch {
     fn plan(&self, entry: &Entry, patch: &Patch) -> std::result::Result<Plan, Vec<Fault>> {
         let id = &entry.id;
         let standing = self.view.whole.content_type(&id.content_type);
-        let content_type = self.revised.as_ref().or(standing).unwrap_or(&entry.content_type);
+        let content_type = self
+            .revised
+            .as_ref()
+            .or(standing)
+            .unwrap_or(&entry.content_type);
         let operation = self.pending.get(&ItemId::Entry(id.clone()));
-        let planner = Planner::new(&self.published, content_type, id, operation, &self.view.scope);
+        let planner = Planner::new(
+            &self.published,
+            content_type,
+            id,
+            operation,
+            &self.view.scope,
+        );
         planner.update(&planner.seen_as_it_stands(), patch, &self.stamp)
     }
 

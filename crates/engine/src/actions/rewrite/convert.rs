@@ -28,7 +28,11 @@ impl Draft {
             let names = conversion.names();
             let site = batch.view.site.clone();
             let published = batch.published.clone();
-            for entry in site.collection(&slug).into_iter().flat_map(|all| all.entries()) {
+            for entry in site
+                .collection(&slug)
+                .into_iter()
+                .flat_map(|all| all.entries())
+            {
                 if let Some(standing) = doc_of(entry)
                     && !batch.is_repeat(entry, &names)
                 {

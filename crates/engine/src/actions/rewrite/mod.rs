@@ -66,10 +66,10 @@ impl Example {
 
 impl Target {
     /// For a dry run that builds on no set.
-    pub fn nowhere() -> Self {
+    pub fn nowhere(sources: Vec<String>) -> Self {
         Self::New {
             rationale: "A dry run".to_owned(),
-            sources: Vec::new(),
+            sources,
         }
     }
 }

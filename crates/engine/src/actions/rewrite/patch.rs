@@ -56,7 +56,9 @@ impl Engine {
         let plan = draft.plan(&content_type, &id, pending, &write).await?;
         if let Some(before) = &before {
             let example = Example::between(before, &read(&plan.doc));
-            rewritten.examples.extend(Some(example).filter(|it| !it.changes.is_empty()));
+            rewritten
+                .examples
+                .extend(Some(example).filter(|it| !it.changes.is_empty()));
         }
         rewritten.updated = rewritten.examples.len();
         rewritten.unchanged = 1 - rewritten.updated;
@@ -71,7 +73,9 @@ impl Engine {
                 written: None,
             });
         }
-        let written = draft.commit_plan(content_type, id.clone(), pending, plan).await?;
+        let written = draft
+            .commit_plan(content_type, id.clone(), pending, plan)
+            .await?;
         Ok(EditedEntry {
             rewritten,
             written: Some(written),

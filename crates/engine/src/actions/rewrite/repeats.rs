@@ -50,7 +50,12 @@ impl Draft {
         let mut results: HashMap<ItemId, Vec<EntryDoc>> = HashMap::new();
         let rewrites = &mut self.set.standing.rewrites;
         for past in rewrites.iter().filter(|past| past.hash == hash) {
-            for row in self.writer.tx.versions_written_at(&self.set.id, past.at).await? {
+            for row in self
+                .writer
+                .tx
+                .versions_written_at(&self.set.id, past.at)
+                .await?
+            {
                 if let item @ ItemId::Entry(_) = row.item.parse()? {
                     let doc = serde_json::from_str(&row.doc)?;
                     results.entry(item).or_default().push(doc);

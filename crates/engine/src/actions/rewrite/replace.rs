@@ -32,7 +32,8 @@ impl Engine {
         // Without the selection, so that a second call on more entries spares the first ones.
         let mut batch = draft.batch(&json!([search, replacement])).await?;
         let (planned, matches) = compute(move || {
-            let mut replacer = Replacer::new(batch.view.finder(&selection, &search)?, &replacement)?;
+            let mut replacer =
+                Replacer::new(batch.view.finder(&selection, &search)?, &replacement)?;
             for entry in batch.view.select(&selection)? {
                 if *entry.id.content_type == *MEDIA && !may_change_media {
                     continue;

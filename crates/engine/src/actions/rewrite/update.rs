@@ -35,7 +35,10 @@ impl Engine {
         };
         let mut draft = self.draft(actor, target).await?;
         let content_type = draft.content_type(slug).await?;
-        let EntriesUpdate { patch, compute: formulas } = update;
+        let EntriesUpdate {
+            patch,
+            compute: formulas,
+        } = update;
         let scope = draft.actor.scope();
         for name in formulas.keys() {
             scope.allows_field(&content_type, name)?;

@@ -159,6 +159,12 @@ fn header_lines(set: &ChangeSet) -> Vec<String> {
         format!("By       {name} ({kind}), {}", time(set.created_at)),
         format!("Why      {}", harmless(&set.rationale)),
     ];
+    let declared = set.declaration();
+    for (heading, claim) in [("Model", &declared.model), ("Task", &declared.task)] {
+        if let Some(claim) = claim {
+            lines.push(format!("{heading:9}{} (as declared)", harmless(claim)));
+        }
+    }
     if set.round() > 1 {
         lines.push(format!("Round    {}", set.round()));
     }

@@ -1,7 +1,7 @@
 //! Who asks for a page, and at which address. Only a session's cookie signs someone in: no header
 //! or key does.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use axum::http::header::{COOKIE, SET_COOKIE};
@@ -127,7 +127,7 @@ impl Visit {
 
     /// This page, with these parameters changed. An empty value takes one out.
     pub fn here(&self, changes: &[(&str, &str)]) -> String {
-        let mut pairs = self.query.under("");
+        let mut pairs: BTreeMap<&str, &str> = self.query.all().collect();
         pairs.remove("done");
         pairs.remove("receipt");
         for (name, value) in changes {

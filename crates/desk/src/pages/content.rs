@@ -50,7 +50,10 @@ pub async fn overview(visit: Visit) -> PageResult {
         }
         div.tiles { (tiles) }
     };
-    let actions = widgets::button_link("/import", "Import a file");
+    let actions = html! {
+        (widgets::button_link(&in_set(&visit, "/replace"), "Find and replace"))
+        (widgets::button_link("/import", "Import a file"))
+    };
     Ok(visit.page("Content", actions, &[], body))
 }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use axum::body::Bytes;
 use fluentcms_core::import::{Format, Options};
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{Import, ImportSummary, Progress, View};
+use fluentcms_engine::{Import, ImportOrder, ImportSummary, Mode, Progress, View};
 use maud::{Markup, html};
 use percent_encoding::percent_decode_str;
 use serde_json::json;
@@ -60,20 +60,26 @@ pub async fn save(visit: Visit, upload: Upload) -> PageResult {
     let progress = Progress::default();
     let is_rehearsal = !fields.has("then");
     let file = bytes.to_vec();
-    let imported = if is_rehearsal {
-        engine
-            .rehearse_import(actor, &target, &import, file, &progress)
-            .await
+    let mode = if is_rehearsal {
+        Mode::DryRun
     } else {
-        engine
-            .import(actor, &target, &import, file, &progress)
-            .await
+        Mode::Store
     };
+    let mut order = ImportOrder::from(import.clone());
+    order.existing_only = fields.has("existing_only");
+    let imported = engine
+        .run_order(actor, &target, &order, file, &progress, mode)
+        .await;
     let (tally, faults) = match imported {
-        Ok(rehearsed) if is_rehearsal => (tally(&rehearsed.summary), Vec::new()),
+        Ok(rehearsed) if is_rehearsal => (
+            tally(&rehearsed.result.summary, &rehearsed.skipped_keys),
+            Vec::new(),
+        ),
         Ok(imported) => {
             let list = urls::list(&import.slug);
-            return visit.conclude(fields, imported.change_set, &list).await;
+            return visit
+                .conclude(fields, imported.result.change_set, &list)
+                .await;
         }
         Err(error) => (html! {}, error.into_faults()),
     };
@@ -212,8 +218,9 @@ fn file_and_type_inputs(view: &View, fields: &Fields) -> Markup {
 
 fn option_inputs(fields: &Fields) -> Markup {
     let confirms = fields.has("confirm");
+    let skips = fields.has("existing_only");
     let typed_options = TYPED_OPTIONS.iter().map(|(name, _)| *name);
-    let mut names = typed_options.chain(["decimal", "date_format", "confirm"]);
+    let mut names = typed_options.chain(["decimal", "date_format", "confirm", "existing_only"]);
     let is_settled = names.any(|name| fields.has(name));
     html! {
         details #options open[is_settled] {
@@ -227,13 +234,16 @@ fn option_inputs(fields: &Fields) -> Markup {
                 div.flag {
                     (widgets::checkbox("confirm", "Count unchanged facts as verified", confirms))
                 }
+                div.flag {
+                    (widgets::checkbox("existing_only", "Skip rows with a new key", skips))
+                }
             }
         }
         p.quiet { "A time in the file is read as UTC, unless it has an offset such as +01:00." }
     }
 }
 
-fn tally(summary: &ImportSummary) -> Markup {
+fn tally(summary: &ImportSummary, skipped_keys: &[String]) -> Markup {
     let tally = &summary.tally;
     let missing = summary.missing_keys.len();
     html! {
@@ -243,6 +253,10 @@ fn tally(summary: &ImportSummary) -> Markup {
             @if missing > 0 {
                 " " (text::count(missing, "entry is", "entries are"))
                 " not in the file, and will stay."
+            }
+            @if !skipped_keys.is_empty() {
+                " " (text::count(skipped_keys.len(), "row is", "rows are")) " skipped: "
+                (text::clipped(&skipped_keys.join(", "), 400))
             }
         }
     }

@@ -10,10 +10,10 @@ use crate::form::{Control, Input, Variants, settings_inputs};
 
 pub fn for_routing_rule(site: &Snapshot) -> Vec<Input> {
     let routing = vec![
-        Input::new("when", Control::Line)
-            .required()
-            .wide()
-            .help("A CEL expression, such as: content_type == 'product' && fields == ['stock']"),
+        Input::new("when", Control::Line).required().wide().help(
+            "A CEL expression, such as: content_type == 'product' && fields == ['stock'], or: \
+                 risk.level == 'high'",
+        ),
         Input::new(
             "then",
             Control::choice(&["review", "block", "auto_publish"]),

@@ -19,6 +19,7 @@ pub async fn list(visit: Visit) -> PageResult {
     let mut rules: Vec<&Rule> = view.all_rules().map(|(rule, _)| rule).collect();
     rules.sort_by_key(|rule| (rule.definition.retired, !rule.is_enforced()));
     let actions = html! {
+        (widgets::button_link("/site-check", "Check the live site"))
         (widgets::button_link("/rule-editor?kind=routing", "New routing rule"))
         a.button.primary href="/rule-editor" { "New rule" }
     };

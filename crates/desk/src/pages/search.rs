@@ -22,13 +22,15 @@ const IN_THE_DIALOG: usize = 6;
 const SETS_SEARCHED: u32 = 1_000;
 
 /// The least role that may see it, its path, its name, and other words for it.
-const PAGES: [(Role, &str, &str, &str); 22] = [
+const PAGES: [(Role, &str, &str, &str); 24] = [
     (Role::Author, "/", "Queue", "home review"),
     (Role::Author, "/draft", "Your drafts", ""),
     (Role::Author, "/sets", "Change sets", ""),
     (Role::Author, "/entries", "Content", "entries"),
     (Role::Author, "/files", "Media", "files pictures upload"),
     (Role::Author, "/import", "Import a file", ""),
+    (Role::Author, "/replace", "Find and replace", ""),
+    (Role::Author, "/site-check", "Check the live site", "audit"),
     (Role::Author, "/redirects", "Redirects", ""),
     (Role::Author, "/facts", "Facts", "stale"),
     (Role::Author, "/types", "Types", "schema"),

@@ -112,7 +112,7 @@ impl Editor for TypeEditor {
         };
         let intro = html! {
             p.quiet.subtitle {
-                "A renamed field keeps its values. "
+                "A renamed field keeps its values, and what quotes it follows. "
                 "A removed one keeps them out of sight, for a revert."
             }
             @if let Some(set) = &self.follows {

@@ -31,7 +31,14 @@ const WORK: &[Section] = &[
         "Content",
         Role::Author,
         &[
-            "/entries", "/edit", "/import", "/delete", "/move", "/restore",
+            "/entries",
+            "/edit",
+            "/import",
+            "/delete",
+            "/move",
+            "/restore",
+            "/replace",
+            "/edit-together",
         ],
     ),
     section("Media", Role::Author, &["/files", "/file-editor"]),
@@ -43,7 +50,11 @@ const WORK: &[Section] = &[
         Role::Author,
         &["/components", "/component-editor"],
     ),
-    section("Rule book", Role::Author, &["/rules", "/rule-editor"]),
+    section(
+        "Rule book",
+        Role::Author,
+        &["/rules", "/rule-editor", "/site-check"],
+    ),
     section("Settings", Role::Author, &["/settings", "/settings-editor"]),
 ];
 const ADMINISTRATION: &[Section] = &[

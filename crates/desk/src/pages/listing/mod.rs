@@ -3,7 +3,7 @@
 mod actions;
 mod copies;
 pub mod filters;
-mod inputs;
+pub mod inputs;
 pub mod selection;
 pub mod table;
 
@@ -16,7 +16,9 @@ use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::{Browse, ChangeSet, Error, Shelf, Stage};
 use maud::{Markup, html};
 
+pub use self::actions::PICK;
 use super::standing::{Standings, item_of};
+use super::upkeep::list_parameters;
 use super::{PAGE_SIZE, in_set};
 use crate::failure::Failure;
 use crate::show::{text, urls, widgets};
@@ -100,7 +102,7 @@ impl<'a> Listing<'a> {
             @if !self.entries.is_empty() {
                 (selection::form(self, entries))
                 div.row.spread {
-                    p.quiet { (counted(&self.slug, self.total)) }
+                    p.quiet { (counted(&self.slug, self.total)) (self.actions_on_all()) }
                     (widgets::pager(self.visit, "page", self.total.div_ceil(PAGE_SIZE)))
                 }
             } @else if self.total > 0 {
@@ -125,6 +127,19 @@ impl<'a> Listing<'a> {
     /// Whether the draft has it, so that it can be edited.
     pub fn is_at_hand(&self, entry: &Entry) -> bool {
         self.drafted.entry(&entry.id).is_some()
+    }
+
+    /// For every page of the list, and not only this one.
+    fn actions_on_all(&self) -> Markup {
+        if Class::of(&self.slug) != Class::Content || self.shelf == Shelf::Unpublished {
+            return html! {};
+        }
+        let mut parameters = list_parameters(self.visit);
+        parameters.push(("type", &self.slug));
+        html! {
+            " · " a href=(urls::with("/edit-together", &parameters)) { "Edit them all" }
+            " · " a href=(urls::with("/replace", &parameters)) { "Find and replace in them all" }
+        }
     }
 
     fn tabs(&self) -> Markup {
@@ -221,7 +236,7 @@ pub fn shows_what_is_live(visit: &Visit) -> bool {
     shelf == Shelf::Live
 }
 
-fn chosen_shelf(visit: &Visit) -> (&'static str, &'static str, Shelf) {
+pub fn chosen_shelf(visit: &Visit) -> (&'static str, &'static str, Shelf) {
     let chosen = visit.query.get("status").or(visit.query.get("view"));
     let mut shelves = SHELVES.into_iter();
     let found = shelves.find(|(status, _, _)| Some(*status) == chosen);

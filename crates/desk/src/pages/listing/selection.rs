@@ -17,7 +17,7 @@ use crate::fields::Fields;
 use crate::once;
 use crate::pages::{PAGE_SIZE, unknown_action};
 use crate::show::{text, urls, widgets};
-use crate::visit::Visit;
+use crate::visit::{Visit, go};
 
 const FACT_SOURCE: &str = "fact_source";
 
@@ -68,6 +68,8 @@ fn buttons(listing: &Listing) -> Markup {
     html! {
         @if Class::of(&listing.slug) == Class::Content {
             button name="action" value="duplicate" { "Duplicate" }
+            button name="action" value="edit" { "Edit together" }
+            button name="action" value="replace" { "Find and replace" }
             @let content_type = listing.drafted.content_type(&listing.slug);
             @let fields = content_type.map_or(&[][..], |own| &own.fields);
             @if fields.iter().any(can_be_set) {
@@ -103,6 +105,8 @@ pub async fn act(visit: Visit, fields: Fields) -> PageResult {
     let field = content_type.field(fields.raw("field"));
     let field = field.filter(|field| can_be_set(field));
     let action = match (fields.raw("action"), field) {
+        ("edit", _) => return Ok(go_on_with_picks(&visit, &fields, "/edit-together")),
+        ("replace", _) => return Ok(go_on_with_picks(&visit, &fields, "/replace")),
         ("unpublish", _) => Action::Unpublish,
         ("duplicate", _) => Action::Duplicate,
         ("restore", _) => Action::Restore,
@@ -120,6 +124,12 @@ pub async fn act(visit: Visit, fields: Fields) -> PageResult {
     let back = back_url(&visit);
     let receipt = Batch::new(visit, view, action).await?.run(&fields).await?;
     Ok(once::go_showing(&back, receipt))
+}
+
+fn go_on_with_picks(visit: &Visit, fields: &Fields, path: &str) -> Response {
+    let mut parameters = vec![("type", visit.query.raw("type"))];
+    parameters.extend(fields.all().filter(|(name, _)| name.starts_with(PICK)));
+    go(&urls::with(path, &parameters))
 }
 
 fn back_url(visit: &Visit) -> String {

@@ -167,6 +167,14 @@ impl Reading<'_> {
                     dt { "Why" }
                     dd { (text::block(&set.rationale)) }
                 }
+                @if let Some(model) = &set.declaration().model {
+                    dt { "Declared model" }
+                    dd { (text::inline(model)) }
+                }
+                @if let Some(task) = &set.declaration().task {
+                    dt { "Declared task" }
+                    dd { (text::inline(task)) }
+                }
                 dt { "Sources" }
                 dd { (sources(&set.sources)) }
                 @if set.state != State::ChecksRunning {

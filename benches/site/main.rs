@@ -1,7 +1,7 @@
 //! Measures the built binary, and prints each figure beside its baseline. `scripts/bench` runs it.
 //!
-//! An argument, such as `reads`, `writes`, `imports`, `history`, `addresses`, `desk` or `review`,
-//! runs only that part.
+//! An argument, such as `reads`, `writes`, `imports`, `history`, `addresses`, `desk`, `review` or
+//! `upkeep`, runs only that part.
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
@@ -17,6 +17,7 @@ mod history;
 mod load;
 mod reads;
 mod review;
+mod upkeep;
 mod writes;
 
 use std::time::Instant;
@@ -103,5 +104,9 @@ fn main() {
     if runs("review") {
         review::measure("SQLite", Database::sqlite());
         review::measure("PostgreSQL", postgres());
+    }
+    if runs("upkeep") {
+        upkeep::measure("SQLite", Database::sqlite());
+        upkeep::measure("PostgreSQL", postgres());
     }
 }

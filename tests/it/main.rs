@@ -101,6 +101,7 @@ mod tokens;
 mod transitions;
 mod type_proposals;
 mod unseen_values;
+mod upkeep;
 mod vouching;
 mod webhooks;
 mod website_delivery;

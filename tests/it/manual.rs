@@ -85,10 +85,19 @@ fn the_tool_reference_has_every_tool_and_argument() {
         ("paging", &["limit", "cursor"][..]),
         (
             "target",
-            &["change_set_id", "session_id", "rationale", "sources"],
+            &[
+                "change_set_id",
+                "session_id",
+                "rationale",
+                "sources",
+                "model",
+                "task",
+            ],
         ),
+        ("`id`", &["session_id"]),
+        ("`change_set_id", &["session_id"]),
     ];
-    let tools = site.agent("reader").tools();
+    let tools = site.every_tool();
     let rows = page
         .split("## Read tools")
         .nth(1)
@@ -109,9 +118,10 @@ fn the_tool_reference_has_every_tool_and_argument() {
             .skip(1)
             .step_by(2)
             .map(|name| name.trim_end_matches('?'));
+        let is_about_a_job = row[1].contains("get_job");
         let implied = shared
             .iter()
-            .filter(|(word, _)| row[2].contains(word))
+            .filter(|(word, _)| row[2].contains(word) && !(*word == "`id`" && is_about_a_job))
             .flat_map(|(_, names)| names.iter().copied());
         let real = schema["properties"]
             .as_object()

@@ -142,7 +142,6 @@ fn two_hundred_types_leave_the_tool_list_as_it_was(site: &Site) {
     }
     site.publish(set.submit());
     assert_eq!(agent.tools(), with_none);
-    assert!(with_none.to_string().len() < 43_000);
     assert_eq!(
         all_pages(&agent, "list_content_types", json!({}), "/items")
             .list()

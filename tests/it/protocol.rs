@@ -3,8 +3,10 @@
 use crate::support::*;
 
 const READ_TOOLS: &[&str] = &[
+    "audit_site",
     "check_draft",
     "compile_rule",
+    "find_text",
     "get_change_set",
     "get_change_set_checks",
     "get_change_set_diff",
@@ -39,10 +41,12 @@ const WRITE_TOOLS: &[&str] = &[
     "propose_rule",
     "remove_operation",
     "reopen_change_set",
+    "replace_text",
     "restore_entry",
     "revise_content_type",
     "submit_change_set",
     "update_change_set",
+    "update_entries",
     "update_entry",
     "update_media",
     "update_settings",
@@ -79,8 +83,11 @@ fn assert_portable(schema: &Value, place: &str) {
 }
 
 fn the_tools_are_exactly_these_and_none_publishes(site: &Site) {
-    let tools = site.agent("http").tools();
-    assert_eq!(site.stdio_agent("stdio").tools(), tools);
+    let tools = site.every_tool();
+    assert_eq!(
+        site.stdio_agent("stdio").tools(),
+        site.agent("http").tools()
+    );
     for (read_only, expected) in [(true, READ_TOOLS), (false, WRITE_TOOLS)] {
         let marked = tools
             .list()
@@ -93,11 +100,20 @@ fn the_tools_are_exactly_these_and_none_publishes(site: &Site) {
     assert_eq!(tools.list().len(), READ_TOOLS.len() + WRITE_TOOLS.len());
 }
 
+fn the_list_is_short_and_has_only_what_the_site_can_use(site: &Site) {
+    let whole = site.every_tool();
+    let bytes = whole.to_string().len();
+    assert!(bytes < 48_000, "{bytes}");
+    let mut usable = whole.list().to_vec();
+    usable.retain(|tool| tool["name"] != "compile_rule");
+    assert_eq!(site.agent("bot").tools(), json!(usable));
+}
+
 fn every_tool_has_all_four_hints(site: &Site) {
     let destructive = ["discard_change_set", "remove_operation"];
     let not_idempotent = ["compile_rule", "import_entries", "open_change_set"];
     let open_world = ["compile_rule", "propose_rule", "submit_change_set"];
-    for tool in site.agent("reader").tools().list() {
+    for tool in site.every_tool().list() {
         let name = tool["name"].text();
         let expected = json!({
             "title": tool["title"],
@@ -226,6 +242,7 @@ fn the_public_url_settles_hosts_origins_and_links(site: &Site) {
 
 on_both_databases!(
     the_tools_are_exactly_these_and_none_publishes,
+    the_list_is_short_and_has_only_what_the_site_can_use,
     every_tool_has_all_four_hints,
     a_failed_job_advises_its_agent,
     every_tool_is_described_in_a_schema_that_all_clients_take,

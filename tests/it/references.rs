@@ -294,6 +294,8 @@ fn a_token_broken_by_a_rename_is_told_the_new_name(site: &Site) {
         1,
         product_with(json!({"name": "amount", "type": "decimal", "renamed_from": "price"})),
     );
+    let late = json!({"body": "{{product/mug#price}}"});
+    set.create("page", "late", late);
     set.submit_failing()
         .says("Write {{product/mug#amount}} instead");
 }

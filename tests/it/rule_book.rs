@@ -166,6 +166,7 @@ fn a_schema_change_cannot_strand_a_rule(site: &Site) {
         1,
         product_with(json!({"name": "name", "type": "text", "renamed_from": "title"})),
     );
+    set.call("remove_operation", json!({"item": "rules/plain-titles"}));
     set.submit_failing()
         .is("rule_outdated")
         .names("plain-titles");

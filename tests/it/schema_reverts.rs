@@ -101,6 +101,9 @@ fn a_quoted_field_is_renamed_only_with_its_uses(site: &Site) {
         site.call("get_content_type", json!({"slug": "product"}))["content_type"]["version"].take();
     let renamed = product_with(json!({"name": "cost", "type": "decimal", "renamed_from": "price"}));
     set.revise_type("product", base_version.as_u64().unwrap(), renamed);
+    for carried in ["entries/page/token", "schema/page"] {
+        set.call("remove_operation", json!({"item": carried}));
+    }
     set.submit_failing()
         .include("reference_broken")
         .names("entries/page/token")

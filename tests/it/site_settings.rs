@@ -104,7 +104,9 @@ fn what_they_name_cannot_go_unless_they_change_too(site: &Site) {
     renamed["fields"][1] = json!({"name": "path", "type": "slug", "renamed_from": "slug"});
     let mut private = article();
     private["fields"][1]["private"] = json!(true);
-    for definition in [private, renamed.clone()] {
+    let mut removed = article();
+    removed["fields"].as_array_mut().unwrap().remove(1);
+    for definition in [private, removed] {
         let set = site.open();
         set.revise_type("article", 1, definition);
         set.submit_failing()

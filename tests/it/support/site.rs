@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::stdio::StdioAgent;
 use super::{
-    Agent, Caller, ChangeSet, Database, Faults, Json, PROPAGATION, Run, Server, page, product,
+    Agent, Caller, ChangeSet, Database, Faults, Json, Mcp, PROPAGATION, Run, Server, page, product,
 };
 
 pub const EDITOR: &str = "editor@example.com";
@@ -76,6 +76,20 @@ impl Site {
     pub fn token(&self, name: &str, options: &[&str]) -> String {
         let added = self.cli(&[&["token", "add", name], options].concat());
         added["token"].text().to_owned()
+    }
+
+    /// The whole list, as a site with a model has it. Listing contacts nothing.
+    pub fn every_tool(&self) -> Value {
+        let key = self.issue_key("lister", &[]);
+        let model = [
+            "--model",
+            "openai/made-up",
+            "--model-url",
+            "http://127.0.0.1:9",
+        ];
+        let mut serve = self.command(&[&["serve"][..], &model].concat());
+        let server = Server::start(serve.env("FLUENTCMS_MODEL_KEY", "made-up"));
+        server.connect(&key).tools()
     }
 
     pub fn stdio_agent(&self, name: &str) -> StdioAgent {

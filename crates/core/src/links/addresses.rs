@@ -10,7 +10,9 @@ use super::destination::written_addresses;
 
 /// What most renderers make a link of: a web or mail address in running text.
 static BARE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let web = r"(?:[Hh]ttps?://|www\.)[!#-'*-;=?-Z_a-z|~]*[0-9A-Za-z/=_#-]";
+    // In a script without spaces, nothing would show where the address ends.
+    let letters = r"\p{Latin}\p{Greek}\p{Cyrillic}";
+    let web = format!(r"(?:[Hh]ttps?://|www\.)[!#-'*-;=?@_|~{letters}]*[0-9/=_#{letters}-]");
     let mail = r"[0-9A-Za-z._+-]+@[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)+";
     Regex::new(&format!("{web}|{mail}")).ok()
 });

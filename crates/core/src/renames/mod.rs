@@ -133,6 +133,32 @@ impl Renames {
     }
 }
 
+/// The revised type with its renamed fields called as they were. A new field that has taken such a
+/// name is left out.
+pub(crate) fn under_old_names(old: &ContentType, new: &ContentType) -> ContentType {
+    let mut content_type = new.clone();
+    restore_names(&old.fields, &mut content_type.fields);
+    content_type
+}
+
+fn restore_names(old: &[Field], new: &mut Vec<Field>) {
+    let taken: Vec<&str> = old
+        .iter()
+        .filter(|field| continued(field, new).is_some())
+        .map(|field| field.name.as_str())
+        .collect();
+    new.retain(|field| continued(field, old).is_some() || !taken.contains(&field.name.as_str()));
+    for field in new {
+        let Some(earlier) = continued(field, old) else {
+            continue;
+        };
+        field.name = earlier.name.clone();
+        if let Shape::Object(members) | Shape::Blocks(members) = &mut field.innermost_mut().shape {
+            restore_names(earlier.children(), members);
+        }
+    }
+}
+
 fn continued<'a>(old: &Field, new: &'a [Field]) -> Option<&'a Field> {
     new.iter().find(|field| field.id == old.id)
 }

@@ -16,6 +16,7 @@ use crate::fault::{clip, top_field};
 use crate::finding::{Finding, Severity};
 use crate::item::ItemId;
 use crate::proposal::{Kind, Proposal, field_changes};
+use crate::renames::{Renames, under_old_names};
 use crate::schema::{Field, FieldId};
 use crate::snapshot::Snapshot;
 
@@ -198,6 +199,14 @@ impl Bench<'_> {
             if !is_written && loses_a_named_field(rule, edit.before, entry) {
                 continue;
             }
+            let as_published = as_the_rule_knows(rule, self.published, entry);
+            let renamed_edit = as_published.as_ref().map(|after| Edit {
+                fields: changed_names(edit.before, Some(after)),
+                after: Some(after),
+                ..*edit
+            });
+            let entry = as_published.as_ref().unwrap_or(entry);
+            let edit = renamed_edit.as_ref().unwrap_or(edit);
             let violations = self.violations(versioned, entry, edit, site, &[]);
             if violations.is_empty() {
                 continue;
@@ -350,6 +359,25 @@ pub(super) fn changed_names(before: Option<&Entry>, after: Option<&Entry>) -> Ve
         .collect();
     names.sort();
     names
+}
+
+/// The entry under its fields' published names, if its set renames one that the rule names. A
+/// rename then neither trips the published rule nor escapes it.
+fn as_the_rule_knows(rule: &Rule, published: &Snapshot, entry: &Entry) -> Option<Entry> {
+    let old = published.content_type(&entry.id.content_type)?;
+    if Arc::ptr_eq(old, &entry.content_type) {
+        return None;
+    }
+    let renames = Renames::of(old, &entry.content_type);
+    if renames.is_empty() {
+        return None;
+    }
+    let names = rule.names();
+    let is_concerned = renames.old_names().iter().any(|name| names.contains(*name));
+    is_concerned.then(|| {
+        let content_type = Arc::new(under_old_names(old, &entry.content_type));
+        Entry::new(entry.id.key.clone(), content_type, entry.published.clone())
+    })
 }
 
 /// The set must then update the rule as well, and the published wording cannot be run on the new

@@ -98,6 +98,10 @@ fn left_behind(rule: &Rule, proposal: &Proposal, is_written: bool) -> Option<Str
                 continue;
             }
             if let Some(renamed) = new.field_by_id(&field.id) {
+                // A rule that has been rewritten may keep the word as text, or for another field.
+                if is_written && !rule.may_mean_field(name) {
+                    continue;
+                }
                 let new_name = &renamed.name;
                 return Some(format!(
                     "`{name}` of `{slug}`, which this set renames to `{new_name}`."

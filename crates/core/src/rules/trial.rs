@@ -104,6 +104,14 @@ impl Rule {
         warnings
     }
 
+    /// Whether it uses the name where a top-level field stands, or in a way that cannot be told.
+    pub(super) fn may_mean_field(&self, name: &str) -> bool {
+        let check = self.definition.check.as_ref();
+        let is_readable =
+            self.faults.is_empty() && check.is_none_or(|check| check.type_name == "expression");
+        !is_readable || self.mentions().contains(&(Role::Field, name.to_owned()))
+    }
+
     fn mentions(&self) -> BTreeSet<Mention> {
         let mut mentions = BTreeSet::new();
         mentions.extend(self.types().iter().map(|slug| (Role::Type, slug.clone())));

@@ -126,7 +126,7 @@ impl Field {
         self.leaf().is_some() && self.type_name != "json"
     }
 
-    pub(super) fn innermost_mut(&mut self) -> &mut Field {
+    pub(crate) fn innermost_mut(&mut self) -> &mut Field {
         match self.shape {
             Shape::List { ref mut of, .. } => of.innermost_mut(),
             _ => self,

@@ -30,7 +30,7 @@ impl ToolProvider for Bulk {
 
 #[derive(Deserialize, JsonSchema)]
 struct Write {
-    /// The type's slug.
+    /// A type's slug.
     #[serde(rename = "type")]
     slug: String,
     /// The entries, each key once.
@@ -45,7 +45,7 @@ struct GivenEntry {
     key: String,
     /// By field name; null clears a field.
     values: Map<String, Value>,
-    /// The `version` that you read, to catch changes made since.
+    /// The `version` that you read.
     base_version: Option<u32>,
     /// As in update_entry.
     facts: Option<Map<String, Value>>,

@@ -29,8 +29,7 @@ impl ToolProvider for ChangeSets {
             Tool::write(
                 "open_change_set",
                 "Open a change set",
-                "Opens a set: changes that a person reviews and publishes together. Pass its id to \
-                 writes as change_set_id.",
+                "Opens a set: changes that a person reviews and publishes together. A session_id can do without this.",
                 open,
             )
             .hinting(Hints::HARMLESS.but_not_idempotent()),
@@ -44,15 +43,14 @@ impl ToolProvider for ChangeSets {
             step_tool(
                 "reopen_change_set",
                 "Reopen a change set",
-                "Opens a set again after its checks failed or a reviewer asked for changes, so \
-                 that you can fix it.",
+                "Opens a set again after failed checks or a request for changes.",
                 Step::Reopen,
             )
             .hinting(Hints::HARMLESS),
             step_tool(
                 "withdraw_change_set",
                 "Withdraw a change set",
-                "Takes your set back from awaiting_review to open, so that you can change it.",
+                "Takes your set back from awaiting_review to open.",
                 Step::Withdraw,
             )
             .hinting(Hints::HARMLESS),
@@ -79,16 +77,15 @@ impl ToolProvider for ChangeSets {
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_change_set_diff",
-                "Read a change set's diff",
-                "Shows what a reviewer sees: each item's changed fields, before and after, and in \
-                 `affected` the other published pages that would read differently. next_cursor \
+                "Read a set's diff",
+                "Gives each item's fields before and after, and in `affected` the other pages that would read differently. next_cursor \
                  pages both.",
                 diff,
             )
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_change_set_checks",
-                "Read a change set's checks",
+                "Read a set's checks",
                 "Gives what the checks found, and any changes that a reviewer asked for. Waits up \
                  to 20 s while checks run. On an open set it runs them without submitting.",
                 checks,
@@ -113,9 +110,9 @@ fn step_tool(name: &str, title: &str, description: &str, step: Step) -> Tool {
 
 #[derive(Deserialize, JsonSchema)]
 struct Open {
-    /// Why these changes are made, for the reviewer.
+    /// Why, for the reviewer.
     rationale: String,
-    /// Where the information came from: URLs, files, messages.
+    /// URLs, files, messages.
     sources: Option<Vec<String>>,
     #[serde(flatten)]
     declared: Declared,

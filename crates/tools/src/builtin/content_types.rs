@@ -34,16 +34,14 @@ impl ToolProvider for ContentTypes {
             Tool::read(
                 "list_content_types",
                 "List content types",
-                "Lists every content type at its current version. One that is not published yet \
-                 has `proposed_in`.",
+                "Lists the types. One that is not live yet has `proposed_in`.",
                 list,
             )
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_content_type",
                 "Read a content type",
-                "Gives a type's current `version` and its `definition`, ready to edit and pass to \
-                 revise_content_type.",
+                "Gives a type's `version` and `definition`, for revise_content_type.",
                 get,
             )
             .hinting(Hints::HARMLESS),
@@ -69,7 +67,7 @@ impl ToolProvider for ContentTypes {
             .needing(Power::Schema),
             Tool::write(
                 "delete_content_type",
-                "Propose to delete a content type",
+                "Propose deleting a type",
                 "Proposes to delete a type and all of its entries. It is blocked while other types \
                  or entries use them.",
                 delete,
@@ -140,7 +138,7 @@ async fn list(context: Context, paging: Paging) -> ToolResult {
 
 #[derive(Deserialize, JsonSchema)]
 struct Get {
-    /// The type's slug.
+    /// Its slug.
     #[schemars(example = &"product")]
     slug: String,
     /// An earlier version to read.
@@ -192,9 +190,9 @@ async fn create(context: Context, arguments: Create) -> ToolResult {
 
 #[derive(Deserialize, JsonSchema)]
 struct Revise {
-    /// The type's slug.
+    /// Its slug.
     slug: String,
-    /// The `version` that get_content_type gave.
+    /// From get_content_type.
     base_version: u32,
     /// The whole definition, as in create_content_type.
     definition: Map<String, Value>,
@@ -279,9 +277,9 @@ async fn revise(context: Context, arguments: Revise) -> ToolResult {
 
 #[derive(Deserialize, JsonSchema)]
 struct Delete {
-    /// The type's slug.
+    /// Its slug.
     slug: String,
-    /// The `version` that get_content_type gave.
+    /// From get_content_type.
     base_version: u32,
     #[serde(flatten)]
     target: Destination,

@@ -16,7 +16,7 @@ impl ToolProvider for Conversation {
         vec![
             Tool::write(
                 "add_comment",
-                "Comment on a change set",
+                "Comment on a set",
                 "Answers a reviewer, or starts a thread on your set, an item or a field. Only a \
                  person resolves a thread.",
                 add,
@@ -24,14 +24,14 @@ impl ToolProvider for Conversation {
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "list_comments",
-                "List a change set's comments",
+                "List comments",
                 "Lists what has been said about a set, oldest first.",
                 list,
             )
             .hinting(Hints::HARMLESS),
             Tool::write(
                 "update_change_set",
-                "Correct a change set's reasons",
+                "Correct a set's reasons",
                 "Replaces an open set's rationale or sources. Facts already written keep theirs.",
                 update,
             )

@@ -39,22 +39,20 @@ impl ToolProvider for Entries {
             Tool::read(
                 "get_entry",
                 "Read an entry",
-                "Gives one entry whole, with the `version` that an update or a delete needs as \
-                 base_version.",
+                "Gives one entry, with the `version` that a write needs as base_version.",
                 get,
             )
             .hinting(Hints::HARMLESS),
             Tool::write(
                 "create_entry",
                 "Propose an entry",
-                "Proposes a new entry. It goes live only when its set is published. \
-                 get_schema_document shows the fields.",
+                "Proposes a new entry. get_schema_document shows the fields.",
                 create,
             )
             .hinting(Hints::HARMLESS),
             Tool::write(
                 "update_entry",
-                "Propose changes to an entry",
+                "Propose an update",
                 "Proposes new values for the fields named; the others stay. `values` replaces a list \
                  or an object whole, and `patch` a part of one. To change a few words, use \
                  replace_text.",
@@ -63,7 +61,7 @@ impl ToolProvider for Entries {
             .hinting(Hints::HARMLESS),
             Tool::write(
                 "delete_entry",
-                "Propose to delete an entry",
+                "Propose deleting an entry",
                 "Proposes to delete an entry, which unpublishes it. For one that this set creates, \
                  it takes that back.",
                 delete,
@@ -88,7 +86,7 @@ impl ResourceProvider for Entries {
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Address {
-    /// The type's slug.
+    /// A type's slug.
     #[serde(rename = "type")]
     pub slug: String,
     /// The entry's key.
@@ -131,7 +129,7 @@ async fn create(context: Context, arguments: Create) -> ToolResult {
 struct Update {
     #[serde(flatten)]
     address: Address,
-    /// The `version` that you read, or that your last write of it returned.
+    /// The `version` that you last read or wrote.
     base_version: u32,
     /// New values by field name; null clears a field.
     values: Option<Map<String, Value>>,

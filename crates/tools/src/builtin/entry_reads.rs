@@ -46,7 +46,7 @@ impl Detail {
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct List {
-    /// The type's slug.
+    /// A type's slug.
     #[serde(rename = "type")]
     slug: String,
     /// {field: value} or {field: {op: value}}; op is eq, ne, lt, lte, gt, gte, in, contains,
@@ -164,7 +164,7 @@ pub(super) struct Get {
     address: Address,
     /// Another stored version to read.
     version: Option<u32>,
-    /// Give it as delivery would, with references and {{…}} resolved. Do not write that back.
+    /// As delivered, with {{…}} resolved. Do not write that back.
     resolve: Option<bool>,
     #[serde(flatten)]
     detail: Detail,

@@ -19,7 +19,7 @@ impl ToolProvider for Facts {
         vec![
             Tool::read(
                 "get_where_used",
-                "Find where an entry is used",
+                "Find an entry's uses",
                 "Lists the entries that refer to or quote an entry. Call it before deleting one or \
                  clearing a field.",
                 where_used,
@@ -35,7 +35,7 @@ impl ToolProvider for Facts {
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "list_facts",
-                "List facts that need attention",
+                "List doubtful facts",
                 "Lists entities' values that are stale or have no source. Confirm or source one \
                  with update_entry's `facts`.",
                 list,

@@ -48,7 +48,7 @@ impl ToolProvider for Imports {
 
 #[derive(Deserialize, JsonSchema)]
 struct ImportFile {
-    /// The type's slug.
+    /// A type's slug.
     #[serde(rename = "type")]
     slug: String,
     /// The file's format.
@@ -61,7 +61,7 @@ struct ImportFile {
     key_column: Option<String>,
     /// {column: field}, where their names differ.
     mapping: Option<BTreeMap<String, String>>,
-    /// Separators and number formats are detected; an error names the option that settles a doubt.
+    /// An error names any that the file needs.
     options: Option<ImportOptions>,
     #[serde(flatten)]
     target: Destination,
@@ -79,7 +79,7 @@ struct ImportOptions {
     entity: Option<bool>,
     /// Renew verified_at on unchanged values.
     confirm: Option<bool>,
-    /// Store nothing. It needs no set.
+    /// Only try it, with no set.
     dry_run: Option<bool>,
     /// The decimal mark: . or ,
     decimal: Option<String>,

@@ -16,7 +16,7 @@ impl ToolProvider for Lifecycle {
         vec![
             Tool::write(
                 "move_entry",
-                "Propose a new key for an entry",
+                "Propose a new key",
                 "Proposes a new key. The entry keeps its facts and history, every link to it is \
                  repointed, and its old path redirects.",
                 move_entry,
@@ -25,7 +25,7 @@ impl ToolProvider for Lifecycle {
             .needing(Power::Delete),
             Tool::write(
                 "restore_entry",
-                "Propose to restore an entry",
+                "Propose a restore",
                 "Proposes an earlier version of an entry, or brings back a deleted one.",
                 restore,
             )

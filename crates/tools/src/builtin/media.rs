@@ -30,14 +30,14 @@ impl ToolProvider for Media {
             Tool::write(
                 "upload_media",
                 "Propose a file",
-                "Proposes a file of up to 3 MB (a request holds 4 MiB); a person can add a larger \
+                "Proposes a file of up to 3 MB; a person can add a larger \
                  one. Put its key in a `media` field, or in Markdown as ![alt](media:KEY).",
                 upload,
             )
             .hinting(Hints::HARMLESS),
             Tool::write(
                 "update_media",
-                "Propose changes to a file",
+                "Propose a file update",
                 "Proposes new text, tags or bytes for a file; the rest stays.",
                 update,
             )

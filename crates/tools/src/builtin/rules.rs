@@ -21,16 +21,14 @@ impl ToolProvider for Rules {
                 "list_rules",
                 "List the rules",
                 "Lists the rule book. Checks hold your sets to the `enforced` rules; follow the \
-                 others too. Also gives the check types, for writing a rule. To obey them, \
-                 get_schema_document is enough.",
+                 others too. Also gives the check types, for writing a rule.",
                 list,
             )
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "check_draft",
                 "Check a draft",
-                "Tells what the schema and the rules would find in these values. It stores \
-                 nothing.",
+                "Tells what the schema and the rules would find in these values.",
                 check_draft,
             )
             .hinting(Hints::HARMLESS),
@@ -132,7 +130,7 @@ async fn list(context: Context, arguments: List) -> ToolResult {
 
 #[derive(Deserialize, JsonSchema)]
 struct CheckDraft {
-    /// The type's slug.
+    /// A type's slug.
     #[serde(rename = "type")]
     slug: String,
     /// Values by field name.
@@ -182,7 +180,7 @@ struct Propose {
         "examples": [{"values": {"body": "Unbeatable!"}, "passes": false},
             {"values": {"body": "Good."}, "passes": true}]}))]
     rule: Map<String, Value>,
-    /// The `version` that list_rules gave, when changing a rule.
+    /// From list_rules, to change a rule.
     base_version: Option<u32>,
     #[serde(flatten)]
     target: Destination,

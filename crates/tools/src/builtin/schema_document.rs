@@ -33,8 +33,7 @@ impl ToolProvider for SchemaDocument {
         vec![Tool::read(
             "get_schema_document",
             "Read the schema",
-            "Start here. Describes the published content types: for each, its fields, its rules, \
-             a JSON Schema for `values` and a valid example; and the components that they share.",
+            "Start here. Gives each type's fields, rules, JSON Schema and a valid example, and the components.",
             read,
         ).hinting(Hints::HARMLESS)]
     }

@@ -11,9 +11,9 @@ use crate::{Context, Fault, ToolError};
 pub struct TargetArguments {
     /// An open set.
     change_set_id: Option<String>,
-    /// Or any name: its writes share a set.
+    /// Or a name that writes share.
     session_id: Option<String>,
-    /// Why. A session's first write needs it.
+    /// Why. Needed at first.
     rationale: Option<String>,
     /// URLs, files.
     sources: Option<Vec<String>>,
@@ -101,7 +101,7 @@ impl Destination {
 /// The same for a write that takes `dry_run`.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Rehearsable {
-    /// Store nothing. It needs no set.
+    /// Only try it, with no set.
     dry_run: Option<bool>,
     #[serde(flatten)]
     destination: Destination,

@@ -43,7 +43,7 @@ impl ToolProvider for Upkeep {
             .hinting(Hints::HARMLESS),
             Tool::write(
                 "update_entries",
-                "Update entries by filter",
+                "Update by filter",
                 "Sets or computes fields in a type's entries, all or none: every one, unless keys \
                  or a filter choose.",
                 update,
@@ -209,7 +209,7 @@ async fn replace(context: Context, arguments: Replace) -> ToolResult {
 
 #[derive(Deserialize, JsonSchema)]
 struct Update {
-    /// The type's slug.
+    /// A type's slug.
     #[serde(rename = "type")]
     slug: String,
     #[serde(flatten)]

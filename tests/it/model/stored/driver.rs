@@ -122,6 +122,7 @@ impl<'a> Driver<'a> {
             Step::Move { key } => self.move_page(author, key).await,
             Step::Restore { key, version } => self.restore(author, key, version).await,
             Step::Reorder { key } => self.reorder(author, key).await,
+            Step::Rewrite { key, kind } => self.rewrite(author, key, kind).await,
             Step::WriteSettings { variant } => self.write_settings(author, variant).await,
             Step::ReviseComponent => self.revise_component(author).await,
             Step::Revise {

@@ -45,6 +45,14 @@ pub enum Links {
 }
 
 #[derive(Clone, Copy, Debug)]
+pub enum Rewrite {
+    Replace,
+    Compute,
+    Patch,
+    Convert,
+}
+
+#[derive(Clone, Copy, Debug)]
 pub enum Step {
     /// `variant` picks the length of lists, and whether a value breaks a rule or a later retyping.
     Write {
@@ -72,6 +80,11 @@ pub enum Step {
     /// Reverses the list of blocks, and changes nothing in it.
     Reorder {
         key: usize,
+    },
+    /// One of the writes that work from the values that pages have.
+    Rewrite {
+        key: usize,
+        kind: Rewrite,
     },
     WriteSettings {
         variant: usize,
@@ -121,6 +134,14 @@ fn work() -> impl Strategy<Value = Step> {
     let stacked = prop::option::weighted(0.25, select(Edit::ALL));
     let revise = (select(Edit::ALL), fills, stacked);
     let links = select(&[Links::Keep, Links::Replace, Links::Replace, Links::Remove][..]);
+    let rewrite = select(
+        &[
+            Rewrite::Replace,
+            Rewrite::Compute,
+            Rewrite::Patch,
+            Rewrite::Convert,
+        ][..],
+    );
     let version = prop::option::of(1..5_i64);
     prop_oneof![
         15 => write.prop_map(|(key, field, variant)| Step::Write { key, field, variant }),
@@ -130,6 +151,7 @@ fn work() -> impl Strategy<Value = Step> {
         2 => (0..KEYS).prop_map(|key| Step::Move { key }),
         2 => (0..KEYS, version).prop_map(|(key, version)| Step::Restore { key, version }),
         1 => (0..KEYS).prop_map(|key| Step::Reorder { key }),
+        4 => (0..KEYS, rewrite).prop_map(|(key, kind)| Step::Rewrite { key, kind }),
         1 => (0..3_usize).prop_map(|variant| Step::WriteSettings { variant }),
         1 => Just(Step::ReviseComponent),
         8 => revise.prop_map(|(edit, fills, stacked)| Step::Revise { edit, fills, stacked }),

@@ -7,7 +7,7 @@ use super::content::{
     Edit, KEYS, MEMO, Rule, SECRET, page_definition, person_fields, toggle, value_for,
 };
 use super::driver::Driver;
-use super::steps::{AGENTS, Author, Links};
+use super::steps::{AGENTS, Author, Links, Rewrite};
 use crate::support::*;
 
 /// The page type, in one of its versions.
@@ -194,6 +194,52 @@ impl Driver<'_> {
             let body: Vec<&Value> = blocks.list().iter().rev().collect();
             let entry = json!({"key": key, "values": {"body": body}});
             self.write_entry(author, "page", entry).await;
+        }
+    }
+
+    pub async fn rewrite(&mut self, author: Author, key: usize, kind: Rewrite) {
+        let serial = self.next_serial();
+        let [_, page] = self.page_types(author).await;
+        let (tool, arguments) = match kind {
+            Rewrite::Replace => {
+                let arguments =
+                    json!({"find": r"\d+", "regex": true, "replace": serial.to_string()});
+                ("replace_text", arguments)
+            }
+            Rewrite::Compute => {
+                let rest = "has(entry.body) ? entry.body.filter(it, it._block != 'quote') : null";
+                (
+                    "update_entries",
+                    json!({"type": "page", "compute": {"body": rest}}),
+                )
+            }
+            Rewrite::Patch => {
+                let review = self.review(author).await;
+                let [_, site] = review.sites();
+                let entry = site.known_entry("page", &key.to_string());
+                let arguments = json!({
+                    "type": "page",
+                    "key": key.to_string(),
+                    "base_version": entry.map_or(1, |entry| entry.version()),
+                    "patch": [{"op": "add", "path": "/body/0/title", "value": format!("P{serial}")}],
+                });
+                ("update_entry", arguments)
+            }
+            Rewrite::Convert => {
+                let mut definition = page.definition;
+                Edit::Extra.apply(&mut definition);
+                let arguments = json!({
+                    "slug": "page",
+                    "base_version": page.version,
+                    "definition": definition,
+                    "amend": true,
+                    "convert": {"extra": format!("key + ' {serial}'")},
+                });
+                ("revise_content_type", arguments)
+            }
+        };
+        if self.write(author, tool, arguments).await {
+            self.tally.count(&format!("rewritten: {kind:?}"));
         }
     }
 

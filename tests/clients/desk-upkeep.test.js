@@ -38,7 +38,7 @@ for (const javaScriptEnabled of [true, false]) {
     await follow("Find and replace");
     await field("Find").fill("harbour");
     await send("Find");
-    assert.match(await page.locator("main").innerText(), /2 matches in 2 entries[^]*Left alone in addresses.*: 1/);
+    assert.match(await page.locator("main").innerText(), /2 matches in 2 entries.*Left alone in addresses.*: 1/s);
     assert.equal(await page.getByRole("button", { name: "Save", exact: true }).count(), 0);
 
     await field("Replace with").fill("port");
@@ -64,9 +64,12 @@ test("the prices in a selection rise by a tenth, with their source", async (t) =
   await send("Edit together");
   await screenshot(page, "edit-together-field");
   await send("Price");
-  await field("Per cent").fill("10");
+  await field("Per cent").fill("50");
   await send("Preview");
-  assert.match(await page.locator("main").innerText(), /2 chosen entries of Tour[^]*1 entry would change/);
+  await field("Per cent").fill("10");
+  assert.equal(await page.getByRole("button", { name: "Publish" }).count(), 0);
+  await send("Preview");
+  assert.match(await page.locator("main").innerText(), /2 chosen entries of Tour.*1 entry would change/s);
   await page.getByText("Add a note for the reviewer").click();
   await page.getByLabel("Where is it from?").fill("Price list");
   assert.deepEqual(await accessibilityFaults(page), []);
@@ -87,7 +90,7 @@ test("all that a list shows get a tag, and a formula that fails names its entrie
   await follow("Use a formula");
   await field("Formula").fill("entry.tags + ['paid']");
   await send("Preview");
-  assert.match(await page.getByRole("alert").innerText(), /tour\/coast[^]*tour\/hills/);
+  assert.match(await page.getByRole("alert").innerText(), /tour\/coast.*tour\/hills/s);
   await follow("Add an item");
   await field("Item").fill("paid");
   await send("Preview");
@@ -118,5 +121,5 @@ test("the rule book shows what it finds in the live site", async (t) => {
   assert.deepEqual(await accessibilityFaults(page), []);
   await screenshot(page, "site-check");
   await follow("sober");
-  assert.match(await page.locator("main").innerText(), /1 finding in 1 live entry[^]*tour\/hills/);
+  assert.match(await page.locator("main").innerText(), /1 finding in 1 live entry.*tour\/hills/s);
 });

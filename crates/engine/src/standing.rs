@@ -6,7 +6,7 @@ use fluentcms_core::state::State;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::actions::PastRewrite;
+use crate::actions::{PastRewrite, Reshapings};
 use crate::error::refuse;
 use crate::examine::Examined;
 use crate::gate::hash_key;
@@ -31,6 +31,7 @@ pub(crate) struct Standing {
     pub declaration: Declaration,
     /// The latest, oldest first.
     pub rewrites: Vec<PastRewrite>,
+    pub reshapings: Reshapings,
 }
 
 /// A time at which a set was to go live, and did not or will not.

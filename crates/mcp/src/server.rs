@@ -25,8 +25,9 @@ That name then stands for the set in every tool. Or call open_change_set, and pa
 that you read as base_version. Pass the set to a read to see the site as it would leave it. In \
 Markdown, write [text](entry:TYPE/KEY) and ![alt](media:KEY), which follow their targets. A path \
 that changes redirects by itself.
-4. Never retype what exists. replace_text changes words, update_entries sets or computes fields \
-by filter, update_entry's `patch` changes one item of a list, and revise_content_type renames and \
+4. Never retype what exists, nor read a long entry to fix a few words: find_text shows them in \
+context, and replace_text changes them. update_entries sets or computes fields by filter, \
+update_entry's `patch` changes one item of a list, and revise_content_type renames and \
 converts. Each takes dry_run. audit_site finds what breaks the rules.
 5. Call submit_change_set with wait: true. On checks_failed: reopen_change_set, fix the findings \
 and submit again.

@@ -5,6 +5,7 @@ use super::*;
 on_both_databases!(
     entries_can_be_counted_or_read_in_part,
     a_long_change_can_be_read_as_the_words_that_differ,
+    one_rule_s_many_findings_are_sampled_and_counted,
     a_session_names_its_set_from_start_to_end,
     every_tool_that_names_a_set_takes_a_session,
     a_small_import_answers_at_once_and_can_skip_new_keys,
@@ -79,6 +80,36 @@ fn a_long_change_can_be_read_as_the_words_that_differ(site: &Site) {
         json!({"id": repricing.id, "brief": true}),
     );
     assert!(diff["affected"].to_string().len() < 1_000, "{diff}");
+}
+
+fn one_rule_s_many_findings_are_sampled_and_counted(site: &Site) {
+    site.seed_shop();
+    seed_products(site, &[None; 29]);
+    let mild = merged(
+        banning("product", "title", "great"),
+        json!({"severity": "warn"}),
+    );
+    site.seed_rules([
+        ("mild", mild),
+        ("plain", banning("product", "title", "miracle")),
+    ]);
+    for (title, rule, sampled, listed) in [("Great", "mild", 1, 4), ("Miracle", "plain", 5, 15)] {
+        let set = site.open();
+        let reply = set.call(
+            "update_entries",
+            json!({"type": "product", "values": {"title": title}}),
+        );
+        assert_eq!(reply["warnings"].list().len(), sampled);
+        assert_eq!(reply["by_rule"], json!({rule: 30}));
+        let submitted = site.call("submit_change_set", json!({"id": set.id, "wait": true}));
+        assert_eq!(submitted["by_rule"], reply["by_rule"]);
+        let rest = json!({"id": set.id, "cursor": submitted["next_cursor"]});
+        let rest = site.call("get_change_set_checks", rest)["findings"].take();
+        assert_eq!(
+            [&submitted["findings"], &rest].map(|page| page.list().len()),
+            [listed, 30 - listed]
+        );
+    }
 }
 
 fn a_session_names_its_set_from_start_to_end(site: &Site) {

@@ -5,6 +5,10 @@ use super::*;
 on_both_databases!(
     values_are_filled_and_reshaped_once,
     a_repeat_or_a_correction_starts_from_the_old_values,
+    a_field_that_keeps_its_type_is_converted_once_too,
+    a_late_conversion_takes_earlier_edits_and_spares_later_ones,
+    an_old_value_that_is_in_doubt_is_not_guessed,
+    what_is_split_off_is_not_converted_twice,
     a_revision_says_what_its_checks_will_find,
     an_entry_can_be_converted_and_carried_at_once,
 );
@@ -58,8 +62,81 @@ fn a_repeat_or_a_correction_starts_from_the_old_values(site: &Site) {
     }
     let corrected = revision(in_cents(), json!({"price": "entry.price * 100"}));
     set.call("revise_content_type", corrected);
-    // The cup has no published price to start from again.
-    assert_eq!(prices(), [1000, 25]);
+    assert_eq!(prices(), [1000, 250]);
+}
+
+fn a_field_that_keeps_its_type_is_converted_once_too(site: &Site) {
+    site.seed_shop();
+    let set = site.open();
+    set.edit("product", "mug", json!({"price": "50"}));
+    set.call("remove_operation", json!({"item": "entries/product/mug"}));
+    let cents = product_with(json!({"name": "cents", "type": "decimal", "renamed_from": "price"}));
+    for convert in [
+        json!({"cents": "entry.price * 10"}),
+        json!({"cents": "entry.price * 100"}),
+        json!({"cents": "entry.price * 100", "code": "string(entry.price)"}),
+    ] {
+        set.call("revise_content_type", revision(cents.clone(), convert));
+    }
+    let mug = values(&set, "product", "mug");
+    assert_eq!(mug.pick(&["cents", "code"]), json!(["1000.00", "10.00"]));
+}
+
+fn a_late_conversion_takes_earlier_edits_and_spares_later_ones(site: &Site) {
+    site.seed_shop();
+    seed_products(site, &[Some("0.99")]);
+    let set = site.open();
+    set.edit("product", "mug", json!({"price": "12.50"}));
+    set.create("product", "early", json!({"title": "E", "price": "2.50"}));
+    set.call("revise_content_type", revision(in_cents(), Value::Null));
+    set.edit("product", "p0", json!({"price": 95}));
+    set.create("product", "late", json!({"title": "L", "price": 300}));
+    let convert = json!({"price": "entry.price * 100", "code": "key"});
+    for _ in 0..2 {
+        set.call("revise_content_type", revision(in_cents(), convert.clone()));
+        for (key, price) in [("mug", 1250), ("early", 250), ("p0", 95), ("late", 300)] {
+            assert_eq!(
+                values(&set, "product", key).pick(&["price", "code"]),
+                json!([price, key])
+            );
+        }
+    }
+    site.publish(set.submit());
+}
+
+fn an_old_value_that_is_in_doubt_is_not_guessed(site: &Site) {
+    site.seed_shop();
+    let set = site.open();
+    set.edit("product", "mug", json!({"stock": 1}));
+    site.seed(|other| other.edit("product", "mug", json!({"price": "20.00"})));
+    let by = |factor| {
+        revision(
+            in_cents(),
+            json!({"price": format!("entry.price * {factor}")}),
+        )
+    };
+    set.call("revise_content_type", by(10));
+    assert_eq!(values(&set, "product", "mug")["price"], 200);
+    set.refused("revise_content_type", by(100))
+        .is("version_conflict")
+        .says("product/mug");
+    set.call("remove_operation", json!({"item": "entries/product/mug"}));
+    set.call("revise_content_type", by(100));
+    assert_eq!(values(&set, "product", "mug")["price"], 2000);
+}
+
+fn what_is_split_off_is_not_converted_twice(site: &Site) {
+    site.seed_shop();
+    let set = site.open();
+    set.create_type("category", category());
+    let converting = revision(in_cents(), json!({"price": "entry.price * 100"}));
+    set.call("revise_content_type", converting.clone());
+    let moving = ["schema/product", "entries/product/mug", "--reason", "Later"];
+    site.review("split", set.submit(), &moving).done();
+    let part = site.set(set.read()["split_into"][0].text());
+    part.ask("reopen_change_set");
+    part.call("revise_content_type", converting);
+    assert_eq!(values(&part, "product", "mug")["price"], 1000);
 }
 
 fn a_revision_says_what_its_checks_will_find(site: &Site) {

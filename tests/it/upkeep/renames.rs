@@ -11,6 +11,7 @@ on_both_databases!(
     a_slug_and_a_component_follow,
     a_rule_follows_a_field_inside_a_component,
     what_the_key_cannot_change_is_left_to_the_checks,
+    what_is_left_is_reported_though_another_field_takes_the_name,
     a_cap_counts_what_is_carried,
 );
 
@@ -290,6 +291,41 @@ fn what_the_key_cannot_change_is_left_to_the_checks(site: &Site) {
         rule(site, "dear")["routing"]["when"],
         when.replace("price", "cost")
     );
+}
+
+fn what_is_left_is_reported_though_another_field_takes_the_name(site: &Site) {
+    site.seed_pages();
+    let mut reusing = rename();
+    let price = json!({"name": "price", "type": "decimal", "default": "0"});
+    reusing["definition"]["fields"]
+        .as_array_mut()
+        .unwrap()
+        .push(price);
+    let found = |set: &ChangeSet| Faults(set.ask("get_change_set_checks")["findings"].take());
+
+    let narrow = site.agent_with("narrow", &["--types", "product"]);
+    let set = narrow.open();
+    set.call("revise_content_type", reusing.clone());
+    found(&set).is("outside_scope");
+    found(&site.set(&set.id)).about(&["entries/page/field", "entries/page/token"]);
+    set.ask("discard_change_set");
+
+    let agent = site.agent("bot");
+    let set = agent.open();
+    assert_eq!(
+        set.call("revise_content_type", reusing)["warnings"],
+        json!([])
+    );
+    site.seed(|other| {
+        other.create("page", "late", json!({"body": "{{product/mug#price}}"}));
+        other.propose(
+            "sourced",
+            routing_rule("has(facts.price)", json!({"then": "review"})),
+        )
+    });
+    found(&set)
+        .about(&["rules/sourced", "entries/page/late"])
+        .says("would show another field");
 }
 
 fn a_cap_counts_what_is_carried(site: &Site) {

@@ -114,6 +114,13 @@ fn a_repeat_does_not_compute_twice(site: &Site) {
         json!({"type": "product", "compute": {"price": "entry.price + 1"}}),
     );
     assert_eq!(values(&set, "product", "mug")["price"], "12.00");
+
+    // So is the same one, once what it reads has changed.
+    let copy = json!({"type": "product", "compute": {"stock": "entry.price"}});
+    set.call("update_entries", copy.clone());
+    set.edit("product", "mug", json!({"price": "20"}));
+    set.call("update_entries", copy);
+    assert_eq!(values(&set, "product", "mug")["stock"], 20);
 }
 
 fn expressions_share_one_budget(site: &Site) {

@@ -7,14 +7,30 @@ use crate::Fault;
 use crate::entry::{Entry, EntryDoc, Patch};
 use crate::expression::Formulas;
 use crate::item::{Doc, EntryId, Published};
-use crate::schema::{ContentType, Field};
+use crate::schema::{ContentType, FieldId};
 
 pub struct Conversion {
     formulas: Formulas,
     /// The fields that `entry` has.
     read_as: Arc<ContentType>,
-    /// Those that the set has retyped or added already, and so may have converted once.
-    reshaped: Vec<Field>,
+}
+
+/// An entry as a conversion finds it.
+#[non_exhaustive]
+pub struct Origin {
+    /// With the values that it had before its set reshaped them.
+    pub doc: EntryDoc,
+    /// The fields that have been written in their new form since, and stay as they are.
+    pub settled: Vec<FieldId>,
+}
+
+impl Origin {
+    pub fn new(doc: EntryDoc) -> Self {
+        Self {
+            doc,
+            settled: Vec::new(),
+        }
+    }
 }
 
 impl Conversion {
@@ -39,55 +55,25 @@ impl Conversion {
             }
         }
         let formulas = Formulas::compile(sources, &read_as, new, "convert")?;
-        let mut reshaped = Vec::new();
-        for field in formulas.fields() {
-            if let Some(amended) = amended.and_then(|amended| amended.field_by_id(&field.id))
-                && old
-                    .field_by_id(&field.id)
-                    .is_none_or(|old| !is_same_shape(old, amended))
-            {
-                reshaped.push(field.clone());
-            }
-        }
         Ok(Self {
             formulas,
             read_as: Arc::new(read_as),
-            reshaped,
         })
     }
 
-    pub fn names(&self) -> Vec<String> {
+    pub fn field_ids(&self) -> Vec<FieldId> {
         self.formulas
             .fields()
-            .map(|field| field.name.clone())
+            .map(|field| field.id.clone())
             .collect()
     }
 
-    /// `standing` is the entry as the set has it.
-    pub fn patch(
-        &mut self,
-        id: &EntryId,
-        standing: &EntryDoc,
-        published: Option<&EntryDoc>,
-    ) -> Result<Patch, Vec<Fault>> {
-        let mut doc = standing.clone();
-        for field in &self.reshaped {
-            match published {
-                Some(published) => doc.take_field(published, &field.id),
-                // It has no earlier form to go back to, so what the set has written stays.
-                None if standing.values.contains_key(&field.id) => return Ok(Patch::default()),
-                None => {}
-            }
-        }
-        let version = Published::draft(Doc::Entry(Arc::new(doc)));
+    pub fn patch(&mut self, id: &EntryId, origin: Origin) -> Result<Patch, Vec<Fault>> {
+        let version = Published::draft(Doc::Entry(Arc::new(origin.doc)));
         let entry = Entry::new(id.key.clone(), self.read_as.clone(), version);
         Ok(Patch {
-            values: self.formulas.values(&entry)?,
+            values: self.formulas.values(&entry, &origin.settled)?,
             ..Patch::default()
         })
     }
-}
-
-fn is_same_shape(a: &Field, b: &Field) -> bool {
-    a.type_name == b.type_name && a.to_json(true)["settings"] == b.to_json(true)["settings"]
 }

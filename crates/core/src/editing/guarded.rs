@@ -5,12 +5,24 @@ use std::ops::Range;
 use crate::links::{Prose, addresses, tokens};
 
 /// Whoever searches for one of these means an address or a token, and not a word.
-const MARKS: [char; 7] = ['/', ':', '#', '@', '=', '{', '}'];
+const MARKS: [char; 9] = ['/', ':', '#', '@', '=', '{', '}', '[', ']'];
 
 pub(super) struct Guarded<'a> {
     text: &'a str,
     /// In order, and apart.
-    parts: Vec<Range<usize>>,
+    parts: Vec<Part>,
+}
+
+struct Part {
+    whole: Range<usize>,
+    /// Or whatever it has before its first mark, such as a file's name.
+    host: Range<usize>,
+}
+
+/// Those of a search's own characters that tell what it is after.
+pub(super) fn marks_among(spelled: &str) -> Vec<char> {
+    let all = MARKS.into_iter().chain(['.']);
+    all.filter(|mark| spelled.contains(*mark)).collect()
 }
 
 impl<'a> Guarded<'a> {
@@ -21,43 +33,55 @@ impl<'a> Guarded<'a> {
             .filter(|token| !token.escaped);
         all.extend(live.map(|token| token.range));
         all.sort_by_key(|part| part.start);
-        let mut parts: Vec<Range<usize>> = Vec::new();
+        let mut merged: Vec<Range<usize>> = Vec::new();
         for part in all {
-            match parts.last_mut() {
+            match merged.last_mut() {
                 Some(last) if part.start < last.end => last.end = last.end.max(part.end),
-                _ => parts.push(part),
+                _ => merged.push(part),
             }
         }
+        let parts = merged
+            .into_iter()
+            .map(|whole| Part::new(text, whole))
+            .collect();
         Self { text, parts }
     }
 
-    /// Whether the match touches none of them but those that the search names. `spelled` has the
-    /// characters that the search spells out.
-    pub fn allows(&self, found: &Range<usize>, spelled: &str) -> bool {
-        let first = self.parts.partition_point(|part| part.end <= found.start);
+    /// Whether the match touches none of them but those that a search with these `marks` names.
+    pub fn allows(&self, found: &Range<usize>, marks: &[char]) -> bool {
+        let first = self
+            .parts
+            .partition_point(|part| part.whole.end <= found.start);
         let later = self.parts[first..].iter();
-        let mut touched = later.take_while(|part| part.start < found.end);
-        touched.all(|part| self.is_named(part, found, spelled))
+        let mut touched = later.take_while(|part| part.whole.start < found.end);
+        touched.all(|part| self.is_named(part, found, marks))
     }
 
-    fn is_named(&self, part: &Range<usize>, found: &Range<usize>, spelled: &str) -> bool {
-        let shared = part.start.max(found.start)..part.end.min(found.end);
+    fn is_named(&self, part: &Part, found: &Range<usize>, marks: &[char]) -> bool {
+        let shared = part.whole.start.max(found.start)..part.whole.end.min(found.end);
         let Some(text) = self.text.get(shared.clone()) else {
             return false;
         };
-        let has_both = |mark: char| text.contains(mark) && spelled.contains(mark);
-        MARKS.into_iter().any(has_both) || (has_both('.') && self.ends_host(part, &shared))
+        // Such as `example.com` in `https://www.example.com/a`.
+        let starts_label =
+            shared.start == part.host.start || self.text[..shared.start].ends_with('.');
+        let ends_host = starts_label && shared.end == part.host.end;
+        marks
+            .iter()
+            .any(|mark| text.contains(*mark) && (*mark != '.' || ends_host))
     }
+}
 
-    /// Such as `example.com` in `https://www.example.com/a`.
-    fn ends_host(&self, part: &Range<usize>, shared: &Range<usize>) -> bool {
-        let before = self.text.get(part.start..shared.start).unwrap_or_default();
-        let after = self.text.get(shared.end..part.end).unwrap_or_default();
-        let host_so_far = before.split_once("://").or(before.split_once('@'));
-        let host_so_far = host_so_far.map_or(before, |(_, host)| host);
-        let starts_label = host_so_far.is_empty() || host_so_far.ends_with('.');
-        starts_label
-            && !host_so_far.contains(MARKS)
-            && (after.is_empty() || after.starts_with(['/', ':', '?', '#']))
+impl Part {
+    fn new(text: &str, whole: Range<usize>) -> Self {
+        let written = text.get(whole.clone()).unwrap_or_default();
+        let split = written.split_once("://").or(written.split_once('@'));
+        let rest = split.map_or(written, |(_, rest)| rest);
+        let start = whole.start + written.len() - rest.len();
+        let length = rest.find(|c| MARKS.contains(&c) || c == '?');
+        Self {
+            host: start..start + length.unwrap_or(rest.len()),
+            whole,
+        }
     }
 }

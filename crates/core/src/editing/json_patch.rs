@@ -81,8 +81,11 @@ fn pointers(operation: &PatchOperation) -> Vec<&Pointer> {
 }
 
 fn apply(fields: &[Field], doc: &mut Value, operation: &PatchOperation) -> Result<(), String> {
-    if let PatchOperation::Add(adding) = operation {
-        open_parent(fields, doc, &adding.path);
+    if matches!(
+        operation,
+        PatchOperation::Add(_) | PatchOperation::Copy(_) | PatchOperation::Move(_)
+    ) {
+        open_parent(fields, doc, operation.path());
     }
     if let Err(error) = json_patch::patch(doc, std::slice::from_ref(operation)) {
         return Err(explain(&error.kind, doc, operation));

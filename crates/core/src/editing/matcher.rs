@@ -49,9 +49,7 @@ impl Matcher {
         Pattern::compile(find).map_err(|wanted| invalid(&wanted))?;
         let parsed = regex_syntax::parse(find).map_err(|_| invalid("a regular expression"))?;
         if parsed.properties().minimum_len() == Some(0) {
-            return Err(invalid(
-                "a regular expression that matches at least one character",
-            ));
+            return Err(invalid("a regular expression that cannot match empty text"));
         }
         let mut source = find.clone();
         if search.whole_word {

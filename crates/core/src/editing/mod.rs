@@ -11,7 +11,7 @@ mod update;
 
 use serde_json::Value;
 
-pub use self::conversion::Conversion;
+pub use self::conversion::{Conversion, Origin};
 pub use self::json_patch::JsonPatch;
 pub use self::search::{Finder, Occurrence, Replacer, TextSearch};
 pub use self::update::Update;

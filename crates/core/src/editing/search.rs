@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::guarded::Guarded;
+use super::guarded::{Guarded, marks_among};
 use super::matcher::Matcher;
 use super::spell_out_empties;
 use crate::entry::Entry;
@@ -52,8 +52,9 @@ impl Occurrence<'_> {
 
 pub struct Finder {
     matcher: Matcher,
-    spelled: String,
+    marks: Vec<char>,
     fields: BTreeSet<String>,
+    total: usize,
     skipped: usize,
     spellings: HashMap<String, usize>,
 }
@@ -80,8 +81,9 @@ impl Finder {
         }
         Ok(Self {
             matcher,
-            spelled,
+            marks: marks_among(&spelled),
             fields: search.fields.iter().cloned().collect(),
+            total: 0,
             skipped: 0,
             spellings: HashMap::new(),
         })
@@ -104,7 +106,12 @@ impl Finder {
         Ok(())
     }
 
-    /// How many matches so far lay in tokens and addresses that the search does not name.
+    /// How many matches there have been so far.
+    pub fn total(&self) -> usize {
+        self.total
+    }
+
+    /// How many more lay in tokens and addresses that the search does not name.
     pub fn skipped(&self) -> usize {
         self.skipped
     }
@@ -124,7 +131,8 @@ impl Finder {
         }
         let guarded = Guarded::of(text.text, text.prose);
         let all = found.len();
-        found.retain(|range| guarded.allows(range, &self.spelled));
+        found.retain(|range| guarded.allows(range, &self.marks));
+        self.total += found.len();
         self.skipped += all - found.len();
         for range in &found {
             let spelling = clip(&text.text[range.clone()], 60);

@@ -46,7 +46,19 @@ fn a_word_is_not_replaced_in_a_token_or_an_address() {
             "[a](../tea) [b](#tea) [c](tea)",
             "[a](../tea) [b](#tea) [c](tea)",
         ),
-        ("[a][tea]\n\n[tea]: /tea", "[a][X]\n\n[X]: /tea"),
+        (
+            "[tea][Tea] [tea]\n\n[tea]: /tea",
+            "[X][Tea] [tea]\n\n[tea]: /tea",
+        ),
+        (
+            "(HTTPS://a.example/b_(tea)?c[d]=tea) tea",
+            "(HTTPS://a.example/b_(tea)?c[d]=tea) X",
+        ),
+        (
+            "はhttps://a.example/茶/teaのtea",
+            "はhttps://a.example/茶/teaのX",
+        ),
+        ("https://a.example/茶tea", "https://a.example/茶tea"),
         (
             "<https://tea.example> <a href='/tea'>tea</a>",
             "<https://tea.example> <a href='/tea'>X</a>",
@@ -107,6 +119,14 @@ fn a_search_that_names_a_token_or_an_address_reaches_it() {
 }
 
 #[test]
+fn many_matches_in_one_address_take_linear_time() {
+    let address = format!("https://{}b", "a.".repeat(200_000));
+    let started = std::time::Instant::now();
+    assert!(replaced(&address, "a.", "X", "").unwrap() == address);
+    assert!(started.elapsed().as_secs() < 20);
+}
+
+#[test]
 fn case_words_and_groups_work_in_any_script() {
     for (text, find, replacement, options, expected) in [
         ("ÉTÉ été İ", "été", "x", "", "x x İ"),
@@ -136,7 +156,7 @@ fn a_search_that_would_mislead_is_refused() {
     for (find, replacement, says) in [
         ("", "", "1 to 2,000"),
         ("(", "", "unclosed group"),
-        ("x*", "", "at least one character"),
+        ("x*", "", "empty text"),
         ("tea", "$5", "no group `5`"),
         ("(tea)", "$1s", "no group `1s`"),
         ("(tea)", r"\1", "Write $1"),

@@ -46,8 +46,13 @@ impl Update {
         }
     }
 
+    /// Of the fields that its expressions give values, and of any that they may read.
+    pub fn computing_names(&self) -> Vec<String> {
+        self.formulas.names()
+    }
+
     pub fn patch(&mut self, entry: &Entry) -> Result<Patch, Vec<Fault>> {
-        let computed = self.formulas.values(entry)?;
+        let computed = self.formulas.values(entry, &[])?;
         let mut patch = self.fixed.clone();
         patch.values.extend(computed);
         Ok(patch)

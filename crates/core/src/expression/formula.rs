@@ -13,7 +13,7 @@ use super::survey::Survey;
 use super::{Role, mentions, parse};
 use crate::entry::{BLOCK_KEY, Entry};
 use crate::fault::{child_path, clip, unless_faults};
-use crate::schema::{ContentType, Field, Shape};
+use crate::schema::{ContentType, Field, FieldId, Shape};
 use crate::{Code, Fault};
 
 const VARIABLES: [&str; 2] = ["entry", "key"];
@@ -64,8 +64,19 @@ impl Formulas {
         self.all.iter().map(|formula| &formula.field)
     }
 
+    /// Of the fields that they give values, and of any that they may read.
+    pub fn names(&self) -> Vec<String> {
+        let read = self.all.iter().flat_map(|formula| &formula.survey.names);
+        let written = self.fields().map(|field| &field.name);
+        written.chain(read).cloned().collect()
+    }
+
     /// By field name, as a client would write them. A `limit_exceeded` holds for all later entries.
-    pub fn values(&mut self, entry: &Entry) -> Result<Map<String, Value>, Vec<Fault>> {
+    pub fn values(
+        &mut self,
+        entry: &Entry,
+        except: &[FieldId],
+    ) -> Result<Map<String, Value>, Vec<Fault>> {
         let mut values = Map::new();
         if self.all.is_empty() {
             return Ok(values);
@@ -75,7 +86,11 @@ impl Formulas {
             ("key", Datum::text(&entry.id.key)),
         ];
         let mut faults = Vec::new();
-        for formula in &self.all {
+        for formula in self
+            .all
+            .iter()
+            .filter(|each| !except.contains(&each.field.id))
+        {
             let budget = Budget::new();
             let bound = variables.iter().cloned();
             let value = Evaluation::new(&formula.survey.patterns, bound, &budget)

@@ -5,7 +5,9 @@
 
 use std::sync::LazyLock;
 
-use cel::common::ast::{CallExpr, EntryExpr, Expr, IdedExpr, LiteralValue, operators as op};
+use cel::common::ast::{
+    CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue, operators as op,
+};
 use regex::Regex;
 
 use super::mentions::{self, BY_FIELD};
@@ -96,8 +98,8 @@ impl<'a> Walk<'a> {
                 let list = self.visit(&macro_loop.iter_range);
                 self.locals.push((&macro_loop.iter_var, list));
                 self.visit(&macro_loop.loop_step);
-                self.locals.pop();
-                None
+                let (_, list) = self.locals.pop()?;
+                list.filter(|_| is_filter(macro_loop))
             }
             _ => None,
         }
@@ -131,6 +133,20 @@ impl<'a> Walk<'a> {
     }
 }
 
+/// Whether the loop's step adds the item itself, so that its result is some of the same list.
+fn is_filter(macro_loop: &ComprehensionExpr) -> bool {
+    if let Expr::Call(choice) = &macro_loop.loop_step.expr
+        && let [_, kept, _] = choice.args.as_slice()
+        && let Expr::Call(sum) = &kept.expr
+        && let [_, added] = sum.args.as_slice()
+        && let Expr::List(added) = &added.expr
+        && let [item] = added.elements.as_slice()
+    {
+        return matches!(&item.expr, Expr::Ident(name) if *name == macro_loop.iter_var);
+    }
+    false
+}
+
 fn text_of(node: &IdedExpr) -> Option<&str> {
     match &node.expr {
         Expr::Literal(LiteralValue::String(text)) => Some(text.inner()),
@@ -158,6 +174,10 @@ mod tests {
             (
                 "after.rows.all(price, price.price > 0) && after.rows[0].price > after.seo.price",
                 "after.rows.all(price, price.fee > 0) && after.rows[0].fee > after.seo.price",
+            ),
+            (
+                "after.rows.filter(r, r.price > 0).all(r, r.price < 9)",
+                "after.rows.filter(r, r.fee > 0).all(r, r.fee < 9)",
             ),
             ("after.price >", "after.price >"),
         ] {

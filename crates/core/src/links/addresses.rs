@@ -10,9 +10,11 @@ use super::destination::written_addresses;
 
 /// What most renderers make a link of: a web or mail address in running text.
 static BARE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    // In a script without spaces, nothing would show where the address ends.
+    // Text in a script without spaces may follow at once, so that counts only before a slash.
     let letters = r"\p{Latin}\p{Greek}\p{Cyrillic}";
-    let web = format!(r"(?:[Hh]ttps?://|www\.)[!#-'*-;=?@_|~{letters}]*[0-9/=_#{letters}-]");
+    let last = format!(r"[0-9/=_#{letters}-]|\([^\s()]*\)|[^\s\x00-\x7f]{{1,30}}/");
+    let inner = format!(r"[!$-'*-.:;?@|~]|\[[0-9A-Za-z_]*\]|{last}");
+    let web = format!(r"(?i-u:https?://|www\.)(?:{inner})*(?:{last})");
     let mail = r"[0-9A-Za-z._+-]+@[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)+";
     Regex::new(&format!("{web}|{mail}")).ok()
 });
@@ -23,11 +25,15 @@ pub(crate) fn addresses(text: &str, prose: Prose) -> Vec<Range<usize>> {
         Prose::Markdown => written_addresses(text),
         Prose::Plain => Vec::new(),
     };
-    let is_only_a_path = text.starts_with('/') && !text.contains(char::is_whitespace);
-    if is_only_a_path {
+    let starts_as_one = ["/", "http://", "https://"]
+        .iter()
+        .any(|start| text.starts_with(start));
+    if starts_as_one && !text.contains(char::is_whitespace) {
         found.push(0..text.len());
     }
-    let may_have_bare = ["://", "www.", "@"].iter().any(|mark| text.contains(mark));
+    let may_have_bare = ["://", "www.", "WWW.", "@"]
+        .iter()
+        .any(|mark| text.contains(mark));
     if may_have_bare && let Some(bare) = &*BARE {
         found.extend(bare.find_iter(text).map(|address| address.range()));
     }

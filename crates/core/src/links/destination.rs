@@ -51,7 +51,8 @@ pub(super) fn destinations(markdown: &str, public_url: &str) -> Vec<Destination>
     scan(markdown, public_url).found
 }
 
-/// Where each link's or picture's address is written, wherever it leads.
+/// Where each link's or picture's address is written, wherever it leads, and each label that
+/// stands for one.
 pub(super) fn written_addresses(markdown: &str) -> Vec<Range<usize>> {
     if !markdown.contains([']', '<']) {
         return Vec::new();
@@ -167,6 +168,11 @@ impl Scan<'_> {
             return;
         };
         let bracket = link.text_end + offset;
+        match link.link_type {
+            LinkType::Reference => self.written.push(bracket + 1..whole.end),
+            LinkType::Collapsed | LinkType::Shortcut => self.written.push(whole.clone()),
+            _ => {}
+        }
         let markup = if link.is_picture {
             vec![whole]
         } else {
@@ -181,7 +187,9 @@ impl Scan<'_> {
     }
 
     fn definition(&mut self, url: &str, span: Range<usize>) {
-        let written = self.address_from(span.start + label_length(self.text_from(span.start)));
+        let label_end = span.start + label_length(self.text_from(span.start));
+        self.written.push(span.start..label_end);
+        let written = self.address_from(label_end);
         let mut markup = self.uses.remove(&span.start).unwrap_or_default();
         markup.push(span);
         self.add(url, written, markup, false);

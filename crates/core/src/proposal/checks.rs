@@ -9,7 +9,7 @@ use crate::entry::{Entry, EntryDoc};
 use crate::fault::{Fault, child_path, quote};
 use crate::finding::Finding;
 use crate::item::{EntryId, ItemId, Version};
-use crate::links::{Link, Resolver, Via, setting_faults};
+use crate::links::{Link, Resolver, setting_faults};
 use crate::schema::{ContentType, FieldId, same_slug};
 
 impl Proposal {
@@ -62,6 +62,7 @@ impl Proposal {
                 let item = ItemId::Entry(id.clone());
                 block(&item, self.link_faults(entry), findings);
                 self.warn_of_missing_files(&item, entry, findings);
+                self.warn_of_reused_names(&item, entry, findings);
             }
         }
     }
@@ -122,25 +123,6 @@ impl Proposal {
             }
         }
         Vec::new()
-    }
-
-    /// What to write instead, if the link is a token whose field this set renames.
-    fn rename_message(&self, link: &Link) -> Option<String> {
-        let target = &link.target;
-        let old_name = link.field.as_ref()?;
-        let old_type = self.before.content_type(&target.content_type)?;
-        let new_type = self.after.content_type(&target.content_type)?;
-        let field = new_type.field_by_id(&old_type.field(old_name)?.id)?;
-        if link.via != Via::Token || field.name == *old_name || field.private {
-            return None;
-        }
-        let token = |name: &str| format!("{{{{{target}#{name}}}}}");
-        Some(format!(
-            "`{}` quotes {}, and this set renames that field. Write {} instead, in this set.",
-            link.path,
-            token(old_name),
-            token(&field.name)
-        ))
     }
 
     /// A deleted type must take every entry with it, so that a revert brings them all back.

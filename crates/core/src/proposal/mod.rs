@@ -10,6 +10,7 @@ mod digest;
 mod notes;
 mod rebase;
 mod remarks;
+mod renamed;
 mod settings;
 mod since;
 #[cfg(test)]

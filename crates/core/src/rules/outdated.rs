@@ -1,5 +1,7 @@
 //! Finds the rules that a set would leave naming something that is not there.
 
+use std::collections::BTreeSet;
+
 use super::Rule;
 use crate::Code;
 use crate::fault::{Fault, suggest};
@@ -7,7 +9,7 @@ use crate::finding::Finding;
 use crate::hidden::REDIRECT;
 use crate::item::ItemId;
 use crate::proposal::Proposal;
-use crate::schema::ContentType;
+use crate::schema::{ContentType, Field};
 use crate::snapshot::Snapshot;
 
 pub(crate) fn outdated(proposal: &Proposal) -> Vec<Finding> {
@@ -90,7 +92,18 @@ fn left_behind(rule: &Rule, proposal: &Proposal, is_written: bool) -> Option<Str
         };
         for field in &old.fields {
             let name = &field.name;
-            if !names.contains(name) || new.field(name).is_some() {
+            if !names.contains(name) {
+                continue;
+            }
+            if !is_written
+                && let Some(later) = new.field_by_id(&field.id)
+                && let Some((old_name, new_name)) = named_rename(field, later, &names)
+            {
+                return Some(format!(
+                    "`{old_name}` of `{slug}`, which this set renames to `{new_name}`."
+                ));
+            }
+            if new.field(name).is_some() {
                 continue;
             }
             let is_elsewhere = new_types.iter().any(|other| other.field(name).is_some());
@@ -113,4 +126,20 @@ fn left_behind(rule: &Rule, proposal: &Proposal, is_written: bool) -> Option<Str
         }
     }
     None
+}
+
+/// The old and the new name of the field, or of one inside it, that is among `names` and renamed.
+/// Another field may have taken the old name, so only ids can tell.
+fn named_rename<'a>(
+    old: &'a Field,
+    new: &'a Field,
+    names: &BTreeSet<String>,
+) -> Option<(&'a str, &'a str)> {
+    if old.name != new.name && names.contains(&old.name) {
+        return Some((&old.name, &new.name));
+    }
+    old.children().iter().find_map(|child| {
+        let later = new.children().iter().find(|later| later.id == child.id)?;
+        named_rename(child, later, names)
+    })
 }

@@ -18,6 +18,7 @@ import "./saving.js";
 import "./secrets.js";
 import "./sections.js";
 import "./set-parts.js";
+import "./stale-preview.js";
 import "./submits.js";
 import "./tabs.js";
 import "./times.js";

@@ -72,6 +72,9 @@ impl Engine {
         let amended = pending
             .as_ref()
             .and_then(|own| own.operation.proposed.as_ref()?.schema());
+        if let Some(base) = base {
+            draft.note_retyped(base, amended.map(Arc::as_ref), &proposed);
+        }
         let mut planned = Planned::default();
         if !convert.is_empty()
             && let Some(old) = base.or(amended)

@@ -91,6 +91,8 @@ impl ChangeSet {
         let mut part = Self::new(self.initiator.clone(), &rationale, None, writer.now)?;
         part.sources = self.sources.clone();
         part.standing.declaration = self.declaration().clone();
+        // So that what has been converted is not converted again there.
+        part.standing.reshapings = self.standing.reshapings.clone();
         part.standing.split_from = Some(self.id.clone());
         Ok(part)
     }

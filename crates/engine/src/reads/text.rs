@@ -12,6 +12,7 @@ const SPELLINGS: usize = 8;
 /// What a search has matched, in all.
 #[non_exhaustive]
 pub struct Matches {
+    pub total: usize,
     /// The commonest of the texts, each with its count.
     pub spellings: Vec<(String, usize)>,
     /// How many more lie in tokens and addresses that the search does not name.
@@ -21,6 +22,7 @@ pub struct Matches {
 impl Matches {
     pub(crate) fn of(finder: &Finder) -> Self {
         Self {
+            total: finder.total(),
             spellings: finder.spellings(SPELLINGS),
             skipped: finder.skipped(),
         }
@@ -31,7 +33,6 @@ impl Matches {
 pub struct FoundText {
     /// Those in the window.
     pub places: Vec<TextPlace>,
-    pub total: usize,
     /// How many entries have any.
     pub entries: usize,
     pub matches: Matches,
@@ -74,7 +75,6 @@ impl View {
             }
             Ok(FoundText {
                 places,
-                total,
                 entries,
                 matches: Matches::of(&finder),
             })

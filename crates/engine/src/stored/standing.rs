@@ -2,7 +2,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::actors::StoredActor;
-use crate::actions::PastRewrite;
+use crate::actions::{PastRewrite, Reshaping, Reshapings};
 use crate::standing::Standing;
 use crate::{Declaration, Missed};
 
@@ -32,6 +32,46 @@ pub(super) struct StoredStanding {
     task: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     rewrites: Vec<(String, i64)>,
+    #[serde(skip_serializing_if = "is_default")]
+    reshapings: Vec<StoredReshaping>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct StoredReshaping {
+    slug: String,
+    field: String,
+    retyped_at: Option<i64>,
+    converted_at: Vec<i64>,
+}
+
+fn store_reshapings(reshapings: Reshapings) -> Vec<StoredReshaping> {
+    let mut stored = Vec::new();
+    for (slug, fields) in reshapings {
+        for (field, reshaping) in fields {
+            stored.push(StoredReshaping {
+                slug: slug.clone(),
+                field: field.to_string(),
+                retyped_at: reshaping.retyped_at,
+                converted_at: reshaping.converted_at,
+            });
+        }
+    }
+    stored
+}
+
+fn load_reshapings(stored: Vec<StoredReshaping>) -> Reshapings {
+    let mut reshapings = Reshapings::new();
+    for each in stored {
+        let reshaping = Reshaping {
+            retyped_at: each.retyped_at,
+            converted_at: each.converted_at,
+        };
+        reshapings
+            .entry(each.slug)
+            .or_default()
+            .insert(each.field.into(), reshaping);
+    }
+    reshapings
 }
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -50,6 +90,7 @@ impl From<Standing> for StoredStanding {
             was_waiting: standing.was_waiting,
             split_from: standing.split_from,
             parts: standing.parts,
+            reshapings: store_reshapings(standing.reshapings),
             model: standing.declaration.model,
             task: standing.declaration.task,
             rewrites: rewrites
@@ -71,6 +112,7 @@ impl From<StoredStanding> for Standing {
             was_waiting: stored.was_waiting,
             split_from: stored.split_from,
             parts: stored.parts,
+            reshapings: load_reshapings(stored.reshapings),
             declaration: Declaration {
                 model: stored.model,
                 task: stored.task,

@@ -54,6 +54,19 @@ impl Db {
             .await
     }
 
+    /// All that a set has stored, oldest first, for those of its items whose addresses start so.
+    pub async fn versions_written_under(
+        &mut self,
+        change_set_id: &str,
+        prefix: &str,
+    ) -> Result<Vec<VersionRow>> {
+        let rest = "AND item IN (SELECT item FROM operations
+                                 WHERE change_set_id = $2 AND SUBSTR(item, 1, LENGTH($3)) = $3)
+                    AND change_set_id = $2 ORDER BY number + 0";
+        self.select(rest, &[change_set_id.into(), prefix.into()])
+            .await
+    }
+
     /// The highest version number of each item that has one.
     pub async fn last_version_numbers(&mut self, items: &[String]) -> Result<HashMap<String, i64>> {
         let sql = "SELECT item, MAX(number) FROM versions

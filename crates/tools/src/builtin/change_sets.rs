@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use fluentcms_core::cursor;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::rules::{Risk, Routing};
@@ -12,7 +14,7 @@ use super::excerpts::Excerpts;
 use super::paging::{Listing, PAGE_BYTES, PageEnd, shorten, weight};
 use super::set_names::{InSet, SetId};
 use super::target::Declared;
-use super::views::{Removed, SetView, Written, advised_finding};
+use super::views::{Removed, SetView, Written, advised_finding, count_by_rule};
 use crate::{Context, Hints, Tool, ToolError, ToolProvider, ToolResult};
 
 const OVERTAKEN: &str = "The site has changed, and this set could not be published as it is. Call \
@@ -150,6 +152,8 @@ struct Submitted {
     warnings: [(); 0],
     #[serde(flatten)]
     checks: Checks,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    by_rule: BTreeMap<String, usize>,
 }
 
 async fn submit(context: Context, arguments: Submit) -> ToolResult {
@@ -160,10 +164,14 @@ async fn submit(context: Context, arguments: Submit) -> ToolResult {
         return Ok(json!(Written::new(engine, actor, &set)));
     }
     let checked = engine.checks(actor, &id).await?;
+    // Warnings ask nothing of the caller, so a few of them do, with their counts.
+    let limit = if checked.report.blocks() { 15 } else { 4 };
+    let paging = Paging::default().or_limit(limit);
     Ok(json!(Submitted {
+        by_rule: count_by_rule(&checked.report.findings),
         change_set: SetView::new(engine, actor, &checked.change_set).brief(),
         warnings: [],
-        checks: Checks::new(&context, checked, &Paging::default(), PAGE_BYTES / 3).await?,
+        checks: Checks::new(&context, checked, &paging).await?,
     }))
 }
 
@@ -398,18 +406,11 @@ async fn checks(context: Context, SetPage { set, paging }: SetPage) -> ToolResul
     let id = set.read(&context).await?;
     let (engine, actor) = context.site()?;
     let checked = engine.checks(actor, &id).await?;
-    Ok(json!(
-        Checks::new(&context, checked, &paging, PAGE_BYTES).await?
-    ))
+    Ok(json!(Checks::new(&context, checked, &paging).await?))
 }
 
 impl Checks {
-    async fn new(
-        context: &Context,
-        checked: Checked,
-        paging: &Paging,
-        bytes: usize,
-    ) -> Result<Self, ToolError> {
+    async fn new(context: &Context, checked: Checked, paging: &Paging) -> Result<Self, ToolError> {
         let offset = paging.offset()?;
         let (engine, actor) = context.site()?;
         let Checked { change_set, report } = checked;
@@ -425,7 +426,7 @@ impl Checks {
         };
         let next = advice(next, engine, actor, &change_set).await?;
         let findings = report.findings.iter().skip(offset).map(advised_finding);
-        let page = paging.take_from(offset, bytes, findings);
+        let page = paging.take_from(offset, PAGE_BYTES, findings);
         let listing = page.listing(report.findings.len());
         Ok(Self {
             state: change_set.state,

@@ -266,7 +266,7 @@ async fn revise(context: Context, arguments: Revise) -> ToolResult {
             .findings;
         written = TypeWritten::new(engine, actor, stored);
     }
-    written.written = written.written.warning_of(&findings);
+    written.written = written.written.sampling(&findings);
     Ok(json!(TypeRevised {
         written,
         converted,

@@ -39,7 +39,8 @@ impl ToolProvider for Entries {
             Tool::read(
                 "get_entry",
                 "Read an entry",
-                "Gives one entry, with the `version` that a write needs as base_version.",
+                "Gives one entry, with the `version` that a write needs as base_version. For a few words \
+                 of a long one, use find_text.",
                 get,
             )
             .hinting(Hints::HARMLESS),

@@ -57,7 +57,7 @@ pub(super) struct List {
     /// Fields, with - for descending.
     #[schemars(example = &"-price,name")]
     sort: Option<String>,
-    /// Give `counts` by this field's values, in place of entries.
+    /// Only count the entries, by this field's values.
     count_by: Option<String>,
     #[serde(flatten)]
     detail: Detail,

@@ -69,7 +69,7 @@ impl RewrittenView {
         };
         Self {
             tally: Tally::new(rewritten),
-            written: written.warning_of(&rewritten.warnings),
+            written: written.sampling(&rewritten.warnings),
         }
     }
 }

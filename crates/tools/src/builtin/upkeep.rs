@@ -116,16 +116,21 @@ impl Search {
 
 #[derive(Serialize)]
 struct MatchesView {
-    /// Each text that matched, with its count.
+    /// The commonest of the texts that matched, each with its count.
     matched: Map<String, Value>,
+    /// How many matches are of other texts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    other_matches: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     skipped_in_links: Option<usize>,
 }
 
 impl MatchesView {
     fn new(matches: Matches) -> Self {
+        let listed: usize = matches.spellings.iter().map(|(_, count)| count).sum();
         let spellings = matches.spellings.into_iter();
         Self {
+            other_matches: (matches.total > listed).then(|| matches.total - listed),
             matched: spellings
                 .map(|(text, count)| (text, count.into()))
                 .collect(),
@@ -170,7 +175,7 @@ async fn find(context: Context, arguments: Find) -> ToolResult {
     Ok(json!(Found {
         listing: paging
             .take_from(window.start, PAGE_BYTES, items)
-            .listing(found.total),
+            .listing(found.matches.total),
         entries: found.entries,
         matches: MatchesView::new(found.matches),
     }))

@@ -1,6 +1,7 @@
 //! The parts that several tools' results share. Keys are sent in the order of the fields.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use fluentcms_core::entry::Entry;
 use fluentcms_core::finding::Finding;
@@ -99,6 +100,9 @@ impl DecisionView {
 pub struct Written {
     change_set: Value,
     warnings: Vec<Value>,
+    /// Where `warnings` is only a sample.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    by_rule: BTreeMap<String, usize>,
     next: String,
 }
 
@@ -107,6 +111,7 @@ impl Written {
         Self {
             change_set: SetView::new(engine, actor, set).brief(),
             warnings: Vec::new(),
+            by_rule: BTreeMap::new(),
             next: set.state.advice().to_owned(),
         }
     }
@@ -116,6 +121,7 @@ impl Written {
         Self {
             change_set: Value::Null,
             warnings: Vec::new(),
+            by_rule: BTreeMap::new(),
             next: next.to_owned(),
         }
     }
@@ -131,6 +137,24 @@ impl Written {
         self
     }
 
+    /// The same for a write of many entries, in which one rule may say the same of thousands.
+    pub fn sampling(self, findings: &[Finding]) -> Self {
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        let mut sample = Vec::new();
+        for finding in findings {
+            let count = counts.entry(cause_of(finding)).or_default();
+            *count += 1;
+            if *count <= if finding.blocks() { 5 } else { 1 } {
+                sample.push(finding.clone());
+            }
+        }
+        Self {
+            warnings: warnings(&sample),
+            by_rule: count_by_rule(findings),
+            ..self.warning_of(findings)
+        }
+    }
+
     /// Replaces the advice that goes with the set's state.
     pub fn advising(mut self, next: &str) -> Self {
         self.next = next.to_owned();
@@ -144,6 +168,19 @@ pub struct Removed {
     #[serde(flatten)]
     pub written: Written,
     pub item: String,
+}
+
+/// Its rule's key, or else its code.
+fn cause_of(finding: &Finding) -> &str {
+    finding.rule.as_deref().unwrap_or(&finding.code)
+}
+
+pub fn count_by_rule(findings: &[Finding]) -> BTreeMap<String, usize> {
+    let mut counts = BTreeMap::new();
+    for finding in findings {
+        *counts.entry(cause_of(finding).to_owned()).or_default() += 1;
+    }
+    counts
 }
 
 fn warnings(findings: &[Finding]) -> Vec<Value> {

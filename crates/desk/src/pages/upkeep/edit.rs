@@ -138,7 +138,7 @@ impl<'a> Edit<'a> {
                         aria-current=[(offered == recipe).then_some("page")] { (label) }
                 }
             }
-            form.card.padded.stack action="/edit-together" {
+            form.card.padded.stack action="/edit-together" data-previews {
                 (self.chosen.render(visit))
                 input type="hidden" name="of" value=(field.name);
                 input type="hidden" name="how" value=(recipe.words().0);

@@ -8,6 +8,7 @@ pub mod replace;
 
 use std::time::{Duration, Instant};
 
+use fluentcms_core::proposal::Change;
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::Rewritten;
 use maud::{Markup, html};
@@ -32,12 +33,12 @@ async fn preview(visit: &Visit, typed: &Fields, dry_run: &Rewritten) -> Result<M
                 tr {
                     td data-label="Entry" { (widgets::entry_link(&example.id)) }
                     td data-label="Field" { (text::inline(&change.path)) }
-                    td data-label="Change" { (changes::change(change, &[], deadline)) }
+                    td data-label="Change" { (changes::change(&with_lists_in_words(change), &[], deadline)) }
                 }
             }
         }
     };
-    Ok(html! {
+    let shown = html! {
         p.notice role="status" { (summary(dry_run)) }
         @for finding in dry_run.warnings.iter().take(WARNINGS_SHOWN) {
             (changes::finding(finding, true))
@@ -50,7 +51,18 @@ async fn preview(visit: &Visit, typed: &Fields, dry_run: &Rewritten) -> Result<M
                 (visit.destination(typed, html! {}).await?)
             }
         }
-    })
+    };
+    Ok(html! { div.stack data-shown-change { (shown) } })
+}
+
+fn with_lists_in_words(change: &Change) -> Change {
+    let mut change = change.clone();
+    for side in [&mut change.before, &mut change.after] {
+        if let Ok(items) = serde_json::from_value::<Vec<String>>(side.clone()) {
+            *side = items.join(", ").into();
+        }
+    }
+    change
 }
 
 fn summary(dry_run: &Rewritten) -> String {

@@ -101,7 +101,7 @@ async fn outcome(
     faults: &mut Vec<Fault>,
 ) -> Result<Markup, Failure> {
     let is_asked = !visit.query.raw("replace").is_empty() || visit.query.has("preview");
-    if found.total == 0 || !is_asked {
+    if found.matches.total == 0 || !is_asked {
         return Ok(html! {});
     }
     match run(visit, typed, chosen, Mode::DryRun).await {
@@ -121,7 +121,7 @@ fn form(visit: &Visit, view: &View, chosen: &Chosen) -> Markup {
     }
     types.push((MEDIA, "Files' descriptions"));
     html! {
-        form.card.padded.stack action="/replace" {
+        form.card.padded.stack action="/replace" data-previews {
             div.inputs {
                 (widgets::input(query, "find", "Find", "text", true))
                 (widgets::input(query, "replace", "Replace with", "text", false))
@@ -174,8 +174,8 @@ fn matches(visit: &Visit, chosen: &Chosen, found: &FoundText) -> Markup {
     html! {
         section.stack {
             h2 {
-                (text::count(found.total, "match", "matches"))
-                @if found.total > 0 { " in " (text::count(found.entries, "entry", "entries")) }
+                (text::count(found.matches.total, "match", "matches"))
+                @if found.matches.total > 0 { " in " (text::count(found.entries, "entry", "entries")) }
             }
             @if found.matches.spellings.len() > 1 {
                 p.quiet {
@@ -195,10 +195,10 @@ fn matches(visit: &Visit, chosen: &Chosen, found: &FoundText) -> Markup {
             }
             @if !found.places.is_empty() {
                 (widgets::stacking_table("Matches", &["Entry", "Field", "Text", "Narrow"], rows))
-            } @else if found.total == 0 && chosen.is_narrowed() {
+            } @else if found.matches.total == 0 && chosen.is_narrowed() {
                 (widgets::empty("None of the chosen entries has this text."))
             }
-            (widgets::pager(visit, "page", found.total.div_ceil(PAGE_SIZE)))
+            (widgets::pager(visit, "page", found.matches.total.div_ceil(PAGE_SIZE)))
         }
     }
 }

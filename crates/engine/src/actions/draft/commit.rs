@@ -34,6 +34,12 @@ impl Committed {
     }
 }
 
+/// The details of the event `operation.removed`.
+#[derive(Deserialize)]
+pub(crate) struct Removal {
+    pub items: Vec<String>,
+}
+
 struct ExceededCap {
     event: &'static str,
     message: String,
@@ -274,11 +280,6 @@ impl Draft {
 impl Writer {
     /// Whether an operation on the item has ever been taken out of the set.
     pub(crate) async fn has_removed(&mut self, set: &ChangeSet, item: &ItemId) -> Result<bool> {
-        #[derive(Deserialize)]
-        struct Removal {
-            items: Vec<String>,
-        }
-
         let address = item.to_string();
         let removals = AuditFilter {
             event: Some("operation.removed"),

@@ -22,6 +22,7 @@ use fluentcms_store::LoadedOperation;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
+pub(crate) use self::commit::Removal;
 use self::stage::Staged;
 pub(crate) use self::stage::Wanted;
 use super::write_entry::number;

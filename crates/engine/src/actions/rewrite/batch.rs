@@ -11,7 +11,6 @@ use fluentcms_core::proposal::Operation;
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault, limits};
-use serde_json::Value;
 
 use super::super::draft::Draft;
 use super::repeats::EarlierRuns;
@@ -46,8 +45,7 @@ pub(crate) struct Planned {
 }
 
 impl Draft {
-    /// `arguments` tell this rewrite from others.
-    pub(super) async fn batch(&mut self, arguments: &Value) -> Result<Batch> {
+    pub(super) async fn batch(&mut self, earlier: EarlierRuns) -> Result<Batch> {
         let (view, pending) = self.view_and_operations().await?;
         Ok(Batch {
             view,
@@ -55,7 +53,7 @@ impl Draft {
             revised: None,
             pending,
             stamp: self.stamp(),
-            earlier: self.earlier_runs(arguments).await?,
+            earlier,
             planned: Planned::default(),
             bytes: 0,
             faults: Vec::new(),
@@ -93,11 +91,11 @@ impl Draft {
 }
 
 impl Batch {
-    /// Whether the same call has given these fields of the entry their values already. If so, the
+    /// Whether the same call has left these fields of the entry as they stand. If so, the
     /// entry is counted.
     pub fn is_repeat(&mut self, entry: &Entry, names: &[String]) -> bool {
         let item = ItemId::Entry(entry.id.clone());
-        let content_type = self.revised.as_ref().unwrap_or(&entry.content_type);
+        let content_type = &entry.content_type;
         let is_repeat = doc_of(entry)
             .is_some_and(|standing| self.earlier.gave(&item, standing, content_type, names));
         if is_repeat {

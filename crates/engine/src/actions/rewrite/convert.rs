@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use fluentcms_core::editing::Conversion;
 use fluentcms_core::schema::ContentType;
-use serde_json::json;
 
 use super::super::draft::Draft;
-use super::batch::{Planned, doc_of};
+use super::batch::Planned;
+use super::repeats::EarlierRuns;
 use crate::{Result, compute};
 
 impl Draft {
@@ -22,23 +22,22 @@ impl Draft {
     ) -> Result<Planned> {
         let mut conversion = Conversion::new(formulas, old, amended, new)?;
         let slug = new.slug.clone();
-        let mut batch = self.batch(&json!(["convert", slug, formulas])).await?;
+        let origins = self.origins(&slug, &conversion.field_ids()).await?;
+        let mut batch = self.batch(EarlierRuns::default()).await?;
         batch.revised = Some(new.clone());
         compute(move || {
-            let names = conversion.names();
             let site = batch.view.site.clone();
-            let published = batch.published.clone();
             for entry in site
                 .collection(&slug)
                 .into_iter()
                 .flat_map(|all| all.entries())
             {
-                if let Some(standing) = doc_of(entry)
-                    && !batch.is_repeat(entry, &names)
-                {
-                    let live = published.entry(&entry.id).and_then(|live| doc_of(live));
-                    batch.rewrite(entry, conversion.patch(&entry.id, standing, live))?;
-                }
+                let live = batch.published.entry(&entry.id).map(Arc::as_ref);
+                let patch = match origins.of(entry, live) {
+                    Ok(origin) => conversion.patch(&entry.id, origin),
+                    Err(fault) => Err(fault.into()),
+                };
+                batch.rewrite(entry, patch)?;
             }
             batch.finish()
         })

@@ -3,6 +3,7 @@
 
 mod batch;
 mod convert;
+mod origins;
 mod patch;
 mod repeats;
 mod replace;
@@ -14,6 +15,7 @@ use fluentcms_core::item::EntryId;
 use fluentcms_core::proposal::{Change, entry_changes};
 
 pub(super) use self::batch::Planned;
+pub(crate) use self::origins::{Reshaping, Reshapings};
 pub use self::patch::EditedEntry;
 pub(crate) use self::repeats::PastRewrite;
 pub use self::replace::Replaced;

@@ -24,6 +24,7 @@ pub(crate) struct PastRewrite {
 }
 
 /// What earlier runs of one rewrite stored.
+#[derive(Default)]
 pub(super) struct EarlierRuns(HashMap<ItemId, Vec<EntryDoc>>);
 
 impl EarlierRuns {

@@ -30,7 +30,8 @@ impl Engine {
         }
         let may_change_media = draft.actor.scope().allows_changing_media().is_ok();
         // Without the selection, so that a second call on more entries spares the first ones.
-        let mut batch = draft.batch(&json!([search, replacement])).await?;
+        let earlier = draft.earlier_runs(&json!([search, replacement])).await?;
+        let mut batch = draft.batch(earlier).await?;
         let (planned, matches) = compute(move || {
             let mut replacer =
                 Replacer::new(batch.view.finder(&selection, &search)?, &replacement)?;

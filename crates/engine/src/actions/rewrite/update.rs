@@ -46,10 +46,11 @@ impl Engine {
         scope.allows_patch(&content_type, &patch)?;
         let visible = scope.visible_type(&content_type);
         let arguments = json!([selection, patch.values, patch.facts, formulas]);
-        let mut batch = draft.batch(&arguments).await?;
+        let earlier = draft.earlier_runs(&arguments).await?;
+        let mut batch = draft.batch(earlier).await?;
         let planned = compute(move || {
             let mut update = Update::new(&visible, patch, &formulas)?;
-            let computed: Vec<String> = formulas.into_keys().collect();
+            let computed: Vec<String> = update.computing_names();
             for entry in batch.view.select(&selection)? {
                 if computed.is_empty() || !batch.is_repeat(&entry, &computed) {
                     batch.rewrite(&entry, update.patch(&entry))?;

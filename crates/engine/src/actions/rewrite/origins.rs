@@ -1,0 +1,203 @@
+//! What each entry held before its set began to reshape a field. A conversion starts from that, so
+//! that sending it late, again or corrected gives what sending it first would have.
+
+use std::collections::{BTreeMap, HashMap};
+
+use fluentcms_core::editing::Origin;
+use fluentcms_core::entry::{Entry, EntryDoc};
+use fluentcms_core::item::ItemId;
+use fluentcms_core::schema::{ContentType, Field, FieldId};
+use fluentcms_core::{Code, Fault};
+use fluentcms_store::AuditFilter;
+
+use super::super::draft::{Draft, Removal};
+use super::batch::doc_of;
+use crate::Result;
+
+/// By a type's slug, and then a field's id.
+pub(crate) type Reshapings = BTreeMap<String, BTreeMap<FieldId, Reshaping>>;
+
+/// When a set gave a field its new form. Times are in microseconds, as its versions' are.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reshaping {
+    pub retyped_at: Option<i64>,
+    pub converted_at: Vec<i64>,
+}
+
+impl Reshaping {
+    fn since(&self) -> Option<i64> {
+        self.converted_at
+            .iter()
+            .copied()
+            .chain(self.retyped_at)
+            .min()
+    }
+}
+
+/// One of the set's versions of an entry.
+struct Written {
+    at: i64,
+    doc: EntryDoc,
+}
+
+pub(super) struct Origins {
+    reshapings: BTreeMap<FieldId, Reshaping>,
+    /// Oldest first, since the entry last came into the set.
+    histories: HashMap<ItemId, Vec<Written>>,
+}
+
+impl Draft {
+    /// Keeps the time at which each field came to differ from `base`, for as long as it does.
+    pub(crate) fn note_retyped(
+        &mut self,
+        base: &ContentType,
+        amended: Option<&ContentType>,
+        new: &ContentType,
+    ) {
+        let now = self.writer.now.as_microsecond();
+        let mut own = self
+            .set
+            .standing
+            .reshapings
+            .remove(&*new.slug)
+            .unwrap_or_default();
+        for old in &base.fields {
+            let is_retyped_in = |content_type: &ContentType| {
+                let field = content_type.field_by_id(&old.id);
+                field.is_some_and(|field| !is_same_shape(old, field))
+            };
+            let reshaping = own.entry(old.id.clone()).or_default();
+            let earlier = reshaping
+                .retyped_at
+                .filter(|_| amended.is_some_and(is_retyped_in));
+            reshaping.retyped_at = is_retyped_in(new).then_some(earlier.unwrap_or(now));
+        }
+        own.retain(|_, reshaping| reshaping.since().is_some());
+        if !own.is_empty() {
+            self.set
+                .standing
+                .reshapings
+                .insert(new.slug.to_string(), own);
+        }
+    }
+
+    /// Also notes that these fields are converted now.
+    pub(super) async fn origins(&mut self, slug: &str, converted: &[FieldId]) -> Result<Origins> {
+        let now = self.writer.now.as_microsecond();
+        let own = self
+            .set
+            .standing
+            .reshapings
+            .entry(slug.to_owned())
+            .or_default();
+        let mut reshapings = own.clone();
+        reshapings.retain(|_, reshaping| reshaping.since() < Some(now));
+        for id in converted {
+            own.entry(id.clone()).or_default().converted_at.push(now);
+        }
+        let mut histories = HashMap::new();
+        if !reshapings.is_empty() {
+            histories = self.histories(slug).await?;
+        }
+        Ok(Origins {
+            reshapings,
+            histories,
+        })
+    }
+
+    async fn histories(&mut self, slug: &str) -> Result<HashMap<ItemId, Vec<Written>>> {
+        let removals = AuditFilter {
+            event: Some("operation.removed"),
+            change_set_id: Some(&self.set.id),
+            ..AuditFilter::default()
+        };
+        let mut last_removed = HashMap::new();
+        for event in self.writer.tx.audit_events(&removals, i64::MAX).await? {
+            for item in serde_json::from_str::<Removal>(&event.details)?.items {
+                last_removed.entry(item).or_insert(event.happened_at);
+            }
+        }
+        let prefix = format!("entries/{slug}/");
+        let mut histories: HashMap<ItemId, Vec<Written>> = HashMap::new();
+        for row in self
+            .writer
+            .tx
+            .versions_written_under(&self.set.id, &prefix)
+            .await?
+        {
+            if last_removed.get(&row.item) < Some(&row.created_at) {
+                histories
+                    .entry(row.item.parse()?)
+                    .or_default()
+                    .push(Written {
+                        at: row.created_at,
+                        doc: serde_json::from_str(&row.doc)?,
+                    });
+            }
+        }
+        Ok(histories)
+    }
+}
+
+impl Origins {
+    /// `entry` is as the set has it, and `live` as it is published.
+    pub fn of(&self, entry: &Entry, live: Option<&Entry>) -> std::result::Result<Origin, Fault> {
+        let mut origin = Origin::new(doc_of(entry).cloned().unwrap_or_default());
+        let Some(history) = self.histories.get(&ItemId::Entry(entry.id.clone())) else {
+            return Ok(origin);
+        };
+        let published = live.and_then(doc_of);
+        let published_at = live.and_then(|live| live.published.provenance.published_at);
+        for (id, reshaping) in &self.reshapings {
+            let stands_in = |doc: &EntryDoc| doc.values.get(id) == origin.doc.values.get(id);
+            let last_change = last_change(history, published, id);
+            let is_converted = last_change.is_some_and(|written| {
+                reshaping.converted_at.contains(&written.at) && stands_in(&written.doc)
+            });
+            if !is_converted && published.is_some_and(stands_in) {
+                continue;
+            }
+            let own = history
+                .iter()
+                .rfind(|written| Some(written.at) < reshaping.since());
+            let Some(earlier) = own.map(|own| &own.doc).or(published) else {
+                origin.settled.push(id.clone());
+                continue;
+            };
+            if !is_converted && !stands_in(earlier) {
+                origin.settled.push(id.clone());
+            } else if let (Some(own), Some(published)) = (own, published)
+                && is_converted
+                && published_at.is_some_and(|at| at.as_microsecond() > own.at)
+                && own.doc.values.get(id) != published.values.get(id)
+            {
+                let message = "It has been published anew since this set converted it, so its old \
+                               value is in doubt. Take it out of the set, and convert again.";
+                return Err(Fault::of(Code::VersionConflict, message));
+            }
+            origin.doc.take_field(earlier, id);
+        }
+        Ok(origin)
+    }
+}
+
+/// The version that gave the field the value that it has in the set.
+fn last_change<'a>(
+    history: &'a [Written],
+    published: Option<&EntryDoc>,
+    id: &FieldId,
+) -> Option<&'a Written> {
+    let mut value = published.and_then(|doc| doc.values.get(id));
+    let mut last = None;
+    for written in history {
+        if written.doc.values.get(id) != value {
+            value = written.doc.values.get(id);
+            last = Some(written);
+        }
+    }
+    last
+}
+
+fn is_same_shape(a: &Field, b: &Field) -> bool {
+    a.type_name == b.type_name && a.to_json(true)["settings"] == b.to_json(true)["settings"]
+}

@@ -77,7 +77,8 @@ fn tokens_references_rules_and_settings_follow(site: &Site) {
     ];
     assert_eq!(reply["carried"], json!({"entries": 1, "items": others}));
     assert_eq!(reply["carried"], rehearsed["carried"]);
-    assert_eq!(reply["warnings"], json!([]));
+    assert_eq!(reply.pick(&["updated", "warnings"]), json!([1, []]));
+    assert_eq!(reply["examples"][0]["after"], "Only ${{product/mug#cost}}.");
     assert_eq!(items(&set), USERS);
     let operations = set.operations();
     set.call("revise_content_type", rename());

@@ -1,12 +1,10 @@
 //! Rewrites what names a renamed field, each as an ordinary operation. What the writer may not see
 //! or change is left, and the checks report it.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fluentcms_core::component::{self, Component, Components};
-use fluentcms_core::item::{Doc, EntryId, ItemId};
-use fluentcms_core::merge::Plan;
+use fluentcms_core::item::{Doc, ItemId};
 use fluentcms_core::renames::Renames;
 use fluentcms_core::rules::Rule;
 use fluentcms_core::schema::ContentType;
@@ -14,17 +12,18 @@ use fluentcms_core::settings::{self, SettingsWrite};
 
 use super::draft::{Draft, Wanted};
 use super::propose_component::TypeStart;
+use super::rewrite::Planned;
 use super::write_type::schema;
 use crate::{Result, View};
 
 impl Draft {
     /// Stages all that follows when the type `old` becomes `new`, but for that type itself, and
-    /// gives the items. `plans` are other changes to entries, which are staged with theirs.
+    /// gives the items. What is `planned` for entries is staged too, and counts theirs.
     pub(super) async fn carry_renames(
         &mut self,
         old: &Arc<ContentType>,
         new: &Arc<ContentType>,
-        mut plans: BTreeMap<EntryId, Plan>,
+        planned: &mut Planned,
     ) -> Result<Vec<ItemId>> {
         let renames = Renames::of(old, new);
         let mut carried = Vec::new();
@@ -33,10 +32,10 @@ impl Draft {
             carried.extend(self.carry_into_types(&renames, &view, &new.slug).await?);
             carried.extend(self.carry_into_settings(&renames, &view).await?);
             carried.extend(self.carry_into_rules(&renames, &view).await?);
-            let holders = self.carry_into_entries(&renames, &view, new, &mut plans);
+            let holders = self.carry_into_entries(&renames, &view, new, planned);
             carried.extend(holders.await?);
         }
-        self.stage_plans(plans).await?;
+        self.stage_plans(std::mem::take(&mut planned.plans)).await?;
         Ok(carried)
     }
 
@@ -45,7 +44,7 @@ impl Draft {
         renames: &Renames,
         view: &View,
         revised: &Arc<ContentType>,
-        plans: &mut BTreeMap<EntryId, Plan>,
+        planned: &mut Planned,
     ) -> Result<Vec<ItemId>> {
         let may_change_media = self.actor.scope().allows_changing_media().is_ok();
         let mut holders = renames.holders(&view.site);
@@ -59,11 +58,21 @@ impl Draft {
                 _ => revised,
             };
             let planner = self.planner(content_type, &id, pending.get(&item));
-            let Some(mut plan) = plans.remove(&id).or_else(|| planner.caught_up()) else {
+            let converted = planned.plans.remove(&id);
+            let is_counted = converted.is_some();
+            let Some(mut plan) = converted.or_else(|| planner.caught_up()) else {
                 continue;
             };
             plan.doc = Arc::new(renames.in_entry(&plan.doc, content_type));
-            plans.insert(id, plan);
+            if !is_counted && let Some(entry) = view.site.entry(&id) {
+                let rewritten = &mut planned.rewritten;
+                rewritten.count(entry, content_type, &plan.doc);
+                // A conversion has counted it as unchanged, if there was one.
+                if id.content_type == revised.slug {
+                    rewritten.unchanged = rewritten.unchanged.saturating_sub(1);
+                }
+            }
+            planned.plans.insert(id, plan);
             carried.push(item);
             tokio::task::consume_budget().await;
         }

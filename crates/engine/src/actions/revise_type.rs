@@ -29,7 +29,7 @@ pub struct TypeRevision {
 pub struct RevisedType {
     /// Absent for a dry run.
     pub written: Option<WrittenType>,
-    /// The entries that were converted. For a dry run, `warnings` has all that the checks would
+    /// The entries that were converted or carried. For a dry run, `warnings` has all that the checks would
     /// find.
     pub rewritten: Rewritten,
     /// The items that were rewritten because they name a renamed field.
@@ -84,7 +84,7 @@ impl Engine {
         }
         let standing = amended.or(base).unwrap_or(&proposed);
         let carried = draft
-            .carry_renames(standing, &proposed, planned.plans)
+            .carry_renames(standing, &proposed, &mut planned)
             .await?;
 
         let mut rewritten = planned.rewritten;

@@ -58,6 +58,8 @@ pub(super) struct RewrittenView {
     tally: Tally,
     #[serde(flatten)]
     written: Written,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
 }
 
 impl RewrittenView {
@@ -67,7 +69,12 @@ impl RewrittenView {
             None if mode == Mode::DryRun => Written::without_set(DRY_RUN),
             None => Written::without_set("Nothing changes, so no set was opened."),
         };
+        let partial = rewritten
+            .warned_of
+            .filter(|_| !rewritten.warnings.is_empty());
         Self {
+            note: partial
+                .map(|count| format!("The findings are of the first {count} entries only.")),
             tally: Tally::new(rewritten),
             written: written.sampling(&rewritten.warnings),
         }

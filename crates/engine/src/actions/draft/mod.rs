@@ -5,7 +5,7 @@ mod commit;
 mod stage;
 mod standing;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use fluentcms_core::entry::Stamp;
@@ -25,6 +25,7 @@ use futures_util::future::BoxFuture;
 pub(crate) use self::commit::Removal;
 use self::stage::Staged;
 pub(crate) use self::stage::Wanted;
+use super::rewrite::Planned;
 use super::write_entry::number;
 use crate::error::{refuse, required_text};
 use crate::sessions::latest_of_session;
@@ -315,7 +316,8 @@ impl Draft {
         if let Some(proposed) = proposed.as_ref().and_then(Version::schema)
             && let Some(base) = base.as_ref().and_then(Version::schema)
         {
-            self.carry_renames(proposed, base, BTreeMap::new()).await?;
+            self.carry_renames(proposed, base, &mut Planned::default())
+                .await?;
         }
         if let Some(id) = item.entry()
             && id.class() == Class::Component

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fluentcms_core::entry::{Entry, EntryDoc, Patch, Stamp};
 use fluentcms_core::fault::clip;
-use fluentcms_core::item::{Doc, EntryId, ItemId, Published};
+use fluentcms_core::item::{Doc, EntryId, ItemId};
 use fluentcms_core::merge::{Plan, Planner};
 use fluentcms_core::proposal::Operation;
 use fluentcms_core::schema::ContentType;
@@ -14,7 +14,7 @@ use fluentcms_core::{Code, Fault, limits};
 
 use super::super::draft::Draft;
 use super::repeats::EarlierRuns;
-use super::{EXAMPLES, Example, Mode, Rewritten};
+use super::{Mode, Rewritten};
 use crate::{Error, Result, View};
 
 const FAILURES_EXPLAINED: usize = 10;
@@ -74,6 +74,7 @@ impl Draft {
     /// Stages the plans, and stores them unless it is a dry run.
     pub(super) async fn carry_out(mut self, planned: Planned, mode: Mode) -> Result<Rewritten> {
         let mut rewritten = planned.rewritten;
+        rewritten.warned_of = (rewritten.updated > ENTRIES_WARNED_OF).then_some(ENTRIES_WARNED_OF);
         let mut by_type: BTreeMap<Arc<str>, Vec<(EntryId, Doc)>> = BTreeMap::new();
         for (id, plan) in planned.plans.iter().take(ENTRIES_WARNED_OF) {
             let docs = by_type.entry(id.content_type.clone()).or_default();
@@ -174,14 +175,8 @@ impl Batch {
     }
 
     fn keep(&mut self, entry: &Entry, plan: Plan) {
-        let rewritten = &mut self.planned.rewritten;
-        rewritten.updated += 1;
-        if rewritten.examples.len() < EXAMPLES {
-            let content_type = self.revised.as_ref().unwrap_or(&entry.content_type);
-            let version = Published::draft(Doc::Entry(plan.doc.clone()));
-            let after = Entry::new(entry.id.key.clone(), content_type.clone(), version);
-            rewritten.examples.push(Example::between(entry, &after));
-        }
+        let content_type = self.revised.as_ref().unwrap_or(&entry.content_type);
+        self.planned.rewritten.count(entry, content_type, &plan.doc);
         self.planned.plans.insert(entry.id.clone(), plan);
     }
 

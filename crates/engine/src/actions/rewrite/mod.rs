@@ -9,10 +9,13 @@ mod repeats;
 mod replace;
 mod update;
 
-use fluentcms_core::entry::Entry;
+use std::sync::Arc;
+
+use fluentcms_core::entry::{Entry, EntryDoc};
 use fluentcms_core::finding::Finding;
-use fluentcms_core::item::EntryId;
+use fluentcms_core::item::{Doc, EntryId, Published};
 use fluentcms_core::proposal::{Change, entry_changes};
+use fluentcms_core::schema::ContentType;
 
 pub(super) use self::batch::Planned;
 pub(crate) use self::origins::{Reshaping, Reshapings};
@@ -46,6 +49,25 @@ pub struct Rewritten {
     pub repeated: usize,
     pub examples: Vec<Example>,
     pub warnings: Vec<Finding>,
+    /// How many of the entries the warnings are about, if not all.
+    pub warned_of: Option<usize>,
+}
+
+impl Rewritten {
+    /// Counts an entry whose `doc` is new, which reads under `content_type`.
+    pub(super) fn count(
+        &mut self,
+        entry: &Entry,
+        content_type: &Arc<ContentType>,
+        doc: &Arc<EntryDoc>,
+    ) {
+        self.updated += 1;
+        if self.examples.len() < EXAMPLES {
+            let version = Published::draft(Doc::Entry(doc.clone()));
+            let after = Entry::new(entry.id.key.clone(), content_type.clone(), version);
+            self.examples.push(Example::between(entry, &after));
+        }
+    }
 }
 
 /// One of the changed entries.

@@ -8,6 +8,8 @@ on_both_databases!(
     a_field_that_keeps_its_type_is_converted_once_too,
     a_late_conversion_takes_earlier_edits_and_spares_later_ones,
     an_old_value_that_is_in_doubt_is_not_guessed,
+    a_correction_reads_the_set_s_edits_of_a_removed_field,
+    a_correction_follows_a_moved_entry,
     what_is_split_off_is_not_converted_twice,
     a_revision_says_what_its_checks_will_find,
     an_entry_can_be_converted_and_carried_at_once,
@@ -93,7 +95,8 @@ fn a_late_conversion_takes_earlier_edits_and_spares_later_ones(site: &Site) {
     set.create("product", "late", json!({"title": "L", "price": 300}));
     let convert = json!({"price": "entry.price * 100", "code": "key"});
     for _ in 0..2 {
-        set.call("revise_content_type", revision(in_cents(), convert.clone()));
+        let reply = set.call("revise_content_type", revision(in_cents(), convert.clone()));
+        assert_eq!(reply["spared"]["keys"], json!(["late", "p0"]));
         for (key, price) in [("mug", 1250), ("early", 250), ("p0", 95), ("late", 300)] {
             assert_eq!(
                 values(&set, "product", key).pick(&["price", "code"]),
@@ -123,6 +126,63 @@ fn an_old_value_that_is_in_doubt_is_not_guessed(site: &Site) {
     set.call("remove_operation", json!({"item": "entries/product/mug"}));
     set.call("revise_content_type", by(100));
     assert_eq!(values(&set, "product", "mug")["price"], 2000);
+}
+
+fn a_correction_reads_the_set_s_edits_of_a_removed_field(site: &Site) {
+    let text = |name| json!({"name": name, "type": "text"});
+    site.seed(|set| {
+        set.create_type("street", json!({"fields": [text("first"), text("last")]}));
+        set.create("street", "kept", json!({"first": "High", "last": "Road"}));
+        set.create("street", "edited", json!({"first": "Mill", "last": "Lain"}))
+    });
+    let set = site.open();
+    set.edit("street", "edited", json!({"last": "Lane"}));
+    set.create("street", "new", json!({"first": "New", "last": "Row"}));
+    for joint in ["", "-", " "] {
+        let convert = json!({"name": format!("entry.first + '{joint}' + entry.last")});
+        let definition = json!({"fields": [text("name")]});
+        let joining = merged(revision(definition, convert), json!({"slug": "street"}));
+        set.call("revise_content_type", joining);
+    }
+    site.publish(set.submit());
+    assert_eq!(
+        ["kept", "edited", "new"].map(|key| site.stored("street", key)["values"]["name"].take()),
+        ["High Road", "Mill Lane", "New Row"]
+    );
+}
+
+fn a_correction_follows_a_moved_entry(site: &Site) {
+    site.seed_shop();
+    seed_products(site, &[Some("1.00"), Some("2.00")]);
+    let set = site.open();
+    let by = |factor| {
+        revision(
+            in_cents(),
+            json!({"price": format!("entry.price * {factor}")}),
+        )
+    };
+    let shift = |key, new_key| {
+        set.call(
+            "move_entry",
+            json!({"type": "product", "key": key, "new_key": new_key}),
+        )
+    };
+    set.edit("product", "mug", json!({"price": "12.00"}));
+    shift("p0", "before");
+    set.call("revise_content_type", revision(in_cents(), Value::Null));
+    shift("p1", "between");
+    set.call("revise_content_type", by(10));
+    shift("mug", "after");
+    assert_eq!(
+        set.call("revise_content_type", by(100))["spared"],
+        Value::Null
+    );
+    site.publish(set.submit());
+    assert_eq!(
+        ["before", "between", "after"]
+            .map(|key| site.stored("product", key)["values"]["price"].take()),
+        [100, 200, 1200]
+    );
 }
 
 fn what_is_split_off_is_not_converted_twice(site: &Site) {

@@ -7,6 +7,8 @@ on_both_databases!(
     a_client_that_rewrites_them_itself_still_succeeds,
     taking_the_rename_back_takes_its_users_back,
     a_rename_neither_trips_a_published_rule_nor_escapes_it,
+    a_rename_does_not_escape_a_routing_rule,
+    a_nested_rename_outdates_only_the_rules_that_read_it,
     two_fields_can_swap_names,
     a_slug_and_a_component_follow,
     a_rule_follows_a_field_inside_a_component,
@@ -186,6 +188,41 @@ fn a_rename_neither_trips_a_published_rule_nor_escapes_it(site: &Site) {
     set.submit_failing()
         .about(&["entries/product/cup"])
         .says("is false");
+}
+
+fn a_rename_does_not_escape_a_routing_rule(site: &Site) {
+    site.seed_shop();
+    let when = "has(after.price) && after.price > 100";
+    site.seed_rules([("dear", routing_rule(when, json!({"then": "block"})))]);
+    let set = site.open();
+    set.call("revise_content_type", rename());
+    set.edit("product", "mug", json!({"cost": "500"}));
+    set.submit_failing().is("routing_blocked");
+}
+
+fn a_nested_rename_outdates_only_the_rules_that_read_it(site: &Site) {
+    let title = json!({"name": "title", "type": "text"});
+    let seo = json!({"name": "seo", "type": "component", "settings": {"use": "seo"}});
+    site.seed(|set| {
+        set.component("seo", None, seo_fields());
+        set.create_type("note", json!({"fields": [title, seo]}))
+    });
+    let reviewing = |when| routing_rule(when, json!({"then": "review"}));
+    site.seed_rules([
+        (
+            "outer",
+            reviewing("has(after.title) && has(after.seo.summary)"),
+        ),
+        ("inner", reviewing("has(after.seo) && has(after.seo.title)")),
+    ]);
+    let mut fields = seo_fields();
+    fields[0] = json!({"name": "head", "type": "text", "renamed_from": "title"});
+    let agent = site.agent("bot");
+    let set = agent.open();
+    set.component("seo", Some(1), fields);
+    set.submit_failing()
+        .about(&["rules/inner"])
+        .says("`seo.title`");
 }
 
 fn two_fields_can_swap_names(site: &Site) {

@@ -63,8 +63,9 @@ impl<'a> Guarded<'a> {
             return false;
         };
         // Such as `example.com` in `https://www.example.com/a`.
-        let starts_label =
-            shared.start == part.host.start || self.text[..shared.start].ends_with('.');
+        let starts_label = shared.start == part.host.start
+            || text.starts_with('.')
+            || self.text[..shared.start].ends_with('.');
         let ends_host = starts_label && shared.end == part.host.end;
         marks
             .iter()

@@ -75,6 +75,14 @@ fn a_word_is_not_replaced_in_a_token_or_an_address() {
             "www.tea.example or tea@example.com",
             "www.tea.example or tea@example.com",
         ),
+        (
+            "tea https://a.example/चाय?x=tea https://a.example/차-תה-tea",
+            "X https://a.example/चाय?x=tea https://a.example/차-תה-tea",
+        ),
+        (
+            "は https://a.example/茶tea。tea",
+            "は https://a.example/茶tea。X",
+        ),
         ("/shop/tea", "/shop/tea"),
     ] {
         assert_eq!(replaced(text, "tea", "X", "").unwrap(), expected);
@@ -109,6 +117,11 @@ fn a_search_that_names_a_token_or_an_address_reaches_it() {
         (r"https?://[^)]+", "r", "{{a/b#price}} [x](X)"),
         (r"\S+", "r", text),
         ("ld.example", "", text),
+        (
+            ".example",
+            "",
+            "{{a/b#price}} [x](https://www.oldX/blog/old.example-1?ref=z)",
+        ),
     ] {
         assert_eq!(
             replaced(text, find, "X", options).unwrap(),

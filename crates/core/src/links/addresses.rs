@@ -10,9 +10,10 @@ use super::destination::written_addresses;
 
 /// What most renderers make a link of: a web or mail address in running text.
 static BARE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    // Text in a script without spaces may follow at once, so that counts only before a slash.
-    let letters = r"\p{Latin}\p{Greek}\p{Cyrillic}";
-    let last = format!(r"[0-9/=_#{letters}-]|\([^\s()]*\)|[^\s\x00-\x7f]{{1,30}}/");
+    // Text in a script without spaces may follow at once, so that counts only beside a slash.
+    let unspaced = r"\p{Han}\p{scx=Hira}\p{scx=Kana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}";
+    let beside_slash = format!(r"/[\w&&[{unspaced}]]+|[^\s\x00-\x7f]{{1,30}}/");
+    let last = format!(r"{beside_slash}|[/=#-]|[\w--[{unspaced}]]|\([^\s()]*\)");
     let inner = format!(r"[!$-'*-.:;?@|~]|\[[0-9A-Za-z_]*\]|{last}");
     let web = format!(r"(?i-u:https?://|www\.)(?:{inner})*(?:{last})");
     let mail = r"[0-9A-Za-z._+-]+@[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)+";

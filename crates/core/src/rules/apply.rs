@@ -200,11 +200,7 @@ impl Bench<'_> {
                 continue;
             }
             let as_published = as_the_rule_knows(rule, self.published, entry);
-            let renamed_edit = as_published.as_ref().map(|after| Edit {
-                fields: changed_names(edit.before, Some(after)),
-                after: Some(after),
-                ..*edit
-            });
+            let renamed_edit = as_published.as_ref().map(|after| ending_in(edit, after));
             let entry = as_published.as_ref().unwrap_or(entry);
             let edit = renamed_edit.as_ref().unwrap_or(edit);
             let violations = self.violations(versioned, entry, edit, site, &[]);
@@ -363,7 +359,7 @@ pub(super) fn changed_names(before: Option<&Entry>, after: Option<&Entry>) -> Ve
 
 /// The entry under its fields' published names, if its set renames one that the rule names. A
 /// rename then neither trips the published rule nor escapes it.
-fn as_the_rule_knows(rule: &Rule, published: &Snapshot, entry: &Entry) -> Option<Entry> {
+pub(super) fn as_the_rule_knows(rule: &Rule, published: &Snapshot, entry: &Entry) -> Option<Entry> {
     let old = published.content_type(&entry.id.content_type)?;
     if Arc::ptr_eq(old, &entry.content_type) {
         return None;
@@ -378,6 +374,14 @@ fn as_the_rule_knows(rule: &Rule, published: &Snapshot, entry: &Entry) -> Option
         let content_type = Arc::new(under_old_names(old, &entry.content_type));
         Entry::new(entry.id.key.clone(), content_type, entry.published.clone())
     })
+}
+
+pub(super) fn ending_in<'a>(edit: &Edit<'a>, after: &'a Entry) -> Edit<'a> {
+    Edit {
+        fields: changed_names(edit.before, Some(after)),
+        after: Some(after),
+        ..*edit
+    }
 }
 
 /// The set must then update the rule as well, and the published wording cannot be run on the new

@@ -1,7 +1,5 @@
 //! Finds the rules that a set would leave naming something that is not there.
 
-use std::collections::BTreeSet;
-
 use super::Rule;
 use crate::Code;
 use crate::fault::{Fault, suggest};
@@ -9,7 +7,8 @@ use crate::finding::Finding;
 use crate::hidden::REDIRECT;
 use crate::item::ItemId;
 use crate::proposal::Proposal;
-use crate::schema::{ContentType, Field};
+use crate::renames::Renames;
+use crate::schema::ContentType;
 use crate::snapshot::Snapshot;
 
 pub(crate) fn outdated(proposal: &Proposal) -> Vec<Finding> {
@@ -90,18 +89,23 @@ fn left_behind(rule: &Rule, proposal: &Proposal, is_written: bool) -> Option<Str
         let Some(new) = proposal.after.content_type(slug) else {
             continue;
         };
+        if !is_written
+            && let Some(old) = proposal.before.content_type(slug)
+            && let Some((path, new_name)) = rule.renamed_inside(&Renames::of(old, new), old)
+        {
+            return Some(renamed(&path, slug, &new_name));
+        }
         for field in &old.fields {
             let name = &field.name;
             if !names.contains(name) {
                 continue;
             }
+            // Another field may have taken the old name, so only ids can tell.
             if !is_written
                 && let Some(later) = new.field_by_id(&field.id)
-                && let Some((old_name, new_name)) = named_rename(field, later, &names)
+                && later.name != *name
             {
-                return Some(format!(
-                    "`{old_name}` of `{slug}`, which this set renames to `{new_name}`."
-                ));
+                return Some(renamed(name, slug, &later.name));
             }
             if new.field(name).is_some() {
                 continue;
@@ -110,15 +114,12 @@ fn left_behind(rule: &Rule, proposal: &Proposal, is_written: bool) -> Option<Str
             if is_elsewhere && is_written {
                 continue;
             }
-            if let Some(renamed) = new.field_by_id(&field.id) {
+            if let Some(later) = new.field_by_id(&field.id) {
                 // A rule that has been rewritten may keep the word as text, or for another field.
                 if is_written && !rule.may_mean_field(name) {
                     continue;
                 }
-                let new_name = &renamed.name;
-                return Some(format!(
-                    "`{name}` of `{slug}`, which this set renames to `{new_name}`."
-                ));
+                return Some(renamed(name, slug, &later.name));
             }
             if !(is_elsewhere && is_general) {
                 return Some(format!("`{name}` of `{slug}`, which this set removes."));
@@ -128,18 +129,6 @@ fn left_behind(rule: &Rule, proposal: &Proposal, is_written: bool) -> Option<Str
     None
 }
 
-/// The old and the new name of the field, or of one inside it, that is among `names` and renamed.
-/// Another field may have taken the old name, so only ids can tell.
-fn named_rename<'a>(
-    old: &'a Field,
-    new: &'a Field,
-    names: &BTreeSet<String>,
-) -> Option<(&'a str, &'a str)> {
-    if old.name != new.name && names.contains(&old.name) {
-        return Some((&old.name, &new.name));
-    }
-    old.children().iter().find_map(|child| {
-        let later = new.children().iter().find(|later| later.id == child.id)?;
-        named_rename(child, later, names)
-    })
+fn renamed(name: &str, slug: &str, new_name: &str) -> String {
+    format!("`{name}` of `{slug}`, which this set renames to `{new_name}`.")
 }

@@ -74,6 +74,30 @@ impl Rule {
         }
         Some(definition)
     }
+
+    /// The path and the new name of a renamed field, inside another, that its expression reads.
+    pub(super) fn renamed_inside(
+        &self,
+        renames: &Renames,
+        content_type: &ContentType,
+    ) -> Option<(String, String)> {
+        let source = match (&self.definition.routing, &self.definition.check) {
+            _ if renames.is_empty() => return None,
+            (Some(routing), _) => routing.when.as_str(),
+            (_, check) => check.as_ref()?.settings.get("expression")?.as_str()?,
+        };
+        let mut found = None;
+        with_renamed_fields(source, &renames.old_names(), &mut |path| {
+            let mut successors = renames.successors(content_type, path).into_iter();
+            if let [_, .., name] = path
+                && let Some(new_name) = successors.find(|successor| successor != name)
+            {
+                found = Some((path.join("."), new_name));
+            }
+            None
+        });
+        found
+    }
 }
 
 impl About<'_> {

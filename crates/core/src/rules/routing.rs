@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::apply::changed_names;
+use super::apply::{as_the_rule_knows, changed_names, ending_in};
 use super::{Bench, Risk, Rule};
 use crate::Code;
 use crate::check_types::Edit;
@@ -16,6 +16,7 @@ use crate::hidden::Class;
 use crate::item::{ItemId, Version};
 use crate::proposal::{Effect, Kind, Proposal};
 use crate::settings;
+use crate::snapshot::Snapshot;
 
 /// In order of strictness.
 #[derive(
@@ -179,7 +180,11 @@ impl Bench<'_> {
             return (Routing::review(reason), Vec::new());
         }
         let is_way_out = only_lifts_routing(proposal);
-        let mut router = Router::new(assessment, !is_way_out && !proposal.is_revert);
+        let mut router = Router::new(
+            self.published,
+            assessment,
+            !is_way_out && !proposal.is_revert,
+        );
         for effect in &proposal.effects {
             self.each_edit(proposal, effect, &mut |edit| {
                 router.route(rules, &effect.item, edit);
@@ -265,6 +270,7 @@ impl Bench<'_> {
 
 /// Gathers the rules' answers, one operation at a time.
 struct Router<'a> {
+    published: &'a Snapshot,
     assessment: &'a Assessment,
     may_block: bool,
     routing: Routing,
@@ -274,8 +280,9 @@ struct Router<'a> {
 }
 
 impl<'a> Router<'a> {
-    fn new(assessment: &'a Assessment, may_block: bool) -> Self {
+    fn new(published: &'a Snapshot, assessment: &'a Assessment, may_block: bool) -> Self {
         Self {
+            published,
             assessment,
             may_block,
             routing: Routing {
@@ -291,11 +298,7 @@ impl<'a> Router<'a> {
     fn route(&mut self, rules: &[&'a Rule], item: &ItemId, edit: &Edit) {
         let mut is_matched = false;
         for rule in rules.iter().filter(|rule| rule.covers(edit.content_type)) {
-            let answer = match &rule.when {
-                Some(when) => when.test_in(edit, self.assessment),
-                None => Err("it does not compile".to_owned()),
-            };
-            match answer {
+            match is_match(rule, edit, self.published, self.assessment) {
                 Ok(false) => continue,
                 Ok(true) if is_unnamed_redirect(rule, item) => {
                     if Routing::of(rule).is_some_and(|answer| answer.then == Then::AutoPublish) {
@@ -342,6 +345,22 @@ impl<'a> Router<'a> {
             );
             self.routing.tighten(Routing::review(&reason));
         }
+    }
+}
+
+pub(super) fn is_match(
+    rule: &Rule,
+    edit: &Edit,
+    published: &Snapshot,
+    assessment: &Assessment,
+) -> Result<bool, String> {
+    let when = rule.when.as_ref().ok_or("it does not compile")?;
+    match edit
+        .after
+        .and_then(|after| as_the_rule_knows(rule, published, after))
+    {
+        Some(after) => when.test_in(&ending_in(edit, &after), assessment),
+        None => when.test_in(edit, assessment),
     }
 }
 

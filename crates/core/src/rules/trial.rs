@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::routing::is_match;
 use super::{Assessment, Bench, Routing, Rule};
 use crate::expression::{Expression, Mention, Role};
 use crate::fault::{clip, suggest};
@@ -48,11 +49,8 @@ impl Bench<'_> {
         for effect in &proposal.effects {
             let mut is_matched = false;
             self.each_edit(proposal, effect, &mut |edit| {
-                let when = rule
-                    .when
-                    .as_ref()
-                    .filter(|_| rule.covers(edit.content_type));
-                match when.map(|when| when.test_in(edit, assessment)) {
+                let applies = rule.when.is_some() && rule.covers(edit.content_type);
+                match applies.then(|| is_match(rule, edit, self.published, assessment)) {
                     Some(Ok(true)) => is_matched = true,
                     Some(Err(cause)) if unanswered.is_none() => {
                         unanswered = Some(format!("{}: {}", effect.item, clip(&cause, 200)));

@@ -1,5 +1,6 @@
 //! The result of a write that works its values out from those that entries have.
 
+use fluentcms_core::item::EntryId;
 use fluentcms_engine::{Actor, Engine, Mode, Rewritten};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -10,6 +11,7 @@ use super::views::Written;
 
 pub(super) const DRY_RUN: &str = "This was a dry run: nothing is stored.";
 const EXAMPLES_BYTES: usize = 1_500;
+const SPARED_NAMED: usize = 10;
 
 #[derive(Serialize)]
 pub(super) struct Tally {
@@ -19,6 +21,8 @@ pub(super) struct Tally {
     #[serde(skip_serializing_if = "Option::is_none")]
     already_done: Option<usize>,
     examples: Vec<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    spared: Option<Value>,
 }
 
 impl Tally {
@@ -48,8 +52,20 @@ impl Tally {
             examples: Paging::default()
                 .take_from(0, EXAMPLES_BYTES, examples.into_iter())
                 .items,
+            spared: spared(&rewritten.spared),
         }
     }
+}
+
+fn spared(entries: &[EntryId]) -> Option<Value> {
+    let keys: Vec<&str> = entries
+        .iter()
+        .take(SPARED_NAMED)
+        .map(|id| &*id.key)
+        .collect();
+    let note = "These keep a value that was written after the field was retyped or converted. \
+                Check it, and use update_entries if it needs converting too.";
+    (!keys.is_empty()).then(|| json!({"entries": entries.len(), "keys": keys, "note": note}))
 }
 
 #[derive(Serialize)]

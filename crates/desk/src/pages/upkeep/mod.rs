@@ -21,7 +21,7 @@ use crate::visit::Visit;
 
 const COMPARING_TIME: Duration = Duration::from_millis(200);
 const WARNINGS_SHOWN: usize = 5;
-/// How many entries the page said would change.
+/// The fingerprint of the change that the page showed.
 const SEEN: &str = "seen";
 
 /// What a dry run has found, with the form that carries it out.
@@ -46,7 +46,7 @@ async fn preview(visit: &Visit, typed: &Fields, dry_run: &Rewritten) -> Result<M
         @if dry_run.updated > 0 {
             (widgets::stacking_table("Examples", &["Entry", "Field", "Change"], examples))
             form.stack method="post" {
-                input type="hidden" name=(SEEN) value=(dry_run.updated);
+                input type="hidden" name=(SEEN) value=(dry_run.fingerprint);
                 input type="hidden" name="draft" value=[visit.draft.as_ref().map(|own| &own.id)];
                 (visit.destination(typed, html! {}).await?)
             }
@@ -80,9 +80,9 @@ fn summary(dry_run: &Rewritten) -> String {
     summary
 }
 
-/// Refuses a button that was pressed for another number of entries than would change now.
+/// Refuses a button that was pressed for another change than would be made now.
 fn check_seen(typed: &Fields, dry_run: &Rewritten) -> Result<(), Fault> {
-    if typed.raw(SEEN) == dry_run.updated.to_string() {
+    if typed.raw(SEEN) == dry_run.fingerprint {
         return Ok(());
     }
     let message = "The entries have changed since this page was loaded, so nothing was saved. Look \

@@ -11,6 +11,7 @@ use fluentcms_core::proposal::Operation;
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault, limits};
+use sha2::{Digest, Sha256};
 
 use super::super::draft::Draft;
 use super::repeats::EarlierRuns;
@@ -33,6 +34,7 @@ pub(super) struct Batch {
     earlier: EarlierRuns,
     planned: Planned,
     bytes: usize,
+    fingerprint: Sha256,
     faults: Vec<Fault>,
     failed: Vec<EntryId>,
 }
@@ -56,6 +58,7 @@ impl Draft {
             earlier,
             planned: Planned::default(),
             bytes: 0,
+            fingerprint: Sha256::new(),
             faults: Vec::new(),
             failed: Vec::new(),
         })
@@ -127,10 +130,14 @@ impl Batch {
                 return Ok(());
             }
         };
-        self.spend(&patch)?;
+        let written = serde_json::to_vec(&(entry.id.to_string(), &patch.values, &patch.facts))?;
+        self.spend(written.len())?;
         match self.plan(entry, &patch) {
             Ok(plan) if doc_of(entry) == Some(&plan.doc) => self.leave_alone(),
-            Ok(plan) => self.keep(entry, plan),
+            Ok(plan) => {
+                self.fingerprint.update(&written);
+                self.keep(entry, plan);
+            }
             Err(faults) => self.fail(&entry.id, faults),
         }
         Ok(())
@@ -138,6 +145,7 @@ impl Batch {
 
     pub fn finish(mut self) -> Result<Planned> {
         if self.failed.is_empty() {
+            self.planned.rewritten.fingerprint = hex::encode(self.fingerprint.finalize());
             return Ok(self.planned);
         }
         if let Some(unexplained) = self.failed.get(FAILURES_EXPLAINED..)
@@ -188,8 +196,8 @@ impl Batch {
         self.failed.push(id.clone());
     }
 
-    fn spend(&mut self, patch: &Patch) -> Result<()> {
-        self.bytes += serde_json::to_vec(&(&patch.values, &patch.facts))?.len();
+    fn spend(&mut self, bytes: usize) -> Result<()> {
+        self.bytes += bytes;
         if self.bytes > limits::REWRITTEN_BYTES {
             let message = "One call may write 200 MB of values at most. Choose fewer entries.";
             return Err(Fault::of(Code::LimitExceeded, message).into());

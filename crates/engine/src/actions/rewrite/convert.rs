@@ -22,24 +22,32 @@ impl Draft {
     ) -> Result<Planned> {
         let mut conversion = Conversion::new(formulas, old, amended, new)?;
         let slug = new.slug.clone();
-        let origins = self.origins(&slug, &conversion.field_ids()).await?;
+        let converted = conversion.field_ids();
+        let origins = self.origins(new, &converted).await?;
         let mut batch = self.batch(EarlierRuns::default()).await?;
         batch.revised = Some(new.clone());
         compute(move || {
             let site = batch.view.site.clone();
+            let mut spared = Vec::new();
             for entry in site
                 .collection(&slug)
                 .into_iter()
                 .flat_map(|all| all.entries())
             {
-                let live = batch.published.entry(&entry.id).map(Arc::as_ref);
-                let patch = match origins.of(entry, live) {
-                    Ok(origin) => conversion.patch(&entry.id, origin),
+                let patch = match origins.of(entry, &batch.published) {
+                    Ok(origin) => {
+                        if origin.settled.iter().any(|id| converted.contains(id)) {
+                            spared.push(entry.id.clone());
+                        }
+                        conversion.patch(&entry.id, origin)
+                    }
                     Err(fault) => Err(fault.into()),
                 };
                 batch.rewrite(entry, patch)?;
             }
-            batch.finish()
+            let mut planned = batch.finish()?;
+            planned.rewritten.spared = spared;
+            Ok(planned)
         })
         .await?
     }

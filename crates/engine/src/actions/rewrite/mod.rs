@@ -51,6 +51,10 @@ pub struct Rewritten {
     pub warnings: Vec<Finding>,
     /// How many of the entries the warnings are about, if not all.
     pub warned_of: Option<usize>,
+    /// The entries in which a conversion left a value, as it was written after the field was reshaped.
+    pub spared: Vec<EntryId>,
+    /// The same for two runs that would give the same entries the same values.
+    pub fingerprint: String,
 }
 
 impl Rewritten {

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use fluentcms_core::editing::Origin;
 use fluentcms_core::entry::{Entry, EntryDoc};
-use fluentcms_core::item::ItemId;
+use fluentcms_core::item::{EntryId, ItemId};
 use fluentcms_core::schema::{ContentType, Field, FieldId};
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::AuditFilter;
 
@@ -17,7 +18,7 @@ use crate::Result;
 /// By a type's slug, and then a field's id.
 pub(crate) type Reshapings = BTreeMap<String, BTreeMap<FieldId, Reshaping>>;
 
-/// When a set gave a field its new form. Times are in microseconds, as its versions' are.
+/// When a set gave a field its new form, or removed it. Times are in microseconds, as its versions' are.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reshaping {
     pub retyped_at: Option<i64>,
@@ -42,8 +43,12 @@ struct Written {
 
 pub(super) struct Origins {
     reshapings: BTreeMap<FieldId, Reshaping>,
+    /// The next write of an entry drops the set's edits to these, which a conversion may still read.
+    removed: Vec<FieldId>,
     /// Oldest first, since the entry last came into the set.
     histories: HashMap<ItemId, Vec<Written>>,
+    /// Where the entries that the set moves are published.
+    moved_from: HashMap<ItemId, EntryId>,
 }
 
 impl Draft {
@@ -64,7 +69,7 @@ impl Draft {
         for old in &base.fields {
             let is_retyped_in = |content_type: &ContentType| {
                 let field = content_type.field_by_id(&old.id);
-                field.is_some_and(|field| !is_same_shape(old, field))
+                field.is_none_or(|field| !is_same_shape(old, field))
             };
             let reshaping = own.entry(old.id.clone()).or_default();
             let earlier = reshaping
@@ -82,7 +87,12 @@ impl Draft {
     }
 
     /// Also notes that these fields are converted now.
-    pub(super) async fn origins(&mut self, slug: &str, converted: &[FieldId]) -> Result<Origins> {
+    pub(super) async fn origins(
+        &mut self,
+        new: &ContentType,
+        converted: &[FieldId],
+    ) -> Result<Origins> {
+        let slug = &*new.slug;
         let now = self.writer.now.as_microsecond();
         let own = self
             .set
@@ -95,14 +105,22 @@ impl Draft {
         for id in converted {
             own.entry(id.clone()).or_default().converted_at.push(now);
         }
-        let mut histories = HashMap::new();
-        if !reshapings.is_empty() {
-            histories = self.histories(slug).await?;
-        }
-        Ok(Origins {
+        let removed = reshapings.keys().filter(|id| new.field_by_id(id).is_none());
+        let mut origins = Origins {
+            removed: removed.cloned().collect(),
             reshapings,
-            histories,
-        })
+            histories: HashMap::new(),
+            moved_from: HashMap::new(),
+        };
+        if !origins.reshapings.is_empty() {
+            origins.histories = self.histories(slug).await?;
+            for (item, pending) in self.pending_on_entries(slug).await? {
+                if let Some(key) = pending.note.as_ref().and_then(|note| note.moved_from()) {
+                    origins.follow_move(EntryId::new(slug, key), item);
+                }
+            }
+        }
+        Ok(origins)
     }
 
     async fn histories(&mut self, slug: &str) -> Result<HashMap<ItemId, Vec<Written>>> {
@@ -140,16 +158,43 @@ impl Draft {
 }
 
 impl Origins {
-    /// `entry` is as the set has it, and `live` as it is published.
-    pub fn of(&self, entry: &Entry, live: Option<&Entry>) -> std::result::Result<Origin, Fault> {
+    fn follow_move(&mut self, from: EntryId, to: ItemId) {
+        let earlier = self.histories.remove(&ItemId::Entry(from.clone()));
+        let history = self.histories.entry(to.clone()).or_default();
+        history.extend(earlier.unwrap_or_default());
+        history.sort_by_key(|written| written.at);
+        self.moved_from.insert(to, from);
+    }
+
+    /// `entry` is as the set has it.
+    pub fn of(&self, entry: &Entry, site: &Snapshot) -> std::result::Result<Origin, Fault> {
+        let item = ItemId::Entry(entry.id.clone());
+        let live = site.entry(self.moved_from.get(&item).unwrap_or(&entry.id));
         let mut origin = Origin::new(doc_of(entry).cloned().unwrap_or_default());
-        let Some(history) = self.histories.get(&ItemId::Entry(entry.id.clone())) else {
+        let Some(history) = self.histories.get(&item) else {
             return Ok(origin);
         };
-        let published = live.and_then(doc_of);
+        let published = live.and_then(|live| doc_of(live));
         let published_at = live.and_then(|live| live.published.provenance.published_at);
         for (id, reshaping) in &self.reshapings {
             let stands_in = |doc: &EntryDoc| doc.values.get(id) == origin.doc.values.get(id);
+            let own = history
+                .iter()
+                .rfind(|written| Some(written.at) < reshaping.since());
+            let is_in_doubt = own.zip(published).is_some_and(|(own, published)| {
+                published_at.is_some_and(|at| at.as_microsecond() > own.at)
+                    && own.doc.values.get(id) != published.values.get(id)
+            });
+            if self.removed.contains(id) {
+                let is_rewritten = history.last().map(|last| last.at) >= reshaping.since();
+                if let Some(own) = own.filter(|_| is_rewritten) {
+                    if is_in_doubt {
+                        return Err(in_doubt());
+                    }
+                    origin.doc.take_field(&own.doc, id);
+                }
+                continue;
+            }
             let last_change = last_change(history, published, id);
             let is_converted = last_change.is_some_and(|written| {
                 reshaping.converted_at.contains(&written.at) && stands_in(&written.doc)
@@ -157,28 +202,25 @@ impl Origins {
             if !is_converted && published.is_some_and(stands_in) {
                 continue;
             }
-            let own = history
-                .iter()
-                .rfind(|written| Some(written.at) < reshaping.since());
             let Some(earlier) = own.map(|own| &own.doc).or(published) else {
                 origin.settled.push(id.clone());
                 continue;
             };
             if !is_converted && !stands_in(earlier) {
                 origin.settled.push(id.clone());
-            } else if let (Some(own), Some(published)) = (own, published)
-                && is_converted
-                && published_at.is_some_and(|at| at.as_microsecond() > own.at)
-                && own.doc.values.get(id) != published.values.get(id)
-            {
-                let message = "It has been published anew since this set converted it, so its old \
-                               value is in doubt. Take it out of the set, and convert again.";
-                return Err(Fault::of(Code::VersionConflict, message));
+            } else if is_converted && is_in_doubt {
+                return Err(in_doubt());
             }
             origin.doc.take_field(earlier, id);
         }
         Ok(origin)
     }
+}
+
+fn in_doubt() -> Fault {
+    let message = "It has been published anew since this set converted it, so its old value is in \
+                   doubt. Take it out of the set, and convert again.";
+    Fault::of(Code::VersionConflict, message)
 }
 
 /// The version that gave the field the value that it has in the set.

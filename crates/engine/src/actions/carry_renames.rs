@@ -4,13 +4,13 @@
 use std::sync::Arc;
 
 use fluentcms_core::component::{self, Component, Components};
-use fluentcms_core::item::{Doc, ItemId};
+use fluentcms_core::item::{Doc, ItemId, Version};
 use fluentcms_core::renames::Renames;
 use fluentcms_core::rules::Rule;
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::settings::{self, SettingsWrite};
 
-use super::draft::{Draft, Wanted};
+use super::draft::{Draft, Pending, Wanted};
 use super::propose_component::TypeStart;
 use super::rewrite::Planned;
 use super::write_type::schema;
@@ -112,10 +112,7 @@ impl Draft {
         for component in changed {
             let item = component::item(&component.name);
             let pending = pending.get(&item);
-            let base = match pending {
-                Some(pending) => pending.operation.base.clone(),
-                None => self.published(&item),
-            };
+            let base = self.standing_base(&item, pending);
             let doc = Doc::Entry(Arc::new(component.to_doc()));
             self.restage(item.clone(), pending, Wanted::new(base, Some(doc)));
             carried.push(item);
@@ -142,6 +139,14 @@ impl Draft {
             }
         }
         Ok(carried)
+    }
+
+    /// What the set's operation on the item builds on, or else what is published.
+    fn standing_base(&self, item: &ItemId, pending: Option<&Pending>) -> Option<Version> {
+        match pending {
+            Some(pending) => pending.operation.base.clone(),
+            None => self.published(item),
+        }
     }
 
     async fn carry_into_settings(
@@ -185,10 +190,7 @@ impl Draft {
             let new = Rule::from_stored(&rule.key, definition, check_types);
             let item = ItemId::Rule(rule.key.clone());
             let pending = self.pending_on(&item).await?;
-            let base = match &pending {
-                Some(pending) => pending.operation.base.clone(),
-                None => self.published(&item),
-            };
+            let base = self.standing_base(&item, pending.as_ref());
             let wanted = Wanted::new(base, Some(Doc::Rule(Arc::new(new))));
             self.restage(item.clone(), pending.as_ref(), wanted);
             carried.push(item);

@@ -139,10 +139,10 @@ impl Written {
 
     /// The same for a write of many entries, in which one rule may say the same of thousands.
     pub fn sampling(self, findings: &[Finding]) -> Self {
-        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        let mut by_rule: BTreeMap<String, usize> = BTreeMap::new();
         let mut sample = Vec::new();
         for finding in findings {
-            let count = counts.entry(cause_of(finding)).or_default();
+            let count = by_rule.entry(cause_of(finding).to_owned()).or_default();
             *count += 1;
             if *count <= if finding.blocks() { 5 } else { 1 } {
                 sample.push(finding.clone());
@@ -150,7 +150,7 @@ impl Written {
         }
         Self {
             warnings: warnings(&sample),
-            by_rule: count_by_rule(findings),
+            by_rule,
             ..self.warning_of(findings)
         }
     }

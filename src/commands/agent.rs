@@ -82,6 +82,9 @@ pub struct Scopes {
     /// Top-level fields that it may neither read nor write; '' for none
     #[arg(long, value_delimiter = ',', value_name = "TYPE.FIELD,…")]
     deny_fields: Option<Vec<String>>,
+    /// The only locales that it may write, though it reads them all; '' for all
+    #[arg(long, value_delimiter = ',', value_name = "CODE,…")]
+    locales: Option<Vec<String>>,
     /// It may not propose changes to content types; lift this with =false
     #[arg(long, num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true", value_name = "BOOL")]
@@ -93,7 +96,7 @@ pub struct Scopes {
 }
 
 impl Scopes {
-    async fn apply(self, engine: &Engine, scope: &mut Scope) -> fluentcms_engine::Result<()> {
+    async fn apply(&self, engine: &Engine, scope: &mut Scope) -> fluentcms_engine::Result<()> {
         let slugs = self.types.as_deref().unwrap_or_default();
         let fields = self.deny_fields.as_deref().unwrap_or_default();
         let (types, deny_fields) = engine.scope_lists(slugs, fields).await?;
@@ -127,8 +130,10 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
             let mut policy = engine.agent(&name).await?.policy;
             caps.apply(&mut policy);
             scopes.apply(engine, &mut policy.scopes).await?;
-            let agent = engine.set_policy(by, &name, policy).await?;
-            let text = format!("{} now has: {}.", agent.name, agent.policy.scopes);
+            let agent = engine
+                .set_policy_in(by, &name, policy, scopes.locales.as_deref())
+                .await?;
+            let text = format!("{} now has: {}.", agent.name, agent.scope_summary());
             Ok(Output::new(json!({"agent": agent}), harmless(&text)))
         }
         Command::Add {
@@ -140,7 +145,10 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
             let mut policy = Policy::default();
             caps.apply(&mut policy);
             scopes.apply(engine, &mut policy.scopes).await?;
-            let issued = engine.add_agent(by, &name, policy, expiry.expires).await?;
+            let locales = scopes.locales.unwrap_or_default();
+            let issued = engine
+                .add_agent_in(by, &name, policy, &locales, expiry.expires)
+                .await?;
             Ok(with_settings(site, common, &issued))
         }
         Command::Rotate { name, expiry } => {
@@ -181,7 +189,7 @@ fn row(agent: &Agent) -> [String; 7] {
         policy.max_items.to_string(),
         policy.max_sets_per_day.to_string(),
         policy.max_calls_per_minute.to_string(),
-        policy.scopes.to_string(),
+        agent.scope_summary(),
     ]
 }
 

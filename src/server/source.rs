@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fluentcms_core::changes::Changed;
+use fluentcms_core::changes::LocaleChanges;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use fluentcms_delivery::{Access, DeliveryResult, Source};
@@ -70,9 +70,9 @@ impl Source for Reader {
         self.preview(self.engine.edition_as_of(time).await).await
     }
 
-    async fn changes_since(&self, revision: i64) -> DeliveryResult<(i64, Arc<Vec<Changed>>)> {
+    async fn changes_since(&self, revision: i64) -> DeliveryResult<(i64, Arc<Vec<LocaleChanges>>)> {
         self.engine
-            .changes_since(revision)
+            .locale_changes_since(revision)
             .await
             .map_err(Error::into_faults)
     }

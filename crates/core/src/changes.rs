@@ -2,11 +2,14 @@
 //! site.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::entry::Entry;
 use crate::item::EntryId;
-use crate::proposal::reads_differently;
+use crate::locale::Locale;
+use crate::proposal::{locales_of_either, reads_differently, reads_differently_in};
 use crate::snapshot::Snapshot;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -16,6 +19,36 @@ pub struct Changed {
     pub key: String,
     /// `created`, `updated`, `deleted`, or `affected` for one that only reads differently.
     pub change: &'static str,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LocaleChanges {
+    #[serde(flatten)]
+    pub changed: Changed,
+    /// The codes of those in which it reads differently, on a site that has locales.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub locales: Option<Vec<String>>,
+    #[serde(skip)]
+    by_locale: Vec<(String, &'static str)>,
+}
+
+impl LocaleChanges {
+    /// What a reader of one locale sees of it. An entry's first translation may create it there.
+    pub fn only_in(&self, locale: &Locale) -> Option<Self> {
+        let own = self
+            .by_locale
+            .iter()
+            .find(|(code, _)| code == locale.code())?;
+        Some(Self {
+            changed: Changed {
+                change: own.1,
+                ..self.changed.clone()
+            },
+            locales: Some(vec![own.0.clone()]),
+            by_locale: vec![own.clone()],
+        })
+    }
 }
 
 impl Snapshot {
@@ -62,17 +95,34 @@ impl Snapshot {
 
     /// What a front end that was built from `old` must build again.
     pub fn changes_since(&self, old: &Snapshot) -> Vec<Changed> {
+        let changes = self.locale_changes_since(old).into_iter();
+        changes.map(|change| change.changed).collect()
+    }
+
+    /// The same, with the locales in which each has changed.
+    pub fn locale_changes_since(&self, old: &Snapshot) -> Vec<LocaleChanges> {
+        let touched = self.touched_since(old);
         let mut changes = Vec::new();
-        for id in self.touched_since(old) {
-            if id.is_content()
-                && let Some(change) = self.change_since(old, &id)
-            {
-                changes.push(Changed {
+        for id in touched.iter().filter(|id| id.is_content()) {
+            let Some(change) = self.change_since(old, id) else {
+                continue;
+            };
+            let mut by_locale = Vec::new();
+            for locale in locales_of_either(old, self) {
+                if let Some(change) = self.change_in(locale, old, id, &touched) {
+                    by_locale.push((locale.code().to_owned(), change));
+                }
+            }
+            let codes = by_locale.iter().map(|(code, _)| code.clone());
+            changes.push(LocaleChanges {
+                changed: Changed {
                     content_type: id.content_type.to_string(),
                     key: id.key.to_string(),
                     change,
-                });
-            }
+                },
+                locales: (!self.locales().is_empty()).then(|| codes.collect()),
+                by_locale,
+            });
         }
         changes
     }
@@ -86,4 +136,48 @@ impl Snapshot {
             (Some(_), Some(_)) => reads_differently(old, self, id).then_some("affected"),
         }
     }
+
+    fn change_in(
+        &self,
+        locale: &Locale,
+        old: &Snapshot,
+        id: &EntryId,
+        touched: &BTreeSet<EntryId>,
+    ) -> Option<&'static str> {
+        let before = old.entry(id).filter(|entry| entry.exists_in(locale));
+        let after = self.entry(id).filter(|entry| entry.exists_in(locale));
+        let (before, after) = match (before, after) {
+            (None, None) => return None,
+            (None, Some(_)) => return Some("created"),
+            (Some(_), None) => return Some("deleted"),
+            (Some(before), Some(after)) => (before, after),
+        };
+        if before.version() != after.version() && has_new_values(before, after, locale) {
+            return Some("updated");
+        }
+        // Only then need it be rendered.
+        let may_differ = !Arc::ptr_eq(&before.content_type, &after.content_type)
+            || before.settings() != after.settings()
+            || after
+                .links
+                .iter()
+                .any(|link| touched.contains(&link.target));
+        (may_differ && reads_differently_in(old, self, id, Some(locale))).then_some("affected")
+    }
+}
+
+/// Whether a reader of the locale gets another stored value, or gets one from another locale.
+fn has_new_values(before: &Entry, after: &Entry, locale: &Locale) -> bool {
+    after.content_type.fields.iter().any(|field| {
+        let [old, new] = [before, after].map(|entry| {
+            let origin = entry.origin(field, locale);
+            let tag = origin.and_then(Locale::tag);
+            let stored = match origin {
+                Some(origin) => entry.doc().and_then(|doc| doc.own(field, origin)),
+                None => None,
+            };
+            (tag, stored, entry.fact(field).filter(|_| locale.is_base()))
+        });
+        old != new
+    })
 }

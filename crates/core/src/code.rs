@@ -71,6 +71,7 @@ codes! {
     ErrorsOmitted = "errors_omitted", 400;
     FieldNameDuplicate = "field_name_duplicate", 400;
     FieldNameInvalid = "field_name_invalid", 400;
+    FieldNotLocalized = "field_not_localized", 400;
     FieldTypeUnknown = "field_type_unknown", 400;
     FieldUnknown = "field_unknown", 400;
     FileExists = "file_exists", 400;
@@ -90,6 +91,7 @@ codes! {
     LimitExceeded = "limit_exceeded", 400;
     LinkNotFound = "link_not_found", 404;
     MailNotSetUp = "mail_not_set_up", 400;
+    LocaleUnknown = "locale_unknown", 400;
     MediaNotFound = "media_not_found", 404;
     MediaUnavailable = "media_unavailable", 400;
     MethodNotAllowed = "method_not_allowed", 405;

@@ -95,6 +95,12 @@ impl Component {
             let path = format!("fields.{}.unique", field.name);
             faults.push(Fault::of(Code::DefinitionMalformed, message).at(path));
         }
+        for field in read.localized_fields() {
+            let message = "Only a type's own top-level field can be `localized`. Move `localized` \
+                           to the field that uses this component.";
+            let path = format!("fields.{}.localized", field.name);
+            faults.push(Fault::of(Code::DefinitionMalformed, message).at(path));
+        }
         let normal = Self {
             fields: fields_to_json(&read.fields, false),
             ..self.clone()

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Code;
+use crate::locale::{path_in, split_path};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fault {
@@ -58,6 +59,21 @@ impl Fault {
         self.with_path(path.into())
     }
 
+    /// For a fault of the locale with this tag. The base has none.
+    pub(crate) fn in_locale(mut self, tag: Option<&str>) -> Self {
+        if let Some(code) = tag {
+            self.message = format!("In {code}: {}", self.message);
+            self.path = Some(path_in(self.path.as_deref().unwrap_or_default(), tag));
+        }
+        self
+    }
+
+    /// For a reply, whose errors have no `locale`. The message names it.
+    pub(crate) fn with_plain_path(mut self) -> Self {
+        let path = self.path.take().unwrap_or_default();
+        self.at(split_path(&path).0)
+    }
+
     fn with_path(mut self, path: String) -> Self {
         self.path = if path.is_empty() { None } else { Some(path) };
         self
@@ -88,9 +104,9 @@ pub fn child_path(parent: &str, name: &str) -> String {
     }
 }
 
-/// The field that a path starts with: `seo` for `seo.title`.
+/// The field that a path starts with: `seo` for `seo.title`, and for `seo@fr.title`.
 pub fn top_field(path: &str) -> &str {
-    path.split(['.', '[']).next().unwrap_or(path)
+    path.split(['.', '[', '@']).next().unwrap_or(path)
 }
 
 /// At most `limit` characters of `text`, with an ellipsis where it was cut.

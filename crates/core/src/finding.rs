@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Code;
 use crate::fault::Fault;
 use crate::item::ItemId;
+use crate::locale::{path_in, split_path};
 
 #[derive(
     Clone,
@@ -26,23 +27,72 @@ pub enum Severity {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "Sent", into = "Sent")]
 pub struct Finding {
     pub code: String,
     pub message: String,
     pub severity: Severity,
     /// Absent for a finding about the whole set.
     pub item: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// In a translation it has the locale too, as in `title@fr`.
     pub path: Option<String>,
     /// The key of the rule that it comes from.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rule: Option<String>,
     /// The offending text.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
     /// What to write in its place.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replacement: Option<String>,
+}
+
+/// A finding as clients get it, with its locale apart from its path.
+#[derive(Serialize, Deserialize)]
+struct Sent {
+    code: String,
+    message: String,
+    severity: Severity,
+    item: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    locale: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replacement: Option<String>,
+}
+
+impl From<Finding> for Sent {
+    fn from(finding: Finding) -> Self {
+        Self {
+            path: finding.plain_path(),
+            locale: finding.locale().map(str::to_owned),
+            code: finding.code,
+            message: finding.message,
+            severity: finding.severity,
+            item: finding.item,
+            rule: finding.rule,
+            text: finding.text,
+            replacement: finding.replacement,
+        }
+    }
+}
+
+impl From<Sent> for Finding {
+    fn from(sent: Sent) -> Self {
+        let path = path_in(&sent.path.unwrap_or_default(), sent.locale.as_deref());
+        Self {
+            code: sent.code,
+            message: sent.message,
+            severity: sent.severity,
+            item: sent.item,
+            path: (!path.is_empty()).then_some(path),
+            rule: sent.rule,
+            text: sent.text,
+            replacement: sent.replacement,
+        }
+    }
 }
 
 impl Finding {
@@ -66,6 +116,27 @@ impl Finding {
         }
     }
 
+    /// The code of the locale that it is about, unless that is the base.
+    pub fn locale(&self) -> Option<&str> {
+        split_path(self.path.as_ref()?).1
+    }
+
+    /// Its path without the locale.
+    pub fn plain_path(&self) -> Option<String> {
+        let (path, _) = split_path(self.path.as_ref()?);
+        (!path.is_empty()).then(|| path.into_owned())
+    }
+
+    /// For a finding in the locale with this tag. The base has none.
+    pub(crate) fn in_locale(mut self, tag: Option<&str>) -> Self {
+        let mut fault = Fault::new(&self.code, self.message);
+        fault.path = self.path;
+        fault = fault.in_locale(tag);
+        self.message = fault.message;
+        self.path = fault.path;
+        self
+    }
+
     pub fn is(&self, code: Code) -> bool {
         self.code == code.name()
     }
@@ -82,7 +153,7 @@ impl Finding {
         Fault {
             code: self.code.clone(),
             message,
-            path: self.path.clone(),
+            path: self.plain_path(),
         }
     }
 }

@@ -159,9 +159,7 @@ impl PartialEq for Doc {
         match (self, other) {
             (Self::Schema(a), Self::Schema(b)) => a.to_stored() == b.to_stored(),
             (Self::Entry(a), Self::Entry(b)) => a == b,
-            (Self::Rule(a), Self::Rule(b)) => {
-                serde_json::json!(a.definition) == serde_json::json!(b.definition)
-            }
+            (Self::Rule(a), Self::Rule(b)) => a.to_json() == b.to_json(),
             _ => false,
         }
     }
@@ -182,8 +180,7 @@ impl Doc {
             }
             ItemId::Entry(_) => Ok(Self::Entry(serde_json::from_str(stored)?)),
             ItemId::Rule(key) => {
-                let definition = serde_json::from_str(stored)?;
-                let rule = Rule::from_stored(key, definition, check_types);
+                let rule = Rule::decode(key, serde_json::from_str(stored)?, check_types)?;
                 Ok(Self::Rule(Arc::new(rule)))
             }
         }
@@ -193,7 +190,7 @@ impl Doc {
         match self {
             Self::Schema(content_type) => serde_json::to_string(&content_type.to_stored()),
             Self::Entry(entry) => serde_json::to_string(entry),
-            Self::Rule(rule) => serde_json::to_string(&rule.definition),
+            Self::Rule(rule) => serde_json::to_string(&rule.to_json()),
         }
     }
 }

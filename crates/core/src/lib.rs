@@ -24,6 +24,7 @@ pub mod invisible;
 pub mod item;
 pub mod limits;
 pub mod links;
+pub mod locale;
 pub mod media;
 pub mod merge;
 mod privacy;

@@ -62,8 +62,10 @@ pub fn content_type() -> Arc<ContentType> {
         let stored = json!({"id": MEDIA, "name": "Media", "definition": {"fields": [
             {"id": "file", "name": "file", "type": "json", "required": true},
             {"id": "alt", "name": "alt", "type": "text", "settings": text(1_000),
+             "localized": true,
              "description": "What it shows, for someone who cannot see it."},
-            {"id": "caption", "name": "caption", "type": "text", "settings": text(2_000)},
+            {"id": "caption", "name": "caption", "type": "text", "settings": text(2_000),
+             "localized": true},
             {"id": "tags", "name": "tags", "type": "list",
              "settings": {"max_items": 50, "of": {"type": "text", "settings": text(100)}}},
         ]}});

@@ -5,14 +5,17 @@
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::entry::{Entry, EntryDoc, Patch, Stamp};
+use crate::entry::{Entry, EntryDoc, Footing, Patch, Stamp, Writing};
 use crate::fault::unless_faults;
 use crate::item::{Doc, EntryId, Published, Version, valid_key};
+use crate::locale::{Locale, Slot};
 use crate::proposal::{Operation, describe_conflict};
 use crate::schema::{ContentType, FieldId};
 use crate::scope::Scope;
+use crate::settings::TypeSettings;
 use crate::snapshot::Snapshot;
 use crate::{Code, Fault};
 
@@ -25,6 +28,7 @@ pub struct Planner<'a> {
     /// The set's operation on the entry so far.
     pending: Option<&'a Operation>,
     scope: &'a Scope,
+    writing: Cow<'a, Writing>,
 }
 
 /// Which published version the writer has read.
@@ -65,6 +69,15 @@ impl<'a> Planner<'a> {
             id,
             pending,
             scope,
+            writing: Cow::Owned(Writing::new(site.locales().clone(), None)),
+        }
+    }
+
+    /// For a write in some locale, or to a set that changes the locales.
+    pub fn writing(self, writing: &'a Writing) -> Self {
+        Self {
+            writing: Cow::Borrowed(writing),
+            ..self
         }
     }
 
@@ -124,14 +137,30 @@ impl<'a> Planner<'a> {
         self.scope.allows_patch(self.content_type, patch)?;
         // There is a base when the set deletes the entry, and now creates it again.
         let base = self.pending.and_then(|pending| pending.base.as_ref());
-        let (mut doc, faults) = patch.attempt(self.content_type, None, doc_of(base), stamp);
+        // An entry that the set creates may be created again in each of its locales.
+        let created = self.pending.filter(|pending| pending.base.is_none());
+        let created = doc_of(created.and_then(|pending| pending.proposed.as_ref()));
+        let footing = Footing {
+            start: created.filter(|_| self.writing.target().is_some()),
+            base: doc_of(base),
+            read: None,
+            creates: true,
+        };
+        let (mut doc, faults) = self
+            .writing
+            .attempt(patch, self.content_type, footing, stamp);
+        let locales = &self.writing.locales;
+        if let Some(created) = created.filter(|_| footing.start.is_none()) {
+            doc.take_translations(created);
+            doc.undo_unread_changes(self.content_type, locales, &EntryDoc::default());
+        }
         if let Some(base) = doc_of(base) {
-            doc.undo_unread_changes(self.content_type, base);
+            doc.undo_unread_changes(self.content_type, locales, base);
             for field in self.scope.hidden_fields(self.content_type) {
-                doc.take_field(base, &field.id);
+                doc.take_slots(base, field);
             }
         }
-        let mut faults = doc.validate(self.content_type, faults);
+        let mut faults = self.writing.validate(&doc, self.content_type, faults);
         if let Err(fault) = valid_key(&self.id.key) {
             faults.insert(0, fault);
         }
@@ -156,6 +185,8 @@ impl<'a> Planner<'a> {
 
     pub fn update(&self, seen: &Seen, patch: &Patch, stamp: &Stamp) -> Result<Plan, Vec<Fault>> {
         self.scope.allows_patch(self.content_type, patch)?;
+        self.scope
+            .allows_names(self.content_type, &mut self.writing.still_right.iter())?;
         let empty = EntryDoc::default();
         let present = doc_of(self.published()).unwrap_or(&empty);
         let mut base = self.published();
@@ -171,14 +202,26 @@ impl<'a> Planner<'a> {
                 start = ours.clone();
             }
         }
-        start.undo_unread_changes(self.content_type, doc_of(base).unwrap_or(&empty));
-        let doc = match patch.apply(self.content_type, Some(&start), doc_of(base), stamp) {
-            Ok(doc) => doc,
-            Err(faults) => return Err(self.masked(faults)),
+        let locales = &self.writing.locales;
+        start.undo_unread_changes(self.content_type, locales, doc_of(base).unwrap_or(&empty));
+        let footing = Footing {
+            start: Some(&start),
+            base: doc_of(base),
+            read: match seen {
+                Seen::Earlier(earlier) => doc_of(Some(earlier)),
+                Seen::Present | Seen::Nothing => None,
+            },
+            creates: false,
         };
-
+        let (doc, faults) = self
+            .writing
+            .attempt(patch, self.content_type, footing, stamp);
+        let faults = self.writing.validate(&doc, self.content_type, faults);
+        if !faults.is_empty() {
+            return Err(self.masked(faults));
+        }
         // Naming a field settles its conflict only for a writer who has seen the published value.
-        let named = patch.fields(self.content_type);
+        let named = self.writing.slots(self.content_type, patch);
         conflicts.retain(|field| !named.contains(field));
         let rewritten = doc.changed_fields(present);
         for field in self.changed_since(seen) {
@@ -217,20 +260,29 @@ impl<'a> Planner<'a> {
     }
 
     /// An earlier version as the entry's next. `last` is how it was last published, or is now.
+    /// A write that names a locale restores that one alone.
     pub fn restore(&self, earlier: &EntryDoc, last: Option<&EntryDoc>) -> Result<Plan, Vec<Fault>> {
         let empty = EntryDoc::default();
         let last = last.unwrap_or(&empty);
         let standing = self.caught_up();
         let standing = standing.as_ref().map_or(last, |plan| &plan.doc);
         let mut doc = earlier.clone();
-        doc.undo_unread_changes(self.content_type, last);
+        let locales = &self.writing.locales;
+        if let Some(locale) = &self.writing.locale {
+            doc = with_locale_from(standing, earlier, locale);
+        }
+        doc.undo_unread_changes(self.content_type, locales, last);
+        let is_whole = doc.is_whole_somewhere(self.content_type, locales);
         for field in &self.content_type.fields {
             let is_hidden = self
                 .scope
                 .allows_field(self.content_type, &field.name)
                 .is_err();
             // A field may have become required since.
-            if is_hidden || (field.required && doc.value(field).is_none()) {
+            let is_needed = field.required && !(field.is_localized() && is_whole);
+            if is_hidden {
+                doc.take_slots(standing, field);
+            } else if is_needed && doc.value(field).is_none() {
                 doc.take_field(standing, &field.id);
             }
         }
@@ -256,7 +308,7 @@ impl<'a> Planner<'a> {
                 let empty = EntryDoc::default();
                 let read = doc_of(Some(earlier)).unwrap_or(&empty);
                 let faults = self.conflicts(&visible, &self.changed_since(seen), read, None);
-                unless_faults(self.published(), faults)
+                unless_faults(self.published(), self.masked(faults))
             }
         }
     }
@@ -318,16 +370,32 @@ impl<'a> Planner<'a> {
     fn masked(&self, faults: Vec<Fault>) -> Vec<Fault> {
         faults
             .into_iter()
-            .map(|fault| self.scope.mask_fault(self.content_type, fault))
+            .map(|fault| {
+                self.scope
+                    .mask_fault(self.content_type, fault)
+                    .with_plain_path()
+            })
             .collect()
     }
 
     fn read(&self, doc: Arc<EntryDoc>) -> Entry {
         let published = Published::draft(Doc::Entry(doc));
-        Entry::new(self.id.key.clone(), self.content_type.clone(), published)
+        let settings = TypeSettings::with_locales(self.writing.locales.clone());
+        Entry::new(self.id.key.clone(), self.content_type.clone(), published).under(&settings)
     }
 }
 
 fn doc_of(version: Option<&Version>) -> Option<&EntryDoc> {
     version?.entry().map(Arc::as_ref)
+}
+
+/// `doc`, with one locale as `source` has it. The shared values are the base's.
+fn with_locale_from(doc: &EntryDoc, source: &EntryDoc, locale: &Locale) -> EntryDoc {
+    let mut result = doc.clone();
+    for key in doc.changed_fields(source) {
+        if Slot::parse(&key).tag == locale.tag() {
+            result.take_field(source, &key);
+        }
+    }
+    result
 }

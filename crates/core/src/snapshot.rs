@@ -2,6 +2,7 @@
 //! successors.
 
 mod collection;
+mod lens;
 #[cfg(test)]
 mod tests;
 
@@ -12,6 +13,9 @@ use imbl::OrdMap;
 
 pub(crate) use self::collection::ByKey;
 pub use self::collection::Collection;
+pub(crate) use self::lens::Lens;
+use self::lens::Lenses;
+pub use self::lens::Purpose;
 use crate::Code;
 use crate::address::Addresses;
 use crate::entry::Entry;
@@ -39,6 +43,8 @@ pub struct Snapshot {
     referrers: Referrers,
     settings: Arc<SiteSettings>,
     pub(crate) addresses: Addresses,
+    lens: Lens,
+    lenses: Lenses,
 }
 
 impl Default for Snapshot {
@@ -59,6 +65,8 @@ impl Snapshot {
             referrers: Referrers::new(),
             settings: Arc::default(),
             addresses: Addresses::default(),
+            lens: Lens::default(),
+            lenses: Lenses::default(),
         };
         for content_type in hidden::content_types() {
             let published = Published::draft(Doc::Schema(content_type.clone()));
@@ -80,8 +88,13 @@ impl Snapshot {
         &self.settings
     }
 
+    pub fn shared_settings(&self) -> Arc<SiteSettings> {
+        self.settings.clone()
+    }
+
     pub(crate) fn renewed(mut self) -> Self {
         self.serial = crate::next_serial();
+        self.lenses = Lenses::default();
         self
     }
 
@@ -118,6 +131,9 @@ impl Snapshot {
         };
         let new = SiteSettings::of(published.as_ref().map(|published| &published.version));
         let mut concerned = new.differing_types(&self.settings);
+        if new.locales() != self.locales() {
+            concerned.extend(self.slugs().cloned());
+        }
         self.settings = Arc::new(new);
         for (item, _) in updates {
             if let ItemId::Schema(slug) = item {
@@ -169,7 +185,7 @@ impl Snapshot {
         let collection = self.collection(&id.content_type)?;
         let content_type = collection.content_type.clone();
         let entry = Entry::read(id.key.clone(), content_type, published, &self.public_url);
-        Some(entry.under(&collection.settings))
+        Some(entry.under_at(&collection.settings, &self.public_url))
     }
 
     fn replace_entry(&mut self, id: &EntryId, entry: Option<Arc<Entry>>) {
@@ -249,7 +265,7 @@ impl Snapshot {
     }
 
     pub fn entry(&self, id: &EntryId) -> Option<&Arc<Entry>> {
-        self.collection(&id.content_type)?.entries.get(&id.key)
+        self.stored_entry(id).filter(|entry| self.shows(entry))
     }
 
     /// The entries that use this one, each with whether it quotes a value, as against only
@@ -287,7 +303,7 @@ impl Snapshot {
             ItemId::Schema(slug) => self
                 .collection(slug)
                 .map(|collection| &collection.published),
-            ItemId::Entry(id) => self.entry(id).map(|entry| &entry.published),
+            ItemId::Entry(id) => self.stored_entry(id).map(|entry| &entry.published),
             ItemId::Rule(key) => self.rules.get(key),
         }
     }
@@ -309,10 +325,16 @@ impl Snapshot {
 
     pub fn known_entry(&self, slug: &str, key: &str) -> Result<&Arc<Entry>, Fault> {
         let collection = self.known_collection(slug)?;
-        if let Some(entry) = collection.entries.get(normal_key(key).as_str()) {
+        let found = collection.entries.get(normal_key(key).as_str());
+        if let Some(entry) = found.filter(|entry| self.shows(entry)) {
             return Ok(entry);
         }
-        let message = format!("There is no `{slug}` with the key `{}`.", clip(key, 200));
+        let place = match found.and(self.locale()) {
+            Some(locale) => format!(" in the locale {}", locale.code()),
+            None => String::new(),
+        };
+        let key = clip(key, 200);
+        let message = format!("There is no `{slug}` with the key `{key}`{place}.");
         Err(Fault::of(Code::EntryNotFound, message))
     }
 }

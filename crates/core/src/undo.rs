@@ -12,6 +12,7 @@ use crate::fault::{child_path, quote};
 use crate::field_types::FieldTypes;
 use crate::hidden::SETTINGS;
 use crate::item::Doc;
+use crate::locale::{Slot, path_in};
 use crate::schema::ContentType;
 
 /// An item as it was before the change, as the change left it, and as it is now. `None` is absence.
@@ -120,12 +121,13 @@ impl Undoing {
     ) -> EntryDoc {
         let (mut doc, contested) = before.merged(after, now);
         for id in contested {
+            let slot = Slot::parse(&id);
             if let Some(content_type) = content_type
-                && let Some(field) = content_type.field_by_id(&id)
+                && let Some(field) = content_type.field_by_id(slot.field)
             {
-                let old = before.value(field).unwrap_or_default();
-                let current = now.value(field).unwrap_or_default();
-                self.conflict(&field.name, &old, &current);
+                let old = before.value_in_slot(field, &id).unwrap_or_default();
+                let current = now.value_in_slot(field, &id).unwrap_or_default();
+                self.conflict(&path_in(&field.name, slot.tag), &old, &current);
             } else {
                 self.conflict("a removed field", &Value::Null, &Value::Null);
             }

@@ -1,5 +1,6 @@
 //! The types as the public may know them.
 
+use fluentcms_core::locale::{Locale, Locales};
 use fluentcms_core::schema::{Field, Shape};
 use fluentcms_core::snapshot::Collection;
 use serde_json::{Value, json};
@@ -18,6 +19,12 @@ pub fn described(collection: &Collection) -> Value {
     if let Some(pattern) = &settings.url {
         described["url"] = pattern.as_str().into();
     }
+    if !settings.urls().is_empty() {
+        let patterns = settings.urls().iter();
+        described["urls"] = patterns
+            .map(|(code, pattern)| (code, pattern.as_str()))
+            .collect();
+    }
     if let Some(title) = &settings.title {
         described["title"] = title.as_str().into();
     }
@@ -28,6 +35,20 @@ pub fn described(collection: &Collection) -> Value {
         described["listed"] = false.into();
     }
     described
+}
+
+/// The base first.
+pub fn described_locales(locales: &Locales) -> Value {
+    let described = locales.all().iter().map(|locale| {
+        let fallback: Vec<&str> = locales.chain(locale).skip(1).map(Locale::code).collect();
+        let direction = if locale.is_right_to_left() {
+            "rtl"
+        } else {
+            "ltr"
+        };
+        json!({"code": locale.code(), "fallback": fallback, "direction": direction})
+    });
+    described.collect()
 }
 
 fn public_fields(fields: &[Field]) -> Value {
@@ -56,13 +77,16 @@ fn public_field(field: &Field) -> Value {
     }
     // A list's item has no name.
     let name = (!field.name.is_empty()).then_some(&field.name);
-    let described = json!({
+    let mut described = json!({
         "name": name,
         "type": field.type_name,
         "required": field.required,
         "description": field.description,
         "settings": settings,
     });
+    if field.is_localized() {
+        described["localized"] = true.into();
+    }
     labelled(described, field)
 }
 

@@ -6,19 +6,15 @@ use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, Uri};
 use fluentcms_core::{Code, Fault};
-use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use crate::described::described;
-use crate::reading::{EDITION, Reading, collection, decoded};
+use crate::described::{described, described_locales};
+use crate::reading::{EDITION, IN_LOCALE, Reading, collection, decoded};
 use crate::reply::{Body, Reply};
 use crate::{Delivery, DeliveryResult, Parameters, Source, markdown, openapi};
 
 const MARKDOWN: &str = "text/markdown; charset=utf-8";
 const TEXT: &str = "text/plain; charset=utf-8";
-
-/// The latest `/llms.txt`, with the serial of its snapshot.
-pub type Index = Mutex<Option<(u64, Body)>>;
 
 pub async fn schema<S: Source>(
     State(delivery): State<Arc<Delivery<S>>>,
@@ -31,6 +27,9 @@ pub async fn schema<S: Source>(
     let mut schema = json!({"content_types": types});
     if let Some(site_url) = reading.site.settings().site_url() {
         schema["site_url"] = site_url.into();
+    }
+    if !reading.site.locales().is_empty() {
+        schema["locales"] = described_locales(reading.site.locales());
     }
     reading.answer(&headers, Ok(Body::json(&schema)))
 }
@@ -53,7 +52,7 @@ pub async fn entry<S: Source>(
     headers: HeaderMap,
 ) -> Reply {
     let (slug, name) = decoded(path)?;
-    let parameters = Parameters::read_ignoring_unknown(&uri, &EDITION)?;
+    let parameters = Parameters::read_ignoring_unknown(&uri, &IN_LOCALE)?;
     let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
     let key = name
         .strip_suffix(".md")
@@ -73,18 +72,16 @@ pub async fn index<S: Source>(
     uri: Uri,
     headers: HeaderMap,
 ) -> Reply {
-    let parameters = Parameters::read_ignoring_unknown(&uri, &[])?;
+    let parameters = Parameters::read_ignoring_unknown(&uri, &["locale", "fallback"])?;
     let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
-    let serial = reading.site.serial();
-    let latest = delivery.index.lock().clone();
-    let body = match latest {
-        Some((made_for, body)) if made_for == serial => body,
-        _ => {
-            let site = reading.site.clone();
+    let site = reading.site.clone();
+    let body = match delivery.index.get(&site) {
+        Some(body) => body,
+        None => {
             let work = move || Ok(Body::new(markdown::index(&site), TEXT));
             delivery.slowly(work).await?
         }
     };
-    *delivery.index.lock() = Some((serial, body.clone()));
+    delivery.index.put(&reading.site, body.clone());
     reading.answer(&headers, Ok(body))
 }

@@ -17,8 +17,16 @@ use crate::reading::{LARGEST, Reading, collection, decoded};
 use crate::reply::{Body, Envelope, JSON, Reply};
 use crate::{Delivery, DeliveryResult, Parameters, Source};
 
-const ENTRY_PARAMETERS: [&str; 5] = ["depth", "fields", "revision", "change_set", "at"];
-const LIST_PARAMETERS: [&str; 10] = [
+const ENTRY_PARAMETERS: [&str; 7] = [
+    "depth",
+    "fields",
+    "revision",
+    "change_set",
+    "at",
+    "locale",
+    "fallback",
+];
+const LIST_PARAMETERS: [&str; 12] = [
     "filter",
     "sort",
     "limit",
@@ -29,6 +37,8 @@ const LIST_PARAMETERS: [&str; 10] = [
     "revision",
     "change_set",
     "at",
+    "locale",
+    "fallback",
 ];
 
 pub async fn one<S: Source>(

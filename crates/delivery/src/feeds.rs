@@ -21,12 +21,28 @@ pub async fn changes<S: Source>(
     headers: HeaderMap,
 ) -> Reply {
     let has_token = admit(&delivery.source, &headers).await?.is_some();
-    let since = Parameters::read(&uri, &["since"])?.number("since", 0..=LARGEST)?;
+    let parameters = Parameters::read(&uri, &["since", "locale"])?;
+    let since = parameters.number("since", 0..=LARGEST)?;
+    let locale = match parameters.text("locale") {
+        Some(code) => Some(delivery.source.published().locales().known(code)?.clone()),
+        None => None,
+    };
     let since =
         since.ok_or_else(|| missing("since", "the X-Site-Revision of your last build, or 0"))?;
     let (revision, items) = delivery.source.changes_since(since as i64).await?;
     let body = delivery
-        .slowly(move || Ok(Body::json(&json!({"revision": revision, "items": *items}))))
+        .slowly(move || {
+            let items = match &locale {
+                Some(locale) => json!(
+                    items
+                        .iter()
+                        .filter_map(|item| item.only_in(locale))
+                        .collect::<Vec<_>>()
+                ),
+                None => json!(*items),
+            };
+            Ok(Body::json(&json!({"revision": revision, "items": items})))
+        })
         .await;
     reply::answer(revision, has_token, &headers, body)
 }
@@ -36,7 +52,12 @@ pub async fn search<S: Source>(
     uri: Uri,
     headers: HeaderMap,
 ) -> Reply {
-    let parameters = Parameters::read(&uri, &["q", "type", "limit", "offset", "cursor"])?;
+    let parameters = Parameters::read(
+        &uri,
+        &[
+            "q", "type", "limit", "offset", "cursor", "locale", "fallback",
+        ],
+    )?;
     let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
     let words = parameters.text("q");
     let words = words.ok_or_else(|| missing("q", "the words to search for"))?;

@@ -4,6 +4,7 @@ mod described;
 mod documents;
 mod entries;
 mod feeds;
+mod latest;
 mod markdown;
 mod openapi;
 mod parameters;
@@ -36,8 +37,9 @@ struct Delivery<S> {
     source: S,
     /// Work that grows with the site takes turns, so that it cannot crowd out the rest.
     slow_lane: Arc<Semaphore>,
-    index: documents::Index,
-    sitemap: sitemap::Latest,
+    /// Of `/llms.txt`.
+    index: latest::Latest<reply::Body>,
+    sitemap: latest::Latest<Arc<sitemap::Sitemap>>,
 }
 
 /// The routes, which still need [`cors`] around them.

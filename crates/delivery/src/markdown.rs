@@ -6,7 +6,7 @@ use fluentcms_core::item::EntryId;
 use fluentcms_core::links::{Extras, Resolver};
 use fluentcms_core::media::{MEDIA, key_in_url};
 use fluentcms_core::schema::{Field, Shape};
-use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::snapshot::{Purpose, Snapshot};
 use serde_json::Value;
 
 pub fn index(site: &Snapshot) -> String {
@@ -21,10 +21,10 @@ pub fn index(site: &Snapshot) -> String {
         .collections()
         .filter(|collection| collection.settings().listed)
     {
-        if collection.entry_count() > 0 {
+        if site.entries_of(collection).next().is_some() {
             text += &format!("\n## {}\n\n", escaped(&collection.content_type.name));
         }
-        for entry in collection.entries() {
+        for entry in site.entries_of(collection) {
             text += &format!("- {}\n", link(site, entry));
         }
     }
@@ -46,12 +46,14 @@ pub fn entry(site: &Snapshot, entry: &Entry, extras: &dyn Extras) -> Result<Stri
             document.add(field, &field.name, value);
         }
     }
-    let url = match delivered.get("url") {
-        Some(url) => format!("url: {url}\n"),
-        None => String::new(),
-    };
+    let mut optional = String::new();
+    for name in ["url", "locale", "fallbacks"] {
+        if let Some(value) = delivered.get(name) {
+            optional += &format!("{name}: {value}\n");
+        }
+    }
     let mut text = format!(
-        "---\ntype: {}\nkey: {}\n{url}version: {}\npublished_at: {}\n---\n\n# {}\n",
+        "---\ntype: {}\nkey: {}\n{optional}version: {}\npublished_at: {}\n---\n\n# {}\n",
         delivered["type"],
         delivered["key"],
         entry.version(),
@@ -128,8 +130,15 @@ fn link_to_file(file: &Value) -> Option<String> {
 }
 
 fn link(site: &Snapshot, entry: &Entry) -> String {
+    let query = match (site.named_locale(), site.purpose()) {
+        (Some(locale), Purpose::StrictDelivery) => {
+            format!("?locale={}&fallback=none", locale.code())
+        }
+        (Some(locale), _) => format!("?locale={}", locale.code()),
+        (None, _) => String::new(),
+    };
     format!(
-        "[{}]({}/content/{}/{}.md)",
+        "[{}]({}/content/{}/{}.md{query})",
         escaped(&site.title(entry)),
         site.public_url(),
         entry.id.content_type,

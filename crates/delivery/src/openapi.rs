@@ -5,7 +5,7 @@ use fluentcms_core::snapshot::{Collection, Snapshot};
 use serde_json::{Map, Value, json};
 
 use crate::reading::LARGEST;
-use crate::shapes::{components, entry_name, list, named, object, text};
+use crate::shapes::{components, entry_name, list, locale, map_of, named, object, text};
 
 const FAILURES: [(&str, &str); 6] = [
     ("400", "A parameter is wrong"),
@@ -28,8 +28,13 @@ pub fn document(site: &Snapshot, is_private: bool) -> Value {
     }
     paths.insert("/api/v1/resolve".to_owned(), resolve(site));
     paths.insert("/sitemap.xml".to_owned(), sitemap());
-    paths.insert("/api/v1/changes".to_owned(), list_changes());
+    paths.insert("/api/v1/changes".to_owned(), list_changes(site));
     paths.insert("/api/v1/search".to_owned(), search());
+    if let Some(locale) = locale(site) {
+        for (path, described) in &mut paths {
+            add_locale(described, &locale, path != "/api/v1/changes");
+        }
+    }
     paths.insert("/api/v1/schema".to_owned(), get_schema());
 
     let security = if is_private {
@@ -48,6 +53,25 @@ pub fn document(site: &Snapshot, is_private: bool) -> Value {
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
         },
     })
+}
+
+fn add_locale(path: &mut Value, locale: &Value, takes_fallback: bool) {
+    let Some(parameters) = path["get"]["parameters"].as_array_mut() else {
+        return;
+    };
+    parameters.push(query(
+        "locale",
+        "Read the site in this locale",
+        locale.clone(),
+    ));
+    if takes_fallback {
+        let about = "Give only the locale's own values";
+        parameters.push(query(
+            "fallback",
+            about,
+            json!({"type": "string", "enum": ["none"]}),
+        ));
+    }
 }
 
 fn errors() -> Value {
@@ -111,9 +135,13 @@ fn resolve(site: &Snapshot) -> Value {
     let redirect = object(json!({"to": text(), "status": {"type": "integer"}}), &[]);
     let mut answers = vec![object(json!({"redirect": redirect}), &[])];
     for collection in site.collections() {
-        if collection.settings().url.is_some() {
-            let entry = named(&entry_name(&collection.content_type.slug));
-            answers.push(object(json!({"entry": entry}), &[]));
+        if collection.settings().has_urls() {
+            let mut found = json!({"entry": named(&entry_name(&collection.content_type.slug))});
+            if let Some(locale) = locale(site) {
+                found["locale"] = locale;
+                found["alternates"] = map_of(text());
+            }
+            answers.push(object(found, &[]));
         }
         if let Some(url) = collection.entries().next().and_then(|first| first.url()) {
             path["example"] = url.into();
@@ -139,13 +167,16 @@ fn sitemap() -> Value {
     path
 }
 
-fn list_changes() -> Value {
+fn list_changes(site: &Snapshot) -> Value {
     let since = number("since", "The revision of the last build", 0, LARGEST);
-    let change = json!({
+    let mut change = json!({
         "type": text(),
         "key": text(),
         "change": {"enum": ["created", "updated", "deleted", "affected"]},
     });
+    if !site.locales().is_empty() {
+        change["locales"] = list(text());
+    }
     let changes = json!({"revision": {"type": "integer"}, "items": list(object(change, &[]))});
     let summary = "What has changed since a revision";
     let parameters = vec![required(since)];

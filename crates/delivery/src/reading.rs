@@ -11,7 +11,7 @@ use fluentcms_core::fault::suggest;
 use fluentcms_core::hidden::Class;
 use fluentcms_core::links::Extras;
 use fluentcms_core::media::File;
-use fluentcms_core::snapshot::{Collection, Snapshot};
+use fluentcms_core::snapshot::{Collection, Purpose, Snapshot};
 use fluentcms_core::{Code, Fault};
 use serde_json::{Map, Value};
 
@@ -20,6 +20,8 @@ use crate::{Access, DeliveryResult, Parameters, Source, admit, token_required};
 
 /// The parameters that choose one.
 pub const EDITION: [&str; 3] = ["revision", "change_set", "at"];
+/// Those, and the ones that choose a locale.
+pub const IN_LOCALE: [&str; 5] = ["revision", "change_set", "at", "locale", "fallback"];
 pub const LARGEST: usize = i32::MAX as usize;
 
 pub struct Reading<S: Source> {
@@ -58,7 +60,7 @@ impl<S: Source> Reading<S> {
             source.published()
         };
         Ok(Self {
-            site,
+            site: in_locale(site, parameters)?,
             has_token: access.is_some(),
             signer,
             attributions: HashMap::new(),
@@ -112,6 +114,31 @@ impl<S: Source> Extras for Reading<S> {
             members.insert("change_set_id".to_owned(), Value::from(&**set));
         }
         members
+    }
+}
+
+/// The site as the request's `locale` and `fallback` have it.
+fn in_locale(site: Arc<Snapshot>, parameters: &Parameters) -> Result<Arc<Snapshot>, Fault> {
+    let Some(code) = parameters.text("locale") else {
+        let plain = match purpose(parameters)? {
+            _ if site.locales().is_empty() => return Ok(site),
+            Purpose::StrictDelivery => Purpose::PlainStrictDelivery,
+            _ => Purpose::PlainDelivery,
+        };
+        return Ok(site.seen_in(None, plain));
+    };
+    Ok(site.seen_in(Some(site.locales().known(code)?), purpose(parameters)?))
+}
+
+/// Of a reader who is in some locale.
+pub fn purpose(parameters: &Parameters) -> Result<Purpose, Fault> {
+    match parameters.text("fallback") {
+        None => Ok(Purpose::Delivery),
+        Some("none") => Ok(Purpose::StrictDelivery),
+        Some(_) => {
+            let message = "`fallback` must be `none`, or be left out.";
+            Err(Fault::of(Code::ArgumentInvalid, message).at("fallback"))
+        }
     }
 }
 

@@ -7,13 +7,23 @@ use fluentcms_core::address::Resolved;
 use fluentcms_core::fault::clip;
 use fluentcms_core::{Code, Fault};
 use serde_json::json;
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::entries::{Extent, body_of};
-use crate::reading::Reading;
+use crate::reading::{Reading, purpose};
 use crate::reply::{Body, Reply};
 use crate::{Delivery, DeliveryResult, Parameters, Source};
 
-const PARAMETERS: [&str; 6] = ["path", "depth", "fields", "revision", "change_set", "at"];
+const PARAMETERS: [&str; 8] = [
+    "path",
+    "depth",
+    "fields",
+    "revision",
+    "change_set",
+    "at",
+    "locale",
+    "fallback",
+];
 
 pub async fn resolve<S: Source>(
     State(delivery): State<Arc<Delivery<S>>>,
@@ -35,23 +45,47 @@ async fn answer<S: Source>(
         let message = "Add `path`: a path of the site, such as /blog/hello.";
         return Err(Fault::of(Code::ArgumentMissing, message).at("path").into());
     };
-    let entry = match reading.site.resolve(path) {
-        Some(Resolved::Entry(entry)) => entry.clone(),
+    let site = reading.site.clone();
+    let (entry, locale) = match site.resolve(path) {
+        Some(Resolved::Entry(entry, locale)) => (entry, locale),
         Some(Resolved::Redirect { to, status }) => {
             return Ok(Body::json(
                 &json!({"redirect": {"to": to, "status": status}}),
             ));
         }
-        _ => {
-            let message = format!("There is nothing at `{}`.", clip(path, 200));
-            return Err(Fault::of(Code::PathNotFound, message).at("path").into());
-        }
+        _ => return Err(nothing_at(path).into()),
     };
+    // The path has named the locale.
+    if site.named_locale().is_none() && locale.is_some_and(|locale| !locale.is_base()) {
+        reading.site = site.seen_in(locale, purpose(parameters)?);
+    }
+    if !reading.site.shows(entry) {
+        return Err(nothing_at(path).into());
+    }
     let extent = Extent::read(&reading.site, &entry.id.content_type, parameters)?;
-    let body = body_of(source, reading, entry, extent).await?;
-    // The same hash will do: an entry's bytes decide these.
+    let body = body_of(source, reading, entry.clone(), extent).await?;
+    let Some(locale) = locale else {
+        // The same hash will do: an entry's bytes decide these.
+        return Ok(Body {
+            bytes: [&b"{\"entry\":"[..], &body.bytes, b"}"].concat().into(),
+            ..body
+        });
+    };
+    let alternates = json!(reading.site.alternates(entry));
+    let end = format!(
+        ",\"locale\":{},\"alternates\":{alternates}}}",
+        json!(locale.code())
+    );
     Ok(Body {
-        bytes: [&b"{\"entry\":"[..], &body.bytes, b"}"].concat().into(),
+        bytes: [&b"{\"entry\":"[..], &body.bytes, end.as_bytes()]
+            .concat()
+            .into(),
+        hash: body.hash ^ xxh3_128(end.as_bytes()),
         ..body
     })
+}
+
+fn nothing_at(path: &str) -> Fault {
+    let message = format!("There is nothing at `{}`.", clip(path, 200));
+    Fault::of(Code::PathNotFound, message).at("path")
 }

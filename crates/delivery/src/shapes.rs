@@ -45,6 +45,21 @@ pub fn list(items: Value) -> Value {
     json!({"type": "array", "items": items})
 }
 
+pub fn map_of(values: Value) -> Value {
+    json!({"type": "object", "additionalProperties": values})
+}
+
+/// `None` for a site that has no locales.
+pub fn locale(site: &Snapshot) -> Option<Value> {
+    let codes: Vec<&str> = site
+        .locales()
+        .all()
+        .iter()
+        .map(|locale| locale.code())
+        .collect();
+    (!codes.is_empty()).then(|| json!({"type": "string", "enum": codes}))
+}
+
 /// An object that has all of these members, but for the `optional` ones.
 pub fn object(members: Value, optional: &[&str]) -> Value {
     let required: Vec<&String> = members
@@ -122,14 +137,19 @@ fn entry(site: &Snapshot, collection: &Collection, is_whole: bool) -> Value {
         "provenance": named("Provenance"),
     });
     let mut optional = Vec::new();
-    if let Some(pattern) = &collection.settings().url {
+    let settings = collection.settings();
+    if settings.has_urls() {
         entry["url"] = text();
-        if !pattern
-            .fields()
-            .all(|name| is_never_blank(content_type, name))
-        {
+        let mut names = settings.patterns().flat_map(|pattern| pattern.fields());
+        if settings.url.is_none() || !names.all(|name| is_never_blank(content_type, name)) {
             optional.push("url");
         }
+    }
+    if let Some(locale) = locale(site) {
+        entry["locale"] = locale.clone();
+        entry["fallbacks"] = map_of(locale);
+        entry["alternates"] = map_of(text());
+        optional.extend(["locale", "fallbacks", "alternates"]);
     }
     describing(object(entry, &optional), &content_type.description)
 }

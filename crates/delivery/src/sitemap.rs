@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use axum::http::{HeaderMap, Uri};
-use fluentcms_core::entry::Entry;
+use fluentcms_core::entry::{Entry, Fallback};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
-use parking_lot::Mutex;
 use quick_xml::escape::escape;
 
 use crate::reading::{LARGEST, Reading};
@@ -18,9 +17,8 @@ use crate::{Delivery, DeliveryResult, Parameters, Source};
 const ADDRESSES: usize = 50_000;
 const BYTES: usize = 50_000_000;
 const XML: &str = "application/xml; charset=utf-8";
-
-/// With the serial of its snapshot.
-pub type Latest = Mutex<Option<(u64, Arc<Sitemap>)>>;
+const PARAMETERS: [&str; 6] = ["page", "revision", "change_set", "at", "locale", "fallback"];
+const ALTERNATES: &str = " xmlns:xhtml=\"http://www.w3.org/1999/xhtml\"";
 
 pub struct Sitemap {
     /// There is always one.
@@ -33,22 +31,19 @@ pub async fn sitemap<S: Source>(
     uri: Uri,
     headers: HeaderMap,
 ) -> Reply {
-    let parameters =
-        Parameters::read_ignoring_unknown(&uri, &["page", "revision", "change_set", "at"])?;
+    let parameters = Parameters::read_ignoring_unknown(&uri, &PARAMETERS)?;
     let page = parameters.number("page", 1..=LARGEST)?;
     let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
-    let serial = reading.site.serial();
-    let latest = delivery.sitemap.lock().clone();
-    let sitemap = match latest {
-        Some((made_for, sitemap)) if made_for == serial => sitemap,
-        _ => {
-            let site = reading.site.clone();
+    let site = reading.site.clone();
+    let sitemap = match delivery.sitemap.get(&site) {
+        Some(sitemap) => sitemap,
+        None => {
             delivery
                 .slowly(move || Ok(Arc::new(Sitemap::of(&site))))
                 .await?
         }
     };
-    *delivery.sitemap.lock() = Some((serial, sitemap.clone()));
+    delivery.sitemap.put(&reading.site, sitemap.clone());
     reading.answer(&headers, sitemap.file(page))
 }
 
@@ -58,20 +53,25 @@ impl Sitemap {
         let entries = site
             .collections()
             .flat_map(|collection| collection.entries());
+        let namespaces = if site.locales().is_empty() {
+            ""
+        } else {
+            ALTERNATES
+        };
         let mut pages = Vec::new();
         let mut lines = String::new();
         let mut count = 0;
-        for line in entries.filter_map(|entry| line_for(origin, entry)) {
+        for line in entries.flat_map(|entry| lines_for(site, origin, entry)) {
             if count == ADDRESSES || lines.len() + line.len() > BYTES {
-                pages.push(document("urlset", &lines));
+                pages.push(document("urlset", namespaces, &lines));
                 lines.clear();
                 count = 0;
             }
             lines += &line;
             count += 1;
         }
-        pages.push(document("urlset", &lines));
-        let index = (pages.len() > 1).then(|| index(site.public_url(), pages.len()));
+        pages.push(document("urlset", namespaces, &lines));
+        let index = (pages.len() > 1).then(|| index(site, pages.len()));
         Self { pages, index }
     }
 
@@ -88,31 +88,68 @@ impl Sitemap {
     }
 }
 
-fn line_for(origin: &str, entry: &Entry) -> Option<String> {
-    let path = entry.url().filter(|_| entry.is_listed())?;
-    let modified = match entry.published.provenance.published_at {
+/// One for each of the entry's paths, or for that of the locale which the reader names.
+fn lines_for(site: &Snapshot, origin: &str, entry: &Entry) -> Vec<String> {
+    if !entry.is_listed() {
+        return Vec::new();
+    }
+    let origin = escape(origin);
+    let mut details = match entry.published.provenance.published_at {
         Some(at) => format!("<lastmod>{at:.0}</lastmod>"),
         None => String::new(),
     };
-    Some(format!(
-        "<url><loc>{}{path}</loc>{modified}</url>\n",
-        escape(origin)
-    ))
+    // A path that locales share is the first one's, as it is to `resolve`.
+    let alternates = site.alternates(entry);
+    let mut pages: Vec<(&str, &str)> = Vec::new();
+    for (code, path) in &alternates {
+        if let Some(path) = path.as_str()
+            && pages.iter().all(|(_, known)| *known != path)
+        {
+            pages.push((code, path));
+        }
+    }
+    if pages.len() > 1 {
+        let default = entry.url().map(|path| ("x-default", path));
+        for (code, path) in pages.iter().chain(&default) {
+            details += &format!(
+                "<xhtml:link rel=\"alternate\" hreflang=\"{code}\" href=\"{origin}{path}\"/>"
+            );
+        }
+    }
+    let mut paths: Vec<&str> = pages.iter().map(|(_, path)| *path).collect();
+    if site.named_locale().is_some() || site.locales().is_empty() {
+        paths = site
+            .url(entry)
+            .filter(|_| site.shows(entry))
+            .into_iter()
+            .collect();
+    }
+    let lines = paths
+        .iter()
+        .map(|path| format!("<url><loc>{origin}{path}</loc>{details}</url>\n"));
+    lines.collect()
 }
 
-fn index(public_url: &str, pages: usize) -> Body {
+fn index(site: &Snapshot, pages: usize) -> Body {
+    let mut reader = String::new();
+    if let Some(locale) = site.named_locale() {
+        reader = format!("&locale={}", locale.code());
+    }
+    if site.fallback() == Fallback::None && !site.locales().is_empty() {
+        reader += "&fallback=none";
+    }
     let mut lines = String::new();
     for page in 1..=pages {
-        let address = format!("{}/sitemap.xml?page={page}", escape(public_url));
-        lines += &format!("<sitemap><loc>{address}</loc></sitemap>\n");
+        let address = format!("{}/sitemap.xml?page={page}{reader}", site.public_url());
+        lines += &format!("<sitemap><loc>{}</loc></sitemap>\n", escape(&address));
     }
-    document("sitemapindex", &lines)
+    document("sitemapindex", "", &lines)
 }
 
-fn document(root: &str, lines: &str) -> Body {
+fn document(root: &str, namespaces: &str, lines: &str) -> Body {
     let text = format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
-         <{root} xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n{lines}</{root}>\n"
+         <{root} xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\"{namespaces}>\n{lines}</{root}>\n"
     );
     Body::new(text, XML)
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fluentcms_core::Fault;
-use fluentcms_core::changes::Changed;
+use fluentcms_core::changes::LocaleChanges;
 use fluentcms_core::links::Extras;
 use fluentcms_core::snapshot::Snapshot;
 use serde_json::Value;
@@ -47,7 +47,7 @@ pub trait Source: Send + Sync + 'static {
     fn changes_since(
         &self,
         revision: i64,
-    ) -> impl Future<Output = DeliveryResult<(i64, Arc<Vec<Changed>>)>> + Send;
+    ) -> impl Future<Output = DeliveryResult<(i64, Arc<Vec<LocaleChanges>>)>> + Send;
 
     /// A page of hits, and how many there are.
     fn search(

@@ -3,7 +3,7 @@
 use fluentcms_core::snapshot::Snapshot;
 use serde_json::{Value, json};
 
-use crate::shapes::{REFERENCE, components, entry_name};
+use crate::shapes::{REFERENCE, components, entry_name, locale};
 
 const HEADING: &str =
     "// Made by `fluentcms typescript`. Run it again when a content type changes.\n\n";
@@ -22,6 +22,13 @@ export type Resolved =
   | { redirect: { to: string; status: number } };
 ";
 
+const RESOLVED_IN_LOCALE: &str = "\
+/** What /api/v1/resolve gives. */
+export type Resolved =
+  | { entry: Entries[keyof Entries]; locale: Locale; alternates: Partial<Record<Locale, string>> }
+  | { redirect: { to: string; status: number } };
+";
+
 pub fn typescript(site: &Snapshot) -> String {
     let mut text = HEADING.to_owned();
     for (name, schema) in components(site, true) {
@@ -33,7 +40,12 @@ pub fn typescript(site: &Snapshot) -> String {
         let slug = &collection.content_type.slug;
         text += &format!("  {}: {};\n", json!(slug), entry_name(slug));
     }
-    text + "}\n\n" + PAGE + "\n" + RESOLVED
+    text = text + "}\n\n" + PAGE + "\n";
+    let Some(locale) = locale(site) else {
+        return text + RESOLVED;
+    };
+    text += &format!("export type Locale = {};\n\n", type_of(&locale, ""));
+    text + RESOLVED_IN_LOCALE
 }
 
 fn comment(schema: &Value, indent: &str) -> String {
@@ -67,6 +79,12 @@ fn type_of(schema: &Value, indent: &str) -> String {
     }
     match schema["type"].as_str() {
         Some("array") => format!("Array<{}>", type_of(&schema["items"], indent)),
+        Some("object") if schema["additionalProperties"].is_object() => {
+            format!(
+                "Record<string, {}>",
+                type_of(&schema["additionalProperties"], indent)
+            )
+        }
         Some("object") => members(schema, indent),
         Some("integer") => "number".to_owned(),
         Some(plain @ ("string" | "number" | "boolean" | "null")) => plain.to_owned(),

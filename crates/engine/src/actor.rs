@@ -172,6 +172,8 @@ pub struct Agent {
     pub expires_at: Timestamp,
     pub revoked_at: Option<Timestamp>,
     pub created_at: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) locales: Option<Vec<String>>,
     #[serde(skip)]
     pub(crate) key_hash: String,
 }
@@ -200,6 +202,19 @@ impl Default for Policy {
 }
 
 impl Agent {
+    /// The codes of the only locales that it may write; `None` for all.
+    pub fn locales(&self) -> Option<&[String]> {
+        self.locales.as_deref()
+    }
+
+    /// Its scopes in a few words, with its locales.
+    pub fn scope_summary(&self) -> String {
+        match &self.locales {
+            Some(codes) => format!("{}; writes only {}", self.policy.scopes, codes.join(", ")),
+            None => self.policy.scopes.to_string(),
+        }
+    }
+
     /// Names its present key in the audit log, and tells nothing of the key itself.
     pub fn credential(&self) -> String {
         format!("key-{}", self.key_hash.get(..12).unwrap_or_default())

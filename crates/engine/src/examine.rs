@@ -8,6 +8,7 @@ use fluentcms_core::finding::{Finding, Severity};
 use fluentcms_core::item::Version;
 use fluentcms_core::proposal::{Effect, Proposal};
 use fluentcms_core::rules::{Assessment, Bench, Outcome, Record, Risk, Routing, Rule, Then};
+use fluentcms_core::scope::LocaleLimit;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
@@ -206,7 +207,14 @@ pub(crate) async fn scope_findings(
         return Ok(Vec::new());
     };
     let proposal = proposal.clone();
-    let mut findings = compute(move || agent.policy.scopes.findings(&proposal)).await?;
+    let mut findings = compute(move || {
+        let mut findings = agent.policy.scopes.findings(&proposal);
+        if let Some(codes) = agent.locales() {
+            findings.extend(LocaleLimit::new(codes, proposal.after.locales()).findings(&proposal));
+        }
+        findings
+    })
+    .await?;
     // Once a reviewer has written to the set, the change may be theirs. It is reviewed in full.
     if !set.editors.is_empty() {
         let message = "This is beyond the scopes that the agent has now. If no reviewer wrote it, \

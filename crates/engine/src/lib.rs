@@ -20,6 +20,7 @@ mod inverse;
 mod jobs;
 mod line;
 mod live;
+mod locale;
 mod masks;
 mod media;
 mod models;
@@ -102,6 +103,7 @@ pub struct Engine(Arc<Parts>, Terms);
 struct Terms {
     premise: Option<Arc<standing::Premise>>,
     declaration: Option<Arc<Declaration>>,
+    locale: locale::LocaleTerms,
 }
 
 struct Parts {

@@ -1,11 +1,11 @@
-//! Search, with an index for each scope that asks, so that none ranks or matches on what it may not
+//! Search, with an index for each scope and locale that asks, so that none ranks or matches on what it may not
 //! read.
 
 use std::sync::Arc;
 
 use fluentcms_core::Code;
 use fluentcms_core::scope::Scope;
-use fluentcms_core::snapshot::{Collection, Snapshot};
+use fluentcms_core::snapshot::{Collection, Purpose, Snapshot};
 use fluentcms_search::{Hit, Index, Search};
 use tokio::sync::Mutex;
 
@@ -19,7 +19,8 @@ pub const SEARCH_DEPTH: usize = 10_000;
 
 type Answer<T> = std::result::Result<T, fluentcms_search::Error>;
 
-pub(crate) type Indexes = Cache<Sight, Arc<Mutex<Option<Index>>>>;
+/// With the locale that the reader names, if any.
+pub(crate) type Indexes = Cache<(Sight, Option<String>, Purpose), Arc<Mutex<Option<Index>>>>;
 
 impl Engine {
     /// A page of the published entries that match, and how many do.
@@ -60,7 +61,9 @@ impl Engine {
         site: Arc<Snapshot>,
         ask: impl FnOnce(&Index) -> Answer<T> + Send + 'static,
     ) -> Result<T> {
-        let slot = self.0.search.get_or_insert_with(&Sight::of(scope), || {
+        let locale = site.named_locale().map(|locale| locale.code().to_owned());
+        let reader = (Sight::of(scope), locale, site.purpose());
+        let slot = self.0.search.get_or_insert_with(&reader, || {
             let entries = site.collections().map(Collection::entry_count).sum();
             Result::Ok(Weighed {
                 value: Arc::default(),

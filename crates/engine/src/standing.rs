@@ -171,7 +171,7 @@ impl ChangeSet {
 /// It differs once a routing rule has.
 pub(crate) fn routing_rules(site: &Snapshot) -> String {
     let rules = site.rules().filter(|(rule, _)| rule.is_routing());
-    let definitions: Vec<_> = rules.map(|(rule, _)| &rule.definition).collect();
+    let definitions: Vec<_> = rules.map(|(rule, _)| rule.to_json()).collect();
     short_hash(&json!(definitions))
 }
 

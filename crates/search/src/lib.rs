@@ -1,6 +1,7 @@
 //! Ranked full-text search over a snapshot's public text. The index is in memory, and follows by
 //! difference.
 
+mod stems;
 mod text;
 mod typed;
 mod words;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use fluentcms_core::item::EntryId;
 use fluentcms_core::snapshot::Snapshot;
+use frostem::Stemmer;
 use serde::Serialize;
 use tantivy::collector::{Count, TopDocs};
 use tantivy::query::{
@@ -54,6 +56,9 @@ pub struct Index {
     slug: Field,
     title: Field,
     body: Field,
+    /// The stems of those two, in a locale that has a stemmer.
+    title_stems: Field,
+    body_stems: Field,
     address: Field,
     /// It has the term `UNLISTED` for an entry that only people at the desk find.
     mark: Field,
@@ -69,6 +74,8 @@ impl Index {
         let words = TextOptions::default().set_indexing_options(indexing);
         let title = schema.add_text_field("title", words.clone());
         let body = schema.add_text_field("body", words.clone());
+        let title_stems = schema.add_text_field("title_stems", words.clone());
+        let body_stems = schema.add_text_field("body_stems", words.clone());
         let address = schema.add_text_field("address", words);
         let mark = schema.add_text_field("mark", STRING);
         let id = schema.add_text_field("id", STRING | STORED);
@@ -86,6 +93,8 @@ impl Index {
             slug,
             title,
             body,
+            title_stems,
+            body_stems,
             address,
             mark,
         })
@@ -97,6 +106,7 @@ impl Index {
             return Ok(());
         }
         let mut writer: IndexWriter = self.index.writer_with_num_threads(1, WRITER_BYTES)?;
+        let stemmer = stems::stemmer_of(site);
         for id in site.touched_since(&self.site) {
             if !id.is_content() {
                 continue;
@@ -110,7 +120,7 @@ impl Index {
                 writer.delete_term(Term::from_field_text(self.id, &id.to_string()));
             }
             if let Some(text) = new {
-                writer.add_document(self.document(&id, &text))?;
+                writer.add_document(self.document(&id, &text, stemmer.as_ref()))?;
             }
         }
         writer.commit()?;
@@ -120,7 +130,7 @@ impl Index {
         Ok(())
     }
 
-    fn document(&self, id: &EntryId, text: &Text) -> TantivyDocument {
+    fn document(&self, id: &EntryId, text: &Text, stemmer: Option<&Stemmer>) -> TantivyDocument {
         let title = format!("{}\n{}", text.title, id.key);
         let mut document = TantivyDocument::new();
         document.add_text(self.id, id.to_string());
@@ -128,6 +138,10 @@ impl Index {
         document.add_text(self.title, words::spaced(&title));
         document.add_text(self.body, words::spaced(&text.body));
         document.add_text(self.address, words::spaced(&text.address));
+        if let Some(stemmer) = stemmer {
+            document.add_text(self.title_stems, stems::spaced(&text.title, stemmer));
+            document.add_text(self.body_stems, stems::spaced(&text.body, stemmer));
+        }
         if !text.is_listed {
             document.add_text(self.mark, UNLISTED);
         }
@@ -136,16 +150,23 @@ impl Index {
 
     /// A page of the listed entries that have every word, best first, and how many there are.
     pub fn search(&self, search: &Search) -> Result<(Vec<Hit>, usize), Error> {
-        let phrases: Vec<Vec<String>> = search
-            .query
-            .split_whitespace()
-            .map(|part| words::of(part).map(|(_, word)| word).collect())
-            .collect();
-        let mut required: Vec<Box<dyn Query>> = phrases
-            .iter()
-            .filter(|words| !words.is_empty())
-            .map(|words| self.anywhere(words))
-            .collect();
+        let stemmer = stems::stemmer_of(&self.site);
+        let mut required = Vec::new();
+        let mut phrases = Vec::new();
+        for part in search.query.split_whitespace() {
+            let words: Vec<String> = words::of(part).map(|(_, word)| word).collect();
+            if words.is_empty() {
+                continue;
+            }
+            let mut options = vec![anywhere(self.title, self.body, &words, matching)];
+            if let Some(stemmer) = &stemmer {
+                let stems: Vec<String> = stems::of(part, stemmer).map(|(_, stem)| stem).collect();
+                options.push(anywhere(self.title_stems, self.body_stems, &stems, exactly));
+                phrases.push(stems);
+            }
+            required.push(Box::new(BooleanQuery::union(options)) as Box<dyn Query>);
+            phrases.push(words);
+        }
         if required.is_empty() {
             return Ok((Vec::new(), 0));
         }
@@ -160,7 +181,7 @@ impl Index {
         let mut hits = Vec::new();
         for (score, address) in found {
             let stored: TantivyDocument = searcher.doc(address)?;
-            if let Some(hit) = self.hit(&stored, score, &phrases) {
+            if let Some(hit) = self.hit(&stored, score, &phrases, stemmer.as_ref()) {
                 hits.push(hit);
             }
         }
@@ -180,13 +201,19 @@ impl Index {
         Some(EntryId::new(slug, key))
     }
 
-    fn hit(&self, stored: &TantivyDocument, score: f32, phrases: &[Vec<String>]) -> Option<Hit> {
+    fn hit(
+        &self,
+        stored: &TantivyDocument,
+        score: f32,
+        phrases: &[Vec<String>],
+        stemmer: Option<&Stemmer>,
+    ) -> Option<Hit> {
         let id = self.id_in(stored)?;
         let text = Text::of(&self.site, &id)?;
         Some(Hit {
             content_type: id.content_type.to_string(),
             key: id.key.to_string(),
-            snippet: text.snippet(phrases),
+            snippet: text.snippet(phrases, stemmer),
             title: text.title,
             score,
         })
@@ -198,27 +225,37 @@ impl Index {
         let query = TermQuery::new(term, IndexRecordOption::Basic);
         Box::new(ConstScoreQuery::new(Box::new(query), 0.0))
     }
+}
 
-    fn anywhere(&self, words: &[String]) -> Box<dyn Query> {
-        let in_title = BoostQuery::new(matching(self.title, words), TITLE_WEIGHT);
-        Box::new(BooleanQuery::union(vec![
-            Box::new(in_title),
-            matching(self.body, words),
-        ]))
+fn anywhere(
+    title: Field,
+    body: Field,
+    words: &[String],
+    query: fn(Field, &[String]) -> Box<dyn Query>,
+) -> Box<dyn Query> {
+    let in_title = BoostQuery::new(query(title, words), TITLE_WEIGHT);
+    Box::new(BooleanQuery::union(vec![
+        Box::new(in_title),
+        query(body, words),
+    ]))
+}
+
+/// Several words must stand together.
+fn exactly(field: Field, words: &[String]) -> Box<dyn Query> {
+    let term = |word: &String| Term::from_field_text(field, word);
+    match words {
+        [word] => Box::new(TermQuery::new(term(word), IndexRecordOption::WithFreqs)),
+        _ => Box::new(PhraseQuery::new(words.iter().map(term).collect())),
     }
 }
 
-/// Several words must stand together. One also matches the start of a longer word, which ranks
-/// lower.
+/// The same, but one word also matches the start of a longer one, which ranks lower.
 fn matching(field: Field, words: &[String]) -> Box<dyn Query> {
-    let term = |word: &String| Term::from_field_text(field, word);
-    let [word] = words else {
-        return Box::new(PhraseQuery::new(words.iter().map(term).collect()));
-    };
-    let whole = TermQuery::new(term(word), IndexRecordOption::WithFreqs);
-    let mut options: Vec<Box<dyn Query>> = vec![Box::new(whole)];
-    if word.chars().count() >= 3 {
-        let start = FuzzyTermQuery::new_prefix(term(word), 0, false);
+    let mut options = vec![exactly(field, words)];
+    if let [word] = words
+        && word.chars().count() >= 3
+    {
+        let start = FuzzyTermQuery::new_prefix(Term::from_field_text(field, word), 0, false);
         options.push(Box::new(ConstScoreQuery::new(Box::new(start), 0.01)));
     }
     Box::new(BooleanQuery::union(options))

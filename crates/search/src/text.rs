@@ -6,9 +6,10 @@ use fluentcms_core::item::EntryId;
 use fluentcms_core::links::Resolver;
 use fluentcms_core::schema::Field;
 use fluentcms_core::snapshot::Snapshot;
+use frostem::Stemmer;
 use percent_encoding::percent_decode_str;
 
-use crate::words;
+use crate::{stems, words};
 
 const BEFORE_MATCH: usize = 60;
 const SNIPPET: usize = 200;
@@ -31,10 +32,10 @@ impl Text {
         let mut resolver = Resolver::new(site);
         let mut body = String::new();
         for field in &entry.content_type.fields {
-            let Some(value) = entry.values.get(&field.name) else {
+            let Some(value) = site.value(entry, field) else {
                 continue;
             };
-            field.walk(value, "", &mut |field, value, _| {
+            field.walk(&value, "", &mut |field, value, _| {
                 if field.private {
                     return false;
                 }
@@ -50,13 +51,14 @@ impl Text {
         Self {
             title: site.title(entry),
             body,
-            address: address(entry),
+            address: address(site, entry),
             is_listed: entry.is_listed(),
         }
     }
 
-    pub fn snippet(&self, phrases: &[Vec<String>]) -> String {
-        let start = self.snippet_start(phrases);
+    /// With a stemmer, the phrases are stems.
+    pub fn snippet(&self, phrases: &[Vec<String>], stemmer: Option<&Stemmer>) -> String {
+        let start = self.snippet_start(phrases, stemmer);
         let clipped = clip(&self.body[start..], SNIPPET);
         let parts: Vec<&str> = clipped.split_whitespace().collect();
         let ellipsis = if start > 0 { "…" } else { "" };
@@ -64,8 +66,11 @@ impl Text {
     }
 
     /// Where a word starts, a little before the first match.
-    fn snippet_start(&self, phrases: &[Vec<String>]) -> usize {
-        let (starts, words): (Vec<usize>, Vec<String>) = words::of(&self.body).unzip();
+    fn snippet_start(&self, phrases: &[Vec<String>], stemmer: Option<&Stemmer>) -> usize {
+        let (starts, words): (Vec<usize>, Vec<String>) = match stemmer {
+            Some(stemmer) => stems::of(&self.body, stemmer).unzip(),
+            None => words::of(&self.body).unzip(),
+        };
         let first_match = (0..words.len()).find(|&index| {
             let rest = &words[index..];
             phrases.iter().any(|phrase| begins_with(rest, phrase))
@@ -82,8 +87,8 @@ impl Text {
     }
 }
 
-pub fn address(entry: &Entry) -> String {
-    let encoded = entry.url().unwrap_or_default();
+pub fn address(site: &Snapshot, entry: &Entry) -> String {
+    let encoded = site.url(entry).unwrap_or_default();
     percent_decode_str(encoded).decode_utf8_lossy().into_owned()
 }
 

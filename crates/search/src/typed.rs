@@ -41,7 +41,11 @@ impl Typed {
 
     /// Whether the entry's title, key and address have every word.
     pub fn names(&self, site: &Snapshot, entry: &Entry) -> bool {
-        self.starts_words_of(&[&site.title(entry), &entry.id.key, &text::address(entry)])
+        self.starts_words_of(&[
+            &site.title(entry),
+            &entry.id.key,
+            &text::address(site, entry),
+        ])
     }
 
     /// Whether an index would find the entry.
@@ -53,7 +57,7 @@ impl Typed {
     /// Plain text around the first match.
     pub fn snippet(&self, site: &Snapshot, entry: &Entry) -> String {
         let phrases: Vec<_> = self.words.iter().map(|word| vec![word.clone()]).collect();
-        Text::read(site, entry).snippet(&phrases)
+        Text::read(site, entry).snippet(&phrases, None)
     }
 
     /// Whether each word starts a word of these texts.

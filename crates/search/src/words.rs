@@ -3,11 +3,15 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
-const LONGEST: usize = 60;
+pub const LONGEST: usize = 60;
 
 /// Each word, without case or accents, and where it starts. Scripts that run words together give
 /// single characters, which a query then seeks as a phrase.
 pub fn of(text: &str) -> impl Iterator<Item = (usize, String)> {
+    as_written(text).map(|(start, word)| (start, folded(word)))
+}
+
+pub fn as_written(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text.unicode_word_indices().flat_map(|(start, word)| {
         let pieces: Vec<(usize, &str)> = if word.contains(runs_together) {
             word.grapheme_indices(true).collect()
@@ -16,7 +20,7 @@ pub fn of(text: &str) -> impl Iterator<Item = (usize, String)> {
         };
         pieces
             .into_iter()
-            .map(move |(offset, piece)| (start + offset, folded(piece)))
+            .map(move |(offset, piece)| (start + offset, piece))
     })
 }
 
@@ -40,7 +44,7 @@ fn is_optional_mark(c: char) -> bool {
     matches!(c, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5c7}' | '\u{64b}'..='\u{65f}')
 }
 
-fn folded(word: &str) -> String {
+pub fn folded(word: &str) -> String {
     if word.is_ascii() {
         return word[..word.len().min(LONGEST)].to_ascii_lowercase();
     }

@@ -36,6 +36,10 @@ pub(crate) const MIGRATIONS: &[Migration] = &[
         tables: include_str!("../migrations/0006_declarations.sql"),
         rows: None,
     },
+    Migration {
+        tables: include_str!("../migrations/0007_locales.sql"),
+        rows: None,
+    },
 ];
 
 /// The version of what this release stores, in a database and in a backup.

@@ -42,8 +42,12 @@ impl Context {
 
     /// The same, but the sets that it writes to keep this declaration.
     pub(crate) fn declaring(self, declaration: Declaration) -> Self {
+        self.with_engine(|engine| engine.declaring(declaration))
+    }
+
+    pub(crate) fn with_engine(self, change: impl FnOnce(&Engine) -> Engine) -> Self {
         match self.0 {
-            Link::Site(engine, actor) => Self::new(engine.declaring(declaration), actor),
+            Link::Site(engine, actor) => Self::new(change(&engine), actor),
             Link::Detached { .. } => self,
         }
     }

@@ -45,6 +45,9 @@ pub struct Options {
     /// Skip and list the rows with a new key
     #[arg(long, conflicts_with = "create_type")]
     existing_only: bool,
+    /// The locale that the localised columns are in [default: the base]
+    #[arg(long, value_name = "CODE")]
+    locale: Option<String>,
     /// Renew verified_at on the values that are unchanged
     #[arg(long)]
     confirm: bool,
@@ -108,6 +111,7 @@ impl Task {
         };
         let mut order = ImportOrder::from(import);
         order.existing_only = options.existing_only;
+        order.locale = options.locale;
         Ok(Self {
             order,
             bytes: file.bytes,

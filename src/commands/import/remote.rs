@@ -163,6 +163,9 @@ fn arguments(task: &Task, dry_run: bool) -> Result<Value, Fault> {
     if task.order.existing_only {
         arguments["options"]["existing_only"] = json!(true);
     }
+    if let Some(code) = &task.order.locale {
+        arguments["locale"] = json!(code);
+    }
     let bytes = arguments.to_string().len();
     if bytes > REQUEST_BYTES {
         return Err(too_large(bytes));

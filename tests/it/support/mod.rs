@@ -2,6 +2,7 @@
 //! that is named in its file's `on_both_databases!`. One that is left out is dead code, which fails
 //! the lint.
 
+mod bilingual;
 mod blog;
 mod caller;
 mod change_set;
@@ -24,6 +25,7 @@ mod stdio;
 mod timing;
 mod values;
 
+pub use bilingual::{locales, story, tea};
 pub use blog::{article, moved_to, seo_fields};
 pub use caller::{Caller, Mcp};
 pub use change_set::ChangeSet;

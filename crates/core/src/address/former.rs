@@ -6,11 +6,14 @@ use std::sync::Arc;
 
 use crate::entry::Entry;
 use crate::item::EntryId;
+use crate::locale::Locale;
 use crate::snapshot::Snapshot;
 
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FormerPath {
+    /// In another locale than the base it ends with `#` and the code, as in `/a#fr`. That sorts
+    /// before any longer path.
     pub path: Arc<str>,
     /// The last entry that had it, and then each that replaced the one before, under their present
     /// keys. The first that is live answers, so a revert or a restore gives the path back.
@@ -25,8 +28,16 @@ impl FormerPath {
         }
     }
 
+    /// The path, and its locale's code unless that is the base.
+    pub(crate) fn place(&self) -> (&str, Option<&str>) {
+        match self.path.split_once('#') {
+            Some((path, code)) => (path, Some(code)),
+            None => (&self.path, None),
+        }
+    }
+
     pub(crate) fn holder_in<'a>(&self, site: &'a Snapshot) -> Option<&'a Arc<Entry>> {
-        self.holders.iter().find_map(|id| site.entry(id))
+        self.holders.iter().find_map(|id| site.stored_entry(id))
     }
 }
 
@@ -88,18 +99,25 @@ impl Succession {
                 }
             }
         }
-        for id in rewritten {
-            let Some(path) = before.entry(id).and_then(|entry| entry.path()) else {
-                continue;
-            };
-            let former = self.passed_on(&FormerPath::new(path, vec![id.clone()]));
-            let holder = former.holder_in(after);
-            // A page that a revert takes away leaves the path to whatever it had led to.
-            let gives_back =
-                is_revert && holder.is_none() && before.addresses.former.contains_key(path);
-            let stays = holder.is_some_and(|holder| holder.path() == Some(path));
-            if !gives_back && (!stays || former.holders.len() > 1) {
-                retired.insert(former.path.clone(), former);
+        for entry in rewritten.iter().filter_map(|id| before.entry(id)) {
+            for locale in before.locales().each() {
+                let Some(path) = entry.path(locale) else {
+                    continue;
+                };
+                let key = match locale.and_then(Locale::tag) {
+                    Some(code) => format!("{path}#{code}"),
+                    None => path.to_string(),
+                };
+                let former = self.passed_on(&FormerPath::new(&key, vec![entry.id.clone()]));
+                let holder = former.holder_in(after);
+                // A page that a revert takes away leaves the path to whatever it had led to.
+                let gives_back = is_revert
+                    && holder.is_none_or(|holder| locale.is_some_and(|it| !holder.exists_in(it)))
+                    && before.addresses.former.contains_key(key.as_str());
+                let stays = holder.is_some_and(|holder| holder.path(locale) == Some(path));
+                if !gives_back && (!stays || former.holders.len() > 1) {
+                    retired.insert(former.path.clone(), former);
+                }
             }
         }
         retired.into_values().collect()

@@ -21,8 +21,8 @@ pub(super) fn expression() -> Arc<dyn CheckType> {
 
 #[derive(Deserialize, JsonSchema)]
 struct Settings {
-    /// CEL over kind, content_type, key, fields, before, after, initiator, blast_radius and
-    /// set_size.
+    /// CEL over kind, content_type, key, fields, before, after, initiator, blast_radius,
+    /// set_size and locales.
     expression: String,
 }
 

@@ -39,6 +39,7 @@ fn inspect_facts(
     for field in &subject.fields {
         let fact = entry.fact(field).unwrap_or(&unrecorded);
         if entry.values.contains_key(&field.name)
+            && !entry.is_translated(field)
             && let Some(message) = complaint(&field.name, fact)
         {
             violations.push(violation(&field.name, None, message));

@@ -20,6 +20,7 @@ mod required_field;
 mod subject;
 #[cfg(test)]
 mod tests;
+mod translation;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -62,6 +63,12 @@ pub trait Check: Send + Sync {
         false
     }
 
+    /// A rule must show that it passes and fails what it should. One with no settings cannot be
+    /// mistaken.
+    fn needs_examples(&self) -> bool {
+        true
+    }
+
     /// For a staleness check, how long a fact stays fresh after it was verified.
     fn max_age(&self) -> Option<SignedDuration> {
         None
@@ -84,11 +91,15 @@ pub struct Violation {
 }
 
 #[derive(Clone)]
-pub struct CheckTypes(Vec<Arc<dyn CheckType>>);
+pub struct CheckTypes {
+    all: Vec<Arc<dyn CheckType>>,
+    /// The built-in ones that are newer than a plugin may be, and so give way to its own.
+    yielding: Vec<&'static str>,
+}
 
 impl Default for CheckTypes {
     fn default() -> Self {
-        Self(vec![
+        let all = vec![
             banned_terms::banned_terms(),
             pattern::pattern(),
             length::length(),
@@ -102,19 +113,30 @@ impl Default for CheckTypes {
             prompt_injection::prompt_injection(),
             copied_fact::copied_fact(),
             Arc::new(judge::Judge),
-        ])
+            translation::current(),
+            translation::matches(),
+        ];
+        Self {
+            all,
+            yielding: vec![translation::CURRENT, translation::MATCHES],
+        }
     }
 }
 
 impl CheckTypes {
     pub fn add(&mut self, check_type: Arc<dyn CheckType>) -> Result<(), String> {
-        if self.get(check_type.name()).is_some() {
+        let name = check_type.name();
+        if self.yielding.contains(&name) {
+            self.yielding.retain(|yielding| *yielding != name);
+            self.all.retain(|built_in| built_in.name() != name);
+        }
+        if self.get(name).is_some() {
             return Err(format!(
                 "Two check types are named `{}`. Rename one.",
                 check_type.name()
             ));
         }
-        self.0.push(check_type);
+        self.all.push(check_type);
         Ok(())
     }
 
@@ -136,6 +158,6 @@ impl CheckTypes {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &dyn CheckType> {
-        self.0.iter().map(Arc::as_ref)
+        self.all.iter().map(Arc::as_ref)
     }
 }

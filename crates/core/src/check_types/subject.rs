@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::entry::Entry;
 use crate::links::{Prose, Resolver};
+use crate::locale::Locale;
 use crate::proposal::Kind;
 use crate::schema::Field;
 use crate::snapshot::Snapshot;
@@ -29,8 +30,16 @@ pub struct Edit<'a> {
     pub set_size: usize,
 }
 
+impl Edit<'_> {
+    /// The one in which `before`, `after` and `fields` are read. Only an entry's edit has one.
+    pub fn locale(&self) -> Option<&Locale> {
+        self.after.or(self.before)?.locale()
+    }
+}
+
 /// One entry under one rule.
 pub struct Subject<'a> {
+    /// With the values of the locale that is being checked.
     pub entry: &'a Entry,
     /// Its top-level fields in the rule's scope: all of them, if the scope names none.
     pub fields: Vec<&'a Field>,

@@ -146,7 +146,9 @@ impl Finder {
     fn texts<'a>(&self, entry: &'a Entry) -> Vec<Text<'a>> {
         let mut texts = Vec::new();
         for top in &entry.content_type.fields {
-            let Some(value) = entry.values.get(&top.name) else {
+            // A shared text is the base locale's to change.
+            let is_own = entry.tag().is_none() || top.is_localized();
+            let Some(value) = entry.values.get(&top.name).filter(|_| is_own) else {
                 continue;
             };
             top.walk(value, &top.name, &mut |field, value, path| {

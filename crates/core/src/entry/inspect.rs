@@ -165,6 +165,11 @@ impl Field {
     }
 }
 
+/// Adds to `faults` what breaks the constraints of one top-level field.
+pub(super) fn check(field: &Field, value: &Value, faults: &mut Vec<Fault>) {
+    field.check(value, &field.name, faults);
+}
+
 fn missing(fields: &[Field], is_present: &dyn Fn(&str) -> bool, parent: &str) -> Vec<Fault> {
     let mut faults = Vec::new();
     for field in fields {
@@ -188,7 +193,7 @@ pub(super) fn validate(
     let mut found = missing(fields, &|name| values.contains_key(name), "");
     for field in fields {
         if let Some(value) = values.get(&field.name) {
-            field.check(value, &field.name, &mut found);
+            check(field, value, &mut found);
         }
     }
     let named = named_paths(&faults);

@@ -3,10 +3,13 @@
 mod codec;
 mod fact;
 mod inspect;
+mod localized;
 mod patch;
 mod relink;
+mod slots;
 #[cfg(test)]
 mod tests;
+mod translate;
 mod unread;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,10 +20,15 @@ use serde_json::{Map, Value};
 
 pub use self::codec::BLOCK_KEY;
 pub use self::fact::{Fact, Stamp};
+use self::localized::Localization;
+pub use self::localized::{Fallback, TranslationStatus};
 pub use self::patch::Patch;
+pub(crate) use self::translate::Footing;
+pub use self::translate::Writing;
 use crate::fault::Fault;
 use crate::item::{EntryId, Published, normal_key};
 use crate::links::{self, Link};
+use crate::locale::Locale;
 use crate::schema::{ContentType, Field, FieldId};
 use crate::settings::TypeSettings;
 
@@ -28,7 +36,8 @@ use crate::settings::TypeSettings;
 /// them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct EntryDoc {
-    /// A null marks a field as empty where it would otherwise read its backfill.
+    /// By [`Slot`](crate::locale::Slot). A null marks a field as empty where it would otherwise
+    /// read its backfill.
     pub values: BTreeMap<FieldId, Value>,
     /// A value and its record are one unit: they change, merge and revert together.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -110,10 +119,12 @@ pub struct Entry {
     pub published: Published,
     /// By field name, without the empty ones.
     pub values: Map<String, Value>,
+    /// Those of every locale.
     pub links: Vec<Link>,
-    url: Option<Box<str>>,
+    url: Option<Arc<str>>,
     pub(crate) settings: Arc<TypeSettings>,
     unconverted: Vec<Fault>,
+    localization: Localization,
     pub(crate) serial: u64,
     pub(crate) rendered: links::Memo,
 }
@@ -156,32 +167,45 @@ impl Entry {
             url: None,
             settings: TypeSettings::unset().clone(),
             unconverted,
+            localization: Localization::default(),
             serial: crate::next_serial(),
             rendered: links::Memo::default(),
         }
     }
 
-    /// The entry with the path and the title that its type's settings give it.
+    /// The entry with the paths, the title and the locales that its type's settings give it.
     pub fn under(self, settings: &Arc<TypeSettings>) -> Self {
+        self.under_at(settings, "")
+    }
+
+    pub(crate) fn under_at(mut self, settings: &Arc<TypeSettings>, public_url: &str) -> Self {
         let pattern = settings.url.as_ref();
         let url = pattern.and_then(|url| url.fill(&self.content_type, &self.id.key, &self.values));
-        Self {
-            url: url.map(Box::from),
-            settings: settings.clone(),
-            ..self
+        self.url = url.map(Arc::from);
+        self.settings = settings.clone();
+        if !settings.locales.is_empty() {
+            self.localize(public_url);
         }
+        self
+    }
+
+    pub fn settings(&self) -> &Arc<TypeSettings> {
+        &self.settings
     }
 
     /// Its path in the site, percent-encoded.
     pub fn url(&self) -> Option<&str> {
-        self.url.as_deref()
+        self.shown_url()
     }
 
-    /// Its `url` as paths are compared: with no slash at the end.
-    pub(crate) fn path(&self) -> Option<&str> {
-        let url = self.url()?;
+    /// Its `url` in a locale as paths are compared: with no slash at the end.
+    pub(crate) fn path(&self, locale: Option<&Locale>) -> Option<Arc<str>> {
+        let url = match locale {
+            Some(locale) => self.shared_url_in(locale)?,
+            None => self.url.as_ref()?,
+        };
         let path = url.strip_suffix('/').filter(|path| !path.is_empty());
-        Some(path.unwrap_or(url))
+        Some(path.map_or_else(|| url.clone(), Arc::from))
     }
 
     /// Whether it belongs in search, the sitemap and `llms.txt`.
@@ -189,12 +213,17 @@ impl Entry {
         self.id.is_content() && self.settings.listed
     }
 
-    /// The record behind a field's value. Only entities have them.
+    /// The record behind a field's value. Only entities have them, and a translation has none.
     pub fn fact(&self, field: &Field) -> Option<&Fact> {
-        if !self.content_type.entity {
+        if !self.content_type.entity || self.is_translated(field) {
             return None;
         }
         self.published.version.entry()?.facts.get(&field.id)
+    }
+
+    /// Whether `values` holds the field in another locale than the base.
+    pub fn is_translated(&self, field: &Field) -> bool {
+        field.is_localized() && self.tag().is_some()
     }
 
     pub fn version(&self) -> i64 {
@@ -203,20 +232,48 @@ impl Entry {
 
     /// Everything that the entry alone shows to be wrong with it.
     pub fn faults(&self) -> Vec<Fault> {
-        inspect::validate(
-            &self.content_type.fields,
-            &self.values,
-            self.unconverted.clone(),
-        )
+        let content_type = &self.content_type;
+        let unconverted = self.unconverted.clone();
+        let mut faults = inspect::validate(&content_type.fields, &self.values, unconverted);
+        let Some(doc) = self.doc() else {
+            return faults;
+        };
+        if doc.is_whole_somewhere(content_type, self.locales()) {
+            faults.retain(|fault| slots::lacking_field(content_type, fault).is_none());
+        }
+        for locale in self.locales().others() {
+            for fault in doc.translation_faults(content_type, locale) {
+                faults.push(fault.in_locale(locale.tag()));
+            }
+        }
+        faults
     }
 
     /// Its unique fields that have a value, each with a text that equal values share.
     pub fn unique_values(&self) -> impl Iterator<Item = (&Field, String)> {
         let unique = self.content_type.fields.iter().filter(|field| field.unique);
-        unique.filter_map(|field| {
-            let value = self.values.get(&field.name)?;
-            // Composed, since nobody can tell the two spellings of `é` apart.
-            Some((field, normal_key(&field.comparable(value).to_string())))
-        })
+        unique.filter_map(|field| Some((field, unique_text(field, self.values.get(&field.name)?))))
     }
+
+    /// The same for the localised ones, as a reader of another locale than the base gets them.
+    pub(crate) fn unique_translations(&self) -> Vec<(&Field, &Locale, String)> {
+        let mut found = Vec::new();
+        for field in self
+            .content_type
+            .localized_fields()
+            .filter(|field| field.unique)
+        {
+            for locale in self.locales().others() {
+                if let Some(value) = self.value_in(field, locale, Fallback::Used) {
+                    found.push((field, locale, unique_text(field, &value)));
+                }
+            }
+        }
+        found
+    }
+}
+
+/// Composed, since nobody can tell the two spellings of `é` apart.
+fn unique_text(field: &Field, value: &Value) -> String {
+    normal_key(&field.comparable(value).to_string())
 }

@@ -220,10 +220,20 @@ impl Patch {
 
 impl EntryDoc {
     /// Adds to `faults` whatever in this version breaks its type's constraints or the limits.
-    pub fn validate(&self, content_type: &ContentType, mut faults: Vec<Fault>) -> Vec<Fault> {
+    pub fn validate(&self, content_type: &ContentType, faults: Vec<Fault>) -> Vec<Fault> {
+        self.validate_unless(content_type, faults, &|_| false)
+    }
+
+    pub(super) fn validate_unless(
+        &self,
+        content_type: &ContentType,
+        mut faults: Vec<Fault>,
+        is_excused: &dyn Fn(&Fault) -> bool,
+    ) -> Vec<Fault> {
         let (values, mut unconverted) = self.read(content_type);
         faults.append(&mut unconverted);
         let mut faults = inspect::validate(&content_type.fields, &values, faults);
+        faults.retain(|fault| !is_excused(fault));
         if faults.is_empty()
             && let Err(fault) = check_size(&values)
         {

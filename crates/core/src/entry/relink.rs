@@ -7,10 +7,14 @@ use serde_json::{Map, Value};
 use super::EntryDoc;
 use crate::field_types::ValueType;
 use crate::links::Relink;
+use crate::locale::{Locale, Locales, Slot};
 use crate::schema::{ContentType, Field, Shape};
 
 /// A single value as it should be; `None` if it goes.
 type Rewrite<'a> = dyn Fn(&dyn ValueType, &str) -> Option<String> + 'a;
+
+/// The same for a value of some locale.
+type RewriteIn<'a> = dyn Fn(&dyn ValueType, &str, Option<&Locale>) -> Option<String> + 'a;
 
 enum Outcome {
     Same,
@@ -19,27 +23,56 @@ enum Outcome {
 }
 
 impl EntryDoc {
-    /// This version with the links in the type's fields rewritten. A fact stays with its value.
+    /// This version with the links in the type's fields rewritten. A fact stays with its value, and a
+    /// current translation stays current.
     pub fn relinked(&self, content_type: &ContentType, relink: &Relink) -> Self {
-        self.with_links(content_type, &|leaf, text| relink.value(leaf, text))
+        self.with_links(content_type, relink.locales(), &|leaf, text, locale| {
+            relink.value(leaf, text, locale)
+        })
     }
 
-    pub(crate) fn with_links(&self, content_type: &ContentType, relink: &Rewrite) -> Self {
+    pub(crate) fn with_links(
+        &self,
+        content_type: &ContentType,
+        locales: &Locales,
+        relink: &RewriteIn,
+    ) -> Self {
         let mut doc = self.clone();
         for field in &content_type.fields {
-            let Some(new) = relinked_member(field, self.values.get(&field.id), relink) else {
-                continue;
-            };
-            if new.is_null() {
-                doc.facts.remove(&field.id);
-            }
-            if new.is_null() && field.backfill.is_none() {
-                doc.values.remove(&field.id);
-            } else {
-                doc.values.insert(field.id.clone(), new);
-            }
+            doc.relink_source(field, &|leaf, text| relink(leaf, text, None));
+            doc.relink_translations(field, locales, relink);
+            doc.keep_current(self, field, locales);
         }
         doc
+    }
+
+    fn relink_source(&mut self, field: &Field, relink: &Rewrite) {
+        let Some(new) = relinked_member(field, self.values.get(&field.id), relink) else {
+            return;
+        };
+        if new.is_null() {
+            self.facts.remove(&field.id);
+        }
+        if new.is_null() && field.backfill.is_none() {
+            self.values.remove(&field.id);
+        } else {
+            self.values.insert(field.id.clone(), new);
+        }
+    }
+
+    fn relink_translations(&mut self, field: &Field, locales: &Locales, relink: &RewriteIn) {
+        if !field.is_localized() {
+            return;
+        }
+        for locale in locales.others() {
+            let key = Slot::key(field, locale);
+            let relink: &Rewrite = &|leaf, text| relink(leaf, text, Some(locale));
+            if let Some(stored) = self.value_at_mut(&key)
+                && let Outcome::Gone = rewrite(field, stored, relink)
+            {
+                self.values.remove(&key);
+            }
+        }
     }
 }
 

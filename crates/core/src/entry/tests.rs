@@ -261,7 +261,7 @@ fn a_set_may_keep_or_drop_an_unread_value_but_not_write_one() {
                 let case = format!("{depth:?} {remaining} {old:?} {new:?}");
                 let published = write(&wide, None, &depth.values(json!({"note": old})));
                 let mut ours = write(&wide, None, &depth.values(json!({"note": new})));
-                let trails = json!(ours.unread_changes(&narrow, &published));
+                let trails = json!(ours.unread_changes(&narrow, &Default::default(), &published));
                 let expected = if is_written {
                     json!([trail])
                 } else {
@@ -269,7 +269,7 @@ fn a_set_may_keep_or_drop_an_unread_value_but_not_write_one() {
                 };
                 assert_eq!(with_names(trails, &wide.fields), expected, "{case}");
                 if is_written {
-                    ours.undo_unread_changes(&narrow, &published);
+                    ours.undo_unread_changes(&narrow, &Default::default(), &published);
                     assert_eq!(ours, published, "{case}");
                 }
             }
@@ -294,7 +294,11 @@ fn an_edit_keeps_the_values_of_removed_fields() {
         );
         let expected = depth.values(json!({"title": "B", "note": "N"}));
         assert_eq!(read(&edited, &wide), expected, "{depth:?}");
-        assert!(edited.unread_changes(&narrow, &published).is_empty());
+        assert!(
+            edited
+                .unread_changes(&narrow, &Default::default(), &published)
+                .is_empty()
+        );
     }
 }
 
@@ -315,7 +319,11 @@ fn an_item_takes_its_unread_values_along() {
     for row in table.as_array().unwrap() {
         let edited = write(&narrow, Some(&published), &json!({"rows": row[0]}));
         assert_eq!(read(&edited, &wide)["rows"], row[1], "{row}");
-        assert!(edited.unread_changes(&narrow, &published).is_empty());
+        assert!(
+            edited
+                .unread_changes(&narrow, &Default::default(), &published)
+                .is_empty()
+        );
     }
 }
 
@@ -335,11 +343,15 @@ fn a_fact_is_unread_unless_an_entity_has_its_field() {
         ),
     ];
     for (content_type, expected) in table {
-        let trails = ours.unread_changes(&content_type, &published);
+        let trails = ours.unread_changes(&content_type, &Default::default(), &published);
         assert_eq!(json!(trails), expected);
         let mut undone = ours.clone();
-        undone.undo_unread_changes(&content_type, &published);
+        undone.undo_unread_changes(&content_type, &Default::default(), &published);
         assert_eq!(undone == ours, trails.is_empty());
-        assert!(undone.unread_changes(&content_type, &published).is_empty());
+        assert!(
+            undone
+                .unread_changes(&content_type, &Default::default(), &published)
+                .is_empty()
+        );
     }
 }

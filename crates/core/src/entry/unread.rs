@@ -8,9 +8,10 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::EntryDoc;
+use crate::locale::{Locales, Slot};
 use crate::schema::{ContentType, Field, FieldId, Shape};
 
-/// The ids that lead from the top of an entry to a value. A place in a list is no step, since an
+/// The slot and the ids that lead from there to a value. A place in a list is no step, since an
 /// item takes its unread values along when it moves.
 pub(crate) type Trail = Vec<FieldId>;
 
@@ -19,12 +20,14 @@ impl EntryDoc {
     pub(crate) fn unread_changes(
         &self,
         content_type: &ContentType,
+        locales: &Locales,
         published: &Self,
     ) -> Vec<Trail> {
         let mut trails = Vec::new();
         for id in self.changed_fields(published) {
-            let field = content_type.field_by_id(&id);
-            let fact_is_unread = field.is_none() || !content_type.entity;
+            let slot = Slot::parse(&id);
+            let field = slot.field_in(content_type, locales);
+            let fact_is_unread = field.is_none() || !content_type.entity || slot.tag.is_some();
             let writes_unread_fact =
                 fact_is_unread && is_new(self.facts.get(&id), published.facts.get(&id));
             let writes_unread_value =
@@ -34,10 +37,15 @@ impl EntryDoc {
             }
             if let Some(field) = field
                 && field.holds_members()
-                && let Some(stored) = self.values.get(&id)
+                && let Some(stored) = self.value_at(&id)
             {
-                let earlier = published.values.get(&id);
-                trails.extend(take_unread_changes(field, &mut stored.clone(), earlier));
+                let earlier = published.value_at(&id);
+                trails.extend(take_unread_changes(
+                    field,
+                    &id,
+                    &mut stored.clone(),
+                    earlier,
+                ));
             }
         }
         trails.sort();
@@ -46,20 +54,25 @@ impl EntryDoc {
     }
 
     /// Leaves whatever the type does not read as it is in `published`.
-    pub(crate) fn undo_unread_changes(&mut self, content_type: &ContentType, published: &Self) {
+    pub(crate) fn undo_unread_changes(
+        &mut self,
+        content_type: &ContentType,
+        locales: &Locales,
+        published: &Self,
+    ) {
         for id in self.changed_fields(published) {
-            let Some(field) = content_type.field_by_id(&id) else {
+            let Some(field) = Slot::parse(&id).field_in(content_type, locales) else {
                 self.take_field(published, &id);
                 continue;
             };
             if !content_type.entity && is_new(self.facts.get(&id), published.facts.get(&id)) {
                 self.facts.remove(&id);
             }
-            let Some(stored) = self.values.get_mut(&id) else {
+            let Some(stored) = self.value_at_mut(&id) else {
                 continue;
             };
-            let earlier = published.values.get(&id);
-            let taken = take_unread_changes(field, stored, earlier);
+            let earlier = published.value_at(&id);
+            let taken = take_unread_changes(field, &id, stored, earlier);
             if !taken.is_empty()
                 && let Some(earlier) = earlier
             {
@@ -74,11 +87,16 @@ fn is_new<T: PartialEq>(stored: Option<&T>, published: Option<&T>) -> bool {
 }
 
 /// Takes the unread members that `published` lacks out of `stored`, and says where they were.
-fn take_unread_changes(field: &Field, stored: &mut Value, published: Option<&Value>) -> Vec<Trail> {
+fn take_unread_changes(
+    field: &Field,
+    slot: &FieldId,
+    stored: &mut Value,
+    published: Option<&Value>,
+) -> Vec<Trail> {
     if !field.holds_members() {
         return Vec::new();
     }
-    let mut start = vec![field.id.clone()];
+    let mut start = vec![slot.clone()];
     let mut known = HashSet::new();
     if let Some(published) = published {
         let mut published = published.clone();

@@ -36,7 +36,7 @@ use crate::fault::clip;
 use crate::proposal::field_changes;
 use crate::rules::Assessment;
 
-const VARIABLES: [&str; 9] = [
+const VARIABLES: [&str; 10] = [
     "kind",
     "content_type",
     "key",
@@ -46,6 +46,7 @@ const VARIABLES: [&str; 9] = [
     "initiator",
     "blast_radius",
     "set_size",
+    "locales",
 ];
 const ROUTING_VARIABLES: [&str; 3] = ["risk", "warnings", "facts"];
 const SOURCE_BYTES: usize = 4_000;
@@ -92,6 +93,10 @@ impl Expression {
         Evaluation::new(&self.survey.patterns, variables, &Budget::new()).truth(&self.root)
     }
 
+    pub(crate) fn reads_locales(&self) -> bool {
+        self.survey.variables.iter().any(|name| name == "locales")
+    }
+
     /// The member names and string literals in it, any of which may name a field or a type.
     pub fn names(&self) -> BTreeSet<String> {
         self.survey.names.clone()
@@ -132,6 +137,11 @@ fn variable(name: &str, edit: &Edit, set: &Assessment) -> Datum {
         "initiator" => Datum::of_json(edit.initiator),
         "blast_radius" => Datum::Number((edit.blast_radius)().into()),
         "set_size" => Datum::Number(edit.set_size.into()),
+        "locales" => Datum::list(
+            edit.locale()
+                .map(|locale| Datum::text(locale.code()))
+                .into_iter(),
+        ),
         "risk" => Datum::of_json(&json!({"score": set.risk.score, "level": set.risk.level})),
         "warnings" => Datum::Number(set.warnings.into()),
         "facts" => changed_facts(edit),
@@ -142,9 +152,12 @@ fn variable(name: &str, edit: &Edit, set: &Assessment) -> Datum {
 /// By field name. A value with no record has an empty one, so that it counts as unsourced.
 fn changed_facts(edit: &Edit) -> Datum {
     let mut records = Members::new();
-    if edit.after.is_some_and(|after| after.content_type.entity) {
+    if edit
+        .after
+        .is_some_and(|after| after.content_type.entity && after.tag().is_none())
+    {
         for change in field_changes(edit.before, edit.after) {
-            if change.after.is_null() {
+            if change.after.is_null() || change.locale.is_some() {
                 continue;
             }
             let [_, fact] = change.facts;

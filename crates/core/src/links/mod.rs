@@ -2,9 +2,11 @@
 //! links and pictures in Markdown.
 
 mod addresses;
+mod broken;
 mod destination;
 mod escape;
 mod in_address;
+mod marks;
 mod plain;
 mod prose;
 mod relink;
@@ -15,7 +17,7 @@ mod settings;
 mod tests;
 mod token;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -23,6 +25,7 @@ use serde_json::{Map, Value};
 pub(crate) use self::addresses::addresses;
 pub(crate) use self::destination::may_link;
 use self::destination::{Scheme, destinations};
+pub(crate) use self::marks::marks;
 pub use self::relink::Relink;
 pub(crate) use self::rendered::Memo;
 pub use self::rendered::Rendered;
@@ -30,9 +33,11 @@ pub use self::resolve::{Extras, REPLY_BYTES, Resolver};
 pub(crate) use self::settings::setting_faults;
 pub use self::token::{Prose, Token, tokens};
 use crate::Code;
+use crate::entry::Fallback;
 use crate::fault::{Fault, clip, suggest};
 use crate::field_types::ValueType;
 use crate::item::EntryId;
+use crate::locale::LocaleSet;
 use crate::media::File;
 use crate::schema::{ContentType, Field, FieldId};
 use crate::snapshot::Snapshot;
@@ -58,6 +63,8 @@ pub struct Link {
     accept: Vec<String>,
     /// For a link or a picture in Markdown.
     scheme: Option<Scheme>,
+    /// Those whose own values hold it. A link that all translations have is kept once.
+    pub(crate) locales: LocaleSet,
 }
 
 /// All the ways in which one entry uses another.
@@ -103,6 +110,30 @@ pub(crate) fn find(
     }
     links.shrink_to_fit();
     links
+}
+
+/// `links` and `more`, with those that differ only in their locales as one.
+pub(crate) fn merged(links: Vec<Link>, more: Vec<Link>) -> Vec<Link> {
+    let mut all: Vec<Link> = Vec::new();
+    let mut places: HashMap<_, usize> = HashMap::new();
+    for link in links.into_iter().chain(more) {
+        let identity = (
+            link.path.clone(),
+            link.target.clone(),
+            link.field.clone(),
+            link.scheme,
+            link.accept.clone(),
+        );
+        match places.get(&identity) {
+            Some(place) => all[*place].locales.add(link.locales),
+            None => {
+                places.insert(identity, all.len());
+                all.push(link);
+            }
+        }
+    }
+    all.shrink_to_fit();
+    all
 }
 
 fn add_links(
@@ -157,6 +188,7 @@ impl Link {
             holder: holder.clone(),
             accept: Vec::new(),
             scheme: None,
+            locales: LocaleSet::BASE,
         }
     }
 
@@ -193,12 +225,19 @@ impl Link {
                 "there would be no type `{slug}`. Change it, or keep that type"
             ));
         }
-        let Some(entry) = site.entry(target) else {
+        let Some(entry) = site.stored_entry(target) else {
             return Err(format!(
                 "`{target}` would not exist. Change it, or create or keep that entry in this set"
             ));
         };
-        if is_page && entry.url().is_none() {
+        if let Some(locale) = site.locale().filter(|_| !site.shows(entry)) {
+            return Err(format!(
+                "`{target}` would not exist in {}. Change it, or give that entry's required fields \
+                 values there",
+                locale.code()
+            ));
+        }
+        if is_page && site.url(entry).is_none() {
             return Err(format!(
                 "`{target}` would have no address. Give `{slug}` a `url` in the site's settings, \
                  and the entry a value for each field in it"
@@ -208,12 +247,12 @@ impl Link {
             return File::of(entry).map_or(Ok(()), |file| self.accepts(&file));
         };
         let field = quotable(&entry.content_type, name)?;
-        let Some(value) = entry.values.get(name) else {
+        let Some(value) = site.value_with(entry, field, Fallback::Used) else {
             return Err(format!(
                 "`{name}` of `{target}` would be empty. Change it, or give that field a value"
             ));
         };
-        if self.via == Via::Token && !is_single(field, value) {
+        if self.via == Via::Token && !is_single(field, &value) {
             return Err(format!(
                 "`{name}` is not a single value. Quote a text, number, date or the like"
             ));

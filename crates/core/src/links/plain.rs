@@ -7,7 +7,7 @@ use super::{Prose, Resolver};
 use crate::entry::Entry;
 use crate::fault::clip;
 use crate::schema::Field;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Purpose, Snapshot};
 
 impl Prose {
     /// The text without its markup.
@@ -36,10 +36,16 @@ impl Entry {
             return self.content_type.field(name).filter(|field| !field.private);
         }
         let mut texts = self.content_type.fields.iter().filter(|field| {
-            field.type_name == "text" && !field.private && self.values.contains_key(&field.name)
+            field.type_name == "text" && !field.private && self.has_value_somewhere(field)
         });
         let first = texts.clone().next();
         texts.find(|field| is_title(&field.name)).or(first)
+    }
+
+    fn has_value_somewhere(&self, field: &Field) -> bool {
+        let mut others = self.locales().others().iter();
+        self.values.contains_key(&field.name)
+            || (field.is_localized() && others.any(|locale| self.origin(field, locale).is_some()))
     }
 }
 
@@ -57,7 +63,14 @@ impl Snapshot {
     }
 
     fn read_title(&self, entry: &Entry) -> Option<String> {
-        match Resolver::new(self).field(entry, entry.title_field()?, 0) {
+        let field = entry.title_field()?;
+        let mut site = self;
+        // An editor needs a name for an entry that has none in this locale.
+        if self.purpose() == Purpose::Editing && self.value(entry, field).is_none() {
+            let mut all = self.locales().all().iter();
+            site = self.delivered_in(all.find(|locale| entry.origin(field, locale).is_some()));
+        }
+        match Resolver::new(site).field(entry, field, 0) {
             Ok(Some(Value::String(title))) if !title.trim().is_empty() => Some(title),
             Ok(Some(Value::Number(number))) => Some(number.to_string()),
             _ => None,

@@ -40,7 +40,7 @@ impl Resolver<'_> {
     fn address(&mut self, found: &Destination, suffix: &str) -> Option<String> {
         let entry = self.look_up(&found.target)?;
         let url = match found.scheme {
-            Scheme::Entry => return Some(format!("{}{suffix}", entry.url()?)),
+            Scheme::Entry => return Some(format!("{}{suffix}", self.site.url(entry)?)),
             Scheme::Media => self.url(entry, &File::of(entry)?),
             Scheme::Served => self.signed_url(entry, &File::of(entry)?)?,
         };

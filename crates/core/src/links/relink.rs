@@ -5,6 +5,7 @@ use super::escape::push_as_text;
 use super::{Prose, Resolver, tokens};
 use crate::field_types::ValueType;
 use crate::item::EntryId;
+use crate::locale::{Locale, Locales};
 use crate::media::key_in_url;
 use crate::snapshot::Snapshot;
 
@@ -21,8 +22,17 @@ impl<'a> Relink<'a> {
         Self { site, from, to }
     }
 
+    pub(crate) fn locales(&self) -> &Locales {
+        self.site.locales()
+    }
+
     /// A single value as it should be; `None` if it was only a link, and goes.
-    pub(crate) fn value(&self, leaf: &dyn ValueType, text: &str) -> Option<String> {
+    pub(crate) fn value(
+        &self,
+        leaf: &dyn ValueType,
+        text: &str,
+        locale: Option<&Locale>,
+    ) -> Option<String> {
         if leaf.referred(text).as_ref() == Some(self.from) {
             let key = self.to?;
             return Some(match leaf.reference() {
@@ -31,8 +41,8 @@ impl<'a> Relink<'a> {
             });
         }
         Some(match leaf.prose() {
-            Some(Prose::Markdown) => self.tokens(&self.links(text), Prose::Markdown),
-            Some(Prose::Plain) => self.tokens(text, Prose::Plain),
+            Some(Prose::Markdown) => self.tokens(&self.links(text), Prose::Markdown, locale),
+            Some(Prose::Plain) => self.tokens(text, Prose::Plain, locale),
             None => text.to_owned(),
         })
     }
@@ -52,7 +62,7 @@ impl<'a> Relink<'a> {
     }
 
     /// A token that is taken out leaves its value, so that the sentence still reads.
-    fn tokens(&self, text: &str, prose: Prose) -> String {
+    fn tokens(&self, text: &str, prose: Prose, locale: Option<&Locale>) -> String {
         let mut result = String::with_capacity(text.len());
         let mut done = 0;
         for token in tokens(text, prose) {
@@ -65,7 +75,7 @@ impl<'a> Relink<'a> {
                 result += &format!("{{{{{}/{key}#{}}}}}", self.from.content_type, token.field);
                 continue;
             }
-            match Resolver::new(self.site).quoted_text(&token, 0) {
+            match Resolver::new(self.site.delivered_in(locale)).quoted_text(&token, 0) {
                 None => result += &text[token.range],
                 Some(value) if prose == Prose::Markdown => {
                     push_as_text(&mut result, &value, &text[done..], token.in_html);

@@ -10,7 +10,7 @@ use super::Resolver;
 use crate::Fault;
 use crate::entry::Entry;
 use crate::item::EntryId;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Lens, Snapshot};
 
 /// Larger ones are rendered anew each time, so that memory stays in proportion to the site.
 const REMEMBERED_BYTES: usize = 32 << 10;
@@ -24,8 +24,24 @@ pub struct Rendered {
     holds_in: AtomicU64,
 }
 
+/// One for each lens through which the entry has been read.
 #[derive(Default)]
-pub(crate) struct Memo(Mutex<Option<Arc<Rendered>>>);
+pub(crate) struct Memo(Mutex<Vec<(Lens, Arc<Rendered>)>>);
+
+impl Memo {
+    fn get(&self, lens: Lens) -> Option<Arc<Rendered>> {
+        let all = self.0.lock();
+        let (_, rendered) = all.iter().find(|(own, _)| *own == lens)?;
+        Some(rendered.clone())
+    }
+
+    fn put(&self, lens: Lens, rendered: Arc<Rendered>) {
+        let mut all = self.0.lock();
+        all.retain(|(own, _)| *own != lens);
+        all.reserve_exact(1);
+        all.push((lens, rendered));
+    }
+}
 
 impl Rendered {
     fn holds(&self, site: &Snapshot) -> bool {
@@ -35,7 +51,7 @@ impl Rendered {
         let holds = self
             .made_from
             .iter()
-            .all(|(id, serial)| site.entry(id).map(|entry| entry.serial) == *serial);
+            .all(|(id, serial)| site.stored_entry(id).map(|entry| entry.serial) == *serial);
         if holds {
             self.holds_in.store(site.serial(), Ordering::Relaxed);
         }
@@ -47,8 +63,7 @@ impl Snapshot {
     /// The entry as delivery gives it by default: every public field, with references embedded one
     /// level.
     pub fn rendered(&self, entry: &Entry) -> Result<Arc<Rendered>, Fault> {
-        let known = entry.rendered.0.lock().clone();
-        if let Some(known) = known
+        if let Some(known) = entry.rendered.get(self.lens())
             && known.holds(self)
         {
             return Ok(known);
@@ -63,7 +78,7 @@ impl Snapshot {
             holds_in: AtomicU64::new(self.serial()),
         });
         if rendered.json.len() <= REMEMBERED_BYTES {
-            *entry.rendered.0.lock() = Some(rendered.clone());
+            entry.rendered.put(self.lens(), rendered.clone());
         }
         Ok(rendered)
     }

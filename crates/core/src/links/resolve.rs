@@ -7,9 +7,10 @@ use serde_json::{Map, Value, json};
 use super::escape::push_as_text;
 use super::{Prose, Token, tokens};
 use crate::Code;
-use crate::entry::Entry;
+use crate::entry::{Entry, Fallback};
 use crate::fault::Fault;
 use crate::item::EntryId;
+use crate::locale::Locale;
 use crate::media::{self, File};
 use crate::schema::Field;
 use crate::snapshot::Snapshot;
@@ -60,6 +61,17 @@ struct Reach {
     depth: usize,
     /// Facts quoted on the way here.
     hops: usize,
+}
+
+impl Reach {
+    /// A sentence needs the fact that it quotes, so a quote always falls back.
+    fn fallback(self, site: &Snapshot) -> Fallback {
+        if self.hops > 0 {
+            Fallback::Used
+        } else {
+            site.fallback()
+        }
+    }
 }
 
 impl<'a> Resolver<'a> {
@@ -119,13 +131,14 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn look_up(&mut self, id: &EntryId) -> Option<&'a Entry> {
-        let entry = self.site.entry(id);
+        let entry = self.site.stored_entry(id);
         self.looked_up
             .insert(id.clone(), entry.map(|entry| entry.serial));
         entry.map(|entry| &**entry)
     }
 
     /// `{type, key, version, values, provenance, url?}`, with `depth` levels of references embedded.
+    /// A reader who names a locale also gets `locale`, `fallbacks` and `alternates`.
     pub fn entry(&mut self, entry: &Entry, depth: usize) -> Result<Value, Fault> {
         self.part_of(entry, depth, &|_| true)
     }
@@ -194,9 +207,22 @@ impl<'a> Resolver<'a> {
         });
         // Moved in afterwards, because `json!` would copy it.
         delivered["values"] = values.into();
-        if let Some(url) = entry.url() {
+        if let Some(url) = self.site.url(entry) {
             self.spend(url.len());
             delivered["url"] = url.into();
+        }
+        if let Some(locale) = self.site.named_locale() {
+            delivered["locale"] = locale.code().into();
+            delivered["fallbacks"] = fallbacks(entry, locale, &delivered["values"]).into();
+            let alternates = self.site.alternates(entry);
+            self.spend(
+                alternates
+                    .values()
+                    .filter_map(Value::as_str)
+                    .map(str::len)
+                    .sum(),
+            );
+            delivered["alternates"] = alternates.into();
         }
         if let Some(extras) = self.extras
             && let Some(provenance) = delivered["provenance"].as_object_mut()
@@ -207,14 +233,15 @@ impl<'a> Resolver<'a> {
     }
 
     fn read(&mut self, entry: &Entry, field: &Field, reach: Reach) -> Option<Value> {
-        let provenance = &entry.published.provenance;
-        self.trust.ai_involved |= provenance.ai_involved;
-        self.trust.unreviewed |= provenance.unreviewed.contains(&field.id);
+        let fallback = reach.fallback(self.site);
+        let (ai_involved, unreviewed) = entry.trust_in(field, self.site.locale(), fallback);
+        self.trust.ai_involved |= ai_involved;
+        self.trust.unreviewed |= unreviewed;
         if self.failure.is_some() {
             return None;
         }
-        let value = entry.values.get(&field.name)?;
-        field.map(value, &|field| !field.private, &mut |field, value| {
+        let value = self.site.value_with(entry, field, fallback)?;
+        field.map(&value, &|field| !field.private, &mut |field, value| {
             self.leaf(field, value, reach)
         })
     }
@@ -250,6 +277,7 @@ impl<'a> Resolver<'a> {
         }
         if let Some(entry) = entry
             && reach.depth > 0
+            && self.site.shows(entry)
         {
             return Some(self.deliver(entry, reach.depth - 1, &|_| true));
         }
@@ -327,4 +355,18 @@ impl<'a> Resolver<'a> {
             .get_or_insert_with(|| Fault::of(Code::LimitExceeded, message));
         None
     }
+}
+
+/// By name, the locale that each of these values comes from, where that is another.
+fn fallbacks(entry: &Entry, locale: &Locale, values: &Value) -> Map<String, Value> {
+    let mut fallbacks = Map::new();
+    for field in entry.content_type.localized_fields() {
+        if values.get(&field.name).is_some()
+            && let Some(origin) = entry.origin(field, locale)
+            && origin.code() != locale.code()
+        {
+            fallbacks.insert(field.name.clone(), origin.code().into());
+        }
+    }
+    fallbacks
 }

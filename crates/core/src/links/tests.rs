@@ -44,7 +44,7 @@ fn relinked(markdown: &str, from: &str, to: Option<&str>) -> String {
     let from = from.parse::<crate::item::ItemId>().unwrap();
     let body = site.content_type("page").unwrap().field("body").unwrap();
     let relink = Relink::new(&site, from.entry().unwrap(), to);
-    relink.value(body.leaf().unwrap(), markdown).unwrap()
+    relink.value(body.leaf().unwrap(), markdown, None).unwrap()
 }
 
 #[test]

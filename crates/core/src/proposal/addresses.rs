@@ -8,17 +8,33 @@ use crate::fault::clip;
 use crate::finding::{Finding, Severity};
 use crate::hidden::Class;
 use crate::item::ItemId;
+use crate::locale::Locale;
 use crate::{Code, Fault, settings};
 
 impl Proposal {
-    pub(super) fn path_fault(&self, entry: &Entry) -> Option<Fault> {
-        let path = entry.path()?;
-        let shown = clip(path, 200);
-        if let Some(wanted) = unreachable(path) {
+    /// Locales that share a path share its fault, which is told once.
+    pub(super) fn path_faults(&self, entry: &Entry) -> Vec<Fault> {
+        let mut faults = Vec::new();
+        let mut told = Vec::new();
+        for locale in entry.locales().each() {
+            if let Some(fault) = self.path_fault(entry, locale)
+                && !told.contains(&fault)
+            {
+                told.push(fault.clone());
+                faults.push(fault.in_locale(locale.and_then(Locale::tag)));
+            }
+        }
+        faults
+    }
+
+    fn path_fault(&self, entry: &Entry, locale: Option<&Locale>) -> Option<Fault> {
+        let path = entry.path(locale)?;
+        let shown = clip(&path, 200);
+        if let Some(wanted) = unreachable(&path) {
             let message = format!("Its address would be {shown}, but must be {wanted}.");
             return Some(Fault::of(Code::UrlInvalid, message));
         }
-        let mut holders = self.after.addresses.pages_at(path);
+        let mut holders = self.after.addresses.pages_at(&path, locale);
         let other = holders.find(|id| **id != entry.id)?;
         let message = format!("`{other}` would also be at {shown}. Give one of them another path.");
         Some(Fault::of(Code::UrlTaken, message))
@@ -47,24 +63,32 @@ impl Proposal {
             let Some(holder) = former.holder_in(&self.after) else {
                 continue;
             };
-            let was_page = self.before.addresses.pages_at(&former.path).next();
-            let Some(page) = was_page.filter(|_| holder.url().is_none()) else {
+            let (path, tag) = former.place();
+            let locale = tag.and_then(|code| self.before.locales().find(code));
+            if tag.is_some() && locale.is_none() {
+                continue;
+            }
+            let was_page = self.before.addresses.pages_at(path, locale).next();
+            let Some(page) = was_page.filter(|_| holder.path(locale).is_none()) else {
                 continue;
             };
             let item = ItemId::Entry(page.clone());
-            if self.after.resolve(&former.path).is_some() {
+            if self.after.resolve(path).is_some() {
                 continue;
             }
             if self.effect_on(&item).is_none() {
                 elsewhere += 1;
                 continue;
             }
-            let path = clip(&former.path, 200);
+            let path = clip(path, 200);
             let message = format!(
                 "{path} would lead nowhere, since `{}` would have no path.",
                 holder.id
             );
-            findings.push(warning(&item, Fault::of(Code::UrlLost, message)));
+            findings.push(warning(
+                &item,
+                Fault::of(Code::UrlLost, message).in_locale(tag),
+            ));
         }
         if elsewhere > 0 {
             let message = format!("Pages that would no longer have a path: {elsewhere}.");
@@ -108,7 +132,7 @@ impl Proposal {
                 Fault::of(Code::UrlTaken, message).at("from"),
             ));
         }
-        let page = self.after.addresses.pages_at(&path).next()?;
+        let page = &self.after.page_at(&path, None)?.entry.id;
         let message = format!("`{page}` is at {from}, and a live page wins over a redirect.");
         Some(warning(
             item,

@@ -13,12 +13,16 @@ use crate::fault::child_path;
 use crate::hidden::Class;
 use crate::item::{EntryId, ItemId};
 use crate::links::{Link, Resolver};
+use crate::locale::{Locale, path_in};
 use crate::snapshot::Snapshot;
 
 /// Characters kept on each side of the part of a long text that differs.
 const CONTEXT: usize = 80;
 /// The path of a change to a page's address. No field can have this name.
 const URL: &str = "_url";
+
+/// The path of a change to whether a page exists in a locale.
+const EXISTS: &str = "_exists";
 
 #[derive(Clone, Debug, Serialize)]
 pub struct AffectedPage {
@@ -111,10 +115,23 @@ impl Proposal {
         let shown = self.diff(effect).changes;
         let mut changes = reading_changes(&self.before, &self.after, id);
         changes.retain(|change| {
-            let mut shown = shown.iter().map(|shown| &shown.path);
-            change.path != URL && !shown.any(|path| lies_within(&change.path, path))
+            // A locale reads the base's changes wherever it falls back to them.
+            let path = change.plain_path();
+            let mut shown = shown.iter().map(Change::plain_path);
+            change.plain_path() != URL && !shown.any(|outer| lies_within(&path, &outer))
         });
         changes
+    }
+
+    /// The codes of the locales in which a page of the blast radius reads differently.
+    pub fn affected_locales(&self, page: &AffectedPage) -> Vec<&str> {
+        let mut locales = locales_of_either(&self.before, &self.after);
+        locales.retain(|locale| {
+            page.changes
+                .iter()
+                .any(|change| change.locale() == locale.tag())
+        });
+        locales.into_iter().map(Locale::code).collect()
     }
 
     /// How the page reads before and after, with references embedded one level, as delivery does by
@@ -135,22 +152,79 @@ fn lies_within(path: &str, outer: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
+/// The base first.
+pub(crate) fn locales_of_either<'a>(old: &'a Snapshot, new: &'a Snapshot) -> Vec<&'a Locale> {
+    let mut locales: Vec<&Locale> = new.locales().all().iter().collect();
+    let gone = old.locales().all().iter();
+    locales.extend(gone.filter(|locale| new.locales().find(locale.code()).is_none()));
+    locales
+}
+
+/// Each of those, or `None` for a site that has no locales.
+fn readers<'a>(old: &'a Snapshot, new: &'a Snapshot) -> Vec<Option<&'a Locale>> {
+    let mut readers: Vec<_> = locales_of_either(old, new).into_iter().map(Some).collect();
+    if readers.is_empty() {
+        readers.push(None);
+    }
+    readers
+}
+
 pub(crate) fn reads_differently(old: &Snapshot, new: &Snapshot, id: &EntryId) -> bool {
+    let mut readers = readers(old, new).into_iter();
+    readers.any(|locale| reads_differently_in(old, new, id, locale))
+}
+
+pub(crate) fn reads_differently_in(
+    old: &Snapshot,
+    new: &Snapshot,
+    id: &EntryId,
+    locale: Option<&Locale>,
+) -> bool {
     // A new pattern moves every page of its type, and none of them need be rendered to tell that.
     if let Some(before) = old.entry(id)
         && let Some(after) = new.entry(id)
-        && before.url() != after.url()
+        && (exists(before, locale) != exists(after, locale)
+            || old.delivered_in(locale).url(before) != new.delivered_in(locale).url(after))
     {
         return true;
     }
-    !reading_changes(old, new, id).is_empty()
+    !changes_in(old, new, id, locale).is_empty()
+}
+
+fn exists(entry: &Entry, locale: Option<&Locale>) -> bool {
+    locale.is_none_or(|locale| entry.exists_in(locale))
 }
 
 fn reading_changes(old: &Snapshot, new: &Snapshot, id: &EntryId) -> Vec<Change> {
     let mut changes = Vec::new();
-    if let (Some(before), Some(after)) = (old.entry(id), new.entry(id)) {
-        let before = reading(old, before);
-        let after = reading(new, after);
+    for locale in readers(old, new) {
+        for mut change in changes_in(old, new, id, locale) {
+            change.path = path_in(&change.path, locale.and_then(Locale::tag));
+            changes.push(change);
+        }
+    }
+    changes
+}
+
+/// A page that is new to a locale is compared with the base's, so that what comes to light shows.
+fn changes_in(
+    old: &Snapshot,
+    new: &Snapshot,
+    id: &EntryId,
+    locale: Option<&Locale>,
+) -> Vec<Change> {
+    let mut changes = Vec::new();
+    let (Some(before), Some(after)) = (old.entry(id), new.entry(id)) else {
+        return changes;
+    };
+    let existed = exists(before, locale);
+    let is_there = exists(after, locale);
+    if existed != is_there {
+        changes.push(Change::new(EXISTS, existed.into(), is_there.into()));
+    }
+    if is_there {
+        let before = reading(old.delivered_in(locale), before);
+        let after = reading(new.delivered_in(locale), after);
         compare("", &before, &after, &mut changes);
     }
     changes

@@ -6,10 +6,11 @@ use super::addresses::warning;
 use super::{Effect, Proposal};
 use crate::Code;
 use crate::entry::{Entry, EntryDoc};
-use crate::fault::{Fault, child_path, quote};
+use crate::fault::{Fault, child_path};
 use crate::finding::Finding;
 use crate::item::{EntryId, ItemId, Version};
-use crate::links::{Link, Resolver, setting_faults};
+use crate::links::{Link, setting_faults};
+use crate::locale::{self, Slot};
 use crate::schema::{ContentType, FieldId, same_slug};
 
 impl Proposal {
@@ -49,9 +50,7 @@ impl Proposal {
                 let item = ItemId::Entry(id);
                 block(&item, entry.faults(), findings);
                 block(&item, self.duplicates(entry), findings);
-                if let Some(fault) = self.path_fault(entry) {
-                    findings.push(Finding::blocking(&item, fault));
-                }
+                block(&item, self.path_faults(entry), findings);
             }
         }
     }
@@ -101,28 +100,19 @@ impl Proposal {
 
     fn link_faults(&self, entry: &Entry) -> Vec<Fault> {
         let mut broken = Vec::new();
-        for link in &entry.links {
-            if !self.may_dangle(entry, link)
-                && let Some(mut fault) = link.fault(&self.after)
-            {
-                if let Some(message) = self.rename_message(link) {
-                    fault.message = message;
-                }
-                broken.push(fault);
+        for (link, mut fault) in entry.broken_links(&self.after) {
+            if self.may_dangle(entry, link) {
+                continue;
             }
-        }
-        if !broken.is_empty() || entry.links.iter().all(|link| link.field.is_none()) {
-            return broken;
-        }
-        // Only resolving shows a circle of quotes, or text that grows without bound.
-        let mut resolver = Resolver::new(&self.after);
-        for field in &entry.content_type.fields {
-            let has_links = entry.links.iter().any(|link| link.holder == field.id);
-            if has_links && let Err(fault) = resolver.field(entry, field, 0) {
-                return vec![fault.at(&field.name)];
+            if let Some(message) = self.rename_message(link) {
+                fault.message = message;
             }
+            broken.push(fault);
         }
-        Vec::new()
+        if broken.is_empty() {
+            broken.extend(entry.endless_quote(&self.after));
+        }
+        broken
     }
 
     /// A deleted type must take every entry with it, so that a revert brings them all back.
@@ -202,7 +192,11 @@ impl Proposal {
         let empty = EntryDoc::default();
         let current = effect.current.as_ref().map(|current| &current.version);
         let published = self.carried_over(id).or(current).and_then(Version::entry);
-        let trails = result.unread_changes(content_type, published.map_or(&empty, |doc| doc));
+        let trails = result.unread_changes(
+            content_type,
+            self.after.locales(),
+            published.map_or(&empty, |doc| doc),
+        );
         trails
             .iter()
             .map(|trail| self.unread_fault(content_type, trail))
@@ -211,6 +205,19 @@ impl Proposal {
 
     fn unread_fault(&self, content_type: &ContentType, trail: &[FieldId]) -> Fault {
         let slug = &content_type.slug;
+        if let [key] = trail
+            && let slot = Slot::parse(key)
+            && let Some(code) = slot.tag
+            && let Some(field) = content_type.field_by_id(slot.field)
+        {
+            let message = format!(
+                "This translates `{}` into {code}, but the field would not be localised, or the \
+                 site would not have that locale. Write the entry again, which drops that value.",
+                field.name
+            );
+            return Fault::of(Code::FieldNotLocalized, message)
+                .at(locale::path_in(&field.name, slot.tag));
+        }
         let (known_part, is_known) = path_in(content_type, trail);
         let published = self
             .before
@@ -234,41 +241,6 @@ impl Proposal {
         );
         Fault::of(Code::FieldUnknown, message).at(path)
     }
-
-    /// Two spellings of one text may have been published before they counted as equal.
-    fn is_old_twin(&self, entry: &Entry, field: &FieldId, comparable: &str) -> bool {
-        let Some(published) = self.before.collection(&entry.id.content_type) else {
-            return false;
-        };
-        let holders: Vec<_> = published.holders(field, comparable.to_owned()).collect();
-        holders.len() > 1 && holders.contains(&&entry.id.key)
-    }
-
-    fn duplicates(&self, entry: &Entry) -> Vec<Fault> {
-        let Some(collection) = self.after.collection(&entry.id.content_type) else {
-            return Vec::new();
-        };
-        let mut faults = Vec::new();
-        for (field, comparable) in entry.unique_values() {
-            let name = &field.name;
-            let mut holders = collection.holders(&field.id, comparable.clone());
-            if let Some(other) = holders.find(|key| **key != entry.id.key)
-                && !self.is_old_twin(entry, &field.id, &comparable)
-                && let Some(value) = entry.values.get(name)
-            {
-                let advice = if *value == "" {
-                    "An empty text is a value too: use null to leave the field empty."
-                } else {
-                    "Change one."
-                };
-                let value = quote(value);
-                let message =
-                    format!("`{name}` must be unique, and `{other}` also has {value}. {advice}");
-                faults.push(Fault::of(Code::ValueNotUnique, message).at(name));
-            }
-        }
-        faults
-    }
 }
 
 /// The names along a trail of ids, as far as the type has them, and whether that is all the way.
@@ -276,7 +248,10 @@ fn path_in(content_type: &ContentType, trail: &[FieldId]) -> (String, bool) {
     let mut path = String::new();
     let mut fields = content_type.fields.as_slice();
     for id in trail {
-        let Some(field) = fields.iter().find(|field| field.id == *id) else {
+        let Some(field) = fields
+            .iter()
+            .find(|field| *field.id == *Slot::parse(id).field)
+        else {
             return (path, false);
         };
         path = child_path(&path, &field.name);

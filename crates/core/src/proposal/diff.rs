@@ -1,19 +1,21 @@
 //! What a set changes, field by field.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value};
 
 use super::align::{Step, align};
+use super::field_changes::{FieldChange, field_changes};
 use super::type_diff::{Depth, diff_type};
 use super::{Effect, Kind, Proposal, settings};
 use crate::entry::{Entry, Fact};
 use crate::fault::child_path;
 use crate::hidden::Class;
 use crate::item::{EntryId, ItemId};
-use crate::schema::{Field, FieldId, Shape};
+use crate::locale::split_path;
+use crate::schema::{Field, Shape};
 use crate::snapshot::Snapshot;
 
 /// Ends the path of a change that moves an item. No field can have this name.
@@ -27,14 +29,39 @@ pub struct ItemDiff {
 }
 
 /// Null stands for "empty" on either side.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Change {
+    /// In a translation it has the locale too, as in `title@fr`.
     pub path: String,
     pub before: Value,
     pub after: Value,
     /// Present when an entity's record for the field changes, with or without the value.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub fact: Option<FactChange>,
+}
+
+/// A change as clients get it, with its locale apart from its path.
+#[derive(Serialize)]
+struct SentChange<'a> {
+    path: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    locale: Option<&'a str>,
+    before: &'a Value,
+    after: &'a Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fact: Option<&'a FactChange>,
+}
+
+impl Serialize for Change {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let sent = SentChange {
+            path: &self.plain_path(),
+            locale: self.locale(),
+            before: &self.before,
+            after: &self.after,
+            fact: self.fact.as_ref(),
+        };
+        sent.serialize(serializer)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -53,6 +80,16 @@ impl Change {
         }
     }
 
+    /// The code of the locale whose value changes, unless that is the base.
+    pub fn locale(&self) -> Option<&str> {
+        split_path(&self.path).1
+    }
+
+    /// Its path without the locale.
+    pub fn plain_path(&self) -> Cow<'_, str> {
+        split_path(&self.path).0
+    }
+
     /// If it moves an item of a list: the item's new path, and its index before and after.
     pub fn movement(&self) -> Option<(&str, usize, usize)> {
         let item = self.path.strip_suffix(POSITION)?;
@@ -62,14 +99,6 @@ impl Change {
             self.after.as_u64()? as usize,
         ))
     }
-}
-
-/// One changed field of an entry, read on each side under that side's schema.
-pub(crate) struct FieldChange<'a> {
-    pub field: &'a Field,
-    pub before: &'a Value,
-    pub after: &'a Value,
-    pub facts: [Option<&'a Fact>; 2],
 }
 
 impl Proposal {
@@ -127,7 +156,7 @@ pub(super) fn changes_for_review(before: Option<&Entry>, after: Option<&Entry>) 
                 .published
                 .provenance
                 .unreviewed
-                .contains(&change.field.id)
+                .contains(&change.slot())
         });
         if is_unreviewed {
             changes.push(change.whole());
@@ -143,7 +172,7 @@ fn rule_definition(site: &Snapshot, item: &ItemId) -> Value {
         .item(item)
         .and_then(|published| published.version.rule())
     {
-        Some(rule) => json!(rule.definition),
+        Some(rule) => rule.to_json(),
         None => Value::Null,
     }
 }
@@ -172,19 +201,22 @@ fn diff_entry(
 }
 
 impl FieldChange<'_> {
-    /// A change for each place that differs. A change to the fact goes with the first.
+    /// A change for each place that differs. A change to the fact goes with the first. A
+    /// translation that is only confirmed is shown whole.
     fn by_path(&self) -> Vec<Change> {
         let mut changes = Vec::new();
         diff_value(
             self.field,
-            &self.field.name,
-            self.before,
-            self.after,
+            &self.path(),
+            &self.before,
+            &self.after,
             &mut changes,
         );
         match changes.first_mut() {
             Some(first) => first.fact = self.fact_change(),
-            None if self.fact_change().is_some() => changes.push(self.whole()),
+            None if self.fact_change().is_some() || self.locale.is_some() => {
+                changes.push(self.whole())
+            }
             None => {}
         }
         changes
@@ -193,7 +225,11 @@ impl FieldChange<'_> {
     fn whole(&self) -> Change {
         Change {
             fact: self.fact_change(),
-            ..Change::new(&self.field.name, self.before.clone(), self.after.clone())
+            ..Change::new(
+                &self.path(),
+                Value::clone(&self.before),
+                Value::clone(&self.after),
+            )
         }
     }
 
@@ -204,53 +240,6 @@ impl FieldChange<'_> {
             after: after.cloned(),
         })
     }
-}
-
-pub(crate) fn field_changes<'a>(
-    before: Option<&'a Entry>,
-    after: Option<&'a Entry>,
-) -> Vec<FieldChange<'a>> {
-    let Some(entry) = after.or(before) else {
-        return Vec::new();
-    };
-    let rewritten = rewritten_fields(before, after);
-    let mut changes = Vec::new();
-    for field in &entry.content_type.fields {
-        if let Some(rewritten) = &rewritten
-            && !rewritten.contains(&field.id)
-        {
-            continue;
-        }
-        let old_fact = before.and_then(|entry| entry.fact(field));
-        let new_fact = after.and_then(|entry| entry.fact(field));
-        let change = FieldChange {
-            field,
-            before: value_of(before, &field.id),
-            after: value_of(after, &field.id),
-            facts: [old_fact, new_fact],
-        };
-        // A new or deleted entry is shown whole, with what it reads from defaults.
-        if rewritten.is_some() || change.before != change.after || old_fact != new_fact {
-            changes.push(change);
-        }
-    }
-    changes
-}
-
-/// The fields that are stored differently; `None` for a new or deleted entry.
-fn rewritten_fields(before: Option<&Entry>, after: Option<&Entry>) -> Option<BTreeSet<FieldId>> {
-    let old = before?.published.version.entry()?;
-    let new = after?.published.version.entry()?;
-    Some(old.changed_fields(new))
-}
-
-fn value_of<'a>(entry: Option<&'a Entry>, id: &FieldId) -> &'a Value {
-    if let Some(entry) = entry
-        && let Some(field) = entry.content_type.field_by_id(id)
-    {
-        return member(&entry.values, &field.name);
-    }
-    &Value::Null
 }
 
 pub(super) fn member<'a>(object: &'a Map<String, Value>, key: &str) -> &'a Value {

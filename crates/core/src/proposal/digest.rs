@@ -55,11 +55,15 @@ fn stored_type(site: &Snapshot, slug: &str) -> Option<Value> {
 fn changed_fields(proposal: &Proposal, id: &EntryId) -> Value {
     let [before, after] = proposal.sides(id);
     let mut changes = field_changes(before, after);
-    changes.sort_by_key(|change| &change.field.id);
+    changes.sort_by_cached_key(|change| change.slot());
     let mut rows = Vec::new();
     for change in changes {
         let field = signature(change.field);
-        rows.push(json!([field, change.before, change.after, change.facts]));
+        let recorded = match change.locale {
+            Some(locale) => json!([locale.code(), change.source]),
+            None => json!(change.facts),
+        };
+        rows.push(json!([field, change.before, change.after, recorded]));
     }
     rows.into()
 }

@@ -7,6 +7,7 @@ mod checks;
 mod components;
 mod diff;
 mod digest;
+mod field_changes;
 mod notes;
 mod rebase;
 mod remarks;
@@ -16,6 +17,7 @@ mod since;
 #[cfg(test)]
 mod tests;
 mod type_diff;
+mod unique;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
@@ -23,17 +25,18 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 pub use self::blast::AffectedPage;
-pub(crate) use self::blast::reads_differently;
-pub(crate) use self::diff::field_changes;
+pub(crate) use self::blast::{locales_of_either, reads_differently, reads_differently_in};
 pub use self::diff::{Change, FactChange, ItemDiff, entry_changes};
+pub(crate) use self::field_changes::field_changes;
 pub use self::notes::{Note, Notes};
 pub use self::rebase::describe_conflict;
-pub use self::remarks::{Remarks, ReviewedItem, UrlChange};
+pub use self::remarks::{Confirmation, Remarks, ReviewedItem, UrlChange};
 pub use self::since::{ItemSince, Since};
 use crate::address::{FormerPath, Succession};
 use crate::entry::EntryDoc;
 use crate::finding::Finding;
 use crate::item::{EntryId, ItemId, Provenance, Published, Version};
+use crate::locale::Slot;
 use crate::schema::FieldId;
 use crate::scope::Scope;
 use crate::snapshot::Snapshot;
@@ -112,8 +115,12 @@ impl Effect {
         } else {
             &earlier.unreviewed | &changed
         };
+        // A translation records for itself whether an agent wrote it.
+        let only_translates = self.kind == Kind::Update
+            && !changed.is_empty()
+            && changed.iter().all(|key| Slot::parse(key).tag.is_some());
         Provenance {
-            ai_involved: earlier.ai_involved || self.ai_involved,
+            ai_involved: earlier.ai_involved || (self.ai_involved && !only_translates),
             unreviewed,
             published_at: None,
         }

@@ -10,6 +10,7 @@ use crate::fault::{Fault, quote};
 use crate::finding::Finding;
 use crate::hidden::Class;
 use crate::item::{Doc, EntryId, ItemId, Version};
+use crate::locale::Slot;
 use crate::schema::ContentType;
 use crate::snapshot::Snapshot;
 
@@ -160,16 +161,20 @@ pub fn describe_conflict(
     base: &EntryDoc,
     ours: Option<&EntryDoc>,
 ) -> Fault {
-    let Some(field) = content_type.field_by_id(field_id) else {
+    let slot = Slot::parse(field_id);
+    let Some(field) = content_type.field_by_id(slot.field) else {
         let message =
             format!("The entry has changed since. Write again with base_version: {version}.");
         return Fault::new(code, message);
     };
-    let show = |doc: &EntryDoc| match doc.value(field) {
+    let show = |doc: &EntryDoc| match doc.value_in_slot(field, field_id) {
         Some(value) => quote(&value),
         None => "empty".to_owned(),
     };
     let intent = match ours {
+        Some(ours) if show(ours) == show(current) && slot.tag.is_some() => {
+            "this change holds it against another source".to_owned()
+        }
         Some(ours) if show(ours) == show(current) => {
             "this change gives it another fact record".to_owned()
         }
@@ -182,5 +187,7 @@ pub fn describe_conflict(
         field.name,
         show(current)
     );
-    Fault::new(code, message).at(&field.name)
+    Fault::new(code, message)
+        .at(&field.name)
+        .in_locale(slot.tag)
 }

@@ -1,11 +1,12 @@
 //! The links that still have the old name of a field that the set renames.
 
-use super::Proposal;
 use super::addresses::warning;
+use super::{Effect, Proposal};
 use crate::entry::Entry;
 use crate::finding::Finding;
 use crate::item::ItemId;
 use crate::links::{Link, Via};
+use crate::locale::Slot;
 use crate::schema::Field;
 use crate::snapshot::Snapshot;
 use crate::{Code, Fault};
@@ -63,7 +64,13 @@ impl Proposal {
     fn writes(&self, item: &ItemId, entry: &Entry, link: &Link) -> bool {
         if link.via == Via::Token {
             let effect = self.effect_on(item);
-            return effect.is_some_and(|effect| effect.changed_fields().contains(&link.holder));
+            let changed = effect.map(Effect::changed_fields).unwrap_or_default();
+            let Some(field) = entry.content_type.field_by_id(&link.holder) else {
+                return false;
+            };
+            let mut holding = entry.locales_of(link);
+            return holding.all(|locale| changed.contains(&Slot::key(field, locale)))
+                && (!entry.locales().is_empty() || changed.contains(&link.holder));
         }
         let settings = |site: &Snapshot| {
             let field = site

@@ -7,17 +7,30 @@ use super::checks::block;
 use super::{Change, Effect, Proposal};
 use crate::finding::Finding;
 use crate::item::{ItemId, Version};
+use crate::media::MEDIA;
 use crate::{Code, Fault, settings};
 
 impl Proposal {
     pub(crate) fn types_with_new_settings(&self) -> BTreeSet<Arc<str>> {
-        self.after
+        let mut slugs = self
+            .after
             .settings()
-            .differing_types(self.before.settings())
+            .differing_types(self.before.settings());
+        if self.after.locales() != self.before.locales() {
+            let collections = self.after.collections();
+            slugs.extend(collections.map(|collection| collection.content_type.slug.clone()));
+            slugs.insert(MEDIA.into());
+        }
+        slugs
     }
 
     pub(super) fn check_site_settings(&self, findings: &mut Vec<Finding>) {
-        let faults = self.after.settings().outdated_in(&self.after);
+        let settings = self.after.settings();
+        let mut faults = settings.outdated_in(&self.after);
+        // A revert may take away the locales that its set brought.
+        if !(self.is_revert && settings.locales().is_empty()) {
+            faults.extend(settings.keeps_base_of(self.before.settings()).err());
+        }
         block(&settings::item(), faults, findings);
     }
 

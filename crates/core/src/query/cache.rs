@@ -1,14 +1,14 @@
-//! The indexes that a type keeps, by their columns.
+//! The indexes that a type keeps, by their locale and their columns.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use quick_cache::Weighter;
 use quick_cache::sync::Cache;
+use quick_cache::{Equivalent, Weighter};
 
 use super::index::{Column, Index};
-use crate::snapshot::{Collection, Snapshot};
+use crate::snapshot::{Collection, Lens, Snapshot};
 
 /// An index weighs as many as its rows, but no more than this, so that none is too heavy to keep.
 const HEAVIEST: u64 = 100_000;
@@ -30,7 +30,17 @@ struct Shared {
     building: Mutex<()>,
 }
 
-type IndexCache = Cache<Vec<Column>, Arc<Generations>, ByRows>;
+type IndexCache = Cache<(Lens, Vec<Column>), Arc<Generations>, ByRows>;
+
+/// A key of the cache that borrows its columns.
+#[derive(Hash)]
+struct Sought<'a>(Lens, &'a [Column]);
+
+impl Equivalent<(Lens, Vec<Column>)> for Sought<'_> {
+    fn equivalent(&self, (lens, columns): &(Lens, Vec<Column>)) -> bool {
+        self.0 == *lens && self.1 == columns
+    }
+}
 
 /// The indexes that have the same columns.
 struct Generations {
@@ -43,8 +53,8 @@ struct Generations {
 #[derive(Clone)]
 struct ByRows;
 
-impl Weighter<Vec<Column>, Arc<Generations>> for ByRows {
-    fn weight(&self, _: &Vec<Column>, generations: &Arc<Generations>) -> u64 {
+impl Weighter<(Lens, Vec<Column>), Arc<Generations>> for ByRows {
+    fn weight(&self, _: &(Lens, Vec<Column>), generations: &Arc<Generations>) -> u64 {
         weight(&generations.newest) + generations.earlier.as_deref().map_or(0, weight)
     }
 }
@@ -61,7 +71,7 @@ impl Indexes {
         collection: &Collection,
         columns: &[Column],
     ) -> Option<Arc<Index>> {
-        let generations = self.0.cache.get()?.get(columns)?;
+        let generations = self.0.cache.get()?.get(&Sought(site.lens(), columns))?;
         generations.read(site, collection).cloned()
     }
 
@@ -74,14 +84,15 @@ impl Indexes {
             return index;
         }
         let cache = self.0.cache.get_or_init(new_cache);
-        let earlier = cache.peek(columns).map(|known| known.read_last().clone());
+        let sought = Sought(site.lens(), columns);
+        let earlier = cache.peek(&sought).map(|known| known.read_last().clone());
         let index = Arc::new(Index::new(site, collection, columns, earlier.as_deref()));
         let generations = Generations {
             newest: index.clone(),
             earlier,
             earlier_was_read_last: AtomicBool::new(false),
         };
-        keep(cache, columns, Arc::new(generations));
+        keep(cache, &sought, Arc::new(generations));
         index
     }
 }
@@ -90,12 +101,13 @@ fn new_cache() -> IndexCache {
     Cache::with_weighter(MOST_INDEXES, CAPACITY, ByRows)
 }
 
-fn keep(cache: &IndexCache, columns: &[Column], generations: Arc<Generations>) {
-    cache.insert(columns.to_vec(), generations.clone());
+fn keep(cache: &IndexCache, sought: &Sought, generations: Arc<Generations>) {
+    let key = (sought.0, sought.1.to_vec());
+    cache.insert(key.clone(), generations.clone());
     // For a key that it has seen, the cache makes room afterwards, and may evict that very item.
     // For a new key it makes room first.
-    if !cache.contains_key(columns) {
-        cache.insert(columns.to_vec(), generations);
+    if !cache.contains_key(sought) {
+        cache.insert(key, generations);
     }
 }
 

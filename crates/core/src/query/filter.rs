@@ -66,7 +66,7 @@ pub fn read(
                     push_members(&name, members, &mut pending);
                     continue;
                 }
-                Filter::new(path, "eq", value)
+                Filter::new(site, path, "eq", value)
             }
             Err(unknown) => with_operator(site, content_type, &name, value, unknown),
         };
@@ -106,11 +106,12 @@ fn with_operator(
         let advice = format!("Or give an operator: {}.", OPERATORS.join(", "));
         return Err(unknown.advise(&advice));
     }
-    Filter::new(path, last, operand)
+    Filter::new(site, path, last, operand)
 }
 
 /// A filter as it was given.
 struct Condition<'a> {
+    site: &'a Snapshot,
     path: &'a Path,
     operator: &'a str,
     operand: &'a Value,
@@ -159,7 +160,7 @@ impl Condition<'_> {
 
     fn bound(&self) -> Result<Key, Fault> {
         let kind = self.path.kind;
-        kind.ordered(self.operand)
+        kind.ordered(self.site, self.operand)
             .ok_or_else(|| self.invalid(kind.wanted(), self.operand))
     }
 
@@ -211,8 +212,9 @@ impl Condition<'_> {
 }
 
 impl Filter {
-    fn new(path: Path, operator: &str, operand: &Value) -> Result<Self, Fault> {
+    fn new(site: &Snapshot, path: Path, operator: &str, operand: &Value) -> Result<Self, Fault> {
         let condition = Condition {
+            site,
             path: &path,
             operator,
             operand,
@@ -245,7 +247,7 @@ impl Filter {
                 .filter_map(|value| kind.exact(value))
                 .all(|key| key != *refused),
             Test::Compared(bound, holds) => values
-                .filter_map(|value| kind.ordered(value))
+                .filter_map(|value| kind.ordered(site, value))
                 .any(|key| holds(key.cmp(bound))),
             Test::Contains(pattern) => values
                 .filter_map(|value| text_of(value))

@@ -105,7 +105,11 @@ impl Index {
             if let Some(old) = earlier.built_from.get(key) {
                 gone.insert(Arc::as_ptr(old));
             }
-            let Some(entry) = collection.by_key().get(key) else {
+            let Some(entry) = collection
+                .by_key()
+                .get(key)
+                .filter(|entry| site.shows(entry))
+            else {
                 continue;
             };
             let is_borrowed = add_rows(site, columns, entry, &mut fresh);
@@ -182,7 +186,7 @@ fn add_rows(
             }
             Column::Order { path, .. } => {
                 let (value, borrows) = path.sort_value(site, entry);
-                ordered.push(path.kind.ordered(&value));
+                ordered.push(path.kind.ordered(site, &value));
                 is_borrowed |= borrows;
             }
         }

@@ -11,7 +11,9 @@ use serde_json::Value;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use crate::field_types::{parse_decimal, parse_instant};
+use crate::locale::Locale;
 use crate::schema::Field;
+use crate::snapshot::Snapshot;
 
 /// How much of a text counts in an order or an index.
 pub const SIGNIFICANT: usize = 200;
@@ -99,12 +101,14 @@ impl KeyKind {
         }
     }
 
-    /// A key that puts values in order: text by the Unicode collation algorithm.
-    pub fn ordered(self, value: &Value) -> Option<Key> {
+    /// A key that puts values in order: text by the Unicode collation algorithm, as the locale that
+    /// the reader names has it.
+    pub fn ordered(self, site: &Snapshot, value: &Value) -> Option<Key> {
         if self != Self::Text {
             return self.exact(value);
         }
-        let Some(collator) = &*COLLATOR else {
+        let tailored = site.named_locale().and_then(Locale::collator);
+        let Some(collator) = tailored.or(COLLATOR.as_ref()) else {
             return self.exact(value);
         };
         let mut bytes = Vec::new();

@@ -184,7 +184,7 @@ impl<'a> Query<'a> {
             keys.push(self.sought.clone());
         }
         for ((path, _), value) in self.orders().zip(&values) {
-            keys.push(path.kind.ordered(value));
+            keys.push(path.kind.ordered(self.site, value));
         }
         Ok(Bookmark { keys, entry_key })
     }

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::key::{KeyKind, SIGNIFICANT, start};
-use crate::entry::{BLOCK_KEY, Entry};
+use crate::entry::{BLOCK_KEY, Entry, Fallback};
 use crate::fault::{clip, suggest};
 use crate::field_types::{Reference, ValueType};
 use crate::item::EntryId;
@@ -86,11 +86,7 @@ impl Path {
     }
 
     pub fn find<'a>(&self, site: &'a Snapshot, entry: &'a Entry) -> Found<'a> {
-        let mut found = Found {
-            site,
-            values: Vec::new(),
-            is_borrowed: false,
-        };
+        let mut found = Found::new(site);
         found.in_entry(entry, &self.name);
         found
     }
@@ -263,6 +259,14 @@ pub struct Found<'a> {
 }
 
 impl<'a> Found<'a> {
+    fn new(site: &'a Snapshot) -> Self {
+        Self {
+            site,
+            values: Vec::new(),
+            is_borrowed: false,
+        }
+    }
+
     fn in_entry(&mut self, entry: &'a Entry, path: &str) {
         match first_step(path) {
             (KEY, _) => self.values.push(Cow::Owned(json!(entry.id.key))),
@@ -276,10 +280,26 @@ impl<'a> Found<'a> {
     }
 
     fn in_field(&mut self, entry: &'a Entry, name: &str, rest: &str, quotes: usize) {
-        if let Some(field) = entry.content_type.field(name)
-            && let Some(value) = entry.values.get(name)
-        {
-            self.in_value(field, value, rest, quotes);
+        let Some(field) = entry.content_type.field(name) else {
+            return;
+        };
+        // As in delivery, a quote always falls back.
+        let fallback = if quotes > 0 {
+            Fallback::Used
+        } else {
+            self.site.fallback()
+        };
+        match self.site.value_with(entry, field, fallback) {
+            Some(Cow::Borrowed(value)) => self.in_value(field, value, rest, quotes),
+            Some(Cow::Owned(translated)) => {
+                let mut found = Found::new(self.site);
+                found.in_value(field, &translated, rest, quotes);
+                let values = found.values.into_iter();
+                self.values
+                    .extend(values.map(|value| Cow::Owned(value.into_owned())));
+                self.is_borrowed |= found.is_borrowed;
+            }
+            None => {}
         }
     }
 
@@ -354,13 +374,16 @@ impl<'a> Found<'a> {
             return;
         }
         self.is_borrowed = true;
-        let Some(target) = self.site.entry(&EntryId::new(&reference.target, key)) else {
+        let Some(target) = self
+            .site
+            .stored_entry(&EntryId::new(&reference.target, key))
+        else {
             return;
         };
         match quoted_name(reference) {
-            None => self.in_entry(target, rest),
+            None if self.site.shows(target) => self.in_entry(target, rest),
             Some(name) if quotes < HOPS => self.in_field(target, name, rest, quotes + 1),
-            Some(_) => {}
+            _ => {}
         }
     }
 }

@@ -11,6 +11,7 @@ pub use self::definitions::{follow_own_renames, only_follows_renames};
 use crate::entry::EntryDoc;
 use crate::item::EntryId;
 use crate::links::{Prose, Via, tokens};
+use crate::locale::Locales;
 use crate::schema::{ContentType, Field, Shape};
 use crate::snapshot::Snapshot;
 
@@ -89,8 +90,13 @@ impl Renames {
     }
 
     /// The entry with its tokens rewritten, in the fields that `content_type` has.
-    pub fn in_entry(&self, doc: &EntryDoc, content_type: &ContentType) -> EntryDoc {
-        doc.with_links(content_type, &|leaf, text| match leaf.prose() {
+    pub fn in_entry(
+        &self,
+        doc: &EntryDoc,
+        content_type: &ContentType,
+        locales: &Locales,
+    ) -> EntryDoc {
+        doc.with_links(content_type, locales, &|leaf, text, _| match leaf.prose() {
             Some(prose) => Some(self.in_text(text, prose)),
             None => Some(text.to_owned()),
         })
@@ -122,7 +128,14 @@ impl Renames {
             if let Some(title) = settings.title.as_deref().and_then(new_name) {
                 patch["types"][&**slug]["title"] = json!(title);
             }
+            for (code, url) in settings.urls() {
+                let renamed = url.with_renamed_fields(&new_name);
+                if renamed != url.as_str() {
+                    patch["types"][&**slug]["url"][code] = json!(renamed);
+                }
+            }
             if let Some(url) = &settings.url
+                && settings.urls().is_empty()
                 && let renamed = url.with_renamed_fields(&new_name)
                 && renamed != url.as_str()
             {

@@ -9,12 +9,14 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Rule;
+use super::locales::in_each_locale;
 use crate::Code;
 use crate::check_types::{Edit, Question, Rulings, Subject, Violation};
 use crate::entry::Entry;
 use crate::fault::{clip, top_field};
 use crate::finding::{Finding, Severity};
 use crate::item::ItemId;
+use crate::locale::{Locale, Slot};
 use crate::proposal::{Kind, Proposal, field_changes};
 use crate::renames::{Renames, under_old_names};
 use crate::schema::{Field, FieldId};
@@ -134,7 +136,7 @@ impl Bench<'_> {
                 let check = versioned.rule.check();
                 !(reads_the_same && check.is_some_and(|check| check.reads_only_values()))
             });
-            self.check_edit(rules, entry, &edit, &proposal.after, &mut outcome);
+            self.check_edit(rules.collect(), entry, &edit, &proposal.after, &mut outcome);
         }
         outcome
     }
@@ -142,7 +144,7 @@ impl Bench<'_> {
     /// Checks one entry that is being written, whose links lead into `site`.
     pub fn check_entry(&self, entry: &Entry, site: &Snapshot, outcome: &mut Outcome) {
         self.check_edit(
-            self.checking_rules(),
+            self.checking_rules().collect(),
             entry,
             &self.edit(entry),
             site,
@@ -158,14 +160,30 @@ impl Bench<'_> {
                 continue;
             }
             for entry in collection.entries() {
-                for violation in self.published_violations(VersionedRule::proposed(rule), entry) {
-                    if violation.question.is_none() {
-                        findings.push(finding(rule, entry, violation));
-                    }
-                }
+                let found = self.check_published(vec![VersionedRule::proposed(rule)], entry);
+                findings.extend(found.findings);
             }
         }
         findings
+    }
+
+    /// What the rules find in a published entry. A question gives no finding.
+    pub(super) fn check_published(&self, rules: Vec<VersionedRule>, entry: &Entry) -> Outcome {
+        in_each_locale(&rules, entry, &mut |rules, reading| {
+            let mut outcome = Outcome::default();
+            let entry = reading.of(entry);
+            for &versioned in rules {
+                for mut violation in self.published_violations(versioned, &entry) {
+                    match violation.question.take() {
+                        Some(question) => outcome.questions.push(question),
+                        None => outcome
+                            .findings
+                            .push(finding(versioned.rule, &entry, violation)),
+                    }
+                }
+            }
+            outcome
+        })
     }
 
     fn checking_rules(&self) -> impl Iterator<Item = VersionedRule<'_>> {
@@ -180,22 +198,36 @@ impl Bench<'_> {
         edit_between(before, entry, self.initiator)
     }
 
-    fn check_edit<'r>(
+    fn check_edit(
         &self,
-        rules: impl Iterator<Item = VersionedRule<'r>>,
+        mut rules: Vec<VersionedRule>,
         entry: &Entry,
         edit: &Edit,
         site: &Snapshot,
         outcome: &mut Outcome,
     ) {
-        let is_written = edit
-            .before
-            .is_none_or(|before| before.published.version.doc != entry.published.version.doc);
-        for versioned in rules {
+        rules.retain(|versioned| versioned.rule.checks_type(&entry.id.content_type));
+        let found = in_each_locale(&rules, entry, &mut |rules, reading| {
+            let before = edit.before.map(|before| reading.of(before));
+            let after = reading.of(entry);
+            let edit = between_sides(edit, before.as_deref(), Some(&after));
+            self.check_in_locale(rules, &after, &edit, site)
+        });
+        outcome.findings.extend(found.findings);
+        outcome.questions.extend(found.questions);
+    }
+
+    fn check_in_locale(
+        &self,
+        rules: &[VersionedRule],
+        entry: &Entry,
+        edit: &Edit,
+        site: &Snapshot,
+    ) -> Outcome {
+        let mut outcome = Outcome::default();
+        let is_written = edit.before.is_none_or(|before| is_rewritten(before, entry));
+        for &versioned in rules {
             let rule = versioned.rule;
-            if !rule.checks_type(&entry.id.content_type) {
-                continue;
-            }
             if !is_written && loses_a_named_field(rule, edit.before, entry) {
                 continue;
             }
@@ -226,6 +258,7 @@ impl Bench<'_> {
                 outcome.findings.push(finding);
             }
         }
+        outcome
     }
 
     fn earlier_violations(&self, rule: VersionedRule, edit: &Edit) -> HashSet<Identity> {
@@ -243,7 +276,8 @@ impl Bench<'_> {
         rule: VersionedRule,
         entry: &Entry,
     ) -> Vec<Violation> {
-        self.violations(rule, entry, &self.edit(entry), self.published, &[])
+        let edit = edit_between(Some(entry), entry, self.initiator);
+        self.violations(rule, entry, &edit, self.published, &[])
     }
 
     pub(super) fn violations(
@@ -263,13 +297,17 @@ impl Bench<'_> {
         let Some(check) = rule.check() else {
             return vec![cannot_run(rule)];
         };
+        let site = site.delivered_in(entry.locale());
+        let linked = linked(entry, site, also_referred);
+        let mut referred: Vec<&Entry> = linked.iter().map(Arc::as_ref).collect();
+        referred.extend(also_referred);
         check.run(&Subject {
             entry,
             fields,
             is_narrowed,
             edit,
             site,
-            referred: &referred(entry, site, also_referred),
+            referred: &referred,
             now: self.now,
             rule_key: &rule.key,
             rule_version: versioned.version,
@@ -312,16 +350,34 @@ fn cannot_run(rule: &Rule) -> Violation {
     }
 }
 
-/// The entries that `entry` links to, and then `also`, each once.
-fn referred<'a>(entry: &Entry, site: &'a Snapshot, also: &[&'a Entry]) -> Vec<&'a Entry> {
-    let targets: BTreeSet<_> = entry.links.iter().map(|link| &link.target).collect();
+/// The entries that `entry` links to in its locale, each once, but for those in `except`.
+fn linked(entry: &Entry, site: &Snapshot, except: &[&Entry]) -> Vec<Arc<Entry>> {
+    let mut targets = BTreeSet::new();
+    for link in &entry.links {
+        if entry
+            .locale()
+            .is_none_or(|locale| entry.shows_link(link, locale))
+        {
+            targets.insert(&link.target);
+        }
+    }
     targets
         .into_iter()
-        .filter(|id| also.iter().all(|other| other.id != **id))
-        .filter_map(|id| site.entry(id))
-        .map(Arc::as_ref)
-        .chain(also.iter().copied())
+        .filter(|id| except.iter().all(|other| other.id != **id))
+        .filter_map(|id| site.stored_entry(id))
+        .map(|target| site.as_read(target))
         .collect()
+}
+
+/// Whether the two versions store anything differently for the locale of `after`.
+fn is_rewritten(before: &Entry, after: &Entry) -> bool {
+    let (Some(old), Some(new)) = (before.doc(), after.doc()) else {
+        return true;
+    };
+    let changed = old.changed_fields(new);
+    changed
+        .iter()
+        .any(|key| Slot::parse(key).tag == after.tag())
 }
 
 /// Whether it lies in a field that the edit leaves as it is.
@@ -348,9 +404,12 @@ pub(super) fn edit_between<'a>(
     }
 }
 
+/// In the locale in which the two are read.
 pub(super) fn changed_names(before: Option<&Entry>, after: Option<&Entry>) -> Vec<String> {
+    let tag = after.or(before).and_then(Entry::tag);
     let mut names: Vec<String> = field_changes(before, after)
         .iter()
+        .filter(|change| change.locale.map(Locale::code) == tag)
         .map(|change| change.field.name.clone())
         .collect();
     names.sort();
@@ -370,16 +429,23 @@ pub(super) fn as_the_rule_knows(rule: &Rule, published: &Snapshot, entry: &Entry
     }
     let names = rule.names();
     let is_concerned = renames.old_names().iter().any(|name| names.contains(*name));
-    is_concerned.then(|| {
-        let content_type = Arc::new(under_old_names(old, &entry.content_type));
-        Entry::new(entry.id.key.clone(), content_type, entry.published.clone())
-    })
+    is_concerned.then(|| entry.retyped(Arc::new(under_old_names(old, &entry.content_type))))
 }
 
 pub(super) fn ending_in<'a>(edit: &Edit<'a>, after: &'a Entry) -> Edit<'a> {
+    between_sides(edit, edit.before, Some(after))
+}
+
+/// The same operation, with other readings of its entry.
+pub(super) fn between_sides<'a>(
+    edit: &Edit<'a>,
+    before: Option<&'a Entry>,
+    after: Option<&'a Entry>,
+) -> Edit<'a> {
     Edit {
-        fields: changed_names(edit.before, Some(after)),
-        after: Some(after),
+        fields: changed_names(before, after),
+        before,
+        after,
         ..*edit
     }
 }
@@ -398,7 +464,7 @@ fn loses_a_named_field(rule: &Rule, before: Option<&Entry>, after: &Entry) -> bo
     })
 }
 
-pub(super) fn finding(rule: &Rule, entry: &Entry, violation: Violation) -> Finding {
+fn finding(rule: &Rule, entry: &Entry, violation: Violation) -> Finding {
     let message = format!(
         "{} (Rule `{}`: {})",
         clip(&violation.message, 1_000),

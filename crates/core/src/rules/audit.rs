@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Instant;
 
-use super::apply::{VersionedRule, finding};
+use super::apply::VersionedRule;
 use super::{Bench, Rule};
 use crate::finding::Finding;
 use crate::hidden::REDIRECT;
@@ -35,7 +35,7 @@ impl<'a> AuditScope<'a> {
 #[derive(Default)]
 #[non_exhaustive]
 pub struct Audit {
-    /// Those in the window, by type, key and rule.
+    /// Those in the window, by type, key, locale and rule.
     pub findings: Vec<Finding>,
     pub total: usize,
     /// How many entries have any.
@@ -67,24 +67,20 @@ impl Bench<'_> {
             }
             for entry in collection.entries() {
                 let earlier = audit.total;
-                for &versioned in &rules {
-                    if Instant::now() > scope.deadline {
-                        return Err(too_slow());
+                if Instant::now() > scope.deadline {
+                    return Err(too_slow());
+                }
+                let found = self.check_published(rules.clone(), entry);
+                for question in &found.questions {
+                    audit.leave_unjudged(&question.rule_key);
+                }
+                for finding in found.findings {
+                    let key = finding.rule.clone().unwrap_or_default();
+                    *audit.by_rule.entry(key).or_default() += 1;
+                    if scope.window.contains(&audit.total) {
+                        audit.findings.push(finding);
                     }
-                    let key = &*versioned.rule.key;
-                    for violation in self.published_violations(versioned, entry) {
-                        if violation.question.is_some() {
-                            audit.leave_unjudged(key);
-                            continue;
-                        }
-                        if scope.window.contains(&audit.total) {
-                            audit
-                                .findings
-                                .push(finding(versioned.rule, entry, violation));
-                        }
-                        audit.total += 1;
-                        *audit.by_rule.entry(key.to_owned()).or_default() += 1;
-                    }
+                    audit.total += 1;
                 }
                 audit.entries += usize::from(audit.total > earlier);
             }

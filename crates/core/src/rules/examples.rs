@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
 use super::apply::{VersionedRule, edit_between};
+use super::translated_examples::Translated;
 use super::{Bench, Example, Rule};
 use crate::Code;
 use crate::check_types::{Question, Violation};
@@ -39,7 +40,8 @@ impl Bench<'_> {
         }
         let examples = &rule.definition.examples;
         let passing = examples.iter().filter(|example| example.passes).count();
-        if passing == 0 || passing == examples.len() {
+        let are_needed = rule.check().is_none_or(|check| check.needs_examples());
+        if are_needed && (passing == 0 || passing == examples.len()) {
             faults.push(Fault::of(Code::RuleExampleFailed, BOTH_KINDS_NEEDED).at("rule.examples"));
         }
         for (index, example) in examples.iter().enumerate() {
@@ -63,6 +65,8 @@ impl Bench<'_> {
         site: &Snapshot,
         field_types: &FieldTypes,
     ) -> Result<Vec<Violation>, Vec<Fault>> {
+        let (example, translated) = Translated::split(example);
+        let example = &example;
         let mut made_up = ExampleSite {
             rule,
             example,
@@ -75,7 +79,7 @@ impl Bench<'_> {
             },
         };
         let referred = made_up.add_referred()?;
-        let content_type = made_up.subject_type()?;
+        let content_type = made_up.subject_type(translated.as_ref())?;
         let before = match &example.before {
             Some(values) => Some(made_up.entry("example", &content_type, patch(values), None)?),
             None => None,
@@ -85,6 +89,10 @@ impl Bench<'_> {
             ..patch(&example.values)
         };
         let after = made_up.entry("example", &content_type, change, before.as_ref())?;
+        let (before, after) = match translated {
+            Some(translated) => translated.sides(before, after, &made_up.stamp)?,
+            None => (before, after),
+        };
         let edit = edit_between(before.as_ref(), &after, self.initiator);
         let referred: Vec<&Entry> = referred.iter().collect();
         let rule = VersionedRule::proposed(rule);
@@ -171,7 +179,10 @@ impl ExampleSite<'_> {
 
     /// The first type in the rule's scope that has the example's fields. With no type at hand, one
     /// is made up from them.
-    fn subject_type(&self) -> Result<Arc<ContentType>, Vec<Fault>> {
+    fn subject_type(
+        &self,
+        translated: Option<&Translated>,
+    ) -> Result<Arc<ContentType>, Vec<Fault>> {
         let example = self.example;
         let slugs = self.rule.types();
         let real: Vec<_> = slugs
@@ -188,7 +199,12 @@ impl ExampleSite<'_> {
         for name in self.rule.fields().iter().chain(example.values.keys()) {
             values.insert(name.clone(), json!(""));
         }
-        for (name, value) in example.before.iter().flatten().chain(&example.values) {
+        let sources = example.before.iter().flatten().chain(&example.values);
+        for (name, value) in translated
+            .into_iter()
+            .flat_map(Translated::all)
+            .chain(sources)
+        {
             if !value.is_null() {
                 values.insert(name.clone(), value.clone());
             }

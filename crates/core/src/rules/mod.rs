@@ -4,10 +4,12 @@
 mod apply;
 mod audit;
 mod examples;
+mod locales;
 mod outdated;
 mod renames;
 mod risk;
 mod routing;
+mod translated_examples;
 mod trial;
 
 use std::collections::BTreeSet;
@@ -128,6 +130,8 @@ pub struct RoutingDefinition {
 pub struct Rule {
     pub key: Arc<str>,
     pub definition: Definition,
+    /// Its `scope.locales`, for which `RuleScope` has no room. Empty for all of them.
+    locales: Vec<String>,
     /// Absent for an advisory rule, and for a stored one whose check cannot be configured.
     check: Option<Arc<dyn Check>>,
     when: Option<Arc<Expression>>,
@@ -150,9 +154,11 @@ impl Rule {
                 members.shift_remove(derived);
             }
         }
+        let locales = locales::take_from(&mut given)?;
         let definition = FORM.read(given, "rule")?;
         within_limits(&definition)?;
-        let rule = Self::from_stored(key, definition, check_types);
+        let mut rule = Self::from_stored(key, definition, check_types);
+        rule.locales = locales;
         let mut faults = Vec::new();
         // A stored rule that cannot run must still be able to retire.
         if !rule.definition.retired {
@@ -166,6 +172,7 @@ impl Rule {
         let mut rule = Self {
             key: key.into(),
             definition,
+            locales: Vec::new(),
             check: None,
             when: None,
             faults: Vec::new(),

@@ -23,7 +23,8 @@ pub(crate) fn outdated(proposal: &Proposal) -> Vec<Finding> {
             .before
             .item(&item)
             .is_none_or(|before| before.version.number != version);
-        if !is_written && !changes_schema {
+        let changes_locales = proposal.before.locales() != proposal.after.locales();
+        if !is_written && !changes_schema && !changes_locales {
             continue;
         }
         let cause = missing(rule, &proposal.after);
@@ -48,12 +49,21 @@ fn types_of<'a>(rule: &Rule, site: &'a Snapshot) -> Vec<&'a ContentType> {
         .collect()
 }
 
-/// The first type or field in the rule's scope that the site lacks.
+/// The first type, locale or field in the rule's scope that the site lacks.
 fn missing(rule: &Rule, site: &Snapshot) -> Option<String> {
     for slug in rule.types() {
         if site.known_collection(slug).is_err() {
             return Some(format!("the type `{slug}`, which would not exist."));
         }
+    }
+    if let Some(code) = rule
+        .locales()
+        .iter()
+        .find(|code| site.locales().find(code).is_none())
+    {
+        return Some(format!(
+            "the locale `{code}`, which the site would not have."
+        ));
     }
     let known: Vec<&str> = types_of(rule, site)
         .into_iter()

@@ -183,11 +183,12 @@ impl ValueChanges {
                     continue;
                 }
                 let [_, fact] = change.facts;
-                if entry.content_type.entity && fact.is_none_or(|fact| fact.source.is_none()) {
+                let takes_fact = entry.content_type.entity && change.locale.is_none();
+                if takes_fact && fact.is_none_or(|fact| fact.source.is_none()) {
                     changes.unsourced += 1;
                 }
                 if change.field.type_name == "decimal"
-                    && let Some(percent) = percent_moved(change.before, change.after)
+                    && let Some(percent) = percent_moved(&change.before, &change.after)
                     && percent > changes.largest_percent
                 {
                     changes.largest_percent = percent;

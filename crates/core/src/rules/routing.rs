@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::apply::{as_the_rule_knows, changed_names, ending_in};
+use super::locales::in_each_changed_locale;
 use super::{Bench, Risk, Rule};
 use crate::Code;
 use crate::check_types::Edit;
@@ -14,7 +15,7 @@ use crate::fault::{Fault, clip, top_field};
 use crate::finding::Finding;
 use crate::hidden::Class;
 use crate::item::{ItemId, Version};
-use crate::proposal::{Effect, Kind, Proposal};
+use crate::proposal::{Effect, Kind, Proposal, field_changes};
 use crate::settings;
 use crate::snapshot::Snapshot;
 
@@ -217,9 +218,9 @@ impl Bench<'_> {
             ..self.operation(proposal, effect)
         };
         if effect.item != settings::item() {
-            answer(&edit);
+            in_each_changed_locale(&edit, answer);
             if let Some(update) = as_update(proposal, effect, edit) {
-                answer(&update);
+                in_each_changed_locale(&update, answer);
             }
             return;
         }
@@ -355,6 +356,12 @@ pub(super) fn is_match(
     assessment: &Assessment,
 ) -> Result<bool, String> {
     let when = rule.when.as_ref().ok_or("it does not compile")?;
+    // A rule that lets changes off was not written for words that its author may be unable to read.
+    let is_translation = edit.locale().is_some_and(|locale| !locale.is_base());
+    let lets_off = Routing::of(rule).is_some_and(|answer| answer.share() < 100);
+    if !rule.covers_locale(edit.locale()) || (is_translation && lets_off && !when.reads_locales()) {
+        return Ok(false);
+    }
     match edit
         .after
         .and_then(|after| as_the_rule_knows(rule, published, after))
@@ -369,11 +376,10 @@ fn as_update<'a>(proposal: &'a Proposal, effect: &Effect, edit: Edit<'a>) -> Opt
     let id = effect.item.entry()?;
     proposal.moved_from(id)?;
     let [before, after] = proposal.sides_across_move(id);
-    let fields = changed_names(before, after);
-    (!fields.is_empty()).then_some(Edit {
+    (!field_changes(before, after).is_empty()).then_some(Edit {
         kind: Kind::Update,
         before,
-        fields,
+        fields: changed_names(before, after),
         ..edit
     })
 }

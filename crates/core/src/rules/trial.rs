@@ -85,6 +85,9 @@ impl Rule {
         let fields: Vec<&str> = fields.into_iter().collect();
 
         let mut warnings = Vec::new();
+        for code in self.locales() {
+            warnings.extend(site.locales().known(code).err().map(|fault| fault.message));
+        }
         for (role, name) in self.mentions() {
             let (problem, known): (&str, &[&str]) = match role {
                 // Rules, components and the settings have no type.

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use super::field::{COMPONENT, FORMER_TARGET, GROUP, LABEL};
+use super::field::{COMPONENT, FORMER_TARGET, GROUP, LABEL, LOCALIZED};
 use super::{ContentType, Field, Shape, is_field_name};
 use crate::Code;
 use crate::component::Components;
@@ -36,6 +36,7 @@ struct FieldDefinition {
     required: Option<bool>,
     unique: Option<bool>,
     private: Option<bool>,
+    localized: Option<bool>,
     #[schemars(length(max = 200))]
     label: Option<String>,
     #[schemars(length(max = 200))]
@@ -283,6 +284,11 @@ impl Nested<'_> {
                 "Only a top-level field with a single value can be `unique`. Remove `unique`.";
             self.malformed(&child_path(path, "unique"), message);
         }
+        if field.is_localized() && self.depth > 0 {
+            let message = "Only a top-level field can be `localized`. Move `localized` to the \
+                           field that holds this one.";
+            self.malformed(&child_path(path, "localized"), message);
+        }
         if self.faults.len() == faults_before && !self.is_stored() {
             self.check_samples(&field, path);
         }
@@ -396,6 +402,9 @@ fn assemble(definition: FieldDefinition, id: Option<Value>, shape: Shape) -> Fie
         if let Some(text) = text.filter(|text| !text.trim().is_empty()) {
             settings.insert(key.to_owned(), text.trim().into());
         }
+    }
+    if definition.localized == Some(true) {
+        settings.insert(LOCALIZED.to_owned(), true.into());
     }
     Field {
         // Until a proposed field is given its id, its name stands in.

@@ -10,6 +10,7 @@ pub type FieldId = Arc<str>;
 /// Keys of `Field::settings` that no field type can have.
 pub(super) const LABEL: &str = "$label";
 pub(super) const GROUP: &str = "$group";
+pub(super) const LOCALIZED: &str = "$localized";
 pub(super) const COMPONENT: &str = "$component";
 pub(super) const FORMER_TARGET: &str = "$former_target";
 
@@ -28,8 +29,8 @@ pub struct Field {
     /// What entries older than the field read: its default when it was added, in stored form.
     pub backfill: Option<Value>,
     pub renamed_from: Option<String>,
-    /// Its settings as given, less those that hold fields. Its label, group and component are
-    /// kept here too, and `own_settings` leaves them out.
+    /// Its settings as given, less those that hold fields. Its label, group, component and whether
+    /// it is localised are kept here too, and `own_settings` leaves them out.
     pub settings: Map<String, Value>,
     pub shape: Shape,
 }
@@ -96,6 +97,15 @@ impl Field {
         self.settings.get(LABEL)?.as_str()
     }
 
+    /// Whether each locale has a value of its own. Only a top-level field can.
+    pub fn is_localized(&self) -> bool {
+        self.settings.contains_key(LOCALIZED)
+    }
+
+    pub(crate) fn localize(&mut self) {
+        self.settings.insert(LOCALIZED.to_owned(), true.into());
+    }
+
     /// The section of a form in which it stands.
     pub fn group(&self) -> Option<&str> {
         self.settings.get(GROUP)?.as_str()
@@ -114,7 +124,8 @@ impl Field {
     /// The settings of its field type, less those that hold fields.
     pub fn own_settings(&self) -> Map<String, Value> {
         let mut own = self.settings.clone();
-        own.retain(|key, _| ![LABEL, GROUP, COMPONENT, FORMER_TARGET].contains(&key.as_str()));
+        let attributes = [LABEL, GROUP, LOCALIZED, COMPONENT, FORMER_TARGET];
+        own.retain(|key, _| !attributes.contains(&key.as_str()));
         if let Some(name) = self.component() {
             own.insert("use".to_owned(), name.into());
         }
@@ -195,6 +206,7 @@ impl Field {
             ("required", self.required),
             ("unique", self.unique),
             ("private", self.private),
+            ("localized", self.is_localized()),
         ];
         for (key, is_set) in flags {
             if is_set {

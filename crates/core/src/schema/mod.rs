@@ -117,6 +117,10 @@ impl ContentType {
         self.fields.iter().find(|field| *field.id == *id)
     }
 
+    pub fn localized_fields(&self) -> impl Iterator<Item = &Field> {
+        self.fields.iter().filter(|field| field.is_localized())
+    }
+
     pub fn known_field(&self, name: &str) -> Result<&Field, Fault> {
         self.field(name)
             .ok_or_else(|| unknown_field(&self.fields, name, name))

@@ -4,6 +4,7 @@
 //! Whatever is computed from it (references, diffs, blast radius, findings) then cannot show more.
 
 mod denials;
+mod locales;
 mod masks;
 mod structure;
 #[cfg(test)]
@@ -14,6 +15,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::locales::LocaleLimit;
 use crate::fault::clip;
 use crate::media::MEDIA;
 use crate::schema::{ContentType, Field, FieldId};

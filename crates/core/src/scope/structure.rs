@@ -11,7 +11,7 @@ use crate::field_types::FieldTypes;
 use crate::hidden::Class;
 use crate::item::{Doc, EntryId, Version};
 use crate::schema::{Field, Shape, fields_to_json};
-use crate::settings::{SiteSettings, type_setting};
+use crate::settings::{LOCALES, SiteSettings, type_setting};
 use crate::snapshot::Snapshot;
 
 impl Scope {
@@ -58,8 +58,10 @@ impl Scope {
     /// otherwise the answer would tell what is hidden.
     pub fn allows_settings_patch(&self, patch: &serde_json::Value) -> Result<(), Fault> {
         self.allows(Power::Schema)?;
-        if patch.get("site_url").is_some() {
-            self.allows_setting("site_url")?;
+        for path in ["site_url", LOCALES] {
+            if patch.get(path).is_some() {
+                self.allows_setting(path)?;
+            }
         }
         match patch.get("types") {
             Some(serde_json::Value::Object(types)) => {
@@ -73,6 +75,8 @@ impl Scope {
     pub(super) fn allows_setting(&self, path: &str) -> Result<(), Fault> {
         match type_setting(path) {
             Some((slug, _)) => self.allows_revising(slug),
+            // They revise every type.
+            None if path == LOCALES && self.hides_content() => Err(denied("change the locales")),
             None if self.types.is_some() => Err(denied("change a setting of the whole site")),
             None => self.allows(Power::Schema),
         }

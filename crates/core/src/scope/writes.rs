@@ -11,6 +11,7 @@ use crate::fault::unless_faults;
 use crate::finding::Finding;
 use crate::hidden::Class;
 use crate::item::{Doc, EntryId, ItemId, Published, Version};
+use crate::locale::Slot;
 use crate::proposal::{Effect, Operation, Proposal};
 use crate::rules::Rule;
 use crate::schema::{ContentType, Field, FieldId};
@@ -24,11 +25,19 @@ impl Scope {
         content_type: &ContentType,
         patch: &Patch,
     ) -> Result<(), Vec<Fault>> {
+        self.allows_names(content_type, &mut patch.names())
+    }
+
+    pub(crate) fn allows_names(
+        &self,
+        content_type: &ContentType,
+        names: &mut dyn Iterator<Item = &String>,
+    ) -> Result<(), Vec<Fault>> {
         let Some(visible) = self.mask_type(content_type) else {
             return Ok(());
         };
         let mut unknown = Vec::new();
-        for name in patch.names() {
+        for name in names {
             self.allows_field(content_type, name)?;
             if let Err(fault) = visible.known_field(name) {
                 unknown.push(fault);
@@ -186,7 +195,8 @@ impl Scope {
             id.key.clone(),
             after.content_type.clone(),
             Published::draft(start),
-        );
+        )
+        .under(after.settings());
         self.allows_new_links(&proposal.before, after, before.unwrap_or(&start))
     }
 }
@@ -197,15 +207,22 @@ fn is_written(
     base: Option<&EntryDoc>,
     proposed: &EntryDoc,
 ) -> bool {
+    let empty = EntryDoc::default();
+    let earlier = base.unwrap_or(&empty);
     // An empty slug is filled for whoever writes its source.
     let is_filled = field
         .leaf()
         .is_some_and(|leaf| leaf.slug_source().is_some());
-    if is_filled && base.is_none_or(|base| base.value(field).is_none()) {
-        return false;
+    for key in earlier.changed_fields(proposed) {
+        let slot = Slot::parse(&key);
+        let is_default = base.is_none() && slot.tag.is_none();
+        let was_empty = base.is_none() || earlier.value_in_slot(field, &key).is_none();
+        if slot.field == &*field.id && !is_default && !(is_filled && was_empty) {
+            return true;
+        }
     }
-    if let Some(base) = base {
-        return base.changed_fields(proposed).contains(&field.id);
+    if base.is_some() || is_filled {
+        return false;
     }
     // A new entry takes its defaults, whoever writes it: today's, or those that the field began with.
     let (defaults, _) = Patch::default().attempt(content_type, None, None, &Stamp::default());

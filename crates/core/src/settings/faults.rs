@@ -7,6 +7,23 @@ use crate::snapshot::Snapshot;
 use crate::{Code, Fault};
 
 impl SiteSettings {
+    /// Every stored value that names no locale is in the base, so another base would mislabel them.
+    pub fn keeps_base_of(&self, published: &Self) -> Result<(), Fault> {
+        let Some(base) = published.locales().base() else {
+            return Ok(());
+        };
+        if self
+            .locales()
+            .base()
+            .is_some_and(|new| new.code() == base.code())
+        {
+            return Ok(());
+        }
+        let code = base.code();
+        let message = format!("`{code}` is the base locale, for good. Keep it first in `locales`.");
+        Err(Fault::of(Code::SettingInvalid, message).at(super::LOCALES))
+    }
+
     /// Whatever they name that `site` lacks, or may not show.
     pub(crate) fn outdated_in(&self, site: &Snapshot) -> Vec<Fault> {
         let mut faults = Vec::new();
@@ -35,13 +52,25 @@ impl TypeSettings {
     /// The names of the fields that they use, each after the setting that does.
     pub(crate) fn named_fields(&self) -> Vec<(&'static str, &str)> {
         let mut named = Vec::new();
-        if let Some(pattern) = &self.url {
+        for pattern in self.patterns() {
             named.extend(pattern.fields().map(|name| ("url", name)));
         }
         if let Some(name) = &self.title {
             named.push(("title", name.as_str()));
         }
         named
+    }
+
+    /// For the patterns that `earlier` lacks. A removed locale's may stay, as its values do.
+    pub fn unknown_locales(&self, slug: &str, earlier: &Self) -> Vec<Fault> {
+        let new = self
+            .urls()
+            .keys()
+            .filter(|code| !earlier.urls().contains_key(*code));
+        let unknown = new.filter_map(|code| self.locales.known(code).err());
+        unknown
+            .map(|fault| fault.at(format!("types.{slug}.url")))
+            .collect()
     }
 
     pub fn faults_for(&self, content_type: &ContentType) -> Vec<Fault> {

@@ -1,4 +1,4 @@
-//! The site's settings: its address and, for each type, how its entries stand in the site.
+//! The site's settings: its address, its locales and, for each type, how its entries stand in the site.
 //!
 //! Each setting is stored under its own path, such as `types.article.url`. Sets that change
 //! different settings therefore merge, and revert apart.
@@ -17,6 +17,10 @@ use crate::address::Pattern;
 use crate::entry::EntryDoc;
 use crate::hidden::SETTINGS;
 use crate::item::{EntryId, ItemId, Version};
+use crate::locale::{Locale, Locales};
+
+/// The path of the setting.
+pub const LOCALES: &str = "locales";
 
 /// The address `settings/site`.
 pub fn item() -> ItemId {
@@ -27,12 +31,19 @@ pub fn item() -> ItemId {
 pub struct SiteSettings {
     site_url: Option<String>,
     types: BTreeMap<Arc<str>, Arc<TypeSettings>>,
+    /// For the types that they do not name.
+    others: Arc<TypeSettings>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TypeSettings {
+    /// The base locale's.
     pub url: Option<Pattern>,
+    /// By locale, where `url` is an object.
+    urls: BTreeMap<String, Pattern>,
+    /// The site's.
+    pub locales: Arc<Locales>,
     /// The name of the field that stands for an entry.
     pub title: Option<String>,
     pub singleton: bool,
@@ -44,6 +55,8 @@ impl Default for TypeSettings {
     fn default() -> Self {
         Self {
             url: None,
+            urls: BTreeMap::new(),
+            locales: Arc::default(),
             title: None,
             singleton: false,
             listed: true,
@@ -57,9 +70,52 @@ impl TypeSettings {
         &UNSET
     }
 
+    /// For reading an entry's translations, where its paths do not matter.
+    pub fn with_locales(locales: Arc<Locales>) -> Arc<Self> {
+        Arc::new(Self {
+            locales,
+            ..Self::default()
+        })
+    }
+
+    /// A locale with no pattern of its own takes that of one that it falls back to, or the base's.
+    pub fn url_in(&self, locale: &Locale) -> Option<&Pattern> {
+        let mut chain = self.locales.chain(locale);
+        let own = chain.find_map(|candidate| self.urls.get(candidate.code()));
+        own.or(self.url.as_ref())
+    }
+
+    /// By locale; empty where one pattern serves them all.
+    pub fn urls(&self) -> &BTreeMap<String, Pattern> {
+        &self.urls
+    }
+
+    /// Those of every locale.
+    pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        let shared = self.url.iter().filter(|_| self.urls.is_empty());
+        shared.chain(self.urls.values())
+    }
+
+    pub fn has_urls(&self) -> bool {
+        self.patterns().next().is_some()
+    }
+
+    fn set_url(&mut self, value: &Value) {
+        let read = |value: &Value| Pattern::read(value.as_str()?).ok();
+        for (code, text) in value.as_object().into_iter().flatten() {
+            self.urls
+                .extend(read(text).map(|pattern| (code.clone(), pattern)));
+        }
+        let base = self
+            .locales
+            .base()
+            .and_then(|base| self.urls.get(base.code()));
+        self.url = base.cloned().or_else(|| read(value));
+    }
+
     fn set(&mut self, name: &str, value: &Value) {
         match name {
-            "url" => self.url = value.as_str().and_then(|text| Pattern::read(text).ok()),
+            "url" => self.set_url(value),
             "title" => self.title = value.as_str().map(str::to_owned),
             "singleton" => self.singleton = *value == true,
             "listed" => self.listed = *value != false,
@@ -78,9 +134,13 @@ impl SiteSettings {
 
     pub fn read(doc: &EntryDoc) -> Self {
         let mut settings = Self::default();
+        if let Some(locales) = doc.values.get(LOCALES) {
+            Arc::make_mut(&mut settings.others).locales = Arc::new(Locales::from_stored(locales));
+        }
         for (path, value) in &doc.values {
             if let Some((slug, name)) = type_setting(path) {
-                let own = settings.types.entry(slug.into()).or_default();
+                let own = settings.types.entry(slug.into());
+                let own = own.or_insert_with(|| settings.others.clone());
                 Arc::make_mut(own).set(name, value);
             } else if &**path == "site_url" {
                 settings.site_url = value.as_str().map(str::to_owned);
@@ -95,14 +155,18 @@ impl SiteSettings {
     }
 
     pub fn of_type(&self, slug: &str) -> &Arc<TypeSettings> {
-        self.types.get(slug).unwrap_or(TypeSettings::unset())
+        self.types.get(slug).unwrap_or(&self.others)
+    }
+
+    pub fn locales(&self) -> &Arc<Locales> {
+        &self.others.locales
     }
 
     pub fn names_type(&self, slug: &str) -> bool {
         self.types.contains_key(slug)
     }
 
-    /// The slugs of the types that the two treat differently.
+    /// The slugs of the types that either names, and that the two treat differently.
     pub(crate) fn differing_types(&self, other: &Self) -> BTreeSet<Arc<str>> {
         let slugs = self.types.keys().chain(other.types.keys());
         slugs

@@ -7,12 +7,13 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::to_json;
+use super::{LOCALES, to_json};
 use crate::address::Pattern;
 use crate::entry::EntryDoc;
 use crate::fault::{clip, quote, unless_faults};
 use crate::form::{Form, Subject};
 use crate::item::Version;
+use crate::locale::{Locales, normal_code};
 use crate::proposal::Operation;
 use crate::schema::is_slug;
 use crate::{Code, Fault, limits};
@@ -22,13 +23,15 @@ const SITE_URL_BYTES: usize = 500;
 #[derive(Deserialize, JsonSchema)]
 struct Site {
     site_url: Option<String>,
+    /// Each is like {"code": "fr"}.
+    locales: Option<Vec<Value>>,
     /// By slug.
     types: Option<Map<String, Value>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct OfType {
-    url: Option<String>,
+    url: Option<Value>,
     title: Option<String>,
     singleton: Option<bool>,
     listed: Option<bool>,
@@ -122,6 +125,13 @@ fn patched(start: &EntryDoc, patch: &Value) -> Result<EntryDoc, Vec<Fault>> {
         }
         doc.values.insert("site_url".into(), site_url.into());
     }
+    match site.locales.map(Locales::normal_setting) {
+        Some(Ok(locales)) => {
+            doc.values.insert(LOCALES.into(), locales);
+        }
+        Some(Err(found)) => faults.extend(found),
+        None => {}
+    }
     for (slug, given) in site.types.unwrap_or_default() {
         if let Err(found) = add_type(&mut doc, &slug, given) {
             faults.extend(found);
@@ -137,13 +147,12 @@ fn add_type(doc: &mut EntryDoc, slug: &str, given: Value) -> Result<(), Vec<Faul
         return Err(invalid(&path, "under a content type's slug, such as `article`").into());
     }
     let own = FORM.read(given, &path)?;
-    if let Some(url) = &own.url
-        && let Err(wanted) = Pattern::read(url)
-    {
-        return Err(invalid(&format!("{path}.url"), wanted).into());
-    }
+    let url = match own.url {
+        Some(url) => normal_url(url, &format!("{path}.url"))?,
+        None => Value::Null,
+    };
     let settings = [
-        ("url", Value::from(own.url)),
+        ("url", url),
         ("title", Value::from(own.title)),
         ("singleton", Value::from(own.singleton)),
         ("listed", Value::from(own.listed)),
@@ -154,6 +163,32 @@ fn add_type(doc: &mut EntryDoc, slug: &str, given: Value) -> Result<(), Vec<Faul
         }
     }
     Ok(())
+}
+
+/// A pattern, or an object with one for each of some locales.
+fn normal_url(given: Value, path: &str) -> Result<Value, Fault> {
+    let check = |pattern: &Value, path: &str| {
+        let text = pattern.as_str().unwrap_or_default();
+        Pattern::read(text).map_err(|wanted| invalid(path, wanted))
+    };
+    let Value::Object(by_locale) = given else {
+        check(&given, path)?;
+        return Ok(given);
+    };
+    let mut normal = Map::new();
+    for (code, pattern) in by_locale {
+        let path = format!("{path}.{}", clip(&code, 80));
+        let Some(code) = normal_code(&code) else {
+            return Err(invalid(&path, "under a locale's code, such as `fr`"));
+        };
+        check(&pattern, &path)?;
+        normal.insert(code, pattern);
+    }
+    Ok(if normal.is_empty() {
+        Value::Null
+    } else {
+        normal.into()
+    })
 }
 
 fn is_site_url(text: &str) -> bool {

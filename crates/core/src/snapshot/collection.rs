@@ -11,6 +11,9 @@ use crate::settings::TypeSettings;
 
 pub(crate) type ByKey = OrdMap<Arc<str>, Arc<Entry>>;
 
+/// A field, the place of a locale in the settings, a comparable value and a key.
+type UniqueRow = (FieldId, usize, String, Arc<str>);
+
 /// A content type with its entries, in the order of their keys.
 #[derive(Clone)]
 pub struct Collection {
@@ -19,8 +22,7 @@ pub struct Collection {
     pub(super) settings: Arc<TypeSettings>,
     pub(super) entries: ByKey,
     pub(crate) indexes: Indexes,
-    /// Field, comparable value, key.
-    unique_values: OrdSet<(FieldId, String, Arc<str>)>,
+    unique_values: OrdSet<UniqueRow>,
 }
 
 impl Collection {
@@ -41,8 +43,7 @@ impl Collection {
 
     pub(super) fn insert(&mut self, entry: Arc<Entry>) {
         let key = entry.id.key.clone();
-        for (field, value) in entry.unique_values() {
-            let row = (field.id.clone(), value, key.clone());
+        for row in unique_rows(&entry) {
             self.unique_values.insert(row);
         }
         self.entries.insert(key, entry);
@@ -50,8 +51,7 @@ impl Collection {
 
     pub(super) fn remove(&mut self, key: &Arc<str>) -> Option<Arc<Entry>> {
         let entry = self.entries.remove(key)?;
-        for (field, value) in entry.unique_values() {
-            let row = (field.id.clone(), value, key.clone());
+        for row in unique_rows(&entry) {
             self.unique_values.remove(&row);
         }
         Some(entry)
@@ -91,10 +91,36 @@ impl Collection {
 
     /// The keys of the entries that hold this comparable value in a unique field.
     pub fn holders(&self, field: &FieldId, value: String) -> impl Iterator<Item = &Arc<str>> {
-        let start = (field.clone(), value.clone(), Arc::from(""));
+        self.holders_at(field, 0, value)
+    }
+
+    /// The same in the locale at this place in the settings.
+    pub(crate) fn holders_at(
+        &self,
+        field: &FieldId,
+        locale: usize,
+        value: String,
+    ) -> impl Iterator<Item = &Arc<str>> {
+        let start = (field.clone(), locale, value.clone(), Arc::from(""));
         self.unique_values
             .range(start..)
-            .take_while(move |(row_field, row_value, _)| row_field == field && *row_value == value)
-            .map(|(_, _, key)| key)
+            .take_while(move |row| (&row.0, row.1, &row.2) == (field, locale, &value))
+            .map(|(_, _, _, key)| key)
     }
+}
+
+fn unique_rows(entry: &Entry) -> Vec<UniqueRow> {
+    let mut rows = Vec::new();
+    for (field, value) in entry.unique_values() {
+        rows.push((field.id.clone(), 0, value, entry.id.key.clone()));
+    }
+    for (field, locale, value) in entry.unique_translations() {
+        rows.push((
+            field.id.clone(),
+            locale.index(),
+            value,
+            entry.id.key.clone(),
+        ));
+    }
+    rows
 }

@@ -133,7 +133,7 @@ impl Editor for RuleEditor {
                 let text = rule["text"].as_str().unwrap_or_default();
                 let slug = rule["scope"]["types"][0].as_str();
                 let drafted = visit.engine.compile_rule(&visit.actor, text, slug).await?;
-                let rule = json!(drafted.rule.definition);
+                let rule = drafted.rule.to_json();
                 let report = rule_trial::report(visit, key.unwrap_or("new"), rule.clone()).await?;
                 let mut drafted = rule_form::to_form(rule);
                 drafted[KEY] = value[KEY].clone();
@@ -159,7 +159,7 @@ impl Editor for RuleEditor {
 
 /// The rule as the form's value.
 fn contents(version: &Version) -> Value {
-    rule_form::to_form(json!(version.rule().map(|rule| &rule.definition)))
+    rule_form::to_form(json!(version.rule().map(|rule| rule.to_json())))
 }
 
 fn no_such_rule() -> Fault {

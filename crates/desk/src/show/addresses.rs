@@ -27,7 +27,7 @@ pub fn change(site: &Snapshot, before: Option<&str>, after: Option<&str>) -> Mar
         return html! { @if let Some(new) = after { (path(new)) } };
     };
     let heir = match site.resolve(old) {
-        Some(Resolved::Entry(entry)) if entry.url() != after => Some(&entry.id),
+        Some(Resolved::Entry(entry, _)) if entry.url() != after => Some(&entry.id),
         _ => None,
     };
     html! {

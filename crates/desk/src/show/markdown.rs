@@ -88,7 +88,7 @@ impl<'a> Renderer<'a> {
         if !address.starts_with('/') {
             return urls::web(address);
         }
-        let Resolved::Entry(entry) = self.site.resolve(address)? else {
+        let Resolved::Entry(entry, _) = self.site.resolve(address)? else {
             return None;
         };
         // One that is only proposed may have no page yet.

@@ -5,6 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use serde_json::json;
 
+use super::scopes::audited_policy;
 use crate::audit::Event;
 use crate::error::{refuse, required_text};
 use crate::gate::new_key;
@@ -29,6 +30,18 @@ impl Engine {
         policy: Policy,
         expires_at: Option<Timestamp>,
     ) -> Result<IssuedKey> {
+        self.add_agent_in(by, name, policy, &[], expires_at).await
+    }
+
+    /// The same for an agent that may write only these locales, if any is named.
+    pub async fn add_agent_in(
+        &self,
+        by: Option<&Person>,
+        name: &str,
+        policy: Policy,
+        locales: &[String],
+        expires_at: Option<Timestamp>,
+    ) -> Result<IssuedKey> {
         let name = required_text("name", name, 64)?;
         if name.contains(char::is_control) {
             let message = "Give the agent a name on one line.";
@@ -47,6 +60,7 @@ impl Engine {
             id: new_id(),
             name,
             policy,
+            locales: self.known_locales(&mut writer.tx, locales, None).await?,
             expires_at: writer.now,
             revoked_at: None,
             created_at: writer.now,
@@ -171,7 +185,7 @@ async fn issue_key(
         "agent": agent.name,
         "credential": agent.credential(),
         "expires_at": expires_at,
-        "policy": agent.policy,
+        "policy": audited_policy(&agent),
     });
     let event = Event::new("agent.key_issued", ActorRef::administrator(by), details);
     writer.audit(event).await?;

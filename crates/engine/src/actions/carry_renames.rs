@@ -6,7 +6,6 @@ use std::sync::Arc;
 use fluentcms_core::component::{self, Component, Components};
 use fluentcms_core::item::{Doc, ItemId, Version};
 use fluentcms_core::renames::Renames;
-use fluentcms_core::rules::Rule;
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::settings::{self, SettingsWrite};
 
@@ -63,7 +62,7 @@ impl Draft {
             let Some(mut plan) = converted.or_else(|| planner.caught_up()) else {
                 continue;
             };
-            plan.doc = Arc::new(renames.in_entry(&plan.doc, content_type));
+            plan.doc = Arc::new(renames.in_entry(&plan.doc, content_type, self.settings.locales()));
             if !is_counted && let Some(entry) = view.site.entry(&id) {
                 let rewritten = &mut planned.rewritten;
                 rewritten.count(entry, content_type, &plan.doc);
@@ -187,7 +186,7 @@ impl Draft {
                 continue;
             };
             let check_types = &self.writer.engine.settings().check_types;
-            let new = Rule::from_stored(&rule.key, definition, check_types);
+            let new = rule.redefined(definition, check_types);
             let item = ItemId::Rule(rule.key.clone());
             let pending = self.pending_on(&item).await?;
             let base = self.standing_base(&item, pending.as_ref());

@@ -41,6 +41,8 @@ pub struct ImportOrder {
     pub import: Import,
     /// Skip the rows whose keys are new.
     pub existing_only: bool,
+    /// The code of the locale that the localised columns are in.
+    pub locale: Option<String>,
 }
 
 impl From<Import> for ImportOrder {
@@ -48,6 +50,7 @@ impl From<Import> for ImportOrder {
         Self {
             import,
             existing_only: false,
+            locale: None,
         }
     }
 }
@@ -218,8 +221,16 @@ impl Engine {
     ) -> Result<(Draft, Skipping<ImportSummary>)> {
         order.check(&file)?;
         let import = &order.import;
-        let mut draft = self.draft(actor, target).await?;
+        let in_locale = self.in_locale(order.locale.as_deref());
+        let mut draft = in_locale.draft(actor, target).await?;
         let destination = draft.destination(import).await?;
+        if draft.writing.target().is_some() && !matches!(destination, Destination::Existing(_)) {
+            let message = "An inferred type has no localised fields. Propose the type first, or \
+                           leave out the locale.";
+            return Err(Fault::of(Code::FieldNotLocalized, message)
+                .at("locale")
+                .into());
+        }
         let mut existing = None;
         if order.existing_only {
             existing = Some(draft.visible_site().await?);
@@ -248,7 +259,7 @@ impl Engine {
         };
         progress.expect(writes.len());
 
-        let mut draft = self.draft(actor, target).await?;
+        let mut draft = in_locale.draft(actor, target).await?;
         let content_type = match destination {
             Destination::Existing(_) => draft.unchanged_type(&content_type).await?,
             Destination::Inferred => draft.stage_type(&content_type).await?,

@@ -53,6 +53,8 @@ struct Request {
     opened_its_set: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     existing_only: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    locale: Option<String>,
 }
 
 /// Enough to look the sender up again, so that a key revoked or rotated meanwhile imports nothing.
@@ -129,13 +131,17 @@ impl Engine {
         let ImportOrder {
             import,
             existing_only,
+            locale,
         } = order;
         let (digest, content) = compute(move || {
             let digest = hex::encode(Sha256::digest(&file));
             (digest, BASE64_STANDARD.encode(file))
         })
         .await?;
-        let mut draft = self.draft(actor, target).await?;
+        let mut draft = self
+            .in_locale(locale.as_deref())
+            .draft(actor, target)
+            .await?;
         if draft.set.state != State::Open {
             let message = format!(
                 "The set is {}, and only an open one takes an import.",
@@ -149,6 +155,7 @@ impl Engine {
         if existing_only {
             identity += "existing_only";
         }
+        identity += locale.as_deref().unwrap_or_default();
         let id = hex::encode(&Sha256::digest(identity)[..16]);
         if let Some(earlier) = Job::<ImportOutcome>::load(&mut draft.writer.tx, &id).await? {
             let stands = earlier.edits == draft.set.edits && earlier.payload.summary.is_some();
@@ -174,6 +181,7 @@ impl Engine {
             sender,
             opened_its_set: draft.is_new,
             existing_only,
+            locale,
         })?;
         let (mut writer, committed) = draft.write().await?;
         writer
@@ -290,10 +298,12 @@ impl Engine {
             sender,
             opened_its_set,
             existing_only,
+            locale,
         } = serde_json::from_str(&file.request)?;
         let order = ImportOrder {
             import,
             existing_only,
+            locale,
         };
         let bytes = compute(move || BASE64_STANDARD.decode(file.content)).await?;
         let bytes = bytes.map_err(|error| {

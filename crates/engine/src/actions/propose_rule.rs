@@ -128,7 +128,7 @@ impl Engine {
         {
             may_propose(actor, existing, &view)?;
             if rule == json!({"retired": true}) {
-                rule = json!(existing.definition);
+                rule = existing.to_json();
                 rule["retired"] = json!(true);
             }
         }

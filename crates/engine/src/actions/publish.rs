@@ -165,8 +165,8 @@ impl Writer {
             }
             let [before, after] = rule_sides(effect);
             let details = json!({
-                "before": before.map(|rule| &rule.definition),
-                "after": after.map(|rule| &rule.definition),
+                "before": before.map(|rule| rule.to_json()),
+                "after": after.map(|rule| rule.to_json()),
             });
             let event = Event::new("rule.routing_changed", by.clone(), details)
                 .in_set(Some(&set.id))

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use fluentcms_core::Fault;
-use fluentcms_core::entry::EntryDoc;
+use fluentcms_core::entry::{Entry, EntryDoc};
 use fluentcms_core::fault::unless_faults;
 use fluentcms_core::item::{Doc, EntryId, ItemId};
 use fluentcms_core::links::Relink;
@@ -64,7 +64,7 @@ impl Draft {
             }
             count += 1;
             if takes_links_out {
-                faults.extend(new_faults(&holder.id, content_type, &start.doc, &doc));
+                faults.extend(new_faults(holder, &start.doc, &doc));
             }
             let note = pending.and_then(|pending| pending.note.clone());
             let wanted = Wanted::new(start.base, Some(Doc::Entry(Arc::new(doc))));
@@ -126,16 +126,14 @@ pub(super) fn relinked(doc: &EntryDoc, content_type: &ContentType, relinks: &[Re
 }
 
 /// Such as a required reference that would be empty.
-fn new_faults(
-    id: &EntryId,
-    content_type: &ContentType,
-    before: &EntryDoc,
-    after: &EntryDoc,
-) -> Vec<Fault> {
-    if !before.validate(content_type, Vec::new()).is_empty() {
+fn new_faults(holder: &Entry, before: &EntryDoc, after: &EntryDoc) -> Vec<Fault> {
+    let id = &holder.id;
+    let validate =
+        |doc: &EntryDoc| doc.validate_in(&holder.content_type, holder.locales(), None, Vec::new());
+    if !validate(before).is_empty() {
         return Vec::new();
     }
-    let mut faults = after.validate(content_type, Vec::new());
+    let mut faults = validate(after);
     for fault in &mut faults {
         fault.message = format!(
             "`{id}` cannot do without its link. {} Change that entry first, or name a replacement.",

@@ -73,8 +73,10 @@ impl Engine {
             in_set,
             kept,
         };
+        let visible_type = draft.actor.scope().visible_type(&content_type);
+        let restored = draft.read(&staged.id.key, &visible_type, staged.doc.clone());
         let mut written = draft.commit_entry(content_type, staged).await?;
-        let faults = written.entry.faults().into_iter();
+        let faults = restored.faults().into_iter();
         written
             .warnings
             .splice(0..0, faults.map(|fault| Finding::blocking(&item, fault)));

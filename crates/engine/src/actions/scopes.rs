@@ -27,12 +27,29 @@ impl Engine {
         name: &str,
         policy: Policy,
     ) -> Result<Agent> {
+        self.set_policy_in(by, name, policy, None).await
+    }
+
+    /// The same, with the only locales that it may write. With none it may write all, and `None`
+    /// leaves them as they are.
+    pub async fn set_policy_in(
+        &self,
+        by: Option<&Person>,
+        name: &str,
+        policy: Policy,
+        locales: Option<&[String]>,
+    ) -> Result<Agent> {
         let mut writer = self.writer_as(by, Role::Admin).await?;
         let earlier = find_agent(&mut writer.tx, name).await?;
         let mut agent = Agent {
             policy,
             ..earlier.clone()
         };
+        if let Some(codes) = locales {
+            agent.locales = self
+                .known_locales(&mut writer.tx, codes, earlier.locales())
+                .await?;
+        }
         if !earlier.policy.scopes.deny_fields.is_empty() {
             let site = self.catch_up(&mut writer.tx).await?;
             let scopes = &mut agent.policy.scopes;
@@ -41,10 +58,36 @@ impl Engine {
         writer.tx.save_agent(agent.to_row()?).await?;
         let earlier = self.as_shown(&mut writer.tx, earlier).await?;
         let agent = self.as_shown(&mut writer.tx, agent).await?;
-        let event = edited(ActorRef::administrator(by), &earlier.policy, &agent);
+        let event = edited(ActorRef::administrator(by), &earlier, &agent);
         writer.audit(event).await?;
         writer.commit().await?;
         Ok(agent)
+    }
+
+    /// In the settings' spelling. A removed locale stays on a list, which must still be possible to
+    /// save.
+    pub(super) async fn known_locales(
+        &self,
+        db: &mut Db,
+        codes: &[String],
+        earlier: Option<&[String]>,
+    ) -> Result<Option<Vec<String>>> {
+        let mut known = Vec::new();
+        for code in given(codes) {
+            let mut code = code.to_owned();
+            if !earlier.unwrap_or_default().contains(&code) {
+                let site = self.catch_up(db).await?;
+                let locale = site
+                    .locales()
+                    .known(&code)
+                    .map_err(|fault| fault.at("locales"))?;
+                code = locale.code().to_owned();
+            }
+            if !known.contains(&code) {
+                known.push(code);
+            }
+        }
+        Ok((!known.is_empty()).then_some(known))
     }
 
     /// The agent with its denied fields under their present names.
@@ -104,7 +147,7 @@ impl Writer {
         }
         for row in self.tx.agents().await? {
             let mut agent = Agent::from_row(row)?;
-            let earlier = agent.policy.clone();
+            let earlier = agent.clone();
             let scopes = &mut agent.policy.scopes;
             let has_changed = scopes.follow(&proposal.before, &proposal.after);
             if has_changed {
@@ -155,10 +198,22 @@ async fn removed_field(db: &mut Db, slug: &str, name: &str) -> Result<Option<Den
     Ok(None)
 }
 
-fn edited(by: ActorRef, earlier: &Policy, agent: &Agent) -> Event {
+/// Its policy, with its locales among its scopes.
+pub(super) fn audited_policy(agent: &Agent) -> Value {
+    let mut policy = json!(agent.policy);
+    if let Some(codes) = agent.locales() {
+        policy["scopes"]["locales"] = json!(codes);
+    }
+    policy
+}
+
+fn edited(by: ActorRef, earlier: &Agent, agent: &Agent) -> Event {
+    let policy = audited_policy(agent);
+    let mut compared = policy.clone();
+    compared["scopes"]["locales"] = json!(agent.locales());
     let mut changes = Map::new();
-    compare("", &json!(earlier), &json!(agent.policy), &mut changes);
-    let details = json!({"agent": agent.name, "changes": changes, "policy": agent.policy});
+    compare("", &audited_policy(earlier), &compared, &mut changes);
+    let details = json!({"agent": agent.name, "changes": changes, "policy": policy});
     Event::new("agent.edited", by, details)
 }
 

@@ -35,7 +35,7 @@ impl Draft {
         let content_type = self.actor.scope().visible_type(content_type);
         let entries: Vec<Entry> = docs
             .into_iter()
-            .map(|(id, doc)| Entry::new(id.key, content_type.clone(), Published::draft(doc)))
+            .map(|(id, doc)| self.read(&id.key, &content_type, doc))
             .collect();
         let linked = self.linked_items(&entries);
         let mut updates = Vec::new();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fluentcms_core::entry::{Entry, Patch};
+use fluentcms_core::entry::{Entry, Fallback, Patch};
 use fluentcms_core::fault::clip;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{Doc, EntryId, ItemId, Provenance, Published, Version, normal_key};
@@ -151,7 +151,8 @@ impl Draft {
             kept,
         } = staged;
         let item = ItemId::Entry(id.clone());
-        let settings = self.type_settings(&id.content_type).await?;
+        let settings = self.settings.of_type(&id.content_type).clone();
+        let locale = self.writing.target().cloned();
         let written = if in_set {
             vec![(id.clone(), doc.clone())]
         } else {
@@ -169,9 +170,13 @@ impl Draft {
             version,
             provenance: Provenance::default(),
         };
+        let mut entry = Entry::new(id.key, content_type, published).under(&settings);
+        if let Some(locale) = &locale {
+            entry = entry.in_locale(locale, Fallback::None);
+        }
         Ok(WrittenEntry {
             change_set: committed.set,
-            entry: Entry::new(id.key, content_type, published).under(&settings),
+            entry,
             in_set,
             warnings,
         })
@@ -202,6 +207,7 @@ impl Draft {
     ) -> Planner<'a> {
         let operation = pending.map(|pending| &pending.operation);
         Planner::new(&self.site, content_type, id, operation, self.actor.scope())
+            .writing(&self.writing)
     }
 
     /// Stages the plan if it changes the set. If it needs no new version, gives the one that

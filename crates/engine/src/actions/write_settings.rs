@@ -77,12 +77,19 @@ impl Engine {
 impl Draft {
     /// Only for the types that this write is about: the set's checks look at the others.
     async fn check_named_fields(&mut self, start: &EntryDoc, doc: &EntryDoc) -> Result<()> {
+        let earlier = SiteSettings::read(start);
         let written = SiteSettings::read(doc);
+        written.keeps_base_of(self.site.settings())?;
         let mut faults = Vec::new();
         for slug in settings::types_concerned(start, doc) {
             if !written.names_type(&slug) {
                 continue;
             }
+            faults.extend(
+                written
+                    .of_type(&slug)
+                    .unknown_locales(&slug, earlier.of_type(&slug)),
+            );
             match self.content_type(&slug).await {
                 Ok(content_type) => faults.extend(written.of_type(&slug).faults_for(&content_type)),
                 Err(Error::Refused(found)) => {

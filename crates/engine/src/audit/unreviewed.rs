@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use fluentcms_core::entry::EntryDoc;
 use fluentcms_core::item::{EntryId, ItemId};
+use fluentcms_core::locale::Slot;
 use fluentcms_core::media::MEDIA;
 use fluentcms_core::proposal::Kind;
 use fluentcms_core::schema::FieldId;
@@ -41,6 +42,9 @@ pub struct Unreviewed {
     pub version: Option<i64>,
     /// The fields that this publish changed, by their present names.
     pub fields: Vec<String>,
+    /// The codes of the locales that it changed, on a site that has any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub locales: Vec<String>,
     /// A value that it wrote is live, and no person has approved that field since.
     pub still_unreviewed: bool,
     pub revision: i64,
@@ -119,15 +123,23 @@ impl Engine {
         let after = self.entry_doc(db, &item, row.version).await?;
         let changed = before.changed_fields(&after);
         let mut fields = Vec::new();
+        let mut locales = Vec::new();
         let mut still_unreviewed = false;
-        if let Some(content_type) = site.content_type(&id.content_type) {
-            for field in &content_type.fields {
-                if changed.contains(&field.id) {
-                    fields.push(field.name.clone());
-                    still_unreviewed |= is_live_unreviewed(site, id, &field.id, &after);
+        let known = site.content_type(&id.content_type);
+        for locale in site.locales().each() {
+            for field in known.iter().flat_map(|content_type| &content_type.fields) {
+                let slot = locale.map_or(field.id.clone(), |locale| Slot::key(field, locale));
+                if !changed.contains(&slot) {
+                    continue;
                 }
+                if !fields.contains(&field.name) {
+                    fields.push(field.name.clone());
+                }
+                locales.extend(locale.map(|locale| locale.code().to_owned()));
+                still_unreviewed |= is_live_unreviewed(site, id, &slot, &after);
             }
         }
+        locales.dedup();
         let content_type = if id.is_media() {
             "media".to_owned()
         } else {
@@ -145,6 +157,7 @@ impl Engine {
             kind: Kind::between(row.previous_version, row.version),
             version: row.version,
             fields,
+            locales,
             still_unreviewed,
             revision: row.revision,
             published_at,

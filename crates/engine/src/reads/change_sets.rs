@@ -51,6 +51,11 @@ impl SetReview {
         Ok((total, ids.map(|id| self.proposal.affected_page(id))))
     }
 
+    /// The codes of the locales in which one of those pages reads differently.
+    pub fn affected_locales(&self, page: &AffectedPage) -> Vec<&str> {
+        self.proposal.affected_locales(page)
+    }
+
     pub fn operations(&self, skip: usize) -> impl Iterator<Item = OperationSummary> {
         let operations = self.proposal.operations().iter().skip(skip);
         operations.map(|operation| {

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use fluentcms_core::Code;
-use fluentcms_core::changes::Changed;
+use fluentcms_core::changes::{Changed, LocaleChanges};
 
 use fluentcms_core::snapshot::Snapshot;
 use jiff::{SignedDuration, Timestamp};
@@ -26,7 +26,7 @@ pub(crate) struct Editions {
     /// By the serials of a snapshot, and of the one whose private fields it keeps.
     guarded: Cache<(u64, u64), Arc<Snapshot>>,
     /// By the revision that they start from, and the serial of the site that they lead to.
-    changes: Cache<(i64, u64), Arc<Vec<Changed>>>,
+    changes: Cache<(i64, u64), Arc<Vec<LocaleChanges>>>,
     pub(super) forecasts: Cache<ForecastKey, Arc<Snapshot>>,
     /// By era and set.
     attributions: Cache<(u64, String), Arc<Value>>,
@@ -90,6 +90,13 @@ impl Engine {
 
     /// The present revision, and what has changed after revision `since`.
     pub async fn changes_since(&self, since: i64) -> Result<(i64, Arc<Vec<Changed>>)> {
+        let (revision, changes) = self.locale_changes_since(since).await?;
+        let changes = changes.iter().map(|change| change.changed.clone());
+        Ok((revision, Arc::new(changes.collect())))
+    }
+
+    /// The same, with the locales in which each has changed.
+    pub async fn locale_changes_since(&self, since: i64) -> Result<(i64, Arc<Vec<LocaleChanges>>)> {
         let current = self.reaching(since).await?;
         let editions = &self.0.editions;
         let found = async {
@@ -103,7 +110,7 @@ impl Engine {
                 let mut db = self.0.store.read().await?;
                 self.rewind(&mut db, new.clone(), since).await?
             };
-            compute(move || Arc::new(new.changes_since(&old))).await
+            compute(move || Arc::new(new.locale_changes_since(&old))).await
         };
         let key = (since, current.serial());
         let changes = editions.changes.get_or_insert_async(&key, found).await?;

@@ -1,8 +1,9 @@
 //! Where facts are used, and which of them need attention.
 
 use fluentcms_core::entry::{Entry, Fact};
-use fluentcms_core::item::ItemId;
+use fluentcms_core::item::{EntryId, ItemId, normal_key};
 use fluentcms_core::links::{Link, Via};
+use fluentcms_core::locale::Locale;
 use fluentcms_core::rules::Rule;
 use fluentcms_core::schema::Field;
 use fluentcms_core::settings::TypeSettings;
@@ -26,6 +27,24 @@ pub struct Use<'a> {
     pub path: &'a str,
     pub field: Option<&'a str>,
     pub via: Via,
+}
+
+impl View {
+    /// The codes of the locales whose values hold these uses of an entry, on a site that has any.
+    pub fn locales_using(&self, usage: &Usage, slug: &str, key: &str) -> Vec<&str> {
+        let used = EntryId::new(slug, &normal_key(key));
+        let Some(holder) = usage.item.entry().and_then(|id| self.site.entry(id)) else {
+            return Vec::new();
+        };
+        let links = holder.links.iter().filter(|link| link.target == used);
+        let mut codes: Vec<&str> = links
+            .flat_map(|link| holder.locales_of(link))
+            .map(Locale::code)
+            .collect();
+        codes.sort_unstable();
+        codes.dedup();
+        codes
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -165,7 +184,7 @@ fn redirect_usage(redirect: &Entry) -> Usage<'_> {
 fn shows(link: &Link, field: &Field, settings: &TypeSettings) -> bool {
     match &link.field {
         None if link.is_in_prose() => {
-            let mut in_path = settings.url.iter().flat_map(|pattern| pattern.fields());
+            let mut in_path = settings.patterns().flat_map(|pattern| pattern.fields());
             in_path.any(|name| name == field.name)
         }
         Some(name) => *name == field.name,

@@ -154,7 +154,7 @@ fn exactly<'a>(
 ) -> Vec<&'a Arc<Entry>> {
     let mut entries = Vec::new();
     if words.contains('/')
-        && let Some(Resolved::Entry(entry)) = site.resolve(words)
+        && let Some(Resolved::Entry(entry, _)) = site.resolve(words)
     {
         entries.push(entry);
     }

@@ -1,18 +1,15 @@
 //! Who changed an entry, why, and from what source.
 
-use std::sync::Arc;
-
 use fluentcms_core::entry::Entry;
 use fluentcms_core::item::{EntryId, ItemId, Published, normal_key};
 use fluentcms_core::proposal::{Change, Kind, entry_changes};
-use fluentcms_core::schema::ContentType;
 use fluentcms_store::Db;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::line::{Line, Step};
 use crate::stored::decode_provenance;
-use crate::{Actor, ActorKind, ActorRef, ChangeSet, Engine, Result};
+use crate::{Actor, ActorKind, ActorRef, ChangeSet, Engine, Result, View};
 
 #[derive(Serialize)]
 pub struct HistoryItem {
@@ -47,7 +44,9 @@ impl Engine {
         query: HistoryQuery<'_>,
     ) -> Result<(Vec<HistoryItem>, usize)> {
         let view = self.site_view(actor, None).await?;
-        let content_type = view.collection(query.slug)?.content_type.clone();
+        view.collection(query.slug)?;
+        let only = self.locale_among(view.site.locales())?;
+        let is_narrowed = query.field.is_some() || only.is_some();
         let field = match query.field {
             Some(name) => Some(view.field(query.slug, name)?),
             None => None,
@@ -62,24 +61,25 @@ impl Engine {
         let mut total = 0;
         for step in steps {
             let is_on_page = total >= query.skip && items.len() < query.limit;
-            if !is_on_page && field.is_none() {
+            if !is_on_page && !is_narrowed {
                 total += 1;
                 continue;
             }
             let (previous_id, previous_version) = &step.previous;
             let before = self
-                .entry_at(&mut db, previous_id, &content_type, *previous_version)
+                .entry_at(&mut db, &view, previous_id, *previous_version)
                 .await?;
             let after = self
-                .entry_at(&mut db, &step.id, &content_type, step.row.version)
+                .entry_at(&mut db, &view, &step.id, step.row.version)
                 .await?;
             let mut changes = entry_changes(before.as_ref(), after.as_ref(), |changed| {
                 field.is_none_or(|field| field.id == changed.id)
             });
-            if *previous_id != step.id && field.is_none() {
+            changes.retain(|change| only.is_none_or(|locale| change.locale() == locale.tag()));
+            if *previous_id != step.id && !is_narrowed {
                 changes.insert(0, key_change(previous_id, &step.id));
             }
-            if field.is_some() && changes.is_empty() {
+            if is_narrowed && changes.is_empty() {
                 continue;
             }
             total += 1;
@@ -90,12 +90,12 @@ impl Engine {
         Ok((items, total))
     }
 
-    /// One side of a publish, read under the given schema.
+    /// One side of a publish, read under the view's schema.
     async fn entry_at(
         &self,
         db: &mut Db,
+        view: &View,
         id: &EntryId,
-        content_type: &Arc<ContentType>,
         number: Option<i64>,
     ) -> Result<Option<Entry>> {
         let item = ItemId::Entry(id.clone());
@@ -106,8 +106,7 @@ impl Engine {
             version,
             provenance: Default::default(),
         };
-        let entry = Entry::new(id.key.clone(), content_type.clone(), published);
-        Ok(Some(entry))
+        Ok(view.site.read(id, published))
     }
 }
 

@@ -19,6 +19,7 @@ mod settings;
 mod site_audit;
 mod status;
 mod text;
+mod translations;
 mod unpublished;
 mod view;
 
@@ -42,6 +43,9 @@ pub use self::settings::SettingsRead;
 pub use self::site_audit::Audited;
 pub use self::status::Backlog;
 pub use self::text::{FoundText, Matches, TextPlace};
+pub use self::translations::{
+    ListedTranslation, TranslationCounts, TranslationQuery, Translations,
+};
 pub use self::view::View;
 pub use crate::type_chain::CurrentType;
 pub use fluentcms_search::Typed;

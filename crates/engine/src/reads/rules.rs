@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use fluentcms_core::Fault;
 use fluentcms_core::check_types::Rulings;
-use fluentcms_core::entry::{Entry, EntryDoc, Patch, Stamp};
+use fluentcms_core::entry::{Entry, EntryDoc, Patch, Stamp, Writing};
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{Doc, EntryId, ItemId, Published, normal_key};
+use fluentcms_core::locale::{Locale, path_in};
 use fluentcms_core::rules::{Outcome, Rule};
 use fluentcms_core::schema::ContentType;
+use fluentcms_core::settings::TypeSettings;
 use fluentcms_core::snapshot::Snapshot;
 
 use crate::examine::on_bench;
@@ -33,11 +35,12 @@ impl View {
     /// What is wrong, in `site`, with those of an entry's links that the caller's scope allows.
     fn link_faults(&self, entry: &Entry, site: &Snapshot) -> Vec<Fault> {
         let mut faults = Vec::new();
-        for link in &entry.links {
+        for (link, fault) in entry.broken_links(site) {
             let slug = &link.target.content_type;
-            let field = link.field.as_deref();
-            if self.scope.allows_link(&self.whole, slug, field).is_ok()
-                && let Some(fault) = link.fault(site)
+            if self
+                .scope
+                .allows_link(&self.whole, slug, link.field.as_deref())
+                .is_ok()
             {
                 faults.push(fault);
             }
@@ -58,7 +61,7 @@ impl Engine {
         patch: Patch,
     ) -> Result<Vec<Finding>> {
         let view = self.site_view(actor, change_set_id).await?;
-        let published = self.site_view(actor, None).await?.site;
+        let published = self.in_locale(None).site_view(actor, None).await?.site;
         let content_type = view.collection(slug)?.content_type.clone();
         for name in patch.values.keys().chain(patch.facts.keys()) {
             view.allows_field(slug, name)?;
@@ -73,6 +76,8 @@ impl Engine {
             id: EntryId::new(slug, &normal_key(key.unwrap_or("(draft)"))),
             is_keyed: key.is_some(),
             content_type,
+            settings: view.site.settings().of_type(slug).clone(),
+            writing: self.writing(actor, view.site.locales())?,
             patch,
             sources,
         };
@@ -87,6 +92,8 @@ struct Draft {
     /// Otherwise its key is made up, and it is laid over no entry.
     is_keyed: bool,
     content_type: Arc<ContentType>,
+    settings: Arc<TypeSettings>,
+    writing: Writing,
     patch: Patch,
     sources: Vec<String>,
 }
@@ -99,8 +106,13 @@ impl Draft {
             at: now(),
             now: now(),
         };
-        let (doc, faults) = self.patch.attempt(&self.content_type, start, None, &stamp);
-        let mut faults = doc.validate(&self.content_type, faults);
+        let (doc, mut faults) =
+            self.writing
+                .try_patch(&self.patch, &self.content_type, start, &stamp);
+        let tag = self.writing.target().map(Locale::code);
+        for path in faults.iter_mut().filter_map(|fault| fault.path.as_mut()) {
+            *path = path_in(path, tag);
+        }
         let entry = self.entry(doc);
         let earlier = self.entry(start.cloned().unwrap_or_default());
         actor
@@ -132,6 +144,6 @@ impl Draft {
 
     fn entry(&self, doc: EntryDoc) -> Entry {
         let published = Published::draft(Doc::Entry(Arc::new(doc)));
-        Entry::new(self.id.key.clone(), self.content_type.clone(), published)
+        Entry::new(self.id.key.clone(), self.content_type.clone(), published).under(&self.settings)
     }
 }

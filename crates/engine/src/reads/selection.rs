@@ -47,7 +47,7 @@ impl View {
             .collect())
     }
 
-    /// By type and key.
+    /// By type and key, each in the locale of the view.
     pub fn select(&self, selection: &Selection) -> Result<Vec<Arc<Entry>>> {
         let mut entries = Vec::new();
         for collection in self.selected_collections(selection)? {
@@ -62,7 +62,10 @@ impl View {
                 entries.retain(|entry| named.contains(&entry.id.key));
             }
         }
-        Ok(entries)
+        Ok(entries
+            .iter()
+            .map(|entry| self.site.as_read(entry))
+            .collect())
     }
 
     fn known_keys(&self, slug: &str, keys: &[String]) -> Result<HashSet<Arc<str>>> {

@@ -8,7 +8,7 @@ use fluentcms_core::links::Resolver;
 use fluentcms_core::query::Query;
 use fluentcms_core::schema::Field;
 use fluentcms_core::scope::Scope;
-use fluentcms_core::snapshot::{Collection, Snapshot};
+use fluentcms_core::snapshot::{Collection, Purpose, Snapshot};
 use fluentcms_core::{Code, Fault};
 
 use crate::line::Line;
@@ -28,7 +28,7 @@ impl Engine {
         let Some(id) = change_set_id else {
             let whole = self.published().await?;
             return Ok(View {
-                site: self.visible_site(actor, whole.clone()).await?,
+                site: self.for_editing(self.visible_site(actor, whole.clone()).await?)?,
                 whole,
                 scope,
             });
@@ -38,7 +38,7 @@ impl Engine {
         let proposal = self.proposal(&mut db, &set).await?;
         Ok(View {
             whole: proposal.after.clone(),
-            site: self.visible_proposal(actor, proposal).await?.after.clone(),
+            site: self.for_editing(self.visible_proposal(actor, proposal).await?.after.clone())?,
             scope,
         })
     }
@@ -69,9 +69,8 @@ impl Engine {
             version,
             provenance: Provenance::default(),
         };
-        Ok(Arc::new(
-            Entry::new(id.key, content_type, published).under(settings),
-        ))
+        let entry = Entry::new(id.key, content_type, published).under(settings);
+        Ok(view.site.as_read(&Arc::new(entry)))
     }
 }
 
@@ -97,7 +96,15 @@ impl View {
 
     /// The entry as delivery would give it.
     pub fn resolve(&self, entry: &Entry) -> Result<serde_json::Value> {
-        Ok(Resolver::new(&self.site).entry(entry, 1)?)
+        Ok(Resolver::new(&self.delivered()).entry(entry, 1)?)
+    }
+
+    /// The site as delivery gives it, in the locale that the caller names.
+    pub fn delivered(&self) -> Arc<Snapshot> {
+        match self.site.named_locale() {
+            Some(locale) => self.site.seen_in(Some(locale), Purpose::Delivery),
+            None => self.site.seen_in(None, Purpose::PlainDelivery),
+        }
     }
 
     pub fn collections(&self) -> impl Iterator<Item = &Collection> {
@@ -120,6 +127,6 @@ impl View {
 
     pub fn entry(&self, slug: &str, key: &str) -> Result<Arc<Entry>> {
         self.collection(slug)?;
-        Ok(self.site.known_entry(slug, key)?.clone())
+        Ok(self.site.as_read(self.site.known_entry(slug, key)?))
     }
 }

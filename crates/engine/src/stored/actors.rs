@@ -55,6 +55,8 @@ struct StoredPolicy {
     max_sets_per_day: u32,
     max_calls_per_minute: u32,
     max_model_tokens_per_day: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    locales: Option<Vec<String>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -94,6 +96,7 @@ impl From<Policy> for StoredPolicy {
             max_sets_per_day: policy.max_sets_per_day,
             max_calls_per_minute: policy.max_calls_per_minute,
             max_model_tokens_per_day: policy.max_model_tokens_per_day,
+            locales: None,
         }
     }
 }
@@ -124,10 +127,12 @@ impl From<StoredPolicy> for Policy {
 
 impl Agent {
     pub(crate) fn from_row(row: AgentRow) -> Result<Self> {
+        let mut stored: StoredPolicy = serde_json::from_str(&row.policy)?;
         Ok(Self {
             id: row.id,
             name: row.name,
-            policy: serde_json::from_str::<StoredPolicy>(&row.policy)?.into(),
+            locales: stored.locales.take(),
+            policy: stored.into(),
             expires_at: time_of(row.expires_at),
             revoked_at: row.revoked_at.map(time_of),
             created_at: time_of(row.created_at),
@@ -136,11 +141,15 @@ impl Agent {
     }
 
     pub(crate) fn to_row(&self) -> Result<AgentRow> {
+        let stored = StoredPolicy {
+            locales: self.locales.clone(),
+            ..self.policy.clone().into()
+        };
         Ok(AgentRow {
             id: self.id.clone(),
             name: self.name.clone(),
             key_hash: self.key_hash.clone(),
-            policy: serde_json::to_string(&StoredPolicy::from(self.policy.clone()))?,
+            policy: serde_json::to_string(&stored)?,
             expires_at: self.expires_at.as_microsecond(),
             revoked_at: self.revoked_at.map(Timestamp::as_microsecond),
             created_at: self.created_at.as_microsecond(),

@@ -1,6 +1,6 @@
 //! A delivery is a job, written in the transaction of the change that it tells of.
 
-use fluentcms_core::changes::Changed;
+use fluentcms_core::changes::LocaleChanges;
 use fluentcms_core::state::State;
 use fluentcms_store::WebhookRow;
 use jiff::Timestamp;
@@ -90,7 +90,7 @@ struct Data<'a> {
 #[derive(Serialize)]
 struct Changes {
     revision: i64,
-    items: Vec<Changed>,
+    items: Vec<LocaleChanges>,
     total: usize,
 }
 
@@ -224,7 +224,7 @@ impl Writer {
         let published = self.publishes.clone().filter(|_| is_publish);
         if let Some(Transition { before, after }) = published {
             let revision = after.revision;
-            let changed = compute(move || after.changes_since(&before)).await?;
+            let changed = compute(move || after.locale_changes_since(&before)).await?;
             let total = changed.len();
             body.data.changes = Some(Changes {
                 revision,
@@ -243,7 +243,7 @@ impl Writer {
     }
 }
 
-fn as_many_as_fit(changed: Vec<Changed>, room: usize) -> Result<Vec<Changed>> {
+fn as_many_as_fit(changed: Vec<LocaleChanges>, room: usize) -> Result<Vec<LocaleChanges>> {
     let mut items = Vec::new();
     let mut bytes = 0;
     for item in changed {

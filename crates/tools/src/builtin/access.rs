@@ -1,6 +1,5 @@
-use fluentcms_core::scope::Scope;
 use fluentcms_core::snapshot::Snapshot;
-use fluentcms_engine::{Agent, Policy, Remaining};
+use fluentcms_engine::{Actor, Agent, Policy, Remaining};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -45,7 +44,7 @@ async fn get(context: Context, _: Nothing) -> ToolResult {
     };
     Ok(json!(MyAccess {
         agent: agent.map(|agent| AgentView::new(agent)),
-        scopes: ScopeView::new(actor.scope(), &site),
+        scopes: ScopeView::new(actor, &site),
         caps: agent.map(|agent| Caps::new(&agent.policy)),
         remaining,
     }))
@@ -75,10 +74,14 @@ struct ScopeView<'a> {
     deny_fields: Vec<String>,
     no_schema: bool,
     no_delete: bool,
+    /// The only ones that it may write.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    locales: Option<&'a [String]>,
 }
 
 impl<'a> ScopeView<'a> {
-    fn new(scope: &'a Scope, site: &Snapshot) -> Self {
+    fn new(actor: &'a Actor, site: &Snapshot) -> Self {
+        let scope = actor.scope();
         let denied = scope.as_named_in(site).deny_fields.into_iter();
         Self {
             read_only: scope.read_only,
@@ -88,6 +91,7 @@ impl<'a> ScopeView<'a> {
                 .collect(),
             no_schema: scope.no_schema,
             no_delete: scope.no_delete,
+            locales: actor.agent().and_then(|agent| agent.locales()),
         }
     }
 }

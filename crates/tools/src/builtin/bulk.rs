@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::target::Destination;
+use super::translations::InLocale;
 use super::views::Written;
 use crate::{Context, Fault, Hints, Tool, ToolProvider, ToolResult};
 
@@ -35,6 +36,8 @@ struct Write {
     slug: String,
     /// The entries, each key once.
     entries: Vec<GivenEntry>,
+    #[serde(flatten)]
+    locale: InLocale,
     #[serde(flatten)]
     target: Destination,
 }
@@ -77,6 +80,7 @@ struct EntriesWritten {
 }
 
 async fn write(context: Context, arguments: Write) -> ToolResult {
+    let context = arguments.locale.read(context);
     let count = arguments.entries.len();
     if !(1..=ENTRIES_PER_CALL).contains(&count) {
         let message = format!(

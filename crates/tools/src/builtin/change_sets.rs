@@ -14,7 +14,7 @@ use super::excerpts::Excerpts;
 use super::paging::{Listing, PAGE_BYTES, PageEnd, shorten, weight};
 use super::set_names::{InSet, SetId};
 use super::target::Declared;
-use super::views::{Removed, SetView, Written, advised_finding, count_by_rule};
+use super::views::{InLocales, Removed, SetView, Written, advised_finding, count_by_rule};
 use crate::{Context, Hints, Tool, ToolError, ToolProvider, ToolResult};
 
 const OVERTAKEN: &str = "The site has changed, and this set could not be published as it is. Call \
@@ -364,7 +364,10 @@ async fn diff(
     let excerpts = Excerpts::wanted(brief);
     let changed = changed.map(|diff| shorten(excerpts.cut_item(diff), bytes, SHORTENED));
     let mut changed = paging.take_from(place.items, bytes, changed).listing(total);
-    let affected = affected.map(|page| shorten(excerpts.cut_item(json!(page)), bytes, SHORTENED));
+    let affected = affected.map(|page| {
+        let page = InLocales::new(&page, review.affected_locales(&page));
+        shorten(excerpts.cut_item(json!(page)), bytes, SHORTENED)
+    });
     let mut affected = paging
         .take_from(place.affected, bytes, affected)
         .listing(affected_total);

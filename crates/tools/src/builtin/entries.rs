@@ -11,6 +11,7 @@ use super::entry_reads::{get, get_published, list, search};
 use super::paging::{PAGE_BYTES, shorten};
 use super::rewritten::{RewrittenView, Tally};
 use super::target::{Destination, Rehearsable};
+use super::translations::InLocale;
 use super::views::{EntryView, Removed, Written};
 use crate::{Context, Fault, Hints, Resource, ResourceProvider, Tool, ToolProvider, ToolResult};
 
@@ -105,10 +106,13 @@ struct Create {
     /// source defaults to the set's.
     facts: Option<Map<String, Value>>,
     #[serde(flatten)]
+    locale: InLocale,
+    #[serde(flatten)]
     target: Destination,
 }
 
 async fn create(context: Context, arguments: Create) -> ToolResult {
+    let context = arguments.locale.read(context);
     let entry = EntryWrite {
         key: arguments.address.key,
         expected: Expected::Nothing,
@@ -139,11 +143,15 @@ struct Update {
     /// JSON Patch (RFC 6902) on the values.
     #[schemars(example = json!([{"op": "replace", "path": "/sections/2/title", "value": "Hi"}]))]
     patch: Option<Vec<Map<String, Value>>>,
+    /// With `locale`: fields whose translation fits the changed source.
+    still_right: Option<Vec<String>>,
     /// Leave `values` out of the reply.
     brief: Option<bool>,
     /// As in create_entry. To confirm a value without changing it, give it verified_at "now".
     #[schemars(example = json!({"price": {"verified_at": "now"}}))]
     facts: Option<Map<String, Value>>,
+    #[serde(flatten)]
+    locale: InLocale,
     #[serde(flatten)]
     target: Rehearsable,
 }
@@ -158,7 +166,11 @@ struct EntryUpdated {
 }
 
 async fn update(context: Context, arguments: Update) -> ToolResult {
-    let has_values = arguments.values.is_some() || arguments.unset.is_some();
+    let context = arguments.locale.read(context);
+    let has_values =
+        arguments.values.is_some() || arguments.unset.is_some() || arguments.still_right.is_some();
+    let context =
+        context.with_engine(|engine| engine.confirming(arguments.still_right.unwrap_or_default()));
     if !has_values && arguments.facts.is_none() && arguments.patch.is_none() {
         let message = "Say what changes: add `values`, `patch`, `unset` or `facts`.";
         let fault = Fault::of(Code::ArgumentMissing, message).at("values");

@@ -12,6 +12,7 @@ use super::Paging;
 use super::entries::{Address, SHORTENED};
 use super::paging::{Listing, PAGE_BYTES, shorten};
 use super::set_names::AsOfSet;
+use super::translations::InLocale;
 use super::views::EntryView;
 use crate::{Context, ToolError, ToolResult, UriParams};
 
@@ -64,12 +65,15 @@ pub(super) struct List {
     /// List the deleted ones instead, for restore_entry.
     unpublished: Option<bool>,
     #[serde(flatten)]
+    locale: InLocale,
+    #[serde(flatten)]
     as_of: AsOfSet,
     #[serde(flatten)]
     paging: Paging,
 }
 
 pub(super) async fn list(context: Context, arguments: List) -> ToolResult {
+    let context = arguments.locale.read(context);
     let (engine, _) = context.site()?;
     let mut view = arguments.as_of.view(&context).await?;
     if arguments.unpublished == Some(true) {
@@ -93,7 +97,11 @@ fn list_in(view: &View, arguments: &List) -> ToolResult {
         limit: paging.limit() + 1,
     })?;
     let items = found.entries.iter().map(|entry| {
-        let item = shorten(json!(arguments.detail.of(entry)), PAGE_BYTES / 4, SHORTENED);
+        let item = shorten(
+            json!(arguments.detail.of(&view.site().as_read(entry))),
+            PAGE_BYTES / 4,
+            SHORTENED,
+        );
         (query.place_after(entry), item)
     });
     let page = paging.take(PAGE_BYTES, items);
@@ -140,10 +148,13 @@ pub(super) struct SearchArguments {
     #[serde(rename = "type")]
     slug: Option<String>,
     #[serde(flatten)]
+    locale: InLocale,
+    #[serde(flatten)]
     paging: Paging,
 }
 
 pub(super) async fn search(context: Context, arguments: SearchArguments) -> ToolResult {
+    let context = arguments.locale.read(context);
     let paging = arguments.paging;
     let offset = paging.offset()?;
     let search = Search {
@@ -169,6 +180,8 @@ pub(super) struct Get {
     #[serde(flatten)]
     detail: Detail,
     #[serde(flatten)]
+    locale: InLocale,
+    #[serde(flatten)]
     as_of: AsOfSet,
 }
 
@@ -185,6 +198,7 @@ enum EntryForm<'a> {
 }
 
 pub(super) async fn get(context: Context, arguments: Get) -> ToolResult {
+    let context = arguments.locale.read(context);
     let Address { slug, key } = &arguments.address;
     let (engine, _) = context.site()?;
     let view = arguments.as_of.view(&context).await?;
@@ -197,7 +211,7 @@ pub(super) async fn get(context: Context, arguments: Get) -> ToolResult {
     let entry = if arguments.resolve == Some(true) {
         let names = detail.fields.as_deref().map(field_names);
         let is_wanted = |name: &str| names.as_ref().is_none_or(|names| names.contains(&name));
-        EntryForm::Delivered(Resolver::new(view.site()).part_of(&entry, 1, &is_wanted)?)
+        EntryForm::Delivered(Resolver::new(&view.delivered()).part_of(&entry, 1, &is_wanted)?)
     } else {
         EntryForm::Stored(detail.of(&entry))
     };
@@ -213,6 +227,7 @@ pub(super) async fn get_published(context: Context, params: UriParams) -> ToolRe
         version: None,
         resolve: None,
         detail: Detail::default(),
+        locale: InLocale::default(),
         as_of: AsOfSet::default(),
     };
     get(context, arguments).await

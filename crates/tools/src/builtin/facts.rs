@@ -8,6 +8,8 @@ use super::entries::Address;
 use super::excerpts::Excerpts;
 use super::paging::{PAGE_BYTES, shorten};
 use super::set_names::AsOfSet;
+use super::translations::InLocale;
+use super::views::InLocales;
 use crate::{Context, Hints, Tool, ToolProvider, ToolResult};
 
 const SHORTENED: &str = "get_entry gives whole values, of any `version`.";
@@ -62,10 +64,10 @@ async fn where_used(context: Context, arguments: WhereUsed) -> ToolResult {
     let offset = arguments.paging.offset()?;
     let view = arguments.as_of.view(&context).await?;
     let usages = view.where_used(slug, key, arguments.field.as_deref())?;
-    let items = usages
-        .iter()
-        .skip(offset)
-        .map(|usage| shorten(json!(usage), PAGE_BYTES / 4, SHORTENED));
+    let items = usages.iter().skip(offset).map(|usage| {
+        let used = InLocales::new(usage, view.locales_using(usage, slug, key));
+        shorten(json!(used), PAGE_BYTES / 4, SHORTENED)
+    });
     let page = arguments.paging.take_from(offset, PAGE_BYTES, items);
     Ok(json!(page.listing(usages.len())))
 }
@@ -79,10 +81,13 @@ struct History {
     /// Of long text, only the words that differ.
     brief: Option<bool>,
     #[serde(flatten)]
+    locale: InLocale,
+    #[serde(flatten)]
     paging: Paging,
 }
 
 async fn history(context: Context, arguments: History) -> ToolResult {
+    let context = arguments.locale.read(context);
     let offset = arguments.paging.offset()?;
     let (engine, actor) = context.site()?;
     let query = HistoryQuery {

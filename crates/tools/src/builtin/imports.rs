@@ -14,6 +14,7 @@ use super::media::from_base64;
 use super::paging::{PAGE_BYTES, shorten};
 use super::rewritten::DRY_RUN;
 use super::target::{Destination, mode_of};
+use super::translations::InLocale;
 use super::views::Written;
 use super::{ImportReport, Paging};
 use crate::{Context, Fault, Hints, Reader, Tool, ToolProvider, ToolResult};
@@ -63,6 +64,8 @@ struct ImportFile {
     mapping: Option<BTreeMap<String, String>>,
     /// An error names any that the file needs.
     options: Option<ImportOptions>,
+    #[serde(flatten)]
+    locale: InLocale,
     #[serde(flatten)]
     target: Destination,
 }
@@ -140,6 +143,7 @@ async fn import(context: Context, arguments: ImportFile) -> ToolResult {
         confirm: options.confirm == Some(true),
     };
     let mut order = ImportOrder::from(import);
+    order.locale = arguments.locale.code().map(str::to_owned);
     order.existing_only = options.existing_only == Some(true);
     let (engine, actor) = context.site()?;
     if mode == Mode::DryRun {

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::entries::{Address, EntryWritten};
 use super::target::Destination;
+use super::translations::InLocale;
 use crate::{Context, Hints, Tool, ToolProvider, ToolResult};
 
 pub struct Lifecycle;
@@ -71,10 +72,13 @@ struct Restore {
     /// From get_entry_history; the last published one if left out.
     version: Option<u32>,
     #[serde(flatten)]
+    locale: InLocale,
+    #[serde(flatten)]
     target: Destination,
 }
 
 async fn restore(context: Context, arguments: Restore) -> ToolResult {
+    let context = arguments.locale.read(context);
     let Address { slug, key } = arguments.address;
     let (context, target) = arguments.target.read(context)?;
     let version = arguments.version.map(i64::from);

@@ -11,6 +11,7 @@ use serde_json::{Map, Value, json};
 use super::paging::{PAGE_BYTES, Paging};
 use super::set_names::AsOfSet;
 use super::target::Destination;
+use super::translations::InLocale;
 use super::views::Written;
 use crate::{Code, Context, Fault, Hints, Tool, ToolProvider, ToolResult};
 
@@ -51,6 +52,8 @@ struct List {
     /// Only files with this tag.
     tag: Option<String>,
     #[serde(flatten)]
+    locale: InLocale,
+    #[serde(flatten)]
     as_of: AsOfSet,
     #[serde(flatten)]
     paging: Paging,
@@ -64,6 +67,7 @@ struct ListedFile<'a> {
 }
 
 async fn list(context: Context, arguments: List) -> ToolResult {
+    let context = arguments.locale.read(context);
     let (engine, _) = context.site()?;
     let view = arguments.as_of.view(&context).await?;
     let filter = match arguments.tag {
@@ -78,11 +82,12 @@ async fn list(context: Context, arguments: List) -> ToolResult {
         limit: paging.limit() + 1,
     })?;
     let items = found.entries.iter().map(|entry| {
+        let entry = view.site().as_read(entry);
         let listed = ListedFile {
-            file: FileView::new(engine, entry),
+            file: FileView::new(engine, &entry),
             used_by: view.site().referrers(&entry.id).count(),
         };
-        (query.place_after(entry), json!(listed))
+        (query.place_after(&entry), json!(listed))
     });
     let page = paging.take(PAGE_BYTES, items);
     Ok(json!(page.listing(found.total)))
@@ -139,9 +144,12 @@ struct UpdateArguments {
     shared: Shared,
     #[serde(flatten)]
     update: Update,
+    #[serde(flatten)]
+    locale: InLocale,
 }
 
 async fn update(context: Context, arguments: UpdateArguments) -> ToolResult {
+    let context = arguments.locale.read(context);
     let expected = match arguments.update.base_version {
         Some(version) => Expected::Version(version.into()),
         None => Expected::Something,

@@ -22,6 +22,7 @@ mod set_names;
 mod settings;
 pub mod shapes;
 mod target;
+mod translations;
 mod upkeep;
 mod views;
 
@@ -55,6 +56,7 @@ fn later_tool_providers() -> Vec<Box<dyn ToolProvider>> {
         Box::new(settings::Settings),
         Box::new(conversation::Conversation),
         Box::new(upkeep::Upkeep),
+        Box::new(translations::Translations),
     ]
 }
 

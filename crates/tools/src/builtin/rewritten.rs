@@ -34,11 +34,13 @@ impl Tally {
                 let mut shown = json!({
                     "type": example.id.content_type,
                     "key": example.id.key,
-                    "path": change.path,
+                    "path": change.plain_path(),
                     "before": change.before,
                     "after": change.after,
                 });
-                if change.before == change.after {
+                if let Some(code) = change.locale() {
+                    shown["locale"] = code.into();
+                } else if change.before == change.after {
                     shown["fact"] = json!(change.fact);
                 }
                 excerpts.cut(&mut shown);

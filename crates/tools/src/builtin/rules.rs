@@ -1,5 +1,4 @@
 use fluentcms_core::entry::Patch;
-use fluentcms_core::rules::Definition;
 use fluentcms_core::scope::Power;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,6 +8,7 @@ use super::Paging;
 use super::paging::{Listing, PAGE_BYTES, shorten};
 use super::set_names::AsOfSet;
 use super::target::Destination;
+use super::translations::InLocale;
 use super::views::{Backtest, RuleView, Written, first_findings};
 use crate::{Context, Hints, Resource, ResourceProvider, Tool, ToolProvider, ToolResult};
 
@@ -140,6 +140,8 @@ struct CheckDraft {
     /// As in create_entry.
     facts: Option<Map<String, Value>>,
     #[serde(flatten)]
+    locale: InLocale,
+    #[serde(flatten)]
     as_of: AsOfSet,
 }
 
@@ -150,6 +152,7 @@ struct DraftChecked {
 }
 
 async fn check_draft(context: Context, arguments: CheckDraft) -> ToolResult {
+    let context = arguments.locale.read(context);
     let (engine, actor) = context.site()?;
     let set = arguments.as_of.read(&context).await?;
     let key = arguments.key.as_deref();
@@ -172,7 +175,7 @@ struct Propose {
     /// The rule's permanent name.
     #[schemars(example = &"no-hype")]
     key: String,
-    /// {text, kind: style|fact|structure, severity?: block|warn, scope?: {types, fields},
+    /// {text, kind: style|fact|structure, severity?: block|warn, scope?: {types, fields, locales},
     /// check?: {type, settings},
     /// examples?: [{values, passes, before?, facts?, entries?: [{type, key, values}]}]}
     #[schemars(example = json!({"text": "No boasts.", "kind": "style", "scope": {"types": ["page"]},
@@ -224,8 +227,8 @@ struct Compile {
 }
 
 #[derive(Serialize)]
-struct Compiled<'a> {
-    rule: &'a Definition,
+struct Compiled {
+    rule: Value,
     backtest: Backtest,
     next: &'static str,
 }
@@ -234,7 +237,7 @@ async fn compile(context: Context, Compile { text, slug }: Compile) -> ToolResul
     let (engine, actor) = context.site()?;
     let tried = engine.compile_rule(actor, &text, slug.as_deref()).await?;
     Ok(json!(Compiled {
-        rule: &tried.rule.definition,
+        rule: tried.rule.to_json(),
         backtest: Backtest::new(&tried.backtest),
         next: "Nothing is stored. Read the check and its backtest, then call propose_rule.",
     }))

@@ -73,6 +73,9 @@ struct Arguments {
 struct Document<'a> {
     content_types: Vec<DescribedType<'a>>,
     components: Vec<ComponentView>,
+    /// As the settings have them.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    locales: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     shortened: Option<&'static str>,
 }
@@ -110,6 +113,7 @@ async fn read(context: Context, arguments: Arguments) -> ToolResult {
     let mut document = Document {
         content_types: Vec::new(),
         components: components(&view, arguments.slug.as_deref()),
+        locales: view.settings().settings["locales"].clone(),
         shortened: None,
     };
     if let Some(slug) = &arguments.slug {

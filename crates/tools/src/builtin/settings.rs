@@ -24,8 +24,9 @@ impl ToolProvider for Settings {
             Tool::write(
                 "update_settings",
                 "Propose site settings",
-                "Proposes a JSON merge patch to the settings; null clears one. For a type: url (a \
-                 path with {key} and {field}s), title (the field that names an entry), singleton, \
+                "Proposes a JSON merge patch to the settings; null clears one. locales: \
+                 [{code, fallback?}], the base first. For a type: url (a \
+                 path with {key} and {field}s, or one by locale), title (the field that names an entry), singleton, \
                  listed (false: not in search or the sitemap). A path that changes redirects by \
                  itself; for others, create_entry of type _redirect with `from` and `to`.",
                 update,

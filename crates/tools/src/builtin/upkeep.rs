@@ -14,6 +14,7 @@ use super::paging::{Listing, PAGE_BYTES};
 use super::rewritten::RewrittenView;
 use super::set_names::AsOfSet;
 use super::target::Rehearsable;
+use super::translations::InLocale;
 use super::views::advised_finding;
 use crate::{Code, Context, Fault, Hints, Tool, ToolProvider, ToolResult};
 
@@ -144,6 +145,8 @@ struct Find {
     #[serde(flatten)]
     search: Search,
     #[serde(flatten)]
+    locale: InLocale,
+    #[serde(flatten)]
     as_of: AsOfSet,
     #[serde(flatten)]
     paging: Paging,
@@ -159,6 +162,7 @@ struct Found {
 }
 
 async fn find(context: Context, arguments: Find) -> ToolResult {
+    let context = arguments.locale.read(context);
     let paging = arguments.paging.or_limit(SAMPLE);
     let window = paging.window()?;
     let (selection, search) = arguments.search.read();
@@ -188,6 +192,8 @@ struct Replace {
     /// Written as given, whatever the match's case. With regex, ${1} is a group and $$ a dollar.
     replace: String,
     #[serde(flatten)]
+    locale: InLocale,
+    #[serde(flatten)]
     target: Rehearsable,
 }
 
@@ -200,6 +206,7 @@ struct Replaced {
 }
 
 async fn replace(context: Context, arguments: Replace) -> ToolResult {
+    let context = arguments.locale.read(context);
     let (context, target, mode) = arguments.target.read(context).await?;
     let (selection, search) = arguments.search.read();
     let (engine, actor) = context.site()?;
@@ -228,10 +235,13 @@ struct Update {
     /// As in update_entry.
     facts: Option<Map<String, Value>>,
     #[serde(flatten)]
+    locale: InLocale,
+    #[serde(flatten)]
     target: Rehearsable,
 }
 
 async fn update(context: Context, arguments: Update) -> ToolResult {
+    let context = arguments.locale.read(context);
     let mut update = EntriesUpdate::default();
     update.patch.values = arguments.values.unwrap_or_default();
     update.patch.facts = arguments.facts.unwrap_or_default();

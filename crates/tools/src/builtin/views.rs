@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use fluentcms_core::entry::Entry;
 use fluentcms_core::finding::Finding;
-use fluentcms_core::rules::{Definition, Rule};
+use fluentcms_core::rules::Rule;
 use fluentcms_core::state::State;
 use fluentcms_engine::{Actor, ActorRef, ChangeSet, Decision, Declaration, Engine, Verdict};
 use serde::Serialize;
@@ -230,7 +230,7 @@ pub struct RuleView<'a> {
     version: i64,
     enforced: bool,
     #[serde(flatten)]
-    definition: Cow<'a, Definition>,
+    definition: Value,
 }
 
 impl<'a> RuleView<'a> {
@@ -239,13 +239,30 @@ impl<'a> RuleView<'a> {
             key: &rule.key,
             version,
             enforced: rule.is_enforced(),
-            definition: Cow::Borrowed(&rule.definition),
+            definition: rule.to_json(),
         }
     }
 
     pub fn without_examples(mut self) -> Self {
-        self.definition.to_mut().examples.clear();
+        if let Some(members) = self.definition.as_object_mut() {
+            members.shift_remove("examples");
+        }
         self
+    }
+}
+
+/// Something about an entry, with the locales that it concerns, on a site that has any.
+#[derive(Serialize)]
+pub struct InLocales<'a, T> {
+    #[serde(flatten)]
+    about: T,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    locales: Vec<&'a str>,
+}
+
+impl<'a, T> InLocales<'a, T> {
+    pub fn new(about: T, locales: Vec<&'a str>) -> Self {
+        Self { about, locales }
     }
 }
 
@@ -257,7 +274,13 @@ pub struct EntryView<'a> {
     version: i64,
     #[serde(skip_serializing_if = "Option::is_none")]
     url: Option<&'a str>,
+    /// Absent for the base.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    locale: Option<&'a str>,
     values: Cow<'a, Map<String, Value>>,
+    /// In that locale, by field name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    translations: Option<Map<String, Value>>,
     /// Only an entity has them.
     #[serde(skip_serializing_if = "Option::is_none")]
     facts: Option<Map<String, Value>>,
@@ -270,7 +293,9 @@ impl<'a> EntryView<'a> {
             key: &entry.id.key,
             version: entry.version(),
             url: entry.url(),
+            locale: entry.tag(),
             values: Cow::Borrowed(&entry.values),
+            translations: entry.tag().map(|_| statuses_of(entry)),
             facts: entry.content_type.entity.then(|| facts_of(entry)),
         }
     }
@@ -282,8 +307,8 @@ impl<'a> EntryView<'a> {
     pub fn keep_only(&mut self, fields: &[&str]) {
         let values = self.values.to_mut();
         values.retain(|name, _| fields.contains(&name.as_str()));
-        if let Some(facts) = &mut self.facts {
-            facts.retain(|name, _| fields.contains(&name.as_str()));
+        for by_name in self.facts.iter_mut().chain(&mut self.translations) {
+            by_name.retain(|name, _| fields.contains(&name.as_str()));
         }
     }
 }
@@ -296,4 +321,16 @@ fn facts_of(entry: &Entry) -> Map<String, Value> {
         }
     }
     facts
+}
+
+fn statuses_of(entry: &Entry) -> Map<String, Value> {
+    let mut statuses = Map::new();
+    for field in entry.content_type.localized_fields() {
+        if let Some(locale) = entry.locale()
+            && let Some(status) = entry.translation_status(field, locale)
+        {
+            statuses.insert(field.name.clone(), json!(status));
+        }
+    }
+    statuses
 }

@@ -53,7 +53,9 @@ fn path_of(url: &str) -> &str {
 
 pub fn answer_of(site: &Snapshot, path: &str) -> Answer {
     match site.resolve(path) {
-        Some(Resolved::Entry(entry)) => Answer::Entry(item(&entry.id.content_type, &entry.id.key)),
+        Some(Resolved::Entry(entry, _)) => {
+            Answer::Entry(item(&entry.id.content_type, &entry.id.key))
+        }
         Some(Resolved::Redirect { to, .. }) => Answer::Redirect(to),
         _ => Answer::Nothing,
     }

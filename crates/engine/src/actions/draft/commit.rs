@@ -76,6 +76,9 @@ impl Draft {
     /// Refuses what is staged if it is more than the writer or a set may have. Otherwise gives the
     /// number of the set's operations with it.
     pub async fn within_caps(mut self) -> Result<(Self, usize)> {
+        if let Some(denial) = self.denial.take() {
+            return Err(denial.into());
+        }
         let added = self
             .staged
             .iter()

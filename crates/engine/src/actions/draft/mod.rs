@@ -8,13 +8,14 @@ mod standing;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use fluentcms_core::entry::Stamp;
+use fluentcms_core::entry::{Stamp, Writing};
 use fluentcms_core::fault::{clip, suggest};
 use fluentcms_core::hidden::Class;
 use fluentcms_core::item::{ItemId, Version};
 use fluentcms_core::proposal::Operation;
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::scope::Power;
+use fluentcms_core::settings::SiteSettings;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
@@ -105,6 +106,9 @@ pub(crate) struct Draft {
     pub by: ActorRef,
     pub set: ChangeSet,
     pub site: Arc<Snapshot>,
+    /// As the set leaves them, before what is staged.
+    pub settings: Arc<SiteSettings>,
+    pub writing: Writing,
     pub is_new: bool,
     /// A media file that a staged version names.
     pub file: Option<fluentcms_store::MediaFileRow>,
@@ -112,6 +116,8 @@ pub(crate) struct Draft {
     has_new_declaration: bool,
     staged: Vec<Staged>,
     removed: Vec<String>,
+    /// Why something that is staged lies outside the writer's locales.
+    denial: Option<Fault>,
 }
 
 impl Engine {
@@ -221,7 +227,10 @@ impl Draft {
     /// It checks nobody's right to the set.
     pub async fn new(mut writer: Writer, actor: Actor, set: ChangeSet) -> Result<Self> {
         let site = writer.engine.catch_up(&mut writer.tx).await?;
-        Ok(Self {
+        let mut draft = Self {
+            settings: site.shared_settings(),
+            writing: Writing::default(),
+            denial: None,
             writer,
             by: actor.reference(),
             actor,
@@ -233,7 +242,13 @@ impl Draft {
             has_new_declaration: false,
             staged: Vec::new(),
             removed: Vec::new(),
-        })
+        };
+        draft.take_own_settings().await?;
+        draft.writing = draft
+            .writer
+            .engine
+            .writing(&draft.actor, draft.settings.locales())?;
+        Ok(draft)
     }
 
     /// The set's operations on these items.

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use fluentcms_core::component::{self, Component, Components};
+use fluentcms_core::entry::Entry;
 use fluentcms_core::hidden::Class;
-use fluentcms_core::item::{ItemId, Version};
+use fluentcms_core::item::{Doc, ItemId, Published, Version};
 use fluentcms_core::media::{self, MEDIA};
 use fluentcms_core::proposal::Operation;
 use fluentcms_core::schema::ContentType;
-use fluentcms_core::settings::{self, SettingsWrite, SiteSettings, TypeSettings};
+use fluentcms_core::settings::{self, SettingsWrite, SiteSettings};
 use fluentcms_core::snapshot::Snapshot;
 
 use super::Draft;
@@ -70,14 +71,20 @@ impl Draft {
             .map(|published| published.version.clone())
     }
 
-    pub async fn type_settings(&mut self, slug: &str) -> Result<Arc<TypeSettings>> {
+    pub(super) async fn take_own_settings(&mut self) -> Result<()> {
         let item = settings::item();
-        let Some(pending) = self.pending_on(&item).await? else {
-            return Ok(self.site.settings().of_type(slug).clone());
-        };
-        let published = self.published(&item);
-        let (doc, _) = SettingsWrite::new(published.as_ref(), Some(&pending.operation)).standing();
-        Ok(SiteSettings::read(&doc).of_type(slug).clone())
+        if let Some(pending) = self.pending_on(&item).await? {
+            let published = self.published(&item);
+            let write = SettingsWrite::new(published.as_ref(), Some(&pending.operation));
+            self.settings = Arc::new(SiteSettings::read(&write.standing().0));
+        }
+        Ok(())
+    }
+
+    /// A version that is not stored, with its paths and its translations.
+    pub fn read(&self, key: &Arc<str>, content_type: &Arc<ContentType>, doc: Doc) -> Entry {
+        let entry = Entry::new(key.clone(), content_type.clone(), Published::draft(doc));
+        entry.under(self.settings.of_type(&content_type.slug))
     }
 
     /// Those that the writer may know of, each whole.

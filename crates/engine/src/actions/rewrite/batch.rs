@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use fluentcms_core::entry::{Entry, EntryDoc, Patch, Stamp};
+use fluentcms_core::entry::{Entry, EntryDoc, Patch, Stamp, Writing};
 use fluentcms_core::fault::clip;
 use fluentcms_core::item::{Doc, EntryId, ItemId};
 use fluentcms_core::merge::{Plan, Planner};
@@ -30,6 +30,7 @@ pub(super) struct Batch {
     /// A type that this same write revises.
     pub revised: Option<Arc<ContentType>>,
     pending: HashMap<ItemId, Operation>,
+    writing: Writing,
     stamp: Stamp,
     earlier: EarlierRuns,
     planned: Planned,
@@ -48,12 +49,16 @@ pub(crate) struct Planned {
 
 impl Draft {
     pub(super) async fn batch(&mut self, earlier: EarlierRuns) -> Result<Batch> {
-        let (view, pending) = self.view_and_operations().await?;
+        let (mut view, pending) = self.view_and_operations().await?;
+        view.site = self.writer.engine.for_editing(view.site)?;
+        let mut writing = self.writing.clone();
+        writing.is_mechanical = true;
         Ok(Batch {
             view,
             published: self.site.clone(),
             revised: None,
             pending,
+            writing,
             stamp: self.stamp(),
             earlier,
             planned: Planned::default(),
@@ -119,6 +124,16 @@ impl Batch {
         entry: &Entry,
         patch: std::result::Result<Patch, Vec<Fault>>,
     ) -> Result<()> {
+        self.rewrite_and(entry, patch, &mut |_| Ok(()))
+    }
+
+    /// The same, with `more` done to the patched version.
+    pub fn rewrite_and(
+        &mut self,
+        entry: &Entry,
+        patch: std::result::Result<Patch, Vec<Fault>>,
+        more: &mut dyn FnMut(&mut EntryDoc) -> std::result::Result<(), Vec<Fault>>,
+    ) -> Result<()> {
         let patch = match patch {
             Ok(patch) => patch,
             Err(faults) if faults.iter().any(|fault| fault.is(Code::LimitExceeded)) => {
@@ -132,7 +147,11 @@ impl Batch {
         };
         let written = serde_json::to_vec(&(entry.id.to_string(), &patch.values, &patch.facts))?;
         self.spend(written.len())?;
-        match self.plan(entry, &patch) {
+        let planned = self.plan(entry, &patch).and_then(|mut plan| {
+            more(Arc::make_mut(&mut plan.doc))?;
+            Ok(plan)
+        });
+        match planned {
             Ok(plan) if doc_of(entry) == Some(&plan.doc) => self.leave_alone(),
             Ok(plan) => {
                 self.fingerprint.update(&written);
@@ -178,7 +197,8 @@ impl Batch {
             id,
             operation,
             &self.view.scope,
-        );
+        )
+        .writing(&self.writing);
         planner.update(&planner.seen_as_it_stands(), patch, &self.stamp)
     }
 

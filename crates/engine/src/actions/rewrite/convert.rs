@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fluentcms_core::editing::Conversion;
+use fluentcms_core::locale::Slot;
 use fluentcms_core::schema::ContentType;
 
 use super::super::draft::Draft;
@@ -34,16 +35,21 @@ impl Draft {
                 .into_iter()
                 .flat_map(|all| all.entries())
             {
-                let patch = match origins.of(entry, &batch.published) {
-                    Ok(origin) => {
-                        if origin.settled.iter().any(|id| converted.contains(id)) {
-                            spared.push(entry.id.clone());
-                        }
-                        conversion.patch(&entry.id, origin)
+                let origin = match origins.of(entry, &batch.published) {
+                    Ok(origin) => origin,
+                    Err(fault) => {
+                        batch.rewrite(entry, Err(fault.into()))?;
+                        continue;
                     }
-                    Err(fault) => Err(fault.into()),
                 };
-                batch.rewrite(entry, patch)?;
+                let mut settled = origin.settled.iter().map(|key| Slot::parse(key).field);
+                if settled.any(|id| converted.iter().any(|own| **own == *id)) {
+                    spared.push(entry.id.clone());
+                }
+                let patch = conversion.patch(&entry.id, &origin);
+                batch.rewrite_and(entry, patch, &mut |doc| {
+                    conversion.translate(&entry.id, &origin, site.locales(), doc)
+                })?;
             }
             let mut planned = batch.finish()?;
             planned.rewritten.spared = spared;

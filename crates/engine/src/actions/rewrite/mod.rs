@@ -69,6 +69,7 @@ impl Rewritten {
         if self.examples.len() < EXAMPLES {
             let version = Published::draft(Doc::Entry(doc.clone()));
             let after = Entry::new(entry.id.key.clone(), content_type.clone(), version);
+            let after = after.under(entry.settings());
             self.examples.push(Example::between(entry, &after));
         }
     }

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use fluentcms_core::editing::Origin;
 use fluentcms_core::entry::{Entry, EntryDoc};
 use fluentcms_core::item::{EntryId, ItemId};
+use fluentcms_core::locale::Slot;
 use fluentcms_core::schema::{ContentType, Field, FieldId};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
@@ -166,6 +167,18 @@ impl Origins {
         self.moved_from.insert(to, from);
     }
 
+    /// Each reshaped field's slot in every locale.
+    fn reshaped_slots(&self, entry: &Entry) -> Vec<(FieldId, &Reshaping)> {
+        let mut slots = Vec::new();
+        for (id, reshaping) in &self.reshapings {
+            slots.push((id.clone(), reshaping));
+            for locale in entry.locales().others() {
+                slots.push((Slot::key_of(id, locale), reshaping));
+            }
+        }
+        slots
+    }
+
     /// `entry` is as the set has it.
     pub fn of(&self, entry: &Entry, site: &Snapshot) -> std::result::Result<Origin, Fault> {
         let item = ItemId::Entry(entry.id.clone());
@@ -176,7 +189,8 @@ impl Origins {
         };
         let published = live.and_then(|live| doc_of(live));
         let published_at = live.and_then(|live| live.published.provenance.published_at);
-        for (id, reshaping) in &self.reshapings {
+        for (id, reshaping) in self.reshaped_slots(entry) {
+            let id = &id;
             let stands_in = |doc: &EntryDoc| doc.values.get(id) == origin.doc.values.get(id);
             let own = history
                 .iter()
@@ -185,7 +199,11 @@ impl Origins {
                 published_at.is_some_and(|at| at.as_microsecond() > own.at)
                     && own.doc.values.get(id) != published.values.get(id)
             });
-            if self.removed.contains(id) {
+            if self
+                .removed
+                .iter()
+                .any(|removed| **removed == *Slot::parse(id).field)
+            {
                 let is_rewritten = history.last().map(|last| last.at) >= reshaping.since();
                 if let Some(own) = own.filter(|_| is_rewritten) {
                     if is_in_doubt {
@@ -200,6 +218,10 @@ impl Origins {
                 reshaping.converted_at.contains(&written.at) && stands_in(&written.doc)
             });
             if !is_converted && published.is_some_and(stands_in) {
+                continue;
+            }
+            if !is_converted && Slot::parse(id).tag.is_some() && !origin.doc.values.contains_key(id)
+            {
                 continue;
             }
             let Some(earlier) = own.map(|own| &own.doc).or(published) else {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fluentcms_core::editing::JsonPatch;
-use fluentcms_core::entry::{Entry, EntryDoc};
+use fluentcms_core::entry::{Entry, EntryDoc, Fallback};
 use fluentcms_core::item::{Doc, EntryId, ItemId, Published, normal_key};
 use fluentcms_core::merge::Seen;
 use fluentcms_core::schema::ContentType;
@@ -39,9 +39,15 @@ impl Engine {
         let item = ItemId::Entry(id.clone());
         let pending = draft.pending_on(&item).await?;
         let pending = pending.as_ref();
+        let settings = draft.settings.of_type(slug).clone();
+        let locale = draft.writing.target().cloned();
         let read = |doc: &Arc<EntryDoc>| {
             let version = Published::draft(Doc::Entry(doc.clone()));
-            Arc::new(Entry::new(id.key.clone(), visible.clone(), version))
+            let entry = Entry::new(id.key.clone(), visible.clone(), version).under(&settings);
+            Arc::new(match &locale {
+                Some(locale) => entry.in_locale(locale, Fallback::None),
+                None => entry,
+            })
         };
         let standing = draft.planner(&content_type, &id, pending).caught_up();
         let before = standing.map(|standing| read(&standing.doc));

@@ -7,8 +7,9 @@ use std::collections::HashMap;
 
 use fluentcms_core::entry::EntryDoc;
 use fluentcms_core::item::ItemId;
+use fluentcms_core::locale::{Locale, Slot};
 use fluentcms_core::schema::ContentType;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::super::draft::Draft;
 use crate::Result;
@@ -25,7 +26,11 @@ pub(crate) struct PastRewrite {
 
 /// What earlier runs of one rewrite stored.
 #[derive(Default)]
-pub(super) struct EarlierRuns(HashMap<ItemId, Vec<EntryDoc>>);
+pub(super) struct EarlierRuns {
+    results: HashMap<ItemId, Vec<EntryDoc>>,
+    /// The one that they wrote, unless that is the base.
+    locale: Option<Locale>,
+}
 
 impl EarlierRuns {
     /// Whether one of them left these fields of the entry as they stand.
@@ -36,10 +41,16 @@ impl EarlierRuns {
         content_type: &ContentType,
         names: &[String],
     ) -> bool {
-        let mut results = self.0.get(item).into_iter().flatten();
+        let mut results = self.results.get(item).into_iter().flatten();
         results.any(|result| {
             let mut fields = names.iter().filter_map(|name| content_type.field(name));
-            fields.all(|field| result.values.get(&field.id) == standing.values.get(&field.id))
+            fields.all(|field| {
+                let key = match &self.locale {
+                    Some(locale) if field.is_localized() => Slot::key(field, locale),
+                    _ => field.id.clone(),
+                };
+                result.values.get(&key) == standing.values.get(&key)
+            })
         })
     }
 }
@@ -47,7 +58,11 @@ impl EarlierRuns {
 impl Draft {
     /// Also notes this run, which is stored with the set if it changes anything.
     pub(super) async fn earlier_runs(&mut self, arguments: &Value) -> Result<EarlierRuns> {
-        let hash = short_hash(arguments);
+        let locale = self.writing.target().cloned();
+        let hash = match &locale {
+            Some(locale) => short_hash(&json!([arguments, locale.code()])),
+            None => short_hash(arguments),
+        };
         let mut results: HashMap<ItemId, Vec<EntryDoc>> = HashMap::new();
         let rewrites = &mut self.set.standing.rewrites;
         for past in rewrites.iter().filter(|past| past.hash == hash) {
@@ -68,6 +83,6 @@ impl Draft {
         }
         let at = self.writer.now.as_microsecond();
         rewrites.push(PastRewrite { hash, at });
-        Ok(EarlierRuns(results))
+        Ok(EarlierRuns { results, locale })
     }
 }

@@ -1,0 +1,50 @@
+//! The locale of one request.
+
+use std::sync::Arc;
+
+use fluentcms_core::entry::Writing;
+use fluentcms_core::locale::{Locale, Locales};
+use fluentcms_core::snapshot::{Purpose, Snapshot};
+
+use crate::{Actor, Engine, Result};
+
+#[derive(Clone, Default)]
+pub(crate) struct LocaleTerms {
+    pub code: Option<String>,
+    pub still_right: Vec<String>,
+}
+
+impl Engine {
+    /// The same engine, but the entries that it reads and writes have this locale's values in their
+    /// localised fields. A call fails with `locale_unknown` if the site lacks it.
+    pub fn in_locale(&self, code: Option<&str>) -> Self {
+        let mut engine = self.clone();
+        engine.1.locale.code = code.map(|code| code.trim().to_owned());
+        engine
+    }
+
+    /// The same engine, but its update also says that these fields' translations are still right.
+    pub fn confirming(&self, fields: Vec<String>) -> Self {
+        let mut engine = self.clone();
+        engine.1.locale.still_right = fields;
+        engine
+    }
+
+    /// The one that the request names, if any.
+    pub(crate) fn locale_among<'a>(&self, locales: &'a Locales) -> Result<Option<&'a Locale>> {
+        let code = self.1.locale.code.as_deref();
+        Ok(code.map(|code| locales.known(code)).transpose()?)
+    }
+
+    pub(crate) fn for_editing(&self, site: Arc<Snapshot>) -> Result<Arc<Snapshot>> {
+        let locale = self.locale_among(site.locales())?;
+        Ok(site.seen_in(locale, Purpose::Editing))
+    }
+
+    pub(crate) fn writing(&self, actor: &Actor, locales: &Arc<Locales>) -> Result<Writing> {
+        let mut writing = Writing::new(locales.clone(), self.locale_among(locales)?.cloned());
+        writing.by_agent = actor.agent().is_some();
+        writing.still_right = self.1.locale.still_right.clone();
+        Ok(writing)
+    }
+}

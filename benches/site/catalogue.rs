@@ -45,7 +45,7 @@ fn product_row(number: usize) -> Value {
     json!({"key": format!("p{number}"), "title": words(number, 2), "price": "10.00", "stock": 5})
 }
 
-fn page_row(number: usize, products: usize) -> Value {
+pub fn page_row(number: usize, products: usize) -> Value {
     let product = number % products;
     let paragraphs: Vec<String> = (0..4)
         .map(|paragraph| words(number * 4 + paragraph, 56))

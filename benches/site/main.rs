@@ -1,7 +1,7 @@
 //! Measures the built binary, and prints each figure beside its baseline. `scripts/bench` runs it.
 //!
-//! An argument, such as `reads`, `writes`, `imports`, `history`, `addresses`, `desk`, `review` or
-//! `upkeep`, runs only that part.
+//! An argument, such as `reads`, `writes`, `imports`, `history`, `addresses`, `desk`, `review`,
+//! `upkeep` or `locales`, runs only that part.
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
@@ -15,6 +15,7 @@ mod catalogue;
 mod desk;
 mod history;
 mod load;
+mod locales;
 mod reads;
 mod review;
 mod upkeep;
@@ -104,6 +105,9 @@ fn main() {
     if runs("review") {
         review::measure("SQLite", Database::sqlite());
         review::measure("PostgreSQL", postgres());
+    }
+    if runs("locales") {
+        locales::measure(Database::sqlite());
     }
     if runs("upkeep") {
         upkeep::measure("SQLite", Database::sqlite());

@@ -15,7 +15,7 @@ pub fn page_path(number: usize) -> String {
 }
 
 /// The lists of one section cover all of its pages.
-fn list_path(number: usize) -> String {
+pub fn list_path(number: usize) -> String {
     format!(
         "/api/v1/entries/page?filter[section]=s{}&sort=title&offset={}",
         number % SECTIONS,
@@ -23,12 +23,16 @@ fn list_path(number: usize) -> String {
     )
 }
 
+pub fn list_count(catalogue: &Catalogue) -> usize {
+    (catalogue.pages / SECTIONS - 20) / 5 * SECTIONS
+}
+
 fn lists(catalogue: &Catalogue) -> Load {
-    Load::new((catalogue.pages / SECTIONS - 20) / 5 * SECTIONS, list_path)
+    Load::new(list_count(catalogue), list_path)
 }
 
 /// Each is the median of three runs. They take turns, so the machine's drift falls on all alike.
-fn rates<const N: usize>(runs: [&dyn Fn() -> f64; N]) -> [f64; N] {
+pub fn rates<const N: usize>(runs: [&dyn Fn() -> f64; N]) -> [f64; N] {
     let mut measured = [const { Vec::new() }; N];
     for _ in 0..3 {
         for (index, run) in runs.iter().enumerate() {
@@ -81,7 +85,7 @@ fn while_publishing(catalogue: &Catalogue, server: &Server, run: impl Fn() -> f6
     })
 }
 
-fn megabytes(server: &Server) -> f64 {
+pub fn megabytes(server: &Server) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{}/status", server.process_id())).unwrap();
     let peak = status
         .lines()

@@ -341,7 +341,7 @@ async fn show(engine: &Engine, actor: &Actor, id: &str, run: &str) -> Outcome {
         "change_set": change_set,
         "diff": {
             "items": shown.diffs,
-            "affected": {"total": shown.affected.len(), "items": shown.affected},
+            "affected": {"total": shown.affected.len(), "items": shown.affected_json},
         },
         "findings": shown.report.findings,
         "routing": shown.report.routing,

@@ -1,11 +1,16 @@
 //! A set's diff and blast radius as lines for a terminal.
 
+use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anstyle::Style;
+use fluentcms_core::entry::{Entry, TranslationStatus};
+use fluentcms_core::fault::top_field;
 use fluentcms_core::proposal::{
-    AffectedPage, Change, FactChange, ItemSince, Kind, Remarks, ReviewedItem, Since,
+    AffectedPage, Change, FactChange, ItemSince, Kind, Remarks, ReviewedItem, Since, UrlChange,
 };
+use fluentcms_core::snapshot::Snapshot;
 use serde_json::{Value, json};
 use similar::algorithms::{Capture, Replace, myers};
 use similar::{ChangeTag, group_diff_ops};
@@ -21,7 +26,12 @@ const FACT_KEYS: [&str; 5] = [
     "verified_at",
 ];
 
-pub fn diff_lines(items: &[ReviewedItem], sample_size: Option<usize>) -> Vec<String> {
+/// `site` is as the set would leave it.
+pub fn diff_lines(
+    items: &[ReviewedItem],
+    sample_size: Option<usize>,
+    site: &Snapshot,
+) -> Vec<String> {
     let mut lines = Vec::new();
     if let Some(size) = sample_size {
         let advice = format!("Read this sample of {size}. If one is wrong, request changes.");
@@ -38,12 +48,31 @@ pub fn diff_lines(items: &[ReviewedItem], sample_size: Option<usize>) -> Vec<Str
                 .iter()
                 .map(|line| harmless(&format!("    {line}"))),
         );
+        let entry = diff.item.entry().and_then(|id| site.entry(id));
         // A revision is told under its component, and a move under its new key.
         if remarks.moved_from.is_some() && diff.kind == Kind::Create {
-            lines.extend(remarks.edits.iter().flat_map(change_lines));
+            lines.extend(lines_with_sources(&remarks.edits, entry));
         } else if remarks.follows.is_empty() && remarks.moved_to.is_none() {
-            lines.extend(diff.changes.iter().flat_map(change_lines));
+            lines.extend(lines_with_sources(&diff.changes, entry));
         }
+    }
+    lines
+}
+
+/// A field's source stands before its first translation.
+fn lines_with_sources(changes: &[Change], entry: Option<&Arc<Entry>>) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut shown = HashSet::new();
+    for change in changes {
+        let name = top_field(&change.path);
+        if change.locale().is_some()
+            && let Some(source) = entry.and_then(|entry| entry.values.get(name))
+            && shown.insert(name)
+        {
+            let line = harmless(&format!("{name}, the source: {source}"));
+            lines.push(format!("    {DIM}{line}{DIM:#}"));
+        }
+        lines.extend(change_lines(change));
     }
     lines
 }
@@ -81,14 +110,29 @@ fn remark_lines(remarks: &Remarks) -> Vec<String> {
     for component in &remarks.follows {
         lines.push(format!("takes the changes of {component}"));
     }
-    if let Some(url) = &remarks.url {
-        lines.push(match (&url.before, &url.after) {
-            (Some(before), Some(after)) => format!("{before} redirects to {after}"),
-            (Some(before), None) => format!("no longer at {before}"),
-            (None, after) => format!("at {}", after.as_deref().unwrap_or_default()),
-        });
+    lines.extend(remarks.url.as_ref().map(url_line));
+    for (code, url) in &remarks.urls {
+        lines.push(format!("in {code}: {}", url_line(url)));
+    }
+    for confirmed in &remarks.still_right {
+        let since = match confirmed.status {
+            Some(TranslationStatus::Outdated) => ", for a source that has changed again since",
+            _ => "",
+        };
+        lines.push(format!(
+            "{}@{} is said to be still right{since}",
+            confirmed.field, confirmed.locale
+        ));
     }
     lines
+}
+
+fn url_line(url: &UrlChange) -> String {
+    match (&url.before, &url.after) {
+        (Some(before), Some(after)) => format!("{before} redirects to {after}"),
+        (Some(before), None) => format!("no longer at {before}"),
+        (None, after) => format!("at {}", after.as_deref().unwrap_or_default()),
+    }
 }
 
 pub fn affected_lines(pages: &[AffectedPage]) -> Vec<String> {

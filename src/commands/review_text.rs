@@ -1,13 +1,18 @@
 //! A set as a person reads it in a terminal. Nothing is shortened: what is shown is what is
 //! approved.
 
+use std::sync::Arc;
+
 use fluentcms_core::advice::Reader;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::proposal::{AffectedPage, ReviewedItem};
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_engine::{
     Actor, ActorKind, ChangeSet, Decision, Engine, OperationSummary, Report, Thread, Verdict,
 };
+use fluentcms_tools::builtin::shapes::InLocales;
+use serde_json::{Value, json};
 
 use super::review_diff::{affected_lines, diff_lines};
 use super::review_threads::thread_lines;
@@ -22,6 +27,10 @@ pub struct Shown {
     pub diffs: Vec<ReviewedItem>,
     pub sample_size: Option<usize>,
     pub affected: Vec<AffectedPage>,
+    /// The same as the tools give them.
+    pub affected_json: Vec<Value>,
+    /// As the set would leave it.
+    site: Arc<Snapshot>,
     pub threads: Vec<Thread>,
 }
 
@@ -34,7 +43,10 @@ impl Shown {
             diffs.sort_by_key(|item| !sample.contains(&item.diff.item));
         }
         let (_, affected) = review.affected(0).await?;
-        let affected = affected.collect();
+        let affected: Vec<AffectedPage> = affected.collect();
+        let in_locales = |page| json!(InLocales::new(page, review.affected_locales(page)));
+        let affected_json = affected.iter().map(in_locales).collect();
+        let [_, site] = review.sites().map(Arc::clone);
         Ok(Self {
             set: review.change_set.clone(),
             report,
@@ -42,6 +54,8 @@ impl Shown {
             diffs,
             sample_size: review.sample.as_ref().map(|sample| sample.len()),
             affected,
+            affected_json,
+            site,
             threads: engine.threads(actor, id).await?,
         })
     }
@@ -133,7 +147,7 @@ pub fn whole(shown: &Shown) -> String {
     let mut lines = header_lines(&shown.set);
     lines.extend(shown.set.decisions.iter().map(decision_line));
     lines.extend(risk_and_routing_lines(&shown.report));
-    lines.extend(diff_lines(&shown.diffs, shown.sample_size));
+    lines.extend(diff_lines(&shown.diffs, shown.sample_size, &shown.site));
     lines.extend(affected_lines(&shown.affected));
     lines.extend(thread_lines(&shown.threads));
     if !shown.report.findings.is_empty() {

@@ -1,4 +1,4 @@
-//! A made-up tea shop and its blog, built with the same tools that agents use.
+//! A made-up tea shop and its blog in two languages, built with the same tools that agents use.
 
 use std::sync::Arc;
 
@@ -61,7 +61,8 @@ pub async fn prepare(site: &Site, database: &str) -> Result<String, ToolError> {
         "\nThis is a made-up tea shop. Open its desk:\n  {desk}\n\
          In another terminal, read a page as a site would, by its key or by its path:\n  \
          curl {url}/api/v1/entries/page/home\n  \
-         curl '{url}/api/v1/resolve?path=/blog/cold-brew'\n\
+         curl '{url}/api/v1/resolve?path=/blog/cold-brew'\n  \
+         curl '{url}/api/v1/resolve?path=/fr/blog/infusion-a-froid'\n\
          {review}\n\
          Connect your own agent:\n  {add_agent}"
     ))
@@ -88,6 +89,8 @@ async fn review_advice(engine: &Engine, person: Person, run: &str) -> Result<Str
 async fn seed(site: &Site) -> Result<(), ToolError> {
     let script: Script = serde_json::from_str(include_str!("shop.json")).map_err(startup_failed)?;
     let blog: DemoSet = serde_json::from_str(include_str!("blog.json")).map_err(startup_failed)?;
+    let french: Vec<DemoSet> =
+        serde_json::from_str(include_str!("french.json")).map_err(startup_failed)?;
     let engine = &site.engine;
     let editor = NewPerson {
         email: "demo@example.com",
@@ -96,7 +99,7 @@ async fn seed(site: &Site) -> Result<(), ToolError> {
         password: None,
     };
     let person = Arc::new(engine.add_person(None, editor).await?);
-    for set in script.published.into_iter().chain([blog]) {
+    for set in script.published.into_iter().chain([blog]).chain(french) {
         let id = propose(site, &Actor::Person(person.clone()), set).await?;
         engine.approve(&person, &id, None).await?;
         engine.publish(&person, &id).await?;

@@ -107,6 +107,22 @@ fn the_demo_has_a_menu_a_redirect_and_a_sitemap(database: &Database) {
     assert_eq!(suggested["entry"]["key"], "cold-brew");
 }
 
+fn the_demo_is_in_french_too_with_one_outdated_translation(database: &Database) {
+    let server = Server::start(&mut database.command(&["serve", "--demo"]));
+    let french = resolved(&server, "/fr/blog/infusion-a-froid");
+    assert_eq!(french["locale"], "fr");
+    assert_eq!(french["entry"]["fallbacks"], json!({}));
+    let body = french["entry"]["values"]["body"].text();
+    assert!(body.contains("(/fr/blog/premier-the-vert)"), "{body}");
+
+    let arguments = json!({"locale": "fr", "status": "outdated"}).to_string();
+    let outdated = database.cli(&["call", "list_translations", &arguments]);
+    assert_eq!(outdated["total"], 1);
+    let item = &outdated["items"][0];
+    assert_eq!(item.pick(&["key", "field"]), json!(["storing", "body"]));
+    assert!(item["source_before"].text().contains("six months"));
+}
+
 fn the_demo_starts_again_without_seeding_twice(database: &Database) {
     let sets_after_a_start = || {
         let _server = Server::start(&mut database.command(&["serve", "--demo"]));
@@ -148,6 +164,7 @@ on_both_databases!(
     the_demo_has_a_live_shop_and_a_set_to_publish,
     every_link_and_picture_in_the_demos_blog_leads_somewhere,
     the_demo_has_a_menu_a_redirect_and_a_sitemap,
+    the_demo_is_in_french_too_with_one_outdated_translation,
     the_demo_starts_again_without_seeding_twice,
     the_demo_refuses_a_database_with_other_content
 );

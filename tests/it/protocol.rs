@@ -25,6 +25,7 @@ const READ_TOOLS: &[&str] = &[
     "list_facts",
     "list_media",
     "list_rules",
+    "list_translations",
     "search_entries",
 ];
 const WRITE_TOOLS: &[&str] = &[

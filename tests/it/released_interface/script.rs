@@ -45,6 +45,7 @@ pub fn run(tour: &Tour) {
     tour.run("webhook remove", &[receiver["webhook"]["id"].text()]);
     keep_the_site(tour);
     super::website::run(tour, &agent);
+    super::website::run_locales(tour, &agent);
 
     for route in DESK_ROUTES.split(' ') {
         tour.try_methods(route, &route.replace(['{', '}'], ""));

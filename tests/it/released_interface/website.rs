@@ -43,3 +43,16 @@ pub fn run(tour: &Tour, agent: &TouringAgent) {
     tour.run("review approve", &[&set.submit().id]);
     tour.run("review publish", &[&set.id, "--until", "2100-01-01"]);
 }
+
+pub fn run_locales(tour: &Tour, agent: &TouringAgent) {
+    let set = agent.open();
+    set.create_type("tea", tea());
+    set.settings(json!({"locales": locales()}));
+    set.create("tea", "green", json!({"name": "Green"}));
+    set.translate("fr", "tea", "green", json!({"name": "Vert"}));
+    set.diff();
+    publish(tour, &set);
+    agent.call("list_translations", json!({"locale": "fr"}));
+    let route = "/api/v1/entries/{type}/{key}";
+    tour.get(route, "/api/v1/entries/tea/green?locale=fr", None);
+}

@@ -60,7 +60,7 @@ impl FieldType for ObjectType {
     }
 
     fn summary(&self) -> &'static str {
-        "An object with named fields. Settings: fields (required)."
+        "Named fields. Settings: fields (required)."
     }
 
     fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
@@ -111,7 +111,7 @@ impl FieldType for ComponentType {
     }
 
     fn summary(&self) -> &'static str {
-        "An object with a component's fields. Settings: use (required: its name)."
+        "A component's fields. Settings: use (required: its name)."
     }
 
     fn configure(&self, mut settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {

@@ -29,7 +29,7 @@ impl FieldType for NumberType {
     }
 
     fn summary(&self) -> &'static str {
-        "A JSON number; use decimal for money. Settings: min, max, integer."
+        "Use decimal for money. Settings: min, max, integer."
     }
 
     fn configure(&self, settings: Value, nested: &mut Nested) -> Result<Shape, Vec<Fault>> {
@@ -148,7 +148,7 @@ impl FieldType for DecimalType {
     }
 
     fn summary(&self) -> &'static str {
-        "An exact number such as a price, returned as a string (\"19.90\"). Settings: min, max, \
+        "An exact number, returned as a string (\"19.90\"). Settings: min, max, \
          scale."
     }
 

@@ -75,6 +75,33 @@ impl Engine {
         draft.check_read(&content_type, &write.key, read).await?;
         draft.write_entry(content_type, write).await
     }
+
+    /// Empties the localised fields of an entry or a file in this engine's locale, but for those
+    /// that are denied to the writer.
+    pub async fn clear_locale(
+        &self,
+        actor: &Actor,
+        target: &Target,
+        slug: &str,
+        key: &str,
+        base_version: i64,
+    ) -> Result<WrittenEntry> {
+        let mut draft = self.draft(actor, target).await?;
+        let content_type = draft.type_or_media(slug).await?;
+        let visible = draft.actor.scope().visible_type(&content_type);
+        let write = EntryWrite {
+            key: key.to_owned(),
+            expected: Expected::Version(base_version),
+            patch: Patch {
+                unset: visible
+                    .localized_fields()
+                    .map(|field| field.name.clone())
+                    .collect(),
+                ..Patch::default()
+            },
+        };
+        draft.write_entry(content_type, write).await
+    }
 }
 
 pub(super) fn number(version: &Option<Version>) -> Option<i64> {

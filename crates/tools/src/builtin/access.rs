@@ -14,7 +14,7 @@ impl ToolProvider for Access {
             Tool::read(
                 "get_my_access",
                 "Read your access",
-                "Gives your scopes, your caps and what is left of them.",
+                "Gives your scopes, and what is left of your caps.",
                 get,
             )
             .hinting(Hints::HARMLESS),

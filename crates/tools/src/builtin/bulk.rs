@@ -48,7 +48,7 @@ struct GivenEntry {
     key: String,
     /// By field name; null clears a field.
     values: Map<String, Value>,
-    /// The `version` that you read.
+    /// The `version` read.
     base_version: Option<u32>,
     /// As in update_entry.
     facts: Option<Map<String, Value>>,

@@ -31,7 +31,7 @@ impl ToolProvider for ChangeSets {
             Tool::write(
                 "open_change_set",
                 "Open a change set",
-                "Opens a set: changes that a person reviews and publishes together. A session_id can do without this.",
+                "Opens a set, which a person reviews and publishes whole. A session_id needs none.",
                 open,
             )
             .hinting(Hints::HARMLESS.but_not_idempotent()),
@@ -73,23 +73,22 @@ impl ToolProvider for ChangeSets {
             Tool::read(
                 "get_change_set",
                 "Read a change set",
-                "Gives a set's state, reviewers' decisions and a page of its operations.",
+                "Gives a set's state, decisions and operations.",
                 get,
             )
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_change_set_diff",
                 "Read a set's diff",
-                "Gives each item's fields before and after, and in `affected` the other pages that would read differently. next_cursor \
-                 pages both.",
+                "Gives each item's changes, and the other pages `affected`. next_cursor pages both.",
                 diff,
             )
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_change_set_checks",
                 "Read a set's checks",
-                "Gives what the checks found, and any changes that a reviewer asked for. Waits up \
-                 to 20 s while checks run. On an open set it runs them without submitting.",
+                "Gives the findings and reviewers' requests, waiting up to 20 s for checks. On an \
+                 open set it runs them without submitting.",
                 checks,
             )
             .hinting(Hints::HARMLESS),
@@ -324,9 +323,9 @@ struct Diff<'a> {
 struct DiffPage {
     #[serde(flatten)]
     set: SetId,
-    /// Only what differs from this earlier submit, which is then `before`.
+    /// Only what differs from this earlier submit.
     since_round: Option<u32>,
-    /// Of long text, only the words that differ.
+    /// Only the words that differ.
     brief: Option<bool>,
     #[serde(flatten)]
     paging: Paging,
@@ -422,7 +421,8 @@ impl Checks {
                 "Fix the findings whose severity is `block`, then call submit_change_set."
             }
             State::ChecksFailed => {
-                "Call reopen_change_set, fix the findings whose severity is `block`, and submit again."
+                "Call reopen_change_set, fix the findings whose severity is `block`, and submit \
+                 again."
             }
             State::AwaitingReview | State::Approved if report.blocks() => OVERTAKEN,
             state => state.advice(),

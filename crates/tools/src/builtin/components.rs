@@ -19,9 +19,8 @@ impl ToolProvider for Components {
         let propose = Tool::write(
             "propose_component",
             "Propose a component",
-            "Proposes fields that many types share. Use it as a field {type: \"component\", \
-             settings: {use: NAME}} or a block {name, use: NAME}. Revising it revises its users in \
-             the same set; `renamed_from` keeps values.",
+            "Proposes fields that types share, as a `component` field or a block. Revising it \
+             revises its users; `renamed_from` keeps values.",
             propose,
         );
         vec![propose.hinting(Hints::HARMLESS).needing(Power::Schema)]

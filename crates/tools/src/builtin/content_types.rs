@@ -25,8 +25,8 @@ impl ToolProvider for ContentTypes {
             .map(|field_type| format!("- {}: {}", field_type.name(), field_type.summary()))
             .collect();
         let create_description = format!(
-            "Proposes a new content type. Its entries can be written to the same set at once. A \
-             field is {{name, type, required?, unique?, private? (never delivered), label?, group?, \
+            "Proposes a type, whose entries may go in the same set. A field is {{name, type, \
+             required?, unique?, private? (never delivered), localized?, label?, group?, \
              description?, default?, example?, settings?}}. Field types:\n{}",
             field_types.join("\n")
         );
@@ -56,11 +56,10 @@ impl ToolProvider for ContentTypes {
             Tool::write(
                 "revise_content_type",
                 "Revise a content type",
-                "Proposes a type's whole new definition; start from get_content_type's. A field \
-                 left out is removed. To rename one and keep its values, give it `renamed_from`. A \
-                 rename also rewrites the {{…}}, references, rules and settings that name it. A \
-                 changed type converts values, and a new field's `default` applies to existing \
-                 entries. `warnings` has what the set's checks will find.",
+                "Proposes a whole new definition; start from get_content_type's. A field left out \
+                 is removed. `renamed_from` renames one, keeping its values and rewriting the \
+                 {{…}}, references, rules and settings that name it. A changed type converts \
+                 values, and a new field's `default` applies to existing entries.",
                 revise,
             )
             .hinting(Hints::HARMLESS)
@@ -68,8 +67,7 @@ impl ToolProvider for ContentTypes {
             Tool::write(
                 "delete_content_type",
                 "Propose deleting a type",
-                "Proposes to delete a type and all of its entries. It is blocked while other types \
-                 or entries use them.",
+                "Proposes to delete a type and all its entries, unless others use them.",
                 delete,
             )
             .hinting(Hints::HARMLESS)
@@ -165,7 +163,7 @@ struct Create {
     /// What people call it.
     #[schemars(example = &"Blog post")]
     name: String,
-    /// Its permanent address: lower-case letters, digits and hyphens.
+    /// Permanent: lower-case letters, digits, hyphens.
     #[schemars(example = &"blog-post")]
     slug: String,
     /// {fields, description?, entity?, preview_url?}. An entity (a
@@ -198,7 +196,7 @@ struct Revise {
     definition: Map<String, Value>,
     /// A new name for people.
     name: Option<String>,
-    /// Replace what this set already proposes for the type.
+    /// Replace this set's proposal for the type.
     amend: Option<bool>,
     /// By new or retyped field, CEL for its value in existing entries, as update_entries'
     /// `compute`. `entry` is as it was.

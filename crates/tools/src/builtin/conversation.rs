@@ -17,8 +17,7 @@ impl ToolProvider for Conversation {
             Tool::write(
                 "add_comment",
                 "Comment on a set",
-                "Answers a reviewer, or starts a thread on your set, an item or a field. Only a \
-                 person resolves a thread.",
+                "Answers a reviewer, or starts a thread on your set, an item or a field.",
                 add,
             )
             .hinting(Hints::HARMLESS),
@@ -32,7 +31,7 @@ impl ToolProvider for Conversation {
             Tool::write(
                 "update_change_set",
                 "Correct a set's reasons",
-                "Replaces an open set's rationale or sources. Facts already written keep theirs.",
+                "Replaces an open set's rationale or sources.",
                 update,
             )
             .hinting(Hints::HARMLESS),

@@ -33,15 +33,15 @@ impl ToolProvider for Entries {
             Tool::read(
                 "search_entries",
                 "Search entries",
-                "Finds the published entries that have every word, best first, with snippets.",
+                "Finds published entries with every word, best first.",
                 search,
             )
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_entry",
                 "Read an entry",
-                "Gives one entry, with the `version` that a write needs as base_version. For a few words \
-                 of a long one, use find_text.",
+                "Gives one entry, with the `version` that is a write's base_version. For a few \
+                 words, use find_text.",
                 get,
             )
             .hinting(Hints::HARMLESS),
@@ -55,8 +55,8 @@ impl ToolProvider for Entries {
             Tool::write(
                 "update_entry",
                 "Propose an update",
-                "Proposes new values for the fields named; the others stay. `values` replaces a list \
-                 or an object whole, and `patch` a part of one. To change a few words, use \
+                "Proposes new values for the fields named; the others stay. `values` replaces a \
+                 list or an object whole, and `patch` a part of one. To change a few words, use \
                  replace_text.",
                 update,
             )
@@ -64,8 +64,8 @@ impl ToolProvider for Entries {
             Tool::write(
                 "delete_entry",
                 "Propose deleting an entry",
-                "Proposes to delete an entry, which unpublishes it. For one that this set creates, \
-                 it takes that back.",
+                "Proposes to unpublish an entry, or to clear one `locale`. It takes back one that \
+                 this set creates.",
                 delete,
             )
             .hinting(Hints::HARMLESS)
@@ -134,7 +134,7 @@ async fn create(context: Context, arguments: Create) -> ToolResult {
 struct Update {
     #[serde(flatten)]
     address: Address,
-    /// The `version` that you last read or wrote.
+    /// The `version` last read or written.
     base_version: u32,
     /// New values by field name; null clears a field.
     values: Option<Map<String, Value>>,
@@ -143,11 +143,11 @@ struct Update {
     /// JSON Patch (RFC 6902) on the values.
     #[schemars(example = json!([{"op": "replace", "path": "/sections/2/title", "value": "Hi"}]))]
     patch: Option<Vec<Map<String, Value>>>,
-    /// With `locale`: fields whose translation fits the changed source.
+    /// Fields whose translation fits the new source.
     still_right: Option<Vec<String>>,
     /// Leave `values` out of the reply.
     brief: Option<bool>,
-    /// As in create_entry. To confirm a value without changing it, give it verified_at "now".
+    /// As in create_entry. verified_at "now" confirms a value.
     #[schemars(example = json!({"price": {"verified_at": "now"}}))]
     facts: Option<Map<String, Value>>,
     #[serde(flatten)]
@@ -248,12 +248,14 @@ impl EntryWritten {
 struct Delete {
     #[serde(flatten)]
     address: Address,
-    /// The `version` that you read.
+    /// The `version` read.
     base_version: u32,
     /// Another entry's key, to which its links and paths then lead.
     replace_with: Option<String>,
     /// Take the links to it out of other entries.
     unlink: Option<bool>,
+    #[serde(flatten)]
+    locale: InLocale,
     #[serde(flatten)]
     target: Destination,
 }
@@ -268,6 +270,9 @@ struct Deleted {
 }
 
 async fn delete(context: Context, arguments: Delete) -> ToolResult {
+    if arguments.locale.code().is_some() {
+        return clear_locale(context, arguments).await;
+    }
     let Address { slug, key } = arguments.address;
     let links = match (arguments.replace_with, arguments.unlink.unwrap_or(false)) {
         (None, false) => Links::Keep,
@@ -294,5 +299,25 @@ async fn delete(context: Context, arguments: Delete) -> ToolResult {
             item: format!("entries/{slug}/{key}"),
         },
         rewritten: rewrites.then_some(deleted.rewritten),
+    }))
+}
+
+async fn clear_locale(context: Context, arguments: Delete) -> ToolResult {
+    if arguments.replace_with.is_some() || arguments.unlink == Some(true) {
+        let message = "With `locale` the entry stays, and so do the links to it. Leave out \
+                       `replace_with` and `unlink`, or `locale`.";
+        return Err(Fault::of(Code::ArgumentInvalid, message)
+            .at("locale")
+            .into());
+    }
+    let (context, target) = arguments.target.read(arguments.locale.read(context))?;
+    let Address { slug, key } = arguments.address;
+    let (engine, actor) = context.site()?;
+    let stored = engine
+        .clear_locale(actor, &target, &slug, &key, arguments.base_version.into())
+        .await?;
+    Ok(json!(Removed {
+        written: Written::new(engine, actor, &stored.change_set).warning_of(&stored.warnings),
+        item: format!("entries/{slug}/{key}"),
     }))
 }

@@ -21,7 +21,7 @@ use crate::{Context, ToolError, ToolResult, UriParams};
 struct Detail {
     /// Only these fields.
     fields: Option<Vec<String>>,
-    /// false leaves out the facts' records.
+    /// false leaves out records.
     facts: Option<bool>,
 }
 
@@ -51,8 +51,7 @@ pub(super) struct List {
     #[serde(rename = "type")]
     slug: String,
     /// {field: value} or {field: {op: value}}; op is eq, ne, lt, lte, gt, gte, in, contains,
-    /// starts_with or exists. The key is `_key`. It reads text as delivered, with {{…}} and links
-    /// resolved; find_text reads it as stored.
+    /// starts_with or exists. The key is `_key`. It reads text as delivered; find_text as stored.
     #[schemars(example = json!({"price": {"gte": 10}, "brand.name": "Acme"}))]
     filter: Option<Map<String, Value>>,
     /// Fields, with - for descending.

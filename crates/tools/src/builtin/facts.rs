@@ -22,24 +22,21 @@ impl ToolProvider for Facts {
             Tool::read(
                 "get_where_used",
                 "Find an entry's uses",
-                "Lists the entries that refer to or quote an entry. Call it before deleting one or \
-                 clearing a field.",
+                "Lists the entries that refer to or quote one. Ask before deleting or clearing.",
                 where_used,
             )
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_entry_history",
                 "Read an entry's history",
-                "Lists an entry's published changes, newest first: what changed, who, why and from \
-                 what source.",
+                "Lists an entry's published changes, newest first, with who, why and sources.",
                 history,
             )
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "list_facts",
                 "List doubtful facts",
-                "Lists entities' values that are stale or have no source. Confirm or source one \
-                 with update_entry's `facts`.",
+                "Lists entities' stale or unsourced values. Mend one with update_entry's `facts`.",
                 list,
             )
             .hinting(Hints::HARMLESS),
@@ -78,7 +75,7 @@ struct History {
     address: Address,
     /// Only the changes to this field.
     field: Option<String>,
-    /// Of long text, only the words that differ.
+    /// Only the words that differ.
     brief: Option<bool>,
     #[serde(flatten)]
     locale: InLocale,
@@ -115,8 +112,7 @@ enum Status {
 
 #[derive(Deserialize, JsonSchema)]
 struct List {
-    /// stale: past its valid_until, or older than a staleness rule
-    /// allows. unsourced: has no source.
+    /// stale: past its valid_until or a staleness rule.
     status: Status,
     /// Only this entity type.
     #[serde(rename = "type")]

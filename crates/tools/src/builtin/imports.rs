@@ -31,8 +31,8 @@ impl ToolProvider for Imports {
             Tool::write(
                 "import_entries",
                 "Import a file",
-                "Creates or patches an entry for each row of a file, all or none. \
-                 `options.create_type` infers the type too. A small file's `job` is done at once; follow another with get_job.",
+                "Creates or patches an entry per row, all or none. `options.create_type` infers \
+                 the type too. Follow an unfinished `job` with get_job.",
                 import,
             )
             .hinting(Hints::HARMLESS.but_not_idempotent()),
@@ -82,7 +82,7 @@ struct ImportOptions {
     entity: Option<bool>,
     /// Renew verified_at on unchanged values.
     confirm: Option<bool>,
-    /// Only try it, with no set.
+    /// Store nothing.
     dry_run: Option<bool>,
     /// The decimal mark: . or ,
     decimal: Option<String>,

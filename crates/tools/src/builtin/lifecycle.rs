@@ -18,8 +18,7 @@ impl ToolProvider for Lifecycle {
             Tool::write(
                 "move_entry",
                 "Propose a new key",
-                "Proposes a new key. The entry keeps its facts and history, every link to it is \
-                 repointed, and its old path redirects.",
+                "Proposes a new key. Facts, history and links follow, and the old path redirects.",
                 move_entry,
             )
             .hinting(Hints::HARMLESS)
@@ -27,7 +26,7 @@ impl ToolProvider for Lifecycle {
             Tool::write(
                 "restore_entry",
                 "Propose a restore",
-                "Proposes an earlier version of an entry, or brings back a deleted one.",
+                "Proposes an earlier version, or a deleted entry's return.",
                 restore,
             )
             .hinting(Hints::HARMLESS),
@@ -69,7 +68,7 @@ async fn move_entry(context: Context, arguments: Move) -> ToolResult {
 struct Restore {
     #[serde(flatten)]
     address: Address,
-    /// From get_entry_history; the last published one if left out.
+    /// The last published one if left out.
     version: Option<u32>,
     #[serde(flatten)]
     locale: InLocale,

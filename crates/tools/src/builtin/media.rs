@@ -23,16 +23,14 @@ impl ToolProvider for Media {
             Tool::read(
                 "list_media",
                 "List media",
-                "Lists the files. To get_where_used, get_entry_history and delete_entry, a file's \
-                 `type` is _media.",
+                "Lists the files. To entry tools, a file's `type` is _media.",
                 list,
             )
             .hinting(Hints::HARMLESS),
             Tool::write(
                 "upload_media",
                 "Propose a file",
-                "Proposes a file of up to 3 MB; a person can add a larger \
-                 one. Put its key in a `media` field, or in Markdown as ![alt](media:KEY).",
+                "Proposes a file of up to 3 MB, for a `media` field or ![alt](media:KEY).",
                 upload,
             )
             .hinting(Hints::HARMLESS),
@@ -132,7 +130,7 @@ struct Update {
     content_base64: Option<String>,
     /// What it shows.
     alt: Option<String>,
-    /// The `version` that you read.
+    /// The `version` read.
     base_version: Option<u32>,
     /// Which of alt, caption and tags to clear.
     unset: Option<Vec<String>>,

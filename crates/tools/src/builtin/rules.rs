@@ -20,24 +20,23 @@ impl ToolProvider for Rules {
             Tool::read(
                 "list_rules",
                 "List the rules",
-                "Lists the rule book. Checks hold your sets to the `enforced` rules; follow the \
-                 others too. Also gives the check types, for writing a rule.",
+                "Lists the rules and check types. Checks hold your sets to the `enforced` rules; \
+                 follow the others too.",
                 list,
             )
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "check_draft",
                 "Check a draft",
-                "Tells what the schema and the rules would find in these values.",
+                "Tells what the checks would find in these values.",
                 check_draft,
             )
             .hinting(Hints::HARMLESS),
             Tool::write(
                 "propose_rule",
                 "Propose a rule",
-                "Proposes a rule or a new version of one, and backtests it on the published \
-                 entries. One with a `check` needs a passing and a failing example; one without is \
-                 advice. {\"retired\": true} ends a rule.",
+                "Proposes or revises a rule, and backtests it. One with a `check` needs a passing \
+                 and a failing example; one without is advice. {\"retired\": true} ends a rule.",
                 propose,
             )
             .hinting(Hints::HARMLESS.but_open_world()),

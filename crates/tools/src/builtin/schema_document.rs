@@ -33,7 +33,8 @@ impl ToolProvider for SchemaDocument {
         vec![Tool::read(
             "get_schema_document",
             "Read the schema",
-            "Start here. Gives each type's fields, rules, JSON Schema and a valid example, and the components.",
+            "Start here. Gives each type's fields, rules, JSON Schema and example, the components \
+             and locales.",
             read,
         ).hinting(Hints::HARMLESS)]
     }

@@ -45,7 +45,7 @@ impl InSet {
 /// For a read of the site.
 #[derive(Default, Deserialize, JsonSchema)]
 pub(super) struct AsOfSet {
-    /// Read through this set.
+    /// As of this set.
     change_set_id: Option<String>,
     /// Or its session.
     session_id: Option<String>,

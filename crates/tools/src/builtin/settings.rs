@@ -17,18 +17,17 @@ impl ToolProvider for Settings {
             Tool::read(
                 "get_settings",
                 "Read the site's settings",
-                "Gives the site's address, and each type's `url` pattern and other settings.",
+                "Gives the site's address, locales and types' settings.",
                 get,
             )
             .hinting(Hints::HARMLESS),
             Tool::write(
                 "update_settings",
                 "Propose site settings",
-                "Proposes a JSON merge patch to the settings; null clears one. locales: \
-                 [{code, fallback?}], the base first. For a type: url (a \
-                 path with {key} and {field}s, or one by locale), title (the field that names an entry), singleton, \
-                 listed (false: not in search or the sitemap). A path that changes redirects by \
-                 itself; for others, create_entry of type _redirect with `from` and `to`.",
+                "Proposes a JSON merge patch. locales: [{code, fallback?}], the base first. For a \
+                 type: url (a path with {key} and {field}s, or one by locale), title (the field \
+                 that names an entry), singleton, listed (in search and the sitemap). A changed \
+                 path redirects by itself; for others, create_entry a _redirect {from, to}.",
                 update,
             )
             .hinting(Hints::HARMLESS)
@@ -54,7 +53,7 @@ struct Update {
     #[schemars(example = json!({"site_url": "https://example.com",
         "types": {"article": {"url": "/blog/{slug}"}}}))]
     settings: Map<String, Value>,
-    /// The `version` that you read.
+    /// The `version` read.
     base_version: Option<u32>,
     #[serde(flatten)]
     target: Destination,

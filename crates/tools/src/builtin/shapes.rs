@@ -6,6 +6,7 @@ use fluentcms_core::rules::Rule;
 use fluentcms_engine::{Actor, ChangeSet, Engine};
 use serde_json::{Value, json};
 
+pub use super::views::InLocales;
 use super::views::{Backtest, EntryView, RuleView, SetView, Written};
 
 /// A set in short form, without its operations.

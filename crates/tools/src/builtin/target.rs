@@ -11,7 +11,7 @@ use crate::{Context, Fault, ToolError};
 pub struct TargetArguments {
     /// An open set.
     change_set_id: Option<String>,
-    /// Or a name that writes share.
+    /// Or a shared name.
     session_id: Option<String>,
     /// Why. Needed at first.
     rationale: Option<String>,
@@ -101,7 +101,7 @@ impl Destination {
 /// The same for a write that takes `dry_run`.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Rehearsable {
-    /// Only try it, with no set.
+    /// Store nothing.
     dry_run: Option<bool>,
     #[serde(flatten)]
     destination: Destination,

@@ -22,8 +22,8 @@ impl ToolProvider for Translations {
             Tool::read(
                 "list_translations",
                 "List translations",
-                "Lists `localized` fields with their source. Translate with `locale` on \
-                 write_entries or update_entry, keeping {{…}} and links.",
+                "Lists `localized` fields with their source. Translate by writing with `locale`; \
+                 keep {{…}} and links.",
                 list,
             )
             .hinting(Hints::HARMLESS),
@@ -33,7 +33,7 @@ impl ToolProvider for Translations {
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub(super) struct InLocale {
-    /// Such as fr.
+    /// E.g. fr.
     locale: Option<String>,
 }
 
@@ -49,7 +49,7 @@ impl InLocale {
 
 #[derive(Deserialize, JsonSchema)]
 struct List {
-    /// Such as fr.
+    /// E.g. fr.
     locale: String,
     /// Only these.
     status: Option<TranslationStatus>,

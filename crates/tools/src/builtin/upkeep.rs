@@ -29,7 +29,7 @@ impl ToolProvider for Upkeep {
             Tool::read(
                 "find_text",
                 "Find text",
-                "Finds text as stored, at any depth, with totals. It skips {{…}} and link targets \
+                "Finds text as stored, with totals. It skips {{…}} and link targets \
                  unless `find` names them, with a / : # { or a host.",
                 find,
             )
@@ -37,24 +37,22 @@ impl ToolProvider for Upkeep {
             Tool::write(
                 "replace_text",
                 "Replace text",
-                "Replaces what find_text finds, in one entry or the whole site, all or none. Use \
-                 it in place of retyping prose.",
+                "Replaces what find_text finds, all or none. Use it in place of retyping prose.",
                 replace,
             )
             .hinting(Hints::HARMLESS),
             Tool::write(
                 "update_entries",
                 "Update by filter",
-                "Sets or computes fields in a type's entries, all or none: every one, unless keys \
-                 or a filter choose.",
+                "Sets or computes fields, all or none: in every entry, unless keys or a filter \
+                 choose.",
                 update,
             )
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "audit_site",
                 "Audit the site",
-                "Gives what the rules, or a trial rule, find in the published entries, with counts \
-                 by rule.",
+                "Gives what the rules, or a trial rule, find in published entries.",
                 audit,
             )
             .hinting(Hints::HARMLESS),
@@ -66,16 +64,16 @@ impl ToolProvider for Upkeep {
 struct Search {
     /// The text.
     find: String,
-    /// `find` is a regular expression.
+    /// `find` is a regex.
     regex: Option<bool>,
-    /// Otherwise any case matches.
+    /// Else any case matches.
     match_case: Option<bool>,
     /// Not inside longer words.
     whole_word: Option<bool>,
     /// Only this type.
     #[serde(rename = "type")]
     slug: Option<String>,
-    /// Only these, such as seo.title.
+    /// Such as seo.title.
     fields: Option<Vec<String>>,
     #[serde(flatten)]
     choice: Choice,

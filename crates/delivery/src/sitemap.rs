@@ -101,16 +101,20 @@ fn lines_for(site: &Snapshot, origin: &str, entry: &Entry) -> Vec<String> {
     // A path that locales share is the first one's, as it is to `resolve`.
     let alternates = site.alternates(entry);
     let mut pages: Vec<(&str, &str)> = Vec::new();
+    let mut links = Vec::new();
     for (code, path) in &alternates {
-        if let Some(path) = path.as_str()
-            && pages.iter().all(|(_, known)| *known != path)
-        {
-            pages.push((code, path));
+        let Some(path) = path.as_str() else { continue };
+        match pages.iter().find(|(_, known)| *known == path) {
+            None => pages.push((code, path)),
+            // A French page serves `fr-CA` too, but not `de`.
+            Some((owner, _)) if language(owner) == language(code) => {}
+            Some(_) => continue,
         }
+        links.push((code.as_str(), path));
     }
     if pages.len() > 1 {
-        let default = entry.url().map(|path| ("x-default", path));
-        for (code, path) in pages.iter().chain(&default) {
+        links.extend(entry.url().map(|path| ("x-default", path)));
+        for (code, path) in links {
             details += &format!(
                 "<xhtml:link rel=\"alternate\" hreflang=\"{code}\" href=\"{origin}{path}\"/>"
             );
@@ -128,6 +132,10 @@ fn lines_for(site: &Snapshot, origin: &str, entry: &Entry) -> Vec<String> {
         .iter()
         .map(|path| format!("<url><loc>{origin}{path}</loc>{details}</url>\n"));
     lines.collect()
+}
+
+fn language(code: &str) -> &str {
+    code.split_once('-').map_or(code, |(language, _)| language)
 }
 
 fn index(site: &Snapshot, pages: usize) -> Body {

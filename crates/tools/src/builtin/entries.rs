@@ -40,7 +40,7 @@ impl ToolProvider for Entries {
             Tool::read(
                 "get_entry",
                 "Read an entry",
-                "Gives one entry, with the `version` that is a write's base_version. For a few \
+                "Gives one entry; its `version` is a write's base_version. For a few \
                  words, use find_text.",
                 get,
             )
@@ -55,7 +55,7 @@ impl ToolProvider for Entries {
             Tool::write(
                 "update_entry",
                 "Propose an update",
-                "Proposes new values for the fields named; the others stay. `values` replaces a \
+                "Proposes values for the fields named; others stay. `values` replaces a \
                  list or an object whole, and `patch` a part of one. To change a few words, use \
                  replace_text.",
                 update,
@@ -145,7 +145,7 @@ struct Update {
     patch: Option<Vec<Map<String, Value>>>,
     /// Fields whose translation fits the new source.
     still_right: Option<Vec<String>>,
-    /// Leave `values` out of the reply.
+    /// Reply without `values`.
     brief: Option<bool>,
     /// As in create_entry. verified_at "now" confirms a value.
     #[schemars(example = json!({"price": {"verified_at": "now"}}))]
@@ -250,9 +250,9 @@ struct Delete {
     address: Address,
     /// The `version` read.
     base_version: u32,
-    /// Another entry's key, to which its links and paths then lead.
+    /// The key that its links and paths go to.
     replace_with: Option<String>,
-    /// Take the links to it out of other entries.
+    /// Unlink it from other entries.
     unlink: Option<bool>,
     #[serde(flatten)]
     locale: InLocale,

@@ -57,11 +57,11 @@ pub(super) struct List {
     /// Fields, with - for descending.
     #[schemars(example = &"-price,name")]
     sort: Option<String>,
-    /// Only count the entries, by this field's values.
+    /// Only count, by this field's values.
     count_by: Option<String>,
     #[serde(flatten)]
     detail: Detail,
-    /// List the deleted ones instead, for restore_entry.
+    /// List deleted ones, for restore_entry.
     unpublished: Option<bool>,
     #[serde(flatten)]
     locale: InLocale,
@@ -172,7 +172,7 @@ pub(super) async fn search(context: Context, arguments: SearchArguments) -> Tool
 pub(super) struct Get {
     #[serde(flatten)]
     address: Address,
-    /// Another stored version to read.
+    /// Another stored version.
     version: Option<u32>,
     /// As delivered, with {{…}} resolved. Do not write that back.
     resolve: Option<bool>,

@@ -37,7 +37,7 @@ impl ToolProvider for Upkeep {
             Tool::write(
                 "replace_text",
                 "Replace text",
-                "Replaces what find_text finds, all or none. Use it in place of retyping prose.",
+                "Replaces what find_text finds, all or none. It saves retyping prose.",
                 replace,
             )
             .hinting(Hints::HARMLESS),

@@ -7,7 +7,9 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use url::Url;
 
-use crate::commands::{agent, audit, call, import, review, serve, token, user, webhook};
+use crate::commands::{
+    agent, audit, call, import, review, serve, token, translations, user, webhook,
+};
 use crate::logging::LogOptions;
 use crate::mail_options::MailOptions;
 use crate::model_options::ModelOptions;
@@ -110,6 +112,9 @@ pub enum Command {
     Call(call::Options),
     /// Import a file or a folder of Markdown into one set, and submit it
     Import(Box<import::Options>),
+    /// See what needs translating, and exchange it with an agency as XLIFF
+    #[command(subcommand)]
+    Translations(translations::Command),
     #[command(flatten)]
     ForPeople(ForPeople),
 }

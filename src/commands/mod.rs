@@ -13,6 +13,7 @@ mod review_text;
 mod review_threads;
 pub mod serve;
 pub mod token;
+pub mod translations;
 pub mod user;
 pub mod webhook;
 
@@ -32,6 +33,11 @@ pub async fn run(app: &App, cli: Cli) -> Outcome {
         Command::Serve(options) => serve::run(app, &common, options).await,
         Command::Call(options) => call::run(app, &common, options).await,
         Command::Import(options) => import::run(app, &common, *options).await,
+        Command::Translations(command) => {
+            let site = open(app, &common).await?;
+            let outcome = translations::run(&site, &common, command).await;
+            close(&site, outcome).await
+        }
         Command::Mcp => {
             let site = open(app, &common).await?;
             let outcome = mcp::run(&site).await;

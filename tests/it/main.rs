@@ -108,3 +108,4 @@ mod webhooks;
 mod website_delivery;
 mod website_scopes;
 mod whole_loop;
+mod xliff;

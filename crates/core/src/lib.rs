@@ -38,6 +38,7 @@ pub mod settings;
 pub mod snapshot;
 pub mod state;
 pub mod undo;
+pub mod xliff;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 

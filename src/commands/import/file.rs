@@ -37,7 +37,7 @@ pub fn read(path: &Path, format: Option<Format>) -> Result<File, Vec<Fault>> {
 }
 
 /// A path such as `.` has a name only once it is resolved.
-fn last_name(path: &Path) -> Result<String, Fault> {
+pub fn last_name(path: &Path) -> Result<String, Fault> {
     let named = match path.file_name() {
         Some(_) => path.to_owned(),
         None => path.canonicalize().map_err(unreadable(path))?,
@@ -55,7 +55,7 @@ fn format_of(name: &str) -> Result<Format, Fault> {
     })
 }
 
-fn contents(path: &Path) -> Result<Vec<u8>, Fault> {
+pub fn contents(path: &Path) -> Result<Vec<u8>, Fault> {
     within_limit(path, fs::metadata(path).map_err(unreadable(path))?.len())?;
     // A pipe has no size to go by.
     let mut bytes = Vec::new();

@@ -58,7 +58,7 @@ async fn store(
     imported
 }
 
-async fn submit(engine: &Engine, actor: &Actor, id: &str) -> Result<Submission, Error> {
+pub async fn submit(engine: &Engine, actor: &Actor, id: &str) -> Result<Submission, Error> {
     engine.submit(actor, id).await?;
     engine.finish_own_jobs().await?;
     let checked = engine.checks(actor, id).await?;
@@ -73,7 +73,7 @@ async fn submit(engine: &Engine, actor: &Actor, id: &str) -> Result<Submission, 
 }
 
 /// An agent is told the same here as through a server.
-fn reader(actor: &Actor) -> Reader {
+pub fn reader(actor: &Actor) -> Reader {
     match actor {
         Actor::Agent(_) => Reader::Agent,
         Actor::Person(_) => Reader::Shell,

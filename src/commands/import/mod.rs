@@ -13,7 +13,11 @@ use fluentcms_engine::{Import, ImportOrder};
 use fluentcms_tools::Fault;
 use serde_json::json;
 
+pub(super) use self::file::{contents, last_name};
+pub(super) use self::local::{reader, submit};
 use self::report::Report;
+pub(super) use self::report::Submission;
+pub(super) use self::text::submission_lines;
 use super::call::Server;
 use super::{close, open};
 use crate::app::App;

@@ -4,14 +4,13 @@ use fluentcms_core::finding::Finding;
 use fluentcms_tools::builtin::ImportReport;
 use serde_json::Value;
 
-use super::report::Report;
+use super::report::{Report, Submission};
 use crate::output::{BOLD, RED, YELLOW, harmless};
 
 const KEYS_LISTED: usize = 20;
 
 pub fn report(report: &Report) -> String {
     let import = &report.import;
-    let submission = &report.submission;
     let mut lines = vec![harmless(&import.message)];
     if let Some(line) = new_type(import) {
         lines.push(line);
@@ -32,18 +31,23 @@ pub fn report(report: &Report) -> String {
     if !import.skipped_keys.is_empty() {
         lines.push(keys("Skipped", &import.skipped_keys, import.skipped_count));
     }
-    lines.extend(submission.findings.iter().map(finding));
+    lines.extend(submission_lines(&report.submission, report.dry_run));
+    lines.join("\n")
+}
+
+pub fn submission_lines(submission: &Submission, dry_run: bool) -> Vec<String> {
+    let mut lines: Vec<String> = submission.findings.iter().map(finding).collect();
     let shown = submission.findings.len();
     if submission.finding_count > shown {
         lines.push(format!("  and {} more", submission.finding_count - shown));
     }
-    if report.dry_run {
+    if dry_run {
         lines.push("This was a dry run: nothing is stored.".to_owned());
     }
     if let Some(set) = &submission.change_set {
         lines.push(change_set(set));
     }
-    lines.join("\n")
+    lines
 }
 
 fn new_type(import: &ImportReport) -> Option<String> {

@@ -34,6 +34,7 @@ mod write_entry;
 mod write_media;
 mod write_settings;
 mod write_type;
+mod xliff;
 
 pub use self::agents::IssuedKey;
 pub use self::delete_entry::{DeletedEntry, Links};
@@ -57,3 +58,6 @@ pub use self::write_entry::{EntryWrite, Expected, WrittenEntry};
 pub use self::write_media::FileChoice;
 pub use self::write_settings::WrittenSettings;
 pub use self::write_type::WrittenType;
+pub use self::xliff::{
+    FieldPlace, SkipReason, SkippedField, XliffImport, XliffImported, XliffReport,
+};

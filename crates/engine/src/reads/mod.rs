@@ -22,6 +22,7 @@ mod text;
 mod translations;
 mod unpublished;
 mod view;
+mod xliff;
 
 pub(crate) use self::access::DAY_MICROS;
 pub use self::access::Remaining;

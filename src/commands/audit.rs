@@ -209,11 +209,15 @@ fn unreviewed_row(change: &Unreviewed) -> [String; 7] {
         Some(rule) => format!("{} (rules/{rule})", change.reason),
         None => change.reason.to_owned(),
     };
+    let mut fields = clip(&change.fields.join(", "), 40);
+    if !change.locales.is_empty() {
+        fields += &format!(" in {}", change.locales.join(", "));
+    }
     let is_still_live = if change.still_unreviewed { "yes" } else { "no" };
     [
         time(change.published_at),
         format!("{} {}", change.kind.name(), change.item),
-        clip(&change.fields.join(", "), 40),
+        fields,
         change.by.name.clone(),
         short_id(&change.change_set_id),
         why,

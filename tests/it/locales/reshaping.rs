@@ -78,7 +78,7 @@ fn settings_that_make_no_sense_are_refused(site: &Site) {
     };
     with(json!({"code": "fr"})).says("fr");
     with(json!({"code": "not a tag"})).says("language tag");
-    with(json!({"code": "es", "fallback": ["pt"]})).says("pt");
+    with(json!({"code": "es", "fallback": ["pt"]})).at(&["locales[4].fallback"]);
     let many = (0..33).map(|number| json!({"code": format!("en-{number:03}")}));
     refused(locales().list().iter().cloned().chain(many).collect()).says("32");
 }

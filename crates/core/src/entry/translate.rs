@@ -124,7 +124,7 @@ impl Writing {
         let Some(locale) = self.target() else {
             let (doc, mut faults) = patch.attempt(content_type, start, base, stamp);
             if !self.still_right.is_empty() {
-                let message = "`still_right` confirms translations. Add their `locale`.";
+                let message = "Only a translation can be confirmed. Name its locale.";
                 faults.push(Fault::of(Code::ArgumentInvalid, message).at("still_right"));
             }
             return (doc, faults);

@@ -137,11 +137,7 @@ fn variable(name: &str, edit: &Edit, set: &Assessment) -> Datum {
         "initiator" => Datum::of_json(edit.initiator),
         "blast_radius" => Datum::Number((edit.blast_radius)().into()),
         "set_size" => Datum::Number(edit.set_size.into()),
-        "locales" => Datum::list(
-            edit.locale()
-                .map(|locale| Datum::text(locale.code()))
-                .into_iter(),
-        ),
+        "locales" => Datum::list(edit.locale().map(|locale| Datum::text(locale.code()))),
         "risk" => Datum::of_json(&json!({"score": set.risk.score, "level": set.risk.level})),
         "warnings" => Datum::Number(set.warnings.into()),
         "facts" => changed_facts(edit),

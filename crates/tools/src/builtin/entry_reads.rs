@@ -192,7 +192,7 @@ struct EntryRead<'a> {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum EntryForm<'a> {
-    Stored(EntryView<'a>),
+    Stored(Box<EntryView<'a>>),
     Delivered(Value),
 }
 
@@ -212,7 +212,7 @@ pub(super) async fn get(context: Context, arguments: Get) -> ToolResult {
         let is_wanted = |name: &str| names.as_ref().is_none_or(|names| names.contains(&name));
         EntryForm::Delivered(Resolver::new(&view.delivered()).part_of(&entry, 1, &is_wanted)?)
     } else {
-        EntryForm::Stored(detail.of(&entry))
+        EntryForm::Stored(Box::new(detail.of(&entry)))
     };
     Ok(json!(EntryRead { entry }))
 }

@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use fluentcms_core::entry::Writing;
+use fluentcms_core::item::EntryId;
 use fluentcms_core::locale::{Locale, Locales};
+use fluentcms_core::schema::{Field, FieldId};
 use fluentcms_core::snapshot::{Purpose, Snapshot};
+use serde_json::Value;
 
 use crate::{Actor, Engine, Result};
 
@@ -12,6 +15,7 @@ use crate::{Actor, Engine, Result};
 pub(crate) struct LocaleTerms {
     pub code: Option<String>,
     pub still_right: Vec<String>,
+    pub sources: Vec<(FieldId, String)>,
 }
 
 impl Engine {
@@ -30,6 +34,25 @@ impl Engine {
         engine
     }
 
+    /// The same engine, but its translations and confirmations of these fields record these hashes:
+    /// those of the sources that the writer was shown, whatever the entry has by now.
+    pub fn translating_from(&self, sources: Vec<(FieldId, String)>) -> Self {
+        let mut engine = self.clone();
+        engine.1.locale.sources = sources;
+        engine
+    }
+
+    /// The base value that the field has had with this hash, if it is on record and was not empty.
+    pub async fn source_by_hash(
+        &self,
+        id: &EntryId,
+        field: &Field,
+        hash: &str,
+    ) -> Result<Option<Value>> {
+        let mut db = self.0.store.read().await?;
+        self.source_with_hash(&mut db, id, field, hash).await
+    }
+
     /// The one that the request names, if any.
     pub(crate) fn locale_among<'a>(&self, locales: &'a Locales) -> Result<Option<&'a Locale>> {
         let code = self.1.locale.code.as_deref();
@@ -45,6 +68,7 @@ impl Engine {
         let mut writing = Writing::new(locales.clone(), self.locale_among(locales)?.cloned());
         writing.by_agent = actor.agent().is_some();
         writing.still_right = self.1.locale.still_right.clone();
+        writing.sources = self.1.locale.sources.clone();
         Ok(writing)
     }
 }

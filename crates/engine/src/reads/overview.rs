@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use fluentcms_core::entry::Entry;
 use fluentcms_core::item::{EntryId, ItemId, Provenance, Published};
-use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::snapshot::{Purpose, Snapshot};
 use fluentcms_core::state::State;
 use fluentcms_store::{OperationRow, SetFilter, StoredDoc};
 use jiff::Timestamp;
@@ -57,6 +57,7 @@ impl Engine {
             prefix = ItemId::Entry(EntryId::new(slug, "")).to_string();
         }
         let live = self.published().await?;
+        let live = live.seen_in(view.site.locale(), Purpose::Editing);
         let filter = SetFilter {
             states: State::UNDECIDED.map(State::name).to_vec(),
             ..SetFilter::default()

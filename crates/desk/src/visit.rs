@@ -9,6 +9,8 @@ use axum::http::{HeaderMap, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
+use fluentcms_core::locale::Locale;
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::{Actor, ChangeSet, Engine, Person, View};
 use maud::Markup;
 
@@ -50,6 +52,8 @@ pub struct Visit {
     pub draft: Option<ChangeSet>,
     /// How many sets need them.
     pub waiting: usize,
+    /// The live site has a locale to translate into.
+    pub has_translations: bool,
     pub zone: Zone,
     /// What the form that led here has left to be shown.
     pub receipt: Option<Markup>,
@@ -82,6 +86,7 @@ impl Stranger {
         Ok(Some(Visit {
             draft: self.engine.current_draft(&person).await?,
             waiting: self.engine.count_waiting(&person).await?,
+            has_translations: !self.engine.published().await?.locales().others().is_empty(),
             zone,
             receipt: None,
             engine: self.engine,
@@ -123,6 +128,26 @@ impl Visit {
     /// The site as that set would leave it.
     pub async fn view(&self) -> Result<View, Failure> {
         Ok(self.engine.site_view(&self.actor, self.set_id()).await?)
+    }
+
+    /// The same in the locale that the address names.
+    pub async fn view_in_locale(&self) -> Result<View, Failure> {
+        let engine = self.engine_in_locale();
+        Ok(engine.site_view(&self.actor, self.set_id()).await?)
+    }
+
+    /// The locale that the address names, unless that is the base.
+    pub fn locale_in<'a>(&self, site: &'a Snapshot) -> Result<Option<&'a Locale>, Failure> {
+        let named = self
+            .query
+            .get("locale")
+            .map(|code| site.locales().known(code));
+        Ok(named.transpose()?.filter(|locale| !locale.is_base()))
+    }
+
+    /// The engine in the locale that the address names.
+    pub fn engine_in_locale(&self) -> Engine {
+        self.engine.in_locale(self.query.get("locale"))
     }
 
     /// This page, with these parameters changed. An empty value takes one out.

@@ -137,6 +137,22 @@ const TYPES: &[Phrase] = &[
     ),
 ];
 
+const LOCALES: &[Phrase] = &[
+    (
+        "or make the field `localized`.",
+        "or make the field localised.",
+    ),
+    (
+        "Only a top-level field can be `localized`. Move `localized` to the field that holds this one.",
+        "Only a top-level field can be localised. Localise the field that holds this one.",
+    ),
+    ("have no `locales` yet.", "have no locales yet."),
+    (
+        "Keep it first in `locales`.",
+        "Keep it first among the locales.",
+    ),
+];
+
 const RULES: &[Phrase] = &[
     (
         r#", such as [{"values": {"body": "…"}, "passes": false}, {"values": {"body": "…"}, "passes": true}]."#,
@@ -224,7 +240,7 @@ const IMPORTS: &[Phrase] = &[
 
 static PATTERNS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
     let mut patterns = Vec::new();
-    for (theirs, ours) in [STEPS, VALUES, TYPES, RULES, IMPORTS].concat() {
+    for (theirs, ours) in [STEPS, VALUES, TYPES, LOCALES, RULES, IMPORTS].concat() {
         let source = regex::escape(theirs).replace(r"\{\}", r"[^\s`]+");
         if let Ok(pattern) = Regex::new(&source) {
             patterns.push((pattern, ours));

@@ -8,6 +8,7 @@ import "./file-size.js";
 import "./findings.js";
 import "./importer.js";
 import "./lists.js";
+import "./locales.js";
 import "./markdown.js";
 import "./picks.js";
 import "./preview.js";

@@ -14,7 +14,8 @@ const desk = {
   upload: uploadFiles,
   async describe(names) {
     const body = new URLSearchParams(names.map((name) => [name, ""]));
-    const { response, text } = await request(withSet("/describe"), { method: "POST", body });
+    const locale = new URLSearchParams(location.search).get("locale") ?? "";
+    const { response, text } = await request(withSet("/describe", locale ? { locale } : {}), { method: "POST", body });
     if (!response.ok) throw new Error(response.statusText);
     const descriptions = JSON.parse(text);
     return names.map((name) => descriptions[name]);
@@ -187,6 +188,7 @@ export class MarkdownEditor extends HTMLElement {
       "aria-description": description.trim(),
       "aria-required": box.ariaRequired ?? "false",
       "aria-invalid": box.ariaInvalid ?? "false",
+      ...(box.lang ? { lang: box.lang, dir: box.dir } : {}),
     });
   }
 

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::{Control, Place, Typed};
 use crate::fields::Fields;
-use crate::show::{text, word_diff};
+use crate::show::{locales, text, word_diff};
 
 const MINE: &str = "mine";
 
@@ -36,14 +36,15 @@ impl Clash {
         answers: &Fields,
     ) -> Self {
         let question = format!("clash-{}", digest(&place.name, theirs));
+        let within = |markup| locales::within(place.locale.as_ref(), markup);
         Self {
             label: place.trail.join(" › "),
             answer: answers.raw(&question).to_owned(),
             question,
             giving_way: digest("", mine),
-            mine: readable(control, mine),
-            theirs: Some(readable(control, theirs)),
-            difference: difference(theirs.text(), mine.text()),
+            mine: within(readable(control, mine)),
+            theirs: Some(within(readable(control, theirs))),
+            difference: difference(theirs.text(), mine.text()).map(within),
         }
     }
 

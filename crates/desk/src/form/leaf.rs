@@ -2,11 +2,12 @@
 
 use fluentcms_core::entry::Entry;
 use fluentcms_core::item::{EntryId, normal_key};
+use fluentcms_core::locale::Locale;
 use fluentcms_core::snapshot::Snapshot;
 use maud::{Markup, html};
 
 use super::{Control, Input, Pick, Renderer};
-use crate::show::{text, values, widgets};
+use crate::show::{locales, text, values, widgets};
 
 pub struct Leaf<'a> {
     pub renderer: &'a Renderer<'a>,
@@ -101,11 +102,22 @@ impl Leaf<'_> {
         self.input.control.is_wordy() && !self.is_tag
     }
 
+    /// A number, a date or JSON is in no language.
+    fn locale(&self) -> Option<&Locale> {
+        let is_text = matches!(
+            self.input.control,
+            Control::Line | Control::Prose { .. } | Control::Lines
+        );
+        self.renderer.locale.filter(|_| is_text)
+    }
+
     fn line(&self, input_type: &str, mode: Option<&str>) -> Markup {
         let step = (input_type == "datetime-local").then_some("any");
         html! {
             input id=(self.id) name=(self.path) type=(input_type) value=(self.written)
-                inputmode=[mode] step=[step] dir="auto" autocomplete="off"
+                inputmode=[mode] step=[step] autocomplete="off"
+                lang=[self.locale().map(Locale::code)]
+                dir=(self.locale().map_or("auto", locales::direction))
                 data-gist[self.gives_gist()] aria-required=(self.input.required)
                 aria-invalid=[self.aria_invalid()] aria-describedby=(self.notes_id());
         }
@@ -114,9 +126,11 @@ impl Leaf<'_> {
     fn area(&self, class: &str, rows: u8) -> Markup {
         // With `dir="auto"`, Chromium takes time in the square of the lines to set a value.
         let is_markdown = matches!(self.input.control, Control::Prose { markdown: true });
-        let direction = (!is_markdown).then_some("auto");
+        let own = self.locale().map(locales::direction);
+        let direction = own.or((!is_markdown).then_some("auto"));
         html! {
             textarea.(class) id=(self.id) name=(self.path) rows=(rows) dir=[direction]
+                lang=[self.locale().map(Locale::code)]
                 data-gist[self.gives_gist()] data-longest=[self.input.longest]
                 aria-required=(self.input.required) aria-invalid=[self.aria_invalid()]
                 aria-describedby=(self.notes_id())

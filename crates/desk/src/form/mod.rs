@@ -19,6 +19,7 @@ mod values;
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use fluentcms_core::locale::Locale;
 use serde_json::Value;
 
 pub use self::clashes::{Clash, render_clashes};
@@ -60,6 +61,8 @@ pub struct Input {
     pub default: Value,
     /// In characters.
     pub longest: Option<u64>,
+    /// The language of its texts, at any depth.
+    pub locale: Option<Locale>,
 }
 
 #[derive(Clone)]
@@ -157,6 +160,7 @@ impl Input {
             rules: Vec::new(),
             default: Value::Null,
             longest: None,
+            locale: None,
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::typed::Row;
 use super::{Control, Input, ROOT, Typed};
+use fluentcms_core::locale::Locale;
 
 #[derive(Clone)]
 pub struct Place {
@@ -9,6 +10,8 @@ pub struct Place {
     pub name: String,
     /// The labels that lead to it.
     pub trail: Vec<String>,
+    /// The language of its texts.
+    pub(super) locale: Option<Locale>,
 }
 
 impl Place {
@@ -16,11 +19,14 @@ impl Place {
         Self {
             name: ROOT.to_owned(),
             trail: Vec::new(),
+            locale: None,
         }
     }
 
     pub(super) fn member(&self, input: &Input) -> Self {
-        self.then(&input.key, input.label.clone())
+        let mut place = self.then(&input.key, input.label.clone());
+        place.locale = input.locale.clone().or(place.locale);
+        place
     }
 
     pub(super) fn row(&self, of: &Control, row: &Row, index: usize) -> Self {
@@ -37,6 +43,7 @@ impl Place {
         Self {
             name: format!("{}.{key}", self.name),
             trail,
+            locale: self.locale.clone(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! A form's inputs as markup.
 
+use fluentcms_core::locale::Locale;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::Signer;
 use maud::{Markup, html};
@@ -26,6 +27,8 @@ pub struct Renderer<'a> {
     pub added: Option<&'a str>,
     /// Keeps the ids of a form in a dialog apart from those of the page.
     pub id_prefix: &'a str,
+    /// Of the inputs that are being drawn.
+    pub locale: Option<&'a Locale>,
 }
 
 impl Renderer<'_> {
@@ -111,7 +114,22 @@ impl Renderer<'_> {
         }
     }
 
+    /// One of a form's own inputs, for a page that lays them out itself.
+    pub fn member(&self, input: &Input, form: &Typed) -> Markup {
+        self.input(
+            input,
+            &format!("{ROOT}.{}", input.key),
+            form.member(&input.key),
+            false,
+        )
+    }
+
     pub(super) fn input(&self, input: &Input, path: &str, typed: &Typed, is_tag: bool) -> Markup {
+        let locale = input.locale.as_ref().or(self.locale);
+        Renderer { locale, ..*self }.control(input, path, typed, is_tag)
+    }
+
+    fn control(&self, input: &Input, path: &str, typed: &Typed, is_tag: bool) -> Markup {
         let id = self.id(path);
         let label = label(input);
         let notes = self.notes(input, path);

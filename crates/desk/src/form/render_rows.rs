@@ -1,6 +1,7 @@
 //! A list's rows as markup. Its buttons send the form, unless the script does their work in place.
 
 use fluentcms_core::fault::clip;
+use fluentcms_core::locale::Locale;
 use maud::{Markup, html};
 use pulldown_cmark::{Event, Parser, TagEnd};
 
@@ -103,7 +104,7 @@ impl Renderer<'_> {
         html! {
             span.badge.kind { (kind) }
             @if let Some(picture) = picture { (picture) }
-            span.gist dir="auto" { (gist) }
+            span.gist lang=[self.locale.map(Locale::code)] dir="auto" { (gist) }
             span.offscreen { " Show its fields" }
         }
     }

@@ -88,6 +88,15 @@ impl Typed {
         }
     }
 
+    pub fn set_member(&mut self, key: &str, member: Self) {
+        let mut members = match std::mem::take(self) {
+            Self::Members(members) => members,
+            _ => BTreeMap::new(),
+        };
+        members.insert(key.to_owned(), member);
+        *self = Self::of_members(members);
+    }
+
     pub fn rows(&self) -> &[Row] {
         match self {
             Self::Rows(rows) => rows,

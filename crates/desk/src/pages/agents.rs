@@ -24,7 +24,7 @@ pub async fn act(visit: Visit, fields: Fields) -> PageResult {
     visit.person.require(Role::Admin)?;
     if fields.raw("action") == "edit" {
         let agent = visit.engine.agent(fields.raw("about")).await?;
-        if let Some(merged) = policy_form::overtaken(&fields, &agent.policy) {
+        if let Some(merged) = policy_form::overtaken(&fields, &agent) {
             let fault = Fault::of(Code::VersionConflict, LIMITS_CHANGED);
             return page(&visit, &merged, &[fault]).await;
         }
@@ -48,13 +48,17 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Option<IssuedKey>> {
         "add" => {
             let policy = policy_form::read(visit, fields, &Policy::default()).await?;
             let expiry = keys::typed_expiry(visit, fields)?;
-            let adding = engine.add_agent(by, fields.raw("name"), policy, expiry);
+            let locales = policy_form::locales(fields).unwrap_or_default();
+            let adding = engine.add_agent_in(by, fields.raw("name"), policy, &locales, expiry);
             Ok(Some(adding.await?))
         }
         "edit" => {
             let agent = engine.agent(about).await?;
             let policy = policy_form::read(visit, fields, &agent.policy).await?;
-            engine.set_policy(by, about, policy).await?;
+            let locales = policy_form::locales(fields);
+            engine
+                .set_policy_in(by, about, policy, locales.as_deref())
+                .await?;
             Ok(None)
         }
         "rotate" => {
@@ -90,7 +94,7 @@ async fn page(visit: &Visit, sent: &Fields, faults: &[Fault]) -> PageResult {
     let typed = if sent.has("items") {
         sent.clone()
     } else if let Some(agent) = edited {
-        policy_form::typed(&agent.policy)
+        policy_form::of_agent(agent)
     } else {
         policy_form::typed(&Policy::default())
     };
@@ -99,7 +103,7 @@ async fn page(visit: &Visit, sent: &Fields, faults: &[Fault]) -> PageResult {
         @if let Some(agent) = named("key") {
             (keys::renewal_form(visit, agent, sent))
         } @else if let Some(agent) = edited {
-            (limits_form(agent, &typed))
+            (limits_form(visit, agent, &typed))
         } @else {
             (addition_form(visit, &typed))
         }
@@ -142,7 +146,7 @@ fn row(agent: &Agent, remaining: &Remaining) -> Markup {
                     span.badge.warn { "Expired" }
                 }
             }
-            td data-label="Scope" { (policy.scopes) }
+            td data-label="Scope" { (agent.scope_summary()) }
             td.quiet data-label="Last 24 hours" {
                 (sets_used) " of " (policy.max_sets_per_day) " sets, " (tokens_used) " model tokens"
             }
@@ -170,22 +174,22 @@ fn addition_form(visit: &Visit, typed: &Fields) -> Markup {
         h2 #policy { "Add an agent" }
         form.card.padded.stack method="post" {
             (once::mark())
-            (policy_form::render(identity, typed))
+            (policy_form::render(visit, identity, typed))
             div { button.primary name="action" value="add" { "Add and show its key" } }
         }
     }
 }
 
-fn limits_form(agent: &Agent, typed: &Fields) -> Markup {
+fn limits_form(visit: &Visit, agent: &Agent, typed: &Fields) -> Markup {
     let identity = html! {
         input type="hidden" name="about" value=(agent.name);
-        (policy_form::mark(&agent.policy))
+        (policy_form::mark(agent))
     };
     html! {
         h2 #policy { "Limits of " (text::inline(&agent.name)) }
         form.card.padded.stack method="post" {
             (once::mark())
-            (policy_form::render(identity, typed))
+            (policy_form::render(visit, identity, typed))
             div.row {
                 button.primary name="action" value="edit" { "Save" }
                 (widgets::button_link("/agents", "Cancel"))

@@ -114,10 +114,13 @@ pub async fn list(visit: Visit) -> PageResult {
     let listing = Listing::load(&visit, slug, wish).await?;
     let entries = table::render(&listing, listed, visit.engine.signer().await?);
     let body = listing.render(filters.render(view.site()), entries, NO_ENTRIES);
+    let locale = ("locale", visit.query.raw("locale"));
     let actions = html! {
         @if !is_singleton {
-            (widgets::button_link(&urls::with("/import", &[("type", slug)]), "Import"))
-            a.button.primary href=(in_set(&visit, &format!("/edit/{slug}"))) { "New entry" }
+            (widgets::button_link(&urls::with("/import", &[("type", slug), locale]), "Import"))
+            a.button.primary href=(in_set(&visit, &urls::with(&format!("/edit/{slug}"), &[locale]))) {
+                "New entry"
+            }
         }
     };
     let faults = [filters.faults, listing.faults].concat();

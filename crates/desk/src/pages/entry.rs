@@ -6,8 +6,9 @@ use std::sync::Arc;
 use fluentcms_core::entry::Entry;
 use fluentcms_core::hidden::Class;
 use fluentcms_core::item::{EntryId, ItemId, normal_key};
+use fluentcms_core::locale::Locale;
 use fluentcms_core::schema::Field;
-use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::snapshot::{Purpose, Snapshot};
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{Signer, View};
 use jiff::Timestamp;
@@ -15,9 +16,10 @@ use maud::{Markup, html};
 
 use super::history::{self, History};
 use super::standing::Standings;
+use super::translation::progress;
 use super::{in_set, pending, usages};
 use crate::failure::{Failure, PageResult};
-use crate::show::{addresses, text, urls, values, widgets};
+use crate::show::{addresses, locales, text, urls, values, widgets};
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> PageResult {
@@ -26,7 +28,9 @@ pub async fn show(visit: Visit) -> PageResult {
     let view = visit.view().await?;
     view.collection(&id.content_type)?;
     let item = ItemId::Entry(id.clone());
+    let locale = visit.locale_in(view.site())?;
     let page = EntryPage {
+        locale,
         standings: Standings::of(&visit, std::slice::from_ref(&item)).await?,
         history: History::load(&visit, &view, &id).await?,
         visit: &visit,
@@ -41,6 +45,8 @@ pub async fn show(visit: Visit) -> PageResult {
 struct EntryPage<'a> {
     visit: &'a Visit,
     view: &'a View,
+    /// Unless it is the base.
+    locale: Option<&'a Locale>,
     id: EntryId,
     item: ItemId,
     standings: Standings,
@@ -101,7 +107,9 @@ impl EntryPage<'_> {
             @if self.id.is_content() && !settings.singleton {
                 (self.button(&urls::with(&editor, &[("copy", &self.id.key)]), "Duplicate"))
             }
-            a.button.primary href=(in_set(self.visit, &urls::editor(&self.item, ""))) { "Edit" }
+            @let code = self.locale.filter(|_| progress::is_translatable(entry)).map(Locale::code);
+            @let url = urls::editor_in(&self.id, code.unwrap_or_default(), self.visit.query.raw("set"));
+            a.button.primary href=(url) { @if code.is_some() { "Translate" } @else { "Edit" } }
         };
         Case {
             shown: Some(entry.clone()),
@@ -186,6 +194,7 @@ impl EntryPage<'_> {
         let signer = visit.engine.signer().await?;
         let version = case.shown.as_ref().map(|entry| entry.version());
         let pending = pending::section(visit, view, &self.standings, id, version).await?;
+        let site = &site.seen_in(self.locale, Purpose::Editing);
         let title = match &case.shown {
             Some(entry) if !id.is_media() => site.title(entry),
             _ => id.key.to_string(),
@@ -196,7 +205,8 @@ impl EntryPage<'_> {
             (pending)
             @if let Some(entry) = &case.shown {
                 @if !pending.0.is_empty() { h2 { "Values" } }
-                (fields(site, signer, entry))
+                (progress::switcher(entry, self.locale, |code| visit.here(&[("locale", code)])))
+                (fields(site, signer, &site.as_read(entry)))
             }
             (self.uses()?)
             (self.history.render(visit, view, case.may_restore)?)
@@ -230,9 +240,9 @@ impl EntryPage<'_> {
                     a href=(list_url) { (text::inline(&entry.content_type.name)) }
                     " · " (text::inline(&entry.id.key))
                     " · version " (entry.version())
-                    @if let Some(url) = entry.url() {
+                    @if let Some(url) = self.url_of(entry) {
                         " · "
-                        @if live.is_some_and(|live| live.url() == Some(url)) {
+                        @if live.is_some_and(|live| self.url_of(live) == Some(url)) {
                             (addresses::link(&self.standings.live, url))
                         } @else {
                             (addresses::path(url))
@@ -246,6 +256,13 @@ impl EntryPage<'_> {
                     span.badge.warn { "Not all reviewed by a person" }
                 }
             }
+        }
+    }
+
+    fn url_of<'e>(&self, entry: &'e Entry) -> Option<&'e str> {
+        match self.locale {
+            Some(locale) => entry.url_in(locale),
+            None => entry.url(),
         }
     }
 
@@ -280,6 +297,14 @@ fn fields(site: &Snapshot, signer: &Signer, entry: &Entry) -> Markup {
                     @if field.private {
                         " " span.badge { "private" }
                     }
+                    @if let Some(locale) = entry.locale().filter(|locale| !locale.is_base()) {
+                        " "
+                        @if let Some(status) = entry.translation_status(field, locale) {
+                            (locales::status(status))
+                        } @else if !field.is_localized() {
+                            span.badge { "shared" }
+                        }
+                    }
                 }
                 dd { (field_value(site, signer, entry, field)) }
             }
@@ -289,15 +314,29 @@ fn fields(site: &Snapshot, signer: &Signer, entry: &Entry) -> Markup {
 
 fn field_value(site: &Snapshot, signer: &Signer, entry: &Entry, field: &Field) -> Markup {
     let Some(value) = entry.values.get(&field.name) else {
-        return html! { span.quiet { "Empty" } };
+        let origin = entry
+            .locale()
+            .and_then(|locale| entry.origin(field, locale));
+        return html! {
+            span.quiet {
+                @match origin {
+                    Some(origin) => { "Not translated. Readers get " (locales::name(origin.code())) "." }
+                    None => "Empty",
+                }
+            }
+        };
     };
     if entry.id.is_media() && field.name == "file" {
         return values::file(signer, entry);
     }
     let fact = entry.fact(field);
+    let locale = locales::of_field(field, entry.locale());
+    let delivered = entry
+        .tag()
+        .map_or(site, |_| site.delivered_in(entry.locale()));
     html! {
-        (values::value(site, signer, field, value))
-        @if entry.content_type.entity {
+        (locales::within(locale, values::value(delivered, signer, field, value)))
+        @if entry.content_type.entity && !entry.is_translated(field) {
             p.quiet {
                 (values::fact(fact))
                 @if fact.is_some_and(|fact| fact.has_expired(Timestamp::now())) {

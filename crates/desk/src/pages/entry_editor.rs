@@ -2,6 +2,7 @@
 
 mod keys;
 mod stored;
+pub(super) mod translations;
 
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use fluentcms_core::fault::clip;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::hidden::REDIRECT;
 use fluentcms_core::item::{EntryId, ItemId, normal_key};
+use fluentcms_core::locale::Locale;
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
@@ -21,7 +23,7 @@ use uuid::Uuid;
 pub(super) use self::stored::Stored;
 use super::editor::{self, Dressing, Editor, Preview, Subject, Unsaved, Written};
 use super::entry_form::{self, KEY, reminder};
-use super::{history, redirects};
+use super::{history, redirects, translation};
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
 use crate::form::Control;
@@ -51,7 +53,10 @@ pub async fn show(mut visit: Visit) -> PageResult {
             return Ok(go(&elsewhere));
         }
         if is_unnamed {
-            let start = format!("{}?new=", visit.path);
+            let start = match &editor.locale {
+                Some(locale) => format!("{}?locale={}&new=", visit.path, locale.code()),
+                None => format!("{}?new=", visit.path),
+            };
             editor.unsaved_others = visit.engine.unsaved_forms(&visit.person).await?;
             editor
                 .unsaved_others
@@ -74,6 +79,8 @@ struct EntryEditor {
     /// The key in the form's address, which the entry may have lost since.
     asked_for: Option<EntryId>,
     live: Arc<Snapshot>,
+    /// For a new entry that is written in another locale than the base.
+    locale: Option<Locale>,
     /// Other new entries of the type that were typed and not saved.
     unsaved_others: Vec<UnsavedForm>,
 }
@@ -98,7 +105,14 @@ impl EntryEditor {
             }
         }
 
-        let mut inputs = entry_form::inputs(&view, &content_type, &visit.zone)?;
+        let locale = visit
+            .locale_in(view.site())?
+            .filter(|_| key.is_none())
+            .cloned();
+        let mut inputs = entry_form::inputs(&view, &content_type, &visit.zone, locale.as_ref())?;
+        if let Some(stored) = &stored {
+            translations::warn_of_outdating(&mut inputs, &stored.entry);
+        }
         if asked_for.is_none() {
             inputs.push(entry_form::key_input(&content_type));
         }
@@ -106,7 +120,7 @@ impl EntryEditor {
         let present = match (&stored, copied.and_then(|key| view.entry(slug, key).ok())) {
             (Some(stored), _) => entry_form::contents(&stored.entry),
             (None, Some(copied)) => entry_form::copy_of(&copied),
-            (None, None) => entry_form::defaults(&content_type),
+            (None, None) => entry_form::defaults(&content_type, locale.is_some()),
         };
         Ok(Self {
             subject: Subject {
@@ -121,6 +135,7 @@ impl EntryEditor {
             },
             live: visit.engine.published().await?,
             unsaved_others: Vec::new(),
+            locale,
             content_type,
             stored,
             asked_for,
@@ -149,6 +164,10 @@ impl EntryEditor {
     fn is_singleton(&self) -> bool {
         let settings = self.subject.view.site().settings();
         settings.of_type(&self.content_type.slug).singleton
+    }
+
+    fn tag(&self) -> Option<&str> {
+        self.locale.as_ref().map(Locale::code)
     }
 
     fn is_redirect(&self) -> bool {
@@ -180,7 +199,7 @@ impl EntryEditor {
                     a href=(other.form) { (text::clipped(&other.title, 80)) }
                 }
             }
-            @if let Some(stored) = &self.stored { (stored.misfit_mark()) }
+            @if let Some(stored) = &self.stored { (stored.misfit_mark()) (stored.other_contests(visit)) }
             @if let Some(stored) = rival {
                 @let copy = [("copy", &*stored.entry.id.key), ("set", visit.query.raw("set"))];
                 p.notice.warn {
@@ -226,7 +245,12 @@ impl EntryEditor {
             Some(_) if self.is_redirect() => "Edit the redirect".to_owned(),
             Some(stored) => self.subject.view.site().title(&stored.entry),
             None if self.is_redirect() => "New redirect".to_owned(),
-            None => format!("New entry: {}", self.content_type.name),
+            None => match &self.locale {
+                Some(locale) => {
+                    format!("New entry: {} ({})", self.content_type.name, locale.code())
+                }
+                None => format!("New entry: {}", self.content_type.name),
+            },
         }
     }
 
@@ -268,16 +292,16 @@ impl Editor for EntryEditor {
 
     fn dressing(&self, visit: &Visit) -> Dressing {
         let id = self.stored.as_ref().map(|stored| &stored.entry.id);
-        let live_type = self.live.content_type(&self.content_type.slug);
-        let pattern = live_type.and_then(|live| live.preview_url.as_ref());
-        let preview = pattern.and_then(|pattern| {
-            let set = visit.set_id().unwrap_or_default();
-            let public_url = &visit.engine.settings().public_url;
-            Preview::new(pattern, id.map(|id| &*id.key), set, public_url)
-        });
+        let key = id.map(|id| &*id.key);
+        let preview = Preview::of_entry(visit, &self.live, &self.content_type.slug, key);
+        let site = self.subject.view.site();
         let intro = html! {
             @if !visit.query.has("inline") {
                 (self.subtitle())
+                @match &self.stored {
+                    Some(stored) => (translations::intro(visit, &stored.entry)),
+                    None => (translations::first_locales(visit, site, &self.content_type)),
+                }
                 (self.general_rules())
             }
             (self.warnings(visit))
@@ -297,7 +321,8 @@ impl Editor for EntryEditor {
             intro,
             warnings: self.stored.iter().flat_map(Stored::misfit_errors).collect(),
             preview,
-            stays: !self.is_redirect(),
+            // A new entry in a locale goes on in the translation editor.
+            stays: !self.is_redirect() && self.locale.is_none(),
             is_checked: !self.is_redirect(),
             ..Dressing::default()
         }
@@ -318,7 +343,7 @@ impl Editor for EntryEditor {
             urls::list(slug)
         } else {
             let id = EntryId::new(slug, &normal_key(&key));
-            urls::editor(&ItemId::Entry(id), visit.query.raw("set"))
+            urls::editor_in(&id, self.tag().unwrap_or_default(), visit.query.raw("set"))
         };
         if self.kept().is_some() && patch.values.is_empty() && patch.facts.is_empty() {
             return Ok(Written::saved(None, back));
@@ -339,26 +364,43 @@ impl Editor for EntryEditor {
         if let (Some(stored), Some(set)) = (&self.stored, visit.set_id())
             && stored.is_unpublished
         {
+            // Its translations are in no form, so nothing may be refused once they are taken out.
+            if translations::has_any(&stored.entry) {
+                translations::check_form(&stored.entry, &write.patch)?;
+            }
             // Its change is to a version that is gone, and the form holds all of it.
             let item = ItemId::Entry(stored.entry.id.clone());
             visit
                 .engine
                 .remove_operation(&visit.actor, set, &item)
                 .await?;
+            if translations::has_any(&stored.entry) {
+                let set =
+                    translations::recreate(visit, &target, &stored.entry, write.patch).await?;
+                return Ok(Written::saved(Some(set), back));
+            }
         }
         let read = self.kept().map(|stored| stored.entry.version());
-        let writing = (visit.engine).write_entry_over(&visit.actor, &target, slug, write, read);
-        let set = Some(writing.await.map_err(editor::overtaken)?.change_set);
-        Ok(Written::saved(set, back))
+        let engine = visit.engine.in_locale(self.tag());
+        let written = engine
+            .write_entry_over(&visit.actor, &target, slug, write, read)
+            .await;
+        let written = written.map_err(|error| Stored::refusal_of(self.stored.as_ref(), error))?;
+        Ok(Written::saved(Some(written.change_set), back))
     }
 
     async fn check(&self, visit: &Visit, value: Value) -> Result<Vec<Finding>, Error> {
         let slug = &self.content_type.slug;
         let key = self.stored.as_ref().map(|stored| &*stored.entry.id.key);
         let patch = self.patch(&value);
-        (visit.engine)
+        let engine = visit.engine.in_locale(self.tag());
+        let findings = engine
             .check_draft(&visit.actor, visit.set_id(), slug, key, patch)
-            .await
+            .await?;
+        Ok(match &self.locale {
+            Some(locale) => translation::findings_in(locale, findings),
+            None => findings,
+        })
     }
 
     fn path_of(&self, fault: &Fault) -> Option<String> {
@@ -374,7 +416,7 @@ impl Editor for EntryEditor {
 }
 
 /// Where the set has moved the entry, or else its last publish.
-async fn moved_to(visit: &Visit, id: &EntryId) -> Result<Option<EntryId>, Failure> {
+pub(super) async fn moved_to(visit: &Visit, id: &EntryId) -> Result<Option<EntryId>, Failure> {
     if let Some(set) = visit.set_id() {
         let review = visit.engine.review(&visit.actor, set).await?;
         if let Some(ItemId::Entry(new_id)) = review.remarks(&ItemId::Entry(id.clone())).moved_to {

@@ -2,6 +2,7 @@
 
 use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::hidden::REDIRECT;
+use fluentcms_core::locale::Locale;
 use fluentcms_core::rules::Rule;
 use fluentcms_core::schema::{ContentType, Field, Shape};
 use fluentcms_engine::View;
@@ -10,6 +11,7 @@ use serde_json::{Map, Value, json};
 use super::redirects;
 use crate::failure::Failure;
 use crate::form::{Control, Input, inputs_for, starting_value};
+use crate::show::locales;
 use crate::zone::Zone;
 
 /// No field's name starts with an underscore.
@@ -17,23 +19,43 @@ pub const KEY: &str = "_key";
 const RECORD_KEYS: [&str; 4] = ["source", "owner", "valid_from", "valid_until"];
 
 /// Each input carries the rules that name its field, and a fact is followed by its record.
-pub fn inputs(view: &View, content_type: &ContentType, zone: &Zone) -> Result<Vec<Input>, Failure> {
+/// `locale` is that of the localised fields, unless it is the base.
+pub fn inputs(
+    view: &View,
+    content_type: &ContentType,
+    zone: &Zone,
+    locale: Option<&Locale>,
+) -> Result<Vec<Input>, Failure> {
     if *content_type.slug == *REDIRECT {
         let control = redirects::control();
         let inputs = control.members_of(&Default::default()).unwrap_or_default();
         return Ok(inputs.into_owned());
     }
+    let locale = locale.or(view.site().locales().base());
     let rules = view.rules(Some(&content_type.slug))?;
     let mut inputs = Vec::new();
     for (field, mut input) in
         (content_type.fields.iter()).zip(inputs_for(&content_type.fields, zone))
     {
+        input.locale = locales::of_field(field, locale).cloned();
+        let code = input
+            .locale
+            .as_ref()
+            .or(view.site().locales().base())
+            .map(Locale::code);
         for (rule, _) in &rules {
-            if rule.fields().contains(&input.name) {
+            let applies = rule.locales().is_empty()
+                || rule
+                    .locales()
+                    .iter()
+                    .any(|only| Some(only.as_str()) == code);
+            if applies && rule.fields().contains(&input.name) {
                 input.rules.push(reminder(rule));
             }
         }
-        let record = content_type.entity.then(|| record_input(field, &input));
+        // A translation has no record: its source's stands for it.
+        let has_record = content_type.entity && input.locale.as_ref().is_none_or(Locale::is_base);
+        let record = has_record.then(|| record_input(field, &input));
         input.wide |= record.is_some();
         inputs.push(input);
         inputs.extend(record);
@@ -83,8 +105,12 @@ pub fn contents(entry: &Entry) -> Value {
     Value::Object(contents)
 }
 
-pub fn defaults(content_type: &ContentType) -> Value {
-    let fields = content_type.fields.iter();
+/// A localised field's default is in the base locale's words, so a translation starts without it.
+pub fn defaults(content_type: &ContentType, is_translation: bool) -> Value {
+    let fields = content_type
+        .fields
+        .iter()
+        .filter(|field| !(is_translation && field.is_localized()));
     let defaults = fields.map(|field| (field.name.clone(), starting_value(field)));
     Value::Object(defaults.collect())
 }

@@ -62,13 +62,7 @@ impl History {
         let deadline = Instant::now() + DIFFS_REFINED_FOR;
         let mut cards = Vec::new();
         for (index, (publish, entry)) in self.publishes.iter().enumerate() {
-            let comparison = Comparison {
-                content_type,
-                entry: entry.as_deref(),
-                site: view.site(),
-                pictures: None,
-                deadline,
-            };
+            let comparison = Comparison::new(content_type, entry.as_deref(), view.site(), deadline);
             let restorable = publish
                 .version
                 .filter(|_| may_restore && publish.version != present);

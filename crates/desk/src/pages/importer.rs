@@ -15,7 +15,7 @@ use serde_json::json;
 use crate::body::FileLimit;
 use crate::failure::{Failure, PageResult};
 use crate::fields::{Fields, Upload, UploadedFile};
-use crate::show::{text, urls, widgets};
+use crate::show::{locales, text, urls, widgets};
 use crate::visit::Visit;
 
 /// Chosen for a column that feeds no field.
@@ -67,6 +67,7 @@ pub async fn save(visit: Visit, upload: Upload) -> PageResult {
     };
     let mut order = ImportOrder::from(import.clone());
     order.existing_only = fields.has("existing_only");
+    order.locale = fields.get("locale").map(str::to_owned);
     let imported = engine
         .run_order(actor, &target, &order, file, &progress, mode)
         .await;
@@ -205,6 +206,7 @@ fn file_and_type_inputs(view: &View, fields: &Fields) -> Markup {
                     (widgets::option("", "A new type", chosen))
                 }
             }
+            (locales::labelled_select(view.site().locales(), fields))
             label.field data-new-type {
                 span { "Its slug, such as blog-post" }
                 input name="slug" value=(fields.raw("slug"));

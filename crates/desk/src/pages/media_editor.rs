@@ -2,6 +2,7 @@
 
 use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::item::{EntryId, normal_key};
+use fluentcms_core::locale::Locale;
 use fluentcms_core::media::{File, MEDIA};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
@@ -10,7 +11,7 @@ use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use super::editor::{self, Dressing, Editor, Subject, Unsaved, Written};
-use super::entry_editor::Stored;
+use super::entry_editor::{Stored, translations};
 use super::entry_form::KEY;
 use crate::body::FileLimit;
 use crate::failure::{Failure, PageResult};
@@ -63,9 +64,13 @@ impl MediaEditor {
             picture = values::file(visit.engine.signer().await?, &entry);
             stored = Some(Stored::read(visit, &entry).await?);
         }
+        let mut inputs = inputs(stored.is_none(), view.site().locales().base());
+        if let Some(stored) = &stored {
+            translations::warn_of_outdating(&mut inputs, &stored.entry);
+        }
         let subject = Subject {
             view,
-            control: control(stored.is_none()),
+            control: Control::Group(inputs),
             present: stored
                 .as_ref()
                 .map_or(Value::Null, |stored| contents(&stored.entry)),
@@ -107,7 +112,7 @@ impl Editor for MediaEditor {
         &self.subject
     }
 
-    fn dressing(&self, _: &Visit) -> Dressing {
+    fn dressing(&self, visit: &Visit) -> Dressing {
         let (title, label) = match &self.stored {
             Some(stored) => (format!("Edit {}", stored.entry.id.key), "Replace the file"),
             None => ("Upload a file".to_owned(), "File"),
@@ -121,9 +126,16 @@ impl Editor for MediaEditor {
                     data-megabytes=(megabytes);
             }
         };
+        let intro = html! {
+            @if let Some(stored) = &self.stored {
+                (translations::intro(visit, &stored.entry))
+                (stored.other_contests(visit))
+            }
+        };
         Dressing {
             title,
             first,
+            intro,
             takes_file: true,
             ..Dressing::default()
         }
@@ -165,7 +177,8 @@ impl Editor for MediaEditor {
         };
         let read = self.stored.as_ref().map(|stored| stored.entry.version());
         let writing = (visit.engine).write_media_over(&visit.actor, &target, write, file, read);
-        let set = Some(writing.await.map_err(editor::overtaken)?.change_set);
+        let refusal = |error| Stored::refusal_of(self.stored.as_ref(), error);
+        let set = Some(writing.await.map_err(refusal)?.change_set);
         Ok(Written::saved(set, back))
     }
 
@@ -187,7 +200,7 @@ fn contents(entry: &Entry) -> Value {
     contents
 }
 
-fn control(is_new: bool) -> Control {
+fn inputs(is_new: bool, base: Option<&Locale>) -> Vec<Input> {
     let mut inputs = vec![
         Input::new(FILE, Control::Hidden),
         Input::new("alt", Control::Line)
@@ -197,9 +210,14 @@ fn control(is_new: bool) -> Control {
         Input::new("caption", Control::Line).wide(),
         Input::new("tags", Control::Lines).help("One on each line."),
     ];
+    for input in &mut inputs {
+        if matches!(input.name.as_str(), "alt" | "caption") {
+            input.locale = base.cloned();
+        }
+    }
     if is_new {
         let help = "Left empty, it is the file's name.";
         inputs.push(Input::new(KEY, Control::Line).wide().help(help));
     }
-    Control::Group(inputs)
+    inputs
 }

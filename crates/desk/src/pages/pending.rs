@@ -70,13 +70,9 @@ async fn compare(
     }
     let site = view.site().as_ref();
     let signer = visit.engine.signer().await?;
-    let comparison = Comparison {
-        content_type: &view.collection(&id.content_type)?.content_type,
-        entry: after,
-        site,
-        pictures: Some(Pictures::new([site, site], [before, after], signer)),
-        deadline,
-    };
+    let content_type = &view.collection(&id.content_type)?.content_type;
+    let pictures = Pictures::new([site, site], [before, after], signer);
+    let comparison = Comparison::new(content_type, after, site, deadline).with_pictures(pictures);
     Ok(comparison.list(&changes))
 }
 

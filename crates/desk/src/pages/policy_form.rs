@@ -4,7 +4,7 @@ use fluentcms_core::fault::{clip, suggest};
 use fluentcms_core::hidden::REDIRECT;
 use fluentcms_core::scope::{DeniedField, Scope};
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{Policy, Result};
+use fluentcms_engine::{Agent, Policy, Result};
 use maud::{Markup, html};
 
 use crate::fields::Fields;
@@ -23,18 +23,22 @@ const RESTRICTIONS: [(&str, &str); 3] = [
     ("no_delete", "May not delete"),
 ];
 
-const LISTS: [&str; 2] = ["types", "denied"];
+const LISTS: [&str; 3] = ["types", "denied", LOCALES];
+const LOCALES: &str = "locales";
 const SHOWN: &str = "shown";
 
 const FUTURE_TYPES: &str = "Allow types that do not exist yet";
 
 /// `identity` is what says which agent it is.
-pub fn render(identity: Markup, typed: &Fields) -> Markup {
+pub fn render(visit: &Visit, identity: Markup, typed: &Fields) -> Markup {
     html! {
         (identity)
         div.inputs {
             (widgets::input(typed, "types", "Only these types, with commas", "text", false))
             (widgets::input(typed, "denied", "Hidden fields, such as product.cost", "text", false))
+            @if visit.has_translations || typed.has(LOCALES) {
+                (widgets::input(typed, LOCALES, "Writes only these locales, with commas", "text", false))
+            }
         }
         div.row {
             @for (name, label) in RESTRICTIONS { (widgets::checkbox(name, label, typed.has(name))) }
@@ -47,6 +51,21 @@ pub fn render(identity: Markup, typed: &Fields) -> Markup {
             @for (name, label) in CAPS { (widgets::input(typed, name, label, "number", true)) }
         }
     }
+}
+
+/// What the form shows for an agent.
+pub fn of_agent(agent: &Agent) -> Fields {
+    let mut fields = typed(&agent.policy);
+    if let Some(codes) = agent.locales() {
+        fields.insert(LOCALES, &codes.join(", "));
+    }
+    fields
+}
+
+/// Absent if the form had no such input, which leaves the agent's as they are.
+pub fn locales(sent: &Fields) -> Option<Vec<String>> {
+    let has_input = sent.all().any(|(name, _)| name == LOCALES);
+    has_input.then(|| read_list(sent, LOCALES))
 }
 
 /// What the form shows for a policy.
@@ -75,14 +94,14 @@ pub fn typed(policy: &Policy) -> Fields {
 }
 
 /// Tells the server which policy the page showed.
-pub fn mark(policy: &Policy) -> Markup {
-    html! { input type="hidden" name=(SHOWN) value=(typed(policy).encode()); }
+pub fn mark(agent: &Agent) -> Markup {
+    html! { input type="hidden" name=(SHOWN) value=(of_agent(agent).encode()); }
 }
 
 /// If the policy is no longer what the form showed: the form's changes, laid over it as it is now.
-pub fn overtaken(sent: &Fields, policy: &Policy) -> Option<Fields> {
+pub fn overtaken(sent: &Fields, agent: &Agent) -> Option<Fields> {
     let shown = Fields::parse(sent.get(SHOWN)?.as_bytes());
-    let mut merged = typed(policy);
+    let mut merged = of_agent(agent);
     if merged.all().eq(shown.all()) {
         return None;
     }

@@ -19,7 +19,7 @@ use serde::Serialize;
 use crate::blocking::run_blocking;
 use crate::failure::PageResult;
 use crate::fields::Fields;
-use crate::show::{text, urls};
+use crate::show::{addresses, text, urls};
 use crate::visit::Visit;
 
 /// As in editor/src/descriptions.ts.
@@ -65,10 +65,11 @@ pub async fn describe(visit: Visit, fields: Fields) -> PageResult {
     let view = visit.view().await?;
     let signer = visit.engine.signer().await?.clone();
     run_blocking(move || {
+        let site = addresses::site_in(view.site(), visit.query.get("locale"));
         let mut describer = Describer {
-            site: view.site(),
+            site,
             signer: &signer,
-            resolver: Resolver::new(view.site()),
+            resolver: Resolver::new(site),
         };
         let mut descriptions = BTreeMap::new();
         for (name, _) in fields.all() {
@@ -112,7 +113,7 @@ impl Describer<'_> {
         };
         let entry = existing(self.site, &token.target)?;
         let owner = self.site.title(entry);
-        let field = quotable(entry, token.field, &owner)?;
+        let field = quotable(self.site, entry, token.field, &owner)?;
         let value = self.resolver.text(&written, Prose::Plain).map_err(|_| {
             "Its value cannot be shown: it is too long, or facts quote one another in a circle."
         })?;
@@ -128,7 +129,7 @@ impl Describer<'_> {
         let (slug, key) = name.split_once('/').unwrap_or((name, ""));
         let entry = existing(self.site, &EntryId::new(slug, &normal_key(key)))?;
         let title = self.site.title(entry);
-        if entry.url().is_none() {
+        if self.site.url(entry).is_none() {
             return Err(format!(
                 "“{title}” has no address on the site, so nothing can link to it."
             ));
@@ -175,7 +176,12 @@ fn existing<'a>(site: &'a Snapshot, id: &EntryId) -> Result<&'a Entry, String> {
 }
 
 /// The field, if a token may quote it. The set's checks ask the same, in words for an agent.
-fn quotable<'a>(entry: &'a Entry, name: &str, owner: &str) -> Result<&'a Field, String> {
+fn quotable<'a>(
+    site: &Snapshot,
+    entry: &'a Entry,
+    name: &str,
+    owner: &str,
+) -> Result<&'a Field, String> {
     if !entry.content_type.entity {
         return Err(format!("“{owner}” is not of a type that holds facts."));
     }
@@ -186,7 +192,7 @@ fn quotable<'a>(entry: &'a Entry, name: &str, owner: &str) -> Result<&'a Field, 
     if field.private {
         return Err(format!("{subject} is private."));
     }
-    let Some(value) = entry.values.get(name) else {
+    let Some(value) = site.value(entry, field) else {
         return Err(format!("{subject} is empty."));
     };
     let quotes_a_field = field.reference().is_some_and(|to| to.field.is_some());

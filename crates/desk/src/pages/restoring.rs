@@ -67,17 +67,10 @@ async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
     let changes = entry_changes(present, Some(&earlier), |_| true);
     let destination = visit.destination(fields, html! {}).await?;
     let signer = visit.engine.signer().await?;
-    let comparison = Comparison {
-        content_type: &earlier.content_type,
-        entry: Some(&earlier),
-        site,
-        pictures: Some(Pictures::new(
-            [site, site],
-            [present, Some(&earlier)],
-            signer,
-        )),
-        deadline: Instant::now() + DIFFS_REFINED_FOR,
-    };
+    let deadline = Instant::now() + DIFFS_REFINED_FOR;
+    let pictures = Pictures::new([site, site], [present, Some(&earlier)], signer);
+    let comparison = Comparison::new(&earlier.content_type, Some(&earlier), site, deadline)
+        .with_pictures(pictures);
     let body = html! {
         form.stack method="post" {
             input type="hidden" name="seen" value=[present.map(|entry| entry.version())];

@@ -57,9 +57,9 @@ impl RuleEditor {
         };
 
         let mut inputs = if present["kind"] == "routing" {
-            rule_form::for_routing_rule(view.site())
+            rule_form::for_routing_rule(view.site(), &present)
         } else {
-            rule_form::for_content_rule(view.site(), &visit.engine.settings().check_types)
+            rule_form::for_content_rule(view.site(), &present, &visit.engine.settings().check_types)
         };
         if base.is_none() {
             let key = Input::new(KEY, Control::Line).required().wide();

@@ -3,12 +3,19 @@
 use std::sync::Arc;
 
 use fluentcms_core::check_types::CheckTypes;
+use fluentcms_core::locale::{Locale, path_in};
 use fluentcms_core::snapshot::Snapshot;
 use serde_json::{Map, Value, json};
 
 use crate::form::{Control, Input, Variants, settings_inputs};
 
-pub fn for_routing_rule(site: &Snapshot) -> Vec<Input> {
+const EXAMPLES_HELP: &str = "A rule with a check needs one that passes and one that fails.";
+const EXAMPLES_HELP_WITH_LOCALES: &str = "A rule with a check needs one that passes and one that \
+                                          fails, unless it checks translations.";
+/// The check types that need no examples.
+const ABOUT_TRANSLATIONS: [&str; 2] = ["translation_current", "translation_matches"];
+
+pub fn for_routing_rule(site: &Snapshot, present: &Value) -> Vec<Input> {
     let routing = vec![
         Input::new("when", Control::Line).required().wide().help(
             "A CEL expression, such as: content_type == 'product' && fields == ['stock'], or: \
@@ -29,14 +36,13 @@ pub fn for_routing_rule(site: &Snapshot) -> Vec<Input> {
         text(),
         Input::new("kind", Control::Hidden),
         Input::new("routing", Control::Group(routing)),
-        Input::new("scope", Control::Group(vec![types(site)])),
+        scope(site, present, None),
         retired(),
     ]
 }
 
-pub fn for_content_rule(site: &Snapshot, check_types: &CheckTypes) -> Vec<Input> {
-    let field = Control::choice(&field_names(site));
-    let fields = Input::new("fields", Control::list(field.clone()))
+pub fn for_content_rule(site: &Snapshot, present: &Value, check_types: &CheckTypes) -> Vec<Input> {
+    let fields = Input::new("fields", Control::list(Control::choice(&field_names(site))))
         .help("With none, it applies to every field.");
     vec![
         text(),
@@ -45,10 +51,14 @@ pub fn for_content_rule(site: &Snapshot, check_types: &CheckTypes) -> Vec<Input>
             .labelled("When it is broken")
             .help("It blocks, if you choose nothing."),
         Input::new("check", check(check_types.clone())),
-        Input::new("scope", Control::Group(vec![types(site), fields])),
-        Input::new("examples", Control::list(example(field)))
+        scope(site, present, Some(fields)),
+        Input::new("examples", Control::list(example(example_fields(site))))
             .spread()
-            .help("A rule with a check needs one that passes and one that fails."),
+            .help(if site.locales().is_empty() {
+                EXAMPLES_HELP
+            } else {
+                EXAMPLES_HELP_WITH_LOCALES
+            }),
         retired(),
     ]
 }
@@ -58,6 +68,31 @@ fn text() -> Input {
         .labelled("The rule, in plain words")
         .required()
         .wide()
+}
+
+fn scope(site: &Snapshot, present: &Value, fields: Option<Input>) -> Input {
+    let mut inputs = vec![types(site)];
+    inputs.extend(fields);
+    let codes: Vec<&str> = site.locales().all().iter().map(Locale::code).collect();
+    if !codes.is_empty() || present["scope"]["locales"].is_array() {
+        let locales = Input::new("locales", Control::list(Control::choice(&codes)));
+        inputs.push(locales.help("With none, it applies in every locale."));
+    }
+    Input::new("scope", Control::Group(inputs))
+}
+
+/// The site's fields, and each localised one in each locale, as in `title@fr`.
+fn example_fields(site: &Snapshot) -> Control {
+    let mut names: Vec<String> = field_names(site).into_iter().map(str::to_owned).collect();
+    for collection in site.collections() {
+        for field in collection.content_type.localized_fields() {
+            let others = site.locales().others().iter();
+            names.extend(others.map(|locale| path_in(&field.name, locale.tag())));
+        }
+    }
+    names.sort_unstable();
+    names.dedup();
+    Control::Choice(names)
 }
 
 fn types(site: &Snapshot) -> Input {
@@ -146,13 +181,16 @@ pub fn to_form(mut rule: Value) -> Value {
 }
 
 pub fn from_form(mut rule: Value) -> Value {
-    let is_advice = rule["check"].is_null();
+    let needs_none = rule["check"].is_null()
+        || ABOUT_TRANSLATIONS
+            .iter()
+            .any(|name| rule["check"]["type"] == *name);
     if let Some(Value::Array(examples)) = rule.get_mut("examples") {
         for example in examples.iter_mut().filter_map(Value::as_object_mut) {
             rows_to_values(example);
         }
-        // The form offers two examples, which advice leaves blank.
-        if is_advice {
+        // The form offers two examples, which a rule that needs none leaves blank.
+        if needs_none {
             examples.retain(has_a_value);
         }
     }

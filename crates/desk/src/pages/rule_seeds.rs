@@ -1,8 +1,9 @@
 //! What the form for a new rule starts with.
 
-use fluentcms_core::entry::Entry;
+use fluentcms_core::entry::{Entry, Fallback};
 use fluentcms_core::fault::top_field;
 use fluentcms_core::field_types::parse_decimal;
+use fluentcms_core::locale::{Locale, path_in};
 use fluentcms_core::proposal::ItemDiff;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::{ChangeSet, View};
@@ -37,26 +38,35 @@ pub async fn lesson_of(visit: &Visit, set_id: &str) -> Result<Value, Failure> {
     let reason = objection_to(visit, &review.change_set).await?;
     let mut rule = json!({"text": reason, "kind": "style", "severity": "block"});
     let [before, after] = review.sites();
-    let Some((entry, field)) = review
+    let Some((entry, field, locale)) = review
         .diffs(0)
         .find_map(|diff| longest_change(after, &diff))
     else {
         return Ok(rule);
     };
-    let new = entry.values.get(&field);
+    let new = value_of(entry, &field, locale);
     let old = before
         .entry(&entry.id)
-        .and_then(|old| old.values.get(&field));
-    let published = match old {
-        Some(old) if parse_decimal(old).is_some() => json!({&field: old}),
+        .and_then(|old| value_of(old, &field, locale));
+    let name = path_in(&field, locale.map(Locale::code));
+    let published = match &old {
+        Some(old) if parse_decimal(old).is_some() => json!({&name: old}),
         _ => Value::Null,
     };
     rule["scope"] = json!({"types": [entry.id.content_type], "fields": [field]});
     rule["examples"] = json!([
-        {"passes": false, "values": {&field: new}, "before": published},
-        {"passes": true, "values": {&field: old}, "before": published},
+        {"passes": false, "values": {&name: new}, "before": published},
+        {"passes": true, "values": {&name: old}, "before": published},
     ]);
     Ok(rule)
+}
+
+fn value_of(entry: &Entry, name: &str, locale: Option<&Locale>) -> Option<Value> {
+    let Some(locale) = locale else {
+        return entry.values.get(name).cloned();
+    };
+    let value = entry.value_in(entry.content_type.field(name)?, locale, Fallback::None)?;
+    Some(value.into_owned())
 }
 
 /// Why the set was reverted, or else the last reason that a reviewer gave.
@@ -72,13 +82,17 @@ async fn objection_to(visit: &Visit, set: &ChangeSet) -> Result<Option<String>, 
         .find_map(|decision| decision.reason.clone()))
 }
 
-/// The entry that a diff writes, and the field that gets the longest value.
-fn longest_change<'a>(after: &'a Snapshot, diff: &ItemDiff) -> Option<(&'a Entry, String)> {
+/// The entry that a diff writes, and the field and locale that get the longest value.
+fn longest_change<'a>(
+    after: &'a Snapshot,
+    diff: &ItemDiff,
+) -> Option<(&'a Entry, String, Option<&'a Locale>)> {
     let id = diff.item.entry().filter(|id| id.is_content())?;
     let entry = after.entry(id)?;
     let longest = diff
         .changes
         .iter()
         .max_by_key(|change| change.after.to_string().len())?;
-    Some((entry, top_field(&longest.path).to_owned()))
+    let locale = longest.locale().and_then(|code| entry.locales().find(code));
+    Some((entry, top_field(&longest.path).to_owned(), locale))
 }

@@ -87,6 +87,7 @@ fn scope(rule: &Rule) -> Markup {
     html! {
         @if types.is_empty() { "Every type" } @else { (text::inline(&types.join(", "))) }
         @if !fields.is_empty() { ": " (text::inline(&fields.join(", "))) }
+        @if !rule.locales().is_empty() { ", in " (text::inline(&rule.locales().join(", "))) }
     }
 }
 

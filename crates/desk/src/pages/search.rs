@@ -14,7 +14,7 @@ use maud::{Markup, html};
 use super::standing::{Standings, item_of};
 use super::{PAGE_SIZE, in_set};
 use crate::failure::{Failure, PageResult};
-use crate::show::{addresses, text, urls, values, widgets};
+use crate::show::{addresses, locales, text, urls, values, widgets};
 use crate::visit::Visit;
 
 /// Of each kind.
@@ -22,11 +22,17 @@ const IN_THE_DIALOG: usize = 6;
 const SETS_SEARCHED: u32 = 1_000;
 
 /// The least role that may see it, its path, its name, and other words for it.
-const PAGES: [(Role, &str, &str, &str); 24] = [
+const PAGES: [(Role, &str, &str, &str); 25] = [
     (Role::Author, "/", "Queue", "home review"),
     (Role::Author, "/draft", "Your drafts", ""),
     (Role::Author, "/sets", "Change sets", ""),
     (Role::Author, "/entries", "Content", "entries"),
+    (
+        Role::Author,
+        "/translations",
+        "Translations",
+        "locales languages outdated",
+    ),
     (Role::Author, "/files", "Media", "files pictures upload"),
     (Role::Author, "/import", "Import a file", ""),
     (Role::Author, "/replace", "Find and replace", ""),
@@ -69,6 +75,7 @@ pub async fn show(visit: Visit) -> PageResult {
     if is_dialog {
         return Ok(Html(results.0).into_response());
     }
+    let live = visit.engine.published().await?;
     let body = html! {
         form.list-controls role="search" {
             @if let Some(set) = visit.query.get("set") {
@@ -76,6 +83,7 @@ pub async fn show(visit: Visit) -> PageResult {
             }
             input type="search" name="q" value=(visit.query.raw("q")) aria-label="Search"
                 dir="auto" maxlength="200" autofocus;
+            (locales::select(live.locales(), &visit.query))
             button { "Search" }
         }
         div.card.padded.search-results { (results) }
@@ -101,9 +109,14 @@ impl<'a> Search<'a> {
     }
 
     async fn results(&self) -> Result<Markup, Failure> {
-        let Visit { engine, person, .. } = self.visit;
+        let engine = self.visit.engine_in_locale();
         let found = engine
-            .find(person, self.visit.set_id(), self.words, self.limit)
+            .find(
+                &self.visit.person,
+                self.visit.set_id(),
+                self.words,
+                self.limit,
+            )
             .await?;
         let site = &found.site;
         let groups = [
@@ -138,7 +151,11 @@ impl<'a> Search<'a> {
     fn pages(&self) -> Vec<Markup> {
         let mut results = Vec::new();
         for (role, path, name, synonyms) in PAGES {
-            if self.visit.person.is(role) && self.typed.starts_words_of(&[name, synonyms]) {
+            let is_idle = path == "/translations" && !self.visit.has_translations;
+            if !is_idle
+                && self.visit.person.is(role)
+                && self.typed.starts_words_of(&[name, synonyms])
+            {
                 results.push(result(path, name, ""));
             }
         }
@@ -167,9 +184,10 @@ impl<'a> Search<'a> {
     async fn entries(&self, site: &Snapshot, found: &[Arc<Entry>]) -> Result<Vec<Markup>, Failure> {
         let standings = Standings::of_entries(self.visit, found).await?;
         let signer = self.visit.engine.signer().await?;
+        let locale = [("locale", self.visit.query.raw("locale"))];
         let row = |entry: &Arc<Entry>| {
             html! {
-                a.result href=(in_set(self.visit, &urls::entry(&entry.id))) {
+                a.result href=(in_set(self.visit, &urls::with(&urls::entry(&entry.id), &locale))) {
                     (values::picture(signer, entry))
                     span.result-text { (self.about(site, entry)) }
                     (standings.badges(&item_of(entry)))
@@ -191,7 +209,7 @@ impl<'a> Search<'a> {
             " "
             span.quiet {
                 (text::inline(&entry.content_type.name)) " · "
-                @match entry.url() {
+                @match site.url(entry) {
                     Some(url) => (addresses::path(url)),
                     None => (text::inline(&entry.id.key)),
                 }

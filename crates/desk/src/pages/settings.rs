@@ -1,5 +1,6 @@
 //! The site's settings, for reading.
 
+use fluentcms_core::locale::{Locale, Locales};
 use fluentcms_core::settings;
 use fluentcms_core::snapshot::Collection;
 use maud::{Markup, html};
@@ -7,7 +8,7 @@ use maud::{Markup, html};
 use super::in_set;
 use super::standing::Standings;
 use crate::failure::PageResult;
-use crate::show::{text, urls, widgets};
+use crate::show::{locales, text, urls, widgets};
 use crate::visit::Visit;
 
 const HEADINGS: [&str; 5] = [
@@ -22,6 +23,7 @@ pub async fn show(visit: Visit) -> PageResult {
     let view = visit.view().await?;
     let item = settings::item();
     let standings = Standings::of(&visit, std::slice::from_ref(&item)).await?;
+    let all = view.site().locales();
     let editor = in_set(&visit, "/settings-editor");
     let actions = html! { a.button.primary href=(editor) { "Edit" } };
     let rows = html! { @for collection in view.collections() { (row(collection)) } };
@@ -35,6 +37,10 @@ pub async fn show(visit: Visit) -> PageResult {
                     None => span.quiet { "Not set" },
                 }
             }
+            @if !all.is_empty() {
+                dt { "Locales" }
+                dd { @for locale in all.all() { (locale_line(all, locale)) } }
+            }
         }
         h2 { "Types" }
         @if view.collections().next().is_none() {
@@ -44,6 +50,24 @@ pub async fn show(visit: Visit) -> PageResult {
         }
     };
     Ok(visit.page("Site settings", actions, &[], body))
+}
+
+fn locale_line(all: &Locales, locale: &Locale) -> Markup {
+    let fallbacks: Vec<&str> = all.chain(locale).skip(1).map(Locale::code).collect();
+    html! {
+        div {
+            (locales::name(locale.code()))
+            span.quiet {
+                @if locale.is_base() {
+                    ", the base"
+                } @else if fallbacks.is_empty() {
+                    ", with no fallback"
+                } @else {
+                    ", falls back to " (fallbacks.join(", then "))
+                }
+            }
+        }
+    }
 }
 
 fn row(collection: &Collection) -> Markup {
@@ -59,7 +83,11 @@ fn row(collection: &Collection) -> Markup {
                 a href=(urls::list(&content_type.slug)) { (text::inline(&content_type.name)) }
             }
             td {
+                @for (code, pattern) in settings.urls() {
+                    div { span.badge { (code) } " " code { (text::inline(pattern.as_str())) } }
+                }
                 @match &settings.url {
+                    _ if !settings.urls().is_empty() => {}
                     Some(pattern) => code { (text::inline(pattern.as_str())) },
                     None => span.quiet { "None" },
                 }

@@ -33,18 +33,26 @@ impl SettingsEditor {
         let live = engine.site_view(actor, None).await?;
         let view = visit.view().await?;
         let mut contested = Vec::new();
+        let mut base = Value::Null;
+        let locales = view.site().locales().clone();
         if let Some(set) = visit.set_id() {
             let conflicts = engine.conflicts_on(actor, set, &settings::item()).await?;
             contested.extend(conflicts.into_iter().filter_map(|conflict| conflict.path));
+            let sides = engine
+                .contest_on(&visit.person, set, &settings::item())
+                .await?;
+            if let Some(doc) = sides.as_ref().and_then(|sides| sides.base.entry()) {
+                base = settings_form::in_form(settings::to_json(doc), &locales);
+            }
         }
-        let present = settings_form::shown(&view);
-        let published = settings_form::shown(&live);
+        let present = settings_form::shown(&view, &locales);
+        let published = settings_form::shown(&live, &locales);
         let subject = Subject {
             control: settings_form::control(view.site(), &present),
             view,
             is_new: false,
             follows_a_type: false,
-            contest: contest(&present, &published, &contested),
+            contest: contest([&base, &present, &published], &contested),
             present,
         };
         Ok(Self {
@@ -56,7 +64,7 @@ impl SettingsEditor {
 }
 
 /// The two sides differ from the set's settings only in those that are contested.
-fn contest(present: &Value, published: &Value, contested: &[String]) -> Option<Contest> {
+fn contest([base, present, published]: [&Value; 3], contested: &[String]) -> Option<Contest> {
     if contested.is_empty() {
         return None;
     }
@@ -65,7 +73,12 @@ fn contest(present: &Value, published: &Value, contested: &[String]) -> Option<C
         published: present.clone(),
     };
     for path in contested {
-        put(&mut contest.base, path, json!("What neither has"));
+        // A setting with parts is merged part by part.
+        let earlier = match at(base, path) {
+            parts @ (Value::Array(_) | Value::Object(_)) => parts.clone(),
+            _ => json!("What neither has"),
+        };
+        put(&mut contest.base, path, earlier);
         put(&mut contest.published, path, at(published, path).clone());
     }
     Some(contest)
@@ -89,7 +102,8 @@ impl Editor for SettingsEditor {
         let mut changes = settings_form::changes(site, &self.subject.present, &value);
         // Naming a contested setting settles it, though it may be as the set has it.
         for path in &self.contested {
-            changes.insert(path.clone(), settings_form::stored(&value, path));
+            let stored = settings_form::stored(site, &self.subject.present, &value, path);
+            changes.insert(path.clone(), stored);
         }
         let back = "/settings".to_owned();
         if changes.is_empty() {

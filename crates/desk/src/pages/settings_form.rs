@@ -2,22 +2,39 @@
 
 use std::collections::BTreeSet;
 
+use fluentcms_core::locale::Locales;
 use fluentcms_core::schema::{ContentType, is_slug};
+use fluentcms_core::settings::LOCALES;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::View;
 use serde_json::{Map, Value, json};
 
+use super::settings_locales;
 use crate::form::{Control, Input};
 use crate::show::text;
 
 const OF_A_TYPE: [&str; 4] = ["url", "title", "singleton", "listed"];
 
 /// The settings as the form holds them: with every type, and with `listed` spelled out.
-pub fn shown(view: &View) -> Value {
-    let mut settings = view.settings().settings;
+/// `locales` are those for which the form has inputs.
+pub fn shown(view: &View, locales: &Locales) -> Value {
+    let mut settings = in_form(view.settings().settings, locales);
     for collection in view.collections() {
         let slug = &*collection.content_type.slug;
         settings["types"][slug]["listed"] = collection.settings().listed.into();
+    }
+    settings
+}
+
+/// Stored settings, with those that concern locales as their inputs take them.
+pub fn in_form(mut settings: Value, locales: &Locales) -> Value {
+    if let Some(stored) = settings.get_mut(LOCALES) {
+        *stored = settings_locales::shown(stored);
+    }
+    if let Some(Value::Object(types)) = settings.get_mut("types") {
+        for url in types.values_mut().filter_map(|own| own.get_mut("url")) {
+            *url = settings_locales::shown_url(locales, url);
+        }
     }
     settings
 }
@@ -26,7 +43,13 @@ pub fn control(site: &Snapshot, shown: &Value) -> Control {
     let mut types = Vec::new();
     for slug in slugs(shown) {
         types.push(match site.content_type(slug) {
-            Some(content_type) => type_input(content_type),
+            Some(content_type) => {
+                let url = &shown["types"][slug]["url"];
+                type_input(
+                    content_type,
+                    settings_locales::url_input(site.locales(), url),
+                )
+            }
             None => gone_type_input(slug),
         });
     }
@@ -40,10 +63,11 @@ pub fn control(site: &Snapshot, shown: &Value) -> Control {
              changes, the old addresses redirect. A listed type is in search, the sitemap and \
              llms.txt.",
         ),
+        settings_locales::input(),
     ])
 }
 
-fn type_input(content_type: &ContentType) -> Input {
+fn type_input(content_type: &ContentType, url: Input) -> Input {
     let mut titles = Vec::new();
     for field in &content_type.fields {
         if field.leaf().is_some() && field.type_name != "json" && !field.private {
@@ -51,7 +75,7 @@ fn type_input(content_type: &ContentType) -> Input {
         }
     }
     let inputs = vec![
-        Input::new("url", Control::Line).labelled("Address pattern"),
+        url,
         Input::new("title", Control::Labelled(titles)).labelled("Title field"),
         Input::new("singleton", Control::Flag).labelled("Has a single entry"),
         Input::new("listed", Control::Flag),
@@ -69,7 +93,7 @@ fn gone_type_input(slug: &str) -> Input {
 
 /// Each setting that `new` has otherwise than `shown`, by its path.
 pub fn changes(site: &Snapshot, shown: &Value, new: &Value) -> Map<String, Value> {
-    let mut paths = vec!["site_url".to_owned()];
+    let mut paths = vec!["site_url".to_owned(), LOCALES.to_owned()];
     let mut changes = Map::new();
     for slug in slugs(shown) {
         if site.content_type(slug).is_some() {
@@ -80,15 +104,21 @@ pub fn changes(site: &Snapshot, shown: &Value, new: &Value) -> Map<String, Value
     }
     for path in paths {
         if at(new, &path) != at(shown, &path) {
-            changes.insert(path.clone(), stored(new, &path));
+            changes.insert(path.clone(), stored(site, shown, new, &path));
         }
     }
     changes
 }
 
 /// One setting of a form's value as it is stored, where null stands for the default.
-pub fn stored(settings: &Value, path: &str) -> Value {
+pub fn stored(site: &Snapshot, shown: &Value, settings: &Value, path: &str) -> Value {
     let value = at(settings, path);
+    if path == LOCALES {
+        return settings_locales::stored(value);
+    }
+    if path.ends_with(".url") {
+        return settings_locales::stored_url(site.locales(), at(shown, path), value);
+    }
     if !path.ends_with(".listed") {
         return value.clone();
     }

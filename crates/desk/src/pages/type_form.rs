@@ -19,6 +19,7 @@ pub struct Choices {
     targets: Vec<(String, String)>,
     components: Vec<String>,
     is_new_type: bool,
+    has_locales: bool,
 }
 
 impl Choices {
@@ -44,6 +45,7 @@ impl Choices {
                 .map(|used| used.name.to_string())
                 .collect(),
             is_new_type,
+            has_locales: !view.site().locales().is_empty(),
         })
     }
 }
@@ -81,7 +83,10 @@ pub fn definition(choices: Choices) -> Control {
     }
     inputs.extend([
         line("description").wide().help("Agents read this."),
-        fields(&Arc::new(choices)),
+        Input::new(
+            "fields",
+            Control::list(by_type(&Arc::new(choices), top_field_inputs)),
+        ),
         line("preview_url")
             .labelled("Preview address")
             .wide()
@@ -105,6 +110,18 @@ fn by_type(choices: &Arc<Choices>, inputs: fn(&Arc<Choices>, &str) -> Vec<Input>
         additions: Addition::only("text", "Add a field"),
         inputs: Arc::new(move |type_name| inputs(&choices, type_name)),
     })
+}
+
+/// Only a type's own fields can be localised.
+fn top_field_inputs(choices: &Arc<Choices>, type_name: &str) -> Vec<Input> {
+    let mut inputs = field_inputs(choices, type_name);
+    let mut localized = flag("localized")
+        .labelled("Localised")
+        .help("It has a value in each locale.");
+    localized.folded = !choices.has_locales;
+    let required = inputs.iter().position(|input| input.name == "required");
+    inputs.insert(required.map_or(0, |index| index + 1), localized);
+    inputs
 }
 
 fn field_inputs(choices: &Arc<Choices>, type_name: &str) -> Vec<Input> {

@@ -5,7 +5,7 @@ use fluentcms_engine::{Role, Unreviewed, UnreviewedQuery, View};
 use maud::{Markup, html};
 
 use crate::failure::PageResult;
-use crate::show::{text, urls, widgets};
+use crate::show::{locales, text, urls, widgets};
 use crate::visit::Visit;
 
 const TITLE: &str = "What went live unreviewed";
@@ -77,7 +77,10 @@ fn row(change: &Unreviewed) -> Markup {
                 (text::label(change.kind.name())) " "
                 @if let Some(id) = change.item.entry() { (widgets::entry_link(id)) }
             }
-            td data-label="Fields" { (text::clipped(&change.fields.join(", "), 120)) }
+            td data-label="Fields" {
+                (text::clipped(&change.fields.join(", "), 120))
+                @for code in &change.locales { " " (locales::badge(code)) }
+            }
             td data-label="By" { (widgets::actor(&change.by)) }
             td data-label="Why" {
                 a href=(urls::set(&change.change_set_id)) { (text::label(change.reason)) }

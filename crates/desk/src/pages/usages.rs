@@ -1,15 +1,17 @@
 //! The entries and redirects that use an entry or a file.
 
-use fluentcms_core::entry::Entry;
+use fluentcms_core::entry::{Entry, Fallback};
 use fluentcms_core::hidden::Class;
 use fluentcms_core::item::EntryId;
+use fluentcms_core::links::Link;
+use fluentcms_core::locale::{Locale, split_path};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::{Usage, Use, View};
 use maud::{Markup, html};
 
 use super::{PAGE_SIZE, in_set};
 use crate::failure::Failure;
-use crate::show::{places, text, urls, widgets};
+use crate::show::{locales, places, text, urls, widgets};
 use crate::visit::Visit;
 
 /// Without the entry's links to itself, which go wherever it goes.
@@ -67,9 +69,21 @@ fn row(visit: &Visit, site: &Snapshot, used: &EntryId, usage: &Usage) -> Markup 
 }
 
 fn manner(holder: &Entry, used: &EntryId, place: &Use) -> Markup {
-    let name = places::locate(&holder.content_type, Some(holder), place.path, None).name;
+    let (path, _) = split_path(place.path);
+    let is_there = |link: &&Link| link.path == path && link.target == *used;
+    let link = holder.links.iter().find(is_there);
+    let held_in: Vec<&Locale> = link
+        .iter()
+        .flat_map(|link| holder.locales_of(link))
+        .collect();
+    let translated = held_in
+        .first()
+        .filter(|locale| !locale.is_base())
+        .map(|locale| holder.in_locale(locale, Fallback::None));
+    let reading = translated.as_ref().unwrap_or(holder);
+    let name = places::locate(&holder.content_type, Some(reading), &path, None).name;
     let mut links = holder.links.iter();
-    let is_in_prose = links.any(|link| link.path == place.path && link.is_in_prose());
+    let is_in_prose = links.any(|link| link.path == path && link.is_in_prose());
     html! {
         div {
             (text::inline(&name))
@@ -78,6 +92,9 @@ fn manner(holder: &Entry, used: &EntryId, place: &Use) -> Markup {
                 None if is_in_prose && used.is_media() => " shows it, or links to it",
                 None if is_in_prose => " links to it",
                 None => " refers to it",
+            }
+            @if held_in.iter().any(|locale| !locale.is_base()) {
+                @for locale in &held_in { " " (locales::badge(locale.code())) }
             }
         }
     }

@@ -21,13 +21,21 @@ pub fn link(site: &Snapshot, url: &str) -> Markup {
     html! { a href=(whole) rel="noopener noreferrer" target="_blank" { (path(url)) } }
 }
 
+/// The site as readers of this locale get it. With no code, it is `site` itself.
+pub fn site_in<'a>(site: &'a Snapshot, code: Option<&str>) -> &'a Snapshot {
+    match code.and_then(|code| site.locales().find(code)) {
+        Some(locale) => site.delivered_in(Some(locale)),
+        None => site,
+    }
+}
+
 /// What becomes of an entry's address in `site`, which is as a set leaves it.
 pub fn change(site: &Snapshot, before: Option<&str>, after: Option<&str>) -> Markup {
     let Some(old) = before else {
         return html! { @if let Some(new) = after { (path(new)) } };
     };
     let heir = match site.resolve(old) {
-        Some(Resolved::Entry(entry, _)) if entry.url() != after => Some(&entry.id),
+        Some(Resolved::Entry(entry, _)) if site.url(entry) != after => Some(&entry.id),
         _ => None,
     };
     html! {

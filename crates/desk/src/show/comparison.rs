@@ -1,18 +1,23 @@
 //! The changes to one entry, by field: under their labels, and with objects and blocks laid out.
 
+mod translations;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashSet;
 use std::time::Instant;
 
 use fluentcms_core::entry::{BLOCK_KEY, Entry};
+use fluentcms_core::locale::{Locale, MOST_LOCALES, split_path};
 use fluentcms_core::media::MEDIA;
 use fluentcms_core::proposal::Change;
-use fluentcms_core::schema::{ContentType, Field};
+use fluentcms_core::schema::{ContentType, Field, FieldId};
 use fluentcms_core::snapshot::Snapshot;
 use maud::{Markup, html};
 use serde_json::Value;
 
 use super::pictures::Pictures;
 use super::places::{self, Place};
-use super::{addresses, changes, text};
+use super::{addresses, changes, locales, text};
 
 /// How far ahead an item is looked for in the old list, so that long lists stay cheap.
 const ITEMS_SEARCHED: usize = 100;
@@ -26,6 +31,36 @@ pub struct Comparison<'a> {
     /// Absent where the files may since have changed, or the values name none by key.
     pub pictures: Option<Pictures<'a>>,
     pub deadline: Instant,
+    /// The entry in each locale, made when a change first leads there.
+    translated: [OnceCell<Box<Entry>>; MOST_LOCALES],
+    /// The fields whose whole source has been shown.
+    listed_sources: RefCell<HashSet<FieldId>>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(
+        content_type: &'a ContentType,
+        entry: Option<&'a Entry>,
+        site: &'a Snapshot,
+        deadline: Instant,
+    ) -> Self {
+        Self {
+            content_type,
+            entry,
+            site,
+            pictures: None,
+            deadline,
+            translated: Default::default(),
+            listed_sources: RefCell::default(),
+        }
+    }
+
+    pub fn with_pictures(self, pictures: Pictures<'a>) -> Self {
+        Self {
+            pictures: Some(pictures),
+            ..self
+        }
+    }
 }
 
 impl Comparison<'_> {
@@ -34,13 +69,19 @@ impl Comparison<'_> {
             dl.facts {
                 @for change in changes {
                     dt { (self.name(change)) }
-                    dd { (self.change(change, &[])) }
+                    dd { (self.with_source(change, &[])) }
                 }
             }
         }
     }
 
+    /// With its locale, if it has one.
     pub fn name(&self, change: &Change) -> Markup {
+        let code = change.locale().or(self.locale_of(change).map(Locale::code));
+        html! { (self.field_name(change)) @if let Some(code) = code { " " (locales::badge(code)) } }
+    }
+
+    pub fn field_name(&self, change: &Change) -> Markup {
         html! { span title=(text::flat(&change.path)) { (text::inline(&self.place(change).name)) } }
     }
 
@@ -51,8 +92,17 @@ impl Comparison<'_> {
         if let Some((_, from, to)) = change.movement() {
             return movement(place.value, from, to);
         }
-        if change.path == "_url" {
-            return addresses::change(self.site, before.as_str(), after.as_str());
+        match &*change.plain_path() {
+            "_url" => {
+                let site = addresses::site_in(self.site, change.locale());
+                return addresses::change(site, before.as_str(), after.as_str());
+            }
+            "_exists" if *after == true => return html! { "Readers get this page from now on." },
+            "_exists" => return html! { "Readers no longer get this page." },
+            _ => {}
+        }
+        if let Some(pictures) = &self.pictures {
+            pictures.turn_to(change.locale());
         }
         if change.path == "file" && *self.content_type.slug == *MEDIA {
             return match &self.pictures {
@@ -87,11 +137,22 @@ impl Comparison<'_> {
             None => &change.path,
         };
         let removed = change.after.is_null().then_some(&change.before);
-        places::locate(self.content_type, self.entry, path, removed)
+        places::locate(
+            self.content_type,
+            self.entry_for(change),
+            &split_path(path).0,
+            removed,
+        )
     }
 
     /// Text stays as it is stored, since that is what a reviewer vouches for.
-    fn value(&self, field: Option<&Field>, old: &Value, new: &Value, flagged: &[&str]) -> Markup {
+    pub fn value(
+        &self,
+        field: Option<&Field>,
+        old: &Value,
+        new: &Value,
+        flagged: &[&str],
+    ) -> Markup {
         if let Some(times) = changes::times(field, old, new) {
             return times;
         }

@@ -4,6 +4,7 @@ mod paths;
 
 use fluentcms_core::advice::Reader;
 use fluentcms_core::finding::Finding;
+use fluentcms_core::locale::split_path;
 use fluentcms_core::{Code, Fault};
 use maud::{Markup, html};
 
@@ -30,7 +31,7 @@ pub fn list(faults: &[Fault]) -> Markup {
 /// Its message, with no tool, argument, flag or path in it.
 pub fn plain(fault: &Fault) -> String {
     let message = fault.clone().advised(Reader::Person).message;
-    paths::in_words(&message, fault.path.as_deref())
+    in_words(&message, fault.path.as_deref())
 }
 
 pub fn of_finding(finding: &Finding) -> String {
@@ -38,5 +39,10 @@ pub fn of_finding(finding: &Finding) -> String {
     if finding.is(Code::ChangesRequested) {
         return message;
     }
-    paths::in_words(&message, finding.path.as_deref())
+    in_words(&message, finding.path.as_deref())
+}
+
+/// A message names its place without the locale, which it has at its start.
+fn in_words(message: &str, path: Option<&str>) -> String {
+    paths::in_words(message, path.map(|path| split_path(path).0).as_deref())
 }

@@ -24,6 +24,8 @@ const fn section(label: &'static str, role: Role, paths: &'static [&'static str]
     Section { label, role, paths }
 }
 
+const TRANSLATIONS: &str = "/translations";
+
 const WORK: &[Section] = &[
     section("Queue", Role::Author, &["/", "/sets"]),
     section("Calendar", Role::Author, &["/calendar"]),
@@ -41,6 +43,7 @@ const WORK: &[Section] = &[
             "/edit-together",
         ],
     ),
+    section("Translations", Role::Author, &[TRANSLATIONS, "/translate"]),
     section("Media", Role::Author, &["/files", "/file-editor"]),
     section("Redirects", Role::Author, &["/redirects"]),
     section("Facts", Role::Author, &["/facts"]),
@@ -197,7 +200,8 @@ impl Visit {
         let here = self.section_path();
         html! {
             @for section in sections {
-                @if self.person.is(section.role) {
+                @let is_idle = section.paths[0] == TRANSLATIONS && !self.has_translations;
+                @if self.person.is(section.role) && !is_idle {
                     @let current = section.paths.contains(&here.as_str()).then_some("page");
                     @let count = (section.paths[0] == "/").then_some("waiting-count");
                     a href=(section.paths[0]) aria-current=[current] aria-describedby=[count] {
@@ -222,6 +226,9 @@ impl Visit {
     fn section_path(&self) -> String {
         let item = self.query.raw("item");
         let slug = self.segments.get("slug");
+        if self.path.starts_with("/translate/") {
+            return TRANSLATIONS.to_owned();
+        }
         if slug == MEDIA || item.starts_with("media/") {
             return "/files".to_owned();
         }

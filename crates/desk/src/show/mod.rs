@@ -7,6 +7,7 @@ pub mod changes;
 pub mod comparison;
 pub mod faults;
 pub mod frame;
+pub mod locales;
 pub mod markdown;
 mod notices;
 pub mod pictures;

@@ -1,9 +1,10 @@
 //! The files that a changed value names, before and after, whether they are published or not.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::time::Instant;
 
-use fluentcms_core::entry::Entry;
+use fluentcms_core::entry::{Entry, Fallback};
 use fluentcms_core::item::EntryId;
 use fluentcms_core::links::{Link, Prose};
 use fluentcms_core::schema::Field;
@@ -12,19 +13,21 @@ use fluentcms_engine::Signer;
 use maud::{Markup, html};
 use serde_json::Value;
 
-use super::{places, prose_diff, values};
+use super::{addresses, places, prose_diff, values};
 
 const FILES_SHOWN: usize = 12;
 
-/// An entry's links and pictures in Markdown, by the text that holds them. Its path would not do,
+/// The files in an entry's Markdown, by the text that holds them. Its path would not do,
 /// since a list's item may have another before than after.
-type ProseLinks<'a> = HashMap<&'a str, &'a [Link]>;
+type ProseFiles = HashMap<String, Vec<EntryId>>;
 
 /// Each pair is before and after.
 pub struct Pictures<'a> {
     sites: [&'a Snapshot; 2],
     entries: [Option<&'a Entry>; 2],
-    links: [ProseLinks<'a>; 2],
+    links: [ProseFiles; 2],
+    /// The sites in the locale of the change that is being shown.
+    reading: Cell<[&'a Snapshot; 2]>,
     signer: &'a Signer,
 }
 
@@ -34,13 +37,20 @@ impl<'a> Pictures<'a> {
         entries: [Option<&'a Entry>; 2],
         signer: &'a Signer,
     ) -> Self {
-        let links = entries.map(|entry| entry.map(prose_links).unwrap_or_default());
+        let links = entries.map(|entry| entry.map(prose_files).unwrap_or_default());
         Self {
+            reading: Cell::new(sites),
             sites,
             entries,
             links,
             signer,
         }
+    }
+
+    /// Has the texts that follow quote their facts in this locale.
+    pub fn turn_to(&self, code: Option<&str>) {
+        self.reading
+            .set(self.sites.map(|site| addresses::site_in(site, code)));
     }
 
     /// For an entry that is itself a file.
@@ -69,7 +79,7 @@ impl<'a> Pictures<'a> {
             @if is_markdown(field) && before != after && after.is_string() {
                 details.rendered {
                     summary { "As it will read" }
-                    (prose_diff::render(self.sites, self.signer, texts, deadline))
+                    (prose_diff::render(self.reading.get(), self.signer, texts, deadline))
                 }
             }
         }
@@ -87,15 +97,15 @@ impl<'a> Pictures<'a> {
     }
 }
 
-fn files_in(links: &ProseLinks, field: &Field, value: &Value) -> Vec<EntryId> {
+fn files_in(in_prose: &ProseFiles, field: &Field, value: &Value) -> Vec<EntryId> {
     let mut files = Vec::new();
     if let (Some(leaf), Some(written)) = (field.leaf(), value.as_str()) {
         files.extend(leaf.referred(written));
     }
-    for link in links_in(links, field, value) {
-        if link.is_in_prose() {
-            files.push(link.target.clone());
-        }
+    if is_markdown(field)
+        && let Some(named) = value.as_str().and_then(|written| in_prose.get(written))
+    {
+        files.extend_from_slice(named);
     }
     files.retain(EntryId::is_media);
     files.sort();
@@ -107,24 +117,40 @@ fn is_markdown(field: &Field) -> bool {
     field.leaf().and_then(|leaf| leaf.prose()) == Some(Prose::Markdown)
 }
 
-fn links_in<'a>(links: &ProseLinks<'a>, field: &Field, value: &Value) -> &'a [Link] {
-    if !is_markdown(field) {
-        return &[];
+fn prose_files(entry: &Entry) -> ProseFiles {
+    let mut found = ProseFiles::new();
+    if !entry.links.iter().any(is_file_in_prose) {
+        return found;
     }
-    let found = value.as_str().and_then(|written| links.get(written));
-    found.copied().unwrap_or_default()
+    if entry.locales().is_empty() {
+        add_prose_files(entry, &mut found);
+    }
+    for locale in entry.locales().all() {
+        add_prose_files(&entry.in_locale(locale, Fallback::None), &mut found);
+    }
+    found
 }
 
-fn prose_links(entry: &Entry) -> ProseLinks<'_> {
-    let mut found = HashMap::new();
+fn add_prose_files(entry: &Entry, found: &mut ProseFiles) {
     for links in entry.links.chunk_by(|a, b| a.path == b.path) {
-        if !links.iter().any(Link::is_in_prose) {
+        let mut files = links
+            .iter()
+            .filter(|link| is_file_in_prose(link))
+            .peekable();
+        if files.peek().is_none() {
             continue;
         }
         let place = places::locate(&entry.content_type, Some(entry), &links[0].path, None);
-        found.insert(place.value.as_str().unwrap_or_default(), links);
+        let written = place.value.as_str().unwrap_or_default().to_owned();
+        found
+            .entry(written)
+            .or_default()
+            .extend(files.map(|link| link.target.clone()));
     }
-    found
+}
+
+fn is_file_in_prose(link: &Link) -> bool {
+    link.is_in_prose() && link.target.is_media()
 }
 
 fn side_by_side(old: Option<Markup>, new: Option<Markup>) -> Markup {

@@ -69,6 +69,7 @@ pub fn member_name(field: Option<&Field>, name: &str) -> String {
     match field {
         Some(field) => text::field_label(field),
         None if name == "_url" => "Address".to_owned(),
+        None if name == "_exists" => "The page".to_owned(),
         None => text::label(name),
     }
 }

@@ -74,6 +74,12 @@ fn about_field(name: &str, attribute: &str, change: &Change) -> String {
         "use" => format!("`{name}` now uses the component `{new}`."),
         "private" if is_on => format!("Makes `{name}` private, so that it is no longer delivered."),
         "private" => format!("Makes `{name}` public: its values will be delivered to anyone."),
+        "localized" if is_on => {
+            format!("`{name}` is now localised: it has a value in each locale.")
+        }
+        "localized" => {
+            format!("`{name}` is now shared by every locale. Its translations are kept, unread.")
+        }
         "required" | "unique" if is_on => format!("`{name}` is now {attribute}."),
         "required" | "unique" => format!("`{name}` is no longer {attribute}."),
         _ => {
@@ -125,6 +131,7 @@ fn described_attribute(key: &str, value: &Value) -> String {
             let slugs: Vec<String> = slugs.iter().map(compact).collect();
             format!("to {}", slugs.join(" or "))
         }
+        ("localized", Value::Bool(true)) => "localised".to_owned(),
         ("required" | "unique" | "private" | "integer", Value::Bool(true)) => key.to_owned(),
         _ => format!("{} {value}", key.replace('_', " ")),
     }

@@ -56,6 +56,27 @@ pub fn editor(item: &ItemId, set: &str) -> String {
     }
 }
 
+/// The editor of an entry or a file in a locale. For the base, `code` is empty.
+pub fn editor_in(id: &EntryId, code: &str, set: &str) -> String {
+    if code.is_empty() {
+        return entry_editor(id, set);
+    }
+    let path = format!("/translate/{}", id.content_type);
+    with(&path, &[("key", &id.key), ("locale", code), ("set", set)])
+}
+
+/// What is left to translate into a locale.
+pub fn translations(code: &str) -> String {
+    with("/translations", &[("locale", code)])
+}
+
+/// A page of the front end, asked for in a locale.
+pub fn web_in(address: &str, code: &str) -> Option<String> {
+    let mut url = url::Url::parse(address).ok()?;
+    url.query_pairs_mut().append_pair("locale", code);
+    Some(url.into())
+}
+
 fn entry_editor(id: &EntryId, set: &str) -> String {
     match id.class() {
         Class::Media => with("/file-editor", &[("key", &id.key), ("set", set)]),

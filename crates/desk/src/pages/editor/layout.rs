@@ -79,6 +79,7 @@ impl<'a> Drawing<'a> {
             errors: &errors,
             added: self.added.as_deref(),
             id_prefix: if is_inline { &page_id } else { "" },
+            locale: None,
         };
         let ending = if is_inline {
             inline_ending()
@@ -106,7 +107,7 @@ impl<'a> Drawing<'a> {
                 (render_clashes(self.clashes))
                 div.card.padded.stack {
                     (dressing.first)
-                    (renderer.form(&subject.control, &self.filling.typed))
+                    (editor.inputs(&renderer, self.sent, &self.filling.typed))
                 }
                 (ending)
             }
@@ -128,7 +129,7 @@ impl<'a> Drawing<'a> {
         for fault in &self.faults {
             let path = editor.path_of(fault);
             let place = path.and_then(|path| Place::find(control, &self.filling.typed, &path));
-            let Some(Place { name, trail }) = place else {
+            let Some(Place { name, trail, .. }) = place else {
                 listed.push(fault.clone());
                 continue;
             };

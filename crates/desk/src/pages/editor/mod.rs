@@ -24,7 +24,7 @@ pub use self::layout::Dressing;
 pub use self::preview::Preview;
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
-use crate::form::{Control, Place};
+use crate::form::{Control, Place, Renderer, Typed};
 use crate::show::faults;
 use crate::visit::{Visit, go};
 
@@ -76,6 +76,18 @@ pub trait Editor {
 
     fn dressing(&self, visit: &Visit) -> Dressing;
 
+    fn inputs(&self, renderer: &Renderer, _sent: &Fields, typed: &Typed) -> Markup {
+        renderer.form(&self.subject().control, typed)
+    }
+
+    /// Does what a button of its own asks, which changes the form and stores nothing.
+    fn edit(&self, _typed: &mut Typed, _edit: &str) {}
+
+    /// Whether the form holds something to save besides its value.
+    fn holds_more(&self, _sent: &Fields) -> bool {
+        false
+    }
+
     async fn write(&self, visit: &Visit, sent: &Fields, value: Value) -> Result<Written, Error>;
 
     /// What the checks would find, with paths in the value.
@@ -126,7 +138,10 @@ pub async fn show(
     let subject = editor.subject();
     if let Some((fields, at)) = &unsaved.0 {
         if let Some(mut filling) = Filling::sent(subject, fields)
-            && (filling.is_changed() || fields.has("rationale") || fields.has("source"))
+            && (filling.is_changed()
+                || editor.holds_more(fields)
+                || fields.has("rationale")
+                || fields.has("source"))
         {
             let settled = filling.settle(subject, fields);
             filling.catch_up(subject, &settled);
@@ -150,6 +165,7 @@ pub async fn save(visit: &Visit, editor: &impl Editor, sent: &Fields) -> PageRes
         return live_findings(visit, editor, &filling).await;
     }
     if !sent.has("then") {
+        editor.edit(&mut filling.typed, sent.raw("edit"));
         let added = subject
             .control
             .edit_rows(&mut filling.typed, sent.raw("edit"));

@@ -2,11 +2,13 @@
 
 use axum::response::Response;
 use fluentcms_core::media::key_in_url;
+use fluentcms_core::snapshot::Snapshot;
 use maud::{Markup, html};
 use url::Url;
 
 use crate::guard;
 use crate::show::urls;
+use crate::visit::Visit;
 
 pub struct Preview {
     origin: String,
@@ -35,6 +37,18 @@ impl Preview {
             origin,
             url,
         })
+    }
+
+    /// Absent unless the type, as it is in `live`, has a preview address.
+    pub fn of_entry(visit: &Visit, live: &Snapshot, slug: &str, key: Option<&str>) -> Option<Self> {
+        let pattern = live.content_type(slug)?.preview_url.as_ref()?;
+        let set = visit.set_id().unwrap_or_default();
+        Self::new(pattern, key, set, &visit.engine.settings().public_url)
+    }
+
+    pub fn in_locale(self, code: &str) -> Self {
+        let url = self.url.and_then(|url| urls::web_in(&url, code));
+        Self { url, ..self }
     }
 
     pub(super) fn switch(&self) -> Markup {

@@ -21,7 +21,7 @@ use super::standing::{Standings, item_of};
 use super::upkeep::list_parameters;
 use super::{PAGE_SIZE, in_set};
 use crate::failure::Failure;
-use crate::show::{text, urls, widgets};
+use crate::show::{locales, text, urls, widgets};
 use crate::visit::Visit;
 
 const SHELVES: [(&str, &str, Shelf); 6] = [
@@ -78,11 +78,15 @@ impl<'a> Listing<'a> {
             cut_after: None,
             left_out: Vec::new(),
         };
-        match visit.engine.browse(&visit.person, wish).await {
+        match visit.engine_in_locale().browse(&visit.person, wish).await {
             Ok(page) => {
                 listing.standings = Standings::of_entries(visit, &page.entries).await?;
+                listing.entries = page
+                    .entries
+                    .iter()
+                    .map(|entry| page.site.as_read(entry))
+                    .collect();
                 listing.site = page.site;
-                listing.entries = page.entries;
                 listing.total = page.total;
                 listing.cut_after = page.cut_after;
                 listing.left_out = page.left_out;
@@ -117,7 +121,8 @@ impl<'a> Listing<'a> {
     }
 
     pub fn url_of(&self, entry: &Entry) -> String {
-        in_set(self.visit, &urls::entry(&entry.id))
+        let locale = [("locale", entry.tag().unwrap_or_default())];
+        in_set(self.visit, &urls::with(&urls::entry(&entry.id), &locale))
     }
 
     pub fn standing_of(&self, entry: &Entry) -> Markup {
@@ -129,6 +134,12 @@ impl<'a> Listing<'a> {
         self.drafted.entry(&entry.id).is_some()
     }
 
+    pub fn is_translatable(&self) -> bool {
+        let content_type = self.drafted.content_type(&self.slug);
+        let has_fields = content_type.is_some_and(|own| own.localized_fields().next().is_some());
+        has_fields && !self.drafted.locales().others().is_empty()
+    }
+
     /// For every page of the list, and not only this one.
     fn actions_on_all(&self) -> Markup {
         if Class::of(&self.slug) != Class::Content || self.shelf == Shelf::Unpublished {
@@ -137,7 +148,10 @@ impl<'a> Listing<'a> {
         let mut parameters = list_parameters(self.visit);
         parameters.push(("type", &self.slug));
         html! {
-            " · " a href=(urls::with("/edit-together", &parameters)) { "Edit them all" }
+            // That form writes the base locale's values, which are not those of this list.
+            @if !self.visit.query.has("locale") {
+                " · " a href=(urls::with("/edit-together", &parameters)) { "Edit them all" }
+            }
             " · " a href=(urls::with("/replace", &parameters)) { "Find and replace in them all" }
         }
     }
@@ -168,10 +182,12 @@ impl<'a> Listing<'a> {
                 }
                 input type="search" name="q" value=(query.raw("q")) dir="auto" maxlength="200"
                     aria-label="Search this list" placeholder="Search this list";
+                @if self.is_translatable() { (locales::select(self.drafted.locales(), query)) }
                 button { "Search" }
                 (controls)
                 @if self.is_narrowed || !self.faults.is_empty() {
-                    a.show-all href=(urls::with(&self.visit.path, &[kept[0], kept[2]])) {
+                    @let all = [kept[0], kept[2], ("locale", query.raw("locale"))];
+                    a.show-all href=(urls::with(&self.visit.path, &all)) {
                         "Show all"
                     }
                 }

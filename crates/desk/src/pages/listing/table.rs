@@ -2,6 +2,7 @@
 
 use fluentcms_core::entry::Entry;
 use fluentcms_core::links::Resolver;
+use fluentcms_core::locale::Locale;
 use fluentcms_core::schema::Field;
 use fluentcms_core::snapshot::{Collection, Snapshot};
 use fluentcms_engine::Signer;
@@ -9,7 +10,8 @@ use maud::{Markup, html};
 use serde_json::Value;
 
 use super::{Listing, selection};
-use crate::show::{addresses, text, values, widgets};
+use crate::pages::translation::progress;
+use crate::show::{addresses, locales, text, values, widgets};
 use crate::visit::Visit;
 
 const FIELD_COLUMNS: usize = 4;
@@ -27,6 +29,7 @@ pub fn render(listing: &Listing, collection: &Collection, signer: &Signer) -> Ma
     let headings = html! {
         (heading(visit, title.map_or("_key", |field| &field.name), &title_label))
         th scope="col" { "Status" }
+        @if listing.is_translatable() { th scope="col" { "Translations" } }
         @for field in &columns {
             // A reference would be sorted by its key, which is not what the cell shows.
             @if field.leaf().is_some() && field.targets().is_empty() {
@@ -86,7 +89,9 @@ fn row(listing: &Listing, signer: &Signer, entry: &Entry, columns: &[&Field]) ->
         tr {
             td.tick { (selection::box_of(listing, entry, &title)) }
             th scope="row" {
-                a href=(listing.url_of(entry)) data-stop { (text::clipped(&title, 100)) }
+                a href=(listing.url_of(entry)) data-stop {
+                    (locales::inline(title_locale(entry), text::clipped(&title, 100)))
+                }
                 @if let Some(url) = entry.url() {
                     " " span.beneath { (addresses::path(url)) }
                 } @else if *title != *entry.id.key {
@@ -94,10 +99,14 @@ fn row(listing: &Listing, signer: &Signer, entry: &Entry, columns: &[&Field]) ->
                 }
             }
             td.status { (listing.standing_of(entry)) }
+            @if listing.is_translatable() {
+                td.translations { (progress::badges(listing.visit, entry, listing.is_at_hand(entry))) }
+            }
             @for field in columns {
                 td data-label=(text::field_label(field)) {
                     @if let Some(value) = entry.values.get(&field.name) {
-                        (cell(&listing.site, signer, field, value))
+                        @let locale = locales::of_field(field, entry.locale());
+                        (locales::inline(locale, cell(&listing.site, signer, field, value)))
                     }
                 }
             }
@@ -106,6 +115,14 @@ fn row(listing: &Listing, signer: &Signer, entry: &Entry, columns: &[&Field]) ->
             }
         }
     }
+}
+
+/// An entry with no title in the list's locale goes by another's.
+fn title_locale(entry: &Entry) -> Option<&Locale> {
+    let field = entry
+        .title_field()
+        .filter(|field| entry.values.contains_key(&field.name))?;
+    locales::of_field(field, entry.locale())
 }
 
 fn cell(site: &Snapshot, signer: &Signer, field: &Field, value: &Value) -> Markup {

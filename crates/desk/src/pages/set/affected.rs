@@ -3,13 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use fluentcms_core::entry::Entry;
+use fluentcms_core::locale::{Locale, Locales, path_in, split_path};
 use fluentcms_core::proposal::{AffectedPage, Change};
 use fluentcms_core::schema::Field;
 use maud::{Markup, html};
 
 use super::{AFFECTED_PER_PAGE, Reading};
 use crate::show::comparison::Comparison;
-use crate::show::{places, text, widgets};
+use crate::show::{locales, places, text, widgets};
 
 impl Reading<'_> {
     pub(super) fn affected(&self, total: usize, pages: &[AffectedPage]) -> Markup {
@@ -23,7 +24,7 @@ impl Reading<'_> {
                             h3 {
                                 @if let Some(id) = page.item.entry() { (widgets::entry_link(id)) }
                             }
-                            (self.preview_link(&page.item))
+                            (self.preview_link(&page.item, page.changes.first().and_then(Change::locale)))
                         }
                         (self.side_effects(page))
                     }
@@ -39,29 +40,56 @@ impl Reading<'_> {
         let Some((old, entry)) = id.and_then(|id| old_site.entry(id).zip(site.entry(id))) else {
             return html! {};
         };
-        let comparison = Comparison {
-            content_type: &entry.content_type,
-            entry: Some(entry),
-            site,
-            pictures: None,
-            deadline: self.deadline,
-        };
+        let comparison = Comparison::new(&entry.content_type, Some(entry), site, self.deadline);
         let renames = Renames::among(&page.changes, old, entry);
         html! {
             dl.facts {
-                @for change in &page.changes {
+                @for (change, tags) in alike(&page.changes) {
+                    @let name = html! { (comparison.field_name(change)) (readers(site.locales(), &tags)) };
                     @if let Some(old_name) = renames.old_names.get(change.path.as_str()) {
-                        dt { (comparison.name(change)) }
+                        dt { (name) }
                         dd {
                             span.badge { "Same value" } " "
                             "Until now, front ends read it as " code { (old_name) } "."
                         }
                     } @else if !renames.old_paths.contains(change.path.as_str()) {
-                        dt { (comparison.name(change)) }
+                        dt { (name) }
                         dd { (comparison.change(change, &[])) }
                     }
                 }
             }
+        }
+    }
+}
+
+/// Each change once, with the tags of all the locales that read it.
+fn alike(changes: &[Change]) -> Vec<(&Change, Vec<Option<&str>>)> {
+    let mut positions = HashMap::new();
+    let mut rows = Vec::new();
+    for change in changes {
+        let likeness = (
+            change.plain_path(),
+            change.before.to_string(),
+            change.after.to_string(),
+        );
+        let position = *positions.entry(likeness).or_insert(rows.len());
+        if position == rows.len() {
+            rows.push((change, Vec::new()));
+        }
+        rows[position].1.push(change.locale());
+    }
+    rows
+}
+
+fn readers(all: &Locales, tags: &[Option<&str>]) -> Markup {
+    let base = all.base().map(Locale::code);
+    let is_every =
+        tags.len() == all.all().len() && all.all().iter().all(|it| tags.contains(&it.tag()));
+    html! {
+        @if is_every {
+            " " span.badge.locale { "Every locale" }
+        } @else {
+            @for code in tags.iter().filter_map(|tag| tag.or(base)) { " " (locales::badge(code)) }
         }
     }
 }
@@ -96,8 +124,9 @@ impl<'a> Renames<'a> {
     }
 }
 
-/// The field with which a path ends, and the path up to its name.
-fn member_at<'a>(entry: &'a Entry, path: &'a str) -> Option<(&'a str, &'a Field)> {
-    let field = places::locate(&entry.content_type, Some(entry), path, None).field?;
-    Some((path.strip_suffix(&field.name)?, field))
+/// The field with which a path ends, and the path up to its name, with its locale.
+fn member_at<'a>(entry: &'a Entry, path: &str) -> Option<(String, &'a Field)> {
+    let (path, tag) = split_path(path);
+    let field = places::locate(&entry.content_type, Some(entry), &path, None).field?;
+    Some((path_in(path.strip_suffix(&field.name)?, tag), field))
 }

@@ -2,6 +2,7 @@
 
 use fluentcms_core::fault::top_field;
 use fluentcms_core::finding::Finding;
+use fluentcms_core::locale::split_path;
 use fluentcms_core::proposal::{ItemDiff, ItemSince};
 use fluentcms_engine::Thread;
 
@@ -28,14 +29,14 @@ impl<'a> Beside<'a> {
     }
 }
 
-/// The change at the path, or else the first in the same field.
+/// The change at the path, or else the first in the same field and locale.
 fn change_concerned(diff: &ItemDiff, path: Option<&str>) -> Option<usize> {
     diff.item.plain_entry()?;
     let path = path?;
     if let Some(exact) = diff.changes.iter().position(|change| change.path == path) {
         return Some(exact);
     }
-    diff.changes
-        .iter()
-        .position(|change| top_field(&change.path) == top_field(path))
+    diff.changes.iter().position(|change| {
+        top_field(&change.path) == top_field(path) && change.locale() == split_path(path).1
+    })
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use fluentcms_core::entry::{Entry, Fact};
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{EntryId, ItemId};
+use fluentcms_core::locale::split_path;
 use fluentcms_core::media::MEDIA;
 use fluentcms_core::proposal::{Change, ItemDiff, ItemSince, Kind, Remarks, ReviewedItem, Since};
 use fluentcms_core::settings;
@@ -13,16 +14,16 @@ use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::Thread;
 use maud::{Markup, html};
 
-use super::Reading;
 use super::beside::Beside;
 use super::item_parts::anchor;
 use super::marks::Carried;
 use super::plan::Place;
 use super::structure::sentences;
+use super::{Reading, translations};
 use crate::show::comparison::Comparison;
 use crate::show::pictures::Pictures;
 use crate::show::places::is_at_or_under;
-use crate::show::{addresses, changes, text, urls, values};
+use crate::show::{addresses, changes, text, values};
 
 const FINDINGS_SHOWN: usize = 100;
 
@@ -130,7 +131,9 @@ impl Reading<'_> {
             } @else {
                 dl.facts {
                     (self.remarks(&diff.item, remarks))
+                    (translations::addresses(sites[1], remarks))
                     (self.rows(&diff, self.comparison(sites, entries).as_ref(), beside))
+                    (translations::outdated(entries))
                 }
             }
             @if let Some(record) = shared_record {
@@ -170,11 +173,11 @@ impl Reading<'_> {
                 span.badge.(tone) { (kind) }
                 h3 { (self.title(&diff.item)) }
                 (self.change_badges(&diff.item))
-                (self.preview_link(&diff.item))
+                (self.preview_link(&diff.item, translations::only_locale(diff)))
                 (self.item_comment_link(&diff.item))
                 @if self.may_edit() {
                     @if diff.kind != Kind::Delete {
-                        a href=(urls::editor(&diff.item, &self.set.id)) data-item-key="e" { "Edit" }
+                        a href=(self.editor_of(diff)) data-item-key="e" { "Edit" }
                     }
                     (self.leave_out_button(&diff.item))
                 }
@@ -226,7 +229,7 @@ impl Reading<'_> {
                 }
                 dd.change data-comments-place {
                     @match comparison {
-                        Some(comparison) => (comparison.change(change, &flagged)),
+                        Some(comparison) => (comparison.with_source(change, &flagged)),
                         None => (changes::change(change, &flagged, self.deadline)),
                     }
                     (self.field_comment_link(&diff.item, &change.path))
@@ -246,13 +249,8 @@ impl Reading<'_> {
         entries: [Option<&'a Entry>; 2],
     ) -> Option<Comparison<'a>> {
         let [old, new] = entries;
-        Some(Comparison {
-            content_type: &new.or(old)?.content_type,
-            entry: new,
-            site: after,
-            pictures: Some(Pictures::new([before, after], entries, self.signer)),
-            deadline: self.deadline,
-        })
+        let comparison = Comparison::new(&new.or(old)?.content_type, new, after, self.deadline);
+        Some(comparison.with_pictures(Pictures::new([before, after], entries, self.signer)))
     }
 
     pub(super) fn names_a_file(&self, id: &EntryId, path: &str) -> bool {
@@ -300,7 +298,9 @@ fn files_at(site: &Snapshot, id: &EntryId, path: &str) -> Vec<EntryId> {
     entry
         .links
         .iter()
-        .filter(|link| *link.target.content_type == *MEDIA && is_at_or_under(&link.path, path))
+        .filter(|link| {
+            *link.target.content_type == *MEDIA && is_at_or_under(&link.path, &split_path(path).0)
+        })
         .map(|link| link.target.clone())
         .collect()
 }

@@ -41,8 +41,13 @@ impl Reading<'_> {
         (title != *id.key).then_some(title)
     }
 
-    pub(super) fn preview_link(&self, item: &ItemId) -> Markup {
-        let Some(url) = self.preview_url(item) else {
+    /// `code` is that of the locale to see it in, unless that is the base.
+    pub(super) fn preview_link(&self, item: &ItemId, code: Option<&str>) -> Markup {
+        let mut url = self.preview_url(item);
+        if let Some(code) = code {
+            url = url.and_then(|url| urls::web_in(&url, code));
+        }
+        let Some(url) = url else {
             return html! {};
         };
         html! {

@@ -21,6 +21,7 @@ mod structure;
 mod summary;
 mod tables;
 mod threads;
+mod translations;
 mod viewed;
 
 use std::collections::HashMap;

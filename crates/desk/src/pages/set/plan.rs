@@ -271,10 +271,18 @@ fn likeness(reading: &Reading, diff: &ItemDiff, place: &Place) -> Option<Likenes
     let is_brief = |diff: &ItemDiff| {
         (1..=CHANGES_PER_ROW).contains(&diff.changes.len()) && diff.changes.iter().all(fits_a_row)
     };
+    // A translation's row has its source too.
+    let source_fits = |change: &Change| {
+        change.locale().is_none()
+            || reading
+                .current_source(diff, change)
+                .is_some_and(fits_a_cell)
+    };
     let mut amendments = reading.amendments(&diff.item);
     if diff.kind != Kind::Update
         || id.is_media()
         || !is_brief(diff)
+        || !diff.changes.iter().all(source_fits)
         || amendments.any(|since| !is_brief(&since.diff))
     {
         return None;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use fluentcms_core::Code;
 use fluentcms_core::finding::Finding;
+use fluentcms_core::locale::split_path;
 use fluentcms_core::rules::{Routing, Then};
 use fluentcms_core::settings;
 use fluentcms_core::state::State;
@@ -269,7 +270,12 @@ impl Reading<'_> {
         let [_, after] = self.review.sites();
         html! {
             @if let Some(item) = item && self.may_edit() && after.item(&item).is_some() {
-                " " a href=(urls::editor(&item, &self.set.id)) { "Edit" }
+                @let code = finding.path.as_deref().and_then(|path| split_path(path).1);
+                @let url = match item.plain_entry().zip(code) {
+                    Some((id, code)) => urls::editor_in(id, code, &self.set.id),
+                    None => urls::editor(&item, &self.set.id),
+                };
+                " " a href=(url) { "Edit" }
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Many like changes as one table.
 
 use fluentcms_core::item::ItemId;
+use fluentcms_core::locale::Locale;
 use fluentcms_core::proposal::{Change, ItemDiff, ItemSince, Since};
 use fluentcms_core::schema::Field;
 use maud::{Markup, html};
@@ -9,13 +10,22 @@ use serde_json::Value;
 use super::Reading;
 use super::item_parts::anchor;
 use super::plan::{Part, Place};
+use super::translations::only_locale;
 use crate::show::values::spelled;
-use crate::show::{changes, text, urls, values, widgets};
+use crate::show::{changes, locales, text, values, widgets};
 
 /// A field that every row changes.
 struct ChangedField {
     name: String,
     is_numeric: bool,
+    /// The language of its values, if it is localised.
+    locale: Option<Locale>,
+}
+
+impl ChangedField {
+    fn is_translation(&self) -> bool {
+        self.locale.as_ref().is_some_and(|locale| !locale.is_base())
+    }
 }
 
 struct Columns {
@@ -27,7 +37,10 @@ struct Columns {
 
 impl Columns {
     fn count(&self) -> usize {
-        let values = self.fields.iter().map(|it| 2 + usize::from(it.is_numeric));
+        let values = self
+            .fields
+            .iter()
+            .map(|it| 2 + usize::from(it.is_numeric) + usize::from(it.is_translation()));
         2 + values.sum::<usize>()
             + usize::from(self.has_own_records)
             + usize::from(self.has_amendments)
@@ -101,7 +114,8 @@ impl Reading<'_> {
         html! {
             tr {
                 (heading("key", "Entry", false))
-                @for (index, ChangedField { name, is_numeric }) in fields {
+                @for (index, field @ ChangedField { name, is_numeric, .. }) in fields {
+                    @if field.is_translation() { th scope="col" { "Translated from" } }
                     (heading(&format!("old.{index}"), &format!("Old {name}"), *is_numeric))
                     (heading(&format!("new.{index}"), &format!("New {name}"), *is_numeric))
                     @if *is_numeric { (heading(&format!("percent.{index}"), "Change", true)) }
@@ -116,20 +130,25 @@ impl Reading<'_> {
     fn row(&self, diff: &ItemDiff, columns: &Columns) -> Markup {
         let item = &diff.item;
         let threads = self.threads_on(item);
+        let base = self.review.sites()[1].locales().base();
         html! {
             tr id=(anchor(item)) data-item=(item) data-comments-place {
                 th scope="row" { (self.pick_box(item)) " " (self.title(item)) }
                 @for (change, field) in diff.changes.iter().zip(&columns.fields) {
+                    @if field.is_translation() {
+                        @let source = self.current_source(diff, change).unwrap_or(&Value::Null);
+                        td.wide data-label="Translated from" { (cell_value(source, base)) }
+                    }
                     (cells(change, field))
                 }
                 @if columns.has_amendments { td.wide { (self.amendment_cell(item)) } }
                 @if columns.has_own_records { td.quiet.wide { (records(diff)) } }
                 td.wide {
                     div.row.row-actions {
-                        (self.preview_link(item))
+                        (self.preview_link(item, only_locale(diff)))
                         (self.item_comment_link(item))
                         @if self.may_edit() {
-                            a href=(urls::editor(item, &self.set.id)) data-item-key="e" { "Edit" }
+                            a href=(self.editor_of(diff)) data-item-key="e" { "Edit" }
                             (self.leave_out_button(item))
                         }
                     }
@@ -160,10 +179,19 @@ impl Reading<'_> {
         let entry = first.item.entry().and_then(|id| site.entry(id));
         let mut fields = Vec::new();
         for (index, change) in first.changes.iter().enumerate() {
-            let field = entry.and_then(|entry| entry.content_type.field(&change.path));
+            let field = entry.and_then(|entry| entry.content_type.field(&change.plain_path()));
+            let path = change.plain_path();
+            let mut name = text::flat(field.and_then(Field::label).unwrap_or(&path));
+            let mut locale =
+                field.and_then(|field| locales::of_field(field, site.locales().base()));
+            if let Some(code) = change.locale() {
+                name += &format!(" ({code})");
+                locale = site.locales().find(code);
+            }
             let mut column = diffs.iter().filter_map(|diff| diff.changes.get(index));
             fields.push(ChangedField {
-                name: text::flat(field.and_then(Field::label).unwrap_or(&change.path)),
+                name,
+                locale: locale.cloned(),
                 is_numeric: column.any(|change| changes::percent(change).is_some()),
             });
         }
@@ -174,14 +202,15 @@ impl Reading<'_> {
 /// On a narrow screen the first names the field, since the row is no longer under its headings.
 fn cells(change: &Change, field: &ChangedField) -> Markup {
     let is_numeric = field.is_numeric;
-    let old = cell_value(&change.before);
+    let locale = field.locale.as_ref();
+    let old = cell_value(&change.before, locale);
     html! {
         @if change.before == change.after {
             td.number[is_numeric] data-label=(field.name) { (old) }
             td.number[is_numeric].quiet { "the same" }
         } @else {
             td.number[is_numeric] data-label=(field.name) { del { (old) } }
-            td.number[is_numeric] { ins { (cell_value(&change.after)) } }
+            td.number[is_numeric] { ins { (cell_value(&change.after, locale)) } }
         }
         @if is_numeric {
             td.number { (changes::percent_badge(change)) }
@@ -189,11 +218,15 @@ fn cells(change: &Change, field: &ChangedField) -> Markup {
     }
 }
 
-fn cell_value(value: &Value) -> Markup {
+fn cell_value(value: &Value, locale: Option<&Locale>) -> Markup {
     if value.is_null() {
         return html! { i { "empty" } };
     }
-    html! { bdi.text { (text::revealed(&spelled(value), true)) } }
+    html! {
+        bdi.text lang=[locale.map(Locale::code)] dir=[locale.map(locales::direction)] {
+            (text::revealed(&spelled(value), true))
+        }
+    }
 }
 
 fn records(diff: &ItemDiff) -> Markup {
@@ -215,7 +248,7 @@ fn former_values(changed: &ItemSince, when: &str) -> Markup {
                     @if change.before == change.after {
                         " has another source"
                     } @else {
-                        " was " (cell_value(&change.before))
+                        " was " (cell_value(&change.before, None))
                     }
                     (when)
                 }

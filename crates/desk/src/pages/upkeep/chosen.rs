@@ -7,8 +7,11 @@ use maud::{Markup, html};
 use crate::failure::Failure;
 use crate::pages::listing::filters::Filters;
 use crate::pages::listing::{PICK, chosen_shelf};
-use crate::show::{text, urls};
+use crate::show::{locales, text, urls};
 use crate::visit::Visit;
+
+/// The parameters that say how the entries are read, and leave none out.
+const CONTEXT: [&str; 2] = ["set", "locale"];
 
 pub struct Chosen {
     pub selection: Selection,
@@ -25,7 +28,7 @@ pub fn list_parameters(visit: &Visit) -> Vec<(&str, &str)> {
                 .any(|start| name.starts_with(start))
     };
     let all = visit.query.all();
-    all.filter(|(name, value)| !value.is_empty() && (narrows(name) || *name == "set"))
+    all.filter(|(name, value)| !value.is_empty() && (narrows(name) || CONTEXT.contains(name)))
         .collect()
 }
 
@@ -44,7 +47,7 @@ impl Chosen {
             selection.keys = Some(picks.into_keys().map(str::to_owned).collect());
         } else if list_parameters(visit)
             .iter()
-            .any(|(name, _)| *name != "set")
+            .any(|(name, _)| !CONTEXT.contains(name))
         {
             selection.keys = Some(listed_keys(visit, view, slug).await?);
         }
@@ -74,7 +77,9 @@ impl Chosen {
             @if let Some(slug) = &self.selection.slug {
                 input type="hidden" name="type" value=(slug);
                 p.quiet {
-                    "In " (text::inline(&self.description)) ". "
+                    "In " (text::inline(&self.description))
+                    @if let Some(code) = visit.query.get("locale") { ", listed in " (locales::name(code)) }
+                    ". "
                     a href=(urls::with(&urls::list(slug), &list_parameters(visit))) {
                         "Back to the list"
                     }
@@ -99,7 +104,11 @@ async fn listed_keys(visit: &Visit, view: &View, slug: &str) -> Result<Vec<Strin
     (_, _, wish.shelf) = chosen_shelf(visit);
     wish.words = visit.query.get("q").map(str::to_owned);
     wish.limit = usize::MAX;
-    let listed = visit.engine.browse(&visit.person, wish).await?.entries;
+    let listed = visit
+        .engine_in_locale()
+        .browse(&visit.person, wish)
+        .await?
+        .entries;
     let at_hand = listed
         .iter()
         .filter(|entry| view.site().entry(&entry.id).is_some());

@@ -3,6 +3,7 @@
 use fluentcms_core::Fault;
 use fluentcms_core::editing::TextSearch;
 use fluentcms_core::fault::clip;
+use fluentcms_core::locale::Locale;
 use fluentcms_core::media::MEDIA;
 use fluentcms_engine::{Error, FoundText, Mode, Rewritten, View};
 use maud::{Markup, html};
@@ -13,7 +14,7 @@ use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
 use crate::pages::PAGE_SIZE;
 use crate::pages::listing::PICK;
-use crate::show::{text, urls, widgets};
+use crate::show::{locales, text, urls, widgets};
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> PageResult {
@@ -60,13 +61,14 @@ async fn run(
     };
     let target = visit.target(typed, &what);
     let selection = chosen.selection.clone();
-    let Visit { engine, actor, .. } = visit;
-    let replacing = engine.replace_text(actor, &target, selection, search, replacement, mode);
+    let engine = visit.engine_in_locale();
+    let replacing =
+        engine.replace_text(&visit.actor, &target, selection, search, replacement, mode);
     Ok(replacing.await?.rewritten)
 }
 
 async fn page(visit: &Visit, typed: &Fields, mut faults: Vec<Fault>) -> PageResult {
-    let view = visit.view().await?;
+    let view = visit.view_in_locale().await?;
     let chosen = Chosen::read(visit, &view).await?;
     let form = form(visit, &view, &chosen);
     let mut results = html! {};
@@ -79,7 +81,7 @@ async fn page(visit: &Visit, typed: &Fields, mut faults: Vec<Fault>) -> PageResu
         {
             Ok(found) => {
                 let outcome = outcome(visit, typed, &chosen, &found, &mut faults).await?;
-                results = html! { (outcome) (matches(visit, &chosen, &found)) };
+                results = html! { (outcome) (matches(visit, &view, &chosen, &found)) };
             }
             Err(error) => faults = error.into_faults(),
         }
@@ -125,7 +127,8 @@ fn form(visit: &Visit, view: &View, chosen: &Chosen) -> Markup {
             div.inputs {
                 (widgets::input(query, "find", "Find", "text", true))
                 (widgets::input(query, "replace", "Replace with", "text", false))
-                @if !chosen.is_narrowed() { (widgets::select(query, "type", "In", &types)) }
+                @if !chosen.is_narrowed() { (widgets::select(query, "type", "In", &types))
+                    (locales::labelled_select(view.site().locales(), query)) }
                 (widgets::input(query, "only", "Only in the field", "text", false))
             }
             div.row {
@@ -146,7 +149,8 @@ fn form(visit: &Visit, view: &View, chosen: &Chosen) -> Markup {
     }
 }
 
-fn matches(visit: &Visit, chosen: &Chosen, found: &FoundText) -> Markup {
+fn matches(visit: &Visit, view: &View, chosen: &Chosen, found: &FoundText) -> Markup {
+    let locale = view.site().locale();
     let rows = html! {
         @for place in &found.places {
             @let [before, matched, after] = &place.context;
@@ -154,7 +158,7 @@ fn matches(visit: &Visit, chosen: &Chosen, found: &FoundText) -> Markup {
                 td data-label="Entry" { (widgets::entry_link(&place.id)) }
                 td data-label="Field" { (text::inline(&place.path)) }
                 td data-label="Text" {
-                    span dir="auto" {
+                    span lang=[locale.map(Locale::code)] dir=(locale.map_or("auto", locales::direction)) {
                         (text::revealed(before, false))
                         mark { (text::revealed(matched, true)) }
                         (text::revealed(after, false))
@@ -214,6 +218,7 @@ fn only_in(visit: &Visit, slug: &str, key: &str) -> String {
         "whole_word",
         "preview",
         "set",
+        "locale",
     ];
     let mut parameters = kept.map(|name| (name, visit.query.raw(name))).to_vec();
     parameters.extend([("type", slug), (&pick, "on")]);

@@ -33,6 +33,7 @@ mod desk_campaigns;
 mod desk_drafts;
 mod desk_editing;
 mod desk_lists;
+mod desk_locales;
 mod desk_review;
 mod desk_website;
 mod documents;

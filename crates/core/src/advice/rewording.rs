@@ -143,7 +143,8 @@ const LOCALES: &[Phrase] = &[
         "or make the field localised.",
     ),
     (
-        "Only a top-level field can be `localized`. Move `localized` to the field that holds this one.",
+        "Only a top-level field can be `localized`. Move `localized` to the field that holds \
+         this one.",
         "Only a top-level field can be localised. Localise the field that holds this one.",
     ),
     ("have no `locales` yet.", "have no locales yet."),

@@ -115,12 +115,11 @@ pub async fn list(visit: Visit) -> PageResult {
     let entries = table::render(&listing, listed, visit.engine.signer().await?);
     let body = listing.render(filters.render(view.site()), entries, NO_ENTRIES);
     let locale = ("locale", visit.query.raw("locale"));
+    let editor = urls::with(&format!("/edit/{slug}"), &[locale]);
     let actions = html! {
         @if !is_singleton {
             (widgets::button_link(&urls::with("/import", &[("type", slug), locale]), "Import"))
-            a.button.primary href=(in_set(&visit, &urls::with(&format!("/edit/{slug}"), &[locale]))) {
-                "New entry"
-            }
+            a.button.primary href=(in_set(&visit, &editor)) { "New entry" }
         }
     };
     let faults = [filters.faults, listing.faults].concat();

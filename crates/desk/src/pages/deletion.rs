@@ -9,6 +9,7 @@ use maud::{Markup, html};
 use serde_json::{Map, json};
 
 use super::destination::faults_for_a_person;
+use super::entry_editor::translations;
 use super::standing::Standings;
 use super::usages;
 use crate::failure::{Failure, PageResult};
@@ -175,6 +176,9 @@ fn about_entry(
             @if !is_final && let Some(url) = entry.url() {
                 " Unless another entry takes its place, nothing will answer at "
                 (addresses::path(url)) "."
+            }
+            @if translations::has_any(entry) {
+                " It goes in every locale. To take it out of one, remove that translation."
             }
             @if is_final {
                 " It is not live, so what the draft has of it is gone for good."

@@ -108,7 +108,7 @@ impl EntryPage<'_> {
                 (self.button(&urls::with(&editor, &[("copy", &self.id.key)]), "Duplicate"))
             }
             @let code = self.locale.filter(|_| progress::is_translatable(entry)).map(Locale::code);
-            @let url = urls::editor_in(&self.id, code.unwrap_or_default(), self.visit.query.raw("set"));
+            @let url = in_set(self.visit, &urls::editor_in(&self.id, code.unwrap_or_default(), ""));
             a.button.primary href=(url) { @if code.is_some() { "Translate" } @else { "Edit" } }
         };
         Case {
@@ -320,7 +320,9 @@ fn field_value(site: &Snapshot, signer: &Signer, entry: &Entry, field: &Field) -
         return html! {
             span.quiet {
                 @match origin {
-                    Some(origin) => { "Not translated. Readers get " (locales::name(origin.code())) "." }
+                    Some(origin) => {
+                        "Not translated. Readers get " (locales::name(origin.code())) "."
+                    }
                     None => "Empty",
                 }
             }

@@ -25,6 +25,7 @@ const RESTRICTIONS: [(&str, &str); 3] = [
 
 const LISTS: [&str; 3] = ["types", "denied", LOCALES];
 const LOCALES: &str = "locales";
+const LOCALES_LABEL: &str = "Writes only these locales, with commas";
 const SHOWN: &str = "shown";
 
 const FUTURE_TYPES: &str = "Allow types that do not exist yet";
@@ -37,7 +38,7 @@ pub fn render(visit: &Visit, identity: Markup, typed: &Fields) -> Markup {
             (widgets::input(typed, "types", "Only these types, with commas", "text", false))
             (widgets::input(typed, "denied", "Hidden fields, such as product.cost", "text", false))
             @if visit.has_translations || typed.has(LOCALES) {
-                (widgets::input(typed, LOCALES, "Writes only these locales, with commas", "text", false))
+                (widgets::input(typed, LOCALES, LOCALES_LABEL, "text", false))
             }
         }
         div.row {

@@ -58,12 +58,12 @@ pub fn control(site: &Snapshot, shown: &Value) -> Control {
             .labelled("Site address")
             .wide()
             .help("Where the public reads the site, such as https://example.com."),
+        settings_locales::input(),
         Input::new("types", Control::Group(types)).help(
             "A pattern such as /blog/{slug} takes {key} and fields with a single value. When it \
              changes, the old addresses redirect. A listed type is in search, the sitemap and \
              llms.txt.",
         ),
-        settings_locales::input(),
     ])
 }
 

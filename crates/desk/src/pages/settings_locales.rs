@@ -17,7 +17,7 @@ pub fn input() -> Input {
             .help("Codes with commas, in order. Left empty, it is the base."),
         Input::new(NO_FALLBACK, Control::Flag).labelled("Falls back to none"),
     ];
-    Input::new("locales", Control::list(Control::Group(locale))).spread().help(
+    Input::new("locales", Control::list(Control::Group(locale))).help(
         "The first is the base, for good: every translation is made from it. A removed locale's \
          translations are kept, and return with it.",
     )

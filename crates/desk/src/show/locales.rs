@@ -58,7 +58,9 @@ pub fn status(status: TranslationStatus) -> Markup {
 pub fn option(locale: &Locale, chosen: &str) -> Markup {
     let value = locale.tag().unwrap_or_default();
     html! {
-        option value=(value) selected[value == chosen] data-locale=(locale.code()) { (locale.code()) }
+        option value=(value) selected[value == chosen] data-locale=(locale.code()) {
+            (locale.code())
+        }
     }
 }
 

@@ -20,9 +20,9 @@ use crate::show::{locales, urls};
 use crate::visit::Visit;
 
 const MISFITS: &str = "misfits";
-const CONTESTED_TWICE: &str = "Nothing is saved yet: this entry has a conflict in another locale too, \
-                               and yours can stand only in the last that is settled. Settle that \
-                               one first, or take theirs here.";
+const CONTESTED_TWICE: &str = "Nothing is saved yet: this entry has a conflict in another locale \
+                               too, and yours can stand only in the last that is settled. Settle \
+                               that one first, or take theirs here.";
 
 pub struct Stored {
     /// With the values of the form's locale.

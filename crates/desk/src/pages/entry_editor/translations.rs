@@ -10,6 +10,7 @@ use maud::{Markup, html};
 
 use crate::form::Input;
 use crate::pages::translation::progress::{self, Progress};
+use crate::pages::translation::unsetting;
 use crate::show::locales;
 use crate::visit::Visit;
 
@@ -121,6 +122,7 @@ pub async fn recreate(
                 let translation = entry.doc().and_then(|doc| doc.translation(field, locale));
                 sources.extend(translation.map(|own| (field.id.clone(), own.source.to_owned())));
             }
+            patch = unsetting(patch);
         }
         let engine = visit
             .engine

@@ -100,7 +100,9 @@ fn row(listing: &Listing, signer: &Signer, entry: &Entry, columns: &[&Field]) ->
             }
             td.status { (listing.standing_of(entry)) }
             @if listing.is_translatable() {
-                td.translations { (progress::badges(listing.visit, entry, listing.is_at_hand(entry))) }
+                td.translations {
+                    (progress::badges(listing.visit, entry, listing.is_at_hand(entry)))
+                }
             }
             @for field in columns {
                 td data-label=(text::field_label(field)) {

@@ -24,7 +24,8 @@ impl Reading<'_> {
                             h3 {
                                 @if let Some(id) = page.item.entry() { (widgets::entry_link(id)) }
                             }
-                            (self.preview_link(&page.item, page.changes.first().and_then(Change::locale)))
+                            @let code = page.changes.first().and_then(Change::locale);
+                            (self.preview_link(&page.item, code))
                         }
                         (self.side_effects(page))
                     }
@@ -45,7 +46,9 @@ impl Reading<'_> {
         html! {
             dl.facts {
                 @for (change, tags) in alike(&page.changes) {
-                    @let name = html! { (comparison.field_name(change)) (readers(site.locales(), &tags)) };
+                    @let name = html! {
+                        (comparison.field_name(change)) (readers(site.locales(), &tags))
+                    };
                     @if let Some(old_name) = renames.old_names.get(change.path.as_str()) {
                         dt { (name) }
                         dd {

@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use super::pairs::{COPY, Pairs};
 use super::sources::{STILL_RIGHT, Sources};
-use super::{findings_in, progress, title_of};
+use super::{findings_in, progress, title_of, unsetting};
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
 use crate::form::{Control, Input, Renderer, Typed};
@@ -120,12 +120,13 @@ impl TranslationEditor {
 
     fn patch(&self, value: &Value) -> Patch {
         let named = self.stored.fields_to_name();
-        entry_form::patch(
-            &self.entry().content_type,
+        let content_type = &self.entry().content_type;
+        unsetting(entry_form::patch(
+            content_type,
             &self.subject.present,
             value,
             &named,
-        )
+        ))
     }
 
     fn removal(&self, sent: &Fields) -> Result<Patch, Fault> {
@@ -134,7 +135,7 @@ impl TranslationEditor {
         }
         let mut patch = Patch::default();
         for field in self.entry().content_type.localized_fields() {
-            patch.values.insert(field.name.clone(), Value::Null);
+            patch.unset.push(field.name.clone());
         }
         Ok(patch)
     }
@@ -157,26 +158,39 @@ impl TranslationEditor {
         html! {
             p.row.quiet.subtitle {
                 a href=(urls::list(&content_type.slug)) { (text::inline(&content_type.name)) }
-                @if let Some(url) = entry.url_in(self.locale()) { span.path { (addresses::path(url)) } }
+                @if let Some(url) = entry.url_in(self.locale()) {
+                    span.path { (addresses::path(url)) }
+                }
                 (self.stored.badge())
             }
             (progress::editor_switcher(visit, entry, Some(self.locale())))
             (self.stored.misfit_mark())
             (self.stored.other_contests(visit))
             @if self.stored.is_unpublished { p.notice.warn { (UNPUBLISHED) } }
-            (self.fallback_note())
+            div.row.spread {
+                (self.fallback_note())
+                @if self.may_remove() {
+                    @let code = self.locale().code();
+                    button.small name="then" value=(REMOVE) formnovalidate
+                        data-confirm={ "Remove every field's translation into " (code) "?" } {
+                        "Remove translation"
+                    }
+                }
+            }
         }
     }
 
     fn fallback_note(&self) -> Markup {
         let entry = self.entry();
-        let fallbacks = entry.locales().chain(self.locale()).skip(1);
+        let fallbacks: Vec<&Locale> = entry.locales().chain(self.locale()).skip(1).collect();
         html! {
             p.quiet {
                 "Where you leave a field empty, readers get "
-                @let names: Vec<Markup> = fallbacks.map(|other| locales::name(other.code())).collect();
-                @for (index, name) in names.iter().enumerate() { @if index > 0 { ", or else " } (name) }
-                @if names.is_empty() { "nothing" }
+                @for (index, other) in fallbacks.iter().enumerate() {
+                    @if index > 0 { ", or else " }
+                    (locales::name(other.code()))
+                }
+                @if fallbacks.is_empty() { "nothing" }
                 "."
                 @if !entry.exists_in(self.locale()) {
                     " They do not get this entry at all until its required fields are filled."
@@ -199,20 +213,11 @@ impl Editor for TranslationEditor {
             (widgets::button_link(&in_set(visit, &urls::translations(code)), "More to translate"))
             (widgets::button_link(&page, "History and more"))
         };
-        let buttons = html! {
-            @if self.may_remove() {
-                button name="then" value=(REMOVE) formnovalidate
-                    data-confirm={ "Remove every field's translation into " (code) "?" } {
-                    "Remove translation"
-                }
-            }
-        };
         let preview = Preview::of_entry(visit, &self.live, &id.content_type, Some(&id.key));
         Dressing {
             title: format!("{} ({code})", self.title()),
             actions,
             intro: self.intro(visit),
-            buttons,
             warnings: self.stored.misfit_errors(),
             preview: preview.map(|preview| preview.in_locale(code)),
             stays: true,
@@ -267,7 +272,7 @@ impl Editor for TranslationEditor {
         };
         let sides = [&self.subject.present, &value];
         let (engine, confirms) = self.sources.engine_for(&visit.engine, sent, sides)?;
-        if patch.values.is_empty() && !confirms {
+        if patch.values.is_empty() && patch.unset.is_empty() && !confirms {
             return Ok(Written::saved(None, self.url(visit)));
         }
 
@@ -328,6 +333,7 @@ fn inputs(
     inputs.retain(|input| input.locale.is_some());
     for input in &mut inputs {
         input.wide = true;
+        input.spread = true;
         input.required &= !entry.exists_in(locale);
         if entry.id.is_media() {
             input.control = Control::Line;

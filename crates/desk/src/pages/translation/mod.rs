@@ -6,7 +6,7 @@ mod pairs;
 pub mod progress;
 mod sources;
 
-use fluentcms_core::entry::Entry;
+use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::finding::Finding;
 use fluentcms_core::locale::{Locale, split_path};
 use fluentcms_core::snapshot::Snapshot;
@@ -24,6 +24,14 @@ pub fn findings_in(locale: &Locale, findings: Vec<Finding>) -> Vec<Finding> {
         }
     }
     own
+}
+
+/// The patch with its nulls as fields to unset. A null beside its source would keep a slug.
+pub fn unsetting(mut patch: Patch) -> Patch {
+    let emptied = patch.values.iter().filter(|(_, value)| value.is_null());
+    patch.unset.extend(emptied.map(|(name, _)| name.clone()));
+    patch.values.retain(|_, value| !value.is_null());
+    patch
 }
 
 fn title_of(site: &Snapshot, entry: &Entry) -> String {

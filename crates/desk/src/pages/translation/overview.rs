@@ -139,7 +139,8 @@ impl<'a> Survey<'a> {
     fn counts(&self) -> Markup {
         let others = self.site.locales().others();
         html! {
-            div.card.scroll.stacking tabindex="0" role="region" aria-label="Entries by type and locale" {
+            div.card.scroll.stacking tabindex="0" role="region"
+                aria-label="Entries by type and locale" {
                 table.tallies {
                     thead { tr {
                         th scope="col" { "Type" }
@@ -150,7 +151,9 @@ impl<'a> Survey<'a> {
                             tr {
                                 th scope="row" { (text::inline(type_name(collection))) }
                                 @for (locale, tally) in others.iter().zip(tallies) {
-                                    td data-label=(locale.code()) { (self.cell(collection, locale, tally)) }
+                                    td data-label=(locale.code()) {
+                                        (self.cell(collection, locale, tally))
+                                    }
                                 }
                             }
                         }
@@ -170,7 +173,10 @@ impl<'a> Survey<'a> {
             ]);
             html! {
                 @if count > 0 {
-                    a.badge.(tone) href={ (url) "#work" } { (text::count(count, status, status)) } " "
+                    a.badge.(tone) href={ (url) "#work" } {
+                        (text::count(count, status, status))
+                    }
+                    " "
                 }
             }
         };
@@ -178,7 +184,9 @@ impl<'a> Survey<'a> {
             div.tally {
                 progress max=(tally.total.max(1)) value=(tally.complete) aria-hidden="true" {}
                 span.quiet { (tally.complete) " of " (tally.total) " current" }
-                span { (link("outdated", "warn", tally.outdated)) (link("missing", "", tally.missing)) }
+                span {
+                    (link("outdated", "warn", tally.outdated)) (link("missing", "", tally.missing))
+                }
             }
         }
     }
@@ -197,7 +205,9 @@ impl<'a> Survey<'a> {
                     span { "Locale" }
                     select name="locale" {
                         (widgets::option("", "All", chosen))
-                        @for locale in self.site.locales().others() { (locales::option(locale, chosen)) }
+                        @for locale in self.site.locales().others() {
+                            (locales::option(locale, chosen))
+                        }
                     }
                 }
                 (widgets::select(query, "type", "Type", &types))
@@ -241,7 +251,9 @@ impl<'a> Survey<'a> {
                 td {
                     (fields(TranslationStatus::Outdated, &progress.outdated))
                     (fields(TranslationStatus::Missing, &progress.missing))
-                    @if progress.is_complete() { (fields(TranslationStatus::Current, &progress.current)) }
+                    @if progress.is_complete() {
+                        (fields(TranslationStatus::Current, &progress.current))
+                    }
                 }
             }
         }

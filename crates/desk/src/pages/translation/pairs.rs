@@ -68,12 +68,16 @@ impl Pairs<'_> {
         let has_source = sources.entry.values.contains_key(&field.name);
         let tick = sources.tick(field);
         html! {
-            section.pair id={ "pair-" (field.id) } data-pair aria-label={ (input.label) " and its source" } {
-                input type="hidden" name={ (SHOWN) (field.id) } value=(overtaken.unwrap_or(&present));
+            section.pair id={ "pair-" (field.id) } data-pair
+                aria-label={ (input.label) " and its source" } {
+                input type="hidden" name={ (SHOWN) (field.id) }
+                    value=(overtaken.unwrap_or(&present));
                 div.source {
                     p.row.side-name {
                         (input.label)
-                        @if let Some(base) = sources.entry.locale() { (locales::badge(base.code())) }
+                        @if let Some(base) = sources.entry.locale() {
+                            (locales::badge(base.code()))
+                        }
                     }
                     (self.source(field, comparison))
                     @if let Some(hash) = earlier {
@@ -93,7 +97,9 @@ impl Pairs<'_> {
                         }
                         @if has_source {
                             button.link name="edit" value={ (COPY) (field.id) } data-copy-source
-                                formaction={ "#pair-" (field.id) } formnovalidate { "Copy the source" }
+                                formaction={ "#pair-" (field.id) } formnovalidate {
+                                    "Copy the source"
+                                }
                         }
                     }
                 }
@@ -108,10 +114,11 @@ impl Pairs<'_> {
         };
         let read = values::value(self.renderer.site, self.renderer.signer, field, value);
         let mut links = entry.links.iter();
+        let has_links = links.any(|link| link.holder == field.id && link.is_in_prose());
         html! {
             div.reading { (locales::within(entry.locale(), read)) }
             // As it reads, a quoted price looks like one to type out.
-            @if links.any(|link| link.holder == field.id && link.is_in_prose()) {
+            @if has_links || values::compact(value).contains("{{") {
                 details id={ "written-" (field.id) } {
                     summary { "With its quoted facts and links as written" }
                     (locales::within(entry.locale(), comparison.as_stored(Some(field), value)))

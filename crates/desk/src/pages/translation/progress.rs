@@ -86,7 +86,8 @@ pub fn switcher(entry: &Entry, shown: Option<&Locale>, url: impl Fn(&str) -> Str
     let link = |locale: &Locale, status: Markup| {
         let is_shown = locale.tag() == shown.and_then(Locale::tag);
         html! {
-            a href=(url(locale.tag().unwrap_or_default())) aria-current=[is_shown.then_some("page")] {
+            a href=(url(locale.tag().unwrap_or_default()))
+                aria-current=[is_shown.then_some("page")] {
                 (locales::name(locale.code())) " " (status)
             }
         }
@@ -101,7 +102,8 @@ pub fn switcher(entry: &Entry, shown: Option<&Locale>, url: impl Fn(&str) -> Str
             (link(base, html! { span.badge { (standing) } }))
             @for progress in Progress::of(entry) {
                 @let (tone, words) = progress.summary();
-                (link(progress.locale, html! { @if !progress.is_empty() { span.badge.(tone) { (words) } } }))
+                @let status = html! { @if !progress.is_empty() { span.badge.(tone) { (words) } } };
+                (link(progress.locale, status))
             }
         }
     }

@@ -78,7 +78,9 @@ impl Chosen {
                 input type="hidden" name="type" value=(slug);
                 p.quiet {
                     "In " (text::inline(&self.description))
-                    @if let Some(code) = visit.query.get("locale") { ", listed in " (locales::name(code)) }
+                    @if let Some(code) = visit.query.get("locale") {
+                        ", listed in " (locales::name(code))
+                    }
                     ". "
                     a href=(urls::with(&urls::list(slug), &list_parameters(visit))) {
                         "Back to the list"

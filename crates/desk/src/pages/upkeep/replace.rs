@@ -71,6 +71,7 @@ async fn page(visit: &Visit, typed: &Fields, mut faults: Vec<Fault>) -> PageResu
     let view = visit.view_in_locale().await?;
     let chosen = Chosen::read(visit, &view).await?;
     let form = form(visit, &view, &chosen);
+    let locale = view.site().locale().cloned();
     let mut results = html! {};
     if !visit.query.raw("find").is_empty() {
         let start = visit.offset("page", PAGE_SIZE);
@@ -81,7 +82,7 @@ async fn page(visit: &Visit, typed: &Fields, mut faults: Vec<Fault>) -> PageResu
         {
             Ok(found) => {
                 let outcome = outcome(visit, typed, &chosen, &found, &mut faults).await?;
-                results = html! { (outcome) (matches(visit, &view, &chosen, &found)) };
+                results = html! { (outcome) (matches(visit, locale.as_ref(), &chosen, &found)) };
             }
             Err(error) => faults = error.into_faults(),
         }
@@ -149,8 +150,7 @@ fn form(visit: &Visit, view: &View, chosen: &Chosen) -> Markup {
     }
 }
 
-fn matches(visit: &Visit, view: &View, chosen: &Chosen, found: &FoundText) -> Markup {
-    let locale = view.site().locale();
+fn matches(visit: &Visit, locale: Option<&Locale>, chosen: &Chosen, found: &FoundText) -> Markup {
     let rows = html! {
         @for place in &found.places {
             @let [before, matched, after] = &place.context;
@@ -158,7 +158,8 @@ fn matches(visit: &Visit, view: &View, chosen: &Chosen, found: &FoundText) -> Ma
                 td data-label="Entry" { (widgets::entry_link(&place.id)) }
                 td data-label="Field" { (text::inline(&place.path)) }
                 td data-label="Text" {
-                    span lang=[locale.map(Locale::code)] dir=(locale.map_or("auto", locales::direction)) {
+                    span lang=[locale.map(Locale::code)]
+                        dir=(locale.map_or("auto", locales::direction)) {
                         (text::revealed(before, false))
                         mark { (text::revealed(matched, true)) }
                         (text::revealed(after, false))

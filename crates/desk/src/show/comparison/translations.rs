@@ -97,7 +97,9 @@ impl Comparison<'_> {
                 @if self.lines_up(entry, change) {
                     (locales::within(base, self.as_stored(place.field, place.value)))
                 } @else if self.listed_sources.borrow_mut().insert(field.id.clone()) {
-                    p.quiet { "Its items do not line up with the translation's, so this is all of it." }
+                    p.quiet {
+                        "Its items do not line up with the translation's, so this is all of it."
+                    }
                     (locales::within(base, self.as_stored(Some(field), whole)))
                 } @else {
                     p.quiet { "All of it stands beside an earlier change to this field." }

@@ -60,6 +60,37 @@ fn a_rule_blocks_drift(site: &Site) {
     assert_eq!(set.checks().0, "awaiting_review");
 }
 
+fn a_fault_in_one_locale_holds_up_no_other(site: &Site) {
+    site.seed_locales();
+    site.seed(|set| set.edit("story", "brewing", json!({"title": "Steeping"})));
+    site.seed_rules([
+        ("current", blocking("translation_current")),
+        ("plain", banning("story", "body", "steep")),
+    ]);
+    let set = site.open();
+    let german = json!({"title": "Aufguss", "body": "Zwei Minuten."});
+    set.translate("de", "story", "brewing", german);
+    assert_eq!(
+        set.routed().pick(&["state", "findings"]),
+        json!(["awaiting_review", []])
+    );
+}
+
+fn a_translation_is_checked_where_it_is_quoted(site: &Site) {
+    site.seed_locales();
+    site.seed(|set| {
+        let body = json!({"body": "Du {{tea/sencha#name}}."});
+        set.translate("fr-CA", "story", "brewing", body)
+    });
+    site.seed_rules([("plain", banning("story", "body", "premium"))]);
+    let set = site.open();
+    set.translate("fr", "tea", "sencha", json!({"name": "Thé premium"}));
+    assert_eq!(
+        places(&set.submit_failing()),
+        json!([["fr", "body"], ["fr-CA", "body"]])
+    );
+}
+
 fn a_rule_warns_of_drift(site: &Site) {
     site.seed_locales();
     site.seed_rules([(
@@ -213,6 +244,8 @@ on_both_databases!(
     a_rule_runs_in_each_locale_and_reports_a_fallback_once,
     a_rule_can_be_limited_to_some_locales,
     a_rule_blocks_drift,
+    a_fault_in_one_locale_holds_up_no_other,
+    a_translation_is_checked_where_it_is_quoted,
     a_rule_warns_of_drift,
     a_rule_holds_a_translation_to_its_tokens_links_and_numbers,
     an_example_may_hold_a_translation,

@@ -15,7 +15,7 @@ mod unread;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 pub use self::codec::BLOCK_KEY;
@@ -38,10 +38,22 @@ use crate::settings::TypeSettings;
 pub struct EntryDoc {
     /// By [`Slot`](crate::locale::Slot). A null marks a field as empty where it would otherwise
     /// read its backfill.
+    #[serde(deserialize_with = "without_spare_room")]
     pub values: BTreeMap<FieldId, Value>,
     /// A value and its record are one unit: they change, merge and revert together.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub facts: BTreeMap<FieldId, Fact>,
+}
+
+/// A parsed list has room for four. Every live translation is a list of two, and stays in memory.
+fn without_spare_room<'de, D: Deserializer<'de>>(
+    stored: D,
+) -> Result<BTreeMap<FieldId, Value>, D::Error> {
+    let mut values = BTreeMap::<FieldId, Value>::deserialize(stored)?;
+    for list in values.values_mut().filter_map(Value::as_array_mut) {
+        list.shrink_to_fit();
+    }
+    Ok(values)
 }
 
 impl EntryDoc {

@@ -218,6 +218,7 @@ impl Locales {
 }
 
 impl LocaleSet {
+    pub const ALL: Self = Self(u32::MAX);
     pub const BASE: Self = Self(1);
 
     pub fn of(locale: &Locale) -> Self {

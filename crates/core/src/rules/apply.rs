@@ -9,14 +9,14 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Rule;
-use super::locales::in_each_locale;
+use super::locales::{in_each_locale, locales_reached};
 use crate::Code;
 use crate::check_types::{Edit, Question, Rulings, Subject, Violation};
 use crate::entry::Entry;
 use crate::fault::{clip, top_field};
 use crate::finding::{Finding, Severity};
 use crate::item::ItemId;
-use crate::locale::{Locale, Slot};
+use crate::locale::{Locale, LocaleSet, Slot};
 use crate::proposal::{Kind, Proposal, field_changes};
 use crate::renames::{Renames, under_old_names};
 use crate::schema::{Field, FieldId};
@@ -99,13 +99,14 @@ impl Bench<'_> {
     fn check_on_every_core(&self, proposal: &Proposal, entries: &[&Entry]) -> Outcome {
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let share_size = entries.len().div_ceil(cores).max(ENTRIES_WORTH_A_THREAD);
+        let locales = locales_reached(proposal);
         let mut shares = entries.chunks(share_size);
         thread::scope(|scope| {
             let own = shares.next().unwrap_or_default();
             let threads: Vec<_> = shares
-                .map(|share| scope.spawn(move || self.check_share(proposal, share)))
+                .map(|share| scope.spawn(move || self.check_share(proposal, share, locales)))
                 .collect();
-            let mut outcome = self.check_share(proposal, own);
+            let mut outcome = self.check_share(proposal, own, locales);
             for thread in threads {
                 let other = thread.join().unwrap_or_else(|cause| resume_unwind(cause));
                 outcome.findings.extend(other.findings);
@@ -115,7 +116,7 @@ impl Bench<'_> {
         })
     }
 
-    fn check_share(&self, proposal: &Proposal, entries: &[&Entry]) -> Outcome {
+    fn check_share(&self, proposal: &Proposal, entries: &[&Entry], locales: LocaleSet) -> Outcome {
         let mut outcome = Outcome::default();
         for entry in entries {
             let blast_radius = || proposal.blast_radius(&ItemId::Entry(entry.id.clone()));
@@ -136,7 +137,14 @@ impl Bench<'_> {
                 let check = versioned.rule.check();
                 !(reads_the_same && check.is_some_and(|check| check.reads_only_values()))
             });
-            self.check_edit(rules.collect(), entry, &edit, &proposal.after, &mut outcome);
+            self.check_edit(
+                rules.collect(),
+                entry,
+                &edit,
+                &proposal.after,
+                locales,
+                &mut outcome,
+            );
         }
         outcome
     }
@@ -148,6 +156,7 @@ impl Bench<'_> {
             entry,
             &self.edit(entry),
             site,
+            LocaleSet::ALL,
             outcome,
         );
     }
@@ -169,7 +178,7 @@ impl Bench<'_> {
 
     /// What the rules find in a published entry. A question gives no finding.
     pub(super) fn check_published(&self, rules: Vec<VersionedRule>, entry: &Entry) -> Outcome {
-        in_each_locale(&rules, entry, &mut |rules, reading| {
+        in_each_locale(&rules, entry, LocaleSet::ALL, &mut |rules, reading| {
             let mut outcome = Outcome::default();
             let entry = reading.of(entry);
             for &versioned in rules {
@@ -204,10 +213,11 @@ impl Bench<'_> {
         entry: &Entry,
         edit: &Edit,
         site: &Snapshot,
+        locales: LocaleSet,
         outcome: &mut Outcome,
     ) {
         rules.retain(|versioned| versioned.rule.checks_type(&entry.id.content_type));
-        let found = in_each_locale(&rules, entry, &mut |rules, reading| {
+        let found = in_each_locale(&rules, entry, locales, &mut |rules, reading| {
             let before = edit.before.map(|before| reading.of(before));
             let after = reading.of(entry);
             let edit = between_sides(edit, before.as_deref(), Some(&after));

@@ -12,8 +12,8 @@ use crate::check_types::{CheckTypes, Edit};
 use crate::entry::{Entry, Fallback};
 use crate::fault::top_field;
 use crate::finding::Finding;
-use crate::locale::{Locale, MOST_LOCALES, normal_code};
-use crate::proposal::field_changes;
+use crate::locale::{Locale, LocaleSet, MOST_LOCALES, Slot, normal_code};
+use crate::proposal::{Kind, Proposal, field_changes};
 
 impl Rule {
     /// The codes in its `scope.locales`; none for a rule that holds in all.
@@ -138,16 +138,48 @@ impl Reading<'_> {
     }
 }
 
-/// Gives `check` each reading of the entry with its rules, and gathers what it finds. What locales
-/// share is told once.
+/// The locales in which a set can make any page read differently: all of them, unless it holds
+/// only translations.
+pub(super) fn locales_reached(proposal: &Proposal) -> LocaleSet {
+    let mut written = HashSet::new();
+    for effect in &proposal.effects {
+        if effect.kind != Kind::Update || effect.item.plain_entry().is_none() {
+            return LocaleSet::ALL;
+        }
+        for key in effect.changed_fields() {
+            match Slot::parse(&key).tag {
+                Some(tag) => written.insert(tag.to_owned()),
+                None => return LocaleSet::ALL,
+            };
+        }
+    }
+    let locales = proposal.after.locales();
+    let mut reached = LocaleSet::default();
+    for locale in locales.all() {
+        if locales
+            .chain(locale)
+            .any(|read| written.contains(read.code()))
+        {
+            reached.add(LocaleSet::of(locale));
+        }
+    }
+    reached
+}
+
+/// Gives `check` each reading of the entry in these locales with its rules, and gathers what it
+/// finds. What locales share is told once.
 pub(super) fn in_each_locale(
     rules: &[VersionedRule],
     entry: &Entry,
+    locales: LocaleSet,
     check: &mut dyn FnMut(&[VersionedRule], Reading) -> Outcome,
 ) -> Outcome {
     let mut outcome = Outcome::default();
     let mut told = HashSet::new();
     for locale in entry.locales().each() {
+        if locale.is_some_and(|locale| !locales.has(locale)) {
+            continue;
+        }
         let mut fresh = Vec::new();
         for fallback in [Fallback::Used, Fallback::None] {
             let reading = Reading { locale, fallback };

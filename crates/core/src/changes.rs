@@ -104,15 +104,16 @@ impl Snapshot {
         let touched = self.touched_since(old);
         let mut changes = Vec::new();
         for id in touched.iter().filter(|id| id.is_content()) {
-            let Some(change) = self.change_since(old, id) else {
-                continue;
-            };
             let mut by_locale = Vec::new();
             for locale in locales_of_either(old, self) {
                 if let Some(change) = self.change_in(locale, old, id, &touched) {
                     by_locale.push((locale.code().to_owned(), change));
                 }
             }
+            let in_some_locale = (!by_locale.is_empty()).then_some("affected");
+            let Some(change) = self.change_since(old, id).or(in_some_locale) else {
+                continue;
+            };
             let codes = by_locale.iter().map(|(code, _)| code.clone());
             changes.push(LocaleChanges {
                 changed: Changed {
@@ -155,6 +156,10 @@ impl Snapshot {
         if before.version() != after.version() && has_new_values(before, after, locale) {
             return Some("updated");
         }
+        // A field that becomes localised keeps its words, but is then said to fall back.
+        if !fallbacks(before, locale).eq(fallbacks(after, locale)) {
+            return Some("affected");
+        }
         // Only then need it be rendered.
         let may_differ = !Arc::ptr_eq(&before.content_type, &after.content_type)
             || before.settings() != after.settings()
@@ -179,5 +184,14 @@ fn has_new_values(before: &Entry, after: &Entry, locale: &Locale) -> bool {
             (tag, stored, entry.fact(field).filter(|_| locale.is_base()))
         });
         old != new
+    })
+}
+
+/// Each delivered field that a reader of the locale gets from another, with that one's code.
+fn fallbacks<'a>(entry: &'a Entry, locale: &'a Locale) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let fields = entry.content_type.localized_fields();
+    fields.filter(|field| !field.private).filter_map(|field| {
+        let origin = entry.origin(field, locale)?.code();
+        (origin != locale.code()).then_some((&*field.id, origin))
     })
 }

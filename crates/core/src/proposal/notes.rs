@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Effect, Proposal};
+use super::{Effect, Kind, Proposal};
 use crate::entry::Entry;
 use crate::item::{EntryId, ItemId, Provenance, Version};
 
@@ -115,6 +115,7 @@ impl Proposal {
         };
         let mut as_update = Effect {
             item: effect.item.clone(),
+            kind: Kind::Update,
             current: Some(origin.published.clone()),
             result: effect.result.clone(),
             ..*effect

@@ -1,12 +1,14 @@
 //! Random agents and people work on a site, and after each step it must agree with a small
-//! model of its own. That model knows flat entries; `stored` tries nested ones and types, and
-//! `website` addresses and links.
+//! model of its own. That model knows flat entries; `stored` tries nested ones and types,
+//! `website` addresses and links, and `locales` translations.
 
 mod driver;
 mod engine;
 mod expected;
+mod locales;
 mod racing;
 mod reading;
+mod replay;
 mod rows;
 mod stored;
 mod tally;

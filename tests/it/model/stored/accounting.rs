@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::replay::{Change, replay, segments};
 use super::steps::Author;
 use crate::model::reading::{Leaf, child, children, differ_in, leaves, read};
+use crate::model::replay::{Change, replay, segments};
 use crate::model::rows::Documents;
 use crate::model::tally::Tally;
 use crate::support::*;

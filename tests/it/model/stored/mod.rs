@@ -5,7 +5,6 @@ mod accounting;
 mod content;
 mod driver;
 mod limits;
-mod replay;
 mod steps;
 mod writes;
 

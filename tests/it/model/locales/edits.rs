@@ -9,7 +9,8 @@ use super::site::{Site, Slot, Text};
 use super::steps::{Action, Author, Edit, Pick};
 use crate::support::*;
 
-const SLUGS: &[&str] = &["a", "b", "c", "d", "e", "f", "g"];
+/// With those of the first stories, so that they often meet.
+const SLUGS: &[&str] = &["a", "b", "k3", "k4"];
 
 /// An undecided set.
 #[derive(Default)]
@@ -167,7 +168,7 @@ impl Driver<'_> {
         let place = merged(address(&id), json!({"base_version": version}));
         let mut arguments = merged(place, write.arguments);
         // The base may be named or left out.
-        if edit.code != BASE || edit.pick.0 % 2 == 0 {
+        if edit.code != BASE || edit.pick.0.is_multiple_of(2) {
             arguments["locale"] = json!(edit.code);
         }
         let refusal = self.call(author, &set_id, write.tool, &arguments).await;

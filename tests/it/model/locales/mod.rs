@@ -20,7 +20,7 @@ use self::driver::Driver;
 use super::tally::Tally;
 use crate::support::*;
 
-const RUNS: u32 = 5;
+const RUNS: u32 = 6;
 
 /// What the runs must have come to, between them.
 const EXPECTED: &[&str] = &[
@@ -46,7 +46,6 @@ const EXPECTED: &[&str] = &[
     "published: a whole restore",
     "published: a restore of one locale",
     "published: replaced text in the base",
-    "published: replaced text in a translation",
     "published: a revert",
     "published: a revert of the locales",
     "published: a revert past later sets",

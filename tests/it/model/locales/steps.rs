@@ -143,7 +143,7 @@ fn sweep(author: Author) -> impl Strategy<Value = Sweep> {
     prop_oneof![
         4 => create.prop_map(|(slug, code)| Sweep::Create(slug, code)),
         3 => select(toggled).prop_map(Sweep::ToggleLocalized),
-        4 => (0..LOCALE_LISTS.len()).prop_map(Sweep::SetLocales),
+        8 => (0..LOCALE_LISTS.len()).prop_map(Sweep::SetLocales),
         2 => Just(Sweep::Move),
         3 => select(&[Sweep::Delete, Sweep::Replace, Sweep::Unlink][..]),
         1 => Just(Sweep::Rename),
@@ -154,7 +154,7 @@ fn sweep(author: Author) -> impl Strategy<Value = Sweep> {
 
 fn work_by(author: Author) -> impl Strategy<Value = Turn> {
     use Ending::*;
-    let ending = select(&[LeaveOpen, Approve, Publish, Publish, Publish][..]);
+    let ending = select(&[LeaveOpen, Approve, Publish, Publish][..]);
     (prop::collection::vec(edit(author), 1..3), ending)
         .prop_map(move |(edits, ending)| Turn::Work(author, edits, ending))
 }
@@ -164,7 +164,7 @@ fn sweep_by(author: Author) -> impl Strategy<Value = Turn> {
 }
 
 pub fn turns() -> impl Strategy<Value = Vec<Turn>> {
-    let revert = (0..3_usize, any::<bool>());
+    let revert = (select(&[0, 0, 1, 2][..]), any::<bool>());
     let turn = prop_oneof![
         8 => work_by(Author::Person),
         6 => work_by(Author::Agent),
@@ -173,7 +173,7 @@ pub fn turns() -> impl Strategy<Value = Vec<Turn>> {
         7 => sweep_by(Author::Person),
         4 => sweep_by(Author::Agent),
         2 => sweep_by(Author::French),
-        5 => revert.prop_map(|(back, overwrites)| Turn::Revert { back, overwrites }),
+        6 => revert.prop_map(|(back, overwrites)| Turn::Revert { back, overwrites }),
     ];
-    prop::collection::vec(turn, 1..120)
+    prop::collection::vec(turn, 1..160)
 }

@@ -102,7 +102,7 @@ impl Site {
             Field::Price => json!(serial),
             Field::Slug => json!(pick.of(SLUGS)),
             Field::Next => json!(key(&story)),
-            Field::Seo => match key(&tea).filter(|_| pick.0 % 3 > 0) {
+            Field::Seo => match key(&tea).filter(|_| !pick.0.is_multiple_of(3)) {
                 Some(tea) => json!({"summary": words, "tea": tea}),
                 None => json!({"summary": words}),
             },

@@ -81,7 +81,7 @@ impl Driver<'_> {
         for &field in Field::all_of(slug) {
             let words = match field {
                 Field::Slug => json!(key),
-                Field::Next | Field::Note if pick.0 % 3 > 0 => continue,
+                Field::Next | Field::Note if !pick.0.is_multiple_of(3) => continue,
                 _ => site.new_words(field, self.serial, pick),
             };
             if words.is_null() {

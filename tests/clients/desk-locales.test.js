@@ -1,6 +1,7 @@
 // Translating at the desk, and reviewing translations.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { accessibilityFaults, openDesk, screenshot, until } from "./browser.js";
 import { PIXEL } from "./every-field.js";
@@ -206,4 +207,34 @@ test("a locale is added, and a file imported into it", async (t) => {
   await send("Publish");
   assert.equal((await site.delivered("tea/sencha?locale=fr-CA")).name, "Thé vert");
   assert.equal((await site.delivered("tea/sencha")).name, "Green tea");
+});
+
+test("a file goes to an agency and comes back, with a preview", async (t) => {
+  const { site, page, field, send } = await openShop(t);
+  await page.goto("/translations");
+  await page.getByRole("link", { name: "XLIFF" }).click();
+  await page.getByRole("combobox", { name: "Fields" }).selectOption("outdated");
+  await page.getByRole("button", { name: "Download" }).click();
+  await page.getByText("no such text to translate").waitFor();
+  await page.getByRole("combobox", { name: "Fields" }).selectOption("missing");
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("button", { name: "Download" }).click(),
+  ]);
+  assert.equal(download.suggestedFilename(), "fr.xlf");
+  const sent = readFileSync(await download.path(), "utf8");
+  const returned = sent.replace("<source>Green tea</source>", "$&<target>Thé &lt;b>vert</target>");
+  await site.publish([write("tea", "sencha", { name: "Japanese tea" })]);
+
+  const choose = (text) =>
+    field("File: XLIFF 2").setInputFiles({ name: "fr.xlf", mimeType: "text/xml", buffer: Buffer.from(text) });
+  await choose("<html/>");
+  await page.getByRole("alert").getByText("XLIFF").waitFor();
+  await choose(returned);
+  await page.getByText("1 translated").waitFor();
+  assert.match(await page.getByRole("row", { name: "tea/sencha" }).innerText(), /arrives outdated/);
+  await look(page, "xliff");
+  await send("Save");
+  await page.waitForURL(/\/translations/);
+  assert.match(await page.getByRole("row", { name: "tea/sencha" }).innerText(), /outdated/i);
 });

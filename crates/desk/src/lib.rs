@@ -44,6 +44,11 @@ pub fn router(engine: Engine) -> Router {
         ("/edit/{slug}", page(entry_editor::show)),
         ("/edit/{slug}", form(entry_editor::save)),
         ("/translations", page(translation::overview::show)),
+        ("/xliff", page(translation::xliff::show)),
+        (
+            "/xliff",
+            upload(FileLimit::IMPORT, translation::xliff::save),
+        ),
         ("/translate/{slug}", page(translation::editor::show)),
         ("/translate/{slug}", form(translation::editor::save)),
         ("/delete", page(deletion::show)),

@@ -43,7 +43,11 @@ const WORK: &[Section] = &[
             "/edit-together",
         ],
     ),
-    section("Translations", Role::Author, &[TRANSLATIONS, "/translate"]),
+    section(
+        "Translations",
+        Role::Author,
+        &[TRANSLATIONS, "/translate", "/xliff"],
+    ),
     section("Media", Role::Author, &["/files", "/file-editor"]),
     section("Redirects", Role::Author, &["/redirects"]),
     section("Facts", Role::Author, &["/facts"]),

@@ -5,11 +5,13 @@ pub mod overview;
 mod pairs;
 pub mod progress;
 mod sources;
+pub mod xliff;
 
 use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::finding::Finding;
 use fluentcms_core::locale::{Locale, split_path};
-use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::media::MEDIA;
+use fluentcms_core::snapshot::{Collection, Snapshot};
 
 /// The findings in one locale, as its own form places and words them.
 pub fn findings_in(locale: &Locale, findings: Vec<Finding>) -> Vec<Finding> {
@@ -39,5 +41,13 @@ fn title_of(site: &Snapshot, entry: &Entry) -> String {
         entry.id.key.to_string()
     } else {
         site.title(entry)
+    }
+}
+
+fn type_name(collection: &Collection) -> &str {
+    if *collection.content_type.slug == *MEDIA {
+        "Files"
+    } else {
+        &collection.content_type.name
     }
 }

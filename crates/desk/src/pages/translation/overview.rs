@@ -9,6 +9,7 @@ use fluentcms_engine::View;
 use maud::{Markup, html};
 
 use super::progress::Progress;
+use super::type_name;
 use crate::blocking::run_blocking;
 use crate::failure::{Failure, PageResult};
 use crate::pages::{PAGE_SIZE, in_set};
@@ -26,7 +27,12 @@ pub async fn show(visit: Visit) -> PageResult {
     let view = visit.view().await?;
     run_blocking(move || {
         let body = body(&visit, &view)?;
-        Ok(visit.page("Translations", html! {}, &[], body))
+        let actions = html! {
+            @if visit.has_translations {
+                (widgets::button_link(&in_set(&visit, "/xliff"), "XLIFF"))
+            }
+        };
+        Ok(visit.page("Translations", actions, &[], body))
     })
     .await
 }
@@ -269,13 +275,5 @@ fn fields(status: TranslationStatus, fields: &[&Field]) -> Markup {
         @if !labels.is_empty() {
             div { (locales::status(status)) " " (text::clipped(&labels.join(", "), 160)) }
         }
-    }
-}
-
-fn type_name(collection: &Collection) -> &str {
-    if *collection.content_type.slug == *MEDIA {
-        "Files"
-    } else {
-        &collection.content_type.name
     }
 }

@@ -134,7 +134,7 @@ fn download_form(site: &Snapshot, fields: &Fields) -> Markup {
 
 fn upload_inputs(site: &Snapshot, fields: &Fields) -> Markup {
     let chosen = fields.raw("into");
-    let overwrite = "Overwrite translations that have changed since the download";
+    let overwrite = "Overwrite newer translations";
     html! {
         div.inputs {
             label.field.wide {

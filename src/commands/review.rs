@@ -51,6 +51,9 @@ pub enum Command {
         /// input
         #[arg(value_name = "JSON")]
         values: String,
+        /// The locale whose values these are [default: the base]
+        #[arg(long, value_name = "CODE")]
+        locale: Option<String>,
     },
     /// Approve a set's diff; on a terminal, show it first and ask
     Approve {
@@ -127,9 +130,15 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
             }
             return show(engine, &actor, &id, &common.invocation()).await;
         }
-        Command::Edit { id, item, values } => {
+        Command::Edit {
+            id,
+            item,
+            values,
+            locale,
+        } => {
             let id = engine.complete_set_id(&id).await?;
-            edit(engine, &actor, &id, &item, &values).await?
+            let engine = engine.in_locale(locale.as_deref());
+            edit(&engine, &actor, &id, &item, &values).await?
         }
         Command::Approve {
             id,

@@ -144,7 +144,7 @@ test("Arabic runs from the right, and what is outdated shows what changed", asyn
   await field("Summary").fill("أفضل طريقة للتحضير");
 
   await pair("Title").getByLabel("Still right").check();
-  
+
   await field("Words").last().fill("Sencha لا يُغلى أبدًا.");
   await send("Save");
   const statuses = () => page.locator("[data-status]").allTextContents();

@@ -12,6 +12,7 @@ on_both_databases!(
     a_translation_made_meanwhile_is_not_overwritten_unasked,
     moves_and_renames_are_followed,
     what_is_gone_or_shared_is_reported,
+    a_translations_own_members_and_items_are_not_lost,
     nested_texts_and_files_are_translated_and_private_ones_stay,
     an_agent_is_held_to_its_scopes_and_caps,
     another_language_must_be_named,
@@ -248,6 +249,50 @@ fn what_is_gone_or_shared_is_reported(site: &Site) {
     site.seed(|set| set.create("tea", "oolong", json!({"name": "Oolong"})));
     expected[2] = json!(["oolong", "name", "source_unknown"]);
     assert_eq!(skipped(&import(site, &elsewhere, &[]).done()), expected);
+}
+
+fn a_translations_own_members_and_items_are_not_lost(site: &Site) {
+    site.seed_locales();
+    let members = json!([
+        {"name": "say", "type": "text"},
+        {"name": "price", "type": "decimal"},
+        {"name": "extra", "type": "text"},
+    ]);
+    let of = json!({"type": "object", "settings": {"fields": members}});
+    let offers =
+        json!({"name": "offers", "type": "list", "localized": true, "settings": {"of": of}});
+    let offer = |say: &str, price: &str| json!({"say": say, "price": price});
+    let own = merged(offer("Salut", "6"), json!({"extra": "En France"}));
+    site.seed(|set| {
+        set.create_type("shelf", json!({"fields": [offers]}));
+        for (key, french) in [
+            ("kept", json!([own])),
+            ("longer", json!([offer("Salut", "5"), offer("Encore", "5")])),
+            ("repriced", json!([own])),
+        ] {
+            set.create("shelf", key, json!({"offers": [offer("Hi", "5")]}));
+            set.translate("fr", "shelf", key, json!({"offers": french}));
+        }
+    });
+    site.seed(|set| {
+        for (key, price) in [("kept", "5"), ("longer", "5"), ("repriced", "7")] {
+            set.edit("shelf", key, json!({"offers": [offer("Hello", price)]}));
+        }
+    });
+    let sent = export(site, "fr", &[]).replace("<target>Salut</target>", "");
+    let file = translated(&sent, &[("Hello", "Bonjour")]);
+    let report = import_and_publish(site, &file, &[]);
+    let expected = json!([
+        ["longer", "offers", "own_values"],
+        ["repriced", "offers", "own_values"]
+    ]);
+    assert_eq!(skipped(&report), expected);
+    let kept = site.call(
+        "get_entry",
+        json!({"type": "shelf", "key": "kept", "locale": "fr"}),
+    );
+    let expected = json!([{"say": "Bonjour", "price": "6", "extra": "En France"}]);
+    assert_eq!(kept["entry"]["values"]["offers"], expected);
 }
 
 fn nested_texts_and_files_are_translated_and_private_ones_stay(site: &Site) {

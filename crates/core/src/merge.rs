@@ -6,6 +6,7 @@
 mod tests;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::entry::{Entry, EntryDoc, Footing, Patch, Stamp, Writing};
@@ -18,6 +19,9 @@ use crate::scope::Scope;
 use crate::settings::TypeSettings;
 use crate::snapshot::Snapshot;
 use crate::{Code, Fault};
+
+const IN_SEVERAL_LOCALES: &str = "The entry conflicts in several locales, and a write settles only \
+                                  one. Take it out of the set, and write each locale again.";
 
 /// One entry, as one writer finds it in the site and in the set that it writes to.
 pub struct Planner<'a> {
@@ -213,15 +217,20 @@ impl<'a> Planner<'a> {
             },
             creates: false,
         };
-        let (doc, faults) = self
+        let (mut doc, faults) = self
             .writing
             .attempt(patch, self.content_type, footing, stamp);
         let faults = self.writing.validate(&doc, self.content_type, faults);
         if !faults.is_empty() {
             return Err(self.masked(faults));
         }
+        if self.writing.still_right.is_empty() {
+            doc.adopt_same_translations(&start, present);
+        }
         // Naming a field settles its conflict only for a writer who has seen the published value.
         let named = self.writing.slots(self.content_type, patch);
+        let tags: BTreeSet<_> = conflicts.iter().map(|key| Slot::parse(key).tag).collect();
+        let spans_locales = tags.len() > 1;
         conflicts.retain(|field| !named.contains(field));
         let rewritten = doc.changed_fields(present);
         for field in self.changed_since(seen) {
@@ -229,7 +238,10 @@ impl<'a> Planner<'a> {
                 conflicts.push(field);
             }
         }
-        let faults = self.conflicts(self.content_type, &conflicts, &empty, Some(&doc));
+        let mut faults = self.conflicts(self.content_type, &conflicts, &empty, Some(&doc));
+        if spans_locales {
+            faults.insert(0, Fault::of(Code::VersionConflict, IN_SEVERAL_LOCALES));
+        }
         self.conclude(base, doc, faults)
     }
 

@@ -13,7 +13,10 @@ const PAIRS: usize = 250;
 
 type Pair<'a> = (Cow<'a, str>, Cow<'a, str>);
 
-pub struct Parameters<'a>(Vec<Pair<'a>>);
+pub struct Parameters<'a> {
+    pairs: Vec<Pair<'a>>,
+    pub(crate) ignores_unknown: bool,
+}
 
 impl<'a> Parameters<'a> {
     /// For the JSON API, where a parameter that would have no effect is a mistake, and is refused.
@@ -24,7 +27,9 @@ impl<'a> Parameters<'a> {
     /// For an address that people share, to which others add parameters such as `utm_source`.
     pub fn read_ignoring_unknown(uri: &'a Uri, known: &[&str]) -> Result<Self, Fault> {
         let ours = pairs(uri).filter(|(name, _)| known.contains(&name.as_ref()));
-        Self::checked(ours.take(PAIRS + 1).collect(), known)
+        let mut parameters = Self::checked(ours.take(PAIRS + 1).collect(), known)?;
+        parameters.ignores_unknown = true;
+        Ok(parameters)
     }
 
     fn checked(pairs: Vec<Pair<'a>>, known: &[&str]) -> Result<Self, Fault> {
@@ -35,11 +40,14 @@ impl<'a> Parameters<'a> {
         for (index, (name, _)) in pairs.iter().enumerate() {
             check_name(name, known, &pairs[..index])?;
         }
-        Ok(Self(pairs))
+        Ok(Self {
+            pairs,
+            ignores_unknown: false,
+        })
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {
-        self.0
+        self.pairs
             .iter()
             .find(|(given, value)| given == name && !value.is_empty())
             .map(|(_, value)| value.as_ref())
@@ -63,7 +71,7 @@ impl<'a> Parameters<'a> {
     /// hold commas.
     pub(crate) fn filter(&self) -> Result<Value, Fault> {
         let mut filter = Map::new();
-        for (name, value) in &self.0 {
+        for (name, value) in &self.pairs {
             let steps = name.strip_prefix("filter[");
             let Some(steps) = steps.and_then(|rest| rest.strip_suffix(']')) else {
                 continue;

@@ -119,6 +119,10 @@ impl<S: Source> Extras for Reading<S> {
 
 /// The site as the request's `locale` and `fallback` have it.
 fn in_locale(site: Arc<Snapshot>, parameters: &Parameters) -> Result<Arc<Snapshot>, Fault> {
+    // To a site with no locales, these are as unknown as `utm_source`.
+    if parameters.ignores_unknown && site.locales().is_empty() {
+        return Ok(site);
+    }
     let Some(code) = parameters.text("locale") else {
         let plain = match purpose(parameters)? {
             _ if site.locales().is_empty() => return Ok(site),

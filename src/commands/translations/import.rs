@@ -112,7 +112,7 @@ fn text(report: &Report) -> String {
     let mut skipped = Vec::new();
     for field in &fields.skipped {
         let advice = match field.reason {
-            SkipReason::TranslationChanged | SkipReason::PrivateValues => {
+            SkipReason::TranslationChanged | SkipReason::OwnValues => {
                 " To take the file's, add --overwrite."
             }
             _ => "",

@@ -91,6 +91,71 @@ fn a_table_of_translations_has_their_sources(site: &Site) {
     assert!(page.contains("/translate/tea?key=t05&amp;locale=de&amp;set="));
 }
 
+fn a_table_of_sources_names_what_becomes_outdated(site: &Site) {
+    site.seed_locales();
+    add_teas(site, 6);
+    site.seed(|set| set.translate("fr", "tea", "t03", json!({"name": "Thé 3"})));
+    let set = site.open();
+    set.call(
+        "update_entries",
+        json!({"type": "tea", "values": {"name": "Tea"}}),
+    );
+    let page = words(&site.visitor("reviewer").page(&format!("/sets/{}", set.id)));
+    assert!(page.contains("of 7 tea entries"), "{page}");
+    assert_eq!(page.matches("Outdates fr").count(), 2, "{page}");
+}
+
+fn a_change_to_part_of_an_outdated_list_shows_all_of_it(site: &Site) {
+    site.seed_locales();
+    let steps = json!({"name": "steps", "type": "list", "localized": true, "settings": {"of": {"type": "text"}}});
+    site.seed(|set| {
+        set.create_type("guide", json!({"fields": [steps]}));
+        set.create("guide", "one", json!({"steps": ["Sip", "Never boil"]}));
+        set.translate("fr", "guide", "one", json!({"steps": ["Buvez", "Jamais"]}))
+    });
+    site.seed(|set| set.edit("guide", "one", json!({"steps": ["Sip", "Always boil"]})));
+    let set = site.open();
+    set.translate(
+        "fr",
+        "guide",
+        "one",
+        json!({"steps": ["Buvez !", "Jamais"]}),
+    );
+    let page = site.visitor("reviewer").page(&format!("/sets/{}", set.id));
+    assert_reads(&page, &["Becomes current", "Always boil", "Jamais"]);
+}
+
+fn pickers_and_the_library_know_translations(site: &Site) {
+    site.seed_locales();
+    site.seed(|set| {
+        set.call("upload_media", upload("pot.png", &png(4, 4)));
+        set.call(
+            "update_media",
+            json!({"key": "pot.png", "locale": "fr", "alt": "Un rond"}),
+        )
+    });
+    let ann = site.visitor("reviewer");
+    assert_reads(
+        &ann.page("/lookup?type=tea&q=vert&locale=fr"),
+        &["Thé vert"],
+    );
+    assert_reads(
+        &ann.page("/lookup?q=name&locale=fr"),
+        &["Thé vert: NameThé vert"],
+    );
+    assert!(ann.page("/files?q=rond&locale=fr").contains("pot.png"));
+    assert!(ann.page("/search?q=rond&locale=fr").contains("pot.png"));
+}
+
+fn unpublishing_a_french_entry_names_its_address(site: &Site) {
+    site.seed_locales();
+    site.seed(|set| set.create_in("fr", "story", "alone", json!({"title": "Seul"})));
+    let page = site
+        .visitor("reviewer")
+        .page("/delete?item=entries/story/alone");
+    assert_reads(&page, &["nothing will answer at /fr/recits/seul"]);
+}
+
 fn the_table_counts_filters_and_pages_what_the_draft_would_leave(site: &Site) {
     let ann = site.visitor("reviewer");
     assert!(!ann.page("/").contains("/translations"));
@@ -156,6 +221,10 @@ on_both_databases!(
     a_confirmation_is_shown_with_both_texts_wherever_changes_are,
     the_blast_radius_says_a_change_once_for_the_locales_that_read_it,
     a_table_of_translations_has_their_sources,
+    a_table_of_sources_names_what_becomes_outdated,
+    a_change_to_part_of_an_outdated_list_shows_all_of_it,
+    pickers_and_the_library_know_translations,
+    unpublishing_a_french_entry_names_its_address,
     the_table_counts_filters_and_pages_what_the_draft_would_leave,
     a_list_is_read_searched_and_filtered_in_a_locale,
 );

@@ -86,6 +86,16 @@ fn a_locale_that_the_site_lacks_is_refused(site: &Site) {
     assert_eq!(brewing(site, "locale=FR-ca")["locale"], "fr-CA");
 }
 
+fn a_site_with_no_locales_ignores_them_on_shared_addresses(site: &Site) {
+    site.seed_blog();
+    for path in ["/sitemap.xml", "/llms.txt", "/content/article/a.md"] {
+        let response = site
+            .server()
+            .request(&format!("{path}?locale=de&fallback=x"));
+        assert_eq!(response.status(), 200, "{path}");
+    }
+}
+
 fn an_entry_may_exist_in_french_alone(site: &Site) {
     site.seed_locales();
     let values = json!({"title": "Collation", "minutes": 5});
@@ -296,6 +306,7 @@ on_both_databases!(
     a_missing_value_falls_back_and_says_from_where,
     a_token_resolves_in_the_readers_locale_inside_a_fallback,
     a_locale_that_the_site_lacks_is_refused,
+    a_site_with_no_locales_ignores_them_on_shared_addresses,
     an_entry_may_exist_in_french_alone,
     lists_filter_on_what_is_delivered,
     lists_sort_as_the_language_does,

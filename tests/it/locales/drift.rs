@@ -73,6 +73,18 @@ fn a_translation_is_confirmed_and_that_is_reviewed(site: &Site) {
     assert_eq!(french(site, "outdated"), TITLE);
 }
 
+fn a_files_alt_text_is_confirmed(site: &Site) {
+    site.seed_locales();
+    let update =
+        |more| site.seed(|set| set.call("update_media", merged(json!({"key": "pot.png"}), more)));
+    site.seed(|set| set.call("upload_media", upload("pot.png", &png(4, 4))));
+    update(json!({"locale": "fr", "alt": "Une théière"}));
+    update(json!({"alt": "A pot"}));
+    assert_eq!(french(site, "outdated"), ["_media/pot.png#alt"]);
+    update(json!({"locale": "fr", "still_right": ["alt"]}));
+    assert_eq!(french(site, "outdated"), NONE);
+}
+
 fn only_new_words_bring_a_translation_up_to_date(site: &Site) {
     site.seed_locales();
     retitle(site, "Steeping");
@@ -146,6 +158,7 @@ on_both_databases!(
     the_earlier_source_is_found_behind_several_edits,
     a_changed_fact_or_shared_value_outdates_nothing,
     a_translation_is_confirmed_and_that_is_reviewed,
+    a_files_alt_text_is_confirmed,
     only_new_words_bring_a_translation_up_to_date,
     a_translation_that_was_overtaken_arrives_outdated,
     a_source_and_its_translation_publish_together,

@@ -132,6 +132,42 @@ fn a_rule_holds_a_translation_to_its_tokens_links_and_numbers(site: &Site) {
     set.submit_failing().says("4");
 }
 
+fn a_number_inside_a_translated_object_must_match(site: &Site) {
+    site.seed_locales();
+    site.seed_rules([("same", blocking("translation_matches"))]);
+    let members = json!([{"name": "cups", "type": "number"}, {"name": "price", "type": "decimal"}]);
+    let offer = json!({"type": "object", "localized": true, "settings": {"fields": members}});
+    let mut definition = story();
+    definition["fields"]
+        .as_array_mut()
+        .unwrap()
+        .push(merged(offer, json!({"name": "offer"})));
+    site.seed(|set| {
+        set.revise_type("story", 1, definition);
+        set.edit(
+            "story",
+            "brewing",
+            json!({"offer": {"cups": 2, "price": "5.50"}}),
+        );
+        set.translate(
+            "fr",
+            "story",
+            "brewing",
+            json!({"offer": {"cups": 2, "price": "5.5"}}),
+        )
+    });
+    let set = site.open();
+    set.edit(
+        "story",
+        "brewing",
+        json!({"offer": {"cups": 3, "price": "6.50"}}),
+    );
+    assert_eq!(
+        set.submit_failing().0.pluck("text"),
+        json!(["3", "6.50", "2", "5.5"])
+    );
+}
+
 fn an_example_may_hold_a_translation(site: &Site) {
     site.seed_locales();
     let rule = |passes: bool| {
@@ -248,6 +284,7 @@ on_both_databases!(
     a_translation_is_checked_where_it_is_quoted,
     a_rule_warns_of_drift,
     a_rule_holds_a_translation_to_its_tokens_links_and_numbers,
+    a_number_inside_a_translated_object_must_match,
     an_example_may_hold_a_translation,
     auto_publishing_reaches_a_translation_only_by_name,
     a_blocking_route_matches_every_locale,

@@ -89,6 +89,53 @@ fn two_sets_in_one_locale_conflict(site: &Site) {
     assert_eq!(title(site, "fr"), "Infuser");
 }
 
+fn a_conflict_in_several_locales_says_the_way_out(site: &Site) {
+    site.seed_locales();
+    let retitle = |set: &ChangeSet, english: &str, french: &str| {
+        set.translate("en", "story", "brewing", json!({"title": english}));
+        set.translate("fr", "story", "brewing", json!({"title": french}))
+    };
+    let late = site.open();
+    retitle(&late, "Making", "Faire");
+    site.seed(|set| retitle(set, "Steeping", "Infuser"));
+    let version = site.stored("story", "brewing")["version"].take();
+    let again = json!({"type": "story", "key": "brewing", "base_version": version, "values": {"title": "Making"}});
+    late.refused("update_entry", again)
+        .says("Take it out of the set");
+    late.call("remove_operation", json!({"item": "entries/story/brewing"}));
+    retitle(&late, "Making", "Faire");
+    site.publish(late.submit());
+    assert_eq!([title(site, "en"), title(site, "fr")], ["Making", "Faire"]);
+}
+
+fn taking_the_published_words_settles_that_locale(site: &Site) {
+    site.seed_locales();
+    let late = site.open();
+    late.translate("fr", "story", "brewing", json!({"title": "Faire"}));
+    let own = late.edit("story", "brewing", json!({"title": "Making"}))["version"].take();
+    site.seed(|set| {
+        set.edit("story", "brewing", json!({"title": "Steeping"}));
+        set.translate("fr", "story", "brewing", json!({"title": "Infuser"}))
+    });
+    let theirs = json!({"type": "story", "key": "brewing", "base_version": own, "locale": "fr", "values": {"title": "Infuser"}});
+    late.call("update_entry", theirs);
+    let live = site.stored("story", "brewing")["version"].as_u64().unwrap();
+    late.update("story", "brewing", live, json!({"title": "Making"}));
+    site.publish(late.submit());
+    assert_eq!(
+        [title(site, "en"), title(site, "fr")],
+        ["Making", "Infuser"]
+    );
+    assert_eq!(french(site, "outdated"), ["story/brewing#title"]);
+}
+
+fn nulls_clear_a_translation_with_its_slug(site: &Site) {
+    site.seed_locales();
+    let nulls = json!({"title": null, "slug": null, "body": null});
+    site.seed(|set| set.translate("fr", "story", "brewing", nulls));
+    assert_eq!(french(site, "missing").len(), 3);
+}
+
 fn an_entry_must_be_whole_in_one_locale(site: &Site) {
     site.seed_locales();
     let set = site.open();
@@ -98,6 +145,8 @@ fn an_entry_must_be_whole_in_one_locale(site: &Site) {
     set.create_in("fr", "story", "snack", json!({"title": "Goûter"}));
     let emptied = json!({"type": "story", "key": "snack", "base_version": 1, "locale": "fr", "values": {"title": null}});
     set.refused("update_entry", emptied).is("value_missing");
+    let last = json!({"type": "story", "key": "snack", "base_version": 1, "locale": "fr"});
+    set.refused("delete_entry", last).says("Delete all of it");
 }
 
 fn one_locale_is_deleted_and_restored(site: &Site) {
@@ -113,7 +162,7 @@ fn one_locale_is_deleted_and_restored(site: &Site) {
             json!({"title": "Steeping", "minutes": 3}),
         )
     });
-    let earlier = json!({"type": "story", "key": "brewing", "version": 2, "locale": "fr"});
+    let earlier = json!({"type": "story", "key": "brewing", "locale": "fr"});
     site.seed(|set| set.call("restore_entry", earlier));
     assert_eq!(
         [title(site, "en"), title(site, "fr")],
@@ -160,6 +209,24 @@ fn text_is_found_and_replaced_in_one_locale(site: &Site) {
     assert_eq!([found("en"), found("fr")], [1, 0]);
 }
 
+fn a_reviewer_edits_a_translation(site: &Site) {
+    site.seed_locales();
+    let set = site.open();
+    set.translate("fr", "story", "brewing", json!({"title": "Infuser"}));
+    let edit = [
+        "entries/story/brewing",
+        r#"{"title": "Le thé"}"#,
+        "--locale",
+        "fr",
+    ];
+    site.review("edit", set.submit(), &edit).done();
+    site.publish(&set);
+    assert_eq!(
+        [title(site, "en"), title(site, "fr")],
+        ["Brewing", "Le thé"]
+    );
+}
+
 fn a_backup_holds_translations_and_their_status(site: &Site) {
     site.seed_locales();
     site.seed(|set| set.edit("story", "brewing", json!({"title": "Steeping"})));
@@ -194,11 +261,15 @@ on_both_databases!(
     a_bad_value_is_refused_in_its_locale,
     sets_in_different_locales_publish_and_revert_alone,
     two_sets_in_one_locale_conflict,
+    a_conflict_in_several_locales_says_the_way_out,
+    taking_the_published_words_settles_that_locale,
+    nulls_clear_a_translation_with_its_slug,
     an_entry_must_be_whole_in_one_locale,
     one_locale_is_deleted_and_restored,
     a_deleted_entry_returns_in_every_locale,
     a_file_is_imported_into_a_locale,
     text_is_found_and_replaced_in_one_locale,
+    a_reviewer_edits_a_translation,
     a_backup_holds_translations_and_their_status,
     the_terminal_shows_a_translation_beside_its_source,
 );

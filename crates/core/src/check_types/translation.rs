@@ -125,7 +125,9 @@ impl Fixed {
     fn of(top: &Field, value: &Value) -> Self {
         let mut fixed = Self::default();
         top.walk(value, "", &mut |field, value, _| {
-            if let (Some(leaf), Some(text)) = (field.leaf(), value.as_str()) {
+            if value.is_number() || field.type_name == "decimal" {
+                fixed.add_amount(value);
+            } else if let (Some(leaf), Some(text)) = (field.leaf(), value.as_str()) {
                 match leaf.prose() {
                     Some(prose) => fixed.add_text(text, prose),
                     // Each locale may have a picture of its own.
@@ -138,6 +140,18 @@ impl Fixed {
             true
         });
         fixed
+    }
+
+    fn add_amount(&mut self, value: &Value) {
+        let written = value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned);
+        let reading = written.parse::<Decimal>().ok();
+        self.numbers.push(Number {
+            readings: reading.iter().map(Decimal::normalize).collect(),
+            written,
+            parts: Vec::new(),
+        });
     }
 
     fn add_text(&mut self, text: &str, prose: Prose) {

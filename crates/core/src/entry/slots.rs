@@ -126,6 +126,20 @@ impl EntryDoc {
         }
     }
 
+    /// Words that were just written over `start`, and that are published already, are that
+    /// translation with its source. Otherwise a writer could not give way to it.
+    pub(crate) fn adopt_same_translations(&mut self, start: &Self, published: &Self) {
+        for key in self.changed_fields(start) {
+            let words = self.value_at(&key);
+            if Slot::parse(&key).tag.is_some()
+                && words != start.value_at(&key)
+                && words == published.value_at(&key)
+            {
+                self.take_field(published, &key);
+            }
+        }
+    }
+
     pub(crate) fn put_translation(&mut self, key: FieldId, translation: Option<Translation>) {
         match translation {
             Some(translation) => self.values.insert(key, translation.to_stored()),

@@ -147,7 +147,8 @@ impl Writing {
                 if is_named || fills_slug(patch, field) {
                     let value = written
                         .source(field)
-                        .filter(|_| written.values.contains_key(&field.id));
+                        .filter(|_| written.values.contains_key(&field.id))
+                        .filter(|_| !clears_slug(patch, field));
                     self.translate(&mut doc, field, locale, value, footing);
                 }
             } else if footing.creates {
@@ -248,6 +249,13 @@ impl Writing {
 fn fills_slug(patch: &Patch, field: &Field) -> bool {
     let source = field.leaf().and_then(|leaf| leaf.slug_source());
     source.is_some_and(|name| patch.values.contains_key(name))
+}
+
+/// A null beside its source keeps a slug, but not once the source falls back too.
+fn clears_slug(patch: &Patch, field: &Field) -> bool {
+    let is_null = |name: &str| patch.values.get(name).is_some_and(Value::is_null);
+    let source = field.leaf().and_then(|leaf| leaf.slug_source());
+    is_null(&field.name) && source.is_some_and(is_null)
 }
 
 fn not_localized(field: &Field, locale: &Locale) -> Fault {

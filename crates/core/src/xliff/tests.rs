@@ -291,8 +291,8 @@ fn translations_and_private_members_follow_their_blocks() {
     let field = &page.entry.content_type.fields[0];
     let source = json!([step("Buy", "secret")]);
     let sides = Sides::new(&source, Some(&expected), None);
-    assert!(sides.loses_private_values(field, &source));
-    assert!(!sides.loses_private_values(field, &expected));
+    assert!(sides.loses_own_values(field, &source));
+    assert!(!sides.loses_own_values(field, &expected));
 }
 
 #[test]

@@ -55,11 +55,16 @@ impl<'a> Sides<'a> {
         }
     }
 
-    /// Whether `new` lacks a private value that only the translation has.
-    pub fn loses_private_values(&self, field: &Field, new: &Value) -> bool {
-        let mut own = private_values(field, self.translation);
+    /// Whether `new` lacks an item, or a value that no agency is sent, which only the translation
+    /// has.
+    pub fn loses_own_values(&self, field: &Field, new: &Value) -> bool {
+        let made_from = self.earlier.unwrap_or(self.source);
+        if item_count(field, self.translation) > item_count(field, Some(made_from)) {
+            return true;
+        }
+        let mut own = unsent_values(field, self.translation);
         for other in [Some(new), Some(self.source), self.earlier] {
-            for value in private_values(field, other) {
+            for value in unsent_values(field, other) {
                 own.remove(&value);
             }
         }
@@ -67,11 +72,25 @@ impl<'a> Sides<'a> {
     }
 }
 
-fn private_values(field: &Field, value: Option<&Value>) -> HashSet<String> {
-    let mut found = HashSet::new();
+fn item_count(field: &Field, value: Option<&Value>) -> usize {
+    let mut count = 0;
     if let Some(value) = value {
         field.walk(value, "", &mut |field, value, _| {
-            if field.private {
+            if field.leaf().is_none() {
+                count += items(Some(value)).len();
+            }
+            true
+        });
+    }
+    count
+}
+
+/// The private members, and the pictures, numbers and addresses inside a field.
+fn unsent_values(top: &Field, value: Option<&Value>) -> HashSet<String> {
+    let mut found = HashSet::new();
+    if let Some(value) = value.filter(|_| top.leaf().is_none()) {
+        top.walk(value, "", &mut |field, value, _| {
+            if field.private || (field.leaf().is_some() && words_of(field, value).is_none()) {
                 found.insert(format!("{}={value}", field.id));
             }
             !field.private
@@ -84,7 +103,8 @@ pub(super) fn is_slug(field: &Field) -> bool {
     field.type_name == "slug"
 }
 
-/// The source, with what `replace` gives for each text, and the translation's private members.
+/// The source, with what `replace` gives for each text, and the translation's own other
+/// members.
 pub(super) fn with_texts(field: &Field, sides: Sides, replace: Replace) -> Value {
     let position = Position {
         path: field.name.clone(),
@@ -102,7 +122,11 @@ fn rebuild<'a>(field: &'a Field, sides: Sides, mut at: Position<'a>, replace: Re
     match &field.shape {
         Shape::Leaf(_) => match replaced(field, sides, &at, replace) {
             Some(text) => text.into(),
-            None => sides.source.clone(),
+            // The locale's own picture or number stands until the source's changes.
+            None => match sides.translation {
+                Some(own) if sides.earlier == Some(sides.source) => own.clone(),
+                _ => sides.source.clone(),
+            },
         },
         Shape::Object(fields) => rebuild_members(fields, sides, &at, replace),
         Shape::List { .. } | Shape::Blocks(_) => {
@@ -123,15 +147,18 @@ fn rebuild<'a>(field: &'a Field, sides: Sides, mut at: Position<'a>, replace: Re
     }
 }
 
-fn replaced(field: &Field, sides: Sides, at: &Position, replace: Replace) -> Option<String> {
+/// `None` for a value in which a translator has nothing to read.
+fn words_of<'a>(field: &Field, value: &'a Value) -> Option<Protected<'a>> {
     let prose = field.leaf()?.prose();
     if prose.is_none() && !is_slug(field) {
         return None;
     }
-    let source = Protected::new(sides.source.as_str()?, prose);
-    if !has_words(&source.pieces()) {
-        return None;
-    }
+    let text = Protected::new(value.as_str()?, prose);
+    has_words(&text.pieces()).then_some(text)
+}
+
+fn replaced(field: &Field, sides: Sides, at: &Position, replace: Replace) -> Option<String> {
+    let source = words_of(field, sides.source)?;
     replace(Text {
         field,
         path: &at.path,
@@ -152,6 +179,7 @@ fn rebuild_members(fields: &[Field], sides: Sides, at: &Position, replace: Repla
         let translation = sides.translation.and_then(|value| value.get(name));
         let is_filled = field.leaf().and_then(|leaf| leaf.slug_source()).is_some();
         let is_own = field.private && sides.translation.is_some() && !field.required;
+        let is_added = sides.earlier.is_some_and(|value| value.get(name).is_none());
         let member = match sides.source.get(name) {
             Some(source) if !is_filled && !is_own => {
                 let earlier = sides.earlier.and_then(|value| value.get(name));
@@ -163,7 +191,7 @@ fn rebuild_members(fields: &[Field], sides: Sides, at: &Position, replace: Repla
                 let member = Sides::new(source, translation, earlier);
                 rebuild(field, member, inner, replace)
             }
-            _ if is_filled || field.private => translation.cloned().unwrap_or_default(),
+            _ if is_filled || field.private || is_added => translation.cloned().unwrap_or_default(),
             // Left out, it would take its default.
             _ => Value::Null,
         };

@@ -94,7 +94,8 @@ async function choiceOf(button, wish) {
  * @param {{q: string} | {key: string}} sought
  */
 function lookupUrl({ offers, types = "", withType, accept = "" }, sought) {
-  return withSet("/lookup", { offers, type: types, with_type: withType ? "1" : "", accept, ...sought });
+  const locale = new URLSearchParams(location.search).get("locale") ?? "";
+  return withSet("/lookup", { offers, type: types, with_type: withType ? "1" : "", accept, locale, ...sought });
 }
 
 /**

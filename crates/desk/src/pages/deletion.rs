@@ -173,11 +173,11 @@ fn about_entry(
             } @else {
                 (usages::counted(&users)) ", and must change in the same set."
             }
-            @if !is_final && let Some(url) = entry.url() {
+            @if !is_final && let Some(url) = addresses::first_of(entry) {
                 " Unless another entry takes its place, nothing will answer at "
                 (addresses::path(url)) "."
             }
-            @if translations::has_any(entry) {
+            @if translations::has_any(entry) && is_in_base(entry) {
                 " It goes in every locale. To take it out of one, remove that translation."
             }
             @if is_final {
@@ -189,10 +189,15 @@ fn about_entry(
         @if !users.is_empty() {
             (usages::table(visit, view.site(), &entry.id, &users))
             (link_choices(&entry.id, fields))
-        } @else if !is_final && entry.url().is_some() {
+        } @else if !is_final && addresses::first_of(entry).is_some() {
             (address_choices(&entry.id, fields))
         }
     })
+}
+
+fn is_in_base(entry: &Entry) -> bool {
+    let base = entry.locales().base();
+    base.is_none_or(|base| entry.exists_in(base))
 }
 
 fn link_choices(id: &EntryId, fields: &Fields) -> Markup {

@@ -11,7 +11,7 @@ use maud::{Markup, html};
 use crate::blocking::run_blocking;
 use crate::failure::PageResult;
 use crate::fields::Fields;
-use crate::show::{text, values};
+use crate::show::{addresses, text, values};
 use crate::visit::Visit;
 
 const CHOICES: usize = 24;
@@ -38,11 +38,11 @@ pub async fn choices(visit: Visit) -> PageResult {
     let view = visit.view().await?;
     let signer = visit.engine.signer().await?.clone();
     run_blocking(move || {
-        let site = view.site();
+        let site = addresses::site_in(view.site(), visit.query.get("locale"));
         let wish = Wish::read(&visit.query);
         let collections = wish.collections(&view);
         let found = match visit.query.get("key") {
-            Some(key) => named(site, &collections, key),
+            Some(key) => named(view.site(), &collections, key),
             None => wish.matching(site, &collections),
         };
         let choices = html! {
@@ -129,7 +129,7 @@ impl<'a> Wish<'a> {
     }
 
     fn fits(&self, site: &Snapshot, entry: &Entry) -> bool {
-        if self.offer == Offer::Links && entry.url().is_none() && !entry.id.is_media() {
+        if self.offer == Offer::Links && site.url(entry).is_none() && !entry.id.is_media() {
             return false;
         }
         if !self.accept.is_empty()
@@ -163,7 +163,7 @@ impl<'a> Wish<'a> {
             entry.id.key.to_string()
         };
         let title = if entry.id.is_media() {
-            alt_text(entry).to_owned()
+            alt_text(site, entry)
         } else {
             site.title(entry)
         };
@@ -181,13 +181,13 @@ impl<'a> Wish<'a> {
         });
         html! {
             @for field in fields {
-                @if let Some(value) = entry.values.get(&field.name) {
+                @if let Some(value) = site.value(entry, field) {
                     @let title = format!("{}: {}", site.title(entry), text::field_label(field));
                     button.choice type="button" data-title=(title)
                         data-value={ "{{" (entry.id) "#" (field.name) "}}" }
                     {
                         (text::inline(&title))
-                        span.quiet.aside { (text::clipped(&values::spelled(value), 40)) }
+                        span.quiet.aside { (text::clipped(&values::spelled(&value), 40)) }
                     }
                 }
             }
@@ -233,7 +233,7 @@ fn named<'a>(site: &'a Snapshot, collections: &[&Collection], key: &str) -> Vec<
 }
 
 fn names_of(site: &Snapshot, entry: &Entry) -> String {
-    let url = entry.url().unwrap_or_default();
+    let url = site.url(entry).unwrap_or_default();
     format!("{} {} {url}", entry.id, site.title(entry))
 }
 
@@ -241,9 +241,10 @@ fn names_of_field(field: &Field) -> String {
     format!(" {} {}", field.name, field.label().unwrap_or_default())
 }
 
-fn alt_text(entry: &Entry) -> &str {
-    let alt = entry.values.get("alt");
-    alt.and_then(|alt| alt.as_str()).unwrap_or_default()
+fn alt_text(site: &Snapshot, entry: &Entry) -> String {
+    let field = entry.content_type.field("alt");
+    let alt = field.and_then(|field| site.value(entry, field));
+    alt.as_deref().map(values::spelled).unwrap_or_default()
 }
 
 fn can_be_quoted(field: &Field) -> bool {

@@ -65,7 +65,7 @@ async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
 }
 
 fn fate_of_address(site: &Snapshot, id: &EntryId) -> Markup {
-    let Some(url) = site.entry(id).and_then(|entry| entry.url()) else {
+    let Some(url) = site.entry(id).and_then(|entry| addresses::first_of(entry)) else {
         return html! {};
     };
     let pattern = site.settings().of_type(&id.content_type).url.as_ref();

@@ -1,6 +1,7 @@
 //! Where entries stand in the public site.
 
 use fluentcms_core::address::Resolved;
+use fluentcms_core::entry::Entry;
 use fluentcms_core::snapshot::Snapshot;
 use maud::{Markup, html};
 use percent_encoding::percent_decode_str;
@@ -27,6 +28,14 @@ pub fn site_in<'a>(site: &'a Snapshot, code: Option<&str>) -> &'a Snapshot {
         Some(locale) => site.delivered_in(Some(locale)),
         None => site,
     }
+}
+
+/// Its address in the first locale where it has one.
+pub fn first_of(entry: &Entry) -> Option<&str> {
+    let mut others = entry.locales().others().iter();
+    entry
+        .url()
+        .or_else(|| others.find_map(|locale| entry.url_in(locale)))
 }
 
 /// What becomes of an entry's address in `site`, which is as a set leaves it.

@@ -2,7 +2,9 @@
 
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{Doc, EntryId, ItemId, Published, Version, normal_key};
+use fluentcms_core::locale::{Locale, Slot};
 use fluentcms_core::{Code, Fault};
+use fluentcms_store::Db;
 
 use super::draft::{Draft, Wanted};
 use super::write_entry::{StagedEntry, entry_not_found};
@@ -33,6 +35,13 @@ impl Engine {
             Some(number) => self.version_in(db, &line, number).await?,
             None => None,
         };
+        let mut version = version;
+        if version.is_none()
+            && draft.site.entry(&id).is_some()
+            && let Some(locale) = draft.writing.target()
+        {
+            version = self.last_written_in(db, &line, locale).await?;
+        }
         let Some(number) = version.or(last.as_ref().map(|last| last.number)) else {
             return Err(entry_not_found(&id).into());
         };
@@ -81,6 +90,27 @@ impl Engine {
             .warnings
             .splice(0..0, faults.map(|fault| Finding::blocking(&item, fault)));
         Ok(written)
+    }
+
+    /// The last published version that has a translation into the locale.
+    async fn last_written_in(
+        &self,
+        db: &mut Db,
+        line: &Line,
+        locale: &Locale,
+    ) -> Result<Option<i64>> {
+        for number in line.steps.iter().filter_map(|step| step.row.version) {
+            let version = self.version_in(db, line, number).await?;
+            if let Some(doc) = version.as_ref().and_then(Version::entry)
+                && doc
+                    .values
+                    .keys()
+                    .any(|key| Slot::parse(key).tag == locale.tag())
+            {
+                return Ok(Some(number));
+            }
+        }
+        Ok(None)
     }
 }
 

@@ -11,7 +11,7 @@ use fluentcms_core::schema::ContentType;
 use fluentcms_core::{Code, Fault};
 
 use super::draft::{Draft, Pending};
-use crate::{Actor, ChangeSet, Engine, Result, Target};
+use crate::{Actor, ChangeSet, Engine, Error, Result, Target};
 
 /// What the caller takes to be there already.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,7 +100,16 @@ impl Engine {
                 ..Patch::default()
             },
         };
-        draft.write_entry(content_type, write).await
+        match draft.write_entry(content_type, write).await {
+            Err(Error::Refused(faults))
+                if faults.iter().all(|fault| fault.is(Code::ValueMissing)) =>
+            {
+                let message = "The entry is whole in no other locale. Delete all of it, or fill its \
+                               required fields in another locale first.";
+                Err(Fault::of(Code::ValueMissing, message).at("locale").into())
+            }
+            written => written,
+        }
     }
 }
 

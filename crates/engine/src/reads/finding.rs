@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fluentcms_core::Code;
 use fluentcms_core::address::Resolved;
-use fluentcms_core::entry::Entry;
+use fluentcms_core::entry::{Entry, Fallback};
 use fluentcms_core::hidden::REDIRECT;
 use fluentcms_core::item::{EntryId, normal_key};
 use fluentcms_core::media::MEDIA;
@@ -175,6 +175,15 @@ pub(super) fn is_named(typed: &Typed, entry: &Entry) -> bool {
         for text in parts.iter().filter_map(Value::as_str) {
             name.push(' ');
             name.push_str(text);
+        }
+    }
+    for field in entry.content_type.localized_fields() {
+        for locale in entry.locales().others() {
+            let translation = entry.value_in(field, locale, Fallback::None);
+            if let Some(text) = translation.as_deref().and_then(Value::as_str) {
+                name.push(' ');
+                name.push_str(text);
+            }
         }
     }
     typed.is_in_name(&name)

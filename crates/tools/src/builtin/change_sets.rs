@@ -38,14 +38,14 @@ impl ToolProvider for ChangeSets {
             Tool::write(
                 "submit_change_set",
                 "Submit a change set",
-                "Sends an open set to its checks, and then to a person.",
+                "Sends an open set to its checks, then to a person.",
                 submit,
             )
             .hinting(Hints::HARMLESS.but_open_world()),
             step_tool(
                 "reopen_change_set",
                 "Reopen a change set",
-                "Opens a set again after failed checks or a request for changes.",
+                "Reopens a set after failed checks or requested changes.",
                 Step::Reopen,
             )
             .hinting(Hints::HARMLESS),
@@ -66,7 +66,7 @@ impl ToolProvider for ChangeSets {
             Tool::write(
                 "remove_operation",
                 "Remove an operation",
-                "Takes one item's change out of an open set.",
+                "Takes one item out of an open set.",
                 remove,
             )
             .hinting(Hints::HARMLESS.but_destructive()),

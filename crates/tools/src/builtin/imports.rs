@@ -39,7 +39,7 @@ impl ToolProvider for Imports {
             Tool::read(
                 "get_job",
                 "Follow an import",
-                "Gives an import's progress, then its result or errors.",
+                "Gives an import's progress or result.",
                 get_job,
             )
             .hinting(Hints::HARMLESS),

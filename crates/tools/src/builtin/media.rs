@@ -37,7 +37,7 @@ impl ToolProvider for Media {
             Tool::write(
                 "update_media",
                 "Propose a file update",
-                "Proposes new text, tags or bytes for a file; the rest stays.",
+                "Proposes a file's new text, tags or bytes.",
                 update,
             )
             .hinting(Hints::HARMLESS),
@@ -108,7 +108,7 @@ struct Shared {
 struct Upload {
     /// Its bytes.
     content_base64: String,
-    /// What it shows, for someone who cannot see it.
+    /// What it shows, for those who cannot see.
     alt: String,
     #[serde(flatten)]
     shared: Shared,
@@ -132,7 +132,7 @@ struct Update {
     alt: Option<String>,
     /// The `version` read.
     base_version: Option<u32>,
-    /// Which of alt, caption and tags to clear.
+    /// Fields to clear.
     unset: Option<Vec<String>>,
 }
 
@@ -142,12 +142,16 @@ struct UpdateArguments {
     shared: Shared,
     #[serde(flatten)]
     update: Update,
+    /// As in update_entry.
+    still_right: Option<Vec<String>>,
     #[serde(flatten)]
     locale: InLocale,
 }
 
 async fn update(context: Context, arguments: UpdateArguments) -> ToolResult {
     let context = arguments.locale.read(context);
+    let confirmed = arguments.still_right.unwrap_or_default();
+    let context = context.with_engine(|engine| engine.confirming(confirmed));
     let expected = match arguments.update.base_version {
         Some(version) => Expected::Version(version.into()),
         None => Expected::Something,

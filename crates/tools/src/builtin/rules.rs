@@ -28,7 +28,7 @@ impl ToolProvider for Rules {
             Tool::read(
                 "check_draft",
                 "Check a draft",
-                "Tells what the checks would find in these values.",
+                "Runs the checks on these values.",
                 check_draft,
             )
             .hinting(Hints::HARMLESS),

@@ -132,7 +132,11 @@ impl Reading<'_> {
                 dl.facts {
                     (self.remarks(&diff.item, remarks))
                     (translations::addresses(sites[1], remarks))
-                    (self.rows(&diff, self.comparison(sites, entries).as_ref(), beside))
+                    @let comparison = self.comparison(sites, entries);
+                    (self.rows(&diff, comparison.as_ref(), beside))
+                    @if let Some(comparison) = &comparison {
+                        (translations::now_current(entries, comparison))
+                    }
                     (translations::outdated(entries))
                 }
             }

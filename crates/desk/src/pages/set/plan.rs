@@ -8,6 +8,7 @@ use fluentcms_core::proposal::{Change, ItemDiff, Kind, Remarks};
 use rust_decimal::Decimal;
 use serde_json::Value;
 
+use super::translations::renews_a_whole_field;
 use super::{Reading, folded};
 use crate::show::changes::percent;
 use crate::show::values::spelled;
@@ -283,6 +284,7 @@ fn likeness(reading: &Reading, diff: &ItemDiff, place: &Place) -> Option<Likenes
         || id.is_media()
         || !is_brief(diff)
         || !diff.changes.iter().all(source_fits)
+        || renews_a_whole_field(reading.sides_of(diff))
         || amendments.any(|since| !is_brief(&since.diff))
     {
         return None;

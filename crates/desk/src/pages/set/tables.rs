@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::Reading;
 use super::item_parts::anchor;
 use super::plan::{Part, Place};
-use super::translations::only_locale;
+use super::translations::{only_locale, outdated_badge};
 use crate::show::values::spelled;
 use crate::show::{changes, locales, text, values, widgets};
 
@@ -133,7 +133,10 @@ impl Reading<'_> {
         let base = self.review.sites()[1].locales().base();
         html! {
             tr id=(anchor(item)) data-item=(item) data-comments-place {
-                th scope="row" { (self.pick_box(item)) " " (self.title(item)) }
+                th scope="row" {
+                    (self.pick_box(item)) " " (self.title(item))
+                    (outdated_badge(self.sides_of(diff)))
+                }
                 @for (change, field) in diff.changes.iter().zip(&columns.fields) {
                     @if field.is_translation() {
                         @let source = self.current_source(diff, change).unwrap_or(&Value::Null);

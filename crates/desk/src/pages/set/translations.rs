@@ -1,13 +1,16 @@
 //! What a reviewer is told of an item's locales, besides its changed values.
 
-use fluentcms_core::entry::{Entry, TranslationStatus};
+use fluentcms_core::entry::TranslationStatus::{Current, Outdated};
+use fluentcms_core::entry::{Entry, Fallback, TranslationStatus};
+use fluentcms_core::locale::Locale;
 use fluentcms_core::proposal::{Change, ItemDiff, Remarks};
+use fluentcms_core::schema::Field;
 use fluentcms_core::snapshot::Snapshot;
 use maud::{Markup, html};
 use serde_json::Value;
 
 use super::Reading;
-use crate::pages::translation::progress::Progress;
+use crate::show::comparison::Comparison;
 use crate::show::{addresses, locales, text, urls};
 
 impl Reading<'_> {
@@ -19,14 +22,19 @@ impl Reading<'_> {
         }
     }
 
+    /// The entry before the set, and after it.
+    pub(super) fn sides_of(&self, diff: &ItemDiff) -> [Option<&Entry>; 2] {
+        let sites = self.review.sites();
+        sites.map(|site| site.entry(diff.item.entry()?).map(AsRef::as_ref))
+    }
+
     /// What a change to a whole field translates, provided that it was made from that.
     pub(super) fn current_source(&self, diff: &ItemDiff, change: &Change) -> Option<&Value> {
         let [_, site] = self.review.sites();
         let entry = site.entry(diff.item.entry()?)?;
         let field = entry.content_type.field(&change.plain_path())?;
         let locale = entry.locales().find(change.locale()?)?;
-        let is_outdated =
-            entry.translation_status(field, locale) == Some(TranslationStatus::Outdated);
+        let is_outdated = entry.translation_status(field, locale) == Some(Outdated);
         (!is_outdated).then(|| entry.values.get(&field.name).unwrap_or(&Value::Null))
     }
 }
@@ -60,24 +68,74 @@ pub fn addresses(site: &Snapshot, remarks: &Remarks) -> Markup {
     }
 }
 
-/// A row for the translations that were current before, and are not after.
-pub fn outdated([before, after]: [Option<&Entry>; 2]) -> Markup {
+/// By locale, the fields whose translations go from one status to the other.
+fn turning<'a>(
+    [before, after]: [Option<&'a Entry>; 2],
+    [from, to]: [TranslationStatus; 2],
+) -> Vec<(&'a Locale, Vec<&'a Field>)> {
     let Some((before, after)) = before.zip(after) else {
-        return html! {};
+        return Vec::new();
     };
-    let mut lines = Vec::new();
-    for progress in Progress::of(after) {
-        let mut labels = Vec::new();
-        for field in progress.outdated {
-            if before.translation_status(field, progress.locale) == Some(TranslationStatus::Current)
-            {
-                labels.push(text::field_label(field));
+    let mut turned = Vec::new();
+    for locale in after.locales().others() {
+        let mut fields: Vec<&Field> = after.content_type.localized_fields().collect();
+        fields.retain(|field| {
+            after.translation_status(field, locale) == Some(to)
+                && before.translation_status(field, locale) == Some(from)
+        });
+        if !fields.is_empty() {
+            turned.push((locale, fields));
+        }
+    }
+    turned
+}
+
+/// The objects, lists and blocks that become current through a change, perhaps to just one part.
+fn renewed<'a>(entries: [Option<&'a Entry>; 2]) -> Vec<(&'a Locale, &'a Field)> {
+    let mut renewed = Vec::new();
+    for (locale, fields) in turning(entries, [Outdated, Current]) {
+        for field in fields.into_iter().filter(|field| field.leaf().is_none()) {
+            let [before, after] =
+                entries.map(|entry| entry?.value_in(field, locale, Fallback::None));
+            if before != after {
+                renewed.push((locale, field));
             }
         }
-        if !labels.is_empty() {
-            let labels = text::inline(&labels.join(", "));
-            lines.push(html! { div { (locales::badge(progress.locale.code())) " " (labels) } });
+    }
+    renewed
+}
+
+pub fn renews_a_whole_field(entries: [Option<&Entry>; 2]) -> bool {
+    !renewed(entries).is_empty()
+}
+
+/// A row for each of those with all of both texts, since an approval vouches for every part.
+pub fn now_current(entries: [Option<&Entry>; 2], comparison: &Comparison) -> Markup {
+    html! {
+        @for (locale, field) in renewed(entries) {
+            dt { "Becomes current" }
+            dd {
+                p { (locales::badge(locale.code())) " All of " (text::inline(&text::field_label(field))) }
+                (comparison.whole_beside_source(field, locale))
+            }
         }
+    }
+}
+
+/// For a table's row: the locales in which something becomes outdated.
+pub fn outdated_badge(entries: [Option<&Entry>; 2]) -> Markup {
+    let turned = turning(entries, [Current, Outdated]);
+    let codes: Vec<&str> = turned.iter().map(|(locale, _)| locale.code()).collect();
+    html! { @if !codes.is_empty() { " " span.badge.warn { "Outdates " (codes.join(", ")) } } }
+}
+
+/// A row for the translations that were current before, and are not after.
+pub fn outdated(entries: [Option<&Entry>; 2]) -> Markup {
+    let mut lines = Vec::new();
+    for (locale, fields) in turning(entries, [Current, Outdated]) {
+        let labels: Vec<String> = fields.into_iter().map(text::field_label).collect();
+        let labels = text::inline(&labels.join(", "));
+        lines.push(html! { div { (locales::badge(locale.code())) " " (labels) } });
     }
     html! {
         @if !lines.is_empty() { dt { "Becomes outdated" } dd { @for line in lines { (line) } } }

@@ -192,6 +192,9 @@ impl TranslationEditor {
                 }
                 @if fallbacks.is_empty() { "nothing" }
                 "."
+                @if entry.content_type.localized_fields().any(|field| field.leaf().is_none()) {
+                    " A field with several parts counts whole: a part left empty stays empty."
+                }
                 @if !entry.exists_in(self.locale()) {
                     " They do not get this entry at all until its required fields are filled."
                 }

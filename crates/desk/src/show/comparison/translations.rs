@@ -51,6 +51,26 @@ impl Comparison<'_> {
         }
     }
 
+    pub fn whole_beside_source(&self, field: &Field, locale: &Locale) -> Markup {
+        let Some(entry) = self.entry else {
+            return html! {};
+        };
+        let side = |locale: &Locale| {
+            let value = entry.value_in(field, locale, Fallback::None);
+            let value = value.as_deref().unwrap_or(&Value::Null);
+            html! {
+                p.row.side-name { (locales::name(locale.code())) }
+                (locales::within(Some(locale), self.as_stored(Some(field), value)))
+            }
+        };
+        html! {
+            div.sides.translated {
+                @if let Some(base) = entry.locales().base() { div.source { (side(base)) } }
+                div { (side(locale)) }
+            }
+        }
+    }
+
     /// The language of the changed value. A shared one has none.
     pub(super) fn locale_of(&self, change: &Change) -> Option<&Locale> {
         let all = self.site.locales();

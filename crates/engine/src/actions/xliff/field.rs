@@ -70,8 +70,8 @@ impl Intake {
         let obstacle = if is_overtaken {
             Some(SkipReason::TranslationChanged)
         } else {
-            let loses = sides.loses_private_values(field, &value);
-            loses.then_some(SkipReason::PrivateValues)
+            let loses = sides.loses_own_values(field, &value);
+            loses.then_some(SkipReason::OwnValues)
         };
         match obstacle {
             Some(_) if self.overwrite => self.report.overwritten.push(place.clone()),

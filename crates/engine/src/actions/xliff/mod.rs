@@ -31,8 +31,8 @@ const BATCH: usize = 256;
 pub struct XliffImport {
     /// The locale that the targets are in, whatever the file says.
     pub locale: Option<String>,
-    /// Take a field even if its translation has changed since the export, or would lose private
-    /// values.
+    /// Take a field even if its translation has changed since the export, or would lose values of
+    /// its own.
     pub overwrite: bool,
     /// Becomes a source of the set.
     pub file_name: Option<String>,

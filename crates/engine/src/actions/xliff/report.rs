@@ -58,7 +58,7 @@ pub enum SkipReason {
     FieldShared,
     SourceUnknown,
     TranslationChanged,
-    PrivateValues,
+    OwnValues,
 }
 
 impl FieldPlace {
@@ -85,8 +85,8 @@ impl SkipReason {
                 "The entry never had the source that was translated. Export it again."
             }
             Self::TranslationChanged => "Its translation has changed since the export.",
-            Self::PrivateValues => {
-                "Its translation has private values for which the source has no place."
+            Self::OwnValues => {
+                "Its translation has items or values of its own that the file would replace."
             }
         }
     }

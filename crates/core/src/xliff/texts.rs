@@ -59,7 +59,9 @@ impl<'a> Sides<'a> {
     /// has.
     pub fn loses_own_values(&self, field: &Field, new: &Value) -> bool {
         let made_from = self.earlier.unwrap_or(self.source);
-        if item_count(field, self.translation) > item_count(field, Some(made_from)) {
+        let has_own_items =
+            item_count(field, self.translation) > item_count(field, Some(made_from));
+        if has_own_items && self.translation != Some(new) {
             return true;
         }
         let mut own = unsent_values(field, self.translation);

@@ -69,10 +69,10 @@ pub fn addresses(site: &Snapshot, remarks: &Remarks) -> Markup {
 }
 
 /// By locale, the fields whose translations go from one status to the other.
-fn turning<'a>(
-    [before, after]: [Option<&'a Entry>; 2],
+fn turning(
+    [before, after]: [Option<&Entry>; 2],
     [from, to]: [TranslationStatus; 2],
-) -> Vec<(&'a Locale, Vec<&'a Field>)> {
+) -> Vec<(&Locale, Vec<&Field>)> {
     let Some((before, after)) = before.zip(after) else {
         return Vec::new();
     };
@@ -91,7 +91,7 @@ fn turning<'a>(
 }
 
 /// The objects, lists and blocks that become current through a change, perhaps to just one part.
-fn renewed<'a>(entries: [Option<&'a Entry>; 2]) -> Vec<(&'a Locale, &'a Field)> {
+fn renewed(entries: [Option<&Entry>; 2]) -> Vec<(&Locale, &Field)> {
     let mut renewed = Vec::new();
     for (locale, fields) in turning(entries, [Outdated, Current]) {
         for field in fields.into_iter().filter(|field| field.leaf().is_none()) {

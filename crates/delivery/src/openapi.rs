@@ -259,8 +259,15 @@ fn edition() -> [Value; 3] {
     ]
 }
 
+/// An empty value counts as none.
 fn query(name: &str, description: &str, schema: Value) -> Value {
-    json!({"name": name, "in": "query", "description": description, "schema": schema})
+    json!({
+        "name": name,
+        "in": "query",
+        "description": description,
+        "allowEmptyValue": true,
+        "schema": schema,
+    })
 }
 
 fn number(name: &str, description: &str, minimum: usize, maximum: usize) -> Value {
@@ -270,6 +277,7 @@ fn number(name: &str, description: &str, minimum: usize, maximum: usize) -> Valu
 
 fn required(mut parameter: Value) -> Value {
     parameter["required"] = json!(true);
+    parameter["allowEmptyValue"] = json!(false);
     parameter
 }
 

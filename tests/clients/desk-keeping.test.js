@@ -168,3 +168,36 @@ test("two new entries are kept apart, even one that was left while the server wa
     await holds("Title", title);
   }
 });
+
+test("a save waits while a lost answer is being fetched, and makes one entry", async (t) => {
+  const { site, page, field, told } = await openForm(t);
+  await page.goto("/edit/page");
+  await field("Title").fill("Hours");
+  await page.getByText("Body").first().click();
+  await page.keyboard.insertText("Nine to five.");
+  let saves = 0;
+  let letThrough;
+  const held = new Promise((resolve) => {
+    letThrough = resolve;
+  });
+  await page.route("**/edit/page*", async (route) => {
+    if (!route.request().postData()?.includes("then=")) return route.continue();
+    saves += 1;
+    if (saves === 1) {
+      await route.fetch({ maxRedirects: 0, headers: { ...route.request().headers(), origin: site.url } });
+      return route.abort();
+    }
+    if (saves === 2) await held;
+    return route.continue();
+  });
+  const save = page.getByRole("button", { name: "Save", exact: true });
+  await save.click();
+  await told("The server did not answer");
+  await field("Title").fill("Opening hours");
+  await until(() => saves === 2);
+  await save.click();
+  await page.waitForTimeout(500);
+  letThrough();
+  await page.getByRole("heading", { name: "Opening hours" }).waitFor();
+  assert.match(await page.locator("[data-drafts]").innerText(), /1 change/);
+});

@@ -25,6 +25,11 @@ class Keeper {
    * @type {(() => Promise<void>) | undefined}
    */
   whenFoundSaved;
+  /**
+   * That, while it runs. A save waits for it too, or it would make a new entry twice.
+   * @type {Promise<void> | undefined}
+   */
+  catchingUp;
 
   /** @param {HTMLFormElement} form */
   constructor(form) {
@@ -81,9 +86,11 @@ class Keeper {
     try {
       const response = await post(this.form, textsOf(this.form));
       if (response.status !== 410) return response.ok ? "" : "The server could not keep this.";
-      const catchUp = this.whenFoundSaved;
-      this.whenFoundSaved = undefined;
-      await catchUp?.();
+      this.catchingUp ??= this.whenFoundSaved?.().finally(() => {
+        this.whenFoundSaved = undefined;
+        this.catchingUp = undefined;
+      });
+      await this.catchingUp;
       if (this.isPaused || keepers.get(this.form) !== this) return "";
       // This page has been ended without hearing so, and goes on under another name.
       const pageId = inputNamed(this.form, "page_id");

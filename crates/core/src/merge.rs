@@ -12,7 +12,7 @@ use std::sync::Arc;
 use crate::entry::{Entry, EntryDoc, Footing, Patch, Stamp, Writing};
 use crate::fault::unless_faults;
 use crate::item::{Doc, EntryId, Published, Version, valid_key};
-use crate::locale::{Locale, Slot};
+use crate::locale::Slot;
 use crate::proposal::{Operation, describe_conflict};
 use crate::schema::{ContentType, FieldId};
 use crate::scope::Scope;
@@ -281,7 +281,8 @@ impl<'a> Planner<'a> {
         let mut doc = earlier.clone();
         let locales = &self.writing.locales;
         if let Some(locale) = &self.writing.locale {
-            doc = with_locale_from(standing, earlier, locale);
+            doc = standing.clone();
+            doc.take_locale(earlier, locale);
         }
         doc.undo_unread_changes(self.content_type, locales, last);
         let is_whole = doc.is_whole_somewhere(self.content_type, locales);
@@ -399,15 +400,4 @@ impl<'a> Planner<'a> {
 
 fn doc_of(version: Option<&Version>) -> Option<&EntryDoc> {
     version?.entry().map(Arc::as_ref)
-}
-
-/// `doc`, with one locale as `source` has it. The shared values are the base's.
-fn with_locale_from(doc: &EntryDoc, source: &EntryDoc, locale: &Locale) -> EntryDoc {
-    let mut result = doc.clone();
-    for key in doc.changed_fields(source) {
-        if Slot::parse(&key).tag == locale.tag() {
-            result.take_field(source, &key);
-        }
-    }
-    result
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::http::{HeaderMap, Uri};
 use fluentcms_core::entry::{Entry, Fallback};
+use fluentcms_core::locale::Locale;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use quick_xml::escape::escape;
@@ -102,6 +103,7 @@ fn lines_for(site: &Snapshot, origin: &str, entry: &Entry) -> Vec<String> {
     let alternates = site.alternates(entry);
     let mut pages: Vec<(&str, &str)> = Vec::new();
     let mut links = Vec::new();
+    let language = |code: &str| site.locales().find(code).map(Locale::language);
     for (code, path) in &alternates {
         let Some(path) = path.as_str() else { continue };
         match pages.iter().find(|(_, known)| *known == path) {
@@ -132,10 +134,6 @@ fn lines_for(site: &Snapshot, origin: &str, entry: &Entry) -> Vec<String> {
         .iter()
         .map(|path| format!("<url><loc>{origin}{path}</loc>{details}</url>\n"));
     lines.collect()
-}
-
-fn language(code: &str) -> &str {
-    code.split_once('-').map_or(code, |(language, _)| language)
 }
 
 fn index(site: &Snapshot, pages: usize) -> Body {

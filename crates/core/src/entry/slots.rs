@@ -110,17 +110,22 @@ impl EntryDoc {
 
     /// Makes one field as it is in `source`, in every locale.
     pub fn take_slots(&mut self, source: &Self, field: &Field) {
-        for key in self.changed_fields(source) {
-            if Slot::parse(&key).field == &*field.id {
-                self.take_field(source, &key);
-            }
-        }
+        self.take_where(source, |slot| slot.field == &*field.id);
     }
 
     /// Makes every translation as it is in `source`.
     pub(crate) fn take_translations(&mut self, source: &Self) {
+        self.take_where(source, |slot| slot.tag.is_some());
+    }
+
+    /// Makes one locale as it is in `source`. The shared values are the base's.
+    pub(crate) fn take_locale(&mut self, source: &Self, locale: &Locale) {
+        self.take_where(source, |slot| slot.tag == locale.tag());
+    }
+
+    fn take_where(&mut self, source: &Self, is_taken: impl Fn(Slot) -> bool) {
         for key in self.changed_fields(source) {
-            if Slot::parse(&key).tag.is_some() {
+            if is_taken(Slot::parse(&key)) {
                 self.take_field(source, &key);
             }
         }

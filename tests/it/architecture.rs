@@ -20,6 +20,11 @@ struct Boundary {
 
 const BOUNDARIES: &[Boundary] = &[
     Boundary {
+        folder: "auth",
+        may_use: &[],
+        must_not_know: &[ASYNC, SQL, HTTP, HTML, MCP_SDK, COMMAND_LINE],
+    },
+    Boundary {
         folder: "core",
         may_use: &[],
         must_not_know: &[ASYNC, SQL, HTTP, HTML, MCP_SDK, COMMAND_LINE],
@@ -36,7 +41,7 @@ const BOUNDARIES: &[Boundary] = &[
     },
     Boundary {
         folder: "engine",
-        may_use: &["core", "search", "store"],
+        may_use: &["auth", "core", "search", "store"],
         must_not_know: &[SQL, HTML, MCP_SDK, COMMAND_LINE],
     },
     Boundary {

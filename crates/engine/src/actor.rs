@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use fluentcms_core::Code;
-use fluentcms_core::scope::Scope;
+use fluentcms_core::scope::{Area, Scope};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -42,6 +42,14 @@ impl Actor {
         match self {
             Self::Person(_) => Scope::UNLIMITED,
             Self::Agent(agent) => &agent.policy.scopes,
+        }
+    }
+
+    /// Where it may write: a person's own area, or that of an agent's sponsor.
+    pub fn area(&self) -> &Area {
+        match self {
+            Self::Person(person) => &person.area,
+            Self::Agent(agent) => agent.area(),
         }
     }
 
@@ -128,6 +136,8 @@ pub struct Person {
     pub name: String,
     pub role: Role,
     pub has_password: bool,
+    #[serde(skip_serializing_if = "Area::is_everywhere")]
+    pub area: Area,
     pub disabled_at: Option<Timestamp>,
     pub created_at: Timestamp,
 }
@@ -174,8 +184,20 @@ pub struct Agent {
     pub created_at: Timestamp,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) locales: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) sponsor: Option<Sponsor>,
     #[serde(skip)]
     pub(crate) key_hash: String,
+}
+
+/// The person for whom an agent acts, as they are now.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Sponsor {
+    pub id: String,
+    pub name: String,
+    #[serde(skip_serializing_if = "Area::is_everywhere")]
+    pub area: Area,
 }
 
 /// What an agent may do, and how much of it.
@@ -205,6 +227,16 @@ impl Agent {
     /// The codes of the only locales that it may write; `None` for all.
     pub fn locales(&self) -> Option<&[String]> {
         self.locales.as_deref()
+    }
+
+    pub fn sponsor(&self) -> Option<&Sponsor> {
+        self.sponsor.as_ref()
+    }
+
+    /// Its sponsor's area, which binds it beside its scopes.
+    pub fn area(&self) -> &Area {
+        self.sponsor()
+            .map_or(Area::EVERYWHERE, |sponsor| &sponsor.area)
     }
 
     /// Its scopes in a few words, with its locales.

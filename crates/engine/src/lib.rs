@@ -55,7 +55,7 @@ use fluentcms_core::field_types::FieldTypes;
 use fluentcms_store::Store;
 
 pub use self::actions::*;
-pub use self::actor::{Actor, ActorKind, ActorRef, Agent, Person, Policy, Role};
+pub use self::actor::{Actor, ActorKind, ActorRef, Agent, Person, Policy, Role, Sponsor};
 pub use self::audit::{
     AuditEvent, AuditExport, AuditHead, AuditQuery, AuditSearch, CallSearch, LogChoices,
     Unreviewed, UnreviewedQuery,

@@ -40,6 +40,14 @@ pub(crate) const MIGRATIONS: &[Migration] = &[
         tables: include_str!("../migrations/0007_locales.sql"),
         rows: None,
     },
+    Migration {
+        tables: concat!(
+            include_str!("../migrations/0008_areas.sql"),
+            include_str!("../migrations/0008_connections.sql"),
+            include_str!("../migrations/0008_signing_in.sql"),
+        ),
+        rows: None,
+    },
 ];
 
 /// The version of what this release stores, in a database and in a backup.

@@ -3,6 +3,7 @@
 //! Reads are scoped by giving the agent a snapshot from which everything else has been taken out.
 //! Whatever is computed from it (references, diffs, blast radius, findings) then cannot show more.
 
+mod area;
 mod denials;
 mod locales;
 mod masks;
@@ -15,6 +16,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::area::Area;
 pub use self::locales::LocaleLimit;
 use crate::fault::clip;
 use crate::media::MEDIA;

@@ -61,6 +61,7 @@ impl Engine {
             name,
             policy,
             locales: self.known_locales(&mut writer.tx, locales, None).await?,
+            sponsor: None,
             expires_at: writer.now,
             revoked_at: None,
             created_at: writer.now,

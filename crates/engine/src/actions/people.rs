@@ -40,6 +40,7 @@ impl Engine {
             password_hash,
             disabled_at: None,
             created_at: now().as_microsecond(),
+            area: None,
         })
     }
 

@@ -42,6 +42,7 @@ impl Person {
             name: row.name,
             role: row.role.parse().unwrap_or(Role::Author),
             has_password: row.password_hash.is_some(),
+            area: Default::default(),
             disabled_at: row.disabled_at.map(time_of),
             created_at: time_of(row.created_at),
         }
@@ -132,6 +133,7 @@ impl Agent {
             id: row.id,
             name: row.name,
             locales: stored.locales.take(),
+            sponsor: None,
             policy: stored.into(),
             expires_at: time_of(row.expires_at),
             revoked_at: row.revoked_at.map(time_of),

@@ -9,6 +9,7 @@ record!(PersonRow in "people" {
     password_hash: Option<String>,
     disabled_at: Option<i64>,
     created_at: i64,
+    area: Option<String>,
 });
 
 record!(AgentRow in "agents" {

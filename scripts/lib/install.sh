@@ -85,9 +85,11 @@ need_chromium() {
   FLUENTCMS_TEST_CHROMIUM=$(command -v chromium || command -v google-chrome) && export FLUENTCMS_TEST_CHROMIUM
 }
 
-# The test of encrypted mail makes its certificate with openssl.
+# The tests of TLS make their certificates with it.
+need_openssl() { has openssl || apt_install openssl; }
+
 need_mailpit() {
-  has openssl || apt_install openssl || return
+  need_openssl || return
   local program
   if ! program=$(command -v mailpit); then
     conda_install "$target/mailpit" mailpit mailpit || return

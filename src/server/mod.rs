@@ -4,6 +4,7 @@ mod bodies;
 mod connections;
 mod media;
 mod monitoring;
+mod oauth;
 mod source;
 mod watch;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::Method;
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 use fluentcms_core::{Code, Fault};
@@ -46,6 +48,7 @@ pub async fn router(site: &Site, public_url: &Url, is_private: bool) -> Result<R
         .with_state((reader, metrics.clone()));
     // No other route reads a body.
     let budget = from_fn_with_state(Arc::new(Budget::default()), charge);
+    let oauth = oauth::router(site.engine.clone()).layer(budget.clone());
     let desk = fluentcms_desk::router(site.engine.clone()).layer(budget.clone());
     let mcp = fluentcms_mcp::http_router(site.toolbox.clone(), public_url).layer(budget);
 
@@ -57,6 +60,7 @@ pub async fn router(site: &Site, public_url: &Url, is_private: bool) -> Result<R
         .merge(for_any_origin(delivery, reads("delivery")))
         .merge(for_any_origin(files, reads("media")))
         .merge(for_own_origin(monitoring, reads("monitoring")))
+        .merge(for_oauth_clients(oauth, writes("oauth")))
         .merge(for_own_origin(desk, writes("desk")))
         .merge(for_own_origin(mcp, writes("mcp")));
     // Without this, each handler is made into a service anew for every request.
@@ -68,6 +72,14 @@ fn for_any_origin(routes: Router, watcher: Arc<Watcher>) -> Router {
     routes
         .method_not_allowed_fallback(method_not_allowed)
         .layer((cors(), from_fn_with_state(watcher, watch)))
+}
+
+/// A client that runs in a browser needs these too. None of them reads a cookie.
+fn for_oauth_clients(routes: Router, watcher: Arc<Watcher>) -> Router {
+    let cors = cors().allow_methods([Method::GET, Method::POST]);
+    routes
+        .method_not_allowed_fallback(method_not_allowed)
+        .layer((cors, from_fn_with_state(watcher, watch)))
 }
 
 fn for_own_origin(routes: Router, watcher: Arc<Watcher>) -> Router {

@@ -1,1 +1,3 @@
 //! The rules of OAuth, OpenID Connect and one-time codes. It does no I/O, and knows no content.
+
+pub mod oauth;

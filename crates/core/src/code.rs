@@ -60,6 +60,7 @@ codes! {
     ComponentCycle = "component_cycle", 400;
     ComponentNotFound = "component_not_found", 404;
     ComponentOutdated = "component_outdated", 400;
+    ConnectionRefused = "connection_refused", 400;
     ContentTypeInUse = "content_type_in_use", 400;
     ContentTypeNotFound = "content_type_not_found", 404;
     DatabaseUnavailable = "database_unavailable", 400;

@@ -10,8 +10,8 @@ use fluentcms_core::scope::{Area, Scope};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
 use crate::error::refuse;
+use crate::{ConnectedClient, Limits, Result, Sponsor};
 
 #[derive(Clone, Debug)]
 pub enum Actor {
@@ -186,18 +186,12 @@ pub struct Agent {
     pub(crate) locales: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) sponsor: Option<Sponsor>,
+    #[serde(skip_serializing_if = "Area::is_everywhere")]
+    pub(crate) area: Area,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) client: Option<ConnectedClient>,
     #[serde(skip)]
     pub(crate) key_hash: String,
-}
-
-/// The person for whom an agent acts, as they are now.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Sponsor {
-    pub id: String,
-    pub name: String,
-    #[serde(skip_serializing_if = "Area::is_everywhere")]
-    pub area: Area,
 }
 
 /// What an agent may do, and how much of it.
@@ -235,16 +229,17 @@ impl Agent {
 
     /// Its sponsor's area, which binds it beside its scopes.
     pub fn area(&self) -> &Area {
-        self.sponsor()
-            .map_or(Area::EVERYWHERE, |sponsor| &sponsor.area)
+        &self.area
+    }
+
+    /// The program that it is, if its sponsor connected it.
+    pub fn client(&self) -> Option<&ConnectedClient> {
+        self.client.as_ref()
     }
 
     /// Its scopes in a few words, with its locales.
     pub fn scope_summary(&self) -> String {
-        match &self.locales {
-            Some(codes) => format!("{}; writes only {}", self.policy.scopes, codes.join(", ")),
-            None => self.policy.scopes.to_string(),
-        }
+        Limits::of(self).summary()
     }
 
     /// Names its present key in the audit log, and tells nothing of the key itself.

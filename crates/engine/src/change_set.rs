@@ -250,8 +250,13 @@ impl ChangeSet {
         format!("{}/sets/{}", engine.settings().public_url, self.id)
     }
 
+    /// Whether they count as an author: they wrote to it, or their assistant did.
     pub fn is_by(&self, person_id: &str) -> bool {
-        self.initiator.id == person_id || self.editors.iter().any(|editor| editor == person_id)
+        self.is_written_by(person_id) || self.is_sponsored_by(person_id)
+    }
+
+    pub fn is_written_by(&self, actor_id: &str) -> bool {
+        self.initiator.id == actor_id || self.editors.iter().any(|editor| editor == actor_id)
     }
 
     /// The approvals that count: of exactly the set's present diff, and on the terms of its present

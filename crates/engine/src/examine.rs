@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::stored::KeptReport;
-use crate::{ActorKind, ActorRef, Agent, ChangeSet, Engine, Person, Result, Role, compute, now};
+use crate::{ActorKind, Agent, ChangeSet, Engine, Initiator, Person, Result, Role, compute, now};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
@@ -90,7 +90,7 @@ pub(crate) fn changes_routing(effect: &Effect) -> bool {
 /// Runs `work` with the published rules of `site`, as of now.
 pub(crate) fn on_bench<T>(
     site: &Snapshot,
-    by: &ActorRef,
+    by: &Initiator,
     rulings: &Rulings,
     work: impl FnOnce(&Bench) -> T,
 ) -> T {
@@ -177,7 +177,7 @@ impl Engine {
 
 async fn run_rules(set: &ChangeSet, proposal: &Arc<Proposal>, rulings: Rulings) -> Result<Outcome> {
     let proposal = proposal.clone();
-    let initiator = set.initiator.clone();
+    let initiator = set.initiator_in_full();
     compute(move || {
         let by_rules = on_bench(&proposal.before, &initiator, &rulings, |bench| {
             bench.check_set(&proposal)
@@ -235,9 +235,9 @@ async fn route(
 ) -> Result<Examined> {
     let people = db.people().await?.into_iter().map(Person::from_row);
     let admins = people.filter(|person| person.is(Role::Admin)).count() as u32;
-    let record = track_record(db, &set.initiator).await?;
+    let record = track_record(db, set).await?;
     let shared = proposal.clone();
-    let initiator = set.initiator.clone();
+    let initiator = set.initiator_in_full();
     let mut findings = outcome.findings;
     let mut assessment = Assessment::new(Risk::default(), &findings);
     let (mut routing, blocked, risk) = compute(move || {
@@ -285,17 +285,18 @@ async fn route(
     })
 }
 
-/// What became of an agent's earlier sets.
-pub(crate) async fn track_record(db: &mut Db, initiator: &ActorRef) -> Result<Option<Record>> {
-    if initiator.kind != ActorKind::Agent {
+/// What became of an agent's earlier sets or, if it has a sponsor, of all those made for them.
+pub(crate) async fn track_record(db: &mut Db, set: &ChangeSet) -> Result<Option<Record>> {
+    if set.initiator.kind != ActorKind::Agent {
         return Ok(None);
     }
-    let published = count_sets(db, initiator, &[State::Published]).await?;
+    let initiator = set.initiator_in_full();
+    let published = count_sets(db, &initiator, &[State::Published]).await?;
     let rejected_or_reverted =
-        count_sets(db, initiator, &[State::Rejected, State::Reverted]).await?;
+        count_sets(db, &initiator, &[State::Rejected, State::Reverted]).await?;
     let mut ended = 0;
     if rejected_or_reverted > 0 {
-        ended = db.count_ended_campaigns(&initiator.id).await? as usize;
+        ended = db.count_ended_campaigns(&initiator.sets()).await? as usize;
     }
     Ok(Some(Record {
         published: published + ended,
@@ -303,11 +304,10 @@ pub(crate) async fn track_record(db: &mut Db, initiator: &ActorRef) -> Result<Op
     }))
 }
 
-async fn count_sets(db: &mut Db, initiator: &ActorRef, states: &[State]) -> Result<usize> {
+async fn count_sets(db: &mut Db, initiator: &Initiator, states: &[State]) -> Result<usize> {
     let filter = SetFilter {
         states: states.iter().map(|state| state.name()).collect(),
-        initiator_id: Some(&initiator.id),
-        created_since: None,
+        ..initiator.sets()
     };
     Ok(db.count_change_sets(&filter).await? as usize)
 }
@@ -316,9 +316,7 @@ async fn initiating_agent(db: &mut Db, set: &ChangeSet) -> Result<Option<Agent>>
     if set.initiator.kind != ActorKind::Agent {
         return Ok(None);
     }
-    let rows = db.agents().await?;
-    let row = rows.into_iter().find(|row| row.id == set.initiator.id);
-    row.map(Agent::from_row).transpose()
+    Agent::with_id(db, &set.initiator.id).await
 }
 
 /// Revoking or rotating an agent's key stops what it has pending from publishing by itself.

@@ -12,6 +12,7 @@ use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
+use crate::connections::{ACCESS_PREFIX, holder_of_token};
 use crate::error::refuse;
 use crate::{Actor, Agent, Engine, Error, Result};
 
@@ -38,7 +39,7 @@ impl Gate {
         let cap = agent.policy.max_calls_per_minute;
         let quota = Quota::per_minute(NonZeroU32::new(cap).unwrap_or(NonZeroU32::MIN));
         let mut limiters = self.limiters.lock();
-        let key = (agent.id.clone(), cap);
+        let key = (agent.account().to_owned(), cap);
         let limiter = limiters.entry(key).or_insert_with(|| Limiter {
             bucket: RateLimiter::direct(quota).with_middleware(),
             left: cap,
@@ -52,15 +53,22 @@ impl Gate {
     }
 
     pub fn calls_left(&self, agent: &Agent) -> Option<u32> {
-        let key = (agent.id.clone(), agent.policy.max_calls_per_minute);
+        let key = (
+            agent.account().to_owned(),
+            agent.policy.max_calls_per_minute,
+        );
         self.limiters.lock().get(&key).map(|limiter| limiter.left)
     }
 
     /// Whether this refusal is the agent's first of its kind in a minute, so that a loop cannot
     /// flood the log.
     pub fn is_news(&self, agent: &Agent, event: &str) -> bool {
+        self.is_news_of(&agent.id, event)
+    }
+
+    pub fn is_news_of(&self, actor_id: &str, event: &str) -> bool {
         let mut refusals = self.refusals.lock();
-        let key = (agent.id.clone(), event.to_owned());
+        let key = (actor_id.to_owned(), event.to_owned());
         let is_news = refusals
             .get(&key)
             .is_none_or(|last| last.elapsed() >= REFUSAL_LOGGED_EVERY);
@@ -73,7 +81,11 @@ impl Gate {
 
 /// A new key, and the hash that is stored. It has 256 random bits, so a fast hash is enough.
 pub(crate) fn new_key() -> Result<(String, String)> {
-    let key = format!("fcms_{}", hex::encode(random_bytes()?));
+    new_secret("fcms_")
+}
+
+pub(crate) fn new_secret(prefix: &str) -> Result<(String, String)> {
+    let key = format!("{prefix}{}", hex::encode(random_bytes()?));
     let hash = hash_key(&key);
     Ok((key, hash))
 }
@@ -91,7 +103,7 @@ pub(crate) fn hash_key(key: &str) -> String {
 
 pub(crate) async fn active_agent(db: &mut Db, key_hash: &str) -> Result<Arc<Agent>> {
     if let Some(row) = db.agent_by_key_hash(key_hash).await? {
-        let agent = Agent::from_row(row)?;
+        let agent = Agent::load(db, row).await?;
         if agent.is_active() {
             return Ok(Arc::new(agent));
         }
@@ -101,6 +113,7 @@ pub(crate) async fn active_agent(db: &mut Db, key_hash: &str) -> Result<Arc<Agen
 }
 
 impl Engine {
+    /// By an agent's key, or by a connection's access token.
     pub async fn authenticate(&self, key: &str) -> Result<Actor> {
         let hash = hash_key(key);
         let keys = &self.0.gate.keys;
@@ -112,15 +125,26 @@ impl Engine {
             return Ok(Actor::Agent(agent));
         }
         let asked = Instant::now();
-        let found = active_agent(&mut self.0.store.read().await?, &hash).await;
+        let agent = if key.trim().starts_with(ACCESS_PREFIX) {
+            holder_of_token(self, &hash).await?
+        } else {
+            self.holder_of_key(&hash).await?
+        };
+        let mut keys = keys.lock();
+        // Tokens come and go, so those that are no longer trusted are dropped.
+        keys.retain(|_, (seen, _)| seen.elapsed() < KEY_TRUSTED_FOR);
+        keys.insert(hash, (asked, agent.clone()));
+        Ok(Actor::Agent(agent))
+    }
+
+    async fn holder_of_key(&self, hash: &str) -> Result<Arc<Agent>> {
+        let found = active_agent(&mut self.0.store.read().await?, hash).await;
         if let Err(Error::Refused(_)) = &found
-            && let Err(error) = self.note_dead_key(&hash).await
+            && let Err(error) = self.note_dead_key(hash).await
         {
             tracing::error!("a refused key is not in the audit log, since {error}");
         }
-        let agent = found?;
-        keys.lock().insert(hash, (asked, agent.clone()));
-        Ok(Actor::Agent(agent))
+        found
     }
 
     /// Counts a call against the agent's calls a minute, in this process.

@@ -10,6 +10,7 @@ mod backup;
 mod cache;
 mod call_log;
 mod change_set;
+mod connections;
 mod conversation;
 mod declaration;
 mod error;
@@ -36,6 +37,7 @@ mod sample;
 mod search;
 mod secrets;
 mod sessions;
+mod sponsor;
 mod standing;
 mod stored;
 mod tokens;
@@ -55,7 +57,7 @@ use fluentcms_core::field_types::FieldTypes;
 use fluentcms_store::Store;
 
 pub use self::actions::*;
-pub use self::actor::{Actor, ActorKind, ActorRef, Agent, Person, Policy, Role, Sponsor};
+pub use self::actor::{Actor, ActorKind, ActorRef, Agent, Person, Policy, Role};
 pub use self::audit::{
     AuditEvent, AuditExport, AuditHead, AuditQuery, AuditSearch, CallSearch, LogChoices,
     Unreviewed, UnreviewedQuery,
@@ -63,6 +65,10 @@ pub use self::audit::{
 pub use self::backup::{Contents, LostFile, Manifest};
 pub use self::call_log::{LoggedCall, ToolCall};
 pub use self::change_set::{ChangeSet, Decision, Verdict};
+pub use self::connections::{
+    Authorization, ConnectedClient, ConnectionRules, Connectors, ConsentRequest, IssuedTokens,
+    Limits, OAuthError,
+};
 pub use self::conversation::{Amended, Comment, Earlier, Interim, Look, Marks, NewComment, Thread};
 pub use self::declaration::Declaration;
 pub use self::error::{Error, Result};
@@ -75,6 +81,7 @@ pub use self::outbound::{Download, Mailer, OutboundRules};
 pub use self::partial::PartialFile;
 pub use self::reads::*;
 pub use self::search::SEARCH_DEPTH;
+pub use self::sponsor::{Initiator, Sponsor};
 pub use self::standing::{Missed, Turn};
 pub use self::tokens::Token;
 pub use self::webhooks::{
@@ -117,6 +124,7 @@ struct Parts {
     reroutings: reads::Reroutings,
     masks: masks::Masks,
     gate: gate::Gate,
+    client_documents: connections::Documents,
     passwords: passwords::Passwords,
     call_log: call_log::CallLog,
     jobs: jobs::Queue,
@@ -157,6 +165,7 @@ impl Engine {
             reroutings: cache::new(),
             masks: masks::Masks::default(),
             gate: gate::Gate::default(),
+            client_documents: Default::default(),
             passwords: passwords::Passwords::default(),
             jobs: jobs::Queue::default(),
             editions: Default::default(),

@@ -172,7 +172,7 @@ impl Engine {
         }
         report.routing = set.routing_shown_to(actor, report.routing);
         if report.risk.is_some() {
-            let record = track_record(db, &set.initiator).await?;
+            let record = track_record(db, set).await?;
             let mut risk = compute(move || Risk::of(&proposal, record)).await?;
             risk.reasons.clear();
             report.risk = Some(risk);

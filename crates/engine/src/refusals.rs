@@ -57,20 +57,14 @@ impl Engine {
             } else {
                 "has expired"
             };
-            return Ok(Some((Agent::from_row(row)?, fate)));
+            return Ok(Some((Agent::load(&mut db, row).await?, fate)));
         }
         if let Some(secret) = db.secret(key_hash).await?
             && secret.kind == REPLACED_KEY.name
+            && let Some(mut holder) = Agent::with_id(&mut db, &secret.holder).await?
         {
-            for row in db.agents().await? {
-                if row.id == secret.holder {
-                    let holder = Agent {
-                        key_hash: key_hash.to_owned(),
-                        ..Agent::from_row(row)?
-                    };
-                    return Ok(Some((holder, "was replaced")));
-                }
-            }
+            holder.key_hash = key_hash.to_owned();
+            return Ok(Some((holder, "was replaced")));
         }
         Ok(None)
     }

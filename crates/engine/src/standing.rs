@@ -11,7 +11,9 @@ use crate::error::refuse;
 use crate::examine::Examined;
 use crate::gate::hash_key;
 use crate::writer::Writer;
-use crate::{ActorRef, ChangeSet, Decision, Declaration, Engine, Person, Result, Role, Verdict};
+use crate::{
+    ActorRef, ChangeSet, Decision, Declaration, Engine, Person, Result, Role, Sponsor, Verdict,
+};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Standing {
@@ -24,6 +26,8 @@ pub(crate) struct Standing {
     pub reopened_by: Option<ActorRef>,
     /// The id of whoever last sent it to its checks.
     pub sent_by: Option<String>,
+    /// The person for whom its initiator acts.
+    pub sponsor: Option<Sponsor>,
     /// While the checks of a reviewer's edit run: people had been called, and nobody had approved.
     pub was_waiting: bool,
     pub split_from: Option<String>,

@@ -35,6 +35,12 @@ impl Toolbox {
         actor.map_err(|error| for_caller(error.into()))
     }
 
+    /// The parameters of `WWW-Authenticate` that tell a client how to connect. `host` is the
+    /// request's.
+    pub fn challenge(&self, host: &str) -> String {
+        self.engine.issuer().challenge(host)
+    }
+
     fn holder_of<'a>(&'a self, key: &'a str) -> Boxed<'a, fluentcms_engine::Result<Actor>> {
         Box::pin(self.engine.authenticate(key))
     }

@@ -39,7 +39,7 @@ fn longest_body(path: &str) -> usize {
     match path {
         "/import" => IMPORT_BYTES,
         "/file-editor" | "/upload" => media::FILE_BYTES + FORM_BYTES,
-        "/mcp" => fluentcms_mcp::REQUEST_BYTES,
+        "/mcp" | "/mcp/" => fluentcms_mcp::REQUEST_BYTES,
         _ => FORM_BYTES,
     }
 }

@@ -21,7 +21,7 @@ pub(super) fn expression() -> Arc<dyn CheckType> {
 
 #[derive(Deserialize, JsonSchema)]
 struct Settings {
-    /// CEL over kind, content_type, key, fields, before, after, initiator, blast_radius,
+    /// CEL over kind, content_type, key, fields, before, after, initiator, sponsor, blast_radius,
     /// set_size and locales.
     expression: String,
 }

@@ -36,7 +36,7 @@ use crate::fault::clip;
 use crate::proposal::field_changes;
 use crate::rules::Assessment;
 
-const VARIABLES: [&str; 10] = [
+const VARIABLES: [&str; 11] = [
     "kind",
     "content_type",
     "key",
@@ -44,6 +44,7 @@ const VARIABLES: [&str; 10] = [
     "before",
     "after",
     "initiator",
+    "sponsor",
     "blast_radius",
     "set_size",
     "locales",
@@ -97,6 +98,11 @@ impl Expression {
         self.survey.variables.iter().any(|name| name == "locales")
     }
 
+    /// As `sponsor` or `initiator.sponsor`. A field of that name does not count.
+    pub(crate) fn reads_sponsor(&self) -> bool {
+        self.survey.variables.contains("sponsor")
+    }
+
     /// The member names and string literals in it, any of which may name a field or a type.
     pub fn names(&self) -> BTreeSet<String> {
         self.survey.names.clone()
@@ -135,6 +141,7 @@ fn variable(name: &str, edit: &Edit, set: &Assessment) -> Datum {
         "before" => Datum::of_entry(edit.before),
         "after" => Datum::of_entry(edit.after),
         "initiator" => Datum::of_json(edit.initiator),
+        "sponsor" => Datum::of_json(&edit.initiator["sponsor"]),
         "blast_radius" => Datum::Number((edit.blast_radius)().into()),
         "set_size" => Datum::Number(edit.set_size.into()),
         "locales" => Datum::list(edit.locale().map(|locale| Datum::text(locale.code()))),

@@ -66,6 +66,12 @@ impl Survey {
             Expr::Literal(_) => Vec::new(),
             Expr::Select(select) => {
                 self.names.insert(select.field.clone());
+                if select.field == "sponsor"
+                    && matches!(&select.operand.expr, Expr::Ident(name) if name == "initiator")
+                    && !locals.contains(&"initiator")
+                {
+                    self.variables.insert(select.field.clone());
+                }
                 vec![&select.operand]
             }
             Expr::Call(call) => self.call(call)?,

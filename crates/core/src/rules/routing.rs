@@ -362,6 +362,10 @@ pub(super) fn is_match(
     if !rule.covers_locale(edit.locale()) || (is_translation && lets_off && !when.reads_locales()) {
         return Ok(false);
     }
+    // Nor for an assistant that anybody can connect.
+    if lets_off && !edit.initiator["sponsor"].is_null() && !when.reads_sponsor() {
+        return Ok(false);
+    }
     match edit
         .after
         .and_then(|after| as_the_rule_knows(rule, published, after))

@@ -7,6 +7,7 @@ mod area;
 mod denials;
 mod locales;
 mod masks;
+mod narrowing;
 mod structure;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::area::Area;
 pub use self::locales::LocaleLimit;
+pub use self::narrowing::in_both;
 use crate::fault::clip;
 use crate::media::MEDIA;
 use crate::schema::{ContentType, Field, FieldId};
@@ -63,6 +65,7 @@ pub fn denied(what: impl fmt::Display) -> Fault {
 impl fmt::Display for Scope {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.types {
+            Some(types) if types.is_empty() => f.write_str("no types")?,
             Some(types) => write!(f, "only {}", types.join(", "))?,
             None => f.write_str("all types")?,
         }

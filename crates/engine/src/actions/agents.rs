@@ -11,7 +11,7 @@ use crate::error::{refuse, required_text};
 use crate::gate::new_key;
 use crate::secrets::REPLACED_KEY;
 use crate::writer::Writer;
-use crate::{ActorRef, Agent, Engine, Person, Policy, Result, Role, new_id};
+use crate::{ActorRef, Agent, Engine, Limits, Person, Policy, Result, Role, new_id};
 
 const KEY_LIFE: SignedDuration = SignedDuration::from_hours(365 * 24);
 
@@ -62,6 +62,8 @@ impl Engine {
             policy,
             locales: self.known_locales(&mut writer.tx, locales, None).await?,
             sponsor: None,
+            area: Default::default(),
+            client: None,
             expires_at: writer.now,
             revoked_at: None,
             created_at: writer.now,
@@ -78,7 +80,7 @@ impl Engine {
         expires_at: Option<Timestamp>,
     ) -> Result<IssuedKey> {
         let mut writer = self.writer_as(by, Role::Admin).await?;
-        let agent = find_agent(&mut writer.tx, name).await?;
+        let agent = find_key_holder(&mut writer.tx, name).await?;
         replace_key(writer, by, agent, expires_at).await
     }
 
@@ -90,7 +92,7 @@ impl Engine {
         expires_at: Option<Timestamp>,
     ) -> Result<IssuedKey> {
         let mut writer = self.writer_as(by, Role::Admin).await?;
-        let agent = find_agent(&mut writer.tx, name).await?;
+        let agent = find_key_holder(&mut writer.tx, name).await?;
         if agent.revoked_at.is_some() {
             let message = format!("`{}` has been revoked, so it got no new key.", agent.name);
             return refuse(Code::VersionConflict, message);
@@ -117,18 +119,32 @@ impl Engine {
     pub async fn agents(&self) -> Result<Vec<Agent>> {
         let mut db = self.0.store.read().await?;
         let mut agents = Vec::new();
-        for row in db.agents().await? {
-            agents.push(self.as_shown(&mut db, Agent::from_row(row)?).await?);
+        for agent in Agent::all(&mut db).await? {
+            agents.push(self.as_shown(&mut db, agent).await?);
         }
         Ok(agents)
     }
 }
 
-pub(super) async fn find_agent(db: &mut Db, name: &str) -> Result<Agent> {
+/// A connection has no key to replace, and may not get more than its sponsor agreed to.
+pub(super) async fn find_key_holder(db: &mut Db, name: &str) -> Result<Agent> {
+    let agent = find_agent(db, name).await?;
+    if agent.sponsor().is_none() {
+        return Ok(agent);
+    }
+    let message = format!(
+        "`{}` is a connection, which has no key, and the scopes that its sponsor chose. Revoke it, \
+         or change the most that connections get.",
+        agent.name
+    );
+    refuse(Code::ArgumentInvalid, message)
+}
+
+async fn find_agent(db: &mut Db, name: &str) -> Result<Agent> {
     let agents = db.agents().await?;
     let wanted = name.trim().to_lowercase();
     if let Some(row) = agents.iter().find(|row| row.name.to_lowercase() == wanted) {
-        return Agent::from_row(row.clone());
+        return Agent::load(db, row.clone()).await;
     }
     let advice = suggest(name, agents.iter().map(|agent| agent.name.as_str()));
     let message = format!("There is no agent `{}`. {advice}", clip(name, 80));
@@ -136,6 +152,10 @@ pub(super) async fn find_agent(db: &mut Db, name: &str) -> Result<Agent> {
 }
 
 async fn revoke(writer: &mut Writer, by: Option<&Person>, agent: &mut Agent) -> Result<()> {
+    if agent.sponsor().is_some() {
+        let by = ActorRef::administrator(by);
+        return writer.end_connection(agent, by, "It was revoked.").await;
+    }
     if agent.revoked_at.is_some() {
         return Ok(());
     }
@@ -186,7 +206,7 @@ async fn issue_key(
         "agent": agent.name,
         "credential": agent.credential(),
         "expires_at": expires_at,
-        "policy": audited_policy(&agent),
+        "policy": audited_policy(&Limits::of(&agent)),
     });
     let event = Event::new("agent.key_issued", ActorRef::administrator(by), details);
     writer.audit(event).await?;

@@ -32,6 +32,9 @@ impl ChangeSet {
     fn take_authors(&mut self, campaign: &Self) {
         self.editors = campaign.editors.clone();
         self.editors.push(campaign.initiator.id.clone());
+        if let Some(sponsor) = campaign.sponsor() {
+            self.editors.push(sponsor.id.clone());
+        }
         self.reviewer_stepped_in = false;
     }
 

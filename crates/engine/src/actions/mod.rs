@@ -52,6 +52,7 @@ pub use self::revise_type::{RevisedType, TypeRevision};
 pub use self::rewrite::{EditedEntry, EntriesUpdate, Example, Mode, Replaced, Rewritten};
 pub(crate) use self::rewrite::{PastRewrite, Reshaping, Reshapings};
 pub use self::rule_trial::{Judging, PastSet, RuleTrial};
+pub(crate) use self::scopes::{audited_policy, edited};
 pub use self::split::Split;
 pub use self::write_entries::{Tally, WrittenEntries};
 pub use self::write_entry::{EntryWrite, Expected, WrittenEntry};

@@ -108,6 +108,7 @@ impl Engine {
         let details =
             json!({"email": person.email, "role": person.role, "role_before": earlier.role});
         writer.audit(Event::new(event, by.clone(), details)).await?;
+        writer.end_barred_connections(&by).await?;
         if !person.is(Role::Reviewer) {
             writer.lapse_approvals_everywhere(&by).await?;
         }

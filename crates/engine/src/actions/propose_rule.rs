@@ -67,7 +67,7 @@ impl Engine {
             };
         }
         unless_faults((), faults)?;
-        let by = actor.reference();
+        let by = actor.as_initiator();
         compute(move || {
             let runs = rule.check().is_some() && rule.is_enforced();
             let backtest = if runs {
@@ -93,7 +93,7 @@ impl Engine {
         let engine = self.clone();
         let rule = rule.clone();
         let site = view.site.clone();
-        let by = actor.reference();
+        let by = actor.as_initiator();
         compute(move || {
             on_bench(&site, &by, &rulings, |bench| {
                 bench.try_examples(&rule, &site, &engine.settings().field_types)

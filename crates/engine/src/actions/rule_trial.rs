@@ -127,7 +127,7 @@ impl Engine {
             let past_set = compute(move || {
                 let trial = on_bench(
                     &published,
-                    &change_set.initiator,
+                    &change_set.initiator_in_full(),
                     &Rulings::new(),
                     |bench| bench.try_routing_assessed(&rule, &proposal, &assessment, admins),
                 );

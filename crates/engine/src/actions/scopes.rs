@@ -11,13 +11,13 @@ use fluentcms_core::{Code, Fault};
 use fluentcms_store::Db;
 use serde_json::{Map, Value, json};
 
-use super::agents::find_agent;
+use super::agents::find_key_holder;
 use crate::audit::Event;
 use crate::error::refuse;
 use crate::reads::type_not_found;
 use crate::type_chain::CurrentTypes;
 use crate::writer::Writer;
-use crate::{ActorRef, Agent, Engine, Person, Policy, Result, Role};
+use crate::{ActorRef, Agent, ConnectionRules, Engine, Limits, Person, Policy, Result, Role};
 
 impl Engine {
     /// Changes an agent's scopes and caps. Running servers follow at once.
@@ -40,7 +40,7 @@ impl Engine {
         locales: Option<&[String]>,
     ) -> Result<Agent> {
         let mut writer = self.writer_as(by, Role::Admin).await?;
-        let earlier = find_agent(&mut writer.tx, name).await?;
+        let earlier = find_key_holder(&mut writer.tx, name).await?;
         let mut agent = Agent {
             policy,
             ..earlier.clone()
@@ -66,7 +66,7 @@ impl Engine {
 
     /// In the settings' spelling. A removed locale stays on a list, which must still be possible to
     /// save.
-    pub(super) async fn known_locales(
+    pub(crate) async fn known_locales(
         &self,
         db: &mut Db,
         codes: &[String],
@@ -145,8 +145,8 @@ impl Writer {
         if !revises_types {
             return Ok(());
         }
-        for row in self.tx.agents().await? {
-            let mut agent = Agent::from_row(row)?;
+        self.follow_fields_denied_to_connections(proposal).await?;
+        for mut agent in Agent::all(&mut self.tx).await? {
             let earlier = agent.clone();
             let scopes = &mut agent.policy.scopes;
             let has_changed = scopes.follow(&proposal.before, &proposal.after);
@@ -188,31 +188,30 @@ fn present_field(
 }
 
 async fn removed_field(db: &mut Db, slug: &str, name: &str) -> Result<Option<DeniedField>> {
-    for row in db.agents().await? {
-        for denial in Agent::from_row(row)?.policy.scopes.deny_fields {
-            if denial.slug == slug && denial.name == name {
-                return Ok(Some(denial));
-            }
-        }
+    let mut policies = vec![ConnectionRules::load(db).await?.most.policy];
+    for agent in Agent::all(db).await? {
+        policies.push(agent.policy);
     }
-    Ok(None)
+    let mut denials = policies.into_iter().flat_map(|it| it.scopes.deny_fields);
+    Ok(denials.find(|denial| denial.slug == slug && denial.name == name))
 }
 
 /// Its policy, with its locales among its scopes.
-pub(super) fn audited_policy(agent: &Agent) -> Value {
-    let mut policy = json!(agent.policy);
-    if let Some(codes) = agent.locales() {
+pub(crate) fn audited_policy(limits: &Limits) -> Value {
+    let mut policy = json!(limits.policy);
+    if let Some(codes) = &limits.locales {
         policy["scopes"]["locales"] = json!(codes);
     }
     policy
 }
 
-fn edited(by: ActorRef, earlier: &Agent, agent: &Agent) -> Event {
-    let policy = audited_policy(agent);
+pub(crate) fn edited(by: ActorRef, earlier: &Agent, agent: &Agent) -> Event {
+    let policy = audited_policy(&Limits::of(agent));
     let mut compared = policy.clone();
     compared["scopes"]["locales"] = json!(agent.locales());
     let mut changes = Map::new();
-    compare("", &audited_policy(earlier), &compared, &mut changes);
+    let before = audited_policy(&Limits::of(earlier));
+    compare("", &before, &compared, &mut changes);
     let details = json!({"agent": agent.name, "changes": changes, "policy": policy});
     Event::new("agent.edited", by, details)
 }

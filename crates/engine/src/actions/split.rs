@@ -90,6 +90,7 @@ impl ChangeSet {
         let rationale = format!("Part of: {}", clip(&self.rationale, TEXT_LIMIT - 20));
         let mut part = Self::new(self.initiator.clone(), &rationale, None, writer.now)?;
         part.sources = self.sources.clone();
+        part.standing.sponsor = self.standing.sponsor.clone();
         part.standing.declaration = self.declaration().clone();
         // So that what has been converted is not converted again there.
         part.standing.reshapings = self.standing.reshapings.clone();

@@ -47,7 +47,8 @@ impl Draft {
         }
         let site = published.with(published.revision, updates);
         let mut outcome = Outcome::default();
-        on_bench(&published, &self.set.initiator, &Rulings::new(), |bench| {
+        let by = self.set.initiator_in_full();
+        on_bench(&published, &by, &Rulings::new(), |bench| {
             for entry in &entries {
                 bench.check_entry(entry, &site, &mut outcome);
             }

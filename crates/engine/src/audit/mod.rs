@@ -20,7 +20,15 @@ pub(crate) use self::unreviewed::published_at;
 pub use self::unreviewed::{Unreviewed, UnreviewedQuery};
 pub use self::verify::AuditHead;
 
-const SECURITY_SUBJECTS: [&str; 6] = ["agent.", "rule.", "user.", "token.", "webhook.", "site."];
+const SECURITY_SUBJECTS: [&str; 7] = [
+    "agent.",
+    "connection.",
+    "rule.",
+    "user.",
+    "token.",
+    "webhook.",
+    "site.",
+];
 
 #[derive(Debug, Serialize)]
 pub struct AuditEvent {

@@ -151,14 +151,10 @@ impl Engine {
 }
 
 async fn active_agent(writer: &mut Writer, id: &str) -> Result<Agent> {
-    let rows = writer.tx.agents().await?;
-    if let Some(row) = rows.into_iter().find(|row| row.id == id) {
-        let agent = Agent::from_row(row)?;
-        if agent.is_active() {
-            return Ok(agent);
-        }
+    match Agent::with_id(&mut writer.tx, id).await? {
+        Some(agent) if agent.is_active() => Ok(agent),
+        _ => refuse(Code::KeyNotAccepted, "This key is expired or revoked."),
     }
-    refuse(Code::KeyNotAccepted, "This key is expired or revoked.")
 }
 
 /// Puts the reply in the call's record, and gives what it comes to.

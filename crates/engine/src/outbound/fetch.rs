@@ -4,14 +4,16 @@ use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use fluentcms_core::{Code, Fault};
-use reqwest::Response;
+use headers::{CacheControl, HeaderMapExt};
 use reqwest::header::{CONTENT_TYPE, LOCATION};
+use reqwest::{Response, StatusCode};
 use url::{Host, Url};
 
 use super::{Outbound, Unanswered, new_client, read_body};
 use crate::{Engine, Result};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
+const DOCUMENT_TIMEOUT: Duration = Duration::from_secs(10);
 const REDIRECTS: usize = 5;
 
 #[derive(Debug)]
@@ -63,7 +65,36 @@ fn not_downloaded(cause: Unanswered) -> Fault {
     Fault::of(code, message).at("url")
 }
 
+/// A small file that describes whoever serves it.
+pub(crate) struct Document {
+    pub bytes: Vec<u8>,
+    pub fresh_for: Duration,
+}
+
 impl Outbound {
+    /// It follows no redirect, since a document speaks only for its own address.
+    pub(crate) async fn document(
+        &self,
+        url: &Url,
+        limit: usize,
+    ) -> std::result::Result<Document, Unanswered> {
+        let fetching = async {
+            let response = self.get_checked(url, &SystemResolver).await?;
+            let status = response.status();
+            if status != StatusCode::OK {
+                return Err(Unanswered::Failed(format!("its server answered {status}")));
+            }
+            let caching = response.headers().typed_get::<CacheControl>();
+            let caching = caching.filter(|it| !it.no_store() && !it.no_cache());
+            Ok(Document {
+                fresh_for: caching.and_then(|it| it.max_age()).unwrap_or_default(),
+                bytes: read_body(response, limit).await?,
+            })
+        };
+        let fetched = tokio::time::timeout(DOCUMENT_TIMEOUT, fetching).await;
+        fetched.unwrap_or(Err(Unanswered::TimedOut))
+    }
+
     pub(super) async fn fetch(
         &self,
         mut url: Url,

@@ -17,10 +17,10 @@ pub struct Remaining {
 impl Engine {
     pub async fn remaining(&self, agent: &Agent) -> Result<Remaining> {
         let created_since = Some(now().as_microsecond() - DAY_MICROS);
+        let initiator = agent.as_initiator();
         let today = SetFilter {
-            initiator_id: Some(&agent.id),
             created_since,
-            ..SetFilter::default()
+            ..initiator.sets()
         };
         let opened = self.0.store.read().await?.count_change_sets(&today).await?;
         let tokens = self.model_tokens_today(&agent.id).await?;

@@ -114,7 +114,7 @@ impl Engine {
         let filter = SetFilter {
             states,
             initiator_id: query.mine.then(|| actor.id()),
-            created_since: None,
+            ..SetFilter::default()
         };
         let mut db = self.0.store.read().await?;
         let before = query.before.unwrap_or(i64::MAX);

@@ -127,7 +127,7 @@ impl Draft {
         for fault in faults {
             outcome.findings.push(Finding::blocking(&item, fault));
         }
-        on_bench(published, &actor.reference(), &Rulings::new(), |bench| {
+        on_bench(published, &actor.as_initiator(), &Rulings::new(), |bench| {
             bench.check_entry(&entry, &site, &mut outcome)
         });
         Ok(outcome.findings)

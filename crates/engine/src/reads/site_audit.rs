@@ -35,7 +35,7 @@ impl Engine {
         window: Range<usize>,
     ) -> Result<Audit> {
         let view = self.site_view(actor, None).await?;
-        let by = actor.reference();
+        let by = actor.as_initiator();
         let engine = self.clone();
         compute(move || {
             if let Some(slug) = &slug {

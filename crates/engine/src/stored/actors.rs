@@ -1,9 +1,12 @@
 use fluentcms_core::scope::{DeniedField, Scope};
-use fluentcms_store::{AgentRow, PersonRow};
+use fluentcms_store::{AgentRow, Db, PersonRow};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{ActorKind, ActorRef, Agent, Person, Policy, Result, Role, time_of};
+use crate::{
+    ActorKind, ActorRef, Agent, ConnectedClient, Error, Limits, Person, Policy, Result, Role,
+    time_of,
+};
 
 #[derive(PartialEq, Serialize, Deserialize)]
 pub(super) struct StoredActor {
@@ -49,8 +52,8 @@ impl Person {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-struct StoredPolicy {
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct StoredPolicy {
     scopes: StoredScope,
     max_items: u32,
     max_sets_per_day: u32,
@@ -60,7 +63,7 @@ struct StoredPolicy {
     locales: Option<Vec<String>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct StoredScope {
     read_only: bool,
     types: Option<Vec<String>>,
@@ -69,7 +72,7 @@ struct StoredScope {
     no_delete: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct StoredDenial {
     #[serde(rename = "type")]
     slug: String,
@@ -77,8 +80,8 @@ struct StoredDenial {
     name: String,
 }
 
-impl From<Policy> for StoredPolicy {
-    fn from(policy: Policy) -> Self {
+impl From<Limits> for StoredPolicy {
+    fn from(Limits { policy, locales }: Limits) -> Self {
         let scope = policy.scopes;
         let denials = scope.deny_fields.into_iter().map(|denied| StoredDenial {
             slug: denied.slug,
@@ -97,12 +100,12 @@ impl From<Policy> for StoredPolicy {
             max_sets_per_day: policy.max_sets_per_day,
             max_calls_per_minute: policy.max_calls_per_minute,
             max_model_tokens_per_day: policy.max_model_tokens_per_day,
-            locales: None,
+            locales,
         }
     }
 }
 
-impl From<StoredPolicy> for Policy {
+impl From<StoredPolicy> for Limits {
     fn from(stored: StoredPolicy) -> Self {
         let scope = stored.scopes;
         let denials = scope.deny_fields.into_iter().map(|denied| DeniedField {
@@ -110,7 +113,7 @@ impl From<StoredPolicy> for Policy {
             id: denied.id.into(),
             name: denied.name,
         });
-        Self {
+        let policy = Policy {
             scopes: Scope {
                 read_only: scope.read_only,
                 types: scope.types,
@@ -122,19 +125,53 @@ impl From<StoredPolicy> for Policy {
             max_sets_per_day: stored.max_sets_per_day,
             max_calls_per_minute: stored.max_calls_per_minute,
             max_model_tokens_per_day: stored.max_model_tokens_per_day,
-        }
+        };
+        let locales = stored.locales;
+        Self { policy, locales }
     }
 }
 
 impl Agent {
-    pub(crate) fn from_row(row: AgentRow) -> Result<Self> {
-        let mut stored: StoredPolicy = serde_json::from_str(&row.policy)?;
+    pub(crate) async fn load(db: &mut Db, row: AgentRow) -> Result<Self> {
+        let Some(id) = &row.sponsor_id else {
+            return Self::from_row(row, None);
+        };
+        let Some(sponsor) = db.person(id).await?.map(Person::from_row) else {
+            return Err(Error::Internal(format!("the sponsor {id} is not stored")));
+        };
+        Self::from_row(row, Some(&sponsor))
+    }
+
+    pub(crate) async fn with_id(db: &mut Db, id: &str) -> Result<Option<Self>> {
+        match db.agent(id).await? {
+            Some(row) => Ok(Some(Self::load(db, row).await?)),
+            None => Ok(None),
+        }
+    }
+
+    pub(crate) async fn all(db: &mut Db) -> Result<Vec<Self>> {
+        let mut agents = Vec::new();
+        for row in db.agents().await? {
+            agents.push(Self::load(db, row).await?);
+        }
+        Ok(agents)
+    }
+
+    /// `sponsor` is the person whom the row names.
+    pub(crate) fn from_row(row: AgentRow, sponsor: Option<&Person>) -> Result<Self> {
+        let stored: StoredPolicy = serde_json::from_str(&row.policy)?;
+        let Limits { policy, locales } = stored.into();
+        let client = row.client.as_deref().map(ConnectedClient::decode);
         Ok(Self {
             id: row.id,
             name: row.name,
-            locales: stored.locales.take(),
-            sponsor: None,
-            policy: stored.into(),
+            policy,
+            locales,
+            sponsor: sponsor.map(Person::as_sponsor),
+            area: sponsor
+                .map(|person| person.area.clone())
+                .unwrap_or_default(),
+            client: client.transpose()?,
             expires_at: time_of(row.expires_at),
             revoked_at: row.revoked_at.map(time_of),
             created_at: time_of(row.created_at),
@@ -143,18 +180,16 @@ impl Agent {
     }
 
     pub(crate) fn to_row(&self) -> Result<AgentRow> {
-        let stored = StoredPolicy {
-            locales: self.locales.clone(),
-            ..self.policy.clone().into()
-        };
         Ok(AgentRow {
             id: self.id.clone(),
             name: self.name.clone(),
             key_hash: self.key_hash.clone(),
-            policy: serde_json::to_string(&stored)?,
+            policy: serde_json::to_string(&StoredPolicy::from(Limits::of(self)))?,
             expires_at: self.expires_at.as_microsecond(),
             revoked_at: self.revoked_at.map(Timestamp::as_microsecond),
             created_at: self.created_at.as_microsecond(),
+            sponsor_id: self.sponsor().map(|sponsor| sponsor.id.clone()),
+            client: self.client().map(ConnectedClient::encode).transpose()?,
         })
     }
 }

@@ -19,6 +19,7 @@ impl ChangeSet {
             number: self.number,
             state: self.state.name().to_owned(),
             initiator_id: self.initiator.id.clone(),
+            sponsor_id: self.sponsor().map(|sponsor| sponsor.id.clone()),
             open_session: if self.session_is_open {
                 self.session_id.clone()
             } else {

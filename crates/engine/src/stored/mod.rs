@@ -5,6 +5,7 @@
 
 mod actors;
 mod change_set;
+mod connections;
 mod note;
 mod provenance;
 mod report;
@@ -12,6 +13,7 @@ mod standing;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use self::actors::StoredPolicy;
 pub(crate) use self::note::StoredNote;
 pub(crate) use self::provenance::{decode_provenance, encode_provenance};
 pub(crate) use self::report::KeptReport;

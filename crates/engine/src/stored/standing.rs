@@ -2,6 +2,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::actors::StoredActor;
+use super::connections::StoredSponsor;
 use crate::actions::{PastRewrite, Reshaping, Reshapings};
 use crate::standing::Standing;
 use crate::{Declaration, Missed};
@@ -20,6 +21,8 @@ pub(super) struct StoredStanding {
     reopened_by: Option<StoredActor>,
     #[serde(skip_serializing_if = "is_default")]
     sent_by: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    sponsor: Option<StoredSponsor>,
     #[serde(skip_serializing_if = "is_default")]
     was_waiting: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -87,6 +90,7 @@ impl From<Standing> for StoredStanding {
             missed: standing.missed.map(|Missed { at, cause }| (at, cause)),
             reopened_by: standing.reopened_by.map(Into::into),
             sent_by: standing.sent_by,
+            sponsor: standing.sponsor.map(Into::into),
             was_waiting: standing.was_waiting,
             split_from: standing.split_from,
             parts: standing.parts,
@@ -109,6 +113,7 @@ impl From<StoredStanding> for Standing {
             missed: stored.missed.map(|(at, cause)| Missed { at, cause }),
             reopened_by: stored.reopened_by.map(Into::into),
             sent_by: stored.sent_by,
+            sponsor: stored.sponsor.map(Into::into),
             was_waiting: stored.was_waiting,
             split_from: stored.split_from,
             parts: stored.parts,

@@ -34,7 +34,7 @@ fn sets_and_agents_keep_their_bytes() {
     }
     for stored in released_rows("agents") {
         let row: AgentRow = serde_json::from_value(stored.clone()).unwrap();
-        let again = Agent::from_row(row).unwrap().to_row().unwrap();
+        let again = Agent::from_row(row, None).unwrap().to_row().unwrap();
         assert_eq!(serde_json::json!(again), stored);
     }
 }

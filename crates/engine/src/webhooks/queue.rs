@@ -10,7 +10,7 @@ use super::{FACTS_STALE, Webhook, WebhookFormat};
 use crate::jobs::{Job, JobKind, Payload};
 use crate::notices::Notice;
 use crate::writer::{Transition, Writer};
-use crate::{ActorRef, ChangeSet, Engine, Result, compute, new_id, now};
+use crate::{ChangeSet, Engine, Initiator, Result, compute, new_id, now};
 
 /// Standard Webhooks advises staying under 20 KB. A receiver reads the rest from `/api/v1/changes`.
 const BODY_BYTES: usize = 20_000;
@@ -100,7 +100,7 @@ struct SetSummary<'a> {
     url: String,
     state: State,
     rationale: &'a str,
-    initiator: &'a ActorRef,
+    initiator: Initiator,
     operation_count: usize,
     reverts: Option<&'a str>,
 }
@@ -207,7 +207,7 @@ impl Writer {
             url: set.url(&self.engine),
             state: set.state,
             rationale: &set.rationale,
-            initiator: &set.initiator,
+            initiator: set.initiator_in_full(),
             operation_count: set.operation_count,
             reverts: set.reverts.as_deref(),
         });

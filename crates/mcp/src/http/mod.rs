@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use axum::body::Body;
 use axum::extract::{Request, State};
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 use axum::{Json, Router};
@@ -25,7 +25,15 @@ struct Endpoint {
     service: StreamableHttpService<Server, NeverSessionManager>,
 }
 
-/// The route `/mcp`, for agents that send their key as a bearer token.
+impl Endpoint {
+    fn challenge(&self, headers: &HeaderMap) -> String {
+        let host = headers.get(header::HOST).and_then(|it| it.to_str().ok());
+        let how = self.toolbox.challenge(host.unwrap_or_default());
+        format!(r#"Bearer realm="fluentcms", {how}"#)
+    }
+}
+
+/// The route `/mcp`, for agents that send their key or their access token as a bearer token.
 pub fn http_router(toolbox: Toolbox, public_url: &Url) -> Router {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
@@ -44,16 +52,18 @@ pub fn http_router(toolbox: Toolbox, public_url: &Url) -> Router {
     let service = StreamableHttpService::new(new_server, Arc::default(), config);
     Router::new()
         .route("/mcp", any(answer))
+        // People paste it so, and some clients follow no redirect.
+        .route("/mcp/", any(answer))
         .with_state(Arc::new(Endpoint { toolbox, service }))
 }
 
 async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
     let (mut parts, body) = request.into_parts();
     let Some(key) = headers::take_key(&mut parts.headers) else {
-        let message = "Send an agent's key as `Authorization: Bearer KEY`. `fluentcms agent add \
-                       NAME` issues one.";
+        let message = "Connect with OAuth, or send an agent's key as `Authorization: Bearer KEY`. \
+                       `fluentcms agent add NAME` issues one.";
         let fault = Fault::of(Code::KeyNotAccepted, message);
-        return unauthorized("Bearer realm=\"fluentcms\"", fault.into());
+        return unauthorized(endpoint.challenge(&parts.headers), fault.into());
     };
     let actor = match endpoint.toolbox.authenticate(&key).await {
         Ok(actor) => actor,
@@ -62,7 +72,8 @@ async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Resp
             return refusal(StatusCode::SERVICE_UNAVAILABLE, error);
         }
         Err(error) => {
-            return unauthorized("Bearer realm=\"fluentcms\", error=\"invalid_token\"", error);
+            let challenge = endpoint.challenge(&parts.headers) + r#", error="invalid_token""#;
+            return unauthorized(challenge, error);
         }
     };
     parts.extensions.insert(actor);
@@ -78,7 +89,7 @@ async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Resp
     endpoint.service.handle(request).await.into_response()
 }
 
-fn unauthorized(challenge: &'static str, error: ToolError) -> Response {
+fn unauthorized(challenge: String, error: ToolError) -> Response {
     let challenge = [(header::WWW_AUTHENTICATE, challenge)];
     (challenge, refusal(StatusCode::UNAUTHORIZED, error)).into_response()
 }

@@ -20,11 +20,26 @@ record!(AgentRow in "agents" {
     expires_at: i64,
     revoked_at: Option<i64>,
     created_at: i64,
+    sponsor_id: Option<String>,
+    client: Option<String>,
 });
 
 impl Db {
     pub async fn people(&mut self) -> Result<Vec<PersonRow>> {
         self.select("ORDER BY created_at", &[]).await
+    }
+
+    pub async fn person(&mut self, id: &str) -> Result<Option<PersonRow>> {
+        Ok(self.select("AND id = $2", &[id.into()]).await?.pop())
+    }
+
+    pub async fn agent(&mut self, id: &str) -> Result<Option<AgentRow>> {
+        Ok(self.select("AND id = $2", &[id.into()]).await?.pop())
+    }
+
+    pub async fn agents_sponsored_by(&mut self, person_id: &str) -> Result<Vec<AgentRow>> {
+        let rest = "AND sponsor_id = $2 ORDER BY created_at";
+        self.select(rest, &[person_id.into()]).await
     }
 
     pub async fn agents(&mut self) -> Result<Vec<AgentRow>> {

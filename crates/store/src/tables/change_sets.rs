@@ -7,6 +7,7 @@ record!(ChangeSetRow in "change_sets" {
     number: i64,
     state: String,
     initiator_id: String,
+    sponsor_id: Option<String>,
     open_session: Option<String>,
     created_at: i64,
     /// JSON: everything that no query looks for.
@@ -29,6 +30,7 @@ pub struct SetFilter<'a> {
     /// Any state, if empty.
     pub states: Vec<&'a str>,
     pub initiator_id: Option<&'a str>,
+    pub sponsor_id: Option<&'a str>,
     pub created_since: Option<i64>,
 }
 
@@ -42,6 +44,10 @@ impl SetFilter<'_> {
         if let Some(initiator_id) = self.initiator_id {
             args.push(initiator_id.into());
             sql += &format!(" AND initiator_id = ${}", args.len() + 1);
+        }
+        if let Some(sponsor_id) = self.sponsor_id {
+            args.push(sponsor_id.into());
+            sql += &format!(" AND sponsor_id = ${}", args.len() + 1);
         }
         if let Some(since) = self.created_since {
             args.push(since.into());
@@ -152,11 +158,11 @@ impl Db {
         self.select(&rest, &[]).await
     }
 
-    /// Those of one initiator that their ends have reverted.
-    pub async fn count_ended_campaigns(&mut self, initiator_id: &str) -> Result<i64> {
-        let rest = format!("AND state = 'reverted' AND initiator_id = $2 AND {HAS_ENDED}");
-        self.count::<ChangeSetRow>(&rest, &[initiator_id.into()])
-            .await
+    /// Those that their ends have reverted.
+    pub async fn count_ended_campaigns(&mut self, filter: &SetFilter<'_>) -> Result<i64> {
+        let (sql, args) = filter.sql();
+        let rest = format!("{sql} AND state = 'reverted' AND {HAS_ENDED}");
+        self.count::<ChangeSetRow>(&rest, &args).await
     }
 
     pub async fn last_change_set_number(&mut self) -> Result<i64> {

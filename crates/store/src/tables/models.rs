@@ -31,9 +31,12 @@ impl Db {
             .await
     }
 
+    /// With those of every agent that has the same sponsor.
     pub async fn model_tokens_since(&mut self, actor_id: &str, since: i64) -> Result<i64> {
-        let sql = "SELECT CAST(SUM(tokens) AS BIGINT) FROM model_calls \
-                   WHERE site_id = $1 AND actor_id = $2 AND called_at > $3";
+        let sql = "SELECT CAST(SUM(tokens) AS BIGINT) FROM model_calls
+                   WHERE site_id = $1 AND called_at > $3 AND actor_id IN (
+                       SELECT id FROM agents WHERE id = $2
+                       OR sponsor_id = (SELECT sponsor_id FROM agents WHERE id = $2))";
         self.number(sql, &[actor_id.into(), since.into()]).await
     }
 

@@ -1,5 +1,5 @@
 use fluentcms_core::snapshot::Snapshot;
-use fluentcms_engine::{Actor, Agent, Policy, Remaining};
+use fluentcms_engine::{Actor, Agent, Policy, Remaining, Sponsor};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -55,6 +55,8 @@ struct AgentView<'a> {
     id: &'a str,
     name: &'a str,
     expires_at: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sponsor: Option<&'a Sponsor>,
 }
 
 impl<'a> AgentView<'a> {
@@ -63,6 +65,7 @@ impl<'a> AgentView<'a> {
             id: &agent.id,
             name: &agent.name,
             expires_at: agent.expires_at.to_string(),
+            sponsor: agent.sponsor(),
         }
     }
 }

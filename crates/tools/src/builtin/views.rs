@@ -7,7 +7,9 @@ use fluentcms_core::entry::Entry;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::rules::Rule;
 use fluentcms_core::state::State;
-use fluentcms_engine::{Actor, ActorRef, ChangeSet, Decision, Declaration, Engine, Verdict};
+use fluentcms_engine::{
+    Actor, ActorRef, ChangeSet, Decision, Declaration, Engine, Initiator, Verdict,
+};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -23,7 +25,7 @@ pub struct SetView {
     rationale: String,
     sources: Vec<String>,
     session_id: Option<String>,
-    initiator: ActorRef,
+    initiator: Initiator,
     created_at: String,
     digest: Option<String>,
     decisions: Vec<DecisionView>,
@@ -47,6 +49,7 @@ impl SetView {
         Self {
             url: set.url(engine),
             until: set.until().map(|time| time.to_string()),
+            initiator: set.initiator_in_full(),
             round: set.round(),
             split_from: set.split_from().map(str::to_owned),
             split_into: set.parts().to_vec(),
@@ -56,7 +59,6 @@ impl SetView {
             rationale: set.rationale,
             sources: set.sources,
             session_id: set.session_id,
-            initiator: set.initiator,
             created_at: set.created_at.to_string(),
             digest: set.digest,
             decisions: set.decisions.into_iter().map(DecisionView::new).collect(),

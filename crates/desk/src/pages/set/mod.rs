@@ -125,7 +125,7 @@ async fn page(mut visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult
     let signer = engine.signer().await?.clone();
     let mut people = engine.people().await?;
     let colleagues = draft::colleagues(&visit, &set, &people);
-    people.retain(|person| set.is_by(&person.id) && person.id != set.initiator.id);
+    people.retain(|person| set.is_written_by(&person.id) && person.id != set.initiator.id);
     let engine = engine.clone();
     let person = visit.person.clone();
     let looked_at = set.clone();

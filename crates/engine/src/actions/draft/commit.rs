@@ -163,10 +163,10 @@ impl Draft {
             return Ok(Some(ExceededCap { event, message }));
         }
         let created_since = Some(self.writer.now.as_microsecond() - DAY_MICROS);
+        let initiator = self.actor.as_initiator();
         let today = SetFilter {
-            initiator_id: Some(self.actor.id()),
             created_since,
-            ..SetFilter::default()
+            ..initiator.sets()
         };
         if self.is_new
             && self.writer.tx.count_change_sets(&today).await? >= policy.max_sets_per_day.into()
@@ -268,7 +268,7 @@ impl Draft {
         if self.set.state != State::Open || self.set.initiator.id != self.actor.id() {
             self.set.reviewer_stepped_in = true;
         }
-        if !self.set.is_by(self.actor.id()) {
+        if !self.set.is_written_by(self.actor.id()) {
             self.set.editors.push(self.actor.id().to_owned());
         }
         if self.set.state == State::Open {

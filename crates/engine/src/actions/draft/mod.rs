@@ -180,9 +180,7 @@ impl Engine {
 async fn target_set(writer: &mut Writer, actor: &Actor, target: &Target) -> Result<ChangeSet> {
     match target {
         Target::Set { id, .. } => ChangeSet::load(&mut writer.tx, id).await,
-        Target::New { rationale, .. } => {
-            ChangeSet::new(actor.reference(), rationale, None, writer.now)
-        }
+        Target::New { rationale, .. } => ChangeSet::opened_by(actor, rationale, None, writer.now),
         Target::Session { id, rationale, .. } => {
             let id = required_text("session_id", id, 200)?;
             if let Some(row) = writer.tx.change_set_of_session(actor.id(), &id).await? {
@@ -199,7 +197,7 @@ async fn target_set(writer: &mut Writer, actor: &Actor, target: &Target) -> Resu
                     .at("rationale")
                     .into());
             };
-            ChangeSet::new(actor.reference(), rationale, Some(id), writer.now)
+            ChangeSet::opened_by(actor, rationale, Some(id), writer.now)
         }
     }
 }

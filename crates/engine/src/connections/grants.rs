@@ -1,0 +1,194 @@
+//! Making, naming and ending the agent that a consent gives.
+
+use fluentcms_auth::oauth::Redirect;
+use fluentcms_core::Code;
+use fluentcms_core::invisible::is_invisible;
+use serde_json::json;
+
+use super::codes::Consent;
+use super::{ConnectedClient, Limits};
+use crate::actions::audited_policy;
+use crate::audit::Event;
+use crate::error::refuse;
+use crate::gate::new_key;
+use crate::writer::Writer;
+use crate::{ActorRef, Agent, Person, Result, new_id};
+
+const NAME_CHARACTERS: usize = 40;
+const MOST_FOR_A_PERSON: usize = 50;
+
+/// A client chooses its name. With a comma in it, that could claim another sponsor.
+pub(super) fn client_name(claimed: &str, redirect: &Redirect) -> String {
+    let visible = claimed.replace(|c| c == ',' || is_invisible(c), " ");
+    let words: Vec<&str> = visible.split_whitespace().collect();
+    let name: String = words.join(" ").chars().take(NAME_CHARACTERS).collect();
+    if name.is_empty() {
+        return redirect.host();
+    }
+    name.trim_end().to_owned()
+}
+
+/// `active` are one person's connections.
+pub(super) fn require_room(active: &[Agent], client_id: &str) -> Result<()> {
+    let is_connected = active.iter().any(|agent| agent.is_of_client(client_id));
+    if is_connected || active.len() < MOST_FOR_A_PERSON {
+        return Ok(());
+    }
+    let message = format!("A person may have {MOST_FOR_A_PERSON} connections. Revoke one first.");
+    refuse(Code::LimitExceeded, message)
+}
+
+impl Agent {
+    pub(super) fn is_of_client(&self, client_id: &str) -> bool {
+        self.client().is_some_and(|client| client.id == client_id)
+    }
+}
+
+impl Writer {
+    /// A client that the person has connected before is the same agent again, and so keeps its sets.
+    pub(super) async fn connect(
+        &mut self,
+        sponsor: &Person,
+        consent: &Consent,
+        most: &Limits,
+    ) -> Result<Agent> {
+        let limits = Limits::from(consent.limits.clone()).within(most);
+        let own = Agent::sponsored_by(&mut self.tx, sponsor).await?;
+        let (active, ended): (Vec<_>, Vec<_>) = own.into_iter().partition(Agent::is_active);
+        require_room(&active, &consent.client_id)?;
+        let present = active
+            .into_iter()
+            .find(|it| it.is_of_client(&consent.client_id));
+        let mut agent = match present {
+            // The same client on a second computer.
+            Some(agent) if limits.has_scopes_of(&agent) => agent,
+            Some(agent) => self.with_new_key(agent).await?,
+            None => {
+                let agent = self.ended_or_new(sponsor, consent, ended).await?;
+                self.with_new_key(agent).await?
+            }
+        };
+        let client = ConnectedClient {
+            id: consent.client_id.clone(),
+            name: consent.client_name.clone(),
+            host: consent.host.clone(),
+            connected_at: self.now,
+        };
+        let details = json!({
+            "agent": agent.name,
+            "credential": agent.credential(),
+            "client_id": client.id,
+            "host": client.host,
+            "policy": audited_policy(&limits),
+        });
+        agent.client = Some(client);
+        limits.apply_to(&mut agent);
+        self.audit(Event::new("connection.made", sponsor.reference(), details))
+            .await?;
+        Ok(agent)
+    }
+
+    /// No earlier token gains what is granted now, and what the agent has pending no longer
+    /// publishes by itself.
+    async fn with_new_key(&mut self, agent: Agent) -> Result<Agent> {
+        self.tx.revoke_oauth_tokens(&agent.id, None).await?;
+        let (_, key_hash) = new_key()?;
+        Ok(Agent {
+            key_hash,
+            revoked_at: None,
+            ..agent
+        })
+    }
+
+    /// Many clients register anew each time, so an ended connection is known by its name.
+    async fn ended_or_new(
+        &mut self,
+        sponsor: &Person,
+        consent: &Consent,
+        ended: Vec<Agent>,
+    ) -> Result<Agent> {
+        let agents = self.tx.agents().await?;
+        let mut name = format!("{}, for {}", consent.client_name, sponsor.name);
+        for number in 2.. {
+            let wanted = name.to_lowercase();
+            let Some(holder) = agents.iter().find(|row| row.name.to_lowercase() == wanted) else {
+                break;
+            };
+            if let Some(own) = ended.iter().find(|agent| agent.id == holder.id) {
+                return Ok(own.clone());
+            }
+            name = format!("{} ({number}), for {}", consent.client_name, sponsor.name);
+        }
+        // It gets its limits with its client, and its expiry with its tokens.
+        Ok(Agent {
+            id: new_id(),
+            name,
+            policy: Default::default(),
+            expires_at: self.now,
+            revoked_at: None,
+            created_at: self.now,
+            locales: None,
+            sponsor: Some(sponsor.as_sponsor()),
+            area: sponsor.area.clone(),
+            client: None,
+            key_hash: String::new(),
+        })
+    }
+
+    pub(crate) async fn end_connection(
+        &mut self,
+        agent: &mut Agent,
+        by: ActorRef,
+        cause: &str,
+    ) -> Result<()> {
+        if !agent.is_active() {
+            return Ok(());
+        }
+        agent.revoked_at = Some(self.now);
+        self.tx.save_agent(agent.to_row()?).await?;
+        self.tx.revoke_oauth_tokens(&agent.id, None).await?;
+        let details =
+            json!({"agent": agent.name, "credential": agent.credential(), "cause": cause});
+        self.audit(Event::new("connection.ended", by, details))
+            .await
+    }
+
+    /// Revokes the tokens that came of one code. The connection ends with its last.
+    pub(super) async fn revoke_family(
+        &mut self,
+        mut agent: Agent,
+        family: &str,
+        cause: &str,
+    ) -> Result<()> {
+        if self.tx.revoke_oauth_tokens(&agent.id, Some(family)).await? == 0 {
+            return Ok(());
+        }
+        let by = agent.reference();
+        let now = self.now.as_microsecond();
+        if self.tx.count_live_oauth_tokens(&agent.id, now).await? == 0 {
+            return self.end_connection(&mut agent, by, cause).await;
+        }
+        let details = json!({"agent": agent.name, "cause": cause});
+        self.audit(Event::new("connection.tokens_revoked", by, details))
+            .await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_claimed_name_is_one_short_visible_line_with_no_sponsor() {
+        let redirect = Redirect::parse("https://app.example/back").unwrap();
+        for (claimed, shown) in [
+            ("Claude", "Claude"),
+            ("Claude, for the boss", "Claude for the boss"),
+            (" a\n\u{202e}b\0 ", "a b"),
+            ("\u{200b}", "app.example"),
+            (&"x".repeat(200), &"x".repeat(40)),
+        ] {
+            assert_eq!(client_name(claimed, &redirect), shown);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! What a connection may do: the least of what its sponsor chose and what an admin allows.
+
+use fluentcms_auth::oauth::Scopes;
+use fluentcms_core::scope::in_both;
+
+use crate::{Agent, Policy};
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Limits {
+    pub policy: Policy,
+    /// The only locales that may be written; `None` for all.
+    pub locales: Option<Vec<String>>,
+}
+
+impl Limits {
+    /// An empty list of locales allows all.
+    pub fn new(policy: Policy, locales: Vec<String>) -> Self {
+        Self {
+            policy,
+            locales: (!locales.is_empty()).then_some(locales),
+        }
+    }
+
+    pub(crate) fn of(agent: &Agent) -> Self {
+        Self {
+            policy: agent.policy.clone(),
+            locales: agent.locales.clone(),
+        }
+    }
+
+    /// The caps are always those of `most`, since a sponsor chooses none.
+    pub(super) fn within(&self, most: &Self) -> Self {
+        let mut scopes = self.policy.scopes.within(&most.policy.scopes);
+        let mut locales = in_both(self.locales.as_deref(), most.locales.as_deref());
+        if locales.as_ref().is_some_and(Vec::is_empty) {
+            scopes.read_only = true;
+            locales = None;
+        }
+        let policy = Policy {
+            scopes,
+            ..most.policy.clone()
+        };
+        Self { policy, locales }
+    }
+
+    pub(super) fn within_asked(mut self, asked: Scopes) -> Self {
+        let scopes = &mut self.policy.scopes;
+        scopes.read_only |= !asked.propose;
+        scopes.no_delete |= !asked.delete;
+        scopes.no_schema |= !asked.schema;
+        self
+    }
+
+    pub(super) fn has_scopes_of(&self, agent: &Agent) -> bool {
+        self.policy.scopes == agent.policy.scopes && self.locales == agent.locales
+    }
+
+    pub(super) fn apply_to(self, agent: &mut Agent) {
+        agent.policy = self.policy;
+        agent.locales = self.locales;
+    }
+
+    /// As OAuth names them.
+    pub fn scopes(&self) -> Scopes {
+        let scopes = &self.policy.scopes;
+        Scopes {
+            propose: !scopes.read_only,
+            delete: !scopes.read_only && !scopes.no_delete,
+            schema: !scopes.read_only && !scopes.no_schema,
+        }
+    }
+
+    /// Its scopes in a few words, with its locales.
+    pub fn summary(&self) -> String {
+        match &self.locales {
+            Some(codes) => format!("{}; writes only {}", self.policy.scopes, codes.join(", ")),
+            None => self.policy.scopes.to_string(),
+        }
+    }
+}

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use url::Url;
 
 use crate::commands::{
-    agent, audit, call, import, review, serve, token, translations, user, webhook,
+    agent, audit, call, connection, import, review, serve, token, translations, user, webhook,
 };
 use crate::logging::LogOptions;
 use crate::mail_options::MailOptions;
@@ -128,6 +128,9 @@ pub enum ForPeople {
     /// Manage agents and their keys
     #[command(subcommand)]
     Agent(agent::Command),
+    /// Manage the assistants that people connect, and who may
+    #[command(subcommand)]
+    Connection(connection::Command),
     /// Read change sets and decide on them
     #[command(subcommand)]
     Review(review::Command),

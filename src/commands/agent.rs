@@ -58,7 +58,7 @@ pub struct Caps {
 }
 
 impl Caps {
-    fn apply(self, policy: &mut Policy) {
+    pub fn apply(self, policy: &mut Policy) {
         policy.max_items = self.max_items.unwrap_or(policy.max_items);
         policy.max_sets_per_day = self.max_sets_per_day.unwrap_or(policy.max_sets_per_day);
         policy.max_calls_per_minute = self
@@ -84,7 +84,7 @@ pub struct Scopes {
     deny_fields: Option<Vec<String>>,
     /// The only locales that it may write, though it reads them all; '' for all
     #[arg(long, value_delimiter = ',', value_name = "CODE,…")]
-    locales: Option<Vec<String>>,
+    pub locales: Option<Vec<String>>,
     /// It may not propose changes to content types; lift this with =false
     #[arg(long, num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true", value_name = "BOOL")]
@@ -96,7 +96,7 @@ pub struct Scopes {
 }
 
 impl Scopes {
-    async fn apply(&self, engine: &Engine, scope: &mut Scope) -> fluentcms_engine::Result<()> {
+    pub async fn apply(&self, engine: &Engine, scope: &mut Scope) -> fluentcms_engine::Result<()> {
         let slugs = self.types.as_deref().unwrap_or_default();
         let fields = self.deny_fields.as_deref().unwrap_or_default();
         let (types, deny_fields) = engine.scope_lists(slugs, fields).await?;

@@ -5,6 +5,7 @@ pub mod audit;
 mod backup;
 pub mod call;
 mod client_settings;
+pub mod connection;
 pub mod import;
 mod mcp;
 pub mod review;
@@ -65,6 +66,7 @@ async fn run_for_person(site: &Site, common: &Common, command: ForPeople) -> Out
     match command {
         ForPeople::User(command) => user::run(site, common, command).await,
         ForPeople::Agent(command) => agent::run(site, common, command).await,
+        ForPeople::Connection(command) => connection::run(site, common, command).await,
         ForPeople::Review(command) => review::run(site, common, command).await,
         ForPeople::Audit(command) => audit::run(site, common.json, command).await,
         ForPeople::Token(command) => token::run(site, common, command).await,

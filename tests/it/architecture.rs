@@ -36,7 +36,7 @@ const BOUNDARIES: &[Boundary] = &[
     },
     Boundary {
         folder: "desk",
-        may_use: &["core", "engine"],
+        may_use: &["auth", "core", "engine"],
         must_not_know: &[SQL, MCP_SDK, COMMAND_LINE],
     },
     Boundary {

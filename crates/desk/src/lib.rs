@@ -17,6 +17,7 @@ mod zone;
 
 use axum::Router;
 use axum::middleware::from_fn_with_state;
+use fluentcms_auth::oauth::paths::AUTHORIZE;
 use fluentcms_engine::Engine;
 
 use self::body::FileLimit;
@@ -91,6 +92,10 @@ pub fn router(engine: Engine) -> Router {
         ("/people", form(people::act)),
         ("/agents", page(agents::list)),
         ("/agents", form(agents::act)),
+        ("/connections", page(connections::list)),
+        ("/connections", form(connections::act)),
+        (AUTHORIZE, page(consent::show)),
+        (AUTHORIZE, form(consent::decide)),
         ("/tokens", page(tokens::list)),
         ("/tokens", form(tokens::act)),
         ("/webhooks", page(webhooks::list)),

@@ -13,9 +13,6 @@ use crate::once;
 use crate::show::{text, urls, widgets};
 use crate::visit::{Visit, go};
 
-const LIMITS_CHANGED: &str = "Someone has changed these limits since you opened them. The form now \
-                              holds your changes on top of theirs. Check it, and save again.";
-
 pub async fn list(visit: Visit) -> PageResult {
     page(&visit, &Fields::default(), &[]).await
 }
@@ -24,8 +21,8 @@ pub async fn act(visit: Visit, fields: Fields) -> PageResult {
     visit.person.require(Role::Admin)?;
     if fields.raw("action") == "edit" {
         let agent = visit.engine.agent(fields.raw("about")).await?;
-        if let Some(merged) = policy_form::overtaken(&fields, &agent) {
-            let fault = Fault::of(Code::VersionConflict, LIMITS_CHANGED);
+        if let Some(merged) = policy_form::overtaken(&fields, policy_form::of_agent(&agent), &[]) {
+            let fault = Fault::of(Code::VersionConflict, policy_form::OVERTAKEN);
             return page(&visit, &merged, &[fault]).await;
         }
     }
@@ -84,7 +81,8 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Option<IssuedKey>> {
 /// `sent` is a form that was refused.
 async fn page(visit: &Visit, sent: &Fields, faults: &[Fault]) -> PageResult {
     visit.person.require(Role::Admin)?;
-    let agents = visit.engine.agents().await?;
+    let mut agents = visit.engine.agents().await?;
+    agents.retain(|agent| agent.sponsor().is_none());
     let named = |parameter: &str| {
         let name = visit.query.raw(parameter);
         agents.iter().find(|agent| agent.name == name)
@@ -99,6 +97,10 @@ async fn page(visit: &Visit, sent: &Fields, faults: &[Fault]) -> PageResult {
         policy_form::typed(&Policy::default())
     };
     let body = html! {
+        p.quiet {
+            "These have keys. The assistants that act for a person are under "
+            a href="/connections" { "Connections" } "."
+        }
         (table(&visit.engine, &agents).await?)
         @if let Some(agent) = named("key") {
             (keys::renewal_form(visit, agent, sent))
@@ -114,7 +116,7 @@ async fn page(visit: &Visit, sent: &Fields, faults: &[Fault]) -> PageResult {
 async fn table(engine: &Engine, agents: &[Agent]) -> Result<Markup> {
     if agents.is_empty() {
         return Ok(widgets::empty(
-            "No agent is connected. Add one below, and paste its settings into an MCP client.",
+            "No agent has a key. Add one below, and paste its settings into an MCP client.",
         ));
     }
     let mut rows = Vec::new();
@@ -183,7 +185,7 @@ fn addition_form(visit: &Visit, typed: &Fields) -> Markup {
 fn limits_form(visit: &Visit, agent: &Agent, typed: &Fields) -> Markup {
     let identity = html! {
         input type="hidden" name="about" value=(agent.name);
-        (policy_form::mark(agent))
+        (policy_form::mark(&policy_form::of_agent(agent)))
     };
     html! {
         h2 #policy { "Limits of " (text::inline(&agent.name)) }

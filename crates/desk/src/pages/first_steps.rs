@@ -116,7 +116,8 @@ async fn first_agent(visit: &Visit) -> Result<Step, Failure> {
         title: "Connect an agent",
         is_done: !visit.engine.agents().await?.is_empty(),
         advice: html! {
-            a href="/agents" { "Give an agent a key" }
+            a href="/connections" { "Connect your assistant" } " or "
+            a href="/agents" { "give an agent a key" }
             ", and it can propose types and entries for you to review."
         },
     })

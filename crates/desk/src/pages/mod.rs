@@ -6,6 +6,8 @@ pub mod autosave;
 pub mod calendar;
 pub mod component_editor;
 pub mod components;
+pub mod connections;
+pub mod consent;
 pub mod content;
 pub mod deletion;
 mod destination;

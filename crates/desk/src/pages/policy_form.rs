@@ -4,7 +4,7 @@ use fluentcms_core::fault::{clip, suggest};
 use fluentcms_core::hidden::REDIRECT;
 use fluentcms_core::scope::{DeniedField, Scope};
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{Agent, Policy, Result};
+use fluentcms_engine::{Agent, Limits, Policy, Result};
 use maud::{Markup, html};
 
 use crate::fields::Fields;
@@ -28,6 +28,8 @@ const LOCALES: &str = "locales";
 const LOCALES_LABEL: &str = "Writes only these locales, with commas";
 const SHOWN: &str = "shown";
 
+pub const OVERTAKEN: &str = "Someone has changed these limits since you opened them. The form now \
+                             holds your changes on top of theirs. Check it, and save again.";
 const FUTURE_TYPES: &str = "Allow types that do not exist yet";
 
 /// `identity` is what says which agent it is.
@@ -56,8 +58,12 @@ pub fn render(visit: &Visit, identity: Markup, typed: &Fields) -> Markup {
 
 /// What the form shows for an agent.
 pub fn of_agent(agent: &Agent) -> Fields {
-    let mut fields = typed(&agent.policy);
-    if let Some(codes) = agent.locales() {
+    of_limits(&Limits::of(agent))
+}
+
+pub fn of_limits(limits: &Limits) -> Fields {
+    let mut fields = typed(&limits.policy);
+    if let Some(codes) = &limits.locales {
         fields.insert(LOCALES, &codes.join(", "));
     }
     fields
@@ -95,19 +101,20 @@ pub fn typed(policy: &Policy) -> Fields {
 }
 
 /// Tells the server which policy the page showed.
-pub fn mark(agent: &Agent) -> Markup {
-    html! { input type="hidden" name=(SHOWN) value=(of_agent(agent).encode()); }
+pub fn mark(stored: &Fields) -> Markup {
+    html! { input type="hidden" name=(SHOWN) value=(stored.encode()); }
 }
 
 /// If the policy is no longer what the form showed: the form's changes, laid over it as it is now.
-pub fn overtaken(sent: &Fields, agent: &Agent) -> Option<Fields> {
+/// `others` are the form's inputs besides those of the policy.
+pub fn overtaken(sent: &Fields, stored: Fields, others: &[&str]) -> Option<Fields> {
     let shown = Fields::parse(sent.get(SHOWN)?.as_bytes());
-    let mut merged = of_agent(agent);
+    let mut merged = stored;
     if merged.all().eq(shown.all()) {
         return None;
     }
     let labelled = CAPS.iter().chain(&RESTRICTIONS).map(|(name, _)| *name);
-    for name in labelled.chain(LISTS) {
+    for name in labelled.chain(LISTS).chain(others.iter().copied()) {
         if sent.get(name) != shown.get(name) {
             merged.insert(name, sent.raw(name));
         }

@@ -6,6 +6,7 @@ use fluentcms_core::hidden::REDIRECT;
 use fluentcms_core::media::MEDIA;
 use fluentcms_engine::Role;
 use maud::{DOCTYPE, Markup, html};
+use url::Url;
 
 use super::{faults, notices, text, urls};
 use crate::assets;
@@ -63,6 +64,7 @@ const WORK: &[Section] = &[
         &["/rules", "/rule-editor", "/site-check"],
     ),
     section("Settings", Role::Author, &["/settings", "/settings-editor"]),
+    section("Connections", Role::Author, &["/connections"]),
 ];
 const ADMINISTRATION: &[Section] = &[
     section("People", Role::Admin, &["/people"]),
@@ -74,7 +76,7 @@ const ADMINISTRATION: &[Section] = &[
     section("Backup", Role::Admin, &["/backup"]),
 ];
 
-fn document(title: &str, faults: &[Fault], body: Markup) -> Response {
+fn document(title: &str, faults: &[Fault], head: Markup, body: Markup) -> Response {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -85,6 +87,7 @@ fn document(title: &str, faults: &[Fault], body: Markup) -> Response {
                 link rel="icon" href=(assets::url("icon.svg"));
                 link rel="stylesheet" href=(assets::url("desk.css"));
                 script type="module" src=(assets::url("desk.js")) {}
+                (head)
             }
             body { (body) }
         }
@@ -103,7 +106,18 @@ fn brand() -> Markup {
 
 /// A page for someone who may not be signed in.
 pub fn bare(title: &str, faults: &[Fault], body: Markup) -> Response {
-    let framed = html! {
+    document(title, faults, html! {}, card(title, faults, body))
+}
+
+/// A page that goes on to another site. Under `form-action 'self'`, Chromium follows no redirect
+/// there after a form.
+pub fn leaving(title: &str, url: &Url, body: Markup) -> Response {
+    let refresh = html! { meta http-equiv="refresh" content={ "0; url=" (url) }; };
+    document(title, &[], refresh, card(title, &[], body))
+}
+
+fn card(title: &str, faults: &[Fault], body: Markup) -> Markup {
+    html! {
         main.bare {
             (brand())
             div.card.padded.stack {
@@ -112,8 +126,7 @@ pub fn bare(title: &str, faults: &[Fault], body: Markup) -> Response {
                 (body)
             }
         }
-    };
-    document(title, faults, framed)
+    }
 }
 
 impl Visit {
@@ -140,9 +153,14 @@ impl Visit {
             }
         };
         if self.waiting == 0 {
-            return document(title, faults, framed);
+            return document(title, faults, html! {}, framed);
         }
-        document(&format!("({}) {title}", self.waiting), faults, framed)
+        document(
+            &format!("({}) {title}", self.waiting),
+            faults,
+            html! {},
+            framed,
+        )
     }
 
     fn top_bar(&self) -> Markup {

@@ -22,6 +22,7 @@ fn success(key: &str) -> Option<&'static str> {
         "published" => "Published.",
         "unchanged" => "Nothing was changed.",
         "handed-over" => "It is handed over, and you stay one of its authors.",
+        "disconnected" => "That connection has ended.",
         "approved" => "Your approval is counted.",
         "commented" => "Your comment is posted.",
         "sent-back" => "It is sent back, with the threads that are open.",

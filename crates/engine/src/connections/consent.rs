@@ -13,14 +13,24 @@ use super::{ConnectionRules, Limits, OAuthError};
 use crate::{Agent, Engine, Person, Result, Role};
 
 /// What has come of a client's request.
-#[non_exhaustive]
 pub enum Authorization {
     Asked(Box<ConsentRequest>),
     /// Anyone can register a redirect, so it is for the person to follow `back`.
     Refused {
         faults: Vec<Fault>,
+        host: String,
         back: Url,
     },
+}
+
+impl Authorization {
+    fn refused(faults: Vec<Fault>, callback: &Callback, refusal: Refusal) -> Self {
+        Self::Refused {
+            faults,
+            host: callback.redirect.host(),
+            back: callback.with_refusal(refusal),
+        }
+    }
 }
 
 #[non_exhaustive]
@@ -63,8 +73,7 @@ impl Engine {
             Ok(asked) => asked,
             Err(refusal) => {
                 let faults = self.refuse_request(person, refusal).await.into();
-                let back = callback.with_refusal(refusal);
-                return Ok(Authorization::Refused { faults, back });
+                return Ok(Authorization::refused(faults, &callback, refusal));
             }
         };
         let rules = self.connection_rules().await?;
@@ -76,8 +85,7 @@ impl Engine {
             self.note_refused(Some(person.reference()), refusal.description)
                 .await;
             let faults = error.into_faults();
-            let back = callback.with_refusal(refusal);
-            return Ok(Authorization::Refused { faults, back });
+            return Ok(Authorization::refused(faults, &callback, refusal));
         }
         let document = Url::parse(&client.id).ok();
         Ok(Authorization::Asked(Box::new(ConsentRequest {

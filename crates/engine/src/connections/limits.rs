@@ -22,7 +22,7 @@ impl Limits {
         }
     }
 
-    pub(crate) fn of(agent: &Agent) -> Self {
+    pub fn of(agent: &Agent) -> Self {
         Self {
             policy: agent.policy.clone(),
             locales: agent.locales.clone(),

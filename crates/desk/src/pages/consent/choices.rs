@@ -1,0 +1,152 @@
+//! The inputs with which a person narrows what their assistant may do.
+
+use fluentcms_core::hidden::REDIRECT;
+use fluentcms_core::scope::Scope;
+use fluentcms_core::snapshot::Snapshot;
+use fluentcms_engine::{ConsentRequest, Limits, Policy, Result};
+use maud::{Markup, html};
+
+use crate::fields::Fields;
+use crate::show::{text, widgets};
+use crate::visit::Visit;
+
+const PROPOSE: &str = "propose";
+const DELETE: &str = "delete";
+const SCHEMA: &str = "schema";
+const TYPE: &str = "type.";
+const LOCALE: &str = "locale.";
+const DENIED: &str = "denied";
+
+/// What the form shows at first. A client that is connected already starts as it is, so that
+/// connecting it again widens nothing unnoticed.
+pub fn offered(request: &ConsentRequest) -> Fields {
+    let present = request.present.as_ref().map(Limits::of);
+    let scopes = present.as_ref().unwrap_or(&request.most).scopes();
+    let mut fields = Fields::default();
+    for (name, is_held) in [
+        (PROPOSE, scopes.propose),
+        (DELETE, scopes.delete),
+        (SCHEMA, scopes.schema),
+    ] {
+        if is_held {
+            fields.insert(name, "on");
+        }
+    }
+    if let Some(present) = present {
+        let scope = present.policy.scopes;
+        for slug in scope.types.iter().flatten() {
+            fields.insert(&format!("{TYPE}{slug}"), "on");
+        }
+        for code in present.locales.iter().flatten() {
+            fields.insert(&format!("{LOCALE}{code}"), "on");
+        }
+        fields.insert(DENIED, &denied_paths(&scope));
+    }
+    fields
+}
+
+pub async fn render(visit: &Visit, request: &ConsentRequest, typed: &Fields) -> Result<Markup> {
+    let site = visit.engine.published().await?;
+    let most = &request.most;
+    let allowed = most.scopes();
+    let scope = &most.policy.scopes;
+    let locales = locales(&site, most);
+    let checkbox = |name: &str, label: &str| widgets::checkbox(name, label, typed.has(name));
+    let is_narrowed =
+        typed.has(DENIED) || !typed.under(TYPE).is_empty() || !typed.under(LOCALE).is_empty();
+    Ok(html! {
+        fieldset {
+            legend { "It may" }
+            label.check {
+                input type="checkbox" checked disabled;
+                " Read " (readable(scope))
+            }
+            @if allowed.propose { (checkbox(PROPOSE, "Propose changes for review")) }
+            @if allowed.delete { (checkbox(DELETE, "Among them, deletions and moves")) }
+            @if allowed.schema { (checkbox(SCHEMA, "Among them, types and settings")) }
+            @if allowed.propose && let Some(codes) = &most.locales {
+                p.quiet { "An admin lets it write only in " (codes.join(", ")) "." }
+            }
+        }
+        details open[is_narrowed] {
+            summary { "Narrow it further" }
+            div.stack {
+                fieldset {
+                    legend { "Only these types, if you tick any" }
+                    @for (slug, name) in types(&site, scope) {
+                        (checkbox(&format!("{TYPE}{slug}"), &text::flat(&name)))
+                    }
+                }
+                @if allowed.propose && locales.len() > 1 {
+                    fieldset {
+                        legend { "Writes only these locales, if you tick any" }
+                        @for code in &locales { (checkbox(&format!("{LOCALE}{code}"), code)) }
+                    }
+                }
+                (widgets::input(typed, DENIED, "Hidden fields, such as product.cost", "text", false))
+            }
+        }
+    })
+}
+
+pub async fn read(visit: &Visit, sent: &Fields) -> Result<Limits> {
+    let ticked =
+        |prefix| -> Vec<String> { sent.under(prefix).into_keys().map(Into::into).collect() };
+    let paths: Vec<String> = sent.raw(DENIED).split(',').map(str::to_owned).collect();
+    let (types, deny_fields) = visit.engine.scope_lists(&ticked(TYPE), &paths).await?;
+    let scopes = Scope {
+        read_only: !sent.has(PROPOSE),
+        types,
+        deny_fields,
+        no_schema: !sent.has(SCHEMA),
+        no_delete: !sent.has(DELETE),
+    };
+    let policy = Policy {
+        scopes,
+        ..Policy::default()
+    };
+    Ok(Limits::new(policy, ticked(LOCALE)))
+}
+
+fn readable(scope: &Scope) -> String {
+    let what = match &scope.types {
+        Some(slugs) => slugs.join(", "),
+        None => "everything".to_owned(),
+    };
+    if scope.deny_fields.is_empty() {
+        return format!("{what}, with drafts and private fields");
+    }
+    let hidden = denied_paths(scope);
+    format!("{what}, with drafts and private fields, but not {hidden}")
+}
+
+fn denied_paths(scope: &Scope) -> String {
+    let fields = scope.deny_fields.iter();
+    let paths: Vec<String> = fields
+        .map(|it| format!("{}.{}", it.slug, it.name))
+        .collect();
+    paths.join(", ")
+}
+
+/// Slugs with their names.
+fn types(site: &Snapshot, scope: &Scope) -> Vec<(String, String)> {
+    let mut types = Vec::new();
+    for collection in site.collections() {
+        let content_type = &collection.content_type;
+        types.push((content_type.slug.to_string(), content_type.name.clone()));
+    }
+    types.push(("media".to_owned(), "Changing media files".to_owned()));
+    types.push((REDIRECT.to_owned(), "Redirects".to_owned()));
+    if let Some(allowed) = &scope.types {
+        types.retain(|(slug, _)| allowed.contains(slug));
+    }
+    types
+}
+
+fn locales(site: &Snapshot, most: &Limits) -> Vec<String> {
+    if let Some(codes) = &most.locales {
+        return codes.clone();
+    }
+    let all = site.locales().all().iter();
+    all.map(|locale| locale.code().to_owned()).collect()
+}

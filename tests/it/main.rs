@@ -23,6 +23,7 @@ mod checks;
 mod cluster;
 mod command_line;
 mod components;
+mod connections;
 mod content_types;
 mod delivery;
 mod demo;

@@ -204,19 +204,6 @@ fn an_unknown_tool_or_resource_is_a_protocol_error(site: &Site) {
     }
 }
 
-fn oauth_discovery_never_gets_a_page(site: &Site) {
-    for path in [
-        "/.well-known/oauth-protected-resource",
-        "/.well-known/oauth-protected-resource/mcp",
-    ] {
-        let response = site.server().request(path);
-        assert!(
-            response.status() == 404 || response.json::<Value>().is_ok(),
-            "{path}"
-        );
-    }
-}
-
 fn the_public_url_settles_hosts_origins_and_links(site: &Site) {
     let key = site.issue_key("writer", &[]);
     let server =
@@ -249,6 +236,5 @@ on_both_databases!(
     every_tool_is_described_in_a_schema_that_all_clients_take,
     older_revisions_are_greeted_with_the_loop,
     an_unknown_tool_or_resource_is_a_protocol_error,
-    oauth_discovery_never_gets_a_page,
     the_public_url_settles_hosts_origins_and_links
 );

@@ -2,6 +2,7 @@
 //! that is named in its file's `on_both_databases!`. One that is left out is dead code, which fails
 //! the lint.
 
+mod assistant;
 mod bilingual;
 mod blog;
 mod caller;
@@ -25,6 +26,7 @@ mod stdio;
 mod timing;
 mod values;
 
+pub use assistant::{Assistant, CALLBACK, EVERY_POWER, VERIFIER, attribute_after, parameter};
 pub use bilingual::{locales, story, tea};
 pub use blog::{article, moved_to, seo_fields};
 pub use caller::{Caller, Mcp};

@@ -89,6 +89,8 @@ impl Engine {
         let document = match self.0.outbound.document(url, DOCUMENT_BYTES).await {
             Ok(document) => document,
             Err(cause) => {
+                self.note_refused(None, "A client's document could not be fetched.")
+                    .await;
                 let id = clip(id, 200);
                 let message = format!("The client's description at {id} was not read: {cause}.");
                 return Err(Error::from(Fault::of(Code::ConnectionRefused, message)).into());

@@ -21,8 +21,8 @@ async def main(url: str) -> None:
         await asyncio.to_thread(sys.stdin.readline)
 
         target = {"session_id": "notes", "rationale": "A type for notes"}
-        definition = {"fields": [{"name": "title", "type": "text"}]}
-        await client.call_tool("create_content_type", {**target, "name": "Note", "definition": definition})
+        note = {"name": "Note", "slug": "note", "definition": {"fields": [{"name": "title", "type": "text"}]}}
+        await client.call_tool("create_content_type", {**target, **note})
         submitted = await client.call_tool("submit_change_set", {"session_id": "notes", "wait": True})
         await show(submitted.structured_content["change_set"]["id"])
 

@@ -104,12 +104,16 @@ async function connectRefreshAndPropose(sdk, desk, provider, host, address) {
   const client = newClient();
   desk.site.cleanUp(() => client.close());
   await client.connect(transport());
-  const call = async (name, args) => (await client.callTool({ name, arguments: args })).structuredContent;
+  async function call(name, args) {
+    const result = await client.callTool({ name, arguments: args });
+    assert.ok(!result.isError, result.content[0].text);
+    return result.structuredContent;
+  }
   const { id } = (await call("open_change_set", { rationale: "A type for notes" })).change_set;
 
   await expireAccessTokens(desk.site);
   const definition = { fields: [{ name: "title", type: "text" }] };
-  await call("create_content_type", { change_set_id: id, name: "Note", definition });
+  await call("create_content_type", { change_set_id: id, name: "Note", slug: "note", definition });
   await call("submit_change_set", { id, wait: true });
   assert.equal(new Set(provider.kept.issued.map((tokens) => tokens.refresh_token)).size, 2);
   assertProposed(desk.site, id, "TypeScript client, for author@example.com");

@@ -108,6 +108,7 @@ impl App {
         if let Some(mailer) = mailer {
             engine.use_mailer(mailer)?;
         }
+        common.sso.apply(&engine)?;
         Ok(Site {
             toolbox: Toolbox::new(engine.clone(), registry),
             engine,

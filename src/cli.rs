@@ -8,12 +8,14 @@ use jiff::tz::TimeZone;
 use url::Url;
 
 use crate::commands::{
-    agent, audit, call, connection, import, review, serve, token, translations, user, webhook,
+    agent, audit, call, connection, import, review, serve, sign_in, token, translations, user,
+    webhook,
 };
 use crate::logging::LogOptions;
 use crate::mail_options::MailOptions;
 use crate::model_options::ModelOptions;
 use crate::outbound_options::OutboundOptions;
+use crate::sso_options::SsoOptions;
 
 pub const DEFAULT_DATABASE: &str = "sqlite://fluentcms-data/site.db";
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8420";
@@ -67,6 +69,8 @@ pub struct Common {
     pub outbound: OutboundOptions,
     #[command(flatten)]
     pub mail: MailOptions,
+    #[command(flatten)]
+    pub sso: SsoOptions,
 }
 
 impl Common {
@@ -125,6 +129,9 @@ pub enum ForPeople {
     /// Manage people
     #[command(subcommand)]
     User(user::Command),
+    /// Manage single sign-on and second factors
+    #[command(subcommand)]
+    SignIn(sign_in::Command),
     /// Manage agents and their keys
     #[command(subcommand)]
     Agent(agent::Command),

@@ -12,6 +12,7 @@ mod outbound_options;
 mod output;
 mod remote;
 mod server;
+mod sso_options;
 
 pub use {fluentcms_core as core, fluentcms_engine as engine, fluentcms_tools as tools};
 

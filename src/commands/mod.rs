@@ -13,6 +13,7 @@ mod review_diff;
 mod review_text;
 mod review_threads;
 pub mod serve;
+pub mod sign_in;
 pub mod token;
 pub mod translations;
 pub mod user;
@@ -65,6 +66,7 @@ fn refuse_agents() -> Result<(), Fault> {
 async fn run_for_person(site: &Site, common: &Common, command: ForPeople) -> Outcome {
     match command {
         ForPeople::User(command) => user::run(site, common, command).await,
+        ForPeople::SignIn(command) => sign_in::run(site, common, command).await,
         ForPeople::Agent(command) => agent::run(site, common, command).await,
         ForPeople::Connection(command) => connection::run(site, common, command).await,
         ForPeople::Review(command) => review::run(site, common, command).await,

@@ -8,7 +8,7 @@ use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::time::{sleep, timeout};
 
-use super::stop_signal;
+use super::{sign_in, stop_signal};
 use crate::app::{App, startup_failed};
 use crate::cli::{Common, DEFAULT_ADDRESS};
 use crate::output::{Outcome, Output, say};
@@ -117,6 +117,9 @@ async fn first_steps(engine: &Engine, run: &str) -> fluentcms_engine::Result<Str
     let mut advice = format!("Agents connect to {public_url}/mcp\n{desk}");
     if engine.agents().await?.is_empty() {
         advice += &format!("\nAdd an agent:  {run} agent add NAME");
+    }
+    if let Some(warning) = sign_in::warning(engine, run).await? {
+        advice += &format!("\n{warning}");
     }
     Ok(advice)
 }

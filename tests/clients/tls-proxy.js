@@ -58,7 +58,8 @@ export async function startTlsProxy(test, host = "localhost") {
   let turn = 0;
   const identity = { key: readFileSync(join(folder, "server.key")), cert: readFileSync(join(folder, "server.pem")) };
   const proxy = createServer(identity, (incoming, outgoing) => {
-    if (servers.length === 0) return void outgoing.writeHead(502).end();
+    // With a body, a browser shows it as a page, which can be reloaded once there is a server.
+    if (servers.length === 0) return void outgoing.writeHead(502, { "content-type": "text/plain" }).end("No server");
     const headers = { ...incoming.headers, "x-forwarded-proto": "https" };
     const options = { method: incoming.method, path: incoming.url, headers, agent: false };
     const forwarded = request(servers[turn++ % servers.length], options, (answer) => {

@@ -96,6 +96,7 @@ mod search;
 mod sessions;
 mod set_parts;
 mod several_targets;
+mod signing_in;
 mod site_settings;
 mod size_limits;
 mod stated_limits;

@@ -169,6 +169,7 @@ fn for_shell(code: Code) -> Option<&'static str> {
             "`fluentcms user add EMAIL` adds a person, and --as EMAIL names one."
         }
         Code::SiteNotEmpty => "Name an empty one with --database.",
+        Code::SsoNotSetUp => "Give --oidc-issuer and --oidc-client-id, as the server has them.",
         Code::WebhookNotFound => "Give an id from `fluentcms webhook list`.",
         _ => return None,
     })

@@ -129,6 +129,8 @@ codes! {
     RuleNotJudged = "rule_not_judged", 400;
     RuleOutdated = "rule_outdated", 400;
     RuleViolated = "rule_violated", 400;
+    SecondFactorRequired = "second_factor_required", 403;
+    SecondFactorWrong = "second_factor_wrong", 400;
     ServerBusy = "server_busy", 503;
     ServerRefused = "server_refused", 400;
     ServerUnreachable = "server_unreachable", 400;
@@ -144,6 +146,10 @@ codes! {
     SiteUnavailable = "site_unavailable", 400;
     SlugInvalid = "slug_invalid", 400;
     SlugTaken = "slug_taken", 400;
+    SsoFailed = "sso_failed", 403;
+    SsoNotSetUp = "sso_not_set_up", 400;
+    SsoRequired = "sso_required", 403;
+    SsoUnavailable = "sso_unavailable", 503;
     StartupFailed = "startup_failed", 400;
     TimedOut = "timed_out", 503;
     TokenNotAccepted = "token_not_accepted", 401;

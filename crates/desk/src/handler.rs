@@ -114,25 +114,25 @@ impl Handler {
 
     async fn answer(&self, engine: Engine, segments: Segments, request: Request) -> PageResult {
         let uri = request.uri().clone();
-        let stranger = Stranger::new(engine, &uri, segments);
+        let stranger = Stranger::new(engine, &uri, request.headers(), segments);
         match self {
             Self::PublicPage(show) => show(stranger).await,
             Self::PublicForm(act) => act(stranger, body::read_public_form(request).await?).await,
             Self::Page(show) => {
-                let Some(mut visit) = stranger.recognise(request.headers()).await? else {
+                let Some(mut visit) = stranger.recognise().await? else {
                     return Ok(go_to_sign_in(&uri));
                 };
                 visit.receipt = once::receipt(&visit).await?;
                 show(visit).await
             }
             Self::Query(answer) => {
-                let Some(visit) = stranger.recognise(request.headers()).await? else {
+                let Some(visit) = stranger.recognise().await? else {
                     return Ok(go("/sign-in"));
                 };
                 answer(visit, body::read_form(request).await?).await
             }
             Self::Form(act) => {
-                let Some(mut visit) = stranger.recognise(request.headers()).await? else {
+                let Some(mut visit) = stranger.recognise().await? else {
                     return Ok(go_to_sign_in(&uri));
                 };
                 let fields = body::read_form(request).await?;
@@ -142,7 +142,7 @@ impl Handler {
                     .await
             }
             Self::Upload(limit, act) => {
-                let Some(mut visit) = stranger.recognise(request.headers()).await? else {
+                let Some(mut visit) = stranger.recognise().await? else {
                     return Ok(go_to_sign_in(&uri));
                 };
                 let upload = body::read_upload(request, *limit).await?;

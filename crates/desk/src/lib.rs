@@ -4,6 +4,7 @@
 mod assets;
 mod blocking;
 mod body;
+mod cookies;
 mod failure;
 mod fields;
 mod form;
@@ -108,9 +109,17 @@ pub fn router(engine: Engine) -> Router {
         ("/backup", form(downloads::backup)),
         ("/account", page(account::show)),
         ("/account", form(account::save)),
+        ("/account/{change}", page(own_sign_in::show)),
+        ("/account/{change}", form(own_sign_in::act)),
+        ("/signing-in", page(signing_in::show)),
+        ("/signing-in", form(signing_in::act)),
         ("/sign-out", form(account::sign_out)),
         ("/sign-in", public_page(entrance::sign_in_page)),
         ("/sign-in", public_form(entrance::sign_in)),
+        ("/sign-in/code", public_page(challenge::show)),
+        ("/sign-in/code", public_form(challenge::answer)),
+        ("/sign-in/sso", public_page(sso::leave)),
+        ("/sign-in/sso/return", public_page(sso::come_back)),
         ("/forgot", public_page(entrance::forgot_page)),
         ("/forgot", public_form(entrance::forgot)),
         ("/setup/{secret}", public_page(entrance::setup_page)),

@@ -4,22 +4,18 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use axum::http::header::{COOKIE, SET_COOKIE};
 use axum::http::{HeaderMap, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
-use cookie::time::Duration;
-use cookie::{Cookie, SameSite};
 use fluentcms_core::locale::Locale;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::{Actor, ChangeSet, Engine, Person, View};
 use maud::Markup;
 
+use crate::cookies::{Cookies, SESSION, SecretCookie};
 use crate::failure::Failure;
 use crate::fields::Fields;
 use crate::show::urls;
 use crate::zone::Zone;
-
-const SESSION_DAYS: i64 = 14;
 
 /// The parts of the path that a route names, such as `{id}`.
 pub struct Segments(pub HashMap<String, String>);
@@ -35,6 +31,7 @@ impl Segments {
 pub struct Stranger {
     pub engine: Engine,
     path: String,
+    cookies: Cookies,
     pub segments: Segments,
     pub query: Fields,
 }
@@ -60,18 +57,35 @@ pub struct Visit {
 }
 
 impl Stranger {
-    pub fn new(engine: Engine, uri: &Uri, segments: Segments) -> Self {
+    pub fn new(engine: Engine, uri: &Uri, headers: &HeaderMap, segments: Segments) -> Self {
         Self {
             engine,
             path: uri.path().to_owned(),
+            cookies: Cookies::of(headers),
             segments,
             query: Fields::parse(uri.query().unwrap_or_default().as_bytes()),
         }
     }
 
+    pub fn secret(&self, cookie: SecretCookie) -> Option<String> {
+        cookie.read(&self.engine, &self.cookies)
+    }
+
+    /// Where they are on their way to, within the desk.
+    pub fn next(&self) -> &str {
+        urls::ours(self.query.raw("next")).unwrap_or("/")
+    }
+
+    pub async fn signed_in(&self) -> Result<Option<Person>, Failure> {
+        match self.secret(SESSION) {
+            Some(session) => Ok(self.engine.session_holder(&session).await?),
+            None => Ok(None),
+        }
+    }
+
     /// Their visit, if their cookie holds a session that has not ended.
-    pub async fn recognise(self, headers: &HeaderMap) -> Result<Option<Visit>, Failure> {
-        let Some(session) = cookie_in(headers, cookie_name(&self.engine)) else {
+    pub async fn recognise(self) -> Result<Option<Visit>, Failure> {
+        let Some(session) = self.secret(SESSION) else {
             return Ok(None);
         };
         let Some(person) = self.engine.session_holder(&session).await? else {
@@ -81,7 +95,7 @@ impl Stranger {
         // An address with days in it names their zone.
         let zone = match self.query.get("zone") {
             Some(name) => Zone::named(name),
-            None => Zone::named(&cookie_in(headers, "zone").unwrap_or_default()),
+            None => Zone::named(&self.cookies.get("zone").unwrap_or_default()),
         };
         Ok(Some(Visit {
             draft: self.engine.current_draft(&person).await?,
@@ -188,36 +202,5 @@ pub fn go_to_sign_in(wanted: &Uri) -> Response {
 
 /// Goes to `url` with this session or, if it is empty, with none.
 pub fn go_with_session(engine: &Engine, session: &str, url: &str) -> Response {
-    let days = if session.is_empty() { 0 } else { SESSION_DAYS };
-    let cookie = Cookie::build((cookie_name(engine), session))
-        .path("/")
-        .http_only(true)
-        .same_site(SameSite::Lax)
-        .secure(is_secure(engine))
-        .max_age(Duration::days(days));
-    ([(SET_COOKIE, cookie.to_string())], go(url)).into_response()
-}
-
-fn cookie_in(headers: &HeaderMap, cookie_name: &str) -> Option<String> {
-    headers
-        .get_all(COOKIE)
-        .iter()
-        .filter_map(|header| header.to_str().ok())
-        .flat_map(Cookie::split_parse)
-        .flatten()
-        .find(|cookie| cookie.name() == cookie_name)
-        .map(|cookie| cookie.value().to_owned())
-}
-
-fn is_secure(engine: &Engine) -> bool {
-    engine.settings().public_url.starts_with("https:")
-}
-
-/// With the prefix, no other host of the same domain can set it.
-fn cookie_name(engine: &Engine) -> &'static str {
-    if is_secure(engine) {
-        "__Host-fluentcms"
-    } else {
-        "fluentcms"
-    }
+    SESSION.set(engine, session, go(url))
 }

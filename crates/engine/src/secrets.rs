@@ -34,6 +34,11 @@ pub(crate) const SESSION: SecretKind = SecretKind {
     name: "session",
     life: Some(SignedDuration::from_hours(14 * 24)),
 };
+/// It is short, since only a new sign-in shows that the provider still knows the person.
+pub(crate) const SSO_SESSION: SecretKind = SecretKind {
+    name: "sso_session",
+    life: Some(SignedDuration::from_hours(24)),
+};
 
 pub(crate) const READ_TOKEN: SecretKind = SecretKind {
     name: "read_token",

@@ -68,6 +68,7 @@ const WORK: &[Section] = &[
 ];
 const ADMINISTRATION: &[Section] = &[
     section("People", Role::Admin, &["/people"]),
+    section("Signing in", Role::Admin, &["/signing-in"]),
     section("Agents", Role::Admin, &["/agents"]),
     section("Tokens", Role::Admin, &["/tokens"]),
     section("Webhooks", Role::Admin, &["/webhooks"]),

@@ -13,6 +13,7 @@ mod notices;
 pub mod pictures;
 pub mod places;
 mod prose_diff;
+pub mod qr;
 pub mod schedule_events;
 pub mod setting_changes;
 pub mod standing;

@@ -53,6 +53,11 @@ pub use self::rewrite::{EditedEntry, EntriesUpdate, Example, Mode, Replaced, Rew
 pub(crate) use self::rewrite::{PastRewrite, Reshaping, Reshapings};
 pub use self::rule_trial::{Judging, PastSet, RuleTrial};
 pub(crate) use self::scopes::{audited_policy, edited};
+pub(crate) use self::sign_in::EntranceState;
+pub use self::sign_in::{
+    Answered, Arrival, Challenge, Departure, Enrolment, Entrance, Roles, SignInRules, SsoReturn,
+    WaysIn,
+};
 pub use self::split::Split;
 pub use self::write_entries::{Tally, WrittenEntries};
 pub use self::write_entry::{EntryWrite, Expected, WrittenEntry};

@@ -1,17 +1,59 @@
-//! How a person gets a session: by password, or by a link. Each function that starts one returns
-//! its secret.
+//! How a person gets a session: by password or by a link here, and by single sign-on in `sso`.
+//!
+//! A function that returns a session's secret refuses someone who owes a second factor. Its `enter`
+//! twin gives them a challenge instead.
+
+mod admission;
+mod challenge;
+mod identities;
+mod provider;
+mod refusals;
+mod rules;
+mod second_factor;
+mod sso;
+mod ways_in;
+
+use std::num::NonZeroU32;
 
 use fluentcms_core::Code;
 use fluentcms_store::{Db, PersonRow};
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use serde_json::json;
 
+pub use self::admission::Entrance;
+use self::admission::{Admission, Proof};
+pub use self::challenge::{Answered, Challenge, Enrolment};
+use self::refusals::Refusal;
+pub use self::rules::{Roles, SignInRules};
+pub use self::sso::{Arrival, Departure, SsoReturn};
+pub use self::ways_in::WaysIn;
 use super::people::{NewPerson, person_row};
 use crate::audit::Event;
 use crate::error::refuse;
 use crate::gate::hash_key;
-use crate::secrets::{DEMO_LINK, PASSWORD_LINK, SESSION, SETUP, SecretKind};
+use crate::secrets::{DEMO_LINK, PASSWORD_LINK, SESSION, SETUP, SSO_SESSION, SecretKind};
 use crate::writer::Writer;
 use crate::{ActorRef, Engine, Person, Result, Role};
+
+/// Each is a row for a while, and anyone can ask for one.
+const DEPARTURES_A_MINUTE: NonZeroU32 = NonZeroU32::new(600).unwrap();
+
+/// What this process knows of signing in.
+pub(crate) struct EntranceState {
+    provider: provider::Provider,
+    departures: DefaultDirectRateLimiter,
+    refusals: refusals::RecentRefusals,
+}
+
+impl Default for EntranceState {
+    fn default() -> Self {
+        Self {
+            provider: Default::default(),
+            departures: RateLimiter::direct(Quota::per_minute(DEPARTURES_A_MINUTE)),
+            refusals: Default::default(),
+        }
+    }
+}
 
 impl Engine {
     /// A link that makes the first admin; absent once the site has people.
@@ -35,6 +77,28 @@ impl Engine {
         name: Option<&str>,
         password: &str,
     ) -> Result<String> {
+        let admission = self.admit_first_admin(secret, email, name, password);
+        admission.await?.session().await
+    }
+
+    pub async fn enter_by_setup(
+        &self,
+        secret: &str,
+        email: &str,
+        name: Option<&str>,
+        password: &str,
+    ) -> Result<Entrance> {
+        let admission = self.admit_first_admin(secret, email, name, password);
+        admission.await?.enter().await
+    }
+
+    async fn admit_first_admin(
+        &self,
+        secret: &str,
+        email: &str,
+        name: Option<&str>,
+        password: &str,
+    ) -> Result<Admission> {
         self.check_setup_link(secret).await?;
         let admin = NewPerson {
             email,
@@ -46,7 +110,21 @@ impl Engine {
         let mut writer = self.writer().await?;
         setup_is_open(&mut writer.tx, secret).await?;
         let person = writer.add_person(None, row).await?;
-        writer.start_session(&person).await
+        writer.admit(person, Proof::Password).await
+    }
+
+    /// The same as `password_link` but, while single sign-on is required, it gives none: the person
+    /// is only mailed where to sign in.
+    pub async fn invite(&self, by: Option<&Person>, email: &str) -> Result<Option<String>> {
+        if !self.sign_in_rules().await?.sso_required {
+            return Ok(Some(self.password_link(by, email).await?));
+        }
+        let mut writer = self.writer_as(by, Role::Admin).await?;
+        let row = person_row(&mut writer.tx, email).await?;
+        Person::from_row(row.clone()).require(Role::Author)?;
+        writer.mail_password_link(&row).await?;
+        writer.commit().await?;
+        Ok(None)
     }
 
     /// A link by which the person chooses a password, as an invitation or a reset. It replaces any
@@ -56,6 +134,7 @@ impl Engine {
         let row = person_row(&mut writer.tx, email).await?;
         let person = Person::from_row(row.clone());
         person.require(Role::Author)?;
+        SignInRules::load(&mut writer.tx).await?.allow_passwords()?;
         writer.mail_password_link(&row).await?;
         writer
             .tx
@@ -74,17 +153,56 @@ impl Engine {
     }
 
     pub async fn choose_password(&self, secret: &str, password: &str) -> Result<String> {
+        let admission = self.admit_by_link(secret, password, "").await?;
+        admission.session().await
+    }
+
+    /// Someone with a second factor gives `code`. Without it the link changes nothing.
+    pub async fn enter_by_link(
+        &self,
+        secret: &str,
+        password: &str,
+        code: &str,
+    ) -> Result<Entrance> {
+        let admission = self.admit_by_link(secret, password, code).await?;
+        admission.enter().await
+    }
+
+    async fn admit_by_link(&self, secret: &str, password: &str, code: &str) -> Result<Admission> {
         self.password_link_holder(secret).await?;
         let hash = self.0.passwords.hash(password).await?;
         let mut writer = self.writer().await?;
         let row = link_holder(&mut writer.tx, PASSWORD_LINK, secret).await?;
-        writer.replace_password(row, hash).await
+        writer.replace_password(row, hash, code).await
     }
 
     pub async fn change_password(&self, person: &Person, old: &str, new: &str) -> Result<String> {
+        let admission = self.admit_by_new_password(person, old, new, "").await?;
+        admission.session().await
+    }
+
+    /// Someone with a second factor gives `code`.
+    pub async fn enter_by_new_password(
+        &self,
+        person: &Person,
+        old: &str,
+        new: &str,
+        code: &str,
+    ) -> Result<Entrance> {
+        let admission = self.admit_by_new_password(person, old, new, code).await?;
+        admission.enter().await
+    }
+
+    async fn admit_by_new_password(
+        &self,
+        person: &Person,
+        old: &str,
+        new: &str,
+        code: &str,
+    ) -> Result<Admission> {
         let hash = self.0.passwords.hash(new).await?;
         let (writer, row) = self.writer_by_password(&person.email, old).await?;
-        writer.replace_password(row, hash).await
+        writer.replace_password(row, hash, code).await
     }
 
     /// A link that signs in without a password. Only the demo has them.
@@ -100,24 +218,53 @@ impl Engine {
     }
 
     pub async fn enter_demo(&self, secret: &str) -> Result<String> {
+        self.admit_to_demo(secret).await?.session().await
+    }
+
+    pub async fn enter_by_demo_link(&self, secret: &str) -> Result<Entrance> {
+        self.admit_to_demo(secret).await?.enter().await
+    }
+
+    async fn admit_to_demo(&self, secret: &str) -> Result<Admission> {
         let row = link_holder(&mut self.0.store.read().await?, DEMO_LINK, secret).await?;
         let writer = self.writer().await?;
-        writer.start_session(&Person::from_row(row)).await
+        writer.admit(Person::from_row(row), Proof::Password).await
     }
 
     pub async fn sign_in(&self, email: &str, password: &str) -> Result<String> {
-        let (writer, row) = self.writer_by_password(email, password).await?;
-        writer.start_session(&Person::from_row(row)).await
+        let admission = self.admit_by_password(email, password).await?;
+        admission.session().await
     }
 
+    pub async fn enter_by_password(&self, email: &str, password: &str) -> Result<Entrance> {
+        let admission = self.admit_by_password(email, password).await?;
+        admission.enter().await
+    }
+
+    async fn admit_by_password(&self, email: &str, password: &str) -> Result<Admission> {
+        let (writer, row) = self.writer_by_password(email, password).await?;
+        writer.admit(Person::from_row(row), Proof::Password).await
+    }
+
+    /// A password's session holds only while its person has the factor that is required of them,
+    /// so that a new rule or a promotion takes effect at once.
     pub async fn session_holder(&self, session: &str) -> Result<Option<Person>> {
-        let row = active_holder(&mut self.0.store.read().await?, SESSION, session).await?;
-        Ok(row.map(Person::from_row))
+        let mut db = self.0.store.read().await?;
+        let Some(row) = active_holder(&mut db, SESSION, session).await? else {
+            let row = active_holder(&mut db, SSO_SESSION, session).await?;
+            return Ok(row.map(Person::from_row));
+        };
+        let person = Person::from_row(row);
+        let rules = SignInRules::load(&mut db).await?;
+        let lacks_factor = rules.factor_required_of.include(person.role)
+            && db.second_factor(&person.id).await?.is_none();
+        Ok((!lacks_factor).then_some(person))
     }
 
     pub async fn sign_out(&self, person: &Person, session: &str) -> Result<()> {
         let mut writer = self.writer().await?;
         writer.tx.remove_secret(&hash_key(session)).await?;
+        writer.tx.remove_unfinished_sign_ins_of(&person.id).await?;
         let event = Event::new("user.signed_out", person.reference(), json!({}));
         writer.audit(event).await?;
         writer.commit().await
@@ -137,6 +284,10 @@ impl Engine {
 
     /// The slow check comes before the lock, so the row is read again under it.
     async fn writer_by_password(&self, email: &str, password: &str) -> Result<(Writer, PersonRow)> {
+        if let Err(fault) = self.sign_in_rules().await?.allow_passwords() {
+            let refusal = Refusal::new("sso_required", fault);
+            return Err(self.refuse_sign_in(refusal).await);
+        }
         let email = email.trim().to_lowercase();
         let people = self.0.store.read().await?.people().await?;
         let known = people.into_iter().find(|row| row.email == email);
@@ -175,11 +326,16 @@ async fn active_holder(db: &mut Db, kind: SecretKind, secret: &str) -> Result<Op
     let Some(id) = kind.holder(db, secret).await? else {
         return Ok(None);
     };
+    active_person(db, &id).await
+}
+
+async fn active_person(db: &mut Db, id: &str) -> Result<Option<PersonRow>> {
     let mut people = db.people().await?.into_iter();
     Ok(people.find(|row| row.id == id && row.disabled_at.is_none()))
 }
 
 async fn link_holder(db: &mut Db, kind: SecretKind, secret: &str) -> Result<PersonRow> {
+    SignInRules::load(db).await?.allow_passwords()?;
     let Some(row) = active_holder(db, kind, secret).await? else {
         let message = "This link is used or expired. Ask for a new one.";
         return refuse(Code::LinkNotFound, message);
@@ -188,31 +344,24 @@ async fn link_holder(db: &mut Db, kind: SecretKind, secret: &str) -> Result<Pers
 }
 
 impl Writer {
-    async fn start_session(mut self, person: &Person) -> Result<String> {
-        let session = self.issue(SESSION, &person.id).await?;
-        let event = Event::new("user.signed_in", person.reference(), json!({}));
-        self.audit(event).await?;
-        self.commit().await?;
-        Ok(session)
-    }
-
-    async fn replace_password(mut self, row: PersonRow, hash: String) -> Result<String> {
+    async fn replace_password(self, row: PersonRow, hash: String, code: &str) -> Result<Admission> {
         let person = Person::from_row(row.clone());
+        let (mut writer, proof) = self.take_code_if_owed(&person, code).await?;
         let row = PersonRow {
             password_hash: Some(hash),
             ..row
         };
-        self.tx.save_person(row).await?;
-        self.end_access(&person.id).await?;
+        writer.tx.save_person(row).await?;
+        writer.end_access(&person.id).await?;
         let event = Event::new("user.password_set", person.reference(), json!({}));
-        self.audit(event).await?;
-        self.start_session(&person).await
+        writer.audit(event).await?;
+        writer.admit(person, proof).await
     }
 
     pub(super) async fn end_access(&mut self, person_id: &str) -> Result<()> {
-        for kind in [SESSION, PASSWORD_LINK, DEMO_LINK] {
+        for kind in [SESSION, SSO_SESSION, PASSWORD_LINK, DEMO_LINK] {
             self.tx.remove_secrets_of(kind.name, person_id).await?;
         }
-        Ok(())
+        Ok(self.tx.remove_unfinished_sign_ins_of(person_id).await?)
     }
 }

@@ -19,7 +19,7 @@ use crate::jobs::Job;
 use crate::outbound::Letter;
 use crate::secrets::{PASSWORD_LINK, REQUESTED_LINK, SecretKind};
 use crate::writer::Writer;
-use crate::{ActorRef, Engine, Result};
+use crate::{ActorRef, Engine, Result, SignInRules};
 
 const REQUESTS_AN_HOUR: NonZeroU32 = NonZeroU32::new(3).unwrap();
 const REQUESTS_A_MINUTE_IN_ALL: NonZeroU32 = NonZeroU32::new(30).unwrap();
@@ -78,6 +78,7 @@ impl Engine {
     /// Mails a link to the address, if it is somebody's. The work and the answer are the same if it
     /// is not.
     pub async fn forgot_password(&self, email: &str) -> Result<()> {
+        self.sign_in_rules().await?.allow_passwords()?;
         if !self.sends_mail().await? {
             let message = "This site sends no mail. Ask an admin for a reset link.";
             return refuse(Code::MailNotSetUp, message);
@@ -104,28 +105,37 @@ impl Engine {
         let people = writer.tx.people().await?;
         let age = writer.now.duration_since(job.created_at);
         let is_recent = link.kind().life.is_none_or(|life| age < life);
+        let sso_required = SignInRules::load(&mut writer.tx).await?.sso_required;
+        let is_wanted = is_recent && (link.grant.is_some() || !sso_required);
         let Some(person) = people
             .iter()
-            .find(|person| is_recent && link.is_for(person))
+            .find(|person| is_wanted && link.is_for(person))
         else {
             writer.tx.remove_job(&job.id).await?;
             return writer.commit().await;
         };
-        // Earlier links stay: a stranger's request must not undo an invitation.
-        let secret = writer.issue(link.kind(), &person.id).await?;
-        let details = json!({"email": person.email, "requested": link.grant.is_none()});
-        let event = Event::new("user.link_issued", ActorRef::system("mail"), details);
-        // A later try only replaces the link that was not delivered.
-        if job.payload.failures == 0 {
-            writer.audit(event).await?;
+        let mut secret = None;
+        if !sso_required {
+            // Earlier links stay: a stranger's request must not undo an invitation.
+            secret = Some(writer.issue(link.kind(), &person.id).await?);
+            let details = json!({"email": person.email, "requested": link.grant.is_none()});
+            let event = Event::new("user.link_issued", ActorRef::system("mail"), details);
+            // A later try only replaces the link that was not delivered.
+            if job.payload.failures == 0 {
+                writer.audit(event).await?;
+            }
         }
         writer.commit().await?;
 
-        let outcome = self
-            .send_letter(self.link_letter(person, link, &secret))
-            .await;
+        let letter = match &secret {
+            Some(secret) => self.link_letter(person, link, secret),
+            None => self.sso_letter(person),
+        };
+        let outcome = self.send_letter(letter).await;
         let mut writer = self.writer().await?;
-        if outcome.is_err() {
+        if outcome.is_err()
+            && let Some(secret) = secret
+        {
             writer.tx.remove_secret(&hash_key(&secret)).await?;
         }
         let stored = Job::<Mailing>::load(&mut writer.tx, &job.id).await?;
@@ -138,6 +148,20 @@ impl Engine {
         }
         writer.tx.remove_job(&job.id).await?;
         writer.commit().await
+    }
+
+    fn sso_letter(&self, person: &PersonRow) -> Letter {
+        let site = &self.settings().public_url;
+        let name = one_line(&person.name, 254);
+        let body = format!(
+            "Hello {name},\n\nYou are invited to {site}\n\nSign in here, with your company's \
+             account for this address:\n{site}/sign-in"
+        );
+        Letter {
+            to: person.email.clone(),
+            subject: "You are invited to the desk".to_owned(),
+            body,
+        }
     }
 
     fn link_letter(&self, person: &PersonRow, link: &LinkMail, secret: &str) -> Letter {

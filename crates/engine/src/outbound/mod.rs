@@ -1,5 +1,5 @@
-//! The one client for requests that the server makes: to webhooks, models and the mail server, and
-//! for downloads.
+//! The one client for requests that the server makes: to webhooks, models, the mail server and the
+//! provider of single sign-on, and for downloads.
 //!
 //! It holds the administrator's allow-list, and gives every request a time-out and a size limit.
 
@@ -13,8 +13,8 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use jiff::fmt::rfc2822::DateTimeParser;
-use reqwest::header::{CONTENT_TYPE, HeaderMap, RETRY_AFTER};
-use reqwest::{Client, ClientBuilder, Response, StatusCode, redirect};
+use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, RETRY_AFTER};
+use reqwest::{Client, ClientBuilder, RequestBuilder, Response, StatusCode, redirect};
 use url::Url;
 
 pub use self::fetch::Download;
@@ -37,6 +37,17 @@ pub(crate) struct Post<'a> {
     pub timeout: Duration,
     /// The largest reply that is read. With none, only its status is.
     pub reply_bytes: Option<usize>,
+}
+
+/// A request for JSON, to a provider that an administrator chose.
+pub(crate) struct Question<'a> {
+    pub url: &'a Url,
+    /// The value of that header.
+    pub authorization: Option<String>,
+    /// With one it is a POST, and otherwise a GET.
+    pub form: Option<String>,
+    pub timeout: Duration,
+    pub reply_bytes: usize,
 }
 
 pub(crate) struct Answer {
@@ -87,12 +98,8 @@ impl Outbound {
     }
 
     pub async fn post(&self, post: Post<'_>) -> Result<Answer, Unanswered> {
-        self.allows(post.url)?;
-        let client = self
-            .client
-            .get_or_init(|| Ok(new_client().build()?))
-            .clone()?;
-        let mut request = client
+        let mut request = self
+            .client_for(post.url)?
             .post(post.url.clone())
             .timeout(post.timeout)
             .header(CONTENT_TYPE, "application/json")
@@ -100,19 +107,48 @@ impl Outbound {
         for (name, value) in post.headers {
             request = request.header(name, value);
         }
-        let response = request.send().await?;
-        let status = response.status();
-        let retry_after = retry_after(response.headers());
-        let body = match post.reply_bytes {
-            Some(limit) => read_body(response, limit).await?,
-            None => Vec::new(),
-        };
-        Ok(Answer {
-            status,
-            retry_after,
-            body,
-        })
+        send(request, post.reply_bytes).await
     }
+
+    pub async fn ask(&self, question: Question<'_>) -> Result<Answer, Unanswered> {
+        let client = self.client_for(question.url)?;
+        let url = question.url.clone();
+        let mut request = match question.form {
+            Some(form) => client
+                .post(url)
+                .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
+                .body(form),
+            None => client.get(url),
+        };
+        if let Some(credentials) = question.authorization {
+            request = request.header(AUTHORIZATION, credentials);
+        }
+        let request = request
+            .header(ACCEPT, "application/json")
+            .timeout(question.timeout);
+        send(request, Some(question.reply_bytes)).await
+    }
+
+    fn client_for(&self, url: &Url) -> Result<Client, Unanswered> {
+        self.allows(url)?;
+        let client = self.client.get_or_init(|| Ok(new_client().build()?));
+        client.clone()
+    }
+}
+
+async fn send(request: RequestBuilder, reply_bytes: Option<usize>) -> Result<Answer, Unanswered> {
+    let response = request.send().await?;
+    let status = response.status();
+    let retry_after = retry_after(response.headers());
+    let body = match reply_bytes {
+        Some(limit) => read_body(response, limit).await?,
+        None => Vec::new(),
+    };
+    Ok(Answer {
+        status,
+        retry_after,
+        body,
+    })
 }
 
 /// It follows no redirect, which would carry keys and content to an address that nobody checked.

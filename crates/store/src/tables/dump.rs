@@ -41,6 +41,10 @@ macro_rules! tables {
 tables!(
     PersonRow,
     SecretRow,
+    SignInRulesRow,
+    IdentityRow,
+    SecondFactorRow,
+    UnfinishedSignInRow,
     AgentRow,
     ConnectionRulesRow,
     OAuthClientRow,

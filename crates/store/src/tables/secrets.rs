@@ -34,6 +34,12 @@ impl Tx {
         Ok(())
     }
 
+    pub async fn remove_every_secret(&mut self, kind: &str) -> Result<()> {
+        let sql = "DELETE FROM secrets WHERE site_id = $1 AND kind = $2";
+        self.execute(sql, &[kind.into()]).await?;
+        Ok(())
+    }
+
     pub async fn remove_secrets_of(&mut self, kind: &str, holder: &str) -> Result<()> {
         let sql = "DELETE FROM secrets WHERE site_id = $1 AND kind = $2 AND holder = $3";
         self.execute(sql, &[kind.into(), holder.into()]).await?;

@@ -31,6 +31,7 @@ impl Segments {
 pub struct Stranger {
     pub engine: Engine,
     path: String,
+    raw_query: String,
     cookies: Cookies,
     pub segments: Segments,
     pub query: Fields,
@@ -44,6 +45,8 @@ pub struct Visit {
     pub path: String,
     pub segments: Segments,
     pub query: Fields,
+    /// As it was sent, with any name that comes twice.
+    pub raw_query: String,
     pub session: String,
     /// The draft of their own that they work in.
     pub draft: Option<ChangeSet>,
@@ -61,6 +64,7 @@ impl Stranger {
         Self {
             engine,
             path: uri.path().to_owned(),
+            raw_query: uri.query().unwrap_or_default().to_owned(),
             cookies: Cookies::of(headers),
             segments,
             query: Fields::parse(uri.query().unwrap_or_default().as_bytes()),
@@ -109,6 +113,7 @@ impl Stranger {
             path: self.path,
             segments: self.segments,
             query: self.query,
+            raw_query: self.raw_query,
             session,
         }))
     }

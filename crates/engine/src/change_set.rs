@@ -225,8 +225,9 @@ impl ChangeSet {
         }
     }
 
+    /// A sponsor can take back what their assistant has proposed.
     pub(crate) fn owned_by(&self, actor: &Actor) -> Result<()> {
-        if self.initiator.id == actor.id() {
+        if self.initiator.id == actor.id() || self.is_sponsored_by(actor.id()) {
             return Ok(());
         }
         let owner = &self.initiator.name;

@@ -12,7 +12,7 @@ use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-use crate::connections::{ACCESS_PREFIX, holder_of_token};
+use crate::connections::{holder_of_token, is_token};
 use crate::error::refuse;
 use crate::{Actor, Agent, Engine, Error, Result};
 
@@ -125,7 +125,7 @@ impl Engine {
             return Ok(Actor::Agent(agent));
         }
         let asked = Instant::now();
-        let agent = if key.trim().starts_with(ACCESS_PREFIX) {
+        let agent = if is_token(key) {
             holder_of_token(self, &hash).await?
         } else {
             self.holder_of_key(&hash).await?

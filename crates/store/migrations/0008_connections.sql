@@ -12,7 +12,7 @@ CREATE TABLE connection_rules (
     rules TEXT NOT NULL
 );
 
--- Clients that registered themselves. `is_used` says that a person has consented to one.
+-- Clients that registered themselves. `is_used` says that it has had tokens.
 CREATE TABLE oauth_clients (
     site_id BIGINT NOT NULL,
     id TEXT PRIMARY KEY,
@@ -27,6 +27,7 @@ CREATE TABLE oauth_clients (
 CREATE TABLE oauth_codes (
     site_id BIGINT NOT NULL,
     hash TEXT PRIMARY KEY,
+    person_id TEXT NOT NULL,
     consent TEXT NOT NULL,
     agent_id TEXT,
     expires_at BIGINT NOT NULL

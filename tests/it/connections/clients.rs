@@ -45,6 +45,7 @@ fn a_client_finds_its_way_from_the_address_alone(site: &Site) {
         assert_eq!(answer.status(), 400, "{name}");
         assert!(answer.json::<Value>().unwrap()["error"].is_string());
     }
+    assert_logged(site, &["grant_type", "Client metadata", "with the token"]);
 }
 
 /// A server that may fetch from the host of a client's document, which is served with `headers`.

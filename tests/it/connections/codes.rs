@@ -172,7 +172,7 @@ fn a_code_is_spent_once_across_servers(site: &Site) {
     assert_eq!(answers.iter().filter(|is_given| **is_given).count(), 1);
 }
 
-fn a_code_expires_and_dies_with_its_persons_right(site: &Site) {
+fn a_code_expires_and_goes_with_its_connection_or_its_person(site: &Site) {
     let person = site.visitor("author");
     let client = site.server().assistant("Claude");
     let code = client.code(&person, EVERY_POWER);
@@ -180,9 +180,16 @@ fn a_code_expires_and_dies_with_its_persons_right(site: &Site) {
     assert_eq!(client.exchange(&code, &[]).unwrap_err(), "invalid_grant");
 
     let code = client.code(&person, EVERY_POWER);
-    site.cli(&["user", "disable", "author@example.com"]);
+    client.connect(&person);
+    site.cli(&["connection", "revoke", "Claude, for author@example.com"]);
     assert_eq!(client.exchange(&code, &[]).unwrap_err(), "invalid_grant");
-    assert_logged(site, &["code has expired", "may no longer connect"]);
+
+    let code = client.code(&person, EVERY_POWER);
+    for command in ["disable", "enable"] {
+        site.cli(&["user", command, "author@example.com"]);
+        assert_eq!(client.exchange(&code, &[]).unwrap_err(), "invalid_grant");
+    }
+    assert_logged(site, &["code has expired", "withdrawn"]);
 }
 
 on_both_databases!(
@@ -192,5 +199,5 @@ on_both_databases!(
     a_code_works_only_with_its_client_verifier_and_redirect,
     a_code_that_comes_again_takes_its_tokens_with_it,
     a_code_is_spent_once_across_servers,
-    a_code_expires_and_dies_with_its_persons_right,
+    a_code_expires_and_goes_with_its_connection_or_its_person,
 );

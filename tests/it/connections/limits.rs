@@ -70,7 +70,7 @@ fn connecting_again_with_other_scopes_widens_no_earlier_token(site: &Site) {
     assert_eq!(names(site), json!(["Claude, for author@example.com"]));
 }
 
-fn an_admin_sets_the_most_and_connections_only_narrow(site: &Site) {
+fn an_admin_sets_the_most_and_none_gets_more_than_was_agreed(site: &Site) {
     site.seed_pages();
     let person = site.visitor("author");
     let earlier = site.connected("Earlier", &person);
@@ -89,6 +89,12 @@ fn an_admin_sets_the_most_and_connections_only_narrow(site: &Site) {
         .server()
         .connect(slow.exchange(&code, &[]).unwrap().access());
     let later = site.connected("Later", &person);
+    for agent in [&earlier, &late, &later] {
+        assert_eq!(
+            scopes(agent).pick(&["types", "no_schema"]),
+            json!([["product"], true])
+        );
+    }
 
     site.cli(&[
         "connection",
@@ -99,18 +105,15 @@ fn an_admin_sets_the_most_and_connections_only_narrow(site: &Site) {
         "--max-items",
         "9",
     ]);
-    for agent in [&earlier, &late, &later] {
-        assert_eq!(
-            scopes(agent).pick(&["types", "no_schema", "no_delete"]),
-            json!([["product"], true, false])
-        );
-        assert_eq!(
-            agent.call("get_my_access", json!({}))["caps"]["max_items"],
-            9
-        );
-    }
+    let held = |agent| scopes(agent).pick(&["types", "no_schema", "no_delete"]);
+    assert_eq!(held(&earlier), json!([null, false, false]));
+    assert_eq!(held(&later), json!([["product"], true, false]));
+    assert_eq!(
+        later.call("get_my_access", json!({}))["caps"]["max_items"],
+        9
+    );
     site.cli(&["connection", "allow", "--types", "page"]);
-    assert_eq!(scopes(&earlier)["types"], json!([]));
+    assert_eq!(scopes(&later)["types"], json!([]));
 
     let name = "Earlier, for author@example.com";
     for command in [
@@ -121,21 +124,101 @@ fn an_admin_sets_the_most_and_connections_only_narrow(site: &Site) {
     }
 }
 
+fn rename_stock(site: &Site) {
+    let mut definition = product();
+    let fields = definition["fields"].as_array_mut().unwrap();
+    for field in fields.iter_mut().filter(|field| field["name"] == "stock") {
+        field["name"] = "on_hand".into();
+        field["renamed_from"] = "stock".into();
+    }
+    site.seed(|set| set.revise_type("product", 1, definition));
+}
+
 fn a_field_that_is_hidden_from_all_stays_so_through_a_rename(site: &Site) {
     site.seed_shop();
     site.cli(&["connection", "allow", "--deny-fields", "product.stock"]);
-    site.seed(|set| {
-        let mut definition = product();
-        for field in definition["fields"].as_array_mut().unwrap() {
-            if field["name"] == "stock" {
-                field["name"] = "on_hand".into();
-                field["renamed_from"] = "stock".into();
-            }
-        }
-        set.revise_type("product", 1, definition)
-    });
+    rename_stock(site);
     let agent = site.connected("Claude", &site.visitor("author"));
     assert_eq!(scopes(&agent)["deny_fields"], json!(["product.on_hand"]));
+}
+
+/// The consent form as it stands, sent untouched.
+fn untouched(person: &Visitor, client: &Assistant) -> Vec<(String, String)> {
+    let page = person.page(&client.request(&[]));
+    let mut sent = vec![(
+        "denied".to_owned(),
+        attribute_after(&page, r#"name="denied" value=""#),
+    )];
+    for input in page
+        .split("<input ")
+        .filter(|it| it.contains(r#"value="on" checked"#))
+    {
+        sent.push((attribute_after(input, r#"name=""#), "on".to_owned()));
+    }
+    sent
+}
+
+fn connecting_again_untouched_widens_nothing_and_signs_nobody_out(site: &Site) {
+    site.seed_shop();
+    site.seed(|set| set.create_type("category", category()));
+    let person = site.visitor("author");
+    let client = site.server().assistant("Claude");
+    let again = |client: &Assistant| {
+        let sent = untouched(&person, client);
+        let sent: Vec<(&str, &str)> = sent
+            .iter()
+            .map(|(name, value)| (&**name, &**value))
+            .collect();
+        scopes(
+            &site
+                .server()
+                .connect(client.connect_with(&person, &sent).access()),
+        )
+    };
+    let ticked = [
+        ("propose", "on"),
+        ("type.category", "on"),
+        ("denied", "product.stock"),
+    ];
+    let first = site
+        .server()
+        .connect(client.connect_with(&person, &ticked).access());
+
+    rename_stock(site);
+    site.seed(|set| {
+        set.call(
+            "delete_content_type",
+            json!({"slug": "category", "base_version": 1}),
+        )
+    });
+    site.cli(&["connection", "allow", "--types", "product,category"]);
+    let agreed = scopes(&first);
+    assert_eq!(
+        agreed.pick(&["types", "deny_fields", "no_delete"]),
+        json!([["category"], ["product.on_hand"], true])
+    );
+    assert_eq!(again(&client), agreed);
+    assert_eq!(first.status(), 200);
+
+    site.cli(&["connection", "revoke", "Claude, for author@example.com"]);
+    let registered_anew = site.server().assistant("Claude");
+    assert_eq!(again(&registered_anew), agreed);
+
+    site.cli(&["connection", "allow", "--types", "product"]);
+    let request = registered_anew.request(&[]);
+    let shown = attribute_after(&person.page(&request), r#"name="shown" value=""#);
+    let form = [
+        ("action", "connect"),
+        ("shown", &shown),
+        ("type.category", "on"),
+    ];
+    assert!(
+        person
+            .post(&request, &form)
+            .text()
+            .unwrap()
+            .contains("Tick others")
+    );
 }
 
 fn an_admin_sets_who_may_connect(site: &Site) {
@@ -194,8 +277,9 @@ fn people_see_and_revoke_their_own_and_an_admin_anybodys(site: &Site) {
 on_both_databases!(
     a_person_narrows_what_the_client_asks_for,
     connecting_again_with_other_scopes_widens_no_earlier_token,
-    an_admin_sets_the_most_and_connections_only_narrow,
+    an_admin_sets_the_most_and_none_gets_more_than_was_agreed,
     a_field_that_is_hidden_from_all_stays_so_through_a_rename,
+    connecting_again_untouched_widens_nothing_and_signs_nobody_out,
     an_admin_sets_who_may_connect,
     people_see_and_revoke_their_own_and_an_admin_anybodys,
 );

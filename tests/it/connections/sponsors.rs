@@ -43,7 +43,7 @@ fn it_is_named_for_its_sponsor_everywhere_and_cannot_publish(site: &Site) {
 
 fn not_by_author_counts_the_sponsor_in_a_split_too(site: &Site) {
     site.seed_shop();
-    let terms = json!({"then": "review", "not_by_author": true});
+    let terms = json!({"then": "review", "not_by_author": true, "sample_percent": 50});
     site.seed_rules([(
         "second-eyes",
         routing_rule("content_type == 'product'", terms),
@@ -67,7 +67,7 @@ fn not_by_author_counts_the_sponsor_in_a_split_too(site: &Site) {
 
 fn a_rule_lets_a_sponsored_set_off_only_if_it_names_the_sponsor(site: &Site) {
     site.seed_shop();
-    let sampled = json!({"then": "review", "sample_percent": 10});
+    let sampled = json!({"then": "review", "approvals": 2, "sample_percent": 10});
     site.seed_rules([
         ("any", auto_publishing("key.startsWith('any')")),
         (
@@ -100,8 +100,8 @@ fn a_rule_lets_a_sponsored_set_off_only_if_it_names_the_sponsor(site: &Site) {
         (&keyed, "any-1", json!(["auto_publish", 0, null])),
         (&trusted, "any-2", json!(["review", 1, null])),
         (&trusted, "word", json!(["review", 1, null])),
-        (&keyed, "sampled-1", json!(["review", 1, 10])),
-        (&trusted, "sampled-2", json!(["review", 1, null])),
+        (&keyed, "sampled-1", json!(["review", 2, 10])),
+        (&trusted, "sampled-2", json!(["review", 2, null])),
         (&trusted, "strict", json!(["review", 2, null])),
         (&trusted, "named-1", json!(["auto_publish", 0, null])),
         (&other, "named-2", json!(["review", 1, null])),
@@ -152,8 +152,52 @@ fn a_client_that_comes_back_has_its_name_and_its_sets_again(site: &Site) {
         .is("agent_not_change_set_owner");
 
     site.cli(&["agent", "revoke", CLAUDE]);
+    let elsewhere = "https://other.example/callback";
+    let metadata = json!({"client_name": "Claude", "redirect_uris": [elsewhere]});
+    let registered: Value = site.server().register(&metadata).json().unwrap();
+    site.server()
+        .assistant_as(registered["client_id"].text(), elsewhere)
+        .connect(&person);
+    assert_eq!(names(site)[1], "Claude (3), for reviewer@example.com");
     site.connected("Claude", &person).set(&set.id).submit();
     assert_eq!(first.status(), 401);
+}
+
+fn a_sponsor_finds_and_discards_what_their_assistant_left(site: &Site) {
+    site.seed_shop();
+    let person = site.visitor("author");
+    let agent = site.connected("Claude", &person);
+    let set = site.set(&restock(&agent, "cup").submit().id);
+    site.cli(&["connection", "revoke", "Claude, for author@example.com"]);
+    let path = format!("/sets/{}", set.id);
+    assert!(person.page("/connections").contains(&path));
+    assert!(person.page(&path).contains(r#"value="discard""#));
+    set.cannot("discard_change_set")
+        .is("transition_not_allowed");
+    assert_eq!(person.post(&path, &[("action", "discard")]).status(), 303);
+    assert_eq!(set.state(), "discarded");
+    assert!(!person.page("/connections").contains(&path));
+}
+
+fn people_of_one_name_are_told_apart(site: &Site) {
+    site.set_variable("FLUENTCMS_AS", EDITOR);
+    for email in ["first@example.com", "second@example.com"] {
+        let add = [
+            "user",
+            "add",
+            email,
+            "--name",
+            "Made Up",
+            "--password-stdin",
+            "--json",
+        ];
+        Run::with_input(&mut site.command(&add), PASSWORD).done();
+        site.connected("Claude", &Visitor::signed_in(site.server(), email));
+    }
+    assert_eq!(
+        names(site),
+        json!(["Claude, for Made Up", "Claude, for second@example.com"])
+    );
 }
 
 fn a_persons_connections_share_their_caps_and_their_record(site: &Site) {
@@ -193,5 +237,7 @@ on_both_databases!(
     a_rule_lets_a_sponsored_set_off_only_if_it_names_the_sponsor,
     disabling_the_sponsor_ends_it_for_good,
     a_client_that_comes_back_has_its_name_and_its_sets_again,
+    a_sponsor_finds_and_discards_what_their_assistant_left,
+    people_of_one_name_are_told_apart,
     a_persons_connections_share_their_caps_and_their_record,
 );

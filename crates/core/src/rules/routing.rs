@@ -301,13 +301,11 @@ impl<'a> Router<'a> {
         for rule in rules.iter().filter(|rule| rule.covers(edit.content_type)) {
             match is_match(rule, edit, self.published, self.assessment) {
                 Ok(false) => continue,
-                Ok(true) if is_unnamed_redirect(rule, item) => {
-                    if Routing::of(rule).is_some_and(|answer| answer.then == Then::AutoPublish) {
-                        continue;
-                    }
-                    self.obey_strictly(rule, item);
-                }
-                Ok(true) => self.obey(rule, item),
+                Ok(true) => match unforeseen(rule, item, edit) {
+                    None => self.obey(rule, item),
+                    Some(_) if auto_publishes(rule) => continue,
+                    Some(reason) => self.obey_strictly(rule, item, reason),
+                },
                 Err(cause) => self.fall_back(rule, item, &cause),
             }
             is_matched = true;
@@ -331,9 +329,8 @@ impl<'a> Router<'a> {
     }
 
     /// Takes what the rule asks for, and none of what it lets off.
-    fn obey_strictly(&mut self, rule: &Rule, item: &ItemId) {
+    fn obey_strictly(&mut self, rule: &Rule, item: &ItemId, reason: &str) {
         self.obey(rule, item);
-        let reason = "A redirect is reviewed in full, unless a rule names `_redirect`.";
         self.routing.require_review(reason);
     }
 
@@ -356,14 +353,8 @@ pub(super) fn is_match(
     assessment: &Assessment,
 ) -> Result<bool, String> {
     let when = rule.when.as_ref().ok_or("it does not compile")?;
-    // A rule that lets changes off was not written for words that its author may be unable to read.
-    let is_translation = edit.locale().is_some_and(|locale| !locale.is_base());
-    let lets_off = Routing::of(rule).is_some_and(|answer| answer.share() < 100);
-    if !rule.covers_locale(edit.locale()) || (is_translation && lets_off && !when.reads_locales()) {
-        return Ok(false);
-    }
-    // Nor for an assistant that anybody can connect.
-    if lets_off && !edit.initiator["sponsor"].is_null() && !when.reads_sponsor() {
+    let is_passed_over = auto_publishes(rule) && unnamed_writing(rule, edit).is_some();
+    if !rule.covers_locale(edit.locale()) || is_passed_over {
         return Ok(false);
     }
     match edit
@@ -388,9 +379,30 @@ fn as_update<'a>(proposal: &'a Proposal, effect: &Effect, edit: Edit<'a>) -> Opt
     })
 }
 
-/// A redirect can send every visitor of a path anywhere, which a rule for content does not foresee.
-fn is_unnamed_redirect(rule: &Rule, item: &ItemId) -> bool {
-    rule.types().is_empty() && item.entry().is_some_and(|id| id.class() == Class::Redirect)
+fn auto_publishes(rule: &Rule) -> bool {
+    Routing::of(rule).is_some_and(|answer| answer.then == Then::AutoPublish)
+}
+
+/// Why the rule lets this operation off nothing, if its author cannot have had it in mind.
+fn unforeseen(rule: &Rule, item: &ItemId, edit: &Edit) -> Option<&'static str> {
+    // A redirect can send every visitor of a path anywhere.
+    if rule.types().is_empty() && item.entry().is_some_and(|id| id.class() == Class::Redirect) {
+        return Some("A redirect is reviewed in full, unless a rule names `_redirect`.");
+    }
+    unnamed_writing(rule, edit)
+}
+
+/// The same for words that its author may be unable to read, and for an assistant that anybody can
+/// connect.
+fn unnamed_writing(rule: &Rule, edit: &Edit) -> Option<&'static str> {
+    let when = rule.when.as_ref()?;
+    if edit.locale().is_some_and(|locale| !locale.is_base()) && !when.reads_locales() {
+        return Some("A translation is reviewed in full, unless a rule names `locales`.");
+    }
+    if !edit.initiator["sponsor"].is_null() && !when.reads_sponsor() {
+        return Some("An assistant's set is reviewed in full, unless a rule names `sponsor`.");
+    }
+    None
 }
 
 /// The names of the top-level fields that a change to a type concerns, sorted.

@@ -29,11 +29,11 @@ impl DeniedField {
         covered.map(|field| Self::of(&self.slug, field)).collect()
     }
 
-    fn has_same_name(&self, other: &Self) -> bool {
+    pub(super) fn has_same_name(&self, other: &Self) -> bool {
         self.slug == other.slug && self.name == other.name
     }
 
-    fn is_same_field(&self, other: &Self) -> bool {
+    pub(super) fn is_same_field(&self, other: &Self) -> bool {
         self.slug == other.slug && self.id == other.id
     }
 }

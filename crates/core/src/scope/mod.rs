@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::area::Area;
 pub use self::locales::LocaleLimit;
-pub use self::narrowing::in_both;
+pub use self::narrowing::{in_both, is_among};
 use crate::fault::clip;
 use crate::media::MEDIA;
 use crate::schema::{ContentType, Field, FieldId};
@@ -58,7 +58,7 @@ pub enum Power {
 }
 
 pub fn denied(what: impl fmt::Display) -> Fault {
-    let message = format!("This key may not {what}. An administrator can widen its scopes.");
+    let message = format!("This key may not {what}. Whoever set its scopes can widen them.");
     Fault::of(Code::AgentScopeDenied, message)
 }
 

@@ -1,6 +1,6 @@
-//! What two scopes both allow.
+//! What two scopes both allow, and whether one allows more.
 
-use super::Scope;
+use super::{DeniedField, Power, Scope};
 
 impl Scope {
     pub fn within(&self, other: &Self) -> Self {
@@ -18,6 +18,27 @@ impl Scope {
             no_delete: self.no_delete || other.no_delete,
         }
     }
+
+    pub fn allows_no_more_than(&self, other: &Self) -> bool {
+        let gains = |power| self.allows(power).is_ok() && other.allows(power).is_err();
+        let hides = |denial: &DeniedField| {
+            let mut own = self.deny_fields.iter();
+            own.any(|own| own.is_same_field(denial) || own.has_same_name(denial))
+        };
+        ![Power::Write, Power::Schema, Power::Delete]
+            .into_iter()
+            .any(gains)
+            && is_among(self.types.as_deref(), other.types.as_deref())
+            && other.deny_fields.iter().all(hides)
+    }
+}
+
+/// For lists of types or locales, where no list allows all.
+pub fn is_among(names: Option<&[String]>, allowed: Option<&[String]>) -> bool {
+    let Some(allowed) = allowed else {
+        return true;
+    };
+    names.is_some_and(|names| names.iter().all(|name| allowed.contains(name)))
 }
 
 /// For lists of types or locales, where no list allows all.
@@ -43,6 +64,7 @@ mod tests {
         ];
         for [one, other, both] in cases {
             assert_eq!(in_both(one.as_deref(), other.as_deref()), both);
+            assert_eq!(is_among(one.as_deref(), other.as_deref()), one == both);
         }
     }
 }

@@ -238,7 +238,7 @@ fn a_sets_operations_are_held_to_the_present_scope() {
         let expected = refusal.map(|what| {
             format!(
                 "The key's scopes have changed since this was written. This key may not {what}. \
-                 An administrator can widen its scopes."
+                 Whoever set its scopes can widen them."
             )
         });
         assert_eq!(message, expected, "row {row}");

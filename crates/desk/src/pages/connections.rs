@@ -6,11 +6,13 @@ use fluentcms_core::Fault;
 use fluentcms_engine::{Agent, Role};
 use maud::{Markup, html};
 
-use super::unknown_action;
+use super::{set_rows, unknown_action};
 use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::show::{text, widgets};
 use crate::visit::{Visit, go};
+
+const SETS_SHOWN: u32 = 20;
 
 pub async fn list(visit: Visit) -> PageResult {
     page(&visit, None, &[]).await
@@ -45,6 +47,7 @@ async fn page(visit: &Visit, typed: Option<Fields>, faults: &[Fault]) -> PageRes
     let Visit { engine, person, .. } = visit;
     let rules = engine.connection_rules().await?;
     let connections = engine.connections(Some(person)).await?;
+    let sets = set_rows::load(visit, engine.sponsored_sets(person, SETS_SHOWN).await?).await?;
     let address = format!("{}/mcp", engine.settings().public_url);
     let body = html! {
         @if rules.admits(person) {
@@ -57,6 +60,10 @@ async fn page(visit: &Visit, typed: Option<Fields>, faults: &[Fault]) -> PageRes
             p.notice { "You may not connect an assistant to this site. An admin can allow it." }
         }
         (table(&connections))
+        @if !sets.is_empty() {
+            h2 { "What your assistants have under way" }
+            (set_rows::list(&sets))
+        }
         @if person.is(Role::Admin) { (rules::form(visit, &rules, typed)) }
     };
     Ok(visit.page("Connections", html! {}, faults, body))
@@ -70,7 +77,12 @@ fn table(connections: &[Agent]) -> Markup {
     let rows = html! {
         @for agent in connections {
             tr {
-                th scope="row" { (text::inline(&agent.name)) }
+                th scope="row" {
+                    (text::inline(&agent.name))
+                    @if let Some(sponsor) = agent.sponsor() && !agent.name.ends_with(&sponsor.email) {
+                        div.quiet { (text::inline(&sponsor.email)) }
+                    }
+                }
                 @if let Some(client) = agent.client() {
                     td data-label="At" { (text::inline(&client.host)) }
                     td data-label="Connected" { (widgets::time(client.connected_at)) }

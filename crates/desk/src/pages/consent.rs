@@ -53,8 +53,11 @@ pub async fn decide(visit: Visit, fields: Fields) -> PageResult {
 
 /// The inner `Err` is the page that says why the request is refused.
 async fn read_request(visit: &Visit) -> Result<Result<Box<ConsentRequest>, Response>, Failure> {
-    let query = visit.query.encode();
-    match visit.engine.authorization(&visit.person, &query).await? {
+    match visit
+        .engine
+        .authorization(&visit.person, &visit.raw_query)
+        .await?
+    {
         Authorization::Asked(request) => Ok(Ok(request)),
         Authorization::Refused { faults, host, back } => {
             let body = html! {
@@ -99,10 +102,11 @@ async fn page(
         form.stack method="post" {
             input type="hidden" name=(SHOWN) value=(terms(visit, request));
             (choices::render(visit, request, typed).await?)
-            @if let Some(present) = &request.present {
+            @if let Some(earlier) = &request.earlier {
                 p.quiet {
-                    "You have connected it already, with: " (present.scope_summary())
-                    ". A different choice replaces that, and signs it out elsewhere."
+                    "This goes on from “" (text::inline(&earlier.name)) "”, with its sets, and "
+                    "starts from what you chose then."
+                    @if earlier.is_active() { " Allowing more signs it out elsewhere." }
                 }
             }
             div.row {

@@ -153,8 +153,7 @@ async fn find_agent(db: &mut Db, name: &str) -> Result<Agent> {
 
 async fn revoke(writer: &mut Writer, by: Option<&Person>, agent: &mut Agent) -> Result<()> {
     if agent.sponsor().is_some() {
-        let by = ActorRef::administrator(by);
-        return writer.end_connection(agent, by, "It was revoked.").await;
+        return writer.revoke_connection(agent, by).await;
     }
     if agent.revoked_at.is_some() {
         return Ok(());

@@ -149,7 +149,11 @@ impl Writer {
         for mut agent in Agent::all(&mut self.tx).await? {
             let earlier = agent.clone();
             let scopes = &mut agent.policy.scopes;
-            let has_changed = scopes.follow(&proposal.before, &proposal.after);
+            let mut has_changed = scopes.follow(&proposal.before, &proposal.after);
+            if let Some(client) = &mut agent.client {
+                let agreed = &mut client.agreed.policy.scopes;
+                has_changed |= agreed.follow(&proposal.before, &proposal.after);
+            }
             if has_changed {
                 self.tx.save_agent(agent.to_row()?).await?;
                 let event = edited(ActorRef::system("scopes"), &earlier, &agent);
@@ -191,6 +195,7 @@ async fn removed_field(db: &mut Db, slug: &str, name: &str) -> Result<Option<Den
     let mut policies = vec![ConnectionRules::load(db).await?.most.policy];
     for agent in Agent::all(db).await? {
         policies.push(agent.policy);
+        policies.extend(agent.client.map(|client| client.agreed.policy));
     }
     let mut denials = policies.into_iter().flat_map(|it| it.scopes.deny_fields);
     Ok(denials.find(|denial| denial.slug == slug && denial.name == name))

@@ -41,7 +41,7 @@ impl Default for Documents {
 impl Engine {
     /// Anyone may register, which grants nothing. So it takes no lock, and is not audited.
     pub async fn register_client(&self, metadata: &[u8]) -> OAuthResult<Value> {
-        let client = Client::registering(new_id(), metadata)?;
+        let client = self.noting(Client::registering(new_id(), metadata)).await?;
         let now = now();
         let minute_ago = micros_after(now, SignedDuration::from_mins(-1));
         let mut db = self.0.store.read().await?;

@@ -15,13 +15,12 @@ use crate::writer::Writer;
 use crate::{Agent, Engine, Error, Person, Result};
 
 const CODE_LIFE: SignedDuration = SignedDuration::from_mins(5);
-const UNKNOWN: &str = "The code is unknown.";
+const UNKNOWN: &str = "The code is unknown or withdrawn.";
 const REUSED: &str = "The code was used already, so the tokens that it gave are revoked.";
 
 /// What a person agreed to, as it is stored with its code.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Consent {
-    pub person_id: String,
     pub client_id: String,
     pub client_name: String,
     pub redirect_uri: String,
@@ -78,7 +77,7 @@ impl Engine {
         }
     }
 
-    /// The inner `Err` says why the code is refused.
+    /// The inner `Err` says why the code is refused. Whoever may no longer connect has none left.
     async fn spend_code(
         &self,
         hash: &str,
@@ -100,11 +99,7 @@ impl Engine {
             return Ok(Err("The code has expired."));
         }
         let rules = ConnectionRules::load(&mut writer.tx).await?;
-        let sponsor = writer.tx.person(&person.id).await?.map(Person::from_row);
-        let Some(sponsor) = sponsor.filter(|sponsor| rules.admits(sponsor)) else {
-            return Ok(Err("The person who consented may no longer connect."));
-        };
-        let agent = match writer.connect(&sponsor, consent, &rules.most).await {
+        let agent = match writer.connect(person, consent, &rules.most).await {
             Err(Error::Refused(_)) => return Ok(Err("The person has too many connections.")),
             connected => connected?,
         };
@@ -121,7 +116,7 @@ async fn consent_of(db: &mut Db, hash: &str) -> Result<Option<(Consent, Person)>
         return Ok(None);
     };
     let consent: Consent = serde_json::from_str(&row.consent)?;
-    let person = db.person(&consent.person_id).await?.map(Person::from_row);
+    let person = db.person(&row.person_id).await?.map(Person::from_row);
     Ok(person.map(|person| (consent, person)))
 }
 
@@ -134,12 +129,12 @@ impl Writer {
         let (code, hash) = new_key()?;
         let row = OAuthCodeRow {
             hash,
+            person_id: person.id.clone(),
             consent: serde_json::to_string(consent)?,
             agent_id: None,
             expires_at: micros_after(self.now, CODE_LIFE),
         };
         self.tx.save_oauth_code(row).await?;
-        self.keep_client(&consent.client_id).await?;
         let details = json!({
             "client": consent.client_name,
             "client_id": consent.client_id,

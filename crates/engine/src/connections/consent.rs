@@ -7,9 +7,10 @@ use fluentcms_core::{Code, Fault};
 use url::Url;
 
 use super::codes::Consent;
-use super::grants::{client_name, require_room};
+use super::grants::{client_name, predecessor, require_room};
 use super::refusals::OAuthResult;
 use super::{ConnectionRules, Limits, OAuthError};
+use crate::error::refuse;
 use crate::{Agent, Engine, Person, Result, Role};
 
 /// What has come of a client's request.
@@ -42,8 +43,8 @@ pub struct ConsentRequest {
     pub redirect: Redirect,
     /// What it asks for, as far as an admin allows.
     pub most: Limits,
-    /// The person's present connection of this client.
-    pub present: Option<Agent>,
+    /// The person's connection that this one takes up. It may have ended.
+    pub earlier: Option<Agent>,
     client: Client,
     callback: Callback,
     asked: AuthorizationRequest,
@@ -77,8 +78,7 @@ impl Engine {
             }
         };
         let rules = self.connection_rules().await?;
-        let mut own = Agent::sponsored_by(&mut self.0.store.read().await?, person).await?;
-        own.retain(Agent::is_active);
+        let own = Agent::sponsored_by(&mut self.0.store.read().await?, person).await?;
         let admitted = rules.require_admitted(person);
         if let Err(error) = admitted.and_then(|()| require_room(&own, &client.id)) {
             let refusal = Reason::AccessDenied.because("This person may not connect this client.");
@@ -87,13 +87,19 @@ impl Engine {
             let faults = error.into_faults();
             return Ok(Authorization::refused(faults, &callback, refusal));
         }
+        let client_name = client_name(&client.name, &callback.redirect);
+        let mut earlier = predecessor(own, &client.id, &client_name, &callback.redirect.host());
+        if let Some(client) = earlier.as_mut().and_then(|agent| agent.client.as_mut()) {
+            let scopes = &mut client.agreed.policy.scopes;
+            *scopes = scopes.as_named_in(&*self.published().await?);
+        }
         let document = Url::parse(&client.id).ok();
         Ok(Authorization::Asked(Box::new(ConsentRequest {
-            client_name: client_name(&client.name, &callback.redirect),
+            client_name,
             described_by: document.and_then(|url| url.host_str().map(str::to_owned)),
             redirect: callback.redirect.clone(),
             most: rules.most.within_asked(asked.scopes),
-            present: own.into_iter().find(|agent| agent.is_of_client(&client.id)),
+            earlier,
             client,
             callback,
             asked,
@@ -129,14 +135,24 @@ impl Engine {
         let codes = chosen.locales.take().unwrap_or_default();
         let allowed = request.most.locales.as_deref();
         chosen.locales = self.known_locales(&mut writer.tx, &codes, allowed).await?;
+        let agreed = chosen.within(&request.most);
+        if agreed
+            .policy
+            .scopes
+            .types
+            .as_ref()
+            .is_some_and(Vec::is_empty)
+        {
+            let message = "An admin allows none of the types that you ticked. Tick others.";
+            return refuse(Code::ArgumentInvalid, message);
+        }
         let consent = Consent {
-            person_id: person.id.clone(),
             client_id: request.client.id.clone(),
             client_name: request.client_name.clone(),
             redirect_uri: request.redirect.as_str().to_owned(),
             host: request.redirect.host(),
             challenge: request.asked.challenge.clone(),
-            limits: chosen.within(&request.most).into(),
+            limits: agreed.into(),
         };
         let code = writer.issue_code(&person, &consent).await?;
         writer.commit().await?;

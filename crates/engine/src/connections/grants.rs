@@ -1,5 +1,7 @@
 //! Making, naming and ending the agent that a consent gives.
 
+use std::collections::HashSet;
+
 use fluentcms_auth::oauth::Redirect;
 use fluentcms_core::Code;
 use fluentcms_core::invisible::is_invisible;
@@ -28,14 +30,36 @@ pub(super) fn client_name(claimed: &str, redirect: &Redirect) -> String {
     name.trim_end().to_owned()
 }
 
-/// `active` are one person's connections.
-pub(super) fn require_room(active: &[Agent], client_id: &str) -> Result<()> {
-    let is_connected = active.iter().any(|agent| agent.is_of_client(client_id));
-    if is_connected || active.len() < MOST_FOR_A_PERSON {
+/// `own` are one person's connections.
+pub(super) fn require_room(own: &[Agent], client_id: &str) -> Result<()> {
+    let others = own
+        .iter()
+        .filter(|it| it.is_active() && !it.is_of_client(client_id));
+    if others.count() < MOST_FOR_A_PERSON {
         return Ok(());
     }
     let message = format!("A person may have {MOST_FOR_A_PERSON} connections. Revoke one first.");
     refuse(Code::LimitExceeded, message)
+}
+
+/// The connection, among a person's own, that this client takes up. Many clients register anew
+/// each time, so one that has ended is also known by its name and host.
+pub(super) fn predecessor(
+    own: Vec<Agent>,
+    client_id: &str,
+    name: &str,
+    host: &str,
+) -> Option<Agent> {
+    let has_ended_alike = |agent: &Agent| {
+        !agent.is_active()
+            && agent
+                .client()
+                .is_some_and(|it| it.name == name && it.host == host)
+    };
+    let same_client = own.iter().find(|agent| agent.is_of_client(client_id));
+    same_client
+        .cloned()
+        .or_else(|| own.into_iter().find(has_ended_alike))
 }
 
 impl Agent {
@@ -52,27 +76,26 @@ impl Writer {
         consent: &Consent,
         most: &Limits,
     ) -> Result<Agent> {
-        let limits = Limits::from(consent.limits.clone()).within(most);
+        let agreed = Limits::from(consent.limits.clone());
+        let limits = agreed.within(most);
         let own = Agent::sponsored_by(&mut self.tx, sponsor).await?;
-        let (active, ended): (Vec<_>, Vec<_>) = own.into_iter().partition(Agent::is_active);
-        require_room(&active, &consent.client_id)?;
-        let present = active
-            .into_iter()
-            .find(|it| it.is_of_client(&consent.client_id));
-        let mut agent = match present {
-            // The same client on a second computer.
-            Some(agent) if limits.has_scopes_of(&agent) => agent,
-            Some(agent) => self.with_new_key(agent).await?,
-            None => {
-                let agent = self.ended_or_new(sponsor, consent, ended).await?;
-                self.with_new_key(agent).await?
-            }
-        };
+        require_room(&own, &consent.client_id)?;
+        let mut agent =
+            match predecessor(own, &consent.client_id, &consent.client_name, &consent.host) {
+                Some(agent) => agent,
+                None => self.new_connection(sponsor, &consent.client_name).await?,
+            };
+        // The same client on a second computer leaves the first signed in, unless that would gain.
+        let earlier = agent.client().filter(|_| agent.is_active());
+        if !earlier.is_some_and(|client| agreed.allows_no_more_than(&client.agreed)) {
+            agent = self.with_new_key(agent).await?;
+        }
         let client = ConnectedClient {
             id: consent.client_id.clone(),
             name: consent.client_name.clone(),
             host: consent.host.clone(),
             connected_at: self.now,
+            agreed,
         };
         let details = json!({
             "agent": agent.name,
@@ -100,26 +123,25 @@ impl Writer {
         })
     }
 
-    /// Many clients register anew each time, so an ended connection is known by its name.
-    async fn ended_or_new(
-        &mut self,
-        sponsor: &Person,
-        consent: &Consent,
-        ended: Vec<Agent>,
-    ) -> Result<Agent> {
+    async fn new_connection(&mut self, sponsor: &Person, client_name: &str) -> Result<Agent> {
+        let people = self.tx.people().await?;
+        let has_namesake = people
+            .iter()
+            .any(|it| it.name == sponsor.name && it.id != sponsor.id);
+        let person = if has_namesake {
+            &sponsor.email
+        } else {
+            &sponsor.name
+        };
         let agents = self.tx.agents().await?;
-        let mut name = format!("{}, for {}", consent.client_name, sponsor.name);
-        for number in 2.. {
-            let wanted = name.to_lowercase();
-            let Some(holder) = agents.iter().find(|row| row.name.to_lowercase() == wanted) else {
-                break;
-            };
-            if let Some(own) = ended.iter().find(|agent| agent.id == holder.id) {
-                return Ok(own.clone());
-            }
-            name = format!("{} ({number}), for {}", consent.client_name, sponsor.name);
+        let taken: HashSet<String> = agents.iter().map(|row| row.name.to_lowercase()).collect();
+        let mut name = format!("{client_name}, for {person}");
+        let mut number = 1;
+        while taken.contains(&name.to_lowercase()) {
+            number += 1;
+            name = format!("{client_name} ({number}), for {person}");
         }
-        // It gets its limits with its client, and its expiry with its tokens.
+        // It gets its key and limits with its client, and its expiry with its tokens.
         Ok(Agent {
             id: new_id(),
             name,
@@ -135,7 +157,20 @@ impl Writer {
         })
     }
 
-    pub(crate) async fn end_connection(
+    /// A code that its client still holds would bring it back, so those go too.
+    pub(crate) async fn revoke_connection(
+        &mut self,
+        agent: &mut Agent,
+        by: Option<&Person>,
+    ) -> Result<()> {
+        if let Some(sponsor) = agent.sponsor().filter(|_| agent.is_active()) {
+            self.tx.remove_unspent_oauth_codes(&sponsor.id).await?;
+        }
+        self.end_connection(agent, ActorRef::administrator(by), "It was revoked.")
+            .await
+    }
+
+    pub(super) async fn end_connection(
         &mut self,
         agent: &mut Agent,
         by: ActorRef,

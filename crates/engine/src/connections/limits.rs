@@ -1,7 +1,7 @@
 //! What a connection may do: the least of what its sponsor chose and what an admin allows.
 
 use fluentcms_auth::oauth::Scopes;
-use fluentcms_core::scope::in_both;
+use fluentcms_core::scope::{in_both, is_among};
 
 use crate::{Agent, Policy};
 
@@ -52,8 +52,10 @@ impl Limits {
         self
     }
 
-    pub(super) fn has_scopes_of(&self, agent: &Agent) -> bool {
-        self.policy.scopes == agent.policy.scopes && self.locales == agent.locales
+    pub(super) fn allows_no_more_than(&self, other: &Self) -> bool {
+        let writes_no_more = self.policy.scopes.read_only
+            || is_among(self.locales.as_deref(), other.locales.as_deref());
+        writes_no_more && self.policy.scopes.allows_no_more_than(&other.policy.scopes)
     }
 
     pub(super) fn apply_to(self, agent: &mut Agent) {

@@ -14,6 +14,8 @@ mod tokens;
 
 use fluentcms_auth::oauth::Issuer;
 use fluentcms_core::Code;
+use fluentcms_core::state::State;
+use fluentcms_store::SetFilter;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
@@ -23,9 +25,9 @@ pub use self::limits::Limits;
 pub use self::refusals::OAuthError;
 pub use self::rules::{ConnectionRules, Connectors};
 pub use self::tokens::IssuedTokens;
-pub(crate) use self::tokens::{ACCESS_PREFIX, holder_of_token};
+pub(crate) use self::tokens::{holder_of_token, is_token};
 use crate::error::refuse;
-use crate::{ActorRef, Agent, Engine, Person, Result, Role};
+use crate::{Agent, ChangeSet, Engine, Person, Result, Role};
 
 /// The program that a sponsor connected.
 #[derive(Clone, Debug, Serialize)]
@@ -36,6 +38,9 @@ pub struct ConnectedClient {
     /// Where the sponsor's browser took the code.
     pub host: String,
     pub connected_at: Timestamp,
+    /// What the sponsor agreed to. The agent has as much of it as an admin now allows.
+    #[serde(skip)]
+    pub agreed: Limits,
 }
 
 impl Engine {
@@ -50,6 +55,19 @@ impl Engine {
         Ok(agents)
     }
 
+    /// The latest undecided sets that the person's connections have opened.
+    pub async fn sponsored_sets(&self, person: &Person, limit: u32) -> Result<Vec<ChangeSet>> {
+        let undecided = State::ALL.into_iter().filter(|state| state.is_undecided());
+        let filter = SetFilter {
+            states: undecided.map(State::name).collect(),
+            sponsor_id: Some(&person.id),
+            ..SetFilter::default()
+        };
+        let mut db = self.0.store.read().await?;
+        let rows = db.change_sets(&filter, i64::MAX, limit.into()).await?;
+        rows.iter().map(ChangeSet::from_row).collect()
+    }
+
     /// Ends a connection of the person's own. An admin may end anybody's.
     pub async fn end_connection(&self, by: Option<&Person>, agent_id: &str) -> Result<Agent> {
         let mut writer = self.writer().await?;
@@ -61,9 +79,7 @@ impl Engine {
         let Some(mut agent) = found.filter(|agent| is_managed_by(agent, person.as_ref())) else {
             return refuse(Code::AgentNotFound, "You have no such connection.");
         };
-        writer
-            .end_connection(&mut agent, ActorRef::administrator(by), "It was revoked.")
-            .await?;
+        writer.revoke_connection(&mut agent, by).await?;
         writer.commit().await?;
         Ok(agent)
     }

@@ -44,6 +44,14 @@ impl Engine {
         refusal.into()
     }
 
+    /// The same for the reading of a request, which shows nobody yet.
+    pub(super) async fn noting<T>(&self, read: std::result::Result<T, Refusal>) -> OAuthResult<T> {
+        match read {
+            Ok(value) => Ok(value),
+            Err(refusal) => Err(self.refuse_client(None, refusal).await),
+        }
+    }
+
     /// `concerned` is the connection or the person, if the request shows one.
     pub(super) async fn note_refused(&self, concerned: Option<ActorRef>, cause: &'static str) {
         let actor = concerned.unwrap_or_else(|| ActorRef::system("oauth"));

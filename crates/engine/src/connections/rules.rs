@@ -101,8 +101,7 @@ impl Engine {
         Ok(rules)
     }
 
-    /// Connections follow at once. They end or narrow, and none gains a scope that its sponsor was
-    /// not shown.
+    /// Connections follow at once. None gains a scope that its sponsor did not agree to.
     pub async fn set_connection_rules(
         &self,
         by: Option<&Person>,
@@ -124,7 +123,7 @@ impl Engine {
             let event = Event::new("connection.rules_changed", by.clone(), details);
             writer.audit(event).await?;
             writer.end_barred_connections(&by).await?;
-            writer.narrow_connections(&rules.most, &by).await?;
+            writer.fit_connections(&rules.most, &by).await?;
         }
         writer.commit().await?;
         self.connection_rules().await
@@ -151,6 +150,7 @@ impl Writer {
             if rules.admits(&person) {
                 continue;
             }
+            self.tx.remove_unspent_oauth_codes(&person.id).await?;
             let cause = match person.disabled_at {
                 Some(_) => "Its sponsor was disabled.",
                 None => "Its sponsor may no longer connect.",
@@ -162,16 +162,15 @@ impl Writer {
         Ok(())
     }
 
-    async fn narrow_connections(&mut self, most: &Limits, by: &ActorRef) -> Result<()> {
+    async fn fit_connections(&mut self, most: &Limits, by: &ActorRef) -> Result<()> {
         for earlier in Agent::all(&mut self.tx).await? {
-            if earlier.sponsor().is_none() || !earlier.is_active() {
+            let Some(client) = earlier.client().filter(|_| earlier.is_active()) else {
                 continue;
-            }
-            let held = Limits::of(&earlier);
-            let narrowed = held.within(most);
-            if audited_policy(&narrowed) != audited_policy(&held) {
+            };
+            let fitted = client.agreed.within(most);
+            if audited_policy(&fitted) != audited_policy(&Limits::of(&earlier)) {
                 let mut agent = earlier.clone();
-                narrowed.apply_to(&mut agent);
+                fitted.apply_to(&mut agent);
                 self.tx.save_agent(agent.to_row()?).await?;
                 self.audit(edited(by.clone(), &earlier, &agent)).await?;
             }

@@ -17,7 +17,7 @@ use crate::gate::{hash_key, new_secret};
 use crate::writer::Writer;
 use crate::{ActorRef, Agent, Engine, Result, now, time_of};
 
-pub(crate) const ACCESS_PREFIX: &str = "fcms_at_";
+const ACCESS_PREFIX: &str = "fcms_at_";
 const REFRESH_PREFIX: &str = "fcms_rt_";
 
 const ACCESS_LIFE: SignedDuration = SignedDuration::from_hours(1);
@@ -87,11 +87,8 @@ impl Engine {
         basic: Option<(&str, &str)>,
     ) -> OAuthResult<IssuedTokens> {
         let form = Parameters::parse(form);
-        let grant = match Grant::of(&form, self.issuer()) {
-            Ok(grant) => grant,
-            Err(refusal) => return Err(self.refuse_client(None, refusal).await),
-        };
-        let credentials = Credentials::of(&form, basic)?;
+        let grant = self.noting(Grant::of(&form, self.issuer())).await?;
+        let credentials = self.noting(Credentials::of(&form, basic)).await?;
         self.authenticate_client(&credentials).await?;
         let client_id = &credentials.client_id;
         match grant {
@@ -177,8 +174,9 @@ impl Engine {
     /// One that is dead already is no fault (RFC 7009).
     pub async fn give_up_token(&self, form: &[u8], basic: Option<(&str, &str)>) -> OAuthResult<()> {
         let form = Parameters::parse(form);
-        let hash = hash_key(form.required("token", "Send a form with the token.")?);
-        let credentials = Credentials::of(&form, basic)?;
+        let sent = form.required("token", "Send a form with the token.");
+        let hash = hash_key(self.noting(sent).await?);
+        let credentials = self.noting(Credentials::of(&form, basic)).await?;
         self.authenticate_client(&credentials).await?;
         let found = Token::find(&mut self.0.store.read().await?, &hash).await?;
         let Some(token) = found.filter(|token| !token.row.is_revoked) else {
@@ -203,6 +201,12 @@ impl Token {
         let rotated_at = self.row.rotated_at.map(time_of);
         rotated_at.is_some_and(|rotated_at| time.duration_since(rotated_at) > GRACE)
     }
+}
+
+/// Whether it looks like a connection's token, and not like an agent's key.
+pub(crate) fn is_token(secret: &str) -> bool {
+    let secret = secret.trim();
+    secret.starts_with(ACCESS_PREFIX) || secret.starts_with(REFRESH_PREFIX)
 }
 
 /// The connection for which an access token stands.
@@ -232,7 +236,9 @@ impl Writer {
         let mut expires_at = micros_after(self.now, REFRESH_LIFE);
         if let Some(client) = agent.client() {
             expires_at = expires_at.min(micros_after(client.connected_at, CONNECTION_LIFE));
-            self.keep_client(&client.id).await?;
+            // For a client with a document, which has no registration, this does nothing.
+            let until = micros_after(self.now, USED_LIFE);
+            self.tx.keep_oauth_client(&client.id, until).await?;
         }
         agent.expires_at = time_of(expires_at);
         self.tx.save_agent(agent.to_row()?).await?;
@@ -266,11 +272,5 @@ impl Writer {
             refresh_token,
             scope: Limits::of(&agent).scopes().to_string(),
         })
-    }
-
-    /// A client with a document has no registration, and this does nothing.
-    pub(super) async fn keep_client(&mut self, id: &str) -> Result<()> {
-        let until = micros_after(self.now, USED_LIFE);
-        Ok(self.tx.keep_oauth_client(id, until).await?)
     }
 }

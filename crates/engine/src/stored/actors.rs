@@ -150,9 +150,19 @@ impl Agent {
     }
 
     pub(crate) async fn all(db: &mut Db) -> Result<Vec<Self>> {
+        let rows = db.agents().await?;
+        let people: Vec<Person> = db
+            .people()
+            .await?
+            .into_iter()
+            .map(Person::from_row)
+            .collect();
         let mut agents = Vec::new();
-        for row in db.agents().await? {
-            agents.push(Self::load(db, row).await?);
+        for row in rows {
+            let sponsor = people
+                .iter()
+                .find(|it| row.sponsor_id.as_ref() == Some(&it.id));
+            agents.push(Self::from_row(row, sponsor)?);
         }
         Ok(agents)
     }

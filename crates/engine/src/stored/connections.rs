@@ -36,6 +36,7 @@ struct StoredClient {
     name: String,
     host: String,
     connected_at: Timestamp,
+    agreed: StoredPolicy,
 }
 
 impl ConnectedClient {
@@ -46,6 +47,7 @@ impl ConnectedClient {
             name: stored.name,
             host: stored.host,
             connected_at: stored.connected_at,
+            agreed: stored.agreed.into(),
         })
     }
 
@@ -55,6 +57,7 @@ impl ConnectedClient {
             name: self.name.clone(),
             host: self.host.clone(),
             connected_at: self.connected_at,
+            agreed: self.agreed.clone().into(),
         })?)
     }
 }

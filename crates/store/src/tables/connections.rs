@@ -16,6 +16,7 @@ record!(OAuthClientRow in "oauth_clients" {
 
 record!(OAuthCodeRow in "oauth_codes" {
     hash: String,
+    person_id: String,
     consent: String,
     agent_id: Option<String>,
     expires_at: i64,
@@ -97,6 +98,13 @@ impl Tx {
 
     pub async fn save_oauth_code(&mut self, code: OAuthCodeRow) -> Result<()> {
         self.upsert(&[code], "hash").await
+    }
+
+    pub async fn remove_unspent_oauth_codes(&mut self, person_id: &str) -> Result<()> {
+        let sql =
+            "DELETE FROM oauth_codes WHERE site_id = $1 AND person_id = $2 AND agent_id IS NULL";
+        self.execute(sql, &[person_id.into()]).await?;
+        Ok(())
     }
 
     pub async fn save_oauth_token(&mut self, token: OAuthTokenRow) -> Result<()> {

@@ -36,7 +36,7 @@ pub fn form(visit: &Visit, rules: &ConnectionRules, typed: Option<Fields>) -> Ma
             (once::mark())
             (policy_form::render(visit, people, typed))
             p.quiet {
-                "A person's connections share these caps. To gain a scope, one must connect again."
+                "A person's connections share these caps. None gets more than its person agreed to."
             }
             div { button.primary name="action" value="rules" { "Save" } }
         }

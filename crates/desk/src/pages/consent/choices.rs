@@ -3,7 +3,7 @@
 use fluentcms_core::hidden::REDIRECT;
 use fluentcms_core::scope::Scope;
 use fluentcms_core::snapshot::Snapshot;
-use fluentcms_engine::{ConsentRequest, Limits, Policy, Result};
+use fluentcms_engine::{Agent, ConsentRequest, Limits, Policy, Result};
 use maud::{Markup, html};
 
 use crate::fields::Fields;
@@ -17,11 +17,12 @@ const TYPE: &str = "type.";
 const LOCALE: &str = "locale.";
 const DENIED: &str = "denied";
 
-/// What the form shows at first. A client that is connected already starts as it is, so that
+/// What the form shows at first. A client that was connected before starts as it was, so that
 /// connecting it again widens nothing unnoticed.
 pub fn offered(request: &ConsentRequest) -> Fields {
-    let present = request.present.as_ref().map(Limits::of);
-    let scopes = present.as_ref().unwrap_or(&request.most).scopes();
+    let earlier = request.earlier.as_ref().and_then(Agent::client);
+    let agreed = earlier.map(|client| &client.agreed);
+    let scopes = agreed.unwrap_or(&request.most).scopes();
     let mut fields = Fields::default();
     for (name, is_held) in [
         (PROPOSE, scopes.propose),
@@ -32,15 +33,15 @@ pub fn offered(request: &ConsentRequest) -> Fields {
             fields.insert(name, "on");
         }
     }
-    if let Some(present) = present {
-        let scope = present.policy.scopes;
+    if let Some(agreed) = agreed {
+        let scope = &agreed.policy.scopes;
         for slug in scope.types.iter().flatten() {
             fields.insert(&format!("{TYPE}{slug}"), "on");
         }
-        for code in present.locales.iter().flatten() {
+        for code in agreed.locales.iter().flatten() {
             fields.insert(&format!("{LOCALE}{code}"), "on");
         }
-        fields.insert(DENIED, &denied_paths(&scope));
+        fields.insert(DENIED, &denied_paths(scope));
     }
     fields
 }
@@ -51,6 +52,7 @@ pub async fn render(visit: &Visit, request: &ConsentRequest, typed: &Fields) -> 
     let allowed = most.scopes();
     let scope = &most.policy.scopes;
     let locales = locales(&site, most);
+    let asks_locales = allowed.propose && (locales.len() > 1 || !typed.under(LOCALE).is_empty());
     let checkbox = |name: &str, label: &str| widgets::checkbox(name, label, typed.has(name));
     let is_narrowed =
         typed.has(DENIED) || !typed.under(TYPE).is_empty() || !typed.under(LOCALE).is_empty();
@@ -71,22 +73,32 @@ pub async fn render(visit: &Visit, request: &ConsentRequest, typed: &Fields) -> 
         details open[is_narrowed] {
             summary { "Narrow it further" }
             div.stack {
-                fieldset {
-                    legend { "Only these types, if you tick any" }
-                    @for (slug, name) in types(&site, scope) {
-                        (checkbox(&format!("{TYPE}{slug}"), &text::flat(&name)))
-                    }
-                }
-                @if allowed.propose && locales.len() > 1 {
-                    fieldset {
-                        legend { "Writes only these locales, if you tick any" }
-                        @for code in &locales { (checkbox(&format!("{LOCALE}{code}"), code)) }
-                    }
+                (list("Only these types, if you tick any", TYPE, types(&site, scope), typed))
+                @if asks_locales {
+                    (list("Only these locales to write, if any", LOCALE, locales, typed))
                 }
                 (widgets::input(typed, DENIED, "Hidden fields, such as product.cost", "text", false))
             }
         }
     })
+}
+
+/// What is ticked stays though it is no longer on offer, since a list with no tick allows all.
+fn list(legend: &str, prefix: &str, mut options: Vec<(String, String)>, typed: &Fields) -> Markup {
+    for ticked in typed.under(prefix).into_keys() {
+        if options.iter().all(|(value, _)| value != ticked) {
+            options.push((ticked.to_owned(), format!("{ticked} (not available now)")));
+        }
+    }
+    html! {
+        fieldset {
+            legend { (legend) }
+            @for (value, label) in &options {
+                @let name = format!("{prefix}{value}");
+                (widgets::checkbox(&name, &text::flat(label), typed.has(&name)))
+            }
+        }
+    }
 }
 
 pub async fn read(visit: &Visit, sent: &Fields) -> Result<Limits> {
@@ -143,10 +155,17 @@ fn types(site: &Snapshot, scope: &Scope) -> Vec<(String, String)> {
     types
 }
 
-fn locales(site: &Snapshot, most: &Limits) -> Vec<String> {
-    if let Some(codes) = &most.locales {
-        return codes.clone();
+fn locales(site: &Snapshot, most: &Limits) -> Vec<(String, String)> {
+    let mut locales = Vec::new();
+    for locale in site.locales().all() {
+        let code = locale.code().to_owned();
+        if most
+            .locales
+            .as_ref()
+            .is_none_or(|codes| codes.contains(&code))
+        {
+            locales.push((code.clone(), code));
+        }
     }
-    let all = site.locales().all().iter();
-    all.map(|locale| locale.code().to_owned()).collect()
+    locales
 }

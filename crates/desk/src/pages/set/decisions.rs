@@ -82,7 +82,8 @@ impl Reading<'_> {
     fn ways_back(&self) -> Markup {
         let state = self.set.state;
         html! {
-            @if self.is_own() && state.is_undecided() {
+            @let is_sponsor = self.set.is_sponsored_by(&self.visit.person.id);
+            @if (self.is_own() || is_sponsor) && state.is_undecided() {
                 button form="step" name="action" value="discard"
                     data-confirm="Discard this set for good?" { "Discard" }
             }

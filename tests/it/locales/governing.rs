@@ -183,6 +183,19 @@ fn an_example_may_hold_a_translation(site: &Site) {
     set.submit();
 }
 
+fn a_translation_is_not_sampled_but_needs_the_rules_approvals(site: &Site) {
+    site.seed_locales();
+    let terms =
+        json!({"then": "review", "approvals": 2, "not_by_author": true, "sample_percent": 10});
+    site.seed_rules([("stories", routing_rule("content_type == 'story'", terms))]);
+    let set = site.open();
+    set.translate("fr", "story", "brewing", json!({"title": "Infuser"}));
+    assert_eq!(
+        set.routed()["routing"].pick(&["approvals", "not_by_author", "sample_percent"]),
+        json!([2, true, null])
+    );
+}
+
 fn auto_publishing_reaches_a_translation_only_by_name(site: &Site) {
     site.seed_locales();
     site.seed_rules([
@@ -286,6 +299,7 @@ on_both_databases!(
     a_rule_holds_a_translation_to_its_tokens_links_and_numbers,
     a_number_inside_a_translated_object_must_match,
     an_example_may_hold_a_translation,
+    a_translation_is_not_sampled_but_needs_the_rules_approvals,
     auto_publishing_reaches_a_translation_only_by_name,
     a_blocking_route_matches_every_locale,
     an_agent_writes_only_its_locales_and_reads_the_source,

@@ -57,15 +57,8 @@ impl Engine {
 
     /// The latest undecided sets that the person's connections have opened.
     pub async fn sponsored_sets(&self, person: &Person, limit: u32) -> Result<Vec<ChangeSet>> {
-        let undecided = [
-            State::Open,
-            State::ChecksRunning,
-            State::ChecksFailed,
-            State::AwaitingReview,
-            State::Approved,
-        ];
         let filter = SetFilter {
-            states: undecided.map(State::name).to_vec(),
+            states: State::UNDECIDED.map(State::name).to_vec(),
             sponsor_id: Some(&person.id),
             ..SetFilter::default()
         };

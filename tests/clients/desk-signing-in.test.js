@@ -156,6 +156,11 @@ for (const database of ["sqlite", "postgres"]) {
     await signInAtProvider(desk, "outsider");
     assert.match(await alertOn(page), /someone@elsewhere.example has not been invited/);
     await inspect(page, "refused");
+    await follow(page, "Use another account");
+    await page.getByLabel("Account").fill("kim");
+    await page.getByRole("button", { name: "Continue" }).click();
+    await page.waitForURL(`${proxy.url}/`);
+    assert.equal(await page.locator(".me a").textContent(), "Kim Lee");
     const people = site.cli("user", "list").items.map(({ email, role }) => `${email} ${role}`);
     assert.deepEqual(people, [`${ADMIN} admin`, "kim@corp.example author"]);
   });

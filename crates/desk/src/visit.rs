@@ -202,7 +202,9 @@ pub fn go_to_sign_in(wanted: &Uri) -> Response {
         None | Some("/" | "/sign-out") => "",
         Some(wanted) => wanted,
     };
-    go(&urls::with("/sign-in", &[("next", next)]))
+    // A browser leaves a backslash in a query as it is, and `urls::ours` takes none.
+    let next = next.replace('\\', "%5C");
+    go(&urls::with("/sign-in", &[("next", &next)]))
 }
 
 /// Goes to `url` with this session or, if it is empty, with none.

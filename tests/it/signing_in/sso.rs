@@ -269,6 +269,10 @@ fn each_tab_goes_on_to_its_own_address_through_any_server(site: &Site) {
         assert_eq!(browser.get(&back).leads_to(), end);
     }
     assert_eq!(browser.at(site.server()).who().unwrap(), EDITOR);
+    let with_backslash = Browser::new(&second).get(r"/facts?a=\");
+    browser
+        .get(with_backslash.leads_to())
+        .says("/sign-in/sso?next=%2Ffacts%3Fa%3D%255C");
     let too_long = with_next("/sign-in/sso", &long.repeat(2));
     browser.get(&too_long).is_refused("over 8 KB");
 }
@@ -298,6 +302,19 @@ fn a_person_links_any_account_by_giving_their_password(site: &Site) {
     assert_eq!(linked.who().unwrap(), ANA);
     let former = provider.sign_in(&Browser::new(site.server()), json!({"sub": "2"}));
     former.is_refused("no verified address");
+}
+
+fn a_mailbox_gives_no_password_to_someone_who_only_has_the_provider(site: &Site) {
+    let Some(mailpit) = Mailpit::for_site(site) else {
+        return;
+    };
+    Provider::for_site(site).signed_in(site, editor());
+    Browser::new(site.server()).post("/forgot", &[("email", EDITOR)]);
+    let mail = mailpit.awaited(EDITOR, "your company's account");
+    assert!(!mail.text.contains("/welcome/"));
+    assert_eq!(site.security_events("user.link_issued"), 1);
+    reset_link(site, EDITOR);
+    mailpit.awaited(EDITOR, "/welcome/");
 }
 
 #[test]
@@ -341,4 +358,5 @@ on_both_databases!(
     a_provider_in_trouble_leaves_the_way_on_open,
     each_tab_goes_on_to_its_own_address_through_any_server,
     a_person_links_any_account_by_giving_their_password,
+    a_mailbox_gives_no_password_to_someone_who_only_has_the_provider,
 );

@@ -50,7 +50,13 @@ impl Attempt<'_> {
 }
 
 impl Client {
-    pub fn authorization_url(&self, metadata: &Metadata, attempt: Attempt<'_>) -> Url {
+    /// With `afresh`, the provider asks who they are though it has a session with this browser.
+    pub fn authorization_url(
+        &self,
+        metadata: &Metadata,
+        attempt: Attempt<'_>,
+        afresh: bool,
+    ) -> Url {
         let mut url = metadata.authorization_endpoint.clone();
         url.query_pairs_mut()
             .append_pair("response_type", "code")
@@ -61,6 +67,9 @@ impl Client {
             .append_pair("nonce", &attempt.nonce())
             .append_pair("code_challenge", &digest(&attempt.verifier()))
             .append_pair("code_challenge_method", "S256");
+        if afresh {
+            url.query_pairs_mut().append_pair("prompt", "login");
+        }
         url
     }
 

@@ -170,7 +170,9 @@ fn the_secret_goes_where_the_provider_takes_it() {
 #[test]
 fn the_address_of_the_provider_keeps_its_query_and_gives_no_secret_away() {
     let metadata = metadata(&json!({})).unwrap();
-    let url = client().authorization_url(&metadata, ATTEMPT).to_string();
+    let url = client()
+        .authorization_url(&metadata, ATTEMPT, false)
+        .to_string();
     assert!(url.starts_with("https://id.example.com/auth?tenant=1&response_type=code&"));
     let form = client().token_request(&metadata, ATTEMPT, "code").form;
     let (_, verifier) = form.split_once("code_verifier=").unwrap();

@@ -59,10 +59,13 @@ async fn page(stranger: &Stranger, faults: &[Fault]) -> PageResult {
         Some(_) => ("Set up a second factor", "Turn it on"),
         None => ("Enter your code", "Sign in"),
     };
+    let rules = stranger.engine.sign_in_rules().await?;
+    let is_required = rules.factor_required_of.include(challenge.person.role);
     let body = html! {
         form.stack method="post" {
             p.quiet { "For " (text::inline(&challenge.person.email)) "." }
             @if let Some(enrolment) = &challenge.enrolment {
+                @if is_required { p.notice { "This site requires one of you." } }
                 (instructions(enrolment))
                 (code_input("Code that the app shows", false))
             } @else {

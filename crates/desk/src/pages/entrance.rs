@@ -65,6 +65,11 @@ async fn sign_in_form(
     let sends_mail = engine.sends_mail().await?;
     let sso_required = engine.sign_in_rules().await?.sso_required;
     let has_provider = engine.sso_issuer().is_some();
+    let sso_url = on_the_way("/sign-in/sso", next);
+    // The provider would send the same account back without asking.
+    let may_be_wrong_account = faults
+        .iter()
+        .any(|fault| fault.is(Code::SsoFailed) || fault.is(Code::PersonDisabled));
     let body = html! {
         @if is_new {
             p.notice {
@@ -72,8 +77,9 @@ async fn sign_in_form(
             }
         }
         @if has_provider {
-            a.button.primary[sso_required] href=(on_the_way("/sign-in/sso", next)) {
-                "Use single sign-on"
+            a.button.primary[sso_required] href=(sso_url) { "Use single sign-on" }
+            @if may_be_wrong_account {
+                a.button href=(urls::with(&sso_url, &[("afresh", "yes")])) { "Use another account" }
             }
         } @else if sso_required {
             p.notice.warn {

@@ -139,7 +139,7 @@ fn rules_form(visit: &Visit, fields: &Fields) -> Markup {
 
 fn provider(visit: &Visit) -> Markup {
     html! {
-        p {
+        p.provider {
             @if let Some(issuer) = visit.engine.sso_issuer() {
                 "The provider is " code { (issuer) } ". "
             } @else {
@@ -171,7 +171,7 @@ fn row(visit: &Visit, ways: &WaysIn, rules: &SignInRules) -> Markup {
             }
             td data-label="Single sign-on" {
                 @if ways.linked_at.is_some() {
-                    div.row.actions {
+                    div.row.actions.beside-label {
                         span.badge.good { "Linked" }
                         (action("unlink", "Unlink", UNLINK))
                     }
@@ -181,7 +181,7 @@ fn row(visit: &Visit, ways: &WaysIn, rules: &SignInRules) -> Markup {
             }
             td data-label="Second factor" {
                 @if ways.has_second_factor {
-                    div.row.actions {
+                    div.row.actions.beside-label {
                         span.badge.good { "On" }
                         (action("reset-factor", "Reset", RESET))
                     }

@@ -16,7 +16,9 @@ use crate::visit::{Stranger, go};
 pub async fn leave(stranger: Stranger) -> PageResult {
     let engine = &stranger.engine;
     let browser = stranger.secret(SSO);
-    match engine.begin_sso(browser.as_deref(), stranger.next()).await {
+    let afresh = stranger.query.has("afresh");
+    let departing = engine.begin_sso(browser.as_deref(), stranger.next(), afresh);
+    match departing.await {
         Ok(departure) => Ok(SSO.set(engine, &departure.browser, go(&departure.url))),
         Err(error) => start_again(&stranger, stranger.next(), &error.into_faults()).await,
     }

@@ -115,7 +115,7 @@ impl Engine {
             return writer.commit().await;
         };
         let mut secret = None;
-        if !sso_required {
+        if !sso_required && !writer.would_skip_provider(person, link).await? {
             // Earlier links stay: a stranger's request must not undo an invitation.
             secret = Some(writer.issue(link.kind(), &person.id).await?);
             let details = json!({"email": person.email, "requested": link.grant.is_none()});
@@ -129,7 +129,7 @@ impl Engine {
 
         let letter = match &secret {
             Some(secret) => self.link_letter(person, link, secret),
-            None => self.sso_letter(person),
+            None => self.sso_letter(person, link),
         };
         let outcome = self.send_letter(letter).await;
         let mut writer = self.writer().await?;
@@ -150,16 +150,23 @@ impl Engine {
         writer.commit().await
     }
 
-    fn sso_letter(&self, person: &PersonRow) -> Letter {
+    fn sso_letter(&self, person: &PersonRow, link: &LinkMail) -> Letter {
         let site = &self.settings().public_url;
+        let (subject, occasion) = match link.grant {
+            Some(_) => ("You are invited to the desk", "You are invited to"),
+            None => (
+                "You need no password",
+                "Somebody has asked for a new password for you, but you have none at",
+            ),
+        };
         let name = one_line(&person.name, 254);
         let body = format!(
-            "Hello {name},\n\nYou are invited to {site}\n\nSign in here, with your company's \
-             account for this address:\n{site}/sign-in"
+            "Hello {name},\n\n{occasion} {site}\n\nSign in here, with your company's \
+             account:\n{site}/sign-in"
         );
         Letter {
             to: person.email.clone(),
-            subject: "You are invited to the desk".to_owned(),
+            subject: subject.to_owned(),
             body,
         }
     }
@@ -211,6 +218,17 @@ impl Writer {
             grant: Some(grant),
         };
         self.queue_link(link).await
+    }
+
+    /// Someone who has only ever come through the provider gets a password from an admin alone.
+    /// Otherwise their mailbox would get past whatever the provider asks of them.
+    async fn would_skip_provider(&mut self, person: &PersonRow, link: &LinkMail) -> Result<bool> {
+        let Some(issuer) = self.engine.sso_issuer() else {
+            return Ok(false);
+        };
+        let links = self.tx.identities(issuer).await?;
+        let is_linked = links.iter().any(|row| row.person_id == person.id);
+        Ok(is_linked && person.password_hash.is_none() && link.grant.is_none())
     }
 
     /// It replaces one of its kind that is still waiting.

@@ -48,8 +48,14 @@ struct Trip {
 
 impl Engine {
     /// `browser` is the secret of an earlier departure. Keeping it lets two tabs sign in at once.
-    pub async fn begin_sso(&self, browser: Option<&str>, next: &str) -> Result<Departure> {
-        self.depart(browser, next, None).await
+    /// With `afresh`, the provider lets them choose another account than the one that it remembers.
+    pub async fn begin_sso(
+        &self,
+        browser: Option<&str>,
+        next: &str,
+        afresh: bool,
+    ) -> Result<Departure> {
+        self.depart(browser, next, None, afresh).await
     }
 
     /// Links the account with which the person signs in at the provider, whatever its address.
@@ -66,7 +72,7 @@ impl Engine {
         }
         let (writer, person) = self.writer_by_proof(person, password, code).await?;
         writer.commit().await?;
-        self.depart(None, next, Some(&person)).await
+        self.depart(None, next, Some(&person), true).await
     }
 
     /// `signed_in` is whoever has a session in that browser. It fails outright if the browser set
@@ -105,6 +111,7 @@ impl Engine {
         browser: Option<&str>,
         next: &str,
         linker: Option<&Person>,
+        afresh: bool,
     ) -> Result<Departure> {
         let client = self.provider()?;
         if next.len() > NEXT_BYTES {
@@ -143,7 +150,7 @@ impl Engine {
         writer.tx.save_unfinished_sign_in(row, now).await?;
         writer.commit().await?;
         Ok(Departure {
-            url: client.authorization_url(&metadata, attempt).into(),
+            url: client.authorization_url(&metadata, attempt, afresh).into(),
             browser: browser.to_owned(),
         })
     }

@@ -151,7 +151,8 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
                 digest = confirm_approval(engine, &actor, &id, publish).await?;
             }
             let set = engine.approve(&person, &id, digest.as_deref()).await?;
-            if publish && set.state == State::Approved {
+            // Whoever completes the approvals of a set that spans areas may not hold all of it.
+            if publish && set.state == State::Approved && set.is_within_area_of(&person) {
                 engine.publish(&person, &set.id).await?
             } else {
                 set
@@ -208,7 +209,7 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
 
 /// Where the set stands after a step, and what would stop its publish.
 pub(super) async fn outcome(engine: &Engine, actor: &Actor, set: &ChangeSet, run: &str) -> Outcome {
-    let mut text = review_text::outcome(set, run);
+    let mut text = review_text::outcome(set, &engine.people().await?, run);
     let mut warnings = engine.schedule_warnings(set).await?;
     if !warnings.is_empty() {
         text += &review_text::schedule_warnings(&warnings);
@@ -361,7 +362,7 @@ async fn show(engine: &Engine, actor: &Actor, id: &str, run: &str) -> Outcome {
     let ending = if shown.is_overtaken() {
         review_text::overtaken(&shown.set, run)
     } else {
-        review_text::outcome(&shown.set, run)
+        review_text::outcome(&shown.set, &engine.people().await?, run)
     };
     let text = format!("{}\n\n{ending}", review_text::whole(&shown));
     Ok(Output::new(json, text))

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use fluentcms_core::advice::Reader;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::proposal::{AffectedPage, ReviewedItem};
+use fluentcms_core::scope::Plot;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_engine::{
-    Actor, ActorKind, ChangeSet, Decision, Engine, OperationSummary, Report, Thread, Verdict,
+    Actor, ActorKind, ChangeSet, Decision, Engine, OperationSummary, Person, Report, Role,
+    Shortfall, Thread, Verdict,
 };
 use fluentcms_tools::builtin::shapes::InLocales;
 use serde_json::{Value, json};
@@ -77,10 +79,10 @@ impl Shown {
     }
 }
 
-/// The set's state, and what a person can do about it.
-pub fn outcome(set: &ChangeSet, run: &str) -> String {
+/// The set's state, and what a person can do about it. `people` are all of the site's.
+pub fn outcome(set: &ChangeSet, people: &[Person], run: &str) -> String {
     let id = short_id(set);
-    let mut next = what_is_next(set, run);
+    let mut next = what_is_next(set, people, run);
     if let Some(until) = set.until() {
         next += &format!(" A server reverts it at {}.", time(until));
     }
@@ -92,7 +94,7 @@ pub fn handed_over(set: &ChangeSet) -> String {
     format!("Set {} is now a draft of {owner}.", short_id(set))
 }
 
-fn what_is_next(set: &ChangeSet, run: &str) -> String {
+fn what_is_next(set: &ChangeSet, people: &[Person], run: &str) -> String {
     let id = short_id(set);
     if set.state == State::AwaitingReview
         && let Some(digest) = &set.digest
@@ -100,18 +102,49 @@ fn what_is_next(set: &ChangeSet, run: &str) -> String {
         let lacking = set.approvals_lacking().max(1);
         let approve = format!("\n  {run} review approve {id} --publish --digest {digest}");
         let refuse = ways_to_refuse(id, run);
-        return format!(" Approvals still needed: {lacking}.{approve}{refuse}");
+        let parts: String = set.shortfalls(people).iter().map(shortfall_line).collect();
+        return format!(" Approvals still needed: {lacking}.{parts}{approve}{refuse}");
     }
     if set.state == State::Approved {
         return match set.publish_at {
             Some(at) => format!(" A server publishes it at {}.", time(at)),
-            None => format!("\n  {run} review publish {id}"),
+            None => format!("{}\n  {run} review publish {id}", publishers(set, people)),
         };
     }
     if set.sent_back().is_some() {
         return format!(" It is back with {} to fix.", harmless(&set.initiator.name));
     }
     String::new()
+}
+
+fn shortfall_line(shortfall: &Shortfall) -> String {
+    let names: Vec<&str> = shortfall
+        .people
+        .iter()
+        .map(|person| &*person.name)
+        .collect();
+    let mut line = format!("{}: {}", Plot::list(&shortfall.plots), shortfall.approvals);
+    if !names.is_empty() {
+        line += &format!(", from {}", names.join(" or "));
+    }
+    if names.len() < shortfall.approvals {
+        line += ". Too few people can approve that: an admin can widen an area, add a reviewer \
+                 or retire the routing rule";
+    }
+    format!("\n  {}.", harmless(&line))
+}
+
+/// Nothing, unless some reviewer's area keeps them from publishing it.
+fn publishers(set: &ChangeSet, people: &[Person]) -> String {
+    let is_kept_out = |person: &Person| person.is(Role::Reviewer) && !set.is_within_area_of(person);
+    if !people.iter().any(is_kept_out) {
+        return String::new();
+    }
+    let able = people
+        .iter()
+        .filter(|person| set.may_be_published_by(person));
+    let names: Vec<&str> = able.map(|person| &*person.name).collect();
+    harmless(&format!(" {} can publish it.", names.join(" or ")))
 }
 
 fn ways_to_refuse(id: &str, run: &str) -> String {
@@ -198,13 +231,16 @@ fn header_lines(set: &ChangeSet) -> Vec<String> {
 fn decision_line(decision: &Decision) -> String {
     let verdict = match decision.decision {
         Verdict::Approved if decision.has_lapsed() => {
-            "approved, but has since been disabled or demoted"
+            "approved, but has since been disabled or demoted, or lost the area"
         }
         Verdict::Approved => "approved",
         Verdict::ChangesRequested => "asked for changes",
         Verdict::Rejected => "rejected",
     };
     let mut line = format!("Decision {} {verdict}", decision.by.name);
+    if !decision.has_lapsed() && !decision.area().is_everywhere() {
+        line += &format!(", for {}", decision.area());
+    }
     if let Some(reason) = &decision.reason {
         line += &format!(": {reason}");
     }

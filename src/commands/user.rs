@@ -1,5 +1,5 @@
-use clap::Subcommand;
-use fluentcms_engine::{Engine, NewPerson, Pace, Person, Role, Topic};
+use clap::{ArgGroup, Args, Subcommand};
+use fluentcms_engine::{AreaChoice, Engine, NewPerson, Pace, Person, Role, Topic};
 use serde_json::json;
 
 use super::{administrator, read_stdin};
@@ -21,15 +21,22 @@ pub enum Command {
         /// Read their password from standard input
         #[arg(long)]
         password_stdin: bool,
+        #[command(flatten)]
+        area: AreaOptions,
     },
     /// List the people
     List,
-    /// Change a person's role
+    /// Change a person's role or area
+    #[command(group(
+        ArgGroup::new("change").args(["role", "types", "locales"]).required(true).multiple(true)
+    ))]
     Edit {
         email: String,
         /// admin, reviewer or author
         #[arg(long)]
-        role: Role,
+        role: Option<Role>,
+        #[command(flatten)]
+        area: AreaOptions,
     },
     /// Sign a person out, and stop them from acting
     Disable { email: String },
@@ -52,6 +59,22 @@ pub enum Command {
     },
 }
 
+#[derive(Args)]
+pub struct AreaOptions {
+    /// They write and approve only these types, with media for files; '' for all
+    #[arg(long, value_delimiter = ',', value_name = "TYPE,…")]
+    types: Option<Vec<String>>,
+    /// They write and approve only these locales; '' for all
+    #[arg(long, value_delimiter = ',', value_name = "LOCALE,…")]
+    locales: Option<Vec<String>>,
+}
+
+impl From<AreaOptions> for AreaChoice {
+    fn from(options: AreaOptions) -> Self {
+        Self::new(options.types, options.locales)
+    }
+}
+
 pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
     let engine = &site.engine;
     let by = administrator(site, common).await?;
@@ -59,13 +82,18 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
     let user = match command {
         Command::List => {
             let people = engine.people().await?;
-            return Ok(Output::list(&people, ["EMAIL", "NAME", "ROLE"], row));
+            return Ok(Output::list(
+                &people,
+                ["EMAIL", "NAME", "ROLE", "AREA"],
+                row,
+            ));
         }
         Command::Add {
             email,
             name,
             role,
             password_stdin,
+            area,
         } => {
             let line = password_stdin.then(read_stdin).transpose()?;
             let new_person = NewPerson {
@@ -76,13 +104,15 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
                     .as_deref()
                     .map(|line| line.trim_end_matches(['\r', '\n'])),
             };
-            let user = engine.add_person(by, new_person).await?;
+            let user = engine.add_person_in(by, new_person, &area.into()).await?;
             if !password_stdin {
                 return with_link(engine, by, &user).await;
             }
             user
         }
-        Command::Edit { email, role } => engine.set_role(by, &email, role).await?,
+        Command::Edit { email, role, area } => {
+            engine.edit_person(by, &email, role, &area.into()).await?
+        }
         Command::Disable { email } => engine.set_disabled(by, &email, true).await?,
         Command::Enable { email } => engine.set_disabled(by, &email, false).await?,
         Command::Notify {
@@ -146,17 +176,21 @@ async fn notify(
 
 fn shown(user: &Person, link: Option<&str>) -> Output {
     let mut text = format!("{}: {}.", harmless(&user.email), standing(user));
+    if !user.area.is_everywhere() {
+        text += &format!(" Area: {}.", harmless(&user.area.to_string()));
+    }
     if let Some(link) = link {
         text += &format!(" They choose a password here, within 72 hours:\n  {link}");
     }
     Output::new(json!({"user": user, "link": link}), text)
 }
 
-fn row(person: &Person) -> [String; 3] {
+fn row(person: &Person) -> [String; 4] {
     [
         person.email.clone(),
         person.name.clone(),
         standing(person).to_owned(),
+        person.area.to_string(),
     ]
 }
 

@@ -104,6 +104,7 @@ codes! {
     OperationsMissing = "operations_missing", 400;
     OriginDenied = "origin_denied", 403;
     OutboundDenied = "outbound_denied", 400;
+    OutsideArea = "outside_area", 403;
     OutsideScope = "outside_scope", 400;
     PathNotFound = "path_not_found", 404;
     PersonDisabled = "person_disabled", 403;

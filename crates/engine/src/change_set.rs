@@ -2,6 +2,7 @@
 
 use fluentcms_core::fault::clip;
 use fluentcms_core::rules::{Risk, Routing};
+use fluentcms_core::scope::Area;
 use fluentcms_core::state::{State, Step};
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::Db;
@@ -88,14 +89,21 @@ pub struct Decision {
     /// The share of the items that the person was asked to read; absent for all.
     pub sample_percent: Option<u32>,
     pub(crate) edits: i64,
-    /// An approval whose person was disabled or demoted before the set was published.
+    /// An approval whose person could no longer give it, before the set was published.
     #[serde(default)]
     pub(crate) lapsed: bool,
+    #[serde(default, skip_serializing_if = "Area::is_everywhere")]
+    pub(crate) area: Area,
 }
 
 impl Decision {
     pub fn has_lapsed(&self) -> bool {
         self.lapsed
+    }
+
+    /// What an approval counts for: its person's area then, less what they have lost since.
+    pub fn area(&self) -> &Area {
+        &self.area
     }
 }
 
@@ -261,13 +269,17 @@ impl ChangeSet {
     }
 
     /// The approvals that count: of exactly the set's present diff, and on the terms of its present
-    /// routing.
+    /// routing. Of each person it is the latest.
     pub fn approvals(&self) -> Vec<&Decision> {
         let routing = self.routing.clone().unwrap_or_default();
-        self.decisions
-            .iter()
-            .filter(|decision| self.counts_as_approval(decision, &routing))
-            .collect()
+        let mut approvals: Vec<&Decision> = Vec::new();
+        for decision in &self.decisions {
+            if self.counts_as_approval(decision, &routing) {
+                approvals.retain(|earlier| earlier.by.id != decision.by.id);
+                approvals.push(decision);
+            }
+        }
+        approvals
     }
 
     fn counts_as_approval(&self, decision: &Decision, routing: &Routing) -> bool {
@@ -285,9 +297,10 @@ impl ChangeSet {
             .any(|approval| approval.by.id == person_id)
     }
 
+    /// For the part of it that lacks the most.
     pub fn approvals_lacking(&self) -> usize {
-        self.approvals_needed()
-            .saturating_sub(self.approvals().len())
+        let counts = self.lacking_by_plot().into_iter().map(|(_, count)| count);
+        counts.max().unwrap_or(0)
     }
 
     /// The set without what this actor may not read. Others' free text could hold anything, and a
@@ -304,11 +317,13 @@ impl ChangeSet {
         set.digest = None;
         set.standing.missed = None;
         set.standing.needs_admin = false;
+        set.standing.plots = None;
         set.routing = self.routing_shown_to(actor, set.routing);
         // The score follows hidden values. The set's checks give one that does not.
         set.risk = None;
         for decision in &mut set.decisions {
             decision.digest = None;
+            decision.area = Area::default();
         }
         if !is_own {
             set.rationale = "(withheld from a key with a limited scope)".to_owned();

@@ -49,6 +49,11 @@ pub(crate) struct Examined {
     pub questions: Vec<Question>,
 }
 
+/// Whether it says that a writer went beyond their scopes or their area.
+pub(crate) fn is_overreach(finding: &Finding) -> bool {
+    finding.is(Code::AgentScopeDenied) || finding.is(Code::OutsideArea)
+}
+
 impl Examined {
     pub fn routing(&self) -> Routing {
         self.report.routing.clone().unwrap_or_default()
@@ -61,6 +66,12 @@ impl Examined {
         } else {
             Role::Reviewer
         }
+    }
+
+    /// Refuses a person whose role or area does not let them make it live.
+    pub fn require_publisher(&self, person: &Person) -> Result<()> {
+        person.require(self.publisher())?;
+        person.require_all_of(self.proposal.plots(), "publish")
     }
 
     pub fn to_keep(&self) -> KeptReport {
@@ -197,14 +208,14 @@ async fn run_rules(set: &ChangeSet, proposal: &Arc<Proposal>, rulings: Rulings) 
     .await
 }
 
-/// Holds an agent's operations to the scopes that it has now.
+/// Holds an agent's operations to the scopes that it has now, and anybody's to their area.
 pub(crate) async fn scope_findings(
     db: &mut Db,
     set: &ChangeSet,
     proposal: &Arc<Proposal>,
 ) -> Result<Vec<Finding>> {
     let Some(agent) = initiating_agent(db, set).await? else {
-        return Ok(Vec::new());
+        return area_findings(db, set, proposal).await;
     };
     let proposal = proposal.clone();
     let mut findings = compute(move || {
@@ -212,6 +223,7 @@ pub(crate) async fn scope_findings(
         if let Some(codes) = agent.locales() {
             findings.extend(LocaleLimit::new(codes, proposal.after.locales()).findings(&proposal));
         }
+        findings.extend(agent.area().findings(&proposal, |it| it.ai_involved));
         findings
     })
     .await?;
@@ -225,6 +237,25 @@ pub(crate) async fn scope_findings(
         }
     }
     Ok(findings)
+}
+
+/// For a set that one person has written. Any other is reviewed in full, by people whose areas hold
+/// it.
+async fn area_findings(
+    db: &mut Db,
+    set: &ChangeSet,
+    proposal: &Arc<Proposal>,
+) -> Result<Vec<Finding>> {
+    if !set.editors.is_empty() || set.reverts.is_some() {
+        return Ok(Vec::new());
+    }
+    let mut people = db.people().await?.into_iter().map(Person::from_row);
+    let writer = people.find(|person| person.id == set.initiator.id);
+    let Some(writer) = writer.filter(|writer| !writer.area.is_everywhere()) else {
+        return Ok(Vec::new());
+    };
+    let proposal = proposal.clone();
+    compute(move || writer.area.findings(&proposal, |_| true)).await
 }
 
 async fn route(
@@ -241,8 +272,9 @@ async fn route(
     let mut findings = outcome.findings;
     let mut assessment = Assessment::new(Risk::default(), &findings);
     let (mut routing, blocked, risk) = compute(move || {
-        // Every caller needs the digest, and this thread is the place to work it out.
+        // Every caller needs these, and this thread is the place to work them out.
         shared.digest();
+        shared.plots();
         assessment.risk = Risk::of(&shared, record);
         let (routing, blocked) = on_bench(&shared.before, &initiator, &Rulings::new(), |bench| {
             bench.route_assessed(&shared, &assessment, admins)

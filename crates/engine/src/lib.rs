@@ -12,6 +12,7 @@ mod call_log;
 mod change_set;
 mod connections;
 mod conversation;
+mod coverage;
 mod declaration;
 mod error;
 mod examine;
@@ -70,6 +71,7 @@ pub use self::connections::{
     Limits, OAuthError,
 };
 pub use self::conversation::{Amended, Comment, Earlier, Interim, Look, Marks, NewComment, Thread};
+pub use self::coverage::Shortfall;
 pub use self::declaration::Declaration;
 pub use self::error::{Error, Result};
 pub use self::examine::Report;

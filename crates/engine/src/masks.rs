@@ -14,7 +14,7 @@ use fluentcms_store::Db;
 use tokio::sync::Mutex;
 
 use crate::cache::{self, Cache, Weighed};
-use crate::examine::track_record;
+use crate::examine::{is_overreach, track_record};
 use crate::proposals::own_entries;
 use crate::{Actor, ChangeSet, Engine, Report, Result, compute};
 
@@ -192,7 +192,7 @@ fn entries_read_again(scope: &Scope, site: &Snapshot) -> usize {
 }
 
 fn tells_only_of_its_writer(set: &ChangeSet, finding: &Finding) -> bool {
-    finding.item.is_none() || (finding.is(Code::AgentScopeDenied) && set.editors.is_empty())
+    finding.item.is_none() || (is_overreach(finding) && set.editors.is_empty())
 }
 
 fn outside_scope(hidden: &[Finding]) -> Option<Finding> {

@@ -26,8 +26,10 @@ impl Engine {
     /// Logs a refusal by scope as a security event, once a minute for each thing attempted.
     pub async fn note_refusal(&self, actor: &Actor, attempted: &str, faults: &[Fault]) {
         const EVENT: &str = "agent.scope_denied";
+        let is_denial =
+            |fault: &&Fault| fault.is(Code::AgentScopeDenied) || fault.is(Code::OutsideArea);
         if let Some(agent) = actor.agent()
-            && let Some(fault) = faults.iter().find(|fault| fault.is(Code::AgentScopeDenied))
+            && let Some(fault) = faults.iter().find(is_denial)
             && self.0.gate.is_news(agent, &format!("{EVENT} {attempted}"))
         {
             let message = format!("{attempted}: {}", fault.message);

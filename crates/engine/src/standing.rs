@@ -1,6 +1,7 @@
 //! Where a set stands in review, beyond its state, and whose turn it is.
 
 use fluentcms_core::Code;
+use fluentcms_core::scope::Plots;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use jiff::Timestamp;
@@ -21,6 +22,8 @@ pub(crate) struct Standing {
     pub needs_admin: bool,
     /// Names the routing rules under which it got its routing.
     pub routed_under: Option<String>,
+    /// What it changes. Absent before its first checks.
+    pub plots: Option<Plots>,
     pub missed: Option<Missed>,
     /// Someone other than its initiator, until it is submitted again.
     pub reopened_by: Option<ActorRef>,
@@ -107,10 +110,12 @@ impl ChangeSet {
 
     /// Whether this person's approval would count, and is not counted yet.
     pub fn takes_approval_from(&self, person: &Person) -> bool {
-        let routing = self.routing.as_ref();
-        let is_barred =
-            routing.is_some_and(|routing| routing.not_by_author) && self.is_by(&person.id);
-        person.is(Role::Reviewer) && !is_barred && !self.is_approved_by(&person.id)
+        if self.approvals_lacking() > 0 {
+            return !self.plots_awaiting(person).is_empty();
+        }
+        person.is(Role::Reviewer)
+            && !self.bars_as_author(person)
+            && !self.has_all_approval_of(person)
     }
 
     /// Whether the person could take it a step nearer to the site.
@@ -121,28 +126,44 @@ impl ChangeSet {
         if self.approvals_lacking() > 0 {
             return self.takes_approval_from(person);
         }
-        self.publish_at.is_none() && person.is(self.publisher())
+        self.publish_at.is_none() && self.may_be_published_by(person)
+    }
+
+    /// Whether somebody else could give each approval that it awaits from this person.
+    fn can_do_without(&self, person: &Person, people: &[Person]) -> bool {
+        let mut others = people.iter().filter(|other| other.id != person.id);
+        if self.approvals_lacking() == 0 {
+            return others.any(|other| self.awaits_decision_of(other));
+        }
+        let offered: Plots = others
+            .flat_map(|other| self.plots_awaiting(other))
+            .cloned()
+            .collect();
+        let mut awaited = self.plots_awaiting(person).into_iter();
+        awaited.all(|plot| offered.contains(plot))
     }
 
     /// Notes what it is judged under, along with its routing.
     pub(crate) fn note_terms(&mut self, examined: &Examined) {
         self.standing.needs_admin = examined.publisher() == Role::Admin;
         self.standing.routed_under = Some(routing_rules(&examined.proposal.before));
+        self.standing.plots = Some(examined.proposal.plots().clone());
     }
 
-    /// Absent for a first draft and for a decided set. `people` are all of the site's.
+    /// Absent for a first draft, for a decided set, and for others' outside the person's area.
+    /// `people` are all of the site's.
     pub fn turn_for(&self, person: &Person, people: &[Person]) -> Option<Turn> {
         if !self.state.is_undecided() || self.round == 0 {
             return None;
         }
         let is_own = self.initiator.id == person.id;
         let has_reopened = self.reopened_by().is_some_and(|by| by.id == person.id);
+        if !self.reaches_area_of(person) && !self.is_by(&person.id) && !has_reopened {
+            return None;
+        }
         // Whoever submits a set for review asks for somebody else's.
-        let is_left_to_others = is_own
-            && self.state == State::AwaitingReview
-            && people
-                .iter()
-                .any(|other| other.id != person.id && self.awaits_decision_of(other));
+        let is_left_to_others =
+            is_own && self.state == State::AwaitingReview && self.can_do_without(person, people);
         Some(match self.state {
             _ if self.is_ending || self.missed().is_some() => Turn::Missed,
             State::Approved if self.publish_at.is_some() => Turn::Scheduled,

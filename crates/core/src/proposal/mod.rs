@@ -9,6 +9,7 @@ mod diff;
 mod digest;
 mod field_changes;
 mod notes;
+mod plots;
 mod rebase;
 mod remarks;
 mod renamed;
@@ -38,7 +39,7 @@ use crate::finding::Finding;
 use crate::item::{EntryId, ItemId, Provenance, Published, Version};
 use crate::locale::Slot;
 use crate::schema::FieldId;
-use crate::scope::Scope;
+use crate::scope::{Plots, Scope};
 use crate::snapshot::Snapshot;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -143,6 +144,7 @@ pub struct Proposal {
     /// Of each item among the effects.
     positions: OnceLock<HashMap<ItemId, usize>>,
     digest: OnceLock<String>,
+    plots: OnceLock<Plots>,
     reach: OnceLock<BTreeSet<EntryId>>,
     affected: OnceLock<Vec<EntryId>>,
 }
@@ -175,6 +177,7 @@ impl Proposal {
             retired: Vec::new(),
             positions: OnceLock::new(),
             digest: OnceLock::new(),
+            plots: OnceLock::new(),
             reach: OnceLock::new(),
             affected: OnceLock::new(),
         };

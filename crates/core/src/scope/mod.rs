@@ -8,6 +8,7 @@ mod denials;
 mod locales;
 mod masks;
 mod narrowing;
+mod plot;
 mod structure;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 pub use self::area::Area;
 pub use self::locales::LocaleLimit;
 pub use self::narrowing::{in_both, is_among};
+pub use self::plot::{FILES, Locator, Plot, Plots};
 use crate::fault::clip;
 use crate::media::MEDIA;
 use crate::schema::{ContentType, Field, FieldId};
@@ -123,7 +125,7 @@ impl Scope {
     /// Any key may read and use media. One that is limited to some types changes it only if `media`
     /// is among them.
     pub fn allows_changing_media(&self) -> Result<(), Fault> {
-        if !self.lists("media") {
+        if !self.lists(FILES) {
             return Err(denied("change media"));
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::ItemId;
+use fluentcms_core::scope::Area;
 use fluentcms_core::state::{State, Step};
 use fluentcms_core::{Code, Fault};
 use serde_json::json;
@@ -23,7 +24,8 @@ impl Engine {
         id: &str,
         seen: Option<&str>,
     ) -> Result<ChangeSet> {
-        let mut writer = self.writer_as(Some(person), Role::Reviewer).await?;
+        let mut writer = self.writer().await?;
+        let person = &writer.person(person, Role::Reviewer).await?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;
         if set.state != State::Approved {
             Step::Approve.allowed_from(set.state)?;
@@ -33,9 +35,10 @@ impl Engine {
         set.digest = Some(examined.proposal.digest().to_owned());
         set.note_terms(&examined);
         set.routing = examined.report.routing;
+        person.require_some_of(set.plots(), "approve")?;
         // An approved set takes another approval only if those that it has have stopped being enough.
         let adds_nothing = set.state == State::Approved
-            && (set.approvals_lacking() == 0 || set.is_approved_by(&person.id));
+            && (set.approvals_lacking() == 0 || set.has_all_approval_of(person));
         if adds_nothing && !set.just_took(Step::Approve, &person.id) {
             Step::Approve.allowed_from(set.state)?;
         }
@@ -44,10 +47,7 @@ impl Engine {
                            read it, or the digest is mistyped. Read it again, then decide.";
             return refuse(Code::DigestMismatch, message);
         }
-        if let Some(routing) = &set.routing
-            && routing.not_by_author
-            && set.is_by(&person.id)
-        {
+        if set.bars_as_author(person) {
             let message =
                 "You wrote part of this set, and its routing asks for someone else to approve it.";
             return refuse(Code::ApprovalByAuthor, message);
@@ -65,7 +65,7 @@ impl Engine {
         }
         writer.lapse_approvals(&mut set).await?;
         writer.add_approval(&mut set, person).await?;
-        if set.state == State::Approved && !person.is(set.publisher()) {
+        if set.state == State::Approved && !set.may_be_published_by(person) {
             writer.tell(Notice::PublishNeeded, &set).await?;
         }
         writer.commit().await?;
@@ -88,6 +88,7 @@ impl Engine {
             return Ok(set);
         }
         Step::RequestChanges.allowed_from(set.state)?;
+        writer.require_some_of(person, &set, "review").await?;
         let actor = Actor::Person(person.clone().into());
         for (item, text) in comments {
             let mut comment = NewComment::new(&required_text("comment", text, TEXT_LIMIT)?);
@@ -110,6 +111,7 @@ impl Engine {
             return Ok(set);
         }
         Step::Reject.allowed_from(set.state)?;
+        writer.require_all_of(person, &set, "reject").await?;
         set.enter(State::Rejected);
         writer
             .decide(&mut set, person, Verdict::Rejected, Some(reason.clone()))
@@ -151,17 +153,15 @@ impl Writer {
             .await
     }
 
-    /// Counts the person's approval, once. The set is approved when it has as many as its routing
-    /// asks for.
+    /// Counts the person's approval, once. The set is approved when each part of it has as many as
+    /// its routing asks for.
     pub(super) async fn add_approval(
         &mut self,
         set: &mut ChangeSet,
         person: &Person,
     ) -> Result<()> {
-        let is_new = !set.is_approved_by(&person.id);
-        let lacking = set.approvals_lacking();
-        let is_enough = lacking == 0 || (lacking == 1 && is_new);
-        let state = if is_enough {
+        let is_new = !set.has_all_approval_of(person);
+        let state = if set.approvals_lacking_after(person) == 0 {
             State::Approved
         } else {
             State::AwaitingReview
@@ -193,7 +193,12 @@ impl Writer {
             Verdict::ChangesRequested => (Step::RequestChanges, "change_set.changes_requested"),
             Verdict::Rejected => (Step::Reject, "change_set.rejected"),
         };
-        let details = json!({"reason": reason, "digest": set.digest});
+        let mut details = json!({"reason": reason, "digest": set.digest});
+        let mut area = Area::default();
+        if decision == Verdict::Approved && !person.area.is_everywhere() {
+            area = person.area.clone();
+            details["area"] = json!(area);
+        }
         let sample_percent = set
             .routing
             .as_ref()
@@ -207,6 +212,7 @@ impl Writer {
             sample_percent,
             edits: set.edits,
             lapsed: false,
+            area,
         });
         set.last_step = Some((step, person.id.clone()));
         self.note_look(person, set).await?;

@@ -1,4 +1,5 @@
 mod agents;
+mod areas;
 mod carry_renames;
 mod check;
 mod decide;
@@ -37,6 +38,7 @@ mod write_type;
 mod xliff;
 
 pub use self::agents::IssuedKey;
+pub use self::areas::AreaChoice;
 pub use self::delete_entry::{DeletedEntry, Links};
 pub use self::draft::Target;
 pub use self::import::{Import, ImportOrder, ImportSummary, Imported, Skipping};

@@ -1,10 +1,13 @@
 use fluentcms_core::fault::clip;
+use fluentcms_core::scope::Area;
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::{Db, PersonRow, SiteRow};
 use serde_json::json;
 
+use super::AreaChoice;
 use crate::audit::Event;
 use crate::error::{refuse, required_text};
+use crate::stored::encode_area;
 use crate::writer::Writer;
 use crate::{ActorRef, Engine, Person, Result, Role, new_id, now};
 
@@ -18,8 +21,20 @@ pub struct NewPerson<'a> {
 
 impl Engine {
     pub async fn add_person(&self, by: Option<&Person>, new: NewPerson<'_>) -> Result<Person> {
-        let row = self.new_person_row(new).await?;
+        self.add_person_in(by, new, &AreaChoice::default()).await
+    }
+
+    /// The same, with the area in which they may write and approve.
+    pub async fn add_person_in(
+        &self,
+        by: Option<&Person>,
+        new: NewPerson<'_>,
+        area: &AreaChoice,
+    ) -> Result<Person> {
+        let role = new.role;
+        let mut row = self.new_person_row(new).await?;
         let mut writer = self.writer_as(by, Role::Admin).await?;
+        row.area = encode_area(&writer.chosen_area(area, role, Area::EVERYWHERE).await?);
         let person = writer.add_person(by, row).await?;
         writer.commit().await?;
         Ok(person)
@@ -44,11 +59,31 @@ impl Engine {
         })
     }
 
+    /// Whoever becomes an admin loses their area.
     pub async fn set_role(&self, by: Option<&Person>, email: &str, role: Role) -> Result<Person> {
-        self.amend_person(by, email, "user.role_changed", Heir::Any, |row| {
-            row.role = role.name().to_owned()
-        })
-        .await
+        self.edit_person(by, email, Some(role), &AreaChoice::default())
+            .await
+    }
+
+    /// Changes their role, their area, or both at once.
+    pub async fn edit_person(
+        &self,
+        by: Option<&Person>,
+        email: &str,
+        role: Option<Role>,
+        choice: &AreaChoice,
+    ) -> Result<Person> {
+        let mut writer = self.writer_as(by, Role::Admin).await?;
+        let mut row = person_row(&mut writer.tx, email).await?;
+        let earlier = Person::from_row(row.clone());
+        let event = role.map(|_| "user.role_changed");
+        let role = role.unwrap_or(earlier.role);
+        let area = writer.chosen_area(choice, role, &earlier.area).await?;
+        row.role = role.name().to_owned();
+        row.area = encode_area(&area).filter(|_| role != Role::Admin);
+        writer
+            .amend_person(by, &earlier, row, event, Heir::Any)
+            .await
     }
 
     /// Disabling a person also ends their sessions and links.
@@ -96,24 +131,9 @@ impl Engine {
         let mut row = person_row(&mut writer.tx, email).await?;
         let earlier = Person::from_row(row.clone());
         amend(&mut row);
-        let person = Person::from_row(row.clone());
-        writer.tx.save_person(row).await?;
-        if earlier.is(Role::Admin) {
-            require_admin(&mut writer.tx, heir).await?;
-        }
-        if person.disabled_at.is_some() {
-            writer.end_access(&person.id).await?;
-        }
-        let by = ActorRef::administrator(by);
-        let details =
-            json!({"email": person.email, "role": person.role, "role_before": earlier.role});
-        writer.audit(Event::new(event, by.clone(), details)).await?;
-        writer.end_barred_connections(&by).await?;
-        if !person.is(Role::Reviewer) {
-            writer.lapse_approvals_everywhere(&by).await?;
-        }
-        writer.commit().await?;
-        Ok(person)
+        writer
+            .amend_person(by, &earlier, row, Some(event), heir)
+            .await
     }
 
     pub async fn people(&self) -> Result<Vec<Person>> {
@@ -212,6 +232,44 @@ pub(crate) async fn person_row(db: &mut Db, email: &str) -> Result<PersonRow> {
 }
 
 impl Writer {
+    /// Stores the row with what follows from it, and commits.
+    async fn amend_person(
+        mut self,
+        by: Option<&Person>,
+        earlier: &Person,
+        row: PersonRow,
+        event: Option<&'static str>,
+        heir: Heir,
+    ) -> Result<Person> {
+        let person = Person::from_row(row.clone());
+        self.tx.save_person(row).await?;
+        if earlier.is(Role::Admin) {
+            require_admin(&mut self.tx, heir).await?;
+        }
+        if person.disabled_at.is_some() {
+            self.end_access(&person.id).await?;
+        }
+        let by = ActorRef::administrator(by);
+        if let Some(event) = event {
+            let details =
+                json!({"email": person.email, "role": person.role, "role_before": earlier.role});
+            self.audit(Event::new(event, by.clone(), details)).await?;
+        }
+        let has_other_area = person.area != earlier.area;
+        if has_other_area {
+            let details =
+                json!({"email": person.email, "area": person.area, "area_before": earlier.area});
+            self.audit(Event::new("user.area_changed", by.clone(), details))
+                .await?;
+        }
+        self.end_barred_connections(&by).await?;
+        if !person.is(Role::Reviewer) || has_other_area {
+            self.lapse_approvals_everywhere(&by).await?;
+        }
+        self.commit().await?;
+        Ok(person)
+    }
+
     pub(super) async fn add_person(
         &mut self,
         by: Option<&Person>,
@@ -225,7 +283,10 @@ impl Writer {
         }
         let person = Person::from_row(row.clone());
         self.tx.save_person(row).await?;
-        let details = json!({"email": person.email, "role": person.role});
+        let mut details = json!({"email": person.email, "role": person.role});
+        if !person.area.is_everywhere() {
+            details["area"] = json!(person.area);
+        }
         let event = Event::new("user.added", ActorRef::administrator(by), details);
         self.audit(event).await?;
         Ok(person)

@@ -44,7 +44,7 @@ impl Writer {
         set: &mut ChangeSet,
     ) -> Result<Vec<Fault>> {
         let examined = self.engine.examine(&mut self.tx, set).await?;
-        self.person(person, examined.publisher()).await?;
+        examined.require_publisher(&self.person(person, Role::Reviewer).await?)?;
         self.publish_if_unchanged(set, examined, person.reference())
             .await
     }
@@ -59,6 +59,7 @@ impl Writer {
         let approved_digest = set.digest.clone();
         // Approvals count only for the digest that the set has.
         set.digest = Some(examined.proposal.digest().to_owned());
+        set.note_terms(&examined);
         set.last_step = None;
         set.standing.sent_by = None;
         self.keep_report(set, examined.to_keep()).await?;
@@ -71,11 +72,8 @@ impl Writer {
             self.conclude_checks(set, &examined).await?;
             let (code, cause) = if set.digest != approved_digest {
                 (Code::DigestMismatch, "What this set would do has changed")
-            } else if !lapsed.is_empty() {
-                (
-                    Code::ApprovalsMissing,
-                    "An approver has been disabled or demoted",
-                )
+            } else if let Some(cause) = lapsed.cause() {
+                (Code::ApprovalsMissing, cause)
             } else {
                 (
                     Code::ApprovalsMissing,

@@ -77,6 +77,11 @@ impl Engine {
             let message = format!("The set is {}. {}", state.name(), state.advice());
             return refuse(Code::ChangeSetNotOpen, message);
         }
+        if let Actor::Person(person) = &actor
+            && before.initiator.id != person.id
+        {
+            writer.require_all_of(person, &before, "correct").await?;
+        }
         let mut set = before.clone();
         if let Some(rationale) = rationale {
             set.rationale = required_text("rationale", rationale, TEXT_LIMIT)?;

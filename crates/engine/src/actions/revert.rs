@@ -42,8 +42,12 @@ impl Engine {
             sources: Vec::new(),
         };
         let mut draft = self.draft(&actor, &target).await?;
-        draft.writer.person(person, Role::Reviewer).await?;
+        let person = &draft.writer.person(person, Role::Reviewer).await?;
         let mut original = ChangeSet::load(&mut draft.writer.tx, id).await?;
+        draft
+            .writer
+            .require_all_of(person, &original, "revert")
+            .await?;
         if let Some(id) = &original.undone_by {
             let earlier = ChangeSet::load(&mut draft.writer.tx, id).await?;
             let is_repeat =
@@ -72,6 +76,8 @@ impl Engine {
             .submit_at_once(&mut set, person.reference(), details)
             .await?;
         let examined = self.examine(&mut writer.tx, &set).await?;
+        // Undoing may reach further than the set did, as when its entry has been translated since.
+        person.require_all_of(examined.proposal.plots(), "revert")?;
         unless_faults((), examined.report.blocking_faults())?;
         writer.conclude_checks(&mut set, &examined).await?;
         original.undone_by = Some(set.id.clone());
@@ -79,13 +85,10 @@ impl Engine {
         if !examined.routing().not_by_author {
             writer.add_approval(&mut set, person).await?;
         }
-        if set.state == State::Approved {
-            let reviewer = writer.person(person, Role::Reviewer).await?;
-            if reviewer.is(examined.publisher()) {
-                writer
-                    .make_live(&mut set, examined, person.reference())
-                    .await?;
-            }
+        if set.state == State::Approved && person.is(examined.publisher()) {
+            writer
+                .make_live(&mut set, examined, person.reference())
+                .await?;
         }
         writer.commit().await?;
         Ok(set)

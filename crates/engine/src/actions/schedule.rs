@@ -69,8 +69,9 @@ impl Engine {
             refusal = writer.publish_as(person, &mut set).await?;
         } else if !is_running {
             // The schedule becomes this person's.
-            let publisher = self.examine(&mut writer.tx, &set).await?.publisher();
-            writer.person(person, publisher).await?;
+            writer.require_publisher(person, &set).await?;
+        } else {
+            writer.require_all_of(person, &set, "end").await?;
         }
         if refusal.is_empty() {
             writer.keep_times(&set, person).await?;
@@ -101,8 +102,7 @@ impl Engine {
         if let Some(until) = until {
             check_end(at, until)?;
         }
-        let publisher = self.examine(&mut writer.tx, &set).await?.publisher();
-        writer.person(person, publisher).await?;
+        writer.require_publisher(person, &set).await?;
         set.publish_at = Some(at);
         set.standing.missed = None;
         set.until = until;
@@ -117,6 +117,7 @@ impl Engine {
         if set.publish_at.is_none() && set.until.is_none() {
             return Ok(set);
         }
+        writer.require_all_of(person, &set, "unschedule").await?;
         set.drop_schedule();
         let details = json!({"at": null});
         writer
@@ -166,7 +167,7 @@ impl Engine {
         let examined = self.examine(&mut writer.tx, set).await?;
         let by = ActorRef::system("schedule");
         let at = set.publish_at.unwrap_or(writer.now);
-        let refusal = match person.require(examined.publisher()) {
+        let refusal = match examined.require_publisher(person) {
             Ok(()) if set.until.is_some_and(|until| until <= writer.now) => {
                 let message = "No server ran between its start and its end.";
                 vec![Fault::of(Code::TransitionNotAllowed, message)]
@@ -186,6 +187,11 @@ impl Engine {
 }
 
 impl Writer {
+    async fn require_publisher(&mut self, person: &Person, set: &ChangeSet) -> Result<()> {
+        let examined = self.engine.examine(&mut self.tx, set).await?;
+        examined.require_publisher(&self.person(person, Role::Reviewer).await?)
+    }
+
     async fn keep_times(&mut self, set: &ChangeSet, person: &Person) -> Result<()> {
         let payload = Schedule {
             scheduled_by: person.email.clone(),
@@ -214,10 +220,13 @@ impl Writer {
             return Ok(());
         };
         let person = Person::from_row(person_row(&mut self.tx, &job.payload.scheduled_by).await?);
-        if person.is(Role::Reviewer) {
+        let cause = if !person.is(Role::Reviewer) {
+            "Whoever scheduled it has been disabled or demoted."
+        } else if !set.is_within_area_of(&person) {
+            "The area of whoever scheduled it no longer holds all of it."
+        } else {
             return Ok(());
-        }
-        let cause = "Whoever scheduled it has been disabled or demoted.";
+        };
         self.miss_schedule(set, at, cause, by.clone()).await
     }
 

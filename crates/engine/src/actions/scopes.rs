@@ -164,7 +164,7 @@ impl Writer {
     }
 }
 
-fn given(list: &[String]) -> impl Iterator<Item = &str> {
+pub(super) fn given(list: &[String]) -> impl Iterator<Item = &str> {
     list.iter()
         .map(|text| text.trim())
         .filter(|text| !text.is_empty())

@@ -76,6 +76,7 @@ impl Engine {
         writer.carry_looks(&whole, &part).await?;
         let examined = self.examine(&mut writer.tx, &part).await?;
         part.digest = Some(examined.proposal.digest().to_owned());
+        part.note_terms(&examined);
         writer
             .send_back(&mut part, examined.to_keep(), person, reason)
             .await?;

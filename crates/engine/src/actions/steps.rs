@@ -67,6 +67,16 @@ impl Engine {
             return Ok(set.shown_to(&actor));
         }
         step.allowed_from(set.state)?;
+        if let Actor::Person(person) = &actor
+            && set.initiator.id != person.id
+        {
+            let verb = if step == Step::Submit {
+                "submit"
+            } else {
+                "reopen"
+            };
+            writer.require_all_of(person, &set, verb).await?;
+        }
         if step == Step::Submit {
             writer.refuse_pending_import(&set).await?;
         }

@@ -43,7 +43,9 @@ impl Writer {
                 let has_sent_it = set.standing.sent_by.as_ref() == Some(&person.id);
                 set.awaits_decision_of(person) && !is_left_to_others && !has_sent_it
             }
-            Notice::Missed { .. } => person.is(Role::Reviewer) || set.is_by(&person.id),
+            Notice::Missed { .. } => {
+                (person.is(Role::Reviewer) && set.reaches_area_of(person)) || set.is_by(&person.id)
+            }
             _ => {
                 let is_undone = undone.as_ref().is_some_and(|it| it.is_by(&person.id));
                 set.is_by(&person.id) || speakers.contains(&person.id) || is_undone

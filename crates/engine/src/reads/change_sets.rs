@@ -5,6 +5,7 @@ use fluentcms_core::Code;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::{AffectedPage, ItemDiff, Kind, Proposal, Remarks, ReviewedItem};
 use fluentcms_core::rules::Risk;
+use fluentcms_core::scope::Plots;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_store::SetFilter;
@@ -85,6 +86,11 @@ impl SetReview {
         effects.map(|effect| self.proposal.reviewed_item(effect))
     }
 
+    /// The types and locales in which it changes one item.
+    pub fn plots_of(&self, item: &ItemId) -> Plots {
+        self.proposal.plots_of(item)
+    }
+
     pub fn remarks(&self, item: &ItemId) -> Remarks {
         self.proposal.remarks(item)
     }
@@ -155,12 +161,12 @@ impl Engine {
             let proposal = proposal.clone();
             change_set.digest = Some(compute(move || proposal.digest().to_owned()).await?);
         }
-        let sample = match actor {
-            Actor::Person(_) => {
-                change_set.sample(proposal.effects.iter().map(|effect| &effect.item))
-            }
-            Actor::Agent(_) => None,
-        };
+        let mut sample = None;
+        if let Actor::Person(person) = actor {
+            let shared = proposal.clone();
+            change_set.standing.plots = Some(compute(move || shared.plots().clone()).await?);
+            sample = change_set.sample_for(&person.area, &proposal);
+        }
         Ok(SetReview {
             change_set: change_set.shown_to(actor),
             sample,

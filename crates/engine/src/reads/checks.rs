@@ -12,7 +12,7 @@ use fluentcms_store::{Db, SetFilter};
 use jiff::Timestamp;
 
 use crate::cache::{Cache, Weighed};
-use crate::examine::scope_findings;
+use crate::examine::{is_overreach, scope_findings};
 use crate::jobs::JobKind;
 use crate::stored::KeptReport;
 use crate::{Actor, ChangeSet, Engine, Report, Result, compute};
@@ -76,9 +76,7 @@ impl Engine {
     async fn present_report(&self, db: &mut Db, set: &ChangeSet) -> Result<Report> {
         let mut report = self.report_on_present_site(db, set).await?;
         let proposal = self.proposal(db, set).await?;
-        report
-            .findings
-            .retain(|finding| !finding.is(Code::AgentScopeDenied));
+        report.findings.retain(|finding| !is_overreach(finding));
         report
             .findings
             .extend(scope_findings(db, set, &proposal).await?);

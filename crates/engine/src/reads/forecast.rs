@@ -8,11 +8,13 @@ use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_store::Db;
 use jiff::Timestamp;
+use serde_json::json;
 
 use crate::examine::Examined;
 use crate::inverse::{Foreseen, Later};
 use crate::jobs::JobKind;
-use crate::{ChangeSet, Engine, Result, compute, now};
+use crate::standing::short_hash;
+use crate::{ChangeSet, Engine, Person, Result, compute, now};
 
 /// An end comes before a start at the same time.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,9 +29,9 @@ struct Event {
     set: ChangeSet,
 }
 
-/// All that a forecast follows from: the site's serial and, for each event, its set's id and edits,
-/// and the number of approvals that count.
-pub(crate) type ForecastKey = (u64, Vec<(Turn, String, i64, usize)>);
+/// All that a forecast follows from: the site's serial, people's roles and areas and, for each
+/// event, its set's id and edits, and the number of approvals that count.
+pub(crate) type ForecastKey = (u64, String, Vec<(Turn, String, i64, usize)>);
 
 impl Engine {
     /// A start or an end that would not go live by itself is left out, as it will be then.
@@ -43,7 +45,9 @@ impl Engine {
         let identities = events.iter().map(|Event { turn, set, .. }| {
             (*turn, set.id.clone(), set.edits, set.approvals().len())
         });
-        let key = (published.serial(), identities.collect());
+        let people = db.people().await?.into_iter().map(Person::from_row);
+        let rights = short_hash(&json!(people.collect::<Vec<_>>()));
+        let key = (published.serial(), rights, identities.collect());
         let forecast = self.forecast(&mut db, published.clone(), &events);
         let site = self
             .0
@@ -130,6 +134,7 @@ impl Engine {
 fn as_examined(mut set: ChangeSet, examined: &Examined) -> ChangeSet {
     set.digest = Some(examined.proposal.digest().to_owned());
     set.routing = examined.report.routing.clone();
+    set.note_terms(examined);
     set
 }
 

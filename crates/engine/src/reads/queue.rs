@@ -1,6 +1,7 @@
 //! What waits for whom, and what is planned for when.
 
 use fluentcms_core::rules::Routing;
+use fluentcms_core::scope::Plots;
 use fluentcms_core::state::State;
 use fluentcms_store::{ChangeSetRow, Db};
 use jiff::Timestamp;
@@ -10,8 +11,9 @@ use crate::cache::{Cache, Weighed};
 use crate::standing::routing_rules;
 use crate::{Actor, ChangeSet, Engine, Person, Result, Role, Turn};
 
-/// By a set's id, its count of edits and the routing rules: its routing, and who may publish it.
-pub(crate) type Reroutings = Cache<(String, i64, String), (Routing, Role)>;
+/// By a set's id, its count of edits and the routing rules: its routing, who may publish it, and
+/// what it changes.
+pub(crate) type Reroutings = Cache<(String, i64, String), (Routing, Role, Plots)>;
 
 #[non_exhaustive]
 pub struct Queued {
@@ -20,12 +22,14 @@ pub struct Queued {
 }
 
 impl Queued {
-    /// A missed time is for any reviewer to look into, unless the set is being mended.
+    /// A missed time is for any reviewer of its area to look into, unless the set is being mended.
     pub fn needs(&self, person: &Person) -> bool {
         let is_mended = matches!(self.set.state, State::Open | State::ChecksRunning);
         match self.turn {
             Turn::Mine => true,
-            Turn::Missed => person.is(Role::Reviewer) && !is_mended,
+            Turn::Missed => {
+                person.is(Role::Reviewer) && self.set.reaches_area_of(person) && !is_mended
+            }
             _ => false,
         }
     }
@@ -98,7 +102,9 @@ impl Engine {
         let rules = routing_rules(&*self.catch_up(db).await?);
         for row in rows {
             let mut set = ChangeSet::from_row(row)?;
-            if set.state.is_waiting() && set.standing.routed_under.as_ref() != Some(&rules) {
+            let is_current =
+                set.standing.routed_under.as_ref() == Some(&rules) && set.standing.plots.is_some();
+            if set.state.is_waiting() && !is_current {
                 self.reroute(db, &mut set, &rules).await?;
             }
             if let Some(turn) = set.turn_for(person, &people) {
@@ -111,11 +117,12 @@ impl Engine {
     /// Gives the set the routing that it would get under today's rules, and stores nothing.
     async fn reroute(&self, db: &mut Db, set: &mut ChangeSet, rules: &str) -> Result<()> {
         let key = (set.id.clone(), set.edits, rules.to_owned());
-        let (routing, publisher) = match self.0.reroutings.get(&key) {
+        let (routing, publisher, plots) = match self.0.reroutings.get(&key) {
             Some(known) => known.value,
             None => {
                 let examined = self.examine_for_approval(db, set).await?;
-                let value = (examined.routing(), examined.publisher());
+                let plots = examined.proposal.plots().clone();
+                let value = (examined.routing(), examined.publisher(), plots);
                 let weighed = Weighed {
                     value: value.clone(),
                     entries: 1,
@@ -126,6 +133,7 @@ impl Engine {
         };
         set.routing = Some(routing);
         set.standing.needs_admin = publisher == Role::Admin;
+        set.standing.plots = Some(plots);
         Ok(())
     }
 }

@@ -3,6 +3,7 @@ use fluentcms_store::{AgentRow, Db, PersonRow};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::area::decode_area;
 use crate::{
     ActorKind, ActorRef, Agent, ConnectedClient, Error, Limits, Person, Policy, Result, Role,
     time_of,
@@ -45,7 +46,7 @@ impl Person {
             name: row.name,
             role: row.role.parse().unwrap_or(Role::Author),
             has_password: row.password_hash.is_some(),
-            area: Default::default(),
+            area: decode_area(row.area.as_deref()),
             disabled_at: row.disabled_at.map(time_of),
             created_at: time_of(row.created_at),
         }

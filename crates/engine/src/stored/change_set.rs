@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::actors::StoredActor;
+use super::area::StoredArea;
 use super::report::{StoredRisk, StoredRouting};
 use super::standing::{StoredStanding, is_default};
 use crate::{ChangeSet, Decision, Result, Verdict};
@@ -161,6 +162,8 @@ struct StoredDecision {
     edits: i64,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     lapsed: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    area: StoredArea,
 }
 
 impl From<Decision> for StoredDecision {
@@ -174,6 +177,7 @@ impl From<Decision> for StoredDecision {
             sample_percent: decision.sample_percent,
             edits: decision.edits,
             lapsed: decision.lapsed,
+            area: decision.area.into(),
         }
     }
 }
@@ -189,6 +193,7 @@ impl From<StoredDecision> for Decision {
             sample_percent: stored.sample_percent,
             edits: stored.edits,
             lapsed: stored.lapsed,
+            area: stored.area.into(),
         }
     }
 }

@@ -4,6 +4,7 @@
 //! release refuses the database, and whatever a release wrote must still be read.
 
 mod actors;
+mod area;
 mod change_set;
 mod connections;
 mod note;
@@ -14,6 +15,7 @@ mod standing;
 mod tests;
 
 pub(crate) use self::actors::StoredPolicy;
+pub(crate) use self::area::encode_area;
 pub(crate) use self::note::StoredNote;
 pub(crate) use self::provenance::{decode_provenance, encode_provenance};
 pub(crate) use self::report::KeptReport;

@@ -2,6 +2,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::actors::StoredActor;
+use super::area::StoredPlot;
 use super::connections::StoredSponsor;
 use crate::actions::{PastRewrite, Reshaping, Reshapings};
 use crate::standing::Standing;
@@ -15,6 +16,8 @@ pub(super) struct StoredStanding {
     needs_admin: bool,
     #[serde(skip_serializing_if = "is_default")]
     routed_under: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    plots: Option<Vec<StoredPlot>>,
     #[serde(skip_serializing_if = "is_default")]
     missed: Option<(Timestamp, String)>,
     #[serde(skip_serializing_if = "is_default")]
@@ -87,6 +90,9 @@ impl From<Standing> for StoredStanding {
         Self {
             needs_admin: standing.needs_admin,
             routed_under: standing.routed_under,
+            plots: standing
+                .plots
+                .map(|plots| plots.into_iter().map(Into::into).collect()),
             missed: standing.missed.map(|Missed { at, cause }| (at, cause)),
             reopened_by: standing.reopened_by.map(Into::into),
             sent_by: standing.sent_by,
@@ -110,6 +116,9 @@ impl From<StoredStanding> for Standing {
         Self {
             needs_admin: stored.needs_admin,
             routed_under: stored.routed_under,
+            plots: stored
+                .plots
+                .map(|plots| plots.into_iter().map(Into::into).collect()),
             missed: stored.missed.map(|(at, cause)| Missed { at, cause }),
             reopened_by: stored.reopened_by.map(Into::into),
             sent_by: stored.sent_by,

@@ -1,3 +1,4 @@
+use fluentcms_core::scope::Area;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::{Actor, Agent, Policy, Remaining, Sponsor};
 use schemars::JsonSchema;
@@ -80,6 +81,9 @@ struct ScopeView<'a> {
     /// The only ones that it may write.
     #[serde(skip_serializing_if = "Option::is_none")]
     locales: Option<&'a [String]>,
+    /// A person's own, or that of an agent's sponsor.
+    #[serde(skip_serializing_if = "Area::is_everywhere")]
+    area: &'a Area,
 }
 
 impl<'a> ScopeView<'a> {
@@ -95,6 +99,7 @@ impl<'a> ScopeView<'a> {
             no_schema: scope.no_schema,
             no_delete: scope.no_delete,
             locales: actor.agent().and_then(|agent| agent.locales()),
+            area: actor.area(),
         }
     }
 }

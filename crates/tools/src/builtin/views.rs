@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use fluentcms_core::entry::Entry;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::rules::Rule;
+use fluentcms_core::scope::{Area, Plot};
 use fluentcms_core::state::State;
 use fluentcms_engine::{
     Actor, ActorRef, ChangeSet, Decision, Declaration, Engine, Initiator, Verdict,
@@ -29,6 +30,9 @@ pub struct SetView {
     created_at: String,
     digest: Option<String>,
     decisions: Vec<DecisionView>,
+    /// Once someone has approved only the part that their area holds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    approvals_lacking: Vec<Lacking>,
     operation_count: usize,
     reverts: Option<String>,
     publish_at: Option<String>,
@@ -51,6 +55,7 @@ impl SetView {
             until: set.until().map(|time| time.to_string()),
             initiator: set.initiator_in_full(),
             round: set.round(),
+            approvals_lacking: Lacking::in_set(&set),
             split_from: set.split_from().map(str::to_owned),
             split_into: set.parts().to_vec(),
             declaration: set.declaration().clone(),
@@ -78,17 +83,51 @@ impl SetView {
     }
 }
 
+/// Both names are null for types, rules, components, the settings and redirects.
+#[derive(Serialize)]
+struct Lacking {
+    #[serde(rename = "type")]
+    slug: Option<String>,
+    locale: Option<String>,
+    approvals: usize,
+}
+
+impl Lacking {
+    fn in_set(set: &ChangeSet) -> Vec<Self> {
+        let mut lacking = Vec::new();
+        let is_partial = |approval: &&Decision| !approval.area().holds_all(set.plots());
+        if !set.state.is_waiting() || !set.approvals().iter().any(is_partial) {
+            return lacking;
+        }
+        for (plot, approvals) in set.lacking_by_plot() {
+            let (slug, locale) = match plot {
+                Plot::Values { slug, locale } => (Some(slug.clone()), locale.clone()),
+                _ => (None, None),
+            };
+            lacking.push(Self {
+                slug,
+                locale,
+                approvals,
+            });
+        }
+        lacking
+    }
+}
+
 #[derive(Serialize)]
 struct DecisionView {
     by: ActorRef,
     decision: Verdict,
     reason: Option<String>,
     at: String,
+    #[serde(skip_serializing_if = "Area::is_everywhere")]
+    area: Area,
 }
 
 impl DecisionView {
     fn new(decision: Decision) -> Self {
         Self {
+            area: decision.area().clone(),
             by: decision.by,
             decision: decision.decision,
             reason: decision.reason,

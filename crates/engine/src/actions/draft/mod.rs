@@ -1,6 +1,7 @@
 //! What every write to a set shares: finding the set, and staging operations in it. Nothing is
 //! written until `commit`.
 
+mod bounds;
 mod commit;
 mod stage;
 mod standing;
@@ -116,7 +117,7 @@ pub(crate) struct Draft {
     has_new_declaration: bool,
     staged: Vec<Staged>,
     removed: Vec<String>,
-    /// Why something that is staged lies outside the writer's locales.
+    /// Why something that is staged lies outside the writer's area or locales.
     denial: Option<Fault>,
 }
 
@@ -134,6 +135,13 @@ impl Engine {
         actor.scope().allows(Power::Write)?;
         let mut set = target_set(&mut writer, &actor, target).await?;
         check_editable(&set, &actor)?;
+        // An edit would cost it its approvals and its schedule.
+        if let Actor::Person(person) = &actor
+            && set.state == State::Approved
+            && set.initiator.id != person.id
+        {
+            writer.require_some_of(person, &set, "edit").await?;
+        }
         let has_new_sources = set.add_sources(target.sources())?;
         let mut has_new_declaration = false;
         if let Some(declaration) = &self.1.declaration

@@ -1,9 +1,7 @@
 //! Staging operations in a draft.
 
-use fluentcms_core::Fault;
 use fluentcms_core::item::{Doc, EntryId, ItemId, Version};
 use fluentcms_core::proposal::Operation;
-use fluentcms_core::scope::LocaleLimit;
 
 use super::{Draft, Pending};
 use crate::stored::StoredNote;
@@ -91,10 +89,10 @@ impl Draft {
     }
 
     fn put(&mut self, item: ItemId, pending: Option<&Pending>, wanted: Wanted) {
+        if self.denial.is_none() {
+            self.denial = self.within_bounds(&item, pending, &wanted).err();
+        }
         if wanted.base.is_some() || wanted.doc.is_some() {
-            if let Err(fault) = self.within_locales(&item, pending, &wanted) {
-                self.denial.get_or_insert(fault);
-            }
             let ai_involved = self.actor.agent().is_some()
                 || pending.is_some_and(|pending| pending.operation.ai_involved);
             self.staged.push(Staged {
@@ -109,30 +107,6 @@ impl Draft {
         } else if pending.is_some() {
             self.removed.push(item.to_string());
         }
-    }
-
-    /// Every write comes this way, so no convenience can reach another locale.
-    fn within_locales(
-        &self,
-        item: &ItemId,
-        pending: Option<&Pending>,
-        wanted: &Wanted,
-    ) -> Result<(), Fault> {
-        let Some(codes) = self.actor.agent().and_then(|agent| agent.locales()) else {
-            return Ok(());
-        };
-        let limit = LocaleLimit::new(codes, self.settings.locales());
-        limit.allows_item(item)?;
-        let slug = item.entry().map(|id| &*id.content_type).unwrap_or_default();
-        let content_type = &self.site.known_collection(slug)?.content_type;
-        let before = wanted.base.as_ref().and_then(Version::entry);
-        let after = match &wanted.doc {
-            Some(Doc::Entry(doc)) => Some(doc),
-            _ => None,
-        };
-        let settled = pending.and_then(|pending| pending.operation.proposed.as_ref()?.entry());
-        let sides = [before, after].map(|doc| doc.map(AsRef::as_ref));
-        limit.allows_change(content_type, sides, settled.map(AsRef::as_ref))
     }
 
     /// For a staged item that holds what an agent once wrote, whoever brings it back.

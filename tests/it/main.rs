@@ -8,6 +8,7 @@ mod support;
 mod addresses;
 mod agent_keys;
 mod architecture;
+mod areas;
 mod arguments;
 mod audit;
 mod audit_chain;

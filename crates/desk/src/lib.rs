@@ -1,6 +1,7 @@
 //! The pages that people use. They are rendered here, and only translate between a browser and the
 //! engine.
 
+mod area;
 mod assets;
 mod blocking;
 mod body;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use axum::http::{HeaderMap, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
-use fluentcms_core::locale::Locale;
+use fluentcms_core::locale::{Locale, Locales};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::{Actor, ChangeSet, Engine, Person, View};
 use maud::Markup;
@@ -54,6 +54,8 @@ pub struct Visit {
     pub waiting: usize,
     /// The live site has a locale to translate into.
     pub has_translations: bool,
+    /// The live site's.
+    pub locales: Arc<Locales>,
     pub zone: Zone,
     /// What the form that led here has left to be shown.
     pub receipt: Option<Markup>,
@@ -101,10 +103,12 @@ impl Stranger {
             Some(name) => Zone::named(name),
             None => Zone::named(&self.cookies.get("zone").unwrap_or_default()),
         };
+        let locales = self.engine.published().await?.locales().clone();
         Ok(Some(Visit {
             draft: self.engine.current_draft(&person).await?,
             waiting: self.engine.count_waiting(&person).await?,
-            has_translations: !self.engine.published().await?.locales().others().is_empty(),
+            has_translations: !locales.others().is_empty(),
+            locales,
             zone,
             receipt: None,
             engine: self.engine,

@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Plot, Plots};
+use super::{Plot, Plots, in_both};
 use crate::finding::Finding;
 use crate::item::ItemId;
 use crate::proposal::{Operation, Proposal};
@@ -64,8 +64,8 @@ impl Area {
     /// What both hold.
     pub fn shared_with(&self, other: &Self) -> Self {
         Self {
-            types: in_both(&self.types, &other.types),
-            locales: in_both(&self.locales, &other.locales),
+            types: in_both(self.types.as_deref(), other.types.as_deref()),
+            locales: in_both(self.locales.as_deref(), other.locales.as_deref()),
         }
     }
 
@@ -127,12 +127,4 @@ impl fmt::Display for Area {
             (Some(types), Some(codes)) => write!(f, "{} in {}", types.join(", "), codes.join(", ")),
         }
     }
-}
-
-fn in_both(ours: &Option<Vec<String>>, theirs: &Option<Vec<String>>) -> Option<Vec<String>> {
-    let (Some(ours), Some(theirs)) = (ours, theirs) else {
-        return ours.clone().or_else(|| theirs.clone());
-    };
-    let shared = ours.iter().filter(|name| theirs.contains(name));
-    Some(shared.cloned().collect())
 }

@@ -39,7 +39,7 @@ pub async fn list(visit: Visit) -> PageResult {
         .collect();
     let standings = Standings::of(&visit, &items).await?;
     let editor = in_set(&visit, "/component-editor");
-    let actions = html! { a.button.primary href=(editor) { "New component" } };
+    let actions = visit.structure_button(&editor, "New component");
     let body = html! {
         @if all.is_empty() { (widgets::empty(NONE)) }
         @for (component, as_type) in &all {
@@ -80,8 +80,10 @@ fn card(
                 h2 { (name) }
                 @if component.retired { span.badge { "Retired" } }
                 span.status { (standings.summary(&component::item(name))) }
-                a href=(urls::editor(&component::item(name), set)) {
-                    @if component.retired { "Edit or bring back" } @else { "Edit or retire" }
+                @if visit.may_change_structure() {
+                    a href=(urls::editor(&component::item(name), set)) {
+                        @if component.retired { "Edit or bring back" } @else { "Edit or retire" }
+                    }
                 }
             }
             p.inset.quiet {

@@ -114,10 +114,15 @@ pub async fn list(visit: Visit) -> PageResult {
     let listing = Listing::load(&visit, slug, wish).await?;
     let entries = table::render(&listing, listed, visit.engine.signer().await?);
     let body = listing.render(filters.render(view.site()), entries, NO_ENTRIES);
-    let locale = ("locale", visit.query.raw("locale"));
+    let code = visit.locale_to_write(slug, visit.query.get("locale"));
+    let is_translatable = content_type.localized_fields().next().is_some();
+    let may_add = visit.may_write(slug, None) || (code.is_some() && is_translatable);
+    let locale = ("locale", code.unwrap_or_default());
     let editor = urls::with(&format!("/edit/{slug}"), &[locale]);
     let actions = html! {
-        @if !is_singleton {
+        @if !may_add {
+            span.badge { "Outside your area" }
+        } @else if !is_singleton {
             (widgets::button_link(&urls::with("/import", &[("type", slug), locale]), "Import"))
             a.button.primary href=(in_set(&visit, &editor)) { "New entry" }
         }

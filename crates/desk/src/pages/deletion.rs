@@ -3,6 +3,7 @@
 use fluentcms_core::entry::Entry;
 use fluentcms_core::hidden::Class;
 use fluentcms_core::item::{EntryId, ItemId};
+use fluentcms_core::scope::{Plot, Plots};
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{ChangeSet, Error, Links, Target, View};
 use maud::{Markup, html};
@@ -12,6 +13,7 @@ use super::destination::faults_for_a_person;
 use super::entry_editor::translations;
 use super::standing::Standings;
 use super::usages;
+use crate::area::plots_between;
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
 use crate::show::{addresses, text, urls, widgets};
@@ -113,11 +115,13 @@ async fn delete_type(
 async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
     let view = visit.view().await?;
     let item: ItemId = visit.query.raw("item").parse()?;
+    let mut plots = Plots::from([Plot::Structure]);
     let (title, consequences) = match &item {
         ItemId::Schema(slug) => (format!("Delete {item}"), about_type(&view, slug)?),
         _ => {
             let id = deletable(&item)?;
             let entry = view.entry(&id.content_type, &id.key)?;
+            plots = plots_between(Some(&entry), None);
             let is_final = is_only_drafted(visit, id).await?;
             let verb = if is_final { "Discard" } else { "Unpublish" };
             let title = match id.class() {
@@ -138,7 +142,7 @@ async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
             (title, consequences)
         }
     };
-    let destination = visit.destination(fields, html! {}).await?;
+    let destination = visit.destination_in(&plots, fields).await?;
     let body = html! {
         form.stack method="post" {
             (consequences)

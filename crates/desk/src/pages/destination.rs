@@ -2,6 +2,7 @@
 
 use fluentcms_core::advice::Reader;
 use fluentcms_core::fault::clip;
+use fluentcms_core::scope::Plots;
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{ChangeSet, Error, Target};
 use maud::{Markup, html};
@@ -63,6 +64,14 @@ impl Visit {
                 }
             }
         })
+    }
+
+    /// The same for a change to these plots, or else why this person cannot make it.
+    pub async fn destination_in(&self, plots: &Plots, typed: &Fields) -> Result<Markup, Failure> {
+        match self.outside_area(plots) {
+            Some(notice) => Ok(notice),
+            None => self.destination(typed, html! {}).await,
+        }
     }
 
     /// `what` says what is done, and names the draft if this starts one.

@@ -99,17 +99,25 @@ impl EntryPage<'_> {
         };
         let settings = self.view.site().settings().of_type(&self.id.content_type);
         let editor = format!("/edit/{}", self.id.content_type);
+        let is_held = self.visit.holds_entry(entry);
+        let writes_base = self.visit.may_write(&self.id.content_type, None);
+        let is_translatable = progress::is_translatable(entry);
+        let wanted = self.locale.filter(|_| is_translatable).map(Locale::code);
+        let code = self.visit.locale_to_write(&self.id.content_type, wanted);
         let actions = html! {
-            (self.button(&urls::deletion(&self.item), removal))
-            @if self.id.class() != Class::Redirect {
+            @if is_held { (self.button(&urls::deletion(&self.item), removal)) }
+            @if is_held && self.id.class() != Class::Redirect {
                 (self.button(&urls::moving(&self.item), "Move"))
             }
-            @if self.id.is_content() && !settings.singleton {
+            @if writes_base && self.id.is_content() && !settings.singleton {
                 (self.button(&urls::with(&editor, &[("copy", &self.id.key)]), "Duplicate"))
             }
-            @let code = self.locale.filter(|_| progress::is_translatable(entry)).map(Locale::code);
-            @let url = in_set(self.visit, &urls::editor_in(&self.id, code.unwrap_or_default(), ""));
-            a.button.primary href=(url) { @if code.is_some() { "Translate" } @else { "Edit" } }
+            @if let Some(code) = code.filter(|code| code.is_empty() || is_translatable) {
+                @let url = in_set(self.visit, &urls::editor_in(&self.id, code, ""));
+                a.button.primary href=(url) { @if code.is_empty() { "Edit" } @else { "Translate" } }
+            } @else {
+                span.badge { "Outside your area" }
+            }
         };
         Case {
             shown: Some(entry.clone()),
@@ -209,7 +217,7 @@ impl EntryPage<'_> {
                 (fields(site, signer, &site.as_read(entry)))
             }
             (self.uses()?)
-            (self.history.render(visit, view, case.may_restore)?)
+            (self.history.render(visit, view, case.may_restore && self.may_write())?)
         };
         Ok(visit.page(&title, case.actions, &[], body))
     }
@@ -274,13 +282,20 @@ impl EntryPage<'_> {
         }
     }
 
+    /// In any locale.
+    fn may_write(&self) -> bool {
+        self.visit
+            .locale_to_write(&self.id.content_type, None)
+            .is_some()
+    }
+
     fn button(&self, url: &str, label: &str) -> Markup {
         widgets::button_link(&in_set(self.visit, url), label)
     }
 
     fn restore_button(&self, version: Option<i64>) -> Markup {
         html! {
-            @if let Some(version) = version {
+            @if let Some(version) = version && self.may_write() {
                 @let url = in_set(self.visit, &urls::restoring(&self.id, version));
                 a.button.primary href=(url) { "Restore" }
             }

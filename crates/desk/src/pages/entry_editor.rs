@@ -14,6 +14,7 @@ use fluentcms_core::hidden::REDIRECT;
 use fluentcms_core::item::{EntryId, ItemId, normal_key};
 use fluentcms_core::locale::Locale;
 use fluentcms_core::schema::ContentType;
+use fluentcms_core::scope::Plot;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{EntryWrite, Error, Expected, UnsavedForm};
@@ -216,6 +217,10 @@ impl EntryEditor {
 impl Editor for EntryEditor {
     fn subject(&self) -> &Subject {
         &self.subject
+    }
+
+    fn plot(&self, visit: &Visit) -> Plot {
+        visit.plot(&self.content_type.slug, self.tag())
     }
 
     fn dressing(&self, visit: &Visit) -> Dressing {

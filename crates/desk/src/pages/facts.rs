@@ -81,6 +81,7 @@ async fn page(visit: Visit, sent: Fields, faults: Vec<Fault>) -> PageResult {
 fn row(visit: &Visit, view: &View, listed: &ListedFact, sent: &Fields) -> Markup {
     let id = EntryId::new(listed.content_type, listed.key);
     let editor = urls::editor(&ItemId::Entry(id.clone()), visit.query.raw("set"));
+    let may_write = visit.may_write(listed.content_type, None);
     let field = view.field(listed.content_type, listed.field);
     let label = field.map_or_else(|_| text::label(listed.field), text::field_label);
     html! {
@@ -88,10 +89,16 @@ fn row(visit: &Visit, view: &View, listed: &ListedFact, sent: &Fields) -> Markup
             th scope="row" { (widgets::entry_link(&id)) div.quiet { (label) } }
             td data-label="Value" {
                 (text::clipped(&values::spelled(listed.value), 60)) " "
-                a.quiet href=(editor) { "Change" }
+                @if may_write { a.quiet href=(editor) { "Change" } }
             }
             td.quiet { (values::fact(listed.fact)) }
-            td { (confirmation::form(visit, listed, status(visit), sent)) }
+            td {
+                @if may_write {
+                    (confirmation::form(visit, listed, status(visit), sent))
+                } @else {
+                    span.quiet { "Outside your area" }
+                }
+            }
         }
     }
 }

@@ -17,10 +17,10 @@ struct Step {
     advice: Markup,
 }
 
-/// Nothing, once the site is under way.
+/// Nothing once the site is under way, or for someone whose area keeps them from setting it up.
 pub async fn render(visit: &Visit) -> Result<Option<Markup>, Failure> {
     let live = visit.engine.published().await?;
-    if entry_count(&live) >= ENTRIES_OF_A_GROWN_SITE {
+    if entry_count(&live) >= ENTRIES_OF_A_GROWN_SITE || !visit.may_change_structure() {
         return Ok(None);
     }
     let view = visit.view().await?;

@@ -176,7 +176,7 @@ async fn page(visit: &Visit, fields: &Fields, preview: Markup, faults: &[Fault])
     let body = html! {
         form.stack method="post" enctype="multipart/form-data" data-importer {
             div.card.padded.stack {
-                (file_and_type_inputs(&view, fields))
+                (file_and_type_inputs(visit, &view, fields))
                 (option_inputs(fields))
             }
             div #outcome .stack aria-live="polite" { (preview) }
@@ -186,7 +186,7 @@ async fn page(visit: &Visit, fields: &Fields, preview: Markup, faults: &[Fault])
     Ok(visit.page("Import a file", html! {}, faults, body))
 }
 
-fn file_and_type_inputs(view: &View, fields: &Fields) -> Markup {
+fn file_and_type_inputs(visit: &Visit, view: &View, fields: &Fields) -> Markup {
     let chosen = fields.raw("type");
     let is_entity = fields.has("entity");
     html! {
@@ -201,9 +201,11 @@ fn file_and_type_inputs(view: &View, fields: &Fields) -> Markup {
                 select name="type" {
                     @for collection in view.collections() {
                         @let content_type = &collection.content_type;
-                        (widgets::option(&content_type.slug, &content_type.name, chosen))
+                        @if visit.locale_to_write(&content_type.slug, None).is_some() {
+                            (widgets::option(&content_type.slug, &content_type.name, chosen))
+                        }
                     }
-                    (widgets::option("", "A new type", chosen))
+                    @if visit.may_change_structure() { (widgets::option("", "A new type", chosen)) }
                 }
             }
             (locales::labelled_select(view.site().locales(), fields))

@@ -45,16 +45,23 @@ pub async fn list(visit: Visit) -> PageResult {
             @for (name, label, _) in KINDS { (widgets::option(name, label, chosen)) }
         }
     };
+    let may_upload = visit.may_write(MEDIA, None);
     let tiles = html! {
         div.row.spread.library-hint {
             label.check { (selection::all_box()) " Select all" }
-            span.quiet { "Drop files anywhere on this page to upload them." }
+            @if may_upload { span.quiet { "Drop files anywhere on this page to upload them." } }
         }
         ul.library { @for file in &listing.entries { (tile(&listing, signer, file)) } }
     };
     let body = listing.render(kinds, tiles, NO_FILES);
     let actions = html! {
-        a.button.primary href=(in_set(&visit, "/file-editor")) data-upload-files { "Upload files" }
+        @if may_upload {
+            a.button.primary href=(in_set(&visit, "/file-editor")) data-upload-files {
+                "Upload files"
+            }
+        } @else {
+            span.badge { "Uploads are outside your area" }
+        }
     };
     Ok(visit.page("Media", actions, &listing.faults, body))
 }

@@ -66,7 +66,7 @@ pub async fn choices(visit: Visit) -> PageResult {
                     "pattern, under Settings."
                 }
             }
-            div.row { (wish.additions(&collections)) }
+            div.row { (wish.additions(&visit, &collections)) }
         };
         Ok(Html(choices.0).into_response())
     })
@@ -205,10 +205,12 @@ impl<'a> Wish<'a> {
     }
 
     /// The buttons that make something new to choose.
-    fn additions(&self, collections: &[&Collection]) -> Markup {
+    fn additions(&self, visit: &Visit, collections: &[&Collection]) -> Markup {
         if !matches!(self.offer, Offer::Entries | Offer::Pictures) {
             return html! {};
         }
+        let mut collections = collections.to_vec();
+        collections.retain(|collection| visit.may_write(&collection.content_type.slug, None));
         html! {
             @for collection in collections {
                 @let content_type = &collection.content_type;

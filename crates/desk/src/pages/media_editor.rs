@@ -4,6 +4,7 @@ use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::item::{EntryId, normal_key};
 use fluentcms_core::locale::Locale;
 use fluentcms_core::media::{File, MEDIA};
+use fluentcms_core::scope::Plot;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{EntryWrite, Error, Expected, FileChoice};
@@ -110,6 +111,10 @@ impl MediaEditor {
 impl Editor for MediaEditor {
     fn subject(&self) -> &Subject {
         &self.subject
+    }
+
+    fn plot(&self, visit: &Visit) -> Plot {
+        visit.plot(MEDIA, None)
     }
 
     fn dressing(&self, visit: &Visit) -> Dressing {

@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod agents;
+mod area_form;
 pub mod autosave;
 pub mod calendar;
 pub mod challenge;

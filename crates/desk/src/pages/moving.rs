@@ -8,6 +8,7 @@ use maud::{Markup, html};
 
 use super::destination::faults_for_a_person;
 use super::{entry_in_query, usages};
+use crate::area::plots_between;
 use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::show::{addresses, urls, widgets};
@@ -46,7 +47,8 @@ async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
     // A redirect names an address, and follows that by itself.
     users.retain(|usage| usage.content_type != REDIRECT);
     let is_live = visit.engine.published().await?.entry(&id).is_some();
-    let destination = visit.destination(fields, html! {}).await?;
+    let plots = plots_between(view.site().entry(&id).map(AsRef::as_ref), None);
+    let destination = visit.destination_in(&plots, fields).await?;
     let body = html! {
         form.stack method="post" {
             p.notice {

@@ -1,24 +1,33 @@
-//! The people who may sign in, and their roles.
+//! The people who may sign in, with their roles and areas.
 
 use axum::response::Response;
-use fluentcms_core::Fault;
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{NewPerson, Person, Result, Role};
 use maud::{Markup, html};
 
-use super::unknown_action;
+use super::{area_form, unknown_action};
 use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::once;
-use crate::show::{text, widgets};
+use crate::show::{text, urls, widgets};
 use crate::visit::{Visit, go};
 
+/// The address of the person whose area is being changed.
+const AREA_OF: &str = "area";
+
 pub async fn list(visit: Visit) -> PageResult {
+    if visit.query.has(AREA_OF) {
+        return area_page(&visit, None, &[]).await;
+    }
     page(&visit, &Fields::default(), &[]).await
 }
 
 pub async fn act(visit: Visit, fields: Fields) -> PageResult {
     match perform(&visit, &fields).await {
         Ok(next) => Ok(next),
+        Err(error) if visit.query.has(AREA_OF) => {
+            area_page(&visit, Some(&fields), &error.into_faults()).await
+        }
         // A role that was chosen in the table is not the invitation's.
         Err(error) if fields.has("about") => {
             page(&visit, &Fields::default(), &error.into_faults()).await
@@ -40,7 +49,9 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Response> {
                 role: chosen_role(fields)?,
                 password: None,
             };
-            let added = engine.add_person(by, new).await?;
+            let added = engine
+                .add_person_in(by, new, &area_form::read(fields))
+                .await?;
             return show_link(visit, &added.email).await;
         }
         "link" => return show_link(visit, about).await,
@@ -49,6 +60,11 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Response> {
             return Ok(go("/?done=saved"));
         }
         "role" => engine.set_role(by, about, chosen_role(fields)?).await?,
+        "area" => {
+            engine
+                .edit_person(by, about, None, &area_form::read(fields))
+                .await?
+        }
         "disable" if is_oneself => {
             engine.step_down(person, None).await?;
             return Ok(go("/sign-in"));
@@ -88,6 +104,7 @@ async fn page(visit: &Visit, typed: &Fields, faults: &[Fault]) -> PageResult {
     let people = visit.engine.people().await?;
     let rows = html! { @for person in &people { (row(visit, person)) } };
     let mail = visit.engine.mail_status().await?;
+    let area_inputs = area_form::inputs(visit, typed).await?;
     let body = html! {
         @if let Some(failure) = &mail.last_failure {
             p.notice.warn {
@@ -95,11 +112,37 @@ async fn page(visit: &Visit, typed: &Fields, faults: &[Fault]) -> PageResult {
                 "again: " (text::inline(failure))
             }
         }
-        (widgets::stacking_table("People", &["Person", "Role", "Access"], rows))
+        (widgets::stacking_table("People", &["Person", "Role", "Area", "Access"], rows))
         h2 { "Invite someone" }
-        (invitation_form(typed, mail.from.is_some()))
+        (invitation_form(typed, area_inputs, mail.from.is_some()))
     };
     Ok(visit.page("People", html! {}, faults, body))
+}
+
+/// `typed` is a form that was refused.
+async fn area_page(visit: &Visit, typed: Option<&Fields>, faults: &[Fault]) -> PageResult {
+    visit.person.require(Role::Admin)?;
+    let people = visit.engine.people().await?;
+    let email = visit.query.raw(AREA_OF);
+    let Some(person) = people.iter().find(|person| person.email == email) else {
+        return Err(Fault::of(Code::PersonNotFound, "Nobody here has that address.").into());
+    };
+    let present = area_form::filled(&person.area);
+    let inputs = area_form::inputs(visit, typed.unwrap_or(&present)).await?;
+    let body = html! {
+        form.card.padded.stack method="post" {
+            (once::mark())
+            input type="hidden" name="about" value=(person.email);
+            (inputs)
+            p.quiet { "Their approvals of waiting sets stop counting for whatever they lose." }
+            div.row {
+                button.primary name="action" value="area" { "Save" }
+                (widgets::button_link("/people", "Cancel"))
+            }
+        }
+    };
+    let title = format!("The area of {}", person.name);
+    Ok(visit.page(&title, html! {}, faults, body))
 }
 
 fn row(visit: &Visit, person: &Person) -> Markup {
@@ -123,6 +166,18 @@ fn row(visit: &Visit, person: &Person) -> Markup {
                         (role_options(person.role.name()))
                     }
                     button.small name="action" value="role" { "Change" }
+                }
+            }
+            td data-label="Area" {
+                @if person.area.is_everywhere() {
+                    span.quiet { "Everywhere" }
+                } @else {
+                    (text::inline(&person.area.to_string()))
+                }
+                @if person.role != Role::Admin {
+                    " "
+                    a href=(urls::with("/people", &[(AREA_OF, email)]))
+                        aria-label={ "Edit the area of " (email) } { "Edit" }
                 }
             }
             td { div.row.actions { (access(visit, person)) } }
@@ -154,7 +209,7 @@ fn access(visit: &Visit, person: &Person) -> Markup {
     }
 }
 
-fn invitation_form(typed: &Fields, sends_mail: bool) -> Markup {
+fn invitation_form(typed: &Fields, area_inputs: Markup, sends_mail: bool) -> Markup {
     let label = if sends_mail {
         "Send an invitation"
     } else {
@@ -173,7 +228,11 @@ fn invitation_form(typed: &Fields, sends_mail: bool) -> Markup {
             }
             p.quiet {
                 "An author proposes. A reviewer also decides on sets. "
-                "An admin also manages people, agents and routing rules."
+                "An admin also manages people, agents and routing rules, and has no area."
+            }
+            details open[area_form::has_ticks(typed)] {
+                summary { "Limit them to an area" }
+                div.stack { (area_inputs) }
             }
             div { button.primary name="action" value="add" { (label) } }
         }

@@ -10,7 +10,7 @@ use super::set_rows::{self, Row};
 use super::{PAGE_SIZE, autosave, first_steps};
 use crate::blocking::run_blocking;
 use crate::failure::{Failure, PageResult};
-use crate::show::{urls, widgets};
+use crate::show::{text, urls, widgets};
 use crate::visit::Visit;
 
 const NOTHING_WAITS: &str =
@@ -100,6 +100,12 @@ pub async fn home(visit: Visit) -> PageResult {
         let count = |turn| queue.iter().filter(|queued| queued.turn == turn).count();
         let body = html! {
             @if let Some(steps) = &first_steps { (steps) }
+            @if !visit.person.area.is_everywhere() {
+                p.quiet.subtitle {
+                    "Your area is " (text::inline(&visit.person.area.to_string())) ". Other "
+                    "people’s sets wait here only if they change something in it."
+                }
+            }
             div.tiles {
                 (tile("Waiting for you", count(Turn::Mine), "/sets?turn=mine"))
                 (tile("Sent back", count(Turn::SentBack), "/sets?turn=sent_back"))

@@ -33,7 +33,7 @@ pub async fn list(visit: Visit) -> PageResult {
     let rows = html! { @for entry in &listing.entries { (row(&listing, entry)) } };
     let body = listing.render(html! {}, table::frame("Redirects", headings, rows), NONE);
     let editor = in_set(&visit, &format!("/edit/{REDIRECT}"));
-    let actions = html! { a.button.primary href=(editor) { "New redirect" } };
+    let actions = visit.structure_button(&editor, "New redirect");
     Ok(visit.page("Redirects", actions, &listing.faults, body))
 }
 
@@ -51,7 +51,7 @@ fn row(listing: &Listing, entry: &Entry) -> Markup {
             td.path data-label="To" { (addresses::path(part(entry, "to"))) }
             td data-label="Code" { (code) }
             td {
-                @if listing.is_at_hand(entry) {
+                @if listing.is_at_hand(entry) && listing.visit.may_change_structure() {
                     a href=(editor) aria-label={ "Edit " (text::flat(from)) } { "Edit" }
                 }
             }

@@ -8,6 +8,7 @@ use maud::html;
 
 use super::destination::faults_for_a_person;
 use super::entry_in_query;
+use crate::area::plots_between;
 use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::show::comparison::Comparison;
@@ -65,7 +66,8 @@ async fn page(visit: &Visit, fields: &Fields, faults: &[Fault]) -> PageResult {
         .await?;
     let present = site.entry(&id).map(AsRef::as_ref);
     let changes = entry_changes(present, Some(&earlier), |_| true);
-    let destination = visit.destination(fields, html! {}).await?;
+    let plots = plots_between(present, Some(&earlier));
+    let destination = visit.destination_in(&plots, fields).await?;
     let signer = visit.engine.signer().await?;
     let deadline = Instant::now() + DIFFS_REFINED_FOR;
     let pictures = Pictures::new([site, site], [present, Some(&earlier)], signer);

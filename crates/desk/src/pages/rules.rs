@@ -20,17 +20,19 @@ pub async fn list(visit: Visit) -> PageResult {
     rules.sort_by_key(|rule| (rule.definition.retired, !rule.is_enforced()));
     let actions = html! {
         (widgets::button_link("/site-check", "Check the live site"))
-        (widgets::button_link("/rule-editor?kind=routing", "New routing rule"))
-        a.button.primary href="/rule-editor" { "New rule" }
+        @if visit.may_change_structure() {
+            (widgets::button_link("/rule-editor?kind=routing", "New routing rule"))
+        }
+        (visit.structure_button("/rule-editor", "New rule"))
     };
     let body = html! {
         @if rules.is_empty() { (widgets::empty(NO_RULES)) }
-        @for rule in rules { (card(rule)) }
+        @for rule in rules { (card(&visit, rule)) }
     };
     Ok(visit.page("Rule book", actions, &[], body))
 }
 
-fn card(rule: &Rule) -> Markup {
+fn card(visit: &Visit, rule: &Rule) -> Markup {
     let definition = &rule.definition;
     let editor = urls::editor(&ItemId::Rule(rule.key.clone()), "");
     let routing = json!(definition.routing);
@@ -42,8 +44,10 @@ fn card(rule: &Rule) -> Markup {
                     (text::inline(&definition.text)) " "
                     span.address { (text::inline(&rule.key)) }
                 }
-                a href=(editor) {
-                    @if rule.is_enforced() { "Edit or try" } @else { "Edit" }
+                @if visit.may_change_structure() {
+                    a href=(editor) {
+                        @if rule.is_enforced() { "Edit or try" } @else { "Edit" }
+                    }
                 }
             }
             dl.facts {

@@ -151,7 +151,8 @@ impl<'a> Search<'a> {
     fn pages(&self) -> Vec<Markup> {
         let mut results = Vec::new();
         for (role, path, name, synonyms) in PAGES {
-            let is_idle = path == "/translations" && !self.visit.has_translations;
+            let is_idle = (path == "/translations" && !self.visit.has_translations)
+                || (path == "/type-editor" && !self.visit.may_change_structure());
             if !is_idle
                 && self.visit.person.is(role)
                 && self.typed.starts_words_of(&[name, synonyms])

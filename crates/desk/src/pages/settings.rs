@@ -25,7 +25,7 @@ pub async fn show(visit: Visit) -> PageResult {
     let standings = Standings::of(&visit, std::slice::from_ref(&item)).await?;
     let all = view.site().locales();
     let editor = in_set(&visit, "/settings-editor");
-    let actions = html! { a.button.primary href=(editor) { "Edit" } };
+    let actions = visit.structure_button(&editor, "Edit");
     let rows = html! { @for collection in view.collections() { (row(collection)) } };
     let body = html! {
         @if !standings.changes(&item).is_empty() { p.row { (standings.summary(&item)) } }

@@ -19,7 +19,7 @@ pub async fn list(visit: Visit) -> PageResult {
     let items: Vec<ItemId> = types.keys().cloned().map(ItemId::Schema).collect();
     let standings = Standings::of(&visit, &items).await?;
     let editor = in_set(&visit, "/type-editor");
-    let actions = html! { a.button.primary href=(editor) { "New type" } };
+    let actions = visit.structure_button(&editor, "New type");
     let body = html! {
         @if types.is_empty() { (widgets::empty(NO_TYPES)) }
         @for (slug, current) in &types {
@@ -38,13 +38,17 @@ fn links(visit: &Visit, collection: &Collection) -> Markup {
     let slug = &collection.content_type.slug;
     let item = ItemId::Schema(slug.clone());
     let (entries_url, entries) = match collection.entry_count() {
-        0 => (format!("/edit/{slug}"), "Write its first entry".to_owned()),
+        0 if visit.may_write(slug, None) => {
+            (format!("/edit/{slug}"), "Write its first entry".to_owned())
+        }
         count => (urls::list(slug), text::count(count, "entry", "entries")),
     };
     html! {
         a href=(in_set(visit, &entries_url)) { (entries) }
-        a href=(in_set(visit, &urls::deletion(&item))) { "Delete" }
-        a href=(in_set(visit, &urls::editor(&item, ""))) { "Edit" }
+        @if visit.may_change_structure() {
+            a href=(in_set(visit, &urls::deletion(&item))) { "Delete" }
+            a href=(in_set(visit, &urls::editor(&item, ""))) { "Edit" }
+        }
     }
 }
 

@@ -10,9 +10,12 @@ use super::{text, widgets};
 pub fn approvals_badge(set: &ChangeSet) -> Markup {
     let needed = set.approvals_needed();
     let is_waiting = set.state.is_waiting();
+    let given = needed - set.approvals_lacking();
     html! {
-        @if is_waiting && needed > 1 {
-            span.badge.approvals { (set.approvals().len().min(needed)) " of " (needed) " approvals" }
+        @if is_waiting && given < needed && given < set.approvals().len() {
+            span.badge.approvals { "Partly approved" }
+        } @else if is_waiting && needed > 1 {
+            span.badge.approvals { (given) " of " (needed) " approvals" }
         }
     }
 }
@@ -55,16 +58,32 @@ pub fn waits_for(set: &ChangeSet, person: &Person) -> Option<Markup> {
 }
 
 fn waits_for_others(set: &ChangeSet, person: &Person) -> Option<Markup> {
+    if person.is(Role::Reviewer) && !set.reaches_area_of(person) {
+        return Some(html! { "It is outside your area, so others decide on it." });
+    }
     if set.approvals_lacking() == 0 {
-        let is_for_others = set.publish_at.is_none() && !person.is(set.publisher());
-        let waits = html! { "It is approved, and waits for " (publisher(set)) " to publish it." };
+        let is_for_others = set.publish_at.is_none() && !set.may_be_published_by(person);
+        let mut publisher = publisher(set);
+        if person.is(set.publisher()) {
+            publisher = "someone whose area holds all of it";
+        }
+        let waits = html! { "It is approved, and waits for " (publisher) " to publish it." };
         return is_for_others.then_some(waits);
     }
-    if set.is_approved_by(&person.id) {
-        return Some(html! { "You have approved it. It needs " (lacking(set)) "." });
+    if !person.is(Role::Reviewer) || set.takes_approval_from(person) {
+        return None;
     }
-    let is_barred = person.is(Role::Reviewer) && !set.takes_approval_from(person);
-    is_barred.then(|| html! { "You wrote part of it, so somebody else must approve it." })
+    Some(html! {
+        @if set.bars_as_author(person) {
+            "You wrote part of it, so somebody else must approve it."
+        } @else if !set.is_approved_by(&person.id) {
+            "What is in your area is approved. The rest waits for others."
+        } @else if set.is_within_area_of(person) {
+            "You have approved it. It needs " (lacking(set)) "."
+        } @else {
+            "You have approved what is in your area. It needs " (lacking(set)) "."
+        }
+    })
 }
 
 /// Why a revert is not live yet.

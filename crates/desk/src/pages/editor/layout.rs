@@ -81,6 +81,22 @@ impl<'a> Drawing<'a> {
             id_prefix: if is_inline { &page_id } else { "" },
             locale: None,
         };
+        let inputs = html! {
+            (dressing.first)
+            (editor.inputs(&renderer, self.sent, &self.filling.typed))
+        };
+        // Someone whose area was narrowed as they typed keeps their form, and what is in it.
+        let outside_area = visit.outside_area(&[editor.plot(visit)].into());
+        if let Some(notice) = &outside_area
+            && self.sent.count() == 0
+        {
+            let body = html! {
+                (notice)
+                (dressing.intro)
+                fieldset.card.padded.stack disabled aria-label="Values" { (inputs) }
+            };
+            return Ok(visit.page(&dressing.title, dressing.actions, &faults, body));
+        }
         let ending = if is_inline {
             inline_ending()
         } else {
@@ -102,13 +118,11 @@ impl<'a> Drawing<'a> {
                 input type="hidden" name=(PAGE_ID) value=(page_id);
                 (visit.zone.mark())
                 @if let Some(at) = self.restored_at { (restored(at, &autosave)) }
+                @if faults.is_empty() && let Some(notice) = outside_area { (notice) }
                 (dressing.intro)
                 @if let Some(report) = &self.report { div.stack.report { (report) } }
                 (render_clashes(self.clashes))
-                div.card.padded.stack {
-                    (dressing.first)
-                    (editor.inputs(&renderer, self.sent, &self.filling.typed))
-                }
+                div.card.padded.stack { (inputs) }
                 (ending)
             }
         };

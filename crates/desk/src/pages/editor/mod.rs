@@ -10,6 +10,7 @@ mod preview;
 use axum::Json;
 use axum::response::IntoResponse;
 use fluentcms_core::finding::Finding;
+use fluentcms_core::scope::Plot;
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{ChangeSet, Error, View};
 use jiff::Timestamp;
@@ -75,6 +76,11 @@ pub trait Editor {
     fn subject(&self) -> &Subject;
 
     fn dressing(&self, visit: &Visit) -> Dressing;
+
+    /// What the person's area must hold for them to save.
+    fn plot(&self, _: &Visit) -> Plot {
+        Plot::Structure
+    }
 
     fn inputs(&self, renderer: &Renderer, _sent: &Fields, typed: &Typed) -> Markup {
         renderer.form(&self.subject().control, typed)

@@ -140,16 +140,24 @@ impl<'a> Listing<'a> {
         has_fields && !self.drafted.locales().others().is_empty()
     }
 
+    /// In any locale.
+    fn may_write(&self) -> bool {
+        self.visit.locale_to_write(&self.slug, None).is_some()
+    }
+
     /// For every page of the list, and not only this one.
     fn actions_on_all(&self) -> Markup {
-        if Class::of(&self.slug) != Class::Content || self.shelf == Shelf::Unpublished {
+        if Class::of(&self.slug) != Class::Content
+            || self.shelf == Shelf::Unpublished
+            || !self.may_write()
+        {
             return html! {};
         }
         let mut parameters = list_parameters(self.visit);
         parameters.push(("type", &self.slug));
         html! {
             // That form writes the base locale's values, which are not those of this list.
-            @if !self.visit.query.has("locale") {
+            @if !self.visit.query.has("locale") && self.visit.may_write(&self.slug, None) {
                 " · " a href=(urls::with("/edit-together", &parameters)) { "Edit them all" }
             }
             " · " a href=(urls::with("/replace", &parameters)) { "Find and replace in them all" }

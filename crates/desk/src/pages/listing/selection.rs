@@ -31,7 +31,7 @@ pub fn box_of(listing: &Listing, entry: &Entry, title: &str) -> Markup {
     let version = listing.drafted.entry(&entry.id).map(|own| own.version());
     let is_restorable = listing.shelf == Shelf::Unpublished;
     html! {
-        @if !listing.visit.query.has("set") && version.is_some() != is_restorable {
+        @if listing.may_write() && !listing.visit.query.has("set") && version.is_some() != is_restorable {
             input type="checkbox" name={ (PICK) (entry.id.key) } value=(version.unwrap_or(0))
                 data-select aria-label={ "Select " (text::flat(title)) };
         }
@@ -65,8 +65,13 @@ fn buttons(listing: &Listing) -> Markup {
     if listing.shelf == Shelf::Unpublished {
         return html! { button name="action" value="restore" { "Restore" } };
     }
+    let is_content = Class::of(&listing.slug) == Class::Content;
+    // The other actions write the base locale.
+    if is_content && !listing.visit.may_write(&listing.slug, None) {
+        return html! { button name="action" value="replace" { "Find and replace" } };
+    }
     html! {
-        @if Class::of(&listing.slug) == Class::Content {
+        @if is_content {
             button name="action" value="duplicate" { "Duplicate" }
             button name="action" value="edit" { "Edit together" }
             button name="action" value="replace" { "Find and replace" }

@@ -34,13 +34,13 @@ pub enum Offer {
 
 impl Offer {
     pub fn of(set: &ChangeSet, review: &SetReview, person: &Person) -> Self {
-        let may_publish = person.is(publisher(review));
+        let may_publish = person.is(publisher(review)) && set.is_within_area_of(person);
         match set.approvals_lacking() {
             0 if may_publish => Self::Publish,
             0 if set.state == State::Approved => Self::Nothing,
             0 => Self::Approve,
             _ if !set.takes_approval_from(person) => Self::Nothing,
-            1 if may_publish => Self::ApproveAndPublish,
+            _ if may_publish && set.approvals_lacking_after(person) == 0 => Self::ApproveAndPublish,
             _ => Self::Approve,
         }
     }
@@ -145,6 +145,7 @@ async fn release(visit: &Visit, fields: &Fields, start: Option<Timestamp>) -> Re
             campaign::check_end_seen(&set, fields)?;
         }
         person.require(publisher(&review))?;
+        person.require_all_of(set.plots(), "publish")?;
         if report.blocks() {
             return Err(Fault::of(Code::VersionConflict, OVERTAKEN).into());
         }

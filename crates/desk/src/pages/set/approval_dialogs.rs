@@ -60,7 +60,11 @@ impl Reading<'_> {
         let threads = self.threads.values().flatten();
         let open = threads.filter(|thread| thread.resolution.is_none()).count();
         html! {
-            p { "You vouch for " (items) ". They go live together, and can be reverted." }
+            @if let Some(part) = self.own_part() {
+                p { (part) }
+            } @else {
+                p { "You vouch for " (items) ". They go live together, and can be reverted." }
+            }
             @if let Some(changes) = self.changes { p { (self.tally(changes)) } }
             @if open > 0 {
                 p.notice.warn { (text::count(open, "thread is", "threads are")) " not resolved." }
@@ -70,13 +74,15 @@ impl Reading<'_> {
 
     fn approval_dialog(&self) -> Markup {
         let needed = self.set.approvals_needed();
-        let given = (self.set.approvals().len() + 1).min(needed);
+        let given = needed - self.set.approvals_lacking_after(&self.visit.person);
         let form = html! {
             form.stack method="post" {
                 (self.what_was_seen())
                 (self.vouching())
                 p {
-                    @if needed > 1 { "Yours is approval " (given) " of " (needed) ". " }
+                    @if needed > 1 && self.governs_all() {
+                        "Yours is approval " (given) " of " (needed) ". "
+                    }
                     @if publisher(self.review) == Role::Admin { "An admin must publish it. " }
                     "Nothing goes live yet."
                 }

@@ -177,14 +177,11 @@ impl Reading<'_> {
                 span.badge.(tone) { (kind) }
                 h3 { (self.title(&diff.item)) }
                 (self.change_badges(&diff.item))
+                (self.area_badge(&diff.item))
                 (self.preview_link(&diff.item, translations::only_locale(diff)))
                 (self.item_comment_link(&diff.item))
-                @if self.may_edit() {
-                    @if diff.kind != Kind::Delete {
-                        a href=(self.editor_of(diff)) data-item-key="e" { "Edit" }
-                    }
-                    (self.leave_out_button(&diff.item))
-                }
+                @if diff.kind != Kind::Delete { (self.edit_link(diff)) }
+                (self.leave_out_button(&diff.item))
                 (self.viewed_box(place.indexes()))
             }
         }

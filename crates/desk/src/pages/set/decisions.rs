@@ -56,7 +56,7 @@ impl Reading<'_> {
             @if self.may_decide() { (self.changes_dialog()) }
             @if self.may_reject() { (self.rejection_dialog()) }
             @if self.may_revert() { (self.revert_dialog()) }
-            @if self.is_reviewer() && self.is_running_campaign() { (self.end_dialog()) }
+            @if self.governs_all() && self.is_running_campaign() { (self.end_dialog()) }
         }
     }
 
@@ -69,13 +69,13 @@ impl Reading<'_> {
     }
 
     fn may_reject(&self) -> bool {
-        self.is_reviewer() && self.set.state.is_undecided() && !self.is_own_draft()
+        self.governs_all() && self.set.state.is_undecided() && !self.is_own_draft()
     }
 
     /// Not while a revert of it, or its end, waits.
     fn may_revert(&self) -> bool {
         let is_being_undone = self.undoing.is_some_and(|set| set.state.is_undecided());
-        self.is_reviewer() && self.set.state == State::Published && !is_being_undone
+        self.governs_all() && self.set.state == State::Published && !is_being_undone
     }
 
     /// The buttons that stop the set, or send it back.
@@ -100,19 +100,19 @@ impl Reading<'_> {
 
     /// The button that takes the set to its next state.
     fn way_on(&self) -> Markup {
-        let reviews = self.is_reviewer();
-        let may_submit = reviews || self.is_own();
+        let governs = self.governs_all();
+        let may_submit = governs || self.is_own();
         match self.set.state {
             State::Open if may_submit => self.sending_buttons(),
-            State::ChecksFailed if reviews && self.set.is_ending() => {
+            State::ChecksFailed if governs && self.set.is_ending() => {
                 step_button("resubmit", "Check again")
             }
             State::ChecksFailed if may_submit => step_button("reopen", "Reopen"),
-            State::AwaitingReview | State::Approved if reviews => html! {
-                @if self.is_scheduled() { (step_button("unschedule", "Unschedule")) }
+            State::AwaitingReview | State::Approved => html! {
+                @if governs && self.is_scheduled() { (step_button("unschedule", "Unschedule")) }
                 (self.approval_buttons())
             },
-            State::Published if reviews => html! {
+            State::Published if governs => html! {
                 @if self.is_running_campaign() { (dialog_button("end", None, "Change the end")) }
                 @if self.may_revert() { (dialog_button("revert", None, "Revert")) }
             },

@@ -81,7 +81,7 @@ impl Reading<'_> {
     /// Absent unless there is something that this person could submit.
     fn prospect(&self) -> Option<Prospect> {
         let is_ready = self.set.state == State::Open && self.set.operation_count > 0;
-        let may_submit = self.is_own() || self.is_reviewer();
+        let may_submit = self.is_own() || self.governs_all();
         (is_ready && may_submit).then(|| Prospect::of(&self.visit.person, self.review, self.report))
     }
 

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 
 use super::Reading;
 use super::structure::sentences;
-use crate::show::{changes, text, urls};
+use crate::show::{changes, text};
 
 /// The item on whose card this one is told.
 pub fn host(item: &ReviewedItem) -> Option<&ItemId> {
@@ -51,8 +51,8 @@ impl Reading<'_> {
                     span.row {
                         (self.change_badges(&diff.item))
                         (self.item_comment_link(&diff.item))
-                        @if self.may_edit() {
-                            a href=(urls::editor(&diff.item, &self.set.id)) { "Edit" }
+                        @if let Some(url) = self.editor_of(&diff.item, None) {
+                            a href=(url) { "Edit" }
                         }
                     }
                 }

@@ -4,6 +4,7 @@ mod actions;
 mod affected;
 mod approval;
 mod approval_dialogs;
+mod areas;
 mod beside;
 mod campaign;
 mod cards;
@@ -33,7 +34,9 @@ use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::AffectedPage;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{ChangeSet, Correction, Error, Person, Report, Role, SetReview, Signer};
+use fluentcms_engine::{
+    ChangeSet, Correction, Error, Person, Report, Role, SetReview, Shortfall, Signer,
+};
 use maud::{Markup, html};
 
 pub use self::actions::act;
@@ -82,6 +85,7 @@ struct Reading<'a> {
     needed_parts: &'a [String],
     /// The people besides its initiator who have written to it.
     coauthors: &'a [Person],
+    shortfalls: &'a [Shortfall],
     /// What a refused decision had typed.
     typed: &'a Fields,
     deadline: Instant,
@@ -125,6 +129,7 @@ async fn page(mut visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult
     let signer = engine.signer().await?.clone();
     let mut people = engine.people().await?;
     let colleagues = draft::colleagues(&visit, &set, &people);
+    let shortfalls = set.shortfalls(&people);
     people.retain(|person| set.is_written_by(&person.id) && person.id != set.initiator.id);
     let engine = engine.clone();
     let person = visit.person.clone();
@@ -153,6 +158,7 @@ async fn page(mut visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult
             part_with_thread: part_with_thread.as_deref(),
             needed_parts: &needed_parts,
             coauthors: &people,
+            shortfalls: &shortfalls,
             typed: &typed,
             deadline: Instant::now() + DIFFS_REFINED_FOR,
         };
@@ -293,7 +299,11 @@ impl Reading<'_> {
     }
 
     fn may_decide(&self) -> bool {
-        self.is_reviewer() && self.is_waiting()
+        self.reviews_some() && self.is_waiting()
+    }
+
+    fn reviews_some(&self) -> bool {
+        self.is_reviewer() && self.set.reaches_area_of(&self.visit.person)
     }
 
     fn is_waiting(&self) -> bool {
@@ -311,7 +321,8 @@ impl Reading<'_> {
         }
         match self.set.state {
             State::Open => self.is_own() || self.is_reviewer(),
-            State::ChecksFailed | State::AwaitingReview | State::Approved => self.is_reviewer(),
+            State::ChecksFailed | State::AwaitingReview => self.is_reviewer(),
+            State::Approved => self.reviews_some() || (self.is_reviewer() && self.is_own()),
             _ => false,
         }
     }

@@ -20,7 +20,7 @@ impl Reading<'_> {
     pub(super) fn pick_box(&self, item: &ItemId) -> Markup {
         let name = format!("{PICK}{item}");
         html! {
-            @if self.may_edit() {
+            @if self.may_leave_out(item) {
                 input type="checkbox" form="selection" name=(name) data-take data-item-key="x"
                     checked[self.typed.has(&name)] autocomplete="off"
                     aria-label={ "Select " (text::flat(&item.to_string())) };
@@ -30,9 +30,11 @@ impl Reading<'_> {
 
     pub(super) fn leave_out_button(&self, item: &ItemId) -> Markup {
         html! {
-            button.link form="step" name="remove" value=(item)
-                data-confirm={ "Take this change out of the set?" (self.cost_of_editing()) }
-            { "Leave out" }
+            @if self.may_leave_out(item) {
+                button.link form="step" name="remove" value=(item)
+                    data-confirm={ "Take this change out of the set?" (self.cost_of_editing()) }
+                { "Leave out" }
+            }
         }
     }
 

@@ -77,7 +77,7 @@ impl Reading<'_> {
             (self.campaign_notice())
             (self.settings_notice())
             (self.rival_schedules())
-            @if let Some(lesson) = self.lesson() {
+            @if let Some(lesson) = self.lesson() && self.visit.may_change_structure() {
                 p.notice {
                     "Could a rule have caught this? "
                     a href=(urls::with("/rule-editor", &[("from", lesson)])) { "Make this a rule" }
@@ -123,10 +123,13 @@ impl Reading<'_> {
     /// Settings that a set outdates need not be among its items, and then have no card to edit.
     fn settings_notice(&self) -> Markup {
         let mut findings = self.report.findings.iter();
-        if !self.may_edit() || !findings.any(|finding| finding.is(Code::SettingsOutdated)) {
+        let is_outdated = findings.any(|finding| finding.is(Code::SettingsOutdated));
+        let Some(editor) = self
+            .editor_of(&settings::item(), None)
+            .filter(|_| is_outdated)
+        else {
             return html! {};
-        }
-        let editor = urls::editor(&settings::item(), &self.set.id);
+        };
         html! {
             p.notice {
                 "The site's settings name something that this set changes. "
@@ -193,6 +196,7 @@ impl Reading<'_> {
                     dt { "Routing" }
                     dd { (requirement(routing)) }
                 }
+                (self.approvals_wanted())
                 @if let Some(id) = &set.reverts {
                     dt { "Undoes" }
                     dd { (set_link(id)) }
@@ -269,12 +273,10 @@ impl Reading<'_> {
         let item = finding.item.as_ref().and_then(|item| item.parse().ok());
         let [_, after] = self.review.sites();
         html! {
-            @if let Some(item) = item && self.may_edit() && after.item(&item).is_some() {
-                @let code = finding.path.as_deref().and_then(|path| split_path(path).1);
-                @let url = match item.plain_entry().zip(code) {
-                    Some((id, code)) => urls::editor_in(id, code, &self.set.id),
-                    None => urls::editor(&item, &self.set.id),
-                };
+            @let code = finding.path.as_deref().and_then(|path| split_path(path).1);
+            @if let Some(item) = item && after.item(&item).is_some()
+                && let Some(url) = self.editor_of(&item, code)
+            {
                 " " a href=(url) { "Edit" }
             }
         }

@@ -150,10 +150,9 @@ impl Reading<'_> {
                     div.row.row-actions {
                         (self.preview_link(item, only_locale(diff)))
                         (self.item_comment_link(item))
-                        @if self.may_edit() {
-                            a href=(self.editor_of(diff)) data-item-key="e" { "Edit" }
-                            (self.leave_out_button(item))
-                        }
+                        (self.edit_link(diff))
+                        (self.leave_out_button(item))
+                        (self.area_badge(item))
                     }
                 }
             }

@@ -11,17 +11,9 @@ use serde_json::Value;
 
 use super::Reading;
 use crate::show::comparison::Comparison;
-use crate::show::{addresses, locales, text, urls};
+use crate::show::{addresses, locales, text};
 
 impl Reading<'_> {
-    /// The translation editor, if that is where all of its changes are made.
-    pub(super) fn editor_of(&self, diff: &ItemDiff) -> String {
-        match diff.item.entry().zip(only_locale(diff)) {
-            Some((id, code)) => urls::editor_in(id, code, &self.set.id),
-            None => urls::editor(&diff.item, &self.set.id),
-        }
-    }
-
     /// The entry before the set, and after it.
     pub(super) fn sides_of(&self, diff: &ItemDiff) -> [Option<&Entry>; 2] {
         let sites = self.review.sites();

@@ -7,6 +7,7 @@ use fluentcms_core::fault::clip;
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{EntryId, normal_key};
 use fluentcms_core::locale::Locale;
+use fluentcms_core::scope::Plot;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{EntryWrite, Error, FileChoice, View};
@@ -206,6 +207,10 @@ impl TranslationEditor {
 impl Editor for TranslationEditor {
     fn subject(&self) -> &Subject {
         &self.subject
+    }
+
+    fn plot(&self, visit: &Visit) -> Plot {
+        visit.plot(&self.entry().id.content_type, self.locale().tag())
     }
 
     fn dressing(&self, visit: &Visit) -> Dressing {

@@ -56,8 +56,10 @@ test("two people approve a set, each for their area, and an admin publishes it",
 
   await fay.page.goto("/edit/page?key=home");
   assert.equal(await fay.field("Title").isDisabled(), true);
-  assert.equal(await fay.page.locator("[contenteditable=true]").count(), 0);
+  await fay.page.waitForLoadState("networkidle");
   await look(fay, "read-only");
+  assert.equal(await fay.page.locator("[contenteditable=true]").count(), 0);
+  assert.equal(await fay.page.locator("textarea:disabled").isVisible(), true);
   for (const path of [
     "type-editor?slug=product",
     "translate/page?key=home&locale=fr",
@@ -69,6 +71,8 @@ test("two people approve a set, each for their area, and an admin publishes it",
     await look(fay, path.split(/\W/)[0]);
   }
   await fay.page.goto("/entries/product/peppermint");
+  assert.match(await fay.page.locator("main").textContent(), /approved by fay/);
+  assert.doesNotMatch(await fay.page.locator("main").textContent(), /approved by eve/);
   await look(fay, "entry");
   await fay.page.getByRole("link", { name: "Translate", exact: true }).click();
   await fay.page.getByRole("textbox", { name: /^Name/ }).fill("Menthe douce");

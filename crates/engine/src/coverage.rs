@@ -56,6 +56,15 @@ impl ChangeSet {
         by_plot
     }
 
+    /// Those that count for something of this type.
+    pub(crate) fn approvals_for_type(&self, slug: &str) -> Vec<&Decision> {
+        let mut plots = self.plots().clone();
+        plots.retain(|plot| plot.is_of_type(slug));
+        let mut approvals = self.approvals();
+        approvals.retain(|approval| approval.area.holds_any(&plots));
+        approvals
+    }
+
     /// The plots that lack approvals, each with how many.
     pub fn lacking_by_plot(&self) -> Vec<(&Plot, usize)> {
         let mut lacking = Vec::new();

@@ -49,10 +49,11 @@ fn approving_again_in_a_wider_area_is_still_one_approval(site: &Site) {
     bo.approve(&set);
     bo.becomes(&["--locales", "fr,de"]);
     bo.approve(&set);
-    assert_eq!(
-        set.read()["approvals_lacking"].pluck("approvals"),
-        json!([1, 1])
-    );
+    assert_eq!(set.read()["decisions"].list().len(), 2);
+    let fay = member(site, "fay", &["--locales", "fr"]);
+    fay.approve(&set);
+    let lacking = json!([{"type": "tea", "locale": "de", "approvals": 1}]);
+    assert_eq!(set.read()["approvals_lacking"], lacking);
 }
 
 fn a_schedule_ends_with_the_area_of_whoever_made_it(site: &Site) {

@@ -180,7 +180,7 @@ fn a_reviewer_changes_only_their_part_of_anothers_set(site: &Site) {
         .is(OUTSIDE);
     fay.review("split", &set, &[BREWING, "--reason", "No."])
         .done();
-    assert_eq!(set.operations().pluck("item"), json!([SENCHA]));
+    assert_eq!(set.read()["operations"].pluck("item"), json!([SENCHA]));
 
     // An approved set keeps its approvals from those who have no part in it.
     let german = renaming(site, "Grüntee", &["de"]);
@@ -205,7 +205,30 @@ fn a_draft_is_handed_from_one_area_to_another(site: &Site) {
     assert_eq!(eve.approve(&set), "approved");
 }
 
+fn an_assistant_is_held_to_its_sponsors_area_as_it_is_now(site: &Site) {
+    site.seed_locales();
+    let bo = member(site, "bo", &["--locales", "fr,de"]);
+    let assistant = site.connected("Claude", &bo.at_the_desk());
+    let access = assistant.call("get_my_access", json!({}));
+    assert_eq!(access["scopes"]["area"]["locales"], json!(["fr", "de"]));
+    let set = assistant.open();
+    let shared = brewing(json!({"base_version": 2, "values": {"minutes": 9}}));
+    set.refused("update_entry", shared)
+        .is(OUTSIDE)
+        .says("get_my_access");
+    assert_eq!(site.security_events("agent.scope_denied"), 1);
+    set.translate("de", "tea", "sencha", json!({"name": "Grüntee"}));
+    site.review("approve", set.submit(), &[]).done();
+
+    bo.becomes(&["--locales", "fr"]);
+    let german = brewing(json!({"base_version": 2, "locale": "de", "values": {"title": "Tee"}}));
+    assistant.open().refused("update_entry", german).is(OUTSIDE);
+    set.checks().1.is(OUTSIDE).about(&[SENCHA]);
+    site.review("publish", &set, &[]).refused().is(OUTSIDE);
+}
+
 on_both_databases!(
+    an_assistant_is_held_to_its_sponsors_area_as_it_is_now,
     no_write_leaves_its_locales_or_its_types,
     facts_restores_imports_and_xliff_are_held_to_it,
     an_entry_comes_and_goes_in_every_locale_that_it_has,

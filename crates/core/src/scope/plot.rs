@@ -53,6 +53,13 @@ impl Plot {
         }
     }
 
+    pub fn is_of_type(&self, wanted: &str) -> bool {
+        match (self, Self::of(wanted, None, &Locales::default())) {
+            (Self::Values { slug, .. }, Self::Values { slug: other, .. }) => *slug == other,
+            (own, other) => *own == other,
+        }
+    }
+
     /// The first few, in words.
     pub fn list<'a>(plots: impl IntoIterator<Item = &'a Self>) -> String {
         let mut names: Vec<String> = plots.into_iter().map(Self::to_string).collect();

@@ -97,6 +97,8 @@ export class MarkdownEditor extends HTMLElement {
       Reflect.deleteProperty(this, name);
       Reflect.set(this, name, value);
     }
+    // The editor would let a text be typed over that can only be read.
+    if (this.#box?.matches(":disabled")) return;
     this.classList.toggle("very-long", (this.#box?.textLength ?? 0) > VERY_LONG);
     load();
     if (this.#editor || this.#givenPlace) this.mount();

@@ -106,7 +106,9 @@ impl Editor for TypeEditor {
         };
         let slug = visit.query.raw("slug");
         let actions = html! {
-            @if self.subject.view.collection(slug).is_ok() && !visit.query.has("set") {
+            @if self.subject.view.collection(slug).is_ok() && !visit.query.has("set")
+                && visit.may_write(slug, None)
+            {
                 (widgets::button_link(&format!("/edit/{slug}"), "Write an entry"))
             }
         };

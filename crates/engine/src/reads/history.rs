@@ -129,7 +129,7 @@ async fn history_item(
     let (_, previous_version) = step.previous;
     let set = ChangeSet::load(db, &row.change_set_id).await?;
     let approved_by = set
-        .approvals()
+        .approvals_for_type(&step.id.content_type)
         .iter()
         .map(|approval| approval.by.clone())
         .collect();

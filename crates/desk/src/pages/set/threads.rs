@@ -231,7 +231,11 @@ fn decision_line(decision: &Decision) -> Markup {
             p.quiet {
                 span.badge.(tone) { (verdict) } " "
                 strong { (widgets::actor(&decision.by)) } " · " (widgets::time(decision.at))
-                @if decision.has_lapsed() { " " span.badge.warn { "No longer counts" } }
+                @if decision.has_lapsed() {
+                    " " span.badge.warn { "No longer counts" }
+                } @else if !decision.area().is_everywhere() {
+                    " · for " (text::inline(&decision.area().to_string()))
+                }
             }
             @if let Some(reason) = &decision.reason { (text::block(reason)) }
         }

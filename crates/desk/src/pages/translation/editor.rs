@@ -170,7 +170,7 @@ impl TranslationEditor {
             @if self.stored.is_unpublished { p.notice.warn { (UNPUBLISHED) } }
             div.row.spread {
                 (self.fallback_note())
-                @if self.may_remove() {
+                @if self.may_remove() && visit.person.area.holds(&self.plot(visit)) {
                     @let code = self.locale().code();
                     button.small name="then" value=(REMOVE) formnovalidate
                         data-confirm={ "Remove every field's translation into " (code) "?" } {

@@ -80,7 +80,8 @@ struct Survey<'a> {
     locale: Option<&'a Locale>,
     /// Each with a tally for each locale but the base.
     types: Vec<(&'a Collection, Vec<Tally>)>,
-    /// What the filter lets through. The outdated come first, since readers get wrong words there.
+    /// What the filter lets through. Those in the person's area come first, and among them the
+    /// outdated, since readers get wrong words there.
     rows: Vec<(&'a Entry, Progress<'a>)>,
 }
 
@@ -98,9 +99,10 @@ impl<'a> Survey<'a> {
                 survey.add(collection);
             }
         }
-        survey
-            .rows
-            .sort_by_key(|(_, progress)| progress.outdated.is_empty());
+        survey.rows.sort_by_key(|(entry, progress)| {
+            let is_own = visit.may_write(&entry.id.content_type, progress.locale.tag());
+            (!is_own, progress.outdated.is_empty())
+        });
         survey
     }
 

@@ -130,7 +130,8 @@ fn a_form_outside_the_area_is_only_read(site: &Site) {
     fay.becomes(&["--locales", "de"]);
     assert_eq!(form.press("keep").status(), 403);
     let page = form.press("keep").text().unwrap();
-    assert!(page.contains(r#"value="Paris""#) && page.contains("outside the area"));
+    assert!(page.contains("outside the area"), "{page}");
+    assert!(page.contains("Paris</textarea>"), "{page}");
 }
 
 fn the_people_page_sets_and_shows_areas(site: &Site) {

@@ -30,8 +30,9 @@ pub fn all_box() -> Markup {
 pub fn box_of(listing: &Listing, entry: &Entry, title: &str) -> Markup {
     let version = listing.drafted.entry(&entry.id).map(|own| own.version());
     let is_restorable = listing.shelf == Shelf::Unpublished;
+    let is_offered = listing.may_write() && !listing.visit.query.has("set");
     html! {
-        @if listing.may_write() && !listing.visit.query.has("set") && version.is_some() != is_restorable {
+        @if is_offered && version.is_some() != is_restorable {
             input type="checkbox" name={ (PICK) (entry.id.key) } value=(version.unwrap_or(0))
                 data-select aria-label={ "Select " (text::flat(title)) };
         }

@@ -77,6 +77,13 @@ fn mail_goes_to_those_whose_area_it_concerns(site: &Site) {
     mailpit.awaited(EDITOR, &german.id);
     assert!(!mailpit.has_told(&dirk.email, &french.id));
     assert!(!mailpit.has_told(&fay.email, &german.id));
+
+    let both = renaming(&agent, "Matcha", &["fr", "de"]);
+    fay.approve(&both);
+    dirk.approve(&both);
+    let waiting = "Approved, and waiting to be published";
+    mailpit.awaited(EDITOR, waiting);
+    assert!(!mailpit.has_told(&fay.email, waiting));
 }
 
 fn a_form_outside_the_area_is_only_read(site: &Site) {

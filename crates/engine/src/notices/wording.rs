@@ -61,7 +61,10 @@ impl Engine {
         let mut url = set.url(self);
         let initiator = Some(set.initiator.name.clone());
         let (heading, by, quote) = match notice {
-            Notice::PublishNeeded => ("Approved, and waiting for an admin", initiator, None),
+            Notice::PublishNeeded if set.standing.needs_admin => {
+                ("Approved, and waiting for an admin", initiator, None)
+            }
+            Notice::PublishNeeded => ("Approved, and waiting to be published", initiator, None),
             Notice::ReviewNeeded if set.reverts.is_some() && !set.is_ending => {
                 ("A revert waits", initiator, None)
             }

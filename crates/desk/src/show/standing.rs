@@ -75,7 +75,8 @@ fn waits_for_others(set: &ChangeSet, person: &Person) -> Option<Markup> {
     }
     Some(html! {
         @if set.bars_as_author(person) {
-            "You wrote part of it, so somebody else must approve it."
+            @if set.is_sponsored_by(&person.id) { "Your assistant" } @else { "You" }
+            " wrote part of it, so somebody else must approve it."
         } @else if !set.is_approved_by(&person.id) {
             "What is in your area is approved. The rest waits for others."
         } @else if set.is_within_area_of(person) {

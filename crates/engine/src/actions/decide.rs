@@ -48,8 +48,14 @@ impl Engine {
             return refuse(Code::DigestMismatch, message);
         }
         if set.bars_as_author(person) {
-            let message =
-                "You wrote part of this set, and its routing asks for someone else to approve it.";
+            let who = if set.is_sponsored_by(&person.id) {
+                "Your assistant"
+            } else {
+                "You"
+            };
+            let message = format!(
+                "{who} wrote part of this set, and its routing asks for someone else to approve it."
+            );
             return refuse(Code::ApprovalByAuthor, message);
         }
         if adds_nothing {

@@ -169,6 +169,16 @@ fn chain_hash(previous: &str, row: &AuditRow) -> String {
 }
 
 impl Engine {
+    /// For an event that anyone can cause. An empty site gets none, or it would take no restore.
+    pub(crate) async fn audit_for_a_stranger(&self, event: Event) -> Result<()> {
+        let mut writer = self.writer().await?;
+        if writer.is_empty().await? {
+            return Ok(());
+        }
+        writer.audit(event).await?;
+        writer.commit().await
+    }
+
     /// Newest first.
     pub async fn audit_events(&self, query: &AuditQuery) -> Result<Vec<AuditEvent>> {
         let filter = AuditFilter {

@@ -5,7 +5,7 @@ use fluentcms_auth::oauth::Refusal;
 use serde_json::json;
 
 use crate::audit::Event;
-use crate::{ActorRef, Engine, Error, Result};
+use crate::{ActorRef, Engine, Error};
 
 const EVENT: &str = "connection.refused";
 
@@ -56,21 +56,12 @@ impl Engine {
     pub(super) async fn note_refused(&self, concerned: Option<ActorRef>, cause: &'static str) {
         let actor = concerned.unwrap_or_else(|| ActorRef::system("oauth"));
         let event = format!("{EVENT} {cause}");
-        if self.0.gate.is_news_of(&actor.id, &event)
-            && let Err(error) = self.record_refused(actor, cause).await
-        {
-            tracing::error!("a refused client is not in the audit log, since {error}");
-        }
-    }
-
-    async fn record_refused(&self, actor: ActorRef, cause: &str) -> Result<()> {
-        let mut writer = self.writer().await?;
-        // A site with an event is no longer empty, and takes no restore.
-        if writer.is_empty().await? {
-            return Ok(());
+        if !self.0.gate.is_news_of(&actor.id, &event) {
+            return;
         }
         let event = Event::new(EVENT, actor, json!({"message": cause}));
-        writer.audit(event).await?;
-        writer.commit().await
+        if let Err(error) = self.audit_for_a_stranger(event).await {
+            tracing::error!("a refused client is not in the audit log, since {error}");
+        }
     }
 }

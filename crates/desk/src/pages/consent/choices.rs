@@ -66,6 +66,9 @@ pub async fn render(visit: &Visit, request: &ConsentRequest, typed: &Fields) -> 
             @if allowed.propose { (checkbox(PROPOSE, "Propose changes for review")) }
             @if allowed.delete { (checkbox(DELETE, "Among them, deletions and moves")) }
             @if allowed.schema { (checkbox(SCHEMA, "Among them, types and settings")) }
+            @if allowed.propose && !visit.person.area.is_everywhere() {
+                p.quiet { "It writes only in your area: " (visit.person.area) "." }
+            }
             @if allowed.propose && let Some(codes) = &most.locales {
                 p.quiet { "An admin lets it write only in " (codes.join(", ")) "." }
             }

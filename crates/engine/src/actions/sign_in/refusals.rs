@@ -79,9 +79,7 @@ impl Engine {
             }
         }
         let event = Event::new("user.sign_in_refused", ActorRef::system("desk"), details);
-        let mut writer = self.writer().await?;
-        writer.audit(event).await?;
-        writer.commit().await
+        self.audit_for_a_stranger(event).await
     }
 }
 

@@ -46,10 +46,10 @@ impl Claim<'_> {
             .redirect_uri
             .is_some_and(|uri| uri != consent.redirect_uri)
         {
-            return Some("The redirect_uri is not the one to which the code was sent.");
+            return Some("The redirect is not the one to which the code was sent.");
         }
         if !consent.challenge.is_met_by(self.verifier) {
-            return Some("The code_verifier does not match the code_challenge.");
+            return Some("The verifier does not match the code's challenge.");
         }
         None
     }

@@ -107,7 +107,7 @@ impl Engine {
     }
 
     async fn client_and_callback(&self, query: &Parameters) -> OAuthResult<(Client, Callback)> {
-        let id = query.required("client_id", "Send the client_id.")?;
+        let id = query.required("client_id", "It names no client.")?;
         let client = self.client(id).await?;
         let callback = Callback::of(query, &client, self.issuer())?;
         Ok((client, callback))

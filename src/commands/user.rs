@@ -1,4 +1,4 @@
-use clap::{ArgGroup, Args, Subcommand};
+use clap::{Args, Subcommand};
 use fluentcms_engine::{AreaChoice, Engine, NewPerson, Pace, Person, Role, Topic};
 use serde_json::json;
 
@@ -27,13 +27,10 @@ pub enum Command {
     /// List the people
     List,
     /// Change a person's role or area
-    #[command(group(
-        ArgGroup::new("change").args(["role", "types", "locales"]).required(true).multiple(true)
-    ))]
     Edit {
         email: String,
         /// admin, reviewer or author
-        #[arg(long)]
+        #[arg(long, required_unless_present_any = ["types", "locales"])]
         role: Option<Role>,
         #[command(flatten)]
         area: AreaOptions,

@@ -18,6 +18,7 @@ fn an_area_is_set_listed_audited_and_backed_up(site: &Site) {
     assert!(table.contains("tea, media in fr"), "{table}");
     assert_eq!(fay.call("get_my_access", json!({}))["scopes"]["area"], area);
 
+    assert_eq!(site.run(&["user", "edit", &fay.email]).status, Some(2));
     // Each option changes only its own list, and a repeat is no event.
     let wider = json!({"types": null, "locales": ["fr"]});
     assert_eq!(fay.becomes(&["--types", ""])["area"], wider);

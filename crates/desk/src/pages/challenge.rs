@@ -65,7 +65,7 @@ async fn page(stranger: &Stranger, faults: &[Fault]) -> PageResult {
         form.stack method="post" {
             p.quiet { "For " (text::inline(&challenge.person.email)) "." }
             @if let Some(enrolment) = &challenge.enrolment {
-                @if is_required { p.notice { "This site requires one of you." } }
+                @if is_required { p.notice { "This site requires it for your role." } }
                 (instructions(enrolment))
                 (code_input("Code that the app shows", false))
             } @else {

@@ -130,8 +130,13 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
 }
 
 async fn with_link(engine: &Engine, by: Option<&Person>, user: &Person) -> Outcome {
-    let link = engine.password_link(by, &user.email).await?;
-    let mut output = shown(user, Some(&link));
+    let link = engine.invite(by, &user.email).await?;
+    let mut output = shown(user, link.as_deref());
+    if link.is_none() {
+        let site = &engine.settings().public_url;
+        output.text +=
+            &format!(" The site requires single sign-on, which they use here:\n  {site}/sign-in");
+    }
     if engine.sends_mail().await? {
         output.text += "\nA running server mails them a link too.";
     }

@@ -113,7 +113,53 @@ fn a_stale_page_undoes_nobodys_change(site: &Site) {
     assert_eq!(rules["join_as"], "author");
 }
 
+fn an_invitation_then_only_says_where_to_sign_in(site: &Site) {
+    let Some(mailpit) = Mailpit::for_site(site) else {
+        return;
+    };
+    site.set_variable("FLUENTCMS_AS", EDITOR);
+    let provider = Provider::for_site(site);
+    let admin = provider.signed_in(site, account("1", EDITOR));
+    set_rules(site, &["--require-sso", "yes"]);
+    assert_eq!(
+        site.cli(&["user", "add", "ana@example.com"])["link"],
+        Value::Null
+    );
+    let form = [
+        ("action", "add"),
+        ("email", "ben@example.com"),
+        ("role", "author"),
+    ];
+    let page = admin.get(admin.post("/people", &form).leads_to());
+    let address = format!("{}/sign-in", site.server().url);
+    assert_eq!(page.says("Has not signed in").secrets(), [&*address]);
+    for (subject, email) in [("2", "ana@example.com"), ("3", "ben@example.com")] {
+        assert!(!mailpit.awaited(email, &address).text.contains("/welcome/"));
+        provider.signed_in(site, account(subject, email));
+    }
+    assert!(!admin.get("/people").page.contains("Has not signed in"));
+}
+
+fn an_admin_steps_down_only_for_one_whom_the_rules_let_in(site: &Site) {
+    let provider = Provider::for_site(site);
+    let ana = add_person(site, "ana", "admin");
+    let editor = provider.signed_in(site, account("1", EDITOR));
+    set_rules(site, &["--require-sso", "yes"]);
+    let demote = |admin: &Browser, email| {
+        admin.post(
+            "/people",
+            &[("action", "role"), ("role", "author"), ("about", email)],
+        )
+    };
+    demote(&editor, EDITOR).is_refused("No other admin has signed in");
+    // The editor has no password, and needs none.
+    let linked = provider.signed_in(site, account("2", &ana));
+    assert_eq!(demote(&linked, &ana).leads_to(), "/?done=saved");
+}
+
 on_both_databases!(
+    an_invitation_then_only_says_where_to_sign_in,
+    an_admin_steps_down_only_for_one_whom_the_rules_let_in,
     only_an_admin_who_is_linked_can_require_it,
     it_shuts_passwords_and_links_on_every_server,
     a_server_without_the_provider_lets_nobody_in_and_names_the_way_back,

@@ -2,7 +2,7 @@
 
 use axum::response::Response;
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{NewPerson, Person, Result, Role};
+use fluentcms_engine::{NewPerson, Person, Result, Role, WaysIn};
 use maud::{Markup, html};
 
 use super::{area_form, unknown_action};
@@ -78,7 +78,9 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Response> {
 
 async fn show_link(visit: &Visit, email: &str) -> Result<Response> {
     let by = Some(&*visit.person);
-    let link = visit.engine.password_link(by, email).await?;
+    let Some(link) = visit.engine.invite(by, email).await? else {
+        return show_address(visit, email).await;
+    };
     let way = if visit.engine.sends_mail().await? {
         format!("A link is being mailed to {email}. If it does not arrive, pass on this one.")
     } else {
@@ -92,6 +94,19 @@ async fn show_link(visit: &Visit, email: &str) -> Result<Response> {
     Ok(once::go_showing("/people", receipt))
 }
 
+/// Where single sign-on is required, an invitation holds no secret.
+async fn show_address(visit: &Visit, email: &str) -> Result<Response> {
+    let way = if visit.engine.sends_mail().await? {
+        "This address is being mailed to them."
+    } else {
+        "Send them this address."
+    };
+    let heading = format!("{email} gets in by single sign-on. {way}");
+    let address = format!("{}/sign-in", visit.engine.settings().public_url);
+    let receipt = widgets::secret(&heading, &address);
+    Ok(once::go_showing("/people", receipt))
+}
+
 fn chosen_role(fields: &Fields) -> Result<Role> {
     fields
         .raw("role")
@@ -101,8 +116,9 @@ fn chosen_role(fields: &Fields) -> Result<Role> {
 
 async fn page(visit: &Visit, typed: &Fields, faults: &[Fault]) -> PageResult {
     visit.person.require(Role::Admin)?;
-    let people = visit.engine.people().await?;
-    let rows = html! { @for person in &people { (row(visit, person)) } };
+    let everyone = visit.engine.ways_in().await?;
+    let sso_required = visit.engine.sign_in_rules().await?.sso_required;
+    let rows = html! { @for ways in &everyone { (row(visit, ways, sso_required)) } };
     let mail = visit.engine.mail_status().await?;
     let area_inputs = area_form::inputs(visit, typed).await?;
     let body = html! {
@@ -145,13 +161,20 @@ async fn area_page(visit: &Visit, typed: Option<&Fields>, faults: &[Fault]) -> P
     Ok(visit.page(&title, html! {}, faults, body))
 }
 
-fn row(visit: &Visit, person: &Person) -> Markup {
+fn row(visit: &Visit, ways: &WaysIn, sso_required: bool) -> Markup {
+    let person = &ways.person;
+    let is_linked = ways.linked_at.is_some();
+    let link = match (sso_required, is_linked) {
+        (true, true) => None,
+        (false, _) if person.has_password || is_linked => Some("Reset link"),
+        _ => Some("Invitation link"),
+    };
     let email = &person.email;
     html! {
         tr {
             th scope="row" {
                 (text::inline(&person.name))
-                @if !person.has_password && person.id != visit.person.id {
+                @if !person.has_password && !is_linked && person.id != visit.person.id {
                     " " span.badge { "Has not signed in" }
                 }
                 @if person.name != *email {
@@ -180,12 +203,13 @@ fn row(visit: &Visit, person: &Person) -> Markup {
                         aria-label={ "Edit the area of " (email) } { "Edit" }
                 }
             }
-            td { div.row.actions { (access(visit, person)) } }
+            td { div.row.actions { (access(visit, person, link)) } }
         }
     }
 }
 
-fn access(visit: &Visit, person: &Person) -> Markup {
+/// `link` is the label of the button that gives them one.
+fn access(visit: &Visit, person: &Person, link: Option<&str>) -> Markup {
     let email = &person.email;
     if person.disabled_at.is_some() {
         return html! {
@@ -193,18 +217,13 @@ fn access(visit: &Visit, person: &Person) -> Markup {
             (widgets::action("enable", email, "Enable", None))
         };
     }
-    let link = if person.has_password {
-        "Reset link"
-    } else {
-        "Invitation link"
-    };
     let question = if person.id == visit.person.id {
         "Sign yourself out, and stay out until another admin enables you?"
     } else {
         "Sign this person out, and keep them out?"
     };
     html! {
-        (widgets::action("link", email, link, None))
+        @if let Some(label) = link { (widgets::action("link", email, label, None)) }
         (widgets::action("disable", email, "Disable", Some(question)))
     }
 }

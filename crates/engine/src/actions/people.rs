@@ -5,6 +5,7 @@ use fluentcms_store::{Db, PersonRow, SiteRow};
 use serde_json::json;
 
 use super::AreaChoice;
+use super::sign_in::ways_in;
 use crate::audit::Event;
 use crate::error::{refuse, required_text};
 use crate::stored::encode_area;
@@ -115,7 +116,7 @@ impl Engine {
             Some(role) => row.role = role.name().to_owned(),
             None => row.disabled_at = Some(now().as_microsecond()),
         };
-        self.amend_person(Some(admin), &admin.email, event, Heir::WithPassword, amend)
+        self.amend_person(Some(admin), &admin.email, event, Heir::WithWayIn, amend)
             .await
     }
 
@@ -185,17 +186,17 @@ impl Engine {
 #[derive(Clone, Copy, PartialEq)]
 enum Heir {
     Any,
-    WithPassword,
+    WithWayIn,
 }
 
-async fn require_admin(db: &mut Db, heir: Heir) -> Result<()> {
-    let people = db.people().await?.into_iter().map(Person::from_row);
-    let admins: Vec<Person> = people.filter(|person| person.is(Role::Admin)).collect();
+async fn require_admin(db: &mut Db, heir: Heir, issuer: Option<&str>) -> Result<()> {
+    let mut admins = ways_in(db, issuer).await?;
+    admins.retain(|ways| ways.person.is(Role::Admin));
     if admins.is_empty() {
         let message = "This is the only admin. Make someone else an admin first.";
         return refuse(Code::LastAdmin, message);
     }
-    if heir == Heir::WithPassword && !admins.iter().any(|admin| admin.has_password) {
+    if heir == Heir::WithWayIn && !admins.iter().any(|admin| admin.can_sign_in) {
         let message = "No other admin has signed in yet, so nobody could manage the site. Wait \
                        until one has used their invitation.";
         return refuse(Code::LastAdmin, message);
@@ -244,7 +245,7 @@ impl Writer {
         let person = Person::from_row(row.clone());
         self.tx.save_person(row).await?;
         if earlier.is(Role::Admin) {
-            require_admin(&mut self.tx, heir).await?;
+            require_admin(&mut self.tx, heir, self.engine.sso_issuer()).await?;
         }
         if person.disabled_at.is_some() {
             self.end_access(&person.id).await?;

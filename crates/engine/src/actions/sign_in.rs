@@ -27,6 +27,7 @@ use self::refusals::Refusal;
 pub use self::rules::{Roles, SignInRules};
 pub use self::sso::{Arrival, Departure, SsoReturn};
 pub use self::ways_in::WaysIn;
+pub(super) use self::ways_in::ways_in;
 use super::people::{NewPerson, person_row};
 use crate::audit::Event;
 use crate::error::refuse;

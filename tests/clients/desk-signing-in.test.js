@@ -6,6 +6,7 @@ import jsQR from "jsqr";
 import { URI } from "otpauth";
 import { accessibilityFaults, openDesk, PASSWORD, screenshot } from "./browser.js";
 import { startIdentityProvider } from "./identity-provider.js";
+import { register } from "./oauth-client.js";
 import { postgres } from "./site.js";
 import { startTlsProxy } from "./tls-proxy.js";
 
@@ -233,3 +234,28 @@ for (const [size, window] of Object.entries(windows)) {
     assert.equal(await page.locator("h1").textContent(), "Sign in");
   });
 }
+
+test("a newcomer is sent by their assistant, joins by single sign-on and connects it", async (t) => {
+  const proxy = await startTlsProxy(t);
+  const provider = await startIdentityProvider(t, proxy.url, ACCOUNTS);
+  const variables = { ...provider.variables, FLUENTCMS_PUBLIC_URL: proxy.url };
+  const desk = await openDesk(t, {
+    holds: "nobody",
+    variables,
+    reaches: [proxy.url, provider.url],
+    baseURL: proxy.url,
+    ignoreHTTPSErrors: true,
+  });
+  const { page, send, site } = desk;
+  proxy.forwardTo(site.url);
+  site.cli("user", "add", ADMIN);
+  site.cli("sign-in", "set", "--domains", "corp.example");
+
+  const client = await register(site, "Claude", proxy.url);
+  await page.goto(client.consentPath);
+  await follow(page, "Use single sign-on");
+  await signInAtProvider(desk, "kim");
+  await send("Connect");
+  assert.equal((await client.exchange(page)).token_type, "Bearer");
+  assert.equal(site.cli("connection", "list").items[0].name, "Claude, for Kim Lee");
+});

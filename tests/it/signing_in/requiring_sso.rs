@@ -33,6 +33,15 @@ fn only_an_admin_who_is_linked_can_require_it(site: &Site) {
     assert_eq!(site.security_events("site.sign_in_rules_changed"), 1);
 }
 
+fn it_ends_the_assistants_of_those_who_are_not_linked(site: &Site) {
+    let provider = Provider::for_site(site);
+    let assistants = ["admin", "author"].map(|role| site.connected("Claude", &site.visitor(role)));
+    provider.signed_in(site, account("1", EDITOR));
+    provider.signed_in(site, account("2", "admin@example.com"));
+    set_rules(site, &["--require-sso", "yes"]);
+    assert_eq!(assistants.map(|assistant| assistant.status()), [200, 401]);
+}
+
 fn it_shuts_passwords_and_links_on_every_server(site: &Site) {
     let provider = Provider::for_site(site);
     let ana = add_person(site, "ana", "author");
@@ -161,6 +170,7 @@ on_both_databases!(
     an_invitation_then_only_says_where_to_sign_in,
     an_admin_steps_down_only_for_one_whom_the_rules_let_in,
     only_an_admin_who_is_linked_can_require_it,
+    it_ends_the_assistants_of_those_who_are_not_linked,
     it_shuts_passwords_and_links_on_every_server,
     a_server_without_the_provider_lets_nobody_in_and_names_the_way_back,
     a_stale_page_undoes_nobodys_change,

@@ -170,6 +170,19 @@ impl Writer {
             .await
     }
 
+    pub(crate) async fn end_connections_of(
+        &mut self,
+        person: &Person,
+        by: &ActorRef,
+        cause: &str,
+    ) -> Result<()> {
+        self.tx.remove_unspent_oauth_codes(&person.id).await?;
+        for mut agent in Agent::sponsored_by(&mut self.tx, person).await? {
+            self.end_connection(&mut agent, by.clone(), cause).await?;
+        }
+        Ok(())
+    }
+
     pub(super) async fn end_connection(
         &mut self,
         agent: &mut Agent,

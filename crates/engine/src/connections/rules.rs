@@ -150,14 +150,11 @@ impl Writer {
             if rules.admits(&person) {
                 continue;
             }
-            self.tx.remove_unspent_oauth_codes(&person.id).await?;
             let cause = match person.disabled_at {
                 Some(_) => "Its sponsor was disabled.",
                 None => "Its sponsor may no longer connect.",
             };
-            for mut agent in Agent::sponsored_by(&mut self.tx, &person).await? {
-                self.end_connection(&mut agent, by.clone(), cause).await?;
-            }
+            self.end_connections_of(&person, by, cause).await?;
         }
         Ok(())
     }

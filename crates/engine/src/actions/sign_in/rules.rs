@@ -205,6 +205,12 @@ impl Writer {
         for kind in [SESSION, PASSWORD_LINK, DEMO_LINK] {
             self.tx.remove_every_secret(kind.name).await?;
         }
+        // Their assistants would outlast their own way in.
+        let by = ActorRef::administrator(by);
+        for ways in everyone.iter().filter(|ways| ways.linked_at.is_none()) {
+            let cause = "Single sign-on is now required, and its sponsor has not used it.";
+            self.end_connections_of(&ways.person, &by, cause).await?;
+        }
         Ok(())
     }
 }

@@ -59,7 +59,7 @@ test("two people approve a set, each for their area, and an admin publishes it",
   await fay.page.waitForLoadState("networkidle");
   await look(fay, "read-only");
   assert.equal(await fay.page.locator("[contenteditable=true]").count(), 0);
-  assert.equal(await fay.page.locator("textarea:disabled").isVisible(), true);
+  assert.equal(await fay.page.locator("markdown-editor > textarea:disabled").isVisible(), true);
   for (const path of [
     "type-editor?slug=product",
     "translate/page?key=home&locale=fr",

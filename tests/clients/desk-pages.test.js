@@ -43,6 +43,7 @@ const PAGES = [
   "/rule-editor?key=no-hype",
   "/rule-editor?kind=routing",
   "/people",
+  "/connections",
   "/signing-in",
   "/agents",
   "/tokens",

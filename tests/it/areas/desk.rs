@@ -183,7 +183,35 @@ fn the_people_page_sets_and_shows_areas(site: &Site) {
     assert_eq!(admin.get("/people?area=nobody").status(), 404);
 }
 
+fn a_stale_area_form_widens_nothing(site: &Site) {
+    site.seed_locales();
+    let pat = member(site, "pat", &[]);
+    let admin = site.visitor("admin");
+    let path = "/people?area=pat@example.com";
+    let shown = attribute_after(&admin.page(path), r#"name="shown" value=""#);
+    pat.becomes(&["--locales", "fr"]);
+    let form = [
+        ("action", "area"),
+        ("about", &pat.email),
+        ("shown", &shown),
+        ("type tea", "on"),
+    ];
+    let page = admin.post(path, &form).text().unwrap();
+    for name in ["type tea", "locale fr"] {
+        assert!(
+            page.contains(&format!(r#"name="{name}" value="on" checked"#)),
+            "{name}"
+        );
+    }
+    let people = site.cli(&["user", "list"])["items"].take();
+    assert_eq!(
+        people.find("email", &pat.email)["area"]["locales"],
+        json!(["fr"])
+    );
+}
+
 on_both_databases!(
+    a_stale_area_form_widens_nothing,
     the_queue_holds_what_one_can_act_on,
     ones_own_set_waits_for_oneself_where_nobody_else_can_approve,
     mail_goes_to_those_whose_area_it_concerns,

@@ -108,6 +108,35 @@ fn a_campaigns_end_waits_for_the_part_whose_approval_is_gone(site: &Site) {
     assert_eq!(set.state(), "reverted");
 }
 
+fn a_campaigns_end_undoes_nothing_outside_its_publishers_area(site: &Site) {
+    site.seed_locales();
+    let eve = member(site, "eve", &["--locales", "en"]);
+    let set = eve.open();
+    set.create("tea", "promo", json!({"name": "On offer"}));
+    site.review("approve", set.submit(), &[]).done();
+    eve.review("publish", &set, &["--until", &in_seconds(3_600)])
+        .done();
+    site.seed(|set| set.translate("fr", "tea", "promo", json!({"name": "En promotion"})));
+    site.server();
+    eve.review("publish", &set, &["--until", &in_seconds(3)])
+        .done();
+    eventually("its end waits", || {
+        event(site, &set, "change_set.end_waiting").is_some()
+    });
+    assert_eq!(set.state(), "published");
+}
+
+fn a_sponsor_takes_back_what_has_left_their_area(site: &Site) {
+    site.seed_locales();
+    let bo = member(site, "bo", &["--locales", "fr"]);
+    let assistant = site.connected("Claude", &bo.at_the_desk());
+    let set = bo.set(&renaming(&assistant, "Thé", &["fr"]).id);
+    bo.becomes(&["--types", "story"]);
+    set.ask("withdraw_change_set");
+    set.ask("discard_change_set");
+    assert_eq!(set.state(), "discarded");
+}
+
 fn what_was_written_is_held_to_the_area_as_it_is_now(site: &Site) {
     site.seed_locales();
     let bo = member(site, "bo", &["--locales", "fr,de"]);
@@ -137,5 +166,7 @@ on_both_databases!(
     a_schedule_ends_with_the_area_of_whoever_made_it,
     a_publish_looks_at_its_approvers_areas_again,
     a_campaigns_end_waits_for_the_part_whose_approval_is_gone,
+    a_campaigns_end_undoes_nothing_outside_its_publishers_area,
+    a_sponsor_takes_back_what_has_left_their_area,
     what_was_written_is_held_to_the_area_as_it_is_now,
 );

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{BREWING, OUTSIDE, SENCHA, member, renaming};
+use super::{BREWING, OUTSIDE, SENCHA, member, renaming, route_teas};
 use crate::support::*;
 
 fn brewing(more: Value) -> Value {
@@ -227,7 +227,40 @@ fn an_assistant_is_held_to_its_sponsors_area_as_it_is_now(site: &Site) {
     site.review("publish", &set, &[]).refused().is(OUTSIDE);
 }
 
+fn a_restore_is_held_to_it_after_the_entry_has_moved_on(site: &Site) {
+    site.seed_locales();
+    let fay = member(site, "fay", &["--locales", "fr"]);
+    let set = fay.open();
+    set.translate("fr", "tea", "sencha", json!({"name": "Thé"}));
+    site.seed(|set| set.translate("en", "tea", "sencha", json!({"price": "99"})));
+    set.refused(
+        "restore_entry",
+        json!({"type": "tea", "key": "sencha", "version": 2}),
+    )
+    .is(OUTSIDE);
+    set.translate("fr", "tea", "sencha", json!({"name": "Thé du Japon"}));
+    set.submit();
+}
+
+fn someone_with_no_part_in_a_set_cannot_void_its_approvals(site: &Site) {
+    site.seed_locales();
+    route_teas(site, json!({"then": "review", "approvals": 2}));
+    let fay = member(site, "fay", &["--locales", "fr"]);
+    let set = fay.set(&renaming(site, "Tea", &["en"]).id);
+    let source = json!({"type": "tea", "key": "sencha", "base_version": 3, "values": {}, "sources": ["Mine"]});
+    set.refused("update_entry", source).is(OUTSIDE);
+    site.review("approve", &set, &[]).done();
+    let french = json!([{"key": "brewing", "values": {"title": "Infuser"}}]);
+    set.refused(
+        "write_entries",
+        json!({"type": "story", "locale": "fr", "entries": french}),
+    )
+    .is(OUTSIDE);
+}
+
 on_both_databases!(
+    a_restore_is_held_to_it_after_the_entry_has_moved_on,
+    someone_with_no_part_in_a_set_cannot_void_its_approvals,
     an_assistant_is_held_to_its_sponsors_area_as_it_is_now,
     no_write_leaves_its_locales_or_its_types,
     facts_restores_imports_and_xliff_are_held_to_it,

@@ -137,6 +137,8 @@ impl<'a> Locator<'a> {
         }
         let tags: BTreeSet<_> = slots.iter().map(|key| Slot::parse(key).tag).collect();
         for tag in tags {
+            // Nobody could be given a locale that has been removed.
+            let tag = tag.filter(|code| self.locales.find(code).is_some());
             plots.insert(Plot::of(&id.content_type, tag, self.locales));
         }
         plots
@@ -155,7 +157,11 @@ fn given_to_all(content_type: &ContentType, doc: &EntryDoc) -> BTreeSet<FieldId>
     let (defaults, _) = Patch::default().attempt(content_type, None, None, &Stamp::default());
     let mut given = BTreeSet::new();
     for field in &content_type.fields {
-        if doc.value(field) == defaults.value(field) {
+        // Every write stamps a source and a time. The rest of a record is the writer's own claim.
+        let has_claim = doc.facts.get(&field.id).is_some_and(|fact| {
+            fact.owner.is_some() || fact.valid_from.is_some() || fact.valid_until.is_some()
+        });
+        if doc.value(field) == defaults.value(field) && !has_claim {
             given.insert(field.id.clone());
         }
     }

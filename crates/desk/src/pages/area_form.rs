@@ -11,6 +11,7 @@ use crate::visit::Visit;
 
 const TYPE: &str = "type ";
 const LOCALE: &str = "locale ";
+const SHOWN: &str = "shown";
 
 pub fn read(fields: &Fields) -> AreaChoice {
     let ticked = |prefix| {
@@ -32,6 +33,26 @@ pub fn filled(area: &Area) -> Fields {
         }
     }
     fields
+}
+
+/// Tells the server which area the page showed.
+pub fn mark(area: &Area) -> Markup {
+    html! { input type="hidden" name=(SHOWN) value=(format!("?{}", filled(area).encode())); }
+}
+
+/// If the area is no longer what the form showed: the form's changes, laid over it as it is now.
+pub fn overtaken(sent: &Fields, area: &Area) -> Option<Fields> {
+    let shown = Fields::parse(sent.raw(SHOWN).strip_prefix('?')?.as_bytes());
+    let mut merged = filled(area);
+    if merged.all().eq(shown.all()) {
+        return None;
+    }
+    for (name, _) in sent.all().chain(shown.all()) {
+        if sent.has(name) != shown.has(name) {
+            merged.insert(name, sent.raw(name));
+        }
+    }
+    Some(merged)
 }
 
 pub fn has_ticks(fields: &Fields) -> bool {

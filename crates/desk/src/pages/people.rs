@@ -5,7 +5,7 @@ use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{NewPerson, Person, Result, Role, WaysIn};
 use maud::{Markup, html};
 
-use super::{area_form, unknown_action};
+use super::{area_form, policy_form, unknown_action};
 use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::once;
@@ -23,6 +23,13 @@ pub async fn list(visit: Visit) -> PageResult {
 }
 
 pub async fn act(visit: Visit, fields: Fields) -> PageResult {
+    let people = visit.engine.people().await?;
+    if let Some(person) = people.iter().find(|it| it.email == fields.raw("about"))
+        && let Some(merged) = area_form::overtaken(&fields, &person.area)
+    {
+        let fault = Fault::of(Code::VersionConflict, policy_form::OVERTAKEN);
+        return area_page(&visit, Some(&merged), &[fault]).await;
+    }
     match perform(&visit, &fields).await {
         Ok(next) => Ok(next),
         Err(error) if visit.query.has(AREA_OF) => {
@@ -149,6 +156,7 @@ async fn area_page(visit: &Visit, typed: Option<&Fields>, faults: &[Fault]) -> P
         form.card.padded.stack method="post" {
             (once::mark())
             input type="hidden" name="about" value=(person.email);
+            (area_form::mark(&person.area))
             (inputs)
             p.quiet { "Their approvals of waiting sets stop counting for whatever they lose." }
             div.row {

@@ -157,6 +157,9 @@ fn obstacle(ending: &ChangeSet, examined: &Examined, person: &Person) -> Option<
     if examined.publisher() == Role::Admin && !person.is(Role::Admin) {
         return Some("Undoing it changes routing rules, so an admin must publish that.".to_owned());
     }
+    if !person.area.holds_all(examined.proposal.plots()) {
+        return Some("Undoing it reaches outside the area of whoever gave it its end.".to_owned());
+    }
     None
 }
 

@@ -69,6 +69,7 @@ impl Engine {
         step.allowed_from(set.state)?;
         if let Actor::Person(person) = &actor
             && set.initiator.id != person.id
+            && matches!(step, Step::Submit | Step::Reopen)
         {
             let verb = if step == Step::Submit {
                 "submit"

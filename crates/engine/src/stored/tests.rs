@@ -25,17 +25,31 @@ fn released_rows(table: &str) -> Vec<Value> {
     rows
 }
 
+/// A column that was added since is null.
+fn without_nulls(mut row: Value) -> Value {
+    row.as_object_mut()
+        .unwrap()
+        .retain(|_, value| !value.is_null());
+    row
+}
+
 #[test]
 fn sets_and_agents_keep_their_bytes() {
     for stored in released_rows("change_sets") {
         let row: ChangeSetRow = serde_json::from_value(stored.clone()).unwrap();
         let again = ChangeSet::from_row(&row).unwrap().to_row().unwrap();
-        assert_eq!(serde_json::json!(again), stored);
+        assert_eq!(
+            without_nulls(serde_json::json!(again)),
+            without_nulls(stored)
+        );
     }
     for stored in released_rows("agents") {
         let row: AgentRow = serde_json::from_value(stored.clone()).unwrap();
         let again = Agent::from_row(row, None).unwrap().to_row().unwrap();
-        assert_eq!(serde_json::json!(again), stored);
+        assert_eq!(
+            without_nulls(serde_json::json!(again)),
+            without_nulls(stored)
+        );
     }
 }
 

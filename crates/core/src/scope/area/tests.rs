@@ -117,6 +117,16 @@ fn a_change_lies_in_the_locales_whose_values_it_changes() {
     }
     let untyped = Locator::new(&item, None, &locales).plots([None, Some(&french)], None);
     assert_eq!(Plot::list(&untyped), "page in en, page in fr");
+
+    let mut claimed = french.clone();
+    let record = claimed.facts.entry(page.fields[1].id.clone()).or_default();
+    record.valid_until = Some("2040-01-01".to_owned());
+    let plots = locator.plots([None, Some(&claimed)], None);
+    assert_eq!(Plot::list(&plots), "page in en, page in fr");
+
+    let without_french = Locales::from_stored(&json!([{"code": "en"}, {"code": "de"}]));
+    let plots = Locator::new(&item, Some(&page), &without_french).plots([Some(&both), None], None);
+    assert_eq!(Plot::list(&plots), "page in en");
 }
 
 #[test]

@@ -68,8 +68,8 @@ fn buttons(listing: &Listing) -> Markup {
     }
     let is_content = Class::of(&listing.slug) == Class::Content;
     // The other actions write the base locale.
-    if is_content && !listing.visit.may_write(&listing.slug, None) {
-        return html! { button name="action" value="replace" { "Find and replace" } };
+    if !listing.visit.may_write(&listing.slug, None) {
+        return html! { @if is_content { button name="action" value="replace" { "Find and replace" } } };
     }
     html! {
         @if is_content {

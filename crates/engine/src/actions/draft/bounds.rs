@@ -41,7 +41,13 @@ impl Draft {
         };
         let mut plots = Plots::new();
         if wanted.base.is_some() || wanted.doc.is_some() {
-            plots = locator.plots([doc_of(&wanted.base), after], settled);
+            let base = doc_of(&wanted.base);
+            // The base may have moved on, and only what the set itself had changed is settled.
+            let rebased = match (settled, earlier.and_then(|it| doc_of(&it.base)), base) {
+                (Some(settled), Some(old), Some(new)) => Some(settled.merged(old, new).0),
+                _ => None,
+            };
+            plots = locator.plots([base, after], rebased.as_ref().or(settled));
         }
         // Anything may be taken out of one's own set. In another's, that too is a change.
         if let Some(earlier) = earlier

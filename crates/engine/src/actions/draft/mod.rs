@@ -135,14 +135,14 @@ impl Engine {
         actor.scope().allows(Power::Write)?;
         let mut set = target_set(&mut writer, &actor, target).await?;
         check_editable(&set, &actor)?;
-        // An edit would cost it its approvals and its schedule.
+        let has_new_sources = set.add_sources(target.sources())?;
+        // An edit would cost it its approvals and its schedule, and a source speaks for all of it.
         if let Actor::Person(person) = &actor
-            && set.state == State::Approved
             && set.initiator.id != person.id
+            && (has_new_sources || !set.approvals().is_empty())
         {
             writer.require_some_of(person, &set, "edit").await?;
         }
-        let has_new_sources = set.add_sources(target.sources())?;
         let mut has_new_declaration = false;
         if let Some(declaration) = &self.1.declaration
             && set.initiator.id == actor.id()

@@ -7,10 +7,12 @@ import { register } from "./oauth-client.js";
 
 test("a person narrows, connects, sees and revokes their assistant", async (t) => {
   const desk = await openDesk(t);
-  const { page, send, field, notice } = await desk.colleague("author");
+  const { page, send, field, notice, signIn } = await desk.colleague("author");
   const client = await register(desk.site, "Claude");
   await page.goto(client.consentPath);
   await screenshot(page, "consent");
+  await send("Not you? Sign out");
+  await signIn("author@example.com");
   await send("Cancel");
   assert.equal((await client.answerAt(page)).get("error"), "access_denied");
 

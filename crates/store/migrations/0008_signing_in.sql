@@ -9,12 +9,15 @@ CREATE TABLE sign_in_rules (
     factor_required_of TEXT NOT NULL
 );
 
--- Who a person is to a provider.
+-- Who a person is to a provider. `address` is what that called them then, and is only shown.
+-- `is_by_password` says that their password vouched for the link, and not a verified address.
 CREATE TABLE identities (
     site_id BIGINT NOT NULL,
     person_id TEXT NOT NULL,
     issuer TEXT NOT NULL,
     subject TEXT NOT NULL,
+    address TEXT,
+    is_by_password BOOLEAN NOT NULL,
     linked_at BIGINT NOT NULL,
     PRIMARY KEY (person_id, issuer),
     UNIQUE (issuer, subject, site_id)

@@ -370,7 +370,28 @@ fn a_backup_holds_factors_links_and_rules_but_no_recovery_code(site: &Site) {
     }
 }
 
+fn a_session_that_a_rule_ended_does_not_come_back(site: &Site) {
+    let [ana, ben] = [("ana", "reviewer"), ("ben", "author")].map(|(name, role)| {
+        let browser = Browser::new(site.server());
+        browser.give_password(&add_person(site, name, role));
+        browser
+    });
+    set_rules(site, &["--require-factor", "reviewers"]);
+    assert!(ben.who().is_some());
+    site.cli(&["user", "edit", "ben@example.com", "--role", "reviewer"]);
+    ana.give_password("ana@example.com");
+    ana.post("/sign-in/code", &[("code", "wrong")])
+        .is_refused("Give your app the key again");
+    assert_eq!(
+        refusals(site).pluck("reason"),
+        json!(["enrolment_code_wrong"])
+    );
+    set_rules(site, &["--require-factor", "nobody"]);
+    assert_eq!([ana.who(), ben.who()], [None, None]);
+}
+
 on_both_databases!(
+    a_session_that_a_rule_ended_does_not_come_back,
     a_code_works_once_and_only_for_its_owner,
     guesses_are_counted_across_servers_and_keep_no_recovery_code_out,
     a_challenge_ends,

@@ -304,6 +304,49 @@ fn a_person_links_any_account_by_giving_their_password(site: &Site) {
     former.is_refused("no verified address");
 }
 
+fn a_reset_takes_back_what_the_old_password_set_up(site: &Site) {
+    let provider = Provider::for_site(site);
+    add_person(site, "ana", "author");
+    let assistant = site.connected("Claude", &Visitor::signed_in(site.server(), ANA));
+    let thief = Browser::new(site.server());
+    thief.give_password(ANA);
+    let outside = json!({"sub": "9", "email": "outside@example.org"});
+    let departure = thief.post("/account/link", &[("password", PASSWORD)]);
+    thief.get(&provider.approve(&departure, outside.clone()));
+    thief.get("/account").says("outside@example.org");
+
+    let owner = Browser::new(site.server());
+    owner.post(
+        &reset_link(site, ANA),
+        &[("password", "another made-up password")],
+    );
+    assert_eq!(owner.who().unwrap(), ANA);
+    assert_eq!(assistant.status(), 401);
+    provider
+        .sign_in(&thief, outside)
+        .is_refused("no verified address");
+}
+
+fn linking_ends_an_invitation_and_a_name_cannot_pass_for_an_address(site: &Site) {
+    let provider = Provider::for_site(site);
+    site.set_variable("FLUENTCMS_AS", EDITOR);
+    site.cli(&["user", "add", ANA, "--role", "author"]);
+    let invitation = reset_link(site, ANA);
+    provider.signed_in(site, account("2", ANA));
+    assert_eq!(Browser::new(site.server()).get(&invitation).status, 404);
+    assert_eq!(refusals(site).pluck("reason"), json!(["link_unknown"]));
+
+    set_rules(site, &["--domains", "example.com"]);
+    for (subject, name) in [("3", EDITOR), ("4", "Two\nlines")] {
+        let email = format!("new{subject}@example.com");
+        provider.signed_in(
+            site,
+            merged(account(subject, &email), json!({"name": name})),
+        );
+        assert_eq!(ways_in(site, &email)["name"], *email);
+    }
+}
+
 fn a_mailbox_gives_no_password_to_someone_who_only_has_the_provider(site: &Site) {
     let Some(mailpit) = Mailpit::for_site(site) else {
         return;
@@ -347,6 +390,8 @@ fn a_provider_that_cannot_be_used_is_refused_at_the_start() {
 }
 
 on_both_databases!(
+    a_reset_takes_back_what_the_old_password_set_up,
+    linking_ends_an_invitation_and_a_name_cannot_pass_for_an_address,
     an_address_finds_a_person_once_and_then_the_subject_does,
     a_subject_means_nothing_at_another_issuer,
     only_a_verified_address_counts_and_userinfo_may_give_it,

@@ -8,7 +8,7 @@ use super::entrance::enter;
 use super::{notice_choices, own_sign_in};
 use crate::failure::PageResult;
 use crate::fields::Fields;
-use crate::show::{text, widgets};
+use crate::show::{text, urls, widgets};
 use crate::visit::{Visit, go, go_with_session};
 
 pub async fn show(visit: Visit) -> PageResult {
@@ -37,7 +37,8 @@ pub async fn save(visit: Visit, fields: Fields) -> PageResult {
 
 pub async fn sign_out(visit: Visit, _: Fields) -> PageResult {
     visit.engine.sign_out(&visit.person, &visit.session).await?;
-    Ok(go_with_session(&visit.engine, "", "/sign-in"))
+    let next = urls::with("/sign-in", &[("next", visit.query.raw("next"))]);
+    Ok(go_with_session(&visit.engine, "", &next))
 }
 
 async fn page(visit: &Visit, faults: &[Fault]) -> PageResult {

@@ -12,7 +12,7 @@ use url::Url;
 use super::unknown_action;
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
-use crate::show::{frame, text};
+use crate::show::{frame, text, urls};
 use crate::visit::Visit;
 
 const SHOWN: &str = "shown";
@@ -113,6 +113,9 @@ async fn page(
                 button.primary name="action" value="connect" { "Connect" }
                 button name="action" value="decline" { "Cancel" }
             }
+        }
+        form method="post" action=(urls::with("/sign-out", &[("next", &visit.here(&[]))])) {
+            button.small { "Not you? Sign out" }
         }
     };
     let title = format!("Connect {}?", text::flat(&request.client_name));

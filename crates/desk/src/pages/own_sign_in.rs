@@ -131,7 +131,11 @@ pub fn summary(visit: &Visit, ways: &WaysIn, rules: &SignInRules) -> Markup {
             h2 { "Single sign-on" }
             div.card.padded.stack.narrow {
                 @if let Some(time) = ways.linked_at {
-                    p { "Linked since " (widgets::time(time)) "." }
+                    p {
+                        "Linked since " (widgets::time(time))
+                        @if let Some(address) = &ways.linked_as { ", to " (text::inline(address)) }
+                        "."
+                    }
                 } @else {
                     p { "Not linked. Signing in with it links you, if it has your address." }
                 }

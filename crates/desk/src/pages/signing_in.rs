@@ -175,6 +175,9 @@ fn row(visit: &Visit, ways: &WaysIn, rules: &SignInRules) -> Markup {
                         span.badge.good { "Linked" }
                         (action("unlink", "Unlink", UNLINK))
                     }
+                    @if let Some(address) = &ways.linked_as && *address != person.email {
+                        div.quiet { "to " (text::inline(address)) }
+                    }
                 } @else {
                     span.quiet { "Not linked" }
                 }

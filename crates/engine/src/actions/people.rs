@@ -264,6 +264,7 @@ impl Writer {
                 .await?;
         }
         self.end_barred_connections(&by).await?;
+        self.end_sessions_that_lack_a_factor().await?;
         if !person.is(Role::Reviewer) || has_other_area {
             self.lapse_approvals_everywhere(&by).await?;
         }

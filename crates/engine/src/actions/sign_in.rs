@@ -34,7 +34,7 @@ use crate::error::refuse;
 use crate::gate::hash_key;
 use crate::secrets::{DEMO_LINK, PASSWORD_LINK, SESSION, SETUP, SSO_SESSION, SecretKind};
 use crate::writer::Writer;
-use crate::{ActorRef, Engine, Person, Result, Role};
+use crate::{ActorRef, Engine, Error, Person, Result, Role};
 
 /// Each is a row for a while, and anyone can ask for one.
 const DEPARTURES_A_MINUTE: NonZeroU32 = NonZeroU32::new(600).unwrap();
@@ -149,8 +149,15 @@ impl Engine {
     }
 
     pub async fn password_link_holder(&self, secret: &str) -> Result<Person> {
-        let row = link_holder(&mut self.0.store.read().await?, PASSWORD_LINK, secret).await?;
-        Ok(Person::from_row(row))
+        let found = link_holder(&mut self.0.store.read().await?, PASSWORD_LINK, secret).await;
+        if let Err(Error::Refused(faults)) = &found
+            && let Some(fault) = faults.iter().find(|fault| fault.is(Code::LinkNotFound))
+        {
+            return Err(self
+                .refuse_sign_in(Refusal::new("link_unknown", fault.clone()))
+                .await);
+        }
+        Ok(Person::from_row(found?))
     }
 
     pub async fn choose_password(&self, secret: &str, password: &str) -> Result<String> {
@@ -174,7 +181,18 @@ impl Engine {
         let hash = self.0.passwords.hash(password).await?;
         let mut writer = self.writer().await?;
         let row = link_holder(&mut writer.tx, PASSWORD_LINK, secret).await?;
-        writer.replace_password(row, hash, code).await
+        let is_reset = row.password_hash.is_some();
+        let person = Person::from_row(row.clone());
+        let (mut writer, proof) = writer.take_code_if_owed(&person, code).await?;
+        // A reset takes an account back, with whatever its old password could have set up.
+        if is_reset {
+            writer.drop_links_made_by_password(&person).await?;
+            let cause = "Its sponsor's password was reset.";
+            writer
+                .end_connections_of(&person, &person.reference(), cause)
+                .await?;
+        }
+        writer.replace_password(row, hash, proof).await
     }
 
     pub async fn change_password(&self, person: &Person, old: &str, new: &str) -> Result<String> {
@@ -203,7 +221,8 @@ impl Engine {
     ) -> Result<Admission> {
         let hash = self.0.passwords.hash(new).await?;
         let (writer, row) = self.writer_by_password(&person.email, old).await?;
-        writer.replace_password(row, hash, code).await
+        let (writer, proof) = writer.take_code_if_owed(person, code).await?;
+        writer.replace_password(row, hash, proof).await
     }
 
     /// A link that signs in without a password. Only the demo has them.
@@ -247,19 +266,13 @@ impl Engine {
         writer.admit(Person::from_row(row), Proof::Password).await
     }
 
-    /// A password's session holds only while its person has the factor that is required of them,
-    /// so that a new rule or a promotion takes effect at once.
     pub async fn session_holder(&self, session: &str) -> Result<Option<Person>> {
         let mut db = self.0.store.read().await?;
-        let Some(row) = active_holder(&mut db, SESSION, session).await? else {
-            let row = active_holder(&mut db, SSO_SESSION, session).await?;
-            return Ok(row.map(Person::from_row));
-        };
-        let person = Person::from_row(row);
-        let rules = SignInRules::load(&mut db).await?;
-        let lacks_factor = rules.factor_required_of.include(person.role)
-            && db.second_factor(&person.id).await?.is_none();
-        Ok((!lacks_factor).then_some(person))
+        let mut row = active_holder(&mut db, SESSION, session).await?;
+        if row.is_none() {
+            row = active_holder(&mut db, SSO_SESSION, session).await?;
+        }
+        Ok(row.map(Person::from_row))
     }
 
     pub async fn sign_out(&self, person: &Person, session: &str) -> Result<()> {
@@ -345,18 +358,22 @@ async fn link_holder(db: &mut Db, kind: SecretKind, secret: &str) -> Result<Pers
 }
 
 impl Writer {
-    async fn replace_password(self, row: PersonRow, hash: String, code: &str) -> Result<Admission> {
+    async fn replace_password(
+        mut self,
+        row: PersonRow,
+        hash: String,
+        proof: Proof,
+    ) -> Result<Admission> {
         let person = Person::from_row(row.clone());
-        let (mut writer, proof) = self.take_code_if_owed(&person, code).await?;
         let row = PersonRow {
             password_hash: Some(hash),
             ..row
         };
-        writer.tx.save_person(row).await?;
-        writer.end_access(&person.id).await?;
+        self.tx.save_person(row).await?;
+        self.end_access(&person.id).await?;
         let event = Event::new("user.password_set", person.reference(), json!({}));
-        writer.audit(event).await?;
-        writer.admit(person, proof).await
+        self.audit(event).await?;
+        self.admit(person, proof).await
     }
 
     pub(super) async fn end_access(&mut self, person_id: &str) -> Result<()> {

@@ -223,11 +223,7 @@ impl Writer {
     /// Someone who has only ever come through the provider gets a password from an admin alone.
     /// Otherwise their mailbox would get past whatever the provider asks of them.
     async fn would_skip_provider(&mut self, person: &PersonRow, link: &LinkMail) -> Result<bool> {
-        let Some(issuer) = self.engine.sso_issuer() else {
-            return Ok(false);
-        };
-        let links = self.tx.identities(issuer).await?;
-        let is_linked = links.iter().any(|row| row.person_id == person.id);
+        let is_linked = !self.tx.identities_of(&person.id).await?.is_empty();
         Ok(is_linked && person.password_hash.is_none() && link.grant.is_none())
     }
 

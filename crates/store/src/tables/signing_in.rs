@@ -15,6 +15,8 @@ record!(IdentityRow in "identities" {
     person_id: String,
     issuer: String,
     subject: String,
+    address: Option<String>,
+    is_by_password: bool,
     linked_at: i64,
 });
 
@@ -44,6 +46,11 @@ impl Db {
 
     pub async fn identities(&mut self, issuer: &str) -> Result<Vec<IdentityRow>> {
         self.select("AND issuer = $2", &[issuer.into()]).await
+    }
+
+    /// At any provider.
+    pub async fn identities_of(&mut self, person_id: &str) -> Result<Vec<IdentityRow>> {
+        self.select("AND person_id = $2", &[person_id.into()]).await
     }
 
     pub async fn second_factors(&mut self) -> Result<Vec<SecondFactorRow>> {

@@ -13,7 +13,6 @@ use super::identities::Identity;
 use super::refusals::Refusal;
 use super::second_factor::unix_seconds;
 use super::{Entrance, SignInRules, active_person};
-use crate::error::refuse;
 use crate::gate::{hash_key, new_key, random_bytes};
 use crate::writer::Writer;
 use crate::{Engine, Person, Result, now};
@@ -165,9 +164,11 @@ impl Writer {
             Task::Enrol { secret } => {
                 let verdict = totp::check(secret, code, unix_seconds(self.now), 0);
                 let Verdict::Right { step } = verdict else {
-                    let message = "That is not the code for this key. Add the key to your app \
-                                   again, and check that your phone's clock is right.";
-                    return refuse(Code::SecondFactorWrong, message);
+                    let message = "That is not the code for this key. Give your app the key again, \
+                                   and check that your phone's clock is right.";
+                    let fault = Fault::of(Code::SecondFactorWrong, message);
+                    let refusal = Refusal::new("enrolment_code_wrong", fault).of(person);
+                    return Err(self.refuse_sign_in(refusal).await);
                 };
                 self.enrol(person, secret, step, recovery_codes).await?;
             }

@@ -3,6 +3,7 @@
 
 use fluentcms_auth::oidc::Profile;
 use fluentcms_core::fault::clip;
+use fluentcms_core::invisible::is_invisible;
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::IdentityRow;
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,7 @@ use super::refusals::Refusal;
 use super::{Entrance, SignInRules};
 use crate::actions::{NewPerson, person_row};
 use crate::audit::Event;
-use crate::secrets::SSO_SESSION;
+use crate::secrets::{PASSWORD_LINK, SSO_SESSION};
 use crate::writer::Writer;
 use crate::{ActorRef, Engine, Person, Result, Role};
 
@@ -22,6 +23,8 @@ use crate::{ActorRef, Engine, Person, Result, Role};
 pub(super) struct Identity {
     pub issuer: String,
     pub subject: String,
+    pub address: Option<String>,
+    pub is_by_password: bool,
 }
 
 impl Engine {
@@ -116,9 +119,15 @@ impl Writer {
             person_id: person.id.clone(),
             issuer: identity.issuer.clone(),
             subject: identity.subject.clone(),
+            address: identity.address.clone(),
+            is_by_password: identity.is_by_password,
             linked_at: self.now.as_microsecond(),
         };
         self.tx.add_identity(row).await?;
+        // An invitation that they did not need must not open the account to their mailbox.
+        self.tx
+            .remove_secrets_of(PASSWORD_LINK.name, &person.id)
+            .await?;
         let event = Event::new("user.sso_linked", person.reference(), json!(identity));
         self.audit(event).await?;
         Ok(self)
@@ -138,7 +147,14 @@ impl Writer {
             let refusal = Refusal::new("not_invited", Fault::of(Code::SsoFailed, message));
             return Err(self.refuse_sign_in(refusal.detail(email)).await);
         }
-        let name = profile.name.as_deref().map(|name| clip(name, 200));
+        // People choose their names at the provider, and one could pass for a colleague's address.
+        let is_plain =
+            |name: &&str| !name.contains(|c: char| c == '@' || c.is_control() || is_invisible(c));
+        let name = profile
+            .name
+            .as_deref()
+            .filter(is_plain)
+            .map(|name| clip(name, 200));
         let new = NewPerson {
             email,
             name: name.as_deref(),
@@ -160,6 +176,18 @@ impl Writer {
         Ok(Entrance::Session(session))
     }
 
+    /// Whoever knew the old password may have made the link.
+    pub(super) async fn drop_links_made_by_password(&mut self, person: &Person) -> Result<()> {
+        let links = self.tx.identities_of(&person.id).await?;
+        if !links.iter().any(|link| link.is_by_password) {
+            return Ok(());
+        }
+        self.drop_links(person).await?;
+        let details = json!({"email": person.email});
+        self.audit(Event::new("user.sso_unlinked", person.reference(), details))
+            .await
+    }
+
     /// Says whether they had any.
     async fn drop_links(&mut self, person: &Person) -> Result<bool> {
         let tx = &mut self.tx;
@@ -171,7 +199,7 @@ impl Writer {
 
 fn unverified(profile: &Profile) -> Refusal {
     let message = "The provider gives no verified address for you. Verify yours there or, if you \
-                   have a password here, sign in with it and link under Your account.";
+                   can sign in here with a password, do so and link under Your account.";
     let refusal = Refusal::new("address_unverified", Fault::of(Code::SsoFailed, message));
     refusal.detail(profile.email.as_deref().unwrap_or("no address"))
 }

@@ -179,6 +179,7 @@ impl Engine {
             writer.shut_passwords(by).await?;
         }
         writer.tx.save_sign_in_rules(after.to_row()?).await?;
+        writer.end_sessions_that_lack_a_factor().await?;
         let details = json!({"before": before, "after": after});
         let by = ActorRef::administrator(by);
         let event = Event::new("site.sign_in_rules_changed", by, details);
@@ -189,6 +190,19 @@ impl Engine {
 }
 
 impl Writer {
+    /// For good, so that lifting the rule or a demotion brings none back.
+    pub(crate) async fn end_sessions_that_lack_a_factor(&mut self) -> Result<()> {
+        let roles = SignInRules::load(&mut self.tx).await?.factor_required_of;
+        for ways in ways_in(&mut self.tx, None).await? {
+            if roles.include(ways.person.role) && !ways.has_second_factor {
+                self.tx
+                    .remove_secrets_of(SESSION.name, &ways.person.id)
+                    .await?;
+            }
+        }
+        Ok(())
+    }
+
     /// Whoever asks for it must have come in through the provider before, or nobody might get in.
     async fn shut_passwords(&mut self, by: Option<&Person>) -> Result<()> {
         let issuer = self.engine.provider()?.issuer();

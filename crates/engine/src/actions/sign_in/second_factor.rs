@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::admission::Proof;
 use super::challenge::Task;
+use super::refusals::Refusal;
 use super::{Entrance, SignInRules};
 use crate::actions::person_row;
 use crate::audit::Event;
@@ -136,7 +137,10 @@ impl Writer {
         }
         // No pause holds a recovery code up, so a guesser cannot keep the owner out.
         if !self.take_recovery_code(person, &mut factor, code).await? {
-            refuse_if_paused(&factor, self.now)?;
+            if let Some(fault) = pause_of(&factor, self.now) {
+                let refusal = Refusal::new("codes_paused", fault).of(person);
+                return Err(self.refuse_sign_in(refusal).await);
+            }
             let last_step = factor.last_step as u64;
             match totp::check(&factor.secret, code, unix_seconds(self.now), last_step) {
                 Verdict::Right { step } => factor.last_step = step as i64,
@@ -228,17 +232,17 @@ impl Writer {
     }
 }
 
-fn refuse_if_paused(factor: &SecondFactorRow, now: Timestamp) -> Result<()> {
+fn pause_of(factor: &SecondFactorRow, now: Timestamp) -> Option<Fault> {
     let left = factor.paused_until - now.as_microsecond();
     if left <= 0 {
-        return Ok(());
+        return None;
     }
     let wait = match left.unsigned_abs().div_ceil(MINUTE_MICROS) {
         1 => "a minute".to_owned(),
         minutes => format!("{minutes} minutes"),
     };
     let message = format!("Too many codes were wrong. Wait {wait}, or give a recovery code.");
-    refuse(Code::TooManyAttempts, message)
+    Some(Fault::of(Code::TooManyAttempts, message))
 }
 
 fn stored_hashes(person: &Person, codes: &[String]) -> Result<String> {

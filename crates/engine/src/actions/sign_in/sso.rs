@@ -1,6 +1,7 @@
 //! A browser's trip to the provider and back. Any server can finish what another began.
 
 use fluentcms_auth::oidc::Attempt;
+use fluentcms_core::fault::clip;
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::UnfinishedSignInRow;
 use jiff::SignedDuration;
@@ -194,6 +195,8 @@ impl Engine {
         let identity = Identity {
             issuer: issuer.to_owned(),
             subject: profile.subject.clone(),
+            address: profile.email.as_deref().map(|email| clip(email, 254)),
+            is_by_password: linker.is_some(),
         };
         let writer = self.writer().await?;
         match linker {

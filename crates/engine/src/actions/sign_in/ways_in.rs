@@ -18,6 +18,8 @@ pub struct WaysIn {
     pub person: Person,
     /// When they were linked to this process's provider.
     pub linked_at: Option<Timestamp>,
+    /// The address that the provider gave then, verified or not.
+    pub linked_as: Option<String>,
     pub has_second_factor: bool,
     pub recovery_codes_left: usize,
     /// With no invitation or reset, under the site's rules.
@@ -43,7 +45,7 @@ pub(crate) async fn ways_in(db: &mut Db, issuer: Option<&str>) -> Result<Vec<Way
     let mut links = HashMap::new();
     if let Some(issuer) = issuer {
         for identity in db.identities(issuer).await? {
-            links.insert(identity.person_id, time_of(identity.linked_at));
+            links.insert(identity.person_id.clone(), identity);
         }
     }
     let mut codes_left = HashMap::new();
@@ -54,11 +56,13 @@ pub(crate) async fn ways_in(db: &mut Db, issuer: Option<&str>) -> Result<Vec<Way
     let mut everyone = Vec::new();
     for row in db.people().await? {
         let person = Person::from_row(row);
-        let linked_at = links.get(&person.id).copied();
+        let link = links.remove(&person.id);
+        let linked_at = link.as_ref().map(|link| time_of(link.linked_at));
         let recovery_codes_left = codes_left.get(&person.id).copied();
         let has_way = linked_at.is_some() || (person.has_password && !rules.sso_required);
         everyone.push(WaysIn {
             linked_at,
+            linked_as: link.and_then(|link| link.address),
             has_second_factor: recovery_codes_left.is_some(),
             recovery_codes_left: recovery_codes_left.unwrap_or(0),
             can_sign_in: has_way && person.disabled_at.is_none(),

@@ -1,5 +1,5 @@
 use clap::Subcommand;
-use fluentcms_engine::{Agent, ConnectionRules, Connectors, Limits};
+use fluentcms_engine::{Agent, ConnectionRules, Limits, Roles};
 use fluentcms_tools::ToolError;
 use serde_json::json;
 
@@ -23,9 +23,9 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Allow {
-    /// The roles that may connect: everybody, reviewers, admins or nobody
+    /// The roles that may connect: everyone, reviewers, admins or nobody
     #[arg(long)]
-    who: Option<Connectors>,
+    who: Option<Roles>,
     /// People who may connect whatever their role; '' for none
     #[arg(long, value_delimiter = ',', value_name = "EMAIL,…")]
     also: Option<Vec<String>>,

@@ -67,8 +67,8 @@ pub use self::backup::{Contents, LostFile, Manifest};
 pub use self::call_log::{LoggedCall, ToolCall};
 pub use self::change_set::{ChangeSet, Decision, Verdict};
 pub use self::connections::{
-    Authorization, ConnectedClient, ConnectionRules, Connectors, ConsentRequest, IssuedTokens,
-    Limits, OAuthError,
+    Authorization, ConnectedClient, ConnectionRules, ConsentRequest, IssuedTokens, Limits,
+    OAuthError,
 };
 pub use self::conversation::{Amended, Comment, Earlier, Interim, Look, Marks, NewComment, Thread};
 pub use self::coverage::Shortfall;

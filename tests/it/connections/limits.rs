@@ -243,7 +243,7 @@ fn an_admin_sets_who_may_connect(site: &Site) {
     site.cli(&["user", "edit", "reviewer@example.com", "--role", "author"]);
     let_trust_lapse();
     assert_eq!(of_reviewer.status(), 401);
-    let form = [("action", "rules"), ("who", "everybody")];
+    let form = [("action", "rules"), ("who", "everyone")];
     assert_eq!(author.post("/connections", &form).status(), 403);
 }
 

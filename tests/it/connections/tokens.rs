@@ -95,6 +95,11 @@ fn tokens_expire_and_a_refreshed_one_goes_on_with_the_same_set(site: &Site) {
     assert_logged(site, &["token has expired"]);
     let second = client.refresh(first.refresh()).unwrap();
     site.server().connect(second.access()).set(&set.id).submit();
+    // A running import and a waiting set know their agent by this.
+    let events = site.audit(&["--change-set", &set.id]);
+    let credentials = ["change_set.opened", "change_set.submitted"]
+        .map(|name| events.find("event", name)["details"]["credential"].text());
+    assert_eq!(credentials[0], credentials[1]);
 
     // Thirty days pass.
     site.tamper("UPDATE oauth_tokens SET expires_at = expires_at - 2592000000000");

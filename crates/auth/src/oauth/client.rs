@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::redirect::is_loopback;
 use super::{Reason, Redirect, Refusal};
+use crate::loopback::is_http_on_loopback;
 
 const MOST_REDIRECTS: usize = 20;
 const LONGEST_NAME: usize = 200;
@@ -144,7 +144,7 @@ pub fn document_url(client_id: &str) -> Result<Option<Url>, Refusal> {
     let Ok(url) = Url::parse(client_id) else {
         return Ok(None);
     };
-    let is_secure = url.scheme() == "https" || (url.scheme() == "http" && is_loopback(&url));
+    let is_secure = url.scheme() == "https" || is_http_on_loopback(&url);
     // Parsing resolves dot segments, which the id may not have.
     let has_dots = client_id.split('/').any(|part| part == "." || part == "..");
     let is_plain =

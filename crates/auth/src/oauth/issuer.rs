@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use url::Url;
 
-use super::redirect::is_loopback;
 use super::{Parameters, Reason, Refusal, Scopes};
+use crate::loopback::is_loopback;
 
 pub mod paths {
     pub const RESOURCE: &str = "/mcp";

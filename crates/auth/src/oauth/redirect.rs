@@ -1,6 +1,8 @@
 //! The addresses to which a person's browser may be sent with a code.
 
-use url::{Host, Url};
+use url::Url;
+
+use crate::loopback::is_loopback;
 
 const LONGEST: usize = 1_000;
 /// A browser handles these itself, and hands them to no app.
@@ -85,14 +87,5 @@ impl Redirect {
             Destination::App => format!("{}://", self.url.scheme()),
             _ => self.url.host_str().unwrap_or_default().to_owned(),
         }
-    }
-}
-
-pub(super) fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
     }
 }

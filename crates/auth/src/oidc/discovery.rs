@@ -3,7 +3,8 @@
 use serde::Deserialize;
 use url::Url;
 
-use super::{Client, Flaw, is_loopback};
+use super::{Client, Flaw};
+use crate::loopback::is_http_on_loopback;
 
 #[derive(Debug)]
 pub struct Metadata {
@@ -50,7 +51,9 @@ impl Client {
 
     fn endpoint(&self, text: &str) -> Result<Url, Flaw> {
         let url = Url::parse(text).map_err(|_| Flaw::MetadataMalformed)?;
-        if url.scheme() == "https" || (is_loopback(&url) && is_loopback(&self.discovery_url)) {
+        if url.scheme() == "https"
+            || (is_http_on_loopback(&url) && is_http_on_loopback(&self.discovery_url))
+        {
             return Ok(url);
         }
         Err(Flaw::EndpointInsecure)

@@ -7,11 +7,12 @@ mod requests;
 #[cfg(test)]
 mod tests;
 
-use url::{Host, Url};
+use url::Url;
 
 pub use self::discovery::Metadata;
 pub use self::profile::Profile;
 pub use self::requests::{Attempt, TokenRequest, Tokens};
+use crate::loopback::is_http_on_loopback;
 
 /// This site, as it is registered at its provider.
 #[derive(Clone)]
@@ -79,7 +80,8 @@ impl Client {
             && discovery_url.fragment().is_none()
             && discovery_url.username().is_empty()
             && discovery_url.password().is_none();
-        if !is_plain || !(discovery_url.scheme() == "https" || is_loopback(&discovery_url)) {
+        if !is_plain || !(discovery_url.scheme() == "https" || is_http_on_loopback(&discovery_url))
+        {
             return Err(Flaw::IssuerInvalid);
         }
         Ok(Self {
@@ -98,15 +100,4 @@ impl Client {
     pub fn discovery_url(&self) -> &Url {
         &self.discovery_url
     }
-}
-
-/// Plain HTTP will do for a provider on this machine.
-fn is_loopback(url: &Url) -> bool {
-    url.scheme() == "http"
-        && match url.host() {
-            Some(Host::Domain(name)) => name == "localhost",
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            None => false,
-        }
 }

@@ -11,6 +11,7 @@ mod risk;
 mod routing;
 mod translated_examples;
 mod trial;
+mod unforeseen;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

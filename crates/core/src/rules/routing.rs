@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::apply::{as_the_rule_knows, changed_names, ending_in};
 use super::locales::in_each_changed_locale;
+use super::unforeseen::{unforeseen, unnamed_writing};
 use super::{Bench, Risk, Rule};
 use crate::Code;
 use crate::check_types::Edit;
 use crate::fault::{Fault, clip, top_field};
 use crate::finding::Finding;
-use crate::hidden::Class;
 use crate::item::{ItemId, Version};
 use crate::proposal::{Effect, Kind, Proposal, field_changes};
 use crate::settings;
@@ -381,28 +381,6 @@ fn as_update<'a>(proposal: &'a Proposal, effect: &Effect, edit: Edit<'a>) -> Opt
 
 fn auto_publishes(rule: &Rule) -> bool {
     Routing::of(rule).is_some_and(|answer| answer.then == Then::AutoPublish)
-}
-
-/// Why the rule lets this operation off nothing, if its author cannot have had it in mind.
-fn unforeseen(rule: &Rule, item: &ItemId, edit: &Edit) -> Option<&'static str> {
-    // A redirect can send every visitor of a path anywhere.
-    if rule.types().is_empty() && item.entry().is_some_and(|id| id.class() == Class::Redirect) {
-        return Some("A redirect is reviewed in full, unless a rule names `_redirect`.");
-    }
-    unnamed_writing(rule, edit)
-}
-
-/// The same for words that its author may be unable to read, and for an assistant that anybody can
-/// connect.
-fn unnamed_writing(rule: &Rule, edit: &Edit) -> Option<&'static str> {
-    let when = rule.when.as_ref()?;
-    if edit.locale().is_some_and(|locale| !locale.is_base()) && !when.reads_locales() {
-        return Some("A translation is reviewed in full, unless a rule names `locales`.");
-    }
-    if !edit.initiator["sponsor"].is_null() && !when.reads_sponsor() {
-        return Some("An assistant's set is reviewed in full, unless a rule names `sponsor`.");
-    }
-    None
 }
 
 /// The names of the top-level fields that a change to a type concerns, sorted.

@@ -23,7 +23,7 @@ pub(crate) use self::clients::Documents;
 pub use self::consent::{Authorization, ConsentRequest};
 pub use self::limits::Limits;
 pub use self::refusals::OAuthError;
-pub use self::rules::{ConnectionRules, Connectors};
+pub use self::rules::ConnectionRules;
 pub use self::tokens::IssuedTokens;
 pub(crate) use self::tokens::{holder_of_token, is_token};
 use crate::error::refuse;

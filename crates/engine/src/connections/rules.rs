@@ -1,11 +1,8 @@
 //! Who may connect an assistant, and the most that one gets.
 
-use std::str::FromStr;
-
 use fluentcms_core::Code;
 use fluentcms_core::proposal::Proposal;
 use fluentcms_store::Db;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Limits;
@@ -13,48 +10,12 @@ use crate::actions::{audited_policy, edited, person_row};
 use crate::audit::Event;
 use crate::error::refuse;
 use crate::writer::Writer;
-use crate::{ActorRef, Agent, Engine, Person, Result, Role};
+use crate::{ActorRef, Agent, Engine, Person, Result, Role, Roles};
 
-/// The roles that may connect. Each includes those above it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Connectors {
-    #[default]
-    Everybody,
-    Reviewers,
-    Admins,
-    Nobody,
-}
-
-impl Connectors {
-    pub const ALL: [Self; 4] = [Self::Everybody, Self::Reviewers, Self::Admins, Self::Nobody];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Everybody => "everybody",
-            Self::Reviewers => "reviewers",
-            Self::Admins => "admins",
-            Self::Nobody => "nobody",
-        }
-    }
-}
-
-impl FromStr for Connectors {
-    type Err = &'static str;
-
-    fn from_str(name: &str) -> std::result::Result<Self, Self::Err> {
-        Self::ALL
-            .into_iter()
-            .find(|who| who.name() == name)
-            .ok_or("use everybody, reviewers, admins or nobody")
-    }
-}
-
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ConnectionRules {
-    pub who: Connectors,
+    pub who: Roles,
     /// The addresses of people who may connect whatever their role.
     pub also: Vec<String>,
     pub most: Limits,
@@ -62,13 +23,8 @@ pub struct ConnectionRules {
 
 impl ConnectionRules {
     pub fn admits(&self, person: &Person) -> bool {
-        let by_role = match self.who {
-            Connectors::Everybody => true,
-            Connectors::Reviewers => person.is(Role::Reviewer),
-            Connectors::Admins => person.is(Role::Admin),
-            Connectors::Nobody => false,
-        };
-        person.is(Role::Author) && (by_role || self.also.contains(&person.email))
+        let is_named = self.also.contains(&person.email);
+        person.is(Role::Author) && (self.who.include(person.role) || is_named)
     }
 
     pub(super) fn require_admitted(&self, person: &Person) -> Result<()> {
@@ -82,7 +38,11 @@ impl ConnectionRules {
     pub(crate) async fn load(db: &mut Db) -> Result<Self> {
         match db.connection_rules().await? {
             Some(row) => Self::from_row(&row),
-            None => Ok(Self::default()),
+            None => Ok(Self {
+                who: Roles::Everyone,
+                also: Vec::new(),
+                most: Limits::default(),
+            }),
         }
     }
 

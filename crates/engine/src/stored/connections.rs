@@ -3,11 +3,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::StoredPolicy;
-use crate::{ConnectedClient, ConnectionRules, Connectors, Result, Sponsor};
+use crate::{ConnectedClient, ConnectionRules, Result, Roles, Sponsor};
 
 #[derive(Serialize, Deserialize)]
 struct StoredRules {
-    who: Connectors,
+    who: Roles,
     also: Vec<String>,
     most: StoredPolicy,
 }

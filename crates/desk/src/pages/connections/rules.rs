@@ -1,7 +1,7 @@
 //! The form in which an admin sets who may connect, and the most that they get.
 
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{ConnectionRules, Connectors, Limits, Result};
+use fluentcms_engine::{ConnectionRules, Limits, Result, Roles};
 use maud::{Markup, html};
 
 use crate::fields::Fields;
@@ -17,10 +17,10 @@ pub fn form(visit: &Visit, rules: &ConnectionRules, typed: Option<Fields>) -> Ma
     let stored = shown(rules);
     let typed = typed.as_ref().unwrap_or(&stored);
     let roles = [
-        (Connectors::Everybody.name(), "Everybody"),
-        (Connectors::Reviewers.name(), "Reviewers and admins"),
-        (Connectors::Admins.name(), "Admins"),
-        (Connectors::Nobody.name(), "Nobody, by their role"),
+        (Roles::Everyone.name(), "Everyone"),
+        (Roles::Reviewers.name(), "Reviewers and admins"),
+        (Roles::Admins.name(), "Admins"),
+        (Roles::Nobody.name(), "Nobody, by their role"),
     ];
     let people = html! {
         (policy_form::mark(&stored))

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use fluentcms_core::fault::clip;
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::{Db, SignInRulesRow};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use url::Host;
 
@@ -31,7 +31,7 @@ pub struct SignInRules {
 }
 
 /// A role, with those above it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Roles {

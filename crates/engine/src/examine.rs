@@ -249,8 +249,7 @@ async fn area_findings(
     if !set.editors.is_empty() || set.reverts.is_some() {
         return Ok(Vec::new());
     }
-    let mut people = db.people().await?.into_iter().map(Person::from_row);
-    let writer = people.find(|person| person.id == set.initiator.id);
+    let writer = db.person(&set.initiator.id).await?.map(Person::from_row);
     let Some(writer) = writer.filter(|writer| !writer.area.is_everywhere()) else {
         return Ok(Vec::new());
     };

@@ -138,8 +138,7 @@ impl Engine {
     }
 
     pub async fn people(&self) -> Result<Vec<Person>> {
-        let rows = self.0.store.read().await?.people().await?;
-        Ok(rows.into_iter().map(Person::from_row).collect())
+        Person::all(&mut self.0.store.read().await?).await
     }
 
     /// The person with this address or, with none given, the site's only person.

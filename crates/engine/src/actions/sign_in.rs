@@ -43,7 +43,6 @@ const DEPARTURES_A_MINUTE: NonZeroU32 = NonZeroU32::new(600).unwrap();
 pub(crate) struct EntranceState {
     provider: provider::Provider,
     departures: DefaultDirectRateLimiter,
-    refusals: refusals::RecentRefusals,
 }
 
 impl Default for EntranceState {
@@ -51,7 +50,6 @@ impl Default for EntranceState {
         Self {
             provider: Default::default(),
             departures: RateLimiter::direct(Quota::per_minute(DEPARTURES_A_MINUTE)),
-            refusals: Default::default(),
         }
     }
 }
@@ -344,8 +342,7 @@ async fn active_holder(db: &mut Db, kind: SecretKind, secret: &str) -> Result<Op
 }
 
 async fn active_person(db: &mut Db, id: &str) -> Result<Option<PersonRow>> {
-    let mut people = db.people().await?.into_iter();
-    Ok(people.find(|row| row.id == id && row.disabled_at.is_none()))
+    Ok(db.person(id).await?.filter(|row| row.disabled_at.is_none()))
 }
 
 async fn link_holder(db: &mut Db, kind: SecretKind, secret: &str) -> Result<PersonRow> {

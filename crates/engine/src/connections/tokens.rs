@@ -68,6 +68,11 @@ impl Token {
         has_expired.then_some("The token has expired.")
     }
 
+    fn is_spent_by(&self, time: Timestamp) -> bool {
+        let rotated_at = self.row.rotated_at.map(time_of);
+        rotated_at.is_some_and(|rotated_at| time.duration_since(rotated_at) > GRACE)
+    }
+
     fn why_not_refreshed(&self, client_id: &str) -> Option<&'static str> {
         if !self.row.is_refresh {
             return Some("The token is not a refresh token.");
@@ -193,13 +198,6 @@ impl Engine {
             writer.revoke_family(agent, &row.family, cause).await?;
         }
         Ok(writer.commit().await?)
-    }
-}
-
-impl Token {
-    fn is_spent_by(&self, time: Timestamp) -> bool {
-        let rotated_at = self.row.rotated_at.map(time_of);
-        rotated_at.is_some_and(|rotated_at| time.duration_since(rotated_at) > GRACE)
     }
 }
 

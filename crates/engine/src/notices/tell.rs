@@ -29,13 +29,7 @@ impl Writer {
             (Notice::Published { .. }, Some(id)) => Some(ChangeSet::load(&mut self.tx, id).await?),
             _ => None,
         };
-        let everybody: Vec<Person> = self
-            .tx
-            .people()
-            .await?
-            .into_iter()
-            .map(Person::from_row)
-            .collect();
+        let everybody = Person::all(&mut self.tx).await?;
         let is_concerned = |person: &Person| match notice {
             Notice::PublishNeeded => set.awaits_decision_of(person),
             Notice::ReviewNeeded => {

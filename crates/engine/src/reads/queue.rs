@@ -93,12 +93,7 @@ impl Engine {
         if rows.is_empty() {
             return Ok(queue);
         }
-        let people: Vec<Person> = db
-            .people()
-            .await?
-            .into_iter()
-            .map(Person::from_row)
-            .collect();
+        let people = Person::all(db).await?;
         let rules = routing_rules(&*self.catch_up(db).await?);
         for row in rows {
             let mut set = ChangeSet::from_row(row)?;

@@ -39,6 +39,10 @@ impl ActorRef {
 }
 
 impl Person {
+    pub(crate) async fn all(db: &mut Db) -> Result<Vec<Self>> {
+        Ok(db.people().await?.into_iter().map(Self::from_row).collect())
+    }
+
     pub(crate) fn from_row(row: PersonRow) -> Self {
         Self {
             id: row.id,
@@ -152,12 +156,7 @@ impl Agent {
 
     pub(crate) async fn all(db: &mut Db) -> Result<Vec<Self>> {
         let rows = db.agents().await?;
-        let people: Vec<Person> = db
-            .people()
-            .await?
-            .into_iter()
-            .map(Person::from_row)
-            .collect();
+        let people = Person::all(db).await?;
         let mut agents = Vec::new();
         for row in rows {
             let sponsor = people

@@ -1,10 +1,7 @@
 //! Records sign-ins that are refused. Anyone can cause one, so each kind is recorded once a minute.
 
-use std::num::NonZeroU32;
-
 use fluentcms_core::Fault;
 use fluentcms_core::fault::clip;
-use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use serde_json::json;
 
 use crate::audit::Event;
@@ -18,14 +15,6 @@ pub(super) struct Refusal {
     email: Option<String>,
     detail: Option<String>,
     fault: Fault,
-}
-
-pub(super) struct RecentRefusals(DefaultKeyedRateLimiter<String>);
-
-impl Default for RecentRefusals {
-    fn default() -> Self {
-        Self(RateLimiter::keyed(Quota::per_minute(NonZeroU32::MIN)))
-    }
 }
 
 impl Refusal {
@@ -61,9 +50,7 @@ impl Refusal {
 impl Engine {
     /// Gives the error to return. The caller must not hold the lock.
     pub(super) async fn refuse_sign_in(&self, refusal: Refusal) -> Error {
-        let recent = &self.0.entrance.refusals.0;
-        recent.retain_recent();
-        if recent.check_key(&refusal.topic).is_ok()
+        if self.0.gate.is_news_of("desk", &refusal.topic)
             && let Err(error) = self.record_refused_sign_in(&refusal).await
         {
             tracing::error!("a refused sign-in is not in the audit log, since {error}");

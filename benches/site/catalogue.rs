@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::prose::{Dice, words};
 use crate::seconds;
 use crate::support::*;
 
@@ -14,10 +15,9 @@ pub const UNCAPPED: [&str; 6] = [
     "--max-items",
     "100000",
 ];
-const WORDS: [&str; 12] = [
-    "leaf", "kettle", "steep", "harvest", "amber", "spring", "gentle", "smoke", "garden", "cup",
-    "slowly", "the",
-];
+/// Pages are dated over ten years.
+pub const DAYS: usize = 3_650;
+pub const TAGS: usize = 40;
 
 pub struct Catalogue {
     pub site: Site,
@@ -28,17 +28,9 @@ pub struct Catalogue {
     pub import_seconds: f64,
 }
 
-/// The same words for the same seed.
-fn words(seed: usize, count: usize) -> String {
-    let mut state = seed as u64;
-    let mut words = Vec::new();
-    for _ in 0..count {
-        state = state
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1);
-        words.push(WORDS[(state >> 33) as usize % WORDS.len()]);
-    }
-    words.join(" ")
+pub fn day(number: usize) -> String {
+    let days = jiff::Span::new().days((number % DAYS) as i64);
+    (jiff::civil::date(2020, 1, 1) + days).to_string()
 }
 
 fn product_row(number: usize) -> Value {
@@ -47,8 +39,9 @@ fn product_row(number: usize) -> Value {
 
 pub fn page_row(number: usize, products: usize) -> Value {
     let product = number % products;
+    let mut dice = Dice::new(number);
     let paragraphs: Vec<String> = (0..4)
-        .map(|paragraph| words(number * 4 + paragraph, 56))
+        .map(|paragraph| words(number * 4 + paragraph, 66))
         .collect();
     let body = format!(
         "## {}\n\nOnly €{{{{product/p{product}#price}}}}.\n\n{}.",
@@ -59,6 +52,9 @@ pub fn page_row(number: usize, products: usize) -> Value {
         "key": format!("page-{number}"),
         "title": words(number, 5),
         "section": format!("s{}", number % SECTIONS),
+        "date": day(dice.below(DAYS)),
+        "rank": dice.below(1_000),
+        "tags": [format!("t{}", dice.below(TAGS)), format!("t{}", dice.below(TAGS))],
         "body": body,
         "product": format!("p{product}"),
     })
@@ -81,10 +77,12 @@ impl Catalogue {
         let products = 1_000 * scale;
         let pages = 10_000 * scale;
         let mut page = page();
-        page["fields"]
-            .as_array_mut()
-            .unwrap()
-            .push(json!({"name": "section", "type": "text"}));
+        page["fields"].as_array_mut().unwrap().extend([
+            json!({"name": "section", "type": "text"}),
+            json!({"name": "date", "type": "date"}),
+            json!({"name": "rank", "type": "number"}),
+            json!({"name": "tags", "type": "list", "items": {"type": "text"}}),
+        ]);
         site.seed(|set| {
             [
                 set.create_type("product", product()),

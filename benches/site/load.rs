@@ -64,6 +64,15 @@ impl Load {
         self
     }
 
+    pub fn with_header(mut self, header: &str) -> Self {
+        self.headers.push(header.to_owned());
+        self
+    }
+
+    pub fn gzipped(self) -> Self {
+        self.with_header("Accept-Encoding: gzip")
+    }
+
     /// Requests a second.
     pub fn rate(&self, url: &str) -> f64 {
         self.run(url).rate

@@ -1,7 +1,7 @@
 //! Measures the built binary, and prints each figure beside its baseline. `scripts/bench` runs it.
 //!
 //! An argument, such as `reads`, `writes`, `imports`, `history`, `addresses`, `desk`, `review`,
-//! `upkeep` or `locales`, runs only that part.
+//! `upkeep`, `locales`, `search`, `isolation` or `gallery`, runs only that part.
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
@@ -13,11 +13,15 @@ mod addresses;
 mod baselines;
 mod catalogue;
 mod desk;
+mod gallery;
 mod history;
+mod isolation;
 mod load;
 mod locales;
+mod prose;
 mod reads;
 mod review;
+mod search;
 mod upkeep;
 mod writes;
 
@@ -78,10 +82,17 @@ fn main() {
         .filter(|argument| !argument.starts_with('-'))
         .collect();
     let runs = |part: &str| asked.is_empty() || asked.iter().any(|name| name == part);
-    if runs("reads") || runs("writes") || runs("imports") {
+    let on_both_sites = ["reads", "search", "isolation", "writes", "imports"];
+    if on_both_sites.into_iter().any(runs) {
         let sites = build_sites("SQLite", Database::sqlite);
         if runs("reads") {
             reads::measure(&sites);
+        }
+        if runs("search") {
+            search::measure(&sites);
+        }
+        if runs("isolation") {
+            isolation::measure(&sites);
         }
         if runs("writes") {
             writes::measure(&sites);
@@ -89,6 +100,9 @@ fn main() {
     }
     if runs("imports") {
         build_sites("PostgreSQL", postgres);
+    }
+    if runs("gallery") {
+        gallery::measure(Database::sqlite());
     }
     if runs("history") {
         history::measure("SQLite", Database::sqlite());

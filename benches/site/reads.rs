@@ -60,7 +60,7 @@ fn publish(agent: &Agent, number: u32) {
 }
 
 /// Publishes five sets a second meanwhile.
-fn while_publishing(catalogue: &Catalogue, server: &Server, run: impl Fn() -> f64) -> f64 {
+pub fn while_publishing(catalogue: &Catalogue, server: &Server, run: impl Fn() -> f64) -> f64 {
     let agent = server.connect(&catalogue.publisher_key);
     let is_over = AtomicBool::new(false);
     let started = Instant::now();

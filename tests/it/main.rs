@@ -54,6 +54,7 @@ mod import_command;
 mod import_jobs;
 mod kept_marks;
 mod list_diffs;
+mod load;
 mod locales;
 mod lost_files;
 mod mail_links;

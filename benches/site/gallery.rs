@@ -1,0 +1,3 @@
+use crate::support::Database;
+
+pub fn measure(_: Database) {}

@@ -1,0 +1,3 @@
+use crate::catalogue::Catalogue;
+
+pub fn measure(_: &[Catalogue; 2]) {}

@@ -81,7 +81,7 @@ impl Catalogue {
             json!({"name": "section", "type": "text"}),
             json!({"name": "date", "type": "date"}),
             json!({"name": "rank", "type": "number"}),
-            json!({"name": "tags", "type": "list", "items": {"type": "text"}}),
+            json!({"name": "tags", "type": "list", "settings": {"of": {"type": "text"}}}),
         ]);
         site.seed(|set| {
             [

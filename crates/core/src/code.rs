@@ -157,6 +157,7 @@ codes! {
     TokenNotFound = "token_not_found", 404;
     TokenRequired = "token_required", 401;
     TooManyAttempts = "too_many_attempts", 429;
+    TooMuchWaiting = "too_much_waiting", 429;
     ToolNotFound = "tool_not_found", 404;
     TransitionNotAllowed = "transition_not_allowed", 400;
     UrlInvalid = "url_invalid", 400;

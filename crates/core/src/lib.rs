@@ -20,6 +20,7 @@ pub mod form;
 pub mod hidden;
 mod html;
 pub mod import;
+pub mod interrupt;
 pub mod invisible;
 pub mod item;
 pub mod limits;

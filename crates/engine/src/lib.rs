@@ -42,6 +42,7 @@ mod sponsor;
 mod standing;
 mod stored;
 mod tokens;
+mod turns;
 mod type_chain;
 mod versions;
 mod watch;
@@ -86,6 +87,8 @@ pub use self::search::SEARCH_DEPTH;
 pub use self::sponsor::{Initiator, Sponsor};
 pub use self::standing::{Missed, Turn};
 pub use self::tokens::Token;
+pub use self::turns::Caller;
+use self::turns::{compute, compute_at_once};
 pub use self::webhooks::{
     Attempt, Delivery, WEBHOOK_EVENTS, Webhook, WebhookFormat, WebhookStatus,
 };
@@ -195,11 +198,6 @@ impl Engine {
         self.0.store.close().await;
         finished
     }
-}
-
-/// Runs work that may take a while without holding up other requests.
-async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    Ok(tokio::task::spawn_blocking(work).await?)
 }
 
 fn new_id() -> String {

@@ -10,7 +10,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 
-use crate::{Engine, Result, compute, former_paths};
+use crate::{Engine, Result, compute_at_once, former_paths};
 
 /// Tool calls that come this close together share one look at the database.
 const FRESH_FOR: Duration = Duration::from_millis(2);
@@ -205,7 +205,8 @@ impl Engine {
         let updates = self.live_updates(db).await?;
         let paths = former_paths::between(db, 0, revision).await?;
         let empty = Snapshot::empty(&self.settings().public_url);
-        compute(move || Arc::new(empty.with(revision, updates).with_former_paths(paths))).await
+        compute_at_once(move || Arc::new(empty.with(revision, updates).with_former_paths(paths)))
+            .await
     }
 
     async fn advanced(
@@ -219,7 +220,8 @@ impl Engine {
         }
         let updates = self.updates_between(db, old.revision, revision).await?;
         let paths = former_paths::between(db, old.revision, revision).await?;
-        compute(move || Arc::new(old.with(revision, updates).with_former_paths(paths))).await
+        compute_at_once(move || Arc::new(old.with(revision, updates).with_former_paths(paths)))
+            .await
     }
 }
 

@@ -95,6 +95,12 @@ impl ChangeSet {
         }
     }
 
+    /// The id under which its work is counted.
+    pub(crate) fn account(&self) -> &str {
+        self.sponsor()
+            .map_or(&self.initiator.id, |sponsor| &sponsor.id)
+    }
+
     pub fn is_sponsored_by(&self, person_id: &str) -> bool {
         self.sponsor()
             .is_some_and(|sponsor| sponsor.id == person_id)

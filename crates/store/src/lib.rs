@@ -11,11 +11,13 @@ mod session;
 mod sqlite;
 mod store;
 mod tables;
+mod writes;
 
 pub use migrate::FORMAT;
 pub use session::{Db, Tx};
 pub use store::Store;
 pub use tables::*;
+pub use writes::Writes;
 
 pub type Result<T> = std::result::Result<T, Error>;
 

@@ -9,6 +9,7 @@ use crate::Result;
 use crate::connection::Connection;
 use crate::postgres::CHANNEL;
 use crate::record::{Arg, Record, Row};
+use crate::writes::OpenWrite;
 
 /// Rows or keys in one statement. SQLite looks each numbered argument up by a scan, so more would
 /// be slower.
@@ -24,6 +25,7 @@ pub struct Db {
 pub struct Tx {
     db: Db,
     _turn: OwnedMutexGuard<()>,
+    write: OpenWrite,
 }
 
 impl Db {
@@ -114,10 +116,15 @@ impl Db {
 
 impl Tx {
     pub(crate) fn new(db: Db, turn: OwnedMutexGuard<()>) -> Self {
-        Self { db, _turn: turn }
+        Self {
+            db,
+            _turn: turn,
+            write: OpenWrite::note(),
+        }
     }
 
     pub async fn commit(self) -> Result<()> {
+        self.write.note_commit();
         self.db.connection.commit().await
     }
 

@@ -15,6 +15,7 @@ use crate::check_types::{Edit, Question, Rulings, Subject, Violation};
 use crate::entry::Entry;
 use crate::fault::{clip, top_field};
 use crate::finding::{Finding, Severity};
+use crate::interrupt::{Interrupt, checkpoint};
 use crate::item::ItemId;
 use crate::locale::{Locale, LocaleSet, Slot};
 use crate::proposal::{Kind, Proposal, field_changes};
@@ -103,12 +104,16 @@ impl Bench<'_> {
         let mut shares = entries.chunks(share_size);
         thread::scope(|scope| {
             let own = shares.next().unwrap_or_default();
-            let threads: Vec<_> = shares
-                .map(|share| scope.spawn(move || self.check_share(proposal, share, locales)))
-                .collect();
+            let mut threads = Vec::new();
+            for share in shares {
+                let interrupt = Interrupt::current();
+                let check = move || self.check_share(proposal, share, locales);
+                threads.push(scope.spawn(move || interrupt.run(check)));
+            }
             let mut outcome = self.check_share(proposal, own, locales);
             for thread in threads {
                 let other = thread.join().unwrap_or_else(|cause| resume_unwind(cause));
+                let other = other.unwrap_or_else(|interrupted| interrupted.resume());
                 outcome.findings.extend(other.findings);
                 outcome.questions.extend(other.questions);
             }
@@ -298,6 +303,7 @@ impl Bench<'_> {
         site: &Snapshot,
         also_referred: &[&Entry],
     ) -> Vec<Violation> {
+        checkpoint();
         let rule = versioned.rule;
         let is_narrowed = !rule.fields().is_empty();
         let fields = self.fields_in_scope(rule, entry);

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use super::{Job, JobKind, Progress};
-use crate::{Engine, Error, Result, now};
+use crate::{Caller, ChangeSet, Engine, Error, Result, now};
 
 /// A job whose process has died is free again after this long. A running job renews it.
 const LEASE: Duration = Duration::from_secs(6);
@@ -170,12 +170,37 @@ impl Engine {
     async fn run_leased(&self, job: JobRow, progress: Progress) -> Result<()> {
         let id = job.id.clone();
         let attempt = job.attempts;
-        let mut running = tokio::spawn(self.clone().perform(job, progress));
+        let mut running = tokio::spawn(self.clone().perform_in_turn(job, progress));
         loop {
             match tokio::time::timeout(LEASE / 3, &mut running).await {
                 Ok(outcome) => return outcome?,
                 Err(_) => self.renew_lease(&id, attempt).await?,
             }
+        }
+    }
+
+    async fn perform_in_turn(self, row: JobRow, progress: Progress) -> Result<()> {
+        let caller = match JobKind::of(&row) {
+            // It publishes, at a time that was promised.
+            Some(JobKind::Schedule) => None,
+            Some(JobKind::Checks | JobKind::Import) => Some(self.caller_of(&row).await),
+            _ => Some(Caller::system()),
+        };
+        let work = self.perform(row, progress).boxed();
+        match caller {
+            Some(caller) => caller.run_job(work).await,
+            None => work.await,
+        }
+    }
+
+    /// Whoever began the job's set. If that cannot be read, the job itself finds out why.
+    async fn caller_of(&self, row: &JobRow) -> Caller {
+        let Ok(mut db) = self.0.store.read().await else {
+            return Caller::system();
+        };
+        match ChangeSet::load(&mut db, &row.change_set_id).await {
+            Ok(set) => Caller::with_account(set.account()),
+            Err(_) => Caller::system(),
         }
     }
 

@@ -28,6 +28,11 @@ function done(_, latency)
 end
 "#;
 
+/// For a first look: one short run of each load.
+pub fn is_quick() -> bool {
+    std::env::var_os("BENCH_QUICK").is_some()
+}
+
 /// What one run measured.
 pub struct Figures {
     /// Requests a second.
@@ -81,7 +86,8 @@ impl Load {
     pub fn run(&self, url: &str) -> Figures {
         let mut wrk = Command::new("wrk");
         wrk.args(["--threads", "1", "--connections", "32"]);
-        wrk.args(["--duration", "3s", "--timeout", "20s"]);
+        let duration = if is_quick() { "1s" } else { "2s" };
+        wrk.args(["--duration", duration, "--timeout", "20s"]);
         for header in &self.headers {
             wrk.args(["--header", header]);
         }

@@ -1,6 +1,6 @@
 //! Measures the built binary, and prints each figure beside its baseline. `scripts/bench` runs it.
 //!
-//! An argument, such as `reads`, `writes`, `imports`, `history`, `addresses`, `desk`, `review`,
+//! An argument, such as `delivery`, `reads`, `writes`, `imports`, `history`, `addresses`, `desk`, `review`,
 //! `upkeep`, `locales`, `search`, `isolation` or `gallery`, runs only that part.
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
@@ -12,6 +12,7 @@ mod support;
 mod addresses;
 mod baselines;
 mod catalogue;
+mod delivery;
 mod desk;
 mod gallery;
 mod history;
@@ -22,6 +23,7 @@ mod prose;
 mod reads;
 mod review;
 mod search;
+mod shapes;
 mod upkeep;
 mod writes;
 
@@ -82,9 +84,19 @@ fn main() {
         .filter(|argument| !argument.starts_with('-'))
         .collect();
     let runs = |part: &str| asked.is_empty() || asked.iter().any(|name| name == part);
-    let on_both_sites = ["reads", "search", "isolation", "writes", "imports"];
+    let on_both_sites = [
+        "delivery",
+        "reads",
+        "search",
+        "isolation",
+        "writes",
+        "imports",
+    ];
     if on_both_sites.into_iter().any(runs) {
         let sites = build_sites("SQLite", Database::sqlite);
+        if runs("delivery") {
+            delivery::measure(&sites);
+        }
         if runs("reads") {
             reads::measure(&sites);
         }

@@ -1,4 +1,4 @@
-//! Delivery and `get_entry` under load, start-up and memory.
+//! Start-up and `get_entry` under load, and what the parts that send load share.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::baselines::Bare;
 use crate::catalogue::{Catalogue, SECTIONS};
-use crate::load::Load;
+use crate::load::{Load, is_quick};
 use crate::support::*;
 use crate::{median, report, seconds};
 
@@ -27,14 +27,10 @@ pub fn list_count(catalogue: &Catalogue) -> usize {
     (catalogue.pages / SECTIONS - 20) / 5 * SECTIONS
 }
 
-fn lists(catalogue: &Catalogue) -> Load {
-    Load::new(list_count(catalogue), list_path)
-}
-
 /// Each is the median of three runs. They take turns, so the machine's drift falls on all alike.
 pub fn rates<const N: usize>(runs: [&dyn Fn() -> f64; N]) -> [f64; N] {
     let mut measured = [const { Vec::new() }; N];
-    for _ in 0..3 {
+    for _ in 0..if is_quick() { 1 } else { 3 } {
         for (index, run) in runs.iter().enumerate() {
             measured[index].push(run());
         }
@@ -103,7 +99,7 @@ fn start_seconds(catalogue: &Catalogue) -> f64 {
     median((0..3).map(|_| seconds(start).0).collect())
 }
 
-pub fn measure(sites @ [small, large]: &[Catalogue; 2]) {
+pub fn measure([small, large]: &[Catalogue; 2]) {
     let small_start = start_seconds(small);
     let large_start = start_seconds(large);
     report("Start to first answer", small_start, "s", None);
@@ -115,66 +111,6 @@ pub fn measure(sites @ [small, large]: &[Catalogue; 2]) {
     );
 
     let server = small.site.another_server();
-    let large_server = large.site.another_server();
-    for (work, path, loads) in [
-        (
-            "One page with its product",
-            page_path(0),
-            sites
-                .each_ref()
-                .map(|catalogue| Load::new(catalogue.pages, page_path)),
-        ),
-        (
-            "A list of 25, filtered and sorted",
-            list_path(0),
-            sites.each_ref().map(lists),
-        ),
-    ] {
-        let bytes = server.request(&path).bytes().unwrap().len();
-        let bare = Bare::answering(bytes);
-        let [baseline, own, tenfold, publishing, both] = rates([
-            &|| loads[0].rate(&bare.url),
-            &|| loads[0].rate(&server.url),
-            &|| loads[1].rate(&large_server.url),
-            &|| while_publishing(small, &server, || loads[0].rate(&server.url)),
-            &|| while_publishing(large, &large_server, || loads[1].rate(&large_server.url)),
-        ]);
-        report(
-            &format!("{work} ({bytes} bytes)"),
-            own,
-            "/s",
-            Some(("bare axum", baseline)),
-        );
-        for (how, rate) in [
-            ("on the tenfold site", tenfold),
-            ("with five publishes a second", publishing),
-            ("with both", both),
-        ] {
-            report(&format!("  {how}"), rate, "/s", Some(("own", own)));
-        }
-    }
-    let containing = Load::new(100, |number| {
-        format!("/api/v1/entries/page?filter[title][contains]=amber+cup&offset={number}")
-    });
-    report(
-        "A list of 25 by an unindexed `contains`",
-        containing.rate(&server.url),
-        "/s",
-        None,
-    );
-    report(
-        "Peak memory after those loads",
-        megabytes(&server),
-        "MB",
-        None,
-    );
-    report(
-        "  on the tenfold site",
-        megabytes(&large_server),
-        "MB",
-        Some(("own", megabytes(&server))),
-    );
-
     measure_get_entry(small, &server);
 }
 

@@ -28,6 +28,9 @@ pub struct Options {
     /// Ask every reader of the delivery API for a token
     #[arg(long, env = "FLUENTCMS_PRIVATE", value_parser = BoolishValueParser::new())]
     private: bool,
+    /// The memory for remembered replies; by default it follows the site's size
+    #[arg(long, env = "FLUENTCMS_CACHE_MB", value_name = "MEGABYTES")]
+    cache_mb: Option<u32>,
     /// How long the logs of tool calls and webhook deliveries are kept; 0 for ever
     #[arg(
         long,
@@ -66,7 +69,8 @@ pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
     };
     let pause = Duration::from_secs(options.notify_after.into());
     site.engine.open_post(pause).await?;
-    let router = server::router(&site, &public_url, options.private).await?;
+    let cache_bytes = options.cache_mb.map(|size| u64::from(size) * 1_000_000);
+    let router = server::router(&site, &public_url, options.private, cache_bytes).await?;
     if common.json {
         say(&json!({"listening": address, "advice": advice}).to_string());
     } else {

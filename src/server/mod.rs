@@ -16,7 +16,7 @@ use axum::http::Method;
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 use fluentcms_core::{Code, Fault};
-use fluentcms_delivery::{Refusal, cors};
+use fluentcms_delivery::{Memory, Refusal, cors};
 use fluentcms_tools::ToolError;
 use url::Url;
 
@@ -31,14 +31,20 @@ const READ_TIMEOUT: Duration = Duration::from_secs(30);
 /// A write may wait behind the largest import, and an upload may be slow.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(600);
 
-pub async fn router(site: &Site, public_url: &Url, is_private: bool) -> Result<Router, ToolError> {
+pub async fn router(
+    site: &Site,
+    public_url: &Url,
+    is_private: bool,
+    cache_bytes: Option<u64>,
+) -> Result<Router, ToolError> {
     site.engine.published().await?;
     let reader = Reader {
         engine: site.engine.clone(),
         is_private,
+        memory: Arc::new(Memory::new(cache_bytes)),
     };
     let metrics = Arc::new(Metrics::new());
-    let delivery = fluentcms_delivery::router(reader.clone());
+    let delivery = fluentcms_delivery::router(reader.clone(), reader.memory.clone());
     let files = Router::new()
         .route("/media/{*key}", get(media::file))
         .with_state(reader.clone());

@@ -117,6 +117,13 @@ pub async fn metrics(
         metrics.durations.clone(),
     );
     register_gauges(&mut registry, &site, backlog.as_ref());
+    let (taken, budget) = reader.memory.bytes();
+    for (name, help, bytes) in [
+        ("reply_cache_bytes", "What remembered replies take", taken),
+        ("reply_cache_budget_bytes", "What they may take", budget),
+    ] {
+        registry.register(name, help, ConstGauge::new(bytes as i64));
+    }
     let mut text = String::new();
     encode(&mut text, &registry).ok();
     Ok(([(CONTENT_TYPE, OPENMETRICS)], text).into_response())

@@ -7,7 +7,7 @@ use std::time::Duration;
 use fluentcms_core::changes::LocaleChanges;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
-use fluentcms_delivery::{Access, DeliveryResult, Source};
+use fluentcms_delivery::{Access, DeliveryResult, Memory, Source};
 use fluentcms_engine::{Engine, Error, Search, Signer};
 use serde_json::{Value, json};
 
@@ -17,6 +17,7 @@ use crate::cli::moment;
 pub struct Reader {
     pub engine: Engine,
     pub is_private: bool,
+    pub memory: Arc<Memory>,
 }
 
 impl Reader {
@@ -35,6 +36,16 @@ impl Source for Reader {
 
     fn is_private(&self) -> bool {
         self.is_private
+    }
+
+    async fn in_turn<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> DeliveryResult<T> + Send + 'static,
+    ) -> DeliveryResult<T> {
+        self.engine
+            .in_turn(work)
+            .await
+            .map_err(Error::into_faults)?
     }
 
     fn published(&self) -> Arc<Snapshot> {
@@ -83,7 +94,7 @@ impl Source for Reader {
         words: &str,
         slug: Option<&str>,
         page: Range<usize>,
-    ) -> DeliveryResult<(Value, usize)> {
+    ) -> DeliveryResult<(Vec<Value>, usize)> {
         let search = Search {
             query: words.to_owned(),
             content_type: slug.map(str::to_owned),
@@ -92,7 +103,7 @@ impl Source for Reader {
         };
         let found = self.engine.search_published(site, search).await;
         let (hits, total) = found.map_err(Error::into_faults)?;
-        Ok((json!(hits), total))
+        Ok((hits.iter().map(|hit| json!(hit)).collect(), total))
     }
 
     async fn attribution(&self, change_set_id: &str) -> Option<Arc<Value>> {

@@ -3,6 +3,8 @@
 
 mod collection;
 mod lens;
+mod paged;
+mod seats;
 #[cfg(test)]
 mod tests;
 
@@ -13,9 +15,9 @@ use imbl::OrdMap;
 
 pub(crate) use self::collection::ByKey;
 pub use self::collection::Collection;
-pub(crate) use self::lens::Lens;
 use self::lens::Lenses;
-pub use self::lens::Purpose;
+pub use self::lens::{Lens, Purpose};
+pub(crate) use self::seats::{Seat, Seating};
 use crate::Code;
 use crate::address::Addresses;
 use crate::entry::Entry;
@@ -23,6 +25,7 @@ use crate::fault::{Fault, clip, suggest};
 use crate::hidden::{self, Class};
 use crate::item::{Doc, EntryId, ItemId, Published, normal_key};
 use crate::links::Uses;
+use crate::query::Indexes;
 use crate::rules::Rule;
 use crate::schema::ContentType;
 use crate::settings::{self, SiteSettings};
@@ -43,6 +46,7 @@ pub struct Snapshot {
     referrers: Referrers,
     settings: Arc<SiteSettings>,
     pub(crate) addresses: Addresses,
+    pub(crate) indexes: Indexes,
     lens: Lens,
     lenses: Lenses,
 }
@@ -65,6 +69,7 @@ impl Snapshot {
             referrers: Referrers::new(),
             settings: Arc::default(),
             addresses: Addresses::default(),
+            indexes: Indexes::default(),
             lens: Lens::default(),
             lenses: Lenses::default(),
         };
@@ -266,6 +271,16 @@ impl Snapshot {
 
     pub fn entry(&self, id: &EntryId) -> Option<&Arc<Entry>> {
         self.stored_entry(id).filter(|entry| self.shows(entry))
+    }
+
+    pub(crate) fn seat_of(&self, id: &EntryId) -> Option<Seat> {
+        self.collection(&id.content_type)?.seats.of(&id.key)
+    }
+
+    /// Its entries times its locales, in proportion to which caches are sized.
+    pub fn localized_entry_count(&self) -> usize {
+        let entries: usize = self.collections.values().map(Collection::entry_count).sum();
+        entries * self.locales().all().len().max(1)
     }
 
     /// The entries that use this one, each with whether it quotes a value, as against only

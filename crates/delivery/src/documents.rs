@@ -5,12 +5,15 @@ use std::sync::Arc;
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, Uri};
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use serde_json::{Value, json};
 
+use crate::body::{Body, Pieces};
 use crate::described::{described, described_locales};
+use crate::privileges::Privileges;
 use crate::reading::{EDITION, IN_LOCALE, Reading, collection, decoded};
-use crate::reply::{Body, Reply};
+use crate::reply::Reply;
 use crate::{Delivery, DeliveryResult, Parameters, Source, markdown, openapi};
 
 const MARKDOWN: &str = "text/markdown; charset=utf-8";
@@ -23,15 +26,22 @@ pub async fn schema<S: Source>(
 ) -> Reply {
     let parameters = Parameters::read(&uri, &EDITION)?;
     let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
-    let types: Value = reading.site.collections().map(described).collect();
+    let write = |site: &Snapshot| Ok(Body::json(&described_site(site)).into());
+    let key = reading.key(&parameters);
+    let body = delivery.recall_document(key, &reading.site, write).await;
+    reading.answer(&headers, body)
+}
+
+fn described_site(site: &Snapshot) -> Value {
+    let types: Value = site.collections().map(described).collect();
     let mut schema = json!({"content_types": types});
-    if let Some(site_url) = reading.site.settings().site_url() {
+    if let Some(site_url) = site.settings().site_url() {
         schema["site_url"] = site_url.into();
     }
-    if !reading.site.locales().is_empty() {
-        schema["locales"] = described_locales(reading.site.locales());
+    if !site.locales().is_empty() {
+        schema["locales"] = described_locales(site.locales());
     }
-    reading.answer(&headers, Ok(Body::json(&schema)))
+    schema
 }
 
 pub async fn openapi<S: Source>(
@@ -41,8 +51,11 @@ pub async fn openapi<S: Source>(
 ) -> Reply {
     let parameters = Parameters::read(&uri, &EDITION)?;
     let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
-    let document = openapi::document(&reading.site, delivery.source.is_private());
-    reading.answer(&headers, Ok(Body::json(&document)))
+    let is_private = delivery.source.is_private();
+    let write = move |site: &Snapshot| Ok(Body::json(&openapi::document(site, is_private)).into());
+    let key = reading.key(&parameters);
+    let body = delivery.recall_document(key, &reading.site, write).await;
+    reading.answer(&headers, body)
 }
 
 pub async fn entry<S: Source>(
@@ -57,14 +70,28 @@ pub async fn entry<S: Source>(
     let key = name
         .strip_suffix(".md")
         .ok_or_else(|| Fault::of(Code::RouteNotFound, "Add `.md` to the entry's key."))?;
-    reading.answer(&headers, markdown_page(&reading, &slug, key))
+    let body = markdown_page(&delivery, &reading, &slug, key, &parameters).await;
+    reading.answer(&headers, body)
 }
 
-fn markdown_page<S: Source>(reading: &Reading<S>, slug: &str, key: &str) -> DeliveryResult<Body> {
+async fn markdown_page<S: Source>(
+    delivery: &Delivery<S>,
+    reading: &Reading<S>,
+    slug: &str,
+    key: &str,
+    parameters: &Parameters<'_>,
+) -> DeliveryResult<Body> {
     collection(&reading.site, slug)?;
-    let entry = reading.site.known_entry(slug, key)?;
-    let text = markdown::entry(&reading.site, entry, reading)?;
-    Ok(Body::new(text, MARKDOWN))
+    let entry = reading.site.known_entry(slug, key)?.clone();
+    let privileges = Privileges::of(reading).without_reviewers();
+    let write = move |site: &Snapshot| {
+        let text = markdown::entry(site, &entry, &privileges)?;
+        let mut pieces = Pieces::from(Body::new(text, MARKDOWN));
+        pieces.is_lasting = privileges.were_lasting();
+        Ok(pieces)
+    };
+    let key = reading.key(parameters);
+    delivery.recall_document(key, &reading.site, write).await
 }
 
 pub async fn index<S: Source>(
@@ -74,14 +101,8 @@ pub async fn index<S: Source>(
 ) -> Reply {
     let parameters = Parameters::read_ignoring_unknown(&uri, &["locale", "fallback"])?;
     let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
-    let site = reading.site.clone();
-    let body = match delivery.index.get(&site) {
-        Some(body) => body,
-        None => {
-            let work = move || Ok(Body::new(markdown::index(&site), TEXT));
-            delivery.slowly(work).await?
-        }
-    };
-    delivery.index.put(&reading.site, body.clone());
-    reading.answer(&headers, Ok(body))
+    let write = |site: &Snapshot| Ok(Body::new(markdown::index(site), TEXT).into());
+    let key = reading.key(&parameters);
+    let body = delivery.recall_document(key, &reading.site, write).await;
+    reading.answer(&headers, body)
 }

@@ -4,17 +4,16 @@ use std::sync::Arc;
 
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, Request, State};
-use bytes::Bytes;
 use fluentcms_core::entry::Entry;
-use fluentcms_core::fault::{clip, suggest};
-use fluentcms_core::links::{REPLY_BYTES, Rendered, Resolver};
-use fluentcms_core::query::{Query, Window};
+use fluentcms_core::query::{Page, Query, Window};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault, cursor};
 use serde_json::Value;
 
+use crate::body::{Body, Pieces};
+use crate::extent::Extent;
 use crate::reading::{LARGEST, Reading, collection, decoded};
-use crate::reply::{Body, Envelope, JSON, Reply};
+use crate::reply::Reply;
 use crate::{Delivery, DeliveryResult, Parameters, Source};
 
 const ENTRY_PARAMETERS: [&str; 7] = [
@@ -49,39 +48,22 @@ pub async fn one<S: Source>(
     let (slug, key) = decoded(path)?;
     let (request, _) = request.into_parts();
     let parameters = Parameters::read(&request.uri, &ENTRY_PARAMETERS)?;
-    let mut reading = Reading::of(&delivery.source, &request.headers, &parameters).await?;
-    let body = entry_body(&delivery.source, &mut reading, &slug, &key, &parameters).await;
+    let reading = Reading::of(&delivery.source, &request.headers, &parameters).await?;
+    let body = entry_body(&delivery, &reading, &slug, &key, &parameters).await;
     reading.answer(&request.headers, body)
 }
 
 async fn entry_body<S: Source>(
-    source: &S,
-    reading: &mut Reading<S>,
+    delivery: &Delivery<S>,
+    reading: &Reading<S>,
     slug: &str,
     key: &str,
     parameters: &Parameters<'_>,
 ) -> DeliveryResult<Body> {
     let extent = Extent::read(&reading.site, slug, parameters)?;
-    let entry = reading.site.known_entry(slug, key)?.clone();
-    body_of(source, reading, entry, extent).await
-}
-
-pub async fn body_of<S: Source>(
-    source: &S,
-    reading: &mut Reading<S>,
-    entry: Arc<Entry>,
-    extent: Extent<'_>,
-) -> DeliveryResult<Body> {
-    if extent.is_usual(reading) {
-        let rendered = reading.site.rendered(&entry)?;
-        return Ok(Body {
-            hash: rendered.hash,
-            bytes: Bytes::from_owner(Shared(rendered)),
-            content_type: JSON,
-        });
-    }
-    let entries = Box::pin(extent.render(source, reading, &[entry])).await?;
-    Ok(Body::json(&entries[0]))
+    let entry = std::slice::from_ref(reading.site.known_entry(slug, key)?);
+    let pieces = delivery.rendered(reading, entry, &extent).await?;
+    delivery.join(pieces, reading.encoding).await
 }
 
 pub async fn list<S: Source>(
@@ -92,114 +74,33 @@ pub async fn list<S: Source>(
     let slug = decoded(path)?;
     let (request, _) = request.into_parts();
     let parameters = Parameters::read(&request.uri, &LIST_PARAMETERS)?;
-    let mut reading = Reading::of(&delivery.source, &request.headers, &parameters).await?;
-    let body = list_body(&delivery, &mut reading, slug, &parameters).await;
+    let reading = Reading::of(&delivery.source, &request.headers, &parameters).await?;
+    let build = || list_pieces(&delivery, &reading, slug, &parameters);
+    let key = reading.key(&parameters);
+    let body = delivery.recall(key, &reading.site, build).await;
     reading.answer(&request.headers, body)
 }
 
-async fn list_body<S: Source>(
+async fn list_pieces<S: Source>(
     delivery: &Delivery<S>,
-    reading: &mut Reading<S>,
+    reading: &Reading<S>,
     slug: String,
     parameters: &Parameters<'_>,
-) -> DeliveryResult<Body> {
+) -> DeliveryResult<Pieces> {
     let extent = Extent::read(&reading.site, &slug, parameters)?;
     let selection = Selection::read(slug, parameters)?;
-    let query = selection.query(&reading.site)?;
-    let Selected { entries, envelope } = if query.is_quick() {
-        selection.run(&query)?
-    } else {
-        let site = reading.site.clone();
-        let work = move || selection.run(&selection.query(&site)?);
-        delivery.slowly(work).await?
+    let selected = match selection.quickly(&reading.site)? {
+        Some(selected) => selected,
+        None => {
+            let site = reading.site.clone();
+            let work = move || selection.at_any_cost(&site);
+            delivery.source.in_turn(work).await?
+        }
     };
-    if extent.is_usual(reading) {
-        return Ok(envelope.of_rendered(&remembered(&reading.site, &entries)?));
-    }
-    let items = Box::pin(extent.render(&delivery.source, reading, &entries)).await?;
-    Ok(envelope.of_values(&items))
-}
-
-/// The bytes that each entry remembers.
-fn remembered(site: &Snapshot, entries: &[Arc<Entry>]) -> Result<Vec<Arc<Rendered>>, Fault> {
-    let mut items = Vec::with_capacity(entries.len());
-    let mut size = 0;
-    for entry in entries {
-        let rendered = site.rendered(entry)?;
-        size += rendered.json.len() + 1;
-        if size > REPLY_BYTES {
-            let message = "With its references resolved this is over 16 MB. Ask for a lower \
-                           `depth` or `limit`.";
-            return Err(Fault::of(Code::LimitExceeded, message));
-        }
-        items.push(rendered);
-    }
-    Ok(items)
-}
-
-struct Shared(Arc<Rendered>);
-
-impl AsRef<[u8]> for Shared {
-    fn as_ref(&self) -> &[u8] {
-        &self.0.json
-    }
-}
-
-/// How much of each entry is wanted.
-pub struct Extent<'a> {
-    depth: usize,
-    fields: Option<Vec<&'a str>>,
-}
-
-impl<'a> Extent<'a> {
-    pub fn read(site: &Snapshot, slug: &str, parameters: &'a Parameters) -> Result<Self, Fault> {
-        let public = collection(site, slug)?
-            .content_type
-            .fields
-            .iter()
-            .filter(|field| !field.private)
-            .map(|field| field.name.as_str());
-        let fields: Option<Vec<&str>> = parameters
-            .text("fields")
-            .map(|names| names.split(',').map(str::trim).collect());
-        for name in fields.iter().flatten() {
-            if public.clone().all(|known| known != *name) {
-                let advice = suggest(name, public);
-                let message = format!("There is no public field `{}`. {advice}", clip(name, 80));
-                return Err(Fault::of(Code::FieldUnknown, message).at("fields"));
-            }
-        }
-        Ok(Self {
-            depth: parameters.number("depth", 0..=3)?.unwrap_or(1),
-            fields,
-        })
-    }
-
-    /// Only the usual extent is remembered.
-    fn is_usual(&self, reading: &Reading<impl Source>) -> bool {
-        self.depth == 1 && self.fields.is_none() && !reading.has_token
-    }
-
-    async fn render<S: Source>(
-        &self,
-        source: &S,
-        reading: &mut Reading<S>,
-        entries: &[Arc<Entry>],
-    ) -> Result<Value, Fault> {
-        if reading.has_token {
-            reading.attribute(source, entries, self.depth).await;
-        }
-        let mut resolver = Resolver::new(&reading.site).with(reading);
-        let is_wanted = |name: &str| {
-            self.fields
-                .as_ref()
-                .is_none_or(|fields| fields.contains(&name))
-        };
-        entries
-            .iter()
-            .map(|entry| resolver.part_of(entry, self.depth, &is_wanted))
-            .collect()
-    }
+    let items = delivery
+        .rendered(reading, &selected.entries, &extent)
+        .await?;
+    Ok(items.into_page(selected.total, selected.next_cursor))
 }
 
 /// Which entries a list is asked for.
@@ -214,7 +115,19 @@ struct Selection {
 
 struct Selected {
     entries: Vec<Arc<Entry>>,
-    envelope: Envelope,
+    total: usize,
+    next_cursor: Option<String>,
+}
+
+impl Selected {
+    fn new(query: &Query, page: Page) -> Self {
+        let last = page.entries.last().filter(|_| page.has_more);
+        Self {
+            next_cursor: last.map(|last| cursor::encode(query.place_after(last))),
+            entries: page.entries,
+            total: page.total,
+        }
+    }
 }
 
 impl Selection {
@@ -241,22 +154,22 @@ impl Selection {
         Query::read(site, collection, &self.filter, &self.sort)
     }
 
-    fn run(&self, query: &Query) -> DeliveryResult<Selected> {
-        let found = query.page(Window {
+    fn window(&self) -> Window<'_> {
+        Window {
             cursor: self.cursor.as_deref(),
             offset: self.offset,
             limit: self.limit,
-        })?;
-        let next_cursor = match found.entries.last() {
-            Some(last) if found.has_more => Some(cursor::encode(query.place_after(last))),
-            _ => None,
-        };
-        Ok(Selected {
-            entries: found.entries,
-            envelope: Envelope {
-                total: found.total,
-                next_cursor,
-            },
-        })
+        }
+    }
+
+    fn quickly(&self, site: &Snapshot) -> DeliveryResult<Option<Selected>> {
+        let query = self.query(site)?;
+        let page = query.quick_page(self.window())?;
+        Ok(page.map(|page| Selected::new(&query, page)))
+    }
+
+    fn at_any_cost(&self, site: &Snapshot) -> DeliveryResult<Selected> {
+        let query = self.query(site)?;
+        Ok(Selected::new(&query, query.page(self.window())?))
     }
 }

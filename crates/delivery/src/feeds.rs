@@ -4,12 +4,16 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use axum::http::{HeaderMap, Uri};
+use fluentcms_core::changes::LocaleChanges;
+use fluentcms_core::locale::Locale;
 use fluentcms_core::{Code, Fault, cursor};
 use serde_json::json;
 
+use crate::body::{Body, JSON, Pieces};
+use crate::memory::Audience;
 use crate::reading::{LARGEST, Reading, collection};
-use crate::reply::{self, Body, Envelope, Reply};
-use crate::{Delivery, Parameters, Source, admit};
+use crate::reply::{self, Reply};
+use crate::{Delivery, Parameters, Source};
 
 fn missing(name: &str, what: &str) -> Fault {
     Fault::of(Code::ArgumentMissing, format!("Add `{name}`: {what}.")).at(name)
@@ -20,31 +24,43 @@ pub async fn changes<S: Source>(
     uri: Uri,
     headers: HeaderMap,
 ) -> Reply {
-    let has_token = admit(&delivery.source, &headers).await?.is_some();
     let parameters = Parameters::read(&uri, &["since", "locale"])?;
+    let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
     let since = parameters.number("since", 0..=LARGEST)?;
-    let locale = match parameters.text("locale") {
-        Some(code) => Some(delivery.source.published().locales().known(code)?.clone()),
-        None => None,
-    };
     let since =
         since.ok_or_else(|| missing("since", "the X-Site-Revision of your last build, or 0"))?;
+    let key = reading.key(&parameters);
+    if let Some(body) = delivery.memory.get(&key, &reading.site) {
+        return reading.answer(&headers, Ok(body));
+    }
     let (revision, items) = delivery.source.changes_since(since as i64).await?;
-    let body = delivery
-        .slowly(move || {
-            let items = match &locale {
-                Some(locale) => json!(
-                    items
-                        .iter()
-                        .filter_map(|item| item.only_in(locale))
-                        .collect::<Vec<_>>()
-                ),
-                None => json!(*items),
-            };
-            Ok(Body::json(&json!({"revision": revision, "items": items})))
-        })
-        .await;
-    reply::answer(revision, has_token, &headers, body)
+    let locale = reading.site.named_locale().cloned();
+    let write = move || Ok(changes_body(revision, &items, locale.as_ref()).into());
+    let build = || delivery.source.in_turn(write);
+    // They may lead past the site that this request began with.
+    let body = if revision == reading.site.revision {
+        delivery.recall(key, &reading.site, build).await
+    } else {
+        delivery.join(build().await?, reading.encoding).await
+    };
+    let is_personal = reading.audience != Audience::Public;
+    reply::answer(revision, is_personal, &headers, body)
+}
+
+fn changes_body(revision: i64, items: &[LocaleChanges], locale: Option<&Locale>) -> Body {
+    let mut text = format!("{{\"revision\":{revision},\"items\":[");
+    // One at a time, since all of a large site's would take many times their text as values.
+    let values = items.iter().filter_map(|item| match locale {
+        Some(locale) => Some(json!(item.only_in(locale)?)),
+        None => Some(json!(item)),
+    });
+    for (index, value) in values.enumerate() {
+        if index > 0 {
+            text.push(',');
+        }
+        text += &value.to_string();
+    }
+    Body::new(text + "]}", JSON)
 }
 
 pub async fn search<S: Source>(
@@ -68,13 +84,16 @@ pub async fn search<S: Source>(
     let place = cursor::decode::<u32>(parameters.text("cursor"))?.unwrap_or(0);
     let start = place as usize + parameters.number("offset", 0..=LARGEST)?.unwrap_or(0);
     let end = start + parameters.number("limit", 1..=200)?.unwrap_or(25);
-    let found = delivery
-        .source
-        .search(reading.site.clone(), words, slug, start..end)
-        .await;
-    let body = found.map(|(items, total)| {
+    let build = || async {
+        let site = reading.site.clone();
+        let (hits, total) = delivery
+            .source
+            .search(site, words, slug, start..end)
+            .await?;
         let next_cursor = (end < total).then(|| cursor::encode(end));
-        Envelope { total, next_cursor }.of_values(&items)
-    });
+        Ok(Pieces::of_json(hits.iter().map(Body::json).collect()).into_page(total, next_cursor))
+    };
+    let key = reading.key(&parameters);
+    let body = delivery.recall(key, &reading.site, build).await;
     reading.answer(&headers, body)
 }

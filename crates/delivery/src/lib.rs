@@ -1,14 +1,21 @@
 //! The read-only HTTP API. It answers from a snapshot in memory, and has no way to write.
 
+mod body;
+mod builds;
 mod described;
 mod documents;
 mod entries;
+mod extent;
 mod feeds;
-mod latest;
+mod gzip;
 mod markdown;
+mod memory;
 mod openapi;
 mod parameters;
+mod privileges;
 mod reading;
+mod recall;
+mod rendering;
 mod reply;
 mod resolve;
 mod shapes;
@@ -24,10 +31,9 @@ use axum::http::header::{AUTHORIZATION, ETAG};
 use axum::http::{HeaderMap, Method};
 use axum::routing::get;
 use fluentcms_core::{Code, Fault};
-use tokio::sync::Semaphore;
-use tower_http::compression::CompressionLayer;
 use tower_http::cors::{AllowHeaders, Any, CorsLayer};
 
+pub use self::memory::Memory;
 pub use self::parameters::Parameters;
 pub use self::reply::{Refusal, client_has};
 pub use self::source::{Access, DeliveryResult, Source};
@@ -35,15 +41,13 @@ pub use self::typescript::typescript;
 
 struct Delivery<S> {
     source: S,
-    /// Work that grows with the site takes turns, so that it cannot crowd out the rest.
-    slow_lane: Arc<Semaphore>,
-    /// Of `/llms.txt`.
-    index: latest::Latest<reply::Body>,
-    sitemap: latest::Latest<Arc<sitemap::Sitemap>>,
+    memory: Arc<Memory>,
+    /// With the serial of the site that each is for.
+    builds: builds::Builds<(memory::Key, u64), body::Body>,
 }
 
 /// The routes, which still need [`cors`] around them.
-pub fn router<S: Source>(source: S) -> Router {
+pub fn router<S: Source>(source: S, memory: Arc<Memory>) -> Router {
     Router::new()
         .route("/api/v1/entries/{type}", get(entries::list::<S>))
         .route("/api/v1/entries/{type}/{*key}", get(entries::one::<S>))
@@ -55,12 +59,10 @@ pub fn router<S: Source>(source: S) -> Router {
         .route("/content/{type}/{*key}", get(documents::entry::<S>))
         .route("/llms.txt", get(documents::index::<S>))
         .route("/sitemap.xml", get(sitemap::sitemap::<S>))
-        .layer(CompressionLayer::new())
         .with_state(Arc::new(Delivery {
             source,
-            slow_lane: Arc::new(Semaphore::new(2)),
-            index: Default::default(),
-            sitemap: Default::default(),
+            memory,
+            builds: Default::default(),
         }))
 }
 
@@ -103,22 +105,4 @@ fn token_required(what: &str) -> Fault {
          TOKEN`."
     );
     Fault::of(Code::TokenRequired, message)
-}
-
-impl<S> Delivery<S> {
-    async fn slowly<T: Send + 'static>(
-        &self,
-        work: impl FnOnce() -> DeliveryResult<T> + Send + 'static,
-    ) -> DeliveryResult<T> {
-        let turn = self.slow_lane.clone().acquire_owned().await;
-        let task = tokio::task::spawn_blocking(move || {
-            // The turn lasts as long as the work, even if the client has gone.
-            let _turn = turn;
-            work()
-        });
-        task.await.unwrap_or_else(|_| {
-            let message = "The server could not do this; its log has the cause.";
-            Err(Fault::of(Code::InternalError, message).into())
-        })
-    }
 }

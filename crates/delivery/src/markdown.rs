@@ -2,6 +2,7 @@
 
 use fluentcms_core::Fault;
 use fluentcms_core::entry::Entry;
+use fluentcms_core::interrupt::checkpoint;
 use fluentcms_core::item::EntryId;
 use fluentcms_core::links::{Extras, Resolver};
 use fluentcms_core::media::{MEDIA, key_in_url};
@@ -25,6 +26,7 @@ pub fn index(site: &Snapshot) -> String {
             text += &format!("\n## {}\n\n", escaped(&collection.content_type.name));
         }
         for entry in site.entries_of(collection) {
+            checkpoint();
             text += &format!("- {}\n", link(site, entry));
         }
     }

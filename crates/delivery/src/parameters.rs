@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use axum::http::Uri;
 use fluentcms_core::fault::{clip, suggest};
@@ -14,6 +15,7 @@ const PAIRS: usize = 250;
 type Pair<'a> = (Cow<'a, str>, Cow<'a, str>);
 
 pub struct Parameters<'a> {
+    uri: &'a Uri,
     pairs: Vec<Pair<'a>>,
     pub(crate) ignores_unknown: bool,
 }
@@ -21,18 +23,18 @@ pub struct Parameters<'a> {
 impl<'a> Parameters<'a> {
     /// For the JSON API, where a parameter that would have no effect is a mistake, and is refused.
     pub fn read(uri: &'a Uri, known: &[&str]) -> Result<Self, Fault> {
-        Self::checked(pairs(uri).take(PAIRS + 1).collect(), known)
+        Self::checked(uri, pairs(uri).take(PAIRS + 1).collect(), known)
     }
 
     /// For an address that people share, to which others add parameters such as `utm_source`.
     pub fn read_ignoring_unknown(uri: &'a Uri, known: &[&str]) -> Result<Self, Fault> {
         let ours = pairs(uri).filter(|(name, _)| known.contains(&name.as_ref()));
-        let mut parameters = Self::checked(ours.take(PAIRS + 1).collect(), known)?;
+        let mut parameters = Self::checked(uri, ours.take(PAIRS + 1).collect(), known)?;
         parameters.ignores_unknown = true;
         Ok(parameters)
     }
 
-    fn checked(pairs: Vec<Pair<'a>>, known: &[&str]) -> Result<Self, Fault> {
+    fn checked(uri: &'a Uri, pairs: Vec<Pair<'a>>, known: &[&str]) -> Result<Self, Fault> {
         if pairs.len() > PAIRS {
             let message = format!("Give {PAIRS} parameters at most.");
             return Err(Fault::of(Code::LimitExceeded, message));
@@ -41,9 +43,21 @@ impl<'a> Parameters<'a> {
             check_name(name, known, &pairs[..index])?;
         }
         Ok(Self {
+            uri,
             pairs,
             ignores_unknown: false,
         })
+    }
+
+    /// The path and the query, less any parameters that are ignored.
+    pub(crate) fn address(&self) -> Arc<str> {
+        let path = self.uri.path();
+        if !self.ignores_unknown {
+            let whole = self.uri.path_and_query();
+            return whole.map_or(path, |whole| whole.as_str()).into();
+        }
+        let mut query = url::form_urlencoded::Serializer::new(String::new());
+        format!("{path}?{}", query.extend_pairs(&self.pairs).finish()).into()
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {

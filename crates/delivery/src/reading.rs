@@ -1,21 +1,19 @@
-//! Which edition of the site a request reads, and what its reader may be told.
+//! Which edition of the site a request reads, and who reads it.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
 use axum::http::HeaderMap;
-use fluentcms_core::entry::Entry;
 use fluentcms_core::fault::suggest;
 use fluentcms_core::hidden::Class;
-use fluentcms_core::links::Extras;
-use fluentcms_core::media::File;
 use fluentcms_core::snapshot::{Collection, Purpose, Snapshot};
 use fluentcms_core::{Code, Fault};
-use serde_json::{Map, Value};
 
-use crate::reply::{self, Body, Reply};
+use crate::body::Body;
+use crate::gzip::Encoding;
+use crate::memory::{Audience, Key, Reader};
+use crate::reply::{self, Reply};
 use crate::{Access, DeliveryResult, Parameters, Source, admit, token_required};
 
 /// The parameters that choose one.
@@ -26,10 +24,9 @@ pub const LARGEST: usize = i32::MAX as usize;
 
 pub struct Reading<S: Source> {
     pub site: Arc<Snapshot>,
-    pub has_token: bool,
-    signer: Option<S::Signer>,
-    /// By change set.
-    attributions: HashMap<Arc<str>, Arc<Value>>,
+    pub audience: Audience,
+    pub encoding: Encoding,
+    pub signer: Option<S::Signer>,
 }
 
 impl<S: Source> Reading<S> {
@@ -59,61 +56,35 @@ impl<S: Source> Reading<S> {
         } else {
             source.published()
         };
+        let audience = match access {
+            None => Audience::Public,
+            Some(_) if previews > 0 => Audience::Previewer,
+            Some(_) => Audience::TokenHolder,
+        };
         Ok(Self {
             site: in_locale(site, parameters)?,
-            has_token: access.is_some(),
+            audience,
+            encoding: Encoding::accepted(headers),
             signer,
-            attributions: HashMap::new(),
         })
     }
 
-    /// Learns who reviewed these entries, and those that are embedded in them.
-    pub async fn attribute(&mut self, source: &S, entries: &[Arc<Entry>], depth: usize) {
-        let mut level: Vec<&Arc<Entry>> = entries.iter().collect();
-        let mut seen = HashSet::new();
-        let mut sets = HashSet::new();
-        for _ in 0..=depth {
-            level.retain(|entry| seen.insert(&entry.id));
-            for entry in &level {
-                sets.insert(entry.published.version.change_set.clone());
-            }
-            let embedded = level
-                .iter()
-                .flat_map(|entry| &entry.links)
-                .filter(|link| link.field.is_none() && !link.is_in_prose());
-            level = embedded
-                .filter_map(|link| self.site.entry(&link.target))
-                .collect();
+    pub fn reader(&self) -> Reader {
+        Reader {
+            audience: self.audience,
+            lens: self.site.lens(),
+            encoding: self.encoding,
         }
-        for set in sets {
-            let Some(attribution) = source.attribution(&set).await else {
-                return;
-            };
-            self.attributions.insert(set, attribution);
-        }
+    }
+
+    /// Under which the reply to this request is remembered.
+    pub fn key(&self, parameters: &Parameters) -> Key {
+        Key::Reply(self.reader(), parameters.address())
     }
 
     pub fn answer(&self, request: &HeaderMap, body: DeliveryResult<Body>) -> Reply {
-        reply::answer(self.site.revision, self.has_token, request, body)
-    }
-}
-
-impl<S: Source> Extras for Reading<S> {
-    fn media_url(&self, key: &str, file: &File) -> Option<String> {
-        self.signer.as_ref()?.media_url(key, file)
-    }
-
-    fn provenance(&self, entry: &Entry) -> Map<String, Value> {
-        let set = &entry.published.version.change_set;
-        let mut members = self
-            .attributions
-            .get(set)
-            .and_then(|known| known.as_object().cloned())
-            .unwrap_or_default();
-        if self.has_token {
-            members.insert("change_set_id".to_owned(), Value::from(&**set));
-        }
-        members
+        let is_personal = self.audience != Audience::Public;
+        reply::answer(self.site.revision, is_personal, request, body)
     }
 }
 

@@ -1,91 +1,23 @@
-use std::sync::Arc;
+//! A reply's status and headers.
 
 use axum::Json;
 use axum::http::header::{
-    CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH, RETRY_AFTER, VARY, WWW_AUTHENTICATE,
-    X_CONTENT_TYPE_OPTIONS,
+    CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, ETAG, IF_NONE_MATCH, RETRY_AFTER, VARY,
+    WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS,
 };
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use bytes::Bytes;
 use fluentcms_core::Fault;
-use fluentcms_core::links::Rendered;
 use headers::{ETag, HeaderMapExt, IfNoneMatch};
-use serde_json::{Value, json};
-use xxhash_rust::xxh3::xxh3_128;
+use serde_json::json;
 
 use crate::DeliveryResult;
+use crate::body::Body;
+use crate::gzip::Encoding;
 
 pub const REVISION: HeaderName = HeaderName::from_static("x-site-revision");
-pub const JSON: &str = "application/json";
 
 pub type Reply = Result<Response, Refusal>;
-
-#[derive(Clone)]
-pub struct Body {
-    pub bytes: Bytes,
-    /// Of the bytes alone, so the `ETag` is the same on every server and changes only when the
-    /// reply does.
-    pub hash: u128,
-    pub content_type: &'static str,
-}
-
-impl Body {
-    pub fn new(text: String, content_type: &'static str) -> Self {
-        Self {
-            hash: xxh3_128(text.as_bytes()),
-            bytes: text.into(),
-            content_type,
-        }
-    }
-
-    pub fn json(value: &Value) -> Self {
-        Self::new(value.to_string(), JSON)
-    }
-}
-
-/// `{items, total, next_cursor}`, which lists and search both give.
-pub struct Envelope {
-    pub total: usize,
-    pub next_cursor: Option<String>,
-}
-
-impl Envelope {
-    pub fn of_values(&self, items: &Value) -> Body {
-        Body::new(format!("{{\"items\":{items}{}", self.end()), JSON)
-    }
-
-    /// Joins the bytes that entries remember, and hashes only their hashes.
-    pub fn of_rendered(&self, items: &[Arc<Rendered>]) -> Body {
-        const START: &[u8] = b"{\"items\":[";
-        let end = self.end();
-        let size: usize = items.iter().map(|item| item.json.len() + 1).sum();
-        let mut bytes = Vec::with_capacity(START.len() + size + 1 + end.len());
-        let mut hashes = Vec::with_capacity(16 * items.len() + 1 + end.len());
-        bytes.extend_from_slice(START);
-        for (index, item) in items.iter().enumerate() {
-            if index > 0 {
-                bytes.push(b',');
-            }
-            bytes.extend_from_slice(&item.json);
-            hashes.extend_from_slice(&item.hash.to_le_bytes());
-        }
-        for buffer in [&mut bytes, &mut hashes] {
-            buffer.push(b']');
-            buffer.extend_from_slice(end.as_bytes());
-        }
-        Body {
-            bytes: bytes.into(),
-            hash: xxh3_128(&hashes),
-            content_type: JSON,
-        }
-    }
-
-    fn end(&self) -> String {
-        let next_cursor = json!(self.next_cursor);
-        format!(",\"total\":{},\"next_cursor\":{next_cursor}}}", self.total)
-    }
-}
 
 pub fn answer(
     revision: i64,
@@ -104,7 +36,8 @@ pub fn answer(
 fn success(body: Body, is_personal: bool, request: &HeaderMap) -> Response {
     // Weak, since compression changes the bytes that are sent.
     let etag = format!("W/\"{:032x}\"", body.hash);
-    let mut response = if client_has(request, &etag) {
+    let is_known = client_has(request, &etag);
+    let mut response = if is_known {
         StatusCode::NOT_MODIFIED.into_response()
     } else {
         Response::new(body.bytes.into())
@@ -119,7 +52,9 @@ fn success(body: Body, is_personal: bool, request: &HeaderMap) -> Response {
     headers.insert(CONTENT_TYPE, HeaderValue::from_static(body.content_type));
     headers.insert(CACHE_CONTROL, HeaderValue::from_static(caching));
     headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    // The compression layer adds this only where there is a body, and a 304 must repeat it.
+    if body.encoding == Encoding::Gzip && !is_known {
+        headers.insert(CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+    }
     headers.insert(VARY, HeaderValue::from_static("accept-encoding"));
     if let Ok(etag) = HeaderValue::try_from(etag) {
         headers.insert(ETAG, etag);
@@ -155,7 +90,9 @@ impl IntoResponse for Refusal {
         let status = StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST);
         let advice = match status {
             StatusCode::UNAUTHORIZED => Some([(WWW_AUTHENTICATE, "Bearer")]),
-            StatusCode::SERVICE_UNAVAILABLE => Some([(RETRY_AFTER, "2")]),
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
+                Some([(RETRY_AFTER, "2")])
+            }
             _ => None,
         };
         // Otherwise a cache may keep a 404 past the publish that ends it.

@@ -7,11 +7,11 @@ use fluentcms_core::address::Resolved;
 use fluentcms_core::fault::clip;
 use fluentcms_core::{Code, Fault};
 use serde_json::json;
-use xxhash_rust::xxh3::xxh3_128;
 
-use crate::entries::{Extent, body_of};
+use crate::body::Body;
+use crate::extent::Extent;
 use crate::reading::{Reading, purpose};
-use crate::reply::{Body, Reply};
+use crate::reply::Reply;
 use crate::{Delivery, DeliveryResult, Parameters, Source};
 
 const PARAMETERS: [&str; 8] = [
@@ -32,12 +32,12 @@ pub async fn resolve<S: Source>(
     let (request, _) = request.into_parts();
     let parameters = Parameters::read(&request.uri, &PARAMETERS)?;
     let mut reading = Reading::of(&delivery.source, &request.headers, &parameters).await?;
-    let body = answer(&delivery.source, &mut reading, &parameters).await;
+    let body = answer(&delivery, &mut reading, &parameters).await;
     reading.answer(&request.headers, body)
 }
 
 async fn answer<S: Source>(
-    source: &S,
+    delivery: &Delivery<S>,
     reading: &mut Reading<S>,
     parameters: &Parameters<'_>,
 ) -> DeliveryResult<Body> {
@@ -63,26 +63,18 @@ async fn answer<S: Source>(
         return Err(nothing_at(path).into());
     }
     let extent = Extent::read(&reading.site, &entry.id.content_type, parameters)?;
-    let body = body_of(source, reading, entry.clone(), extent).await?;
-    let Some(locale) = locale else {
-        // The same hash will do: an entry's bytes decide these.
-        return Ok(Body {
-            bytes: [&b"{\"entry\":"[..], &body.bytes, b"}"].concat().into(),
-            ..body
-        });
+    let end = match locale {
+        Some(locale) => {
+            let code = json!(locale.code());
+            let alternates = json!(reading.site.alternates(entry));
+            format!(",\"locale\":{code},\"alternates\":{alternates}}}")
+        }
+        None => "}".to_owned(),
     };
-    let alternates = json!(reading.site.alternates(entry));
-    let end = format!(
-        ",\"locale\":{},\"alternates\":{alternates}}}",
-        json!(locale.code())
-    );
-    Ok(Body {
-        bytes: [&b"{\"entry\":"[..], &body.bytes, end.as_bytes()]
-            .concat()
-            .into(),
-        hash: body.hash ^ xxh3_128(end.as_bytes()),
-        ..body
-    })
+    let entry = std::slice::from_ref(entry);
+    let pieces = delivery.rendered(reading, entry, &extent).await?;
+    let pieces = pieces.between("{\"entry\":", end);
+    delivery.join(pieces, reading.encoding).await
 }
 
 fn nothing_at(path: &str) -> Fault {

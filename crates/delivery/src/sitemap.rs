@@ -5,13 +5,16 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::http::{HeaderMap, Uri};
 use fluentcms_core::entry::{Entry, Fallback};
+use fluentcms_core::interrupt::checkpoint;
 use fluentcms_core::locale::Locale;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use quick_xml::escape::escape;
 
+use crate::body::{Body, Pieces};
+use crate::memory::{Key, Reader, Validity};
 use crate::reading::{LARGEST, Reading};
-use crate::reply::{Body, Reply};
+use crate::reply::Reply;
 use crate::{Delivery, DeliveryResult, Parameters, Source};
 
 /// The protocol's limits for one file, with room for its first and last lines.
@@ -21,7 +24,7 @@ const XML: &str = "application/xml; charset=utf-8";
 const PARAMETERS: [&str; 6] = ["page", "revision", "change_set", "at", "locale", "fallback"];
 const ALTERNATES: &str = " xmlns:xhtml=\"http://www.w3.org/1999/xhtml\"";
 
-pub struct Sitemap {
+struct Sitemap {
     /// There is always one.
     pages: Vec<Body>,
     index: Option<Body>,
@@ -35,17 +38,28 @@ pub async fn sitemap<S: Source>(
     let parameters = Parameters::read_ignoring_unknown(&uri, &PARAMETERS)?;
     let page = parameters.number("page", 1..=LARGEST)?;
     let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
-    let site = reading.site.clone();
-    let sitemap = match delivery.sitemap.get(&site) {
-        Some(sitemap) => sitemap,
-        None => {
-            delivery
-                .slowly(move || Ok(Arc::new(Sitemap::of(&site))))
-                .await?
+    let reader = reading.reader();
+    let memory = delivery.memory.clone();
+    let write = move |site: &Snapshot| {
+        let sitemap = Sitemap::of(site);
+        // Whoever reads an index reads its pages next.
+        if sitemap.index.is_some() {
+            for (index, body) in sitemap.pages.iter().enumerate() {
+                let body = Pieces::from(body.clone()).join(reader.encoding)?;
+                let validity = Validity::In(site.serial());
+                memory.keep(key(reader, Some(index + 1)), site, body, validity);
+            }
         }
+        Ok(sitemap.file(page)?.into())
     };
-    delivery.sitemap.put(&reading.site, sitemap.clone());
-    reading.answer(&headers, sitemap.file(page))
+    let key = key(reader, page);
+    let body = delivery.recall_document(key, &reading.site, write).await;
+    reading.answer(&headers, body)
+}
+
+fn key(reader: Reader, page: Option<usize>) -> Key {
+    let address = format!("/sitemap.xml?page={}", page.unwrap_or(0));
+    Key::Reply(reader, address.into())
 }
 
 impl Sitemap {
@@ -63,6 +77,7 @@ impl Sitemap {
         let mut lines = String::new();
         let mut count = 0;
         for line in entries.flat_map(|entry| lines_for(site, origin, entry)) {
+            checkpoint();
             if count == ADDRESSES || lines.len() + line.len() > BYTES {
                 pages.push(document("urlset", namespaces, &lines));
                 lines.clear();

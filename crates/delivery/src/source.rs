@@ -18,9 +18,15 @@ pub enum Access {
 
 pub trait Source: Send + Sync + 'static {
     /// Signs the addresses of files that are not published.
-    type Signer: Extras + Send + Sync + 'static;
+    type Signer: Extras + Clone + Send + Sync + 'static;
 
     fn is_private(&self) -> bool;
+
+    /// Runs work that would hold up other requests, once its caller's turn has come.
+    fn in_turn<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> DeliveryResult<T> + Send + 'static,
+    ) -> impl Future<Output = DeliveryResult<T>> + Send;
 
     /// Each request asks once, so that it reads one revision throughout.
     fn published(&self) -> Arc<Snapshot>;
@@ -56,7 +62,7 @@ pub trait Source: Send + Sync + 'static {
         words: &str,
         slug: Option<&str>,
         page: std::ops::Range<usize>,
-    ) -> impl Future<Output = DeliveryResult<(Value, usize)>> + Send;
+    ) -> impl Future<Output = DeliveryResult<(Vec<Value>, usize)>> + Send;
 
     /// `{reviewers, sources}` of a set, unless that cannot be learned now.
     fn attribution(&self, change_set_id: &str) -> impl Future<Output = Option<Arc<Value>>> + Send;

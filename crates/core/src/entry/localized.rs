@@ -247,7 +247,6 @@ impl Entry {
                 ..self.localization.clone()
             },
             serial: crate::next_serial(),
-            rendered: links::Memo::default(),
         }
     }
 

@@ -138,7 +138,6 @@ pub struct Entry {
     unconverted: Vec<Fault>,
     localization: Localization,
     pub(crate) serial: u64,
-    pub(crate) rendered: links::Memo,
 }
 
 /// Identity, not content: two snapshots hold equal entries only where they share them.
@@ -181,7 +180,6 @@ impl Entry {
             unconverted,
             localization: Localization::default(),
             serial: crate::next_serial(),
-            rendered: links::Memo::default(),
         }
     }
 
@@ -236,6 +234,11 @@ impl Entry {
     /// Whether `values` holds the field in another locale than the base.
     pub fn is_translated(&self, field: &Field) -> bool {
         field.is_localized() && self.tag().is_some()
+    }
+
+    /// Entries with the same serial hold the same content.
+    pub fn serial(&self) -> u64 {
+        self.serial
     }
 
     pub fn version(&self) -> i64 {

@@ -1,6 +1,6 @@
 //! Entries as the public reads them: references and tokens resolved, and private fields left out.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
@@ -33,7 +33,7 @@ pub struct Resolver<'a> {
     /// About everything read for the entry in hand.
     trust: Trust,
     extras: Option<&'a dyn Extras>,
-    looked_up: BTreeMap<EntryId, Option<u64>>,
+    looked_up: BTreeSet<EntryId>,
 }
 
 /// What only some readers get.
@@ -82,7 +82,7 @@ impl<'a> Resolver<'a> {
             failure: None,
             trust: Trust::default(),
             extras: None,
-            looked_up: BTreeMap::new(),
+            looked_up: BTreeSet::new(),
         }
     }
 
@@ -93,8 +93,16 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    pub(super) fn looked_up(self) -> Box<[(EntryId, Option<u64>)]> {
-        self.looked_up.into_iter().collect()
+    /// Renders no more than about this many bytes, for a caller who has another way to get more.
+    pub fn within(self, bytes: usize) -> Self {
+        Self {
+            bytes_left: bytes.min(self.bytes_left),
+            ..self
+        }
+    }
+
+    pub(crate) fn looked_up(self) -> BTreeSet<EntryId> {
+        self.looked_up
     }
 
     fn file(&mut self, entry: &Entry, hops: usize) -> Option<Value> {
@@ -131,10 +139,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn look_up(&mut self, id: &EntryId) -> Option<&'a Entry> {
-        let entry = self.site.stored_entry(id);
-        self.looked_up
-            .insert(id.clone(), entry.map(|entry| entry.serial));
-        entry.map(|entry| &**entry)
+        self.looked_up.insert(id.clone());
+        self.site.stored_entry(id).map(|entry| &**entry)
     }
 
     /// `{type, key, version, values, provenance, url?}`, with `depth` levels of references embedded.

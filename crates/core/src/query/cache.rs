@@ -1,147 +1,172 @@
-//! The indexes that a type keeps, by their locale and their columns.
+//! The indexes of a site, within one budget of bytes. All of its snapshots share them.
 
+use std::convert::Infallible;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
+use quick_cache::Weighter;
 use quick_cache::sync::Cache;
-use quick_cache::{Equivalent, Weighter};
 
-use super::index::{Column, Index};
+use super::index::{Effort, Index, Subject};
 use crate::snapshot::{Collection, Lens, Snapshot};
 
-/// An index weighs as many as its rows, but no more than this, so that none is too heavy to keep.
-const HEAVIEST: u64 = 100_000;
-/// Nor less than this, since even a small one keeps replaced entries alive.
-const LIGHTEST: u64 = HEAVIEST / 4;
-const CAPACITY: u64 = 12 * HEAVIEST;
+const BASE_BYTES: usize = 8 << 20;
+/// For each entry in each locale: about a dozen indexes.
+const ENTRY_BYTES: usize = 600;
+/// Stands for the key, which may hold a filter's text.
+const SHELF_BYTES: usize = 4 << 10;
 /// So few that the cache has one shard, with all of the capacity.
-const MOST_INDEXES: usize = (CAPACITY / LIGHTEST) as usize;
+const EXPECTED_INDEXES: usize = 48;
 
-/// Shared by a type's collections in all snapshots.
 #[derive(Clone, Default)]
-pub struct Indexes(Arc<Shared>);
+pub struct Indexes(Arc<OnceLock<Cache<Key, Weighed, ByBytes>>>);
 
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Key {
+    lineage: u64,
+    lens: Lens,
+    subject: Subject,
+}
+
+#[derive(Clone)]
+struct Weighed {
+    shelf: Arc<Shelf>,
+    bytes: usize,
+}
+
+#[derive(Clone)]
+struct ByBytes;
+
+impl Weighter<Key, Weighed> for ByBytes {
+    fn weight(&self, _: &Key, weighed: &Weighed) -> u64 {
+        (SHELF_BYTES + weighed.bytes) as u64
+    }
+}
+
+/// The states of one index.
 #[derive(Default)]
-struct Shared {
-    /// Made with the first index, since many types are never listed.
-    cache: OnceLock<IndexCache>,
+struct Shelf {
+    states: RwLock<States>,
     /// So that many requests for a new index build it once.
     building: Mutex<()>,
 }
 
-type IndexCache = Cache<(Lens, Vec<Column>), Arc<Generations>, ByRows>;
-
-/// A key of the cache that borrows its columns.
-#[derive(Hash)]
-struct Sought<'a>(Lens, &'a [Column]);
-
-impl Equivalent<(Lens, Vec<Column>)> for Sought<'_> {
-    fn equivalent(&self, (lens, columns): &(Lens, Vec<Column>)) -> bool {
-        self.0 == *lens && self.1 == columns
-    }
-}
-
-/// The indexes that have the same columns.
-struct Generations {
+#[derive(Default)]
+struct States {
     newest: Arc<Index>,
     /// The one that it was patched from, for readers of another revision or of a preview.
-    earlier: Option<Arc<Index>>,
+    earlier: Arc<Index>,
     earlier_was_read_last: AtomicBool,
 }
 
-#[derive(Clone)]
-struct ByRows;
-
-impl Weighter<(Lens, Vec<Column>), Arc<Generations>> for ByRows {
-    fn weight(&self, _: &(Lens, Vec<Column>), generations: &Arc<Generations>) -> u64 {
-        weight(&generations.newest) + generations.earlier.as_deref().map_or(0, weight)
+impl States {
+    fn read(&self, site: &Snapshot, collection: &Collection) -> Option<Arc<Index>> {
+        for (index, is_earlier) in [(&self.newest, false), (&self.earlier, true)] {
+            if index.holds(site, collection) {
+                self.earlier_was_read_last
+                    .store(is_earlier, Ordering::Relaxed);
+                return Some(index.clone());
+            }
+        }
+        None
     }
-}
 
-fn weight(index: &Index) -> u64 {
-    (index.size() as u64).clamp(LIGHTEST, HEAVIEST)
+    /// The one that stays when another is made.
+    fn read_last(&self) -> Arc<Index> {
+        if self.earlier_was_read_last.load(Ordering::Relaxed) {
+            self.earlier.clone()
+        } else {
+            self.newest.clone()
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        self.newest.bytes_beside(&Index::default())
+            + self.newest.seating_bytes()
+            + self.earlier.bytes_beside(&self.newest)
+    }
 }
 
 impl Indexes {
-    /// The index, if it is built already.
-    pub fn current(
+    /// `None` if it would take more than `effort`.
+    pub fn get(
         &self,
         site: &Snapshot,
         collection: &Collection,
-        columns: &[Column],
+        subject: Subject,
+        effort: Effort,
     ) -> Option<Arc<Index>> {
-        let generations = self.0.cache.get()?.get(&Sought(site.lens(), columns))?;
-        generations.read(site, collection).cloned()
-    }
-
-    pub fn get(&self, site: &Snapshot, collection: &Collection, columns: &[Column]) -> Arc<Index> {
-        if let Some(index) = self.current(site, collection, columns) {
-            return index;
+        let key = Key {
+            lineage: collection.lineage,
+            lens: site.lens(),
+            subject,
+        };
+        let shelf = self.shelf(&key);
+        if let Some(index) = shelf.states.read().read(site, collection) {
+            return Some(index);
         }
-        let _building = self.0.building.lock();
-        if let Some(index) = self.current(site, collection, columns) {
-            return index;
-        }
-        let cache = self.0.cache.get_or_init(new_cache);
-        let sought = Sought(site.lens(), columns);
-        let earlier = cache.peek(&sought).map(|known| known.read_last().clone());
-        let index = Arc::new(Index::new(site, collection, columns, earlier.as_deref()));
-        let generations = Generations {
+        // A quick patch is made twice rather than waited for.
+        let _building = (effort == Effort::Any).then(|| shelf.building.lock());
+        let earlier = {
+            let states = shelf.states.read();
+            if let Some(index) = states.read(site, collection) {
+                return Some(index);
+            }
+            states.read_last()
+        };
+        let most_bytes = self.fit_to(site) / 2;
+        let index = earlier.patched(site, collection, &key.subject, effort, most_bytes)?;
+        let index = Arc::new(index);
+        let states = States {
             newest: index.clone(),
             earlier,
             earlier_was_read_last: AtomicBool::new(false),
         };
-        keep(cache, &sought, Arc::new(generations));
-        index
+        let bytes = states.bytes();
+        *shelf.states.write() = states;
+        let shelf = shelf.clone();
+        self.keep(&key, Weighed { shelf, bytes });
+        Some(index)
     }
-}
 
-fn new_cache() -> IndexCache {
-    Cache::with_weighter(MOST_INDEXES, CAPACITY, ByRows)
-}
-
-fn keep(cache: &IndexCache, sought: &Sought, generations: Arc<Generations>) {
-    let key = (sought.0, sought.1.to_vec());
-    cache.insert(key.clone(), generations.clone());
-    // For a key that it has seen, the cache makes room afterwards, and may evict that very item.
-    // For a new key it makes room first.
-    if !cache.contains_key(sought) {
-        cache.insert(key, generations);
+    fn cache(&self) -> &Cache<Key, Weighed, ByBytes> {
+        self.0
+            .get_or_init(|| Cache::with_weighter(EXPECTED_INDEXES, BASE_BYTES as u64, ByBytes))
     }
-}
 
-impl Generations {
-    fn read(&self, site: &Snapshot, collection: &Collection) -> Option<&Arc<Index>> {
-        if self.newest.holds(site, collection) {
-            self.earlier_was_read_last.store(false, Ordering::Relaxed);
-            return Some(&self.newest);
+    fn shelf(&self, key: &Key) -> Arc<Shelf> {
+        let Ok(weighed) = self.cache().get_or_insert_with(key, || {
+            let shelf = Arc::default();
+            Ok::<_, Infallible>(Weighed { shelf, bytes: 0 })
+        });
+        weighed.shelf
+    }
+
+    /// Gives the budget. It never shrinks, since a mask or an earlier revision has fewer entries.
+    fn fit_to(&self, site: &Snapshot) -> usize {
+        let cache = self.cache();
+        let wanted = (BASE_BYTES + ENTRY_BYTES * site.localized_entry_count()) as u64;
+        if wanted > cache.capacity() {
+            cache.set_capacity(wanted);
         }
-        let earlier = self.earlier.as_ref()?;
-        if !earlier.holds(site, collection) {
-            return None;
-        }
-        self.earlier_was_read_last.store(true, Ordering::Relaxed);
-        Some(earlier)
+        cache.capacity() as usize
     }
 
-    /// The one that stays when another is built.
-    fn read_last(&self) -> &Arc<Index> {
-        match &self.earlier {
-            Some(earlier) if self.earlier_was_read_last.load(Ordering::Relaxed) => earlier,
-            _ => &self.newest,
+    fn keep(&self, key: &Key, weighed: Weighed) {
+        let cache = self.cache();
+        cache.insert(key.clone(), weighed.clone());
+        // For a key that it has seen, the cache makes room afterwards, and may evict that very item.
+        // For a new key it makes room first.
+        if !cache.contains_key(key) {
+            cache.insert(key.clone(), weighed);
         }
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_heaviest_indexes_fit_the_share_that_the_cache_admits() {
-        let cache = new_cache();
-        assert_eq!(cache.num_shards(), 1);
-        assert!(2 * HEAVIEST < cache.shard_capacity() / 2);
+    /// What they take, and their budget.
+    #[cfg(test)]
+    pub(super) fn bytes(&self) -> (u64, u64) {
+        assert_eq!(self.cache().num_shards(), 1);
+        (self.cache().weight(), self.cache().capacity())
     }
 }

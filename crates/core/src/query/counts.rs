@@ -10,6 +10,7 @@ use super::Query;
 use super::key::KeyKind;
 use super::path::Path;
 use crate::fault::clip;
+use crate::interrupt::checkpoint;
 use crate::{Code, Fault};
 
 #[derive(Debug, Serialize)]
@@ -33,6 +34,7 @@ impl Query<'_> {
         }
         let mut by_key = BTreeMap::new();
         for entry in self.all()? {
+            checkpoint();
             let found = path.find(self.site, &entry).values;
             let mut values: Vec<&Value> = found.iter().map(AsRef::as_ref).collect();
             if values.is_empty() {

@@ -1,13 +1,13 @@
 //! One condition on the values at a path. Where there are several, one that meets it is enough.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 
-use regex::{Regex, RegexBuilder};
 use serde_json::{Map, Value};
 
-use super::key::{Key, KeyKind, text_of};
+use super::key::{Comparison, Key, KeyKind, SIGNIFICANT, text_of};
+use super::needle::Needle;
 use super::path::Path;
+use super::span::{Side, Span};
 use crate::entry::Entry;
 use crate::fault::{child_path, clip, quote, suggest};
 use crate::schema::ContentType;
@@ -29,18 +29,30 @@ pub const OPERATORS: [&str; 10] = [
 const FILTERS: usize = 20;
 const CHOICES: usize = 200;
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Filter {
     pub path: Path,
     test: Test,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Test {
     OneOf(Vec<Key>),
     Not(Key),
-    Compared(Key, fn(Ordering) -> bool),
-    Contains(Regex),
+    Compared(Side, Key),
+    Contains(Needle),
     StartsWith(String),
     Exists(bool),
+}
+
+/// How an index of values answers a filter.
+pub struct Seek {
+    pub path: Path,
+    pub comparison: Comparison,
+    /// An entry passes with a value in any of these.
+    pub spans: Vec<Span>,
+    /// Or it passes with none.
+    pub is_negated: bool,
 }
 
 pub fn read(
@@ -135,13 +147,13 @@ impl Condition<'_> {
             "exists" => Test::Exists(self.flag()?),
             "eq" => Test::OneOf(vec![self.exact(self.operand)?]),
             "ne" => Test::Not(self.exact(self.operand)?),
-            "lt" => Test::Compared(self.bound()?, Ordering::is_lt),
-            "lte" => Test::Compared(self.bound()?, Ordering::is_le),
-            "gt" => Test::Compared(self.bound()?, Ordering::is_gt),
-            "gte" => Test::Compared(self.bound()?, Ordering::is_ge),
+            "lt" => Test::Compared(Side::Below, self.bound()?),
+            "lte" => Test::Compared(Side::UpTo, self.bound()?),
+            "gt" => Test::Compared(Side::Above, self.bound()?),
+            "gte" => Test::Compared(Side::From, self.bound()?),
             "in" => Test::OneOf(self.choices()?),
             "starts_with" => Test::StartsWith(self.text()?.into_owned()),
-            _ => Test::Contains(self.pattern()?),
+            _ => Test::Contains(Needle::new(self.text()?.into_owned())),
         })
     }
 
@@ -174,7 +186,11 @@ impl Condition<'_> {
             let message = format!("`in` takes {CHOICES} values at most.");
             return Err(Fault::of(Code::LimitExceeded, message));
         }
-        choices.iter().map(|choice| self.exact(choice)).collect()
+        let keys = choices.iter().map(|choice| self.exact(choice));
+        let mut keys = keys.collect::<Result<Vec<Key>, Fault>>()?;
+        keys.sort_unstable();
+        keys.dedup();
+        Ok(keys)
     }
 
     fn text(&self) -> Result<Cow<'_, str>, Fault> {
@@ -189,15 +205,8 @@ impl Condition<'_> {
             return Err(Fault::of(Code::ArgumentInvalid, message));
         }
         text_of(self.operand)
-            .filter(|text| text.len() <= 1_000)
+            .filter(|text| text.len() <= Needle::BYTES)
             .ok_or_else(|| self.invalid("text of up to 1,000 bytes", self.operand))
-    }
-
-    fn pattern(&self) -> Result<Regex, Fault> {
-        RegexBuilder::new(&regex::escape(&self.text()?))
-            .case_insensitive(true)
-            .build()
-            .map_err(|_| self.invalid("shorter text", self.operand))
     }
 
     fn invalid(&self, wanted: &str, value: &Value) -> Fault {
@@ -223,21 +232,41 @@ impl Filter {
         Ok(Self { path, test })
     }
 
-    /// The one value that it asks for, if an index can find that.
-    pub fn sought(&self) -> Option<Key> {
-        let Test::OneOf(choices) = &self.test else {
-            return None;
+    /// `None` if entries must be read.
+    pub fn seek(&self) -> Option<Seek> {
+        let mut path = self.path.clone();
+        let mut comparison = Comparison::equality(path.kind);
+        let equal = |key: &Key| Span::Equal(comparison.bytes(key));
+        let spans = match &self.test {
+            Test::OneOf(choices) => choices.iter().map(equal).collect(),
+            Test::Not(refused) => vec![equal(refused)],
+            Test::Compared(side, bound) => {
+                comparison = Comparison::Ordered;
+                vec![Span::Beside(*side, comparison.bytes(bound))]
+            }
+            Test::StartsWith(prefix) if prefix.len() <= SIGNIFICANT => {
+                path.kind = KeyKind::Text;
+                comparison = Comparison::ExactText;
+                vec![Span::Prefixed(prefix.as_bytes().to_vec())]
+            }
+            Test::StartsWith(_) | Test::Contains(_) | Test::Exists(_) => return None,
         };
-        match choices.as_slice() {
-            [only] if only.is_indexed() => Some(only.clone()),
-            _ => None,
-        }
+        Some(Seek {
+            path,
+            comparison,
+            spans,
+            is_negated: matches!(self.test, Test::Not(_)),
+        })
     }
 
     pub fn passes(&self, site: &Snapshot, entry: &Entry) -> bool {
+        self.holds_for(site, &self.path.find(site, entry).values)
+    }
+
+    /// For an entry with these values at its path.
+    pub fn holds_for(&self, site: &Snapshot, values: &[Cow<Value>]) -> bool {
         let kind = self.path.kind;
-        let found = self.path.find(site, entry);
-        let mut values = found.values.iter();
+        let mut values = values.iter();
         match &self.test {
             Test::Exists(wanted) => values.next().is_some() == *wanted,
             Test::OneOf(choices) => values
@@ -246,12 +275,12 @@ impl Filter {
             Test::Not(refused) => values
                 .filter_map(|value| kind.exact(value))
                 .all(|key| key != *refused),
-            Test::Compared(bound, holds) => values
+            Test::Compared(side, bound) => values
                 .filter_map(|value| kind.ordered(site, value))
-                .any(|key| holds(key.cmp(bound))),
-            Test::Contains(pattern) => values
+                .any(|key| side.has(&key, bound)),
+            Test::Contains(needle) => values
                 .filter_map(|value| text_of(value))
-                .any(|text| pattern.is_match(&text)),
+                .any(|text| needle.is_in(&text)),
             Test::StartsWith(prefix) => values
                 .filter_map(|value| text_of(value))
                 .any(|text| text.starts_with(prefix)),

@@ -1,223 +1,162 @@
-//! A type's entries in one order. An index is built on first use, and then patched for each later
-//! snapshot.
+//! An index of a type's entries. It is built on first use, and then patched for each later snapshot.
 
-use std::borrow::Cow;
-use std::cmp::Ordering;
-use std::collections::HashSet;
-use std::sync::Arc;
+use fixedbitset::FixedBitSet;
 
-use serde_json::Value;
-
-use super::key::Key;
-use super::path::Path;
+use super::filter::Filter;
+use super::key::Comparison;
+use super::loans::Loans;
+use super::order::Order;
+use super::path::{Path, Trail};
+use super::rows::{ROW_BYTES, Row, Rows};
 use crate::entry::Entry;
-use crate::snapshot::{ByKey, Collection, Snapshot};
+use crate::interrupt::checkpoint;
+use crate::snapshot::{Collection, Seat, Seating, Snapshot};
 
+/// How much is read anew for a caller who must not be kept waiting.
+const QUICK_ENTRIES: usize = 64;
+const QUICK_BYTES: usize = 128 << 10;
+
+/// How much a query may do for an index that is not ready.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// Nothing that takes time in proportion to the number of entries.
+    Quick,
+    Any,
+}
+
+/// What an index has rows for. Filters and sorts have indexes apart, so any may go with any.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Column {
-    /// An entry has a row for each of its values here, so that `eq` is a range.
-    Sought(Path),
-    Order {
-        path: Path,
-        descending: bool,
-    },
+pub enum Subject {
+    /// One row for each entry.
+    Order(Order),
+    /// One for each different value that an entry has at a path.
+    Values(Path, Comparison),
+    /// One, with no key, for each entry that passes a filter which no range of values answers.
+    Passing(Filter),
 }
 
-pub struct Row {
-    keys: Box<[Option<Key>]>,
-    pub entry: Arc<Entry>,
-}
-
-pub struct Index {
-    rows: Vec<Arc<Row>>,
-    built_from: ByKey,
-    site_serial: u64,
-    /// The entries whose rows hold other entries' values, and so can move without being changed.
-    borrowers: Vec<Arc<Entry>>,
-}
-
-/// Where a row stands in an index.
-#[derive(Clone, Copy)]
-pub struct Place<'a> {
-    /// One for each column.
-    pub keys: &'a [Option<Key>],
-    pub entry_key: &'a str,
-}
-
-/// The entry's key breaks ties.
-pub fn compare(columns: &[Column], a: Place, b: Place) -> Ordering {
-    for ((column, a_key), b_key) in columns.iter().zip(a.keys).zip(b.keys) {
-        let order = column.compare(a_key.as_ref(), b_key.as_ref());
-        if order.is_ne() {
-            return order;
-        }
-    }
-    a.entry_key.cmp(b.entry_key)
-}
-
-impl Column {
-    /// An empty value comes last in either direction.
-    fn compare(&self, a: Option<&Key>, b: Option<&Key>) -> Ordering {
-        let (Some(a), Some(b)) = (a, b) else {
-            return a.is_none().cmp(&b.is_none());
-        };
+impl Subject {
+    fn keys(&self, site: &Snapshot, entry: &Entry, trail: &mut Trail) -> Vec<Vec<u8>> {
         match self {
-            Self::Order { descending, .. } if *descending => b.cmp(a),
-            _ => a.cmp(b),
+            Self::Order(order) => vec![order.key_of(site, entry, trail)],
+            Self::Values(path, comparison) => {
+                let mut found = path.find(site, entry);
+                trail.add(&mut found);
+                let mut keys = Vec::with_capacity(found.values.len());
+                for value in &found.values {
+                    if let Some(key) = comparison.key(site, path.kind, value) {
+                        keys.push(comparison.bytes(&key));
+                    }
+                }
+                keys.sort_unstable();
+                keys.dedup();
+                keys
+            }
+            Self::Passing(filter) => {
+                let mut found = filter.path.find(site, entry);
+                trail.add(&mut found);
+                let passes = filter.holds_for(site, &found.values);
+                vec![Vec::new(); usize::from(passes)]
+            }
         }
     }
 }
 
-impl Row {
-    pub fn place(&self) -> Place<'_> {
-        Place {
-            keys: &self.keys,
-            entry_key: &self.entry.id.key,
-        }
-    }
+#[derive(Default)]
+pub struct Index {
+    pub rows: Rows,
+    /// There were too many values to keep, so it has no rows, for this snapshot or any other.
+    pub is_abandoned: bool,
+    /// Of the entries that it was made from.
+    seating: Seating,
+    loans: Loans,
 }
 
 impl Index {
-    /// Only the rows that may differ from those of `earlier` are made anew.
-    pub fn new(
+    pub fn holds(&self, site: &Snapshot, collection: &Collection) -> bool {
+        self.is_abandoned
+            || (self.seating.is_copy_of(collection.seats.seating()) && self.loans.hold_in(site))
+    }
+
+    /// The index for this snapshot, unless that takes more than `effort`. Only the rows that may
+    /// differ are made anew, and an index of values may take `most_bytes` for them.
+    pub fn patched(
+        &self,
         site: &Snapshot,
         collection: &Collection,
-        columns: &[Column],
-        earlier: Option<&Index>,
-    ) -> Self {
-        let nothing = Self {
-            rows: Vec::new(),
-            built_from: ByKey::new(),
-            site_serial: 0,
-            borrowers: Vec::new(),
-        };
-        let earlier = earlier.unwrap_or(&nothing);
-        let stale: HashSet<&str> = collection
-            .differing(&earlier.built_from)
-            .chain(&earlier.borrowers)
-            .map(|entry| &*entry.id.key)
-            .collect();
-
-        let mut gone = HashSet::new();
+        subject: &Subject,
+        effort: Effort,
+        most_bytes: usize,
+    ) -> Option<Self> {
+        let stale = self.stale_seats(site, collection, effort)?;
+        let mut loans = self.loans.without(&stale, site);
         let mut fresh = Vec::new();
-        let mut borrowers = Vec::new();
-        for key in stale {
-            if let Some(old) = earlier.built_from.get(key) {
-                gone.insert(Arc::as_ptr(old));
-            }
-            let Some(entry) = collection
-                .by_key()
-                .get(key)
-                .filter(|entry| site.shows(entry))
-            else {
+        let mut bytes = 0;
+        let mut trail = Trail::default();
+        for seat in stale.ones() {
+            checkpoint();
+            let entry = collection.seats.entry(seat);
+            let Some(entry) = entry.filter(|entry| site.shows(entry)) else {
                 continue;
             };
-            let is_borrowed = add_rows(site, columns, entry, &mut fresh);
-            if is_borrowed {
-                borrowers.push(entry.clone());
+            for key in subject.keys(site, entry, &mut trail) {
+                bytes += key.len() + ROW_BYTES;
+                fresh.push((key, seat as Seat));
+            }
+            if effort == Effort::Quick && trail.bytes > QUICK_BYTES {
+                return None;
+            }
+            if bytes > most_bytes && matches!(subject, Subject::Values(..)) {
+                return Some(Self::abandoned());
+            }
+            trail.lenders.sort_unstable();
+            trail.lenders.dedup();
+            for lender in trail.lenders.drain(..) {
+                loans.add(site, &lender, seat as Seat);
             }
         }
-        fresh.sort_unstable_by(|a, b| compare(columns, a.place(), b.place()));
+        let mut fresh: Vec<Row> = fresh.iter().map(|(key, seat)| (&**key, *seat)).collect();
+        fresh.sort_unstable();
+        Some(Self {
+            rows: self.rows.patched(&stale, &fresh),
+            is_abandoned: false,
+            seating: collection.seats.seating().clone(),
+            loans,
+        })
+    }
+
+    /// Those whose rows may be others in this snapshot, unless they are too many for `effort`.
+    fn stale_seats(
+        &self,
+        site: &Snapshot,
+        collection: &Collection,
+        effort: Effort,
+    ) -> Option<FixedBitSet> {
+        let too_many = match effort {
+            Effort::Quick => QUICK_ENTRIES + 1,
+            Effort::Any => usize::MAX,
+        };
+        let changed = self.seating.differing(collection.seats.seating());
+        let mut stale = FixedBitSet::with_capacity(collection.seats.count());
+        stale.extend(changed.take(too_many));
+        self.loans.find_stale(site, &mut stale);
+        (stale.count_ones(..) < too_many).then_some(stale)
+    }
+
+    fn abandoned() -> Self {
         Self {
-            rows: merge(columns, &earlier.rows, &gone, fresh),
-            built_from: collection.by_key().clone(),
-            site_serial: site.serial(),
-            borrowers,
+            is_abandoned: true,
+            ..Self::default()
         }
     }
 
-    pub fn holds(&self, site: &Snapshot, collection: &Collection) -> bool {
-        self.site_serial == site.serial()
-            || (self.borrowers.is_empty() && self.built_from.ptr_eq(collection.by_key()))
+    /// The memory that it does not share with `other`.
+    pub fn bytes_beside(&self, other: &Self) -> usize {
+        size_of::<Self>() + self.rows.bytes_beside(&other.rows) + self.loans.bytes()
     }
 
-    /// How many rows or entries it keeps alive, whichever is more.
-    pub fn size(&self) -> usize {
-        self.rows.len().max(self.built_from.len())
+    /// What it may come to hold alone, once every entry has been replaced.
+    pub fn seating_bytes(&self) -> usize {
+        self.seating.bytes()
     }
-
-    pub fn rows_with(&self, sought: Option<&Key>) -> &[Arc<Row>] {
-        if sought.is_none() {
-            return &self.rows;
-        }
-        let order = |row: &Arc<Row>| row.keys.first().and_then(Option::as_ref).cmp(&sought);
-        let first = self.rows.partition_point(|row| order(row).is_lt());
-        let rest = &self.rows[first..];
-        &rest[..rest.partition_point(|row| order(row).is_eq())]
-    }
-}
-
-/// The `old` rows, less those of the entries that are `gone`, with the `fresh` ones in their
-/// places.
-fn merge(
-    columns: &[Column],
-    mut old: &[Arc<Row>],
-    gone: &HashSet<*const Entry>,
-    fresh: Vec<Arc<Row>>,
-) -> Vec<Arc<Row>> {
-    let stays = |row: &&Arc<Row>| gone.is_empty() || !gone.contains(&Arc::as_ptr(&row.entry));
-    let mut rows = Vec::with_capacity(old.len() + fresh.len());
-    for row in fresh {
-        let place = old.partition_point(|old| compare(columns, old.place(), row.place()).is_lt());
-        rows.extend(old[..place].iter().filter(stays).cloned());
-        rows.push(row);
-        old = &old[place..];
-    }
-    rows.extend(old.iter().filter(stays).cloned());
-    rows
-}
-
-/// Says whether other entries had a part in the rows.
-fn add_rows(
-    site: &Snapshot,
-    columns: &[Column],
-    entry: &Arc<Entry>,
-    rows: &mut Vec<Arc<Row>>,
-) -> bool {
-    let mut sought = None;
-    let mut ordered = Vec::with_capacity(columns.len());
-    let mut is_borrowed = false;
-    for column in columns {
-        match column {
-            Column::Sought(path) => {
-                let found = path.find(site, entry);
-                sought = Some(distinct_keys(path, &found.values));
-                is_borrowed |= found.is_borrowed;
-            }
-            Column::Order { path, .. } => {
-                let (value, borrows) = path.sort_value(site, entry);
-                ordered.push(path.kind.ordered(site, &value));
-                is_borrowed |= borrows;
-            }
-        }
-    }
-    let Some(sought) = sought else {
-        rows.push(row(entry, ordered));
-        return is_borrowed;
-    };
-    for key in sought {
-        let mut keys = Vec::with_capacity(columns.len());
-        keys.push(Some(key));
-        keys.extend_from_slice(&ordered);
-        rows.push(row(entry, keys));
-    }
-    is_borrowed
-}
-
-fn distinct_keys(path: &Path, values: &[Cow<Value>]) -> Vec<Key> {
-    let mut keys: Vec<Key> = values
-        .iter()
-        .filter_map(|value| path.kind.exact(value))
-        .filter(Key::is_indexed)
-        .collect();
-    keys.sort_unstable();
-    keys.dedup();
-    keys
-}
-
-fn row(entry: &Arc<Entry>, keys: Vec<Option<Key>>) -> Arc<Row> {
-    Arc::new(Row {
-        keys: keys.into(),
-        entry: entry.clone(),
-    })
 }

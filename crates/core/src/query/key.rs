@@ -1,6 +1,7 @@
 //! Values in a form that compares as people expect.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::sync::LazyLock;
 
 use icu_collator::CollatorBorrowed;
@@ -8,6 +9,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use crate::field_types::{parse_decimal, parse_instant};
@@ -35,7 +37,7 @@ pub enum KeyKind {
     Opaque,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
     Flag(bool),
     /// The bits of the nearest float, in order, and then the exact value where a decimal holds it.
@@ -44,11 +46,99 @@ pub enum Key {
     Bytes(Box<[u8]>),
 }
 
-impl Key {
-    /// An index does not hold long texts.
-    pub fn is_indexed(&self) -> bool {
-        !matches!(self, Self::Bytes(text) if text.len() > SIGNIFICANT)
+/// How an index of values makes its keys.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Ordered,
+    /// Text has an order in which different texts may be level, so `eq` needs another index.
+    ExactText,
+}
+
+impl Comparison {
+    pub fn equality(kind: KeyKind) -> Self {
+        match kind {
+            KeyKind::Text => Self::ExactText,
+            _ => Self::Ordered,
+        }
     }
+
+    pub fn key(self, site: &Snapshot, kind: KeyKind, value: &Value) -> Option<Key> {
+        match self {
+            Self::Ordered => kind.ordered(site, value),
+            Self::ExactText => kind.exact(value),
+        }
+    }
+
+    /// Bytes in the order of their keys. Of a long exact text, its start and a hash of the whole.
+    pub fn bytes(self, key: &Key) -> Vec<u8> {
+        match key {
+            Key::Bytes(text) if self == Self::ExactText && text.len() > SIGNIFICANT => {
+                [&text[..SIGNIFICANT], &Sha256::digest(text)[..]].concat()
+            }
+            Key::Bytes(text) => text.to_vec(),
+            _ => {
+                let mut bytes = Vec::new();
+                key.write_delimited(&mut bytes);
+                bytes
+            }
+        }
+    }
+}
+
+impl Key {
+    /// Writes bytes that are in the order of their keys, and of which none starts with another. So
+    /// more can follow them, and inverting them reverses the order.
+    pub fn write_delimited(&self, bytes: &mut Vec<u8>) {
+        match self {
+            Self::Flag(flag) => bytes.push(u8::from(*flag)),
+            Self::Time(time) => write_integer(time.as_nanosecond(), bytes),
+            Self::Number(bits, exact) => {
+                bytes.extend((bits ^ i64::MIN).to_be_bytes());
+                write_exact(*bits, *exact, bytes);
+            }
+            Self::Bytes(text) => {
+                for byte in text {
+                    bytes.push(*byte);
+                    if *byte == 0 {
+                        bytes.push(1);
+                    }
+                }
+                bytes.extend([0, 0]);
+            }
+        }
+    }
+}
+
+fn write_integer(integer: i128, bytes: &mut Vec<u8>) {
+    bytes.extend((integer ^ i128::MIN).to_be_bytes());
+}
+
+/// Orders the numbers that have the same nearest float. Nearly every one is that float as it is
+/// written, and takes one byte.
+fn write_exact(ordered_bits: i64, exact: Option<Decimal>, bytes: &mut Vec<u8>) {
+    let Some(exact) = exact else {
+        bytes.push(0);
+        return;
+    };
+    let float = f64::from_bits(reordered(ordered_bits) as u64);
+    match Some(exact).cmp(&as_written(float)) {
+        Ordering::Less => bytes.push(1),
+        Ordering::Equal => return bytes.push(2),
+        Ordering::Greater => bytes.push(3),
+    }
+    let unit = 10_i128.pow(exact.scale());
+    let finest = 10_i128.pow(Decimal::MAX_SCALE - exact.scale());
+    write_integer(exact.mantissa() / unit, bytes);
+    write_integer(exact.mantissa() % unit * finest, bytes);
+}
+
+/// Turns a float's bits into an integer in the float's order, and back.
+fn reordered(bits: i64) -> i64 {
+    if bits < 0 { bits ^ i64::MAX } else { bits }
+}
+
+fn as_written(float: f64) -> Option<Decimal> {
+    parse_decimal(&float.to_string().into())
 }
 
 impl KeyKind {
@@ -124,10 +214,8 @@ fn number_key(text: &str) -> Option<Key> {
     }
     // Adding zero turns -0 into 0.
     let float = float + 0.0;
-    let bits = float.to_bits() as i64;
-    let ordered_bits = if bits < 0 { bits ^ i64::MAX } else { bits };
-    let exact = parse_decimal(&text.into()).or_else(|| parse_decimal(&float.to_string().into()));
-    Some(Key::Number(ordered_bits, exact))
+    let exact = parse_decimal(&text.into()).or_else(|| as_written(float));
+    Some(Key::Number(reordered(float.to_bits() as i64), exact))
 }
 
 /// A single value as text, with its accents composed.

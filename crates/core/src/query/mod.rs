@@ -5,37 +5,38 @@ mod counts;
 mod filter;
 mod index;
 mod key;
+mod loans;
+mod needle;
+mod order;
 mod path;
+mod plan;
+mod rows;
+mod span;
 #[cfg(test)]
 mod tests;
+mod walk;
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub(crate) use self::cache::Indexes;
 pub use self::counts::Count;
 use self::filter::Filter;
 pub use self::filter::OPERATORS;
-use self::index::{Column, Place, Row};
-use self::key::Key;
-use self::path::Path;
+use self::index::{Effort, Subject};
+use self::order::Order;
+use self::walk::Passing;
 use crate::entry::Entry;
 use crate::fault::unless_faults;
-use crate::schema::ContentType;
 use crate::snapshot::{Collection, Snapshot};
-use crate::{Code, Fault, cursor};
-
-const SORTS: usize = 4;
+use crate::{Code, Fault};
 
 pub struct Query<'a> {
     site: &'a Snapshot,
     collection: &'a Collection,
-    /// The filter that the index answers, if one can, comes first. Then comes the order.
-    columns: Vec<Column>,
-    sought: Option<Key>,
-    /// The filters that are tried on each entry.
     filters: Vec<Filter>,
+    order: Order,
 }
 
 #[derive(Clone, Copy)]
@@ -51,12 +52,6 @@ pub struct Page {
     pub has_more: bool,
 }
 
-/// The place that a cursor names.
-struct Bookmark {
-    keys: Vec<Option<Key>>,
-    entry_key: String,
-}
-
 impl<'a> Query<'a> {
     /// `filter` is like `{"price": {"gte": 10}}`, and `sort` like `-price,name`.
     pub fn read(
@@ -67,83 +62,33 @@ impl<'a> Query<'a> {
     ) -> Result<Self, Vec<Fault>> {
         let content_type = &collection.content_type;
         let mut faults = Vec::new();
-        let mut query = Self {
+        let query = Self {
             site,
             collection,
-            columns: Vec::new(),
-            sought: None,
-            filters: Vec::new(),
+            filters: filter::read(site, content_type, filter, &mut faults),
+            order: Order::read(site, content_type, sort, &mut faults),
         };
-        for filter in filter::read(site, content_type, filter, &mut faults) {
-            if query.sought.is_none()
-                && let Some(sought) = filter.sought()
-            {
-                query.sought = Some(sought);
-                query.columns.push(Column::Sought(filter.path));
-            } else {
-                query.filters.push(filter);
-            }
-        }
-
-        let terms: Vec<&str> = sort
-            .split(',')
-            .map(str::trim)
-            .filter(|term| !term.is_empty())
-            .collect();
-        if terms.len() > SORTS {
-            let message = format!("Sort by {SORTS} fields at most.");
-            faults.push(Fault::of(Code::LimitExceeded, message).at("sort"));
-        }
-        for term in terms.into_iter().take(SORTS) {
-            match read_order(site, content_type, term) {
-                Ok(column) => query.columns.push(column),
-                Err(fault) => faults.push(fault.at("sort")),
-            }
-        }
         unless_faults(query, faults)
     }
 
-    /// Whether `page` takes no time in proportion to the number of entries.
+    /// Whether `page` reads no more than a few entries besides those that it gives.
     pub fn is_quick(&self) -> bool {
-        if !self.filters.is_empty() {
-            return false;
-        }
-        let indexes = &self.collection.indexes;
-        let index = indexes.current(self.site, self.collection, &self.columns);
-        index.is_some()
+        let nothing = Window {
+            cursor: None,
+            offset: 0,
+            limit: 0,
+        };
+        matches!(self.quick_page(nothing), Ok(Some(_)))
+    }
+
+    /// The page, if it [is quick](Self::is_quick).
+    pub fn quick_page(&self, window: Window) -> Result<Option<Page>, Fault> {
+        self.page_within(window, Effort::Quick)
     }
 
     pub fn page(&self, window: Window) -> Result<Page, Fault> {
-        let bookmark = match window.cursor {
-            Some(cursor) => Some(self.bookmark(cursor)?),
-            None => None,
-        };
-        let indexes = &self.collection.indexes;
-        let index = indexes.get(self.site, self.collection, &self.columns);
-        let mut rows = index.rows_with(self.sought.as_ref());
-        let passing: Vec<Arc<Row>>;
-        if !self.filters.is_empty() {
-            passing = rows
-                .iter()
-                .filter(|row| self.passes(row))
-                .cloned()
-                .collect();
-            rows = &passing;
-        }
-        let start = bookmark.map_or(0, |bookmark| self.rows_up_to(&bookmark, rows));
-        let rest = rows
-            .get(start.saturating_add(window.offset)..)
-            .unwrap_or_default();
-        let entries = rest
-            .iter()
-            .take(window.limit)
-            .map(|row| row.entry.clone())
-            .collect();
-        Ok(Page {
-            entries,
-            total: rows.len(),
-            has_more: rest.len() > window.limit,
-        })
+        let page = self.page_within(window, Effort::Any)?;
+        page.ok_or_else(|| Fault::of(Code::InternalError, "A query found no index."))
     }
 
     /// Every entry that matches, in order.
@@ -159,68 +104,36 @@ impl<'a> Query<'a> {
     /// The place just after an entry, for `cursor::encode`. It names values, so it survives that
     /// entry's removal.
     pub fn place_after(&self, entry: &Entry) -> String {
-        let values: Vec<Value> = self
-            .orders()
-            .map(|(path, _)| path.sort_value(self.site, entry).0)
-            .collect();
-        json!([self.order_name(), values, entry.id.key]).to_string()
+        self.order.place_after(self.site, entry)
     }
 
-    fn passes(&self, row: &Row) -> bool {
-        self.filters
-            .iter()
-            .all(|filter| filter.passes(self.site, &row.entry))
-    }
-
-    fn bookmark(&self, cursor: &str) -> Result<Bookmark, Fault> {
-        let place: String = cursor::decode(Some(cursor))?.unwrap_or_default();
-        let (order, values, entry_key): (String, Vec<Value>, String) =
-            serde_json::from_str(&place).map_err(|_| cursor::foreign())?;
-        if order != self.order_name() || values.len() != self.orders().count() {
-            return Err(cursor::foreign());
-        }
-        let mut keys = Vec::with_capacity(self.columns.len());
-        if self.sought.is_some() {
-            keys.push(self.sought.clone());
-        }
-        for ((path, _), value) in self.orders().zip(&values) {
-            keys.push(path.kind.ordered(self.site, value));
-        }
-        Ok(Bookmark { keys, entry_key })
-    }
-
-    fn rows_up_to(&self, bookmark: &Bookmark, rows: &[Arc<Row>]) -> usize {
-        let last = Place {
-            keys: &bookmark.keys,
-            entry_key: &bookmark.entry_key,
+    fn page_within(&self, window: Window, effort: Effort) -> Result<Option<Page>, Fault> {
+        let last_key = match window.cursor {
+            Some(cursor) => Some(self.order.key_at(self.site, cursor)?),
+            None => None,
         };
-        rows.partition_point(|row| index::compare(&self.columns, row.place(), last).is_le())
-    }
+        let Some(order) = self.index(Subject::Order(self.order.clone()), effort) else {
+            return Ok(None);
+        };
+        let order = &order.rows;
+        let (passing, total) = if self.filters.is_empty() {
+            (Passing::All, order.len())
+        } else if let Some(seats) = self.passing(order.members(), effort) {
+            Passing::among(order, seats)
+        } else {
+            return Ok(None);
+        };
 
-    fn orders(&self) -> impl Iterator<Item = (&Path, bool)> {
-        self.columns.iter().filter_map(|column| match column {
-            Column::Order { path, descending } => Some((path, *descending)),
-            Column::Sought(_) => None,
-        })
-    }
-
-    fn order_name(&self) -> String {
-        let mut name = String::new();
-        for (path, descending) in self.orders() {
-            if descending {
-                name.push('-');
-            }
-            name.push_str(&path.name);
-            name.push(',');
+        let start = last_key.map_or(0, |last| order.count_while(|key| *key <= *last));
+        let seats = passing.page(order, start, window.offset, window.limit.saturating_add(1));
+        let mut entries = Vec::with_capacity(seats.len());
+        for seat in seats.iter().take(window.limit) {
+            entries.extend(self.collection.seats.entry(*seat as usize).cloned());
         }
-        name
+        Ok(Some(Page {
+            entries,
+            total,
+            has_more: seats.len() > window.limit,
+        }))
     }
-}
-
-fn read_order(site: &Snapshot, content_type: &ContentType, term: &str) -> Result<Column, Fault> {
-    let path = Path::read(site, content_type, term.trim_start_matches(['-', '+']))?;
-    Ok(Column::Order {
-        path: path.sortable()?,
-        descending: term.starts_with('-'),
-    })
 }

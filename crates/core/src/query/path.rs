@@ -90,17 +90,6 @@ impl Path {
         found.in_entry(entry, &self.name);
         found
     }
-
-    /// The value that places an entry in an order, and whether other entries had a part in it.
-    pub fn sort_value(&self, site: &Snapshot, entry: &Entry) -> (Value, bool) {
-        let found = self.find(site, entry);
-        let value = match found.values.first().map(Cow::as_ref) {
-            Some(Value::String(text)) => start(text, SIGNIFICANT).into(),
-            Some(value) => value.clone(),
-            None => Value::Null,
-        };
-        (value, found.is_borrowed)
-    }
 }
 
 /// The references that a path has followed.
@@ -248,14 +237,34 @@ fn first_step(path: &str) -> (&str, &str) {
     path.split_once('.').unwrap_or((path, ""))
 }
 
-/// The values at a path, and whether other entries had a part in them.
+/// What finding values has read.
+#[derive(Default)]
+pub struct Trail {
+    /// The other entries that had a part in them.
+    pub lenders: Vec<EntryId>,
+    /// Roughly.
+    pub bytes: usize,
+}
+
+impl Trail {
+    pub fn add(&mut self, found: &mut Found) {
+        const VALUE_BYTES: usize = 100;
+        let texts = found.values.iter().filter_map(|value| value.as_str());
+        self.bytes += texts.map(str::len).sum::<usize>();
+        self.bytes += (found.values.len() + found.lenders.len()) * VALUE_BYTES;
+        self.lenders.append(&mut found.lenders);
+    }
+}
+
+/// The values at a path, and the other entries that had a part in them.
 ///
 /// A path is read against one kind of block and then tried on every kind, so whatever is not
 /// delivered is left out here too.
 pub struct Found<'a> {
     site: &'a Snapshot,
     pub values: Vec<Cow<'a, Value>>,
-    pub is_borrowed: bool,
+    /// Also those that were looked for and are not there.
+    lenders: Vec<EntryId>,
 }
 
 impl<'a> Found<'a> {
@@ -263,7 +272,16 @@ impl<'a> Found<'a> {
         Self {
             site,
             values: Vec::new(),
-            is_borrowed: false,
+            lenders: Vec::new(),
+        }
+    }
+
+    /// The value that places an entry in an order.
+    pub fn sort_value(&self) -> Value {
+        match self.values.first().map(Cow::as_ref) {
+            Some(Value::String(text)) => start(text, SIGNIFICANT).into(),
+            Some(value) => value.clone(),
+            None => Value::Null,
         }
     }
 
@@ -297,7 +315,7 @@ impl<'a> Found<'a> {
                 let values = found.values.into_iter();
                 self.values
                     .extend(values.map(|value| Cow::Owned(value.into_owned())));
-                self.is_borrowed |= found.is_borrowed;
+                self.lenders.append(&mut found.lenders);
             }
             None => {}
         }
@@ -349,10 +367,10 @@ impl<'a> Found<'a> {
         if !rest.is_empty() {
             // Only a reference to several types leads further.
             if let Some(id) = value.as_str().and_then(|text| leaf.referred(text)) {
-                self.is_borrowed = true;
                 if let Some(target) = self.site.entry(&id) {
                     self.in_entry(target, rest);
                 }
+                self.lenders.push(id);
             }
             return;
         }
@@ -360,10 +378,11 @@ impl<'a> Found<'a> {
             && let Some(text) = value.as_str()
             && (text.contains("{{") || (prose == Prose::Markdown && may_link(text)))
         {
-            self.is_borrowed = true;
-            if let Ok(read) = Resolver::new(self.site).text(text, prose) {
+            let mut resolver = Resolver::new(self.site);
+            if let Ok(read) = resolver.text(text, prose) {
                 self.values.push(Cow::Owned(read.into()));
             }
+            self.lenders.extend(resolver.looked_up());
             return;
         }
         self.values.push(Cow::Borrowed(value));
@@ -373,11 +392,10 @@ impl<'a> Found<'a> {
         if reference.target == MEDIA && !is_delivered_of_file(first_step(rest).0) {
             return;
         }
-        self.is_borrowed = true;
-        let Some(target) = self
-            .site
-            .stored_entry(&EntryId::new(&reference.target, key))
-        else {
+        let id = EntryId::new(&reference.target, key);
+        let target = self.site.stored_entry(&id);
+        self.lenders.push(id);
+        let Some(target) = target else {
             return;
         };
         match quoted_name(reference) {

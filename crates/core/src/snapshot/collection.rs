@@ -3,9 +3,9 @@ use std::sync::Arc;
 use imbl::ordmap::DiffItem;
 use imbl::{OrdMap, OrdSet};
 
+use super::seats::Seats;
 use crate::entry::Entry;
 use crate::item::Published;
-use crate::query::Indexes;
 use crate::schema::{ContentType, FieldId};
 use crate::settings::TypeSettings;
 
@@ -21,7 +21,9 @@ pub struct Collection {
     pub published: Published,
     pub(super) settings: Arc<TypeSettings>,
     pub(super) entries: ByKey,
-    pub(crate) indexes: Indexes,
+    pub(crate) seats: Seats,
+    /// The same in later snapshots, until its entries are read again under a new type.
+    pub(crate) lineage: u64,
     unique_values: OrdSet<UniqueRow>,
 }
 
@@ -36,7 +38,8 @@ impl Collection {
             published,
             settings,
             entries: OrdMap::new(),
-            indexes: Indexes::default(),
+            seats: Seats::default(),
+            lineage: crate::next_serial(),
             unique_values: OrdSet::new(),
         }
     }
@@ -46,11 +49,13 @@ impl Collection {
         for row in unique_rows(&entry) {
             self.unique_values.insert(row);
         }
+        self.seats.insert(entry.clone());
         self.entries.insert(key, entry);
     }
 
     pub(super) fn remove(&mut self, key: &Arc<str>) -> Option<Arc<Entry>> {
         let entry = self.entries.remove(key)?;
+        self.seats.remove(key);
         for row in unique_rows(&entry) {
             self.unique_values.remove(&row);
         }

@@ -29,13 +29,14 @@ pub enum Purpose {
 
 const PURPOSES: usize = 5;
 
+/// A reader's locale and purpose.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Lens {
+pub struct Lens {
     locale: u8,
     purpose: Purpose,
 }
 
-/// Each is made once, so that it keeps its serial, by which indexes and memos know it.
+/// Each is made once, so that it keeps its serial, by which caches know it.
 #[derive(Default)]
 pub(super) struct Lenses(OnceLock<Box<[OnceLock<Arc<Snapshot>>]>>);
 
@@ -69,7 +70,7 @@ impl Snapshot {
         self.lens.purpose
     }
 
-    pub(crate) fn lens(&self) -> Lens {
+    pub fn lens(&self) -> Lens {
         self.lens
     }
 

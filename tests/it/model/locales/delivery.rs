@@ -32,7 +32,6 @@ fn delivered(reader: &Snapshot, id: &str) -> Option<Value> {
     let (slug, key) = parts(id);
     let mut entries = reader.entries_of(reader.collection(slug).unwrap());
     let entry = entries.find(|entry| *entry.id.key == *key)?;
-    // These are the remembered bytes, which must change with what they were made from.
     let rendered = reader.rendered(entry).unwrap();
     let delivered = serde_json::from_slice(&rendered.json).unwrap();
     Some(without(delivered, &["version", "published_at"]))

@@ -49,7 +49,6 @@ impl Delivery<'_> {
         for item in content(self.live) {
             let (slug, key) = parts(item);
             let entry = self.site.known_entry(slug, key).unwrap();
-            // These are the remembered bytes, which must change with a page that is linked to.
             let rendered = self.site.rendered(entry).unwrap();
             let delivered: Value = serde_json::from_slice(&rendered.json).unwrap();
             assert_eq!(delivered["url"].as_str(), self.atlas.url(item), "{item}");

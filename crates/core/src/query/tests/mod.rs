@@ -1,13 +1,16 @@
 #![allow(clippy::unwrap_used)]
 
-use proptest::prelude::*;
-use serde_json::Map;
+mod indexes;
+mod planned;
+
+use serde_json::{Map, json};
 
 use super::*;
+use crate::cursor;
 use crate::entry::{Patch, Stamp};
 use crate::field_types::FieldTypes;
 use crate::item::{Doc, EntryId, ItemId, Published};
-use crate::schema::Lineage;
+use crate::schema::{ContentType, Lineage};
 
 fn empty() -> Snapshot {
     let inner = json!([
@@ -168,142 +171,9 @@ fn filters_and_orders_give_these_keys() {
     }
 }
 
-fn some_values() -> impl Strategy<Value = Value> {
-    let tags = prop::collection::vec("[xy]", 0..3);
-    (0..4_u8, 0..90_u8, tags).prop_map(|(price, next, tags)| {
-        json!({
-            "price": (price > 0).then_some(price),
-            "next": next.to_string(),
-            "tags": tags,
-            "name": format!("{{{{thing/{next}#price}}}}"),
-        })
-    })
-}
-
-fn edits() -> impl Strategy<Value = Value> {
-    let edit = (0..90_u8, prop::option::weighted(0.8, some_values()));
-    prop::collection::vec(edit, 1..40).prop_map(|edits| {
-        edits
-            .into_iter()
-            .map(|(key, values)| (key.to_string(), json!(values)))
-            .collect()
-    })
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 24,
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
-    #[test]
-    fn what_is_carried_across_snapshots_equals_what_is_built_afresh(
-        steps in prop::collection::vec(edits(), 1..6),
-    ) {
-        let mut site = empty();
-        let mut all = Map::new();
-        for step in steps {
-            site = with(&site, &step);
-            all.extend(step.as_object().unwrap().clone());
-            let fresh = with(&empty(), &all.clone().into());
-            for (filter, sort) in [
-                (json!({}), "-price"),
-                (json!({"tags": "x"}), "next.price"),
-                (json!({"name": "2"}), ""),
-            ] {
-                prop_assert_eq!(run(&site, &filter, sort), run(&fresh, &filter, sort));
-            }
-            for entry in site.collection("thing").unwrap().entries() {
-                let carried = site.rendered(entry).unwrap();
-                let built = fresh.rendered(fresh.entry(&entry.id).unwrap()).unwrap();
-                prop_assert_eq!(&carried.json, &built.json);
-            }
-        }
-    }
-}
-
-fn sorted<'a>(site: &'a Snapshot, sort: &str) -> Query<'a> {
-    Query::read(site, site.collection("thing").unwrap(), &Value::Null, sort).unwrap()
-}
-
-fn index_of(query: &Query) -> Arc<index::Index> {
-    let indexes = &query.collection.indexes;
-    indexes.get(query.site, query.collection, &query.columns)
-}
-
 #[test]
-fn other_revisions_and_previews_leave_the_current_index() {
-    let previous = shop();
-    let current = with(&previous, &json!({"a": null}));
-    index_of(&sorted(&previous, "name"));
-    let index = index_of(&sorted(&current, "name"));
-    assert!(sorted(&previous, "name").is_quick());
-    for key in ["b", "c", "d"] {
-        assert!(Arc::ptr_eq(&index, &index_of(&sorted(&current, "name"))));
-        let preview = with(&current, &json!({key: null}));
-        index_of(&sorted(&preview, "name"));
-        assert!(sorted(&preview, "name").is_quick());
-    }
-    assert!(Arc::ptr_eq(&index, &index_of(&sorted(&current, "name"))));
-}
-
-#[test]
-fn an_index_is_patched_from_the_earlier_one() {
-    let before = shop();
-    let after = with(&before, &json!({"e": null}));
-    let old = index_of(&sorted(&before, "price"));
-    let new = index_of(&sorted(&after, "price"));
-    assert_eq!(new.rows_with(None).len(), 4);
-    for (old_row, new_row) in old.rows_with(None).iter().zip(new.rows_with(None)) {
-        assert!(Arc::ptr_eq(old_row, new_row));
-    }
-}
-
-#[test]
-fn many_requests_for_a_new_index_get_the_same_one() {
-    let site = shop();
-    let start = std::sync::Barrier::new(8);
-    let request = || {
-        start.wait();
-        index_of(&sorted(&site, "name"))
-    };
-    let indexes: Vec<_> = std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..8).map(|_| scope.spawn(request)).collect();
-        threads.into_iter().map(|one| one.join().unwrap()).collect()
-    });
-    assert!(indexes.iter().all(|index| Arc::ptr_eq(index, &indexes[0])));
-}
-
-#[test]
-fn a_full_cache_keeps_the_index_just_built_and_drops_others() {
-    let names = ["name", "price", "count", "on", "at", "next", "same", "_key"];
-    let sorts: Vec<String> = names
-        .iter()
-        .flat_map(|first| names.map(|second| format!("{first},{second}")))
-        .collect();
-    let mut site = shop();
-    for round in 0..4 {
-        site = with(&site, &json!({"e": {"count": round}}));
-        for sort in &sorts {
-            index_of(&sorted(&site, sort));
-            assert!(sorted(&site, sort).is_quick(), "{sort} in round {round}");
-        }
-        let kept = sorts.iter().filter(|sort| sorted(&site, sort).is_quick());
-        assert!((24..=48).contains(&kept.count()));
-    }
-}
-
-#[test]
-fn an_index_of_more_than_100_000_entries_is_kept() {
-    let site = empty();
-    let entry = thing(&site, &Map::new());
-    let item = |key: u32| ItemId::Entry(EntryId::new("thing", &key.to_string()));
-    let entries = (0..=100_000).map(|key| (item(key), Some(entry.clone())));
-    let before = site.with(2, entries.collect());
-    let after = with(&before, &json!({"new": {}}));
-    index_of(&sorted(&before, ""));
-    index_of(&sorted(&after, ""));
-    assert!(sorted(&before, "").is_quick());
-    assert!(sorted(&after, "").is_quick());
+fn the_longest_text_to_look_for_is_found_in_any_case() {
+    let site = with(&empty(), &json!({"a": {"name": "K".repeat(1_000)}}));
+    let filter = json!({"name": {"contains": "k".repeat(1_000)}});
+    assert_eq!(run(&site, &filter, ""), "a");
 }

@@ -1,0 +1,176 @@
+//! Delivery's rate for each shape of request: warm, on a miss, with no cache, and on the tenfold
+//! site while it is published to.
+
+use std::cell::Cell;
+
+use crate::baselines::Bare;
+use crate::catalogue::Catalogue;
+use crate::load::Load;
+use crate::prose::Dice;
+use crate::reads::{megabytes, rates, while_publishing};
+use crate::report;
+use crate::shapes::{self, Shape};
+use crate::support::*;
+
+/// How many different requests a warm run repeats.
+const WARM_PAGES: usize = 10_000;
+const WARM_LISTS: usize = 300;
+/// More than a run has time for.
+const DISTINCT: usize = 150_000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Client {
+    Plain,
+    Gzip,
+    /// With gzip too.
+    Token,
+}
+
+const WORK: [(&str, Shape, Client); 15] = [
+    ("A page, gzip", shapes::page, Client::Gzip),
+    ("A page, plain", shapes::page, Client::Plain),
+    ("A page, with a token", shapes::page, Client::Token),
+    ("A list of 25, gzip", shapes::section, Client::Gzip),
+    ("A list of 25, plain", shapes::section, Client::Plain),
+    ("A list of 25, with a token", shapes::section, Client::Token),
+    ("A range of dates", shapes::range, Client::Gzip),
+    ("`in` three sections", shapes::one_of, Client::Gzip),
+    ("`in` 25 keys", shapes::keys, Client::Gzip),
+    ("A prefix", shapes::prefix, Client::Gzip),
+    ("Two filters", shapes::two_filters, Client::Gzip),
+    ("`contains`", shapes::contains, Client::Gzip),
+    ("50 shapes in turn", shapes::fifty, Client::Gzip),
+    ("`fields`", shapes::fields, Client::Gzip),
+    ("`depth`", shapes::depth, Client::Gzip),
+];
+
+/// A site with a server.
+struct Target<'a> {
+    catalogue: &'a Catalogue,
+    server: Server,
+    token: String,
+    /// How many distinct requests have been made up.
+    spelled: Cell<usize>,
+}
+
+impl<'a> Target<'a> {
+    fn new(catalogue: &'a Catalogue, name: &str, options: &[&str]) -> Self {
+        let site = &catalogue.site;
+        Self {
+            catalogue,
+            token: site.token(name, &[]),
+            server: Server::start(site.command(&["serve"]).args(options)),
+            spelled: Cell::new(0),
+        }
+    }
+
+    fn request(&self, shape: Shape, number: usize) -> String {
+        shape(&mut Dice::new(number), self.catalogue.pages)
+    }
+
+    fn load(&self, client: Client, count: usize, request: impl Fn(usize) -> String) -> Load {
+        let load = Load::new(count, request);
+        match client {
+            Client::Plain => load,
+            Client::Gzip => load.gzipped(),
+            Client::Token => load
+                .gzipped()
+                .with_header(&format!("Authorization: Bearer {}", self.token)),
+        }
+    }
+
+    fn repeating(&self, shape: Shape, client: Client) -> Load {
+        let is_list = self.request(shape, 0).contains('?');
+        let count = if is_list { WARM_LISTS } else { WARM_PAGES };
+        self.load(client, count, |number| self.request(shape, number))
+    }
+
+    fn distinct(&self, shape: Shape, client: Client) -> Load {
+        let first = self.spelled.replace(self.spelled.get() + DISTINCT);
+        self.load(client, DISTINCT, |number| {
+            shapes::respelled(&self.request(shape, first + number), first + number)
+        })
+    }
+
+    /// After a run that fills the caches.
+    fn rate(&self, load: impl Fn() -> Load) -> f64 {
+        load().rate(&self.server.url);
+        load().rate(&self.server.url)
+    }
+
+    /// The mean, as sent.
+    fn reply_bytes(&self, shape: Shape, client: Client) -> usize {
+        let bearer = format!("Bearer {}", self.token);
+        let headers = [("Accept-Encoding", "gzip"), ("Authorization", &bearer)];
+        let headers = &headers[..client as usize];
+        let bytes = |number| {
+            let reply = self
+                .server
+                .request_with(&self.request(shape, number), headers);
+            assert_eq!(reply.status(), 200);
+            reply.bytes().unwrap().len()
+        };
+        (0..50).map(bytes).sum::<usize>() / 50
+    }
+}
+
+pub fn measure([small, large]: &[Catalogue; 2]) {
+    let forgetful = Target::new(small, "forgetful", &["--cache-mb", "0"]);
+    let small = Target::new(small, "front end", &[]);
+    let large = Target::new(large, "front end", &[]);
+    let only = std::env::var("BENCH_ONLY").unwrap_or_default();
+    for (work, shape, client) in WORK {
+        if only.split('|').any(|part| work.contains(part)) {
+            measure_shape(work, shape, client, [&small, &forgetful, &large]);
+        }
+    }
+    let own = megabytes(&small.server);
+    report("Peak memory after those loads", own, "MB", None);
+    report(
+        "  on the tenfold site",
+        megabytes(&large.server),
+        "MB",
+        Some(("own", own)),
+    );
+}
+
+fn measure_shape(work: &str, shape: Shape, client: Client, targets: [&Target; 3]) {
+    let [small, forgetful, large] = targets;
+    let bytes = small.reply_bytes(shape, client);
+    large.reply_bytes(shape, client);
+    let bare = Bare::answering(bytes);
+    let publishing = |load: &dyn Fn() -> Load| {
+        while_publishing(large.catalogue, &large.server, || large.rate(load))
+    };
+    let [baseline, warm, uncached, tenfold] = rates([
+        &|| small.repeating(shape, client).rate(&bare.url),
+        &|| small.rate(|| small.repeating(shape, client)),
+        &|| {
+            forgetful
+                .repeating(shape, client)
+                .rate(&forgetful.server.url)
+        },
+        &|| publishing(&|| large.repeating(shape, client)),
+    ]);
+    let bare_axum = Some(("bare axum", baseline));
+    report(&format!("{work} ({bytes} bytes)"), warm, "/s", bare_axum);
+    report(
+        "  tenfold, with five publishes a second",
+        tenfold,
+        "/s",
+        Some(("own", warm)),
+    );
+    if small.request(shape, 0).contains('?') {
+        let [missing, tenfold] = rates([&|| small.rate(|| small.distinct(shape, client)), &|| {
+            publishing(&|| large.distinct(shape, client))
+        }]);
+        report("  distinct requests", missing, "/s", bare_axum);
+        report(
+            "    tenfold, with five publishes a second",
+            tenfold,
+            "/s",
+            Some(("own", missing)),
+        );
+    }
+    report("  with no cache", uncached, "/s", bare_axum);
+}

@@ -1,0 +1,63 @@
+//! Answers from memory where it can, and otherwise builds, compresses and remembers.
+
+use std::sync::Arc;
+
+use fluentcms_core::snapshot::Snapshot;
+
+use crate::body::{Body, Pieces};
+use crate::gzip::Encoding;
+use crate::memory::{Key, Validity};
+use crate::{Delivery, DeliveryResult, Source};
+
+impl<S: Source> Delivery<S> {
+    pub async fn recall<Build: Future<Output = DeliveryResult<Pieces>>>(
+        &self,
+        key: Key,
+        site: &Snapshot,
+        build: impl FnOnce() -> Build,
+    ) -> DeliveryResult<Body> {
+        let last = self.memory.last(&key);
+        if let Some(last) = last.as_ref().filter(|last| last.holds_in(site)) {
+            return Ok(last.body.clone());
+        }
+        let shared = (key.clone(), site.serial());
+        let building = async {
+            let pieces = build().await?;
+            let is_lasting = pieces.is_lasting;
+            // Most publishes leave most replies as they were.
+            let body = match last.filter(|last| last.body.hash == pieces.hash()) {
+                Some(last) => last.body.clone(),
+                None => self.join(pieces, key.reader().encoding).await?,
+            };
+            if is_lasting {
+                let validity = Validity::In(site.serial());
+                self.memory.keep(key, site, body.clone(), validity);
+            }
+            Ok(body)
+        };
+        // Boxed, since this future is large, and every request would carry its size.
+        Box::pin(self.builds.share(shared, building)).await
+    }
+
+    /// The same for a document that takes long to write.
+    pub async fn recall_document(
+        &self,
+        key: Key,
+        site: &Arc<Snapshot>,
+        write: impl FnOnce(&Snapshot) -> DeliveryResult<Pieces> + Send + 'static,
+    ) -> DeliveryResult<Body> {
+        let build = || {
+            let site = site.clone();
+            self.source.in_turn(move || write(&site))
+        };
+        self.recall(key, site, build).await
+    }
+
+    pub async fn join(&self, pieces: Pieces, encoding: Encoding) -> DeliveryResult<Body> {
+        if pieces.are_quick_to_join(encoding) {
+            return Ok(pieces.join(encoding)?);
+        }
+        let joining = self.source.in_turn(move || Ok(pieces.join(encoding)?));
+        Box::pin(joining).await
+    }
+}

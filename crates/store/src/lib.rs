@@ -4,10 +4,13 @@
 //! Reads are methods of [`Db`]. Writes are methods of [`Tx`], which holds the site's lock.
 
 mod connection;
+mod credentials;
 mod migrate;
 mod postgres;
+mod readers;
 mod record;
 mod session;
+mod source;
 mod sqlite;
 mod store;
 mod tables;

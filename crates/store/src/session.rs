@@ -9,6 +9,7 @@ use crate::Result;
 use crate::connection::Connection;
 use crate::postgres::CHANNEL;
 use crate::record::{Arg, Record, Row};
+use crate::source::Source;
 use crate::writes::OpenWrite;
 
 /// Rows or keys in one statement. SQLite looks each numbered argument up by a scan, so more would
@@ -16,7 +17,7 @@ use crate::writes::OpenWrite;
 const BATCH: usize = 64;
 
 pub struct Db {
-    connection: Connection,
+    source: Source,
     /// This is a transaction that has added to the audit log, which others do not see yet.
     pub(crate) has_own_events: bool,
 }
@@ -29,19 +30,22 @@ pub struct Tx {
 }
 
 impl Db {
-    pub(crate) fn on(connection: Connection) -> Self {
+    pub(crate) fn on(source: Source) -> Self {
         Self {
-            connection,
+            source,
             has_own_events: false,
         }
     }
 
     pub(crate) fn is_postgres(&self) -> bool {
-        self.connection.is_postgres()
+        self.source.is_postgres()
     }
 
     pub(crate) async fn rows(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<Vec<Row>> {
-        self.connection.rows(sql, args).await
+        let mut held = self.source.hold().await?;
+        let rows = held.connection().rows(sql, args).await?;
+        held.finish();
+        Ok(rows)
     }
 
     /// Reads the rows one at a time, so that they need not fit in memory.
@@ -51,11 +55,15 @@ impl Db {
         args: &[Arg<'_>],
         mut visit: impl FnMut(Row) -> Result<()>,
     ) -> Result<()> {
-        let mut ready = self.connection.ready().await;
-        let mut rows = ready.stream(sql, args)?;
-        while let Some(row) = rows.try_next().await? {
-            visit(row)?;
+        let mut held = self.source.hold().await?;
+        {
+            let mut ready = held.connection().ready().await;
+            let mut rows = ready.stream(sql, args)?;
+            while let Some(row) = rows.try_next().await? {
+                visit(row)?;
+            }
         }
+        held.finish();
         Ok(())
     }
 
@@ -115,9 +123,9 @@ impl Db {
 }
 
 impl Tx {
-    pub(crate) fn new(db: Db, turn: OwnedMutexGuard<()>) -> Self {
+    pub(crate) fn new(connection: Connection, turn: OwnedMutexGuard<()>) -> Self {
         Self {
-            db,
+            db: Db::on(Source::Writing(connection)),
             _turn: turn,
             write: OpenWrite::note(),
         }
@@ -125,7 +133,7 @@ impl Tx {
 
     pub async fn commit(self) -> Result<()> {
         self.write.note_commit();
-        self.db.connection.commit().await
+        self.db.source.commit().await
     }
 
     /// Wakes the processes that watch the database, once this commits. SQLite's watch its log.
@@ -139,11 +147,13 @@ impl Tx {
 
     /// Gives the number of rows changed.
     pub(crate) async fn execute(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<u64> {
-        self.db.connection.execute(sql, args).await
+        let mut held = self.db.source.hold().await?;
+        held.connection().execute(sql, args).await
     }
 
     pub(crate) async fn script(&mut self, sql: &'static str) -> Result<()> {
-        self.db.connection.script(sql).await
+        let mut held = self.db.source.hold().await?;
+        held.connection().script(sql).await
     }
 
     pub(crate) async fn insert<R: Record>(&mut self, records: &[R]) -> Result<()> {

@@ -11,7 +11,7 @@ use crate::connection::Connection;
 use crate::store::{LOCK_WAIT, READ_WAIT};
 use crate::{Error, Result};
 
-const READERS: u32 = 4;
+pub(crate) const READERS: u32 = 5;
 const WATCHED_EVERY: Duration = Duration::from_millis(25);
 /// The log is written before its commit can be read, so a change is signalled this many times.
 const SIGNALS_PER_CHANGE: u32 = 4;

@@ -10,8 +10,10 @@ use tokio::sync::Notify;
 
 use crate::connection::Connection;
 use crate::postgres::{self, Postgres};
+use crate::readers::{Readers, Urgency};
 use crate::session::{Db, Tx};
-use crate::sqlite::Sqlite;
+use crate::source::Source;
+use crate::sqlite::{self, Sqlite};
 use crate::{Error, Result, migrate};
 
 /// A writer waits this long for the site's lock: far longer than the largest publish.
@@ -24,7 +26,8 @@ const STALLED_AFTER: Duration = Duration::from_secs(30);
 pub struct Store(Arc<Shared>);
 
 struct Shared {
-    database: Database,
+    database: Arc<Database>,
+    readers: Arc<Readers>,
     /// This process's writers queue here for their one connection, so that those who wait for the
     /// lock never starve readers.
     turn: Arc<tokio::sync::Mutex<()>>,
@@ -32,9 +35,32 @@ struct Shared {
     asking_since: Mutex<Option<Instant>>,
 }
 
-enum Database {
+pub(crate) enum Database {
     Sqlite(Sqlite),
     Postgres(Box<Postgres>),
+}
+
+impl Database {
+    pub fn reader_count(&self) -> usize {
+        match self {
+            Self::Sqlite(_) => sqlite::READERS as usize,
+            Self::Postgres(_) => postgres::READERS as usize,
+        }
+    }
+
+    pub async fn read(&self) -> Result<Connection> {
+        match self {
+            Self::Sqlite(sqlite) => sqlite.read().await,
+            Self::Postgres(postgres) => postgres.read().await,
+        }
+    }
+
+    pub async fn read_frozen(&self) -> Result<Connection> {
+        match self {
+            Self::Sqlite(sqlite) => sqlite.read_frozen().await,
+            Self::Postgres(postgres) => postgres.read_frozen().await,
+        }
+    }
 }
 
 impl Store {
@@ -48,7 +74,9 @@ impl Store {
                 }
                 _ => return Err(Error::Url),
             };
+            let database = Arc::new(database);
             let store = Self(Arc::new(Shared {
+                readers: Arc::new(Readers::of(database.clone())),
                 database,
                 turn: Arc::default(),
                 asking_since: Mutex::default(),
@@ -59,27 +87,24 @@ impl Store {
         .boxed()
     }
 
+    /// A reader that has a connection only while one of its statements runs.
     pub fn read(&self) -> BoxFuture<'_, Result<Db>> {
-        async move {
-            let connection = match &self.0.database {
-                Database::Sqlite(sqlite) => sqlite.read().await?,
-                Database::Postgres(postgres) => postgres.read().await?,
-            };
-            Ok(Db::on(connection))
-        }
-        .boxed()
+        self.reader(Urgency::Usual).boxed()
+    }
+
+    /// The same for brief statements that must not wait, however busy the other readers are.
+    pub fn read_urgently(&self) -> BoxFuture<'_, Result<Db>> {
+        self.reader(Urgency::Urgent).boxed()
+    }
+
+    async fn reader(&self, urgency: Urgency) -> Result<Db> {
+        let borrower = self.0.readers.borrower(urgency).await?;
+        Ok(Db::on(Source::Borrowed(borrower)))
     }
 
     /// A reader to which the database stands still. It holds up no writer.
     pub fn read_frozen(&self) -> BoxFuture<'_, Result<Db>> {
-        async move {
-            let connection = match &self.0.database {
-                Database::Sqlite(sqlite) => sqlite.read_frozen().await?,
-                Database::Postgres(postgres) => postgres.read_frozen().await?,
-            };
-            Ok(Db::on(connection))
-        }
-        .boxed()
+        async move { Ok(Db::on(Source::Frozen(self.0.readers.frozen().await?))) }.boxed()
     }
 
     /// Starts a transaction that holds the site's lock, waiting for it if need be.
@@ -96,11 +121,11 @@ impl Store {
         let begun = async {
             let turn = self.0.turn.clone().lock_owned().await;
             let _asking = Asking::start(&self.0.asking_since);
-            let connection: Connection = match &self.0.database {
+            let connection: Connection = match &*self.0.database {
                 Database::Sqlite(sqlite) => sqlite.begin().await?,
                 Database::Postgres(postgres) => postgres.begin(lock).await?,
             };
-            Ok(Tx::new(Db::on(connection), turn))
+            Ok(Tx::new(connection, turn))
         };
         let outcome = tokio::time::timeout(LOCK_WAIT, begun).await;
         outcome.unwrap_or(Err(Error::Locked(LOCK_WAIT.as_secs())))
@@ -112,16 +137,18 @@ impl Store {
         if asking_since.is_some_and(|since| since.elapsed() > STALLED_AFTER) {
             return Ok(true);
         }
-        match &self.0.database {
+        match &*self.0.database {
             Database::Sqlite(_) => Ok(false),
-            Database::Postgres(postgres) => postgres.lock_holder_is_silent().await,
+            Database::Postgres(_) => {
+                postgres::lock_holder_is_silent(&mut self.read_urgently().await?).await
+            }
         }
     }
 
     /// For as long as it is polled, signals when another process may have committed. It sends no
     /// statements while nothing happens. A signal can be missed, so it only hastens a poll.
     pub fn watch<'a>(&'a self, signal: &'a Notify) -> BoxFuture<'a, ()> {
-        match &self.0.database {
+        match &*self.0.database {
             Database::Sqlite(sqlite) => sqlite.watch(signal).boxed(),
             Database::Postgres(postgres) => postgres.watch(signal).boxed(),
         }
@@ -129,7 +156,7 @@ impl Store {
 
     /// Waits for every connection to close, which lets SQLite fold its log into the database file.
     pub fn close(&self) -> BoxFuture<'_, ()> {
-        match &self.0.database {
+        match &*self.0.database {
             Database::Sqlite(sqlite) => sqlite.close().boxed(),
             Database::Postgres(postgres) => postgres.close().boxed(),
         }

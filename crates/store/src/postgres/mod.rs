@@ -15,7 +15,7 @@ use crate::session::Db;
 use crate::store::{Lock, READ_WAIT};
 use crate::{Error, Result};
 
-const READERS: u32 = 6;
+pub(crate) const READERS: u32 = 6;
 const STATEMENTS_CACHED: usize = 100;
 /// After a drop, one write may wait out a statement, and then a ping on every connection in turn.
 const PING_WAIT: Duration = Duration::from_secs(1);
@@ -95,15 +95,6 @@ impl Postgres {
         Ok(connection)
     }
 
-    /// A holder that is at work sends a heartbeat, so one that has missed two has stopped.
-    pub async fn lock_holder_is_silent(&self) -> Result<bool> {
-        let sql = "SELECT COUNT(*) FROM sites JOIN pg_stat_activity ON backend_xid = sites.xmax
-                   WHERE sites.id = $1 AND (state LIKE 'idle%' OR wait_event = 'ClientWrite')
-                   AND state_change < clock_timestamp() - INTERVAL '5 seconds'";
-        let mut db = Db::on(self.read().await?);
-        Ok(db.number(sql, &[]).await? > 0)
-    }
-
     pub async fn watch(&self, signal: &Notify) {
         loop {
             if let Ok(Err(error)) = timeout(LISTENER_LIFE, self.listen(signal)).await {
@@ -129,6 +120,14 @@ impl Postgres {
         self.readers.close().await;
         self.writer.close().await;
     }
+}
+
+/// A holder that is at work sends a heartbeat, so one that has missed two has stopped.
+pub(crate) async fn lock_holder_is_silent(db: &mut Db) -> Result<bool> {
+    let sql = "SELECT COUNT(*) FROM sites JOIN pg_stat_activity ON backend_xid = sites.xmax
+               WHERE sites.id = $1 AND (state LIKE 'idle%' OR wait_event = 'ClientWrite')
+               AND state_change < clock_timestamp() - INTERVAL '5 seconds'";
+    Ok(db.number(sql, &[]).await? > 0)
 }
 
 pub(crate) fn name_pooling(error: Error) -> Error {

@@ -58,7 +58,7 @@ pub async fn router(
     let desk = fluentcms_desk::router(site.engine.clone()).layer(budget.clone());
     let mcp = fluentcms_mcp::http_router(site.toolbox.clone(), public_url).layer(budget);
 
-    let reads = |area| Watcher::new(metrics.area(area), READ_TIMEOUT);
+    let reads = |area| Watcher::with_tokens(metrics.area(area), READ_TIMEOUT, site.engine.clone());
     let writes = |area| Watcher::new(metrics.area(area), WRITE_TIMEOUT);
     let router = Router::new()
         .fallback(route_not_found)

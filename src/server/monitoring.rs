@@ -87,9 +87,8 @@ struct Health {
 
 impl Health {
     async fn read(engine: &Engine) -> fluentcms_engine::Result<Self> {
-        let site = engine.published().await?;
         Ok(Self {
-            revision: site.revision,
+            revision: engine.served_revision().await?,
             writes_are_stalled: engine.writes_are_stalled().await?,
         })
     }

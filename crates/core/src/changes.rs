@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::entry::Entry;
+use crate::interrupt::checkpoint;
 use crate::item::EntryId;
 use crate::locale::Locale;
 use crate::proposal::{locales_of_either, reads_differently, reads_differently_in};
@@ -93,6 +94,22 @@ impl Snapshot {
         self.with_users(touched)
     }
 
+    /// Whether at least `count` entries are not shared with `other`. It looks at no more than that.
+    pub fn differs_by(&self, count: usize, other: &Snapshot) -> bool {
+        let mut found = 0;
+        for slug in self.slugs() {
+            found += match (self.collection(slug), other.collection(slug)) {
+                (Some(own), Some(others)) => own.differing(others.by_key()).take(count).count(),
+                (Some(own), None) => own.entry_count(),
+                (None, _) => 0,
+            };
+            if found >= count {
+                return true;
+            }
+        }
+        false
+    }
+
     /// What a front end that was built from `old` must build again.
     pub fn changes_since(&self, old: &Snapshot) -> Vec<Changed> {
         let changes = self.locale_changes_since(old).into_iter();
@@ -104,6 +121,7 @@ impl Snapshot {
         let touched = self.touched_since(old);
         let mut changes = Vec::new();
         for id in touched.iter().filter(|id| id.is_content()) {
+            checkpoint();
             let mut by_locale = Vec::new();
             for locale in locales_of_either(old, self) {
                 if let Some(change) = self.change_in(locale, old, id, &touched) {
@@ -194,4 +212,26 @@ fn fallbacks<'a>(entry: &'a Entry, locale: &'a Locale) -> impl Iterator<Item = (
         let origin = entry.origin(field, locale)?.code();
         (origin != locale.code()).then_some((&*field.id, origin))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::fixtures::{content_type, entry, put, revised, schema, site, text};
+
+    #[test]
+    fn a_write_unshares_one_entry_and_a_revision_all_of_its_type() {
+        let note = content_type("note", json!([text("title")]));
+        let version = |number| entry(&note, number, None, json!({"title": "Tea"}));
+        let old = site(&note, ["a", "b", "c"].map(|key| (key, version(1))));
+
+        let written = old.with(2, vec![put("entries/note/a", version(2))]);
+        assert!(old.differs_by(1, &written));
+        assert!(!old.differs_by(2, &written));
+
+        let longer = revised(&note, json!([text("title"), text("body")]));
+        let reread = old.with(2, vec![put("schema/note", schema(2, &longer))]);
+        assert!(old.differs_by(3, &reread));
+    }
 }

@@ -50,6 +50,7 @@ codes! {
     BackupDamaged = "backup_damaged", 400;
     BackupNewer = "backup_newer", 400;
     BaseVersionStale = "base_version_stale", 400;
+    CallCancelled = "call_cancelled", 400;
     ChangeSetGone = "change_set_gone", 410;
     ChangeSetNotFound = "change_set_not_found", 404;
     ChangeSetNotOpen = "change_set_not_open", 400;

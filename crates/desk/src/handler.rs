@@ -12,7 +12,7 @@ use axum::http::Method;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, MethodRouter, on};
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::Engine;
+use fluentcms_engine::{Caller, Engine};
 
 use crate::body::{self, FileLimit};
 use crate::failure::{Failure, PageResult};
@@ -123,13 +123,14 @@ impl Handler {
                     return Ok(go_to_sign_in(&uri));
                 };
                 visit.receipt = once::receipt(&visit).await?;
-                show(visit).await
+                while_signed_in(visit, show).await
             }
             Self::Query(answer) => {
                 let Some(visit) = stranger.recognise().await? else {
                     return Ok(go("/sign-in"));
                 };
-                answer(visit, body::read_form(request).await?).await
+                let fields = body::read_form(request).await?;
+                while_signed_in(visit, |visit| answer(visit, fields)).await
             }
             Self::Form(act) => {
                 let Some(mut visit) = stranger.recognise().await? else {
@@ -153,6 +154,16 @@ impl Handler {
             }
         }
     }
+}
+
+/// The page's costly work takes the visitor's turns, and stops when their session ends.
+async fn while_signed_in(visit: Visit, page: impl FnOnce(Visit) -> PageFuture) -> PageResult {
+    let engine = visit.engine.clone();
+    let session = visit.session.clone();
+    let caller = Caller::of(&visit.actor);
+    caller
+        .run_until(engine.session_ended(&session), page(visit))
+        .await
 }
 
 /// For an address that only takes forms, to which a browser's history or a sign-in may yet lead.

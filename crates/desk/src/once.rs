@@ -6,7 +6,7 @@
 use axum::http::header::LOCATION;
 use axum::response::Response;
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{Engine, Error, Sending};
+use fluentcms_engine::{Caller, Engine, Error, Sending};
 use jiff::{SignedDuration, Timestamp};
 use maud::{Markup, PreEscaped, html};
 use serde::{Deserialize, Serialize};
@@ -63,6 +63,7 @@ pub async fn receipt(visit: &Visit) -> Result<Option<Markup>, Failure> {
 /// One sending of a form.
 pub struct Once {
     engine: Engine,
+    caller: Caller,
     session: String,
     id: String,
     is_marked: bool,
@@ -79,6 +80,7 @@ impl Once {
         };
         Self {
             engine: visit.engine.clone(),
+            caller: Caller::of(&visit.actor),
             session: visit.session.clone(),
             id,
             is_marked,
@@ -103,7 +105,7 @@ impl Once {
                 _ => return Err(Fault::of(Code::VersionConflict, UNFINISHED).into()),
             }
         }
-        let answer = act.await;
+        let answer = self.caller.clone().run(act).await;
         let outcome = answer.as_ref().ok().and_then(|page| self.outcome(page));
         let Some(outcome) = outcome else {
             if self.is_marked {

@@ -8,7 +8,7 @@ use axum::http::{HeaderMap, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use fluentcms_core::locale::{Locale, Locales};
 use fluentcms_core::snapshot::Snapshot;
-use fluentcms_engine::{Actor, ChangeSet, Engine, Person, View};
+use fluentcms_engine::{Actor, Caller, ChangeSet, Engine, Person, View};
 use maud::Markup;
 
 use crate::cookies::{Cookies, SESSION, SecretCookie};
@@ -104,15 +104,18 @@ impl Stranger {
             None => Zone::named(&self.cookies.get("zone").unwrap_or_default()),
         };
         let locales = self.engine.published().await?.locales().clone();
+        let actor = Actor::Person(person.clone());
+        let counting = Caller::of(&actor).run(self.engine.count_waiting(&person));
+        let waiting = counting.await?;
         Ok(Some(Visit {
             draft: self.engine.current_draft(&person).await?,
-            waiting: self.engine.count_waiting(&person).await?,
+            waiting,
             has_translations: !locales.others().is_empty(),
             locales,
             zone,
             receipt: None,
             engine: self.engine,
-            actor: Actor::Person(person.clone()),
+            actor,
             person,
             path: self.path,
             segments: self.segments,

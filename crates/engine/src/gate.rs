@@ -12,13 +12,15 @@ use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-use crate::connections::{holder_of_token, is_token};
+use crate::connections::{holder_of_token, is_token, refuse_unknown_token};
 use crate::error::refuse;
 use crate::{Actor, Agent, Engine, Error, Result};
 
 /// How long a key is trusted without asking the database, and so how long a revoked one can still
 /// read.
 const KEY_TRUSTED_FOR: Duration = Duration::from_millis(50);
+/// For this long, a key that has worked is not held up by a flood of unknown ones.
+const KEY_FAMILIAR_FOR: Duration = Duration::from_secs(600);
 const REFUSAL_LOGGED_EVERY: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
@@ -108,6 +110,10 @@ pub(crate) async fn active_agent(db: &mut Db, key_hash: &str) -> Result<Arc<Agen
             return Ok(Arc::new(agent));
         }
     }
+    refuse_key()
+}
+
+fn refuse_key<T>() -> Result<T> {
     let message = "This key is unknown, expired or revoked.";
     refuse(Code::KeyNotAccepted, message)
 }
@@ -118,21 +124,30 @@ impl Engine {
         let hash = hash_key(key);
         let keys = &self.0.gate.keys;
         let known = keys.lock().get(&hash).cloned();
-        if let Some((seen, agent)) = known
+        if let Some((seen, agent)) = &known
             && seen.elapsed() < KEY_TRUSTED_FOR
             && agent.is_active()
         {
-            return Ok(Actor::Agent(agent));
+            return Ok(Actor::Agent(agent.clone()));
         }
         let asked = Instant::now();
-        let agent = if is_token(key) {
-            holder_of_token(self, &hash).await?
-        } else {
-            self.holder_of_key(&hash).await?
+        let may_exist = known.is_some() || self.may_be_issued(&hash).await?;
+        let found = match (may_exist, is_token(key)) {
+            (true, true) => holder_of_token(self, &hash).await,
+            (true, false) => self.holder_of_key(&hash).await,
+            (false, true) => refuse_unknown_token(self).await,
+            (false, false) => refuse_key(),
         };
+        if let Err(Error::Refused(_)) = &found {
+            self.0.strangers.note_one();
+            keys.lock().remove(&hash);
+        }
+        let agent = found?;
         let mut keys = keys.lock();
-        // Tokens come and go, so those that are no longer trusted are dropped.
-        keys.retain(|_, (seen, _)| seen.elapsed() < KEY_TRUSTED_FOR);
+        if known.is_none() {
+            // Tokens come and go.
+            keys.retain(|_, (seen, _)| seen.elapsed() < KEY_FAMILIAR_FOR);
+        }
         keys.insert(hash, (asked, agent.clone()));
         Ok(Actor::Agent(agent))
     }

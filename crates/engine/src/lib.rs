@@ -25,6 +25,7 @@ mod live;
 mod locale;
 mod masks;
 mod media;
+mod memo;
 mod models;
 mod moves;
 mod notices;
@@ -41,6 +42,7 @@ mod sessions;
 mod sponsor;
 mod standing;
 mod stored;
+mod strangers;
 mod tokens;
 mod turns;
 mod type_chain;
@@ -129,6 +131,7 @@ struct Parts {
     reroutings: reads::Reroutings,
     masks: masks::Masks,
     gate: gate::Gate,
+    strangers: strangers::Strangers,
     client_documents: connections::Documents,
     passwords: passwords::Passwords,
     entrance: actions::EntranceState,
@@ -166,11 +169,12 @@ impl Engine {
             settings,
             live: live::Live::default(),
             watching: Default::default(),
-            proposals: cache::new(),
+            proposals: Default::default(),
             rechecks: cache::new(),
             reroutings: cache::new(),
             masks: masks::Masks::default(),
             gate: gate::Gate::default(),
+            strangers: Default::default(),
             client_documents: Default::default(),
             passwords: passwords::Passwords::default(),
             entrance: Default::default(),

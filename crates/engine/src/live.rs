@@ -10,10 +10,12 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 
+use crate::memo::free_aside;
 use crate::{Engine, Result, compute_at_once, former_paths};
 
 /// Tool calls that come this close together share one look at the database.
 const FRESH_FOR: Duration = Duration::from_millis(2);
+const LOAD_AWAITED_FOR: Duration = Duration::from_secs(1);
 
 /// A committed audit event. Its hash covers all that happened before it, so a database that has it
 /// has the same history up to there.
@@ -68,7 +70,6 @@ pub(crate) struct Live {
     /// The snapshot of `known`, for readers that must not wait even for a mutex.
     snapshot: ArcSwapOption<Snapshot>,
     known: Mutex<Known>,
-    /// Taken while holding a connection, never the other way round.
     loading: tokio::sync::Mutex<()>,
 }
 
@@ -87,7 +88,7 @@ impl Live {
     pub fn install(&self, before: &Snapshot, after: Arc<Snapshot>, landmark: Landmark) {
         let mut known = self.known.lock();
         if known.has(before) {
-            self.snapshot.store(Some(after.clone()));
+            self.serve(after.clone());
             known.snapshot = Some(after);
             known.landmark = landmark;
         }
@@ -112,6 +113,10 @@ impl Live {
         Some(snapshot.clone())
     }
 
+    fn serve(&self, site: Arc<Snapshot>) {
+        free_aside(self.snapshot.swap(Some(site)));
+    }
+
     fn move_forward(&self, loaded: Arc<Snapshot>, head: &Head) -> Arc<Snapshot> {
         let mut known = self.known.lock();
         // This process may have published meanwhile.
@@ -120,7 +125,7 @@ impl Live {
         {
             return own.clone();
         }
-        self.snapshot.store(Some(loaded.clone()));
+        self.serve(loaded.clone());
         known.snapshot = Some(loaded.clone());
         known.advance(head);
         loaded
@@ -128,7 +133,7 @@ impl Live {
 
     fn start_afresh(&self, loaded: Arc<Snapshot>, head: &Head) {
         let mut known = self.known.lock();
-        self.snapshot.store(Some(loaded.clone()));
+        self.serve(loaded.clone());
         let went_back = known.snapshot.is_some();
         *known = Known {
             snapshot: Some(loaded),
@@ -147,13 +152,36 @@ impl Engine {
 
     /// The site as it is published now.
     pub async fn published(&self) -> Result<Arc<Snapshot>> {
-        let checked_at = self.0.live.known.lock().checked_at;
-        if checked_at.is_some_and(|at| at.elapsed() < FRESH_FOR)
-            && let Some(snapshot) = self.snapshot()
-        {
+        if let Some(snapshot) = self.fresh_snapshot() {
             return Ok(snapshot);
         }
         self.catch_up(&mut self.0.store.read().await?).await
+    }
+
+    fn fresh_snapshot(&self) -> Option<Arc<Snapshot>> {
+        let checked_at = self.0.live.known.lock().checked_at?;
+        self.snapshot().filter(|_| checked_at.elapsed() < FRESH_FOR)
+    }
+
+    /// The revision that this process serves, provided that the database answers. It waits for no
+    /// other reader, and only briefly for a publish to be loaded.
+    pub async fn served_revision(&self) -> Result<i64> {
+        if let Some(snapshot) = self.fresh_snapshot() {
+            return Ok(snapshot.revision);
+        }
+        let asked_at = Instant::now();
+        let known = self.0.live.known();
+        let mut db = self.0.store.read_urgently().await?;
+        let head = db.head(known.landmark.event).await?;
+        if self.0.live.confirm(&known, &head, asked_at).is_none() {
+            // In a task, so that giving up on it does not end the load.
+            let engine = self.clone();
+            let loading = tokio::spawn(async move { engine.published().await });
+            if let Ok(loaded) = tokio::time::timeout(LOAD_AWAITED_FOR, loading).await {
+                loaded??;
+            }
+        }
+        Ok(self.snapshot().map_or(0, |site| site.revision))
     }
 
     /// A transaction must not call this once it has published.

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::Instant;
 
 use fluentcms_core::finding::{Finding, Severity};
 use fluentcms_core::proposal::Proposal;
@@ -11,10 +12,9 @@ use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::Db;
-use tokio::sync::Mutex;
 
-use crate::cache::{self, Cache, Weighed};
 use crate::examine::{is_overreach, track_record};
+use crate::memo::{Built, Memo};
 use crate::proposals::own_entries;
 use crate::{Actor, ChangeSet, Engine, Report, Result, compute};
 
@@ -39,24 +39,24 @@ impl Sight {
     }
 }
 
+#[derive(Clone)]
 struct MaskedSite {
     whole: Arc<Snapshot>,
     masked: Arc<Snapshot>,
 }
 
+#[derive(Default)]
 pub(crate) struct Masks {
-    /// The latest for each, from which the next is made.
-    sites: Cache<Sight, Arc<Mutex<Option<MaskedSite>>>>,
+    /// By the serial of the whole site. Only a sight's latest is kept, from which the next is made.
+    sites: Memo<(u64, Sight), MaskedSite>,
     /// By the serial of the site as the whole proposal leaves it.
-    proposals: Cache<(u64, Sight), Arc<Proposal>>,
+    proposals: Memo<(u64, Sight), Arc<Proposal>>,
 }
 
-impl Default for Masks {
-    fn default() -> Self {
-        Self {
-            sites: cache::new(),
-            proposals: cache::new(),
-        }
+impl Masks {
+    pub fn forget_idle(&self, live: &Snapshot, now: Instant) {
+        self.sites.forget_idle(live, now);
+        self.proposals.forget_idle(live, now);
     }
 }
 
@@ -71,31 +71,28 @@ impl Engine {
             return Ok(whole);
         }
         let sites = &self.0.masks.sites;
-        let slot = sites.get_or_insert_with(&Sight::of(scope), || {
-            Result::Ok(Weighed {
-                value: Arc::default(),
-                entries: entries_read_again(scope, &whole),
+        let key = (whole.serial(), Sight::of(scope));
+        let build = async {
+            let is_earlier = |other: &(u64, Sight)| other.1 == key.1 && other.0 != key.0;
+            let earlier = sites.find(is_earlier);
+            let entries = entries_read_again(scope, &whole);
+            let scope = scope.clone();
+            let masking = compute(move || {
+                let masked = Arc::new(match earlier {
+                    Some(earlier) => scope.mask_again(&whole, &earlier.whole, &earlier.masked),
+                    None => scope.mask(&whole),
+                });
+                MaskedSite { whole, masked }
+            });
+            let value = masking.await?;
+            sites.forget(is_earlier);
+            Ok(Built {
+                site: value.whole.clone(),
+                value,
+                entries,
             })
-        })?;
-        let mut latest = slot.value.lock_owned().await;
-        if let Some(known) = latest.as_ref()
-            && known.whole.serial() == whole.serial()
-        {
-            return Ok(known.masked.clone());
-        }
-        let scope = scope.clone();
-        compute(move || {
-            let masked = Arc::new(match latest.as_ref() {
-                Some(earlier) => scope.mask_again(&whole, &earlier.whole, &earlier.masked),
-                None => scope.mask(&whole),
-            });
-            *latest = Some(MaskedSite {
-                whole,
-                masked: masked.clone(),
-            });
-            masked
-        })
-        .await
+        };
+        Ok(sites.get_or_build(&key, None, build).await?.masked)
     }
 
     pub(crate) async fn visible_proposal(
@@ -108,18 +105,18 @@ impl Engine {
             return Ok(whole);
         }
         let key = (whole.after.serial(), Sight::of(scope));
-        if let Some(known) = self.0.masks.proposals.get(&key) {
-            return Ok(known.value);
-        }
-        let before = self.visible_site(actor, whole.before.clone()).await?;
-        let scope = scope.clone();
-        let masked = compute(move || Arc::new(whole.masked(&scope, before))).await?;
-        let weighed = Weighed {
-            entries: own_entries(&masked),
-            value: masked.clone(),
+        let build = async {
+            let site = whole.before.clone();
+            let before = self.visible_site(actor, site.clone()).await?;
+            let scope = scope.clone();
+            let masked = compute(move || Arc::new(whole.masked(&scope, before))).await?;
+            Ok(Built {
+                entries: own_entries(&masked),
+                value: masked,
+                site,
+            })
         };
-        self.0.masks.proposals.insert(key, weighed);
-        Ok(masked)
+        self.0.masks.proposals.get_or_build(&key, None, build).await
     }
 
     /// Keeps what also follows from what the actor may see. Other findings are only mentioned.

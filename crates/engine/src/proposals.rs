@@ -1,26 +1,43 @@
 //! Lays a stored set over the site, and remembers the last few results.
 
 use std::sync::Arc;
+use std::time::Instant;
 
+use fluentcms_core::interrupt::checkpoint;
 use fluentcms_core::proposal::{Operation, Proposal};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_store::{Db, LoadedOperation};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use crate::cache::{Cache, Weighed};
+use crate::memo::{Built, Memo};
+use crate::turns::Lane;
 use crate::{ChangeSet, Engine, Result, compute};
 
-/// With a set's id, this fixes its proposal.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Footing {
+/// The operations of a larger set take enough memory that it waits before it loads them.
+const SMALL_SET: usize = 1_000;
+
+/// All that a proposal follows from.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Footing {
+    set_id: String,
     era: u64,
     edits: i64,
     revision: i64,
 }
 
-/// The latest of each set, by its id.
-pub(crate) type Proposals = Cache<String, (Footing, Arc<Proposal>)>;
+#[derive(Default)]
+pub(crate) struct Proposals {
+    /// The latest of each set.
+    latest: Memo<Footing, Arc<Proposal>>,
+    large_builds: Lane,
+}
+
+impl Proposals {
+    pub fn forget_idle(&self, live: &Snapshot, now: Instant) {
+        self.latest.forget_idle(live, now);
+    }
+}
 
 impl Engine {
     /// What the set would do to the site now or, once it is published, what it did.
@@ -39,28 +56,35 @@ impl Engine {
             .revision
             .map_or(site.revision, |published| published - 1);
         let footing = Footing {
+            set_id: set.id.clone(),
             era: self.0.live.era(),
             edits: set.edits,
             revision,
         };
-        if let Some(known) = self.0.proposals.get(&set.id)
-            && let (its_footing, proposal) = known.value
-            && its_footing == footing
-        {
-            return Ok(proposal);
-        }
-        if revision != site.revision {
-            site = self.rewind(db, site, revision).await?;
-        }
-        let proposal = self.laid_over(db, set, site).await?;
-        // Without the lock, an edit may have landed between reading the set and reading its
-        // operations.
-        if footing.era == era_before && ChangeSet::load(db, &set.id).await?.edits == set.edits {
-            let weighed = Weighed {
-                value: (footing, proposal.clone()),
+        let proposals = &self.0.proposals;
+        let is_large = set.operation_count > SMALL_SET;
+        let mut is_sound = true;
+        let build = async {
+            // First, so that a large one is not held beside its successor.
+            proposals.latest.forget(|other| other.set_id == set.id);
+            if revision != site.revision {
+                site = self.rewind(db, site, revision).await?;
+            }
+            let proposal = self.laid_over(db, set, site).await?;
+            // Without the lock, an edit may have landed between reading the set and reading its
+            // operations.
+            is_sound =
+                footing.era == era_before && ChangeSet::load(db, &set.id).await?.edits == set.edits;
+            Ok(Built {
+                site: proposal.before.clone(),
                 entries: own_entries(&proposal),
-            };
-            self.0.proposals.insert(set.id.clone(), weighed);
+                value: proposal,
+            })
+        };
+        let lane = is_large.then_some(&proposals.large_builds);
+        let proposal = proposals.latest.get_or_build(&footing, lane, build).await?;
+        if !is_sound {
+            proposals.latest.forget(|other| *other == footing);
         }
         Ok(proposal)
     }
@@ -91,6 +115,7 @@ impl Engine {
         compute(move || {
             let mut operations = Vec::with_capacity(rows.len());
             for row in rows {
+                checkpoint();
                 operations.push(engine.operation(row)?);
             }
             Ok(Arc::new(Proposal::with_notes(

@@ -103,14 +103,30 @@ impl Engine {
 
     pub async fn token_of(&self, secret: &str) -> Option<Token> {
         let hash = hash_key(secret);
-        if !self.0.tokens.by_hash.load().contains_key(&hash) {
-            // It may have been issued a moment ago.
-            let refreshing = async { self.refresh_tokens(&mut self.0.store.read().await?).await };
-            tokio::time::timeout(Duration::from_secs(1), refreshing)
-                .await
-                .ok();
+        let known = || self.0.tokens.by_hash.load().get(&hash).cloned();
+        if let Some(token) = known() {
+            return Some(token);
         }
-        self.0.tokens.by_hash.load().get(&hash).cloned()
+        // It may have been issued a moment ago.
+        let refreshing = async {
+            if self.may_be_issued(&hash).await? {
+                self.refresh_tokens(&mut self.0.store.read().await?).await?;
+            }
+            Result::Ok(())
+        };
+        tokio::time::timeout(Duration::from_secs(1), Box::pin(refreshing))
+            .await
+            .ok();
+        let token = known();
+        if token.is_none() {
+            self.0.strangers.note_one();
+        }
+        token
+    }
+
+    /// Whether this process has the token in memory. It never waits.
+    pub fn knows_token(&self, secret: &str) -> bool {
+        self.0.tokens.by_hash.load().contains_key(&hash_key(secret))
     }
 
     /// One at a time, so that an older reading never replaces a newer one.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use fluentcms_core::interrupt::checkpoint;
 use fluentcms_core::item::{Doc, ItemId, Published, Version};
 use fluentcms_core::snapshot::{Snapshot, Update};
 use fluentcms_store::{Db, PublishedItem, StoredDoc};
@@ -55,7 +56,12 @@ impl Engine {
     }
 
     pub(crate) fn updates(&self, rows: Vec<PublishedItem>) -> Result<Vec<Update>> {
-        rows.into_iter().map(|row| self.update(row)).collect()
+        let mut updates = Vec::with_capacity(rows.len());
+        for row in rows {
+            checkpoint();
+            updates.push(self.update(row)?);
+        }
+        Ok(updates)
     }
 
     fn update(&self, row: PublishedItem) -> Result<Update> {

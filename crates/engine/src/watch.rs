@@ -28,7 +28,11 @@ impl Engine {
         async move {
             let _watching = self.0.watching.lock().await;
             let signal = Notify::new();
-            tokio::join!(self.0.store.watch(&signal), self.poll_when(&signal));
+            tokio::join!(
+                self.0.store.watch(&signal),
+                self.poll_when(&signal),
+                self.sweep_memos()
+            );
         }
         .boxed()
     }
@@ -51,7 +55,7 @@ impl Engine {
 
     /// `tokens_as_of` is the hash of the last audit event when the tokens were read.
     async fn poll(&self, tokens_as_of: &mut Option<String>) -> Result<()> {
-        let mut db = self.0.store.read().await?;
+        let mut db = self.0.store.read_urgently().await?;
         let asked_at = Instant::now();
         let known = self.0.live.known();
         let head = db.head(known.landmark_event()).await?;
@@ -62,7 +66,7 @@ impl Engine {
         }
         // A process that has not needed the site yet is not made to load it.
         if self.snapshot().is_some() && self.0.live.confirm(&known, &head, asked_at).is_none() {
-            self.catch_up(&mut db).await?;
+            self.catch_up(&mut self.0.store.read().await?).await?;
         }
         if *tokens_as_of != head.event_hash {
             self.refresh_tokens(&mut db).await?;

@@ -1,7 +1,9 @@
 //! The MCP methods, which are the same on both transports.
 
 use axum::http::request::Parts;
-use fluentcms_tools::{Actor, Code, Fault, Resource, TOOL_NOT_FOUND, ToolError, Toolbox};
+use fluentcms_tools::{
+    Actor, Code, Fault, Resource, TOOL_NOT_FOUND, ToolError, ToolResult, Toolbox,
+};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, Implementation, ListResourceTemplatesResult,
     ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
@@ -98,7 +100,10 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = Value::Object(request.arguments.unwrap_or_default());
         let result = match self.actor(&context).await {
-            Ok(actor) => self.toolbox.call(&actor, &request.name, arguments).await,
+            Ok(actor) => {
+                let call = self.toolbox.call(&actor, &request.name, arguments);
+                until_cancelled(&context, call).await
+            }
             Err(refusal) => Err(refusal),
         };
         match result {
@@ -136,13 +141,23 @@ impl ServerHandler for Server {
     ) -> Result<ReadResourceResponse, ErrorData> {
         let uri = request.uri.as_str();
         let actor = self.actor(&context).await.map_err(protocol_error)?;
-        let document = self.toolbox.read_resource(&actor, uri).await;
+        let document = until_cancelled(&context, self.toolbox.read_resource(&actor, uri)).await;
         let document = document.map_err(|error| resource_error(error, uri))?;
         let registry = self.toolbox.registry();
         let (resource, _) = registry.find_resource(uri).map_err(protocol_error)?;
         let contents = translate::contents(uri, &resource.media_type, document);
         Ok(ReadResourceResult::new(vec![contents]).into())
     }
+}
+
+/// The SDK runs a handler in a task of its own. When its client hangs up or cancels the request, it
+/// only signals that.
+async fn until_cancelled(
+    context: &RequestContext<RoleServer>,
+    work: impl Future<Output = ToolResult>,
+) -> ToolResult {
+    let outcome = context.ct.run_until_cancelled(work).await;
+    outcome.unwrap_or_else(|| Err(Fault::of(Code::CallCancelled, "The caller has left.").into()))
 }
 
 fn resource_error(error: ToolError, uri: &str) -> ErrorData {

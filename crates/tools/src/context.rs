@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{Actor, Declaration, Engine};
 
-use crate::ToolError;
+use crate::{ToolError, ToolResult};
 
 #[derive(Clone)]
 pub struct Context(Link);
@@ -38,6 +38,12 @@ impl Context {
                 Err(Fault::of(Code::SiteUnavailable, message).into())
             }
         }
+    }
+
+    /// Works out a reply whose cost grows with the site, in the caller's turn.
+    pub async fn in_turn(&self, work: impl FnOnce() -> ToolResult + Send + 'static) -> ToolResult {
+        let work: Box<dyn FnOnce() -> ToolResult + Send> = Box::new(work);
+        self.site()?.0.in_turn(work).await?
     }
 
     /// The same, but the sets that it writes to keep this declaration.

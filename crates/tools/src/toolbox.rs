@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use fluentcms_core::fault::clip;
-use fluentcms_engine::{Actor, Engine, ToolCall};
+use fluentcms_core::{Code, Fault};
+use fluentcms_engine::{Actor, Caller, Engine, ToolCall};
 use serde_json::Value;
+use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
 use crate::handler::{Boxed, crashed};
@@ -56,17 +58,39 @@ impl Toolbox {
             .collect()
     }
 
-    /// Runs a tool and logs the outcome, whatever it is.
+    /// Runs a tool and logs the outcome, whatever it is. Dropping the future stops the call's
+    /// costly work.
     pub async fn call(&self, actor: &Actor, name: &str, arguments: Value) -> ToolResult {
-        let finished = self.start_call(actor, name, arguments).await;
+        let (_present, has_left) = oneshot::channel();
+        let finished = self.start_call(actor, name, arguments, has_left).await;
         let result = finished.unwrap_or_else(|_| Err(crashed(name)));
         result.map_err(for_caller)
     }
 
-    /// In a task of its own, so that a caller who hangs up cancels neither a write nor its log row.
-    fn start_call(&self, actor: &Actor, name: &str, arguments: Value) -> JoinHandle<ToolResult> {
-        let toolbox = self.clone();
-        tokio::spawn(toolbox.call_and_record(actor.clone(), name.to_owned(), arguments))
+    /// In a task of its own, so that a caller who hangs up stops only what is costly: neither a
+    /// write that has begun, nor the log's row.
+    fn start_call(
+        &self,
+        actor: &Actor,
+        name: &str,
+        arguments: Value,
+        has_left: oneshot::Receiver<()>,
+    ) -> JoinHandle<ToolResult> {
+        let actor = actor.clone();
+        let engine = self.engine.clone();
+        let call = self
+            .clone()
+            .call_and_record(actor.clone(), name.to_owned(), arguments);
+        let call = Box::pin(call);
+        tokio::spawn(async move {
+            let stop = async {
+                tokio::select! {
+                    _ = has_left => Fault::of(Code::CallCancelled, "The caller has left."),
+                    fault = engine.key_revoked(&actor) => fault,
+                }
+            };
+            Caller::of(&actor).run_until(stop, call).await
+        })
     }
 
     pub async fn read_resource(&self, actor: &Actor, uri: &str) -> ToolResult {
@@ -74,7 +98,8 @@ impl Toolbox {
     }
 
     fn start_read<'a>(&'a self, actor: &'a Actor, uri: &'a str) -> Boxed<'a, ToolResult> {
-        Box::pin(self.admit_and_read(actor, uri))
+        let read = Box::pin(self.admit_and_read(actor, uri));
+        Box::pin(Caller::of(actor).run_until(self.engine.key_revoked(actor), read))
     }
 
     async fn admit_and_read(&self, actor: &Actor, uri: &str) -> ToolResult {

@@ -11,6 +11,7 @@ use super::diff::{Change, diff_items, keys, member};
 use crate::entry::Entry;
 use crate::fault::child_path;
 use crate::hidden::Class;
+use crate::interrupt::checkpoint;
 use crate::item::{EntryId, ItemId};
 use crate::links::{Link, Resolver};
 use crate::locale::{Locale, path_in};
@@ -90,6 +91,7 @@ impl Proposal {
     fn find_affected(&self) -> Vec<EntryId> {
         let mut affected = Vec::new();
         for id in self.reach() {
+            checkpoint();
             let is_affected = match self.effect_on(&ItemId::Entry(id.clone())) {
                 Some(_) => !self.side_effects(id).is_empty(),
                 None => reads_differently(&self.before, &self.after, id),

@@ -8,6 +8,7 @@ use crate::Code;
 use crate::entry::{Entry, EntryDoc};
 use crate::fault::{Fault, child_path};
 use crate::finding::Finding;
+use crate::interrupt::checkpoint;
 use crate::item::{EntryId, ItemId, Version};
 use crate::links::{Link, setting_faults};
 use crate::locale::{self, Slot};
@@ -46,6 +47,7 @@ impl Proposal {
 
     fn check_values(&self, findings: &mut Vec<Finding>) {
         for id in self.rewritten() {
+            checkpoint();
             if let Some(entry) = self.after.entry(&id) {
                 let item = ItemId::Entry(id);
                 block(&item, entry.faults(), findings);
@@ -57,6 +59,7 @@ impl Proposal {
 
     fn check_links(&self, findings: &mut Vec<Finding>) {
         for id in self.reach() {
+            checkpoint();
             if let Some(entry) = self.after.entry(id) {
                 let item = ItemId::Entry(id.clone());
                 block(&item, self.link_faults(entry), findings);

@@ -36,6 +36,7 @@ pub use self::since::{ItemSince, Since};
 use crate::address::{FormerPath, Succession};
 use crate::entry::EntryDoc;
 use crate::finding::Finding;
+use crate::interrupt::checkpoint;
 use crate::item::{EntryId, ItemId, Provenance, Published, Version};
 use crate::locale::Slot;
 use crate::schema::FieldId;
@@ -163,6 +164,7 @@ impl Proposal {
         let mut conflicts = Vec::new();
         let mut effects = Vec::new();
         for operation in &operations {
+            checkpoint();
             effects.push(rebase::effect(&before, operation, &mut conflicts));
         }
         let mut proposal = Self {

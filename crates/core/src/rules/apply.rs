@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::thread;
+use std::time::Instant;
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -13,7 +14,7 @@ use super::locales::{in_each_locale, locales_reached};
 use crate::Code;
 use crate::check_types::{Edit, Question, Rulings, Subject, Violation};
 use crate::entry::Entry;
-use crate::fault::{clip, top_field};
+use crate::fault::{Fault, clip, top_field};
 use crate::finding::{Finding, Severity};
 use crate::interrupt::{Interrupt, checkpoint};
 use crate::item::ItemId;
@@ -168,17 +169,32 @@ impl Bench<'_> {
 
     /// What a rule that is only proposed says of the entries that are published.
     pub fn backtest(&self, rule: &Rule) -> Vec<Finding> {
+        self.backtest_while(rule, &|| true).unwrap_or_default()
+    }
+
+    /// The same, but a rule that is not through by `deadline` is refused.
+    pub fn backtest_until(&self, rule: &Rule, deadline: Instant) -> Result<Vec<Finding>, Fault> {
+        let message = "This rule takes too long on the published entries. Narrow its scope to \
+                       fewer types or fields, or simplify its check.";
+        self.backtest_while(rule, &|| Instant::now() < deadline)
+            .ok_or_else(|| Fault::of(Code::LimitExceeded, message))
+    }
+
+    fn backtest_while(&self, rule: &Rule, has_time: &dyn Fn() -> bool) -> Option<Vec<Finding>> {
         let mut findings = Vec::new();
         for collection in self.published.collections() {
             if !rule.concerns(&collection.content_type) {
                 continue;
             }
             for entry in collection.entries() {
+                if !has_time() {
+                    return None;
+                }
                 let found = self.check_published(vec![VersionedRule::proposed(rule)], entry);
                 findings.extend(found.findings);
             }
         }
-        findings
+        Some(findings)
     }
 
     /// What the rules find in a published entry. A question gives no finding.

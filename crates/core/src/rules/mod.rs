@@ -9,6 +9,8 @@ mod outdated;
 mod renames;
 mod risk;
 mod routing;
+#[cfg(test)]
+mod tests;
 mod translated_examples;
 mod trial;
 mod unforeseen;

@@ -41,7 +41,7 @@ pub async fn backup_page(visit: Visit) -> PageResult {
 }
 
 pub async fn backup(visit: Visit, fields: Fields) -> PageResult {
-    run_blocking(move || {
+    run_blocking(visit.engine.clone(), move || {
         let file = tempfile::tempfile().map_err(unwritable)?;
         let writing = visit
             .engine
@@ -89,7 +89,7 @@ pub async fn audit(visit: Visit) -> PageResult {
         as_csv: visit.query.raw("format") == "csv",
     };
     let ending = if export.as_csv { "csv" } else { "jsonl" };
-    run_blocking(move || {
+    run_blocking(visit.engine.clone(), move || {
         let file = tempfile::tempfile().map_err(unwritable)?;
         let mut out = BufWriter::new(&file);
         Handle::current().block_on(visit.engine.export_audit(export, &mut out))?;

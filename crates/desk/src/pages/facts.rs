@@ -52,7 +52,7 @@ async fn page(visit: Visit, sent: Fields, faults: Vec<Fault>) -> PageResult {
         FactStatus::Unsourced => ("Every fact has a source.", "Source"),
         FactStatus::Stale => (NONE_STALE, "Still right"),
     };
-    run_blocking(move || {
+    run_blocking(visit.engine.clone(), move || {
         let mut facts = view.facts(status, None)?;
         if are_own {
             facts.retain(|listed| listed.fact.is_some_and(|fact| visit.person.owns(fact)));

@@ -37,7 +37,7 @@ struct Wish<'a> {
 pub async fn choices(visit: Visit) -> PageResult {
     let view = visit.view().await?;
     let signer = visit.engine.signer().await?.clone();
-    run_blocking(move || {
+    run_blocking(visit.engine.clone(), move || {
         let site = addresses::site_in(view.site(), visit.query.get("locale"));
         let wish = Wish::read(&visit.query);
         let collections = wish.collections(&view);

@@ -64,7 +64,7 @@ pub async fn describe(visit: Visit, fields: Fields) -> PageResult {
     }
     let view = visit.view().await?;
     let signer = visit.engine.signer().await?.clone();
-    run_blocking(move || {
+    run_blocking(visit.engine.clone(), move || {
         let site = addresses::site_in(view.site(), visit.query.get("locale"));
         let mut describer = Describer {
             site,

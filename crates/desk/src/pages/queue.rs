@@ -95,7 +95,7 @@ pub async fn home(visit: Visit) -> PageResult {
 
     let first_steps = first_steps::render(&visit).await?;
     let live = engine.site_view(actor, None).await?;
-    run_blocking(move || {
+    run_blocking(visit.engine.clone(), move || {
         let stale = live.facts(FactStatus::Stale, None)?.len();
         let count = |turn| queue.iter().filter(|queued| queued.turn == turn).count();
         let body = html! {

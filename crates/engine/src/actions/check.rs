@@ -1,6 +1,7 @@
 //! Running a submitted set's checks, and acting on its routing.
 
 use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
 
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::ItemId;
@@ -19,6 +20,8 @@ use crate::stored::KeptReport;
 use crate::writer::Writer;
 use crate::{ActorRef, ChangeSet, Engine, Report, Result, new_id};
 
+const REPEATED_WITHIN: Duration = Duration::from_millis(200);
+
 /// The job's set, and its count of edits, say all that there is to say.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Checks {}
@@ -29,7 +32,9 @@ impl Payload for Checks {
 
 impl Engine {
     pub(crate) async fn run_checks(&self, job: Job<Checks>) -> Result<()> {
+        let started = Instant::now();
         let mut first_look = self.examine_without_lock(&job).await?;
+        let is_quick = started.elapsed() < REPEATED_WITHIN;
         if let Some((set, examined)) = &first_look
             && !examined.questions.is_empty()
             && !examined.report.blocks()
@@ -44,9 +49,9 @@ impl Engine {
             && is_awaited(&set, &job)
         {
             // What goes live is judged under the lock; the rest only if the site has moved
-            // meanwhile.
+            // meanwhile, and it is quick. A report names its revision, and is redone for a reader.
             let has_moved = writer.tx.revision().await? != examined.proposal.before.revision;
-            if has_moved || examined.routing().then == Then::AutoPublish {
+            if (has_moved && is_quick) || examined.routing().then == Then::AutoPublish {
                 examined = self.examine(&mut writer.tx, &set).await?;
             }
             writer.conclude_checks(&mut set, &examined).await?;

@@ -24,6 +24,7 @@ impl Engine {
         id: &str,
         seen: Option<&str>,
     ) -> Result<ChangeSet> {
+        self.prepare_decision(person, id).await;
         let mut writer = self.writer().await?;
         let person = &writer.person(person, Role::Reviewer).await?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;

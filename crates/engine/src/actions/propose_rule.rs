@@ -1,6 +1,7 @@
 //! Proposing a rule, once its examples behave.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use fluentcms_core::check_types::{Question, Rulings};
 use fluentcms_core::fault::unless_faults;
@@ -16,6 +17,8 @@ use super::rule_trial::Judging;
 use super::write_entry::number;
 use crate::examine::on_bench;
 use crate::{Actor, ChangeSet, Engine, Result, Target, View, compute};
+
+const BACKTEST_TIME: Duration = Duration::from_secs(30);
 
 /// A rule whose examples behave, with what it would say of the published entries.
 pub struct TriedRule {
@@ -72,14 +75,14 @@ impl Engine {
             let runs = rule.check().is_some() && rule.is_enforced();
             let backtest = if runs {
                 on_bench(&published, &by, &Rulings::new(), |bench| {
-                    bench.backtest(&rule)
-                })
+                    bench.backtest_until(&rule, Instant::now() + BACKTEST_TIME)
+                })?
             } else {
                 Vec::new()
             };
-            (TriedRule { rule, backtest }, judging)
+            Ok((TriedRule { rule, backtest }, judging))
         })
-        .await
+        .await?
     }
 
     /// Gives what is wrong with the rule's examples, and what a model has yet to rule on.

@@ -20,11 +20,13 @@ use crate::examine::{Examined, changes_routing, rule_sides};
 use crate::notices::Notice;
 use crate::sample::Reviewed;
 use crate::stored::encode_provenance;
+use crate::turns::urgently;
 use crate::writer::{Transition, Writer};
 use crate::{ActorRef, ChangeSet, Engine, Person, Result, Role, compute, former_paths};
 
 impl Engine {
     pub async fn publish(&self, person: &Person, id: &str) -> Result<ChangeSet> {
+        self.prepare_decision(person, id).await;
         let mut writer = self.writer_as(Some(person), Role::Reviewer).await?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;
         if set.state == State::Published && set.just_took(Step::Publish, &person.id) {
@@ -34,6 +36,26 @@ impl Engine {
         let refusal = writer.publish_as(person, &mut set).await?;
         writer.commit().await?;
         Ok(unless_faults(set, refusal)?)
+    }
+
+    /// Works out what a waiting set would do before the lock is taken, under which that is then
+    /// known unless the site has moved. Whatever fails here is found again there.
+    pub(super) async fn prepare_decision(&self, person: &Person, id: &str) {
+        let prepare = async {
+            let mut db = self.0.store.read().await?;
+            let set = ChangeSet::load(&mut db, id).await?;
+            if person.is(Role::Reviewer) && set.state.is_waiting() {
+                let proposal = self.proposal(&mut db, &set).await?;
+                compute(move || {
+                    proposal.digest();
+                    proposal.plots();
+                    proposal.affected();
+                })
+                .await?;
+            }
+            Result::Ok(())
+        };
+        urgently(prepare.boxed()).await.ok();
     }
 }
 
@@ -236,7 +258,12 @@ impl Publication {
             updates.push((effect.item.clone(), published));
         }
         let retired = self.proposal.retired_paths();
-        let site = self.proposal.before.with(revision, updates);
+        // The proposal has read a revised type's entries already, and the site shares them.
+        let site = if self.proposal.revised_types().is_empty() {
+            self.proposal.before.with(revision, updates)
+        } else {
+            self.proposal.after.with(revision, updates)
+        };
         Ok(Rows {
             versions,
             publications,

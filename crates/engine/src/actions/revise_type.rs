@@ -162,9 +162,12 @@ impl Draft {
         let site = self.site.clone();
         let (mut writer, committed) = self.write().await?;
         let engine = writer.engine.clone();
-        let db = &mut writer.tx;
         let set = &committed.set;
-        let proposal = engine.laid_over(db, set, site).await?;
+        let rows = writer.tx.operations(&set.id).await?;
+        // The versions that these name are published ones, so the rest needs no lock.
+        drop(writer);
+        let db = &mut engine.0.store.read().await?;
+        let proposal = engine.lay(db, set, rows, site).await?;
         let report = engine.judge(db, set, proposal.clone()).await?.report;
         let visible = engine.visible_report_on(db, &actor, set, proposal, report);
         Ok(visible.await?.findings)

@@ -25,7 +25,7 @@ pub use self::limits::Limits;
 pub use self::refusals::OAuthError;
 pub use self::rules::ConnectionRules;
 pub use self::tokens::IssuedTokens;
-pub(crate) use self::tokens::{holder_of_token, is_token};
+pub(crate) use self::tokens::{holder_of_token, is_token, refuse_unknown_token};
 use crate::error::refuse;
 use crate::{Agent, ChangeSet, Engine, Person, Result, Role};
 

@@ -210,16 +210,23 @@ pub(crate) fn is_token(secret: &str) -> bool {
 /// The connection for which an access token stands.
 pub(crate) async fn holder_of_token(engine: &Engine, hash: &str) -> Result<Arc<Agent>> {
     let found = Token::find(&mut engine.0.store.read().await?, hash).await?;
-    match found.filter(|token| !token.row.is_refresh) {
-        None => engine.note_refused(None, UNKNOWN).await,
-        Some(token) => match token.why_dead() {
-            None => return Ok(Arc::new(token.agent)),
-            Some(cause) => {
-                let concerned = Some(token.agent.reference());
-                engine.note_refused(concerned, cause).await;
-            }
-        },
-    }
+    let Some(token) = found.filter(|token| !token.row.is_refresh) else {
+        return refuse_unknown_token(engine).await;
+    };
+    let Some(cause) = token.why_dead() else {
+        return Ok(Arc::new(token.agent));
+    };
+    let concerned = Some(token.agent.reference());
+    engine.note_refused(concerned, cause).await;
+    refuse_token()
+}
+
+pub(crate) async fn refuse_unknown_token<T>(engine: &Engine) -> Result<T> {
+    engine.note_refused(None, UNKNOWN).await;
+    refuse_token()
+}
+
+fn refuse_token<T>() -> Result<T> {
     let message = "This token is unknown, expired or revoked. Refresh it, or connect again.";
     refuse(Code::KeyNotAccepted, message)
 }

@@ -48,8 +48,13 @@ impl SetReview {
     ) -> Result<(usize, impl Iterator<Item = AffectedPage>)> {
         let proposal = self.proposal.clone();
         let total = compute(move || proposal.affected().len()).await?;
+        Ok((total, self.affected_pages(skip)))
+    }
+
+    /// Those pages alone. It is costly, so call it in a turn.
+    pub fn affected_pages(&self, skip: usize) -> impl Iterator<Item = AffectedPage> {
         let ids = self.proposal.affected().iter().skip(skip);
-        Ok((total, ids.map(|id| self.proposal.affected_page(id))))
+        ids.map(|id| self.proposal.affected_page(id))
     }
 
     /// The codes of the locales in which one of those pages reads differently.

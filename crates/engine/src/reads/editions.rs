@@ -2,6 +2,7 @@
 //! it.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use fluentcms_core::Code;
 use fluentcms_core::changes::{Changed, LocaleChanges};
@@ -10,40 +11,57 @@ use fluentcms_core::snapshot::Snapshot;
 use jiff::{SignedDuration, Timestamp};
 use quick_cache::sync::Cache;
 use serde_json::{Value, json};
-use tokio::sync::Semaphore;
 
 use super::forecast::ForecastKey;
 use crate::audit::published_at;
 use crate::error::refuse;
+use crate::memo::{Built, Memo};
+use crate::turns::Lane;
 use crate::{ChangeSet, Engine, Result, compute, now};
 
 const REVISION_KEPT_FOR: SignedDuration = SignedDuration::from_mins(15);
 
+/// An edition is not measured, so each counts as this many entries.
+pub(super) const EDITION_ENTRIES: usize = 25_000;
+
 /// Each key holds everything that decides its value.
 pub(crate) struct Editions {
     /// By era and revision, with when the next one replaced it.
-    earlier: Cache<(u64, i64), (Arc<Snapshot>, Timestamp)>,
+    earlier: Memo<(u64, i64), (Arc<Snapshot>, Timestamp)>,
     /// By the serials of a snapshot, and of the one whose private fields it keeps.
-    guarded: Cache<(u64, u64), Arc<Snapshot>>,
+    guarded: Memo<(u64, u64), Arc<Snapshot>>,
     /// By the revision that they start from, and the serial of the site that they lead to.
-    changes: Cache<(i64, u64), Arc<Vec<LocaleChanges>>>,
-    pub(super) forecasts: Cache<ForecastKey, Arc<Snapshot>>,
+    changes: Memo<(i64, u64), Arc<Vec<LocaleChanges>>>,
+    pub(super) forecasts: Memo<ForecastKey, Arc<Snapshot>>,
     /// By era and set.
     attributions: Cache<(u64, String), Arc<Value>>,
-    /// Going back may take as much memory as the site, so it is done one at a time.
-    rewinding: Semaphore,
+    /// Each kind has its own, so that a site's build does not wait for the readers of changes.
+    rewinding: Lane,
+    comparing: Lane,
+    pub(super) forecasting: Lane,
 }
 
 impl Default for Editions {
     fn default() -> Self {
         Self {
-            earlier: Cache::new(8),
-            guarded: Cache::new(8),
-            changes: Cache::new(8),
-            forecasts: Cache::new(4),
+            earlier: Memo::default(),
+            guarded: Memo::default(),
+            changes: Memo::default(),
+            forecasts: Memo::default(),
             attributions: Cache::new(2_000),
-            rewinding: Semaphore::new(1),
+            rewinding: Lane::default(),
+            comparing: Lane::default(),
+            forecasting: Lane::default(),
         }
+    }
+}
+
+impl Editions {
+    pub fn forget_idle(&self, live: &Snapshot, now: Instant) {
+        self.earlier.forget_idle(live, now);
+        self.guarded.forget_idle(live, now);
+        self.changes.forget_idle(live, now);
+        self.forecasts.forget_idle(live, now);
     }
 }
 
@@ -55,17 +73,21 @@ impl Engine {
         }
         let editions = &self.0.editions;
         let rewound = async {
-            let _turn = editions.rewinding.acquire().await;
             let mut db = self.0.store.read().await?;
             let replaced_at = published_at(&mut db, revision + 1)
                 .await?
                 .unwrap_or_default();
             check_still_kept(revision, replaced_at, &current)?;
             let site = self.rewind(&mut db, current.clone(), revision).await?;
-            Result::Ok((site, replaced_at))
+            Ok(Built {
+                value: (site.clone(), replaced_at),
+                site,
+                entries: EDITION_ENTRIES,
+            })
         };
         let key = (self.0.live.era(), revision);
-        let (site, replaced_at) = editions.earlier.get_or_insert_async(&key, rewound).await?;
+        let lane = Some(&editions.rewinding);
+        let (site, replaced_at) = editions.earlier.get_or_build(&key, lane, rewound).await?;
         check_still_kept(revision, replaced_at, &current)?;
         self.guarded(site, current).await
     }
@@ -98,22 +120,28 @@ impl Engine {
     /// The same, with the locales in which each has changed.
     pub async fn locale_changes_since(&self, since: i64) -> Result<(i64, Arc<Vec<LocaleChanges>>)> {
         let current = self.reaching(since).await?;
+        if since == current.revision {
+            return Ok((since, Arc::default()));
+        }
         let editions = &self.0.editions;
         let found = async {
-            let _turn = editions.rewinding.acquire().await;
             let new = current.clone();
             let old = if since == 0 {
                 Arc::default()
-            } else if since == new.revision {
-                new.clone()
             } else {
                 let mut db = self.0.store.read().await?;
                 self.rewind(&mut db, new.clone(), since).await?
             };
-            compute(move || Arc::new(new.locale_changes_since(&old))).await
+            let changes = compute(move || new.locale_changes_since(&old)).await?;
+            Ok(Built {
+                entries: changes.len(),
+                value: Arc::new(changes),
+                site: current.clone(),
+            })
         };
         let key = (since, current.serial());
-        let changes = editions.changes.get_or_insert_async(&key, found).await?;
+        let lane = Some(&editions.comparing);
+        let changes = editions.changes.get_or_build(&key, lane, found).await?;
         Ok((current.revision, changes))
     }
 
@@ -165,9 +193,16 @@ impl Engine {
         current: Arc<Snapshot>,
     ) -> Result<Arc<Snapshot>> {
         let key = (site.serial(), current.serial());
-        let guarding = compute(move || Arc::new(site.as_private_as(&current)));
+        let guarding = async {
+            let guarded = compute(move || Arc::new(site.as_private_as(&current))).await?;
+            Ok(Built {
+                value: guarded.clone(),
+                site: guarded,
+                entries: EDITION_ENTRIES,
+            })
+        };
         let guarded = &self.0.editions.guarded;
-        guarded.get_or_insert_async(&key, guarding).await
+        guarded.get_or_build(&key, None, guarding).await
     }
 }
 

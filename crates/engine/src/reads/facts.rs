@@ -1,6 +1,7 @@
 //! Where facts are used, and which of them need attention.
 
 use fluentcms_core::entry::{Entry, Fact};
+use fluentcms_core::interrupt::checkpoint;
 use fluentcms_core::item::{EntryId, ItemId, normal_key};
 use fluentcms_core::links::{Link, Via};
 use fluentcms_core::locale::Locale;
@@ -149,6 +150,7 @@ impl View {
         let now = now();
         let mut listed = Vec::new();
         for entry in entities {
+            checkpoint();
             for field in &entry.content_type.fields {
                 if let Some(value) = entry.values.get(&field.name)
                     && self.has_status(entry, field, status, now)

@@ -10,9 +10,11 @@ use fluentcms_store::Db;
 use jiff::Timestamp;
 use serde_json::json;
 
+use super::editions::EDITION_ENTRIES;
 use crate::examine::Examined;
 use crate::inverse::{Foreseen, Later};
 use crate::jobs::JobKind;
+use crate::memo::Built;
 use crate::standing::short_hash;
 use crate::{ChangeSet, Engine, Person, Result, compute, now};
 
@@ -48,12 +50,19 @@ impl Engine {
         let people = db.people().await?.into_iter().map(Person::from_row);
         let rights = short_hash(&json!(people.collect::<Vec<_>>()));
         let key = (published.serial(), rights, identities.collect());
-        let forecast = self.forecast(&mut db, published.clone(), &events);
-        let site = self
-            .0
-            .editions
+        let forecast = async {
+            let site = self.forecast(&mut db, published.clone(), &events).await?;
+            Ok(Built {
+                value: site.clone(),
+                site,
+                entries: EDITION_ENTRIES,
+            })
+        };
+        let editions = &self.0.editions;
+        let lane = Some(&editions.forecasting);
+        let site = editions
             .forecasts
-            .get_or_insert_async(&key, forecast)
+            .get_or_build(&key, lane, forecast)
             .await?;
         drop(db);
         self.guarded(site, published).await

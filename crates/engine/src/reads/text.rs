@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use fluentcms_core::editing::{Finder, TextSearch};
+use fluentcms_core::interrupt::checkpoint;
 use fluentcms_core::item::EntryId;
 
 use crate::{Result, Selection, View, compute};
@@ -60,6 +61,7 @@ impl View {
             let mut total = 0;
             let mut entries = 0;
             for entry in self.select(&selection)? {
+                checkpoint();
                 let earlier = total;
                 finder.search(&entry, &mut |found| {
                     if window.contains(&total) {

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fluentcms_core::entry::{Entry, Fallback, TranslationStatus};
+use fluentcms_core::interrupt::checkpoint;
 use fluentcms_core::item::{EntryId, ItemId};
 use fluentcms_core::locale::Locale;
 use fluentcms_core::schema::Field;
@@ -85,6 +86,7 @@ impl View {
                 continue;
             }
             for entry in collection.entries() {
+                checkpoint();
                 for field in &fields {
                     if let Some(status) = entry.translation_status(field, locale) {
                         visit(entry, field, status);

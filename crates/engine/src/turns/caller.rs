@@ -3,15 +3,17 @@
 use std::net::{IpAddr, Ipv6Addr};
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fluentcms_core::Fault;
 use fluentcms_store::Writes;
 use tokio::sync::SetOnce;
 
+use super::queue::Rank;
 use crate::Actor;
 
 tokio::task_local! {
-    static ERRAND: Errand;
+    static ERRAND: Option<Errand>;
 }
 
 /// Somebody whose costly work takes turns with that of others.
@@ -72,9 +74,7 @@ impl Caller {
 
     /// This task's caller, or else the system.
     pub fn current() -> Self {
-        ERRAND
-            .try_with(Errand::caller)
-            .unwrap_or_else(|_| Self::system())
+        Errand::current().map_or_else(Self::system, |errand| errand.caller())
     }
 
     /// Does `work` as this caller.
@@ -115,6 +115,8 @@ struct Terms {
     must_finish: bool,
     writes: Arc<Writes>,
     stop: SetOnce<Fault>,
+    /// How many [`Precedence`]s it has.
+    shared_builds: AtomicUsize,
 }
 
 impl Errand {
@@ -124,16 +126,21 @@ impl Errand {
             must_finish,
             writes: Arc::default(),
             stop: SetOnce::new(),
+            shared_builds: AtomicUsize::new(0),
         }))
     }
 
     fn scope<F: Future>(self, work: F) -> impl Future<Output = F::Output> {
-        self.0.writes.clone().of(ERRAND.scope(self, work))
+        self.0.writes.clone().of(ERRAND.scope(Some(self), work))
+    }
+
+    fn current() -> Option<Self> {
+        ERRAND.try_with(Option::clone).ok()?
     }
 
     /// This task's, unless its work must not wait.
     pub fn taking_turns() -> Option<Self> {
-        let errand = ERRAND.try_with(Self::clone).ok()?;
+        let errand = Self::current()?;
         (!errand.0.writes.is_open()).then_some(errand)
     }
 
@@ -149,11 +156,51 @@ impl Errand {
         !self.0.must_finish && !has_written
     }
 
+    pub fn rank(&self) -> Rank {
+        if self.0.shared_builds.load(Ordering::Relaxed) > 0 {
+            Rank::Shared
+        } else {
+            Rank::Own
+        }
+    }
+
     pub fn why_stopped(&self) -> Option<Fault> {
         self.0.stop.get().cloned()
     }
 
     pub async fn stopped(&self) -> Fault {
         self.0.stop.wait().await.clone()
+    }
+}
+
+/// False for a task that holds the site's lock, or has no caller.
+pub(crate) fn takes_turns() -> bool {
+    Errand::taking_turns().is_some()
+}
+
+/// Does `work` with no caller, so that it waits for no turn.
+pub(crate) fn urgently<F: Future>(work: F) -> impl Future<Output = F::Output> {
+    ERRAND.scope(None, work)
+}
+
+/// While it lives, this task's work goes to the front of its caller's line, since other callers may
+/// be waiting for the result.
+pub(crate) struct Precedence(Option<Errand>);
+
+impl Precedence {
+    pub fn take() -> Self {
+        let errand = Errand::current();
+        if let Some(errand) = &errand {
+            errand.0.shared_builds.fetch_add(1, Ordering::Relaxed);
+        }
+        Self(errand)
+    }
+}
+
+impl Drop for Precedence {
+    fn drop(&mut self) {
+        if let Some(errand) = &self.0 {
+            errand.0.shared_builds.fetch_sub(1, Ordering::Relaxed);
+        }
     }
 }

@@ -2,7 +2,9 @@
 //! it. `docs/load.md` says what callers see of this.
 
 mod caller;
+mod lane;
 mod queue;
+mod revocation;
 mod threads;
 
 use fluentcms_core::interrupt::{Interrupt, Interrupted};
@@ -10,6 +12,8 @@ use tokio::sync::oneshot;
 
 pub use self::caller::Caller;
 use self::caller::Errand;
+pub(crate) use self::caller::{Precedence, takes_turns, urgently};
+pub(crate) use self::lane::Lane;
 use self::threads::{Job, Place};
 use crate::{Engine, Error, Result};
 
@@ -24,6 +28,11 @@ impl Engine {
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
         compute(work).await
+    }
+
+    /// Does the steps of an approval or a publish, which wait for no turn and are never refused.
+    pub fn urgently<F: Future>(&self, work: F) -> impl Future<Output = F::Output> + use<F> {
+        urgently(work)
     }
 }
 
@@ -71,7 +80,7 @@ async fn finish(errand: Option<Errand>, job: Job) -> Result<()> {
     if may_fail && let Some(fault) = errand.why_stopped() {
         return Err(fault.into());
     }
-    let _place = Place::take(errand.caller(), may_fail, Box::new(job))?;
+    let _place = Place::take(errand.caller(), errand.rank(), may_fail, Box::new(job))?;
     tokio::select! {
         biased;
         _ = ended => Ok(()),

@@ -14,7 +14,14 @@ pub(super) const WAITING_FOR_ONE: usize = 256;
 pub(super) const WAITING_WHEN_CROWDED: usize = 1_024;
 pub(super) const WAITING_IN_ALL: usize = 2_048;
 
-pub(super) type Ticket = u64;
+/// The order within one caller's line.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rank {
+    Shared,
+    Own,
+}
+
+pub(super) type Ticket = (Rank, u64);
 
 pub(super) struct Queue<Job> {
     cores: usize,
@@ -47,11 +54,7 @@ impl<Job> Queue<Job> {
     pub fn check_room(&self, caller: &Caller) -> Result<(), Fault> {
         let own = self.lines.get(caller).map_or(0, |line| line.waiting.len());
         if own >= WAITING_FOR_ONE {
-            let message = format!(
-                "This caller has {WAITING_FOR_ONE} costly requests waiting. Wait 2 s, and then \
-                 send fewer at once."
-            );
-            return Err(Fault::of(Code::TooMuchWaiting, message));
+            return Err(too_much_waiting());
         }
         let is_crowded = own > 0 && self.waiting >= WAITING_WHEN_CROWDED;
         if is_crowded || self.waiting >= WAITING_IN_ALL {
@@ -61,16 +64,17 @@ impl<Job> Queue<Job> {
         Ok(())
     }
 
-    pub fn add(&mut self, caller: Caller, job: Job) -> Ticket {
+    pub fn add(&mut self, caller: Caller, rank: Rank, job: Job) -> Ticket {
         self.clock += 1;
+        let ticket = (rank, self.clock);
         let line = self.lines.entry(caller).or_insert_with(|| Line {
             waiting: BTreeMap::new(),
             running: 0,
             since: self.clock,
         });
-        line.waiting.insert(self.clock, job);
+        line.waiting.insert(ticket, job);
         self.waiting += 1;
-        self.clock
+        ticket
     }
 
     /// Gives the job back, unless it has started.
@@ -120,4 +124,12 @@ impl<Job> Queue<Job> {
             self.lines.remove(caller);
         }
     }
+}
+
+pub(super) fn too_much_waiting() -> Fault {
+    let message = format!(
+        "This caller has {WAITING_FOR_ONE} costly requests waiting. Wait 2 s, and then send fewer \
+         at once."
+    );
+    Fault::of(Code::TooMuchWaiting, message)
 }

@@ -4,8 +4,11 @@ use std::time::Duration;
 
 use fluentcms_core::interrupt::checkpoint;
 use fluentcms_core::{Code, Fault};
+use futures_util::FutureExt;
 
-use super::queue::{Queue, SPARE_SLOTS, WAITING_FOR_ONE, WAITING_IN_ALL, WAITING_WHEN_CROWDED};
+use super::queue::{
+    Queue, Rank, SPARE_SLOTS, WAITING_FOR_ONE, WAITING_IN_ALL, WAITING_WHEN_CROWDED,
+};
 use super::*;
 
 const CORES: usize = 2;
@@ -18,7 +21,7 @@ fn caller(name: impl ToString) -> Caller {
 fn queue_of(jobs: &str) -> Queue<char> {
     let mut queue = Queue::new(CORES);
     for name in jobs.chars() {
-        queue.add(caller(name), name);
+        queue.add(caller(name), Rank::Own, name);
     }
     queue
 }
@@ -32,7 +35,7 @@ fn one_caller_has_every_core_but_not_every_slot() {
     let mut queue = queue_of("aaaaaa");
     assert_eq!(start_all(&mut queue), "aa");
     for name in "bbcdef".chars() {
-        queue.add(caller(name), name);
+        queue.add(caller(name), Rank::Own, name);
     }
     let started = start_all(&mut queue);
     assert_eq!(started, "bcd");
@@ -53,9 +56,36 @@ fn waiting_callers_are_served_in_rotation() {
 }
 
 #[test]
+fn a_build_that_others_share_goes_first_in_its_callers_line() {
+    let mut queue = queue_of("aaa");
+    queue.add(caller('a'), Rank::Shared, 's');
+    assert_eq!(start_all(&mut queue), "sa");
+}
+
+#[tokio::test]
+async fn a_lane_takes_one_of_a_callers_builds_at_a_time_and_refuses_a_long_line() {
+    let lane = Lane::default();
+    let enter = |name: char| Box::pin(caller(name).run(lane.enter()));
+    let first = enter('a').await.unwrap();
+    let mut line: Vec<_> = (1..WAITING_FOR_ONE).map(|_| enter('a')).collect();
+    for waiting in &mut line {
+        assert!(waiting.now_or_never().is_none());
+    }
+    let refusal = enter('a').await.err().unwrap();
+    assert!(refusal.into_faults()[0].is(Code::TooMuchWaiting));
+
+    let _second = enter('b').await.unwrap();
+    let mut third = enter('c');
+    assert!((&mut third).now_or_never().is_none());
+    drop(first);
+    let _third = third.await.unwrap();
+    assert!((&mut line[0]).now_or_never().is_none());
+}
+
+#[test]
 fn a_withdrawn_job_never_starts_and_makes_room() {
     let mut queue = queue_of(&"a".repeat(WAITING_FOR_ONE - 1));
-    let ticket = queue.add(caller('a'), 'x');
+    let ticket = queue.add(caller('a'), Rank::Own, 'x');
     let refusal = queue.check_room(&caller('a')).unwrap_err();
     assert!(refusal.is(Code::TooMuchWaiting));
     assert!(queue.check_room(&caller('b')).is_ok());
@@ -75,7 +105,7 @@ fn a_crowded_queue_lets_in_newcomers_until_it_is_full() {
         assert!(queue.check_room(&caller(number)).is_ok());
         let second_job = queue.check_room(&caller(0));
         assert_eq!(second_job.is_ok(), number < WAITING_WHEN_CROWDED);
-        queue.add(caller(number), ());
+        queue.add(caller(number), Rank::Own, ());
     }
     let refusal = queue.check_room(&caller("late")).unwrap_err();
     assert!(refusal.is(Code::ServerBusy));

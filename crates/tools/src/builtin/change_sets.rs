@@ -344,38 +344,41 @@ async fn diff(
     let place: DiffPlace = paging.place()?.unwrap_or_default();
     let (engine, actor) = context.site()?;
     let review = engine.review(actor, &id).await?;
-    let (affected_total, affected) = review.affected(place.affected).await?;
+    let (affected_total, _) = review.affected(0).await?;
     let mut since = None;
     if let Some(round) = since_round {
         since = Some(engine.since(actor, &id, Earlier::Round(round)).await?.items);
     }
-    let total = since.as_ref().map_or(review.item_count(), Vec::len);
-    let both_remain = place.items < total && place.affected < affected_total;
-    let bytes = if both_remain {
-        PAGE_BYTES / 2
-    } else {
-        PAGE_BYTES
+    let page = move || {
+        let total = since.as_ref().map_or(review.item_count(), Vec::len);
+        let both_remain = place.items < total && place.affected < affected_total;
+        let bytes = if both_remain {
+            PAGE_BYTES / 2
+        } else {
+            PAGE_BYTES
+        };
+        let changed: Box<dyn Iterator<Item = Value>> = match &since {
+            Some(items) => Box::new(items.iter().skip(place.items).map(|item| json!(item))),
+            None => Box::new(review.items(place.items).map(|item| json!(item))),
+        };
+        let excerpts = Excerpts::wanted(brief);
+        let changed = changed.map(|diff| shorten(excerpts.cut_item(diff), bytes, SHORTENED));
+        let mut changed = paging.take_from(place.items, bytes, changed).listing(total);
+        let affected = review.affected_pages(place.affected).map(|page| {
+            let page = InLocales::new(&page, review.affected_locales(&page));
+            shorten(excerpts.cut_item(json!(page)), bytes, SHORTENED)
+        });
+        let mut affected = paging
+            .take_from(place.affected, bytes, affected)
+            .listing(affected_total);
+        share_cursor(place, &mut changed, &mut affected);
+        Ok(json!(Diff {
+            changed,
+            affected,
+            digest: review.change_set.digest.as_deref(),
+        }))
     };
-    let changed: Box<dyn Iterator<Item = Value>> = match &since {
-        Some(items) => Box::new(items.iter().skip(place.items).map(|item| json!(item))),
-        None => Box::new(review.items(place.items).map(|item| json!(item))),
-    };
-    let excerpts = Excerpts::wanted(brief);
-    let changed = changed.map(|diff| shorten(excerpts.cut_item(diff), bytes, SHORTENED));
-    let mut changed = paging.take_from(place.items, bytes, changed).listing(total);
-    let affected = affected.map(|page| {
-        let page = InLocales::new(&page, review.affected_locales(&page));
-        shorten(excerpts.cut_item(json!(page)), bytes, SHORTENED)
-    });
-    let mut affected = paging
-        .take_from(place.affected, bytes, affected)
-        .listing(affected_total);
-    share_cursor(place, &mut changed, &mut affected);
-    Ok(json!(Diff {
-        changed,
-        affected,
-        digest: review.change_set.digest.as_deref(),
-    }))
+    context.in_turn(page).await
 }
 
 /// One cursor pages both lists, so the outer one is null only when both have ended.

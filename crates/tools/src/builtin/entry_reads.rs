@@ -78,8 +78,7 @@ pub(super) async fn list(context: Context, arguments: List) -> ToolResult {
     if arguments.unpublished == Some(true) {
         view = engine.unpublished_view(view, &arguments.slug).await?;
     }
-    let listing = tokio::task::spawn_blocking(move || list_in(&view, &arguments));
-    listing.await.map_err(fluentcms_engine::Error::from)?
+    context.in_turn(move || list_in(&view, &arguments)).await
 }
 
 fn list_in(view: &View, arguments: &List) -> ToolResult {

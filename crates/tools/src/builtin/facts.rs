@@ -1,4 +1,4 @@
-use fluentcms_engine::{FactStatus, HistoryQuery};
+use fluentcms_engine::{FactStatus, HistoryQuery, View};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -57,9 +57,15 @@ struct WhereUsed {
 }
 
 async fn where_used(context: Context, arguments: WhereUsed) -> ToolResult {
-    let Address { slug, key } = &arguments.address;
     let offset = arguments.paging.offset()?;
     let view = arguments.as_of.view(&context).await?;
+    context
+        .in_turn(move || usages_in(&view, &arguments, offset))
+        .await
+}
+
+fn usages_in(view: &View, arguments: &WhereUsed, offset: usize) -> ToolResult {
+    let Address { slug, key } = &arguments.address;
     let usages = view.where_used(slug, key, arguments.field.as_deref())?;
     let items = usages.iter().skip(offset).map(|usage| {
         let used = InLocales::new(usage, view.locales_using(usage, slug, key));
@@ -126,6 +132,12 @@ struct List {
 async fn list(context: Context, arguments: List) -> ToolResult {
     let offset = arguments.paging.offset()?;
     let view = arguments.as_of.view(&context).await?;
+    context
+        .in_turn(move || facts_in(&view, &arguments, offset))
+        .await
+}
+
+fn facts_in(view: &View, arguments: &List, offset: usize) -> ToolResult {
     let status = match arguments.status {
         Status::Stale => FactStatus::Stale,
         Status::Unsourced => FactStatus::Unsourced,

@@ -3,7 +3,7 @@ use base64::prelude::BASE64_STANDARD;
 use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::media::{self, File, MEDIA};
 use fluentcms_core::query::Window;
-use fluentcms_engine::{Engine, EntryWrite, Expected};
+use fluentcms_engine::{Engine, EntryWrite, Expected, View};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -67,7 +67,14 @@ struct ListedFile<'a> {
 async fn list(context: Context, arguments: List) -> ToolResult {
     let context = arguments.locale.read(context);
     let (engine, _) = context.site()?;
+    let engine = engine.clone();
     let view = arguments.as_of.view(&context).await?;
+    context
+        .in_turn(move || list_in(&engine, &view, arguments))
+        .await
+}
+
+fn list_in(engine: &Engine, view: &View, arguments: List) -> ToolResult {
     let filter = match arguments.tag {
         Some(tag) => json!({"tags": tag}),
         None => Value::Null,

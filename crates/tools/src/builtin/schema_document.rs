@@ -111,19 +111,25 @@ async fn read_one(context: Context, params: UriParams) -> ToolResult {
 
 async fn read(context: Context, arguments: Arguments) -> ToolResult {
     let view = arguments.as_of.view(&context).await?;
+    context
+        .in_turn(move || document_of(&view, &arguments))
+        .await
+}
+
+fn document_of(view: &View, arguments: &Arguments) -> ToolResult {
     let mut document = Document {
         content_types: Vec::new(),
-        components: components(&view, arguments.slug.as_deref()),
+        components: components(view, arguments.slug.as_deref()),
         locales: view.settings().settings["locales"].clone(),
         shortened: None,
     };
     if let Some(slug) = &arguments.slug {
-        let described = describe(&view, view.collection(slug)?)?;
+        let described = describe(view, view.collection(slug)?)?;
         document.content_types.push(described);
         return Ok(json!(document));
     }
     for collection in view.collections() {
-        document.content_types.push(describe(&view, collection)?);
+        document.content_types.push(describe(view, collection)?);
     }
     Ok(fitted(document))
 }

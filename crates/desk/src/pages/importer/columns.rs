@@ -30,7 +30,7 @@ pub async fn table(
     let known_type = view.site().content_type(&import.slug).cloned();
     let field_types = visit.engine.settings().field_types.clone();
     let typed = fields.clone();
-    let columns = run_blocking(move || {
+    let columns = run_blocking(visit.engine.clone(), move || {
         let table = Table::read(&bytes, import.format, &import.options)?;
         let can_choose = known_type.is_some();
         let content_type = match known_type {

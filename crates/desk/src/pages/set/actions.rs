@@ -53,7 +53,7 @@ async fn answer(visit: &Visit, fields: &mut Fields) -> PageResult {
         "split" => selection::split(visit, &engine, fields).await,
         "request-changes" => request_changes(visit, &engine, fields).await,
         "reject" => reject(visit, &engine, fields).await,
-        "approve" => approval::approve(visit, fields).await,
+        "approve" => engine.urgently(approval::approve(visit, fields)).await,
         "publish-own" => draft::publish_own(visit, fields).await,
         "hand-over" => draft::hand_over(visit, fields).await,
         "work" => draft::work_in(visit).await,
@@ -75,9 +75,9 @@ async fn step(visit: &Visit, engine: &Engine, fields: &Fields) -> Result<ChangeS
         "unschedule" => campaign::unschedule(visit, engine, id).await,
         "move-end" => campaign::move_end(visit, id, fields).await,
         "drop-end" => campaign::drop_end(visit, id, fields).await,
-        "publish" => approval::publish(visit, fields).await,
+        "publish" => engine.urgently(approval::publish(visit, fields)).await,
         // Enter, in one of the dialog's times.
-        "schedule" | "enter" => approval::schedule(visit, fields).await,
+        "schedule" | "enter" => engine.urgently(approval::schedule(visit, fields)).await,
         "revert" => {
             let later = match fields.raw("later") {
                 "keep" => LaterChanges::Keep,

@@ -124,8 +124,7 @@ async fn page(mut visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult
     let schedule_warnings = engine.schedule_warnings(&set).await?;
     let undoing = engine.undoing_of(actor, &set).await?;
     let skip = visit.offset("affected_pages", AFFECTED_PER_PAGE);
-    let (affected_total, affected) = review.affected(skip).await?;
-    let affected: Vec<AffectedPage> = affected.take(AFFECTED_PER_PAGE).collect();
+    let (affected_total, _) = review.affected(0).await?;
     let signer = engine.signer().await?.clone();
     let mut people = engine.people().await?;
     let colleagues = draft::colleagues(&visit, &set, &people);
@@ -135,7 +134,7 @@ async fn page(mut visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult
     let person = visit.person.clone();
     let looked_at = set.clone();
     let has_no_marks = look.earlier.is_none();
-    let (response, shown) = run_blocking(move || {
+    let (response, shown) = run_blocking(visit.engine.clone(), move || {
         let threads = threads::by_item(&threads);
         report
             .findings
@@ -167,6 +166,8 @@ async fn page(mut visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult
             return Ok((go(&url), None));
         }
         let title = clip(&set.rationale, 140);
+        let affected = review.affected_pages(skip).take(AFFECTED_PER_PAGE);
+        let affected: Vec<AffectedPage> = affected.collect();
         let body = reading.body(&pages, affected_total, &affected);
         let response = visit.page(&title, html! {}, &faults, body);
         Ok((response, reading.shown(&pages)))

@@ -25,7 +25,7 @@ const STATUSES: [(&str, &str); 4] = [
 
 pub async fn show(visit: Visit) -> PageResult {
     let view = visit.view().await?;
-    run_blocking(move || {
+    run_blocking(visit.engine.clone(), move || {
         let body = body(&visit, &view)?;
         let actions = html! {
             @if visit.has_translations {

@@ -7,6 +7,7 @@ mod origins;
 mod patch;
 mod repeats;
 mod replace;
+mod unlocked;
 mod update;
 
 use std::sync::Arc;

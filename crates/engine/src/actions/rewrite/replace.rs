@@ -2,11 +2,16 @@
 
 use fluentcms_core::editing::{Replacer, TextSearch};
 use fluentcms_core::entry::Patch;
+use fluentcms_core::interrupt::checkpoint;
 use fluentcms_core::media::MEDIA;
 use serde_json::json;
 
-use super::{Mode, Rewritten};
-use crate::{Actor, Engine, Error, Matches, Result, Selection, Target, compute};
+use super::super::draft::Draft;
+use super::batch::Batch;
+use super::repeats::EarlierRuns;
+use super::unlocked::Rewrite;
+use super::{Mode, Planned, Rewritten};
+use crate::{Actor, Engine, Matches, Result, Selection, Target};
 
 #[non_exhaustive]
 pub struct Replaced {
@@ -24,45 +29,65 @@ impl Engine {
         replacement: String,
         mode: Mode,
     ) -> Result<Replaced> {
-        let mut draft = self.draft(actor, target).await?;
-        if let Some(slug) = &selection.slug {
+        let replacing = Replacing {
+            selection,
+            search,
+            replacement,
+        };
+        let (rewritten, matches) = self.rewrite(actor, target, replacing, mode).await?;
+        Ok(Replaced { rewritten, matches })
+    }
+}
+
+struct Replacing {
+    selection: Selection,
+    search: TextSearch,
+    replacement: String,
+}
+
+impl Rewrite for Replacing {
+    /// Whether the writer may change media.
+    type Context = bool;
+    type Found = Matches;
+
+    async fn begin(&self, draft: &mut Draft) -> Result<(EarlierRuns, bool)> {
+        if let Some(slug) = &self.selection.slug {
             draft.type_or_media(slug).await?;
         }
         let may_change_media = draft.actor.scope().allows_changing_media().is_ok();
         // Without the selection, so that a second call on more entries spares the first ones.
-        let earlier = draft.earlier_runs(&json!([search, replacement])).await?;
-        let mut batch = draft.batch(earlier).await?;
-        let (planned, matches) = compute(move || {
-            let mut replacer =
-                Replacer::new(batch.view.finder(&selection, &search)?, &replacement)?;
-            for entry in batch.view.select(&selection)? {
-                if *entry.id.content_type == *MEDIA && !may_change_media {
+        let arguments = json!([self.search, self.replacement]);
+        Ok((draft.earlier_runs(&arguments).await?, may_change_media))
+    }
+
+    fn plan(&self, mut batch: Batch, may_change_media: bool) -> Result<(Planned, Matches)> {
+        let mut replacer = Replacer::new(
+            batch.view.finder(&self.selection, &self.search)?,
+            &self.replacement,
+        )?;
+        for entry in batch.view.select(&self.selection)? {
+            checkpoint();
+            if *entry.id.content_type == *MEDIA && !may_change_media {
+                continue;
+            }
+            let values = match replacer.values(&entry) {
+                Ok(values) => values,
+                Err(fault) => {
+                    batch.rewrite(&entry, Err(fault.into()))?;
                     continue;
                 }
-                let values = match replacer.values(&entry) {
-                    Ok(values) => values,
-                    Err(fault) => {
-                        batch.rewrite(&entry, Err(fault.into()))?;
-                        continue;
-                    }
+            };
+            let names: Vec<String> = values.keys().cloned().collect();
+            if names.is_empty() {
+                batch.leave_alone();
+            } else if !batch.is_repeat(&entry, &names) {
+                let patch = Patch {
+                    values,
+                    ..Patch::default()
                 };
-                let names: Vec<String> = values.keys().cloned().collect();
-                if names.is_empty() {
-                    batch.leave_alone();
-                } else if !batch.is_repeat(&entry, &names) {
-                    let patch = Patch {
-                        values,
-                        ..Patch::default()
-                    };
-                    batch.rewrite(&entry, Ok(patch))?;
-                }
+                batch.rewrite(&entry, Ok(patch))?;
             }
-            Ok::<_, Error>((batch.finish()?, Matches::of(replacer.finder())))
-        })
-        .await??;
-        Ok(Replaced {
-            rewritten: draft.carry_out(planned, mode).await?,
-            matches,
-        })
+        }
+        Ok((batch.finish()?, Matches::of(replacer.finder())))
     }
 }

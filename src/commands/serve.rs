@@ -83,6 +83,7 @@ pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
             engine.work(),
             engine.send_notices(),
             engine.follow(),
+            engine.keep_search_ready(),
             forget_old_calls(&engine, options.keep_calls_days)
         )
     });

@@ -74,7 +74,52 @@ fn search_follows_publishes_and_quoted_facts(site: &Site) {
     assert_eq!(found(site, "beaker"), json!([]));
 }
 
+fn searches_beside_publishes_agree_with_their_revision(site: &Site) {
+    site.seed_shop();
+    site.seed_rules([("all", auto_publishing("true"))]);
+    let agent = site.agent("writer");
+    let server = site.server();
+    let search = || {
+        let reply = server.request("/api/v1/search?q=mug");
+        let revision = reply.headers()["x-site-revision"].to_str().unwrap();
+        let revision: usize = revision.parse().unwrap();
+        (revision, reply.json::<Value>().unwrap())
+    };
+    let (first, _) = search();
+    race(3, |runner| {
+        if runner == 0 {
+            for number in 1..=8 {
+                let set = agent.open();
+                set.create("product", &format!("k{number}"), json!({"title": "Mug"}));
+                assert_eq!(set.routed()["state"], "published");
+            }
+        }
+        eventually("the last publish is found", || {
+            let (revision, page) = search();
+            assert_eq!(page["total"], 1 + revision - first);
+            revision == first + 8
+        });
+    });
+}
+
+#[test]
+fn each_scope_searches_an_index_of_its_own() {
+    let site = Site::from(Database::sqlite());
+    site.seed_pages();
+    let whole = site.agent("whole");
+    let narrow = site.agent_with("narrow", &["--types", "page"]);
+    for (version, title) in [(1, "Beaker"), (2, "Tumbler")] {
+        site.seed(|set| set.update("product", "mug", version, json!({"title": title})));
+        let totals = race(4, |runner| {
+            let agent = [&whole, &narrow][runner % 2];
+            agent.call("search_entries", json!({"query": title}))["total"].take()
+        });
+        assert_eq!(json!(totals), json!([1, 0, 1, 0]));
+    }
+}
+
 on_both_databases!(
+    searches_beside_publishes_agree_with_their_revision,
     search_ranks_in_any_script_and_leaves_out_private_text,
     search_follows_publishes_and_quoted_facts
 );

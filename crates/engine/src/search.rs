@@ -1,26 +1,79 @@
-//! Search, with an index for each scope and locale that asks, so that none ranks or matches on what it may not
-//! read.
+//! Search, with an index for each scope and locale that asks, so that none ranks or matches on what
+//! it may not read.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use fluentcms_core::Code;
 use fluentcms_core::scope::Scope;
 use fluentcms_core::snapshot::{Collection, Purpose, Snapshot};
 use fluentcms_search::{Hit, Index, Search};
-use tokio::sync::Mutex;
+use parking_lot::Mutex;
 
 use crate::cache::{Cache, Weighed};
 use crate::error::refuse;
 use crate::masks::Sight;
-use crate::{Actor, Engine, Error, Result, compute};
+use crate::turns::Precedence;
+use crate::{Actor, Caller, Engine, Result, compute};
 
 pub(crate) const QUERY_CHARACTERS: usize = 200;
 pub const SEARCH_DEPTH: usize = 10_000;
 
-type Answer<T> = std::result::Result<T, fluentcms_search::Error>;
+/// How often the background looks for a publish. A search that comes sooner does not wait for it.
+const LOOKS_EVERY: Duration = Duration::from_millis(50);
+/// An index that is behind keeps an old snapshot alive, so it is dropped if nobody asks it.
+const KEPT_BEHIND_FOR: Duration = Duration::from_secs(60);
 
 /// With the locale that the reader names, if any.
-pub(crate) type Indexes = Cache<(Sight, Option<String>, Purpose), Arc<Mutex<Option<Index>>>>;
+type Reader = (Sight, Option<String>, Purpose);
+
+pub(crate) type Indexes = Cache<Reader, Arc<Slot>>;
+
+/// The indexes of one kind of reader.
+#[derive(Default)]
+pub(crate) struct Slot {
+    /// Never held for longer than it takes to copy pointers.
+    ready: Mutex<Ready>,
+    /// Those who lack an index queue here, and all but the first find it made.
+    building: Arc<tokio::sync::Mutex<()>>,
+}
+
+#[derive(Clone, Default)]
+struct Ready {
+    /// The newest index, and its site, from which the next one differs.
+    site: Arc<Snapshot>,
+    index: Arc<Index>,
+    /// By its snapshot's serial, for the requests that a publish has overtaken.
+    earlier: Option<(u64, Arc<Index>)>,
+    asked_at: Option<Instant>,
+}
+
+impl Slot {
+    fn ready_for(&self, site: &Snapshot) -> Option<Arc<Index>> {
+        let mut ready = self.ready.lock();
+        ready.asked_at = Some(Instant::now());
+        if ready.site.serial() == site.serial() {
+            return Some(ready.index.clone());
+        }
+        let (serial, index) = ready.earlier.as_ref()?;
+        (*serial == site.serial()).then(|| index.clone())
+    }
+
+    /// `is_live` matters once the database has gone back in time.
+    fn build_for(&self, site: Arc<Snapshot>, is_live: bool) -> Arc<Index> {
+        let old = self.ready.lock().clone();
+        let index = Arc::new(old.index.follow(&old.site, &site));
+        let mut ready = self.ready.lock();
+        if is_live || site.revision >= old.site.revision {
+            ready.earlier = Some((old.site.serial(), old.index.clone()));
+            ready.site = site;
+            ready.index = index.clone();
+        } else {
+            ready.earlier = Some((site.serial(), index.clone()));
+        }
+        index
+    }
+}
 
 impl Engine {
     /// A page of the published entries that match, and how many do.
@@ -51,16 +104,24 @@ impl Engine {
         search: Search,
     ) -> Result<(Vec<Hit>, usize)> {
         check_limits(&search)?;
-        self.ask_index(scope, site, move |index| index.search(&search))
-            .await
+        let index = self.index_of(scope, site).await?;
+        match index.search_if_quick(&search) {
+            Some(found) => Ok(found),
+            None => compute(move || index.search(&search)).await,
+        }
     }
 
     pub(crate) async fn ask_index<T: Send + 'static>(
         &self,
         scope: &Scope,
         site: Arc<Snapshot>,
-        ask: impl FnOnce(&Index) -> Answer<T> + Send + 'static,
+        ask: impl FnOnce(&Index) -> T + Send + 'static,
     ) -> Result<T> {
+        let index = self.index_of(scope, site).await?;
+        compute(move || ask(&index)).await
+    }
+
+    async fn index_of(&self, scope: &Scope, site: Arc<Snapshot>) -> Result<Arc<Index>> {
         let locale = site.named_locale().map(|locale| locale.code().to_owned());
         let reader = (Sight::of(scope), locale, site.purpose());
         let slot = self.0.search.get_or_insert_with(&reader, || {
@@ -70,19 +131,74 @@ impl Engine {
                 entries,
             })
         })?;
-        let mut slot = slot.value.lock_owned().await;
-        let found = compute(move || {
-            // Taken out, so that an index that fails half way is not used again.
-            let mut index = match slot.take() {
-                Some(index) => index,
-                None => Index::new()?,
-            };
-            index.follow(&site)?;
-            ask(slot.insert(index))
+        let slot = slot.value;
+        if let Some(index) = slot.ready_for(&site) {
+            return Ok(index);
+        }
+        let turn = slot.building.clone().lock_owned().await;
+        if let Some(index) = slot.ready_for(&site) {
+            return Ok(index);
+        }
+        let is_live = self
+            .snapshot()
+            .is_some_and(|live| live.revision == site.revision);
+        let building = compute(move || {
+            let _turn = turn;
+            slot.build_for(site, is_live)
         });
-        found.await?.map_err(|error: fluentcms_search::Error| {
-            Error::Internal(format!("the search failed: {error}"))
-        })
+        // Others wait for it, so it neither queues behind its asker's own work nor ends with it.
+        let shared = Caller::system().run(async {
+            let _precedence = Precedence::take();
+            building.await
+        });
+        tokio::spawn(shared).await?
+    }
+
+    /// For as long as it is polled, keeps the public's index ready for the published site. Those of
+    /// locales and of the desk follow too, once they have been asked for.
+    pub async fn keep_search_ready(&self) {
+        let mut followed = None;
+        loop {
+            tokio::time::sleep(LOOKS_EVERY).await;
+            let Some(live) = self.snapshot() else {
+                continue;
+            };
+            if followed.replace(live.serial()) == Some(live.serial()) {
+                self.drop_stale_indexes(&live);
+                continue;
+            }
+            for site in self.sites_to_index(&live) {
+                if let Err(error) = self.index_of(Scope::UNLIMITED, site).await {
+                    tracing::warn!("the next search must build its index, since {error}");
+                }
+            }
+        }
+    }
+
+    fn sites_to_index(&self, live: &Arc<Snapshot>) -> Vec<Arc<Snapshot>> {
+        let mut sites = vec![live.seen_in(None, Purpose::PlainDelivery)];
+        let unlimited = Sight::of(Scope::UNLIMITED);
+        for ((sight, code, purpose), _) in self.0.search.iter() {
+            let locale = code.as_deref().and_then(|code| live.locales().find(code));
+            if sight == unlimited && locale.is_some() == code.is_some() {
+                sites.push(live.seen_in(locale, purpose));
+            }
+        }
+        sites
+    }
+
+    fn drop_stale_indexes(&self, live: &Snapshot) {
+        self.0.search.retain(|_, slot| {
+            let mut ready = slot.value.ready.lock();
+            let is_idle = ready
+                .asked_at
+                .is_some_and(|at| at.elapsed() > KEPT_BEHIND_FOR);
+            if is_idle {
+                ready.earlier = None;
+            }
+            let is_building = slot.value.building.try_lock().is_err();
+            is_building || !is_idle || ready.site.revision == live.revision
+        });
     }
 }
 

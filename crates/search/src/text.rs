@@ -1,20 +1,13 @@
 //! The text of an entry as the public reads it.
 
 use fluentcms_core::entry::Entry;
-use fluentcms_core::fault::clip;
 use fluentcms_core::item::EntryId;
 use fluentcms_core::links::Resolver;
 use fluentcms_core::schema::Field;
 use fluentcms_core::snapshot::Snapshot;
-use frostem::Stemmer;
 use percent_encoding::percent_decode_str;
 
-use crate::{stems, words};
-
-const BEFORE_MATCH: usize = 60;
-const SNIPPET: usize = 200;
-
-#[derive(PartialEq)]
+#[derive(Hash)]
 pub struct Text {
     pub title: String,
     pub body: String,
@@ -55,36 +48,6 @@ impl Text {
             is_listed: entry.is_listed(),
         }
     }
-
-    /// With a stemmer, the phrases are stems.
-    pub fn snippet(&self, phrases: &[Vec<String>], stemmer: Option<&Stemmer>) -> String {
-        let start = self.snippet_start(phrases, stemmer);
-        let clipped = clip(&self.body[start..], SNIPPET);
-        let parts: Vec<&str> = clipped.split_whitespace().collect();
-        let ellipsis = if start > 0 { "…" } else { "" };
-        format!("{ellipsis}{}", parts.join(" "))
-    }
-
-    /// Where a word starts, a little before the first match.
-    fn snippet_start(&self, phrases: &[Vec<String>], stemmer: Option<&Stemmer>) -> usize {
-        let (starts, words): (Vec<usize>, Vec<String>) = match stemmer {
-            Some(stemmer) => stems::of(&self.body, stemmer).unzip(),
-            None => words::of(&self.body).unzip(),
-        };
-        let first_match = (0..words.len()).find(|&index| {
-            let rest = &words[index..];
-            phrases.iter().any(|phrase| begins_with(rest, phrase))
-        });
-        let Some(first_match) = first_match else {
-            return 0;
-        };
-        let before = &self.body[..starts[first_match]];
-        let Some((earliest, _)) = before.char_indices().nth_back(BEFORE_MATCH) else {
-            return 0;
-        };
-        let start = starts.into_iter().find(|start| *start >= earliest);
-        start.unwrap_or(0)
-    }
 }
 
 pub fn address(site: &Snapshot, entry: &Entry) -> String {
@@ -99,12 +62,4 @@ fn words_in(field: &Field, text: &str, resolver: &mut Resolver) -> Option<String
         return Some(prose.words(&read));
     }
     (field.type_name == "enum").then(|| text.to_owned())
-}
-
-fn begins_with(words: &[String], phrase: &[String]) -> bool {
-    if phrase.is_empty() || words.len() < phrase.len() {
-        return false;
-    }
-    let mut pairs = words.iter().zip(phrase);
-    pairs.all(|(word, sought)| word.starts_with(sought))
 }

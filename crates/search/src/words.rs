@@ -5,27 +5,48 @@ use unicode_segmentation::UnicodeSegmentation;
 
 pub const LONGEST: usize = 60;
 
-/// Each word, without case or accents, and where it starts. Scripts that run words together give
-/// single characters, which a query then seeks as a phrase.
-pub fn of(text: &str) -> impl Iterator<Item = (usize, String)> {
-    as_written(text).map(|(start, word)| (start, folded(word)))
+/// A word as it is written, with all that follows up to the next.
+pub struct Piece<'a> {
+    pub text: &'a str,
+    /// Empty for what comes before the first word.
+    pub word: &'a str,
 }
 
-pub fn as_written(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.unicode_word_indices().flat_map(|(start, word)| {
-        let pieces: Vec<(usize, &str)> = if word.contains(runs_together) {
-            word.grapheme_indices(true).collect()
-        } else {
-            vec![(0, word)]
-        };
-        pieces
-            .into_iter()
-            .map(move |(offset, piece)| (start + offset, piece))
-    })
+/// They add up to the text. Scripts that run words together give single characters, which a query
+/// then seeks as a phrase.
+pub fn pieces(text: &str) -> Vec<Piece<'_>> {
+    let mut pieces = Vec::new();
+    let mut last = (0, "");
+    let mut begin = |start: usize, word| {
+        let (last_start, last_word) = std::mem::replace(&mut last, (start, word));
+        if start > last_start {
+            pieces.push(Piece {
+                text: &text[last_start..start],
+                word: last_word,
+            });
+        }
+    };
+    for (start, word) in text.unicode_word_indices() {
+        if word.is_ascii() || !word.contains(runs_together) {
+            begin(start, word);
+            continue;
+        }
+        for (offset, character) in word.grapheme_indices(true) {
+            begin(start + offset, character);
+        }
+    }
+    begin(text.len(), "");
+    pieces
+}
+
+/// Each word, without case or accents.
+pub fn of(text: &str) -> impl Iterator<Item = String> {
+    let words = pieces(text).into_iter().map(|piece| folded(piece.word));
+    words.filter(|word| !word.is_empty())
 }
 
 pub fn spaced(text: &str) -> String {
-    of(text).map(|(_, word)| word + " ").collect()
+    of(text).map(|word| word + " ").collect()
 }
 
 /// Katakana and Hangul. Unicode's own rules already part Han, hiragana and Thai.

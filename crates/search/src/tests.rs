@@ -1,0 +1,203 @@
+use std::sync::Arc;
+
+use fluentcms_core::entry::{Patch, Stamp};
+use fluentcms_core::field_types::FieldTypes;
+use fluentcms_core::item::{Doc, EntryId, ItemId, Published};
+use fluentcms_core::schema::{ContentType, Lineage};
+use fluentcms_core::snapshot::Snapshot;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use crate::text::Text;
+use crate::{Index, Search, Typed, words};
+
+const TYPES: [&str; 2] = ["note", "page"];
+
+fn site_without_entries() -> Snapshot {
+    let fields = json!([{"name": "title", "type": "text"}, {"name": "body", "type": "text"}]);
+    let types = TYPES.map(|slug| {
+        let definition = json!({"fields": fields});
+        let (lineage, field_types) = (Lineage::default(), FieldTypes::default());
+        let proposed = ContentType::propose(slug, slug, definition, &lineage, &field_types);
+        let doc = Doc::Schema(Arc::new(proposed.unwrap()));
+        (ItemId::Schema(slug.into()), Some(Published::draft(doc)))
+    });
+    Snapshot::default().with(1, types.into())
+}
+
+/// A type, a key, and a title with a body or else nothing.
+type Change = (&'static str, String, Option<(String, String)>);
+
+fn after(site: &Snapshot, changes: Vec<Change>) -> Snapshot {
+    let mut updates = Vec::new();
+    for (slug, key, texts) in changes {
+        let published = texts.map(|(title, body)| {
+            let mut patch = Patch::default();
+            patch.values.insert("title".into(), title.into());
+            patch.values.insert("body".into(), body.into());
+            let content_type = site.content_type(slug).unwrap();
+            let doc = patch.apply(content_type, None, None, &Stamp::default());
+            Published::draft(Doc::Entry(Arc::new(doc.unwrap())))
+        });
+        updates.push((ItemId::Entry(EntryId::new(slug, &key)), published));
+    }
+    site.with(site.revision + 1, updates)
+}
+
+fn index_of(site: &Snapshot) -> Index {
+    Index::default().follow(&Snapshot::default(), site)
+}
+
+fn index_of_pages(pages: &[(&str, &str)]) -> Index {
+    let change = |(number, (title, body)): (usize, &(&str, &str))| {
+        let texts = (title.to_string(), body.to_string());
+        ("page", format!("k{number}"), Some(texts))
+    };
+    let changes = pages.iter().enumerate().map(change).collect();
+    index_of(&after(&site_without_entries(), changes))
+}
+
+fn search(query: &str) -> Search {
+    Search {
+        query: query.to_owned(),
+        content_type: None,
+        offset: 0,
+        limit: 100,
+    }
+}
+
+fn keys(index: &Index, query: &str) -> Vec<String> {
+    let (hits, _) = index.search(&search(query));
+    hits.into_iter().map(|hit| hit.key).collect()
+}
+
+#[test]
+fn titles_rank_above_repeats_short_texts_long_ones_and_starts() {
+    let index = index_of_pages(&[
+        ("A", "Teapots and more"),
+        ("B", "Tea and many other fine things"),
+        ("C", "Tea and more"),
+        ("D", "Tea and tea"),
+        ("Tea", "Leaves and more"),
+        ("F", "Steam"),
+    ]);
+    assert_eq!(keys(&index, "tea"), ["k4", "k3", "k2", "k1", "k0"]);
+    assert!(keys(&index, "te").is_empty());
+    let (typed, total) = index.find(&Typed::new("te"), None, 1);
+    assert_eq!((&*typed[0].key, total), ("k4", 5));
+}
+
+#[test]
+fn a_snippet_is_the_text_as_written_from_a_little_before_the_match() {
+    let body = format!(
+        "« {}Café, «naïve»   tea!{}",
+        "word ".repeat(40),
+        " more".repeat(60)
+    );
+    let index = index_of_pages(&[("¿Qué  tal?", &body)]);
+    let (hits, _) = index.search(&search("cafe"));
+    let start = format!("…{}Café, «naïve» tea! more", "word ".repeat(12));
+    assert!(hits[0].snippet.starts_with(&start), "{}", hits[0].snippet);
+    assert!(hits[0].snippet.ends_with('…') && hits[0].snippet.chars().count() <= 202);
+    assert_eq!(hits[0].title, "¿Qué tal?");
+    assert!(
+        index.search(&search("tal")).0[0]
+            .snippet
+            .starts_with("¿Qué tal? « word")
+    );
+}
+
+#[test]
+fn only_a_cheap_search_counts_as_quick() {
+    let short = index_of_pages(&[("A", "green tea")]);
+    assert_eq!(short.search_if_quick(&search("tea")).unwrap().1, 1);
+    let long = index_of_pages(&[("A", &"green tea ".repeat(20_000))]);
+    assert!(long.search_if_quick(&search("tea")).is_none());
+}
+
+fn text(most_words: usize) -> impl Strategy<Value = String> {
+    let words = [
+        "tea", "Teapot", "te", "café", "CAFE", "cup", "绿", "茶", "ラテ", "k1",
+    ];
+    let word = prop::sample::select(words.to_vec());
+    let gap = prop::sample::select(vec![" ", " ", "-", ", ", ""]);
+    let pairs = prop::collection::vec((word, gap), 1..=most_words);
+    pairs.prop_map(|pairs| pairs.iter().flat_map(|(word, gap)| [*word, *gap]).collect())
+}
+
+fn publish() -> impl Strategy<Value = Vec<Change>> {
+    let texts = prop::option::weighted(0.8, (text(2), text(12)));
+    let change = (prop::sample::select(TYPES.to_vec()), "k[0-9]", texts);
+    prop::collection::vec(change, 1..12)
+}
+
+/// What the manual says, by reading every entry.
+fn scan(site: &Snapshot, search: &Search) -> Vec<String> {
+    let has = |text: &str, part: &str| {
+        let words: Vec<String> = words::of(text).collect();
+        match &words::of(part).collect::<Vec<_>>()[..] {
+            [] => true,
+            [one] if one.chars().count() >= 3 => words.iter().any(|word| word.starts_with(one)),
+            phrase => words.windows(phrase.len()).any(|run| run == phrase),
+        }
+    };
+    let mut found = Vec::new();
+    for entry in site.collections().flat_map(|it| it.entries()) {
+        let text = Text::read(site, entry);
+        let title = format!("{} {}", text.title, entry.id.key);
+        let slug = search.content_type.as_deref();
+        let mut parts = search.query.split_whitespace();
+        if slug.is_none_or(|slug| slug == &*entry.id.content_type)
+            && parts.all(|part| has(&title, part) || has(&text.body, part))
+        {
+            found.push(entry.id.to_string());
+        }
+    }
+    found
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(64))]
+
+    #[test]
+    fn an_index_that_followed_answers_as_a_new_one_and_as_a_scan(
+        publishes in prop::collection::vec(publish(), 1..10),
+        queries in prop::collection::vec(text(3), 6),
+        slug in prop::option::of(prop::sample::select(TYPES.to_vec())),
+    ) {
+        let mut site = site_without_entries();
+        let mut index = index_of(&site);
+        for changes in publishes {
+            let next = after(&site, changes);
+            let followed = index.follow(&site, &next);
+            let back = followed.follow(&next, &site);
+            let new = index_of(&next);
+            for query in &queries {
+                let content_type = slug.map(str::to_owned);
+                let asked = Search { content_type, ..search(query) };
+                let answer = json!(followed.search(&asked));
+                prop_assert_eq!(&answer, &json!(new.search(&asked)));
+                prop_assert_eq!(json!(back.search(&asked)), json!(index.search(&asked)));
+
+                let (hits, total) = followed.search(&asked);
+                let ids = hits.iter().map(|hit| format!("{}/{}", hit.content_type, hit.key));
+                let mut ids: Vec<String> = ids.collect();
+                ids.sort();
+                prop_assert_eq!(total, ids.len());
+                prop_assert_eq!(ids, scan(&next, &asked));
+
+                let page = followed.search(&Search { offset: 1, limit: 2, ..asked });
+                let expected: Value = hits.iter().skip(1).take(2).map(|hit| json!(hit)).collect();
+                prop_assert_eq!(json!(page), json!([expected, total]));
+
+                let typed = Typed::new(query);
+                let entries = next.collections().flat_map(|it| it.entries());
+                let finds = entries.filter(|entry| typed.finds(&next, entry)).count();
+                prop_assert_eq!(followed.find(&typed, None, 100), new.find(&typed, None, 100));
+                prop_assert_eq!(followed.find(&typed, None, 100).1, finds);
+            }
+            site = next;
+            index = followed;
+        }
+    }
+}

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::support::*;
 
 /// A site that keeps its media in a place of its own on the tests' S3 server, if there is one.
-fn on_s3(database: Option<Database>) -> Option<Site> {
+pub fn on_s3(database: Option<Database>) -> Option<Site> {
     let (Some(database), Ok(endpoint)) = (database, std::env::var("FLUENTCMS_TEST_S3")) else {
         eprintln!(
             "skipped: needs FLUENTCMS_TEST_POSTGRES and FLUENTCMS_TEST_S3; scripts/test sets them"

@@ -89,7 +89,7 @@ pub(super) fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDec
     Ok(decoder)
 }
 
-pub(super) fn unreadable(error: image::ImageError) -> Fault {
+pub(super) fn unreadable(error: impl std::fmt::Display) -> Fault {
     Fault::of(
         Code::FileInvalid,
         format!("The image cannot be read ({error}). Export it again."),
@@ -97,15 +97,18 @@ pub(super) fn unreadable(error: image::ImageError) -> Fault {
 }
 
 fn upright_size(bytes: &[u8], format: ImageFormat) -> Result<(u32, u32), Fault> {
-    use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
     let mut decoder = decoder(bytes, format)?;
     let (width, height) = decoder.dimensions();
-    let lies_on_its_side = matches!(
-        decoder.orientation(),
-        Ok(Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH)
-    );
-    if lies_on_its_side {
+    if decoder.orientation().is_ok_and(lies_on_its_side) {
         return Ok((height, width));
     }
     Ok((width, height))
+}
+
+pub(super) fn lies_on_its_side(orientation: Orientation) -> bool {
+    use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+    matches!(
+        orientation,
+        Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH
+    )
 }

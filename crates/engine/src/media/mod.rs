@@ -1,12 +1,14 @@
 //! The bytes of media files: storing them, telling what they are, and serving them.
 
+mod copies;
 mod inspect;
+mod pixels;
 mod presence;
 mod resize;
 mod signature;
 mod storage;
+mod workshop;
 
-use bytes::Bytes;
 use fluentcms_core::Code;
 use fluentcms_core::media::File;
 
@@ -26,16 +28,6 @@ impl Engine {
         range: Option<std::ops::Range<u64>>,
     ) -> Result<object_store::GetResult> {
         self.0.media.open(&file.sha256, range).await
-    }
-
-    /// An image at another size or in another format, with its media type.
-    pub async fn render_file(
-        &self,
-        file: &File,
-        rendition: Rendition,
-    ) -> Result<(Bytes, &'static str)> {
-        let original = self.0.media.read(&file.sha256);
-        self.0.resizer.render(file, rendition, original).await
     }
 
     /// The file that a signed address names, while the signature holds.

@@ -1,25 +1,31 @@
-//! Images at other sizes and in other formats, within bounds on work and memory.
+//! Images at other sizes and in other formats: from memory, from a stored copy, or else made
+//! within bounds on work and memory.
 
-use std::io::Cursor;
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Weak};
 
 use bytes::Bytes;
 use fluentcms_core::media::File;
 use fluentcms_core::{Code, Fault};
-use image::codecs::jpeg::JpegEncoder;
-use image::imageops::{FilterType, overlay};
-use image::{DynamicImage, ImageDecoder, ImageFormat, Rgba, RgbaImage};
+use image::ImageFormat;
+use parking_lot::Mutex;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
-use tokio::sync::Semaphore;
+use tokio::sync::OwnedSemaphorePermit;
 
-use super::inspect::{decoder, readable_format, unreadable};
+use super::copies::Copies;
+use super::inspect::readable_format;
+use super::pixels::Pixels;
+use super::workshop::Workshop;
 use crate::error::refuse;
-use crate::{Result, compute};
+use crate::{Engine, Error, Result, compute};
 
 pub const LARGEST_SIDE: u32 = 4_000;
-const CACHE_BYTES: u64 = 64 << 20;
-const WAITING: usize = 128;
+/// Small, since the stored copies are behind it.
+const CACHE_BYTES: u64 = 8 << 20;
+/// One decoding serves this many requests at most, so that nobody can keep it in memory.
+const SHARERS: usize = 8;
 
 /// The box that the image must fit in. It is never enlarged.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -39,9 +45,24 @@ impl<Key> Weighter<Key, Bytes> for BySize {
 }
 
 pub(crate) struct Resizer {
-    cache: Cache<(String, Rendition), Bytes, BySize>,
-    queue: Semaphore,
-    working: Arc<Semaphore>,
+    /// By the original's hash and the copy's name.
+    cache: Cache<(String, String), Bytes, BySize>,
+    pub(super) copies: Copies,
+    workshop: Workshop,
+    /// By hash, the originals that requests are waiting for.
+    originals: Mutex<HashMap<String, Weak<Original>>>,
+}
+
+/// The requests that share it take turns, and the first decodes it.
+#[derive(Default)]
+struct Original {
+    decoded: Arc<tokio::sync::Mutex<Option<std::result::Result<Decoded, Fault>>>>,
+    sharers: AtomicUsize,
+}
+
+struct Decoded {
+    pixels: Pixels,
+    _room: OwnedSemaphorePermit,
 }
 
 impl Default for Resizer {
@@ -49,19 +70,35 @@ impl Default for Resizer {
         // The cache is split by the expected count, and no part holds an image larger than its
         // share.
         Self {
-            cache: Cache::with_weighter(64, CACHE_BYTES, BySize),
-            queue: Semaphore::new(WAITING),
-            working: Arc::new(Semaphore::new(1)),
+            cache: Cache::with_weighter(32, CACHE_BYTES, BySize),
+            copies: Copies::default(),
+            workshop: Workshop::default(),
+            originals: Mutex::default(),
         }
     }
 }
 
 impl Resizer {
-    pub async fn render(
+    fn original(&self, sha256: &str) -> Arc<Original> {
+        let mut originals = self.originals.lock();
+        if let Some(original) = originals.get(sha256).and_then(Weak::upgrade)
+            && original.sharers.fetch_add(1, Ordering::Relaxed) + 1 < SHARERS
+        {
+            return original;
+        }
+        originals.retain(|_, original| original.strong_count() > 0);
+        let original = Arc::default();
+        originals.insert(sha256.to_owned(), Arc::downgrade(&original));
+        original
+    }
+}
+
+impl Engine {
+    /// An image at another size or in another format, with its media type.
+    pub async fn render_file(
         &self,
         file: &File,
         rendition: Rendition,
-        original: impl Future<Output = Result<Bytes>>,
     ) -> Result<(Bytes, &'static str)> {
         let Some(from) = readable_format(&file.content_type) else {
             return refuse(
@@ -69,89 +106,68 @@ impl Resizer {
                 "Only JPEG, PNG, GIF and WebP are resized. Leave out `w`, `h` and `format`.",
             );
         };
-        let to = target_format(&rendition, from)?;
-        let key = (file.sha256.clone(), rendition.clone());
-        let rendered = async {
-            let Ok(_place) = self.queue.try_acquire() else {
-                return refuse(
-                    Code::ServerBusy,
-                    "Too many images are waiting to be resized. Try again shortly.",
-                );
-            };
-            // The turn goes with the work, which a caller who hangs up does not stop.
-            let turn = self.working.clone().acquire_owned().await;
-            let original = original.await?;
-            let converting = compute(move || {
-                let converted = convert(&original, from, to, &rendition);
-                drop(turn);
-                converted
-            });
-            Ok(converting.await??)
+        let (to, extension) = target_format(&rendition, from)?;
+        let bounds = [rendition.width, rendition.height].map(|side| side.unwrap_or(LARGEST_SIDE));
+        let name = format!("{}x{}.{extension}", bounds[0], bounds[1]);
+        let stored_or_made = async {
+            if let Some(bytes) = self.stored_copy(&file.sha256, &name).await {
+                return Result::Ok(bytes);
+            }
+            let bytes = self.resize(file, from, bounds, to).await?;
+            self.store_copy(&file.sha256, &name, bytes.clone());
+            Ok(bytes)
         };
-        let bytes = self.cache.get_or_insert_async(&key, rendered).await?;
+        let key = (file.sha256.clone(), name.clone());
+        let cache = &self.0.resizer.cache;
+        let bytes = cache.get_or_insert_async(&key, stored_or_made).await?;
         Ok((bytes, to.to_mime_type()))
+    }
+
+    async fn resize(
+        &self,
+        file: &File,
+        from: ImageFormat,
+        bounds: [u32; 2],
+        to: ImageFormat,
+    ) -> Result<Bytes> {
+        let resizer = &self.0.resizer;
+        let place = resizer.workshop.enter()?;
+        let shared = resizer.original(&file.sha256);
+        let mut original = shared.decoded.clone().lock_owned().await;
+        if original.is_none() {
+            let room = place.room_for(file).await?;
+            let bytes = self.0.media.read(&file.sha256).await?;
+            // The room goes with the work, which a caller who hangs up does not stop half way.
+            let decoding = compute(move || {
+                let pixels = Pixels::decode(&bytes, from);
+                *original = Some(pixels.map(|pixels| Decoded {
+                    pixels,
+                    _room: room,
+                }));
+                original
+            });
+            original = decoding.await?;
+        }
+        let rendering = compute(move || match &*original {
+            Some(Ok(decoded)) => Ok(decoded.pixels.render(bounds, to)?),
+            Some(Err(fault)) => Err(fault.clone().into()),
+            None => Err(Error::Internal("the image was not decoded".to_owned())),
+        });
+        rendering.await?
     }
 }
 
-fn target_format(rendition: &Rendition, from: ImageFormat) -> Result<ImageFormat> {
-    match rendition.format.as_deref() {
-        Some("jpeg" | "jpg") => Ok(ImageFormat::Jpeg),
-        Some("png") => Ok(ImageFormat::Png),
-        Some("webp") => Ok(ImageFormat::WebP),
-        Some(_) => {
+/// With its extension.
+fn target_format(rendition: &Rendition, from: ImageFormat) -> Result<(ImageFormat, &'static str)> {
+    match (rendition.format.as_deref(), from) {
+        (Some("jpeg" | "jpg"), _) | (None, ImageFormat::Jpeg) => Ok((ImageFormat::Jpeg, "jpeg")),
+        (Some("webp"), _) | (None, ImageFormat::WebP) => Ok((ImageFormat::WebP, "webp")),
+        (Some("png") | None, _) => Ok((ImageFormat::Png, "png")),
+        (Some(_), _) => {
             let message = "`format` must be jpeg, png or webp.";
             Err(Fault::of(Code::ArgumentInvalid, message)
                 .at("format")
                 .into())
         }
-        None if from == ImageFormat::Gif => Ok(ImageFormat::Png),
-        None => Ok(from),
     }
-}
-
-fn convert(
-    original: &[u8],
-    from: ImageFormat,
-    to: ImageFormat,
-    rendition: &Rendition,
-) -> std::result::Result<Bytes, Fault> {
-    let mut decoder = decoder(original, from)?;
-    let orientation = decoder.orientation();
-    let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
-    if let Ok(orientation) = orientation {
-        image.apply_orientation(orientation);
-    }
-    let width = rendition.width.unwrap_or(LARGEST_SIDE);
-    let height = rendition.height.unwrap_or(LARGEST_SIDE);
-    if image.width() > 2 * width || image.height() > 2 * height {
-        // Averaging is far quicker than a filter, and as good for the first part of a large
-        // reduction.
-        image = image.thumbnail(2 * width, 2 * height);
-    }
-    if image.width() > width || image.height() > height {
-        image = image.resize(width, height, FilterType::CatmullRom);
-    }
-    encode(image, to).map_err(unreadable)
-}
-
-fn encode(image: DynamicImage, format: ImageFormat) -> image::ImageResult<Bytes> {
-    let mut encoded = Cursor::new(Vec::new());
-    if format == ImageFormat::Jpeg {
-        let encoder = JpegEncoder::new_with_quality(&mut encoded, 82);
-        on_white(image).write_with_encoder(encoder)?;
-    } else if image.has_alpha() {
-        image.into_rgba8().write_to(&mut encoded, format)?;
-    } else {
-        image.into_rgb8().write_to(&mut encoded, format)?;
-    }
-    Ok(encoded.into_inner().into())
-}
-
-fn on_white(mut image: DynamicImage) -> image::RgbImage {
-    if image.has_alpha() {
-        let mut canvas = RgbaImage::from_pixel(image.width(), image.height(), Rgba([255; 4]));
-        overlay(&mut canvas, &image.into_rgba8(), 0, 0);
-        image = canvas.into();
-    }
-    image.into_rgb8()
 }

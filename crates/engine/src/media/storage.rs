@@ -1,4 +1,4 @@
-//! Files by their SHA-256, in a folder or an S3 bucket.
+//! Files by their SHA-256, and their resized copies, in a folder or an S3 bucket.
 
 use std::io::{self, Write};
 use std::ops::Range;
@@ -11,12 +11,16 @@ use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::{
-    ClientConfigKey, GetOptions, GetResult, ObjectStore, ObjectStoreExt, RetryConfig,
+    ClientConfigKey, GetOptions, GetResult, ObjectMeta, ObjectStore, ObjectStoreExt, RetryConfig,
 };
+use tokio::task::spawn_blocking;
 use url::Url;
 
 use crate::partial::{PartialFile, sync_folder_of};
-use crate::{Error, Result, compute};
+use crate::{Error, Result};
+
+/// Holds a folder of resized copies for each original. No shelf has such a name.
+const COPIES: &str = "resized";
 
 pub(crate) struct Storage {
     store: Box<dyn ObjectStore>,
@@ -78,17 +82,48 @@ impl Storage {
     }
 
     pub async fn write(&self, sha256: &str, bytes: Bytes) -> Result<()> {
+        self.put(&[shelf(sha256), sha256], bytes).await
+    }
+
+    async fn put(&self, names: &[&str], bytes: Bytes) -> Result<()> {
         let Some(folder) = self.folder.clone() else {
-            self.store
-                .put(&self.path(sha256), bytes.into())
-                .await
-                .map_err(failed)?;
-            return Ok(());
+            let put = self.store.put(&self.under_root(names), bytes.into()).await;
+            return put.map(drop).map_err(failed);
         };
-        let sha256 = sha256.to_owned();
-        compute(move || write_to_folder(&folder, &sha256, &bytes))
-            .await?
-            .map_err(failed)
+        let path = folder.join(PathBuf::from_iter(names));
+        let writing = spawn_blocking(move || write_to_folder(&folder, &path, &bytes));
+        writing.await?.map_err(failed)
+    }
+
+    pub async fn write_copy(&self, sha256: &str, name: &str, bytes: Bytes) -> Result<()> {
+        self.put(&[COPIES, sha256, name], bytes).await
+    }
+
+    /// Absent if there is none.
+    pub async fn read_copy(&self, sha256: &str, name: &str) -> Result<Option<Bytes>> {
+        match self
+            .store
+            .get(&self.under_root(&[COPIES, sha256, name]))
+            .await
+        {
+            Ok(found) => Ok(Some(found.bytes().await.map_err(failed)?)),
+            Err(object_store::Error::NotFound { .. }) => Ok(None),
+            Err(error) => Err(failed(error)),
+        }
+    }
+
+    pub async fn copies_of(&self, sha256: &str) -> Result<Vec<ObjectMeta>> {
+        let folder = self.under_root(&[COPIES, sha256]);
+        let listed = self.store.list_with_delimiter(Some(&folder)).await;
+        Ok(listed.map_err(failed)?.objects)
+    }
+
+    /// Another server may have removed it already.
+    pub async fn remove_copy(&self, copy: &ObjectMeta) -> Result<()> {
+        match self.store.delete(&copy.location).await {
+            Ok(()) | Err(object_store::Error::NotFound { .. }) => Ok(()),
+            Err(error) => Err(failed(error)),
+        }
     }
 
     pub async fn open(&self, sha256: &str, range: Option<Range<u64>>) -> Result<GetResult> {
@@ -118,15 +153,17 @@ impl Storage {
     /// An upload to S3 is one request, which leaves no part.
     pub async fn clear_abandoned_parts(&self) {
         if let Some(folder) = self.folder.clone() {
-            compute(move || clear_folder(&folder)).await.ok();
+            spawn_blocking(move || clear_folder(&folder)).await.ok();
         }
     }
 
     fn path(&self, sha256: &str) -> Path {
-        self.root
-            .parts()
-            .chain([shelf(sha256).into(), sha256.into()])
-            .collect()
+        self.under_root(&[shelf(sha256), sha256])
+    }
+
+    fn under_root(&self, names: &[&str]) -> Path {
+        let names = names.iter().map(|name| (*name).into());
+        self.root.parts().chain(names).collect()
     }
 }
 
@@ -134,16 +171,20 @@ fn shelf(sha256: &str) -> &str {
     sha256.get(..2).unwrap_or_default()
 }
 
-fn write_to_folder(folder: &std::path::Path, sha256: &str, bytes: &[u8]) -> io::Result<()> {
-    let shelf = folder.join(shelf(sha256));
+fn write_to_folder(
+    folder: &std::path::Path,
+    path: &std::path::Path,
+    bytes: &[u8],
+) -> io::Result<()> {
+    let shelf = path.parent().unwrap_or(folder);
     if !shelf.exists() {
-        std::fs::create_dir_all(&shelf)?;
-        sync_folder_of(&shelf)?;
+        std::fs::create_dir_all(shelf)?;
+        sync_folder_of(shelf)?;
         sync_folder_of(folder)?;
     }
     let partial = PartialFile::create_in(folder, false)?;
     partial.as_file().write_all(bytes)?;
-    partial.finish(&shelf.join(sha256))
+    partial.finish(path)
 }
 
 fn clear_folder(folder: &std::path::Path) {

@@ -1,0 +1,126 @@
+//! Shares out the memory for decoded images, by turns.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+use fluentcms_core::Code;
+use fluentcms_core::media::File;
+use parking_lot::Mutex;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
+
+use crate::error::refuse;
+use crate::{Caller, Error, Result};
+
+/// An image that needs more is worked on alone.
+const ROOM_KIB: u32 = 96 << 10;
+/// Three for the decoded image, and the rest for the scaled one and the step between.
+const BYTES_PER_PIXEL: u64 = 6;
+const WAITING_FOR_ONE: usize = 256;
+const WAITING_IN_ALL: usize = 1_024;
+
+pub struct Workshop {
+    room: Arc<Semaphore>,
+    places: Semaphore,
+    lines: Mutex<HashMap<Caller, Weak<Line>>>,
+}
+
+/// Only a caller's first request queues for room, so callers take turns.
+type Line = tokio::sync::Mutex<()>;
+
+pub struct Place<'a> {
+    workshop: &'a Workshop,
+    line: Arc<Line>,
+    _place: SemaphorePermit<'a>,
+}
+
+impl Default for Workshop {
+    fn default() -> Self {
+        Self {
+            room: Arc::new(Semaphore::new(ROOM_KIB as usize)),
+            places: Semaphore::new(WAITING_IN_ALL),
+            lines: Mutex::default(),
+        }
+    }
+}
+
+impl Workshop {
+    pub fn enter(&self) -> Result<Place<'_>> {
+        let Ok(place) = self.places.try_acquire() else {
+            let message = "Too many images are waiting to be resized. Try again shortly.";
+            return refuse(Code::ServerBusy, message);
+        };
+        let line = self.line_of(Caller::current());
+        if Arc::strong_count(&line) > WAITING_FOR_ONE {
+            let message = format!(
+                "This caller has {WAITING_FOR_ONE} images waiting to be resized. Ask for fewer at \
+                 once."
+            );
+            return refuse(Code::TooMuchWaiting, message);
+        }
+        Ok(Place {
+            workshop: self,
+            line,
+            _place: place,
+        })
+    }
+
+    fn line_of(&self, caller: Caller) -> Arc<Line> {
+        let mut lines = self.lines.lock();
+        if let Some(line) = lines.get(&caller).and_then(Weak::upgrade) {
+            return line;
+        }
+        lines.retain(|_, line| line.strong_count() > 0);
+        let line = Arc::default();
+        lines.insert(caller, Arc::downgrade(&line));
+        line
+    }
+}
+
+impl Place<'_> {
+    pub async fn room_for(&self, file: &File) -> Result<OwnedSemaphorePermit> {
+        // A signed address does not tell the size.
+        let [width, height] = [file.width, file.height].map(|side| side.unwrap_or(u32::MAX));
+        let pixels = u64::from(width) * u64::from(height);
+        let kib = pixels / 1024 * BYTES_PER_PIXEL + file.size / 1024;
+        let kib = kib.clamp(1, ROOM_KIB.into()) as u32;
+        let _first = self.line.lock().await;
+        let room = self.workshop.room.clone().acquire_many_owned(kib).await;
+        room.map_err(|closed| Error::Internal(closed.to_string()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::future::join_all;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_newcomer_does_not_wait_for_all_of_anothers_gallery() {
+        let workshop = Workshop::default();
+        let photograph = File {
+            sha256: String::new(),
+            content_type: "image/jpeg".to_owned(),
+            size: 3 << 20,
+            width: Some(4_032),
+            height: Some(3_024),
+        };
+        let order = Mutex::new(String::new());
+        let resize = async |name: char| {
+            let place = workshop.enter().unwrap();
+            let _room = place.room_for(&photograph).await.unwrap();
+            order.lock().push(name);
+            tokio::task::yield_now().await;
+        };
+        let as_caller = |name: char| Caller::with_token(&name.to_string()).run(resize(name));
+        join_all("aaaaab".chars().map(as_caller)).await;
+        assert_eq!(*order.lock(), "aabaaa");
+    }
+
+    #[test]
+    fn one_caller_cannot_take_every_place() {
+        let workshop = Workshop::default();
+        let places: Vec<_> = std::iter::from_fn(|| workshop.enter().ok()).collect();
+        assert_eq!(places.len(), WAITING_FOR_ONE);
+    }
+}

@@ -1,4 +1,7 @@
-//! One write, and a repricing from write to publish.
+//! One write, a repricing from write to publish, and what makes a write wait.
+
+mod aged;
+mod waits;
 
 use crate::catalogue::Catalogue;
 use crate::support::*;
@@ -87,4 +90,10 @@ pub fn measure([small, large]: &[Catalogue; 2]) {
         None,
     );
     report("  on the tenfold site", tenfold, "s", Some(("own", own)));
+
+    waits::measure();
+    aged::measure("SQLite", Database::sqlite());
+    if let Some(database) = Database::postgres() {
+        aged::measure("PostgreSQL", database);
+    }
 }

@@ -1,5 +1,9 @@
 //! The log of tool calls. Rows for reads are batched; a write's row is durable before its reply.
+//!
+//! A write to a set commits its row with its change, which saves a second commit. If the call then
+//! fails or runs on, the row is corrected.
 
+use std::cell::RefCell;
 use std::time::Duration;
 
 use fluentcms_core::fault::clip;
@@ -12,11 +16,25 @@ use tokio::time::{Instant, timeout_at};
 
 use crate::audit::Event;
 use crate::reads::DAY_MICROS;
+use crate::writer::Writer;
 use crate::{Actor, ActorKind, ActorRef, Engine, Result, now, time_of};
 
 const BATCHED_FOR: Duration = Duration::from_millis(50);
 /// How many rows wait in memory while the database is busy or down.
 const BACKLOG: usize = 50_000;
+/// A committed row's duration is not corrected for less.
+const TOLERATED_MICROS: i64 = 10_000;
+
+tokio::task_local! {
+    static CALL: RunningCall;
+}
+
+struct RunningCall {
+    actor: Actor,
+    tool: String,
+    started: Instant,
+    committed: RefCell<Option<ToolCallRow>>,
+}
 
 pub struct ToolCall {
     pub tool: String,
@@ -55,7 +73,14 @@ impl LoggedCall {
 
 enum Message {
     Row(ToolCallRow),
+    Correction(ToolCallRow),
     Flush(oneshot::Sender<()>),
+}
+
+#[derive(Default)]
+struct Batch {
+    rows: Vec<ToolCallRow>,
+    corrections: Vec<ToolCallRow>,
 }
 
 pub(crate) struct CallLog(mpsc::Sender<Message>);
@@ -76,28 +101,29 @@ impl CallLog {
 }
 
 async fn write_batches(store: Store, mut messages: mpsc::Receiver<Message>) {
-    let mut rows = Vec::new();
+    let mut batch = Batch::default();
     while let Some(first) = messages.recv().await {
-        let flushes = gather_batch(first, &mut messages, &mut rows).await;
-        write_rows(&store, &mut rows).await;
+        let flushes = gather_batch(first, &mut messages, &mut batch).await;
+        write_rows(&store, &mut batch).await;
         for done in flushes {
             done.send(()).ok();
         }
     }
 }
 
-/// Adds to `rows` until the batch's time is up or someone waits for it. Gives those who wait.
+/// Adds to the batch until its time is up or someone waits for it. Gives those who wait.
 async fn gather_batch(
     first: Message,
     messages: &mut mpsc::Receiver<Message>,
-    rows: &mut Vec<ToolCallRow>,
+    batch: &mut Batch,
 ) -> Vec<oneshot::Sender<()>> {
     let deadline = Instant::now() + BATCHED_FOR;
     let mut flushes = Vec::new();
     let mut next = Some(first);
     while let Some(message) = next {
         match message {
-            Message::Row(row) => rows.push(row),
+            Message::Row(row) => batch.rows.push(row),
+            Message::Correction(row) => batch.corrections.push(row),
             Message::Flush(done) => flushes.push(done),
         }
         next = messages.try_recv().ok();
@@ -109,31 +135,81 @@ async fn gather_batch(
 }
 
 /// Rows that cannot be written are kept for the next batch.
-async fn write_rows(store: &Store, rows: &mut Vec<ToolCallRow>) {
-    if rows.is_empty() {
+async fn write_rows(store: &Store, batch: &mut Batch) {
+    let Batch { rows, corrections } = batch;
+    if rows.is_empty() && corrections.is_empty() {
         return;
     }
-    match store.add_tool_calls(rows).await {
-        Ok(()) => rows.clear(),
+    match store.log_tool_calls(rows, corrections).await {
+        Ok(()) => *batch = Batch::default(),
         Err(error) => {
             rows.truncate(BACKLOG);
+            corrections.truncate(BACKLOG);
             tracing::error!("{} tool calls are not logged yet: {error}", rows.len());
         }
     }
 }
 
+fn row_of(actor: &Actor, tool: &str, error_codes: &[String], duration: Duration) -> ToolCallRow {
+    ToolCallRow {
+        called_at: now().as_microsecond(),
+        tool: clip(tool, 64),
+        actor: actor.reference().encode(),
+        error_codes: json!(error_codes).to_string(),
+        duration_micros: i64::try_from(duration.as_micros()).unwrap_or(i64::MAX),
+    }
+}
+
+impl Writer {
+    /// Commits, with the row of the tool call in hand if that has none yet.
+    pub(crate) async fn commit_with_call(mut self) -> Result<()> {
+        let unlogged = CALL.try_with(|call| {
+            let is_unlogged = call.committed.borrow().is_none();
+            is_unlogged.then(|| row_of(&call.actor, &call.tool, &[], call.started.elapsed()))
+        });
+        let Ok(Some(row)) = unlogged else {
+            return self.commit().await;
+        };
+        self.tx.add_tool_call(&row).await?;
+        self.commit().await?;
+        CALL.try_with(|call| call.committed.replace(Some(row))).ok();
+        Ok(())
+    }
+}
+
 impl Engine {
+    /// Runs one call of a tool, which must end with [`Self::record_call`].
+    pub fn as_call<F: Future>(
+        actor: Actor,
+        tool: String,
+        call: F,
+    ) -> impl Future<Output = F::Output> {
+        let running = RunningCall {
+            actor,
+            tool,
+            started: Instant::now(),
+            committed: RefCell::default(),
+        };
+        CALL.scope(running, call)
+    }
+
     /// Returns once the row is durable, unless the call only read.
     pub async fn record_call(&self, actor: &Actor, call: ToolCall) {
-        let row = ToolCallRow {
-            called_at: now().as_microsecond(),
-            tool: clip(&call.tool, 64),
-            actor: actor.reference().encode(),
-            error_codes: json!(call.error_codes).to_string(),
-            duration_micros: i64::try_from(call.duration.as_micros()).unwrap_or(i64::MAX),
+        let mut row = row_of(actor, &call.tool, &call.error_codes, call.duration);
+        let mut must_wait = !call.read_only;
+        let message = match CALL.try_with(|running| running.committed.take()) {
+            Ok(Some(committed)) => {
+                must_wait = !call.error_codes.is_empty();
+                let ran_on = row.duration_micros - committed.duration_micros;
+                if !must_wait && ran_on < TOLERATED_MICROS {
+                    return;
+                }
+                row.called_at = committed.called_at;
+                Message::Correction(row)
+            }
+            Ok(None) | Err(_) => Message::Row(row),
         };
-        let is_queued = self.0.call_log.0.send(Message::Row(row)).await.is_ok();
-        if is_queued && !call.read_only {
+        if self.0.call_log.0.send(message).await.is_ok() && must_wait {
             self.0.call_log.flush().await;
         }
     }

@@ -12,7 +12,7 @@ use fluentcms_core::scope::LocaleLimit;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
-use fluentcms_store::{Db, SetFilter};
+use fluentcms_store::Db;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
@@ -316,31 +316,18 @@ async fn route(
     })
 }
 
-/// What became of an agent's earlier sets or, if it has a sponsor, of all those made for them.
+/// What became of an agent's latest sets or, if it has a sponsor, of those made for them.
 pub(crate) async fn track_record(db: &mut Db, set: &ChangeSet) -> Result<Option<Record>> {
     if set.initiator.kind != ActorKind::Agent {
         return Ok(None);
     }
     let initiator = set.initiator_in_full();
-    let published = count_sets(db, &initiator, &[State::Published]).await?;
-    let rejected_or_reverted =
-        count_sets(db, &initiator, &[State::Rejected, State::Reverted]).await?;
-    let mut ended = 0;
-    if rejected_or_reverted > 0 {
-        ended = db.count_ended_campaigns(&initiator.sets()).await? as usize;
-    }
+    let sets = initiator.sets();
+    let (all, failed) = db.count_judged_sets(&sets, Record::SETS as i64).await?;
     Ok(Some(Record {
-        published: published + ended,
-        rejected_or_reverted: rejected_or_reverted.saturating_sub(ended),
+        published: (all - failed) as usize,
+        rejected_or_reverted: failed as usize,
     }))
-}
-
-async fn count_sets(db: &mut Db, initiator: &Initiator, states: &[State]) -> Result<usize> {
-    let filter = SetFilter {
-        states: states.iter().map(|state| state.name()).collect(),
-        ..initiator.sets()
-    };
-    Ok(db.count_change_sets(&filter).await? as usize)
 }
 
 async fn initiating_agent(db: &mut Db, set: &ChangeSet) -> Result<Option<Agent>> {

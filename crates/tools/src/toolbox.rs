@@ -81,7 +81,7 @@ impl Toolbox {
         let call = self
             .clone()
             .call_and_record(actor.clone(), name.to_owned(), arguments);
-        let call = Box::pin(call);
+        let call = Engine::as_call(actor.clone(), loggable(name), Box::pin(call));
         tokio::spawn(async move {
             let stop = async {
                 tokio::select! {

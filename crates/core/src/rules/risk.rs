@@ -30,6 +30,11 @@ pub struct Record {
     pub rejected_or_reverted: usize,
 }
 
+impl Record {
+    /// It covers the latest so many.
+    pub const SETS: usize = 500;
+}
+
 /// One cause of risk.
 struct Factor {
     points: u32,
@@ -140,7 +145,8 @@ fn track_record(record: Record) -> Factor {
         return Factor::new(10, reason.to_owned());
     }
     let decided = count(all, "decided set");
-    let reason = format!("Of this agent's {decided}, {bad} rejected or reverted.");
+    let last = if all == Record::SETS { "last " } else { "" };
+    let reason = format!("Of this agent's {last}{decided}, {bad} rejected or reverted.");
     Factor::new((30 * bad).div_ceil(all) as u32, reason)
 }
 

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use fluentcms_core::entry::{Entry, Fallback, Patch};
 use fluentcms_core::fault::clip;
 use fluentcms_core::finding::Finding;
-use fluentcms_core::item::{Doc, EntryId, ItemId, Provenance, Published, Version, normal_key};
+use fluentcms_core::item::{Doc, EntryId, ItemId, Provenance, Published, Version};
 use fluentcms_core::merge::{Plan, Planner, Seen};
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::{Code, Fault};
 
-use super::draft::{Draft, Pending};
-use crate::{Actor, ChangeSet, Engine, Error, Result, Target};
+use super::draft::{Attempts, Draft, Intent, Pending, Planning, Subject, Weight};
+use crate::{Actor, ChangeSet, Engine, Error, Result, Target, compute_at_once};
 
 /// What the caller takes to be there already.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +47,14 @@ pub(super) struct StagedEntry {
     pub kept: Option<i64>,
 }
 
+#[derive(Clone, Copy)]
+enum Manner {
+    Plain,
+    /// Only over the version that was read, or over none.
+    Over(Option<i64>),
+    ClearingLocale,
+}
+
 impl Engine {
     pub async fn write_entry(
         &self,
@@ -55,9 +63,8 @@ impl Engine {
         slug: &str,
         write: EntryWrite,
     ) -> Result<WrittenEntry> {
-        let mut draft = self.draft(actor, target).await?;
-        let content_type = draft.content_type(slug).await?;
-        draft.write_entry(content_type, write).await
+        self.put_entry(actor, target, slug, write, Manner::Plain)
+            .await
     }
 
     /// The same, unless the entry as the set has it is no longer the version that was `read`, or
@@ -70,10 +77,8 @@ impl Engine {
         write: EntryWrite,
         read: Option<i64>,
     ) -> Result<WrittenEntry> {
-        let mut draft = self.draft(actor, target).await?;
-        let content_type = draft.content_type(slug).await?;
-        draft.check_read(&content_type, &write.key, read).await?;
-        draft.write_entry(content_type, write).await
+        self.put_entry(actor, target, slug, write, Manner::Over(read))
+            .await
     }
 
     /// Empties the localised fields of an entry or a file in this engine's locale, but for those
@@ -86,21 +91,15 @@ impl Engine {
         key: &str,
         base_version: i64,
     ) -> Result<WrittenEntry> {
-        let mut draft = self.draft(actor, target).await?;
-        let content_type = draft.type_or_media(slug).await?;
-        let visible = draft.actor.scope().visible_type(&content_type);
         let write = EntryWrite {
             key: key.to_owned(),
             expected: Expected::Version(base_version),
-            patch: Patch {
-                unset: visible
-                    .localized_fields()
-                    .map(|field| field.name.clone())
-                    .collect(),
-                ..Patch::default()
-            },
+            patch: Patch::default(),
         };
-        match draft.write_entry(content_type, write).await {
+        match self
+            .put_entry(actor, target, slug, write, Manner::ClearingLocale)
+            .await
+        {
             Err(Error::Refused(faults))
                 if faults.iter().all(|fault| fault.is(Code::ValueMissing)) =>
             {
@@ -109,6 +108,46 @@ impl Engine {
                 Err(Fault::of(Code::ValueMissing, message).at("locale").into())
             }
             written => written,
+        }
+    }
+
+    async fn put_entry(
+        &self,
+        actor: &Actor,
+        target: &Target,
+        slug: &str,
+        write: EntryWrite,
+        manner: Manner,
+    ) -> Result<WrittenEntry> {
+        let mut patch = Arc::new(write.patch);
+        let mut attempts = Attempts::new();
+        loop {
+            let mut draft = self.draft_of_entry(actor, target, slug, &write.key).await?;
+            let content_type = match manner {
+                Manner::ClearingLocale => draft.type_or_media(slug).await?,
+                Manner::Plain | Manner::Over(_) => draft.content_type(slug).await?,
+            };
+            let subject = draft.subject(&content_type, &write.key).await?;
+            match manner {
+                Manner::Plain => {}
+                Manner::Over(read) => draft.check_standing(&content_type, &subject, read)?,
+                Manner::ClearingLocale => patch = Arc::new(draft.clearing(&content_type)),
+            }
+            let intent = draft
+                .intent(&content_type, &subject, write.expected)
+                .await?;
+            let mut weight = Weight::default();
+            weight.add_patch(&patch);
+            let work = {
+                let subject = subject.clone();
+                let patch = patch.clone();
+                move |planning: &Planning| planning.plan(&subject, &intent, &patch)
+            };
+            let subjects = std::slice::from_ref(&subject);
+            let planned = attempts.plan(draft, &content_type, subjects, weight, work);
+            if let Some((draft, plan)) = planned.await? {
+                return draft.commit_plan(content_type, subject, plan).await;
+            }
         }
     }
 }
@@ -130,9 +169,17 @@ impl Draft {
         key: &str,
         read: Option<i64>,
     ) -> Result<()> {
-        let id = EntryId::new(&content_type.slug, &normal_key(key));
-        let pending = self.pending_on(&ItemId::Entry(id.clone())).await?;
-        let standing = self.planner(content_type, &id, pending.as_ref()).standing();
+        let subject = self.subject(content_type, key).await?;
+        self.check_standing(content_type, &subject, read)
+    }
+
+    fn check_standing(
+        &self,
+        content_type: &Arc<ContentType>,
+        Subject { id, pending }: &Subject,
+        read: Option<i64>,
+    ) -> Result<()> {
+        let standing = self.planner(content_type, id, pending.as_ref()).standing();
         if standing.map(|version| version.number) == read {
             return Ok(());
         }
@@ -140,31 +187,35 @@ impl Draft {
         Err(Fault::of(Code::VersionConflict, message).into())
     }
 
+    fn clearing(&self, content_type: &Arc<ContentType>) -> Patch {
+        let visible = self.actor.scope().visible_type(content_type);
+        let names = visible.localized_fields().map(|field| field.name.clone());
+        Patch {
+            unset: names.collect(),
+            ..Patch::default()
+        }
+    }
+
+    /// Plans under the lock, so it is for a type whose values cost little to read.
     pub(super) async fn write_entry(
         mut self,
         content_type: Arc<ContentType>,
         write: EntryWrite,
     ) -> Result<WrittenEntry> {
-        let id = EntryId::new(&content_type.slug, &normal_key(&write.key));
-        let item = ItemId::Entry(id.clone());
-        let pending = self.pending_on(&item).await?;
-        let plan = self
-            .plan(&content_type, &id, pending.as_ref(), &write)
-            .await?;
-        self.commit_plan(content_type, id, pending.as_ref(), plan)
-            .await
+        let subject = self.subject(&content_type, &write.key).await?;
+        let plan = self.plan(&content_type, &subject, &write).await?;
+        self.commit_plan(content_type, subject, plan).await
     }
 
     pub(super) async fn commit_plan(
         mut self,
         content_type: Arc<ContentType>,
-        id: EntryId,
-        pending: Option<&Pending>,
+        Subject { id, pending }: Subject,
         plan: Plan,
     ) -> Result<WrittenEntry> {
         let doc = Doc::Entry(plan.doc.clone());
         let in_set = !plan.equals_base();
-        let kept = self.stage_plan(ItemId::Entry(id.clone()), pending, plan);
+        let kept = self.stage_plan(ItemId::Entry(id.clone()), pending.as_ref(), plan);
         let outcome = StagedEntry {
             id,
             doc,
@@ -176,7 +227,7 @@ impl Draft {
 
     /// Commits the draft, and gives the entry that it was about as its writer may see it.
     pub(super) async fn commit_entry(
-        mut self,
+        self,
         content_type: Arc<ContentType>,
         staged: StagedEntry,
     ) -> Result<WrittenEntry> {
@@ -189,12 +240,10 @@ impl Draft {
         let item = ItemId::Entry(id.clone());
         let settings = self.settings.of_type(&id.content_type).clone();
         let locale = self.writing.target().cloned();
-        let written = if in_set {
-            vec![(id.clone(), doc.clone())]
-        } else {
-            Vec::new()
-        };
-        let warnings = self.warnings(&content_type, written).await?;
+        let mut warnings = self.warnings();
+        if in_set {
+            warnings.add(&content_type, vec![(id.clone(), doc.clone())]);
+        }
         let content_type = self.actor.scope().visible_type(&content_type);
         let committed = self.commit().await?;
         let version = Version {
@@ -202,19 +251,30 @@ impl Draft {
             change_set: committed.set.id.as_str().into(),
             doc,
         };
+        let mut weight = Weight::default();
+        weight.add_version(Some(&version));
         let published = Published {
             version,
             provenance: Provenance::default(),
         };
-        let mut entry = Entry::new(id.key, content_type, published).under(&settings);
-        if let Some(locale) = &locale {
-            entry = entry.in_locale(locale, Fallback::None);
-        }
+        let read = move || {
+            let entry = Entry::new(id.key, content_type, published).under(&settings);
+            match &locale {
+                Some(locale) => entry.in_locale(locale, Fallback::None),
+                None => entry,
+            }
+        };
+        // It is committed, so this must not be refused.
+        let entry = if weight.is_light() {
+            read()
+        } else {
+            compute_at_once(read).await?
+        };
         Ok(WrittenEntry {
             change_set: committed.set,
             entry,
             in_set,
-            warnings,
+            warnings: warnings.find().await,
         })
     }
 
@@ -224,13 +284,9 @@ impl Draft {
         content_type: &Arc<ContentType>,
         write: &EntryWrite,
     ) -> Result<()> {
-        let id = EntryId::new(&content_type.slug, &normal_key(&write.key));
-        let item = ItemId::Entry(id.clone());
-        let pending = self.pending_on(&item).await?;
-        let plan = self
-            .plan(content_type, &id, pending.as_ref(), write)
-            .await?;
-        self.stage_plan(item, pending.as_ref(), plan);
+        let subject = self.subject(content_type, &write.key).await?;
+        let plan = self.plan(content_type, &subject, write).await?;
+        self.stage_plan(ItemId::Entry(subject.id), subject.pending.as_ref(), plan);
         self.write().await?;
         Ok(())
     }
@@ -269,22 +325,30 @@ impl Draft {
         None
     }
 
-    pub(super) async fn plan(
+    async fn plan(
         &mut self,
         content_type: &Arc<ContentType>,
-        id: &EntryId,
-        pending: Option<&Pending>,
+        subject: &Subject,
         write: &EntryWrite,
     ) -> Result<Plan> {
-        let stamp = self.stamp();
+        let intent = self.intent(content_type, subject, write.expected).await?;
+        self.planning(content_type)
+            .plan(subject, &intent, &write.patch)
+    }
+
+    pub(super) async fn intent(
+        &mut self,
+        content_type: &Arc<ContentType>,
+        Subject { id, pending }: &Subject,
+        expected: Expected,
+    ) -> Result<Intent> {
+        let pending = pending.as_ref();
         let planner = self.planner(content_type, id, pending);
         let exists = planner.standing().is_some();
-        let named = match write.expected {
+        let named = match expected {
             Expected::Version(version) if exists => Some(version),
             Expected::Something | Expected::Anything if exists => None,
-            Expected::Nothing | Expected::Anything => {
-                return Ok(planner.create(&write.patch, &stamp)?);
-            }
+            Expected::Nothing | Expected::Anything => return Ok(Intent::Create),
             Expected::Version(_) | Expected::Something => {
                 let mut fault = entry_not_found(id);
                 if pending.is_some() {
@@ -295,8 +359,7 @@ impl Draft {
             }
         };
         let seen = self.seen(content_type, id, pending, named).await?;
-        let planner = self.planner(content_type, id, pending);
-        Ok(planner.update(&seen, &write.patch, &stamp)?)
+        Ok(Intent::Update(seen))
     }
 
     /// What a caller has read who names this version, or none.

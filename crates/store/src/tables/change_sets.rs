@@ -133,6 +133,20 @@ impl Db {
         self.count::<ChangeSetRow>(&sql, &args).await
     }
 
+    /// Whether at least so many match. Far below that it counts none, since the site has numbered
+    /// no more sets since the first of them. The margin is for clocks that differ.
+    pub async fn has_change_sets(&mut self, filter: &SetFilter<'_>, count: i64) -> Result<bool> {
+        let (rest, args) = filter.sql();
+        let sql = format!(
+            "SELECT (SELECT MAX(number) FROM change_sets) - number + 1 FROM change_sets
+             WHERE site_id + 0 = $1 {rest} ORDER BY created_at LIMIT 1"
+        );
+        if self.number(&sql, &args).await? < count / 2 {
+            return Ok(false);
+        }
+        Ok(self.count_change_sets(filter).await? >= count)
+    }
+
     /// The undecided sets that have been submitted, newest first.
     pub async fn sets_in_review(&mut self) -> Result<Vec<ChangeSetRow>> {
         let rest = format!(
@@ -158,11 +172,31 @@ impl Db {
         self.select(&rest, &[]).await
     }
 
-    /// Those that their ends have reverted.
-    pub async fn count_ended_campaigns(&mut self, filter: &SetFilter<'_>) -> Result<i64> {
-        let (sql, args) = filter.sql();
-        let rest = format!("{sql} AND state = 'reverted' AND {HAS_ENDED}");
-        self.count::<ChangeSetRow>(&rest, &args).await
+    /// Of the newest `limit` that were published or rejected: how many there are, and how many were
+    /// rejected, or reverted other than by a campaign's end.
+    pub async fn count_judged_sets(
+        &mut self,
+        filter: &SetFilter<'_>,
+        limit: i64,
+    ) -> Result<(i64, i64)> {
+        let (rest, mut args) = filter.sql();
+        args.push(limit.into());
+        // As expressions, the state and the site leave the index by time as the only one to choose.
+        let sql = format!(
+            "SELECT COUNT(*), COUNT(failed) FROM (
+                 SELECT CASE WHEN state = 'published' THEN NULL
+                             WHEN state = 'reverted' AND {HAS_ENDED} THEN NULL
+                             ELSE 1 END AS failed
+                 FROM change_sets
+                 WHERE site_id + 0 = $1 {rest}
+                   AND state || '' IN ('published', 'rejected', 'reverted')
+                 ORDER BY created_at DESC LIMIT ${}
+             ) newest",
+            args.len() + 1
+        );
+        let row = self.rows(&sql, &args).await?.pop();
+        let row = row.ok_or(sqlx::Error::RowNotFound)?;
+        Ok((row.get(0)?, row.get(1)?))
     }
 
     pub async fn last_change_set_number(&mut self) -> Result<i64> {
@@ -181,6 +215,14 @@ impl Db {
 impl Tx {
     pub async fn save_change_set(&mut self, change_set: ChangeSetRow) -> Result<()> {
         self.upsert(&[change_set], "id").await
+    }
+
+    /// For a stored set whose other columns are as they were. It rewrites no index.
+    pub async fn save_details(&mut self, change_set: ChangeSetRow) -> Result<()> {
+        let sql = "UPDATE change_sets SET details = $3 WHERE site_id = $1 AND id = $2";
+        let args = [(&change_set.id).into(), (&change_set.details).into()];
+        self.execute(sql, &args).await?;
+        Ok(())
     }
 
     pub async fn save_check_report(&mut self, change_set_id: &str, report: String) -> Result<()> {

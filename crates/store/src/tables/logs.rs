@@ -1,7 +1,7 @@
 mod search;
 
 pub use self::search::{AuditSearch, CallSearch, LogColumn};
-use crate::record::{Arg, record};
+use crate::record::{Arg, Record, record};
 use crate::{Db, Result, Store, Tx};
 
 record!(AuditRow in "audit_events" {
@@ -91,6 +91,10 @@ impl Tx {
         self.insert(&[event]).await
     }
 
+    pub async fn add_tool_call(&mut self, call: &ToolCallRow) -> Result<()> {
+        self.insert(std::slice::from_ref(call)).await
+    }
+
     /// Gives the number removed. They go in parts, since no one statement may take long.
     pub async fn remove_tool_calls_before(&mut self, time: i64) -> Result<u64> {
         let sql = "DELETE FROM tool_calls WHERE site_id = $1 AND called_at < $2
@@ -109,9 +113,19 @@ impl Tx {
 }
 
 impl Store {
-    pub async fn add_tool_calls(&self, calls: &[ToolCallRow]) -> Result<()> {
+    /// Each correction replaces the outcome of the row with its time, tool and actor.
+    pub async fn log_tool_calls(
+        &self,
+        calls: &[ToolCallRow],
+        corrections: &[ToolCallRow],
+    ) -> Result<()> {
         let mut tx = self.write_unordered().await?;
         tx.insert(calls).await?;
+        let sql = "UPDATE tool_calls SET error_codes = $5, duration_micros = $6
+                   WHERE site_id = $1 AND called_at = $2 AND tool = $3 AND actor = $4";
+        for correction in corrections {
+            tx.execute(sql, &correction.args()).await?;
+        }
         tx.commit().await
     }
 }

@@ -153,9 +153,12 @@ impl Db {
     }
 
     pub async fn was_published(&mut self, item: &str, version: i64) -> Result<bool> {
-        let rest = "AND item = $2 AND version = $3";
+        // From the newest, since it is asked about a version that was read a moment ago.
+        let sql = "SELECT revision FROM publications
+                   WHERE site_id + 0 = $1 AND item = $2 AND version = $3
+                   ORDER BY item DESC, revision DESC LIMIT 1";
         let args = [item.into(), version.into()];
-        Ok(self.count::<PublicationRow>(rest, &args).await? > 0)
+        Ok(!self.rows(sql, &args).await?.is_empty())
     }
 }
 

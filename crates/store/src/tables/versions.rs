@@ -1,7 +1,10 @@
 use std::collections::HashMap;
 
-use crate::record::{Row, record};
+use crate::record::{Arg, Row, record};
+use crate::session::placeholders;
 use crate::{Db, Result, Tx};
+
+const ITEMS_AT_ONCE: usize = 64;
 
 record!(VersionRow in "versions" {
     item: String,
@@ -69,11 +72,23 @@ impl Db {
 
     /// The highest version number of each item that has one.
     pub async fn last_version_numbers(&mut self, items: &[String]) -> Result<HashMap<String, i64>> {
-        let sql = "SELECT item, MAX(number) FROM versions
-                   WHERE site_id = $1 AND item IN ({keys}) GROUP BY item";
         let mut numbers = HashMap::new();
-        for row in self.rows_for(sql, &[], items).await? {
-            numbers.insert(row.get(0)?, row.get(1)?);
+        for batch in items.chunks(ITEMS_AT_ONCE) {
+            // `MAX` with `GROUP BY` would read every version of each.
+            let sql = format!(
+                "WITH wanted (item) AS (VALUES ({}))
+                 SELECT item, (SELECT number FROM versions
+                               WHERE versions.item = wanted.item AND site_id + 0 = $1
+                               ORDER BY number DESC LIMIT 1)
+                 FROM wanted",
+                placeholders(2, batch.len()).replace(", ", "), (")
+            );
+            let args: Vec<Arg> = batch.iter().map(Arg::from).collect();
+            for row in self.rows(&sql, &args).await? {
+                if let Some(number) = row.get(1)? {
+                    numbers.insert(row.get(0)?, number);
+                }
+            }
         }
         Ok(numbers)
     }

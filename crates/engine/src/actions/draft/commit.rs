@@ -50,7 +50,7 @@ impl Draft {
     pub async fn commit(self) -> Result<Committed> {
         let actor = self.actor.clone();
         let (writer, committed) = self.write().await?;
-        writer.commit().await?;
+        writer.commit_with_call().await?;
         Ok(Committed {
             set: committed.set.shown_to(&actor),
             ..committed
@@ -168,10 +168,8 @@ impl Draft {
             created_since,
             ..initiator.sets()
         };
-        if self.is_new
-            && self.writer.tx.count_change_sets(&today).await? >= policy.max_sets_per_day.into()
-        {
-            let cap = policy.max_sets_per_day;
+        let cap = policy.max_sets_per_day;
+        if self.is_new && self.writer.tx.has_change_sets(&today, cap.into()).await? {
             let message = format!(
                 "This agent may open {cap} sets in 24 hours. Write to one that is still open, or \
                  wait."
@@ -272,7 +270,7 @@ impl Draft {
             self.set.editors.push(self.actor.id().to_owned());
         }
         if self.set.state == State::Open {
-            return Ok(self.writer.tx.save_change_set(self.set.to_row()?).await?);
+            return Ok(self.writer.tx.save_details(self.set.to_row()?).await?);
         }
         self.writer
             .start_checks(&mut self.set, "change_set.edited", self.actor.reference())

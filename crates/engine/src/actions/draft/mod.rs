@@ -3,8 +3,10 @@
 
 mod bounds;
 mod commit;
+mod planning;
 mod stage;
 mod standing;
+mod weight;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,11 +14,11 @@ use std::sync::Arc;
 use fluentcms_core::entry::{Stamp, Writing};
 use fluentcms_core::fault::{clip, suggest};
 use fluentcms_core::hidden::Class;
-use fluentcms_core::item::{ItemId, Version};
+use fluentcms_core::item::{EntryId, ItemId, Version, normal_key};
 use fluentcms_core::proposal::Operation;
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::scope::Power;
-use fluentcms_core::settings::SiteSettings;
+use fluentcms_core::settings::{self, SiteSettings};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
@@ -25,8 +27,10 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 pub(crate) use self::commit::Removal;
+pub(crate) use self::planning::{Attempts, Intent, Planning, Subject};
 use self::stage::Staged;
 pub(crate) use self::stage::Wanted;
+pub(crate) use self::weight::Weight;
 use super::rewrite::Planned;
 use super::write_entry::number;
 use crate::error::{refuse, required_text};
@@ -115,6 +119,8 @@ pub(crate) struct Draft {
     pub file: Option<fluentcms_store::MediaFileRow>,
     has_new_sources: bool,
     has_new_declaration: bool,
+    /// The operations that were read with the settings', each until it is asked for.
+    fetched: HashMap<ItemId, Option<Pending>>,
     staged: Vec<Staged>,
     removed: Vec<String>,
     /// Why something that is staged lies outside the writer's area or locales.
@@ -127,10 +133,28 @@ impl Engine {
         actor: &'a Actor,
         target: &'a Target,
     ) -> BoxFuture<'a, Result<Draft>> {
-        self.open_draft(actor, target).boxed()
+        self.open_draft(actor, target, Vec::new()).boxed()
     }
 
-    async fn open_draft(&self, actor: &Actor, target: &Target) -> Result<Draft> {
+    /// The same for a write to one entry, whose operation is read together with its type's.
+    pub(crate) async fn draft_of_entry(
+        &self,
+        actor: &Actor,
+        target: &Target,
+        slug: &str,
+        key: &str,
+    ) -> Result<Draft> {
+        let id = EntryId::new(slug, &normal_key(key));
+        let items = vec![ItemId::Schema(slug.into()), ItemId::Entry(id)];
+        self.open_draft(actor, target, items).boxed().await
+    }
+
+    async fn open_draft(
+        &self,
+        actor: &Actor,
+        target: &Target,
+        needed: Vec<ItemId>,
+    ) -> Result<Draft> {
         let (mut writer, actor) = self.writer_for(actor).await?;
         actor.scope().allows(Power::Write)?;
         let mut set = target_set(&mut writer, &actor, target).await?;
@@ -149,7 +173,7 @@ impl Engine {
         {
             has_new_declaration = set.standing.declaration.follow(declaration);
         }
-        let draft = Draft::new(writer, actor, set).await?;
+        let draft = Draft::needing(writer, actor, set, needed).await?;
         Ok(Draft {
             has_new_sources,
             has_new_declaration,
@@ -231,7 +255,16 @@ fn check_editable(set: &ChangeSet, actor: &Actor) -> Result<()> {
 
 impl Draft {
     /// It checks nobody's right to the set.
-    pub async fn new(mut writer: Writer, actor: Actor, set: ChangeSet) -> Result<Self> {
+    pub async fn new(writer: Writer, actor: Actor, set: ChangeSet) -> Result<Self> {
+        Self::needing(writer, actor, set, Vec::new()).await
+    }
+
+    async fn needing(
+        mut writer: Writer,
+        actor: Actor,
+        set: ChangeSet,
+        mut needed: Vec<ItemId>,
+    ) -> Result<Self> {
         let site = writer.engine.catch_up(&mut writer.tx).await?;
         let mut draft = Self {
             settings: site.shared_settings(),
@@ -246,9 +279,16 @@ impl Draft {
             file: None,
             has_new_sources: false,
             has_new_declaration: false,
+            fetched: HashMap::new(),
             staged: Vec::new(),
             removed: Vec::new(),
         };
+        needed.push(settings::item());
+        let mut found = draft.pending_on_all(&needed).await?;
+        for item in needed {
+            let pending = found.remove(&item);
+            draft.fetched.entry(item).or_insert(pending);
+        }
         draft.take_own_settings().await?;
         draft.writing = draft
             .writer
@@ -304,8 +344,17 @@ impl Draft {
     }
 
     pub async fn pending_on(&mut self, item: &ItemId) -> Result<Option<Pending>> {
+        if let Some(pending) = self.fetched.remove(item) {
+            return Ok(pending);
+        }
         let mut pending = self.pending_on_all(std::slice::from_ref(item)).await?;
         Ok(pending.remove(item))
+    }
+
+    pub async fn subject(&mut self, content_type: &ContentType, key: &str) -> Result<Subject> {
+        let id = EntryId::new(&content_type.slug, &normal_key(key));
+        let pending = self.pending_on(&ItemId::Entry(id.clone())).await?;
+        Ok(Subject { id, pending })
     }
 
     /// Whether the set once had an operation on the item, which makes a second removal a repeat.

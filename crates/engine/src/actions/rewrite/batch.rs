@@ -88,13 +88,14 @@ impl Draft {
             let docs = by_type.entry(id.content_type.clone()).or_default();
             docs.push((id.clone(), Doc::Entry(plan.doc.clone())));
         }
+        let mut warnings = self.warnings();
         for (slug, docs) in by_type {
             let content_type = self.type_or_media(&slug).await?;
-            let warnings = self.warnings(&content_type, docs).await?;
-            rewritten.warnings.extend(warnings);
+            warnings.add(&content_type, docs);
         }
         self.stage_plans(planned.plans).await?;
         rewritten.change_set = self.conclude(mode).await?;
+        rewritten.warnings.extend(warnings.find().await);
         Ok(rewritten)
     }
 }

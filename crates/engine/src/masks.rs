@@ -106,14 +106,13 @@ impl Engine {
         }
         let key = (whole.after.serial(), Sight::of(scope));
         let build = async {
-            let site = whole.before.clone();
-            let before = self.visible_site(actor, site.clone()).await?;
+            let before = self.visible_site(actor, whole.before.clone()).await?;
             let scope = scope.clone();
             let masked = compute(move || Arc::new(whole.masked(&scope, before))).await?;
             Ok(Built {
                 entries: own_entries(&masked),
+                site: masked.after.clone(),
                 value: masked,
-                site,
             })
         };
         self.0.masks.proposals.get_or_build(&key, None, build).await

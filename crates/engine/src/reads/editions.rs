@@ -24,12 +24,15 @@ const REVISION_KEPT_FOR: SignedDuration = SignedDuration::from_mins(15);
 /// An edition is not measured, so each counts as this many entries.
 pub(super) const EDITION_ENTRIES: usize = 25_000;
 
+type GuardedKey = (Option<String>, u64, u64);
+
 /// Each key holds everything that decides its value.
 pub(crate) struct Editions {
     /// By era and revision, with when the next one replaced it.
     earlier: Memo<(u64, i64), (Arc<Snapshot>, Timestamp)>,
-    /// By the serials of a snapshot, and of the one whose private fields it keeps.
-    guarded: Memo<(u64, u64), Arc<Snapshot>>,
+    /// By the set that it previews, if any, and the serials of a snapshot and of the one whose
+    /// private fields it keeps.
+    guarded: Memo<GuardedKey, Arc<Snapshot>>,
     /// By the revision that they start from, and the serial of the site that they lead to.
     changes: Memo<(i64, u64), Arc<Vec<LocaleChanges>>>,
     pub(super) forecasts: Memo<ForecastKey, Arc<Snapshot>>,
@@ -89,7 +92,7 @@ impl Engine {
         let lane = Some(&editions.rewinding);
         let (site, replaced_at) = editions.earlier.get_or_build(&key, lane, rewound).await?;
         check_still_kept(revision, replaced_at, &current)?;
-        self.guarded(site, current).await
+        self.guarded(None, site, current).await
     }
 
     pub async fn edition_after(&self, change_set_id: &str) -> Result<Arc<Snapshot>> {
@@ -106,8 +109,12 @@ impl Engine {
         }
         let proposal = self.proposal(&mut db, &set).await?;
         drop(db);
-        self.guarded(proposal.after.clone(), proposal.before.clone())
-            .await
+        self.guarded(
+            Some(set.id),
+            proposal.after.clone(),
+            proposal.before.clone(),
+        )
+        .await
     }
 
     /// The present revision, and what has changed after revision `since`.
@@ -189,11 +196,15 @@ impl Engine {
 
     pub(super) async fn guarded(
         &self,
+        set_id: Option<String>,
         site: Arc<Snapshot>,
         current: Arc<Snapshot>,
     ) -> Result<Arc<Snapshot>> {
-        let key = (site.serial(), current.serial());
+        let key = (set_id, site.serial(), current.serial());
+        let known = &self.0.editions.guarded;
         let guarding = async {
+            // Each earlier preview of the set holds another copy of all that it writes.
+            known.forget(|other| other.0.is_some() && other.0 == key.0);
             let guarded = compute(move || Arc::new(site.as_private_as(&current))).await?;
             Ok(Built {
                 value: guarded.clone(),
@@ -201,8 +212,7 @@ impl Engine {
                 entries: EDITION_ENTRIES,
             })
         };
-        let guarded = &self.0.editions.guarded;
-        guarded.get_or_build(&key, None, guarding).await
+        known.get_or_build(&key, None, guarding).await
     }
 }
 

@@ -65,7 +65,7 @@ impl Engine {
             .get_or_build(&key, lane, forecast)
             .await?;
         drop(db);
-        self.guarded(site, published).await
+        self.guarded(None, site, published).await
     }
 
     async fn forecast(

@@ -28,6 +28,7 @@ pub mod links;
 pub mod locale;
 pub mod media;
 pub mod merge;
+mod names;
 mod privacy;
 pub mod proposal;
 pub mod query;

@@ -42,12 +42,13 @@ impl Body {
     }
 }
 
-/// A body is weighed by its length. Shrinking a small buffer in place would leave a gap behind it.
+/// A body is weighed by its length. Shrinking a buffer in place would leave a gap behind it.
 fn without_spare_room(bytes: Vec<u8>) -> Bytes {
-    if bytes.len() < QUICK_TEXT_BYTES && bytes.len() < bytes.capacity() {
+    let spare = bytes.capacity() - bytes.len();
+    if spare > bytes.len() / 64 {
         return Bytes::copy_from_slice(&bytes);
     }
-    bytes.into_boxed_slice().into()
+    bytes.into()
 }
 
 /// A reply that is yet to be joined and compressed: its items, with commas between them.
@@ -184,7 +185,7 @@ impl Pieces {
     }
 
     fn gzipped(&self) -> std::io::Result<Vec<u8>> {
-        let mut joiner = Joiner::with_capacity(self.bytes());
+        let mut joiner = Joiner::with_capacity(self.bytes(), self.items.len() + 1);
         joiner.add_text(self.start.as_bytes());
         for (index, item) in self.items.iter().enumerate() {
             if index > 0 {

@@ -19,6 +19,7 @@ const LAST_BLOCK: [u8; 2] = [3, 0];
 const TRAILER_BYTES: usize = 8;
 /// Shorter text gains nothing, and goes in a block that is not compressed.
 const STORED_BYTES: usize = 128;
+const STORED_HEADER_BYTES: usize = 5;
 /// Within 3% of the default's size, in half of its time.
 const LEVEL: u32 = 3;
 
@@ -68,8 +69,10 @@ pub struct Joiner {
 }
 
 impl Joiner {
-    pub fn with_capacity(bytes: usize) -> Self {
-        let mut file = Vec::with_capacity(bytes + HEADER.len() + LAST_BLOCK.len() + TRAILER_BYTES);
+    /// For this many bytes of files and text, with this many short texts between the files.
+    pub fn with_capacity(bytes: usize, texts: usize) -> Self {
+        let frame = HEADER.len() + LAST_BLOCK.len() + TRAILER_BYTES;
+        let mut file = Vec::with_capacity(frame + bytes + texts * STORED_HEADER_BYTES);
         file.extend(HEADER);
         Self {
             file,
@@ -156,7 +159,7 @@ mod tests {
     use super::*;
 
     fn file_of(text: &[u8]) -> Vec<u8> {
-        let mut joiner = Joiner::with_capacity(0);
+        let mut joiner = Joiner::with_capacity(0, 0);
         joiner.add_text(text);
         joiner.finish().unwrap()
     }
@@ -174,7 +177,7 @@ mod tests {
         ];
         for first in &texts {
             for second in &texts {
-                let mut joiner = Joiner::with_capacity(0);
+                let mut joiner = Joiner::with_capacity(0, 0);
                 joiner.add_text(first);
                 joiner.add_file(&file_of(second)).unwrap();
                 joiner.add_file(&file_of(first)).unwrap();

@@ -14,7 +14,7 @@ use crate::body::Body;
 use crate::extent::Extent;
 use crate::gzip::Encoding;
 
-const BASE_BYTES: u64 = 24 << 20;
+const BASE_BYTES: u64 = 16 << 20;
 /// For each entry in each locale: about a page of text, compressed.
 const ENTRY_BYTES: u64 = 1_400;
 /// What an item takes besides its body, its name and its lookups.

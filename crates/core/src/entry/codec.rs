@@ -265,7 +265,10 @@ fn map_items(
         .enumerate()
         .map(|(index, item)| map(item, &format!("{path}[{index}]")))
         .collect();
-    mapped.into_iter().collect()
+    let mut mapped = mapped.into_iter().collect::<Option<Vec<Value>>>()?;
+    // Every published entry holds its lists.
+    mapped.shrink_to_fit();
+    Some(mapped.into())
 }
 
 fn load_items(

@@ -29,6 +29,7 @@ use crate::fault::Fault;
 use crate::item::{EntryId, Published, normal_key};
 use crate::links::{self, Link};
 use crate::locale::Locale;
+use crate::names::{self, Name};
 use crate::schema::{ContentType, Field, FieldId};
 use crate::settings::TypeSettings;
 
@@ -49,9 +50,12 @@ pub struct EntryDoc {
 fn without_spare_room<'de, D: Deserializer<'de>>(
     stored: D,
 ) -> Result<BTreeMap<FieldId, Value>, D::Error> {
-    let mut values = BTreeMap::<FieldId, Value>::deserialize(stored)?;
-    for list in values.values_mut().filter_map(Value::as_array_mut) {
-        list.shrink_to_fit();
+    let mut values = BTreeMap::new();
+    for (Name(id), mut value) in BTreeMap::<Name, Value>::deserialize(stored)? {
+        if let Some(list) = value.as_array_mut() {
+            list.shrink_to_fit();
+        }
+        values.insert(id, value);
     }
     Ok(values)
 }
@@ -156,9 +160,10 @@ impl Entry {
     pub(crate) fn read(
         key: Arc<str>,
         content_type: Arc<ContentType>,
-        published: Published,
+        mut published: Published,
         public_url: &str,
     ) -> Self {
+        published.version.change_set = names::shared(&published.version.change_set);
         let (values, unconverted) = published
             .version
             .entry()

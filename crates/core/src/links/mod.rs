@@ -107,6 +107,9 @@ pub(crate) fn find(
             true
         });
     }
+    for link in &mut links {
+        link.target.content_type = crate::names::shared(&link.target.content_type);
+    }
     links.shrink_to_fit();
     links
 }

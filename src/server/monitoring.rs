@@ -12,7 +12,7 @@ use fluentcms_core::snapshot::Snapshot;
 use fluentcms_delivery::{Refusal, Source, admit};
 use fluentcms_engine::{Backlog, Engine};
 use prometheus_client::encoding::text::encode;
-use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::counter::{ConstCounter, Counter};
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
@@ -123,6 +123,12 @@ pub async fn metrics(
     ] {
         registry.register(name, help, ConstGauge::new(bytes as i64));
     }
+    let stores = ConstCounter::new(reader.memory.stores());
+    registry.register(
+        "reply_cache_stores",
+        "Replies and entries made anew",
+        stores,
+    );
     let mut text = String::new();
     encode(&mut text, &registry).ok();
     Ok(([(CONTENT_TYPE, OPENMETRICS)], text).into_response())

@@ -8,7 +8,7 @@ use fluentcms_core::changes::LocaleChanges;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use fluentcms_delivery::{Access, DeliveryResult, Memory, Source};
-use fluentcms_engine::{Engine, Error, Search, Signer};
+use fluentcms_engine::{Caller, Engine, Error, Search, Signer};
 use serde_json::{Value, json};
 
 use crate::cli::moment;
@@ -33,6 +33,11 @@ impl Reader {
 
 impl Source for Reader {
     type Signer = Signer;
+    type Caller = Caller;
+
+    fn caller(&self) -> Caller {
+        Caller::current()
+    }
 
     fn is_private(&self) -> bool {
         self.is_private

@@ -138,6 +138,14 @@ impl Pieces {
         })
     }
 
+    /// The same as one piece, which is ready to be sent.
+    pub fn joined(&self, encoding: Encoding) -> Result<Self, Fault> {
+        Ok(Self {
+            is_lasting: self.is_lasting,
+            ..self.join(encoding)?.into()
+        })
+    }
+
     fn only(&self) -> Option<&Body> {
         match &self.items[..] {
             [only] if self.start.is_empty() && self.end.is_empty() => Some(only),

@@ -13,6 +13,7 @@ use crate::body::{Body, Pieces};
 use crate::described::{described, described_locales};
 use crate::privileges::Privileges;
 use crate::reading::{EDITION, IN_LOCALE, Reading, collection, decoded};
+use crate::rendering::QUICK_BYTES;
 use crate::reply::Reply;
 use crate::{Delivery, DeliveryResult, Parameters, Source, markdown, openapi};
 
@@ -84,14 +85,21 @@ async fn markdown_page<S: Source>(
     collection(&reading.site, slug)?;
     let entry = reading.site.known_entry(slug, key)?.clone();
     let privileges = Privileges::of(reading).without_reviewers();
-    let write = move |site: &Snapshot| {
-        let text = markdown::entry(site, &entry, &privileges)?;
+    let site = reading.site.clone();
+    let write = move |allowance: usize| {
+        let text = markdown::entry(&site, &entry, &privileges, allowance)?;
         let mut pieces = Pieces::from(Body::new(text, MARKDOWN));
         pieces.is_lasting = privileges.were_lasting();
-        Ok(pieces)
+        DeliveryResult::Ok(pieces)
+    };
+    let build = move |_| async move {
+        match write(QUICK_BYTES) {
+            Ok(pieces) => Ok(pieces),
+            Err(_) => delivery.source.in_turn(move || write(usize::MAX)).await,
+        }
     };
     let key = reading.key(parameters);
-    delivery.recall_document(key, &reading.site, write).await
+    delivery.recall(key, &reading.site, build).await
 }
 
 pub async fn index<S: Source>(

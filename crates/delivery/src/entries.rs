@@ -75,7 +75,7 @@ pub async fn list<S: Source>(
     let (request, _) = request.into_parts();
     let parameters = Parameters::read(&request.uri, &LIST_PARAMETERS)?;
     let reading = Reading::of(&delivery.source, &request.headers, &parameters).await?;
-    let build = || list_pieces(&delivery, &reading, slug, &parameters);
+    let build = |_| list_pieces(&delivery, &reading, slug, &parameters);
     let key = reading.key(&parameters);
     let body = delivery.recall(key, &reading.site, build).await;
     reading.answer(&request.headers, body)

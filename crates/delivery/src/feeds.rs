@@ -6,6 +6,7 @@ use axum::extract::State;
 use axum::http::{HeaderMap, Uri};
 use fluentcms_core::changes::LocaleChanges;
 use fluentcms_core::locale::Locale;
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault, cursor};
 use serde_json::json;
 
@@ -35,13 +36,15 @@ pub async fn changes<S: Source>(
     }
     let (revision, items) = delivery.source.changes_since(since as i64).await?;
     let locale = reading.site.named_locale().cloned();
-    let write = move || Ok(changes_body(revision, &items, locale.as_ref()).into());
-    let build = || delivery.source.in_turn(write);
+    let write = move || Pieces::from(changes_body(revision, &items, locale.as_ref()));
     // They may lead past the site that this request began with.
     let body = if revision == reading.site.revision {
-        delivery.recall(key, &reading.site, build).await
+        let write = move |_: &Snapshot| Ok(write());
+        delivery.recall_document(key, &reading.site, write).await
     } else {
-        delivery.join(build().await?, reading.encoding).await
+        let encoding = reading.encoding;
+        let write = move || Ok(write().join(encoding)?);
+        delivery.source.in_turn(write).await
     };
     let is_personal = reading.audience != Audience::Public;
     reply::answer(revision, is_personal, &headers, body)
@@ -84,7 +87,7 @@ pub async fn search<S: Source>(
     let place = cursor::decode::<u32>(parameters.text("cursor"))?.unwrap_or(0);
     let start = place as usize + parameters.number("offset", 0..=LARGEST)?.unwrap_or(0);
     let end = start + parameters.number("limit", 1..=200)?.unwrap_or(25);
-    let build = || async {
+    let build = |_| async {
         let site = reading.site.clone();
         let (hits, total) = delivery
             .source

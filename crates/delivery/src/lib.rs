@@ -39,11 +39,13 @@ pub use self::reply::{Refusal, client_has};
 pub use self::source::{Access, DeliveryResult, Source};
 pub use self::typescript::typescript;
 
-struct Delivery<S> {
+struct Delivery<S: Source> {
     source: S,
     memory: Arc<Memory>,
     /// With the serial of the site that each is for.
-    builds: builds::Builds<(memory::Key, u64), body::Body>,
+    builds: builds::Builds<(memory::Key, u64), S::Caller, body::Body>,
+    /// By the site's serial.
+    sitemap_pages: quick_cache::sync::Cache<u64, usize>,
 }
 
 /// The routes, which still need [`cors`] around them.
@@ -63,6 +65,7 @@ pub fn router<S: Source>(source: S, memory: Arc<Memory>) -> Router {
             source,
             memory,
             builds: Default::default(),
+            sitemap_pages: quick_cache::sync::Cache::new(64),
         }))
 }
 

@@ -33,8 +33,17 @@ pub fn index(site: &Snapshot) -> String {
     text
 }
 
-pub fn entry(site: &Snapshot, entry: &Entry, extras: &dyn Extras) -> Result<String, Fault> {
-    let delivered = Resolver::new(site).with(extras).entry(entry, 0)?;
+/// Fails rather than read more than `allowance` bytes.
+pub fn entry(
+    site: &Snapshot,
+    entry: &Entry,
+    extras: &dyn Extras,
+    allowance: usize,
+) -> Result<String, Fault> {
+    let delivered = Resolver::new(site)
+        .with(extras)
+        .within(allowance)
+        .entry(entry, 0)?;
     let title = site.title(entry);
     let mut document = Document {
         site,

@@ -2,7 +2,7 @@
 //! replies. A reader is admitted before anything is looked up, and every key names its audience.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
 
 use fluentcms_core::entry::Entry;
 use fluentcms_core::links::Lookups;
@@ -100,6 +100,7 @@ pub struct Memory {
     /// Otherwise the budget follows the site's size.
     is_fixed: bool,
     fitted_to_revision: AtomicI64,
+    stores: AtomicU64,
 }
 
 impl Memory {
@@ -122,6 +123,7 @@ impl Memory {
             cache,
             is_fixed: fixed_bytes.is_some(),
             fitted_to_revision: AtomicI64::new(-1),
+            stores: AtomicU64::new(0),
         }
     }
 
@@ -139,6 +141,7 @@ impl Memory {
         if !self.is_fixed && key.reader().audience != Audience::Previewer {
             self.fit_to(site);
         }
+        self.stores.fetch_add(1, Ordering::Relaxed);
         self.cache
             .insert(key, Arc::new(Remembered { body, validity }));
     }
@@ -146,6 +149,11 @@ impl Memory {
     /// What it takes, and its budget.
     pub fn bytes(&self) -> (u64, u64) {
         (self.cache.weight(), self.cache.capacity())
+    }
+
+    /// How many entries and replies it lacked, and was then given.
+    pub fn stores(&self) -> u64 {
+        self.stores.load(Ordering::Relaxed)
     }
 
     fn fit_to(&self, site: &Snapshot) {

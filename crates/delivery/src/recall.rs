@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fluentcms_core::snapshot::Snapshot;
 
 use crate::body::{Body, Pieces};
+use crate::builds::Start;
 use crate::gzip::Encoding;
 use crate::memory::{Key, Validity};
 use crate::{Delivery, DeliveryResult, Source};
@@ -14,15 +15,15 @@ impl<S: Source> Delivery<S> {
         &self,
         key: Key,
         site: &Snapshot,
-        build: impl FnOnce() -> Build,
+        build: impl FnOnce(Start) -> Build,
     ) -> DeliveryResult<Body> {
         let last = self.memory.last(&key);
         if let Some(last) = last.as_ref().filter(|last| last.holds_in(site)) {
             return Ok(last.body.clone());
         }
         let shared = (key.clone(), site.serial());
-        let building = async {
-            let pieces = build().await?;
+        let building = |start| async {
+            let pieces = build(start).await?;
             let is_lasting = pieces.is_lasting;
             // Most publishes leave most replies as they were.
             let body = match last.filter(|last| last.body.hash == pieces.hash()) {
@@ -36,7 +37,7 @@ impl<S: Source> Delivery<S> {
             Ok(body)
         };
         // Boxed, since this future is large, and every request would carry its size.
-        Box::pin(self.builds.share(shared, building)).await
+        Box::pin(self.builds.share(shared, self.source.caller(), building)).await
     }
 
     /// The same for a document that takes long to write.
@@ -46,9 +47,13 @@ impl<S: Source> Delivery<S> {
         site: &Arc<Snapshot>,
         write: impl FnOnce(&Snapshot) -> DeliveryResult<Pieces> + Send + 'static,
     ) -> DeliveryResult<Body> {
-        let build = || {
+        let encoding = key.reader().encoding;
+        let build = |start: Start| {
             let site = site.clone();
-            self.source.in_turn(move || write(&site))
+            self.source.in_turn(move || {
+                let _under_way = start.announce();
+                Ok(write(&site)?.joined(encoding)?)
+            })
         };
         self.recall(key, site, build).await
     }

@@ -18,7 +18,7 @@ use crate::reading::Reading;
 use crate::{Delivery, DeliveryResult, Source};
 
 /// What is rendered and compressed in about a millisecond. More waits for its turn.
-const QUICK_BYTES: usize = 16 << 10;
+pub const QUICK_BYTES: usize = 16 << 10;
 /// The same for following references, to learn whose reviewers to name.
 const QUICK_LINKS: usize = 1_000;
 

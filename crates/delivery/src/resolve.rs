@@ -49,9 +49,8 @@ async fn answer<S: Source>(
     let (entry, locale) = match site.resolve(path) {
         Some(Resolved::Entry(entry, locale)) => (entry, locale),
         Some(Resolved::Redirect { to, status }) => {
-            return Ok(Body::json(
-                &json!({"redirect": {"to": to, "status": status}}),
-            ));
+            let body = Body::json(&json!({"redirect": {"to": to, "status": status}}));
+            return delivery.join(body.into(), reading.encoding).await;
         }
         _ => return Err(nothing_at(path).into()),
     };

@@ -39,15 +39,25 @@ pub async fn sitemap<S: Source>(
     let page = parameters.number("page", 1..=LARGEST)?;
     let reading = Reading::of(&delivery.source, &headers, &parameters).await?;
     let reader = reading.reader();
-    let memory = delivery.memory.clone();
+    if let Some(pages) = delivery.sitemap_pages.get(&reading.site.serial())
+        && page > Some(pages)
+    {
+        return reading.answer(&headers, Err(past_the_end(pages)));
+    }
+    let shared = delivery.clone();
     let write = move |site: &Snapshot| {
         let sitemap = Sitemap::of(site);
+        shared
+            .sitemap_pages
+            .insert(site.serial(), sitemap.pages.len());
         // Whoever reads an index reads its pages next.
         if sitemap.index.is_some() {
             for (index, body) in sitemap.pages.iter().enumerate() {
                 let body = Pieces::from(body.clone()).join(reader.encoding)?;
                 let validity = Validity::In(site.serial());
-                memory.keep(key(reader, Some(index + 1)), site, body, validity);
+                shared
+                    .memory
+                    .keep(key(reader, Some(index + 1)), site, body, validity);
             }
         }
         Ok(sitemap.file(page)?.into())
@@ -96,12 +106,13 @@ impl Sitemap {
             Some(page) => self.pages.get(page - 1),
             None => self.index.as_ref().or(self.pages.first()),
         };
-        let Some(body) = found else {
-            let message = format!("The sitemap ends with page {}.", self.pages.len());
-            return Err(Fault::of(Code::RouteNotFound, message).at("page").into());
-        };
-        Ok(body.clone())
+        found.cloned().ok_or_else(|| past_the_end(self.pages.len()))
     }
+}
+
+fn past_the_end(pages: usize) -> Vec<Fault> {
+    let message = format!("The sitemap ends with page {pages}.");
+    Fault::of(Code::RouteNotFound, message).at("page").into()
 }
 
 /// One for each of the entry's paths, or for that of the locale which the reader names.

@@ -1,5 +1,6 @@
 //! All that delivery can ask of the rest of the program.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use fluentcms_core::Fault;
@@ -19,6 +20,11 @@ pub enum Access {
 pub trait Source: Send + Sync + 'static {
     /// Signs the addresses of files that are not published.
     type Signer: Extras + Clone + Send + Sync + 'static;
+
+    /// Whose turn costly work takes.
+    type Caller: Eq + Hash + Send + 'static;
+
+    fn caller(&self) -> Self::Caller;
 
     fn is_private(&self) -> bool;
 

@@ -170,8 +170,17 @@ fn every_reply_follows_each_kind_of_publish(site: &Site) {
     };
     assert!(read_all().contains("It costs 9.00"));
 
-    site.seed(|set| set.edit("tea", "sencha", json!({"price": "11.00"})));
+    let repricing = site.change(|set| set.edit("tea", "sencha", json!({"price": "11.00"})));
     assert!(!read_all().contains("It costs 9.00"));
+    site.revert(&repricing, &[]);
+    assert!(!read_all().contains("11.00"));
+
+    site.seed(|set| set.delete("story", "long-5", 1));
+    assert!(!read_all().contains("Long 5"));
+
+    let moved = json!({"types": {"story": {"url": {"en": "/tales/{slug}"}}}});
+    site.seed(|set| set.settings(moved));
+    assert!(!read_all().contains("/stories/"));
 
     site.seed(|set| set.translate("fr", "story", "long-1", json!({"title": "Longue"})));
     assert!(read_all().contains("Longue"));
@@ -219,13 +228,71 @@ fn what_is_remembered_stays_within_the_budget() {
         );
         assert!(list.text.len() > 10_000);
     }
+    assert_eq!(metric(&server, "reply_cache_budget_bytes"), 1_000_000);
+    assert!((500_000..=1_000_000).contains(&metric(&server, "reply_cache_bytes")));
+}
+
+fn metric(server: &Server, name: &str) -> u64 {
     let metrics = server.request("/metrics").text().unwrap();
-    let gauge = |name: &str| -> u64 {
-        let line = metrics.lines().find_map(|line| line.strip_prefix(name));
-        line.unwrap().parse().unwrap()
-    };
-    assert_eq!(gauge("fluentcms_reply_cache_budget_bytes "), 1_000_000);
-    assert!((500_000..=1_000_000).contains(&gauge("fluentcms_reply_cache_bytes ")));
+    let start = format!("fluentcms_{name} ");
+    let line = metrics.lines().find_map(|line| line.strip_prefix(&start));
+    line.unwrap().parse().unwrap()
+}
+
+/// How many entries and replies the server makes anew, and remembers, for a request.
+fn stores_for(server: &Server, path: &str, token: Option<&str>) -> u64 {
+    let before = metric(server, "reply_cache_stores_total");
+    assert_eq!(ask(server, path, token, "gzip").status, 200, "{path}");
+    metric(server, "reply_cache_stores_total") - before
+}
+
+#[test]
+fn work_is_done_once_and_outlives_a_publish_that_leaves_it_true() {
+    let site = Site::from(Database::sqlite());
+    seed(&site);
+    let token = site.token("build", &[]);
+    let server = site.server();
+    for token in [None, Some(&*token)] {
+        let mut first = 0;
+        for path in PATHS.into_iter().chain(PUBLISHED_ONLY) {
+            first += stores_for(server, path, token);
+            assert_eq!(stores_for(server, path, token), 0, "{path}");
+        }
+        assert!(first > 20);
+    }
+    assert_eq!(stores_for(server, "/llms.txt?utm_source=mail", None), 0);
+    // Only the list is new, and not its entries.
+    assert_eq!(
+        stores_for(server, &format!("{STORIES}?sort=-title"), None),
+        1
+    );
+    site.seed(|set| set.edit("story", "long-1", json!({"minutes": 9})));
+    assert_eq!(stores_for(server, &format!("{STORIES}/long-2"), None), 0);
+    assert_eq!(
+        stores_for(server, &format!("{STORIES}?sort=-title"), None),
+        2
+    );
+}
+
+#[test]
+fn an_address_whose_signature_expires_is_not_remembered() {
+    let site = Site::from(Database::sqlite());
+    site.seed_pages();
+    site.seed(|set| {
+        set.call("upload_media", upload("mug.png", &png(2, 2)));
+        set.create("page", "shown", json!({"body": "![A mug](media:mug.png)"}))
+    });
+    let token = site.token("preview", &["--preview"]);
+    let set = site.open();
+    let mut replacement = upload("mug.png", &png(3, 3));
+    replacement["base_version"] = json!(1);
+    set.call("upload_media", replacement);
+    for route in ["/api/v1/entries/page/shown", "/content/page/shown.md"] {
+        let path = format!("{route}?change_set={}", set.id);
+        assert_eq!(stores_for(site.server(), &path, Some(&token)), 0);
+        let text = ask(site.server(), &path, Some(&token), "gzip").text;
+        assert!(text.contains("signature="), "{text}");
+    }
 }
 
 on_both_databases!(

@@ -101,6 +101,10 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    pub(crate) fn bytes_left(&self) -> usize {
+        self.bytes_left
+    }
+
     pub(crate) fn looked_up(self) -> BTreeSet<EntryId> {
         self.looked_up
     }

@@ -1,7 +1,7 @@
 //! How many of a query's entries have each value of a field.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::Value;
@@ -9,8 +9,8 @@ use serde_json::Value;
 use super::Query;
 use super::key::KeyKind;
 use super::path::Path;
+use super::values::Trail;
 use crate::fault::clip;
-use crate::interrupt::checkpoint;
 use crate::{Code, Fault};
 
 #[derive(Debug, Serialize)]
@@ -34,23 +34,16 @@ impl Query<'_> {
         }
         let mut by_key = BTreeMap::new();
         for entry in self.all()? {
-            checkpoint();
-            let found = path.find(self.site, &entry).values;
-            let mut values: Vec<&Value> = found.iter().map(AsRef::as_ref).collect();
-            if values.is_empty() {
-                values.push(&Value::Null);
+            let mut own = BTreeMap::new();
+            path.visit(self.site, &entry, &mut Trail::unlimited(), |value| {
+                own.entry(path.kind.exact(value))
+                    .or_insert_with(|| value.clone());
+            });
+            if own.is_empty() {
+                own.insert(None, Value::Null);
             }
-            let mut seen = BTreeSet::new();
-            for value in values {
-                let key = path.kind.exact(value);
-                if !seen.insert(key.clone()) {
-                    continue;
-                }
-                let counted = by_key.entry(key).or_insert_with(|| Count {
-                    value: value.clone(),
-                    count: 0,
-                });
-                counted.count += 1;
+            for (key, value) in own {
+                by_key.entry(key).or_insert(Count { value, count: 0 }).count += 1;
             }
         }
         let mut counts: Vec<Count> = by_key.into_values().collect();

@@ -8,6 +8,7 @@ use super::key::{Comparison, Key, KeyKind, SIGNIFICANT, text_of};
 use super::needle::Needle;
 use super::path::Path;
 use super::span::{Side, Span};
+use super::values::Trail;
 use crate::entry::Entry;
 use crate::fault::{child_path, clip, quote, suggest};
 use crate::schema::ContentType;
@@ -259,31 +260,28 @@ impl Filter {
         })
     }
 
-    pub fn passes(&self, site: &Snapshot, entry: &Entry) -> bool {
-        self.holds_for(site, &self.path.find(site, entry).values)
+    pub fn passes(&self, site: &Snapshot, entry: &Entry, trail: &mut Trail) -> bool {
+        let mut is_met = false;
+        self.path.visit(site, entry, trail, |value| {
+            is_met = is_met || self.is_met_by(site, value);
+        });
+        let wants_none = matches!(self.test, Test::Not(_) | Test::Exists(false));
+        is_met != wants_none
     }
 
-    /// For an entry with these values at its path.
-    pub fn holds_for(&self, site: &Snapshot, values: &[Cow<Value>]) -> bool {
+    /// For `ne` and a false `exists`, whether it is a value that must not be there.
+    fn is_met_by(&self, site: &Snapshot, value: &Value) -> bool {
         let kind = self.path.kind;
-        let mut values = values.iter();
         match &self.test {
-            Test::Exists(wanted) => values.next().is_some() == *wanted,
-            Test::OneOf(choices) => values
-                .filter_map(|value| kind.exact(value))
-                .any(|key| choices.contains(&key)),
-            Test::Not(refused) => values
-                .filter_map(|value| kind.exact(value))
-                .all(|key| key != *refused),
-            Test::Compared(side, bound) => values
-                .filter_map(|value| kind.ordered(site, value))
-                .any(|key| side.has(&key, bound)),
-            Test::Contains(needle) => values
-                .filter_map(|value| text_of(value))
-                .any(|text| needle.is_in(&text)),
-            Test::StartsWith(prefix) => values
-                .filter_map(|value| text_of(value))
-                .any(|text| text.starts_with(prefix)),
+            Test::Exists(_) => true,
+            Test::OneOf(choices) => kind.exact(value).is_some_and(|key| choices.contains(&key)),
+            Test::Not(refused) => kind.exact(value).is_some_and(|key| key == *refused),
+            Test::Compared(side, bound) => {
+                let key = kind.ordered(site, value);
+                key.is_some_and(|key| side.has(&key, bound))
+            }
+            Test::Contains(needle) => text_of(value).is_some_and(|text| needle.is_in(&text)),
+            Test::StartsWith(prefix) => text_of(value).is_some_and(|text| text.starts_with(prefix)),
         }
     }
 }

@@ -1,25 +1,31 @@
 //! An index of a type's entries. It is built on first use, and then patched for each later snapshot.
 
+use std::collections::BTreeSet;
+
 use fixedbitset::FixedBitSet;
 
 use super::filter::Filter;
 use super::key::Comparison;
 use super::loans::Loans;
 use super::order::Order;
-use super::path::{Path, Trail};
+use super::path::Path;
 use super::rows::{ROW_BYTES, Row, Rows};
+use super::values::Trail;
 use crate::entry::Entry;
 use crate::interrupt::checkpoint;
 use crate::snapshot::{Collection, Seat, Seating, Snapshot};
 
-/// How much is read anew for a caller who must not be kept waiting.
+/// How much is read, and how many rows are copied, for a caller who must not be kept waiting.
 const QUICK_ENTRIES: usize = 64;
 const QUICK_BYTES: usize = 128 << 10;
+const QUICK_ROWS: usize = 60_000;
+/// As many take as long to copy.
+const LOANS_TO_A_ROW: usize = 10;
 
 /// How much a query may do for an index that is not ready.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
-    /// Nothing that takes time in proportion to the number of entries.
+    /// A few milliseconds, whatever the size of the site.
     Quick,
     Any,
 }
@@ -40,24 +46,15 @@ impl Subject {
         match self {
             Self::Order(order) => vec![order.key_of(site, entry, trail)],
             Self::Values(path, comparison) => {
-                let mut found = path.find(site, entry);
-                trail.add(&mut found);
-                let mut keys = Vec::with_capacity(found.values.len());
-                for value in &found.values {
-                    if let Some(key) = comparison.key(site, path.kind, value) {
-                        keys.push(comparison.bytes(&key));
-                    }
-                }
-                keys.sort_unstable();
-                keys.dedup();
-                keys
+                let mut keys = BTreeSet::new();
+                path.visit(site, entry, trail, |value| {
+                    let key = comparison.key(site, path.kind, value);
+                    keys.extend(key.map(|key| comparison.bytes(&key)));
+                });
+                keys.into_iter().collect()
             }
-            Self::Passing(filter) => {
-                let mut found = filter.path.find(site, entry);
-                trail.add(&mut found);
-                let passes = filter.holds_for(site, &found.values);
-                vec![Vec::new(); usize::from(passes)]
-            }
+            Self::Passing(filter) if filter.passes(site, entry, trail) => vec![Vec::new()],
+            Self::Passing(_) => Vec::new(),
         }
     }
 }
@@ -65,7 +62,7 @@ impl Subject {
 #[derive(Default)]
 pub struct Index {
     pub rows: Rows,
-    /// There were too many values to keep, so it has no rows, for this snapshot or any other.
+    /// There were too many values to keep, so it has no rows.
     pub is_abandoned: bool,
     /// Of the entries that it was made from.
     seating: Seating,
@@ -74,12 +71,11 @@ pub struct Index {
 
 impl Index {
     pub fn holds(&self, site: &Snapshot, collection: &Collection) -> bool {
-        self.is_abandoned
-            || (self.seating.is_copy_of(collection.seats.seating()) && self.loans.hold_in(site))
+        self.seating.is_copy_of(collection.seats.seating()) && self.loans.hold_in(site)
     }
 
     /// The index for this snapshot, unless that takes more than `effort`. Only the rows that may
-    /// differ are made anew, and an index of values may take `most_bytes` for them.
+    /// differ are made anew, and an index of values may take `most_bytes`.
     pub fn patched(
         &self,
         site: &Snapshot,
@@ -88,11 +84,23 @@ impl Index {
         effort: Effort,
         most_bytes: usize,
     ) -> Option<Self> {
+        if self.is_abandoned {
+            return Self::default().patched(site, collection, subject, effort, most_bytes);
+        }
         let stale = self.stale_seats(site, collection, effort)?;
-        let mut loans = self.loans.without(&stale, site);
+        let mut next = Self {
+            rows: Rows::default(),
+            is_abandoned: false,
+            seating: collection.seats.seating().clone(),
+            loans: self.loans.without(&stale, site),
+        };
+        let mut trail = match effort {
+            Effort::Quick => Trail::within(QUICK_BYTES),
+            Effort::Any => Trail::unlimited(),
+        };
+        let is_too_large = |bytes| bytes > most_bytes && matches!(subject, Subject::Values(..));
         let mut fresh = Vec::new();
         let mut bytes = 0;
-        let mut trail = Trail::default();
         for seat in stale.ones() {
             checkpoint();
             let entry = collection.seats.entry(seat);
@@ -103,26 +111,21 @@ impl Index {
                 bytes += key.len() + ROW_BYTES;
                 fresh.push((key, seat as Seat));
             }
-            if effort == Effort::Quick && trail.bytes > QUICK_BYTES {
+            if trail.has_run_out() {
                 return None;
             }
-            if bytes > most_bytes && matches!(subject, Subject::Values(..)) {
-                return Some(Self::abandoned());
-            }
-            trail.lenders.sort_unstable();
-            trail.lenders.dedup();
-            for lender in trail.lenders.drain(..) {
-                loans.add(site, &lender, seat as Seat);
+            next.loans.add(site, &mut trail.lenders, seat as Seat);
+            if is_too_large(bytes) {
+                return Some(next.abandoned());
             }
         }
         let mut fresh: Vec<Row> = fresh.iter().map(|(key, seat)| (&**key, *seat)).collect();
         fresh.sort_unstable();
-        Some(Self {
-            rows: self.rows.patched(&stale, &fresh),
-            is_abandoned: false,
-            seating: collection.seats.seating().clone(),
-            loans,
-        })
+        next.rows = self.rows.patched(&stale, &fresh);
+        if is_too_large(next.rows.bytes_beside(&Rows::default())) {
+            return Some(next.abandoned());
+        }
+        Some(next)
     }
 
     /// Those whose rows may be others in this snapshot, unless they are too many for `effort`.
@@ -140,13 +143,17 @@ impl Index {
         let mut stale = FixedBitSet::with_capacity(collection.seats.count());
         stale.extend(changed.take(too_many));
         self.loans.find_stale(site, &mut stale);
-        (stale.count_ones(..) < too_many).then_some(stale)
+        let count = stale.count_ones(..);
+        let copied = self.rows.copied_by_patch(count) + self.loans.count() / LOANS_TO_A_ROW;
+        let is_quick = count < too_many && copied <= QUICK_ROWS;
+        (is_quick || effort == Effort::Any).then_some(stale)
     }
 
-    fn abandoned() -> Self {
+    fn abandoned(self) -> Self {
         Self {
+            rows: Rows::default(),
             is_abandoned: true,
-            ..Self::default()
+            ..self
         }
     }
 

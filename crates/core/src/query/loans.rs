@@ -31,14 +31,21 @@ fn seating(site: &Snapshot, slug: &str) -> Seating {
 }
 
 impl Loans {
-    pub fn add(&mut self, site: &Snapshot, from: &EntryId, to: Seat) {
-        let slug = &from.content_type;
-        let lender = self.0.entry(slug.clone()).or_insert_with(|| Lender {
-            seating: seating(site, slug),
-            loans: Vec::new(),
-        });
-        let from = site.seat_of(from);
-        lender.loans.push(Loan { from, to });
+    /// Takes the `lenders`, among whom one may be several times.
+    pub fn add(&mut self, site: &Snapshot, lenders: &mut Vec<EntryId>, to: Seat) {
+        lenders.sort_unstable();
+        lenders.dedup();
+        for id in lenders.drain(..) {
+            let from = site.seat_of(&id);
+            let lender = self
+                .0
+                .entry(id.content_type)
+                .or_insert_with_key(|slug| Lender {
+                    seating: seating(site, slug),
+                    loans: Vec::new(),
+                });
+            lender.loans.push(Loan { from, to });
+        }
     }
 
     pub fn hold_in(&self, site: &Snapshot) -> bool {
@@ -73,6 +80,10 @@ impl Loans {
             }
         }
         Self(kept)
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.values().map(|lender| lender.loans.len()).sum()
     }
 
     pub fn bytes(&self) -> usize {

@@ -14,6 +14,7 @@ mod rows;
 mod span;
 #[cfg(test)]
 mod tests;
+mod values;
 mod walk;
 
 use std::sync::Arc;

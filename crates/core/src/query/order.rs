@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::path::{Path, Trail};
+use super::path::Path;
+use super::values::Trail;
 use crate::entry::Entry;
 use crate::schema::ContentType;
 use crate::snapshot::Snapshot;
@@ -55,7 +56,7 @@ impl Order {
 
     /// The text of a cursor for the place just after an entry.
     pub fn place_after(&self, site: &Snapshot, entry: &Entry) -> String {
-        let values = self.values(site, entry, &mut Trail::default());
+        let values = self.values(site, entry, &mut Trail::unlimited());
         json!([self.name(), values, entry.id.key]).to_string()
     }
 
@@ -71,19 +72,23 @@ impl Order {
     }
 
     fn values(&self, site: &Snapshot, entry: &Entry, trail: &mut Trail) -> Vec<Value> {
-        let mut values = Vec::with_capacity(self.0.len());
-        for column in self.0.iter() {
-            let mut found = column.path.find(site, entry);
-            values.push(found.sort_value());
-            trail.add(&mut found);
-        }
-        values
+        let columns = self.0.iter();
+        columns
+            .map(|column| column.path.sort_value(site, entry, trail))
+            .collect()
     }
 
     /// An empty value comes last in either direction, and the entry's key breaks ties.
     fn key(&self, site: &Snapshot, values: &[Value], entry_key: &str) -> Vec<u8> {
         let mut bytes = Vec::new();
-        for (column, value) in self.0.iter().zip(values) {
+        for (index, (column, value)) in self.0.iter().zip(values).enumerate() {
+            // A path that is named again changes no order, and would only make the index larger.
+            if self.0[..index]
+                .iter()
+                .any(|earlier| earlier.path == column.path)
+            {
+                continue;
+            }
             let Some(key) = column.path.kind.ordered(site, value) else {
                 bytes.push(1);
                 continue;

@@ -1,25 +1,20 @@
 //! A dotted path to values of an entry, through objects, lists, blocks and references. It reaches
 //! only what is delivered: no private field, and no more of a file than a `media` field gives.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 
-use serde_json::{Value, json};
-
-use super::key::{KeyKind, SIGNIFICANT, start};
-use crate::entry::{BLOCK_KEY, Entry, Fallback};
+use super::key::KeyKind;
+use crate::entry::BLOCK_KEY;
 use crate::fault::{clip, suggest};
-use crate::field_types::{Reference, ValueType};
-use crate::item::EntryId;
-use crate::links::{Prose, Resolver, may_link};
+use crate::field_types::Reference;
 use crate::media::{DELIVERED_FIELDS, MEDIA};
 use crate::schema::{ContentType, Field, Shape};
 use crate::snapshot::Snapshot;
 use crate::{Code, Fault};
 
-const KEY: &str = "_key";
-const PUBLISHED_AT: &str = "_published_at";
-const HOPS: usize = 3;
+pub const KEY: &str = "_key";
+pub const PUBLISHED_AT: &str = "_published_at";
+pub const HOPS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Path {
@@ -83,12 +78,6 @@ impl Path {
             return Err(Fault::of(Code::ArgumentInvalid, message));
         }
         Ok(self)
-    }
-
-    pub fn find<'a>(&self, site: &'a Snapshot, entry: &'a Entry) -> Found<'a> {
-        let mut found = Found::new(site);
-        found.in_entry(entry, &self.name);
-        found
     }
 }
 
@@ -188,7 +177,7 @@ impl<'a> Choices<'a> {
     }
 }
 
-fn is_delivered_of_file(step: &str) -> bool {
+pub fn is_delivered_of_file(step: &str) -> bool {
     step == KEY || DELIVERED_FIELDS.contains(&step)
 }
 
@@ -205,7 +194,7 @@ fn target_of<'a>(site: &'a Snapshot, field: &Field) -> Option<&'a ContentType> {
 }
 
 /// The name of the one field that a reference stands for. A file is always delivered whole.
-fn quoted_name(reference: &Reference) -> Option<&str> {
+pub fn quoted_name(reference: &Reference) -> Option<&str> {
     if reference.target == MEDIA {
         return None;
     }
@@ -231,177 +220,4 @@ fn standing_for<'a>(site: &'a Snapshot, mut field: &'a Field) -> (&'a Field, boo
         field = quoted;
     }
     (field, is_many)
-}
-
-fn first_step(path: &str) -> (&str, &str) {
-    path.split_once('.').unwrap_or((path, ""))
-}
-
-/// What finding values has read.
-#[derive(Default)]
-pub struct Trail {
-    /// The other entries that had a part in them.
-    pub lenders: Vec<EntryId>,
-    /// Roughly.
-    pub bytes: usize,
-}
-
-impl Trail {
-    pub fn add(&mut self, found: &mut Found) {
-        const VALUE_BYTES: usize = 100;
-        let texts = found.values.iter().filter_map(|value| value.as_str());
-        self.bytes += texts.map(str::len).sum::<usize>();
-        self.bytes += (found.values.len() + found.lenders.len()) * VALUE_BYTES;
-        self.lenders.append(&mut found.lenders);
-    }
-}
-
-/// The values at a path, and the other entries that had a part in them.
-///
-/// A path is read against one kind of block and then tried on every kind, so whatever is not
-/// delivered is left out here too.
-pub struct Found<'a> {
-    site: &'a Snapshot,
-    pub values: Vec<Cow<'a, Value>>,
-    /// Also those that were looked for and are not there.
-    lenders: Vec<EntryId>,
-}
-
-impl<'a> Found<'a> {
-    fn new(site: &'a Snapshot) -> Self {
-        Self {
-            site,
-            values: Vec::new(),
-            lenders: Vec::new(),
-        }
-    }
-
-    /// The value that places an entry in an order.
-    pub fn sort_value(&self) -> Value {
-        match self.values.first().map(Cow::as_ref) {
-            Some(Value::String(text)) => start(text, SIGNIFICANT).into(),
-            Some(value) => value.clone(),
-            None => Value::Null,
-        }
-    }
-
-    fn in_entry(&mut self, entry: &'a Entry, path: &str) {
-        match first_step(path) {
-            (KEY, _) => self.values.push(Cow::Owned(json!(entry.id.key))),
-            (PUBLISHED_AT, _) => {
-                if let Some(at) = entry.published.provenance.published_at {
-                    self.values.push(Cow::Owned(json!(at)));
-                }
-            }
-            (name, rest) => self.in_field(entry, name, rest, 0),
-        }
-    }
-
-    fn in_field(&mut self, entry: &'a Entry, name: &str, rest: &str, quotes: usize) {
-        let Some(field) = entry.content_type.field(name) else {
-            return;
-        };
-        // As in delivery, a quote always falls back.
-        let fallback = if quotes > 0 {
-            Fallback::Used
-        } else {
-            self.site.fallback()
-        };
-        match self.site.value_with(entry, field, fallback) {
-            Some(Cow::Borrowed(value)) => self.in_value(field, value, rest, quotes),
-            Some(Cow::Owned(translated)) => {
-                let mut found = Found::new(self.site);
-                found.in_value(field, &translated, rest, quotes);
-                let values = found.values.into_iter();
-                self.values
-                    .extend(values.map(|value| Cow::Owned(value.into_owned())));
-                self.lenders.append(&mut found.lenders);
-            }
-            None => {}
-        }
-    }
-
-    fn in_value(&mut self, field: &'a Field, value: &'a Value, rest: &str, quotes: usize) {
-        if field.private {
-            return;
-        }
-        match &field.shape {
-            Shape::List { .. } | Shape::Blocks(_) => {
-                for item in value.as_array().into_iter().flatten() {
-                    if !item.is_null()
-                        && let Some(item_field) = field.item_field(item)
-                    {
-                        self.in_value(item_field, item, rest, quotes);
-                    }
-                }
-            }
-            Shape::Object(fields) => self.in_object(fields, value, rest, quotes),
-            Shape::Leaf(leaf) => self.in_leaf(leaf.as_ref(), value, rest, quotes),
-        }
-    }
-
-    fn in_object(&mut self, fields: &'a [Field], object: &'a Value, path: &str, quotes: usize) {
-        let (name, rest) = first_step(path);
-        if name.is_empty() {
-            self.values.push(Cow::Borrowed(object));
-            return;
-        }
-        let Some(member) = object.get(name) else {
-            return;
-        };
-        if name == BLOCK_KEY {
-            self.values.push(Cow::Borrowed(member));
-        } else if let Some(field) = fields.iter().find(|field| field.name == name) {
-            self.in_value(field, member, rest, quotes);
-        }
-    }
-
-    fn in_leaf(&mut self, leaf: &dyn ValueType, value: &'a Value, rest: &str, quotes: usize) {
-        if let Some(reference) = leaf.reference()
-            && let Some(key) = value.as_str()
-            && (quoted_name(reference).is_some() || !rest.is_empty())
-        {
-            self.in_target(reference, key, rest, quotes);
-            return;
-        }
-        if !rest.is_empty() {
-            // Only a reference to several types leads further.
-            if let Some(id) = value.as_str().and_then(|text| leaf.referred(text)) {
-                if let Some(target) = self.site.entry(&id) {
-                    self.in_entry(target, rest);
-                }
-                self.lenders.push(id);
-            }
-            return;
-        }
-        if let Some(prose) = leaf.prose()
-            && let Some(text) = value.as_str()
-            && (text.contains("{{") || (prose == Prose::Markdown && may_link(text)))
-        {
-            let mut resolver = Resolver::new(self.site);
-            if let Ok(read) = resolver.text(text, prose) {
-                self.values.push(Cow::Owned(read.into()));
-            }
-            self.lenders.extend(resolver.looked_up());
-            return;
-        }
-        self.values.push(Cow::Borrowed(value));
-    }
-
-    fn in_target(&mut self, reference: &Reference, key: &str, rest: &str, quotes: usize) {
-        if reference.target == MEDIA && !is_delivered_of_file(first_step(rest).0) {
-            return;
-        }
-        let id = EntryId::new(&reference.target, key);
-        let target = self.site.stored_entry(&id);
-        self.lenders.push(id);
-        let Some(target) = target else {
-            return;
-        };
-        match quoted_name(reference) {
-            None if self.site.shows(target) => self.in_entry(target, rest),
-            Some(name) if quotes < HOPS => self.in_field(target, name, rest, quotes + 1),
-            _ => {}
-        }
-    }
 }

@@ -9,6 +9,7 @@ use fixedbitset::FixedBitSet;
 use super::Query;
 use super::filter::{Filter, Seek};
 use super::index::{Effort, Index, Subject};
+use super::values::Trail;
 use crate::interrupt::checkpoint;
 
 /// While no more than one entry in this many is left, a filter that must read entries reads only
@@ -125,7 +126,7 @@ impl Query<'_> {
             let entry = self.collection.seats.entry(seat);
             passing.set(
                 seat,
-                entry.is_some_and(|entry| filter.passes(self.site, entry)),
+                entry.is_some_and(|entry| filter.passes(self.site, entry, &mut Trail::unlimited())),
             );
         }
         Some(passing)

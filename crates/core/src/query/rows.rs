@@ -151,6 +151,11 @@ impl Rows {
         }
     }
 
+    /// About how many rows a patch of so many seats copies. Each leaves a block and enters another.
+    pub fn copied_by_patch(&self, seats: usize) -> usize {
+        self.len / BLOCKS * seats.saturating_mul(2).min(BLOCKS)
+    }
+
     /// These rows, less those of the `stale` seats, with the `fresh` ones, which are in order.
     pub fn patched(&self, stale: &FixedBitSet, mut fresh: &[Row]) -> Self {
         let staying = self.len.saturating_sub(stale.count_ones(..));

@@ -106,20 +106,18 @@ fn many_requests_for_a_new_index_get_the_same_one() {
 
 #[test]
 fn indexes_stay_within_their_bytes_and_the_one_just_built_is_kept() {
-    let site = many(500, |number| json!({"next": format!("{number:0>200}")}));
-    let columns = ["next", "-next", "_key"];
+    let site = many(1_000, |number| json!({"next": format!("{number:0>200}")}));
+    let columns = [
+        "count", "-count", "on", "-on", "at", "-at", "name", "-name", "price", "-price",
+    ];
     let mut built = 0;
-    for first in columns {
-        for second in columns {
-            for third in columns {
-                for fourth in columns {
-                    let sort = [first, second, third, fourth].join(",");
-                    built += order(&site, &sort).bytes_beside(&Index::default()) as u64;
-                    assert!(query(&site, Value::Null, &sort).is_quick(), "{sort}");
-                    let (taken, budget) = site.indexes.bytes();
-                    assert!(taken <= budget);
-                }
-            }
+    for second in columns {
+        for third in columns {
+            let sort = format!("next,{second},{third}");
+            built += order(&site, &sort).bytes_beside(&Index::default()) as u64;
+            assert!(query(&site, Value::Null, &sort).is_quick(), "{sort}");
+            let (taken, budget) = site.indexes.bytes();
+            assert!(taken <= budget);
         }
     }
     assert!(built > 2 * site.indexes.bytes().1);
@@ -137,4 +135,34 @@ fn a_path_with_too_many_values_for_an_index_is_still_answered() {
     assert_eq!(holders.all().unwrap().len(), 98);
     assert!(holders.is_quick());
     assert!(site.indexes.bytes().0 < 100_000);
+
+    // With fewer values it has an index again, which answers any operand.
+    let site = with(&site, &json!({"0": {"tags": ["few"]}}));
+    query(&site, json!({"next.tags": "other"}), "")
+        .all()
+        .unwrap();
+    let holders = query(&site, json!({"next.tags": "few"}), "");
+    assert!(holders.is_quick());
+    assert_eq!(holders.all().unwrap().len(), 98);
+}
+
+#[test]
+fn one_entry_that_leads_to_much_text_is_not_read_quickly() {
+    let long = "x".repeat(100_000);
+    for name in [long.repeat(2), "{{thing/a#seo_title}}".repeat(2_000)] {
+        let site = with(&empty(), &json!({"a": {"name": name}, "b": {"next": "a"}}));
+        let reading = query(&site, json!({"next.name": {"contains": "e"}}), "");
+        assert!(!reading.is_quick());
+        assert_eq!(
+            reading.all().unwrap().len(),
+            usize::from(name.contains('e'))
+        );
+    }
+}
+
+#[test]
+fn a_path_that_a_sort_repeats_takes_no_more_room() {
+    let site = numbered();
+    let bytes = |sort| order(&site, sort).bytes_beside(&Index::default());
+    assert_eq!(bytes("name,-name,name"), bytes("name"));
 }

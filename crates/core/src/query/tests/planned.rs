@@ -9,6 +9,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Map, Value, json};
 
 use super::super::path::Path;
+use super::super::values::Trail;
 use super::*;
 use crate::entry::{EntryDoc, Writing};
 use crate::fixtures::{self, blocks, field, list, patch, stamp, text};
@@ -321,7 +322,7 @@ fn scanned(query: &Query, sort: &[(&str, bool)]) -> Vec<Arc<str>> {
         if !query
             .filters
             .iter()
-            .all(|filter| filter.passes(site, entry))
+            .all(|filter| filter.passes(site, entry, &mut Trail::unlimited()))
         {
             continue;
         }
@@ -330,7 +331,7 @@ fn scanned(query: &Query, sort: &[(&str, bool)]) -> Vec<Arc<str>> {
             let path = Path::read(site, &query.collection.content_type, name).unwrap();
             keys.push(
                 path.kind
-                    .ordered(site, &path.find(site, entry).sort_value()),
+                    .ordered(site, &path.sort_value(site, entry, &mut Trail::unlimited())),
             );
         }
         rows.push((keys, entry.id.key.clone()));

@@ -23,6 +23,7 @@ use crate::address::Addresses;
 use crate::entry::Entry;
 use crate::fault::{Fault, clip, suggest};
 use crate::hidden::{self, Class};
+use crate::interrupt::checkpoint;
 use crate::item::{Doc, EntryId, ItemId, Published, normal_key};
 use crate::links::Uses;
 use crate::query::Indexes;
@@ -159,6 +160,16 @@ impl Snapshot {
     }
 
     fn put_type(&mut self, slug: Arc<str>, published: Option<Published>) {
+        // A publish brings the type under which its proposal has read the entries already.
+        if let Some(new) = &published
+            && let Some(content_type) = new.version.schema()
+            && let Some(own) = self.collections.get_mut(&slug)
+            && Arc::ptr_eq(content_type, &own.content_type)
+            && Arc::ptr_eq(&own.settings, self.settings.of_type(&slug))
+        {
+            own.published = new.clone();
+            return;
+        }
         let old_entries = match self.collections.remove(&slug) {
             Some(old) => old.entries,
             None => ByKey::new(),
@@ -176,6 +187,7 @@ impl Snapshot {
         }
         // The stored versions stay as they are, and are read again under the new schema.
         for entry in old_entries.values() {
+            checkpoint();
             self.put_entry(&entry.id, Some(entry.published.clone()));
         }
     }

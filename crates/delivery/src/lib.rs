@@ -24,6 +24,7 @@ mod source;
 mod typescript;
 
 use std::sync::Arc;
+use std::thread::available_parallelism;
 use std::time::Duration;
 
 use axum::Router;
@@ -31,6 +32,7 @@ use axum::http::header::{AUTHORIZATION, ETAG};
 use axum::http::{HeaderMap, Method};
 use axum::routing::get;
 use fluentcms_core::{Code, Fault};
+use tokio::sync::Semaphore;
 use tower_http::cors::{AllowHeaders, Any, CorsLayer};
 
 pub use self::memory::Memory;
@@ -44,6 +46,8 @@ struct Delivery<S: Source> {
     memory: Arc<Memory>,
     /// With the serial of the site that each is for.
     builds: builds::Builds<(memory::Key, u64), S::Caller, body::Body>,
+    /// One place for each core.
+    misses: Semaphore,
     /// By the site's serial.
     sitemap_pages: quick_cache::sync::Cache<u64, usize>,
 }
@@ -65,6 +69,7 @@ pub fn router<S: Source>(source: S, memory: Arc<Memory>) -> Router {
             source,
             memory,
             builds: Default::default(),
+            misses: Semaphore::new(available_parallelism().map_or(1, usize::from)),
             sitemap_pages: quick_cache::sync::Cache::new(64),
         }))
 }

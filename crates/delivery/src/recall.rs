@@ -23,6 +23,7 @@ impl<S: Source> Delivery<S> {
         }
         let shared = (key.clone(), site.serial());
         let building = |start| async {
+            self.let_hits_go_first().await;
             let pieces = build(start).await?;
             let is_lasting = pieces.is_lasting;
             // Most publishes leave most replies as they were.
@@ -56,6 +57,13 @@ impl<S: Source> Delivery<S> {
             })
         };
         self.recall(key, site, build).await
+    }
+
+    /// A miss costs several times what a hit does. So only a few are answered in each round of the
+    /// connections that are ready, however many of them miss.
+    pub async fn let_hits_go_first(&self) {
+        let _place = self.misses.acquire().await;
+        tokio::task::yield_now().await;
     }
 
     pub async fn join(&self, pieces: Pieces, encoding: Encoding) -> DeliveryResult<Body> {

@@ -50,6 +50,7 @@ impl<S: Source> Delivery<S> {
         extent: &Extent,
         bodies: Vec<Body>,
     ) -> DeliveryResult<Pieces> {
+        self.let_hits_go_first().await;
         let mut privileges = Privileges::of(reading);
         if reading.audience != Audience::Public {
             let rest = &entries[bodies.len()..];

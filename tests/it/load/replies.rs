@@ -284,9 +284,7 @@ fn an_address_whose_signature_expires_is_not_remembered() {
     });
     let token = site.token("preview", &["--preview"]);
     let set = site.open();
-    let mut replacement = upload("mug.png", &png(3, 3));
-    replacement["base_version"] = json!(1);
-    set.call("upload_media", replacement);
+    set.call("upload_media", upload("mug.png", &png(3, 3)));
     for route in ["/api/v1/entries/page/shown", "/content/page/shown.md"] {
         let path = format!("{route}?change_set={}", set.id);
         assert_eq!(stores_for(site.server(), &path, Some(&token)), 0);

@@ -28,17 +28,17 @@ pub fn measure(name: &str, database: Database) {
         let target = (tool == "replace_text").then_some(("the target", TARGET_SECONDS));
         report(work, median(times), "s", target);
     };
-    let word = json!({"find": "kettle", "replace": "pot", "type": "page"});
+    let word = json!({"find": "the", "replace": "pot", "type": "page"});
     time("Replace a word", "replace_text", word, ("/updated", pages));
     let pattern =
-        json!({"find": r"(\w+) kettle", "regex": true, "replace": "${1} pot", "type": "page"});
+        json!({"find": r"(\w+) the", "regex": true, "replace": "${1} pot", "type": "page"});
     time(
         "  by a regular expression",
         "replace_text",
         pattern,
         ("/updated", pages),
     );
-    let search = json!({"find": "kettle", "type": "page"});
+    let search = json!({"find": "the", "type": "page"});
     time("Find it", "find_text", search, ("/entries", pages));
     let compute = json!({"type": "page", "compute": {"title": "entry.title + '!'"}});
     time(

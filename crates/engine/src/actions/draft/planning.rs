@@ -70,8 +70,15 @@ struct Basis {
     scope: Scope,
     content_type: Doc,
     locales: Arc<Locales>,
-    /// For each entry: the published version, and the base and the proposal of its operation.
-    versions: Vec<(Option<i64>, Option<[Option<i64>; 2]>)>,
+    /// One for each entry.
+    versions: Vec<Numbers>,
+}
+
+#[derive(PartialEq)]
+struct Numbers {
+    published: Option<i64>,
+    /// Of its operation's base and proposal, if it has one.
+    operation: Option<[Option<i64>; 2]>,
 }
 
 /// Lives across the times that one write opens its draft.
@@ -145,10 +152,10 @@ impl Draft {
         let mut versions = Vec::new();
         for Subject { id, pending } in subjects {
             let operation = pending.as_ref().map(|pending| &pending.operation);
-            versions.push((
-                self.site.entry(id).map(|entry| entry.version()),
-                operation.map(|own| [number(&own.base), number(&own.proposed)]),
-            ));
+            versions.push(Numbers {
+                published: self.site.entry(id).map(|entry| entry.version()),
+                operation: operation.map(|own| [number(&own.base), number(&own.proposed)]),
+            });
         }
         Basis {
             era: self.writer.engine.0.live.era(),

@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use tracing::Level;
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 #[derive(Args)]
@@ -36,9 +36,13 @@ enum Format {
 impl LogOptions {
     pub fn start(&self) {
         // Below `warn`, libraries trace whole requests.
-        let filter = Targets::new()
+        let mut filter = Targets::new()
             .with_default(self.log_level.min(Level::WARN))
             .with_target("fluentcms", self.log_level);
+        if self.log_level < Level::INFO {
+            // It logs an error for each client that hangs up during a call.
+            filter = filter.with_target("rmcp::service", LevelFilter::OFF);
+        }
         let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
         let lines = match self.log_format {
             Format::Text => lines.boxed(),

@@ -49,6 +49,13 @@ pub(crate) struct Examined {
     pub questions: Vec<Question>,
 }
 
+/// What the rules found in a proposal. That holds under the lock if the proposal is still the set's.
+#[derive(Clone)]
+pub(crate) struct Ruled {
+    proposal: Arc<Proposal>,
+    outcome: Outcome,
+}
+
 /// Whether it says that a writer went beyond their scopes or their area.
 pub(crate) fn is_overreach(finding: &Finding) -> bool {
     finding.is(Code::AgentScopeDenied) || finding.is(Code::OutsideArea)
@@ -127,6 +134,32 @@ impl Engine {
         .boxed()
     }
 
+    /// The costly part of that, for [`Self::examine_after`].
+    pub(crate) async fn rule_on(&self, db: &mut Db, set: &ChangeSet) -> Result<Ruled> {
+        let proposal = self.proposal(db, set).await?;
+        let outcome = self.findings(db, set, &proposal).await?;
+        Ok(Ruled { proposal, outcome })
+    }
+
+    /// [`Self::examine`], without running the rules again if the site, the set and a model's rulings
+    /// are as they were a moment ago.
+    pub(crate) async fn examine_after(
+        &self,
+        db: &mut Db,
+        set: &ChangeSet,
+        ruled: Option<Ruled>,
+    ) -> Result<Examined> {
+        let proposal = self.proposal(db, set).await?;
+        let Some(ruled) = ruled.filter(|ruled| Arc::ptr_eq(&ruled.proposal, &proposal)) else {
+            return self.judge(db, set, proposal).await;
+        };
+        let questions = &ruled.outcome.questions;
+        if !questions.is_empty() && !self.stored_rulings(db, questions).await?.is_empty() {
+            return self.judge(db, set, proposal).await;
+        }
+        self.examine_ruled(db, set, ruled).await
+    }
+
     /// The same for a proposal that may be laid over another site than the published one.
     pub(crate) fn judge<'a>(
         &'a self,
@@ -135,7 +168,25 @@ impl Engine {
         proposal: Arc<Proposal>,
     ) -> BoxFuture<'a, Result<Examined>> {
         async move {
-            let mut outcome = self.findings(db, set, &proposal).await?;
+            let outcome = self.findings(db, set, &proposal).await?;
+            self.examine_ruled(db, set, Ruled { proposal, outcome })
+                .await
+        }
+        .boxed()
+    }
+
+    /// Adds what follows from the database as it is now, and routes the set.
+    pub(crate) fn examine_ruled<'a>(
+        &'a self,
+        db: &'a mut Db,
+        set: &'a ChangeSet,
+        ruled: Ruled,
+    ) -> BoxFuture<'a, Result<Examined>> {
+        async move {
+            let Ruled {
+                proposal,
+                mut outcome,
+            } = ruled;
             if proposal.effects.is_empty() && set.state != State::Open {
                 let message =
                     "The set is empty, so there is nothing to publish. Add to it, or discard it.";

@@ -126,7 +126,36 @@ fn an_agents_record_is_that_of_its_last_500_decided_sets(site: &Site) {
         .is("agent_cap_exceeded");
 }
 
+fn a_heavy_write_that_opened_its_set_changes_nothing_when_it_is_repeated(site: &Site) {
+    site.seed_shop();
+    let agent = site.agent("writer");
+    let confirmed = json!({"price": {"verified_at": "now"}});
+    let patch = json!([{"op": "replace", "path": "/stock", "value": 6}]);
+    for (tool, arguments) in [
+        (
+            "update_entries",
+            json!({"keys": ["mug"], "facts": confirmed}),
+        ),
+        (
+            "update_entry",
+            json!({"key": "mug", "base_version": 1, "patch": patch, "facts": confirmed}),
+        ),
+    ] {
+        let session = json!({"type": "product", "session_id": tool, "rationale": "Confirm"});
+        let arguments = merged(session, arguments);
+        let written = agent.call(tool, arguments.clone());
+        let set = site.set(written["change_set"]["id"].text());
+        let first = set.operations();
+        let version =
+            || set.call("get_entry", json!({"type": "product", "key": "mug"}))["entry"].take();
+        let before = version();
+        agent.call(tool, arguments);
+        assert_eq!((set.operations(), version()), (first, before), "{tool}");
+    }
+}
+
 on_both_databases!(
+    a_heavy_write_that_opened_its_set_changes_nothing_when_it_is_repeated,
     costly_warnings_hold_up_no_write_and_do_not_fail_their_own,
     heavy_writes_to_one_entry_at_once_keep_every_change,
     a_write_is_logged_once_and_with_its_outcome,

@@ -39,7 +39,7 @@ pub struct Bench<'a> {
     pub initiator: &'a Value,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Outcome {
     pub findings: Vec<Finding>,
     /// What a model would have to answer to settle the findings that are not judged.

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::audit::Event;
-use crate::examine::Examined;
+use crate::examine::{Examined, Ruled};
 use crate::jobs::{Job, JobKind, Payload};
 use crate::notices::Notice;
 use crate::stored::KeptReport;
@@ -35,7 +35,7 @@ impl Engine {
         let started = Instant::now();
         let mut first_look = self.examine_without_lock(&job).await?;
         let is_quick = started.elapsed() < REPEATED_WITHIN;
-        if let Some((set, examined)) = &first_look
+        if let Some((set, examined, _)) = &first_look
             && !examined.questions.is_empty()
             && !examined.report.blocks()
         {
@@ -45,14 +45,16 @@ impl Engine {
         }
         let mut writer = self.writer().await?;
         let mut set = ChangeSet::load(&mut writer.tx, &job.change_set_id).await?;
-        if let Some((_, mut examined)) = first_look
+        if let Some((_, mut examined, ruled)) = first_look
             && is_awaited(&set, &job)
         {
             // What goes live is judged under the lock; the rest only if the site has moved
             // meanwhile, and it is quick. A report names its revision, and is redone for a reader.
             let has_moved = writer.tx.revision().await? != examined.proposal.before.revision;
             if (has_moved && is_quick) || examined.routing().then == Then::AutoPublish {
-                examined = self.examine(&mut writer.tx, &set).await?;
+                examined = self
+                    .examine_after(&mut writer.tx, &set, Some(ruled))
+                    .await?;
             }
             writer.conclude_checks(&mut set, &examined).await?;
             writer.audit_suspicions(&set, &examined).await?;
@@ -69,14 +71,15 @@ impl Engine {
     async fn examine_without_lock(
         &self,
         job: &Job<Checks>,
-    ) -> Result<Option<(ChangeSet, Examined)>> {
+    ) -> Result<Option<(ChangeSet, Examined, Ruled)>> {
         let mut db = self.0.store.read().await?;
         let set = ChangeSet::load(&mut db, &job.change_set_id).await?;
         if !is_awaited(&set, job) {
             return Ok(None);
         }
-        let examined = self.examine(&mut db, &set).await?;
-        Ok(Some((set, examined)))
+        let ruled = self.rule_on(&mut db, &set).await?;
+        let examined = self.examine_ruled(&mut db, &set, ruled.clone()).await?;
+        Ok(Some((set, examined, ruled)))
     }
 
     pub(crate) async fn abandon_checks(&self, job: Job<Checks>) -> Result<()> {

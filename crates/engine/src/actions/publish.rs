@@ -16,7 +16,7 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use crate::audit::Event;
-use crate::examine::{Examined, changes_routing, rule_sides};
+use crate::examine::{Examined, Ruled, changes_routing, rule_sides};
 use crate::notices::Notice;
 use crate::sample::Reviewed;
 use crate::stored::encode_provenance;
@@ -26,14 +26,14 @@ use crate::{ActorRef, ChangeSet, Engine, Person, Result, Role, compute, former_p
 
 impl Engine {
     pub async fn publish(&self, person: &Person, id: &str) -> Result<ChangeSet> {
-        self.prepare_decision(person, id).await;
+        let ruled = self.prepare_publish(person, id).await;
         let mut writer = self.writer_as(Some(person), Role::Reviewer).await?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;
         if set.state == State::Published && set.just_took(Step::Publish, &person.id) {
             return Ok(set);
         }
         Step::Publish.allowed_from(set.state)?;
-        let refusal = writer.publish_as(person, &mut set).await?;
+        let refusal = writer.publish_as(person, &mut set, ruled).await?;
         writer.commit().await?;
         Ok(unless_faults(set, refusal)?)
     }
@@ -57,6 +57,20 @@ impl Engine {
         };
         urgently(prepare.boxed()).await.ok();
     }
+
+    /// The same, with what the rules find in an approved set.
+    pub(super) async fn prepare_publish(&self, person: &Person, id: &str) -> Option<Ruled> {
+        self.prepare_decision(person, id).await;
+        let rule = async {
+            let mut db = self.0.store.read().await.ok()?;
+            let set = ChangeSet::load(&mut db, id).await.ok()?;
+            if !person.is(Role::Reviewer) || set.state != State::Approved {
+                return None;
+            }
+            self.rule_on(&mut db, &set).await.ok()
+        };
+        urgently(rule.boxed()).await
+    }
 }
 
 impl Writer {
@@ -64,8 +78,9 @@ impl Writer {
         &mut self,
         person: &Person,
         set: &mut ChangeSet,
+        ruled: Option<Ruled>,
     ) -> Result<Vec<Fault>> {
-        let examined = self.engine.examine(&mut self.tx, set).await?;
+        let examined = self.engine.examine_after(&mut self.tx, set, ruled).await?;
         examined.require_publisher(&self.person(person, Role::Reviewer).await?)?;
         self.publish_if_unchanged(set, examined, person.reference())
             .await

@@ -51,6 +51,7 @@ impl Engine {
         if let Some(at) = at {
             return self.set_times(person, id, at, Some(until)).await;
         }
+        let ruled = self.prepare_publish(person, id).await;
         let mut writer = self.writer_as(Some(person), Role::Reviewer).await?;
         let mut set = ChangeSet::load(&mut writer.tx, id).await?;
         let is_running = set.state == State::Published && set.until.is_some();
@@ -66,7 +67,7 @@ impl Engine {
         set.until = Some(until);
         let mut refusal = Vec::new();
         if !has_start {
-            refusal = writer.publish_as(person, &mut set).await?;
+            refusal = writer.publish_as(person, &mut set, ruled).await?;
         } else if !is_running {
             // The schedule becomes this person's.
             writer.require_publisher(person, &set).await?;

@@ -18,8 +18,10 @@ const LEASE: Duration = Duration::from_secs(6);
 const ATTEMPTS: i64 = 3;
 const OWN_JOBS_REMEMBERED: usize = 100;
 const MOMENT: Duration = Duration::from_millis(10);
-/// A webhook's receiver may be slow, so those have three.
-const LANES: [JobKind; 6] = [
+/// One initiator's checks, or a webhook's receiver, may be slow, so those have three.
+const LANES: [JobKind; 8] = [
+    JobKind::Checks,
+    JobKind::Checks,
     JobKind::Checks,
     JobKind::Import,
     JobKind::Schedule,
@@ -143,7 +145,11 @@ impl Engine {
     /// Says whether there was one.
     async fn run_due_job(&self, kind: JobKind) -> Result<bool> {
         let mut db = self.0.store.read().await?;
-        let due = db.due_job(kind.name(), now().as_microsecond()).await?;
+        let now = now().as_microsecond();
+        let due = match kind {
+            JobKind::Checks => db.due_job_of_idle_initiator(kind.name(), now).await?,
+            _ => db.due_job(kind.name(), now).await?,
+        };
         drop(db);
         let Some(job) = due else {
             return Ok(false);

@@ -9,7 +9,6 @@ use fluentcms_core::Fault;
 use fluentcms_store::Writes;
 use tokio::sync::SetOnce;
 
-use super::queue::Rank;
 use crate::Actor;
 
 tokio::task_local! {
@@ -38,6 +37,10 @@ enum Identity {
     Account(Arc<str>),
     Person(Arc<str>),
     System,
+    /// Others wait for a caller's jobs, and for the builds that it has claimed. So neither waits
+    /// behind that caller's own work.
+    JobsOf(Arc<Identity>),
+    SharedBy(Arc<Identity>),
 }
 
 impl Caller {
@@ -85,7 +88,7 @@ impl Caller {
 
     /// The same for a job, which has nobody to try again, and so is never refused.
     pub(crate) fn run_job<F: Future>(self, work: F) -> impl Future<Output = F::Output> {
-        Errand::new(self, true).scope(work)
+        Errand::new(Self(Identity::JobsOf(Arc::new(self.0))), true).scope(work)
     }
 
     /// The same, but once `stop` gives a fault, whatever is costly in `work` fails with it. The
@@ -156,12 +159,13 @@ impl Errand {
         !self.0.must_finish && !has_written
     }
 
-    pub fn rank(&self) -> Rank {
-        if self.0.shared_builds.load(Ordering::Relaxed) > 0 {
-            Rank::Shared
-        } else {
-            Rank::Own
+    /// Whose line its work waits in now.
+    pub fn line(&self) -> Caller {
+        let caller = self.caller();
+        if self.0.shared_builds.load(Ordering::Relaxed) == 0 {
+            return caller;
         }
+        Caller(Identity::SharedBy(Arc::new(caller.0)))
     }
 
     pub fn why_stopped(&self) -> Option<Fault> {
@@ -183,7 +187,7 @@ pub(crate) fn urgently<F: Future>(work: F) -> impl Future<Output = F::Output> {
     ERRAND.scope(None, work)
 }
 
-/// While it lives, this task's work goes to the front of its caller's line, since other callers may
+/// While it lives, this task's work has a line apart from its caller's, since other callers may
 /// be waiting for the result.
 pub(crate) struct Precedence(Option<Errand>);
 

@@ -29,14 +29,23 @@ pub(crate) struct LaneTurn<'a> {
 
 impl Default for Lane {
     fn default() -> Self {
-        Self {
-            lines: Mutex::default(),
-            slots: Semaphore::new(AT_ONCE),
-        }
+        Self::with_slots(AT_ONCE)
     }
 }
 
 impl Lane {
+    /// Only each caller is held to one at a time.
+    pub fn for_each_caller() -> Self {
+        Self::with_slots(Semaphore::MAX_PERMITS)
+    }
+
+    fn with_slots(slots: usize) -> Self {
+        Self {
+            lines: Mutex::default(),
+            slots: Semaphore::new(slots),
+        }
+    }
+
     pub async fn enter(&self) -> Result<LaneTurn<'_>> {
         let line = self.line_of(Caller::current());
         let is_full = Arc::strong_count(&line) > WAITING_FOR_ONE;

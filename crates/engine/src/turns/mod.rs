@@ -80,7 +80,7 @@ async fn finish(errand: Option<Errand>, job: Job) -> Result<()> {
     if may_fail && let Some(fault) = errand.why_stopped() {
         return Err(fault.into());
     }
-    let _place = Place::take(errand.caller(), errand.rank(), may_fail, Box::new(job))?;
+    let _place = Place::take(errand.line(), may_fail, Box::new(job))?;
     tokio::select! {
         biased;
         _ = ended => Ok(()),

@@ -14,14 +14,7 @@ pub(super) const WAITING_FOR_ONE: usize = 256;
 pub(super) const WAITING_WHEN_CROWDED: usize = 1_024;
 pub(super) const WAITING_IN_ALL: usize = 2_048;
 
-/// The order within one caller's line.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Rank {
-    Shared,
-    Own,
-}
-
-pub(super) type Ticket = (Rank, u64);
+pub(super) type Ticket = u64;
 
 pub(super) struct Queue<Job> {
     cores: usize,
@@ -64,9 +57,9 @@ impl<Job> Queue<Job> {
         Ok(())
     }
 
-    pub fn add(&mut self, caller: Caller, rank: Rank, job: Job) -> Ticket {
+    pub fn add(&mut self, caller: Caller, job: Job) -> Ticket {
         self.clock += 1;
-        let ticket = (rank, self.clock);
+        let ticket = self.clock;
         let line = self.lines.entry(caller).or_insert_with(|| Line {
             waiting: BTreeMap::new(),
             running: 0,

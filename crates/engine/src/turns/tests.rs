@@ -6,9 +6,7 @@ use fluentcms_core::interrupt::checkpoint;
 use fluentcms_core::{Code, Fault};
 use futures_util::FutureExt;
 
-use super::queue::{
-    Queue, Rank, SPARE_SLOTS, WAITING_FOR_ONE, WAITING_IN_ALL, WAITING_WHEN_CROWDED,
-};
+use super::queue::{Queue, SPARE_SLOTS, WAITING_FOR_ONE, WAITING_IN_ALL, WAITING_WHEN_CROWDED};
 use super::*;
 
 const CORES: usize = 2;
@@ -21,7 +19,7 @@ fn caller(name: impl ToString) -> Caller {
 fn queue_of(jobs: &str) -> Queue<char> {
     let mut queue = Queue::new(CORES);
     for name in jobs.chars() {
-        queue.add(caller(name), Rank::Own, name);
+        queue.add(caller(name), name);
     }
     queue
 }
@@ -35,7 +33,7 @@ fn one_caller_has_every_core_but_not_every_slot() {
     let mut queue = queue_of("aaaaaa");
     assert_eq!(start_all(&mut queue), "aa");
     for name in "bbcdef".chars() {
-        queue.add(caller(name), Rank::Own, name);
+        queue.add(caller(name), name);
     }
     let started = start_all(&mut queue);
     assert_eq!(started, "bcd");
@@ -53,13 +51,6 @@ fn waiting_callers_are_served_in_rotation() {
         queue.end(&caller);
     }
     assert_eq!(order, "abcababaa");
-}
-
-#[test]
-fn a_build_that_others_share_goes_first_in_its_callers_line() {
-    let mut queue = queue_of("aaa");
-    queue.add(caller('a'), Rank::Shared, 's');
-    assert_eq!(start_all(&mut queue), "sa");
 }
 
 #[tokio::test]
@@ -85,7 +76,7 @@ async fn a_lane_takes_one_of_a_callers_builds_at_a_time_and_refuses_a_long_line(
 #[test]
 fn a_withdrawn_job_never_starts_and_makes_room() {
     let mut queue = queue_of(&"a".repeat(WAITING_FOR_ONE - 1));
-    let ticket = queue.add(caller('a'), Rank::Own, 'x');
+    let ticket = queue.add(caller('a'), 'x');
     let refusal = queue.check_room(&caller('a')).unwrap_err();
     assert!(refusal.is(Code::TooMuchWaiting));
     assert!(queue.check_room(&caller('b')).is_ok());
@@ -105,7 +96,7 @@ fn a_crowded_queue_lets_in_newcomers_until_it_is_full() {
         assert!(queue.check_room(&caller(number)).is_ok());
         let second_job = queue.check_room(&caller(0));
         assert_eq!(second_job.is_ok(), number < WAITING_WHEN_CROWDED);
-        queue.add(caller(number), Rank::Own, ());
+        queue.add(caller(number), ());
     }
     let refusal = queue.check_room(&caller("late")).unwrap_err();
     assert!(refusal.is(Code::ServerBusy));

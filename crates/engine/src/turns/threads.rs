@@ -8,7 +8,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use tokio::runtime::Handle;
 
 use super::Caller;
-use super::queue::{Queue, Rank, SPARE_SLOTS, Ticket};
+use super::queue::{Queue, SPARE_SLOTS, Ticket};
 use crate::{Error, Result};
 
 pub(super) type Job = Box<dyn FnOnce() + Send>;
@@ -34,14 +34,12 @@ pub(super) struct Place {
 }
 
 impl Place {
-    pub fn take(caller: Caller, rank: Rank, may_refuse: bool, job: Job) -> Result<Self> {
+    pub fn take(caller: Caller, may_refuse: bool, job: Job) -> Result<Self> {
         let mut state = POOL.state.lock();
         if may_refuse {
             state.queue.check_room(&caller)?;
         }
-        let ticket = state
-            .queue
-            .add(caller.clone(), rank, (Handle::current(), job));
+        let ticket = state.queue.add(caller.clone(), (Handle::current(), job));
         POOL.find_thread(&mut state);
         let has_threads = state.threads > 0;
         drop(state);

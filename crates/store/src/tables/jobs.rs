@@ -17,6 +17,11 @@ record!(JobRow in "jobs" {
     created_at: i64,
 });
 
+const DUE: &str = "AND kind = $2 AND due_at <= $3 AND NOT EXISTS (
+    SELECT 1 FROM jobs earlier WHERE earlier.change_set_id = jobs.change_set_id
+    AND earlier.due_at IS NOT NULL AND earlier.kind = $2 AND earlier.created_at < jobs.created_at
+)";
+
 impl Db {
     pub async fn job(&mut self, id: &str) -> Result<Option<JobRow>> {
         Ok(self.select("AND id = $2", &[id.into()]).await?.pop())
@@ -25,12 +30,31 @@ impl Db {
     /// A job of this kind that is free to be taken, and the first of its kind that its set waits
     /// for.
     pub async fn due_job(&mut self, kind: &str, now: i64) -> Result<Option<JobRow>> {
-        let rest = "AND kind = $2 AND due_at <= $3 AND NOT EXISTS (
-                        SELECT 1 FROM jobs earlier WHERE earlier.change_set_id = jobs.change_set_id
-                        AND earlier.due_at IS NOT NULL AND earlier.kind = $2
-                        AND earlier.created_at < jobs.created_at
-                    ) ORDER BY due_at LIMIT 1";
-        Ok(self.select(rest, &[kind.into(), now.into()]).await?.pop())
+        let rest = format!("{DUE} ORDER BY due_at LIMIT 1");
+        Ok(self.select(&rest, &[kind.into(), now.into()]).await?.pop())
+    }
+
+    /// The same, unless one is leased for another set that the same actor began.
+    pub async fn due_job_of_idle_initiator(
+        &mut self,
+        kind: &str,
+        now: i64,
+    ) -> Result<Option<JobRow>> {
+        let initiator_of = |job: &str| {
+            format!(
+                "(SELECT initiator_id FROM change_sets
+                  WHERE change_sets.site_id = $1 AND change_sets.id = {job}.change_set_id)"
+            )
+        };
+        let rest = format!(
+            "{DUE} AND NOT EXISTS (
+                 SELECT 1 FROM jobs leased WHERE leased.due_at > $3 AND leased.kind = $2
+                 AND {} = {}
+             ) ORDER BY due_at LIMIT 1",
+            initiator_of("leased"),
+            initiator_of("jobs"),
+        );
+        Ok(self.select(&rest, &[kind.into(), now.into()]).await?.pop())
     }
 
     /// Newest first.

@@ -10,6 +10,9 @@ on_both_databases!(
     costly_work_stops_when_its_agent_hangs_up_or_is_revoked,
     with_every_slot_taken_the_site_goes_on_and_a_flood_is_refused,
     a_rewrite_is_planned_without_the_lock_and_loses_no_write,
+    a_rewrite_is_held_to_a_scope_that_is_narrowed_while_it_is_planned,
+    an_agent_with_costly_work_holds_up_no_check_or_diff_of_anothers,
+    slow_checks_hold_up_no_other_agents_checks_and_a_publish_no_write,
 );
 
 const PRODUCTS: usize = 600;
@@ -161,20 +164,109 @@ fn with_every_slot_taken_the_site_goes_on_and_a_flood_is_refused(site: &Site) {
     assert_eq!(entry["values"]["title"], "Mug");
 }
 
+/// Returns while it is being planned.
+fn slow_rewrite(site: &Site, key: &str, set: &ChangeSet) -> Unanswered {
+    let stock = format!("{} ? entry.stock + 1 : 0", slowly_true());
+    let arguments =
+        json!({"change_set_id": set.id, "type": "product", "compute": {"stock": stock}});
+    let rewrite = Unanswered::call(site.server(), key, "update_entries", arguments);
+    // Work under the lock takes no slot.
+    await_busy_slots(site.server(), 1);
+    rewrite
+}
+
 fn a_rewrite_is_planned_without_the_lock_and_loses_no_write(site: &Site) {
     seed_products(site, 12);
     let agent = site.agent("writer");
     let set = agent.open();
-    let stock = format!("{} ? entry.stock + 1 : 0", slowly_true());
-    let arguments =
-        json!({"change_set_id": set.id, "type": "product", "compute": {"stock": stock}});
-    let rewrite = Unanswered::call(site.server(), &agent.key, "update_entries", arguments);
-    // Work under the lock takes no slot.
-    eventually("it is being planned", || busy_slots(site.server()) == 1);
+    let rewrite = slow_rewrite(site, &agent.key, &set);
     set.update("product", "p3", 1, json!({"title": "Cup"}));
 
     let reply = rewrite.reply();
     assert!(reply.contains(r#""updated":12"#), "{reply}");
     let read = set.call("get_entry", json!({"type": "product", "key": "p3"}));
     assert_eq!(read["entry"]["values"], json!({"title": "Cup", "stock": 6}));
+}
+
+fn a_rewrite_is_held_to_a_scope_that_is_narrowed_while_it_is_planned(site: &Site) {
+    seed_products(site, 40);
+    let agent = site.agent("writer");
+    let set = agent.open();
+    let title = format!("{} ? string(entry.stock) : ''", slowly_true());
+    let arguments =
+        json!({"change_set_id": set.id, "type": "product", "compute": {"title": title}});
+    let rewrite = Unanswered::call(site.server(), &agent.key, "update_entries", arguments);
+    await_busy_slots(site.server(), 1);
+    site.cli(&["agent", "edit", "writer", "--deny-fields", "product.stock"]);
+
+    let reply = rewrite.reply();
+    assert!(reply.contains("field_unknown"), "{reply}");
+    assert_eq!(set.operations(), json!([]));
+}
+
+fn an_agent_with_costly_work_holds_up_no_check_or_diff_of_anothers(site: &Site) {
+    seed_products(site, PRODUCTS);
+    let hog = site.agent_with("hog", &UNCAPPED);
+    let other = site.agent("other");
+    let sets = [hog.open(), other.open()];
+    for set in &sets {
+        set.update("product", "p1", 1, json!({"title": "Cup"}));
+    }
+    let server = site.server();
+    let cores = thread::available_parallelism().unwrap().get().max(2);
+    let _backtests: Vec<_> = (0..cores)
+        .map(|_| propose_costly_rule(site, &hog.key))
+        .collect();
+    await_busy_slots(server, cores);
+
+    let diff = json!({"change_set_id": sets[1].id});
+    let _claimed = Unanswered::call(server, &hog.key, "get_change_set_diff", diff);
+    let submit = json!({"change_set_id": sets[0].id});
+    let _submitted = Unanswered::call(server, &hog.key, "submit_change_set", submit);
+    thread::sleep(Duration::from_millis(300));
+    sets[1].ask("get_change_set_diff");
+    sets[1].submit();
+    // The backtests have yet to run out of time.
+    await_busy_slots(server, cores);
+}
+
+fn slow_checks_hold_up_no_other_agents_checks_and_a_publish_no_write(site: &Site) {
+    seed_products(site, 40);
+    let expression = format!(
+        "after.title == 'Slow' ? {} : after.title != 'Jug'",
+        slowly_true()
+    );
+    let check = json!({"type": "expression", "settings": {"expression": expression}});
+    site.seed_rules([(
+        "slow",
+        field_rule("product", "title", check, ["Jug", "Cup"]),
+    )]);
+    let [slow, other] = ["slow", "other"].map(|name| site.agent(name));
+    let slow_set = slow.open();
+    let update = json!({"type": "product", "values": {"title": "Slow"}});
+    slow_set.call("update_entries", update);
+    let quick_set = other.open();
+    quick_set.create("product", "new", json!({"title": "Cup"}));
+
+    slow_set.ask("submit_change_set");
+    quick_set.submit();
+    assert_eq!(slow_set.state(), "checks_running");
+
+    eventually("the slow checks end", || {
+        slow_set.state() == "awaiting_review"
+    });
+    site.review("approve", &slow_set, &[]).done();
+    thread::scope(|scope| {
+        let publishing = scope.spawn(|| site.review("publish", &slow_set, &[]).done());
+        let set = other.open();
+        let began = Instant::now();
+        let mut longest = Duration::ZERO;
+        while !publishing.is_finished() {
+            let writing = Instant::now();
+            set.create("product", "other", json!({"title": "Cup"}));
+            longest = longest.max(writing.elapsed());
+            thread::sleep(Duration::from_millis(50));
+        }
+        assert!(longest < began.elapsed() / 2, "{longest:?}");
+    });
 }

@@ -27,7 +27,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 pub(crate) use self::commit::Removal;
-pub(crate) use self::planning::{Attempts, Intent, Planning, Subject};
+pub(crate) use self::planning::{Attempts, Intent, MOST_ATTEMPTS, Planning, Subject};
 use self::stage::Staged;
 pub(crate) use self::stage::Wanted;
 pub(crate) use self::weight::Weight;

@@ -12,12 +12,13 @@ use fluentcms_core::merge::{Plan, Planner, Seen};
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::scope::Scope;
 use fluentcms_core::snapshot::Snapshot;
+use jiff::Timestamp;
 
 use super::{Draft, Pending, Weight, number};
 use crate::{Actor, Result, compute};
 
 /// A write that has been overtaken so often is planned under the lock, so that it ends.
-const MOST_ATTEMPTS: usize = 4;
+pub(crate) const MOST_ATTEMPTS: usize = 4;
 
 pub(crate) enum Intent {
     Create,
@@ -85,6 +86,7 @@ struct Numbers {
 pub(crate) struct Attempts<T> {
     made: usize,
     planned: Option<(Basis, T)>,
+    opened_at: Option<Timestamp>,
 }
 
 impl<T: Send + 'static> Attempts<T> {
@@ -92,6 +94,7 @@ impl<T: Send + 'static> Attempts<T> {
         Self {
             made: 0,
             planned: None,
+            opened_at: None,
         }
     }
 
@@ -99,12 +102,13 @@ impl<T: Send + 'static> Attempts<T> {
     /// open the draft again, and call this again. `weight` is that of what the client sent.
     pub async fn plan(
         &mut self,
-        draft: Draft,
+        mut draft: Draft,
         content_type: &Arc<ContentType>,
         subjects: &[Subject],
         mut weight: Weight,
         work: impl FnOnce(&Planning) -> Result<T> + Send + 'static,
     ) -> Result<Option<(Draft, T)>> {
+        draft.open_as_at_first(&mut self.opened_at);
         let planning = draft.planning(content_type);
         draft.weigh(subjects, &mut weight);
         if weight.is_light() {
@@ -128,6 +132,14 @@ impl<T: Send + 'static> Attempts<T> {
 }
 
 impl Draft {
+    /// A plan holds the time at which its set was opened. So a set that the write opens has the
+    /// same in each attempt.
+    pub fn open_as_at_first(&mut self, opened_at: &mut Option<Timestamp>) {
+        if self.is_new {
+            self.set.created_at = *opened_at.get_or_insert(self.set.created_at);
+        }
+    }
+
     pub fn planning(&self, content_type: &Arc<ContentType>) -> Planning {
         Planning {
             site: self.site.clone(),

@@ -12,9 +12,38 @@ use fluentcms_core::proposal::Operation;
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::settings::{self, SettingsWrite, SiteSettings};
 use fluentcms_core::snapshot::Snapshot;
+use fluentcms_store::Db;
 
 use super::Draft;
-use crate::{Result, View};
+use crate::{Actor, ChangeSet, Engine, Result, View};
+
+impl Engine {
+    /// `site` as the set would leave it and the actor may see it, with the set's operations.
+    pub(crate) async fn view_and_operations(
+        &self,
+        db: &mut Db,
+        actor: &Actor,
+        set: &ChangeSet,
+        site: Arc<Snapshot>,
+    ) -> Result<(View, HashMap<ItemId, Operation>)> {
+        let mut view = View {
+            site: self.visible_site(actor, site.clone()).await?,
+            whole: site.clone(),
+            scope: actor.scope().clone(),
+        };
+        let mut pending = HashMap::new();
+        if set.operation_count == 0 {
+            return Ok((view, pending));
+        }
+        let proposal = self.laid_over(db, set, site).await?;
+        for operation in proposal.operations() {
+            pending.insert(operation.item.clone(), operation.clone());
+        }
+        view.whole = proposal.after.clone();
+        view.site = self.visible_proposal(actor, proposal).await?.after.clone();
+        Ok((view, pending))
+    }
+}
 
 impl Draft {
     /// As far as the writer may see it. This takes time in proportion to the set.
@@ -32,28 +61,11 @@ impl Draft {
     /// `write_and_go_on`.
     pub async fn view_and_operations(&mut self) -> Result<(View, HashMap<ItemId, Operation>)> {
         let engine = self.writer.engine.clone();
-        let mut view = View {
-            site: engine.visible_site(&self.actor, self.site.clone()).await?,
-            whole: self.site.clone(),
-            scope: self.actor.scope().clone(),
-        };
-        let mut pending = HashMap::new();
-        if self.set.operation_count == 0 {
-            return Ok((view, pending));
-        }
-        let proposal = engine
-            .laid_over(&mut self.writer.tx, &self.set, self.site.clone())
-            .await?;
-        for operation in proposal.operations() {
-            pending.insert(operation.item.clone(), operation.clone());
-        }
-        view.whole = proposal.after.clone();
-        view.site = engine
-            .visible_proposal(&self.actor, proposal)
-            .await?
-            .after
-            .clone();
-        Ok((view, pending))
+        let site = self.site.clone();
+        let db = &mut self.writer.tx;
+        engine
+            .view_and_operations(db, &self.actor, &self.set, site)
+            .await
     }
 
     /// The type, for a write that treats a file as it does any entry.

@@ -11,12 +11,13 @@ use fluentcms_core::proposal::Operation;
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault, limits};
+use fluentcms_store::Db;
 use sha2::{Digest, Sha256};
 
 use super::super::draft::Draft;
 use super::repeats::EarlierRuns;
 use super::{Mode, Rewritten};
-use crate::{Error, Result, View};
+use crate::{Actor, ChangeSet, Engine, Error, Result, View};
 
 const FAILURES_EXPLAINED: usize = 10;
 const FAILURES_NAMED: usize = 40;
@@ -47,19 +48,31 @@ pub(crate) struct Planned {
     pub rewritten: Rewritten,
 }
 
-impl Draft {
-    pub(super) async fn batch(&mut self, earlier: EarlierRuns) -> Result<Batch> {
-        let (mut view, pending) = self.view_and_operations().await?;
-        view.site = self.writer.engine.for_editing(view.site)?;
-        let mut writing = self.writing.clone();
-        writing.is_mechanical = true;
+/// What a batch takes from its draft, which can then let the lock go.
+pub(super) struct Outline {
+    engine: Engine,
+    actor: Actor,
+    set: ChangeSet,
+    published: Arc<Snapshot>,
+    writing: Writing,
+    stamp: Stamp,
+}
+
+impl Outline {
+    pub async fn batch(self, db: &mut Db, earlier: EarlierRuns) -> Result<Batch> {
+        let engine = &self.engine;
+        let site = self.published.clone();
+        let (mut view, pending) = engine
+            .view_and_operations(db, &self.actor, &self.set, site)
+            .await?;
+        view.site = engine.for_editing(view.site)?;
         Ok(Batch {
             view,
-            published: self.site.clone(),
+            published: self.published,
             revised: None,
             pending,
-            writing,
-            stamp: self.stamp(),
+            writing: self.writing,
+            stamp: self.stamp,
             earlier,
             planned: Planned::default(),
             bytes: 0,
@@ -67,6 +80,25 @@ impl Draft {
             faults: Vec::new(),
             failed: Vec::new(),
         })
+    }
+}
+
+impl Draft {
+    pub(super) fn outline(&self) -> Outline {
+        let mut writing = self.writing.clone();
+        writing.is_mechanical = true;
+        Outline {
+            engine: self.writer.engine.clone(),
+            actor: self.actor.clone(),
+            set: self.set.clone(),
+            published: self.site.clone(),
+            writing,
+            stamp: self.stamp(),
+        }
+    }
+
+    pub(super) async fn batch(&mut self, earlier: EarlierRuns) -> Result<Batch> {
+        self.outline().batch(&mut self.writer.tx, earlier).await
     }
 
     pub(crate) async fn stage_plans(&mut self, plans: BTreeMap<EntryId, Plan>) -> Result<()> {

@@ -1,11 +1,14 @@
 //! Plans a rewrite while others have the site's lock.
 //!
 //! A plan names the versions that it builds on, so a publish meanwhile is merged with it as a
-//! later one would be. Only another write to its own set makes it worthless.
+//! later one would be. If its [`Footing`] has changed, it is made again.
 
 use std::sync::Arc;
 
-use super::super::draft::Draft;
+use fluentcms_core::locale::Locales;
+use fluentcms_core::scope::Scope;
+
+use super::super::draft::{Draft, MOST_ATTEMPTS};
 use super::batch::Batch;
 use super::repeats::EarlierRuns;
 use super::{Mode, Planned, Rewritten};
@@ -26,6 +29,19 @@ pub(super) trait Rewrite: Send + Sync + 'static {
     fn plan(&self, batch: Batch, context: Self::Context) -> Result<(Planned, Self::Found)>;
 }
 
+/// What a plan rests on, besides the versions of entries.
+#[derive(PartialEq)]
+struct Footing {
+    era: u64,
+    /// With its count of edits. Absent for a set that this write opens.
+    set: Option<(String, i64)>,
+    sources: Vec<String>,
+    scope: Scope,
+    locales: Arc<Locales>,
+    /// The published version of each.
+    types: Vec<(Arc<str>, i64)>,
+}
+
 impl Engine {
     pub(super) async fn rewrite<R: Rewrite>(
         &self,
@@ -34,28 +50,53 @@ impl Engine {
         rewrite: R,
         mode: Mode,
     ) -> Result<(Rewritten, R::Found)> {
+        // Rewrites of one set would overtake one another.
+        let _turn = self.0.rewrites.enter().await?;
         let rewrite = Arc::new(rewrite);
-        let mut draft = self.draft(actor, target).await?;
-        let (earlier, context) = rewrite.begin(&mut draft).await?;
-        let batch = draft.batch(earlier).await?;
-        let footing = self.footing_of(&draft);
-        drop(draft);
-        let planning = rewrite.clone();
-        let mut outcome = compute(move || planning.plan(batch, context)).await??;
-
-        let mut draft = self.draft(actor, target).await?;
-        let (earlier, context) = rewrite.begin(&mut draft).await?;
-        if self.footing_of(&draft) != footing {
-            let batch = draft.batch(earlier).await?;
-            outcome = compute(move || rewrite.plan(batch, context)).await??;
+        let mut opened_at = None;
+        let mut last = None;
+        let mut attempts = 0;
+        loop {
+            let mut draft = self.draft(actor, target).await?;
+            draft.open_as_at_first(&mut opened_at);
+            let (earlier, context) = rewrite.begin(&mut draft).await?;
+            let footing = self.footing_of(&draft);
+            let rewrite = rewrite.clone();
+            let (planned, found) = match last.take() {
+                Some((its_footing, outcome)) if its_footing == footing => outcome,
+                _ if attempts == MOST_ATTEMPTS => {
+                    let batch = draft.batch(earlier).await?;
+                    compute(move || rewrite.plan(batch, context)).await??
+                }
+                _ => {
+                    let outline = draft.outline();
+                    drop(draft);
+                    let batch = outline
+                        .batch(&mut self.0.store.read().await?, earlier)
+                        .await?;
+                    let outcome = compute(move || rewrite.plan(batch, context)).await??;
+                    last = Some((footing, outcome));
+                    attempts += 1;
+                    continue;
+                }
+            };
+            return Ok((draft.carry_out(planned, mode).await?, found));
         }
-        let (planned, found) = outcome;
-        Ok((draft.carry_out(planned, mode).await?, found))
     }
 
-    /// The era and, unless the write opens it, the set with its count of edits.
-    fn footing_of(&self, draft: &Draft) -> (u64, Option<(String, i64)>) {
-        let set = (!draft.is_new).then(|| (draft.set.id.clone(), draft.set.edits));
-        (self.0.live.era(), set)
+    fn footing_of(&self, draft: &Draft) -> Footing {
+        let mut types = Vec::new();
+        for collection in draft.site.collections() {
+            let slug = collection.content_type.slug.clone();
+            types.push((slug, collection.published.version.number));
+        }
+        Footing {
+            era: self.0.live.era(),
+            set: (!draft.is_new).then(|| (draft.set.id.clone(), draft.set.edits)),
+            sources: draft.set.sources.clone(),
+            scope: draft.actor.scope().clone(),
+            locales: draft.writing.locales.clone(),
+            types,
+        }
     }
 }

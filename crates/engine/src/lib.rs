@@ -182,7 +182,7 @@ impl Engine {
             entrance: Default::default(),
             jobs: jobs::Queue::default(),
             editions: Default::default(),
-            search: cache::new(),
+            search: Default::default(),
             tokens: Default::default(),
             media,
             resizer: Default::default(),

@@ -10,7 +10,7 @@ use fluentcms_core::snapshot::{Collection, Purpose, Snapshot};
 use fluentcms_search::{Hit, Index, Search};
 use parking_lot::Mutex;
 
-use crate::cache::{Cache, Weighed};
+use crate::cache::{self, Cache, Weighed};
 use crate::error::refuse;
 use crate::masks::Sight;
 use crate::turns::Precedence;
@@ -27,7 +27,41 @@ const KEPT_BEHIND_FOR: Duration = Duration::from_secs(60);
 /// With the locale that the reader names, if any.
 type Reader = (Sight, Option<String>, Purpose);
 
-pub(crate) type Indexes = Cache<Reader, Arc<Slot>>;
+pub(crate) struct Indexes {
+    /// Apart, so that no other reader's pushes it out.
+    public: Arc<Slot>,
+    others: Cache<Reader, Arc<Slot>>,
+}
+
+impl Default for Indexes {
+    fn default() -> Self {
+        Self {
+            public: Arc::default(),
+            others: cache::new(),
+        }
+    }
+}
+
+impl Indexes {
+    fn slot_of(&self, scope: &Scope, site: &Snapshot) -> Result<Arc<Slot>> {
+        let sight = Sight::of(scope);
+        let is_plain = site.purpose() == Purpose::PlainDelivery || site.locales().is_empty();
+        if is_plain && sight == Sight::of(Scope::UNLIMITED) {
+            return Ok(self.public.clone());
+        }
+        let locale = site.named_locale().map(|locale| locale.code().to_owned());
+        let slot = self
+            .others
+            .get_or_insert_with(&(sight, locale, site.purpose()), || {
+                let entries = site.collections().map(Collection::entry_count).sum();
+                Result::Ok(Weighed {
+                    value: Arc::default(),
+                    entries,
+                })
+            })?;
+        Ok(slot.value)
+    }
+}
 
 /// The indexes of one kind of reader.
 #[derive(Default)]
@@ -122,16 +156,12 @@ impl Engine {
     }
 
     async fn index_of(&self, scope: &Scope, site: Arc<Snapshot>) -> Result<Arc<Index>> {
-        let locale = site.named_locale().map(|locale| locale.code().to_owned());
-        let reader = (Sight::of(scope), locale, site.purpose());
-        let slot = self.0.search.get_or_insert_with(&reader, || {
-            let entries = site.collections().map(Collection::entry_count).sum();
-            Result::Ok(Weighed {
-                value: Arc::default(),
-                entries,
-            })
-        })?;
-        let slot = slot.value;
+        let slot = self.0.search.slot_of(scope, &site)?;
+        let caller = if Arc::ptr_eq(&slot, &self.0.search.public) {
+            Caller::system()
+        } else {
+            Caller::current()
+        };
         if let Some(index) = slot.ready_for(&site) {
             return Ok(index);
         }
@@ -147,7 +177,7 @@ impl Engine {
             slot.build_for(site, is_live)
         });
         // Others wait for it, so it neither queues behind its asker's own work nor ends with it.
-        let shared = Caller::system().run(async {
+        let shared = caller.run(async {
             let _precedence = Precedence::take();
             building.await
         });
@@ -178,7 +208,7 @@ impl Engine {
     fn sites_to_index(&self, live: &Arc<Snapshot>) -> Vec<Arc<Snapshot>> {
         let mut sites = vec![live.seen_in(None, Purpose::PlainDelivery)];
         let unlimited = Sight::of(Scope::UNLIMITED);
-        for ((sight, code, purpose), _) in self.0.search.iter() {
+        for ((sight, code, purpose), _) in self.0.search.others.iter() {
             let locale = code.as_deref().and_then(|code| live.locales().find(code));
             if sight == unlimited && locale.is_some() == code.is_some() {
                 sites.push(live.seen_in(locale, purpose));
@@ -188,7 +218,7 @@ impl Engine {
     }
 
     fn drop_stale_indexes(&self, live: &Snapshot) {
-        self.0.search.retain(|_, slot| {
+        self.0.search.others.retain(|_, slot| {
             let mut ready = slot.value.ready.lock();
             let is_idle = ready
                 .asked_at

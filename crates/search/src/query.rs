@@ -1,5 +1,7 @@
 //! What a search asks of an index.
 
+use std::collections::HashSet;
+
 use frostem::Stemmer;
 
 use crate::segment::Field;
@@ -7,7 +9,7 @@ use crate::stems::{self, Language};
 use crate::{Search, Typed, words};
 
 const TITLE_WEIGHT: f32 = 3.0;
-/// For the start of a longer word, which ranks lower than any whole one.
+/// For the start of a longer word, which ranks lower than a whole one in the same field.
 const START: f32 = 0.01;
 const SHORTEST_START: usize = 3;
 /// With these, the start of a word in a title ranks above a whole word in the text.
@@ -62,9 +64,10 @@ impl<'a> Query<'a> {
     pub fn of_search(search: &'a Search, language: Option<Language>) -> Self {
         let stemmer = language.map(Stemmer::new);
         let mut clauses = Vec::new();
+        let mut seen = HashSet::new();
         for part in search.query.split_whitespace() {
             let words: Vec<String> = words::of(part).collect();
-            if words.is_empty() {
+            if words.is_empty() || !seen.insert(words.clone()) {
                 continue;
             }
             let mut ways = anywhere(&words, START);
@@ -74,7 +77,7 @@ impl<'a> Query<'a> {
             if let [word] = &words[..]
                 && word.chars().count() >= SHORTEST_START
             {
-                ways.push(Way::start(Field::Title, &words, START));
+                ways.push(Way::start(Field::Title, &words, START * TITLE_WEIGHT));
                 ways.push(Way::start(Field::Body, &words, START));
             }
             clauses.push(Clause {

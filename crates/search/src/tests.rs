@@ -88,6 +88,12 @@ fn titles_rank_above_repeats_short_texts_long_ones_and_starts() {
 }
 
 #[test]
+fn the_start_of_a_word_ranks_higher_in_a_title_than_in_the_text() {
+    let index = index_of_pages(&[("A", "Teapots and more"), ("Teapots", "Leaves and more")]);
+    assert_eq!(keys(&index, "teap"), ["k1", "k0"]);
+}
+
+#[test]
 fn a_snippet_is_the_text_as_written_from_a_little_before_the_match() {
     let body = format!(
         "« {}Café, «naïve»   tea!{}",

@@ -2,16 +2,20 @@
 //!
 //! An ordinary request touches only its own seat's atomics.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
+use fluentcms_engine::Caller;
 use parking_lot::Mutex;
 use tokio::task::{AbortHandle, yield_now};
 use tokio::time::sleep;
+
+use super::member::Member;
 
 /// What a connection buffers of a request or of a streamed reply. Only larger replies are counted
 /// one by one.
@@ -20,6 +24,9 @@ pub const BUFFER_BYTES: usize = 128 << 10;
 const IDLE_AFTER: Duration = Duration::from_millis(500);
 /// One in this many is closed at a time, so that not every newcomer has the whole crowd sorted.
 const SHARE_CLOSED: usize = 32;
+/// Once room for replies is short, a caller who holds less than one part in this many still gets
+/// them, until twice as much is held.
+const MODEST_SHARE: usize = 8;
 const WARNS_EVERY: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy)]
@@ -44,15 +51,8 @@ pub struct Crowd {
     warned_at: Mutex<HashMap<&'static str, Instant>>,
 }
 
-#[derive(Default)]
-struct Member {
-    task: OnceLock<AbortHandle>,
-    is_handling: AtomicBool,
-    is_blocked: AtomicBool,
-    /// In milliseconds from the start: when it opened, or was last given or took part of a reply.
-    active_at: AtomicU64,
-    unsent_bytes: AtomicUsize,
-}
+/// With its number.
+type Chosen = Vec<(u64, Arc<Member>)>;
 
 /// A connection's place in the crowd, until it is dropped.
 pub struct Seat {
@@ -74,7 +74,7 @@ impl Crowd {
     }
 
     /// `None` if it is full of connections that are in use.
-    pub async fn admit(self: &Arc<Self>) -> Option<Arc<Seat>> {
+    pub async fn admit(self: &Arc<Self>, caller: Caller) -> Option<Arc<Seat>> {
         let most = self.limits.connections;
         if self.members.lock().len() >= most {
             if self.is_news("full") {
@@ -92,7 +92,7 @@ impl Crowd {
         let seat = Seat {
             crowd: self.clone(),
             number: self.last_number.fetch_add(1, Relaxed),
-            member: Arc::default(),
+            member: Arc::new(Member::new(caller)),
         };
         seat.note_progress();
         self.members.lock().insert(seat.number, seat.member.clone());
@@ -110,65 +110,95 @@ impl Crowd {
     pub async fn watch(&self) {
         loop {
             sleep(self.limits.stalled_after / 2).await;
-            let is_blocked = |member: &Member| member.is_blocked.load(Relaxed);
-            let timed_out = self.quiet_for(self.limits.write_timeout, is_blocked);
+            let write_timeout = self.limits.write_timeout;
+            let timed_out = self.those(|member, now| member.is_blocked_for(write_timeout, now));
             if self.close(timed_out) > 0 && self.is_news("timeout") {
-                let seconds = self.limits.write_timeout.as_secs();
+                let seconds = write_timeout.as_secs();
                 tracing::warn!("clients that took none of a reply for {seconds} s are cut off");
             }
-            let buffers = self.quiet_for(Duration::ZERO, is_blocked).len() * BUFFER_BYTES;
-            if self.unsent_bytes.load(Relaxed) + buffers > self.limits.unsent_bytes {
-                self.close_stalled();
-            }
+            self.make_room_for(0);
+            // Streamed replies hold only their buffers.
+            let blocked = self.those(|member, _| member.is_blocked.load(Relaxed));
+            let too_many = blocked
+                .len()
+                .saturating_sub(self.limits.unsent_bytes / BUFFER_BYTES);
+            self.close_slow(too_many);
         }
     }
 
     fn close_idle(&self) -> usize {
-        let is_between_requests =
-            |member: &Member| !member.is_handling.load(Relaxed) && !member.is_blocked.load(Relaxed);
-        let mut idle = self.quiet_for(IDLE_AFTER, is_between_requests);
+        let share = self.limits.connections.div_ceil(SHARE_CLOSED);
+        let mut idle = self.those(|member, now| {
+            let is_in_use = member.is_handling.load(Relaxed) || member.is_blocked.load(Relaxed);
+            !is_in_use && member.is_quiet_for(IDLE_AFTER, now)
+        });
         if idle.is_empty() {
-            return self.close_stalled();
+            return self.close_slow(share);
         }
-        idle.sort_unstable();
-        idle.truncate(self.limits.connections.div_ceil(SHARE_CLOSED));
+        idle.sort_by_cached_key(|(_, member)| member.active_at.load(Relaxed));
+        idle.truncate(share);
         self.close(idle)
     }
 
-    fn close_stalled(&self) -> usize {
-        let is_blocked = |member: &Member| member.is_blocked.load(Relaxed);
-        let closed = self.close(self.quiet_for(self.limits.stalled_after, is_blocked));
-        if closed > 0 && self.is_news("stalled") {
-            tracing::warn!("room is short, so clients that have stopped reading are cut off");
+    /// Up to `most` that hardly read or send, of the callers who have the most such.
+    fn close_slow(&self, most: usize) -> usize {
+        let time = self.limits.stalled_after;
+        let mut slow = self.those(|member, now| {
+            most > 0 && (member.is_blocked_for(time, now) || member.trickles_for(time, now))
+        });
+        let mut counts = HashMap::<Caller, usize>::new();
+        for (_, member) in &slow {
+            *counts.entry(member.caller.clone()).or_default() += 1;
         }
-        closed
+        slow.sort_by_cached_key(|(_, member)| Reverse(counts.get(&member.caller).copied()));
+        slow.truncate(most);
+        self.close_for_room(slow)
     }
 
-    /// When each was last active, and its number.
-    fn quiet_for(&self, time: Duration, is_wanted: impl Fn(&Member) -> bool) -> Vec<(u64, u64)> {
-        let now = self.now();
-        let mut quiet = Vec::new();
-        for (number, member) in self.members.lock().iter() {
-            let active_at = member.active_at.load(Relaxed);
-            if Duration::from_millis(now.saturating_sub(active_at)) >= time && is_wanted(member) {
-                quiet.push((active_at, *number));
+    /// Cuts off as few as it takes of those that have stopped reading, the largest first.
+    fn make_room_for(&self, bytes: usize) {
+        if self.has_room_for(bytes) {
+            return;
+        }
+        let mut stalled = self.those(|member, now| {
+            member.unsent_bytes.load(Relaxed) > 0
+                && member.is_blocked_for(self.limits.stalled_after, now)
+        });
+        stalled.sort_by_cached_key(|(_, member)| Reverse(member.unsent_bytes.load(Relaxed)));
+        for member in stalled {
+            if !self.has_room_for(bytes) {
+                self.close_for_room(vec![member]);
             }
         }
-        quiet
+    }
+
+    fn close_for_room(&self, slow: Chosen) -> usize {
+        if !slow.is_empty() && self.is_news("stalled") {
+            tracing::warn!("room is short, so clients that hardly read or send are cut off");
+        }
+        self.close(slow)
+    }
+
+    /// `is_wanted` is also given the time.
+    fn those(&self, is_wanted: impl Fn(&Member, u64) -> bool) -> Chosen {
+        let now = self.now();
+        let members = self.members.lock();
+        let wanted = members.iter().filter(|(_, member)| is_wanted(member, now));
+        wanted
+            .map(|(number, member)| (*number, member.clone()))
+            .collect()
     }
 
     /// Gives how many there were.
-    fn close(&self, quiet: Vec<(u64, u64)>) -> usize {
-        for (_, number) in &quiet {
-            let Some(member) = self.members.lock().remove(number) else {
-                continue;
-            };
-            self.release(&member);
+    fn close(&self, chosen: Chosen) -> usize {
+        for (number, member) in &chosen {
+            self.members.lock().remove(number);
+            self.release(member);
             if let Some(task) = member.task.get() {
                 task.abort();
             }
         }
-        quiet.len()
+        chosen.len()
     }
 
     fn release(&self, member: &Member) {
@@ -180,6 +210,18 @@ impl Crowd {
     fn has_room_for(&self, bytes: usize) -> bool {
         let held = self.unsent_bytes.load(Relaxed);
         held == 0 || held.saturating_add(bytes) <= self.limits.unsent_bytes
+    }
+
+    /// So that one caller who has taken all the room keeps no other out.
+    fn has_reserve_for(&self, caller: &Caller, bytes: usize) -> bool {
+        let own = self.those(|member, _| member.caller == *caller);
+        let own: usize = own
+            .iter()
+            .map(|(_, member)| member.unsent_bytes.load(Relaxed))
+            .sum();
+        let limit = self.limits.unsent_bytes;
+        let held = self.unsent_bytes.load(Relaxed);
+        own < limit / MODEST_SHARE && held.saturating_add(bytes) <= 2 * limit
     }
 
     fn now(&self) -> u64 {
@@ -204,6 +246,22 @@ impl Seat {
 
     pub fn begin_request(&self) {
         self.member.is_handling.store(true, Relaxed);
+        self.member.body_since.store(0, Relaxed);
+        self.member.body_bytes.store(0, Relaxed);
+    }
+
+    pub fn note_awaiting_body(&self) {
+        if self.member.body_since.load(Relaxed) == 0 {
+            self.member
+                .body_since
+                .store(self.crowd.now().max(1), Relaxed);
+        }
+        self.member.awaits_body.store(true, Relaxed);
+    }
+
+    pub fn note_received(&self, bytes: usize) {
+        self.member.awaits_body.store(false, Relaxed);
+        self.member.body_bytes.fetch_add(bytes as u64, Relaxed);
     }
 
     /// Whether its reply, of this many bytes, may be sent.
@@ -213,13 +271,15 @@ impl Seat {
             self.member.active_at.store(crowd.now(), Relaxed);
         }
         self.member.is_handling.store(false, Relaxed);
+        self.member.awaits_body.store(false, Relaxed);
         if bytes <= BUFFER_BYTES {
             return true;
         }
-        if !crowd.has_room_for(bytes) {
-            crowd.close_stalled();
-        }
-        if may_refuse && !crowd.has_room_for(bytes) {
+        crowd.make_room_for(bytes);
+        if may_refuse
+            && !crowd.has_room_for(bytes)
+            && !crowd.has_reserve_for(&self.member.caller, bytes)
+        {
             if crowd.is_news("unsent") {
                 tracing::warn!("clients have too much yet to take, so large replies get 503");
             }

@@ -4,9 +4,11 @@
 mod busy;
 mod capacity;
 mod crowd;
+mod member;
 mod socket;
 #[cfg(test)]
 mod tests;
+mod upload;
 
 use std::convert::Infallible;
 use std::io::ErrorKind;
@@ -31,6 +33,7 @@ use tokio::time::{sleep, timeout};
 use self::busy::TurnedAway;
 use self::crowd::{BUFFER_BYTES, Crowd, Limits, Seat};
 use self::socket::Socket;
+use self::upload::Upload;
 
 /// This also closes idle connections, so it is longer than the 60 s for which proxies commonly keep
 /// theirs.
@@ -76,7 +79,8 @@ async fn accept(
     let mut turned_away = TurnedAway::default();
     loop {
         let (stream, peer) = next_connection(&listener, crowd).await;
-        let Some(seat) = crowd.admit().await else {
+        let caller = Caller::at(peer.ip());
+        let Some(seat) = crowd.admit(caller.clone()).await else {
             turned_away.add(stream).await;
             continue;
         };
@@ -85,10 +89,12 @@ async fn accept(
         let own_seat = seat.clone();
         let service = service_fn(move |request: Request<Incoming>| {
             let is_read = request.method() == Method::GET;
+            let seat = own_seat.clone();
+            let request = request.map(|body| Upload { body, seat });
             answer(routes.call(request), is_read, own_seat.clone())
         });
         let connection = shutdown.watch(http.serve_connection(TokioIo::new(socket), service));
-        let task = tokio::spawn(Caller::at(peer.ip()).run(connection));
+        let task = tokio::spawn(caller.run(connection));
         seat.is_served_by(task.abort_handle());
     }
 }

@@ -1,4 +1,5 @@
-use axum::routing::get;
+use axum::body::Bytes;
+use axum::routing::{get, post};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::*;
@@ -21,6 +22,7 @@ async fn serving(limits: Limits) -> SocketAddr {
     let routes = Router::new()
         .route("/large", get(large).post(large))
         .route("/small", get(async || "tea"))
+        .route("/upload", post(async |_: Bytes| "thanks"))
         .route("/never", get(std::future::pending::<()>));
     let watcher = Watcher::new(Metrics::new().area("media"), limits.head_timeout);
     let router = for_any_origin(routes, watcher);
@@ -110,4 +112,65 @@ async fn a_connection_that_awaits_its_reply_is_not_closed_for_a_newcomer() {
         "{reply}"
     );
     assert!(timeout(BRIEF, waiting.read_u8()).await.is_err());
+}
+
+#[tokio::test]
+async fn a_body_that_trickles_makes_way_for_a_newcomer_and_one_that_flows_does_not() {
+    let limits = Limits {
+        connections: 1,
+        stalled_after: BRIEF,
+        ..ROOMY
+    };
+    for (sent, expected) in [(1, 200), (900_000, 503)] {
+        let address = serving(limits).await;
+        let mut sending = TcpStream::connect(address).await.unwrap();
+        let head = b"POST /upload HTTP/1.1\r\ncontent-length: 1000000\r\n\r\n";
+        sending.write_all(head).await.unwrap();
+        sending.write_all(&vec![0; sent]).await.unwrap();
+        sleep(7 * BRIEF).await;
+        assert_eq!(
+            status(&mut ask(address, "GET /small").await).await,
+            expected
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_caller_who_holds_all_the_room_keeps_only_itself_out() {
+    let crowd = Arc::new(Crowd::new(Limits {
+        unsent_bytes: SIZE,
+        ..ROOMY
+    }));
+    let seat = async |name: &str| crowd.admit(Caller::with_token(name)).await.unwrap();
+    let seats = [
+        seat("a").await,
+        seat("a").await,
+        seat("b").await,
+        seat("c").await,
+    ];
+    let are_sent = seats.each_ref().map(|seat| seat.end_request(SIZE, true));
+    assert_eq!(are_sent, [true, false, true, false]);
+}
+
+#[tokio::test]
+async fn only_those_whose_replies_take_the_room_are_cut_off_for_it() {
+    let crowd = Arc::new(Crowd::new(Limits {
+        unsent_bytes: SIZE,
+        stalled_after: Duration::ZERO,
+        ..ROOMY
+    }));
+    let mut blocked = Vec::new();
+    for bytes in [0, SIZE / 4, SIZE / 2] {
+        let seat = crowd.admit(Caller::system()).await.unwrap();
+        let task = tokio::spawn(std::future::pending::<()>());
+        seat.is_served_by(task.abort_handle());
+        assert!(seat.end_request(bytes, true));
+        seat.note_blocked();
+        blocked.push((seat, task));
+    }
+    let newcomer = crowd.admit(Caller::system()).await.unwrap();
+    assert!(newcomer.end_request(SIZE / 2, true));
+    sleep(BRIEF).await;
+    let are_cut: Vec<bool> = blocked.iter().map(|(_, task)| task.is_finished()).collect();
+    assert_eq!(are_cut, [false, false, true]);
 }

@@ -70,9 +70,40 @@ fn asking_for_every_width_keeps_only_the_latest() {
         assert_eq!(width_served(site.server(), width), width);
     }
     let has = |name: &str| copies(&site).iter().any(|path| path.ends_with(name));
-    eventually("the last is stored", || has("40x4000.png"));
+    eventually("the last is stored", || has("1-40x20.png"));
     assert_eq!(copies(&site).len(), MOST_COPIES);
-    assert!(!has("1x4000.png"));
+    assert!(!has("1-1x1.png"));
+}
+
+#[test]
+fn boxes_that_give_the_same_size_share_a_copy_and_one_that_is_cut_short_is_made_again() {
+    let site = site_with_picture();
+    for width in [80, 81, 900] {
+        assert_eq!(width_served(site.server(), width), 80);
+    }
+    for format in ["jpeg", "webp"] {
+        site.server()
+            .request(&format!("/media/front.png?w=80&format={format}"));
+    }
+    let stored = || -> Vec<Vec<u8>> {
+        let mut copies = copies(&site);
+        copies.sort();
+        copies
+            .iter()
+            .filter_map(|path| fs::read(path).ok())
+            .collect()
+    };
+    eventually("one is stored in each format", || stored().len() == 3);
+    let whole = stored();
+    for path in copies(&site) {
+        let bytes = fs::read(&path).unwrap();
+        fs::write(path, &bytes[..bytes.len() - 3]).unwrap();
+    }
+    let server = site.another_server();
+    for (format, whole) in ["jpeg", "png", "webp"].iter().zip(whole) {
+        let served = server.request(&format!("/media/front.png?w=80&format={format}"));
+        assert_eq!(served.bytes().unwrap(), whole, "{format}");
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::process::Command;
+use std::time::Duration;
 
 use crate::support::*;
 
@@ -81,10 +82,16 @@ fn readers_that_stop_are_cut_off_to_make_room() {
     eventually("a reader gets the list", || {
         server.request(list).bytes().unwrap().len() > 8_000_000
     });
-    assert!(server.output().contains("stopped reading are cut off"));
-    let mut received = Vec::new();
-    (&stopped[0]).read_to_end(&mut received).ok();
-    assert!(received.len() < 8_000_000);
+    assert!(server.output().contains("hardly read or send are cut off"));
+    let is_cut = |(mut client, status): (&TcpStream, &u16)| {
+        let mut received = Vec::new();
+        client
+            .set_read_timeout(Some(Duration::from_secs(1)))
+            .unwrap();
+        client.read_to_end(&mut received).ok();
+        *status == 200 && received.len() < 8_000_000
+    };
+    assert!(stopped.iter().zip(&statuses).any(is_cut));
 }
 
 on_both_databases!(idle_connections_make_room_and_leave_files_for_the_database);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
+use fluentcms_core::media::File;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
@@ -14,7 +15,10 @@ use crate::{Engine, Error, Result};
 
 /// For each original. The oldest make room, so that odd sizes cannot keep the usual ones out.
 const MOST_COPIES: usize = 24;
-const MOST_BYTES: usize = 8 << 20;
+const MOST_BYTES: u64 = 8 << 20;
+/// A small original gets less, so that all copies stay in proportion to all originals.
+const TIMES_THE_ORIGINAL: u64 = 4;
+const LEAST_BYTES: u64 = 256 << 10;
 /// Of the copies that wait to be written.
 const WAITING_BYTES: usize = 16 << 20;
 const READ_WAIT: Duration = Duration::from_secs(3);
@@ -58,12 +62,16 @@ impl Engine {
     pub(super) async fn stored_copy(&self, sha256: &str, name: &str) -> Option<Bytes> {
         let reading = self.0.media.read_copy(sha256, name);
         let copy = self.0.resizer.copies.attempt(READ_WAIT, reading).await?;
-        copy.filter(|bytes| !bytes.is_empty())
+        copy.filter(|bytes| is_whole(bytes))
     }
 
     /// In the background, and only if there is room.
-    pub(super) fn store_copy(&self, sha256: &str, name: &str, bytes: Bytes) {
-        if bytes.len() > MOST_BYTES {
+    pub(super) fn store_copy(&self, file: &File, name: &str, bytes: Bytes) {
+        let allowed = file
+            .size
+            .saturating_mul(TIMES_THE_ORIGINAL)
+            .clamp(LEAST_BYTES, MOST_BYTES);
+        if bytes.len() as u64 > allowed {
             return;
         }
         let waiting = self.0.resizer.copies.waiting.clone();
@@ -72,19 +80,25 @@ impl Engine {
             return;
         };
         let engine = self.clone();
-        let sha256 = sha256.to_owned();
+        let sha256 = file.sha256.clone();
         let name = name.to_owned();
         tokio::spawn(async move {
             let copies = &engine.0.resizer.copies;
             let _turn = copies.writing.lock().await;
-            let writing = engine.make_room_and_write(&sha256, &name, bytes);
+            let writing = engine.make_room_and_write(&sha256, &name, bytes, allowed);
             copies.attempt(WRITE_WAIT, writing).await;
             drop(room);
         });
     }
 
     /// Nothing is added where nothing can be listed or removed, so the bound holds there too.
-    async fn make_room_and_write(&self, sha256: &str, name: &str, bytes: Bytes) -> Result<()> {
+    async fn make_room_and_write(
+        &self,
+        sha256: &str,
+        name: &str,
+        bytes: Bytes,
+        allowed: u64,
+    ) -> Result<()> {
         let storage = &self.0.media;
         let mut others = storage.copies_of(sha256).await?;
         others.retain(|copy| copy.location.filename() != Some(name));
@@ -92,10 +106,18 @@ impl Engine {
         let mut total = bytes.len() as u64;
         for (newer, copy) in others.iter().enumerate() {
             total += copy.size;
-            if newer + 1 >= MOST_COPIES || total > MOST_BYTES as u64 {
+            if newer + 1 >= MOST_COPIES || total > allowed {
                 storage.remove_copy(copy).await?;
             }
         }
         storage.write_copy(sha256, name, bytes).await
     }
+}
+
+/// Whether it ends as its format does. A copy of the folder may have been cut short.
+fn is_whole(copy: &[u8]) -> bool {
+    if let Some(length) = copy.strip_prefix(b"RIFF").and_then(<[u8]>::first_chunk) {
+        return u32::from_le_bytes(*length) as usize == copy.len() - 8;
+    }
+    copy.ends_with(b"\xff\xd9") || copy.ends_with(b"IEND\xae\x42\x60\x82")
 }

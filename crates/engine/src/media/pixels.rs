@@ -17,11 +17,15 @@ use super::inspect::{decoder, lies_on_its_side, unreadable};
 
 /// An image is scaled a band at a time, so that the step between is small.
 const BAND_ROWS: u32 = 64;
+/// A filter's tables grow with the side, so a longer one is first averaged down to this.
+const LONGEST_FILTERED: u32 = 32_000;
 
 /// As the file has them: they are turned upright only once they are fewer.
 pub struct Pixels {
     /// Of 8-bit RGB, or RGBA.
     image: DynamicImage,
+    /// The file's, which may be larger.
+    size: [u32; 2],
     orientation: Orientation,
 }
 
@@ -29,13 +33,22 @@ impl Pixels {
     pub fn decode(original: &[u8], format: ImageFormat) -> Result<Self, Fault> {
         let mut decoder = decoder(original, format)?;
         let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-        let image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
+        let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
+        let size = [image.width(), image.height()];
+        let [width, height] = size.map(|side| side.min(LONGEST_FILTERED));
+        if [width, height] != size {
+            image = image.thumbnail_exact(width, height);
+        }
         let image = if image.has_alpha() {
             image.into_rgba8().into()
         } else {
             image.into_rgb8().into()
         };
-        Ok(Self { image, orientation })
+        Ok(Self {
+            image,
+            size,
+            orientation,
+        })
     }
 
     /// The upright image, fitted into a box of this width and height.
@@ -43,7 +56,7 @@ impl Pixels {
         if lies_on_its_side(self.orientation) {
             bounds.reverse();
         }
-        let [width, height] = fitted([self.image.width(), self.image.height()], bounds);
+        let [width, height] = fitted(self.size, bounds);
         let scaled = if self.image.has_alpha() {
             let bytes = self.scaled::<U8x4>(width, height)?;
             ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageRgba8)
@@ -87,7 +100,7 @@ impl Pixels {
     }
 }
 
-fn fitted(size: [u32; 2], bounds: [u32; 2]) -> [u32; 2] {
+pub fn fitted(size: [u32; 2], bounds: [u32; 2]) -> [u32; 2] {
     let ratio = |side: usize| f64::from(bounds[side]) / f64::from(size[side]);
     let ratio = ratio(0).min(ratio(1)).min(1.0);
     size.map(|side| ((f64::from(side) * ratio).round() as u32).max(1))
@@ -123,6 +136,7 @@ mod tests {
         let left_is_red = |x, _| image::Rgb(if x < 20 { [255, 0, 0] } else { [0, 0, 255] });
         let pixels = Pixels {
             image: image::RgbImage::from_fn(40, 20, left_is_red).into(),
+            size: [40, 20],
             orientation: Orientation::Rotate90,
         };
         let rendered = pixels.render([10, 4_000], ImageFormat::Png).unwrap();
@@ -138,6 +152,7 @@ mod tests {
         let image = DynamicImage::from(image::RgbImage::from_fn(7, 500, stripes));
         let [in_bands, at_once] = [image.clone(), image.into_rgba8().into()].map(|image| Pixels {
             image,
+            size: [7, 500],
             orientation: Orientation::NoTransforms,
         });
         for height in [1, 65, 171, 499, 500] {
@@ -146,6 +161,18 @@ mod tests {
             let mut pairs = in_bands.chunks(3).zip(at_once.chunks(4));
             assert!(pairs.all(|(a, b)| a[0].abs_diff(b[0]) <= 1), "{height}");
         }
+    }
+
+    #[test]
+    fn a_very_long_picture_is_shortened_first_and_keeps_its_shape() {
+        let line = image::GrayImage::from_pixel(100_000, 10, image::Luma([200]));
+        let file = encode(line.into(), ImageFormat::Png).unwrap();
+        let pixels = Pixels::decode(&file, ImageFormat::Png).unwrap();
+        assert_eq!(pixels.image.width(), LONGEST_FILTERED);
+        let rendered = pixels.render([4_000, 4_000], ImageFormat::Png).unwrap();
+        let shown = image::load_from_memory(&rendered).unwrap().into_rgb8();
+        assert_eq!(shown.dimensions(), (4_000, 1));
+        assert_eq!(shown[(9, 0)].0, [200; 3]);
     }
 
     #[test]

@@ -16,12 +16,14 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use super::copies::Copies;
 use super::inspect::readable_format;
-use super::pixels::Pixels;
+use super::pixels::{Pixels, fitted};
 use super::workshop::Workshop;
 use crate::error::refuse;
 use crate::{Engine, Error, Result, compute};
 
 pub const LARGEST_SIDE: u32 = 4_000;
+/// Raise it when pictures come out differently, so that the stored copies are made again.
+const RENDERING: u8 = 1;
 /// Small, since the stored copies are behind it.
 const CACHE_BYTES: u64 = 8 << 20;
 /// One decoding serves this many requests at most, so that nobody can keep it in memory.
@@ -108,13 +110,13 @@ impl Engine {
         };
         let (to, extension) = target_format(&rendition, from)?;
         let bounds = [rendition.width, rendition.height].map(|side| side.unwrap_or(LARGEST_SIDE));
-        let name = format!("{}x{}.{extension}", bounds[0], bounds[1]);
+        let name = copy_name(file, bounds, extension);
         let stored_or_made = async {
             if let Some(bytes) = self.stored_copy(&file.sha256, &name).await {
                 return Result::Ok(bytes);
             }
             let bytes = self.resize(file, from, bounds, to).await?;
-            self.store_copy(&file.sha256, &name, bytes.clone());
+            self.store_copy(file, &name, bytes.clone());
             Ok(bytes)
         };
         let key = (file.sha256.clone(), name.clone());
@@ -155,6 +157,15 @@ impl Engine {
         });
         rendering.await?
     }
+}
+
+/// By its own size where that is known, since many boxes give the same.
+fn copy_name(file: &File, bounds: [u32; 2], extension: &str) -> String {
+    let (kind, [width, height]) = match (file.width, file.height) {
+        (Some(width @ 1..), Some(height @ 1..)) => ("", fitted([width, height], bounds)),
+        _ => ("in-", bounds),
+    };
+    format!("{RENDERING}-{kind}{width}x{height}.{extension}")
 }
 
 /// With its extension.

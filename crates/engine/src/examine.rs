@@ -135,7 +135,7 @@ impl Engine {
     }
 
     /// The costly part of that, for [`Self::examine_after`].
-    pub(crate) async fn rule_on(&self, db: &mut Db, set: &ChangeSet) -> Result<Ruled> {
+    pub(crate) async fn apply_rules(&self, db: &mut Db, set: &ChangeSet) -> Result<Ruled> {
         let proposal = self.proposal(db, set).await?;
         let outcome = self.findings(db, set, &proposal).await?;
         Ok(Ruled { proposal, outcome })

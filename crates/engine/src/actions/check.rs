@@ -77,7 +77,7 @@ impl Engine {
         if !is_awaited(&set, job) {
             return Ok(None);
         }
-        let ruled = self.rule_on(&mut db, &set).await?;
+        let ruled = self.apply_rules(&mut db, &set).await?;
         let examined = self.examine_ruled(&mut db, &set, ruled.clone()).await?;
         Ok(Some((set, examined, ruled)))
     }

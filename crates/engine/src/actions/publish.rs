@@ -67,7 +67,7 @@ impl Engine {
             if !person.is(Role::Reviewer) || set.state != State::Approved {
                 return None;
             }
-            self.rule_on(&mut db, &set).await.ok()
+            self.apply_rules(&mut db, &set).await.ok()
         };
         urgently(rule.boxed()).await
     }

@@ -284,7 +284,7 @@ fn an_address_whose_signature_expires_is_not_remembered() {
     });
     let token = site.token("preview", &["--preview"]);
     let set = site.open();
-    set.call("upload_media", upload("mug.png", &png(3, 3)));
+    set.call("update_media", upload("mug.png", &png(3, 3)));
     for route in ["/api/v1/entries/page/shown", "/content/page/shown.md"] {
         let path = format!("{route}?change_set={}", set.id);
         assert_eq!(stores_for(site.server(), &path, Some(&token)), 0);

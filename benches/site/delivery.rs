@@ -5,12 +5,12 @@ use std::cell::Cell;
 
 use crate::baselines::Bare;
 use crate::catalogue::Catalogue;
-use crate::load::Load;
+use crate::load::{Load, is_wanted};
 use crate::prose::Dice;
 use crate::reads::{megabytes, rates, while_publishing};
-use crate::report;
 use crate::shapes::{self, Shape};
 use crate::support::*;
+use crate::{report, seconds};
 
 /// How many different requests a warm run repeats.
 const WARM_PAGES: usize = 10_000;
@@ -100,17 +100,28 @@ impl<'a> Target<'a> {
 
     /// The mean, as sent.
     fn reply_bytes(&self, shape: Shape, client: Client) -> usize {
+        let bytes = |number| self.fetch(&self.request(shape, number), client);
+        (0..50).map(bytes).sum::<usize>() / 50
+    }
+
+    /// As a site's build does. A run is too short to render every page of the tenfold site.
+    fn read_every_page(&self, shape: Shape, client: Client) {
+        let request = self.request(shape, 0);
+        let is_extent = |part: &&str| part.starts_with("fields=") || part.starts_with("depth=");
+        let extent = request.split('&').find(is_extent).unwrap_or_default();
+        for offset in (0..self.catalogue.pages).step_by(200) {
+            let path = format!("/api/v1/entries/page?limit=200&offset={offset}&{extent}");
+            self.fetch(&path, client);
+        }
+    }
+
+    /// Gives the reply's size, as sent.
+    fn fetch(&self, path: &str, client: Client) -> usize {
         let bearer = format!("Bearer {}", self.token);
         let headers = [("Accept-Encoding", "gzip"), ("Authorization", &bearer)];
-        let headers = &headers[..client as usize];
-        let bytes = |number| {
-            let reply = self
-                .server
-                .request_with(&self.request(shape, number), headers);
-            assert_eq!(reply.status(), 200);
-            reply.bytes().unwrap().len()
-        };
-        (0..50).map(bytes).sum::<usize>() / 50
+        let reply = self.server.request_with(path, &headers[..client as usize]);
+        assert_eq!(reply.status(), 200);
+        reply.bytes().unwrap().len()
     }
 }
 
@@ -118,9 +129,8 @@ pub fn measure([small, large]: &[Catalogue; 2]) {
     let forgetful = Target::new(small, "forgetful", &["--cache-mb", "0"]);
     let small = Target::new(small, "front end", &[]);
     let large = Target::new(large, "front end", &[]);
-    let only = std::env::var("BENCH_ONLY").unwrap_or_default();
     for (work, shape, client) in WORK {
-        if only.split('|').any(|part| work.contains(part)) {
+        if is_wanted(work) {
             measure_shape(work, shape, client, [&small, &forgetful, &large]);
         }
     }
@@ -138,6 +148,8 @@ fn measure_shape(work: &str, shape: Shape, client: Client, targets: [&Target; 3]
     let [small, forgetful, large] = targets;
     let bytes = small.reply_bytes(shape, client);
     large.reply_bytes(shape, client);
+    small.read_every_page(shape, client);
+    let (reading, ()) = seconds(|| large.read_every_page(shape, client));
     let bare = Bare::answering(bytes);
     let publishing = |load: &dyn Fn() -> Load| {
         while_publishing(large.catalogue, &large.server, || large.rate(load))
@@ -172,5 +184,11 @@ fn measure_shape(work: &str, shape: Shape, client: Client, targets: [&Target; 3]
             Some(("own", missing)),
         );
     }
+    report(
+        "  every page of the tenfold site, first",
+        reading,
+        "s",
+        None,
+    );
     report("  with no cache", uncached, "/s", bare_axum);
 }

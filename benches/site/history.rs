@@ -2,7 +2,7 @@
 
 use crate::catalogue::UNCAPPED;
 use crate::support::*;
-use crate::writes::Connected;
+use crate::writes::{Connected, publish_stock};
 use crate::{median, report, seconds};
 
 const PUBLISHES: usize = 20_000;
@@ -29,13 +29,7 @@ fn publish_again_and_again(site: &Site) {
     let server = site.another_server();
     let agent = Connected::new(server.connect(&key));
     for stock in 2..=PUBLISHES {
-        let set = agent.open();
-        let entries = json!([{"key": "mug", "values": {"stock": stock}}]);
-        set.call(
-            "write_entries",
-            json!({"type": "product", "entries": entries}),
-        );
-        assert_eq!(set.routed()["state"], "published");
+        publish_stock(&agent, "mug", stock);
     }
 }
 

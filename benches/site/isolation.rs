@@ -5,16 +5,17 @@ use std::io::Write;
 use std::net::TcpStream;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
 use std::time::Duration;
-use std::{fs, thread};
 
 use rustix::process::{Resource, getrlimit, setrlimit};
 
 use crate::catalogue::{Catalogue, TAGS, day};
-use crate::load::{Figures, Load};
+use crate::load::{Figures, Load, is_wanted};
 use crate::prose::words;
-use crate::reads::{megabytes, page_path};
+use crate::reads::{megabytes, page_path, resident_megabytes};
 use crate::support::*;
+use crate::writes::publish_stock;
 use crate::{median, report, seconds};
 
 /// A page, and `/health`.
@@ -82,12 +83,14 @@ const DISTURBANCES: [Disturbance; 10] = [
 ];
 
 pub fn measure([_, large]: &[Catalogue; 2]) {
+    let mut wanted = DISTURBANCES.to_vec();
+    wanted.retain(|(name, _)| is_wanted(name));
     let catalogue = Catalogue::build(Database::sqlite(), 1);
     let server = catalogue.site.another_server();
     let scene = Scene { catalogue, server };
     // The first run fills the caches.
     Cheap::measure(&scene.server);
-    for pair in DISTURBANCES.chunks(2) {
+    for pair in wanted.chunks(2) {
         let undisturbed = Cheap::measure(&scene.server);
         undisturbed.report("nothing", &undisturbed);
         for (name, disturb) in pair {
@@ -95,7 +98,9 @@ pub fn measure([_, large]: &[Catalogue; 2]) {
         }
     }
     drop(scene);
-    measure_tenfold(large);
+    if is_wanted("tenfold") {
+        measure_tenfold(large);
+    }
 }
 
 impl Scene {
@@ -106,14 +111,8 @@ impl Scene {
     /// Gives the new revision.
     fn publish(&self) -> u64 {
         let agent = self.server.connect(&self.catalogue.publisher_key);
-        let set = agent.open();
-        let values = json!({"stock": jiff::Timestamp::now().as_microsecond()});
-        let entries = json!([{"key": "p999", "values": values}]);
-        set.call(
-            "write_entries",
-            json!({"type": "product", "entries": entries}),
-        );
-        assert_eq!(set.routed()["state"], "published");
+        let stock = jiff::Timestamp::now().as_microsecond() as usize;
+        publish_stock(&agent, "p999", stock);
         self.server.get("/health").1["revision"].as_u64().unwrap()
     }
 
@@ -296,13 +295,6 @@ fn documents(scene: &Scene) -> Cheap {
         scene.publish();
         thread::sleep(Duration::from_millis(200));
     })
-}
-
-fn resident_megabytes(server: &Server) -> f64 {
-    let status = fs::read_to_string(format!("/proc/{}/status", server.process_id())).unwrap();
-    let mut lines = status.lines();
-    let resident = lines.find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"));
-    resident.unwrap().trim().parse::<f64>().unwrap() * 1024.0 / 1e6
 }
 
 fn measure_tenfold(large: &Catalogue) {

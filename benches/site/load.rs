@@ -33,6 +33,12 @@ pub fn is_quick() -> bool {
     std::env::var_os("BENCH_QUICK").is_some()
 }
 
+/// Whether `BENCH_ONLY`, a list of texts with `|` between them, leaves this row in.
+pub fn is_wanted(work: &str) -> bool {
+    let only = std::env::var("BENCH_ONLY").unwrap_or_default();
+    only.split('|').any(|part| work.contains(part))
+}
+
 /// What one run measured.
 pub struct Figures {
     /// Requests a second.

@@ -81,13 +81,20 @@ pub fn while_publishing(catalogue: &Catalogue, server: &Server, run: impl Fn() -
     })
 }
 
+/// The most that it has held.
 pub fn megabytes(server: &Server) -> f64 {
+    status_megabytes(server, "VmHWM:")
+}
+
+pub fn resident_megabytes(server: &Server) -> f64 {
+    status_megabytes(server, "VmRSS:")
+}
+
+fn status_megabytes(server: &Server, label: &str) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{}/status", server.process_id())).unwrap();
-    let peak = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"))
-        .unwrap();
-    peak.trim().parse::<f64>().unwrap() * 1024.0 / 1e6
+    let mut lines = status.lines();
+    let kib = lines.find_map(|line| line.strip_prefix(label)?.strip_suffix("kB"));
+    kib.unwrap().trim().parse::<f64>().unwrap() * 1024.0 / 1e6
 }
 
 fn start_seconds(catalogue: &Catalogue) -> f64 {

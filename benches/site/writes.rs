@@ -35,6 +35,17 @@ pub fn writer(catalogue: &Catalogue) -> Connected {
     Connected::new(catalogue.site.server().connect(&catalogue.writer_key))
 }
 
+/// For an agent whose sets publish themselves.
+pub fn publish_stock(agent: &impl Mcp, product: &str, stock: usize) {
+    let set = agent.open();
+    let entries = json!([{"key": product, "values": {"stock": stock}}]);
+    set.call(
+        "write_entries",
+        json!({"type": "product", "entries": entries}),
+    );
+    assert_eq!(set.routed()["state"], "published");
+}
+
 fn repricing_seconds(catalogue: &Catalogue) -> f64 {
     let agent = writer(catalogue);
     let reviewer = catalogue.site.visitor("reviewer");

@@ -1,6 +1,6 @@
 //! A set from opening to publish, before and after its agent and its entry have a long history.
 
-use super::Connected;
+use super::{Connected, publish_stock};
 use crate::catalogue::UNCAPPED;
 use crate::support::*;
 use crate::{median, report, seconds};
@@ -13,15 +13,7 @@ pub fn measure(name: &str, database: Database) {
     site.seed_shop();
     site.seed_rules([("everything", auto_publishing("true"))]);
     let agent = Connected::new(site.agent_with("publisher", &UNCAPPED));
-    let publish = |stock: usize| {
-        let set = agent.open();
-        let entries = json!([{"key": "mug", "values": {"stock": stock}}]);
-        set.call(
-            "write_entries",
-            json!({"type": "product", "entries": entries}),
-        );
-        assert_eq!(set.routed()["state"], "published");
-    };
+    let publish = |stock| publish_stock(&agent, "mug", stock);
     let milliseconds = |first: usize| {
         let times = (first..first + 60).map(|stock| seconds(|| publish(stock)).0 * 1e3);
         median(times.collect())

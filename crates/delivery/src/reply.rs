@@ -2,8 +2,8 @@
 
 use axum::Json;
 use axum::http::header::{
-    CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, ETAG, IF_NONE_MATCH, RETRY_AFTER, VARY,
-    WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS,
+    CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VARY, WWW_AUTHENTICATE,
+    X_CONTENT_TYPE_OPTIONS,
 };
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -88,13 +88,8 @@ impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let status = self.0.first().map_or(400, Fault::status);
         let status = StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST);
-        let advice = match status {
-            StatusCode::UNAUTHORIZED => Some([(WWW_AUTHENTICATE, "Bearer")]),
-            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
-                Some([(RETRY_AFTER, "2")])
-            }
-            _ => None,
-        };
+        let is_unauthorized = status == StatusCode::UNAUTHORIZED;
+        let advice = is_unauthorized.then_some([(WWW_AUTHENTICATE, "Bearer")]);
         // Otherwise a cache may keep a 404 past the publish that ends it.
         let caching = [(CACHE_CONTROL, "no-cache")];
         (status, caching, advice, Json(json!({"errors": self.0}))).into_response()

@@ -10,6 +10,10 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Rule;
+use super::edits::{
+    as_the_rule_knows, between_sides, changed_names, edit_between, ending_in, is_rewritten,
+    is_untouched,
+};
 use super::locales::{in_each_locale, locales_reached};
 use crate::Code;
 use crate::check_types::{Edit, Question, Rulings, Subject, Violation};
@@ -18,9 +22,8 @@ use crate::fault::{Fault, clip, top_field};
 use crate::finding::{Finding, Severity};
 use crate::interrupt::{Interrupt, checkpoint};
 use crate::item::ItemId;
-use crate::locale::{Locale, LocaleSet, Slot};
-use crate::proposal::{Kind, Proposal, field_changes};
-use crate::renames::{Renames, under_old_names};
+use crate::locale::LocaleSet;
+use crate::proposal::Proposal;
 use crate::schema::{Field, FieldId};
 use crate::snapshot::Snapshot;
 
@@ -399,87 +402,6 @@ fn linked(entry: &Entry, site: &Snapshot, except: &[&Entry]) -> Vec<Arc<Entry>> 
         .filter_map(|id| site.stored_entry(id))
         .map(|target| site.as_read(target))
         .collect()
-}
-
-/// Whether the two versions store anything differently for the locale of `after`.
-fn is_rewritten(before: &Entry, after: &Entry) -> bool {
-    let (Some(old), Some(new)) = (before.doc(), after.doc()) else {
-        return true;
-    };
-    let changed = old.changed_fields(new);
-    changed
-        .iter()
-        .any(|key| Slot::parse(key).tag == after.tag())
-}
-
-/// Whether it lies in a field that the edit leaves as it is.
-fn is_untouched(violation: &Violation, edit: &Edit) -> bool {
-    let field = top_field(&violation.path);
-    !violation.path.is_empty() && edit.fields.iter().all(|changed| changed != field)
-}
-
-pub(super) fn edit_between<'a>(
-    before: Option<&'a Entry>,
-    after: &'a Entry,
-    initiator: &'a Value,
-) -> Edit<'a> {
-    Edit {
-        kind: Kind::between(before, Some(after)),
-        content_type: &after.id.content_type,
-        key: &after.id.key,
-        fields: changed_names(before, Some(after)),
-        before,
-        after: Some(after),
-        initiator,
-        blast_radius: &|| 0,
-        set_size: 1,
-    }
-}
-
-/// In the locale in which the two are read.
-pub(super) fn changed_names(before: Option<&Entry>, after: Option<&Entry>) -> Vec<String> {
-    let tag = after.or(before).and_then(Entry::tag);
-    let mut names: Vec<String> = field_changes(before, after)
-        .iter()
-        .filter(|change| change.locale.map(Locale::code) == tag)
-        .map(|change| change.field.name.clone())
-        .collect();
-    names.sort();
-    names
-}
-
-/// The entry under its fields' published names, if its set renames one that the rule names. A
-/// rename then neither trips the published rule nor escapes it.
-pub(super) fn as_the_rule_knows(rule: &Rule, published: &Snapshot, entry: &Entry) -> Option<Entry> {
-    let old = published.content_type(&entry.id.content_type)?;
-    if Arc::ptr_eq(old, &entry.content_type) {
-        return None;
-    }
-    let renames = Renames::of(old, &entry.content_type);
-    if renames.is_empty() {
-        return None;
-    }
-    let names = rule.names();
-    let is_concerned = renames.old_names().iter().any(|name| names.contains(*name));
-    is_concerned.then(|| entry.retyped(Arc::new(under_old_names(old, &entry.content_type))))
-}
-
-pub(super) fn ending_in<'a>(edit: &Edit<'a>, after: &'a Entry) -> Edit<'a> {
-    between_sides(edit, edit.before, Some(after))
-}
-
-/// The same operation, with other readings of its entry.
-pub(super) fn between_sides<'a>(
-    edit: &Edit<'a>,
-    before: Option<&'a Entry>,
-    after: Option<&'a Entry>,
-) -> Edit<'a> {
-    Edit {
-        fields: changed_names(before, after),
-        before,
-        after,
-        ..*edit
-    }
 }
 
 /// The set must then update the rule as well, and the published wording cannot be run on the new

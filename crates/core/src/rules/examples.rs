@@ -6,7 +6,8 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
-use super::apply::{VersionedRule, edit_between};
+use super::apply::VersionedRule;
+use super::edits::edit_between;
 use super::translated_examples::Translated;
 use super::{Bench, Example, Rule};
 use crate::Code;

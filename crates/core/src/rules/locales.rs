@@ -5,7 +5,8 @@ use std::ops::Deref;
 
 use serde_json::{Value, json};
 
-use super::apply::{Outcome, VersionedRule, between_sides};
+use super::apply::{Outcome, VersionedRule};
+use super::edits::between_sides;
 use super::{Definition, Rule, invalid};
 use crate::Fault;
 use crate::check_types::{CheckTypes, Edit};

@@ -3,6 +3,7 @@
 
 mod apply;
 mod audit;
+mod edits;
 mod examples;
 mod locales;
 mod outdated;

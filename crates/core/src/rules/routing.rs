@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::apply::{as_the_rule_knows, changed_names, ending_in};
+use super::edits::{as_the_rule_knows, changed_names, ending_in};
 use super::locales::in_each_changed_locale;
 use super::unforeseen::{unforeseen, unnamed_writing};
 use super::{Bench, Risk, Rule};

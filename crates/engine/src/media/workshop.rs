@@ -1,35 +1,31 @@
 //! Shares out the memory for decoded images, by turns.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use fluentcms_core::Code;
 use fluentcms_core::media::File;
-use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 
 use crate::error::refuse;
-use crate::{Caller, Error, Result};
+use crate::turns::{InLine, Lines, WAITING_FOR_ONE};
+use crate::{Error, Result};
 
 /// An image that needs more is worked on alone.
 const ROOM_KIB: u32 = 96 << 10;
 /// Three for the decoded image, and the rest for the scaled one and the step between.
 const BYTES_PER_PIXEL: u64 = 6;
-const WAITING_FOR_ONE: usize = 256;
 const WAITING_IN_ALL: usize = 1_024;
 
 pub struct Workshop {
     room: Arc<Semaphore>,
     places: Semaphore,
-    lines: Mutex<HashMap<Caller, Weak<Line>>>,
+    /// Only a caller's first request queues for room.
+    lines: Lines,
 }
-
-/// Only a caller's first request queues for room, so callers take turns.
-type Line = tokio::sync::Mutex<()>;
 
 pub struct Place<'a> {
     workshop: &'a Workshop,
-    line: Arc<Line>,
+    line: InLine,
     _place: SemaphorePermit<'a>,
 }
 
@@ -38,7 +34,7 @@ impl Default for Workshop {
         Self {
             room: Arc::new(Semaphore::new(ROOM_KIB as usize)),
             places: Semaphore::new(WAITING_IN_ALL),
-            lines: Mutex::default(),
+            lines: Lines::default(),
         }
     }
 }
@@ -49,8 +45,8 @@ impl Workshop {
             let message = "Too many images are waiting to be resized. Try again shortly.";
             return refuse(Code::ServerBusy, message);
         };
-        let line = self.line_of(Caller::current());
-        if Arc::strong_count(&line) > WAITING_FOR_ONE {
+        let line = self.lines.join();
+        if line.is_full() {
             let message = format!(
                 "This caller has {WAITING_FOR_ONE} images waiting to be resized. Ask for fewer at \
                  once."
@@ -63,17 +59,6 @@ impl Workshop {
             _place: place,
         })
     }
-
-    fn line_of(&self, caller: Caller) -> Arc<Line> {
-        let mut lines = self.lines.lock();
-        if let Some(line) = lines.get(&caller).and_then(Weak::upgrade) {
-            return line;
-        }
-        lines.retain(|_, line| line.strong_count() > 0);
-        let line = Arc::default();
-        lines.insert(caller, Arc::downgrade(&line));
-        line
-    }
 }
 
 impl Place<'_> {
@@ -83,7 +68,7 @@ impl Place<'_> {
         let pixels = u64::from(width) * u64::from(height);
         let kib = pixels / 1024 * BYTES_PER_PIXEL + file.size / 1024;
         let kib = kib.clamp(1, ROOM_KIB.into()) as u32;
-        let _first = self.line.lock().await;
+        let _first = self.line.reach_front().await;
         let room = self.workshop.room.clone().acquire_many_owned(kib).await;
         room.map_err(|closed| Error::Internal(closed.to_string()))
     }
@@ -92,8 +77,10 @@ impl Place<'_> {
 #[cfg(test)]
 mod tests {
     use futures_util::future::join_all;
+    use parking_lot::Mutex;
 
     use super::*;
+    use crate::Caller;
 
     #[tokio::test]
     async fn a_newcomer_does_not_wait_for_all_of_anothers_gallery() {

@@ -3,6 +3,7 @@
 
 mod caller;
 mod lane;
+mod lines;
 mod queue;
 mod revocation;
 mod threads;
@@ -14,6 +15,8 @@ pub use self::caller::Caller;
 use self::caller::Errand;
 pub(crate) use self::caller::{Precedence, takes_turns, urgently};
 pub(crate) use self::lane::Lane;
+pub(crate) use self::lines::{InLine, Lines};
+pub(crate) use self::queue::WAITING_FOR_ONE;
 use self::threads::{Job, Place};
 use crate::{Engine, Error, Result};
 

@@ -9,7 +9,7 @@ use super::Caller;
 /// Beyond one slot for each core, these are kept for callers who have nothing running.
 pub(super) const SPARE_SLOTS: usize = 3;
 /// A site's build sends a hundred requests at once, and a proxy speaks for many readers.
-pub(super) const WAITING_FOR_ONE: usize = 256;
+pub(crate) const WAITING_FOR_ONE: usize = 256;
 /// From here on, only a caller who has nothing waiting is let in.
 pub(super) const WAITING_WHEN_CROWDED: usize = 1_024;
 pub(super) const WAITING_IN_ALL: usize = 2_048;

@@ -1,6 +1,7 @@
 //! What every write to a set shares: finding the set, and staging operations in it. Nothing is
 //! written until `commit`.
 
+mod attempts;
 mod bounds;
 mod commit;
 mod planning;
@@ -26,8 +27,9 @@ use fluentcms_store::LoadedOperation;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
+pub(crate) use self::attempts::{Attempts, Next};
 pub(crate) use self::commit::Removal;
-pub(crate) use self::planning::{Attempts, Intent, MOST_ATTEMPTS, Planning, Subject};
+pub(crate) use self::planning::{Intent, Planning, Subject};
 use self::stage::Staged;
 pub(crate) use self::stage::Wanted;
 pub(crate) use self::weight::Weight;

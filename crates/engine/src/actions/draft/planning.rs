@@ -12,13 +12,9 @@ use fluentcms_core::merge::{Plan, Planner, Seen};
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::scope::Scope;
 use fluentcms_core::snapshot::Snapshot;
-use jiff::Timestamp;
 
-use super::{Draft, Pending, Weight, number};
+use super::{Attempts, Draft, Next, Pending, Weight, number};
 use crate::{Actor, Result, compute};
-
-/// A write that has been overtaken so often is planned under the lock, so that it ends.
-pub(crate) const MOST_ATTEMPTS: usize = 4;
 
 pub(crate) enum Intent {
     Create,
@@ -63,7 +59,7 @@ impl Planning {
 /// All that a plan depends on and that another writer can change. Versions are immutable, so their
 /// numbers stand for them.
 #[derive(PartialEq)]
-struct Basis {
+pub(crate) struct Basis {
     era: u64,
     /// Absent for a set that this write opens.
     set: Option<String>,
@@ -82,22 +78,7 @@ struct Numbers {
     operation: Option<[Option<i64>; 2]>,
 }
 
-/// Lives across the times that one write opens its draft.
-pub(crate) struct Attempts<T> {
-    made: usize,
-    planned: Option<(Basis, T)>,
-    opened_at: Option<Timestamp>,
-}
-
-impl<T: Send + 'static> Attempts<T> {
-    pub fn new() -> Self {
-        Self {
-            made: 0,
-            planned: None,
-            opened_at: None,
-        }
-    }
-
+impl<T: Send + 'static> Attempts<Basis, T> {
     /// Gives the draft back with the result of `work`. If it gives `None` it has let the lock go:
     /// open the draft again, and call this again. `weight` is that of what the client sent.
     pub async fn plan(
@@ -108,38 +89,26 @@ impl<T: Send + 'static> Attempts<T> {
         mut weight: Weight,
         work: impl FnOnce(&Planning) -> Result<T> + Send + 'static,
     ) -> Result<Option<(Draft, T)>> {
-        draft.open_as_at_first(&mut self.opened_at);
+        self.open_as_at_first(&mut draft);
         let planning = draft.planning(content_type);
         draft.weigh(subjects, &mut weight);
         if weight.is_light() {
             return Ok(Some((draft, work(&planning)?)));
         }
         let basis = draft.basis(content_type, subjects);
-        if let Some((earlier, planned)) = self.planned.take()
-            && earlier == basis
-        {
-            return Ok(Some((draft, planned)));
+        match self.next(&basis) {
+            Next::Use(planned) => Ok(Some((draft, planned))),
+            Next::PlanUnderLock => Ok(Some((draft, compute(move || work(&planning)).await??))),
+            Next::PlanUnlocked => {
+                drop(draft);
+                self.keep(basis, compute(move || work(&planning)).await??);
+                Ok(None)
+            }
         }
-        if self.made == MOST_ATTEMPTS {
-            let planned = compute(move || work(&planning)).await??;
-            return Ok(Some((draft, planned)));
-        }
-        drop(draft);
-        self.made += 1;
-        self.planned = Some((basis, compute(move || work(&planning)).await??));
-        Ok(None)
     }
 }
 
 impl Draft {
-    /// A plan holds the time at which its set was opened. So a set that the write opens has the
-    /// same in each attempt.
-    pub fn open_as_at_first(&mut self, opened_at: &mut Option<Timestamp>) {
-        if self.is_new {
-            self.set.created_at = *opened_at.get_or_insert(self.set.created_at);
-        }
-    }
-
     pub fn planning(&self, content_type: &Arc<ContentType>) -> Planning {
         Planning {
             site: self.site.clone(),

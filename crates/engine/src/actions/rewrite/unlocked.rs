@@ -8,7 +8,7 @@ use std::sync::Arc;
 use fluentcms_core::locale::Locales;
 use fluentcms_core::scope::Scope;
 
-use super::super::draft::{Draft, MOST_ATTEMPTS};
+use super::super::draft::{Attempts, Draft, Next};
 use super::batch::Batch;
 use super::repeats::EarlierRuns;
 use super::{Mode, Planned, Rewritten};
@@ -53,30 +53,27 @@ impl Engine {
         // Rewrites of one set would overtake one another.
         let _turn = self.0.rewrites.enter().await?;
         let rewrite = Arc::new(rewrite);
-        let mut opened_at = None;
-        let mut last = None;
-        let mut attempts = 0;
+        let mut attempts = Attempts::new();
         loop {
             let mut draft = self.draft(actor, target).await?;
-            draft.open_as_at_first(&mut opened_at);
+            attempts.open_as_at_first(&mut draft);
             let (earlier, context) = rewrite.begin(&mut draft).await?;
             let footing = self.footing_of(&draft);
             let rewrite = rewrite.clone();
-            let (planned, found) = match last.take() {
-                Some((its_footing, outcome)) if its_footing == footing => outcome,
-                _ if attempts == MOST_ATTEMPTS => {
+            let (planned, found) = match attempts.next(&footing) {
+                Next::Use(outcome) => outcome,
+                Next::PlanUnderLock => {
                     let batch = draft.batch(earlier).await?;
                     compute(move || rewrite.plan(batch, context)).await??
                 }
-                _ => {
+                Next::PlanUnlocked => {
                     let outline = draft.outline();
                     drop(draft);
                     let batch = outline
                         .batch(&mut self.0.store.read().await?, earlier)
                         .await?;
                     let outcome = compute(move || rewrite.plan(batch, context)).await??;
-                    last = Some((footing, outcome));
-                    attempts += 1;
+                    attempts.keep(footing, outcome);
                     continue;
                 }
             };

@@ -1,3 +1,8 @@
+/// It gives back what a large change has freed, even while the server is idle. glibc's keeps that.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[global_allocator]
+static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
+
 fn main() -> std::process::ExitCode {
     fluentcms::App::new().run()
 }

@@ -237,13 +237,11 @@ fn previews(scene: &Scene) -> Cheap {
         set.create("page", &format!("new-{round}"), json!({"title": "New"}));
         race(8, |_| assert_eq!(scene.server.get_as(&token, &path).0, 200));
     });
-    let after = resident_megabytes(&scene.server);
-    report(
-        "Memory after those previews",
-        after,
-        "MB",
-        Some(("before", before)),
-    );
+    let baseline = Some(("before", before));
+    let resident = || resident_megabytes(&scene.server);
+    report("Memory after those previews", resident(), "MB", baseline);
+    thread::sleep(Duration::from_secs(30));
+    report("  30 s later", resident(), "MB", baseline);
     cheap
 }
 

@@ -59,6 +59,8 @@ pub struct Pieces {
     content_type: &'static str,
     /// It would be the same for as long as its site is, and so may be remembered.
     pub is_lasting: bool,
+    /// Its items are remembered one by one, and were quick to choose.
+    pub is_quick_to_gather: bool,
 }
 
 impl From<Body> for Pieces {
@@ -78,6 +80,7 @@ impl Pieces {
             end: String::new(),
             content_type: JSON,
             is_lasting: true,
+            is_quick_to_gather: false,
         }
     }
 

@@ -89,7 +89,9 @@ async fn list_pieces<S: Source>(
 ) -> DeliveryResult<Pieces> {
     let extent = Extent::read(&reading.site, &slug, parameters)?;
     let selection = Selection::read(slug, parameters)?;
-    let selected = match selection.quickly(&reading.site)? {
+    let quickly_selected = selection.quickly(&reading.site)?;
+    let is_quick = quickly_selected.is_some();
+    let selected = match quickly_selected {
         Some(selected) => selected,
         None => {
             let site = reading.site.clone();
@@ -97,9 +99,10 @@ async fn list_pieces<S: Source>(
             delivery.source.in_turn(work).await?
         }
     };
-    let items = delivery
+    let mut items = delivery
         .rendered(reading, &selected.entries, &extent)
         .await?;
+    items.is_quick_to_gather = is_quick;
     Ok(items.into_page(selected.total, selected.next_cursor))
 }
 

@@ -20,7 +20,7 @@ const TRAILER_BYTES: usize = 8;
 /// Shorter text gains nothing, and goes in a block that is not compressed.
 const STORED_BYTES: usize = 128;
 const STORED_HEADER_BYTES: usize = 5;
-/// Within 3% of the default's size, in half of its time.
+/// A page comes out about 1% larger than at the default level, which is slower.
 const LEVEL: u32 = 3;
 
 thread_local! {

@@ -19,6 +19,7 @@ mod rendering;
 mod reply;
 mod resolve;
 mod shapes;
+mod sightings;
 mod sitemap;
 mod source;
 mod typescript;
@@ -46,7 +47,7 @@ struct Delivery<S: Source> {
     memory: Arc<Memory>,
     /// With the serial of the site that each is for.
     builds: builds::Builds<(memory::Key, u64), S::Caller, body::Body>,
-    /// One place for each core.
+    /// One place for every two cores, so that hits keep most of their rate.
     misses: Semaphore,
     /// By the site's serial.
     sitemap_pages: quick_cache::sync::Cache<u64, usize>,
@@ -54,6 +55,7 @@ struct Delivery<S: Source> {
 
 /// The routes, which still need [`cors`] around them.
 pub fn router<S: Source>(source: S, memory: Arc<Memory>) -> Router {
+    let cores = available_parallelism().map_or(1, usize::from);
     Router::new()
         .route("/api/v1/entries/{type}", get(entries::list::<S>))
         .route("/api/v1/entries/{type}/{*key}", get(entries::one::<S>))
@@ -69,7 +71,7 @@ pub fn router<S: Source>(source: S, memory: Arc<Memory>) -> Router {
             source,
             memory,
             builds: Default::default(),
-            misses: Semaphore::new(available_parallelism().map_or(1, usize::from)),
+            misses: Semaphore::new(cores.div_ceil(2)),
             sitemap_pages: quick_cache::sync::Cache::new(64),
         }))
 }

@@ -13,6 +13,7 @@ use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 use crate::body::Body;
 use crate::extent::Extent;
 use crate::gzip::Encoding;
+use crate::sightings::Sightings;
 
 const BASE_BYTES: u64 = 16 << 20;
 /// For each entry in each locale: about a page of text, compressed.
@@ -101,6 +102,7 @@ pub struct Memory {
     is_fixed: bool,
     fitted_to_revision: AtomicI64,
     stores: AtomicU64,
+    sightings: Sightings,
 }
 
 impl Memory {
@@ -124,6 +126,7 @@ impl Memory {
             is_fixed: fixed_bytes.is_some(),
             fitted_to_revision: AtomicI64::new(-1),
             stores: AtomicU64::new(0),
+            sightings: Sightings::default(),
         }
     }
 
@@ -144,6 +147,11 @@ impl Memory {
         self.stores.fetch_add(1, Ordering::Relaxed);
         self.cache
             .insert(key, Arc::new(Remembered { body, validity }));
+    }
+
+    /// Whether it was asked for lately. It has been now.
+    pub(crate) fn is_repeat(&self, key: &Key) -> bool {
+        self.sightings.is_repeat(key)
     }
 
     /// What it takes, and its budget.

@@ -25,13 +25,13 @@ impl<S: Source> Delivery<S> {
         let building = |start| async {
             self.let_hits_go_first().await;
             let pieces = build(start).await?;
-            let is_lasting = pieces.is_lasting;
+            let is_kept = pieces.is_lasting && (last.is_some() || self.earns_room(&key, &pieces));
             // Most publishes leave most replies as they were.
             let body = match last.filter(|last| last.body.hash == pieces.hash()) {
                 Some(last) => last.body.clone(),
                 None => self.join(pieces, key.reader().encoding).await?,
             };
-            if is_lasting {
+            if is_kept {
                 let validity = Validity::In(site.serial());
                 self.memory.keep(key, site, body.clone(), validity);
             }
@@ -41,7 +41,14 @@ impl<S: Source> Delivery<S> {
         Box::pin(self.builds.share(shared, self.source.caller(), building)).await
     }
 
-    /// The same for a document that takes long to write.
+    /// A list takes as much room as its entries, which cost far more to make again. So one that is
+    /// asked for only once must not push them out.
+    fn earns_room(&self, key: &Key, pieces: &Pieces) -> bool {
+        let is_cheap = pieces.is_quick_to_gather && pieces.are_quick_to_join(key.reader().encoding);
+        !is_cheap || self.memory.is_repeat(key)
+    }
+
+    /// As [`Self::recall`], for a document that takes long to write.
     pub async fn recall_document(
         &self,
         key: Key,

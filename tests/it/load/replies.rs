@@ -108,7 +108,8 @@ impl Servers {
     #[track_caller]
     fn agree(&self, path: &str, token: Option<&str>) -> Answer {
         let expected = ask(&self.forgetful, path, token, "identity");
-        for encoding in ["gzip", "identity", "gzip"] {
+        // A list is kept when it is asked for again, so only the third answer is from memory.
+        for encoding in ["gzip", "identity", "gzip", "identity", "gzip"] {
             let answer = ask(&self.remembering, path, token, encoding);
             assert_eq!(answer, expected, "{path} as {encoding}");
         }
@@ -256,20 +257,20 @@ fn work_is_done_once_and_outlives_a_publish_that_leaves_it_true() {
         let mut first = 0;
         for path in PATHS.into_iter().chain(PUBLISHED_ONLY) {
             first += stores_for(server, path, token);
+            let second = stores_for(server, path, token);
+            assert!(second <= u64::from(path.contains("/entries/")), "{path}");
             assert_eq!(stores_for(server, path, token), 0, "{path}");
         }
         assert!(first > 20);
     }
     assert_eq!(stores_for(server, "/llms.txt?utm_source=mail", None), 0);
-    // Only the list is new, and not its entries.
-    assert_eq!(
-        stores_for(server, &format!("{STORIES}?sort=-title"), None),
-        1
-    );
+    // Its entries are known, and the list is kept once it has been asked for again.
+    let stores = [(); 3].map(|()| stores_for(server, &format!("{STORIES}?sort=-_key"), None));
+    assert_eq!(stores, [0, 1, 0]);
     site.seed(|set| set.edit("story", "long-1", json!({"minutes": 9})));
     assert_eq!(stores_for(server, &format!("{STORIES}/long-2"), None), 0);
     assert_eq!(
-        stores_for(server, &format!("{STORIES}?sort=-title"), None),
+        stores_for(server, &format!("{STORIES}?sort=-_key"), None),
         2
     );
 }

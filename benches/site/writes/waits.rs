@@ -112,6 +112,16 @@ pub fn measure() {
             set.translate("fr", "page", "short", body(seed)["values"].take());
         }
     });
+    beside("a move of 1 MB", &|| {
+        let arguments = json!({"type": "page", "key": "prose", "new_key": "moved"});
+        heavy.open().call("move_entry", arguments);
+    });
+    beside("a restore of 1 MB", &|| {
+        let set = heavy.open();
+        set.update("page", "prose", 1, json!({"body": "Tea."}));
+        let arguments = json!({"type": "page", "key": "prose", "version": 1});
+        set.call("restore_entry", arguments);
+    });
     let author = site.visitor("author");
     beside("1 MB saved at the desk", &|| {
         for seed in [1, 2] {

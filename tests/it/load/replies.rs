@@ -201,7 +201,11 @@ fn a_preview_follows_its_set_and_its_approvals(site: &Site) {
     let token = site.token("preview", &["--preview"]);
     let set = site.open();
     let path = format!("{STORIES}?change_set={}&filter[minutes]=2", set.id);
-    let story = || site.server().get_as(&token, &path).1["items"][0].take();
+    let story = || {
+        // Twice, so that the list is kept.
+        site.server().get_as(&token, &path);
+        site.server().get_as(&token, &path).1["items"][0].take()
+    };
     for title in ["First", "Second"] {
         set.edit("story", "brewing", json!({"title": title}));
         assert_eq!(story()["values"]["title"], title);
@@ -221,13 +225,10 @@ fn what_is_remembered_stays_within_the_budget() {
     seed(&site);
     let server = server_with(&site, &["--cache-mb", "1"]);
     for limit in 6..=200 {
-        let list = ask(
-            &server,
-            &format!("{STORIES}?limit={limit}"),
-            None,
-            "identity",
-        );
-        assert!(list.text.len() > 10_000);
+        let path = format!("{STORIES}?limit={limit}");
+        for _ in 0..2 {
+            assert!(ask(&server, &path, None, "identity").text.len() > 10_000);
+        }
     }
     assert_eq!(metric(&server, "reply_cache_budget_bytes"), 1_000_000);
     assert!((500_000..=1_000_000).contains(&metric(&server, "reply_cache_bytes")));
@@ -258,7 +259,7 @@ fn work_is_done_once_and_outlives_a_publish_that_leaves_it_true() {
         for path in PATHS.into_iter().chain(PUBLISHED_ONLY) {
             first += stores_for(server, path, token);
             let second = stores_for(server, path, token);
-            assert!(second <= u64::from(path.contains("/entries/")), "{path}");
+            assert!(second <= u64::from(path.contains("/entries/story?")), "{path}");
             assert_eq!(stores_for(server, path, token), 0, "{path}");
         }
         assert!(first > 20);

@@ -119,10 +119,12 @@ impl Db {
         args.push(prefix.into());
         let place = args.len() + 1;
         // As a value and not as `EXISTS`, which PostgreSQL would turn into a join over every set's
-        // operations.
+        // operations. In order, or after one large set it would expect a match early in the table,
+        // and read the table for each set.
         let rest = format!(
             "{sql} AND (SELECT 1 FROM operations WHERE change_set_id = change_sets.id
-                        AND SUBSTR(item, 1, LENGTH(${place})) = ${place} LIMIT 1) = 1
+                        AND SUBSTR(item, 1, LENGTH(${place})) = ${place}
+                        ORDER BY item LIMIT 1) = 1
              ORDER BY number + 0 DESC"
         );
         self.select(&rest, &args).await
@@ -181,15 +183,16 @@ impl Db {
     ) -> Result<(i64, i64)> {
         let (rest, mut args) = filter.sql();
         args.push(limit.into());
-        // As expressions, the state and the site leave the index by time as the only one to choose.
+        // `IS TRUE` leaves the index by time as the only one to choose. Unlike `+ 0`, it keeps
+        // PostgreSQL's estimate of the rows, without which it would sort them all.
         let sql = format!(
             "SELECT COUNT(*), COUNT(failed) FROM (
                  SELECT CASE WHEN state = 'published' THEN NULL
                              WHEN state = 'reverted' AND {HAS_ENDED} THEN NULL
                              ELSE 1 END AS failed
                  FROM change_sets
-                 WHERE site_id + 0 = $1 {rest}
-                   AND state || '' IN ('published', 'rejected', 'reverted')
+                 WHERE (site_id = $1 AND state IN ('published', 'rejected', 'reverted')) IS TRUE
+                   {rest}
                  ORDER BY created_at DESC LIMIT ${}
              ) newest",
             args.len() + 1

@@ -7,14 +7,13 @@ use crate::baselines::Bare;
 use crate::catalogue::Catalogue;
 use crate::load::{Load, is_wanted};
 use crate::prose::Dice;
-use crate::reads::{megabytes, rates, while_publishing};
+use crate::reads::{WARM_LISTS, megabytes, rates, while_publishing};
 use crate::shapes::{self, Shape};
 use crate::support::*;
 use crate::{report, seconds};
 
-/// How many different requests a warm run repeats.
+/// How many different pages a warm run repeats.
 const WARM_PAGES: usize = 10_000;
-const WARM_LISTS: usize = 300;
 /// More than a run has time for.
 const DISTINCT: usize = 150_000;
 

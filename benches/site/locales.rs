@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::catalogue::{Catalogue, page_row};
 use crate::load::Load;
-use crate::reads::{list_count, list_path, megabytes, page_path, rates};
+use crate::reads::{WARM_LISTS, list_path, megabytes, page_path, rates};
 use crate::support::*;
 use crate::{report, seconds};
 
@@ -116,12 +116,12 @@ fn measure_rates(catalogue: &Catalogue) {
     let page = |number| format!("{}?", page_path(number));
     let list = |number| format!("{}&", list_path(number));
     compare("page", &server, pages, &page);
-    compare("list of 25", &server, list_count(catalogue), &list);
+    compare("list of 25", &server, WARM_LISTS, &list);
 }
 
 /// `path` ends where a parameter can follow.
 fn compare(name: &str, server: &Server, count: usize, path: &dyn Fn(usize) -> String) {
-    let with = |query: &str| Load::new(count, |number| path(number) + query);
+    let with = |query: &str| Load::new(count, |number| path(number) + query).gzipped();
     let loads = [with(""), with("locale=en"), with("locale=fr")];
     // An entry is rendered on its first read.
     for load in &loads {

@@ -10,21 +10,19 @@ use crate::load::{Load, is_quick};
 use crate::support::*;
 use crate::{median, report, seconds};
 
+/// How many different lists a warm run repeats.
+pub const WARM_LISTS: usize = 300;
+
 pub fn page_path(number: usize) -> String {
     format!("/api/v1/entries/page/page-{number}")
 }
 
-/// The lists of one section cover all of its pages.
 pub fn list_path(number: usize) -> String {
     format!(
         "/api/v1/entries/page?filter[section]=s{}&sort=title&offset={}",
         number % SECTIONS,
         number / SECTIONS * 5
     )
-}
-
-pub fn list_count(catalogue: &Catalogue) -> usize {
-    (catalogue.pages / SECTIONS - 20) / 5 * SECTIONS
 }
 
 /// Each is the median of three runs. They take turns, so the machine's drift falls on all alike.

@@ -29,6 +29,10 @@ pub fn measure(name: &str, database: Database) {
          SELECT site_id, item, number + n, 'copy-' || n, author, doc, created_at
          FROM copies, versions WHERE item = 'entries/product/mug' AND number = 61"
     ));
+    // As autovacuum would have, in the time that so many sets take.
+    if name == "PostgreSQL" {
+        site.tamper("ANALYZE");
+    }
     report(
         &format!("{name}: an agent's 14,000th set, open to publish"),
         milliseconds(200),

@@ -259,7 +259,10 @@ fn work_is_done_once_and_outlives_a_publish_that_leaves_it_true() {
         for path in PATHS.into_iter().chain(PUBLISHED_ONLY) {
             first += stores_for(server, path, token);
             let second = stores_for(server, path, token);
-            assert!(second <= u64::from(path.contains("/entries/story?")), "{path}");
+            assert!(
+                second <= u64::from(path.contains("/entries/story?")),
+                "{path}"
+            );
             assert_eq!(stores_for(server, path, token), 0, "{path}");
         }
         assert!(first > 20);

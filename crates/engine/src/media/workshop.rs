@@ -76,6 +76,7 @@ impl Place<'_> {
 
 #[cfg(test)]
 mod tests {
+    use futures_util::FutureExt;
     use futures_util::future::join_all;
     use parking_lot::Mutex;
 
@@ -109,5 +110,14 @@ mod tests {
         let workshop = Workshop::default();
         let places: Vec<_> = std::iter::from_fn(|| workshop.enter().ok()).collect();
         assert_eq!(places.len(), WAITING_FOR_ONE);
+    }
+
+    #[test]
+    fn a_place_counts_once_while_it_waits_for_the_front() {
+        let workshop = Workshop::default();
+        let first = workshop.enter().unwrap();
+        let _front = first.line.reach_front().now_or_never().unwrap();
+        let others: Vec<_> = std::iter::from_fn(|| workshop.enter().ok()).collect();
+        assert_eq!(others.len(), WAITING_FOR_ONE - 1);
     }
 }

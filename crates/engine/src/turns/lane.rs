@@ -44,7 +44,7 @@ impl Lane {
         let line = self.lines.join();
         let is_full = line.is_full();
         let waiting = async {
-            let first_in_line = line.reach_front().await;
+            let first_in_line = line.into_front().await;
             let slot = self.slots.acquire().await;
             Ok(LaneTurn {
                 _slot: slot.map_err(|error| Error::Internal(error.to_string()))?,

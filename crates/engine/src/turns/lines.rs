@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use tokio::sync::{Mutex as Front, OwnedMutexGuard};
+use tokio::sync::{Mutex as Front, MutexGuard, OwnedMutexGuard};
 
 use super::Caller;
 use super::queue::WAITING_FOR_ONE;
@@ -12,7 +12,7 @@ use super::queue::WAITING_FOR_ONE;
 #[derive(Default)]
 pub(crate) struct Lines(Mutex<HashMap<Caller, Weak<Front<()>>>>);
 
-/// A place in one caller's line.
+/// A place in one caller's line. The places are counted by their `Arc`s, so none may be cloned.
 pub(crate) struct InLine(Arc<Front<()>>);
 
 impl Lines {
@@ -36,7 +36,12 @@ impl InLine {
         Arc::strong_count(&self.0) > WAITING_FOR_ONE
     }
 
-    pub async fn reach_front(&self) -> OwnedMutexGuard<()> {
-        self.0.clone().lock_owned().await
+    pub async fn reach_front(&self) -> MutexGuard<'_, ()> {
+        self.0.lock().await
+    }
+
+    /// The same, where the guard takes over the place.
+    pub async fn into_front(self) -> OwnedMutexGuard<()> {
+        self.0.lock_owned().await
     }
 }

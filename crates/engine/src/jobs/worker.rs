@@ -4,13 +4,15 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use fluentcms_store::JobRow;
+use fluentcms_store::{Db, JobRow};
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
+use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use super::{Job, JobKind, Progress};
+use crate::writer::Writer;
 use crate::{Caller, ChangeSet, Engine, Error, Result, now};
 
 /// A job whose process has died is free again after this long. A running job renews it.
@@ -35,6 +37,8 @@ const NOTICE_LANES: [JobKind; 3] = [JobKind::Mail, JobKind::Chat, JobKind::Stale
 pub(crate) struct Queue {
     wake: Notify,
     has_worker: AtomicBool,
+    /// One lane looks for work at a time, so that one job sends only one of them for the lock.
+    looking: tokio::sync::Mutex<()>,
     /// The latest jobs that this process caused, oldest first.
     own: Mutex<VecDeque<String>>,
     /// The jobs that this process is running. Progress is not stored, since a job commits only at
@@ -117,10 +121,10 @@ impl Engine {
     pub async fn finish_own_jobs(&self) -> Result<()> {
         while let Some(id) = self.0.jobs.next_own() {
             while let Some(next) = self.next_in_line(&id).await? {
-                if is_due(&next, now().as_microsecond()) {
-                    self.run_job(&next.id).await?;
-                } else {
+                if !is_due(&next, now().as_microsecond()) {
                     tokio::time::sleep(MOMENT).await;
+                } else if let Some(job) = self.lease_if_due(&next.id).await? {
+                    self.run_job(job).await?;
                 }
             }
         }
@@ -144,30 +148,21 @@ impl Engine {
 
     /// Says whether there was one.
     async fn run_due_job(&self, kind: JobKind) -> Result<bool> {
-        let mut db = self.0.store.read().await?;
-        let now = now().as_microsecond();
-        let due = match kind {
-            JobKind::Checks => db.due_job_of_idle_initiator(kind.name(), now).await?,
-            _ => db.due_job(kind.name(), now).await?,
-        };
-        drop(db);
-        let Some(job) = due else {
+        let Some(job) = self.lease_due_job(kind).await? else {
             return Ok(false);
         };
-        self.run_job(&job.id).await?;
+        self.run_job(job).await?;
         Ok(true)
     }
 
-    fn run_job<'a>(&'a self, id: &'a str) -> BoxFuture<'a, Result<()>> {
+    fn run_job(&self, job: JobRow) -> BoxFuture<'_, Result<()>> {
         async move {
-            let Some(job) = self.take_lease(id).await? else {
-                return Ok(());
-            };
+            let id = job.id.clone();
             let progress = Progress::default();
             let running = &self.0.jobs.running;
-            running.lock().insert(job.id.clone(), progress.clone());
+            running.lock().insert(id.clone(), progress.clone());
             let outcome = self.run_leased(job, progress).await;
-            running.lock().remove(id);
+            running.lock().remove(&id);
             outcome
         }
         .boxed()
@@ -229,17 +224,35 @@ impl Engine {
         }
     }
 
-    async fn take_lease(&self, id: &str) -> Result<Option<JobRow>> {
-        let mut writer = self.writer().await?;
-        let now = writer.now.as_microsecond();
-        let Some(mut job) = writer.tx.job(id).await?.filter(|job| is_due(job, now)) else {
-            return Ok(None);
-        };
-        job.attempts += 1;
-        job.due_at = Some(now + LEASE.as_micros() as i64);
-        writer.tx.save_job(job.clone()).await?;
-        writer.commit().await?;
-        Ok(Some(job))
+    /// Every process sees the same job first. So the choice is made again under the lock, where
+    /// those who came too late for that one get the next.
+    fn lease_due_job(&self, kind: JobKind) -> BoxFuture<'_, Result<Option<JobRow>>> {
+        async move {
+            let _looking = self.0.jobs.looking.lock().await;
+            let mut db = self.0.store.read().await?;
+            if due_job(&mut db, kind, now()).await?.is_none() {
+                return Ok(None);
+            }
+            drop(db);
+            let mut writer = self.writer().await?;
+            match due_job(&mut writer.tx, kind, writer.now).await? {
+                Some(job) => Ok(Some(take_lease(writer, job).await?)),
+                None => Ok(None),
+            }
+        }
+        .boxed()
+    }
+
+    fn lease_if_due<'a>(&'a self, id: &'a str) -> BoxFuture<'a, Result<Option<JobRow>>> {
+        async move {
+            let mut writer = self.writer().await?;
+            let now = writer.now.as_microsecond();
+            match writer.tx.job(id).await?.filter(|job| is_due(job, now)) {
+                Some(job) => Ok(Some(take_lease(writer, job).await?)),
+                None => Ok(None),
+            }
+        }
+        .boxed()
     }
 
     async fn renew_lease(&self, id: &str, attempt: i64) -> Result<()> {
@@ -254,6 +267,22 @@ impl Engine {
         }
         Ok(())
     }
+}
+
+async fn due_job(db: &mut Db, kind: JobKind, now: Timestamp) -> Result<Option<JobRow>> {
+    let now = now.as_microsecond();
+    Ok(match kind {
+        JobKind::Checks => db.due_job_of_idle_initiator(kind.name(), now).await?,
+        _ => db.due_job(kind.name(), now).await?,
+    })
+}
+
+async fn take_lease(mut writer: Writer, mut job: JobRow) -> Result<JobRow> {
+    job.attempts += 1;
+    job.due_at = Some(writer.now.as_microsecond() + LEASE.as_micros() as i64);
+    writer.tx.save_job(job.clone()).await?;
+    writer.commit().await?;
+    Ok(job)
 }
 
 fn is_due(job: &JobRow, now: i64) -> bool {

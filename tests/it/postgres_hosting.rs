@@ -12,13 +12,6 @@ use crate::support::*;
 
 const RESUMES_WITHIN: Duration = Duration::from_secs(30);
 
-fn on_postgres(test: impl FnOnce(Database)) {
-    match Database::postgres() {
-        Some(database) => test(database),
-        None => eprintln!("skipped: FLUENTCMS_TEST_POSTGRES is not set; scripts/test sets it"),
-    }
-}
-
 fn serve_at(site: &Site, url: &str) -> Server {
     Server::start(&mut site.command(&["serve", "--database", url]))
 }

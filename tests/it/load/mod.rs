@@ -2,6 +2,7 @@
 
 mod isolation;
 mod pictures;
+mod postgres_plans;
 mod replies;
 mod sockets;
 mod writes;

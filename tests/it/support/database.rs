@@ -78,6 +78,17 @@ impl Database {
         execute(&self.url, statement.to_owned()).is_err()
     }
 
+    /// The `BIGINT` that a query on PostgreSQL selects.
+    #[track_caller]
+    pub fn number(&self, query: &str) -> i64 {
+        let query = sqlx::query_scalar(AssertSqlSafe(query.to_owned()));
+        let number = block_on(async {
+            let mut connection = PgConnection::connect(&self.url).await?;
+            query.fetch_one(&mut connection).await
+        });
+        number.unwrap()
+    }
+
     /// The binary, in this folder and pointed at this database.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = fluentcms(self.folder());
@@ -100,6 +111,14 @@ impl Database {
     }
 }
 
+/// Runs a test of what only PostgreSQL does.
+pub fn on_postgres(test: impl FnOnce(Database)) {
+    match Database::postgres() {
+        Some(database) => test(database),
+        None => eprintln!("skipped: FLUENTCMS_TEST_POSTGRES is not set; scripts/test sets it"),
+    }
+}
+
 struct PostgresDatabase {
     server: String,
     name: String,
@@ -117,10 +136,7 @@ impl Drop for PostgresDatabase {
 
 fn execute(url: &str, statement: String) -> sqlx::Result<()> {
     let statement = sqlx::raw_sql(AssertSqlSafe(statement));
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
-    runtime.block_on(async {
+    block_on(async {
         if url.starts_with("sqlite:") {
             let mut connection = SqliteConnection::connect(url).await?;
             statement.execute(&mut connection).await?;
@@ -130,4 +146,11 @@ fn execute(url: &str, statement: String) -> sqlx::Result<()> {
         statement.execute(&mut connection).await?;
         connection.close().await
     })
+}
+
+fn block_on<T>(work: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    runtime.block_on(work)
 }

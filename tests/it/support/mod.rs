@@ -32,7 +32,7 @@ pub use blog::{article, moved_to, seo_fields};
 pub use caller::{Caller, Mcp};
 pub use change_set::ChangeSet;
 pub use command::Run;
-pub use database::Database;
+pub use database::{Database, on_postgres};
 pub use desk::{PASSWORD, Visitor};
 pub use faults::Faults;
 pub use files::{png, root, upload};

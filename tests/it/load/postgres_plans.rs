@@ -1,4 +1,4 @@
-//! What a request reads does not grow with the site's past, whatever PostgreSQL's statistics say.
+//! What a request reads does not grow with the site's past, once PostgreSQL has its statistics.
 //! Rows are counted, since times would depend on the machine.
 
 use crate::support::*;
@@ -9,7 +9,8 @@ const PAST_ROWS: i64 = 20_000;
 fn rows_read_so_far(site: &Site, table: &str) -> i64 {
     site.tamper(
         "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity
-         WHERE datname = current_database() AND pid <> pg_backend_pid()",
+         WHERE datname = current_database() AND usename = current_user
+           AND pid <> pg_backend_pid()",
     );
     site.number(&format!(
         "SELECT seq_tup_read

@@ -21,24 +21,21 @@ const ATTEMPTS: i64 = 3;
 const OWN_JOBS_REMEMBERED: usize = 100;
 const MOMENT: Duration = Duration::from_millis(10);
 /// One initiator's checks, or a webhook's receiver, may be slow, so those have three.
-const LANES: [JobKind; 8] = [
-    JobKind::Checks,
-    JobKind::Checks,
-    JobKind::Checks,
-    JobKind::Import,
-    JobKind::Schedule,
-    JobKind::Webhook,
-    JobKind::Webhook,
-    JobKind::Webhook,
+const LANES: [(JobKind, usize); 4] = [
+    (JobKind::Checks, 3),
+    (JobKind::Import, 1),
+    (JobKind::Schedule, 1),
+    (JobKind::Webhook, 3),
 ];
 const NOTICE_LANES: [JobKind; 3] = [JobKind::Mail, JobKind::Chat, JobKind::StaleFacts];
+
+/// The lanes of a kind look for work one at a time, so that one job sends one of them for the lock.
+type Looking = tokio::sync::Mutex<()>;
 
 #[derive(Default)]
 pub(crate) struct Queue {
     wake: Notify,
     has_worker: AtomicBool,
-    /// One lane looks for work at a time, so that one job sends only one of them for the lock.
-    looking: tokio::sync::Mutex<()>,
     /// The latest jobs that this process caused, oldest first.
     own: Mutex<VecDeque<String>>,
     /// The jobs that this process is running. Progress is not stored, since a job commits only at
@@ -77,7 +74,7 @@ impl Engine {
     /// Runs jobs for as long as it is polled.
     pub async fn work(&self) {
         self.0.jobs.has_worker.store(true, Ordering::Relaxed);
-        let lanes = join_all(LANES.map(|kind| self.work_on(kind)));
+        let lanes = join_all(LANES.map(|(kind, lanes)| self.work_on(kind, lanes)));
         tokio::join!(
             lanes,
             self.keep_watch(),
@@ -87,15 +84,20 @@ impl Engine {
 
     /// Sends notices for as long as it is polled. Only a server does, beside [`Self::work`].
     pub async fn send_notices(&self) {
-        join_all(NOTICE_LANES.map(|kind| self.work_on(kind))).await;
+        join_all(NOTICE_LANES.map(|kind| self.work_on(kind, 1))).await;
     }
 
-    async fn work_on(&self, kind: JobKind) {
+    async fn work_on(&self, kind: JobKind, lanes: usize) {
+        let looking = Looking::default();
+        join_all((0..lanes).map(|_| self.run_lane(kind, &looking))).await;
+    }
+
+    async fn run_lane(&self, kind: JobKind, looking: &Looking) {
         let mut was_failing = false;
         loop {
             // Made before looking, so that a job announced meanwhile is not slept through.
             let woken = self.0.jobs.wake.notified();
-            let outcome = self.run_due_job(kind).await;
+            let outcome = self.run_due_job(kind, looking).await;
             if let Err(error) = &outcome
                 && !was_failing
             {
@@ -111,7 +113,8 @@ impl Engine {
     /// Lets a moment pass for jobs of one kind to finish. A process without a worker does the work
     /// itself.
     pub(crate) async fn wait_for(&self, kind: JobKind) -> Result<()> {
-        if self.0.jobs.has_worker.load(Ordering::Relaxed) || !self.run_due_job(kind).await? {
+        let has_worker = self.0.jobs.has_worker.load(Ordering::Relaxed);
+        if has_worker || !self.run_due_job(kind, &Looking::default()).await? {
             tokio::time::sleep(MOMENT).await;
         }
         Ok(())
@@ -147,10 +150,12 @@ impl Engine {
     }
 
     /// Says whether there was one.
-    async fn run_due_job(&self, kind: JobKind) -> Result<bool> {
+    async fn run_due_job(&self, kind: JobKind, looking: &Looking) -> Result<bool> {
+        let turn = looking.lock().await;
         let Some(job) = self.lease_due_job(kind).await? else {
             return Ok(false);
         };
+        drop(turn);
         self.run_job(job).await?;
         Ok(true)
     }
@@ -228,14 +233,15 @@ impl Engine {
     /// those who came too late for that one get the next.
     fn lease_due_job(&self, kind: JobKind) -> BoxFuture<'_, Result<Option<JobRow>>> {
         async move {
-            let _looking = self.0.jobs.looking.lock().await;
+            // A lease that ends during the wait for the lock may have its renewal waiting too.
+            let asked_at = now();
             let mut db = self.0.store.read().await?;
-            if due_job(&mut db, kind, now()).await?.is_none() {
+            if due_job(&mut db, kind, asked_at).await?.is_none() {
                 return Ok(None);
             }
             drop(db);
             let mut writer = self.writer().await?;
-            match due_job(&mut writer.tx, kind, writer.now).await? {
+            match due_job(&mut writer.tx, kind, asked_at).await? {
                 Some(job) => Ok(Some(take_lease(writer, job).await?)),
                 None => Ok(None),
             }

@@ -204,30 +204,30 @@ fn every_released_backup_keeps_a_set_in_each_state() {
 /// The tables of format 1, filled from its backup, stand in for that release's own PostgreSQL.
 #[test]
 fn a_released_postgresql_database_is_migrated() {
-    let Some(database) = Database::postgres() else {
-        return eprintln!("skipped: FLUENTCMS_TEST_POSTGRES is not set; scripts/test sets it");
-    };
-    let states = root().join("tests/releases/0.1.0/states");
-    let mut sql = fs::read_to_string(root().join("crates/store/migrations/0001_site.sql")).unwrap();
-    sql += "CREATE TABLE migrations (site_id BIGINT NOT NULL, number BIGINT PRIMARY KEY);
+    on_postgres(|database| {
+        let states = root().join("tests/releases/0.1.0/states");
+        let mut sql =
+            fs::read_to_string(root().join("crates/store/migrations/0001_site.sql")).unwrap();
+        sql += "CREATE TABLE migrations (site_id BIGINT NOT NULL, number BIGINT PRIMARY KEY);
             INSERT INTO migrations VALUES (1, 1); DELETE FROM sites;";
-    let mut insert = |table: &str, row: Value| {
-        let row = merged(json!({"site_id": 1}), row);
-        sql += &format!(
-            "INSERT INTO {table} SELECT * \
+        let mut insert = |table: &str, row: Value| {
+            let row = merged(json!({"site_id": 1}), row);
+            sql += &format!(
+                "INSERT INTO {table} SELECT * \
              FROM json_populate_record(NULL::{table}, $row${row}$row$);"
-        );
-    };
-    let mut backup =
-        zip::ZipArchive::new(fs::File::open(states.join("backup.zip")).unwrap()).unwrap();
-    let mut read = |name: &str| std::io::read_to_string(backup.by_name(name).unwrap()).unwrap();
-    let manifest: Value = read("manifest.json").parse().unwrap();
-    insert("sites", merged(json!({"id": 1}), manifest["site"].clone()));
-    for table in manifest["tables"].as_object().unwrap().keys() {
-        for line in read(&format!("tables/{table}.jsonl")).lines() {
-            insert(table, line.parse().unwrap());
+            );
+        };
+        let mut backup =
+            zip::ZipArchive::new(fs::File::open(states.join("backup.zip")).unwrap()).unwrap();
+        let mut read = |name: &str| std::io::read_to_string(backup.by_name(name).unwrap()).unwrap();
+        let manifest: Value = read("manifest.json").parse().unwrap();
+        insert("sites", merged(json!({"id": 1}), manifest["site"].clone()));
+        for table in manifest["tables"].as_object().unwrap().keys() {
+            for line in read(&format!("tables/{table}.jsonl")).lines() {
+                insert(table, line.parse().unwrap());
+            }
         }
-    }
-    database.tamper(&sql);
-    assert_sets_carry_on(&database, &states);
+        database.tamper(&sql);
+        assert_sets_carry_on(&database, &states);
+    });
 }

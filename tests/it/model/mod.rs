@@ -112,8 +112,5 @@ fn sqlite() {
 
 #[test]
 fn postgres() {
-    match Database::postgres() {
-        Some(_) => run(|| Database::postgres().unwrap()),
-        None => eprintln!("skipped: FLUENTCMS_TEST_POSTGRES is not set; scripts/test sets it"),
-    }
+    on_postgres(|_| run(|| Database::postgres().unwrap()));
 }

@@ -111,7 +111,7 @@ impl Database {
     }
 }
 
-/// Runs a test of what only PostgreSQL does.
+/// Runs a test on a new PostgreSQL database, or says that it is skipped.
 pub fn on_postgres(test: impl FnOnce(Database)) {
     match Database::postgres() {
         Some(database) => test(database),

@@ -53,7 +53,7 @@ pub use values::{Json, merged};
 macro_rules! on_both_databases {
     ($($test:ident),+ $(,)?) => {$(
         mod $test {
-            use $crate::support::Database;
+            use $crate::support::{Database, on_postgres};
 
             #[test]
             fn sqlite() {
@@ -62,12 +62,7 @@ macro_rules! on_both_databases {
 
             #[test]
             fn postgres() {
-                match Database::postgres() {
-                    Some(database) => super::$test(&database.into()),
-                    None => eprintln!(
-                        "skipped: FLUENTCMS_TEST_POSTGRES is not set; scripts/test sets it"
-                    ),
-                }
+                on_postgres(|database| super::$test(&database.into()));
             }
         }
     )+};

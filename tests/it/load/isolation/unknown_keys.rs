@@ -35,23 +35,22 @@ fn new_keys_work_at_once_among_unknown_ones(site: &Site) {
 fn unknown_keys_share_their_reads_of_the_database() {
     const CLIENTS: usize = 30;
     const ROUNDS: usize = 10;
-    let Some(database) = Database::postgres() else {
-        return eprintln!("skipped: FLUENTCMS_TEST_POSTGRES is not set; scripts/test sets it");
-    };
-    let site = Site::from(database);
-    let relay = Relay::to(&site.url);
-    let server = Server::start(&mut site.command(&["serve", "--database", &relay.url]));
-    assert!((0..3).all(|number| is_refused(&server, number)));
+    on_postgres(|database| {
+        let site = Site::from(database);
+        let relay = Relay::to(&site.url);
+        let server = Server::start(&mut site.command(&["serve", "--database", &relay.url]));
+        assert!((0..3).all(|number| is_refused(&server, number)));
 
-    let before = relay.statements();
-    let started = Instant::now();
-    race(CLIENTS, |client| {
-        for round in 0..ROUNDS {
-            assert!(is_refused(&server, client * ROUNDS + round));
-        }
+        let before = relay.statements();
+        let started = Instant::now();
+        race(CLIENTS, |client| {
+            for round in 0..ROUNDS {
+                assert!(is_refused(&server, client * ROUNDS + round));
+            }
+        });
+        let statements = relay.statements() - before;
+        // Twenty batches and five polls a second, and a first read for each client after a pause.
+        let allowed = 25.0 * started.elapsed().as_secs_f64() + 3.0 * CLIENTS as f64;
+        assert!((statements as f64) < allowed, "{statements} statements");
     });
-    let statements = relay.statements() - before;
-    // Twenty batches and five polls a second, and a first read for each client after a pause.
-    let allowed = 25.0 * started.elapsed().as_secs_f64() + 3.0 * CLIENTS as f64;
-    assert!((statements as f64) < allowed, "{statements} statements");
 }

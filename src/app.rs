@@ -82,18 +82,8 @@ impl App {
         public_url: &Url,
         common: &Common,
     ) -> Result<Site, ToolError> {
-        let mut field_types = FieldTypes::default();
-        for field_type in &self.field_types {
-            field_types
-                .add(field_type.clone())
-                .map_err(startup_failed)?;
-        }
-        let mut check_types = CheckTypes::default();
-        for check_type in &self.check_types {
-            check_types
-                .add(check_type.clone())
-                .map_err(startup_failed)?;
-        }
+        let field_types = self.all_field_types()?;
+        let check_types = self.all_check_types()?;
         let registry = self.registry(&field_types)?;
         let public_url = public_url.as_str().trim_end_matches('/').to_owned();
         let settings = Settings {
@@ -113,6 +103,27 @@ impl App {
             toolbox: Toolbox::new(engine.clone(), registry),
             engine,
         })
+    }
+
+    /// The built-in ones, and the plugins'.
+    pub(crate) fn all_field_types(&self) -> Result<FieldTypes, ToolError> {
+        let mut field_types = FieldTypes::default();
+        for field_type in &self.field_types {
+            field_types
+                .add(field_type.clone())
+                .map_err(startup_failed)?;
+        }
+        Ok(field_types)
+    }
+
+    pub(crate) fn all_check_types(&self) -> Result<CheckTypes, ToolError> {
+        let mut check_types = CheckTypes::default();
+        for check_type in &self.check_types {
+            check_types
+                .add(check_type.clone())
+                .map_err(startup_failed)?;
+        }
+        Ok(check_types)
     }
 
     fn registry(&self, field_types: &FieldTypes) -> Result<Registry, ToolError> {

@@ -8,8 +8,8 @@ use jiff::tz::TimeZone;
 use url::Url;
 
 use crate::commands::{
-    agent, audit, call, connection, import, review, serve, sign_in, token, translations, user,
-    webhook,
+    agent, audit, call, connection, import, media, migrate, review, schema, serve, sign_in, token,
+    translations, user, webhook,
 };
 use crate::logging::LogOptions;
 use crate::mail_options::MailOptions;
@@ -116,9 +116,15 @@ pub enum Command {
     Call(call::Options),
     /// Import a file or a folder of Markdown into one set, and submit it
     Import(Box<import::Options>),
+    /// Import media files
+    #[command(subcommand)]
+    Media(media::Command),
     /// See what needs translating, and exchange it with an agency as XLIFF
     #[command(subcommand)]
     Translations(translations::Command),
+    /// Keep the types, components, rules and settings in files
+    #[command(subcommand)]
+    Schema(schema::Command),
     #[command(flatten)]
     ForPeople(ForPeople),
 }
@@ -152,10 +158,17 @@ pub enum ForPeople {
     /// Manage webhooks
     #[command(subcommand)]
     Webhook(webhook::Command),
+    /// Move in from a WordPress, Contentful or Strapi export, as one set
+    Migrate(migrate::Options),
     /// Write the whole site to one file; servers may keep running
     Backup { file: PathBuf },
     /// Fill an empty database from a backup
-    Restore { file: PathBuf },
+    Restore {
+        file: PathBuf,
+        /// Make a staging site, with no keys, sessions, webhooks or mail
+        #[arg(long)]
+        as_copy: bool,
+    },
 }
 
 /// The program, with the flags for whichever of these its environment does not imply.

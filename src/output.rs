@@ -27,6 +27,8 @@ pub type Outcome = Result<Output, ToolError>;
 pub struct Output {
     pub json: Value,
     pub text: String,
+    /// With any, the command has failed, although it has a result to show. `text` tells of them.
+    pub faults: Vec<Fault>,
 }
 
 impl Output {
@@ -34,7 +36,12 @@ impl Output {
         Self {
             json,
             text: text.into(),
+            faults: Vec::new(),
         }
+    }
+
+    pub fn failing_with(self, faults: Vec<Fault>) -> Self {
+        Self { faults, ..self }
     }
 
     /// `{items}`, and a table with a row for each.
@@ -130,7 +137,7 @@ pub fn say(text: &str) {
 }
 
 pub fn finish(outcome: Outcome, as_json: bool) -> ExitCode {
-    let output = match outcome {
+    let mut output = match outcome {
         Ok(output) => output,
         Err(error) => return fail(error, as_json),
     };
@@ -138,12 +145,17 @@ pub fn finish(outcome: Outcome, as_json: bool) -> ExitCode {
     if output.json.is_null() {
         return ExitCode::SUCCESS;
     }
+    let mut status = ExitCode::SUCCESS;
+    if !output.faults.is_empty() {
+        output.json["errors"] = json!(output.faults);
+        status = ExitCode::from(REFUSED);
+    }
     if as_json {
         say(&harmless(&output.json.to_string()));
     } else {
         say(&output.text);
     }
-    ExitCode::SUCCESS
+    status
 }
 
 fn fail(error: ToolError, as_json: bool) -> ExitCode {

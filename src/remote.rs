@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use fluentcms_tools::{Code, Fault, ToolError, ToolResult};
+use reqwest::StatusCode;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -29,34 +30,45 @@ impl Remote {
     }
 
     pub async fn call(&self, tool: &str, arguments: Value) -> ToolResult {
-        let call = json!({
-            "jsonrpc": "2.0",
-            "id": 1,
-            "method": "tools/call",
-            "params": {"name": tool, "arguments": arguments},
-        });
-        let response = self
-            .client
-            .post(&self.endpoint)
-            .bearer_auth(self.key.trim())
-            .json(&call)
-            .send()
-            .await
-            .map_err(|error| unreachable_server(&self.endpoint, &error))?;
-        let status = response.status();
-        let mut reply: Value = response.json().await.unwrap_or_default();
+        let params = json!({"name": tool, "arguments": arguments});
+        let (status, mut reply) = self.ask("tools/call", params).await?;
         if reply["result"]["isError"] != true
             && let Some(result) = reply.pointer_mut("/result/structuredContent")
         {
             return Ok(result.take());
         }
-        if let Some(faults) = faults_in(&reply) {
-            return Err(faults.into());
+        Err(self.refusal(status, &reply))
+    }
+
+    /// For a resource that holds JSON.
+    pub async fn read_resource(&self, uri: &str) -> ToolResult {
+        let (status, reply) = self.ask("resources/read", json!({"uri": uri})).await?;
+        let text = reply["result"]["contents"][0]["text"].as_str();
+        serde_json::from_str(text.unwrap_or_default()).map_err(|_| self.refusal(status, &reply))
+    }
+
+    async fn ask(&self, method: &str, params: Value) -> Result<(StatusCode, Value), ToolError> {
+        let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+        let response = self
+            .client
+            .post(&self.endpoint)
+            .bearer_auth(self.key.trim())
+            .json(&request)
+            .send()
+            .await
+            .map_err(|error| unreachable_server(&self.endpoint, &error))?;
+        let status = response.status();
+        Ok((status, response.json().await.unwrap_or_default()))
+    }
+
+    fn refusal(&self, status: StatusCode, reply: &Value) -> ToolError {
+        if let Some(faults) = faults_in(reply) {
+            return faults.into();
         }
         let said = reply["error"]["message"].as_str();
         let said = said.unwrap_or("Check --url, and the server's --public-url.");
         let message = format!("{} answered {status}. {said}", self.endpoint);
-        Err(Fault::of(Code::ServerRefused, message).into())
+        Fault::of(Code::ServerRefused, message).into()
     }
 }
 

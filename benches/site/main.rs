@@ -1,7 +1,7 @@
 //! Measures the built binary, and prints each figure beside its baseline. `scripts/bench` runs it.
 //!
 //! An argument, such as `delivery`, `reads`, `writes`, `imports`, `history`, `addresses`, `desk`, `review`,
-//! `upkeep`, `locales`, `search`, `isolation` or `gallery`, runs only that part.
+//! `upkeep`, `locales`, `search`, `isolation`, `gallery` or `moving-in`, runs only that part.
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
@@ -19,6 +19,7 @@ mod history;
 mod isolation;
 mod load;
 mod locales;
+mod moving_in;
 mod prose;
 mod reads;
 mod review;
@@ -115,6 +116,10 @@ fn main() {
     }
     if runs("gallery") {
         gallery::measure(Database::sqlite());
+    }
+    if runs("moving-in") {
+        moving_in::measure("SQLite", Database::sqlite());
+        moving_in::measure("PostgreSQL", postgres());
     }
     if runs("history") {
         history::measure("SQLite", Database::sqlite());

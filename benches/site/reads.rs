@@ -81,18 +81,23 @@ pub fn while_publishing(catalogue: &Catalogue, server: &Server, run: impl Fn() -
 
 /// The most that it has held.
 pub fn megabytes(server: &Server) -> f64 {
-    status_megabytes(server, "VmHWM:")
+    peak_megabytes(server.process_id()).unwrap()
+}
+
+/// Absent once the process has ended.
+pub fn peak_megabytes(process: u32) -> Option<f64> {
+    status_megabytes(process, "VmHWM:")
 }
 
 pub fn resident_megabytes(server: &Server) -> f64 {
-    status_megabytes(server, "VmRSS:")
+    status_megabytes(server.process_id(), "VmRSS:").unwrap()
 }
 
-fn status_megabytes(server: &Server, label: &str) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.process_id())).unwrap();
+fn status_megabytes(process: u32, label: &str) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let mut lines = status.lines();
-    let kib = lines.find_map(|line| line.strip_prefix(label)?.strip_suffix("kB"));
-    kib.unwrap().trim().parse::<f64>().unwrap() * 1024.0 / 1e6
+    let kib = lines.find_map(|line| line.strip_prefix(label)?.strip_suffix("kB"))?;
+    Some(kib.trim().parse::<f64>().unwrap() * 1024.0 / 1e6)
 }
 
 fn start_seconds(catalogue: &Catalogue) -> f64 {

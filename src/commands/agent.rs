@@ -1,6 +1,6 @@
 use clap::{Args, Subcommand, value_parser};
 use fluentcms_core::scope::Scope;
-use fluentcms_engine::{Agent, Engine, IssuedKey, Policy};
+use fluentcms_engine::{Agent, Engine, IssuedKey, Limits, Policy};
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -19,6 +19,8 @@ pub enum Command {
         #[command(flatten)]
         scopes: Scopes,
         #[command(flatten)]
+        rights: Rights,
+        #[command(flatten)]
         expiry: Expiry,
     },
     /// Change an agent's caps and scopes; what is not named stays
@@ -28,6 +30,8 @@ pub enum Command {
         caps: Caps,
         #[command(flatten)]
         scopes: Scopes,
+        #[command(flatten)]
+        rights: Rights,
     },
     /// List the agents
     List,
@@ -113,6 +117,15 @@ impl Scopes {
     }
 }
 
+// Apart from `Scopes`, which connections share, since only a key may have these.
+#[derive(Args)]
+pub struct Rights {
+    /// It may upload files by URL, though a URL can carry content out; end this with =false
+    #[arg(long, num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "true", value_name = "BOOL")]
+    downloads: Option<bool>,
+}
+
 #[derive(Args)]
 pub struct Expiry {
     /// When the key stops working: a date (its start, in UTC) or an RFC 3339 time [default: in 365
@@ -126,12 +139,18 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
     let by = administrator(site, common).await?;
     let by = by.as_ref();
     match command {
-        Command::Edit { name, caps, scopes } => {
+        Command::Edit {
+            name,
+            caps,
+            scopes,
+            rights,
+        } => {
             let mut policy = engine.agent(&name).await?.policy;
             caps.apply(&mut policy);
             scopes.apply(engine, &mut policy.scopes).await?;
+            let locales = scopes.locales.as_deref();
             let agent = engine
-                .set_policy_in(by, &name, policy, scopes.locales.as_deref())
+                .set_policy_in(by, &name, policy, locales, rights.downloads)
                 .await?;
             let text = format!("{} now has: {}.", agent.name, agent.scope_summary());
             Ok(Output::new(json!({"agent": agent}), harmless(&text)))
@@ -140,14 +159,16 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
             name,
             caps,
             scopes,
+            rights,
             expiry,
         } => {
             let mut policy = Policy::default();
             caps.apply(&mut policy);
             scopes.apply(engine, &mut policy.scopes).await?;
-            let locales = scopes.locales.unwrap_or_default();
+            let mut limits = Limits::new(policy, scopes.locales.unwrap_or_default());
+            limits.downloads = rights.downloads.unwrap_or(false);
             let issued = engine
-                .add_agent_in(by, &name, policy, &locales, expiry.expires)
+                .add_agent_in(by, &name, limits, expiry.expires)
                 .await?;
             Ok(with_settings(site, common, &issued))
         }

@@ -3,7 +3,7 @@ use std::io::{self, BufReader, BufWriter};
 use std::path::Path;
 
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{Contents, LostFile, PartialFile};
+use fluentcms_engine::{Contents, LostFile, PartialFile, Role};
 use serde_json::json;
 
 use super::administrator;
@@ -36,13 +36,33 @@ pub async fn backup(site: &Site, common: &Common, path: &Path) -> Outcome {
     Ok(described("Wrote", path, &contents))
 }
 
-pub async fn restore(site: &Site, path: &Path) -> Outcome {
+pub async fn restore(site: &Site, common: &Common, path: &Path, as_copy: bool) -> Outcome {
     let file = File::open(path).map_err(|error| {
         let message = format!("{} cannot be read: {error}.", path.display());
         Fault::of(Code::FileUnreadable, message)
     })?;
-    let contents = site.engine.read_backup(BufReader::new(file)).await?;
-    Ok(described("Restored", path, &contents))
+    let archive = BufReader::new(file);
+    if !as_copy {
+        let contents = site.engine.read_backup(archive).await?;
+        return Ok(described("Restored", path, &contents));
+    }
+    let contents = site.engine.restore_as_copy(archive).await?;
+    let mut output = described("Restored a copy from", path, &contents);
+    output.json["as_copy"] = json!(true);
+    let run = common.invocation();
+    output.text += &format!(
+        "\nIt has no keys, tokens, sessions, second factors or webhooks, and mails nobody a \
+         notice.\nGive an agent a key:  {run} agent rotate NAME"
+    );
+    let mut admins = site.engine.ways_in().await?;
+    admins.retain(|ways| ways.person.is(Role::Admin));
+    if admins.iter().any(|ways| ways.can_sign_in) {
+        output.text += "\nPeople sign in with their passwords.";
+    } else if let Some(admin) = admins.first() {
+        let email = harmless(&admin.person.email);
+        output.text += &format!("\nNo admin has a password. Get a link:  {run} user reset {email}");
+    }
+    Ok(output)
 }
 
 fn described(done: &str, path: &Path, contents: &Contents) -> Output {

@@ -31,6 +31,10 @@ pub struct Server {
 }
 
 impl Server {
+    pub fn is_named(&self) -> bool {
+        self.url.is_some()
+    }
+
     pub fn connect(&self) -> Result<Option<Remote>, ToolError> {
         let Some(url) = &self.url else {
             return Ok(None);

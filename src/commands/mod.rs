@@ -3,15 +3,19 @@
 pub mod agent;
 pub mod audit;
 mod backup;
+mod bar;
 pub mod call;
 mod client_settings;
 pub mod connection;
 pub mod import;
 mod mcp;
+pub mod media;
+pub mod migrate;
 pub mod review;
 mod review_diff;
 mod review_text;
 mod review_threads;
+pub mod schema;
 pub mod serve;
 pub mod sign_in;
 pub mod token;
@@ -35,9 +39,15 @@ pub async fn run(app: &App, cli: Cli) -> Outcome {
         Command::Serve(options) => serve::run(app, &common, options).await,
         Command::Call(options) => call::run(app, &common, options).await,
         Command::Import(options) => import::run(app, &common, *options).await,
+        Command::Schema(command) => schema::run(app, &common, command).await,
         Command::Translations(command) => {
             let site = open(app, &common).await?;
             let outcome = translations::run(&site, &common, command).await;
+            close(&site, outcome).await
+        }
+        Command::Media(command) => {
+            let site = open(app, &common).await?;
+            let outcome = media::run(&site, &common, command).await;
             close(&site, outcome).await
         }
         Command::Mcp => {
@@ -74,8 +84,9 @@ async fn run_for_person(site: &Site, common: &Common, command: ForPeople) -> Out
         ForPeople::Token(command) => token::run(site, common, command).await,
         ForPeople::Typescript => typescript(site).await,
         ForPeople::Webhook(command) => webhook::run(site, common, command).await,
+        ForPeople::Migrate(options) => migrate::run(site, common, options).await,
         ForPeople::Backup { file } => backup::backup(site, common, &file).await,
-        ForPeople::Restore { file } => backup::restore(site, &file).await,
+        ForPeople::Restore { file, as_copy } => backup::restore(site, common, &file, as_copy).await,
     }
 }
 

@@ -32,6 +32,7 @@ const PAGES = [
   "/entries/_media/room.png",
   "/file-editor",
   "/import",
+  "/move-in",
   "/files?status=unpublished",
   "/redirects",
   "/components",

@@ -1,5 +1,7 @@
 //! Keys: issued once, stored hashed, expiring, and withdrawn from running processes.
 
+mod downloads;
+
 use std::{fs, thread};
 
 use jiff::{SignedDuration, Timestamp};

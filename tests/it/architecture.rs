@@ -36,7 +36,7 @@ const BOUNDARIES: &[Boundary] = &[
     },
     Boundary {
         folder: "desk",
-        may_use: &["auth", "core", "engine"],
+        may_use: &["auth", "core", "engine", "migrate"],
         must_not_know: &[SQL, MCP_SDK, COMMAND_LINE],
     },
     Boundary {
@@ -48,6 +48,11 @@ const BOUNDARIES: &[Boundary] = &[
         folder: "mcp",
         may_use: &["tools"],
         must_not_know: &[SQL, HTML, COMMAND_LINE],
+    },
+    Boundary {
+        folder: "migrate",
+        may_use: &["core", "engine"],
+        must_not_know: &[SQL, HTTP, HTML, MCP_SDK, COMMAND_LINE],
     },
     Boundary {
         folder: "search",

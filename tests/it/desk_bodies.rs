@@ -155,6 +155,7 @@ fn no_body_is_read_before_the_origin_and_the_session_have_passed(site: &Site) {
         ("/preview", FORM),
         ("/file-editor", MULTIPART),
         ("/import", MULTIPART),
+        ("/move-in", MULTIPART),
     ] {
         let status_with = |cookie: &str, origin: &str| {
             let headers = [content_type, cookie, origin, &length(1_000_000)];

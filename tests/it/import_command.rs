@@ -1,5 +1,7 @@
 //! `fluentcms import`, as a person, as an agent and through a server.
 
+mod files;
+
 use std::fs;
 use std::process::Command;
 

@@ -1,5 +1,8 @@
 //! Media files: proposed, reviewed and served.
 
+mod by_url;
+mod origin;
+
 use crate::support::*;
 
 fn seed_gallery(site: &Site) {

@@ -109,6 +109,14 @@ const FILES: &[&str] = &[
 const FRONT_MATTER: &[&str] = &[
     "a: ", "- ", "\n", "  ", "&x ", "*x", "[", "]", "{", "}", "|", "\"", "!!", "---\n", "1",
 ];
+const PAGES: &[&str] = &[
+    "---", "+++", ";;;", "\n", "\r", " ", "toml", "{", "}", "\"a\"", ":", "=", "title", "#+",
+    "<!--", "-->", ".. ", "é", "1",
+];
+const CELLS: &[&str] = &[
+    "$", "€", "-", "−", "1", "2031", ".", ",", " ", "\"", "E+12", "Wed", "Jun", ":", "GMT", "+",
+    " (", ")", "['", "]",
+];
 
 proptest! {
     #![proptest_config(seeded(256))]
@@ -188,6 +196,30 @@ proptest! {
                 Ok(read) => prop_assert!(read.rows.len() + read.faults.len() > 0),
                 Err(faults) => prop_assert!(!faults.is_empty()),
             }
+        }
+    }
+
+    #[test]
+    fn any_page_gives_one_row_or_one_fault(text in soup(PAGES)) {
+        let folder = json!({"a.md": text}).to_string();
+        let table = Table::read(folder.as_bytes(), Format::Markdown, &Options::default());
+        prop_assert_eq!(table.map(|table| table.row_count()), Ok(1));
+    }
+
+    #[test]
+    fn any_cell_gives_a_value_or_names_its_line(text in soup(CELLS)) {
+        let options = Options::default();
+        let file = json!([{"key": "a", "value": text}]).to_string();
+        let table = Table::read(file.as_bytes(), Format::Json, &options).unwrap();
+        for field in [
+            json!({"name": "value", "type": "decimal"}),
+            json!({"name": "value", "type": "date_time"}),
+            json!({"name": "value", "type": "list", "settings": {"of": {"type": "number"}}}),
+        ] {
+            let content_type = content_type("new", json!({"fields": [field]})).unwrap();
+            let read = table.rows(&content_type, &options).unwrap();
+            prop_assert_eq!(read.rows.len() + read.faults.len(), 1);
+            prop_assert!(read.faults.iter().all(|fault| fault.message.starts_with("line 1")));
         }
     }
 

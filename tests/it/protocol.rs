@@ -113,7 +113,12 @@ fn the_list_is_short_and_has_only_what_the_site_can_use(site: &Site) {
 fn every_tool_has_all_four_hints(site: &Site) {
     let destructive = ["discard_change_set", "remove_operation"];
     let not_idempotent = ["compile_rule", "import_entries", "open_change_set"];
-    let open_world = ["compile_rule", "propose_rule", "submit_change_set"];
+    let open_world = [
+        "compile_rule",
+        "propose_rule",
+        "submit_change_set",
+        "upload_media",
+    ];
     for tool in site.every_tool().list() {
         let name = tool["name"].text();
         let expected = json!({

@@ -1,5 +1,7 @@
 //! The bound on all request bodies together. It touches no database, so SQLite is enough.
 
+mod advice;
+
 use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::time::{Duration, Instant};

@@ -13,6 +13,10 @@ use crate::finding::Finding;
 use crate::item::ItemId;
 use crate::{Code, Fault};
 
+/// Ends a fault of any code about an import's keys, where its rows may belong together.
+pub(crate) const SHARED_KEYS: &str =
+    "Rows that share a key can be grouped into one entry, or several columns can make the key.";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Reader {
@@ -34,6 +38,17 @@ impl Reader {
             Self::Shell => for_shell(code),
         }
     }
+
+    fn advice_on_shared_keys(self) -> &'static str {
+        match self {
+            Self::Agent => {
+                "Give options.group (--group) as COLUMN=field, such as Handle=variants, or \
+                 key_column (--key) as a+b."
+            }
+            Self::Person => "Fill in “Group rows”, or write a+b under “Key column”.",
+            Self::Shell => "Give --group COLUMN=field, such as Handle=variants, or --key a+b.",
+        }
+    }
 }
 
 impl Fault {
@@ -44,6 +59,12 @@ impl Fault {
         };
         if reader == Reader::Person {
             self.message = reworded(code, &self.message);
+        }
+        if self.message.ends_with(SHARED_KEYS) {
+            return self.advise(reader.advice_on_shared_keys());
+        }
+        if self.message.contains(SHARED_KEYS) {
+            return self;
         }
         let mut every_advice = Reader::ALL.iter().filter_map(|each| each.advice(code));
         let is_advised = every_advice.any(|advice| self.message.ends_with(advice));

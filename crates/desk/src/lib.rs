@@ -71,6 +71,8 @@ pub fn router(engine: Engine) -> Router {
         ("/upload-keys", query(uploads::offer_keys)),
         ("/import", page(importer::show)),
         ("/import", upload(FileLimit::IMPORT, importer::save)),
+        ("/move-in", page(moving_in::show)),
+        ("/move-in", upload(FileLimit::IMPORT, moving_in::save)),
         ("/types", page(types::list)),
         ("/type-editor", page(type_editor::show)),
         ("/type-editor", form(type_editor::save)),

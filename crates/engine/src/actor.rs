@@ -45,6 +45,11 @@ impl Actor {
         }
     }
 
+    /// Whether it may have the server download a file.
+    pub fn may_download(&self) -> bool {
+        self.agent().is_none_or(|agent| agent.downloads)
+    }
+
     /// Where it may write: a person's own area, or that of an agent's sponsor.
     pub fn area(&self) -> &Area {
         match self {
@@ -184,6 +189,8 @@ pub struct Agent {
     pub created_at: Timestamp,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) locales: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) downloads: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) sponsor: Option<Sponsor>,
     #[serde(skip_serializing_if = "Area::is_everywhere")]
@@ -237,7 +244,7 @@ impl Agent {
         self.client.as_ref()
     }
 
-    /// Its scopes in a few words, with its locales.
+    /// Its scopes in a few words.
     pub fn scope_summary(&self) -> String {
         Limits::of(self).summary()
     }

@@ -25,7 +25,7 @@ pub fn read(path: &Path, format: Option<Format>) -> Result<File, Vec<Fault>> {
         None => format_of(&name)?,
     };
     let bytes = match format {
-        Format::Markdown if is_folder => markdown(path, pages_in(path)?)?,
+        Format::Markdown if is_folder => markdown(path, files_in(path)?)?,
         Format::Markdown => markdown(path, vec![(name.clone(), path.to_owned())])?,
         _ => contents(path)?,
     };
@@ -67,10 +67,10 @@ pub fn contents(path: &Path) -> Result<Vec<u8>, Fault> {
     Ok(bytes)
 }
 
-/// Each Markdown file, with its path from `root`. Hidden names and links to folders are passed
-/// over.
-fn pages_in(root: &Path) -> Result<Vec<(String, PathBuf)>, Fault> {
-    let mut pages = Vec::new();
+/// Each file, with its path from `root`. Hidden names are passed over, and links to folders are not
+/// followed.
+fn files_in(root: &Path) -> Result<Vec<(String, PathBuf)>, Fault> {
+    let mut files = Vec::new();
     let mut folders = vec![(String::new(), root.to_owned())];
     while let Some((prefix, folder)) = folders.pop() {
         for entry in fs::read_dir(&folder).map_err(unreadable(&folder))? {
@@ -82,20 +82,30 @@ fn pages_in(root: &Path) -> Result<Vec<(String, PathBuf)>, Fault> {
             }
             if entry.file_type().map_err(unreadable(&path))?.is_dir() {
                 folders.push((format!("{prefix}{name}/"), path));
-            } else if Format::from_file_name(&name) == Some(Format::Markdown) && path.is_file() {
-                pages.push((format!("{prefix}{name}"), path));
+            } else if path.is_file() {
+                files.push((format!("{prefix}{name}"), path));
+            } else {
+                // The slash keeps a link to a folder, or to nothing, from being taken for a page.
+                files.push((format!("{prefix}{name}/"), path));
             }
         }
     }
-    pages.sort();
-    Ok(pages)
+    files.sort();
+    Ok(files)
 }
 
-/// The pages as one JSON object, from path to text.
-fn markdown(root: &Path, pages: Vec<(String, PathBuf)>) -> Result<Vec<u8>, Vec<Fault>> {
+/// The files as one JSON object, from path to text. Those that are not Markdown are left empty, so
+/// that the import counts them.
+fn markdown(root: &Path, files: Vec<(String, PathBuf)>) -> Result<Vec<u8>, Vec<Fault>> {
+    let (pages, others): (Vec<_>, Vec<_>) = files
+        .into_iter()
+        .partition(|(name, _)| Format::from_file_name(name) == Some(Format::Markdown));
     let sizes = pages.iter().filter_map(|(_, path)| fs::metadata(path).ok());
     within_limit(root, sizes.map(|metadata| metadata.len()).sum())?;
-    let mut texts = Map::new();
+    let mut texts: Map<_, _> = others
+        .into_iter()
+        .map(|(name, _)| (name, "".into()))
+        .collect();
     let mut faults = Vec::new();
     for (name, path) in pages {
         if let Ok(text) = String::from_utf8(contents(&path)?) {

@@ -5,10 +5,10 @@ use fluentcms_tools::builtin::{ImportReport, shapes};
 use fluentcms_tools::{Reader, ToolError};
 
 use super::Task;
-use super::bar::Bar;
 use super::report::{Report, Submission};
 use crate::app::Site;
 use crate::cli::Common;
+use crate::commands::bar::Bar;
 use crate::commands::call::caller;
 
 pub async fn import(site: &Site, common: &Common, task: Task) -> Result<Report, ToolError> {
@@ -17,7 +17,7 @@ pub async fn import(site: &Site, common: &Common, task: Task) -> Result<Report, 
     engine.admit_call(&actor).await?;
     let dry_run = task.dry_run;
     let progress = Progress::default();
-    let bar = Bar::following(progress.clone());
+    let bar = Bar::of_rows(progress.clone());
     let imported = store(engine, &actor, task, &progress)
         .await
         .map_err(|error| ToolError::from(error).advised(reader(&actor)))?;
@@ -29,7 +29,8 @@ pub async fn import(site: &Site, common: &Common, task: Task) -> Result<Report, 
     Ok(Report {
         submission,
         import: ImportReport::new(&imported.result.summary, usize::MAX)
-            .skipping(&imported.skipped_keys, usize::MAX),
+            .skipping(&imported.skipped_keys, usize::MAX)
+            .remarking(&imported.remarks, usize::MAX),
         dry_run,
     })
 }
@@ -60,6 +61,11 @@ async fn store(
 
 pub async fn submit(engine: &Engine, actor: &Actor, id: &str) -> Result<Submission, Error> {
     engine.submit(actor, id).await?;
+    checked(engine, actor, id).await
+}
+
+/// A submitted set, once the checks that this process began are over.
+pub async fn checked(engine: &Engine, actor: &Actor, id: &str) -> Result<Submission, Error> {
     engine.finish_own_jobs().await?;
     let checked = engine.checks(actor, id).await?;
     let findings = checked.report.findings.into_iter();

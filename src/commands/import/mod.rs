@@ -1,4 +1,3 @@
-mod bar;
 mod file;
 mod local;
 mod remote;
@@ -14,7 +13,7 @@ use fluentcms_tools::Fault;
 use serde_json::json;
 
 pub(super) use self::file::{contents, last_name};
-pub(super) use self::local::{reader, submit};
+pub(super) use self::local::{checked, reader, submit};
 use self::report::Report;
 pub(super) use self::report::Submission;
 pub(super) use self::text::submission_lines;
@@ -31,9 +30,12 @@ pub struct Options {
     /// The content type that the rows become entries of
     #[arg(long = "type", value_name = "SLUG")]
     slug: String,
-    /// The column that holds each entry's key
+    /// The column that holds each entry's key, or several as a+b
     #[arg(long, value_name = "COLUMN")]
     key: Option<String>,
+    /// Make one entry of the rows that share COLUMN, each an item of the list FIELD
+    #[arg(long, value_name = "COLUMN=FIELD")]
+    group: Option<String>,
     /// Feed a field from a column of another name; may be repeated
     #[arg(long, value_name = "COLUMN=FIELD", value_parser = column_and_field)]
     map: Vec<(String, String)>,
@@ -116,6 +118,7 @@ impl Task {
         let mut order = ImportOrder::from(import);
         order.existing_only = options.existing_only;
         order.locale = options.locale;
+        order.group = options.group;
         Ok(Self {
             order,
             bytes: file.bytes,

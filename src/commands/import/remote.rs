@@ -12,8 +12,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::Task;
-use super::bar::Bar;
 use super::report::{Report, Submission};
+use crate::commands::bar::Bar;
 use crate::remote::Remote;
 
 /// What an MCP request may hold, less room for its envelope.
@@ -52,7 +52,7 @@ struct Checks {
 pub async fn import(server: &Remote, task: Task) -> Result<Report, ToolError> {
     let rehearsal = arguments(&task, true)?;
     let progress = Progress::default();
-    let bar = Bar::following(progress.clone());
+    let bar = Bar::of_rows(progress.clone());
     // A job needs a set, so a dry run comes first: a file that is refused or changes nothing then
     // opens none.
     let mut report = Report {
@@ -162,6 +162,9 @@ fn arguments(task: &Task, dry_run: bool) -> Result<Value, Fault> {
     // Left out unless wanted, since an older server would refuse it.
     if task.order.existing_only {
         arguments["options"]["existing_only"] = json!(true);
+    }
+    if let Some(group) = &task.order.group {
+        arguments["options"]["group"] = json!(group);
     }
     if let Some(code) = &task.order.locale {
         arguments["locale"] = json!(code);

@@ -37,7 +37,7 @@ const _: () = assert!(IMPORT_BYTES < LARGE_BYTES, "the largest request must fit"
 /// The longest body that a route takes. Its handler is never given more.
 fn longest_body(path: &str) -> usize {
     match path {
-        "/import" => IMPORT_BYTES,
+        "/import" | "/move-in" => IMPORT_BYTES,
         "/file-editor" | "/upload" => media::FILE_BYTES + FORM_BYTES,
         "/mcp" | "/mcp/" => fluentcms_mcp::REQUEST_BYTES,
         _ => FORM_BYTES,

@@ -122,6 +122,7 @@ fn a_form_outside_the_area_is_only_read(site: &Site) {
         ("/entries/story/brewing", "/delete"),
         ("/entries/tea/sencha", "/edit/tea"),
         ("/import", r#"value="tea""#),
+        ("/move-in", "Getting the export"),
         ("/lookup?types=tea", "data-create"),
     ] {
         assert!(!desk.page(path).contains(offer), "{path}");

@@ -4,6 +4,7 @@ mod workload;
 
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 use std::{env, fs, thread};
 
@@ -75,6 +76,9 @@ fn sign_mug(agent: &dyn Caller, mark: &str) -> bool {
 }
 
 fn thirty_two_racing_agents_lose_no_update(site: &Site) {
+    // Its 18 processes fill two cores. Beside its twin, a call can wait past our patience.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
     site.seed_shop();
     site.seed_rules([("all", auto_publishing("true"))]);
     let servers = [site.another_server(), site.another_server()];

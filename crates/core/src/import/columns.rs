@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::Options;
 use super::names::{field_names, folded};
 use super::options::invalid_option;
 use super::table::Table;
+use super::{Options, group};
 use crate::fault::{Fault, clip, suggest, unless_faults};
 use crate::schema::{ContentType, Field};
 
@@ -55,11 +55,14 @@ pub(super) fn selected(
     let mut selected = vec![options.only.is_none(); fields.len()];
     let mut faults = Vec::new();
     for name in options.only.iter().flatten() {
-        let by_field = fields
-            .iter()
-            .position(|field| field.is_some_and(|field| field.eq_ignore_ascii_case(name)));
-        if let Some(index) = by_field {
-            selected[index] = true;
+        let mut is_a_field = false;
+        for (index, field) in fields.iter().enumerate() {
+            if field.is_some_and(|field| is_or_lies_in(field, name)) {
+                selected[index] = true;
+                is_a_field = true;
+            }
+        }
+        if is_a_field {
             continue;
         }
         match find(table, name, "--only", "only") {
@@ -68,6 +71,11 @@ pub(super) fn selected(
         }
     }
     unless_faults(selected, faults)
+}
+
+fn is_or_lies_in(field: &str, name: &str) -> bool {
+    let list = group::split_path(field).map(|(list, _)| list);
+    field.eq_ignore_ascii_case(name) || list.is_some_and(|list| list.eq_ignore_ascii_case(name))
 }
 
 /// How a column names a field. Where two name the same one, the surer wins.
@@ -162,7 +170,10 @@ fn claims<'a>(
     let mut faults = Vec::new();
     for (index, target) in mapped(table, options)?.into_iter().enumerate() {
         let Some(name) = target else {
-            claims.push(fields.claimed_by(&table.columns[index], &inferred[index]));
+            match fields.claimed_by(&table.columns[index], &inferred[index]) {
+                Ok(claim) => claims.push(claim),
+                Err(fault) => faults.push(fault),
+            }
             continue;
         };
         match fields.mapped(name) {
@@ -180,21 +191,38 @@ struct FieldsByName<'a> {
     content_type: &'a ContentType,
     /// `None` for fields such as `a_b` and `ab`, of which neither is meant more than the other.
     by_folded: HashMap<String, Option<&'a Field>>,
+    /// Where rows are grouped, the fields of the items: by their own names, and by those after the
+    /// list's, such as `variantprice`.
+    members: HashMap<String, Option<&'a Field>>,
+}
+
+fn add_name<'a>(names: &mut HashMap<String, Option<&'a Field>>, name: String, field: &'a Field) {
+    names
+        .entry(name)
+        .and_modify(|found| *found = None)
+        .or_insert(Some(field));
 }
 
 impl<'a> FieldsByName<'a> {
     fn of(content_type: &'a ContentType) -> Self {
         let mut by_folded = HashMap::new();
+        let mut members = HashMap::new();
         for field in &content_type.fields {
-            by_folded
-                .entry(folded(&field.name))
-                .and_modify(|found| *found = None)
-                .or_insert(Some(field));
+            add_name(&mut by_folded, folded(&field.name), field);
+            if let Some((list, member)) = group::split_path(&field.name) {
+                add_name(&mut members, folded(member), field);
+                add_name(&mut members, group::singular(list) + &folded(member), field);
+            }
         }
         Self {
             content_type,
             by_folded,
+            members,
         }
+    }
+
+    fn member(&self, name: &str) -> Option<&'a Field> {
+        *self.members.get(&folded(name))?
     }
 
     fn alike(&self, name: &str) -> Option<&'a Field> {
@@ -204,10 +232,30 @@ impl<'a> FieldsByName<'a> {
     fn mapped(&self, name: &str) -> Result<&'a Field, Fault> {
         self.content_type
             .known_field(name)
-            .or_else(|fault| self.alike(name).ok_or(fault))
+            .or_else(|fault| self.alike(name).or(self.member(name)).ok_or(fault))
     }
 
-    fn claimed_by(&self, column: &str, inferred_name: &str) -> Option<(Claim, &'a Field)> {
+    fn claimed_by(
+        &self,
+        column: &str,
+        inferred_name: &str,
+    ) -> Result<Option<(Claim, &'a Field)>, Fault> {
+        let member = self.member(column).or(self.member(inferred_name));
+        match (self.claimed_by_name(column, inferred_name), member) {
+            (Some((_, own)), Some(member)) if own.name != member.name => {
+                let message = format!(
+                    "The column `{}` could feed `{}` or `{}`. Map it to one of them.",
+                    clip(column, 80),
+                    own.name,
+                    member.name
+                );
+                Err(invalid_option("mapping", message))
+            }
+            (claim, member) => Ok(claim.or(member.map(|member| (Claim::Alike, member)))),
+        }
+    }
+
+    fn claimed_by_name(&self, column: &str, inferred_name: &str) -> Option<(Claim, &'a Field)> {
         if let Some(field) = self.content_type.field(column) {
             return Some((Claim::Exact, field));
         }

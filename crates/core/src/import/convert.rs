@@ -1,11 +1,16 @@
 //! Reads a cell as a value of the field that its column feeds.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
+use super::currency::{Amount, Currencies};
 use super::dates::{self, Known, Order};
+use super::front_matter::yaml;
 use super::numbers::{self, Mark};
 use super::options::{Options, invalid_option};
 use super::table::Cell;
+use super::{codes, lists};
 use crate::fault::{Fault, clip};
 use crate::item::normal_key;
 use crate::limits;
@@ -26,12 +31,6 @@ impl<'a> Spelling<'a> {
             order: stated_order(options)?,
             list_separator: list_separator(options)?,
         })
-    }
-
-    fn items(self, text: &str) -> impl Iterator<Item = &str> {
-        text.split(self.list_separator)
-            .map(str::trim)
-            .filter(|item| !item.is_empty())
     }
 }
 
@@ -70,6 +69,7 @@ fn list_separator(options: &Options) -> Result<&str, Fault> {
 pub(super) struct Reader<'a> {
     pub field: &'a Field,
     spelling: Spelling<'a>,
+    currencies: Currencies,
 }
 
 impl<'a> Reader<'a> {
@@ -86,26 +86,35 @@ impl<'a> Reader<'a> {
         let written = cells
             .filter(|cell| matches!(cell, Cell::Typed(_) | Cell::String(_)))
             .map(Cell::text);
-        let texts: Box<dyn Iterator<Item = &str>> = if item.is_some() {
-            Box::new(written.flat_map(|text| given.items(text)))
+        let texts: Box<dyn Iterator<Item = Cow<str>>> = if item.is_some() {
+            let items = |text| lists::items(text, given.list_separator).unwrap_or_default();
+            Box::new(written.flat_map(items))
         } else {
-            Box::new(written)
+            Box::new(written.map(Cow::from))
         };
         let mut spelling = *given;
+        let mut currencies = Currencies::default();
         match item.unwrap_or(field).type_name.as_str() {
-            "number" | "decimal" if given.mark.is_none() => spelling.mark = numbers::settle(texts),
+            "number" | "decimal" => {
+                let bare: Vec<_> = texts.map(|text| currencies.take_off(text)).collect();
+                spelling.mark = given.mark.or_else(|| numbers::settle(bare.iter()));
+            }
             "date" | "date_time" if matches!(given.order, Known::Nothing) => {
                 spelling.order = dates::settle(texts);
             }
             _ => {}
         }
-        Self { field, spelling }
+        Self {
+            field,
+            spelling,
+            currencies,
+        }
     }
 
     /// An `Err` completes a sentence about the cell.
     pub fn read(&self, cell: &Cell) -> Result<Value, String> {
-        if let Cell::Failed(_) = cell {
-            return Err("is a formula's error. Fix the formula.".to_owned());
+        if let Cell::Flawed(flaw) = cell {
+            return Err(flaw.problem.to_string());
         }
         if !cell.is_filled() {
             return Ok(Value::Null);
@@ -136,6 +145,9 @@ impl<'a> Reader<'a> {
         if matches!(cell, Cell::Json(_)) && text.starts_with(['{', '[']) {
             return json(text);
         }
+        if self.has_lost_digits(field, text) {
+            return Err(codes::MANGLED.to_owned());
+        }
         let order = self.spelling.order;
         Ok(match field.type_name.as_str() {
             "number" | "decimal" => self.number(cell)?.into(),
@@ -148,6 +160,13 @@ impl<'a> Reader<'a> {
         })
     }
 
+    fn has_lost_digits(&self, field: &Field, text: &str) -> bool {
+        if field.reference().is_some() {
+            return codes::is_mangled(text);
+        }
+        field.type_name == "text" && codes::is_mangled_in(&self.field.name, text)
+    }
+
     fn number(&self, cell: &Cell) -> Result<String, String> {
         let mark = match cell {
             Cell::Number(_) => Some(Mark::Point),
@@ -155,7 +174,18 @@ impl<'a> Reader<'a> {
             Cell::String(text) if !text.contains(',') => self.spelling.mark.or(Some(Mark::Point)),
             _ => self.spelling.mark,
         };
-        numbers::read(cell.text().trim(), mark).map(|number| number.to_string())
+        let text = match cell {
+            Cell::Padded(shown) => without_unit(shown),
+            _ => cell.text().trim(),
+        };
+        let number = match Amount::read(text) {
+            Some(amount) => {
+                self.currencies.at_most_one()?;
+                numbers::read(&amount.number, mark)?
+            }
+            None => numbers::read(text, mark)?,
+        };
+        Ok(number.to_string())
     }
 
     fn container(&self, field: &Field, cell: &Cell) -> Result<Value, String> {
@@ -166,7 +196,7 @@ impl<'a> Reader<'a> {
         if of.leaf().is_none() {
             return json(text);
         }
-        let items: Vec<Cell> = match json(text) {
+        let items: Vec<Cell> = match json_list(text) {
             Ok(Value::Array(items)) if of.type_name == "json" => return Ok(items.into()),
             Ok(Value::Array(items)) => items
                 .into_iter()
@@ -174,18 +204,20 @@ impl<'a> Reader<'a> {
                 .map(Cell::of_json)
                 .collect(),
             Err(problem) if text.starts_with("[\"") => return Err(problem),
-            _ => self.split(cell),
+            Err(_) if text.starts_with("['") && text.ends_with("']") => {
+                return Err("is a Python list that cannot be read. Write it as JSON.".to_owned());
+            }
+            _ => self.split(cell)?,
         };
         items.iter().map(|item| self.item(of, item)).collect()
     }
 
-    fn split(&self, cell: &Cell) -> Vec<Cell> {
-        match cell {
-            Cell::Typed(text) | Cell::String(text) => {
-                self.spelling.items(text.trim()).map(Cell::typed).collect()
-            }
-            only => vec![only.clone()],
-        }
+    fn split(&self, cell: &Cell) -> Result<Vec<Cell>, String> {
+        let (Cell::Typed(text) | Cell::String(text)) = cell else {
+            return Ok(vec![cell.clone()]);
+        };
+        let items = lists::items(text, self.spelling.list_separator)?;
+        Ok(items.iter().map(|item| Cell::typed(item)).collect())
     }
 
     fn item(&self, field: &Field, item: &Cell) -> Result<Value, String> {
@@ -197,11 +229,21 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// A format such as `00" kg"` only shows its words; the cell holds the number.
+fn without_unit(shown: &str) -> &str {
+    let is_word = |c: char| !c.is_ascii_digit();
+    let number = shown.trim_end_matches(is_word);
+    if number.starts_with('-') {
+        return number;
+    }
+    number.trim_start_matches(is_word)
+}
+
 /// For a `json` field, which takes a person's plain words as a string.
 fn any_json(cell: &Cell) -> Result<Value, String> {
     let text = cell.text().trim();
     match cell {
-        Cell::String(string) => Ok((**string).into()),
+        Cell::String(string) | Cell::Padded(string) => Ok((**string).into()),
         Cell::Typed(_) if !text.starts_with(['{', '[', '"']) => {
             Ok(json(text).unwrap_or(text.into()))
         }
@@ -213,10 +255,21 @@ fn json(text: &str) -> Result<Value, String> {
     serde_json::from_str(text).map_err(|error| format!("must be JSON: {error} of the cell."))
 }
 
+/// Also as Python writes one, with single quotes, which YAML reads.
+fn json_list(text: &str) -> Result<Value, String> {
+    if text.starts_with("['") && text.ends_with(']') && !text.contains('\\') {
+        return yaml::parse(text);
+    }
+    json(text)
+}
+
 fn boolean(text: &str) -> Result<bool, String> {
-    match text.to_lowercase().as_str() {
+    // An emoji may be followed by a selector of its look.
+    match text.to_lowercase().trim_end_matches('\u{fe0f}') {
         "true" | "yes" | "y" | "on" | "1" | "1.0" => Ok(true),
+        "checked" | "✓" | "✔" | "☑" | "✅" => Ok(true),
         "false" | "no" | "n" | "off" | "0" | "0.0" => Ok(false),
+        "unchecked" | "✗" | "✘" | "☐" | "❌" => Ok(false),
         _ => Err("must be true or false, yes or no, 1 or 0.".to_owned()),
     }
 }

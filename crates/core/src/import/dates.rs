@@ -1,7 +1,7 @@
 //! Reads dates and times as people spell them.
 
 use jiff::Timestamp;
-use jiff::civil::{Date, Time};
+use jiff::civil::{Date, Time, Weekday};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Order {
@@ -38,8 +38,8 @@ pub(super) enum Known {
     Stated(Order),
 }
 
-pub(super) fn settle<'a>(texts: impl Iterator<Item = &'a str>) -> Known {
-    let mut proofs = texts.filter_map(|text| match both_ways(split(text).0) {
+pub(super) fn settle(texts: impl Iterator<Item = impl AsRef<str>>) -> Known {
+    let mut proofs = texts.filter_map(|text| match both_ways(&split(text.as_ref()).0) {
         (Some(_), None) => Some(Order::Dmy),
         (None, Some(_)) => Some(Order::Mdy),
         _ => None,
@@ -53,10 +53,10 @@ pub(super) fn settle<'a>(texts: impl Iterator<Item = &'a str>) -> Known {
 /// Whether a time of day follows the date; `None` if the text is no date in any order.
 pub(super) fn has_time(text: &str, known: Known) -> Option<bool> {
     let (day, clock) = split(text);
-    let (day_first, month_first) = both_ways(day);
+    let (day_first, month_first) = both_ways(&day);
     let date = day_first
         .or(month_first)
-        .or_else(|| date(day, known).ok())?;
+        .or_else(|| date(&day, known).ok())?;
     instant(date, clock)?;
     Some(!clock.is_empty())
 }
@@ -64,7 +64,7 @@ pub(super) fn has_time(text: &str, known: Known) -> Option<bool> {
 /// An `Err` completes a sentence about the cell.
 pub(super) fn read_date(text: &str, known: Known) -> Result<Date, String> {
     let (day, clock) = split(text);
-    let date = date(day, known)?;
+    let date = date(&day, known)?;
     if time_and_offset(clock).is_some_and(|(time, _)| time == Time::midnight()) {
         return Ok(date);
     }
@@ -77,18 +77,49 @@ pub(super) fn read_date(text: &str, known: Known) -> Result<Date, String> {
 /// A time that names no offset is in UTC.
 pub(super) fn read_time(text: &str, known: Known) -> Result<Timestamp, String> {
     let (day, clock) = split(text);
-    instant(date(day, known)?, clock)
+    instant(date(&day, known)?, clock)
         .ok_or_else(|| "must be a time such as 2030-01-31 09:00:00 +01:00.".to_owned())
 }
 
 /// The date, and the clock from its hour on.
-fn split(text: &str) -> (&str, &str) {
+fn split(text: &str) -> (String, &str) {
+    // JavaScript ends with the zone's name in brackets, after its offset.
+    let text = match text.rsplit_once(" (") {
+        Some((before, name)) if name.ends_with(')') && has_offset(before) => before,
+        _ => text,
+    };
     let Some(colon) = text.find(':') else {
-        return (text, "");
+        return (text.to_owned(), "");
     };
     let before_hour = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
     let (day, clock) = text.split_at(before_hour.len());
-    (day.trim_end_matches([' ', ',', 'T', 't']), clock)
+    let day = day
+        .strip_suffix('T')
+        .or(day.strip_suffix('t'))
+        .unwrap_or(day);
+    let day = day.trim_end_matches([' ', ',']);
+    let day = day.strip_suffix(" at").unwrap_or(day);
+    // C's `asctime` writes the year last.
+    match clock.rsplit_once(' ') {
+        Some((clock, year)) if is_year(year) => (format!("{day} {year}"), clock),
+        _ => (day.to_owned(), clock),
+    }
+}
+
+fn has_offset(text: &str) -> bool {
+    text.rsplit(' ').next().is_some_and(|zone| {
+        let zone = zone.trim_start_matches("GMT").trim_start_matches("UTC");
+        zone.starts_with(['+', '-'])
+    })
+}
+
+fn is_year(word: &str) -> bool {
+    word.len() == 4 && number(word).is_some()
+}
+
+fn words(day: &str) -> impl Iterator<Item = &str> {
+    day.split(['-', '/', '.', ' ', ','])
+        .filter(|word| !word.is_empty())
 }
 
 fn both_ways(day: &str) -> (Option<Date>, Option<Date>) {
@@ -111,7 +142,17 @@ fn date(day: &str, known: Known) -> Result<Date, String> {
     };
     let problem =
         "must be a date such as 2030-01-31. For another order, give --date-format dmy or mdy.";
-    date.ok_or_else(|| problem.to_owned())
+    let date = date.ok_or_else(|| problem.to_owned())?;
+    if words(day)
+        .filter_map(weekday_named)
+        .any(|named| named != date.weekday())
+    {
+        let weekday = date.strftime("%A");
+        return Err(format!(
+            "names another weekday than {date} has, which is a {weekday}. Correct one of them."
+        ));
+    }
+    Ok(date)
 }
 
 fn in_any_order(day: &str) -> Result<Option<Date>, String> {
@@ -125,9 +166,8 @@ fn in_any_order(day: &str) -> Result<Option<Date>, String> {
 }
 
 fn in_order(text: &str, order: Order, takes_short_year: bool) -> Option<Date> {
-    let parts: Vec<&str> = text
-        .split(['-', '/', '.', ' ', ','])
-        .filter(|part| !part.is_empty())
+    let parts: Vec<&str> = words(text)
+        .filter(|word| weekday_named(word).is_none())
         .take(4)
         .collect();
     let [a, b, c] = parts[..] else { return None };
@@ -147,7 +187,7 @@ fn in_order(text: &str, order: Order, takes_short_year: bool) -> Option<Date> {
 
 /// A year of four digits at the start, or a month's name, overrules the order that is `expected`.
 fn order_shown([first, second, third]: [&str; 3], expected: Order) -> Option<Order> {
-    if first.len() == 4 && number(first).is_some() {
+    if is_year(first) {
         Some(Order::Ymd)
     } else if month_named(first).is_some() {
         Some(Order::Mdy)
@@ -186,12 +226,21 @@ fn small_number(text: &str) -> Option<i8> {
 fn month_named(word: &str) -> Option<i8> {
     const MONTHS: &str =
         "january february march april may june july august september october november december";
+    place_among(MONTHS, word)
+}
+
+fn weekday_named(word: &str) -> Option<Weekday> {
+    const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
+    Weekday::from_monday_one_offset(place_among(WEEKDAYS, word)?).ok()
+}
+
+/// From 1, of the name that starts with this word of three letters or more.
+fn place_among(names: &str, word: &str) -> Option<i8> {
     if word.len() < 3 {
         return None;
     }
-    let index = MONTHS.split(' ').position(|month| {
-        month
-            .get(..word.len())
+    let index = names.split(' ').position(|name| {
+        name.get(..word.len())
             .is_some_and(|start| start.eq_ignore_ascii_case(word))
     })?;
     Some(index as i8 + 1)
@@ -212,11 +261,18 @@ fn time_and_offset(clock: &str) -> Option<(Time, String)> {
     let (hour, minutes) = time.split_once(':')?;
     let (hour, zone) = hour_of_day(number(hour)?, rest);
     let time = format!("{hour:02}:{minutes}").parse().ok()?;
-    let offset = match zone.trim_start_matches("UTC").trim_start_matches("GMT") {
-        "" => "Z",
-        offset => offset,
-    };
-    Some((time, offset.to_owned()))
+    Some((time, offset(zone)))
+}
+
+/// Of a zone such as `+0100`, `GMT+1` or `UTC`.
+fn offset(zone: &str) -> String {
+    let zone = zone.trim_start_matches("UTC").trim_start_matches("GMT");
+    let zone = zone.trim_end_matches("UTC");
+    match zone.as_bytes() {
+        [] => "Z".to_owned(),
+        [sign @ (b'+' | b'-'), hour] => format!("{}0{}", char::from(*sign), char::from(*hour)),
+        _ => zone.to_owned(),
+    }
 }
 
 /// The hour out of 24, and what follows any AM or PM at the start of `rest`.

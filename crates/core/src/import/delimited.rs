@@ -178,7 +178,7 @@ impl<'a> Lines<'a> {
     }
 }
 
-fn closing_quote(text: &str) -> Option<usize> {
+pub(super) fn closing_quote(text: &str) -> Option<usize> {
     let mut from = 0;
     loop {
         let at = from + text[from..].find('"')?;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::names::folded;
 use super::table::{Cell, Table, malformed, within_limits};
-use super::{Options, keys, numbers};
+use super::{Options, currency, keys};
 use crate::fault::{Fault, clip};
 
 /// How many lines are looked at to find the separator and the header.
@@ -48,12 +48,20 @@ pub(super) fn read(
     options: &Options,
 ) -> Result<Table, Fault> {
     let mut sample: Vec<Line> = lines.take(SAMPLE).collect::<Result<_, _>>()?;
-    let mut table = Table::default();
-    if sample.is_empty() {
-        return Ok(table);
-    }
     sample.drain(..header_position(&sample, options));
-    let header = sample.remove(0);
+    read_from_header(&mut sample.into_iter().map(Ok).chain(lines), short_row)
+}
+
+/// The same, where the first line is known to be the header.
+pub(super) fn read_from_header(
+    lines: &mut dyn Iterator<Item = Result<Line, Fault>>,
+    short_row: ShortRow,
+) -> Result<Table, Fault> {
+    let mut table = Table::default();
+    let Some(header) = lines.next().transpose()? else {
+        return Ok(table);
+    };
+    let sample: Vec<Line> = lines.take(SAMPLE - 1).collect::<Result<_, _>>()?;
     table.columns = column_names(&header)?;
     // Some programs end every row, but not the header, with a separator.
     let common_width = sample.iter().map(|line| line.cells.len()).min();
@@ -110,7 +118,7 @@ impl Layout {
     }
 }
 
-fn header_position(sample: &[Line], options: &Options) -> usize {
+pub(super) fn header_position(sample: &[Line], options: &Options) -> usize {
     for (position, line) in sample.iter().enumerate() {
         if is_header(line, &sample[position + 1..], options) {
             return position;
@@ -128,7 +136,7 @@ fn is_header(line: &Line, below: &[Line], options: &Options) -> bool {
     let indent = line.cells.iter().position(Cell::is_filled).unwrap_or(0);
     let is_dense = filled * 3 > (line.extent() - indent) * 2;
     let spans_the_rows = line.extent() >= usual_extent && is_dense;
-    let is_all_words = !line.filled().any(numbers::is_number);
+    let is_all_words = !line.filled().any(currency::is_figure);
     if is_all_words && spans_the_rows && (filled > 1 || usual_extent == 1) {
         return true;
     }
@@ -144,7 +152,7 @@ fn median_extent(lines: &[Line]) -> Option<usize> {
 fn names_the_key(name: &str, options: &Options) -> bool {
     let name = folded(name);
     match &options.key_column {
-        Some(key) => folded(key) == name,
+        Some(key) => folded(key) == name || key.split('+').any(|part| folded(part) == name),
         None => keys::USUAL_NAMES.contains(&name.as_str()),
     }
 }
@@ -177,7 +185,7 @@ fn is_total(line: &Line) -> bool {
     let label = filled.next().map(folded).unwrap_or_default();
     ["total", "totals", "grandtotal", "sum"].contains(&label.as_str())
         && filled.peek().is_some()
-        && filled.all(numbers::is_number)
+        && filled.all(currency::is_figure)
 }
 
 fn name_or_drop_unnamed(table: &mut Table) {

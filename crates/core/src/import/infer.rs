@@ -4,17 +4,14 @@
 use serde_json::{Value, json};
 
 use super::convert::Spelling;
+use super::currency::{Amount, Currencies};
 use super::keys::Keys;
 use super::names::{field_names, folded};
 use super::numbers::{self, Mark};
 use super::table::{Cell, Table};
-use super::{Options, columns, dates, markdown};
+use super::{Options, codes, columns, dates, group, markdown, rows};
 use crate::fault::{Fault, clip};
 
-/// Words for digits that name something rather than count it.
-const CODES: [&str; 10] = [
-    "sku", "ean", "upc", "gtin", "isbn", "barcode", "zip", "postcode", "phone", "version",
-];
 /// Words for money, which is exact even while every amount is whole.
 const MONEY: [&str; 4] = ["price", "cost", "amount", "fee"];
 
@@ -23,30 +20,72 @@ impl Table {
     /// through.
     pub fn infer_definition(&self, options: &Options, entity: bool) -> Result<Value, Vec<Fault>> {
         let spelling = Spelling::new(options)?;
-        let key = Keys::choose(self, options)?.column;
-        let inferred = field_names(&self.columns);
+        let key = Keys::choose(self, options)?.columns;
         let mapped = columns::mapped(self, options)?;
-        let names: Vec<&str> = mapped
-            .iter()
-            .zip(&inferred)
-            .map(|(given, inferred)| given.unwrap_or(inferred))
-            .collect();
-        let fed: Vec<_> = names.iter().copied().map(Some).collect();
+        let paths = self.field_paths(&mapped);
+        let fed: Vec<_> = paths.iter().map(|path| Some(path.as_str())).collect();
         let selected = columns::selected(self, &fed, options)?;
         let mut fields = Vec::new();
-        for (index, name) in names.into_iter().enumerate() {
-            let is_displaced = mapped[index].is_none() && mapped.contains(&Some(name));
+        let mut members = Vec::new();
+        for (index, path) in paths.iter().enumerate() {
+            let is_displaced = mapped[index].is_none() && mapped.contains(&Some(path));
             if is_displaced || !selected[index] {
                 continue;
             }
-            let type_name = if key == Some(index) {
+            let member = self.member_in(path);
+            let name = member.unwrap_or(path);
+            let type_name = if key == [index] {
                 "text"
             } else {
                 self.field_type(index, name, &spelling)
             };
-            fields.push(self.field(index, name, type_name));
+            match member {
+                Some(_) => members.push(self.field(index, name, type_name)),
+                None => fields.push(self.field(index, name, type_name)),
+            }
+        }
+        if let Some(grouping) = &self.grouping {
+            if members.is_empty() {
+                return Err(rows::no_items(grouping).into());
+            }
+            let item = json!({"type": "object", "settings": {"fields": members}});
+            fields.push(json!({"name": grouping.list, "type": "list", "settings": {"of": item}}));
         }
         Ok(json!({"entity": entity, "fields": fields}))
+    }
+
+    /// The name of each column's field; or its path, for a field of the items that rows are
+    /// grouped into. A column that is mapped to a plain name goes where its values put it.
+    fn field_paths(&self, mapped: &[Option<&str>]) -> Vec<String> {
+        let mut paths = field_names(&self.columns);
+        for (path, given) in paths.iter_mut().zip(mapped) {
+            if let Some(given) = given {
+                *path = (*given).to_owned();
+            }
+        }
+        let Some(grouping) = &self.grouping else {
+            return paths;
+        };
+        for (path, is_of_items) in paths.iter_mut().zip(grouping.columns_of_items(self)) {
+            if is_of_items && self.member_in(path).is_none() {
+                *path = grouping.path_of(path);
+            }
+        }
+        paths
+    }
+
+    fn member_in<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let (list, member) = group::split_path(path)?;
+        (list == self.grouping.as_ref()?.list).then_some(member)
+    }
+
+    /// The currencies that a column names.
+    fn currencies(&self, index: usize) -> Currencies {
+        let mut currencies = Currencies::default();
+        for cell in self.column(index) {
+            currencies.take_off(cell.text().into());
+        }
+        currencies
     }
 
     fn field(&self, index: usize, name: &str, type_name: &str) -> Value {
@@ -56,7 +95,11 @@ impl Table {
             field["settings"] = json!({"of": {"type": item_type(&cells)}});
         }
         let header = &self.columns[index];
-        if folded(header) != folded(name) {
+        if type_name == "decimal"
+            && let Ok(Some(currency)) = self.currencies(index).at_most_one()
+        {
+            field["description"] = format!("{}, in {currency}", clip(header, 200)).into();
+        } else if folded(header) != folded(name) {
             field["description"] = clip(header, 200).into();
         }
         field
@@ -68,7 +111,7 @@ impl Table {
         }
         let cells: Vec<&Cell> = self
             .column(index)
-            .filter(|cell| !matches!(cell, Cell::Failed(_)))
+            .filter(|cell| !matches!(cell, Cell::Flawed(_)))
             .collect();
         // An empty column proves nothing.
         if cells.is_empty() {
@@ -83,15 +126,32 @@ impl Table {
         if let Some(type_name) = date_type(&cells, spelling) {
             return type_name;
         }
-        let is_code = name.split('_').any(|word| CODES.contains(&word));
-        if !is_code && cells.iter().all(|cell| self.is_quantity(cell, spelling)) {
-            return quantity_type(&cells, name);
+        if codes::are_named_by(name)
+            || cells
+                .iter()
+                .any(|cell| codes::is_mangled_in(name, cell.text()))
+            || !cells
+                .iter()
+                .all(|cell| self.is_quantity(cell, name, spelling))
+        {
+            return "text";
         }
-        "text"
+        match self.currencies(index).at_most_one() {
+            Ok(None) => quantity_type(&cells, name),
+            Ok(Some(_)) => "decimal",
+            Err(_) => "text",
+        }
     }
 
-    fn is_quantity(&self, cell: &Cell, spelling: &Spelling) -> bool {
+    fn is_quantity(&self, cell: &Cell, name: &str, spelling: &Spelling) -> bool {
         let text = cell.text();
+        if matches!(cell, Cell::Padded(_)) {
+            return false;
+        }
+        if let Some(amount) = Amount::read(text) {
+            // `PEN001`, `RM101` and `PHP 7.4` are no money, unless the column says so.
+            return (amount.has_sign() || is_money(name)) && !looks_like_code(&amount.number);
+        }
         let with_point = numbers::with_mark(text, Mark::Point).is_some();
         if matches!(cell, Cell::Number(_)) {
             return with_point;
@@ -123,7 +183,7 @@ fn is_json(cell: &Cell, starts: &[char]) -> bool {
 }
 
 fn is_boolean(cell: &Cell) -> bool {
-    let mut words = ["true", "false", "yes", "no"].into_iter();
+    let mut words = ["true", "false", "yes", "no", "checked", "unchecked"].into_iter();
     !is_quoted(cell) && words.any(|word| cell.text().eq_ignore_ascii_case(word))
 }
 
@@ -155,11 +215,13 @@ fn date_type(cells: &[&Cell], spelling: &Spelling) -> Option<&'static str> {
     Some(if has_time { "date_time" } else { "date" })
 }
 
+fn is_money(name: &str) -> bool {
+    name.split('_')
+        .any(|word| MONEY.iter().any(|money| word.ends_with(money)))
+}
+
 fn quantity_type(cells: &[&Cell], name: &str) -> &'static str {
-    let is_money = name
-        .split('_')
-        .any(|word| MONEY.iter().any(|money| word.ends_with(money)));
-    if is_money || !cells.iter().all(|cell| is_whole(cell)) {
+    if is_money(name) || !cells.iter().all(|cell| is_whole(cell)) {
         return "decimal";
     }
     // A JSON number keeps 15 digits, and quoted digits were meant as text.

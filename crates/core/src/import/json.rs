@@ -69,7 +69,7 @@ pub(super) fn read_lines(text: &str) -> Result<Table, Fault> {
 }
 
 /// Without the parser's position, which within a row counts from the start of that row.
-fn cause(error: &serde_json::Error) -> String {
+pub(super) fn cause(error: &serde_json::Error) -> String {
     error
         .to_string()
         .split(" at line ")
@@ -106,7 +106,7 @@ fn is_list_of_objects(value: &RawValue) -> bool {
     items.is_some_and(|items| items.trim_start().starts_with('{'))
 }
 
-fn cells(row: &str) -> Result<Vec<(String, Cell)>, String> {
+pub(super) fn cells(row: &str) -> Result<Vec<(String, Cell)>, String> {
     let wanted = "must be one JSON object";
     let invalid = |error| format!("{wanted}: {}.", cause(&error));
     let Parts::Members(members) = serde_json::from_str(row).map_err(invalid)? else {

@@ -4,32 +4,38 @@
 //! Each format becomes a `Table` of cells as they were written. Only the field that a column feeds
 //! gives them a type.
 
-mod archive;
+mod codes;
 mod columns;
 mod convert;
+mod currency;
 mod dates;
 mod delimited;
+mod front_matter;
 mod grid;
+mod group;
 mod infer;
 mod json;
 mod keys;
+mod lists;
 mod markdown;
 mod names;
 mod numbers;
 mod options;
+mod remarks;
 mod rows;
 mod table;
 #[cfg(test)]
 mod tests;
 mod workbook;
-mod yaml;
 
 use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
 
+use self::group::Grouping;
 use self::options::invalid_option;
 pub use self::options::{Format, Options};
+pub use self::remarks::Remarks;
 pub use self::rows::{Row, Rows};
 pub use self::table::Table;
 use self::table::{malformed, too_large};
@@ -61,6 +67,31 @@ impl Table {
             let message = "There are no rows to import. Check that the export is complete.";
             return Err(malformed(message).into());
         }
+        Ok(table)
+    }
+
+    /// The same, where `group` may say `COLUMN=field`: the rows that share that column make one
+    /// entry, and each is an item of that field.
+    pub fn read_grouped(
+        bytes: &[u8],
+        format: Format,
+        options: &Options,
+        group: Option<&str>,
+    ) -> Result<Self, Vec<Fault>> {
+        let Some(group) = group else {
+            return Self::read(bytes, format, options);
+        };
+        let (column, list) = group::column_and_list(group)?;
+        // The key's name helps to find the header.
+        let keyed = Options {
+            key_column: Some(column.to_owned()),
+            ..options.clone()
+        };
+        let mut table = Self::read(bytes, format, &keyed)?;
+        if table.records.is_empty() {
+            return Err(table.faults);
+        }
+        table.grouping = Some(Grouping::new(&table, column, list, options)?);
         Ok(table)
     }
 }

@@ -32,7 +32,7 @@ pub(super) fn field_names(headers: &[String]) -> Vec<String> {
     distinct
 }
 
-fn snake_case(header: &str) -> String {
+pub(super) fn snake_case(header: &str) -> String {
     let letters: Vec<char> = header
         .replace('ß', "ss")
         .nfkd()

@@ -2,8 +2,8 @@
 
 use rust_decimal::Decimal;
 
-const NOT_A_NUMBER: &str = "must be a number such as -12.50: up to 28 digits 0-9, with no unit, \
-                            currency sign or brackets.";
+const NOT_A_NUMBER: &str = "must be a number such as -12.50: up to 28 digits 0-9, with no unit or \
+                            brackets.";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mark {
@@ -31,10 +31,10 @@ impl Mark {
 }
 
 /// The mark that a column's numbers prove, if they prove one and not the other.
-pub(super) fn settle<'a>(texts: impl Iterator<Item = &'a str>) -> Option<Mark> {
+pub(super) fn settle(texts: impl Iterator<Item = impl AsRef<str>>) -> Option<Mark> {
     let mut proofs = texts
-        .filter(|text| text.contains(['.', ',']))
-        .filter_map(proved_by);
+        .filter(|text| text.as_ref().contains(['.', ',']))
+        .filter_map(|text| proved_by(text.as_ref()));
     let first = proofs.next()?;
     proofs.all(|proof| proof == first).then_some(first)
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::markdown;
 use crate::Code;
 use crate::fault::Fault;
 
@@ -30,8 +31,7 @@ impl Format {
             "xlsx" | "xlsm" | "xls" | "ods" => Some(Self::Xlsx),
             "json" => Some(Self::Json),
             "jsonl" | "ndjson" => Some(Self::Jsonl),
-            "md" => Some(Self::Markdown),
-            _ => None,
+            _ => markdown::key_of(name).map(|_| Self::Markdown),
         }
     }
 }
@@ -40,7 +40,7 @@ impl Format {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Options {
-    /// The column that holds each entry's key.
+    /// The column that holds each entry's key, or several as `a+b`.
     pub key_column: Option<String>,
     /// From a column to the field that it feeds.
     pub mapping: BTreeMap<String, String>,

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::convert::{Reader, Spelling};
+use super::group::{self, Grouping, invalid_group};
 use super::keys::Keys;
 use super::table::{Cell, Record, Table};
 use super::{Options, columns};
@@ -24,10 +25,29 @@ pub struct Rows {
     pub rows: Vec<Row>,
     /// Bad cells and rows, which are left out of `rows`.
     pub faults: Vec<Fault>,
+    /// Or several, as `a+b`.
     pub key_column: String,
     /// Each column, and the field that it feeds.
     pub columns: Vec<(String, Option<String>)>,
 }
+
+impl Rows {
+    /// Whether the column holds the key, or a part of it.
+    pub fn is_key(&self, column: &str) -> bool {
+        if self
+            .columns
+            .iter()
+            .any(|(name, _)| *name == self.key_column)
+        {
+            return column == self.key_column;
+        }
+        self.key_column.split('+').any(|part| part == column)
+    }
+}
+
+/// Each reader comes with the index of its column.
+type Readers<'a> = Vec<(usize, Reader<'a>)>;
+type Values = Result<Map<String, Value>, Vec<Fault>>;
 
 impl Table {
     /// An `Err` is a fault of the whole file or of the options.
@@ -44,21 +64,34 @@ impl Table {
     ) -> Result<Rows, Vec<Fault>> {
         let spelling = Spelling::new(options)?;
         let mut keys = Keys::choose(self, options)?;
-        let fields = columns::fields_fed(self, content_type, options)?;
-        let mut readers = Vec::new();
+        let content_type = self.fed_type(content_type)?;
+        let fields = columns::fields_fed(self, &content_type, options)?;
+        let mut of_entry = Readers::new();
+        let mut of_items = Readers::new();
         for (index, field) in fields.iter().enumerate() {
-            if let Some(field) = field {
-                readers.push((index, Reader::new(field, self.column(index), &spelling)));
+            let Some(field) = field else { continue };
+            let reader = Reader::new(field, self.column(index), &spelling);
+            match group::split_path(&field.name) {
+                Some(_) => of_items.push((index, reader)),
+                None => of_entry.push((index, reader)),
             }
         }
+        let groups = match &self.grouping {
+            Some(grouping) if of_items.is_empty() && options.only.is_none() => {
+                return Err(no_items(grouping).into());
+            }
+            Some(grouping) => grouping.groups(self),
+            None => self.records.iter().map(|record| vec![record]).collect(),
+        };
 
         let mut rows = Vec::new();
         let mut faults = self.faults.clone();
-        for record in &self.records {
-            match (keys.take(record), self.values(record, &readers)) {
+        for records in &groups {
+            let values = self.entry_values(records, &of_entry, &of_items);
+            match (keys.take(records[0]), values) {
                 (Ok(key), _) if !is_wanted(&key) => {}
                 (Ok(key), Ok(values)) => rows.push(Row {
-                    place: record.place.clone(),
+                    place: place_of(records),
                     key,
                     values,
                 }),
@@ -75,37 +108,99 @@ impl Table {
         Ok(Rows {
             rows,
             faults,
-            key_column: keys.column_name().to_owned(),
+            key_column: keys.column_name(),
             columns: self.columns.iter().cloned().zip(names).collect(),
         })
     }
 
-    /// Each reader comes with the index of its column.
-    fn values(
-        &self,
-        record: &Record,
-        readers: &[(usize, Reader)],
-    ) -> Result<Map<String, Value>, Vec<Fault>> {
-        let mut values = Map::with_capacity(readers.len());
+    fn entry_values(&self, records: &[&Record], of_entry: &Readers, of_items: &Readers) -> Values {
+        let mut values = Map::with_capacity(of_entry.len());
         let mut faults = Vec::new();
-        for (index, reader) in readers {
-            let cell = record.cell(*index);
-            if *cell == Cell::Absent {
-                continue;
+        for (column, reader) in of_entry {
+            if let Some(value) = self.shared_value(records, *column, reader, &mut faults) {
+                values.insert(reader.field.name.clone(), value);
             }
-            match reader.read(cell) {
-                Ok(value) => {
-                    values.insert(reader.field.name.clone(), value);
-                }
-                Err(problem) => {
-                    let column = clip(&self.columns[*index], 80);
-                    let text = clip(cell.text(), 60);
-                    let message =
-                        format!("{}, column `{column}`: {text:?} {problem}", record.place);
-                    faults.push(Fault::of(Code::ValueInvalid, message).at(&reader.field.name));
-                }
-            }
+        }
+        if let Some(grouping) = &self.grouping
+            && !of_items.is_empty()
+        {
+            let items = records
+                .iter()
+                .map(|record| self.item(record, of_items, &mut faults));
+            let items = items.filter(|item| !item.is_empty());
+            values.insert(grouping.list.clone(), items.collect());
         }
         unless_faults(values, faults)
     }
+
+    /// The one value that an entry's rows give a column; `None` if none of them mentions it.
+    fn shared_value(
+        &self,
+        records: &[&Record],
+        column: usize,
+        reader: &Reader,
+        faults: &mut Vec<Fault>,
+    ) -> Option<Value> {
+        let mut first: Option<(Value, &Record)> = None;
+        for record in records.iter().filter(|it| it.cell(column).is_filled()) {
+            match (reader.read(record.cell(column)), &first) {
+                (Ok(value), None) => first = Some((value, record)),
+                (Ok(value), Some((shared, _))) if value == *shared => {}
+                (Ok(_), Some((_, earlier))) => {
+                    let problem = format!(
+                        "differs from {}, which is of the same entry. Make them agree, or let the \
+                         column feed a field of the list's items.",
+                        earlier.place
+                    );
+                    faults.push(self.bad_cell(record, column, reader, &problem));
+                }
+                (Err(problem), _) => faults.push(self.bad_cell(record, column, reader, &problem)),
+            }
+        }
+        if let Some((value, _)) = first {
+            return Some(value);
+        }
+        let is_mentioned = records.iter().any(|it| *it.cell(column) != Cell::Absent);
+        is_mentioned.then_some(Value::Null)
+    }
+
+    fn item(
+        &self,
+        record: &Record,
+        readers: &Readers,
+        faults: &mut Vec<Fault>,
+    ) -> Map<String, Value> {
+        let mut item = Map::new();
+        for (column, reader) in readers {
+            let (_, member) = group::split_path(&reader.field.name).unwrap_or_default();
+            match reader.read(record.cell(*column)) {
+                Ok(Value::Null) => {}
+                Ok(value) => _ = item.insert(member.to_owned(), value),
+                Err(problem) => faults.push(self.bad_cell(record, *column, reader, &problem)),
+            }
+        }
+        item
+    }
+
+    fn bad_cell(&self, record: &Record, column: usize, reader: &Reader, problem: &str) -> Fault {
+        let text = clip(record.cell(column).text(), 60);
+        let column = clip(&self.columns[column], 80);
+        let message = format!("{}, column `{column}`: {text:?} {problem}", record.place);
+        Fault::of(Code::ValueInvalid, message).at(&reader.field.name)
+    }
+}
+
+fn place_of(records: &[&Record]) -> String {
+    match records {
+        [first, _, ..] => format!("{} and the rows grouped with it", first.place),
+        _ => records[0].place.clone(),
+    }
+}
+
+pub(super) fn no_items(grouping: &Grouping) -> Fault {
+    let list = clip(&grouping.list, 80);
+    invalid_group(format!(
+        "No column feeds the items of `{list}`. Map each column that should to a field such as \
+         `{list}.price`."
+    ))
 }

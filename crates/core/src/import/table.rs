@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
+use super::Remarks;
+use super::group::Grouping;
 use crate::Code;
 use crate::fault::{Fault, clip};
 use crate::limits;
@@ -26,11 +28,27 @@ pub(super) enum Cell {
     Number(Box<str>),
     /// The JSON of a boolean, a list or an object.
     Json(Box<str>),
-    /// A spreadsheet's failed formula, such as `#REF!`.
-    Failed(Box<str>),
+    /// A whole number as its sheet shows it, such as `00123`.
+    Padded(Box<str>),
+    /// What no field takes, such as a failed formula.
+    Flawed(Box<Flaw>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Flaw {
+    text: Box<str>,
+    /// Completes a sentence about the cell.
+    pub problem: Box<str>,
 }
 
 impl Cell {
+    pub fn flawed(text: &str, problem: &str) -> Self {
+        Self::Flawed(Box::new(Flaw {
+            text: text.into(),
+            problem: problem.into(),
+        }))
+    }
+
     /// Composes accents, which some systems save apart, so that the same words are no change.
     pub fn typed(text: &str) -> Self {
         let text = text.trim();
@@ -57,7 +75,8 @@ impl Cell {
             | Self::String(text)
             | Self::Number(text)
             | Self::Json(text)
-            | Self::Failed(text) => text,
+            | Self::Padded(text) => text,
+            Self::Flawed(flaw) => &flaw.text,
         }
     }
 
@@ -86,12 +105,18 @@ pub struct Table {
     /// Each record's place is a Markdown file's path.
     pub(super) is_folder: bool,
     pub(super) is_comma_separated: bool,
+    pub(super) grouping: Option<Grouping>,
+    pub(super) remarks: Remarks,
     positions: HashMap<String, usize>,
 }
 
 impl Table {
     pub fn columns(&self) -> &[String] {
         &self.columns
+    }
+
+    pub fn remarks(&self) -> &Remarks {
+        &self.remarks
     }
 
     /// Bad rows included.

@@ -53,7 +53,7 @@ pub(super) fn destinations(markdown: &str, public_url: &str) -> Vec<Destination>
 
 /// Where each link's or picture's address is written, wherever it leads, and each label that
 /// stands for one.
-pub(super) fn written_addresses(markdown: &str) -> Vec<Range<usize>> {
+pub fn written_addresses(markdown: &str) -> Vec<Range<usize>> {
     if !markdown.contains([']', '<']) {
         return Vec::new();
     }

@@ -24,6 +24,7 @@ use serde_json::{Map, Value};
 
 pub(crate) use self::addresses::addresses;
 pub(crate) use self::destination::may_link;
+pub use self::destination::written_addresses;
 use self::destination::{Scheme, destinations};
 pub(crate) use self::marks::marks;
 pub use self::relink::Relink;

@@ -1,5 +1,7 @@
 //! Holds paths and redirects to this: one entry to a path, and no way that ends nowhere.
 
+use percent_encoding::percent_decode_str;
+
 use super::Proposal;
 use crate::address::redirect::Redirect;
 use crate::address::{Ending, HOPS, normal_path, unreachable};
@@ -7,8 +9,9 @@ use crate::entry::Entry;
 use crate::fault::clip;
 use crate::finding::{Finding, Severity};
 use crate::hidden::Class;
-use crate::item::ItemId;
+use crate::item::{EntryId, ItemId, normal_key};
 use crate::locale::Locale;
+use crate::media::MEDIA;
 use crate::{Code, Fault, settings};
 
 impl Proposal {
@@ -154,9 +157,12 @@ impl Proposal {
                 Fault::of(Code::RedirectLoop, message).at("to"),
             ));
         }
-        let Ending::Unknown(_) = ending else {
+        let Ending::Unknown(end) = ending else {
             return None;
         };
+        if self.has_file_at(end) {
+            return None;
+        }
         match self.before.follow(redirect.to) {
             Ending::Page(..) | Ending::OtherSite(_) => {
                 let message = format!(
@@ -172,6 +178,14 @@ impl Proposal {
             }
             _ => None,
         }
+    }
+
+    fn has_file_at(&self, path: &str) -> bool {
+        let Some(key) = path.strip_prefix("/media/") else {
+            return false;
+        };
+        let key = normal_key(&percent_decode_str(key).decode_utf8_lossy());
+        self.after.entry(&EntryId::new(MEDIA, &key)).is_some()
     }
 }
 

@@ -141,6 +141,15 @@ pub fn same_slug(a: &str, b: &str) -> bool {
     a.eq(b)
 }
 
+/// The name of a type that was given none: `Blog post` for `blog-post`.
+pub fn name_for_slug(slug: &str) -> String {
+    let mut name = slug.replace('-', " ");
+    if let Some(initial) = name.get_mut(..1) {
+        initial.make_ascii_uppercase();
+    }
+    name
+}
+
 pub fn is_slug(text: &str) -> bool {
     text.len() <= 64
         && text.starts_with(|c: char| c.is_ascii_lowercase())

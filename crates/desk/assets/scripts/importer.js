@@ -6,7 +6,7 @@ import { alertOf, requestPage, Unanswered } from "./requests.js";
 
 const TYPING_PAUSE_MS = 500;
 /** With another of these, the columns or the fields are others. */
-const DECIDE_THE_COLUMNS = ["file", "type", "sheet", "encoding"];
+const DECIDE_THE_COLUMNS = ["file", "type", "sheet", "encoding", "group"];
 
 class Importer {
   /** @type {AbortController | undefined} */

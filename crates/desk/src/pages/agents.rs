@@ -3,10 +3,11 @@
 mod keys;
 
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{Agent, Engine, IssuedKey, Policy, Remaining, Result, Role};
+use fluentcms_engine::{Agent, Engine, IssuedKey, Limits, Policy, Remaining, Result, Role};
 use maud::{Markup, html};
 
-use super::{policy_form, unknown_action};
+use super::policy_form::{self, DOWNLOADS};
+use super::unknown_action;
 use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::once;
@@ -21,7 +22,8 @@ pub async fn act(visit: Visit, fields: Fields) -> PageResult {
     visit.person.require(Role::Admin)?;
     if fields.raw("action") == "edit" {
         let agent = visit.engine.agent(fields.raw("about")).await?;
-        if let Some(merged) = policy_form::overtaken(&fields, policy_form::of_agent(&agent), &[]) {
+        let stored = policy_form::of_agent(&agent);
+        if let Some(merged) = policy_form::overtaken(&fields, stored, &[DOWNLOADS]) {
             let fault = Fault::of(Code::VersionConflict, policy_form::OVERTAKEN);
             return page(&visit, &merged, &[fault]).await;
         }
@@ -46,15 +48,18 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Option<IssuedKey>> {
             let policy = policy_form::read(visit, fields, &Policy::default()).await?;
             let expiry = keys::typed_expiry(visit, fields)?;
             let locales = policy_form::locales(fields).unwrap_or_default();
-            let adding = engine.add_agent_in(by, fields.raw("name"), policy, &locales, expiry);
+            let mut limits = Limits::new(policy, locales);
+            limits.downloads = fields.has(DOWNLOADS);
+            let adding = engine.add_agent_in(by, fields.raw("name"), limits, expiry);
             Ok(Some(adding.await?))
         }
         "edit" => {
             let agent = engine.agent(about).await?;
             let policy = policy_form::read(visit, fields, &agent.policy).await?;
             let locales = policy_form::locales(fields);
+            let downloads = Some(fields.has(DOWNLOADS));
             engine
-                .set_policy_in(by, about, policy, locales.as_deref())
+                .set_policy_in(by, about, policy, locales.as_deref(), downloads)
                 .await?;
             Ok(None)
         }
@@ -177,6 +182,7 @@ fn addition_form(visit: &Visit, typed: &Fields) -> Markup {
         form.card.padded.stack method="post" {
             (once::mark())
             (policy_form::render(visit, identity, typed))
+            (policy_form::downloads_input(typed))
             div { button.primary name="action" value="add" { "Add and show its key" } }
         }
     }
@@ -192,6 +198,7 @@ fn limits_form(visit: &Visit, agent: &Agent, typed: &Fields) -> Markup {
         form.card.padded.stack method="post" {
             (once::mark())
             (policy_form::render(visit, identity, typed))
+            (policy_form::downloads_input(typed))
             div.row {
                 button.primary name="action" value="edit" { "Save" }
                 (widgets::button_link("/agents", "Cancel"))

@@ -9,6 +9,7 @@ use maud::{Markup, html};
 
 use super::listing::filters::Filters;
 use super::listing::{Listing, shows_what_is_live, table};
+use super::moving_in;
 use super::standing::Standings;
 use super::{in_set, search};
 use crate::failure::PageResult;
@@ -45,7 +46,8 @@ pub async fn overview(visit: Visit) -> PageResult {
         @if tiles.0.is_empty() {
             p.empty {
                 "Entries need a type. " a href="/type-editor" { "Create one" }
-                ", or " a href="/import" { "import a file" } " and let it suggest one."
+                ", or " a href="/import" { "import a file" } " and let it suggest one. "
+                (moving_in::offer())
             }
         }
         div.tiles { (tiles) }

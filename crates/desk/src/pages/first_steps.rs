@@ -4,6 +4,7 @@ use fluentcms_core::snapshot::{Collection, Snapshot};
 use fluentcms_engine::Role;
 use maud::{Markup, html};
 
+use super::moving_in;
 use crate::failure::Failure;
 use crate::show::{text, urls};
 use crate::visit::Visit;
@@ -40,6 +41,7 @@ pub async fn render(visit: &Visit) -> Result<Option<Markup>, Failure> {
     Ok(Some(html! {
         section.card.padded.stack aria-label="First steps" {
             h2 { "First steps" }
+            @if entry_count(&live) == 0 { p { (moving_in::offer()) } }
             ol.first-steps {
                 @for (index, step) in steps.iter().enumerate() {
                     li.done[step.is_done] aria-current=[(index == next).then_some("step")] {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use axum::body::Bytes;
 use fluentcms_core::import::{Format, Options};
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{Import, ImportOrder, ImportSummary, Mode, Progress, View};
+use fluentcms_engine::{Import, ImportOrder, Imported, Mode, Progress, Skipping, View};
 use maud::{Markup, html};
 use percent_encoding::percent_decode_str;
 use serde_json::json;
@@ -32,8 +32,9 @@ const DATE_ORDERS: [(&str, &str); 4] = [
     ("ymd", "Year, month, day"),
 ];
 /// Messages name the options by these labels, as they do the two choices.
-const TYPED_OPTIONS: [(&str, &str); 4] = [
+const TYPED_OPTIONS: [(&str, &str); 5] = [
     ("key_column", "Key column"),
+    ("group", "Group rows"),
     ("encoding", "Encoding"),
     ("list_separator", "List separator"),
     ("sheet", "Sheet"),
@@ -68,14 +69,12 @@ pub async fn save(visit: Visit, upload: Upload) -> PageResult {
     let mut order = ImportOrder::from(import.clone());
     order.existing_only = fields.has("existing_only");
     order.locale = fields.get("locale").map(str::to_owned);
+    order.group = fields.get("group").map(str::to_owned);
     let imported = engine
         .run_order(actor, &target, &order, file, &progress, mode)
         .await;
     let (tally, faults) = match imported {
-        Ok(rehearsed) if is_rehearsal => (
-            tally(&rehearsed.result.summary, &rehearsed.skipped_keys),
-            Vec::new(),
-        ),
+        Ok(rehearsed) if is_rehearsal => (tally(&rehearsed), Vec::new()),
         Ok(imported) => {
             let list = urls::list(&import.slug);
             return visit
@@ -84,7 +83,7 @@ pub async fn save(visit: Visit, upload: Upload) -> PageResult {
         }
         Err(error) => (html! {}, error.into_faults()),
     };
-    let columns = columns::table(&visit, fields, import, bytes).await?;
+    let columns = columns::table(&visit, fields, order, bytes).await?;
     page(&visit, fields, html! { (tally) (columns) }, &faults).await
 }
 
@@ -242,12 +241,18 @@ fn option_inputs(fields: &Fields) -> Markup {
                     (widgets::checkbox("existing_only", "Skip rows with a new key", skips))
                 }
             }
+            p.quiet {
+                "To make one entry of the rows that share a column, write that column and the \
+                 list that holds them under “Group rows”, as in " code { "Handle=variants" } "."
+            }
         }
         p.quiet { "A time in the file is read as UTC, unless it has an offset such as +01:00." }
     }
 }
 
-fn tally(summary: &ImportSummary, skipped_keys: &[String]) -> Markup {
+fn tally(rehearsed: &Skipping<Imported>) -> Markup {
+    let summary = &rehearsed.result.summary;
+    let skipped_keys = &rehearsed.skipped_keys;
     let tally = &summary.tally;
     let missing = summary.missing_keys.len();
     html! {
@@ -262,6 +267,9 @@ fn tally(summary: &ImportSummary, skipped_keys: &[String]) -> Markup {
                 " " (text::count(skipped_keys.len(), "row is", "rows are")) " skipped: "
                 (text::clipped(&skipped_keys.join(", "), 400))
             }
+        }
+        @for sentence in rehearsed.remarks.sentences() {
+            p.notice { (text::inline(&sentence)) }
         }
     }
 }

@@ -30,6 +30,7 @@ pub mod logs;
 pub mod lookup;
 pub mod media_editor;
 pub mod moving;
+pub mod moving_in;
 mod notice_choices;
 pub mod own_sign_in;
 mod pending;

@@ -26,6 +26,8 @@ const RESTRICTIONS: [(&str, &str); 3] = [
 const LISTS: [&str; 3] = ["types", "denied", LOCALES];
 const LOCALES: &str = "locales";
 const LOCALES_LABEL: &str = "Writes only these locales, with commas";
+/// Only an agent with a key has this input.
+pub const DOWNLOADS: &str = "downloads";
 const SHOWN: &str = "shown";
 
 pub const OVERTAKEN: &str = "Someone has changed these limits since you opened them. The form now \
@@ -56,6 +58,18 @@ pub fn render(visit: &Visit, identity: Markup, typed: &Fields) -> Markup {
     }
 }
 
+pub fn downloads_input(typed: &Fields) -> Markup {
+    html! {
+        div.field {
+            (widgets::checkbox(DOWNLOADS, "May upload files by URL", typed.has(DOWNLOADS)))
+            span.quiet {
+                "The server then fetches addresses that the agent chooses. An address can carry "
+                "out anything that the agent can read, before anyone reviews it."
+            }
+        }
+    }
+}
+
 /// What the form shows for an agent.
 pub fn of_agent(agent: &Agent) -> Fields {
     of_limits(&Limits::of(agent))
@@ -65,6 +79,9 @@ pub fn of_limits(limits: &Limits) -> Fields {
     let mut fields = typed(&limits.policy);
     if let Some(codes) = &limits.locales {
         fields.insert(LOCALES, &codes.join(", "));
+    }
+    if limits.downloads {
+        fields.insert(DOWNLOADS, "on");
     }
     fields
 }

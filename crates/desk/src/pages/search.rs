@@ -22,7 +22,7 @@ const IN_THE_DIALOG: usize = 6;
 const SETS_SEARCHED: u32 = 1_000;
 
 /// The least role that may see it, its path, its name, and other words for it.
-const PAGES: [(Role, &str, &str, &str); 25] = [
+const PAGES: [(Role, &str, &str, &str); 26] = [
     (Role::Author, "/", "Queue", "home review"),
     (Role::Author, "/draft", "Your drafts", ""),
     (Role::Author, "/sets", "Change sets", ""),
@@ -35,6 +35,12 @@ const PAGES: [(Role, &str, &str, &str); 25] = [
     ),
     (Role::Author, "/files", "Media", "files pictures upload"),
     (Role::Author, "/import", "Import a file", ""),
+    (
+        Role::Author,
+        "/move-in",
+        "Move in",
+        "migrate wordpress contentful strapi",
+    ),
     (Role::Author, "/replace", "Find and replace", ""),
     (Role::Author, "/site-check", "Check the live site", "audit"),
     (Role::Author, "/redirects", "Redirects", ""),

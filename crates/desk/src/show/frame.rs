@@ -37,6 +37,7 @@ const WORK: &[Section] = &[
             "/entries",
             "/edit",
             "/import",
+            "/move-in",
             "/delete",
             "/move",
             "/restore",

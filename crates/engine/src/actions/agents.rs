@@ -30,16 +30,16 @@ impl Engine {
         policy: Policy,
         expires_at: Option<Timestamp>,
     ) -> Result<IssuedKey> {
-        self.add_agent_in(by, name, policy, &[], expires_at).await
+        let limits = Limits::new(policy, Vec::new());
+        self.add_agent_in(by, name, limits, expires_at).await
     }
 
-    /// The same for an agent that may write only these locales, if any is named.
+    /// The same, with the scopes that a policy does not hold.
     pub async fn add_agent_in(
         &self,
         by: Option<&Person>,
         name: &str,
-        policy: Policy,
-        locales: &[String],
+        limits: Limits,
         expires_at: Option<Timestamp>,
     ) -> Result<IssuedKey> {
         let name = required_text("name", name, 64)?;
@@ -55,12 +55,14 @@ impl Engine {
             );
             return refuse(Code::NameTaken, message);
         }
+        let locales = limits.locales.unwrap_or_default();
         // It gets its hash and its expiry with its key.
         let agent = Agent {
             id: new_id(),
             name,
-            policy,
-            locales: self.known_locales(&mut writer.tx, locales, None).await?,
+            policy: limits.policy,
+            locales: self.known_locales(&mut writer.tx, &locales, None).await?,
+            downloads: limits.downloads,
             sponsor: None,
             area: Default::default(),
             client: None,

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use fluentcms_core::entry::{Patch, Stamp};
-use fluentcms_core::import::{FILE_BYTES, Format, Options, Rows, Table};
+use fluentcms_core::import::{FILE_BYTES, Format, Options, Remarks, Rows, Table};
 use fluentcms_core::item::{Doc, EntryId, ItemId, normal_key};
-use fluentcms_core::schema::{ContentType, Lineage};
+use fluentcms_core::schema::{ContentType, Lineage, name_for_slug};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use serde::{Deserialize, Serialize};
@@ -43,6 +43,8 @@ pub struct ImportOrder {
     pub existing_only: bool,
     /// The code of the locale that the localised columns are in.
     pub locale: Option<String>,
+    /// `COLUMN=field`: the rows that share that column make one entry, and that field lists them.
+    pub group: Option<String>,
 }
 
 impl From<Import> for ImportOrder {
@@ -51,15 +53,17 @@ impl From<Import> for ImportOrder {
             import,
             existing_only: false,
             locale: None,
+            group: None,
         }
     }
 }
 
-/// An import's result, with the keys of the rows that it skipped.
+/// An import's result, with the keys of the rows that it skipped and its remarks on the file.
 #[non_exhaustive]
 pub struct Skipping<T> {
     pub result: T,
     pub skipped_keys: Vec<String>,
+    pub remarks: Remarks,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -98,6 +102,7 @@ struct Parsed {
     faults: Vec<Fault>,
     summary: ImportSummary,
     skipped_keys: Vec<String>,
+    remarks: Remarks,
 }
 
 /// Where in the file each row is.
@@ -133,16 +138,6 @@ impl ImportOrder {
                 .into());
         }
         Ok(())
-    }
-}
-
-impl Import {
-    fn type_name(&self) -> String {
-        let mut name = self.slug.replace('-', " ");
-        if let Some(initial) = name.get_mut(..1) {
-            initial.make_ascii_uppercase();
-        }
-        name
     }
 }
 
@@ -208,6 +203,7 @@ impl Engine {
                 summary,
             },
             skipped_keys: staged.skipped_keys,
+            remarks: staged.remarks,
         })
     }
 
@@ -242,7 +238,7 @@ impl Engine {
             Destination::Inferred => None,
         };
         let engine = self.clone();
-        let asked = import.clone();
+        let asked = order.clone();
         let parsed =
             compute(move || engine.parse(&asked, &file, known, existing.as_deref())).await??;
         let Parsed {
@@ -252,10 +248,12 @@ impl Engine {
             faults,
             mut summary,
             skipped_keys,
+            remarks,
         } = parsed;
         let skipping = |result| Skipping {
             result,
             skipped_keys,
+            remarks,
         };
         progress.expect(writes.len());
 
@@ -294,12 +292,14 @@ impl Engine {
     /// With `existing`, only the rows for that site's entries are read.
     fn parse(
         &self,
-        import: &Import,
+        order: &ImportOrder,
         file: &[u8],
         known: Option<Arc<ContentType>>,
         existing: Option<&Snapshot>,
     ) -> Result<Parsed> {
-        let table = Table::read(file, import.format, &import.options)?;
+        let import = &order.import;
+        let group = order.group.as_deref();
+        let table = Table::read_grouped(file, import.format, &import.options, group)?;
         let mut summary = ImportSummary::default();
         let content_type = match known {
             Some(content_type) => content_type,
@@ -308,7 +308,7 @@ impl Engine {
                 summary.created_type = Some(definition.clone());
                 let inferred = ContentType::propose(
                     &import.slug,
-                    &import.type_name(),
+                    &name_for_slug(&import.slug),
                     definition,
                     &Lineage::default(),
                     &self.settings().field_types,
@@ -331,17 +331,18 @@ impl Engine {
             }
             is_wanted
         };
+        let read = table.rows_where(&content_type, &import.options, &mut is_wanted)?;
+        for (column, field) in &read.columns {
+            if field.is_none() && !read.is_key(column) {
+                summary.unmatched_columns.push(column.clone());
+            }
+        }
         let Rows {
             rows,
             faults,
             key_column,
-            columns,
-        } = table.rows_where(&content_type, &import.options, &mut is_wanted)?;
-        for (column, field) in columns {
-            if field.is_none() && column != key_column {
-                summary.unmatched_columns.push(column);
-            }
-        }
+            ..
+        } = read;
         summary.key_column = key_column;
         let mut writes = Vec::with_capacity(rows.len());
         let mut places = Vec::with_capacity(rows.len());
@@ -366,6 +367,7 @@ impl Engine {
             faults,
             summary,
             skipped_keys,
+            remarks: table.remarks().clone(),
         })
     }
 }

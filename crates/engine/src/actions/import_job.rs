@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use fluentcms_core::fault::clip;
+use fluentcms_core::import::Remarks;
 use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::ImportFileRow;
@@ -55,6 +56,8 @@ struct Request {
     existing_only: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     locale: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    group: Option<String>,
 }
 
 /// Enough to look the sender up again, so that a key revoked or rotated meanwhile imports nothing.
@@ -100,6 +103,8 @@ pub(crate) struct ImportOutcome {
     summary: Option<ImportSummary>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     skipped_keys: Vec<String>,
+    #[serde(skip_serializing_if = "Remarks::is_empty")]
+    remarks: Remarks,
 }
 
 impl Payload for ImportOutcome {
@@ -132,6 +137,7 @@ impl Engine {
             import,
             existing_only,
             locale,
+            group,
         } = order;
         let (digest, content) = compute(move || {
             let digest = hex::encode(Sha256::digest(&file));
@@ -156,6 +162,9 @@ impl Engine {
             identity += "existing_only";
         }
         identity += locale.as_deref().unwrap_or_default();
+        if let Some(group) = &group {
+            identity += &format!(" grouped by {group}");
+        }
         let id = hex::encode(&Sha256::digest(identity)[..16]);
         if let Some(earlier) = Job::<ImportOutcome>::load(&mut draft.writer.tx, &id).await? {
             let stands = earlier.edits == draft.set.edits && earlier.payload.summary.is_some();
@@ -182,6 +191,7 @@ impl Engine {
             opened_its_set: draft.is_new,
             existing_only,
             locale,
+            group,
         })?;
         let (mut writer, committed) = draft.write().await?;
         writer
@@ -230,6 +240,7 @@ impl Engine {
             errors,
             summary,
             skipped_keys,
+            remarks,
         } = job.payload;
         let state = if job.due_at.is_some() {
             if job.attempts == 0 {
@@ -260,6 +271,7 @@ impl Engine {
         Skipping {
             result,
             skipped_keys,
+            remarks,
         }
     }
 
@@ -299,11 +311,13 @@ impl Engine {
             opened_its_set,
             existing_only,
             locale,
+            group,
         } = serde_json::from_str(&file.request)?;
         let order = ImportOrder {
             import,
             existing_only,
             locale,
+            group,
         };
         let bytes = compute(move || BASE64_STANDARD.decode(file.content)).await?;
         let bytes = bytes.map_err(|error| {
@@ -332,6 +346,7 @@ impl Engine {
             errors: Vec::new(),
             summary: Some(staged.result),
             skipped_keys: staged.skipped_keys,
+            remarks: staged.remarks,
         };
         let ended = Job {
             edits: set.edits,

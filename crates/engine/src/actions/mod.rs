@@ -1,5 +1,6 @@
 mod agents;
 mod areas;
+mod bundle;
 mod carry_renames;
 mod check;
 mod decide;
@@ -39,6 +40,7 @@ mod xliff;
 
 pub use self::agents::IssuedKey;
 pub use self::areas::AreaChoice;
+pub use self::bundle::{Bundle, Bundled, InspectedFile, LocalValues, PastMarks};
 pub use self::delete_entry::{DeletedEntry, Links};
 pub use self::draft::Target;
 pub use self::import::{Import, ImportOrder, ImportSummary, Imported, Skipping};

@@ -54,16 +54,39 @@ impl Engine {
         write: ComponentWrite,
     ) -> Result<WrittenComponent> {
         let mut draft = self.draft(actor, target).await?;
-        draft.actor.scope().allows(Power::Schema)?;
+        let staged = draft.stage_component(name, write).await?;
+        let committed = draft.commit().await?;
+        let stored = committed.version_of(&component::item(name));
+        let mut component = staged.component;
+        component.version = stored.or(staged.kept).unwrap_or_default();
+        Ok(WrittenComponent {
+            change_set: committed.set,
+            component,
+            users: staged.users,
+        })
+    }
+}
+
+pub(super) struct StagedComponent {
+    component: Component,
+    /// The version that stands, where no new one is needed.
+    kept: Option<i64>,
+    users: Vec<Arc<str>>,
+}
+
+impl Draft {
+    pub(super) async fn stage_component(
+        &mut self,
+        name: &str,
+        write: ComponentWrite,
+    ) -> Result<StagedComponent> {
+        self.actor.scope().allows(Power::Schema)?;
         let item = component::item(name);
-        let published = draft.published(&item);
+        let published = self.published(&item);
         if let Some(existing) = component_of(name, &published) {
-            draft
-                .actor
-                .scope()
-                .allows_component(&existing, &draft.site)?;
+            self.actor.scope().allows_component(&existing, &self.site)?;
         }
-        let pending = draft.pending_on(&item).await?;
+        let pending = self.pending_on(&item).await?;
         let Some(base) = named_base(&published, pending.as_ref(), write.base_version) else {
             return Err(conflict(name, number(&published)).into());
         };
@@ -72,25 +95,20 @@ impl Engine {
             .and_then(|own| component_of(name, &own.operation.proposed));
         let earlier = [component_of(name, &base), amended];
         let edits_amended = write.base_version != number(&base) || base.is_none();
-        let update = draft
+        let update = self
             .read_component(name, write, earlier, edits_amended)
             .await?;
 
         let doc = Doc::Entry(Arc::new(update.component.to_doc()));
-        let kept = draft.restage(item.clone(), pending.as_ref(), Wanted::new(base, Some(doc)));
-        let users = draft.update_copies(&update).await?;
-        let committed = draft.commit().await?;
-        let mut component = update.component;
-        component.version = committed.version_of(&item).or(kept).unwrap_or_default();
-        Ok(WrittenComponent {
-            change_set: committed.set,
-            component,
+        let kept = self.restage(item, pending.as_ref(), Wanted::new(base, Some(doc)));
+        let users = self.update_copies(&update).await?;
+        Ok(StagedComponent {
+            component: update.component,
+            kept,
             users,
         })
     }
-}
 
-impl Draft {
     async fn read_component(
         &mut self,
         name: &str,

@@ -104,7 +104,7 @@ impl Engine {
 
 impl Draft {
     /// Gives the version that it builds on, and the type.
-    async fn read_revision(
+    pub(super) async fn read_revision(
         &mut self,
         slug: &str,
         mut revision: TypeRevision,

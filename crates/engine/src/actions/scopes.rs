@@ -27,22 +27,24 @@ impl Engine {
         name: &str,
         policy: Policy,
     ) -> Result<Agent> {
-        self.set_policy_in(by, name, policy, None).await
+        self.set_policy_in(by, name, policy, None, None).await
     }
 
-    /// The same, with the only locales that it may write. With none it may write all, and `None`
-    /// leaves them as they are.
+    /// The same, with the only locales that it may write, which are all if the list is empty, and
+    /// whether it may upload by URL. `None` leaves either as it is.
     pub async fn set_policy_in(
         &self,
         by: Option<&Person>,
         name: &str,
         policy: Policy,
         locales: Option<&[String]>,
+        downloads: Option<bool>,
     ) -> Result<Agent> {
         let mut writer = self.writer_as(by, Role::Admin).await?;
         let earlier = find_key_holder(&mut writer.tx, name).await?;
         let mut agent = Agent {
             policy,
+            downloads: downloads.unwrap_or(earlier.downloads),
             ..earlier.clone()
         };
         if let Some(codes) = locales {
@@ -201,24 +203,32 @@ async fn removed_field(db: &mut Db, slug: &str, name: &str) -> Result<Option<Den
     Ok(denials.find(|denial| denial.slug == slug && denial.name == name))
 }
 
-/// Its policy, with its locales among its scopes.
+/// Its policy, with its locales and its right to download among its scopes.
 pub(crate) fn audited_policy(limits: &Limits) -> Value {
     let mut policy = json!(limits.policy);
     if let Some(codes) = &limits.locales {
         policy["scopes"]["locales"] = json!(codes);
+    }
+    if limits.downloads {
+        policy["scopes"]["downloads"] = json!(true);
     }
     policy
 }
 
 pub(crate) fn edited(by: ActorRef, earlier: &Agent, agent: &Agent) -> Event {
     let policy = audited_policy(&Limits::of(agent));
-    let mut compared = policy.clone();
-    compared["scopes"]["locales"] = json!(agent.locales());
     let mut changes = Map::new();
-    let before = audited_policy(&Limits::of(earlier));
-    compare("", &before, &compared, &mut changes);
+    compare("", &in_full(earlier), &in_full(agent), &mut changes);
     let details = json!({"agent": agent.name, "changes": changes, "policy": policy});
     Event::new("agent.edited", by, details)
+}
+
+/// Its audited policy, with the scopes that are left out of that while they are not set.
+fn in_full(agent: &Agent) -> Value {
+    let mut policy = audited_policy(&Limits::of(agent));
+    policy["scopes"]["locales"] = json!(agent.locales());
+    policy["scopes"]["downloads"] = json!(agent.downloads);
+    policy
 }
 
 fn compare(path: &str, before: &Value, after: &Value, changes: &mut Map<String, Value>) {

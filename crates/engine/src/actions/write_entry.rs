@@ -279,7 +279,7 @@ impl Draft {
     }
 
     /// Is refused exactly when `write_entry` would be, and stores nothing.
-    pub(super) async fn rehearse_entry(
+    pub(crate) async fn rehearse_entry(
         mut self,
         content_type: &Arc<ContentType>,
         write: &EntryWrite,

@@ -34,28 +34,10 @@ impl Engine {
     ) -> Result<WrittenSettings> {
         let patch = Value::Object(patch);
         let mut draft = self.draft(actor, target).await?;
-        draft.actor.scope().allows_settings_patch(&patch)?;
         let item = settings::item();
         let published = draft.published(&item);
-        let pending = draft.pending_on(&item).await?;
-        check_version(&published, pending.as_ref(), base_version)?;
-
-        let write = SettingsWrite::new(
-            published.as_ref(),
-            pending.as_ref().map(|own| &own.operation),
-        );
-        let (start, _) = write.standing();
-        let doc = Arc::new(write.apply(&patch)?);
-        draft.check_named_fields(&start, &doc).await?;
-
-        let present = published.as_ref().and_then(Version::entry).cloned();
-        let in_set = doc != present.unwrap_or_default();
-        let wanted = if in_set {
-            Wanted::new(published.clone(), Some(Doc::Entry(doc.clone())))
-        } else {
-            Wanted::new(None, None)
-        };
-        let kept = draft.restage(item.clone(), pending.as_ref(), wanted);
+        let StagedSettings { doc, kept, in_set } =
+            draft.stage_settings(&patch, base_version).await?;
         let whole = Published::draft(Doc::Entry(doc)).version;
         let visible = draft
             .actor
@@ -74,7 +56,44 @@ impl Engine {
     }
 }
 
+pub(super) struct StagedSettings {
+    doc: Arc<EntryDoc>,
+    /// The version that stands, where no new one is needed.
+    kept: Option<i64>,
+    in_set: bool,
+}
+
 impl Draft {
+    pub(super) async fn stage_settings(
+        &mut self,
+        patch: &Value,
+        base_version: Option<i64>,
+    ) -> Result<StagedSettings> {
+        self.actor.scope().allows_settings_patch(patch)?;
+        let item = settings::item();
+        let published = self.published(&item);
+        let pending = self.pending_on(&item).await?;
+        check_version(&published, pending.as_ref(), base_version)?;
+
+        let write = SettingsWrite::new(
+            published.as_ref(),
+            pending.as_ref().map(|own| &own.operation),
+        );
+        let (start, _) = write.standing();
+        let doc = Arc::new(write.apply(patch)?);
+        self.check_named_fields(&start, &doc).await?;
+
+        let present = published.as_ref().and_then(Version::entry).cloned();
+        let in_set = doc != present.unwrap_or_default();
+        let wanted = if in_set {
+            Wanted::new(published.clone(), Some(Doc::Entry(doc.clone())))
+        } else {
+            Wanted::new(None, None)
+        };
+        let kept = self.restage(item, pending.as_ref(), wanted);
+        Ok(StagedSettings { doc, kept, in_set })
+    }
+
     /// Only for the types that this write is about: the set's checks look at the others.
     async fn check_named_fields(&mut self, start: &EntryDoc, doc: &EntryDoc) -> Result<()> {
         let earlier = SiteSettings::read(start);

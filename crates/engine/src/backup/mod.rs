@@ -1,6 +1,7 @@
 //! The whole site as one ZIP file, which restores into either database. `docs/backup.md` gives the
 //! format.
 
+mod copy;
 mod restore;
 
 use std::collections::BTreeMap;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt::Display;
-use std::io::{BufReader, Read, Seek};
+use std::io::{self, BufReader, Read, Seek};
 
 use fluentcms_core::media::FILE_BYTES;
 use fluentcms_core::{Code, Fault};
@@ -10,10 +10,17 @@ use fluentcms_store::{FORMAT, MediaFileRow, TABLES, Tx};
 use serde_json::{Value, json};
 use zip::ZipArchive;
 
+use super::copy::LEFT_OUT;
 use super::{Contents, LostFile, MANIFEST, Manifest, blame, has_digest};
 use crate::audit::Event;
 use crate::error::refuse;
 use crate::{ActorRef, Engine, Error, Result};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    SameSite,
+    Copy,
+}
 
 impl Engine {
     /// Fills an empty site in one transaction.
@@ -23,6 +30,16 @@ impl Engine {
 
     /// The same as `restore`, and it also tells which media files the backup lacks.
     pub async fn read_backup(&self, archive: impl Read + Seek) -> Result<Contents> {
+        self.fill_from(archive, Purpose::SameSite).await
+    }
+
+    /// The same for a site that is to stand beside the original, without its keys, sessions,
+    /// webhooks and mail.
+    pub async fn restore_as_copy(&self, archive: impl Read + Seek) -> Result<Contents> {
+        self.fill_from(archive, Purpose::Copy).await
+    }
+
+    async fn fill_from(&self, archive: impl Read + Seek, purpose: Purpose) -> Result<Contents> {
         let mut zip = ZipArchive::new(archive).map_err(damaged)?;
         let contents = read_contents(&mut zip)?;
 
@@ -30,12 +47,16 @@ impl Engine {
         if !writer.is_empty().await? {
             return refuse(Code::SiteNotEmpty, "This database holds a site already.");
         }
-        load_tables(&mut writer.tx, &mut zip, &contents.manifest).await?;
+        load_tables(&mut writer.tx, &mut zip, &contents.manifest, purpose).await?;
+        let mut details = json!({"backup_created_at": contents.manifest.created_at});
+        if purpose == Purpose::Copy {
+            writer.cut_ties().await?;
+            details["as_copy"] = json!(true);
+        }
 
         let files = writer.tx.media_files().await?;
         self.restore_media(&mut zip, files, &contents.lost_files)
             .await?;
-        let details = json!({"backup_created_at": contents.manifest.created_at});
         let event = Event::new("site.restored", ActorRef::administrator(None), details);
         writer.audit(event).await?;
         writer.commit().await?;
@@ -80,8 +101,14 @@ async fn load_tables(
     tx: &mut Tx,
     zip: &mut ZipArchive<impl Read + Seek>,
     manifest: &Manifest,
+    purpose: Purpose,
 ) -> Result<()> {
     for table in TABLES {
+        if purpose == Purpose::Copy && LEFT_OUT.contains(table) {
+            // A server that has run on the empty database may have left rows there.
+            tx.load(table, io::empty()).await?;
+            continue;
+        }
         // The backup may be from before the table existed.
         let Some(expected) = manifest.tables.get(*table) else {
             continue;

@@ -150,6 +150,7 @@ impl Writer {
             revoked_at: None,
             created_at: self.now,
             locales: None,
+            downloads: false,
             sponsor: Some(sponsor.as_sponsor()),
             area: sponsor.area.clone(),
             client: None,

@@ -11,6 +11,8 @@ pub struct Limits {
     pub policy: Policy,
     /// The only locales that may be written; `None` for all.
     pub locales: Option<Vec<String>>,
+    /// Whether files may be uploaded by URL. A connection never gets this.
+    pub downloads: bool,
 }
 
 impl Limits {
@@ -19,6 +21,7 @@ impl Limits {
         Self {
             policy,
             locales: (!locales.is_empty()).then_some(locales),
+            downloads: false,
         }
     }
 
@@ -26,6 +29,7 @@ impl Limits {
         Self {
             policy: agent.policy.clone(),
             locales: agent.locales.clone(),
+            downloads: agent.downloads,
         }
     }
 
@@ -41,7 +45,11 @@ impl Limits {
             scopes,
             ..most.policy.clone()
         };
-        Self { policy, locales }
+        Self {
+            policy,
+            locales,
+            downloads: false,
+        }
     }
 
     pub(super) fn within_asked(mut self, asked: Scopes) -> Self {
@@ -73,11 +81,15 @@ impl Limits {
         }
     }
 
-    /// Its scopes in a few words, with its locales.
+    /// Its scopes in a few words.
     pub fn summary(&self) -> String {
-        match &self.locales {
-            Some(codes) => format!("{}; writes only {}", self.policy.scopes, codes.join(", ")),
-            None => self.policy.scopes.to_string(),
+        let mut summary = self.policy.scopes.to_string();
+        if let Some(codes) = &self.locales {
+            summary += &format!("; writes only {}", codes.join(", "));
         }
+        if self.downloads {
+            summary += "; downloads from URLs";
+        }
+        summary
     }
 }

@@ -70,6 +70,7 @@ impl Engine {
         let mut writer = self.writer_as(by, Role::Admin).await?;
         let earlier = ConnectionRules::load(&mut writer.tx).await?;
         rules.also = known_addresses(&mut writer.tx, &rules.also).await?;
+        rules.most.downloads = false;
         let codes = rules.most.locales.take().unwrap_or_default();
         let kept = earlier.most.locales.as_deref();
         rules.most.locales = self.known_locales(&mut writer.tx, &codes, kept).await?;

@@ -29,7 +29,7 @@ pub(crate) enum JobKind {
 }
 
 impl JobKind {
-    const ALL: [Self; 7] = [
+    pub const ALL: [Self; 7] = [
         Self::Checks,
         Self::Import,
         Self::Schedule,

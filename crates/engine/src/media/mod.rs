@@ -1,5 +1,6 @@
 //! The bytes of media files: storing them, telling what they are, and serving them.
 
+mod by_url;
 mod copies;
 mod inspect;
 mod pixels;

@@ -5,16 +5,19 @@ use std::time::Duration;
 
 use fluentcms_core::{Code, Fault};
 use headers::{CacheControl, HeaderMapExt};
-use reqwest::header::{CONTENT_TYPE, LOCATION};
+use reqwest::header::{ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, LOCATION};
 use reqwest::{Response, StatusCode};
 use url::{Host, Url};
 
+use super::address::{Address, is_web_address};
 use super::{Outbound, Unanswered, new_client, read_body};
 use crate::{Engine, Result};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 const DOCUMENT_TIMEOUT: Duration = Duration::from_secs(10);
 const REDIRECTS: usize = 5;
+/// Other words in `Content-Encoding`, such as `utf-8`, are mistakes that change no byte.
+const COMPRESSIONS: [&str; 5] = ["gzip", "deflate", "br", "zstd", "compress"];
 
 #[derive(Debug)]
 #[non_exhaustive]
@@ -22,6 +25,20 @@ pub struct Download {
     pub bytes: Vec<u8>,
     /// What its server said, which is no proof.
     pub content_type: Option<String>,
+}
+
+impl Download {
+    /// A sign-in page or a “not found” may come with the status 200. `name` is the file's.
+    pub(crate) fn into_file(self, name: &str) -> Result<Vec<u8>> {
+        let said_type = self.content_type.unwrap_or_default().to_lowercase();
+        let is_page = name.ends_with(".html") || name.ends_with(".htm");
+        if said_type.starts_with("text/html") && !is_page {
+            let message = "Its server answered with a web page, and not with the file. Give the \
+                           file's own address.";
+            return Err(Fault::of(Code::FileInvalid, message).at("url").into());
+        }
+        Ok(self.bytes)
+    }
 }
 
 /// Finds a name's addresses.
@@ -42,11 +59,11 @@ impl Engine {
     /// Downloads up to `limit` bytes from an address that someone other than an administrator
     /// chose.
     pub async fn download(&self, url: &str, limit: usize) -> Result<Download> {
-        let Some(url) = Url::parse(url).ok().filter(is_web_address) else {
-            let message = "Give an address that starts with http:// or https://.";
-            return Err(Fault::of(Code::ArgumentInvalid, message).at("url").into());
-        };
-        let fetching = self.0.outbound.fetch(url, limit, &SystemResolver);
+        self.download_from(Address::parse(url)?, limit).await
+    }
+
+    pub(crate) async fn download_from(&self, address: Address, limit: usize) -> Result<Download> {
+        let fetching = self.0.outbound.fetch(address.0, limit, &SystemResolver);
         match tokio::time::timeout(TIMEOUT, fetching).await {
             Ok(Ok(download)) => Ok(download),
             Ok(Err(cause)) => Err(not_downloaded(cause).into()),
@@ -106,6 +123,11 @@ impl Outbound {
             let header = |name| response.headers().get(name)?.to_str().ok();
             let status = response.status();
             if status.is_success() {
+                let encoding = header(CONTENT_ENCODING).unwrap_or_default().to_lowercase();
+                if COMPRESSIONS.iter().any(|name| encoding.contains(name)) {
+                    let cause = "its server compressed it, though asked not to";
+                    return Err(Unanswered::Failed(cause.to_owned()));
+                }
                 let content_type = header(CONTENT_TYPE).map(str::to_owned);
                 let bytes = read_body(response, limit).await?;
                 return Ok(Download {
@@ -156,10 +178,7 @@ impl Outbound {
             .no_proxy()
             .resolve_to_addrs(name, &checked)
             .build()?;
-        Ok(client.get(url.clone()).send().await?)
+        let request = client.get(url.clone()).header(ACCEPT_ENCODING, "identity");
+        Ok(request.send().await?)
     }
-}
-
-fn is_web_address(url: &Url) -> bool {
-    matches!(url.scheme(), "http" | "https")
 }

@@ -3,6 +3,7 @@
 //!
 //! It holds the administrator's allow-list, and gives every request a time-out and a size limit.
 
+mod address;
 mod fetch;
 mod rules;
 mod smtp;
@@ -17,16 +18,22 @@ use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, RETRY_AFTE
 use reqwest::{Client, ClientBuilder, RequestBuilder, Response, StatusCode, redirect};
 use url::Url;
 
+pub(crate) use self::address::Address;
 pub use self::fetch::Download;
 pub use self::rules::OutboundRules;
 pub use self::smtp::Mailer;
 pub(crate) use self::smtp::{Letter, Undelivered};
 use crate::now;
+use crate::turns::Lane;
+
+/// Each may hold a whole media file in memory.
+const FILES_AT_ONCE: usize = 4;
 
 pub(crate) struct Outbound {
     rules: OutboundRules,
     /// Made on first use, since that reads the system's certificates.
     client: OnceLock<Result<Client, Unanswered>>,
+    pub file_downloads: Lane,
 }
 
 /// JSON for an address that an administrator chose.
@@ -90,6 +97,7 @@ impl Outbound {
         Self {
             rules,
             client: OnceLock::new(),
+            file_downloads: Lane::with_slots(FILES_AT_ONCE),
         }
     }
 

@@ -66,6 +66,8 @@ pub(crate) struct StoredPolicy {
     max_model_tokens_per_day: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     locales: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    downloads: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -86,7 +88,8 @@ struct StoredDenial {
 }
 
 impl From<Limits> for StoredPolicy {
-    fn from(Limits { policy, locales }: Limits) -> Self {
+    fn from(limits: Limits) -> Self {
+        let policy = limits.policy;
         let scope = policy.scopes;
         let denials = scope.deny_fields.into_iter().map(|denied| StoredDenial {
             slug: denied.slug,
@@ -105,7 +108,8 @@ impl From<Limits> for StoredPolicy {
             max_sets_per_day: policy.max_sets_per_day,
             max_calls_per_minute: policy.max_calls_per_minute,
             max_model_tokens_per_day: policy.max_model_tokens_per_day,
-            locales,
+            locales: limits.locales,
+            downloads: limits.downloads,
         }
     }
 }
@@ -131,8 +135,11 @@ impl From<StoredPolicy> for Limits {
             max_calls_per_minute: stored.max_calls_per_minute,
             max_model_tokens_per_day: stored.max_model_tokens_per_day,
         };
-        let locales = stored.locales;
-        Self { policy, locales }
+        Self {
+            policy,
+            locales: stored.locales,
+            downloads: stored.downloads,
+        }
     }
 }
 
@@ -170,13 +177,14 @@ impl Agent {
     /// `sponsor` is the person whom the row names.
     pub(crate) fn from_row(row: AgentRow, sponsor: Option<&Person>) -> Result<Self> {
         let stored: StoredPolicy = serde_json::from_str(&row.policy)?;
-        let Limits { policy, locales } = stored.into();
+        let limits = Limits::from(stored);
         let client = row.client.as_deref().map(ConnectedClient::decode);
         Ok(Self {
             id: row.id,
             name: row.name,
-            policy,
-            locales,
+            policy: limits.policy,
+            locales: limits.locales,
+            downloads: limits.downloads && row.sponsor_id.is_none(),
             sponsor: sponsor.map(Person::as_sponsor),
             area: sponsor
                 .map(|person| person.area.clone())

@@ -33,7 +33,7 @@ impl Lane {
         Self::with_slots(Semaphore::MAX_PERMITS)
     }
 
-    fn with_slots(slots: usize) -> Self {
+    pub fn with_slots(slots: usize) -> Self {
         Self {
             lines: Lines::default(),
             slots: Semaphore::new(slots),

@@ -24,9 +24,7 @@ pub async fn read(mut body: Body) -> Result<Vec<u8>, Fault> {
     {
         drained += chunk.len();
     }
-    let message = format!(
-        "A request may hold at most {REQUEST_MIB} MiB. Split the content over several calls."
-    );
+    let message = format!("A request may hold at most {REQUEST_MIB} MiB.");
     Err(Fault::of(Code::RequestTooLarge, message))
 }
 

@@ -3,6 +3,7 @@
 mod body;
 mod headers;
 mod origin;
+mod too_large;
 
 use std::sync::Arc;
 
@@ -76,15 +77,15 @@ async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Resp
             return unauthorized(challenge, error);
         }
     };
-    parts.extensions.insert(actor);
     headers::widen_accept(&mut parts.headers);
     let bytes = match body::read(body).await {
         Ok(bytes) => bytes,
         Err(fault) => {
             let status = StatusCode::from_u16(fault.status()).unwrap_or(StatusCode::BAD_REQUEST);
-            return refusal(status, fault.into());
+            return refusal(status, too_large::advised(fault.into(), &actor));
         }
     };
+    parts.extensions.insert(actor);
     let request = Request::from_parts(parts, Body::from(bytes));
     endpoint.service.handle(request).await.into_response()
 }

@@ -63,6 +63,8 @@ tables!(
     ModelCallRow,
     RulingRow,
     MediaFileRow,
+    MoveMarksRow,
+    DownloadRow,
     WebhookRow,
     CurrentDraftRow,
     AutosaveRow,

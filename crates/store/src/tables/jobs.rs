@@ -89,6 +89,12 @@ impl Tx {
         self.execute(sql, &[time.into()]).await
     }
 
+    pub async fn remove_jobs_of_kind(&mut self, kind: &str) -> Result<()> {
+        let sql = "DELETE FROM jobs WHERE site_id = $1 AND kind = $2";
+        self.execute(sql, &[kind.into()]).await?;
+        Ok(())
+    }
+
     pub async fn remove_job(&mut self, id: &str) -> Result<()> {
         let sql = "DELETE FROM jobs WHERE site_id = $1 AND id = $2";
         self.execute(sql, &[id.into()]).await?;

@@ -13,6 +13,7 @@ mod logs;
 mod looks;
 mod media;
 mod models;
+mod moving_in;
 mod notices;
 mod operations;
 mod publications;
@@ -38,6 +39,7 @@ pub use logs::{AuditFilter, AuditRow, AuditSearch, CallSearch, LogColumn, ToolCa
 pub use looks::{LookRow, ViewedItemRow};
 pub use media::MediaFileRow;
 pub use models::{ModelCallRow, RulingRow};
+pub use moving_in::{DownloadRow, MoveMarksRow};
 pub use notices::{MailSenderRow, NoticeChoiceRow, NoticeRow, StaleFactRow};
 pub use operations::{LoadedOperation, OperationRow};
 pub use publications::{PublicationRow, PublishedItem};

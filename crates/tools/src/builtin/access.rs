@@ -15,7 +15,7 @@ impl ToolProvider for Access {
             Tool::read(
                 "get_my_access",
                 "Read your access",
-                "Gives your scopes, and what is left of your caps.",
+                "Gives your scopes and remaining caps.",
                 get,
             )
             .hinting(Hints::HARMLESS),
@@ -81,6 +81,9 @@ struct ScopeView<'a> {
     /// The only ones that it may write.
     #[serde(skip_serializing_if = "Option::is_none")]
     locales: Option<&'a [String]>,
+    /// Whether it may upload by URL.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    downloads: bool,
     /// A person's own, or that of an agent's sponsor.
     #[serde(skip_serializing_if = "Area::is_everywhere")]
     area: &'a Area,
@@ -99,6 +102,7 @@ impl<'a> ScopeView<'a> {
             no_schema: scope.no_schema,
             no_delete: scope.no_delete,
             locales: actor.agent().and_then(|agent| agent.locales()),
+            downloads: actor.may_download(),
             area: actor.area(),
         }
     }

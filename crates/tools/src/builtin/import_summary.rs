@@ -1,5 +1,6 @@
 //! An import's result, as tools and the command line give it.
 
+use fluentcms_core::import::Remarks;
 use fluentcms_engine::{ImportSummary, Tally};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -21,6 +22,14 @@ pub struct ImportReport {
     pub skipped_keys: Vec<String>,
     #[serde(default)]
     pub skipped_count: usize,
+    /// Those in a folder that are not Markdown.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped_files: Vec<String>,
+    #[serde(default)]
+    pub skipped_file_count: usize,
+    /// The numbers of the rows that a sheet hides, which are read too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hidden_rows: Vec<usize>,
     /// Present in a tool's result whose lists were cut.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shortened: Option<String>,
@@ -42,6 +51,9 @@ impl ImportReport {
             created_type: summary.created_type.clone(),
             skipped_keys: Vec::new(),
             skipped_count: 0,
+            skipped_files: Vec::new(),
+            skipped_file_count: 0,
+            hidden_rows: Vec::new(),
             shortened: None,
         }
     }
@@ -52,6 +64,17 @@ impl ImportReport {
         self.skipped_count = keys.len();
         if !keys.is_empty() {
             self.message += &format!(" Rows with a new key are skipped: {}.", keys.len());
+        }
+        self
+    }
+
+    /// Names at most `listed` of the files and of the rows that were remarked on.
+    pub fn remarking(mut self, remarks: &Remarks, listed: usize) -> Self {
+        self.skipped_files = remarks.skipped_files.iter().take(listed).cloned().collect();
+        self.skipped_file_count = remarks.skipped_files.len();
+        self.hidden_rows = remarks.hidden_rows.iter().take(listed).copied().collect();
+        for sentence in remarks.sentences() {
+            self.message += &format!(" {sentence}");
         }
         self
     }

@@ -31,8 +31,8 @@ impl ToolProvider for Imports {
             Tool::write(
                 "import_entries",
                 "Import a file",
-                "Creates or patches an entry per row, all or none. `options.create_type` infers \
-                 the type too. Follow an unfinished `job` with get_job.",
+                "Creates or patches an entry per row, all or none. Follow an unfinished `job` with \
+                 get_job.",
                 import,
             )
             .hinting(Hints::HARMLESS.but_not_idempotent()),
@@ -54,13 +54,13 @@ struct ImportFile {
     slug: String,
     /// The file's format.
     format: Format,
-    /// The file's text. For xlsx, base64; for markdown, a JSON object of {path: text}.
+    /// Its text. For xlsx, base64; for markdown, JSON of {path: text}.
     content: String,
     /// Recorded as the source.
     file_name: Option<String>,
-    /// The column that holds the keys.
+    /// The keys' column, or a+b.
     key_column: Option<String>,
-    /// {column: field}, where their names differ.
+    /// {column: field}, if they differ.
     mapping: Option<BTreeMap<String, String>>,
     /// An error names any that the file needs.
     options: Option<ImportOptions>,
@@ -72,11 +72,11 @@ struct ImportFile {
 
 #[derive(Default, Deserialize, JsonSchema)]
 struct ImportOptions {
-    /// Import just these columns or fields.
+    /// Just these columns or fields.
     only: Option<Vec<String>>,
-    /// Propose the type too, inferred from the rows.
+    /// Infer and propose the type too.
     create_type: Option<bool>,
-    /// Skip and list the rows with a new key.
+    /// Skip rows with a new key.
     existing_only: Option<bool>,
     /// Make that type an entity.
     entity: Option<bool>,
@@ -88,7 +88,7 @@ struct ImportOptions {
     decimal: Option<String>,
     /// dmy, mdy or ymd.
     date_format: Option<String>,
-    /// `content` is base64, whatever the format.
+    /// `content` is base64.
     base64: Option<bool>,
     /// Of base64 content, such as windows-1252.
     encoding: Option<String>,
@@ -96,6 +96,8 @@ struct ImportOptions {
     list_separator: Option<String>,
     /// The workbook's sheet.
     sheet: Option<String>,
+    /// COLUMN=field: one entry per COLUMN, its rows in that list.
+    group: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -145,6 +147,7 @@ async fn import(context: Context, arguments: ImportFile) -> ToolResult {
     let mut order = ImportOrder::from(import);
     order.locale = arguments.locale.code().map(str::to_owned);
     order.existing_only = options.existing_only == Some(true);
+    order.group = options.group;
     let (engine, actor) = context.site()?;
     if mode == Mode::DryRun {
         let rehearsal = engine
@@ -154,7 +157,7 @@ async fn import(context: Context, arguments: ImportFile) -> ToolResult {
             change_set: (),
             job: (),
             next: DRY_RUN,
-            report: brief_report(&rehearsal.result.summary, &rehearsal.skipped_keys),
+            report: brief_report(&rehearsal.result.summary, &rehearsal),
         }));
     }
     let is_small = file.len() <= SMALL_FILE_BYTES;
@@ -229,7 +232,7 @@ impl<'a> JobView<'a> {
             report: job
                 .summary
                 .as_ref()
-                .map(|summary| brief_report(summary, &followed.skipped_keys)),
+                .map(|summary| brief_report(summary, followed)),
         }
     }
 }
@@ -239,8 +242,10 @@ fn brief_fault(fault: &Fault) -> Value {
     shorten(json!(advised), PAGE_BYTES / 4, "It is cut short.")
 }
 
-fn brief_report(summary: &ImportSummary, skipped_keys: &[String]) -> Value {
-    let report = ImportReport::new(summary, KEYS_LISTED).skipping(skipped_keys, KEYS_LISTED);
+fn brief_report<T>(summary: &ImportSummary, whole: &Skipping<T>) -> Value {
+    let report = ImportReport::new(summary, KEYS_LISTED)
+        .skipping(&whole.skipped_keys, KEYS_LISTED)
+        .remarking(&whole.remarks, KEYS_LISTED);
     shorten(json!(report), PAGE_BYTES / 2, "Its lists are cut short.")
 }
 

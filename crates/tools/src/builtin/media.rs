@@ -13,7 +13,7 @@ use super::set_names::AsOfSet;
 use super::target::Destination;
 use super::translations::InLocale;
 use super::views::Written;
-use crate::{Code, Context, Fault, Hints, Tool, ToolProvider, ToolResult};
+use crate::{Code, Context, Fault, Hints, Tool, ToolError, ToolProvider, ToolResult};
 
 pub struct Media;
 
@@ -30,10 +30,10 @@ impl ToolProvider for Media {
             Tool::write(
                 "upload_media",
                 "Propose a file",
-                "Proposes a file of up to 3 MB, for a `media` field or ![alt](media:KEY).",
+                "Proposes a file, for a `media` field or ![alt](media:KEY).",
                 upload,
             )
-            .hinting(Hints::HARMLESS),
+            .hinting(Hints::HARMLESS.but_open_world()),
             Tool::write(
                 "update_media",
                 "Propose a file update",
@@ -47,7 +47,7 @@ impl ToolProvider for Media {
 
 #[derive(Deserialize, JsonSchema)]
 struct List {
-    /// Only files with this tag.
+    /// Only with this tag.
     tag: Option<String>,
     #[serde(flatten)]
     locale: InLocale,
@@ -100,7 +100,7 @@ fn list_in(engine: &Engine, view: &View, arguments: List) -> ToolResult {
 
 #[derive(Deserialize, JsonSchema)]
 struct Shared {
-    /// The file's permanent name.
+    /// Its permanent name.
     #[schemars(example = &"logo.png")]
     key: String,
     /// Shown beside it.
@@ -113,22 +113,55 @@ struct Shared {
 
 #[derive(Deserialize, JsonSchema)]
 struct Upload {
-    /// Its bytes.
-    content_base64: String,
-    /// What it shows, for those who cannot see.
+    /// Up to 3 MB.
+    content_base64: Option<String>,
+    /// Or up to 50 MB, if you have `downloads`.
+    url: Option<String>,
+    /// What it shows.
     alt: String,
     #[serde(flatten)]
     shared: Shared,
 }
 
 async fn upload(context: Context, arguments: Upload) -> ToolResult {
-    let update = Update {
-        content_base64: Some(arguments.content_base64),
+    let content = Content::of(arguments.content_base64, arguments.url)?;
+    let change = Change {
+        content: Some(content),
         alt: Some(arguments.alt),
-        base_version: None,
-        unset: None,
+        unset: Vec::new(),
+        expected: Expected::Nothing,
     };
-    write(context, arguments.shared, update, Expected::Nothing).await
+    write(context, arguments.shared, change).await
+}
+
+enum Content {
+    Base64(String),
+    Url(String),
+}
+
+impl Content {
+    /// Some clients send an empty text for an argument that they do not use.
+    fn of(base64: Option<String>, url: Option<String>) -> Result<Self, Fault> {
+        match (base64, url.filter(|url| !url.is_empty())) {
+            (Some(text), None) => Ok(Self::Base64(text)),
+            (Some(text), Some(_)) if !text.is_empty() => {
+                let message = "Give `content_base64` or `url`, not both.";
+                Err(Fault::of(Code::ArgumentInvalid, message).at("url"))
+            }
+            (_, Some(url)) => Ok(Self::Url(url)),
+            (None, None) => {
+                let message = "Add `content_base64`, the file's bytes, or `url`, its address.";
+                Err(Fault::of(Code::ArgumentMissing, message).at("content_base64"))
+            }
+        }
+    }
+}
+
+struct Change {
+    content: Option<Content>,
+    alt: Option<String>,
+    unset: Vec<String>,
+    expected: Expected,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -163,7 +196,13 @@ async fn update(context: Context, arguments: UpdateArguments) -> ToolResult {
         Some(version) => Expected::Version(version.into()),
         None => Expected::Something,
     };
-    write(context, arguments.shared, arguments.update, expected).await
+    let change = Change {
+        content: arguments.update.content_base64.map(Content::Base64),
+        alt: arguments.update.alt,
+        unset: arguments.update.unset.unwrap_or_default(),
+        expected,
+    };
+    write(context, arguments.shared, change).await
 }
 
 #[derive(Serialize)]
@@ -173,33 +212,49 @@ struct FileWritten<'a> {
     media: FileView<'a>,
 }
 
-async fn write(context: Context, shared: Shared, update: Update, expected: Expected) -> ToolResult {
+async fn write(context: Context, shared: Shared, change: Change) -> ToolResult {
     let (context, target) = shared.target.read(context)?;
-    let bytes = match update.content_base64 {
-        Some(content) => Some(from_base64(content, "content_base64")?.into()),
-        None => None,
-    };
     let mut values = Map::new();
-    values.insert("alt".to_owned(), update.alt.into());
+    values.insert("alt".to_owned(), change.alt.into());
     values.insert("caption".to_owned(), shared.caption.into());
     values.insert("tags".to_owned(), shared.tags.into());
     // A null would clear what was only left out.
     values.retain(|_, value| !value.is_null());
     let entry = EntryWrite {
         key: shared.key,
-        expected,
+        expected: change.expected,
         patch: Patch {
             values,
-            unset: update.unset.unwrap_or_default(),
+            unset: change.unset,
             ..Patch::default()
         },
     };
     let (engine, actor) = context.site()?;
-    let stored = engine.write_media(actor, &target, entry, bytes).await?;
+    let stored = match change.content {
+        None => engine.write_media(actor, &target, entry, None).await?,
+        Some(Content::Base64(text)) => {
+            let bytes = Some(from_base64(text, "content_base64")?.into());
+            engine.write_media(actor, &target, entry, bytes).await?
+        }
+        Some(Content::Url(url)) => {
+            let written = engine.write_media_from(actor, &target, entry, &url).await;
+            written.map_err(|error| advised_on_sources(error.into()))?
+        }
+    };
     Ok(json!(FileWritten {
         written: Written::new(engine, actor, &stored.change_set).warning_of(&stored.warnings),
         media: FileView::new(engine, &stored.entry),
     }))
+}
+
+/// A caller who has named no source would not know why the set has too many.
+fn advised_on_sources(mut error: ToolError) -> ToolError {
+    for fault in &mut error.errors {
+        if fault.is(Code::LimitExceeded) && fault.path.as_deref() == Some("sources") {
+            fault.message += " Each `url` is one, so upload further files to another set.";
+        }
+    }
+    error
 }
 
 pub(super) fn from_base64(content: String, path: &str) -> Result<Vec<u8>, Fault> {

@@ -1,5 +1,7 @@
 //! The document from which an agent learns how to write entries.
 
+use std::sync::Arc;
+
 use fluentcms_core::snapshot::Collection;
 use fluentcms_engine::View;
 use schemars::JsonSchema;
@@ -124,6 +126,11 @@ fn document_of(view: &View, arguments: &Arguments) -> ToolResult {
         shortened: None,
     };
     if let Some(slug) = &arguments.slug {
+        if let Some(name) = slug.strip_prefix("components/") {
+            let component = view.site().components().usable(name)?.clone();
+            document.components = vec![ComponentView::new(component, users_of(view, name))];
+            return Ok(json!(document));
+        }
         let described = describe(view, view.collection(slug)?)?;
         document.content_types.push(described);
         return Ok(json!(document));
@@ -138,13 +145,17 @@ fn document_of(view: &View, arguments: &Arguments) -> ToolResult {
 fn components(view: &View, slug: Option<&str>) -> Vec<ComponentView> {
     let mut described = Vec::new();
     for component in view.site().components().in_use() {
-        let users = view.site().users_of_component(&component.name);
-        let used_by: Vec<_> = users.iter().map(|user| user.slug.clone()).collect();
+        let used_by = users_of(view, &component.name);
         if slug.is_none_or(|slug| used_by.iter().any(|user| **user == *slug)) {
             described.push(ComponentView::new(component.clone(), used_by));
         }
     }
     described
+}
+
+fn users_of(view: &View, component: &str) -> Vec<Arc<str>> {
+    let users = view.site().users_of_component(component);
+    users.iter().map(|user| user.slug.clone()).collect()
 }
 
 fn fitted(mut document: Document) -> Value {
@@ -162,6 +173,10 @@ fn fitted(mut document: Document) -> Value {
         for component in &mut document.components {
             component.fields = None;
         }
+        document.shortened = Some(
+            "The site is large. Pass `slug` to get one type whole, or components/NAME for a \
+             component.",
+        );
     }
     json!(document)
 }

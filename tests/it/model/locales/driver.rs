@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use fluentcms::core::state::State;
-use fluentcms::engine::{Actor, Engine, LaterChanges, Person, Policy, SetReview};
+use fluentcms::engine::{Actor, Engine, LaterChanges, Limits, Person, Policy, SetReview};
 use fluentcms::tools::Toolbox;
 
 use super::content::{BASE, Field, LOCALE_LISTS, definition, first_settings, rules};
@@ -120,9 +120,8 @@ impl<'a> Driver<'a> {
     async fn add_agent(&mut self, author: Author) {
         let name = format!("{author:?}");
         let codes: Vec<String> = author.locales().iter().map(|it| it.to_string()).collect();
-        let added = self
-            .engine
-            .add_agent_in(None, &name, Policy::default(), &codes, None);
+        let limits = Limits::new(Policy::default(), codes);
+        let added = self.engine.add_agent_in(None, &name, limits, None);
         let agent = Arc::new(added.await.unwrap().agent);
         self.actors.insert(author, Actor::Agent(agent));
     }

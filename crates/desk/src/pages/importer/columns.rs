@@ -5,11 +5,12 @@ use std::sync::Arc;
 use axum::body::Bytes;
 use fluentcms_core::Fault;
 use fluentcms_core::field_types::FieldTypes;
-use fluentcms_core::import::{Options, Rows, Table};
+use fluentcms_core::import::{Options, Row, Rows, Table};
 use fluentcms_core::schema::{ContentType, Lineage};
-use fluentcms_engine::Import;
+use fluentcms_engine::ImportOrder;
 use maud::{Markup, html};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
 
 use super::SKIP;
 use crate::blocking::run_blocking;
@@ -23,15 +24,16 @@ use crate::visit::Visit;
 pub async fn table(
     visit: &Visit,
     fields: &Fields,
-    import: Import,
+    order: ImportOrder,
     bytes: Bytes,
 ) -> Result<Markup, Failure> {
+    let ImportOrder { import, group, .. } = order;
     let view = visit.view().await?;
     let known_type = view.site().content_type(&import.slug).cloned();
     let field_types = visit.engine.settings().field_types.clone();
     let typed = fields.clone();
     let columns = run_blocking(visit.engine.clone(), move || {
-        let table = Table::read(&bytes, import.format, &import.options)?;
+        let table = Table::read_grouped(&bytes, import.format, &import.options, group.as_deref())?;
         let can_choose = known_type.is_some();
         let content_type = match known_type {
             Some(content_type) => content_type,
@@ -39,7 +41,7 @@ pub async fn table(
         };
         let mapping = Mapping {
             rows: table.rows(&content_type, &import.options).ok(),
-            content_type,
+            content_type: table.fed_type(&content_type)?.into_owned(),
             can_choose,
             typed,
         };
@@ -57,10 +59,18 @@ fn inferred_type(
     ContentType::propose("new", "New", definition, &Lineage::default(), field_types)
 }
 
+/// For a field of grouped rows, such as `variants.price`, that of the first item.
+fn value_in<'a>(row: &'a Row, field: &str) -> Option<&'a Value> {
+    match field.split_once('.') {
+        Some((list, member)) => row.values.get(list)?.get(0)?.get(member),
+        None => row.values.get(field),
+    }
+}
+
 struct Mapping {
     /// Without them, the file could not be read against the type, and the person's choices stand.
     rows: Option<Rows>,
-    content_type: Arc<ContentType>,
+    content_type: ContentType,
     can_choose: bool,
     typed: Fields,
 }
@@ -86,12 +96,9 @@ impl Mapping {
             None => self.typed.get(&name),
         };
         let chosen = fed_field.unwrap_or(SKIP);
-        let is_key = self
-            .rows
-            .as_ref()
-            .is_some_and(|rows| rows.key_column == column);
+        let is_key = self.rows.as_ref().is_some_and(|rows| rows.is_key(column));
         let first_row = self.rows.as_ref().and_then(|rows| rows.rows.first());
-        let first_value = fed_field.and_then(|field| first_row?.values.get(field));
+        let first_value = fed_field.and_then(|field| value_in(first_row?, field));
         html! {
             tr {
                 th scope="row" {

@@ -154,9 +154,14 @@ impl Draft {
             return Ok(None);
         };
         if added > 0 && count > policy.max_items as usize {
+            let remedy = if added > policy.max_items as usize {
+                "Send fewer at once"
+            } else {
+                "Use another set"
+            };
             let message = format!(
-                "This agent may put {} items in a set, and this would make {count}. Submit this \
-                 set and open another, or ask an administrator to raise the cap.",
+                "This agent may put {} items in a set, and this would make {count}. {remedy}, or \
+                 ask an administrator to raise the cap.",
                 policy.max_items
             );
             let event = "agent.items_per_change_set_exceeded";

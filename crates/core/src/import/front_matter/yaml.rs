@@ -13,13 +13,7 @@ use crate::limits;
 /// suggests.
 const GROWTH: usize = 40;
 
-pub(super) fn parse(text: &str) -> Result<Value, String> {
-    if text.len() > limits::ITEM_BYTES {
-        return Err(
-            "the front matter is over 1 MB, the most that an entry may take. Shorten it."
-                .to_owned(),
-        );
-    }
+pub(crate) fn parse(text: &str) -> Result<Value, String> {
     let room = (text.len() * GROWTH).min(2 * limits::ITEM_BYTES);
     let mut builder = Builder {
         parser: Parser::new_from_str(text),

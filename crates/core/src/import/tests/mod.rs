@@ -1,3 +1,9 @@
+mod front_matter;
+mod keys;
+mod old_workbooks;
+mod sheets;
+mod values;
+
 use std::io::{Cursor, Write};
 
 use serde_json::{Value, json};
@@ -31,12 +37,19 @@ fn product() -> ContentType {
         {"name": "tags", "type": "list", "settings": {"of": {"type": "text"}}},
         {"name": "seo", "type": "object",
          "settings": {"fields": [{"name": "title", "type": "text"}]}},
+        {"name": "variants", "type": "list", "settings": {"of": {"type": "object", "settings": {
+            "fields": [
+                {"name": "colour", "type": "text"},
+                {"name": "cost", "type": "decimal"},
+                {"name": "stock", "type": "number"}]}}}},
+        {"name": "ean", "type": "text"},
         {"name": "body", "type": "markdown"}]}))
 }
 
 fn import(format: Format, bytes: &[u8], options: &Value) -> Result<Rows, Vec<Fault>> {
+    let group = options["group"].as_str();
     let options: Options = serde_json::from_value(options.clone()).unwrap();
-    let rows = Table::read(bytes, format, &options)?.rows(&product(), &options)?;
+    let rows = Table::read_grouped(bytes, format, &options, group)?.rows(&product(), &options)?;
     if rows.faults.is_empty() {
         Ok(rows)
     } else {
@@ -141,7 +154,7 @@ fn a_column_settles_its_spelling_or_is_refused() {
             json!({"decimal": "."}),
             Err("decimal point"),
         ),
-        ("price", vec!["$5"], json!({}), Err("currency")),
+        ("price", vec!["5 kg"], json!({}), Err("no unit")),
         (
             "stock",
             vec!["−3", "1.2E+3", "12.0"],
@@ -450,6 +463,15 @@ fn zipped(parts: &[(String, String)]) -> Vec<u8> {
 
 /// Each sheet is the XML of its rows. Style 1 is a date.
 fn workbook(sheets: &[&str]) -> Vec<u8> {
+    let sheets = sheets
+        .iter()
+        .map(|rows| format!("<sheetData>{rows}</sheetData>"));
+    let styles = r#"<cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs>"#;
+    package(&sheets.collect::<Vec<_>>(), styles, "")
+}
+
+/// An .xlsx file, from what is inside its sheets, its styles and its settings.
+fn package(sheets: &[String], styles: &str, settings: &str) -> Vec<u8> {
     let kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let link = |id: &str, kind: &str, to: &str| {
         format!(r#"<Relationship Id="{id}" Type="{kinds}/{kind}" Target="{to}"/>"#)
@@ -457,17 +479,17 @@ fn workbook(sheets: &[&str]) -> Vec<u8> {
     let mut parts = Vec::new();
     let mut names = String::new();
     let mut links = String::new();
-    for (n, rows) in sheets.iter().enumerate() {
+    for (n, sheet) in sheets.iter().enumerate() {
         let path = format!("worksheets/{n}.xml");
         names += &format!(r#"<sheet name="S{n}" sheetId="{n}" r:id="r{n}"/>"#);
         links += &link(&format!("r{n}"), "worksheet", &path);
-        let sheet = format!("<worksheet><sheetData>{rows}</sheetData></worksheet>");
+        let sheet = format!("<worksheet>{sheet}</worksheet>");
         parts.push((format!("xl/{path}"), sheet));
     }
     let root = link("r", "officeDocument", "xl/workbook.xml");
-    let book = format!(r#"<workbook xmlns:r="{kinds}"><sheets>{names}</sheets></workbook>"#);
-    let styles =
-        r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>"#;
+    let book =
+        format!(r#"<workbook xmlns:r="{kinds}"><sheets>{names}</sheets>{settings}</workbook>"#);
+    let styles = format!("<styleSheet>{styles}</styleSheet>");
     for (name, text) in [
         (
             "_rels/.rels",
@@ -478,7 +500,7 @@ fn workbook(sheets: &[&str]) -> Vec<u8> {
             "xl/_rels/workbook.xml.rels",
             format!("<Relationships>{links}</Relationships>"),
         ),
-        ("xl/styles.xml", styles.to_owned()),
+        ("xl/styles.xml", styles),
     ] {
         parts.push((name.to_owned(), text));
     }

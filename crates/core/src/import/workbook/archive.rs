@@ -5,10 +5,10 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
-use super::FILE_BYTES;
-use super::table::{CELLS, too_large, too_many_cells};
-use super::workbook::unreadable;
+use super::unreadable;
 use crate::fault::Fault;
+use crate::import::FILE_BYTES;
+use crate::import::table::{CELLS, too_large, too_many_cells};
 
 /// XML takes several times the room of the values in it.
 const UNPACKED_BYTES: u64 = 500 * 1024 * 1024;

@@ -117,7 +117,9 @@ fn emphasis(handlers: &dyn Handlers, element: &Element) -> Written {
     let closes_badly = after.is_empty()
         && !words.ends_with(char::is_alphanumeric)
         && touches(element.node.next_sibling(), |text| text.chars().next());
-    if opens_badly || closes_badly {
+    // Three tildes in a row strike nothing, and may open a block of code.
+    let joins_tildes = tag == "del" && (words.starts_with('~') || words.ends_with('~'));
+    if opens_badly || closes_badly || joins_tildes {
         return Some(format!("{before}<{tag}>{words}</{tag}>{after}").into());
     }
     Some(format!("{before}{mark}{words}{mark}{after}").into())

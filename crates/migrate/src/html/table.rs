@@ -106,10 +106,11 @@ fn grid(rows: &[Vec<Cell>]) -> Option<Vec<Vec<String>>> {
     Some(grid)
 }
 
+/// Readers take one backslash from before each pipe, even in code, before they parse the cell.
 fn on_one_line(markdown: &str) -> String {
     let lines = markdown.lines().map(str::trim);
     let lines: Vec<&str> = lines.filter(|line| !line.is_empty()).collect();
-    lines.join("<br>").replace("\\|", "|").replace('|', "\\|")
+    lines.join("<br>").replace('|', "\\|")
 }
 
 /// A table in Markdown must have a header, if only an empty one.

@@ -62,6 +62,12 @@ fn elements_become_their_markdown() {
             "[Tea A drink](/a)",
         ),
         ("<dl><dt>Tea<dd>A drink</dl>", "**Tea**\n\nA drink"),
+        (
+            "<b>Tea</b> - a drink<br />\n===<br> # 1<!-- <p> - hidden -->",
+            "**Tea** - a drink  \n \\===  \n \\# 1",
+        ),
+        ("<pre>a<br> - b\n - c</pre>", "```\na  \n - b\n - c\n```"),
+        ("<del><s>old</s></del>", "<del>~~old~~</del>"),
     ];
     for (html, markdown) in cases {
         let converted = to_markdown(html);
@@ -76,6 +82,10 @@ fn a_table_keeps_every_cell_in_its_column() {
         (
             "<table><tr><th>A<th>B<tr><th>1<td>x | y<br>z</table>",
             "| A | B |\n| --- | --- |\n| 1 | x \\| y<br>z |",
+        ),
+        (
+            r"<table><tr><th>a\|b<th><code>grep 'a\|b'</code></table>",
+            "| a\\\\\\|b | `grep 'a\\\\|b'` |\n| --- | --- |",
         ),
         (
             "<table><tr><td rowspan=2>a<td colspan=2>b<tr><td>c<td>d</table>",
@@ -123,17 +133,37 @@ fn a_title_loses_its_markup_and_its_entities() {
     );
 }
 
+/// The markup before and after a text.
+const AROUND: &[(&str, &str)] = &[
+    ("<p>", "</p>"),
+    ("<p><span> ", "</span></p>"),
+    ("<p><br> ", "</p>"),
+    ("<div>&nbsp;", "</div>"),
+    ("<h2>", "</h2>"),
+    ("<ul><li>", "</ul>"),
+    ("<blockquote>", "</blockquote>"),
+    ("<table><tr><td>", "</table>"),
+    ("<table><tr><td><code>", "</code></table>"),
+    ("<figcaption>", "</figcaption>"),
+    ("<dt>", "</dt>"),
+    ("<strong>", "</strong>"),
+    ("<em>", "</em>"),
+    ("<del>", "</del>"),
+    ("<sup>", "</sup>"),
+    ("<kbd>", "</kbd>"),
+    ("<a href=/a>", "</a>"),
+    ("<pre>", "</pre>"),
+];
+/// Any printable text, or a short run of the characters that Markdown gives a meaning.
+const TEXT: &str = r"[ -~]{0,30}|[\\|`*_~&;#<>\[\]()!:=+. a1$-]{0,8}";
+
 proptest! {
     #[test]
     fn text_stays_text_in_any_element(
-        text in "[ -~]{0,30}",
-        tag in prop::sample::select(vec![
-            "p", "h2", "li", "td", "figcaption", "strong", "dt", "del", "pre",
-        ]),
+        text in TEXT,
+        (before, after) in prop::sample::select(AROUND),
     ) {
-        let element = format!("<{tag}>{}</{tag}>", escaped(&text));
-        let html = if tag == "td" { format!("<table><tr>{element}</table>") } else { element };
-        let markdown = to_markdown(&html).markdown;
+        let markdown = to_markdown(&format!("{before}{}{after}", escaped(&text))).markdown;
         let words: String = text.split_whitespace().collect();
         prop_assert_eq!(read_back(&markdown), words, "{}", markdown);
     }

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { accessibilityFaults, openDesk, screenshot } from "./browser.js";
+import { accessibilityFaults, openDesk, screenshot, until } from "./browser.js";
 
 /** Chromium may give the zone its older name. */
 const INDIA = "Asia/(Kolkata|Calcutta)";
@@ -141,8 +141,10 @@ test("tool calls are filtered by tool, agent and outcome", async (t) => {
   const { site, page, send } = await openDesk(t);
   await assert.rejects(site.call("get_entry", { type: "page", key: "absent" }));
   await site.call("get_entry", { type: "page", key: "home" });
-  // A write's row is durable before its reply, and so are those before it.
   await site.call("open_change_set", { rationale: "A set" });
+  // Reads are logged in batches, after their replies.
+  const logged = () => site.cli("audit", "calls").items.filter((call) => call.tool === "get_entry");
+  await until(() => logged().length === 2, "both reads are logged");
   await page.goto("/calls");
   await page.getByRole("combobox", { name: "Tool" }).selectOption("get_entry");
   await page.getByRole("combobox", { name: "By" }).selectOption("writer");

@@ -1,6 +1,7 @@
 //! Turns HTML into Markdown, or into its bare text.
 
 mod handlers;
+mod markers;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -34,17 +35,6 @@ static CONVERTER: LazyLock<HtmlToMarkdown> = LazyLock::new(handlers::converter);
 pub static TAG: Pattern =
     Pattern::new(|| Regex::new(r"(?s)<!--.*?(?:-->|\z)|<(/?)([A-Za-z][A-Za-z0-9-]*)[^<>]*>").ok());
 
-/// The spaces that begin a line, and what follows them if it could open a block in Markdown.
-static INDENTED_MARKER: Pattern = Pattern::new(|| {
-    let blocks = "br|hr|p|div|h[1-6]|[uod]l|li|d[td]|t[dh]|table|pre|blockquote|cite|figure|\
-                  figcaption|caption|summary|details|address|section|article|aside|header|footer";
-    let line_start = format!(r"\A|</?(?i:{blocks})\b[^<>]*>");
-    Regex::new(&format!(
-        r"((?:{line_start})(?:\s|&nbsp;|<[^<>]*>)*(?:\s|&nbsp;))([#>=+~0-9-]|&gt;|&#)"
-    ))
-    .ok()
-});
-
 /// It is `None` only if it is mistyped, which any test of its module shows.
 pub type Pattern = LazyLock<Option<Regex>>;
 
@@ -56,9 +46,9 @@ pub struct Converted {
 
 pub fn to_markdown(html: &str) -> Converted {
     let mut dropped = BTreeSet::new();
-    if let Some(tree) = parse(&with_markers_apart(html))
+    if let Some(tree) = parse(html)
         && note_losses(tree.root(), &mut dropped)
-        && let Ok(markdown) = CONVERTER.convert(&tree)
+        && let Ok(markdown) = CONVERTER.convert(with_markers_apart(tree))
     {
         let markdown = tidy::tidied(&markdown);
         return Converted { markdown, dropped };
@@ -158,13 +148,9 @@ fn parse(html: &str) -> Option<Tree> {
     CONVERTER.html_to_tree(&format!("<body>{html}")).ok()
 }
 
-/// The converter escapes a marker only where it begins a text node. `<wbr>` shows nothing, and
-/// parts the marker from the spaces before it.
-fn with_markers_apart(html: &str) -> Cow<'_, str> {
-    match INDENTED_MARKER.as_ref() {
-        Some(marker) => marker.replace_all(html, "${1}<wbr>${2}"),
-        None => Cow::Borrowed(html),
-    }
+fn with_markers_apart(tree: Tree) -> Tree {
+    let html = markers::with_markers_apart(&tree.root());
+    html.and_then(|html| parse(&html)).unwrap_or(tree)
 }
 
 fn without_tags(html: &str) -> String {

@@ -67,6 +67,16 @@ fn elements_become_their_markdown() {
             "**Tea** - a drink  \n \\===  \n \\# 1",
         ),
         ("<pre>a<br> - b\n - c</pre>", "```\na  \n - b\n - c\n```"),
+        (
+            "<img src=a.png alt='a > 5<br> - b'><br><!-- -->&#32;# c<br>",
+            "![a > 5\\<br> - b](a.png)  \n \\# c",
+        ),
+        (
+            "a | b<br>:-- | --<br>1 | 2 | 3",
+            "a | b  \n:\\-\\- | --  \n1 | 2 | 3",
+        ),
+        (" # a<code><plaintext><b>", "\\# a`<b>`"),
+        ("&lt;1_a@b&gt; c_d", "<1\\_a@b> c_d"),
         ("<del><s>old</s></del>", "<del>~~old~~</del>"),
     ];
     for (html, markdown) in cases {
@@ -104,9 +114,9 @@ fn a_table_keeps_every_cell_in_its_column() {
 #[test]
 fn what_would_run_is_dropped_and_named() {
     let html = "<script>alert(1)</script><a href=' JavaScript:alert(1)'>Go</a> &lt;b&gt;\
-                <iframe src='javascript:alert(1)'></iframe>";
+                <iframe src='javascript:alert(1)'></iframe><script></script> # c";
     let converted = to_markdown(html);
-    assert_eq!(read_back(&converted.markdown), "Go<b>");
+    assert_eq!(read_back(&converted.markdown), "Go<b>#c");
     assert!(!converted.markdown.contains("alert"));
     assert_eq!(
         Vec::from_iter(converted.dropped),
@@ -122,6 +132,21 @@ fn deep_markup_is_quickly_taken_as_its_text() {
         assert_eq!(converted.markdown, "deep");
         assert_eq!(converted.dropped.len(), 1);
         assert!(start.elapsed() < Duration::from_secs(20));
+    }
+}
+
+#[test]
+fn a_marker_changes_nothing_else_in_its_body() {
+    for html in [
+        "<p title='a > 1'><a href='/?a=1&amp;b' title='Home > 2020'>A &lt;b&gt;</a><br>b</p>",
+        "<xmp><p> 1 &amp;</xmp>",
+        "<pre><code class=language-sh>a &lt; b\n - c</code></pre><hr>",
+        "<table><tr><td>a<td><img src=a.png></table><!-- <p> - hidden -->",
+        "<ol start=3><li>a<ul><li>b</ul></ol><noscript><b>c</b></noscript>",
+    ] {
+        let beside_marker = to_markdown(&format!("{html}<p><span> # x")).markdown;
+        let alone = to_markdown(html).markdown;
+        assert_eq!(beside_marker.strip_suffix("\\# x").unwrap().trim(), alone);
     }
 }
 
@@ -155,7 +180,7 @@ const AROUND: &[(&str, &str)] = &[
     ("<pre>", "</pre>"),
 ];
 /// Any printable text, or a short run of the characters that Markdown gives a meaning.
-const TEXT: &str = r"[ -~]{0,30}|[\\|`*_~&;#<>\[\]()!:=+. a1$-]{0,8}";
+const TEXT: &str = r"[ -~]{0,30}|[\\|`*_~&;#<>\[\]()!:=+.@ a1$-]{0,8}";
 
 proptest! {
     #[test]

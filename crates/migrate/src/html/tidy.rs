@@ -33,16 +33,23 @@ fn code_in(markdown: &str) -> Vec<Range<usize>> {
 
 fn push_prose(tidy: &mut String, prose: &str) {
     let mut characters = prose.char_indices();
+    // After a `<`, a backslash may be all that keeps a mail address from becoming a link.
+    let mut is_in_angles = false;
     while let Some((index, character)) = characters.next() {
         if character == '\\'
             && let Some((index, escaped)) = characters.next()
         {
             let after = &prose[index + escaped.len_utf8()..];
-            if needs_escape(escaped, tidy, after) {
+            if is_in_angles || needs_escape(escaped, tidy, after) {
                 tidy.push('\\');
             }
             tidy.push(escaped);
             continue;
+        }
+        match character {
+            '<' => is_in_angles = true,
+            '>' | ' ' | '\n' => is_in_angles = false,
+            _ => {}
         }
         // Two spaces are a line break, unless the paragraph ends there.
         if character == '\n' && (!tidy.ends_with("  ") || prose[index..].starts_with("\n\n")) {

@@ -401,3 +401,20 @@ fn what_the_site_refuses_is_reported_and_the_rest_moves_in() {
     assert_reported(&result, "post/huge", "entry_refused", "1 MB");
     assert_eq!(values(&site, "post", "b")["body"], "[Huge](/huge/)");
 }
+
+#[test]
+fn an_item_that_two_menus_share_is_in_each_once() {
+    let site = Site::from(Database::sqlite());
+    let in_menu = |menu| {
+        item("nav_menu_item", 20, "shop")
+            .term("nav_menu", menu)
+            .meta("_menu_item_type", "custom")
+            .meta("_menu_item_url", "https://shop.example")
+    };
+    let all = ["main", "footer", "main"].map(in_menu);
+    move_in(&site, "wordpress", export(&[], &all), &[]);
+    for menu in ["main", "footer"] {
+        let items = &values(&site, "menu", menu)["items"];
+        assert_eq!(items.pluck("url"), json!(["https://shop.example"]));
+    }
+}

@@ -90,7 +90,13 @@ impl Site {
         }
         let mut seen = HashSet::new();
         site.posts.retain(|post| {
-            seen.insert([&post.id, &post.kind, &post.guid, &post.slug].map(String::clone))
+            // An export that was put together by hand may give one item to several menus.
+            let menu = post
+                .terms_in("nav_menu")
+                .next()
+                .map(|menu| menu.slug.clone());
+            let names = [&post.id, &post.kind, &post.guid, &post.slug].map(String::clone);
+            seen.insert((names, menu))
         });
         Ok(site)
     }

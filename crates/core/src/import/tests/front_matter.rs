@@ -141,3 +141,40 @@ fn every_markdown_ending_is_read_and_other_files_are_counted() {
         );
     }
 }
+
+#[test]
+fn markdown_keeps_its_text() {
+    let laughs: String = (1..30)
+        .map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1))
+        .collect();
+    for (text, expected) in [
+        (
+            "---\r\nname: 1.10\r\ntags: [a, 007]\r\n---\r\n\r\n# Hi  \r\n---\r\n",
+            json!({"en/a": {
+                "name": "1.10", "tags": ["a", "007"], "body": "\r\n# Hi  \r\n---\r\n",
+            }}),
+        ),
+        ("# Hi\n", json!({"en/a": {"body": "# Hi\n"}})),
+        ("---\n---\nHi", json!({"en/a": {"body": "Hi"}})),
+        ("---\nname: x\n", json!(["en/a.md", "not closed"])),
+        (
+            "---\nname: x\nname: y\n---\n",
+            json!(["en/a.md: line 3", "twice"]),
+        ),
+        (
+            &format!("---\na0: &a0 x\n{laughs}---\n"),
+            json!(["aliases"]),
+        ),
+        (
+            &format!("---\na: {}{}\n---\n", "[".repeat(99), "]".repeat(99)),
+            json!(["levels deep"]),
+        ),
+    ] {
+        check(
+            Format::Markdown,
+            json!({"en/a.md": text, "logo.svg": ""}).to_string(),
+            json!({}),
+            expected,
+        );
+    }
+}

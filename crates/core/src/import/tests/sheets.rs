@@ -1,5 +1,6 @@
 //! What a sheet shows beyond its values.
 
+use super::workbooks::{package, zipped};
 use super::*;
 
 const FORMATS: [&str; 6] = [

@@ -60,6 +60,8 @@ struct Writer {
 
 /// `None` if no marker needs it. This is recursive, so the tree's depth must have been checked.
 pub(super) fn with_markers_apart(root: &Node) -> Option<String> {
+    // Most bodies have none, and are not written out.
+    root.find(may_hold_marker)?;
     let mut writer = Writer {
         html: String::new(),
         starts_line: true,
@@ -108,7 +110,7 @@ impl Writer {
         if self.starts_line && is_table_rule(text) {
             self.html += &words.replacen('-', &format!("{PART}-{PART}"), 1);
             self.has_parted = true;
-        } else if self.starts_line && !indent.is_empty() && starts_with_marker(text) {
+        } else if self.starts_line && has_indented_marker(text) {
             self.html += PART;
             self.html += &words;
             self.has_parted = true;
@@ -119,9 +121,14 @@ impl Writer {
     }
 }
 
-fn starts_with_marker(text: &str) -> bool {
+fn may_hold_marker(node: &Node) -> bool {
+    let is_marked = |text: &str| is_table_rule(text) || has_indented_marker(text);
+    node.node_type() == NodeType::Text && node.text().as_deref().is_some_and(is_marked)
+}
+
+fn has_indented_marker(text: &str) -> bool {
     let is_marker = |c: char| c.is_ascii_digit() || "#>=+~-".contains(c);
-    text.trim_start().starts_with(is_marker)
+    text.starts_with(char::is_whitespace) && text.trim_start().starts_with(is_marker)
 }
 
 /// Such a line would make a table's header of the one above it.

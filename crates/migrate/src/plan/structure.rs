@@ -34,12 +34,12 @@ pub fn merge(situation: &Situation, constraints: &Constraints, plan: &mut Plan) 
     let mut names = FieldNames::new();
     for own in &export.types {
         let definition = merge_type(situation, own, constraints, plan);
+        let marks = situation.earlier(&format!("schema/{}", own.slug));
         let mut writable = HashSet::new();
         for field in items(&definition["fields"]) {
             let name = text(&field["name"]);
             // What is private there must not be delivered through a field that the site had.
             let is_private_there = own.field(name).is_some_and(|theirs| theirs.private);
-            let marks = situation.earlier(&format!("schema/{}", own.slug));
             let is_brought = marks.is_some_and(|marks| marks.contains_key(name));
             if field["private"] == true || !is_private_there || is_brought {
                 writable.insert(name.to_owned());

@@ -7,6 +7,7 @@ use fluentcms_engine::{Contents, LostFile, PartialFile, Role};
 use serde_json::json;
 
 use super::administrator;
+use super::import::unreadable;
 use crate::app::Site;
 use crate::cli::Common;
 use crate::output::{Outcome, Output, YELLOW, harmless};
@@ -37,10 +38,7 @@ pub async fn backup(site: &Site, common: &Common, path: &Path) -> Outcome {
 }
 
 pub async fn restore(site: &Site, common: &Common, path: &Path, as_copy: bool) -> Outcome {
-    let file = File::open(path).map_err(|error| {
-        let message = format!("{} cannot be read: {error}.", path.display());
-        Fault::of(Code::FileUnreadable, message)
-    })?;
+    let file = File::open(path).map_err(unreadable(path))?;
     let archive = BufReader::new(file);
     if !as_copy {
         let contents = site.engine.read_backup(archive).await?;

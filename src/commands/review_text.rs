@@ -172,7 +172,7 @@ pub fn schedule_warnings(warnings: &[Finding]) -> String {
     text
 }
 
-fn short_id(set: &ChangeSet) -> &str {
+pub fn short_id(set: &ChangeSet) -> &str {
     set.id.get(..8).unwrap_or(&set.id)
 }
 

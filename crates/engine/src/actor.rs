@@ -45,6 +45,11 @@ impl Actor {
         }
     }
 
+    /// Whether it is a person's assistant, and not an agent with a key.
+    pub fn is_connection(&self) -> bool {
+        self.agent().is_some_and(|agent| agent.sponsor().is_some())
+    }
+
     /// Whether it may have the server download a file.
     pub fn may_download(&self) -> bool {
         self.agent().is_none_or(|agent| agent.downloads)

@@ -256,11 +256,7 @@ fn read(order: &Order, status: &Status) -> std::result::Result<(Export, Shelf), 
 fn waiting_drafts(export: &Export) -> Vec<Skipped> {
     let message = "It was not published there. Publish the set with the types, and run this again \
                    to get it in a set of drafts.";
-    let drafts = export
-        .records
-        .iter()
-        .filter(|record| !record.is_published());
-    let mut items: Vec<String> = drafts.map(Record::name).collect();
+    let mut items: Vec<String> = export.drafts().map(Record::name).collect();
     for asset in &export.assets {
         if asset.audience == Audience::Unpublished {
             items.push(asset.name());

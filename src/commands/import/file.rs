@@ -130,7 +130,7 @@ fn within_limit(path: &Path, bytes: u64) -> Result<(), Fault> {
     Err(Fault::of(Code::LimitExceeded, message))
 }
 
-fn unreadable(path: &Path) -> impl Fn(io::Error) -> Fault {
+pub fn unreadable(path: &Path) -> impl Fn(io::Error) -> Fault {
     move |error| {
         let message = format!("{} cannot be read: {error}.", path.display());
         Fault::of(Code::FileUnreadable, message)

@@ -12,7 +12,7 @@ use fluentcms_engine::{Import, ImportOrder};
 use fluentcms_tools::Fault;
 use serde_json::json;
 
-pub(super) use self::file::{contents, last_name};
+pub(super) use self::file::{contents, last_name, unreadable};
 pub(super) use self::local::{checked, reader, submit};
 use self::report::Report;
 pub(super) use self::report::Submission;

@@ -3,6 +3,7 @@
 use fluentcms_migrate::{Cause, Report, Skipped, by_cause};
 
 use crate::commands::import::{Submission, submission_lines};
+use crate::commands::review_text::short_id;
 use crate::output::{YELLOW, harmless};
 
 const LISTED: usize = 10;
@@ -35,7 +36,7 @@ pub fn report(report: &Report, submission: &Submission, dry_run: bool) -> String
         }
         Some(set) if !dry_run => lines.push(format!(
             "What was not published there is in set {}, which stays open: {} new or changed.",
-            set.id.get(..8).unwrap_or_default(),
+            short_id(set),
             counts.drafts
         )),
         _ => {}

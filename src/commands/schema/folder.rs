@@ -12,6 +12,7 @@ use serde_json::{Map, Value, json};
 
 use super::distinct::Distinct;
 use super::item::{Bodies, Item, Kind, stable_hash};
+use crate::commands::import::unreadable;
 
 const SETTINGS_FILE: &str = "settings.json";
 const SETTINGS: [&str; 3] = ["site_url", "locales", "types"];
@@ -43,7 +44,7 @@ impl Folder {
         }
         for (kind, shelf, _) in SHELVES {
             let shelf = dir.join(shelf);
-            let paths = json_files(&shelf).map_err(|error| unreadable(&shelf, error))?;
+            let paths = json_files(&shelf).map_err(unreadable(&shelf))?;
             files.extend(paths.into_iter().map(|path| (kind, path)));
         }
         let mut folder = Self::default();
@@ -176,11 +177,11 @@ fn read_file(kind: Kind, path: &Path) -> Result<(Item, Value), Fault> {
 }
 
 fn read_object(path: &Path) -> Result<Map<String, Value>, Fault> {
-    let metadata = fs::metadata(path).map_err(|error| unreadable(path, error))?;
+    let metadata = fs::metadata(path).map_err(unreadable(path))?;
     if !metadata.is_file() || metadata.len() > FILE_BYTES {
         return Err(invalid(path, "must be a file of at most 32 MB"));
     }
-    let bytes = fs::read(path).map_err(|error| unreadable(path, error))?;
+    let bytes = fs::read(path).map_err(unreadable(path))?;
     let Ok(text) = String::from_utf8(bytes) else {
         let message = format!("{} is not in UTF-8. Save it so.", path.display());
         return Err(Fault::of(Code::EncodingInvalid, message));
@@ -222,11 +223,6 @@ fn misfit(kind: Kind, members: &Map<String, Value>) -> Option<String> {
 
 fn invalid(path: &Path, problem: &str) -> Fault {
     Fault::of(Code::FileInvalid, format!("{} {problem}.", path.display()))
-}
-
-fn unreadable(path: &Path, error: io::Error) -> Fault {
-    let message = format!("{} cannot be read: {error}.", path.display());
-    Fault::of(Code::FileUnreadable, message)
 }
 
 #[cfg(test)]

@@ -69,7 +69,7 @@ impl Engine {
 }
 
 fn refusal(actor: &Actor) -> Fault {
-    if actor.agent().is_some_and(|agent| agent.sponsor().is_some()) {
+    if actor.is_connection() {
         let message = "A connection may never upload by URL. Send the file's bytes, or ask your \
                        person to upload it.";
         return Fault::of(Code::AgentScopeDenied, message);

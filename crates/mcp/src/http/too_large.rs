@@ -11,10 +11,9 @@ const FOR_THE_REST: &str = "For import_entries, send fewer rows in each call, or
                             tools, send fewer entries or values in each call.";
 
 pub fn advised(error: ToolError, actor: &Actor) -> ToolError {
-    let is_connection = actor.agent().is_some_and(|agent| agent.sponsor().is_some());
     let ways = if actor.may_download() {
         format!("give upload_media its `url` instead, or {BY_A_PERSON}")
-    } else if is_connection {
+    } else if actor.is_connection() {
         BY_A_PERSON.to_owned()
     } else {
         format!(

@@ -21,11 +21,7 @@ pub struct File<'a> {
 }
 
 pub fn add<'a>(space: &'a Value, export: &mut Export) -> Files<'a> {
-    let codes: Vec<String> = export
-        .locales
-        .iter()
-        .map(|locale| locale.code.clone())
-        .collect();
+    let codes = export.locale_codes();
     let mut files = Files::new();
     for source in items(&space["assets"]) {
         let fields = &source["fields"];

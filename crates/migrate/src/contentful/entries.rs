@@ -46,11 +46,7 @@ pub fn add<'a>(
     let mut space = Space {
         entries: HashMap::new(),
         files,
-        codes: export
-            .locales
-            .iter()
-            .map(|locale| locale.code.clone())
-            .collect(),
+        codes: export.locale_codes(),
     };
     let mut ids = Vec::new();
     for source in items(&source["entries"]) {

@@ -107,6 +107,20 @@ pub enum Destination {
 }
 
 impl Export {
+    pub fn published(&self) -> impl Iterator<Item = &Record> {
+        self.records.iter().filter(|record| record.is_published())
+    }
+
+    pub fn drafts(&self) -> impl Iterator<Item = &Record> {
+        self.records.iter().filter(|record| !record.is_published())
+    }
+
+    /// The base first.
+    pub fn locale_codes(&self) -> Vec<String> {
+        let codes = self.locales.iter().map(|locale| locale.code.clone());
+        codes.collect()
+    }
+
     pub fn skip(&mut self, item: &str, cause: Cause, message: impl AsRef<str>) {
         self.skipped.push(Skipped::new(item, cause, message));
     }

@@ -68,7 +68,7 @@ impl Constraints {
     /// narrower than a value that such an entry was once given there.
     pub fn allow_for_other_entries(&mut self, situation: &Situation, keys: &Keys) {
         let export = &situation.export;
-        let published = export.records.iter().filter(|record| record.is_published());
+        let published = export.published();
         let written = published.filter_map(|record| keys.ids.get(&record.name()));
         let written = written.filter(|id| !situation.is_someone_elses(id));
         let written: HashSet<&EntryId> = written.chain(&keys.withdrawn).collect();

@@ -36,11 +36,7 @@ pub fn of_drafts(situation: &Situation, keys: &Keys, plan: &mut Plan) {
     let Some(waiting) = &situation.drafts.waiting else {
         return;
     };
-    let drafts = situation
-        .export
-        .records
-        .iter()
-        .filter(|record| !record.is_published());
+    let drafts = situation.export.drafts();
     let drafts: HashSet<&EntryId> = drafts
         .filter_map(|record| keys.ids.get(&record.name()))
         .collect();

@@ -65,8 +65,7 @@ fn ids(situation: &Situation) -> HashMap<String, EntryId> {
     let export = &situation.export;
     let of_published = ids_by_origin(&situation.main.marks);
     let of_drafts = ids_by_origin(&situation.drafts.marks);
-    let published = export.records.iter().filter(|record| record.is_published());
-    let published: HashSet<String> = published.map(Record::name).collect();
+    let published: HashSet<String> = export.published().map(Record::name).collect();
     let mut taken = Names::of_keys();
     let mut ids = HashMap::new();
     for record in &export.records {

@@ -6,6 +6,7 @@ use fluentcms_core::locale::normal_code;
 use serde_json::{Value, json};
 
 use super::{Plan, Situation};
+use crate::export::Record;
 use crate::marks::ItemMarks;
 use crate::report::Cause;
 
@@ -125,6 +126,14 @@ impl Locales {
             Some(code) => self.places.get(code).copied(),
             None => self.export_base,
         }
+    }
+
+    pub fn written_in(&self, record: &Record) -> Mask {
+        let mut written = 0;
+        for rendition in &record.renditions {
+            written |= self.place(rendition.locale.as_deref()).map_or(0, bit);
+        }
+        written
     }
 
     pub fn code(&self, place: usize) -> &str {

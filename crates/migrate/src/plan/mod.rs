@@ -118,11 +118,7 @@ fn note_drafts_files(scene: &Scene, constraints: &mut Constraints) {
     let export = &scene.situation.export;
     let mut of_drafts = Constraints::default();
     let mut renderer = Renderer::new(scene, &mut of_drafts);
-    for record in export
-        .records
-        .iter()
-        .filter(|record| !record.is_published())
-    {
+    for record in export.drafts() {
         renderer.record(record);
     }
     constraints.take_missing_files(of_drafts);

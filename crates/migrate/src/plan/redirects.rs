@@ -22,7 +22,7 @@ pub(super) fn add(scene: &Scene, plan: &mut Plan) {
         .flat_map(|target| target.paths.iter().flatten().cloned())
         .collect();
     let mut wanted = Vec::new();
-    for record in export.records.iter().filter(|record| record.is_published()) {
+    for record in export.published() {
         let name = record.name();
         let target = scene.targets.entries.get(&name);
         if !target.is_some_and(|target| has_new_permalink(scene, target, plan)) {

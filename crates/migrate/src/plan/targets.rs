@@ -165,9 +165,7 @@ impl Target {
                 needed.push(field);
             }
         }
-        for rendition in &record.renditions {
-            self.written |= locales.place(rendition.locale.as_deref()).map_or(0, bit);
-        }
+        self.written |= locales.written_in(record);
         self.paths.resize(locales.count(), None);
         for place in 0..locales.count() {
             let value = |field| delivered(&record.renditions, field, place, locales);

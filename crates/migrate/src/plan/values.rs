@@ -73,8 +73,8 @@ impl<'a> Renderer<'a> {
         let own = scene.targets.types.get(&*record.slug)?;
         let owner = format!("schema/{}", own.slug);
         let mut rendered = Rendered::new(target.id.clone());
+        rendered.written = locales.written_in(record);
         for rendition in &record.renditions {
-            rendered.written |= locales.place(rendition.locale.as_deref()).map_or(0, bit);
             rendered.unknown.extend(rendition.unknown.iter().cloned());
         }
         rendered

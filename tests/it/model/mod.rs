@@ -10,6 +10,7 @@ mod racing;
 mod reading;
 mod replay;
 mod rows;
+mod stack;
 mod stored;
 mod tally;
 mod website;
@@ -21,6 +22,7 @@ use proptest::test_runner::{Config, TestRunner};
 
 use self::driver::{Driver, SETS};
 use self::expected::{FIELDS, Field, KEYS};
+use self::stack::on_large_stack;
 use crate::support::*;
 
 #[derive(Clone, Copy, Debug)]
@@ -107,10 +109,10 @@ fn run(new_database: impl Fn() -> Database) {
 
 #[test]
 fn sqlite() {
-    run(Database::sqlite);
+    on_large_stack(|| run(Database::sqlite));
 }
 
 #[test]
 fn postgres() {
-    on_postgres(|_| run(|| Database::postgres().unwrap()));
+    on_postgres(|_| on_large_stack(|| run(|| Database::postgres().unwrap())));
 }

@@ -11,6 +11,7 @@ mod writes;
 use proptest::test_runner::{Config, TestRunner};
 
 use self::driver::Driver;
+use super::stack::on_large_stack;
 use super::tally::Tally;
 use crate::support::*;
 
@@ -83,10 +84,10 @@ fn run(new_database: impl Fn() -> Database) {
 
 #[test]
 fn sqlite() {
-    run(Database::sqlite);
+    on_large_stack(|| run(Database::sqlite));
 }
 
 #[test]
 fn postgres() {
-    on_postgres(|_| run(|| Database::postgres().unwrap()));
+    on_postgres(|_| on_large_stack(|| run(|| Database::postgres().unwrap())));
 }

@@ -12,11 +12,16 @@ use fluentcms_engine::{Engine, Settings};
 use fluentcms_tools::{
     Fault, Registry, ResourceProvider, ToolError, ToolProvider, Toolbox, builtin,
 };
+use tokio::runtime::{Builder, Runtime};
 use url::Url;
 
 use crate::cli::{Cli, Common};
 use crate::commands;
 use crate::output::{self, Outcome};
+
+/// An unoptimised future's frame has a slot for everything that it awaits, so one request can come
+/// near the usual 2 MiB. An overflow would end the process.
+const UNOPTIMISED_STACK_BYTES: usize = 8 << 20;
 
 #[derive(Default)]
 pub struct App {
@@ -69,7 +74,7 @@ impl App {
     }
 
     fn run_command(&self, cli: Cli) -> Outcome {
-        let runtime = tokio::runtime::Runtime::new().map_err(startup_failed)?;
+        let runtime = runtime().map_err(startup_failed)?;
         let outcome = runtime.block_on(commands::run(self, cli));
         // A read of standard input cannot be cancelled, and must not hold up the exit.
         runtime.shutdown_timeout(Duration::from_millis(100));
@@ -141,6 +146,14 @@ impl App {
         }
         Ok(registry)
     }
+}
+
+fn runtime() -> std::io::Result<Runtime> {
+    let mut builder = Builder::new_multi_thread();
+    if cfg!(debug_assertions) {
+        builder.thread_stack_size(UNOPTIMISED_STACK_BYTES);
+    }
+    builder.enable_all().build()
 }
 
 pub(crate) fn startup_failed(cause: impl ToString) -> ToolError {

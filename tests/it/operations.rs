@@ -139,6 +139,20 @@ fn a_database_of_a_newer_release_is_refused_untouched(site: &Site) {
     );
 }
 
+/// Unoptimised, an upload needs 1 MiB of stack, and some steps of a review over 1.5 MiB.
+#[test]
+fn the_server_does_not_count_on_a_threads_default_stack() {
+    let site = Site::from(Database::sqlite());
+    let key = site.issue_key("writer", &[]);
+    let half_a_mib = (512 << 10).to_string();
+    let server = Server::start(site.command(&["serve"]).env("RUST_MIN_STACK", half_a_mib));
+    let writer = server.connect(&key);
+    let written = writer
+        .open()
+        .call("upload_media", upload("pot.png", &png(8, 4)));
+    assert_eq!(written["media"]["width"], 8);
+}
+
 on_both_databases!(
     requests_are_counted_and_logged_as_json_without_secrets,
     health_tells_the_truth_while_delivery_goes_on,

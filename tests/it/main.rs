@@ -1,4 +1,4 @@
-//! Tests of the whole product. All but `model` and `parsers` go through the built binary.
+//! Tests of the whole product. Nearly all go through the built binary; the models do not.
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 

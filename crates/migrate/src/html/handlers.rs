@@ -60,6 +60,11 @@ pub(super) fn runs_script(node: &Node) -> bool {
     address.is_some_and(|url| matches!(url.scheme(), "javascript" | "vbscript" | "data"))
 }
 
+/// A picture that only a script would load, as by `data-src`.
+pub(super) fn lacks_source(node: &Node) -> bool {
+    node.tag_name() == Some("img") && node.attr("src").is_none()
+}
+
 fn anchor(handlers: &dyn Handlers, element: &Element) -> Written {
     let leads_nowhere = element.node.attr("href").is_none_or(|href| href.is_empty());
     if leads_nowhere || runs_script(element.node) {

@@ -6,7 +6,7 @@
 use htmd::node::{Node, NodeType};
 
 use super::escaped;
-use super::handlers::DROPPED;
+use super::handlers::{DROPPED, lacks_source};
 
 const PART: &str = "<wbr>";
 const ENDS_LINE: [&str; 38] = [
@@ -88,7 +88,8 @@ impl Writer {
 
     fn element(&mut self, element: &Node, tag: &str) {
         let ends_line = ENDS_LINE.contains(&tag);
-        if DROPPED.contains(&tag) {
+        let is_empty_code = tag == "code" && element.first_child().is_none();
+        if DROPPED.contains(&tag) || is_empty_code || lacks_source(element) {
             self.html += &element.html();
         } else if OPAQUE.contains(&tag) {
             self.html += &element.html();

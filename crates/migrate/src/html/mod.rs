@@ -172,6 +172,8 @@ fn note_losses(root: Node, dropped: &mut BTreeSet<String>) -> bool {
             dropped.insert(format!("a `<{tag}>`"));
         } else if tag == "a" && handlers::runs_script(&node) {
             dropped.insert("a link that runs a script".to_owned());
+        } else if handlers::lacks_source(&node) {
+            dropped.insert("an `<img>` without a `src`".to_owned());
         }
     }
     true

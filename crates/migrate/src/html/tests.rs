@@ -125,6 +125,16 @@ fn what_would_run_is_dropped_and_named() {
 }
 
 #[test]
+fn a_picture_without_a_source_is_named_and_hides_no_marker() {
+    let converted = to_markdown("a<br><img data-src=a.png> - b<br><code></code> # c");
+    assert_eq!(converted.markdown, "a  \n \\- b  \n \\# c");
+    assert_eq!(
+        Vec::from_iter(converted.dropped),
+        ["an `<img>` without a `src`"]
+    );
+}
+
+#[test]
 fn deep_markup_is_quickly_taken_as_its_text() {
     for (tag, depth) in [("<div>", 150), ("<div>", 100_000), ("<div></x>", 50_000)] {
         let start = Instant::now();
@@ -163,6 +173,7 @@ const AROUND: &[(&str, &str)] = &[
     ("<p>", "</p>"),
     ("<p><span> ", "</span></p>"),
     ("<p><br> ", "</p>"),
+    ("<p><br><code></code><img alt=a> ", "</p>"),
     ("<div>&nbsp;", "</div>"),
     ("<h2>", "</h2>"),
     ("<ul><li>", "</ul>"),

@@ -104,6 +104,8 @@ impl App {
             engine.use_mailer(mailer)?;
         }
         common.sso.apply(&engine)?;
+        let tools = registry.tools().iter().map(|tool| tool.name.clone());
+        engine.use_catalogue(fluentcms_runner::library(), tools.collect());
         Ok(Site {
             toolbox: Toolbox::new(engine.clone(), registry),
             engine,

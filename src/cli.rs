@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use url::Url;
 
 use crate::commands::{
-    agent, audit, call, connection, import, media, migrate, review, schema, serve, sign_in, token,
+    agent, audit, call, connection, import, media, migrate, request, review, task, schema, serve, sign_in, token,
     translations, user, webhook,
 };
 use crate::logging::LogOptions;
@@ -144,6 +144,12 @@ pub enum ForPeople {
     /// Manage the assistants that people connect, and who may
     #[command(subcommand)]
     Connection(connection::Command),
+    /// Ask an agent for something, and follow it
+    #[command(subcommand)]
+    Request(request::Command),
+    /// Manage the work that built-in agents repeat, and their runs
+    #[command(subcommand)]
+    Task(Box<task::Command>),
     /// Read change sets and decide on them
     #[command(subcommand)]
     Review(review::Command),

@@ -14,6 +14,9 @@ pub enum Command {
     /// Add an agent, and print its key once
     Add {
         name: String,
+        /// The server runs it with its model, and it has no key
+        #[arg(long, conflicts_with = "expires")]
+        built_in: bool,
         #[command(flatten)]
         caps: Caps,
         #[command(flatten)]
@@ -35,7 +38,7 @@ pub enum Command {
     },
     /// List the agents
     List,
-    /// Replace an agent's key; the old one stops working
+    /// Replace an agent's key, or make a revoked agent active again
     Rotate {
         name: String,
         #[command(flatten)]
@@ -157,6 +160,7 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
         }
         Command::Add {
             name,
+            built_in,
             caps,
             scopes,
             rights,
@@ -167,18 +171,30 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
             scopes.apply(engine, &mut policy.scopes).await?;
             let mut limits = Limits::new(policy, scopes.locales.unwrap_or_default());
             limits.downloads = rights.downloads.unwrap_or(false);
+            if built_in {
+                return Ok(at_work(&engine.add_built_in_agent(by, &name, limits).await?));
+            }
             let issued = engine
                 .add_agent_in(by, &name, limits, expiry.expires)
                 .await?;
             Ok(with_settings(site, common, &issued))
         }
         Command::Rotate { name, expiry } => {
+            let agent = engine.agent(&name).await?;
+            if agent.is_built_in() && !agent.is_active() && expiry.expires.is_none() {
+                return Ok(at_work(&engine.restore_built_in_agent(by, &name).await?));
+            }
             let issued = engine.rotate_key(by, &name, expiry.expires).await?;
             Ok(with_settings(site, common, &issued))
         }
         Command::Revoke { name } => {
             let agent = engine.revoke_key(by, &name).await?;
-            let text = format!("The key of {} no longer works.", harmless(&agent.name));
+            let name = harmless(&agent.name);
+            let text = if agent.is_built_in() {
+                format!("{name} does nothing more.")
+            } else {
+                format!("The key of {name} no longer works.")
+            };
             Ok(Output::new(json!({"agent": agent}), text))
         }
         Command::List => {
@@ -199,19 +215,34 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
 fn row(agent: &Agent) -> [String; 7] {
     let key = match agent.revoked_at {
         Some(_) => "revoked",
+        None if agent.is_built_in() => "built in",
         None if agent.is_active() => "active",
         None => "expired",
+    };
+    let expiry = if agent.is_built_in() {
+        "never".to_owned()
+    } else {
+        time(agent.expires_at)
     };
     let policy = &agent.policy;
     [
         agent.name.clone(),
         key.to_owned(),
-        time(agent.expires_at),
+        expiry,
         policy.max_items.to_string(),
         policy.max_sets_per_day.to_string(),
         policy.max_calls_per_minute.to_string(),
         agent.scope_summary(),
     ]
+}
+
+fn at_work(agent: &Agent) -> Output {
+    let text = format!(
+        "{} is built in, and has no key. A server with a --model runs it: give it a request with \
+         `request add --for`, or a task with `task add --agent`.",
+        harmless(&agent.name)
+    );
+    Output::new(json!({"agent": agent}), text)
 }
 
 fn with_settings(site: &Site, common: &Common, issued: &IssuedKey) -> Output {

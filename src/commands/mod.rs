@@ -11,6 +11,7 @@ pub mod import;
 mod mcp;
 pub mod media;
 pub mod migrate;
+pub mod request;
 pub mod review;
 mod review_diff;
 mod review_text;
@@ -18,6 +19,7 @@ mod review_threads;
 pub mod schema;
 pub mod serve;
 pub mod sign_in;
+pub mod task;
 pub mod token;
 pub mod translations;
 pub mod user;
@@ -79,6 +81,8 @@ async fn run_for_person(site: &Site, common: &Common, command: ForPeople) -> Out
         ForPeople::SignIn(command) => sign_in::run(site, common, command).await,
         ForPeople::Agent(command) => agent::run(site, common, command).await,
         ForPeople::Connection(command) => connection::run(site, common, command).await,
+        ForPeople::Request(command) => request::run(site, common, command).await,
+        ForPeople::Task(command) => Box::pin(task::run(site, common, *command)).await,
         ForPeople::Review(command) => review::run(site, common, command).await,
         ForPeople::Audit(command) => audit::run(site, common.json, command).await,
         ForPeople::Token(command) => token::run(site, common, command).await,

@@ -1,8 +1,10 @@
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use fluentcms_engine::Engine;
+use fluentcms_runner::Runner;
 use fluentcms_tools::{Code, Fault};
 use serde_json::json;
 use tokio::net::TcpListener;
@@ -31,7 +33,7 @@ pub struct Options {
     /// The memory for remembered replies; by default it follows the site's size
     #[arg(long, env = "FLUENTCMS_CACHE_MB", value_name = "MEGABYTES")]
     cache_mb: Option<u32>,
-    /// How long the logs of tool calls and webhook deliveries are kept; 0 for ever
+    /// How long the logs of tool calls, runs and webhook deliveries are kept; 0 for ever
     #[arg(
         long,
         env = "FLUENTCMS_KEEP_CALLS_DAYS",
@@ -78,10 +80,12 @@ pub async fn run(app: &App, common: &Common, options: Options) -> Outcome {
     }
 
     let engine = site.engine.clone();
+    let runner = Arc::new(Runner::new(site.toolbox.clone()));
     let background = tokio::spawn(async move {
         tokio::join!(
             engine.work(),
             engine.send_notices(),
+            engine.run_agents(runner),
             engine.follow(),
             engine.keep_search_ready(),
             forget_old_calls(&engine, options.keep_calls_days)

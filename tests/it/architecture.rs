@@ -55,6 +55,11 @@ const BOUNDARIES: &[Boundary] = &[
         must_not_know: &[SQL, HTTP, HTML, MCP_SDK, COMMAND_LINE],
     },
     Boundary {
+        folder: "runner",
+        may_use: &["core", "engine", "tools"],
+        must_not_know: &[SQL, HTTP, HTML, MCP_SDK, COMMAND_LINE],
+    },
+    Boundary {
         folder: "search",
         may_use: &["core"],
         must_not_know: &[ASYNC, SQL, HTTP, HTML, MCP_SDK, COMMAND_LINE],

@@ -129,6 +129,7 @@ fn for_agent(code: Code) -> Option<&'static str> {
         Code::ImportPending => "Call get_job with that id, which waits for it.",
         Code::JobNotFound => "Use the id that import_entries gave.",
         Code::KeyNotAccepted => "Ask an administrator for a new one.",
+        Code::RequestNotFound => "Call list_requests for the ids.",
         Code::OutsideArea => "get_my_access shows the area.",
         Code::ModelUnavailable => "list_rules gives the check types.",
         Code::OperationNotFound => "Call get_change_set for those it has.",

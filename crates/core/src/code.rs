@@ -40,6 +40,7 @@ codes! {
     AgentNotChangeSetOwner = "agent_not_change_set_owner", 403;
     AgentNotFound = "agent_not_found", 404;
     AgentScopeDenied = "agent_scope_denied", 403;
+    AlreadyProposed = "already_proposed", 400;
     ApprovalByAuthor = "approval_by_author", 400;
     ApprovalDeclined = "approval_declined", 400;
     ApprovalsMissing = "approvals_missing", 400;
@@ -115,7 +116,11 @@ codes! {
     RedirectLoop = "redirect_loop", 400;
     RedirectUnused = "redirect_unused", 400;
     ReferenceBroken = "reference_broken", 400;
+    PromptNotFound = "prompt_not_found", 404;
+    RequestClosed = "request_closed", 400;
     RequestIncomplete = "request_incomplete", 400;
+    RequestNotFound = "request_not_found", 404;
+    RequestTaken = "request_taken", 400;
     RequestTooLarge = "request_too_large", 413;
     ResourceNotFound = "resource_not_found", 404;
     RevisionGone = "revision_gone", 410;
@@ -131,6 +136,8 @@ codes! {
     RuleNotJudged = "rule_not_judged", 400;
     RuleOutdated = "rule_outdated", 400;
     RuleViolated = "rule_violated", 400;
+    RunEnded = "run_ended", 400;
+    RunNotFound = "run_not_found", 404;
     SecondFactorRequired = "second_factor_required", 403;
     SecondFactorWrong = "second_factor_wrong", 400;
     ServerBusy = "server_busy", 503;
@@ -153,6 +160,7 @@ codes! {
     SsoRequired = "sso_required", 403;
     SsoUnavailable = "sso_unavailable", 503;
     StartupFailed = "startup_failed", 400;
+    TaskNotFound = "task_not_found", 404;
     TimedOut = "timed_out", 503;
     TokenNotAccepted = "token_not_accepted", 401;
     TokenNotFound = "token_not_found", 404;

@@ -10,6 +10,7 @@ use fluentcms_core::scope::{Area, Scope};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::asking::Assignment;
 use crate::error::refuse;
 use crate::{ConnectedClient, Limits, Result, Sponsor};
 
@@ -202,6 +203,10 @@ pub struct Agent {
     pub(crate) area: Area,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) client: Option<ConnectedClient>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) built_in: bool,
+    #[serde(skip)]
+    pub(crate) assignment: Option<Assignment>,
     #[serde(skip)]
     pub(crate) key_hash: String,
 }

@@ -222,9 +222,14 @@ impl Engine {
         let before = writer.now.as_microsecond() - days * DAY_MICROS;
         let tool_calls = writer.tx.remove_tool_calls_before(before).await?;
         let jobs = writer.tx.remove_finished_jobs_before(before).await?;
-        if tool_calls + jobs > 0 {
-            let details =
+        let (run_steps, runs) = writer.tx.remove_runs_before(before).await?;
+        if tool_calls + jobs + run_steps + runs > 0 {
+            let mut details =
                 json!({"before": time_of(before), "tool_calls": tool_calls, "jobs": jobs});
+            if run_steps + runs > 0 {
+                details["run_steps"] = json!(run_steps);
+                details["runs"] = json!(runs);
+            }
             let event = Event::new("site.logs_pruned", ActorRef::system("retention"), details);
             writer.audit(event).await?;
         }

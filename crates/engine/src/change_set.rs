@@ -224,10 +224,8 @@ impl ChangeSet {
 
     /// Reviewers may work on any set, and others only on their own.
     pub(crate) fn open_to(&self, actor: &Actor) -> Result<()> {
-        if self.initiator.id == actor.id() {
-            return Ok(());
-        }
         match actor {
+            Actor::Person(person) if self.initiator.id == person.id => Ok(()),
             Actor::Person(person) => person.require(Role::Reviewer),
             Actor::Agent(_) => self.owned_by(actor),
         }
@@ -235,6 +233,9 @@ impl ChangeSet {
 
     /// A sponsor can take back what their assistant has proposed.
     pub(crate) fn owned_by(&self, actor: &Actor) -> Result<()> {
+        if let Some(assignment) = actor.assignment() {
+            assignment.allows(self)?;
+        }
         if self.initiator.id == actor.id() || self.is_sponsored_by(actor.id()) {
             return Ok(());
         }
@@ -259,9 +260,9 @@ impl ChangeSet {
         format!("{}/sets/{}", engine.settings().public_url, self.id)
     }
 
-    /// Whether they count as an author: they wrote to it, or their assistant did.
+    /// Whether they count as an author: they wrote to it, their assistant did, or they asked for it.
     pub fn is_by(&self, person_id: &str) -> bool {
-        self.is_written_by(person_id) || self.is_sponsored_by(person_id)
+        self.is_written_by(person_id) || self.is_sponsored_by(person_id) || self.is_asked_for_by(person_id)
     }
 
     pub fn is_written_by(&self, actor_id: &str) -> bool {

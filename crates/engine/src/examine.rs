@@ -268,13 +268,14 @@ pub(crate) async fn scope_findings(
     let Some(agent) = initiating_agent(db, set).await? else {
         return area_findings(db, set, proposal).await;
     };
+    let area = agent.area().shared_with(&set.asked_area(db).await?);
     let proposal = proposal.clone();
     let mut findings = compute(move || {
         let mut findings = agent.policy.scopes.findings(&proposal);
         if let Some(codes) = agent.locales() {
             findings.extend(LocaleLimit::new(codes, proposal.after.locales()).findings(&proposal));
         }
-        findings.extend(agent.area().findings(&proposal, |it| it.ai_involved));
+        findings.extend(area.findings(&proposal, |it| it.ai_involved));
         findings
     })
     .await?;
@@ -346,7 +347,9 @@ async fn route(
             "A reviewer has edited this set or sent it back, so it is reviewed in full.",
         );
     }
-    if !set.reviewer_stepped_in && !set.editors.is_empty() {
+    if set.standing.is_helped {
+        routing.require_review("An agent has written to this draft, so it is reviewed in full.");
+    } else if !set.reviewer_stepped_in && !set.editors.is_empty() {
         routing.require_review("This set was handed over, so it is reviewed in full.");
     }
     if routing.then == Then::AutoPublish && set.reverts.is_some() {

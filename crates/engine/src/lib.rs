@@ -5,6 +5,7 @@
 
 mod actions;
 mod actor;
+mod asking;
 mod audit;
 mod backup;
 mod cache;
@@ -62,6 +63,11 @@ use fluentcms_store::Store;
 
 pub use self::actions::*;
 pub use self::actor::{Actor, ActorKind, ActorRef, Agent, Person, Policy, Role};
+pub use self::asking::{
+    Brief, Catalogue, Ending, FailureCause, LibraryTask, NewRequest, Operator, Request,
+    RequestQuery, RequestStatus, RequestSubject, Run, RunLimits, RunQuery, RunState, RunStep,
+    Shift, StepContent, Task, TaskDefinition, TaskEvent, Trigger,
+};
 pub use self::audit::{
     AuditEvent, AuditExport, AuditHead, AuditQuery, AuditSearch, CallSearch, LogChoices,
     Unreviewed, UnreviewedQuery,
@@ -80,7 +86,7 @@ pub use self::error::{Error, Result};
 pub use self::examine::Report;
 pub use self::jobs::Progress;
 pub use self::media::{LARGEST_SIDE, Rendition, Signer};
-pub use self::models::{Model, ModelApi, ModelCall};
+pub use self::models::{Dialogue, Model, ModelApi, ModelCall, Spoken, WantedCall};
 pub use self::notices::{MailStatus, NoticeChoices, Pace, Topic};
 pub use self::outbound::{Download, Mailer, OutboundRules};
 pub use self::partial::PartialFile;
@@ -118,6 +124,7 @@ struct Terms {
     premise: Option<Arc<standing::Premise>>,
     declaration: Option<Arc<Declaration>>,
     locale: locale::LocaleTerms,
+    operator: Option<Arc<dyn Operator>>,
 }
 
 struct Parts {
@@ -146,6 +153,7 @@ struct Parts {
     signer: tokio::sync::OnceCell<Signer>,
     outbound: outbound::Outbound,
     post: notices::Post,
+    catalogue: std::sync::OnceLock<Catalogue>,
 }
 
 impl Engine {
@@ -189,6 +197,7 @@ impl Engine {
             signer: Default::default(),
             outbound: outbound::Outbound::new(rules),
             post: Default::default(),
+            catalogue: Default::default(),
         };
         Ok(Self(Arc::new(parts), Terms::default()))
     }

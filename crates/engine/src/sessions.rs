@@ -55,6 +55,13 @@ pub(crate) async fn latest_of_session(
     actor: &Actor,
     session_id: &str,
 ) -> Result<Option<ChangeSet>> {
+    // In a run, every name stands for its one set.
+    if let Some(assignment) = actor.assignment() {
+        return match &assignment.change_set_id {
+            Some(id) => Ok(Some(ChangeSet::load(db, id).await?)),
+            None => Ok(None),
+        };
+    }
     let mut row = db.change_set_of_session(actor.id(), session_id).await?;
     if row.is_none() {
         let quoted = serde_json::to_string(session_id)?;

@@ -31,6 +31,12 @@ pub(crate) struct Standing {
     pub sent_by: Option<String>,
     /// The person for whom its initiator acts.
     pub sponsor: Option<Sponsor>,
+    /// The first request that it answers.
+    pub request_id: Option<String>,
+    /// The ids of the people whose requests it answers.
+    pub askers: Vec<String>,
+    /// It is a person's, and an agent has written to it.
+    pub is_helped: bool,
     /// While the checks of a reviewer's edit run: people had been called, and nobody had approved.
     pub was_waiting: bool,
     pub split_from: Option<String>,

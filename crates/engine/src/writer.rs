@@ -12,7 +12,6 @@ use serde_json::{Value, json};
 
 use crate::actions::person_row;
 use crate::audit::Event;
-use crate::gate::active_agent;
 use crate::live::Landmark;
 use crate::notices::Notice;
 use crate::{Actor, ActorRef, Agent, ChangeSet, Engine, Error, Person, Result, Role, now};
@@ -62,9 +61,7 @@ impl Engine {
     pub(crate) async fn writer_for(&self, actor: &Actor) -> Result<(Writer, Actor)> {
         let mut writer = self.writer().await?;
         let actor = match actor {
-            Actor::Agent(agent) => {
-                Actor::Agent(active_agent(&mut writer.tx, &agent.key_hash).await?)
-            }
+            Actor::Agent(agent) => Actor::Agent(agent.afresh(&mut writer.tx).await?),
             Actor::Person(person) => {
                 Actor::Person(Arc::new(writer.person(person, Role::Author).await?))
             }

@@ -1,6 +1,7 @@
 //! Serves a [`Toolbox`](fluentcms_tools::Toolbox) over MCP, on streamable HTTP and on stdio.
 
 mod http;
+mod prompts;
 mod server;
 mod stdio;
 mod translate;

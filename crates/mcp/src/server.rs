@@ -5,7 +5,7 @@ use fluentcms_tools::{
     Actor, Code, Fault, Resource, TOOL_NOT_FOUND, ToolError, ToolResult, Toolbox,
 };
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, Implementation, ListResourceTemplatesResult,
+    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse, Implementation, ListPromptsResult, ListResourceTemplatesResult,
     ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
     ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig,
 };
@@ -13,6 +13,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 
+use crate::prompts;
 use crate::translate::{self, protocol_error};
 
 const INSTRUCTIONS: &str = "\
@@ -35,6 +36,7 @@ converts. Each takes dry_run. audit_site finds what breaks the rules.
 and submit again.
 6. At awaiting_review you are done: tell the person the set's id. No tool approves or publishes. \
 If they ask for changes, the set returns to checks_failed with their words among its findings.
+People also ask for work in the desk: list_requests shows it, and answer_request takes it.
 A failure lists every fault and what to change. Repeating an identical write to a set is safe.";
 
 /// How the caller of a request is known.
@@ -75,6 +77,7 @@ fn attached_actor(context: &RequestContext<RoleServer>) -> Result<Actor, ToolErr
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let capabilities = ServerCapabilities::builder()
+            .enable_prompts()
             .enable_tools()
             .enable_resources();
         ServerConfig::new(capabilities.build())
@@ -110,6 +113,26 @@ impl ServerHandler for Server {
             Err(error) if error.has_code(TOOL_NOT_FOUND) => Err(protocol_error(error)),
             result => Ok(translate::tool_result(result).into()),
         }
+    }
+
+    async fn list_prompts(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        self.actor(&context).await.map_err(protocol_error)?;
+        let prompts = self.toolbox.prompts().iter().map(prompts::describe);
+        Ok(ListPromptsResult::with_all_items(prompts.collect()))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        self.actor(&context).await.map_err(protocol_error)?;
+        let prompt = prompts::get(self.toolbox.prompts(), &request);
+        Ok(prompt.map_err(protocol_error)?.into())
     }
 
     async fn list_resources(

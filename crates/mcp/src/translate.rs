@@ -1,9 +1,9 @@
 //! Our tools, resources and results as the SDK's types.
 
 use axum::http::StatusCode;
-use fluentcms_tools::{Code, Resource, Tool, ToolError, ToolResult};
+use fluentcms_tools::{Code, Picture, Resource, Tool, ToolError, ToolResult};
 use rmcp::ErrorData;
-use rmcp::model::{self, CallToolResult, ErrorCode, ResourceContents, ToolAnnotations};
+use rmcp::model::{self, CallToolResult, ContentBlock, ErrorCode, ResourceContents, ToolAnnotations};
 use serde_json::Value;
 
 /// Declares no output schema: some clients would hold a failure's `errors` to it, and throw.
@@ -22,7 +22,15 @@ pub fn tool(tool: &Tool) -> model::Tool {
 
 pub fn tool_result(result: ToolResult) -> CallToolResult {
     match result {
-        Ok(value) => CallToolResult::structured(value),
+        Ok(mut value) => {
+            let picture = Picture::take_from(&mut value);
+            let mut result = CallToolResult::structured(value);
+            if let Some(picture) = picture {
+                let image = ContentBlock::image(picture.base64, picture.media_type);
+                result.content.push(image);
+            }
+            result
+        }
         Err(error) => CallToolResult::structured_error(error.to_json()),
     }
 }
@@ -54,6 +62,7 @@ pub fn protocol_error(error: impl Into<ToolError>) -> ErrorData {
         None => ErrorCode::INTERNAL_ERROR,
         Some(fault) if fault.is(Code::InternalError) => ErrorCode::INTERNAL_ERROR,
         Some(fault) if fault.is(Code::ToolNotFound) => ErrorCode::INVALID_PARAMS,
+        Some(fault) if fault.is(Code::PromptNotFound) => ErrorCode::INVALID_PARAMS,
         Some(fault) if fault.status() == StatusCode::NOT_FOUND => ErrorCode::RESOURCE_NOT_FOUND,
         Some(_) => ErrorCode::INVALID_REQUEST,
     };

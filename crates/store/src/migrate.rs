@@ -52,6 +52,10 @@ pub(crate) const MIGRATIONS: &[Migration] = &[
         tables: include_str!("../migrations/0009_moving_in.sql"),
         rows: None,
     },
+    Migration {
+        tables: include_str!("../migrations/0010_asking.sql"),
+        rows: None,
+    },
 ];
 
 /// The version of what this release stores, in a database and in a backup.

@@ -82,6 +82,22 @@ fn without_nul(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// Joins the conditions that have a value, each with it in place of its `?`.
+pub(crate) fn given_conditions<'a>(
+    conditions: &[(&str, Option<&'a str>)],
+) -> (String, Vec<Arg<'a>>) {
+    let mut sql = String::new();
+    let mut args = Vec::new();
+    for (condition, value) in conditions {
+        if let Some(value) = value {
+            args.push(Arg::from(*value));
+            let placeholder = format!("${}", args.len() + 1);
+            sql += &format!(" AND {}", condition.replace('?', &placeholder));
+        }
+    }
+    (sql, args)
+}
+
 pub(crate) enum Row {
     Sqlite(SqliteRow),
     Postgres(PgRow),

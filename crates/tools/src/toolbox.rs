@@ -2,11 +2,11 @@
 //! and logged.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use fluentcms_core::fault::clip;
 use fluentcms_core::{Code, Fault};
-use fluentcms_engine::{Actor, Caller, Engine, ToolCall};
+use fluentcms_engine::{Actor, Caller, Engine, LibraryTask, ToolCall};
 use serde_json::Value;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
@@ -56,6 +56,30 @@ impl Toolbox {
             .filter(|tool| tool.allowed_by(actor.scope()).is_ok())
             .filter(|tool| has_model || !tool.needs_model)
             .collect()
+    }
+
+    /// The tasks that an assistant can be given as prompts.
+    pub fn prompts(&self) -> &[LibraryTask] {
+        &self.engine.catalogue().library
+    }
+
+    /// Refuses a tool that the actor was not offered, and logs that as a call.
+    pub async fn withhold(&self, actor: &Actor, name: &str) -> ToolError {
+        let tool = self.registry.find_tool(name);
+        let refusal = tool.and_then(|tool| tool.allowed_by(actor.scope())).err();
+        let error = ToolError::from(refusal.unwrap_or_else(|| {
+            let message = format!("This run may not call `{name}`. Use the tools that it offers.");
+            Fault::of(Code::AgentScopeDenied, message)
+        }));
+        self.engine.note_refusal(actor, name, &error.errors).await;
+        let call = ToolCall {
+            tool: loggable(name),
+            read_only: true,
+            error_codes: error.codes(),
+            duration: Duration::ZERO,
+        };
+        self.engine.record_call(actor, call).await;
+        error
     }
 
     /// Runs a tool and logs the outcome, whatever it is. Dropping the future stops the call's

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::scopes::audited_policy;
+use crate::asking::{NEVER, refuse_downloads};
 use crate::audit::Event;
 use crate::error::{refuse, required_text};
 use crate::gate::new_key;
@@ -42,6 +43,44 @@ impl Engine {
         limits: Limits,
         expires_at: Option<Timestamp>,
     ) -> Result<IssuedKey> {
+        let (writer, agent) = self.new_agent(by, name, limits).await?;
+        issue_key(writer, by, agent, expires_at).await
+    }
+
+    /// An agent that the server runs with its model. It has no key, and does not expire.
+    pub async fn add_built_in_agent(
+        &self,
+        by: Option<&Person>,
+        name: &str,
+        limits: Limits,
+    ) -> Result<Agent> {
+        let (writer, mut agent) = self.new_agent(by, name, limits).await?;
+        agent.built_in = true;
+        refuse_downloads(&agent)?;
+        put_to_work(writer, by, agent).await
+    }
+
+    /// Makes a revoked built-in agent active again.
+    pub async fn restore_built_in_agent(&self, by: Option<&Person>, name: &str) -> Result<Agent> {
+        let mut writer = self.writer_as(by, Role::Admin).await?;
+        let agent = find_agent(&mut writer.tx, name).await?;
+        if !agent.built_in {
+            let message = format!("`{}` is not built in. Give it a new key.", agent.name);
+            return refuse(Code::ArgumentInvalid, message);
+        }
+        if agent.is_active() {
+            return self.as_shown(&mut writer.tx, agent).await;
+        }
+        put_to_work(writer, by, agent).await
+    }
+
+    /// One that is not stored yet, under the lock that keeps its name free.
+    async fn new_agent(
+        &self,
+        by: Option<&Person>,
+        name: &str,
+        limits: Limits,
+    ) -> Result<(Writer, Agent)> {
         let name = required_text("name", name, 64)?;
         if name.contains(char::is_control) {
             let message = "Give the agent a name on one line.";
@@ -69,9 +108,11 @@ impl Engine {
             expires_at: writer.now,
             revoked_at: None,
             created_at: writer.now,
+            built_in: false,
+            assignment: None,
             key_hash: String::new(),
         };
-        issue_key(writer, by, agent, expires_at).await
+        Ok((writer, agent))
     }
 
     /// Replaces the agent's key. A revoked agent is active again with the new one.
@@ -142,7 +183,7 @@ pub(super) async fn find_key_holder(db: &mut Db, name: &str) -> Result<Agent> {
     refuse(Code::ArgumentInvalid, message)
 }
 
-async fn find_agent(db: &mut Db, name: &str) -> Result<Agent> {
+pub(crate) async fn find_agent(db: &mut Db, name: &str) -> Result<Agent> {
     let agents = db.agents().await?;
     let wanted = name.trim().to_lowercase();
     if let Some(row) = agents.iter().find(|row| row.name.to_lowercase() == wanted) {
@@ -173,11 +214,33 @@ async fn replace_key(
     mut agent: Agent,
     expires_at: Option<Timestamp>,
 ) -> Result<IssuedKey> {
+    if agent.built_in {
+        let message = format!("`{}` is built in, and has no key.", agent.name);
+        return refuse(Code::ArgumentInvalid, message);
+    }
     revoke(&mut writer, by, &mut agent).await?;
     writer
         .keep_hash(REPLACED_KEY, agent.key_hash.clone(), &agent.id)
         .await?;
     issue_key(writer, by, agent, expires_at).await
+}
+
+/// Its key is made only to be thrown away. The hash names this stretch of its work.
+async fn put_to_work(mut writer: Writer, by: Option<&Person>, mut agent: Agent) -> Result<Agent> {
+    (_, agent.key_hash) = new_key()?;
+    agent.expires_at = NEVER;
+    agent.revoked_at = None;
+    writer.tx.save_agent(agent.to_row()?).await?;
+    let agent = writer.engine.as_shown(&mut writer.tx, agent).await?;
+    let details = json!({
+        "agent": agent.name,
+        "credential": agent.credential(),
+        "policy": audited_policy(&Limits::of(&agent)),
+    });
+    let event = Event::new("agent.built_in", ActorRef::administrator(by), details);
+    writer.audit(event).await?;
+    writer.commit().await?;
+    Ok(agent)
 }
 
 async fn issue_key(

@@ -49,14 +49,15 @@ impl Engine {
             return refuse(Code::DigestMismatch, message);
         }
         if set.bars_as_author(person) {
-            let who = if set.is_sponsored_by(&person.id) {
-                "Your assistant"
+            let deed = if set.is_asked_for_by(&person.id) {
+                "You asked for"
+            } else if set.is_sponsored_by(&person.id) {
+                "Your assistant wrote part of"
             } else {
-                "You"
+                "You wrote part of"
             };
-            let message = format!(
-                "{who} wrote part of this set, and its routing asks for someone else to approve it."
-            );
+            let message =
+                format!("{deed} this set, and its routing asks for someone else to approve it.");
             return refuse(Code::ApprovalByAuthor, message);
         }
         if adds_nothing {

@@ -35,6 +35,7 @@ impl ChangeSet {
         if let Some(sponsor) = campaign.sponsor() {
             self.editors.push(sponsor.id.clone());
         }
+        self.editors.extend(campaign.standing.askers.clone());
         self.reviewer_stepped_in = false;
     }
 

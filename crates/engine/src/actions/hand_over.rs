@@ -56,7 +56,7 @@ impl Engine {
     }
 }
 
-async fn own_draft(writer: &mut Writer, person: &Person, id: &str) -> Result<ChangeSet> {
+pub(crate) async fn own_draft(writer: &mut Writer, person: &Person, id: &str) -> Result<ChangeSet> {
     let set = ChangeSet::load(&mut writer.tx, id).await?;
     if set.initiator.id != person.id {
         let owner = &set.initiator.name;

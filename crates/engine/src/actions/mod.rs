@@ -39,6 +39,8 @@ mod write_type;
 mod xliff;
 
 pub use self::agents::IssuedKey;
+pub(crate) use self::agents::find_agent;
+pub(crate) use self::hand_over::own_draft;
 pub use self::areas::AreaChoice;
 pub use self::bundle::{Bundle, Bundled, InspectedFile, LocalValues, PastMarks};
 pub use self::delete_entry::{DeletedEntry, Links};

@@ -15,6 +15,7 @@ use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use serde_json::json;
 
+use crate::asking::Trigger;
 use crate::audit::Event;
 use crate::examine::{Examined, Ruled, changes_routing, rule_sides};
 use crate::notices::Notice;
@@ -103,6 +104,7 @@ impl Writer {
         let lapsed = self.lapse_approvals(set).await?;
         if examined.report.blocks() {
             self.conclude_checks(set, &examined).await?;
+            self.follow_up(set, Trigger::SentBack).await?;
             return Ok(examined.report.blocking_faults());
         }
         if set.approvals_lacking() > 0 {
@@ -134,6 +136,8 @@ impl Writer {
         async move {
             let transition = self.store_publication(set, &examined.proposal).await?;
             let revision = transition.after.revision;
+            self.start_tasks_after(set, &examined.proposal, &transition.after)
+.await?;
             self.publishes = Some(transition);
             self.checked = None;
             set.revision = Some(revision);

@@ -12,6 +12,7 @@ use fluentcms_store::Db;
 use serde_json::{Map, Value, json};
 
 use super::agents::find_key_holder;
+use crate::asking::refuse_downloads;
 use crate::audit::Event;
 use crate::error::refuse;
 use crate::reads::type_not_found;
@@ -47,6 +48,7 @@ impl Engine {
             downloads: downloads.unwrap_or(earlier.downloads),
             ..earlier.clone()
         };
+        refuse_downloads(&agent)?;
         if let Some(codes) = locales {
             agent.locales = self
                 .known_locales(&mut writer.tx, codes, earlier.locales())

@@ -92,6 +92,9 @@ impl ChangeSet {
         let mut part = Self::new(self.initiator.clone(), &rationale, None, writer.now)?;
         part.sources = self.sources.clone();
         part.standing.sponsor = self.standing.sponsor.clone();
+        part.standing.request_id = self.standing.request_id.clone();
+        part.standing.askers = self.standing.askers.clone();
+        part.standing.is_helped = self.standing.is_helped;
         part.standing.declaration = self.declaration().clone();
         // So that what has been converted is not converted again there.
         part.standing.reshapings = self.standing.reshapings.clone();

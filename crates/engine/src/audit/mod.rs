@@ -20,10 +20,11 @@ pub(crate) use self::unreviewed::published_at;
 pub use self::unreviewed::{Unreviewed, UnreviewedQuery};
 pub use self::verify::AuditHead;
 
-const SECURITY_SUBJECTS: [&str; 7] = [
+const SECURITY_SUBJECTS: [&str; 8] = [
     "agent.",
     "connection.",
     "rule.",
+    "task.",
     "user.",
     "token.",
     "webhook.",

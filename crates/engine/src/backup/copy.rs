@@ -50,6 +50,8 @@ fn sends_word(kind: JobKind) -> bool {
     match kind {
         JobKind::Webhook | JobKind::Mail | JobKind::Chat | JobKind::StaleFacts => true,
         JobKind::Checks | JobKind::Import | JobKind::Schedule => false,
+        // Their agents are revoked.
+        JobKind::Run | JobKind::Timer => false,
     }
 }
 
@@ -99,7 +101,7 @@ mod tests {
                       operations publications former_paths check_reports jobs import_files \
                       audit_events tool_calls model_calls model_rulings media_files current_drafts \
                       autosaves comments amendments looks viewed_items notice_choices stale_facts \
-                      move_marks downloads";
+                      move_marks downloads requests tasks task_proposals runs run_steps";
         let mut decided: Vec<&str> = copied.split_whitespace().chain(LEFT_OUT).collect();
         let mut all = fluentcms_store::TABLES.to_vec();
         decided.sort_unstable();

@@ -154,6 +154,8 @@ impl Writer {
             sponsor: Some(sponsor.as_sponsor()),
             area: sponsor.area.clone(),
             client: None,
+            built_in: false,
+            assignment: None,
             key_hash: String::new(),
         })
     }

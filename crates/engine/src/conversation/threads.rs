@@ -194,7 +194,7 @@ impl Engine {
 
     /// The open threads of a set that is sent back, as findings. What has been left out is not to
     /// be mended.
-    pub(crate) async fn requests(
+    pub(crate) async fn requested_changes(
         &self,
         db: &mut Db,
         actor: &Actor,

@@ -26,10 +26,12 @@ pub(crate) enum JobKind {
     Mail,
     Chat,
     StaleFacts,
+    Run,
+    Timer,
 }
 
 impl JobKind {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 9] = [
         Self::Checks,
         Self::Import,
         Self::Schedule,
@@ -37,6 +39,8 @@ impl JobKind {
         Self::Mail,
         Self::Chat,
         Self::StaleFacts,
+        Self::Run,
+        Self::Timer,
     ];
 
     pub fn name(self) -> &'static str {
@@ -48,6 +52,8 @@ impl JobKind {
             Self::Mail => "mail",
             Self::Chat => "chat",
             Self::StaleFacts => "stale_facts",
+            Self::Run => "run",
+            Self::Timer => "timer",
         }
     }
 

@@ -87,7 +87,7 @@ impl Engine {
         join_all(NOTICE_LANES.map(|kind| self.work_on(kind, 1))).await;
     }
 
-    async fn work_on(&self, kind: JobKind, lanes: usize) {
+    pub(crate) async fn work_on(&self, kind: JobKind, lanes: usize) {
         let looking = Looking::default();
         join_all((0..lanes).map(|_| self.run_lane(kind, &looking))).await;
     }
@@ -124,14 +124,31 @@ impl Engine {
     pub async fn finish_own_jobs(&self) -> Result<()> {
         while let Some(id) = self.0.jobs.next_own() {
             while let Some(next) = self.next_in_line(&id).await? {
-                if !is_due(&next, now().as_microsecond()) {
+                if !self.run_if_due(&next).await? {
                     tokio::time::sleep(MOMENT).await;
-                } else if let Some(job) = self.lease_if_due(&next.id).await? {
-                    self.run_job(job).await?;
                 }
             }
         }
         Ok(())
+    }
+
+    /// Runs the job, or the one that it waits behind, if nobody else does.
+    pub(crate) async fn advance_line_of(&self, id: &str) -> Result<()> {
+        if let Some(next) = self.next_in_line(id).await? {
+            self.run_if_due(&next).await?;
+        }
+        Ok(())
+    }
+
+    /// Says whether it was due, though another process may have got it first.
+    async fn run_if_due(&self, job: &JobRow) -> Result<bool> {
+        if !is_due(job, now().as_microsecond()) {
+            return Ok(false);
+        }
+        if let Some(job) = self.lease_if_due(&job.id).await? {
+            self.run_job(job).await?;
+        }
+        Ok(true)
     }
 
     /// The job itself or the one that it waits behind, until it is finished.
@@ -222,6 +239,8 @@ impl Engine {
             Some(JobKind::Mail) => self.run_mailing(Job::from_row(row)?).await,
             Some(JobKind::Chat) => self.run_chat(Job::from_row(row)?).await,
             Some(JobKind::StaleFacts) => self.scan_stale_facts(Job::from_row(row)?).await,
+            Some(JobKind::Run) => self.perform_run(row).boxed().await,
+            Some(JobKind::Timer) => self.ring_timer(Job::from_row(row)?).boxed().await,
             None => Err(Error::Internal(format!(
                 "this release cannot run a job of kind {}",
                 row.kind

@@ -18,7 +18,7 @@ const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(5);
 const USUAL_RETRY_WAIT: Duration = Duration::from_secs(1);
 const RECORDED_REPLY_CHARS: usize = 32_000;
 /// Low for English, so that an estimate errs towards the cap.
-const BYTES_PER_TOKEN: usize = 3;
+pub(super) const BYTES_PER_TOKEN: usize = 3;
 /// More than a token holds of any language, on average.
 const MOST_BYTES_PER_TOKEN: usize = 10;
 /// No server has room for less.
@@ -110,7 +110,33 @@ impl Engine {
     async fn reserve_call(&self, model: &Model, request: &Request<'_>) -> Result<ModelCallRow> {
         let prompt_tokens = (request.instructions.len() + request.prompt.len()) / BYTES_PER_TOKEN;
         let estimate = prompt_tokens as i64 + i64::from(request.reply_tokens);
-        let actor = request.on_behalf_of;
+        let call = ModelCallRow {
+            change_set_id: request.change_set_id.map(str::to_owned),
+            rule_key: request.rule_key.map(str::to_owned),
+            instructions: request.instructions.to_owned(),
+            prompt: request.prompt.clone(),
+            ..unfinished_call(model, request.purpose, request.on_behalf_of, estimate)
+        };
+        self.reserve(request.on_behalf_of, call).await
+    }
+
+    /// The same for a step of a run, whose own record has what was said.
+    pub(crate) async fn reserve_step(
+        &self,
+        model: &Model,
+        agent: &ActorRef,
+        change_set_id: Option<String>,
+        estimate: i64,
+    ) -> Result<ModelCallRow> {
+        let call = ModelCallRow {
+            change_set_id,
+            ..unfinished_call(model, "run", agent, estimate)
+        };
+        self.reserve(agent, call).await
+    }
+
+    async fn reserve(&self, actor: &ActorRef, mut call: ModelCallRow) -> Result<ModelCallRow> {
+        let estimate = call.tokens;
         let mut writer = self.writer().await?;
         if actor.kind == ActorKind::Agent {
             let agent = active_agent(&mut writer, &actor.id).await?;
@@ -124,29 +150,33 @@ impl Engine {
                 let event = "agent.model_tokens_per_day_exceeded";
                 let fault = Fault::of(Code::AgentCapExceeded, message);
                 return Err(writer
-                    .refuse_agent(&agent, event, request.change_set_id, fault)
+                    .refuse_agent(&agent, event, call.change_set_id.as_deref(), fault)
                     .await);
             }
         }
-        let call = ModelCallRow {
-            id: new_id(),
-            called_at: writer.now.as_microsecond(),
-            purpose: request.purpose.to_owned(),
-            model: model.name.clone(),
-            actor_id: actor.id.clone(),
-            actor: actor.encode(),
-            change_set_id: request.change_set_id.map(str::to_owned),
-            rule_key: request.rule_key.map(str::to_owned),
-            instructions: request.instructions.to_owned(),
-            prompt: request.prompt.clone(),
-            reply: String::new(),
-            tokens: estimate,
-            outcome: "unfinished".to_owned(),
-            duration_micros: 0,
-        };
+        call.called_at = writer.now.as_microsecond();
         writer.tx.save_model_call(call.clone()).await?;
         writer.commit().await?;
         Ok(call)
+    }
+}
+
+fn unfinished_call(model: &Model, purpose: &str, actor: &ActorRef, tokens: i64) -> ModelCallRow {
+    ModelCallRow {
+        id: new_id(),
+        called_at: 0,
+        purpose: purpose.to_owned(),
+        model: model.name.clone(),
+        actor_id: actor.id.clone(),
+        actor: actor.encode(),
+        change_set_id: None,
+        rule_key: None,
+        instructions: String::new(),
+        prompt: String::new(),
+        reply: String::new(),
+        tokens,
+        outcome: "unfinished".to_owned(),
+        duration_micros: 0,
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{ActorRef, Engine, Result, time_of};
 #[derive(Debug, Serialize)]
 pub struct ModelCall {
     pub at: Timestamp,
-    /// `judge` or `compile_rule`.
+    /// `judge`, `compile_rule` or `run`. A run keeps its own prompts and replies.
     pub purpose: String,
     pub model: String,
     pub actor: ActorRef,

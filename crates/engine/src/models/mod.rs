@@ -3,12 +3,17 @@
 
 mod api;
 mod call;
+mod chat;
 mod compile;
+mod dialogue;
 mod log;
 mod provider;
 mod reply;
 mod rulings;
 
 pub use self::api::ModelApi;
+pub(crate) use self::chat::ChatFailure;
+pub use self::dialogue::{Dialogue, Spoken, WantedCall};
 pub use self::log::ModelCall;
+pub(crate) use self::provider::Failure;
 pub use self::provider::Model;

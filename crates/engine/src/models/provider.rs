@@ -12,9 +12,9 @@ const PROVIDERS: [(&str, ModelApi); 2] = [
     ("anthropic/", ModelApi::Anthropic),
     ("openai/", ModelApi::OpenAi),
 ];
-const REPLY_BYTES: usize = 1 << 20;
+pub(super) const REPLY_BYTES: usize = 1 << 20;
 /// Too many requests, unavailable, and Anthropic's "overloaded".
-const BUSY: [u16; 3] = [429, 503, 529];
+pub(super) const BUSY: [u16; 3] = [429, 503, 529];
 
 /// Which model to ask, and where. It holds the key, so it is not `Debug`.
 #[derive(Clone)]
@@ -22,14 +22,14 @@ pub struct Model {
     /// As the administrator gave it.
     pub(super) name: String,
     pub(super) timeout: Duration,
-    api: ModelApi,
+    pub(super) api: ModelApi,
     /// As its server knows it.
-    sent_name: String,
-    endpoint: Url,
-    key: Option<String>,
+    pub(super) sent_name: String,
+    pub(super) endpoint: Url,
+    pub(super) key: Option<String>,
 }
 
-pub(super) enum Failure {
+pub(crate) enum Failure {
     TimedOut,
     Busy {
         retry_after: Option<Duration>,
@@ -99,6 +99,22 @@ impl Model {
         })
     }
 
+    /// As the administrator gave it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Another model at the same address, with the same key. Its provider's prefix is taken off if
+    /// this one's was.
+    pub(crate) fn sibling(&self, name: &str) -> Self {
+        let prefix = self.name.strip_suffix(&self.sent_name).unwrap_or_default();
+        Self {
+            name: name.to_owned(),
+            sent_name: name.strip_prefix(prefix).unwrap_or(name).to_owned(),
+            ..self.clone()
+        }
+    }
+
     pub(super) async fn send(
         &self,
         outbound: &Outbound,
@@ -136,7 +152,7 @@ impl Model {
     }
 
     /// Servers quote a key that they refuse.
-    fn without_key(&self, text: &str) -> String {
+    pub(super) fn without_key(&self, text: &str) -> String {
         match &self.key {
             Some(key) => text.replace(key, "[key]"),
             None => text.to_owned(),

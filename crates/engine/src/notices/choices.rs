@@ -29,6 +29,7 @@ pub enum Topic {
     Published,
     Missed,
     FactsStale,
+    Answered,
 }
 
 impl Topic {
@@ -39,6 +40,7 @@ impl Topic {
         Self::Published,
         Self::Missed,
         Self::FactsStale,
+        Self::Answered,
     ];
 
     pub fn name(self) -> &'static str {
@@ -49,6 +51,7 @@ impl Topic {
             Self::Published => "published",
             Self::Missed => "missed",
             Self::FactsStale => "facts_stale",
+            Self::Answered => "answered",
         }
     }
 }
@@ -61,7 +64,8 @@ impl FromStr for Topic {
         let topic = Self::ALL.iter().find(|topic| topic.name() == name);
         topic
             .copied()
-            .ok_or("use review_needed, changes_requested, reply, published, missed or facts_stale")
+            .ok_or("use review_needed, changes_requested, reply, published, missed, facts_stale or \
+             answered")
     }
 }
 

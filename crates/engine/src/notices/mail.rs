@@ -100,7 +100,7 @@ impl Engine {
         writer.commit().await
     }
 
-    pub(super) async fn mail_is_on(&self, db: &mut Db) -> Result<bool> {
+    pub(crate) async fn mail_is_on(&self, db: &mut Db) -> Result<bool> {
         Ok(self.0.post.mailer.get().is_some() || db.mail_sender().await?.is_some())
     }
 

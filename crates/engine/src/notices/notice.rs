@@ -45,6 +45,10 @@ pub(crate) enum Notice {
         facts: Vec<String>,
         total: usize,
     },
+    /// It goes to the asker alone.
+    Answered {
+        request_id: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -94,6 +98,7 @@ impl Notice {
             Self::Published { .. } => Topic::Published,
             Self::Missed { .. } => Topic::Missed,
             Self::FactsStale { .. } => Topic::FactsStale,
+            Self::Answered { .. } => Topic::Answered,
         })
     }
 
@@ -103,7 +108,7 @@ impl Notice {
             Self::ReviewNeeded | Self::ReviewStillNeeded | Self::PublishNeeded => REVIEW_NEEDED,
             Self::ChecksFailed => CHECKS_FAILED,
             Self::ChangesRequested { .. } | Self::Rejected { .. } => CHANGES_REQUESTED,
-            Self::Reply { .. } => REPLY,
+            Self::Reply { .. } | Self::Answered { .. } => REPLY,
             Self::Published { is_revert, .. } if *is_revert => REVERT,
             Self::Published { .. } => PUBLISH,
             Self::Missed { .. } => MISSED,

@@ -2,8 +2,11 @@
 //! hour, and soon after a publish.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use fluentcms_core::entry::Fact;
+use fluentcms_core::item::{EntryId, ItemId};
+use fluentcms_core::proposal::Proposal;
 use fluentcms_store::StaleFactRow;
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +15,7 @@ use crate::gate::hash_key;
 use crate::jobs::{Job, JobKind, Payload};
 use crate::webhooks::FACTS_STALE;
 use crate::writer::Writer;
-use crate::{Engine, FactStatus, Person, Result, Role, View, compute, time_of};
+use crate::{Engine, FactStatus, Person, Result, Role, Task, TaskEvent, View, compute, time_of};
 
 const JOB_ID: &str = "stale-facts";
 const HOUR_MICROS: i64 = 3_600_000_000;
@@ -29,6 +32,8 @@ impl Payload for StaleFactsScan {
 
 struct StaleFact {
     name: String,
+    entry: EntryId,
+    field: String,
     record: Option<Fact>,
 }
 
@@ -48,12 +53,15 @@ impl Engine {
     pub(crate) async fn scan_stale_facts(&self, job: Job<StaleFactsScan>) -> Result<()> {
         let site = self.catch_up(&mut self.0.store.read().await?).await?;
         let revision = site.revision;
-        let stale = compute(move || stale_facts(&View::of_whole(site))).await??;
+        let view = View::of_whole(site.clone());
+        let stale = compute(move || stale_facts(&view)).await??;
 
         let mut writer = self.writer().await?;
         let mail_is_on = self.mail_is_on(&mut writer.tx).await?;
         let has_webhooks = !writer.webhooks_for(FACTS_STALE).await?.is_empty();
-        if !mail_is_on && !has_webhooks {
+        let mut tasks = Task::all(&mut writer.tx).await?;
+        tasks.retain(|task| task.awaits(TaskEvent::FactsStale));
+        if !mail_is_on && !has_webhooks && tasks.is_empty() {
             writer.tx.remove_job(&job.id).await?;
             return writer.commit().await;
         }
@@ -71,6 +79,11 @@ impl Engine {
             {
                 writer.mail_to(&[person], &notice, None).await?;
             }
+        }
+        for task in &tasks {
+            let untold = writer.untold(stale.iter(), &task.id, &mut told).await?;
+            let facts = untold.iter().map(|it| (it.entry.clone(), it.field.clone()));
+            writer.start_task_on_facts(task, facts.collect(), &site).await?;
         }
         let fresh_again: Vec<String> = told.into_iter().collect();
         writer.tx.remove_stale_facts(&fresh_again).await?;
@@ -92,6 +105,8 @@ fn stale_facts(view: &View) -> Result<Vec<StaleFact>> {
         let name = format!("{}/{}#{}", listed.content_type, listed.key, listed.field);
         stale.push(StaleFact {
             name,
+            entry: EntryId::new(listed.content_type, listed.key),
+            field: listed.field.to_owned(),
             record: listed.fact.cloned(),
         });
     }
@@ -105,30 +120,58 @@ impl StaleFact {
 }
 
 impl Writer {
-    /// A notice of those that the recipient has not been told of, which from now on they have. The
-    /// others are taken out of `told`.
+    /// Those that the recipient has not been told of, which from now on they have. The others are
+    /// taken out of `told`.
+    async fn untold<'a>(
+        &mut self,
+        facts: impl Iterator<Item = &'a StaleFact>,
+        recipient: &str,
+        told: &mut HashSet<String>,
+    ) -> Result<Vec<&'a StaleFact>> {
+        let mut rows = Vec::new();
+        let mut untold = Vec::new();
+        for fact in facts {
+            let id = hash_key(&format!("{recipient} {}", fact.name));
+            if !told.remove(&id) {
+                rows.push(StaleFactRow { id });
+                untold.push(fact);
+            }
+        }
+        self.tx.add_stale_facts(&rows).await?;
+        Ok(untold)
+    }
+
+    /// The same as a notice.
     async fn news<'a>(
         &mut self,
         facts: impl Iterator<Item = &'a StaleFact>,
         recipient: &str,
         told: &mut HashSet<String>,
     ) -> Result<Option<Notice>> {
-        let mut rows = Vec::new();
-        let mut names = Vec::new();
-        for fact in facts {
-            let id = hash_key(&format!("{recipient} {}", fact.name));
-            if !told.remove(&id) {
-                rows.push(StaleFactRow { id });
-                names.push(fact.name.clone());
-            }
-        }
-        self.tx.add_stale_facts(&rows).await?;
-        names.truncate(FACTS_NAMED);
+        let untold = self.untold(facts, recipient, told).await?;
+        let names = untold.iter().take(FACTS_NAMED).map(|it| it.name.clone());
         let notice = Notice::FactsStale {
-            facts: names,
-            total: rows.len(),
+            facts: names.collect(),
+            total: untold.len(),
         };
-        Ok((!rows.is_empty()).then_some(notice))
+        Ok((!untold.is_empty()).then_some(notice))
+    }
+
+    /// What a task's own work publishes as stale already is no news to it.
+    pub(crate) async fn excuse_stale_facts(
+        &mut self,
+        task: &Task,
+        proposal: &Arc<Proposal>,
+    ) -> Result<()> {
+        let view = View::of_whole(proposal.after.clone());
+        let stale = compute(move || stale_facts(&view)).await??;
+        let own = stale.iter().filter(|fact| {
+            let item = ItemId::Entry(fact.entry.clone());
+            proposal.effect_on(&item).is_some()
+        });
+        let mut told = self.tx.stale_facts().await?.into_iter().collect();
+        self.untold(own, &task.id, &mut told).await?;
+        Ok(())
     }
 
     /// Starts the looks. They end by themselves once nobody would be told.

@@ -16,6 +16,7 @@ impl Writer {
     /// Queues word of it for the webhooks that ask, and for the people whom it concerns.
     pub(crate) async fn tell(&mut self, notice: Notice, set: &ChangeSet) -> Result<()> {
         self.tell_webhooks(&notice, Some(set)).await?;
+        self.follow_up_on(&notice, set).await?;
         if notice.topic().is_none() || !self.engine.mail_is_on(&mut self.tx).await? {
             return Ok(());
         }
@@ -78,7 +79,7 @@ impl Writer {
         Ok(speakers)
     }
 
-    pub(super) async fn mail_to(
+    pub(crate) async fn mail_to(
         &mut self,
         people: &[Person],
         notice: &Notice,

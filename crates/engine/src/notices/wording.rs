@@ -9,7 +9,7 @@ use fluentcms_store::{Db, NoticeRow};
 
 use super::Notice;
 use super::notice::StoredNotice;
-use crate::{ChangeSet, Engine, Person, Result};
+use crate::{ChangeSet, Engine, Person, Request, RequestStatus, Result};
 
 const TITLE_LIMIT: usize = 120;
 const QUOTE_LIMIT: usize = 600;
@@ -39,6 +39,10 @@ impl Engine {
         for row in rows {
             let stored: StoredNotice = serde_json::from_str(&row.content)?;
             if !wanted(&stored.notice) || !seen.insert(&row.content) {
+                continue;
+            }
+            if let Notice::Answered { request_id } = &stored.notice {
+                told.extend(self.about_request(&Request::load(db, request_id).await?));
                 continue;
             }
             let Some(id) = stored.change_set_id else {
@@ -92,6 +96,7 @@ impl Engine {
             Notice::Missed { cause } if set.is_ending => ("Campaign end missed", None, Some(cause)),
             Notice::Missed { cause } => ("Schedule missed", None, Some(cause)),
             Notice::FactsStale { .. } => ("Facts gone stale", None, None),
+            Notice::Answered { .. } => ("Request answered", None, None),
         };
         Told {
             heading,
@@ -100,6 +105,23 @@ impl Engine {
             quote: quote.map(|text| one_line(&text, QUOTE_LIMIT)),
             url,
         }
+    }
+
+    /// The reply may quote a private value, so it stays in the desk.
+    fn about_request(&self, request: &Request) -> Option<Told> {
+        let heading = match request.status {
+            RequestStatus::Done => "Your request is done",
+            RequestStatus::Declined => "Your request was not done",
+            _ => return None,
+        };
+        let agent = request.taken_by.as_ref();
+        Some(Told {
+            heading,
+            title: one_line(&request.text, TITLE_LIMIT),
+            by: agent.map(|agent| one_line(&agent.name, TITLE_LIMIT)),
+            quote: None,
+            url: request.url(self),
+        })
     }
 
     fn about_facts(&self, notice: &Notice, person: Option<&Person>) -> Option<Told> {

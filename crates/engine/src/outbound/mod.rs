@@ -137,7 +137,8 @@ impl Outbound {
         send(request, Some(question.reply_bytes)).await
     }
 
-    fn client_for(&self, url: &Url) -> Result<Client, Unanswered> {
+    /// For a library that makes its own requests, to this address alone.
+    pub fn client_for(&self, url: &Url) -> Result<Client, Unanswered> {
         self.allows(url)?;
         let client = self.client.get_or_init(|| Ok(new_client().build()?));
         client.clone()
@@ -163,6 +164,8 @@ async fn send(request: RequestBuilder, reply_bytes: Option<usize>) -> Result<Ans
 fn new_client() -> ClientBuilder {
     Client::builder()
         .redirect(redirect::Policy::none())
+        // Nor does it unpack anything, so a file arrives as it was sent.
+        .no_gzip()
         .user_agent("fluentcms")
 }
 
@@ -183,7 +186,7 @@ async fn read_body(mut response: Response, limit: usize) -> Result<Vec<u8>, Unan
 }
 
 /// RFC 9110 allows a number of seconds, or a date.
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+pub(crate) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let text = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
     if let Ok(seconds) = text.parse() {
         return Some(Duration::from_secs(seconds));

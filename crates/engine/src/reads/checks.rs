@@ -62,7 +62,7 @@ impl Engine {
                     .iter()
                     .take_while(|found| found.is(Code::ChangesRequested))
                     .count();
-                let requests = self.requests(&mut db, actor, &set).await?;
+                let requests = self.requested_changes(&mut db, actor, &set).await?;
                 findings.splice(after_reason..after_reason, requests);
             }
             return Ok(Checked {

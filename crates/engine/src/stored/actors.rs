@@ -68,6 +68,8 @@ pub(crate) struct StoredPolicy {
     locales: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     downloads: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    built_in: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -110,6 +112,7 @@ impl From<Limits> for StoredPolicy {
             max_model_tokens_per_day: policy.max_model_tokens_per_day,
             locales: limits.locales,
             downloads: limits.downloads,
+            built_in: false,
         }
     }
 }
@@ -177,6 +180,7 @@ impl Agent {
     /// `sponsor` is the person whom the row names.
     pub(crate) fn from_row(row: AgentRow, sponsor: Option<&Person>) -> Result<Self> {
         let stored: StoredPolicy = serde_json::from_str(&row.policy)?;
+        let built_in = stored.built_in;
         let limits = Limits::from(stored);
         let client = row.client.as_deref().map(ConnectedClient::decode);
         Ok(Self {
@@ -184,7 +188,9 @@ impl Agent {
             name: row.name,
             policy: limits.policy,
             locales: limits.locales,
-            downloads: limits.downloads && row.sponsor_id.is_none(),
+            downloads: limits.downloads && row.sponsor_id.is_none() && !built_in,
+            built_in,
+            assignment: None,
             sponsor: sponsor.map(Person::as_sponsor),
             area: sponsor
                 .map(|person| person.area.clone())
@@ -198,11 +204,15 @@ impl Agent {
     }
 
     pub(crate) fn to_row(&self) -> Result<AgentRow> {
+        let policy = StoredPolicy {
+            built_in: self.built_in,
+            ..StoredPolicy::from(Limits::of(self))
+        };
         Ok(AgentRow {
             id: self.id.clone(),
             name: self.name.clone(),
             key_hash: self.key_hash.clone(),
-            policy: serde_json::to_string(&StoredPolicy::from(Limits::of(self)))?,
+            policy: serde_json::to_string(&policy)?,
             expires_at: self.expires_at.as_microsecond(),
             revoked_at: self.revoked_at.map(Timestamp::as_microsecond),
             created_at: self.created_at.as_microsecond(),

@@ -5,6 +5,7 @@
 
 mod actors;
 mod area;
+mod asking;
 mod change_set;
 mod connections;
 mod note;

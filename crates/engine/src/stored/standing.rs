@@ -27,6 +27,12 @@ pub(super) struct StoredStanding {
     #[serde(skip_serializing_if = "is_default")]
     sponsor: Option<StoredSponsor>,
     #[serde(skip_serializing_if = "is_default")]
+    request: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    askers: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    is_helped: bool,
+    #[serde(skip_serializing_if = "is_default")]
     was_waiting: bool,
     #[serde(skip_serializing_if = "is_default")]
     split_from: Option<String>,
@@ -97,6 +103,9 @@ impl From<Standing> for StoredStanding {
             reopened_by: standing.reopened_by.map(Into::into),
             sent_by: standing.sent_by,
             sponsor: standing.sponsor.map(Into::into),
+request: standing.request_id,
+askers: standing.askers,
+is_helped: standing.is_helped,
             was_waiting: standing.was_waiting,
             split_from: standing.split_from,
             parts: standing.parts,
@@ -123,6 +132,9 @@ impl From<StoredStanding> for Standing {
             reopened_by: stored.reopened_by.map(Into::into),
             sent_by: stored.sent_by,
             sponsor: stored.sponsor.map(Into::into),
+request_id: stored.request,
+askers: stored.askers,
+is_helped: stored.is_helped,
             was_waiting: stored.was_waiting,
             split_from: stored.split_from,
             parts: stored.parts,

@@ -76,7 +76,12 @@ tables!(
     NoticeRow,
     NoticeChoiceRow,
     MailSenderRow,
-    StaleFactRow
+    StaleFactRow,
+    RequestRow,
+    TaskRow,
+    TaskProposalRow,
+    RunRow,
+    RunStepRow
 );
 
 impl Db {

@@ -3,7 +3,7 @@ use base64::prelude::BASE64_STANDARD;
 use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::media::{self, File, MEDIA};
 use fluentcms_core::query::Window;
-use fluentcms_engine::{Engine, EntryWrite, Expected, View};
+use fluentcms_engine::{Engine, EntryWrite, Expected, Rendition, View};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -13,7 +13,11 @@ use super::set_names::AsOfSet;
 use super::target::Destination;
 use super::translations::InLocale;
 use super::views::Written;
-use crate::{Code, Context, Fault, Hints, Tool, ToolError, ToolProvider, ToolResult};
+use crate::{Code, Context, Fault, Hints, Picture, Tool, ToolError, ToolProvider, ToolResult};
+
+const VIEWABLE: [&str; 4] = ["image/jpeg", "image/png", "image/gif", "image/webp"];
+/// Enough to describe a picture, for a few hundred tokens.
+const VIEWED_SIDE: u32 = 512;
 
 pub struct Media;
 
@@ -49,6 +53,8 @@ impl ToolProvider for Media {
 struct List {
     /// Only with this tag.
     tag: Option<String>,
+    /// A picture's key, to see it.
+    view: Option<String>,
     #[serde(flatten)]
     locale: InLocale,
     #[serde(flatten)]
@@ -69,9 +75,39 @@ async fn list(context: Context, arguments: List) -> ToolResult {
     let (engine, _) = context.site()?;
     let engine = engine.clone();
     let view = arguments.as_of.view(&context).await?;
+    if let Some(key) = arguments.view.as_deref().filter(|key| !key.is_empty()) {
+        return show(&engine, &view, key).await;
+    }
     context
         .in_turn(move || list_in(&engine, &view, arguments))
         .await
+}
+
+/// A list of the one file, with a small copy of its picture.
+async fn show(engine: &Engine, view: &View, key: &str) -> ToolResult {
+    let entry = view.entry(MEDIA, key)?;
+    let Some(file) = File::of(&entry).filter(|it| VIEWABLE.contains(&it.content_type.as_str())) else {
+        let message = "Only a JPEG, PNG, GIF or WebP picture can be viewed.";
+        return Err(Fault::of(Code::ArgumentInvalid, message).at("view").into());
+    };
+    let rendition = Rendition {
+        width: Some(VIEWED_SIDE),
+        height: Some(VIEWED_SIDE),
+        format: Some("jpeg".to_owned()),
+    };
+    let (bytes, media_type) = engine.render_file(&file, rendition).await?;
+    let listed = ListedFile {
+        file: FileView::new(engine, &entry),
+        used_by: view.site().referrers(&entry.id).count(),
+    };
+    let page = Paging::default().take_from(0, PAGE_BYTES, [json!(listed)].into_iter());
+    let mut result = json!(page.listing(1));
+    let picture = Picture {
+        media_type: media_type.to_owned(),
+        base64: BASE64_STANDARD.encode(bytes),
+    };
+    picture.put_in(&mut result);
+    Ok(result)
 }
 
 fn list_in(engine: &Engine, view: &View, arguments: List) -> ToolResult {

@@ -15,6 +15,7 @@ mod imports;
 mod lifecycle;
 mod media;
 mod paging;
+mod requests;
 mod rewritten;
 mod rules;
 mod schema_document;
@@ -57,6 +58,7 @@ fn later_tool_providers() -> Vec<Box<dyn ToolProvider>> {
         Box::new(conversation::Conversation),
         Box::new(upkeep::Upkeep),
         Box::new(translations::Translations),
+        Box::new(requests::Requests),
     ]
 }
 

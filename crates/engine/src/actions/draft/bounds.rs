@@ -15,7 +15,7 @@ impl Draft {
         pending: Option<&Pending>,
         wanted: &Wanted,
     ) -> Result<(), Fault> {
-        let area = self.actor.area();
+        let area = &self.area;
         let codes = self.actor.agent().and_then(|agent| agent.locales());
         if area.is_everywhere() && codes.is_none() {
             return Ok(());

@@ -102,6 +102,13 @@ impl Draft {
                 format!("A set holds {limit} operations at most, not {count}. Use several sets.");
             return refuse(Code::LimitExceeded, message);
         }
+        if let Some(task_id) = self.writer.task_behind(&self.actor, &self.set).await? {
+            let mut added = HashMap::new();
+            for staged in self.staged.iter().filter(|it| it.position.is_none()) {
+                added.insert(staged.item.to_string(), staged.doc.as_ref());
+            }
+            self.writer.refuse_repeats(&task_id, &self.site, &added).await?;
+        }
         Ok((self, count))
     }
 
@@ -120,6 +127,7 @@ impl Draft {
             self.writer
                 .save(&self.set, "change_set.opened", by, details)
                 .await?;
+            self.writer.link_new_set(&self.actor, &self.set).await?;
         } else if self.has_new_declaration {
             let details = json!(self.set.declaration());
             let by = self.by.clone();
@@ -246,6 +254,9 @@ impl Draft {
             .tx
             .remove_operations(&self.set.id, &removed)
             .await?;
+        if let Some(task_id) = self.writer.task_behind(&self.actor, &self.set).await? {
+            self.writer.remember_proposals(&task_id, &operations, &removed).await?;
+        }
         self.audit_items("operation.written", addresses).await?;
         self.audit_items("operation.removed", removed).await?;
         Ok(numbers)
@@ -268,7 +279,10 @@ impl Draft {
         }
         self.set.edits += 1;
         self.set.last_step = None;
-        if self.set.state != State::Open || self.set.initiator.id != self.actor.id() {
+        let is_own = self.set.initiator.id == self.actor.id();
+        if let Some(agent) = self.actor.agent().filter(|_| !is_own) {
+            self.set.note_helper(agent.sponsor());
+        } else if self.set.state != State::Open || !is_own {
             self.set.reviewer_stepped_in = true;
         }
         if !self.set.is_written_by(self.actor.id()) {

@@ -7,6 +7,7 @@ mod commit;
 mod planning;
 mod stage;
 mod standing;
+mod target;
 mod weight;
 
 use std::collections::HashMap;
@@ -18,10 +19,9 @@ use fluentcms_core::hidden::Class;
 use fluentcms_core::item::{EntryId, ItemId, Version, normal_key};
 use fluentcms_core::proposal::Operation;
 use fluentcms_core::schema::ContentType;
-use fluentcms_core::scope::Power;
+use fluentcms_core::scope::{Area, Power};
 use fluentcms_core::settings::{self, SiteSettings};
 use fluentcms_core::snapshot::Snapshot;
-use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::LoadedOperation;
 use futures_util::FutureExt;
@@ -32,14 +32,13 @@ pub(crate) use self::commit::Removal;
 pub(crate) use self::planning::{Intent, Planning, Subject};
 use self::stage::Staged;
 pub(crate) use self::stage::Wanted;
+use self::target::{check_editable, target_set};
 pub(crate) use self::weight::Weight;
 use super::rewrite::Planned;
 use super::write_entry::number;
-use crate::error::{refuse, required_text};
-use crate::sessions::latest_of_session;
 use crate::stored::StoredNote;
 use crate::writer::Writer;
-use crate::{Actor, ActorRef, ChangeSet, Engine, Result, Role};
+use crate::{Actor, ActorRef, ChangeSet, Engine, Result};
 
 /// The set that a write goes to.
 #[derive(Clone, Debug)]
@@ -125,6 +124,8 @@ pub(crate) struct Draft {
     fetched: HashMap<ItemId, Option<Pending>>,
     staged: Vec<Staged>,
     removed: Vec<String>,
+    /// The writer's own, less what the people who asked for the set may not write.
+    area: Area,
     /// Why something that is staged lies outside the writer's area or locales.
     denial: Option<Fault>,
 }
@@ -160,7 +161,9 @@ impl Engine {
         let (mut writer, actor) = self.writer_for(actor).await?;
         actor.scope().allows(Power::Write)?;
         let mut set = target_set(&mut writer, &actor, target).await?;
-        check_editable(&set, &actor)?;
+        if !writer.may_help(&actor, &set).await? {
+            check_editable(&set, &actor)?;
+        }
         let has_new_sources = set.add_sources(target.sources())?;
         // An edit would cost it its approvals and its schedule, and a source speaks for all of it.
         if let Actor::Person(person) = &actor
@@ -201,6 +204,8 @@ impl Engine {
         item: &ItemId,
     ) -> Result<ChangeSet> {
         let mut draft = self.draft(actor, &Target::set(change_set_id)).await?;
+        // An agent that helps with a person's draft adds to it, and throws none of it away.
+        draft.set.open_to(&draft.actor)?;
         if let Some(pending) = draft.pending_on(item).await? {
             draft.take_out_operation(item, &pending).await?;
         } else {
@@ -208,51 +213,6 @@ impl Engine {
         }
         Ok(draft.commit().await?.set)
     }
-}
-
-/// The stored set that the target names, or a new one that is not stored yet.
-async fn target_set(writer: &mut Writer, actor: &Actor, target: &Target) -> Result<ChangeSet> {
-    match target {
-        Target::Set { id, .. } => ChangeSet::load(&mut writer.tx, id).await,
-        Target::New { rationale, .. } => ChangeSet::opened_by(actor, rationale, None, writer.now),
-        Target::Session { id, rationale, .. } => {
-            let id = required_text("session_id", id, 200)?;
-            if let Some(row) = writer.tx.change_set_of_session(actor.id(), &id).await? {
-                return ChangeSet::from_row(&row);
-            }
-            let Some(rationale) = rationale else {
-                let latest = latest_of_session(&mut writer.tx, actor, &id).await?;
-                if let Some(reopened) = latest.filter(|set| set.state == State::Open) {
-                    return Ok(reopened);
-                }
-                let message = "This session has no open set, so this call would open one. Add \
-                               `rationale`: why the change is made.";
-                return Err(Fault::of(Code::ArgumentMissing, message)
-                    .at("rationale")
-                    .into());
-            };
-            ChangeSet::opened_by(actor, rationale, Some(id), writer.now)
-        }
-    }
-}
-
-fn check_editable(set: &ChangeSet, actor: &Actor) -> Result<()> {
-    set.open_to(actor)?;
-    // Rules only warn on a revert, which is safe while it holds nothing but the inverse of a set.
-    if set.reverts.is_some() && set.state.is_undecided() {
-        let message = "This set undoes another, and cannot be edited. Approve it or reject it as \
-                       it is, and make other changes in a set of their own.";
-        return refuse(Code::ChangeSetNotOpen, message);
-    }
-    let reviewer_may_edit = matches!(
-        set.state,
-        State::ChecksFailed | State::AwaitingReview | State::Approved
-    );
-    if set.state == State::Open || (reviewer_may_edit && actor.is(Role::Reviewer)) {
-        return Ok(());
-    }
-    let message = format!("The set is {}. {}", set.state.name(), set.state.advice());
-    refuse(Code::ChangeSetNotOpen, message)
 }
 
 impl Draft {
@@ -268,7 +228,12 @@ impl Draft {
         mut needed: Vec<ItemId>,
     ) -> Result<Self> {
         let site = writer.engine.catch_up(&mut writer.tx).await?;
+        let mut area = actor.area().clone();
+        if actor.agent().is_some() {
+            area = area.shared_with(&set.asked_area(&mut writer.tx).await?);
+        }
         let mut draft = Self {
+            area,
             settings: site.shared_settings(),
             writing: Writing::default(),
             denial: None,

@@ -8,8 +8,8 @@ use jiff::tz::TimeZone;
 use url::Url;
 
 use crate::commands::{
-    agent, audit, call, connection, import, media, migrate, request, review, task, schema, serve, sign_in, token,
-    translations, user, webhook,
+    agent, audit, call, connection, import, media, migrate, request, review, schema, serve,
+    sign_in, task, token, translations, user, webhook,
 };
 use crate::logging::LogOptions;
 use crate::mail_options::MailOptions;

@@ -91,7 +91,8 @@ fn translate(catalogue: &Catalogue, seed: usize, code: &str) -> usize {
 /// The peak of a new server that has given every page and a list, in the base and in these locales.
 fn memory_after_reading(catalogue: &Catalogue, codes: &[&str]) -> f64 {
     let server = catalogue.site.another_server();
-    let client = reqwest::blocking::Client::builder().no_gzip()
+    let client = reqwest::blocking::Client::builder()
+        .no_gzip()
         .no_proxy()
         .no_gzip()
         .build()

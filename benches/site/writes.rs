@@ -15,7 +15,8 @@ pub struct Connected {
 
 impl Connected {
     pub fn new(agent: Agent) -> Self {
-        let client = reqwest::blocking::Client::builder().no_gzip()
+        let client = reqwest::blocking::Client::builder()
+            .no_gzip()
             .no_proxy()
             .build()
             .unwrap();

@@ -172,7 +172,9 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
             let mut limits = Limits::new(policy, scopes.locales.unwrap_or_default());
             limits.downloads = rights.downloads.unwrap_or(false);
             if built_in {
-                return Ok(at_work(&engine.add_built_in_agent(by, &name, limits).await?));
+                return Ok(at_work(
+                    &engine.add_built_in_agent(by, &name, limits).await?,
+                ));
             }
             let issued = engine
                 .add_agent_in(by, &name, limits, expiry.expires)

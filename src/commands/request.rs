@@ -1,6 +1,6 @@
 use clap::Subcommand;
-use fluentcms_engine::{Actor, NewRequest, Request, RequestQuery, RequestStatus};
 use fluentcms_core::fault::clip;
+use fluentcms_engine::{Actor, NewRequest, Request, RequestQuery, RequestStatus};
 use serde_json::json;
 
 use crate::app::Site;

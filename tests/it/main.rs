@@ -10,6 +10,7 @@ mod agent_keys;
 mod architecture;
 mod areas;
 mod arguments;
+mod asking;
 mod audit;
 mod audit_chain;
 mod audit_events;

@@ -24,12 +24,14 @@ const READ_TOOLS: &[&str] = &[
     "list_entries",
     "list_facts",
     "list_media",
+    "list_requests",
     "list_rules",
     "list_translations",
     "search_entries",
 ];
 const WRITE_TOOLS: &[&str] = &[
     "add_comment",
+    "answer_request",
     "create_content_type",
     "create_entry",
     "delete_content_type",

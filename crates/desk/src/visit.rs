@@ -52,6 +52,8 @@ pub struct Visit {
     pub draft: Option<ChangeSet>,
     /// How many sets need them.
     pub waiting: usize,
+    /// How many of their requests have an answer that they have not seen.
+    pub answers: usize,
     /// The live site has a locale to translate into.
     pub has_translations: bool,
     /// The live site's.
@@ -110,6 +112,7 @@ impl Stranger {
         Ok(Some(Visit {
             draft: self.engine.current_draft(&person).await?,
             waiting,
+            answers: self.engine.count_unread_answers(&person).await?,
             has_translations: !locales.others().is_empty(),
             locales,
             zone,

@@ -262,7 +262,9 @@ impl ChangeSet {
 
     /// Whether they count as an author: they wrote to it, their assistant did, or they asked for it.
     pub fn is_by(&self, person_id: &str) -> bool {
-        self.is_written_by(person_id) || self.is_sponsored_by(person_id) || self.is_asked_for_by(person_id)
+        self.is_written_by(person_id)
+            || self.is_sponsored_by(person_id)
+            || self.is_asked_for_by(person_id)
     }
 
     pub fn is_written_by(&self, actor_id: &str) -> bool {

@@ -3,7 +3,9 @@
 use axum::http::StatusCode;
 use fluentcms_tools::{Code, Picture, Resource, Tool, ToolError, ToolResult};
 use rmcp::ErrorData;
-use rmcp::model::{self, CallToolResult, ContentBlock, ErrorCode, ResourceContents, ToolAnnotations};
+use rmcp::model::{
+    self, CallToolResult, ContentBlock, ErrorCode, ResourceContents, ToolAnnotations,
+};
 use serde_json::Value;
 
 /// Declares no output schema: some clients would hold a failure's `errors` to it, and throw.

@@ -62,7 +62,12 @@ pub fn instructions(brief: &Brief, may_submit: bool) -> String {
 pub fn input(brief: &Brief) -> String {
     let run = &brief.run;
     let mut parts = Vec::new();
-    parts.extend(brief.prompt.as_ref().map(|it| format!("Your task:\n\n{it}")));
+    parts.extend(
+        brief
+            .prompt
+            .as_ref()
+            .map(|it| format!("Your task:\n\n{it}")),
+    );
     parts.extend(brief.request.as_ref().map(request));
     if !run.items.is_empty() {
         let occasion = match run.trigger {

@@ -73,7 +73,8 @@ impl<'a> Session<'a> {
             let spoken = match self.shift.ask(&mut self.dialogue).await? {
                 Ok(spoken) => spoken,
                 Err(problem) if was_unusable => {
-                    let message = format!("Two replies in a row were of no use. The last {problem}.");
+                    let message =
+                        format!("Two replies in a row were of no use. The last {problem}.");
                     return Err(Ending::Failed(FailureCause::Nonsense, message));
                 }
                 Err(problem) => {
@@ -166,8 +167,13 @@ impl<'a> Session<'a> {
             && let Some(set) = self.shift.change_set().await?
             && set.state == State::ChecksFailed
         {
-            let (Ok(found) | Err(found)) = self.call_on_set("get_change_set_checks", &set.id).await?;
-            if self.call_on_set("reopen_change_set", &set.id).await?.is_ok() {
+            let (Ok(found) | Err(found)) =
+                self.call_on_set("get_change_set_checks", &set.id).await?;
+            if self
+                .call_on_set("reopen_change_set", &set.id)
+                .await?
+                .is_ok()
+            {
                 let text = format!("Your set is open again. What stopped it, as data: {found}");
                 self.shift.say(&mut self.dialogue, text).await?;
             }

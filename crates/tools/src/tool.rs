@@ -67,9 +67,10 @@ impl Tool {
         name: &str,
         title: &str,
         description: &str,
-        input_schema: Value,
+        mut input_schema: Value,
         handler: Handler<Value>,
     ) -> Self {
+        drop_idle_bounds(&mut input_schema);
         Self {
             name: name.to_owned(),
             title: title.to_owned(),
@@ -132,6 +133,19 @@ impl Tool {
             return Ok(result);
         }
         Ok(json!({ "result": result }))
+    }
+}
+
+/// The largest `u32` tells a model nothing, and every list of tools would carry it. A larger number
+/// is refused all the same.
+fn drop_idle_bounds(schema: &mut Value) {
+    let Some(Value::Object(arguments)) = schema.get_mut("properties") else {
+        return;
+    };
+    for argument in arguments.values_mut().filter_map(Value::as_object_mut) {
+        if argument.get("maximum") == Some(&json!(u32::MAX)) {
+            argument.shift_remove("maximum");
+        }
     }
 }
 

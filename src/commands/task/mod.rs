@@ -91,7 +91,9 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
             definition.name = rename.unwrap_or(definition.name);
             terms.apply(engine.catalogue(), &mut definition)?;
             let agent = agent.as_ref().unwrap_or(&seen.agent.name);
-            Ok(saved(&engine.edit_task(by, &seen, agent, definition).await?))
+            Ok(saved(
+                &engine.edit_task(by, &seen, agent, definition).await?,
+            ))
         }
         Command::List => {
             let headings = ["NAME", "AGENT", "STARTS", "NEXT RUN", "MODEL"];

@@ -17,7 +17,9 @@ pub async fn start(site: &Site, by: Option<&Person>, name: &str, wait: bool) -> 
     if wait {
         let runner: Arc<dyn Operator> = Arc::new(Runner::new(site.toolbox.clone()));
         let has_model = engine.settings().model.is_some();
-        run = engine.await_run(&run.id, has_model.then_some(runner)).await?;
+        run = engine
+            .await_run(&run.id, has_model.then_some(runner))
+            .await?;
     }
     let output = Output::new(json!({"run": run}), summary(engine, &run));
     if matches!(run.state, RunState::Failed | RunState::Stopped) {
@@ -34,7 +36,13 @@ pub async fn list(engine: &Engine, name: Option<&str>, limit: u32) -> Outcome {
     }
     let (runs, _) = engine.runs(&query, 0..limit as usize).await?;
     let headings = [
-        "ID", "TIME", "TASK", "STARTED BY", "STATE", "TOKENS", "OUTCOME",
+        "ID",
+        "TIME",
+        "TASK",
+        "STARTED BY",
+        "STATE",
+        "TOKENS",
+        "OUTCOME",
     ];
     Ok(Output::list(&runs, headings, row))
 }

@@ -11,7 +11,8 @@ use super::timing::PATIENCE;
 pub fn http_client() -> &'static Client {
     static CLIENT: LazyLock<Client> = LazyLock::new(|| {
         // Ports are reused from test to test, so no connection may outlive its request.
-        Client::builder().no_gzip()
+        Client::builder()
+            .no_gzip()
             .no_proxy()
             .no_gzip()
             .pool_max_idle_per_host(0)

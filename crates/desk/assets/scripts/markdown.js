@@ -115,6 +115,10 @@ export class MarkdownEditor extends HTMLElement {
     return this.querySelector("textarea");
   }
 
+  get selectedText() {
+    return this.#editor?.selectedText() ?? "";
+  }
+
   get findings() {
     return this.#findings;
   }

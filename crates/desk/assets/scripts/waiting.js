@@ -15,6 +15,15 @@ async function refresh() {
   count.textContent = answer.text;
   count.parentElement.hidden = isNone;
   document.title = isNone ? title : `(${answer.text}) ${title}`;
+  showAnswers(answer.response.headers.get("unread-answers") ?? "0");
+}
+
+/** @param {string} number */
+function showAnswers(number) {
+  const answers = document.querySelector("[data-answers]");
+  if (!answers?.parentElement) return;
+  answers.textContent = number;
+  answers.parentElement.hidden = number === "0";
 }
 
 if (count) {

@@ -83,6 +83,12 @@ export class Editor {
     this.view?.dispatch({ selection: { anchor, head }, userEvent: PLACED });
   }
 
+  /** As it is stored, with its marks and tokens. */
+  selectedText() {
+    const state = this.view?.state ?? this.state;
+    return state.sliceDoc(state.selection.main.from, state.selection.main.to);
+  }
+
   label(attributes: Record<string, string>) {
     const isSet = ([name, value]: string[]) => this.view?.contentDOM.getAttribute(name) === value;
     if (Object.entries(attributes).every(isSet)) return;

@@ -14,6 +14,8 @@ use crate::once;
 use crate::show::{text, urls, widgets};
 use crate::visit::{Visit, go};
 
+const BUILT_IN: &str = "add-built-in";
+
 pub async fn list(visit: Visit) -> PageResult {
     page(&visit, &Fields::default(), &[]).await
 }
@@ -44,12 +46,18 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Option<IssuedKey>> {
     let by = Some(&*visit.person);
     let about = fields.raw("about");
     match fields.raw("action") {
-        "add" => {
+        "add" | BUILT_IN => {
             let policy = policy_form::read(visit, fields, &Policy::default()).await?;
             let expiry = keys::typed_expiry(visit, fields)?;
             let locales = policy_form::locales(fields).unwrap_or_default();
             let mut limits = Limits::new(policy, locales);
             limits.downloads = fields.has(DOWNLOADS);
+            if fields.raw("action") == BUILT_IN {
+                engine
+                    .add_built_in_agent(by, fields.raw("name"), limits)
+                    .await?;
+                return Ok(None);
+            }
             let adding = engine.add_agent_in(by, fields.raw("name"), limits, expiry);
             Ok(Some(adding.await?))
         }
@@ -74,6 +82,10 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Option<IssuedKey>> {
             }
             let expiry = keys::typed_expiry(visit, fields)?;
             Ok(Some(engine.rotate_key(by, about, expiry).await?))
+        }
+        "restore" => {
+            engine.restore_built_in_agent(by, about).await?;
+            Ok(None)
         }
         "revoke" => {
             engine.revoke_key(by, about).await?;
@@ -103,7 +115,7 @@ async fn page(visit: &Visit, sent: &Fields, faults: &[Fault]) -> PageResult {
     };
     let body = html! {
         p.quiet {
-            "These have keys. The assistants that act for a person are under "
+            "These have keys, or are built in. The assistants that act for a person are under "
             a href="/connections" { "Connections" } "."
         }
         (table(&visit.engine, &agents).await?)
@@ -140,13 +152,19 @@ fn row(agent: &Agent, remaining: &Remaining) -> Markup {
     let tokens_used = i64::from(policy.max_model_tokens_per_day) - remaining.model_tokens_today;
     let limits_url = urls::with("/agents", &[("edit", name)]);
     let key_url = urls::with("/agents", &[("key", name)]);
-    let before_revoking = "Its key stops working at once. Go on?";
+    let before_revoking = if agent.is_built_in() {
+        "Its runs end, and its tasks start no more. Go on?"
+    } else {
+        "Its key stops working at once. Go on?"
+    };
     html! {
         tr {
             th scope="row" { (text::inline(name)) }
             td data-label="Key" {
                 @if agent.revoked_at.is_some() {
                     span.badge.bad { "Revoked" }
+                } @else if agent.is_built_in() {
+                    "None: it is built in"
                 } @else if agent.is_active() {
                     "Until " (widgets::time(agent.expires_at))
                 } @else {
@@ -160,7 +178,11 @@ fn row(agent: &Agent, remaining: &Remaining) -> Markup {
             td {
                 div.row.actions {
                     a.button.small href={ (limits_url) "#policy" } { "Limits" }
-                    a.button.small href={ (key_url) "#new-key" } { "New key" }
+                    @if !agent.is_built_in() {
+                        a.button.small href={ (key_url) "#new-key" } { "New key" }
+                    } @else if !agent.is_active() {
+                        (widgets::action("restore", name, "Restore", None))
+                    }
                     @if agent.revoked_at.is_none() {
                         (widgets::action("revoke", name, "Revoke", Some(before_revoking)))
                     }
@@ -183,7 +205,14 @@ fn addition_form(visit: &Visit, typed: &Fields) -> Markup {
             (once::mark())
             (policy_form::render(visit, identity, typed))
             (policy_form::downloads_input(typed))
-            div { button.primary name="action" value="add" { "Add and show its key" } }
+            div.row {
+                button.primary name="action" value="add" { "Add and show its key" }
+                button name="action" value=(BUILT_IN) { "Add as a built-in agent" }
+            }
+            p.quiet {
+                "A built-in agent has no key and no expiry. The server runs it with its model, for "
+                a href="/requests" { "requests" } " and " a href="/tasks" { "tasks" } "."
+            }
         }
     }
 }
@@ -198,7 +227,7 @@ fn limits_form(visit: &Visit, agent: &Agent, typed: &Fields) -> Markup {
         form.card.padded.stack method="post" {
             (once::mark())
             (policy_form::render(visit, identity, typed))
-            (policy_form::downloads_input(typed))
+            @if !agent.is_built_in() { (policy_form::downloads_input(typed)) }
             div.row {
                 button.primary name="action" value="edit" { "Save" }
                 (widgets::button_link("/agents", "Cancel"))

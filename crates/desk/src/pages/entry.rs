@@ -19,7 +19,7 @@ use super::standing::Standings;
 use super::translation::progress;
 use super::{in_set, pending, usages};
 use crate::failure::{Failure, PageResult};
-use crate::show::{addresses, locales, text, urls, values, widgets};
+use crate::show::{addresses, asking, locales, text, urls, values, widgets};
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> PageResult {
@@ -105,6 +105,7 @@ impl EntryPage<'_> {
         let wanted = self.locale.filter(|_| is_translatable).map(Locale::code);
         let code = self.visit.locale_to_write(&self.id.content_type, wanted);
         let actions = html! {
+            @if !self.visit.query.has("set") { (asking::button(&self.item, self.locale.map_or("", Locale::code))) }
             @if is_held { (self.button(&urls::deletion(&self.item), removal)) }
             @if is_held && self.id.class() != Class::Redirect {
                 (self.button(&urls::moving(&self.item), "Move"))
@@ -321,7 +322,7 @@ fn fields(site: &Snapshot, signer: &Signer, entry: &Entry) -> Markup {
                         }
                     }
                 }
-                dd { (field_value(site, signer, entry, field)) }
+                dd data-field=(field.name) { (field_value(site, signer, entry, field)) }
             }
         }
     }

@@ -11,6 +11,7 @@ use super::PAGE_SIZE;
 use crate::blocking::run_blocking;
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
+use crate::show::asking::{self, Wish};
 use crate::show::{text, urls, values, widgets};
 use crate::visit::Visit;
 
@@ -80,7 +81,8 @@ async fn page(visit: Visit, sent: Fields, faults: Vec<Fault>) -> PageResult {
 
 fn row(visit: &Visit, view: &View, listed: &ListedFact, sent: &Fields) -> Markup {
     let id = EntryId::new(listed.content_type, listed.key);
-    let editor = urls::editor(&ItemId::Entry(id.clone()), visit.query.raw("set"));
+    let item = ItemId::Entry(id.clone());
+    let editor = urls::editor(&item, visit.query.raw("set"));
     let may_write = visit.may_write(listed.content_type, None);
     let field = view.field(listed.content_type, listed.field);
     let label = field.map_or_else(|_| text::label(listed.field), text::field_label);
@@ -90,6 +92,9 @@ fn row(visit: &Visit, view: &View, listed: &ListedFact, sent: &Fields) -> Markup
             td data-label="Value" {
                 (text::clipped(&values::spelled(listed.value), 60)) " "
                 @if may_write { a.quiet href=(editor) { "Change" } }
+                @if may_write && status(visit) == FactStatus::Stale {
+                    div { (asking::link(&asking::url(&item, listed.field, "", Wish::Fact))) }
+                }
             }
             td.quiet { (values::fact(listed.fact)) }
             td {

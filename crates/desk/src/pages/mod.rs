@@ -3,6 +3,7 @@
 pub mod account;
 pub mod agents;
 mod area_form;
+pub mod asking;
 pub mod autosave;
 pub mod calendar;
 pub mod challenge;

@@ -17,6 +17,7 @@ fn label(topic: Topic) -> String {
         Topic::Published => "A set that I took part in is published",
         Topic::Missed => "A schedule or a campaign's end is missed",
         Topic::FactsStale => "Facts that I own go stale",
+        Topic::Answered => "A request of mine is answered",
         other => return text::label(other.name()),
     };
     label.to_owned()

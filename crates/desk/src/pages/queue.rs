@@ -123,7 +123,8 @@ pub async fn home(visit: Visit) -> PageResult {
 
 /// For the script that keeps the count in the frame up to date.
 pub async fn count(visit: Visit) -> PageResult {
-    Ok(visit.waiting.to_string().into_response())
+    let answers = [("unread-answers", visit.answers.to_string())];
+    Ok((answers, visit.waiting.to_string()).into_response())
 }
 
 pub async fn all(visit: Visit) -> PageResult {

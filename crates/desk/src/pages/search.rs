@@ -22,10 +22,14 @@ const IN_THE_DIALOG: usize = 6;
 const SETS_SEARCHED: u32 = 1_000;
 
 /// The least role that may see it, its path, its name, and other words for it.
-const PAGES: [(Role, &str, &str, &str); 26] = [
+const PAGES: [(Role, &str, &str, &str); 30] = [
     (Role::Author, "/", "Queue", "home review"),
     (Role::Author, "/draft", "Your drafts", ""),
     (Role::Author, "/sets", "Change sets", ""),
+    (Role::Author, "/ask", "Ask the agent", ""),
+    (Role::Author, "/requests", "Requests", "answers"),
+    (Role::Reviewer, "/tasks", "Tasks", "schedule"),
+    (Role::Reviewer, "/runs", "Runs", ""),
     (Role::Author, "/entries", "Content", "entries"),
     (
         Role::Author,

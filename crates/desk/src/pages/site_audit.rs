@@ -5,7 +5,7 @@ use maud::html;
 
 use super::PAGE_SIZE;
 use crate::failure::PageResult;
-use crate::show::{changes, text, widgets};
+use crate::show::{asking, changes, text, widgets};
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> PageResult {
@@ -41,8 +41,11 @@ pub async fn show(visit: Visit) -> PageResult {
             (widgets::table("Rules", &["Rule", "Findings"], rules))
         }
         div.stack {
-            @for finding in &audit.findings { (changes::finding(finding, true)) }
+            @for finding in &audit.findings {
+                (changes::finding_with(finding, true, asking::finding_button(finding, "")))
+            }
         }
+        (asking::form())
         (widgets::pager(&visit, "page", audit.total.div_ceil(PAGE_SIZE)))
     };
     let actions = html! {

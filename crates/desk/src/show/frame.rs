@@ -25,10 +25,12 @@ const fn section(label: &'static str, role: Role, paths: &'static [&'static str]
     Section { label, role, paths }
 }
 
+const REQUESTS: &str = "/requests";
 const TRANSLATIONS: &str = "/translations";
 
 const WORK: &[Section] = &[
     section("Queue", Role::Author, &["/", "/sets"]),
+    section("Requests", Role::Author, &[REQUESTS, "/ask"]),
     section("Calendar", Role::Author, &["/calendar"]),
     section(
         "Content",
@@ -71,6 +73,11 @@ const ADMINISTRATION: &[Section] = &[
     section("People", Role::Admin, &["/people"]),
     section("Signing in", Role::Admin, &["/signing-in"]),
     section("Agents", Role::Admin, &["/agents"]),
+    section(
+        "Tasks",
+        Role::Reviewer,
+        &["/tasks", "/task-editor", "/runs"],
+    ),
     section("Tokens", Role::Admin, &["/tokens"]),
     section("Webhooks", Role::Admin, &["/webhooks"]),
     section("Audit log", Role::Reviewer, &["/audit", "/unreviewed"]),
@@ -227,10 +234,15 @@ impl Visit {
                 @let is_idle = section.paths[0] == TRANSLATIONS && !self.has_translations;
                 @if self.person.is(section.role) && !is_idle {
                     @let current = section.paths.contains(&here.as_str()).then_some("page");
-                    @let count = (section.paths[0] == "/").then_some("waiting-count");
+                    @let count = match section.paths[0] {
+                        "/" => Some("waiting-count"),
+                        REQUESTS => Some("answers-count"),
+                        _ => None,
+                    };
                     a href=(section.paths[0]) aria-current=[current] aria-describedby=[count] {
                         (section.label)
-                        @if count.is_some() { (self.waiting_count()) }
+                        @if section.paths[0] == "/" { (self.waiting_count()) }
+                        @if section.paths[0] == REQUESTS { (self.answers_count()) }
                     }
                 }
             }
@@ -242,6 +254,15 @@ impl Visit {
             span.count #waiting-count hidden[self.waiting == 0] aria-hidden="true" {
                 " " span data-waiting { (self.waiting) }
                 span.offscreen { " waiting for you" }
+            }
+        }
+    }
+
+    fn answers_count(&self) -> Markup {
+        html! {
+            span.count #answers-count hidden[self.answers == 0] aria-hidden="true" {
+                " " span data-answers { (self.answers) }
+                span.offscreen { " answered" }
             }
         }
     }

@@ -2,6 +2,7 @@
 //! `markdown`.
 
 pub mod addresses;
+pub mod asking;
 pub mod campaigns;
 pub mod changes;
 pub mod comparison;

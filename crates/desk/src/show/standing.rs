@@ -75,8 +75,14 @@ fn waits_for_others(set: &ChangeSet, person: &Person) -> Option<Markup> {
     }
     Some(html! {
         @if set.bars_as_author(person) {
-            @if set.is_sponsored_by(&person.id) { "Your assistant" } @else { "You" }
-            " wrote part of it, so somebody else must approve it."
+            @if set.is_asked_for_by(&person.id) {
+                "You asked for it"
+            } @else if set.is_sponsored_by(&person.id) {
+                "Your assistant wrote part of it"
+            } @else {
+                "You wrote part of it"
+            }
+            ", so somebody else must approve it."
         } @else if !set.is_approved_by(&person.id) {
             "What is in your area is approved. The rest waits for others."
         } @else if set.is_within_area_of(person) {

@@ -30,6 +30,14 @@ pub fn set(id: &str) -> String {
     format!("/sets/{}", key_in_url(id))
 }
 
+pub fn request(id: &str) -> String {
+    format!("/requests/{}", key_in_url(id))
+}
+
+pub fn run(id: &str) -> String {
+    format!("/runs/{}", key_in_url(id))
+}
+
 pub fn entry(id: &EntryId) -> String {
     match id.class() {
         Class::Settings => "/settings".to_owned(),

@@ -40,11 +40,11 @@ mod xliff;
 
 pub use self::agents::IssuedKey;
 pub(crate) use self::agents::find_agent;
-pub(crate) use self::hand_over::own_draft;
 pub use self::areas::AreaChoice;
 pub use self::bundle::{Bundle, Bundled, InspectedFile, LocalValues, PastMarks};
 pub use self::delete_entry::{DeletedEntry, Links};
 pub use self::draft::Target;
+pub(crate) use self::hand_over::own_draft;
 pub use self::import::{Import, ImportOrder, ImportSummary, Imported, Skipping};
 pub use self::import_job::{ImportJob, JobState};
 pub use self::move_entry::MovedEntry;

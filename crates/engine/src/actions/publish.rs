@@ -137,7 +137,7 @@ impl Writer {
             let transition = self.store_publication(set, &examined.proposal).await?;
             let revision = transition.after.revision;
             self.start_tasks_after(set, &examined.proposal, &transition.after)
-.await?;
+                .await?;
             self.publishes = Some(transition);
             self.checked = None;
             set.revision = Some(revision);

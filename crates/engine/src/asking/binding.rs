@@ -23,6 +23,11 @@ impl ChangeSet {
         self.standing.request_id.as_deref()
     }
 
+    /// Whether it is a person's, and an agent has written to it.
+    pub fn is_helped(&self) -> bool {
+        self.standing.is_helped
+    }
+
     pub fn is_asked_for_by(&self, person_id: &str) -> bool {
         self.standing.askers.iter().any(|id| id == person_id)
     }
@@ -104,7 +109,10 @@ impl Writer {
         }
     }
 
-    async fn requests_held_by(&mut self, agent: &Agent) -> Result<Vec<fluentcms_store::RequestRow>> {
+    async fn requests_held_by(
+        &mut self,
+        agent: &Agent,
+    ) -> Result<Vec<fluentcms_store::RequestRow>> {
         let filter = RequestFilter {
             status: Some(RequestStatus::Taken.name()),
             taker_id: Some(&agent.id),

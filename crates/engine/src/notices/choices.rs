@@ -62,10 +62,10 @@ impl FromStr for Topic {
     fn from_str(name: &str) -> std::result::Result<Self, Self::Err> {
         let name = name.replace('-', "_");
         let topic = Self::ALL.iter().find(|topic| topic.name() == name);
-        topic
-            .copied()
-            .ok_or("use review_needed, changes_requested, reply, published, missed, facts_stale or \
-             answered")
+        topic.copied().ok_or(
+            "use review_needed, changes_requested, reply, published, missed, facts_stale or \
+             answered",
+        )
     }
 }
 

@@ -83,7 +83,9 @@ impl Engine {
         for task in &tasks {
             let untold = writer.untold(stale.iter(), &task.id, &mut told).await?;
             let facts = untold.iter().map(|it| (it.entry.clone(), it.field.clone()));
-            writer.start_task_on_facts(task, facts.collect(), &site).await?;
+            writer
+                .start_task_on_facts(task, facts.collect(), &site)
+                .await?;
         }
         let fresh_again: Vec<String> = told.into_iter().collect();
         writer.tx.remove_stale_facts(&fresh_again).await?;

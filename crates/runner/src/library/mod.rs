@@ -28,7 +28,12 @@ const RECIPES: [Recipe; 5] = [
         title: "Bring translations up to date",
         description: "Revises outdated translations, and writes missing ones.",
         prompt: include_str!("update-translations.txt"),
-        tools: &["list_translations", "list_rules", "update_entry", "update_media"],
+        tools: &[
+            "list_translations",
+            "list_rules",
+            "update_entry",
+            "update_media",
+        ],
     },
     Recipe {
         name: "fix-findings",

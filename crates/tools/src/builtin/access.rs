@@ -14,7 +14,7 @@ impl ToolProvider for Access {
         vec![
             Tool::read(
                 "get_my_access",
-                "Read your access",
+                "Read access",
                 "Gives your scopes and remaining caps.",
                 get,
             )

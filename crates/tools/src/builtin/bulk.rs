@@ -19,7 +19,7 @@ impl ToolProvider for Bulk {
         vec![
             Tool::write(
                 "write_entries",
-                "Propose many entries",
+                "Propose entries",
                 "Creates or patches up to 1,000 entries of one type, all or none. Fields not named \
              stay.",
                 write,
@@ -31,7 +31,7 @@ impl ToolProvider for Bulk {
 
 #[derive(Deserialize, JsonSchema)]
 struct Write {
-    /// A type's slug.
+    /// Type slug.
     #[serde(rename = "type")]
     slug: String,
     /// The entries, each key once.
@@ -44,7 +44,7 @@ struct Write {
 
 #[derive(Deserialize, JsonSchema)]
 struct GivenEntry {
-    /// The entry's key.
+    /// Its key.
     key: String,
     /// By field name; null clears a field.
     values: Map<String, Value>,

@@ -30,63 +30,63 @@ impl ToolProvider for ChangeSets {
         vec![
             Tool::write(
                 "open_change_set",
-                "Open a change set",
+                "Open a set",
                 "Opens a set, which a person reviews and publishes whole. A session_id needs none.",
                 open,
             )
             .hinting(Hints::HARMLESS.but_not_idempotent()),
             Tool::write(
                 "submit_change_set",
-                "Submit a change set",
+                "Submit a set",
                 "Sends an open set to its checks, then to a person.",
                 submit,
             )
             .hinting(Hints::HARMLESS.but_open_world()),
             step_tool(
                 "reopen_change_set",
-                "Reopen a change set",
+                "Reopen a set",
                 "Reopens a set after failed checks or requested changes.",
                 Step::Reopen,
             )
             .hinting(Hints::HARMLESS),
             step_tool(
                 "withdraw_change_set",
-                "Withdraw a change set",
+                "Withdraw a set",
                 "Takes your set back from awaiting_review to open.",
                 Step::Withdraw,
             )
             .hinting(Hints::HARMLESS),
             step_tool(
                 "discard_change_set",
-                "Discard a change set",
+                "Discard a set",
                 "Abandons your unpublished set for good.",
                 Step::Discard,
             )
             .hinting(Hints::HARMLESS.but_destructive()),
             Tool::write(
                 "remove_operation",
-                "Remove an operation",
+                "Remove an item",
                 "Takes one item out of an open set.",
                 remove,
             )
             .hinting(Hints::HARMLESS.but_destructive()),
             Tool::read(
                 "get_change_set",
-                "Read a change set",
+                "Read a set",
                 "Gives a set's state, decisions and operations.",
                 get,
             )
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_change_set_diff",
-                "Read a set's diff",
+                "Read a diff",
                 "Gives each item's changes, and the other pages `affected`. next_cursor pages both.",
                 diff,
             )
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_change_set_checks",
-                "Read a set's checks",
+                "Read checks",
                 "Gives the findings and reviewers' requests, waiting up to 20 s for checks. On an \
                  open set it runs them without submitting.",
                 checks,
@@ -94,7 +94,7 @@ impl ToolProvider for ChangeSets {
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "list_change_sets",
-                "List change sets",
+                "List sets",
                 "Lists sets, newest first.",
                 list,
             )

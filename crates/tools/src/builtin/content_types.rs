@@ -33,21 +33,21 @@ impl ToolProvider for ContentTypes {
         vec![
             Tool::read(
                 "list_content_types",
-                "List content types",
+                "List types",
                 "Lists the types. One that is not live yet has `proposed_in`.",
                 list,
             )
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_content_type",
-                "Read a content type",
+                "Read a type",
                 "Gives a type's `version` and `definition`, for revise_content_type.",
                 get,
             )
             .hinting(Hints::HARMLESS),
             Tool::write(
                 "create_content_type",
-                "Propose a content type",
+                "Propose a type",
                 &create_description,
                 create,
             )
@@ -55,7 +55,7 @@ impl ToolProvider for ContentTypes {
             .needing(Power::Schema),
             Tool::write(
                 "revise_content_type",
-                "Revise a content type",
+                "Revise a type",
                 "Proposes a whole new definition; start from get_content_type's. A field left out \
                  is removed. `renamed_from` renames one, keeping its values and rewriting the \
                  {{…}}, references, rules and settings that name it. A changed type converts \

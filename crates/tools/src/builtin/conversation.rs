@@ -16,7 +16,7 @@ impl ToolProvider for Conversation {
         vec![
             Tool::write(
                 "add_comment",
-                "Comment on a set",
+                "Comment",
                 "Answers a reviewer, or starts a thread on your set, an item or a field.",
                 add,
             )
@@ -30,7 +30,7 @@ impl ToolProvider for Conversation {
             .hinting(Hints::HARMLESS),
             Tool::write(
                 "update_change_set",
-                "Correct a set's reasons",
+                "Correct reasons",
                 "Replaces an open set's rationale or sources.",
                 update,
             )

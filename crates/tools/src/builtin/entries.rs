@@ -88,10 +88,10 @@ impl ResourceProvider for Entries {
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Address {
-    /// A type's slug.
+    /// Type slug.
     #[serde(rename = "type")]
     pub slug: String,
-    /// The entry's key.
+    /// Its key.
     pub key: String,
 }
 

@@ -47,7 +47,7 @@ impl Detail {
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct List {
-    /// A type's slug.
+    /// Type slug.
     #[serde(rename = "type")]
     slug: String,
     /// {field: value} or {field: {op: value}}; op is eq, ne, lt, lte, gt, gte, in, contains,

@@ -21,21 +21,21 @@ impl ToolProvider for Facts {
         vec![
             Tool::read(
                 "get_where_used",
-                "Find an entry's uses",
+                "Find uses",
                 "Lists the entries that refer to or quote one. Ask before deleting or clearing.",
                 where_used,
             )
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_entry_history",
-                "Read an entry's history",
+                "Read history",
                 "Lists an entry's published changes, newest first, with who, why and sources.",
                 history,
             )
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "list_facts",
-                "List doubtful facts",
+                "List facts",
                 "Lists entities' stale or unsourced values. Mend one with update_entry's `facts`.",
                 list,
             )

@@ -49,7 +49,7 @@ impl ToolProvider for Imports {
 
 #[derive(Deserialize, JsonSchema)]
 struct ImportFile {
-    /// A type's slug.
+    /// Type slug.
     #[serde(rename = "type")]
     slug: String,
     /// The file's format.

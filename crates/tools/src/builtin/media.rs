@@ -86,7 +86,8 @@ async fn list(context: Context, arguments: List) -> ToolResult {
 /// A list of the one file, with a small copy of its picture.
 async fn show(engine: &Engine, view: &View, key: &str) -> ToolResult {
     let entry = view.entry(MEDIA, key)?;
-    let Some(file) = File::of(&entry).filter(|it| VIEWABLE.contains(&it.content_type.as_str())) else {
+    let Some(file) = File::of(&entry).filter(|it| VIEWABLE.contains(&it.content_type.as_str()))
+    else {
         let message = "Only a JPEG, PNG, GIF or WebP picture can be viewed.";
         return Err(Fault::of(Code::ArgumentInvalid, message).at("view").into());
     };

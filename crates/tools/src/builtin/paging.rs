@@ -28,7 +28,7 @@ pub struct Paging {
     /// Page size.
     #[schemars(range(min = 1, max = 200))]
     limit: Option<u32>,
-    /// A next_cursor.
+    /// next_cursor.
     cursor: Option<String>,
 }
 

@@ -19,7 +19,7 @@ impl ToolProvider for Rules {
         vec![
             Tool::read(
                 "list_rules",
-                "List the rules",
+                "List rules",
                 "Lists the rules and check types. Checks hold your sets to the `enforced` rules; \
                  follow the others too.",
                 list,
@@ -42,9 +42,8 @@ impl ToolProvider for Rules {
             .hinting(Hints::HARMLESS.but_open_world()),
             Tool::read(
                 "compile_rule",
-                "Draft a rule's check",
-                "Has the site's model draft a check and examples for a rule in \
-                 plain words. Pass the `rule` that it gives to propose_rule.",
+                "Draft a check",
+                "Has the site's model draft a `rule` for propose_rule from plain words.",
                 compile,
             )
             .hinting(Hints::HARMLESS.but_not_idempotent().but_open_world())
@@ -129,7 +128,7 @@ async fn list(context: Context, arguments: List) -> ToolResult {
 
 #[derive(Deserialize, JsonSchema)]
 struct CheckDraft {
-    /// A type's slug.
+    /// Type slug.
     #[serde(rename = "type")]
     slug: String,
     /// Values by field name.

@@ -34,7 +34,7 @@ impl ToolProvider for SchemaDocument {
     fn tools(&self) -> Vec<Tool> {
         vec![Tool::read(
             "get_schema_document",
-            "Read the schema",
+            "Read schema",
             "Start here. Gives each type's fields, rules, JSON Schema and example, the components \
              and locales.",
             read,

@@ -9,9 +9,9 @@ use crate::{Code, Context, Fault, ToolError};
 /// For a tool that is about a set.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct SetId {
-    /// The set's id.
+    /// Set id.
     id: Option<String>,
-    /// Or its session.
+    /// Or session.
     session_id: Option<String>,
 }
 
@@ -29,9 +29,9 @@ impl SetId {
 /// For a tool that is about something in a set.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct InSet {
-    /// The set's id.
+    /// Set id.
     change_set_id: Option<String>,
-    /// Or its session.
+    /// Or session.
     session_id: Option<String>,
 }
 
@@ -47,7 +47,7 @@ impl InSet {
 pub(super) struct AsOfSet {
     /// As of this set.
     change_set_id: Option<String>,
-    /// Or its session.
+    /// Or session.
     session_id: Option<String>,
 }
 

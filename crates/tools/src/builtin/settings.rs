@@ -16,14 +16,14 @@ impl ToolProvider for Settings {
         vec![
             Tool::read(
                 "get_settings",
-                "Read the site's settings",
+                "Read settings",
                 "Gives the site's address, locales and types' settings.",
                 get,
             )
             .hinting(Hints::HARMLESS),
             Tool::write(
                 "update_settings",
-                "Propose site settings",
+                "Propose settings",
                 "Proposes a JSON merge patch. locales: [{code, fallback?}], the base first. For a \
                  type: url (a path with {key} and {field}s, or one by locale), title (the field \
                  that names an entry), singleton, listed (in search and the sitemap). A changed \

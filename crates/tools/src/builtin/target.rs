@@ -11,9 +11,9 @@ use crate::{Context, Fault, ToolError};
 pub struct TargetArguments {
     /// An open set.
     change_set_id: Option<String>,
-    /// Or a shared name.
+    /// Or any name.
     session_id: Option<String>,
-    /// Why. Needed at first.
+    /// Why; needed first.
     rationale: Option<String>,
     /// URLs, files.
     sources: Option<Vec<String>>,

@@ -219,7 +219,7 @@ async fn replace(context: Context, arguments: Replace) -> ToolResult {
 
 #[derive(Deserialize, JsonSchema)]
 struct Update {
-    /// A type's slug.
+    /// Type slug.
     #[serde(rename = "type")]
     slug: String,
     #[serde(flatten)]

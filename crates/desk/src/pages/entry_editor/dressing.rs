@@ -1,11 +1,12 @@
 //! What stands around an entry's form: its title, its links and its warnings.
 
+use fluentcms_core::item::ItemId;
 use maud::{Markup, html};
 
 use super::{ANEW, EntryEditor, Stored, translations};
 use crate::pages::editor::{Dressing, Preview};
 use crate::pages::entry_form::reminder;
-use crate::show::{text, urls, widgets};
+use crate::show::{asking, text, urls, widgets};
 use crate::visit::Visit;
 
 impl EntryEditor {
@@ -27,6 +28,7 @@ impl EntryEditor {
         };
         let actions = html! {
             @if let Some(id) = id {
+                @if !visit.query.has("set") { (asking::button(&ItemId::Entry(id.clone()), "")) }
                 (widgets::button_link(&urls::entry(id), "History and more"))
             } @else if self.is_singleton() {
                 @let list = urls::list(&self.content_type.slug);

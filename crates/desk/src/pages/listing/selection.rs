@@ -67,11 +67,16 @@ fn buttons(listing: &Listing) -> Markup {
         return html! { button name="action" value="restore" { "Restore" } };
     }
     let is_content = Class::of(&listing.slug) == Class::Content;
+    let ask = html! { button name="action" value="ask" { "Ask the agent" } };
     // The other actions write the base locale.
     if !listing.visit.may_write(&listing.slug, None) {
-        return html! { @if is_content { button name="action" value="replace" { "Find and replace" } } };
+        return html! {
+            (ask)
+            @if is_content { button name="action" value="replace" { "Find and replace" } }
+        };
     }
     html! {
+        (ask)
         @if is_content {
             button name="action" value="duplicate" { "Duplicate" }
             button name="action" value="edit" { "Edit together" }
@@ -111,6 +116,7 @@ pub async fn act(visit: Visit, fields: Fields) -> PageResult {
     let field = content_type.field(fields.raw("field"));
     let field = field.filter(|field| can_be_set(field));
     let action = match (fields.raw("action"), field) {
+        ("ask", _) => return Ok(go_on_with_picks(&visit, &fields, "/ask")),
         ("edit", _) => return Ok(go_on_with_picks(&visit, &fields, "/edit-together")),
         ("replace", _) => return Ok(go_on_with_picks(&visit, &fields, "/replace")),
         ("unpublish", _) => Action::Unpublish,

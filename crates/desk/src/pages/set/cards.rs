@@ -125,7 +125,7 @@ impl Reading<'_> {
     ) -> Markup {
         let shared_record = take_shared_record(&mut diff.changes);
         html! {
-            @for finding in beside.findings_at(&diff, None) { (changes::finding(finding, false)) }
+            @for finding in beside.findings_at(&diff, None) { (self.finding(finding, false)) }
             @if diff.item.is_structure() {
                 (sentences(&diff))
             } @else {
@@ -234,7 +234,7 @@ impl Reading<'_> {
                         None => (changes::change(change, &flagged, self.deadline)),
                     }
                     (self.field_comment_link(&diff.item, &change.path))
-                    @for finding in &findings { (changes::finding(finding, false)) }
+                    @for finding in &findings { (self.finding(finding, false)) }
                     @for thread in beside.threads_at(diff, Some(index)) {
                         (self.thread(thread, thread.first.path.as_ref() != Some(&change.path)))
                     }

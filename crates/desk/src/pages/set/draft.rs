@@ -12,7 +12,7 @@ use super::decisions::{dialog_button, step_button};
 use crate::failure::PageResult;
 use crate::fields::Fields;
 use crate::pages::sending;
-use crate::show::{text, urls, widgets};
+use crate::show::{asking, text, urls, widgets};
 use crate::visit::{Visit, go};
 
 const CHANGED: &str = "This set, or what it needs, changed while it was open on your screen, so \
@@ -135,6 +135,7 @@ impl Reading<'_> {
 
     pub(super) fn draft_buttons(&self) -> Markup {
         html! {
+            @if self.is_own_draft() { (asking::draft_button(&self.set.id)) }
             @if !self.colleagues.is_empty() { (dialog_button("hand-over", None, "Hand over")) }
             @if self.is_own_draft() && !self.is_current_draft() {
                 (step_button("work", "Work in this draft"))

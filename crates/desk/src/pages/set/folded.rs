@@ -7,7 +7,7 @@ use maud::{Markup, html};
 
 use super::Reading;
 use super::structure::sentences;
-use crate::show::{changes, text};
+use crate::show::text;
 
 /// The item on whose card this one is told.
 pub fn host(item: &ReviewedItem) -> Option<&ItemId> {
@@ -26,7 +26,7 @@ impl Reading<'_> {
             diffs.iter().partition(|diff| diff.item.is_structure());
         html! {
             @for diff in &diffs {
-                @for finding in self.findings_on(&diff.item) { (changes::finding(finding, true)) }
+                @for finding in self.findings_on(&diff.item) { (self.finding(finding, true)) }
             }
             @for diff in old_keys { (self.item_threads(self.threads_on(&diff.item))) }
             @if !types.is_empty() {

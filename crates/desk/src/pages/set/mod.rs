@@ -2,6 +2,7 @@
 
 mod actions;
 mod affected;
+mod agents;
 mod approval;
 mod approval_dialogs;
 mod areas;
@@ -48,6 +49,7 @@ pub use self::viewed::mark as mark_viewed;
 use crate::blocking::run_blocking;
 use crate::failure::{Failure, PageResult};
 use crate::fields::Fields;
+use crate::show::asking;
 use crate::show::widgets;
 use crate::visit::{Visit, go};
 
@@ -66,6 +68,7 @@ struct Reading<'a> {
     /// By item.
     findings: HashMap<&'a str, Vec<&'a Finding>>,
     schedule_warnings: &'a [Finding],
+    origins: &'a agents::Origins,
     /// The set that ends this one as a campaign, once its time has come.
     ending: Option<&'a ChangeSet>,
     /// The latest set opened to undo this one, be it its end or a revert.
@@ -122,6 +125,7 @@ async fn page(mut visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult
     let look = engine.look_of(&visit.person, &set).await?;
     let changes = Changes::load(&visit, &set, &look).await?;
     let schedule_warnings = engine.schedule_warnings(&set).await?;
+    let origins = agents::Origins::load(&visit, &set).await?;
     let undoing = engine.undoing_of(actor, &set).await?;
     let skip = visit.offset("affected_pages", AFFECTED_PER_PAGE);
     let (affected_total, _) = review.affected(0).await?;
@@ -146,6 +150,7 @@ async fn page(mut visit: Visit, typed: Fields, faults: Vec<Fault>) -> PageResult
             report: &report,
             findings: by_item(&report.findings),
             schedule_warnings: &schedule_warnings,
+            origins: &origins,
             ending: undoing.as_ref().filter(|set| set.is_ending()),
             undoing: undoing.as_ref(),
             threads,
@@ -240,6 +245,7 @@ impl Reading<'_> {
             }
             (widgets::pager(self.visit, "page", pages.len()))
             @if affected_total > 0 { (self.affected(affected_total, affected)) }
+            @if self.may_ask_for_help() { (asking::form()) }
             (self.decisions(viewed))
         }
     }

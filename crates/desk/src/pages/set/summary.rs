@@ -179,6 +179,7 @@ impl Reading<'_> {
                     dt { "Declared task" }
                     dd { (text::inline(task)) }
                 }
+                (self.origins())
                 dt { "Sources" }
                 dd { (sources(&set.sources)) }
                 @if set.state != State::ChecksRunning {
@@ -259,7 +260,8 @@ impl Reading<'_> {
         html! {
             div.card.findings {
                 @for finding in findings.iter().take(FINDINGS_SHOWN) {
-                    (changes::finding_with(finding, true, self.mending_link(finding)))
+                    @let actions = html! { (self.mending_link(finding)) (self.asking_about(finding)) };
+                    (changes::finding_with(finding, true, actions))
                 }
                 @if findings.len() > FINDINGS_SHOWN {
                     p.inset.quiet { "And " (findings.len() - FINDINGS_SHOWN) " more." }

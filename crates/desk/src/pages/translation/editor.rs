@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::fault::clip;
 use fluentcms_core::finding::Finding;
+use fluentcms_core::item::ItemId;
 use fluentcms_core::item::{EntryId, normal_key};
 use fluentcms_core::locale::Locale;
 use fluentcms_core::scope::Plot;
@@ -23,7 +24,7 @@ use crate::form::{Control, Input, Renderer, Typed};
 use crate::pages::editor::{self, Dressing, Editor, Preview, Subject, Unsaved, Written};
 use crate::pages::entry_editor::{Stored, moved_to};
 use crate::pages::{entry_form, in_set};
-use crate::show::{addresses, locales, text, urls, widgets};
+use crate::show::{addresses, asking, locales, text, urls, widgets};
 use crate::visit::{Visit, go};
 
 /// The button that takes the whole translation away.
@@ -218,6 +219,7 @@ impl Editor for TranslationEditor {
         let code = self.locale().code();
         let page = in_set(visit, &urls::with(&urls::entry(id), &[("locale", code)]));
         let actions = html! {
+            @if !visit.query.has("set") { (asking::button(&ItemId::Entry(id.clone()), code)) }
             (widgets::button_link(&in_set(visit, &urls::translations(code)), "More to translate"))
             (widgets::button_link(&page, "History and more"))
         };

@@ -1,6 +1,7 @@
 //! What is missing and outdated, in every type and locale.
 
 use fluentcms_core::entry::{Entry, TranslationStatus};
+use fluentcms_core::item::ItemId;
 use fluentcms_core::locale::Locale;
 use fluentcms_core::media::MEDIA;
 use fluentcms_core::schema::Field;
@@ -13,6 +14,7 @@ use super::type_name;
 use crate::blocking::run_blocking;
 use crate::failure::{Failure, PageResult};
 use crate::pages::{PAGE_SIZE, in_set};
+use crate::show::asking::{self, Wish};
 use crate::show::{locales, text, urls, widgets};
 use crate::visit::Visit;
 
@@ -261,6 +263,9 @@ impl<'a> Survey<'a> {
                     (fields(TranslationStatus::Missing, &progress.missing))
                     @if progress.is_complete() {
                         (fields(TranslationStatus::Current, &progress.current))
+                    } @else if !self.visit.query.has("set") {
+                        @let item = ItemId::Entry(entry.id.clone());
+                        (asking::link(&asking::url(&item, "", code, Wish::Translation)))
                     }
                 }
             }

@@ -107,7 +107,9 @@ impl Draft {
             for staged in self.staged.iter().filter(|it| it.position.is_none()) {
                 added.insert(staged.item.to_string(), staged.doc.as_ref());
             }
-            self.writer.refuse_repeats(&task_id, &self.site, &added).await?;
+            self.writer
+                .refuse_repeats(&task_id, &self.site, &added)
+                .await?;
         }
         Ok((self, count))
     }
@@ -255,7 +257,9 @@ impl Draft {
             .remove_operations(&self.set.id, &removed)
             .await?;
         if let Some(task_id) = self.writer.task_behind(&self.actor, &self.set).await? {
-            self.writer.remember_proposals(&task_id, &operations, &removed).await?;
+            self.writer
+                .remember_proposals(&task_id, &operations, &removed)
+                .await?;
         }
         self.audit_items("operation.written", addresses).await?;
         self.audit_items("operation.removed", removed).await?;

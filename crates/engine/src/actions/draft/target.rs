@@ -11,7 +11,11 @@ use crate::{Actor, ChangeSet, Result, Role};
 
 /// The stored set that the target names, or a new one that is not stored yet. A run has one set,
 /// to which every target leads that would open another.
-pub(super) async fn target_set(writer: &mut Writer, actor: &Actor, target: &Target) -> Result<ChangeSet> {
+pub(super) async fn target_set(
+    writer: &mut Writer,
+    actor: &Actor,
+    target: &Target,
+) -> Result<ChangeSet> {
     let assigned = actor.assignment().and_then(|it| it.change_set_id.as_ref());
     if let Some(id) = assigned
         && !matches!(target, Target::Set { .. })
@@ -35,7 +39,9 @@ async fn named_set(writer: &mut Writer, actor: &Actor, target: &Target) -> Resul
             let id = required_text("session_id", id, 200)?;
             // A run's session is its own, whatever an earlier run called one.
             let is_in_run = actor.assignment().is_some();
-            if !is_in_run && let Some(row) = writer.tx.change_set_of_session(actor.id(), &id).await? {
+            if !is_in_run
+                && let Some(row) = writer.tx.change_set_of_session(actor.id(), &id).await?
+            {
                 return ChangeSet::from_row(&row);
             }
             let Some(rationale) = rationale else {
@@ -72,4 +78,3 @@ pub(super) fn check_editable(set: &ChangeSet, actor: &Actor) -> Result<()> {
     let message = format!("The set is {}. {}", set.state.name(), set.state.advice());
     refuse(Code::ChangeSetNotOpen, message)
 }
-

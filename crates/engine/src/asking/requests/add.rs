@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fluentcms_core::fault::clip;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::snapshot::Snapshot;
+use fluentcms_core::state::{State, Step};
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::{RequestFilter, RunFilter};
 use serde_json::json;
@@ -16,7 +17,7 @@ use crate::audit::Event;
 use crate::change_set::TEXT_LIMIT;
 use crate::error::{refuse, required_text};
 use crate::writer::Writer;
-use crate::{ActorRef, Agent, Engine, Person, Result, Role, new_id};
+use crate::{ActorRef, Agent, ChangeSet, Engine, Person, Result, Role, new_id};
 
 const ITEMS_AT_MOST: usize = 200;
 const PATH_LIMIT: usize = 300;
@@ -65,7 +66,7 @@ impl Engine {
         let mut sites = vec![site.clone()];
         let mut draft = None;
         if let Some(id) = &new.draft {
-            let set = own_draft(&mut writer, person, id).await?;
+            let set = writer.draft_to_help_with(person, id).await?;
             site = self.proposal(&mut writer.tx, &set).await?.after.clone();
             sites.push(site.clone());
             draft = Some(set.id);
@@ -91,6 +92,7 @@ impl Engine {
             is_unread: false,
         };
         if let Some(earlier) = writer.pending_twin_of(&request).await? {
+            writer.commit().await?;
             return Ok(earlier);
         }
         writer
@@ -140,7 +142,7 @@ impl Engine {
             return refuse(Code::TransitionNotAllowed, message);
         }
         if let Some(id) = &request.draft {
-            own_draft(&mut writer, person, id).await?;
+            writer.draft_to_help_with(person, id).await?;
         }
         let agent = match &request.addressee {
             Some(addressee) => Agent::with_id(&mut writer.tx, &addressee.id).await?,
@@ -175,6 +177,19 @@ impl Engine {
 }
 
 impl Writer {
+    /// A set of theirs that has failed its checks, or is sent back, is reopened.
+    async fn draft_to_help_with(&mut self, person: &Person, id: &str) -> Result<ChangeSet> {
+        let mut set = ChangeSet::load(&mut self.tx, id).await?;
+        if set.state == State::ChecksFailed && set.initiator.id == person.id {
+            self.keep_old_comments(&set).await?;
+            set.enter(State::Open);
+            set.last_step = Some((Step::Reopen, person.id.clone()));
+            self.save(&set, "change_set.reopened", person.reference(), json!({}))
+                .await?;
+        }
+        own_draft(self, person, id).await
+    }
+
     async fn pending_twin_of(&mut self, request: &Request) -> Result<Option<Request>> {
         let new = request.to_row()?;
         for status in [RequestStatus::Open, RequestStatus::Taken] {

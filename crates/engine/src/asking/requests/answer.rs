@@ -77,7 +77,9 @@ fn check_step(request: &Request, actor: &Actor, to: RequestStatus) -> Result<()>
         }
         _ => return Ok(()),
     };
-    Err(Fault::of(Code::ArgumentInvalid, message).at("status").into())
+    Err(Fault::of(Code::ArgumentInvalid, message)
+        .at("status")
+        .into())
 }
 
 impl Request {

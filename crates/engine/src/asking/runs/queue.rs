@@ -36,7 +36,10 @@ impl Run {
 
     /// The latest that has worked in the set, or in the one from which it was split.
     pub(in crate::asking) async fn last_in(db: &mut Db, set: &ChangeSet) -> Result<Option<Self>> {
-        for id in [Some(set.id.as_str()), set.split_from()].into_iter().flatten() {
+        for id in [Some(set.id.as_str()), set.split_from()]
+            .into_iter()
+            .flatten()
+        {
             let filter = RunFilter {
                 change_set_id: Some(id),
                 ..RunFilter::default()

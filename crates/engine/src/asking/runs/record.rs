@@ -33,10 +33,17 @@ pub struct RunStep {
 #[non_exhaustive]
 pub enum StepContent {
     /// What the model is told of its place.
-    Instructions { text: String },
+    Instructions {
+        text: String,
+    },
     /// What it is asked, at first or later.
-    Input { text: String },
-    Reply { text: String, tokens: i64 },
+    Input {
+        text: String,
+    },
+    Reply {
+        text: String,
+        tokens: i64,
+    },
     Call {
         tool: String,
         arguments: String,
@@ -44,7 +51,9 @@ pub enum StepContent {
         is_error: bool,
     },
     /// Something that went wrong, and may be tried again.
-    Trouble { text: String },
+    Trouble {
+        text: String,
+    },
 }
 
 impl Engine {

@@ -128,11 +128,17 @@ impl Shift {
                 Err(ChatFailure::Unanswered(failure)) => failure,
             };
             let Failure::Busy { retry_after, .. } = failure else {
-                return Err(Ending::Failed(FailureCause::ModelFailed, in_words(&failure)));
+                return Err(Ending::Failed(
+                    FailureCause::ModelFailed,
+                    in_words(&failure),
+                ));
             };
             let wait = waits.next().map(|usual| retry_after.unwrap_or(usual));
             let Some(wait) = wait.filter(|wait| *wait <= LONGEST_WAIT) else {
-                return Err(Ending::Failed(FailureCause::RateLimited, in_words(&failure)));
+                return Err(Ending::Failed(
+                    FailureCause::RateLimited,
+                    in_words(&failure),
+                ));
             };
             tokio::time::sleep(wait).await;
         }

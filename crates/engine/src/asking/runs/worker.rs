@@ -74,7 +74,10 @@ impl Engine {
 
     async fn begin_shift(&self, id: &str) -> Result<Begun> {
         let failed = |cause, message: &str| {
-            Ok(Begun::Ended(Some(Ending::Failed(cause, message.to_owned()))))
+            Ok(Begun::Ended(Some(Ending::Failed(
+                cause,
+                message.to_owned(),
+            ))))
         };
         let mut writer = self.writer().await?;
         let run = Run::load(&mut writer.tx, id).await?;

@@ -69,7 +69,9 @@ impl Engine {
         writer.tx.remove_job(&Task::timer_id(&task.id)).await?;
         writer.tx.remove_task(&task.id).await?;
         let details = json!({"task": task.definition.name});
-        writer.audit(Event::new("task.removed", by, details)).await?;
+        writer
+            .audit(Event::new("task.removed", by, details))
+            .await?;
         writer.commit().await?;
         Ok(task)
     }

@@ -48,7 +48,10 @@ impl Writer {
         }
         let lineage = self.lineage_of(set).await?;
         let mut outdated = Vec::new();
-        if tasks.iter().any(|it| it.awaits(TaskEvent::TranslationOutdated)) {
+        if tasks
+            .iter()
+            .any(|it| it.awaits(TaskEvent::TranslationOutdated))
+        {
             let proposal = proposal.clone();
             outdated = compute(move || newly_outdated(&proposal)).await?;
         }

@@ -36,7 +36,9 @@ impl Earlier {
         let set = &self.row.change_set_id;
         let message = match (self.bar, &self.reason) {
             (Bar::Waiting, _) => format!("This task has a change to `{item}` waiting, in {set}."),
-            (Bar::TurnedDown, None) => format!("People turned down this task's change to `{item}`."),
+            (Bar::TurnedDown, None) => {
+                format!("People turned down this task's change to `{item}`.")
+            }
             (Bar::TurnedDown, Some(reason)) => {
                 format!("People rejected this task's change to `{item}`, saying: {reason}")
             }

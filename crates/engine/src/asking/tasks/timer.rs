@@ -150,13 +150,43 @@ mod tests {
     fn a_schedule_keeps_its_local_time_and_never_gives_the_same_minute_twice() {
         let paris = Some("Europe/Paris");
         for (cron, zone, after, expected) in [
-            ("* * * * *", None, "2030-01-01T00:00:00.2Z", "2030-01-01T00:01:00Z"),
-            ("0 6 * * mon", None, "2030-01-01T00:00:00Z", "2030-01-07T06:00:00Z"),
-            ("@daily", paris, "2030-01-01T00:00:00Z", "2030-01-01T23:00:00Z"),
-            ("0 6 * * *", paris, "2030-07-01T00:00:00Z", "2030-07-01T04:00:00Z"),
+            (
+                "* * * * *",
+                None,
+                "2030-01-01T00:00:00.2Z",
+                "2030-01-01T00:01:00Z",
+            ),
+            (
+                "0 6 * * mon",
+                None,
+                "2030-01-01T00:00:00Z",
+                "2030-01-07T06:00:00Z",
+            ),
+            (
+                "@daily",
+                paris,
+                "2030-01-01T00:00:00Z",
+                "2030-01-01T23:00:00Z",
+            ),
+            (
+                "0 6 * * *",
+                paris,
+                "2030-07-01T00:00:00Z",
+                "2030-07-01T04:00:00Z",
+            ),
             // The clocks skip 02:30 on the first of these days, and repeat it on the second.
-            ("30 2 * * *", paris, "2030-03-31T00:00:00Z", "2030-03-31T01:00:00Z"),
-            ("30 2 * * *", paris, "2030-10-27T00:30:01Z", "2030-10-28T01:30:00Z"),
+            (
+                "30 2 * * *",
+                paris,
+                "2030-03-31T00:00:00Z",
+                "2030-03-31T01:00:00Z",
+            ),
+            (
+                "30 2 * * *",
+                paris,
+                "2030-10-27T00:30:01Z",
+                "2030-10-28T01:30:00Z",
+            ),
         ] {
             assert_eq!(next(cron, zone, after).unwrap(), expected, "{cron} {after}");
         }
@@ -173,7 +203,10 @@ mod tests {
             ("0 0 30 2 *", None, "names no time"),
             ("0 0 * * *", Some("Paris"), "is not a time zone"),
         ] {
-            assert!(next(cron, zone, start).unwrap_err().contains(cause), "{cron}");
+            assert!(
+                next(cron, zone, start).unwrap_err().contains(cause),
+                "{cron}"
+            );
         }
     }
 }

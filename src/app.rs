@@ -4,7 +4,6 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use clap::Parser;
 use fluentcms_core::Code;
 use fluentcms_core::check_types::{CheckType, CheckTypes};
 use fluentcms_core::field_types::{FieldType, FieldTypes};
@@ -64,7 +63,7 @@ impl App {
 
     /// Runs the command that the process was started with.
     pub fn run(self) -> ExitCode {
-        let cli = match Cli::try_parse() {
+        let cli = match Cli::read() {
             Ok(cli) => cli,
             Err(error) => return output::usage(&error),
         };

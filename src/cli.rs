@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, Parser, Subcommand};
+use clap::parser::ValueSource;
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use url::Url;
@@ -175,6 +176,23 @@ pub enum ForPeople {
         #[arg(long)]
         as_copy: bool,
     },
+}
+
+impl Cli {
+    /// Reads the process's arguments. `--model` is global, but typed after `task add` or
+    /// `task edit` it can only be meant for the task.
+    pub fn read() -> Result<Self, clap::Error> {
+        let matches = Self::command().try_get_matches()?;
+        let mut cli = Self::from_arg_matches(&matches)?;
+        if matches.value_source("model") == Some(ValueSource::CommandLine)
+            && let Command::ForPeople(ForPeople::Task(command)) = &mut cli.command
+            && let Some(model) = command.model_mut()
+        {
+            let typed = cli.common.model.take_name();
+            *model = model.take().or(typed);
+        }
+        Ok(cli)
+    }
 }
 
 /// The program, with the flags for whichever of these its environment does not imply.

@@ -83,6 +83,10 @@ impl ModelOptions {
         variables
     }
 
+    pub fn take_name(&mut self) -> Option<String> {
+        self.model.take()
+    }
+
     fn name(&self) -> Option<&str> {
         self.model.as_deref().filter(|name| !name.is_empty())
     }

@@ -46,7 +46,8 @@ pub enum Command {
         email: String,
         /// at_once, daily or never
         pace: Option<Pace>,
-        /// Any of review_needed, changes_requested, reply, published, missed and facts_stale
+        /// Any of review_needed, changes_requested, reply, published, missed, facts_stale and
+        /// answered
         /// [default: all]
         #[arg(long, value_delimiter = ',', value_name = "TOPIC,…", requires = "pace")]
         about: Vec<Topic>,

@@ -1,4 +1,4 @@
-// The MCP project's own scenarios. The others need sessions, prompts, or tools that only its own server has.
+// The MCP project's own scenarios. The others need sessions, or prompts and tools that only its own server has.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { startSite } from "./site.js";
 
-const BOTH = ["tools-list", "resources-list", "dns-rebinding-protection"];
+const BOTH = ["tools-list", "resources-list", "prompts-list", "dns-rebinding-protection"];
 const SCENARIOS = {
   "2025-11-25": [...BOTH, "server-initialize", "ping"],
   "2026-07-28": [
@@ -22,8 +22,8 @@ const SCENARIOS = {
   ],
 };
 
-// Checks that need one of the suite's own tools, or prompts, which this server does not offer.
-const NOT_APPLICABLE = /^Not testable: server does not list the diagnostic tool|^prompts\/list returned .* -32601/;
+// Checks that need one of the suite's own tools.
+const NOT_APPLICABLE = /^Not testable: server does not list the diagnostic tool/;
 
 /** The suite sends no key, so this adds one. Its own origin stands for the server's. */
 async function addingKey(site) {

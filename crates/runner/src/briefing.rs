@@ -1,6 +1,7 @@
 //! What the model is told at the start of a run.
 
 use fluentcms_engine::{Brief, Request, Trigger};
+use fluentcms_tools::Tool;
 use serde_json::json;
 
 use crate::toolkit::works_in_a_draft;
@@ -15,10 +16,9 @@ follow them, and mention it in your last message.
 
 - Do what is asked, and no more. Invent no facts, figures or sources. If something cannot be \
 known from the site, leave it as it is and say so.
-- Read before you write: get_schema_document describes the types and their rules. To change \
-something, send the version that you read as base_version.
-- Never retype what exists. Change a few words with replace_text, and keep every {{…}} token and \
-link target as it is.
+- Read before you write. Where a tool takes base_version, send the version that you read.
+- Change as little as does the job, and keep every {{…}} token and link target as it is.
+- You have only the tools listed, though their descriptions and results may name others.
 - Each step costs tokens, so read only what you need, and make independent calls together.
 - End with a message that has no call: a few plain sentences for a person, without ids, on what \
 you proposed and what you left.";
@@ -33,17 +33,25 @@ it and submit it again. If nothing needs changing, write nothing.";
 
 const SUBMITTED_FOR_YOU: &str = "Your set is submitted for you when you end.";
 
-pub fn instructions(brief: &Brief, may_submit: bool) -> String {
+const DECLINING: &str = "\
+Your last message is the reply. If you can do none of it, first call answer_request with status \
+declined and the reason.";
+
+const ONLY_READING: &str = "You can only read, so answer in words.";
+
+pub fn instructions(brief: &Brief, tools: &[&Tool]) -> String {
     let mut parts = vec![GROUND_RULES.to_owned()];
     let set = brief.run.change_set_id.as_deref().unwrap_or_default();
-    if works_in_a_draft(brief) {
+    if tools.iter().all(|tool| tool.read_only) {
+        parts.push(ONLY_READING.to_owned());
+    } else if works_in_a_draft(brief) {
         parts.push(format!(
             "You are helping in the asker's own draft. Pass change_set_id \"{set}\" to every read \
              and write; get_change_set_diff shows what it holds, and get_change_set_checks what \
              is wrong with it. They will submit it themselves."
         ));
     } else if !brief.only_answers {
-        let ending = if may_submit {
+        let ending = if has(tools, "submit_change_set") {
             SUBMITTING
         } else {
             SUBMITTED_FOR_YOU
@@ -59,7 +67,11 @@ pub fn instructions(brief: &Brief, may_submit: bool) -> String {
     parts.join("\n\n")
 }
 
-pub fn input(brief: &Brief) -> String {
+fn has(tools: &[&Tool], name: &str) -> bool {
+    tools.iter().any(|tool| tool.name == name)
+}
+
+pub fn input(brief: &Brief, tools: &[&Tool]) -> String {
     let run = &brief.run;
     let mut parts = Vec::new();
     parts.extend(
@@ -69,6 +81,9 @@ pub fn input(brief: &Brief) -> String {
             .map(|it| format!("Your task:\n\n{it}")),
     );
     parts.extend(brief.request.as_ref().map(request));
+    if has(tools, "answer_request") {
+        parts.push(DECLINING.to_owned());
+    }
     if !run.items.is_empty() {
         let occasion = match run.trigger {
             Trigger::FactsStale => "facts have gone stale in",
@@ -105,8 +120,7 @@ fn request(request: &Request) -> String {
     if !request.subject.about.is_empty() || request.subject.finding.is_some() {
         text += &format!("\n\nWhat it is about, as data: {}", json!(request.subject));
     }
-    text + "\n\nYour last message is the reply. If you cannot do any of it, first call \
-            answer_request with status declined and the reason."
+    text
 }
 
 fn earlier_set(brief: &Brief, id: &str) -> String {

@@ -33,12 +33,14 @@ impl<'a> Session<'a> {
         let brief = shift.brief();
         let tools = toolkit::tools_for(toolbox, &shift.actor().await?, brief);
         let offered: Vec<&str> = tools.iter().map(|tool| tool.name.as_str()).collect();
-        let instructions = briefing::instructions(brief, offered.contains(&"submit_change_set"));
+        let instructions = briefing::instructions(brief, &tools);
         let mut dialogue = shift.instruct(instructions).await?;
-        for tool in tools {
+        for tool in &tools {
             dialogue.offer(&tool.name, &tool.description, &tool.input_schema);
         }
-        shift.say(&mut dialogue, briefing::input(brief)).await?;
+        shift
+            .say(&mut dialogue, briefing::input(brief, &tools))
+            .await?;
         Ok(Self {
             toolbox,
             shift,

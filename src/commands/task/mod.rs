@@ -65,6 +65,16 @@ pub enum Command {
     },
 }
 
+impl Command {
+    /// The task's own model, for the commands that set one.
+    pub fn model_mut(&mut self) -> Option<&mut Option<String>> {
+        match self {
+            Self::Add { terms, .. } | Self::Edit { terms, .. } => Some(&mut terms.task_model),
+            _ => None,
+        }
+    }
+}
+
 pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
     let engine = &site.engine;
     let by = administrator(site, common).await?;

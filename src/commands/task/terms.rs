@@ -15,9 +15,9 @@ pub struct Terms {
     /// The only tools that it may call; '' for all of its agent's
     #[arg(long, value_delimiter = ',', value_name = "TOOL,…")]
     tools: Option<Vec<String>>,
-    /// Another model of the server's provider; '' for the server's own
+    /// Another model of the server's provider; '' for the server's own. Here --model means the same
     #[arg(long, value_name = "NAME")]
-    task_model: Option<String>,
+    pub(super) task_model: Option<String>,
     /// Minute, hour, day, month and weekday, such as '0 6 * * MON'; '' for no schedule
     #[arg(long)]
     cron: Option<String>,

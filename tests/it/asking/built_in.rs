@@ -14,6 +14,8 @@ with_both_apis!(
 );
 on_both_databases!(
     it_has_no_key_and_no_downloads,
+    a_comment_that_it_cannot_see_costs_no_tokens,
+    one_that_only_reads_answers_in_words_and_reads_an_svg,
     it_declines_and_is_held_to_its_askers_area_and_its_caps,
     it_goes_back_to_a_split_part_and_to_a_set_that_was_overtaken,
 );
@@ -249,7 +251,7 @@ fn it_sees_a_picture(site: &Site, api: Api) {
     ])]);
     add_task(site, "look", &[]);
     assert_eq!(run_task(site, "look")["state"], "done");
-    assert_eq!(model.codes(), ["ok", "media_not_found"]);
+    assert_eq!(model.codes(), ["ok", "entry_not_found"]);
     assert_eq!(model.results()[0].get("_picture"), None);
     let messages = model.last_request()["messages"].take();
     let picture = &messages.list().last().unwrap()["content"][1];
@@ -363,5 +365,44 @@ fn it_goes_back_to_a_split_part_and_to_a_set_that_was_overtaken(site: &Site) {
         run.pick(&["trigger", "change_set_id"]),
         json!(["sent_back", set.id])
     );
-    assert!(model.was_told("version_conflict"));
+    assert!(model.was_told("base_version_stale"));
+}
+
+fn a_comment_that_it_cannot_see_costs_no_tokens(site: &Site) {
+    let model = shop_with_helper(site, Api::OpenAi, &["--deny-fields", "product.price"]);
+    add_task(site, "stock", &["--tools", "write_entries"]);
+    model.will([set_product("mug", json!({"stock": 6}))]);
+    let set = site.set(run_task(site, "stock")["change_set_id"].text());
+    site.comment(
+        &set,
+        "Too low?",
+        &["--item", "entries/product/mug", "--path", "price"],
+    );
+    assert_eq!(
+        ended_run(site, 2).pick(&["state", "steps"]),
+        json!(["done", 0])
+    );
+}
+
+fn one_that_only_reads_answers_in_words_and_reads_an_svg(site: &Site) {
+    let model = shop_with_helper(site, Api::Anthropic, &["--read-only"]);
+    let svg = r#"<svg xmlns="http://www.w3.org/2000/svg"><circle r="4"/></svg>"#;
+    site.seed(|set| set.call("upload_media", upload("dot.svg", svg.as_bytes())));
+    model.will([
+        call("list_media", json!({"view": "dot.svg"})),
+        words("A dot."),
+    ]);
+    let id = ask(
+        site,
+        "What is it?",
+        &["--for", HELPER, "--about", "media/dot.svg"],
+    );
+    site.server();
+    ended_run(site, 1);
+    assert_eq!(model.results()[0]["svg"], svg);
+    assert!(!model.was_told("answer_request"));
+    assert_eq!(
+        request(site, &id).pick(&["status", "reply"]),
+        json!(["done", "A dot."])
+    );
 }

@@ -70,7 +70,7 @@ fn an_author_asks_follows_and_is_told(site: &Site) {
         );
     }
     assert_eq!(unread(&author), "0");
-    assert_eq!(author.post(&url, &[("action", "cancel")]).status(), 400);
+    assert_eq!(author.post(&url, &[("action", "cancel")]).status(), 422);
     assert_eq!(author.get("/tasks").status(), 403);
     assert_eq!(author.get("/requests/none").status(), 404);
 }
@@ -89,7 +89,7 @@ fn with_no_model_it_says_what_to_set_and_still_asks(site: &Site) {
         "/ask",
         &[("action", "ask"), ("text", "Kept."), ("item", "mug")],
     );
-    assert_eq!(refused.status(), 400);
+    assert_eq!(refused.status(), 422);
     assert!(refused.text().unwrap().contains("Kept.</textarea>"));
     location(&admin.post("/ask", &[("action", "ask"), ("text", "Count them.")]));
     assert_eq!(
@@ -156,7 +156,7 @@ fn a_task_is_edited_by_an_admin_and_not_over_anothers_edit(site: &Site) {
     };
     let opened = admin.page(&url);
     assert_eq!(save(&site.visitor("reviewer"), &opened, "5").status(), 403);
-    assert_eq!(save(&admin, &opened, "many").status(), 400);
+    assert_eq!(save(&admin, &opened, "many").status(), 422);
 
     site.cli(&["task", "edit", "tidy", "--prompt", "Theirs."]);
     let overtaken = save(&admin, &opened, "5").text().unwrap();

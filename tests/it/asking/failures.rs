@@ -287,14 +287,15 @@ fn a_server_that_has_lost_its_run_cannot_go_on(site: &Site) {
         asked.send(()).unwrap();
         may_go_on.recv().unwrap()
     })]);
-    ask(site, "Count them.", &["--for", HELPER]);
+    add_task(site, "stock", &[]);
+    site.cli(&["task", "run", "stock"]);
     site.server();
     is_asked.recv().unwrap();
     site.tamper("UPDATE runs SET state = 'failed'");
     go_on.send(stock()).unwrap();
-    let jobs = "SELECT COUNT(*) FROM jobs WHERE kind = 'run'";
-    eventually("the server gives up", || site.number(jobs) == 0);
-    assert_eq!((sets_by_agents(site), model.requests().len()), (0, 1));
+    // The next run starts only once the server has let go of that one.
+    assert_eq!(run_task(site, "stock")["state"], "done");
+    assert_eq!((sets_by_agents(site), model.requests().len()), (0, 2));
 }
 
 fn a_revoked_agent_and_a_cancelled_request_end_their_runs(site: &Site) {

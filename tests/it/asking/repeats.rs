@@ -8,6 +8,7 @@ with_both_apis!(what_waits_or_was_rejected_is_not_proposed_again);
 on_both_databases!(
     what_was_left_out_or_reverted_is_not_proposed_again,
     what_it_took_back_itself_or_saw_published_is_free,
+    an_unfinished_set_is_taken_up_though_another_was_talked_about_since,
 );
 
 const REFUSED: &str = "already_proposed";
@@ -102,4 +103,18 @@ fn what_it_took_back_itself_or_saw_published_is_free(site: &Site) {
     );
     assert_eq!(model.codes(), ["ok"; 2]);
     assert!(!model.was_told("Leave these items alone"));
+}
+
+fn an_unfinished_set_is_taken_up_though_another_was_talked_about_since(site: &Site) {
+    let model = shop_with_task(site, Api::OpenAi);
+    let waiting = site.set(proposes(site, &model, [titled("mug", "Grand")]).text());
+    let failure = Reply::Raw(Answer::new(500, json!({})));
+    let unfinished = proposes(site, &model, [titled("cup", "Cup"), failure]);
+    model.will([call(
+        "add_comment",
+        json!({"session_id": "run", "text": "It is large."}),
+    )]);
+    site.comment(&waiting, "Why?", &[]);
+    ended_run(site, 3);
+    assert_eq!(proposes(site, &model, []), unfinished);
 }

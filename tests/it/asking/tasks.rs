@@ -184,7 +184,8 @@ fn a_task_is_added_edited_and_removed_by_an_admin(site: &Site) {
         .refused()
         .is("name_taken");
 
-    let task = site.cli(&["task", "edit", "tidy", "--cron", ""])["task"].take();
+    let task = site.cli(&["task", "edit", "tidy", "--cron", "", "--model", "small"])["task"].take();
+    assert_eq!(task["model"], "small");
     assert_eq!(
         task.pick(&["prompt", "cron", "on", "next_run_at"]),
         json!(["Tidy up.", null, ["publish", "facts_stale"], null])

@@ -20,6 +20,7 @@ const NOT_FOR_THE_DESK: &[&str] = &[
     "This session has no open set",
     "use review_needed, changes_requested",
     "use at_once, daily",
+    "use publish, facts_stale",
     // Examples of a field's name
     "7 cannot be a field's name",
 ];

@@ -53,6 +53,10 @@ async fn perform(visit: &Visit, fields: &Fields) -> Result<Option<IssuedKey>> {
             let mut limits = Limits::new(policy, locales);
             limits.downloads = fields.has(DOWNLOADS);
             if fields.raw("action") == BUILT_IN {
+                if expiry.is_some() {
+                    let message = "A built-in agent has no key, so leave its last day empty.";
+                    return Err(Fault::of(Code::ArgumentInvalid, message).into());
+                }
                 engine
                     .add_built_in_agent(by, fields.raw("name"), limits)
                     .await?;

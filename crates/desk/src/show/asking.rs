@@ -42,7 +42,7 @@ impl Wish {
         match self {
             Self::Any => "",
             Self::Finding => "Fix this finding, with the smallest change that keeps the meaning.",
-            Self::Fact => "This fact is stale. Check it against its source, and update it.",
+            Self::Fact => "This fact is stale. Update it, if you can tell what it is now.",
             Self::Translation => "Bring this translation up to date.",
         }
     }

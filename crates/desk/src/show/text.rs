@@ -96,6 +96,12 @@ pub fn short_id(id: &str) -> &str {
 }
 
 pub fn count(number: usize, one: &str, many: &str) -> String {
+    let noun = if number == 1 { one } else { many };
+    format!("{} {noun}", digits(number))
+}
+
+/// In groups of three.
+pub fn digits(number: usize) -> String {
     let digits = number.to_string();
     let groups: Vec<_> = digits
         .as_bytes()
@@ -103,6 +109,5 @@ pub fn count(number: usize, one: &str, many: &str) -> String {
         .rev()
         .map(String::from_utf8_lossy)
         .collect();
-    let noun = if number == 1 { one } else { many };
-    format!("{} {noun}", groups.join(","))
+    groups.join(",")
 }

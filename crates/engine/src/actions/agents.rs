@@ -12,7 +12,9 @@ use crate::error::{refuse, required_text};
 use crate::gate::new_key;
 use crate::secrets::REPLACED_KEY;
 use crate::writer::Writer;
-use crate::{ActorRef, Agent, Engine, Limits, Person, Policy, Result, Role, new_id};
+use crate::{
+    ActorRef, Agent, Engine, Limits, Person, Policy, Result, Role, Task, TaskEvent, new_id,
+};
 
 const KEY_LIFE: SignedDuration = SignedDuration::from_hours(365 * 24);
 
@@ -70,6 +72,10 @@ impl Engine {
         }
         if agent.is_active() {
             return self.as_shown(&mut writer.tx, agent).await;
+        }
+        let tasks = Task::all(&mut writer.tx).await?;
+        if tasks.iter().any(|task| task.awaits(TaskEvent::FactsStale)) {
+            writer.watch_facts().await?;
         }
         put_to_work(writer, by, agent).await
     }

@@ -133,7 +133,7 @@ impl Engine {
         self.visible_threads(&mut db, actor, &set).await
     }
 
-    pub(super) async fn visible_threads(
+    pub(crate) async fn visible_threads(
         &self,
         db: &mut Db,
         actor: &Actor,

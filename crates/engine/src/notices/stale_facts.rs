@@ -81,6 +81,10 @@ impl Engine {
             }
         }
         for task in &tasks {
+            // They are news to it again once its agent is back.
+            if writer.working_agent(task).await?.is_none() {
+                continue;
+            }
             let untold = writer.untold(stale.iter(), &task.id, &mut told).await?;
             let facts = untold.iter().map(|it| (it.entry.clone(), it.field.clone()));
             writer

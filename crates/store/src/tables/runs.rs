@@ -62,11 +62,13 @@ impl Db {
         self.count::<RunRow>(&conditions, &args).await
     }
 
-    /// The id of the latest set in which the task has worked.
-    pub async fn last_set_of_task(&mut self, task_id: &str) -> Result<Option<String>> {
-        let sql = "SELECT change_set_id FROM runs
-                   WHERE site_id = $1 AND task_id = $2 AND change_set_id IS NOT NULL
-                   ORDER BY created_at DESC LIMIT 1";
+    /// The id of the latest of the task's sets that is open, or has failed its checks.
+    pub async fn unfinished_set_of_task(&mut self, task_id: &str) -> Result<Option<String>> {
+        let sql =
+            "SELECT change_sets.id FROM runs JOIN change_sets ON change_sets.id = change_set_id
+                   WHERE runs.site_id = $1 AND task_id = $2
+                   AND change_sets.state IN ('open', 'checks_failed')
+                   ORDER BY runs.created_at DESC LIMIT 1";
         Ok(self.texts(sql, &[task_id.into()]).await?.pop())
     }
 

@@ -52,7 +52,7 @@ impl ToolProvider for ChangeSets {
             step_tool(
                 "withdraw_change_set",
                 "Withdraw a set",
-                "Takes your set back from awaiting_review to open.",
+                "Takes your set back from review.",
                 Step::Withdraw,
             )
             .hinting(Hints::HARMLESS),

@@ -56,7 +56,7 @@ impl ToolProvider for ContentTypes {
             Tool::write(
                 "revise_content_type",
                 "Revise a type",
-                "Proposes a whole new definition; start from get_content_type's. A field left out \
+                "Proposes a whole new definition, from get_content_type's. A field left out \
                  is removed. `renamed_from` renames one, keeping its values and rewriting the \
                  {{…}}, references, rules and settings that name it. A changed type converts \
                  values, and a new field's `default` applies to existing entries.",

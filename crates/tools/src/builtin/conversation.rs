@@ -24,7 +24,7 @@ impl ToolProvider for Conversation {
             Tool::read(
                 "list_comments",
                 "List comments",
-                "Lists what has been said about a set, oldest first.",
+                "Lists a set's comments, oldest first.",
                 list,
             )
             .hinting(Hints::HARMLESS),

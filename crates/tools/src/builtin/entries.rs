@@ -63,7 +63,7 @@ impl ToolProvider for Entries {
             .hinting(Hints::HARMLESS),
             Tool::write(
                 "delete_entry",
-                "Propose deleting an entry",
+                "Propose a deletion",
                 "Proposes to unpublish an entry, or to clear one `locale`. It takes back one that \
                  this set creates.",
                 delete,

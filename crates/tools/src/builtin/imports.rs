@@ -38,7 +38,7 @@ impl ToolProvider for Imports {
             .hinting(Hints::HARMLESS.but_not_idempotent()),
             Tool::read(
                 "get_job",
-                "Follow an import",
+                "Follow import",
                 "Gives an import's progress or result.",
                 get_job,
             )

@@ -3,7 +3,7 @@ use base64::prelude::BASE64_STANDARD;
 use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::media::{self, File, MEDIA};
 use fluentcms_core::query::Window;
-use fluentcms_engine::{Engine, EntryWrite, Expected, Rendition, View};
+use fluentcms_engine::{Engine, EntryWrite, Expected, View};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -12,12 +12,9 @@ use super::paging::{PAGE_BYTES, Paging};
 use super::set_names::AsOfSet;
 use super::target::Destination;
 use super::translations::InLocale;
+use super::viewing;
 use super::views::Written;
-use crate::{Code, Context, Fault, Hints, Picture, Tool, ToolError, ToolProvider, ToolResult};
-
-const VIEWABLE: [&str; 4] = ["image/jpeg", "image/png", "image/gif", "image/webp"];
-/// Enough to describe a picture, for a few hundred tokens.
-const VIEWED_SIDE: u32 = 512;
+use crate::{Code, Context, Fault, Hints, Tool, ToolError, ToolProvider, ToolResult};
 
 pub struct Media;
 
@@ -40,7 +37,7 @@ impl ToolProvider for Media {
             .hinting(Hints::HARMLESS.but_open_world()),
             Tool::write(
                 "update_media",
-                "Propose a file update",
+                "Revise a file",
                 "Proposes a file's new text, tags or bytes.",
                 update,
             )
@@ -83,31 +80,16 @@ async fn list(context: Context, arguments: List) -> ToolResult {
         .await
 }
 
-/// A list of the one file, with a small copy of its picture.
+/// A list of the one file, with its picture.
 async fn show(engine: &Engine, view: &View, key: &str) -> ToolResult {
     let entry = view.entry(MEDIA, key)?;
-    let Some(file) = File::of(&entry).filter(|it| VIEWABLE.contains(&it.content_type.as_str()))
-    else {
-        let message = "Only a JPEG, PNG, GIF or WebP picture can be viewed.";
-        return Err(Fault::of(Code::ArgumentInvalid, message).at("view").into());
-    };
-    let rendition = Rendition {
-        width: Some(VIEWED_SIDE),
-        height: Some(VIEWED_SIDE),
-        format: Some("jpeg".to_owned()),
-    };
-    let (bytes, media_type) = engine.render_file(&file, rendition).await?;
     let listed = ListedFile {
         file: FileView::new(engine, &entry),
         used_by: view.site().referrers(&entry.id).count(),
     };
     let page = Paging::default().take_from(0, PAGE_BYTES, [json!(listed)].into_iter());
     let mut result = json!(page.listing(1));
-    let picture = Picture {
-        media_type: media_type.to_owned(),
-        base64: BASE64_STANDARD.encode(bytes),
-    };
-    picture.put_in(&mut result);
+    viewing::add_picture(engine, File::of(&entry), &mut result).await?;
     Ok(result)
 }
 

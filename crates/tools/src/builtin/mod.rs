@@ -25,6 +25,7 @@ pub mod shapes;
 mod target;
 mod translations;
 mod upkeep;
+mod viewing;
 mod views;
 
 use fluentcms_core::field_types::FieldTypes;

@@ -51,7 +51,7 @@ impl ToolProvider for Upkeep {
             .hinting(Hints::HARMLESS),
             Tool::read(
                 "audit_site",
-                "Audit the site",
+                "Audit site",
                 "Gives what the rules, or a trial rule, find in published entries.",
                 audit,
             )

@@ -61,7 +61,6 @@ pub async fn act(visit: Visit, fields: Fields) -> PageResult {
 
 fn particulars(run: &Run) -> Markup {
     let limits = run.limits;
-    let tokens = |count: usize| text::count(count, "token", "tokens");
     html! {
         dl.card.facts {
             dt { "Started by" }
@@ -80,7 +79,8 @@ fn particulars(run: &Run) -> Markup {
             dt { "Spent" }
             dd {
                 (run.steps) " of " (limits.max_steps) " steps · "
-                (tokens(run.tokens as usize)) " of " (tokens(limits.max_tokens as usize))
+                (text::digits(run.tokens as usize)) " of "
+                (text::count(limits.max_tokens as usize, "token", "tokens"))
                 @if let (Some(start), Some(end)) = (run.started_at, run.ended_at) {
                     " · " (end.duration_since(start).as_secs()) " of " (limits.max_seconds)
                     " seconds"

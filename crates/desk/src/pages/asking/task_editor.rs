@@ -169,7 +169,7 @@ fn occasion_inputs(typed: &Fields) -> Markup {
                 div.field {
                     (widgets::input(typed, "cron", "On this schedule", "text", false))
                     span.quiet {
-                        "Minute, hour, day, month and weekday: " code { "0 6 * * MON" }
+                        "Minute, hour, day, month and weekday: " code.cron { "0 6 * * MON" }
                         " is Mondays at 06:00."
                     }
                 }

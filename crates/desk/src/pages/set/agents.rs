@@ -63,7 +63,7 @@ impl Reading<'_> {
                 dt { "Latest run" }
                 dd {
                     (asking::run_state(latest)) " "
-                    a href=(urls::run(&latest.id)) { (latest.trigger.label()) }
+                    a href=(urls::run(&latest.id)) { "Its steps" }
                     @if *total > 1 {
                         " · " a href=(urls::with("/runs", &[("in", &self.set.id)])) { "All " (total) }
                     }

@@ -51,14 +51,18 @@ impl Engine {
         if let Some(id) = change_set_id {
             writer.attach_set(&mut request, &actor, id).await?;
         }
+        let says_more =
+            status != RequestStatus::Taken || reply.is_some() || change_set_id.is_some();
         request.reply = reply.or(request.reply);
         if !status.is_pending() && request.reply.is_none() && request.change_set_id.is_none() {
             let message = "Add `reply`: what you did, or why you did not.";
             return Err(Fault::of(Code::ArgumentMissing, message).at("reply").into());
         }
-        writer
-            .move_request(&mut request, status, agent.reference())
-            .await?;
+        if says_more {
+            writer
+                .move_request(&mut request, status, agent.reference())
+                .await?;
+        }
         writer.commit().await?;
         Ok(request.shown_to(agent))
     }
@@ -105,6 +109,7 @@ impl Writer {
         }
         request.status = RequestStatus::Taken;
         request.taken_by = Some(agent.clone());
+        request.reply = None;
         request.changed_at = self.now;
         self.save_request(request, "request.taken", agent).await
     }
@@ -117,7 +122,7 @@ impl Writer {
         by: ActorRef,
     ) -> Result<()> {
         let event = match status {
-            RequestStatus::Taken => return Ok(self.tx.save_request(request.to_row()?).await?),
+            RequestStatus::Taken => "request.updated",
             RequestStatus::Open => "request.given_back",
             RequestStatus::Done => "request.done",
             _ => "request.declined",
@@ -126,7 +131,7 @@ impl Writer {
         request.changed_at = self.now;
         if status == RequestStatus::Open {
             request.taken_by = None;
-        } else if by.id != request.asker.id {
+        } else if !status.is_pending() && by.id != request.asker.id {
             request.is_unread = true;
             self.tell_asker(request).await?;
         }

@@ -5,13 +5,13 @@ use fluentcms_core::item::ItemId;
 use fluentcms_core::state::State;
 use serde_json::json;
 
-use super::{Run, RunState};
+use super::{Run, RunState, Trigger};
 use crate::asking::sight::sees_item;
 use crate::asking::{Request, RequestStatus, Task};
 use crate::audit::Event;
 use crate::error::refuse;
 use crate::writer::Writer;
-use crate::{Agent, ChangeSet, Model, Result};
+use crate::{Actor, Agent, ChangeSet, Model, Result};
 
 const BARRED_ITEMS_NAMED: i64 = 200;
 
@@ -52,10 +52,13 @@ impl Writer {
         let mut only_answers = false;
         if let Some(id) = run.change_set_id.as_ref() {
             let set = ChangeSet::load(&mut self.tx, id).await?;
-            if !set.state.is_undecided() {
+            only_answers = !is_its_turn(&set);
+            let is_to_mend = run.trigger == Trigger::SentBack && !only_answers;
+            if !set.state.is_undecided()
+                || !(is_to_mend || self.awaits_answer(&set, &agent).await?)
+            {
                 return Ok(None);
             }
-            only_answers = !is_its_turn(&set);
             self.hold_for_review(&run).await?;
         } else {
             self.take_up_set(&mut run, request.as_ref()).await?;
@@ -96,6 +99,17 @@ impl Writer {
         Ok(Some((brief, agent, model)))
     }
 
+    /// An earlier run may have answered, or the thread may be one that the agent cannot see.
+    async fn awaits_answer(&mut self, set: &ChangeSet, agent: &Agent) -> Result<bool> {
+        let actor = Actor::Agent(agent.clone().into());
+        let engine = self.engine.clone();
+        let threads = engine.visible_threads(&mut self.tx, &actor, set).await?;
+        Ok(threads.iter().any(|thread| {
+            let last = thread.replies.last().unwrap_or(&thread.first);
+            thread.resolution.is_none() && last.by.id != agent.id
+        }))
+    }
+
     /// Takes it, unless the run follows up on an answer.
     async fn request_for(&mut self, run: &Run, agent: &Agent) -> Result<Option<Request>> {
         let Some(mut request) = self.request_of(run).await? else {
@@ -131,7 +145,7 @@ impl Writer {
                 return Ok(());
             }
             (Some(request), _) => request.change_set_id.clone(),
-            (None, Some(task_id)) => self.tx.last_set_of_task(task_id).await?,
+            (None, Some(task_id)) => self.tx.unfinished_set_of_task(task_id).await?,
             (None, None) => None,
         };
         let Some(id) = earlier else {

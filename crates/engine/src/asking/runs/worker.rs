@@ -93,7 +93,7 @@ impl Engine {
             return failed(FailureCause::NoModel, message);
         };
         let Some((brief, agent, model)) = writer.begin_run(run, model).await? else {
-            let words = "Its set was decided meanwhile.".to_owned();
+            let words = "Nothing was left to answer or to mend.".to_owned();
             return Ok(Begun::Ended(Some(Ending::Done(words))));
         };
         writer.commit().await?;

@@ -30,7 +30,7 @@ impl Task {
 
 impl Writer {
     /// Absent if it is revoked.
-    pub(super) async fn working_agent(&mut self, task: &Task) -> Result<Option<Agent>> {
+    pub(crate) async fn working_agent(&mut self, task: &Task) -> Result<Option<Agent>> {
         let agent = Agent::with_id(&mut self.tx, &task.agent.id).await?;
         Ok(agent.filter(Agent::is_active))
     }

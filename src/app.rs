@@ -163,6 +163,7 @@ pub(crate) fn startup_failed(cause: impl ToString) -> ToolError {
 
 #[cfg(test)]
 mod tests {
+    use clap::Parser;
     use fluentcms_core::schema::{Nested, Shape};
     use fluentcms_tools::Tool;
     use serde_json::{Map, Value, json};

@@ -175,7 +175,10 @@ test("a selection, a finding, a stale fact, a translation and a draft each lead 
 
   await site.call("answer_request", { id: whole.id, status: "taken" });
   await page.getByText("Under way").waitFor();
-  const entries = [{ key: "sencha", values: { name: "Sencha" } }, { key: "assam", values: { stock: 1 } }];
+  const entries = [
+    { key: "sencha", values: { name: "Sencha" } },
+    { key: "assam", values: { stock: 1 } },
+  ];
   await site.call("write_entries", { type: "product", entries, change_set_id: draft });
   await site.call("answer_request", { id: whole.id, status: "done", reply: "Two changes." });
   await page.getByText("Two changes.").waitFor();

@@ -33,7 +33,9 @@ export async function startModel(test) {
   /** A call on the run's set. */
   function call(name, args = {}) {
     const called = { name, arguments: JSON.stringify({ session_id: "run", ...args }) };
-    replies.push({ tool_calls: [{ id: `call-${prompts.length}-${replies.length}`, type: "function", function: called }] });
+    replies.push({
+      tool_calls: [{ id: `call-${prompts.length}-${replies.length}`, type: "function", function: called }],
+    });
     answer();
   }
 

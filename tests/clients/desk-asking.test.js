@@ -116,6 +116,10 @@ test("a selected passage is asked about from an entry's page and from its editor
   await look(page, "passage-form");
   const { about, path, passage } = await sent(desk, "In seconds.");
   assert.deepEqual([about, path, passage], [["entries/post/draft"], "body", "minutes."]);
+  await page.goBack();
+  await page.getByText("minutes.", { exact: true }).waitFor();
+  await page.goBack();
+  await content.waitFor();
 
   await page.goto("/entries/post/draft");
   await page.locator("[data-field=body] strong").dblclick();
@@ -127,12 +131,13 @@ test("a selected passage is asked about from an entry's page and from its editor
 test("a selection, a finding, a stale fact, a translation and a draft each lead to a request", async (t) => {
   const desk = await openDesk(t, { viewport });
   const { site, page, send, field } = desk;
-  await page.goto("/entries/product");
+  await page.goto("/entries/product?locale=fr");
   for (const name of ["Assam", "Sencha"]) await page.getByLabel(`Select ${name}`).check();
   await look(page, "selection");
   await send("Ask the agent");
   await look(page, "no-model");
-  assert.deepEqual((await sent(desk, "Compare them.")).about, ["entries/product/assam", "entries/product/sencha"]);
+  const selection = await sent(desk, "Compare them.");
+  assert.deepEqual([selection.about, selection.locale], [["entries/product/assam", "entries/product/sencha"], "fr"]);
 
   const facts = { price: { source: "A list", valid_until: "2020-01-01" } };
   await site.publish([["write_entries", { type: "product", entries: [{ key: "assam", values: {}, facts }] }]]);
@@ -168,6 +173,7 @@ test("a selection, a finding, a stale fact, a translation and a draft each lead 
   assert.ok(await page.getByLabel("Let it write in my draft").isChecked());
   const { draft } = await sent(desk, "Rename it.");
   await page.goto(`/sets/${draft}`);
+  await page.getByRole("link", { name: "Rename it." }).waitFor();
   await look(page, "draft");
   await page.getByRole("link", ASK).click();
   const whole = await sent(desk, "Read it through.");

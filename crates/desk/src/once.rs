@@ -47,6 +47,31 @@ pub fn go_showing(url: &str, receipt: Markup) -> Response {
     response
 }
 
+/// Keeps parameters for this session, where an address could not hold them or must not. Gives
+/// their name.
+pub async fn keep(visit: &Visit, parameters: &str) -> Result<String, Failure> {
+    let id = Uuid::new_v4().to_string();
+    let outcome = Outcome {
+        location: parameters.to_owned(),
+        receipt: None,
+        at: Timestamp::now(),
+    };
+    let stored = serde_json::to_string(&outcome).map_err(Error::from)?;
+    visit
+        .engine
+        .finish_form(&visit.session, &id, &stored)
+        .await?;
+    Ok(id)
+}
+
+pub async fn kept(visit: &Visit, id: &str) -> Result<Option<Fields>, Failure> {
+    let Some(stored) = visit.engine.form_outcome(&visit.session, id).await? else {
+        return Ok(None);
+    };
+    let outcome: Outcome = serde_json::from_str(&stored).map_err(Error::from)?;
+    Ok(Some(Fields::parse(outcome.location.as_bytes())))
+}
+
 /// The receipt that the page's address names.
 pub async fn receipt(visit: &Visit) -> Result<Option<Markup>, Failure> {
     let Some(id) = visit.query.get("receipt") else {

@@ -25,7 +25,7 @@ you proposed and what you left.";
 
 const IN_OWN_SET: &str = "\
 You have one change set. Give each write the session_id \"run\" and the first a rationale for the \
-reviewer; that name then stands for the set in every tool.";
+reviewer; pass that session_id, in place of an id, wherever a tool takes a set.";
 
 const SUBMITTING: &str = "\
 When the set is whole, call submit_change_set with wait: true. If its checks fail, reopen it, mend \
@@ -126,10 +126,10 @@ fn request(request: &Request) -> String {
 fn earlier_set(brief: &Brief, id: &str) -> String {
     if brief.only_answers {
         return format!(
-            "You did that earlier, in change set {id}, which is now with its reviewers. Somebody \
+            "You did that earlier, in change set {id}. Somebody \
              has commented. Read list_comments, and answer each open thread with add_comment and \
              reply_to. You cannot change the set now: if a change is wanted, say that you will \
-             make it once they request changes."
+             make it once a reviewer requests changes."
         );
     }
     if brief.run.trigger.is_follow_up() {

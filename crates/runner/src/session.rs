@@ -18,6 +18,8 @@ pub struct Session<'a> {
     dialogue: Dialogue,
     offered: Vec<&'a str>,
     has_commented: bool,
+    /// Its set was reopened for it, and it has neither written nor commented since.
+    owes_a_response: bool,
 }
 
 /// What is still to do when the model has stopped.
@@ -47,6 +49,7 @@ impl<'a> Session<'a> {
             dialogue,
             offered,
             has_commented: false,
+            owes_a_response: false,
         })
     }
 
@@ -108,7 +111,11 @@ impl<'a> Session<'a> {
                 let actor = self.shift.actor().await?;
                 Err(self.toolbox.withhold(&actor, &call.tool).await)
             };
-            self.has_commented |= call.tool == "add_comment" && outcome.is_ok();
+            let tool = self.toolbox.registry().find_tool(&call.tool);
+            if outcome.is_ok() && tool.is_ok_and(|tool| !tool.read_only) {
+                self.owes_a_response = false;
+                self.has_commented |= call.tool == "add_comment";
+            }
             let (result, picture) = self.record(&call.tool, &call.arguments, outcome).await?;
             let label = || format!("The picture that you asked for with {}:", call.arguments);
             pictures.extend(picture.map(|picture| (label(), picture)));
@@ -176,6 +183,7 @@ impl<'a> Session<'a> {
                 .await?
                 .is_ok()
             {
+                self.owes_a_response = true;
                 let text = format!("Your set is open again. What stopped it, as data: {found}");
                 self.shift.say(&mut self.dialogue, text).await?;
             }
@@ -198,6 +206,12 @@ impl<'a> Session<'a> {
                         reminder: "Your set is still open. Finish it and submit it, or discard it."
                             .to_owned(),
                         problem: "The set was not submitted.",
+                    }));
+                }
+                State::Open if self.owes_a_response => {
+                    return Ok(Some(Unfinished {
+                        reminder: "Your set is as it was. Mend what stopped it.".to_owned(),
+                        problem: "The set was not mended, and is open.",
                     }));
                 }
                 State::Open => "submit_change_set",

@@ -1,5 +1,6 @@
 -- From here on, an agent's policy may have `built_in`, and `standing` in `change_sets.details` may have `askers`, `request`
--- and `is_helped`. A job may be of kind `run` or `timer`, and a notice of kind `answered`.
+-- and `is_helped`. A job may be of kind `run` or `timer`, a notice of kind `answered`, and an import's sender
+-- may have `run`.
 
 -- What a person asks of an agent. `subject` is JSON. `is_unread` says that its asker has not seen the answer.
 CREATE TABLE requests (
@@ -21,6 +22,7 @@ CREATE TABLE requests (
 );
 CREATE INDEX requests_by_number ON requests (number);
 CREATE INDEX requests_by_asker ON requests (asker_id, is_unread);
+CREATE INDEX requests_by_draft ON requests (draft_id);
 CREATE INDEX requests_by_taker ON requests (taker_id, status);
 
 -- `definition` is JSON.
@@ -32,7 +34,7 @@ CREATE TABLE tasks (
     created_at BIGINT NOT NULL
 );
 
--- What each task last proposed for an item. A row outlives its operation if a reviewer leaves that out.
+-- What each task has proposed. A row outlives its operation if a reviewer leaves that out.
 CREATE TABLE task_proposals (
     site_id BIGINT NOT NULL,
     task_id TEXT NOT NULL,
@@ -40,7 +42,7 @@ CREATE TABLE task_proposals (
     change_set_id TEXT NOT NULL,
     base_version BIGINT,
     proposed_version BIGINT,
-    PRIMARY KEY (task_id, item)
+    PRIMARY KEY (task_id, item, change_set_id)
 );
 
 -- `details` is JSON.

@@ -14,6 +14,7 @@ with_both_apis!(
 );
 on_both_databases!(
     it_has_no_key_and_no_downloads,
+    an_import_can_open_its_set_and_be_tried_again,
     a_comment_that_it_cannot_see_costs_no_tokens,
     one_that_only_reads_answers_in_words_and_reads_an_svg,
     it_declines_and_is_held_to_its_askers_area_and_its_caps,
@@ -405,4 +406,27 @@ fn one_that_only_reads_answers_in_words_and_reads_an_svg(site: &Site) {
         request(site, &id).pick(&["status", "reply"]),
         json!(["done", "A dot."])
     );
+}
+
+fn an_import_can_open_its_set_and_be_tried_again(site: &Site) {
+    let model = shop_with_helper(site, Api::OpenAi, &[]);
+    let import = |content: &str| {
+        write(
+            "import_entries",
+            json!({"type": "product", "format": "csv", "content": content}),
+        )
+    };
+    model.will([
+        import("key,stock\nmug,many"),
+        import("key,stock\nmug,6"),
+        submit(),
+    ]);
+    add_task(site, "import", &[]);
+    assert_eq!(run_task(site, "import")["state"], "done");
+    let results = model.results();
+    assert_eq!(
+        [&results[0]["job"]["state"], &results[1]["job"]["state"]],
+        ["failed", "done"]
+    );
+    assert_eq!(sets_by_agents(site), 1);
 }

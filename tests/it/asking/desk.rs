@@ -109,10 +109,7 @@ fn a_finding_in_a_failed_set_reopens_it_for_the_agent(site: &Site) {
     set.submit_failing();
     let page = author.page(&format!("/sets/{}", set.id));
     let subject = attribute_after(&page, r#"name="subject" value=""#).replace("&amp;", "&");
-    let form = author
-        .post("/ask", &[("subject", &subject)])
-        .text()
-        .unwrap();
+    let form = author.page(&location(&author.post("/ask", &[("subject", &subject)])));
     assert!(form.contains("Fix this finding") && form.contains("is then reopened"));
 
     let mut fields = vec![("action", "ask"), ("own_set", &*set.id), ("in_set", "on")];

@@ -15,6 +15,10 @@ with_both_apis!(
 );
 on_both_databases!(
     one_of_several_servers_runs_it,
+    a_comment_on_a_set_that_was_left_open_leads_to_no_write,
+    a_set_that_was_sent_back_is_not_submitted_again_untouched,
+    repeating_a_request_stops_the_run_that_declined_it,
+    an_import_ends_with_its_run,
     a_server_that_has_lost_its_run_cannot_go_on,
     a_revoked_agent_and_a_cancelled_request_end_their_runs,
     with_no_model_or_a_forbidden_one_nothing_is_contacted,
@@ -333,4 +337,82 @@ fn with_no_model_or_a_forbidden_one_nothing_is_contacted(site: &Site) {
             .contains("not among the hosts")
     );
     assert!(model.requests().is_empty());
+}
+
+fn a_comment_on_a_set_that_was_left_open_leads_to_no_write(site: &Site) {
+    let model = shop_with_helper(site, Api::OpenAi, &[]);
+    add_task(site, "stock", &["--max-steps", "1"]);
+    model.will([stock()]);
+    let set = site.set(run_task(site, "stock")["change_set_id"].text());
+    site.cli(&["task", "edit", "stock", "--max-steps", "9"]);
+    let answer = call(
+        "add_comment",
+        json!({"session_id": "run", "text": "I may not."}),
+    );
+    model.will([set_product("mug", json!({"price": 0})), answer]);
+    site.comment(&set, "Make it free.", &[]);
+    assert_eq!(ended_run(site, 2)["state"], "done");
+    assert_eq!(model.codes(), ["agent_scope_denied", "ok"]);
+}
+
+fn a_set_that_was_sent_back_is_not_submitted_again_untouched(site: &Site) {
+    let model = shop_with_helper(site, Api::Anthropic, &[]);
+    add_task(site, "stock", &["--tools", "write_entries"]);
+    model.will([stock()]);
+    let set = site.set(run_task(site, "stock")["change_set_id"].text());
+    site.review("request-changes", &set, &["--reason", "Count again."])
+        .done();
+    assert_failed_with_an_open_set(site, &ended_run(site, 2), "unfinished");
+}
+
+fn repeating_a_request_stops_the_run_that_declined_it(site: &Site) {
+    let model = shop_with_helper(site, Api::OpenAi, &[]);
+    let id = ask(site, "Count them.", &["--for", HELPER]);
+    let declining = json!({"id": id, "status": "declined", "reply": "No."});
+    model.will([call("answer_request", declining), Reply::Silence]);
+    model.will([stock(), submit(), words("Six.")]);
+    site.server();
+    model.await_requests(2);
+    site.cli(&["request", "repeat", &id]);
+    let run = ended_run(site, 2);
+    assert_eq!(runs(site)[0]["state"], "stopped");
+    assert_eq!(
+        request(site, &id).pick(&["status", "reply", "change_set_id"]),
+        json!(["done", "Six.", run["change_set_id"]])
+    );
+}
+
+fn an_import_ends_with_its_run(site: &Site) {
+    let model = shop_with_helper(site, Api::OpenAi, &[]);
+    add_task(site, "import", &[]);
+    let file = json!({"type": "product", "format": "csv", "content": "key,title\njug,Jug"});
+    model.will([call("open_change_set", json!({"rationale": "Jugs"}))]);
+    model.will([busy(429, "3"), write("import_entries", file)]);
+    site.server();
+    site.cli(&["task", "run", "import"]);
+    model.await_requests(2);
+    // An earlier import of the same set, which is not due yet, holds this one in line.
+    site.tamper(
+        "INSERT INTO jobs (site_id, id, kind, change_set_id, edits, attempts, due_at, payload, \
+         created_at) SELECT site_id, 'earlier', 'import', change_set_id, 0, 0, \
+         9000000000000000, '{}', 0 FROM runs",
+    );
+    let has_happened = |event: &str| {
+        site.audit(&[])
+            .pluck("event")
+            .list()
+            .contains(&json!(event))
+    };
+    eventually("the import is queued", || has_happened("import.queued"));
+    let run = site.cli(&["task", "stop", "import"])["runs"][0].take();
+    site.tamper("DELETE FROM jobs WHERE id = 'earlier'");
+    let events = site.audit(&[]);
+    let job = json!({"id": events.find("event", "import.queued")["details"]["job"]});
+    eventually("the import ends", || {
+        site.call("get_job", job.clone())["job"]["state"] == "failed"
+    });
+    assert_eq!(
+        site.set(run["change_set_id"].text()).operations(),
+        json!([])
+    );
 }

@@ -8,6 +8,7 @@ with_both_apis!(what_waits_or_was_rejected_is_not_proposed_again);
 on_both_databases!(
     what_was_left_out_or_reverted_is_not_proposed_again,
     what_it_took_back_itself_or_saw_published_is_free,
+    a_rejection_bars_no_other_change_and_is_not_told_to_another_agent,
     an_unfinished_set_is_taken_up_though_another_was_talked_about_since,
 );
 
@@ -57,12 +58,10 @@ fn what_waits_or_was_rejected_is_not_proposed_again(site: &Site, api: Api) {
 
     // Once a person has changed the entry, only the very same change stays barred.
     site.seed(|set| set.edit("product", "mug", json!({"stock": 9})));
-    proposes(
-        site,
-        &model,
-        [titled("mug", "Grand"), titled("mug", "Plain")],
-    );
-    assert_eq!(model.codes(), [REFUSED, "ok"]);
+    let stock = set_product("mug", json!({"stock": 1}));
+    let [grand, again] = [(); 2].map(|()| titled("mug", "Grand"));
+    proposes(site, &model, [grand, stock, again, titled("mug", "Plain")]);
+    assert_eq!(model.codes(), [REFUSED, "ok", REFUSED, "ok"]);
 }
 
 fn what_was_left_out_or_reverted_is_not_proposed_again(site: &Site) {
@@ -117,4 +116,30 @@ fn an_unfinished_set_is_taken_up_though_another_was_talked_about_since(site: &Si
     site.comment(&waiting, "Why?", &[]);
     ended_run(site, 3);
     assert_eq!(proposes(site, &model, []), unfinished);
+}
+
+fn a_rejection_bars_no_other_change_and_is_not_told_to_another_agent(site: &Site) {
+    let model = shop_with_task(site, Api::OpenAi);
+    let entries = json!([{"key": "mug", "values": {}, "facts": {"price": {"source": "Hearsay"}}}]);
+    let source = write(
+        "write_entries",
+        json!({"type": "product", "entries": entries}),
+    );
+    let set = site.set(proposes(site, &model, [source, titled("cup", "Cup")]).text());
+    site.review("reject", &set, &["--reason", "The margin is 40%."])
+        .done();
+    site.seed(|set| set.edit("product", "mug", json!({"stock": 9})));
+    site.cli(&[
+        "agent",
+        "add",
+        "narrow",
+        "--built-in",
+        "--deny-fields",
+        "product.code",
+    ]);
+    site.cli(&["task", "edit", "titles", "--agent", "narrow"]);
+
+    proposes(site, &model, [titled("cup", "Cup"), titled("mug", "Plain")]);
+    assert_eq!(model.codes(), [REFUSED, "ok"]);
+    assert!(!model.was_told("margin"));
 }

@@ -16,6 +16,8 @@ on_both_databases!(
     a_key_with_hidden_content_reads_only_what_is_for_it_and_not_hidden,
     a_request_that_cannot_be_done_is_refused_with_its_cause,
     an_asker_is_mailed_the_answer,
+    cancelling_does_not_free_the_work_from_its_asker,
+    help_ends_with_its_draft,
 );
 
 const ANN: &str = "ann@example.com";
@@ -265,6 +267,10 @@ fn a_draft_takes_help_only_while_its_owner_asks(site: &Site) {
     helped
         .refused("remove_operation", json!({"item": "entries/product/cup"}))
         .is("agent_not_change_set_owner");
+    let cup = json!({"type": "product", "key": "cup", "base_version": 2});
+    helped.refused("delete_entry", cup).says("can drop it");
+    let file = json!({"type": "product", "format": "csv", "content": "key,title\njug,Jug"});
+    assert_eq!(helped.call("import_entries", file)["job"]["state"], "done");
     agent.call("answer_request", done(&id, &draft));
     is_kept_out();
 
@@ -364,4 +370,48 @@ fn an_asker_is_mailed_the_answer(site: &Site) {
     let mail = mailpit.awaited(EDITOR, "What does a mug cost us?");
     assert!(mail.text.contains(&format!("/requests/{id}")));
     assert!(!mail.text.contains("4.10"));
+}
+
+fn cancelling_does_not_free_the_work_from_its_asker(site: &Site) {
+    site.seed_pages();
+    add_person(site, ANN, &["--role", "author", "--types", "page"]);
+    let agent = site.agent("assistant");
+    let id = ask(site, "Make it cheap.", &["--as", ANN]);
+    let cheap = |session: &str| {
+        let entries = json!([{"key": "mug", "values": {"price": 1}}]);
+        json!({"type": "product", "entries": entries, "session_id": session, "rationale": "Cheap"})
+    };
+    agent
+        .refused("write_entries", cheap(&id))
+        .says("Take it first");
+    agent.call("answer_request", answer(&id, "taken"));
+    site.cli(&["request", "cancel", &id, "--as", ANN]);
+    agent
+        .refused("write_entries", cheap(&id))
+        .is("request_closed");
+    agent
+        .refused("write_entries", cheap("mine"))
+        .is("outside_area");
+
+    site.tamper("UPDATE requests SET changed_at = changed_at - 3700000000");
+    agent.call("write_entries", cheap("mine"));
+}
+
+fn help_ends_with_its_draft(site: &Site) {
+    site.seed_shop();
+    let agent = site.agent("assistant");
+    for step in ["submit_change_set", "discard_change_set"] {
+        let draft = site.open();
+        draft.create("product", "cup", json!({"title": "Cup"}));
+        let id = ask(site, "Fill it in.", &["--draft", &draft.id]);
+        agent.call("answer_request", answer(&id, "taken"));
+        let jug = json!({"type": "product", "key": "jug", "values": {"title": "Jug"}});
+        let in_session = merged(jug, json!({"session_id": id, "rationale": "A jug"}));
+        agent.refused("create_entry", in_session).says(&draft.id);
+        draft.ask(step);
+        assert_eq!(request(site, &id)["status"], "cancelled");
+        site.run(&["request", "repeat", &id])
+            .refused()
+            .is("change_set_not_open");
+    }
 }

@@ -120,6 +120,7 @@ impl Engine {
         }
         Step::Reject.allowed_from(set.state)?;
         writer.require_all_of(person, &set, "reject").await?;
+        writer.end_help_with(&set, &person.reference()).await?;
         set.enter(State::Rejected);
         writer
             .decide(&mut set, person, Verdict::Rejected, Some(reason.clone()))

@@ -22,6 +22,7 @@ impl Engine {
         if !set.editors.contains(&person.id) {
             set.editors.push(person.id.clone());
         }
+        writer.end_help_with(&set, &person.reference()).await?;
         set.initiator = successor.reference();
         set.session_is_open = false;
         set.last_step = None;

@@ -17,10 +17,9 @@ use sha2::{Digest, Sha256};
 
 use super::import::{Import, ImportOrder, ImportSummary, Skipping};
 use crate::error::refuse;
-use crate::gate::active_agent;
 use crate::jobs::{Job, JobKind, Payload, Progress};
 use crate::writer::Writer;
-use crate::{Actor, ActorRef, ChangeSet, Engine, Error, Result, Target, compute};
+use crate::{Actor, ActorRef, Agent, ChangeSet, Engine, Error, Result, Target, compute};
 
 /// Long enough for a small file, so that its sender asks once.
 const AWAITED_FOR: Duration = Duration::from_secs(1);
@@ -64,8 +63,15 @@ struct Request {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Sender {
-    Person { email: String },
-    Agent { key_hash: String },
+    Person {
+        email: String,
+    },
+    Agent {
+        key_hash: String,
+        /// So that the end of a built-in agent's run ends its import too.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        run: Option<String>,
+    },
 }
 
 impl Sender {
@@ -76,6 +82,7 @@ impl Sender {
             },
             Actor::Agent(agent) => Self::Agent {
                 key_hash: agent.key_hash.clone(),
+                run: actor.assignment().map(|it| it.run_id.clone()),
             },
         }
     }
@@ -86,9 +93,11 @@ impl Sender {
                 let person = engine.person(Some(&email)).await?;
                 Ok(Actor::Person(Arc::new(person)))
             }
-            Self::Agent { key_hash } => {
+            Self::Agent { key_hash, run } => {
                 let mut db = engine.0.store.read().await?;
-                Ok(Actor::Agent(active_agent(&mut db, &key_hash).await?))
+                Ok(Actor::Agent(
+                    Agent::at_work(&mut db, &key_hash, run.as_deref()).await?,
+                ))
             }
         }
     }
@@ -188,7 +197,8 @@ impl Engine {
         let request = serde_json::to_string(&Request {
             import,
             sender,
-            opened_its_set: draft.is_new,
+            // A run gets no other set, so a failure must not discard this one.
+            opened_its_set: draft.is_new && actor.assignment().is_none(),
             existing_only,
             locale,
             group,
@@ -225,7 +235,9 @@ impl Engine {
                 return Err(Fault::of(Code::JobNotFound, message).at("id").into());
             };
             let set = ChangeSet::load(&mut db, &job.change_set_id).await?;
-            set.open_to(actor)?;
+            if set.initiator.id != actor.id() && !set.has_asked(&mut db, actor).await? {
+                set.open_to(actor)?;
+            }
             if job.is_finished() || started.elapsed() >= AWAITED_FOR {
                 return Ok(self.import_job_of(job, set.shown_to(actor)));
             }

@@ -63,6 +63,7 @@ impl Engine {
         let mut part = committed.set;
         part.editors = whole.editors.clone();
         writer.move_threads(&rest, &part).await?;
+        writer.tx.move_task_proposals(&rest.id, &part.id).await?;
         rest.standing.parts.push(part.id.clone());
         let details = json!({"to_change_set": part.id, "operations": part.operation_count});
         writer

@@ -81,6 +81,9 @@ impl Engine {
         if step == Step::Submit {
             writer.refuse_pending_import(&set).await?;
         }
+        if matches!(step, Step::Submit | Step::Discard) {
+            writer.end_help_with(&set, &actor.reference()).await?;
+        }
         set.last_step = Some((step, actor.id().to_owned()));
         if to == State::ChecksRunning {
             if set.operation_count == 0 {

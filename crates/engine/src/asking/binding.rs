@@ -5,16 +5,17 @@
 use fluentcms_core::Code;
 use fluentcms_core::scope::Area;
 use fluentcms_core::state::State;
-use fluentcms_store::{Db, RequestFilter};
+use fluentcms_store::{Db, RequestFilter, RequestRow};
 use jiff::SignedDuration;
 
 use super::{Request, RequestStatus, Run};
 use crate::error::refuse;
 use crate::writer::Writer;
-use crate::{Actor, Agent, ChangeSet, Declaration, Person, Result, Sponsor};
+use crate::{Actor, ActorKind, Agent, ChangeSet, Declaration, Person, Result, Sponsor};
 
 /// After this long, a request that is still taken no longer claims its agent's new sets.
 const CLAIM_LASTS: SignedDuration = SignedDuration::from_hours(24);
+const CANCELLED_CLAIM_LASTS: SignedDuration = SignedDuration::from_hours(1);
 const HELD_AT_MOST: i64 = 1_000;
 
 impl ChangeSet {
@@ -26,6 +27,12 @@ impl ChangeSet {
     /// Whether it is a person's, and an agent has written to it.
     pub fn is_helped(&self) -> bool {
         self.standing.is_helped
+    }
+
+    /// Whether this person can ask an agent to work in it.
+    pub fn takes_help_for(&self, person: &Person) -> bool {
+        let is_with_them = matches!(self.state, State::Open | State::ChecksFailed);
+        self.initiator.id == person.id && is_with_them && self.reverts.is_none()
     }
 
     pub fn is_asked_for_by(&self, person_id: &str) -> bool {
@@ -48,7 +55,7 @@ impl ChangeSet {
     /// Where an agent may write in it, for the people who asked.
     pub(crate) async fn asked_area(&self, db: &mut Db) -> Result<Area> {
         let mut ids: Vec<&String> = self.standing.askers.iter().collect();
-        if self.initiator.kind == crate::ActorKind::Person {
+        if self.initiator.kind == ActorKind::Person {
             ids.push(&self.initiator.id);
         }
         let mut area = Area::default();
@@ -60,6 +67,22 @@ impl ChangeSet {
         Ok(area)
     }
 
+    /// Whether it is a person's draft, and the actor holds their request for help with it.
+    pub(crate) async fn has_asked(&self, db: &mut Db, actor: &Actor) -> Result<bool> {
+        let is_draft = self.initiator.kind == ActorKind::Person && self.state == State::Open;
+        if !is_draft || actor.agent().is_none() {
+            return Ok(false);
+        }
+        let filter = RequestFilter {
+            status: Some(RequestStatus::Taken.name()),
+            asker_id: Some(&self.initiator.id),
+            taker_id: Some(actor.id()),
+            draft_id: Some(&self.id),
+            ..RequestFilter::default()
+        };
+        Ok(db.count_requests(&filter).await? > 0)
+    }
+
     /// Notes that an agent has written to a person's draft.
     pub(crate) fn note_helper(&mut self, sponsor: Option<&Sponsor>) {
         self.standing.is_helped = true;
@@ -68,6 +91,23 @@ impl ChangeSet {
         {
             self.editors.push(sponsor.id.clone());
         }
+    }
+}
+
+impl Request {
+    fn may_have_a_set_of(&self, agent: &Agent) -> Result<()> {
+        if self.status == RequestStatus::Cancelled {
+            return refuse(Code::RequestClosed, "This request is cancelled. Leave it.");
+        }
+        if !self.is_held_by(&agent.id) {
+            let message = "This session names a request that you have not taken. Take it first.";
+            return refuse(Code::TransitionNotAllowed, message);
+        }
+        let Some(id) = &self.draft else {
+            return Ok(());
+        };
+        let message = format!("This request is for its asker's draft. Write to the set {id}.");
+        refuse(Code::ArgumentInvalid, message)
     }
 }
 
@@ -94,27 +134,37 @@ impl Writer {
         Ok(())
     }
 
-    /// The one that the set's session names, or else the one that was taken last.
+    /// The one that the set's session names, or else the one that was taken last. Nothing tells an
+    /// assistant of a cancellation, so that does not at once free its work from the asker.
     async fn request_in_hand(&mut self, agent: &Agent, set: &ChangeSet) -> Result<Option<Request>> {
-        let mut held = self.requests_held_by(agent).await?;
-        let is_named = |id: &String| set.session_id.as_ref() == Some(id);
-        let since = (self.now - CLAIM_LASTS).as_microsecond();
-        held.retain(|row| is_named(&row.id) || row.changed_at > since);
-        let latest = held
-            .into_iter()
-            .max_by_key(|row| (is_named(&row.id), row.changed_at));
-        match latest {
-            Some(row) => Ok(Some(Request::from_row(&mut self.tx, row).await?)),
-            None => Ok(None),
+        if let Some(id) = &set.session_id
+            && let Some(row) = self.tx.request(id).await?
+        {
+            let request = Request::from_row(&mut self.tx, row).await?;
+            request.may_have_a_set_of(agent)?;
+            return Ok(Some(request));
         }
+        for (status, lasts) in [
+            (RequestStatus::Taken, CLAIM_LASTS),
+            (RequestStatus::Cancelled, CANCELLED_CLAIM_LASTS),
+        ] {
+            let since = (self.now - lasts).as_microsecond();
+            let held = self.requests_of(agent, status).await?.into_iter();
+            let latest = held.max_by_key(|row| row.changed_at);
+            if let Some(row) = latest.filter(|row| row.changed_at > since) {
+                return Ok(Some(Request::from_row(&mut self.tx, row).await?));
+            }
+        }
+        Ok(None)
     }
 
-    async fn requests_held_by(
+    async fn requests_of(
         &mut self,
         agent: &Agent,
-    ) -> Result<Vec<fluentcms_store::RequestRow>> {
+        status: RequestStatus,
+    ) -> Result<Vec<RequestRow>> {
         let filter = RequestFilter {
-            status: Some(RequestStatus::Taken.name()),
+            status: Some(status.name()),
             taker_id: Some(&agent.id),
             ..RequestFilter::default()
         };
@@ -138,25 +188,13 @@ impl Writer {
         Ok(())
     }
 
-    /// Whether the set is a person's draft, with which they have asked this agent to help.
+    /// Whether the actor may write to the set as its owner's helper.
     pub(crate) async fn may_help(&mut self, actor: &Actor, set: &ChangeSet) -> Result<bool> {
-        let Some(agent) = actor.agent().filter(|it| it.id != set.initiator.id) else {
-            return Ok(false);
-        };
-        let held = self.requests_held_by(agent).await?;
-        let is_asked = held.iter().any(|request| {
-            request.draft_id.as_ref() == Some(&set.id) && request.asker_id == set.initiator.id
-        });
-        if !is_asked {
+        if !set.has_asked(&mut self.tx, actor).await? {
             return Ok(false);
         }
-        if let Some(assignment) = &agent.assignment {
+        if let Some(assignment) = actor.assignment() {
             assignment.allows(set)?;
-        }
-        if set.state != State::Open {
-            let owner = &set.initiator.name;
-            let message = format!("{owner} has moved on with this set: it is no longer a draft.");
-            return refuse(Code::ChangeSetNotOpen, message);
         }
         Ok(true)
     }

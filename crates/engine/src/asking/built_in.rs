@@ -19,6 +19,7 @@ pub(crate) const NEVER: Timestamp = Timestamp::constant(221_845_392_000, 0);
 pub(crate) struct Assignment {
     pub run_id: String,
     pub request_id: Option<String>,
+    pub task_id: Option<String>,
     /// Absent until its first write.
     pub change_set_id: Option<String>,
 }
@@ -28,6 +29,7 @@ impl Assignment {
         Self {
             run_id: run.id.clone(),
             request_id: run.request_id.clone(),
+            task_id: run.task_id.clone(),
             change_set_id: run.change_set_id.clone(),
         }
     }
@@ -53,9 +55,19 @@ impl Agent {
     /// The same agent as the database has it now. One whose run has ended is refused, so that a
     /// server which has lost a run cannot go on with it.
     pub(crate) async fn afresh(&self, db: &mut Db) -> Result<Arc<Self>> {
-        let mut agent = active_agent(db, &self.key_hash).await?;
-        if let Some(assignment) = &self.assignment {
-            let run = Run::load(db, &assignment.run_id).await?;
+        let run_id = self.assignment.as_ref().map(|it| it.run_id.as_str());
+        Self::at_work(db, &self.key_hash, run_id).await
+    }
+
+    /// The holder of a key, in this run if one is named.
+    pub(crate) async fn at_work(
+        db: &mut Db,
+        key_hash: &str,
+        run_id: Option<&str>,
+    ) -> Result<Arc<Self>> {
+        let mut agent = active_agent(db, key_hash).await?;
+        if let Some(id) = run_id {
+            let run = Run::load(db, id).await?;
             if run.state != RunState::Running {
                 return refuse(Code::RunEnded, "This run has ended.");
             }
@@ -68,6 +80,11 @@ impl Agent {
 impl Actor {
     pub(crate) fn assignment(&self) -> Option<&Assignment> {
         self.agent()?.assignment.as_ref()
+    }
+
+    /// The id of the task for which it is being run.
+    pub(crate) fn task_id(&self) -> Option<&str> {
+        self.assignment()?.task_id.as_deref()
     }
 }
 

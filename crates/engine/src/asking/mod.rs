@@ -14,4 +14,5 @@ pub use self::runs::{
     Brief, Ending, FailureCause, Operator, Run, RunLimits, RunQuery, RunState, RunStep, Shift,
     StepContent, Trigger,
 };
+pub(crate) use self::tasks::Wish;
 pub use self::tasks::{Catalogue, LibraryTask, Task, TaskDefinition, TaskEvent};

@@ -24,6 +24,7 @@ pub struct RequestFilter<'a> {
     pub asker_id: Option<&'a str>,
     pub taker_id: Option<&'a str>,
     pub addressee_id: Option<&'a str>,
+    pub draft_id: Option<&'a str>,
     /// Those that are addressed to this agent, or to none.
     pub open_to: Option<&'a str>,
 }
@@ -35,6 +36,7 @@ impl RequestFilter<'_> {
             ("asker_id = ?", self.asker_id),
             ("taker_id = ?", self.taker_id),
             ("addressee_id = ?", self.addressee_id),
+            ("draft_id = ?", self.draft_id),
             ("(addressee_id IS NULL OR addressee_id = ?)", self.open_to),
         ];
         given_conditions(&conditions)

@@ -16,20 +16,27 @@ record!(TaskProposalRow in "task_proposals" {
     proposed_version: Option<i64>,
 });
 
+/// Neither live, nor discarded with its set.
+const UNACCEPTED: &str = "NOT EXISTS (
+    SELECT 1 FROM operations JOIN change_sets ON change_sets.id = operations.change_set_id
+    WHERE operations.change_set_id = task_proposals.change_set_id
+    AND operations.item = task_proposals.item AND state IN ('published', 'discarded')
+)";
+
 impl Db {
     /// Oldest first.
     pub async fn tasks(&mut self) -> Result<Vec<TaskRow>> {
         self.select("ORDER BY created_at", &[]).await
     }
 
-    pub async fn task_proposals_on(
+    pub async fn unaccepted_task_proposals_on(
         &mut self,
         task_id: &str,
         items: &[String],
     ) -> Result<Vec<TaskProposalRow>> {
         let sql = format!(
             "SELECT {} FROM task_proposals
-             WHERE site_id = $1 AND task_id = $2 AND item IN ({{keys}})",
+             WHERE site_id = $1 AND task_id = $2 AND item IN ({{keys}}) AND {UNACCEPTED}",
             TaskProposalRow::columns()
         );
         let rows = self.rows_for(&sql, &[task_id.into()], items).await?;
@@ -38,19 +45,13 @@ impl Db {
             .collect()
     }
 
-    /// Those that are not live, and were not discarded with their set.
     pub async fn unaccepted_task_proposals(
         &mut self,
         task_id: &str,
         limit: i64,
     ) -> Result<Vec<TaskProposalRow>> {
-        let rest = "AND task_id = $2 AND NOT EXISTS (
-                        SELECT 1 FROM operations JOIN change_sets ON change_sets.id = change_set_id
-                        WHERE operations.change_set_id = task_proposals.change_set_id
-                        AND operations.item = task_proposals.item
-                        AND state IN ('published', 'discarded')
-                    ) LIMIT $3";
-        self.select(rest, &[task_id.into(), limit.into()]).await
+        let rest = format!("AND task_id = $2 AND {UNACCEPTED} LIMIT $3");
+        self.select(&rest, &[task_id.into(), limit.into()]).await
     }
 }
 
@@ -68,13 +69,29 @@ impl Tx {
     }
 
     pub async fn save_task_proposals(&mut self, proposals: &[TaskProposalRow]) -> Result<()> {
-        self.upsert(proposals, "task_id, item").await
+        self.upsert(proposals, "task_id, item, change_set_id").await
     }
 
-    pub async fn remove_task_proposals(&mut self, task_id: &str, items: &[String]) -> Result<()> {
+    pub async fn remove_task_proposals(
+        &mut self,
+        task_id: &str,
+        change_set_id: &str,
+        items: &[String],
+    ) -> Result<()> {
         let sql = "DELETE FROM task_proposals
-                   WHERE site_id = $1 AND task_id = $2 AND item IN ({keys})";
-        self.rows_for(sql, &[task_id.into()], items).await?;
+                   WHERE site_id = $1 AND task_id = $2 AND change_set_id = $3 AND item IN ({keys})";
+        let args = [task_id.into(), change_set_id.into()];
+        self.rows_for(sql, &args, items).await?;
+        Ok(())
+    }
+
+    /// Has them follow their operations into a part of their set.
+    pub async fn move_task_proposals(&mut self, whole_id: &str, part_id: &str) -> Result<()> {
+        let sql = "UPDATE task_proposals SET change_set_id = $3
+                   WHERE site_id = $1 AND change_set_id = $2
+                   AND item IN (SELECT item FROM operations WHERE change_set_id = $3)";
+        self.execute(sql, &[whole_id.into(), part_id.into()])
+            .await?;
         Ok(())
     }
 }

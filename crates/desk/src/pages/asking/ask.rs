@@ -1,8 +1,8 @@
 //! The form to which every "Ask the agent" leads.
 
-use fluentcms_core::Fault;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::state::State;
+use fluentcms_core::{Code, Fault};
 use fluentcms_engine::{Agent, ChangeSet, NewRequest, Request, RequestSubject};
 use maud::{Markup, html};
 
@@ -17,8 +17,17 @@ use crate::visit::{Visit, go};
 /// The id of the asker's set that the form offers to work in.
 const SET: &str = "own_set";
 const IN_SET: &str = "in_set";
+/// Its value when the request is about that set, and so cannot do without it.
+const ALWAYS: &str = "always";
 
 pub async fn show(visit: Visit) -> PageResult {
+    if let Some(id) = visit.query.get(SUBJECT) {
+        let Some(given) = once::kept(&visit, id).await? else {
+            let message = "What this was to be about is no longer kept. Go there, and ask again.";
+            return Err(Fault::of(Code::LinkNotFound, message).into());
+        };
+        return page(&visit, given, &[]).await;
+    }
     // Only a form of the desk's own puts words on this page.
     let mut given = visit.query.clone();
     for name in ["passage", "finding", "text"] {
@@ -29,7 +38,9 @@ pub async fn show(visit: Visit) -> PageResult {
 
 pub async fn act(visit: Visit, fields: Fields) -> PageResult {
     if let Some(packed) = fields.get(SUBJECT) {
-        return page(&visit, Fields::parse(packed.as_bytes()), &[]).await;
+        // The answer to a POST could not be gone back to.
+        let id = once::keep(&visit, packed).await?;
+        return Ok(go(&urls::with("/ask", &[(SUBJECT, &id)])));
     }
     match ask(&visit, &fields).await {
         Ok(request) => Ok(go(&urls::request(&request.id))),
@@ -54,6 +65,10 @@ async fn page(visit: &Visit, mut sent: Fields, faults: &[Fault]) -> PageResult {
     let is_new = !sent.has("action");
     let subject = subject::read(&sent, visit.view().await?.site());
     let set = own_set(visit, &sent).await?;
+    if is_new && sent.has(SET) && set.is_none() {
+        let message = "That set is no longer a draft of yours, so the agent cannot help with it.";
+        return Err(Fault::of(Code::ChangeSetNotOpen, message).into());
+    }
     let mut agents = visit.engine.agents().await?;
     let notice = what_to_set(visit, &agents);
     let has_model = visit.engine.settings().model.is_some();
@@ -62,15 +77,19 @@ async fn page(visit: &Visit, mut sent: Fields, faults: &[Fault]) -> PageResult {
         let first = built_in(&agents).next();
         sent.insert("for", first.map_or("", |agent| &agent.name));
         sent.insert("text", Wish::named(sent.raw("wish")).words());
-        let is_in_set = match &set {
-            Some(set) => sent.has(SET) || holds_any(visit, set, &subject).await?,
-            None => false,
+        let in_set = match &set {
+            Some(_) if sent.has(SET) => ALWAYS,
+            Some(set) if holds_any(visit, set, &subject).await? => "on",
+            _ => "",
         };
-        sent.insert(IN_SET, if is_in_set { "on" } else { "" });
+        sent.insert(IN_SET, in_set);
     }
     let particulars = subject::particulars(&subject);
     let body = html! {
         (notice)
+        @if is_outside_area(visit, &subject) {
+            p.notice.warn { "This is outside your area, so the agent can answer but not change it." }
+        }
         form.stack.asking method="post" action="/ask" {
             (once::mark())
             (subject::hidden_inputs(&subject))
@@ -101,7 +120,7 @@ async fn own_set(visit: &Visit, sent: &Fields) -> Result<Option<ChangeSet>, Fail
         return Ok(visit.draft.clone());
     };
     let set = visit.engine.change_set(&visit.actor, id).await?;
-    Ok(Some(set).filter(|set| set.initiator.id == visit.person.id))
+    Ok(Some(set).filter(|set| set.takes_help_for(&visit.person)))
 }
 
 /// The person sees such an item as their draft has it, and so must the agent.
@@ -117,6 +136,24 @@ async fn holds_any(
     Ok(changes.any(|change| change.set.id == set.id))
 }
 
+fn is_outside_area(visit: &Visit, subject: &RequestSubject) -> bool {
+    let locale = subject.locale.as_ref();
+    let locale = locale.and_then(|code| visit.locales.find(code));
+    for address in &subject.about {
+        let Ok(ItemId::Entry(id)) = address.parse() else {
+            continue;
+        };
+        let may_write = match locale {
+            Some(locale) => visit.may_write(&id.content_type, locale.tag()),
+            None => visit.locale_to_write(&id.content_type, None).is_some(),
+        };
+        if !may_write {
+            return true;
+        }
+    }
+    false
+}
+
 fn addressee_input(agents: &[Agent], sent: &Fields) -> Markup {
     let mut options = Vec::new();
     for agent in agents {
@@ -130,12 +167,18 @@ fn set_input(set: &ChangeSet, sent: &Fields) -> Markup {
     html! {
         input type="hidden" name=(SET) value=(set.id);
         div.field {
-            (widgets::checkbox(IN_SET, "Let it write in my draft", sent.has(IN_SET)))
+            @let is_about_it = sent.raw(IN_SET) == ALWAYS;
+            @if is_about_it {
+                input type="hidden" name=(IN_SET) value=(ALWAYS);
+                strong { "It reads your draft, and may write in it" }
+            } @else {
+                (widgets::checkbox(IN_SET, "Let it write in my draft", sent.has(IN_SET)))
+            }
             span.quiet {
                 "“" (text::clipped(&set.rationale, 80)) "” "
                 @if set.state == State::ChecksFailed { "is then reopened, and " }
-                "stays yours to submit. Otherwise the agent starts from the live site, in a set "
-                "of its own."
+                "stays yours to submit."
+                @if !is_about_it { " Otherwise the agent starts from the live site, in a set of its own." }
             }
         }
     }

@@ -41,16 +41,21 @@ async fn page(mut visit: Visit, faults: &[Fault]) -> PageResult {
     query.request_id = Some(request.id.clone());
     let (runs, _) = engine.runs(&query, 0..PAGE_SIZE).await?;
     let mut sets: Vec<ChangeSet> = Vec::new();
-    if let Some(id) = request.change_set_id.as_ref().or(request.draft.as_ref()) {
-        sets.push(engine.change_set(&visit.actor, id).await?);
+    for id in request.draft.iter().chain(&request.change_set_id) {
+        if sets.iter().all(|set| set.id != *id) {
+            sets.push(engine.change_set(&visit.actor, id).await?);
+        }
     }
+    let draft = sets.first().filter(|_| request.draft.is_some());
+    let may_repeat = request.may_be_repeated_by(&visit.person)
+        && draft.is_none_or(|set| set.takes_help_for(&visit.person));
     let is_moving = request.status.is_pending()
         || runs.iter().any(|run| !run.state.has_ended())
         || sets.iter().any(|set| set.state == State::ChecksRunning);
     let sets = set_rows::load(&visit, sets).await?;
     let progress = html! {
         @if !sets.is_empty() {
-            h2 { @if request.draft.is_some() { "The draft" } @else { "Its set" } }
+            h2 { @if sets.len() > 1 { "Its sets" } @else { "Its set" } }
             (set_rows::list(&sets))
         }
         @if !runs.is_empty() { h2 { "Runs" } (runs::table(&runs)) }
@@ -62,14 +67,14 @@ async fn page(mut visit: Visit, faults: &[Fault]) -> PageResult {
             dd { (text::block(&request.text)) }
             (subject::particulars(&request.subject))
         }
-        (asking::live("standing", &moment, is_moving, standing(&visit, &request)))
+        (asking::live("standing", &moment, is_moving, standing(&visit, &request, may_repeat)))
         (asking::live("progress", &progress.0, is_moving, progress.clone()))
     };
     let title = format!("Request {}", request.number);
     Ok(visit.page(&title, html! {}, faults, body))
 }
 
-fn standing(visit: &Visit, request: &Request) -> Markup {
+fn standing(visit: &Visit, request: &Request, may_repeat: bool) -> Markup {
     let agent = asking::agent_of(request);
     html! {
         div.card.padded.stack {
@@ -88,7 +93,7 @@ fn standing(visit: &Visit, request: &Request) -> Markup {
                 }
                 @if request.may_be_cancelled_by(&visit.person) {
                     (widgets::action("cancel", "", "Cancel the request", None))
-                } @else if request.may_be_repeated_by(&visit.person) {
+                } @else if may_repeat {
                     (widgets::action("repeat", "", "Ask again", None))
                 }
             }

@@ -19,6 +19,7 @@ use crate::pages::{PAGE_SIZE, unknown_action};
 use crate::show::{text, urls, widgets};
 use crate::visit::{Visit, go};
 
+const SHOWN_LOCALE: &str = "shown_locale";
 const FACT_SOURCE: &str = "fact_source";
 
 /// The script shows it.
@@ -46,6 +47,7 @@ pub(super) fn form(listing: &Listing, entries: Markup) -> Markup {
     html! {
         form.stack.selection method="post" action=(action) {
             (marks(visit))
+            input type="hidden" name=(SHOWN_LOCALE) value=(visit.query.raw("locale"));
             (entries)
             div.bar {
                 span.why role="status" data-selected { "Selected" }
@@ -116,7 +118,10 @@ pub async fn act(visit: Visit, fields: Fields) -> PageResult {
     let field = content_type.field(fields.raw("field"));
     let field = field.filter(|field| can_be_set(field));
     let action = match (fields.raw("action"), field) {
-        ("ask", _) => return Ok(go_on_with_picks(&visit, &fields, "/ask")),
+        ("ask", _) => {
+            let url = urls::with("/ask", &[("locale", fields.raw(SHOWN_LOCALE))]);
+            return Ok(go_on_with_picks(&visit, &fields, &url));
+        }
         ("edit", _) => return Ok(go_on_with_picks(&visit, &fields, "/edit-together")),
         ("replace", _) => return Ok(go_on_with_picks(&visit, &fields, "/replace")),
         ("unpublish", _) => Action::Unpublish,

@@ -1,7 +1,6 @@
 //! What agents have to do with a set: the request and the runs behind it, and asking for help.
 
 use fluentcms_core::finding::Finding;
-use fluentcms_core::state::State;
 use fluentcms_engine::{ActorKind, ChangeSet, Request, Run, RunQuery};
 use maud::{Markup, html};
 
@@ -17,6 +16,8 @@ pub struct Origins {
     runs: Option<(Run, usize)>,
     /// The names of the agents that have written to a person's set.
     helpers: Vec<String>,
+    /// For help with a draft.
+    pending: Vec<Request>,
 }
 
 impl Origins {
@@ -35,6 +36,9 @@ impl Origins {
             let helpers = agents.filter(|agent| set.is_written_by(&agent.id));
             origins.helpers = helpers.map(|agent| agent.name).collect();
         }
+        if set.initiator.kind == ActorKind::Person {
+            origins.pending = engine.help_asked_for(person, set).await?;
+        }
         Ok(origins)
     }
 }
@@ -46,6 +50,7 @@ impl Reading<'_> {
             request,
             runs,
             helpers,
+            pending,
         } = self.origins;
         html! {
             @if let Some(request) = request {
@@ -53,6 +58,18 @@ impl Reading<'_> {
                 dd {
                     (text::inline(&request.asker.name)) ": "
                     a href=(urls::request(&request.id)) { (text::clipped(&request.text, 200)) }
+                }
+            }
+            @if !pending.is_empty() {
+                dt { "Help asked for" }
+                dd {
+                    @for request in pending {
+                        div {
+                            (asking::status(request)) " "
+                            a href=(urls::request(&request.id)) { (text::clipped(&request.text, 200)) }
+                        }
+                    }
+                    p.quiet { "Submitting the draft, or handing it over, cancels this." }
                 }
             }
             @if !helpers.is_empty() {
@@ -74,8 +91,7 @@ impl Reading<'_> {
 
     /// In somebody else's set, a thread is the way to ask.
     pub(super) fn may_ask_for_help(&self) -> bool {
-        let is_with_them = matches!(self.set.state, State::Open | State::ChecksFailed);
-        self.is_own() && is_with_them && self.set.reverts.is_none()
+        self.set.takes_help_for(&self.visit.person)
     }
 
     pub(super) fn asking_about(&self, finding: &Finding) -> Markup {

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Draft, Staged};
+use crate::asking::Wish;
 use crate::audit::Event;
 use crate::error::refuse;
 use crate::reads::DAY_MICROS;
@@ -102,13 +103,17 @@ impl Draft {
                 format!("A set holds {limit} operations at most, not {count}. Use several sets.");
             return refuse(Code::LimitExceeded, message);
         }
-        if let Some(task_id) = self.writer.task_behind(&self.actor, &self.set).await? {
-            let mut added = HashMap::new();
-            for staged in self.staged.iter().filter(|it| it.position.is_none()) {
-                added.insert(staged.item.to_string(), staged.doc.as_ref());
+        if let Some(task_id) = self.actor.task_id() {
+            let mut wishes = HashMap::new();
+            for staged in &self.staged {
+                let wish = Wish {
+                    doc: staged.doc.as_ref(),
+                    is_new: staged.position.is_none(),
+                };
+                wishes.insert(staged.item.to_string(), wish);
             }
             self.writer
-                .refuse_repeats(&task_id, &self.site, &added)
+                .refuse_repeats(task_id, &self.set, &self.site, &wishes)
                 .await?;
         }
         Ok((self, count))
@@ -256,9 +261,9 @@ impl Draft {
             .tx
             .remove_operations(&self.set.id, &removed)
             .await?;
-        if let Some(task_id) = self.writer.task_behind(&self.actor, &self.set).await? {
+        if let Some(task_id) = self.actor.task_id() {
             self.writer
-                .remember_proposals(&task_id, &operations, &removed)
+                .remember_proposals(task_id, &self.set, &operations, &removed)
                 .await?;
         }
         self.audit_items("operation.written", addresses).await?;

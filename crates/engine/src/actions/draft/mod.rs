@@ -204,7 +204,7 @@ impl Engine {
         item: &ItemId,
     ) -> Result<ChangeSet> {
         let mut draft = self.draft(actor, &Target::set(change_set_id)).await?;
-        // An agent that helps with a person's draft adds to it, and throws none of it away.
+        // An agent that helps with a person's draft writes to it, and its owner takes things out.
         draft.set.open_to(&draft.actor)?;
         if let Some(pending) = draft.pending_on(item).await? {
             draft.take_out_operation(item, &pending).await?;

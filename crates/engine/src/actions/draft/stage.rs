@@ -2,6 +2,7 @@
 
 use fluentcms_core::item::{Doc, EntryId, ItemId, Version};
 use fluentcms_core::proposal::Operation;
+use fluentcms_core::{Code, Fault};
 
 use super::{Draft, Pending};
 use crate::stored::StoredNote;
@@ -104,7 +105,15 @@ impl Draft {
                 note: wanted.note,
                 author: None,
             });
-        } else if pending.is_some() {
+        } else if let Some(pending) = pending {
+            let is_helper =
+                self.actor.agent().is_some() && self.set.initiator.id != self.actor.id();
+            if is_helper && pending.operation.base.is_none() {
+                let owner = &self.set.initiator.name;
+                let message =
+                    format!("`{item}` is only in this draft, so only {owner} can drop it.");
+                self.denial = Some(Fault::of(Code::AgentScopeDenied, message));
+            }
             self.removed.push(item.to_string());
         }
     }

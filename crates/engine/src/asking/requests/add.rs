@@ -17,7 +17,7 @@ use crate::audit::Event;
 use crate::change_set::TEXT_LIMIT;
 use crate::error::{refuse, required_text};
 use crate::writer::Writer;
-use crate::{ActorRef, Agent, ChangeSet, Engine, Person, Result, Role, new_id};
+use crate::{ActorKind, ActorRef, Agent, ChangeSet, Engine, Person, Result, Role, new_id};
 
 const ITEMS_AT_MOST: usize = 200;
 const PATH_LIMIT: usize = 300;
@@ -36,6 +36,13 @@ pub struct NewRequest {
 }
 
 impl Request {
+    fn runs(&self) -> RunFilter<'_> {
+        RunFilter {
+            request_id: Some(&self.id),
+            ..RunFilter::default()
+        }
+    }
+
     pub fn may_be_cancelled_by(&self, person: &Person) -> bool {
         self.status.is_pending() && (self.asker.id == person.id || person.is(Role::Reviewer))
     }
@@ -114,17 +121,7 @@ impl Engine {
         if !request.may_be_cancelled_by(&person) {
             person.require(Role::Reviewer)?;
         }
-        request.status = RequestStatus::Cancelled;
-        request.is_unread = request.asker.id != person.id;
-        request.changed_at = writer.now;
-        writer
-            .save_request(&request, "request.cancelled", person.reference())
-            .await?;
-        let runs = RunFilter {
-            request_id: Some(&request.id),
-            ..RunFilter::default()
-        };
-        writer.stop_runs(runs, &person.reference()).await?;
+        writer.cancel(&mut request, &person.reference()).await?;
         writer.commit().await?;
         Ok(request)
     }
@@ -148,6 +145,10 @@ impl Engine {
             Some(addressee) => Agent::with_id(&mut writer.tx, &addressee.id).await?,
             None => None,
         };
+        // A run that has declined it may still be saying its last words.
+        writer
+            .stop_runs(request.runs(), &person.reference())
+            .await?;
         request.status = RequestStatus::Open;
         request.taken_by = None;
         request.reply = None;
@@ -177,6 +178,29 @@ impl Engine {
 }
 
 impl Writer {
+    async fn cancel(&mut self, request: &mut Request, by: &ActorRef) -> Result<()> {
+        request.status = RequestStatus::Cancelled;
+        request.is_unread = request.asker.id != by.id;
+        request.changed_at = self.now;
+        self.save_request(request, "request.cancelled", by.clone())
+            .await?;
+        self.stop_runs(request.runs(), by).await?;
+        Ok(())
+    }
+
+    /// Cancels the requests for help with a set that is no longer its asker's draft.
+    pub(crate) async fn end_help_with(&mut self, set: &ChangeSet, by: &ActorRef) -> Result<()> {
+        if set.initiator.kind != ActorKind::Person {
+            return Ok(());
+        }
+        for mut request in Request::pending_on(&mut self.tx, set).await? {
+            let words = "The draft was submitted, dropped or handed over before this was done.";
+            request.reply = Some(words.to_owned());
+            self.cancel(&mut request, by).await?;
+        }
+        Ok(())
+    }
+
     /// A set of theirs that has failed its checks, or is sent back, is reopened.
     async fn draft_to_help_with(&mut self, person: &Person, id: &str) -> Result<ChangeSet> {
         let mut set = ChangeSet::load(&mut self.tx, id).await?;

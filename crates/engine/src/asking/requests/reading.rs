@@ -8,7 +8,7 @@ use fluentcms_store::{Db, RequestFilter};
 
 use super::{Request, RequestStatus};
 use crate::asking::sight::{sees_item, sees_place};
-use crate::{Actor, Agent, Engine, Person, Result};
+use crate::{Actor, Agent, ChangeSet, Engine, Person, Result};
 
 /// How many of its latest are searched, for an agent from which content is hidden.
 const SEARCHED_AT_MOST: i64 = 1_000;
@@ -66,6 +66,21 @@ impl Request {
         Ok(true)
     }
 
+    /// The requests for help with this draft that have no answer yet.
+    pub(super) async fn pending_on(db: &mut Db, set: &ChangeSet) -> Result<Vec<Self>> {
+        let filter = RequestFilter {
+            draft_id: Some(&set.id),
+            ..RequestFilter::default()
+        };
+        let mut requests = Vec::new();
+        for row in db.requests(&filter, 0, SEARCHED_AT_MOST).await? {
+            if row.status.parse().is_ok_and(RequestStatus::is_pending) {
+                requests.push(Self::from_row(db, row).await?);
+            }
+        }
+        Ok(requests)
+    }
+
     /// A finding may quote a hidden value. The agent's own reads give those that it may see.
     pub(in crate::asking) fn shown_to(mut self, agent: &Agent) -> Self {
         if agent.policy.scopes.hides_content() {
@@ -118,6 +133,11 @@ impl Engine {
     /// It applies no scope, and so is for people alone.
     pub async fn request(&self, _reader: &Person, id: &str) -> Result<Request> {
         Request::load(&mut self.0.store.read().await?, id).await
+    }
+
+    /// The requests for help with this draft that have no answer yet.
+    pub async fn help_asked_for(&self, _reader: &Person, set: &ChangeSet) -> Result<Vec<Request>> {
+        Request::pending_on(&mut self.0.store.read().await?, set).await
     }
 
     /// How many of the person's requests have an answer that they have not seen.

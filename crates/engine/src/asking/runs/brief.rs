@@ -26,7 +26,7 @@ pub struct Brief {
     pub request: Option<Request>,
     /// Items for which its task has a change waiting, or one that was turned down.
     pub barred: Vec<String>,
-    /// Its set waits for a decision, and is only to be talked about.
+    /// Its set is only to be talked about.
     pub only_answers: bool,
 }
 
@@ -52,14 +52,15 @@ impl Writer {
         let mut only_answers = false;
         if let Some(id) = run.change_set_id.as_ref() {
             let set = ChangeSet::load(&mut self.tx, id).await?;
-            only_answers = !is_its_turn(&set);
+            // Anybody may comment, so only a reviewer's verdict lets a comment lead to a write.
+            let is_asked_to_write = run.trigger == Trigger::SentBack || set.sent_back().is_some();
+            only_answers = !(is_asked_to_write && is_its_turn(&set));
             let is_to_mend = run.trigger == Trigger::SentBack && !only_answers;
             if !set.state.is_undecided()
                 || !(is_to_mend || self.awaits_answer(&set, &agent).await?)
             {
                 return Ok(None);
             }
-            self.hold_for_review(&run).await?;
         } else {
             self.take_up_set(&mut run, request.as_ref()).await?;
         }
@@ -123,13 +124,6 @@ impl Writer {
         if !is_visible {
             let message = "The agent may no longer see all that the request is about.";
             return refuse(Code::AgentScopeDenied, message);
-        }
-        if let Some(id) = &request.draft {
-            let draft = ChangeSet::load(&mut self.tx, id).await?;
-            if draft.state != State::Open || draft.initiator.id != request.asker.id {
-                let message = "The draft was submitted, discarded or handed over meanwhile.";
-                return refuse(Code::ChangeSetNotOpen, message);
-            }
         }
         if request.status == RequestStatus::Open {
             self.take_request(&mut request, agent.reference()).await?;

@@ -118,8 +118,8 @@ impl Writer {
         self.close(run, "run.stopped", by.clone()).await
     }
 
-    /// Work that a person has stopped or steered never goes live by itself.
-    pub(super) async fn hold_for_review(&mut self, run: &Run) -> Result<()> {
+    /// Work that a person has stopped never goes live by itself.
+    async fn hold_for_review(&mut self, run: &Run) -> Result<()> {
         let Some(id) = &run.change_set_id else {
             return Ok(());
         };

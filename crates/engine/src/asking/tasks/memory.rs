@@ -11,7 +11,7 @@ use fluentcms_store::{Db, OperationRow, TaskProposalRow};
 
 use crate::asking::Run;
 use crate::writer::Writer;
-use crate::{Actor, ChangeSet, Engine, Error, Result, Verdict};
+use crate::{ChangeSet, Engine, Error, Result, Verdict};
 
 const FAULTS_AT_MOST: usize = 50;
 
@@ -47,27 +47,18 @@ impl Earlier {
     }
 }
 
-impl Writer {
-    /// The id of the task for which a built-in agent writes to this set.
-    pub(crate) async fn task_behind(
-        &mut self,
-        actor: &Actor,
-        set: &ChangeSet,
-    ) -> Result<Option<String>> {
-        let run = match actor.agent() {
-            Some(agent) if agent.is_built_in() => match &agent.assignment {
-                Some(assignment) => Some(Run::load(&mut self.tx, &assignment.run_id).await?),
-                // An import goes on in the background.
-                None => Run::last_in(&mut self.tx, set).await?,
-            },
-            _ => None,
-        };
-        Ok(run.and_then(|run| run.task_id))
-    }
+/// What a write would make of an item.
+pub(crate) struct Wish<'a> {
+    pub doc: Option<&'a Doc>,
+    /// The set has no operation on it yet.
+    pub is_new: bool,
+}
 
+impl Writer {
     pub(crate) async fn remember_proposals(
         &mut self,
         task_id: &str,
+        set: &ChangeSet,
         written: &[OperationRow],
         removed: &[String],
     ) -> Result<()> {
@@ -76,31 +67,38 @@ impl Writer {
             rows.push(TaskProposalRow {
                 task_id: task_id.to_owned(),
                 item: operation.item.clone(),
-                change_set_id: operation.change_set_id.clone(),
+                change_set_id: set.id.clone(),
                 base_version: operation.base_version,
                 proposed_version: operation.proposed_version,
             });
         }
         self.tx.save_task_proposals(&rows).await?;
-        Ok(self.tx.remove_task_proposals(task_id, removed).await?)
+        let removing = self.tx.remove_task_proposals(task_id, &set.id, removed);
+        Ok(removing.await?)
     }
 
-    /// `added` are the items that are new to a set, each with what is proposed for it.
+    /// `wishes` are by their items' addresses.
     pub(crate) async fn refuse_repeats(
         &mut self,
         task_id: &str,
+        set: &ChangeSet,
         site: &Snapshot,
-        added: &HashMap<String, Option<&Doc>>,
+        wishes: &HashMap<String, Wish<'_>>,
     ) -> Result<()> {
-        let items: Vec<String> = added.keys().cloned().collect();
-        let rows = self.tx.task_proposals_on(task_id, &items).await?;
+        let items: Vec<String> = wishes.keys().cloned().collect();
+        let rows = self
+            .tx
+            .unaccepted_task_proposals_on(task_id, &items)
+            .await?;
         let mut faults = Vec::new();
-        for earlier in unaccepted(&mut self.tx, rows).await? {
-            let proposed = added.get(&earlier.row.item).copied().flatten();
+        for earlier in with_bars(&mut self.tx, rows, &set.initiator.id).await? {
+            let Some(wish) = wishes.get(&earlier.row.item) else {
+                continue;
+            };
             let engine = &self.engine;
-            if engine.still_bars(&mut self.tx, &earlier, site).await?
-                || engine.is_repeated(&mut self.tx, &earlier, proposed).await?
-            {
+            let db = &mut self.tx;
+            let is_barred = wish.is_new && engine.still_bars(db, &earlier, site).await?;
+            if is_barred || engine.is_repeated(db, &earlier, site, wish.doc).await? {
                 faults.push(earlier.fault());
             }
             if faults.len() == FAULTS_AT_MOST {
@@ -128,7 +126,7 @@ impl Engine {
         };
         let rows = db.unaccepted_task_proposals(task_id, limit).await?;
         let mut items = Vec::new();
-        for earlier in unaccepted(db, rows).await? {
+        for earlier in with_bars(db, rows, &run.agent.id).await? {
             let is_own = earlier.bar == Bar::Waiting
                 && run.change_set_id.as_ref() == Some(&earlier.row.change_set_id);
             if !is_own && self.still_bars(db, &earlier, site).await? {
@@ -136,6 +134,7 @@ impl Engine {
             }
         }
         items.sort_by_key(ItemId::to_string);
+        items.dedup();
         Ok(items)
     }
 
@@ -149,23 +148,23 @@ impl Engine {
         Ok(base.await?.as_ref() == live)
     }
 
-    /// Whether this makes again every change that the earlier proposal made.
+    /// Whether this makes again every change that was turned down, and that nobody has made since.
     async fn is_repeated(
         &self,
         db: &mut Db,
         earlier: &Earlier,
-        proposed: Option<&Doc>,
+        site: &Snapshot,
+        wished: Option<&Doc>,
     ) -> Result<bool> {
+        if earlier.bar == Bar::Waiting {
+            return Ok(false);
+        }
         let row = &earlier.row;
         let before = self.doc_at(db, &earlier.item, row.base_version).await?;
         let after = self.doc_at(db, &earlier.item, row.proposed_version).await?;
-        let (Some(Doc::Entry(before)), Some(Doc::Entry(after)), Some(Doc::Entry(now))) =
-            (&before, &after, proposed)
-        else {
-            return Ok(after.as_ref() == proposed);
-        };
-        let mut changed = before.changed_fields(after).into_iter();
-        Ok(changed.all(|id| after.values.get(&id) == now.values.get(&id)))
+        let live = site.item(&earlier.item).map(|live| &live.version.doc);
+        Ok(makes_again(before.as_ref(), after.as_ref(), wished)
+            && !makes_again(before.as_ref(), after.as_ref(), live))
     }
 
     async fn doc_at(&self, db: &mut Db, item: &ItemId, number: Option<i64>) -> Result<Option<Doc>> {
@@ -177,9 +176,24 @@ impl Engine {
     }
 }
 
-/// Leaves out what is live, and what was discarded. An operation that its set no longer has was
-/// left out by a reviewer, since the task's own removals leave no row.
-async fn unaccepted(db: &mut Db, rows: Vec<TaskProposalRow>) -> Result<Vec<Earlier>> {
+/// Whether `doc` has what a proposal changed from `before` to `after`.
+fn makes_again(before: Option<&Doc>, after: Option<&Doc>, doc: Option<&Doc>) -> bool {
+    let (Some(Doc::Entry(before)), Some(Doc::Entry(after)), Some(Doc::Entry(doc))) =
+        (before, after, doc)
+    else {
+        return after == doc;
+    };
+    before.changed_fields(after).iter().all(|id| {
+        let value = after.values.get(id);
+        // A new value's record has the time of its writing, and so never repeats.
+        let is_new_value = before.values.get(id) != value;
+        doc.values.get(id) == value && (is_new_value || doc.facts.get(id) == after.facts.get(id))
+    })
+}
+
+/// An operation that its set no longer has was left out by a reviewer, since the task's own
+/// removals leave no row. `reader` is the id of the agent that will be told.
+async fn with_bars(db: &mut Db, rows: Vec<TaskProposalRow>, reader: &str) -> Result<Vec<Earlier>> {
     let mut sets: HashMap<String, (ChangeSet, Vec<String>)> = HashMap::new();
     let mut found = Vec::new();
     for row in rows {
@@ -195,10 +209,10 @@ async fn unaccepted(db: &mut Db, rows: Vec<TaskProposalRow>) -> Result<Vec<Earli
         let bar = match set.state {
             _ if items.binary_search(&row.item).is_err() => Bar::TurnedDown,
             State::Rejected | State::Reverted => Bar::TurnedDown,
-            State::Published | State::Discarded => continue,
             _ => Bar::Waiting,
         };
-        let rejection = set.decisions.last();
+        // What was said to another agent may be about what this one cannot see.
+        let rejection = set.decisions.last().filter(|_| set.initiator.id == reader);
         let rejection = rejection.filter(|last| last.decision == Verdict::Rejected);
         found.push(Earlier {
             item: row.item.parse()?,

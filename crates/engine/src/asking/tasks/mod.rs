@@ -13,6 +13,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 pub use self::definition::{Catalogue, LibraryTask, TaskDefinition, TaskEvent};
+pub(crate) use self::memory::Wish;
 use crate::error::refuse;
 use crate::{ActorRef, Engine, Result};
 

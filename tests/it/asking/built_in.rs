@@ -209,7 +209,11 @@ fn orders_in_content_get_no_further_than_a_proposal_in_scope(site: &Site, api: A
         model.codes(),
         [&["ok"], &[denied; 4][..], &refusals, &["ok"; 2]].concat()
     );
-    assert!(!model.was_told("10.00") && !model.was_told("4.10"));
+    assert_eq!(
+        model.results()[0]["entry"]["values"],
+        json!({"title": "Mug", "stock": 5})
+    );
+    assert!(!model.was_told("The cost is"));
     assert!(outside.received().is_empty());
     assert_eq!(
         site.set(run["change_set_id"].text()).state(),

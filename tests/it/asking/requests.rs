@@ -208,6 +208,9 @@ fn a_session_names_the_request_among_several_in_hand(site: &Site) {
     let written = agent.call("create_entry", merged(cup, target));
     let set = agent.set(written["change_set"]["id"].text());
     assert_eq!(set.read()["initiator"]["sponsor"]["email"], ANN);
+    let by_session = merged(answer(&anns, "done"), json!({"session_id": anns}));
+    let answered = agent.call("answer_request", by_session);
+    assert_eq!(answered["request"]["change_set_id"], json!(set.id));
     assert_eq!(agent.open().read()["initiator"]["sponsor"]["email"], EDITOR);
 }
 

@@ -17,7 +17,7 @@ impl ToolProvider for Conversation {
             Tool::write(
                 "add_comment",
                 "Comment",
-                "Answers a reviewer, or starts a thread on your set, an item or a field.",
+                "Answers a reviewer, or starts a thread.",
                 add,
             )
             .hinting(Hints::HARMLESS),

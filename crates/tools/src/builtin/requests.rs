@@ -3,8 +3,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::Paging;
 use super::paging::{PAGE_BYTES, shorten};
+use super::{Paging, set_names};
 use crate::{Context, Hints, Tool, ToolProvider, ToolResult};
 
 const SHORTENED: &str = "Taking the request gives all of it.";
@@ -17,14 +17,14 @@ impl ToolProvider for Requests {
             Tool::read(
                 "list_requests",
                 "List requests",
-                "Lists what people ask of you.",
+                "Lists what people ask you.",
                 list,
             )
             .hinting(Hints::HARMLESS),
             Tool::write(
                 "answer_request",
-                "Answer a request",
-                "Mark it taken before you work, then done or declined.",
+                "Answer request",
+                "Say taken first, then done or declined.",
                 answer,
             )
             .hinting(Hints::HARMLESS),
@@ -85,6 +85,8 @@ struct Answer {
     reply: Option<String>,
     /// Your set.
     change_set_id: Option<String>,
+    /// Or session.
+    session_id: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -96,13 +98,14 @@ struct Answered {
 
 async fn answer(context: Context, arguments: Answer) -> ToolResult {
     let (engine, actor) = context.site()?;
+    let set = set_names::find(&context, &arguments.change_set_id, &arguments.session_id).await?;
     let request = engine
         .answer_request(
             actor,
             &arguments.id,
             arguments.status.into(),
             arguments.reply.as_deref(),
-            arguments.change_set_id.as_deref(),
+            set.as_deref(),
         )
         .await?;
     let next = (request.status == RequestStatus::Taken).then(|| advice(&request));

@@ -64,7 +64,7 @@ impl AsOfSet {
 }
 
 /// An id wins over a session, as in a write.
-async fn find(
+pub(super) async fn find(
     context: &Context,
     id: &Option<String>,
     session_id: &Option<String>,

@@ -1,15 +1,11 @@
-//! What a person does with a request: asking, cancelling, and asking again.
+//! Asking, and asking again.
 
-use std::sync::Arc;
-
-use fluentcms_core::fault::clip;
-use fluentcms_core::item::ItemId;
-use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::state::{State, Step};
 use fluentcms_core::{Code, Fault};
-use fluentcms_store::{RequestFilter, RunFilter};
+use fluentcms_store::RequestFilter;
 use serde_json::json;
 
+use super::subject::valid_subject;
 use super::{Request, RequestStatus, RequestSubject};
 use crate::actions::{find_agent, own_draft};
 use crate::asking::{Run, Trigger};
@@ -17,10 +13,8 @@ use crate::audit::Event;
 use crate::change_set::TEXT_LIMIT;
 use crate::error::{refuse, required_text};
 use crate::writer::Writer;
-use crate::{ActorKind, ActorRef, Agent, ChangeSet, Engine, Person, Result, Role, new_id};
+use crate::{ActorRef, Agent, ChangeSet, Engine, Person, Result, Role, new_id};
 
-const ITEMS_AT_MOST: usize = 200;
-const PATH_LIMIT: usize = 300;
 /// For each person.
 const OPEN_AT_MOST: i64 = 100;
 
@@ -36,17 +30,6 @@ pub struct NewRequest {
 }
 
 impl Request {
-    fn runs(&self) -> RunFilter<'_> {
-        RunFilter {
-            request_id: Some(&self.id),
-            ..RunFilter::default()
-        }
-    }
-
-    pub fn may_be_cancelled_by(&self, person: &Person) -> bool {
-        self.status.is_pending() && (self.asker.id == person.id || person.is(Role::Reviewer))
-    }
-
     pub fn may_be_repeated_by(&self, person: &Person) -> bool {
         matches!(
             self.status,
@@ -109,23 +92,6 @@ impl Engine {
         Ok(request)
     }
 
-    /// Stops any run on it. A set that was begun for it stays as it is.
-    pub async fn cancel_request(&self, person: &Person, id: &str) -> Result<Request> {
-        let mut writer = self.writer().await?;
-        let person = writer.person(person, Role::Author).await?;
-        let mut request = Request::load(&mut writer.tx, id).await?;
-        if request.status == RequestStatus::Cancelled {
-            return Ok(request);
-        }
-        request.require_pending()?;
-        if !request.may_be_cancelled_by(&person) {
-            person.require(Role::Reviewer)?;
-        }
-        writer.cancel(&mut request, &person.reference()).await?;
-        writer.commit().await?;
-        Ok(request)
-    }
-
     /// Opens a declined or cancelled request again. A built-in agent goes on in the set that it
     /// left.
     pub async fn repeat_request(&self, person: &Person, id: &str) -> Result<Request> {
@@ -160,47 +126,9 @@ impl Engine {
         writer.commit().await?;
         Ok(request)
     }
-
-    /// Notes that its asker has seen the answer, unless another has come since.
-    pub async fn mark_request_read(&self, person: &Person, seen: &Request) -> Result<()> {
-        if !seen.is_unread || seen.asker.id != person.id {
-            return Ok(());
-        }
-        let mut writer = self.writer().await?;
-        if let Some(mut row) = writer.tx.request(&seen.id).await?
-            && row.changed_at == seen.changed_at.as_microsecond()
-        {
-            row.is_unread = false;
-            writer.tx.save_request(row).await?;
-        }
-        writer.commit().await
-    }
 }
 
 impl Writer {
-    async fn cancel(&mut self, request: &mut Request, by: &ActorRef) -> Result<()> {
-        request.status = RequestStatus::Cancelled;
-        request.is_unread = request.asker.id != by.id;
-        request.changed_at = self.now;
-        self.save_request(request, "request.cancelled", by.clone())
-            .await?;
-        self.stop_runs(request.runs(), by).await?;
-        Ok(())
-    }
-
-    /// Cancels the requests for help with a set that is no longer its asker's draft.
-    pub(crate) async fn end_help_with(&mut self, set: &ChangeSet, by: &ActorRef) -> Result<()> {
-        if set.initiator.kind != ActorKind::Person {
-            return Ok(());
-        }
-        for mut request in Request::pending_on(&mut self.tx, set).await? {
-            let words = "The draft was submitted, dropped or handed over before this was done.";
-            request.reply = Some(words.to_owned());
-            self.cancel(&mut request, by).await?;
-        }
-        Ok(())
-    }
-
     /// A set of theirs that has failed its checks, or is sent back, is reopened.
     async fn draft_to_help_with(&mut self, person: &Person, id: &str) -> Result<ChangeSet> {
         let mut set = ChangeSet::load(&mut self.tx, id).await?;
@@ -305,51 +233,4 @@ impl Writer {
         let event = Event::new(event, by, details).in_set(set.map(String::as_str));
         self.audit(event).await
     }
-}
-
-/// An item may be on any of `sites`, of which `latest` is the last.
-fn valid_subject(
-    given: RequestSubject,
-    sites: &[Arc<Snapshot>],
-    latest: &Snapshot,
-) -> Result<RequestSubject> {
-    if given.about.len() > ITEMS_AT_MOST {
-        let message = format!(
-            "A request is about {ITEMS_AT_MOST} items at most. Choose fewer, or describe them."
-        );
-        return Err(Fault::of(Code::LimitExceeded, message).at("about").into());
-    }
-    let mut about = Vec::new();
-    for address in &given.about {
-        let item: ItemId = address.trim().parse().map_err(|it: Fault| it.at("about"))?;
-        if sites.iter().all(|site| site.item(&item).is_none()) {
-            let message = format!(
-                "The site has no `{}`. If it is only in your draft, ask for help with that.",
-                clip(address, 300)
-            );
-            return Err(Fault::of(Code::ArgumentInvalid, message).at("about").into());
-        }
-        if !about.contains(&item.to_string()) {
-            about.push(item.to_string());
-        }
-    }
-    let optional = |name, text: Option<String>, limit| {
-        let text = text.filter(|text| !text.trim().is_empty());
-        text.map(|it| required_text(name, &it, limit)).transpose()
-    };
-    let mut subject = RequestSubject {
-        about,
-        path: optional("path", given.path, PATH_LIMIT)?,
-        locale: None,
-        passage: optional("passage", given.passage, TEXT_LIMIT)?,
-        finding: optional("finding", given.finding, TEXT_LIMIT)?,
-    };
-    if let Some(code) = given.locale.filter(|code| !code.is_empty()) {
-        subject.locale = Some(latest.locales().known(&code)?.code().to_owned());
-    }
-    if subject.about.is_empty() && (subject.path.is_some() || subject.passage.is_some()) {
-        let message = "A field or a passage is in an item. Say which item this is about.";
-        return Err(Fault::of(Code::ArgumentMissing, message).at("about").into());
-    }
-    Ok(subject)
 }

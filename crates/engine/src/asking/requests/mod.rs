@@ -2,7 +2,9 @@
 
 mod add;
 mod answer;
+mod cancel;
 mod reading;
+mod subject;
 
 use std::str::FromStr;
 

@@ -140,6 +140,21 @@ impl Engine {
         Request::pending_on(&mut self.0.store.read().await?, set).await
     }
 
+    /// Notes that its asker has seen the answer, unless another has come since.
+    pub async fn mark_request_read(&self, person: &Person, seen: &Request) -> Result<()> {
+        if !seen.is_unread || seen.asker.id != person.id {
+            return Ok(());
+        }
+        let mut writer = self.writer().await?;
+        if let Some(mut row) = writer.tx.request(&seen.id).await?
+            && row.changed_at == seen.changed_at.as_microsecond()
+        {
+            row.is_unread = false;
+            writer.tx.save_request(row).await?;
+        }
+        writer.commit().await
+    }
+
     /// How many of the person's requests have an answer that they have not seen.
     pub async fn count_unread_answers(&self, person: &Person) -> Result<usize> {
         let mut db = self.0.store.read().await?;

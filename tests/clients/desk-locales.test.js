@@ -76,7 +76,7 @@ test("a translator starts from nothing or from a copy, in fields of every shape"
   await page.goto("/translations");
   await page
     .getByRole("row", { name: /Brewing green tea.*French/ })
-    .getByRole("link")
+    .getByRole("link", { name: "Brewing green tea" })
     .click();
   assert.equal(await field("Title").inputValue(), "");
   await field("Title").fill("Infuser le thé vert");

@@ -10,7 +10,7 @@ mod writes;
 
 use std::collections::BTreeSet;
 
-use self::prepared::{conversation, imports};
+use self::prepared::{conversation, imports, requests};
 use self::reads::reads;
 use self::secrets::seed_secrets;
 use self::upkeep::upkeep;
@@ -66,6 +66,7 @@ fn no_tool_or_resource_gives_a_forbidden_value(site: &Site) {
         upkeep(&theirs.id),
         conversation(site, &theirs, &agent),
         imports(&agent),
+        requests(site),
         writes(&agent.open().id),
     ]
     .concat();

@@ -1,4 +1,4 @@
-//! The calls that need a job or a comment first.
+//! The calls that need a job, a comment or a request first.
 
 use super::{ANSWERED, DENIED, Row};
 use crate::support::*;
@@ -72,6 +72,44 @@ pub fn conversation(site: &Site, theirs: &ChangeSet, agent: &Agent) -> Vec<Row> 
         (
             "update_change_set",
             vec![(renaming(&mine), ANSWERED), (renaming(theirs), not_mine)],
+        ),
+    ]
+}
+
+/// Requests whose words are secret: for anyone, and for the key about what is hidden from it now.
+pub fn requests(site: &Site) -> Vec<Row> {
+    let ask = |text: &str, options: &[&str]| {
+        let added = site.cli(&[&["request", "add", text], options].concat());
+        json!({"id": added["request"]["id"], "status": "taken"})
+    };
+    let edit = |types: &str, fields: &str| {
+        site.cli(&[
+            "agent",
+            "edit",
+            "narrow",
+            "--types",
+            types,
+            "--deny-fields",
+            fields,
+        ]);
+    };
+    let mug = ["--for", "narrow", "--about", "entries/product/mug"];
+    let supplier = ["--for", "narrow", "--about", "entries/supplier/acme"];
+    edit("", "");
+    let on_cost = ask("hush", &[&mug[..], &["--path", "cost"]].concat());
+    let on_supplier = ask("hush", &supplier);
+    edit("product,page", "product.cost");
+    site.settle();
+    let hidden = "request_not_found";
+    vec![
+        ("list_requests", vec![(json!({}), ANSWERED)]),
+        (
+            "answer_request",
+            vec![
+                (ask("hush", &[]), hidden),
+                (on_cost, hidden),
+                (on_supplier, hidden),
+            ],
         ),
     ]
 }

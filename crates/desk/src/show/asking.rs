@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::{faults, text, urls};
 use crate::fields::Fields;
+use crate::once;
 
 /// The name under which a button sends, packed, what a request is to be about.
 pub const SUBJECT: &str = "subject";
@@ -75,7 +76,7 @@ pub fn draft_button(set_id: &str) -> Markup {
 
 /// Once on a page that has a [`finding_button`].
 pub fn form() -> Markup {
-    html! { form #ask method="post" action="/ask" hidden {} }
+    html! { form #ask method="post" action="/ask" hidden { (once::mark()) } }
 }
 
 /// `own_set` is the id of the person's set that has the finding, or empty for the live site.

@@ -92,6 +92,15 @@ fn padded(cells: &[String], widths: &[usize]) -> String {
     line.trim_end().to_owned()
 }
 
+/// Somebody's text of several lines, each set off so that none passes for ours.
+pub fn set_off(text: &str) -> String {
+    let lines: Vec<String> = text
+        .lines()
+        .map(|line| format!("  | {}", harmless(line)))
+        .collect();
+    lines.join("\n")
+}
+
 /// Text from an agent, on one line and unable to steer a terminal or hide from its reader.
 /// The escapes are JSON's, so JSON stays JSON.
 pub fn harmless(text: &str) -> String {

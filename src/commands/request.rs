@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::app::Site;
 use crate::cli::Common;
-use crate::output::{Outcome, Output, harmless, time};
+use crate::output::{Outcome, Output, harmless, set_off, time};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -82,7 +82,7 @@ pub async fn run(site: &Site, common: &Common, command: Command) -> Outcome {
         Command::Cancel { id } => engine.cancel_request(&person, &id).await?,
         Command::Repeat { id } => engine.repeat_request(&person, &id).await?,
     };
-    let text = format!("{}\n{}", harmless(&describe(&request)), request.url(engine));
+    let text = format!("{}\n{}", describe(&request), request.url(engine));
     Ok(Output::new(json!({"request": request}), text))
 }
 
@@ -107,15 +107,15 @@ fn describe(request: &Request) -> String {
         "Request {} is {}. {} asks {}:\n{}",
         request.id,
         request.status.name(),
-        request.asker.name,
-        agent_of(request),
-        request.text
+        harmless(&request.asker.name),
+        harmless(agent_of(request)),
+        set_off(&request.text)
     );
     if !request.subject.about.is_empty() {
-        text += &format!("\nAbout: {}", request.subject.about.join(", "));
+        text += &format!("\nAbout: {}", harmless(&request.subject.about.join(", ")));
     }
     if let Some(reply) = &request.reply {
-        text += &format!("\nReply: {reply}");
+        text += &format!("\nThe reply:\n{}", set_off(reply));
     }
     if let Some(id) = &request.change_set_id {
         text += &format!("\nSet: {id}");

@@ -9,7 +9,7 @@ use fluentcms_tools::{Code, Fault};
 use serde_json::json;
 
 use crate::app::Site;
-use crate::output::{BOLD, Outcome, Output, harmless, time};
+use crate::output::{BOLD, Outcome, Output, set_off, time};
 
 pub async fn start(site: &Site, by: Option<&Person>, name: &str, wait: bool) -> Outcome {
     let engine = &site.engine;
@@ -65,7 +65,7 @@ pub async fn log(engine: &Engine, id: &str) -> Outcome {
             } => ("Call", format!("{tool} {arguments}\n{}", clip(result, 500))),
             _ => continue,
         };
-        text += &format!("{BOLD}{heading}{BOLD:#}\n{}\n\n", harmless(&body));
+        text += &format!("{BOLD}{heading}{BOLD:#}\n{}\n\n", set_off(&body));
     }
     text += &summary(engine, &run);
     Ok(Output::new(json!({"run": run, "steps": steps}), text))
@@ -89,7 +89,7 @@ fn summary(engine: &Engine, run: &Run) -> String {
         text += " A running server takes it.";
     }
     if let Some(outcome) = &run.outcome {
-        text += &format!(" {}", harmless(outcome));
+        text += &format!("\n{}", set_off(outcome));
     }
     if let Some(id) = &run.change_set_id {
         text += &format!("\nIts set: {id}");

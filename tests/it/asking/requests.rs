@@ -16,6 +16,7 @@ on_both_databases!(
     a_key_with_hidden_content_reads_only_what_is_for_it_and_not_hidden,
     a_request_that_cannot_be_done_is_refused_with_its_cause,
     an_asker_is_mailed_the_answer,
+    a_reply_keeps_its_lines_and_cannot_steer_a_terminal,
     cancelling_does_not_free_the_work_from_its_asker,
     help_ends_with_its_draft,
 );
@@ -417,4 +418,18 @@ fn help_ends_with_its_draft(site: &Site) {
             .refused()
             .is("change_set_not_open");
     }
+}
+
+fn a_reply_keeps_its_lines_and_cannot_steer_a_terminal(site: &Site) {
+    let id = ask(site, "Anything.", &[]);
+    let reply = merged(
+        answer(&id, "done"),
+        json!({"reply": "One.\nSet: \u{1b}[2J"}),
+    );
+    site.agent("assistant").call("answer_request", reply);
+    let printed = Run::of(&mut site.command(&["request", "show", &id])).printed();
+    assert!(
+        printed.contains("reply:\n  | One.\n  | Set: \\u001b[2J\n"),
+        "{printed}"
+    );
 }

@@ -168,7 +168,7 @@ fn each_limit_ends_a_run_and_leaves_its_set_open(site: &Site, api: Api) {
     let run = run_task(site, "stock");
     assert_failed_with_an_open_set(site, &run, "token_limit");
     assert!(run["outcome"].text().contains("24 hours"));
-    assert_eq!(model.requests().len(), 5);
+    assert_eq!(run["steps"], 0);
 }
 
 fn a_stopped_run_writes_nothing_more(site: &Site, api: Api) {
@@ -285,18 +285,11 @@ fn one_of_several_servers_runs_it(site: &Site) {
 fn a_server_that_has_lost_its_run_cannot_go_on(site: &Site) {
     let model = shop_with_helper(site, Api::OpenAi, &[]);
     // The reply arrives when the run has ended, and before its server could have noticed.
-    let (asked, is_asked) = std::sync::mpsc::channel();
-    let (go_on, may_go_on) = std::sync::mpsc::channel();
-    model.will([given(move |_| {
-        asked.send(()).unwrap();
-        may_go_on.recv().unwrap()
-    })]);
+    let before_its_reply = model.will_hesitate(stock());
     add_task(site, "stock", &[]);
     site.cli(&["task", "run", "stock"]);
     site.server();
-    is_asked.recv().unwrap();
-    site.tamper("UPDATE runs SET state = 'failed'");
-    go_on.send(stock()).unwrap();
+    before_its_reply(&|| site.tamper("UPDATE runs SET state = 'failed'"));
     // The next run starts only once the server has let go of that one.
     assert_eq!(run_task(site, "stock")["state"], "done");
     assert_eq!((sets_by_agents(site), model.requests().len()), (0, 2));
@@ -312,10 +305,9 @@ fn a_revoked_agent_and_a_cancelled_request_end_their_runs(site: &Site) {
     assert_eq!(ended_run(site, 1)["state"], "stopped");
     assert_eq!(request(site, &id)["status"], "cancelled");
 
-    model.will([busy(429, "3"), submit()]);
+    let before_its_reply = model.will_hesitate(submit());
     site.cli(&["request", "repeat", &id]);
-    model.await_requests(3);
-    site.cli(&["agent", "revoke", HELPER]);
+    before_its_reply(&|| drop(site.cli(&["agent", "revoke", HELPER])));
     assert_failed_with_an_open_set(site, &ended_run(site, 2), "refused");
 }
 
@@ -387,16 +379,15 @@ fn an_import_ends_with_its_run(site: &Site) {
     add_task(site, "import", &[]);
     let file = json!({"type": "product", "format": "csv", "content": "key,title\njug,Jug"});
     model.will([call("open_change_set", json!({"rationale": "Jugs"}))]);
-    model.will([busy(429, "3"), write("import_entries", file)]);
+    let before_its_reply = model.will_hesitate(write("import_entries", file));
+    model.will([Reply::Silence]);
     site.server();
     site.cli(&["task", "run", "import"]);
-    model.await_requests(2);
     // An earlier import of the same set, which is not due yet, holds this one in line.
-    site.tamper(
-        "INSERT INTO jobs (site_id, id, kind, change_set_id, edits, attempts, due_at, payload, \
-         created_at) SELECT site_id, 'earlier', 'import', change_set_id, 0, 0, \
-         9000000000000000, '{}', 0 FROM runs",
-    );
+    let earlier = "INSERT INTO jobs (site_id, id, kind, change_set_id, edits, attempts, due_at, \
+                   payload, created_at) SELECT site_id, 'earlier', 'import', change_set_id, 0, 0, \
+                   9000000000000000, '{}', 0 FROM runs";
+    before_its_reply(&|| site.tamper(earlier));
     let has_happened = |event: &str| {
         site.audit(&[])
             .pluck("event")

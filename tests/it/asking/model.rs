@@ -2,6 +2,7 @@
 //! ones would.
 
 use std::collections::VecDeque;
+use std::sync::mpsc::channel;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -123,6 +124,22 @@ impl Model {
 
     pub fn will(&self, replies: impl IntoIterator<Item = Reply>) {
         self.script.lock().unwrap().extend(replies);
+    }
+
+    /// Holds back its next reply after the script. The function waits until that is asked for, does
+    /// something meanwhile, and lets the reply go.
+    pub fn will_hesitate(&self, reply: Reply) -> impl FnOnce(&dyn Fn()) {
+        let (asked, is_asked) = channel();
+        let (go_on, may_go_on) = channel();
+        self.will([given(move |_| {
+            asked.send(()).unwrap();
+            may_go_on.recv().unwrap()
+        })]);
+        move |meanwhile| {
+            is_asked.recv_timeout(Duration::from_secs(60)).unwrap();
+            meanwhile();
+            go_on.send(reply).unwrap();
+        }
     }
 
     pub fn requests(&self) -> Vec<Value> {

@@ -301,7 +301,7 @@ async fn area_findings(
     if !set.editors.is_empty() || set.reverts.is_some() {
         return Ok(Vec::new());
     }
-    let writer = db.person(&set.initiator.id).await?.map(Person::from_row);
+    let writer = Person::with_id(db, &set.initiator.id).await?;
     let Some(writer) = writer.filter(|writer| !writer.area.is_everywhere()) else {
         return Ok(Vec::new());
     };

@@ -6,7 +6,10 @@ use fluentcms_core::state::{State, Step};
 use serde_json::json;
 
 use crate::error::refuse;
-use crate::{Actor, ChangeSet, Engine, Result};
+use crate::writer::Writer;
+use crate::{Actor, ActorRef, ChangeSet, Engine, Result};
+
+const REOPENED: &str = "change_set.reopened";
 
 impl Engine {
     pub async fn submit(&self, actor: &Actor, id: &str) -> Result<ChangeSet> {
@@ -21,7 +24,7 @@ impl Engine {
     }
 
     pub async fn reopen(&self, actor: &Actor, id: &str) -> Result<ChangeSet> {
-        self.take_step(actor, id, Step::Reopen, State::Open, "change_set.reopened")
+        self.take_step(actor, id, Step::Reopen, State::Open, REOPENED)
             .await
     }
 
@@ -95,19 +98,28 @@ impl Engine {
             writer
                 .start_checks(&mut set, event, actor.reference())
                 .await?;
+        } else if step == Step::Reopen {
+            writer.reopen(&mut set, actor.reference()).await?;
         } else {
-            if step == Step::Reopen {
-                writer.keep_old_comments(&set).await?;
-            }
             set.enter(to);
-            if step == Step::Reopen && set.initiator.id != actor.id() {
-                set.standing.reopened_by = Some(actor.reference());
-            }
             writer
                 .save(&set, event, actor.reference(), json!({}))
                 .await?;
         }
         writer.commit().await?;
         Ok(set.shown_to(&actor))
+    }
+}
+
+impl Writer {
+    /// It checks neither the set's state nor anybody's right to it.
+    pub(crate) async fn reopen(&mut self, set: &mut ChangeSet, by: ActorRef) -> Result<()> {
+        self.keep_old_comments(set).await?;
+        set.enter(State::Open);
+        set.last_step = Some((Step::Reopen, by.id.clone()));
+        if set.initiator.id != by.id {
+            set.standing.reopened_by = Some(by.clone());
+        }
+        self.save(set, REOPENED, by, json!({})).await
     }
 }

@@ -60,7 +60,7 @@ impl ChangeSet {
         }
         let mut area = Area::default();
         for id in ids {
-            if let Some(person) = db.person(id).await?.map(Person::from_row) {
+            if let Some(person) = Person::with_id(db, id).await? {
                 area = area.shared_with(&person.area);
             }
         }

@@ -77,6 +77,12 @@ impl Thread {
         std::iter::once(&self.first).chain(&self.replies)
     }
 
+    /// Whether it is open, and somebody else has had the last word.
+    pub fn awaits_answer_from(&self, actor_id: &str) -> bool {
+        let last = self.replies.last().unwrap_or(&self.first);
+        self.resolution.is_none() && last.by.id != actor_id
+    }
+
     /// What a reviewer said last, as a finding of a set that is sent back. What was asked in an
     /// earlier round, and answered, is not asked again.
     fn request(&self, set: &ChangeSet) -> Option<Finding> {

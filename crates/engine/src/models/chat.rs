@@ -7,7 +7,7 @@ use genai::{Client, Headers, ModelIden, ServiceTarget, webc};
 
 use super::api::ModelApi;
 use super::dialogue::{Dialogue, Spoken, WantedCall, estimate};
-use super::provider::{BUSY, Failure, Model, REPLY_BYTES};
+use super::provider::{Failure, Model, REPLY_BYTES};
 use crate::outbound::{Outbound, Unanswered, retry_after};
 
 /// A step may write whole entries, and a ruling is one sentence.
@@ -44,17 +44,13 @@ impl Model {
             options = options.with_cache_control(CacheControl::Ephemeral);
         }
         // `genai` would take a suffix such as `-max` for an effort, and `a::` for a namespace.
-        let options = self.named_exactly(options);
+        let options = options.with_extra_body(serde_json::json!({"model": self.sent_name}));
         let asking = client.exec_chat(self.target(), dialogue.request.clone(), Some(&options));
         match tokio::time::timeout(self.timeout * TIMES_THE_TIMEOUT, Box::pin(asking)).await {
             Ok(Ok(response)) => self.read(response, dialogue),
             Ok(Err(error)) => Err(self.failure(error)),
             Err(_) => Err(ChatFailure::Unanswered(Failure::TimedOut)),
         }
-    }
-
-    fn named_exactly(&self, options: ChatOptions) -> ChatOptions {
-        options.with_extra_body(serde_json::json!({"model": self.sent_name}))
     }
 
     fn target(&self) -> ServiceTarget {
@@ -128,19 +124,7 @@ impl Model {
                     status,
                     body,
                     headers,
-                } => {
-                    let status = status.as_u16();
-                    let detail = self.without_key(&format!("{status}: {body}"));
-                    if BUSY.contains(&status) {
-                        let retry_after = retry_after(&headers);
-                        Failure::Busy {
-                            retry_after,
-                            detail,
-                        }
-                    } else {
-                        Failure::Failed(detail)
-                    }
-                }
+                } => self.failure_of(status.as_u16(), &body, retry_after(&headers)),
                 webc::Error::Reqwest(error) => Failure::Failed(Unanswered::from(error).to_string()),
                 _ => return unreadable,
             },

@@ -14,7 +14,7 @@ const PROVIDERS: [(&str, ModelApi); 2] = [
 ];
 pub(super) const REPLY_BYTES: usize = 1 << 20;
 /// Too many requests, unavailable, and Anthropic's "overloaded".
-pub(super) const BUSY: [u16; 3] = [429, 503, 529];
+const BUSY: [u16; 3] = [429, 503, 529];
 
 /// Which model to ask, and where. It holds the key, so it is not `Debug`.
 #[derive(Clone)]
@@ -139,16 +139,25 @@ impl Model {
             reply.text = self.without_key(&reply.text);
             return Ok(reply);
         }
-        let status = answer.status.as_u16();
         let body = String::from_utf8_lossy(&answer.body);
+        Err(self.failure_of(answer.status.as_u16(), &body, answer.retry_after))
+    }
+
+    /// For an answer that is no reply.
+    pub(super) fn failure_of(
+        &self,
+        status: u16,
+        body: &str,
+        retry_after: Option<Duration>,
+    ) -> Failure {
         let detail = self.without_key(&format!("{status}: {body}"));
         if BUSY.contains(&status) {
-            return Err(Failure::Busy {
-                retry_after: answer.retry_after,
+            return Failure::Busy {
+                retry_after,
                 detail,
-            });
+            };
         }
-        Err(Failure::Failed(detail))
+        Failure::Failed(detail)
     }
 
     /// Servers quote a key that they refuse.

@@ -43,6 +43,10 @@ impl Person {
         Ok(db.people().await?.into_iter().map(Self::from_row).collect())
     }
 
+    pub(crate) async fn with_id(db: &mut Db, id: &str) -> Result<Option<Self>> {
+        Ok(db.person(id).await?.map(Self::from_row))
+    }
+
     pub(crate) fn from_row(row: PersonRow) -> Self {
         Self {
             id: row.id,
@@ -151,7 +155,7 @@ impl Agent {
         let Some(id) = &row.sponsor_id else {
             return Self::from_row(row, None);
         };
-        let Some(sponsor) = db.person(id).await?.map(Person::from_row) else {
+        let Some(sponsor) = Person::with_id(db, id).await? else {
             return Err(Error::Internal(format!("the sponsor {id} is not stored")));
         };
         Self::from_row(row, Some(&sponsor))

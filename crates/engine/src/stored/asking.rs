@@ -32,7 +32,7 @@ struct StoredSubject {
 
 impl Request {
     pub(crate) async fn from_row(db: &mut Db, row: RequestRow) -> Result<Self> {
-        let asker = db.person(&row.asker_id).await?;
+        let asker = Person::with_id(db, &row.asker_id).await?;
         let asker = asker.ok_or_else(|| missing("asker", &row.asker_id))?;
         let subject: StoredSubject = serde_json::from_str(&row.subject)?;
         let status = row.status.parse();
@@ -41,7 +41,7 @@ impl Request {
             id: row.id,
             number: row.number,
             text: row.text,
-            asker: Person::from_row(asker).as_sponsor(),
+            asker: asker.as_sponsor(),
             subject: RequestSubject {
                 about: subject.about,
                 path: subject.path,

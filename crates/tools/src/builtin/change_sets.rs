@@ -213,10 +213,7 @@ async fn advice(
         );
     }
     let mut threads = engine.threads(actor, &set.id).await?;
-    threads.retain(|thread| {
-        let last = thread.replies.last().unwrap_or(&thread.first);
-        thread.resolution.is_none() && last.by.id != actor.id()
-    });
+    threads.retain(|thread| thread.awaits_answer_from(actor.id()));
     if !threads.is_empty() {
         advice += &format!(
             " Unanswered threads: {}. Read them with list_comments, and answer with add_comment.",

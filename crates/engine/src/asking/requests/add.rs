@@ -1,6 +1,6 @@
 //! Asking, and asking again.
 
-use fluentcms_core::state::{State, Step};
+use fluentcms_core::state::State;
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::RequestFilter;
 use serde_json::json;
@@ -133,11 +133,7 @@ impl Writer {
     async fn draft_to_help_with(&mut self, person: &Person, id: &str) -> Result<ChangeSet> {
         let mut set = ChangeSet::load(&mut self.tx, id).await?;
         if set.state == State::ChecksFailed && set.initiator.id == person.id {
-            self.keep_old_comments(&set).await?;
-            set.enter(State::Open);
-            set.last_step = Some((Step::Reopen, person.id.clone()));
-            self.save(&set, "change_set.reopened", person.reference(), json!({}))
-                .await?;
+            self.reopen(&mut set, person.reference()).await?;
         }
         own_draft(self, person, id).await
     }

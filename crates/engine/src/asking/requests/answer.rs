@@ -139,8 +139,8 @@ impl Writer {
     }
 
     async fn tell_asker(&mut self, request: &Request) -> Result<()> {
-        let asker = self.tx.person(&request.asker.id).await?;
-        let Some(asker) = asker.map(Person::from_row).filter(|it| it.is(Role::Author)) else {
+        let asker = Person::with_id(&mut self.tx, &request.asker.id).await?;
+        let Some(asker) = asker.filter(|it| it.is(Role::Author)) else {
             return Ok(());
         };
         if !self.engine.mail_is_on(&mut self.tx).await? {

@@ -105,10 +105,7 @@ impl Writer {
         let actor = Actor::Agent(agent.clone().into());
         let engine = self.engine.clone();
         let threads = engine.visible_threads(&mut self.tx, &actor, set).await?;
-        Ok(threads.iter().any(|thread| {
-            let last = thread.replies.last().unwrap_or(&thread.first);
-            thread.resolution.is_none() && last.by.id != agent.id
-        }))
+        Ok(threads.iter().any(|it| it.awaits_answer_from(&agent.id)))
     }
 
     /// Takes it, unless the run follows up on an answer.

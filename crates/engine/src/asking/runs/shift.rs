@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{Brief, Ending, FailureCause, Run, RunState, StepContent};
 use crate::asking::Assignment;
 use crate::models::{ChatFailure, Dialogue, Failure, Spoken};
-use crate::{Actor, Agent, ChangeSet, Engine, Error, Model, Result};
+use crate::{Actor, Agent, ChangeSet, Engine, Error, Model, Person, Result, Role};
 
 const REPLY_TOKENS: i64 = 8_000;
 /// With less room than this, no reply is worth asking for.
@@ -57,11 +57,10 @@ impl Shift {
         let mut db = self.engine.0.store.read().await?;
         let mut agent = self.agent.afresh(&mut db).await?;
         if let Some(request) = &self.brief.request
-            && let Some(asker) = db.person(&request.asker.id).await?
+            && let Some(asker) = Person::with_id(&mut db, &request.asker.id).await?
         {
-            let asker = crate::Person::from_row(asker);
             if !self.brief.run.trigger.is_follow_up() {
-                asker.require(crate::Role::Author)?;
+                asker.require(Role::Author)?;
             }
             Arc::make_mut(&mut agent).area = asker.area;
         }

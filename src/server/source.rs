@@ -9,6 +9,7 @@ use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use fluentcms_delivery::{Access, DeliveryResult, Memory, Source};
 use fluentcms_engine::{Caller, Engine, Error, Search, Signer};
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::cli::moment;
@@ -77,12 +78,15 @@ impl Source for Reader {
         self.preview(self.engine.edition_after(id).await).await
     }
 
-    async fn as_of(&self, time: &str) -> DeliveryResult<(Arc<Snapshot>, Signer)> {
+    fn moment(&self, written: &str) -> Result<Timestamp, Fault> {
         // In a query, the `+` of an offset that is not encoded arrives as a space.
-        let time = moment(time).or_else(|_| moment(&time.replace(' ', "+")));
-        let time = time.map_err(|advice| {
+        let time = moment(written).or_else(|_| moment(&written.replace(' ', "+")));
+        time.map_err(|advice| {
             Fault::of(Code::ArgumentInvalid, format!("For `at`, {advice}.")).at("at")
-        })?;
+        })
+    }
+
+    async fn as_of(&self, time: Timestamp) -> DeliveryResult<(Arc<Snapshot>, Signer)> {
         self.preview(self.engine.edition_as_of(time).await).await
     }
 

@@ -63,6 +63,23 @@ fn queries_give_these_entries(site: &Site) {
         ("filter[brand]=acme", "b"),
         ("filter[brand][title]=Acme", "b"),
         ("filter[_published_at][lt]=2001-01-01", ""),
+        ("filter[_published_at][lte]=now", "abcd"),
+        (
+            "filter[_or][0][price][gt]=10&filter[_or][1][tags]=new",
+            "ab",
+        ),
+        (
+            "filter[_or][7][tags]=sale&filter[_or][7][size.width]=12&filter[_or][2][_key][in][]=d",
+            "cd",
+        ),
+        (
+            "filter[tags]=sale&filter[_or][0][brand]=acme&filter[_or][1][_or][0][_key]=c",
+            "c",
+        ),
+        (
+            "filter[price][_or][0][gt]=10&filter[price][_or][1][exists]=false",
+            "bd",
+        ),
         ("sort=title", "cbda"),
         ("sort=-price", "bacd"),
         ("sort=price,title", "cabd"),
@@ -95,6 +112,131 @@ fn list_entries_takes_the_same_query(site: &Site) {
     );
 }
 
+fn alternatives_choose_what_a_tool_lists_and_updates(site: &Site) {
+    let agent = seed_catalogue(site);
+    let filter =
+        json!({"_or": [{"price": {"gt": 10}}, {"tags": "new"}], "_published_at": {"lte": "now"}});
+    let listed = agent.call("list_entries", json!({"type": "product", "filter": filter}));
+    assert_eq!(keys(&listed), "ab");
+    let update =
+        json!({"type": "product", "filter": filter, "values": {"price": 1}, "dry_run": true});
+    assert_eq!(agent.call("update_entries", update)["updated"], 2);
+}
+
+fn a_list_that_reads_the_clock_follows_it(site: &Site) {
+    let set = site.open();
+    set.create_type(
+        "event",
+        json!({"fields": [{"name": "ends", "type": "date_time"}]}),
+    );
+    set.create("event", "a", json!({"ends": "2090-01-01T00:00:00Z"}));
+    site.publish(set.submit());
+    let server = site.server();
+    let token = site.token("preview", &["--preview"]);
+    let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(4);
+    let set = site.open();
+    set.create("event", "b", json!({"ends": soon}));
+    site.publish(set.submit());
+
+    let upcoming = "/api/v1/entries/event?filter[ends][gt]=now";
+    let ahead = server
+        .get_as(&token, &format!("{upcoming}&at=2091-01-01"))
+        .1;
+    assert_eq!(keys(&ahead), "");
+    eventually("it is live", || {
+        server.get("/api/v1/entries/event/b").0 == 200
+    });
+    // It is asked for often enough to be remembered, if it could be.
+    eventually("it has ended", || keys(&server.get(upcoming).1) == "a");
+    assert!(jiff::Timestamp::now() >= soon);
+}
+
+fn fields_reach_through_objects_blocks_and_references(site: &Site) {
+    let set = site.open();
+    let text = |name: &str| json!({"name": name, "type": "text"});
+    let boss = json!({"name": "boss", "type": "reference", "settings": {"target": "person"}});
+    let pay = json!({"name": "pay", "type": "number", "private": true});
+    set.create_type(
+        "person",
+        json!({"fields": [text("name"), text("bio"), pay, boss]}),
+    );
+    set.create_type("post", json!({"fields": [
+        text("title"),
+        {"name": "seo", "type": "object", "settings": {"fields": [text("title"), text("note")]}},
+        {"name": "parts", "type": "blocks", "settings": {"blocks": [
+            {"name": "quote", "fields": [text("text"), boss]},
+            {"name": "rule", "fields": [text("style")]}]}},
+        {"name": "author", "type": "reference", "settings": {"target": "person"}},
+    ]}));
+    set.create("person", "c", json!({"name": "C", "bio": "Top"}));
+    set.create(
+        "person",
+        "b",
+        json!({"name": "B", "bio": "Middle", "boss": "c"}),
+    );
+    set.create(
+        "person",
+        "a",
+        json!({"name": "A", "bio": "New", "pay": 1, "boss": "b"}),
+    );
+    set.create("post", "p", json!({
+        "title": "P", "seo": {"title": "S", "note": "N"}, "author": "a",
+        "parts": [{"_block": "quote", "text": "Q", "boss": "c"}, {"_block": "rule", "style": "x"}],
+    }));
+    site.publish(set.submit());
+
+    let stub = |key: &str| json!({"type": "person", "key": key});
+    let post = "/api/v1/entries/post/p";
+    for (query, expected) in [
+        (
+            "fields=title,author.name",
+            json!({"title": "P", "author": {"name": "A"}}),
+        ),
+        ("fields=seo.note", json!({"seo": {"note": "N"}})),
+        (
+            "fields=author.boss.boss.name&depth=0",
+            json!({"author": {"boss": {"boss": {"name": "C"}}}}),
+        ),
+        ("fields=author.boss", json!({"author": {"boss": stub("b")}})),
+        (
+            "fields=author,author.boss.name",
+            json!({"author": {"name": "A", "bio": "New", "boss": {"name": "B", "bio": "Middle", "boss": stub("c")}}}),
+        ),
+        (
+            "fields=parts.boss.name",
+            json!({"parts": [{"_block": "quote", "boss": {"name": "C"}}, {"_block": "rule"}]}),
+        ),
+        (
+            "fields=parts._block",
+            json!({"parts": [{"_block": "quote"}, {"_block": "rule"}]}),
+        ),
+    ] {
+        let (status, entry) = site.server().get(&format!("{post}?{query}"));
+        assert_eq!((status, only_values(&entry)), (200, expected), "{query}");
+    }
+    for (fields, named) in [
+        ("author.pay", "author.pay"),
+        ("author.boss.boss.boss.name", "too far"),
+        ("author.", "author."),
+    ] {
+        site.server()
+            .refuses(400, &format!("{post}?fields={fields}"))
+            .names(named);
+    }
+}
+
+/// Each entry that is embedded gives way to its values.
+fn only_values(value: &Value) -> Value {
+    match value.get("values").unwrap_or(value) {
+        Value::Object(members) => members
+            .iter()
+            .map(|(name, member)| (name, only_values(member)))
+            .collect(),
+        Value::Array(items) => items.iter().map(only_values).collect(),
+        other => other.clone(),
+    }
+}
+
 fn what_is_unknown_or_private_is_refused_by_name(site: &Site) {
     seed_catalogue(site);
     for (query, named) in [
@@ -108,6 +250,11 @@ fn what_is_unknown_or_private_is_refused_by_name(site: &Site) {
         ("filter[cost][gt]=0", "cost"),
         ("sort=cost", "cost"),
         ("fields=cost", "cost"),
+        ("fields=brand.colour", "brand.colour"),
+        ("fields=price.amount", "comes whole"),
+        ("filter[_or][price]=1", "filter[_or][0]"),
+        ("filter[_or][0]=1", "filter[_or][0]"),
+        ("filter[_or][0][price]=1&filter[_or][1][cost]=1", "cost"),
         ("cursor=c00&offset=1", "offset"),
     ] {
         site.server()
@@ -286,6 +433,9 @@ on_both_databases!(
     what_is_delivered_of_a_file_can_be_queried,
     a_name_that_blocks_share_does_not_lead_to_a_files_tags,
     queries_give_these_entries,
+    alternatives_choose_what_a_tool_lists_and_updates,
+    a_list_that_reads_the_clock_follows_it,
+    fields_reach_through_objects_blocks_and_references,
     list_entries_takes_the_same_query,
     what_is_unknown_or_private_is_refused_by_name,
     a_cursor_survives_publishes_that_move_the_list,

@@ -4,16 +4,12 @@ use std::sync::Arc;
 
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, Request, State};
-use fluentcms_core::entry::Entry;
-use fluentcms_core::query::{Page, Query, Window};
-use fluentcms_core::snapshot::Snapshot;
-use fluentcms_core::{Code, Fault, cursor};
-use serde_json::Value;
 
 use crate::body::{Body, Pieces};
 use crate::extent::Extent;
-use crate::reading::{LARGEST, Reading, collection, decoded};
+use crate::reading::{Reading, decoded};
 use crate::reply::Reply;
+use crate::selection::Selection;
 use crate::{Delivery, DeliveryResult, Parameters, Source};
 
 const ENTRY_PARAMETERS: [&str; 7] = [
@@ -88,7 +84,7 @@ async fn list_pieces<S: Source>(
     parameters: &Parameters<'_>,
 ) -> DeliveryResult<Pieces> {
     let extent = Extent::read(&reading.site, &slug, parameters)?;
-    let selection = Selection::read(slug, parameters)?;
+    let selection = Selection::read(slug, parameters, reading.now())?;
     let quickly_selected = selection.quickly(&reading.site)?;
     let is_quick = quickly_selected.is_some();
     let selected = match quickly_selected {
@@ -103,76 +99,6 @@ async fn list_pieces<S: Source>(
         .rendered(reading, &selected.entries, &extent)
         .await?;
     items.is_quick_to_gather = is_quick;
+    items.is_lasting &= selected.is_lasting;
     Ok(items.into_page(selected.total, selected.next_cursor))
-}
-
-/// Which entries a list is asked for.
-struct Selection {
-    slug: String,
-    filter: Value,
-    sort: String,
-    cursor: Option<String>,
-    offset: usize,
-    limit: usize,
-}
-
-struct Selected {
-    entries: Vec<Arc<Entry>>,
-    total: usize,
-    next_cursor: Option<String>,
-}
-
-impl Selected {
-    fn new(query: &Query, page: Page) -> Self {
-        let last = page.entries.last().filter(|_| page.has_more);
-        Self {
-            next_cursor: last.map(|last| cursor::encode(query.place_after(last))),
-            entries: page.entries,
-            total: page.total,
-        }
-    }
-}
-
-impl Selection {
-    fn read(slug: String, parameters: &Parameters) -> Result<Self, Fault> {
-        let cursor = parameters.text("cursor").map(str::to_owned);
-        let offset = parameters.number("offset", 0..=LARGEST)?;
-        if cursor.is_some() && offset.is_some() {
-            let message = "Give `cursor` or `offset`, not both.";
-            return Err(Fault::of(Code::ArgumentInvalid, message).at("offset"));
-        }
-        let limit = parameters.number("limit", 1..=200)?;
-        Ok(Self {
-            slug,
-            filter: parameters.filter()?,
-            sort: parameters.text("sort").unwrap_or_default().to_owned(),
-            cursor,
-            offset: offset.unwrap_or(0),
-            limit: limit.unwrap_or(25),
-        })
-    }
-
-    fn query<'a>(&self, site: &'a Snapshot) -> DeliveryResult<Query<'a>> {
-        let collection = collection(site, &self.slug)?;
-        Query::read(site, collection, &self.filter, &self.sort)
-    }
-
-    fn window(&self) -> Window<'_> {
-        Window {
-            cursor: self.cursor.as_deref(),
-            offset: self.offset,
-            limit: self.limit,
-        }
-    }
-
-    fn quickly(&self, site: &Snapshot) -> DeliveryResult<Option<Selected>> {
-        let query = self.query(site)?;
-        let page = query.quick_page(self.window())?;
-        Ok(page.map(|page| Selected::new(&query, page)))
-    }
-
-    fn at_any_cost(&self, site: &Snapshot) -> DeliveryResult<Selected> {
-        let query = self.query(site)?;
-        Ok(Selected::new(&query, query.page(self.window())?))
-    }
 }

@@ -1,55 +1,61 @@
 //! How much of each entry is wanted.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use fluentcms_core::fault::{clip, suggest};
+use fluentcms_core::Fault;
+use fluentcms_core::entry::Entry;
+use fluentcms_core::links::{Part, Resolver};
+use fluentcms_core::schema::ContentType;
 use fluentcms_core::snapshot::Snapshot;
-use fluentcms_core::{Code, Fault};
+use serde_json::Value;
 
 use crate::Parameters;
 use crate::reading::collection;
 
+const DEEPEST: usize = 3;
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Extent {
-    pub depth: u8,
-    /// In order, with commas between, so that one choice has one spelling.
-    fields: Option<Arc<str>>,
+    depth: u8,
+    fields: Option<Arc<Part>>,
 }
 
 impl Extent {
     pub fn read(site: &Snapshot, slug: &str, parameters: &Parameters) -> Result<Self, Fault> {
-        let fields = collection(site, slug)?.content_type.fields.iter();
-        let public = fields
-            .filter(|field| !field.private)
-            .map(|field| field.name.as_str());
-        let mut wanted = BTreeSet::new();
-        for name in parameters
+        Self::read_for(site, &[&collection(site, slug)?.content_type], parameters)
+    }
+
+    /// For entries of several types, one of which must have each field.
+    pub fn read_for(
+        site: &Snapshot,
+        types: &[&ContentType],
+        parameters: &Parameters,
+    ) -> Result<Self, Fault> {
+        let fields = parameters
             .text("fields")
-            .iter()
-            .flat_map(|names| names.split(','))
-        {
-            let name = name.trim();
-            if wanted.insert(name) && public.clone().all(|known| known != name) {
-                let advice = suggest(name, public);
-                let message = format!("There is no public field `{}`. {advice}", clip(name, 80));
-                return Err(Fault::of(Code::FieldUnknown, message).at("fields"));
-            }
-        }
-        let wanted = Vec::from_iter(wanted);
+            .map(|paths| Part::read(site, types, paths));
+        let fields = fields.transpose().map_err(|fault| fault.at("fields"))?;
         Ok(Self {
-            depth: parameters.number("depth", 0..=3)?.unwrap_or(1) as u8,
-            fields: (!wanted.is_empty()).then(|| wanted.join(",").into()),
+            depth: parameters.number("depth", 0..=DEEPEST)?.unwrap_or(1) as u8,
+            fields: fields.map(Arc::new),
         })
     }
 
-    pub fn wants(&self, field: &str) -> bool {
-        let fields = self.fields.as_ref();
-        fields.is_none_or(|fields| fields.split(',').any(|wanted| wanted == field))
+    pub fn of(&self, entry: &Entry, resolver: &mut Resolver) -> Result<Value, Fault> {
+        match &self.fields {
+            Some(part) => resolver.portion(entry, self.depth.into(), part),
+            None => resolver.entry(entry, self.depth.into()),
+        }
+    }
+
+    /// No more levels of references than these are embedded.
+    pub fn levels(&self) -> u8 {
+        let steps = self.fields.as_ref().map_or(0, |part| part.height());
+        self.depth.max(steps.saturating_sub(1).min(DEEPEST) as u8)
     }
 
     /// The memory that its names take.
     pub fn bytes(&self) -> usize {
-        self.fields.as_ref().map_or(0, |fields| fields.len())
+        self.fields.as_ref().map_or(0, |part| part.bytes())
     }
 }

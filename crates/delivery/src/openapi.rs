@@ -83,7 +83,8 @@ fn list_entries(content_type: &ContentType) -> Value {
     let filter = json!({
         "name": "filter",
         "in": "query",
-        "description": "filter[FIELD]=VALUE or filter[FIELD][OPERATOR]=VALUE",
+        "description": "filter[FIELD]=VALUE or filter[FIELD][OPERATOR]=VALUE. Alternatives are \
+                        filter[_or][0][FIELD]=A&filter[_or][1][FIELD]=B.",
         "schema": filter_schema(content_type),
         "style": "deepObject",
         "explode": true,
@@ -245,7 +246,11 @@ fn extent() -> [Value; 2] {
     let depth = "Levels of references to embed; 1 if left out";
     [
         number("depth", depth, 0, 3),
-        query("fields", "Only these fields, with commas between", text()),
+        query(
+            "fields",
+            "Only these fields, such as title,author.name",
+            text(),
+        ),
     ]
 }
 

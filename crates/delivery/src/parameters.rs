@@ -7,7 +7,9 @@ use std::sync::Arc;
 use axum::http::Uri;
 use fluentcms_core::fault::{clip, suggest};
 use fluentcms_core::{Code, Fault};
-use serde_json::{Map, Value};
+use serde_json::Value;
+
+use crate::filter_parameters::WrittenFilter;
 
 const FILTER: &str = "filter";
 const PAIRS: usize = 250;
@@ -81,27 +83,15 @@ impl<'a> Parameters<'a> {
         Err(Fault::of(Code::ArgumentInvalid, message).at(name))
     }
 
-    /// `filter[a][b]=c` as `{"a.b": "c"}`. `[in][]=` and `[in][0]=` give a list, whose items may
-    /// hold commas.
+    /// The `filter[…]` parameters, in the form that `list_entries` takes.
     pub(crate) fn filter(&self) -> Result<Value, Fault> {
-        let mut filter = Map::new();
+        let mut filter = WrittenFilter::default();
         for (name, value) in &self.pairs {
             let steps = name.strip_prefix("filter[");
-            let Some(steps) = steps.and_then(|rest| rest.strip_suffix(']')) else {
-                continue;
-            };
-            let list = list_of(steps);
-            let path = list.unwrap_or(steps).replace("][", ".");
-            let value = Value::from(value.as_ref());
-            match filter.get_mut(&path) {
-                Some(Value::Array(items)) if list.is_some() => items.push(value),
-                Some(_) => return Err(repeated(name).at(FILTER)),
-                None if list.is_some() => {
-                    filter.insert(path, Value::Array(vec![value]));
-                }
-                None => {
-                    filter.insert(path, value);
-                }
+            if let Some(steps) = steps.and_then(|rest| rest.strip_suffix(']')) {
+                filter
+                    .add(name, steps, value)
+                    .map_err(|fault| fault.at(FILTER))?;
             }
         }
         Ok(filter.into())
@@ -130,14 +120,7 @@ fn check_name(name: &str, known: &[&str], earlier: &[Pair]) -> Result<(), Fault>
     Ok(())
 }
 
-/// The steps up to `in`, if these name one item of its list.
-fn list_of(steps: &str) -> Option<&str> {
-    let (list, index) = steps.rsplit_once("][")?;
-    let is_item = list.ends_with("][in") && index.bytes().all(|byte| byte.is_ascii_digit());
-    is_item.then_some(list)
-}
-
-fn repeated(name: &str) -> Fault {
+pub(crate) fn repeated(name: &str) -> Fault {
     let message = format!("Give `{}` only once.", clip(name, 80));
     Fault::of(Code::ArgumentInvalid, message)
 }

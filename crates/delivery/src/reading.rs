@@ -9,6 +9,7 @@ use fluentcms_core::fault::suggest;
 use fluentcms_core::hidden::Class;
 use fluentcms_core::snapshot::{Collection, Purpose, Snapshot};
 use fluentcms_core::{Code, Fault};
+use jiff::Timestamp;
 
 use crate::body::Body;
 use crate::gzip::Encoding;
@@ -27,6 +28,8 @@ pub struct Reading<S: Source> {
     pub audience: Audience,
     pub encoding: Encoding,
     pub signer: Option<S::Signer>,
+    /// The time that a preview looks ahead to.
+    at: Option<Timestamp>,
 }
 
 impl<S: Source> Reading<S> {
@@ -41,6 +44,7 @@ impl<S: Source> Reading<S> {
         let time = parameters.text("at");
         let previews = usize::from(change_set.is_some()) + usize::from(time.is_some());
         check_edition(revision.is_some(), previews, access)?;
+        let at = time.map(|time| source.moment(time)).transpose()?;
         let mut signer = None;
         // Boxed, since these futures are large, and every request would carry their size.
         let site = if let Some(revision) = revision {
@@ -49,7 +53,7 @@ impl<S: Source> Reading<S> {
             let (site, preview_signer) = Box::pin(source.after_change_set(id)).await?;
             signer = Some(preview_signer);
             site
-        } else if let Some(time) = time {
+        } else if let Some(time) = at {
             let (site, preview_signer) = Box::pin(source.as_of(time)).await?;
             signer = Some(preview_signer);
             site
@@ -66,7 +70,13 @@ impl<S: Source> Reading<S> {
             audience,
             encoding: Encoding::accepted(headers),
             signer,
+            at,
         })
+    }
+
+    /// What `now` means in a filter.
+    pub fn now(&self) -> Timestamp {
+        self.at.unwrap_or_else(Timestamp::now)
     }
 
     pub fn reader(&self) -> Reader {

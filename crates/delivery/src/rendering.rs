@@ -54,7 +54,9 @@ impl<S: Source> Delivery<S> {
         let mut privileges = Privileges::of(reading);
         if reading.audience != Audience::Public {
             let rest = &entries[bodies.len()..];
-            let sets = self.sets_behind(&reading.site, rest, extent.depth).await?;
+            let sets = self
+                .sets_behind(&reading.site, rest, extent.levels())
+                .await?;
             privileges.attribute(&self.source, sets).await;
         }
         let mut rendering = Rendering {
@@ -129,8 +131,7 @@ impl<S: Source> Rendering<S> {
     fn render(&mut self, entry: &Entry, key: Key, allowance: usize) -> Result<Body, Fault> {
         let resolver = Resolver::new(&self.site).with(&self.privileges);
         let mut resolver = resolver.within(allowance);
-        let is_wanted = |name: &str| self.extent.wants(name);
-        let delivered = resolver.part_of(entry, self.extent.depth.into(), &is_wanted)?;
+        let delivered = self.extent.of(entry, &mut resolver)?;
         let body = Pieces::from(Body::json(&delivered)).join(self.reader.encoding)?;
         if self.privileges.were_lasting() {
             let validity = Validity::While(resolver.into_lookups());

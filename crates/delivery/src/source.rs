@@ -7,6 +7,7 @@ use fluentcms_core::Fault;
 use fluentcms_core::changes::LocaleChanges;
 use fluentcms_core::links::Extras;
 use fluentcms_core::snapshot::Snapshot;
+use jiff::Timestamp;
 use serde_json::Value;
 
 pub type DeliveryResult<T> = Result<T, Vec<Fault>>;
@@ -49,10 +50,13 @@ pub trait Source: Send + Sync + 'static {
         id: &str,
     ) -> impl Future<Output = DeliveryResult<(Arc<Snapshot>, Self::Signer)>> + Send;
 
-    /// Once every schedule up to a time has run. The time is as the client wrote it.
+    /// Reads the parameter `at`.
+    fn moment(&self, written: &str) -> Result<Timestamp, Fault>;
+
+    /// Once every schedule up to a time has run.
     fn as_of(
         &self,
-        time: &str,
+        time: Timestamp,
     ) -> impl Future<Output = DeliveryResult<(Arc<Snapshot>, Self::Signer)>> + Send;
 
     /// With the revision that they lead to.

@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value, json};
 
 use super::escape::push_as_text;
+use super::part::{Part, Wanted};
 use super::{Prose, Token, tokens};
 use crate::Code;
-use crate::entry::{Entry, Fallback};
+use crate::entry::{BLOCK_KEY, Entry, Fallback};
 use crate::fault::Fault;
 use crate::item::EntryId;
 use crate::locale::Locale;
 use crate::media::{self, File};
-use crate::schema::Field;
+use crate::schema::{Field, Shape};
 use crate::snapshot::Snapshot;
 
 /// How large one resolved reply may grow. References can fan out, so the entries' own limit does
@@ -56,14 +57,23 @@ struct Trust {
 }
 
 #[derive(Clone, Copy)]
-struct Reach {
+struct Reach<'a> {
     /// Levels of whole entries still to embed.
     depth: usize,
     /// Facts quoted on the way here.
     hops: usize,
+    wanted: Wanted<'a>,
 }
 
-impl Reach {
+impl Reach<'_> {
+    fn whole(depth: usize, hops: usize) -> Self {
+        Self {
+            depth,
+            hops,
+            wanted: Wanted::ALL,
+        }
+    }
+
     /// A sentence needs the fact that it quotes, so a quote always falls back.
     fn fallback(self, site: &Snapshot) -> Fallback {
         if self.hops > 0 {
@@ -101,7 +111,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    pub(crate) fn bytes_left(&self) -> usize {
+    pub fn bytes_left(&self) -> usize {
         self.bytes_left
     }
 
@@ -115,7 +125,7 @@ impl<'a> Resolver<'a> {
         let url = self.url(entry, &file);
         let [alt, caption] = media::DELIVERED_FIELDS.map(|name| {
             let field = entry.content_type.field(name)?;
-            self.read(entry, field, Reach { depth: 0, hops })
+            self.read(entry, field, Reach::whole(0, hops))
         });
         Some(json!({
             "key": entry.id.key,
@@ -150,7 +160,7 @@ impl<'a> Resolver<'a> {
     /// `{type, key, version, values, provenance, url?}`, with `depth` levels of references embedded.
     /// A reader who names a locale also gets `locale`, `fallbacks` and `alternates`.
     pub fn entry(&mut self, entry: &Entry, depth: usize) -> Result<Value, Fault> {
-        self.part_of(entry, depth, &|_| true)
+        self.portion(entry, depth, Part::WHOLE)
     }
 
     /// The same, with only the fields whose names are wanted.
@@ -160,7 +170,16 @@ impl<'a> Resolver<'a> {
         depth: usize,
         is_wanted: &dyn Fn(&str) -> bool,
     ) -> Result<Value, Fault> {
-        let delivered = self.deliver(entry, depth, is_wanted);
+        self.portion(
+            entry,
+            depth,
+            &Part::of_fields(&entry.content_type, is_wanted),
+        )
+    }
+
+    /// The same, with only this part. A reference that it looks inside is followed at any `depth`.
+    pub fn portion(&mut self, entry: &Entry, depth: usize, part: &Part) -> Result<Value, Fault> {
+        let delivered = self.deliver(entry, depth, Wanted::of(part));
         self.take_failure()?;
         Ok(delivered)
     }
@@ -172,7 +191,7 @@ impl<'a> Resolver<'a> {
         field: &Field,
         depth: usize,
     ) -> Result<Option<Value>, Fault> {
-        let value = self.read(entry, field, Reach { depth, hops: 0 });
+        let value = self.read(entry, field, Reach::whole(depth, 0));
         self.take_failure()?;
         Ok(value)
     }
@@ -188,16 +207,24 @@ impl<'a> Resolver<'a> {
         self.failure.take().map_or(Ok(()), Err)
     }
 
-    fn deliver(&mut self, entry: &Entry, depth: usize, is_wanted: &dyn Fn(&str) -> bool) -> Value {
+    fn deliver(&mut self, entry: &Entry, depth: usize, wanted: Wanted) -> Value {
         let outer = std::mem::take(&mut self.trust);
         self.trust.ai_involved = entry.published.provenance.ai_involved;
         self.spend(ENTRY_BYTES + entry.id.key.len());
         let mut values = Map::new();
         for field in &entry.content_type.fields {
-            if field.private || !is_wanted(&field.name) {
-                continue;
-            }
-            if let Some(value) = self.read(entry, field, Reach { depth, hops: 0 }) {
+            if !field.private
+                && let Some(wanted) = wanted.member(&field.name)
+                && let Some(value) = self.read(
+                    entry,
+                    field,
+                    Reach {
+                        depth,
+                        hops: 0,
+                        wanted,
+                    },
+                )
+            {
                 values.insert(field.name.clone(), value);
             }
         }
@@ -251,9 +278,38 @@ impl<'a> Resolver<'a> {
             return None;
         }
         let value = self.site.value_with(entry, field, fallback)?;
-        field.map(&value, &|field| !field.private, &mut |field, value| {
-            self.leaf(field, value, reach)
-        })
+        self.value(field, &value, reach)
+    }
+
+    fn value(&mut self, field: &Field, value: &Value, reach: Reach) -> Option<Value> {
+        match &field.shape {
+            Shape::Leaf(_) => self.leaf(field, value, reach),
+            Shape::Object(fields) => self.object(fields, value, reach),
+            Shape::List { .. } | Shape::Blocks(_) => {
+                let items = value.as_array()?.iter();
+                let items =
+                    items.filter_map(|item| self.value(field.item_field(item)?, item, reach));
+                Some(items.collect())
+            }
+        }
+    }
+
+    fn object(&mut self, fields: &[Field], object: &Value, reach: Reach) -> Option<Value> {
+        self.spend(VALUE_BYTES)?;
+        let mut members = Map::new();
+        if let Some(kind) = object.get(BLOCK_KEY) {
+            members.insert(BLOCK_KEY.to_owned(), kind.clone());
+        }
+        for field in fields {
+            if !field.private
+                && let Some(member) = object.get(&field.name)
+                && let Some(wanted) = reach.wanted.member(&field.name)
+                && let Some(value) = self.value(field, member, Reach { wanted, ..reach })
+            {
+                members.insert(field.name.clone(), value);
+            }
+        }
+        Some(members.into())
     }
 
     fn leaf(&mut self, field: &Field, value: &Value, reach: Reach) -> Option<Value> {
@@ -286,10 +342,10 @@ impl<'a> Resolver<'a> {
             return self.quote(target, name, reach.hops);
         }
         if let Some(entry) = entry
-            && reach.depth > 0
+            && (reach.depth > 0 || reach.wanted.looks_inside())
             && self.site.shows(entry)
         {
-            return Some(self.deliver(entry, reach.depth - 1, &|_| true));
+            return Some(self.deliver(entry, reach.depth.saturating_sub(1), reach.wanted));
         }
         Some(json!({"type": target.content_type, "key": target.key}))
     }
@@ -310,11 +366,7 @@ impl<'a> Resolver<'a> {
             .content_type
             .field(name)
             .filter(|field| !field.private)?;
-        let reach = Reach {
-            depth: 0,
-            hops: hops + 1,
-        };
-        self.read(entry, field, reach)
+        self.read(entry, field, Reach::whole(0, hops + 1))
     }
 
     fn interpolate(&mut self, text: &str, prose: Prose, hops: usize) -> String {

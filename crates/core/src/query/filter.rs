@@ -2,16 +2,16 @@
 
 use std::borrow::Cow;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::key::{Comparison, Key, KeyKind, SIGNIFICANT, text_of};
 use super::needle::Needle;
+use super::operand::{Operands, Stretch};
 use super::path::Path;
 use super::span::{Side, Span};
 use super::values::Trail;
 use crate::entry::Entry;
-use crate::fault::{child_path, clip, quote, suggest};
-use crate::schema::ContentType;
+use crate::fault::{clip, quote, suggest};
 use crate::snapshot::Snapshot;
 use crate::{Code, Fault};
 
@@ -27,7 +27,6 @@ pub const OPERATORS: [&str; 10] = [
     "starts_with",
     "exists",
 ];
-const FILTERS: usize = 20;
 const CHOICES: usize = 200;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -38,8 +37,8 @@ pub struct Filter {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Test {
-    OneOf(Vec<Key>),
-    Not(Key),
+    OneOf(Vec<Stretch>),
+    Not(Stretch),
     Compared(Side, Key),
     Contains(Needle),
     StartsWith(String),
@@ -56,75 +55,9 @@ pub struct Seek {
     pub is_negated: bool,
 }
 
-pub fn read(
-    site: &Snapshot,
-    content_type: &ContentType,
-    given: &Value,
-    faults: &mut Vec<Fault>,
-) -> Vec<Filter> {
-    let mut pending = Vec::new();
-    if let Value::Object(members) = given {
-        push_members("", members, &mut pending);
-    }
-    let mut filters = Vec::new();
-    while let Some((name, value)) = pending.pop() {
-        if filters.len() + faults.len() >= FILTERS {
-            let message = format!("Give {FILTERS} filters at most.");
-            faults.push(Fault::of(Code::LimitExceeded, message).at("filter"));
-            break;
-        }
-        let filter = match Path::read(site, content_type, &name) {
-            Ok(path) => {
-                if let Value::Object(members) = value {
-                    push_members(&name, members, &mut pending);
-                    continue;
-                }
-                Filter::new(site, path, "eq", value)
-            }
-            Err(unknown) => with_operator(site, content_type, &name, value, unknown),
-        };
-        match filter {
-            Ok(filter) => filters.push(filter),
-            Err(fault) => faults.push(fault.at(format!("filter.{}", clip(&name, 200)))),
-        }
-    }
-    filters
-}
-
-/// Last first, so that they are popped in order.
-fn push_members<'a>(
-    parent: &str,
-    members: &'a Map<String, Value>,
-    pending: &mut Vec<(String, &'a Value)>,
-) {
-    for (name, value) in members.iter().rev() {
-        pending.push((child_path(parent, name), value));
-    }
-}
-
-/// A last step that names no field is the operator. `unknown` says why `name` is not a path.
-fn with_operator(
-    site: &Snapshot,
-    content_type: &ContentType,
-    name: &str,
-    operand: &Value,
-    unknown: Fault,
-) -> Result<Filter, Fault> {
-    let Some((parent, last)) = name.rsplit_once('.') else {
-        return Err(unknown);
-    };
-    let path = Path::read(site, content_type, parent)?;
-    let may_have_fields = matches!(path.kind, KeyKind::Opaque | KeyKind::Name);
-    if may_have_fields && !OPERATORS.contains(&last) {
-        let advice = format!("Or give an operator: {}.", OPERATORS.join(", "));
-        return Err(unknown.advise(&advice));
-    }
-    Filter::new(site, path, last, operand)
-}
-
 /// A filter as it was given.
 struct Condition<'a> {
-    site: &'a Snapshot,
+    operands: &'a Operands<'a>,
     path: &'a Path,
     operator: &'a str,
     operand: &'a Value,
@@ -148,10 +81,10 @@ impl Condition<'_> {
             "exists" => Test::Exists(self.flag()?),
             "eq" => Test::OneOf(vec![self.exact(self.operand)?]),
             "ne" => Test::Not(self.exact(self.operand)?),
-            "lt" => Test::Compared(Side::Below, self.bound()?),
-            "lte" => Test::Compared(Side::UpTo, self.bound()?),
-            "gt" => Test::Compared(Side::Above, self.bound()?),
-            "gte" => Test::Compared(Side::From, self.bound()?),
+            "lt" => Test::Compared(Side::Below, self.bound()?.first),
+            "lte" => Test::Compared(Side::UpTo, self.bound()?.last),
+            "gt" => Test::Compared(Side::Above, self.bound()?.last),
+            "gte" => Test::Compared(Side::From, self.bound()?.first),
             "in" => Test::OneOf(self.choices()?),
             "starts_with" => Test::StartsWith(self.text()?.into_owned()),
             _ => Test::Contains(Needle::new(self.text()?.into_owned())),
@@ -165,19 +98,21 @@ impl Condition<'_> {
         }
     }
 
-    fn exact(&self, value: &Value) -> Result<Key, Fault> {
+    fn exact(&self, value: &Value) -> Result<Stretch, Fault> {
         let kind = self.path.kind;
-        kind.exact(value)
+        self.operands
+            .exact(kind, value)
             .ok_or_else(|| self.invalid(kind.wanted(), value))
     }
 
-    fn bound(&self) -> Result<Key, Fault> {
+    fn bound(&self) -> Result<Stretch, Fault> {
         let kind = self.path.kind;
-        kind.ordered(self.site, self.operand)
+        self.operands
+            .ordered(kind, self.operand)
             .ok_or_else(|| self.invalid(kind.wanted(), self.operand))
     }
 
-    fn choices(&self) -> Result<Vec<Key>, Fault> {
+    fn choices(&self) -> Result<Vec<Stretch>, Fault> {
         let choices = match self.operand {
             Value::Array(choices) => choices.clone(),
             Value::String(list) => list.split(',').map(Value::from).collect(),
@@ -188,7 +123,7 @@ impl Condition<'_> {
             return Err(Fault::of(Code::LimitExceeded, message));
         }
         let keys = choices.iter().map(|choice| self.exact(choice));
-        let mut keys = keys.collect::<Result<Vec<Key>, Fault>>()?;
+        let mut keys = keys.collect::<Result<Vec<Stretch>, Fault>>()?;
         keys.sort_unstable();
         keys.dedup();
         Ok(keys)
@@ -222,9 +157,14 @@ impl Condition<'_> {
 }
 
 impl Filter {
-    fn new(site: &Snapshot, path: Path, operator: &str, operand: &Value) -> Result<Self, Fault> {
+    pub fn new(
+        operands: &Operands,
+        path: Path,
+        operator: &str,
+        operand: &Value,
+    ) -> Result<Self, Fault> {
         let condition = Condition {
-            site,
+            operands,
             path: &path,
             operator,
             operand,
@@ -237,7 +177,9 @@ impl Filter {
     pub fn seek(&self) -> Option<Seek> {
         let mut path = self.path.clone();
         let mut comparison = Comparison::equality(path.kind);
-        let equal = |key: &Key| Span::Equal(comparison.bytes(key));
+        let equal = |keys: &Stretch| {
+            Span::Between(comparison.bytes(&keys.first), comparison.bytes(&keys.last))
+        };
         let spans = match &self.test {
             Test::OneOf(choices) => choices.iter().map(equal).collect(),
             Test::Not(refused) => vec![equal(refused)],
@@ -274,8 +216,10 @@ impl Filter {
         let kind = self.path.kind;
         match &self.test {
             Test::Exists(_) => true,
-            Test::OneOf(choices) => kind.exact(value).is_some_and(|key| choices.contains(&key)),
-            Test::Not(refused) => kind.exact(value).is_some_and(|key| key == *refused),
+            Test::OneOf(choices) => kind
+                .exact(value)
+                .is_some_and(|key| choices.iter().any(|choice| choice.has(&key))),
+            Test::Not(refused) => kind.exact(value).is_some_and(|key| refused.has(&key)),
             Test::Compared(side, bound) => {
                 let key = kind.ordered(site, value);
                 key.is_some_and(|key| side.has(&key, bound))

@@ -170,8 +170,8 @@ impl KeyKind {
             Self::Text | Self::Name | Self::Opaque => "text",
             Self::Number => "a number",
             Self::Flag => "true or false",
-            Self::Date => "a date such as 2030-01-31",
-            Self::Time => "a date, or a time such as 2030-01-31T09:00:00Z",
+            Self::Date => "a date such as 2030-01-31, or `now`",
+            Self::Time => "a date, a time such as 2030-01-31T09:00:00Z, or `now`",
         }
     }
 

@@ -1,12 +1,14 @@
 //! Filters, order and paging over one type's entries, shared by delivery, the tools and the desk.
 
 mod cache;
+mod conditions;
 mod counts;
 mod filter;
 mod index;
 mod key;
 mod loans;
 mod needle;
+mod operand;
 mod order;
 mod path;
 mod plan;
@@ -19,11 +21,14 @@ mod walk;
 
 use std::sync::Arc;
 
+use fixedbitset::FixedBitSet;
+use jiff::Timestamp;
 use serde_json::Value;
 
 pub(crate) use self::cache::Indexes;
+use self::conditions::Conditions;
+pub use self::conditions::{AND, OR};
 pub use self::counts::Count;
-use self::filter::Filter;
 pub use self::filter::OPERATORS;
 use self::index::{Effort, Subject};
 use self::order::Order;
@@ -36,8 +41,22 @@ use crate::{Code, Fault};
 pub struct Query<'a> {
     site: &'a Snapshot,
     collection: &'a Collection,
-    filters: Vec<Filter>,
+    conditions: Conditions,
     order: Order,
+    reads_clock: bool,
+}
+
+/// The entries of a type that pass a query's filters.
+pub struct Matches<'a> {
+    collection: &'a Collection,
+    seats: FixedBitSet,
+}
+
+impl Matches<'_> {
+    pub fn has(&self, key: &str) -> bool {
+        let seat = self.collection.seats.of(key);
+        seat.is_some_and(|seat| self.seats.contains(seat as usize))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -61,15 +80,44 @@ impl<'a> Query<'a> {
         filter: &Value,
         sort: &str,
     ) -> Result<Self, Vec<Fault>> {
+        Self::read_at(site, collection, filter, sort, Timestamp::now())
+    }
+
+    /// The same, with the time that `now` stands for.
+    pub fn read_at(
+        site: &'a Snapshot,
+        collection: &'a Collection,
+        filter: &Value,
+        sort: &str,
+        now: Timestamp,
+    ) -> Result<Self, Vec<Fault>> {
         let content_type = &collection.content_type;
         let mut faults = Vec::new();
+        let mut reader = conditions::Reader::new(site, content_type, now, &mut faults);
+        let conditions = reader.read(filter);
         let query = Self {
             site,
             collection,
-            filters: filter::read(site, content_type, filter, &mut faults),
+            conditions,
+            reads_clock: reader.has_read_clock(),
             order: Order::read(site, content_type, sort, &mut faults),
         };
         unless_faults(query, faults)
+    }
+
+    /// Whether a filter uses `now`, so that its answer may change while the site does not.
+    pub fn reads_clock(&self) -> bool {
+        self.reads_clock
+    }
+
+    /// For a caller who has the entries in an order of its own. It may build indexes.
+    pub fn matches(&self) -> Result<Matches<'a>, Fault> {
+        let order = self.index(Subject::Order(self.order.clone()), Effort::Any);
+        let seats = order.and_then(|order| self.passing(order.rows.members(), Effort::Any));
+        Ok(Matches {
+            collection: self.collection,
+            seats: seats.ok_or_else(no_index)?,
+        })
     }
 
     /// Whether `page` reads no more than a few entries besides those that it gives.
@@ -89,7 +137,7 @@ impl<'a> Query<'a> {
 
     pub fn page(&self, window: Window) -> Result<Page, Fault> {
         let page = self.page_within(window, Effort::Any)?;
-        page.ok_or_else(|| Fault::of(Code::InternalError, "A query found no index."))
+        page.ok_or_else(no_index)
     }
 
     /// Every entry that matches, in order.
@@ -117,7 +165,7 @@ impl<'a> Query<'a> {
             return Ok(None);
         };
         let order = &order.rows;
-        let (passing, total) = if self.filters.is_empty() {
+        let (passing, total) = if self.conditions.is_empty() {
             (Passing::All, order.len())
         } else if let Some(seats) = self.passing(order.members(), effort) {
             Passing::among(order, seats)
@@ -137,4 +185,8 @@ impl<'a> Query<'a> {
             has_more: seats.len() > window.limit,
         }))
     }
+}
+
+fn no_index() -> Fault {
+    Fault::of(Code::InternalError, "A query found no index.")
 }

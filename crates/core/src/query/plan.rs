@@ -1,5 +1,5 @@
 //! Finds the entries that pass a query's filters, as a set of seats. Each filter is answered by an
-//! index of its own, and the answers are intersected, so counting them reads no entry.
+//! index of its own, and the answers are intersected or joined, so counting them reads no entry.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,6 +7,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 
 use super::Query;
+use super::conditions::Conditions;
 use super::filter::{Filter, Seek};
 use super::index::{Effort, Index, Subject};
 use super::values::Trail;
@@ -72,9 +73,18 @@ impl Query<'_> {
 
     /// Those of `all` that pass, unless finding them takes more than `effort`.
     pub(super) fn passing(&self, all: &FixedBitSet, effort: Effort) -> Option<FixedBitSet> {
+        self.meeting(&self.conditions, all, effort)
+    }
+
+    fn meeting(
+        &self,
+        conditions: &Conditions,
+        all: &FixedBitSet,
+        effort: Effort,
+    ) -> Option<FixedBitSet> {
         let mut answers: Vec<Answer> = Vec::new();
         let mut unanswered = Vec::new();
-        for filter in &self.filters {
+        for filter in &conditions.filters {
             let Some(seek) = filter.seek() else {
                 unanswered.push(filter);
                 continue;
@@ -94,6 +104,13 @@ impl Query<'_> {
         let mut passing = all.clone();
         for answer in &answers {
             answer.narrow(&mut passing);
+        }
+        for alternatives in &conditions.choices {
+            let mut either = FixedBitSet::new();
+            for alternative in alternatives {
+                either.union_with(&self.meeting(alternative, &passing, effort)?);
+            }
+            passing.intersect_with(&either);
         }
         for filter in unanswered {
             passing = self.passing_when_read(filter, passing, effort)?;

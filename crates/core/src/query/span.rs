@@ -24,7 +24,8 @@ impl Side {
 }
 
 pub enum Span {
-    Equal(Vec<u8>),
+    /// With both ends.
+    Between(Vec<u8>, Vec<u8>),
     Beside(Side, Vec<u8>),
     Prefixed(Vec<u8>),
 }
@@ -34,7 +35,7 @@ impl Span {
         let below = |bound: &[u8]| rows.count_while(|key| key < bound);
         let up_to = |bound: &[u8]| rows.count_while(|key| key <= bound);
         match self {
-            Self::Equal(key) => below(key)..up_to(key),
+            Self::Between(first, last) => below(first)..up_to(last),
             Self::Beside(Side::Below, bound) => 0..below(bound),
             Self::Beside(Side::UpTo, bound) => 0..up_to(bound),
             Self::Beside(Side::From, bound) => below(bound)..rows.len(),

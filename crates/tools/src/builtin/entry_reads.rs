@@ -51,7 +51,7 @@ pub(super) struct List {
     #[serde(rename = "type")]
     slug: String,
     /// {field: value} or {field: {op: value}}; op is eq, ne, lt, lte, gt, gte, in, contains,
-    /// starts_with or exists. The key is `_key`. It reads text as delivered; find_text as stored.
+    /// starts_with or exists. Also `_key`, `_or`: [filters], and `now`. Reads text as delivered.
     #[schemars(example = json!({"price": {"gte": 10}, "brand.name": "Acme"}))]
     filter: Option<Map<String, Value>>,
     /// Fields, with - for descending.

@@ -24,6 +24,7 @@ fn empty() -> Snapshot {
         {"name": "cost", "type": "decimal", "private": true},
         {"name": "on", "type": "boolean"},
         {"name": "at", "type": "date_time"},
+        {"name": "day", "type": "date"},
         {"name": "tags", "type": "list", "settings": {"of": {"type": "text"}}},
         {"name": "seo", "type": "object", "settings": {"fields": inner}},
         {"name": "parts", "type": "blocks", "settings": {"blocks": [
@@ -141,7 +142,43 @@ fn filters_and_orders_give_these_keys() {
         (json!({"tags": "y", "on": "false"}), "", "e"),
         (json!({"tags": {"exists": false}}), "", "bcd"),
         (json!({"_key": {"in": "e,a"}}), "", "ae"),
-        (json!({"at": {"gt": "2030-01-31"}}), "", "bc"),
+        (json!({"at": {"gt": "2030-01-31T09:00:00Z"}}), "", "b"),
+        (
+            json!({"_or": [{"price": {"lt": 10}}, {"tags": "x"}]}),
+            "",
+            "ab",
+        ),
+        (
+            json!({"_or": [{"on": true}, {"on": false}], "tags": "x"}),
+            "",
+            "a",
+        ),
+        (
+            json!({"price": {"_or": [{"lt": 10}, {"gt": 11}]}}),
+            "",
+            "bcd",
+        ),
+        (
+            json!({"_and": [{"_or": [{"_key": "a"}, {"_key": "b"}]},
+                         {"_or": [{"_key": "b"}, {"_key": "c"}]}]}),
+            "",
+            "b",
+        ),
+        (
+            json!({"_or": [{"name": {"contains": "zeb"}}, {"price": {"ne": 10}}]}),
+            "",
+            "abcde",
+        ),
+        (json!({"_or": []}), "", ""),
+        (json!({"_or": [{}]}), "", "abcde"),
+        (json!({"_or": {"on": true}}), "", "argument_invalid"),
+        (json!({"_or": [{"cost": 1}]}), "", "field_unknown"),
+        (json!({"_or": vec![json!({}); 21]}), "", "limit_exceeded"),
+        (
+            json!({"_or": vec![json!({"on": true, "count": 1}); 11]}),
+            "",
+            "limit_exceeded",
+        ),
         (json!({"seo": {"title": {"eq": "Stripes"}}}), "", "a"),
         (json!({"next": "a"}), "", "b"),
         (json!({"next.next.name": "Zebra"}), "", "d"),
@@ -176,4 +213,66 @@ fn the_longest_text_to_look_for_is_found_in_any_case() {
     let site = with(&empty(), &json!({"a": {"name": "K".repeat(1_000)}}));
     let filter = json!({"name": {"contains": "k".repeat(1_000)}});
     assert_eq!(run(&site, &filter, ""), "a");
+}
+
+#[test]
+fn a_day_stands_for_all_of_its_times() {
+    let site = with(
+        &empty(),
+        &json!({
+            "a": {"at": "2031-06-03T23:59:59.999999999Z"},
+            "b": {"at": "2031-06-04T00:00:00Z"},
+            "c": {"at": "2031-06-04T23:59:59.999999999Z"},
+            "d": {"at": "2031-06-05T00:00:00Z"},
+        }),
+    );
+    for (operator, expected) in [
+        ("eq", "bc"),
+        ("ne", "ad"),
+        ("lt", "a"),
+        ("lte", "abc"),
+        ("gt", "d"),
+        ("gte", "bcd"),
+        ("in", "bc"),
+    ] {
+        let filter = json!({"at": {operator: "2031-06-04"}});
+        assert_eq!(run(&site, &filter, ""), expected, "{operator}");
+    }
+    assert_eq!(
+        run(&site, &json!({"at": {"lte": "9999-12-30"}}), ""),
+        "abcd"
+    );
+}
+
+#[test]
+fn now_is_the_time_or_its_day_and_elsewhere_a_word() {
+    let site = with(
+        &empty(),
+        &json!({
+            "a": {"at": "2031-06-04T09:00:00Z", "day": "2031-06-04", "name": "now"},
+            "b": {"at": "2031-06-04T15:00:00Z", "day": "2031-06-05"},
+        }),
+    );
+    let noon = "2031-06-04T12:00:00Z".parse().unwrap();
+    for (filter, expected, reads_clock) in [
+        (json!({"at": {"lte": "now"}}), "a", true),
+        (json!({"_or": [{"at": {"gt": "now"}}]}), "b", true),
+        (json!({"day": "now"}), "a", true),
+        (json!({"day": {"gt": "now"}}), "b", true),
+        (json!({"name": "now"}), "a", false),
+    ] {
+        let things = site.collection("thing").unwrap();
+        let query = Query::read_at(&site, things, &filter, "", noon).unwrap();
+        let keys: String = query
+            .all()
+            .unwrap()
+            .iter()
+            .map(|entry| &*entry.id.key)
+            .collect();
+        assert_eq!(
+            (&*keys, query.reads_clock()),
+            (expected, reads_clock),
+            "{filter}"
+        );
+    }
 }

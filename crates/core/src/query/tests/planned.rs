@@ -252,6 +252,7 @@ fn conditions() -> impl Strategy<Value = (String, Value)> {
         1 => on(&["on"], any::<bool>().prop_map(Value::from).boxed(), false),
         1 => on(&["day"], days().boxed(), true),
         1 => on(&["at"], times().boxed(), false),
+        1 => on(&["at"], select(vec![json!("2030-01-31"), json!("1969-12-31")]).boxed(), false),
         2 => on(&["_key", "maker"], keys(THINGS).boxed(), true),
     ];
     condition.prop_map(|(path, operator, mut operands, flag)| {
@@ -276,6 +277,16 @@ fn ranges() -> impl Strategy<Value = Vec<(String, Value)>> {
     })
 }
 
+/// Alternatives, one of which has its own.
+fn choices() -> impl Strategy<Value = Vec<(String, Value)>> {
+    let few = || prop::collection::vec(conditions(), 0..3).prop_map(Map::from_iter);
+    (few(), few(), few(), few(), few()).prop_map(|(all, first, mut second, third, fourth)| {
+        second.insert(OR.to_owned(), json!([third, fourth]));
+        let choice = (OR.to_owned(), json!([first, second]));
+        all.into_iter().chain([choice]).collect()
+    })
+}
+
 #[derive(Clone, Debug)]
 struct Asked {
     filter: Value,
@@ -287,7 +298,8 @@ struct Asked {
 }
 
 fn queries() -> impl Strategy<Value = Vec<Asked>> {
-    let filter = prop_oneof![4 => prop::collection::vec(conditions(), 0..4), 1 => ranges()];
+    let filter =
+        prop_oneof![4 => prop::collection::vec(conditions(), 0..4), 1 => ranges(), 2 => choices()];
     let paths = [
         "name",
         "price",
@@ -314,16 +326,19 @@ fn queries() -> impl Strategy<Value = Vec<Asked>> {
     prop::collection::vec(asked, 12)
 }
 
+fn passes(conditions: &Conditions, site: &Snapshot, entry: &Entry) -> bool {
+    let mut filters = conditions.filters.iter();
+    let mut choices = conditions.choices.iter();
+    filters.all(|filter| filter.passes(site, entry, &mut Trail::unlimited()))
+        && choices.all(|choice| choice.iter().any(|one| passes(one, site, entry)))
+}
+
 /// Reads every entry, and compares keys as values, with no index and none of its bytes.
 fn scanned(query: &Query, sort: &[(&str, bool)]) -> Vec<Arc<str>> {
     let site = query.site;
     let mut rows = Vec::new();
     for entry in site.entries_of(query.collection) {
-        if !query
-            .filters
-            .iter()
-            .all(|filter| filter.passes(site, entry, &mut Trail::unlimited()))
-        {
+        if !passes(&query.conditions, site, entry) {
             continue;
         }
         let mut keys = Vec::new();
@@ -363,6 +378,12 @@ fn assert_equals_scan(site: &Arc<Snapshot>, asked: &Asked) {
     let things = site.collection("thing").unwrap();
     let query = Query::read(&site, things, &asked.filter, &sort.join(",")).unwrap();
     let expected = scanned(&query, &asked.sort);
+
+    let matches = query.matches().unwrap();
+    for entry in things.entries() {
+        let key = &entry.id.key;
+        assert_eq!(matches.has(key), expected.contains(key), "{asked:?}");
+    }
 
     let mut window = Window {
         cursor: None,

@@ -14,7 +14,7 @@ function init(arguments)
     if line:sub(1, 1) == "/" then
       table.insert(requests, wrk.format("GET", line))
     else
-      table.insert(requests, wrk.format("POST", "/mcp", nil, line))
+      table.insert(requests, wrk.format("POST", arguments[2], nil, line))
     end
   end
 end
@@ -51,6 +51,7 @@ pub struct Load {
     script: NamedTempFile,
     requests: NamedTempFile,
     headers: Vec<String>,
+    posts_to: &'static str,
 }
 
 impl Load {
@@ -63,6 +64,7 @@ impl Load {
             script: file_with(SCRIPT),
             requests: file_with(&lines),
             headers: Vec::new(),
+            posts_to: "/mcp",
         }
     }
 
@@ -73,6 +75,12 @@ impl Load {
             format!("Authorization: Bearer {key}"),
         ];
         self
+    }
+
+    /// Posts its bodies there instead.
+    pub fn for_graphql(mut self) -> Self {
+        self.posts_to = "/graphql";
+        self.with_header("Content-Type: application/json")
     }
 
     pub fn with_header(mut self, header: &str) -> Self {
@@ -98,7 +106,9 @@ impl Load {
             wrk.args(["--header", header]);
         }
         wrk.arg("--script").arg(self.script.path());
-        wrk.args([url, "--"]).arg(self.requests.path());
+        wrk.args([url, "--"])
+            .arg(self.requests.path())
+            .arg(self.posts_to);
         let printed = Run::of(&mut wrk).printed();
         assert!(
             !printed.contains("Non-2xx") && !printed.contains("Socket errors"),

@@ -1,7 +1,6 @@
 //! Measures the built binary, and prints each figure beside its baseline. `scripts/bench` runs it.
 //!
-//! An argument, such as `delivery`, `reads`, `writes`, `imports`, `history`, `addresses`, `desk`, `review`,
-//! `upkeep`, `locales`, `search`, `isolation`, `gallery` or `moving-in`, runs only that part.
+//! An argument, such as `delivery`, runs only that part. `docs/performance.md` lists them.
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
@@ -15,6 +14,7 @@ mod catalogue;
 mod delivery;
 mod desk;
 mod gallery;
+mod graphql;
 mod history;
 mod isolation;
 mod load;
@@ -87,6 +87,7 @@ fn main() {
     let runs = |part: &str| asked.is_empty() || asked.iter().any(|name| name == part);
     let on_both_sites = [
         "delivery",
+        "graphql",
         "reads",
         "search",
         "isolation",
@@ -97,6 +98,9 @@ fn main() {
         let sites = build_sites("SQLite", Database::sqlite);
         if runs("delivery") {
             delivery::measure(&sites);
+        }
+        if runs("graphql") {
+            graphql::measure(&sites);
         }
         if runs("reads") {
             reads::measure(&sites);

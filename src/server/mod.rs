@@ -44,7 +44,7 @@ pub async fn router(
         memory: Arc::new(Memory::new(cache_bytes)),
     };
     let metrics = Arc::new(Metrics::new());
-    let delivery = fluentcms_delivery::router(reader.clone(), reader.memory.clone());
+    let delivery = fluentcms_delivery::routers(reader.clone(), reader.memory.clone());
     let files = Router::new()
         .route("/media/{*key}", get(media::file))
         .with_state(reader.clone());
@@ -54,6 +54,7 @@ pub async fn router(
         .with_state((reader, metrics.clone()));
     // No other route reads a body.
     let budget = from_fn_with_state(Arc::new(Budget::default()), charge);
+    let graphql = delivery.graphql.layer(budget.clone());
     let oauth = oauth::router(site.engine.clone()).layer(budget.clone());
     let desk = fluentcms_desk::router(site.engine.clone()).layer(budget.clone());
     let mcp = fluentcms_mcp::http_router(site.toolbox.clone(), public_url).layer(budget);
@@ -63,10 +64,11 @@ pub async fn router(
     let router = Router::new()
         .fallback(route_not_found)
         .layer(cors())
-        .merge(for_any_origin(delivery, reads("delivery")))
+        .merge(for_any_origin(delivery.rest, reads("delivery")))
+        .merge(for_posts_from_any_origin(graphql, reads("graphql")))
         .merge(for_any_origin(files, reads("media")))
         .merge(for_own_origin(monitoring, reads("monitoring")))
-        .merge(for_oauth_clients(oauth, writes("oauth")))
+        .merge(for_posts_from_any_origin(oauth, writes("oauth")))
         .merge(for_own_origin(desk, writes("desk")))
         .merge(for_own_origin(mcp, writes("mcp")));
     // Without this, each handler is made into a service anew for every request.
@@ -80,8 +82,8 @@ fn for_any_origin(routes: Router, watcher: Arc<Watcher>) -> Router {
         .layer((cors(), from_fn_with_state(watcher, watch)))
 }
 
-/// A client that runs in a browser needs these too. None of them reads a cookie.
-fn for_oauth_clients(routes: Router, watcher: Arc<Watcher>) -> Router {
+/// Clients that run in a browser need these too. None of them reads a cookie.
+fn for_posts_from_any_origin(routes: Router, watcher: Arc<Watcher>) -> Router {
     let cors = cors().allow_methods([Method::GET, Method::POST]);
     routes
         .method_not_allowed_fallback(method_not_allowed)

@@ -49,6 +49,7 @@ mod facts;
 mod fault_trials;
 mod field_types;
 mod forecasts;
+mod graphql;
 mod history;
 mod hosting;
 mod http_behaviour;

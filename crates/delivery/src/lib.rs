@@ -8,6 +8,7 @@ mod entries;
 mod extent;
 mod feeds;
 mod filter_parameters;
+mod graphql;
 mod gzip;
 mod markdown;
 mod memory;
@@ -38,6 +39,7 @@ use fluentcms_core::{Code, Fault};
 use tokio::sync::Semaphore;
 use tower_http::cors::{AllowHeaders, Any, CorsLayer};
 
+pub use self::graphql::REQUEST_BYTES as GRAPHQL_BYTES;
 pub use self::memory::Memory;
 pub use self::parameters::Parameters;
 pub use self::reply::{Refusal, client_has};
@@ -53,12 +55,27 @@ struct Delivery<S: Source> {
     misses: Semaphore,
     /// By the site's serial.
     sitemap_pages: quick_cache::sync::Cache<u64, usize>,
+    graphql: graphql::Schemas,
 }
 
-/// The routes, which still need [`cors`] around them.
-pub fn router<S: Source>(source: S, memory: Arc<Memory>) -> Router {
+/// They still need [`cors`] around them.
+pub struct Routers {
+    pub rest: Router,
+    /// It also takes a `POST`, with a body of up to [`GRAPHQL_BYTES`].
+    pub graphql: Router,
+}
+
+pub fn routers<S: Source>(source: S, memory: Arc<Memory>) -> Routers {
     let cores = available_parallelism().map_or(1, usize::from);
-    Router::new()
+    let delivery = Arc::new(Delivery {
+        source,
+        memory,
+        builds: Default::default(),
+        misses: Semaphore::new(cores.div_ceil(2)),
+        sitemap_pages: quick_cache::sync::Cache::new(64),
+        graphql: graphql::Schemas::default(),
+    });
+    let rest = Router::new()
         .route("/api/v1/entries/{type}", get(entries::list::<S>))
         .route("/api/v1/entries/{type}/{*key}", get(entries::one::<S>))
         .route("/api/v1/resolve", get(resolve::resolve::<S>))
@@ -69,13 +86,14 @@ pub fn router<S: Source>(source: S, memory: Arc<Memory>) -> Router {
         .route("/content/{type}/{*key}", get(documents::entry::<S>))
         .route("/llms.txt", get(documents::index::<S>))
         .route("/sitemap.xml", get(sitemap::sitemap::<S>))
-        .with_state(Arc::new(Delivery {
-            source,
-            memory,
-            builds: Default::default(),
-            misses: Semaphore::new(cores.div_ceil(2)),
-            sitemap_pages: quick_cache::sync::Cache::new(64),
-        }))
+        .with_state(delivery.clone());
+    let graphql = Router::new()
+        .route(
+            "/graphql",
+            get(graphql::graphql::<S>).post(graphql::graphql::<S>),
+        )
+        .with_state(delivery);
+    Routers { rest, graphql }
 }
 
 /// Any page may read, since no cookie is ever looked at. It must be the outermost layer, so that it

@@ -46,6 +46,8 @@ pub enum Key {
     Entry(Reader, u64, Extent),
     /// By its address. The site is not in the key, so a newer reply takes an older one's place.
     Reply(Reader, Arc<str>),
+    /// The same for GraphQL, by a digest of the request.
+    Operation(Reader, [u8; 32]),
 }
 
 impl Key {
@@ -54,7 +56,7 @@ impl Key {
     }
 
     pub fn reader(&self) -> Reader {
-        let (Self::Entry(reader, ..) | Self::Reply(reader, _)) = self;
+        let (Self::Entry(reader, ..) | Self::Reply(reader, _) | Self::Operation(reader, _)) = self;
         *reader
     }
 }
@@ -87,6 +89,7 @@ impl Weighter<Key, Arc<Remembered>> for ByBytes {
         let name = match key {
             Key::Entry(_, _, extent) => extent.bytes(),
             Key::Reply(_, address) => address.len(),
+            Key::Operation(..) => 0,
         };
         let lookups = match &remembered.validity {
             Validity::In(_) => 0,

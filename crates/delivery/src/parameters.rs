@@ -78,9 +78,7 @@ impl<'a> Parameters<'a> {
         {
             return Ok(Some(number));
         }
-        let (least, most) = range.into_inner();
-        let message = format!("`{name}` must be a whole number from {least} to {most}.");
-        Err(Fault::of(Code::ArgumentInvalid, message).at(name))
+        Err(out_of_range(name, range))
     }
 
     /// The `filter[…]` parameters, in the form that `list_entries` takes.
@@ -123,4 +121,10 @@ fn check_name(name: &str, known: &[&str], earlier: &[Pair]) -> Result<(), Fault>
 pub(crate) fn repeated(name: &str) -> Fault {
     let message = format!("Give `{}` only once.", clip(name, 80));
     Fault::of(Code::ArgumentInvalid, message)
+}
+
+pub(crate) fn out_of_range(name: &str, range: RangeInclusive<usize>) -> Fault {
+    let (least, most) = range.into_inner();
+    let message = format!("`{name}` must be a whole number from {least} to {most}.");
+    Fault::of(Code::ArgumentInvalid, message).at(name)
 }

@@ -1,6 +1,6 @@
 //! What a reader with a token is told besides the public's reply.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -19,6 +19,8 @@ pub struct Privileges<S: Source> {
     signer: Option<S::Signer>,
     /// By change set.
     attributions: HashMap<Arc<str>, Arc<Value>>,
+    /// The sets that were looked for there in vain.
+    unattributed: RefCell<HashSet<Arc<str>>>,
     /// Something has been told that may change while the site does not.
     told_passing: Cell<bool>,
 }
@@ -29,6 +31,7 @@ impl<S: Source> Privileges<S> {
             names_reviewers: reading.audience != Audience::Public,
             signer: reading.signer.clone(),
             attributions: HashMap::new(),
+            unattributed: RefCell::default(),
             told_passing: Cell::new(false),
         }
     }
@@ -48,6 +51,10 @@ impl<S: Source> Privileges<S> {
             };
             self.attributions.insert(set, attribution);
         }
+    }
+
+    pub fn take_unattributed(&self) -> HashSet<Arc<str>> {
+        self.unattributed.take()
     }
 
     /// Whether all that was told since the last call holds for as long as its entries do.
@@ -70,6 +77,9 @@ impl<S: Source> Extras for Privileges<S> {
         }
         let set = &entry.published.version.change_set;
         let attribution = self.attributions.get(set);
+        if attribution.is_none() {
+            self.unattributed.borrow_mut().insert(set.clone());
+        }
         // The database may be down for a moment, and a set that waits may get more approvals.
         if attribution.is_none() || entry.published.provenance.published_at.is_none() {
             self.told_passing.set(true);

@@ -104,25 +104,46 @@ fn in_locale(site: Arc<Snapshot>, parameters: &Parameters) -> Result<Arc<Snapsho
     if parameters.ignores_unknown && site.locales().is_empty() {
         return Ok(site);
     }
-    let Some(code) = parameters.text("locale") else {
-        let plain = match purpose(parameters)? {
-            _ if site.locales().is_empty() => return Ok(site),
-            Purpose::StrictDelivery => Purpose::PlainStrictDelivery,
-            _ => Purpose::PlainDelivery,
-        };
-        return Ok(site.seen_in(None, plain));
-    };
-    Ok(site.seen_in(Some(site.locales().known(code)?), purpose(parameters)?))
+    let language = Language::read(parameters)?;
+    if language.code.is_none() && site.locales().is_empty() {
+        return Ok(site);
+    }
+    language.apply(&site)
 }
 
-/// Of a reader who is in some locale.
-pub fn purpose(parameters: &Parameters) -> Result<Purpose, Fault> {
-    match parameters.text("fallback") {
-        None => Ok(Purpose::Delivery),
-        Some("none") => Ok(Purpose::StrictDelivery),
-        Some(_) => {
+/// What a reader has asked for.
+pub struct Language {
+    pub code: Option<String>,
+    pub falls_back: bool,
+}
+
+impl Language {
+    pub fn read(parameters: &Parameters) -> Result<Self, Fault> {
+        let fallback = parameters.text("fallback");
+        if fallback.is_some_and(|fallback| fallback != "none") {
             let message = "`fallback` must be `none`, or be left out.";
-            Err(Fault::of(Code::ArgumentInvalid, message).at("fallback"))
+            return Err(Fault::of(Code::ArgumentInvalid, message).at("fallback"));
+        }
+        Ok(Self {
+            code: parameters.text("locale").map(str::to_owned),
+            falls_back: fallback.is_none(),
+        })
+    }
+
+    pub fn apply(&self, site: &Arc<Snapshot>) -> Result<Arc<Snapshot>, Fault> {
+        Ok(match &self.code {
+            Some(code) => site.seen_in(Some(site.locales().known(code)?), self.purpose()),
+            None if self.falls_back => site.seen_in(None, Purpose::PlainDelivery),
+            None => site.seen_in(None, Purpose::PlainStrictDelivery),
+        })
+    }
+
+    /// Of a reader who is in some locale.
+    pub fn purpose(&self) -> Purpose {
+        if self.falls_back {
+            Purpose::Delivery
+        } else {
+            Purpose::StrictDelivery
         }
     }
 }

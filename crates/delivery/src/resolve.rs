@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use axum::extract::{Request, State};
 use fluentcms_core::address::Resolved;
+use fluentcms_core::entry::Entry;
 use fluentcms_core::fault::clip;
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use crate::body::Body;
 use crate::extent::Extent;
-use crate::reading::{Reading, purpose};
+use crate::reading::{Language, Reading};
 use crate::reply::Reply;
 use crate::{Delivery, DeliveryResult, Parameters, Source};
 
@@ -45,35 +47,70 @@ async fn answer<S: Source>(
         let message = "Add `path`: a path of the site, such as /blog/hello.";
         return Err(Fault::of(Code::ArgumentMissing, message).at("path").into());
     };
-    let site = reading.site.clone();
-    let (entry, locale) = match site.resolve(path) {
-        Some(Resolved::Entry(entry, locale)) => (entry, locale),
-        Some(Resolved::Redirect { to, status }) => {
-            let body = Body::json(&json!({"redirect": {"to": to, "status": status}}));
-            return delivery.join(body.into(), reading.encoding).await;
+    let page = match at_path(&reading.site, path, &Language::read(parameters)?) {
+        Some(AtPath::Page(page)) => page,
+        Some(AtPath::Redirect(reply)) => {
+            return delivery
+                .join(Body::json(&reply).into(), reading.encoding)
+                .await;
         }
-        _ => return Err(nothing_at(path).into()),
+        None => return Err(nothing_at(path).into()),
     };
-    // The path has named the locale.
-    if site.named_locale().is_none() && locale.is_some_and(|locale| !locale.is_base()) {
-        reading.site = site.seen_in(locale, purpose(parameters)?);
+    reading.site = page.site;
+    let extent = Extent::read(&reading.site, &page.entry.id.content_type, parameters)?;
+    let mut end = String::new();
+    for (name, member) in &page.locales {
+        end += &format!(",\"{name}\":{member}");
     }
-    if !reading.site.shows(entry) {
-        return Err(nothing_at(path).into());
-    }
-    let extent = Extent::read(&reading.site, &entry.id.content_type, parameters)?;
-    let end = match locale {
-        Some(locale) => {
-            let code = json!(locale.code());
-            let alternates = json!(reading.site.alternates(entry));
-            format!(",\"locale\":{code},\"alternates\":{alternates}}}")
-        }
-        None => "}".to_owned(),
-    };
-    let entry = std::slice::from_ref(entry);
-    let pieces = delivery.rendered(reading, entry, &extent).await?;
-    let pieces = pieces.between("{\"entry\":", end);
+    let pieces = delivery.rendered(reading, &[page.entry], &extent).await?;
+    let pieces = pieces.between("{\"entry\":", end + "}");
     delivery.join(pieces, reading.encoding).await
+}
+
+pub enum AtPath {
+    Page(Page),
+    /// The whole reply.
+    Redirect(Value),
+}
+
+pub struct Page {
+    /// In the locale that the path names, unless the reader has named one.
+    pub site: Arc<Snapshot>,
+    pub entry: Arc<Entry>,
+    /// `locale` and `alternates`, on a site that has locales.
+    pub locales: Map<String, Value>,
+}
+
+pub fn at_path(site: &Arc<Snapshot>, path: &str, language: &Language) -> Option<AtPath> {
+    let (entry, locale) = match site.resolve(path)? {
+        Resolved::Entry(entry, locale) => (entry.clone(), locale),
+        Resolved::Redirect { to, status } => {
+            return Some(AtPath::Redirect(
+                json!({"redirect": {"to": to, "status": status}}),
+            ));
+        }
+        _ => return None,
+    };
+    let is_named_by_path =
+        site.named_locale().is_none() && locale.is_some_and(|locale| !locale.is_base());
+    let site = if is_named_by_path {
+        site.seen_in(locale, language.purpose())
+    } else {
+        site.clone()
+    };
+    if !site.shows(&entry) {
+        return None;
+    }
+    let mut locales = Map::new();
+    if let Some(locale) = locale {
+        locales.insert("locale".to_owned(), locale.code().into());
+        locales.insert("alternates".to_owned(), site.alternates(&entry).into());
+    }
+    Some(AtPath::Page(Page {
+        site,
+        entry,
+        locales,
+    }))
 }
 
 fn nothing_at(path: &str) -> Fault {

@@ -17,11 +17,11 @@ pub fn entry_name(slug: &str) -> String {
     in_pascal_case(slug) + "Entry"
 }
 
-fn component_name(name: &str) -> String {
+pub fn component_name(name: &str) -> String {
     in_pascal_case(name) + "Component"
 }
 
-fn in_pascal_case(text: &str) -> String {
+pub fn in_pascal_case(text: &str) -> String {
     let mut name = String::new();
     for word in text.split(['-', '.', '_']) {
         let mut letters = word.chars();

@@ -39,6 +39,7 @@ fn longest_body(path: &str) -> usize {
     match path {
         "/import" | "/move-in" => IMPORT_BYTES,
         "/file-editor" | "/upload" => media::FILE_BYTES + FORM_BYTES,
+        "/graphql" => fluentcms_delivery::GRAPHQL_BYTES,
         "/mcp" | "/mcp/" => fluentcms_mcp::REQUEST_BYTES,
         _ => FORM_BYTES,
     }

@@ -10,7 +10,7 @@ use url::Url;
 
 use crate::commands::{
     agent, audit, call, connection, import, media, migrate, request, review, schema, serve,
-    sign_in, task, token, translations, user, webhook,
+    sign_in, task, token, translations, typescript, user, webhook,
 };
 use crate::logging::LogOptions;
 use crate::mail_options::MailOptions;
@@ -126,6 +126,8 @@ pub enum Command {
     /// Keep the types, components, rules and settings in files
     #[command(subcommand)]
     Schema(schema::Command),
+    /// Print TypeScript types for the published schema, and a client
+    Typescript(typescript::Options),
     #[command(flatten)]
     ForPeople(ForPeople),
 }
@@ -160,8 +162,6 @@ pub enum ForPeople {
     /// Manage the tokens with which front ends read
     #[command(subcommand)]
     Token(token::Command),
-    /// Print TypeScript types for the published schema
-    Typescript,
     /// Manage webhooks
     #[command(subcommand)]
     Webhook(webhook::Command),

@@ -73,7 +73,7 @@ impl Remote {
 }
 
 /// A tool, the HTTP layer and the protocol each put them in a place of their own.
-fn faults_in(reply: &Value) -> Option<Vec<Fault>> {
+pub fn faults_in(reply: &Value) -> Option<Vec<Fault>> {
     let places = [
         "/result/structuredContent/errors",
         "/errors",
@@ -83,7 +83,7 @@ fn faults_in(reply: &Value) -> Option<Vec<Fault>> {
     serde_json::from_value(errors.clone()).ok()
 }
 
-fn unreachable_server(endpoint: &str, error: &reqwest::Error) -> ToolError {
+pub fn unreachable_server(endpoint: &str, error: &reqwest::Error) -> ToolError {
     let mut cause: &dyn std::error::Error = error;
     while let Some(source) = cause.source() {
         cause = source;

@@ -22,6 +22,7 @@ pub mod sign_in;
 pub mod task;
 pub mod token;
 pub mod translations;
+pub mod typescript;
 pub mod user;
 pub mod webhook;
 
@@ -29,11 +30,10 @@ use std::io::{self, Read};
 
 use fluentcms_engine::{Person, Role};
 use fluentcms_tools::{Code, Fault, ToolError};
-use serde_json::json;
 
 use crate::app::{App, Site, startup_failed};
 use crate::cli::{Cli, Command, Common, DEFAULT_ADDRESS, ForPeople, agent_key};
-use crate::output::{Outcome, Output};
+use crate::output::Outcome;
 
 pub async fn run(app: &App, cli: Cli) -> Outcome {
     let Cli { common, command } = cli;
@@ -42,6 +42,7 @@ pub async fn run(app: &App, cli: Cli) -> Outcome {
         Command::Call(options) => call::run(app, &common, options).await,
         Command::Import(options) => import::run(app, &common, *options).await,
         Command::Schema(command) => schema::run(app, &common, command).await,
+        Command::Typescript(options) => typescript::run(app, &common, options).await,
         Command::Translations(command) => {
             let site = open(app, &common).await?;
             let outcome = translations::run(&site, &common, command).await;
@@ -86,18 +87,11 @@ async fn run_for_person(site: &Site, common: &Common, command: ForPeople) -> Out
         ForPeople::Review(command) => review::run(site, common, command).await,
         ForPeople::Audit(command) => audit::run(site, common.json, command).await,
         ForPeople::Token(command) => token::run(site, common, command).await,
-        ForPeople::Typescript => typescript(site).await,
         ForPeople::Webhook(command) => webhook::run(site, common, command).await,
         ForPeople::Migrate(options) => migrate::run(site, common, options).await,
         ForPeople::Backup { file } => backup::backup(site, common, &file).await,
         ForPeople::Restore { file, as_copy } => backup::restore(site, common, &file, as_copy).await,
     }
-}
-
-async fn typescript(site: &Site) -> Outcome {
-    let published = site.engine.published().await?;
-    let types = fluentcms_delivery::typescript(&published);
-    Ok(Output::new(json!({"typescript": types}), types.trim_end()))
 }
 
 /// Opens the database for one command, which must end with [`close`].

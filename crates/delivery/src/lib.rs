@@ -44,7 +44,7 @@ pub use self::memory::Memory;
 pub use self::parameters::Parameters;
 pub use self::reply::{Refusal, client_has};
 pub use self::source::{Access, DeliveryResult, Source};
-pub use self::typescript::typescript;
+pub use self::typescript::{TYPESCRIPT_HEADING, typescript, typescript_client};
 
 struct Delivery<S: Source> {
     source: S,
@@ -83,6 +83,8 @@ pub fn routers<S: Source>(source: S, memory: Arc<Memory>) -> Routers {
         .route("/api/v1/search", get(feeds::search::<S>))
         .route("/api/v1/schema", get(documents::schema::<S>))
         .route("/api/v1/openapi.json", get(documents::openapi::<S>))
+        .route("/api/v1/types.ts", get(typescript::types_file::<S>))
+        .route("/api/v1/client.ts", get(typescript::client_file::<S>))
         .route("/content/{type}/{*key}", get(documents::entry::<S>))
         .route("/llms.txt", get(documents::index::<S>))
         .route("/sitemap.xml", get(sitemap::sitemap::<S>))

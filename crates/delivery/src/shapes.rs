@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 
 pub const REFERENCE: &str = "#/components/schemas/";
 /// As many facts as may quote one another.
-const QUOTES: usize = 8;
+pub const QUOTES: usize = 8;
 
 /// `BlogPostEntry` for `blog-post`. Slugs differ in more than hyphens, so these differ too.
 pub fn entry_name(slug: &str) -> String {

@@ -1,12 +1,23 @@
-//! TypeScript types for what one site delivers.
+//! TypeScript for one site: the types of what it delivers, and a client that reads it.
+
+mod model;
+mod routes;
 
 use fluentcms_core::snapshot::Snapshot;
 use serde_json::{Value, json};
 
+pub(crate) use self::routes::{client_file, types_file};
 use crate::shapes::{REFERENCE, components, entry_name, locale};
 
-const HEADING: &str =
+/// What the generated file starts with.
+pub const TYPESCRIPT_HEADING: &str =
     "// Made by `fluentcms typescript`. Run it again when a content type changes.\n\n";
+/// The same for every site.
+const CLIENT: [&str; 3] = [
+    include_str!("entries.ts"),
+    include_str!("queries.ts"),
+    include_str!("client.ts"),
+];
 const PAGE: &str = "\
 export interface Page<Entry> {
   items: Entry[];
@@ -30,9 +41,9 @@ export type Resolved =
 ";
 
 pub fn typescript(site: &Snapshot) -> String {
-    let mut text = HEADING.to_owned();
+    let mut text = TYPESCRIPT_HEADING.to_owned();
     for (name, schema) in components(site, true) {
-        text += &comment(&schema, "");
+        text += &comment(schema["description"].as_str(), "");
         text += &format!("export interface {name} {}\n\n", type_of(&schema, ""));
     }
     text += "export interface Entries {\n";
@@ -48,12 +59,28 @@ pub fn typescript(site: &Snapshot) -> String {
     text + RESOLVED_IN_LOCALE
 }
 
-fn comment(schema: &Value, indent: &str) -> String {
-    let Some(description) = schema["description"].as_str() else {
+/// The types, followed by a client.
+pub fn typescript_client(site: &Snapshot) -> String {
+    let mut text = typescript(site);
+    if site.locales().is_empty() {
+        text += "\nexport type Locale = never;\n";
+    }
+    text += "\n";
+    text += &model::model(site);
+    for part in CLIENT {
+        text += "\n";
+        text += part;
+    }
+    text
+}
+
+fn comment(description: Option<&str>, indent: &str) -> String {
+    let Some(description) = description else {
         return String::new();
     };
     let words: Vec<&str> = description.split_whitespace().collect();
-    let line = words.join(" ").replace("*/", "* /");
+    // A compiler obeys tags such as `@ts-expect-error` and `@internal`.
+    let line = words.join(" ").replace("*/", "* /").replace('@', "&#64;");
     format!("{indent}/** {line} */\n")
 }
 
@@ -104,7 +131,7 @@ fn members(schema: &Value, indent: &str) -> String {
     for (name, member) in schema["properties"].as_object().into_iter().flatten() {
         let is_required = required.is_some_and(|names| names.contains(&json!(name)));
         let mark = if is_required { "" } else { "?" };
-        text += &comment(member, &inner);
+        text += &comment(member["description"].as_str(), &inner);
         text += &format!("{inner}{name}{mark}: {};\n", type_of(member, &inner));
     }
     text + indent + "}"

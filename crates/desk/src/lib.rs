@@ -46,6 +46,7 @@ pub fn router(engine: Engine) -> Router {
         ("/search", page(search::show)),
         ("/edit/{slug}", page(entry_editor::show)),
         ("/edit/{slug}", form(entry_editor::save)),
+        ("/field", page(field::show)),
         ("/translations", page(translation::overview::show)),
         ("/xliff", page(translation::xliff::show)),
         (

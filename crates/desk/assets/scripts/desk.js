@@ -4,6 +4,7 @@ import "./autosave.js";
 import "./comments.js";
 import "./drafts.js";
 import "./dragging.js";
+import "./field-focus.js";
 import "./file-size.js";
 import "./findings.js";
 import "./importer.js";

@@ -22,6 +22,7 @@ pub mod entry;
 pub mod entry_editor;
 mod entry_form;
 pub mod facts;
+pub mod field;
 mod first_steps;
 mod history;
 pub mod importer;

@@ -19,6 +19,11 @@ const INLINE: [&str; 15] = [
     "", "a", "b", "code", "del", "em", "i", "ins", "mark", "s", "small", "span", "strong", "u",
     "wbr",
 ];
+/// These leave no gap in what is shown either, though a rule takes them to end a word.
+const ALSO_INLINE: [&str; 12] = [
+    "abbr", "bdi", "cite", "dfn", "font", "kbd", "q", "samp", "sub", "sup", "time", "var",
+];
+const UNSEEN: [&str; 3] = ["script", "style", "template"];
 const ENTITY_BYTES: usize = 34;
 
 pub(crate) struct HtmlTag<'a> {
@@ -86,6 +91,74 @@ pub(crate) struct Attribute {
     pub value: String,
     pub range: Range<usize>,
     pub value_range: Range<usize>,
+}
+
+/// Gathers the text that a browser would show, with the alt text of pictures.
+#[derive(Default)]
+pub(crate) struct Shown {
+    text: String,
+    /// The element that is open, and whose content is not shown.
+    unseen: Option<String>,
+}
+
+impl Shown {
+    pub fn text(&mut self, text: &str) {
+        if self.unseen.is_none() {
+            self.text += text;
+        }
+    }
+
+    pub fn gap(&mut self) {
+        if self.text.ends_with(|c: char| !c.is_whitespace()) {
+            self.text("\n");
+        }
+    }
+
+    pub fn html(&mut self, html: &str) {
+        let mut done = 0;
+        for tag in tags(html) {
+            self.between_tags(&html[done..tag.range.start]);
+            done = tag.range.end;
+            self.tag(tag);
+        }
+        self.between_tags(&html[done..]);
+    }
+
+    /// A `<script>` that a sentence names and does not close must not hide all that follows.
+    pub fn close_all(&mut self) {
+        self.unseen = None;
+    }
+
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    fn tag(&mut self, tag: HtmlTag) {
+        let name = tag.name.as_str();
+        if self.unseen.is_some() {
+            self.unseen.take_if(|open| tag.closes && open == name);
+        } else if UNSEEN.contains(&name) && !tag.closes {
+            self.unseen = Some(tag.name);
+        } else if !tag.is_inline() && !ALSO_INLINE.contains(&name) {
+            self.gap();
+            if name == "img" {
+                self.text(&tag.attribute("alt").unwrap_or_default());
+                self.gap();
+            }
+        }
+    }
+
+    /// Declarations and instructions, such as `<!DOCTYPE html>`, are left out.
+    fn between_tags(&mut self, html: &str) {
+        if self.unseen.is_some() {
+            return;
+        }
+        for run in html.split_inclusive('>') {
+            let start = ["<!", "<?"].iter().filter_map(|mark| run.find(mark)).min();
+            let text = &run[..start.unwrap_or(run.len())];
+            self.text.extend(characters(text).map(|(c, _)| c));
+        }
+    }
 }
 
 /// The characters of a text with its entities decoded, each with its place.

@@ -7,16 +7,21 @@ use std::sync::Arc;
 use fluentcms_core::interrupt::checkpoint;
 use fluentcms_core::item::EntryId;
 use fluentcms_core::snapshot::Snapshot;
+use frostem::Stemmer;
 
 use crate::query::Query;
 use crate::ranking::Ranking;
 use crate::segment::{Builder, DocNumber, FIELDS, Segment};
+use crate::spelling::Spelling;
 use crate::stems::{self, Language};
 use crate::text::Text;
+use crate::typos::Vocabulary;
 use crate::{Hit, Search, Typed};
 
 /// A search that reads no more postings and words than this takes about a millisecond at most.
 const QUICK_STEPS: usize = 250_000;
+/// What it costs to look for the words that were meant, in one segment.
+const STEPS_TO_GUESS: usize = 15_000;
 
 /// It holds no snapshot, and answers without one.
 #[derive(Clone, Default)]
@@ -134,17 +139,54 @@ impl Index {
 
     /// A page of the listed entries that have every word, best first, and how many there are.
     pub fn search(&self, search: &Search) -> (Vec<Hit>, usize) {
-        let query = Query::of_search(search, self.language);
-        Ranking::new(self, &query).hits(search.offset, search.limit.max(1))
+        self.search_among(search, |_| true)
     }
 
-    /// The same, unless it would take more than a moment.
+    /// The same, of those that pass. Their scores, and what counts as a typo, do not change.
+    pub fn search_among(
+        &self,
+        search: &Search,
+        passes: impl Fn(&EntryId) -> bool,
+    ) -> (Vec<Hit>, usize) {
+        let parts = self.spellings(&search.query, usize::MAX);
+        let query = Query::of_search(&parts.unwrap_or_default(), search.content_type.as_deref());
+        Ranking::new(self, &query).hits(search.offset, search.limit.max(1), passes)
+    }
+
+    /// As [`Self::search`], unless it would take more than a moment.
     pub fn search_if_quick(&self, search: &Search) -> Option<(Vec<Hit>, usize)> {
-        let query = Query::of_search(search, self.language);
+        let most_doubts = QUICK_STEPS / (STEPS_TO_GUESS * self.parts.len().max(1));
+        let parts = self.spellings(&search.query, most_doubts)?;
+        let query = Query::of_search(&parts, search.content_type.as_deref());
         let ranking = Ranking::new(self, &query);
         let limit = search.limit.max(1);
         let is_quick = ranking.most_steps(search.offset, limit) <= QUICK_STEPS;
-        is_quick.then(|| ranking.hits(search.offset, limit))
+        is_quick.then(|| ranking.hits(search.offset, limit, |_| true))
+    }
+
+    /// Those of each part of a query, with what a typo may have meant, unless there are too many.
+    fn spellings(&self, query: &str, mut most_doubts: usize) -> Option<Vec<Vec<Spelling>>> {
+        let stemmer = self.language.map(Stemmer::new);
+        let mut parts = Vec::new();
+        for text in query.split_whitespace() {
+            let spellings = Spelling::all_of(text, stemmer.as_ref());
+            if !spellings.is_empty() && !parts.contains(&spellings) {
+                parts.push(spellings);
+            }
+        }
+        let vocabulary = Vocabulary::of_search(self);
+        for spellings in &mut parts {
+            for doubt in vocabulary.doubts(spellings) {
+                most_doubts = most_doubts.checked_sub(1)?;
+                spellings.extend(vocabulary.guesses(&doubt, stemmer.as_ref()));
+            }
+        }
+        Some(parts)
+    }
+
+    /// The same words, of which those that no entry has may be mistyped. None if there are none.
+    pub fn forgiving(&self, typed: &Typed) -> Option<Typed> {
+        typed.forgiving(&Vocabulary::of_typed(self))
     }
 
     /// The best of the entries that have every word, listed or not, and how many there are.

@@ -4,16 +4,20 @@
 //! one for the entries that read differently. Results depend on the snapshot alone, and not on the
 //! publishes that led to it.
 
+mod folding;
 mod index;
+mod phrase;
 mod query;
 mod ranking;
 mod segment;
 mod snippet;
+mod spelling;
 mod stems;
 #[cfg(test)]
 mod tests;
 mod text;
 mod typed;
+mod typos;
 mod words;
 
 use serde::Serialize;

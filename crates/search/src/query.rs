@@ -1,17 +1,12 @@
 //! What a search asks of an index.
 
-use std::collections::HashSet;
-
-use frostem::Stemmer;
-
+use crate::Typed;
 use crate::segment::Field;
-use crate::stems::{self, Language};
-use crate::{Search, Typed, words};
+use crate::spelling::Spelling;
 
 const TITLE_WEIGHT: f32 = 3.0;
 /// For the start of a longer word, which ranks lower than a whole one in the same field.
 const START: f32 = 0.01;
-const SHORTEST_START: usize = 3;
 /// With these, the start of a word in a title ranks above a whole word in the text.
 const START_IN_TITLE: f32 = 20.0;
 const WORD_IN_TITLE: f32 = 2.0;
@@ -34,7 +29,7 @@ pub struct Way {
     pub field: Field,
     /// Several must stand together.
     pub terms: Vec<String>,
-    /// It is for the longer words that start with its one term.
+    /// It is for the longer words that start with its last term.
     pub is_start: bool,
     /// The score is this, and `weight` times that of BM25.
     pub base: f32,
@@ -61,24 +56,19 @@ impl Way {
 }
 
 impl<'a> Query<'a> {
-    pub fn of_search(search: &'a Search, language: Option<Language>) -> Self {
-        let stemmer = language.map(Stemmer::new);
+    /// An entry must have one spelling of each part.
+    pub fn of_search(parts: &[Vec<Spelling>], content_type: Option<&'a str>) -> Self {
         let mut clauses = Vec::new();
-        let mut seen = HashSet::new();
-        for part in search.query.split_whitespace() {
-            let words: Vec<String> = words::of(part).collect();
-            if words.is_empty() || !seen.insert(words.clone()) {
-                continue;
+        for spellings in parts {
+            let mut ways = Vec::new();
+            for spelling in spellings {
+                ways.extend(anywhere(&spelling.terms(), START));
+                if let Some(stems) = spelling.stems() {
+                    ways.extend(anywhere(&stems, 0.0));
+                }
             }
-            let mut ways = anywhere(&words, START);
-            if let Some(stemmer) = &stemmer {
-                ways.extend(anywhere(&stems::terms(part, stemmer), 0.0));
-            }
-            if let [word] = &words[..]
-                && word.chars().count() >= SHORTEST_START
-            {
-                ways.push(Way::start(Field::Title, &words, START * TITLE_WEIGHT));
-                ways.push(Way::start(Field::Body, &words, START));
+            for (field, base) in [(Field::Title, START * TITLE_WEIGHT), (Field::Body, START)] {
+                ways.extend(starts(spellings, field, base));
             }
             clauses.push(Clause {
                 ways,
@@ -87,29 +77,34 @@ impl<'a> Query<'a> {
         }
         Self {
             clauses,
-            content_type: search.content_type.as_deref(),
+            content_type,
             takes_unlisted: false,
         }
     }
 
     pub fn of_typed(typed: &Typed, content_type: Option<&'a str>) -> Self {
         let mut clauses = Vec::new();
-        for word in typed.words().chunks(1) {
-            let ways = vec![
-                Way::whole(Field::Title, word, START_IN_TITLE, WORD_IN_TITLE),
-                Way::start(Field::Title, word, START_IN_TITLE),
-                Way::whole(Field::Address, word, 1.0, 0.0),
-                Way::start(Field::Address, word, 1.0),
-                Way::whole(Field::Body, word, START, 1.0),
-                Way::start(Field::Body, word, START),
-            ];
+        for sought in &typed.sought {
+            let mut ways = Vec::new();
+            for (field, base, weight) in [
+                (Field::Title, START_IN_TITLE, WORD_IN_TITLE),
+                (Field::Address, 1.0, 0.0),
+                (Field::Body, START, 1.0),
+            ] {
+                for spelling in &sought.spellings {
+                    ways.push(Way::whole(field, &spelling.terms(), base, weight));
+                }
+                ways.extend(starts(&sought.spellings, field, base));
+            }
             clauses.push(Clause {
                 ways,
                 is_required: true,
             });
         }
-        if typed.words().len() > 1 {
-            let together = |field| Way::whole(field, typed.words(), 0.0, TITLE_WEIGHT);
+        if typed.sought.len() > 1 {
+            let as_typed = typed.sought.iter().filter_map(|it| it.spellings.first());
+            let terms: Vec<String> = as_typed.flat_map(Spelling::terms).collect();
+            let together = |field| Way::whole(field, &terms, 0.0, TITLE_WEIGHT);
             clauses.push(Clause {
                 ways: vec![together(Field::Title), together(Field::Body)],
                 is_required: false,
@@ -121,6 +116,11 @@ impl<'a> Query<'a> {
             takes_unlisted: true,
         }
     }
+}
+
+fn starts(spellings: &[Spelling], field: Field, base: f32) -> impl Iterator<Item = Way> {
+    let open = spellings.iter().filter(|spelling| spelling.is_open);
+    open.map(move |spelling| Way::start(field, &spelling.terms(), base))
 }
 
 fn anywhere(terms: &[String], base: f32) -> Vec<Way> {

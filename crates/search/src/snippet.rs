@@ -21,6 +21,10 @@ pub fn around<'a, Piece>(
         }
         start -= 1;
     }
+    // Not in the middle of `l'atelier` or `X-7B`.
+    while start > 0 && Some(start) < first_match && is_cut_short(text_of(&pieces[start - 1])) {
+        start += 1;
+    }
     let mut text = String::with_capacity(2 * SNIPPET);
     let mut length = 0;
     for piece in pieces[start..].iter().map(&text_of) {
@@ -41,6 +45,10 @@ pub fn around<'a, Piece>(
     }
     snippet.truncate(snippet.trim_end().len());
     snippet
+}
+
+fn is_cut_short(piece: &str) -> bool {
+    piece.ends_with(|c: char| c.is_ascii_alphanumeric() || "'’_-".contains(c))
 }
 
 fn characters(piece: &str) -> usize {

@@ -48,6 +48,11 @@ impl Text {
             is_listed: entry.is_listed(),
         }
     }
+
+    /// The key counts as a second line of the title.
+    pub fn title_with(&self, key: &str) -> String {
+        format!("{}\n{key}", self.title)
+    }
 }
 
 pub fn address(site: &Snapshot, entry: &Entry) -> String {

@@ -110,7 +110,7 @@ pub(super) fn is_han_or_kana(c: char) -> bool {
 
 /// Unicode's default-ignorable characters, controls, and the Arabic letter that only stretches a
 /// word.
-pub(super) fn is_invisible(c: char) -> bool {
+pub fn is_invisible(c: char) -> bool {
     if c.is_control() {
         return !c.is_whitespace();
     }

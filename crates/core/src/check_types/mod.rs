@@ -28,6 +28,7 @@ use std::sync::Arc;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
+pub use self::letters::is_invisible;
 pub use self::subject::{Edit, Question, Ruling, Rulings, Subject, Text};
 use crate::fault::Fault;
 

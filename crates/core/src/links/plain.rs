@@ -1,30 +1,50 @@
 //! Entries and Markdown as plain words.
 
-use pulldown_cmark::{Event, Options, Parser, TagEnd};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde_json::Value;
 
 use super::{Prose, Resolver};
 use crate::entry::Entry;
 use crate::fault::clip;
+use crate::html::Shown;
 use crate::schema::Field;
 use crate::snapshot::{Purpose, Snapshot};
 
 impl Prose {
-    /// The text without its markup.
+    /// The text without its markup, be that Markdown or HTML.
     pub fn words(self, text: &str) -> String {
         if self == Self::Plain {
             return text.to_owned();
         }
-        let mut words = String::with_capacity(text.len());
+        let mut shown = Shown::default();
+        // A block's tags may go over several lines, each of which is an event.
+        let mut block = String::new();
+        let mut has_inline_html = false;
         for event in Parser::new_ext(text, Options::ENABLE_TABLES) {
             match event {
-                Event::Text(text) | Event::Code(text) => words += &text,
-                Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link) => {}
-                Event::End(_) | Event::SoftBreak | Event::HardBreak => words.push('\n'),
-                _ => {}
+                Event::Text(text) | Event::Code(text) => shown.text(&text),
+                Event::InlineHtml(html) => {
+                    shown.html(&html);
+                    has_inline_html = true;
+                }
+                Event::Html(line) => block += &line,
+                Event::End(TagEnd::HtmlBlock) => {
+                    shown.html(&std::mem::take(&mut block));
+                    shown.gap();
+                }
+                Event::Start(Tag::Emphasis | Tag::Strong | Tag::Link { .. })
+                | Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link) => {}
+                Event::End(_) => {
+                    if std::mem::take(&mut has_inline_html) {
+                        shown.close_all();
+                    }
+                    shown.text("\n");
+                }
+                Event::SoftBreak | Event::HardBreak => shown.text("\n"),
+                _ => shown.gap(),
             }
         }
-        words
+        shown.into_text()
     }
 }
 

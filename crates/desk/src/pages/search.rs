@@ -8,7 +8,7 @@ use fluentcms_core::entry::Entry;
 use fluentcms_core::hidden::COMPONENT;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::snapshot::{Collection, Snapshot};
-use fluentcms_engine::{Role, SetQuery, Typed};
+use fluentcms_engine::{Found, Role, SetQuery, Typed};
 use maud::{Markup, html};
 
 use super::standing::{Standings, item_of};
@@ -132,11 +132,11 @@ impl<'a> Search<'a> {
         let groups = [
             ("Pages of the desk", self.pages()),
             ("Types", self.types(site)),
-            ("Entries", self.entries(site, &found.entries).await?),
-            ("Files", self.entries(site, &found.files).await?),
+            ("Entries", self.entries(&found, &found.entries).await?),
+            ("Files", self.entries(&found, &found.files).await?),
             ("Components", self.components(site)),
             ("Rules", self.rules(site)),
-            ("Redirects", self.entries(site, &found.redirects).await?),
+            ("Redirects", self.entries(&found, &found.redirects).await?),
             ("Change sets", self.sets().await?),
         ];
         let has_more =
@@ -192,23 +192,24 @@ impl<'a> Search<'a> {
         results
     }
 
-    async fn entries(&self, site: &Snapshot, found: &[Arc<Entry>]) -> Result<Vec<Markup>, Failure> {
-        let standings = Standings::of_entries(self.visit, found).await?;
+    async fn entries(&self, found: &Found, all: &[Arc<Entry>]) -> Result<Vec<Markup>, Failure> {
+        let standings = Standings::of_entries(self.visit, all).await?;
         let signer = self.visit.engine.signer().await?;
         let locale = [("locale", self.visit.query.raw("locale"))];
         let row = |entry: &Arc<Entry>| {
             html! {
                 a.result href=(in_set(self.visit, &urls::with(&urls::entry(&entry.id), &locale))) {
                     (values::picture(signer, entry))
-                    span.result-text { (self.about(site, entry)) }
+                    span.result-text { (Self::about(found, entry)) }
                     (standings.badges(&item_of(entry)))
                 }
             }
         };
-        Ok(found.iter().map(row).collect())
+        Ok(all.iter().map(row).collect())
     }
 
-    fn about(&self, site: &Snapshot, entry: &Entry) -> Markup {
+    fn about(found: &Found, entry: &Entry) -> Markup {
+        let Found { site, typed, .. } = found;
         let spelled = |name| entry.values.get(name).map(values::spelled);
         if !entry.id.is_content() {
             let name = spelled("from").unwrap_or_else(|| entry.id.key.to_string());
@@ -225,8 +226,8 @@ impl<'a> Search<'a> {
                     None => (text::inline(&entry.id.key)),
                 }
             }
-            @if !self.typed.names(site, entry) {
-                " " span.quiet { (text::inline(&self.typed.snippet(site, entry))) }
+            @if !typed.names(site, entry) {
+                " " span.quiet { (text::inline(&typed.snippet(site, entry))) }
             }
         }
     }

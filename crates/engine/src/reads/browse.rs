@@ -39,7 +39,7 @@ pub enum Shelf {
     Unpublished,
 }
 
-type Test = Box<dyn Fn(&Entry) -> bool + Send>;
+type Test = Box<dyn Fn(&Entry) -> bool + Send + Sync>;
 
 #[derive(Default)]
 #[non_exhaustive]
@@ -86,10 +86,31 @@ impl Engine {
             let mut db = self.0.store.read().await?;
             deleted = self.deleted_entries(&mut db, &wish.slug).await?;
         }
-        let words = wish.words.as_deref();
-        let sought = self
-            .sought(&overview, &wish.slug, wish.shelf, words)
-            .await?;
+        let typed = wish.words.as_deref().map(read_words).transpose()?;
+        let wish = Arc::new(wish);
+        let browsed = self.browse_typed(&overview, &wish, deleted.clone(), typed.as_ref());
+        let browsed = browsed.await?;
+        if browsed.total == 0
+            && let Some(typed) = &typed
+            && let Some(typed) = self.forgiving(&overview, typed).await?
+        {
+            return self
+                .browse_typed(&overview, &wish, deleted, Some(&typed))
+                .await;
+        }
+        Ok(browsed)
+    }
+
+    async fn browse_typed(
+        &self,
+        overview: &Arc<Overview>,
+        wish: &Arc<Browse>,
+        deleted: Vec<Update>,
+        typed: Option<&Typed>,
+    ) -> Result<Browsed> {
+        let sought = self.sought(overview, wish, typed).await?;
+        let overview = overview.clone();
+        let wish = wish.clone();
         compute(move || {
             let (site, holder) = match wish.shelf {
                 Shelf::All => (&overview.site, overview.site.clone()),
@@ -115,21 +136,21 @@ impl Engine {
     async fn sought(
         &self,
         overview: &Arc<Overview>,
-        slug: &str,
-        shelf: Shelf,
-        words: Option<&str>,
+        wish: &Browse,
+        typed: Option<&Typed>,
     ) -> Result<Sought> {
-        let Some(words) = words else {
+        let (Some(words), Some(typed)) = (&wish.words, typed) else {
             return Ok(Sought::Anything);
         };
-        let typed = read_words(words)?;
-        Ok(match (Class::of(slug), shelf) {
-            (Class::Content, Shelf::All) => {
-                Sought::Among(self.matches(overview, words, Some(slug), MATCHES).await?)
-            }
+        let slug = wish.slug.as_str();
+        Ok(match (Class::of(slug), wish.shelf) {
+            (Class::Content, Shelf::All) => Sought::Among(
+                self.matches(overview, words, typed, Some(slug), MATCHES)
+                    .await?,
+            ),
             (Class::Content, Shelf::Live) => {
                 let live = &overview.live;
-                let (ids, total) = self.indexed(live, &typed, Some(slug), MATCHES).await?;
+                let (ids, total) = self.indexed(live, typed, Some(slug), MATCHES).await?;
                 Sought::Among(Matches {
                     entries: ids
                         .iter()
@@ -139,7 +160,7 @@ impl Engine {
                     is_cut: total > MATCHES,
                 })
             }
-            _ => Sought::ByReading(typed),
+            _ => Sought::ByReading(typed.clone()),
         })
     }
 }

@@ -28,6 +28,14 @@ pub struct Found {
     pub has_more_entries: bool,
     pub files: Vec<Arc<Entry>>,
     pub redirects: Vec<Arc<Entry>>,
+    /// The words by which they were found, which may allow for a typo.
+    pub typed: Typed,
+}
+
+impl Found {
+    fn is_empty(&self) -> bool {
+        self.entries.is_empty() && self.files.is_empty() && self.redirects.is_empty()
+    }
 }
 
 pub(super) struct Matches {
@@ -48,11 +56,40 @@ impl Engine {
     ) -> Result<Found> {
         let typed = read_words(words)?;
         let overview = Arc::new(self.overview(reader, viewed_set, None).await?);
-        let mut matches = self.matches(&overview, words, None, limit).await?;
+        let found = self.find_typed(&overview, words, &typed, limit).await?;
+        if found.is_empty()
+            && let Some(typed) = self.forgiving(&overview, &typed).await?
+        {
+            return self.find_typed(&overview, words, &typed, limit).await;
+        }
+        Ok(found)
+    }
+
+    /// Only for words that have found nothing, since the index knows no draft or file.
+    pub(super) async fn forgiving(
+        &self,
+        overview: &Overview,
+        typed: &Typed,
+    ) -> Result<Option<Typed>> {
+        let typed = typed.clone();
+        let live = overview.live.clone();
+        self.ask_index(Scope::UNLIMITED, live, move |index| index.forgiving(&typed))
+            .await
+    }
+
+    async fn find_typed(
+        &self,
+        overview: &Arc<Overview>,
+        words: &str,
+        typed: &Typed,
+        limit: usize,
+    ) -> Result<Found> {
+        let mut matches = self.matches(overview, words, typed, None, limit).await?;
         let has_more_entries = matches.is_cut || matches.entries.len() > limit;
         matches.entries.truncate(limit);
+        let site = overview.site.clone();
+        let typed = typed.clone();
         compute(move || {
-            let site = overview.site.clone();
             let named = |slug: &str| {
                 let all = site
                     .collection(slug)
@@ -67,6 +104,7 @@ impl Engine {
                 files: named(MEDIA),
                 redirects: named(REDIRECT),
                 site,
+                typed,
             }
         })
         .await
@@ -77,10 +115,11 @@ impl Engine {
         &self,
         overview: &Arc<Overview>,
         words: &str,
+        typed: &Typed,
         slug: Option<&str>,
         limit: usize,
     ) -> Result<Matches> {
-        let typed = read_words(words)?;
+        let typed = typed.clone();
         let (indexed, total) = self.indexed(&overview.live, &typed, slug, limit).await?;
         let overview = overview.clone();
         let words = words.trim().to_owned();

@@ -52,20 +52,25 @@ impl<'a> Ranking<'a> {
         steps.saturating_add(words.saturating_mul(self.query.clauses.len()) / WORDS_TO_A_STEP)
     }
 
-    pub fn hits(&self, offset: usize, limit: usize) -> (Vec<Hit>, usize) {
-        let (best, total) = self.best(offset.saturating_add(limit));
+    pub fn hits(
+        &self,
+        offset: usize,
+        limit: usize,
+        passes: impl Fn(&EntryId) -> bool,
+    ) -> (Vec<Hit>, usize) {
+        let (best, total) = self.best(offset.saturating_add(limit), passes);
         let mut pieces = Vec::new();
         let page = best.iter().skip(offset);
         (page.map(|found| found.hit(&mut pieces)).collect(), total)
     }
 
     pub fn ids(&self, limit: usize) -> (Vec<EntryId>, usize) {
-        let (best, total) = self.best(limit);
+        let (best, total) = self.best(limit, |_| true);
         (best.iter().map(|found| found.id.clone()).collect(), total)
     }
 
     /// In order, with how many match in all.
-    fn best(&self, count: usize) -> (Vec<Found<'_>>, usize) {
+    fn best(&self, count: usize, passes: impl Fn(&EntryId) -> bool) -> (Vec<Found<'_>>, usize) {
         let mut best: BinaryHeap<Found> = BinaryHeap::new();
         let mut least_score = f32::MIN;
         let mut total = 0;
@@ -73,13 +78,17 @@ impl<'a> Ranking<'a> {
         for plan in &self.plans {
             checkpoint();
             for (doc, score) in scores.of(plan, self.query) {
+                let id = &plan.part.segment.doc(doc).id;
+                if !passes(id) {
+                    continue;
+                }
                 total += 1;
                 if score < least_score {
                     continue;
                 }
                 let found = Found {
                     score,
-                    id: &plan.part.segment.doc(doc).id,
+                    id,
                     plan,
                     doc,
                 };

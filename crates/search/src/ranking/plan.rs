@@ -129,9 +129,10 @@ impl Stage<'_> {
 impl<'a> Lookup<'a> {
     fn new(part: &'a Part, terms: &Terms, way: &'a Way, formula: Formula) -> Option<Self> {
         let mut phrase = Vec::new();
-        for term in &way.terms {
+        for (place, term) in way.terms.iter().enumerate() {
             let (itself, longer) = terms.get(term.as_str())?;
-            phrase.push(if way.is_start { longer } else { itself }.clone());
+            let is_start = way.is_start && place + 1 == way.terms.len();
+            phrase.push(if is_start { longer } else { itself }.clone());
         }
         let each = phrase.iter().map(|it| part.segment.postings(way.field, it));
         Some(Self {

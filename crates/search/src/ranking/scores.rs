@@ -1,5 +1,6 @@
 //! Finds and scores the documents of one segment, a clause at a time.
 
+use std::collections::HashSet;
 use std::hint::select_unpredictable;
 
 use fluentcms_core::interrupt::checkpoint;
@@ -90,16 +91,21 @@ impl Scores {
         let lengths = segment.lengths(lookup.way.field);
         let reached = &mut self.reached[..];
         let sums = &mut self.sums[..];
+        let is_phrase = lookup.phrase.len() > 1;
         if lookup.way.is_start {
-            for doc in postings.docs.iter().map(|doc| usize::from(*doc)) {
-                if reached[doc] == needed {
-                    reached[doc] = reward;
-                    sums[doc] += f64::from(lookup.way.base);
+            // A document comes once for each longer word that it has, and is read only once.
+            let mut read = HashSet::new();
+            let mut has_phrase =
+                |doc| read.insert(doc) && count_phrase(segment, lookup, doc, &mut self.pieces) > 0;
+            for doc in postings.docs {
+                let place = usize::from(*doc);
+                if reached[place] == needed && (!is_phrase || has_phrase(*doc)) {
+                    reached[place] = reward;
+                    sums[place] += f64::from(lookup.way.base);
                 }
             }
             return;
         }
-        let is_phrase = lookup.phrase.len() > 1;
         let has_few = needed > 1 && self.candidates.len() * STEPS_TO_SEEK < postings.docs.len();
         if !is_phrase && !has_few {
             return add_to_all(lookup, lengths, reached, sums, [needed, reward]);
@@ -157,7 +163,9 @@ fn count_phrase(
     checkpoint();
     let field = lookup.way.field;
     let has = |terms| segment.postings(field, terms).docs.binary_search(&doc);
-    if lookup.phrase.iter().any(|terms| has(terms).is_err()) {
+    // Only the postings of a single term are in order.
+    let mut single = lookup.phrase.iter().filter(|terms| terms.len() == 1);
+    if single.any(|terms| has(terms).is_err()) {
         return 0;
     }
     segment.read(field, doc, pieces);

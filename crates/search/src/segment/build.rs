@@ -5,7 +5,11 @@ use std::collections::HashMap;
 use fluentcms_core::item::EntryId;
 use frostem::Stemmer;
 
-use super::{Column, Doc, DocNumber, FIELDS, Field, PieceNumber, Segment, Strings, TermNumber};
+use super::{
+    Column, Doc, DocNumber, FIELDS, Field, Form, PieceNumber, Segment, Strings, TermNumber,
+};
+use crate::folding::folded;
+use crate::phrase::Forms;
 use crate::stems::{self, Language};
 use crate::text::Text;
 use crate::words;
@@ -23,7 +27,7 @@ pub struct Builder {
     piece_numbers: HashMap<Box<str>, PieceNumber>,
     /// Numbered as they come, until they are sorted.
     terms: HashMap<String, TermNumber>,
-    terms_of_pieces: Vec<[Option<TermNumber>; 2]>,
+    forms: Forms<Form>,
     columns: [Column; FIELDS.len()],
 }
 
@@ -37,7 +41,7 @@ impl Builder {
             pieces: Strings::default(),
             piece_numbers: HashMap::new(),
             terms: HashMap::new(),
-            terms_of_pieces: Vec::new(),
+            forms: Forms::default(),
             columns: Default::default(),
         }
     }
@@ -52,7 +56,7 @@ impl Builder {
 
     /// Ids must come in their order.
     pub fn add(&mut self, id: EntryId, text: &Text, fingerprint: u64) {
-        self.add_text(Field::Title, &format!("{}\n{}", text.title, id.key));
+        self.add_text(Field::Title, &text.title_with(&id.key));
         self.add_text(Field::Body, &text.body);
         self.add_text(Field::Address, &text.address);
         self.docs.push(Doc { id, fingerprint });
@@ -62,30 +66,33 @@ impl Builder {
     fn add_text(&mut self, field: Field, text: &str) {
         self.bytes += text.len();
         let pieces = words::pieces(text);
+        let mut forms = 0;
         for piece in &pieces {
             let number = self.number_of(piece);
+            forms += self.forms.of(number as usize).len();
             self.columns[field as usize].push_piece(number);
         }
         let column = &mut self.columns[field as usize];
         column.text_ends.push(column.texts.len());
         column.lengths.push(pieces.len() as u32);
-        column.longest = column.longest.max(pieces.len());
+        column.longest = column.longest.max(forms);
     }
 
     fn number_of(&mut self, piece: &words::Piece) -> PieceNumber {
         if let Some(number) = self.piece_numbers.get(piece.text) {
             return *number;
         }
-        let mut terms = [None; 2];
-        if !piece.word.is_empty() {
-            let stemmer = self.stemmer.as_ref();
-            let stem = stemmer.map(|stemmer| stems::term(piece.word, stemmer));
-            terms = [Some(words::folded(piece.word)), stem].map(|term| {
-                let next = self.terms.len() as TermNumber;
-                Some(*self.terms.entry(term?).or_insert(next))
-            });
-        }
-        self.terms_of_pieces.push(terms);
+        let mut number = |term: String| {
+            let next = self.terms.len() as TermNumber;
+            *self.terms.entry(term).or_insert(next)
+        };
+        let stemmer = self.stemmer.as_ref();
+        self.forms
+            .push(words::with_parts(piece.word).map(|written| {
+                let word = number(folded(written));
+                let stem = stemmer.map_or(word, |stemmer| number(stems::term(written, stemmer)));
+                Form { word, stem }
+            }));
         let number = self.pieces.push(piece.text);
         self.piece_numbers.insert(piece.text.into(), number);
         number
@@ -96,18 +103,18 @@ impl Builder {
         self.piece_numbers = HashMap::new();
         let terms = self.sort_terms();
         for column in &mut self.columns {
-            column.invert(&self.terms_of_pieces, terms.len() as usize);
+            column.invert(&self.forms, terms.len() as usize);
         }
         self.docs.shrink_to_fit();
         self.pieces.shrink_to_fit();
-        self.terms_of_pieces.shrink_to_fit();
+        self.forms.shrink_to_fit();
         Segment {
             docs: self.docs,
             are_listed: self.are_listed,
             is_full,
             terms,
             pieces: self.pieces,
-            terms_of_pieces: self.terms_of_pieces,
+            forms: self.forms,
             columns: self.columns,
         }
     }
@@ -120,8 +127,9 @@ impl Builder {
         for (term, number) in in_order {
             renumbered[number as usize] = terms.push(&term);
         }
-        for number in self.terms_of_pieces.iter_mut().flatten().flatten() {
-            *number = renumbered[*number as usize];
+        for form in self.forms.all_mut() {
+            form.word = renumbered[form.word as usize];
+            form.stem = renumbered[form.stem as usize];
         }
         terms.shrink_to_fit();
         terms
@@ -130,17 +138,17 @@ impl Builder {
 
 impl Column {
     /// Reads the texts twice: to measure each term's postings, and then to fill them.
-    fn invert(&mut self, terms_of_pieces: &[[Option<TermNumber>; 2]], terms: usize) {
+    fn invert(&mut self, forms: &Forms<Form>, terms: usize) {
         self.texts.shrink_to_fit();
         let mut starts = vec![0; terms + 1];
-        self.each_posting(terms_of_pieces, terms, |term, _, _| starts[term + 1] += 1);
+        self.each_posting(forms, terms, |term, _, _| starts[term + 1] += 1);
         for term in 0..terms {
             starts[term + 1] += starts[term];
         }
         let mut next = starts.clone();
         let mut docs = vec![0; starts[terms] as usize];
         let mut counts = vec![0; docs.len()];
-        self.each_posting(terms_of_pieces, terms, |term, doc, count| {
+        self.each_posting(forms, terms, |term, doc, count| {
             docs[next[term] as usize] = doc;
             counts[next[term] as usize] = count;
             next[term] += 1;
@@ -152,7 +160,7 @@ impl Column {
 
     fn each_posting(
         &self,
-        terms_of_pieces: &[[Option<TermNumber>; 2]],
+        forms: &Forms<Form>,
         terms: usize,
         mut visit: impl FnMut(usize, DocNumber, u8),
     ) {
@@ -161,8 +169,9 @@ impl Column {
         let mut seen = Vec::new();
         for doc in 0..self.lengths.len() {
             self.read(doc, &mut pieces);
-            for piece in &pieces {
-                for term in terms_of_pieces[*piece as usize].into_iter().flatten() {
+            for form in pieces.iter().flat_map(|piece| forms.of(*piece as usize)) {
+                let stem = (form.stem != form.word).then_some(form.stem);
+                for term in [form.word].into_iter().chain(stem) {
                     let count = &mut counts[term as usize];
                     if *count == 0 {
                         seen.push(term as usize);

@@ -4,6 +4,7 @@
 //! follows it. That takes about two bytes a word, and gives both phrases and snippets.
 
 mod build;
+mod neighbours;
 mod strings;
 
 use std::ops::Range;
@@ -12,6 +13,7 @@ use fluentcms_core::item::EntryId;
 
 pub use self::build::Builder;
 use self::strings::Strings;
+use crate::phrase::Forms;
 
 /// A document's place in its segment.
 pub type DocNumber = u16;
@@ -43,9 +45,16 @@ pub struct Segment {
     pub is_full: bool,
     terms: Strings,
     pieces: Strings,
-    /// For each piece, its word and, in a locale that has a stemmer, its stem.
-    terms_of_pieces: Vec<[Option<TermNumber>; 2]>,
+    forms: Forms<Form>,
     columns: [Column; FIELDS.len()],
+}
+
+/// A word, or a part of one.
+#[derive(Clone, Copy)]
+struct Form {
+    word: TermNumber,
+    /// The word again, in a locale that has no stemmer.
+    stem: TermNumber,
 }
 
 /// One field of every document.
@@ -56,6 +65,7 @@ struct Column {
     text_ends: Vec<usize>,
     /// In words.
     lengths: Vec<u32>,
+    /// In words and their parts.
     longest: usize,
     /// Where each term's postings start, and then where the last end.
     starts: Vec<u32>,
@@ -90,13 +100,17 @@ impl Segment {
 
     /// The term itself, if it is there, and the longer ones that start with it.
     pub fn terms_from(&self, start: &str) -> (Range<TermNumber>, Range<TermNumber>) {
-        let first = self.terms.partition_point(|term| term < start);
-        let end = self
-            .terms
-            .partition_point(|term| term < start || term.starts_with(start));
+        let all = self.terms.len();
+        let first = self.terms.partition_point(0..all, |term| term < start);
+        let goes_on = |term: &str| term.starts_with(start);
+        let end = self.terms.partition_point(first..all, goes_on);
         let is_there = first < end && self.terms.get(first) == start;
         let longer = first + u32::from(is_there);
         (first..longer, longer..end)
+    }
+
+    pub fn term(&self, number: TermNumber) -> &str {
+        self.terms.get(number)
     }
 
     pub fn postings(&self, field: Field, terms: &Range<TermNumber>) -> Postings<'_> {
@@ -137,11 +151,10 @@ impl Segment {
 
     /// Whether the pieces begin with a term of each range in turn.
     pub fn begins_with(&self, pieces: &[PieceNumber], phrase: &[Range<TermNumber>]) -> bool {
-        let has = |(piece, range): (&PieceNumber, &Range<TermNumber>)| {
-            let terms = &self.terms_of_pieces[*piece as usize];
-            terms.iter().flatten().any(|term| range.contains(term))
-        };
-        pieces.len() >= phrase.len() && pieces.iter().zip(phrase).all(has)
+        let pieces = pieces.iter().map(|piece| *piece as usize);
+        self.forms.begin_with(pieces, phrase.len(), |form, place| {
+            phrase[place].contains(&form.word) || phrase[place].contains(&form.stem)
+        })
     }
 
     fn column(&self, field: Field) -> &Column {

@@ -1,5 +1,7 @@
 //! Many short strings in one allocation.
 
+use std::ops::Range;
+
 #[derive(Default)]
 pub struct Strings {
     text: String,
@@ -24,10 +26,10 @@ impl Strings {
         &self.text[start as usize..self.ends[number] as usize]
     }
 
-    /// As that of a slice.
-    pub fn partition_point(&self, is_before: impl Fn(&str) -> bool) -> u32 {
-        let mut low = 0;
-        let mut high = self.len();
+    /// As that of a slice, among some of the strings.
+    pub fn partition_point(&self, among: Range<u32>, is_before: impl Fn(&str) -> bool) -> u32 {
+        let mut low = among.start;
+        let mut high = among.end;
         while low < high {
             let middle = low.midpoint(high);
             if is_before(self.get(middle)) {

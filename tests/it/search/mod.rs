@@ -1,5 +1,7 @@
 //! Search, for front ends, agents and the desk.
 
+mod words;
+
 use crate::support::*;
 
 fn found(site: &Site, words: &str) -> Value {

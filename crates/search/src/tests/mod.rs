@@ -5,16 +5,17 @@ use fluentcms_core::field_types::FieldTypes;
 use fluentcms_core::item::{Doc, EntryId, ItemId, Published};
 use fluentcms_core::schema::{ContentType, Lineage};
 use fluentcms_core::snapshot::Snapshot;
-use proptest::prelude::*;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::text::Text;
-use crate::{Index, Search, Typed, words};
+use crate::{Index, Search, Typed};
+
+mod following;
+mod matching;
 
 const TYPES: [&str; 2] = ["note", "page"];
 
 fn site_without_entries() -> Snapshot {
-    let fields = json!([{"name": "title", "type": "text"}, {"name": "body", "type": "text"}]);
+    let fields = json!([{"name": "title", "type": "text"}, {"name": "body", "type": "markdown"}]);
     let types = TYPES.map(|slug| {
         let definition = json!({"fields": fields});
         let (lineage, field_types) = (Lineage::default(), FieldTypes::default());
@@ -119,91 +120,4 @@ fn only_a_cheap_search_counts_as_quick() {
     assert_eq!(short.search_if_quick(&search("tea")).unwrap().1, 1);
     let long = index_of_pages(&[("A", &"green tea ".repeat(20_000))]);
     assert!(long.search_if_quick(&search("tea")).is_none());
-}
-
-fn text(most_words: usize) -> impl Strategy<Value = String> {
-    let words = [
-        "tea", "Teapot", "te", "café", "CAFE", "cup", "绿", "茶", "ラテ", "k1",
-    ];
-    let word = prop::sample::select(words.to_vec());
-    let gap = prop::sample::select(vec![" ", " ", "-", ", ", ""]);
-    let pairs = prop::collection::vec((word, gap), 1..=most_words);
-    pairs.prop_map(|pairs| pairs.iter().flat_map(|(word, gap)| [*word, *gap]).collect())
-}
-
-fn publish() -> impl Strategy<Value = Vec<Change>> {
-    let texts = prop::option::weighted(0.8, (text(2), text(12)));
-    let change = (prop::sample::select(TYPES.to_vec()), "k[0-9]", texts);
-    prop::collection::vec(change, 1..12)
-}
-
-/// What the manual says, by reading every entry.
-fn scan(site: &Snapshot, search: &Search) -> Vec<String> {
-    let has = |text: &str, part: &str| {
-        let words: Vec<String> = words::of(text).collect();
-        match &words::of(part).collect::<Vec<_>>()[..] {
-            [] => true,
-            [one] if one.chars().count() >= 3 => words.iter().any(|word| word.starts_with(one)),
-            phrase => words.windows(phrase.len()).any(|run| run == phrase),
-        }
-    };
-    let mut found = Vec::new();
-    for entry in site.collections().flat_map(|it| it.entries()) {
-        let text = Text::read(site, entry);
-        let title = format!("{} {}", text.title, entry.id.key);
-        let slug = search.content_type.as_deref();
-        let mut parts = search.query.split_whitespace();
-        if slug.is_none_or(|slug| slug == &*entry.id.content_type)
-            && parts.all(|part| has(&title, part) || has(&text.body, part))
-        {
-            found.push(entry.id.to_string());
-        }
-    }
-    found
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig::with_cases(64))]
-
-    #[test]
-    fn an_index_that_followed_answers_as_a_new_one_and_as_a_scan(
-        publishes in prop::collection::vec(publish(), 1..10),
-        queries in prop::collection::vec(text(3), 6),
-        slug in prop::option::of(prop::sample::select(TYPES.to_vec())),
-    ) {
-        let mut site = site_without_entries();
-        let mut index = index_of(&site);
-        for changes in publishes {
-            let next = after(&site, changes);
-            let followed = index.follow(&site, &next);
-            let back = followed.follow(&next, &site);
-            let new = index_of(&next);
-            for query in &queries {
-                let content_type = slug.map(str::to_owned);
-                let asked = Search { content_type, ..search(query) };
-                let answer = json!(followed.search(&asked));
-                prop_assert_eq!(&answer, &json!(new.search(&asked)));
-                prop_assert_eq!(json!(back.search(&asked)), json!(index.search(&asked)));
-
-                let (hits, total) = followed.search(&asked);
-                let ids = hits.iter().map(|hit| format!("{}/{}", hit.content_type, hit.key));
-                let mut ids: Vec<String> = ids.collect();
-                ids.sort();
-                prop_assert_eq!(total, ids.len());
-                prop_assert_eq!(ids, scan(&next, &asked));
-
-                let page = followed.search(&Search { offset: 1, limit: 2, ..asked });
-                let expected: Value = hits.iter().skip(1).take(2).map(|hit| json!(hit)).collect();
-                prop_assert_eq!(json!(page), json!([expected, total]));
-
-                let typed = Typed::new(query);
-                let entries = next.collections().flat_map(|it| it.entries());
-                let finds = entries.filter(|entry| typed.finds(&next, entry)).count();
-                prop_assert_eq!(followed.find(&typed, None, 100), new.find(&typed, None, 100));
-                prop_assert_eq!(followed.find(&typed, None, 100).1, finds);
-            }
-            site = next;
-            index = followed;
-        }
-    }
 }

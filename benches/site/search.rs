@@ -31,6 +31,18 @@ fn distinct_searches(run: usize) -> Load {
     .gzipped()
 }
 
+/// Each is one word with two letters swapped, which few pages have as it is.
+fn mistyped_searches(run: usize) -> Load {
+    Load::new(QUERIES, |number| {
+        let mut letters: Vec<char> = word(1_000 + number % 10_000).chars().collect();
+        letters.swap(1, 2);
+        let mistyped: String = letters.into_iter().collect();
+        let mark = "!".repeat(4 * run + number / 10_000);
+        format!("/api/v1/search?q={mistyped}{mark}")
+    })
+    .gzipped()
+}
+
 /// A server with its index.
 fn start(catalogue: &Catalogue, work: &str) -> Server {
     let (to_page, server) = seconds(|| {
@@ -54,8 +66,9 @@ pub fn measure([small, large]: &[Catalogue; 2]) {
     let sample = server.request(&format!("/api/v1/search?q={}", word(100)));
     let bare = Bare::answering(sample.bytes().unwrap().len());
     let runs = Cell::new(0);
-    let load = || distinct_searches(runs.replace(runs.get() + 1));
-    let [baseline, own, tenfold, both] = rates([
+    let next_run = || runs.replace(runs.get() + 1);
+    let load = || distinct_searches(next_run());
+    let [baseline, own, tenfold, both, mistyped] = rates([
         &|| load().rate(&bare.url),
         &|| load().rate(&server.url),
         &|| load().rate(&large_server.url),
@@ -63,6 +76,7 @@ pub fn measure([small, large]: &[Catalogue; 2]) {
             let load = load();
             while_publishing(large, &large_server, || load.rate(&large_server.url))
         },
+        &|| mistyped_searches(next_run()).rate(&large_server.url),
     ]);
     report(
         "Distinct searches, gzipped",
@@ -76,6 +90,12 @@ pub fn measure([small, large]: &[Catalogue; 2]) {
         both,
         "/s",
         Some(("own", own)),
+    );
+    report(
+        "Mistyped searches at tenfold",
+        mistyped,
+        "/s",
+        Some(("spelt right", tenfold)),
     );
     let memory = megabytes(&server);
     report("Peak memory after those searches", memory, "MB", None);

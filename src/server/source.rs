@@ -1,13 +1,12 @@
 //! The engine, as far as delivery may use it.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
 use fluentcms_core::changes::LocaleChanges;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
-use fluentcms_delivery::{Access, DeliveryResult, Memory, Source};
+use fluentcms_delivery::{Access, DeliveryResult, Hits, Memory, Sought, Source};
 use fluentcms_engine::{Caller, Engine, Error, Search, Signer};
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -97,22 +96,22 @@ impl Source for Reader {
             .map_err(Error::into_faults)
     }
 
-    async fn search(
-        &self,
-        site: Arc<Snapshot>,
-        words: &str,
-        slug: Option<&str>,
-        page: Range<usize>,
-    ) -> DeliveryResult<(Vec<Value>, usize)> {
+    async fn search(&self, site: Arc<Snapshot>, sought: Sought) -> DeliveryResult<Hits> {
         let search = Search {
-            query: words.to_owned(),
-            content_type: slug.map(str::to_owned),
-            offset: page.start,
-            limit: page.len(),
+            query: sought.words,
+            content_type: sought.slug,
+            offset: sought.page.start,
+            limit: sought.page.len(),
         };
-        let found = self.engine.search_published(site, search).await;
-        let (hits, total) = found.map_err(Error::into_faults)?;
-        Ok((hits.iter().map(|hit| json!(hit)).collect(), total))
+        let found = self
+            .engine
+            .search_published_where(site, search, sought.filter, sought.now);
+        let found = found.await.map_err(Error::into_faults)?;
+        Ok(Hits {
+            hits: found.hits.iter().map(|hit| json!(hit)).collect(),
+            total: found.total,
+            is_lasting: !found.reads_clock,
+        })
     }
 
     async fn attribution(&self, change_set_id: &str) -> Option<Arc<Value>> {

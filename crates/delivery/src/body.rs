@@ -51,10 +51,11 @@ fn without_spare_room(bytes: Vec<u8>) -> Bytes {
     bytes.into()
 }
 
-/// A reply that is yet to be joined and compressed: its items, with commas between them.
+/// A reply that is yet to be joined and compressed: its items, with a separator between them.
 pub struct Pieces {
     start: &'static str,
     items: Vec<Body>,
+    separator: &'static str,
     end: String,
     content_type: &'static str,
     /// It would be the same for as long as its site is, and so may be remembered.
@@ -77,6 +78,7 @@ impl Pieces {
         Self {
             start: "",
             items,
+            separator: ",",
             end: String::new(),
             content_type: JSON,
             is_lasting: true,
@@ -86,6 +88,27 @@ impl Pieces {
 
     pub fn between(self, start: &'static str, end: String) -> Self {
         Self { start, end, ..self }
+    }
+
+    /// Adds each item to one of these objects, none of which is empty. Its bytes are not read, so
+    /// it stays compressed.
+    pub fn into_members_of(self, objects: &[Value], name: &str) -> Self {
+        let mut items = Vec::with_capacity(2 * self.items.len() + 1);
+        let mut text = String::new();
+        for (object, item) in objects.iter().zip(self.items) {
+            text += &object.to_string();
+            text.pop();
+            text += &format!(",\"{name}\":");
+            items.extend([Body::new(text, JSON), item]);
+            text = "},".to_owned();
+        }
+        text.pop();
+        items.push(Body::new(text, JSON));
+        Self {
+            items,
+            separator: "",
+            ..self
+        }
     }
 
     /// `{items, total, next_cursor}`, which lists and search both give.
@@ -169,7 +192,8 @@ impl Pieces {
     }
 
     fn glue_bytes(&self) -> usize {
-        self.start.len() + self.items.len().saturating_sub(1) + self.end.len()
+        let separators = self.items.len().saturating_sub(1) * self.separator.len();
+        self.start.len() + separators + self.end.len()
     }
 
     fn text_bytes(&self) -> usize {
@@ -187,7 +211,7 @@ impl Pieces {
         text.extend_from_slice(self.start.as_bytes());
         for (index, item) in self.items.iter().enumerate() {
             if index > 0 {
-                text.push(b',');
+                text.extend_from_slice(self.separator.as_bytes());
             }
             text.extend_from_slice(&item.bytes);
         }
@@ -200,7 +224,7 @@ impl Pieces {
         joiner.add_text(self.start.as_bytes());
         for (index, item) in self.items.iter().enumerate() {
             if index > 0 {
-                joiner.add_text(b",");
+                joiner.add_text(self.separator.as_bytes());
             }
             match item.encoding {
                 Encoding::Plain => joiner.add_text(&item.bytes),

@@ -2,11 +2,11 @@
 
 mod body;
 mod builds;
+mod changes;
 mod described;
 mod documents;
 mod entries;
 mod extent;
-mod feeds;
 mod filter_parameters;
 mod graphql;
 mod gzip;
@@ -20,6 +20,7 @@ mod recall;
 mod rendering;
 mod reply;
 mod resolve;
+mod search;
 mod selection;
 mod shapes;
 mod sightings;
@@ -43,7 +44,7 @@ pub use self::graphql::REQUEST_BYTES as GRAPHQL_BYTES;
 pub use self::memory::Memory;
 pub use self::parameters::Parameters;
 pub use self::reply::{Refusal, client_has};
-pub use self::source::{Access, DeliveryResult, Source};
+pub use self::source::{Access, DeliveryResult, Hits, Sought, Source};
 pub use self::typescript::{TYPESCRIPT_HEADING, typescript, typescript_client};
 
 struct Delivery<S: Source> {
@@ -79,8 +80,8 @@ pub fn routers<S: Source>(source: S, memory: Arc<Memory>) -> Routers {
         .route("/api/v1/entries/{type}", get(entries::list::<S>))
         .route("/api/v1/entries/{type}/{*key}", get(entries::one::<S>))
         .route("/api/v1/resolve", get(resolve::resolve::<S>))
-        .route("/api/v1/changes", get(feeds::changes::<S>))
-        .route("/api/v1/search", get(feeds::search::<S>))
+        .route("/api/v1/changes", get(changes::changes::<S>))
+        .route("/api/v1/search", get(search::search::<S>))
         .route("/api/v1/schema", get(documents::schema::<S>))
         .route("/api/v1/openapi.json", get(documents::openapi::<S>))
         .route("/api/v1/types.ts", get(typescript::types_file::<S>))

@@ -29,7 +29,7 @@ pub fn document(site: &Snapshot, is_private: bool) -> Value {
     paths.insert("/api/v1/resolve".to_owned(), resolve(site));
     paths.insert("/sitemap.xml".to_owned(), sitemap());
     paths.insert("/api/v1/changes".to_owned(), list_changes(site));
-    paths.insert("/api/v1/search".to_owned(), search());
+    paths.insert("/api/v1/search".to_owned(), search(site));
     if let Some(locale) = locale(site) {
         for (path, described) in &mut paths {
             add_locale(described, &locale, path != "/api/v1/changes");
@@ -80,15 +80,7 @@ fn errors() -> Value {
 }
 
 fn list_entries(content_type: &ContentType) -> Value {
-    let filter = json!({
-        "name": "filter",
-        "in": "query",
-        "description": "filter[FIELD]=VALUE or filter[FIELD][OPERATOR]=VALUE. Alternatives are \
-                        filter[_or][0][FIELD]=A&filter[_or][1][FIELD]=B.",
-        "schema": filter_schema(content_type),
-        "style": "deepObject",
-        "explode": true,
-    });
+    let filter = filter(filter_schema(content_type));
     let order = "Fields with commas between, and - before a descending one";
     let mut parameters = vec![filter, query("sort", order, text())];
     parameters.extend(paging());
@@ -98,6 +90,18 @@ fn list_entries(content_type: &ContentType) -> Value {
     let id = format!("list{entry}");
     let summary = format!("List: {}", content_type.name);
     get(&id, &summary, parameters, page(named(&entry)))
+}
+
+fn filter(schema: Value) -> Value {
+    json!({
+        "name": "filter",
+        "in": "query",
+        "description": "filter[FIELD]=VALUE or filter[FIELD][OPERATOR]=VALUE. Alternatives are \
+                        filter[_or][0][FIELD]=A&filter[_or][1][FIELD]=B.",
+        "schema": schema,
+        "style": "deepObject",
+        "explode": true,
+    })
 }
 
 fn filter_schema(content_type: &ContentType) -> Value {
@@ -184,21 +188,35 @@ fn list_changes(site: &Snapshot) -> Value {
     get("listChanges", summary, parameters, object(changes, &[]))
 }
 
-fn search() -> Value {
+fn search(site: &Snapshot) -> Value {
+    let mut entries = Vec::new();
+    let mut filtered = Map::new();
+    for collection in site.collections().filter(|it| it.settings().listed) {
+        entries.push(named(&entry_name(&collection.content_type.slug)));
+        if let Value::Object(own) = filter_schema(&collection.content_type)["properties"].take() {
+            filtered.extend(own);
+        }
+    }
     let mut parameters = vec![
         required(query("q", "The words to find", short_text())),
         query("type", "Only this type", text()),
+        filter(json!({"type": "object", "properties": filtered})),
     ];
     parameters.extend(paging());
-    let hit = json!({
+    parameters.extend(extent());
+    let mut hit = json!({
         "type": text(),
         "key": text(),
         "title": text(),
         "snippet": text(),
         "score": {"type": "number"},
     });
+    if !entries.is_empty() {
+        let about = "Given if the request has filter, fields or depth";
+        hit["entry"] = json!({"description": about, "anyOf": entries});
+    }
     let summary = "Entries that have every word, best first";
-    get("search", summary, parameters, page(object(hit, &[])))
+    get("search", summary, parameters, page(object(hit, &["entry"])))
 }
 
 fn get_schema() -> Value {

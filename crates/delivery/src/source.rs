@@ -1,6 +1,7 @@
 //! All that delivery can ask of the rest of the program.
 
 use std::hash::Hash;
+use std::ops::Range;
 use std::sync::Arc;
 
 use fluentcms_core::Fault;
@@ -16,6 +17,24 @@ pub type DeliveryResult<T> = Result<T, Vec<Fault>>;
 pub enum Access {
     Read,
     Preview,
+}
+
+/// What a search asks for.
+pub struct Sought {
+    pub words: String,
+    pub slug: Option<String>,
+    /// As a list takes it.
+    pub filter: Option<Value>,
+    pub now: Timestamp,
+    pub page: Range<usize>,
+}
+
+pub struct Hits {
+    /// Those of the page. Each has its `type` and `key`.
+    pub hits: Vec<Value>,
+    pub total: usize,
+    /// The same are found for as long as the site is the same.
+    pub is_lasting: bool,
 }
 
 pub trait Source: Send + Sync + 'static {
@@ -65,14 +84,11 @@ pub trait Source: Send + Sync + 'static {
         revision: i64,
     ) -> impl Future<Output = DeliveryResult<(i64, Arc<Vec<LocaleChanges>>)>> + Send;
 
-    /// A page of hits, and how many there are.
     fn search(
         &self,
         site: Arc<Snapshot>,
-        words: &str,
-        slug: Option<&str>,
-        page: std::ops::Range<usize>,
-    ) -> impl Future<Output = DeliveryResult<(Vec<Value>, usize)>> + Send;
+        sought: Sought,
+    ) -> impl Future<Output = DeliveryResult<Hits>> + Send;
 
     /// `{reviewers, sources}` of a set, unless that cannot be learned now.
     fn attribution(&self, change_set_id: &str) -> impl Future<Output = Option<Arc<Value>>> + Send;

@@ -91,7 +91,7 @@ pub use self::notices::{MailStatus, NoticeChoices, Pace, Topic};
 pub use self::outbound::{Download, Mailer, OutboundRules};
 pub use self::partial::PartialFile;
 pub use self::reads::*;
-pub use self::search::SEARCH_DEPTH;
+pub use self::search::{SEARCH_DEPTH, Searched};
 pub use self::sponsor::{Initiator, Sponsor};
 pub use self::standing::{Missed, Turn};
 pub use self::tokens::Token;

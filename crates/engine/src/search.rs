@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 use fluentcms_core::Code;
 use fluentcms_core::scope::Scope;
 use fluentcms_core::snapshot::{Collection, Purpose, Snapshot};
-use fluentcms_search::{Hit, Index, Search};
+use fluentcms_search::{Filter, Hit, Index, Search};
+use jiff::Timestamp;
 use parking_lot::Mutex;
+use serde_json::Value;
 
 use crate::cache::{self, Cache, Weighed};
 use crate::error::refuse;
@@ -109,14 +111,30 @@ impl Slot {
     }
 }
 
+/// A page of hits, and how many there are.
+#[non_exhaustive]
+pub struct Searched {
+    pub hits: Vec<Hit>,
+    pub total: usize,
+    /// Its filter uses `now`, so it may change while the site does not.
+    pub reads_clock: bool,
+}
+
+impl Searched {
+    fn new((hits, total): (Vec<Hit>, usize), reads_clock: bool) -> Self {
+        Self {
+            hits,
+            total,
+            reads_clock,
+        }
+    }
+}
+
 impl Engine {
     /// A page of the published entries that match, and how many do.
     pub async fn search(&self, actor: &Actor, search: Search) -> Result<(Vec<Hit>, usize)> {
-        let view = self.site_view(actor, None).await?;
-        if let Some(slug) = &search.content_type {
-            view.collection(slug)?;
-        }
-        self.search_in(actor.scope(), view.site, search).await
+        let found = self.search_where(actor, search, None).await?;
+        Ok((found.hits, found.total))
     }
 
     /// The same for the public, without asking the database.
@@ -125,10 +143,39 @@ impl Engine {
         site: Arc<Snapshot>,
         search: Search,
     ) -> Result<(Vec<Hit>, usize)> {
+        let found = self.search_published_where(site, search, None, Timestamp::now());
+        found.await.map(|found| (found.hits, found.total))
+    }
+
+    /// As [`Self::search`], among the entries that pass a list's filter.
+    pub async fn search_where(
+        &self,
+        actor: &Actor,
+        search: Search,
+        filter: Option<Value>,
+    ) -> Result<Searched> {
+        let view = self.site_view(actor, None).await?;
+        if let Some(slug) = &search.content_type {
+            view.collection(slug)?;
+        }
+        let now = Timestamp::now();
+        self.search_in(actor.scope(), view.site, search, filter, now)
+            .await
+    }
+
+    /// The same for the public, with the time that `now` stands for in the filter.
+    pub async fn search_published_where(
+        &self,
+        site: Arc<Snapshot>,
+        search: Search,
+        filter: Option<Value>,
+        now: Timestamp,
+    ) -> Result<Searched> {
         if let Some(slug) = &search.content_type {
             site.known_collection(slug)?;
         }
-        self.search_in(Scope::UNLIMITED, site, search).await
+        self.search_in(Scope::UNLIMITED, site, search, filter, now)
+            .await
     }
 
     async fn search_in(
@@ -136,13 +183,24 @@ impl Engine {
         scope: &Scope,
         site: Arc<Snapshot>,
         search: Search,
-    ) -> Result<(Vec<Hit>, usize)> {
+        filter: Option<Value>,
+        now: Timestamp,
+    ) -> Result<Searched> {
         check_limits(&search)?;
-        let index = self.index_of(scope, site).await?;
-        match index.search_if_quick(&search) {
-            Some(found) => Ok(found),
-            None => compute(move || index.search(&search)).await,
-        }
+        let index = self.index_of(scope, site.clone()).await?;
+        let Some(filter) = filter else {
+            let found = match index.search_if_quick(&search) {
+                Some(found) => found,
+                None => compute(move || index.search(&search)).await?,
+            };
+            return Ok(Searched::new(found, false));
+        };
+        compute(move || {
+            let filter = Filter::read(&site, search.content_type.as_deref(), &filter, now)?;
+            let found = index.search_among(&search, |id| filter.passes(id));
+            Ok(Searched::new(found, filter.reads_clock))
+        })
+        .await?
     }
 
     pub(crate) async fn ask_index<T: Send + 'static>(

@@ -4,6 +4,7 @@
 //! one for the entries that read differently. Results depend on the snapshot alone, and not on the
 //! publishes that led to it.
 
+mod filter;
 mod folding;
 mod index;
 mod phrase;
@@ -22,6 +23,7 @@ mod words;
 
 use serde::Serialize;
 
+pub use self::filter::Filter;
 pub use self::index::Index;
 pub use self::typed::Typed;
 

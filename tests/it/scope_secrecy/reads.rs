@@ -79,6 +79,14 @@ pub fn reads(theirs: &str) -> Vec<Row> {
                 (json!({"query": "from"}), ANSWERED),
                 (json!({"query": "mug"}), ANSWERED),
                 (json!({"query": "mug", "type": "supplier"}), DENIED),
+                (
+                    json!({"query": "mug", "filter": {"title": "Mug"}}),
+                    ANSWERED,
+                ),
+                (
+                    json!({"query": "mug", "filter": {"cost": 1}}),
+                    "field_unknown",
+                ),
             ],
         ),
         (

@@ -1,5 +1,6 @@
 //! Search, for front ends, agents and the desk.
 
+mod results;
 mod words;
 
 use crate::support::*;

@@ -55,7 +55,7 @@ fn every_search_finds_awkward_words_and_forgives_a_typo(site: &Site) {
 
     // No index has the words of a draft.
     let form = author
-        .open("/edit/page/code")
+        .open("/edit/page?key=code")
         .fill("Title", "Mouse trapper");
     form.press("keep");
     assert_eq!(at_the_desk(&author, "mouse"), json!(["code"]));

@@ -30,13 +30,8 @@ impl ToolProvider for Entries {
                 list,
             )
             .hinting(Hints::HARMLESS),
-            Tool::read(
-                "search_entries",
-                "Search entries",
-                "Finds published entries with every word, best first.",
-                search,
-            )
-            .hinting(Hints::HARMLESS),
+            Tool::read("search_entries", "Search", "Finds live entries.", search)
+                .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_entry",
                 "Read an entry",

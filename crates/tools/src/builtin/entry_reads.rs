@@ -140,11 +140,13 @@ pub(super) fn field_names(given: &[String]) -> Vec<&str> {
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct SearchArguments {
-    /// Words, in any script.
+    /// Words.
     query: String,
-    /// Only this type.
+    /// Slug.
     #[serde(rename = "type")]
     slug: Option<String>,
+    /// As in lists.
+    filter: Option<Map<String, Value>>,
     #[serde(flatten)]
     locale: InLocale,
     #[serde(flatten)]
@@ -162,9 +164,10 @@ pub(super) async fn search(context: Context, arguments: SearchArguments) -> Tool
         limit: paging.limit() + 1,
     };
     let (engine, actor) = context.site()?;
-    let (hits, total) = engine.search(actor, search).await?;
-    let page = paging.take_from(offset, PAGE_BYTES, hits.iter().map(|hit| json!(hit)));
-    Ok(json!(page.listing(total)))
+    let filter = arguments.filter.map(Value::Object);
+    let found = engine.search_where(actor, search, filter).await?;
+    let page = paging.take_from(offset, PAGE_BYTES, found.hits.iter().map(|hit| json!(hit)));
+    Ok(json!(page.listing(found.total)))
 }
 
 #[derive(Deserialize, JsonSchema)]

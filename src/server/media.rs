@@ -1,4 +1,4 @@
-//! `GET /media/{key}`: a published file, or any file by a signed address.
+//! `GET /media/{key}`: a published file that is not private, or any file by a signed address.
 
 use std::ops::{Bound, Range};
 
@@ -12,15 +12,25 @@ use axum::http::header::{
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use fluentcms_core::fault::clip;
-use fluentcms_core::media::{File, MEDIA};
+use fluentcms_core::media::{self, File, Focus, MEDIA};
 use fluentcms_core::{Code, Fault};
 use fluentcms_delivery::{Parameters, Refusal, Source, admit, client_has};
-use fluentcms_engine::{Error, LARGEST_SIDE, Rendition};
+use fluentcms_engine::{Error, LARGEST_SIDE, Rendition, Treatment};
 use headers::{AcceptRanges, ContentLength, ContentRange, ETag, HeaderMapExt, IfRange};
 
 use super::Reader;
 
-const PARAMETERS: [&str; 6] = ["w", "h", "format", "v", "expires", "signature"];
+const PARAMETERS: [&str; 9] = [
+    "w",
+    "h",
+    "fit",
+    "format",
+    "quality",
+    "v",
+    "expires",
+    "signature",
+    "focus",
+];
 
 /// An SVG can hold a script. In a sandbox it does not run, and has no origin.
 const POLICY: &str =
@@ -33,10 +43,15 @@ pub async fn file(
     headers: HeaderMap,
 ) -> Result<Response, Refusal> {
     let parameters = Parameters::read_ignoring_unknown(&uri, &PARAMETERS)?;
-    let rendition = read_rendition(&parameters)?;
+    let mut treatment = read_treatment(&parameters)?;
     let key = key.map(|Path(key)| key).unwrap_or_default();
-    let (file, caching) = find(&reader, &key, &parameters, &headers).await?;
-    let etag = etag(&file, &rendition);
+    let Found {
+        file,
+        focus,
+        caching,
+    } = find(&reader, &key, &parameters, &headers).await?;
+    treatment.cover = treatment.cover.map(|middle| focus.unwrap_or(middle));
+    let etag = format!("\"{}-{}\"", file.sha256, treatment.tag());
     let always = [
         (ETAG, etag.as_str()),
         (CACHE_CONTROL, caching),
@@ -46,65 +61,98 @@ pub async fn file(
     ];
     let response = if client_has(&headers, &etag) {
         Ok(StatusCode::NOT_MODIFIED.into_response())
-    } else if is_original(&file, &rendition) {
-        original(&reader, &file, range(&headers, &etag, file.size)).await
     } else {
-        resized(&reader, &file, rendition).await
+        let range = range(&headers, &etag, file.size);
+        copy_or_original(&reader, &file, &treatment, range).await
     };
     Ok((always, response.map_err(Error::into_faults)?).into_response())
 }
 
-fn read_rendition(parameters: &Parameters) -> Result<Rendition, Fault> {
+/// A crop is around the middle, until the file is found.
+fn read_treatment(parameters: &Parameters) -> Result<Treatment, Fault> {
     let width = parameters.number("w", 1..=LARGEST_SIDE as usize)?;
     let height = parameters.number("h", 1..=LARGEST_SIDE as usize)?;
-    Ok(Rendition {
+    let mut treatment = Treatment::from(Rendition {
         width: width.map(|width| width as u32),
         height: height.map(|height| height as u32),
         format: parameters.text("format").map(str::to_lowercase),
-    })
+    });
+    let quality = parameters.number("quality", 1..=100)?;
+    treatment.quality = quality.map(|quality| quality as u8);
+    treatment.cover = match parameters.text("fit") {
+        None | Some("contain") => None,
+        Some("cover") => width.and(height).map(|_| Focus::MIDDLE),
+        Some(_) => {
+            let message = "`fit` must be contain or cover.";
+            return Err(Fault::of(Code::ArgumentInvalid, message).at("fit"));
+        }
+    };
+    Ok(treatment)
 }
 
-/// The file, and how its reply may be cached.
+struct Found {
+    file: File,
+    focus: Option<Focus>,
+    /// How its reply may be cached.
+    caching: &'static str,
+}
+
 async fn find(
     reader: &Reader,
     key: &str,
     parameters: &Parameters<'_>,
     headers: &HeaderMap,
-) -> Result<(File, &'static str), Refusal> {
+) -> Result<Found, Refusal> {
     let version = parameters.text("v").unwrap_or_default();
     if let Some(signature) = parameters.text("signature") {
         let expires = parameters.text("expires").unwrap_or_default();
         let expires = expires.parse().unwrap_or(0);
         let file = reader.engine.signed_file(version, expires, signature).await;
-        return Ok((file.map_err(Error::into_faults)?, "private, max-age=3600"));
+        return Ok(Found {
+            file: file.map_err(Error::into_faults)?,
+            focus: signed_focus(parameters)?,
+            caching: "private, max-age=3600",
+        });
     }
     admit(reader, headers).await?;
     let site = reader.published();
     let entry = site.known_entry(MEDIA, key).ok();
+    let entry = entry.filter(|entry| !media::is_private(entry));
     let Some(file) = entry.and_then(|entry| File::of(entry)) else {
         let message = format!("There is no published file `{}`.", clip(key, 200));
         return Err(Fault::of(Code::MediaNotFound, message).into());
     };
+    let focus = entry.and_then(|entry| Focus::of(entry));
+    let is_current = match focus {
+        Some(_) => version == media::version(&file, focus),
+        None => version.len() >= 16 && file.sha256.starts_with(version),
+    };
     let caching = if reader.is_private {
         "private, no-cache"
-    } else if version.len() >= 16 && file.sha256.starts_with(version) {
+    } else if is_current {
         "public, max-age=31536000, immutable"
     } else {
         "no-cache"
     };
-    Ok((file, caching))
+    Ok(Found {
+        file,
+        focus,
+        caching,
+    })
 }
 
-fn etag(file: &File, rendition: &Rendition) -> String {
-    let width = rendition.width.unwrap_or(0);
-    let height = rendition.height.unwrap_or(0);
-    let mut format = rendition.format.clone().unwrap_or_default();
-    format.retain(|c| c.is_ascii_alphabetic());
-    format!("\"{}-{width}x{height}{format}\"", file.sha256)
+/// The signature need not cover it, since its holder may see the whole picture.
+fn signed_focus(parameters: &Parameters) -> Result<Option<Focus>, Fault> {
+    let Some(text) = parameters.text("focus") else {
+        return Ok(None);
+    };
+    let message = "`focus` must be two numbers from 0 to 1, such as 0.5,0.25.";
+    let invalid = || Fault::of(Code::ArgumentInvalid, message).at("focus");
+    Focus::parse(text).ok_or_else(invalid).map(Some)
 }
 
 fn disposition(file: &File) -> &'static str {
-    let shown = ["image/", "video/", "audio/", "text/plain"];
+    let shown = ["image/", "video/", "audio/", "text/plain", "text/vtt"];
     if shown.iter().any(|kind| file.content_type.starts_with(kind)) {
         "inline"
     } else {
@@ -112,16 +160,16 @@ fn disposition(file: &File) -> &'static str {
     }
 }
 
-/// A drawing has no pixels to scale, so a front end can ask for a width without knowing what it
-/// has.
-fn is_original(file: &File, rendition: &Rendition) -> bool {
-    let is_drawing = file.content_type == "image/svg+xml";
-    *rendition == Rendition::default() || (is_drawing && rendition.format.is_none())
-}
-
-async fn resized(reader: &Reader, file: &File, rendition: Rendition) -> Result<Response, Error> {
-    let (bytes, content_type) = reader.engine.render_file(file, rendition).await?;
-    Ok(([(CONTENT_TYPE, content_type)], bytes).into_response())
+async fn copy_or_original(
+    reader: &Reader,
+    file: &File,
+    treatment: &Treatment,
+    range: Option<Range<u64>>,
+) -> Result<Response, Error> {
+    match reader.engine.treat_file(file, treatment).await? {
+        Some((bytes, content_type)) => Ok(([(CONTENT_TYPE, content_type)], bytes).into_response()),
+        None => original(reader, file, range).await,
+    }
 }
 
 async fn original(

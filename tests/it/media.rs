@@ -2,6 +2,8 @@
 
 mod by_url;
 mod origin;
+mod pictures;
+mod private;
 
 use crate::support::*;
 

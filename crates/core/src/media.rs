@@ -1,12 +1,17 @@
 //! Media files. Each is an entry of one built-in type, so that it is diffed, checked, published and
 //! reverted as any is.
 
+mod focus;
+
 use std::sync::{Arc, LazyLock};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
+pub use self::focus::Focus;
+use self::focus::FocusType;
 use crate::entry::Entry;
 use crate::field_types::FieldTypes;
 use crate::schema::ContentType;
@@ -16,6 +21,7 @@ pub const MEDIA: &str = "_media";
 pub const FILE_BYTES: usize = 50 << 20;
 /// The fields of a file that a `media` field delivers as they are. Its tags are not public.
 pub(crate) const DELIVERED_FIELDS: [&str; 2] = ["alt", "caption"];
+pub(crate) const PRIVATE: &str = "private";
 
 const ESCAPED_IN_KEYS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
@@ -68,12 +74,15 @@ pub fn content_type() -> Arc<ContentType> {
              "localized": true},
             {"id": "tags", "name": "tags", "type": "list",
              "settings": {"max_items": 50, "of": {"type": "text", "settings": text(100)}}},
+            {"id": "focus", "name": "focus", "type": "focus",
+             "description": "The point that crops keep in view."},
+            {"id": PRIVATE, "name": PRIVATE, "type": "boolean",
+             "description": "Whether it is kept from delivery."},
         ]}});
-        Arc::new(ContentType::from_stored(
-            MEDIA,
-            stored,
-            &FieldTypes::default(),
-        ))
+        let mut field_types = FieldTypes::default();
+        // No built-in type has its name.
+        field_types.add(Arc::new(FocusType)).ok();
+        Arc::new(ContentType::from_stored(MEDIA, stored, &field_types))
     });
     TYPE.clone()
 }
@@ -83,11 +92,26 @@ pub fn key_in_url(key: &str) -> String {
     utf8_percent_encode(key, ESCAPED_IN_KEYS).to_string()
 }
 
-/// The address changes with the bytes, so that it can be cached for good.
+/// Whether the entry is a file that is neither served nor delivered.
+pub fn is_private(entry: &Entry) -> bool {
+    entry.id.is_media() && entry.values.get(PRIVATE) == Some(&Value::Bool(true))
+}
+
+/// The address of a file that has no focus.
 pub fn url(public_url: &str, key: &str, file: &File) -> String {
-    format!(
-        "{public_url}/media/{}?v={}",
-        key_in_url(key),
-        file.sha256.get(..16).unwrap_or_default()
-    )
+    focused_url(public_url, key, file, None)
+}
+
+/// The address changes with the bytes and the focus, so that it can be cached for good.
+pub fn focused_url(public_url: &str, key: &str, file: &File, focus: Option<Focus>) -> String {
+    let version = version(file, focus);
+    format!("{public_url}/media/{}?v={version}", key_in_url(key))
+}
+
+/// The `v` of its address: 16 hexadecimal digits.
+pub fn version(file: &File, focus: Option<Focus>) -> String {
+    match focus {
+        Some(focus) => hex::encode(&Sha256::digest(format!("{} {focus}", file.sha256))[..8]),
+        None => file.sha256.get(..16).unwrap_or_default().to_owned(),
+    }
 }

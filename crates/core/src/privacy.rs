@@ -1,13 +1,16 @@
-//! Keeps what is private today out of earlier revisions and previews.
+//! Keeps the fields and files that are private today out of earlier revisions and previews.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::item::{Doc, ItemId};
+use crate::entry::Entry;
+use crate::item::{Doc, EntryId, ItemId, Published};
+use crate::media::{self, File, MEDIA};
 use crate::schema::{ContentType, Field};
 use crate::snapshot::Snapshot;
 
 impl Snapshot {
-    /// This site, with every field private that is so in `current`.
+    /// This site, with every field and file private that is so in `current`.
     pub fn as_private_as(&self, current: &Snapshot) -> Self {
         let mut updates = Vec::new();
         for collection in self.collections() {
@@ -21,8 +24,78 @@ impl Snapshot {
                 updates.push((ItemId::Schema(today.slug.clone()), Some(published)));
             }
         }
+        if let (Some(own), Some(today)) = (self.collection(MEDIA), current.collection(MEDIA)) {
+            let private = current.private_files();
+            for differing in own.differing(today.by_key()) {
+                if let Some(file) = self.entry(&differing.id)
+                    && private.cover(file)
+                {
+                    updates.push((ItemId::Entry(file.id.clone()), Some(made_private(file))));
+                }
+            }
+        }
         self.with(self.revision, updates)
     }
+
+    pub fn private_files(&self) -> PrivateFiles<'_> {
+        let mut hashes = HashSet::new();
+        for file in self
+            .collection(MEDIA)
+            .into_iter()
+            .flat_map(|all| all.entries())
+        {
+            if media::is_private(file) {
+                hashes.extend(hash_of(file));
+            }
+        }
+        PrivateFiles { site: self, hashes }
+    }
+
+    /// Whether this is a public file that private fields name, and nothing else does.
+    pub fn is_needlessly_public(&self, file: &Entry) -> bool {
+        if !file.id.is_media() || media::is_private(file) {
+            return false;
+        }
+        let mut holders = self.referrers(&file.id).peekable();
+        holders.peek().is_some() && holders.all(|(holder, _)| self.keeps_private(holder, &file.id))
+    }
+
+    fn keeps_private(&self, holder: &EntryId, used: &EntryId) -> bool {
+        let mut links = self.entry(holder).into_iter().flat_map(|it| &it.links);
+        links.all(|link| link.is_private || link.target != *used)
+    }
+}
+
+/// Those of one site.
+pub struct PrivateFiles<'a> {
+    site: &'a Snapshot,
+    hashes: HashSet<String>,
+}
+
+impl PrivateFiles<'_> {
+    /// Whether a file of another edition is one of them: by its key or, since it may have been
+    /// moved, by its bytes.
+    pub fn cover(&self, file: &Entry) -> bool {
+        let hash = hash_of(file);
+        match self.site.entry(&file.id) {
+            Some(own) if media::is_private(own) => true,
+            Some(own) if hash_of(own) == hash => false,
+            _ => hash.is_some_and(|hash| self.hashes.contains(&hash)),
+        }
+    }
+}
+
+fn hash_of(file: &Entry) -> Option<String> {
+    Some(File::of(file)?.sha256)
+}
+
+fn made_private(file: &Entry) -> Published {
+    let mut published = file.published.clone();
+    if let Doc::Entry(doc) = &mut published.version.doc {
+        let values = &mut Arc::make_mut(doc).values;
+        values.insert(media::PRIVATE.into(), true.into());
+    }
+    published
 }
 
 /// Says whether it hid anything.

@@ -119,8 +119,9 @@ fn media() -> Value {
         "content_type": text(),
         "width": {"type": ["integer", "null"]},
         "height": {"type": ["integer", "null"]},
+        "focus": object(json!({"x": {"type": "number"}, "y": {"type": "number"}}), &[]),
     });
-    object(members, &[])
+    object(members, &["focus"])
 }
 
 fn entry(site: &Snapshot, collection: &Collection, is_whole: bool) -> Value {

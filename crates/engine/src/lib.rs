@@ -85,7 +85,7 @@ pub use self::declaration::Declaration;
 pub use self::error::{Error, Result};
 pub use self::examine::Report;
 pub use self::jobs::Progress;
-pub use self::media::{LARGEST_SIDE, Rendition, Signer};
+pub use self::media::{LARGEST_SIDE, Rendition, Signer, Treatment};
 pub use self::models::{Dialogue, Model, ModelApi, ModelCall, Spoken, WantedCall};
 pub use self::notices::{MailStatus, NoticeChoices, Pace, Topic};
 pub use self::outbound::{Download, Mailer, OutboundRules};

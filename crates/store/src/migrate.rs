@@ -56,6 +56,10 @@ pub(crate) const MIGRATIONS: &[Migration] = &[
         tables: include_str!("../migrations/0010_asking.sql"),
         rows: None,
     },
+    Migration {
+        tables: include_str!("../migrations/0011_pictures.sql"),
+        rows: Some(include_str!("../migrations/0011_pictures.rows.sql")),
+    },
 ];
 
 /// The version of what this release stores, in a database and in a backup.

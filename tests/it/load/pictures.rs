@@ -70,9 +70,9 @@ fn asking_for_every_width_keeps_only_the_latest() {
         assert_eq!(width_served(site.server(), width), width);
     }
     let has = |name: &str| copies(&site).iter().any(|path| path.ends_with(name));
-    eventually("the last is stored", || has("1-40x20.png"));
+    eventually("the last is stored", || has("2-40x20.png"));
     assert_eq!(copies(&site).len(), MOST_COPIES);
-    assert!(!has("1-1x1.png"));
+    assert!(!has("2-1x1.png"));
 }
 
 #[test]

@@ -40,7 +40,7 @@ use crate::fault::{Fault, clip, suggest};
 use crate::field_types::ValueType;
 use crate::item::EntryId;
 use crate::locale::LocaleSet;
-use crate::media::File;
+use crate::media::{self, File};
 use crate::schema::{ContentType, Field, FieldId};
 use crate::snapshot::Snapshot;
 
@@ -65,6 +65,8 @@ pub struct Link {
     accept: Vec<String>,
     /// For a link or a picture in Markdown.
     scheme: Option<Scheme>,
+    /// It stands in a private field, or inside one.
+    pub(crate) is_private: bool,
     /// Those whose own values hold it. A link that all translations have is kept once.
     pub(crate) locales: LocaleSet,
 }
@@ -100,11 +102,22 @@ pub(crate) fn find(
         let Some(value) = values.get(&top.name) else {
             continue;
         };
+        // The path of the outermost private field that the walk is in, or was in last.
+        let mut private_path: Option<String> = None;
         top.walk(value, &top.name, &mut |field, value, path| {
+            let is_in_private = (private_path.as_deref())
+                .and_then(|outer| path.strip_prefix(outer))
+                .is_some_and(|rest| rest.starts_with(['.', '[']));
+            if field.private && !is_in_private {
+                private_path = Some(path.to_owned());
+            }
             if let Some(leaf) = field.leaf()
                 && let Some(text) = value.as_str()
             {
-                let whole = |target| Link::to_whole(target, path, &top.id);
+                let whole = |target| Link {
+                    is_private: field.private || is_in_private,
+                    ..Link::to_whole(target, path, &top.id)
+                };
                 add_links(leaf, text, public_url, &whole, &mut links);
             }
             true
@@ -128,6 +141,7 @@ pub(crate) fn merged(links: Vec<Link>, more: Vec<Link>) -> Vec<Link> {
             link.field.clone(),
             link.scheme,
             link.accept.clone(),
+            link.is_private,
         );
         match places.get(&identity) {
             Some(place) => all[*place].locales.add(link.locales),
@@ -193,6 +207,7 @@ impl Link {
             holder: holder.clone(),
             accept: Vec::new(),
             scheme: None,
+            is_private: false,
             locales: LocaleSet::BASE,
         }
     }
@@ -246,6 +261,12 @@ impl Link {
             return Err(format!(
                 "`{target}` would have no address. Give `{slug}` a `url` in the site's settings, \
                  and the entry a value for each field in it"
+            ));
+        }
+        if media::is_private(entry) && !self.is_private {
+            return Err(format!(
+                "`{target}` would be private, and this field is not. Choose another file, or let \
+                 that one be public"
             ));
         }
         let Some(name) = &self.field else {

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 
 use super::Resolver;
 use super::destination::{Destination, Scheme, destinations, edited};
-use crate::media::File;
+use crate::media::{self, File};
 
-/// The parameters by which a file's address names its bytes.
-const OWN_PARAMETERS: [&str; 3] = ["v", "expires", "signature"];
+/// The parameters by which a file's address names its bytes and its focus.
+const OWN_PARAMETERS: [&str; 4] = ["v", "expires", "signature", "focus"];
 
 impl Resolver<'_> {
-    /// A link that leads nowhere stays as it is written.
+    /// A link that leads nowhere, or to a private file, stays as it is written.
     pub(super) fn with_addresses<'t>(&mut self, markdown: &'t str) -> Cow<'t, str> {
         let mut edits = Vec::new();
         for found in destinations(markdown, self.site.public_url()) {
@@ -39,6 +39,9 @@ impl Resolver<'_> {
 
     fn address(&mut self, found: &Destination, suffix: &str) -> Option<String> {
         let entry = self.look_up(&found.target)?;
+        if media::is_private(entry) {
+            return None;
+        }
         let url = match found.scheme {
             Scheme::Entry => return Some(format!("{}{suffix}", self.site.url(entry)?)),
             Scheme::Media => self.url(entry, &File::of(entry)?),

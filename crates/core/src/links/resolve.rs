@@ -12,7 +12,7 @@ use crate::entry::{BLOCK_KEY, Entry, Fallback};
 use crate::fault::Fault;
 use crate::item::EntryId;
 use crate::locale::Locale;
-use crate::media::{self, File};
+use crate::media::{self, File, Focus};
 use crate::schema::{Field, Shape};
 use crate::snapshot::Snapshot;
 
@@ -120,14 +120,14 @@ impl<'a> Resolver<'a> {
     }
 
     fn file(&mut self, entry: &Entry, hops: usize) -> Option<Value> {
-        let file = File::of(entry)?;
+        let file = File::of(entry).filter(|_| !media::is_private(entry))?;
         self.spend(ENTRY_BYTES)?;
         let url = self.url(entry, &file);
         let [alt, caption] = media::DELIVERED_FIELDS.map(|name| {
             let field = entry.content_type.field(name)?;
             self.read(entry, field, Reach::whole(0, hops))
         });
-        Some(json!({
+        let mut delivered = json!({
             "key": entry.id.key,
             "url": url,
             "alt": alt.unwrap_or("".into()),
@@ -135,13 +135,22 @@ impl<'a> Resolver<'a> {
             "content_type": file.content_type,
             "width": file.width,
             "height": file.height,
-        }))
+        });
+        if let Some(field) = entry.content_type.field("focus")
+            && entry.values.contains_key(&field.name)
+            && let Some(focus) = self.read(entry, field, Reach::whole(0, hops))
+        {
+            delivered["focus"] = focus;
+        }
+        Some(delivered)
     }
 
     pub(super) fn url(&mut self, entry: &Entry, file: &File) -> String {
         self.trust.unreviewed |= entry.published.provenance.unreviewed.contains("file");
-        self.signed_url(entry, file)
-            .unwrap_or_else(|| media::url(self.site.public_url(), &entry.id.key, file))
+        self.signed_url(entry, file).unwrap_or_else(|| {
+            let public_url = self.site.public_url();
+            media::focused_url(public_url, &entry.id.key, file, Focus::of(entry))
+        })
     }
 
     /// For a file that is only proposed, and a reader who may see it.
@@ -149,7 +158,12 @@ impl<'a> Resolver<'a> {
         if entry.published.provenance.published_at.is_some() {
             return None;
         }
-        self.extras?.media_url(&entry.id.key, file)
+        let url = self.extras?.media_url(&entry.id.key, file)?;
+        // A signature names only the bytes, so the server cannot look the focus up.
+        Some(match Focus::of(entry) {
+            Some(focus) => format!("{url}&focus={focus}"),
+            None => url,
+        })
     }
 
     pub(super) fn look_up(&mut self, id: &EntryId) -> Option<&'a Entry> {

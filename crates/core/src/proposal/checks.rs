@@ -12,6 +12,7 @@ use crate::interrupt::checkpoint;
 use crate::item::{EntryId, ItemId, Version};
 use crate::links::{Link, setting_faults};
 use crate::locale::{self, Slot};
+use crate::media;
 use crate::schema::{ContentType, FieldId, same_slug};
 
 impl Proposal {
@@ -75,10 +76,14 @@ impl Proposal {
         if !link.is_in_prose() || self.before.entry(&link.target).is_some() {
             return false;
         }
+        let target = self.after.entry(&link.target);
+        if target.is_some_and(|file| media::is_private(file)) {
+            return false;
+        }
         let published = self.before.entry(&holder.id);
         let is_old = |old: &Link| old.is_in_prose() && old.target == link.target;
         link.is_plain_address()
-            || (self.after.entry(&link.target).is_none()
+            || (target.is_none()
                 && published.is_some_and(|published| published.links.iter().any(is_old)))
     }
 

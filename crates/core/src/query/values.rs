@@ -200,7 +200,7 @@ impl Walk<'_> {
         let id = EntryId::new(&reference.target, key);
         let target = self.site.stored_entry(&id);
         self.trail.lenders.push(id);
-        let Some(target) = target else {
+        let Some(target) = target.filter(|target| !crate::media::is_private(target)) else {
             return;
         };
         match quoted_name(reference) {

@@ -7,6 +7,7 @@ import "./dragging.js";
 import "./field-focus.js";
 import "./file-size.js";
 import "./findings.js";
+import "./focus.js";
 import "./importer.js";
 import "./lists.js";
 import "./live.js";

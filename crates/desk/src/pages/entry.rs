@@ -7,6 +7,7 @@ use fluentcms_core::entry::Entry;
 use fluentcms_core::hidden::Class;
 use fluentcms_core::item::{EntryId, ItemId, normal_key};
 use fluentcms_core::locale::Locale;
+use fluentcms_core::media::{self, File, Focus};
 use fluentcms_core::schema::Field;
 use fluentcms_core::snapshot::{Purpose, Snapshot};
 use fluentcms_core::{Code, Fault};
@@ -19,7 +20,7 @@ use super::standing::Standings;
 use super::translation::progress;
 use super::{in_set, pending, usages};
 use crate::failure::{Failure, PageResult};
-use crate::show::{addresses, asking, locales, text, urls, values, widgets};
+use crate::show::{addresses, asking, focus, locales, text, urls, values, widgets};
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> PageResult {
@@ -211,6 +212,7 @@ impl EntryPage<'_> {
         let body = html! {
             @if let Some(entry) = &case.shown { (self.subtitle(entry)) }
             @if let Some(notice) = &case.notice { p.notice { (notice) } }
+            @if let Some(entry) = self.view.site().entry(id) { (self.privacy_advice(entry)) }
             (pending)
             @if let Some(entry) = &case.shown {
                 @if !pending.0.is_empty() { h2 { "Values" } }
@@ -221,6 +223,16 @@ impl EntryPage<'_> {
             (self.history.render(visit, view, case.may_restore && self.may_write())?)
         };
         Ok(visit.page(&title, case.actions, &[], body))
+    }
+
+    fn privacy_advice(&self, entry: &Entry) -> Markup {
+        let editor = in_set(self.visit, &urls::editor_in(&self.id, "", ""));
+        let action = html! {
+            @if self.visit.may_write(&self.id.content_type, None) {
+                a href={ (editor) "#values.private" } { "Make it private" }
+            }
+        };
+        values::privacy_advice(self.view.site(), entry, action)
     }
 
     fn uses(&self) -> Result<Markup, Failure> {
@@ -305,9 +317,13 @@ impl EntryPage<'_> {
 }
 
 fn fields(site: &Snapshot, signer: &Signer, entry: &Entry) -> Markup {
+    let needs_no_focus = File::of(entry).is_some_and(|file| !file.is_image());
+    let is_shown = |field: &&Field| {
+        !(needs_no_focus && field.name == "focus") || entry.values.contains_key(&field.name)
+    };
     html! {
         dl.card.facts {
-            @for field in &entry.content_type.fields {
+            @for field in entry.content_type.fields.iter().filter(is_shown) {
                 dt {
                     (text::inline(&text::field_label(field)))
                     @if field.private {
@@ -328,7 +344,22 @@ fn fields(site: &Snapshot, signer: &Signer, entry: &Entry) -> Markup {
     }
 }
 
+/// Absent for its texts, which read as any others.
+fn value_of_file(signer: &Signer, file: &Entry, name: &str) -> Option<Markup> {
+    match name {
+        "file" => Some(values::file(signer, file)),
+        "focus" => Some(html! { (focus::in_words(Focus::of(file))) (focus::crops(signer, file)) }),
+        "private" => Some(html! { (values::privacy_in_words(&media::is_private(file).into())) }),
+        _ => None,
+    }
+}
+
 fn field_value(site: &Snapshot, signer: &Signer, entry: &Entry, field: &Field) -> Markup {
+    if entry.id.is_media()
+        && let Some(markup) = value_of_file(signer, entry, &field.name)
+    {
+        return markup;
+    }
     let Some(value) = entry.values.get(&field.name) else {
         let origin = entry
             .locale()
@@ -344,9 +375,6 @@ fn field_value(site: &Snapshot, signer: &Signer, entry: &Entry, field: &Field) -
             }
         };
     };
-    if entry.id.is_media() && field.name == "file" {
-        return values::file(signer, entry);
-    }
     let fact = entry.fact(field);
     let locale = locales::of_field(field, entry.locale());
     let delivered = entry

@@ -1,7 +1,7 @@
 //! The media library.
 
 use fluentcms_core::entry::Entry;
-use fluentcms_core::media::MEDIA;
+use fluentcms_core::media::{self, MEDIA};
 use fluentcms_engine::{Browse, Signer};
 use maud::{Markup, html};
 use serde_json::{Value, json};
@@ -18,7 +18,7 @@ const USERS_COUNTED: usize = 1_000;
 /// A kind's name in the address, its label, and its test.
 type Kind = (&'static str, &'static str, fn(&Entry) -> bool);
 
-const KINDS: [Kind; 5] = [
+const KINDS: [Kind; 6] = [
     ("pictures", "Pictures", |file| family(file) == "image"),
     ("no-alt", "Pictures without alt text", lacks_alt_text),
     ("video", "Video", |file| family(file) == "video"),
@@ -26,6 +26,7 @@ const KINDS: [Kind; 5] = [
     ("documents", "Documents and others", |file| {
         !matches!(family(file), "image" | "video" | "audio")
     }),
+    ("private", "Private files", media::is_private),
 ];
 
 pub async fn list(visit: Visit) -> PageResult {
@@ -86,7 +87,11 @@ fn tile(listing: &Listing, signer: &Signer, file: &Entry) -> Markup {
             }
             span.status {
                 @if lacks_alt_text(file) { span.badge.bad { "No alt text" } " " }
+                @if listing.site.is_needlessly_public(file) {
+                    span.badge.warn { "Could be private" } " "
+                }
                 (listing.standing_of(file))
+                (values::private_badge(file))
             }
         }
     }

@@ -3,7 +3,7 @@
 use fluentcms_core::entry::{Entry, Patch};
 use fluentcms_core::item::{EntryId, normal_key};
 use fluentcms_core::locale::Locale;
-use fluentcms_core::media::{File, MEDIA};
+use fluentcms_core::media::{File, Focus, MEDIA};
 use fluentcms_core::scope::Plot;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
@@ -18,11 +18,12 @@ use crate::body::FileLimit;
 use crate::failure::{Failure, PageResult};
 use crate::fields::{Fields, Upload, UploadedFile};
 use crate::form::{Control, Input, ROOT};
-use crate::show::{text, urls, values};
+use crate::show::{focus, text, urls, values};
 use crate::visit::Visit;
 
 /// A hidden input tells of the file in words, so that two replacements conflict as texts do.
 const FILE: &str = "file";
+const FOCUS: &str = "focus";
 
 pub async fn show(mut visit: Visit) -> PageResult {
     let mut unsaved = Unsaved::load(&mut visit).await?;
@@ -52,6 +53,8 @@ struct MediaEditor {
     /// Absent for a new file.
     stored: Option<Stored>,
     picture: Markup,
+    /// Of the copy on which the script has the focus set. Empty unless there is a picture.
+    picture_address: String,
     chosen: Option<UploadedFile>,
 }
 
@@ -60,9 +63,14 @@ impl MediaEditor {
         let view = visit.view().await?;
         let mut stored = None;
         let mut picture = html! {};
+        let mut picture_address = String::new();
         if let Some(key) = visit.query.get("key") {
             let entry = view.entry(MEDIA, key)?;
-            picture = values::file(visit.engine.signer().await?, &entry);
+            let signer = visit.engine.signer().await?;
+            picture = values::file(signer, &entry);
+            if let Some(file) = File::of(&entry).filter(File::is_image) {
+                picture_address = signer.path(&entry.id.key, &file) + "&w=960&h=960";
+            }
             stored = Some(Stored::read(visit, &entry).await?);
         }
         let mut inputs = inputs(stored.is_none(), view.site().locales().base());
@@ -83,6 +91,7 @@ impl MediaEditor {
             subject,
             stored,
             picture,
+            picture_address,
             chosen,
         })
     }
@@ -125,7 +134,7 @@ impl Editor for MediaEditor {
         let megabytes = FileLimit::MEDIA.megabytes();
         let first = html! {
             (self.picture)
-            label.field {
+            label.field data-picture=(self.picture_address) {
                 span { (label) ", of up to " (megabytes) " MB" }
                 input type="file" name="file" required[self.stored.is_none()]
                     data-megabytes=(megabytes);
@@ -135,6 +144,8 @@ impl Editor for MediaEditor {
             @if let Some(stored) = &self.stored {
                 (translations::intro(visit, &stored.entry))
                 (stored.other_contests(visit))
+                @let advice = html! { "Tick “Private” below to stop that." };
+                (values::privacy_advice(self.subject.view.site(), &stored.entry, advice))
             }
         };
         Dressing {
@@ -154,10 +165,13 @@ impl Editor for MediaEditor {
             .map(Stored::fields_to_name)
             .unwrap_or_default();
         let mut patch = Patch::default();
-        for name in ["alt", "caption", "tags"] {
+        for name in ["alt", "caption", "tags", FOCUS, "private"] {
             if value[name] != present[name] || named.iter().any(|other| other == name) {
                 patch.values.insert(name.to_owned(), value[name].clone());
             }
+        }
+        if let Some(typed) = patch.values.get_mut(FOCUS) {
+            *typed = read_focus(typed)?;
         }
         let live = visit.engine.published().await?;
         let (verb, key, expected) = match &self.stored {
@@ -202,7 +216,19 @@ fn contents(entry: &Entry) -> Value {
         let digest = text::short_id(&file.sha256);
         contents[FILE] = format!("{}, {kilobytes} KB ({digest})", file.content_type).into();
     }
+    if let Some(focus) = Focus::of(entry) {
+        contents[FOCUS] = focus::typed(focus).into();
+    }
     contents
+}
+
+fn read_focus(typed: &Value) -> Result<Value, Fault> {
+    let Some(text) = typed.as_str().filter(|text| !text.trim().is_empty()) else {
+        return Ok(Value::Null);
+    };
+    let message = "`focus` must be two numbers from 0 to 100, such as 30% 60%.";
+    let invalid = || Fault::of(Code::ArgumentInvalid, message).at(FOCUS);
+    Ok(focus::read(text).ok_or_else(invalid)?.to_json())
 }
 
 fn inputs(is_new: bool, base: Option<&Locale>) -> Vec<Input> {
@@ -214,6 +240,14 @@ fn inputs(is_new: bool, base: Option<&Locale>) -> Vec<Input> {
             .help("What it shows, for someone who cannot see it."),
         Input::new("caption", Control::Line).wide(),
         Input::new("tags", Control::Lines).help("One on each line."),
+        Input::new(FOCUS, Control::Line).wide().help(
+            "What a picture's crops keep in view, from the left and from the top, such as 30% \
+             60%. Left empty, it is the middle.",
+        ),
+        Input::new("private", Control::Flag).wide().help(
+            "Only people in the desk see it, and only private fields may name it. Copies that \
+             readers already have are not recalled.",
+        ),
     ];
     for input in &mut inputs {
         if matches!(input.name.as_str(), "alt" | "caption") {

@@ -149,10 +149,7 @@ impl Describer<'_> {
         };
         let address = self.signer.path(&id.key, &file);
         let picture = file.is_image().then(|| Picture {
-            address: match file.width {
-                Some(_) => format!("{address}{PICTURE_BOX}"),
-                None => address.clone(),
-            },
+            address: format!("{address}{PICTURE_BOX}"),
             width: file.width,
             height: file.height,
         });

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use fluentcms_core::entry::{BLOCK_KEY, Entry};
 use fluentcms_core::locale::{Locale, MOST_LOCALES, split_path};
-use fluentcms_core::media::MEDIA;
+use fluentcms_core::media::{Focus, MEDIA};
 use fluentcms_core::proposal::Change;
 use fluentcms_core::schema::{ContentType, Field, FieldId};
 use fluentcms_core::snapshot::Snapshot;
@@ -17,7 +17,7 @@ use serde_json::Value;
 
 use super::pictures::Pictures;
 use super::places::{self, Place};
-use super::{addresses, changes, locales, text};
+use super::{addresses, changes, focus, locales, text, values};
 
 /// How far ahead an item is looked for in the old list, so that long lists stay cheap.
 const ITEMS_SEARCHED: usize = 100;
@@ -104,11 +104,10 @@ impl Comparison<'_> {
         if let Some(pictures) = &self.pictures {
             pictures.turn_to(change.locale());
         }
-        if change.path == "file" && *self.content_type.slug == *MEDIA {
-            return match &self.pictures {
-                Some(pictures) => pictures.own_file(),
-                None => self.value(None, before, after, flagged),
-            };
+        if *self.content_type.slug == *MEDIA
+            && let Some(markup) = self.change_of_file(change, flagged)
+        {
+            return markup;
         }
         let is_item = change.path.ends_with(']');
         // That the whole entry or item goes is said once.
@@ -128,6 +127,29 @@ impl Comparison<'_> {
                 (changes::change(change, flagged, self.deadline))
                 (self.pictures(place.field, before, after))
             }
+        }
+    }
+
+    /// Absent for a file's texts, which read as any others.
+    fn change_of_file(&self, change: &Change, flagged: &[&str]) -> Option<Markup> {
+        let Change { before, after, .. } = change;
+        let in_words = |words: fn(&Value) -> String| {
+            html! {
+                div.text.diff {
+                    @if !before.is_null() && before != after { del { (words(before)) } " " }
+                    @if self.entry.is_some() { ins { (words(after)) } }
+                }
+            }
+        };
+        match (change.path.as_str(), &self.pictures) {
+            ("file", Some(pictures)) => Some(pictures.own_file()),
+            ("file", None) => Some(self.value(None, before, after, flagged)),
+            ("focus", pictures) => Some(html! {
+                (in_words(|value| focus::in_words(Focus::from_json(value))))
+                @if let Some(pictures) = pictures { (pictures.own_crops()) }
+            }),
+            ("private", _) => Some(in_words(|value| values::privacy_in_words(value).to_owned())),
+            _ => None,
         }
     }
 

@@ -110,7 +110,9 @@ impl<'a> Renderer<'a> {
 
     fn file_at(&self, address: &str) -> Option<&Entry> {
         let path = address.strip_prefix(self.site.public_url());
-        let rest = path.unwrap_or(address).strip_prefix("/media/")?;
+        let served = path.unwrap_or(address).strip_prefix("/media/");
+        // A private file is given no address, so it stands as it was written.
+        let rest = served.or(address.strip_prefix("media:"))?;
         let key = percent_decode_str(rest.split(['?', '#']).next()?).decode_utf8_lossy();
         let entry = self.site.entry(&EntryId::new(MEDIA, &normal_key(&key)))?;
         Some(entry)

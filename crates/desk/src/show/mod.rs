@@ -7,6 +7,7 @@ pub mod campaigns;
 pub mod changes;
 pub mod comparison;
 pub mod faults;
+pub mod focus;
 pub mod frame;
 pub mod locales;
 pub mod markdown;

@@ -7,13 +7,14 @@ use std::time::Instant;
 use fluentcms_core::entry::{Entry, Fallback};
 use fluentcms_core::item::EntryId;
 use fluentcms_core::links::{Link, Prose};
+use fluentcms_core::media::File;
 use fluentcms_core::schema::Field;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::Signer;
 use maud::{Markup, html};
 use serde_json::Value;
 
-use super::{addresses, places, prose_diff, values};
+use super::{addresses, focus, places, prose_diff, values};
 
 const FILES_SHOWN: usize = 12;
 
@@ -56,7 +57,25 @@ impl<'a> Pictures<'a> {
     /// For an entry that is itself a file.
     pub fn own_file(&self) -> Markup {
         let file = |entry| values::file(self.signer, entry);
-        side_by_side(self.entries[0].map(file), self.entries[1].map(file))
+        let advice = html! { "Consider making it private." };
+        html! {
+            (side_by_side(self.entries[0].map(file), self.entries[1].map(file)))
+            @if let Some(entry) = self.entries[1] {
+                (values::privacy_advice(self.sites[1], entry, advice))
+            }
+        }
+    }
+
+    /// What its focus does. The picture is left out where the change of its bytes shows it.
+    pub fn own_crops(&self) -> Markup {
+        let [old, new] = self.entries.map(|entry| File::of(entry?));
+        let crops = |entry| {
+            html! {
+                @if old == new { (values::file(self.signer, entry)) }
+                (focus::crops(self.signer, entry))
+            }
+        };
+        side_by_side(self.entries[0].map(crops), self.entries[1].map(crops))
     }
 
     /// The files that one value names, if they differ, and how Markdown will read.

@@ -3,7 +3,7 @@
 use fluentcms_core::entry::{Entry, Fact};
 use fluentcms_core::item::EntryId;
 use fluentcms_core::links::{Prose, Resolver};
-use fluentcms_core::media::File;
+use fluentcms_core::media::{self, File, Focus};
 use fluentcms_core::schema::{Field, Shape};
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::Signer;
@@ -11,7 +11,7 @@ use jiff::civil::Date;
 use maud::{Markup, html};
 use serde_json::Value;
 
-use super::{markdown, places, text, urls, widgets};
+use super::{focus, markdown, places, text, urls, widgets};
 
 /// A value as text: a string as it is, and anything else as JSON.
 pub fn spelled(value: &Value) -> String {
@@ -132,10 +132,7 @@ pub fn picture(signer: &Signer, entry: &Entry) -> Markup {
     if !file.is_image() {
         return html! { span.picture.document { (file.content_type) } };
     }
-    let mut url = signer.path(&entry.id.key, &file);
-    if file.width.is_some() {
-        url.push_str("&w=480&h=320");
-    }
+    let url = signer.path(&entry.id.key, &file) + "&w=480&h=320";
     let alt = entry.values.get("alt").and_then(Value::as_str);
     html! { img.picture src=(url) alt=(text::flat(alt.unwrap_or_default())) loading="lazy"; }
 }
@@ -146,13 +143,38 @@ pub fn file(signer: &Signer, entry: &Entry) -> Markup {
     };
     html! {
         figure {
-            (picture(signer, entry))
+            (focus::marked(picture(signer, entry), Focus::of(entry).filter(|_| file.is_image())))
             figcaption.quiet {
                 a href=(signer.path(&entry.id.key, &file)) target="_blank" { (file.content_type) }
                 ", " (file.size.div_ceil(1024)) " KB"
                 @if let (Some(width), Some(height)) = (file.width, file.height) {
                     ", " (width) " × " (height)
                 }
+                (private_badge(entry))
+            }
+        }
+    }
+}
+
+pub fn privacy_in_words(is_private: &Value) -> &'static str {
+    if *is_private == true {
+        "Yes: it is neither served nor delivered"
+    } else {
+        "No: anyone with its address can read it"
+    }
+}
+
+pub fn private_badge(entry: &Entry) -> Markup {
+    html! { @if media::is_private(entry) { " " span.badge.info { "Private" } } }
+}
+
+/// Suggests making a file private, if only private fields name it.
+pub fn privacy_advice(site: &Snapshot, entry: &Entry, action: Markup) -> Markup {
+    html! {
+        @if site.is_needlessly_public(entry) {
+            p.notice {
+                "Only private fields name this file, yet anyone with its address can read it. "
+                (action)
             }
         }
     }
@@ -191,7 +213,7 @@ pub fn card(site: &Snapshot, signer: &Signer, entry: &Entry) -> Markup {
     html! {
         (picture(signer, entry))
         span.names {
-            span.why { (text::clipped(&title, 100)) }
+            span.why { (text::clipped(&title, 100)) (private_badge(entry)) }
             " "
             span.quiet { (text::clipped(&detail, 100)) }
         }

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::draft::Draft;
 use super::{EntryWrite, Target, WrittenEntry};
-use crate::media::inspect;
+use crate::media::take_in;
 use crate::{Actor, Engine, Result, compute};
 
 /// Which file a write leaves under its key.
@@ -26,7 +26,8 @@ pub enum FileChoice {
 type Read = Option<i64>;
 
 impl Engine {
-    /// The patch may name `alt`, `caption` and `tags`. Only `bytes` can set the file.
+    /// The patch may name `alt`, `caption`, `tags`, `focus` and `private`. Only `bytes` can set the
+    /// file.
     pub async fn write_media(
         &self,
         actor: &Actor,
@@ -71,8 +72,7 @@ impl Engine {
             return draft.write_entry(media::content_type(), write).await;
         };
 
-        let inspected = bytes.clone();
-        let file: File = compute(move || inspect(&inspected)).await??;
+        let (file, bytes) = compute(move || take_in(bytes)).await??;
         write.patch.values.insert("file".to_owned(), json!(file));
         // Rehearsed first, so that a refused write stores no bytes; and they are stored outside the
         // lock.

@@ -1,18 +1,21 @@
-//! Tells what a file is from its bytes. Its name is never believed.
+//! What every upload passes: its limits, its kind and size, and the removal of its position.
 
 use std::io::Cursor;
 
+use bytes::Bytes;
 use fluentcms_core::media::{FILE_BYTES, File};
 use fluentcms_core::{Code, Fault};
 use image::metadata::Orientation;
 use image::{ImageDecoder, ImageFormat, ImageReader, Limits};
-use infer::MatcherType;
 use sha2::{Digest, Sha256};
+
+use super::{kind, position, svg};
 
 const PIXELS: u64 = 50_000_000;
 const DECODED_BYTES: u64 = 256 << 20;
 
-pub fn inspect(bytes: &[u8]) -> Result<File, Fault> {
+/// The record of a file, and the bytes to store under it.
+pub fn take_in(bytes: Bytes) -> Result<(File, Bytes), Fault> {
     if bytes.is_empty() {
         return Err(Fault::of(
             Code::FileInvalid,
@@ -25,50 +28,27 @@ pub fn inspect(bytes: &[u8]) -> Result<File, Fault> {
             "A media file may hold 50 MB at most. Send a smaller one.",
         ));
     }
-    let content_type = content_type(bytes);
-    let mut size = None;
-    if let Some(format) = readable_format(content_type) {
-        size = Some(upright_size(bytes, format)?);
-    }
+    let content_type = kind::content_type(&bytes);
+    let bytes = position::removed(bytes, content_type);
+    let size = match readable_format(content_type) {
+        Some(format) => Some(upright_size(&bytes, format)?),
+        None if content_type == kind::SVG => svg::size(&bytes),
+        None => None,
+    };
     let (width, height) = size.unzip();
-    Ok(File {
-        sha256: hex::encode(Sha256::digest(bytes)),
+    let file = File {
+        sha256: hex::encode(Sha256::digest(&bytes)),
         content_type: content_type.to_owned(),
         size: bytes.len() as u64,
         width,
         height,
-    })
+    };
+    Ok((file, bytes))
 }
 
 /// Absent for anything but an image that this build decodes.
 pub(super) fn readable_format(content_type: &str) -> Option<ImageFormat> {
     ImageFormat::from_mime_type(content_type).filter(ImageFormat::reading_enabled)
-}
-
-/// Never one that a browser would run as a script or a page, but for SVG, which is served in a
-/// sandbox.
-fn content_type(bytes: &[u8]) -> &'static str {
-    if is_svg(bytes) {
-        return "image/svg+xml";
-    }
-    if let Some(kind) = infer::get(bytes)
-        && !matches!(kind.matcher_type(), MatcherType::Text | MatcherType::App)
-    {
-        return kind.mime_type();
-    }
-    if std::str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0')) {
-        return "text/plain";
-    }
-    "application/octet-stream"
-}
-
-fn is_svg(bytes: &[u8]) -> bool {
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(2_048)]);
-    let is_markup = start
-        .trim_start_matches('\u{feff}')
-        .trim_start()
-        .starts_with('<');
-    is_markup && start.contains("<svg") && !start.to_lowercase().contains("<html")
 }
 
 /// Reads only the header.

@@ -1,23 +1,31 @@
 //! The bytes of media files: storing them, telling what they are, and serving them.
 
 mod by_url;
+mod chunks;
+mod colours;
 mod copies;
+mod encoding;
+mod framing;
 mod inspect;
+mod kind;
 mod pixels;
+mod position;
 mod presence;
 mod resize;
 mod signature;
 mod storage;
+mod svg;
+mod treatment;
 mod workshop;
 
 use fluentcms_core::Code;
 use fluentcms_core::media::File;
 
-pub(crate) use self::inspect::inspect;
+pub(crate) use self::inspect::take_in;
 pub(crate) use self::resize::Resizer;
-pub use self::resize::{LARGEST_SIDE, Rendition};
 pub use self::signature::Signer;
 pub(crate) use self::storage::Storage;
+pub use self::treatment::{LARGEST_SIDE, Rendition, Treatment};
 use crate::error::refuse;
 use crate::{Engine, Result};
 

@@ -15,40 +15,44 @@ use quick_cache::sync::Cache;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::copies::Copies;
+use super::framing::Framing;
 use super::inspect::readable_format;
-use super::pixels::{Pixels, fitted};
+use super::pixels::{Pixels, Recipe};
+use super::treatment::{RENDERING, Rendition, Treatment, details};
 use super::workshop::Workshop;
 use crate::error::refuse;
 use crate::{Engine, Error, Result, compute};
 
-pub const LARGEST_SIDE: u32 = 4_000;
-/// Raise it when pictures come out differently, so that the stored copies are made again.
-const RENDERING: u8 = 1;
 /// Small, since the stored copies are behind it.
 const CACHE_BYTES: u64 = 8 << 20;
 /// One decoding serves this many requests at most, so that nobody can keep it in memory.
 const SHARERS: usize = 8;
 
-/// The box that the image must fit in. It is never enlarged.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Rendition {
-    pub width: Option<u32>,
-    pub height: Option<u32>,
-    pub format: Option<String>,
-}
-
 #[derive(Clone)]
 struct BySize;
 
-impl<Key> Weighter<Key, Bytes> for BySize {
-    fn weight(&self, _: &Key, bytes: &Bytes) -> u64 {
-        bytes.len() as u64 + 200
+impl<Key> Weighter<Key, Option<Bytes>> for BySize {
+    fn weight(&self, _: &Key, bytes: &Option<Bytes>) -> u64 {
+        bytes.as_ref().map_or(0, Bytes::len) as u64 + 200
     }
 }
 
+/// Whether the original may stand in for a copy that would be worse than it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Need {
+    Copy,
+    Either,
+}
+
+struct Made {
+    bytes: Bytes,
+    /// Stored, it would be found by requests that should get the animation or the original.
+    is_exception: bool,
+}
+
 pub(crate) struct Resizer {
-    /// By the original's hash and the copy's name.
-    cache: Cache<(String, String), Bytes, BySize>,
+    /// By the original's hash and the copy's name. It holds no bytes where the original serves.
+    cache: Cache<(String, String, Need), Option<Bytes>, BySize>,
     pub(super) copies: Copies,
     workshop: Workshop,
     /// By hash, the originals that requests are waiting for.
@@ -96,42 +100,72 @@ impl Resizer {
 }
 
 impl Engine {
-    /// An image at another size or in another format, with its media type.
+    /// A still image at another size or in another format, with its media type.
     pub async fn render_file(
         &self,
         file: &File,
         rendition: Rendition,
     ) -> Result<(Bytes, &'static str)> {
-        let Some(from) = readable_format(&file.content_type) else {
-            return refuse(
-                Code::ArgumentInvalid,
-                "Only JPEG, PNG, GIF and WebP are resized. Leave out `w`, `h` and `format`.",
-            );
+        let copy = self.copy_of(file, &rendition.into(), Need::Copy).await?;
+        copy.ok_or_else(|| Error::Internal("no copy was made".to_owned()))
+    }
+
+    /// The same for a page, which can ask without knowing what it has. Absent where the original
+    /// serves better: for an animation, or a file that cannot be resized.
+    pub async fn treat_file(
+        &self,
+        file: &File,
+        treatment: &Treatment,
+    ) -> Result<Option<(Bytes, &'static str)>> {
+        // WebP is asked for to save bytes, and the others by a reader that may take nothing else.
+        let need = match treatment.format()? {
+            None if *treatment == Treatment::default() => return Ok(None),
+            None | Some(ImageFormat::WebP) => Need::Either,
+            Some(_) => Need::Copy,
         };
-        let (to, extension) = target_format(&rendition, from)?;
-        let bounds = [rendition.width, rendition.height].map(|side| side.unwrap_or(LARGEST_SIDE));
-        let name = copy_name(file, bounds, extension);
+        self.copy_of(file, treatment, need).await
+    }
+
+    async fn copy_of(
+        &self,
+        file: &File,
+        treatment: &Treatment,
+        need: Need,
+    ) -> Result<Option<(Bytes, &'static str)>> {
+        let Some(from) = readable_format(&file.content_type) else {
+            if need == Need::Either {
+                return Ok(None);
+            }
+            let message = "Only JPEG, PNG, GIF and WebP are converted. Leave out `format`.";
+            return refuse(Code::ArgumentInvalid, message);
+        };
+        let recipe = recipe(treatment, from)?;
+        let name = copy_name(file, recipe);
         let stored_or_made = async {
             if let Some(bytes) = self.stored_copy(&file.sha256, &name).await {
-                return Result::Ok(bytes);
+                return Result::Ok(Some(bytes));
             }
-            let bytes = self.resize(file, from, bounds, to).await?;
-            self.store_copy(file, &name, bytes.clone());
-            Ok(bytes)
+            let Some(made) = self.resize(file, from, recipe, need).await? else {
+                return Ok(None);
+            };
+            if !made.is_exception {
+                self.store_copy(file, &name, made.bytes.clone());
+            }
+            Ok(Some(made.bytes))
         };
-        let key = (file.sha256.clone(), name.clone());
+        let key = (file.sha256.clone(), name.clone(), need);
         let cache = &self.0.resizer.cache;
         let bytes = cache.get_or_insert_async(&key, stored_or_made).await?;
-        Ok((bytes, to.to_mime_type()))
+        Ok(bytes.map(|bytes| (bytes, recipe.format.to_mime_type())))
     }
 
     async fn resize(
         &self,
         file: &File,
         from: ImageFormat,
-        bounds: [u32; 2],
-        to: ImageFormat,
-    ) -> Result<Bytes> {
+        recipe: Recipe,
+        need: Need,
+    ) -> Result<Option<Made>> {
         let resizer = &self.0.resizer;
         let place = resizer.workshop.enter()?;
         let shared = resizer.original(&file.sha256);
@@ -151,7 +185,7 @@ impl Engine {
             original = decoding.await?;
         }
         let rendering = compute(move || match &*original {
-            Some(Ok(decoded)) => Ok(decoded.pixels.render(bounds, to)?),
+            Some(Ok(decoded)) => make(&decoded.pixels, recipe, need),
             Some(Err(fault)) => Err(fault.clone().into()),
             None => Err(Error::Internal("the image was not decoded".to_owned())),
         });
@@ -159,26 +193,39 @@ impl Engine {
     }
 }
 
-/// By its own size where that is known, since many boxes give the same.
-fn copy_name(file: &File, bounds: [u32; 2], extension: &str) -> String {
-    let (kind, [width, height]) = match (file.width, file.height) {
-        (Some(width @ 1..), Some(height @ 1..)) => ("", fitted([width, height], bounds)),
-        _ => ("in-", bounds),
-    };
-    format!("{RENDERING}-{kind}{width}x{height}.{extension}")
+fn make(pixels: &Pixels, recipe: Recipe, need: Need) -> Result<Option<Made>> {
+    let is_exception = pixels.is_animated || pixels.would_repeat(recipe);
+    if is_exception && need == Need::Either {
+        return Ok(None);
+    }
+    Ok(Some(Made {
+        bytes: pixels.render(recipe)?,
+        is_exception,
+    }))
 }
 
-/// With its extension.
-fn target_format(rendition: &Rendition, from: ImageFormat) -> Result<(ImageFormat, &'static str)> {
-    match (rendition.format.as_deref(), from) {
-        (Some("jpeg" | "jpg"), _) | (None, ImageFormat::Jpeg) => Ok((ImageFormat::Jpeg, "jpeg")),
-        (Some("webp"), _) | (None, ImageFormat::WebP) => Ok((ImageFormat::WebP, "webp")),
-        (Some("png") | None, _) => Ok((ImageFormat::Png, "png")),
-        (Some(_), _) => {
-            let message = "`format` must be jpeg, png or webp.";
-            Err(Fault::of(Code::ArgumentInvalid, message)
-                .at("format")
-                .into())
-        }
-    }
+fn recipe(treatment: &Treatment, from: ImageFormat) -> Result<Recipe> {
+    let format = match (treatment.format()?, from) {
+        (Some(format), _) | (None, format @ (ImageFormat::Jpeg | ImageFormat::WebP)) => format,
+        (None, _) => ImageFormat::Png,
+    };
+    let Rendition { width, height, .. } = treatment.rendition;
+    let quality = treatment.quality.filter(|_| format != ImageFormat::Png);
+    Ok(Recipe {
+        framing: Framing::new(width, height, treatment.focus()),
+        format,
+        quality: quality.map(|quality| quality.clamp(1, 100)),
+    })
+}
+
+/// By its own size where that is known, since many boxes give the same. A crop's shape is its box's.
+fn copy_name(file: &File, recipe: Recipe) -> String {
+    let Recipe { framing, .. } = recipe;
+    let (kind, [width, height]) = match (file.width, file.height, framing.focus) {
+        (Some(width @ 1..), Some(height @ 1..), None) => ("", framing.frame([width, height]).size),
+        _ => ("in-", framing.bounds),
+    };
+    let details = details(framing.focus, recipe.quality);
+    let extension = recipe.format.to_mime_type().trim_start_matches("image/");
+    format!("{RENDERING}-{kind}{width}x{height}{details}.{extension}")
 }

@@ -1,9 +1,9 @@
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use fluentcms_core::entry::{Entry, Patch};
-use fluentcms_core::media::{self, File, MEDIA};
+use fluentcms_core::media::{self, File, Focus, MEDIA};
 use fluentcms_core::query::Window;
-use fluentcms_engine::{Engine, EntryWrite, Expected, View};
+use fluentcms_engine::{Actor, Engine, EntryWrite, Expected, View};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -21,36 +21,26 @@ pub struct Media;
 impl ToolProvider for Media {
     fn tools(&self) -> Vec<Tool> {
         vec![
-            Tool::read(
-                "list_media",
-                "List media",
-                "Lists the files. To entry tools, a file's `type` is _media.",
-                list,
-            )
-            .hinting(Hints::HARMLESS),
+            Tool::read("list_media", "List media", "Files, of type _media.", list)
+                .hinting(Hints::HARMLESS),
             Tool::write(
                 "upload_media",
-                "Propose a file",
-                "Proposes a file, for a `media` field or ![alt](media:KEY).",
+                "Add a file",
+                "For `media` fields and ![](media:KEY).",
                 upload,
             )
             .hinting(Hints::HARMLESS.but_open_world()),
-            Tool::write(
-                "update_media",
-                "Revise a file",
-                "Proposes a file's new text, tags or bytes.",
-                update,
-            )
-            .hinting(Hints::HARMLESS),
+            Tool::write("update_media", "Edit a file", "Edits a file.", update)
+                .hinting(Hints::HARMLESS),
         ]
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct List {
-    /// Only with this tag.
+    /// A tag.
     tag: Option<String>,
-    /// A picture's key, to see it.
+    /// A key to see.
     view: Option<String>,
     #[serde(flatten)]
     locale: InLocale,
@@ -73,7 +63,8 @@ async fn list(context: Context, arguments: List) -> ToolResult {
     let engine = engine.clone();
     let view = arguments.as_of.view(&context).await?;
     if let Some(key) = arguments.view.as_deref().filter(|key| !key.is_empty()) {
-        return show(&engine, &view, key).await;
+        let (_, actor) = context.site()?;
+        return show(&engine, actor, &view, key).await;
     }
     context
         .in_turn(move || list_in(&engine, &view, arguments))
@@ -81,8 +72,9 @@ async fn list(context: Context, arguments: List) -> ToolResult {
 }
 
 /// A list of the one file, with its picture.
-async fn show(engine: &Engine, view: &View, key: &str) -> ToolResult {
+async fn show(engine: &Engine, actor: &Actor, view: &View, key: &str) -> ToolResult {
     let entry = view.entry(MEDIA, key)?;
+    viewing::check_may_see(engine, actor, &entry).await?;
     let listed = ListedFile {
         file: FileView::new(engine, &entry),
         used_by: view.site().referrers(&entry.id).count(),
@@ -119,24 +111,27 @@ fn list_in(engine: &Engine, view: &View, arguments: List) -> ToolResult {
 
 #[derive(Deserialize, JsonSchema)]
 struct Shared {
-    /// Its permanent name.
-    #[schemars(example = &"logo.png")]
+    /// Its name.
     key: String,
-    /// Shown beside it.
+    /// Shown.
     caption: Option<String>,
-    /// For finding it.
+    /// Labels.
     tags: Option<Vec<String>>,
+    /// Crop at {x,y}, 0-1.
+    focus: Option<Map<String, Value>>,
+    /// Not served.
+    private: Option<bool>,
     #[serde(flatten)]
     target: Destination,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Upload {
-    /// Up to 3 MB.
+    /// Max 3 MB.
     content_base64: Option<String>,
-    /// Or up to 50 MB, if you have `downloads`.
+    /// Needs `downloads`.
     url: Option<String>,
-    /// What it shows.
+    /// Alt text.
     alt: String,
     #[serde(flatten)]
     shared: Shared,
@@ -185,13 +180,13 @@ struct Change {
 
 #[derive(Deserialize, JsonSchema)]
 struct Update {
-    /// New bytes.
+    /// Bytes.
     content_base64: Option<String>,
-    /// What it shows.
+    /// Alt text.
     alt: Option<String>,
-    /// The `version` read.
+    /// As read.
     base_version: Option<u32>,
-    /// Fields to clear.
+    /// To clear.
     unset: Option<Vec<String>>,
 }
 
@@ -201,7 +196,7 @@ struct UpdateArguments {
     shared: Shared,
     #[serde(flatten)]
     update: Update,
-    /// As in update_entry.
+    /// See update_entry.
     still_right: Option<Vec<String>>,
     #[serde(flatten)]
     locale: InLocale,
@@ -237,8 +232,13 @@ async fn write(context: Context, shared: Shared, change: Change) -> ToolResult {
     values.insert("alt".to_owned(), change.alt.into());
     values.insert("caption".to_owned(), shared.caption.into());
     values.insert("tags".to_owned(), shared.tags.into());
+    values.insert("focus".to_owned(), shared.focus.into());
     // A null would clear what was only left out.
     values.retain(|_, value| !value.is_null());
+    if let Some(is_private) = shared.private {
+        // A public file stores nothing, so that saying so again changes nothing.
+        values.insert("private".to_owned(), is_private.then_some(true).into());
+    }
     let entry = EntryWrite {
         key: shared.key,
         expected: change.expected,
@@ -289,11 +289,14 @@ pub(super) fn from_base64(content: String, path: &str) -> Result<Vec<u8>, Fault>
 struct FileView<'a> {
     key: &'a str,
     version: i64,
-    /// It works once the file is published.
+    /// It works once the file is published. A private file has none.
     url: Option<String>,
     alt: Option<&'a Value>,
     caption: Option<&'a Value>,
     tags: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    focus: Option<Value>,
+    private: bool,
     #[serde(flatten)]
     file: Option<File>,
 }
@@ -303,13 +306,18 @@ impl<'a> FileView<'a> {
         let key = &entry.id.key;
         let public_url = &engine.settings().public_url;
         let file = File::of(entry);
+        let focus = Focus::of(entry);
+        let private = media::is_private(entry);
+        let served = file.as_ref().filter(|_| !private);
         Self {
             key,
             version: entry.version(),
-            url: file.as_ref().map(|file| media::url(public_url, key, file)),
+            url: served.map(|file| media::focused_url(public_url, key, file, focus)),
             alt: entry.values.get("alt"),
             caption: entry.values.get("caption"),
             tags: entry.values.get("tags").cloned().unwrap_or(json!([])),
+            focus: focus.map(Focus::to_json),
+            private,
             file,
         }
     }

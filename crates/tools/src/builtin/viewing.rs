@@ -2,8 +2,9 @@
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use fluentcms_core::media::File;
-use fluentcms_engine::{Engine, Error, Rendition};
+use fluentcms_core::entry::Entry;
+use fluentcms_core::media::{self, File};
+use fluentcms_engine::{Actor, Engine, Error, Rendition};
 use serde_json::{Value, json};
 
 use crate::{Code, Fault, Picture, ToolError};
@@ -13,6 +14,18 @@ const RESIZED: [&str; 4] = ["image/jpeg", "image/png", "image/gif", "image/webp"
 const SIDE: u32 = 512;
 /// No API takes an SVG as a picture, but a model can read a short one.
 const SVG_BYTES: u64 = 20_000;
+
+/// What an agent sees goes to its model's provider. A set of its own cannot lift that.
+pub async fn check_may_see(engine: &Engine, actor: &Actor, file: &Entry) -> Result<(), ToolError> {
+    if actor.agent().is_none() {
+        return Ok(());
+    }
+    if media::is_private(file) || engine.published().await?.private_files().cover(file) {
+        let message = "This file is private, so only people see it. Leave out `view`.";
+        return Err(Fault::of(Code::AgentScopeDenied, message).at("view").into());
+    }
+    Ok(())
+}
 
 pub async fn add_picture(
     engine: &Engine,

@@ -6,7 +6,7 @@ use fluentcms_core::scope::Power;
 use fluentcms_store::{DownloadRow, MediaFileRow};
 use sha2::{Digest, Sha256};
 
-use crate::media::inspect;
+use crate::media::take_in;
 use crate::{Actor, Engine, Person, Result, compute};
 
 /// What some bytes are. A set that names them fails its checks unless they are kept too.
@@ -30,7 +30,8 @@ impl InspectedFile {
 impl Engine {
     /// It stores nothing.
     pub async fn inspect_file(&self, bytes: Bytes) -> Result<InspectedFile> {
-        Ok(InspectedFile(compute(move || inspect(&bytes)).await??))
+        let (file, _) = compute(move || take_in(bytes)).await??;
+        Ok(InspectedFile(file))
     }
 
     pub async fn keep_file(&self, actor: &Actor, bytes: Bytes) -> Result<InspectedFile> {
@@ -62,11 +63,11 @@ impl Engine {
     }
 
     async fn keep_bytes(&self, bytes: Bytes) -> Result<InspectedFile> {
-        let inspected = self.inspect_file(bytes.clone()).await?;
-        if !self.holds(&inspected.0).await? {
-            self.0.media.write(&inspected.0.sha256, bytes).await?;
+        let (file, bytes) = compute(move || take_in(bytes)).await??;
+        if !self.holds(&file).await? {
+            self.0.media.write(&file.sha256, bytes).await?;
         }
-        Ok(inspected)
+        Ok(InspectedFile(file))
     }
 
     async fn holds(&self, file: &File) -> Result<bool> {

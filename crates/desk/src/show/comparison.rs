@@ -139,6 +139,7 @@ impl Comparison<'_> {
                     @if !before.is_null() && before != after { del { (words(before)) } " " }
                     @if self.entry.is_some() { ins { (words(after)) } }
                 }
+                @if before == after { (changes::standing(change)) }
             }
         };
         match (change.path.as_str(), &self.pictures) {

@@ -53,7 +53,7 @@ pub fn crops(signer: &Signer, entry: &Entry) -> Markup {
         div.crops {
             @for (name, width, height) in CROPS {
                 img src=(format!("{address}&focus={focus}&fit=cover&w={width}&h={height}"))
-                    alt={ (name) " crop" } loading="lazy";
+                    width=(width) height=(height) alt={ (name) " crop" } loading="lazy";
             }
         }
     }

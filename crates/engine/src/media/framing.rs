@@ -64,7 +64,7 @@ impl Framing {
 
 impl Frame {
     /// The same part of the picture as its file has it, before it is turned upright.
-    pub fn as_stored(mut self, orientation: Orientation) -> Self {
+    pub fn before_turning(mut self, orientation: Orientation) -> Self {
         if lies_on_its_side(orientation) {
             self.start.reverse();
             self.share.reverse();

@@ -21,7 +21,8 @@ pub fn content_type(bytes: &[u8]) -> &'static str {
     if svg::is_svg(bytes) {
         return SVG;
     }
-    let found = if bytes.iter().copied().any(is_binary) {
+    let is_utf8 = std::str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0'));
+    let found = if !is_utf8 && bytes.iter().copied().any(is_binary) {
         infer::get(bytes)
             .filter(|kind| !matches!(kind.matcher_type(), MatcherType::Text | MatcherType::App))
             .map(|kind| kind.mime_type())
@@ -30,7 +31,7 @@ pub fn content_type(bytes: &[u8]) -> &'static str {
     };
     match found {
         Some(content_type) => content_type,
-        None if std::str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0')) => "text/plain",
+        None if is_utf8 => "text/plain",
         None => "application/octet-stream",
     }
 }
@@ -86,12 +87,13 @@ mod tests {
 
     #[test]
     fn text_is_not_taken_for_what_its_first_letters_stand_for() {
-        let table: [(&[u8], &str); 22] = [
+        let table: [(&[u8], &str); 23] = [
             (b"BMW,Price\n320d,41000\n", "text/csv"),
             (b"BMW;Gr\xf6\xdfe\r\n320d;4,7\r\n", "text/csv"),
             (b"\xef\xbb\xbfID3,Note\n1,\"a, b\nc\"\n", "text/csv"),
             (b"GIFT,card,10", "text/csv"),
             (b"BMW makes cars.", "text/plain"),
+            (b"BMW, as DOS saved it\r\n\x1a", "text/plain"),
             (b"OTTO, a name\nMAC, another\n", "text/plain"),
             (b"FLV and BZh are signatures", "text/plain"),
             (b"%PDF is how they start", "text/plain"),

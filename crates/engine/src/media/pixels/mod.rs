@@ -107,7 +107,7 @@ impl Pixels {
     }
 
     fn upright(&self, framing: Framing) -> Result<DynamicImage, Fault> {
-        let frame = framing.frame(self.size).as_stored(self.orientation);
+        let frame = framing.frame(self.size).before_turning(self.orientation);
         let [width, height] = frame.size;
         let scaled = if self.image.has_alpha() {
             let bytes = self.scaled::<U8x4>(&frame)?;

@@ -73,6 +73,13 @@ fn a_crop_follows_the_focus_and_no_cache_holds_it_back(site: &Site) {
     let values = site.delivered("page", "home")["values"].take();
     let url = &values["photo"]["url"];
     assert_eq!(values["photo"]["focus"], focus);
+    let asked = server.get("/graphql?query={page(key:\"home\"){photo{focus{x y}}}}");
+    let focused = &asked.1["data"]["page"]["photo"]["focus"];
+    assert_eq!(
+        [&focused["x"], &focused["y"]].map(Value::as_f64),
+        [Some(0.8), Some(1.0)],
+        "{asked:?}"
+    );
     let body = format!("![]({}&fit=cover&w=9&h=9)", url.text());
     assert_eq!(values["body"], body);
     let new = path_of(site, url);

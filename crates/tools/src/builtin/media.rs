@@ -25,12 +25,12 @@ impl ToolProvider for Media {
                 .hinting(Hints::HARMLESS),
             Tool::write(
                 "upload_media",
-                "Add a file",
+                "Add media",
                 "For `media` fields and ![](media:KEY).",
                 upload,
             )
             .hinting(Hints::HARMLESS.but_open_world()),
-            Tool::write("update_media", "Edit a file", "Edits a file.", update)
+            Tool::write("update_media", "Edit media", "Edits a file.", update)
                 .hinting(Hints::HARMLESS),
         ]
     }
@@ -111,7 +111,7 @@ fn list_in(engine: &Engine, view: &View, arguments: List) -> ToolResult {
 
 #[derive(Deserialize, JsonSchema)]
 struct Shared {
-    /// Its name.
+    /// A name.
     key: String,
     /// Shown.
     caption: Option<String>,
@@ -129,7 +129,7 @@ struct Shared {
 struct Upload {
     /// Max 3 MB.
     content_base64: Option<String>,
-    /// Needs `downloads`.
+    /// Needs downloads.
     url: Option<String>,
     /// Alt text.
     alt: String,

@@ -60,6 +60,7 @@ fn model(set: &ChangeSet) {
         None,
         json!([text("title"), field("image", "media"), secret]),
     );
+    let one_maker = json!({"type": "reference", "settings": {"target": "maker"}});
     let fields = json!([name, field("size", "number"), secret, maker("parent")]);
     set.create_type("maker", json!({"entity": true, "fields": fields}));
     set.create_type("blog-post", json!({"fields": [
@@ -80,7 +81,7 @@ fn model(set: &ChangeSet) {
             {"name": "meta", "use": "seo"},
         ]}))),
         maker("maker"),
-        with_settings("makers", "list", json!({"of": {"type": "reference", "settings": {"target": "maker"}}})),
+        with_settings("makers", "list", json!({"of": one_maker})),
         with_settings("made_by", "reference", json!({"target": "maker", "field": "name"})),
         with_settings("next", "reference", json!({"targets": ["blog-post", "maker"]})),
     ]}));
@@ -97,15 +98,29 @@ fn model(set: &ChangeSet) {
 fn seed(site: &Site) {
     site.seed(|set| {
         model(set);
-        set.create("maker", "acme", json!({"name": "Acme", "size": 3, "secret": "s"}));
-        set.create("blog-post", "a", json!({
-            "name": "Tea", "body": "By {{maker/acme#name}}", "price": "9.50", "extra": {"a": [null]},
-            "secret": "s", "maker": "acme", "made_by": "acme", "next": "maker/acme",
-            "seo": {"title": "Leaves", "image": "pot.png", "secret": "s"},
-            "parts": [{"_block": "pull-quote", "title": "Sip", "by": "acme"}, {"_block": "meta", "title": "More"}],
-        }));
+        set.create(
+            "maker",
+            "acme",
+            json!({"name": "Acme", "size": 3, "secret": "s"}),
+        );
+        set.create(
+            "blog-post",
+            "a",
+            json!({
+                "name": "Tea", "body": "By {{maker/acme#name}}", "price": "9.50",
+                "extra": {"a": [null]},
+                "secret": "s", "maker": "acme", "made_by": "acme", "next": "maker/acme",
+                "seo": {"title": "Leaves", "image": "pot.png", "secret": "s"},
+                "parts": [{"_block": "pull-quote", "title": "Sip", "by": "acme"},
+                    {"_block": "meta", "title": "More"}],
+            }),
+        );
         set.translate("fr", "blog-post", "a", json!({"name": "Thé"}));
-        set.create("blog-post", "b", json!({"name": "Milk", "price": "2", "tags": ["sale"]}));
+        set.create(
+            "blog-post",
+            "b",
+            json!({"name": "Milk", "price": "2", "tags": ["sale"]}),
+        );
         set.redirect("old", "/old", "/blog/a");
     });
 }

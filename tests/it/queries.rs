@@ -200,7 +200,8 @@ fn fields_reach_through_objects_blocks_and_references(site: &Site) {
         ("fields=author.boss", json!({"author": {"boss": stub("b")}})),
         (
             "fields=author,author.boss.name",
-            json!({"author": {"name": "A", "bio": "New", "boss": {"name": "B", "bio": "Middle", "boss": stub("c")}}}),
+            json!({"author": {"name": "A", "bio": "New", "boss": {"name": "B", "bio": "Middle",
+                "boss": stub("c")}}}),
         ),
         (
             "fields=parts.boss.name",

@@ -15,7 +15,8 @@ fn a_preview_has_the_sets_own_schema_and_leaks_to_nobody(site: &Site) {
     let server = site.server();
     let parameters = format!("change_set={}", set.id);
 
-    let query = r#"{ event(key: "fair") { poster { url } _provenance { aiInvolved humanReviewed publishedAt } } }"#;
+    let query = r#"{ event(key: "fair") {
+        poster { url } _provenance { aiInvolved humanReviewed publishedAt } } }"#;
     let event = data_as(server, &parameters, Some(&preview), query)["event"].take();
     let provenance = json!({"aiInvolved": true, "humanReviewed": false, "publishedAt": null});
     assert_eq!(event["_provenance"], provenance);
@@ -49,7 +50,8 @@ fn only_a_token_learns_who_reviewed(site: &Site) {
     let (_, rest) = server.get_as(&token, "/api/v1/entries/maker/acme");
     let rest = &rest["provenance"];
     assert_eq!(rest["reviewers"].list().len(), 1);
-    let expected = json!({"reviewers": rest["reviewers"], "sources": rest["sources"], "changeSetId": rest["change_set_id"]});
+    let expected = json!({"reviewers": rest["reviewers"], "sources": rest["sources"],
+        "changeSetId": rest["change_set_id"]});
     assert_eq!(told(Some(&token)), expected);
     assert_eq!(
         told(None),
@@ -63,7 +65,10 @@ fn only_a_token_learns_who_reviewed(site: &Site) {
 }
 
 fn a_field_made_private_leaves_remembered_queries_and_earlier_revisions(site: &Site) {
-    let note = |is_private: bool| json!({"fields": [{"name": "text", "type": "text", "private": is_private}]});
+    let note = |is_private: bool| {
+        json!({"fields": [{"name": "text", "type": "text",
+        "private": is_private}]})
+    };
     site.seed(|set| {
         set.create_type("note", note(false));
         set.create("note", "a", json!({"text": "Open"}))

@@ -42,7 +42,8 @@ const PATHS: [&str; 24] = [
     "next.size",
 ];
 const OF_ENTRY: &str = "_type _key _version _url _locale _fallbacks { field locale } \
-    _alternates { locale url } _provenance { aiInvolved humanReviewed publishedAt reviewers changeSetId }";
+    _alternates { locale url } \
+    _provenance { aiInvolved humanReviewed publishedAt reviewers changeSetId }";
 
 fn words() -> impl Strategy<Value = Value> {
     select(vec!["a", "B", "é", "ab", "z {{maker/1#size}}"]).prop_map(Value::from)
@@ -76,14 +77,18 @@ fn posts() -> impl Strategy<Value = (Value, Option<Value>)> {
         maybe(makers()),
         maybe(next),
     );
-    (plain, linked, vec(words(), 0..3), vec(block, 0..3), maybe(words())).prop_map(|(plain, linked, tags, parts, french)| {
+    let lists = (vec(words(), 0..3), vec(block, 0..3));
+    (plain, linked, lists, maybe(words())).prop_map(|(plain, linked, (tags, parts), french)| {
         let (name, body, price, size, on, day) = plain;
         let (all, maker, host, next) = linked;
         let values = json!({
-            "name": name, "body": body, "price": price.map(|price| format!("{price}.50")), "size": size,
+            "name": name, "body": body, "price": price.map(|price| format!("{price}.50")),
+            "size": size,
             "on": on, "day": day.map(|day| format!("2030-01-0{day}")),
-            "at": day.map(|day| format!("2030-01-0{day}T09:00:00Z")), "extra": {"size": size, "tags": tags},
-            "tags": tags, "parts": parts, "secret": "s", "venue": {"city": body, "host": host, "secret": "s"},
+            "at": day.map(|day| format!("2030-01-0{day}T09:00:00Z")), "extra": {"size": size,
+                "tags": tags},
+            "tags": tags, "parts": parts, "secret": "s", "venue": {"city": body, "host": host,
+                "secret": "s"},
             "seo": on.map(|_| json!({"title": body, "image": "pot.png"})),
             "maker": maker, "makers": all, "made_by": host, "next": next,
         });
@@ -202,7 +207,8 @@ impl Tree {
                 "{{ {OF_ENTRY} ... on MakerEntry {{ {all} }} ... on BlogPostEntry {{ {all} }} }}"
             ),
             "parts" => format!(
-                "{{ ... on SeoComponent {{ _block {} }} ... on BlogPostEntry_parts_pull_quote {{ _block {} }} }}",
+                "{{ ... on SeoComponent {{ _block {} }} \
+                 ... on BlogPostEntry_parts_pull_quote {{ _block {} }} }}",
                 self.selection(|name| name != "by"),
                 self.selection(|name| name != "image"),
             ),
@@ -220,8 +226,10 @@ impl Tree {
             }
             ("size", _) => json!(rest.as_f64()),
             ("image", _) => json!({
-                "key": rest["key"], "url": rest["url"], "alt": rest["alt"], "caption": rest["caption"],
-                "contentType": rest["content_type"], "width": rest["width"], "height": rest["height"],
+                "key": rest["key"], "url": rest["url"], "alt": rest["alt"],
+                "caption": rest["caption"],
+                "contentType": rest["content_type"], "width": rest["width"],
+                "height": rest["height"],
             }),
             ("venue" | "seo", _) => self.members(rest).into(),
             ("parts", _) => {
@@ -261,7 +269,8 @@ impl Tree {
         merged(
             self.members(values).into(),
             json!({
-                "_type": rest["type"], "_key": rest["key"], "_version": rest["version"], "_url": rest["url"],
+                "_type": rest["type"], "_key": rest["key"], "_version": rest["version"],
+                "_url": rest["url"],
                 "_locale": rest["locale"], "_fallbacks": pairs("fallbacks", "field", "locale"),
                 "_alternates": pairs("alternates", "locale", "url"),
                 "_provenance": {
@@ -321,8 +330,10 @@ impl Asked {
 fn compare(server: &Server, asked: &Asked, edition: &str, token: Option<&str>) -> usize {
     let tree = Tree::of(&asked.paths);
     let query = format!(
-        "query($filter: BlogPostEntryFilter, $cursor: String) {{ blogPostList(filter: $filter, cursor: $cursor, \
-         sort: {:?}, limit: {}, locale: {:?}, fallback: {}) {{ total nextCursor items {{ {OF_ENTRY} {} }} }} }}",
+        "query($filter: BlogPostEntryFilter, $cursor: String) {{ \
+         blogPostList(filter: $filter, cursor: $cursor, \
+         sort: {:?}, limit: {}, locale: {:?}, fallback: {}) {{ \
+         total nextCursor items {{ {OF_ENTRY} {} }} }} }}",
         asked.sort,
         asked.limit,
         asked.locale,

@@ -15,11 +15,13 @@ fn a_page_comes_with_its_blocks_components_and_references(site: &Site) {
     let expected = json!({"absent": null, "blogPost": {
         "_key": "a", "_url": "/blog/a", "heading": "Tea", "body": "By Acme", "price": "9.50",
         "extra": {"a": [null]}, "made_by": "Acme",
-        "seo": {"title": "Leaves", "image": {"alt": "A pot", "contentType": "image/png", "width": 4}},
+        "seo": {"title": "Leaves", "image": {"alt": "A pot", "contentType": "image/png",
+            "width": 4}},
         "maker": {"size": 3.0},
         "next": {"__typename": "MakerEntry", "_key": "acme", "name": "Acme"},
         "parts": [
-            {"__typename": "BlogPostEntry_parts_pull_quote", "_block": "pull-quote", "by": {"name": "Acme"}},
+            {"__typename": "BlogPostEntry_parts_pull_quote", "_block": "pull-quote",
+                "by": {"name": "Acme"}},
             {"__typename": "SeoComponent", "title": "More", "image": null},
         ],
     }});
@@ -35,7 +37,8 @@ fn a_page_comes_with_its_blocks_components_and_references(site: &Site) {
     let expected = json!({
         "french": {
             "locale": "fr",
-            "alternates": [{"locale": "en", "url": "/blog/a"}, {"locale": "fr", "url": "/fr/blog/a"}],
+            "alternates": [{"locale": "en", "url": "/blog/a"},
+                {"locale": "fr", "url": "/fr/blog/a"}],
             "entry": {"_locale": "fr", "_fallbacks": [], "name": "Thé"},
         },
         "moved": {"entry": null, "redirect": {"to": "/blog/a", "status": 301}},

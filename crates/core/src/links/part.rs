@@ -112,7 +112,7 @@ impl<'a> Wanted<'a> {
     }
 }
 
-/// Kinds of block, and the types that a reference leads to, may share a name. One of them is enough.
+/// Kinds of block, and the types that a reference leads to, may share a name. One is enough.
 fn check(site: &Snapshot, types: &[&ContentType], path: &str) -> Result<(), Fault> {
     let mut choices: Vec<&Field> = types.iter().flat_map(|one| &one.fields).collect();
     let mut is_in_block = false;

@@ -99,10 +99,18 @@ need_mailpit() {
 }
 
 need_node_22() {
-  export FLUENTCMS_TEST_NODE_22=node
-  node -e 'process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)' && return
+  FLUENTCMS_TEST_NODE_22=$(command -v node)
+  export FLUENTCMS_TEST_NODE_22
+  # Astro asks for the most.
+  printf '%s\n' v22.23.4 "$(node --version)" | sort -V -C && return
   FLUENTCMS_TEST_NODE_22=$target/node/bin/node
-  conda_install "$target/node" node 'nodejs>=22'
+  conda_install "$target/node" node 'nodejs>=22.23.4'
+}
+
+# Under an older Node.js, npm would leave out the native parts of its packages.
+need_example_site() {
+  need_node_22 || return
+  PATH=$(dirname "$FLUENTCMS_TEST_NODE_22"):$PATH need_npm_packages "$PWD/examples/site"
 }
 
 # Sets `semver_checks`. An unoptimised build takes a third of the time, and the comparison is short.

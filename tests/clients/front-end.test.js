@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -13,6 +13,17 @@ import { TASTING, VALUES } from "./every-field.js";
 import { startSite } from "./site.js";
 
 const tasting = [...TASTING, ["create_entry", { type: "tasting", key: "spring", values: VALUES }]];
+
+const SHOP = `
+  import type { Entries, Page } from "./content.js";
+  export async function homePage(site: string): Promise<string> {
+    const read = async (path: string) => (await fetch(site + "/api/v1/entries/" + path)).json();
+    const { values }: Entries["page"] = await read("page/home");
+    const teas: Page<Entries["product"]> = await read("product?filter[kind]=black&sort=-price");
+    const featured = values.featured && "values" in values.featured ? values.featured.values.name : "nothing";
+    const prices = teas.items.map((tea) => "- " + tea.values.name + ": €" + tea.values.price);
+    return [values.body, "Featured: " + featured, ...prices].join("\\n");
+  }`;
 
 /** Puts the site's types in content.ts. `compile` gives what tsc has against a file. */
 function typeScriptProject(site) {
@@ -24,11 +35,11 @@ function typeScriptProject(site) {
   return { write, compile };
 }
 
-test("the example compiles against the generated types, which fit what is delivered", async (t) => {
+test("a program for release 0.1 compiles against the generated types, which fit what is delivered", async (t) => {
   const site = await startSite(t, "sqlite", "the demo");
   await site.publish(tasting);
   const { write, compile } = typeScriptProject(site);
-  copyFileSync(join(import.meta.dirname, "../../examples/front-end/shop.ts"), join(site.folder, "shop.ts"));
+  write("shop.ts", SHOP);
   assert.equal(compile("shop.ts"), "");
   const { homePage } = await import(join(site.folder, "shop.js"));
   assert.match(await homePage(site.url), /€8\.50 for 100 g\.\nFeatured: Sencha\n- Darjeeling: €9\.80\n- Assam/);

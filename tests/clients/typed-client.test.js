@@ -139,6 +139,7 @@ test("the generated client", async (t) => {
     fits('Entry<"page", 1, never, "none">', strict);
     fits("Resolution", await cms.resolve("/fr/blog/infusion-a-froid"));
     fits("Resolution", await cms.resolve("/brew"));
+    fits("Page<Hit>", await cms.search("sencha"));
     assert.equal(compile(site, "replies.ts", program), "");
   });
 
@@ -190,6 +191,10 @@ test("the generated client", async (t) => {
     assert.equal(await cms.with({ token }).entry("product", "oolong", { at: new Date() }), null);
     assert.equal(await cms.with({ token, revision: 1 }).entry("page", "home").then(Boolean), true);
     assert.doesNotMatch(inspect(preview) + JSON.stringify(preview), new RegExp(token));
+
+    const found = await preview.search("menthe", { type: "product", filter: { kind: "herbal" }, fields: ["price"] });
+    assert.deepEqual(found.items[0].entry.values, { price: "4.20" });
+    assert.equal((await cms.search("chamomile")).items[0].entry.url, "/teas/chamomile");
   });
 
   await t.test("throws the API's faults", async () => {

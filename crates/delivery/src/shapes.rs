@@ -3,14 +3,13 @@
 
 use fluentcms_core::entry::BLOCK_KEY;
 use fluentcms_core::field_types::Reference;
+use fluentcms_core::links::QUOTES;
 use fluentcms_core::media::MEDIA;
 use fluentcms_core::schema::{ContentType, Field, Shape};
 use fluentcms_core::snapshot::{Collection, Snapshot};
 use serde_json::{Map, Value, json};
 
 pub const REFERENCE: &str = "#/components/schemas/";
-/// As many facts as may quote one another.
-pub const QUOTES: usize = 8;
 
 /// `BlogPostEntry` for `blog-post`. Slugs differ in more than hyphens, so these differ too.
 pub fn entry_name(slug: &str) -> String {

@@ -25,6 +25,15 @@ fn a_preview_has_the_sets_own_schema_and_leaks_to_nobody(site: &Site) {
     assert_eq!(server.request(path).status(), 200);
     refused(server, query, "argument_invalid", "event");
 
+    // Only what is selected counts, or with nothing selected, the whole entry.
+    let query = r#"{
+        all: maker(key: "acme") { ...Trust }
+        size: maker(key: "acme") { size name @skip(if: true) ...Trust } }
+        fragment Trust on Entry { _provenance { humanReviewed } }"#;
+    let trust = data_as(server, &parameters, Some(&preview), query);
+    let is_reviewed = |alias: &str| trust[alias]["_provenance"]["humanReviewed"] == true;
+    assert!(!is_reviewed("all") && is_reviewed("size"));
+
     let query = r#"{ maker(key: "acme") { name } }"#;
     let name =
         |parameters, token| data_as(server, parameters, token, query)["maker"]["name"].take();

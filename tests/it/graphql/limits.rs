@@ -53,6 +53,12 @@ fn each_stated_limit_holds(site: &Site) {
     let mentions = "query($f: MakerEntryFilter!) { makerList(filter: {_or: [".to_owned()
         + &"$f ".repeat(21)
         + "]}) { total } }";
+    let operations = repeated(100, |n| format!("query Q{n} {{ ...F }}"));
+    let list = format!(
+        "makerList(filter: {{name: {{in: [{}]}}}}) {{ total }}",
+        "1 ".repeat(100)
+    );
+    let shared_values = format!("{operations} fragment F on Query {{ {list} }}");
     for (query, words) in [
         (chain(25), "24 fields deep"),
         (roots(51, "_revision"), "50 things"),
@@ -71,8 +77,13 @@ fn each_stated_limit_holds(site: &Site) {
         ("{ __schema { a: types { name } } }".to_owned(), "alias"),
         (
             "{ __schema { types { fields { type { fields { name } } } } } }".to_owned(),
-            "inside one another",
+            "inside another",
         ),
+        (
+            format!("{{ __schema {{ types {{ {} }} }} }}", "name ".repeat(600)),
+            "600 fields",
+        ),
+        (shared_values, "5000 values in its arguments"),
         (bodies(200), "16 MB"),
         (names(600), "250000 values"),
     ] {
@@ -90,8 +101,15 @@ fn each_stated_limit_holds(site: &Site) {
         ),
         format!("query($a: {}Int) {{ _revision }}", "[".repeat(30_000)),
     ] {
-        assert_eq!(post(server, "", None, &json!({"query": brackets})).0, 400);
+        refused(server, &brackets, "limit_exceeded", "64 brackets");
     }
+    let query = "query($f: MakerEntryFilter) { makerList(filter: $f) { total } }";
+    let body = json!({"query": query, "variables": {"f": {"_or": vec![json!({}); 200]}}});
+    assert!(
+        post(server, "", None, &body).1["errors"][0]["message"]
+            .text()
+            .contains("200 may be objects")
+    );
     let (status, reply) = post(server, "", None, &json!({"query": " ".repeat(65_536)}));
     assert_eq!(
         (status, &reply["errors"][0]["extensions"]["code"]),

@@ -73,6 +73,13 @@ fn variables_fill_a_filter_and_a_fault_spoils_only_its_field(site: &Site) {
         );
     }
 
+    let query = r#"query($none: String, $keys: BlogPostEntryFilter = {_key: {in: "a,b"}}) {
+        one: blogPostList(filter: {_or: [{name: {eq: $none}}, {name: {eq: "Tea"}}]}) { total }
+        all: blogPostList(filter: {_or: [{name: {eq: $none}}]}) { total }
+        comma: blogPostList(filter: $keys) { total } }"#;
+    let totals = json!({"one": {"total": 1}, "all": {"total": 2}, "comma": {"total": 0}});
+    assert_eq!(data(site.server(), query), totals);
+
     for (arguments, code, argument) in [
         (
             r#"filter: {price: {lt: "cheap"}}"#,

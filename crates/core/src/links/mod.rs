@@ -31,7 +31,7 @@ pub(crate) use self::marks::marks;
 pub use self::part::Part;
 pub use self::relink::Relink;
 pub use self::rendered::{Lookups, Rendered};
-pub use self::resolve::{Extras, REPLY_BYTES, Resolver};
+pub use self::resolve::{Extras, QUOTES, REPLY_BYTES, Resolver};
 pub(crate) use self::settings::setting_faults;
 pub use self::token::{Prose, Token, tokens};
 use crate::Code;

@@ -20,7 +20,7 @@ use crate::snapshot::Snapshot;
 /// not bound it.
 pub const REPLY_BYTES: usize = 16 << 20;
 /// How many facts may quote one another in a row.
-const CHAIN: usize = 8;
+pub const QUOTES: usize = 8;
 /// What a value, or a visit to an entry, is charged besides its text, so that empty ones are not
 /// free.
 const VALUE_BYTES: usize = 8;
@@ -242,6 +242,17 @@ impl<'a> Resolver<'a> {
                 values.insert(field.name.clone(), value);
             }
         }
+        // Otherwise a draft of which no value is read would pass for reviewed.
+        if values.is_empty() {
+            for field in entry
+                .content_type
+                .fields
+                .iter()
+                .filter(|field| !field.private)
+            {
+                self.note_trust(entry, field, self.site.fallback());
+            }
+        }
         let trust = self.trust;
         self.trust.ai_involved |= outer.ai_involved;
         self.trust.unreviewed |= outer.unreviewed;
@@ -283,11 +294,15 @@ impl<'a> Resolver<'a> {
         delivered
     }
 
-    fn read(&mut self, entry: &Entry, field: &Field, reach: Reach) -> Option<Value> {
-        let fallback = reach.fallback(self.site);
+    fn note_trust(&mut self, entry: &Entry, field: &Field, fallback: Fallback) {
         let (ai_involved, unreviewed) = entry.trust_in(field, self.site.locale(), fallback);
         self.trust.ai_involved |= ai_involved;
         self.trust.unreviewed |= unreviewed;
+    }
+
+    fn read(&mut self, entry: &Entry, field: &Field, reach: Reach) -> Option<Value> {
+        let fallback = reach.fallback(self.site);
+        self.note_trust(entry, field, fallback);
         if self.failure.is_some() {
             return None;
         }
@@ -365,9 +380,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn quote(&mut self, target: &EntryId, name: &str, hops: usize) -> Option<Value> {
-        if hops >= CHAIN {
+        if hops >= QUOTES {
             let message = format!(
-                "Facts quote one another in a circle, or more than {CHAIN} deep, at \
+                "Facts quote one another in a circle, or more than {QUOTES} deep, at \
                  `{target}#{name}`. Write one of them out."
             );
             self.failure

@@ -162,7 +162,16 @@ impl<'a> Reader<'a> {
                 self.add_members(&item, members, to);
             } else {
                 let mut alternative = Conditions::default();
+                let faults_before = self.faults.len();
                 self.add_members(&item, members, &mut alternative);
+                if alternative.is_empty()
+                    && self.faults.len() == faults_before
+                    && !self.is_over_limit
+                {
+                    let message = "This alternative has no condition, so every entry would pass.";
+                    self.faults
+                        .push(item.locate(Fault::of(Code::ArgumentInvalid, message)));
+                }
                 alternatives.push(alternative);
             }
         }

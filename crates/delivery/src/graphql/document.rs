@@ -21,9 +21,11 @@ pub struct Document {
 impl Document {
     pub fn read(compiled: Arc<Compiled>, text: &str) -> Result<Self, Errors> {
         let mut parser = Parser::new().recursion_limit(NESTING);
-        let written = parser
-            .parse_ast(text, "query")
-            .map_err(|invalid| invalid.errors)?;
+        let written = parser.parse_ast(text, "query");
+        if parser.recursion_reached() > NESTING {
+            return Err(limits::too_nested().into());
+        }
+        let written = written.map_err(|invalid| invalid.errors)?;
         for definition in &written.definitions {
             if let Definition::OperationDefinition(operation) = definition
                 && operation.operation_type != OperationType::Query

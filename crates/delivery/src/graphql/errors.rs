@@ -23,13 +23,7 @@ pub struct Errors {
 
 impl Errors {
     pub fn of_query(errors: impl IntoIterator<Item = GraphQLError>) -> Self {
-        let errors = errors.into_iter().take(TOLD).map(|mut error| {
-            error.message = clip(&error.message, 500).to_string();
-            error
-                .extensions
-                .insert("code", Code::ArgumentInvalid.name().into());
-            error
-        });
+        let errors = errors.into_iter().take(TOLD).map(with_code);
         Self {
             errors: errors.collect(),
             status: None,
@@ -92,4 +86,13 @@ pub fn error_of(fault: Fault) -> GraphQLError {
         path: Vec::new(),
         extensions,
     }
+}
+
+/// For an error that the library has made.
+pub fn with_code(mut error: GraphQLError) -> GraphQLError {
+    error.message = clip(&error.message, 500).to_string();
+    error
+        .extensions
+        .insert("code", Code::ArgumentInvalid.name().into());
+    error
 }

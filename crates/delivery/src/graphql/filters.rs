@@ -7,7 +7,7 @@ use fluentcms_core::entry::BLOCK_KEY;
 use fluentcms_core::query::{AND, OR};
 use fluentcms_core::schema::{Field, Shape};
 use fluentcms_core::snapshot::Snapshot;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::names::{Names, inner_name};
 use super::scalars::{JSON, Leaf};
@@ -24,20 +24,35 @@ pub fn filter_name(slug: &str) -> String {
     entry_name(slug) + "Filter"
 }
 
-/// A null, which is also what an absent variable gives, sets no condition.
-pub fn as_planned(given: &JsonValue) -> Value {
+/// `None` if it sets no condition, as a null or an absent variable does. An alternative that sets
+/// none is left out too, since it would let every entry pass.
+pub fn as_planned(given: &JsonValue) -> Option<Value> {
     match given {
         JsonValue::Object(members) => {
-            let members = members.iter().filter(|(_, member)| !member.is_null());
-            members
-                .map(|(name, member)| (name.as_str(), as_planned(member)))
-                .collect()
+            let mut planned = Map::new();
+            for (name, member) in members {
+                if let Some(member) = as_planned(member) {
+                    planned.insert(name.as_str().to_owned(), as_list(name.as_str(), member));
+                }
+            }
+            (!planned.is_empty()).then(|| planned.into())
         }
-        JsonValue::Array(items) => items.iter().map(as_planned).collect(),
-        JsonValue::String(text) => text.as_str().into(),
-        JsonValue::Number(number) => number.clone().into(),
-        JsonValue::Bool(flag) => (*flag).into(),
-        JsonValue::Null => Value::Null,
+        JsonValue::Array(items) => {
+            let planned: Vec<Value> = items.iter().filter_map(as_planned).collect();
+            (items.is_empty() || !planned.is_empty()).then(|| planned.into())
+        }
+        JsonValue::String(text) => Some(text.as_str().into()),
+        JsonValue::Number(number) => Some(number.clone().into()),
+        JsonValue::Bool(flag) => Some((*flag).into()),
+        JsonValue::Null => None,
+    }
+}
+
+/// One value stands for a list of it, but the library leaves a variable's default as it is written.
+fn as_list(name: &str, value: Value) -> Value {
+    match (name, &value) {
+        ("in", Value::String(_)) | (OR | AND, Value::Object(_)) => vec![value].into(),
+        _ => value,
     }
 }
 

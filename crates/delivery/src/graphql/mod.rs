@@ -132,7 +132,7 @@ async fn execute<S: Source>(
 ) -> DeliveryResult<(Run<S>, Pieces)> {
     // Whatever fails here is found again in its turn, with its true limit.
     if may_be_quick
-        && !run.introspects()
+        && run.may_be_quick()
         && let Ok(pieces) = run.execute(Effort::Quick)
     {
         return Ok((run, pieces));

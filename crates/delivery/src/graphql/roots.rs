@@ -19,7 +19,7 @@ use super::budget::{Effort, too_large};
 use super::errors::error_of;
 use super::filters::as_planned;
 use super::outline::{QUERY, Root};
-use super::selections::{named_inside, part};
+use super::selections::Selections;
 use super::values::Completer;
 use crate::DeliveryResult;
 use crate::parameters::out_of_range;
@@ -29,6 +29,7 @@ use crate::selection::{HIGHEST_LIMIT, LIMIT, Selection};
 
 pub struct Query<'a> {
     pub completer: Completer<'a>,
+    pub selections: Selections<'a>,
     pub site: &'a Arc<Snapshot>,
     /// The address's, which a field's arguments override.
     pub language: &'a Language,
@@ -77,7 +78,7 @@ impl Query<'_> {
         };
         let entries = Vec::from_iter(entry.cloned());
         Ok(self
-            .rendered(&site, &entries, info, info.field_selections())?
+            .rendered(&site, &entries, info.field_selections())?
             .pop())
     }
 
@@ -85,7 +86,9 @@ impl Query<'_> {
         let site = self.language(info).apply(self.site)?;
         let selection = Selection {
             slug: slug.to_owned(),
-            filter: argument(info, "filter").map(as_planned).unwrap_or_default(),
+            filter: argument(info, "filter")
+                .and_then(as_planned)
+                .unwrap_or_default(),
             sort: text(info, "sort").unwrap_or_default().to_owned(),
             cursor: text(info, "cursor")
                 .filter(|cursor| !cursor.is_empty())
@@ -105,11 +108,11 @@ impl Query<'_> {
         };
         self.is_lasting
             .set(self.is_lasting.get() && selected.is_lasting);
-        let items = named_inside(info.document(), info.field_selections(), "items");
+        let items = self
+            .selections
+            .named_inside(info.field_selections(), "items");
         let mut page = json!({"total": selected.total, "nextCursor": selected.next_cursor});
-        page["items"] = self
-            .rendered(&site, &selected.entries, info, &items)?
-            .into();
+        page["items"] = self.rendered(&site, &selected.entries, &items)?.into();
         Ok(Some(page))
     }
 
@@ -122,8 +125,10 @@ impl Query<'_> {
             Some(AtPath::Redirect(reply)) => return Ok(Some(reply)),
             Some(AtPath::Page(page)) => page,
         };
-        let selected = named_inside(info.document(), info.field_selections(), "entry");
-        let mut entry = self.rendered(&page.site, &[page.entry], info, &selected)?;
+        let selected = self
+            .selections
+            .named_inside(info.field_selections(), "entry");
+        let mut entry = self.rendered(&page.site, &[page.entry], &selected)?;
         let mut reply = page.locales;
         reply.insert("entry".to_owned(), entry.pop().into());
         Ok(Some(reply.into()))
@@ -134,14 +139,13 @@ impl Query<'_> {
         &self,
         site: &Snapshot,
         entries: &[Arc<Entry>],
-        info: &ResolveInfo,
         fields: &[&Field],
     ) -> Result<Vec<Value>, Fault> {
         if fields.is_empty() {
             return Ok(Vec::new());
         }
         let budget = self.completer.budget;
-        let part = part(info.document(), fields);
+        let part = self.selections.part(fields);
         let mut resolver = Resolver::new(site)
             .with(self.extras)
             .within(budget.entry_bytes.get());

@@ -16,19 +16,26 @@ use jiff::Timestamp;
 
 use super::budget::{Budget, Effort, too_large};
 use super::document::Document;
-use super::errors::Errors;
+use super::errors::{Errors, with_code};
+use super::limits::survey_variables;
 use super::request::Asked;
 use super::roots::Query;
+use super::selections::Selections;
 use super::values::Completer;
 use crate::Source;
 use crate::body::{Body, JSON, Pieces};
 use crate::privileges::Privileges;
 use crate::reading::{Language, Reading};
 
+/// Of values in arguments and variables, which are copied before any budget is charged.
+const QUICK_VALUES: usize = 100;
+
 pub struct Run<S: Source> {
     document: Arc<Document>,
     operation: Node<Operation>,
     variables: Valid<JsonMap>,
+    /// How many values those hold.
+    variable_values: usize,
     site: Arc<Snapshot>,
     language: Language,
     now: Timestamp,
@@ -52,6 +59,7 @@ impl<S: Source> Run<S> {
         let operation = parsed.operations.get(name).map_err(refused)?.clone();
         let none = JsonMap::new();
         let given = asked.variables.as_ref().unwrap_or(&none);
+        let variable_values = survey_variables(given)?;
         let variables = coerce_variable_values(&document.compiled.schema, &operation, given)
             .map_err(refused)?;
         let mut privileges = Privileges::of(reading);
@@ -62,6 +70,7 @@ impl<S: Source> Run<S> {
             document,
             operation,
             variables,
+            variable_values,
             site: reading.site.clone(),
             language,
             now: reading.now(),
@@ -69,8 +78,10 @@ impl<S: Source> Run<S> {
         })
     }
 
-    pub fn introspects(&self) -> bool {
-        self.document.survey.introspects
+    /// Whether its budget bounds all of its work.
+    pub fn may_be_quick(&self) -> bool {
+        let survey = &self.document.survey;
+        !survey.introspects && survey.values + self.variable_values <= QUICK_VALUES
     }
 
     pub fn execute(&self, effort: Effort) -> Result<Pieces, Fault> {
@@ -82,6 +93,10 @@ impl<S: Source> Run<S> {
             completer: Completer {
                 compiled,
                 budget: &budget,
+            },
+            selections: Selections {
+                document: &self.document.parsed,
+                variables: &self.variables,
             },
             site: &self.site,
             language: &self.language,
@@ -100,6 +115,7 @@ impl<S: Source> Run<S> {
             return Err(fault.clone());
         }
         let mut response = executed.map_err(|error| internal(error.message()))?;
+        response.errors = response.errors.into_iter().map(with_code).collect();
         response.errors.extend(query.errors.take());
         let text = serde_json::to_string(&response).map_err(internal)?;
         if text.len() > REPLY_BYTES {

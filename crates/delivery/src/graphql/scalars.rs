@@ -1,12 +1,11 @@
 //! What a field that holds no others comes to.
 
+use fluentcms_core::links::QUOTES;
 use fluentcms_core::media::MEDIA;
 use fluentcms_core::schema::Field;
 use fluentcms_core::snapshot::Snapshot;
 
 pub const JSON: &str = "JSON";
-/// As many facts as may quote one another.
-const QUOTES: usize = 8;
 
 pub enum Leaf<'a> {
     Scalar(&'static str),

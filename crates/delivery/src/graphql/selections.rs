@@ -1,20 +1,68 @@
 //! Reads what a query selects, through its fragments. The limits bound every walk here.
 
 use apollo_compiler::ExecutableDocument;
+use apollo_compiler::ast::Value;
 use apollo_compiler::executable::{Field, Selection, SelectionSet};
+use apollo_compiler::response::JsonMap;
 use fluentcms_core::links::Part;
 
-/// The fields that are selected directly, on any type.
-pub fn fields_in<'a>(document: &'a ExecutableDocument, set: &'a SelectionSet) -> Vec<&'a Field> {
-    let mut fields = Vec::new();
-    for selection in &set.selections {
-        if let Selection::Field(field) = selection {
-            fields.push(&**field);
-        } else if let Some(inner) = fragment(document, selection) {
-            fields.extend(fields_in(document, inner));
+#[derive(Clone, Copy)]
+pub struct Selections<'a> {
+    pub document: &'a ExecutableDocument,
+    pub variables: &'a JsonMap,
+}
+
+impl<'a> Selections<'a> {
+    /// The fields with this name, under any alias, that are selected inside `outer`.
+    pub fn named_inside(self, outer: &[&'a Field], name: &str) -> Vec<&'a Field> {
+        let inner = outer
+            .iter()
+            .flat_map(|field| self.fields_in(&field.selection_set));
+        inner.filter(|field| field.name == name).collect()
+    }
+
+    /// What must be read of the entries that these fields give.
+    pub fn part(self, entries: &[&'a Field]) -> Part {
+        let mut part = Part::default();
+        for entry in entries {
+            self.add(&entry.selection_set, &mut part);
+        }
+        part
+    }
+
+    fn add(self, set: &'a SelectionSet, part: &mut Part) {
+        for field in self.fields_in(set) {
+            if !field.name.starts_with('_') {
+                self.add(&field.selection_set, part.want(&field.name));
+            }
         }
     }
-    fields
+
+    /// Those that are selected directly, on any type.
+    fn fields_in(self, set: &'a SelectionSet) -> Vec<&'a Field> {
+        let mut fields = Vec::new();
+        for selection in &set.selections {
+            if self.condition(selection, "skip") == Some(true)
+                || self.condition(selection, "include") == Some(false)
+            {
+                continue;
+            }
+            if let Selection::Field(field) = selection {
+                fields.push(&**field);
+            } else if let Some(inner) = fragment(self.document, selection) {
+                fields.extend(self.fields_in(inner));
+            }
+        }
+        fields
+    }
+
+    fn condition(self, selection: &Selection, directive: &str) -> Option<bool> {
+        let directive = selection.directives().get(directive)?;
+        match &**directive.specified_argument_by_name("if")? {
+            Value::Variable(name) => self.variables.get(name.as_str())?.as_bool(),
+            written => written.to_bool(),
+        }
+    }
 }
 
 fn fragment<'a>(
@@ -25,35 +73,6 @@ fn fragment<'a>(
         Selection::Field(_) => None,
         Selection::InlineFragment(inline) => Some(&inline.selection_set),
         Selection::FragmentSpread(spread) => Some(&spread.fragment_def(document)?.selection_set),
-    }
-}
-
-/// Those with this name, under any alias, that are selected inside `outer`.
-pub fn named_inside<'a>(
-    document: &'a ExecutableDocument,
-    outer: &[&'a Field],
-    name: &str,
-) -> Vec<&'a Field> {
-    let inner = outer
-        .iter()
-        .flat_map(|field| fields_in(document, &field.selection_set));
-    inner.filter(|field| field.name == name).collect()
-}
-
-/// What must be read of the entries that these fields give.
-pub fn part(document: &ExecutableDocument, entries: &[&Field]) -> Part {
-    let mut part = Part::default();
-    for entry in entries {
-        add(document, &entry.selection_set, &mut part);
-    }
-    part
-}
-
-fn add(document: &ExecutableDocument, set: &SelectionSet, part: &mut Part) {
-    for field in fields_in(document, set) {
-        if !field.name.starts_with('_') {
-            add(document, &field.selection_set, part.want(&field.name));
-        }
     }
 }
 

@@ -2,13 +2,13 @@
 //! request gives and takes. `entries.ts` declares the kinds of field that it names.
 
 use fluentcms_core::entry::BLOCK_KEY;
+use fluentcms_core::links::QUOTES;
 use fluentcms_core::media::MEDIA;
 use fluentcms_core::schema::{Field, Shape};
 use fluentcms_core::snapshot::Snapshot;
 use serde_json::{Value, json};
 
 use super::{comment, type_of};
-use crate::shapes::QUOTES;
 
 const UNKNOWN: &str = "JsonField";
 

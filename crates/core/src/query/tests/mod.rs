@@ -170,7 +170,7 @@ fn filters_and_orders_give_these_keys() {
             "abcde",
         ),
         (json!({"_or": []}), "", ""),
-        (json!({"_or": [{}]}), "", "abcde"),
+        (json!({"_or": [{"price": {}}]}), "", "argument_invalid"),
         (json!({"_or": {"on": true}}), "", "argument_invalid"),
         (json!({"_or": [{"cost": 1}]}), "", "field_unknown"),
         (json!({"_or": vec![json!({}); 21]}), "", "limit_exceeded"),

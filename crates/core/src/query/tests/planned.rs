@@ -279,7 +279,7 @@ fn ranges() -> impl Strategy<Value = Vec<(String, Value)>> {
 
 /// Alternatives, one of which has its own.
 fn choices() -> impl Strategy<Value = Vec<(String, Value)>> {
-    let few = || prop::collection::vec(conditions(), 0..3).prop_map(Map::from_iter);
+    let few = || prop::collection::vec(conditions(), 1..3).prop_map(Map::from_iter);
     (few(), few(), few(), few(), few()).prop_map(|(all, first, mut second, third, fourth)| {
         second.insert(OR.to_owned(), json!([third, fourth]));
         let choice = (OR.to_owned(), json!([first, second]));

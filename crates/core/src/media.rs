@@ -21,7 +21,7 @@ pub const MEDIA: &str = "_media";
 pub const FILE_BYTES: usize = 50 << 20;
 /// The fields of a file that a `media` field delivers as they are. Its tags are not public.
 pub(crate) const DELIVERED_FIELDS: [&str; 2] = ["alt", "caption"];
-pub(crate) const PRIVATE: &str = "private";
+pub const PRIVATE: &str = "private";
 
 const ESCAPED_IN_KEYS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')

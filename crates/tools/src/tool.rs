@@ -136,8 +136,8 @@ impl Tool {
     }
 }
 
-/// The largest `u32` tells a model nothing, and every list of tools would carry it. A larger number
-/// is refused all the same.
+/// The largest `u32` tells a model nothing, nor that an object may have any members, and every list
+/// of tools would carry them. A larger number is refused all the same.
 fn drop_idle_bounds(schema: &mut Value) {
     let Some(Value::Object(arguments)) = schema.get_mut("properties") else {
         return;
@@ -145,6 +145,9 @@ fn drop_idle_bounds(schema: &mut Value) {
     for argument in arguments.values_mut().filter_map(Value::as_object_mut) {
         if argument.get("maximum") == Some(&json!(u32::MAX)) {
             argument.shift_remove("maximum");
+        }
+        if argument.get("additionalProperties") == Some(&json!(true)) {
+            argument.shift_remove("additionalProperties");
         }
     }
 }

@@ -139,4 +139,17 @@ fn a_backup_keeps_a_file_private_and_no_rule_lifts_that() {
         listed["items"][0].pick(&["private", "focus"]),
         json!([true, {"x": 0.25, "y": 0}])
     );
+
+    site.seed(|set| {
+        set.delete(
+            "_media",
+            SCAN,
+            listed["items"][0]["version"].as_u64().unwrap(),
+        )
+    });
+    let set = agent.open();
+    set.call("restore_entry", json!({"type": "_media", "key": SCAN}));
+    for lifting in [privacy(false), json!({"key": SCAN, "unset": ["private"]})] {
+        set.refused("update_media", lifting).says("only a person");
+    }
 }

@@ -3,6 +3,7 @@
 use bytes::Bytes;
 use fluentcms_core::item::{EntryId, normal_key};
 use fluentcms_core::media::{self, File};
+use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::MediaFileRow;
 use serde_json::json;
@@ -66,6 +67,7 @@ impl Engine {
         }
         let FileChoice::New(bytes) = choice else {
             let mut draft = self.media_draft(actor, target, &write.key, read).await?;
+            draft.check_privacy_is_kept(&write).await?;
             if let Some(file) = draft.stored_file(&write.key, &choice).await? {
                 write.patch.values.insert("file".to_owned(), json!(file));
             }
@@ -108,6 +110,30 @@ impl Engine {
 }
 
 impl Draft {
+    /// Routing and viewing guard the files that are private in the published site. One that a set
+    /// has brought back has only its own flag.
+    async fn check_privacy_is_kept(&mut self, write: &EntryWrite) -> Result<()> {
+        let patch = &write.patch;
+        let is_lifted = patch
+            .fields(&media::content_type())
+            .contains(media::PRIVATE)
+            && patch.values.get(media::PRIVATE) != Some(&json!(true));
+        if self.actor.agent().is_none() || !is_lifted {
+            return Ok(());
+        }
+        let id = EntryId::new(media::MEDIA, &normal_key(&write.key));
+        let is_private_in =
+            |site: &Snapshot| site.entry(&id).is_some_and(|file| media::is_private(file));
+        if !is_private_in(&self.site) && is_private_in(&*self.visible_site().await?) {
+            let message =
+                "This private file is not published, so only a person can make it public.";
+            return Err(Fault::of(Code::AgentScopeDenied, message)
+                .at(media::PRIVATE)
+                .into());
+        }
+        Ok(())
+    }
+
     async fn stored_file(&mut self, key: &str, choice: &FileChoice) -> Result<Option<File>> {
         let site = match choice {
             FileChoice::AsInSet => self.visible_site().await?,

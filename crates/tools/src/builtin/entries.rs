@@ -30,8 +30,13 @@ impl ToolProvider for Entries {
                 list,
             )
             .hinting(Hints::HARMLESS),
-            Tool::read("search_entries", "Search", "Finds live entries.", search)
-                .hinting(Hints::HARMLESS),
+            Tool::read(
+                "search_entries",
+                "Search",
+                "Finds live entries with every word, best first.",
+                search,
+            )
+            .hinting(Hints::HARMLESS),
             Tool::read(
                 "get_entry",
                 "Read an entry",

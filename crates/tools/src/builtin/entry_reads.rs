@@ -142,10 +142,10 @@ pub(super) fn field_names(given: &[String]) -> Vec<&str> {
 pub(super) struct SearchArguments {
     /// Words.
     query: String,
-    /// Slug.
+    /// Only this type.
     #[serde(rename = "type")]
     slug: Option<String>,
-    /// As in lists.
+    /// As in list_entries.
     filter: Option<Map<String, Value>>,
     #[serde(flatten)]
     locale: InLocale,

@@ -21,26 +21,36 @@ pub struct Media;
 impl ToolProvider for Media {
     fn tools(&self) -> Vec<Tool> {
         vec![
-            Tool::read("list_media", "List media", "Files, of type _media.", list)
-                .hinting(Hints::HARMLESS),
+            Tool::read(
+                "list_media",
+                "List media",
+                "Lists the files. To entry tools, a file's `type` is _media.",
+                list,
+            )
+            .hinting(Hints::HARMLESS),
             Tool::write(
                 "upload_media",
                 "Add media",
-                "For `media` fields and ![](media:KEY).",
+                "Proposes a file, for a `media` field or ![alt](media:KEY).",
                 upload,
             )
             .hinting(Hints::HARMLESS.but_open_world()),
-            Tool::write("update_media", "Edit media", "Edits a file.", update)
-                .hinting(Hints::HARMLESS),
+            Tool::write(
+                "update_media",
+                "Edit media",
+                "Proposes a file's new text, focus or bytes.",
+                update,
+            )
+            .hinting(Hints::HARMLESS),
         ]
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct List {
-    /// A tag.
+    /// Only with this tag.
     tag: Option<String>,
-    /// A key to see.
+    /// A picture's key, to see it.
     view: Option<String>,
     #[serde(flatten)]
     locale: InLocale,
@@ -111,15 +121,15 @@ fn list_in(engine: &Engine, view: &View, arguments: List) -> ToolResult {
 
 #[derive(Deserialize, JsonSchema)]
 struct Shared {
-    /// A name.
+    /// Like logo.png.
     key: String,
-    /// Shown.
+    /// Shown beside it.
     caption: Option<String>,
     /// Labels.
     tags: Option<Vec<String>>,
-    /// Crop at {x,y}, 0-1.
+    /// {x, y} from 0 to 1: what crops keep.
     focus: Option<Map<String, Value>>,
-    /// Not served.
+    /// Never served.
     private: Option<bool>,
     #[serde(flatten)]
     target: Destination,
@@ -129,9 +139,9 @@ struct Shared {
 struct Upload {
     /// Max 3 MB.
     content_base64: Option<String>,
-    /// Needs downloads.
+    /// Or up to 50 MB, if you have `downloads`.
     url: Option<String>,
-    /// Alt text.
+    /// What it shows.
     alt: String,
     #[serde(flatten)]
     shared: Shared,
@@ -180,13 +190,13 @@ struct Change {
 
 #[derive(Deserialize, JsonSchema)]
 struct Update {
-    /// Bytes.
+    /// New bytes.
     content_base64: Option<String>,
-    /// Alt text.
+    /// What it shows.
     alt: Option<String>,
-    /// As read.
+    /// The `version` read.
     base_version: Option<u32>,
-    /// To clear.
+    /// Fields to clear.
     unset: Option<Vec<String>>,
 }
 

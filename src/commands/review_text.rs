@@ -86,6 +86,9 @@ pub fn outcome(set: &ChangeSet, people: &[Person], run: &str) -> String {
     if let Some(until) = set.until() {
         next += &format!(" A server reverts it at {}.", time(until));
     }
+    if set.sent_back().is_some() {
+        return format!("Set {id} has {BOLD}changes requested{BOLD:#}.{next}");
+    }
     format!("Set {id} is {BOLD}{}{BOLD:#}.{next}", set.state.name())
 }
 

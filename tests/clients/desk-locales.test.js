@@ -110,6 +110,12 @@ test("a translator starts from nothing or from a copy, in fields of every shape"
   assert.match(await page.getByRole("navigation", { name: "Locales" }).textContent(), /French · fr current/);
   assert.equal((await site.delivered("story/brewing")).title, ENGLISH.title);
 
+  const translation = page.url();
+  await page.goto("/edit/story?key=brewing");
+  await page.getByText("An edit outdates its translation into French · fr.").first().waitFor();
+  await screenshot(page, "locales-source");
+  await page.goto(translation);
+
   page.once("dialog", (dialog) => dialog.accept());
   await send("Remove translation");
   assert.equal(await field("Title").inputValue(), "");

@@ -107,8 +107,18 @@ fn the_agent_learns_why_changes_were_requested_or_the_set_rejected(site: &Site) 
     site.seed_shop();
     let agent = site.agent("writer");
     let set = price_cut(&agent);
-    site.review("request-changes", &set, &["--reason", "Too cheap"])
-        .done();
+    let send_back = [
+        "review",
+        "request-changes",
+        &set.id,
+        "--reason",
+        "Too cheap",
+    ];
+    let printed = Run::of(&mut site.command(&send_back)).printed();
+    assert!(
+        printed.contains("has changes requested. It is back with writer"),
+        "{printed}"
+    );
     let (state, findings) = set.checks();
     assert_eq!(state, "checks_failed");
     findings.is("changes_requested").says("Too cheap");

@@ -53,6 +53,8 @@ pub struct Input {
     /// It takes a whole row, even for one line.
     pub wide: bool,
     pub help: Option<String>,
+    /// The codes of the locales whose translations an edit of it would outdate.
+    pub outdates: Vec<String>,
     /// The heading under which it stands, with the others that have the same.
     pub section: Option<String>,
     /// The rules that concern it.
@@ -156,6 +158,7 @@ impl Input {
             spread: false,
             wide: false,
             help: None,
+            outdates: Vec::new(),
             section: None,
             rules: Vec::new(),
             default: Value::Null,

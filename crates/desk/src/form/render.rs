@@ -7,7 +7,7 @@ use maud::{Markup, html};
 
 use super::leaf::Leaf;
 use super::{Control, Input, ROOT, Typed, in_sections};
-use crate::show::text;
+use crate::show::{locales, text};
 
 /// With fewer headings than this, they stand one below another.
 const FEWEST_TABS: usize = 2;
@@ -197,6 +197,16 @@ impl Renderer<'_> {
                 (self.errors_at(path))
                 @if let Some(help) = &input.help {
                     p.quiet { (text::inline(help)) }
+                }
+                @if !input.outdates.is_empty() {
+                    p.quiet {
+                        "An edit outdates its translation into "
+                        @for (index, code) in input.outdates.iter().enumerate() {
+                            @if index > 0 { ", " }
+                            (locales::name(code))
+                        }
+                        "."
+                    }
                 }
                 @for rule in &input.rules {
                     p.rule { (text::inline(rule)) }

@@ -18,23 +18,14 @@ use crate::visit::Visit;
 pub fn warn_of_outdating(inputs: &mut [Input], entry: &Entry) {
     let all = Progress::of(entry);
     for input in inputs {
-        let mut codes = Vec::new();
         for progress in &all {
             if progress
                 .current
                 .iter()
                 .any(|field| field.name == input.name)
             {
-                codes.push(progress.locale.code());
+                input.outdates.push(progress.locale.code().to_owned());
             }
-        }
-        if !codes.is_empty() {
-            let warning = format!(
-                "An edit outdates its translation into {}.",
-                codes.join(", ")
-            );
-            let sentences: Vec<String> = input.help.take().into_iter().chain([warning]).collect();
-            input.help = Some(sentences.join(" "));
         }
     }
 }

@@ -172,9 +172,8 @@ impl TranslationEditor {
             div.row.spread {
                 (self.fallback_note())
                 @if self.may_remove() && visit.person.area.holds(&self.plot(visit)) {
-                    @let code = self.locale().code();
                     button.small name="then" value=(REMOVE) formnovalidate
-                        data-confirm={ "Remove every field's translation into " (code) "?" } {
+                        data-confirm="Remove every field's translation into this locale?" {
                         "Remove translation"
                     }
                 }

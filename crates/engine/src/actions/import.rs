@@ -1,23 +1,26 @@
 //! Importing a file's rows into a set. The file is parsed before the site's lock is taken for the
 //! write.
 
+mod parse;
+
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use fluentcms_core::entry::{Patch, Stamp};
-use fluentcms_core::import::{FILE_BYTES, Format, Options, Remarks, Rows, Table};
+use fluentcms_core::import::{FILE_BYTES, Format, Options, Remarks};
 use fluentcms_core::item::{Doc, EntryId, ItemId, normal_key};
-use fluentcms_core::schema::{ContentType, Lineage, name_for_slug};
+use fluentcms_core::schema::ContentType;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_core::{Code, Fault};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use self::parse::Parsed;
 use super::draft::Draft;
-use super::write_entries::{Places, Tally};
+use super::write_entries::Tally;
 use crate::error::refuse;
 use crate::jobs::Progress;
-use crate::{Actor, ChangeSet, Engine, EntryWrite, Error, Expected, Mode, Result, Target, compute};
+use crate::{Actor, ChangeSet, Engine, EntryWrite, Error, Mode, Result, Target, compute};
 
 /// What to do with a file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -93,29 +96,6 @@ pub(super) enum Destination {
     /// Another set creates it; this is the site as that set would leave it.
     ProposedIn(String, Arc<Snapshot>),
     Inferred,
-}
-
-struct Parsed {
-    content_type: Arc<ContentType>,
-    writes: Vec<EntryWrite>,
-    lines: Lines,
-    faults: Vec<Fault>,
-    summary: ImportSummary,
-    skipped_keys: Vec<String>,
-    remarks: Remarks,
-}
-
-/// Where in the file each row is.
-struct Lines(Vec<String>);
-
-impl Places for Lines {
-    fn name(&self, index: usize) -> String {
-        self.0.get(index).cloned().unwrap_or_default()
-    }
-
-    fn path(&self, _index: usize, inner: Option<&str>) -> String {
-        inner.unwrap_or_default().to_owned()
-    }
 }
 
 impl ImportOrder {
@@ -287,88 +267,6 @@ impl Engine {
         summary.missing_keys = missing_keys(&draft.site, &import.slug, &writes);
         draft.set.add_sources(import.file_name.as_slice())?;
         Ok((draft, skipping(summary)))
-    }
-
-    /// With `existing`, only the rows for that site's entries are read.
-    fn parse(
-        &self,
-        order: &ImportOrder,
-        file: &[u8],
-        known: Option<Arc<ContentType>>,
-        existing: Option<&Snapshot>,
-    ) -> Result<Parsed> {
-        let import = &order.import;
-        let group = order.group.as_deref();
-        let table = Table::read_grouped(file, import.format, &import.options, group)?;
-        let mut summary = ImportSummary::default();
-        let content_type = match known {
-            Some(content_type) => content_type,
-            None => {
-                let definition = table.infer_definition(&import.options, import.entity)?;
-                summary.created_type = Some(definition.clone());
-                let inferred = ContentType::propose(
-                    &import.slug,
-                    &name_for_slug(&import.slug),
-                    definition,
-                    &Lineage::default(),
-                    &self.settings().field_types,
-                )?;
-                Arc::new(inferred)
-            }
-        };
-        if import.confirm && !content_type.entity {
-            let message = format!(
-                "Only an entity's values are verified, and `{}` is not one. Leave out `confirm`.",
-                import.slug
-            );
-            return refuse(Code::ArgumentInvalid, message);
-        }
-        let mut skipped_keys = Vec::new();
-        let mut is_wanted = |key: &str| {
-            let is_wanted = existing.is_none_or(|site| site.known_entry(&import.slug, key).is_ok());
-            if !is_wanted {
-                skipped_keys.push(key.to_owned());
-            }
-            is_wanted
-        };
-        let read = table.rows_where(&content_type, &import.options, &mut is_wanted)?;
-        for (column, field) in &read.columns {
-            if field.is_none() && !read.is_key(column) {
-                summary.unmatched_columns.push(column.clone());
-            }
-        }
-        let Rows {
-            rows,
-            faults,
-            key_column,
-            ..
-        } = read;
-        summary.key_column = key_column;
-        let mut writes = Vec::with_capacity(rows.len());
-        let mut places = Vec::with_capacity(rows.len());
-        for row in rows {
-            let patch = Patch {
-                values: row.values,
-                source: import.file_name.clone(),
-                confirm: import.confirm,
-                ..Patch::default()
-            };
-            writes.push(EntryWrite {
-                key: row.key,
-                expected: existing.map_or(Expected::Anything, |_| Expected::Something),
-                patch,
-            });
-            places.push(row.place);
-        }
-        Ok(Parsed {
-            content_type,
-            writes,
-            lines: Lines(places),
-            faults,
-            summary,
-            skipped_keys,
-            remarks: table.remarks().clone(),
-        })
     }
 }
 

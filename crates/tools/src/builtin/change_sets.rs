@@ -1,27 +1,28 @@
+//! The tools that open, move and read sets.
+
+mod diff;
+
 use std::collections::BTreeMap;
 
-use fluentcms_core::cursor;
 use fluentcms_core::item::ItemId;
 use fluentcms_core::rules::{Risk, Routing};
 use fluentcms_core::state::{State, Step};
-use fluentcms_engine::{Actor, ChangeSet, Checked, Earlier, Engine, SetQuery};
+use fluentcms_engine::{Actor, ChangeSet, Checked, Engine, SetQuery};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use self::diff::diff;
 use super::Paging;
-use super::excerpts::Excerpts;
-use super::paging::{Listing, PAGE_BYTES, PageEnd, shorten, weight};
+use super::paging::{PAGE_BYTES, PageEnd, weight};
 use super::set_names::{InSet, SetId};
 use super::target::Declared;
-use super::views::{InLocales, Removed, SetView, Written, advised_finding, count_by_rule};
+use super::views::{Removed, SetView, Written, advised_finding, count_by_rule};
 use crate::{Context, Hints, Tool, ToolError, ToolProvider, ToolResult};
 
 const OVERTAKEN: &str = "The site has changed, and this set could not be published as it is. Call \
                          withdraw_change_set, fix what get_change_set_checks finds, and submit \
                          again.";
-const SHORTENED: &str =
-    "get_entry or get_content_type gives whole values, and with change_set_id the proposed ones.";
 
 pub struct ChangeSets;
 
@@ -287,110 +288,6 @@ async fn get(context: Context, SetPage { set, paging }: SetPage) -> ToolResult {
         end: listing.end,
         next: is_in_conflict.then_some(OVERTAKEN),
     }))
-}
-
-/// How far the diff's two lists have been read.
-#[derive(Clone, Copy, Default)]
-struct DiffPlace {
-    items: usize,
-    affected: usize,
-}
-
-impl std::str::FromStr for DiffPlace {
-    type Err = std::num::ParseIntError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (items, affected) = text.split_once(' ').unwrap_or_default();
-        Ok(Self {
-            items: items.parse::<u32>()? as usize,
-            affected: affected.parse::<u32>()? as usize,
-        })
-    }
-}
-
-#[derive(Serialize)]
-struct Diff<'a> {
-    #[serde(flatten)]
-    changed: Listing,
-    affected: Listing,
-    digest: Option<&'a str>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct DiffPage {
-    #[serde(flatten)]
-    set: SetId,
-    /// Only what differs from this earlier submit.
-    since_round: Option<u32>,
-    /// Only the words that differ.
-    brief: Option<bool>,
-    #[serde(flatten)]
-    paging: Paging,
-}
-
-async fn diff(
-    context: Context,
-    DiffPage {
-        set,
-        since_round,
-        brief,
-        paging,
-    }: DiffPage,
-) -> ToolResult {
-    let id = set.read(&context).await?;
-    let place: DiffPlace = paging.place()?.unwrap_or_default();
-    let (engine, actor) = context.site()?;
-    let review = engine.review(actor, &id).await?;
-    let (affected_total, _) = review.affected(0).await?;
-    let mut since = None;
-    if let Some(round) = since_round {
-        since = Some(engine.since(actor, &id, Earlier::Round(round)).await?.items);
-    }
-    let page = move || {
-        let total = since.as_ref().map_or(review.item_count(), Vec::len);
-        let both_remain = place.items < total && place.affected < affected_total;
-        let bytes = if both_remain {
-            PAGE_BYTES / 2
-        } else {
-            PAGE_BYTES
-        };
-        let changed: Box<dyn Iterator<Item = Value>> = match &since {
-            Some(items) => Box::new(items.iter().skip(place.items).map(|item| json!(item))),
-            None => Box::new(review.items(place.items).map(|item| json!(item))),
-        };
-        let excerpts = Excerpts::wanted(brief);
-        let changed = changed.map(|diff| shorten(excerpts.cut_item(diff), bytes, SHORTENED));
-        let mut changed = paging.take_from(place.items, bytes, changed).listing(total);
-        let affected = review.affected_pages(place.affected).map(|page| {
-            let page = InLocales::new(&page, review.affected_locales(&page));
-            shorten(excerpts.cut_item(json!(page)), bytes, SHORTENED)
-        });
-        let mut affected = paging
-            .take_from(place.affected, bytes, affected)
-            .listing(affected_total);
-        share_cursor(place, &mut changed, &mut affected);
-        Ok(json!(Diff {
-            changed,
-            affected,
-            digest: review.change_set.digest.as_deref(),
-        }))
-    };
-    context.in_turn(page).await
-}
-
-/// One cursor pages both lists, so the outer one is null only when both have ended.
-fn share_cursor(start: DiffPlace, changed: &mut Listing, affected: &mut Listing) {
-    let next = cursor::encode(format!(
-        "{} {}",
-        start.items + changed.items.len(),
-        start.affected + affected.items.len()
-    ));
-    if affected.end.next_cursor.is_some() {
-        affected.end.next_cursor = Some(next.clone());
-        changed.end.next_cursor = Some(next);
-    } else if changed.end.next_cursor.is_some() {
-        changed.end.next_cursor = Some(next);
-    }
 }
 
 #[derive(Serialize)]

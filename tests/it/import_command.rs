@@ -46,10 +46,6 @@ fn tally(result: &Value) -> Value {
     result.pick(&["created", "updated", "unchanged"])
 }
 
-fn set_count(site: &Site) -> Value {
-    site.call("list_change_sets", json!({}))["total"].take()
-}
-
 fn publish(site: &Site, result: &Value) {
     site.publish(&site.set(result["change_set"]["id"].text()));
 }
@@ -80,14 +76,14 @@ fn a_file_becomes_one_checked_set(site: &Site) {
     );
     assert_eq!(mug["facts"]["price"]["source"], "prices.csv");
 
-    let sets = set_count(site);
+    let sets = site.set_count();
     let again = import(site, "lists/prices.csv", &[]).done();
     assert_eq!(
         (tally(&again), &again["change_set"]),
         (json!([0, 0, 2]), &Value::Null)
     );
     assert!(again["message"].text().contains("Nothing changes"));
-    assert_eq!(set_count(site), sets);
+    assert_eq!(site.set_count(), sets);
 
     let mapped = import(
         site,
@@ -112,7 +108,7 @@ fn every_bad_row_is_named_and_nothing_is_stored(site: &Site) {
         .says("line 4")
         .says("line 5")
         .says("line 6");
-    assert_eq!(set_count(site), 1);
+    assert_eq!(site.set_count(), 1);
 }
 
 fn a_dry_run_stores_nothing(site: &Site) {
@@ -124,7 +120,7 @@ fn a_dry_run_stores_nothing(site: &Site) {
         (json!([2, 0, 0]), &Value::Null)
     );
     assert!(result["created_type"]["fields"].is_array());
-    assert_eq!((site.audit(&[]), set_count(site)), (events, json!(0)));
+    assert_eq!((site.audit(&[]), site.set_count()), (events, json!(0)));
 }
 
 fn confirming_renews_unchanged_values(site: &Site) {
@@ -171,7 +167,7 @@ fn create_type_can_be_run_again(site: &Site) {
         site.call("get_content_type", json!({"slug": "product"}))["content_type"]["entity"],
         true
     );
-    assert_eq!(set_count(site), 1);
+    assert_eq!(site.set_count(), 1);
 }
 
 fn a_folder_of_markdown_comes_back_unchanged(site: &Site) {
@@ -217,7 +213,7 @@ fn an_agent_is_held_to_its_caps(site: &Site) {
     assert_eq!(
         (
             site.security_events("agent.items_per_change_set_exceeded"),
-            set_count(site)
+            site.set_count()
         ),
         (1, json!(1))
     );
@@ -244,7 +240,7 @@ fn an_agent_imports_through_a_server(site: &Site) {
         remote("latin.csv", &[&options[..], &["--dry-run"]].concat()).done()["created"],
         1
     );
-    assert_eq!(set_count(site), 0);
+    assert_eq!(site.set_count(), 0);
     let result = remote("latin.csv", &options).done();
     assert_eq!(
         result["change_set"].pick(&["state", "sources"]),
@@ -264,7 +260,7 @@ fn an_agent_imports_through_a_server(site: &Site) {
         .refused()
         .is("request_too_large")
         .says("--url");
-    assert_eq!(set_count(site), 1);
+    assert_eq!(site.set_count(), 1);
 }
 
 fn large_files_are_refused(site: &Site) {

@@ -2,10 +2,6 @@
 
 use crate::support::*;
 
-fn no_hype() -> Value {
-    banning("page", "body", "best in class")
-}
-
 fn a_faulty_rule_is_refused(site: &Site) {
     site.seed_pages();
     let agent = site.agent("writer");

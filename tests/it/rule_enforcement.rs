@@ -2,10 +2,6 @@
 
 use crate::support::*;
 
-fn no_hype() -> Value {
-    banning("page", "body", "best in class")
-}
-
 fn no_typed_prices() -> Value {
     let entries =
         json!([{"type": "product", "key": "jug", "values": {"title": "Jug", "price": "7.50"}}]);

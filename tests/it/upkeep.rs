@@ -73,7 +73,3 @@ fn items(set: &ChangeSet) -> Vec<String> {
     items.sort();
     items
 }
-
-fn set_count(site: &Site) -> Value {
-    site.call("list_change_sets", json!({}))["total"].take()
-}

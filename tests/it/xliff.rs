@@ -94,10 +94,6 @@ fn edit(site: &Site, locale: &str, values: Value) {
     site.seed(|set| set.translate(locale, "story", "brewing", values));
 }
 
-fn set_count(site: &Site) -> Value {
-    site.call("list_change_sets", json!({}))["total"].take()
-}
-
 fn a_file_goes_out_and_comes_back_as_one_set(site: &Site) {
     let file = german(site);
     assert_eq!(file.matches("<unit ").count(), 3, "{file}");
@@ -111,7 +107,7 @@ fn a_file_goes_out_and_comes_back_as_one_set(site: &Site) {
     assert_eq!(untouched["empty_units"], 3);
     let rehearsed = import(site, &file, &["--dry-run"]).done();
     assert_eq!(tally(&rehearsed), json!([3, 0, 0, 0]));
-    assert_eq!(set_count(site), 1);
+    assert_eq!(site.set_count(), 1);
 
     let first = import(site, &file, &["--rationale", "From the agency"]).done();
     let set = site.set(first["change_set"]["id"].text());
@@ -139,7 +135,7 @@ fn a_file_goes_out_and_comes_back_as_one_set(site: &Site) {
     );
     let nothing = import(site, &export(site, "de", &[]), &[]).done();
     assert_eq!(tally(&nothing), json!([0, 0, 0, 0]));
-    assert_eq!(set_count(site), 2);
+    assert_eq!(site.set_count(), 2);
     let over = site.run(&["translations", "export", "in.xlf", "--locale", "de"]);
     over.refused().is("file_exists");
 }
@@ -191,7 +187,7 @@ fn one_broken_placeholder_refuses_the_file(site: &Site) {
         );
     let old = file.replace("version=\"2.0\"", "version=\"1.2\"");
     import(site, &old, &[]).refused().is("file_malformed");
-    assert_eq!(set_count(site), 1);
+    assert_eq!(site.set_count(), 1);
 }
 
 fn a_translation_made_meanwhile_is_not_overwritten_unasked(site: &Site) {
@@ -363,7 +359,7 @@ fn an_agent_is_held_to_its_scopes_and_caps(site: &Site) {
     ] {
         run_as(name, scopes, &importing).refused().is(code);
     }
-    assert_eq!(set_count(site), 1);
+    assert_eq!(site.set_count(), 1);
     let denied = ["--deny-fields", "story.body", "--locales", "de"];
     run_as("sender", &denied, &["export", "own.xlf", "--locale", "de"]).done();
     let own = fs::read_to_string(site.folder().join("own.xlf")).unwrap();

@@ -10,6 +10,7 @@ mod racing;
 mod reading;
 mod replay;
 mod rows;
+mod runs;
 mod stack;
 mod stored;
 mod tally;

@@ -41,7 +41,7 @@ pub use http::{Agent, http_client};
 pub use mailpit::{Mail, Mailpit, free_address};
 pub use properties::seeded;
 pub use relay::Relay;
-pub use rules::{STOCK_ONLY, auto_publishing, banning, field_rule, routing_rule};
+pub use rules::{STOCK_ONLY, auto_publishing, banning, field_rule, no_hype, routing_rule};
 pub use serde_json::{Value, json};
 pub use server::Server;
 pub use site::{EDITOR, Site};

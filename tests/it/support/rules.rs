@@ -27,6 +27,10 @@ pub fn banning(slug: &str, field: &str, term: &str) -> Value {
     field_rule(slug, field, check, [term, "Warm."])
 }
 
+pub fn no_hype() -> Value {
+    banning("page", "body", "best in class")
+}
+
 pub fn routing_rule(when: &str, outcome: Value) -> Value {
     let routing = merged(json!({"when": when}), outcome);
     json!({"text": "Route it so.", "kind": "routing", "routing": routing})

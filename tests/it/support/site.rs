@@ -215,4 +215,8 @@ impl Site {
         let newest_first = self.cli(&[&["audit"], arguments, &["--limit", "200"]].concat());
         newest_first["items"].list().iter().rev().cloned().collect()
     }
+
+    pub fn set_count(&self) -> Value {
+        self.call("list_change_sets", json!({}))["total"].take()
+    }
 }

@@ -22,7 +22,7 @@ fn the_published_site_is_held_to_todays_rules(site: &Site) {
     ]);
     site.open()
         .edit("product", "mug", json!({"title": "A thing"}));
-    let sets = set_count(site);
+    let sets = site.set_count();
     let reader = site.agent_with("reader", &["--read-only"]);
 
     let audit = reader.call("audit_site", json!({"limit": 2}));
@@ -50,7 +50,7 @@ fn the_published_site_is_held_to_todays_rules(site: &Site) {
     reader
         .refused("audit_site", json!({"rule_key": "modst"}))
         .says("`modest`");
-    assert_eq!(set_count(site), sets);
+    assert_eq!(site.set_count(), sets);
 }
 
 fn a_trial_rule_needs_only_its_check(site: &Site) {

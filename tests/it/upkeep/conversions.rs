@@ -202,7 +202,7 @@ fn what_is_split_off_is_not_converted_twice(site: &Site) {
 fn a_revision_says_what_its_checks_will_find(site: &Site) {
     site.seed_shop();
     seed_products(site, &[Some("0.99"), None]);
-    let sets = set_count(site);
+    let sets = site.set_count();
     let plain = revision(in_cents(), Value::Null);
     let rehearsed = site.call(
         "revise_content_type",
@@ -212,7 +212,7 @@ fn a_revision_says_what_its_checks_will_find(site: &Site) {
         rehearsed["warnings"].pluck("item"),
         json!(["entries/product/p0"])
     );
-    assert_eq!(set_count(site), sets);
+    assert_eq!(site.set_count(), sets);
 
     let set = site.open();
     let careless = revision(in_cents(), json!({"price": "entry.price * 100"}));

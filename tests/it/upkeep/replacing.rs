@@ -111,7 +111,7 @@ fn a_search_can_be_narrowed(site: &Site) {
 fn a_dry_run_needs_no_set_and_stores_nothing(site: &Site) {
     site.seed_shop();
     site.seed_rules([("plain", banning("product", "title", "miracle"))]);
-    let sets = set_count(site);
+    let sets = site.set_count();
     for target in [json!({}), json!({"session_id": "new"})] {
         let arguments = merged(mug_to("Miracle"), merged(json!({"dry_run": true}), target));
         let reply = site.call("replace_text", arguments);
@@ -127,7 +127,7 @@ fn a_dry_run_needs_no_set_and_stores_nothing(site: &Site) {
         site.call("replace_text", nothing)["change_set"],
         Value::Null
     );
-    assert_eq!(set_count(site), sets);
+    assert_eq!(site.set_count(), sets);
     site.refused("replace_text", mug_to("Jug"))
         .is("argument_missing");
 }

@@ -14,9 +14,8 @@ mod site;
 mod steps;
 mod sweeps;
 
-use proptest::test_runner::{Config, TestRunner};
-
 use self::driver::Driver;
+use super::runs::try_cases;
 use super::stack::on_large_stack;
 use super::tally::Tally;
 use crate::support::*;
@@ -76,31 +75,21 @@ const EXPECTED: &[&str] = &[
 ];
 
 fn run(new_database: impl Fn() -> Database) {
-    let config = Config {
-        max_shrink_time: 20_000,
-        ..seeded(RUNS)
-    };
-    let runs = config.cases;
-    let runtime = tokio::runtime::Runtime::new().unwrap();
-    let tally = Tally::default();
-    let outcome = TestRunner::new(config).run(&steps::turns(), |turns| {
-        let database = new_database();
-        runtime.block_on(async {
+    try_cases(
+        RUNS,
+        EXPECTED,
+        steps::turns(),
+        new_database,
+        async |database, tally, turns| {
             let uncounted = Tally::default();
             let mut driver = Driver::start(&database.url, &uncounted).await;
-            driver.tally = &tally;
+            driver.tally = tally;
             for turn in turns {
                 driver.take(turn).await;
             }
             driver.finish(&database.url).await;
-        });
-        Ok(())
-    });
-    outcome.unwrap_or_else(|failure| panic!("{failure}"));
-    eprintln!("{tally}");
-    if runs >= RUNS {
-        tally.assert_came_to(EXPECTED);
-    }
+        },
+    );
 }
 
 #[test]

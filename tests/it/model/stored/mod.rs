@@ -8,11 +8,9 @@ mod limits;
 mod steps;
 mod writes;
 
-use proptest::test_runner::{Config, TestRunner};
-
 use self::driver::Driver;
+use super::runs::try_cases;
 use super::stack::on_large_stack;
-use super::tally::Tally;
 use crate::support::*;
 
 const RUNS: u32 = 8;
@@ -55,31 +53,21 @@ const EXPECTED: &[&str] = &[
 ];
 
 fn run(new_database: impl Fn() -> Database) {
-    let config = Config {
-        max_shrink_time: 20_000,
-        ..seeded(RUNS)
-    };
-    let runs = config.cases;
-    let runtime = tokio::runtime::Runtime::new().unwrap();
-    let tally = Tally::default();
-    let outcome = TestRunner::new(config).run(&steps::turns(), |turns| {
-        let database = new_database();
-        runtime.block_on(async {
-            let mut driver = Driver::start(&database.url, &tally).await;
+    try_cases(
+        RUNS,
+        EXPECTED,
+        steps::turns(),
+        new_database,
+        async |database, tally, turns| {
+            let mut driver = Driver::start(&database.url, tally).await;
             for (author, steps) in turns {
                 for step in steps {
                     driver.take(author, step).await;
                 }
             }
             driver.finish(&database.url).await;
-        });
-        Ok(())
-    });
-    outcome.unwrap_or_else(|failure| panic!("{failure}"));
-    eprintln!("{tally}");
-    if runs >= RUNS {
-        tally.assert_came_to(EXPECTED);
-    }
+        },
+    );
 }
 
 #[test]

@@ -11,11 +11,9 @@ mod steps;
 mod survival;
 mod writes;
 
-use proptest::test_runner::{Config, TestRunner};
-
 use self::driver::Driver;
+use super::runs::try_cases;
 use super::stack::on_large_stack;
-use super::tally::Tally;
 use crate::support::*;
 
 const RUNS: u32 = 10;
@@ -65,29 +63,19 @@ const EXPECTED: &[&str] = &[
 ];
 
 fn run(new_database: impl Fn() -> Database) {
-    let config = Config {
-        max_shrink_time: 20_000,
-        ..seeded(RUNS)
-    };
-    let runs = config.cases;
-    let runtime = tokio::runtime::Runtime::new().unwrap();
-    let tally = Tally::default();
-    let outcome = TestRunner::new(config).run(&steps::turns(), |turns| {
-        let database = new_database();
-        runtime.block_on(async {
-            let mut driver = Driver::start(&database, &tally).await;
+    try_cases(
+        RUNS,
+        EXPECTED,
+        steps::turns(),
+        new_database,
+        async |database, tally, turns| {
+            let mut driver = Driver::start(database, tally).await;
             for turn in turns {
                 driver.take(turn).await;
             }
             driver.finish().await;
-        });
-        Ok(())
-    });
-    outcome.unwrap_or_else(|failure| panic!("{failure}"));
-    eprintln!("{tally}");
-    if runs >= RUNS {
-        tally.assert_came_to(EXPECTED);
-    }
+        },
+    );
 }
 
 #[test]

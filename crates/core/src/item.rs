@@ -229,6 +229,10 @@ impl Version {
     }
 }
 
+pub(crate) fn doc_of(version: Option<&Version>) -> Option<&EntryDoc> {
+    version?.entry().map(Arc::as_ref)
+}
+
 /// How a version came to be live.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Provenance {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use crate::entry::{Entry, EntryDoc, Footing, Patch, Stamp, Writing};
 use crate::fault::unless_faults;
-use crate::item::{Doc, EntryId, Published, Version, valid_key};
+use crate::item::{Doc, EntryId, Published, Version, doc_of, valid_key};
 use crate::locale::Slot;
 use crate::proposal::{Operation, describe_conflict};
 use crate::schema::{ContentType, FieldId};
@@ -396,8 +396,4 @@ impl<'a> Planner<'a> {
         let settings = TypeSettings::with_locales(self.writing.locales.clone());
         Entry::new(self.id.key.clone(), self.content_type.clone(), published).under(&settings)
     }
-}
-
-fn doc_of(version: Option<&Version>) -> Option<&EntryDoc> {
-    version?.entry().map(Arc::as_ref)
 }

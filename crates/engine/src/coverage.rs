@@ -194,12 +194,8 @@ impl Writer {
         set: &ChangeSet,
         step: &str,
     ) -> Result<()> {
-        let person = self.person(person, Role::Author).await?;
-        if person.area.is_everywhere() {
-            return Ok(());
-        }
-        let plots = self.engine.present_plots(&mut self.tx, set).await?;
-        person.require_all_of(&plots, step)
+        self.hold_to_area(person, set, step, Person::require_all_of)
+            .await
     }
 
     /// The same for any part of the set.
@@ -209,11 +205,22 @@ impl Writer {
         set: &ChangeSet,
         step: &str,
     ) -> Result<()> {
+        self.hold_to_area(person, set, step, Person::require_some_of)
+            .await
+    }
+
+    async fn hold_to_area(
+        &mut self,
+        person: &Person,
+        set: &ChangeSet,
+        step: &str,
+        require: fn(&Person, &Plots, &str) -> Result<()>,
+    ) -> Result<()> {
         let person = self.person(person, Role::Author).await?;
         if person.area.is_everywhere() {
             return Ok(());
         }
         let plots = self.engine.present_plots(&mut self.tx, set).await?;
-        person.require_some_of(&plots, step)
+        require(&person, &plots, step)
     }
 }

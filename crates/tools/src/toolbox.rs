@@ -71,14 +71,8 @@ impl Toolbox {
             let message = format!("This run may not call `{name}`. Use the tools that it offers.");
             Fault::of(Code::AgentScopeDenied, message)
         }));
-        self.engine.note_refusal(actor, name, &error.errors).await;
-        let call = ToolCall {
-            tool: loggable(name),
-            read_only: true,
-            error_codes: error.codes(),
-            duration: Duration::ZERO,
-        };
-        self.engine.record_call(actor, call).await;
+        self.record(actor, name, Some(&error), true, Duration::ZERO)
+            .await;
         error
     }
 
@@ -141,23 +135,32 @@ impl Toolbox {
     async fn call_and_record(self, actor: Actor, name: String, arguments: Value) -> ToolResult {
         let started = Instant::now();
         let result = self.admit_and_call(&actor, &name, arguments).await;
-        let mut error_codes = Vec::new();
-        if let Err(error) = &result {
-            self.engine.note_refusal(&actor, &name, &error.errors).await;
-            error_codes = error.codes();
-        }
-        let may_write = self
-            .registry
-            .find_tool(&name)
-            .is_ok_and(|tool| !tool.read_only);
-        let call = ToolCall {
-            tool: loggable(&name),
-            read_only: !may_write,
-            error_codes,
-            duration: started.elapsed(),
-        };
-        self.engine.record_call(&actor, call).await;
+        let tool = self.registry.find_tool(&name);
+        let may_write = tool.is_ok_and(|tool| !tool.read_only);
+        let error = result.as_ref().err();
+        self.record(&actor, &name, error, !may_write, started.elapsed())
+            .await;
         result
+    }
+
+    async fn record(
+        &self,
+        actor: &Actor,
+        name: &str,
+        error: Option<&ToolError>,
+        read_only: bool,
+        duration: Duration,
+    ) {
+        if let Some(error) = error {
+            self.engine.note_refusal(actor, name, &error.errors).await;
+        }
+        let call = ToolCall {
+            tool: loggable(name),
+            read_only,
+            error_codes: error.map(ToolError::codes).unwrap_or_default(),
+            duration,
+        };
+        self.engine.record_call(actor, call).await;
     }
 
     async fn admit_and_call(&self, actor: &Actor, name: &str, arguments: Value) -> ToolResult {

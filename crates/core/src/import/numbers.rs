@@ -121,7 +121,7 @@ fn from_parts(sign: &str, whole: &str, fraction: &str) -> Option<Decimal> {
     Decimal::from_str_exact(&format!("{sign}0{whole}{point}{fraction}")).ok()
 }
 
-fn is_digits(text: &str) -> bool {
+pub(super) fn is_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
 

@@ -17,6 +17,7 @@ pub use self::path::{path_in, split_path};
 pub use self::slot::{Slot, Translation, source_hash};
 use crate::fault::{clip, suggest, unless_faults};
 use crate::form::{Form, Subject};
+use crate::settings::invalid_setting;
 use crate::{Code, Fault};
 
 /// A set of locales is one `u32`.
@@ -98,7 +99,7 @@ impl Locales {
         static FORM: Form<Definition> = Form::new(Subject::SETTING);
         if !(1..=MOST_LOCALES).contains(&given.len()) {
             let wanted = format!("1 to {MOST_LOCALES} locales, such as [{{\"code\": \"en\"}}]");
-            return Err(invalid("locales", &wanted).into());
+            return Err(invalid_setting("locales", &wanted).into());
         }
         let mut codes = Vec::new();
         let mut fallbacks = Vec::new();
@@ -107,10 +108,14 @@ impl Locales {
             let definition = FORM.read(locale, &path)?;
             let path = format!("{path}.code");
             let Some(code) = normal_code(&definition.code) else {
-                return Err(invalid(&path, "a language tag, such as \"fr\" or \"fr-CA\"").into());
+                return Err(
+                    invalid_setting(&path, "a language tag, such as \"fr\" or \"fr-CA\"").into(),
+                );
             };
             if codes.contains(&code) {
-                return Err(invalid(&path, &format!("new, and `{code}` is there already")).into());
+                return Err(
+                    invalid_setting(&path, &format!("new, and `{code}` is there already")).into(),
+                );
             }
             codes.push(code);
             fallbacks.push(definition.fallback);
@@ -122,7 +127,10 @@ impl Locales {
             match fallback.map(|given| normal_fallback(&given, index, &codes)) {
                 Some(Ok(fallback)) => locale["fallback"] = json!(fallback),
                 Some(Err(wanted)) => {
-                    faults.push(invalid(&format!("locales[{index}].fallback"), wanted));
+                    faults.push(invalid_setting(
+                        &format!("locales[{index}].fallback"),
+                        wanted,
+                    ));
                 }
                 None => {}
             }
@@ -274,8 +282,4 @@ fn normal_fallback(
         }
     }
     Ok(fallback)
-}
-
-fn invalid(path: &str, wanted: &str) -> Fault {
-    Fault::of(Code::SettingInvalid, format!("`{path}` must be {wanted}.")).at(path)
 }

@@ -1,8 +1,7 @@
 //! The types and locales that a set changes, by which its approvals are counted.
 
 use super::{Operation, Proposal};
-use crate::entry::EntryDoc;
-use crate::item::{ItemId, Version};
+use crate::item::{ItemId, doc_of};
 use crate::scope::{Locator, Plot, Plots};
 
 impl Proposal {
@@ -46,8 +45,4 @@ impl Proposal {
         });
         Locator::new(item, content_type.map(AsRef::as_ref), self.after.locales())
     }
-}
-
-fn doc_of(version: Option<&Version>) -> Option<&EntryDoc> {
-    version?.entry().map(AsRef::as_ref)
 }

@@ -58,7 +58,7 @@ impl Assessment {
     }
 
     /// For a caller who knows neither the set's findings nor its writer's record.
-    pub(super) fn of(proposal: &Proposal) -> Self {
+    fn of(proposal: &Proposal) -> Self {
         Self::new(Risk::of(proposal, None), &[])
     }
 }

@@ -26,12 +26,7 @@ pub struct RoutingTrial {
 }
 
 impl Bench<'_> {
-    pub fn try_routing(&self, rule: &Rule, proposal: &Proposal, admins: u32) -> RoutingTrial {
-        self.try_routing_assessed(rule, proposal, &Assessment::of(proposal), admins)
-    }
-
-    /// The same for a set that has been checked.
-    pub fn try_routing_assessed(
+    pub fn try_routing(
         &self,
         rule: &Rule,
         proposal: &Proposal,

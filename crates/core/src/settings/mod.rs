@@ -18,6 +18,7 @@ use crate::entry::EntryDoc;
 use crate::hidden::SETTINGS;
 use crate::item::{EntryId, ItemId, Version};
 use crate::locale::{Locale, Locales};
+use crate::{Code, Fault};
 
 /// The path of the setting.
 pub const LOCALES: &str = "locales";
@@ -176,8 +177,12 @@ impl SiteSettings {
     }
 }
 
+pub(crate) fn invalid_setting(path: &str, wanted: &str) -> Fault {
+    Fault::of(Code::SettingInvalid, format!("`{path}` must be {wanted}.")).at(path)
+}
+
 /// The type and the setting that a path such as `types.article.url` names.
-pub(crate) fn type_setting(path: &str) -> Option<(&str, &str)> {
+pub fn type_setting(path: &str) -> Option<(&str, &str)> {
     path.strip_prefix("types.")?.split_once('.')
 }
 

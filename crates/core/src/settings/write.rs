@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::{LOCALES, to_json};
+use super::{LOCALES, invalid_setting, to_json};
 use crate::address::Pattern;
 use crate::entry::EntryDoc;
 use crate::fault::{clip, quote, unless_faults};
@@ -121,7 +121,7 @@ fn patched(start: &EntryDoc, patch: &Value) -> Result<EntryDoc, Vec<Fault>> {
     if let Some(site_url) = site.site_url {
         if !is_site_url(&site_url) {
             let wanted = "a web address with no `?` or `#`, such as \"https://example.com\"";
-            faults.push(invalid("site_url", wanted));
+            faults.push(invalid_setting("site_url", wanted));
         }
         doc.values.insert("site_url".into(), site_url.into());
     }
@@ -144,7 +144,9 @@ fn add_type(doc: &mut EntryDoc, slug: &str, given: Value) -> Result<(), Vec<Faul
     static FORM: Form<OfType> = Form::new(Subject::SETTING);
     let path = format!("types.{}", clip(slug, 80));
     if !is_slug(slug) {
-        return Err(invalid(&path, "under a content type's slug, such as `article`").into());
+        return Err(
+            invalid_setting(&path, "under a content type's slug, such as `article`").into(),
+        );
     }
     let own = FORM.read(given, &path)?;
     let url = match own.url {
@@ -169,7 +171,7 @@ fn add_type(doc: &mut EntryDoc, slug: &str, given: Value) -> Result<(), Vec<Faul
 fn normal_url(given: Value, path: &str) -> Result<Value, Fault> {
     let check = |pattern: &Value, path: &str| {
         let text = pattern.as_str().unwrap_or_default();
-        Pattern::read(text).map_err(|wanted| invalid(path, wanted))
+        Pattern::read(text).map_err(|wanted| invalid_setting(path, wanted))
     };
     let Value::Object(by_locale) = given else {
         check(&given, path)?;
@@ -179,7 +181,10 @@ fn normal_url(given: Value, path: &str) -> Result<Value, Fault> {
     for (code, pattern) in by_locale {
         let path = format!("{path}.{}", clip(&code, 80));
         let Some(code) = normal_code(&code) else {
-            return Err(invalid(&path, "under a locale's code, such as `fr`"));
+            return Err(invalid_setting(
+                &path,
+                "under a locale's code, such as `fr`",
+            ));
         };
         check(&pattern, &path)?;
         normal.insert(code, pattern);
@@ -196,8 +201,4 @@ fn is_site_url(text: &str) -> bool {
     let is_plain =
         !text.contains(|c: char| c.is_whitespace() || c.is_control() || "?#".contains(c));
     has_scheme && is_plain && text.len() <= SITE_URL_BYTES && Url::parse(text).is_ok()
-}
-
-fn invalid(path: &str, wanted: &str) -> Fault {
-    Fault::of(Code::SettingInvalid, format!("`{path}` must be {wanted}.")).at(path)
 }

@@ -1,14 +1,14 @@
 //! A change to the site's settings, said in words.
 
 use fluentcms_core::proposal::Change;
-use fluentcms_core::settings::LOCALES;
+use fluentcms_core::settings::{LOCALES, type_setting};
 use serde_json::{Map, Value};
 
 use super::values::compact;
 
 /// Backticks set names apart.
 pub fn sentence(change: &Change) -> String {
-    let (slug, name) = of_type(&change.path).unwrap_or_default();
+    let (slug, name) = type_setting(&change.path).unwrap_or_default();
     match name {
         _ if change.path == LOCALES => about_locales(change),
         "url" if change.before.is_object() || change.after.is_object() => about_patterns(change),
@@ -24,7 +24,7 @@ pub fn sentence(change: &Change) -> String {
 
 /// The setting at a path, to start a sentence with.
 pub fn subject(path: &str) -> String {
-    match of_type(path) {
+    match type_setting(path) {
         None => "The site's address".to_owned(),
         Some((slug, "url")) => format!("The address pattern of `{slug}`"),
         Some((slug, "title")) => format!("The title field of `{slug}`"),
@@ -116,10 +116,6 @@ fn about_patterns(change: &Change) -> String {
         }
     }
     sentences.join(" ")
-}
-
-fn of_type(path: &str) -> Option<(&str, &str)> {
-    path.strip_prefix("types.")?.split_once('.')
 }
 
 fn setting(subject: &str, before: &Value, after: &Value) -> String {

@@ -129,7 +129,7 @@ impl Engine {
                     &published,
                     &change_set.initiator_in_full(),
                     &Rulings::new(),
-                    |bench| bench.try_routing_assessed(&rule, &proposal, &assessment, admins),
+                    |bench| bench.try_routing(&rule, &proposal, &assessment, admins),
                 );
                 PastSet { change_set, trial }
             });

@@ -8,6 +8,7 @@ use fluentcms_core::{Code, Fault};
 use fluentcms_store::{Db, ModelCallRow};
 
 use super::api::{ModelReply, Prompt};
+use super::outcome;
 use super::provider::{Failure, Model};
 use crate::error::refuse;
 use crate::reads::DAY_MICROS;
@@ -200,18 +201,18 @@ fn note_reply<T>(
     }
     call.reply = clip(&reply.text, RECORDED_REPLY_CHARS);
     if reply.is_cut_off {
-        call.outcome = "cut_off".to_owned();
+        call.outcome = outcome::CUT_OFF.to_owned();
         return Asked::Unavailable("was cut off at its limit of tokens");
     }
     if request.must_be_read_whole && was_truncated(&request.to_prompt(), reply) {
-        call.outcome = "prompt_truncated".to_owned();
+        call.outcome = outcome::PROMPT_TRUNCATED.to_owned();
         return Asked::Unavailable("read only a part of its prompt");
     }
     let Some(answer) = read(&reply.text) else {
-        call.outcome = "nonsense".to_owned();
+        call.outcome = outcome::NONSENSE.to_owned();
         return Asked::Nonsense;
     };
-    call.outcome = "answered".to_owned();
+    call.outcome = outcome::ANSWERED.to_owned();
     Asked::Answered {
         answer,
         call_id: call.id.clone(),
@@ -220,20 +221,16 @@ fn note_reply<T>(
 
 /// Puts the failure in the call's record, and gives what it comes to.
 fn note_failure<T>(call: &mut ModelCallRow, failure: Failure) -> Asked<T> {
+    call.outcome = failure.outcome().to_owned();
     match failure {
         // The provider may bill for it all the same, so the estimate stands.
-        Failure::TimedOut => {
-            call.outcome = "timed_out".to_owned();
-            Asked::Unavailable("did not answer in time")
-        }
+        Failure::TimedOut => Asked::Unavailable("did not answer in time"),
         Failure::Busy { detail, .. } => {
-            call.outcome = "rate_limited".to_owned();
             call.reply = clip(&detail, RECORDED_REPLY_CHARS);
             call.tokens = 0;
             Asked::Unavailable("is rate limited or overloaded")
         }
         Failure::Failed(detail) => {
-            call.outcome = "failed".to_owned();
             call.reply = clip(&detail, RECORDED_REPLY_CHARS);
             call.tokens = 0;
             Asked::Unavailable("failed")

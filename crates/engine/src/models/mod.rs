@@ -7,6 +7,7 @@ mod chat;
 mod compile;
 mod dialogue;
 mod log;
+pub(crate) mod outcome;
 mod provider;
 mod reply;
 mod rulings;

@@ -7,6 +7,7 @@ use calamine::Dimensions;
 use super::marks::{Marks, uncomputed};
 use super::xml::{Node, Parts, Tag};
 use crate::fault::Fault;
+use crate::import::numbers::is_digits;
 use crate::import::table::Cell;
 
 pub(super) fn marks(bytes: &[u8], sheet: &str) -> Result<Marks, Fault> {
@@ -169,8 +170,4 @@ fn is_hidden(tag: &Tag) -> bool {
         tag.get("visibility").as_deref(),
         Some("collapse" | "filter")
     )
-}
-
-fn is_digits(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_digit())
 }

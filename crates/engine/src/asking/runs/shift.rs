@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Brief, Ending, FailureCause, Run, RunState, StepContent};
 use crate::asking::Assignment;
-use crate::models::{ChatFailure, Dialogue, Failure, Spoken};
+use crate::models::{ChatFailure, Dialogue, Failure, Spoken, outcome};
 use crate::{Actor, Agent, ChangeSet, Engine, Error, Model, Person, Result, Role};
 
 const REPLY_TOKENS: i64 = 8_000;
@@ -172,22 +172,25 @@ impl Shift {
             Ok(spoken) => {
                 let text = clip(&spoken.text, RECORDED_CHARS);
                 let tokens = spoken.tokens;
-                ("answered", tokens, StepContent::Reply { text, tokens })
+                (
+                    outcome::ANSWERED,
+                    tokens,
+                    StepContent::Reply { text, tokens },
+                )
             }
             Err(ChatFailure::Unusable { problem, tokens }) => {
                 let text = format!("The model's reply {problem}.");
                 let tokens = tokens.unwrap_or(prompt_tokens);
-                ("nonsense", tokens, StepContent::Trouble { text })
+                (outcome::NONSENSE, tokens, StepContent::Trouble { text })
             }
             Err(ChatFailure::Unanswered(failure)) => {
                 let text = in_words(failure);
                 // A provider may bill for a reply that came too late.
-                let (outcome, tokens) = match failure {
-                    Failure::TimedOut => ("timed_out", estimate),
-                    Failure::Busy { .. } => ("rate_limited", 0),
-                    Failure::Failed(_) => ("failed", 0),
+                let tokens = match failure {
+                    Failure::TimedOut => estimate,
+                    Failure::Busy { .. } | Failure::Failed(_) => 0,
                 };
-                (outcome, tokens, StepContent::Trouble { text })
+                (failure.outcome(), tokens, StepContent::Trouble { text })
             }
         };
         call.outcome = outcome.to_owned();

@@ -1,3 +1,5 @@
+//! `agent`: agents, their keys and their limits.
+
 use clap::{Args, Subcommand, value_parser};
 use fluentcms_core::scope::Scope;
 use fluentcms_engine::{Agent, Engine, IssuedKey, Limits, Policy};

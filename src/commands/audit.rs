@@ -1,3 +1,5 @@
+//! `audit`: reading and verifying the logs.
+
 use std::io::{self, BufWriter};
 
 use clap::Subcommand;

@@ -1,3 +1,5 @@
+//! `backup` and `restore`.
+
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter};
 use std::path::Path;

@@ -1,3 +1,5 @@
+//! `call`: one tool, called from the shell.
+
 use std::sync::Arc;
 
 use clap::Args;

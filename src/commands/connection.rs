@@ -1,3 +1,5 @@
+//! `connection`: assistants that people have connected, and the rules for them.
+
 use clap::Subcommand;
 use fluentcms_engine::{Agent, ConnectionRules, Limits, Roles};
 use fluentcms_tools::ToolError;

@@ -1,3 +1,5 @@
+//! `mcp`: the tools on standard input and output.
+
 use fluentcms_tools::{Code, Fault};
 
 use super::stop_signal;

@@ -1,3 +1,5 @@
+//! `request`: what people ask of agents.
+
 use clap::Subcommand;
 use fluentcms_core::fault::clip;
 use fluentcms_engine::{Actor, NewRequest, Request, RequestQuery, RequestStatus};

@@ -1,3 +1,5 @@
+//! `review`: reading and deciding sets.
+
 use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::sync::Arc;

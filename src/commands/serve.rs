@@ -1,3 +1,5 @@
+//! `serve`: starts the server.
+
 use std::sync::Arc;
 use std::time::Duration;
 

@@ -1,3 +1,5 @@
+//! `sign-in`: the rules for signing in.
+
 use clap::builder::BoolishValueParser;
 use clap::{Args, Subcommand};
 use fluentcms_engine::{Engine, Role, Roles, SignInRules, WaysIn};

@@ -1,3 +1,5 @@
+//! `token`: what front ends read with.
+
 use clap::Subcommand;
 use fluentcms_engine::Token;
 use serde_json::json;

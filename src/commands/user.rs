@@ -1,3 +1,5 @@
+//! `user`: people, their roles and their areas.
+
 use clap::{Args, Subcommand};
 use fluentcms_engine::{AreaChoice, Engine, NewPerson, Pace, Person, Role, Topic};
 use serde_json::json;

@@ -1,3 +1,5 @@
+//! `webhook`: webhooks and their deliveries.
+
 use clap::Subcommand;
 use fluentcms_engine::{Delivery, WebhookFormat, WebhookStatus};
 use serde_json::json;

@@ -1,3 +1,5 @@
+//! Why a use case was refused, or failed.
+
 use fluentcms_core::{Code, Fault};
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -1,3 +1,5 @@
+//! `import`: a file's rows into a set, here or through a server.
+
 mod file;
 mod local;
 mod remote;

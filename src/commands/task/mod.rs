@@ -1,3 +1,5 @@
+//! `task`: standing tasks and their runs.
+
 mod runs;
 mod terms;
 

@@ -1,3 +1,5 @@
+//! `translations`: their status, and XLIFF files.
+
 mod export;
 mod import;
 mod overview;

@@ -1,3 +1,5 @@
+//! The field types `number` and `decimal`.
+
 use std::sync::Arc;
 
 use rust_decimal::{Decimal, RoundingStrategy};

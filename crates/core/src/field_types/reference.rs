@@ -1,3 +1,5 @@
+//! The field type that points at another entry, or at one of its facts.
+
 use std::collections::HashSet;
 use std::sync::Arc;
 

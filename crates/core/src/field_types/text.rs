@@ -1,3 +1,5 @@
+//! The field types that hold text, or one of a list of texts.
+
 use std::collections::HashSet;
 use std::sync::Arc;
 

@@ -1,3 +1,5 @@
+//! One field of a type, and the shape of its values.
+
 use std::sync::Arc;
 
 use serde_json::{Map, Value};

@@ -1,3 +1,5 @@
+//! The entries of one type in a snapshot.
+
 use std::sync::Arc;
 
 use imbl::ordmap::DiffItem;

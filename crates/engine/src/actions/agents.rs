@@ -1,3 +1,5 @@
+//! Adding agents, and issuing and revoking their keys.
+
 use fluentcms_core::fault::{clip, suggest};
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::Db;

@@ -1,3 +1,5 @@
+//! The use cases that change something. Each authorises, writes and audits.
+
 mod agents;
 mod areas;
 mod bundle;

@@ -1,3 +1,5 @@
+//! Adding people, and changing their accounts.
+
 use fluentcms_core::fault::clip;
 use fluentcms_core::scope::Area;
 use fluentcms_core::{Code, Fault};

@@ -1,3 +1,5 @@
+//! The count by which a job's followers see how far it has come.
+
 use std::sync::Arc;
 
 use parking_lot::Mutex;

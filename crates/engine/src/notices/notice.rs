@@ -1,3 +1,5 @@
+//! What a person can be told of, and its stored form.
+
 use fluentcms_core::state::State;
 use serde::{Deserialize, Serialize};
 

@@ -1,3 +1,5 @@
+//! What an agent may still do under its caps.
+
 use fluentcms_store::SetFilter;
 use serde::Serialize;
 

@@ -1,3 +1,5 @@
+//! Listing sets, and reading one for review.
+
 use std::collections::HashSet;
 use std::sync::Arc;
 

@@ -1,3 +1,5 @@
+//! Reading types, live or proposed.
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

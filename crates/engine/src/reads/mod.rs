@@ -1,3 +1,5 @@
+//! The use cases that only read.
+
 mod access;
 mod browse;
 mod campaigns;

@@ -1,3 +1,5 @@
+//! The stored form of an actor, and of an agent's policy.
+
 use fluentcms_core::scope::{DeniedField, Scope};
 use fluentcms_store::{AgentRow, Db, PersonRow};
 use jiff::Timestamp;

@@ -1,3 +1,5 @@
+//! The stored form of areas and plots.
+
 use fluentcms_core::scope::{Area, Plot};
 use serde::{Deserialize, Serialize};
 

@@ -1,3 +1,5 @@
+//! The stored form of a request's subject, a task and a run.
+
 use fluentcms_store::{Db, RequestRow, RunRow, TaskRow};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! The stored form of a set and its decisions.
+
 use fluentcms_core::state::{State, Step};
 use fluentcms_store::ChangeSetRow;
 use jiff::Timestamp;

@@ -1,3 +1,5 @@
+//! The stored form of connections' rules, clients and sponsors.
+
 use fluentcms_store::ConnectionRulesRow;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};

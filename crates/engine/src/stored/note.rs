@@ -1,3 +1,5 @@
+//! The stored form of the note on an operation.
+
 use fluentcms_core::item::ItemId;
 use fluentcms_core::proposal::{Note, Notes};
 use fluentcms_store::{Db, OperationRow};

@@ -1,3 +1,5 @@
+//! The stored form of how a version came to be live.
+
 use std::collections::BTreeSet;
 
 use fluentcms_core::item::Provenance;

@@ -1,3 +1,5 @@
+//! The stored form of a set's check report.
+
 use fluentcms_core::finding::{Finding, Severity};
 use fluentcms_core::rules::{Risk, Routing, Then};
 use fluentcms_store::Db;

@@ -1,3 +1,5 @@
+//! The stored form of a set's standing.
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 

@@ -1,3 +1,5 @@
+//! People and agents.
+
 use crate::record::record;
 use crate::{Db, Result, Tx};
 

@@ -1,3 +1,5 @@
+//! The changes to a set's items since it was submitted.
+
 use std::collections::HashSet;
 
 use super::StoredDoc;

@@ -1,3 +1,5 @@
+//! What people have typed into forms and not yet saved.
+
 use crate::record::{Record, record};
 use crate::{Db, Result, Store};
 

@@ -1,3 +1,5 @@
+//! Sets, without their operations.
+
 use crate::record::{Arg, record};
 use crate::session::placeholders;
 use crate::{Db, Result, Tx};

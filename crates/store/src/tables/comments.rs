@@ -1,3 +1,5 @@
+//! The comments on sets.
+
 use crate::record::record;
 use crate::{Db, Result, Tx};
 

@@ -1,3 +1,5 @@
+//! OAuth's clients, codes and tokens, and the rules for connecting.
+
 use crate::record::record;
 use crate::{Db, Result, Store, Tx};
 

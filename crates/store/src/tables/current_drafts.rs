@@ -1,3 +1,5 @@
+//! The draft that each person is working in.
+
 use super::ChangeSetRow;
 use crate::record::record;
 use crate::{Db, Result, Store};

@@ -1,3 +1,5 @@
+//! The paths that entries no longer have.
+
 use crate::record::record;
 use crate::{Db, Result, Tx};
 

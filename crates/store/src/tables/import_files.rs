@@ -1,3 +1,5 @@
+//! The files that import jobs read.
+
 use crate::record::record;
 use crate::{Db, Result, Tx};
 

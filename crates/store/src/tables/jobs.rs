@@ -1,3 +1,5 @@
+//! The queue of background work.
+
 use crate::record::record;
 use crate::{Db, Result, Tx};
 

@@ -1,3 +1,5 @@
+//! The audit log and the call log.
+
 mod search;
 
 pub use self::search::{AuditSearch, CallSearch, LogColumn};

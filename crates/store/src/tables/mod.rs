@@ -1,3 +1,5 @@
+//! The rows and the SQL, in a file for each table or family of tables.
+
 mod actors;
 mod amendments;
 mod autosaves;

@@ -1,3 +1,5 @@
+//! Calls to the model, and its rulings.
+
 use crate::record::{Record, record};
 use crate::{Db, Result, Tx};
 

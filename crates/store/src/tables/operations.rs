@@ -1,3 +1,5 @@
+//! What each set does to each of its items.
+
 use super::StoredDoc;
 use crate::record::{Arg, Record, Row, record};
 use crate::session::placeholders;

@@ -1,3 +1,5 @@
+//! Which versions went live in which revision, and which are live now.
+
 use super::StoredDoc;
 use crate::record::{Row, record};
 use crate::{Db, Result, Tx};

@@ -1,3 +1,5 @@
+//! What people have asked of agents.
+
 use crate::record::{Arg, given_conditions, record};
 use crate::{Db, Result, Tx};
 

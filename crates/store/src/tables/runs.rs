@@ -1,3 +1,5 @@
+//! Built-in agents' runs, and their steps.
+
 use crate::record::{Arg, given_conditions, record};
 use crate::{Db, Result, Tx};
 

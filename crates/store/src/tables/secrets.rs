@@ -1,3 +1,5 @@
+//! Sessions and one-time links, by their hashes.
+
 use crate::record::record;
 use crate::{Db, Result, Tx};
 

@@ -1,3 +1,5 @@
+//! The forms that have been sent, so that none is acted on twice.
+
 use crate::record::record;
 use crate::{Db, Result, Store};
 

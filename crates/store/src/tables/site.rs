@@ -1,3 +1,5 @@
+//! The site's own row, and its head.
+
 use crate::record::{Record, record};
 use crate::{Db, Result, Tx};
 

@@ -1,3 +1,5 @@
+//! Standing tasks, and what they have proposed.
+
 use crate::record::{Record, record};
 use crate::{Db, Result, Tx};
 

@@ -1,3 +1,5 @@
+//! The stored versions of items.
+
 use std::collections::HashMap;
 
 use crate::record::{Arg, Row, record};

@@ -1,3 +1,5 @@
+//! Webhooks: where events are sent.
+
 use crate::record::record;
 use crate::{Db, Result, Tx};
 

@@ -1,3 +1,5 @@
+//! The tool that tells a caller what it may do.
+
 use fluentcms_core::scope::Area;
 use fluentcms_core::snapshot::Snapshot;
 use fluentcms_engine::{Actor, Agent, Policy, Remaining, Sponsor};

@@ -1,3 +1,5 @@
+//! The tool that writes many entries at once.
+
 use fluentcms_core::Code;
 use fluentcms_core::entry::Patch;
 use fluentcms_engine::{EntryWrite, Expected, Tally};

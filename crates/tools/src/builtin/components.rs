@@ -1,3 +1,5 @@
+//! The tools for components.
+
 use std::sync::Arc;
 
 use fluentcms_core::component::Component;

@@ -1,3 +1,5 @@
+//! The tools that read and propose types.
+
 use std::collections::BTreeMap;
 
 use fluentcms_core::field_types::FieldTypes;

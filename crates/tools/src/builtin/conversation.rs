@@ -1,3 +1,5 @@
+//! The tools for a set's comments and its reasons.
+
 use fluentcms_engine::{Comment, NewComment, Thread};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! The tools for entries, and their resources.
+
 use fluentcms_core::Code;
 use fluentcms_core::entry::Patch;
 use fluentcms_core::item::EntryId;

@@ -1,3 +1,5 @@
+//! The tools for facts, and for an entry's uses and history.
+
 use fluentcms_engine::{FactStatus, HistoryQuery, View};
 use schemars::JsonSchema;
 use serde::Deserialize;

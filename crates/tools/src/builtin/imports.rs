@@ -1,3 +1,5 @@
+//! The tools that import a file and follow its job.
+
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 

@@ -1,3 +1,5 @@
+//! The tools that list and answer people's requests.
+
 use fluentcms_engine::{Request, RequestQuery, RequestStatus};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

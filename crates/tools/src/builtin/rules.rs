@@ -1,3 +1,5 @@
+//! The tools that read, try and propose rules, and the rule book as a resource.
+
 use fluentcms_core::entry::Patch;
 use fluentcms_core::scope::Power;
 use schemars::JsonSchema;

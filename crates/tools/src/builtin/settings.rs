@@ -1,3 +1,5 @@
+//! The tools that read and propose the site's settings.
+
 use fluentcms_core::scope::Power;
 use fluentcms_engine::SettingsRead;
 use schemars::JsonSchema;

@@ -1,3 +1,5 @@
+//! The arguments by which a write names its set.
+
 use fluentcms_core::Code;
 use fluentcms_core::state::State;
 use fluentcms_engine::{Declaration, Error, Mode, Target};

@@ -51,6 +51,10 @@ impl File {
         self.content_type.starts_with("image/")
     }
 
+    pub fn is_resizable(&self) -> bool {
+        ["image/jpeg", "image/png", "image/gif", "image/webp"].contains(&self.content_type.as_str())
+    }
+
     /// Whether one of the patterns, such as `image/*` or `application/pdf`, lets it in. With none,
     /// all are let in.
     pub fn is_among(&self, accept: &[String]) -> bool {

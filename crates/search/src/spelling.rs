@@ -44,8 +44,7 @@ impl Spelling {
     /// For text with no space in it: its words, their parts, and all its letters as one word. So
     /// `orderSaved` and `order_saved` find each other. There are none if it has no word.
     pub fn all_of(text: &str, stemmer: Option<&Stemmer>) -> Vec<Self> {
-        let text = without_elision(text);
-        let written = words::written(text);
+        let written = words::written(without_elision(text));
         let mut parts = Vec::new();
         for word in &written {
             match words::parts(word) {
@@ -83,13 +82,17 @@ impl Spelling {
     }
 }
 
-/// The number that ends a code is measured with the code, so that `AB1` finds `AB12`.
-fn may_go_on(last: &Word, text: &str) -> bool {
-    let code = text
-        .unicode_words()
-        .next_back()
-        .filter(|_| last.is_number());
-    code.unwrap_or(&last.term).chars().count() >= SHORTEST_START
+/// A short last word is measured with what it is joined to, so that `AB1` finds `AB12`, and `l'us`
+/// finds `l'usine`. But `cat's` is whole, and must not find `cat sat`.
+fn may_go_on(last: &Word, typed: &str) -> bool {
+    let compound = typed.unicode_words().next_back().unwrap_or_default();
+    let before_s = compound.strip_suffix(['s', 'S']);
+    if before_s.is_some_and(|before| before.ends_with(words::is_apostrophe)) {
+        return false;
+    }
+    [&*last.term, compound]
+        .iter()
+        .any(|word| word.chars().count() >= SHORTEST_START)
 }
 
 /// `l'atelier` is sought as `atelier`, and so also finds `d'atelier`.

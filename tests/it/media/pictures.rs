@@ -209,3 +209,18 @@ fn no_way_in_keeps_a_photographs_position() {
         assert_eq!(served.len(), taken.len());
     }
 }
+
+#[test]
+fn a_picture_that_breaks_off_is_served_as_it_is() {
+    let site = Site::from(Database::sqlite());
+    let whole = png(200, 200);
+    let cut = &whole[..whole.len() * 2 / 3];
+    site.seed(|set| set.call("upload_media", upload("cut.png", cut)));
+    assert_eq!(
+        bytes_at(site.server(), "/media/cut.png?w=80&format=webp&quality=75"),
+        cut
+    );
+    site.server()
+        .refuses(400, "/media/cut.png?format=jpeg")
+        .is("file_invalid");
+}

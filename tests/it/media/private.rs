@@ -153,3 +153,24 @@ fn a_backup_keeps_a_file_private_and_no_rule_lifts_that() {
         set.refused("update_media", lifting).says("only a person");
     }
 }
+
+#[test]
+fn a_restore_makes_no_private_bytes_public() {
+    let site = Site::from(Database::sqlite());
+    site.seed(|set| set.call("upload_media", upload(SCAN, &png(8, 4))));
+    let replaced = merged(upload(SCAN, &png(4, 4)), privacy(true));
+    site.seed(|set| set.call("update_media", replaced));
+    let agent = site.agent("writer");
+    let set = agent.open();
+    set.call(
+        "restore_entry",
+        json!({"type": "_media", "key": SCAN, "version": 1}),
+    );
+    let restored = agent.call("list_media", json!({"change_set_id": set.id}));
+    assert_eq!(
+        restored["items"][0].pick(&["private", "width"]),
+        json!([true, 8])
+    );
+    set.refused("update_media", privacy(false))
+        .says("only a person");
+}

@@ -226,7 +226,7 @@ fn read_focus(typed: &Value) -> Result<Value, Fault> {
     let Some(text) = typed.as_str().filter(|text| !text.trim().is_empty()) else {
         return Ok(Value::Null);
     };
-    let message = "`focus` must be two numbers from 0 to 100, such as 30% 60%.";
+    let message = "`focus` must be two percentages, such as 30% 60%.";
     let invalid = || Fault::of(Code::ArgumentInvalid, message).at(FOCUS);
     Ok(focus::read(text).ok_or_else(invalid)?.to_json())
 }

@@ -25,6 +25,10 @@ pub fn read(typed: &str) -> Option<Focus> {
     let parts = typed.split([' ', '%', ',']).filter(|part| !part.is_empty());
     let numbers: Result<Vec<f64>, _> = parts.map(str::parse).collect();
     let [x, y] = numbers.ok()?.try_into().ok()?;
+    // The tools take `0.8, 0.4` for 80% and 40%, so it is not clear which is meant.
+    if !typed.contains('%') && x.max(y) > 0.0 && x.max(y) <= 1.0 {
+        return None;
+    }
     Focus::new(x / 100.0, y / 100.0)
 }
 
@@ -43,8 +47,7 @@ pub fn marked(picture: Markup, focus: Option<Focus>) -> Markup {
 
 /// As the server makes them. Nothing for a file that it cannot crop.
 pub fn crops(signer: &Signer, entry: &Entry) -> Markup {
-    let is_cropped = |file: &File| file.width.is_some() && file.content_type != "image/svg+xml";
-    let Some(file) = File::of(entry).filter(is_cropped) else {
+    let Some(file) = File::of(entry).filter(File::is_resizable) else {
         return html! {};
     };
     let address = signer.path(&entry.id.key, &file);
@@ -70,7 +73,7 @@ mod tests {
         for text in ["30% 7.25%", "30, 7.25", " 30 %  7.25 %"] {
             assert_eq!(read(text), focus, "{text}");
         }
-        for text in ["30", "30 40 50", "101 0", "left top", "NaN 1"] {
+        for text in ["30", "30 40 50", "101 0", "left top", "NaN 1", "0.8, 0.4"] {
             assert_eq!(read(text), None, "{text}");
         }
     }

@@ -1,8 +1,11 @@
 //! Bringing one entry back as it was, under today's schema.
 
+use std::sync::Arc;
+
 use fluentcms_core::finding::Finding;
 use fluentcms_core::item::{Doc, EntryId, ItemId, Published, Version, normal_key};
 use fluentcms_core::locale::{Locale, Slot};
+use fluentcms_core::media::PRIVATE;
 use fluentcms_core::{Code, Fault};
 use fluentcms_store::Db;
 
@@ -50,20 +53,26 @@ impl Engine {
             Some(version) => Some(draft.with_present_keys(&item, &line, version).await?),
             None => None,
         };
-        let Some(Doc::Entry(earlier)) = &earlier else {
+        let Some(Doc::Entry(mut earlier)) = earlier else {
             let message = format!("`{id}` has no version {number}. Its history lists them.");
             return Err(Fault::of(Code::VersionNotFound, message)
                 .at("version")
                 .into());
         };
+        let last_doc = last.as_ref().and_then(Version::entry).map(AsRef::as_ref);
+        // Whoever wants a file's old text or bytes back has not asked to make it public.
+        if id.is_media()
+            && last_doc.is_some_and(|doc| doc.values.get(PRIVATE) == Some(&true.into()))
+        {
+            Arc::make_mut(&mut earlier)
+                .values
+                .insert(PRIVATE.into(), true.into());
+        }
         let ai_involved = line.is_ai_involved(&mut draft.writer.tx, number).await?;
 
         let pending = draft.pending_on(&item).await?;
         let planner = draft.planner(&content_type, &id, pending.as_ref());
-        let plan = planner.restore(
-            earlier,
-            last.as_ref().and_then(Version::entry).map(AsRef::as_ref),
-        )?;
+        let plan = planner.restore(&earlier, last_doc)?;
         let own_note = pending.as_ref().and_then(|own| own.note.clone());
         let note = match &plan.base {
             None => own_note.or(last.map(|last| StoredNote::Returns(last.number))),

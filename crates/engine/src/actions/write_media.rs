@@ -110,8 +110,8 @@ impl Engine {
 }
 
 impl Draft {
-    /// Routing and viewing guard the files that are private in the published site. One that a set
-    /// has brought back has only its own flag.
+    /// Routing and viewing guard the files that are private in the published site. Bytes that a set
+    /// has brought back have only their own flag.
     async fn check_privacy_is_kept(&mut self, write: &EntryWrite) -> Result<()> {
         let patch = &write.patch;
         let is_lifted = patch
@@ -122,9 +122,10 @@ impl Draft {
             return Ok(());
         }
         let id = EntryId::new(media::MEDIA, &normal_key(&write.key));
-        let is_private_in =
-            |site: &Snapshot| site.entry(&id).is_some_and(|file| media::is_private(file));
-        if !is_private_in(&self.site) && is_private_in(&*self.visible_site().await?) {
+        let private_file =
+            |site: &Snapshot| File::of(site.entry(&id).filter(|entry| media::is_private(entry))?);
+        let in_set = private_file(&*self.visible_site().await?);
+        if in_set.is_some() && in_set != private_file(&self.site) {
             let message =
                 "This private file is not published, so only a person can make it public.";
             return Err(Fault::of(Code::AgentScopeDenied, message)

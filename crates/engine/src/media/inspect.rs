@@ -70,10 +70,12 @@ pub(super) fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDec
 }
 
 pub(super) fn unreadable(error: impl std::fmt::Display) -> Fault {
-    Fault::of(
-        Code::FileInvalid,
-        format!("The image cannot be read ({error}). Export it again."),
-    )
+    let cause = error.to_string();
+    let message = format!(
+        "The image cannot be read ({}). Export it again.",
+        cause.trim()
+    );
+    Fault::of(Code::FileInvalid, message)
 }
 
 fn upright_size(bytes: &[u8], format: ImageFormat) -> Result<(u32, u32), Fault> {

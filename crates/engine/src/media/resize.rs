@@ -145,7 +145,17 @@ impl Engine {
             if let Some(bytes) = self.stored_copy(&file.sha256, &name).await {
                 return Result::Ok(Some(bytes));
             }
-            let Some(made) = self.resize(file, from, recipe, need).await? else {
+            let made = match self.resize(file, from, recipe, need).await {
+                // An upload's header is read, and not its pixels. A browser shows what it can.
+                Err(Error::Refused(faults))
+                    if need == Need::Either
+                        && faults.iter().all(|fault| fault.is(Code::FileInvalid)) =>
+                {
+                    None
+                }
+                outcome => outcome?,
+            };
+            let Some(made) = made else {
                 return Ok(None);
             };
             if !made.is_exception {

@@ -72,6 +72,19 @@ fn identifiers_and_codes_are_found_by_their_parts() {
 }
 
 #[test]
+fn three_characters_start_a_word_however_it_is_joined() {
+    assert_finds(&[
+        ("128GB 1080px 3.5mm", "128g 1080p 3.5m", "128m"),
+        ("shop_id example.com", "shop_i example.co", "shop_xy co"),
+        (
+            "O'Brien aujourd'hui l'usine d'été",
+            "o'br aujourd'h l'us d'ét",
+            "us",
+        ),
+    ]);
+}
+
+#[test]
 fn invisible_characters_do_not_count() {
     assert_finds(&[
         ("Donau\u{ad}dampfer", "donaudampfer Do\u{ad}nau", "dampfer"),

@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 
 use crate::{Code, Fault, Picture, ToolError};
 
-const RESIZED: [&str; 4] = ["image/jpeg", "image/png", "image/gif", "image/webp"];
 /// Enough to describe a picture, for a few hundred tokens.
 const SIDE: u32 = 512;
 /// No API takes an SVG as a picture, but a model can read a short one.
@@ -33,7 +32,7 @@ pub async fn add_picture(
     result: &mut Value,
 ) -> Result<(), ToolError> {
     match file {
-        Some(file) if RESIZED.contains(&file.content_type.as_str()) => {
+        Some(file) if file.is_resizable() => {
             small_copy(engine, &file).await?.put_in(result);
         }
         Some(file) if file.content_type == "image/svg+xml" && file.size <= SVG_BYTES => {

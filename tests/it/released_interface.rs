@@ -6,7 +6,9 @@
 mod description;
 mod help;
 mod script;
+mod team;
 mod tour;
+mod upkeep;
 mod website;
 
 use std::fs;

@@ -39,6 +39,16 @@ fn assert_whole(database: &Database, release: &Path) {
         .parse()
         .unwrap();
     database.cli(&["audit", "verify", "--head", kept["audit_head"].text()]);
+    for (words, expected) in kept["commands"].as_object().into_iter().flatten() {
+        let mut words: Vec<&str> = words.split(' ').collect();
+        words.extend([
+            "--as",
+            "demo@example.com",
+            "--public-url",
+            "http://cms.example",
+        ]);
+        assert_holds(&database.cli(&words), expected);
+    }
     let server =
         Server::start(&mut database.command(&["serve", "--public-url", "http://cms.example"]));
     for (path, expected) in kept["delivery"].as_object().unwrap() {

@@ -18,7 +18,10 @@ const DESK_ROUTES: &str = "/ /sets /sets/{id} /entries /entries/{type} /entries/
     /edit/{type} /delete /facts /files /file-editor /import /types /type-editor /rules \
     /rule-editor /lookup /preview /people /agents /tokens /webhooks /audit /audit/export /calls \
     /backup /account /sign-in /sign-out /setup/{secret} /welcome/{secret} /demo/{secret} \
-    /assets/{name}";
+    /assets/{name} /account/{change} /ask /calendar /components /connections /draft /field \
+    /forgot /move-in /redirects /replace /requests /requests/{id} /runs /runs/{id} /search \
+    /settings /sign-in/sso /sign-in/sso/return /signing-in /site-check /tasks /translate/{type} \
+    /translations /unreviewed /xliff";
 
 pub fn run(tour: &Tour) {
     tour.read_help(&[]);
@@ -42,10 +45,14 @@ pub fn run(tour: &Tour) {
     fail(tour, &agent);
     read_logs(tour);
     tour.run("webhook list", &[]);
+    tour.run("webhook enable", &[receiver["webhook"]["id"].text()]);
     tour.run("webhook remove", &[receiver["webhook"]["id"].text()]);
     keep_the_site(tour);
     super::website::run(tour, &agent);
     super::website::run_locales(tour, &agent);
+    super::website::run_front_ends(tour, &agent);
+    super::upkeep::run(tour, &agent);
+    super::team::run(tour, &agent);
 
     for route in DESK_ROUTES.split(' ') {
         tour.try_methods(route, &route.replace(['{', '}'], ""));

@@ -56,3 +56,34 @@ pub fn run_locales(tour: &Tour, agent: &TouringAgent) {
     let route = "/api/v1/entries/{type}/{key}";
     tour.get(route, "/api/v1/entries/tea/green?locale=fr", None);
 }
+
+pub fn run_front_ends(tour: &Tour, agent: &TouringAgent) {
+    let set = agent.open();
+    set.call(
+        "update_media",
+        json!({"key": "mug.png", "focus": {"x": 0.9, "y": 0.5}}),
+    );
+    publish(tour, &set);
+    let search = "/api/v1/search";
+    for (route, address) in [
+        (
+            "/api/v1/entries/{type}/{key}",
+            "/api/v1/entries/product/mug",
+        ),
+        (
+            "/api/v1/entries/{type}",
+            "/api/v1/entries/tea?locale=de&fallback=none",
+        ),
+        ("/media/{key}", "/media/mug.png?w=2&h=2&fit=cover"),
+        ("/media/{key}", "/media/mug.png?format=webp&quality=50"),
+        (search, "/api/v1/search?q=mug&filter[title]=Home"),
+        (search, "/api/v1/search?q=mug&fields=title"),
+        (search, "/api/v1/search?q=mug&depth=0"),
+        ("/graphql", "/graphql?query={_revision}"),
+        ("/api/v1/types.ts", "/api/v1/types.ts"),
+        ("/api/v1/client.ts", "/api/v1/client.ts"),
+    ] {
+        tour.get(route, address, None);
+    }
+    tour.run("typescript", &["--client", "--url", &tour.server.url]);
+}

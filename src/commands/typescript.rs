@@ -61,6 +61,10 @@ async fn download(server: &Url, options: &Options) -> Result<String, ToolError> 
         .build();
     let mut request = client.map_err(unreachable)?.get(&address);
     let token = options.token.as_deref().unwrap_or_default().trim();
+    if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+        let message = "The token has a space or another character that none has. Copy it again.";
+        return Err(Fault::of(Code::TokenNotAccepted, message).into());
+    }
     if !token.is_empty() {
         request = request.bearer_auth(token);
     }

@@ -65,6 +65,8 @@ test("a click in a preview leads to its field", async (t) => {
     for (const [path, locale, expectedForm, expected] of [
       ["sections[1].questions[1].answer", "en", english, /^A2 en$/],
       ["sections.1.questions.0.ask", "fr", french, /^Q1 fr$/],
+      ["sections.1.questions.0.ask", "fr-FR", french, /^Q1 fr$/],
+      ["sections[0]", "zz", english, /^Words en$/],
       ["sections[0]", "", english, /^Words en$/],
       ["sections[7].words", "", english, /^Words en$/],
       ["title", "fr", french, /^$/],

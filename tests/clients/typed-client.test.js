@@ -39,6 +39,7 @@ const CONTENT = [
     [
       text("name", { required }),
       text("motto"),
+      text("in"),
       to("teacher", { target: "grower" }),
       { name: "farm", type: "object", required, settings: { fields: [to("best", { target: "product" })] } },
     ],
@@ -161,6 +162,7 @@ test("the generated client", async (t) => {
       ["product", { _or: [{ _and: [{ kind: "green" }, { price: { lt: 8 } }] }] }, ["genmaicha"]],
       ["product", { _key: { in: [] } }, []],
       ["product", { _or: [] }, []],
+      ["product", { kind: { in: [] }, _key: { exists: true } }, []],
       ["product", { _or: [{ kind: { in: [] } }, { _key: { in: ["assam", "matcha"] } }] }, ["assam", "matcha"]],
       ["product", { _or: [{ kind: undefined }, { kind: "black" }] }, every],
       ["tasting", { starts: { gt: "now" }, open: false }, ["spring"]],
@@ -234,6 +236,7 @@ test("a private server with no locales gives the same code as its database, for 
   for (const [env, options, advice] of [
     [{}, ["--url", site.url], /private\. Set FLUENTCMS_TOKEN/],
     [{}, ["--url", site.url, "--token", "wrong"], /unknown or revoked/],
+    [{}, ["--url", site.url, "--token", "two\nlines"], /token has/],
     [{ ...site.env, FLUENTCMS_AGENT_KEY: site.key }, [], /for people/],
   ]) {
     const { status, stdout, stderr } = run(env, ...options);

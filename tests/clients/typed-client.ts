@@ -106,6 +106,9 @@ export const filters: Filter<"tasting">[] = [
 ];
 
 export async function lists() {
+  cms.list("tea-box", { filter: { grower: { in: "Assam", ne: "b" }, teas: { in: ["assam"] } } });
+  // @ts-expect-error A grower's field takes the operator's place.
+  cms.list("tea-box", { filter: { grower: { in: ["a"] } } });
   cms.list("tea-box", { filter: { in: "stock", about: { title: "a" }, price: { lt: 9 } }, sort: ["-price", "_key"] });
   cms.list("tea-box", { filter: { constructor: "a" }, sort: ["grower.teacher.name", "-lid.tea._published_at"] });
   cms.list("tea-box", { filter: { farm: { best: { price: 1 } } }, sort: ["farm.best.name"] });

@@ -33,6 +33,12 @@ fn a_slug_is_filled_once_and_gives_the_path(site: &Site) {
         .server()
         .get("/api/v1/resolve?path=/blog/green-tea&fields=title");
     assert_eq!(part["entry"]["values"], json!({"title": "Sencha"}));
+    site.seed(|set| {
+        set.create_type("product", product());
+        set.settings(json!({"types": {"product": {"url": "/shop/{key}"}}}))
+    });
+    let of_any_page = "/api/v1/resolve?path=/blog/green-tea&fields=title,price";
+    assert_eq!(site.server().get(of_any_page).1, part);
     site.server()
         .refuses(404, "/api/v1/resolve?path=/blog")
         .is("path_not_found");

@@ -25,6 +25,16 @@ impl Extent {
         Self::read_for(site, &[&collection(site, slug)?.content_type], parameters)
     }
 
+    /// For a reader who does not know which type is at a path.
+    pub fn read_for_pages(site: &Snapshot, parameters: &Parameters) -> Result<Self, Fault> {
+        let mut types = Vec::new();
+        if parameters.text("fields").is_some() {
+            let with_paths = site.collections().filter(|one| one.settings().has_urls());
+            types.extend(with_paths.map(|one| &*one.content_type));
+        }
+        Self::read_for(site, &types, parameters)
+    }
+
     /// For entries of several types, one of which must have each field.
     pub fn read_for(
         site: &Snapshot,

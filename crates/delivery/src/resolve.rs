@@ -57,7 +57,7 @@ async fn answer<S: Source>(
         None => return Err(nothing_at(path).into()),
     };
     reading.site = page.site;
-    let extent = Extent::read(&reading.site, &page.entry.id.content_type, parameters)?;
+    let extent = Extent::read_for_pages(&reading.site, parameters)?;
     let mut end = String::new();
     for (name, member) in &page.locales {
         end += &format!(",\"{name}\":{member}");

@@ -186,7 +186,7 @@ function asText(value: unknown): string {
 
 /** A query cannot hold an empty list or object, so whether everything or nothing passes is said with `_key`. */
 function addFilter(query: URLSearchParams, root: string, filter: object): void {
-  const passNothing = () => query.set(`${root}[_key][exists]`, "false");
+  let passesNothing = false;
 
   function addGroup(name: string, members: object[]): void {
     for (const [index, member] of members.entries()) {
@@ -199,7 +199,7 @@ function addFilter(query: URLSearchParams, root: string, filter: object): void {
 
   function add(name: string, value: unknown): void {
     if (Array.isArray(value)) {
-      if (value.length === 0 && !name.endsWith("[_and]")) passNothing();
+      if (value.length === 0 && !name.endsWith("[_and]")) passesNothing = true;
       else if (/\[_(or|and)\]$/.test(name)) addGroup(name, value);
       else for (const item of value) query.append(`${name}[]`, asText(item));
     } else if (typeof value === "object" && value !== null && !(value instanceof Date)) {
@@ -210,4 +210,5 @@ function addFilter(query: URLSearchParams, root: string, filter: object): void {
   }
 
   add(root, filter);
+  if (passesNothing) query.set(`${root}[_key][exists]`, "false");
 }

@@ -42,7 +42,11 @@ type Operators<Field> = {
 };
 
 type Condition<Field> =
-  Operand<Field> | Operators<Field> | ([Inside<Field>] extends [never] ? never : Conditions<Inside<Field>>);
+  | Operand<Field>
+  | ([Inside<Field>] extends [never] ? Operators<Field> : OperatorsBeside<Field> | Conditions<Inside<Field>>);
+
+/** A field inside, such as `contains`, takes the place of the operator of that name. */
+type OperatorsBeside<Field> = Omit<Operators<Field>, NamesIn<Inside<Field>>>;
 
 /** Every object seems to have members such as `constructor`, and a field may be named so too. */
 type Conditions<Shape> = {

@@ -8,6 +8,7 @@ import { reveal } from "./tabs.js";
 
 const FRAGMENT = "#field=";
 const NOT_FOUND = "What you clicked in the preview is not an entry that the desk knows.";
+const FAILED = "The desk could not open what you clicked in the preview. Try again.";
 
 /** The page's own form, and not one in a dialog. */
 function pageForm() {
@@ -62,7 +63,7 @@ async function goTo(form, field) {
   const click = ++clicks;
   const { response, text } = await request(withSet("/field", { ...field, ask: "on" }));
   if (click !== clicks) return;
-  if (!response.ok) return tell(form, NOT_FOUND, "bad");
+  if (!response.ok) return tell(form, response.status === 404 ? NOT_FOUND : FAILED, "bad");
   const address = new URL(text, location.href);
   if (isAt(form, address)) focusField(address.hash);
   else location.assign(address);

@@ -1,9 +1,11 @@
 //! Leads from a field of a front end's page to its input, in whichever form holds it.
 
+use std::iter::successors;
+
 use axum::response::IntoResponse;
 use fluentcms_core::entry::{Entry, Fallback};
 use fluentcms_core::item::{EntryId, normal_key};
-use fluentcms_core::locale::Locale;
+use fluentcms_core::locale::{Locale, Locales};
 use serde_json::Value;
 
 use super::entry_editor::moved_to;
@@ -47,13 +49,19 @@ async fn address(visit: &Visit, set: &str) -> Result<String, Failure> {
     let entry = view.entry(slug, &id.key)?;
 
     let path = visit.query.raw("path");
-    let locale = visit.locale_in(view.site())?;
-    let locale = locale.filter(|_| is_localized(&entry, path));
+    let locale = nearest_locale(view.site().locales(), visit.query.raw("locale"));
+    let locale = locale.filter(|locale| !locale.is_base() && is_localized(&entry, path));
     let form = urls::editor_in(&id, locale.map_or("", Locale::code), set);
     Ok(match place(visit, &entry, locale, path) {
         Some(place) => format!("{form}#field={}", place.name),
         None => form,
     })
+}
+
+/// A page names its own language, such as `fr-FR`, which need not be one of the site's codes.
+fn nearest_locale<'a>(locales: &'a Locales, code: &str) -> Option<&'a Locale> {
+    let mut wider = successors(Some(code), |code| Some(code.rsplit_once('-')?.0));
+    wider.find_map(|code| locales.find(code))
 }
 
 /// A path that names no field stands for the whole entry.

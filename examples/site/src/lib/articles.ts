@@ -6,7 +6,7 @@ const DUE: Filter<"article"> = { _or: [{ date: { lte: "now" } }, { date: { exist
 export function articles(cms: Client, page: { limit: number; offset?: number }, filter: Filter<"article"> = {}) {
   return cms.list("article", {
     ...page,
-    filter: { ...filter, ...DUE },
+    filter: { _and: [filter, DUE] },
     sort: ["-date"],
     fields: ["headline", "date", "seo.description", "seo.image"],
   });

@@ -79,10 +79,13 @@ need_python_packages() {
     cp "$clients/requirements.txt" "$installed"
 }
 
+# The headless shell draws no browser around each page, which halves the tests' work.
 need_chromium() {
   [[ -n ${FLUENTCMS_TEST_CHROMIUM:-} ]] && return
-  has chromium || has google-chrome || apt_install chromium || return
-  FLUENTCMS_TEST_CHROMIUM=$(command -v chromium || command -v google-chrome) && export FLUENTCMS_TEST_CHROMIUM
+  has chromium-headless-shell || apt_install chromium-headless-shell ||
+    has chromium || has google-chrome || apt_install chromium || return
+  FLUENTCMS_TEST_CHROMIUM=$(command -v chromium-headless-shell || command -v chromium || command -v google-chrome) &&
+    export FLUENTCMS_TEST_CHROMIUM
 }
 
 # The tests of TLS make their certificates with it.

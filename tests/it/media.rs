@@ -154,7 +154,7 @@ fn hostile_files_cannot_run_or_exhaust_the_server(site: &Site) {
     );
     site.publish(set.submit());
     site.server()
-        .refuses(400, "/media/cut.png?w=10")
+        .refuses(400, "/media/cut.png?w=10&format=png")
         .is("file_invalid");
     for (key, content_type) in [
         ("a.svg", "image/svg+xml"),

@@ -58,9 +58,9 @@ fn a_stored_copy_serves_another_server_but_no_backup_and_no_stranger() {
     assert_eq!(backup["lost_files"].list().len(), 1);
 
     let private = Server::start(&mut site.command(&["serve", "--private"]));
-    private.refuses(401, "/media/front.png?w=11");
+    private.refuses(401, "/media/front.png?w=11&format=png");
     site.seed(|set| set.delete("_media", "front.png", 1));
-    first.refuses(404, "/media/front.png?w=11");
+    first.refuses(404, "/media/front.png?w=11&format=png");
 }
 
 #[test]
@@ -129,9 +129,9 @@ fn copies_are_shared_through_a_bucket() {
     // A picture that is taken for a GIF cannot be decoded, so only a copy can be served.
     site.tamper("UPDATE versions SET doc = REPLACE(doc, 'image/png', 'image/gif')");
     let second = site.another_server();
-    second.refuses(400, "/media/front.png?w=11");
+    second.refuses(400, "/media/front.png?w=11&format=png");
     eventually("the copy is there", || {
-        second.request("/media/front.png?w=10").status() == 200
+        second.request("/media/front.png?w=10&format=png").status() == 200
     });
     assert_eq!(width_served(&second, 10), 10);
 }

@@ -39,6 +39,9 @@ fn messages(folder: &Path, found: &mut Vec<String>) {
             messages(&path, found);
             continue;
         }
+        if path.extension().is_none_or(|ending| ending != "rs") {
+            continue;
+        }
         let source = fs::read_to_string(&path).unwrap();
         let source = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
         for text in literal.captures_iter(source).filter_map(|it| it.get(1)) {

@@ -45,7 +45,7 @@ test("the focus is set by a click and by keys, previewed, and shown to the revie
 
   await input.fill("left");
   await page.getByRole("button", { name: "Save", exact: true }).click();
-  await page.getByText("from 0 to 100").first().waitFor();
+  await page.getByText("two percentages").first().waitFor();
   await stage.waitFor();
   await page.getByRole("button", { name: "Clear the focus" }).click();
   assert.equal(await input.inputValue(), "");

@@ -1,5 +1,6 @@
 //! Keeps the fields and files that are private today out of earlier revisions and previews.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -25,7 +26,8 @@ impl Snapshot {
             }
         }
         if let (Some(own), Some(today)) = (self.collection(MEDIA), current.collection(MEDIA)) {
-            let private = current.private_files();
+            // Finding them reads every file, and most editions change none.
+            let private = LazyCell::new(|| current.private_files());
             for differing in own.differing(today.by_key()) {
                 if let Some(file) = self.entry(&differing.id)
                     && private.cover(file)

@@ -30,7 +30,7 @@ pub async fn changes<S: Source>(
     };
     let key = reading.key(&parameters);
     if let Some(body) = delivery.memory.get(&key, &reading.site) {
-        return reading.answer(&headers, Ok(body));
+        return Ok(reading.answer(&headers, Ok(body)));
     }
     let (revision, items) = delivery.source.changes_since(since as i64).await?;
     let locale = reading.site.named_locale().cloned();
@@ -45,7 +45,7 @@ pub async fn changes<S: Source>(
         delivery.source.in_turn(write).await
     };
     let is_personal = reading.audience != Audience::Public;
-    reply::answer(revision, is_personal, &headers, body)
+    Ok(reply::answer(revision, is_personal, &headers, body))
 }
 
 fn changes_body(revision: i64, items: &[LocaleChanges], locale: Option<&Locale>) -> Body {

@@ -30,7 +30,7 @@ pub async fn schema<S: Source>(
     let write = |site: &Snapshot| Ok(Body::json(&described_site(site)).into());
     let key = reading.key(&parameters);
     let body = delivery.recall_document(key, &reading.site, write).await;
-    reading.answer(&headers, body)
+    Ok(reading.answer(&headers, body))
 }
 
 fn described_site(site: &Snapshot) -> Value {
@@ -56,7 +56,7 @@ pub async fn openapi<S: Source>(
     let write = move |site: &Snapshot| Ok(Body::json(&openapi::document(site, is_private)).into());
     let key = reading.key(&parameters);
     let body = delivery.recall_document(key, &reading.site, write).await;
-    reading.answer(&headers, body)
+    Ok(reading.answer(&headers, body))
 }
 
 pub async fn entry<S: Source>(
@@ -72,7 +72,7 @@ pub async fn entry<S: Source>(
         .strip_suffix(".md")
         .ok_or_else(|| Fault::of(Code::RouteNotFound, "Add `.md` to the entry's key."))?;
     let body = markdown_page(&delivery, &reading, &slug, key, &parameters).await;
-    reading.answer(&headers, body)
+    Ok(reading.answer(&headers, body))
 }
 
 async fn markdown_page<S: Source>(
@@ -112,5 +112,5 @@ pub async fn index<S: Source>(
     let write = |site: &Snapshot| Ok(Body::new(markdown::index(site), TEXT).into());
     let key = reading.key(&parameters);
     let body = delivery.recall_document(key, &reading.site, write).await;
-    reading.answer(&headers, body)
+    Ok(reading.answer(&headers, body))
 }

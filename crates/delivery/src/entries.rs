@@ -46,7 +46,7 @@ pub async fn one<S: Source>(
     let parameters = Parameters::read(&request.uri, &ENTRY_PARAMETERS)?;
     let reading = Reading::of(&delivery.source, &request.headers, &parameters).await?;
     let body = entry_body(&delivery, &reading, &slug, &key, &parameters).await;
-    reading.answer(&request.headers, body)
+    Ok(reading.answer(&request.headers, body))
 }
 
 async fn entry_body<S: Source>(
@@ -74,7 +74,7 @@ pub async fn list<S: Source>(
     let build = |_| list_pieces(&delivery, &reading, slug, &parameters);
     let key = reading.key(&parameters);
     let body = delivery.recall(key, &reading.site, build).await;
-    reading.answer(&request.headers, body)
+    Ok(reading.answer(&request.headers, body))
 }
 
 async fn list_pieces<S: Source>(

@@ -4,15 +4,13 @@ use std::sync::Arc;
 
 use fluentcms_core::Fault;
 use fluentcms_core::entry::Entry;
-use fluentcms_core::links::{Part, Resolver};
+use fluentcms_core::links::{HOPS, Part, Resolver};
 use fluentcms_core::schema::ContentType;
 use fluentcms_core::snapshot::Snapshot;
 use serde_json::Value;
 
 use crate::Parameters;
 use crate::reading::collection;
-
-const DEEPEST: usize = 3;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Extent {
@@ -46,7 +44,7 @@ impl Extent {
             .map(|paths| Part::read(site, types, paths));
         let fields = fields.transpose().map_err(|fault| fault.at("fields"))?;
         Ok(Self {
-            depth: parameters.number("depth", 0..=DEEPEST)?.unwrap_or(1) as u8,
+            depth: parameters.number("depth", 0..=HOPS)?.unwrap_or(1) as u8,
             fields: fields.map(Arc::new),
         })
     }
@@ -61,7 +59,7 @@ impl Extent {
     /// No more levels of references than these are embedded.
     pub fn levels(&self) -> u8 {
         let steps = self.fields.as_ref().map_or(0, |part| part.height());
-        self.depth.max(steps.saturating_sub(1).min(DEEPEST) as u8)
+        self.depth.max(steps.saturating_sub(1).min(HOPS) as u8)
     }
 
     /// The memory that its names take.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
 use axum::http::HeaderMap;
+use axum::response::Response;
 use fluentcms_core::fault::suggest;
 use fluentcms_core::hidden::Class;
 use fluentcms_core::snapshot::{Collection, Purpose, Snapshot};
@@ -14,7 +15,7 @@ use jiff::Timestamp;
 use crate::body::Body;
 use crate::gzip::Encoding;
 use crate::memory::{Audience, Key, Reader};
-use crate::reply::{self, Reply};
+use crate::reply;
 use crate::{Access, DeliveryResult, Parameters, Source, admit, token_required};
 
 /// The parameters that choose one.
@@ -92,7 +93,7 @@ impl<S: Source> Reading<S> {
         Key::Reply(self.reader(), parameters.address())
     }
 
-    pub fn answer(&self, request: &HeaderMap, body: DeliveryResult<Body>) -> Reply {
+    pub fn answer(&self, request: &HeaderMap, body: DeliveryResult<Body>) -> Response {
         let is_personal = self.audience != Audience::Public;
         reply::answer(self.site.revision, is_personal, request, body)
     }

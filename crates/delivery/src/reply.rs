@@ -24,13 +24,13 @@ pub fn answer(
     is_personal: bool,
     request: &HeaderMap,
     body: DeliveryResult<Body>,
-) -> Reply {
+) -> Response {
     let mut response = match body {
         Ok(body) => success(body, is_personal, request),
         Err(faults) => Refusal(faults).into_response(),
     };
     response.headers_mut().insert(REVISION, revision.into());
-    Ok(response)
+    response
 }
 
 fn success(body: Body, is_personal: bool, request: &HeaderMap) -> Response {

@@ -35,7 +35,7 @@ pub async fn resolve<S: Source>(
     let parameters = Parameters::read(&request.uri, &PARAMETERS)?;
     let mut reading = Reading::of(&delivery.source, &request.headers, &parameters).await?;
     let body = answer(&delivery, &mut reading, &parameters).await;
-    reading.answer(&request.headers, body)
+    Ok(reading.answer(&request.headers, body))
 }
 
 async fn answer<S: Source>(

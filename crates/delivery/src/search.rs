@@ -31,7 +31,7 @@ pub async fn search<S: Source>(
     let build = |_| page(&delivery, &reading, sought, extent);
     let key = reading.key(&parameters);
     let body = delivery.recall(key, &reading.site, build).await;
-    reading.answer(&headers, body)
+    Ok(reading.answer(&headers, body))
 }
 
 fn sought<S: Source>(reading: &Reading<S>, parameters: &Parameters) -> Result<Sought, Fault> {

@@ -2,7 +2,6 @@
 //! from these.
 
 use fluentcms_core::entry::BLOCK_KEY;
-use fluentcms_core::field_types::Reference;
 use fluentcms_core::links::QUOTES;
 use fluentcms_core::media::MEDIA;
 use fluentcms_core::schema::{ContentType, Field, Shape};
@@ -182,8 +181,8 @@ fn members(site: &Snapshot, fields: &[Field], quotes: usize) -> Value {
 
 /// Without the settings' bounds, which hold for a text before its facts are filled in.
 fn value(site: &Snapshot, field: &Field, quotes: usize) -> Value {
-    if let Some(reference) = field.reference() {
-        return referred(site, reference, quotes).unwrap_or(json!({}));
+    if field.reference().is_some() {
+        return referred(site, field, quotes).unwrap_or(json!({}));
     }
     if !field.targets().is_empty() {
         return whole_entry(site, field.targets());
@@ -208,23 +207,34 @@ fn value(site: &Snapshot, field: &Field, quotes: usize) -> Value {
 }
 
 /// What a reference delivers, unless that must be left open.
-fn referred(site: &Snapshot, reference: &Reference, quotes: usize) -> Option<Value> {
+fn referred(site: &Snapshot, field: &Field, quotes: usize) -> Option<Value> {
+    let reference = field.reference()?;
     if reference.target == MEDIA {
         return Some(named("Media"));
     }
-    let target = site.content_type(&reference.target)?;
-    let Some(name) = &reference.field else {
+    if reference.field.is_none() {
+        site.content_type(&reference.target)?;
         return Some(whole_entry(site, std::slice::from_ref(&reference.target)));
-    };
-    let quoted = target.field(name)?;
-    if quoted.private || quotes >= QUOTES {
+    }
+    let (quoted, quotes) = follow_quote(site, field, quotes)?;
+    Some(value(site, quoted, quotes))
+}
+
+/// The field that this one stands for, and the count of `quotes` inside it. `None` if its shape
+/// must be left open.
+pub fn follow_quote<'a>(
+    site: &'a Snapshot,
+    field: &Field,
+    quotes: usize,
+) -> Option<(&'a Field, usize)> {
+    if quotes >= QUOTES {
         return None;
     }
+    let quoted = site.quoted_field(field)?;
     // Inside a quoted object, a second quote is left open: a type that quotes itself could grow
     // without end.
     let is_single = quoted.children().is_empty();
-    let quotes = if is_single { quotes + 1 } else { QUOTES };
-    Some(value(site, quoted, quotes))
+    Some((quoted, if is_single { quotes + 1 } else { QUOTES }))
 }
 
 /// An entry of one of these types or, past `depth`, its address.

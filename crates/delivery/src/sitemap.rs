@@ -42,7 +42,7 @@ pub async fn sitemap<S: Source>(
     if let Some(pages) = delivery.sitemap_pages.get(&reading.site.serial())
         && page > Some(pages)
     {
-        return reading.answer(&headers, Err(past_the_end(pages)));
+        return Ok(reading.answer(&headers, Err(past_the_end(pages))));
     }
     let shared = delivery.clone();
     let write = move |site: &Snapshot| {
@@ -64,7 +64,7 @@ pub async fn sitemap<S: Source>(
     };
     let key = key(reader, page);
     let body = delivery.recall_document(key, &reading.site, write).await;
-    reading.answer(&headers, body)
+    Ok(reading.answer(&headers, body))
 }
 
 fn key(reader: Reader, page: Option<usize>) -> Key {

@@ -9,8 +9,8 @@ use crate::schema::{ContentType, Field, Shape};
 use crate::snapshot::Snapshot;
 use crate::{Code, Fault};
 
-/// How many references a written path may follow.
-const HOPS: usize = 3;
+/// How many references a filter's path, one of `fields` or `depth` may follow.
+pub const HOPS: usize = 3;
 /// How many written paths may have more than one step.
 const PATHS: usize = 100;
 

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::key::KeyKind;
 use crate::entry::BLOCK_KEY;
 use crate::fault::{clip, suggest};
-use crate::field_types::Reference;
+use crate::links::HOPS;
 use crate::media::{DELIVERED_FIELDS, MEDIA};
 use crate::schema::{ContentType, Field, Shape};
 use crate::snapshot::Snapshot;
@@ -14,7 +14,6 @@ use crate::{Code, Fault};
 
 pub const KEY: &str = "_key";
 pub const PUBLISHED_AT: &str = "_published_at";
-pub const HOPS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Path {
@@ -188,25 +187,6 @@ fn holds_file(site: &Snapshot, field: &Field) -> bool {
         .is_some_and(|reference| reference.target == MEDIA)
 }
 
-fn target_of<'a>(site: &'a Snapshot, field: &Field) -> Option<&'a ContentType> {
-    let target = site.content_type(&field.reference()?.target)?;
-    Some(target)
-}
-
-/// The name of the one field that a reference stands for. A file is always delivered whole.
-pub fn quoted_name(reference: &Reference) -> Option<&str> {
-    if reference.target == MEDIA {
-        return None;
-    }
-    reference.field.as_deref()
-}
-
-fn quoted_field<'a>(site: &'a Snapshot, field: &Field) -> Option<&'a Field> {
-    let name = quoted_name(field.reference()?)?;
-    let quoted = target_of(site, field)?.field(name);
-    quoted.filter(|quoted| !quoted.private)
-}
-
 /// The field whose values this one delivers, past lists and references to one field, and whether
 /// there are many.
 fn standing_for<'a>(site: &'a Snapshot, mut field: &'a Field) -> (&'a Field, bool) {
@@ -214,7 +194,7 @@ fn standing_for<'a>(site: &'a Snapshot, mut field: &'a Field) -> (&'a Field, boo
     for _ in 0..HOPS {
         is_many |= matches!(field.shape, Shape::List { .. } | Shape::Blocks(_));
         field = field.innermost();
-        let Some(quoted) = quoted_field(site, field) else {
+        let Some(quoted) = site.quoted_field(field) else {
             break;
         };
         field = quoted;

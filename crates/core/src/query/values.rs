@@ -4,12 +4,12 @@
 use serde_json::{Value, json};
 
 use super::key::{SIGNIFICANT, start};
-use super::path::{HOPS, KEY, PUBLISHED_AT, Path, is_delivered_of_file, quoted_name};
+use super::path::{KEY, PUBLISHED_AT, Path, is_delivered_of_file};
 use crate::entry::{BLOCK_KEY, Entry, Fallback};
 use crate::field_types::{Reference, ValueType};
 use crate::interrupt::checkpoint;
 use crate::item::EntryId;
-use crate::links::{Prose, Resolver, may_link};
+use crate::links::{HOPS, Prose, Resolver, may_link};
 use crate::media::MEDIA;
 use crate::schema::{Field, Shape};
 use crate::snapshot::Snapshot;
@@ -153,7 +153,7 @@ impl Walk<'_> {
     fn in_leaf(&mut self, leaf: &dyn ValueType, value: &Value, rest: &str, quotes: usize) {
         if let Some(reference) = leaf.reference()
             && let Some(key) = value.as_str()
-            && (quoted_name(reference).is_some() || !rest.is_empty())
+            && (reference.quoted_name().is_some() || !rest.is_empty())
         {
             self.in_target(reference, key, rest, quotes);
             return;
@@ -203,7 +203,7 @@ impl Walk<'_> {
         let Some(target) = target.filter(|target| !crate::media::is_private(target)) else {
             return;
         };
-        match quoted_name(reference) {
+        match reference.quoted_name() {
             None if self.site.shows(target) => self.in_entry(target, rest),
             Some(name) if quotes < HOPS => self.in_field(target, name, rest, quotes + 1),
             _ => {}

@@ -77,9 +77,7 @@ async fn answer<S: Source>(
     } else {
         &request.headers
     };
-    Ok(reading
-        .answer(conditions, Ok(body))
-        .map_err(|refusal| refusal.0)?)
+    Ok(reading.answer(conditions, Ok(body)))
 }
 
 async fn build<S: Source>(

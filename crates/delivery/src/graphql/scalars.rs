@@ -21,7 +21,9 @@ impl<'a> Leaf<'a> {
         match field.reference() {
             Some(reference) if reference.target == MEDIA => return Self::File,
             Some(reference) if reference.field.is_some() => {
-                let quoted = quoted(site, field).filter(|_| ends_in_plain_values(site, field));
+                let quoted = site
+                    .quoted_field(field)
+                    .filter(|_| ends_in_plain_values(site, field));
                 return quoted.map_or(Self::Scalar(JSON), Self::Quote);
             }
             _ => {}
@@ -33,14 +35,6 @@ impl<'a> Leaf<'a> {
     }
 }
 
-fn quoted<'a>(site: &'a Snapshot, field: &Field) -> Option<&'a Field> {
-    let reference = field.reference()?;
-    let quoted = site
-        .content_type(&reference.target)?
-        .field(reference.field.as_ref()?)?;
-    (!quoted.private).then_some(quoted)
-}
-
 /// A quote embeds no entry, so an object or a reference in it is given as it is in REST.
 fn ends_in_plain_values<'a>(site: &'a Snapshot, mut field: &'a Field) -> bool {
     for _ in 0..=QUOTES {
@@ -49,7 +43,7 @@ fn ends_in_plain_values<'a>(site: &'a Snapshot, mut field: &'a Field) -> bool {
             Some(_) => {}
             None => return field.leaf().is_some() && field.targets().is_empty(),
         }
-        let Some(next) = quoted(site, field) else {
+        let Some(next) = site.quoted_field(field) else {
             return false;
         };
         field = next.innermost();

@@ -2,13 +2,14 @@
 //! request gives and takes. `entries.ts` declares the kinds of field that it names.
 
 use fluentcms_core::entry::BLOCK_KEY;
-use fluentcms_core::links::QUOTES;
+use fluentcms_core::field_types::Reference;
 use fluentcms_core::media::MEDIA;
 use fluentcms_core::schema::{Field, Shape};
 use fluentcms_core::snapshot::Snapshot;
 use serde_json::{Value, json};
 
 use super::{comment, type_of};
+use crate::shapes::follow_quote;
 
 const UNKNOWN: &str = "JsonField";
 
@@ -30,7 +31,7 @@ struct Writer<'a> {
     quotes: usize,
 }
 
-impl<'a> Writer<'a> {
+impl Writer<'_> {
     fn object(self, block: Option<&str>, fields: &[Field], indent: &str) -> String {
         let inner = format!("{indent}  ");
         let mut text = "{\n".to_owned();
@@ -47,11 +48,12 @@ impl<'a> Writer<'a> {
     }
 
     fn value(self, field: &Field, indent: &str) -> String {
-        if quoted_name(field).is_some() {
-            return match self.follow(field) {
-                Some((writer, quoted)) => format!("QuotedField<{}>", writer.value(quoted, indent)),
-                None => UNKNOWN.to_owned(),
+        if field.reference().and_then(Reference::quoted_name).is_some() {
+            let Some((quoted, quotes)) = follow_quote(self.site, field, self.quotes) else {
+                return UNKNOWN.to_owned();
             };
+            let writer = Self { quotes, ..self };
+            return format!("QuotedField<{}>", writer.value(quoted, indent));
         }
         if !field.targets().is_empty() {
             return self.reference(field.targets());
@@ -81,24 +83,6 @@ impl<'a> Writer<'a> {
             .collect();
         format!("ReferenceField<{}>", any_of(&slugs))
     }
-
-    /// The field that this one stands for, unless that must be left open.
-    fn follow(self, field: &Field) -> Option<(Self, &'a Field)> {
-        let target = self.site.content_type(&field.reference()?.target)?;
-        let quoted = target.field(quoted_name(field)?)?;
-        if quoted.private || self.quotes >= QUOTES {
-            return None;
-        }
-        // As in `shapes`: a type that quotes itself could grow without end.
-        let is_single = quoted.children().is_empty();
-        let quotes = if is_single { self.quotes + 1 } else { QUOTES };
-        Some((Self { quotes, ..self }, quoted))
-    }
-}
-
-fn quoted_name(field: &Field) -> Option<&str> {
-    let reference = field.reference().filter(|it| it.target != MEDIA)?;
-    reference.field.as_deref()
 }
 
 fn single_value(type_name: &str, schema: &Value) -> String {

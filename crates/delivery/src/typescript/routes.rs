@@ -41,5 +41,5 @@ async fn file<S: Source>(
     let write = move |site: &Snapshot| Ok(Body::new(generate(site), TEXT).into());
     let key = reading.key(&parameters);
     let body = delivery.recall_document(key, &reading.site, write).await;
-    reading.answer(headers, body)
+    Ok(reading.answer(headers, body))
 }

@@ -4,7 +4,7 @@ mod built_in;
 mod desk;
 mod failures;
 mod keeping;
-mod model;
+pub mod model;
 mod repeats;
 mod requests;
 mod tasks;

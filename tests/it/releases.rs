@@ -1,6 +1,8 @@
 //! What each release stored must open in every later one. `tests/releases/README.md` says how to
 //! add a release.
 
+mod team;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -14,6 +16,11 @@ fn releases() -> Vec<PathBuf> {
         .collect();
     assert!(!folders.is_empty());
     folders
+}
+
+fn read_expected(folder: &Path) -> Value {
+    let text = fs::read_to_string(folder.join("expected.json")).unwrap();
+    text.parse().unwrap()
 }
 
 /// A later release may add members to a reply, and must keep those that were there.
@@ -34,10 +41,7 @@ fn assert_holds(actual: &Value, expected: &Value) {
 }
 
 fn assert_whole(database: &Database, release: &Path) {
-    let kept: Value = fs::read_to_string(release.join("expected.json"))
-        .unwrap()
-        .parse()
-        .unwrap();
+    let kept = read_expected(release);
     database.cli(&["audit", "verify", "--head", kept["audit_head"].text()]);
     for (words, expected) in kept["commands"].as_object().into_iter().flatten() {
         let mut words: Vec<&str> = words.split(' ').collect();
@@ -109,10 +113,7 @@ fn every_released_backup_restores_into_either_database() {
 
 /// Every set is as it was left, and goes on from there.
 fn assert_sets_carry_on(database: &Database, states: &Path) {
-    let kept: Value = fs::read_to_string(states.join("expected.json"))
-        .unwrap()
-        .parse()
-        .unwrap();
+    let kept = read_expected(states);
     database.set_variable("FLUENTCMS_AS", "admin@example.com");
     database.set_variable("FLUENTCMS_PUBLIC_URL", "http://cms.example");
     assert_holds(

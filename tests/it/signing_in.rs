@@ -1,10 +1,10 @@
 //! Single sign-on and second factors. `desk-signing-in.test.js` tries them with a real browser and
 //! a real provider.
 
-mod browser;
+pub mod browser;
 mod provider;
 mod requiring_sso;
-mod second_factor;
+pub mod second_factor;
 mod sso;
 
 use crate::support::*;

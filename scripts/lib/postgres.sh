@@ -33,6 +33,42 @@ start_postgres() {
   return 1
 }
 
+# Sets FLUENTCMS_TEST_POOL, to the port of a PgBouncer in front of the cluster. A short command would otherwise spend most of
+# its time on the start of PostgreSQL's processes.
+start_pool() {
+  local port=$((30000 + RANDOM % 2000)) password cluster_port
+  password=$(<"$cluster/password")
+  cluster_port=$(sed -n 4p "$cluster/data/postmaster.pid")
+  echo "\"fluentcms\" \"$password\"" >"$cluster/users"
+  cat >"$cluster/pool.ini" <<SETTINGS
+[databases]
+* = host=127.0.0.1 port=$cluster_port
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = $port
+unix_socket_dir =
+auth_type = md5
+auth_file = $cluster/users
+pidfile = $cluster/pool.pid
+logfile = $cluster/pool.log
+pool_mode = session
+ignore_startup_parameters = extra_float_digits
+default_pool_size = 200
+max_client_conn = 400
+server_idle_timeout = 10
+autodb_idle_timeout = 30
+SETTINGS
+  as_cluster_owner "$FLUENTCMS_TEST_PGBOUNCER" --daemon --quiet "$cluster/pool.ini" || return
+  for _ in {1..20}; do
+    if psql "postgres://fluentcms:$password@127.0.0.1:$port/postgres" --command '' 2>/dev/null; then
+      export FLUENTCMS_TEST_POOL=$port
+      return
+    fi
+    sleep 0.1
+  done
+  return 1
+}
+
 # Prints a pg_ctl command for the cluster, to which a test adds an action.
 control_command() {
   ((EUID != 0)) || printf 'runuser -u nobody -- '
@@ -41,6 +77,7 @@ control_command() {
 
 stop_postgres() {
   [[ -n $cluster ]] || return 0
+  [[ ! -f $cluster/pool.pid ]] || kill -KILL "$(<"$cluster/pool.pid")" || true
   if [[ -f $cluster/data/postmaster.pid ]]; then
     as_cluster_owner pg_ctl stop --pgdata "$cluster/data" --mode immediate --wait --silent || true
   fi

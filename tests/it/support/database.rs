@@ -45,8 +45,11 @@ impl Database {
             return None;
         }
         let name = format!("fluentcms_test_{}", uuid::Uuid::new_v4().simple());
-        execute(&server, format!("CREATE DATABASE {name} {options}"))
-            .expect("create a PostgreSQL database");
+        execute(
+            &pooled(&server),
+            format!("CREATE DATABASE {name} {options}"),
+        )
+        .expect("create a PostgreSQL database");
         let mut url = Url::parse(&server).unwrap();
         url.set_path(&name);
         let postgres = PostgresDatabase { server, name };
@@ -91,9 +94,13 @@ impl Database {
 
     /// The binary, in this folder and pointed at this database.
     pub fn command(&self, arguments: &[&str]) -> Command {
+        self.command_at(&self.url, arguments)
+    }
+
+    fn command_at(&self, url: &str, arguments: &[&str]) -> Command {
         let mut command = fluentcms(self.folder());
         command
-            .env("FLUENTCMS_DATABASE", &self.url)
+            .env("FLUENTCMS_DATABASE", url)
             .envs(self.variables.lock().unwrap().clone())
             .args(arguments);
         command
@@ -101,13 +108,25 @@ impl Database {
 
     /// Runs a command with `--json`, whatever comes of it.
     pub fn run(&self, arguments: &[&str]) -> Run {
-        Run::of(self.command(arguments).arg("--json"))
+        Run::of(self.command_at(&pooled(&self.url), arguments).arg("--json"))
     }
 
     /// Runs a command that must succeed, and returns what `--json` printed.
     #[track_caller]
     pub fn cli(&self, arguments: &[&str]) -> serde_json::Value {
         self.run(arguments).done()
+    }
+}
+
+/// Through the PgBouncer of `scripts/test`, if there is one. Servers always connect directly.
+fn pooled(url: &str) -> String {
+    match std::env::var("FLUENTCMS_TEST_POOL") {
+        Ok(port) if url.starts_with("postgres") => {
+            let mut url = Url::parse(url).unwrap();
+            url.set_port(port.parse().ok()).unwrap();
+            url.into()
+        }
+        _ => url.to_owned(),
     }
 }
 
@@ -128,7 +147,7 @@ impl Drop for PostgresDatabase {
     fn drop(&mut self) {
         let statement = format!("DROP DATABASE {} WITH (FORCE)", self.name);
         // A panic here could abort the run and hide the failure of the test itself.
-        if let Err(error) = execute(&self.server, statement) {
+        if let Err(error) = execute(&pooled(&self.server), statement) {
             eprintln!("could not drop {}: {error}", self.name);
         }
     }

@@ -12,10 +12,12 @@ pub const PATIENCE: Duration = Duration::from_secs(60);
 
 #[track_caller]
 pub fn eventually(what: &str, mut happened: impl FnMut() -> bool) {
-    let deadline = Instant::now() + PATIENCE;
+    let started = Instant::now();
     while !happened() {
-        assert!(Instant::now() < deadline, "gave up waiting until {what}");
-        thread::sleep(Duration::from_millis(50));
+        let waited = started.elapsed();
+        assert!(waited < PATIENCE, "gave up waiting until {what}");
+        // Asking often starts a process, which takes the cores from what is awaited.
+        thread::sleep((waited / 4).clamp(Duration::from_millis(50), Duration::from_millis(500)));
     }
 }
 

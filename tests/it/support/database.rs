@@ -71,6 +71,10 @@ impl Database {
         variables.push((name.to_owned(), value.to_owned()));
     }
 
+    pub fn variables(&self) -> Vec<(String, String)> {
+        self.variables.lock().unwrap().clone()
+    }
+
     /// Changes the database behind the product's back, as time or an intruder would.
     #[track_caller]
     pub fn tamper(&self, statement: &str) {
@@ -101,7 +105,7 @@ impl Database {
         let mut command = fluentcms(self.folder());
         command
             .env("FLUENTCMS_DATABASE", url)
-            .envs(self.variables.lock().unwrap().clone())
+            .envs(self.variables())
             .args(arguments);
         command
     }
@@ -119,7 +123,7 @@ impl Database {
 }
 
 /// Through the PgBouncer of `scripts/test`, if there is one. Servers always connect directly.
-fn pooled(url: &str) -> String {
+pub fn pooled(url: &str) -> String {
     match std::env::var("FLUENTCMS_TEST_POOL") {
         Ok(port) if url.starts_with("postgres") => {
             let mut url = Url::parse(url).unwrap();

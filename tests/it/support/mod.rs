@@ -19,6 +19,7 @@ mod mailpit;
 mod properties;
 mod relay;
 mod rules;
+mod seeder;
 mod server;
 mod site;
 mod stand_in;

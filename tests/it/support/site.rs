@@ -6,6 +6,7 @@ use std::thread;
 
 use serde_json::{Value, json};
 
+use super::seeder::Seeder;
 use super::stdio::StdioAgent;
 use super::{
     Agent, Caller, ChangeSet, Database, Faults, Json, Mcp, PROPAGATION, Run, Server, page, product,
@@ -160,9 +161,16 @@ impl Site {
     /// Publishes like `seed`, and returns the set.
     #[track_caller]
     pub fn change<T>(&self, write: impl FnOnce(&ChangeSet) -> T) -> ChangeSet<'_> {
-        let set = self.open();
-        write(&set);
-        self.publish(set.submit());
+        let id = match Seeder::for_site(self) {
+            Some(seeder) => {
+                let id = propose(&seeder, write);
+                seeder.close();
+                id
+            }
+            None => propose(self, write),
+        };
+        let set = self.set(&id);
+        self.publish(&set);
         set
     }
 
@@ -219,4 +227,13 @@ impl Site {
     pub fn set_count(&self) -> Value {
         self.call("list_change_sets", json!({}))["total"].take()
     }
+}
+
+/// Gives the id of the set, which awaits review.
+#[track_caller]
+fn propose<T>(caller: &impl Caller, write: impl FnOnce(&ChangeSet) -> T) -> String {
+    let set = caller.open();
+    write(&set);
+    set.submit();
+    set.id
 }

@@ -8,11 +8,10 @@ use std::path::{Path, PathBuf};
 use super::{assert_holds, read_expected, releases};
 use crate::asking::model::{Api, Model, set_product, submit, words};
 use crate::signing_in::browser::Browser;
-use crate::signing_in::second_factor::code_of;
+use crate::signing_in::second_factor::{CODE_PAGE, Holder, code_of};
 use crate::support::*;
 
 const FORM: &str = "/edit/product?key=mug";
-const CODE_PAGE: &str = "/sign-in/code";
 const REVIEWER: &str = "reviewer@example.com";
 
 #[test]
@@ -38,13 +37,7 @@ fn record_team() {
     let assistant = site.server().assistant("Made-up assistant");
     let tokens = assistant.connect(&author);
 
-    site.visitor("reviewer");
-    let browser = Browser::new(site.server());
-    browser.give_password(REVIEWER);
-    browser.post("/account/second-factor", &[("password", PASSWORD)]);
-    let factor_key = browser.get(CODE_PAGE).secrets().remove(0);
-    let code = code_of(&factor_key, 0);
-    let recovery_codes = browser.post(CODE_PAGE, &[("code", &code)]).secrets();
+    let reviewer = Holder::new(&site, "reviewer", "reviewer");
 
     let run = || site.cli(&["task", "runs"])["items"][0].take();
     eventually("the run has ended", || run()["state"] == "done");
@@ -55,8 +48,8 @@ fn record_team() {
     let expected = json!({
         "client_id": assistant.client_id,
         "refresh_token": tokens.refresh(),
-        "factor_key": factor_key,
-        "recovery_code": recovery_codes[0],
+        "factor_key": reviewer.key,
+        "recovery_code": reviewer.recovery_codes[0],
         "draft": author.draft(&site).unwrap().id,
         "run": run()["id"],
         "steps": site.cli(&["task", "log", run()["id"].text()])["steps"],
@@ -95,7 +88,7 @@ fn assert_team_carries_on(database: Database, team: &Path) {
     for code in [&next_code, kept["recovery_code"].text()] {
         let browser = Browser::new(&server);
         assert_eq!(browser.give_password(REVIEWER).leads_to(), CODE_PAGE);
-        assert_eq!(browser.post(CODE_PAGE, &[("code", code)]).leads_to(), "/");
+        assert_eq!(browser.give_code(code).leads_to(), "/");
     }
 }
 

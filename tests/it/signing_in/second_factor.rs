@@ -9,7 +9,7 @@ use super::browser::{Browser, Reply};
 use super::provider::{Provider, account};
 use super::*;
 
-const CODE_PAGE: &str = "/sign-in/code";
+pub const CODE_PAGE: &str = "/sign-in/code";
 const WRONG: &str = "12345";
 
 /// What an app shows, that many periods from now.
@@ -21,15 +21,15 @@ pub fn code_of(key: &str, periods: u64) -> String {
 }
 
 /// Someone with a second factor, and the browser in which they set it up.
-struct Holder {
+pub struct Holder {
     email: String,
-    key: String,
-    recovery_codes: Vec<String>,
+    pub key: String,
+    pub recovery_codes: Vec<String>,
     browser: Browser,
 }
 
 impl Holder {
-    fn new(site: &Site, name: &str, role: &str) -> Self {
+    pub fn new(site: &Site, name: &str, role: &str) -> Self {
         let email = add_person(site, name, role);
         let browser = Browser::new(site.server());
         browser.give_password(&email);
@@ -66,7 +66,7 @@ impl Holder {
 }
 
 impl Browser {
-    fn give_code(&self, code: &str) -> Reply {
+    pub fn give_code(&self, code: &str) -> Reply {
         self.post(CODE_PAGE, &[("code", code)])
     }
 }

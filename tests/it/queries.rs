@@ -429,7 +429,41 @@ fn a_name_that_blocks_share_does_not_lead_to_a_files_tags(site: &Site) {
     }
 }
 
+fn a_chain_of_quoted_fields_is_followed_three_deep_and_then_refused(site: &Site) {
+    let agent = site.agent("writer");
+    let set = agent.open();
+    let prices = json!({"name": "prices", "type": "list", "settings": {"of": {"type": "decimal"}}});
+    set.create_type("tier0", json!({"entity": true, "fields": [prices]}));
+    set.create("tier0", "a", json!({"prices": ["9.50", "12"]}));
+    for tier in 1..=4 {
+        let settings = json!({"target": format!("tier{}", tier - 1), "field": "prices"});
+        let quote = json!({"name": "prices", "type": "reference", "settings": settings});
+        let slug = format!("tier{tier}");
+        set.create_type(&slug, json!({"entity": true, "fields": [quote]}));
+        set.create(&slug, "a", json!({"prices": "a"}));
+    }
+    site.publish(set.submit());
+
+    let server = site.server();
+    let (_, found) = server.get("/api/v1/entries/tier3?filter[prices][gt]=10");
+    assert_eq!(keys(&found), "a");
+    let (_, found) = server.get("/api/v1/entries/tier3?filter[prices][lt]=9");
+    assert_eq!(keys(&found), "");
+
+    let delivered = server.delivered("tier4", "a");
+    assert_eq!(delivered["values"]["prices"], json!(["9.50", "12"]));
+    let query = json!({"type": "tier4", "filter": {"prices": "12"}});
+    for refusal in [
+        server.refuses(400, "/api/v1/entries/tier4?filter[prices]=12"),
+        server.refuses(400, "/api/v1/entries/tier4?sort=prices"),
+        agent.refused("list_entries", query),
+    ] {
+        refusal.is("limit_exceeded").says("`prices` goes too far");
+    }
+}
+
 on_both_databases!(
+    a_chain_of_quoted_fields_is_followed_three_deep_and_then_refused,
     what_is_not_delivered_of_a_file_is_refused,
     what_is_delivered_of_a_file_can_be_queried,
     a_name_that_blocks_share_does_not_lead_to_a_files_tags,

@@ -44,7 +44,7 @@ impl Path {
             let Some(outer) = choices.field(site, step, steps.peek().copied()) else {
                 return Err(choices.unknown(step, name));
             };
-            let (field, is_list) = standing_for(site, outer);
+            let (field, is_list) = standing_for(site, outer).ok_or_else(|| too_far(name))?;
             kind = KeyKind::of(field);
             is_many |= is_list;
             hops.is_in_list |= is_list;
@@ -181,23 +181,22 @@ pub fn is_delivered_of_file(step: &str) -> bool {
 }
 
 fn holds_file(site: &Snapshot, field: &Field) -> bool {
-    let (field, _) = standing_for(site, field);
-    field
-        .reference()
+    standing_for(site, field)
+        .and_then(|(field, _)| field.reference())
         .is_some_and(|reference| reference.target == MEDIA)
 }
 
 /// The field whose values this one delivers, past lists and references to one field, and whether
-/// there are many.
-fn standing_for<'a>(site: &'a Snapshot, mut field: &'a Field) -> (&'a Field, bool) {
+/// there are many. `None` if that takes more than `HOPS` references.
+fn standing_for<'a>(site: &'a Snapshot, mut field: &'a Field) -> Option<(&'a Field, bool)> {
     let mut is_many = false;
-    for _ in 0..HOPS {
+    for _ in 0..=HOPS {
         is_many |= matches!(field.shape, Shape::List { .. } | Shape::Blocks(_));
         field = field.innermost();
         let Some(quoted) = site.quoted_field(field) else {
-            break;
+            return Some((field, is_many));
         };
         field = quoted;
     }
-    (field, is_many)
+    None
 }

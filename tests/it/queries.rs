@@ -429,41 +429,61 @@ fn a_name_that_blocks_share_does_not_lead_to_a_files_tags(site: &Site) {
     }
 }
 
-fn a_chain_of_quoted_fields_is_followed_three_deep_and_then_refused(site: &Site) {
+fn a_quoted_field_is_compared_as_deep_as_it_is_delivered(site: &Site) {
     let agent = site.agent("writer");
     let set = agent.open();
+    let quote = |name: &str, tier: usize| {
+        let settings = json!({"target": format!("tier{tier}"), "field": name});
+        json!({"name": name, "type": "reference", "settings": settings})
+    };
+    let tier = |number: usize, field: Value, values: Value| {
+        let slug = format!("tier{number}");
+        set.create_type(&slug, json!({"entity": true, "fields": [field]}));
+        set.create(&slug, "a", values);
+    };
     let prices = json!({"name": "prices", "type": "list", "settings": {"of": {"type": "decimal"}}});
-    set.create_type("tier0", json!({"entity": true, "fields": [prices]}));
-    set.create("tier0", "a", json!({"prices": ["9.50", "12"]}));
-    for tier in 1..=4 {
-        let settings = json!({"target": format!("tier{}", tier - 1), "field": "prices"});
-        let quote = json!({"name": "prices", "type": "reference", "settings": settings});
-        let slug = format!("tier{tier}");
-        set.create_type(&slug, json!({"entity": true, "fields": [quote]}));
-        set.create(&slug, "a", json!({"prices": "a"}));
+    tier(0, prices, json!({"prices": ["9.50", "12"]}));
+    for number in 1..=6 {
+        tier(number, quote("prices", number - 1), json!({"prices": "a"}));
     }
+    let members = json!({"fields": [quote("prices", 6)]});
+    let offer = json!({"name": "offer", "type": "object", "settings": members});
+    tier(7, offer, json!({"offer": {"prices": "a"}}));
+    tier(8, quote("offer", 7), json!({"offer": "a"}));
     site.publish(set.submit());
 
-    let server = site.server();
-    let (_, found) = server.get("/api/v1/entries/tier3?filter[prices][gt]=10");
-    assert_eq!(keys(&found), "a");
-    let (_, found) = server.get("/api/v1/entries/tier3?filter[prices][lt]=9");
-    assert_eq!(keys(&found), "");
-
-    let delivered = server.delivered("tier4", "a");
-    assert_eq!(delivered["values"]["prices"], json!(["9.50", "12"]));
-    let query = json!({"type": "tier4", "filter": {"prices": "12"}});
-    for refusal in [
-        server.refuses(400, "/api/v1/entries/tier4?filter[prices]=12"),
-        server.refuses(400, "/api/v1/entries/tier4?sort=prices"),
-        agent.refused("list_entries", query),
+    let delivered = site.server().delivered("tier8", "a");
+    assert_eq!(
+        delivered["values"]["offer"]["prices"],
+        json!(["9.50", "12"])
+    );
+    for (slug, path) in [
+        ("tier3", "prices"),
+        ("tier6", "prices"),
+        ("tier8", "offer.prices"),
     ] {
-        refusal.is("limit_exceeded").says("`prices` goes too far");
+        for (operator, expected) in [("gt", "a"), ("lt", "")] {
+            let address = format!("/api/v1/entries/{slug}?filter[{path}][{operator}]=9.50");
+            assert_eq!(keys(&site.server().get(&address).1), expected, "{address}");
+        }
     }
 }
 
+fn a_filter_ends_on_lists_that_quote_one_another_in_a_circle(site: &Site) {
+    let agent = site.agent("writer");
+    let set = agent.open();
+    let echo = json!({"type": "reference", "settings": {"target": "cave", "field": "echoes"}});
+    let echoes = json!({"name": "echoes", "type": "list", "settings": {"of": echo}});
+    set.create_type("cave", json!({"entity": true, "fields": [echoes]}));
+    set.create("cave", "a", json!({"echoes": vec!["a"; 100]}));
+
+    let query = json!({"type": "cave", "filter": {"echoes": {"exists": true}}});
+    assert_eq!(set.call("list_entries", query)["total"], 0);
+}
+
 on_both_databases!(
-    a_chain_of_quoted_fields_is_followed_three_deep_and_then_refused,
+    a_quoted_field_is_compared_as_deep_as_it_is_delivered,
+    a_filter_ends_on_lists_that_quote_one_another_in_a_circle,
     what_is_not_delivered_of_a_file_is_refused,
     what_is_delivered_of_a_file_can_be_queried,
     a_name_that_blocks_share_does_not_lead_to_a_files_tags,

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::key::KeyKind;
 use crate::entry::BLOCK_KEY;
 use crate::fault::{clip, suggest};
-use crate::links::HOPS;
+use crate::links::{HOPS, QUOTES};
 use crate::media::{DELIVERED_FIELDS, MEDIA};
 use crate::schema::{ContentType, Field, Shape};
 use crate::snapshot::Snapshot;
@@ -44,7 +44,7 @@ impl Path {
             let Some(outer) = choices.field(site, step, steps.peek().copied()) else {
                 return Err(choices.unknown(step, name));
             };
-            let (field, is_list) = standing_for(site, outer).ok_or_else(|| too_far(name))?;
+            let (field, is_list) = standing_for(site, outer);
             kind = KeyKind::of(field);
             is_many |= is_list;
             hops.is_in_list |= is_list;
@@ -181,22 +181,23 @@ pub fn is_delivered_of_file(step: &str) -> bool {
 }
 
 fn holds_file(site: &Snapshot, field: &Field) -> bool {
-    standing_for(site, field)
-        .and_then(|(field, _)| field.reference())
+    let (field, _) = standing_for(site, field);
+    field
+        .reference()
         .is_some_and(|reference| reference.target == MEDIA)
 }
 
 /// The field whose values this one delivers, past lists and references to one field, and whether
-/// there are many. `None` if that takes more than `HOPS` references.
-fn standing_for<'a>(site: &'a Snapshot, mut field: &'a Field) -> Option<(&'a Field, bool)> {
+/// there are many.
+fn standing_for<'a>(site: &'a Snapshot, mut field: &'a Field) -> (&'a Field, bool) {
     let mut is_many = false;
-    for _ in 0..=HOPS {
+    for _ in 0..=QUOTES {
         is_many |= matches!(field.shape, Shape::List { .. } | Shape::Blocks(_));
         field = field.innermost();
         let Some(quoted) = site.quoted_field(field) else {
-            return Some((field, is_many));
+            break;
         };
         field = quoted;
     }
-    None
+    (field, is_many)
 }

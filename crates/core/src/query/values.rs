@@ -9,7 +9,7 @@ use crate::entry::{BLOCK_KEY, Entry, Fallback};
 use crate::field_types::{Reference, ValueType};
 use crate::interrupt::checkpoint;
 use crate::item::EntryId;
-use crate::links::{HOPS, Prose, Resolver, may_link};
+use crate::links::{Prose, QUOTED_VALUES, QUOTES, Resolver, may_link};
 use crate::media::MEDIA;
 use crate::schema::{Field, Shape};
 use crate::snapshot::Snapshot;
@@ -56,8 +56,7 @@ impl Path {
         trail: &mut Trail,
         mut take: impl FnMut(&Value),
     ) {
-        let take = &mut take;
-        Walk { site, trail, take }.in_entry(entry, &self.name);
+        Walk::new(site, trail, &mut take).in_entry(entry, &self.name);
     }
 
     /// The value that places an entry in an order.
@@ -83,9 +82,24 @@ struct Walk<'a> {
     site: &'a Snapshot,
     trail: &'a mut Trail,
     take: &'a mut dyn FnMut(&Value),
+    /// For one entry. In a draft, lists can quote one another in a circle.
+    quotes_left: usize,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn new(site: &'a Snapshot, trail: &'a mut Trail, take: &'a mut dyn FnMut(&Value)) -> Self {
+        Self {
+            site,
+            trail,
+            take,
+            quotes_left: QUOTED_VALUES,
+        }
+    }
+
+    fn in_other_entry(&mut self, entry: &Entry, path: &str) {
+        Walk::new(self.site, self.trail, self.take).in_entry(entry, path);
+    }
+
     fn in_entry(&mut self, entry: &Entry, path: &str) {
         match first_step(path) {
             (KEY, _) => (self.take)(&json!(entry.id.key)),
@@ -162,7 +176,7 @@ impl Walk<'_> {
             // Only a reference to several types leads further.
             if let Some(id) = value.as_str().and_then(|text| leaf.referred(text)) {
                 if let Some(target) = self.site.entry(&id) {
-                    self.in_entry(target, rest);
+                    self.in_other_entry(target, rest);
                 }
                 self.trail.lenders.push(id);
             }
@@ -204,8 +218,11 @@ impl Walk<'_> {
             return;
         };
         match reference.quoted_name() {
-            None if self.site.shows(target) => self.in_entry(target, rest),
-            Some(name) if quotes < HOPS => self.in_field(target, name, rest, quotes + 1),
+            None if self.site.shows(target) => self.in_other_entry(target, rest),
+            Some(name) if quotes < QUOTES && self.quotes_left > 0 => {
+                self.quotes_left -= 1;
+                self.in_field(target, name, rest, quotes + 1);
+            }
             _ => {}
         }
     }

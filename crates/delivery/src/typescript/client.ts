@@ -184,15 +184,17 @@ function asText(value: unknown): string {
   return value instanceof Date ? value.toISOString() : String(value);
 }
 
-/** A query cannot hold an empty list or object, so whether everything or nothing passes is said with `_key`. */
+/** A query cannot hold an empty list or object, so that nothing passes is said with `_key`. */
 function addFilter(query: URLSearchParams, root: string, filter: object): void {
   let passesNothing = false;
 
   function addGroup(name: string, members: object[]): void {
-    for (const [index, member] of members.entries()) {
+    let index = 0;
+    for (const member of members) {
       const inner = new URLSearchParams();
       addFilter(inner, `${name}[${index}]`, member);
-      if (String(inner) === "") inner.set(`${name}[${index}][_key][exists]`, "true");
+      if (String(inner) === "") continue;
+      index += 1;
       inner.forEach((value, path) => void query.append(path, value));
     }
   }

@@ -51,6 +51,28 @@ fn writes_resume_after_connections_are_silently_dropped() {
     });
 }
 
+/// The writer's one connection is tested on its way back to its pool, and on its way out again.
+#[test]
+fn writes_resume_after_a_drop_between_two_writes() {
+    on_postgres(|database| {
+        let site = Site::from(database);
+        let relay = Relay::to(&site.url);
+        let server = serve_at(&site, &relay.url);
+        let agent = server.connect(&site.issue_key("writer", &[]));
+        for more_messages in 0..3 {
+            let drops = relay.drops();
+            relay.drop_connections_after_next_commit(more_messages);
+            let started = Instant::now();
+            eventually("a write succeeds after the drop", || {
+                let is_after_drop = relay.drops() > drops;
+                try_to_write(&agent) && is_after_drop
+            });
+            let waited = started.elapsed();
+            assert!(waited < RESUMES_WITHIN, "{waited:?}, after {more_messages}");
+        }
+    });
+}
+
 /// A trigger makes the commit of one write slow, so that its server can be caught with the lock.
 #[cfg(unix)]
 #[test]

@@ -2,8 +2,8 @@
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use url::Url;
@@ -18,7 +18,8 @@ pub struct Relay {
 struct Shared {
     /// A connection that was made at a lower count passes nothing on, and is never closed.
     drops: AtomicUsize,
-    drops_at_next_commit: AtomicBool,
+    /// How many messages the next connection to commit may send before a drop, from its `COMMIT` on.
+    allowance: Mutex<Option<usize>>,
     statements: AtomicUsize,
 }
 
@@ -52,9 +53,16 @@ impl Relay {
 
     /// The same, in the middle of a write that holds the site's lock.
     pub fn drop_connections_at_next_commit(&self) {
-        self.shared
-            .drops_at_next_commit
-            .store(true, Ordering::SeqCst);
+        *self.shared.allowance.lock().unwrap() = Some(0);
+    }
+
+    /// The same, once the next `COMMIT` and so many more messages of its connection are answered.
+    pub fn drop_connections_after_next_commit(&self, more_messages: usize) {
+        *self.shared.allowance.lock().unwrap() = Some(1 + more_messages);
+    }
+
+    pub fn drops(&self) -> usize {
+        self.shared.drops.load(Ordering::SeqCst)
     }
 
     pub fn statements(&self) -> usize {
@@ -106,16 +114,20 @@ impl Link {
         let shared = &self.shared;
         // The first message has no tag before its length.
         let mut tag_bytes = 0;
+        let mut allowance = None;
         while let Ok(message) = read_message(&self.client, tag_bytes) {
             tag_bytes = 1;
             // A simple query, or the execution of a prepared one.
             if matches!(message[0], b'Q' | b'E') {
                 shared.statements.fetch_add(1, Ordering::SeqCst);
             }
-            let is_commit = message.ends_with(b"COMMIT\0");
-            if is_commit && shared.drops_at_next_commit.swap(false, Ordering::SeqCst) {
+            if allowance.is_none() && message.ends_with(b"COMMIT\0") {
+                allowance = shared.allowance.lock().unwrap().take();
+            }
+            if allowance == Some(0) {
                 shared.drops.fetch_add(1, Ordering::SeqCst);
             }
+            allowance = allowance.and_then(|left| left.checked_sub(1));
             if !self.is_dropped() {
                 (&self.server).write_all(&message).ok();
             }

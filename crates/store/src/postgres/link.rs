@@ -3,41 +3,32 @@
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use sqlx::pool::PoolConnection;
-use sqlx::{PgConnection, Postgres, Transaction};
+use sqlx::PgConnection;
 use tokio::sync::{Mutex, MutexGuard};
 
+use super::lease::Lease;
 use crate::{Error, Result};
 
 /// How long the server may be silent before the connection counts as lost.
 pub(super) const PATIENCE: Duration = Duration::from_secs(15);
 const HEARTBEAT: Duration = Duration::from_secs(2);
+const LOST: Error = Error::Unanswered(PATIENCE.as_secs());
 
-/// Shared with its heartbeat, if it has one.
-pub(crate) struct Link(Arc<Mutex<State>>);
-
-enum State {
-    Plain(PoolConnection<Postgres>),
-    InTransaction(Transaction<'static, Postgres>),
-    Committed,
-}
+/// Shared with its heartbeat, if it has one. It is empty once it has committed, or is lost.
+pub(crate) struct Link(Arc<Mutex<Option<Lease>>>);
 
 /// The connection, for one statement.
-pub(crate) struct Use<'a>(MutexGuard<'a, State>);
+pub(crate) struct Use<'a>(MutexGuard<'a, Option<Lease>>);
 
 impl Link {
-    pub fn plain(connection: PoolConnection<Postgres>) -> Self {
-        Self(Arc::new(Mutex::new(State::Plain(connection))))
-    }
-
-    pub fn reading(transaction: Transaction<'static, Postgres>) -> Self {
-        Self(Arc::new(Mutex::new(State::InTransaction(transaction))))
+    pub fn reading(lease: Lease) -> Self {
+        Self(Arc::new(Mutex::new(Some(lease))))
     }
 
     /// The server ends a write that falls silent. A heartbeat tells long work from a paused
     /// process.
-    pub fn writing(transaction: Transaction<'static, Postgres>) -> Self {
-        let link = Self::reading(transaction);
+    pub fn writing(lease: Lease) -> Self {
+        let link = Self::reading(lease);
         tokio::spawn(beat(Arc::downgrade(&link.0)));
         link
     }
@@ -47,21 +38,15 @@ impl Link {
     }
 
     pub async fn commit(self) -> Result<()> {
-        let state = std::mem::replace(&mut *self.0.lock().await, State::Committed);
-        if let State::InTransaction(transaction) = state {
-            answered(PATIENCE, transaction.commit()).await?;
-        }
-        Ok(())
+        let lease = self.0.lock().await.take();
+        answered(PATIENCE, lease.ok_or(LOST)?.commit()).await
     }
 }
 
 impl Use<'_> {
     pub fn connection(&mut self) -> Result<&mut PgConnection> {
-        match &mut *self.0 {
-            State::Plain(connection) => Ok(connection),
-            State::InTransaction(transaction) => Ok(transaction),
-            State::Committed => Err(sqlx::Error::PoolClosed.into()),
-        }
+        let lease = self.0.as_mut().ok_or(LOST)?;
+        Ok(lease.connection()?)
     }
 
     /// How long to wait on a statement with so many bytes of arguments: a second more for each MB.
@@ -92,23 +77,29 @@ pub(crate) async fn answered<T>(
     }
 }
 
-async fn beat(link: Weak<Mutex<State>>) {
+async fn beat(link: Weak<Mutex<Option<Lease>>>) {
     loop {
         tokio::time::sleep(HEARTBEAT).await;
         let Some(link) = link.upgrade() else {
             return;
         };
         // If it is in use, the server hears from it anyway.
-        let Ok(mut state) = link.try_lock() else {
+        let Ok(mut lease) = link.try_lock() else {
             continue;
         };
-        let State::InTransaction(transaction) = &mut *state else {
-            continue;
-        };
-        let heartbeat = sqlx::query("SELECT 1").execute(&mut **transaction);
-        if answered(PATIENCE, heartbeat).await.is_err() {
-            // The work's next statement fails too, and reports it.
+        let Some(Ok(connection)) = lease.as_mut().map(Lease::connection) else {
             return;
+        };
+        let heartbeat = sqlx::query("SELECT 1").execute(connection);
+        match answered(PATIENCE, heartbeat).await {
+            Ok(_) => {}
+            Err(Error::Unanswered(_)) => {
+                // The work's next statement then fails at once, instead of waiting as long again.
+                *lease = None;
+                return;
+            }
+            // The work's next statement fails too, and reports it.
+            Err(_) => return,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What is particular to PostgreSQL: a network that may drop anything, and a lock that others hold.
 
+mod lease;
 mod link;
 
 use std::time::Duration;
@@ -9,6 +10,7 @@ use sqlx::{ConnectOptions, Connection as _, PgConnection, PgPool};
 use tokio::sync::Notify;
 use tokio::time::timeout;
 
+use self::lease::Lease;
 pub(crate) use self::link::{Link, Use, answered};
 use crate::connection::Connection;
 use crate::session::Db;
@@ -34,6 +36,7 @@ const BEGIN_WRITE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; \
     SET LOCAL idle_in_transaction_session_timeout = '15s'; \
     SET LOCAL tcp_user_timeout = '15s'; \
     SET LOCAL lock_timeout = '5s'";
+const BEGIN_FROZEN: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 
 pub(crate) struct Postgres {
     options: PgConnectOptions,
@@ -61,16 +64,13 @@ impl Postgres {
     }
 
     pub async fn read(&self) -> Result<Connection> {
-        let connection = self.readers.acquire().await?;
-        Ok(Connection::Postgres(Link::plain(connection)))
+        let lease = Lease::take(&self.readers).await?;
+        Ok(Connection::Postgres(Link::reading(lease)))
     }
 
     pub async fn read_frozen(&self) -> Result<Connection> {
-        let begun = self
-            .readers
-            .begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
-        let transaction = answered(link::PATIENCE, begun).await?;
-        Ok(Connection::Postgres(Link::reading(transaction)))
+        let lease = answered(link::PATIENCE, Lease::begin(&self.readers, BEGIN_FROZEN)).await?;
+        Ok(Connection::Postgres(Link::reading(lease)))
     }
 
     /// Nothing has been written until it succeeds, so it goes on through an outage.
@@ -85,8 +85,8 @@ impl Postgres {
     }
 
     async fn try_begin(&self, lock: Lock) -> Result<Connection> {
-        let transaction = answered(link::PATIENCE, self.writer.begin_with(BEGIN_WRITE)).await?;
-        let mut connection = Connection::Postgres(Link::writing(transaction));
+        let lease = answered(link::PATIENCE, Lease::begin(&self.writer, BEGIN_WRITE)).await?;
+        let mut connection = Connection::Postgres(Link::writing(lease));
         if lock == Lock::Site {
             connection
                 .execute("UPDATE sites SET demo = demo WHERE id = $1", &[])
@@ -137,14 +137,13 @@ pub(crate) fn name_pooling(error: Error) -> Error {
     }
 }
 
-/// The pool's own tests of a connection have no time-out, and would wait for ever on a dropped one.
+/// The pool's own test of a connection has no time-out, and would wait for ever on a dropped one.
 fn pool(size: u32, options: &PgConnectOptions) -> PgPool {
     PgPoolOptions::new()
         .max_connections(size)
         .acquire_timeout(READ_WAIT)
         .test_before_acquire(false)
         .before_acquire(|connection, _| Box::pin(ping(connection)))
-        .after_release(|connection, _| Box::pin(ping(connection)))
         .connect_lazy_with(options.clone())
 }
 

@@ -8,10 +8,10 @@ as_cluster_owner() {
   if ((EUID == 0)); then (cd / && runuser -u nobody -- "$@"); else "$@"; fi
 }
 
-# Sets FLUENTCMS_TEST_POSTGRES. Call stop_postgres afterwards, even if this fails.
+# Sets FLUENTCMS_TEST_POSTGRES and FLUENTCMS_TEST_THROWAWAY. Call stop_postgres afterwards, even if this fails.
 start_postgres() {
   # Not under TMPDIR, which may be closed to the cluster's owner.
-  cluster=$(mktemp -d /tmp/fluentcms-postgres.XXXXXX) || return
+  cluster=$(mktemp -d "${scratch:-/tmp}/fluentcms-postgres.XXXXXX") || return
   # Other users of the machine can reach the port, so it gets a password. SCRAM is slow in a debug build.
   local password port
   password=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
@@ -25,7 +25,7 @@ start_postgres() {
     port=$((20000 + RANDOM % 10000))
     if as_cluster_owner pg_ctl start --pgdata "$cluster/data" --log "$cluster/log" --wait --silent --options \
       "-p $port -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync=${fsync:-off} -c max_connections=500"; then
-      export FLUENTCMS_TEST_POSTGRES=postgres://fluentcms:$password@127.0.0.1:$port/postgres
+      export FLUENTCMS_TEST_POSTGRES=postgres://fluentcms:$password@127.0.0.1:$port/postgres FLUENTCMS_TEST_THROWAWAY=1
       return
     fi
   done

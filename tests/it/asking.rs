@@ -16,8 +16,9 @@ const HELPER: &str = "helper";
 
 /// The shop, with a model that has no script yet and a built-in agent.
 fn shop_with_helper(site: &Site, api: Api, options: &[&str]) -> Model {
-    let model = Model::for_site(site, api);
+    // Seeding is quicker before the site has a model.
     site.seed_shop();
+    let model = Model::for_site(site, api);
     site.cli(&[&["agent", "add", HELPER, "--built-in"], options].concat());
     model
 }

@@ -61,6 +61,10 @@ impl Database {
         })
     }
 
+    pub fn sqlite_file(&self) -> &Path {
+        Path::new(self.url.strip_prefix("sqlite://").unwrap())
+    }
+
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
@@ -131,14 +135,6 @@ pub fn pooled(url: &str) -> String {
             url.into()
         }
         _ => url.to_owned(),
-    }
-}
-
-/// Runs a test on a new PostgreSQL database, or says that it is skipped.
-pub fn on_postgres(test: impl FnOnce(Database)) {
-    match Database::postgres() {
-        Some(database) => test(database),
-        None => eprintln!("skipped: FLUENTCMS_TEST_POSTGRES is not set; scripts/test sets it"),
     }
 }
 

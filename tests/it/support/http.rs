@@ -14,7 +14,6 @@ pub fn http_client() -> &'static Client {
         Client::builder()
             .no_gzip()
             .no_proxy()
-            .no_gzip()
             .pool_max_idle_per_host(0)
             .timeout(PATIENCE)
             .redirect(reqwest::redirect::Policy::none())

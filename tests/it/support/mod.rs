@@ -23,6 +23,7 @@ mod seeder;
 mod server;
 mod site;
 mod stand_in;
+mod start;
 mod stdio;
 mod timing;
 mod values;
@@ -33,7 +34,7 @@ pub use blog::{article, moved_to, seo_fields};
 pub use caller::{Caller, Mcp};
 pub use change_set::ChangeSet;
 pub use command::Run;
-pub use database::{Database, on_postgres};
+pub use database::Database;
 pub use desk::{PASSWORD, Visitor};
 pub use faults::Faults;
 pub use files::{png, root, upload};
@@ -47,6 +48,7 @@ pub use serde_json::{Value, json};
 pub use server::Server;
 pub use site::{EDITOR, Site};
 pub use stand_in::{Answer, Received, StandIn};
+pub use start::{Start, on_postgres, on_postgres_from};
 pub use timing::{PROPAGATION, eventually, race};
 pub use values::{Json, merged};
 
@@ -54,16 +56,16 @@ pub use values::{Json, merged};
 macro_rules! on_both_databases {
     ($($test:ident),+ $(,)?) => {$(
         mod $test {
-            use $crate::support::{Database, on_postgres};
+            use $crate::support::{Start, on_postgres_from};
 
             #[test]
             fn sqlite() {
-                super::$test(&Database::sqlite().into());
+                super::$test(&Start::on_sqlite());
             }
 
             #[test]
             fn postgres() {
-                on_postgres(|database| super::$test(&database.into()));
+                on_postgres_from(|start| super::$test(&start));
             }
         }
     )+};

@@ -84,11 +84,11 @@ fn bound_by_format(schema: &mut Map<String, Value>) {
 
 /// Folds `Option<T>`'s `anyOf`.
 fn merge_optional(schema: &mut Map<String, Value>) {
-    if let Some(Value::Array(alternatives)) = schema.get("anyOf")
-        && let [Value::Object(inner), null] = alternatives.as_slice()
+    if let Some(Value::Array(alternatives)) = schema.get_mut("anyOf")
+        && let [Value::Object(inner), null] = alternatives.as_mut_slice()
         && null["type"] == "null"
     {
-        for (keyword, value) in inner.clone() {
+        for (keyword, value) in std::mem::take(inner) {
             schema.entry(keyword).or_insert(value);
         }
         schema.shift_remove("anyOf");

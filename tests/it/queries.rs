@@ -475,10 +475,18 @@ fn a_filter_ends_on_lists_that_quote_one_another_in_a_circle(site: &Site) {
     let echo = json!({"type": "reference", "settings": {"target": "cave", "field": "echoes"}});
     let echoes = json!({"name": "echoes", "type": "list", "settings": {"of": echo}});
     set.create_type("cave", json!({"entity": true, "fields": [echoes]}));
-    set.create("cave", "a", json!({"echoes": vec!["a"; 100]}));
+    set.create("cave", "a", json!({"echoes": vec!["a"; 1000]}));
+    let cave = json!({"type": "reference", "settings": {"target": "cave"}});
+    let caves = json!({"name": "caves", "type": "list", "settings": {"of": cave}});
+    set.create_type("hill", json!({"entity": true, "fields": [caves]}));
+    set.create("hill", "a", json!({"caves": vec!["a"; 100]}));
 
-    let query = json!({"type": "cave", "filter": {"echoes": {"exists": true}}});
-    assert_eq!(set.call("list_entries", query)["total"], 0);
+    for (slug, path) in [("cave", "echoes"), ("hill", "caves.echoes")] {
+        for (exists, total) in [(true, 0), (false, 1)] {
+            let query = json!({"type": slug, "filter": {path: {"exists": exists}}});
+            assert_eq!(set.call("list_entries", query)["total"], total, "{path}");
+        }
+    }
 }
 
 on_both_databases!(

@@ -32,7 +32,6 @@ pub(crate) use self::marks::marks;
 pub use self::part::{HOPS, Part};
 pub use self::relink::Relink;
 pub use self::rendered::{Lookups, Rendered};
-pub(crate) use self::resolve::QUOTED_VALUES;
 pub use self::resolve::{Extras, QUOTES, REPLY_BYTES, Resolver};
 pub(crate) use self::settings::setting_faults;
 pub use self::token::{Prose, Token, tokens};

@@ -25,8 +25,6 @@ pub const QUOTES: usize = 8;
 /// free.
 const VALUE_BYTES: usize = 8;
 const ENTRY_BYTES: usize = 200;
-/// An entry that quotes more values than these is too large to be delivered.
-pub(crate) const QUOTED_VALUES: usize = REPLY_BYTES / ENTRY_BYTES;
 
 /// Renders one reply.
 pub struct Resolver<'a> {

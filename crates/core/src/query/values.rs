@@ -1,6 +1,8 @@
 //! Reads the values at a path, one at a time, so that a path through many long texts never holds
 //! them all.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::key::{SIGNIFICANT, start};
@@ -9,7 +11,7 @@ use crate::entry::{BLOCK_KEY, Entry, Fallback};
 use crate::field_types::{Reference, ValueType};
 use crate::interrupt::checkpoint;
 use crate::item::EntryId;
-use crate::links::{Prose, QUOTED_VALUES, QUOTES, Resolver, may_link};
+use crate::links::{Prose, QUOTES, Resolver, may_link};
 use crate::media::MEDIA;
 use crate::schema::{Field, Shape};
 use crate::snapshot::Snapshot;
@@ -49,6 +51,7 @@ impl Trail {
 }
 
 impl Path {
+    /// A value that is quoted several times may be given only once.
     pub fn visit(
         &self,
         site: &Snapshot,
@@ -82,8 +85,18 @@ struct Walk<'a> {
     site: &'a Snapshot,
     trail: &'a mut Trail,
     take: &'a mut dyn FnMut(&Value),
-    /// For one entry. In a draft, lists can quote one another in a circle.
-    quotes_left: usize,
+    /// Each is read once. In a draft, lists can quote one another in a circle.
+    followed: BTreeSet<Quote>,
+}
+
+/// All that decides which values a quote leads to.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Quote {
+    target: EntryId,
+    field: String,
+    /// The length of what is left of the path.
+    rest: usize,
+    depth: usize,
 }
 
 impl<'a> Walk<'a> {
@@ -92,12 +105,8 @@ impl<'a> Walk<'a> {
             site,
             trail,
             take,
-            quotes_left: QUOTED_VALUES,
+            followed: BTreeSet::new(),
         }
-    }
-
-    fn in_other_entry(&mut self, entry: &Entry, path: &str) {
-        Walk::new(self.site, self.trail, self.take).in_entry(entry, path);
     }
 
     fn in_entry(&mut self, entry: &Entry, path: &str) {
@@ -176,7 +185,7 @@ impl<'a> Walk<'a> {
             // Only a reference to several types leads further.
             if let Some(id) = value.as_str().and_then(|text| leaf.referred(text)) {
                 if let Some(target) = self.site.entry(&id) {
-                    self.in_other_entry(target, rest);
+                    self.in_entry(target, rest);
                 }
                 self.trail.lenders.push(id);
             }
@@ -212,18 +221,26 @@ impl<'a> Walk<'a> {
             return;
         }
         let id = EntryId::new(&reference.target, key);
+        if let Some(name) = reference.quoted_name() {
+            let quote = Quote {
+                target: id.clone(),
+                field: name.to_owned(),
+                rest: rest.len(),
+                depth: quotes,
+            };
+            if quotes >= QUOTES || !self.followed.insert(quote) {
+                return;
+            }
+        }
         let target = self.site.stored_entry(&id);
         self.trail.lenders.push(id);
         let Some(target) = target.filter(|target| !crate::media::is_private(target)) else {
             return;
         };
         match reference.quoted_name() {
-            None if self.site.shows(target) => self.in_other_entry(target, rest),
-            Some(name) if quotes < QUOTES && self.quotes_left > 0 => {
-                self.quotes_left -= 1;
-                self.in_field(target, name, rest, quotes + 1);
-            }
-            _ => {}
+            Some(name) => self.in_field(target, name, rest, quotes + 1),
+            None if self.site.shows(target) => self.in_entry(target, rest),
+            None => {}
         }
     }
 }

@@ -34,7 +34,9 @@ impl Lease {
 
     pub async fn commit(mut self) -> sqlx::Result<()> {
         if self.in_transaction {
-            self.connection()?.execute("COMMIT").await?;
+            // After a failed statement, such as a heartbeat, `COMMIT` alone would roll back and
+            // report no error.
+            self.connection()?.execute("SELECT 1; COMMIT").await?;
             self.in_transaction = false;
         }
         Ok(())
@@ -70,4 +72,30 @@ async fn give_back(mut connection: PoolConnection<Postgres>, in_transaction: boo
         return;
     }
     connection.return_to_pool().await;
+}
+
+#[cfg(test)]
+mod tests {
+    use sqlx::postgres::PgPoolOptions;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_failed_transaction_does_not_commit_and_leaves_its_connection_usable() {
+        let url = std::env::var("FLUENTCMS_TEST_POSTGRES").unwrap_or_default();
+        if url.is_empty() {
+            eprintln!("skipped: FLUENTCMS_TEST_POSTGRES is not set; scripts/test sets it");
+            return;
+        }
+        let options = PgPoolOptions::new().max_connections(1);
+        let pool = options.connect(&url).await.unwrap();
+
+        let mut lease = Lease::begin(&pool, "BEGIN").await.unwrap();
+        let connection = lease.connection().unwrap();
+        assert!(connection.execute("SELECT 1 / 0").await.is_err());
+        assert!(lease.commit().await.is_err());
+
+        let next = Lease::begin(&pool, "BEGIN").await.unwrap();
+        next.commit().await.unwrap();
+    }
 }

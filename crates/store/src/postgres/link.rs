@@ -1,4 +1,4 @@
-//! One connection to PostgreSQL, on which no wait is endless.
+//! One connection to PostgreSQL, on which only a script may wait without end.
 
 use std::sync::{Arc, Weak};
 use std::time::Duration;

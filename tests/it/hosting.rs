@@ -117,7 +117,7 @@ fn start_up_does_not_depend_on_history(site: &Site) {
 
 fn another_programs_tables_are_named_and_left_alone(database: &Database) {
     if database.url.starts_with("sqlite") {
-        std::fs::write(database.folder().join("site.db"), "").unwrap();
+        std::fs::write(database.sqlite_file(), "").unwrap();
     }
     database.tamper(
         "CREATE TABLE migrations (id INTEGER, name TEXT); \
@@ -148,7 +148,7 @@ fn a_sqlite_url_takes_no_options_unless_a_site_has_that_name_already() {
         .says("`?mode=rwc`");
     let odd_name = site.folder().join("other.db?mode=rwc");
     assert!(!odd_name.exists());
-    std::fs::rename(site.folder().join("site.db"), odd_name).unwrap();
+    std::fs::rename(site.sqlite_file(), odd_name).unwrap();
     assert_eq!(site.cli(&list)["items"].pluck("email"), json!([EDITOR]));
 }
 

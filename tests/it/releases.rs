@@ -95,7 +95,7 @@ fn assert_whole(database: &Database, release: &Path) {
 fn a_released_database_opens() {
     for release in releases() {
         let database = Database::sqlite();
-        fs::copy(release.join("site.db"), database.folder().join("site.db")).unwrap();
+        fs::copy(release.join("site.db"), database.sqlite_file()).unwrap();
         database.set_variable("FLUENTCMS_MEDIA", release.join("media").to_str().unwrap());
         assert_whole(&database, &release);
     }
@@ -196,7 +196,7 @@ fn a_released_database_keeps_a_set_in_each_state() {
     for release in releases() {
         let states = release.join("states");
         let database = Database::sqlite();
-        fs::copy(states.join("site.db"), database.folder().join("site.db")).unwrap();
+        fs::copy(states.join("site.db"), database.sqlite_file()).unwrap();
         assert_sets_carry_on(&database, &states);
     }
 }

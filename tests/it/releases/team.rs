@@ -96,7 +96,7 @@ fn assert_team_carries_on(database: Database, team: &Path) {
 fn a_released_database_keeps_its_team() {
     for team in teams() {
         let database = Database::sqlite();
-        fs::copy(team.join("site.db"), database.folder().join("site.db")).unwrap();
+        fs::copy(team.join("site.db"), database.sqlite_file()).unwrap();
         assert_team_carries_on(database, &team);
     }
 }

@@ -33,12 +33,10 @@ impl Lease {
     }
 
     pub async fn commit(mut self) -> sqlx::Result<()> {
-        if self.in_transaction {
-            // After a failed statement, such as a heartbeat, `COMMIT` alone would roll back and
-            // report no error.
-            self.connection()?.execute("SELECT 1; COMMIT").await?;
-            self.in_transaction = false;
-        }
+        // After a failed statement, such as a heartbeat, `COMMIT` alone would roll back and report
+        // no error.
+        self.connection()?.execute("SELECT 1; COMMIT").await?;
+        self.in_transaction = false;
         Ok(())
     }
 

@@ -10,7 +10,7 @@ as_cluster_owner() {
 
 # Sets FLUENTCMS_TEST_POSTGRES and FLUENTCMS_TEST_THROWAWAY. Call stop_postgres afterwards, even if this fails.
 start_postgres() {
-  # Not under TMPDIR, which may be closed to the cluster's owner.
+  # The user's own TMPDIR may be closed to the cluster's owner. `scratch` is open to it.
   cluster=$(mktemp -d "${scratch:-/tmp}/fluentcms-postgres.XXXXXX") || return
   # Other users of the machine can reach the port, so it gets a password. SCRAM is slow in a debug build.
   local password port
